@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.20)
+project(lodestone NONE)
+get_filename_component(source "${PROJECT_SOURCE_DIR}" REALPATH)
+get_filename_component(root "${source}" DIRECTORY)
+include("${root}/msgs/cmake/check_distro.cmake")
+
+find_package(ament_cmake_core REQUIRED)
+
+find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin")
+if(NOT CARGO)
+  message(FATAL_ERROR "cargo was not found. Install Rust from https://rustup.rs and build again.")
+endif()
+file(GLOB libclang
+  "$ENV{LIBCLANG_PATH}/libclang*.so*" /usr/lib/llvm-*/lib/libclang.so* /usr/lib*/libclang.so*)
+if(NOT libclang)
+  message(FATAL_ERROR
+    "libclang was not found. Install it (apt install libclang-dev) or set LIBCLANG_PATH.")
+endif()
+
+set(CARGO_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/target" CACHE PATH "Where cargo builds")
+
+# r2r caches its bindings by environment alone, so it would miss an edited interface.
+file(GLOB_RECURSE interfaces CONFIGURE_DEPENDS "${root}/msgs/*.msg" "${root}/msgs/*.action")
+set(fingerprint "")
+foreach(interface IN LISTS interfaces)
+  file(SHA256 "${interface}" hash)
+  string(APPEND fingerprint "${hash}\n")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${interfaces})
+file(CONFIGURE OUTPUT interfaces.sha256 CONTENT "${fingerprint}")
+add_custom_command(OUTPUT bindings.stamp
+  COMMAND "${CARGO}" clean --quiet --release --target-dir "${CARGO_TARGET_DIR}" -p r2r -p r2r_msg_gen
+  COMMAND "${CMAKE_COMMAND}" -E touch "${CMAKE_CURRENT_BINARY_DIR}/bindings.stamp"
+  DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/interfaces.sha256"
+  WORKING_DIRECTORY "${root}" VERBATIM)
+
+add_custom_target(programs ALL
+  COMMAND "${CARGO}" build --release --locked --workspace --target-dir "${CARGO_TARGET_DIR}"
+  DEPENDS bindings.stamp
+  WORKING_DIRECTORY "${root}" USES_TERMINAL VERBATIM)
+
+install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone" DESTINATION bin)
+install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone-nodes" DESTINATION lib/lodestone)
+# One program that acts by the name it is called with.
+foreach(name dynamics emff contact mobility recorder up robots teleop spawn echo)
+  install(CODE "file(CREATE_LINK lodestone-nodes
+    \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/lodestone/${name}\" SYMBOLIC)")
+endforeach()
+install(DIRECTORY "${root}/launch" "${root}/params" "${root}/models" "${root}/scenarios"
+  DESTINATION share/lodestone PATTERN __pycache__ EXCLUDE)
+
+# Puts bin/ on the PATH and this prefix on AMENT_PREFIX_PATH when a colcon workspace is sourced.
+ament_package()

@@ -1,0 +1,1 @@
+fn main(){ r2r::Context::create().unwrap(); }
