@@ -1,1 +1,3 @@
-fn main(){ r2r::Context::create().unwrap(); }
+fn main() {
+    r2r::Context::create().unwrap();
+}

@@ -1,0 +1,154 @@
+//! Fan propulsion: each module is an impeller that feeds its nozzles through one plenum.
+
+use crate::{LinkId, Vec3, Wrench};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fans {
+    pub link: LinkId,
+    pub modules: Vec<FanModule>,
+    pub air_density_kg_m3: f64,
+    pub impeller_diameter_m: f64,
+    pub impeller_inertia_kg_m2: f64,
+    pub ramp_rad_s2: f64,
+    /// Impeller speed of each gear, from gear 1. Gear 0 is off.
+    pub gears_rad_s: Vec<f64>,
+    pub flap_length_m: f64,
+    pub flap_shut_rad: f64,
+    pub flap_open_rad: f64,
+    pub flap_lag_s: f64,
+    /// Pressure coefficient against a module's effective open area (m²), in rising area.
+    pub pressure_curve: Vec<[f64; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FanModule {
+    pub spin_axis: Vec3,
+    pub leak_area_m2: f64,
+    pub nozzles: Vec<Nozzle>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Nozzle {
+    pub position_m: Vec3,
+    pub exhaust: Vec3,
+    pub discharge_coefficient: f64,
+    pub width_m: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FanState {
+    /// One per module.
+    pub speeds_rad_s: Vec<f64>,
+    /// One per nozzle, module by module: flap travel from 0 (shut) to 1.
+    pub openings: Vec<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FanCommand {
+    pub gear: u8,
+    /// One per nozzle: 0 is shut and 255 fully open.
+    pub flaps: Vec<u8>,
+}
+
+impl Nozzle {
+    /// Load of one newton of thrust, in link axes about `point`. Force opposes the exhaust.
+    pub fn unit_wrench(&self, point: Vec3) -> Wrench {
+        Wrench::of_force(-self.exhaust, self.position_m - point)
+    }
+}
+
+impl Fans {
+    pub fn nozzles(&self) -> impl Iterator<Item = &Nozzle> {
+        self.modules.iter().flat_map(|module| &module.nozzles)
+    }
+
+    pub fn gear_speed(&self, gear: u8) -> f64 {
+        self.gears_rad_s.iter().take(gear.into()).next_back().copied().unwrap_or(0.0)
+    }
+
+    /// Impellers at the gear's speed, and every flap shut.
+    pub fn steady(&self, gear: u8) -> FanState {
+        FanState {
+            speeds_rad_s: vec![self.gear_speed(gear); self.modules.len()],
+            openings: vec![0.0; self.nozzles().count()],
+        }
+    }
+
+    /// Open area between a nozzle's two flaps, which meet when shut.
+    pub fn area(&self, nozzle: &Nozzle, opening: f64) -> f64 {
+        if opening == 0.0 {
+            return 0.0;
+        }
+        let angle = self.flap_shut_rad + opening * (self.flap_open_rad - self.flap_shut_rad);
+        2.0 * nozzle.width_m * self.flap_length_m * (self.flap_shut_rad.cos() - angle.cos())
+    }
+
+    /// The inverse of [`Self::area`].
+    pub fn opening(&self, nozzle: &Nozzle, area_m2: f64) -> f64 {
+        let cosine = self.flap_shut_rad.cos() - area_m2 / (2.0 * nozzle.width_m * self.flap_length_m);
+        (cosine.clamp(-1.0, 1.0).acos() - self.flap_shut_rad) / (self.flap_open_rad - self.flap_shut_rad)
+    }
+
+    /// ρω²D², which the pressure coefficient multiplies.
+    pub fn pressure_scale(&self, speed_rad_s: f64) -> f64 {
+        self.air_density_kg_m3 * (speed_rad_s * self.impeller_diameter_m).powi(2)
+    }
+
+    /// Linear between the curve's points, and level beyond its ends.
+    pub fn pressure_coefficient(&self, area_m2: f64) -> f64 {
+        let curve = &self.pressure_curve;
+        let above = curve.partition_point(|point| point[0] < area_m2).clamp(1, curve.len() - 1);
+        let ([area_0, value_0], [area_1, value_1]) = (curve[above - 1], curve[above]);
+        value_0 + (value_1 - value_0) * ((area_m2 - area_0) / (area_1 - area_0)).clamp(0.0, 1.0)
+    }
+
+    /// Thrust of every nozzle in newtons: 2·Cd²·A·Δp. Opening one lowers its module's Δp.
+    pub fn thrusts(&self, state: &FanState) -> Vec<f64> {
+        let mut thrusts = Vec::with_capacity(state.openings.len());
+        for (module, &speed) in self.modules.iter().zip(&state.speeds_rad_s) {
+            let first = thrusts.len();
+            let mut effective_area = module.leak_area_m2;
+            for (nozzle, &opening) in module.nozzles.iter().zip(&state.openings[first..]) {
+                let area = nozzle.discharge_coefficient * self.area(nozzle, opening);
+                effective_area += area;
+                thrusts.push(2.0 * nozzle.discharge_coefficient * area);
+            }
+            let pressure = self.pressure_scale(speed) * self.pressure_coefficient(effective_area);
+            thrusts[first..].iter_mut().for_each(|thrust| *thrust *= pressure);
+        }
+        thrusts
+    }
+
+    /// Load of these thrusts, in link axes about `point`.
+    pub fn wrench(&self, thrusts: &[f64], point: Vec3) -> Wrench {
+        let loads = self.nozzles().zip(thrusts).map(|(nozzle, &thrust)| nozzle.unit_wrench(point) * thrust);
+        loads.fold(Wrench::default(), |sum, load| sum + load)
+    }
+
+    /// Angular momentum of the impellers, in link axes.
+    pub fn spin_momentum(&self, state: &FanState) -> Vec3 {
+        let spins = self.modules.iter().zip(&state.speeds_rad_s).map(|(module, &speed)| module.spin_axis * speed);
+        spins.sum::<Vec3>() * self.impeller_inertia_kg_m2
+    }
+
+    /// Moves impellers and flaps toward `command` for `step_s`, and returns their mean state.
+    pub fn advance(&self, state: &mut FanState, command: &FanCommand, step_s: f64) -> FanState {
+        let mut mean = state.clone();
+        let (target, most) = (self.gear_speed(command.gear), self.ramp_rad_s2 * step_s);
+        for (speed, mean) in state.speeds_rad_s.iter_mut().zip(&mut mean.speeds_rad_s) {
+            *speed = target.clamp(*speed - most, *speed + most);
+            *mean = 0.5 * (*mean + *speed);
+        }
+        let left = (-step_s / self.flap_lag_s).exp();
+        let mean_left = (1.0 - left) * self.flap_lag_s / step_s;
+        for ((opening, mean), &flap) in state.openings.iter_mut().zip(&mut mean.openings).zip(&command.flaps) {
+            let target = f64::from(flap) / 255.0;
+            // Without this a closing flap would decay into slow subnormal numbers.
+            let distance = if (*opening - target).abs() < 1e-12 { 0.0 } else { *opening - target };
+            *mean = target + distance * mean_left;
+            *opening = target + distance * left;
+        }
+        mean
+    }
+}

@@ -1,0 +1,105 @@
+//! Force, torque and mutual inductance between circular coils.
+
+mod dipole;
+mod exact;
+mod gap;
+mod loop_field;
+
+pub use gap::wire_gap;
+
+use crate::{Vec3, Wrench};
+use serde::{Deserialize, Serialize};
+
+pub const MU_0: f64 = 4e-7 * std::f64::consts::PI;
+
+/// Wires nearer than this share of the smaller radius count as touching.
+const TOUCH_SHARE: f64 = 1e-5;
+
+/// One circular filament, right-handed about its unit `axis`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Coil {
+    pub centre_m: Vec3,
+    pub axis: Vec3,
+    pub radius_m: f64,
+    pub turns: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CoilModel {
+    /// Finite loops.
+    Exact,
+    /// Far field only: for equal coaxial loops ten radii apart the force reads 5% high.
+    Dipole,
+    /// The thesis's two formulas as printed, errors included.
+    ThesisPrinted,
+}
+
+/// What one ampere in each of two coils gives.
+#[derive(Clone, Copy, Debug)]
+pub struct Coupling {
+    /// On the second coil, about its centre.
+    pub on_b: Wrench,
+    /// `None` if the model has no formula for it.
+    pub mutual_h: Option<f64>,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Singular {
+    #[error("their wires cross or touch, where the force has no value")]
+    WiresTouch,
+    #[error("their centres coincide, where a point model has no value; use the exact model")]
+    CentresCoincide,
+}
+
+impl Coil {
+    pub fn transformed(&self, parent_from_frame: &crate::Pose) -> Self {
+        let centre_m = parent_from_frame.translation.vector + parent_from_frame.rotation * self.centre_m;
+        Self { centre_m, axis: parent_from_frame.rotation * self.axis, ..*self }
+    }
+
+    /// Magnetic moment at one ampere, in A·m².
+    fn moment(&self) -> Vec3 {
+        self.axis * (self.turns * std::f64::consts::PI * self.radius_m.powi(2))
+    }
+
+    /// Two arms from the centre to the wire, a quarter turn apart along the current.
+    fn arms(&self) -> (Vec3, Vec3) {
+        let across = if self.axis.x.abs() < 0.7 { Vec3::x() } else { Vec3::y() };
+        let first = self.axis.cross(&across).normalize() * self.radius_m;
+        (first, self.axis.cross(&first))
+    }
+}
+
+impl CoilModel {
+    pub const THESIS_WARNING: &str = "the thesis_printed coil model is wrong, and is here for comparison only: \
+        its force is the coaxial dipole law at every pose (66% high at 1 m), \
+        and its torque lacks a factor 1/π and falls as 1/r⁴ instead of 1/r³";
+
+    /// `tolerance` is the relative error allowed in the exact model.
+    pub fn couple(self, a: &Coil, b: &Coil, tolerance: f64) -> Result<Coupling, Singular> {
+        let least_m = TOUCH_SHARE * a.radius_m.min(b.radius_m);
+        match self {
+            Self::Exact => match self.clearance(a, b) {
+                gap_m if gap_m > least_m => Ok(exact::couple(a, b, gap_m, tolerance)),
+                _ => Err(Singular::WiresTouch),
+            },
+            _ if self.clearance(a, b) <= least_m => Err(Singular::CentresCoincide),
+            Self::Dipole => Ok(dipole::couple(a, b)),
+            Self::ThesisPrinted => Ok(dipole::couple_as_printed(a, b)),
+        }
+    }
+
+    /// At least half of how far the coils can move before this model is singular, and no more than all of it.
+    pub fn clearance(self, a: &Coil, b: &Coil) -> f64 {
+        match self {
+            Self::Exact => wire_gap(a, b),
+            Self::Dipole | Self::ThesisPrinted => (b.centre_m - a.centre_m).norm(),
+        }
+    }
+}
+
+/// Refuses coils that could not be built, whichever model is used.
+pub fn check_wires_clear(a: &Coil, b: &Coil) -> Result<(), Singular> {
+    if wire_gap(a, b) > TOUCH_SHARE * a.radius_m.min(b.radius_m) { Ok(()) } else { Err(Singular::WiresTouch) }
+}

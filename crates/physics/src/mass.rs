@@ -1,0 +1,116 @@
+//! Mass, centre of mass and inertia.
+
+use crate::{Mat3, Pose, Vec3};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MassProperties {
+    pub mass_kg: f64,
+    /// In the link's frame.
+    pub com_m: Vec3,
+    /// About the centre of mass, in the link's axes.
+    pub inertia_kg_m2: Mat3,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum MassError {
+    #[error("mass must be positive, got {0} kg")]
+    Mass(f64),
+    #[error("inertia must be symmetric, but row {row} column {column} is {upper} and its mirror is {lower}")]
+    Asymmetric { row: usize, column: usize, upper: f64, lower: f64 },
+    #[error("no body can have this inertia: its principal moments, {0:.6?} kg·m², must all be positive")]
+    NotPositive([f64; 3]),
+    #[error(
+        "no body can have this inertia: of its principal moments, {0:.6?} kg·m², \
+         the largest exceeds the sum of the other two"
+    )]
+    Triangle([f64; 3]),
+}
+
+impl MassProperties {
+    /// Refuses figures that no distribution of matter can have.
+    pub fn check(&self) -> Result<(), MassError> {
+        if !(self.mass_kg > 0.0 && self.mass_kg.is_finite()) {
+            return Err(MassError::Mass(self.mass_kg));
+        }
+        let inertia = &self.inertia_kg_m2;
+        let size = inertia.amax();
+        for (row, column) in [(0, 1), (0, 2), (1, 2)] {
+            let (upper, lower) = (inertia[(row, column)], inertia[(column, row)]);
+            if (upper - lower).abs() > 1e-9 * size {
+                return Err(MassError::Asymmetric { row: row + 1, column: column + 1, upper, lower });
+            }
+        }
+        // The eigenvalue iteration never ends on NaN, and overflows on huge entries unless scaled.
+        if size == 0.0 || inertia.iter().any(|entry| !entry.is_finite()) {
+            return Err(MassError::NotPositive(inertia.diagonal().into()));
+        }
+        let mut moments: [f64; 3] = ((inertia / size).symmetric_eigenvalues() * size).into();
+        moments.sort_by(f64::total_cmp);
+        if moments[0] <= 1e-14 * size {
+            return Err(MassError::NotPositive(moments));
+        }
+        // A flat plate lies on the bound, and its figures are usually rounded.
+        if moments[2] > (moments[0] + moments[1]) * (1.0 + 1e-3) {
+            return Err(MassError::Triangle(moments));
+        }
+        Ok(())
+    }
+
+    /// The same matter, described in the parent frame.
+    pub fn transformed(&self, parent_from_link: &Pose) -> Self {
+        let rotation = parent_from_link.rotation.to_rotation_matrix().into_inner();
+        Self {
+            mass_kg: self.mass_kg,
+            com_m: parent_from_link.translation.vector + rotation * self.com_m,
+            inertia_kg_m2: rotation * self.inertia_kg_m2 * rotation.transpose(),
+        }
+    }
+
+    /// Two parts, given in one frame, welded together.
+    pub fn joined(&self, other: &Self) -> Self {
+        if self.mass_kg == 0.0 || other.mass_kg == 0.0 {
+            let massive = if self.mass_kg == 0.0 { other } else { self };
+            return Self { inertia_kg_m2: self.inertia_kg_m2 + other.inertia_kg_m2, ..*massive };
+        }
+        let mass_kg = self.mass_kg + other.mass_kg;
+        let com_m = (self.com_m * self.mass_kg + other.com_m * other.mass_kg) / mass_kg;
+        Self { mass_kg, com_m, inertia_kg_m2: self.inertia_about(com_m) + other.inertia_about(com_m) }
+    }
+
+    pub fn inertia_about(&self, point: Vec3) -> Mat3 {
+        let arm = self.com_m - point;
+        self.inertia_kg_m2 + (Mat3::identity() * arm.norm_squared() - arm * arm.transpose()) * self.mass_kg
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::contact::Shape;
+
+    fn with_moments(x: f64, y: f64, z: f64) -> MassProperties {
+        let inertia_kg_m2 = Mat3::from_diagonal(&Vec3::new(x, y, z));
+        MassProperties { mass_kg: 1.0, com_m: Vec3::zeros(), inertia_kg_m2 }
+    }
+
+    #[test]
+    fn two_cubes_side_by_side_make_a_brick() {
+        let cube = Shape::Box { half_m: Vec3::repeat(0.5) }.solid(2.0);
+        let joined = cube.joined(&cube.transformed(&Pose::translation(1.0, 0.0, 0.0)));
+        let brick = Shape::Box { half_m: Vec3::new(1.0, 0.5, 0.5) }.solid(4.0);
+        assert_eq!(joined.com_m, Vec3::new(0.5, 0.0, 0.0));
+        assert!((joined.inertia_kg_m2 - brick.inertia_kg_m2).norm() < 1e-14);
+    }
+
+    #[test]
+    fn only_possible_inertias_pass() {
+        assert_eq!(with_moments(1.0, 1.0, 2.0).check(), Ok(()));
+        assert!(matches!(with_moments(1.0, 1.0, 2.1).check(), Err(MassError::Triangle(_))));
+        assert!(matches!(with_moments(1.0, -1.0, 1.0).check(), Err(MassError::NotPositive(_))));
+        assert!(matches!(with_moments(1.0, f64::NAN, 1.0).check(), Err(MassError::NotPositive(_))));
+        let mut skewed = with_moments(1.0, 1.0, 1.0);
+        skewed.inertia_kg_m2[(0, 2)] = 0.1;
+        assert!(matches!(skewed.check(), Err(MassError::Asymmetric { row: 1, column: 3, .. })));
+    }
+}

@@ -1,0 +1,77 @@
+//! Vectors, poses and loads.
+
+use serde::{Deserialize, Serialize};
+use std::ops::{Add, AddAssign, Mul};
+
+pub type Vec3 = nalgebra::Vector3<f64>;
+pub type Mat3 = nalgebra::Matrix3<f64>;
+pub type Quat = nalgebra::UnitQuaternion<f64>;
+pub type Pose = nalgebra::Isometry3<f64>;
+
+/// A force and a torque. Whoever holds one says in which axes and about which point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Wrench {
+    pub force: Vec3,
+    pub torque: Vec3,
+}
+
+impl Wrench {
+    /// A force that acts `lever` away from the reference point.
+    pub fn of_force(force: Vec3, lever: Vec3) -> Self {
+        Self { force, torque: lever.cross(&force) }
+    }
+
+    /// The same load about a new point, `offset` away from the old one.
+    pub fn shifted(self, offset: Vec3) -> Self {
+        Self { force: self.force, torque: self.torque - offset.cross(&self.force) }
+    }
+
+    pub fn rotated(self, rotation: &Quat) -> Self {
+        Self { force: rotation * self.force, torque: rotation * self.torque }
+    }
+}
+
+impl Add for Wrench {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self { force: self.force + other.force, torque: self.torque + other.torque }
+    }
+}
+
+impl AddAssign for Wrench {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Mul<f64> for Wrench {
+    type Output = Self;
+    fn mul(self, factor: f64) -> Self {
+        Self { force: self.force * factor, torque: self.torque * factor }
+    }
+}
+
+/// Axis times angle, the short way round. Keeps its digits for tiny turns, where `acos` does not.
+pub fn rotation_vector(rotation: &Quat) -> Vec3 {
+    let sine = rotation.imag().norm();
+    if sine == 0.0 {
+        return Vec3::zeros();
+    }
+    rotation.imag() * (2.0 * sine.atan2(rotation.w.abs()) / sine).copysign(rotation.w)
+}
+
+pub fn angle_between(from: &Quat, to: &Quat) -> f64 {
+    rotation_vector(&(from.inverse() * to)).norm()
+}
+
+/// Angle of the body's x axis about world z, from world x.
+pub fn heading(world_from_body: &Quat) -> f64 {
+    let forward = world_from_body * Vec3::x();
+    forward.y.atan2(forward.x)
+}
+
+/// Rises from 0 at `u` ≤ 0 to 1 at `u` ≥ 1, level at both ends.
+pub fn smooth_step(u: f64) -> f64 {
+    let u = u.clamp(0.0, 1.0);
+    u * u * (3.0 - 2.0 * u)
+}
