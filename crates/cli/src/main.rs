@@ -1,1 +1,152 @@
-fn main() {}
+//! The `lodestone` program.
+
+mod handover;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use lodestone_console::{EchoArgs, Failure, OutputArgs, Progress, ScenarioArgs, SpawnArgs, UpArgs};
+use lodestone_model::{TELEOP_HELP, TOLERANCE_RANGE, shipped_models, shipped_scenarios};
+use lodestone_physics::magnetics::CoilModel;
+use lodestone_report::ReportError;
+use lodestone_sim::{Recorder, bag_folder};
+use std::io::{ErrorKind, stdout};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::atomic::Ordering;
+
+/// Simulates free-flying robots and electromagnetic formation flight.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 done, 1 the run or goal failed, 2 bad input.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a scenario in this process, with no ROS, as fast as it goes
+    #[command(after_help = shipped("scenarios", shipped_scenarios()))]
+    Run {
+        /// A scenario file or a shipped name
+        scenario: String,
+        #[command(flatten)]
+        output: OutputArgs,
+        #[command(flatten)]
+        inputs: ScenarioArgs,
+    },
+    /// Run a scenario as separate ROS 2 nodes, until it ends or Ctrl-C
+    #[command(after_help = shipped("scenarios", shipped_scenarios()))]
+    Up(UpArgs),
+    /// Move, stop or idle a robot in a running simulation
+    #[command(disable_help_flag = true, override_help = TELEOP_HELP)]
+    Teleop {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        flags: Vec<String>,
+    },
+    /// Add a body to a running simulation
+    #[command(after_help = shipped("models", shipped_models()))]
+    Spawn(SpawnArgs),
+    /// Print a topic of a running simulation as YAML
+    Echo(EchoArgs),
+    /// Print a bag as CSV: every body's state at every tick, or one topic
+    Export {
+        /// A run's folder, its bag/ folder, or an .mcap file
+        bag: PathBuf,
+        /// Print this topic's messages instead, a column per field
+        #[arg(long)]
+        topic: Option<String>,
+    },
+    /// Compute force, torque and mutual inductance for a table of coil poses
+    #[command(after_help = COILS_HELP)]
+    Coils {
+        /// A CSV file, or - for standard input
+        table: PathBuf,
+        #[arg(long, value_enum, default_value = "exact")]
+        model: Model,
+        /// Relative error allowed in the exact model
+        #[arg(long, value_name = "E", default_value = "1e-9", value_parser = tolerance, allow_hyphen_values = true)]
+        tolerance: f64,
+    },
+}
+
+const COILS_HELP: &str = "\
+Coil a is at the origin with its axis along x. All units are SI.
+Reads:  radius_a,turns_a,current_a,radius_b,turns_b,current_b, b's centre x,y,z and its axis nx,ny,nz
+Prints: those, the force on b fx,fy,fz, the torque about b's centre tx,ty,tz, and mutual";
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum Model {
+    /// Finite loops
+    Exact,
+    /// Point dipoles, for the far field
+    Dipole,
+    /// The thesis's formulas as printed, which are wrong
+    ThesisPrinted,
+}
+
+fn shipped(what: &str, names: Vec<&str>) -> String {
+    format!("Shipped {what}: {}", names.join(", "))
+}
+
+fn tolerance(text: &str) -> Result<f64, String> {
+    let [least, most] = TOLERANCE_RANGE;
+    let value = text.parse().ok().filter(|value| (least..=most).contains(value));
+    value.ok_or_else(|| format!("expected a number from {least:e} to {most}"))
+}
+
+fn main() -> ExitCode {
+    lodestone_console::start_logging();
+    lodestone_console::exit_code(match Cli::parse().command {
+        Command::Run { scenario, output, inputs } => run(&scenario, &output, &inputs),
+        Command::Export { bag, topic: None } => reported(lodestone_report::export_states(&bag, stdout().lock())),
+        Command::Export { bag, topic: Some(topic) } => {
+            reported(lodestone_report::export_topic(&bag, &topic, stdout().lock()))
+        }
+        Command::Coils { table, model, tolerance } => {
+            reported(lodestone_report::coil_table(&table, coil_model(model), tolerance, stdout().lock()))
+        }
+        Command::Teleop { flags } => handover::teleop(&flags),
+        Command::Up(_) => handover::to("up"),
+        Command::Spawn(_) => handover::to("spawn"),
+        Command::Echo(_) => handover::to("echo"),
+    })
+}
+
+fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs) -> Result<(), Failure> {
+    let scenario = inputs.load(Some(name))?;
+    let stop = lodestone_console::stop_flag()?;
+    let out = output.prepare(&scenario)?;
+    let bag = out.as_deref().filter(|_| !output.no_record).map(bag_folder);
+    let recorder = bag.as_deref().map(Recorder::create).transpose().map_err(Failure::run)?;
+    if scenario.last_tick.is_none() {
+        tracing::warn!("{name} has no duration_s, so it runs at full speed until Ctrl-C");
+    }
+    let mut progress = Progress::new(&scenario);
+    let summary = lodestone_sim::run(&scenario, recorder, move |finished| {
+        progress.update(finished.tick.index);
+        if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    lodestone_console::conclude(&summary, out.as_deref())
+}
+
+fn coil_model(model: Model) -> CoilModel {
+    match model {
+        Model::Exact => CoilModel::Exact,
+        Model::Dipole => CoilModel::Dipole,
+        Model::ThesisPrinted => {
+            tracing::warn!("{}", CoilModel::THESIS_WARNING);
+            CoilModel::ThesisPrinted
+        }
+    }
+}
+
+fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {
+    match result {
+        Ok(()) => Ok(()),
+        // `… | head` has all that it wanted.
+        Err(ReportError::Output(cause)) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
+        Err(error @ ReportError::Output(_)) => Err(Failure::run(error)),
+        Err(error) => Err(Failure::BadInput(error.to_string())),
+    }
+}

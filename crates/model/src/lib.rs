@@ -1,1 +1,27 @@
+//! Scenario, model and parameter files, checked and resolved into one [`World`].
 
+mod body;
+mod check;
+mod command;
+mod error;
+mod expectation;
+mod files;
+mod scenario;
+mod settings;
+mod spec;
+mod teleop;
+mod world;
+
+pub use body::{Body, Frame, MountedCoil, Start};
+pub use check::{parse_numbers, unit_quaternion};
+pub use command::{Command, Push};
+pub use error::{InputError, unknown};
+pub use expectation::{Expectation, Measure, When};
+pub use files::{decode_text, shipped_models, shipped_scenarios};
+pub use scenario::{Scenario, ScenarioSource, ScriptLine};
+pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
+pub use teleop::{TELEOP_HELP, Teleop};
+pub use world::World;
+
+/// Of scenario and model files, and of the world and commands that a bag holds.
+pub const FORMAT_VERSION: u32 = 1;

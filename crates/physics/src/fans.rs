@@ -1,11 +1,12 @@
 //! Fan propulsion: each module is an impeller that feeds its nozzles through one plenum.
 
-use crate::{LinkId, Vec3, Wrench};
+use crate::{Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
+/// Mounted on a body's root link.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Fans {
-    pub link: LinkId,
     pub modules: Vec<FanModule>,
     pub air_density_kg_m3: f64,
     pub impeller_diameter_m: f64,
@@ -22,6 +23,7 @@ pub struct Fans {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct FanModule {
     pub spin_axis: Vec3,
     pub leak_area_m2: f64,
@@ -29,6 +31,7 @@ pub struct FanModule {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Nozzle {
     pub position_m: Vec3,
     pub exhaust: Vec3,

@@ -1,1 +1,41 @@
+//! Tables from bags and coil poses.
 
+mod coils;
+mod export;
+mod table;
+
+pub use coils::coil_table;
+pub use export::{export_states, export_topic};
+
+use lodestone_model::InputError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReportError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Bag(#[from] lodestone_bag::BagError),
+    #[error("cannot write the table: {0}")]
+    Output(#[from] std::io::Error),
+}
+
+impl From<csv::Error> for ReportError {
+    /// Only writers use this: a reader's errors need their place.
+    fn from(error: csv::Error) -> Self {
+        match error.into_kind() {
+            csv::ErrorKind::Io(cause) => Self::Output(cause),
+            other => Self::Output(std::io::Error::other(format!("{other:?}"))),
+        }
+    }
+}
+
+/// The shortest text that reads back as the same number.
+fn number_cell(value: f64) -> String {
+    format!("{value:?}")
+}
+
+/// Text that a spreadsheet will not run as a formula.
+fn text_cell(text: &str) -> String {
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
+    if is_formula { format!("'{text}") } else { text.into() }
+}

@@ -1,1 +1,21 @@
+//! The tick, the participants, the topics and the in-process runner.
+//!
+//! [`Dynamics`] holds a [`Tick`]. Every [`Role`] on the roster answers it, and the answers advance
+//! the plant to the next. Here that is a loop; the ROS nodes do the same across processes.
 
+mod dynamics;
+mod output;
+mod participants;
+mod recorder;
+mod results;
+mod runner;
+mod tick;
+pub mod topics;
+
+pub use dynamics::Dynamics;
+pub use output::{bag_folder, prepare_output};
+pub use participants::{Answer, EmffAnswer, Memory, MobilityAnswer, Role};
+pub use recorder::Recorder;
+pub use results::{Ending, Status, Summary, Tally};
+pub use runner::run;
+pub use tick::{Finished, Order, Tick};

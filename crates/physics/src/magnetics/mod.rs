@@ -79,15 +79,17 @@ impl CoilModel {
     /// `tolerance` is the relative error allowed in the exact model.
     pub fn couple(self, a: &Coil, b: &Coil, tolerance: f64) -> Result<Coupling, Singular> {
         let least_m = TOUCH_SHARE * a.radius_m.min(b.radius_m);
+        let clearance_m = self.clearance(a, b);
         match self {
-            Self::Exact => match self.clearance(a, b) {
-                gap_m if gap_m > least_m => Ok(exact::couple(a, b, gap_m, tolerance)),
-                _ => Err(Singular::WiresTouch),
-            },
-            _ if self.clearance(a, b) <= least_m => Err(Singular::CentresCoincide),
+            _ if clearance_m <= least_m => Err(self.singularity()),
+            Self::Exact => Ok(exact::couple(a, b, clearance_m, tolerance)),
             Self::Dipole => Ok(dipole::couple(a, b)),
             Self::ThesisPrinted => Ok(dipole::couple_as_printed(a, b)),
         }
+    }
+
+    pub fn singularity(self) -> Singular {
+        if self == Self::Exact { Singular::WiresTouch } else { Singular::CentresCoincide }
     }
 
     /// At least half of how far the coils can move before this model is singular, and no more than all of it.

@@ -1,0 +1,33 @@
+//! Commands that need ROS are programs of the `nodes` package. This process becomes one of them.
+
+use lodestone_console::Failure;
+use lodestone_model::{TELEOP_HELP, Teleop};
+use std::env;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+
+const HOW_TO_GET_ROS: &str = "run `make ros` in the Lodestone checkout, then `. install/setup.sh`";
+
+/// Help and bad flags need no ROS.
+pub fn teleop(flags: &[String]) -> Result<(), Failure> {
+    if Teleop::asks_for_help(flags) {
+        lodestone_console::print(format_args!("{TELEOP_HELP}\n"));
+        return Ok(());
+    }
+    let own: Vec<String> = flags.iter().take_while(|flag| *flag != "--ros-args").cloned().collect();
+    Teleop::parse(&own).map_err(Failure::BadInput)?;
+    to("teleop")
+}
+
+/// Returns only on failure.
+pub fn to(program: &str) -> Result<(), Failure> {
+    let prefixes: Vec<PathBuf> = env::var_os("AMENT_PREFIX_PATH").iter().flat_map(env::split_paths).collect();
+    // Our own installation comes first, so that another version in the workspace is not mixed in.
+    let own_prefix = env::current_exe().ok().and_then(|path| Some(path.parent()?.parent()?.to_owned()));
+    let candidates = own_prefix.iter().filter(|_| !prefixes.is_empty()).chain(&prefixes);
+    let found = candidates.map(|prefix| prefix.join("lib/lodestone").join(program)).find(|path| path.is_file());
+    let path =
+        found.ok_or_else(|| Failure::Run(format!("`lodestone {program}` needs the ROS nodes: {HOW_TO_GET_ROS}")))?;
+    let cause = std::process::Command::new(&path).args(env::args_os().skip(2)).exec();
+    Err(Failure::Run(format!("cannot start {}: {cause}", path.display())))
+}

@@ -1,0 +1,135 @@
+//! Arguments that `lodestone` and the programs in `nodes` both take.
+
+use crate::Failure;
+use clap::Args;
+use lodestone_model::{Scenario, ScenarioSource};
+use std::path::PathBuf;
+
+#[derive(Args, Clone, Debug)]
+pub struct ScenarioArgs {
+    /// Override any scenario, model or parameter value, as in bodies.honey.mass_kg=20
+    #[arg(long = "set", value_name = "PATH=VALUE")]
+    pub settings: Vec<String>,
+
+    /// A ROS parameter file, or a folder of them, to lay over the shipped ones
+    #[arg(long, value_name = "PATH")]
+    pub params: Vec<PathBuf>,
+}
+
+impl ScenarioArgs {
+    pub fn source(&self, scenario: Option<&str>) -> ScenarioSource {
+        ScenarioSource {
+            scenario: scenario.map(Into::into),
+            params: self.params.clone(),
+            settings: self.settings.clone(),
+        }
+    }
+
+    /// Also logs its warnings.
+    pub fn load(&self, scenario: Option<&str>) -> Result<Scenario, Failure> {
+        let scenario = self.source(scenario).load()?;
+        scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        Ok(scenario)
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct OutputArgs {
+    /// Where to write bag/ and summary.json [default: runs/SCENARIO-N]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+
+    /// Write no bag, and a summary only if --out is given
+    #[arg(long)]
+    pub no_record: bool,
+
+    /// Replace a run that is already in --out
+    #[arg(long)]
+    pub force: bool,
+}
+
+impl OutputArgs {
+    /// Makes the run's folder, if it needs one.
+    pub fn prepare(&self, scenario: &Scenario) -> Result<Option<PathBuf>, Failure> {
+        let out = match &self.out {
+            Some(out) => out.clone(),
+            None if self.no_record => return Ok(None),
+            None => new_numbered_folder(&scenario.name),
+        };
+        lodestone_sim::prepare_output(&out, self.force)?;
+        Ok(Some(out))
+    }
+}
+
+/// Making the folder is what claims the number, so that runs started together get one each.
+fn new_numbered_folder(name: &str) -> PathBuf {
+    let taken = |path: &PathBuf| {
+        std::fs::create_dir_all("runs").is_ok()
+            && std::fs::create_dir(path).is_err_and(|cause| cause.kind() == std::io::ErrorKind::AlreadyExists)
+    };
+    (1..).map(|number| PathBuf::from(format!("runs/{name}-{number}"))).find(|path| !taken(path)).unwrap_or_default()
+}
+
+/// Simulated seconds per real second. Infinite means as fast as the machine can.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Speed(pub f64);
+
+impl std::str::FromStr for Speed {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            _ if text == "max" => Ok(Self(f64::INFINITY)),
+            Ok(speed) if speed >= 1e-3 => Ok(Self(speed)),
+            _ => Err(format!("a speed is a number from 0.001 up, or max; got '{text}'")),
+        }
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct UpArgs {
+    /// A scenario file or a shipped name [default: an empty world]
+    pub scenario: Option<String>,
+
+    #[command(flatten)]
+    pub output: OutputArgs,
+
+    #[command(flatten)]
+    pub inputs: ScenarioArgs,
+
+    /// Simulated seconds per real second
+    #[arg(long, value_name = "X|max", default_value = "1")]
+    pub speed: Speed,
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct SpawnArgs {
+    /// The new body's name and ROS namespace
+    pub ns: String,
+
+    /// A shipped model, or the path of a URDF or model YAML file
+    #[arg(long, default_value = "astrobee")]
+    pub model: String,
+
+    /// "x y z" in metres, or "x y z qx qy qz qw"
+    #[arg(long, default_value = "0 0 0", allow_hyphen_values = true)]
+    pub pose: String,
+
+    /// How many seconds to wait for the simulation
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    pub connect: u32,
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct EchoArgs {
+    /// Such as gazebo/model_states or /honey/loc/pose
+    pub topic: String,
+
+    /// Stop after one message
+    #[arg(long)]
+    pub once: bool,
+
+    /// How many seconds to wait for the topic to appear
+    #[arg(long, value_name = "SECONDS", default_value_t = 10)]
+    pub connect: u32,
+}

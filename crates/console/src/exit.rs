@@ -1,0 +1,67 @@
+//! How a program ends: 0 done, 1 the run or goal failed, 2 bad input.
+
+use lodestone_model::InputError;
+use lodestone_sim::Summary;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+#[derive(Debug)]
+pub enum Failure {
+    Run(String),
+    BadInput(String),
+    /// Another process has said why.
+    Status(u8),
+}
+
+impl From<InputError> for Failure {
+    fn from(error: InputError) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
+
+impl Failure {
+    pub fn run(cause: impl ToString) -> Self {
+        Self::Run(cause.to_string())
+    }
+}
+
+pub fn exit_code(result: Result<(), Failure>) -> ExitCode {
+    let (code, message) = match result {
+        Ok(()) => (0, None),
+        Err(Failure::Run(message)) => (1, Some(message)),
+        Err(Failure::BadInput(message)) => (2, Some(message)),
+        Err(Failure::Status(code)) => (code, None),
+    };
+    message.inspect(|message| tracing::error!("{message}"));
+    ExitCode::from(code)
+}
+
+/// To standard output. Returns false if nobody reads it any more, where `print!` would panic.
+pub fn print(text: impl std::fmt::Display) -> bool {
+    let mut out = std::io::stdout().lock();
+    write!(out, "{text}").and_then(|()| out.flush()).is_ok()
+}
+
+/// Saves and prints a run's results.
+pub fn conclude(summary: &Summary, out: Option<&Path>) -> Result<(), Failure> {
+    let saved = out.map(|out| summary.write(out)).transpose();
+    print(summary);
+    if let (Some(out), Ok(_)) = (out, &saved) {
+        print(format_args!("  saved in {}\n", out.display()));
+    }
+    let failures: Vec<String> = summary.failures.iter().cloned().chain(saved.err()).collect();
+    if failures.is_empty() { Ok(()) } else { Err(Failure::Run(failures.join("\n       "))) }
+}
+
+/// Set by Ctrl-C, by a polite kill, or by the terminal closing.
+pub fn stop_flag() -> Result<Arc<AtomicBool>, Failure> {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        signal_hook::flag::register(signal, flag.clone()).map_err(Failure::run)?;
+    }
+    Ok(flag)
+}

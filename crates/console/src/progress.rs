@@ -1,0 +1,51 @@
+//! Lines that rewrite themselves. They show only on a terminal.
+
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use lodestone_model::Scenario;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// A run that ends sooner shows no bar.
+const FIRST_DRAW: Duration = Duration::from_millis(500);
+const REDRAW: Duration = Duration::from_millis(100);
+
+fn line(length: Option<u64>, template: &str) -> ProgressBar {
+    let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    BARS.add(bar.with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+/// One line of text, set with `set_message`.
+pub fn status_line() -> ProgressBar {
+    line(None, "{wide_msg}")
+}
+
+/// How far a run has come.
+pub struct Progress {
+    bar: ProgressBar,
+    tick_s: f64,
+    started: Instant,
+    next_draw: Instant,
+}
+
+impl Progress {
+    pub fn new(scenario: &Scenario) -> Self {
+        let template =
+            if scenario.last_tick.is_some() { "{wide_bar} {msg}, {eta} left" } else { "{msg}; Ctrl-C stops" };
+        let (bar, started) = (line(scenario.last_tick, template), Instant::now());
+        Self { bar, tick_s: scenario.world.tick_s(), started, next_draw: started + FIRST_DRAW }
+    }
+
+    pub fn update(&mut self, tick: u64) {
+        let now = Instant::now();
+        if now >= self.next_draw {
+            self.next_draw = now + REDRAW;
+            let time_s = tick as f64 * self.tick_s;
+            self.bar.set_position(tick);
+            self.bar
+                .set_message(format!("{time_s:.1} s at {:.1}× real time", time_s / (now - self.started).as_secs_f64()));
+        }
+    }
+}

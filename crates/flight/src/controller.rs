@@ -1,0 +1,88 @@
+//! Astrobee's PID controller.
+
+use crate::Gains;
+use lodestone_physics::{BodyState, MassProperties, Pose, Vec3, Wrench, angle_between};
+use serde::{Deserialize, Serialize};
+
+/// Where the body's origin should be. Linear parts are in world axes, angular parts in its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setpoint {
+    pub pose: Pose,
+    pub velocity: Vec3,
+    pub accel: Vec3,
+    pub omega: Vec3,
+    pub alpha: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TrackingError {
+    pub position_m: f64,
+    pub attitude_rad: f64,
+    pub velocity_m_s: f64,
+    pub omega_rad_s: f64,
+}
+
+impl Setpoint {
+    pub fn at_rest(pose: Pose) -> Self {
+        Self { pose, ..Self::default() }
+    }
+
+    pub fn error(&self, state: &BodyState) -> TrackingError {
+        TrackingError {
+            position_m: (self.pose.translation.vector - state.position()).norm(),
+            attitude_rad: angle_between(&state.pose.rotation, &self.pose.rotation),
+            velocity_m_s: (self.velocity - state.velocity_world).norm(),
+            omega_rad_s: (self.pose.rotation * self.omega - state.angular_velocity_world).norm(),
+        }
+    }
+
+    /// The wrench that keeps a body on this setpoint, in body axes about its centre of mass.
+    pub(crate) fn feed_forward(&self, mass: &MassProperties) -> Wrench {
+        wrench_for(mass, self.pose.rotation.inverse_transform_vector(&self.accel), self.omega, self.alpha)
+    }
+}
+
+/// Newton and Euler, for an acceleration of the origin. Everything is in body axes.
+fn wrench_for(mass: &MassProperties, accel: Vec3, omega: Vec3, alpha: Vec3) -> Wrench {
+    let com_accel = accel + alpha.cross(&mass.com_m) + omega.cross(&omega.cross(&mass.com_m));
+    let inertia = &mass.inertia_kg_m2;
+    Wrench { force: com_accel * mass.mass_kg, torque: inertia * alpha + omega.cross(&(inertia * omega)) }
+}
+
+/// The two integral terms, as accelerations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Controller {
+    linear: Vec3,
+    angular: Vec3,
+}
+
+impl Controller {
+    /// The wrench to ask for, in body axes about the centre of mass.
+    pub fn track(
+        &mut self,
+        gains: &Gains,
+        mass: &MassProperties,
+        target: &Setpoint,
+        state: &BodyState,
+        step_s: f64,
+    ) -> Wrench {
+        let position_error = target.pose.translation.vector - state.position();
+        let body_from_target = state.pose.rotation.inverse() * target.pose.rotation;
+        // About half the angle, which Astrobee's gains allow for.
+        let attitude_error = body_from_target.imag() * 1.0_f64.copysign(body_from_target.w);
+        let omega = state.body_rate();
+
+        let limited = |integral: Vec3, most: f64| integral.map(|part| part.clamp(-most, most));
+        self.linear = limited(self.linear + position_error * (gains.pos_ki * step_s), gains.max_pos_integral_m_s2);
+        self.angular = limited(self.angular + attitude_error * (gains.att_ki * step_s), gains.max_att_integral_rad_s2);
+
+        let velocity_error = target.velocity - state.velocity_world;
+        let accel = target.accel + position_error * gains.pos_kp + self.linear + velocity_error * gains.vel_kd;
+        let omega_error = body_from_target * target.omega - omega;
+        let alpha = body_from_target * target.alpha
+            + attitude_error * gains.att_kp
+            + self.angular
+            + omega_error * gains.omega_kd;
+        wrench_for(mass, state.pose.rotation.inverse_transform_vector(&accel), omega, alpha)
+    }
+}

@@ -1,0 +1,95 @@
+//! What a robot can be asked to do, and what comes of it.
+
+use lodestone_physics::{Pose, Quat, Vec3, heading};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    /// Chosen by the sender, to match the goal with its progress and outcome.
+    pub id: String,
+    /// `None` keeps the present flight mode.
+    pub mode: Option<String>,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Come to rest and hold that pose.
+    Stop,
+    /// Shut the nozzles and drift.
+    Idle,
+    /// Bring the impellers to the mode's speed.
+    Prep,
+    Move(Vec<Waypoint>),
+    /// A request that could not be understood. It travels on so that its refusal is published and recorded.
+    Invalid {
+        response: Response,
+        reason: String,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waypoint {
+    /// In the world. A coordinate left out stays as it is.
+    pub position_m: [Option<f64>; 3],
+    pub attitude: Attitude,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attitude {
+    Keep,
+    /// Radians about world z. Tilt is kept.
+    Heading(f64),
+    Absolute(Quat),
+}
+
+/// Astrobee's result codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Response {
+    AlreadyThere = 2,
+    Success = 1,
+    Preempted = 0,
+    PlanFailed = -1,
+    ControlFailed = -4,
+    InvalidFlightMode = -10,
+    UnexpectedEmptyStates = -13,
+    InvalidCommand = -14,
+    ToleranceViolationPositionEndpoint = -22,
+    ToleranceViolationPosition = -23,
+    ToleranceViolationAttitude = -24,
+    Cancelled = -38,
+    InvalidReferenceFrame = -39,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub goal_id: String,
+    pub response: Response,
+    pub text: String,
+}
+
+impl Waypoint {
+    /// Beyond this a coordinate is surely a mistake, and a move would take months.
+    pub const MAX_COORDINATE_M: f64 = 1e6;
+
+    pub fn check_coordinate(value: f64) -> Result<f64, String> {
+        if value.abs() <= Self::MAX_COORDINATE_M {
+            Ok(value)
+        } else {
+            Err(format!("a position must be a number within ±{} m, got {value}", Self::MAX_COORDINATE_M))
+        }
+    }
+
+    pub fn resolve(&self, from: &Pose) -> Pose {
+        let position = Vec3::from_fn(|axis, _| self.position_m[axis].unwrap_or(from.translation.vector[axis]));
+        let rotation = match self.attitude {
+            Attitude::Keep => from.rotation,
+            Attitude::Heading(yaw) => Quat::new(Vec3::z() * (yaw - heading(&from.rotation))) * from.rotation,
+            Attitude::Absolute(rotation) => rotation,
+        };
+        Pose::from_parts(position.into(), rotation)
+    }
+}

@@ -1,0 +1,113 @@
+//! Little-endian CDR, as ROS 2 puts it on the wire.
+
+/// Encapsulation: plain CDR, little-endian. Alignment is counted from after it.
+pub(crate) const HEADER: [u8; 4] = [0, 1, 0, 0];
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum DecodeError {
+    #[error("the message is not little-endian CDR")]
+    Encapsulation,
+    #[error("the message ends before its last field")]
+    Truncated,
+    #[error("the schema does not define {0}")]
+    UnknownType(String),
+    #[error("the schema nests types without end")]
+    TooDeep,
+}
+
+pub struct Reader<'a> {
+    body: &'a [u8],
+    position: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(payload: &'a [u8]) -> Result<Self, DecodeError> {
+        match payload {
+            [0, 1, _, _, body @ ..] => Ok(Self { body, position: 0 }),
+            _ => Err(DecodeError::Encapsulation),
+        }
+    }
+
+    fn take(&mut self, length: usize, alignment: usize) -> Result<&'a [u8], DecodeError> {
+        let start = self.position.next_multiple_of(alignment);
+        self.position = start + length;
+        self.body.get(start..self.position).ok_or(DecodeError::Truncated)
+    }
+
+    /// A sequence's length. Every item takes a byte or more, which bounds what a damaged one can allocate.
+    pub(crate) fn length(&mut self) -> Result<usize, DecodeError> {
+        let length = u32::read(self)? as usize;
+        if length > self.body.len() - self.position { Err(DecodeError::Truncated) } else { Ok(length) }
+    }
+}
+
+pub trait Cdr: Sized {
+    /// `out` starts with the encapsulation header.
+    fn write(&self, out: &mut Vec<u8>);
+    fn read(input: &mut Reader) -> Result<Self, DecodeError>;
+}
+
+macro_rules! numbers {
+    ($($number:ty),*) => {$(
+        impl Cdr for $number {
+            #[inline]
+            fn write(&self, out: &mut Vec<u8>) {
+                let aligned = (out.len() - HEADER.len()).next_multiple_of(size_of::<Self>());
+                out.resize(HEADER.len() + aligned, 0);
+                out.extend_from_slice(&self.to_le_bytes());
+            }
+
+            fn read(input: &mut Reader) -> Result<Self, DecodeError> {
+                let bytes = input.take(size_of::<Self>(), size_of::<Self>())?;
+                bytes.try_into().map(Self::from_le_bytes).map_err(|_| DecodeError::Truncated)
+            }
+        }
+    )*};
+}
+numbers!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64);
+
+impl Cdr for bool {
+    fn write(&self, out: &mut Vec<u8>) {
+        out.push(u8::from(*self));
+    }
+
+    fn read(input: &mut Reader) -> Result<Self, DecodeError> {
+        Ok(u8::read(input)? != 0)
+    }
+}
+
+impl Cdr for String {
+    fn write(&self, out: &mut Vec<u8>) {
+        (self.len() as u32 + 1).write(out);
+        out.extend_from_slice(self.as_bytes());
+        out.push(0);
+    }
+
+    fn read(input: &mut Reader) -> Result<Self, DecodeError> {
+        let length = input.length()?;
+        let bytes = input.take(length, 1)?;
+        Ok(Self::from_utf8_lossy(bytes.strip_suffix(&[0]).unwrap_or(bytes)).into_owned())
+    }
+}
+
+impl<T: Cdr> Cdr for Vec<T> {
+    fn write(&self, out: &mut Vec<u8>) {
+        (self.len() as u32).write(out);
+        self.iter().for_each(|item| item.write(out));
+    }
+
+    fn read(input: &mut Reader) -> Result<Self, DecodeError> {
+        (0..input.length()?).map(|_| T::read(input)).collect()
+    }
+}
+
+impl<T: Cdr, const N: usize> Cdr for [T; N] {
+    fn write(&self, out: &mut Vec<u8>) {
+        self.iter().for_each(|item| item.write(out));
+    }
+
+    fn read(input: &mut Reader) -> Result<Self, DecodeError> {
+        let items = (0..N).map(|_| T::read(input)).collect::<Result<Vec<T>, _>>()?;
+        items.try_into().map_err(|_| DecodeError::Truncated)
+    }
+}

@@ -1,0 +1,100 @@
+//! Checks on single values. Each error says what is allowed and what was given.
+
+use crate::error::{Fault, Under};
+use lodestone_flight::Waypoint;
+use lodestone_physics::{Quat, Vec3};
+
+const MAX_NAME_LENGTH: usize = 64;
+const MAX_CURRENT_A: f64 = 1e6;
+/// ROS stamps hold seconds in 31 bits.
+const MAX_TIME_S: f64 = 2e9;
+
+pub(crate) fn positive(key: &str, value: f64) -> Result<f64, Fault> {
+    if value > 0.0 { Ok(value) } else { Err(Fault::new(key, format!("must be positive, got {value:?}"))) }
+}
+
+pub(crate) fn not_negative(key: &str, value: f64) -> Result<f64, Fault> {
+    if value >= 0.0 { Ok(value) } else { Err(Fault::new(key, format!("must not be negative, got {value:?}"))) }
+}
+
+pub(crate) fn between(key: &str, value: f64, least: f64, most: f64) -> Result<f64, Fault> {
+    if (least..=most).contains(&value) {
+        Ok(value)
+    } else {
+        Err(Fault::new(key, format!("must be between {least:?} and {most:?}, got {value:?}")))
+    }
+}
+
+pub(crate) fn time(key: &str, seconds: f64) -> Result<f64, Fault> {
+    between(key, seconds, 0.0, MAX_TIME_S)
+}
+
+pub(crate) fn length(key: &str, metres: f64) -> Result<f64, Fault> {
+    between(key, metres, 1e-6, Waypoint::MAX_COORDINATE_M)
+}
+
+pub(crate) fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
+    position.iter().try_for_each(|&value| Waypoint::check_coordinate(value).map(drop)).under(key)?;
+    Ok(position)
+}
+
+pub(crate) fn direction(key: &str, vector: Vec3) -> Result<Vec3, Fault> {
+    let unit = vector.try_normalize(1e-12).filter(|unit| unit.norm() > 0.5);
+    unit.ok_or_else(|| Fault::new(key, format!("{:?} has no direction", vector.as_slice())))
+}
+
+pub(crate) fn version(version: Option<u32>) -> Result<(), Fault> {
+    match version {
+        Some(version) if version != crate::FORMAT_VERSION => Err(Fault::new(
+            "version",
+            format!("this is format {version}, and this Lodestone reads format {}", crate::FORMAT_VERSION),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// A body's name is also its ROS namespace.
+pub(crate) fn name(name: &str) -> Result<(), String> {
+    let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    if well_formed && name.len() <= MAX_NAME_LENGTH {
+        return Ok(());
+    }
+    Err(format!(
+        "{name:?} cannot name a body: it becomes a ROS namespace, so use a letter and then letters, digits or _, \
+         {MAX_NAME_LENGTH} at most"
+    ))
+}
+
+pub(crate) fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), String> {
+    if amperes.len() != coils {
+        return Err(format!("{body} has {coils} coil(s), but {} current(s) were given", amperes.len()));
+    }
+    match amperes.iter().find(|current| current.is_nan() || current.abs() > MAX_CURRENT_A) {
+        Some(current) => Err(format!("a current must be a number within ±{MAX_CURRENT_A} A, got {current:?}")),
+        None => Ok(()),
+    }
+}
+
+/// From x, y, z, w of any length but zero.
+pub fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat, String> {
+    let quaternion = nalgebra::Quaternion::from(xyzw);
+    if !quaternion.norm().is_finite() {
+        return Err(format!("the quaternion {xyzw:?} is not finite"));
+    }
+    Quat::try_new(quaternion, 1e-9)
+        .ok_or_else(|| "a zero quaternion is no orientation; no rotation is [0, 0, 0, 1] (x, y, z, w)".into())
+}
+
+/// Finite numbers apart by spaces, or by commas with a space after each.
+pub fn parse_numbers(text: &str) -> Result<Vec<f64>, String> {
+    let text = text.trim().trim_start_matches('[').trim_end_matches(']');
+    // With spaces about, "1,5" may be a decimal comma, so it is not split.
+    let has_spaces = text.contains(char::is_whitespace);
+    let words = text.split(|letter: char| letter.is_whitespace() || letter == ',' && !has_spaces);
+    let number = |word: &str| {
+        let parsed = word.trim_end_matches(',').parse().ok().filter(|value: &f64| value.is_finite());
+        parsed.ok_or_else(|| format!("'{word}' is not a finite number"))
+    };
+    words.filter(|word| !word.is_empty()).map(number).collect()
+}

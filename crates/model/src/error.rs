@@ -1,0 +1,62 @@
+//! Bad input, and where it is.
+
+/// Names the file, the place in it and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: {cause}")]
+pub struct InputError {
+    place: String,
+    cause: String,
+}
+
+impl InputError {
+    pub fn new(place: impl ToString, cause: impl ToString) -> Self {
+        Self { place: place.to_string(), cause: cause.to_string() }
+    }
+}
+
+/// A wrong value, by its keys. Whoever knows which file gave it makes it an [`InputError`].
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub keys: Vec<String>,
+    pub cause: String,
+}
+
+impl Fault {
+    /// `path` is dotted, and may be empty.
+    pub fn new(path: &str, cause: impl ToString) -> Self {
+        Self { keys: path.split('.').filter(|key| !key.is_empty()).map(Into::into).collect(), cause: cause.to_string() }
+    }
+}
+
+pub(crate) trait Under<T> {
+    /// Places an error below the dotted `path`.
+    fn under(self, path: &str) -> Result<T, Fault>;
+}
+
+impl<T> Under<T> for Result<T, Fault> {
+    fn under(self, path: &str) -> Self {
+        self.map_err(|fault| Fault { keys: [Fault::new(path, "").keys, fault.keys].concat(), cause: fault.cause })
+    }
+}
+
+impl<T> Under<T> for Result<T, String> {
+    fn under(self, path: &str) -> Result<T, Fault> {
+        self.map_err(|cause| Fault::new(path, cause))
+    }
+}
+
+/// Words for a name that is not among `known`: the nearest one, and all of them if they are few.
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let name: String = name.chars().take(80).collect();
+    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), other);
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        None => format!("unknown {what} '{name}'; there are none"),
+        Some(nearest) if known.len() == 1 || known.len() > 8 => {
+            format!("unknown {what} '{name}'; did you mean '{nearest}'?")
+        }
+        Some(nearest) => {
+            format!("unknown {what} '{name}'; did you mean '{nearest}'? The choices are {}", known.join(", "))
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! What a scenario says should come of it.
+
+use lodestone_physics::{Quat, Vec3};
+
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    pub label: String,
+    pub body: String,
+    pub measure: Measure,
+    pub when: When,
+    pub at_least: Option<f64>,
+    pub at_most: Option<f64>,
+    /// The bounds, in words.
+    pub wanted: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Measure {
+    /// Along this world axis.
+    Position(usize),
+    Yaw,
+    Speed,
+    Omega,
+    /// Between origins, from the named body.
+    Separation(String),
+    PositionError(Vec3),
+    /// In degrees.
+    AttitudeError(Quat),
+    ContactForce,
+    /// Of the strongest nozzle.
+    NozzleThrust,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum When {
+    End,
+    At(f64),
+    /// The greatest value of the run.
+    Peak,
+    /// Judges not the measure but the time at which it first passes this value.
+    FirstReaches(f64),
+}

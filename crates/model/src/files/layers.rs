@@ -1,0 +1,217 @@
+//! Values from several files laid over one another, each of which can be traced back to its line.
+
+use super::{Source, yaml};
+use crate::error::Fault;
+use crate::{InputError, unknown};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use serde_path_to_error::Segment;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+#[derive(Clone)]
+enum Origin {
+    File(Source, Rc<str>),
+    /// A command line's or a parameter's setting, in words. Only these can remove a value, with `null`.
+    Setting(String),
+    /// Values that are checked already.
+    BuiltIn,
+}
+
+#[derive(Clone)]
+pub struct Layer {
+    origin: Origin,
+    tree: Value,
+    /// Keys from the top of the file to where `tree` was taken.
+    keys_in_file: Vec<String>,
+    /// How many keys have been put above it since.
+    added_keys: usize,
+}
+
+impl Layer {
+    fn new(origin: Origin, tree: Value) -> Self {
+        Self { origin, tree, keys_in_file: Vec::new(), added_keys: 0 }
+    }
+
+    pub fn read(source: &Source) -> Result<Self, InputError> {
+        let text = source.read()?;
+        let tree = yaml::parse(&text).map_err(|(line, cause)| InputError::new(place(source, line), cause))?;
+        if !tree.is_object() {
+            let cause = if tree.is_null() { "the file is empty" } else { "expected lines of `key: value`" };
+            return Err(InputError::new(source, cause));
+        }
+        Ok(Self::new(Origin::File(source.clone(), text.into()), tree))
+    }
+
+    /// The YAML `value` at the dotted `path`. Errors start with `label`.
+    pub fn setting(label: String, path: &str, value: &str) -> Result<Self, InputError> {
+        if path.split('.').any(str::is_empty) || path.split('.').count() > 32 {
+            return Err(InputError::new(label, "expected keys joined by dots, such as bodies.honey.mass_kg"));
+        }
+        let tree = yaml::parse(value).map_err(|(_, cause)| InputError::new(&label, cause))?;
+        Ok(Self::value(label, tree).under(path))
+    }
+
+    pub fn value(label: String, tree: Value) -> Self {
+        Self::new(Origin::Setting(label), tree)
+    }
+
+    pub fn built_in(values: &impl Serialize) -> Self {
+        Self::new(Origin::BuiltIn, json!(values))
+    }
+
+    pub fn tree(&self) -> &Value {
+        &self.tree
+    }
+
+    /// The same values, below the dotted `path`.
+    pub fn under(mut self, path: &str) -> Self {
+        for key in path.rsplit('.').filter(|key| !key.is_empty()) {
+            self.tree = json!({ key: self.tree });
+            self.added_keys += 1;
+        }
+        self
+    }
+
+    pub fn at(&self, key: &str) -> Option<Self> {
+        let mut part = Self {
+            origin: self.origin.clone(),
+            tree: child(&self.tree, key)?.clone(),
+            keys_in_file: self.keys_in_file.clone(),
+            added_keys: self.added_keys.saturating_sub(1),
+        };
+        if self.added_keys == 0 {
+            part.keys_in_file.push(key.into());
+        }
+        Some(part)
+    }
+
+    pub fn blame(&self, fault: &Fault) -> InputError {
+        let keys = [&self.keys_in_file, fault.keys.get(self.added_keys..).unwrap_or_default()].concat();
+        let at = |place: String, keys: &[String]| match keys {
+            [] => InputError::new(place, &fault.cause),
+            _ => InputError::new(format!("{place}: {}", keys.join(".")), &fault.cause),
+        };
+        match &self.origin {
+            Origin::File(source, text) => at(place(source, yaml::line_of(text, &keys)), &keys),
+            Origin::Setting(label) => at(label.clone(), &keys),
+            Origin::BuiltIn => at("the defaults".into(), &fault.keys),
+        }
+    }
+
+    /// How many of `keys` lead somewhere in this layer.
+    fn depth_along(&self, keys: &[String]) -> usize {
+        keys.iter().scan(&self.tree, |node, key| child(node, key).map(|next| *node = next)).count()
+    }
+}
+
+fn child<'a>(node: &'a Value, key: &str) -> Option<&'a Value> {
+    node.get(key).or_else(|| node.get(key.parse::<usize>().ok()?))
+}
+
+fn place(source: &Source, line: Option<usize>) -> String {
+    line.map_or_else(|| source.to_string(), |line| format!("{source}:{line}"))
+}
+
+/// Later layers win. Maps merge key by key, and a list is replaced whole unless a map of indices is laid over it.
+#[derive(Clone, Default)]
+pub struct Layers(pub Vec<Layer>);
+
+impl Layers {
+    pub fn at(&self, key: &str) -> Self {
+        Self(self.0.iter().filter_map(|layer| layer.at(key)).collect())
+    }
+
+    pub fn merged(&self) -> Result<Value, InputError> {
+        let mut merged = json!({});
+        for layer in &self.0 {
+            let removes = matches!(layer.origin, Origin::Setting(_));
+            merge(&mut merged, &layer.tree, removes).map_err(|fault| layer.blame(&fault))?;
+        }
+        Ok(merged)
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        serde_path_to_error::deserialize(self.merged()?).map_err(|error| {
+            let keys = error.path().iter().map(|segment| match segment {
+                Segment::Seq { index } => index.to_string(),
+                other => other.to_string(),
+            });
+            self.blame(&Fault { keys: keys.collect(), cause: plain_words(&error.inner().to_string()) })
+        })
+    }
+
+    /// Names the last layer that has the faulty value, or comes nearest to it.
+    pub fn blame(&self, fault: &Fault) -> InputError {
+        let given = self.0.iter().filter(|layer| !matches!(layer.origin, Origin::BuiltIn));
+        match given.max_by_key(|layer| layer.depth_along(&fault.keys)) {
+            Some(layer) => layer.blame(fault),
+            None => InputError::new(fault.keys.join("."), &fault.cause),
+        }
+    }
+
+    /// Where a path given under `key` starts from: its file's folder, or else the working one.
+    pub fn folder_of(&self, key: &str) -> PathBuf {
+        match self.0.iter().rfind(|layer| layer.tree.get(key).is_some()).map(|layer| &layer.origin) {
+            Some(Origin::File(source, _)) => source.folder().into(),
+            _ => Path::new("").into(),
+        }
+    }
+}
+
+fn merge(base: &mut Value, over: &Value, null_removes: bool) -> Result<(), Fault> {
+    let Value::Object(entries) = over else {
+        if !over.is_null() {
+            *base = over.clone();
+        }
+        return Ok(());
+    };
+    if !(base.is_object() || base.is_array() && entries.keys().all(|key| key.parse::<usize>().is_ok())) {
+        *base = json!({});
+    }
+    for (key, value) in entries {
+        let place = match &mut *base {
+            Value::Object(map) if null_removes && value.is_null() => {
+                map.shift_remove(key);
+                continue;
+            }
+            Value::Array(items) => {
+                let (index, length) = (key.parse().unwrap_or(usize::MAX), items.len());
+                if index == length {
+                    items.push(Value::Null);
+                }
+                let cause = || Fault::new(key, format!("the list has {length} item(s), counted from 0"));
+                items.get_mut(index).ok_or_else(cause)?
+            }
+            map => &mut map[key],
+        };
+        merge(place, value, null_removes)
+            .map_err(|fault| Fault { keys: [vec![key.clone()], fault.keys].concat(), ..fault })?;
+    }
+    Ok(())
+}
+
+/// Serde's messages, without Rust's names for things.
+fn plain_words(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    for (start, what) in [("unknown field", "key"), ("unknown variant", "value")] {
+        if message.starts_with(start) {
+            return unknown(what, quoted.next().unwrap_or_default(), quoted);
+        }
+    }
+    let Some((found, wanted)) = message.rsplit_once(", expected ") else { return message.replace("field", "key") };
+    let wanted = match wanted {
+        "f64" => "a number",
+        "u8" | "u32" | "u64" => "a whole number, 0 or more",
+        "a boolean" => "true or false",
+        "a sequence" => "a list, such as [1.0]",
+        "fewer elements in array" => "fewer items",
+        _ if wanted.starts_with("struct") => "keys and values",
+        _ if wanted.contains("matrix") => "a list of 3 numbers",
+        _ => wanted,
+    };
+    let found = found.trim_start_matches("invalid type: ").trim_start_matches("invalid value: ");
+    let found: String = found.replace("invalid length", "a list of length").replace("sequence", "a list");
+    format!("expected {wanted}, got {}", found.chars().take(120).collect::<String>())
+}

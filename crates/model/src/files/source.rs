@@ -1,0 +1,121 @@
+//! A file on disk, or one of those built into the program.
+
+use super::text;
+use crate::{InputError, unknown};
+use include_dir::{Dir, include_dir};
+use std::path::{Path, PathBuf};
+
+static MODELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../models");
+static SCENARIOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../scenarios");
+static PARAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../params");
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Model,
+    Scenario,
+    Params,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Shipped(Kind, PathBuf),
+    Disk(PathBuf),
+}
+
+impl Kind {
+    fn folder(self) -> &'static Dir<'static> {
+        match self {
+            Self::Model => &MODELS,
+            Self::Scenario => &SCENARIOS,
+            Self::Params => &PARAMS,
+        }
+    }
+
+    fn word(self) -> &'static str {
+        match self {
+            Self::Model => "model",
+            Self::Scenario => "scenario",
+            Self::Params => "param",
+        }
+    }
+
+    pub fn shipped_names(self) -> Vec<&'static str> {
+        let mut names: Vec<&str> = self.folder().files().filter_map(|file| file.path().file_stem()?.to_str()).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
+pub fn shipped_models() -> Vec<&'static str> {
+    Kind::Model.shipped_names()
+}
+
+pub fn shipped_scenarios() -> Vec<&'static str> {
+    Kind::Scenario.shipped_names()
+}
+
+impl Source {
+    /// `name` is a shipped name, or a path from `folder`.
+    pub fn find(kind: Kind, name: &str, folder: &Path) -> Result<Self, String> {
+        let shipped = ["urdf", "yaml"].map(|ending| Self::Shipped(kind, format!("{name}.{ending}").into()));
+        if let Some(source) = shipped.into_iter().find(Self::exists) {
+            return Ok(source);
+        }
+        match folder.join(name) {
+            path if path.exists() && !path.is_dir() => Ok(Self::Disk(path)),
+            path if path.is_dir() => Err(format!("'{name}' is a folder, not a {}", kind.word())),
+            path if name.contains(['/', '.']) => Err(format!("there is no {} file '{}'", kind.word(), path.display())),
+            _ => Err(unknown(kind.word(), name, kind.shipped_names())),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        let (Self::Shipped(_, path) | Self::Disk(path)) = self;
+        path
+    }
+
+    /// Where the paths inside this file start from.
+    pub fn folder(&self) -> &Path {
+        self.path().parent().unwrap_or(Path::new(""))
+    }
+
+    pub fn is_yaml(&self) -> bool {
+        let ending = self.path().extension().unwrap_or_default();
+        ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml")
+    }
+
+    /// The file beside this one with another ending, if there is one.
+    pub fn beside(&self, ending: &str) -> Option<Self> {
+        let mut other = self.clone();
+        let (Self::Shipped(_, path) | Self::Disk(path)) = &mut other;
+        path.set_extension(ending);
+        other.exists().then_some(other)
+    }
+
+    fn exists(&self) -> bool {
+        match self {
+            Self::Shipped(kind, path) => kind.folder().get_file(path).is_some(),
+            Self::Disk(path) => path.is_file(),
+        }
+    }
+
+    pub fn read(&self) -> Result<String, InputError> {
+        match self {
+            Self::Shipped(kind, path) => {
+                let file = kind.folder().get_file(path).ok_or_else(|| InputError::new(self, "no such file"))?;
+                Ok(text::decode_text(file.contents()))
+            }
+            Self::Disk(path) => text::read(path),
+        }
+    }
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Shipped(kind, path) => write!(out, "{}s/{}", kind.word(), path.display()),
+            Self::Disk(path) => path.display().fmt(out),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Parameters, a scenario file and settings, laid over one another and checked as a whole.
+
+use crate::error::{Fault, Under};
+use crate::files::{Kind, Layer, Layers, Source, params};
+use crate::spec::{BodyBuilder, ExpectSpec, read_script};
+use crate::{
+    Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Settings, World, check, unknown,
+};
+use indexmap::IndexMap;
+use lodestone_flight::FlightParams;
+use lodestone_physics::contact::Material;
+use lodestone_physics::magnetics::CoilModel;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    pub name: String,
+    /// As it is at the first tick.
+    pub world: World,
+    /// `None` runs until stopped.
+    pub last_tick: Option<u64>,
+    /// In order of time.
+    pub script: Vec<ScriptLine>,
+    pub expectations: Vec<Expectation>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ScriptLine {
+    pub tick: u64,
+    pub command: Command,
+    /// A goal that fails does not fail the run.
+    pub may_fail: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ScenarioSource {
+    /// A shipped name or a path. `None` is an empty world.
+    pub scenario: Option<String>,
+    /// ROS parameter files, or folders of them, which override the shipped ones.
+    pub params: Vec<PathBuf>,
+    /// Each `dotted.path=value`. These override everything.
+    pub settings: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ScenarioSpec {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    duration_s: Option<f64>,
+    seed: u64,
+    tick_s: f64,
+    world: String,
+    worlds: IndexMap<String, Environment>,
+    /// Laid over the chosen world's.
+    #[serde(rename = "environment")]
+    _environment: Option<IgnoredAny>,
+    emff: EmffSpec,
+    contact: ContactSettings,
+    mobility: FlightParams,
+    robot_mobility: IndexMap<String, Value>,
+    #[serde(default)]
+    materials: IndexMap<String, Material>,
+    #[serde(default)]
+    bodies: IndexMap<String, IgnoredAny>,
+    #[serde(default)]
+    script: Vec<IgnoredAny>,
+    #[serde(default)]
+    expect: Vec<ExpectSpec>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EmffSpec {
+    model: CoilModel,
+    tolerance: f64,
+    /// By body. As a parameter, it overrides the body's own key.
+    #[serde(default)]
+    coil_current_a: IndexMap<String, Vec<f64>>,
+}
+
+impl ScenarioSource {
+    pub fn load(&self) -> Result<Scenario, InputError> {
+        let find = |name: &String| Source::find(Kind::Scenario, name, Path::new(""));
+        let source =
+            self.scenario.as_ref().map(find).transpose().map_err(|cause| InputError::new("scenario", cause))?;
+        let layers = self.layers(source.as_ref())?;
+        let blame = |fault: Fault| layers.blame(&fault);
+        // Before the keys, which a later format may have added to.
+        check::version(layers.at("version").parse().ok()).map_err(blame)?;
+        let spec: ScenarioSpec = layers.parse()?;
+
+        let mut builder = BodyBuilder::default();
+        let mut world = spec.empty_world(&layers)?;
+        let bodies = layers.at("bodies");
+        for name in spec.bodies.keys() {
+            let own = bodies.at(name);
+            let body = builder.build(&world, name, own.clone())?;
+            let room = world.check_room(&body, world.bodies.iter().map(|body| &body.start.state));
+            room.under("position_m").map_err(|fault| own.blame(&fault))?;
+            world.bodies.push(body);
+        }
+        spec.set_currents(&mut world).under("emff.coil_current_a").map_err(blame)?;
+
+        let mut final_world = world.clone();
+        let script = read_script(&layers.at("script"), spec.script.len(), &mut final_world, &mut builder)?;
+        let expectations =
+            spec.expect.iter().enumerate().map(|(index, expect)| {
+                expect.expectation(&final_world).under(&format!("expect.{index}")).map_err(blame)
+            });
+        let duration_s =
+            spec.duration_s.map(|seconds| check::time("duration_s", seconds)).transpose().map_err(blame)?;
+        let last_tick = duration_s.map(|seconds| world.ticks_in(seconds));
+
+        let mut warnings = builder.warnings();
+        if let Some(line) = script.last().filter(|line| last_tick.is_some_and(|last| line.tick > last)) {
+            warnings.push(format!("the run ends before its script does, at {} s", world.time_s(line.tick)));
+        }
+        let stem = source.as_ref().and_then(|source| source.path().file_stem());
+        let name = stem.map_or("empty".into(), |stem| stem.to_string_lossy().into_owned());
+        Ok(Scenario { name, last_tick, script, expectations: expectations.collect::<Result<_, _>>()?, warnings, world })
+    }
+
+    fn layers(&self, scenario: Option<&Source>) -> Result<Layers, InputError> {
+        let defaults = json!({
+            "seed": 1, "world": "free", "robot_mobility": {}, "materials": {}, "bodies": {}, "script": [], "expect": [],
+        });
+        let mut layers = vec![Layer::built_in(&defaults)];
+        layers.extend(params::shipped()?);
+        for path in &self.params {
+            layers.extend(params::read(path)?);
+        }
+        layers.extend(scenario.map(Layer::read).transpose()?);
+        for setting in &self.settings {
+            let label = format!("--set {setting}");
+            let (path, value) =
+                setting.split_once('=').ok_or_else(|| InputError::new(&label, "expected path=value"))?;
+            if value.trim().is_empty() {
+                return Err(InputError::new(label, "the value is missing; to remove one, set it to null"));
+            }
+            layers.push(Layer::setting(label, path.trim(), value)?);
+        }
+        Ok(Layers(layers))
+    }
+}
+
+impl ScenarioSpec {
+    fn empty_world(&self, layers: &Layers) -> Result<World, InputError> {
+        let blame = |fault: Fault| layers.blame(&fault);
+        let known = || self.worlds.keys().map(String::as_str);
+        let chosen = self.worlds.get(&self.world).ok_or_else(|| unknown("world", &self.world, known()));
+        let chosen = Layer::built_in(chosen.under("world").map_err(blame)?);
+        let settings = Settings {
+            environment: Layers([vec![chosen], layers.at("environment").0].concat()).parse()?,
+            emff: EmffSettings { model: self.emff.model, tolerance: self.emff.tolerance },
+            contact: self.contact,
+            materials: self.materials.clone(),
+            mobility: self.mobility.clone(),
+        };
+        settings.check().map_err(blame)?;
+        for name in self.robot_mobility.keys() {
+            let own = layers.at("robot_mobility").at(name);
+            let merged = Layers([vec![Layer::built_in(&self.mobility)], own.0].concat());
+            crate::settings::check_flight(&merged.parse()?).map_err(|fault| merged.blame(&fault))?;
+        }
+        let tick_ns = (check::between("tick_s", self.tick_s, 1e-6, 1.0).map_err(blame)? * 1e9).round() as u64;
+        let robot_mobility = self.robot_mobility.clone();
+        Ok(World { revision: 0, seed: self.seed, tick_ns, settings, robot_mobility, bodies: Vec::new() })
+    }
+
+    fn set_currents(&self, world: &mut World) -> Result<(), Fault> {
+        for (name, amperes) in &self.emff.coil_current_a {
+            let index = world.find(name).under(name)?;
+            let body = &mut world.bodies[index];
+            check::currents(name, body.coils.len(), amperes).under(name)?;
+            body.start.coil_current_a = amperes.clone();
+        }
+        Ok(())
+    }
+}

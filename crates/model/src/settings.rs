@@ -1,0 +1,90 @@
+//! The values that can be changed while a simulation runs.
+
+use crate::check::{between, not_negative, positive};
+use crate::error::{Fault, Under};
+use indexmap::IndexMap;
+use lodestone_flight::FlightParams;
+use lodestone_physics::Vec3;
+use lodestone_physics::contact::Material;
+use lodestone_physics::magnetics::CoilModel;
+use serde::{Deserialize, Serialize};
+
+/// Of the exact coil model. Below the least, rounding takes over.
+pub const TOLERANCE_RANGE: [f64; 2] = [1e-12, 0.1];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub environment: Environment,
+    pub emff: EmffSettings,
+    pub contact: ContactSettings,
+    pub materials: IndexMap<String, Material>,
+    /// What each robot's own parameters start from.
+    pub mobility: FlightParams,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Environment {
+    pub gravity_m_s2: Vec3,
+    /// For drag alone. Fans have their own figure, so that they work in a world without drag.
+    pub air_density_kg_m3: f64,
+    pub up: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EmffSettings {
+    pub model: CoilModel,
+    pub tolerance: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ContactSettings {
+    pub max_substeps: u32,
+    pub default_material: Material,
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        not_negative("environment.air_density_kg_m3", self.environment.air_density_kg_m3)?;
+        crate::check::direction("environment.up", self.environment.up)?;
+        between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
+        between("contact.max_substeps", self.contact.max_substeps.into(), 1.0, 1e8)?;
+        check_material(&self.contact.default_material).under("contact.default_material")?;
+        for (name, material) in &self.materials {
+            check_material(material).under(name).under("materials")?;
+        }
+        check_flight(&self.mobility).under("mobility")
+    }
+}
+
+fn check_material(material: &Material) -> Result<(), Fault> {
+    positive("stiffness", material.stiffness)?;
+    between("exponent", material.exponent, 0.5, 5.0)?;
+    not_negative("max_damping", material.max_damping)?;
+    not_negative("damping_depth_m", material.damping_depth_m)?;
+    not_negative("friction", material.friction)?;
+    positive("slip_speed_m_s", material.slip_speed_m_s).map(drop)
+}
+
+pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
+    each_number(&params.gains, not_negative).under("gains")?;
+    each_number(&params.planner, positive).under("planner")?;
+    between("planner.fan_share", params.planner.fan_share, 0.01, 1.0)?;
+    for (name, mode) in &params.modes {
+        each_number(mode, positive).under(name).under("modes")?;
+    }
+    match params.mode(&params.default_mode).under("default_mode")?.gear {
+        0 => Err(Fault::new("default_mode", "the default mode must run the impellers")),
+        _ => Ok(()),
+    }
+}
+
+/// Checks every real number in a flat struct.
+fn each_number(values: &impl Serialize, check: fn(&str, f64) -> Result<f64, Fault>) -> Result<(), Fault> {
+    let values = serde_json::json!(values);
+    let reals = values.as_object().into_iter().flatten().filter(|(_, value)| value.is_f64());
+    reals.into_iter().try_for_each(|(key, value)| check(key, value.as_f64().unwrap_or_default()).map(drop))
+}

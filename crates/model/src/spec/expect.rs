@@ -1,0 +1,98 @@
+//! An entry of a scenario's `expect` list.
+
+use crate::error::{Fault, Under};
+use crate::{Expectation, Measure, When, World, check, unknown};
+use lodestone_physics::Vec3;
+use serde::Deserialize;
+
+const MEASURES: [&str; 11] = [
+    "x_m",
+    "y_m",
+    "z_m",
+    "yaw_rad",
+    "speed_m_s",
+    "omega_rad_s",
+    "separation_m",
+    "position_error_m",
+    "attitude_error_deg",
+    "contact_force_n",
+    "nozzle_thrust_n",
+];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExpectSpec {
+    body: String,
+    measure: String,
+    other: Option<String>,
+    target: Option<Vec<f64>>,
+    at_s: Option<f64>,
+    first_reaches: Option<f64>,
+    #[serde(default)]
+    peak: bool,
+    equals: Option<f64>,
+    within: Option<f64>,
+    at_least: Option<f64>,
+    at_most: Option<f64>,
+}
+
+impl ExpectSpec {
+    pub fn expectation(&self, world: &World) -> Result<Expectation, Fault> {
+        world.find(&self.body).under("body")?;
+        let subject = format!("{} {}", self.body, self.measure);
+        let (when, label) = match (self.at_s, self.first_reaches, self.peak) {
+            (None, None, false) => (When::End, format!("{subject} at the end")),
+            (Some(at_s), None, false) => (When::At(check::time("at_s", at_s)?), format!("{subject} at {at_s} s")),
+            (None, Some(level), false) => (When::FirstReaches(level), format!("time_s when {subject} reaches {level}")),
+            (None, None, true) => (When::Peak, format!("{subject} at its peak")),
+            _ => return Err(Fault::new("", "give at most one of at_s, first_reaches and peak")),
+        };
+        let (at_least, at_most, wanted) = match (self.equals, self.within, self.at_least, self.at_most) {
+            (Some(value), Some(within), None, None) => {
+                check::not_negative("within", within)?;
+                (Some(value - within), Some(value + within), format!("{value} ± {within}"))
+            }
+            (None, None, Some(least), Some(most)) => (Some(least), Some(most), format!("{least} to {most}")),
+            (None, None, Some(least), None) => (Some(least), None, format!("≥ {least}")),
+            (None, None, None, Some(most)) => (None, Some(most), format!("≤ {most}")),
+            _ => return Err(Fault::new("", "give equals with within, or at_least, at_most or both")),
+        };
+        Ok(Expectation {
+            label,
+            body: self.body.clone(),
+            measure: self.measure(world)?,
+            when,
+            at_least,
+            at_most,
+            wanted,
+        })
+    }
+
+    fn measure(&self, world: &World) -> Result<Measure, Fault> {
+        let refuse = |cause: &str| Err(Fault::new("measure", format!("{} {cause}", self.measure)));
+        Ok(match (self.measure.as_str(), self.other.as_ref(), self.target.as_deref()) {
+            ("x_m", None, None) => Measure::Position(0),
+            ("y_m", None, None) => Measure::Position(1),
+            ("z_m", None, None) => Measure::Position(2),
+            ("yaw_rad", None, None) => Measure::Yaw,
+            ("speed_m_s", None, None) => Measure::Speed,
+            ("omega_rad_s", None, None) => Measure::Omega,
+            ("contact_force_n", None, None) => Measure::ContactForce,
+            ("nozzle_thrust_n", None, None) => {
+                world.robot(Some(&self.body)).map(|_| Measure::NozzleThrust).under("body")?
+            }
+            ("separation_m", Some(other), None) => {
+                world.find(other).map(|_| Measure::Separation(other.clone())).under("other")?
+            }
+            ("position_error_m", None, Some(&[x, y, z])) => Measure::PositionError(Vec3::new(x, y, z)),
+            ("attitude_error_deg", None, Some(&[x, y, z, w])) => {
+                Measure::AttitudeError(check::unit_quaternion([x, y, z, w]).under("target")?)
+            }
+            ("separation_m", ..) => return refuse("takes `other`, a body's name"),
+            ("position_error_m", ..) => return refuse("takes `target: [x, y, z]`"),
+            ("attitude_error_deg", ..) => return refuse("takes `target: [x, y, z, w]`"),
+            (name, ..) if MEASURES.contains(&name) => return refuse("takes neither `other` nor `target`"),
+            (name, ..) => return Err(Fault::new("measure", unknown("measure", name, MEASURES))),
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! Shapes, coils and fans.
+
+use crate::check::{self, between, direction, length, positive};
+use crate::error::{Fault, Under};
+use crate::{Frame, MountedCoil, settings, unknown};
+use lodestone_flight::FlightParams;
+use lodestone_physics::contact::{Collider, Shape};
+use lodestone_physics::fans::Fans;
+use lodestone_physics::magnetics::Coil;
+use lodestone_physics::{LinkId, Pose, Quat, Vec3};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ShapeSpec {
+    /// Radius.
+    sphere: Option<f64>,
+    /// Full edge lengths.
+    r#box: Option<[f64; 3]>,
+    /// Radius of the ring, and of its tube.
+    ring: Option<[f64; 2]>,
+}
+
+impl ShapeSpec {
+    pub fn shape(&self) -> Result<Shape, Fault> {
+        match (self.sphere, self.r#box, self.ring) {
+            (Some(radius), None, None) => Ok(Shape::Sphere { radius_m: length("sphere", radius)? }),
+            (None, Some([x, y, z]), None) => {
+                Ok(Shape::Box { half_m: Vec3::new(length("box", x)?, length("box", y)?, length("box", z)?) / 2.0 })
+            }
+            (None, None, Some([radius, tube])) => ring(length("ring", radius)?, tube).under("ring"),
+            _ => Err(Fault::new("", "give exactly one of sphere, box or ring")),
+        }
+    }
+}
+
+fn ring(radius_m: f64, tube_radius_m: f64) -> Result<Shape, Fault> {
+    Ok(Shape::Ring { radius_m, tube_radius_m: between("", tube_radius_m, 1e-6, radius_m)? })
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CoilSpec {
+    radius_m: f64,
+    turns: f64,
+    /// A URDF link; the root if left out.
+    link: Option<String>,
+    #[serde(default)]
+    position_m: Vec3,
+    #[serde(default = "Vec3::x")]
+    axis: Vec3,
+    /// Gives the coil a solid tube.
+    housing_radius_m: Option<f64>,
+}
+
+impl CoilSpec {
+    pub fn mount(&self, frames: &[Frame]) -> Result<(MountedCoil, Option<Collider>), Fault> {
+        let (link, link_from_frame) = match &self.link {
+            None => (LinkId::ROOT, Pose::identity()),
+            Some(name) => {
+                let missing = || Fault::new("link", unknown("link", name, frames.iter().map(|frame| &*frame.name)));
+                let frame = frames.iter().find(|frame| frame.name == *name).ok_or_else(missing)?;
+                (frame.link, frame.link_from_frame)
+            }
+        };
+        let coil = Coil {
+            centre_m: check::position("position_m", self.position_m)?,
+            axis: direction("axis", self.axis)?,
+            radius_m: length("radius_m", self.radius_m)?,
+            turns: positive("turns", self.turns)?,
+        };
+        let coil = coil.transformed(&link_from_frame);
+        // There is no one rotation from x to −x, but a ring looks the same from both sides.
+        let rotation = Quat::rotation_between(&Vec3::x(), &coil.axis).unwrap_or_default();
+        let link_from_shape = Pose::from_parts(coil.centre_m.into(), rotation);
+        let housing =
+            self.housing_radius_m.map(|tube| ring(coil.radius_m, tube)).transpose().under("housing_radius_m")?;
+        Ok((MountedCoil { link, coil }, housing.map(|shape| Collider { shape, link_from_shape })))
+    }
+}
+
+/// Also makes the directions unit vectors.
+pub fn checked_fans(mut fans: Fans) -> Result<Fans, Fault> {
+    positive("air_density_kg_m3", fans.air_density_kg_m3)?;
+    length("impeller_diameter_m", fans.impeller_diameter_m)?;
+    check::not_negative("impeller_inertia_kg_m2", fans.impeller_inertia_kg_m2)?;
+    positive("ramp_rad_s2", fans.ramp_rad_s2)?;
+    length("flap_length_m", fans.flap_length_m)?;
+    check::not_negative("flap_lag_s", fans.flap_lag_s)?;
+    between("flap_shut_rad", fans.flap_shut_rad, 0.0, 1.5)?;
+    between("flap_open_rad", fans.flap_open_rad, fans.flap_shut_rad + 0.01, std::f64::consts::PI)?;
+    fans.gears_rad_s.iter().try_for_each(|&speed| positive("gears_rad_s", speed).map(drop))?;
+    let curve = &fans.pressure_curve;
+    let in_order = curve.windows(2).all(|pair| pair[0][0] < pair[1][0] && pair[0][1] >= pair[1][1] && pair[1][1] > 0.0);
+    let (Some(least), Some(most), true) = (curve.first(), curve.get(1..).and_then(<[_]>::last), in_order) else {
+        let cause = "needs two or more [area, coefficient] pairs, with area rising and a positive coefficient falling";
+        return Err(Fault::new("pressure_curve", cause));
+    };
+    for (index, module) in fans.modules.iter_mut().enumerate() {
+        let key = |key: &str| format!("modules.{index}.{key}");
+        module.spin_axis = direction(&key("spin_axis"), module.spin_axis)?;
+        between(&key("leak_area_m2"), module.leak_area_m2, least[0], most[0])?;
+        for (index, nozzle) in module.nozzles.iter_mut().enumerate() {
+            let key = |name: &str| key(&format!("nozzles.{index}.{name}"));
+            check::position(&key("position_m"), nozzle.position_m)?;
+            nozzle.exhaust = direction(&key("exhaust"), nozzle.exhaust)?;
+            between(&key("discharge_coefficient"), nozzle.discharge_coefficient, 0.01, 1.0)?;
+            length(&key("width_m"), nozzle.width_m)?;
+        }
+    }
+    Ok(fans)
+}
+
+pub fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
+    settings::check_flight(params)?;
+    let gears = fans.gears_rad_s.len();
+    match params.modes.iter().find(|(_, mode)| usize::from(mode.gear) > gears) {
+        Some((name, mode)) => {
+            Err(Fault::new(&format!("modes.{name}.gear"), format!("the fans have {gears} gears, got {}", mode.gear)))
+        }
+        None => Ok(()),
+    }
+}

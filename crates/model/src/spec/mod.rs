@@ -1,0 +1,12 @@
+//! What the keys of scenario and model files are, and what they become.
+
+mod body;
+mod expect;
+mod hardware;
+mod models;
+mod script;
+
+pub use body::BodyBuilder;
+pub use expect::ExpectSpec;
+pub use hardware::check_flight_for;
+pub use script::read_script;

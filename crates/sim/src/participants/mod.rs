@@ -1,0 +1,73 @@
+//! A participant is a function of the world, its memory and a tick. It has no clock and does no I/O.
+
+mod contact;
+mod emff;
+mod mobility;
+
+pub use emff::EmffAnswer;
+pub use mobility::MobilityAnswer;
+
+use crate::Tick;
+use lodestone_flight::Pilot;
+use lodestone_model::World;
+use lodestone_physics::contact::ContactLaw;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    Emff,
+    Contact,
+    /// Of the body with this index.
+    Mobility(usize),
+}
+
+/// All that a participant keeps from tick to tick. Handed to a restarted node, it carries on as before.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Memory {
+    /// Amperes, by body and coil.
+    Emff(Vec<Vec<f64>>),
+    Contact,
+    Mobility(usize, Box<Pilot>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Answer {
+    Emff(EmffAnswer),
+    Contact(ContactLaw),
+    Mobility(Box<MobilityAnswer>),
+}
+
+impl Role {
+    /// Who must answer each tick, in the order in which answers are combined. A spawn only adds to the end.
+    pub fn roster(world: &World) -> impl Iterator<Item = Self> {
+        [Self::Emff, Self::Contact].into_iter().chain(world.robots().map(|robot| Self::Mobility(robot.0)))
+    }
+
+    pub fn node_name(self, world: &World) -> String {
+        match self {
+            Self::Emff => "/emff".into(),
+            Self::Contact => "/contact".into(),
+            Self::Mobility(body) => format!("/{}/mobility", world.bodies[body].name),
+        }
+    }
+
+    /// For the first tick that has this role on its roster.
+    pub fn first_memory(self, world: &World) -> Memory {
+        match self {
+            Self::Emff => Memory::Emff(Vec::new()),
+            Self::Contact => Memory::Contact,
+            Self::Mobility(body) => Memory::Mobility(body, Box::new(mobility::first_pilot(&world.bodies[body]))),
+        }
+    }
+}
+
+impl Memory {
+    /// The error says why the run cannot go on.
+    pub fn step(&mut self, world: &World, tick: &Tick) -> Result<Answer, String> {
+        Ok(match self {
+            Self::Emff(currents) => Answer::Emff(emff::step(world, currents, tick)?),
+            Self::Contact => Answer::Contact(contact::law(world)),
+            Self::Mobility(body, pilot) => Answer::Mobility(Box::new(mobility::step(world, *body, pilot, tick)?)),
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! What came of a run.
+
+mod judge;
+mod summary;
+mod tally;
+
+pub use summary::{Status, Summary};
+pub use tally::{Ending, Tally};

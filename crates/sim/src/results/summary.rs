@@ -1,0 +1,156 @@
+//! `summary.json`, and the same in words. It holds no wall time, so equal runs give equal files.
+
+use crate::output::SUMMARY_FILE;
+use lodestone_model::{FORMAT_VERSION, Scenario};
+use lodestone_physics::step::Touch;
+use lodestone_physics::{BodyState, Vec3};
+use serde::Serialize;
+use std::fmt::{self, Display, Formatter};
+use std::path::Path;
+
+/// Lists longer than this are cut short in words. The file has them whole.
+const SHOWN_ITEMS: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Done,
+    Stopped,
+    Failed,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub version: u32,
+    pub scenario: String,
+    pub status: Status,
+    pub failures: Vec<String>,
+    /// The one at time 0 included.
+    pub ticks: u64,
+    pub time_s: f64,
+    pub bodies: Vec<BodyRecord>,
+    pub goals: Vec<GoalRecord>,
+    pub contacts: Vec<ContactRecord>,
+    pub expectations: Vec<Verdict>,
+}
+
+/// As it was at the last tick.
+#[derive(Debug, Default, Serialize)]
+pub struct BodyRecord {
+    pub name: String,
+    pub position_m: Vec3,
+    pub orientation: [f64; 4],
+    pub velocity_m_s: Vec3,
+    pub body_rate_rad_s: Vec3,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal_under_way: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct GoalRecord {
+    pub body: String,
+    pub goal_id: String,
+    pub ended_s: f64,
+    pub response: i32,
+    pub result: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ContactRecord {
+    pub bodies: [String; 2],
+    pub peak_force_n: f64,
+    pub max_penetration_m: f64,
+    pub time_in_contact_s: f64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Verdict {
+    pub what: String,
+    /// `None` if the time or level was never reached.
+    pub value: Option<f64>,
+    pub wanted: String,
+    /// `None` if the run ended too early to tell.
+    pub met: Option<bool>,
+}
+
+impl BodyRecord {
+    pub(super) fn named(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    pub(super) fn update(&mut self, state: &BodyState) {
+        (self.position_m, self.orientation) = (state.position(), state.pose.rotation.coords.into());
+        (self.velocity_m_s, self.body_rate_rad_s) = (state.velocity_world, state.body_rate());
+    }
+}
+
+impl ContactRecord {
+    pub(super) fn new(bodies: [String; 2], touch: &Touch) -> Self {
+        let Touch { peak_force_n, max_penetration_m, time_in_contact_s, .. } = *touch;
+        Self { bodies, peak_force_n, max_penetration_m, time_in_contact_s }
+    }
+}
+
+impl Verdict {
+    pub(super) fn shown_value(&self) -> String {
+        self.value.map_or("never reached".into(), |value| format!("{value:.6}"))
+    }
+}
+
+impl Summary {
+    pub(super) fn new(scenario: &Scenario) -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            scenario: scenario.name.clone(),
+            status: Status::Stopped,
+            failures: Vec::new(),
+            ticks: 0,
+            time_s: 0.0,
+            bodies: Vec::new(),
+            goals: Vec::new(),
+            contacts: Vec::new(),
+            expectations: Vec::new(),
+        }
+    }
+
+    pub fn write(&self, out: &Path) -> Result<(), String> {
+        let path = out.join(SUMMARY_FILE);
+        let text = serde_json::to_string_pretty(self).map_err(|cause| cause.to_string())?;
+        std::fs::write(&path, text + "\n").map_err(|cause| format!("{}: {cause}", path.display()))
+    }
+}
+
+impl Display for Summary {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        let status = format!("{:?}", self.status).to_lowercase();
+        writeln!(out, "{}: {status} after {} s ({} ticks)", self.scenario, self.time_s, self.ticks)?;
+        list(out, &self.bodies, |body| {
+            let [x, y, z] = body.position_m.into();
+            let goal =
+                body.goal_under_way.as_ref().map(|id| format!(", goal {id} still under way")).unwrap_or_default();
+            format!(
+                "body     {} at {x:.4} {y:.4} {z:.4} m, moving at {:.4} m/s{goal}",
+                body.name,
+                body.velocity_m_s.norm()
+            )
+        })?;
+        list(out, &self.goals, |goal| format!("goal     {} at {} s: {}", goal.body, goal.ended_s, goal.result))?;
+        list(out, &self.contacts, |contact| {
+            let ([a, b], depth_mm) = (&contact.bodies, contact.max_penetration_m * 1e3);
+            let (force_n, time_s) = (contact.peak_force_n, contact.time_in_contact_s);
+            format!("contact  {a} and {b}: peak {force_n:.3} N, {depth_mm:.4} mm deep, for {time_s:.4} s")
+        })?;
+        self.expectations.iter().try_for_each(|verdict| {
+            let word = verdict.met.map_or("open", |met| if met { "met" } else { "NOT MET" });
+            writeln!(out, "  {word:<8} {}: {} (expected {})", verdict.what, verdict.shown_value(), verdict.wanted)
+        })
+    }
+}
+
+fn list<T>(out: &mut Formatter, items: &[T], line: impl Fn(&T) -> String) -> fmt::Result {
+    items.iter().take(SHOWN_ITEMS).try_for_each(|item| writeln!(out, "  {}", line(item)))?;
+    match items.len().saturating_sub(SHOWN_ITEMS) {
+        0 => Ok(()),
+        more => writeln!(out, "           and {more} more"),
+    }
+}

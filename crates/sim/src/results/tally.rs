@@ -1,0 +1,84 @@
+//! Gathers a run's results as its ticks go by.
+
+use super::judge::Judge;
+use super::summary::{BodyRecord, ContactRecord, GoalRecord, Status, Summary};
+use crate::{Answer, Finished};
+use lodestone_model::{Command, Scenario};
+use lodestone_physics::step::Touch;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    /// It reached `duration_s`.
+    Completed,
+    Stopped,
+}
+
+pub struct Tally {
+    summary: Summary,
+    touches: BTreeMap<[usize; 2], Touch>,
+    judges: Vec<Judge>,
+    /// Scripted goals whose failure fails the run.
+    required_goals: Vec<String>,
+}
+
+impl Tally {
+    pub fn new(scenario: &Scenario) -> Self {
+        let required_goals = scenario.script.iter().filter_map(|line| match &line.command {
+            Command::Goal { goal, .. } if !line.may_fail => Some(goal.id.clone()),
+            _ => None,
+        });
+        Self {
+            summary: Summary::new(scenario),
+            touches: BTreeMap::new(),
+            judges: scenario.expectations.iter().cloned().map(Judge::new).collect(),
+            required_goals: required_goals.collect(),
+        }
+    }
+
+    pub fn observe(&mut self, finished: Finished) {
+        let Finished { world, tick, answers } = finished;
+        let summary = &mut self.summary;
+        (summary.ticks, summary.time_s) = (tick.index + 1, world.time_s(tick.index));
+        summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(|body| BodyRecord::named(&body.name)));
+        summary.bodies.iter_mut().zip(&tick.states).for_each(|(record, state)| record.update(state));
+        for touch in &tick.contacts.touches {
+            self.touches.entry(touch.bodies).or_insert(Touch::between(touch.bodies)).extend(touch);
+        }
+        for answer in answers {
+            let Answer::Mobility(mobility) = answer else { continue };
+            summary.bodies[mobility.body].goal_under_way.clone_from(&mobility.progress.goal_id);
+            summary.goals.extend(mobility.outcomes.iter().map(|outcome| GoalRecord {
+                body: world.bodies[mobility.body].name.clone(),
+                goal_id: outcome.goal_id.clone(),
+                ended_s: summary.time_s,
+                response: outcome.response as i32,
+                result: outcome.text.clone(),
+            }));
+        }
+        self.judges.iter_mut().for_each(|judge| judge.observe(finished));
+    }
+
+    /// The error is why the run could not go on.
+    pub fn summary(self, ending: Result<Ending, String>) -> Summary {
+        let mut summary = self.summary;
+        let names = |touch: &Touch| touch.bodies.map(|body| summary.bodies[body].name.clone());
+        summary.contacts = self.touches.values().map(|touch| ContactRecord::new(names(touch), touch)).collect();
+        summary.expectations = self.judges.iter().map(|judge| judge.verdict(ending == Ok(Ending::Completed))).collect();
+
+        let fault = ending.as_ref().err().map(|cause| format!("at {} s: {cause}", summary.time_s));
+        let goals =
+            summary.goals.iter().filter(|goal| goal.response < 0 && self.required_goals.contains(&goal.goal_id));
+        let goals = goals.map(|goal| format!("goal {} of {} failed: {}", goal.goal_id, goal.body, goal.result));
+        let unmet = summary.expectations.iter().filter(|verdict| verdict.met == Some(false));
+        let unmet =
+            unmet.map(|verdict| format!("{} is {}, not {}", verdict.what, verdict.shown_value(), verdict.wanted));
+        summary.failures = fault.into_iter().chain(goals).chain(unmet).collect();
+        summary.status = match ending {
+            Ok(Ending::Completed) if summary.failures.is_empty() => Status::Done,
+            Ok(Ending::Stopped) if summary.failures.is_empty() => Status::Stopped,
+            _ => Status::Failed,
+        };
+        summary
+    }
+}

@@ -1,0 +1,47 @@
+//! Runs a scenario in one process.
+
+use crate::{Dynamics, Ending, Finished, Memory, Recorder, Role, Summary, Tally};
+use lodestone_model::Scenario;
+use std::ops::ControlFlow;
+
+/// `watch` sees each tick, and may stop the run. The bag is completed however the run ends.
+pub fn run(
+    scenario: &Scenario,
+    mut recorder: Option<Recorder>,
+    watch: impl FnMut(Finished) -> ControlFlow<()>,
+) -> Summary {
+    let mut tally = Tally::new(scenario);
+    let flown = fly(scenario, &mut tally, recorder.as_mut(), watch);
+    let closed = recorder.map_or(Ok(()), Recorder::finish).map_err(|error| error.to_string());
+    tally.summary(flown.and_then(|ending| closed.map(|()| ending)))
+}
+
+fn fly(
+    scenario: &Scenario,
+    tally: &mut Tally,
+    mut recorder: Option<&mut Recorder>,
+    mut watch: impl FnMut(Finished) -> ControlFlow<()>,
+) -> Result<Ending, String> {
+    let mut dynamics = Dynamics::new(scenario)?;
+    let (mut memories, mut answers) = (Vec::<Memory>::new(), Vec::new());
+    loop {
+        let (world, tick) = (dynamics.world(), dynamics.tick());
+        if tick.revised {
+            memories.extend(Role::roster(world).skip(memories.len()).map(|role| role.first_memory(world)));
+        }
+        answers.clear();
+        for memory in &mut memories {
+            answers.push(memory.step(world, tick)?);
+        }
+        let finished = dynamics.finished(&answers);
+        tally.observe(finished);
+        recorder.iter_mut().try_for_each(|recorder| recorder.record(finished)).map_err(|error| error.to_string())?;
+        let flow = watch(finished);
+        if dynamics.is_at_end() {
+            return Ok(Ending::Completed);
+        } else if flow.is_break() {
+            return Ok(Ending::Stopped);
+        }
+        dynamics.advance(&answers)?;
+    }
+}

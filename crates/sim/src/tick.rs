@@ -1,0 +1,44 @@
+//! What `dynamics` tells the participants.
+
+use crate::Answer;
+use lodestone_model::{Command, World};
+use lodestone_physics::BodyState;
+use lodestone_physics::step::ContactReport;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Tick {
+    pub index: u64,
+    /// Of the world that goes with this tick.
+    pub revision: u32,
+    /// The world is new, or differs from the last tick's.
+    pub revised: bool,
+    /// One per body.
+    pub states: Vec<BodyState>,
+    /// Participants act on nothing else.
+    pub orders: Vec<Order>,
+    /// From the step that led here.
+    pub contacts: ContactReport,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Order {
+    pub command: Command,
+    /// From the scenario, and not from a live graph.
+    pub scripted: bool,
+}
+
+/// A tick that every participant has answered.
+#[derive(Clone, Copy)]
+pub struct Finished<'a> {
+    pub world: &'a World,
+    pub tick: &'a Tick,
+    /// In the order of the roster.
+    pub answers: &'a [Answer],
+}
+
+impl Tick {
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.orders.iter().map(|order| &order.command)
+    }
+}

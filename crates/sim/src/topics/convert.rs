@@ -1,0 +1,60 @@
+//! From our quantities to ROS's.
+
+use super::WORLD_FRAME;
+use lodestone_messages::builtin_interfaces::Time;
+use lodestone_messages::geometry_msgs as msg;
+use lodestone_messages::std_msgs::Header;
+use lodestone_model::{Body, World};
+use lodestone_physics::{BodyState, Pose, Vec3, Wrench};
+
+pub fn stamp(world: &World, tick: u64) -> Time {
+    let time_ns = tick * world.tick_ns;
+    Time { sec: (time_ns / 1_000_000_000) as i32, nanosec: (time_ns % 1_000_000_000) as u32 }
+}
+
+pub fn header(stamp: &Time, frame_id: impl Into<String>) -> Header {
+    Header { stamp: stamp.clone(), frame_id: frame_id.into() }
+}
+
+pub fn body_frame(body: &Body) -> String {
+    [&body.name, "/body"].concat()
+}
+
+pub fn vector(vector: Vec3) -> msg::Vector3 {
+    msg::Vector3 { x: vector.x, y: vector.y, z: vector.z }
+}
+
+pub fn pose(pose: &Pose) -> msg::Pose {
+    let (position, rotation) = (pose.translation, pose.rotation);
+    msg::Pose {
+        position: msg::Point { x: position.x, y: position.y, z: position.z },
+        orientation: msg::Quaternion { x: rotation.i, y: rotation.j, z: rotation.k, w: rotation.w },
+    }
+}
+
+pub fn twist(linear: Vec3, angular: Vec3) -> msg::Twist {
+    msg::Twist { linear: vector(linear), angular: vector(angular) }
+}
+
+pub fn wrench(wrench: Wrench) -> msg::Wrench {
+    msg::Wrench { force: vector(wrench.force), torque: vector(wrench.torque) }
+}
+
+pub fn transform(header: Header, child_frame_id: String, parent_from_child: &Pose) -> msg::TransformStamped {
+    let translation = vector(parent_from_child.translation.vector);
+    let transform = msg::Transform { translation, rotation: pose(parent_from_child).orientation };
+    msg::TransformStamped { header, child_frame_id, transform }
+}
+
+pub fn stamped_pose(stamp: &Time, state: &BodyState) -> msg::PoseStamped {
+    msg::PoseStamped { header: header(stamp, WORLD_FRAME), pose: pose(&state.pose) }
+}
+
+/// Linear in world axes and angular in body axes, as NASA's.
+pub fn stamped_twist(stamp: &Time, state: &BodyState) -> msg::TwistStamped {
+    msg::TwistStamped { header: header(stamp, WORLD_FRAME), twist: twist(state.velocity_world, state.body_rate()) }
+}
+
+pub fn stamped_wrench(stamp: &Time, in_world_axes: Wrench) -> msg::WrenchStamped {
+    msg::WrenchStamped { header: header(stamp, WORLD_FRAME), wrench: wrench(in_world_axes) }
+}

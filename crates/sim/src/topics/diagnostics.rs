@@ -1,0 +1,50 @@
+//! `/diagnostics`.
+
+use super::convert::{header, stamp};
+use super::{Out, Sink};
+use crate::{Answer, Finished, Role};
+use lodestone_messages::diagnostic_msgs::{DiagnosticArray, DiagnosticStatus, KeyValue};
+use lodestone_model::World;
+use lodestone_physics::magnetics::CoilModel;
+
+pub const TOPIC: &str = "/diagnostics";
+
+const OK: u8 = 0;
+const WARN: u8 = 1;
+const ERROR: u8 = 2;
+
+/// Once in each simulated second.
+pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticArray> {
+    if tick.index * world.tick_ns % 1_000_000_000 >= world.tick_ns {
+        return None;
+    }
+    let plant = status("/dynamics".into(), OK, "running", [("tick", tick.index.to_string())]);
+    let participants = Role::roster(world).zip(answers).map(|(role, answer)| {
+        let name = role.node_name(world);
+        match answer {
+            Answer::Emff(_) if world.settings.emff.model == CoilModel::ThesisPrinted => {
+                status(name, WARN, CoilModel::THESIS_WARNING, [])
+            }
+            Answer::Emff(emff) => status(name, OK, "running", [("live coils", emff.loads.len().to_string())]),
+            Answer::Contact(_) => {
+                status(name, OK, "running", [("pairs touching", tick.contacts.touches.len().to_string())])
+            }
+            Answer::Mobility(mobility) => {
+                status(name, OK, mobility.progress.activity.name(), [("flight mode", mobility.progress.mode.clone())])
+            }
+        }
+    });
+    let status = [plant].into_iter().chain(participants).collect();
+    Some(DiagnosticArray { header: header(&stamp(world, tick.index), ""), status })
+}
+
+/// For a live graph that waits for a node. It is never recorded, since it is no part of the simulation.
+pub fn pause_report(sink: &mut impl Sink, world: &World, tick: u64, reason: &str) {
+    let status = vec![status("/dynamics".into(), ERROR, reason, [("tick", tick.to_string())])];
+    Out::new(sink, world).one((TOPIC, None), || DiagnosticArray { header: header(&stamp(world, tick), ""), status });
+}
+
+fn status<const N: usize>(name: String, level: u8, message: &str, values: [(&str, String); N]) -> DiagnosticStatus {
+    let values = values.map(|(key, value)| KeyValue { key: key.into(), value }).into();
+    DiagnosticStatus { level, name, message: message.into(), hardware_id: "lodestone".into(), values }
+}

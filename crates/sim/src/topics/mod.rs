@@ -1,0 +1,80 @@
+//! What each public topic shows: pure functions of the world and a tick.
+//!
+//! The recorder and the nodes call the same ones, so a bag holds exactly what was published.
+
+mod convert;
+mod diagnostics;
+mod participants;
+mod plant;
+
+pub use convert::stamp;
+pub use diagnostics::pause_report;
+pub use participants::{motion_progress, write_answer};
+pub use plant::{WORLD_TOPIC, write_plant};
+
+use lodestone_messages::{Message, Schema};
+use lodestone_model::World;
+
+pub const CLOCK_TOPIC: &str = "/clock";
+pub const MODEL_STATES_TOPIC: &str = "/gazebo/model_states";
+pub const WORLD_FRAME: &str = "world";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Topic {
+    /// Absolute, or relative to the body's namespace.
+    name: &'static str,
+    body: Option<usize>,
+    pub schema: Schema,
+    pub latched: bool,
+}
+
+/// Tells topics apart without building their names.
+pub type TopicKey = (&'static str, Option<usize>);
+
+impl Topic {
+    pub fn key(&self) -> TopicKey {
+        (self.name, self.body)
+    }
+
+    pub fn full_name(&self, world: &World) -> String {
+        self.body.map_or_else(|| self.name.into(), |body| format!("/{}/{}", world.bodies[body].name, self.name))
+    }
+}
+
+/// A bag or a node's publishers.
+pub trait Sink {
+    /// Asked of every topic in every tick, even with nothing to write, so that it can be advertised.
+    fn wants(&mut self, world: &World, topic: &Topic) -> bool;
+    fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]);
+}
+
+struct Out<'a, S> {
+    sink: &'a mut S,
+    world: &'a World,
+    payload: Vec<u8>,
+}
+
+impl<'a, S: Sink> Out<'a, S> {
+    fn new(sink: &'a mut S, world: &'a World) -> Self {
+        Self { sink, world, payload: Vec::with_capacity(1024) }
+    }
+
+    fn one<M: Message>(&mut self, key: TopicKey, message: impl FnOnce() -> M) {
+        self.each(key, false, || [message()]);
+    }
+
+    fn each<M: Message, I: IntoIterator<Item = M>>(
+        &mut self,
+        key: TopicKey,
+        latched: bool,
+        messages: impl FnOnce() -> I,
+    ) {
+        let topic = Topic { name: key.0, body: key.1, schema: M::SCHEMA, latched };
+        if self.sink.wants(self.world, &topic) {
+            for message in messages() {
+                message.encode_into(&mut self.payload);
+                self.sink.write(self.world, &topic, &self.payload);
+            }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+/contact:
+  ros__parameters:
+    max_substeps: 100000      # per tick, for one group of touching bodies
+    # For bodies that name no material. Our assumption: a padded bumper.
+    default_material:
+      stiffness: 1.0e+6       # N/m^exponent
+      exponent: 1.5
+      max_damping: 1000.0     # N·s/m
+      damping_depth_m: 1.0e-4
+      friction: 0.3
+      slip_speed_m_s: 1.0e-3

@@ -1,0 +1,14 @@
+version: 1
+description: Honey flies half a metre toward Bumble on its fans, with the stock inertia.
+duration_s: 20
+bodies:
+  honey: {model: astrobee_thesis, position_m: [0, 0, 5], flight_mode: difficult}
+  bumble: {model: astrobee_thesis, position_m: [1, 0, 5], flight_mode: difficult}
+script:
+  - {at_s: 0, teleop: '-ns honey -move -pos "0.5 0 5" -mode difficult'}
+expect:
+  - {body: honey, measure: position_error_m, target: [0.5, 0, 5], at_most: 0.01}
+  - {body: honey, measure: attitude_error_deg, target: [0, 0, 0, 1], at_most: 1}
+  - {body: bumble, measure: position_error_m, target: [1, 0, 5], at_most: 0.01}
+  # The most that any nozzle gives, alone and fully open at the highest impeller speed.
+  - {body: honey, measure: nozzle_thrust_n, peak: true, at_most: 0.288}
