@@ -1,3 +1,47 @@
-fn main() {
-    r2r::Context::create().unwrap();
+//! Lodestone's ROS 2 nodes and tools: one program that acts by the name it is called with.
+
+mod children;
+mod contact;
+mod dynamics;
+mod emff;
+mod lockstep;
+mod mobility;
+mod recorder;
+mod ros;
+mod tools;
+
+use lodestone_console::Failure;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+type Program = fn() -> Result<(), Failure>;
+
+const PROGRAMS: [(&str, Program); 10] = [
+    ("dynamics", dynamics::main),
+    ("emff", emff::main),
+    ("contact", contact::main),
+    ("mobility", mobility::main),
+    ("recorder", recorder::main),
+    ("up", tools::up::main),
+    ("robots", tools::robots::main),
+    ("teleop", tools::teleop::main),
+    ("spawn", tools::spawn::main),
+    ("echo", tools::echo::main),
+];
+
+fn main() -> ExitCode {
+    lodestone_console::start_logging();
+    children::stop_with_parent();
+    let called = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    lodestone_console::exit_code(match PROGRAMS.iter().find(|(name, _)| called.ends_with(name)) {
+        // r2r panics on any other.
+        Some(_) if std::env::args_os().any(|word| word.to_str().is_none()) => {
+            Err(Failure::BadInput("ROS needs every argument to be UTF-8 text".into()))
+        }
+        Some((_, program)) => program(),
+        None => {
+            let names = PROGRAMS.map(|program| program.0).join(", ");
+            Err(Failure::BadInput(format!("call this program through one of its links: {names}")))
+        }
+    })
 }

@@ -28,6 +28,17 @@ pub struct Scenario {
     pub warnings: Vec<String>,
 }
 
+impl Scenario {
+    /// Those that the script spawns included.
+    pub fn robot_names(&self) -> impl Iterator<Item = &str> {
+        let spawned = self.script.iter().filter_map(|line| match &line.command {
+            Command::Spawn(body) => Some(&**body),
+            _ => None,
+        });
+        self.world.bodies.iter().chain(spawned).filter(|body| body.vehicle.is_some()).map(|body| body.name.as_str())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct ScriptLine {
     pub tick: u64,

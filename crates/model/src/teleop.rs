@@ -68,6 +68,11 @@ impl Teleop {
         Ok(Self { robot: text("-ns"), mode: text("-mode"), action, connect_s })
     }
 
+    /// Whether the robot that is meant could still be spawned.
+    pub fn lacks_robot(&self, world: &World) -> bool {
+        self.robot.as_ref().map_or_else(|| world.robots().next().is_none(), |name| world.find(name).is_err())
+    }
+
     /// The robot's name, and the command for it.
     pub fn command(&self, world: &World, goal_id: String) -> Result<(String, Command), String> {
         let (_, body, vehicle) = world.robot(self.robot.as_deref())?;

@@ -29,6 +29,11 @@ pub struct World {
 }
 
 impl World {
+    /// It reads back the same to the last bit.
+    pub fn to_json(&self) -> String {
+        json!(self).to_string()
+    }
+
     pub fn tick_s(&self) -> f64 {
         self.time_s(1)
     }

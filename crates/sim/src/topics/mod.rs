@@ -10,7 +10,7 @@ mod plant;
 pub use convert::stamp;
 pub use diagnostics::pause_report;
 pub use participants::{motion_progress, write_answer};
-pub use plant::{WORLD_TOPIC, write_plant};
+pub use plant::write_plant;
 
 use lodestone_messages::{Message, Schema};
 use lodestone_model::World;

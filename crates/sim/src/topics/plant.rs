@@ -12,12 +12,10 @@ use lodestone_model::{Body, FORMAT_VERSION, World};
 use lodestone_physics::BodyState;
 use lodestone_physics::fans::Fans;
 
-pub const WORLD_TOPIC: &str = "/lodestone/world";
-
 pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     let Finished { world, tick, .. } = finished;
     let (mut out, now) = (Out::new(sink, world), stamp(world, tick.index));
-    out.each((WORLD_TOPIC, None), true, || tick.revised.then(|| world_message(world)));
+    out.each(("/lodestone/world", None), true, || tick.revised.then(|| world_message(world)));
     out.each(("/tf_static", None), true, || tick.revised.then(|| static_frames(world, &now)));
     out.each(("/lodestone/commands", None), false, || tick.orders.iter().map(|order| command(order, tick, &now)));
     out.one((MODEL_STATES_TOPIC, None), || model_states(world, tick));
@@ -34,12 +32,8 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     out.one((CLOCK_TOPIC, None), || Clock { clock: now.clone() });
 }
 
-fn json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).expect("worlds and commands have only text for keys")
-}
-
 fn world_message(world: &World) -> msg::World {
-    msg::World { format_version: FORMAT_VERSION, revision: world.revision, json: json(world) }
+    msg::World { format_version: FORMAT_VERSION, revision: world.revision, json: world.to_json() }
 }
 
 fn command(order: &Order, tick: &Tick, now: &Time) -> msg::Command {
@@ -48,7 +42,7 @@ fn command(order: &Order, tick: &Tick, now: &Time) -> msg::Command {
         format_version: FORMAT_VERSION,
         tick: tick.index,
         scripted: order.scripted,
-        json: json(&order.command),
+        json: serde_json::json!(order.command).to_string(),
     }
 }
 

@@ -1,0 +1,71 @@
+"""Start the simulator: the same nodes as `lodestone up`."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from ament_index_python.packages import get_package_prefix
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+
+ARGUMENTS = {
+    "scenario": ("", "A scenario file or a shipped name; empty for a world with nothing in it"),
+    "speed": ("1", "Simulated seconds per real second, or max"),
+    "out": ("", "Where to write bag/ and summary.json; empty for runs/SCENARIO-N"),
+    "record": ("true", "Whether to write a bag"),
+    "params": ("", "A ROS parameter file, or a folder of them, to lay over the shipped ones"),
+    "world": ("", "free or iss; empty leaves it to the scenario"),
+    "model": ("", "The model of the robot that ns spawns; without ns, of every robot that the scenario starts with"),
+    "ns": ("", "Also spawn a robot of this name"),
+    "pose": ("0 0 0", "Where to spawn it: 'x y z' or 'x y z qx qy qz qw'"),
+    "dds": ("false", "Taken as NASA's simulator does, and ignored: there is no ground link"),
+    "sviz": ("false", "Taken as NASA's simulator does, and ignored: there is no Gazebo window"),
+}
+
+
+def robots(arguments: list[str]) -> list[str]:
+    program = Path(get_package_prefix("lodestone"), "lib", "lodestone", "robots")
+    listed = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+    if listed.returncode != 0:
+        raise RuntimeError(listed.stderr.strip())
+    return listed.stdout.split()
+
+
+def node(executable: str, arguments: list[str], **options: object) -> Node:
+    # No name=: it would rename the hidden lockstep node of the process too.
+    return Node(package="lodestone", executable=executable, arguments=arguments, output="screen", **options)
+
+
+def nodes(context: LaunchContext) -> list[Action]:
+    given = context.launch_configurations
+    actions: list[Action] = []
+    inputs = [given["scenario"]] if given["scenario"] else []
+    inputs += [f"--params={given['params']}"] if given["params"] else []
+    inputs += [f"--set=world={json.dumps(given['world'])}"] if given["world"] else []
+    if given["model"] and not given["ns"]:
+        changed = robots([*inputs, "--at-start"])
+        inputs += [f"--set=bodies.{robot}.model={json.dumps(given['model'])}" for robot in changed]
+        if not changed:
+            actions.append(LogInfo(msg="model:= has no robot to apply to: give ns:= or scenario:= with it"))
+
+    records = given["record"].lower() not in ("false", "0")
+    outputs = [f"--speed={given['speed']}"]
+    outputs += [f"--out={given['out']}"] if given["out"] else []
+    outputs += [] if records else ["--no-record"]
+
+    actions += [node("dynamics", inputs + outputs, on_exit=Shutdown()), node("emff", []), node("contact", [])]
+    actions += [node("mobility", [], namespace=robot) for robot in robots(inputs)]
+    actions += [node("recorder", [])] if records else []
+    if given["ns"]:
+        spawn = [f"--model={given['model'] or 'astrobee'}", f"--pose={given['pose']}"]
+        actions.append(node("mobility", spawn, namespace=given["ns"]))
+    return actions
+
+
+def generate_launch_description() -> LaunchDescription:
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=nodes)])

@@ -1,0 +1,206 @@
+//! The lockstep loop: take commands, call the tick, gather the answers, publish, integrate.
+
+use super::desk::OWN;
+use super::exchange::Exchange;
+use super::pace::Pace;
+use super::seats::Roster;
+use crate::children;
+use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender};
+use crate::ros::{Every, POLL};
+use lodestone_console::{Failure, Progress};
+use lodestone_model::{Command, Scenario};
+use lodestone_sim::{Answer, Dynamics, Ending, Tally, topics};
+use std::borrow::Cow;
+use std::process::Child;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+const RECALL: Duration = Duration::from_millis(20);
+/// Nodes take a moment to find each other, which is no cause for a warning.
+const FIRST_WAIT: Duration = Duration::from_secs(5);
+
+/// Why the loop is left early.
+enum Halt {
+    Stopped,
+    Failed(String),
+}
+
+impl From<String> for Halt {
+    fn from(cause: String) -> Self {
+        Self::Failed(cause)
+    }
+}
+
+pub struct Conductor {
+    dynamics: Dynamics,
+    exchange: Exchange,
+    roster: Roster,
+    calls: Sender,
+    stop: Arc<AtomicBool>,
+    pause_report: Every,
+    /// The mobility nodes of robots that were spawned without one.
+    children: Vec<Child>,
+}
+
+impl Conductor {
+    pub fn new(dynamics: Dynamics, mut exchange: Exchange, stop: Arc<AtomicBool>) -> Result<Self, Failure> {
+        let calls = Sender::new::<Call>(&mut exchange.node)?;
+        let pause_report = Every::new(Duration::from_secs(1));
+        Ok(Self { dynamics, exchange, roster: Roster::default(), calls, stop, pause_report, children: Vec::new() })
+    }
+
+    /// The error is why the run could not go on.
+    pub fn fly(&mut self, scenario: &Scenario, tally: &mut Tally) -> Result<Ending, String> {
+        match self.fly_to_the_end(scenario, tally) {
+            Ok(()) => Ok(Ending::Completed),
+            Err(Halt::Stopped) => Ok(Ending::Stopped),
+            Err(Halt::Failed(cause)) => Err(cause),
+        }
+    }
+
+    /// Completes the bag, and lets the other nodes go.
+    pub fn finish(mut self) -> Result<(), String> {
+        let closed = self.exchange.close_bag(self.dynamics.world());
+        self.exchange.announce_end();
+        for child in &mut self.children {
+            children::stop(child);
+        }
+        closed
+    }
+
+    fn fly_to_the_end(&mut self, scenario: &Scenario, tally: &mut Tally) -> Result<(), Halt> {
+        self.assemble()?;
+        tracing::info!("running {}", scenario.name);
+        let (mut pace, mut progress) = (Pace::new(), Progress::new(scenario));
+        loop {
+            let answers = self.gather_answers()?;
+            let finished = self.dynamics.finished(&answers);
+            tally.observe(finished);
+            self.exchange.publish(finished);
+            progress.update(finished.tick.index);
+            if self.dynamics.is_at_end() {
+                return Ok(());
+            }
+            self.dynamics.advance(&answers)?;
+            self.await_turn(&mut pace)?;
+        }
+    }
+
+    /// Before the first tick, every node must be there, with its start-up parameters taken.
+    fn assemble(&mut self) -> Result<(), Halt> {
+        let since = Instant::now();
+        loop {
+            self.take_commands();
+            let unready = self.roster.unanswered().filter(|name| !self.exchange.seats.is_ready(name));
+            let absent: Vec<String> =
+                unready.chain(self.exchange.recorder_holds_up().then_some(RECORDER_SEAT)).map(Into::into).collect();
+            self.note_absent(if since.elapsed() > FIRST_WAIT { &absent } else { &[] });
+            if absent.is_empty() {
+                return Ok(());
+            }
+            self.listen(POLL)?;
+        }
+    }
+
+    /// No participant has seen the present tick yet, so commands can join it.
+    fn await_turn(&mut self, pace: &mut Pace) -> Result<(), Halt> {
+        loop {
+            self.take_commands();
+            let is_gone = self.exchange.is_recording() && !self.exchange.seats.is_alive(RECORDER_SEAT);
+            self.note_absent(&Vec::from_iter(is_gone.then(|| RECORDER_SEAT.into())));
+            let wait = match self.exchange.recorder_holds_up() {
+                true => Some(POLL),
+                false => pace.wait(self.dynamics.world().tick_s(), self.exchange.own.speed),
+            };
+            let Some(wait) = wait else { return Ok(()) };
+            self.listen(wait.min(POLL))?;
+        }
+    }
+
+    fn gather_answers(&mut self) -> Result<Vec<Answer>, Halt> {
+        let (since, mut recall) = (Instant::now(), Every::new(RECALL));
+        loop {
+            if recall.is_due() {
+                let handovers = self.roster.handovers(&self.exchange.seats);
+                self.calls.send(&Call {
+                    epoch: self.exchange.epoch,
+                    tick: Cow::Borrowed(self.dynamics.tick()),
+                    handovers,
+                });
+            }
+            self.listen(POLL)?;
+            if let Some(answers) = self.roster.take_answers() {
+                self.note_absent(&[]);
+                return Ok(answers);
+            }
+            if since.elapsed() > SILENCE {
+                let is_starting =
+                    |name: &str| self.exchange.seats.holder(name).is_none() && since.elapsed() < FIRST_WAIT;
+                let absent: Vec<String> =
+                    self.roster.unanswered().filter(|name| !is_starting(name)).map(Into::into).collect();
+                self.note_absent(&absent);
+            }
+        }
+    }
+
+    fn listen(&mut self, timeout: Duration) -> Result<(), Halt> {
+        if self.stop.load(Ordering::Relaxed) {
+            return Err(Halt::Stopped);
+        }
+        let reply = self.exchange.spin(self.dynamics.world(), timeout)?;
+        if let Some(reply) = reply.filter(|reply| reply.index == self.dynamics.tick().index) {
+            self.roster.accept(reply, &self.exchange.seats)?;
+        }
+        Ok(())
+    }
+
+    fn take_commands(&mut self) {
+        let mut new_robots = Vec::new();
+        let verdicts = self.exchange.desk.submit_all(|command| {
+            let robot = match &command {
+                Command::Spawn(body) if body.vehicle.is_some() => Some(format!("/{}/mobility", body.name)),
+                _ => None,
+            };
+            self.dynamics.submit(command).inspect(|()| new_robots.extend(robot))
+        });
+        // The world goes first, so that whoever hears a verdict already has its effect.
+        self.exchange.share_world(self.dynamics.world());
+        self.roster.grow(self.dynamics.world());
+        for (sender, ticket, verdict) in verdicts {
+            match sender {
+                OWN => drop(self.exchange.parameters.settle(ticket, &verdict)),
+                _ => self.exchange.announce(News::Verdicts(sender, vec![(ticket, verdict)])),
+            }
+        }
+        for name in new_robots.iter().filter(|name| !self.exchange.seats.is_alive(name)) {
+            match children::command(name).spawn() {
+                Ok(child) => self.children.push(child),
+                Err(cause) => tracing::error!("cannot start {name}: {cause}"),
+            }
+        }
+    }
+
+    /// Says, when it changes, which nodes the simulation waits for.
+    fn note_absent(&mut self, absent: &[String]) {
+        let (world, tick) = (self.dynamics.world(), self.dynamics.tick().index);
+        let reason = (!absent.is_empty())
+            .then(|| format!("paused at {} s, waiting for {}", world.time_s(tick), absent.join(" and ")));
+        if reason != self.exchange.paused {
+            match &reason {
+                Some(reason) => {
+                    let commands: String =
+                        absent.iter().map(|name| format!("\n    {}", children::command_line(name))).collect();
+                    tracing::warn!("{reason}. To carry on, start:{commands}");
+                }
+                None => tracing::info!("carrying on from {} s", world.time_s(tick)),
+            }
+            self.exchange.paused = reason;
+        }
+        if let Some(reason) = self.exchange.paused.as_ref().filter(|_| self.pause_report.is_due()) {
+            topics::pause_report(&mut self.exchange.public, world, tick, reason);
+            // Reaps a child that was killed.
+            self.children.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! All of `dynamics`'s traffic but the tick itself: heartbeats, the world, commands, parameters and the bag.
+
+use super::desk::Desk;
+use super::feed::Feed;
+use super::seats::Seats;
+use super::settings::{Host, Own};
+use crate::lockstep::wire::{Batch, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request, Sender};
+use crate::ros::{self, Every, POLL, ParameterServer, Publishers};
+use lodestone_console::Failure;
+use lodestone_model::World;
+use lodestone_sim::{Finished, topics};
+use r2r::Node;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, SystemTime};
+
+pub struct Exchange {
+    pub epoch: Epoch,
+    /// Hidden, and apart from the public node, so that a tick waits on nothing else.
+    pub node: Node,
+    pub public: Publishers,
+    pub parameters: ParameterServer,
+    pub own: Own,
+    pub seats: Seats,
+    pub desk: Desk,
+    /// Why the simulation waits, if it does.
+    pub paused: Option<String>,
+    ending: bool,
+    feed: Option<Feed>,
+    /// The revision last sent, and its JSON.
+    shared_world: Option<(u32, Rc<str>)>,
+    world_is_wanted: bool,
+    notices: Sender,
+    batches: Sender,
+    replies: Receiver<Reply>,
+    requests: Receiver<Request>,
+    /// From any other `dynamics` on this graph.
+    rival_notices: Receiver<Notice>,
+    heartbeat: Every,
+    world_resend: Every,
+    public_spin: Every,
+}
+
+impl Exchange {
+    pub fn new(mut public: Node, own: Own, bag: Option<PathBuf>) -> Result<Self, Failure> {
+        let mut node = ros::create_node(&format!("_lodestone_{}", std::process::id()), "")?;
+        Ok(Self {
+            epoch: SystemTime::UNIX_EPOCH.elapsed().map_err(Failure::run)?.as_nanos() as Epoch,
+            notices: Sender::new::<Notice>(&mut node)?,
+            batches: Sender::new::<Batch>(&mut node)?,
+            replies: Receiver::new(&mut node)?,
+            requests: Receiver::new(&mut node)?,
+            rival_notices: Receiver::new(&mut node)?,
+            node,
+            parameters: ParameterServer::new(&mut public)?,
+            public: Publishers::new(public),
+            own,
+            seats: Seats::default(),
+            desk: Desk::default(),
+            paused: None,
+            ending: false,
+            feed: bag.map(Feed::new),
+            shared_world: None,
+            world_is_wanted: false,
+            heartbeat: Every::new(HEARTBEAT / 2),
+            world_resend: Every::new(HEARTBEAT / 2),
+            public_spin: Every::new(POLL),
+        })
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.feed.is_some()
+    }
+
+    pub fn recorder_holds_up(&self) -> bool {
+        self.feed.as_ref().is_some_and(|feed| !feed.has_room() || !self.seats.is_alive(RECORDER_SEAT))
+    }
+
+    pub fn announce(&self, news: News) {
+        self.notices.send(&Notice { epoch: self.epoch, news });
+    }
+
+    /// Sends the world if it has changed.
+    pub fn share_world(&mut self, world: &World) {
+        if self.shared_world.as_ref().is_none_or(|shared| shared.0 != world.revision) {
+            let json = world.to_json();
+            self.shared_world = Some((world.revision, json.as_str().into()));
+            self.announce(News::World(json));
+        }
+    }
+
+    pub fn publish(&mut self, finished: Finished) {
+        topics::write_plant(&mut self.public, finished);
+        if let (Some(feed), Some((_, world_json))) = (&mut self.feed, &self.shared_world) {
+            feed.push(finished, world_json.clone());
+        }
+        self.desk.observe(finished).into_iter().for_each(|news| self.announce(news));
+    }
+
+    /// Waits for a message, for at most `timeout`, and deals with any but a reply. The error ends the run.
+    pub fn spin(&mut self, world: &World, timeout: Duration) -> Result<Option<Reply>, String> {
+        self.send_what_is_due();
+        self.node.spin_once(timeout);
+        if let Some(Notice { epoch, news: News::Alive { ending: false, .. } }) = self.rival_notices.take()
+            && epoch < self.epoch
+        {
+            return Err(
+                "another simulation is running on this ROS graph; stop it, or choose another ROS_DOMAIN_ID".into()
+            );
+        }
+        if let Some(request) = self.requests.take().filter(|request| request.epoch == self.epoch) {
+            self.hear(request, world)?;
+        }
+        if self.public_spin.is_due() {
+            self.public.node.spin_once(Duration::ZERO);
+            self.parameters.serve(&mut Host { own: &mut self.own, world, desk: &mut self.desk });
+        }
+        Ok(self.replies.take().filter(|reply| reply.epoch == self.epoch))
+    }
+
+    pub fn close_bag(&mut self, world: &World) -> Result<(), String> {
+        (self.ending, self.paused) = (true, None);
+        self.heartbeat.make_due();
+        self.feed.iter_mut().for_each(Feed::close);
+        while let Some(feed) = self.feed.as_mut().filter(|feed| !feed.is_closed()) {
+            if !self.seats.is_alive(RECORDER_SEAT) {
+                return feed.salvage();
+            }
+            self.spin(world, POLL)?;
+        }
+        Ok(())
+    }
+
+    pub fn announce_end(&mut self) {
+        // This process is about to go, and with it any chance to send a lost message again.
+        for _ in 0..5 {
+            self.announce(News::Ended);
+            std::thread::sleep(2 * POLL);
+        }
+    }
+
+    fn send_what_is_due(&mut self) {
+        if self.heartbeat.is_due() {
+            self.announce(News::Alive { paused: self.paused.clone(), ending: self.ending });
+        }
+        if let Some((_, json)) =
+            self.shared_world.as_ref().filter(|_| self.world_is_wanted && self.world_resend.is_due())
+        {
+            self.announce(News::World(json.to_string()));
+            self.world_is_wanted = false;
+        }
+        while let Some(batch) = self.feed.as_mut().and_then(Feed::next_batch) {
+            self.batches.send(&batch);
+        }
+    }
+
+    fn hear(&mut self, request: Request, world: &World) -> Result<(), String> {
+        let sender = request.sender;
+        self.world_is_wanted |= request.revision != Some(world.revision);
+        let claim = match request.seat.as_deref() {
+            Some(RECORDER_SEAT) if !self.is_recording() => Err("this simulation was started with --no-record".into()),
+            Some(seat) => self.seats.claim(seat, &request),
+            None => Ok(()),
+        };
+        if let Err(reason) = claim {
+            self.announce(News::Dismissed(sender, reason));
+            return Ok(());
+        }
+        if let Some(feed) = self.feed.as_mut().filter(|_| self.seats.holder(RECORDER_SEAT) == Some(sender)) {
+            feed.hear(sender, request.bag.clone())?;
+        }
+        // A second node of one name must not act, even in the moment before it is dismissed.
+        if request.seat.as_ref().is_none_or(|seat| self.seats.holder(seat) == Some(sender)) {
+            self.desk.hear(request).into_iter().for_each(|news| self.announce(news));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,177 @@
+//! Sends finished ticks to the recorder, and keeps each until it is safely in the bag.
+
+use crate::lockstep::wire::{BagStatus, Batch, Instance, encode};
+use crate::recorder::Scribe;
+use lodestone_sim::Finished;
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+const BATCH_BYTES: usize = 32 << 10;
+const BATCH_WAIT: Duration = Duration::from_millis(50);
+/// With this much unconfirmed the simulation waits: a slow disk slows the tick, and nothing is dropped.
+const WINDOW_BYTES: usize = 8 * BATCH_BYTES;
+const RESEND_AFTER: Duration = Duration::from_millis(500);
+
+struct Record {
+    world_json: Rc<str>,
+    bytes: Vec<u8>,
+    /// Of all the records before this one.
+    offset: usize,
+}
+
+pub struct Feed {
+    folder: PathBuf,
+    /// Ticks from `first` on, which a recorder might lose if it were killed now.
+    backlog: VecDeque<Record>,
+    first: u64,
+    total_bytes: usize,
+    recorder: Option<Instance>,
+    /// `None` until that recorder has opened the bag.
+    status: Option<BagStatus>,
+    sent: u64,
+    sent_world: Option<Rc<str>>,
+    last_sent: Instant,
+    last_progress: Instant,
+    closing: bool,
+}
+
+impl Feed {
+    pub fn new(folder: PathBuf) -> Self {
+        Self {
+            folder,
+            backlog: VecDeque::new(),
+            first: 0,
+            total_bytes: 0,
+            recorder: None,
+            status: None,
+            sent: 0,
+            sent_world: None,
+            last_sent: Instant::now(),
+            last_progress: Instant::now(),
+            closing: false,
+        }
+    }
+
+    pub fn push(&mut self, finished: Finished, world_json: Rc<str>) {
+        let (bytes, offset) = (encode(&(finished.tick, finished.answers)), self.total_bytes);
+        self.total_bytes += bytes.len();
+        self.backlog.push_back(Record { world_json, bytes, offset });
+    }
+
+    pub fn close(&mut self) {
+        self.closing = true;
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.status == Some(BagStatus::Closed)
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.recorded().is_some_and(|recorded| self.bytes_from(recorded) < WINDOW_BYTES)
+    }
+
+    /// From whoever holds the recorder's seat. The error is why the run cannot be recorded.
+    pub fn hear(&mut self, recorder: Instance, status: Option<BagStatus>) -> Result<(), String> {
+        let recorded_before = self.recorded().filter(|_| self.recorder == Some(recorder));
+        (self.recorder, self.status) = (Some(recorder), status);
+        match self.status {
+            Some(BagStatus::Failed(ref cause)) => return Err(format!("the recorder failed: {cause}")),
+            Some(BagStatus::Open { recorded, .. }) if !(self.first..=self.end()).contains(&recorded) => {
+                return Err(format!("{} was changed while the recorder was away", self.folder.display()));
+            }
+            Some(BagStatus::Open { recorded, flushed }) => {
+                match recorded_before {
+                    None => self.rewind(recorded),
+                    Some(before) if before < recorded => self.last_progress = Instant::now(),
+                    Some(_) => {}
+                }
+                self.backlog.drain(..flushed.saturating_sub(self.first) as usize);
+                self.first = self.first.max(flushed);
+                self.sent = self.sent.max(recorded);
+            }
+            Some(BagStatus::Closed) | None => {}
+        }
+        Ok(())
+    }
+
+    /// The next batch, if one is due.
+    pub fn next_batch(&mut self) -> Option<Batch> {
+        let (to, waited) = (self.recorder?, self.last_sent.elapsed() > BATCH_WAIT);
+        let Some(recorded) = self.recorded() else {
+            // An empty batch tells a new recorder where the bag is.
+            self.sent = self.end();
+            return (waited && self.status.is_none()).then(|| self.batch(to));
+        };
+        if recorded == self.sent {
+            self.last_progress = Instant::now();
+        } else if self.last_progress.elapsed() > RESEND_AFTER {
+            self.rewind(recorded);
+        }
+        let (unsent, unconfirmed) = (self.bytes_from(self.sent), self.bytes_from(recorded));
+        let is_due = unsent >= BATCH_BYTES || waited && (unsent > 0 || self.closing) || self.closing && unsent > 0;
+        (is_due && unconfirmed - unsent < WINDOW_BYTES).then(|| self.batch(to))
+    }
+
+    /// Completes the bag in this process, for a run that must end while it has no recorder.
+    pub fn salvage(&mut self) -> Result<(), String> {
+        let mut scribe = Scribe::default();
+        self.rewind(self.first);
+        loop {
+            let is_last = self.sent == self.end();
+            scribe.write(self.batch(0));
+            match scribe.status() {
+                Some(BagStatus::Closed) => return Ok(()),
+                Some(BagStatus::Failed(cause)) => return Err(cause),
+                _ if is_last => return Err(format!("{} lacks ticks that had been recorded", self.folder.display())),
+                _ => {}
+            }
+        }
+    }
+
+    fn end(&self) -> u64 {
+        self.first + self.backlog.len() as u64
+    }
+
+    fn recorded(&self) -> Option<u64> {
+        match self.status {
+            Some(BagStatus::Open { recorded, .. }) => Some(recorded),
+            _ => None,
+        }
+    }
+
+    fn bytes_from(&self, tick: u64) -> usize {
+        self.backlog.get((tick - self.first) as usize).map_or(0, |record| self.total_bytes - record.offset)
+    }
+
+    fn rewind(&mut self, tick: u64) {
+        (self.sent, self.sent_world, self.last_progress) = (tick, None, Instant::now());
+    }
+
+    /// A batch has one world, so it ends where that changes.
+    fn batch(&mut self, to: Instance) -> Batch {
+        let unsent = self.backlog.range((self.sent - self.first) as usize..);
+        let mut batch = Batch {
+            to,
+            folder: self.folder.clone(),
+            world: None,
+            records: Vec::new(),
+            close_at: self.closing.then(|| self.end()),
+        };
+        if let Some(head) = unsent.clone().next() {
+            let fits = |record: &&Record| {
+                Rc::ptr_eq(&record.world_json, &head.world_json) && record.offset - head.offset < BATCH_BYTES
+            };
+            batch.records = unsent.take_while(fits).map(|record| record.bytes.clone()).collect();
+            let is_known = self
+                .sent_world
+                .replace(head.world_json.clone())
+                .is_some_and(|sent| Rc::ptr_eq(&sent, &head.world_json));
+            batch.world = (!is_known).then(|| head.world_json.to_string());
+        }
+        self.sent += batch.records.len() as u64;
+        self.last_sent = Instant::now();
+        batch
+    }
+}

@@ -1,0 +1,46 @@
+//! The `dynamics` node: the plant, the clock, and the conductor of the other nodes.
+
+mod conductor;
+mod desk;
+mod exchange;
+mod feed;
+mod pace;
+mod seats;
+mod settings;
+
+use crate::ros;
+use conductor::Conductor;
+use exchange::Exchange;
+use lodestone_console::{Failure, UpArgs};
+use lodestone_sim::{Dynamics, Tally, bag_folder};
+
+/// Simulates a scenario, once the emff, contact, mobility and recorder nodes have joined.
+#[derive(clap::Parser)]
+#[command(name = "dynamics", version)]
+struct Args {
+    #[command(flatten)]
+    run: UpArgs,
+}
+
+pub fn main() -> Result<(), Failure> {
+    let Args { mut run } = ros::parse_arguments();
+    let stop = lodestone_console::stop_flag()?;
+    let node = ros::create_node("dynamics", "")?;
+    settings::apply_overrides(&node, &mut run)?;
+    let scenario = run.inputs.load(run.scenario.as_deref())?;
+    let out = run.output.prepare(&scenario)?;
+    // The recorder may work in another folder.
+    let bag = out.as_deref().filter(|_| !run.output.no_record).map(|out| std::path::absolute(bag_folder(out)));
+    let bag = bag.transpose().map_err(Failure::run)?;
+
+    let mut tally = Tally::new(&scenario);
+    let dynamics = match Dynamics::new(&scenario) {
+        Ok(dynamics) => dynamics,
+        Err(cause) => return lodestone_console::conclude(&tally.summary(Err(cause)), out.as_deref()),
+    };
+    let exchange = Exchange::new(node, settings::Own::new(&scenario, &run, out.as_deref()), bag)?;
+    let mut conductor = Conductor::new(dynamics, exchange, stop)?;
+    let flown = conductor.fly(&scenario, &mut tally);
+    let closed = conductor.finish();
+    lodestone_console::conclude(&tally.summary(flown.and_then(|ending| closed.map(|()| ending))), out.as_deref())
+}

@@ -1,0 +1,141 @@
+//! A process's line to `dynamics`: it keeps the world up to date, and repeats commands until they have a verdict.
+
+use super::wire::{Epoch, GoalNews, HEARTBEAT, News, Notice, Receiver, Request, SILENCE, Sender, Ticket, Verdict};
+use crate::ros::{self, Every, POLL};
+use lodestone_console::Failure;
+use lodestone_model::{Command, World};
+use std::hash::{BuildHasher, RandomState};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// Beyond this many waiting commands, a stream of goals or currents keeps only its latest.
+const CROWDED: usize = 64;
+
+pub enum Event {
+    /// Another simulation has taken the place of the one before.
+    NewSimulation,
+    Verdict(Ticket, Verdict),
+    Goal(GoalNews),
+    Ended,
+}
+
+pub struct Link {
+    /// Hidden, and apart from the public node, so that a tick waits on nothing else.
+    pub node: r2r::Node,
+    /// What is sent with every heartbeat.
+    pub request: Request,
+    pub world: Option<Rc<World>>,
+    /// Why the simulation waits, if it does.
+    pub paused: Option<String>,
+    pub ending: bool,
+    requests: Sender,
+    notices: Receiver<Notice>,
+    heartbeat: Every,
+    heard: Option<Instant>,
+    started: Instant,
+    next_ticket: Ticket,
+}
+
+impl Link {
+    /// A node gives the seat that it means to take; a tool gives none.
+    pub fn new(seat: Option<String>) -> Result<Self, Failure> {
+        let mut node = ros::create_node(&format!("_lodestone_{}", std::process::id()), "")?;
+        let sender = RandomState::new().hash_one(std::process::id());
+        Ok(Self {
+            requests: Sender::new::<Request>(&mut node)?,
+            notices: Receiver::new(&mut node)?,
+            node,
+            request: Request { sender, seat, ..Request::default() },
+            world: None,
+            paused: None,
+            ending: false,
+            heartbeat: Every::new(HEARTBEAT),
+            heard: None,
+            started: Instant::now(),
+            next_ticket: 0,
+        })
+    }
+
+    pub fn epoch(&self) -> Epoch {
+        self.request.epoch
+    }
+
+    /// How long `dynamics` has not been heard.
+    pub fn silence(&self) -> Duration {
+        self.heard.unwrap_or(self.started).elapsed()
+    }
+
+    pub fn submit(&mut self, command: Command) -> Ticket {
+        self.next_ticket += 1;
+        self.request.commands.push((self.next_ticket, command));
+        self.send_soon();
+        self.next_ticket
+    }
+
+    /// For a command from a topic, which makes earlier ones that are `alike` pointless.
+    pub fn submit_latest(&mut self, command: Command, alike: impl Fn(&Command) -> bool) {
+        if self.request.commands.len() >= CROWDED {
+            self.request.commands.retain(|(_, waiting)| !alike(waiting));
+        }
+        self.submit(command);
+    }
+
+    /// After a change to `request` that should not wait for the next heartbeat.
+    pub fn send_soon(&mut self) {
+        self.heartbeat.make_due();
+    }
+
+    /// Waits for any message on this link's node, for at most [`POLL`]. Being dismissed is an error.
+    pub fn spin(&mut self) -> Result<Vec<Event>, Failure> {
+        if self.heard.is_some() && self.heartbeat.is_due() {
+            self.requests.send(&self.request);
+        }
+        self.node.spin_once(POLL);
+        let mut events = Vec::new();
+        let Some(Notice { epoch, news }) = self.notices.take() else { return Ok(events) };
+        if epoch != self.epoch() {
+            // Of two simulations on one graph the younger gives way, so follow the older.
+            let is_free = self.heard.is_none() || self.silence() > SILENCE || epoch < self.epoch();
+            if !is_free || !matches!(news, News::Alive { ending: false, .. }) {
+                return Ok(events);
+            }
+            self.follow(epoch, &mut events);
+        }
+        self.heard = Some(Instant::now());
+        let own = self.request.sender;
+        match news {
+            News::Alive { paused, ending } => (self.paused, self.ending) = (paused, ending),
+            News::World(json) => self.adopt_world(&json)?,
+            News::Verdicts(to, verdicts) if to == own => {
+                for (ticket, verdict) in verdicts {
+                    let was_waiting = self.request.commands.extract_if(.., |waiting| waiting.0 == ticket).count() > 0;
+                    events.extend(was_waiting.then_some(Event::Verdict(ticket, verdict)));
+                }
+            }
+            News::Watched(to, news) if to == own => events.push(Event::Goal(news)),
+            News::Dismissed(to, reason) if to == own => return Err(Failure::BadInput(reason)),
+            News::Ended => events.push(Event::Ended),
+            _ => {}
+        }
+        Ok(events)
+    }
+
+    fn follow(&mut self, epoch: Epoch, events: &mut Vec<Event>) {
+        if self.heard.is_some() {
+            let lost = self.request.commands.drain(..);
+            events.extend(lost.map(|(ticket, _)| Event::Verdict(ticket, Err("the simulation was restarted".into()))));
+            events.push(Event::NewSimulation);
+        }
+        self.world = None;
+        self.request = Request { epoch, revision: None, ready: false, bag: None, ..std::mem::take(&mut self.request) };
+        self.send_soon();
+    }
+
+    fn adopt_world(&mut self, json: &str) -> Result<(), Failure> {
+        let world: World =
+            serde_json::from_str(json).map_err(|cause| Failure::Run(format!("cannot read the world: {cause}")))?;
+        self.request.revision = Some(world.revision);
+        self.world = Some(Rc::new(world));
+        Ok(())
+    }
+}

@@ -1,0 +1,191 @@
+//! Makes a node of any participant.
+
+use super::wire::{Call, Receiver, Reply, Sender, Ticket, Verdict};
+use super::{Event, Link};
+use crate::ros::parameter_values::{self, Named, flatten};
+use crate::ros::{Every, POLL, ParameterHost, ParameterServer, Publishers};
+use lodestone_console::Failure;
+use lodestone_model::{Command, World};
+use lodestone_sim::{Answer, Tick, topics};
+use r2r::Node;
+use serde_json::{Value, json};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+/// What differs from node to node: its parameters, and the inputs that it forwards as commands.
+pub trait Adapter {
+    const IS_MOBILITY: bool = false;
+
+    /// `None` until the world has what this node serves.
+    fn parameters(&self, world: &World) -> Option<Value>;
+    fn command_for(&self, values: Named) -> Result<Command, String>;
+
+    /// Called after each spin of the public node. Returns whether anything had arrived.
+    fn forward_inputs(&mut self, _node: &mut Node, _link: &mut Link) -> Result<bool, Failure> {
+        Ok(false)
+    }
+
+    fn on_verdict(&mut self, _ticket: Ticket, verdict: Verdict) -> Result<(), Failure> {
+        verdict.unwrap_or_else(|cause| tracing::warn!("refused: {cause}"));
+        Ok(())
+    }
+
+    fn on_answer(&mut self, _world: &World, _tick: &Tick, _answer: &Answer) {}
+
+    /// The simulation is over, as far as this node goes.
+    fn on_end(&mut self, _node: &mut Node) {}
+}
+
+/// Sets each of `values` at the dotted path that `path_of` gives for its name.
+pub fn set_command(values: Named, path_of: impl Fn(&str) -> String) -> Command {
+    Command::Set(values.into_iter().map(|(name, value)| (path_of(&name), value.to_string())).collect())
+}
+
+struct Participant<A> {
+    adapter: A,
+    public: Publishers,
+    parameters: ParameterServer,
+    link: Link,
+    replies: Sender,
+    /// From the command line, and not yet sent.
+    overrides: Option<Named>,
+    override_tickets: Vec<Ticket>,
+    /// A call that came before its world.
+    early_call: Option<Call<'static>>,
+    last_reply: Option<Reply>,
+}
+
+/// Serves until the simulation ends or the process is told to stop. `seat` is the node's usual name.
+pub fn run<A: Adapter>(mut node: Node, seat: String, adapter: A) -> Result<(), Failure> {
+    let stop = lodestone_console::stop_flag()?;
+    let mut link = Link::new(Some(seat))?;
+    let mut calls = Receiver::<Call>::new(&mut link.node)?;
+    let mut participant = Participant {
+        adapter,
+        overrides: Some(parameter_values::overrides(&node, A::IS_MOBILITY)?),
+        parameters: ParameterServer::new(&mut node)?,
+        public: Publishers::new(node),
+        replies: Sender::new::<Reply>(&mut link.node)?,
+        link,
+        override_tickets: Vec::new(),
+        early_call: None,
+        last_reply: None,
+    };
+    let mut public_spin = Every::new(POLL);
+    while !stop.load(Ordering::Relaxed) && participant.hear_dynamics()? {
+        if let Some(call) = calls.take().or_else(|| participant.early_call.take()) {
+            participant.answer(call);
+        }
+        if public_spin.is_due() {
+            participant.serve_public()?;
+        }
+    }
+    participant.adapter.on_end(&mut participant.public.node);
+    Ok(())
+}
+
+impl<A: Adapter> Participant<A> {
+    /// Returns false once the simulation has ended.
+    fn hear_dynamics(&mut self) -> Result<bool, Failure> {
+        for event in self.link.spin()? {
+            match event {
+                Event::Verdict(ticket, verdict) if self.override_tickets.contains(&ticket) => {
+                    verdict.map_err(|cause| Failure::BadInput(format!("parameter {cause}")))?;
+                    self.override_tickets.retain(|waiting| *waiting != ticket);
+                }
+                Event::Verdict(ticket, verdict) if self.parameters.settle(ticket, &verdict) => {}
+                Event::Verdict(ticket, verdict) => self.adapter.on_verdict(ticket, verdict)?,
+                Event::NewSimulation => {
+                    self.adapter.on_end(&mut self.public.node);
+                    self.public.forget();
+                    self.overrides = Some(parameter_values::overrides(&self.public.node, A::IS_MOBILITY)?);
+                    (self.early_call, self.last_reply) = (None, None);
+                }
+                Event::Ended => return Ok(false),
+                Event::Goal(_) => {}
+            }
+        }
+        if !self.link.request.ready {
+            self.get_ready()?;
+        }
+        Ok(true)
+    }
+
+    /// Sends those start-up parameters that differ from the world's.
+    fn get_ready(&mut self) -> Result<(), Failure> {
+        let Some(present) = self.link.world.as_ref().and_then(|world| self.adapter.parameters(world)) else {
+            return Ok(());
+        };
+        let present = flatten(&present);
+        let differing = self.overrides.take().into_iter().flatten().filter(|value| !present.contains(value));
+        // A new flight mode or material is valid only whole, so values go together where they can.
+        let mut settings = Vec::new();
+        for value in differing {
+            match self.adapter.command_for(vec![value]).map_err(Failure::BadInput)? {
+                Command::Set(changes) => settings.extend(changes),
+                other => self.override_tickets.push(self.link.submit(other)),
+            }
+        }
+        if !settings.is_empty() {
+            self.override_tickets.push(self.link.submit(Command::Set(settings)));
+        }
+        if self.override_tickets.is_empty() {
+            self.link.request.ready = true;
+            self.link.send_soon();
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, call: Call<'static>) {
+        let (index, own) = (call.tick.index, self.link.request.sender);
+        let handover = call.handovers.iter().find(|handover| handover.0 == own).map(|handover| &handover.1);
+        let memory = match (&self.last_reply, handover) {
+            _ if call.epoch != self.link.epoch() => return,
+            (Some(reply), _) if reply.index == index => return self.replies.send(reply),
+            (_, Some(memory)) => memory,
+            (Some(reply), None) if reply.index + 1 == index => &reply.memory,
+            _ => return,
+        };
+        let Some(world) = self.link.world.as_ref().filter(|world| world.revision == call.tick.revision) else {
+            self.early_call = Some(call);
+            return;
+        };
+        let mut memory = memory.clone();
+        let reply = Reply { epoch: call.epoch, sender: own, index, answer: memory.step(world, &call.tick), memory };
+        self.replies.send(&reply);
+        if let Ok(answer) = &reply.answer {
+            topics::write_answer(&mut self.public, world, &call.tick, answer);
+            self.adapter.on_answer(world, &call.tick, answer);
+        }
+        (self.early_call, self.last_reply) = (None, Some(reply));
+    }
+
+    fn serve_public(&mut self) -> Result<(), Failure> {
+        // The cap keeps a flood of input from starving the tick.
+        for _ in 0..32 {
+            // Never a blocking spin: once an r2r action goal is ten seconds old, it would not block.
+            self.public.node.spin_once(Duration::ZERO);
+            self.parameters.serve(&mut Host { adapter: &self.adapter, link: &mut self.link });
+            if !self.adapter.forward_inputs(&mut self.public.node, &mut self.link)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Host<'a, A> {
+    adapter: &'a A,
+    link: &'a mut Link,
+}
+
+impl<A: Adapter> ParameterHost for Host<'_, A> {
+    fn trees(&self) -> [Value; 2] {
+        let settable = self.link.world.as_ref().and_then(|world| self.adapter.parameters(world));
+        [settable.unwrap_or(json!({})), json!({})]
+    }
+
+    fn change(&mut self, values: Named) -> Result<Option<Ticket>, String> {
+        Ok(Some(self.link.submit(self.adapter.command_for(values)?)))
+    }
+}

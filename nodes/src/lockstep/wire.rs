@@ -1,0 +1,189 @@
+//! The private messages. Any of them may be lost or come twice: senders repeat until they are answered.
+
+use crate::ros::{Subscription, failure};
+use lodestone_console::Failure;
+use lodestone_flight::{Outcome, Progress};
+use lodestone_messages::Message;
+use lodestone_messages::lodestone_msgs::Packet;
+use lodestone_model::Command;
+use lodestone_sim::{Answer, Memory, Tick};
+use r2r::{Node, PublisherUntyped, QosProfile};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Raise it when a type here changes, so that nodes of two builds ignore each other.
+const PROTOCOL: u32 = 1;
+
+pub const HEARTBEAT: Duration = Duration::from_millis(100);
+/// A process that has not been heard for this long counts as gone.
+pub const SILENCE: Duration = Duration::from_secs(1);
+pub const RECORDER_SEAT: &str = "/recorder";
+
+/// Tells simulations apart: when `dynamics` started, in nanoseconds since 1970.
+pub type Epoch = u64;
+/// Tells a restarted process from the one before it.
+pub type Instance = u64;
+/// Numbers one sender's commands.
+pub type Ticket = u64;
+pub type Verdict = Result<(), String>;
+
+pub fn robot_of_seat(seat: &str) -> Option<&str> {
+    seat.strip_prefix('/')?.strip_suffix("/mobility")
+}
+
+/// A tick, to every participant.
+#[derive(Serialize, Deserialize)]
+pub struct Call<'a> {
+    pub epoch: Epoch,
+    pub tick: Cow<'a, Tick>,
+    /// For each process that did not answer the tick before.
+    pub handovers: Vec<(Instance, Memory)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Reply {
+    pub epoch: Epoch,
+    pub sender: Instance,
+    pub index: u64,
+    pub answer: Result<Answer, String>,
+    pub memory: Memory,
+}
+
+/// To `dynamics`: a heartbeat, with all that its sender wants.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Request {
+    pub epoch: Epoch,
+    pub sender: Instance,
+    /// Of the world that the sender has.
+    pub revision: Option<u32>,
+    /// The node that the sender means to be.
+    pub seat: Option<String>,
+    /// Its start-up parameters are in place, so that the first tick may begin.
+    pub ready: bool,
+    /// All that have no verdict yet.
+    pub commands: Vec<(Ticket, Command)>,
+    /// A robot and the id of a goal to report on.
+    pub watch: Option<(String, String)>,
+    pub bag: Option<BagStatus>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum BagStatus {
+    Open { recorded: u64, flushed: u64 },
+    Closed,
+    Failed(String),
+}
+
+/// From `dynamics`, to everyone.
+#[derive(Serialize, Deserialize)]
+pub struct Notice {
+    pub epoch: Epoch,
+    pub news: News,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum News {
+    Alive {
+        paused: Option<String>,
+        ending: bool,
+    },
+    /// As JSON.
+    World(String),
+    Verdicts(Instance, Vec<(Ticket, Verdict)>),
+    Watched(Instance, GoalNews),
+    /// With the reason.
+    Dismissed(Instance, String),
+    Ended,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum GoalNews {
+    UnderWay(Box<Progress>),
+    Over(Outcome),
+}
+
+/// Finished ticks, for the recorder.
+#[derive(Serialize, Deserialize)]
+pub struct Batch {
+    pub to: Instance,
+    pub folder: PathBuf,
+    /// As JSON, if it is not the one that the batch before had.
+    pub world: Option<String>,
+    /// Each an encoded tick with its answers.
+    pub records: Vec<Vec<u8>>,
+    /// Close the bag once it has this many ticks.
+    pub close_at: Option<u64>,
+}
+
+pub trait Channel: Serialize + DeserializeOwned {
+    const TOPIC: &str;
+    const QOS: QosProfile;
+}
+
+// Ticks and replies are best effort: reliable delivery would hold later ones up behind a lost one.
+impl Channel for Call<'_> {
+    const TOPIC: &'static str = "/lodestone/_calls";
+    const QOS: QosProfile = QosProfile::default().best_effort().keep_last(1);
+}
+
+impl Channel for Reply {
+    const TOPIC: &str = "/lodestone/_replies";
+    const QOS: QosProfile = QosProfile::default().best_effort().keep_last(1024);
+}
+
+impl Channel for Request {
+    const TOPIC: &str = "/lodestone/_requests";
+    const QOS: QosProfile = QosProfile::default().keep_last(256);
+}
+
+impl Channel for Notice {
+    const TOPIC: &str = "/lodestone/_notices";
+    const QOS: QosProfile = QosProfile::default().keep_last(256);
+}
+
+impl Channel for Batch {
+    const TOPIC: &str = "/lodestone/_batches";
+    const QOS: QosProfile = QosProfile::default().keep_last(128);
+}
+
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("these types have lengths that are known, and paths that are text")
+}
+
+pub struct Sender(PublisherUntyped);
+
+impl Sender {
+    pub fn new<T: Channel>(node: &mut Node) -> Result<Self, Failure> {
+        node.create_publisher_untyped(T::TOPIC, Packet::SCHEMA.name, T::QOS).map(Self).map_err(failure)
+    }
+
+    pub fn send(&self, value: &impl Channel) {
+        // One that could not be sent is one more that was lost.
+        let _ = self.0.publish_raw(&Packet { protocol: PROTOCOL, payload: encode(value) }.encode());
+    }
+}
+
+pub struct Receiver<T> {
+    packets: Subscription<Packet>,
+    has_warned: bool,
+    carries: PhantomData<T>,
+}
+
+impl<T: Channel> Receiver<T> {
+    pub fn new(node: &mut Node) -> Result<Self, Failure> {
+        Ok(Self { packets: Subscription::new(node, T::TOPIC, T::QOS)?, has_warned: false, carries: PhantomData })
+    }
+
+    pub fn take(&mut self) -> Option<T> {
+        let packet = self.packets.take()?;
+        let value = postcard::from_bytes(&packet.payload).ok().filter(|_| packet.protocol == PROTOCOL);
+        if value.is_none() && !std::mem::replace(&mut self.has_warned, true) {
+            tracing::warn!("ignoring a node of another Lodestone version on {}", T::TOPIC);
+        }
+        value
+    }
+}

@@ -1,0 +1,96 @@
+//! The parts of r2r that the nodes use, with its traps dealt with once.
+
+pub mod parameter_values;
+mod parameters;
+mod publishers;
+
+pub use parameters::{ParameterHost, ParameterServer};
+pub use publishers::Publishers;
+
+use futures::{FutureExt, Stream, StreamExt};
+use lodestone_console::Failure;
+use lodestone_messages::Message;
+use r2r::{Context, Node, QosProfile};
+use std::marker::PhantomData;
+use std::time::{Duration, Instant};
+
+/// The longest that a node sleeps, and so how often it looks at its public inputs.
+pub const POLL: Duration = Duration::from_millis(4);
+
+pub type Incoming<T> = Box<dyn Stream<Item = T> + Unpin>;
+
+pub fn failure(cause: r2r::Error) -> Failure {
+    Failure::Run(format!("ROS: {cause}"))
+}
+
+/// This program's arguments without ROS's, which run from `--ros-args` to `--` or the end.
+pub fn own_arguments() -> Vec<String> {
+    let mut for_ros = false;
+    let is_own = |word: &String| {
+        let was_for_ros = for_ros;
+        for_ros = word == "--ros-args" || for_ros && word != "--";
+        !(for_ros || was_for_ros)
+    };
+    std::env::args().filter(is_own).collect()
+}
+
+pub fn parse_arguments<T: clap::Parser>() -> T {
+    T::parse_from(own_arguments())
+}
+
+/// A node whose name starts with `_` is hidden from `ros2 node list`.
+pub fn create_node(name: &str, namespace: &str) -> Result<Node, Failure> {
+    // r2r panics on malformed --ros-args, after ROS has printed what is wrong with them.
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let context = std::panic::catch_unwind(Context::create);
+    std::panic::set_hook(hook);
+    let refusal = "ROS could not start: check --ros-args, the parameter files they name, and ROS_DOMAIN_ID";
+    let context = context.map_err(|_| Failure::BadInput(refusal.into()))?.map_err(failure)?;
+    Node::create(context, name, namespace).map_err(failure)
+}
+
+/// Each spin takes one message per subscription into a channel that drops what does not fit,
+/// so every stream must be emptied after every spin.
+pub fn take<T>(stream: &mut Incoming<T>) -> Option<T> {
+    stream.next().now_or_never().flatten()
+}
+
+/// A subscription that is decoded by our own CDR.
+pub struct Subscription<M>(Incoming<Vec<u8>>, PhantomData<M>);
+
+impl<M: Message> Subscription<M> {
+    pub fn new(node: &mut Node, topic: &str, qos: QosProfile) -> Result<Self, Failure> {
+        Ok(Self(Box::new(node.subscribe_raw(topic, M::SCHEMA.name, qos).map_err(failure)?), PhantomData))
+    }
+
+    pub fn take(&mut self) -> Option<M> {
+        let decoded = M::decode(&take(&mut self.0)?);
+        decoded.inspect_err(|cause| tracing::warn!("a {} was ignored: {cause}", M::SCHEMA.name)).ok()
+    }
+}
+
+/// Says yes once in each period.
+pub struct Every {
+    period: Duration,
+    next: Instant,
+}
+
+impl Every {
+    pub fn new(period: Duration) -> Self {
+        Self { period, next: Instant::now() }
+    }
+
+    pub fn is_due(&mut self) -> bool {
+        let now = Instant::now();
+        let due = now >= self.next;
+        if due {
+            self.next = now + self.period;
+        }
+        due
+    }
+
+    pub fn make_due(&mut self) {
+        self.next = Instant::now();
+    }
+}

@@ -1,0 +1,8 @@
+//! Programs that start a graph, or talk to one and then end.
+
+pub mod echo;
+pub mod robots;
+mod session;
+pub mod spawn;
+pub mod teleop;
+pub mod up;

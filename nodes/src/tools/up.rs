@@ -1,0 +1,83 @@
+//! Starts the nodes as separate processes, as `sim.launch.py` does, and stops them cleanly.
+
+use crate::lockstep::wire::RECORDER_SEAT;
+use crate::{children, ros};
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use lodestone_console::{Failure, UpArgs};
+use std::process::ExitStatus;
+use std::time::Duration;
+use tokio::process::{Child, Command};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::watch;
+
+/// How long a node may take to go once `dynamics` has, before it is killed.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// Run a scenario as separate ROS 2 nodes, until it ends or Ctrl-C
+#[derive(clap::Parser)]
+#[command(name = "up", version)]
+struct Args {
+    #[command(flatten)]
+    run: UpArgs,
+}
+
+pub fn main() -> Result<(), Failure> {
+    let Args { run } = ros::parse_arguments();
+    // Bad input is refused before anything starts. `dynamics` gives the warnings.
+    let scenario = run.inputs.source(run.scenario.as_deref()).load()?;
+    let mut names = vec!["/emff".to_owned(), "/contact".to_owned()];
+    names.extend(scenario.robot_names().map(|robot| format!("/{robot}/mobility")));
+    names.extend((!run.output.no_record).then(|| RECORDER_SEAT.to_owned()));
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::run)?;
+    let status =
+        runtime.block_on(supervise(&names)).map_err(|cause| Failure::Run(format!("cannot run the nodes: {cause}")))?;
+    match status.code() {
+        Some(0) => Ok(()),
+        Some(code) => Err(Failure::Status(code as u8)),
+        None => Err(Failure::Run(format!("/dynamics ended early ({status})"))),
+    }
+}
+
+/// Returns how `dynamics` ended, once every node has.
+async fn supervise(names: &[String]) -> std::io::Result<ExitStatus> {
+    let [interrupt, terminate, hang_up] =
+        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal);
+    let (mut interrupt, mut terminate, mut hang_up) = (interrupt?, terminate?, hang_up?);
+    let mut dynamics = Command::from(children::command("/dynamics")).args(std::env::args_os().skip(1)).spawn()?;
+    let (over, is_over) = watch::channel(false);
+    let mut nodes = FuturesUnordered::new();
+    for name in names {
+        nodes.push(attend(name, Command::from(children::command(name)).spawn()?, is_over.clone()));
+    }
+    let status = loop {
+        tokio::select! {
+            status = dynamics.wait() => break status,
+            Some(()) = nodes.next() => continue,
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hang_up.recv() => {}
+        }
+        // It closes the bag, and then lets the others go.
+        dynamics.id().into_iter().for_each(children::interrupt);
+    };
+    over.send_replace(true);
+    while nodes.next().await.is_some() {}
+    status
+}
+
+/// A node that dies is not restarted: the simulation pauses, and `dynamics` says how to carry on.
+async fn attend(name: &str, mut node: Child, mut is_over: watch::Receiver<bool>) {
+    tokio::select! {
+        status = node.wait() => {
+            status.iter().filter(|status| status.code().is_none()).for_each(|status| tracing::warn!("{name} ended ({status})"));
+            return;
+        }
+        _ = is_over.changed() => {}
+    }
+    node.id().into_iter().for_each(children::interrupt);
+    if tokio::time::timeout(GRACE, node.wait()).await.is_err() && node.kill().await.is_ok() {
+        tracing::warn!("{name} did not stop, and was killed");
+    }
+}
