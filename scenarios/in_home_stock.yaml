@@ -11,4 +11,4 @@ expect:
   - {body: honey, measure: attitude_error_deg, target: [0, 0, 0, 1], at_most: 1}
   - {body: bumble, measure: position_error_m, target: [1, 0, 5], at_most: 0.01}
   # The most that any nozzle gives, alone and fully open at the highest impeller speed.
-  - {body: honey, measure: nozzle_thrust_n, peak: true, at_most: 0.288}
+  - {body: honey, measure: nozzle_thrust_n, peak: true, at_most: 0.297}

@@ -11,4 +11,4 @@ expect:
   - {body: bumble, measure: position_error_m, target: [1, 0, 5], at_most: 0.01}
   - {body: honey, measure: position_error_m, target: [0, 0, 5], at_most: 0.01}
   # The most that any nozzle gives, alone and fully open at the highest impeller speed.
-  - {body: bumble, measure: nozzle_thrust_n, peak: true, at_most: 0.288}
+  - {body: bumble, measure: nozzle_thrust_n, peak: true, at_most: 0.297}

@@ -7,9 +7,9 @@ use crate::contact::Collider;
 use crate::{BodyState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
 use nalgebra::{Quaternion, Vector4};
 
-/// At this turn per step, Runge-Kutta loses about 1e-11 rad a step.
-const MAX_TURN_RAD: f64 = 0.03;
-/// 1.9e5 rad/s at the default tick.
+/// At this turn per step, Runge-Kutta loses about 1e-12 rad a step.
+const MAX_TURN_RAD: f64 = 0.01;
+/// 62,500 rad/s at the default tick.
 const MAX_FREE_STEPS: f64 = 1e5;
 
 /// The integrated quantities, or their rates. Vectors are in world axes.

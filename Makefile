@@ -1,0 +1,24 @@
+.PHONY: help demo ros test lint clean
+.NOTPARALLEL:
+
+help:
+	@echo 'make demo   build, fly the thesis experiments as ROS 2 nodes, and print the results'
+	@echo 'make ros    only build; then `. install/setup.sh`'
+	@echo 'make test   build, and run every test'
+	@echo 'make lint   rustfmt, clippy, ruff, mypy and shellcheck'
+	@echo 'make clean  remove what was built; runs/ stays'
+
+ros:
+	@scripts/build-ros
+
+demo: ros
+	@. install/setup.sh && python3 scripts/demo.py
+
+test: ros
+	@scripts/test
+
+lint: ros
+	@scripts/lint
+
+clean:
+	rm -rf build install target

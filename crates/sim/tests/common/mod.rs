@@ -1,0 +1,57 @@
+//! Runs scenario text, and keeps every tick.
+
+use lodestone_model::{Scenario, ScenarioSource};
+use lodestone_physics::{BodyState, Vec3};
+use lodestone_sim::{Answer, Summary, Tick};
+use std::ops::ControlFlow;
+
+pub struct Flight {
+    pub scenario: Scenario,
+    pub ticks: Vec<(Tick, Vec<Answer>)>,
+    pub summary: Summary,
+}
+
+pub fn load(text: &str) -> Scenario {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    ScenarioSource { scenario: Some(file.path().display().to_string()), ..Default::default() }.load().unwrap()
+}
+
+pub fn fly(text: &str) -> Flight {
+    let (scenario, mut ticks) = (load(text), Vec::new());
+    let summary = lodestone_sim::run(&scenario, None, |finished| {
+        ticks.push((finished.tick.clone(), finished.answers.to_vec()));
+        ControlFlow::Continue(())
+    });
+    Flight { scenario, ticks, summary }
+}
+
+impl Flight {
+    pub fn last(&self, body: usize) -> &BodyState {
+        &self.ticks.last().unwrap().0.states[body]
+    }
+
+    /// Momentum, and angular momentum about the origin, at each tick. Impellers are left out.
+    pub fn momenta(&self) -> impl Iterator<Item = [Vec3; 2]> {
+        self.ticks.iter().map(|(tick, _)| {
+            let mut totals = [Vec3::zeros(); 2];
+            for (body, state) in self.scenario.world.bodies.iter().zip(&tick.states) {
+                let mass = body.mechanism.root().mass;
+                let (com, velocity) = state.point(mass.com_m);
+                totals[0] += velocity * mass.mass_kg;
+                totals[1] += com.cross(&velocity) * mass.mass_kg
+                    + state.pose.rotation * (mass.inertia_kg_m2 * state.body_rate());
+            }
+            totals
+        })
+    }
+
+    #[track_caller]
+    pub fn assert_momenta_kept(&self, tolerance: f64) {
+        let first = self.momenta().next().unwrap();
+        let drift =
+            self.momenta().map(|now| (now[0] - first[0]).norm().max((now[1] - first[1]).norm())).fold(0.0, f64::max);
+        println!("momenta drift by {drift:e}");
+        assert!(drift < tolerance);
+    }
+}

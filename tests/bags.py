@@ -1,0 +1,25 @@
+"""Our bags, through readers that share no code with us."""
+
+from mcap.reader import make_reader
+from rosbags.highlevel import AnyReader
+
+
+def messages(run):
+    """Every message as (topic, time, bytes), read through the file's index with its checksums."""
+    with (run / "bag/bag_0.mcap").open("rb") as file:
+        entries = make_reader(file, validate_crcs=True).iter_messages()
+        return [(channel.topic, message.log_time, message.data) for _, channel, message in entries]
+
+
+def decoded(run):
+    """Lists of (time, message) by topic, decoded by the bag's own schemas."""
+    topics = {}
+    with AnyReader([run / "bag"]) as reader:
+        for connection, time_ns, data in reader.messages():
+            topics.setdefault(connection.topic, []).append((time_ns, reader.deserialize(data, connection.msgtype)))
+        assert {item.topic: item.msgcount for item in reader.connections} == {k: len(v) for k, v in topics.items()}
+    return topics
+
+
+def assert_complete(run, ticks):
+    assert [time_ns for time_ns, _ in decoded(run)["/clock"]] == [tick * 16_000_000 for tick in range(ticks)]

@@ -1,0 +1,118 @@
+"""An rclpy client for the tests. Takes a JSON list, a function's name and its arguments, and prints JSON."""
+
+import json
+import sys
+
+import rclpy
+from geometry_msgs.msg import PoseStamped
+from lodestone_msgs.action import Motion
+from lodestone_msgs.msg import MotionResult
+from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
+from rclpy.action import ActionClient
+from rclpy.parameter import Parameter, parameter_value_to_python
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Float64MultiArray
+
+rclpy.init()
+node = rclpy.create_node("probe")
+
+
+def spin_until(condition):
+    while not (result := condition()):
+        rclpy.spin_once(node, timeout_sec=0.02)
+    return result
+
+
+def result_of(future):
+    spin_until(future.done)
+    return future.result()
+
+
+def call(service, name, **fields):
+    client = node.create_client(service, name)
+    spin_until(client.service_is_ready)
+    return result_of(client.call_async(service.Request(**fields)))
+
+
+def pose(numbers, frame=""):
+    message = PoseStamped()
+    message.header.frame_id = frame
+    position, rotation = message.pose.position, message.pose.orientation
+    position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w = map(float, numbers)
+    return message
+
+
+def get(target, name):
+    return parameter_value_to_python(call(GetParameters, f"{target}/get_parameters", names=[name]).values[0])
+
+
+def names(target):
+    return call(ListParameters, f"{target}/list_parameters").result.names
+
+
+def set_each(target, values):
+    parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values]
+    results = call(SetParameters, f"{target}/set_parameters", parameters=parameters).results
+    return [result.successful or result.reason for result in results]
+
+
+def currents(robot, lists):
+    """Publish each list in turn, and wait until the coils carry the last."""
+    seen = []
+    node.create_subscription(Float64MultiArray, f"/{robot}/emff/coil_current", lambda m: seen.append(list(m.data)), 10)
+    publisher = node.create_publisher(Float64MultiArray, f"/{robot}/emff/current", 10)
+    spin_until(lambda: seen and publisher.get_subscription_count())
+    for amperes in lists:
+        publisher.publish(Float64MultiArray(data=amperes))
+    spin_until(lambda: seen[-1] == lists[-1])
+    return sorted({tuple(amperes) for amperes in seen})
+
+
+def publish_goals(robot, goals):
+    results = []
+    latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    node.create_subscription(MotionResult, f"/{robot}/mob/result", results.append, latched)
+    publisher = node.create_publisher(PoseStamped, f"/{robot}/mob/goal", 10)
+    spin_until(publisher.get_subscription_count)
+    for count, goal in enumerate(goals):
+        publisher.publish(pose(*goal))
+        spin_until(lambda count=count: len(results) > count)
+    return [[result.response, result.fsm_result] for result in results]
+
+
+def act(robot, goals):
+    """Send each goal. One marked `then` is cancelled, or left running for the next, once it gives feedback."""
+    client = ActionClient(node, Motion, f"/{robot}/mob/motion")
+    spin_until(client.server_is_ready)
+    sent = []
+    for fields in goals:
+        then, feedback = fields.pop("then", None), []
+        goal = Motion.Goal(**fields | {"states": [pose(numbers) for numbers in fields.get("states", [])]})
+        handle = result_of(client.send_goal_async(goal, feedback_callback=feedback.append))
+        outcome = handle.get_result_async()
+        spin_until(feedback.__len__ if then else outcome.done)
+        if then == "cancel":
+            result_of(handle.cancel_goal_async())
+            spin_until(outcome.done)
+        sent.append((outcome, feedback))
+    return [
+        {
+            "status": result_of(outcome).status,
+            "response": outcome.result().result.response,
+            "waypoints": sorted({message.feedback.progress.index for message in feedback}),
+        }
+        for outcome, feedback in sent
+    ]
+
+
+def nodes(count):
+    def listed():
+        found = node.get_node_names_and_namespaces()
+        shown = [f"{space.rstrip('/')}/{name}" for name, space in found if name[0] != "_" and name != "probe"]
+        return len(shown) >= count and sorted(shown)
+
+    return spin_until(listed)
+
+
+function, *arguments = json.loads(sys.argv[1])
+print(json.dumps(globals()[function](*arguments)))

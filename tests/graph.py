@@ -1,0 +1,144 @@
+"""A ROS graph of a test's own, and the processes on it."""
+
+import contextlib
+import fcntl
+import itertools
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAMS = ROOT / "install/lib/lodestone"
+# Above 101 a domain's ports fall among those that Linux hands out at random.
+DOMAINS = itertools.cycle(range(30, 101))
+
+TWO_ROBOTS = """
+materials: {pad: {stiffness: 1.0e5}}
+bodies:
+  honey: {model: astrobee_rings, position_m: [0, 0, 5]}
+  bumble: {model: astrobee_rings, position_m: [5, 0, 5]}
+"""
+
+
+def wait_until(condition, what, timeout=40):
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what() if callable(what) else what}"
+        time.sleep(0.02)
+    return result
+
+
+class Process:
+    """Leads a session of its own, as in a terminal, so that all it starts can be found."""
+
+    def __init__(self, words, graph, number, **options):
+        self.log = graph.folder / f"process-{number}.log"
+        with self.log.open("w") as log:
+            self.popen = subprocess.Popen(
+                words,
+                cwd=graph.folder,
+                env=graph.env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **options,
+            )
+
+    def output(self):
+        return self.log.read_text()
+
+    def wait_for(self, text, times=1):
+        wait_until(lambda: self.output().count(text) >= times, lambda: f"{text!r} in:\n{self.output()}")
+
+    def wait(self):
+        wait_until(lambda: self.popen.poll() is not None, lambda: f"the end of:\n{self.output()}", timeout=120)
+        return self.popen.returncode
+
+    def members(self):
+        """The command line of each live process in this session, by id."""
+        found = {}
+        for entry in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if os.getsid(int(entry.name)) == self.popen.pid and (words := (entry / "cmdline").read_text()):
+                    found[int(entry.name)] = words.split("\0")[:-1]
+        return found
+
+    def member(self, program):
+        return next((pid, words) for pid, words in self.members().items() if Path(words[0]).name == program)
+
+    def press_ctrl_c(self):
+        os.killpg(self.popen.pid, signal.SIGINT)
+        return self.wait()
+
+
+class Graph(contextlib.ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        self.processes = []
+        self.env = os.environ | {
+            "ROS_DOMAIN_ID": str(self._claim_domain()),
+            "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+            "ROS_STATIC_PEERS": "",
+            "ROS_HOME": str(folder / "ros"),
+        }
+        self.callback(self._end_processes)
+
+    def _claim_domain(self):
+        """The lock keeps two test runs on one machine apart."""
+        for domain in DOMAINS:
+            lock = self.enter_context(Path(tempfile.gettempdir(), f"lodestone-domain-{os.getuid()}-{domain}").open("w"))
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return domain
+
+    def _end_processes(self):
+        # Politely first, so that DDS removes its shared memory.
+        for how in (signal.SIGCONT, signal.SIGINT, signal.SIGKILL):
+            for pid in [pid for process in self.processes for pid in process.members()]:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, how)
+            deadline = time.monotonic() + (5 if how == signal.SIGINT else 0)
+            while any(process.members() for process in self.processes) and time.monotonic() < deadline:
+                time.sleep(0.05)
+        for process in self.processes:
+            process.popen.wait()
+
+    def start(self, *words, **options):
+        # A shell may have started the tests with SIGINT ignored, which children would inherit.
+        words = ["env", "--default-signal=INT", *map(str, words)]
+        self.processes.append(Process(words, self, len(self.processes), **options))
+        return self.processes[-1]
+
+    def run(self, *words, code=0):
+        """Return what the command printed."""
+        process = self.start(*words)
+        assert process.wait() == code, process.output()
+        return process.output()
+
+    def scenario(self, text):
+        (self.folder / "scenario.yaml").write_text(text)
+        return "scenario.yaml"
+
+    def up(self, *words):
+        process = self.start("lodestone", "up", "--out", "live", *words)
+        process.wait_for("running")
+        return process
+
+    def client(self, *words):
+        """Run tests/clients/probe.py under ROS's own Python, and return its answer."""
+        printed = self.run(shutil.which("python3"), ROOT / "tests/clients/probe.py", json.dumps(words))
+        return json.loads(printed.splitlines()[-1])
+
+    def export(self, run, *words):
+        done = subprocess.run(["lodestone", "export", run, *words], cwd=self.folder, capture_output=True, check=True)
+        return done.stdout.decode()
+
+    def summary(self, run="live"):
+        return json.loads((self.folder / run / "summary.json").read_text())

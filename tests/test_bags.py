@@ -1,0 +1,61 @@
+"""What a recorded run holds, read by the rosbags package."""
+
+import json
+import math
+
+import bags
+import pytest
+from rosbags.highlevel import AnyReader
+from rosbags.typesys import Stores, get_typestore
+
+EACH_TICK = ["/clock", "/tf", "/gazebo/model_states", "/contacts"] + [
+    f"/{robot}/{topic}"
+    for robot in ("honey", "bumble")
+    for topic in (
+        *("loc/truth/pose", "loc/truth/twist", "loc/pose", "loc/twist", "odom", "hw/fans", "mob/progress"),
+        *("emff/wrench", "emff/coil_current", "contact/wrench"),
+    )
+]
+NOW_AND_THEN = ["/tf_static", "/diagnostics", "/lodestone/world", "/lodestone/commands"]
+
+
+def xyz(vector):
+    return [vector.x, vector.y, vector.z]
+
+
+@pytest.mark.parametrize("command", [["run"], ["up", "--speed=max"]], ids=["run", "up"])
+def test_rosbags_decodes_every_topic_and_no_tick_is_missing(graph, command):
+    graph.run("lodestone", *command, "rendezvous", "--out=live")
+    topics = bags.decoded(graph.folder / "live")
+    assert set(topics) == {*EACH_TICK, *NOW_AND_THEN, "/honey/mob/result", "/bumble/mob/result"}
+    for topic in EACH_TICK:
+        assert [time_ns for time_ns, _ in topics[topic]] == list(range(0, 40_000_000_001, 16_000_000)), topic
+    for time_ns, message in (entry for entries in topics.values() for entry in entries):
+        if hasattr(message, "header"):
+            assert message.header.stamp.sec * 10**9 + message.header.stamp.nanosec == time_ns
+    assert [body["name"] for body in json.loads(topics["/lodestone/world"][0][1].json)["bodies"]] == ["honey", "bumble"]
+
+
+def test_the_embedded_standard_types_are_jazzys(graph):
+    graph.run("lodestone", "run", "rendezvous", "--out=live", "--set=duration_s=0", "--set=expect=[]")
+    jazzy = get_typestore(Stores.ROS2_JAZZY)
+    with AnyReader([graph.folder / "live/bag"]) as reader:
+        shared = [name for name in reader.typestore.fielddefs if name in jazzy.fielddefs]
+        assert len(shared) >= 24
+        for name in shared:
+            assert reader.typestore.hash_rihs01(name) == jazzy.hash_rihs01(name), name
+
+
+def test_each_twist_is_in_the_axes_that_its_topic_promises(graph):
+    turned = "orientation: [0, 0, 1, 1], velocity_m_s: [1, 0, 0], body_rate_rad_s: [0.5, 0, 0]"
+    scenario = graph.scenario(f"{{duration_s: 0, bodies: {{honey: {{model: astrobee, {turned}}}}}}}")
+    graph.run("lodestone", "run", scenario, "--out=live")
+    first = {topic: entries[0][1] for topic, entries in bags.decoded(graph.folder / "live").items()}
+    for twist, linear, angular in [
+        (first["/gazebo/model_states"].twist[0], [1, 0, 0], [0, 0.5, 0]),
+        (first["/honey/loc/truth/twist"].twist, [1, 0, 0], [0.5, 0, 0]),
+        (first["/honey/odom"].twist.twist, [0, -1, 0], [0.5, 0, 0]),
+    ]:
+        assert math.dist(xyz(twist.linear) + xyz(twist.angular), linear + angular) < 1e-12
+    (transform,) = first["/tf"].transforms
+    assert (transform.header.frame_id, transform.child_frame_id) == ("world", "honey/body")

@@ -1,0 +1,91 @@
+"""What a guest's own ROS programs can do."""
+
+import json
+import math
+import shutil
+
+import bags
+from graph import ROOT, TWO_ROBOTS
+
+MOVE, STOP, IDLE = 3, 0, 1
+SUCCEEDED, CANCELED, ABORTED = 4, 5, 6
+
+
+def at(x, y=0):
+    return [x, y, 5, 0, 0, 0, 1]
+
+
+def test_a_client_that_knows_only_geometry_msgs_sees_the_robot_arrive(graph):
+    graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
+    assert "arrived" in graph.run(shutil.which("python3"), ROOT / "tests/clients/guest.py")
+    assert "goal_id: mob/goal" in graph.run("lodestone", "echo", "honey/mob/result", "--once")
+
+
+def test_bad_goals_are_refused_and_the_simulation_is_unharmed(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
+    goals = [[at(math.nan)], [[1, 0, 5, 0, 0, 0, 0]], [at(1e300)], [at(1), "map"], [at(0.2), "world"]]
+    results = graph.client("publish_goals", "honey", goals)
+    assert [response for response, _ in results] == [-14, -14, -14, -39, 1]
+    assert "NaN" in results[0][1] and "zero quaternion" in results[1][1]
+    assert up.press_ctrl_c() == 0
+    assert math.dist(graph.summary()["bodies"][0]["position_m"], [0.2, 0, 5]) < 0.005
+
+
+def test_the_motion_action_flies_waypoints_and_can_be_cancelled_or_preempted(graph):
+    graph.up(graph.scenario(TWO_ROBOTS), "--speed=15")
+    goals = [
+        {"command": MOVE, "states": [at(0.3), at(0.3, 0.3)]},
+        {"command": MOVE, "states": [at(-30)], "then": "cancel"},
+        {"command": MOVE, "states": [at(-30)], "then": "leave"},
+        {"command": STOP},
+        {"command": MOVE},
+        {"command": MOVE, "states": [at(1)], "flight_mode": "warp"},
+        {"command": 9},
+        {"command": IDLE},
+    ]
+    results = graph.client("act", "honey", goals)
+    assert [(result["status"], result["response"]) for result in results] == [
+        (SUCCEEDED, 1),
+        (CANCELED, -38),
+        (ABORTED, 0),
+        (SUCCEEDED, 1),
+        (ABORTED, -13),
+        (ABORTED, -10),
+        (ABORTED, -14),
+        (SUCCEEDED, 1),
+    ]
+    assert results[0]["waypoints"] == [0, 1]
+
+
+def test_currents_come_from_the_topic_or_a_parameter_and_are_recorded(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=5")
+    assert graph.client("currents", "honey", [[math.nan], [1.0, 2.0], [13.7]]) == [[0.0], [13.7]]
+    assert graph.client("set_each", "/emff", [["coil_current_a.bumble", [13.7]]]) == [True]
+    assert graph.client("get", "/emff", "coil_current_a.honey") == [13.7]
+    assert up.press_ctrl_c() == 0
+    assert "honey has 1 coil(s), but 2" in up.output()
+
+    topics = bags.decoded(graph.folder / "live")
+    assert [json.loads(message.json)["current"]["body"] for _, message in topics["/lodestone/commands"]] == [
+        "honey",
+        "bumble",
+    ]
+    # Ten radii and more apart, the dipole law is within 3%.
+    assert math.isclose(topics["/honey/emff/wrench"][-1][1].wrench.force.x, 0.166788 / 5**4, rel_tol=0.03)
+
+
+def test_parameters_are_checked_and_read_back(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS))
+    values = [["gains.pos_kp", 2], ["gains.pos_kd", 1.0], ["gains.vel_kd", -1.0], ["gains.att_kp", math.nan]]
+    good, misspelt, negative, not_a_number = graph.client("set_each", "/honey/mobility", values)
+    assert good is True and "did you mean" in misspelt and "negative" in negative and "finite" in not_a_number
+    assert graph.client("get", "/honey/mobility", "gains.pos_kp") == 2.0
+    assert graph.client("get", "/bumble/mobility", "gains.pos_kp") == 0.6
+    assert graph.client("set_each", "/contact", [["materials.pad.friction", 0.5]]) == [True]
+    assert graph.client("names", "/recorder") == ["bag", "use_sim_time"]
+
+    speed, tick = graph.client("set_each", "/dynamics", [["speed", "max"], ["tick_s", 0.001]])
+    assert speed is True and "cannot be changed" in tick
+    assert graph.client("set_each", "/dynamics", [["speed", 1], ["environment.air_density_kg_m3", 1.2]]) == [True] * 2
+    assert graph.client("set_each", "/emff", [["model", "thesis_printed"]]) == [True]
+    up.wait_for("thesis_printed coil model is wrong")

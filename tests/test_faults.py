@@ -1,0 +1,113 @@
+"""Interrupts, killed nodes and a full disk."""
+
+import os
+import resource
+import signal
+import time
+
+import bags
+import pytest
+from graph import PROGRAMS, TWO_ROBOTS, wait_until
+
+
+def wait_for_some_bag(graph, size=300_000):
+    bag = graph.folder / "live/bag/bag_0.mcap"
+    wait_until(lambda: bag.exists() and bag.stat().st_size > size, "the bag to grow")
+
+
+def assert_stopped_whole(graph):
+    assert graph.summary()["status"] == "stopped"
+    bags.assert_complete(graph.folder / "live", graph.summary()["ticks"])
+
+
+@pytest.mark.parametrize("command", ["up", "run"])
+def test_ctrl_c_leaves_a_complete_bag_and_no_process(graph, command):
+    speed = ["--speed=max"] if command == "up" else []
+    process = graph.start("lodestone", command, graph.scenario(TWO_ROBOTS), "--out=live", *speed)
+    wait_for_some_bag(graph)
+    assert process.press_ctrl_c() == 0, process.output()
+    assert process.members() == {}
+    assert_stopped_whole(graph)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_to_up_alone_stops_every_node(graph, how):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
+    graph.run("lodestone", "spawn", "queen", "--pose", "0 3 5")
+    wait_for_some_bag(graph)
+    up.popen.send_signal(how)
+    wait_until(lambda: up.members() == {}, up.members)
+    assert_stopped_whole(graph)
+
+
+@pytest.mark.parametrize(
+    ("program", "how"),
+    [(name, signal.SIGKILL) for name in ("emff", "contact", "mobility", "recorder")] + [("recorder", signal.SIGINT)],
+)
+def test_a_killed_node_pauses_the_run_and_carries_on_unchanged(graph, program, how):
+    up = graph.up("rendezvous", "--speed=8")
+    wait_for_some_bag(graph, 1_000_000)
+    pid, words = up.member(program)
+    os.kill(pid, how)
+    up.wait_for(f"/{program}. To carry on, start:")
+    assert up.output().splitlines()[-1].split() == words
+
+    restarted = graph.start(*words)
+    assert (up.wait(), restarted.wait()) == (0, 0), up.output()
+    graph.run("lodestone", "run", "rendezvous", "--out=alone")
+    assert bags.messages(graph.folder / "live") == bags.messages(graph.folder / "alone")
+
+
+def test_a_frozen_node_pauses_the_run_and_the_clock_stands_still(graph):
+    up = graph.up("rendezvous", "--speed=8")
+    pid, _ = up.member("emff")
+    os.kill(pid, signal.SIGSTOP)
+    up.wait_for("waiting for /emff")
+    assert "waiting for /emff" in graph.run("lodestone", "echo", "diagnostics", "--once")
+    clock = graph.start("lodestone", "echo", "clock")
+    time.sleep(1)
+    assert clock.output() == ""
+    os.kill(pid, signal.SIGCONT)
+    assert up.wait() == 0
+    assert "clock:" in clock.output()
+
+
+def test_ctrl_c_completes_the_bag_even_without_a_recorder(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
+    wait_for_some_bag(graph)
+    os.kill(up.member("recorder")[0], signal.SIGKILL)
+    up.wait_for("waiting for /recorder")
+    assert up.press_ctrl_c() == 0
+    assert_stopped_whole(graph)
+
+
+def test_when_dynamics_is_killed_the_rest_stop_and_the_bag_is_closed(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
+    wait_for_some_bag(graph)
+    os.kill(up.member("dynamics")[0], signal.SIGKILL)
+    assert up.wait() == 1 and "/dynamics ended early" in up.output()
+    assert up.members() == {}
+    assert len(bags.decoded(graph.folder / "live")["/clock"]) > 10
+
+
+def test_a_second_node_or_simulation_gives_way_to_the_first(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
+    assert "/emff is running already" in graph.run(PROGRAMS / "emff", code=2)
+    assert "another simulation" in graph.run("lodestone", "up", "--no-record", code=1)
+    graph.run("lodestone", "teleop", "-ns", "honey", "-move", "-pos", "0.1")
+    assert up.press_ctrl_c() == 0
+    assert_stopped_whole(graph)
+
+
+@pytest.mark.parametrize("command", ["up", "run"])
+def test_a_full_disk_stops_the_run_and_what_was_saved_can_be_read(graph, command):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, 3_000_000))
+
+    speed = ["--speed=max"] if command == "up" else []
+    words = ["lodestone", command, "rendezvous", "--out=live", *speed]
+    process = graph.start(*words, preexec_fn=limit_file_size, restore_signals=False)
+    assert process.wait() == 1
+    assert "bag_0.mcap: File too large" in process.output() and "panicked" not in process.output()
+    assert graph.export("live").count("\n") > 200

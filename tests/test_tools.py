@@ -1,0 +1,64 @@
+"""teleop, spawn and echo."""
+
+import math
+
+import yaml
+from graph import TWO_ROBOTS
+
+
+def test_the_steps_of_the_thesis_appendix_work_with_our_own_commands(graph):
+    up = graph.up("--speed=max")
+    graph.run("lodestone", "spawn", "honey", "--pose", "0 0 5")
+    moved = graph.run("lodestone", "teleop", "-move", "-pos", "3 0 5")
+    assert "Result: Motion completed successfully (response: 1)" in moved
+    graph.run("lodestone", "spawn", "bumble", "--pose", "5 0 5", "--model", "astrobee_rings")
+    graph.run("lodestone", "teleop", "-ns", "bumble", "-move", "-att", "-1.5 0 0 1")
+
+    states = next(yaml.safe_load_all(graph.run("lodestone", "echo", "gazebo/model_states", "--once")))
+    assert states["name"] == ["honey", "bumble"]
+    assert math.dist(states["pose"][0]["position"].values(), [3, 0, 5]) < 0.01
+    assert math.dist(states["pose"][1]["orientation"].values(), [0, 0, math.sin(-0.75), math.cos(0.75)]) < 0.005
+    assert up.press_ctrl_c() == 0
+    assert up.members() == {}
+
+
+def test_bad_requests_exit_2_with_one_message(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS))
+    for words, cause in [
+        (["teleop", "-stop"], "choose a robot with -ns: honey, bumble"),
+        (["teleop", "-ns", "hony", "-stop"], "did you mean 'honey'?"),
+        (["teleop", "-ns", "honey", "-prep", "-mode", "fast"], "unknown flight mode 'fast'"),
+        (["spawn", "honey", "--pose", "9 9 9"], "duplicate name"),
+        (["spawn", "queen", "--pose", "0.1 0 5"], "would overlap 'honey'"),
+        (["spawn", "queen", "--pose", "0 0.5 5", "--model", "astrobee_rings"], "wires cross"),
+        (["spawn", "queen", "--pose", "1 2 3 0 0 0 0"], "zero quaternion"),
+        (["spawn", "queen", "--pose", "-1 2"], 'expected "x y z"'),
+        (["spawn", "2b"], "cannot name a body"),
+        (["echo", "gazebo/model_state", "--connect", "3"], "did you mean '/gazebo/model_states'?"),
+    ]:
+        printed = graph.run("lodestone", *words, code=2)
+        assert cause in printed and printed.count("error") == 1
+    assert up.press_ctrl_c() == 0
+    assert [body["position_m"] for body in graph.summary()["bodies"]] == [[0, 0, 5], [5, 0, 5]]
+
+
+def test_teleop_shows_progress_and_fails_when_its_move_does(graph):
+    wall = "  wall: {shape: {box: [0.1, 3, 3]}, fixed: true, position_m: [-0.5, 0, 5]}\n"
+    graph.up(graph.scenario(TWO_ROBOTS + wall), "--speed=10")
+    printed = graph.run("lodestone", "teleop", "-ns", "honey", "-move", "-pos", "-2", code=1)
+    assert "[CONTROLLING]" in printed and "(response: -23)" in printed
+
+
+def test_ctrl_c_cancels_the_move_and_the_end_of_the_simulation_fails_it(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS))
+    first, second = (graph.start("lodestone", "teleop", "-ns", ns, "-move", "-pos", "50") for ns in ("honey", "bumble"))
+    first.wait_for("POS:")
+    second.wait_for("POS:")
+    assert first.press_ctrl_c() == 1 and "Cancelled" in first.output()
+    up.press_ctrl_c()
+    assert second.wait() == 1 and "the simulation ended" in second.output()
+
+
+def test_with_no_simulation_the_tools_say_so(graph):
+    assert "lodestone up" in graph.run("lodestone", "teleop", "-stop", "-connect", "0.5", code=1)
+    assert "no simulation" in graph.run("lodestone", "echo", "clock", "--connect", "1", code=1)
