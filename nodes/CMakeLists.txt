@@ -41,6 +41,7 @@ add_custom_target(programs ALL
 
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone" DESTINATION bin)
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone-nodes" DESTINATION lib/lodestone)
+install(FILES fastdds.xml DESTINATION lib/lodestone)
 # One program that acts by the name it is called with.
 foreach(name dynamics emff contact mobility recorder up robots teleop spawn echo)
   install(CODE "file(CREATE_LINK lodestone-nodes

@@ -30,6 +30,7 @@ const PROGRAMS: [(&str, Program); 10] = [
 ];
 
 fn main() -> ExitCode {
+    ros::use_own_dds_profile();
     lodestone_console::start_logging();
     children::stop_with_parent();
     let called = PathBuf::from(std::env::args_os().next().unwrap_or_default());

@@ -23,6 +23,17 @@ pub fn failure(cause: r2r::Error) -> Failure {
     Failure::Run(format!("ROS: {cause}"))
 }
 
+/// Unless the user has a profile of their own. Call it first, while the process has one thread.
+#[allow(unsafe_code)]
+pub fn use_own_dds_profile() {
+    const VARIABLES: [&str; 2] = ["FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"];
+    let profile = std::env::current_exe().unwrap_or_default().with_file_name("fastdds.xml");
+    if profile.is_file() && VARIABLES.iter().all(|name| std::env::var_os(name).is_none()) {
+        // SAFETY: there is no other thread that could be reading the environment.
+        unsafe { std::env::set_var(VARIABLES[0], profile) };
+    }
+}
+
 /// This program's arguments without ROS's, which run from `--ros-args` to `--` or the end.
 pub fn own_arguments() -> Vec<String> {
     let mut for_ros = false;
