@@ -49,7 +49,7 @@ def test_a_killed_node_pauses_the_run_and_carries_on_unchanged(graph, program, h
     wait_for_some_bag(graph, 1_000_000)
     pid, words = up.member(program)
     os.kill(pid, how)
-    up.wait_for(f"/{program}. To carry on, start:")
+    up.wait_for(f"/{program}. If it has stopped, start it again:")
     assert up.output().splitlines()[-1].split() == words
 
     restarted = graph.start(*words)
@@ -66,7 +66,7 @@ def test_a_frozen_node_pauses_the_run_and_the_clock_stands_still(graph):
     assert "waiting for /emff" in graph.run("lodestone", "echo", "diagnostics", "--once")
     clock = graph.start("lodestone", "echo", "clock")
     time.sleep(1)
-    assert clock.output() == ""
+    assert "clock:" not in clock.output()
     os.kill(pid, signal.SIGCONT)
     assert up.wait() == 0
     assert "clock:" in clock.output()

@@ -191,7 +191,7 @@ impl Conductor {
                 Some(reason) => {
                     let commands: String =
                         absent.iter().map(|name| format!("\n    {}", children::command_line(name))).collect();
-                    tracing::warn!("{reason}. To carry on, start:{commands}");
+                    tracing::warn!("{reason}. If it has stopped, start it again:{commands}");
                 }
                 None => tracing::info!("carrying on from {} s", world.time_s(tick)),
             }

@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-const BATCH_BYTES: usize = 32 << 10;
+const BATCH_BYTES: usize = 16 << 10;
 const BATCH_WAIT: Duration = Duration::from_millis(50);
 /// With this much unconfirmed the simulation waits: a slow disk slows the tick, and nothing is dropped.
-const WINDOW_BYTES: usize = 8 * BATCH_BYTES;
-const RESEND_AFTER: Duration = Duration::from_millis(500);
+const WINDOW_BYTES: usize = 4 * BATCH_BYTES;
+const RESEND_AFTER: Duration = Duration::from_millis(200);
 
 struct Record {
     world_json: Rc<str>,

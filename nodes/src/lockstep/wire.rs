@@ -124,7 +124,8 @@ pub trait Channel: Serialize + DeserializeOwned {
     const QOS: QosProfile;
 }
 
-// Ticks and replies are best effort: reliable delivery would hold later ones up behind a lost one.
+// Ticks, replies and batches are best effort: reliable delivery would hold later ones up behind a lost one,
+// and for good while a killed reader is still matched.
 impl Channel for Call<'_> {
     const TOPIC: &'static str = "/lodestone/_calls";
     const QOS: QosProfile = QosProfile::default().best_effort().keep_last(1);
@@ -147,7 +148,7 @@ impl Channel for Notice {
 
 impl Channel for Batch {
     const TOPIC: &str = "/lodestone/_batches";
-    const QOS: QosProfile = QosProfile::default().keep_last(128);
+    const QOS: QosProfile = QosProfile::default().best_effort().keep_last(128);
 }
 
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
