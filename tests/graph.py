@@ -93,7 +93,8 @@ class Graph(contextlib.ExitStack):
     def _claim_domain(self):
         """The lock keeps two test runs on one machine apart."""
         for domain in DOMAINS:
-            lock = self.enter_context(Path(tempfile.gettempdir(), f"lodestone-domain-{os.getuid()}-{domain}").open("w"))
+            path = Path(tempfile.gettempdir(), f"lodestone-domain-{os.getuid()}-{domain}")
+            lock = self.enter_context(path.open("w"))
             with contextlib.suppress(BlockingIOError):
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 return domain
