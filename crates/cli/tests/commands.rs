@@ -122,6 +122,7 @@ fn coils_names_the_line_of_a_bad_row_and_prints_nothing() {
         ("0.35,100,NaN,0.35,100,1,1,0,0,1,0,0", "t.csv:3: current_a: expected a finite number"),
         ("0.35,100,1,0.35,100,1,1,0,0,0,0,0", "t.csv:3: nx, ny, nz: a zero axis"),
         ("0.35,100,1,0.35,100,1,1,0,0", "t.csv:3: nx: expected a finite number"),
+        ("#DIV/0!,100,1,0.35,100,1,1,0,0,1,0,0", "t.csv:3: radius_a: expected a finite number"),
         ("0,35,100,1,0.35,100,1,1,0,0,1,0,0", "t.csv:3: 13 cells under 12 columns"),
     ] {
         let shell = Shell::with(&[("t.csv", &format!("{COIL_COLUMNS}\n1,1,1,1,1,1,5,0,0,1,0,0\n{row}\n"))]);

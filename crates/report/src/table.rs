@@ -39,12 +39,14 @@ impl Table {
 
         let body = text.splitn(lines_above + 1, '\n').last().unwrap_or_default();
         let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All).comment(Some(b'#'));
+        builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
         let mut rows = Vec::new();
         for record in builder.from_reader(body.trim_start_matches('#').as_bytes()).into_records() {
             let cells = record.map_err(|cause| InputError::new(&name, cause))?;
             let line = lines_above + cells.position().map_or(0, |position| position.line() as usize);
-            if cells.iter().any(|cell| !cell.is_empty()) {
+            // The space tells a comment from a spreadsheet's #DIV/0!, which must not drop its row unseen.
+            let is_comment = cells.get(0).is_some_and(|cell| cell == "#" || cell.starts_with("# "));
+            if !is_comment && cells.iter().any(|cell| !cell.is_empty()) {
                 rows.push(Row { line, cells });
             }
         }
