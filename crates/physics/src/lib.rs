@@ -1,13 +1,14 @@
-//! Rigid bodies, contact, magnetics and fans. SI units throughout; no I/O.
+//! Rigid and jointed bodies, contact, magnetics and fans. SI units throughout; no I/O.
 
 pub mod contact;
 pub mod fans;
 pub mod magnetics;
 mod mass;
 mod mechanism;
+pub mod multibody;
 mod spatial;
 pub mod step;
 
 pub use mass::{MassError, MassProperties};
-pub use mechanism::{BodyState, JointState, Link, LinkId, Mechanism};
+pub use mechanism::{BodyState, Link, LinkId, LinkState, Mechanism};
 pub use spatial::{Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, rotation_vector, smooth_step};

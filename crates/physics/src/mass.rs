@@ -59,11 +59,17 @@ impl MassProperties {
 
     /// The same matter, described in the parent frame.
     pub fn transformed(&self, parent_from_link: &Pose) -> Self {
-        let rotation = parent_from_link.rotation.to_rotation_matrix().into_inner();
+        let turned = self.turned(parent_from_link.rotation.to_rotation_matrix().matrix());
+        Self { com_m: parent_from_link.translation.vector + turned.com_m, ..turned }
+    }
+
+    /// The same about the same origin, where the link's axes are the columns of `axes`.
+    #[inline]
+    pub fn turned(&self, axes: &Mat3) -> Self {
         Self {
             mass_kg: self.mass_kg,
-            com_m: parent_from_link.translation.vector + rotation * self.com_m,
-            inertia_kg_m2: rotation * self.inertia_kg_m2 * rotation.transpose(),
+            com_m: axes * self.com_m,
+            inertia_kg_m2: axes * self.inertia_kg_m2 * axes.transpose(),
         }
     }
 
@@ -78,6 +84,7 @@ impl MassProperties {
         Self { mass_kg, com_m, inertia_kg_m2: self.inertia_about(com_m) + other.inertia_about(com_m) }
     }
 
+    #[inline]
     pub fn inertia_about(&self, point: Vec3) -> Mat3 {
         let arm = self.com_m - point;
         self.inertia_kg_m2 + (Mat3::identity() * arm.norm_squared() - arm * arm.transpose()) * self.mass_kg

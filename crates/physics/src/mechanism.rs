@@ -2,7 +2,8 @@
 
 use crate::contact::Collider;
 use crate::fans::FanState;
-use crate::{MassProperties, Pose, Vec3};
+use crate::multibody::{Linkage, LinkageState, link_states};
+use crate::{MassProperties, Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// The constant part of one body. Loads, coils and shapes attach to its links.
@@ -10,11 +11,13 @@ use serde::{Deserialize, Serialize};
 pub struct Mechanism {
     /// The root link is welded to the world.
     pub fixed: bool,
-    /// The root comes first. Links welded together are merged, so without joints there is one.
+    /// The root comes first, and a parent before its children. Links welded together are merged.
     pub links: Vec<Link>,
+    /// Empty for a single rigid body.
+    pub linkage: Linkage,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     pub mass: MassProperties,
     pub colliders: Vec<Collider>,
@@ -27,10 +30,12 @@ impl LinkId {
     pub const ROOT: Self = Self(0);
 }
 
+/// Where a link's frame is and how it moves, in world axes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct JointState {
-    pub position: f64,
-    pub velocity: f64,
+pub struct LinkState {
+    pub pose: Pose,
+    pub velocity: Vec3,
+    pub omega: Vec3,
 }
 
 /// Positions, velocities and actuator states of one body.
@@ -41,9 +46,30 @@ pub struct BodyState {
     /// Of the root link's origin, in world axes.
     pub velocity_world: Vec3,
     pub angular_velocity_world: Vec3,
-    /// One per joint freedom.
-    pub joints: Vec<JointState>,
+    /// Of the root link's origin: the mean over the tick that led here.
+    pub accel_world: Vec3,
+    pub linkage: LinkageState,
     pub fans: FanState,
+}
+
+impl LinkState {
+    /// World position and velocity of a point fixed in the link.
+    pub fn point(&self, point_link: Vec3) -> (Vec3, Vec3) {
+        let arm = self.pose.rotation * point_link;
+        (self.pose.translation.vector + arm, self.velocity + self.omega.cross(&arm))
+    }
+
+    /// A frame that is fixed in the link.
+    pub fn carried(&self, link_from_frame: &Pose) -> Self {
+        Self { pose: self.pose * link_from_frame, velocity: self.point(link_from_frame.translation.vector).1, ..*self }
+    }
+
+    /// After `ahead_s` with `pivot_link` on a straight line and the angular velocity held.
+    pub fn coasted_pose(&self, pivot_link: Vec3, ahead_s: f64) -> Pose {
+        let (pivot, velocity) = self.point(pivot_link);
+        let rotation = Quat::new(self.omega * ahead_s) * self.pose.rotation;
+        Pose::from_parts((pivot + velocity * ahead_s - rotation * pivot_link).into(), rotation)
+    }
 }
 
 impl BodyState {
@@ -55,33 +81,41 @@ impl BodyState {
         self.pose.rotation.inverse_transform_vector(&self.angular_velocity_world)
     }
 
-    /// World position and velocity of a point fixed in the root link.
-    pub fn point(&self, point_root: Vec3) -> (Vec3, Vec3) {
-        let arm = self.pose.rotation * point_root;
-        (self.position() + arm, self.velocity_world + self.angular_velocity_world.cross(&arm))
-    }
-
-    pub fn is_finite(&self) -> bool {
-        let vectors = [&self.pose.translation.vector, &self.velocity_world, &self.angular_velocity_world];
-        vectors.into_iter().flatten().chain(&self.pose.rotation.coords).all(|value| value.is_finite())
+    pub fn root(&self) -> LinkState {
+        LinkState { pose: self.pose, velocity: self.velocity_world, omega: self.angular_velocity_world }
     }
 }
 
 impl Mechanism {
     pub fn rigid(mass: MassProperties, colliders: Vec<Collider>, fixed: bool) -> Self {
-        Self { fixed, links: vec![Link { mass, colliders }] }
+        Self { fixed, links: vec![Link { mass, colliders }], linkage: Linkage::default() }
     }
 
     pub fn root(&self) -> &Link {
         &self.links[LinkId::ROOT.0]
     }
 
-    /// World from `link` after coasting for `ahead_s`: its centre of mass on a straight line,
-    /// and its angular velocity held.
-    pub fn coasted_pose(&self, state: &BodyState, link: LinkId, ahead_s: f64) -> Pose {
-        let com_link = self.links[link.0].mass.com_m;
-        let (com, com_velocity) = state.point(com_link);
-        let rotation = crate::Quat::new(state.angular_velocity_world * ahead_s) * state.pose.rotation;
-        Pose::from_parts((com + com_velocity * ahead_s - rotation * com_link).into(), rotation)
+    pub fn is_immovable(&self) -> bool {
+        self.fixed && self.linkage.joints.is_empty()
+    }
+
+    /// One per link.
+    pub fn link_states(&self, state: &BodyState) -> Vec<LinkState> {
+        link_states(&self.linkage, state)
+    }
+
+    /// Of all the links as they stand, in the root link's frame.
+    pub fn locked_mass(&self, state: &BodyState) -> MassProperties {
+        let root_from_world = state.pose.inverse();
+        let others = self.links.iter().zip(self.link_states(state)).skip(1);
+        others.fold(self.root().mass, |sum, (link, now)| {
+            sum.joined(&link.mass.transformed(&(root_from_world * now.pose)))
+        })
+    }
+}
+
+impl AsRef<Self> for Mechanism {
+    fn as_ref(&self) -> &Self {
+        self
     }
 }

@@ -1,8 +1,9 @@
 //! Contact against reference tables, closed forms and conservation laws.
 
 use lodestone_physics::contact::{Collider, ContactLaw, Manifold, Material, Shape};
-use lodestone_physics::step::{Axes, LinkLoad, Loads, StepError, Touch, step};
-use lodestone_physics::{BodyState, LinkId, Mechanism, Pose, Quat, Vec3, Wrench};
+use lodestone_physics::multibody::Frame;
+use lodestone_physics::step::{Axes, ContactReport, LinkLoad, Loads, StepError, Stepper, Touch};
+use lodestone_physics::{BodyState, LinkId, LinkState, Mechanism, Pose, Quat, Vec3, Wrench};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::collections::HashMap;
@@ -42,10 +43,10 @@ impl Rig {
 
     fn try_run(&mut self, material: Material, duration_s: f64) -> Result<Touch, StepError> {
         let law = ContactLaw { surfaces: vec![Some(material); self.states.len()], max_substeps: 100_000 };
-        let mechanisms: Vec<_> = self.mechanisms.iter().collect();
+        let (mut stepper, mut report) = (Stepper::default(), ContactReport::default());
         let mut total = Touch::between([0, 1]);
         for _ in 0..(duration_s / TICK_S).ceil() as u32 {
-            let report = step(&mechanisms, &self.loads, &law, TICK_S, &mut self.states)?;
+            stepper.step(&self.mechanisms, &self.loads, &law, TICK_S, &mut self.states, &mut report)?;
             report.touches.iter().for_each(|touch| total.extend(touch));
         }
         Ok(total)
@@ -163,7 +164,7 @@ fn rings_pressed_together_askew_settle_flat() {
     rig.add(RING, 0.0, [0.0; 3], [0.0; 3]);
     rig.add(RING, 5.0, [0.08, 0.0, 0.0], [0.0; 3]).pose.rotation = Quat::new(Vec3::new(0.0, 0.03, 0.04));
     let wrench = Wrench { force: Vec3::new(-5.0, 0.0, 0.0), torque: Vec3::zeros() };
-    rig.loads[1].on_links.push(LinkLoad { link: LinkId::ROOT, wrench, axes: Axes::World });
+    rig.loads[1].on_links.push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::World));
     let damped = Material { stiffness: 1e6, max_damping: 1e3, friction: 0.3, slip_speed_m_s: 1e-3, ..ELASTIC };
     rig.run(damped, 4.0);
     let resting = rig.run(damped, 0.1);
@@ -227,7 +228,7 @@ proptest! {
         offset in any_vector(0.5),
     ) {
         let place = |index: usize, position| {
-            Collider { shape: shapes[index], link_from_shape: Pose::identity() }.placed(&Pose::new(position, turns[index]))
+            Collider { shape: shapes[index], link_from_shape: Pose::new(position, turns[index]) }.placed(&Frame::from(&LinkState::default()))
         };
         let (a, b) = (place(0, Vec3::zeros()), place(1, offset));
         let (forward, backward) = (Manifold::default().find(&a, &b), Manifold::default().find(&b, &a));

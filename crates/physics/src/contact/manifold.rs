@@ -18,9 +18,15 @@ pub struct ContactPoint {
 }
 
 /// Reused from pair to pair, so that finding contacts does not allocate.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Manifold {
     pub points: Vec<ContactPoint>,
+}
+
+impl Default for Manifold {
+    fn default() -> Self {
+        Self { points: Vec::with_capacity(2 * ring::NODES) }
+    }
 }
 
 impl Manifold {

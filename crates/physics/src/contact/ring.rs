@@ -8,7 +8,7 @@ use super::{ContactPoint, Placed};
 use crate::smooth_step;
 use std::f64::consts::TAU;
 
-const NODES: usize = 32;
+pub const NODES: usize = 32;
 const SPACING_RAD: f64 = TAU / NODES as f64;
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! Collision shapes and their distance fields.
 
+use crate::multibody::Frame;
 use crate::{MassProperties, Mat3, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -90,10 +91,10 @@ impl Shape {
 }
 
 impl Collider {
-    pub fn placed(&self, world_from_link: &Pose) -> Placed {
-        let pose = world_from_link * self.link_from_shape;
-        let axes = pose.rotation.to_rotation_matrix().into_inner();
-        Placed { shape: self.shape, centre: pose.translation.vector, axes }
+    #[inline]
+    pub fn placed(&self, link: &Frame) -> Placed {
+        let frame = link.carried(&self.link_from_shape);
+        Placed { shape: self.shape, centre: frame.origin, axes: frame.axes }
     }
 
     /// How far the surface moves, at most, when the link turns one radian about `pivot`.

@@ -1,10 +1,5 @@
 //! One step of the Dormand-Prince 5(4) pair.
 
-/// A part of a state that can be added up.
-pub trait Integrand: Copy + Default {
-    fn plus(&self, rate: &Self, factor: f64) -> Self;
-}
-
 const TIMES: [f64; 6] = [1.0 / 5.0, 3.0 / 10.0, 4.0 / 5.0, 8.0 / 9.0, 1.0, 1.0];
 const WEIGHTS: [&[f64]; 6] = [
     &[1.0 / 5.0],
@@ -17,42 +12,49 @@ const WEIGHTS: [&[f64]; 6] = [
 const ERROR_WEIGHTS: [f64; 7] =
     [71.0 / 57600.0, 0.0, -71.0 / 16695.0, 71.0 / 1920.0, -17253.0 / 339200.0, 22.0 / 525.0, -1.0 / 40.0];
 
-pub struct DormandPrince<T> {
-    pub state: Vec<T>,
-    /// The state at the end of the step last attempted.
-    pub trial: Vec<T>,
+#[derive(Default)]
+pub struct DormandPrince {
+    pub state: Vec<f64>,
+    /// These two are of the step last attempted.
+    pub trial: Vec<f64>,
+    pub error: Vec<f64>,
     /// The first is the rate at `state`, the last the rate at `trial`.
-    rates: [Vec<T>; 7],
+    rates: [Vec<f64>; 7],
+    between: Vec<f64>,
 }
 
-impl<T: Integrand> DormandPrince<T> {
-    pub fn new(state: Vec<T>, rate: Vec<T>) -> Self {
-        Self { trial: state.clone(), state, rates: std::array::from_fn(|_| rate.clone()) }
+impl DormandPrince {
+    pub fn reserve(&mut self, size: usize) {
+        self.state.reserve(size);
+        self.buffers().for_each(|buffer| buffer.reserve(size));
+    }
+
+    /// After `state` has been filled.
+    pub fn begin(&mut self, rates_at: impl FnOnce(f64, &[f64], &mut [f64])) {
+        let size = self.state.len();
+        self.buffers().for_each(|buffer| buffer.resize(size, 0.0));
+        rates_at(0.0, &self.state, &mut self.rates[0]);
     }
 
     /// The last call of `rates_at` is for the end of the step.
-    pub fn attempt(&mut self, time_s: f64, step_s: f64, mut rates_at: impl FnMut(f64, &[T], &mut [T])) {
+    pub fn attempt(&mut self, time_s: f64, step_s: f64, mut rates_at: impl FnMut(f64, &[f64], &mut [f64])) {
         for (stage, (weights, time)) in WEIGHTS.iter().zip(TIMES).enumerate() {
-            for index in 0..self.state.len() {
-                self.trial[index] = self.state[index].plus(&self.weighted(index, weights), step_s);
-            }
+            self.trial.copy_from_slice(&self.state);
+            add_weighted(&mut self.trial, &self.rates, weights, step_s);
             rates_at(time_s + time * step_s, &self.trial, &mut self.rates[stage + 1]);
         }
-    }
-
-    /// The estimated error of one part in the step last attempted.
-    pub fn error(&self, index: usize, step_s: f64) -> T {
-        T::default().plus(&self.weighted(index, &ERROR_WEIGHTS), step_s)
+        self.error.fill(0.0);
+        add_weighted(&mut self.error, &self.rates, &ERROR_WEIGHTS, step_s);
     }
 
     /// The state a share `u` of the way through the step last attempted, on the cubic through its ends.
-    pub fn within(&self, u: f64, step_s: f64) -> Vec<T> {
+    pub fn within(&mut self, u: f64, step_s: f64) -> &[f64] {
         let (blend, bulge_s) = (crate::smooth_step(u), u * (1.0 - u) * step_s);
-        let at = |index: usize| {
-            let mean = T::default().plus(&self.state[index], 1.0 - blend).plus(&self.trial[index], blend);
-            mean.plus(&self.rates[0][index], bulge_s * (1.0 - u)).plus(&self.rates[6][index], -bulge_s * u)
-        };
-        (0..self.state.len()).map(at).collect()
+        for (index, value) in self.between.iter_mut().enumerate() {
+            let bulge = (1.0 - u) * self.rates[0][index] - u * self.rates[6][index];
+            *value = self.state[index] + blend * (self.trial[index] - self.state[index]) + bulge_s * bulge;
+        }
+        &self.between
     }
 
     pub fn accept(&mut self) {
@@ -60,8 +62,14 @@ impl<T: Integrand> DormandPrince<T> {
         self.rates.swap(0, 6);
     }
 
-    fn weighted(&self, index: usize, weights: &[f64]) -> T {
-        weights.iter().zip(&self.rates).fold(T::default(), |sum, (&weight, rates)| sum.plus(&rates[index], weight))
+    fn buffers(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
+        [&mut self.trial, &mut self.error, &mut self.between].into_iter().chain(&mut self.rates)
+    }
+}
+
+fn add_weighted(sums: &mut [f64], rates: &[Vec<f64>], weights: &[f64], step_s: f64) {
+    for (rates, weight) in rates.iter().zip(weights) {
+        sums.iter_mut().zip(rates).for_each(|(sum, rate)| *sum += weight * step_s * rate);
     }
 }
 

@@ -1,16 +1,17 @@
 //! Sub-steps a group of bodies that may touch, with the contact forces inside the integrator.
 
 use super::StepError;
-use super::broad_phase::NearPair;
-use super::dormand_prince::{DormandPrince, Integrand, step_factor};
-use super::motion::{Kinematics, Motion, Mover};
+use super::broad_phase::{NearPair, ShapeId};
+use super::dormand_prince::{DormandPrince, step_factor};
+use super::mover::{Scene, Track};
 use super::touch::{ContactReport, LATE, Reading, Touch};
-use crate::Wrench;
-use crate::contact::Manifold;
+use crate::contact::{Manifold, Placed};
+use crate::multibody::Frame;
+use crate::{Mechanism, Vec3, Wrench};
+use std::ops::Range;
 
 // Error allowed in one sub-step.
 const POSITION_TOLERANCE_M: f64 = 1e-9;
-const ATTITUDE_TOLERANCE: f64 = 1e-10;
 const SPEED_TOLERANCE_M_S: f64 = 1e-8;
 const RELATIVE_TOLERANCE: f64 = 1e-6;
 
@@ -20,171 +21,252 @@ const TRAVEL_SHARE: f64 = 0.25;
 /// Ends the search for a peak at a jump in force.
 const FINEST_PEAK_S: f64 = 1e-8;
 
-pub struct Member {
-    pub body: usize,
-    pub end: Motion,
-    /// The furthest any of its surfaces strayed from the start.
-    pub travel_m: f64,
+struct Member {
+    body: usize,
+    /// Its part of the island's state. The six entries after it hold its contact impulse.
+    state: Range<usize>,
+    /// Its part of the contact loads.
+    links: Range<usize>,
+    /// The furthest any of its surfaces has strayed from the start.
+    travel_m: f64,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Track {
-    motion: Motion,
-    contact_impulse: Wrench,
+/// One pair at the start, the middle, [`LATE`] and the end of the sub-step under way.
+#[derive(Clone, Copy)]
+struct Watch {
+    readings: [Reading; 4],
+    touch: Touch,
 }
 
-impl Integrand for Track {
-    fn plus(&self, rate: &Self, factor: f64) -> Self {
-        Self {
-            motion: self.motion.plus(&rate.motion, factor),
-            contact_impulse: self.contact_impulse + rate.contact_impulse * factor,
+#[derive(Default)]
+pub struct Island {
+    solver: DormandPrince,
+    members: Vec<Member>,
+    watches: Vec<Watch>,
+    loads: Vec<Wrench>,
+    manifold: Manifold,
+}
+
+/// The island's equations of motion.
+struct System<'a, B> {
+    scene: &'a Scene<'a, B>,
+    tracks: &'a mut [Track],
+    pairs: &'a [NearPair],
+    shapes: &'a [[ShapeId; 2]],
+    members: &'a mut [Member],
+    watches: &'a mut [Watch],
+    loads: &'a mut [Wrench],
+    manifold: &'a mut Manifold,
+    /// The longest step from the state last sensed in which no shape can pass through another.
+    safe_step_s: f64,
+}
+
+impl Island {
+    pub fn reserve(&mut self, tracks: &[Track], pairs: usize) {
+        self.solver.reserve(tracks.iter().map(|track| track.start.len() + 6).sum());
+        self.loads.reserve(tracks.iter().map(|track| track.start_links.len()).sum());
+        self.members.reserve(2 * pairs);
+        self.watches.reserve(pairs);
+    }
+
+    /// Sets each member's end. Returns whether one went beyond its reach, which is then made longer.
+    pub fn advance<B: AsRef<Mechanism>>(
+        &mut self,
+        scene: &Scene<B>,
+        tracks: &mut [Track],
+        pairs: &[NearPair],
+        shapes: &[[ShapeId; 2]],
+        max_substeps: u32,
+        report: &mut ContactReport,
+    ) -> Result<bool, StepError> {
+        self.gather(tracks, pairs);
+        let Self { solver, members, watches, loads, manifold } = self;
+        System { scene, tracks, pairs, shapes, members, watches, loads, manifold, safe_step_s: 0.0 }
+            .integrate(solver, max_substeps)?;
+
+        report.touches.extend(watches.iter().map(|watch| watch.touch).filter(|touch| touch.max_penetration_m > 0.0));
+        let mut reached_further = false;
+        for member in members {
+            let (track, impulse) = (&mut tracks[member.body], &solver.state[member.state.end..][..6]);
+            track.end.copy_from_slice(&solver.state[member.state.clone()]);
+            let impulse = Wrench {
+                force: Vec3::from_column_slice(&impulse[..3]),
+                torque: Vec3::from_column_slice(&impulse[3..]),
+            };
+            report.add_load(member.body, impulse * (1.0 / scene.step_s));
+            if member.travel_m > track.reach_m {
+                (track.reach_m, reached_further) = (2.0 * member.travel_m, true);
+            }
         }
+        Ok(reached_further)
+    }
+
+    fn gather(&mut self, tracks: &[Track], pairs: &[NearPair]) {
+        self.members.clear();
+        self.members.extend(pairs.iter().flat_map(|pair| pair.bodies).map(|body| Member {
+            body,
+            state: 0..0,
+            links: 0..0,
+            travel_m: 0.0,
+        }));
+        self.members.sort_unstable_by_key(|member| member.body);
+        self.members.dedup_by_key(|member| member.body);
+        self.solver.state.clear();
+        self.loads.clear();
+        for member in &mut self.members {
+            let (track, first) = (&tracks[member.body], self.solver.state.len());
+            member.state = first..first + track.start.len();
+            member.links = self.loads.len()..self.loads.len() + track.start_links.len();
+            self.solver.state.extend(track.start.iter().chain(&[0.0; 6]));
+            self.loads.resize(member.links.end, Wrench::default());
+        }
+        self.watches.clear();
+        self.watches.extend(
+            pairs.iter().map(|pair| Watch { readings: Default::default(), touch: Touch::between(pair.bodies) }),
+        );
     }
 }
 
-struct Island<'a> {
-    movers: Vec<&'a Mover<'a>>,
-    /// Each pair, with the places of its bodies in `movers`.
-    pairs: Vec<(&'a NearPair<'a>, [usize; 2])>,
-    manifold: Manifold,
-    /// These two describe the state last evaluated.
-    kinematics: Vec<Kinematics>,
-    readings: Vec<Reading>,
-}
-
-pub fn advance(
-    movers: &[Mover],
-    pairs: &[NearPair],
-    max_substeps: u32,
-    tick_s: f64,
-    report: &mut ContactReport,
-) -> Result<Vec<Member>, StepError> {
-    let mut bodies: Vec<usize> = pairs.iter().flat_map(|pair| pair.bodies).collect();
-    bodies.sort_unstable();
-    bodies.dedup();
-    let mut island = Island::new(movers, &bodies, pairs);
-    let start: Vec<Track> =
-        island.movers.iter().map(|mover| Track { motion: mover.start, ..Track::default() }).collect();
-    let mut rates = start.clone();
-    island.evaluate(0.0, &start, &mut rates);
-    let mut solver = DormandPrince::new(start, rates.clone());
-
-    let mut touches: Vec<Touch> = pairs.iter().map(|pair| Touch::between(pair.bodies)).collect();
-    let mut travels = vec![0.0_f64; bodies.len()];
-    let mut before = island.readings.clone();
-    let (mut time_s, mut safe_s) = (0.0, island.safe_step());
-    let mut step_s = tick_s;
-    for _ in 0..max_substeps {
-        let left_s = tick_s - time_s;
-        step_s = step_s.min(safe_s).min(left_s);
-        solver.attempt(time_s, step_s, |time_s, state, rates| island.evaluate(time_s, state, rates));
-        let error = island.error(&solver, step_s);
-        if error > 1.0 || error.is_nan() {
-            step_s *= step_factor(error);
-            continue;
-        }
-        let (after, next_safe_s) = (island.readings.clone(), island.safe_step());
-        if before.iter().chain(&after).any(|reading| reading.depth_m > 0.0) {
-            let [middle, late] = [0.5, LATE].map(|u| {
-                island.evaluate(time_s + u * step_s, &solver.within(u, step_s), &mut rates);
-                island.readings.clone()
-            });
-            let readings = |pair: usize| [before[pair], middle[pair], after[pair]];
-            let coarse =
-                touches.iter().enumerate().any(|(pair, touch)| touch.may_miss_peak(readings(pair), late[pair]));
-            if coarse && step_s > FINEST_PEAK_S {
+impl<B: AsRef<Mechanism>> System<'_, B> {
+    fn integrate(&mut self, solver: &mut DormandPrince, max_substeps: u32) -> Result<(), StepError> {
+        solver.begin(|time_s, state, rates| self.evaluate(time_s, state, rates));
+        self.watches.iter_mut().for_each(|watch| watch.readings[0] = watch.readings[3]);
+        let (mut time_s, mut step_s, mut safe_s) = (0.0, self.scene.step_s, self.safe_step_s);
+        for _ in 0..max_substeps {
+            let left_s = self.scene.step_s - time_s;
+            step_s = step_s.min(safe_s).min(left_s);
+            solver.attempt(time_s, step_s, |time_s, state, rates| self.evaluate(time_s, state, rates));
+            let error = self.error(solver);
+            if error > 1.0 || error.is_nan() {
+                step_s *= step_factor(error);
+                continue;
+            }
+            let next_safe_s = self.safe_step_s;
+            for member in self.members.iter_mut() {
+                member.travel_m =
+                    member.travel_m.max(self.tracks[member.body].travel(self.scene.bodies[member.body].as_ref()));
+            }
+            if !self.record_peaks(solver, time_s, step_s) {
                 step_s *= 0.5;
                 continue;
             }
-            touches.iter_mut().enumerate().for_each(|(pair, touch)| touch.add_step(readings(pair), step_s));
+            solver.accept();
+            if step_s == left_s {
+                return Ok(());
+            }
+            self.watches.iter_mut().for_each(|watch| watch.readings[0] = watch.readings[3]);
+            (time_s, safe_s) = (time_s + step_s, next_safe_s);
+            step_s *= step_factor(error);
         }
-        solver.accept();
-        for ((travel, mover), track) in travels.iter_mut().zip(&island.movers).zip(&solver.state) {
-            *travel = travel.max(mover.travel(&track.motion));
-        }
-        if step_s == left_s {
-            let impulses = bodies.iter().zip(&solver.state).map(|(&body, track)| (body, track.contact_impulse));
-            report.add(touches, impulses, tick_s);
-            let ends = bodies.iter().zip(&solver.state).zip(travels);
-            return Ok(ends.map(|((&body, track), travel_m)| Member { body, end: track.motion, travel_m }).collect());
-        }
-        (before, safe_s) = (after, next_safe_s);
-        time_s += step_s;
-        step_s *= step_factor(error);
-    }
-    let deepest = pairs.iter().zip(&before).max_by(|a, b| a.1.depth_m.total_cmp(&b.1.depth_m));
-    Err(StepError::TooStiff { bodies: deepest.map_or(pairs[0].bodies, |(pair, _)| pair.bodies) })
-}
-
-impl<'a> Island<'a> {
-    fn new(movers: &'a [Mover<'a>], bodies: &[usize], pairs: &'a [NearPair<'a>]) -> Self {
-        let place = |body: usize| bodies.partition_point(|&other| other < body);
-        Self {
-            movers: bodies.iter().map(|&body| &movers[body]).collect(),
-            pairs: pairs.iter().map(|pair| (pair, pair.bodies.map(place))).collect(),
-            manifold: Manifold::default(),
-            kinematics: Vec::new(),
-            readings: vec![Reading::default(); pairs.len()],
-        }
+        let deepest = self.watches.iter().max_by(|a, b| a.readings[0].depth_m.total_cmp(&b.readings[0].depth_m));
+        Err(StepError::TooStiff { bodies: deepest.map_or(self.pairs[0].bodies, |watch| watch.touch.bodies) })
     }
 
-    fn evaluate(&mut self, time_s: f64, state: &[Track], rates: &mut [Track]) {
-        self.kinematics.clear();
-        let tracks = self.movers.iter().zip(state);
-        self.kinematics.extend(tracks.map(|(mover, track)| mover.kinematics(&track.motion, time_s)));
-        rates.fill(Track::default());
-        for (&(pair, [a, b]), reading) in self.pairs.iter().zip(&mut self.readings) {
-            let (now_a, now_b) = (&self.kinematics[a], &self.kinematics[b]);
-            let (pose_a, pose_b) = (self.movers[a].world_from_link(now_a), self.movers[b].world_from_link(now_b));
-            *reading = Reading { depth_m: f64::NEG_INFINITY, force_n: 0.0 };
-            for [on_a, on_b] in &pair.colliders {
-                let depth_m = self.manifold.find(&on_a.placed(&pose_a), &on_b.placed(&pose_b));
+    /// Returns false, and records nothing, if the step is too long to show a peak.
+    fn record_peaks(&mut self, solver: &mut DormandPrince, time_s: f64, step_s: f64) -> bool {
+        if self.watches.iter().all(|watch| watch.readings[0].depth_m <= 0.0 && watch.readings[3].depth_m <= 0.0) {
+            return true;
+        }
+        for (slot, u) in [(1, 0.5), (2, LATE)] {
+            self.sense(time_s + u * step_s, solver.within(u, step_s), slot);
+        }
+        let is_coarse = |&Watch { readings: [start, middle, late, end], touch }: &Watch| {
+            touch.may_miss_peak([start, middle, end], late)
+        };
+        if step_s > FINEST_PEAK_S && self.watches.iter().any(is_coarse) {
+            return false;
+        }
+        for Watch { readings: [start, middle, _, end], touch } in self.watches.iter_mut() {
+            touch.add_step([*start, *middle, *end], step_s);
+        }
+        true
+    }
+
+    fn evaluate(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
+        self.sense(time_s, state, 3);
+        for member in self.members.iter() {
+            let (context, mover, loads) = (
+                self.scene.context(member.body),
+                &mut self.tracks[member.body].mover,
+                &self.loads[member.links.clone()],
+            );
+            let com = |link: usize| mover.links()[link].point(context.mechanism.links[link].mass.com_m);
+            let total = (1..loads.len()).fold(loads[0], |sum, link| sum + loads[link].shifted(com(0) - com(link)));
+            rates[member.state.end..][..3].copy_from_slice(total.force.as_slice());
+            rates[member.state.end + 3..][..3].copy_from_slice(total.torque.as_slice());
+            mover.rates(&context, time_s, &state[member.state.clone()], loads, &mut rates[member.state.clone()]);
+        }
+    }
+
+    /// Finds the contact loads, and puts each pair's reading in `slot`.
+    fn sense(&mut self, time_s: f64, state: &[f64], slot: usize) {
+        for member in self.members.iter() {
+            self.tracks[member.body].mover.locate(
+                &self.scene.context(member.body),
+                time_s,
+                &state[member.state.clone()],
+            );
+        }
+        self.loads.fill(Wrench::default());
+        self.safe_step_s = f64::INFINITY;
+        for (pair, watch) in self.pairs.iter().zip(self.watches.iter_mut()) {
+            let mut reading = Reading { depth_m: f64::NEG_INFINITY, force_n: 0.0 };
+            for shapes in &self.shapes[pair.shapes.clone()] {
+                let [a, b] = [0, 1].map(|side| {
+                    let (body, shape) = (pair.bodies[side], shapes[side]);
+                    let (mechanism, track) = (self.scene.bodies[body].as_ref(), &self.tracks[body]);
+                    let frame = &track.mover.links()[shape.link];
+                    let first_load =
+                        self.members[self.members.partition_point(|member| member.body < body)].links.start;
+                    Side {
+                        placed: shape.of(mechanism).placed(frame),
+                        frame,
+                        com: frame.point(mechanism.links[shape.link].mass.com_m),
+                        load: first_load + shape.link,
+                        sweep_m_s: frame.omega.norm() * track.sweeps_m[shape.link],
+                    }
+                });
+                let depth_m = self.manifold.find(&a.placed, &b.placed);
                 reading.depth_m = reading.depth_m.max(depth_m);
+                let closing =
+                    (b.frame.velocity_at(b.com) - a.frame.velocity_at(a.com)).norm() + a.sweep_m_s + b.sweep_m_s;
+                let thinnest = a.placed.shape.half_thickness().min(b.placed.shape.half_thickness());
+                self.safe_step_s = self.safe_step_s.min(((-depth_m).max(0.0) + TRAVEL_SHARE * thinnest) / closing);
                 for point in &self.manifold.points {
-                    let relative = now_b.velocity_at(point.position) - now_a.velocity_at(point.position);
+                    let relative = b.frame.velocity_at(point.position) - a.frame.velocity_at(point.position);
                     let parting = relative.dot(&point.normal);
                     let push = point.share * pair.material.normal_force(point.depth_m, -parting);
-                    let friction = pair.material.friction_force(push, relative - point.normal * parting);
-                    let on_b = point.normal * push + friction;
-                    rates[b].contact_impulse += Wrench::of_force(on_b, point.position - now_b.com);
-                    rates[a].contact_impulse += Wrench::of_force(-on_b, point.position - now_a.com);
+                    let on_b =
+                        point.normal * push + pair.material.friction_force(push, relative - point.normal * parting);
+                    self.loads[b.load] += Wrench::of_force(on_b, point.position - b.com);
+                    self.loads[a.load] += Wrench::of_force(-on_b, point.position - a.com);
                     reading.force_n += push;
                 }
             }
-        }
-        for (index, rate) in rates.iter_mut().enumerate() {
-            rate.motion = self.movers[index].rate(&state[index].motion, &self.kinematics[index], rate.contact_impulse);
+            watch.readings[slot] = reading;
         }
     }
 
     /// The worst error of the step just attempted, as a multiple of its tolerance.
-    fn error(&self, solver: &DormandPrince<Track>, step_s: f64) -> f64 {
-        let mut worst: f64 = 0.0;
-        for (index, (mover, now)) in self.movers.iter().zip(&self.kinematics).enumerate() {
-            let error = solver.error(index, step_s).motion;
-            let radius = mover.bounding_radius();
-            let speed = now.velocity.norm() + now.body_rate.norm() * radius;
-            let speed_error = error.velocity.norm() + mover.spin_of(error.angular_momentum.norm()) * radius;
-            let ratio = speed_error / (SPEED_TOLERANCE_M_S + RELATIVE_TOLERANCE * speed)
-                + error.shift.norm() / POSITION_TOLERANCE_M
-                + error.attitude.norm() / ATTITUDE_TOLERANCE;
-            if ratio.is_nan() {
-                return ratio;
-            }
-            worst = worst.max(ratio);
-        }
-        worst
-    }
-
-    /// The longest step from the state last evaluated in which no shape can pass through another.
-    fn safe_step(&self) -> f64 {
-        let limits = self.pairs.iter().zip(&self.readings).map(|(&(pair, [a, b]), reading)| {
-            let sweep = |body: usize| self.kinematics[body].body_rate.norm() * self.movers[body].sweep_per_rad();
-            let closing = (self.kinematics[b].velocity - self.kinematics[a].velocity).norm() + sweep(a) + sweep(b);
-            let shapes = pair.colliders.iter().flatten();
-            let thinnest = shapes.map(|collider| collider.shape.half_thickness()).fold(f64::INFINITY, f64::min);
-            ((-reading.depth_m).max(0.0) + TRAVEL_SHARE * thinnest) / closing
+    fn error(&self, solver: &DormandPrince) -> f64 {
+        let ratios = self.members.iter().map(|member| {
+            let own = self.tracks[member.body]
+                .mover
+                .deviation(&solver.trial[member.state.clone()], &solver.error[member.state.clone()]);
+            own.speed_error / (SPEED_TOLERANCE_M_S + RELATIVE_TOLERANCE * own.speed)
+                + own.position / POSITION_TOLERANCE_M
         });
-        limits.fold(f64::INFINITY, f64::min)
+        ratios.fold(0.0, |worst, ratio| if ratio > worst || ratio.is_nan() { ratio } else { worst })
     }
+}
+
+/// One shape of a pair, at one instant.
+struct Side<'a> {
+    placed: Placed,
+    frame: &'a Frame,
+    com: Vec3,
+    /// Its link's place in the contact loads.
+    load: usize,
+    /// How fast turning can move its surface.
+    sweep_m_s: f64,
 }

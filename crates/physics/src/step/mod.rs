@@ -1,35 +1,44 @@
 //! Advances every body by one tick.
 //!
 //! A body that cannot reach another takes classical Runge-Kutta steps. Bodies that can are
-//! gathered into islands, and only those are sub-stepped.
+//! gathered into islands, and only those are sub-stepped adaptively.
 
 mod broad_phase;
 mod dormand_prince;
 mod island;
-mod motion;
+mod jointed;
+mod mover;
+mod rigid;
 mod touch;
 
+pub use jointed::MAX_SUBSTEPS;
 pub use touch::{ContactReport, Touch};
 
 use crate::contact::{ContactLaw, Manifold};
+use crate::multibody::{Frame, Road};
 use crate::{BodyState, LinkId, Mechanism, Vec3, Wrench};
-use motion::{Motion, Mover};
+use broad_phase::BroadPhase;
+use island::Island;
+use mover::{Scene, Track};
 
 /// What acts on one body throughout a tick, besides contact.
 #[derive(Clone, Debug, Default)]
 pub struct Loads {
     pub on_links: Vec<LinkLoad>,
     pub gravity_m_s2: Vec3,
-    /// Air drag is this times the speed squared.
+    /// Air drag on the root link is this times its speed squared.
     pub drag_kg_m: f64,
     /// Angular momentum of rotors in the root link's axes, at the start and the end of the tick.
     pub rotor_momentum: [Vec3; 2],
+    pub road: Road,
 }
 
-/// A load about a link's centre of mass.
+/// A load on a link.
 #[derive(Clone, Copy, Debug)]
 pub struct LinkLoad {
     pub link: LinkId,
+    /// From the link's centre of mass to where the wrench is about, in the link's axes.
+    pub offset: Vec3,
     pub wrench: Wrench,
     pub axes: Axes,
 }
@@ -43,6 +52,24 @@ pub enum Axes {
     Body,
 }
 
+impl LinkLoad {
+    pub fn about_com(link: LinkId, wrench: Wrench, axes: Axes) -> Self {
+        Self { link, offset: Vec3::zeros(), wrench, axes }
+    }
+
+    /// In world axes about the centre of mass. `turned` takes the link's axes to the world's.
+    #[inline]
+    fn in_world(&self, turned: impl Fn(Vec3) -> Vec3) -> Wrench {
+        let Wrench { force, torque } = self.wrench;
+        let wrench = if self.axes == Axes::World {
+            self.wrench
+        } else {
+            Wrench { force: turned(force), torque: turned(torque) }
+        };
+        if self.offset == Vec3::zeros() { wrench } else { wrench.shifted(-turned(self.offset)) }
+    }
+}
+
 /// Bodies are named by their index.
 #[derive(Debug, PartialEq)]
 pub enum StepError {
@@ -52,59 +79,93 @@ pub enum StepError {
     TooStiff { bodies: [usize; 2] },
 }
 
-/// On an error `states` is unchanged.
-pub fn step(
-    mechanisms: &[&Mechanism],
-    loads: &[Loads],
-    law: &ContactLaw,
-    step_s: f64,
-    states: &mut [BodyState],
-) -> Result<ContactReport, StepError> {
-    let movers: Vec<Mover> = mechanisms
-        .iter()
-        .zip(loads)
-        .zip(&*states)
-        .map(|((mechanism, loads), state)| Mover::new(mechanism, loads, state, step_s))
-        .collect();
-    let free_ends = movers.iter().enumerate().map(|(body, mover)| mover.fly().ok_or(StepError::Diverged { body }));
-    let mut ends: Vec<Motion> = free_ends.collect::<Result<_, _>>()?;
-    let report = collide(&movers, law, step_s, &mut ends)?;
-    for ((mover, end), state) in movers.iter().zip(&ends).zip(states) {
-        mover.store(end, state);
-    }
-    Ok(report)
+/// Holds only scratch. It allocates when it is given new bodies, or more contacts than it has
+/// room for, and otherwise never.
+#[derive(Default)]
+pub struct Stepper {
+    tracks: Vec<Track>,
+    broad_phase: BroadPhase,
+    island: Island,
 }
 
-/// Replaces the free flight in `ends` for every body that may touch another.
-fn collide(movers: &[Mover], law: &ContactLaw, step_s: f64, ends: &mut [Motion]) -> Result<ContactReport, StepError> {
-    let mut reaches: Vec<f64> = movers.iter().zip(&*ends).map(|(mover, end)| mover.free_reach(end)).collect();
-    loop {
-        let mut report = ContactReport::default();
-        let mut reached_further = false;
-        for pairs in broad_phase::islands(movers, &reaches, law) {
-            for member in island::advance(movers, &pairs, law.max_substeps, step_s, &mut report)? {
-                ends[member.body] = member.end;
-                // Knocked beyond its reach, a body may have passed one that was left out.
-                if member.travel_m > reaches[member.body] {
-                    reaches[member.body] = 2.0 * member.travel_m;
-                    reached_further = true;
-                }
-            }
+impl Stepper {
+    /// Makes room for the bodies that it has not seen. Those that it has must not change.
+    pub fn admit(&mut self, bodies: &[impl AsRef<Mechanism>], report: &mut ContactReport) {
+        if self.tracks.len() < bodies.len() {
+            self.tracks.extend(bodies[self.tracks.len()..].iter().map(|body| Track::new(body.as_ref())));
+            let colliders =
+                bodies.iter().flat_map(|body| &body.as_ref().links).map(|link| link.colliders.len()).sum::<usize>();
+            // A sphere in a packing touches twelve others.
+            let pairs = 8 * colliders;
+            self.broad_phase.reserve(bodies.len(), pairs);
+            self.island.reserve(&self.tracks, pairs);
+            report.reserve(pairs);
         }
-        if !reached_further {
-            return Ok(report);
+    }
+
+    /// On an error `states` is unchanged.
+    pub fn step(
+        &mut self,
+        bodies: &[impl AsRef<Mechanism>],
+        loads: &[Loads],
+        law: &ContactLaw,
+        step_s: f64,
+        states: &mut [BodyState],
+        report: &mut ContactReport,
+    ) -> Result<(), StepError> {
+        self.admit(bodies, report);
+        let scene = Scene { bodies, loads, states, step_s };
+        for (body, track) in self.tracks.iter_mut().enumerate() {
+            let may_touch = bodies.len() > 1 && law.surfaces.get(body).is_some_and(Option::is_some);
+            track.fly(&scene.context(body), may_touch).ok_or(StepError::Diverged { body })?;
+        }
+        self.collide(&scene, law, report)?;
+        for (((track, body), loads), state) in self.tracks.iter_mut().zip(bodies).zip(loads).zip(states) {
+            let velocity_before = state.velocity_world;
+            track.mover.store(body.as_ref(), loads, step_s, &mut track.end, state);
+            state.accel_world = (state.velocity_world - velocity_before) / step_s;
+        }
+        Ok(())
+    }
+
+    /// Replaces the free flight of every body that may touch another.
+    fn collide(
+        &mut self,
+        scene: &Scene<impl AsRef<Mechanism>>,
+        law: &ContactLaw,
+        report: &mut ContactReport,
+    ) -> Result<(), StepError> {
+        loop {
+            report.clear();
+            self.broad_phase.find(scene, &self.tracks, law);
+            let mut reached_further = false;
+            for pairs in self.broad_phase.islands() {
+                // Knocked beyond its reach, a body may have passed one that was left out.
+                reached_further |= self.island.advance(
+                    scene,
+                    &mut self.tracks,
+                    pairs,
+                    &self.broad_phase.shapes,
+                    law.max_substeps,
+                    report,
+                )?;
+            }
+            if !reached_further {
+                return Ok(());
+            }
         }
     }
 }
 
 /// The deepest penetration between two bodies as they stand; negative if they are apart.
 pub fn overlap(a: (&Mechanism, &BodyState), b: (&Mechanism, &BodyState)) -> f64 {
+    let [shapes_a, shapes_b] = [a, b].map(|(mechanism, state)| {
+        let links = mechanism.links.iter().zip(mechanism.link_states(state));
+        links
+            .flat_map(|(link, now)| link.colliders.iter().map(move |shape| shape.placed(&Frame::from(&now))))
+            .collect::<Vec<_>>()
+    });
     let mut manifold = Manifold::default();
-    let mut deepest = f64::NEG_INFINITY;
-    for on_a in &a.0.root().colliders {
-        for on_b in &b.0.root().colliders {
-            deepest = deepest.max(manifold.find(&on_a.placed(&a.1.pose), &on_b.placed(&b.1.pose)));
-        }
-    }
-    deepest
+    let pairs = shapes_a.iter().flat_map(|a| shapes_b.iter().map(move |b| (a, b)));
+    pairs.map(|(a, b)| manifold.find(a, b)).fold(f64::NEG_INFINITY, f64::max)
 }

@@ -27,7 +27,7 @@ pub struct Touch {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ContactReport {
     pub touches: Vec<Touch>,
-    /// Mean contact loads over the tick, in world axes about the centre of mass. A fixed body
+    /// Mean contact loads over the tick, in world axes about the root link's centre of mass. A fixed body
     /// appears once for each group that it carries.
     loads: Vec<(usize, Wrench)>,
 }
@@ -37,10 +37,20 @@ impl ContactReport {
         self.loads.iter().filter(|load| load.0 == body).fold(Wrench::default(), |sum, load| sum + load.1)
     }
 
-    pub(super) fn add(&mut self, touches: Vec<Touch>, impulses: impl Iterator<Item = (usize, Wrench)>, tick_s: f64) {
-        self.touches.extend(touches.into_iter().filter(|touch| touch.max_penetration_m > 0.0));
-        let felt = impulses.filter(|(_, impulse)| *impulse != Wrench::default());
-        self.loads.extend(felt.map(|(body, impulse)| (body, impulse * (1.0 / tick_s))));
+    pub(super) fn add_load(&mut self, body: usize, load: Wrench) {
+        if load != Wrench::default() {
+            self.loads.push((body, load));
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.touches.clear();
+        self.loads.clear();
+    }
+
+    pub(super) fn reserve(&mut self, pairs: usize) {
+        self.touches.reserve(pairs);
+        self.loads.reserve(2 * pairs);
     }
 }
 

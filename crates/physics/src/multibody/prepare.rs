@@ -1,0 +1,114 @@
+//! Readies a mechanism to run: assembles its loops, places its loose links, and has it tuned.
+
+use super::constraints::owners;
+use super::elements::combine;
+use super::tuner::Tuner;
+use super::{Engine, SpringDamper};
+use crate::{BodyState, LinkId, Mechanism};
+
+const ASSEMBLED: f64 = 1e-11;
+
+/// Which of an axis's starting values the user gave. Assembly moves the others first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Given {
+    pub position: bool,
+    pub velocity: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Unfit {
+    /// This link can move in some way that accelerates no mass.
+    NoInertia(LinkId),
+    /// The loop or gear of this name stays open by so much.
+    Open(String, f64),
+}
+
+/// `state` has the root's motion and the joints' values. Returns how far assembly had to move a given value.
+pub fn prepare(mechanism: &mut Mechanism, state: &mut BodyState, given: &[Given]) -> Result<f64, Unfit> {
+    state.linkage.strains = vec![0.0; mechanism.linkage.strain_count()];
+    let mut ideal = mechanism.clone();
+    ideal.linkage.joints.iter_mut().for_each(|joint| joint.coupling = None);
+    ideal.linkage.loops.iter_mut().for_each(|closure| closure.coupling = None);
+    ideal
+        .linkage
+        .gears
+        .iter_mut()
+        .filter(|gear| gear.capacity.is_none() && gear.shifted_by.is_none())
+        .for_each(|gear| gear.rates = None);
+    place_loose_links(&ideal, state);
+    let moved = assemble(&ideal, state, given)?;
+    place_loose_links(mechanism, state);
+
+    let linkage = &mut mechanism.linkage;
+    for gear in linkage.gears.iter_mut().filter(|gear| gear.rates.is_none()) {
+        gear.offset.get_or_insert(combine(gear.terms.iter().copied(), &state.linkage.joints).0);
+        // A coupling's axis is not a degree of freedom that could be constrained.
+        let is_measured =
+            |axis: usize| linkage.joints.iter().any(|joint| joint.coupling.is_some() && joint.axes().contains(&axis));
+        gear.rates = gear.terms.iter().any(|term| is_measured(term.0)).then(SpringDamper::default);
+    }
+    Tuner::new(mechanism, state)?.tune(mechanism);
+    Ok(moved)
+}
+
+fn place_loose_links(mechanism: &Mechanism, state: &mut BodyState) {
+    state.linkage.loose.clear();
+    let links = mechanism.link_states(state).into_iter().skip(1).zip(&mechanism.linkage.joints);
+    state.linkage.loose = links.filter(|(_, joint)| joint.is_loose()).map(|(link, _)| link).collect();
+}
+
+fn assemble(mechanism: &Mechanism, state: &mut BodyState, given: &[Given]) -> Result<f64, Unfit> {
+    let mut engine = Engine::new(mechanism);
+    if engine.constraints.is_empty() {
+        return Ok(0.0);
+    }
+    let mut y = vec![0.0; engine.state_size()];
+    engine.pack(state, &mut y);
+    let factor = |engine: &mut Engine, y: &[f64], is_held: &dyn Fn(&Given) -> bool| {
+        engine.locate(mechanism, y);
+        let mut weights = vec![0.0; engine.layout.dofs.len()];
+        engine
+            .layout
+            .axis_dofs
+            .iter()
+            .zip(given)
+            .filter(|(_, given)| !is_held(given))
+            .for_each(|(dof, _)| dof.iter().for_each(|&dof| weights[dof] = 1.0));
+        engine.constraints.measure(&mechanism.linkage, &engine.layout, &engine.now);
+        engine
+            .constraints
+            .factor(|values| values.iter_mut().zip(&weights).for_each(|(value, weight)| *value *= weight));
+    };
+    let worst = |errors: &mut dyn Iterator<Item = f64>| {
+        owners(&mechanism.linkage).zip(errors.map(f64::abs)).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    };
+    for holds_given in [true, false] {
+        for _ in 0..100 {
+            factor(&mut engine, &y, &|given| holds_given && given.position);
+            if worst(&mut engine.constraints.errors.iter().copied()).1 < 1e-3 * ASSEMBLED {
+                break;
+            }
+            engine.close_loops(mechanism, &mut y);
+        }
+    }
+    let velocities = engine.velocities();
+    for holds_given in [true, false] {
+        factor(&mut engine, &y, &|given| holds_given && given.velocity);
+        engine.constraints.enforce(&mut y[velocities.clone()], |_, _| 0.0);
+    }
+    for (name, error) in
+        [worst(&mut engine.constraints.errors.iter().copied()), worst(&mut engine.constraints.rates(&y[velocities]))]
+    {
+        if error > ASSEMBLED * (1.0 + state.position().norm()) * 100.0 || error.is_nan() {
+            return Err(Unfit::Open(name.into(), error));
+        }
+    }
+    engine.locate(mechanism, &y);
+    let changes =
+        state.linkage.joints.iter().zip(&engine.now.joints).zip(given).flat_map(|((before, after), given)| {
+            [(given.position, after.position - before.position), (given.velocity, after.velocity - before.velocity)]
+        });
+    let moved = changes.filter(|change| change.0).map(|change| change.1.abs()).fold(0.0, f64::max);
+    state.linkage.joints.copy_from_slice(&engine.now.joints);
+    Ok(moved)
+}

@@ -1,0 +1,170 @@
+//! A jointed body: the multibody engine under Runge-Kutta, at a step that is known before the tick begins.
+
+use super::Loads;
+use super::mover::{Context, Deviation, Mover};
+use crate::multibody::{DriveMode, Engine, Formalism, Frame};
+use crate::{BodyState, Mechanism, Vec3, Wrench};
+
+/// In one tick of free flight.
+pub const MAX_SUBSTEPS: f64 = 1e4;
+
+pub struct Jointed {
+    engine: Engine,
+    /// A free body's outside impulse is integrated too, as six more entries of `y`, and its momentum
+    /// is set to match after each tick. Joint coordinates would let that drift.
+    keeps_momentum: bool,
+    /// Moments are about this point: where the root's origin was when the tick began.
+    pivot: Vec3,
+    start_momentum: Wrench,
+    outside: Vec<Wrench>,
+    no_contact: Vec<Wrench>,
+    /// The trial state, the latest rate, and the weighted sum of rates.
+    stages: [Vec<f64>; 3],
+}
+
+impl Jointed {
+    pub fn new(mechanism: &Mechanism) -> Self {
+        let (engine, linkage) = (Engine::new(mechanism), &mechanism.linkage);
+        let is_exact = !linkage.formalisms.contains(&Formalism::MinimalWithoutVelocityTerms);
+        let keeps_momentum = !mechanism.fixed && linkage.tyres.is_empty() && is_exact;
+        let size = engine.state_size() + if keeps_momentum { 6 } else { 0 };
+        let no_contact = vec![Wrench::default(); mechanism.links.len()];
+        let stages = std::array::from_fn(|_| vec![0.0; size]);
+        Self {
+            engine,
+            keeps_momentum,
+            pivot: Vec3::zeros(),
+            start_momentum: Wrench::default(),
+            outside: no_contact.clone(),
+            no_contact,
+            stages,
+        }
+    }
+
+    /// With the engine located at the start of the tick.
+    fn substeps(&self, Context { mechanism, state, step_s, .. }: &Context) -> f64 {
+        let stepping = &mechanism.linkage.stepping;
+        let is_driven =
+            state.linkage.drives.iter().any(|drive| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
+        let longest_s = if is_driven { stepping.driven_step_s } else { stepping.max_step_s };
+        let spin = self.engine.links().iter().map(|link| link.omega.norm_squared()).fold(0.0, f64::max).sqrt();
+        // The allowance keeps rounding from adding a step.
+        (step_s * (1.0 / longest_s).max(spin / stepping.max_turn_rad) - 1e-9).ceil().max(1.0)
+    }
+
+    fn restore_momentum(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
+        let (momentum, locked) = self.engine.momentum(mechanism, self.pivot);
+        let impulse = &y[self.engine.state_size()..];
+        let impulse =
+            Wrench { force: Vec3::from_column_slice(&impulse[..3]), torque: Vec3::from_column_slice(&impulse[3..]) };
+        let lacking = (self.start_momentum + impulse + momentum * -1.0).shifted(locked.com_m);
+        let omega = locked.inertia_kg_m2.try_inverse().unwrap_or_default() * lacking.torque;
+        self.engine.add_motion(y, self.pivot + locked.com_m, lacking.force / locked.mass_kg, omega);
+        self.engine.locate(mechanism, y);
+    }
+}
+
+impl Mover for Jointed {
+    fn size(&self) -> usize {
+        self.stages[0].len()
+    }
+
+    fn begin(&mut self, context: &Context, y: &mut [f64]) {
+        y.fill(0.0);
+        self.engine.pack(context.state, y);
+        self.engine.locate(context.mechanism, y);
+        if self.keeps_momentum {
+            self.pivot = context.state.position();
+            self.start_momentum = self.engine.momentum(context.mechanism, self.pivot).0;
+        }
+    }
+
+    fn fly(&mut self, context: &Context, y: &mut [f64]) -> Option<()> {
+        let steps = Some(self.substeps(context)).filter(|steps| *steps <= MAX_SUBSTEPS)?;
+        let step_s = context.step_s / steps;
+        let ([mut trial, mut rate, mut sum], no_contact) =
+            (std::mem::take(&mut self.stages), std::mem::take(&mut self.no_contact));
+        for index in 0..steps as u32 {
+            trial.copy_from_slice(y);
+            sum.fill(0.0);
+            for (stage, (at, next, weight)) in
+                [(0.0, 0.5, 1.0), (0.5, 0.5, 2.0), (0.5, 1.0, 2.0), (1.0, 0.0, 1.0)].into_iter().enumerate()
+            {
+                if (index, stage) != (0, 0) {
+                    self.engine.locate(context.mechanism, &trial);
+                }
+                self.rates(context, (f64::from(index) + at) * step_s, &trial, &no_contact, &mut rate);
+                for (((trial, sum), start), rate) in trial.iter_mut().zip(&mut sum).zip(&*y).zip(&rate) {
+                    *trial = start + next * step_s * rate;
+                    *sum += weight * rate;
+                }
+            }
+            y.iter_mut().zip(&sum).for_each(|(value, sum)| *value += sum * step_s / 6.0);
+            self.engine.tidy(context.mechanism, y);
+        }
+        (self.stages, self.no_contact) = ([trial, rate, sum], no_contact);
+        y.iter().all(|value| value.abs() < 1e15).then_some(())
+    }
+
+    fn locate(&mut self, context: &Context, _: f64, y: &[f64]) {
+        self.engine.locate(context.mechanism, y);
+    }
+
+    fn links(&self) -> &[Frame] {
+        self.engine.links()
+    }
+
+    fn rates(
+        &mut self,
+        Context { mechanism, loads, state, step_s }: &Context,
+        time_s: f64,
+        y: &[f64],
+        contact: &[Wrench],
+        rates: &mut [f64],
+    ) {
+        let links = self.engine.links();
+        for ((outside, link), contact) in self.outside.iter_mut().zip(&mechanism.links).zip(contact) {
+            *outside = Wrench { force: contact.force + loads.gravity_m_s2 * link.mass.mass_kg, ..*contact };
+        }
+        for load in &loads.on_links {
+            self.outside[load.link.0] += load.in_world(|vector| links[load.link.0].axes * vector);
+        }
+        let ([before, after], root) = (loads.rotor_momentum, &links[0]);
+        let velocity = root.velocity_at(root.point(mechanism.root().mass.com_m));
+        self.outside[0].force -= velocity * (loads.drag_kg_m * velocity.norm());
+        self.outside[0].torque -= root.axes * (after - before) / *step_s
+            + root.omega.cross(&(root.axes * before.lerp(&after, time_s / step_s)));
+
+        let (own, impulse) = rates.split_at_mut(self.engine.state_size());
+        if self.keeps_momentum {
+            let placed = self.outside.iter().zip(links).zip(&mechanism.links);
+            let total = placed.fold(Wrench::default(), |sum, ((load, frame), link)| {
+                sum + load.shifted(self.pivot - frame.point(link.mass.com_m))
+            });
+            impulse[..3].copy_from_slice(total.force.as_slice());
+            impulse[3..].copy_from_slice(total.torque.as_slice());
+        }
+        self.engine.rates(mechanism, &state.linkage, &loads.road, y, &self.outside, own);
+    }
+
+    fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {
+        let norm = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>().sqrt();
+        let velocities = self.engine.velocities();
+        Deviation {
+            position: norm(&error[..velocities.start]),
+            speed_error: norm(&error[velocities.clone()]),
+            speed: norm(&y[velocities]),
+        }
+    }
+
+    fn store(&mut self, mechanism: &Mechanism, _: &Loads, step_s: f64, y: &mut [f64], state: &mut BodyState) {
+        // Again, for the sake of a body that came through an island.
+        self.engine.tidy(mechanism, y);
+        self.engine.locate(mechanism, y);
+        if self.keeps_momentum {
+            self.restore_momentum(mechanism, y);
+        }
+        self.engine.unpack(y, state);
+        Engine::update_servos(mechanism, &mut state.linkage, step_s);
+    }
+}

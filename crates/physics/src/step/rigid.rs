@@ -1,0 +1,156 @@
+//! One rigid body's equations of motion, in centre-of-mass and momentum form.
+//!
+//! With world angular momentum as a state, any Runge-Kutta method conserves it to rounding.
+
+use super::Loads;
+use super::mover::{Context, Deviation, Mover};
+use crate::contact::Collider;
+use crate::multibody::Frame;
+use crate::{BodyState, LinkState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
+use nalgebra::{Quaternion, SVector};
+
+/// At this turn per step, Runge-Kutta loses about 1e-12 rad a step.
+const MAX_TURN_RAD: f64 = 0.01;
+/// 62,500 rad/s at the default tick.
+const MAX_FREE_STEPS: f64 = 1e5;
+
+/// How far the centre of mass has moved since the tick began; its velocity; the angular momentum
+/// about it, rotors included; and the attitude. Vectors are in world axes.
+type Motion = SVector<f64, 13>;
+
+fn parts(motion: &[f64]) -> (Vec3, Vec3, Vec3, Quaternion<f64>) {
+    let three = |first: usize| Vec3::new(motion[first], motion[first + 1], motion[first + 2]);
+    (three(0), three(3), three(6), Quaternion::from_parts(motion[12], three(9)))
+}
+
+fn whole(shift: Vec3, velocity: Vec3, spin: Vec3, attitude: Quaternion<f64>) -> Motion {
+    let [a, b, c, q] = [shift, velocity, spin, attitude.imag()];
+    Motion::from([a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, q.x, q.y, q.z, attitude.w])
+}
+
+pub struct Rigid {
+    /// Both are zero for a fixed body.
+    inverse_mass: f64,
+    inverse_inertia: Mat3,
+    /// Turns errors in attitude into errors at the surface.
+    radius_m: f64,
+    start_com: Vec3,
+    link: [Frame; 1],
+}
+
+impl Rigid {
+    pub fn new(mechanism: &Mechanism) -> Self {
+        let (root, movable) = (mechanism.root(), !mechanism.fixed);
+        let reach = |shape: &Collider| {
+            (shape.link_from_shape.translation.vector - root.mass.com_m).norm() + shape.shape.bounding_radius()
+        };
+        Self {
+            inverse_mass: if movable { 1.0 / root.mass.mass_kg } else { 0.0 },
+            inverse_inertia: root.mass.inertia_kg_m2.try_inverse().filter(|_| movable).unwrap_or_default(),
+            radius_m: root.colliders.iter().map(reach).fold(0.0, f64::max),
+            start_com: Vec3::zeros(),
+            link: [Frame::default()],
+        }
+    }
+
+    /// The attitude, and the angular velocity in body axes. `progress` is the share of the tick that has passed.
+    #[inline]
+    fn turning(&self, loads: &Loads, progress: f64, motion: &[f64]) -> (Quat, Vec3) {
+        let (_, _, spin, attitude) = parts(motion);
+        let (rotation, rotors) =
+            (Quat::new_normalize(attitude), loads.rotor_momentum[0].lerp(&loads.rotor_momentum[1], progress));
+        (rotation, self.inverse_inertia * (rotation.inverse_transform_vector(&spin) - rotors))
+    }
+
+    #[inline]
+    fn rate(&self, context: &Context, time_s: f64, motion: &[f64], contact: Wrench) -> Motion {
+        if context.mechanism.fixed {
+            return Motion::zeros();
+        }
+        let (loads, (_, velocity, _, attitude)) = (context.loads, parts(motion));
+        let (rotation, body_rate) = self.turning(loads, time_s / context.step_s, motion);
+        let total = loads.on_links.iter().fold(contact, |sum, load| sum + load.in_world(|vector| rotation * vector));
+        let accel =
+            (total.force - velocity * (loads.drag_kg_m * velocity.norm())) * self.inverse_mass + loads.gravity_m_s2;
+        whole(velocity, accel, total.torque, attitude * Quaternion::from_imag(body_rate * 0.5))
+    }
+}
+
+impl Mover for Rigid {
+    fn size(&self) -> usize {
+        13
+    }
+
+    fn begin(&mut self, Context { mechanism, loads, state, .. }: &Context, y: &mut [f64]) {
+        let mass = &mechanism.root().mass;
+        let (com, velocity) = state.root().point(mass.com_m);
+        let spin = state.pose.rotation * (mass.inertia_kg_m2 * state.body_rate() + loads.rotor_momentum[0]);
+        self.start_com = com;
+        y.copy_from_slice(whole(Vec3::zeros(), velocity, spin, *state.pose.rotation).as_slice());
+    }
+
+    fn fly(&mut self, context: &Context, y: &mut [f64]) -> Option<()> {
+        let rate = |motion: Motion, time_s: f64| self.rate(context, time_s, motion.as_slice(), Wrench::default());
+        let mut motion = Motion::from_column_slice(y);
+        let mut first = rate(motion, 0.0);
+        let (velocity, _, torque, _) = parts(first.as_slice());
+        let spin_up = self.inverse_inertia.norm() * torque.norm() * context.step_s;
+        let drag_decay = context.loads.drag_kg_m * self.inverse_mass * velocity.norm();
+        let fastest = (context.state.angular_velocity_world.norm() + spin_up).max(drag_decay);
+        let steps = (fastest * context.step_s / MAX_TURN_RAD).ceil().max(1.0);
+        if steps > MAX_FREE_STEPS {
+            return None;
+        }
+        let step_s = context.step_s / steps;
+        for index in 0..steps as u32 {
+            let time_s = f64::from(index) * step_s;
+            if index > 0 {
+                first = rate(motion, time_s);
+            }
+            let second = rate(motion + first * (0.5 * step_s), time_s + 0.5 * step_s);
+            let third = rate(motion + second * (0.5 * step_s), time_s + 0.5 * step_s);
+            let fourth = rate(motion + third * step_s, time_s + step_s);
+            motion += (first + (second + third) * 2.0 + fourth) * (step_s / 6.0);
+        }
+        y.copy_from_slice(motion.as_slice());
+        motion.norm_squared().is_finite().then_some(())
+    }
+
+    fn locate(&mut self, context: &Context, time_s: f64, y: &[f64]) {
+        let ((shift, velocity, ..), (rotation, body_rate)) =
+            (parts(y), self.turning(context.loads, time_s / context.step_s, y));
+        let (arm, omega) = (rotation * context.mechanism.root().mass.com_m, rotation * body_rate);
+        let pose = Pose::from_parts((self.start_com + shift - arm).into(), rotation);
+        self.link = [Frame::from(&LinkState { pose, velocity: velocity - omega.cross(&arm), omega })];
+    }
+
+    fn links(&self) -> &[Frame] {
+        &self.link
+    }
+
+    fn rates(&mut self, context: &Context, time_s: f64, y: &[f64], contact: &[Wrench], rates: &mut [f64]) {
+        rates.copy_from_slice(self.rate(context, time_s, y, contact[0]).as_slice());
+    }
+
+    fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {
+        let (shift, velocity, spin, attitude) = parts(error);
+        Deviation {
+            position: shift.norm() + 10.0 * attitude.norm(),
+            speed_error: velocity.norm() + self.inverse_inertia.norm() * spin.norm() * self.radius_m,
+            speed: parts(y).1.norm() + self.link[0].omega.norm() * self.radius_m,
+        }
+    }
+
+    fn store(&mut self, mechanism: &Mechanism, loads: &Loads, _: f64, y: &mut [f64], state: &mut BodyState) {
+        if mechanism.fixed {
+            return;
+        }
+        let ((shift, velocity, ..), (rotation, body_rate)) = (parts(y), self.turning(loads, 1.0, y));
+        let com = mechanism.root().mass.com_m;
+        // Adding the change keeps a body at rest exactly where it is.
+        state.pose.translation.vector += shift - (rotation * com - state.pose.rotation * com);
+        state.pose.rotation = rotation;
+        state.angular_velocity_world = rotation * body_rate;
+        state.velocity_world = velocity - state.angular_velocity_world.cross(&(rotation * com));
+    }
+}
