@@ -8,16 +8,7 @@
       <inertia ixx="0.153427995" ixy="0" ixz="0" iyy="0.14271405" iyz="0" izz="0.162302759"/>
     </inertial>
     <collision>
-      <origin xyz="0 0 0"/>
-      <geometry><box size="0.291 0.152 0.281"/></geometry>
-    </collision>
-    <collision>
-      <origin xyz="0 0.1175 0"/>
-      <geometry><box size="0.319 0.084 0.320"/></geometry>
-    </collision>
-    <collision>
-      <origin xyz="0 -0.1175 0"/>
-      <geometry><box size="0.319 0.084 0.320"/></geometry>
+      <geometry><box size="0.319 0.319 0.320"/></geometry>
     </collision>
   </link>
 </robot>

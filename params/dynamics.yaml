@@ -10,3 +10,12 @@
         gravity_m_s2: [0.0, 0.0, 0.0]
         air_density_kg_m3: 1.225
         up: [0.0, 0.0, -1.0]
+      road:                             # gravity, and a level road at z = 0 that only tyres feel
+        gravity_m_s2: [0.0, 0.0, -9.81]
+        air_density_kg_m3: 0.0
+        up: [0.0, 0.0, 1.0]
+        road:
+          profile: flat
+          start_m: 0.0
+          height_m: 0.0
+          length_m: 1.0

@@ -23,6 +23,7 @@
       settled_rad: 0.0087
       settle_s: 10.0                  # ours: or this long after its plan,
       endpoint_tolerance_m: 0.1       # and then fails if it is further off than this
+      endpoint_tolerance_rad: 0.0872  # (the angle is ours)
     modes:
       "off":
         gear: 0

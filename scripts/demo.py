@@ -13,6 +13,7 @@ SCENARIOS = [
     "torque_stock",
     "torque_rings",
     "torque_coils",
+    "torque_hinge",
     "one_newton",
 ]
 OUT = Path("runs", "demo")

@@ -90,6 +90,16 @@ def test_when_dynamics_is_killed_the_rest_stop_and_the_bag_is_closed(graph):
     assert len(bags.decoded(graph.folder / "live")["/clock"]) > 10
 
 
+def test_a_folder_that_a_run_is_writing_cannot_be_replaced(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
+    for command in ("up", "run"):
+        assert "another run is writing" in graph.run(
+            "lodestone", command, "one_newton", "--out=live", "--force", code=2
+        )
+    assert up.press_ctrl_c() == 0
+    assert_stopped_whole(graph)
+
+
 def test_a_second_node_or_simulation_gives_way_to_the_first(graph):
     up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
     assert "/emff is running already" in graph.run(PROGRAMS / "emff", code=2)

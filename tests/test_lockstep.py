@@ -83,4 +83,4 @@ def test_a_failed_run_and_bad_input_have_their_exit_status(graph):
 def test_the_demo_prints_a_table_of_met_expectations(graph):
     printed = graph.run(shutil.which("python3"), ROOT / "scripts/demo.py")
     assert "4.577264" in printed and "FAILED" not in printed
-    assert len(list(graph.folder.glob("runs/demo/*/bag/metadata.yaml"))) == 7
+    assert len(list(graph.folder.glob("runs/demo/*/bag/metadata.yaml"))) == 8

@@ -41,7 +41,9 @@ impl Sink for Comparison {
 
 #[test]
 fn ros_reads_every_message_as_we_meant_it() {
-    let scenario = ScenarioSource { scenario: Some("rendezvous".into()), ..Default::default() }.load().unwrap();
+    let settings = vec!["bodies.car={model: car, position_m: [9, 0, 0]}".into()];
+    let scenario =
+        ScenarioSource { scenario: Some("rendezvous".into()), settings, ..Default::default() }.load().unwrap();
     let mut comparison = Comparison::default();
     lodestone_sim::run(&scenario, None, |finished| {
         finished
@@ -51,5 +53,5 @@ fn ros_reads_every_message_as_we_meant_it() {
         topics::write_plant(&mut comparison, finished);
         ControlFlow::Continue(())
     });
-    assert_eq!(comparison.types.len(), 15, "{:?}", comparison.types);
+    assert_eq!(comparison.types.len(), 17, "{:?}", comparison.types);
 }

@@ -11,6 +11,7 @@ from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
 from rclpy.action import ActionClient
 from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
 
 rclpy.init()
@@ -66,6 +67,18 @@ def currents(robot, lists):
         publisher.publish(Float64MultiArray(data=amperes))
     spin_until(lambda: seen[-1] == lists[-1])
     return sorted({tuple(amperes) for amperes in seen})
+
+
+def joint_goals(body, goals, name, position):
+    """Publish each goal in turn, and wait until the joint `name` is at `position`."""
+    seen = []
+    node.create_subscription(JointState, f"/{body}/joint_states", seen.append, 10)
+    publisher = node.create_publisher(JointState, f"/{body}/joint_goals", 10)
+    spin_until(lambda: seen and publisher.get_subscription_count())
+    for fields in goals:
+        publisher.publish(JointState(**fields))
+    spin_until(lambda: abs(seen[-1].position[seen[-1].name.index(name)] - position) < 1e-4)
+    return seen[-1].name
 
 
 def publish_goals(robot, goals):

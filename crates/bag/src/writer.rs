@@ -5,6 +5,7 @@ use mcap::records::{MessageHeader, Metadata};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::BufWriter;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 const FILE_NAME: &str = "bag_0.mcap";
@@ -118,7 +119,11 @@ impl BagWriter {
         let entries = BTreeMap::from([("serialized_metadata".into(), metadata::yaml(&information))]);
         let written = self.mcap.write_metadata(&Metadata { name: "rosbag2".into(), metadata: entries });
         written.and_then(|()| self.mcap.finish()).map_err(|error| BagError::mcap(&self.path, error))?;
-        self.mcap.into_inner().into_inner().map_err(|cause| BagError::new(&self.path, cause.error()))?;
+        let file = self.mcap.into_inner().into_inner().map_err(|cause| BagError::new(&self.path, cause.error()))?;
+        // While this process stood frozen, another has resumed the bag, and its counts are the right ones.
+        if file.metadata().is_ok_and(|file| file.nlink() == 0) {
+            return Ok(());
+        }
         let path = self.path.with_file_name("metadata.yaml");
         let text = metadata::yaml(&serde_json::json!({ metadata::ROOT_KEY: information }));
         fs::write(&path, text).map_err(|cause| BagError::new(&path, cause))

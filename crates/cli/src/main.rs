@@ -6,8 +6,9 @@ use clap::{Parser, Subcommand, ValueEnum};
 use lodestone_console::{EchoArgs, Failure, OutputArgs, Progress, ScenarioArgs, SpawnArgs, UpArgs};
 use lodestone_model::{TELEOP_HELP, TOLERANCE_RANGE, shipped_models, shipped_scenarios};
 use lodestone_physics::magnetics::CoilModel;
+use lodestone_physics::multibody::Formalism;
 use lodestone_report::ReportError;
-use lodestone_sim::{Recorder, bag_folder};
+use lodestone_sim::{Recorder, RunFolder};
 use std::io::{ErrorKind, stdout};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -56,6 +57,24 @@ enum Command {
         #[arg(long)]
         topic: Option<String>,
     },
+    /// Print a model's or a scenario's links, mass properties, freedoms and formalisms, and anything suspect
+    #[command(after_help = shipped("models", shipped_models()))]
+    Check {
+        /// A file or a shipped name. For a model, --set starts at its own keys
+        #[arg(value_name = "MODEL|SCENARIO")]
+        name: String,
+        #[command(flatten)]
+        inputs: ScenarioArgs,
+    },
+    /// Compute a model's accelerations for a JSON file of states and efforts
+    #[command(after_help = ACCEL_HELP)]
+    Accel {
+        /// A URDF, xacro or model YAML file, or a shipped name
+        model: String,
+        cases: PathBuf,
+        #[arg(long, value_enum, default_value = "recursive")]
+        formalism: Solver,
+    },
     /// Compute force, torque and mutual inductance for a table of coil poses
     #[command(after_help = COILS_HELP)]
     Coils {
@@ -73,6 +92,17 @@ const COILS_HELP: &str = "\
 Coil a is at the origin with its axis along x. All units are SI.
 Reads:  radius_a,turns_a,current_a,radius_b,turns_b,current_b, b's centre x,y,z and its axis nx,ny,nz
 Prints: those, the force on b fx,fy,fz, the torque about b's centre tx,ty,tz, and mutual";
+
+const ACCEL_HELP: &str = r#"Every vector is in world axes, and the base is the root link's origin. The cases are:
+  {"floating_base": true, "gravity": [0, 0, 0], "cases": [{
+    "base": {"position": [..], "orientation_xyzw": [..], "linear_velocity": [..], "angular_velocity": [..]},
+    "joints": {"elbow": {"position": 0.1, "velocity": 0, "effort": 2}}}]}"#;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Solver {
+    Recursive,
+    Minimal,
+}
 
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "snake_case")]
@@ -106,6 +136,16 @@ fn main() -> ExitCode {
         Command::Coils { table, model, tolerance } => {
             reported(lodestone_report::coil_table(&table, coil_model(model), tolerance, stdout().lock()))
         }
+        Command::Check { name, inputs } => {
+            reported(lodestone_report::check(&inputs.source(Some(&name)), stdout().lock()))
+        }
+        Command::Accel { model, cases, formalism } => {
+            let formalism = match formalism {
+                Solver::Recursive => Formalism::Recursive,
+                Solver::Minimal => Formalism::Minimal,
+            };
+            reported(lodestone_report::accelerations(&model, &cases, formalism, stdout().lock()))
+        }
         Command::Teleop { flags } => handover::teleop(&flags),
         Command::Up(_) => handover::to("up"),
         Command::Spawn(_) => handover::to("spawn"),
@@ -117,17 +157,17 @@ fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs) -> Result<(), Fai
     let scenario = inputs.load(Some(name))?;
     let stop = lodestone_console::stop_flag()?;
     let out = output.prepare(&scenario)?;
-    let bag = out.as_deref().filter(|_| !output.no_record).map(bag_folder);
+    let bag = out.as_ref().filter(|_| !output.no_record).map(RunFolder::bag);
     let recorder = bag.as_deref().map(Recorder::create).transpose().map_err(Failure::run)?;
     if scenario.last_tick.is_none() {
-        tracing::warn!("{name} has no duration_s, so it runs at full speed until Ctrl-C");
+        tracing::warn!("{name} has no duration_s, so it runs until Ctrl-C");
     }
     let mut progress = Progress::new(&scenario);
     let summary = lodestone_sim::run(&scenario, recorder, move |finished| {
         progress.update(finished.tick.index);
         if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    lodestone_console::conclude(&summary, out.as_deref())
+    lodestone_console::conclude(&summary, out.as_ref())
 }
 
 fn coil_model(model: Model) -> CoilModel {

@@ -1,51 +1,12 @@
 //! The `lodestone` program, as a user with no ROS runs it.
 
+mod common;
+
+use common::Shell;
 use std::collections::HashMap;
 use std::fs;
-use std::process::Command;
-use tempfile::TempDir;
 
 type Row = HashMap<String, String>;
-
-struct Shell(TempDir);
-
-struct Ran {
-    code: i32,
-    out: String,
-    err: String,
-}
-
-impl Shell {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-        Self(folder)
-    }
-
-    fn run(&self, line: &str) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lodestone"));
-        let output = command.args(line.split(' ')).current_dir(&self.0).env_clear().output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
-    }
-
-    #[track_caller]
-    fn ok(&self, line: &str) -> String {
-        let ran = self.run(line);
-        assert_eq!(ran.code, 0, "{}", ran.err);
-        ran.out
-    }
-
-    #[track_caller]
-    fn assert_fails(&self, line: &str, code: i32, cause: &str) {
-        let ran = self.run(line);
-        assert!(ran.code == code && ran.err.contains(cause), "{line} gave {}: {}", ran.code, ran.err);
-    }
-
-    fn summary(&self, folder: &str) -> serde_json::Value {
-        serde_json::from_slice(&fs::read(self.0.path().join(folder).join("summary.json")).unwrap()).unwrap()
-    }
-}
 
 fn rows(table: &str) -> Vec<Row> {
     csv::Reader::from_reader(table.as_bytes()).deserialize().map(Result::unwrap).collect()
@@ -205,7 +166,7 @@ fn commands_that_need_ros_say_how_to_get_it_but_give_help_without() {
         shell.assert_fails(line, 1, "make ros");
     }
     shell.assert_fails("teleop -move", 2, "-move needs -pos or -att");
-    for command in ["run", "up", "teleop", "spawn", "echo", "export", "coils"] {
+    for command in ["run", "up", "teleop", "spawn", "echo", "export", "coils", "check", "accel"] {
         assert!(shell.ok(&format!("{command} --help")).contains("Usage:"));
     }
 }

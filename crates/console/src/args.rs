@@ -3,6 +3,7 @@
 use crate::Failure;
 use clap::Args;
 use lodestone_model::{Scenario, ScenarioSource};
+use lodestone_sim::RunFolder;
 use std::path::PathBuf;
 
 #[derive(Args, Clone, Debug)]
@@ -50,14 +51,13 @@ pub struct OutputArgs {
 
 impl OutputArgs {
     /// Makes the run's folder, if it needs one.
-    pub fn prepare(&self, scenario: &Scenario) -> Result<Option<PathBuf>, Failure> {
+    pub fn prepare(&self, scenario: &Scenario) -> Result<Option<RunFolder>, Failure> {
         let out = match &self.out {
             Some(out) => out.clone(),
             None if self.no_record => return Ok(None),
             None => new_numbered_folder(&scenario.name),
         };
-        lodestone_sim::prepare_output(&out, self.force)?;
-        Ok(Some(out))
+        Ok(Some(RunFolder::claim(&out, self.force)?))
     }
 }
 

@@ -1,10 +1,9 @@
 //! How a program ends: 0 done, 1 the run or goal failed, 2 bad input.
 
 use lodestone_model::InputError;
-use lodestone_sim::Summary;
+use lodestone_sim::{RunFolder, Summary};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -47,7 +46,8 @@ pub fn print(text: impl std::fmt::Display) -> bool {
 }
 
 /// Saves and prints a run's results.
-pub fn conclude(summary: &Summary, out: Option<&Path>) -> Result<(), Failure> {
+pub fn conclude(summary: &Summary, out: Option<&RunFolder>) -> Result<(), Failure> {
+    let out = out.map(|folder| &folder.path);
     let saved = out.map(|out| summary.write(out)).transpose();
     print(summary);
     if let (Some(out), Ok(_)) = (out, &saved) {

@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 /// What the flight software knows of its vehicle.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vehicle {
+    /// With any joints as they start. The allocator works about this centre of mass.
     pub mass: MassProperties,
     pub fans: Fans,
     pub allocator: Allocator,

@@ -39,6 +39,7 @@ pub struct Planning {
     pub settled_rad: f64,
     pub settle_s: f64,
     pub endpoint_tolerance_m: f64,
+    pub endpoint_tolerance_rad: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

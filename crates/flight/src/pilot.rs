@@ -4,7 +4,7 @@ use crate::controller::Controller;
 use crate::trapezoid::Trapezoid;
 use crate::{Action, FlightMode, Goal, Outcome, Response, Setpoint, TrackingError, Vehicle, Waypoint, planner};
 use lodestone_physics::fans::FanCommand;
-use lodestone_physics::{BodyState, Pose, Wrench};
+use lodestone_physics::{BodyState, MassProperties, Pose, Wrench, angle_between};
 use serde::{Deserialize, Serialize};
 
 /// A robot that something keeps moving will never stop, and its goal must not wait for ever.
@@ -60,6 +60,8 @@ struct Leg {
     elapsed_s: f64,
     /// How long the tracking error has been above the mode's tolerance.
     astray_s: f64,
+    /// The goal has since moved a little, and is still to be flown to.
+    is_superseded: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +95,7 @@ impl Pilot {
             return;
         }
         match self.mode_for(vehicle, goal) {
+            Ok(mode) if mode == self.mode && self.is_bound_near(vehicle, goal) => return self.supersede(goal),
             Ok(mode) => self.mode = mode,
             Err((response, text)) => return self.outcomes.push(Outcome { goal_id: goal.id.clone(), response, text }),
         }
@@ -118,12 +121,19 @@ impl Pilot {
         std::mem::take(&mut self.outcomes)
     }
 
-    pub fn step(&mut self, vehicle: &Vehicle, state: &BodyState, step_s: f64) -> (FanCommand, Progress) {
+    /// `mass` is that of the whole vehicle as it stands now.
+    pub fn step(
+        &mut self,
+        vehicle: &Vehicle,
+        mass: &MassProperties,
+        state: &BodyState,
+        step_s: f64,
+    ) -> (FanCommand, Progress) {
         let mode = *self.flight_mode(vehicle);
         let at_speed = state.fans.speeds_rad_s.iter().all(|&speed| speed == vehicle.fans.gear_speed(mode.gear));
-        self.watch(vehicle, &mode, state, step_s);
+        self.watch(vehicle, mass, &mode, state, step_s);
         if at_speed || self.phase == Phase::Drifting && self.is_doing(&Action::Idle) {
-            self.pursue(vehicle, &mode, state, step_s);
+            self.pursue(vehicle, mass, state, step_s);
         }
 
         let setpoint = match &self.phase {
@@ -136,8 +146,9 @@ impl Pilot {
         }
         let wrench = match self.phase {
             Phase::Drifting => Wrench::default(),
-            _ => self.controller.track(&vehicle.params.gains, &vehicle.mass, &setpoint, state, step_s),
+            _ => self.controller.track(&vehicle.params.gains, mass, &setpoint, state, step_s),
         };
+        let wrench = wrench.shifted(vehicle.mass.com_m - mass.com_m);
         let flaps = vehicle.allocator.flaps(&vehicle.fans, &state.fans.speeds_rad_s, &wrench);
         (FanCommand { gear: mode.gear, flaps }, self.progress(setpoint, state, at_speed))
     }
@@ -149,6 +160,29 @@ impl Pilot {
 
     fn is_doing(&self, action: &Action) -> bool {
         self.task.as_ref().is_some_and(|task| task.goal.action == *action)
+    }
+
+    /// Whether the leg under way ends so near this goal that stopping for it would be a waste.
+    fn is_bound_near(&self, vehicle: &Vehicle, goal: &Goal) -> bool {
+        let (Phase::Flying(leg), Action::Move(waypoints), planning) =
+            (&self.phase, &goal.action, &vehicle.params.planner)
+        else {
+            return false;
+        };
+        let [Waypoint { position_m: [Some(_), Some(_), Some(_)], .. }] = waypoints[..] else { return false };
+        let (old, new) = (leg.plan.to, waypoints[0].resolve(&leg.plan.to));
+        (new.translation.vector - old.translation.vector).norm() <= planning.already_there_m
+            && angle_between(&old.rotation, &new.rotation) <= planning.already_there_rad
+    }
+
+    fn supersede(&mut self, goal: &Goal) {
+        if self.task.as_ref().is_some_and(|task| task.goal.id != goal.id) {
+            self.finish(Response::Preempted, "Pre-empted by a newer goal");
+        }
+        if let Phase::Flying(leg) = &mut self.phase {
+            leg.is_superseded = true;
+        }
+        self.task = Some(Task { goal: goal.clone(), waypoint: 0, stopping_s: 0.0 });
     }
 
     fn mode_for(&self, vehicle: &Vehicle, goal: &Goal) -> Result<String, (Response, String)> {
@@ -170,15 +204,19 @@ impl Pilot {
     }
 
     /// Ends a stop or a leg when the robot's state says so.
-    fn watch(&mut self, vehicle: &Vehicle, mode: &FlightMode, state: &BodyState, step_s: f64) {
+    fn watch(&mut self, vehicle: &Vehicle, mass: &MassProperties, mode: &FlightMode, state: &BodyState, step_s: f64) {
         let planning = &vehicle.params.planner;
         let slow = state.velocity_world.norm() < planning.stopped_m_s
             && state.angular_velocity_world.norm() < planning.stopped_rad_s;
+        let will_move = self.task.as_ref().is_some_and(
+            |task| matches!(&task.goal.action, Action::Move(waypoints) if task.waypoint < waypoints.len()),
+        );
+        let at_rest = || slow && (!will_move || planner::can_depart(vehicle, mass, state));
         let leg = match &mut self.phase {
             Phase::Flying(leg) => leg,
-            Phase::Stopping if slow => return self.phase = Phase::Holding(state.pose),
+            Phase::Stopping if at_rest() => return self.phase = Phase::Holding(state.pose),
             // A move is planned from rest, so a robot that was knocked while holding stops first.
-            Phase::Holding(_) if !slow && self.task.is_some() => return self.phase = Phase::Stopping,
+            Phase::Holding(_) if will_move && !at_rest() => return self.phase = Phase::Stopping,
             _ => return,
         };
         leg.elapsed_s += step_s;
@@ -197,26 +235,29 @@ impl Pilot {
         } else if overdue_s >= planning.settle_s && error.position_m > planning.endpoint_tolerance_m {
             let text = format!("End-point tolerance violated: {:.3} m from the goal", error.position_m);
             self.abort(Response::ToleranceViolationPositionEndpoint, &text);
+        } else if overdue_s >= planning.settle_s && error.attitude_rad > planning.endpoint_tolerance_rad {
+            let text = format!("Attitude tolerance violated: {:.1}° from the goal", error.attitude_rad.to_degrees());
+            self.abort(Response::ToleranceViolationAttitude, &text);
         } else if overdue_s >= planning.settle_s || overdue_s >= 0.0 && settled {
+            self.task.iter_mut().for_each(|task| task.waypoint += usize::from(!leg.is_superseded));
             self.phase = Phase::Holding(leg.plan.to);
-            self.task.iter_mut().for_each(|task| task.waypoint += 1);
         }
     }
 
     /// Takes the goal one step further, now that the impellers are at speed.
-    fn pursue(&mut self, vehicle: &Vehicle, mode: &FlightMode, state: &BodyState, step_s: f64) {
+    fn pursue(&mut self, vehicle: &Vehicle, mass: &MassProperties, state: &BodyState, step_s: f64) {
         let Some(task) = &mut self.task else { return };
         match (&task.goal.action, &self.phase) {
             (Action::Idle, _) => self.finish(Response::Success, "Idle: drifting"),
             (Action::Prep, _) => self.finish(Response::Success, "Impellers at speed"),
             (Action::Stop, Phase::Holding(_)) => self.finish(Response::Success, "Stopped"),
-            (Action::Move(waypoints), &Phase::Holding(held)) => match waypoints.get(task.waypoint).copied() {
-                Some(waypoint) => {
-                    let only = waypoints.len() == 1;
-                    self.depart(vehicle, mode, state, &held, &waypoint, only);
-                }
-                None => self.finish(Response::Success, "Motion completed successfully"),
-            },
+            (Action::Move(waypoints), Phase::Holding(_)) if task.waypoint == waypoints.len() => {
+                self.finish(Response::Success, "Motion completed successfully");
+            }
+            (Action::Move(waypoints), &Phase::Holding(held)) => {
+                let (waypoint, only) = (waypoints[task.waypoint], waypoints.len() == 1);
+                self.depart(vehicle, mass, state, &held, &waypoint, only);
+            }
             (_, Phase::Stopping) => {
                 task.stopping_s += step_s;
                 if task.stopping_s > STOP_TIMEOUT_S {
@@ -230,7 +271,7 @@ impl Pilot {
     fn depart(
         &mut self,
         vehicle: &Vehicle,
-        mode: &FlightMode,
+        mass: &MassProperties,
         state: &BodyState,
         held: &Pose,
         waypoint: &Waypoint,
@@ -247,8 +288,10 @@ impl Pilot {
             self.phase = Phase::Holding(to);
             return self.finish(Response::AlreadyThere, "Already at the goal");
         }
-        match planner::plan(vehicle, mode, state.pose, to) {
-            Some(plan) => self.phase = Phase::Flying(Box::new(Leg { plan, elapsed_s: 0.0, astray_s: 0.0 })),
+        match planner::plan(vehicle, mass, self.flight_mode(vehicle), state.pose, to) {
+            Some(plan) => {
+                self.phase = Phase::Flying(Box::new(Leg { plan, elapsed_s: 0.0, astray_s: 0.0, is_superseded: false }))
+            }
             None => self.finish(Response::PlanFailed, "The fans can give no thrust for this move"),
         }
     }

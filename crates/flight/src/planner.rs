@@ -2,15 +2,32 @@
 
 use crate::trapezoid::{Limits, Trapezoid};
 use crate::{FlightMode, Vehicle};
-use lodestone_physics::Pose;
+use lodestone_physics::{BodyState, MassProperties, Pose, Wrench};
+
+/// Whether a plan may take the robot to be at rest: the thrust that plans leave spare would stop it
+/// within the distance and angle at which a move counts as settled.
+pub fn can_depart(vehicle: &Vehicle, mass: &MassProperties, state: &BodyState) -> bool {
+    let planning = &vehicle.params.planner;
+    let (velocity, omega) = (state.pose.rotation.inverse_transform_vector(&state.velocity_world), state.body_rate());
+    let momentum = Wrench { force: velocity * mass.mass_kg, torque: mass.inertia_kg_m2 * omega };
+    let spare = (1.0 - planning.fan_share).max(0.1);
+    let stop_s =
+        1.0 / (spare * vehicle.allocator.capacity(&vehicle.fans, &state.fans.speeds_rad_s, &(momentum * -1.0)));
+    // The controller takes about a second over it, however much thrust there is.
+    let coast_s = stop_s.max(1.0);
+    velocity.norm() * coast_s <= planning.settled_m && omega.norm() * coast_s <= planning.settled_rad
+}
 
 /// `None` if the fans can give nothing in some direction that the move needs.
-pub fn plan(vehicle: &Vehicle, mode: &FlightMode, from: Pose, to: Pose) -> Option<Trapezoid> {
+pub fn plan(vehicle: &Vehicle, mass: &MassProperties, mode: &FlightMode, from: Pose, to: Pose) -> Option<Trapezoid> {
     let planning = &vehicle.params.planner;
     let speeds = vehicle.fans.steady(mode.gear).speeds_rad_s;
     // The greatest wrench of a plan, as a multiple of what it may use; 1 if it is within that.
     let excess = |plan: &Trapezoid| {
-        let wrenches = plan.survey().into_iter().map(|setpoint| setpoint.feed_forward(&vehicle.mass));
+        let wrenches = plan
+            .survey()
+            .into_iter()
+            .map(|setpoint| setpoint.feed_forward(mass).shifted(vehicle.mass.com_m - mass.com_m));
         let capacities = wrenches.map(|wrench| vehicle.allocator.capacity(&vehicle.fans, &speeds, &wrench));
         capacities.map(|capacity| 1.0 / (capacity * planning.fan_share)).fold(1.0, f64::max)
     };

@@ -1,5 +1,6 @@
 //! One body, with everything that its files said resolved.
 
+use crate::unknown;
 use lodestone_flight::Vehicle;
 use lodestone_physics::magnetics::Coil;
 use lodestone_physics::{BodyState, LinkId, Mechanism, Pose};
@@ -10,7 +11,7 @@ pub struct Body {
     /// Also its ROS namespace.
     pub name: String,
     pub mechanism: Mechanism,
-    /// The URDF's links, the root first. A simple shape has none.
+    /// The URDF's links, the root first. A simple shape has one, called `body`.
     pub frames: Vec<Frame>,
     pub coils: Vec<MountedCoil>,
     /// Only a body that has fans and is free to move is a robot.
@@ -48,11 +49,31 @@ pub struct Start {
 }
 
 impl Body {
-    /// The coils in the world, after coasting from `state` for `ahead_s`.
-    pub fn placed_coils(&self, state: &BodyState, ahead_s: f64) -> impl Iterator<Item = Coil> {
-        let place = move |mounted: &MountedCoil| {
-            mounted.coil.transformed(&self.mechanism.coasted_pose(state, mounted.link, ahead_s))
-        };
-        self.coils.iter().map(place)
+    /// The coils in the world.
+    pub fn placed_coils(&self, state: &BodyState) -> Vec<Coil> {
+        let links = if self.coils.is_empty() { Vec::new() } else { self.mechanism.link_states(state) };
+        self.coils.iter().map(|mounted| mounted.coil.transformed(&links[mounted.link.0].pose)).collect()
     }
+
+    pub fn frame(&self, name: &str) -> Result<&Frame, String> {
+        let names = self.frames.iter().map(|frame| frame.name.as_str());
+        self.frames.iter().find(|frame| frame.name == name).ok_or_else(|| unknown("link", name, names))
+    }
+
+    /// The index of a joint's axis.
+    pub fn axis(&self, name: &str) -> Result<usize, String> {
+        find_axis(&self.mechanism, name)
+    }
+}
+
+impl AsRef<Mechanism> for Body {
+    fn as_ref(&self) -> &Mechanism {
+        &self.mechanism
+    }
+}
+
+pub(crate) fn find_axis(mechanism: &Mechanism, name: &str) -> Result<usize, String> {
+    let names = || mechanism.linkage.axes.iter().map(|axis| axis.name.as_str());
+    let found = names().position(|known| known == name && !name.is_empty());
+    found.ok_or_else(|| unknown("joint", name, names().filter(|name| !name.is_empty())))
 }

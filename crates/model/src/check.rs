@@ -56,12 +56,13 @@ pub(crate) fn version(version: Option<u32>) -> Result<(), Fault> {
 /// A body's name is also its ROS namespace.
 pub(crate) fn name(name: &str) -> Result<(), String> {
     let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && !name.contains("__");
     if well_formed && name.len() <= MAX_NAME_LENGTH {
         return Ok(());
     }
     Err(format!(
-        "{name:?} cannot name a body: it becomes a ROS namespace, so use a letter and then letters, digits or _, \
+        "{name:?} cannot name a body: it becomes a ROS namespace, so use a letter and then letters, digits or single _, \
          {MAX_NAME_LENGTH} at most"
     ))
 }

@@ -1,6 +1,6 @@
 //! Every change that comes from outside the physics.
 
-use crate::Body;
+use crate::{Body, JointGoal};
 use lodestone_flight::Goal;
 use lodestone_physics::Vec3;
 use lodestone_physics::step::Axes;
@@ -22,17 +22,22 @@ pub enum Command {
         body: String,
         amperes: Vec<f64>,
     },
+    Joints {
+        body: String,
+        goals: Vec<JointGoal>,
+    },
     Push(Push),
     Spawn(Box<Body>),
     /// Dotted paths, each with a value in YAML. All take effect or none does.
     Set(Vec<(String, String)>),
 }
 
-/// A load about a body's centre of mass.
+/// A load about the centre of mass of a body's root link, or about the origin of a link that is named.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Push {
     pub body: String,
+    pub link: Option<String>,
     #[serde(default)]
     pub force_n: Vec3,
     #[serde(default)]

@@ -1,7 +1,7 @@
 //! Bad input, and where it is.
 
 /// Names the file, the place in it and the cause.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("{place}: {cause}")]
 pub struct InputError {
     place: String,
@@ -19,12 +19,24 @@ impl InputError {
 pub(crate) struct Fault {
     pub keys: Vec<String>,
     pub cause: String,
+    /// Set if the fault lies in a URDF, whatever keys led to it.
+    pub elsewhere: Option<Box<InputError>>,
+}
+
+impl From<InputError> for Fault {
+    fn from(error: InputError) -> Self {
+        Self { elsewhere: Some(Box::new(error)), ..Self::new("", "") }
+    }
 }
 
 impl Fault {
     /// `path` is dotted, and may be empty.
     pub fn new(path: &str, cause: impl ToString) -> Self {
-        Self { keys: path.split('.').filter(|key| !key.is_empty()).map(Into::into).collect(), cause: cause.to_string() }
+        Self {
+            keys: path.split('.').filter(|key| !key.is_empty()).map(Into::into).collect(),
+            cause: cause.to_string(),
+            elsewhere: None,
+        }
     }
 }
 
@@ -35,7 +47,7 @@ pub(crate) trait Under<T> {
 
 impl<T> Under<T> for Result<T, Fault> {
     fn under(self, path: &str) -> Self {
-        self.map_err(|fault| Fault { keys: [Fault::new(path, "").keys, fault.keys].concat(), cause: fault.cause })
+        self.map_err(|fault| Fault { keys: [Fault::new(path, "").keys, fault.keys].concat(), ..fault })
     }
 }
 

@@ -1,11 +1,14 @@
 //! What a scenario says should come of it.
 
+use crate::Frame;
 use lodestone_physics::{Quat, Vec3};
 
 #[derive(Clone, Debug)]
 pub struct Expectation {
     pub label: String,
     pub body: String,
+    /// `None` measures the root link.
+    pub link: Option<Frame>,
     pub measure: Measure,
     pub when: When,
     pub at_least: Option<f64>,
@@ -19,6 +22,15 @@ pub enum Measure {
     /// Along this world axis.
     Position(usize),
     Yaw,
+    Roll,
+    Pitch,
+    SideSlip,
+    YawRate,
+    /// Along this level axis: 0 ahead, 1 to the left.
+    Accel(usize),
+    /// Of the axis with this index.
+    JointPosition(usize),
+    JointVelocity(usize),
     Speed,
     Omega,
     /// Between origins, from the named body.

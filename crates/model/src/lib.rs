@@ -6,6 +6,7 @@ mod command;
 mod error;
 mod expectation;
 mod files;
+mod joint_goal;
 mod scenario;
 mod settings;
 mod spec;
@@ -17,11 +18,12 @@ pub use check::{parse_numbers, unit_quaternion};
 pub use command::{Command, Push};
 pub use error::{InputError, unknown};
 pub use expectation::{Expectation, Measure, When};
-pub use files::{decode_text, shipped_models, shipped_scenarios};
+pub use files::{decode_text, is_scenario, read_json, shipped_models, shipped_scenarios};
+pub use joint_goal::{JointGoal, Sine};
 pub use scenario::{Scenario, ScenarioSource, ScriptLine};
 pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
 pub use teleop::{TELEOP_HELP, Teleop};
-pub use world::World;
+pub use world::{Clock, World};
 
 /// Of scenario and model files, and of the world and commands that a bag holds.
 pub const FORMAT_VERSION: u32 = 1;

@@ -4,7 +4,8 @@ use crate::error::{Fault, Under};
 use crate::files::{Kind, Layer, Layers, Source, params};
 use crate::spec::{BodyBuilder, ExpectSpec, read_script};
 use crate::{
-    Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Settings, World, check, unknown,
+    Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Settings, World, check,
+    unknown,
 };
 use indexmap::IndexMap;
 use lodestone_flight::FlightParams;
@@ -67,6 +68,7 @@ struct ScenarioSpec {
     duration_s: Option<f64>,
     seed: u64,
     tick_s: f64,
+    clock: Clock,
     world: String,
     worlds: IndexMap<String, Environment>,
     /// Laid over the chosen world's.
@@ -91,7 +93,7 @@ struct ScenarioSpec {
 struct EmffSpec {
     model: CoilModel,
     tolerance: f64,
-    /// By body. As a parameter, it overrides the body's own key.
+    /// By body: the form that a body's `coil_current_a` has as a parameter of the node.
     #[serde(default)]
     coil_current_a: IndexMap<String, Vec<f64>>,
 }
@@ -109,15 +111,15 @@ impl ScenarioSource {
 
         let mut builder = BodyBuilder::default();
         let mut world = spec.empty_world(&layers)?;
-        let bodies = layers.at("bodies");
         for name in spec.bodies.keys() {
-            let own = bodies.at(name);
+            let own = Layers(layers.0.iter().flat_map(|layer| body_layers(layer, name)).collect());
             let body = builder.build(&world, name, own.clone())?;
             let room = world.check_room(&body, world.bodies.iter().map(|body| &body.start.state));
             room.under("position_m").map_err(|fault| own.blame(&fault))?;
             world.bodies.push(body);
         }
-        spec.set_currents(&mut world).under("emff.coil_current_a").map_err(blame)?;
+        let is_known = |name: &String| world.find(name).map(drop).under(name).under("emff.coil_current_a");
+        spec.emff.coil_current_a.keys().try_for_each(is_known).map_err(blame)?;
 
         let mut final_world = world.clone();
         let script = read_script(&layers.at("script"), spec.script.len(), &mut final_world, &mut builder)?;
@@ -140,7 +142,7 @@ impl ScenarioSource {
 
     fn layers(&self, scenario: Option<&Source>) -> Result<Layers, InputError> {
         let defaults = json!({
-            "seed": 1, "world": "free", "robot_mobility": {}, "materials": {}, "bodies": {}, "script": [], "expect": [],
+            "seed": 1, "clock": "lockstep", "world": "free", "robot_mobility": {}, "materials": {}, "bodies": {}, "script": [], "expect": [],
         });
         let mut layers = vec![Layer::built_in(&defaults)];
         layers.extend(params::shipped()?);
@@ -149,16 +151,20 @@ impl ScenarioSource {
         }
         layers.extend(scenario.map(Layer::read).transpose()?);
         for setting in &self.settings {
-            let label = format!("--set {setting}");
-            let (path, value) =
-                setting.split_once('=').ok_or_else(|| InputError::new(&label, "expected path=value"))?;
-            if value.trim().is_empty() {
-                return Err(InputError::new(label, "the value is missing; to remove one, set it to null"));
-            }
-            layers.push(Layer::setting(label, path.trim(), value)?);
+            layers.push(Layer::assignment(setting)?);
         }
         Ok(Layers(layers))
     }
+}
+
+/// What one layer says of a body.
+fn body_layers(layer: &Layer, name: &str) -> impl Iterator<Item = Layer> + use<> {
+    let as_parameter = layer.at("emff").and_then(|emff| emff.at("coil_current_a")?.at(name));
+    layer
+        .at("bodies")
+        .and_then(|bodies| bodies.at(name))
+        .into_iter()
+        .chain(as_parameter.map(|layer| layer.under("coil_current_a")))
 }
 
 impl ScenarioSpec {
@@ -182,16 +188,14 @@ impl ScenarioSpec {
         }
         let tick_ns = (check::between("tick_s", self.tick_s, 1e-6, 1.0).map_err(blame)? * 1e9).round() as u64;
         let robot_mobility = self.robot_mobility.clone();
-        Ok(World { revision: 0, seed: self.seed, tick_ns, settings, robot_mobility, bodies: Vec::new() })
-    }
-
-    fn set_currents(&self, world: &mut World) -> Result<(), Fault> {
-        for (name, amperes) in &self.emff.coil_current_a {
-            let index = world.find(name).under(name)?;
-            let body = &mut world.bodies[index];
-            check::currents(name, body.coils.len(), amperes).under(name)?;
-            body.start.coil_current_a = amperes.clone();
-        }
-        Ok(())
+        Ok(World {
+            revision: 0,
+            seed: self.seed,
+            tick_ns,
+            clock: self.clock,
+            settings,
+            robot_mobility,
+            bodies: Vec::new(),
+        })
     }
 }

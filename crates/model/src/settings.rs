@@ -7,6 +7,7 @@ use lodestone_flight::FlightParams;
 use lodestone_physics::Vec3;
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::CoilModel;
+use lodestone_physics::multibody::Road;
 use serde::{Deserialize, Serialize};
 
 /// Of the exact coil model. Below the least, rounding takes over.
@@ -30,6 +31,8 @@ pub struct Environment {
     /// For drag alone. Fans have their own figure, so that they work in a world without drag.
     pub air_density_kg_m3: f64,
     pub up: Vec3,
+    #[serde(default)]
+    pub road: Road,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +53,7 @@ impl Settings {
     pub(crate) fn check(&self) -> Result<(), Fault> {
         not_negative("environment.air_density_kg_m3", self.environment.air_density_kg_m3)?;
         crate::check::direction("environment.up", self.environment.up)?;
+        crate::check::length("environment.road.length_m", self.environment.road.length_m)?;
         between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
         between("contact.max_substeps", self.contact.max_substeps.into(), 1.0, 1e8)?;
         check_material(&self.contact.default_material).under("contact.default_material")?;

@@ -22,10 +22,20 @@ pub struct World {
     pub revision: u32,
     pub seed: u64,
     pub tick_ns: u64,
+    pub clock: Clock,
     pub settings: Settings,
     /// Parameters given for single robots by name, which may be spawned later.
     pub(crate) robot_mobility: IndexMap<String, Value>,
     pub bodies: Vec<Body>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Clock {
+    /// Each tick waits for every participant, so that runs repeat exactly.
+    Lockstep,
+    /// Ticks come at a fixed rate, and a late answer is held over.
+    Realtime,
 }
 
 impl World {
@@ -81,6 +91,22 @@ impl World {
             _ => return Err(InputError::new(label, "expected \"x y z\" or \"x y z qx qy qz qw\"")),
         };
         let layers = vec![Layer::value(label, placement), Layer::value("spawn".into(), json!({"model": model}))];
+        self.build(name, layers)
+    }
+
+    /// A model by itself, at the origin. Each of `settings` is `path=value`, from the model's own keys.
+    pub fn body_of_model(&self, model: &str, settings: &[String]) -> Result<(Body, Vec<String>), InputError> {
+        let named = Ok(Layer::value(model.into(), json!({"model": model})));
+        self.build(
+            "model",
+            [named]
+                .into_iter()
+                .chain(settings.iter().map(|setting| Layer::assignment(setting)))
+                .collect::<Result<_, _>>()?,
+        )
+    }
+
+    fn build(&self, name: &str, layers: Vec<Layer>) -> Result<(Body, Vec<String>), InputError> {
         let mut builder = spec::BodyBuilder::default();
         Ok((builder.build(self, name, Layers(layers))?, builder.warnings()))
     }
@@ -92,10 +118,20 @@ impl World {
             Command::Current { body, amperes } => {
                 check::currents(body, self.bodies[self.find(body)?].coils.len(), amperes)
             }
-            Command::Push(push) if self.bodies[self.find(&push.body)?].mechanism.fixed => {
-                Err(format!("'{}' is fixed, so a push would do nothing", push.body))
+            Command::Joints { body, goals } => {
+                let body = &self.bodies[self.find(body)?];
+                goals.iter().try_for_each(|goal| goal.index_in(body).map(drop))
             }
-            Command::Push(_) => Ok(()),
+            Command::Push(push) => {
+                let body = &self.bodies[self.find(&push.body)?];
+                let link = push.link.as_ref().map(|name| body.frame(name)).transpose()?.map(|frame| frame.link);
+                let is_still = body.mechanism.fixed && link.unwrap_or_default().0 == 0;
+                if is_still {
+                    Err(format!("'{}' is fixed there, so a push would do nothing", push.body))
+                } else {
+                    Ok(())
+                }
+            }
             Command::Spawn(body) => {
                 self.check_name_is_free(&body.name)?;
                 self.bodies.push((**body).clone());
@@ -126,9 +162,10 @@ impl World {
     /// Whether `new` can be put among the bodies as they are in `states`.
     pub fn check_room<'a>(&self, new: &Body, states: impl IntoIterator<Item = &'a BodyState>) -> Result<(), String> {
         self.check_name_is_free(&new.name)?;
+        let new_coils = new.placed_coils(&new.start.state);
         for (old, state) in self.bodies.iter().zip(states) {
-            for a in old.placed_coils(state, 0.0) {
-                let clash = new.placed_coils(&new.start.state, 0.0).find_map(|b| check_wires_clear(&a, &b).err());
+            for a in old.placed_coils(state) {
+                let clash = new_coils.iter().find_map(|b| check_wires_clear(&a, b).err());
                 if let Some(cause) = clash {
                     return Err(format!(
                         "the coils of '{}' and '{}' cannot lie like this: {cause}",

@@ -10,7 +10,7 @@ const DUMBBELL: &str = r#"<robot name="dumbbell">
   <link name="left"><inertial><mass value="3"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>
   <link name="right"><inertial><mass value="1"/><inertia ixx="1" iyy="2" izz="2" ixy="0" ixz="0" iyz="0"/></inertial>
     <collision><geometry><sphere radius="0.1"/></geometry></collision>
-    <collision><geometry><mesh filename="absent.stl"/></geometry></collision></link>
+    <collision><geometry><cylinder radius="0.1" length="1"/></geometry></collision></link>
 </robot>"#;
 
 /// The first file is the scenario, and one called `params.yaml` is given as parameters.
@@ -79,6 +79,9 @@ fn a_wrong_scenario_line_is_named() {
         ("materials: {pad: {exponent: 1}}".into(), "missing key `stiffness`"),
         (format!("  honey: {{{BALL}}}"), "duplicate name 'honey'"),
         (format!("  a/b: {{{BALL}}}"), "cannot name a body"),
+        (format!("  a__b: {{{BALL}}}"), "cannot name a body"),
+        (format!("script: [{{spawn: {{ball: {{{BALL}}}}}}}]"), "would overlap 'honey'"),
+        ("script: [{joints: {honey: {elbow: {position: 1}}}}]".into(), "unknown joint 'elbow'"),
         (format!("  ball: {{{BALL}}}"), "would overlap 'honey'"),
         ("  ball: {shape: {sphere: 0.1}}".into(), "needs mass_kg"),
         ("  ball:".into(), "needs a model or a shape"),

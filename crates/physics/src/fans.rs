@@ -107,25 +107,20 @@ impl Fans {
     }
 
     /// Thrust of every nozzle in newtons: 2·Cd²·A·Δp. Opening one lowers its module's Δp.
-    pub fn thrusts(&self, state: &FanState) -> Vec<f64> {
-        let mut thrusts = Vec::with_capacity(state.openings.len());
-        for (module, &speed) in self.modules.iter().zip(&state.speeds_rad_s) {
-            let first = thrusts.len();
-            let mut effective_area = module.leak_area_m2;
-            for (nozzle, &opening) in module.nozzles.iter().zip(&state.openings[first..]) {
-                let area = nozzle.discharge_coefficient * self.area(nozzle, opening);
-                effective_area += area;
-                thrusts.push(2.0 * nozzle.discharge_coefficient * area);
-            }
+    pub fn thrusts<'a>(&'a self, state: &'a FanState) -> impl Iterator<Item = f64> + 'a {
+        let mut openings = &state.openings[..];
+        self.modules.iter().zip(&state.speeds_rad_s).flat_map(move |(module, &speed)| {
+            let own = module.nozzles.iter().zip(openings.split_off(..module.nozzles.len()).unwrap_or_default());
+            let areas = own.map(|(nozzle, &opening)| (nozzle.discharge_coefficient, self.area(nozzle, opening)));
+            let effective_area = module.leak_area_m2 + areas.clone().map(|(share, area)| share * area).sum::<f64>();
             let pressure = self.pressure_scale(speed) * self.pressure_coefficient(effective_area);
-            thrusts[first..].iter_mut().for_each(|thrust| *thrust *= pressure);
-        }
-        thrusts
+            areas.map(move |(share, area)| 2.0 * share * share * area * pressure)
+        })
     }
 
-    /// Load of these thrusts, in link axes about `point`.
-    pub fn wrench(&self, thrusts: &[f64], point: Vec3) -> Wrench {
-        let loads = self.nozzles().zip(thrusts).map(|(nozzle, &thrust)| nozzle.unit_wrench(point) * thrust);
+    /// Load of all the nozzles, in link axes about `point`.
+    pub fn wrench(&self, state: &FanState, point: Vec3) -> Wrench {
+        let loads = self.nozzles().zip(self.thrusts(state)).map(|(nozzle, thrust)| nozzle.unit_wrench(point) * thrust);
         loads.fold(Wrench::default(), |sum, load| sum + load)
     }
 
@@ -135,9 +130,9 @@ impl Fans {
         spins.sum::<Vec3>() * self.impeller_inertia_kg_m2
     }
 
-    /// Moves impellers and flaps toward `command` for `step_s`, and returns their mean state.
-    pub fn advance(&self, state: &mut FanState, command: &FanCommand, step_s: f64) -> FanState {
-        let mut mean = state.clone();
+    /// Moves impellers and flaps toward `command` for `step_s`, and puts their mean state in `mean`.
+    pub fn advance(&self, state: &mut FanState, command: &FanCommand, step_s: f64, mean: &mut FanState) {
+        mean.speeds_rad_s.clone_from(&state.speeds_rad_s);
         let (target, most) = (self.gear_speed(command.gear), self.ramp_rad_s2 * step_s);
         for (speed, mean) in state.speeds_rad_s.iter_mut().zip(&mut mean.speeds_rad_s) {
             *speed = target.clamp(*speed - most, *speed + most);
@@ -152,6 +147,5 @@ impl Fans {
             *mean = target + distance * mean_left;
             *opening = target + distance * left;
         }
-        mean
     }
 }

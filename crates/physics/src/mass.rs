@@ -28,8 +28,22 @@ pub enum MassError {
 }
 
 impl MassProperties {
-    /// Refuses figures that no distribution of matter can have.
+    /// Refuses figures that no solid body can have.
     pub fn check(&self) -> Result<(), MassError> {
+        self.check_moments(1e-14)
+    }
+
+    /// The same for one part of a body, which may be a point mass or a thin rod.
+    pub fn check_part(&self) -> Result<(), MassError> {
+        if self.inertia_kg_m2 == Mat3::zeros() {
+            Self { inertia_kg_m2: Mat3::identity(), ..*self }.check()
+        } else {
+            self.check_moments(-1e-6)
+        }
+    }
+
+    /// The least principal moment must be above `least_share` of the greatest entry.
+    fn check_moments(&self, least_share: f64) -> Result<(), MassError> {
         if !(self.mass_kg > 0.0 && self.mass_kg.is_finite()) {
             return Err(MassError::Mass(self.mass_kg));
         }
@@ -47,7 +61,7 @@ impl MassProperties {
         }
         let mut moments: [f64; 3] = ((inertia / size).symmetric_eigenvalues() * size).into();
         moments.sort_by(f64::total_cmp);
-        if moments[0] <= 1e-14 * size {
+        if moments[0] <= least_share * size {
             return Err(MassError::NotPositive(moments));
         }
         // A flat plate lies on the bound, and its figures are usually rounded.

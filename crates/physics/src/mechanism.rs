@@ -104,6 +104,13 @@ impl Mechanism {
         link_states(&self.linkage, state)
     }
 
+    /// Puts each loose link where its joint's values say, moving with its parent.
+    pub fn place_loose_links(&self, state: &mut BodyState) {
+        state.linkage.loose.clear();
+        let links = self.link_states(state).into_iter().skip(1).zip(&self.linkage.joints);
+        state.linkage.loose = links.filter(|(_, joint)| joint.is_loose()).map(|(link, _)| link).collect();
+    }
+
     /// Of all the links as they stand, in the root link's frame.
     pub fn locked_mass(&self, state: &BodyState) -> MassProperties {
         let root_from_world = state.pose.inverse();

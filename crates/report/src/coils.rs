@@ -4,7 +4,7 @@ use crate::table::{Row, Table, column_key};
 use crate::{ReportError, number_cell, text_cell};
 use lodestone_model::InputError;
 use lodestone_physics::Vec3;
-use lodestone_physics::magnetics::{Coil, CoilModel};
+use lodestone_physics::magnetics::{Coil, CoilModel, check_wires_clear};
 use std::io::Write;
 use std::path::Path;
 
@@ -49,8 +49,9 @@ fn couple(values: [f64; 12], model: CoilModel, tolerance: f64) -> Result<[Option
     let axis = Vec3::new(nx, ny, nz).try_normalize(1e-12).ok_or("nx, ny, nz: a zero axis has no direction")?;
     let a = Coil { centre_m: Vec3::zeros(), axis: Vec3::x(), radius_m: radius_a, turns: turns_a };
     let b = Coil { centre_m: Vec3::new(x, y, z), axis, radius_m: radius_b, turns: turns_b };
-    let coupling =
-        model.couple(&a, &b, tolerance).map_err(|cause| format!("the coils cannot lie like this: {cause}"))?;
+    let coupling = check_wires_clear(&a, &b)
+        .and_then(|()| model.couple(&a, &b, tolerance))
+        .map_err(|cause| format!("the coils cannot lie like this: {cause}"))?;
     let load = coupling.on_b * (current_a * current_b);
     // Adding zero turns −0 into 0.
     let [fx, fy, fz, tx, ty, tz] =

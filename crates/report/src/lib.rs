@@ -1,9 +1,13 @@
-//! Tables from bags and coil poses.
+//! What the commands that only compute and print have to say: of bags, coil poses and models.
 
+mod accel;
+mod check;
 mod coils;
 mod export;
 mod table;
 
+pub use accel::accelerations;
+pub use check::check;
 pub use coils::coil_table;
 pub use export::{export_states, export_topic};
 
@@ -15,7 +19,7 @@ pub enum ReportError {
     Input(#[from] InputError),
     #[error(transparent)]
     Bag(#[from] lodestone_bag::BagError),
-    #[error("cannot write the table: {0}")]
+    #[error("cannot write the result: {0}")]
     Output(#[from] std::io::Error),
 }
 

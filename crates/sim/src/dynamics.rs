@@ -1,27 +1,21 @@
-//! The plant: it orders commands, combines the participants' answers and integrates.
+//! Orders commands into ticks, and advances the plant from one tick to the next.
 
-use crate::{Answer, Finished, Order, Tick};
-use lodestone_model::{Command, Scenario, ScriptLine, World};
-use lodestone_physics::contact::ContactLaw;
+use crate::clock::StepTimes;
+use crate::plant::Plant;
+use crate::{Answer, Finished, Order, Tick, Timing};
+use lodestone_model::{Clock, Command, Scenario, ScriptLine, World};
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_physics::step::{Axes, LinkLoad, Loads, StepError, step};
-use lodestone_physics::{LinkId, Wrench};
+use lodestone_physics::step::StepError;
 use std::collections::VecDeque;
+use std::time::Instant;
 
 pub struct Dynamics {
     world: World,
     tick: Tick,
     last_tick: Option<u64>,
     script: VecDeque<ScriptLine>,
-    pushes: Vec<HeldPush>,
-    /// Kept only to save allocating it anew.
-    loads: Vec<Loads>,
-}
-
-struct HeldPush {
-    body: usize,
-    load: LinkLoad,
-    until_tick: u64,
+    plant: Plant,
+    step_times: StepTimes,
 }
 
 /// Errors are causes in words. They leave the plant at the tick where they happened.
@@ -29,10 +23,13 @@ impl Dynamics {
     pub fn new(scenario: &Scenario) -> Result<Self, String> {
         let world = scenario.world.clone();
         let states = world.bodies.iter().map(|body| body.start.state.clone()).collect();
-        let tick = Tick { revision: world.revision, revised: true, states, ..Tick::default() };
+        let timing = (world.clock == Clock::Realtime).then(Timing::default);
+        let mut tick = Tick { revision: world.revision, revised: true, states, timing, ..Tick::default() };
+        let mut plant = Plant::default();
+        plant.admit(&world, &mut tick);
         let script = scenario.script.iter().cloned().collect();
         let mut dynamics =
-            Self { world, tick, last_tick: scenario.last_tick, script, pushes: Vec::new(), loads: Vec::new() };
+            Self { world, tick, last_tick: scenario.last_tick, script, plant, step_times: StepTimes::new() };
         dynamics.warn_of_coil_model();
         dynamics.follow_script()?;
         Ok(dynamics)
@@ -54,18 +51,23 @@ impl Dynamics {
         self.last_tick == Some(self.tick.index)
     }
 
+    /// `None` unless the clock is real time. Whoever keeps that clock counts what came late here.
+    pub fn timing(&mut self) -> Option<&mut Timing> {
+        self.tick.timing.as_mut()
+    }
+
     /// Adds a command to the present tick, which no participant may have seen yet. A refused one changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<(), String> {
         self.take(Order { command, scripted: false })
     }
 
-    /// Integrates to the next tick.
+    /// Integrates to the next tick. It allocates only for a command of the script.
     pub fn advance(&mut self, answers: &[Answer]) -> Result<(), String> {
-        let law = self.gather_loads(answers);
-        let mechanisms: Vec<_> = self.world.bodies.iter().map(|body| &body.mechanism).collect();
-        let stepped = step(&mechanisms, &self.loads, law, self.world.tick_s(), &mut self.tick.states);
-        self.tick.contacts = stepped.map_err(|error| self.explain(&error))?;
-        self.tick.index += 1;
+        let started = self.tick.timing.map(|_| Instant::now());
+        self.plant.step(&self.world, &mut self.tick, answers).map_err(|error| self.explain(&error))?;
+        if let (Some(started), Some(timing)) = (started, &mut self.tick.timing) {
+            self.step_times.add(started.elapsed(), timing);
+        }
         self.tick.revised = false;
         self.tick.orders.clear();
         self.follow_script()
@@ -86,16 +88,15 @@ impl Dynamics {
         let model_before = self.world.settings.emff.model;
         self.world.apply(&order.command)?;
         match &order.command {
-            Command::Spawn(body) => self.tick.states.push(body.start.state.clone()),
-            Command::Push(push) => self.pushes.push(HeldPush {
-                body: self.world.find(&push.body)?,
-                load: LinkLoad {
-                    link: LinkId::ROOT,
-                    wrench: Wrench { force: push.force_n, torque: push.torque_n_m },
-                    axes: push.axes,
-                },
-                until_tick: push.for_s.map_or(u64::MAX, |seconds| self.tick.index + self.world.ticks_in(seconds)),
-            }),
+            Command::Spawn(body) => {
+                self.tick.states.push(body.start.state.clone());
+                self.plant.admit(&self.world, &mut self.tick);
+            }
+            Command::Push(push) => self.plant.push(&self.world, &self.tick, push)?,
+            Command::Joints { body, goals } => {
+                let body = self.world.find(body)?;
+                goals.iter().try_for_each(|goal| self.plant.pursue(&self.world, &mut self.tick, body, goal))?;
+            }
             Command::Set(_) if self.world.settings.emff.model != model_before => self.warn_of_coil_model(),
             _ => {}
         }
@@ -105,55 +106,24 @@ impl Dynamics {
         Ok(())
     }
 
-    /// Also moves the fans on by a tick.
-    fn gather_loads<'a>(&mut self, answers: &'a [Answer]) -> &'a ContactLaw {
-        static NO_CONTACT: ContactLaw = ContactLaw { surfaces: Vec::new(), max_substeps: 0 };
-        let environment = &self.world.settings.environment;
-        self.loads.resize_with(self.world.bodies.len(), Loads::default);
-        for (loads, body) in self.loads.iter_mut().zip(&self.world.bodies) {
-            loads.on_links.clear();
-            loads.gravity_m_s2 = environment.gravity_m_s2;
-            loads.drag_kg_m = 0.5 * environment.air_density_kg_m3 * body.drag_area_m2;
-        }
-        self.pushes.retain(|push| push.until_tick > self.tick.index);
-        self.pushes.iter().for_each(|push| self.loads[push.body].on_links.push(push.load));
-
-        let mut law = &NO_CONTACT;
-        for answer in answers {
-            match answer {
-                Answer::Contact(answered) => law = answered,
-                Answer::Emff(emff) => {
-                    for &(body, link, wrench) in &emff.loads {
-                        self.loads[body].on_links.push(LinkLoad { link, wrench, axes: Axes::World });
-                    }
-                }
-                Answer::Mobility(mobility) => {
-                    let body = &self.world.bodies[mobility.body];
-                    let Some(fans) = body.vehicle.as_ref().map(|vehicle| &vehicle.fans) else { continue };
-                    let (state, loads) = (&mut self.tick.states[mobility.body].fans, &mut self.loads[mobility.body]);
-                    let spin_before = fans.spin_momentum(state);
-                    let mean = fans.advance(state, &mobility.fans, self.world.tick_s());
-                    let wrench = fans.wrench(&fans.thrusts(&mean), body.mechanism.root().mass.com_m);
-                    loads.on_links.push(LinkLoad { link: LinkId::ROOT, wrench, axes: Axes::Body });
-                    loads.rotor_momentum = [spin_before, fans.spin_momentum(state)];
-                }
-            }
-        }
-        law
-    }
-
     fn explain(&self, error: &StepError) -> String {
         let name = |body: usize| &self.world.bodies[body].name;
         match *error {
-            StepError::Diverged { body } => {
-                format!("the motion of {} diverged: its loads are too great for its inertia", name(body))
-            }
+            StepError::Diverged { body } => format!(
+                "the motion of {} diverged: its loads are too great for its inertia, or its steps too long",
+                name(body)
+            ),
             StepError::TooStiff { bodies: [a, b] } => format!(
                 "the contact of {} and {} needs more than contact.max_substeps ({}) in one tick; raise that, \
                  shorten tick_s, or lower the material's stiffness or damping",
                 name(a),
                 name(b),
                 self.world.settings.contact.max_substeps
+            ),
+            StepError::TooDeep { bodies: [a, b] } => format!(
+                "{} and {} have sunk so far into each other that they would pass through; give them a stiffer material",
+                name(a),
+                name(b)
             ),
         }
     }

@@ -3,17 +3,21 @@
 //! [`Dynamics`] holds a [`Tick`]. Every [`Role`] on the roster answers it, and the answers advance
 //! the plant to the next. Here that is a loop; the ROS nodes do the same across processes.
 
+mod clock;
 mod dynamics;
+mod handling;
 mod output;
 mod participants;
+mod plant;
 mod recorder;
 mod results;
 mod runner;
 mod tick;
 pub mod topics;
 
+pub use clock::{Pace, Timing};
 pub use dynamics::Dynamics;
-pub use output::{bag_folder, prepare_output};
+pub use output::RunFolder;
 pub use participants::{Answer, EmffAnswer, Memory, MobilityAnswer, Role};
 pub use recorder::Recorder;
 pub use results::{Ending, Status, Summary, Tally};

@@ -1,31 +1,41 @@
 //! The folder that a run writes: `bag/` and `summary.json`.
 
 use lodestone_model::InputError;
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 pub(crate) const SUMMARY_FILE: &str = "summary.json";
 
-pub fn bag_folder(out: &Path) -> PathBuf {
-    out.join("bag")
+/// Locked for as long as this lives, so that no other run can replace it.
+pub struct RunFolder {
+    pub path: PathBuf,
+    _lock: File,
 }
 
-/// Makes the folder. An earlier run in it is refused, or if `replace` is set, removed.
-pub fn prepare_output(out: &Path, replace: bool) -> Result<(), InputError> {
-    let unusable =
-        |cause: std::io::Error| InputError::new(out.display(), format!("cannot write the run here: {cause}"));
-    let bag = bag_folder(out);
-    let has_run = out.join(SUMMARY_FILE).exists() || bag.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-    if has_run && !replace {
-        return Err(InputError::new(
-            out.display(),
-            "this folder holds a run already; choose another, or replace it with --force",
-        ));
+impl RunFolder {
+    /// Makes the folder. An earlier run in it is refused, or if `replace` is set, removed.
+    pub fn claim(path: &Path, replace: bool) -> Result<Self, InputError> {
+        let refuse = |cause: &str| Err(InputError::new(path.display(), cause));
+        let unusable =
+            |cause: std::io::Error| InputError::new(path.display(), format!("cannot write the run here: {cause}"));
+        let lock = fs::create_dir_all(path).and_then(|()| File::open(path)).map_err(unusable)?;
+        // A file system that has no locks is no reason to refuse.
+        if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
+            return refuse("another run is writing to this folder");
+        }
+        let folder = Self { path: path.into(), _lock: lock };
+        let has_bag = folder.bag().read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        if !replace && (has_bag || path.join(SUMMARY_FILE).exists()) {
+            return refuse("this folder holds a run already; choose another, or replace it with --force");
+        }
+        for removed in [fs::remove_dir_all(folder.bag()), fs::remove_file(path.join(SUMMARY_FILE))] {
+            removed.or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(unusable(cause)) })?;
+        }
+        Ok(folder)
     }
-    fs::create_dir_all(out).map_err(unusable)?;
-    for removed in [fs::remove_dir_all(bag), fs::remove_file(out.join(SUMMARY_FILE))] {
-        removed.or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(unusable(cause)) })?;
+
+    pub fn bag(&self) -> PathBuf {
+        self.path.join("bag")
     }
-    Ok(())
 }

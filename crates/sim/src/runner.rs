@@ -1,8 +1,9 @@
 //! Runs a scenario in one process.
 
-use crate::{Dynamics, Ending, Finished, Memory, Recorder, Role, Summary, Tally};
+use crate::{Dynamics, Ending, Finished, Memory, Pace, Recorder, Role, Summary, Tally};
 use lodestone_model::Scenario;
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 /// `watch` sees each tick, and may stop the run. The bag is completed however the run ends.
 pub fn run(
@@ -24,6 +25,7 @@ fn fly(
 ) -> Result<Ending, String> {
     let mut dynamics = Dynamics::new(scenario)?;
     let (mut memories, mut answers) = (Vec::<Memory>::new(), Vec::new());
+    let mut pace = Pace::default();
     loop {
         let (world, tick) = (dynamics.world(), dynamics.tick());
         if tick.revised {
@@ -43,5 +45,12 @@ fn fly(
             return Ok(Ending::Stopped);
         }
         dynamics.advance(&answers)?;
+        let period = Duration::from_nanos(scenario.world.tick_ns);
+        if let Some(timing) = dynamics.timing() {
+            timing.overruns += u64::from(pace.left(period).is_none());
+            while let Some(left) = pace.wait(period) {
+                std::thread::sleep(left.saturating_sub(Pace::SLEEP_MARGIN));
+            }
+        }
     }
 }

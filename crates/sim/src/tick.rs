@@ -1,6 +1,6 @@
 //! What `dynamics` tells the participants.
 
-use crate::Answer;
+use crate::{Answer, Timing};
 use lodestone_model::{Command, World};
 use lodestone_physics::BodyState;
 use lodestone_physics::step::ContactReport;
@@ -19,6 +19,8 @@ pub struct Tick {
     pub orders: Vec<Order>,
     /// From the step that led here.
     pub contacts: ContactReport,
+    /// `None` unless the clock is real time.
+    pub timing: Option<Timing>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

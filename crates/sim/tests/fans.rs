@@ -17,7 +17,7 @@ fn delivered(wanted: &Wrench) -> Wrench {
     let Vehicle { fans, allocator, mass, .. } = &*ASTROBEE;
     let speeds_rad_s = fans.steady(3).speeds_rad_s;
     let openings = allocator.flaps(fans, &speeds_rad_s, wanted).iter().map(|&flap| f64::from(flap) / 255.0).collect();
-    fans.wrench(&fans.thrusts(&FanState { speeds_rad_s, openings }), mass.com_m)
+    fans.wrench(&FanState { speeds_rad_s, openings }, mass.com_m)
 }
 
 #[test]
@@ -30,11 +30,11 @@ fn pressures_and_one_open_nozzle_meet_the_check_figures() {
     }
     let mut state = fans.steady(2);
     state.openings[0] = 1.0;
-    let alone = fans.thrusts(&state)[0];
+    let alone = fans.thrusts(&state).next().unwrap();
     assert!((alone / 0.214 - 1.0).abs() < 0.007, "{alone}");
     state.openings[2] = 1.0;
     // Nozzle 3 takes the open area from 69.6 to 83.9 cm², and so Cp from 0.0292 to 0.0224.
-    assert!((fans.thrusts(&state)[0] / alone - 0.0224 / 0.0292).abs() < 0.005);
+    assert!((fans.thrusts(&state).next().unwrap() / alone - 0.0224 / 0.0292).abs() < 0.005);
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn the_limit_that_scenarios_expect_is_the_most_a_nozzle_can_give() {
     let alone = |(nozzle, flap): (usize, u8)| {
         let mut state = fans.steady(3);
         state.openings[nozzle] = f64::from(flap) / 255.0;
-        fans.thrusts(&state)[nozzle]
+        fans.thrusts(&state).nth(nozzle).unwrap()
     };
     let most = (0..12).flat_map(|nozzle| (0..=255).map(move |flap| (nozzle, flap))).map(alone).fold(0.0, f64::max);
     assert!((most - 0.297).abs() < 5e-4, "{most}");

@@ -95,6 +95,34 @@ fn a_new_goal_preempts_and_the_robot_stops_before_it_turns_back() {
 }
 
 #[test]
+fn a_heavy_robot_that_is_still_drifting_comes_to_rest_before_it_departs() {
+    for mass_kg in [24.578, 100.0] {
+        let keys = format!("model: astrobee_rings, mass_kg: {mass_kg}, velocity_m_s: [0, 0, -0.019]");
+        let flight = robot(&keys, 80.0, r#"{teleop: '-move -pos "0 0 0.3"'}"#);
+        assert_eq!(responses(&flight), [1]);
+        assert!(worst_tracking(&flight).0 < 0.005);
+    }
+}
+
+#[test]
+fn goals_that_differ_a_little_do_not_stop_the_robot_each_time() {
+    let line =
+        |index: u32| format!(r#"{{at_s: {index}, teleop: '-move -pos "{} 0 0"'}},"#, 1.0 + 1e-4 * f64::from(index));
+    let flight = robot("model: astrobee_rings", 30.0, &(0..20).map(line).collect::<String>());
+    assert!((flight.last(0).position().x - 1.0019).abs() < 1e-3, "{}", flight.summary);
+}
+
+#[test]
+fn a_turn_that_is_blocked_fails() {
+    let wall = "{shape: {box: [0.1, 2, 2]}, fixed: true, position_m: [0.211, 0, 0]}";
+    let flight = fly(&format!(
+        "{{duration_s: 30, script: [{{teleop: '-move -att 0.3'}}],
+          bodies: {{honey: {{model: astrobee}}, ahead: &wall {wall}, behind: {{<<: *wall, position_m: [-0.211, 0, 0]}}}}}}"
+    ));
+    assert_eq!(responses(&flight), [-24]);
+}
+
+#[test]
 fn stop_holds_idle_drifts_and_a_near_goal_is_already_there() {
     let moving = "model: astrobee, propulsion: idle, flight_mode: nominal, velocity_m_s: [0.1, 0, 0]";
     assert!(robot(moving, 30.0, "{teleop: -stop}").last(0).velocity_world.norm() < 1e-4);

@@ -25,17 +25,26 @@ fn quaternion(xyzw: [f64; 4]) -> Quat {
     lodestone_model::unit_quaternion(xyzw).unwrap()
 }
 
-/// On the cubic through the four nearest ticks.
+/// Of the body's last link, on the cubic through the four nearest ticks.
 fn pose_at(flight: &Flight, body: usize, time_s: f64) -> (Vec3, Quat) {
     let place = time_s / flight.scenario.world.tick_s();
     let first = (place as usize).saturating_sub(1).min(flight.ticks.len() - 4);
     let (mut position, mut rotation) = (Vec3::zeros(), Quat::identity().coords * 0.0);
+    // A quaternion may change its sign from one tick to the next.
+    let mut anchor = rotation;
     for own in first..first + 4 {
         let others = (first..first + 4).filter(|&other| other != own);
         let weight: f64 = others.map(|other| (place - other as f64) / (own as f64 - other as f64)).product();
-        let state = &flight.ticks[own].0.states[body];
-        position += state.position() * weight;
-        rotation += state.pose.rotation.coords * weight;
+        let pose = flight.scenario.world.bodies[body]
+            .mechanism
+            .link_states(&flight.ticks[own].0.states[body])
+            .pop()
+            .unwrap()
+            .pose;
+        position += pose.translation.vector * weight;
+        rotation += pose.rotation.coords
+            * weight.copysign(weight * if own == first { 1.0 } else { pose.rotation.coords.dot(&anchor) });
+        anchor = if own == first { pose.rotation.coords } else { anchor };
     }
     (position, quaternion(rotation.into()))
 }
@@ -65,6 +74,34 @@ fn free_yaw_meets_the_reference_and_keeps_both_momenta() {
         assert!(worst_m < 1e-5 && worst_rad < 1e-5);
         flight.assert_momenta_kept(1e-9);
     }
+}
+
+#[test]
+fn the_yaw_on_a_hinge_and_on_a_ball_meets_the_reference() {
+    for (run, mount) in [("yaw_hinge", "rings_on_hinge"), ("yaw_ball", "rings_on_ball")] {
+        for model in ["exact", "dipole"] {
+            let flight = fly(&format!(
+                "{{duration_s: 15, emff: {{model: {model}}}, bodies: {{a: {{model: astrobee_rings, fixed: true, coil_current_a: [13.7]}},
+                  b: {{model: {mount}, position_m: [1, 0, 0], orientation: [0, 0, 1, 1], coil_current_a: [13.7]}}}}}}"
+            ));
+            let error = |row: &Row| {
+                angle_between(
+                    &pose_at(&flight, 1, row["t"]).1,
+                    &quaternion(["qx_b", "qy_b", "qz_b", "qw_b"].map(|key| row[key])),
+                )
+            };
+            let worst_rad = reference(run, model).iter().map(error).fold(0.0, f64::max);
+            println!("{run}, {model}: {worst_rad:e} rad");
+            assert!(worst_rad < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_body_that_would_be_pushed_through_a_wall_stops_the_run() {
+    let flight = fly("{duration_s: 1, materials: {pad: {stiffness: 1.0e+5}}, bodies: {wall: {shape: {box: [0.02, 2, 2]}, fixed: true, material: pad},
+        ball: {shape: {sphere: 0.01}, mass_kg: 25, material: pad, position_m: [0.1, 0, 0], velocity_m_s: [-1, 0, 0]}}}");
+    assert!(flight.summary.failures[0].contains("wall and ball have sunk"), "{}", flight.summary);
 }
 
 #[test]

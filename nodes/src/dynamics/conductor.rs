@@ -2,14 +2,13 @@
 
 use super::desk::OWN;
 use super::exchange::Exchange;
-use super::pace::Pace;
-use super::seats::Roster;
+use super::roster::Roster;
 use crate::children;
 use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender};
 use crate::ros::{Every, POLL};
 use lodestone_console::{Failure, Progress};
-use lodestone_model::{Command, Scenario};
-use lodestone_sim::{Answer, Dynamics, Ending, Tally, topics};
+use lodestone_model::{Clock, Command, Scenario};
+use lodestone_sim::{Dynamics, Ending, Pace, Tally, topics};
 use std::borrow::Cow;
 use std::process::Child;
 use std::sync::Arc;
@@ -39,6 +38,8 @@ pub struct Conductor {
     calls: Sender,
     stop: Arc<AtomicBool>,
     pause_report: Every,
+    /// On the real-time clock, the nodes that it goes on without.
+    missed: Vec<String>,
     /// The mobility nodes of robots that were spawned without one.
     children: Vec<Child>,
 }
@@ -47,7 +48,16 @@ impl Conductor {
     pub fn new(dynamics: Dynamics, mut exchange: Exchange, stop: Arc<AtomicBool>) -> Result<Self, Failure> {
         let calls = Sender::new::<Call>(&mut exchange.node)?;
         let pause_report = Every::new(Duration::from_secs(1));
-        Ok(Self { dynamics, exchange, roster: Roster::default(), calls, stop, pause_report, children: Vec::new() })
+        Ok(Self {
+            dynamics,
+            exchange,
+            roster: Roster::default(),
+            calls,
+            stop,
+            pause_report,
+            missed: Vec::new(),
+            children: Vec::new(),
+        })
     }
 
     /// The error is why the run could not go on.
@@ -72,9 +82,15 @@ impl Conductor {
     fn fly_to_the_end(&mut self, scenario: &Scenario, tally: &mut Tally) -> Result<(), Halt> {
         self.assemble()?;
         tracing::info!("running {}", scenario.name);
-        let (mut pace, mut progress) = (Pace::new(), Progress::new(scenario));
+        let (mut pace, mut progress) = (Pace::default(), Progress::new(scenario));
+        let is_realtime = scenario.world.clock == Clock::Realtime;
         loop {
-            let answers = self.gather_answers()?;
+            if is_realtime {
+                self.call_in_real_time(&pace)?
+            } else {
+                self.call_in_lockstep()?
+            }
+            let answers = self.roster.answers(self.dynamics.world(), self.dynamics.tick())?;
             let finished = self.dynamics.finished(&answers);
             tally.observe(finished);
             self.exchange.publish(finished);
@@ -83,7 +99,8 @@ impl Conductor {
                 return Ok(());
             }
             self.dynamics.advance(&answers)?;
-            self.await_turn(&mut pace)?;
+            self.exchange.excuse_absence();
+            if is_realtime { self.keep_time(&mut pace)? } else { self.await_turn(&mut pace)? }
         }
     }
 
@@ -92,7 +109,7 @@ impl Conductor {
         let since = Instant::now();
         loop {
             self.take_commands();
-            let unready = self.roster.unanswered().filter(|name| !self.exchange.seats.is_ready(name));
+            let unready = self.roster.unanswered(0).filter(|name| !self.exchange.seats.is_ready(name));
             let absent: Vec<String> =
                 unready.chain(self.exchange.recorder_holds_up().then_some(RECORDER_SEAT)).map(Into::into).collect();
             self.note_absent(if since.elapsed() > FIRST_WAIT { &absent } else { &[] });
@@ -111,34 +128,78 @@ impl Conductor {
             self.note_absent(&Vec::from_iter(is_gone.then(|| RECORDER_SEAT.into())));
             let wait = match self.exchange.recorder_holds_up() {
                 true => Some(POLL),
-                false => pace.wait(self.dynamics.world().tick_s(), self.exchange.own.speed),
+                false => pace.wait(Duration::from_secs_f64(self.dynamics.world().tick_s() / self.exchange.own.speed.0)),
             };
             let Some(wait) = wait else { return Ok(()) };
             self.listen(wait.min(POLL))?;
         }
     }
 
-    fn gather_answers(&mut self) -> Result<Vec<Answer>, Halt> {
-        let (since, mut recall) = (Instant::now(), Every::new(RECALL));
+    /// The same on the real-time clock, which waits for nothing but itself.
+    fn keep_time(&mut self, pace: &mut Pace) -> Result<(), Halt> {
+        let period = Duration::from_nanos(self.dynamics.world().tick_ns);
+        self.dynamics.timing().into_iter().for_each(|timing| timing.overruns += u64::from(pace.left(period).is_none()));
+        self.exchange.check_backlog()?;
+        loop {
+            self.take_commands();
+            let Some(left) = pace.wait(period) else { return Ok(()) };
+            self.listen(left.saturating_sub(Pace::SLEEP_MARGIN).min(POLL))?;
+        }
+    }
+
+    fn call(&self) {
+        let (tick, undelivered) = (Cow::Borrowed(self.dynamics.tick()), Cow::Borrowed(&self.roster.undelivered[..]));
+        self.calls.send(&Call {
+            epoch: self.exchange.epoch,
+            tick,
+            handovers: self.roster.handovers(&self.exchange.seats),
+            undelivered,
+        });
+    }
+
+    /// Answers count if they come in the first half of the tick. The second is for the step.
+    fn call_in_real_time(&mut self, pace: &Pace) -> Result<(), Halt> {
+        let (index, window) = (self.dynamics.tick().index, Duration::from_nanos(self.dynamics.world().tick_ns / 2));
+        self.call();
+        // Even a tick that is late reads what has come, or nothing ever would.
+        for _ in 0..self.roster.unanswered(index).count() {
+            self.listen(Duration::ZERO)?;
+        }
+        while let Some(left) = pace.left(window).filter(|_| self.roster.unanswered(index).next().is_some()) {
+            self.listen(left.min(POLL))?;
+        }
+        let late = self.roster.unanswered(index);
+        let gone =
+            late.filter(|name| self.exchange.seats.holder(name).is_some() && !self.exchange.seats.is_alive(name));
+        let missed: Vec<String> = gone.map(Into::into).collect();
+        for name in missed.iter().filter(|name| !self.missed.contains(name)) {
+            tracing::warn!(
+                "{name} is silent, and its last answer is held over. To start it again:\n    {}",
+                children::command_line(name)
+            );
+        }
+        self.missed = missed;
+        let late = self.roster.unanswered(index).count() as u64;
+        self.dynamics.timing().into_iter().for_each(|timing| timing.late_answers += late);
+        Ok(())
+    }
+
+    fn call_in_lockstep(&mut self) -> Result<(), Halt> {
+        let (index, since, mut recall) = (self.dynamics.tick().index, Instant::now(), Every::new(RECALL));
         loop {
             if recall.is_due() {
-                let handovers = self.roster.handovers(&self.exchange.seats);
-                self.calls.send(&Call {
-                    epoch: self.exchange.epoch,
-                    tick: Cow::Borrowed(self.dynamics.tick()),
-                    handovers,
-                });
+                self.call();
             }
             self.listen(POLL)?;
-            if let Some(answers) = self.roster.take_answers() {
+            if self.roster.unanswered(index).next().is_none() {
                 self.note_absent(&[]);
-                return Ok(answers);
+                return Ok(());
             }
             if since.elapsed() > SILENCE {
                 let is_starting =
                     |name: &str| self.exchange.seats.holder(name).is_none() && since.elapsed() < FIRST_WAIT;
                 let absent: Vec<String> =
-                    self.roster.unanswered().filter(|name| !is_starting(name)).map(Into::into).collect();
+                    self.roster.unanswered(index).filter(|name| !is_starting(name)).map(Into::into).collect();
                 self.note_absent(&absent);
             }
         }
@@ -149,7 +210,7 @@ impl Conductor {
             return Err(Halt::Stopped);
         }
         let reply = self.exchange.spin(self.dynamics.world(), timeout)?;
-        if let Some(reply) = reply.filter(|reply| reply.index == self.dynamics.tick().index) {
+        if let Some(reply) = reply.filter(|reply| reply.index <= self.dynamics.tick().index) {
             self.roster.accept(reply, &self.exchange.seats)?;
         }
         Ok(())
@@ -166,7 +227,7 @@ impl Conductor {
         });
         // The world goes first, so that whoever hears a verdict already has its effect.
         self.exchange.share_world(self.dynamics.world());
-        self.roster.grow(self.dynamics.world());
+        self.roster.grow(self.dynamics.world(), self.dynamics.tick().index);
         for (sender, ticket, verdict) in verdicts {
             match sender {
                 OWN => drop(self.exchange.parameters.settle(ticket, &verdict)),

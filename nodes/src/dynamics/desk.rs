@@ -4,10 +4,11 @@ use crate::lockstep::wire::{GoalNews, Instance, News, Request, SILENCE, Ticket, 
 use lodestone_model::Command;
 use lodestone_sim::{Answer, Finished};
 use std::collections::{HashMap, VecDeque};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-/// The node's own parameter server, as a sender.
+/// The node itself, as a sender.
 pub const OWN: Instance = 0;
+const MAX_STREAMED: usize = 1000;
 
 #[derive(Default)]
 pub struct Desk {
@@ -53,6 +54,20 @@ impl Desk {
             news.extend(watch.news.clone().map(|latest| News::Watched(sender, latest)));
         }
         news
+    }
+
+    /// Time in which `dynamics` did not listen is nobody's silence.
+    pub fn excuse(&mut self, time: Duration) {
+        self.clients.values_mut().for_each(|client| client.heard += time);
+    }
+
+    /// For a command from a topic. While the simulation is paused, only the latest are kept.
+    pub fn submit_streamed(&mut self, command: Command) {
+        let is_streamed = |queued: &(Instance, Ticket, Command)| (queued.0, queued.1) == (OWN, 0);
+        if self.queue.len() >= MAX_STREAMED {
+            self.queue.iter().position(is_streamed).and_then(|oldest| self.queue.remove(oldest));
+        }
+        self.queue.push_back((OWN, 0, command));
     }
 
     pub fn submit_own(&mut self, command: Command) -> Ticket {

@@ -2,6 +2,7 @@
 
 use super::desk::Desk;
 use super::feed::Feed;
+use super::joint_goals::JointGoals;
 use super::seats::Seats;
 use super::settings::{Host, Own};
 use crate::lockstep::wire::{Batch, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request, Sender};
@@ -12,7 +13,7 @@ use lodestone_sim::{Finished, topics};
 use r2r::Node;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 pub struct Exchange {
     pub epoch: Epoch,
@@ -39,6 +40,8 @@ pub struct Exchange {
     heartbeat: Every,
     world_resend: Every,
     public_spin: Every,
+    joint_goals: JointGoals,
+    last_spin: Instant,
 }
 
 impl Exchange {
@@ -65,6 +68,8 @@ impl Exchange {
             heartbeat: Every::new(HEARTBEAT / 2),
             world_resend: Every::new(HEARTBEAT / 2),
             public_spin: Every::new(POLL),
+            joint_goals: JointGoals::default(),
+            last_spin: Instant::now(),
         })
     }
 
@@ -74,6 +79,11 @@ impl Exchange {
 
     pub fn recorder_holds_up(&self) -> bool {
         self.feed.as_ref().is_some_and(|feed| !feed.has_room() || !self.seats.is_alive(RECORDER_SEAT))
+    }
+
+    /// For a simulation that cannot wait. The error ends it.
+    pub fn check_backlog(&self) -> Result<(), String> {
+        self.feed.iter().try_for_each(Feed::check_backlog)
     }
 
     pub fn announce(&self, news: News) {
@@ -99,6 +109,7 @@ impl Exchange {
 
     /// Waits for a message, for at most `timeout`, and deals with any but a reply. The error ends the run.
     pub fn spin(&mut self, world: &World, timeout: Duration) -> Result<Option<Reply>, String> {
+        self.excuse_absence();
         self.send_what_is_due();
         self.node.spin_once(timeout);
         if let Some(Notice { epoch, news: News::Alive { ending: false, .. } }) = self.rival_notices.take()
@@ -112,13 +123,13 @@ impl Exchange {
             self.hear(request, world)?;
         }
         if self.public_spin.is_due() {
-            self.public.node.spin_once(Duration::ZERO);
-            self.parameters.serve(&mut Host { own: &mut self.own, world, desk: &mut self.desk });
+            self.serve_public(world);
         }
         Ok(self.replies.take().filter(|reply| reply.epoch == self.epoch))
     }
 
     pub fn close_bag(&mut self, world: &World) -> Result<(), String> {
+        self.excuse_absence();
         (self.ending, self.paused) = (true, None);
         self.heartbeat.make_due();
         self.feed.iter_mut().for_each(Feed::close);
@@ -136,6 +147,28 @@ impl Exchange {
         for _ in 0..5 {
             self.announce(News::Ended);
             std::thread::sleep(2 * POLL);
+        }
+    }
+
+    /// After a long step, when heartbeats may be waiting unread.
+    pub fn excuse_absence(&mut self) {
+        let away = std::mem::replace(&mut self.last_spin, Instant::now()).elapsed();
+        if away > HEARTBEAT {
+            self.seats.excuse(away);
+            self.desk.excuse(away);
+        }
+    }
+
+    fn serve_public(&mut self, world: &World) {
+        // The cap keeps a flood of input from starving the tick.
+        for _ in 0..32 {
+            self.public.node.spin_once(Duration::ZERO);
+            self.parameters.serve(&mut Host { own: &mut self.own, world, desk: &mut self.desk });
+            let commands = self.joint_goals.take(&mut self.public.node, world);
+            if commands.is_empty() {
+                break;
+            }
+            commands.into_iter().for_each(|command| self.desk.submit_streamed(command));
         }
     }
 

@@ -12,6 +12,7 @@ const BATCH_BYTES: usize = 16 << 10;
 const BATCH_WAIT: Duration = Duration::from_millis(50);
 /// With this much unconfirmed the simulation waits: a slow disk slows the tick, and nothing is dropped.
 const WINDOW_BYTES: usize = 4 * BATCH_BYTES;
+const MAX_BACKLOG_BYTES: usize = 1 << 30;
 const RESEND_AFTER: Duration = Duration::from_millis(200);
 
 struct Record {
@@ -70,6 +71,11 @@ impl Feed {
 
     pub fn has_room(&self) -> bool {
         self.recorded().is_some_and(|recorded| self.bytes_from(recorded) < WINDOW_BYTES)
+    }
+
+    pub fn check_backlog(&self) -> Result<(), String> {
+        let is_full = self.bytes_from(self.first) > MAX_BACKLOG_BYTES;
+        if is_full { Err(format!("the recorder is {} GiB behind", MAX_BACKLOG_BYTES >> 30)) } else { Ok(()) }
     }
 
     /// From whoever holds the recorder's seat. The error is why the run cannot be recorded.

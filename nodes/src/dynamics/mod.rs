@@ -4,7 +4,8 @@ mod conductor;
 mod desk;
 mod exchange;
 mod feed;
-mod pace;
+mod joint_goals;
+mod roster;
 mod seats;
 mod settings;
 
@@ -12,7 +13,7 @@ use crate::ros;
 use conductor::Conductor;
 use exchange::Exchange;
 use lodestone_console::{Failure, UpArgs};
-use lodestone_sim::{Dynamics, Tally, bag_folder};
+use lodestone_sim::{Dynamics, Tally};
 
 /// Simulates a scenario, once the emff, contact, mobility and recorder nodes have joined.
 #[derive(clap::Parser)]
@@ -30,17 +31,18 @@ pub fn main() -> Result<(), Failure> {
     let scenario = run.inputs.load(run.scenario.as_deref())?;
     let out = run.output.prepare(&scenario)?;
     // The recorder may work in another folder.
-    let bag = out.as_deref().filter(|_| !run.output.no_record).map(|out| std::path::absolute(bag_folder(out)));
+    let bag = out.as_ref().filter(|_| !run.output.no_record).map(|out| std::path::absolute(out.bag()));
     let bag = bag.transpose().map_err(Failure::run)?;
 
     let mut tally = Tally::new(&scenario);
     let dynamics = match Dynamics::new(&scenario) {
         Ok(dynamics) => dynamics,
-        Err(cause) => return lodestone_console::conclude(&tally.summary(Err(cause)), out.as_deref()),
+        Err(cause) => return lodestone_console::conclude(&tally.summary(Err(cause)), out.as_ref()),
     };
-    let exchange = Exchange::new(node, settings::Own::new(&scenario, &run, out.as_deref()), bag)?;
+    let exchange =
+        Exchange::new(node, settings::Own::new(&scenario, &run, out.as_ref().map(|out| out.path.as_path())), bag)?;
     let mut conductor = Conductor::new(dynamics, exchange, stop)?;
     let flown = conductor.fly(&scenario, &mut tally);
     let closed = conductor.finish();
-    lodestone_console::conclude(&tally.summary(flown.and_then(|ending| closed.map(|()| ending))), out.as_deref())
+    lodestone_console::conclude(&tally.summary(flown.and_then(|ending| closed.map(|()| ending))), out.as_ref())
 }

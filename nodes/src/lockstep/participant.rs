@@ -5,7 +5,7 @@ use super::{Event, Link};
 use crate::ros::parameter_values::{self, Named, flatten};
 use crate::ros::{Every, POLL, ParameterHost, ParameterServer, Publishers};
 use lodestone_console::Failure;
-use lodestone_model::{Command, World};
+use lodestone_model::{Clock, Command, World};
 use lodestone_sim::{Answer, Tick, topics};
 use r2r::Node;
 use serde_json::{Value, json};
@@ -136,22 +136,35 @@ impl<A: Adapter> Participant<A> {
         Ok(())
     }
 
-    fn answer(&mut self, call: Call<'static>) {
+    fn answer(&mut self, mut call: Call<'static>) {
         let (index, own) = (call.tick.index, self.link.request.sender);
-        let handover = call.handovers.iter().find(|handover| handover.0 == own).map(|handover| &handover.1);
-        let memory = match (&self.last_reply, handover) {
-            _ if call.epoch != self.link.epoch() => return,
-            (Some(reply), _) if reply.index == index => return self.replies.send(reply),
-            (_, Some(memory)) => memory,
-            (Some(reply), None) if reply.index + 1 == index => &reply.memory,
-            _ => return,
-        };
+        let handed = call
+            .handovers
+            .iter()
+            .find(|handover| handover.to == own)
+            .map(|handover| (handover.next_index, &handover.memory));
+        let kept = self.last_reply.as_ref().map(|reply| (reply.index + 1, &reply.memory));
+        let (next_index, mut memory) =
+            match (&self.last_reply, handed.into_iter().chain(kept).max_by_key(|start| start.0)) {
+                _ if call.epoch != self.link.epoch() => return,
+                (Some(reply), _) if reply.index == index => return self.replies.send(reply),
+                (_, Some((next_index, memory))) if next_index <= index => (next_index, memory.clone()),
+                _ => return,
+            };
         let Some(world) = self.link.world.as_ref().filter(|world| world.revision == call.tick.revision) else {
             self.early_call = Some(call);
             return;
         };
-        let mut memory = memory.clone();
-        let reply = Reply { epoch: call.epoch, sender: own, index, answer: memory.step(world, &call.tick), memory };
+        if next_index < index {
+            // In lockstep no tick is skipped, so another process has answered those in between.
+            if world.clock == Clock::Lockstep {
+                return;
+            }
+            let skipped = call.undelivered.iter().filter(|order| order.0 >= next_index).map(|order| order.1.clone());
+            call.tick.to_mut().orders.splice(..0, skipped);
+        }
+        let answer = memory.step_after(world, &call.tick, index + 1 - next_index);
+        let reply = Reply { epoch: call.epoch, sender: own, index, answer, memory };
         self.replies.send(&reply);
         if let Ok(answer) = &reply.answer {
             topics::write_answer(&mut self.public, world, &call.tick, answer);

@@ -6,7 +6,7 @@ use lodestone_flight::{Outcome, Progress};
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::Packet;
 use lodestone_model::Command;
-use lodestone_sim::{Answer, Memory, Tick};
+use lodestone_sim::{Answer, Memory, Order, Tick};
 use r2r::{Node, PublisherUntyped, QosProfile};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -40,8 +40,17 @@ pub fn robot_of_seat(seat: &str) -> Option<&str> {
 pub struct Call<'a> {
     pub epoch: Epoch,
     pub tick: Cow<'a, Tick>,
-    /// For each process that did not answer the tick before.
-    pub handovers: Vec<(Instance, Memory)>,
+    pub handovers: Vec<Handover>,
+    /// On the real-time clock: the commands of earlier ticks that someone may have skipped.
+    pub undelivered: Cow<'a, [(u64, Order)]>,
+}
+
+/// For a process that has not answered yet: the memory to start from, and the tick that it is for.
+#[derive(Serialize, Deserialize)]
+pub struct Handover {
+    pub to: Instance,
+    pub next_index: u64,
+    pub memory: Memory,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -34,8 +34,9 @@ struct Args {
 
 struct Mobility {
     robot: String,
-    /// Until the first world arrives.
-    arrival: Option<Args>,
+    args: Args,
+    /// In the present simulation.
+    has_arrived: bool,
     spawn_ticket: Option<Ticket>,
     goals: Subscription<PoseStamped>,
     action: MotionServer,
@@ -51,15 +52,15 @@ pub fn main() -> Result<(), Failure> {
     let goals = Subscription::new(&mut node, "mob/goal", QosProfile::default())?;
     let action = MotionServer::new(&mut node, robot.clone())?;
     let seat = format!("/{robot}/mobility");
-    participant::run(node, seat, Mobility { robot, arrival: Some(args), spawn_ticket: None, goals, action })
+    participant::run(node, seat, Mobility { robot, args, has_arrived: false, spawn_ticket: None, goals, action })
 }
 
 impl Mobility {
-    fn arrive(&mut self, args: Args, world: &World, link: &mut Link) -> Result<(), Failure> {
-        match (world.find(&self.robot), args.model) {
+    fn arrive(&mut self, world: &World, link: &mut Link) -> Result<(), Failure> {
+        match (world.find(&self.robot), &self.args.model) {
             (Ok(_), _) => drop(world.robot(Some(&self.robot)).map_err(Failure::BadInput)?),
             (Err(_), Some(model)) => {
-                self.spawn_ticket = Some(link.submit(spawn_command(world, &self.robot, &model, &args.pose)?))
+                self.spawn_ticket = Some(link.submit(spawn_command(world, &self.robot, model, &self.args.pose)?))
             }
             (Err(_), None) => tracing::info!("waiting for {} to be spawned", self.robot),
         }
@@ -80,9 +81,9 @@ impl Adapter for Mobility {
 
     fn forward_inputs(&mut self, _: &mut Node, link: &mut Link) -> Result<bool, Failure> {
         if let Some(world) = link.world.clone()
-            && let Some(args) = self.arrival.take()
+            && !std::mem::replace(&mut self.has_arrived, true)
         {
-            self.arrive(args, &world, link)?;
+            self.arrive(&world, link)?;
         }
         let mut arrived = self.action.forward(link);
         if let Some(pose) = self.goals.take() {
@@ -120,5 +121,6 @@ impl Adapter for Mobility {
 
     fn on_end(&mut self, node: &mut Node) {
         self.action.abandon(node);
+        self.has_arrived = false;
     }
 }

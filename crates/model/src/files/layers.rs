@@ -53,6 +53,16 @@ impl Layer {
         Ok(Self::value(label, tree).under(path))
     }
 
+    /// From `path=value` on a command line.
+    pub fn assignment(setting: &str) -> Result<Self, InputError> {
+        let label = format!("--set {setting}");
+        let (path, value) = setting.split_once('=').ok_or_else(|| InputError::new(&label, "expected path=value"))?;
+        if value.trim().is_empty() {
+            return Err(InputError::new(label, "the value is missing; to remove one, set it to null"));
+        }
+        Self::setting(label, path.trim(), value)
+    }
+
     pub fn value(label: String, tree: Value) -> Self {
         Self::new(Origin::Setting(label), tree)
     }
@@ -138,12 +148,15 @@ impl Layers {
                 Segment::Seq { index } => index.to_string(),
                 other => other.to_string(),
             });
-            self.blame(&Fault { keys: keys.collect(), cause: plain_words(&error.inner().to_string()) })
+            self.blame(&Fault { keys: keys.collect(), ..Fault::new("", plain_words(&error.inner().to_string())) })
         })
     }
 
     /// Names the last layer that has the faulty value, or comes nearest to it.
     pub fn blame(&self, fault: &Fault) -> InputError {
+        if let Some(error) = &fault.elsewhere {
+            return (**error).clone();
+        }
         let given = self.0.iter().filter(|layer| !matches!(layer.origin, Origin::BuiltIn));
         match given.max_by_key(|layer| layer.depth_along(&fault.keys)) {
             Some(layer) => layer.blame(fault),

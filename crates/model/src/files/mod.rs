@@ -1,13 +1,31 @@
 //! Finding and reading the files that users write.
 
 mod layers;
+pub(crate) mod mesh;
+pub(crate) mod package;
 pub(crate) mod params;
 mod source;
 mod text;
 pub(crate) mod urdf;
+pub(crate) mod xacro;
 mod yaml;
 
 pub(crate) use layers::{Layer, Layers};
 pub(crate) use source::{Kind, Source};
 pub use source::{shipped_models, shipped_scenarios};
 pub use text::decode_text;
+
+use crate::InputError;
+use std::path::Path;
+
+/// JSON is YAML, so its errors get the same places and words.
+pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, InputError> {
+    Layers(vec![Layer::read(&Source::Disk(path.into()))?]).parse()
+}
+
+/// Whether a shipped name or a path is that of a scenario, and not of a model.
+pub fn is_scenario(name: &str) -> bool {
+    let Ok(source) = Source::find(Kind::Scenario, name, Path::new("")) else { return false };
+    let has_its_keys = |layer: Layer| ["bodies", "duration_s", "script"].iter().any(|key| layer.at(key).is_some());
+    source.is_yaml() && Layer::read(&source).is_ok_and(has_its_keys)
+}

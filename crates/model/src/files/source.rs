@@ -40,7 +40,8 @@ impl Kind {
     }
 
     pub fn shipped_names(self) -> Vec<&'static str> {
-        let mut names: Vec<&str> = self.folder().files().filter_map(|file| file.path().file_stem()?.to_str()).collect();
+        let mut names: Vec<&str> =
+            self.folder().files().filter_map(|file| file.path().to_str()?.split('.').next()).collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -56,9 +57,11 @@ pub fn shipped_scenarios() -> Vec<&'static str> {
 }
 
 impl Source {
+    pub const URDF_ENDINGS: [&str; 3] = ["urdf", "urdf.xacro", "xacro"];
+
     /// `name` is a shipped name, or a path from `folder`.
     pub fn find(kind: Kind, name: &str, folder: &Path) -> Result<Self, String> {
-        let shipped = ["urdf", "yaml"].map(|ending| Self::Shipped(kind, format!("{name}.{ending}").into()));
+        let shipped = ["yaml", "urdf"].map(|ending| Self::Shipped(kind, format!("{name}.{ending}").into()));
         if let Some(source) = shipped.into_iter().find(Self::exists) {
             return Ok(source);
         }
@@ -89,6 +92,9 @@ impl Source {
     pub fn beside(&self, ending: &str) -> Option<Self> {
         let mut other = self.clone();
         let (Self::Shipped(_, path) | Self::Disk(path)) = &mut other;
+        if path.as_os_str().as_encoded_bytes().ends_with(b".urdf.xacro") {
+            path.set_extension("");
+        }
         path.set_extension(ending);
         other.exists().then_some(other)
     }

@@ -1,30 +1,36 @@
 //! A body's keys. A model's YAML file takes the same ones, and a scenario overrides them.
 
 use super::hardware::{CoilSpec, ShapeSpec, check_flight_for, checked_fans};
+use super::linkage::{
+    Assembly, BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LoopSpec, SpringSpec,
+    TyreSpec,
+};
 use super::models::Models;
 use crate::error::{Fault, Under};
-use crate::files::urdf::Structure;
+use crate::files::urdf::Urdf;
 use crate::files::{Layer, Layers};
 use crate::{Body, InputError, Start, World, check, unknown};
+use indexmap::IndexMap;
 use lodestone_flight::{Allocator, FlightParams, Vehicle};
-use lodestone_physics::contact::Collider;
 use lodestone_physics::fans::Fans;
-use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Mechanism, Pose, Vec3};
+use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Pose, Vec3};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::json;
+use serde_json::{Value, json};
+use std::collections::BTreeSet;
+use std::rc::Rc;
 
 const MAX_COILS: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct BodySpec {
+pub struct BodySpec {
     version: Option<u32>,
     /// Followed before the rest is read.
     #[serde(rename = "model")]
     _model: Option<IgnoredAny>,
     shape: Option<ShapeSpec>,
-    mass_kg: Option<f64>,
+    pub mass_kg: Option<f64>,
     com_m: Option<Vec3>,
     inertia_kg_m2: Option<[[f64; 3]; 3]>,
     fixed: Option<bool>,
@@ -41,6 +47,22 @@ struct BodySpec {
     coil_current_a: Option<Vec<f64>>,
     propulsion: Option<Propulsion>,
     flight_mode: Option<String>,
+    xacro_args: IndexMap<String, Value>,
+    pub formalism: FormalismSpec,
+    /// By the link that each begins at.
+    pub subsystems: IndexMap<String, FormalismSpec>,
+    /// For the joints of a subsystem of couplings.
+    pub coupling: CouplingSpec,
+    pub joints: IndexMap<String, JointSpec>,
+    pub springs: IndexMap<String, SpringSpec>,
+    pub bushings: IndexMap<String, BushingSpec>,
+    pub loops: IndexMap<String, LoopSpec>,
+    pub gears: IndexMap<String, GearSpec>,
+    pub tyres: IndexMap<String, TyreSpec>,
+    pub flexible: IndexMap<String, FlexibleSpec>,
+    pub inputs: IndexMap<String, f64>,
+    pub max_step_s: Option<f64>,
+    pub max_turn_rad: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -53,6 +75,7 @@ enum Propulsion {
 #[derive(Default)]
 pub struct BodyBuilder {
     models: Models,
+    warnings: BTreeSet<String>,
 }
 
 impl BodyBuilder {
@@ -63,6 +86,8 @@ impl BodyBuilder {
         let defaults = json!({
             "collide": true, "drag_area_m2": 0, "coils": [], "mobility": world.settings.mobility,
             "position_m": [0, 0, 0], "orientation": [0, 0, 0, 1], "velocity_m_s": [0, 0, 0], "body_rate_rad_s": [0, 0, 0],
+            "xacro_args": {}, "formalism": "auto", "subsystems": {}, "coupling": {}, "joints": {}, "springs": {},
+            "bushings": {}, "loops": {}, "gears": {}, "tyres": {}, "flexible": {}, "inputs": {},
         });
         let mut layers = Layers(vec![Layer::built_in(&defaults)]);
         layers.0.extend(model.layers);
@@ -71,29 +96,44 @@ impl BodyBuilder {
             .0
             .extend(given.map(|tree| Layer::value(format!("parameters of /{name}/mobility"), tree).under("mobility")));
         layers.0.extend(own.0);
-        layers.parse::<BodySpec>()?.body(world, name, model.structure).map_err(|fault| layers.blame(&fault))
+        let spec: BodySpec = layers.parse()?;
+        let urdf = model.urdf.map(|source| self.models.urdf(&source, spec.xacro_args.iter())).transpose()?;
+        spec.body(world, name, urdf, &mut self.warnings).map_err(|fault| layers.blame(&fault))
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        self.models.warnings()
+        self.warnings.iter().cloned().collect()
     }
 }
 
 impl BodySpec {
-    fn body(self, world: &World, name: &str, structure: Option<Structure>) -> Result<Body, Fault> {
+    fn body(
+        &self,
+        world: &World,
+        name: &str,
+        urdf: Option<Rc<Urdf>>,
+        warnings: &mut BTreeSet<String>,
+    ) -> Result<Body, Fault> {
         check::version(self.version)?;
-        let mut structure = self.structure(structure)?;
-        let fixed = self.fixed.unwrap_or(structure.anchored);
-        let mass = self.mass(structure.mass, fixed)?;
+        let urdf = self.links(urdf)?;
+        let mut assembly = Assembly::new(self, &urdf)?;
+        let fixed = self.fixed.unwrap_or(assembly.is_anchored());
+        let links = &mut assembly.mechanism.links;
+        links[0].mass = self.root_mass(links[0].mass, fixed, links.len() > 1)?;
+        assembly.mechanism.fixed = fixed;
+        let mut state = self.state(fixed, &urdf.start)?;
+        assembly.finish(&mut state, world.tick_s())?;
+        let Assembly { mut mechanism, frames, warnings: own_warnings, .. } = assembly;
+        warnings.extend(own_warnings);
 
         if self.coils.len() > MAX_COILS {
             return Err(Fault::new("coils", format!("a body has at most {MAX_COILS} coils")));
         }
         let mut coils = Vec::new();
         for (index, spec) in self.coils.iter().enumerate() {
-            let (coil, housing) = spec.mount(&structure.frames).under(&format!("coils.{index}"))?;
+            let (coil, housing) = spec.mount(&frames).under(&format!("coils.{index}"))?;
             coils.push(coil);
-            structure.colliders.extend(housing);
+            mechanism.links[coil.link.0].colliders.extend(housing);
         }
         let coil_current_a = self.coil_current_a.clone().unwrap_or_else(|| vec![0.0; coils.len()]);
         check::currents(name, coils.len(), &coil_current_a).under("coil_current_a")?;
@@ -102,47 +142,44 @@ impl BodySpec {
         if let Some(material) = self.material.as_ref().filter(|material| !materials.contains_key(*material)) {
             return Err(Fault::new("material", unknown("material", material, materials.keys().map(String::as_str))));
         }
-        let vehicle = self.vehicle(&mass)?.filter(|_| !fixed);
+        let vehicle = self.vehicle(&mechanism.locked_mass(&state))?.filter(|_| !fixed);
         let (flight_mode, gear) = self.start_mode(vehicle.is_some())?;
-        let mut state = self.state(fixed)?;
         state.fans = vehicle.as_ref().map(|vehicle| vehicle.fans.steady(gear)).unwrap_or_default();
         let holding = gear > 0 && self.propulsion != Some(Propulsion::Idle);
         Ok(Body {
             name: name.into(),
-            mechanism: Mechanism::rigid(mass, structure.colliders, fixed),
-            frames: structure.frames,
+            mechanism,
+            frames,
             coils,
             vehicle,
-            material: self.material,
+            material: self.material.clone(),
             collide: self.collide,
             drag_area_m2: check::not_negative("drag_area_m2", self.drag_area_m2)?,
             start: Start { state, coil_current_a, flight_mode, holding },
         })
     }
 
-    fn structure(&self, from_urdf: Option<Structure>) -> Result<Structure, Fault> {
+    fn links(&self, from_urdf: Option<Rc<Urdf>>) -> Result<Rc<Urdf>, Fault> {
         match (&self.shape, from_urdf) {
-            (None, Some(structure)) => Ok(structure),
+            (None, Some(urdf)) => Ok(urdf),
             (Some(shape), None) => {
-                let shape = shape.shape().under("shape")?;
-                let colliders = vec![Collider { shape, link_from_shape: Pose::identity() }];
-                Ok(Structure { mass: shape.solid(self.mass_kg.unwrap_or(0.0)), colliders, ..Structure::default() })
+                Ok(Rc::new(Urdf::of_shape(shape.shape().under("shape")?, self.mass_kg.unwrap_or(0.0))))
             }
             (Some(_), Some(_)) => Err(Fault::new("shape", "a body has a URDF model or a shape, not both")),
             (None, None) => Err(Fault::new("", "a body needs a model or a shape")),
         }
     }
 
-    fn mass(&self, own: MassProperties, fixed: bool) -> Result<MassProperties, Fault> {
+    fn root_mass(&self, own: MassProperties, fixed: bool, has_joints: bool) -> Result<MassProperties, Fault> {
         let mass = MassProperties {
             mass_kg: self.mass_kg.unwrap_or(own.mass_kg),
             com_m: check::position("com_m", self.com_m.unwrap_or(own.com_m))?,
             inertia_kg_m2: self.inertia_kg_m2.map_or(own.inertia_kg_m2, |rows| Mat3::from(rows).transpose()),
         };
         let unweighed = self.mass_kg.is_none() && mass.mass_kg == 0.0;
-        match mass.check() {
+        match if has_joints { mass.check_part() } else { mass.check() } {
             Ok(()) => Ok(mass),
-            Err(_) if fixed && unweighed => Ok(mass),
+            Err(_) if (fixed || has_joints) && unweighed => Ok(mass),
             Err(_) if unweighed => Err(Fault::new("", "a body that is not `fixed` needs mass_kg")),
             Err(cause @ MassError::Mass(_)) => Err(Fault::new("mass_kg", cause)),
             Err(cause) => Err(Fault::new("inertia_kg_m2", cause)),
@@ -169,7 +206,7 @@ impl BodySpec {
         Ok((name.clone(), if is_robot { gear } else { 0 }))
     }
 
-    fn state(&self, fixed: bool) -> Result<BodyState, Fault> {
+    fn state(&self, fixed: bool, offset: &Pose) -> Result<BodyState, Fault> {
         for (key, rate) in [("velocity_m_s", self.velocity_m_s), ("body_rate_rad_s", self.body_rate_rad_s)] {
             if fixed && rate != [0.0; 3] {
                 return Err(Fault::new(key, "a fixed body cannot move"));
@@ -177,10 +214,11 @@ impl BodySpec {
             rate.iter().try_for_each(|&part| check::between(key, part, -1e5, 1e5).map(drop))?;
         }
         let rotation = check::unit_quaternion(self.orientation).under("orientation")?;
+        let pose = Pose::from_parts(check::position("position_m", self.position_m.into())?.into(), rotation) * offset;
         Ok(BodyState {
-            pose: Pose::from_parts(check::position("position_m", self.position_m.into())?.into(), rotation),
+            pose,
             velocity_world: self.velocity_m_s.into(),
-            angular_velocity_world: rotation * Vec3::from(self.body_rate_rad_s),
+            angular_velocity_world: pose.rotation * Vec3::from(self.body_rate_rad_s),
             ..BodyState::default()
         })
     }

@@ -1,15 +1,23 @@
 //! An entry of a scenario's `expect` list.
 
 use crate::error::{Fault, Under};
-use crate::{Expectation, Measure, When, World, check, unknown};
+use crate::{Body, Expectation, Measure, When, World, check, unknown};
 use lodestone_physics::Vec3;
 use serde::Deserialize;
 
-const MEASURES: [&str; 11] = [
+const MEASURES: [&str; 19] = [
     "x_m",
     "y_m",
     "z_m",
     "yaw_rad",
+    "roll_rad",
+    "pitch_rad",
+    "side_slip_rad",
+    "yaw_rate_rad_s",
+    "longitudinal_accel_m_s2",
+    "lateral_accel_m_s2",
+    "joint_position",
+    "joint_velocity",
     "speed_m_s",
     "omega_rad_s",
     "separation_m",
@@ -23,6 +31,8 @@ const MEASURES: [&str; 11] = [
 #[serde(deny_unknown_fields)]
 pub struct ExpectSpec {
     body: String,
+    link: Option<String>,
+    joint: Option<String>,
     measure: String,
     other: Option<String>,
     target: Option<Vec<f64>>,
@@ -38,8 +48,10 @@ pub struct ExpectSpec {
 
 impl ExpectSpec {
     pub fn expectation(&self, world: &World) -> Result<Expectation, Fault> {
-        world.find(&self.body).under("body")?;
-        let subject = format!("{} {}", self.body, self.measure);
+        let body = &world.bodies[world.find(&self.body).under("body")?];
+        let link = self.link.as_ref().map(|name| body.frame(name).cloned()).transpose().under("link")?;
+        let part = self.link.iter().chain(&self.joint).map(|name| format!("/{name}")).collect::<String>();
+        let subject = format!("{}{part} {}", self.body, self.measure);
         let (when, label) = match (self.at_s, self.first_reaches, self.peak) {
             (None, None, false) => (When::End, format!("{subject} at the end")),
             (Some(at_s), None, false) => (When::At(check::time("at_s", at_s)?), format!("{subject} at {at_s} s")),
@@ -60,7 +72,8 @@ impl ExpectSpec {
         Ok(Expectation {
             label,
             body: self.body.clone(),
-            measure: self.measure(world)?,
+            link,
+            measure: self.measure(world, body)?,
             when,
             at_least,
             at_most,
@@ -68,13 +81,32 @@ impl ExpectSpec {
         })
     }
 
-    fn measure(&self, world: &World) -> Result<Measure, Fault> {
+    fn measure(&self, world: &World, body: &Body) -> Result<Measure, Fault> {
         let refuse = |cause: &str| Err(Fault::new("measure", format!("{} {cause}", self.measure)));
+        let axis = || {
+            self.joint
+                .as_ref()
+                .map_or(Err("this measure needs a `joint`".into()), |name| body.axis(name))
+                .under("joint")
+        };
+        if self.joint.is_some() && !self.measure.starts_with("joint_")
+            || self.link.is_some() && self.measure.contains("_accel_")
+        {
+            return refuse("takes no such `joint` or `link`");
+        }
         Ok(match (self.measure.as_str(), self.other.as_ref(), self.target.as_deref()) {
             ("x_m", None, None) => Measure::Position(0),
             ("y_m", None, None) => Measure::Position(1),
             ("z_m", None, None) => Measure::Position(2),
             ("yaw_rad", None, None) => Measure::Yaw,
+            ("roll_rad", None, None) => Measure::Roll,
+            ("pitch_rad", None, None) => Measure::Pitch,
+            ("side_slip_rad", None, None) => Measure::SideSlip,
+            ("yaw_rate_rad_s", None, None) => Measure::YawRate,
+            ("longitudinal_accel_m_s2", None, None) => Measure::Accel(0),
+            ("lateral_accel_m_s2", None, None) => Measure::Accel(1),
+            ("joint_position", None, None) => Measure::JointPosition(axis()?),
+            ("joint_velocity", None, None) => Measure::JointVelocity(axis()?),
             ("speed_m_s", None, None) => Measure::Speed,
             ("omega_rad_s", None, None) => Measure::Omega,
             ("contact_force_n", None, None) => Measure::ContactForce,

@@ -3,6 +3,7 @@
 mod body;
 mod expect;
 mod hardware;
+mod linkage;
 mod models;
 mod script;
 

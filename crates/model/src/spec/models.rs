@@ -1,23 +1,28 @@
 //! Follows `model:` from file to file, down to a URDF or a shape.
 
 use crate::error::Fault;
-use crate::files::urdf::{self, Structure};
+use crate::files::urdf::Urdf;
 use crate::files::{Kind, Layer, Layers, Source};
 use crate::{InputError, check};
+use serde_json::Value;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 const MAX_CHAIN: usize = 8;
 
 /// The URDF nearest the top of a chain of models, and their YAML files from the bottom up.
 #[derive(Clone, Default)]
 pub struct Model {
-    pub structure: Option<Structure>,
+    pub urdf: Option<Source>,
     pub layers: Vec<Layer>,
 }
 
-/// Reads each model once, however many bodies use it.
+/// Reads each file once, however many bodies use it.
 #[derive(Default)]
-pub struct Models(BTreeMap<String, Model>);
+pub struct Models {
+    chains: BTreeMap<String, Model>,
+    urdfs: BTreeMap<String, Rc<Urdf>>,
+}
 
 impl Models {
     /// The model that `user`'s `model` key names; an empty one if it has no such key.
@@ -25,34 +30,40 @@ impl Models {
         self.follow(user, 0)
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let structures = self.0.values().filter_map(|model| model.structure.as_ref());
-        let mut warnings: Vec<String> = structures.flat_map(|structure| structure.warnings.clone()).collect();
-        warnings.sort();
-        warnings.dedup();
-        warnings
+    pub fn urdf<'a>(
+        &mut self,
+        source: &Source,
+        xacro_args: impl Iterator<Item = (&'a String, &'a Value)>,
+    ) -> Result<Rc<Urdf>, InputError> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        let xacro_args: Vec<(String, String)> = xacro_args.map(|(name, value)| (name.clone(), text(value))).collect();
+        let key = format!("{source:?} {xacro_args:?}");
+        if !self.urdfs.contains_key(&key) {
+            self.urdfs.insert(key.clone(), Rc::new(Urdf::read(source, &xacro_args)?));
+        }
+        Ok(self.urdfs[&key].clone())
     }
 
     fn follow(&mut self, user: &Layers, depth: usize) -> Result<Model, InputError> {
         let refuse = |cause: String| user.blame(&Fault::new("model", cause));
         let name = match &user.merged()?["model"] {
-            serde_json::Value::Null => return Ok(Model::default()),
-            serde_json::Value::String(name) if depth < MAX_CHAIN => name.clone(),
-            serde_json::Value::String(_) => return Err(refuse("these models build on each other without end".into())),
+            Value::Null => return Ok(Model::default()),
+            Value::String(name) if depth < MAX_CHAIN => name.clone(),
+            Value::String(_) => return Err(refuse("these models build on each other without end".into())),
             _ => return Err(refuse("expected a shipped model's name, or a path".into())),
         };
         let source = Source::find(Kind::Model, &name, &user.folder_of("model")).map_err(refuse)?;
         let key = format!("{source:?}");
-        if !self.0.contains_key(&key) {
+        if !self.chains.contains_key(&key) {
             let model = self.read(source, depth)?;
-            self.0.insert(key.clone(), model);
+            self.chains.insert(key.clone(), model);
         }
-        Ok(self.0[&key].clone())
+        Ok(self.chains[&key].clone())
     }
 
     fn read(&mut self, source: Source, depth: usize) -> Result<Model, InputError> {
         let (urdf, yaml) = if source.is_yaml() {
-            (source.beside("urdf"), Some(source))
+            (Source::URDF_ENDINGS.into_iter().find_map(|ending| source.beside(ending)), Some(source))
         } else {
             (Some(source.clone()), source.beside("yaml").or_else(|| source.beside("yml")))
         };
@@ -63,9 +74,7 @@ impl Models {
         check::version(own.at("version").parse().ok()).map_err(|fault| own.blame(&fault))?;
         let mut model = self.follow(&own, depth + 1)?;
         model.layers.extend(own.0);
-        if let Some(urdf) = urdf {
-            model.structure = Some(urdf::read(&urdf)?);
-        }
+        model.urdf = urdf.or(model.urdf);
         Ok(model)
     }
 }

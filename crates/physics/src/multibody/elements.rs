@@ -95,7 +95,7 @@ impl SpringDamper {
 }
 
 impl Attachment {
-    #[inline]
+    #[inline(always)]
     pub(super) fn frame(&self, links: &[Frame]) -> Frame {
         links[self.link.0].carried(&self.link_from_frame)
     }

@@ -128,11 +128,6 @@ impl Engine {
         &self.now.links
     }
 
-    /// How many constraints there are, and how many of those were independent when last solved.
-    pub fn constraint_counts(&self) -> (usize, usize) {
-        (self.constraints.errors.len(), self.constraints.rank)
-    }
-
     pub fn pack(&mut self, state: &BodyState, y: &mut [f64]) {
         let (root, first_velocity) = (state.root(), self.layout.positions);
         self.now.links[0] = Frame::from(&root);

@@ -49,7 +49,7 @@ impl Frame {
     }
 
     /// A frame that is fixed in this one.
-    #[inline]
+    #[inline(always)]
     pub fn carried(mut self, pose: &Pose) -> Self {
         self.shift(self.axes * pose.translation.vector);
         if pose.rotation.imag() != Vec3::zeros() {
@@ -58,7 +58,7 @@ impl Frame {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn shift(&mut self, arm: Vec3) {
         let swept = self.omega.cross(&arm);
         self.origin += arm;
@@ -67,7 +67,7 @@ impl Frame {
     }
 
     /// The child's frame. `found` is told of each freedom in world axes, and of the point that it turns about.
-    #[inline]
+    #[inline(always)]
     pub(super) fn through(
         self,
         joint: &Joint,
@@ -93,7 +93,7 @@ impl Frame {
         frame
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, freedom: &Freedom, state: &JointState) -> Freedom {
         let mut in_world = Freedom::default();
         if freedom.slide != Vec3::zeros() {
@@ -104,10 +104,24 @@ impl Frame {
         }
         if freedom.turn != Vec3::zeros() {
             in_world.turn = self.axes * freedom.turn;
-            self.axes *= Rotation3::new(freedom.turn * state.position).into_inner();
+            self.turn(freedom.turn, state.position);
             self.spin(in_world.turn * state.velocity);
         }
         in_world
+    }
+
+    #[inline]
+    fn turn(&mut self, about: Vec3, position: f64) {
+        // Most joints turn about one of the frame's own axes, which only mixes the other two.
+        let (first, second, angle) = match [about.x, about.y, about.z] {
+            [along, 0.0, 0.0] => (1, 2, along * position),
+            [0.0, along, 0.0] => (2, 0, along * position),
+            [0.0, 0.0, along] => (0, 1, along * position),
+            _ => return self.axes *= Rotation3::new(about * position).into_inner(),
+        };
+        let ((sine, cosine), u, v) = (angle.sin_cos(), self.axis(first), self.axis(second));
+        self.axes.set_column(first, &(u * cosine + v * sine));
+        self.axes.set_column(second, &(v * cosine - u * sine));
     }
 
     #[inline]

@@ -6,8 +6,8 @@ use nalgebra::Vector6;
 use std::ops::Range;
 
 /// `auto` takes minimal coordinates up to this mean number of freedoms between a freedom and its
-/// root. The chains of `cargo bench` cross near twice this many freedoms.
-const MINIMAL_UP_TO_MEAN_DEPTH: usize = 8;
+/// root. That is a chain of thirteen freedoms, about where the curves of `cargo bench` cross.
+const MINIMAL_UP_TO_MEAN_DEPTH: usize = 6;
 
 /// Angular part first: a freedom's motion, or a load, about a tree's reference point.
 pub(super) type Spatial = Vector6<f64>;
@@ -72,6 +72,7 @@ pub(super) struct Dof {
 #[derive(Clone, Debug)]
 pub struct Subsystem {
     pub root: LinkId,
+    pub links: Vec<LinkId>,
     pub dofs: Range<usize>,
     /// Never `Auto`.
     pub formalism: Formalism,
@@ -123,7 +124,12 @@ impl Layout {
                 Formalism::Auto => Formalism::Recursive,
                 chosen => chosen,
             };
-            layout.trees.push(Subsystem { root: LinkId(tree[0]), dofs, formalism });
+            layout.trees.push(Subsystem {
+                root: LinkId(tree[0]),
+                links: tree.into_iter().map(LinkId).collect(),
+                dofs,
+                formalism,
+            });
         }
         layout
     }

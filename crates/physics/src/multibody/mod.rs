@@ -27,5 +27,5 @@ pub use frame::Frame;
 pub(crate) use frame::link_states;
 pub use layout::{Subsystem, subsystems};
 pub use linkage::{Axis, Formalism, Freedom, Joint, JointKind, JointState, Linkage, LinkageState, Stepping};
-pub use prepare::{Given, Unfit, prepare};
+pub use prepare::{Given, Unfit, independent_constraints, prepare};
 pub use tyre::{Road, RoadProfile, Tyre};

@@ -35,9 +35,9 @@ pub fn prepare(mechanism: &mut Mechanism, state: &mut BodyState, given: &[Given]
         .iter_mut()
         .filter(|gear| gear.capacity.is_none() && gear.shifted_by.is_none())
         .for_each(|gear| gear.rates = None);
-    place_loose_links(&ideal, state);
+    ideal.place_loose_links(state);
     let moved = assemble(&ideal, state, given)?;
-    place_loose_links(mechanism, state);
+    mechanism.place_loose_links(state);
 
     let linkage = &mut mechanism.linkage;
     for gear in linkage.gears.iter_mut().filter(|gear| gear.rates.is_none()) {
@@ -51,10 +51,17 @@ pub fn prepare(mechanism: &mut Mechanism, state: &mut BodyState, given: &[Given]
     Ok(moved)
 }
 
-fn place_loose_links(mechanism: &Mechanism, state: &mut BodyState) {
-    state.linkage.loose.clear();
-    let links = mechanism.link_states(state).into_iter().skip(1).zip(&mechanism.linkage.joints);
-    state.linkage.loose = links.filter(|(_, joint)| joint.is_loose()).map(|(link, _)| link).collect();
+/// How many constraints there are, and how many of those are independent in this pose.
+pub fn independent_constraints(mechanism: &Mechanism, state: &BodyState) -> (usize, usize) {
+    let mut engine = Engine::new(mechanism);
+    if !engine.constraints.is_empty() {
+        let mut y = vec![0.0; engine.state_size()];
+        engine.pack(state, &mut y);
+        engine.locate(mechanism, &y);
+        engine.weigh(mechanism);
+        engine.factor_constraints(mechanism);
+    }
+    (engine.constraints.errors.len(), engine.constraints.rank)
 }
 
 fn assemble(mechanism: &Mechanism, state: &mut BodyState, given: &[Given]) -> Result<f64, Unfit> {

@@ -59,6 +59,8 @@ struct System<'a, B> {
     manifold: &'a mut Manifold,
     /// The longest step from the state last sensed in which no shape can pass through another.
     safe_step_s: f64,
+    /// A pair that is, in that state, about to pass through each other.
+    too_deep: Option<[usize; 2]>,
 }
 
 impl Island {
@@ -81,7 +83,7 @@ impl Island {
     ) -> Result<bool, StepError> {
         self.gather(tracks, pairs);
         let Self { solver, members, watches, loads, manifold } = self;
-        System { scene, tracks, pairs, shapes, members, watches, loads, manifold, safe_step_s: 0.0 }
+        System { scene, tracks, pairs, shapes, members, watches, loads, manifold, safe_step_s: 0.0, too_deep: None }
             .integrate(solver, max_substeps)?;
 
         report.touches.extend(watches.iter().map(|watch| watch.touch).filter(|touch| touch.max_penetration_m > 0.0));
@@ -140,6 +142,9 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
             if error > 1.0 || error.is_nan() {
                 step_s *= step_factor(error);
                 continue;
+            }
+            if let Some(bodies) = self.too_deep {
+                return Err(StepError::TooDeep { bodies });
             }
             let next_safe_s = self.safe_step_s;
             for member in self.members.iter_mut() {
@@ -208,7 +213,7 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
             );
         }
         self.loads.fill(Wrench::default());
-        self.safe_step_s = f64::INFINITY;
+        (self.safe_step_s, self.too_deep) = (f64::INFINITY, None);
         for (pair, watch) in self.pairs.iter().zip(self.watches.iter_mut()) {
             let mut reading = Reading { depth_m: f64::NEG_INFINITY, force_n: 0.0 };
             for shapes in &self.shapes[pair.shapes.clone()] {
@@ -230,8 +235,12 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
                 reading.depth_m = reading.depth_m.max(depth_m);
                 let closing =
                     (b.frame.velocity_at(b.com) - a.frame.velocity_at(a.com)).norm() + a.sweep_m_s + b.sweep_m_s;
-                let thinnest = a.placed.shape.half_thickness().min(b.placed.shape.half_thickness());
-                self.safe_step_s = self.safe_step_s.min(((-depth_m).max(0.0) + TRAVEL_SHARE * thinnest) / closing);
+                let (half_a, half_b) = (a.placed.shape.half_thickness(), b.placed.shape.half_thickness());
+                if depth_m > (1.0 - TRAVEL_SHARE) * (half_a + half_b) {
+                    self.too_deep = Some(pair.bodies);
+                }
+                self.safe_step_s =
+                    self.safe_step_s.min(((-depth_m).max(0.0) + TRAVEL_SHARE * half_a.min(half_b)) / closing);
                 for point in &self.manifold.points {
                     let relative = b.frame.velocity_at(point.position) - a.frame.velocity_at(point.position);
                     let parting = relative.dot(&point.normal);

@@ -77,6 +77,8 @@ pub enum StepError {
     Diverged { body: usize },
     /// The contact between these two needs more sub-steps than the law allows.
     TooStiff { bodies: [usize; 2] },
+    /// These two are nearly at each other's middle, where the force would change sides.
+    TooDeep { bodies: [usize; 2] },
 }
 
 /// Holds only scratch. It allocates when it is given new bodies, or more contacts than it has

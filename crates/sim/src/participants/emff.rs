@@ -42,7 +42,7 @@ pub fn step(world: &World, currents: &mut Vec<Vec<f64>>, tick: &Tick) -> Result<
     let coils = live_coils(world, currents, tick, half_tick_s);
     let mut about_centres = vec![Wrench::default(); coils.len()];
     for (index_b, b) in coils.iter().enumerate() {
-        for (index_a, a) in coils[..index_b].iter().enumerate().filter(|(_, a)| a.body != b.body) {
+        for (index_a, a) in coils[..index_b].iter().enumerate().filter(|(_, a)| (a.body, a.link) != (b.body, b.link)) {
             let on_b = load(&world.settings.emff, a, b, half_tick_s).map_err(|cause| {
                 format!("the coils of {} and {}: {cause}", world.bodies[a.body].name, world.bodies[b.body].name)
             })?;
@@ -57,18 +57,22 @@ pub fn step(world: &World, currents: &mut Vec<Vec<f64>>, tick: &Tick) -> Result<
 fn live_coils(world: &World, currents: &[Vec<f64>], tick: &Tick, ahead_s: f64) -> Vec<LiveCoil> {
     let mut coils = Vec::new();
     for (index, ((body, state), currents)) in world.bodies.iter().zip(&tick.states).zip(currents).enumerate() {
+        if currents.iter().all(|&current_a| current_a == 0.0) {
+            continue;
+        }
+        let links = body.mechanism.link_states(state);
         for (mounted, &current_a) in body.coils.iter().zip(currents).filter(|(_, current)| **current != 0.0) {
-            let world_from_link = body.mechanism.coasted_pose(state, mounted.link, ahead_s);
+            let (link, com_link) = (&links[mounted.link.0], body.mechanism.links[mounted.link.0].mass.com_m);
+            let world_from_link = link.coasted_pose(com_link, ahead_s);
             let coil = mounted.coil.transformed(&world_from_link);
-            let com_link = body.mechanism.links[mounted.link.0].mass.com_m;
             coils.push(LiveCoil {
                 body: index,
                 link: mounted.link,
                 coil,
                 current_a,
                 arm: world_from_link.rotation * (mounted.coil.centre_m - com_link),
-                velocity: state.point(mounted.coil.centre_m).1,
-                rim_speed: state.angular_velocity_world.cross(&coil.axis).norm() * coil.radius_m,
+                velocity: link.point(mounted.coil.centre_m).1,
+                rim_speed: link.omega.cross(&coil.axis).norm() * coil.radius_m,
             });
         }
     }

@@ -19,8 +19,8 @@ pub fn first_pilot(body: &Body) -> Pilot {
     Pilot::new(body.start.flight_mode.clone(), body.start.holding.then_some(body.start.state.pose))
 }
 
-pub fn step(world: &World, index: usize, pilot: &mut Pilot, tick: &Tick) -> Result<MobilityAnswer, String> {
-    let Body { name, vehicle, .. } = &world.bodies[index];
+pub fn step(world: &World, index: usize, pilot: &mut Pilot, tick: &Tick, ticks: u64) -> Result<MobilityAnswer, String> {
+    let Body { name, vehicle, mechanism, .. } = &world.bodies[index];
     let vehicle = vehicle.as_ref().ok_or_else(|| format!("{name} is not a robot"))?;
     for command in tick.commands() {
         match command {
@@ -29,6 +29,7 @@ pub fn step(world: &World, index: usize, pilot: &mut Pilot, tick: &Tick) -> Resu
             _ => {}
         }
     }
-    let (fans, progress) = pilot.step(vehicle, &tick.states[index], world.tick_s());
+    let state = &tick.states[index];
+    let (fans, progress) = pilot.step(vehicle, &mechanism.locked_mass(state), state, world.time_s(ticks));
     Ok(MobilityAnswer { body: index, fans, progress, outcomes: pilot.take_outcomes() })
 }

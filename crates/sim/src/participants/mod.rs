@@ -64,10 +64,17 @@ impl Role {
 impl Memory {
     /// The error says why the run cannot go on.
     pub fn step(&mut self, world: &World, tick: &Tick) -> Result<Answer, String> {
+        self.step_after(world, tick, 1)
+    }
+
+    /// The same, `ticks` after the one before. On the real-time clock a slow participant skips some.
+    pub fn step_after(&mut self, world: &World, tick: &Tick, ticks: u64) -> Result<Answer, String> {
         Ok(match self {
             Self::Emff(currents) => Answer::Emff(emff::step(world, currents, tick)?),
             Self::Contact => Answer::Contact(contact::law(world)),
-            Self::Mobility(body, pilot) => Answer::Mobility(Box::new(mobility::step(world, *body, pilot, tick)?)),
+            Self::Mobility(body, pilot) => {
+                Answer::Mobility(Box::new(mobility::step(world, *body, pilot, tick, ticks)?))
+            }
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use super::summary::Verdict;
 use crate::Finished;
-use lodestone_model::{Expectation, Measure, When};
+use crate::handling::Handling;
+use lodestone_model::{Expectation, Frame, Measure, When};
 use lodestone_physics::{angle_between, heading};
 use std::f64::consts::TAU;
 
@@ -59,26 +60,36 @@ impl Judge {
     fn measure(&self, Finished { world, tick, .. }: Finished) -> Option<f64> {
         let find = |name: &str| world.bodies.iter().position(|body| body.name == name);
         let index = find(&self.expectation.body)?;
-        let state = &tick.states[index];
+        let body = &tick.states[index];
+        let on_link = |frame: &Frame| {
+            world.bodies[index].mechanism.link_states(body)[frame.link.0].carried(&frame.link_from_frame)
+        };
+        let state = self.expectation.link.as_ref().map_or(body.root(), on_link);
+        let (position, handling) = (state.pose.translation.vector, || Handling::of(&state, body.accel_world));
         Some(match &self.expectation.measure {
-            Measure::Position(axis) => state.position()[*axis],
+            Measure::Position(axis) => position[*axis],
             Measure::Yaw => {
                 // Unwrapped, so that passing ±π is not taken for passing every angle between.
                 let yaw = heading(&state.pose.rotation);
                 yaw + self.samples.last().map_or(0.0, |last| TAU * ((last.1 - yaw) / TAU).round())
             }
-            Measure::Speed => state.velocity_world.norm(),
-            Measure::Omega => state.angular_velocity_world.norm(),
-            Measure::Separation(other) => (tick.states[find(other)?].position() - state.position()).norm(),
-            Measure::PositionError(target) => (state.position() - target).norm(),
+            Measure::Roll => handling().roll_rad,
+            Measure::Pitch => handling().pitch_rad,
+            Measure::SideSlip => handling().side_slip_rad,
+            Measure::YawRate => handling().yaw_rate_rad_s,
+            Measure::Accel(axis) => handling().accel_m_s2[*axis],
+            Measure::JointPosition(axis) => body.linkage.joints[*axis].position,
+            Measure::JointVelocity(axis) => body.linkage.joints[*axis].velocity,
+            Measure::Speed => state.velocity.norm(),
+            Measure::Omega => state.omega.norm(),
+            Measure::Separation(other) => (tick.states[find(other)?].position() - position).norm(),
+            Measure::PositionError(target) => (position - target).norm(),
             Measure::AttitudeError(target) => angle_between(&state.pose.rotation, target).to_degrees(),
             Measure::ContactForce => {
                 let own = tick.contacts.touches.iter().filter(|touch| touch.bodies.contains(&index));
                 own.map(|touch| touch.peak_force_n).fold(0.0, f64::max)
             }
-            Measure::NozzleThrust => {
-                world.bodies[index].vehicle.as_ref()?.fans.thrusts(&state.fans).into_iter().fold(0.0, f64::max)
-            }
+            Measure::NozzleThrust => world.bodies[index].vehicle.as_ref()?.fans.thrusts(&body.fans).fold(0.0, f64::max),
         })
     }
 

@@ -1,7 +1,9 @@
-//! `summary.json`, and the same in words. It holds no wall time, so equal runs give equal files.
+//! `summary.json`, and the same in words. In lockstep it holds no wall time, so equal runs give equal files.
 
+use crate::Timing;
 use crate::output::SUMMARY_FILE;
-use lodestone_model::{FORMAT_VERSION, Scenario};
+use lodestone_model::{Body, FORMAT_VERSION, Scenario};
+use lodestone_physics::multibody::JointState;
 use lodestone_physics::step::Touch;
 use lodestone_physics::{BodyState, Vec3};
 use serde::Serialize;
@@ -32,6 +34,8 @@ pub struct Summary {
     pub goals: Vec<GoalRecord>,
     pub contacts: Vec<ContactRecord>,
     pub expectations: Vec<Verdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub realtime: Option<Timing>,
 }
 
 /// As it was at the last tick.
@@ -42,8 +46,19 @@ pub struct BodyRecord {
     pub orientation: [f64; 4],
     pub velocity_m_s: Vec3,
     pub body_rate_rad_s: Vec3,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub joints: Vec<JointRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal_under_way: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct JointRecord {
+    pub name: String,
+    #[serde(flatten)]
+    pub state: JointState,
+    #[serde(skip)]
+    axis: usize,
 }
 
 #[derive(Debug, Serialize)]
@@ -74,13 +89,17 @@ pub struct Verdict {
 }
 
 impl BodyRecord {
-    pub(super) fn named(name: &str) -> Self {
-        Self { name: name.into(), ..Self::default() }
+    pub(super) fn new(body: &Body) -> Self {
+        let named = body.mechanism.linkage.axes.iter().enumerate().filter(|(_, axis)| !axis.name.is_empty());
+        let joints =
+            named.map(|(axis, own)| JointRecord { name: own.name.clone(), state: JointState::default(), axis });
+        Self { name: body.name.clone(), joints: joints.collect(), ..Self::default() }
     }
 
     pub(super) fn update(&mut self, state: &BodyState) {
         (self.position_m, self.orientation) = (state.position(), state.pose.rotation.coords.into());
         (self.velocity_m_s, self.body_rate_rad_s) = (state.velocity_world, state.body_rate());
+        self.joints.iter_mut().for_each(|joint| joint.state = state.linkage.joints[joint.axis]);
     }
 }
 
@@ -110,6 +129,7 @@ impl Summary {
             goals: Vec::new(),
             contacts: Vec::new(),
             expectations: Vec::new(),
+            realtime: None,
         }
     }
 
@@ -139,6 +159,14 @@ impl Display for Summary {
             let ([a, b], depth_mm) = (&contact.bodies, contact.max_penetration_m * 1e3);
             let (force_n, time_s) = (contact.peak_force_n, contact.time_in_contact_s);
             format!("contact  {a} and {b}: peak {force_n:.3} N, {depth_mm:.4} mm deep, for {time_s:.4} s")
+        })?;
+        list(out, self.realtime.as_slice(), |timing| {
+            let [median, rare, worst] =
+                [timing.step_median_s, timing.step_99_9_s, timing.step_worst_s].map(|seconds| seconds * 1e6);
+            let Timing { overruns, late_answers, .. } = timing;
+            format!(
+                "clock    step {median:.1} µs median, {rare:.1} at 99.9%, {worst:.1} worst; {overruns} overruns, {late_answers} late answers"
+            )
         })?;
         self.expectations.iter().try_for_each(|verdict| {
             let word = verdict.met.map_or("open", |met| if met { "met" } else { "NOT MET" });

@@ -3,6 +3,7 @@
 use super::judge::Judge;
 use super::summary::{BodyRecord, ContactRecord, GoalRecord, Status, Summary};
 use crate::{Answer, Finished};
+use lodestone_flight::{Outcome, Response};
 use lodestone_model::{Command, Scenario};
 use lodestone_physics::step::Touch;
 use std::collections::BTreeMap;
@@ -40,7 +41,8 @@ impl Tally {
         let Finished { world, tick, answers } = finished;
         let summary = &mut self.summary;
         (summary.ticks, summary.time_s) = (tick.index + 1, world.time_s(tick.index));
-        summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(|body| BodyRecord::named(&body.name)));
+        summary.realtime = tick.timing;
+        summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(BodyRecord::new));
         summary.bodies.iter_mut().zip(&tick.states).for_each(|(record, state)| record.update(state));
         for touch in &tick.contacts.touches {
             self.touches.entry(touch.bodies).or_insert(Touch::between(touch.bodies)).extend(touch);
@@ -48,7 +50,20 @@ impl Tally {
         for answer in answers {
             let Answer::Mobility(mobility) = answer else { continue };
             summary.bodies[mobility.body].goal_under_way.clone_from(&mobility.progress.goal_id);
-            summary.goals.extend(mobility.outcomes.iter().map(|outcome| GoalRecord {
+            if mobility.outcomes.is_empty() {
+                continue;
+            }
+            // A client that goes on publishing its goal after arriving must not fill the list.
+            let last = summary
+                .goals
+                .iter()
+                .rfind(|goal| goal.body == world.bodies[mobility.body].name)
+                .map(|goal| (goal.goal_id.clone(), goal.response));
+            let is_news = |outcome: &&Outcome| {
+                outcome.response != Response::AlreadyThere
+                    || last != Some((outcome.goal_id.clone(), outcome.response as i32))
+            };
+            summary.goals.extend(mobility.outcomes.iter().filter(is_news).map(|outcome| GoalRecord {
                 body: world.bodies[mobility.body].name.clone(),
                 goal_id: outcome.goal_id.clone(),
                 ended_s: summary.time_s,

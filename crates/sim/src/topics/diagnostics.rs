@@ -2,7 +2,7 @@
 
 use super::convert::{header, stamp};
 use super::{Out, Sink};
-use crate::{Answer, Finished, Role};
+use crate::{Answer, Finished, Role, Timing};
 use lodestone_messages::diagnostic_msgs::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use lodestone_model::World;
 use lodestone_physics::magnetics::CoilModel;
@@ -34,8 +34,21 @@ pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticA
             }
         }
     });
-    let status = [plant].into_iter().chain(participants).collect();
+    let status = [plant].into_iter().chain(tick.timing.map(clock_status)).chain(participants).collect();
     Some(DiagnosticArray { header: header(&stamp(world, tick.index), ""), status })
+}
+
+fn clock_status(timing: Timing) -> DiagnosticStatus {
+    let (level, message) =
+        if timing.overruns + timing.late_answers == 0 { (OK, "on time") } else { (WARN, "has been late") };
+    let values = [
+        ("step_median_s", timing.step_median_s.to_string()),
+        ("step_99_9_s", timing.step_99_9_s.to_string()),
+        ("step_worst_s", timing.step_worst_s.to_string()),
+        ("overruns", timing.overruns.to_string()),
+        ("late_answers", timing.late_answers.to_string()),
+    ];
+    status("/dynamics: real time".into(), level, message, values)
 }
 
 /// For a live graph that waits for a node. It is never recorded, since it is no part of the simulation.

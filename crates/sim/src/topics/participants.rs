@@ -17,17 +17,24 @@ use lodestone_physics::{BodyState, Wrench};
 pub fn write_answer(sink: &mut impl Sink, world: &World, tick: &Tick, answer: &Answer) {
     let (mut out, now) = (Out::new(sink, world), stamp(world, tick.index));
     match answer {
-        Answer::Emff(answer) => emff(&mut out, answer, &now),
+        Answer::Emff(answer) => emff(&mut out, tick, answer, &now),
         Answer::Contact(_) => contact(&mut out, tick, &now),
         Answer::Mobility(answer) => mobility(&mut out, tick, answer, &now),
     }
 }
 
-fn emff(out: &mut Out<impl Sink>, answer: &EmffAnswer, now: &Time) {
+fn emff(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, now: &Time) {
+    let world = out.world;
     for (index, currents) in answer.currents_a.iter().enumerate().filter(|(_, currents)| !currents.is_empty()) {
         out.one(("emff/wrench", Some(index)), || {
+            let mechanism = &world.bodies[index].mechanism;
+            let links = mechanism.link_states(&tick.states[index]);
+            let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
             let own = answer.loads.iter().filter(|load| load.0 == index);
-            stamped_wrench(now, own.fold(Wrench::default(), |sum, load| sum + load.2))
+            stamped_wrench(
+                now,
+                own.fold(Wrench::default(), |sum, (_, link, load)| sum + load.shifted(com(0) - com(link.0))),
+            )
         });
         out.one(("emff/coil_current", Some(index)), || Float64MultiArray {
             data: currents.clone(),

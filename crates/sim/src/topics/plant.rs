@@ -1,16 +1,19 @@
 //! The topics of `dynamics`.
 
-use super::convert::{body_frame, header, pose, stamp, stamped_pose, stamped_twist, transform, twist, wrench};
+use super::convert::{body_frame, header, pose, stamp, stamped_pose, stamped_twist, transform, twist, vector, wrench};
 use super::{CLOCK_TOPIC, MODEL_STATES_TOPIC, Out, Sink, WORLD_FRAME, diagnostics};
+use crate::handling::Handling;
 use crate::{Finished, Order, Tick};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::gazebo_msgs::ModelStates;
+use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_messages::rosgraph_msgs::Clock;
+use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::tf2_msgs::TFMessage;
-use lodestone_model::{Body, FORMAT_VERSION, World};
-use lodestone_physics::BodyState;
+use lodestone_model::{Body, FORMAT_VERSION, Frame, World};
 use lodestone_physics::fans::Fans;
+use lodestone_physics::{BodyState, LinkId, Pose};
 
 pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     let Finished { world, tick, .. } = finished;
@@ -23,6 +26,12 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
         out.one(("loc/truth/pose", Some(index)), || stamped_pose(&now, state));
         out.one(("loc/truth/twist", Some(index)), || stamped_twist(&now, state));
+        if body.mechanism.linkage.axes.iter().any(|axis| !axis.name.is_empty()) {
+            out.one(("joint_states", Some(index)), || joint_states(body, state, &now));
+        }
+        if !body.mechanism.linkage.tyres.is_empty() {
+            out.one(("handling", Some(index)), || handling(body, state, &now));
+        }
         if let Some(vehicle) = &body.vehicle {
             out.one(("hw/fans", Some(index)), || fan_state(body, &vehicle.fans, state, &now));
         }
@@ -55,30 +64,76 @@ fn model_states(world: &World, tick: &Tick) -> ModelStates {
 }
 
 fn moving_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
-    let bodies = world.bodies.iter().zip(&tick.states);
-    let transforms = bodies.map(|(body, state)| transform(header(now, WORLD_FRAME), body_frame(body), &state.pose));
-    TFMessage { transforms: transforms.collect() }
-}
-
-/// The URDF's links. The root is always `<ns>/body`, whatever else it is called.
-fn static_frames(world: &World, now: &Time) -> TFMessage {
     let mut transforms = Vec::new();
-    for body in &world.bodies {
-        for frame in body.frames.iter().filter(|frame| frame.name != "body") {
-            let name = format!("{}/{}", body.name, frame.name);
-            transforms.push(transform(header(now, body_frame(body)), name, &frame.link_from_frame));
+    for (body, state) in world.bodies.iter().zip(&tick.states) {
+        transforms.push(transform(header(now, WORLD_FRAME), body_frame(body), &state.pose));
+        if body.mechanism.links.len() > 1 {
+            let (links, root_from_world) = (body.mechanism.link_states(state), state.pose.inverse());
+            let moving = body.frames.iter().filter(|frame| frame.link != LinkId::ROOT);
+            transforms.extend(
+                moving.map(|frame| link_transform(body, frame, &(root_from_world * links[frame.link.0].pose), now)),
+            );
         }
     }
     TFMessage { transforms }
 }
 
+/// The URDF's links that are welded to the root, which is always `<ns>/body` whatever else it is called.
+fn static_frames(world: &World, now: &Time) -> TFMessage {
+    let mut transforms = Vec::new();
+    for body in &world.bodies {
+        let welded = body
+            .frames
+            .iter()
+            .enumerate()
+            .filter(|(index, frame)| frame.link == LinkId::ROOT && (*index, &*frame.name) != (0, "body"));
+        transforms.extend(welded.map(|(_, frame)| link_transform(body, frame, &Pose::identity(), now)));
+    }
+    TFMessage { transforms }
+}
+
+fn link_transform(body: &Body, frame: &Frame, root_from_link: &Pose, now: &Time) -> TransformStamped {
+    // The root has taken that name.
+    let own_name = if frame.name == "body" { "body_link" } else { &frame.name };
+    transform(
+        header(now, body_frame(body)),
+        [&body.name, "/", own_name].concat(),
+        &(root_from_link * frame.link_from_frame),
+    )
+}
+
+/// The effort is the actuator's.
+fn joint_states(body: &Body, state: &BodyState, now: &Time) -> JointState {
+    let all = body.mechanism.linkage.axes.iter().zip(&state.linkage.joints).zip(&state.linkage.drives);
+    let named = all.filter(|((axis, _), _)| !axis.name.is_empty());
+    JointState {
+        header: header(now, ""),
+        name: named.clone().map(|((axis, _), _)| axis.name.clone()).collect(),
+        position: named.clone().map(|((_, joint), _)| joint.position).collect(),
+        velocity: named.clone().map(|((_, joint), _)| joint.velocity).collect(),
+        effort: named.map(|((axis, joint), drive)| drive.effort(axis, joint)).collect(),
+    }
+}
+
+fn handling(body: &Body, state: &BodyState, now: &Time) -> msg::Handling {
+    let handling = Handling::of(&state.root(), state.accel_world);
+    msg::Handling {
+        header: header(now, body_frame(body)),
+        roll: handling.roll_rad,
+        pitch: handling.pitch_rad,
+        side_slip: handling.side_slip_rad,
+        yaw_rate: handling.yaw_rate_rad_s,
+        speed: handling.speed_m_s,
+        accel: vector(handling.accel_m_s2),
+    }
+}
+
 fn fan_state(body: &Body, fans: &Fans, state: &BodyState, now: &Time) -> msg::FanState {
-    let thrusts = fans.thrusts(&state.fans);
     msg::FanState {
         header: header(now, body_frame(body)),
         impeller_speed: state.fans.speeds_rad_s.clone(),
         nozzle_opening: state.fans.openings.clone(),
-        wrench: wrench(fans.wrench(&thrusts, body.mechanism.root().mass.com_m)),
-        nozzle_thrust: thrusts,
+        wrench: wrench(fans.wrench(&state.fans, body.mechanism.root().mass.com_m)),
+        nozzle_thrust: fans.thrusts(&state.fans).collect(),
     }
 }

@@ -1,7 +1,7 @@
 //! Runs scenario text, and keeps every tick.
 
 use lodestone_model::{Scenario, ScenarioSource};
-use lodestone_physics::{BodyState, Vec3};
+use lodestone_physics::{BodyState, Link, Vec3};
 use lodestone_sim::{Answer, Summary, Tick};
 use std::ops::ControlFlow;
 
@@ -11,10 +11,14 @@ pub struct Flight {
     pub summary: Summary,
 }
 
+/// A URDF that stands before the scenario becomes `robot.urdf` beside it.
 pub fn load(text: &str) -> Scenario {
-    let file = tempfile::NamedTempFile::new().unwrap();
+    let (folder, (urdf, text)) =
+        (tempfile::tempdir().unwrap(), text.split_inclusive("</robot>").fold(("", ""), |last, part| (last.1, part)));
+    let file = folder.path().join("scenario.yaml");
     std::fs::write(&file, text).unwrap();
-    ScenarioSource { scenario: Some(file.path().display().to_string()), ..Default::default() }.load().unwrap()
+    std::fs::write(folder.path().join("robot.urdf"), urdf).unwrap();
+    ScenarioSource { scenario: Some(file.display().to_string()), ..Default::default() }.load().unwrap()
 }
 
 pub fn fly(text: &str) -> Flight {
@@ -36,11 +40,12 @@ impl Flight {
         self.ticks.iter().map(|(tick, _)| {
             let mut totals = [Vec3::zeros(); 2];
             for (body, state) in self.scenario.world.bodies.iter().zip(&tick.states) {
-                let mass = body.mechanism.root().mass;
-                let (com, velocity) = state.point(mass.com_m);
-                totals[0] += velocity * mass.mass_kg;
-                totals[1] += com.cross(&velocity) * mass.mass_kg
-                    + state.pose.rotation * (mass.inertia_kg_m2 * state.body_rate());
+                for (Link { mass, .. }, link) in body.mechanism.links.iter().zip(body.mechanism.link_states(state)) {
+                    let (com, velocity) = link.point(mass.com_m);
+                    let spin = link.pose.rotation * (mass.inertia_kg_m2 * (link.pose.rotation.inverse() * link.omega));
+                    totals[0] += velocity * mass.mass_kg;
+                    totals[1] += com.cross(&velocity) * mass.mass_kg + spin;
+                }
             }
             totals
         })

@@ -1,0 +1,193 @@
+//! The extent of an STL or OBJ mesh.
+
+use super::decode_text;
+use lodestone_physics::Vec3;
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+const STL_TITLE_BYTES: usize = 80;
+const STL_HEADER_BYTES: usize = STL_TITLE_BYTES + 4;
+const STL_TRIANGLE_BYTES: u64 = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mesh {
+    pub triangles: usize,
+    /// The corners of the bounding box, after scaling.
+    pub least: Vec3,
+    pub most: Vec3,
+}
+
+/// Judged by the ending alone.
+pub fn is_readable(path: &Path) -> bool {
+    ends_in(path, "stl") || ends_in(path, "obj")
+}
+
+pub fn read(path: &Path, scale: Vec3) -> Result<Mesh, String> {
+    let corners = contents(path).and_then(if ends_in(path, "stl") { stl_corners } else { obj_corners });
+    corners.and_then(|corners| measure(&corners, scale)).map_err(|cause| format!("{}: {cause}", path.display()))
+}
+
+fn ends_in(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+fn contents(path: &Path) -> Result<Vec<u8>, String> {
+    if !is_readable(path) {
+        return Err("only STL and OBJ meshes are read".into());
+    }
+    // Checked before opening, which would wait for ever on a pipe.
+    let metadata = path.metadata().map_err(|cause| cause.to_string())?;
+    if !metadata.is_file() {
+        return Err("not a file".into());
+    } else if metadata.len() > MAX_FILE_BYTES {
+        return Err(format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
+    }
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes));
+    if read.map_err(|cause| cause.to_string())? == 0 { Err("the file is empty".into()) } else { Ok(bytes) }
+}
+
+/// `corners` holds three for each triangle.
+fn measure(corners: &[Vec3], scale: Vec3) -> Result<Mesh, String> {
+    if corners.is_empty() {
+        return Err("the mesh has no triangles".into());
+    }
+    let (mut least, mut most) = (Vec3::repeat(f64::INFINITY), Vec3::repeat(f64::NEG_INFINITY));
+    for corner in corners.iter().map(|corner| corner.component_mul(&scale)) {
+        if !corner.iter().all(|value| value.is_finite()) {
+            return Err("a vertex or the scale is not finite".into());
+        }
+        (least, most) = (least.inf(&corner), most.sup(&corner));
+    }
+    Ok(Mesh { triangles: corners.len() / 3, least, most })
+}
+
+fn stl_corners(mut bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
+    let count = bytes.get(STL_TITLE_BYTES..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count));
+    // Binary files may start with "solid" too. Text read as a count promises far more than the size limit.
+    if count.is_some_and(|count| STL_HEADER_BYTES as u64 + u64::from(count) * STL_TRIANGLE_BYTES <= bytes.len() as u64)
+    {
+        bytes[..STL_TITLE_BYTES].fill(0);
+    } else {
+        bytes = plain_ascii_stl(&decode_text(&bytes))?.into_bytes();
+    }
+    let invalid = |cause: std::io::Error| format!("not valid STL: {:.120}", cause.to_string());
+    let mut reader = Cursor::new(bytes);
+    let mut corners = Vec::new();
+    for triangle in stl_io::create_stl_reader(&mut reader).map_err(invalid)? {
+        corners.extend(triangle.map_err(invalid)?.vertices.map(|vertex| Vec3::from(vertex.0.map(f64::from))));
+    }
+    Ok(corners)
+}
+
+/// Exporters write capitals, nameless or several solids, and NaN normals; `stl_io` reads none of these.
+fn plain_ascii_stl(text: &str) -> Result<String, String> {
+    let text = text.trim().to_ascii_lowercase();
+    if !text.starts_with("solid") || !text.lines().next_back().is_some_and(|last| last.trim().starts_with("endsolid")) {
+        return Err("cut short, or not an STL file".into());
+    }
+    let mut plain = String::from("solid mesh\n");
+    for line in text.lines().map(str::trim).filter(|line| !line.starts_with("solid") && !line.starts_with("endsolid")) {
+        plain.extend([if line.starts_with("facet") { "facet normal 0 0 0" } else { line }, "\n"]);
+    }
+    Ok(plain + "endsolid\n")
+}
+
+fn obj_corners(bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
+    // Only the shape matters, so materials, textures and normals cannot make a file unreadable.
+    let mut shape = String::new();
+    for line in decode_text(&bytes).replace("\\\n", " ").lines() {
+        let words: Vec<&str> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
+        match words[..] {
+            ["v" | "f", ..] if words.len() < 4 => return Err("a vertex or face is cut short".into()),
+            ["v", x, y, z, ..] => shape.extend(["v ", x, " ", y, " ", z]),
+            ["f", ..] => shape.extend(words.iter().flat_map(|word| [word.split('/').next().unwrap_or(word), " "])),
+            _ => continue,
+        }
+        shape.push('\n');
+    }
+    let options = tobj::LoadOptions { triangulate: true, ..Default::default() };
+    let (models, _) = tobj::load_obj_buf(&mut shape.as_bytes(), &options, |_| Ok(Default::default()))
+        .map_err(|cause| format!("not valid OBJ: {cause}"))?;
+    let corners = models.iter().flat_map(|tobj::Model { mesh, .. }| {
+        mesh.indices.iter().map(|&index| Vec3::from_column_slice(&mesh.positions[3 * index as usize..][..3]))
+    });
+    Ok(corners.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ASCII: &str = "solid\nfacet normal nan nan nan\nouter loop\nvertex 0 0 0\nvertex 1 0 -3\nvertex 0 2e0 0\n\
+                         endloop\nendfacet\nendsolid\n";
+    const OBJ: &str = "mtllib gone.mtl\nusemtl red\nv 0 0 0\nv 1 0 -3\nv 0 2 0\nvn 0 0 1\nf 1//1 2//1 -1//1 # lid\n";
+
+    fn binary(title: &str, x: f32) -> Vec<u8> {
+        let numbers = [0.0, 0.0, 1.0, 0.0, 0.0, 0.0, x, 0.0, -3.0, 0.0, 2.0, 0.0].map(f32::to_le_bytes);
+        [format!("{title:80}").as_bytes(), &1u32.to_le_bytes(), numbers.as_flattened(), &[0, 0]].concat()
+    }
+
+    fn read_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh, String> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        read(&folder.path().join(name), Vec3::new(2.0, -1.0, 1.0))
+    }
+
+    #[test]
+    fn every_format_gives_the_same_scaled_bounds() {
+        let expected = Mesh { triangles: 1, least: Vec3::new(0.0, -2.0, -3.0), most: Vec3::new(2.0, 0.0, 0.0) };
+        let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes();
+        for (name, bytes) in [
+            ("binary.stl", binary("", 1.0)),
+            ("solid.STL", binary("solid part\n", 1.0)),
+            ("ascii.stl", ASCII.into()),
+            ("windows.stl", windows(&ASCII.to_uppercase())),
+            ("plain.obj", OBJ.into()),
+            ("windows.OBJ", windows(OBJ)),
+        ] {
+            assert_eq!(read_bytes(name, bytes), Ok(expected), "{name}");
+        }
+    }
+
+    #[test]
+    fn every_solid_and_both_halves_of_a_quad_count() {
+        assert_eq!(read_bytes("two.stl", ASCII.repeat(2)).unwrap().triangles, 2);
+        assert_eq!(read_bytes("quad.obj", format!("{OBJ}v 1 1 1\nf 1 2 3 4")).unwrap().triangles, 3);
+    }
+
+    #[test]
+    fn bad_files_are_refused_by_name() {
+        for (name, bytes, words) in [
+            ("a.stl", Vec::new(), "empty"),
+            ("a.stl", vec![0; 84], "no triangles"),
+            ("a.stl", binary("", f32::NAN), "not finite"),
+            ("a.stl", ASCII.replace("-3", "inf").into(), "finite"),
+            ("a.obj", OBJ.replace("-3", "nan").into(), "not finite"),
+            ("a.obj", "v 0 0 0".into(), "no triangles"),
+            ("a.obj", format!("{OBJ}f 1 2").into(), "cut short"),
+            ("a.obj", format!("{OBJ}f 1 2 9").into(), "not valid OBJ"),
+            ("a.obj", format!("{OBJ}f 1 2 -9").into(), "not valid OBJ"),
+            ("a.obj", format!("{OBJ}f 0 1 2").into(), "not valid OBJ"),
+            ("a.dae", OBJ.into(), "only STL and OBJ"),
+        ] {
+            let error = read_bytes(name, bytes).unwrap_err();
+            assert!(error.contains(name) && error.contains(words) && !error.contains('\n'), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_stl_cut_anywhere_is_refused() {
+        for whole in [binary("solid part", 1.0), ASCII.trim().into()] {
+            (0..whole.len()).for_each(|length| assert!(read_bytes("a.stl", &whole[..length]).is_err(), "{length}"));
+        }
+    }
+
+    #[test]
+    fn an_oversized_file_is_refused() {
+        let file = tempfile::Builder::new().suffix(".stl").tempfile().unwrap();
+        file.as_file().set_len(MAX_FILE_BYTES + 1).unwrap();
+        assert!(read(file.path(), Vec3::repeat(1.0)).unwrap_err().contains("64 MiB"));
+    }
+}

@@ -1,0 +1,173 @@
+//! What a model or a scenario is made of, and anything suspect in it.
+
+use crate::ReportError;
+use lodestone_model::{Body, ScenarioSource, World, is_scenario};
+use lodestone_physics::multibody::{Formalism, Joint, JointKind, independent_constraints, subsystems};
+use lodestone_physics::{LinkId, Vec3};
+use std::io::{self, Write};
+
+/// Deeper links are not indented further, or a long chain would run off the screen.
+const MAX_INDENT: usize = 12;
+
+/// `source` names a model or a scenario. For a model, its settings start at the model's own keys.
+pub fn check(source: &ScenarioSource, mut out: impl Write) -> Result<(), ReportError> {
+    let name = source.scenario.as_deref().unwrap_or_default();
+    let (world, mut suspect) = if is_scenario(name) {
+        let scenario = source.load()?;
+        (scenario.world, scenario.warnings)
+    } else {
+        let mut world = ScenarioSource { params: source.params.clone(), ..Default::default() }.load()?.world;
+        let (body, warnings) = world.body_of_model(name, &source.settings)?;
+        world.bodies.push(Body { name: name.into(), ..body });
+        (world, warnings)
+    };
+    for body in &world.bodies {
+        describe(body, &world, &mut out)?;
+        suspect.extend(suspicions(body, &world).into_iter().map(|what| format!("{}: {what}", body.name)));
+    }
+    writeln!(out, "suspect: {}", if suspect.is_empty() { "nothing" } else { "" })?;
+    Ok(suspect.iter().try_for_each(|what| writeln!(out, "  {what}"))?)
+}
+
+fn three(vector: Vec3) -> String {
+    format!("{:.6} {:.6} {:.6}", vector.x + 0.0, vector.y + 0.0, vector.z + 0.0)
+}
+
+/// The URDF links that were merged into one.
+fn link_name(body: &Body, link: LinkId) -> String {
+    let names: Vec<&str> =
+        body.frames.iter().filter(|frame| frame.link == link).map(|frame| frame.name.as_str()).collect();
+    if names.is_empty() { "(the mass of a flexible link)".into() } else { names.join(" + ") }
+}
+
+fn substeps(body: &Body, world: &World) -> [f64; 2] {
+    let stepping = &body.mechanism.linkage.stepping;
+    [stepping.max_step_s, stepping.driven_step_s].map(|step_s| (world.tick_s() / step_s - 1e-9).ceil().max(1.0))
+}
+
+fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> {
+    let (mechanism, linkage) = (&body.mechanism, &body.mechanism.linkage);
+    let (mass, trees) = (mechanism.locked_mass(&body.start.state), subsystems(mechanism));
+    let (constraints, independent) = independent_constraints(mechanism, &body.start.state);
+    let coordinates = trees.last().map_or(0, |tree| tree.dofs.end);
+    let base = if mechanism.fixed { "fixed" } else { "floating" };
+    writeln!(
+        out,
+        "{}: {base} base, {} degrees of freedom, {:.6} kg",
+        body.name,
+        coordinates - independent,
+        mass.mass_kg
+    )?;
+    writeln!(out, "  centre of mass  {} m", three(mass.com_m))?;
+    let rows = [0, 1, 2].map(|row| three(mass.inertia_kg_m2.column(row).into()));
+    writeln!(out, "  inertia         {} kg·m²", rows.join("; "))?;
+
+    let counts = [
+        (body.coils.len(), "coils"),
+        (body.vehicle.as_ref().map_or(0, |vehicle| vehicle.fans.nozzles().count()), "nozzles"),
+        (mechanism.links.iter().map(|link| link.colliders.len()).sum(), "collision shapes"),
+        (linkage.line_springs.len(), "springs"),
+        (linkage.bushings.len(), "bushings"),
+        (linkage.loops.len(), "loops"),
+        (linkage.gears.iter().filter(|gear| !gear.name.is_empty()).count(), "gears"),
+        (linkage.tyres.len(), "tyres"),
+    ];
+    let counts: Vec<String> =
+        counts.iter().filter(|count| count.0 > 0).map(|(count, what)| format!("{what} {count}")).collect();
+    writeln!(out, "  elements        {}", if counts.is_empty() { "none".into() } else { counts.join(", ") })?;
+    if constraints > 0 {
+        writeln!(
+            out,
+            "  constraints     {constraints} on {coordinates} coordinates, {} of them redundant",
+            constraints - independent
+        )?;
+    }
+    if !linkage.is_empty() {
+        let [passive, driven] = substeps(body, world);
+        writeln!(out, "  sub-steps       {passive} in a tick of {} s; {driven} with a servo on", world.tick_s())?;
+        for tree in trees.iter().filter(|tree| !tree.dofs.is_empty()) {
+            let is_coupled = tree.root.0 > 0 && linkage.joints[tree.root.0 - 1].coupling.is_some();
+            let formalism = match tree.formalism {
+                _ if is_coupled && tree.links.len() == 1 => "dynamical couplings",
+                Formalism::Recursive => "recursive",
+                Formalism::MinimalWithoutVelocityTerms => "minimal coordinates without velocity terms",
+                Formalism::Minimal | Formalism::Auto => "minimal coordinates",
+            };
+            let bodies = tree.links.iter().filter(|link| mechanism.links[link.0].mass.mass_kg > 0.0).count();
+            writeln!(
+                out,
+                "  subsystem       from {}: {formalism}, {bodies} bodies, {} DOF",
+                link_name(body, tree.root),
+                tree.dofs.len()
+            )?;
+        }
+    }
+    print_tree(body, out)
+}
+
+fn print_tree(body: &Body, out: &mut impl Write) -> io::Result<()> {
+    let joints = &body.mechanism.linkage.joints;
+    let mut waiting = vec![(LinkId::ROOT, 1)];
+    while let Some((link, depth)) = waiting.pop() {
+        let joint = link
+            .0
+            .checked_sub(1)
+            .map(|index| format!("{} ({}) → ", joints[index].name, joint_type(body, &joints[index])));
+        let (indent, mass_kg) = ("  ".repeat(depth.min(MAX_INDENT)), body.mechanism.links[link.0].mass.mass_kg);
+        writeln!(out, "{indent}{}{}: {mass_kg:.6} kg", joint.unwrap_or_default().trim_start(), link_name(body, link))?;
+        waiting.extend(
+            (0..joints.len())
+                .rev()
+                .filter(|&index| joints[index].parent == link)
+                .map(|index| (LinkId(index + 1), depth + 1)),
+        );
+    }
+    Ok(())
+}
+
+fn joint_type(body: &Body, joint: &Joint) -> String {
+    let axes = &body.mechanism.linkage.axes[joint.axes()];
+    let kind = match &joint.kind {
+        JointKind::Floating => "floating",
+        JointKind::Ball => "ball",
+        JointKind::Series(_) if axes[0].name.is_empty() => return format!("{} modes", axes.len()),
+        JointKind::Series(freedoms) => match freedoms[..] {
+            [only] if only.turn == Vec3::zeros() => "prismatic",
+            [_] if axes[0].limits.is_none() => "continuous",
+            [_] => "revolute",
+            [_, _] => "cardan",
+            _ => "planar",
+        },
+    };
+    let limits = axes.iter().filter_map(|axis| axis.limits).map(|[lower, upper]| format!(", {lower} to {upper}"));
+    format!("{kind}{}{}", limits.collect::<String>(), if joint.coupling.is_some() { ", as a coupling" } else { "" })
+}
+
+fn suspicions(body: &Body, world: &World) -> Vec<String> {
+    let mut found = Vec::new();
+    for (index, link) in body.mechanism.links.iter().enumerate().filter(|(_, link)| link.mass.mass_kg > 0.0) {
+        let (name, mass) = (link_name(body, LinkId(index)), &link.mass);
+        let reaches = link.colliders.iter().map(|shape| {
+            (shape.link_from_shape.translation.vector - mass.com_m).norm() + shape.shape.bounding_radius()
+        });
+        // The root mean square distance of its matter from its centre.
+        let spread_m = (0.5 * mass.inertia_kg_m2.trace() / mass.mass_kg).sqrt();
+        match reaches.reduce(f64::max) {
+            _ if index == 0 && body.mechanism.fixed => {}
+            _ if spread_m == 0.0 => found.push(format!("{name} is a point mass: it has no inertia")),
+            Some(reach_m) if spread_m > 1.5 * reach_m => {
+                found.push(format!(
+                    "{name} has the inertia of matter {spread_m:.3} m out, but its shapes reach only {reach_m:.3} m"
+                ));
+            }
+            _ => {}
+        }
+    }
+    let [_, driven] = substeps(body, world);
+    if !body.mechanism.linkage.is_empty() && driven > 200.0 {
+        found.push(format!(
+            "a stiff element or a very light link needs {driven} sub-steps in a tick, which will be slow"
+        ));
+    }
+    found
+}

@@ -1,0 +1,7 @@
+# Astrobee's fans, and the arm stowed with its gripper shut.
+version: 1
+model: astrobee
+joints:
+  top_aft_arm_proximal_joint: {position: 1.5708, drive: position}
+  top_aft_arm_distal_joint: {drive: position}
+  top_aft_gripper_left_proximal_joint: {drive: position}

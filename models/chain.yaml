@@ -1,0 +1,2 @@
+version: 1
+xacro_args: {links: 5}
