@@ -95,6 +95,8 @@ fn a_wrong_model_is_refused_by_the_name_of_its_link_or_joint() {
 fn a_wrong_key_beside_the_urdf_is_refused_with_its_line() {
     let cases = [
         ("joints: {elbo: {damping: 1}}", "did you mean 'elbow'?"),
+        ("joints: {elbow: {second_axis: [1, 0, 0]}}", "goes with `type: cardan`"),
+        ("joints: {elbow: {position: 2}, el*: {limits: [-1, 1]}}", "must be between -1.0 and 1.0"),
         ("joints: {elbow: {position: 4}}", "must be between -3.1 and 3.1"),
         ("joints: {elbow: {type: cardan, second_axis: [0, 1, 0]}}", "square to the URDF's axis"),
         ("subsystems: {forearm: recursive}", "give joint 'elbow' a `coupling`"),

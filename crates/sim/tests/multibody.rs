@@ -327,6 +327,45 @@ fn servos_keep_to_their_limits_and_a_stop_holds() {
 }
 
 #[test]
+fn a_servo_arrives_though_a_gear_or_an_extending_boom_makes_its_load_far_heavier() {
+    let about_z = r#"<axis xyz="0 0 1"/>"#;
+    let pinion = link("pinion", 0.01, "0 0 0", [1e-4; 3]) + &joint("continuous", "world", "pinion", about_z);
+    let flywheel = link("load", 5.0, "0 0 0", [0.5; 3]) + &joint("continuous", "world", "load", about_z);
+    let boom = link("load", 2.0, "0 0 0", [1e-3; 3])
+        + &joint("prismatic", "pinion", "load", r#"<limit lower="0" upper="1" effort="50" velocity="1"/>"#);
+    for (load, keys, goals) in [
+        (&flywheel, "gears: {g: {joints: {pinion: 1, load: -3}}}", ""),
+        (&boom, "", "load: {position: 0.8}"),
+        (
+            &boom,
+            "formalism: couplings, coupling: {stiffness: 1.0e+6, angular_stiffness: 1.0e+3}",
+            "load: {position: 0.8}",
+        ),
+    ] {
+        let flight = fly(&format!(
+            r#"<robot name="r"><link name="world"/>{pinion}{load}</robot>{{duration_s: 20, bodies: {{a: {{model: robot.urdf, {keys}}}}},
+               script: [{{joints: {{a: {{pinion: {{position: 0.2, over_s: 2}}, {goals}}}}}}}]}}"#
+        ));
+        assert_near(joint_at(&flight, 0, 20.0).0, 0.2, 1e-3);
+    }
+}
+
+#[test]
+fn a_light_link_with_a_strong_actuator_is_still_stopped_held_and_driven() {
+    let finger = |friction: f64, asked: &str| {
+        let rest = format!(
+            r#"<limit lower="0" upper="0.8" effort="5" velocity="2"/><dynamics damping="0.1" friction="{friction}"/>"#
+        );
+        let parts = link("wheel", 0.02, "0 0 0", [2e-5; 3]) + &joint("revolute", "world", "wheel", &rest);
+        let scenario = format!("{{duration_s: 2, bodies: {{a: {{model: robot.urdf}}}}, script: [{}]}}", goal(asked));
+        joint_at(&fly(&format!(r#"<robot name="r"><link name="world"/>{parts}</robot>{scenario}"#)), 0, 2.0).0
+    };
+    assert_near(finger(0.0, "effort: -5"), 0.0, 5.1e-3);
+    assert_near(finger(2.0, "effort: 1"), 0.0, 5e-3);
+    assert_near(finger(0.1, "position: 0.5"), 0.5, 2e-3);
+}
+
+#[test]
 fn a_geared_motor_spins_up_with_its_time_constant_and_a_servo_cannot_outrun_it() {
     let motor = "motor: {resistance_ohm: 2, torque_constant_n_m_a: 0.02, gear_ratio: 50, rotor_inertia_kg_m2: 1.0e-4, max_voltage_v: 12}";
     let (no_load, time_constant_s) =

@@ -200,9 +200,11 @@ fn read_shape(geometry: &Geometry, source: &Source) -> Result<(Option<Shape>, Ve
     Ok(match geometry {
         &Geometry::Sphere { radius } => (Some(Shape::Sphere { radius_m: length(radius)? }), Vec3::zeros(), None),
         Geometry::Box { size } => (cuboid(size.0.into())?, Vec3::zeros(), None),
-        &Geometry::Cylinder { radius, length } => {
-            (cuboid(Vec3::new(2.0 * radius, 2.0 * radius, length))?, Vec3::zeros(), boxed("cylinder"))
-        }
+        &Geometry::Cylinder { radius, length } => (
+            cuboid(Vec3::new(2.0 * radius, 2.0 * radius, length))?,
+            Vec3::zeros(),
+            boxed("cylinder").map(|warning| warning + "; a wheel that must roll needs a sphere, or `tyres`"),
+        ),
         &Geometry::Capsule { radius, length } => {
             (cuboid(Vec3::new(0.0, 0.0, length).add_scalar(2.0 * radius))?, Vec3::zeros(), boxed("capsule"))
         }

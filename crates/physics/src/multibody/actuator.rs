@@ -13,6 +13,8 @@ pub struct Servo {
     pub damping: f64,
     pub max_effort: Option<f64>,
     pub max_velocity: Option<f64>,
+    /// The most inertia that it may have to move. Filled in with the gains.
+    pub heaviest: f64,
 }
 
 /// Without inductance, whose time constant is far below the mechanical one.
@@ -84,7 +86,11 @@ impl Drive {
             let (proportional, effort) = (self.proportional(axis, state), self.effort(axis, state));
             let shortfall = proportional + self.integral - effort;
             if shortfall * proportional <= 1e-9 * (effort * proportional).abs() {
-                self.integral += proportional * (INTEGRAL_RATE * tick_s).min(0.5);
+                // A position loop is unstable once this rate passes damping over inertia.
+                let stable_rate = axis.servo.damping / (4.0 * axis.servo.heaviest);
+                let rate =
+                    if self.mode == DriveMode::Position { INTEGRAL_RATE.min(stable_rate) } else { INTEGRAL_RATE };
+                self.integral += proportional * (rate * tick_s).min(0.5);
             }
         }
     }

@@ -11,6 +11,7 @@ mod engine;
 mod flexible;
 mod forces;
 mod frame;
+mod heaviest;
 mod layout;
 mod linkage;
 mod minimal;

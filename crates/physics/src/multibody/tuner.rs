@@ -1,5 +1,6 @@
 //! Fills in the stiffnesses that a model leaves out, and finds a step that is stable for all of them.
 
+use super::heaviest::{heaviest, slides};
 use super::layout::Inertia;
 use super::recursive::Recursive;
 use super::tyre::TREAD_LAG_S;
@@ -10,6 +11,12 @@ use crate::{BodyState, LinkId, Mechanism, Pose, Vec3, Wrench};
 const GRIP_RAD_S: f64 = 400.0;
 /// Of a servo's velocity loop. The position loop round it is critically damped.
 const SERVO_RAD_S: f64 = 60.0;
+/// A light link with a strong actuator needs more than those, but gets no rate above this, per second.
+const FASTEST_RATE: f64 = 1e4;
+/// How far, in radians and in metres, full effort may press into a stop, and dry friction may give.
+const GIVE: [f64; 2] = [5e-3, 5e-4];
+/// A servo gives its full effort at this many times that error.
+const SERVO_GIVES: f64 = 10.0;
 /// Runge-Kutta is stable up to 2.78. The rest allows for the pose changing.
 const STABLE_STEP: f64 = 2.0;
 /// For springs whose motion matters, where it keeps the frequency to 1e-5.
@@ -45,13 +52,16 @@ impl Tuner {
             return Err(Unfit::NoInertia(link));
         }
         engine.weigh(mechanism);
+        if !engine.constraints.is_empty() {
+            engine.factor_constraints(mechanism);
+        }
         Ok(Self { engine, as_built: mechanism.clone(), springs: Vec::new() })
     }
 
     pub fn tune(mut self, mechanism: &mut Mechanism) {
         self.tune_axes(mechanism);
         self.tune_couplings(mechanism);
-        let linkage = &mut mechanism.linkage;
+        let (slides, linkage) = (slides(mechanism), &mut mechanism.linkage);
         for spring in &linkage.joint_springs {
             let direction = self.along(spring.terms.iter().copied());
             self.springs.push((Class::Ringing, direction, spring.rates));
@@ -63,7 +73,10 @@ impl Tuner {
                 .flat_map(|shift| &shift.1)
                 .fold(None, |most: Option<f64>, factor| Some(factor.abs().max(most.unwrap_or(0.0))));
             let direction = self.along(gear.shifted_terms(factor.unwrap_or(1.0)));
-            gear.rates.iter_mut().for_each(|rates| self.add_grip(vec![direction.clone()], rates, 0.5));
+            // Only a joint's own friction has no name.
+            let friction = gear.capacity.filter(|_| gear.name.is_empty());
+            let needed = friction.map_or(0.0, |friction| friction / GIVE[usize::from(slides[gear.terms[0].0])]);
+            gear.rates.iter_mut().for_each(|rates| self.add_grip(vec![direction.clone()], rates, 0.5, needed));
         }
         for spring in &linkage.line_springs {
             let direction = self
@@ -110,29 +123,37 @@ impl Tuner {
     }
 
     fn tune_axes(&mut self, mechanism: &mut Mechanism) {
-        let branches = branch_inertias(&mut self.engine, &self.as_built);
-        self.engine.weigh(&self.as_built);
-        for (index, axis) in mechanism.linkage.axes.iter_mut().enumerate().filter(|(_, axis)| !axis.name.is_empty()) {
+        let (heaviest, slides, linkage) = (heaviest(mechanism), slides(mechanism), &mut mechanism.linkage);
+        let mut drags = vec![0.0; linkage.axes.len()];
+        for spring in &linkage.joint_springs {
+            spring.terms.iter().for_each(|&(axis, ratio)| drags[axis] += ratio * ratio * spring.rates.damping);
+        }
+        for (index, axis) in linkage.axes.iter_mut().enumerate().filter(|(_, axis)| !axis.name.is_empty()) {
             let direction = self.along([(index, 1.0)].into_iter());
-            // Enough to move the whole branch, but not so much that the lightest motion of the joint needs tiny steps.
             let least = self.inertia(&direction);
-            let inertia = self.engine.layout.axis_dofs[index].map_or(least, |dof| branches[dof].min(10.0 * least));
-            let servo = &mut axis.servo;
+            let (most, servo) = (heaviest[index].max(least), &mut axis.servo);
+            let rated_stiffness = servo.max_effort.unwrap_or(0.0) / GIVE[usize::from(slides[index])];
+            // Gains for the heaviest pose, but not so high that the lightest motion needs tiny steps.
+            let top_damping = least * FASTEST_RATE / 2.0;
+            let stiffness = if servo.stiffness > 0.0 {
+                servo.stiffness
+            } else {
+                (most * SERVO_RAD_S.powi(2) / 4.0).max(rated_stiffness / SERVO_GIVES)
+            };
             if servo.damping == 0.0 {
-                servo.damping = if servo.stiffness == 0.0 {
-                    inertia * SERVO_RAD_S
-                } else {
-                    2.0 * (servo.stiffness * inertia).sqrt()
-                };
+                servo.damping = (2.0 * (stiffness * most).sqrt()).min(top_damping).max(drags[index]);
             }
             if servo.stiffness == 0.0 {
-                servo.stiffness = servo.damping * SERVO_RAD_S / 4.0;
+                let well_damped = (servo.damping + drags[index]).powi(2) / (2.0 * most);
+                let brisk = stiffness.max((servo.damping + drags[index]) * SERVO_RAD_S / 4.0);
+                servo.stiffness = brisk.min(well_damped).min(top_damping * FASTEST_RATE / 2.0);
             }
+            servo.heaviest = most;
             let back_emf = axis.motor.map_or(0.0, |motor| motor.constant.powi(2) / motor.resistance_ohm);
             let rates = SpringDamper { stiffness: servo.stiffness, damping: servo.damping.max(back_emf) };
             self.springs.push((Class::Servo, direction.clone(), rates));
             if axis.limits.is_some() {
-                self.add_grip(vec![direction], &mut axis.stop, 0.7);
+                self.add_grip(vec![direction], &mut axis.stop, 0.7, rated_stiffness);
             }
         }
     }
@@ -154,16 +175,16 @@ impl Tuner {
                 // As fast as the linear spring, so that one number stiffens the whole joint.
                 angular.stiffness = linear.stiffness * self.least_inertia(&torques) / self.least_inertia(&forces);
             }
-            self.add_grip(forces, linear, 0.2);
-            self.add_grip(torques, angular, 0.2);
+            self.add_grip(forces, linear, 0.2, 0.0);
+            self.add_grip(torques, angular, 0.2, 0.0);
         }
     }
 
-    /// Fills in what `rates` lacks, from the lightest of these directions.
-    fn add_grip(&mut self, directions: Vec<Direction>, rates: &mut SpringDamper, damping_ratio: f64) {
+    /// Fills in what `rates` lacks, from the lightest of these directions and the stiffness that is `needed`.
+    fn add_grip(&mut self, directions: Vec<Direction>, rates: &mut SpringDamper, damping_ratio: f64, needed: f64) {
         let inertia = self.least_inertia(&directions);
         if rates.stiffness == 0.0 {
-            rates.stiffness = inertia * GRIP_RAD_S.powi(2);
+            rates.stiffness = needed.clamp(inertia * GRIP_RAD_S.powi(2), inertia * FASTEST_RATE.powi(2));
         }
         if rates.damping == 0.0 {
             rates.damping = 2.0 * damping_ratio * (rates.stiffness * inertia).sqrt();
@@ -189,12 +210,22 @@ impl Tuner {
         self.direction(|engine| engine.forces.add_between(ends, &engine.now.links, load))
     }
 
-    /// What a load in this direction feels, with every joint free.
+    /// From generalised forces to accelerations, with the loops and gears holding.
+    fn respond(&mut self, values: &mut [f64]) {
+        self.engine.solver.solve(&self.engine.layout, &self.engine.now.motions, values);
+        self.engine.constraints.enforce(values, |_, _| 0.0);
+    }
+
+    /// What a load in this direction feels, with every joint free. Where a constraint leaves
+    /// nothing to move, what it would feel without.
     fn inertia(&mut self, direction: &Direction) -> f64 {
         let mut motion = vec![0.0; self.engine.layout.dofs.len()];
         direction.iter().for_each(|&(dof, force)| motion[dof] = force);
+        let along = |motion: &[f64]| direction.iter().map(|&(dof, force)| force * motion[dof]).sum::<f64>();
         self.engine.solver.solve(&self.engine.layout, &self.engine.now.motions, &mut motion);
-        1.0 / direction.iter().map(|&(dof, force)| force * motion[dof]).sum::<f64>()
+        let unconstrained = along(&motion);
+        self.engine.constraints.enforce(&mut motion, |_, _| 0.0);
+        1.0 / Some(along(&motion)).filter(|response| *response > 1e-9 * unconstrained).unwrap_or(unconstrained)
     }
 
     /// Where nothing can move in any of them, a stiffness has no effect and any will do.
@@ -214,7 +245,7 @@ impl Tuner {
                 let load = rate(rates) * direction.iter().map(|&(dof, force)| force * motion[dof]).sum::<f64>();
                 direction.iter().for_each(|&(dof, force)| next[dof] += force * load);
             }
-            self.engine.solver.solve(&self.engine.layout, &self.engine.now.motions, &mut next);
+            self.respond(&mut next);
             growth = next.iter().map(|part| part * part).sum::<f64>().sqrt();
             if !growth.is_normal() {
                 return if growth < 1.0 { 0.0 } else { f64::MAX };

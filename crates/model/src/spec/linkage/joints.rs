@@ -109,7 +109,10 @@ struct Draft {
 impl JointSpec {
     fn apply(&self, axis: &mut Axis, draft: &mut Draft) -> Result<(), Fault> {
         if let Some([lower, upper]) = self.limits {
-            axis.limits = Some([lower, check::between("limits", upper, lower, f64::MAX)?]);
+            if lower > upper {
+                return Err(Fault::new("limits", format!("the lower limit, {lower}, is above the upper one, {upper}")));
+            }
+            axis.limits = Some([lower, upper]);
         }
         let passive = [
             ("damping", self.damping, &mut draft.spring.damping),
@@ -149,7 +152,7 @@ impl JointSpec {
             StartDrive::Position => DriveMode::Position,
             StartDrive::Velocity => DriveMode::Velocity,
         });
-        match (self.position, axis.limits) {
+        match (draft.position, axis.limits) {
             (Some(position), Some([lower, upper])) => check::between("position", position, lower, upper).map(drop),
             _ => Ok(()),
         }
@@ -182,12 +185,40 @@ impl<'a> Assembly<'a> {
         {
             return Err(unknown("joint", pattern, names)).under(pattern).under("joints");
         }
+        for (pattern, spec) in &self.spec.joints {
+            self.check_it_applies(pattern, spec).under(pattern).under("joints")?;
+        }
         for index in 0..self.mechanism.linkage.joints.len() {
             let joint = &self.mechanism.linkage.joints[index];
             let written = self.urdf_joints().map(|joint| &joint.as_written).find(|written| written.name == joint.name);
             joint.axes().try_for_each(|axis| self.equip_axis(index, axis, written))?;
         }
         self.urdf_joints().try_for_each(|joint| self.add_mimic(&joint.as_written))
+    }
+
+    /// Refuses keys that would do nothing where they stand.
+    fn check_it_applies(&self, pattern: &str, spec: &JointSpec) -> Result<(), String> {
+        let linkage = &self.mechanism.linkage;
+        let names_a_joint = self.urdf_joints().any(|joint| matches(pattern, &joint.as_written.name));
+        let has_axes = linkage.axes.iter().any(|axis| matches(pattern, &axis.name))
+            || linkage.joints.iter().any(|joint| matches(pattern, &joint.name) && !joint.axes().is_empty());
+        if spec.second_axis.is_some() && !matches!(spec.shape, Some(JointShape::Cardan)) {
+            Err("second_axis goes with `type: cardan`".into())
+        } else if !names_a_joint && (spec.shape.is_some() || spec.coupling.is_some()) {
+            Err("type and coupling belong to a whole joint, not to one of its axes".into())
+        } else if !has_axes && spec.shape.is_none() && !self.is_made_fixed(pattern) {
+            Err("this joint is fixed or floating, so it has no axis for these keys".into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A model's keys for a joint do no harm when a scenario fixes that joint.
+    fn is_made_fixed(&self, name: &str) -> bool {
+        self.spec
+            .joints
+            .iter()
+            .any(|(pattern, spec)| matches!(spec.shape, Some(JointShape::Fixed)) && matches(pattern, name))
     }
 
     fn equip_axis(&mut self, joint: usize, index: usize, written: Option<&urdf_rs::Joint>) -> Result<(), Fault> {
@@ -251,7 +282,9 @@ impl<'a> Assembly<'a> {
     fn add_mimic(&mut self, joint: &urdf_rs::Joint) -> Result<(), Fault> {
         let (Some(mimic), Ok(follower)) = (&joint.mimic, self.axis(&joint.name)) else { return Ok(()) };
         let refuse = |cause: String| Fault::from(self.urdf.error("joint", &joint.name, format!("mimic: {cause}")));
-        let leader = self.axis(&mimic.joint).map_err(|fault| refuse(fault.cause))?;
+        let exists = self.urdf_joints().any(|other| other.as_written.name == mimic.joint);
+        let no_axis = || format!("joint '{}' does not have exactly one axis to follow", mimic.joint);
+        let leader = self.axis(&mimic.joint).map_err(|fault| refuse(if exists { no_axis() } else { fault.cause }))?;
         if leader == follower {
             return Err(refuse("a joint cannot mimic itself".into()));
         }
