@@ -143,7 +143,7 @@ fn check_shows_the_cars_subsystems_redundant_constraints_and_what_is_suspect() {
         "minimal coordinates, 17 bodies, 24 DOF",
         "recursive, 8 bodies, 17 DOF",
         "recursive, 6 bodies, 13 DOF",
-        "1 in a tick of 0.001 s",
+        "sub-steps       1 in a tick of 0.001 s",
     ] {
         assert!(car.contains(line), "{car}");
     }

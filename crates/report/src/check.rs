@@ -84,7 +84,7 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
     }
     if !linkage.is_empty() {
         let [passive, driven] = substeps(body, world);
-        writeln!(out, "  sub-steps       {passive} in a tick of {} s; {driven} with a servo on", world.tick_s())?;
+        writeln!(out, "  sub-steps       {passive} in a tick of {} s; {driven} with every servo on", world.tick_s())?;
         for tree in trees.iter().filter(|tree| !tree.dofs.is_empty()) {
             let is_coupled = tree.root.0 > 0 && linkage.joints[tree.root.0 - 1].coupling.is_some();
             let formalism = match tree.formalism {

@@ -15,6 +15,8 @@ pub struct Servo {
     pub max_velocity: Option<f64>,
     /// The most inertia that it may have to move. Filled in with the gains.
     pub heaviest: f64,
+    /// It starts on, or was given gains, so every step allows for it. Others shorten the step only while they are on.
+    pub is_planned: bool,
 }
 
 /// Without inductance, whose time constant is far below the mechanical one.

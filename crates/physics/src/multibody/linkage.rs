@@ -82,7 +82,7 @@ pub struct Axis {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stepping {
     pub max_step_s: f64,
-    /// The same while any servo is on.
+    /// The same while a servo that was not planned is on.
     pub driven_step_s: f64,
     /// Of any link, at the speed that it has when the tick begins.
     pub max_turn_rad: f64,

@@ -3,7 +3,7 @@
 use super::constraints::owners;
 use super::elements::combine;
 use super::tuner::Tuner;
-use super::{Engine, SpringDamper};
+use super::{DriveMode, Engine, SpringDamper};
 use crate::{BodyState, LinkId, Mechanism};
 
 const ASSEMBLED: f64 = 1e-11;
@@ -40,6 +40,9 @@ pub fn prepare(mechanism: &mut Mechanism, state: &mut BodyState, given: &[Given]
     mechanism.place_loose_links(state);
 
     let linkage = &mut mechanism.linkage;
+    for (axis, drive) in linkage.axes.iter_mut().zip(&state.linkage.drives) {
+        axis.servo.is_planned = drive.mode != DriveMode::Free;
+    }
     for gear in linkage.gears.iter_mut().filter(|gear| gear.rates.is_none()) {
         gear.offset.get_or_insert(combine(gear.terms.iter().copied(), &state.linkage.joints).0);
         // A coupling's axis is not a degree of freedom that could be constrained.

@@ -31,7 +31,7 @@ enum Class {
     Ringing,
     /// Need only stay stable.
     Stiff,
-    /// The same, while a servo is on.
+    /// The same, while a servo that was not planned is on.
     Servo,
 }
 
@@ -132,6 +132,8 @@ impl Tuner {
             let direction = self.along([(index, 1.0)].into_iter());
             let least = self.inertia(&direction);
             let (most, servo) = (heaviest[index].max(least), &mut axis.servo);
+            servo.is_planned |= servo.stiffness > 0.0 || servo.damping > 0.0;
+            let class = if servo.is_planned { Class::Stiff } else { Class::Servo };
             let rated_stiffness = servo.max_effort.unwrap_or(0.0) / GIVE[usize::from(slides[index])];
             // Gains for the heaviest pose, but not so high that the lightest motion needs tiny steps.
             let top_damping = least * FASTEST_RATE / 2.0;
@@ -151,7 +153,7 @@ impl Tuner {
             servo.heaviest = most;
             let back_emf = axis.motor.map_or(0.0, |motor| motor.constant.powi(2) / motor.resistance_ohm);
             let rates = SpringDamper { stiffness: servo.stiffness, damping: servo.damping.max(back_emf) };
-            self.springs.push((Class::Servo, direction.clone(), rates));
+            self.springs.push((class, direction.clone(), rates));
             if axis.limits.is_some() {
                 self.add_grip(vec![direction], &mut axis.stop, 0.7, rated_stiffness);
             }

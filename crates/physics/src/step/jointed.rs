@@ -44,8 +44,9 @@ impl Jointed {
     /// With the engine located at the start of the tick.
     fn substeps(&self, Context { mechanism, state, step_s, .. }: &Context) -> f64 {
         let stepping = &mechanism.linkage.stepping;
-        let is_driven =
-            state.linkage.drives.iter().any(|drive| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
+        let mut unplanned =
+            state.linkage.drives.iter().zip(&mechanism.linkage.axes).filter(|(_, axis)| !axis.servo.is_planned);
+        let is_driven = unplanned.any(|(drive, _)| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
         let longest_s = if is_driven { stepping.driven_step_s } else { stepping.max_step_s };
         let spin = self.engine.links().iter().map(|link| link.omega.norm_squared()).fold(0.0, f64::max).sqrt();
         // The allowance keeps rounding from adding a step.
