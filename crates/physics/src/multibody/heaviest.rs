@@ -4,7 +4,7 @@ use super::{Freedom, JointKind};
 use crate::{Mechanism, Vec3};
 
 /// For a slide that has no limits.
-const ASSUMED_TRAVEL_M: f64 = 1.0;
+pub(super) const ASSUMED_TRAVEL_M: f64 = 1.0;
 /// Trains of more gears than this are followed only so far.
 const GEAR_STAGES: usize = 4;
 

@@ -1,6 +1,6 @@
 //! Fills in the stiffnesses that a model leaves out, and finds a step that is stable for all of them.
 
-use super::heaviest::{heaviest, slides};
+use super::heaviest::{ASSUMED_TRAVEL_M, heaviest, slides};
 use super::layout::Inertia;
 use super::recursive::Recursive;
 use super::tyre::TREAD_LAG_S;
@@ -61,6 +61,7 @@ impl Tuner {
     pub fn tune(mut self, mechanism: &mut Mechanism) {
         self.tune_axes(mechanism);
         self.tune_couplings(mechanism);
+        self.allow_for_travel(mechanism);
         let (slides, linkage) = (slides(mechanism), &mut mechanism.linkage);
         for spring in &linkage.joint_springs {
             let direction = self.along(spring.terms.iter().copied());
@@ -179,6 +180,24 @@ impl Tuner {
             }
             self.add_grip(forces, linear, 0.2, 0.0);
             self.add_grip(torques, angular, 0.2, 0.0);
+        }
+    }
+
+    /// A coupling that slides has a longer lever on its parent at the end of its travel.
+    fn allow_for_travel(&mut self, mechanism: &Mechanism) {
+        let linkage = &mechanism.linkage;
+        for (joint, link) in linkage.joints.iter().zip(1..) {
+            let Some(coupling) = joint.coupling else { continue };
+            for axis in joint.axes() {
+                let (now, [lower, upper]) =
+                    (&self.engine.now, linkage.axes[axis].limits.unwrap_or([0.0, ASSUMED_TRAVEL_M]));
+                let (child, lever) = (now.links[link], now.measured[axis].slide * (upper - lower).min(10.0));
+                for unit in (0..3).map(|index| child.axis(index)).filter(|unit| unit.cross(&lever) != Vec3::zeros()) {
+                    let turning = Wrench { force: Vec3::zeros(), torque: lever.cross(&unit) };
+                    let direction = self.direction(|engine| engine.forces.on_links[joint.parent.0] += turning);
+                    self.springs.push((Class::Stiff, direction, coupling.linear));
+                }
+            }
         }
     }
 
