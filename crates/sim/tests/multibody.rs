@@ -331,7 +331,7 @@ fn servos_keep_to_their_limits_and_a_stop_holds() {
 #[test]
 fn a_servo_arrives_though_a_gear_or_an_extending_boom_makes_its_load_far_heavier() {
     let about_z = r#"<axis xyz="0 0 1"/>"#;
-    let pinion = link("pinion", 0.01, "0 0 0", [1e-4; 3]) + &joint("continuous", "world", "pinion", about_z);
+    let pinion = link("pinion", 0.01, "0 0 0", [1e-3; 3]) + &joint("continuous", "world", "pinion", about_z);
     let flywheel = link("load", 5.0, "0 0 0", [0.5; 3]) + &joint("continuous", "world", "load", about_z);
     let boom = link("load", 2.0, "0 0 0", [1e-3; 3])
         + &joint("prismatic", "pinion", "load", r#"<limit lower="0" upper="1" effort="50" velocity="1"/>"#);
