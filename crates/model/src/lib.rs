@@ -18,7 +18,9 @@ pub use check::{parse_numbers, unit_quaternion};
 pub use command::{Command, Push};
 pub use error::{InputError, unknown};
 pub use expectation::{Expectation, Measure, When};
-pub use files::{decode_text, is_scenario, read_json, shipped_models, shipped_scenarios};
+pub use files::{
+    decode_text, is_scenario, read_file_limited, read_json, read_limited, shipped_models, shipped_scenarios,
+};
 pub use joint_goal::{JointGoal, Sine};
 pub use scenario::{Scenario, ScenarioSource, ScriptLine};
 pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};

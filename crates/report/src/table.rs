@@ -1,7 +1,6 @@
 //! Reads a table of numbers as people and spreadsheets save it.
 
-use lodestone_model::{InputError, decode_text, unknown};
-use std::io::Read;
+use lodestone_model::{InputError, decode_text, read_file_limited, read_limited, unknown};
 use std::path::Path;
 
 const MAX_TABLE_BYTES: u64 = 256 << 20;
@@ -93,15 +92,10 @@ pub fn column_key(column: &str) -> String {
 }
 
 fn read_text(path: &Path) -> std::io::Result<String> {
-    let too_large = || std::io::Error::other(format!("larger than the limit of {} MiB", MAX_TABLE_BYTES >> 20));
-    if path.metadata().is_ok_and(|file| file.len() > MAX_TABLE_BYTES) {
-        return Err(too_large());
-    }
-    let input: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
-    let mut bytes = Vec::new();
-    if input.take(MAX_TABLE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_TABLE_BYTES {
-        return Err(too_large());
-    }
+    let bytes = if path == Path::new("-") {
+        read_limited(std::io::stdin(), MAX_TABLE_BYTES)?
+    } else {
+        read_file_limited(path, MAX_TABLE_BYTES)?
+    };
     Ok(decode_text(&bytes))
 }

@@ -1,8 +1,8 @@
 //! The extent of an STL or OBJ mesh.
 
-use super::decode_text;
+use super::{decode_text, read_file_limited};
 use lodestone_physics::Vec3;
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 use std::path::Path;
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -37,15 +37,11 @@ fn contents(path: &Path) -> Result<Vec<u8>, String> {
         return Err("only STL and OBJ meshes are read".into());
     }
     // Checked before opening, which would wait for ever on a pipe.
-    let metadata = path.metadata().map_err(|cause| cause.to_string())?;
-    if !metadata.is_file() {
+    if !path.metadata().map_err(|cause| cause.to_string())?.is_file() {
         return Err("not a file".into());
-    } else if metadata.len() > MAX_FILE_BYTES {
-        return Err(format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20));
     }
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes));
-    if read.map_err(|cause| cause.to_string())? == 0 { Err("the file is empty".into()) } else { Ok(bytes) }
+    let bytes = read_file_limited(path, MAX_FILE_BYTES).map_err(|cause| cause.to_string())?;
+    if bytes.is_empty() { Err("the file is empty".into()) } else { Ok(bytes) }
 }
 
 /// `corners` holds three for each triangle.

@@ -13,7 +13,7 @@ mod yaml;
 pub(crate) use layers::{Layer, Layers};
 pub(crate) use source::{Kind, Source};
 pub use source::{shipped_models, shipped_scenarios};
-pub use text::decode_text;
+pub use text::{decode_text, read_file_limited, read_limited};
 
 use crate::InputError;
 use std::path::Path;

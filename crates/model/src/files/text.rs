@@ -1,19 +1,34 @@
 //! Text as editors and spreadsheets save it.
 
 use crate::InputError;
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
 pub fn read(path: &Path) -> Result<String, InputError> {
-    let mut bytes = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    read.map_err(|cause| InputError::new(path.display(), cause))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(InputError::new(path.display(), format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
-    }
+    let bytes = read_file_limited(path, MAX_FILE_BYTES).map_err(|cause| InputError::new(path.display(), cause))?;
     Ok(decode_text(&bytes))
+}
+
+/// A file whose size is known to be beyond the limit is refused unread.
+pub fn read_file_limited(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    check_size(path.metadata()?.len(), max_bytes)?;
+    read_limited(File::open(path)?, max_bytes)
+}
+
+pub fn read_limited(input: impl Read, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    check_size(input.take(max_bytes + 1).read_to_end(&mut bytes)? as u64, max_bytes)?;
+    Ok(bytes)
+}
+
+fn check_size(bytes: u64, max_bytes: u64) -> io::Result<()> {
+    if bytes > max_bytes {
+        return Err(io::Error::other(format!("larger than the limit of {} MiB", max_bytes >> 20)));
+    }
+    Ok(())
 }
 
 /// Reads UTF-8, UTF-16 with a byte-order mark, or else Latin-1, and gives plain spaces and line ends.
