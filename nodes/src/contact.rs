@@ -15,7 +15,7 @@ struct Contact;
 
 pub fn main() -> Result<(), Failure> {
     let Args {} = ros::parse_arguments();
-    participant::run(ros::create_node("contact", "")?, "/contact".into(), Contact)
+    participant::run(ros::create_node("contact")?, "/contact".into(), Contact)
 }
 
 impl Adapter for Contact {

@@ -28,7 +28,7 @@ struct Emff {
 
 pub fn main() -> Result<(), Failure> {
     let Args {} = ros::parse_arguments();
-    participant::run(ros::create_node("emff", "")?, "/emff".into(), Emff::default())
+    participant::run(ros::create_node("emff")?, "/emff".into(), Emff::default())
 }
 
 fn with_coils(world: &World) -> impl Iterator<Item = (usize, &Body)> {

@@ -33,7 +33,7 @@ pub struct Scribe {
 pub fn main() -> Result<(), Failure> {
     let Args {} = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;
-    let mut node = ros::create_node("recorder", "")?;
+    let mut node = ros::create_node("recorder")?;
     let mut parameters = ParameterServer::new(&mut node)?;
     let mut link = Link::new(Some(RECORDER_SEAT.into()))?;
     let mut batches = Receiver::<Batch>::new(&mut link.node)?;

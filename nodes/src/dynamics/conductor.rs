@@ -8,7 +8,7 @@ use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender};
 use crate::ros::{Every, POLL};
 use lodestone_console::{Failure, Progress};
 use lodestone_model::{Clock, Command, Scenario};
-use lodestone_sim::{Dynamics, Ending, Pace, Tally, topics};
+use lodestone_sim::{Dynamics, Ending, Pace, Role, Tally, topics};
 use std::borrow::Cow;
 use std::process::Child;
 use std::sync::Arc;
@@ -220,7 +220,7 @@ impl Conductor {
         let mut new_robots = Vec::new();
         let verdicts = self.exchange.desk.submit_all(|command| {
             let robot = match &command {
-                Command::Spawn(body) if body.vehicle.is_some() => Some(format!("/{}/mobility", body.name)),
+                Command::Spawn(body) if body.vehicle.is_some() => Some(Role::mobility_node_name(&body.name)),
                 _ => None,
             };
             self.dynamics.submit(command).inspect(|()| new_robots.extend(robot))

@@ -17,7 +17,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 pub struct Exchange {
     pub epoch: Epoch,
-    /// Hidden, and apart from the public node, so that a tick waits on nothing else.
+    /// The hidden one.
     pub node: Node,
     pub public: Publishers,
     pub parameters: ParameterServer,
@@ -46,7 +46,7 @@ pub struct Exchange {
 
 impl Exchange {
     pub fn new(mut public: Node, own: Own, bag: Option<PathBuf>) -> Result<Self, Failure> {
-        let mut node = ros::create_node(&format!("_lodestone_{}", std::process::id()), "")?;
+        let mut node = ros::create_hidden_node()?;
         Ok(Self {
             epoch: SystemTime::UNIX_EPOCH.elapsed().map_err(Failure::run)?.as_nanos() as Epoch,
             notices: Sender::new::<Notice>(&mut node)?,

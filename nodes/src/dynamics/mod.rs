@@ -26,7 +26,7 @@ struct Args {
 pub fn main() -> Result<(), Failure> {
     let Args { mut run } = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;
-    let node = ros::create_node("dynamics", "")?;
+    let node = ros::create_node("dynamics")?;
     settings::apply_overrides(&node, &mut run)?;
     let scenario = run.inputs.load(run.scenario.as_deref())?;
     let out = run.output.prepare(&scenario)?;

@@ -20,7 +20,7 @@ pub enum Event {
 }
 
 pub struct Link {
-    /// Hidden, and apart from the public node, so that a tick waits on nothing else.
+    /// The hidden one.
     pub node: r2r::Node,
     /// What is sent with every heartbeat.
     pub request: Request,
@@ -39,7 +39,7 @@ pub struct Link {
 impl Link {
     /// A node gives the seat that it means to take; a tool gives none.
     pub fn new(seat: Option<String>) -> Result<Self, Failure> {
-        let mut node = ros::create_node(&format!("_lodestone_{}", std::process::id()), "")?;
+        let mut node = ros::create_hidden_node()?;
         let sender = RandomState::new().hash_one(std::process::id());
         Ok(Self {
             requests: Sender::new::<Request>(&mut node)?,

@@ -13,7 +13,7 @@ use lodestone_console::Failure;
 use lodestone_flight::Goal;
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::{Command, World};
-use lodestone_sim::{Answer, Tick, topics};
+use lodestone_sim::{Answer, Role, Tick, topics};
 use r2r::{Node, QosProfile};
 use serde_json::{Value, json};
 
@@ -44,14 +44,14 @@ struct Mobility {
 
 pub fn main() -> Result<(), Failure> {
     let args: Args = ros::parse_arguments();
-    let mut node = ros::create_node("mobility", "")?;
+    let mut node = ros::create_node("mobility")?;
     let robot = node.namespace().map_err(ros::failure)?.trim_start_matches('/').to_owned();
     if robot.is_empty() {
         return Err(Failure::BadInput("name the robot by the node's namespace: --ros-args -r __ns:=/honey".into()));
     }
     let goals = Subscription::new(&mut node, "mob/goal", QosProfile::default())?;
     let action = MotionServer::new(&mut node, robot.clone())?;
-    let seat = format!("/{robot}/mobility");
+    let seat = Role::mobility_node_name(&robot);
     participant::run(node, seat, Mobility { robot, args, has_arrived: false, spawn_ticket: None, goals, action })
 }
 

@@ -50,7 +50,7 @@ pub fn parse_arguments<T: clap::Parser>() -> T {
 }
 
 /// A node whose name starts with `_` is hidden from `ros2 node list`.
-pub fn create_node(name: &str, namespace: &str) -> Result<Node, Failure> {
+pub fn create_node(name: &str) -> Result<Node, Failure> {
     // r2r panics on malformed --ros-args, after ROS has printed what is wrong with them.
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
@@ -58,7 +58,12 @@ pub fn create_node(name: &str, namespace: &str) -> Result<Node, Failure> {
     std::panic::set_hook(hook);
     let refusal = "ROS could not start: check --ros-args, the parameter files they name, and ROS_DOMAIN_ID";
     let context = context.map_err(|_| Failure::BadInput(refusal.into()))?.map_err(failure)?;
-    Node::create(context, name, namespace).map_err(failure)
+    Node::create(context, name, "").map_err(failure)
+}
+
+/// For this process's private traffic: apart from the public node, so that a tick waits on nothing else.
+pub fn create_hidden_node() -> Result<Node, Failure> {
+    create_node(&format!("_lodestone_{}", std::process::id()))
 }
 
 /// Each spin takes one message per subscription into a channel that drops what does not fit,

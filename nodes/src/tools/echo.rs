@@ -3,6 +3,7 @@
 use crate::ros::{self, Incoming, failure};
 use lodestone_console::{EchoArgs, Failure};
 use lodestone_model::unknown;
+use lodestone_sim::topics::CLOCK_TOPIC;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r::{Node, QosProfile};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,7 +22,7 @@ struct Args {
 pub fn main() -> Result<(), Failure> {
     let Args { echo } = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;
-    let mut node = ros::create_node(&format!("_lodestone_echo_{}", std::process::id()), "")?;
+    let mut node = ros::create_node(&format!("_lodestone_echo_{}", std::process::id()))?;
     let topic = format!("/{}", echo.topic.trim_matches('/'));
     let Some(type_name) = find_type(&node, &topic, Duration::from_secs(echo.connect.into()), &stop)? else {
         return Ok(());
@@ -54,7 +55,7 @@ fn find_type(node: &Node, topic: &str, patience: Duration, stop: &AtomicBool) ->
             Some(type_name) if started.elapsed() > patience / 4 || is_published() => {
                 return Ok(Some(type_name.clone()));
             }
-            None if is_late && !topics.contains_key("/clock") => {
+            None if is_late && !topics.contains_key(CLOCK_TOPIC) => {
                 return Err(Failure::Run(format!("there is no {topic}, and no simulation on this ROS_DOMAIN_ID")));
             }
             None if is_late => {

@@ -5,6 +5,7 @@ use crate::{children, ros};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use lodestone_console::{Failure, UpArgs};
+use lodestone_sim::Role;
 use std::process::ExitStatus;
 use std::time::Duration;
 use tokio::process::{Child, Command};
@@ -27,7 +28,7 @@ pub fn main() -> Result<(), Failure> {
     // Bad input is refused before anything starts. `dynamics` gives the warnings.
     let scenario = run.inputs.source(run.scenario.as_deref()).load()?;
     let mut names = vec!["/emff".to_owned(), "/contact".to_owned()];
-    names.extend(scenario.robot_names().map(|robot| format!("/{robot}/mobility")));
+    names.extend(scenario.robot_names().map(Role::mobility_node_name));
     names.extend((!run.output.no_record).then(|| RECORDER_SEAT.to_owned()));
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::run)?;

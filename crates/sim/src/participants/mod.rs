@@ -47,8 +47,13 @@ impl Role {
         match self {
             Self::Emff => "/emff".into(),
             Self::Contact => "/contact".into(),
-            Self::Mobility(body) => format!("/{}/mobility", world.bodies[body].name),
+            Self::Mobility(body) => Self::mobility_node_name(&world.bodies[body].name),
         }
+    }
+
+    /// For a robot that may not be in the world yet.
+    pub fn mobility_node_name(robot: &str) -> String {
+        format!("/{robot}/mobility")
     }
 
     /// For the first tick that has this role on its roster.
