@@ -57,7 +57,7 @@ fn cost_us((mechanism, state): (Mechanism, BodyState)) -> f64 {
     let mut engine = Engine::new(&mechanism);
     let (mut y, mut rates) = (vec![0.0; engine.state_size()], vec![0.0; engine.state_size()]);
     let weights = vec![Wrench::of_force(Vec3::z() * -9.81, Vec3::zeros()); mechanism.links.len()];
-    engine.pack(&state, &mut y);
+    engine.pack(&mechanism, &state, &mut y);
     let mut batch = |repeats: u32| {
         let started = Instant::now();
         for _ in 0..repeats {

@@ -1,6 +1,7 @@
 //! Gains, flight modes and planner settings. `params/mobility.yaml` holds the values and explains them.
 
 use indexmap::IndexMap;
+use lodestone_physics::{Pose, angle_between};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +53,13 @@ pub struct FlightMode {
     pub max_alpha_rad_s2: f64,
     pub tolerance_m: f64,
     pub tolerance_rad: f64,
+}
+
+impl Planning {
+    pub(crate) fn is_already_there(&self, from: &Pose, to: &Pose) -> bool {
+        (to.translation.vector - from.translation.vector).norm() <= self.already_there_m
+            && angle_between(&from.rotation, &to.rotation) <= self.already_there_rad
+    }
 }
 
 impl FlightParams {

@@ -4,7 +4,7 @@ use crate::controller::Controller;
 use crate::trapezoid::Trapezoid;
 use crate::{Action, FlightMode, Goal, Outcome, Response, Setpoint, TrackingError, Vehicle, Waypoint, planner};
 use lodestone_physics::fans::FanCommand;
-use lodestone_physics::{BodyState, MassProperties, Pose, Wrench, angle_between};
+use lodestone_physics::{BodyState, MassProperties, Pose, Wrench};
 use serde::{Deserialize, Serialize};
 
 /// A robot that something keeps moving will never stop, and its goal must not wait for ever.
@@ -164,15 +164,9 @@ impl Pilot {
 
     /// Whether the leg under way ends so near this goal that stopping for it would be a waste.
     fn is_bound_near(&self, vehicle: &Vehicle, goal: &Goal) -> bool {
-        let (Phase::Flying(leg), Action::Move(waypoints), planning) =
-            (&self.phase, &goal.action, &vehicle.params.planner)
-        else {
-            return false;
-        };
+        let (Phase::Flying(leg), Action::Move(waypoints)) = (&self.phase, &goal.action) else { return false };
         let [Waypoint { position_m: [Some(_), Some(_), Some(_)], .. }] = waypoints[..] else { return false };
-        let (old, new) = (leg.plan.to, waypoints[0].resolve(&leg.plan.to));
-        (new.translation.vector - old.translation.vector).norm() <= planning.already_there_m
-            && angle_between(&old.rotation, &new.rotation) <= planning.already_there_rad
+        vehicle.params.planner.is_already_there(&leg.plan.to, &waypoints[0].resolve(&leg.plan.to))
     }
 
     fn supersede(&mut self, goal: &Goal) {
@@ -277,14 +271,10 @@ impl Pilot {
         waypoint: &Waypoint,
         only: bool,
     ) {
-        let planning = &vehicle.params.planner;
-        let near = |pose: Pose| {
-            let error = Setpoint::at_rest(pose).error(state);
-            error.position_m <= planning.already_there_m && error.attitude_rad <= planning.already_there_rad
-        };
+        let near = |pose: &Pose| vehicle.params.planner.is_already_there(&state.pose, pose);
         // What a goal leaves out keeps its held value, so that small errors do not add up from move to move.
-        let to = waypoint.resolve(if near(*held) { held } else { &state.pose });
-        if only && near(to) {
+        let to = waypoint.resolve(if near(held) { held } else { &state.pose });
+        if only && near(&to) {
             self.phase = Phase::Holding(to);
             return self.finish(Response::AlreadyThere, "Already at the goal");
         }

@@ -56,8 +56,7 @@ impl Body {
     }
 
     pub fn frame(&self, name: &str) -> Result<&Frame, String> {
-        let names = self.frames.iter().map(|frame| frame.name.as_str());
-        self.frames.iter().find(|frame| frame.name == name).ok_or_else(|| unknown("link", name, names))
+        Ok(&self.frames[find_frame(&self.frames, name)?])
     }
 
     /// The index of a joint's axis.
@@ -72,8 +71,13 @@ impl AsRef<Mechanism> for Body {
     }
 }
 
+pub(crate) fn find_frame(frames: &[Frame], name: &str) -> Result<usize, String> {
+    let names = || frames.iter().map(|frame| frame.name.as_str());
+    names().position(|known| known == name).ok_or_else(|| unknown("link", name, names()))
+}
+
 pub(crate) fn find_axis(mechanism: &Mechanism, name: &str) -> Result<usize, String> {
-    let names = || mechanism.linkage.axes.iter().map(|axis| axis.name.as_str());
-    let found = names().position(|known| known == name && !name.is_empty());
-    found.ok_or_else(|| unknown("joint", name, names().filter(|name| !name.is_empty())))
+    let axes = mechanism.linkage.named_axes();
+    let found = axes.clone().find(|(_, axis)| axis.name == name).map(|(index, _)| index);
+    found.ok_or_else(|| unknown("joint", name, axes.map(|(_, axis)| axis.name.as_str())))
 }

@@ -1,6 +1,5 @@
 //! Goals for a body's actuators and inputs.
 
-use crate::body::find_axis;
 use crate::{Body, unknown};
 use lodestone_physics::multibody::{DriveMode, JointKind};
 use serde::{Deserialize, Serialize};
@@ -44,7 +43,7 @@ impl JointGoal {
             let inputs = || linkage.inputs.iter().map(String::as_str);
             return inputs().position(|input| input == name).ok_or_else(|| unknown("input", name, inputs()));
         };
-        let axis = find_axis(&body.mechanism, name)?;
+        let axis = body.axis(name)?;
         let is_ball = linkage.joints.iter().any(|joint| joint.kind == JointKind::Ball && joint.axes().contains(&axis));
         match mode {
             DriveMode::Voltage if linkage.axes[axis].motor.is_none() => {

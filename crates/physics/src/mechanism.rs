@@ -52,6 +52,16 @@ pub struct BodyState {
     pub fans: FanState,
 }
 
+impl Link {
+    /// A bound on how far its shapes reach from its centre of mass; `None` if it has none.
+    pub fn reach_m(&self) -> Option<f64> {
+        let reach = |shape: &Collider| {
+            (shape.link_from_shape.translation.vector - self.mass.com_m).norm() + shape.shape.bounding_radius()
+        };
+        self.colliders.iter().map(reach).reduce(f64::max)
+    }
+}
+
 impl LinkState {
     /// World position and velocity of a point fixed in the link.
     pub fn point(&self, point_link: Vec3) -> (Vec3, Vec3) {

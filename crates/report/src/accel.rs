@@ -101,14 +101,14 @@ fn accelerate(body: &Body, engine: &mut Engine, case: &Case, gravity: Vec3) -> R
     let (mut y, mut rates) = (vec![0.0; engine.state_size()], vec![0.0; engine.state_size()]);
     let weights: Vec<Wrench> =
         mechanism.links.iter().map(|link| Wrench::of_force(gravity * link.mass.mass_kg, Vec3::zeros())).collect();
-    engine.pack(&state, &mut y);
-    engine.locate(mechanism, &y);
+    engine.pack(mechanism, &state, &mut y);
     engine.rates(mechanism, &state.linkage, &Road::default(), &y, &weights, &mut rates);
     if rates.iter().any(|rate| !rate.is_finite()) {
         return Err("the accelerations are not finite here: the pose is singular, or the numbers too large".into());
     }
-    let named = mechanism.linkage.axes.iter().enumerate().filter(|(_, axis)| !axis.name.is_empty());
-    let joints: Map<_, _> = named
+    let joints: Map<_, _> = mechanism
+        .linkage
+        .named_axes()
         .filter_map(|(index, axis)| Some((axis.name.clone(), json!(rates[engine.axis_velocity(index)?]))))
         .collect();
     let base = &rates[engine.velocities()];

@@ -42,7 +42,7 @@ fn link_name(body: &Body, link: LinkId) -> String {
 
 fn substeps(body: &Body, world: &World) -> [f64; 2] {
     let stepping = &body.mechanism.linkage.stepping;
-    [stepping.max_step_s, stepping.driven_step_s].map(|step_s| (world.tick_s() / step_s - 1e-9).ceil().max(1.0))
+    [false, true].map(|is_driven| stepping.substeps(world.tick_s(), is_driven, 0.0))
 }
 
 fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> {
@@ -130,7 +130,7 @@ fn joint_type(body: &Body, joint: &Joint) -> String {
     let kind = match &joint.kind {
         JointKind::Floating => "floating",
         JointKind::Ball => "ball",
-        JointKind::Series(_) if axes[0].name.is_empty() => return format!("{} modes", axes.len()),
+        JointKind::Series(_) if axes[0].is_modal() => return format!("{} modes", axes.len()),
         JointKind::Series(freedoms) => match freedoms[..] {
             [only] if only.turn == Vec3::zeros() => "prismatic",
             [_] if axes[0].limits.is_none() => "continuous",
@@ -147,12 +147,9 @@ fn suspicions(body: &Body, world: &World) -> Vec<String> {
     let mut found = Vec::new();
     for (index, link) in body.mechanism.links.iter().enumerate().filter(|(_, link)| link.mass.mass_kg > 0.0) {
         let (name, mass) = (link_name(body, LinkId(index)), &link.mass);
-        let reaches = link.colliders.iter().map(|shape| {
-            (shape.link_from_shape.translation.vector - mass.com_m).norm() + shape.shape.bounding_radius()
-        });
         // The root mean square distance of its matter from its centre.
         let spread_m = (0.5 * mass.inertia_kg_m2.trace() / mass.mass_kg).sqrt();
-        match reaches.reduce(f64::max) {
+        match link.reach_m() {
             _ if index == 0 && body.mechanism.fixed => {}
             _ if spread_m == 0.0 => found.push(format!("{name} is a point mass: it has no inertia")),
             Some(reach_m) if spread_m > 1.5 * reach_m => {

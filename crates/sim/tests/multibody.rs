@@ -125,8 +125,7 @@ proptest! {
             mechanism.linkage.formalisms.fill(formalism);
             let mut engine = Engine::new(&mechanism);
             let (mut y, mut rates) = (vec![0.0; engine.state_size()], vec![0.0; engine.state_size()]);
-            engine.pack(&body.start.state, &mut y);
-            engine.locate(&mechanism, &y);
+            engine.pack(&mechanism, &body.start.state, &mut y);
             engine.rates(&mechanism, &body.start.state.linkage, &Road::default(), &y, &pushes, &mut rates);
             rates
         });

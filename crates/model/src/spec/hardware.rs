@@ -1,8 +1,9 @@
 //! Shapes, coils and fans.
 
+use crate::body::find_frame;
 use crate::check::{self, between, direction, length, positive};
 use crate::error::{Fault, Under};
-use crate::{Frame, MountedCoil, settings, unknown};
+use crate::{Frame, MountedCoil, settings};
 use lodestone_flight::FlightParams;
 use lodestone_physics::contact::{Collider, Shape};
 use lodestone_physics::fans::Fans;
@@ -58,8 +59,7 @@ impl CoilSpec {
         let (link, link_from_frame) = match &self.link {
             None => (LinkId::ROOT, Pose::identity()),
             Some(name) => {
-                let missing = || Fault::new("link", unknown("link", name, frames.iter().map(|frame| &*frame.name)));
-                let frame = frames.iter().find(|frame| frame.name == *name).ok_or_else(missing)?;
+                let frame = &frames[find_frame(frames, name).under("link")?];
                 (frame.link, frame.link_from_frame)
             }
         };

@@ -9,7 +9,7 @@ use super::frame::{rotation_vector_rate, shorten};
 use super::layout::{Inertia, Layout, Spatial, spatial};
 use super::minimal::Minimal;
 use super::recursive::Recursive;
-use super::{Formalism, Frame, Freedom, JointKind, JointState, LinkageState, Road};
+use super::{Formalism, Frame, Freedom, JointState, LinkageState, Road};
 use crate::{BodyState, LinkState, MassProperties, Mechanism, Pose, Quat, Vec3, Wrench, rotation_vector};
 use nalgebra::Rotation3;
 use std::ops::Range;
@@ -128,7 +128,8 @@ impl Engine {
         &self.now.links
     }
 
-    pub fn pack(&mut self, state: &BodyState, y: &mut [f64]) {
+    /// Fills `y` from `state`, and locates it.
+    pub fn pack(&mut self, mechanism: &Mechanism, state: &BodyState, y: &mut [f64]) {
         let (root, first_velocity) = (state.root(), self.layout.positions);
         self.now.links[0] = Frame::from(&root);
         for (axis, joint) in state.linkage.joints.iter().enumerate() {
@@ -144,6 +145,7 @@ impl Engine {
             set_three(y, first_velocity + tree.dofs.start + 3, link.omega);
         }
         y[self.velocities().end..self.state_size()].copy_from_slice(&state.linkage.strains);
+        self.locate(mechanism, y);
     }
 
     /// `y` must be the one last located.
@@ -260,10 +262,8 @@ impl Engine {
             self.close_loops(mechanism, y);
             self.constraints.enforce(&mut y[self.layout.positions..][..self.layout.dofs.len()], |_, _| 0.0);
         }
-        let balls =
-            mechanism.linkage.joints.iter().filter(|joint| joint.kind == JointKind::Ball).map(|joint| joint.first_axis);
         let free = self.layout.links.iter().filter_map(|place| Some(place.free? + 3));
-        balls.chain(free).for_each(|first| shorten(&mut y[first..first + 3]));
+        mechanism.linkage.ball_axes().chain(free).for_each(|first| shorten(&mut y[first..first + 3]));
     }
 
     /// Momentum and angular momentum about `point`, and the inertia there of all the links locked together.
@@ -323,13 +323,7 @@ impl Engine {
         rates: &mut [f64],
     ) {
         (0..self.now.joints.len()).for_each(|axis| rates[axis] = of_axis(axis));
-        for first in mechanism
-            .linkage
-            .joints
-            .iter()
-            .filter(|joint| matches!(joint.kind, JointKind::Ball))
-            .map(|joint| joint.first_axis)
-        {
+        for first in mechanism.linkage.ball_axes() {
             set_three(rates, first, rotation_vector_rate(-three(y, first), three(rates, first)));
         }
         for tree in &self.layout.trees {

@@ -44,7 +44,7 @@ pub(super) fn heaviest(mechanism: &Mechanism) -> Vec<f64> {
             let travel = linkage.axes[axis]
                 .limits
                 .map_or(ASSUMED_TRAVEL_M, |[lower, upper]| lower.abs().max(upper.abs()).min(10.0));
-            length += if slides[axis] && !linkage.axes[axis].name.is_empty() { travel } else { 0.0 };
+            length += if slides[axis] && !linkage.axes[axis].is_modal() { travel } else { 0.0 };
             inertias[axis] = linkage.axes[axis].armature + if slides[axis] { mass } else { second_moment };
         }
         let parent = &mut reaches[joint.parent.0];

@@ -78,6 +78,12 @@ pub struct Axis {
     pub motor: Option<Motor>,
 }
 
+impl Axis {
+    pub fn is_modal(&self) -> bool {
+        self.name.is_empty()
+    }
+}
+
 /// Bounds on a Runge-Kutta sub-step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stepping {
@@ -86,6 +92,15 @@ pub struct Stepping {
     pub driven_step_s: f64,
     /// Of any link, at the speed that it has when the tick begins.
     pub max_turn_rad: f64,
+}
+
+impl Stepping {
+    /// How many a tick takes, with the fastest link turning at `spin_rad_s`.
+    pub fn substeps(&self, tick_s: f64, is_driven: bool, spin_rad_s: f64) -> f64 {
+        let longest_s = if is_driven { self.driven_step_s } else { self.max_step_s };
+        // The allowance keeps rounding from adding a step.
+        (tick_s * (1.0 / longest_s).max(spin_rad_s / self.max_turn_rad) - 1e-9).ceil().max(1.0)
+    }
 }
 
 impl Default for Stepping {
@@ -130,13 +145,22 @@ impl Joint {
 
 impl Linkage {
     /// The joint and its axes go last, so its child must be the next link.
-    pub fn add_joint(&mut self, name: &str, parent: LinkId, origin: Pose, kind: JointKind) -> &mut [Axis] {
+    pub fn add_joint(&mut self, name: &str, parent: LinkId, origin: Pose, kind: JointKind) {
         let joint = Joint { name: name.into(), parent, origin, kind, first_axis: self.axes.len(), coupling: None };
         let axes = joint.axes();
         let own_name = |number: usize| if axes.len() == 1 { name.into() } else { format!("{name}/{number}") };
         self.axes.extend((1..=axes.len()).map(|number| Axis { name: own_name(number), ..Axis::default() }));
         self.joints.push(joint);
-        &mut self.axes[axes]
+    }
+
+    /// The axes that are shown and can be driven, each with its index.
+    pub fn named_axes(&self) -> impl Iterator<Item = (usize, &Axis)> + Clone {
+        self.axes.iter().enumerate().filter(|(_, axis)| !axis.is_modal())
+    }
+
+    /// Where each ball joint's three axes begin.
+    pub(super) fn ball_axes(&self) -> impl Iterator<Item = usize> {
+        self.joints.iter().filter(|joint| matches!(joint.kind, JointKind::Ball)).map(|joint| joint.first_axis)
     }
 
     pub(super) fn strain_count(&self) -> usize {

@@ -59,8 +59,7 @@ pub fn independent_constraints(mechanism: &Mechanism, state: &BodyState) -> (usi
     let mut engine = Engine::new(mechanism);
     if !engine.constraints.is_empty() {
         let mut y = vec![0.0; engine.state_size()];
-        engine.pack(state, &mut y);
-        engine.locate(mechanism, &y);
+        engine.pack(mechanism, state, &mut y);
         engine.weigh(mechanism);
         engine.factor_constraints(mechanism);
     }
@@ -73,7 +72,7 @@ fn assemble(mechanism: &Mechanism, state: &mut BodyState, given: &[Given]) -> Re
         return Ok(0.0);
     }
     let mut y = vec![0.0; engine.state_size()];
-    engine.pack(state, &mut y);
+    engine.pack(mechanism, state, &mut y);
     let factor = |engine: &mut Engine, y: &[f64], is_held: &dyn Fn(&Given) -> bool| {
         engine.locate(mechanism, y);
         let mut weights = vec![0.0; engine.layout.dofs.len()];

@@ -46,8 +46,7 @@ impl Tuner {
     pub fn new(mechanism: &Mechanism, state: &BodyState) -> Result<Self, Unfit> {
         let mut engine = Engine::new(mechanism);
         let mut y = vec![0.0; engine.state_size()];
-        engine.pack(state, &mut y);
-        engine.locate(mechanism, &y);
+        engine.pack(mechanism, state, &mut y);
         if let Some(link) = first_without_inertia(&mut engine, mechanism) {
             return Err(Unfit::NoInertia(link));
         }
@@ -129,7 +128,7 @@ impl Tuner {
         for spring in &linkage.joint_springs {
             spring.terms.iter().for_each(|&(axis, ratio)| drags[axis] += ratio * ratio * spring.rates.damping);
         }
-        for (index, axis) in linkage.axes.iter_mut().enumerate().filter(|(_, axis)| !axis.name.is_empty()) {
+        for (index, axis) in linkage.axes.iter_mut().enumerate().filter(|(_, axis)| !axis.is_modal()) {
             let direction = self.along([(index, 1.0)].into_iter());
             let least = self.inertia(&direction);
             let (most, servo) = (heaviest[index].max(least), &mut axis.servo);

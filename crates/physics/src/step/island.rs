@@ -89,12 +89,8 @@ impl Island {
         report.touches.extend(watches.iter().map(|watch| watch.touch).filter(|touch| touch.max_penetration_m > 0.0));
         let mut reached_further = false;
         for member in members {
-            let (track, impulse) = (&mut tracks[member.body], &solver.state[member.state.end..][..6]);
+            let (track, impulse) = (&mut tracks[member.body], Wrench::read_from(&solver.state[member.state.end..]));
             track.end.copy_from_slice(&solver.state[member.state.clone()]);
-            let impulse = Wrench {
-                force: Vec3::from_column_slice(&impulse[..3]),
-                torque: Vec3::from_column_slice(&impulse[3..]),
-            };
             report.add_load(member.body, impulse * (1.0 / scene.step_s));
             if member.travel_m > track.reach_m {
                 (track.reach_m, reached_further) = (2.0 * member.travel_m, true);
@@ -197,8 +193,7 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
             );
             let com = |link: usize| mover.links()[link].point(context.mechanism.links[link].mass.com_m);
             let total = (1..loads.len()).fold(loads[0], |sum, link| sum + loads[link].shifted(com(0) - com(link)));
-            rates[member.state.end..][..3].copy_from_slice(total.force.as_slice());
-            rates[member.state.end + 3..][..3].copy_from_slice(total.torque.as_slice());
+            total.write_to(&mut rates[member.state.end..]);
             mover.rates(&context, time_s, &state[member.state.clone()], loads, &mut rates[member.state.clone()]);
         }
     }

@@ -43,21 +43,16 @@ impl Jointed {
 
     /// With the engine located at the start of the tick.
     fn substeps(&self, Context { mechanism, state, step_s, .. }: &Context) -> f64 {
-        let stepping = &mechanism.linkage.stepping;
         let mut unplanned =
             state.linkage.drives.iter().zip(&mechanism.linkage.axes).filter(|(_, axis)| !axis.servo.is_planned);
         let is_driven = unplanned.any(|(drive, _)| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
-        let longest_s = if is_driven { stepping.driven_step_s } else { stepping.max_step_s };
         let spin = self.engine.links().iter().map(|link| link.omega.norm_squared()).fold(0.0, f64::max).sqrt();
-        // The allowance keeps rounding from adding a step.
-        (step_s * (1.0 / longest_s).max(spin / stepping.max_turn_rad) - 1e-9).ceil().max(1.0)
+        mechanism.linkage.stepping.substeps(*step_s, is_driven, spin)
     }
 
     fn restore_momentum(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
         let (momentum, locked) = self.engine.momentum(mechanism, self.pivot);
-        let impulse = &y[self.engine.state_size()..];
-        let impulse =
-            Wrench { force: Vec3::from_column_slice(&impulse[..3]), torque: Vec3::from_column_slice(&impulse[3..]) };
+        let impulse = Wrench::read_from(&y[self.engine.state_size()..]);
         let lacking = (self.start_momentum + impulse + momentum * -1.0).shifted(locked.com_m);
         let omega = locked.inertia_kg_m2.try_inverse().unwrap_or_default() * lacking.torque;
         self.engine.add_motion(y, self.pivot + locked.com_m, lacking.force / locked.mass_kg, omega);
@@ -72,8 +67,7 @@ impl Mover for Jointed {
 
     fn begin(&mut self, context: &Context, y: &mut [f64]) {
         y.fill(0.0);
-        self.engine.pack(context.state, y);
-        self.engine.locate(context.mechanism, y);
+        self.engine.pack(context.mechanism, context.state, y);
         if self.keeps_momentum {
             self.pivot = context.state.position();
             self.start_momentum = self.engine.momentum(context.mechanism, self.pivot).0;
@@ -142,8 +136,7 @@ impl Mover for Jointed {
             let total = placed.fold(Wrench::default(), |sum, ((load, frame), link)| {
                 sum + load.shifted(self.pivot - frame.point(link.mass.com_m))
             });
-            impulse[..3].copy_from_slice(total.force.as_slice());
-            impulse[3..].copy_from_slice(total.torque.as_slice());
+            total.write_to(impulse);
         }
         self.engine.rates(mechanism, &state.linkage, &loads.road, y, &self.outside, own);
     }

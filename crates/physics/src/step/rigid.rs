@@ -4,7 +4,6 @@
 
 use super::Loads;
 use super::mover::{Context, Deviation, Mover};
-use crate::contact::Collider;
 use crate::multibody::Frame;
 use crate::{BodyState, LinkState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
 use nalgebra::{Quaternion, SVector};
@@ -41,13 +40,10 @@ pub struct Rigid {
 impl Rigid {
     pub fn new(mechanism: &Mechanism) -> Self {
         let (root, movable) = (mechanism.root(), !mechanism.fixed);
-        let reach = |shape: &Collider| {
-            (shape.link_from_shape.translation.vector - root.mass.com_m).norm() + shape.shape.bounding_radius()
-        };
         Self {
             inverse_mass: if movable { 1.0 / root.mass.mass_kg } else { 0.0 },
             inverse_inertia: root.mass.inertia_kg_m2.try_inverse().filter(|_| movable).unwrap_or_default(),
-            radius_m: root.colliders.iter().map(reach).fold(0.0, f64::max),
+            radius_m: root.reach_m().unwrap_or(0.0),
             start_com: Vec3::zeros(),
             link: [Frame::default()],
         }

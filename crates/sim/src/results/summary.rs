@@ -90,7 +90,7 @@ pub struct Verdict {
 
 impl BodyRecord {
     pub(super) fn new(body: &Body) -> Self {
-        let named = body.mechanism.linkage.axes.iter().enumerate().filter(|(_, axis)| !axis.name.is_empty());
+        let named = body.mechanism.linkage.named_axes();
         let joints =
             named.map(|(axis, own)| JointRecord { name: own.name.clone(), state: JointState::default(), axis });
         Self { name: body.name.clone(), joints: joints.collect(), ..Self::default() }

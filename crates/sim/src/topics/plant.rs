@@ -26,7 +26,7 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
         out.one(("loc/truth/pose", Some(index)), || stamped_pose(&now, state));
         out.one(("loc/truth/twist", Some(index)), || stamped_twist(&now, state));
-        if body.mechanism.linkage.axes.iter().any(|axis| !axis.name.is_empty()) {
+        if body.mechanism.linkage.named_axes().next().is_some() {
             out.one(("joint_states", Some(index)), || joint_states(body, state, &now));
         }
         if !body.mechanism.linkage.tyres.is_empty() {
@@ -104,14 +104,13 @@ fn link_transform(body: &Body, frame: &Frame, root_from_link: &Pose, now: &Time)
 
 /// The effort is the actuator's.
 fn joint_states(body: &Body, state: &BodyState, now: &Time) -> JointState {
-    let all = body.mechanism.linkage.axes.iter().zip(&state.linkage.joints).zip(&state.linkage.drives);
-    let named = all.filter(|((axis, _), _)| !axis.name.is_empty());
+    let (named, joints, drives) = (body.mechanism.linkage.named_axes(), &state.linkage.joints, &state.linkage.drives);
     JointState {
         header: header(now, ""),
-        name: named.clone().map(|((axis, _), _)| axis.name.clone()).collect(),
-        position: named.clone().map(|((_, joint), _)| joint.position).collect(),
-        velocity: named.clone().map(|((_, joint), _)| joint.velocity).collect(),
-        effort: named.map(|((axis, joint), drive)| drive.effort(axis, joint)).collect(),
+        name: named.clone().map(|(_, axis)| axis.name.clone()).collect(),
+        position: named.clone().map(|(index, _)| joints[index].position).collect(),
+        velocity: named.clone().map(|(index, _)| joints[index].velocity).collect(),
+        effort: named.map(|(index, axis)| drives[index].effort(axis, &joints[index])).collect(),
     }
 }
 

@@ -179,7 +179,7 @@ impl<'a> Assembly<'a> {
     }
 
     pub(super) fn equip_joints(&mut self) -> Result<(), Fault> {
-        let axes = self.mechanism.linkage.axes.iter().map(|axis| axis.name.as_str()).filter(|name| !name.is_empty());
+        let axes = self.mechanism.linkage.named_axes().map(|(_, axis)| axis.name.as_str());
         let names: Vec<&str> = self.urdf_joints().map(|joint| joint.as_written.name.as_str()).chain(axes).collect();
         if let Some(pattern) = self.spec.joints.keys().find(|pattern| !names.iter().any(|name| matches(pattern, name)))
         {
@@ -224,7 +224,7 @@ impl<'a> Assembly<'a> {
     fn equip_axis(&mut self, joint: usize, index: usize, written: Option<&urdf_rs::Joint>) -> Result<(), Fault> {
         let linkage = &mut self.mechanism.linkage;
         let (joint, axis, mut draft) = (&linkage.joints[joint], &mut linkage.axes[index], Draft::default());
-        if let Some(written) = written.filter(|_| !axis.name.is_empty()) {
+        if let Some(written) = written.filter(|_| !axis.is_modal()) {
             let limit = &written.limit;
             // Exporters write zeros for limits that were never filled in.
             let given = |most: f64| Some(most).filter(|most| *most > 0.0 && most.is_finite());

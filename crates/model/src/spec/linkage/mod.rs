@@ -11,9 +11,10 @@ pub use joints::{CouplingSpec, JointSpec};
 pub use tree::FormalismSpec;
 
 use super::body::BodySpec;
+use crate::body::{find_axis, find_frame};
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
-use crate::{Frame, check, unknown};
+use crate::{Frame, check};
 use lodestone_physics::multibody::{Given, LinkageState, Unfit, prepare};
 use lodestone_physics::step::MAX_SUBSTEPS;
 use lodestone_physics::{BodyState, Mechanism, Pose};
@@ -123,11 +124,10 @@ impl<'a> Assembly<'a> {
 
     /// A URDF link's place among `frames`.
     fn frame(&self, name: &str) -> Result<usize, String> {
-        let names = || self.frames.iter().map(|frame| frame.name.as_str());
-        names().position(|known| known == name).ok_or_else(|| unknown("link", name, names()))
+        find_frame(&self.frames, name)
     }
 
     fn axis(&self, name: &str) -> Result<usize, Fault> {
-        crate::body::find_axis(&self.mechanism, name).under("")
+        find_axis(&self.mechanism, name).under("")
     }
 }

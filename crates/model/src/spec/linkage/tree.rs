@@ -6,7 +6,7 @@ use crate::error::{Fault, Under};
 use crate::files::urdf::UrdfJoint;
 use crate::{Frame, check};
 use lodestone_physics::contact::Collider;
-use lodestone_physics::multibody::{Formalism, Freedom, JointKind};
+use lodestone_physics::multibody::{Axis, Formalism, Freedom, JointKind};
 use lodestone_physics::{Link, LinkId, Pose, Vec3};
 use serde::Deserialize;
 use urdf_rs::JointType;
@@ -35,7 +35,7 @@ impl Assembly<'_> {
                 let parent = &self.frames[joint.parent];
                 let (carrier, origin) = (parent.link, parent.link_from_frame * joint.origin);
                 match self.joint_kind(&link.name, joint)? {
-                    Some(kind) => drop(self.mechanism.linkage.add_joint(&joint.as_written.name, carrier, origin, kind)),
+                    Some(kind) => self.mechanism.linkage.add_joint(&joint.as_written.name, carrier, origin, kind),
                     None => (frame.link, frame.link_from_frame) = (carrier, origin),
                 }
             }
@@ -104,7 +104,7 @@ impl Assembly<'_> {
         let mut of_trees = chosen.clone();
         for (joint, link) in linkage.joints.iter_mut().zip(1..) {
             let formalism = chosen[link].or(chosen[joint.parent.0]);
-            let is_modal = linkage.axes[joint.axes()].iter().any(|axis| axis.name.is_empty());
+            let is_modal = linkage.axes[joint.axes()].iter().any(Axis::is_modal);
             let own = self
                 .spec
                 .joints
