@@ -27,6 +27,12 @@
       <origin xyz="-0.15 0 0.2"/>
       <geometry><box size="4.3 1.75 1.1"/></geometry>
     </collision>
+    <!-- Clear, so that the suspension and the drive train show. -->
+    <visual>
+      <origin xyz="-0.15 0 0.2"/>
+      <geometry><box size="4.3 1.75 1.1"/></geometry>
+      <material name="glass"><color rgba="0.5 0.7 0.95 0.2"/></material>
+    </visual>
   </link>
 
   <!-- car.yaml joins each upper arm to its carrier, and makes the front carriers' joints cardans. -->

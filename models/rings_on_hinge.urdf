@@ -7,6 +7,9 @@
       <mass value="24.578"/>
       <inertia ixx="0.999" ixy="0.045" ixz="0.198" iyy="1.079" iyz="0.129" izz="0.711"/>
     </inertial>
+    <visual>
+      <geometry><box size="0.319 0.319 0.320"/></geometry>
+    </visual>
   </link>
   <joint name="mount" type="continuous">
     <parent link="world"/>

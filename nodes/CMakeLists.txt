@@ -43,11 +43,11 @@ install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone" DESTINATION bin)
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone-nodes" DESTINATION lib/lodestone)
 install(FILES fastdds.xml DESTINATION lib/lodestone)
 # One program that acts by the name it is called with.
-foreach(name dynamics emff contact mobility recorder up robots teleop spawn echo)
+foreach(name dynamics emff contact mobility recorder up robots teleop spawn echo play view)
   install(CODE "file(CREATE_LINK lodestone-nodes
     \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/lodestone/${name}\" SYMBOLIC)")
 endforeach()
-install(DIRECTORY "${root}/launch" "${root}/params" "${root}/models" "${root}/scenarios"
+install(DIRECTORY "${root}/launch" "${root}/params" "${root}/models" "${root}/scenarios" "${root}/rviz"
   DESTINATION share/lodestone PATTERN __pycache__ EXCLUDE)
 
 # Puts bin/ on the PATH and this prefix on AMENT_PREFIX_PATH when a colcon workspace is sourced.

@@ -10,6 +10,10 @@
         gravity_m_s2: [0.0, 0.0, 0.0]
         air_density_kg_m3: 1.225
         up: [0.0, 0.0, -1.0]
+        zones:                          # NASA's keep-in zones for the Japanese module
+          jem_cabin: {keep: in, from_m: [9.859, -9.236, 3.783], to_m: [11.995, -2.753, 5.918]}
+          jem_dock_end: {keep: in, from_m: [9.536, -11.636, 3.751], to_m: [12.336, -9.236, 5.951]}
+          jem_hatch: {keep: in, from_m: [10.275, -2.753, 4.191], to_m: [11.596, -1.836, 5.512]}
       road:                             # gravity, and a level road at z = 0 that only tyres feel
         gravity_m_s2: [0.0, 0.0, -9.81]
         air_density_kg_m3: 0.0

@@ -38,13 +38,13 @@ fn message(package: &str, short_name: &str, texts: &Texts) -> String {
     let name = format!("{package}/{short_name}");
     let fields = fields(&name, &texts[&name]);
     let each = |line: fn(&Field) -> String| fields.iter().map(line).collect::<String>();
-    let members = each(|field| format!("pub {}: {},", field.name, rust_type(field)));
+    let members = each(|field| format!("#[doc = {:?}] pub r#{}: {},", field.comment, field.name, rust_type(field)));
     let defaults = each(|field| match field.count {
-        Count::Fixed(_) => format!("{}: std::array::from_fn(|_| Default::default()),", field.name),
-        _ => format!("{}: Default::default(),", field.name),
+        Count::Fixed(_) => format!("r#{}: std::array::from_fn(|_| Default::default()),", field.name),
+        _ => format!("r#{}: Default::default(),", field.name),
     });
-    let writes = each(|field| format!("crate::Cdr::write(&self.{}, out);", field.name));
-    let reads = each(|field| format!("{}: crate::Cdr::read(input)?,", field.name));
+    let writes = each(|field| format!("crate::Cdr::write(&self.r#{}, out);", field.name));
+    let reads = each(|field| format!("r#{}: crate::Cdr::read(input)?,", field.name));
     let text = schema_text(&name, texts);
     format!(
         "#[derive(Clone, Debug, PartialEq)] pub struct {short_name} {{ {members} }}

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 type Program = fn() -> Result<(), Failure>;
 
-const PROGRAMS: [(&str, Program); 10] = [
+const PROGRAMS: [(&str, Program); 12] = [
     ("dynamics", dynamics::main),
     ("emff", emff::main),
     ("contact", contact::main),
@@ -27,6 +27,8 @@ const PROGRAMS: [(&str, Program); 10] = [
     ("teleop", tools::teleop::main),
     ("spawn", tools::spawn::main),
     ("echo", tools::echo::main),
+    ("play", tools::play::main),
+    ("view", tools::view::main),
 ];
 
 fn main() -> ExitCode {

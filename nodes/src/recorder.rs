@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-const FLUSH_PERIOD: Duration = Duration::from_millis(500);
+const FLUSH_PERIOD: Duration = Duration::from_millis(400);
 
 /// Writes the simulation's bag, in the folder that dynamics was given. It takes only --ros-args.
 #[derive(clap::Parser)]
@@ -103,8 +103,10 @@ impl Scribe {
                 recorder.record(Finished { world, tick: &tick, answers: &answers })?;
             }
         }
-        if let Some(recorder) = self.recorder.take_if(|recorder| batch.close_at == Some(recorder.recorded())) {
-            recorder.finish()?;
+        if let Some((ticks, summary_json)) = batch.close_at
+            && let Some(recorder) = self.recorder.take_if(|recorder| recorder.recorded() == ticks)
+        {
+            recorder.finish(Some(&summary_json))?;
             self.end = Some(BagStatus::Closed);
         }
         Ok(())
@@ -120,7 +122,7 @@ impl Scribe {
         match self.end {
             // `dynamics` has been told, and says why.
             Some(BagStatus::Failed(_)) => Err(Failure::Status(1)),
-            _ => self.recorder.map_or(Ok(()), Recorder::finish).map_err(Failure::run),
+            _ => self.recorder.map_or(Ok(()), |recorder| recorder.finish(None)).map_err(Failure::run),
         }
     }
 }

@@ -1,10 +1,9 @@
 //! Our CDR against the middleware's, for every topic that a run publishes.
 
-use lodestone_messages::{Decoder, Value};
+use lodestone_messages::{Decoder, Leaf, Place, walk_json};
 use lodestone_model::{ScenarioSource, World};
 use lodestone_sim::topics::{self, Sink, Topic};
 use r2r::WrappedNativeMsgUntyped;
-use serde_json::json;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
 
@@ -13,15 +12,9 @@ struct Comparison {
     types: HashSet<&'static str>,
 }
 
-fn to_json(value: Value) -> serde_json::Value {
-    match value {
-        Value::Bool(value) => json!(value),
-        Value::Integer(value) => json!(value),
-        Value::Float(value) => json!(value),
-        Value::Text(value) => json!(value),
-        Value::List(items) => items.into_iter().map(to_json).collect(),
-        Value::Record(fields) => fields.into_iter().map(|(name, value)| (name, to_json(value))).collect(),
-    }
+/// Adds a line with the value and where it lies.
+fn note(lines: &mut Vec<String>, place: &Place, leaf: Leaf) {
+    lines.push(format!("{} {leaf:?}", place.path));
 }
 
 impl Sink for Comparison {
@@ -30,11 +23,13 @@ impl Sink for Comparison {
     }
 
     fn write(&mut self, _: &World, topic: &Topic, payload: &[u8]) {
-        let decoder = Decoder::new(topic.schema.name, topic.schema.text);
-        let ours = decoder.decode(payload).unwrap();
-        let mut theirs = WrappedNativeMsgUntyped::new_from(topic.schema.name).unwrap();
-        theirs.from_serialized_bytes(payload).unwrap();
-        assert_eq!(theirs.to_json().unwrap(), to_json(ours), "{}", topic.schema.name);
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let decoder = Decoder::new("cdr", topic.schema.name, "ros2msg", topic.schema.text).unwrap();
+        decoder.walk(payload, |place, leaf| note(&mut ours, place, leaf)).unwrap();
+        let mut native = WrappedNativeMsgUntyped::new_from(topic.schema.name).unwrap();
+        native.from_serialized_bytes(payload).unwrap();
+        walk_json(&native.to_json().unwrap(), &mut |place, leaf| note(&mut theirs, place, leaf));
+        assert_eq!(theirs, ours, "{}", topic.schema.name);
         self.types.insert(topic.schema.name);
     }
 }
@@ -53,5 +48,5 @@ fn ros_reads_every_message_as_we_meant_it() {
         topics::write_plant(&mut comparison, finished);
         ControlFlow::Continue(())
     });
-    assert_eq!(comparison.types.len(), 17, "{:?}", comparison.types);
+    assert_eq!(comparison.types.len(), 21, "{:?}", comparison.types);
 }

@@ -1,10 +1,14 @@
 //! rosbag2 (MCAP) in and out.
 
+mod files;
 mod metadata;
 mod reader;
+mod records;
+mod window;
 mod writer;
 
-pub use reader::{BagReader, Entry};
+pub use reader::{BagReader, Bookmark, Entry};
+pub use window::Window;
 pub use writer::{BagWriter, TopicId};
 
 use std::path::{Path, PathBuf};
@@ -14,16 +18,29 @@ pub struct Topic {
     pub name: String,
     /// `package/msg/Type`.
     pub type_name: String,
-    /// In the `ros2msg` form.
+    /// Of the messages and of the schema, as MCAP names them.
+    pub encoding: String,
+    pub schema_encoding: String,
     pub schema_text: String,
     pub latched: bool,
 }
 
+impl Topic {
+    /// CDR, with a schema in the `ros2msg` form.
+    pub fn ros2(name: String, type_name: &str, schema_text: &str, latched: bool) -> Self {
+        let (encoding, schema_encoding) = ("cdr".into(), "ros2msg".into());
+        Self { name, type_name: type_name.into(), encoding, schema_encoding, schema_text: schema_text.into(), latched }
+    }
+}
+
+/// Names the MCAP metadata record that holds a run's `summary.json`, and its one key.
+const SUMMARY_RECORD: &str = "lodestone_summary";
+
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
 pub struct BagError {
-    path: PathBuf,
-    cause: String,
+    pub path: PathBuf,
+    pub cause: String,
 }
 
 impl BagError {

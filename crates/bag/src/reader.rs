@@ -1,40 +1,117 @@
 //! Reads a bag from start to end, without its index, so that one cut short still opens.
 
-use crate::{BagError, Topic};
-use mcap::McapError;
-use mcap::records::Record;
-use mcap::sans_io::linear_reader::{LinearReadEvent, LinearReader, LinearReaderOptions};
+use crate::records::{Fault, MAX_RECORD_BYTES, Records, summary_offset};
+use crate::{BagError, SUMMARY_RECORD, Topic, files};
+use mcap::records::{Channel, Record, op};
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-const MAX_RECORD_BYTES: usize = 1 << 30;
+/// A channel, a sequence number and two times.
+const MESSAGE_HEADER_BYTES: usize = 22;
+/// How a message begins that rosbag2 compressed by itself. No CDR does.
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
-pub struct Entry {
-    pub topic: Rc<Topic>,
+pub struct Entry<'a> {
+    pub topic: &'a Topic,
+    /// The topic's place in [`BagReader::topics`].
+    pub topic_index: usize,
     pub time_ns: u64,
-    pub payload: Vec<u8>,
+    pub payload: &'a [u8],
+    pub bookmark: Bookmark,
+}
+
+/// The start of a chunk, to which the reader that met it can return.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bookmark {
+    file: usize,
+    offset: u64,
+}
+
+#[derive(Clone, Default)]
+struct Schema {
+    name: String,
+    encoding: String,
+    text: String,
 }
 
 pub struct BagReader {
-    /// The file being read comes last.
-    paths: Vec<PathBuf>,
-    open: Option<(BufReader<File>, LinearReader)>,
-    /// Type name and text.
-    schemas: HashMap<u16, (String, String)>,
-    channels: HashMap<u16, Rc<Topic>>,
+    path: PathBuf,
+    files: Vec<PathBuf>,
+    /// The file being read, and where to open it.
+    start: Bookmark,
+    records: Option<Records>,
+    /// By file and number. A channel gives its topic's index.
+    schemas: HashMap<(usize, u16), Schema>,
+    channels: Vec<Vec<Option<usize>>>,
+    topics: Vec<Topic>,
+    summary_json: Option<String>,
+    unpacked: Vec<u8>,
+    last_time_ns: Option<u64>,
     cut_short: bool,
 }
 
 impl BagReader {
     /// `path` is an `.mcap` file, a bag's folder or its `metadata.yaml`, or a run's folder.
     pub fn open(path: &Path) -> Result<Self, BagError> {
-        let mut paths = mcap_files(path)?;
-        // A split bag's files end in _0, _1, … _10.
-        paths.sort_by_key(|path| std::cmp::Reverse((path.as_os_str().len(), path.clone())));
-        Ok(Self { paths, open: None, schemas: HashMap::new(), channels: HashMap::new(), cut_short: false })
+        let files = files::find(path)?;
+        Ok(Self {
+            path: path.into(),
+            channels: vec![Vec::new(); files.len()],
+            files,
+            start: Bookmark::default(),
+            records: None,
+            schemas: HashMap::new(),
+            topics: Vec::new(),
+            summary_json: None,
+            unpacked: Vec::new(),
+            last_time_ns: None,
+            cut_short: false,
+        })
+    }
+
+    /// The same, knowing every topic from the start. If the bag has no index, that takes a pass through it.
+    pub fn open_with_topics(path: &Path) -> Result<Self, BagError> {
+        let mut reader = Self::open(path)?;
+        for file in 0..reader.files.len() {
+            for offset in summary_offset(&reader.files[file]).into_iter().chain([0]) {
+                reader.go_to(Bookmark { file, offset });
+                loop {
+                    match reader.next_in_file() {
+                        Ok(Some(_)) => continue,
+                        Err(Fault::CutShort) if offset == 0 => reader.cut_short = true,
+                        // Damage is reported by the pass that reads the messages.
+                        Ok(None) | Err(_) => {}
+                    }
+                    break;
+                }
+                if !reader.channels[file].is_empty() {
+                    break;
+                }
+            }
+        }
+        reader.go_to(Bookmark::default());
+        Ok(reader)
+    }
+
+    /// As it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Those met so far, in that order.
+    pub fn topics(&self) -> &[Topic] {
+        &self.topics
+    }
+
+    /// The `summary.json` of the run. It lies at the end of a bag that was closed.
+    pub fn summary_json(&self) -> Option<&str> {
+        self.summary_json.as_deref()
     }
 
     /// Whether a file ended early, as it does while it is being written or if its writer was killed.
@@ -42,78 +119,133 @@ impl BagReader {
         self.cut_short
     }
 
-    /// The topics met so far.
-    pub fn topics(&self) -> impl Iterator<Item = &Topic> {
-        self.channels.values().map(Rc::as_ref)
+    pub fn warn_if_cut_short(&self) {
+        if self.cut_short {
+            tracing::warn!(
+                "{}: the bag was cut short (it was not closed); this is what had been saved",
+                self.path.display()
+            );
+        }
     }
 
-    pub fn next_entry(&mut self) -> Result<Option<Entry>, BagError> {
-        while let Some(path) = self.paths.last().cloned() {
-            match self.next_in_file(&path) {
-                Ok(Some(entry)) => return Ok(Some(entry)),
+    /// Reads on to the end, for whatever is wrong with the bag.
+    pub fn check_end(&mut self) -> Result<(), BagError> {
+        while self.next_entry()?.is_some() {}
+        Ok(())
+    }
+
+    /// The default bookmark is the start of the bag.
+    pub fn go_to(&mut self, bookmark: Bookmark) {
+        (self.start, self.records, self.last_time_ns) = (bookmark, None, None);
+    }
+
+    pub fn next_entry(&mut self) -> Result<Option<Entry<'_>>, BagError> {
+        while self.start.file < self.files.len() {
+            match self.next_in_file() {
+                Ok(Some(body)) => return self.entry(body).map(Some),
                 Ok(None) => {}
-                Err(McapError::UnexpectedEof) => self.cut_short = true,
-                Err(McapError::BadMagic) => return Err(BagError::new(&path, "this is not an MCAP file")),
-                Err(error) => return Err(BagError::mcap(&path, error)),
+                Err(Fault::CutShort) => self.cut_short = true,
+                Err(fault) => return Err(self.explain(fault)),
             }
-            self.open = None;
-            self.paths.pop();
+            self.go_to(Bookmark { file: self.start.file + 1, offset: 0 });
         }
         Ok(None)
     }
 
-    fn next_in_file(&mut self, path: &Path) -> Result<Option<Entry>, McapError> {
-        let (file, records) = match &mut self.open {
-            Some(open) => open,
-            closed => {
-                let options = LinearReaderOptions::default()
-                    .with_prevalidate_chunk_crcs(true)
-                    .with_record_length_limit(MAX_RECORD_BYTES);
-                closed.insert((BufReader::new(File::open(path)?), LinearReader::new_with_options(options)))
+    /// Where the next message's record lies among the open file's bytes.
+    fn next_in_file(&mut self) -> Result<Option<Range<usize>>, Fault> {
+        let file = self.start.file;
+        loop {
+            let records = match &mut self.records {
+                Some(records) => records,
+                closed => closed.insert(Records::open(&self.files[file], self.start.offset)?),
+            };
+            let (opcode, body) = records.next()?;
+            match opcode {
+                op::MESSAGE => return Ok(Some(body)),
+                op::FOOTER => return Ok(None),
+                op::SCHEMA | op::CHANNEL | op::METADATA => {}
+                _ => continue,
+            }
+            match mcap::parse_record(opcode, &records.bytes()[body]) {
+                Ok(Record::Schema { header, data }) => {
+                    let text = String::from_utf8_lossy(&data).into_owned();
+                    self.schemas.entry((file, header.id)).or_insert(Schema {
+                        name: header.name,
+                        encoding: header.encoding,
+                        text,
+                    });
+                }
+                Ok(Record::Channel(channel)) => self.add_channel(channel),
+                Ok(Record::Metadata(mut record)) if record.name == SUMMARY_RECORD => {
+                    self.summary_json = record.metadata.remove(SUMMARY_RECORD)
+                }
+                Ok(_) => {}
+                Err(_) => return Err(Fault::Damaged("a schema, channel or metadata record makes no sense".into())),
+            }
+        }
+    }
+
+    fn add_channel(&mut self, channel: Channel) {
+        let (id, known) = (usize::from(channel.id), &mut self.channels[self.start.file]);
+        known.resize(known.len().max(id + 1), None);
+        known[id].get_or_insert_with(|| {
+            let schema = self.schemas.get(&(self.start.file, channel.schema_id)).cloned().unwrap_or_default();
+            let qos = channel.metadata.get("offered_qos_profiles").map_or("", String::as_str);
+            let topic = Topic {
+                name: channel.topic,
+                type_name: schema.name,
+                encoding: channel.message_encoding,
+                schema_encoding: schema.encoding,
+                schema_text: schema.text,
+                // Up to Iron, a policy was written as a number.
+                latched: qos.contains("transient_local") || qos.contains("durability: 1"),
+            };
+            let same =
+                self.topics.iter().position(|known| (&known.name, &known.type_name) == (&topic.name, &topic.type_name));
+            same.unwrap_or_else(|| {
+                self.topics.push(topic);
+                self.topics.len() - 1
+            })
+        });
+    }
+
+    fn entry(&mut self, body: Range<usize>) -> Result<Entry<'_>, BagError> {
+        let (file, records) = (self.start.file, self.records.as_ref());
+        let bytes = records.map_or(&[][..], |records| &records.bytes()[body]);
+        let Some((header, mut payload)) = bytes.split_first_chunk::<MESSAGE_HEADER_BYTES>() else {
+            return Err(self.explain(Fault::Damaged("a message is shorter than its header".into())));
+        };
+        let channel = usize::from(u16::from_le_bytes([header[0], header[1]]));
+        let Some(&Some(topic_index)) = self.channels[file].get(channel) else {
+            return Err(self.explain(Fault::Damaged("a message belongs to no topic".into())));
+        };
+        if payload.starts_with(&ZSTD_MAGIC) {
+            self.unpacked.clear();
+            let input = zstd::Decoder::with_buffer(payload);
+            if input.and_then(|input| input.take(MAX_RECORD_BYTES).read_to_end(&mut self.unpacked)).is_err() {
+                return Err(self.explain(Fault::Damaged("a compressed message does not unpack".into())));
+            }
+            payload = &self.unpacked;
+        }
+        let time_ns = u64::from_le_bytes(std::array::from_fn(|index| header[6 + index]));
+        self.last_time_ns = Some(time_ns);
+        let bookmark = Bookmark { file, offset: records.map_or(0, |records| records.offset) };
+        Ok(Entry { topic: &self.topics[topic_index], topic_index, time_ns, payload, bookmark })
+    }
+
+    fn explain(&self, fault: Fault) -> BagError {
+        let cause = match fault {
+            Fault::CutShort => "the file ends early".into(),
+            Fault::Foreign => "this is not an MCAP file".into(),
+            Fault::Io(cause) => cause.to_string(),
+            Fault::Damaged(cause) => {
+                let offset = self.records.as_ref().map_or(0, |records| records.offset);
+                let after =
+                    self.last_time_ns.map(|time_ns| format!(", after the message at {} s", time_ns as f64 / 1e9));
+                format!("the bag is damaged at byte {offset}{}: {cause}", after.unwrap_or_default())
             }
         };
-        while let Some(event) = records.next_event() {
-            let record = match event? {
-                LinearReadEvent::Record { opcode, data } => mcap::parse_record(opcode, data)?,
-                LinearReadEvent::ReadRequest(wanted) => {
-                    let read = file.read(records.insert(wanted.min(1 << 22)))?;
-                    records.notify_read(read);
-                    continue;
-                }
-            };
-            match record {
-                Record::Schema { header, data } => {
-                    self.schemas.insert(header.id, (header.name, String::from_utf8_lossy(&data).into_owned()));
-                }
-                Record::Channel(channel) => {
-                    let (type_name, schema_text) = self.schemas.get(&channel.schema_id).cloned().unwrap_or_default();
-                    let qos = channel.metadata.get("offered_qos_profiles");
-                    let latched = qos.is_some_and(|text| text.contains("transient_local"));
-                    self.channels
-                        .insert(channel.id, Rc::new(Topic { name: channel.topic, type_name, schema_text, latched }));
-                }
-                Record::Message { header, data } => {
-                    let unknown = McapError::UnknownChannel(header.sequence, header.channel_id);
-                    let topic = self.channels.get(&header.channel_id).ok_or(unknown)?.clone();
-                    return Ok(Some(Entry { topic, time_ns: header.log_time, payload: data.into_owned() }));
-                }
-                _ => {}
-            }
-        }
-        Ok(None)
+        BagError::new(&self.files[self.start.file], cause)
     }
-}
-
-fn mcap_files(path: &Path) -> Result<Vec<PathBuf>, BagError> {
-    let is_folder = fs::metadata(path).map_err(|cause| BagError::new(path, cause))?.is_dir();
-    let folder = match is_folder {
-        true if path.join("bag").is_dir() => path.join("bag"),
-        true => path.into(),
-        false if path.ends_with("metadata.yaml") => path.with_file_name("."),
-        false => return Ok(vec![path.into()]),
-    };
-    let entries = fs::read_dir(&folder).map_err(|cause| BagError::new(&folder, cause))?;
-    let paths = entries.flatten().map(|entry| entry.path());
-    let files: Vec<PathBuf> = paths.filter(|path| path.extension().is_some_and(|ending| ending == "mcap")).collect();
-    if files.is_empty() { Err(BagError::new(&folder, "there is no .mcap file in this folder")) } else { Ok(files) }
 }

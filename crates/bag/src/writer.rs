@@ -1,14 +1,18 @@
 //! Writes a bag so that whatever has been flushed survives a crash.
 
-use crate::{BagError, BagReader, Topic, metadata};
+use crate::{BagError, BagReader, SUMMARY_RECORD, Topic, metadata};
 use mcap::records::{MessageHeader, Metadata};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::BufWriter;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 const FILE_NAME: &str = "bag_0.mcap";
+const CHUNK_BYTES: usize = 1 << 20;
+/// Bounds what is lost if the process is killed.
+const LONGEST_UNFLUSHED: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug)]
 pub struct TopicId(usize);
@@ -21,6 +25,7 @@ pub struct BagWriter {
     channels: Vec<u16>,
     span_ns: Option<(u64, u64)>,
     unflushed_bytes: usize,
+    last_flush: Instant,
 }
 
 impl BagWriter {
@@ -42,15 +47,14 @@ impl BagWriter {
         let (mut commits, mut pending) = (0, Vec::new());
         let mut reader = BagReader::open(&path)?;
         while let Some(entry) = reader.next_entry()? {
-            let committed = entry.topic.name == commit_topic;
-            pending.push(entry);
-            if committed {
+            pending.push((entry.topic_index, entry.time_ns, entry.payload.to_vec()));
+            if entry.topic.name == commit_topic {
                 commits += 1;
-                for entry in pending.drain(..) {
-                    let topic = writer.topic(&entry.topic)?;
-                    writer.write(topic, entry.time_ns, &entry.payload)?;
+                for (topic, time_ns, payload) in pending.drain(..) {
+                    let topic = writer.topic(&reader.topics()[topic])?;
+                    writer.write(topic, time_ns, &payload)?;
                 }
-                writer.flush_if_full()?;
+                writer.flush_if_due()?;
             }
         }
         writer.flush()?;
@@ -65,7 +69,15 @@ impl BagWriter {
         let options =
             mcap::WriteOptions::new().profile("ros2").compression(None).chunk_size(None).disable_seeking(true);
         let mcap = options.create(BufWriter::new(file)).map_err(|error| BagError::mcap(&path, error))?;
-        Ok(Self { path, mcap, topics: Vec::new(), channels: Vec::new(), span_ns: None, unflushed_bytes: 0 })
+        Ok(Self {
+            path,
+            mcap,
+            topics: Vec::new(),
+            channels: Vec::new(),
+            span_ns: None,
+            unflushed_bytes: 0,
+            last_flush: Instant::now(),
+        })
     }
 
     /// Adds the topic unless the bag has it.
@@ -77,8 +89,8 @@ impl BagWriter {
             ("offered_qos_profiles".into(), metadata::yaml(&metadata::qos_profiles(topic.latched))),
             ("topic_type_hash".into(), String::new()),
         ]);
-        let schema = self.mcap.add_schema(&topic.type_name, "ros2msg", topic.schema_text.as_bytes());
-        let channel = schema.and_then(|schema| self.mcap.add_channel(schema, &topic.name, "cdr", &notes));
+        let schema = self.mcap.add_schema(&topic.type_name, &topic.schema_encoding, topic.schema_text.as_bytes());
+        let channel = schema.and_then(|schema| self.mcap.add_channel(schema, &topic.name, &topic.encoding, &notes));
         self.channels.push(channel.map_err(|error| BagError::mcap(&self.path, error))?);
         self.topics.push((topic.clone(), 0));
         Ok(TopicId(self.topics.len() - 1))
@@ -100,21 +112,26 @@ impl BagWriter {
     }
 
     pub fn flush(&mut self) -> Result<(), BagError> {
-        self.unflushed_bytes = 0;
+        (self.unflushed_bytes, self.last_flush) = (0, Instant::now());
         self.mcap.flush().map_err(|error| BagError::mcap(&self.path, error))
     }
 
-    /// Flushes once there is about a megabyte, and says whether it did.
-    pub fn flush_if_full(&mut self) -> Result<bool, BagError> {
-        let full = self.unflushed_bytes >= 1 << 20;
-        if full {
+    /// Flushes once there is about a megabyte, or a little has waited long, and says whether it did.
+    pub fn flush_if_due(&mut self) -> Result<bool, BagError> {
+        let is_due = self.unflushed_bytes >= CHUNK_BYTES || self.last_flush.elapsed() > LONGEST_UNFLUSHED;
+        if is_due {
             self.flush()?;
         }
-        Ok(full)
+        Ok(is_due)
     }
 
-    /// Writes the index and `metadata.yaml`.
-    pub fn finish(mut self) -> Result<(), BagError> {
+    /// Writes the run's summary, if there is one, the index and `metadata.yaml`.
+    pub fn finish(mut self, summary_json: Option<&str>) -> Result<(), BagError> {
+        if let Some(json) = summary_json {
+            let metadata = BTreeMap::from([(SUMMARY_RECORD.into(), json.into())]);
+            let written = self.mcap.write_metadata(&Metadata { name: SUMMARY_RECORD.into(), metadata });
+            written.map_err(|error| BagError::mcap(&self.path, error))?;
+        }
         let information = metadata::information(FILE_NAME, &self.topics, self.span_ns.unwrap_or_default());
         let entries = BTreeMap::from([("serialized_metadata".into(), metadata::yaml(&information))]);
         let written = self.mcap.write_metadata(&Metadata { name: "rosbag2".into(), metadata: entries });

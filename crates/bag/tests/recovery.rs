@@ -1,13 +1,11 @@
-use lodestone_bag::{BagReader, BagWriter, Topic};
+use lodestone_bag::{BagReader, BagWriter, Entry, Topic};
 use std::fs;
 use std::path::Path;
 
 fn write_ticks(writer: &mut BagWriter, ticks: std::ops::Range<u64>) {
     for tick in ticks {
         for name in ["/data", "/clock"] {
-            let topic =
-                Topic { name: name.into(), type_name: "a/msg/B".into(), schema_text: "uint8 x".into(), latched: false };
-            let topic = writer.topic(&topic).unwrap();
+            let topic = writer.topic(&Topic::ros2(name.into(), "a/msg/B", "uint8 x", false)).unwrap();
             writer.write(topic, tick, &[0, 1, 0, 0, tick as u8]).unwrap();
         }
         if tick % 3 == 2 {
@@ -18,8 +16,8 @@ fn write_ticks(writer: &mut BagWriter, ticks: std::ops::Range<u64>) {
 
 fn contents(path: &Path) -> Vec<(String, u64, Vec<u8>)> {
     let mut reader = BagReader::open(path).unwrap();
-    let entries = std::iter::from_fn(|| reader.next_entry().unwrap());
-    entries.map(|entry| (entry.topic.name.clone(), entry.time_ns, entry.payload)).collect()
+    let owned = |entry: Entry| (entry.topic.name.clone(), entry.time_ns, entry.payload.to_vec());
+    std::iter::from_fn(|| reader.next_entry().unwrap().map(owned)).collect()
 }
 
 #[test]
@@ -28,7 +26,7 @@ fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
     let file = folder.path().join("bag_0.mcap");
     let mut writer = BagWriter::create(folder.path()).unwrap();
     write_ticks(&mut writer, 0..10);
-    writer.finish().unwrap();
+    writer.finish(None).unwrap();
     let (bytes, whole) = (fs::read(&file).unwrap(), contents(folder.path()));
     assert_eq!(whole.len(), 20);
 
@@ -39,7 +37,7 @@ fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
         assert!(kept >= most_kept);
         most_kept = kept;
         write_ticks(&mut writer, kept..10);
-        writer.finish().unwrap();
+        writer.finish(None).unwrap();
         assert_eq!(contents(folder.path()), whole, "cut at {length}");
     }
     assert_eq!(most_kept, 10);
@@ -50,7 +48,7 @@ fn a_damaged_chunk_is_an_error_and_not_wrong_data() {
     let folder = tempfile::tempdir().unwrap();
     let mut writer = BagWriter::create(folder.path()).unwrap();
     write_ticks(&mut writer, 0..1);
-    writer.finish().unwrap();
+    writer.finish(None).unwrap();
     let file = folder.path().join("bag_0.mcap");
     let mut bytes = fs::read(&file).unwrap();
     let place = bytes.windows(5).position(|window| window == b"/data").unwrap();
@@ -58,4 +56,49 @@ fn a_damaged_chunk_is_an_error_and_not_wrong_data() {
     fs::write(&file, bytes).unwrap();
     let error = BagReader::open(&file).unwrap().next_entry().err().unwrap().to_string();
     assert!(error.contains("bag_0.mcap") && error.contains("CRC"), "{error}");
+}
+
+#[test]
+fn no_changed_byte_gives_wrong_messages_or_passes_for_a_bag_cut_short() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut writer = BagWriter::create(folder.path()).unwrap();
+    write_ticks(&mut writer, 0..7);
+    writer.finish(Some("{}")).unwrap();
+    let file = folder.path().join("bag_0.mcap");
+    let (bytes, whole) = (fs::read(&file).unwrap(), contents(&file));
+    // A file whose closing magic is changed cannot be told from one that was never closed.
+    for (place, flip) in (0..bytes.len() - 8).flat_map(|place| [(place, 0x40), (place, 0x01)]) {
+        let mut changed = bytes.clone();
+        changed[place] ^= flip;
+        fs::write(&file, changed).unwrap();
+        let (mut reader, mut count) = (BagReader::open_with_topics(&file).unwrap(), 0);
+        let ending = loop {
+            match reader.next_entry() {
+                Ok(Some(entry)) => {
+                    assert_eq!(
+                        (&entry.topic.name, entry.time_ns, entry.payload),
+                        (&whole[count].0, whole[count].1, &whole[count].2[..]),
+                        "byte {place}"
+                    );
+                    count += 1;
+                }
+                other => break other.map(drop),
+            }
+        };
+        assert!(ending.is_err() || count == whole.len() && !reader.was_cut_short(), "byte {place}");
+    }
+}
+
+#[test]
+fn a_bookmark_returns_to_its_chunk_and_the_summary_comes_back() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut writer = BagWriter::create(folder.path()).unwrap();
+    write_ticks(&mut writer, 0..9);
+    writer.finish(Some("{\"status\": \"done\"}")).unwrap();
+    let mut reader = BagReader::open_with_topics(folder.path()).unwrap();
+    assert_eq!(reader.topics().len(), 2);
+    let marks: Vec<_> = std::iter::from_fn(|| reader.next_entry().unwrap().map(|entry| entry.bookmark)).collect();
+    assert_eq!(reader.summary_json(), Some("{\"status\": \"done\"}"));
+    reader.go_to(marks[9]);
+    assert_eq!(reader.next_entry().unwrap().unwrap().time_ns, 3);
 }

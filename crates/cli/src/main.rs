@@ -1,19 +1,18 @@
 //! The `lodestone` program.
 
+mod analyse;
 mod handover;
+mod simulate;
 
 use clap::{Parser, Subcommand, ValueEnum};
-use lodestone_console::{EchoArgs, Failure, OutputArgs, Progress, ScenarioArgs, SpawnArgs, UpArgs};
+use lodestone_console::{Failure, OutputArgs, ScenarioArgs, SpawnArgs, UpArgs};
 use lodestone_model::{TELEOP_HELP, TOLERANCE_RANGE, shipped_models, shipped_scenarios};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::multibody::Formalism;
 use lodestone_report::ReportError;
-use lodestone_sim::{Recorder, RunFolder};
 use std::io::{ErrorKind, stdout};
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 
 /// Simulates free-flying robots and electromagnetic formation flight.
 #[derive(Parser)]
@@ -47,16 +46,10 @@ enum Command {
     /// Add a body to a running simulation
     #[command(after_help = shipped("models", shipped_models()))]
     Spawn(SpawnArgs),
-    /// Print a topic of a running simulation as YAML
-    Echo(EchoArgs),
-    /// Print a bag as CSV: every body's state at every tick, or one topic
-    Export {
-        /// A run's folder, its bag/ folder, or an .mcap file
-        bag: PathBuf,
-        /// Print this topic's messages instead, a column per field
-        #[arg(long)]
-        topic: Option<String>,
-    },
+    /// Simulate a recorded run again from its bag alone, and say whether the states are identical
+    Rerun(simulate::RerunArgs),
+    #[command(flatten)]
+    Bag(analyse::BagCommand),
     /// Print a model's or a scenario's links, mass properties, freedoms and formalisms, and anything suspect
     #[command(after_help = shipped("models", shipped_models()))]
     Check {
@@ -128,11 +121,9 @@ fn tolerance(text: &str) -> Result<f64, String> {
 fn main() -> ExitCode {
     lodestone_console::start_logging();
     lodestone_console::exit_code(match Cli::parse().command {
-        Command::Run { scenario, output, inputs } => run(&scenario, &output, &inputs),
-        Command::Export { bag, topic: None } => reported(lodestone_report::export_states(&bag, stdout().lock())),
-        Command::Export { bag, topic: Some(topic) } => {
-            reported(lodestone_report::export_topic(&bag, &topic, stdout().lock()))
-        }
+        Command::Run { scenario, output, inputs } => simulate::run(&scenario, &output, &inputs),
+        Command::Rerun(args) => simulate::rerun(args),
+        Command::Bag(command) => command.run(),
         Command::Coils { table, model, tolerance } => {
             reported(lodestone_report::coil_table(&table, coil_model(model), tolerance, stdout().lock()))
         }
@@ -149,25 +140,7 @@ fn main() -> ExitCode {
         Command::Teleop { flags } => handover::teleop(&flags),
         Command::Up(_) => handover::to("up"),
         Command::Spawn(_) => handover::to("spawn"),
-        Command::Echo(_) => handover::to("echo"),
     })
-}
-
-fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs) -> Result<(), Failure> {
-    let scenario = inputs.load(Some(name))?;
-    let stop = lodestone_console::stop_flag()?;
-    let out = output.prepare(&scenario)?;
-    let bag = out.as_ref().filter(|_| !output.no_record).map(RunFolder::bag);
-    let recorder = bag.as_deref().map(Recorder::create).transpose().map_err(Failure::run)?;
-    if scenario.last_tick.is_none() {
-        tracing::warn!("{name} has no duration_s, so it runs until Ctrl-C");
-    }
-    let mut progress = Progress::new(&scenario);
-    let summary = lodestone_sim::run(&scenario, recorder, move |finished| {
-        progress.update(finished.tick.index);
-        if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
-    lodestone_console::conclude(&summary, out.as_ref())
 }
 
 fn coil_model(model: Model) -> CoilModel {

@@ -1,6 +1,6 @@
-//! Arguments that `lodestone` and the programs in `nodes` both take.
+//! Arguments for simulating, which `lodestone` and the programs in `nodes` both take.
 
-use crate::Failure;
+use crate::{BrowserArgs, Failure};
 use clap::Args;
 use lodestone_model::{Scenario, ScenarioSource};
 use lodestone_sim::RunFolder;
@@ -36,13 +36,17 @@ impl ScenarioArgs {
 
 #[derive(Args, Clone, Debug)]
 pub struct OutputArgs {
-    /// Where to write bag/ and summary.json [default: runs/SCENARIO-N]
+    /// Where to write bag/, summary.json and report.html [default: runs/SCENARIO-N]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
 
-    /// Write no bag, and a summary only if --out is given
+    /// Write no bag, and the rest only if --out is given
     #[arg(long)]
     pub no_record: bool,
+
+    /// Write no report.html; `lodestone report` can make it later
+    #[arg(long)]
+    pub no_report: bool,
 
     /// Replace a run that is already in --out
     #[arg(long)]
@@ -100,6 +104,13 @@ pub struct UpArgs {
     /// Simulated seconds per real second
     #[arg(long, value_name = "X|max", default_value = "1")]
     pub speed: Speed,
+
+    /// Show it in 3D, in a browser
+    #[arg(long)]
+    pub view: bool,
+
+    #[command(flatten)]
+    pub browser: BrowserArgs,
 }
 
 #[derive(Args, Clone, Debug)]
@@ -117,19 +128,5 @@ pub struct SpawnArgs {
 
     /// How many seconds to wait for the simulation
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
-    pub connect: u32,
-}
-
-#[derive(Args, Clone, Debug)]
-pub struct EchoArgs {
-    /// Such as gazebo/model_states or /honey/loc/pose
-    pub topic: String,
-
-    /// Stop after one message
-    #[arg(long)]
-    pub once: bool,
-
-    /// How many seconds to wait for the topic to appear
-    #[arg(long, value_name = "SECONDS", default_value_t = 10)]
     pub connect: u32,
 }

@@ -1,9 +1,11 @@
 //! How a program ends: 0 done, 1 the run or goal failed, 2 bad input.
 
+use lodestone_bag::BagError;
 use lodestone_model::InputError;
-use lodestone_sim::{RunFolder, Summary};
+use lodestone_sim::{REPORT_FILE, RunFolder, Summary};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -18,6 +20,12 @@ pub enum Failure {
 
 impl From<InputError> for Failure {
     fn from(error: InputError) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
+
+impl From<BagError> for Failure {
+    fn from(error: BagError) -> Self {
         Self::BadInput(error.to_string())
     }
 }
@@ -45,13 +53,23 @@ pub fn print(text: impl std::fmt::Display) -> bool {
     write!(out, "{text}").and_then(|()| out.flush()).is_ok()
 }
 
-/// Saves and prints a run's results.
-pub fn conclude(summary: &Summary, out: Option<&RunFolder>) -> Result<(), Failure> {
+/// Saves and prints a run's results. `report` is given the folder, and is to write the report in it.
+pub fn conclude(
+    summary: &Summary,
+    out: Option<&RunFolder>,
+    report: Option<impl FnOnce(&Path) -> Result<(), String>>,
+) -> Result<(), Failure> {
     let out = out.map(|folder| &folder.path);
     let saved = out.map(|out| summary.write(out)).transpose();
     print(summary);
     if let (Some(out), Ok(_)) = (out, &saved) {
         print(format_args!("  saved in {}\n", out.display()));
+        match report.map(|report| report(out)) {
+            Some(Ok(())) => drop(print(format_args!("  report: {}\n", out.join(REPORT_FILE).display()))),
+            // It can be made again, so the run has not failed.
+            Some(Err(cause)) => tracing::warn!("there is no report: {cause}"),
+            None => {}
+        }
     }
     let failures: Vec<String> = summary.failures.iter().cloned().chain(saved.err()).collect();
     if failures.is_empty() { Ok(()) } else { Err(Failure::Run(failures.join("\n       "))) }

@@ -1,11 +1,15 @@
 //! What the programs share at the terminal: arguments, exit status, logs and progress.
 
 mod args;
+mod bag_args;
+mod browser;
 mod exit;
 mod log;
 mod progress;
 
-pub use args::{EchoArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, UpArgs};
+pub use args::{OutputArgs, ScenarioArgs, SpawnArgs, Speed, UpArgs};
+pub use bag_args::{BAG_HELP, EchoArgs, PlayArgs, SpanArgs};
+pub use browser::BrowserArgs;
 pub use exit::{Failure, conclude, exit_code, print, stop_flag};
 pub use log::start_logging;
 pub use progress::{Progress, status_line};

@@ -1,11 +1,13 @@
-//! Little-endian CDR, as ROS 2 puts it on the wire.
+//! Plain CDR, as ROS 2 puts it on the wire. It is written little-endian, and read either way.
+
+use std::borrow::Cow;
 
 /// Encapsulation: plain CDR, little-endian. Alignment is counted from after it.
 pub(crate) const HEADER: [u8; 4] = [0, 1, 0, 0];
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum DecodeError {
-    #[error("the message is not little-endian CDR")]
+    #[error("the message is not plain CDR")]
     Encapsulation,
     #[error("the message ends before its last field")]
     Truncated,
@@ -13,21 +15,27 @@ pub enum DecodeError {
     UnknownType(String),
     #[error("the schema nests types without end")]
     TooDeep,
+    #[error("only CDR with a ros2msg or ros2idl schema, and JSON, can be decoded; this is {0}")]
+    Encoding(String),
+    #[error("the message is not JSON: {0}")]
+    Json(String),
 }
 
 pub struct Reader<'a> {
     body: &'a [u8],
     position: usize,
+    is_big_endian: bool,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(payload: &'a [u8]) -> Result<Self, DecodeError> {
         match payload {
-            [0, 1, _, _, body @ ..] => Ok(Self { body, position: 0 }),
+            [0, order @ (0 | 1), _, _, body @ ..] => Ok(Self { body, position: 0, is_big_endian: *order == 0 }),
             _ => Err(DecodeError::Encapsulation),
         }
     }
 
+    #[inline]
     fn take(&mut self, length: usize, alignment: usize) -> Result<&'a [u8], DecodeError> {
         let start = self.position.next_multiple_of(alignment);
         self.position = start + length;
@@ -38,6 +46,12 @@ impl<'a> Reader<'a> {
     pub(crate) fn length(&mut self) -> Result<usize, DecodeError> {
         let length = u32::read(self)? as usize;
         if length > self.body.len() - self.position { Err(DecodeError::Truncated) } else { Ok(length) }
+    }
+
+    pub(crate) fn text(&mut self) -> Result<Cow<'a, str>, DecodeError> {
+        let length = self.length()?;
+        let bytes = self.take(length, 1)?;
+        Ok(String::from_utf8_lossy(bytes.strip_suffix(&[0]).unwrap_or(bytes)))
     }
 }
 
@@ -57,9 +71,11 @@ macro_rules! numbers {
                 out.extend_from_slice(&self.to_le_bytes());
             }
 
+            #[inline]
             fn read(input: &mut Reader) -> Result<Self, DecodeError> {
                 let bytes = input.take(size_of::<Self>(), size_of::<Self>())?;
-                bytes.try_into().map(Self::from_le_bytes).map_err(|_| DecodeError::Truncated)
+                let bytes = bytes.try_into().map_err(|_| DecodeError::Truncated)?;
+                Ok(if input.is_big_endian { Self::from_be_bytes(bytes) } else { Self::from_le_bytes(bytes) })
             }
         }
     )*};
@@ -84,9 +100,7 @@ impl Cdr for String {
     }
 
     fn read(input: &mut Reader) -> Result<Self, DecodeError> {
-        let length = input.length()?;
-        let bytes = input.take(length, 1)?;
-        Ok(Self::from_utf8_lossy(bytes.strip_suffix(&[0]).unwrap_or(bytes)).into_owned())
+        input.text().map(Cow::into_owned)
     }
 }
 

@@ -17,7 +17,7 @@ pub const PRIMITIVES: [(&str, &str); 14] = [
     ("uint64", "u64"),
     ("float32", "f32"),
     ("float64", "f64"),
-    ("string", "String"),
+    ("string", "std::string::String"),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,20 +27,35 @@ pub enum Count {
     Sequence,
 }
 
+impl Count {
+    /// From what stands between square brackets. A bounded sequence is a sequence.
+    pub fn of_size(size: &str) -> Self {
+        size.parse().ok().filter(|&length| length > 0).map_or(Self::Sequence, Self::Fixed)
+    }
+}
+
+#[derive(Clone)]
 pub struct Field {
     pub name: String,
     /// A primitive's name, or `package/Type`.
     pub kind: String,
     pub count: Count,
+    /// What follows it on its line, which by custom starts with the unit.
+    pub comment: String,
 }
 
 /// Cuts text at its `MSG: package/Type` lines. What comes before the first is filed under `first`.
 pub fn sections(first: &str, text: &str) -> BTreeMap<String, String> {
     let mut sections = BTreeMap::<String, String>::new();
-    let mut name = first.replace("/msg/", "/");
+    let mut name = short_name(first);
+    sections.insert(name.clone(), String::new());
     for line in text.lines().filter(|line| !line.starts_with("===")) {
         match line.strip_prefix("MSG:") {
-            Some(next) => name = next.trim().replace("/msg/", "/"),
+            Some(next) => {
+                name = short_name(next.trim());
+                // Some writers repeat a type for each use.
+                sections.insert(name.clone(), String::new());
+            }
             None => *sections.entry(name.clone()).or_default() += &format!("{line}\n"),
         }
     }
@@ -51,18 +66,29 @@ pub fn sections(first: &str, text: &str) -> BTreeMap<String, String> {
 pub fn fields(name: &str, text: &str) -> Vec<Field> {
     let package = name.split('/').next().unwrap_or_default();
     let field = |line: &str| {
-        let (declared, rest) = line.split('#').next()?.trim().split_once(char::is_whitespace)?;
-        if rest.contains('=') {
+        let (declaration, comment) = line.split_once('#').unwrap_or((line, ""));
+        let (declared, rest) = declaration.trim().split_once(char::is_whitespace)?;
+        let rest = rest.trim_start();
+        let (name, after) = rest.split_at(rest.find([' ', '\t', '=']).unwrap_or(rest.len()));
+        if after.trim_start().starts_with('=') {
             return None;
         }
         let (kind, count) = match declared.split_once('[') {
-            Some((kind, size)) => (kind, size.trim_end_matches(']').parse().map_or(Count::Sequence, Count::Fixed)),
+            Some((kind, size)) => (kind, Count::of_size(size.trim_end_matches(']'))),
             None => (declared, Count::One),
         };
-        let kind = kind.split("<=").next()?.replace("/msg/", "/");
-        let is_whole = kind.contains('/') || PRIMITIVES.iter().any(|primitive| primitive.0 == kind);
+        let kind = short_name(kind.split("<=").next()?);
+        let is_whole = kind.contains('/') || kind == "wstring" || PRIMITIVES.iter().any(|known| known.0 == kind);
         let kind = if is_whole { kind } else { format!("{package}/{kind}") };
-        Some(Field { name: rest.split_whitespace().next()?.into(), kind, count })
+        Some(Field { name: name.into(), kind, count, comment: comment.trim().into() })
     };
     text.lines().filter_map(field).collect()
+}
+
+/// `package/Type`, from that or `package/msg/Type`.
+pub fn short_name(name: &str) -> String {
+    match name.split('/').collect::<Vec<_>>()[..] {
+        [package, _, own] => format!("{package}/{own}"),
+        _ => name.into(),
+    }
 }

@@ -3,9 +3,12 @@
 mod cdr;
 mod definition;
 mod dynamic;
+mod idl;
+mod yaml;
 
 pub use cdr::{Cdr, DecodeError, Reader};
-pub use dynamic::{Decoder, Value};
+pub use dynamic::{Decoder, Leaf, Place, Step, walk_json};
+pub use yaml::write_yaml;
 
 include!(concat!(env!("OUT_DIR"), "/messages.rs"));
 

@@ -1,6 +1,7 @@
 //! One body, with everything that its files said resolved.
 
-use crate::unknown;
+use crate::origin::SpawnOrigin;
+use crate::{Visual, unknown};
 use lodestone_flight::Vehicle;
 use lodestone_physics::magnetics::Coil;
 use lodestone_physics::{BodyState, LinkId, Mechanism, Pose};
@@ -22,6 +23,12 @@ pub struct Body {
     /// Drag coefficient times area.
     pub drag_area_m2: f64,
     pub start: Start,
+    /// The shapes that its URDF gives to be drawn.
+    #[serde(default)]
+    pub(crate) visuals: Vec<Visual>,
+    /// Only in the command that spawns it from outside.
+    #[serde(default)]
+    pub(crate) origin: Option<Box<SpawnOrigin>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +64,21 @@ impl Body {
 
     pub fn frame(&self, name: &str) -> Result<&Frame, String> {
         Ok(&self.frames[find_frame(&self.frames, name)?])
+    }
+
+    /// The frame that coincides with a link, by its place among the frames.
+    pub fn own_frame(&self, link: LinkId) -> Option<usize> {
+        self.frames.iter().position(|frame| frame.link == link)
+    }
+
+    /// A frame's name in `/tf`. The root's is always `<ns>/body`.
+    pub fn frame_id(&self, frame: usize) -> String {
+        let own_name = match self.frames[frame].name.as_str() {
+            _ if frame == 0 => "body",
+            "body" => "body_link",
+            other => other,
+        };
+        [&self.name, "/", own_name].concat()
     }
 
     /// The index of a joint's axis.

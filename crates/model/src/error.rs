@@ -57,15 +57,20 @@ impl<T> Under<T> for Result<T, String> {
     }
 }
 
-/// Words for a name that is not among `known`: the nearest one, and all of them if they are few.
+/// Words for a name that is not among `known`: the nearest ones, or all of them if they are few.
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
     let name: String = name.chars().take(80).collect();
     let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), other);
     match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         None => format!("unknown {what} '{name}'; there are none"),
-        Some(nearest) if known.len() == 1 || known.len() > 8 => {
-            format!("unknown {what} '{name}'; did you mean '{nearest}'?")
+        Some(nearest) if known.len() == 1 => format!("unknown {what} '{name}'; did you mean '{nearest}'?"),
+        Some(nearest) if known.len() > 8 => {
+            let mut others: Vec<(f64, &str)> =
+                known.iter().filter(|other| *other != nearest).map(|other| (likeness(other), *other)).collect();
+            others.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let next: Vec<&str> = others.iter().take(3).map(|other| other.1).collect();
+            format!("unknown {what} '{name}'; did you mean '{nearest}'? The next nearest are {}", next.join(", "))
         }
         Some(nearest) => {
             format!("unknown {what} '{name}'; did you mean '{nearest}'? The choices are {}", known.join(", "))

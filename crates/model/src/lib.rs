@@ -7,6 +7,10 @@ mod error;
 mod expectation;
 mod files;
 mod joint_goal;
+mod looks;
+mod mesh;
+mod origin;
+mod recording;
 mod scenario;
 mod settings;
 mod spec;
@@ -19,11 +23,15 @@ pub use command::{Command, Push};
 pub use error::{InputError, unknown};
 pub use expectation::{Expectation, Measure, When};
 pub use files::{
-    decode_text, is_scenario, read_file_limited, read_json, read_limited, shipped_models, shipped_scenarios,
+    decode_text, is_scenario, read_file_limited, read_limited, read_yaml, shipped_models, shipped_scenarios,
 };
 pub use joint_goal::{JointGoal, Sine};
+pub use looks::{Geometry, Visual};
+pub use mesh::Mesh;
+pub use origin::Origin;
+pub use recording::Recording;
 pub use scenario::{Scenario, ScenarioSource, ScriptLine};
-pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
+pub use settings::{ContactSettings, EmffSettings, Environment, Keep, Settings, TOLERANCE_RANGE, Zone};
 pub use teleop::{TELEOP_HELP, Teleop};
 pub use world::{Clock, World};
 

@@ -1,11 +1,11 @@
 //! Parameters, a scenario file and settings, laid over one another and checked as a whole.
 
 use crate::error::{Fault, Under};
-use crate::files::{Kind, Layer, Layers, Source, params};
+use crate::files::{Archive, Kind, Layer, Layers, Source, params};
 use crate::spec::{BodyBuilder, ExpectSpec, read_script};
 use crate::{
-    Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Settings, World, check,
-    unknown,
+    Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Origin, Settings, World,
+    check, unknown,
 };
 use indexmap::IndexMap;
 use lodestone_flight::FlightParams;
@@ -46,6 +46,8 @@ pub struct ScriptLine {
     pub command: Command,
     /// A goal that fails does not fail the run.
     pub may_fail: bool,
+    /// False for one that came from the live graph of a run that is being repeated.
+    pub scripted: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,8 +65,7 @@ pub struct ScenarioSource {
 struct ScenarioSpec {
     #[serde(rename = "version")]
     _version: Option<u32>,
-    #[serde(rename = "description")]
-    _description: Option<String>,
+    description: Option<String>,
     duration_s: Option<f64>,
     seed: u64,
     tick_s: f64,
@@ -101,15 +102,27 @@ struct EmffSpec {
 impl ScenarioSource {
     pub fn load(&self) -> Result<Scenario, InputError> {
         let find = |name: &String| Source::find(Kind::Scenario, name, Path::new(""));
-        let source =
+        let scenario =
             self.scenario.as_ref().map(find).transpose().map_err(|cause| InputError::new("scenario", cause))?;
-        let layers = self.layers(source.as_ref())?;
+        let params = self.params.iter().map(|path| params::find(path)).collect::<Result<Vec<_>, _>>()?.concat();
+        if let Some(file) = params.iter().find(|file| file.path().to_str().is_none()) {
+            return Err(InputError::new(file, "a bag cannot record a path that is not UTF-8 text"));
+        }
+        Origin { scenario, params, settings: self.settings.clone(), ..Origin::default() }.load()
+    }
+}
+
+impl Origin {
+    /// Only what its archive lacks is read from files.
+    pub fn load(mut self) -> Result<Scenario, InputError> {
+        let mut archive = std::mem::take(&mut self.archive);
+        let layers = self.layers(&mut archive)?;
         let blame = |fault: Fault| layers.blame(&fault);
         // Before the keys, which a later format may have added to.
         check::version(layers.at("version").parse().ok()).map_err(blame)?;
         let spec: ScenarioSpec = layers.parse()?;
 
-        let mut builder = BodyBuilder::default();
+        let mut builder = BodyBuilder::new(archive);
         let mut world = spec.empty_world(&layers)?;
         for name in spec.bodies.keys() {
             let own = Layers(layers.0.iter().flat_map(|layer| body_layers(layer, name)).collect());
@@ -131,25 +144,24 @@ impl ScenarioSource {
             spec.duration_s.map(|seconds| check::time("duration_s", seconds)).transpose().map_err(blame)?;
         let last_tick = duration_s.map(|seconds| world.ticks_in(seconds));
 
-        let mut warnings = builder.warnings();
+        let (archive, mut warnings) = builder.finish();
         if let Some(line) = script.last().filter(|line| last_tick.is_some_and(|last| line.tick > last)) {
             warnings.push(format!("the run ends before its script does, at {} s", world.time_s(line.tick)));
         }
-        let stem = source.as_ref().and_then(|source| source.path().file_stem());
-        let name = stem.map_or("empty".into(), |stem| stem.to_string_lossy().into_owned());
+        let stem = self.scenario.as_ref().and_then(|source| source.path().file_stem());
+        let name: String = stem.map_or("empty".into(), |stem| stem.to_string_lossy().into_owned());
+        let (version, description) = (env!("CARGO_PKG_VERSION").into(), spec.description.clone().unwrap_or_default());
+        world.origin = Self { version, name: name.clone(), description, archive, ..self }.into();
         Ok(Scenario { name, last_tick, script, expectations: expectations.collect::<Result<_, _>>()?, warnings, world })
     }
 
-    fn layers(&self, scenario: Option<&Source>) -> Result<Layers, InputError> {
+    fn layers(&self, archive: &mut Archive) -> Result<Layers, InputError> {
         let defaults = json!({
             "seed": 1, "clock": "lockstep", "world": "free", "robot_mobility": {}, "materials": {}, "bodies": {}, "script": [], "expect": [],
         });
         let mut layers = vec![Layer::built_in(&defaults)];
-        layers.extend(params::shipped()?);
-        for path in &self.params {
-            layers.extend(params::read(path)?);
-        }
-        layers.extend(scenario.map(Layer::read).transpose()?);
+        layers.extend(params::layers(&self.params, archive)?);
+        layers.extend(self.scenario.as_ref().map(|file| archive.layer(file)).transpose()?);
         for setting in &self.settings {
             layers.push(Layer::assignment(setting)?);
         }
@@ -196,6 +208,7 @@ impl ScenarioSpec {
             settings,
             robot_mobility,
             bodies: Vec::new(),
+            origin: Default::default(),
         })
     }
 }

@@ -24,7 +24,7 @@ pub struct Settings {
     pub mobility: FlightParams,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Environment {
     pub gravity_m_s2: Vec3,
@@ -33,6 +33,24 @@ pub struct Environment {
     pub up: Vec3,
     #[serde(default)]
     pub road: Road,
+    #[serde(default)]
+    pub zones: IndexMap<String, Zone>,
+}
+
+/// A box along the world's axes, between two opposite corners.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Zone {
+    pub keep: Keep,
+    pub from_m: Vec3,
+    pub to_m: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Keep {
+    In,
+    Out,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +72,10 @@ impl Settings {
         not_negative("environment.air_density_kg_m3", self.environment.air_density_kg_m3)?;
         crate::check::direction("environment.up", self.environment.up)?;
         crate::check::length("environment.road.length_m", self.environment.road.length_m)?;
+        for (name, zone) in &self.environment.zones {
+            let corners = crate::check::position("from_m", zone.from_m).and(crate::check::position("to_m", zone.to_m));
+            corners.under(name).under("environment.zones")?;
+        }
         between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
         between("contact.max_substeps", self.contact.max_substeps.into(), 1.0, 1e8)?;
         check_material(&self.contact.default_material).under("contact.default_material")?;

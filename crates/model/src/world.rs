@@ -2,20 +2,23 @@
 
 use crate::error::Under;
 use crate::files::{Layer, Layers};
+use crate::origin::SpawnOrigin;
 use crate::settings::Settings;
-use crate::{Body, Command, InputError, check, spec, unknown};
+use crate::{Body, Command, InputError, Mesh, Origin, check, spec, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
 use lodestone_physics::magnetics::check_wires_clear;
 use lodestone_physics::{BodyState, step};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 const MAX_BODIES: usize = 2000;
 /// Bodies may start pressed together, but a deep overlap would fling them apart.
 const MAX_START_OVERLAP_M: f64 = 1e-3;
 
-/// Self-contained: nothing here refers to a file. Bodies are only ever added, so indices last.
+/// Self-contained: nothing here needs a file. Bodies are only ever added, so indices last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct World {
     /// Rises with each spawn or change of settings.
@@ -27,6 +30,8 @@ pub struct World {
     /// Parameters given for single robots by name, which may be spawned later.
     pub(crate) robot_mobility: IndexMap<String, Value>,
     pub bodies: Vec<Body>,
+    #[serde(default)]
+    pub origin: Arc<Origin>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +47,11 @@ impl World {
     /// It reads back the same to the last bit.
     pub fn to_json(&self) -> String {
         json!(self).to_string()
+    }
+
+    /// By their ids.
+    pub fn meshes(&self) -> &BTreeMap<String, Arc<Mesh>> {
+        &self.origin.archive.meshes
     }
 
     pub fn tick_s(&self) -> f64 {
@@ -84,31 +94,15 @@ impl World {
     /// Builds a body to spawn. `model` is a shipped name or a path, and `pose` is "x y z [qx qy qz qw]".
     /// Also returns warnings.
     pub fn new_body(&self, name: &str, model: &str, pose: &str) -> Result<(Body, Vec<String>), InputError> {
-        let label = format!("pose \"{pose}\"");
-        let placement = match check::parse_numbers(pose).map_err(|cause| InputError::new(&label, cause))?[..] {
-            [x, y, z] => json!({"position_m": [x, y, z]}),
-            [x, y, z, qx, qy, qz, qw] => json!({"position_m": [x, y, z], "orientation": [qx, qy, qz, qw]}),
-            _ => return Err(InputError::new(label, "expected \"x y z\" or \"x y z qx qy qz qw\"")),
-        };
-        let layers = vec![Layer::value(label, placement), Layer::value("spawn".into(), json!({"model": model}))];
-        self.build(name, layers)
+        SpawnOrigin { model: model.into(), pose: pose.into(), ..SpawnOrigin::default() }.build(self, name)
     }
 
     /// A model by itself, at the origin. Each of `settings` is `path=value`, from the model's own keys.
     pub fn body_of_model(&self, model: &str, settings: &[String]) -> Result<(Body, Vec<String>), InputError> {
         let named = Ok(Layer::value(model.into(), json!({"model": model})));
-        self.build(
-            "model",
-            [named]
-                .into_iter()
-                .chain(settings.iter().map(|setting| Layer::assignment(setting)))
-                .collect::<Result<_, _>>()?,
-        )
-    }
-
-    fn build(&self, name: &str, layers: Vec<Layer>) -> Result<(Body, Vec<String>), InputError> {
-        let mut builder = spec::BodyBuilder::default();
-        Ok((builder.build(self, name, Layers(layers))?, builder.warnings()))
+        let layers = [named].into_iter().chain(settings.iter().map(|setting| Layer::assignment(setting)));
+        let mut builder = spec::BodyBuilder::new(Default::default());
+        Ok((builder.build(self, "model", Layers(layers.collect::<Result<_, _>>()?))?, builder.finish().1))
     }
 
     /// Refuses a command that does not fit this world. Otherwise makes the change that it asks of it, if any.
@@ -134,7 +128,11 @@ impl World {
             }
             Command::Spawn(body) => {
                 self.check_name_is_free(&body.name)?;
-                self.bodies.push((**body).clone());
+                let mut body = (**body).clone();
+                if let Some(origin) = body.origin.take().filter(|origin| !origin.archive.meshes.is_empty()) {
+                    Arc::make_mut(&mut self.origin).archive.meshes.extend(origin.archive.meshes);
+                }
+                self.bodies.push(body);
                 self.revision += 1;
                 Ok(())
             }

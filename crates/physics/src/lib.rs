@@ -8,7 +8,9 @@ mod mechanism;
 pub mod multibody;
 mod spatial;
 pub mod step;
+mod totals;
 
 pub use mass::{MassError, MassProperties};
 pub use mechanism::{BodyState, Link, LinkId, LinkState, Mechanism};
 pub use spatial::{Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, rotation_vector, smooth_step};
+pub use totals::Totals;

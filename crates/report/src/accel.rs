@@ -2,7 +2,7 @@
 
 use crate::ReportError;
 use indexmap::IndexMap;
-use lodestone_model::{Body, InputError, ScenarioSource, read_json, unit_quaternion};
+use lodestone_model::{Body, InputError, ScenarioSource, read_yaml, unit_quaternion};
 use lodestone_physics::multibody::{DriveMode, Engine, Formalism, Road};
 use lodestone_physics::{BodyState, Mechanism, Pose, Vec3, Wrench};
 use serde::Deserialize;
@@ -46,7 +46,7 @@ struct JointCase {
 
 /// Prints a JSON list with each case's accelerations. Gravity and the efforts are the only loads.
 pub fn accelerations(model: &str, cases: &Path, formalism: Formalism, mut out: impl Write) -> Result<(), ReportError> {
-    let file: Cases = read_json(cases)?;
+    let file: Cases = read_yaml(cases)?;
     // With a tick this short no model is refused for its stiffness, which plays no part here.
     let world = ScenarioSource { settings: vec!["tick_s=1e-6".into()], ..Default::default() }.load()?.world;
     let (mut body, _) = world.body_of_model(model, &[format!("fixed={}", !file.floating_base)])?;

@@ -17,8 +17,9 @@ pub fn check(source: &ScenarioSource, mut out: impl Write) -> Result<(), ReportE
         (scenario.world, scenario.warnings)
     } else {
         let mut world = ScenarioSource { params: source.params.clone(), ..Default::default() }.load()?.world;
-        let (body, warnings) = world.body_of_model(name, &source.settings)?;
-        world.bodies.push(Body { name: name.into(), ..body });
+        let (mut body, warnings) = world.body_of_model(name, &source.settings)?;
+        body.name = name.into();
+        world.bodies.push(body);
         (world, warnings)
     };
     for body in &world.bodies {

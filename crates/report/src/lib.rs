@@ -1,17 +1,28 @@
 //! What the commands that only compute and print have to say: of bags, coil poses and models.
 
 mod accel;
+mod bags;
 mod check;
 mod coils;
+mod envelope;
 mod export;
+mod motion;
+mod page;
+mod plot;
+mod save;
 mod table;
 
 pub use accel::accelerations;
+pub use bags::{echo, info};
 pub use check::check;
 pub use coils::coil_table;
-pub use export::{export_states, export_topic};
+pub use export::{Export, TableFormat};
+pub use page::write_report;
+pub use plot::Plot;
+pub use save::save;
 
 use lodestone_model::InputError;
+use lodestone_web::printable;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReportError {
@@ -42,4 +53,10 @@ fn number_cell(value: f64) -> String {
 fn text_cell(text: &str) -> String {
     let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
     if is_formula { format!("'{text}") } else { text.into() }
+}
+
+/// Exact, where a double would lose the nanoseconds of a date.
+fn seconds_text(time_ns: u64) -> String {
+    let fraction = format!("{:09}", time_ns % 1_000_000_000);
+    format!("{}.{:0<1}", time_ns / 1_000_000_000, fraction.trim_end_matches('0'))
 }

@@ -76,7 +76,14 @@ impl Dynamics {
     fn follow_script(&mut self) -> Result<(), String> {
         let due = self.script.partition_point(|line| line.tick <= self.tick.index);
         for line in self.script.drain(..due).collect::<Vec<_>>() {
-            self.take(Order { command: line.command, scripted: true }).map_err(|cause| format!("script: {cause}"))?;
+            match self.take(Order { command: line.command, scripted: line.scripted }) {
+                Err(cause) if line.scripted => return Err(format!("script: {cause}")),
+                // A live run would have gone on without it too.
+                Err(cause) => {
+                    tracing::warn!("a recorded command was refused at {} s: {cause}", self.world.time_s(line.tick))
+                }
+                Ok(()) => {}
+            }
         }
         Ok(())
     }

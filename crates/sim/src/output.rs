@@ -1,11 +1,12 @@
-//! The folder that a run writes: `bag/` and `summary.json`.
+//! The folder that a run writes: `bag/`, `summary.json` and `report.html`.
 
 use lodestone_model::InputError;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-pub(crate) const SUMMARY_FILE: &str = "summary.json";
+pub const SUMMARY_FILE: &str = "summary.json";
+pub const REPORT_FILE: &str = "report.html";
 
 /// Locked for as long as this lives, so that no other run can replace it.
 pub struct RunFolder {
@@ -26,10 +27,11 @@ impl RunFolder {
         }
         let folder = Self { path: path.into(), _lock: lock };
         let has_bag = folder.bag().read_dir().is_ok_and(|mut entries| entries.next().is_some());
-        if !replace && (has_bag || path.join(SUMMARY_FILE).exists()) {
+        let files = [SUMMARY_FILE, REPORT_FILE].map(|name| path.join(name));
+        if !replace && (has_bag || files.iter().any(|file| file.exists())) {
             return refuse("this folder holds a run already; choose another, or replace it with --force");
         }
-        for removed in [fs::remove_dir_all(folder.bag()), fs::remove_file(path.join(SUMMARY_FILE))] {
+        for removed in [fs::remove_dir_all(folder.bag())].into_iter().chain(files.map(fs::remove_file)) {
             removed.or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(unusable(cause)) })?;
         }
         Ok(folder)

@@ -48,7 +48,7 @@ impl Recorder {
         topics::write_plant(self, finished);
         self.error.take().map_or(Ok(()), Err)?;
         self.recorded += 1;
-        if self.bag.flush_if_full()? {
+        if self.bag.flush_if_due()? {
             self.flushed = self.recorded;
         }
         Ok(())
@@ -60,20 +60,22 @@ impl Recorder {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<(), BagError> {
-        self.bag.finish()
+    /// `summary_json` is `None` if this process was stopped before the run was over.
+    pub fn finish(self, summary_json: Option<&str>) -> Result<(), BagError> {
+        self.bag.finish(summary_json)
     }
 
     fn try_write(&mut self, world: &World, topic: &Topic, payload: &[u8]) -> Result<(), BagError> {
         let id = match self.topics.get(&topic.key()) {
             Some(&id) => id,
             None => {
-                let id = self.bag.topic(&lodestone_bag::Topic {
-                    name: topic.full_name(world),
-                    type_name: topic.schema.name.into(),
-                    schema_text: topic.schema.text.into(),
-                    latched: topic.latched,
-                })?;
+                let Topic { schema, latched, .. } = *topic;
+                let id = self.bag.topic(&lodestone_bag::Topic::ros2(
+                    topic.full_name(world),
+                    schema.name,
+                    schema.text,
+                    latched,
+                ))?;
                 *self.topics.entry(topic.key()).or_insert(id)
             }
         };

@@ -13,8 +13,11 @@ pub fn run(
 ) -> Summary {
     let mut tally = Tally::new(scenario);
     let flown = fly(scenario, &mut tally, recorder.as_mut(), watch);
-    let closed = recorder.map_or(Ok(()), Recorder::finish).map_err(|error| error.to_string());
-    tally.summary(flown.and_then(|ending| closed.map(|()| ending)))
+    let summary = tally.summary(flown.clone());
+    match recorder.map(|recorder| recorder.finish(Some(&summary.to_json()))) {
+        Some(Err(error)) => tally.summary(flown.and(Err(error.to_string()))),
+        _ => summary,
+    }
 }
 
 fn fly(

@@ -8,7 +8,7 @@ use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender};
 use crate::ros::{Every, POLL};
 use lodestone_console::{Failure, Progress};
 use lodestone_model::{Clock, Command, Scenario};
-use lodestone_sim::{Dynamics, Ending, Pace, Role, Tally, topics};
+use lodestone_sim::{Dynamics, Ending, Pace, Role, Summary, Tally, topics};
 use std::borrow::Cow;
 use std::process::Child;
 use std::sync::Arc;
@@ -70,8 +70,8 @@ impl Conductor {
     }
 
     /// Completes the bag, and lets the other nodes go.
-    pub fn finish(mut self) -> Result<(), String> {
-        let closed = self.exchange.close_bag(self.dynamics.world());
+    pub fn finish(mut self, summary: &Summary) -> Result<(), String> {
+        let closed = self.exchange.close_bag(self.dynamics.world(), summary);
         self.exchange.announce_end();
         for child in &mut self.children {
             children::stop(child);

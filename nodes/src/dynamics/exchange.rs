@@ -9,7 +9,7 @@ use crate::lockstep::wire::{Batch, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT
 use crate::ros::{self, Every, POLL, ParameterServer, Publishers};
 use lodestone_console::Failure;
 use lodestone_model::World;
-use lodestone_sim::{Finished, topics};
+use lodestone_sim::{Finished, Summary, topics};
 use r2r::Node;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -128,11 +128,11 @@ impl Exchange {
         Ok(self.replies.take().filter(|reply| reply.epoch == self.epoch))
     }
 
-    pub fn close_bag(&mut self, world: &World) -> Result<(), String> {
+    pub fn close_bag(&mut self, world: &World, summary: &Summary) -> Result<(), String> {
         self.excuse_absence();
         (self.ending, self.paused) = (true, None);
         self.heartbeat.make_due();
-        self.feed.iter_mut().for_each(Feed::close);
+        self.feed.iter_mut().for_each(|feed| feed.close(summary.to_json()));
         while let Some(feed) = self.feed.as_mut().filter(|feed| !feed.is_closed()) {
             if !self.seats.is_alive(RECORDER_SEAT) {
                 return feed.salvage();

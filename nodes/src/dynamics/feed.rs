@@ -35,7 +35,8 @@ pub struct Feed {
     sent_world: Option<Rc<str>>,
     last_sent: Instant,
     last_progress: Instant,
-    closing: bool,
+    /// Once the run is over.
+    summary_json: Option<String>,
 }
 
 impl Feed {
@@ -51,7 +52,7 @@ impl Feed {
             sent_world: None,
             last_sent: Instant::now(),
             last_progress: Instant::now(),
-            closing: false,
+            summary_json: None,
         }
     }
 
@@ -61,8 +62,8 @@ impl Feed {
         self.backlog.push_back(Record { world_json, bytes, offset });
     }
 
-    pub fn close(&mut self) {
-        self.closing = true;
+    pub fn close(&mut self, summary_json: String) {
+        self.summary_json = Some(summary_json);
     }
 
     pub fn is_closed(&self) -> bool {
@@ -116,7 +117,8 @@ impl Feed {
             self.rewind(recorded);
         }
         let (unsent, unconfirmed) = (self.bytes_from(self.sent), self.bytes_from(recorded));
-        let is_due = unsent >= BATCH_BYTES || waited && (unsent > 0 || self.closing) || self.closing && unsent > 0;
+        let is_closing = self.summary_json.is_some();
+        let is_due = unsent >= BATCH_BYTES || waited && (unsent > 0 || is_closing) || is_closing && unsent > 0;
         (is_due && unconfirmed - unsent < WINDOW_BYTES).then(|| self.batch(to))
     }
 
@@ -163,7 +165,7 @@ impl Feed {
             folder: self.folder.clone(),
             world: None,
             records: Vec::new(),
-            close_at: self.closing.then(|| self.end()),
+            close_at: self.summary_json.clone().map(|json| (self.end(), json)),
         };
         if let Some(head) = unsent.clone().next() {
             let fits = |record: &&Record| {

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Raise it when a type here changes, so that nodes of two builds ignore each other.
-const PROTOCOL: u32 = 1;
+const PROTOCOL: u32 = 2;
 
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
 /// A process that has not been heard for this long counts as gone.
@@ -124,8 +124,8 @@ pub struct Batch {
     pub world: Option<String>,
     /// Each an encoded tick with its answers.
     pub records: Vec<Vec<u8>>,
-    /// Close the bag once it has this many ticks.
-    pub close_at: Option<u64>,
+    /// Close the bag once it has this many ticks, with this `summary.json` in it.
+    pub close_at: Option<(u64, String)>,
 }
 
 pub trait Channel: Serialize + DeserializeOwned {

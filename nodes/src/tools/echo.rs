@@ -2,6 +2,7 @@
 
 use crate::ros::{self, Incoming, failure};
 use lodestone_console::{EchoArgs, Failure};
+use lodestone_messages::{walk_json, write_yaml};
 use lodestone_model::unknown;
 use lodestone_sim::topics::CLOCK_TOPIC;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
@@ -34,7 +35,8 @@ pub fn main() -> Result<(), Failure> {
     while !stop.load(Ordering::Relaxed) {
         node.spin_once(WAIT);
         if let Some(message) = ros::take(&mut messages) {
-            let text = serde_yaml::to_string(&message.map_err(failure)?).map_err(Failure::run)?;
+            let mut text = String::new();
+            walk_json(&message.map_err(failure)?, &mut |place, leaf| write_yaml(&mut text, place, leaf));
             if !lodestone_console::print(format_args!("{text}---\n")) || echo.once {
                 break;
             }

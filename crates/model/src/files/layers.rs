@@ -35,7 +35,10 @@ impl Layer {
     }
 
     pub fn read(source: &Source) -> Result<Self, InputError> {
-        let text = source.read()?;
+        Self::of_text(source, source.read()?)
+    }
+
+    pub fn of_text(source: &Source, text: String) -> Result<Self, InputError> {
         let tree = yaml::parse(&text).map_err(|(line, cause)| InputError::new(place(source, line), cause))?;
         if !tree.is_object() {
             let cause = if tree.is_null() { "the file is empty" } else { "expected lines of `key: value`" };

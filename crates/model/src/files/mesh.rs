@@ -1,6 +1,7 @@
-//! The extent of an STL or OBJ mesh.
+//! STL, OBJ and COLLADA files.
 
 use super::{decode_text, read_file_limited};
+use crate::Mesh;
 use lodestone_physics::Vec3;
 use std::io::Cursor;
 use std::path::Path;
@@ -10,32 +11,17 @@ const STL_TITLE_BYTES: usize = 80;
 const STL_HEADER_BYTES: usize = STL_TITLE_BYTES + 4;
 const STL_TRIANGLE_BYTES: u64 = 50;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mesh {
-    pub triangles: usize,
-    /// The corners of the bounding box, after scaling.
-    pub least: Vec3,
-    pub most: Vec3,
-}
-
-/// Judged by the ending alone.
-pub fn is_readable(path: &Path) -> bool {
-    ends_in(path, "stl") || ends_in(path, "obj")
-}
-
-pub fn read(path: &Path, scale: Vec3) -> Result<Mesh, String> {
-    let corners = contents(path).and_then(if ends_in(path, "stl") { stl_corners } else { obj_corners });
-    corners.and_then(|corners| measure(&corners, scale)).map_err(|cause| format!("{}: {cause}", path.display()))
-}
-
-fn ends_in(path: &Path, ending: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+pub fn read(path: &Path) -> Result<Mesh, String> {
+    let corners = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("stl") => contents(path).and_then(stl_corners),
+        Some("obj") => contents(path).and_then(obj_corners),
+        Some("dae") => contents(path).and_then(collada_corners),
+        _ => Err("only STL, OBJ and COLLADA meshes are read".into()),
+    };
+    corners.and_then(Mesh::new).map_err(|cause| format!("{}: {cause}", path.display()))
 }
 
 fn contents(path: &Path) -> Result<Vec<u8>, String> {
-    if !is_readable(path) {
-        return Err("only STL and OBJ meshes are read".into());
-    }
     // Checked before opening, which would wait for ever on a pipe.
     if !path.metadata().map_err(|cause| cause.to_string())?.is_file() {
         return Err("not a file".into());
@@ -44,19 +30,18 @@ fn contents(path: &Path) -> Result<Vec<u8>, String> {
     if bytes.is_empty() { Err("the file is empty".into()) } else { Ok(bytes) }
 }
 
-/// `corners` holds three for each triangle.
-fn measure(corners: &[Vec3], scale: Vec3) -> Result<Mesh, String> {
-    if corners.is_empty() {
-        return Err("the mesh has no triangles".into());
-    }
-    let (mut least, mut most) = (Vec3::repeat(f64::INFINITY), Vec3::repeat(f64::NEG_INFINITY));
-    for corner in corners.iter().map(|corner| corner.component_mul(&scale)) {
-        if !corner.iter().all(|value| value.is_finite()) {
-            return Err("a vertex or the scale is not finite".into());
-        }
-        (least, most) = (least.inf(&corner), most.sup(&corner));
-    }
-    Ok(Mesh { triangles: corners.len() / 3, least, most })
+/// In metres, with its nodes' transforms applied. Its up axis is ignored, as in RViz.
+fn collada_corners(bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
+    // The crate panics on an index that is out of range.
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let scene = std::panic::catch_unwind(|| mesh_loader::collada::from_slice(&bytes));
+    std::panic::set_hook(hook);
+    let scene = scene.map_err(|_| "not valid COLLADA: an index is out of range")?;
+    let meshes = scene.map_err(|cause| format!("not valid COLLADA: {:.120}", cause.to_string()))?.meshes;
+    let corners =
+        meshes.iter().flat_map(|mesh| mesh.faces.as_flattened().iter().map(|&index| mesh.vertices.get(index as usize)));
+    corners.map(|corner| Ok(corner.ok_or("not valid COLLADA: a face lacks a vertex")?.map(f64::from).into())).collect()
 }
 
 fn stl_corners(mut bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
@@ -120,6 +105,19 @@ mod tests {
                          endloop\nendfacet\nendsolid\n";
     const OBJ: &str = "mtllib gone.mtl\nusemtl red\nv 0 0 0\nv 1 0 -3\nv 0 2 0\nvn 0 0 1\nf 1//1 2//1 -1//1 # lid\n";
 
+    const DAE: &str = r##"<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+<asset><unit meter="0.5"/></asset>
+<library_geometries><geometry id="g"><mesh>
+  <source id="s"><float_array id="a" count="9">0 0 0 2 0 -6 0 4 0</float_array>
+    <technique_common><accessor source="#a" count="3" stride="3">
+      <param name="X" type="float"/><param name="Y" type="float"/><param name="Z" type="float"/>
+    </accessor></technique_common></source>
+  <vertices id="v"><input semantic="POSITION" source="#s"/></vertices>
+  <triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p>0 1 2</p></triangles>
+</mesh></geometry></library_geometries>
+<library_visual_scenes><visual_scene id="all"><node><instance_geometry url="#g"/></node></visual_scene></library_visual_scenes>
+<scene><instance_visual_scene url="#all"/></scene></COLLADA>"##;
+
     fn binary(title: &str, x: f32) -> Vec<u8> {
         let numbers = [0.0, 0.0, 1.0, 0.0, 0.0, 0.0, x, 0.0, -3.0, 0.0, 2.0, 0.0].map(f32::to_le_bytes);
         [format!("{title:80}").as_bytes(), &1u32.to_le_bytes(), numbers.as_flattened(), &[0, 0]].concat()
@@ -128,12 +126,12 @@ mod tests {
     fn read_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh, String> {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), bytes).unwrap();
-        read(&folder.path().join(name), Vec3::new(2.0, -1.0, 1.0))
+        read(&folder.path().join(name))
     }
 
     #[test]
-    fn every_format_gives_the_same_scaled_bounds() {
-        let expected = Mesh { triangles: 1, least: Vec3::new(0.0, -2.0, -3.0), most: Vec3::new(2.0, 0.0, 0.0) };
+    fn every_format_gives_the_same_triangle() {
+        let corners = vec![Vec3::zeros(), Vec3::new(1.0, 0.0, -3.0), Vec3::new(0.0, 2.0, 0.0)];
         let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes();
         for (name, bytes) in [
             ("binary.stl", binary("", 1.0)),
@@ -142,15 +140,18 @@ mod tests {
             ("windows.stl", windows(&ASCII.to_uppercase())),
             ("plain.obj", OBJ.into()),
             ("windows.OBJ", windows(OBJ)),
+            ("halves.dae", DAE.into()),
         ] {
-            assert_eq!(read_bytes(name, bytes), Ok(expected), "{name}");
+            let mesh = read_bytes(name, bytes).unwrap();
+            assert_eq!((mesh.least, mesh.most), (Vec3::new(0.0, 0.0, -3.0), Vec3::new(1.0, 2.0, 0.0)), "{name}");
+            assert_eq!(mesh.corners(), corners, "{name}");
         }
     }
 
     #[test]
     fn every_solid_and_both_halves_of_a_quad_count() {
-        assert_eq!(read_bytes("two.stl", ASCII.repeat(2)).unwrap().triangles, 2);
-        assert_eq!(read_bytes("quad.obj", format!("{OBJ}v 1 1 1\nf 1 2 3 4")).unwrap().triangles, 3);
+        assert_eq!(read_bytes("two.stl", ASCII.repeat(2)).unwrap().triangle_count, 2);
+        assert_eq!(read_bytes("quad.obj", format!("{OBJ}v 1 1 1\nf 1 2 3 4")).unwrap().triangle_count, 3);
     }
 
     #[test]
@@ -166,7 +167,9 @@ mod tests {
             ("a.obj", format!("{OBJ}f 1 2 9").into(), "not valid OBJ"),
             ("a.obj", format!("{OBJ}f 1 2 -9").into(), "not valid OBJ"),
             ("a.obj", format!("{OBJ}f 0 1 2").into(), "not valid OBJ"),
-            ("a.dae", OBJ.into(), "only STL and OBJ"),
+            ("a.dae", OBJ.into(), "not valid COLLADA"),
+            ("a.dae", DAE.replace("0 1 2", "0 1 9").into(), "not valid COLLADA"),
+            ("a.ply", OBJ.into(), "only STL, OBJ and COLLADA"),
         ] {
             let error = read_bytes(name, bytes).unwrap_err();
             assert!(error.contains(name) && error.contains(words) && !error.contains('\n'), "{error}");
@@ -184,6 +187,6 @@ mod tests {
     fn an_oversized_file_is_refused() {
         let file = tempfile::Builder::new().suffix(".stl").tempfile().unwrap();
         file.as_file().set_len(MAX_FILE_BYTES + 1).unwrap();
-        assert!(read(file.path(), Vec3::repeat(1.0)).unwrap_err().contains("64 MiB"));
+        assert!(read(file.path()).unwrap_err().contains("64 MiB"));
     }
 }

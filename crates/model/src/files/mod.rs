@@ -1,15 +1,18 @@
 //! Finding and reading the files that users write.
 
+mod archive;
+mod geometry;
 mod layers;
-pub(crate) mod mesh;
-pub(crate) mod package;
+mod mesh;
+mod package;
 pub(crate) mod params;
 mod source;
 mod text;
 pub(crate) mod urdf;
-pub(crate) mod xacro;
+mod xacro;
 mod yaml;
 
+pub(crate) use archive::Archive;
 pub(crate) use layers::{Layer, Layers};
 pub(crate) use source::{Kind, Source};
 pub use source::{shipped_models, shipped_scenarios};
@@ -18,8 +21,8 @@ pub use text::{decode_text, read_file_limited, read_limited};
 use crate::InputError;
 use std::path::Path;
 
-/// JSON is YAML, so its errors get the same places and words.
-pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, InputError> {
+/// Also reads JSON, which is YAML.
+pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, InputError> {
     Layers(vec![Layer::read(&Source::Disk(path.into()))?]).parse()
 }
 

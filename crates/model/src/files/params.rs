@@ -1,22 +1,29 @@
 //! ROS parameter files, as layers under a scenario.
 
-use super::{Kind, Layer, Source};
+use super::{Archive, Kind, Layer, Source};
 use crate::error::Fault;
 use crate::{InputError, unknown};
 use std::path::{Path, PathBuf};
 
-pub fn shipped() -> Result<Vec<Layer>, InputError> {
-    let files = Kind::Params
-        .shipped_names()
-        .into_iter()
-        .map(|name| Source::Shipped(Kind::Params, format!("{name}.yaml").into()));
-    read_all(files)
+/// The shipped files and then `own`, each of which overrides those before it.
+pub fn layers(own: &[Source], archive: &mut Archive) -> Result<Vec<Layer>, InputError> {
+    let mut layers = Vec::new();
+    for name in Kind::Params.shipped_names() {
+        let file = Source::Shipped(Kind::Params, format!("{name}.yaml").into());
+        // An earlier release's file, from a bag, lacks the keys that have been added since.
+        if archive.text(&file)? != file.read()? {
+            collect_nodes(&Layer::read(&file)?, "", &mut layers)?;
+        }
+        collect_nodes(&archive.layer(&file)?, "", &mut layers)?;
+    }
+    own.iter().try_for_each(|file| collect_nodes(&archive.layer(file)?, "", &mut layers))?;
+    Ok(layers)
 }
 
-/// `path` is a file, or a folder whose YAML files are read in order of name.
-pub fn read(path: &Path) -> Result<Vec<Layer>, InputError> {
+/// `path` is a file, or a folder whose YAML files are taken in order of name.
+pub fn find(path: &Path) -> Result<Vec<Source>, InputError> {
     if !path.is_dir() {
-        return read_all([Source::Disk(path.into())]);
+        return Ok(vec![Source::Disk(path.into())]);
     }
     let entries = path.read_dir().map_err(|cause| InputError::new(path.display(), cause))?;
     let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
@@ -25,16 +32,8 @@ pub fn read(path: &Path) -> Result<Vec<Layer>, InputError> {
     if files.is_empty() {
         Err(InputError::new(path.display(), "there is no YAML file in this folder"))
     } else {
-        read_all(files)
+        Ok(files)
     }
-}
-
-fn read_all(files: impl IntoIterator<Item = Source>) -> Result<Vec<Layer>, InputError> {
-    let mut layers = Vec::new();
-    for file in files {
-        collect_nodes(&Layer::read(&file)?, "", &mut layers)?;
-    }
-    Ok(layers)
 }
 
 fn children(layer: &Layer) -> impl Iterator<Item = (&str, Layer)> {

@@ -3,20 +3,23 @@
 use super::text;
 use crate::{InputError, unknown};
 use include_dir::{Dir, include_dir};
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 static MODELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../models");
 static SCENARIOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../scenarios");
 static PARAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../params");
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     Model,
     Scenario,
     Params,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Source {
     Shipped(Kind, PathBuf),
     Disk(PathBuf),

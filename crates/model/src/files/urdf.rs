@@ -1,11 +1,12 @@
 //! A URDF file as a checked tree of links.
 
-use super::{Source, mesh, package, xacro};
-use crate::{InputError, check};
+use super::geometry::{ShapeReader, pose};
+use super::{Archive, Source, xacro};
+use crate::{InputError, Visual, check};
 use lodestone_physics::contact::{Collider, Shape};
-use lodestone_physics::{MassProperties, Mat3, Pose, Quat, Vec3};
+use lodestone_physics::{MassProperties, Mat3, Pose, Vec3};
 use std::collections::{HashMap, HashSet};
-use urdf_rs::{Geometry, JointType};
+use urdf_rs::JointType;
 
 const MAX_LINKS: usize = 2000;
 
@@ -24,6 +25,7 @@ pub struct UrdfLink {
     pub name: String,
     pub mass: MassProperties,
     pub colliders: Vec<Collider>,
+    pub visuals: Vec<Visual>,
     /// `None` for the root.
     pub joint: Option<UrdfJoint>,
 }
@@ -40,15 +42,21 @@ impl Urdf {
     pub fn of_shape(shape: Shape, mass_kg: f64) -> Self {
         let colliders = vec![Collider { shape, link_from_shape: Pose::identity() }];
         Self {
-            links: vec![UrdfLink { name: "body".into(), mass: shape.solid(mass_kg), colliders, joint: None }],
+            links: vec![UrdfLink {
+                name: "body".into(),
+                mass: shape.solid(mass_kg),
+                colliders,
+                visuals: Vec::new(),
+                joint: None,
+            }],
             ..Self::default()
         }
     }
 
-    pub fn read(source: &Source, xacro_args: &[(String, String)]) -> Result<Self, InputError> {
-        let text = source.read()?;
+    pub fn read(source: &Source, xacro_args: &[(String, String)], archive: &mut Archive) -> Result<Self, InputError> {
+        let text = archive.text(source)?;
         let expanded =
-            xacro::is_xacro(source.path(), &text).then(|| xacro::expand(source, &text, xacro_args)).transpose()?;
+            xacro::is_xacro(source.path(), &text).then(|| archive.expansion(source, &text, xacro_args)).transpose()?;
         let robot = urdf_rs::read_from_string(expanded.as_ref().unwrap_or(&text));
         let robot = robot.map_err(|cause| InputError::new(source, format!("not valid URDF: {cause}")))?;
         if robot.links.len().max(robot.joints.len()) > MAX_LINKS {
@@ -58,15 +66,24 @@ impl Urdf {
             place: (source.to_string(), if expanded.is_some() { String::new() } else { text }),
             ..Self::default()
         };
+        // A colour that one link defines may be named by another.
+        let of_links = robot.links.iter().flat_map(|link| &link.visual).flat_map(|visual| &visual.material);
+        let materials: Vec<_> = robot.materials.iter().chain(of_links).cloned().collect();
+        let (mut shapes, mut undrawn) = (ShapeReader { source, archive, materials: &materials }, Vec::new());
         for (link, joint) in urdf.in_order(&robot)? {
             let joint = joint.map(|(joint, parent)| {
                 read_joint(joint, parent).map_err(|cause| urdf.error("joint", &joint.name, cause))
             });
             let joint = joint.transpose()?;
             let (mass, colliders) =
-                urdf.read_link(link, source).map_err(|cause| urdf.error("link", &link.name, cause))?;
-            urdf.links.push(UrdfLink { name: link.name.clone(), mass, colliders, joint });
+                urdf.read_link(link, &mut shapes).map_err(|cause| urdf.error("link", &link.name, cause))?;
+            let (visuals, faults) = shapes.visuals(link);
+            undrawn.extend(faults.into_iter().map(|cause| format!("link '{}': {cause}", link.name)));
+            urdf.links.push(UrdfLink { name: link.name.clone(), mass, colliders, visuals, joint });
         }
+        let count = undrawn.len();
+        urdf.warnings
+            .extend(undrawn.first().map(|first| format!("{source}: {count} visual(s) will not be drawn: {first}")));
         urdf.drop_floating_anchor();
         Ok(urdf)
     }
@@ -130,7 +147,11 @@ impl Urdf {
         }
     }
 
-    fn read_link(&mut self, link: &urdf_rs::Link, source: &Source) -> Result<(MassProperties, Vec<Collider>), String> {
+    fn read_link(
+        &mut self,
+        link: &urdf_rs::Link,
+        shapes: &mut ShapeReader,
+    ) -> Result<(MassProperties, Vec<Collider>), String> {
         let urdf_rs::Inertia { ixx, ixy, ixz, iyy, iyz, izz } = link.inertial.inertia;
         let inertia_kg_m2 = Mat3::new(ixx, ixy, ixz, ixy, iyy, iyz, ixz, iyz, izz);
         let mass = MassProperties { mass_kg: link.inertial.mass.value, com_m: Vec3::zeros(), inertia_kg_m2 };
@@ -140,11 +161,9 @@ impl Urdf {
         }
         let mut colliders = Vec::new();
         for collision in &link.collision {
-            let (shape, centre, stands_for) = read_shape(&collision.geometry, source)?;
-            let warning = stands_for.map(|what| format!("{}: link '{}': {what}", self.place.0, link.name));
-            self.warnings.extend(warning);
-            let link_from_shape = pose(&collision.origin)? * Pose::from(centre);
-            colliders.extend(shape.map(|shape| Collider { shape, link_from_shape }));
+            let (collider, stands_for) = shapes.collider(collision)?;
+            self.warnings.extend(stands_for.map(|what| format!("{}: link '{}': {what}", self.place.0, link.name)));
+            colliders.extend(collider);
         }
         Ok((mass.transformed(&pose(&link.inertial.origin)?), colliders))
     }
@@ -188,48 +207,4 @@ fn read_joint(joint: &urdf_rs::Joint, parent: usize) -> Result<UrdfJoint, String
         return Err("its mimic multiplier and offset must be finite".into());
     }
     Ok(UrdfJoint { parent, origin: pose(&joint.origin)?, axis, as_written: joint.clone() })
-}
-
-/// The shape, its centre, and a warning if it only stands in for the real one.
-fn read_shape(geometry: &Geometry, source: &Source) -> Result<(Option<Shape>, Vec3, Option<String>), String> {
-    let length = |metres: f64| check::length("", metres).map_err(|fault| format!("a collision size {}", fault.cause));
-    let cuboid = |size: Vec3| {
-        Ok::<_, String>(Some(Shape::Box { half_m: Vec3::new(length(size.x)?, length(size.y)?, length(size.z)?) / 2.0 }))
-    };
-    let boxed = |what: &str| Some(format!("its {what} collides as the box that holds it"));
-    Ok(match geometry {
-        &Geometry::Sphere { radius } => (Some(Shape::Sphere { radius_m: length(radius)? }), Vec3::zeros(), None),
-        Geometry::Box { size } => (cuboid(size.0.into())?, Vec3::zeros(), None),
-        &Geometry::Cylinder { radius, length } => (
-            cuboid(Vec3::new(2.0 * radius, 2.0 * radius, length))?,
-            Vec3::zeros(),
-            boxed("cylinder").map(|warning| warning + "; a wheel that must roll needs a sphere, or `tyres`"),
-        ),
-        &Geometry::Capsule { radius, length } => {
-            (cuboid(Vec3::new(0.0, 0.0, length).add_scalar(2.0 * radius))?, Vec3::zeros(), boxed("capsule"))
-        }
-        Geometry::Mesh { filename, scale } => {
-            let path = package::resolve(filename, source.path())?;
-            if !mesh::is_readable(&path) {
-                return Ok((
-                    None,
-                    Vec3::zeros(),
-                    Some(format!("{filename} is neither STL nor OBJ, and does not collide")),
-                ));
-            }
-            let mesh = mesh::read(&path, scale.map_or(Vec3::repeat(1.0), |scale| scale.0.into()))?;
-            // A flat mesh still needs some thickness.
-            let size = (mesh.most - mesh.least).map(|edge| edge.max(1e-4));
-            (cuboid(size)?, (mesh.least + mesh.most) / 2.0, boxed(&format!("mesh of {} triangles", mesh.triangles)))
-        }
-    })
-}
-
-fn pose(origin: &urdf_rs::Pose) -> Result<Pose, String> {
-    let ([roll, pitch, yaw], position) = (origin.rpy.0, origin.xyz.0);
-    if !(roll + pitch + yaw).is_finite() {
-        return Err(format!("rpy must be finite, got {roll} {pitch} {yaw}"));
-    }
-    let position = check::position("", position.into()).map_err(|fault| fault.cause)?;
-    Ok(Pose::from_parts(position.into(), Quat::from_euler_angles(roll, pitch, yaw)))
 }

@@ -8,8 +8,8 @@ use super::linkage::{
 use super::models::Models;
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
-use crate::files::{Layer, Layers};
-use crate::{Body, InputError, Start, World, check, unknown};
+use crate::files::{Archive, Layer, Layers};
+use crate::{Body, InputError, Start, Visual, World, check, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::{Allocator, FlightParams, Vehicle};
 use lodestone_physics::fans::Fans;
@@ -72,13 +72,16 @@ enum Propulsion {
     Idle,
 }
 
-#[derive(Default)]
 pub struct BodyBuilder {
     models: Models,
     warnings: BTreeSet<String>,
 }
 
 impl BodyBuilder {
+    pub fn new(archive: Archive) -> Self {
+        Self { models: Models::new(archive), warnings: BTreeSet::new() }
+    }
+
     /// `own` holds the body's keys. Its model, parameters and defaults are laid under them.
     pub fn build(&mut self, world: &World, name: &str, own: Layers) -> Result<Body, InputError> {
         check::name(name).under("").map_err(|fault| own.blame(&fault))?;
@@ -101,8 +104,9 @@ impl BodyBuilder {
         spec.body(world, name, urdf, &mut self.warnings).map_err(|fault| layers.blame(&fault))
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        self.warnings.iter().cloned().collect()
+    /// What it has read, and its warnings.
+    pub fn finish(self) -> (Archive, Vec<String>) {
+        (self.models.archive, self.warnings.into_iter().collect())
     }
 }
 
@@ -146,6 +150,9 @@ impl BodySpec {
         let (flight_mode, gear) = self.start_mode(vehicle.is_some())?;
         state.fans = vehicle.as_ref().map(|vehicle| vehicle.fans.steady(gear)).unwrap_or_default();
         let holding = gear > 0 && self.propulsion != Some(Propulsion::Idle);
+        let links = urdf.links.iter().enumerate();
+        let visuals =
+            links.flat_map(|(frame, link)| link.visuals.iter().map(move |own| Visual { frame, ..own.clone() }));
         Ok(Body {
             name: name.into(),
             mechanism,
@@ -156,6 +163,8 @@ impl BodySpec {
             collide: self.collide,
             drag_area_m2: check::not_negative("drag_area_m2", self.drag_area_m2)?,
             start: Start { state, coil_current_a, flight_mode, holding },
+            visuals: visuals.collect(),
+            origin: None,
         })
     }
 

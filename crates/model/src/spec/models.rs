@@ -2,7 +2,7 @@
 
 use crate::error::Fault;
 use crate::files::urdf::Urdf;
-use crate::files::{Kind, Layer, Layers, Source};
+use crate::files::{Archive, Layer, Layers, Source};
 use crate::{InputError, check};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -18,13 +18,17 @@ pub struct Model {
 }
 
 /// Reads each file once, however many bodies use it.
-#[derive(Default)]
 pub struct Models {
+    pub archive: Archive,
     chains: BTreeMap<String, Model>,
     urdfs: BTreeMap<String, Rc<Urdf>>,
 }
 
 impl Models {
+    pub fn new(archive: Archive) -> Self {
+        Self { archive, chains: BTreeMap::new(), urdfs: BTreeMap::new() }
+    }
+
     /// The model that `user`'s `model` key names; an empty one if it has no such key.
     pub fn named_by(&mut self, user: &Layers) -> Result<Model, InputError> {
         self.follow(user, 0)
@@ -39,7 +43,7 @@ impl Models {
         let xacro_args: Vec<(String, String)> = xacro_args.map(|(name, value)| (name.clone(), text(value))).collect();
         let key = format!("{source:?} {xacro_args:?}");
         if !self.urdfs.contains_key(&key) {
-            self.urdfs.insert(key.clone(), Rc::new(Urdf::read(source, &xacro_args)?));
+            self.urdfs.insert(key.clone(), Rc::new(Urdf::read(source, &xacro_args, &mut self.archive)?));
         }
         Ok(self.urdfs[&key].clone())
     }
@@ -52,22 +56,17 @@ impl Models {
             Value::String(_) => return Err(refuse("these models build on each other without end".into())),
             _ => return Err(refuse("expected a shipped model's name, or a path".into())),
         };
-        let source = Source::find(Kind::Model, &name, &user.folder_of("model")).map_err(refuse)?;
-        let key = format!("{source:?}");
+        let files = self.archive.model(&name, &user.folder_of("model")).map_err(refuse)?;
+        let key = format!("{files:?}");
         if !self.chains.contains_key(&key) {
-            let model = self.read(source, depth)?;
+            let model = self.read(files.urdf, files.yaml, depth)?;
             self.chains.insert(key.clone(), model);
         }
         Ok(self.chains[&key].clone())
     }
 
-    fn read(&mut self, source: Source, depth: usize) -> Result<Model, InputError> {
-        let (urdf, yaml) = if source.is_yaml() {
-            (Source::URDF_ENDINGS.into_iter().find_map(|ending| source.beside(ending)), Some(source))
-        } else {
-            (Some(source.clone()), source.beside("yaml").or_else(|| source.beside("yml")))
-        };
-        let own = Layers(yaml.iter().map(Layer::read).collect::<Result<_, _>>()?);
+    fn read(&mut self, urdf: Option<Source>, yaml: Option<Source>, depth: usize) -> Result<Model, InputError> {
+        let own = Layers(yaml.iter().map(|file| self.archive.layer(file)).collect::<Result<_, _>>()?);
         let tree = own.merged()?;
         // A scenario that happens to share the URDF's name is not part of the model.
         let own = if tree.get("bodies").is_some() && urdf.is_some() { Layers::default() } else { own };

@@ -100,7 +100,7 @@ pub fn read_script(
                 room.under(key).map_err(|fault| layers.blame(&fault))?;
             }
             world.apply(&command).under(key).map_err(|fault| layers.blame(&fault))?;
-            lines.push(ScriptLine { tick, command, may_fail: spec.may_fail });
+            lines.push(ScriptLine { tick, command, may_fail: spec.may_fail, scripted: true });
         }
     }
     Ok(lines)

@@ -120,8 +120,14 @@ impl LineSpring {
 }
 
 impl Bushing {
+    #[inline]
+    pub(super) fn twist_rad([a, b]: &[Frame; 2]) -> f64 {
+        let (y_a, z_a, y_b, z_b) = (a.axis(1), a.axis(2), b.axis(1), b.axis(2));
+        (z_a.dot(&y_b) - y_a.dot(&z_b)).atan2(y_a.dot(&y_b) + z_a.dot(&z_b))
+    }
+
     /// On the second end, about its origin.
-    pub(super) fn load(&self, [a, b]: &[Frame; 2]) -> Wrench {
+    pub(super) fn load(&self, ends @ [a, b]: &[Frame; 2]) -> Wrench {
         let (offset, rate) =
             (a.axes.tr_mul(&(b.origin - a.origin)), a.axes.tr_mul(&(b.velocity - a.velocity_at(b.origin))));
         let force = a.axes * Vec3::from_fn(|axis, _| self.linear[axis].force(offset[axis], rate[axis]));
@@ -132,10 +138,8 @@ impl Bushing {
             torque -= along_a.cross(&along_b) * self.swing.stiffness + across * self.swing.damping;
         }
         if self.twist != SpringDamper::default() {
-            let (y_a, z_a, y_b, z_b) = (a.axis(1), a.axis(2), b.axis(1), b.axis(2));
-            let twist = (z_a.dot(&y_b) - y_a.dot(&z_b)).atan2(y_a.dot(&y_b) + z_a.dot(&z_b));
             let bisector = (along_a + along_b) / (1.0 + along_a.dot(&along_b));
-            torque += bisector * self.twist.force(twist, bisector.dot(&omega));
+            torque += bisector * self.twist.force(Self::twist_rad(ends), bisector.dot(&omega));
         }
         Wrench { force, torque }
     }

@@ -7,6 +7,7 @@
 mod actuator;
 mod constraints;
 mod elements;
+mod energy;
 mod engine;
 mod flexible;
 mod forces;

@@ -4,7 +4,7 @@ use super::StepError;
 use super::broad_phase::{NearPair, ShapeId};
 use super::dormand_prince::{DormandPrince, step_factor};
 use super::mover::{Scene, Track};
-use super::touch::{ContactReport, LATE, Reading, Touch};
+use super::touch::{ContactReport, LATE, POINTS_PER_PAIR, Reading, Touch, TouchPoint};
 use crate::contact::{Manifold, Placed};
 use crate::multibody::Frame;
 use crate::{Mechanism, Vec3, Wrench};
@@ -21,6 +21,9 @@ const TRAVEL_SHARE: f64 = 0.25;
 /// Ends the search for a peak at a jump in force.
 const FINEST_PEAK_S: f64 = 1e-8;
 
+/// Of a [`Watch`]'s readings.
+const MIDDLE: usize = 1;
+
 struct Member {
     body: usize,
     /// Its part of the island's state. The six entries after it hold its contact impulse.
@@ -36,6 +39,16 @@ struct Member {
 struct Watch {
     readings: [Reading; 4],
     touch: Touch,
+    /// The greatest force yet in the middle of a sub-step, which is where its points were kept.
+    kept_force_n: f64,
+}
+
+/// Contact points, each with its pair's place in the island.
+#[derive(Default)]
+struct Points {
+    /// In the middle of the sub-step under way.
+    sensed: Vec<(usize, TouchPoint)>,
+    kept: Vec<(usize, TouchPoint)>,
 }
 
 #[derive(Default)]
@@ -45,6 +58,7 @@ pub struct Island {
     watches: Vec<Watch>,
     loads: Vec<Wrench>,
     manifold: Manifold,
+    points: Points,
 }
 
 /// The island's equations of motion.
@@ -57,6 +71,7 @@ struct System<'a, B> {
     watches: &'a mut [Watch],
     loads: &'a mut [Wrench],
     manifold: &'a mut Manifold,
+    points: &'a mut Points,
     /// The longest step from the state last sensed in which no shape can pass through another.
     safe_step_s: f64,
     /// A pair that is, in that state, about to pass through each other.
@@ -69,6 +84,8 @@ impl Island {
         self.loads.reserve(tracks.iter().map(|track| track.start_links.len()).sum());
         self.members.reserve(2 * pairs);
         self.watches.reserve(pairs);
+        self.points.sensed.reserve(POINTS_PER_PAIR * pairs);
+        self.points.kept.reserve(POINTS_PER_PAIR * pairs);
     }
 
     /// Sets each member's end. Returns whether one went beyond its reach, which is then made longer.
@@ -82,11 +99,24 @@ impl Island {
         report: &mut ContactReport,
     ) -> Result<bool, StepError> {
         self.gather(tracks, pairs);
-        let Self { solver, members, watches, loads, manifold } = self;
-        System { scene, tracks, pairs, shapes, members, watches, loads, manifold, safe_step_s: 0.0, too_deep: None }
-            .integrate(solver, max_substeps)?;
+        let Self { solver, members, watches, loads, manifold, points } = self;
+        System {
+            scene,
+            tracks,
+            pairs,
+            shapes,
+            members,
+            watches,
+            loads,
+            manifold,
+            points,
+            safe_step_s: 0.0,
+            too_deep: None,
+        }
+        .integrate(solver, max_substeps)?;
 
         report.touches.extend(watches.iter().map(|watch| watch.touch).filter(|touch| touch.max_penetration_m > 0.0));
+        report.points.extend(points.kept.iter().map(|point| point.1));
         let mut reached_further = false;
         for member in members {
             let (track, impulse) = (&mut tracks[member.body], Wrench::read_from(&solver.state[member.state.end..]));
@@ -118,10 +148,13 @@ impl Island {
             self.solver.state.extend(track.start.iter().chain(&[0.0; 6]));
             self.loads.resize(member.links.end, Wrench::default());
         }
+        self.points.kept.clear();
         self.watches.clear();
-        self.watches.extend(
-            pairs.iter().map(|pair| Watch { readings: Default::default(), touch: Touch::between(pair.bodies) }),
-        );
+        self.watches.extend(pairs.iter().map(|pair| Watch {
+            readings: Default::default(),
+            touch: Touch::between(pair.bodies),
+            kept_force_n: 0.0,
+        }));
     }
 }
 
@@ -168,17 +201,23 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
         if self.watches.iter().all(|watch| watch.readings[0].depth_m <= 0.0 && watch.readings[3].depth_m <= 0.0) {
             return true;
         }
-        for (slot, u) in [(1, 0.5), (2, LATE)] {
+        self.points.sensed.clear();
+        for (slot, u) in [(MIDDLE, 0.5), (2, LATE)] {
             self.sense(time_s + u * step_s, solver.within(u, step_s), slot);
         }
-        let is_coarse = |&Watch { readings: [start, middle, late, end], touch }: &Watch| {
+        let is_coarse = |&Watch { readings: [start, middle, late, end], touch, .. }: &Watch| {
             touch.may_miss_peak([start, middle, end], late)
         };
         if step_s > FINEST_PEAK_S && self.watches.iter().any(is_coarse) {
             return false;
         }
-        for Watch { readings: [start, middle, _, end], touch } in self.watches.iter_mut() {
+        let presses_harder =
+            |pair: usize| self.watches[pair].readings[MIDDLE].force_n > self.watches[pair].kept_force_n;
+        self.points.kept.retain(|point| !presses_harder(point.0));
+        self.points.kept.extend(self.points.sensed.iter().filter(|point| presses_harder(point.0)));
+        for Watch { readings: [start, middle, _, end], touch, kept_force_n } in self.watches.iter_mut() {
             touch.add_step([*start, *middle, *end], step_s);
+            *kept_force_n = kept_force_n.max(middle.force_n);
         }
         true
     }
@@ -209,7 +248,7 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
         }
         self.loads.fill(Wrench::default());
         (self.safe_step_s, self.too_deep) = (f64::INFINITY, None);
-        for (pair, watch) in self.pairs.iter().zip(self.watches.iter_mut()) {
+        for (index, (pair, watch)) in self.pairs.iter().zip(self.watches.iter_mut()).enumerate() {
             let mut reading = Reading { depth_m: f64::NEG_INFINITY, force_n: 0.0 };
             for shapes in &self.shapes[pair.shapes.clone()] {
                 let [a, b] = [0, 1].map(|side| {
@@ -245,6 +284,10 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
                     self.loads[b.load] += Wrench::of_force(on_b, point.position - b.com);
                     self.loads[a.load] += Wrench::of_force(-on_b, point.position - a.com);
                     reading.force_n += push;
+                    if slot == MIDDLE && push > 0.0 {
+                        let point = TouchPoint { bodies: pair.bodies, position: point.position, force: on_b };
+                        self.points.sensed.push((index, point));
+                    }
                 }
             }
             watch.readings[slot] = reading;

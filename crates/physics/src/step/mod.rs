@@ -12,7 +12,7 @@ mod rigid;
 mod touch;
 
 pub use jointed::MAX_SUBSTEPS;
-pub use touch::{ContactReport, Touch};
+pub use touch::{ContactReport, Touch, TouchPoint};
 
 use crate::contact::{ContactLaw, Manifold};
 use crate::multibody::{Frame, Road};

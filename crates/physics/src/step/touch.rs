@@ -1,10 +1,13 @@
 //! What the sub-steps of a tick found.
 
-use crate::Wrench;
+use crate::{Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 /// A share of a sub-step.
 pub(super) const LATE: f64 = 0.99;
+
+/// Room that is made beforehand. A face has four points, and a ring that lies flat some dozens.
+pub(super) const POINTS_PER_PAIR: usize = 16;
 
 /// One pair of bodies at one instant.
 #[derive(Clone, Copy, Debug, Default)]
@@ -24,9 +27,20 @@ pub struct Touch {
     pub time_in_contact_s: f64,
 }
 
+/// Where two bodies press on each other, in the world.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TouchPoint {
+    pub bodies: [usize; 2],
+    pub position: Vec3,
+    /// On the second body.
+    pub force: Vec3,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ContactReport {
     pub touches: Vec<Touch>,
+    /// Each pair's points, from the middle of the sub-step in which it pressed hardest.
+    pub points: Vec<TouchPoint>,
     /// Mean contact loads over the tick, in world axes about the root link's centre of mass. A fixed body
     /// appears once for each group that it carries.
     loads: Vec<(usize, Wrench)>,
@@ -45,11 +59,13 @@ impl ContactReport {
 
     pub(super) fn clear(&mut self) {
         self.touches.clear();
+        self.points.clear();
         self.loads.clear();
     }
 
     pub(super) fn reserve(&mut self, pairs: usize) {
         self.touches.reserve(pairs);
+        self.points.reserve(POINTS_PER_PAIR * pairs);
         self.loads.reserve(2 * pairs);
     }
 }

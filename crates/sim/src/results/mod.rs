@@ -4,5 +4,5 @@ mod judge;
 mod summary;
 mod tally;
 
-pub use summary::{Status, Summary};
+pub use summary::{Status, Summary, Verdict};
 pub use tally::{Ending, Tally};

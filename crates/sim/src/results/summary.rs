@@ -6,14 +6,14 @@ use lodestone_model::{Body, FORMAT_VERSION, Scenario};
 use lodestone_physics::multibody::JointState;
 use lodestone_physics::step::Touch;
 use lodestone_physics::{BodyState, Vec3};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 /// Lists longer than this are cut short in words. The file has them whole.
 const SHOWN_ITEMS: usize = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     Done,
@@ -21,7 +21,7 @@ pub enum Status {
     Failed,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
     pub version: u32,
     pub scenario: String,
@@ -39,20 +39,20 @@ pub struct Summary {
 }
 
 /// As it was at the last tick.
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BodyRecord {
     pub name: String,
     pub position_m: Vec3,
     pub orientation: [f64; 4],
     pub velocity_m_s: Vec3,
     pub body_rate_rad_s: Vec3,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub joints: Vec<JointRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal_under_way: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JointRecord {
     pub name: String,
     #[serde(flatten)]
@@ -61,7 +61,7 @@ pub struct JointRecord {
     axis: usize,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GoalRecord {
     pub body: String,
     pub goal_id: String,
@@ -70,7 +70,7 @@ pub struct GoalRecord {
     pub result: String,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ContactRecord {
     pub bodies: [String; 2],
     pub peak_force_n: f64,
@@ -78,7 +78,7 @@ pub struct ContactRecord {
     pub time_in_contact_s: f64,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     pub what: String,
     /// `None` if the time or level was never reached.
@@ -111,8 +111,18 @@ impl ContactRecord {
 }
 
 impl Verdict {
-    pub(super) fn shown_value(&self) -> String {
+    pub fn shown_value(&self) -> String {
         self.value.map_or("never reached".into(), |value| format!("{value:.6}"))
+    }
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Stopped => "stopped",
+            Self::Failed => "failed",
+        }
     }
 }
 
@@ -133,16 +143,19 @@ impl Summary {
         }
     }
 
+    pub fn to_json(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self))
+    }
+
     pub fn write(&self, out: &Path) -> Result<(), String> {
         let path = out.join(SUMMARY_FILE);
-        let text = serde_json::to_string_pretty(self).map_err(|cause| cause.to_string())?;
-        std::fs::write(&path, text + "\n").map_err(|cause| format!("{}: {cause}", path.display()))
+        std::fs::write(&path, self.to_json()).map_err(|cause| format!("{}: {cause}", path.display()))
     }
 }
 
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let status = format!("{:?}", self.status).to_lowercase();
+        let status = self.status.word();
         writeln!(out, "{}: {status} after {} s ({} ticks)", self.scenario, self.time_s, self.ticks)?;
         list(out, &self.bodies, |body| {
             let [x, y, z] = body.position_m.into();

@@ -75,8 +75,8 @@ impl Tally {
     }
 
     /// The error is why the run could not go on.
-    pub fn summary(self, ending: Result<Ending, String>) -> Summary {
-        let mut summary = self.summary;
+    pub fn summary(&self, ending: Result<Ending, String>) -> Summary {
+        let mut summary = self.summary.clone();
         let names = |touch: &Touch| touch.bodies.map(|body| summary.bodies[body].name.clone());
         summary.contacts = self.touches.values().map(|touch| ContactRecord::new(names(touch), touch)).collect();
         summary.expectations = self.judges.iter().map(|judge| judge.verdict(ending == Ok(Ending::Completed))).collect();

@@ -12,22 +12,31 @@ pub fn stamp(world: &World, tick: u64) -> Time {
     Time { sec: (time_ns / 1_000_000_000) as i32, nanosec: (time_ns % 1_000_000_000) as u32 }
 }
 
+/// Whether this tick is the first of a period.
+pub fn is_due(world: &World, tick: u64, period_ns: u64) -> bool {
+    tick * world.tick_ns % period_ns < world.tick_ns
+}
+
 pub fn header(stamp: &Time, frame_id: impl Into<String>) -> Header {
     Header { stamp: stamp.clone(), frame_id: frame_id.into() }
 }
 
 pub fn body_frame(body: &Body) -> String {
-    [&body.name, "/body"].concat()
+    body.frame_id(0)
 }
 
 pub fn vector(vector: Vec3) -> msg::Vector3 {
     msg::Vector3 { x: vector.x, y: vector.y, z: vector.z }
 }
 
+pub fn point(point: Vec3) -> msg::Point {
+    msg::Point { x: point.x, y: point.y, z: point.z }
+}
+
 pub fn pose(pose: &Pose) -> msg::Pose {
-    let (position, rotation) = (pose.translation, pose.rotation);
+    let rotation = pose.rotation;
     msg::Pose {
-        position: msg::Point { x: position.x, y: position.y, z: position.z },
+        position: point(pose.translation.vector),
         orientation: msg::Quaternion { x: rotation.i, y: rotation.j, z: rotation.k, w: rotation.w },
     }
 }

@@ -1,6 +1,6 @@
 //! `/diagnostics`.
 
-use super::convert::{header, stamp};
+use super::convert::{header, is_due, stamp};
 use super::{Out, Sink};
 use crate::{Answer, Finished, Role, Timing};
 use lodestone_messages::diagnostic_msgs::{DiagnosticArray, DiagnosticStatus, KeyValue};
@@ -15,7 +15,7 @@ const ERROR: u8 = 2;
 
 /// Once in each simulated second.
 pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticArray> {
-    if tick.index * world.tick_ns % 1_000_000_000 >= world.tick_ns {
+    if !is_due(world, tick.index, 1_000_000_000) {
         return None;
     }
     let plant = status("/dynamics".into(), OK, "running", [("tick", tick.index.to_string())]);

@@ -3,12 +3,15 @@
 //! The recorder and the nodes call the same ones, so a bag holds exactly what was published.
 
 mod convert;
+mod description;
 mod diagnostics;
+mod markers;
 mod participants;
 mod plant;
 
 pub use convert::stamp;
 pub use diagnostics::pause_report;
+pub use markers::force_arrow_m;
 pub use participants::{motion_progress, write_answer};
 pub use plant::write_plant;
 
@@ -17,7 +20,26 @@ use lodestone_model::World;
 
 pub const CLOCK_TOPIC: &str = "/clock";
 pub const MODEL_STATES_TOPIC: &str = "/gazebo/model_states";
+pub const TF_TOPIC: &str = "/tf";
+pub const WORLD_TOPIC: &str = "/lodestone/world";
+pub const COMMANDS_TOPIC: &str = "/lodestone/commands";
+pub const CONTACTS_TOPIC: &str = "/contacts";
+pub const CONTACT_POINTS_TOPIC: &str = "/contact_points";
+pub const TOTALS_TOPIC: &str = "/totals";
+// These lie in a body's namespace.
+pub const JOINT_STATES_TOPIC: &str = "joint_states";
+pub const FANS_TOPIC: &str = "hw/fans";
+pub const PROGRESS_TOPIC: &str = "mob/progress";
+pub const COIL_WRENCH_TOPIC: &str = "emff/wrench";
+pub const COIL_CURRENT_TOPIC: &str = "emff/coil_current";
+pub const CONTACT_WRENCH_TOPIC: &str = "contact/wrench";
+
 pub const WORLD_FRAME: &str = "world";
+
+/// A topic's namespace, which may be a body's name, and the rest.
+pub fn in_namespace(topic: &str) -> (&str, &str) {
+    topic.trim_start_matches('/').split_once('/').unwrap_or_default()
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Topic {

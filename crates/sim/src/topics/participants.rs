@@ -1,7 +1,12 @@
 //! The topics of `emff`, `contact` and `mobility`.
 
-use super::convert::{body_frame, header, pose, stamp, stamped_pose, stamped_twist, stamped_wrench, twist};
-use super::{Out, Sink, WORLD_FRAME};
+use super::convert::{
+    body_frame, header, point, pose, stamp, stamped_pose, stamped_twist, stamped_wrench, twist, vector,
+};
+use super::{
+    COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, CONTACT_POINTS_TOPIC, CONTACT_WRENCH_TOPIC, CONTACTS_TOPIC, Out,
+    PROGRESS_TOPIC, Sink, WORLD_FRAME, markers,
+};
 use crate::{Answer, EmffAnswer, MobilityAnswer, Tick};
 use lodestone_flight::{Outcome, Progress};
 use lodestone_messages::builtin_interfaces::Time;
@@ -10,7 +15,7 @@ use lodestone_messages::lodestone_msgs as msg;
 use lodestone_messages::nav_msgs::Odometry;
 use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{Body, World};
-use lodestone_physics::step::Touch;
+use lodestone_physics::step::{Touch, TouchPoint};
 use lodestone_physics::{BodyState, Wrench};
 
 /// The topics of whichever participant gave `answer`.
@@ -26,21 +31,21 @@ pub fn write_answer(sink: &mut impl Sink, world: &World, tick: &Tick, answer: &A
 fn emff(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, now: &Time) {
     let world = out.world;
     for (index, currents) in answer.currents_a.iter().enumerate().filter(|(_, currents)| !currents.is_empty()) {
-        out.one(("emff/wrench", Some(index)), || {
-            let mechanism = &world.bodies[index].mechanism;
-            let links = mechanism.link_states(&tick.states[index]);
-            let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
-            let own = answer.loads.iter().filter(|load| load.0 == index);
-            stamped_wrench(
-                now,
-                own.fold(Wrench::default(), |sum, (_, link, load)| sum + load.shifted(com(0) - com(link.0))),
-            )
-        });
-        out.one(("emff/coil_current", Some(index)), || Float64MultiArray {
+        out.one((COIL_WRENCH_TOPIC, Some(index)), || stamped_wrench(now, coil_load(world, tick, answer, index)));
+        out.one((COIL_CURRENT_TOPIC, Some(index)), || Float64MultiArray {
             data: currents.clone(),
             ..Default::default()
         });
     }
+}
+
+/// In world axes, about the root link's centre of mass.
+pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: usize) -> Wrench {
+    let mechanism = &world.bodies[body].mechanism;
+    let links = mechanism.link_states(&tick.states[body]);
+    let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
+    let own = answer.loads.iter().filter(|load| load.0 == body);
+    own.fold(Wrench::default(), |sum, (_, link, load)| sum + load.shifted(com(0) - com(link.0)))
 }
 
 fn contact(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
@@ -51,12 +56,25 @@ fn contact(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
         max_penetration_m: touch.max_penetration_m,
         time_in_contact_s: touch.time_in_contact_s,
     };
-    out.one(("/contacts", None), || msg::Contacts {
+    out.one((CONTACTS_TOPIC, None), || msg::Contacts {
         header: header(now, WORLD_FRAME),
         contacts: tick.contacts.touches.iter().map(contact).collect(),
     });
+    let contact_point = |touch: &TouchPoint| msg::ContactPoint {
+        bodies: touch.bodies.map(|body| bodies[body].name.clone()),
+        position: point(touch.position),
+        force: vector(touch.force),
+    };
+    let points = &tick.contacts.points;
+    out.each((CONTACT_POINTS_TOPIC, None), false, || {
+        (!points.is_empty()).then(|| msg::ContactPoints {
+            header: header(now, WORLD_FRAME),
+            points: points.iter().map(contact_point).collect(),
+        })
+    });
+    out.each(("/markers/contacts", None), false, || (!points.is_empty()).then(|| markers::contacts(tick, now)));
     for index in 0..bodies.len() {
-        out.one(("contact/wrench", Some(index)), || stamped_wrench(now, tick.contacts.mean_load(index)));
+        out.one((CONTACT_WRENCH_TOPIC, Some(index)), || stamped_wrench(now, tick.contacts.mean_load(index)));
     }
 }
 
@@ -67,7 +85,7 @@ fn mobility(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnswer, now:
     out.one(("loc/pose", index), || stamped_pose(now, estimate));
     out.one(("loc/twist", index), || stamped_twist(now, estimate));
     out.one(("odom", index), || odometry(body, estimate, now));
-    out.one(("mob/progress", index), || motion_progress(&answer.progress, now));
+    out.one((PROGRESS_TOPIC, index), || motion_progress(&answer.progress, now));
     out.each(("mob/result", index), true, || answer.outcomes.iter().map(|outcome| motion_result(outcome, now)));
 }
 

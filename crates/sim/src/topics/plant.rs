@@ -1,7 +1,13 @@
 //! The topics of `dynamics`.
 
-use super::convert::{body_frame, header, pose, stamp, stamped_pose, stamped_twist, transform, twist, vector, wrench};
-use super::{CLOCK_TOPIC, MODEL_STATES_TOPIC, Out, Sink, WORLD_FRAME, diagnostics};
+use super::convert::{
+    body_frame, header, is_due, pose, stamp, stamped_pose, stamped_twist, transform, twist, vector, wrench,
+};
+use super::description::robot_description;
+use super::{
+    CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, Out, Sink, TF_TOPIC, TOTALS_TOPIC,
+    WORLD_FRAME, WORLD_TOPIC, diagnostics, markers,
+};
 use crate::handling::Handling;
 use crate::{Finished, Order, Tick};
 use lodestone_messages::builtin_interfaces::Time;
@@ -10,35 +16,74 @@ use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_messages::rosgraph_msgs::Clock;
 use lodestone_messages::sensor_msgs::JointState;
+use lodestone_messages::std_msgs;
 use lodestone_messages::tf2_msgs::TFMessage;
-use lodestone_model::{Body, FORMAT_VERSION, Frame, World};
+use lodestone_model::{Body, Command, FORMAT_VERSION, World};
 use lodestone_physics::fans::Fans;
-use lodestone_physics::{BodyState, LinkId, Pose};
+use lodestone_physics::{BodyState, LinkId, Pose, Quat, Vec3};
+
+/// The world turned so that its z is up, which RViz takes for granted. The name is NASA's.
+const UPRIGHT_FRAME: &str = "rviz";
+/// Of what is only looked at, and costs more than a tick's other topics.
+const SLOW_PERIOD_NS: u64 = 100_000_000;
 
 pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     let Finished { world, tick, .. } = finished;
     let (mut out, now) = (Out::new(sink, world), stamp(world, tick.index));
-    out.each(("/lodestone/world", None), true, || tick.revised.then(|| world_message(world)));
+    out.each((WORLD_TOPIC, None), true, || tick.revised.then(|| world_message(world)));
     out.each(("/tf_static", None), true, || tick.revised.then(|| static_frames(world, &now)));
-    out.each(("/lodestone/commands", None), false, || tick.orders.iter().map(|order| command(order, tick, &now)));
+    out.each((COMMANDS_TOPIC, None), false, || tick.orders.iter().map(|order| command(order, tick, &now)));
     out.one((MODEL_STATES_TOPIC, None), || model_states(world, tick));
-    out.one(("/tf", None), || moving_frames(world, tick, &now));
+    out.one((TF_TOPIC, None), || moving_frames(world, tick, &now));
     for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
         out.one(("loc/truth/pose", Some(index)), || stamped_pose(&now, state));
         out.one(("loc/truth/twist", Some(index)), || stamped_twist(&now, state));
         if body.mechanism.linkage.named_axes().next().is_some() {
-            out.one(("joint_states", Some(index)), || joint_states(body, state, &now));
+            out.one((JOINT_STATES_TOPIC, Some(index)), || joint_states(body, state, &now));
         }
         if !body.mechanism.linkage.tyres.is_empty() {
             out.one(("handling", Some(index)), || handling(body, state, &now));
         }
         if let Some(vehicle) = &body.vehicle {
-            out.one(("hw/fans", Some(index)), || fan_state(body, &vehicle.fans, state, &now));
+            out.one((FANS_TOPIC, Some(index)), || fan_state(body, &vehicle.fans, state, &now));
         }
     }
+    write_for_viewers(&mut out, finished, &now);
     out.each((diagnostics::TOPIC, None), false, || diagnostics::report(finished));
     // Last, so that in a bag it marks the tick as whole.
     out.one((CLOCK_TOPIC, None), || Clock { clock: now.clone() });
+}
+
+fn write_for_viewers(out: &mut Out<impl Sink>, finished: Finished, now: &Time) {
+    let Finished { world, tick, .. } = finished;
+    let spawned = tick.commands().filter(|command| matches!(command, Command::Spawn(_))).count();
+    let first_new = if tick.index == 0 { 0 } else { world.bodies.len() - spawned };
+    for (index, body) in world.bodies.iter().enumerate() {
+        out.each(("robot_description", Some(index)), true, || {
+            (index >= first_new).then(|| std_msgs::String { data: robot_description(body, index) })
+        });
+    }
+    let (has_new, is_due) = (first_new < world.bodies.len(), is_due(world, tick.index, SLOW_PERIOD_NS));
+    out.each(("/markers/bodies", None), true, || has_new.then(|| markers::shapes(world, now, Body::looks)));
+    out.each(("/markers/coils", None), true, || {
+        has_new.then(|| markers::shapes(world, now, |body| body.coil_looks().collect()))
+    });
+    out.each(("/markers/zones", None), true, || tick.revised.then(|| markers::zones(world, now)));
+    out.each(("/markers/forces", None), false, || is_due.then(|| markers::forces(finished, now)));
+    out.each((TOTALS_TOPIC, None), false, || is_due.then(|| totals(finished, now)));
+}
+
+fn totals(finished: Finished, now: &Time) -> msg::Totals {
+    let totals = finished.totals();
+    msg::Totals {
+        header: header(now, WORLD_FRAME),
+        kinetic_energy: totals.kinetic_j,
+        gravity_energy: totals.gravity_j,
+        magnetic_energy: finished.magnetic_energy_j(),
+        spring_energy: totals.spring_j,
+        momentum: vector(totals.momentum.force),
+        angular_momentum: vector(totals.momentum.torque),
+    }
 }
 
 fn world_message(world: &World) -> msg::World {
@@ -69,36 +114,45 @@ fn moving_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
         transforms.push(transform(header(now, WORLD_FRAME), body_frame(body), &state.pose));
         if body.mechanism.links.len() > 1 {
             let (links, root_from_world) = (body.mechanism.link_states(state), state.pose.inverse());
-            let moving = body.frames.iter().filter(|frame| frame.link != LinkId::ROOT);
+            let moving = body.frames.iter().enumerate().filter(|(_, frame)| frame.link != LinkId::ROOT);
             transforms.extend(
-                moving.map(|frame| link_transform(body, frame, &(root_from_world * links[frame.link.0].pose), now)),
+                moving.map(|(index, frame)| {
+                    link_transform(body, index, &(root_from_world * links[frame.link.0].pose), now)
+                }),
             );
         }
     }
     TFMessage { transforms }
 }
 
-/// The URDF's links that are welded to the root, which is always `<ns>/body` whatever else it is called.
+/// The URDF's links that are welded to the root, and then the upright frame.
 fn static_frames(world: &World, now: &Time) -> TFMessage {
     let mut transforms = Vec::new();
     for body in &world.bodies {
-        let welded = body
-            .frames
-            .iter()
-            .enumerate()
-            .filter(|(index, frame)| frame.link == LinkId::ROOT && (*index, &*frame.name) != (0, "body"));
-        transforms.extend(welded.map(|(_, frame)| link_transform(body, frame, &Pose::identity(), now)));
+        // The root is `<ns>/body`, and its own name in the URDF is a second frame in the same place.
+        let root_name = body.frames.first().map(|root| &root.name).filter(|name| *name != "body");
+        let alias = |name: &String| {
+            transform(header(now, body_frame(body)), [&body.name, "/", name].concat(), &Pose::identity())
+        };
+        transforms.extend(root_name.map(alias));
+        let welded = (1..body.frames.len()).filter(|&index| body.frames[index].link == LinkId::ROOT);
+        transforms.extend(welded.map(|index| link_transform(body, index, &Pose::identity(), now)));
     }
+    let upside_down = || Quat::new(Vec3::x() * std::f64::consts::PI);
+    let upright = Quat::rotation_between(&Vec3::z(), &world.settings.environment.up).unwrap_or_else(upside_down);
+    transforms.push(transform(
+        header(now, WORLD_FRAME),
+        UPRIGHT_FRAME.into(),
+        &Pose::from_parts(Default::default(), upright),
+    ));
     TFMessage { transforms }
 }
 
-fn link_transform(body: &Body, frame: &Frame, root_from_link: &Pose, now: &Time) -> TransformStamped {
-    // The root has taken that name.
-    let own_name = if frame.name == "body" { "body_link" } else { &frame.name };
+fn link_transform(body: &Body, frame: usize, root_from_link: &Pose, now: &Time) -> TransformStamped {
     transform(
         header(now, body_frame(body)),
-        [&body.name, "/", own_name].concat(),
-        &(root_from_link * frame.link_from_frame),
+        body.frame_id(frame),
+        &(root_from_link * body.frames[frame].link_from_frame),
     )
 }
 

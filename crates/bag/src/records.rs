@@ -1,0 +1,159 @@
+//! The records of one MCAP file in order, with its chunks checked and unpacked.
+//!
+//! The MCAP crate's own readers cannot say where they are, which an error and a bookmark need.
+
+use crate::files::ends_in;
+use mcap::MAGIC;
+use mcap::records::{Record, op};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+pub const MAX_RECORD_BYTES: u64 = 1 << 30;
+/// An opcode and a length.
+const PREFIX_BYTES: usize = 9;
+
+pub enum Fault {
+    /// The file ends early, as it does while it is being written or if its writer was killed.
+    CutShort,
+    Foreign,
+    Damaged(String),
+    Io(io::Error),
+}
+
+impl From<io::Error> for Fault {
+    fn from(cause: io::Error) -> Self {
+        if cause.kind() == io::ErrorKind::UnexpectedEof { Self::CutShort } else { Self::Io(cause) }
+    }
+}
+
+pub struct Records {
+    input: Box<dyn Read + Send>,
+    /// Of a file whose writer closed it, so that an early end means damage.
+    whole_bytes: Option<u64>,
+    /// Where the outermost record being read begins, and where the next does.
+    pub offset: u64,
+    next_offset: u64,
+    outer: Vec<u8>,
+    /// The records of a chunk, or one that stood outside any.
+    unpacked: Vec<u8>,
+    position: usize,
+}
+
+impl Records {
+    /// `offset` is that of an outermost record, or 0.
+    pub fn open(path: &Path, offset: u64) -> Result<Self, Fault> {
+        let mut file = File::open(path)?;
+        let (bytes, mut end) = (file.metadata()?.len(), [0; MAGIC.len()]);
+        let is_closed =
+            bytes > 2 * MAGIC.len() as u64 && file.read_exact_at(&mut end, bytes - 8).is_ok() && end == MAGIC;
+        let mut input: Box<dyn Read + Send> = if ends_in(path, ".zstd") {
+            let mut unpacked = zstd::Decoder::new(file)?;
+            io::copy(&mut unpacked.by_ref().take(offset), &mut io::sink())?;
+            Box::new(unpacked)
+        } else {
+            file.seek(SeekFrom::Start(offset))?;
+            Box::new(BufReader::new(file))
+        };
+        if offset == 0 {
+            let mut start = Vec::new();
+            input.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start)?;
+            if start != MAGIC {
+                return Err(if MAGIC.starts_with(&start) { Fault::CutShort } else { Fault::Foreign });
+            }
+        }
+        let (whole_bytes, next_offset) = (is_closed.then_some(bytes), offset.max(MAGIC.len() as u64));
+        Ok(Self { input, whole_bytes, offset, next_offset, outer: Vec::new(), unpacked: Vec::new(), position: 0 })
+    }
+
+    /// The next record's opcode, and where its body lies in [`Self::bytes`]. The last is the footer.
+    #[inline]
+    pub fn next(&mut self) -> Result<(u8, Range<usize>), Fault> {
+        while self.position == self.unpacked.len() {
+            self.read_outer()?;
+        }
+        let (opcode, length) = prefix(&self.unpacked[self.position..]).unwrap_or((0, u64::MAX));
+        let start = self.position + PREFIX_BYTES;
+        if length > self.unpacked.len().saturating_sub(start) as u64 {
+            return Err(Fault::Damaged("a record runs past the end of its chunk".into()));
+        }
+        self.position = start + length as usize;
+        Ok((opcode, start..self.position))
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.unpacked
+    }
+
+    fn read_outer(&mut self) -> Result<(), Fault> {
+        (self.offset, self.position) = (self.next_offset, 0);
+        self.unpacked.clear();
+        self.outer.resize(PREFIX_BYTES, 0);
+        let overrun = || Fault::Damaged("a record runs past the end of the file".into());
+        let started = self.input.read_exact(&mut self.outer).map_err(Fault::from);
+        started.map_err(|fault| if self.whole_bytes.is_some() { overrun() } else { fault })?;
+        let (opcode, length) = prefix(&self.outer).unwrap_or_default();
+        self.next_offset = (self.offset + PREFIX_BYTES as u64).saturating_add(length);
+        match opcode {
+            // After a power cut, a file may end in blocks of zeros.
+            0 if self.whole_bytes.is_none() && length == 0 => return Err(Fault::CutShort),
+            0x10..0x80 | 0 => return Err(Fault::Damaged(format!("there is no kind of record numbered {opcode}"))),
+            _ if self.whole_bytes.is_some_and(|bytes| self.next_offset > bytes) => return Err(overrun()),
+            _ if length > MAX_RECORD_BYTES => return Err(too_long()),
+            _ => {}
+        }
+        if self.input.by_ref().take(length).read_to_end(&mut self.outer)? as u64 != length {
+            return Err(Fault::CutShort);
+        }
+        if opcode == op::CHUNK {
+            unpack(&self.outer[PREFIX_BYTES..], &mut self.unpacked)
+        } else {
+            std::mem::swap(&mut self.outer, &mut self.unpacked);
+            Ok(())
+        }
+    }
+}
+
+#[inline]
+fn prefix(bytes: &[u8]) -> Option<(u8, u64)> {
+    let (opcode, rest) = bytes.split_first()?;
+    Some((*opcode, u64::from_le_bytes(*rest.first_chunk()?)))
+}
+
+fn too_long() -> Fault {
+    Fault::Damaged(format!("a record is longer than the limit of {} GiB", MAX_RECORD_BYTES >> 30))
+}
+
+fn unpack(chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
+    let Ok(Record::Chunk { header, data }) = mcap::parse_record(op::CHUNK, chunk) else {
+        return Err(Fault::Damaged("a chunk's header makes no sense".into()));
+    };
+    let (packed, size) = (&data[..], header.uncompressed_size);
+    let read = match header.compression.as_str() {
+        _ if size > MAX_RECORD_BYTES => return Err(too_long()),
+        "" => packed.take(size).read_to_end(out),
+        "zstd" => zstd::Decoder::with_buffer(packed).and_then(|input| input.take(size).read_to_end(out)),
+        "lz4" => lz4::Decoder::new(packed).and_then(|input| input.take(size).read_to_end(out)),
+        other => return Err(Fault::Damaged(format!("a chunk has the unknown compression {other:?}"))),
+    };
+    if !read.is_ok_and(|read| read as u64 == size) {
+        Err(Fault::Damaged("a chunk does not unpack to its stated size".into()))
+    } else if header.uncompressed_crc != 0 && header.uncompressed_crc != crc32fast::hash(out) {
+        Err(Fault::Damaged("a chunk fails its CRC check".into()))
+    } else {
+        Ok(())
+    }
+}
+
+/// Where the summary section of a closed file begins. It lists every topic.
+pub fn summary_offset(path: &Path) -> Option<u64> {
+    let file = File::open(path).ok()?;
+    // The footer's prefix, two offsets and a checksum, then the closing magic.
+    let mut end = [0; PREFIX_BYTES + 20 + MAGIC.len()];
+    let start = file.metadata().ok()?.len().checked_sub(end.len() as u64)?;
+    file.read_exact_at(&mut end, start).ok()?;
+    let offset = u64::from_le_bytes(*end[PREFIX_BYTES..].first_chunk()?);
+    (end[0] == op::FOOTER && end.ends_with(MAGIC) && offset > 0).then_some(offset)
+}

@@ -1,0 +1,101 @@
+//! `run` and `rerun`: the simulation in this process.
+
+use clap::Args;
+use lodestone_console::{BAG_HELP, Failure, OutputArgs, Progress, ScenarioArgs, print};
+use lodestone_model::{Recording, Scenario};
+use lodestone_report::{save, write_report};
+use lodestone_sim::{Finished, Original, REPORT_FILE, Recorder, RunFolder, Summary};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+
+#[derive(Args)]
+#[command(mut_arg("out", |out| out.help("Record it here [default: nowhere; with --set, runs/SCENARIO-N]")))]
+pub struct RerunArgs {
+    #[arg(help = BAG_HELP)]
+    bag: PathBuf,
+
+    /// Ask what if: the same run with another value, as in bodies.honey.mass_kg=20
+    #[arg(long = "set", value_name = "PATH=VALUE")]
+    settings: Vec<String>,
+
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs) -> Result<(), Failure> {
+    let scenario = inputs.load(Some(name))?;
+    let out = output.prepare(&scenario)?;
+    if scenario.last_tick.is_none() {
+        tracing::warn!("{name} has no duration_s, so it runs until Ctrl-C");
+    }
+    let summary = fly(&scenario, output, out.as_ref(), |_| ControlFlow::Continue(()))?;
+    conclude(&summary, output, out.as_ref())
+}
+
+pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), Failure> {
+    let original = Original::read(&bag)?;
+    let scenario = original.recording.scenario(&settings)?;
+    let (is_what_if, has_own_end) = (!settings.is_empty(), Recording::changes_duration(&settings));
+    if is_what_if {
+        scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    }
+    if let Some(out) = output.out.as_ref().filter(|out| holds(out, &bag)) {
+        return Err(Failure::BadInput(format!(
+            "{}: the bag to rerun lies in this folder; choose another",
+            out.display()
+        )));
+    }
+    output.no_record |= !is_what_if && output.out.is_none();
+    let out = output.prepare(&scenario)?;
+
+    let (caveats, mut comparison) = (original.caveats(), original.into_comparison());
+    let (mut unreadable, mut is_whole) = (None, false);
+    let summary = fly(&scenario, &output, out.as_ref(), |finished| {
+        unreadable = comparison.observe(finished).err();
+        is_whole = if has_own_end { scenario.last_tick == Some(finished.tick.index) } else { comparison.is_at_end() };
+        if is_whole || unreadable.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    let concluded = conclude(&summary, &output, out.as_ref());
+    unreadable.map_or(Ok(()), Err)?;
+    print(&comparison);
+    if is_what_if {
+        // An expectation that no longer holds is an answer, and no failure of this command.
+        return if is_whole { Ok(()) } else { concluded };
+    } else if !comparison.is_identical() {
+        caveats.iter().for_each(|caveat| tracing::info!("{caveat}"));
+        return concluded.and(Err(Failure::Status(1)));
+    }
+    Ok(())
+}
+
+/// Whether a run in `folder` would replace `bag`.
+fn holds(folder: &Path, bag: &Path) -> bool {
+    let (Ok(folder), Ok(bag)) = (folder.canonicalize(), bag.canonicalize()) else { return false };
+    bag == folder || bag.starts_with(folder.join("bag"))
+}
+
+fn fly(
+    scenario: &Scenario,
+    output: &OutputArgs,
+    out: Option<&RunFolder>,
+    mut watch: impl FnMut(Finished) -> ControlFlow<()>,
+) -> Result<Summary, Failure> {
+    let stop = lodestone_console::stop_flag()?;
+    let bag = out.filter(|_| !output.no_record).map(RunFolder::bag);
+    let recorder = bag.as_deref().map(Recorder::create).transpose().map_err(Failure::run)?;
+    let mut progress = Progress::new(scenario);
+    Ok(lodestone_sim::run(scenario, recorder, move |finished| {
+        progress.update(finished.tick.index);
+        watch(finished)?;
+        if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }))
+}
+
+fn conclude(summary: &Summary, output: &OutputArgs, out: Option<&RunFolder>) -> Result<(), Failure> {
+    let report = |folder: &Path| {
+        save(&folder.join(REPORT_FILE), |page| write_report(&[folder.into()], None, page))
+            .map_err(|error| error.to_string())
+    };
+    lodestone_console::conclude(summary, out, (!output.no_report).then_some(report))
+}

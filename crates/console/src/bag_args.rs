@@ -1,0 +1,68 @@
+//! Arguments for topics and bags, which `lodestone` and the programs in `nodes` both take.
+
+use crate::{Failure, Speed};
+use clap::Args;
+use lodestone_bag::Window;
+use std::path::PathBuf;
+
+pub const BAG_HELP: &str = "A run's folder, a bag's folder, or an .mcap file";
+
+#[derive(Args, Clone, Debug)]
+pub struct SpanArgs {
+    /// Start this many seconds after the bag's first message
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true, requires = "bag")]
+    from: Option<f64>,
+
+    /// End at this time, which is included
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true, requires = "bag")]
+    to: Option<f64>,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds| (0.0..1e12).contains(seconds)).ok_or("expected a number of seconds, from 0 up")
+}
+
+impl SpanArgs {
+    pub fn window(&self, rate_hz: Option<f64>) -> Result<Window, Failure> {
+        Window::new(self.from, self.to, rate_hz).map_err(Failure::BadInput)
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct EchoArgs {
+    /// Such as gazebo/model_states or /honey/loc/pose
+    pub topic: String,
+
+    /// Stop after one message
+    #[arg(long)]
+    pub once: bool,
+
+    /// How many seconds to wait for the topic to appear
+    #[arg(long, value_name = "SECONDS", default_value_t = 10)]
+    pub connect: u32,
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct PlayArgs {
+    #[arg(help = BAG_HELP)]
+    pub bag: PathBuf,
+
+    /// Seconds of the bag per real second
+    #[arg(long, visible_alias = "rate", value_name = "X|max", default_value = "1")]
+    pub speed: Speed,
+
+    /// Publish only these
+    #[arg(long = "topic", visible_alias = "topics", value_name = "TOPIC", num_args = 1..)]
+    pub topics: Vec<String>,
+
+    #[command(flatten)]
+    pub span: SpanArgs,
+
+    /// Start again at the end, until Ctrl-C
+    #[arg(long = "loop")]
+    pub repeat: bool,
+
+    /// How long subscribers have to find the topics before the first message
+    #[arg(long, value_name = "SECONDS", default_value = "1.5", value_parser = seconds, allow_negative_numbers = true)]
+    pub delay: f64,
+}

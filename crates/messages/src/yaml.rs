@@ -1,0 +1,83 @@
+//! A message as YAML, laid out as `ros2 topic echo` does.
+
+use crate::{Leaf, Place, Step};
+use std::fmt::Write;
+
+/// What YAML 1.1, which ROS's tools speak, takes for something other than text.
+const KEYWORDS: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
+
+/// Adds the lines of one value. Values must come in the order in which a [`crate::Decoder`] visits them.
+pub fn write_yaml(out: &mut String, place: &Place, leaf: Leaf) {
+    let (mut indent, mut is_after_dash) = (0, false);
+    for (depth, step) in place.steps.iter().enumerate() {
+        let next = place.steps.get(depth + 1);
+        if depth >= place.shared_steps {
+            if !is_after_dash {
+                out.extend(std::iter::repeat_n(' ', indent));
+            }
+            match step {
+                Step::Item(_) => out.push_str("- "),
+                Step::Field { name, .. } => {
+                    // A field called y is no boolean to any reader.
+                    if ["y", "n"].contains(name) {
+                        out.push_str(name)
+                    } else {
+                        write_text(out, name)
+                    }
+                    out.push_str(if next.is_some() { ":\n" } else { ": " });
+                }
+            }
+            is_after_dash = matches!(step, Step::Item(_));
+        }
+        // A list's dashes stand under its name.
+        indent += if matches!((step, next), (Step::Field { .. }, Some(Step::Item(_)))) { 0 } else { 2 };
+    }
+    match leaf {
+        Leaf::Bool(value) => drop(write!(out, "{value}")),
+        Leaf::Integer(value) => drop(write!(out, "{value}")),
+        Leaf::Float(value) => write_float(out, value),
+        Leaf::Text(text) => write_text(out, text),
+        Leaf::Empty(text) => out.push_str(text),
+    }
+    out.push('\n');
+}
+
+/// YAML 1.1 needs a point, and a sign in the exponent.
+fn write_float(out: &mut String, value: f64) {
+    let text = format!("{value:?}");
+    match (text.as_str(), text.split_once('e')) {
+        ("NaN", _) => out.push_str(".nan"),
+        ("inf", _) => out.push_str(".inf"),
+        ("-inf", _) => out.push_str("-.inf"),
+        (_, Some((digits, exponent))) => {
+            let point = if digits.contains('.') { "" } else { ".0" };
+            let _ = write!(out, "{digits}{point}e{:+03}", exponent.parse().unwrap_or(0));
+        }
+        _ => out.push_str(&text),
+    }
+}
+
+fn write_text(out: &mut String, text: &str) {
+    let is_plain = text.starts_with(|first: char| first.is_alphabetic() || "/_".contains(first))
+        && text.chars().all(|letter| letter.is_alphanumeric() || "/_-. ".contains(letter))
+        && !text.ends_with(' ')
+        && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
+    let needs_escape =
+        |letter: char| letter.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(letter);
+    if is_plain {
+        out.push_str(text);
+    } else if !text.contains(needs_escape) {
+        out.extend(["'", &text.replace('\'', "''"), "'"]);
+    } else {
+        out.push('"');
+        for letter in text.chars() {
+            match letter {
+                '\n' => out.push_str("\\n"),
+                '"' | '\\' => out.extend(['\\', letter]),
+                _ if needs_escape(letter) => drop(write!(out, "\\u{:04X}", u32::from(letter))),
+                _ => out.push(letter),
+            }
+        }
+        out.push('"');
+    }
+}

@@ -1,0 +1,98 @@
+//! All that a load takes from files, kept so that it can be done again with none of them.
+
+use super::{Kind, Layer, Source, mesh, package, xacro};
+use crate::{InputError, Mesh};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Each question is put to the disk once. After that, and in a bag, the archive answers it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Archive {
+    texts: BTreeMap<String, String>,
+    /// By the name or path that was given for it.
+    models: BTreeMap<String, ModelFiles>,
+    /// By a xacro file and its arguments.
+    expansions: BTreeMap<String, String>,
+    /// By a URDF and the name that it gives.
+    mesh_files: BTreeMap<String, Result<MeshFile, String>>,
+    /// By their ids.
+    pub meshes: BTreeMap<String, Arc<Mesh>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelFiles {
+    pub urdf: Option<Source>,
+    pub yaml: Option<Source>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MeshFile {
+    /// Absolute, on the machine that read it.
+    pub path: String,
+    /// Or why it cannot be read.
+    pub id: Result<String, String>,
+}
+
+fn key(source: &Source) -> String {
+    match source {
+        Source::Shipped(..) => format!("shipped:{source}"),
+        Source::Disk(_) => source.to_string(),
+    }
+}
+
+fn remembered<T: Clone, E>(
+    answers: &mut BTreeMap<String, T>,
+    question: String,
+    find_out: impl FnOnce() -> Result<T, E>,
+) -> Result<T, E> {
+    match answers.get(&question) {
+        Some(answer) => Ok(answer.clone()),
+        None => Ok(answers.entry(question).or_insert(find_out()?).clone()),
+    }
+}
+
+impl Archive {
+    pub fn text(&mut self, source: &Source) -> Result<String, InputError> {
+        remembered(&mut self.texts, key(source), || source.read())
+    }
+
+    pub fn layer(&mut self, source: &Source) -> Result<Layer, InputError> {
+        Layer::of_text(source, self.text(source)?)
+    }
+
+    /// `name` is a shipped name, or a path from `folder`.
+    pub fn model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, String> {
+        remembered(&mut self.models, format!("{name} in {}/", folder.display()), || {
+            let source = Source::find(Kind::Model, name, folder)?;
+            Ok(if source.is_yaml() {
+                ModelFiles {
+                    urdf: Source::URDF_ENDINGS.into_iter().find_map(|ending| source.beside(ending)),
+                    yaml: Some(source),
+                }
+            } else {
+                ModelFiles { yaml: source.beside("yaml").or_else(|| source.beside("yml")), urdf: Some(source) }
+            })
+        })
+    }
+
+    /// The files that it includes are not kept, so other arguments need them again.
+    pub fn expansion(&mut self, source: &Source, text: &str, args: &[(String, String)]) -> Result<String, InputError> {
+        remembered(&mut self.expansions, format!("{} {args:?}", key(source)), || xacro::expand(source, text, args))
+    }
+
+    /// The error is why it cannot be found.
+    pub fn mesh_file(&mut self, urdf: &Source, name: &str) -> Result<MeshFile, String> {
+        let find = || {
+            let path = package::resolve(name, urdf.path())?;
+            let id = mesh::read(&path).map(|mesh| {
+                let id = mesh.id();
+                self.meshes.insert(id.clone(), mesh.into());
+                id
+            });
+            Ok(MeshFile { path: path.canonicalize().unwrap_or(path).to_string_lossy().into(), id })
+        };
+        self.mesh_files.entry(format!("{name} in {}", key(urdf))).or_insert_with(find).clone()
+    }
+}

@@ -1,0 +1,120 @@
+//! The columns of a table, found from the values that its messages hold.
+
+use lodestone_messages::Leaf;
+use std::collections::HashMap;
+
+const MAX_COLUMNS: usize = 10_000;
+
+#[derive(Clone, Debug)]
+pub enum Cell {
+    Missing,
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(String),
+}
+
+/// Each can hold the values of those before it. Only JSON mixes them in one column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Bool,
+    Integer,
+    /// Some are beyond a signed 64-bit number.
+    Unsigned,
+    Float,
+    Text,
+}
+
+pub struct Column {
+    pub path: String,
+    pub kind: Kind,
+}
+
+/// In the order in which they were met. The time is not among them.
+#[derive(Default)]
+pub struct Columns {
+    list: Vec<Column>,
+    indices: HashMap<String, usize>,
+    /// Values mostly come in the columns' order, which saves looking them up.
+    likely: usize,
+}
+
+impl Column {
+    /// `t` is the time's.
+    pub fn name(&self) -> &str {
+        if self.path == "t" { "msg.t" } else { &self.path }
+    }
+}
+
+impl Columns {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Column> {
+        self.list.iter()
+    }
+
+    pub fn note(&mut self, path: &str, leaf: Leaf) -> Result<(), String> {
+        let kind = match leaf {
+            Leaf::Empty(_) => return Ok(()),
+            Leaf::Bool(_) => Kind::Bool,
+            Leaf::Integer(value) if value > i64::MAX.into() => Kind::Unsigned,
+            Leaf::Integer(_) => Kind::Integer,
+            Leaf::Float(_) => Kind::Float,
+            Leaf::Text(_) => Kind::Text,
+        };
+        match self.find(path) {
+            Some(index) => self.list[index].kind = self.list[index].kind.max(kind),
+            None if self.list.len() == MAX_COLUMNS => {
+                return Err(format!(
+                    "at '{path}' it passes the limit of {MAX_COLUMNS} columns; choose some with --field"
+                ));
+            }
+            None => {
+                self.indices.insert(path.into(), self.list.len());
+                self.list.push(Column { path: path.into(), kind });
+            }
+        }
+        Ok(())
+    }
+
+    /// A value that has no column is left out.
+    pub fn fill(&mut self, row: &mut [Cell], path: &str, leaf: Leaf) {
+        let Some(index) = self.find(path) else { return };
+        row[index] = match leaf {
+            Leaf::Empty(_) => Cell::Missing,
+            Leaf::Bool(value) => Cell::Bool(value),
+            Leaf::Integer(value) => Cell::Integer(value),
+            Leaf::Float(value) => Cell::Float(value),
+            Leaf::Text(text) => Cell::Text(text.into()),
+        };
+    }
+
+    fn find(&mut self, path: &str) -> Option<usize> {
+        let is_likely = self.list.get(self.likely).is_some_and(|column| column.path == path);
+        let index = if is_likely { self.likely } else { *self.indices.get(path)? };
+        self.likely = index + 1;
+        Some(index)
+    }
+}
+
+impl Cell {
+    pub fn text(&self) -> String {
+        match self {
+            Self::Missing => String::new(),
+            Self::Bool(value) => value.to_string(),
+            Self::Integer(value) => value.to_string(),
+            Self::Float(value) => crate::number_cell(*value),
+            Self::Text(text) => text.clone(),
+        }
+    }
+
+    pub fn integer(&self) -> i128 {
+        match *self {
+            Self::Bool(value) => value.into(),
+            Self::Integer(value) => value,
+            _ => 0,
+        }
+    }
+
+    pub fn float(&self) -> f64 {
+        if let Self::Float(value) = *self { value } else { self.integer() as f64 }
+    }
+}

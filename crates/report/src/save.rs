@@ -1,0 +1,36 @@
+//! Writes a result to a file, whole or not at all.
+
+use crate::ReportError;
+use lodestone_model::InputError;
+use std::fs::{self, File, Permissions};
+use std::io::{BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+/// A file that is there already is replaced only once `write` has succeeded.
+pub fn save(
+    path: &Path,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), ReportError>,
+) -> Result<(), ReportError> {
+    let unusable = |cause: std::io::Error| InputError::new(path.display(), format!("cannot write here: {cause}"));
+    let fill = |file: &File| {
+        let mut out = BufWriter::new(file);
+        write(&mut out).and_then(|()| Ok(out.flush()?))
+    };
+    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    let name = target.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    if [".mcap", ".zstd", ".db3", "metadata.yaml", "summary.json"].iter().any(|ending| name.ends_with(ending)) {
+        return Err(InputError::new(path.display(), "that is the name of a recording; choose another").into());
+    } else if path.exists() && !path.is_file() {
+        // A pipe or a device cannot be replaced, and a folder is refused.
+        return fill(&File::create(path).map_err(unusable)?);
+    }
+    let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new();
+    let draft =
+        fs::create_dir_all(folder).and_then(|()| draft.permissions(Permissions::from_mode(0o666)).tempfile_in(folder));
+    let draft = draft.map_err(unusable)?;
+    fill(draft.as_file())?;
+    draft.persist(&target).map_err(|failure| unusable(failure.error))?;
+    Ok(())
+}

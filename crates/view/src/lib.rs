@@ -1,0 +1,17 @@
+//! The 3D view: a server on the loopback address, and its page.
+//!
+//! The page is sent one scene, made from the world, and then frames, made from the public topics. So a bag and a
+//! live graph look the same.
+
+mod frames;
+mod guard;
+mod live;
+mod replay;
+mod scene;
+mod server;
+mod trails;
+
+pub use frames::{DrawnTopic, drawn_topics};
+pub use live::Live;
+pub use replay::Replay;
+pub use server::{Port, Source};

@@ -1,0 +1,53 @@
+//! What does not move, as the page takes it.
+
+use crate::trails::Trails;
+use lodestone_model::{Body, Geometry, Visual, World};
+use lodestone_physics::{LinkId, Pose};
+use serde_json::{Value, json};
+
+/// `zones` holds what [`zones`] gave each time that they changed.
+pub fn scene(world: &World, zones: &[Value], trails: &Trails) -> Value {
+    let environment = &world.settings.environment;
+    json!({
+        "name": world.origin.name,
+        "description": world.origin.description,
+        "up": environment.up,
+        "has_ground": world.bodies.iter().any(|body| !body.mechanism.linkage.tyres.is_empty()),
+        "bodies": Vec::from_iter(world.bodies.iter().enumerate().map(|(index, own)| body(own, index))),
+        "meshes": world.meshes(),
+        "zones": zones,
+        "trails": trails,
+    })
+}
+
+/// Those that hold from `time_s` on.
+pub fn zones(world: &World, time_s: f64) -> Value {
+    json!({"time_s": time_s, "boxes": world.settings.environment.zones})
+}
+
+fn body(body: &Body, index: usize) -> Value {
+    let colour = body.colour(index);
+    let shape = |visual: Visual| {
+        let geometry = match visual.geometry {
+            // Where its file lay is not the page's business.
+            Geometry::Mesh { id, scale, .. } => json!({"mesh": {"id": id, "scale": scale}}),
+            other => json!(other),
+        };
+        let (pose, colour) = (numbers(&visual.frame_from_shape), visual.colour.unwrap_or(colour));
+        json!({"frame": visual.frame, "pose": pose, "geometry": geometry, "colour": colour})
+    };
+    let welds = body.frames.iter().map(|frame| (frame.link == LinkId::ROOT).then(|| numbers(&frame.link_from_frame)));
+    json!({
+        "name": body.name,
+        "colour": colour,
+        "is_scenery": body.is_scenery(),
+        "com_m": body.mechanism.root().mass.com_m,
+        "welds": Vec::from_iter(welds),
+        "shapes": Vec::from_iter(body.looks().into_iter().chain(body.coil_looks()).map(shape)),
+    })
+}
+
+fn numbers(pose: &Pose) -> [f64; 7] {
+    let (p, q) = (pose.translation, pose.rotation);
+    [p.x, p.y, p.z, q.i, q.j, q.k, q.w]
+}

@@ -1,0 +1,75 @@
+//! Feeds the 3D view from the public topics, so it shows a bag that is being played as well as a simulation.
+
+use crate::ros::{self, Every, Incoming, POLL, Subscription, failure};
+use lodestone_console::{BrowserArgs, Failure};
+use lodestone_messages::lodestone_msgs as msg;
+use lodestone_sim::recorded;
+use lodestone_sim::topics::WORLD_TOPIC;
+use lodestone_view::{Live, Port, Source, drawn_topics};
+use r2r::{Node, QosProfile};
+use std::collections::HashMap;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+const FRAME_PERIOD: Duration = Duration::from_millis(25);
+
+/// Watch the running simulation in 3D, in a browser
+#[derive(clap::Parser)]
+#[command(name = "view", version)]
+struct Args {
+    #[command(flatten)]
+    browser: BrowserArgs,
+}
+
+struct Viewer {
+    node: Node,
+    worlds: Subscription<msg::World>,
+    drawn: HashMap<String, Incoming<Vec<u8>>>,
+    live: Live,
+}
+
+pub fn main() -> Result<(), Failure> {
+    let Args { browser } = ros::parse_arguments();
+    let stop = lodestone_console::stop_flag()?;
+    let mut node = ros::create_node(&format!("_lodestone_view_{}", std::process::id()))?;
+    let worlds = Subscription::new(&mut node, WORLD_TOPIC, QosProfile::default().keep_last(1).transient_local())?;
+    let mut viewer = Viewer { node, worlds, drawn: HashMap::new(), live: Live::default() };
+    let port = Port::open(browser.port).map_err(Failure::Run)?;
+    browser.invite(&port.serve(Source::Live(viewer.live.clone())).map_err(Failure::run)?);
+
+    let mut frames = Every::new(FRAME_PERIOD);
+    loop {
+        // Sleeping, and not waiting for messages, keeps a fast simulation from waking this at every tick.
+        std::thread::sleep(POLL);
+        let is_over = stop.load(Ordering::Relaxed);
+        viewer.listen()?;
+        if let Some(Err(cause)) = (frames.is_due() || is_over).then(|| viewer.live.show()) {
+            tracing::warn!("a frame was left out: {cause}");
+        }
+        if is_over {
+            viewer.live.end();
+            return Ok(());
+        }
+    }
+}
+
+impl Viewer {
+    fn listen(&mut self) -> Result<(), Failure> {
+        self.node.spin_once(Duration::ZERO);
+        for (topic, messages) in &mut self.drawn {
+            ros::take(messages).inspect(|payload| self.live.take(topic, payload));
+        }
+        let Some(message) = self.worlds.take() else { return Ok(()) };
+        let world = recorded::world_of(&message).map_err(|cause| Failure::Run(format!("{WORLD_TOPIC}: {cause}")))?;
+        for topic in drawn_topics(&world) {
+            if !self.drawn.contains_key(&topic.name) {
+                // Best effort, so that the simulation never waits for a picture.
+                let qos = QosProfile::default().best_effort().keep_last(1);
+                let messages = self.node.subscribe_raw(&topic.name, topic.schema.name, qos).map_err(failure)?;
+                self.drawn.insert(topic.name, Box::new(messages));
+            }
+        }
+        self.live.set_world(world);
+        Ok(())
+    }
+}
