@@ -2,7 +2,7 @@
 .NOTPARALLEL:
 
 help:
-	@echo 'make demo   build, fly the thesis experiments as ROS 2 nodes, and print the results'
+	@echo 'make demo   build, fly the thesis experiments as ROS 2 nodes, and plot the results'
 	@echo 'make ros    only build; then `. install/setup.sh`'
 	@echo 'make test   build, and run every test'
 	@echo 'make lint   rustfmt, clippy, ruff, mypy and shellcheck'

@@ -12,13 +12,15 @@ from launch_ros.actions import Node
 ARGUMENTS = {
     "scenario": ("", "A scenario file or a shipped name; empty for a world with nothing in it"),
     "speed": ("1", "Simulated seconds per real second, or max"),
-    "out": ("", "Where to write bag/ and summary.json; empty for runs/SCENARIO-N"),
+    "out": ("", "Where to write bag/, summary.json and report.html; empty for runs/SCENARIO-N"),
     "record": ("true", "Whether to write a bag"),
     "params": ("", "A ROS parameter file, or a folder of them, to lay over the shipped ones"),
     "world": ("", "free or iss; empty leaves it to the scenario"),
     "model": ("", "The model of the robot that ns spawns; without ns, of every robot that the scenario starts with"),
     "ns": ("", "Also spawn a robot of this name"),
     "pose": ("0 0 0", "Where to spawn it: 'x y z' or 'x y z qx qy qz qw'"),
+    "view": ("false", "Also show it in 3D, in a browser"),
+    "rviz": ("false", "Also start RViz"),
     "dds": ("false", "Taken as NASA's simulator does, and ignored: there is no ground link"),
     "sviz": ("false", "Taken as NASA's simulator does, and ignored: there is no Gazebo window"),
 }
@@ -37,6 +39,16 @@ def node(executable: str, arguments: list[str], **options: object) -> Node:
     return Node(package="lodestone", executable=executable, arguments=arguments, output="screen", **options)
 
 
+def is_on(value: str) -> bool:
+    return value.lower() not in ("false", "0", "")
+
+
+def rviz() -> Node:
+    configuration = Path(get_package_prefix("lodestone"), "share", "lodestone", "rviz", "lodestone.rviz")
+    arguments = ["-d", str(configuration)]
+    return Node(package="rviz2", executable="rviz2", arguments=arguments, parameters=[{"use_sim_time": True}])
+
+
 def nodes(context: LaunchContext) -> list[Action]:
     given = context.launch_configurations
     actions: list[Action] = []
@@ -49,14 +61,16 @@ def nodes(context: LaunchContext) -> list[Action]:
         if not changed:
             actions.append(LogInfo(msg="model:= has no robot to apply to: give ns:= or scenario:= with it"))
 
-    records = given["record"].lower() not in ("false", "0")
+    records = is_on(given["record"] or "true")
     outputs = [f"--speed={given['speed']}"]
     outputs += [f"--out={given['out']}"] if given["out"] else []
     outputs += [] if records else ["--no-record"]
+    outputs += ["--view"] if is_on(given["view"]) else []
 
     actions += [node("dynamics", inputs + outputs, on_exit=Shutdown()), node("emff", []), node("contact", [])]
     actions += [node("mobility", [], namespace=robot) for robot in robots(inputs)]
     actions += [node("recorder", [])] if records else []
+    actions += [rviz()] if is_on(given["rviz"]) else []
     if given["ns"]:
         spawn = [f"--model={given['model'] or 'astrobee'}", f"--pose={given['pose']}"]
         actions.append(node("mobility", spawn, namespace=given["ns"]))

@@ -1,10 +1,12 @@
-"""Fly the experiments of the thesis as separate ROS 2 nodes, and print a table of the results."""
+"""Fly the experiments of the thesis as separate ROS 2 nodes, print the results, and plot them."""
 
 import json
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
+
+import thesis_figures
 
 SCENARIOS = [
     "in_home_stock",
@@ -54,6 +56,15 @@ def rows(summary: Any) -> list[list[str]]:
     return [[summary["scenario"] if index == 0 else "", *line] for index, line in enumerate(lines)]
 
 
+def write_report() -> Path:
+    figures, report = OUT / "figures.json", OUT / "report.html"
+    figures.write_text(json.dumps(thesis_figures.figures()), encoding="utf-8")
+    command = ["lodestone", "report", *(OUT / scenario for scenario in SCENARIOS), "--figures", figures, "-o", report]
+    if status := subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=False).returncode:
+        sys.exit(status)
+    return report
+
+
 def main() -> int:
     summaries = [fly(scenario) for scenario in SCENARIOS]
     table = [HEADINGS, *(row for summary in summaries for row in rows(summary))]
@@ -61,8 +72,9 @@ def main() -> int:
     print()
     for row in table:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-    print(f"\nBags and summaries are in {OUT}/. docs/thesis.md sets these results beside the paper's.")
-    print(f"Next: . install/setup.sh && lodestone export {OUT / SCENARIOS[0]} | head")
+    print(f"\nEach run's bag, summary and report are in {OUT}/. docs/thesis.md sets them beside the paper's results.")
+    print(f"Watch one in 3D:     install/bin/lodestone view {OUT / 'in_home_coils'}")
+    print(f"The thesis's plots:  {write_report().resolve()}")
     return 0 if all(summary["status"] == "done" for summary in summaries) else 1
 
 

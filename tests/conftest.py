@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from browser import Page, chromium
 from graph import Graph
 
 
@@ -14,3 +15,19 @@ def pytest_sessionstart():
 def graph(tmp_path):
     with Graph(tmp_path) as own:
         yield own
+
+
+@pytest.fixture
+def open_page(graph):
+    """Opens an address, or a file in the graph's folder. Every page must stay free of errors and outside requests."""
+    pages = []
+
+    def open_one(where):
+        pages.append(Page(browser, where if "://" in where else (graph.folder / where).as_uri()))
+        return pages[-1]
+
+    with chromium() as browser:
+        yield open_one
+        for page in pages:
+            page.assert_clean()
+        browser.close()

@@ -25,6 +25,10 @@ bodies:
 """
 
 
+# Markup that would run, or end its element, if it were not kept as text.
+HOSTILE = "</script><img src=x onerror=alert(1)><!-- & \"quoted\""
+
+
 def wait_until(condition, what, timeout=40):
     deadline = time.monotonic() + timeout
     while not (result := condition()):

@@ -2,9 +2,12 @@
 
 import json
 import math
+from xml.etree import ElementTree
 
 import bags
 import pytest
+import yaml
+from graph import ROOT
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
@@ -16,7 +19,11 @@ EACH_TICK = ["/clock", "/tf", "/gazebo/model_states", "/contacts"] + [
         *("emff/wrench", "emff/coil_current", "contact/wrench"),
     )
 ]
-NOW_AND_THEN = ["/tf_static", "/diagnostics", "/lodestone/world", "/lodestone/commands"]
+LATCHED = [
+    *("/tf_static", "/lodestone/world", "/markers/bodies", "/markers/coils", "/markers/zones"),
+    *(f"/{robot}/{topic}" for robot in ("honey", "bumble") for topic in ("robot_description", "mob/result")),
+]
+NOW_AND_THEN = ["/diagnostics", "/lodestone/commands", "/totals", "/contact_points", "/markers/forces", "/markers/contacts"]
 
 
 def xyz(vector):
@@ -27,7 +34,10 @@ def xyz(vector):
 def test_rosbags_decodes_every_topic_and_no_tick_is_missing(graph, command):
     graph.run("lodestone", *command, "rendezvous", "--out=live")
     topics = bags.decoded(graph.folder / "live")
-    assert set(topics) == {*EACH_TICK, *NOW_AND_THEN, "/honey/mob/result", "/bumble/mob/result"}
+    assert set(topics) == {*EACH_TICK, *NOW_AND_THEN, *LATCHED}
+    with AnyReader([graph.folder / "live/bag"]) as reader:
+        durable = {own.topic for own in reader.connections if own.ext.offered_qos_profiles[0].durability.name == "TRANSIENT_LOCAL"}
+    assert durable == set(LATCHED)
     for topic in EACH_TICK:
         assert [time_ns for time_ns, _ in topics[topic]] == list(range(0, 40_000_000_001, 16_000_000)), topic
     for time_ns, message in (entry for entries in topics.values() for entry in entries):
@@ -59,3 +69,24 @@ def test_each_twist_is_in_the_axes_that_its_topic_promises(graph):
         assert math.dist(xyz(twist.linear) + xyz(twist.angular), linear + angular) < 1e-12
     (transform,) = first["/tf"].transforms
     assert (transform.header.frame_id, transform.child_frame_id) == ("world", "honey/body")
+
+
+@pytest.mark.parametrize("scenario", ["rendezvous", "arm_deploy", "car_step_steer", "cantilever_bend", "torque_ball"])
+def test_whatever_a_viewer_draws_has_a_path_to_the_fixed_frame_from_the_first_tick(graph, scenario):
+    graph.run("lodestone", "run", scenario, "--out=live", "--set=duration_s=0", "--set=expect=[]")
+    first = {topic: entries[0][1] for topic, entries in bags.decoded(graph.folder / "live").items()}
+    transforms = first["/tf"].transforms + first["/tf_static"].transforms
+    parents = {own.child_frame_id: own.header.frame_id for own in transforms}
+    assert len(parents) == len(transforms) and set(parents.values()) - set(parents) == {"world"}
+
+    rviz = yaml.safe_load((ROOT / "install/share/lodestone/rviz/lodestone.rviz").read_text())["Visualization Manager"]
+    assert rviz["Global Options"]["Fixed Frame"] in parents
+    shown = {display["Topic"]["Value"] for display in rviz["Displays"] if "Topic" in display}
+    assert shown == {topic for topic in LATCHED + NOW_AND_THEN if topic.startswith("/markers")}
+    markers = [marker for topic in shown & set(first) for marker in first[topic].markers if marker.action == 0]
+    assert markers and all(own.header.frame_id in {"world", *parents} and own.color.a > 0 for own in markers)
+    for body in first["/gazebo/model_states"].name:
+        urdf = ElementTree.fromstring(first[f"/{body}/robot_description"].data)
+        links = {link.get("name") for link in urdf.findall("link")}
+        assert links <= set(parents) and urdf.findall("link/visual/geometry/*")
+        assert links - {child.get("link") for child in urdf.findall("joint/child")} == {f"{body}/body"}

@@ -38,7 +38,7 @@ def launched(file, **given):
     values = {argument.words[0]: getattr(argument, "default_value", None) for argument in declared}
     assert set(given) <= set(values)
     return [
-        [PROGRAMS / node.executable, *node.arguments]
+        [PROGRAMS / node.executable if node.package == "lodestone" else node.executable, *node.arguments]
         + (["--ros-args", "-r", f"__ns:=/{node.namespace}"] if hasattr(node, "namespace") else [])
         for node in opaque.function(SimpleNamespace(launch_configurations=values | given))
     ]
@@ -54,6 +54,13 @@ def test_the_launch_file_and_up_start_the_same_nodes(graph):
 
     started = [words for pid, words in up.members().items() if pid != up.popen.pid]
     assert identities(launched("sim.launch.py", scenario="rendezvous")) == identities(started)
+
+
+def test_rviz_and_the_view_start_only_when_asked_for():
+    plain, both = launched("sim.launch.py"), launched("sim.launch.py", rviz="true", view="true")
+    ((rviz, flag, configuration),) = [words for words in both[1:] if words not in plain]
+    assert (rviz, flag) == ("rviz2", "-d") and Path(configuration).is_file()
+    assert both[0] == [*plain[0], "--view"]
 
 
 def test_the_model_argument_swaps_the_scenarios_robots(graph):

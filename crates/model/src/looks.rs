@@ -6,7 +6,7 @@ use lodestone_physics::{LinkId, MassProperties, Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 const COPPER: [f64; 4] = [0.85, 0.5, 0.22, 1.0];
-const DARK: [f64; 4] = [0.13, 0.14, 0.16, 1.0];
+const DARK: [f64; 4] = [0.22, 0.24, 0.27, 1.0];
 /// For shapes that have no colour of their own, by the body's index.
 const BODY_COLOURS: [[f64; 4]; 6] = [
     [0.96, 0.76, 0.2, 1.0],

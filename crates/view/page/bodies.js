@@ -49,7 +49,8 @@ export class Workshop {
     const [opacity, isMesh] = [Math.min(colour[3], isScenery ? 0.55 : 1), "mesh" in geometry];
     const triangles = this.#once(geometry, () => this.#geometry(geometry));
     const surface = { color: colourOf(colour), opacity, transparent: opacity < 1, depthWrite: opacity === 1, shininess: 40 };
-    const facets = isMesh ? { flatShading: true, side: THREE.DoubleSide } : {};
+    // The offset keeps a box's faces behind its edges.
+    const facets = isMesh ? { flatShading: true, side: THREE.DoubleSide } : { polygonOffset: true, polygonOffsetFactor: 1 };
     const shape = new THREE.Mesh(triangles, this.#once([colour, opacity, isMesh], () => new THREE.MeshPhongMaterial({ ...surface, ...facets })));
     if (geometry.box && this.sides > 12) {
       const ink = this.#once("ink", () => new THREE.LineBasicMaterial({ color: 0x101722, transparent: true, opacity: 0.45 }));

@@ -14,7 +14,7 @@ export function drawLabels(holder, world, stage) {
   const named = [...world.bodies.entries()].filter(([, body]) => body.visible && !body.spec.is_scenery);
   const labels = (named.length > MAX_LABELS ? [] : named).flatMap(([index, body]) => {
     const above = body.getWorldPosition(new THREE.Vector3());
-    above.y += 1.08 * body.top;
+    above.y += body.top;
     const pixel = stage.onScreen(above);
     if (!pixel) return [];
     const [label, forces] = [document.createElement("div"), document.createElement("small")];

@@ -74,6 +74,7 @@ export class World extends THREE.Group {
 function measure(body) {
   const origin = body.getWorldPosition(new THREE.Vector3());
   const box = new THREE.Box3().setFromObject(body).expandByPoint(origin).translate(origin.negate());
-  body.top = box.max.y;
+  // Seen from above, the far side of its top stands higher than the middle.
+  body.top = box.max.y + 0.2 * Math.min(box.max.x - box.min.x, box.max.z - box.min.z);
   body.extent = body.extent?.union(box) ?? box.expandByScalar(0.02);
 }

@@ -9,6 +9,8 @@ use serde::Deserialize;
 use std::path::{Path, PathBuf};
 
 const MAX_CURVES: usize = 100;
+/// Its place among the colours of `report.js`.
+const BLACK: usize = 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -70,7 +72,9 @@ impl Figures {
                 }
                 lines.extend(new);
             }
-            lines.iter_mut().enumerate().for_each(|(index, line)| line.colour = index);
+            let (given, simulated): (Vec<_>, Vec<_>) = lines.iter_mut().partition(|line| line.dashes > 0);
+            simulated.into_iter().zip(0..).for_each(|(line, colour)| line.colour = colour);
+            given.into_iter().zip(1..).for_each(|(line, dashes)| (line.colour, line.dashes) = (BLACK, dashes));
             charts.push(Chart {
                 title: figure.title.clone(),
                 note: figure.note.clone(),

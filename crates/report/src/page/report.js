@@ -59,7 +59,7 @@ function draw(figure) {
           label: line.label,
           stroke: COLOURS[line.colour % COLOURS.length],
           dash: DASHES[line.dashes % DASHES.length].map((length) => length * devicePixelRatio),
-          width: 1.6,
+          width: line.dashes ? 1.5 : 2,
           pxAlign: 0,
           spanGaps: true,
           points: { show: line.times.length === 1 },

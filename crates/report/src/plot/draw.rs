@@ -20,6 +20,7 @@ const WIDTH: u32 = 720;
 const AXES_HEIGHT: u32 = 250;
 const TITLE_HEIGHT: u32 = 30;
 const TIME_LABEL_HEIGHT: u32 = 42;
+const LEFT_MARGIN: u32 = 8;
 const VALUE_LABEL_WIDTH: u32 = 78;
 const LEGEND_ROW_HEIGHT: u32 = 17;
 const LETTER_WIDTH: f64 = 7.4;
@@ -88,10 +89,11 @@ fn draw_axes(area: &Area, curves: &[&Curve], time: &Scale, shows_time: bool) -> 
     let values = Scale::of(curves.iter().flat_map(|curve| &curve.points).map(|point| point[1]), 0.05);
     let mut chart = ChartBuilder::on(area)
         .margin_top(4 * FINE)
+        .margin_left(LEFT_MARGIN * FINE)
         .margin_right(22 * FINE)
         .margin_bottom(8 * FINE)
         .x_label_area_size(u32::from(shows_time) * TIME_LABEL_HEIGHT * FINE)
-        .y_label_area_size(VALUE_LABEL_WIDTH * FINE)
+        .y_label_area_size((VALUE_LABEL_WIDTH - LEFT_MARGIN) * FINE)
         .build_cartesian_2d(time.range.clone(), values.range.clone())?;
     let quantities: indexmap::IndexSet<&str> = curves.iter().map(|curve| curve.measure.quantity.as_str()).collect();
     chart
