@@ -39,7 +39,9 @@ def coupling_j(distance_m: float, yaw_rad: float) -> float:
     cos_yaw, sin_yaw, radius = math.cos(yaw_rad), math.sin(yaw_rad), COIL_RADIUS_M
     total = sum(
         (sin_a * sin_b * cos_yaw + cos_a * cos_b)
-        / math.hypot(distance_m - radius * cos_b * sin_yaw, radius * (cos_b * cos_yaw - cos_a), radius * (sin_b - sin_a))
+        / math.hypot(
+            distance_m - radius * cos_b * sin_yaw, radius * (cos_b * cos_yaw - cos_a), radius * (sin_b - sin_a)
+        )
         for cos_a, sin_a in circle
         for cos_b, sin_b in circle
     )
@@ -70,7 +72,12 @@ def swing() -> Points:
 
 def figure(title: str, axis: str, note: str, field: str, runs: dict[str, str], analytic: Points) -> dict[str, Any]:
     simulated = [{"label": label, "run": run, "field": field} for run, label in runs.items()]
-    return {"title": title, "axis": axis, "note": note, "curves": [*simulated, {"label": "analytic", "points": analytic}]}
+    return {
+        "title": title,
+        "axis": axis,
+        "note": note,
+        "curves": [*simulated, {"label": "analytic", "points": analytic}],
+    }
 
 
 def figures() -> dict[str, Any]:

@@ -57,5 +57,7 @@ def address(process):
 def middle_of(picture, is_wanted):
     """Of the pixels of some colour, or None if there are next to none."""
     pixels = picture.load()
-    found = [(x, y) for x in range(0, picture.width, 2) for y in range(0, picture.height, 2) if is_wanted(*pixels[x, y])]
+    found = [
+        (x, y) for x in range(0, picture.width, 2) for y in range(0, picture.height, 2) if is_wanted(*pixels[x, y])
+    ]
     return [sum(parts) / len(found) for parts in zip(*found, strict=True)] if len(found) > 20 else None

@@ -26,7 +26,7 @@ bodies:
 
 
 # Markup that would run, or end its element, if it were not kept as text.
-HOSTILE = "</script><img src=x onerror=alert(1)><!-- & \"quoted\""
+HOSTILE = '</script><img src=x onerror=alert(1)><!-- & "quoted"'
 
 
 def wait_until(condition, what, timeout=40):

@@ -38,7 +38,14 @@ def write_survey(folder, compression=None):
     store.register(get_types_from_msg(SURVEY, "lab_msgs/msg/Survey"))
     survey, probe, point, header, stamp, text = (
         store.types[name.replace("/", "/msg/")]
-        for name in ("lab_msgs/Survey", "lab_msgs/Probe", "geometry_msgs/Point", "std_msgs/Header", "builtin_interfaces/Time", "std_msgs/String")
+        for name in (
+            "lab_msgs/Survey",
+            "lab_msgs/Probe",
+            "geometry_msgs/Point",
+            "std_msgs/Header",
+            "builtin_interfaces/Time",
+            "std_msgs/String",
+        )
     )
     writer = Writer(folder, version=9, storage_plugin=StoragePlugin.MCAP)
     if compression:
@@ -49,7 +56,9 @@ def write_survey(folder, compression=None):
         for step in range(10):
             probes = [probe(-index, [point(step, index, 0.1), point(1e-9, 2.0, 3.0)]) for index in range(step % 3)]
             gains, counts = numpy.array([0.5, step, -2], numpy.float32), numpy.arange(step % 2 * 3, dtype=numpy.int16)
-            message = survey(header(stamp(step, 5), "läb"), probes, gains, counts, ["=1+1", "a,\"b\"\nc"], 2**64 - 1 - step, step > 4)
+            message = survey(
+                header(stamp(step, 5), "läb"), probes, gains, counts, ["=1+1", 'a,"b"\nc'], 2**64 - 1 - step, step > 4
+            )
             writer.write(surveys, START_NS + step * 10**8, store.serialize_cdr(message, survey.__msgtype__))
             writer.write(words, START_NS + step * 10**8, store.serialize_cdr(text(f"step {step}"), text.__msgtype__))
 
@@ -64,11 +73,19 @@ def test_we_read_a_bag_that_rosbags_wrote(graph, compression):
     assert re.search(r"/lab/survey +lab_msgs/msg/Survey +10 +10.0 Hz", graph.run("lodestone", "info", "lab"))
     table = rows(graph.export("lab", "--topic=lab/survey"))
     assert [row["probes.1.ends.0.x"] for row in table] == ["", "", "2.0", "", "", "5.0", "", "", "8.0", ""]
-    wanted = {"t": "1700000000.623456789", "header.frame_id": "läb", "probes.1.id": "-1", "gains.1": "5.0", "counts.2": "2"}
+    wanted = {
+        "t": "1700000000.623456789",
+        "header.frame_id": "läb",
+        "probes.1.id": "-1",
+        "gains.1": "5.0",
+        "counts.2": "2",
+    }
     wanted |= {"notes.0": "'=1+1", "notes.1": 'a,"b"\nc', "serial": str(2**64 - 6), "ok": "true"}
     assert {column: table[5][column] for column in wanted} == wanted
 
-    messages = list(yaml.safe_load_all(graph.run("lodestone", "echo", "/lab/survey", "--bag=lab", "--from=0.1", "--to=0.2")))
+    messages = list(
+        yaml.safe_load_all(graph.run("lodestone", "echo", "/lab/survey", "--bag=lab", "--from=0.1", "--to=0.2"))
+    )
     assert len(messages) == 3 and messages[0] == {
         "header": {"stamp": {"sec": 1, "nanosec": 5}, "frame_id": "läb"},
         "probes": [{"id": 0, "ends": [{"x": 1, "y": 0, "z": 0.1}, {"x": 1e-9, "y": 2, "z": 3}]}],
@@ -97,17 +114,26 @@ def test_parquet_has_the_types_and_values_of_the_messages(graph):
 
 def test_a_plot_has_units_and_a_legend_and_its_curve_is_the_bags(graph):
     graph.run("lodestone", "run", "one_newton", "--out=live")
-    graph.run("lodestone", "plot", "live", "honey.x", "/honey/odom.twist.twist.linear.x", "--title", HOSTILE, "-o", "x.svg")
+    graph.run(
+        "lodestone", "plot", "live", "honey.x", "/honey/odom.twist.twist.linear.x", "--title", HOSTILE, "-o", "x.svg"
+    )
     svg = ElementTree.parse(graph.folder / "x.svg").getroot()
     texts = {(own.text or "").strip() for own in svg.findall(".//{*}text")}
     assert {HOSTILE, "time (s)", "position (m)", "velocity (m/s)", "honey.x"} <= texts
-    lines = [[tuple(map(float, point.split(","))) for point in own.get("points").split()] for own in svg.findall(".//{*}polyline")]
+    lines = [
+        [tuple(map(float, point.split(","))) for point in own.get("points").split()]
+        for own in svg.findall(".//{*}polyline")
+    ]
     for points, power in zip([points for points in lines if len(points) > 100], (2, 1), strict=True):
         (left, bottom), (right, top) = points[0], points[-1]
-        assert max(abs((bottom - y) / (bottom - top) - ((x - left) / (right - left)) ** power) for x, y in points) < 2e-3
+        assert (
+            max(abs((bottom - y) / (bottom - top) - ((x - left) / (right - left)) ** power) for x, y in points) < 2e-3
+        )
     graph.run("lodestone", "plot", "live", "x", "--size=400x300", "-o", "x.png")
     picture = Image.open(graph.folder / "x.png").convert("RGB")
-    assert picture.size == (1200, 900) and {(0, 114, 178), (0, 0, 0)} <= {colour for _, colour in picture.getcolors(10**6)}
+    assert picture.size == (1200, 900) and {(0, 114, 178), (0, 0, 0)} <= {
+        colour for _, colour in picture.getcolors(10**6)
+    }
 
 
 def test_play_publishes_every_message_and_what_was_latched(graph):

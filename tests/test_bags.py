@@ -23,7 +23,14 @@ LATCHED = [
     *("/tf_static", "/lodestone/world", "/markers/bodies", "/markers/coils", "/markers/zones"),
     *(f"/{robot}/{topic}" for robot in ("honey", "bumble") for topic in ("robot_description", "mob/result")),
 ]
-NOW_AND_THEN = ["/diagnostics", "/lodestone/commands", "/totals", "/contact_points", "/markers/forces", "/markers/contacts"]
+NOW_AND_THEN = [
+    "/diagnostics",
+    "/lodestone/commands",
+    "/totals",
+    "/contact_points",
+    "/markers/forces",
+    "/markers/contacts",
+]
 
 
 def xyz(vector):
@@ -36,7 +43,11 @@ def test_rosbags_decodes_every_topic_and_no_tick_is_missing(graph, command):
     topics = bags.decoded(graph.folder / "live")
     assert set(topics) == {*EACH_TICK, *NOW_AND_THEN, *LATCHED}
     with AnyReader([graph.folder / "live/bag"]) as reader:
-        durable = {own.topic for own in reader.connections if own.ext.offered_qos_profiles[0].durability.name == "TRANSIENT_LOCAL"}
+        durable = {
+            own.topic
+            for own in reader.connections
+            if own.ext.offered_qos_profiles[0].durability.name == "TRANSIENT_LOCAL"
+        }
     assert durable == set(LATCHED)
     for topic in EACH_TICK:
         assert [time_ns for time_ns, _ in topics[topic]] == list(range(0, 40_000_000_001, 16_000_000)), topic

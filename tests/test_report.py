@@ -1,7 +1,6 @@
 """report.html, in a real browser."""
 
 import json
-import os
 import subprocess
 
 import bags
@@ -77,16 +76,14 @@ def test_the_demo_ends_at_the_five_figures_and_they_meet_their_analytic_curves(g
             assert ours == pytest.approx(analytic, abs=within), (figure, label, time_s)
 
 
-def peak_megabytes(graph, *words):
-    process = subprocess.Popen(["lodestone", *words], cwd=graph.folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1000
+def run_in_200_mb(graph, *words):
+    limited = ["prlimit", "--data=200000000", "lodestone", *words]
+    subprocess.run(limited, cwd=graph.folder, stdout=subprocess.DEVNULL, check=True)
 
 
 @pytest.mark.timeout(600)
 def test_hours_of_flight_are_streamed_and_keep_their_peaks(graph, open_page):
-    # One tick's push, an hour in, and every curve busy from start to end.
+    # One tick's push, an hour in, beside two robots that hold out against their coils.
     graph.scenario("""
         duration_s: 8000
         bodies:
@@ -99,11 +96,11 @@ def test_hours_of_flight_are_streamed_and_keep_their_peaks(graph, open_page):
     """)
     bag = graph.folder / "long/bag/bag_0.mcap"
     try:
-        assert peak_megabytes(graph, "run", "scenario.yaml", "--out=long", "--no-report") < 200
+        run_in_200_mb(graph, "run", "scenario.yaml", "--out=long", "--no-report")
         assert bag.stat().st_size > 2e9
-        assert peak_megabytes(graph, "report", "long") < 200
-        assert peak_megabytes(graph, "export", "long") < 200
-        assert peak_megabytes(graph, "export", "long", "--topic=/honey/odom", "--format=parquet") < 200
+        run_in_200_mb(graph, "report", "long")
+        run_in_200_mb(graph, "export", "long")
+        run_in_200_mb(graph, "export", "long", "--topic=/honey/odom", "--format=parquet")
     finally:
         bag.unlink(missing_ok=True)
     assert (graph.folder / "long/report.html").stat().st_size < 15e6

@@ -54,5 +54,8 @@ def test_a_run_driven_at_arbitrary_moments_reruns_bit_for_bit_from_a_copy_of_its
     # The same commands at the same ticks, with a heavier robot: one from the scenario, or one that was spawned.
     for body in ("honey", "queen"):
         assert f"\n  {body} by up to" in rerun(f"--set=bodies.{body}.mass_kg=30", f"--out={body}").split("different")[1]
-        ticks = [[own.tick for _, own in bags.decoded(graph.folder / run)["/lodestone/commands"]] for run in ("live", f"empty/{body}")]
+        ticks = [
+            [own.tick for _, own in bags.decoded(graph.folder / run)["/lodestone/commands"]]
+            for run in ("live", f"empty/{body}")
+        ]
         assert ticks[0] == ticks[1] and len(ticks[0]) == 6

@@ -42,13 +42,17 @@ def view(graph, open_page, run):
 
 
 def scrub(page, time_s):
-    page.tab.locator("#scrub").evaluate("(bar, to) => { bar.value = to; bar.dispatchEvent(new Event('input')) }", time_s)
+    page.tab.locator("#scrub").evaluate(
+        "(bar, to) => { bar.value = to; bar.dispatchEvent(new Event('input')) }", time_s
+    )
     return wait_until(lambda: (drawn := page.drawn())["time_s"] == pytest.approx(time_s) and drawn, f"{time_s} s")
 
 
 def bare_picture(page):
     """Without the panels, whose colours would be counted."""
-    page.tab.evaluate("document.querySelectorAll('header, aside, footer, #labels, #compass').forEach((own) => own.style.visibility = 'hidden')")
+    page.tab.evaluate(
+        "document.querySelectorAll('header, aside, footer, #labels, #compass').forEach((own) => own.style.visibility = 'hidden')"
+    )
     picture = page.picture()
     page.tab.evaluate("document.querySelectorAll('body > *').forEach((own) => own.style.visibility = '')")
     return picture
@@ -75,7 +79,9 @@ def test_a_replay_draws_bodies_forces_and_contacts_where_the_bag_says(graph, ope
 
     force = xyz(dict(topics["/honey/emff/wrench"])[8_000_000_000].wrench.force)
     (start, tip), size = drawn["coilArrows"][0], math.hypot(*force)
-    assert [b - a for a, b in zip(start, tip, strict=True)] == pytest.approx([part / size * 0.1 * math.log10(size / 1e-5) for part in force])
+    assert [b - a for a, b in zip(start, tip, strict=True)] == pytest.approx(
+        [part / size * 0.1 * math.log10(size / 1e-5) for part in force]
+    )
     (start, tip) = drawn["fanArrows"][0]
     assert tip[0] - start[0] > 0.4
     points = [xyz(point.position) for point in topics["/contact_points"][-1][1].points]
@@ -124,7 +130,9 @@ def test_a_users_own_mesh_is_drawn_on_its_moving_link_from_the_bag_alone(graph, 
     for time_s in (2, 0):
         (body,) = scrub(page, time_s)["bodies"]
         assert body["frames"][1] == pytest.approx([0.5 * time_s, 0, 1])
-        gaps.append(middle_of(bare_picture(page), lambda red, green, blue: green > 90 and red + blue < 40)[0] - body["pixel"][0])
+        gaps.append(
+            middle_of(bare_picture(page), lambda red, green, blue: green > 90 and red + blue < 40)[0] - body["pixel"][0]
+        )
     assert gaps[0] > gaps[1] + 150
 
 
@@ -159,7 +167,12 @@ def test_the_server_is_on_loopback_and_answers_only_its_own_page(graph):
     graph.run("lodestone", "run", graph.scenario(TWO_ROBOTS + "duration_s: 1"), "--out=live")
     server = graph.start("lodestone", "view", "live", "--port=0")
     port = urlsplit(address(server)).port
-    sockets = [line.split() for name in ("tcp", "tcp6") if (table := Path("/proc/net", name)).exists() for line in table.read_text().splitlines()]
+    sockets = [
+        line.split()
+        for name in ("tcp", "tcp6")
+        if (table := Path("/proc/net", name)).exists()
+        for line in table.read_text().splitlines()
+    ]
     assert [own[1] for own in sockets if own[1].endswith(f":{port:04X}") and own[3] == "0A"] == [f"0100007F:{port:04X}"]
 
     def status(path="/scene", method="GET", **headers):

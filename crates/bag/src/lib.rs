@@ -33,6 +33,8 @@ impl Topic {
     }
 }
 
+/// In the header of the files that we write.
+const LIBRARY: &str = "lodestone";
 /// Names the MCAP metadata record that holds a run's `summary.json`, and its one key.
 const SUMMARY_RECORD: &str = "lodestone_summary";
 

@@ -1,7 +1,7 @@
 //! Reads a bag from start to end, without its index, so that one cut short still opens.
 
 use crate::records::{Fault, MAX_RECORD_BYTES, Records, summary_offset};
-use crate::{BagError, SUMMARY_RECORD, Topic, files};
+use crate::{BagError, LIBRARY, SUMMARY_RECORD, Topic, files};
 use mcap::records::{Channel, Record, op};
 use std::collections::HashMap;
 use std::io::Read;
@@ -20,6 +20,8 @@ pub struct Entry<'a> {
     pub time_ns: u64,
     pub payload: &'a [u8],
     pub bookmark: Bookmark,
+    /// Our recorder writes in order of time. Other programs need not.
+    pub(crate) is_in_order: bool,
 }
 
 /// The start of a chunk, to which the reader that met it can return.
@@ -50,6 +52,7 @@ pub struct BagReader {
     unpacked: Vec<u8>,
     last_time_ns: Option<u64>,
     cut_short: bool,
+    is_ours: bool,
 }
 
 impl BagReader {
@@ -68,6 +71,7 @@ impl BagReader {
             unpacked: Vec::new(),
             last_time_ns: None,
             cut_short: false,
+            is_ours: false,
         })
     }
 
@@ -164,7 +168,7 @@ impl BagReader {
             match opcode {
                 op::MESSAGE => return Ok(Some(body)),
                 op::FOOTER => return Ok(None),
-                op::SCHEMA | op::CHANNEL | op::METADATA => {}
+                op::HEADER | op::SCHEMA | op::CHANNEL | op::METADATA => {}
                 _ => continue,
             }
             match mcap::parse_record(opcode, &records.bytes()[body]) {
@@ -176,12 +180,15 @@ impl BagReader {
                         text,
                     });
                 }
+                Ok(Record::Header(header)) => self.is_ours = header.library == LIBRARY,
                 Ok(Record::Channel(channel)) => self.add_channel(channel),
                 Ok(Record::Metadata(mut record)) if record.name == SUMMARY_RECORD => {
                     self.summary_json = record.metadata.remove(SUMMARY_RECORD)
                 }
                 Ok(_) => {}
-                Err(_) => return Err(Fault::Damaged("a schema, channel or metadata record makes no sense".into())),
+                Err(_) => {
+                    return Err(Fault::Damaged("a header, schema, channel or metadata record makes no sense".into()));
+                }
             }
         }
     }
@@ -231,7 +238,14 @@ impl BagReader {
         let time_ns = u64::from_le_bytes(std::array::from_fn(|index| header[6 + index]));
         self.last_time_ns = Some(time_ns);
         let bookmark = Bookmark { file, offset: records.map_or(0, |records| records.offset) };
-        Ok(Entry { topic: &self.topics[topic_index], topic_index, time_ns, payload, bookmark })
+        Ok(Entry {
+            topic: &self.topics[topic_index],
+            topic_index,
+            time_ns,
+            payload,
+            bookmark,
+            is_in_order: self.is_ours,
+        })
     }
 
     fn explain(&self, fault: Fault) -> BagError {

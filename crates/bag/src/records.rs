@@ -12,6 +12,8 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 pub const MAX_RECORD_BYTES: u64 = 1 << 30;
+/// With a longer one, the topics are found by reading the messages.
+const MAX_SUMMARY_BYTES: u64 = 32 << 20;
 /// An opcode and a length.
 const PREFIX_BYTES: usize = 9;
 
@@ -40,6 +42,7 @@ pub struct Records {
     /// The records of a chunk, or one that stood outside any.
     unpacked: Vec<u8>,
     position: usize,
+    is_past_data: bool,
 }
 
 impl Records {
@@ -65,7 +68,16 @@ impl Records {
             }
         }
         let (whole_bytes, next_offset) = (is_closed.then_some(bytes), offset.max(MAGIC.len() as u64));
-        Ok(Self { input, whole_bytes, offset, next_offset, outer: Vec::new(), unpacked: Vec::new(), position: 0 })
+        Ok(Self {
+            input,
+            whole_bytes,
+            offset,
+            next_offset,
+            outer: Vec::new(),
+            unpacked: Vec::new(),
+            position: 0,
+            is_past_data: false,
+        })
     }
 
     /// The next record's opcode, and where its body lies in [`Self::bytes`]. The last is the footer.
@@ -100,15 +112,23 @@ impl Records {
             // After a power cut, a file may end in blocks of zeros.
             0 if self.whole_bytes.is_none() && length == 0 => return Err(Fault::CutShort),
             0x10..0x80 | 0 => return Err(Fault::Damaged(format!("there is no kind of record numbered {opcode}"))),
+            op::MESSAGE if self.is_past_data => return Err(Fault::Damaged("a message lies in the index".into())),
             _ if self.whole_bytes.is_some_and(|bytes| self.next_offset > bytes) => return Err(overrun()),
             _ if length > MAX_RECORD_BYTES => return Err(too_long()),
             _ => {}
         }
+        self.is_past_data |= opcode == op::DATA_END;
         if self.input.by_ref().take(length).read_to_end(&mut self.outer)? as u64 != length {
             return Err(Fault::CutShort);
         }
         if opcode == op::CHUNK {
             unpack(&self.outer[PREFIX_BYTES..], &mut self.unpacked)
+        } else if is_chunk(&self.outer[PREFIX_BYTES..]) {
+            // No checksum covers the opcode, and the chunk's messages would be passed over in silence.
+            Err(Fault::Damaged("a chunk is marked as another kind of record".into()))
+        } else if opcode == op::MESSAGE_INDEX && !is_whole_index(&self.outer[PREFIX_BYTES..]) {
+            // With a wrong length, it could swallow the chunk after it.
+            Err(Fault::Damaged("a message index has the wrong length".into()))
         } else {
             std::mem::swap(&mut self.outer, &mut self.unpacked);
             Ok(())
@@ -124,6 +144,21 @@ fn prefix(bytes: &[u8]) -> Option<(u8, u64)> {
 
 fn too_long() -> Fault {
     Fault::Damaged(format!("a record is longer than the limit of {} GiB", MAX_RECORD_BYTES >> 30))
+}
+
+fn is_whole_index(body: &[u8]) -> bool {
+    let after_channel = body.get(2..).and_then(<[u8]>::split_first_chunk);
+    after_channel.is_some_and(|(length, entries)| u32::from_le_bytes(*length) as usize == entries.len())
+}
+
+fn is_chunk(body: &[u8]) -> bool {
+    // Two times, a size and a checksum; the compression's name; the length of the rest.
+    let has_layout = || {
+        let (name_length, rest) = body.get(28..)?.split_first_chunk()?;
+        let (length, data) = rest.get(u32::from_le_bytes(*name_length) as usize..)?.split_first_chunk()?;
+        Some(!data.is_empty() && u64::from_le_bytes(*length) == data.len() as u64)
+    };
+    has_layout() == Some(true) && unpack(body, &mut Vec::new()).is_ok()
 }
 
 fn unpack(chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
@@ -147,7 +182,7 @@ fn unpack(chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
     }
 }
 
-/// Where the summary section of a closed file begins. It lists every topic.
+/// Where the summary section of a closed file begins, if it is sound. It lists every topic.
 pub fn summary_offset(path: &Path) -> Option<u64> {
     let file = File::open(path).ok()?;
     // The footer's prefix, two offsets and a checksum, then the closing magic.
@@ -155,5 +190,13 @@ pub fn summary_offset(path: &Path) -> Option<u64> {
     let start = file.metadata().ok()?.len().checked_sub(end.len() as u64)?;
     file.read_exact_at(&mut end, start).ok()?;
     let offset = u64::from_le_bytes(*end[PREFIX_BYTES..].first_chunk()?);
-    (end[0] == op::FOOTER && end.ends_with(MAGIC) && offset > 0).then_some(offset)
+    let crc = u32::from_le_bytes(*end[PREFIX_BYTES + 16..].first_chunk()?);
+    if end[0] != op::FOOTER || !end.ends_with(MAGIC) || offset == 0 {
+        return None;
+    }
+    // The checksum runs from the summary's start up to itself.
+    let length = (start + PREFIX_BYTES as u64 + 16).checked_sub(offset).filter(|length| *length < MAX_SUMMARY_BYTES)?;
+    let mut summary = vec![0; length as usize];
+    file.read_exact_at(&mut summary, offset).ok()?;
+    (crc == 0 || crc == crc32fast::hash(&summary)).then_some(offset)
 }

@@ -44,7 +44,12 @@ impl Window {
         self.from_s.is_some_and(|from_s| self.ns_after(from_s, time_ns) < 0)
     }
 
-    pub fn is_after(&self, time_ns: u64) -> bool {
+    /// Whether nothing later in the bag can be kept.
+    pub fn is_over(&self, entry: &Entry) -> bool {
+        entry.is_in_order && self.is_after(entry.time_ns)
+    }
+
+    fn is_after(&self, time_ns: u64) -> bool {
         self.to_s.is_some_and(|to_s| self.ns_after(to_s, time_ns) > 0)
     }
 

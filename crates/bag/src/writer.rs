@@ -1,6 +1,6 @@
 //! Writes a bag so that whatever has been flushed survives a crash.
 
-use crate::{BagError, BagReader, SUMMARY_RECORD, Topic, metadata};
+use crate::{BagError, BagReader, LIBRARY, SUMMARY_RECORD, Topic, metadata};
 use mcap::records::{MessageHeader, Metadata};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -66,8 +66,12 @@ impl BagWriter {
     fn create_file(path: PathBuf) -> Result<Self, BagError> {
         let file = File::create(&path).map_err(|cause| BagError::new(&path, cause))?;
         // Without seeking, a chunk reaches the file whole. The caller decides where chunks end.
-        let options =
-            mcap::WriteOptions::new().profile("ros2").compression(None).chunk_size(None).disable_seeking(true);
+        let options = mcap::WriteOptions::new()
+            .profile("ros2")
+            .library(LIBRARY)
+            .compression(None)
+            .chunk_size(None)
+            .disable_seeking(true);
         let mcap = options.create(BufWriter::new(file)).map_err(|error| BagError::mcap(&path, error))?;
         Ok(Self {
             path,

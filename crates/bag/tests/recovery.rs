@@ -67,7 +67,7 @@ fn no_changed_byte_gives_wrong_messages_or_passes_for_a_bag_cut_short() {
     let file = folder.path().join("bag_0.mcap");
     let (bytes, whole) = (fs::read(&file).unwrap(), contents(&file));
     // A file whose closing magic is changed cannot be told from one that was never closed.
-    for (place, flip) in (0..bytes.len() - 8).flat_map(|place| [(place, 0x40), (place, 0x01)]) {
+    for (place, flip) in (0..bytes.len() - 8).flat_map(|place| [(place, 0x40), (place, 0x04), (place, 0x01)]) {
         let mut changed = bytes.clone();
         changed[place] ^= flip;
         fs::write(&file, changed).unwrap();

@@ -34,6 +34,7 @@ fn a_missing_foreign_or_damaged_file_is_named_by_every_tool() {
         shell.assert_fails(&tool.replace("BAG", "notes.mcap"), 2, "notes.mcap: this is not an MCAP file");
         shell.assert_fails(&tool.replace("BAG", "damaged.mcap"), 2, "damaged.mcap: the bag is damaged at byte");
     }
+    assert_eq!(shell.ok("export damaged.mcap --to 2"), shell.ok("export run --to 2"));
     assert!(["r.html", "x.svg"].iter().all(|name| !shell.0.path().join(name).exists()));
 }
 

@@ -130,8 +130,12 @@ fn a_file_reads_the_same_however_it_was_saved() {
         text.chars().map(|letter| letter as u8).collect(),
         utf16,
     ];
+    let clean = scenario(text).unwrap().world;
     for bytes in forms {
-        assert_eq!(load(&[("s.yaml", &bytes)], &[]).unwrap().world, scenario(text).unwrap().world);
+        let mut world = load(&[("s.yaml", &bytes)], &[]).unwrap().world;
+        // That holds the file itself.
+        world.origin = clean.origin.clone();
+        assert_eq!(world, clean);
     }
 }
 

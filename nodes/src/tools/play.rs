@@ -85,6 +85,9 @@ impl Player {
         reader.go_to(Default::default());
         while let Some(entry) = reader.next_entry()?.filter(|_| !self.is_stopped()) {
             let is_within = window.keeps(&entry);
+            if window.is_over(&entry) {
+                break;
+            }
             let Some(Some(publisher)) = self.publishers.get(entry.topic_index) else { continue };
             if is_within {
                 let (began, first_ns) = *first.get_or_insert_with(|| (Instant::now(), entry.time_ns));

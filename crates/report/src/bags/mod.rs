@@ -49,7 +49,7 @@ pub fn each_message(
     let mut window = window.clone();
     reader.go_to(Default::default());
     while let Some(entry) = reader.next_entry()? {
-        if window.keeps(&entry) && entry.topic.name == topic && visit(&entry)?.is_break() {
+        if window.keeps(&entry) && entry.topic.name == topic && visit(&entry)?.is_break() || window.is_over(&entry) {
             break;
         }
     }

@@ -44,6 +44,9 @@ pub fn read_curves(bag: &Path, fields: &[String], window: &Window, room: usize) 
     let (mut window, mut decoders, mut angles) = (window.clone(), Decoders::new(bag), HashMap::<String, Angles>::new());
     while let Some(entry) = reader.next_entry()? {
         if !window.keeps(&entry) {
+            if window.is_over(&entry) {
+                break;
+            }
             continue;
         }
         let (time_s, topic) = (window.elapsed_s(entry.time_ns), entry.topic.name.as_str());
