@@ -10,6 +10,7 @@ import time
 from xml.etree import ElementTree
 
 import bags
+import mcap.writer
 import numpy
 import pyarrow.parquet
 import pytest
@@ -183,3 +184,14 @@ def test_a_killed_recorder_loses_under_a_second_and_every_tool_reads_the_rest(gr
     wait_until(view.drawn, "the first frame")
     assert "cut short" in view.tab.locator("#notice").inner_text()
     assert math.isclose(float(view.tab.locator("#scrub").get_attribute("max")), saved_s)
+
+
+def test_times_count_from_the_earliest_message_of_a_bag_that_is_out_of_order(graph):
+    with (graph.folder / "late.mcap").open("wb") as file:
+        writer = mcap.writer.Writer(file)
+        writer.start()
+        channel = writer.register_channel("/a", "json", 0)
+        for tenths in (20, 0, 12, 5, 18, 3):
+            writer.add_message(channel, (50 + tenths) * 10**8, b'{"n": %d}' % tenths, 0)
+        writer.finish()
+    assert [row["n"] for row in rows(graph.export("late.mcap", "--topic=a", "--to=1.9", "--rate=1"))] == ["0", "12"]

@@ -14,7 +14,8 @@ from graph import HOSTILE, TWO_ROBOTS, wait_until
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 # A green mesh on a slide, which no code of ours can know.
 CRANE = """<robot name="crane">
-  <link name="foot"><inertial><mass value="1"/><inertia ixx=".001" iyy=".001" izz=".001" ixy="0" ixz="0" iyz="0"/></inertial></link>
+  <link name="foot">
+    <inertial><mass value="1"/><inertia ixx=".001" iyy=".001" izz=".001" ixy="0" ixz="0" iyz="0"/></inertial></link>
   <link name="hook"><inertial><mass value="1"/><inertia ixx=".1" iyy=".1" izz=".1" ixy="0" ixz="0" iyz="0"/></inertial>
     <visual><geometry><mesh filename="hook.obj" scale=".4 .4 .4"/></geometry>
       <material name="green"><color rgba="0 1 0 1"/></material></visual></link>
@@ -50,11 +51,10 @@ def scrub(page, time_s):
 
 def bare_picture(page):
     """Without the panels, whose colours would be counted."""
-    page.tab.evaluate(
-        "document.querySelectorAll('header, aside, footer, #labels, #compass').forEach((own) => own.style.visibility = 'hidden')"
-    )
+    panels = page.tab.locator("header, aside, footer, #labels, #compass")
+    panels.evaluate_all("(all) => all.forEach((own) => own.style.visibility = 'hidden')")
     picture = page.picture()
-    page.tab.evaluate("document.querySelectorAll('body > *').forEach((own) => own.style.visibility = '')")
+    panels.evaluate_all("(all) => all.forEach((own) => own.style.visibility = '')")
     return picture
 
 

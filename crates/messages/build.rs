@@ -38,7 +38,10 @@ fn message(package: &str, short_name: &str, texts: &Texts) -> String {
     let name = format!("{package}/{short_name}");
     let fields = fields(&name, &texts[&name]);
     let each = |line: fn(&Field) -> String| fields.iter().map(line).collect::<String>();
-    let members = each(|field| format!("#[doc = {:?}] pub r#{}: {},", field.comment, field.name, rust_type(field)));
+    let members = each(|field| {
+        let doc = if field.comment.is_empty() { String::new() } else { format!("#[doc = {:?}]", field.comment) };
+        format!("{doc} pub r#{}: {},", field.name, rust_type(field))
+    });
     let defaults = each(|field| match field.count {
         Count::Fixed(_) => format!("r#{}: std::array::from_fn(|_| Default::default()),", field.name),
         _ => format!("r#{}: Default::default(),", field.name),

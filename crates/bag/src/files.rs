@@ -22,6 +22,10 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, BagError> {
     let with_ending = |ending| Vec::from_iter(paths.iter().filter(|path| ends_in(path, ending)).cloned());
     // A player leaves the unpacked file beside the compressed one.
     match [".mcap", ".mcap.zstd"].map(with_ending).into_iter().find(|files| !files.is_empty()) {
+        Some(files) if files.iter().any(|file| series(file) != series(&files[0])) => Err(BagError::new(
+            &folder,
+            format!("these {} files are not the parts of one bag; name one of them", files.len()),
+        )),
         Some(mut files) => {
             // A split bag's files end in _0, _1, … _10.
             files.sort_by_key(|path| (path.as_os_str().len(), path.clone()));
@@ -30,6 +34,13 @@ pub fn find(path: &Path) -> Result<Vec<PathBuf>, BagError> {
         None if !with_ending(".db3").is_empty() => Err(BagError::new(&folder, SQLITE_ADVICE)),
         None => Err(BagError::new(&folder, "there is no .mcap file in this folder")),
     }
+}
+
+/// A file's path without its number and ending.
+fn series(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    let stem = path.rsplit_once(".mcap").map_or(&*path, |parts| parts.0);
+    stem.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(&*path, |parts| parts.0).into()
 }
 
 pub fn ends_in(path: &Path, ending: &str) -> bool {

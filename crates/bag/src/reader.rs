@@ -22,6 +22,8 @@ pub struct Entry<'a> {
     pub bookmark: Bookmark,
     /// Our recorder writes in order of time. Other programs need not.
     pub(crate) is_in_order: bool,
+    /// The earliest time in the bag, as far as it is known. [`BagReader::open_with_topics`] finds it.
+    pub(crate) start_ns: u64,
 }
 
 /// The start of a chunk, to which the reader that met it can return.
@@ -53,6 +55,7 @@ pub struct BagReader {
     last_time_ns: Option<u64>,
     cut_short: bool,
     is_ours: bool,
+    start_ns: u64,
 }
 
 impl BagReader {
@@ -72,6 +75,7 @@ impl BagReader {
             last_time_ns: None,
             cut_short: false,
             is_ours: false,
+            start_ns: u64::MAX,
         })
     }
 
@@ -83,7 +87,11 @@ impl BagReader {
                 reader.go_to(Bookmark { file, offset });
                 loop {
                     match reader.next_in_file() {
-                        Ok(Some(_)) => continue,
+                        Ok(Some(body)) => {
+                            // For its time.
+                            drop(reader.entry(body));
+                            continue;
+                        }
                         Err(Fault::CutShort) if offset == 0 => reader.cut_short = true,
                         // Damage is reported by the pass that reads the messages.
                         Ok(None) | Err(_) => {}
@@ -168,7 +176,7 @@ impl BagReader {
             match opcode {
                 op::MESSAGE => return Ok(Some(body)),
                 op::FOOTER => return Ok(None),
-                op::HEADER | op::SCHEMA | op::CHANNEL | op::METADATA => {}
+                op::HEADER | op::STATISTICS | op::SCHEMA | op::CHANNEL | op::METADATA => {}
                 _ => continue,
             }
             match mcap::parse_record(opcode, &records.bytes()[body]) {
@@ -181,13 +189,16 @@ impl BagReader {
                     });
                 }
                 Ok(Record::Header(header)) => self.is_ours = header.library == LIBRARY,
+                Ok(Record::Statistics(own)) if own.message_count > 0 => {
+                    self.start_ns = self.start_ns.min(own.message_start_time)
+                }
                 Ok(Record::Channel(channel)) => self.add_channel(channel),
                 Ok(Record::Metadata(mut record)) if record.name == SUMMARY_RECORD => {
                     self.summary_json = record.metadata.remove(SUMMARY_RECORD)
                 }
                 Ok(_) => {}
                 Err(_) => {
-                    return Err(Fault::Damaged("a header, schema, channel or metadata record makes no sense".into()));
+                    return Err(Fault::Damaged("a record about the topics or the bag makes no sense".into()));
                 }
             }
         }
@@ -208,8 +219,9 @@ impl BagReader {
                 // Up to Iron, a policy was written as a number.
                 latched: qos.contains("transient_local") || qos.contains("durability: 1"),
             };
-            let same =
-                self.topics.iter().position(|known| (&known.name, &known.type_name) == (&topic.name, &topic.type_name));
+            let same = self.topics.iter().position(|known| {
+                known.name == topic.name && Topic { latched: topic.latched, ..known.clone() } == topic
+            });
             same.unwrap_or_else(|| {
                 self.topics.push(topic);
                 self.topics.len() - 1
@@ -236,7 +248,8 @@ impl BagReader {
             payload = &self.unpacked;
         }
         let time_ns = u64::from_le_bytes(std::array::from_fn(|index| header[6 + index]));
-        self.last_time_ns = Some(time_ns);
+        let start_ns = self.start_ns.min(time_ns);
+        (self.last_time_ns, self.start_ns) = (Some(time_ns), start_ns);
         let bookmark = Bookmark { file, offset: records.map_or(0, |records| records.offset) };
         Ok(Entry {
             topic: &self.topics[topic_index],
@@ -245,6 +258,7 @@ impl BagReader {
             payload,
             bookmark,
             is_in_order: self.is_ours,
+            start_ns,
         })
     }
 

@@ -119,7 +119,13 @@ impl Records {
         }
         self.is_past_data |= opcode == op::DATA_END;
         if self.input.by_ref().take(length).read_to_end(&mut self.outer)? as u64 != length {
-            return Err(Fault::CutShort);
+            let own_length = chunk_length(&self.outer[PREFIX_BYTES..]).filter(|_| opcode == op::CHUNK);
+            let is_damaged = own_length.is_some_and(|own| own != length);
+            return Err(if is_damaged {
+                Fault::Damaged("a chunk has the wrong length".into())
+            } else {
+                Fault::CutShort
+            });
         }
         if opcode == op::CHUNK {
             unpack(&self.outer[PREFIX_BYTES..], &mut self.unpacked)
@@ -151,14 +157,17 @@ fn is_whole_index(body: &[u8]) -> bool {
     after_channel.is_some_and(|(length, entries)| u32::from_le_bytes(*length) as usize == entries.len())
 }
 
+/// By its header: two times, a size and a checksum; the compression's name; the length of the rest.
+fn chunk_length(body: &[u8]) -> Option<u64> {
+    let (name_length, rest) = body.get(28..)?.split_first_chunk()?;
+    let (length, data) = rest.get(u32::from_le_bytes(*name_length) as usize..)?.split_first_chunk()?;
+    // A power cut may have left zeros here.
+    let length = Some(u64::from_le_bytes(*length)).filter(|length| *length > 0)?;
+    length.checked_add((body.len() - data.len()) as u64)
+}
+
 fn is_chunk(body: &[u8]) -> bool {
-    // Two times, a size and a checksum; the compression's name; the length of the rest.
-    let has_layout = || {
-        let (name_length, rest) = body.get(28..)?.split_first_chunk()?;
-        let (length, data) = rest.get(u32::from_le_bytes(*name_length) as usize..)?.split_first_chunk()?;
-        Some(!data.is_empty() && u64::from_le_bytes(*length) == data.len() as u64)
-    };
-    has_layout() == Some(true) && unpack(body, &mut Vec::new()).is_ok()
+    chunk_length(body) == Some(body.len() as u64) && unpack(body, &mut Vec::new()).is_ok()
 }
 
 fn unpack(chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {

@@ -1,7 +1,10 @@
 //! Picks a bag's messages by their time.
 
 use crate::Entry;
+use std::collections::BTreeSet;
 
+/// Of each topic, for a bag whose messages are not in order of time.
+const REMEMBERED_PERIODS: usize = 1000;
 /// No run lasts three years, so a later time is a date.
 const FIRST_DATE_S: f64 = 1e8;
 
@@ -12,8 +15,8 @@ pub struct Window {
     to_s: Option<f64>,
     rate_hz: Option<f64>,
     start_ns: Option<u64>,
-    /// By topic, the last period of the rate in which a message was kept.
-    periods: Vec<Option<i64>>,
+    /// By topic, the periods of the rate in which a message was kept.
+    periods: Vec<BTreeSet<i64>>,
 }
 
 impl Window {
@@ -28,7 +31,7 @@ impl Window {
 
     /// It must be shown every message from the start. With a rate, it keeps a topic's first in each period.
     pub fn keeps(&mut self, entry: &Entry) -> bool {
-        self.start_ns.get_or_insert(entry.time_ns);
+        self.start_ns.get_or_insert(entry.start_ns);
         if self.is_before(entry.time_ns) || self.is_after(entry.time_ns) {
             return false;
         }
@@ -36,8 +39,13 @@ impl Window {
         // The nanosecond keeps a message on the edge of a period from being rounded into the one before.
         let period =
             ((self.ns_after(self.from_s.unwrap_or(0.0), entry.time_ns) + 1) as f64 * 1e-9 * rate_hz).floor() as i64;
-        self.periods.resize(self.periods.len().max(entry.topic_index + 1), None);
-        self.periods[entry.topic_index].replace(period) != Some(period)
+        self.periods.resize(self.periods.len().max(entry.topic_index + 1), BTreeSet::new());
+        let kept = &mut self.periods[entry.topic_index];
+        let is_first = kept.insert(period);
+        if kept.len() > REMEMBERED_PERIODS {
+            kept.pop_first();
+        }
+        is_first
     }
 
     pub fn is_before(&self, time_ns: u64) -> bool {
@@ -53,7 +61,7 @@ impl Window {
         self.to_s.is_some_and(|to_s| self.ns_after(to_s, time_ns) > 0)
     }
 
-    /// From the first message that it was shown.
+    /// From the bag's start.
     pub fn elapsed_s(&self, time_ns: u64) -> f64 {
         self.ns_after(0.0, time_ns) as f64 / 1e9
     }

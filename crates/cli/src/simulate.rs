@@ -36,7 +36,8 @@ pub fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs) -> Result<(),
 pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), Failure> {
     let original = Original::read(&bag)?;
     let scenario = original.recording.scenario(&settings)?;
-    let (is_what_if, has_own_end) = (!settings.is_empty(), Recording::changes_duration(&settings));
+    let (is_what_if, has_own_end) =
+        (!settings.is_empty(), Recording::changes_duration(&settings) && scenario.last_tick.is_some());
     if is_what_if {
         scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     }

@@ -139,3 +139,23 @@ fn a_mistake_in_a_figures_file_is_placed() {
         shell.assert_fails("report run --figures f.yaml -o f.html", 2, cause);
     }
 }
+
+#[test]
+fn what_if_says_when_a_value_will_not_hold_and_where_a_scripted_body_lies() {
+    let script = "[{at_s: 0.1, set: {emff.model: exact}}, {at_s: 0.1, spawn: {b: {model: astrobee}}}]";
+    let shell = Shell::with(&[("s.yaml", &format!("{{duration_s: 0.2, script: {script}}}"))]);
+    shell.ok("run s.yaml --out run");
+    shell.assert_fails(r#"rerun run --set emff={"model":"dipole"}"#, 0, "emff.model holds only until");
+    shell.assert_fails("rerun run --set bodies.b.mass_kg=3", 2, "script.LINE.spawn.NAME");
+    assert!(shell.ok("rerun run --set script=[]").contains("b is missing from the rerun"));
+    assert!(shell.ok("rerun run --set duration_s=null").contains("identical"));
+}
+
+#[test]
+fn a_folder_of_unrelated_bags_is_not_taken_for_a_split_one() {
+    let shell = with_a_run();
+    for name in ["run/bag/a.mcap", "run/bag/b.mcap"] {
+        fs::copy(shell.0.path().join("run/bag/bag_0.mcap"), shell.0.path().join(name)).unwrap();
+    }
+    shell.assert_fails("info run", 2, "not the parts of one bag");
+}

@@ -1,6 +1,8 @@
 //! Turns what a bag holds of a run back into a scenario, as it was or with other values.
 
+use crate::files::Layer;
 use crate::{Clock, Command, InputError, Origin, Scenario, ScriptLine, World};
+use serde_json::Value;
 
 const NO_FILES: &str = "this bag holds its world but not the files that it was made from";
 
@@ -11,28 +13,83 @@ pub struct Recording {
     pub commands: Vec<ScriptLine>,
 }
 
+/// One value of a `--set`, which may have given a whole map.
+struct Change {
+    path: String,
+    value: Value,
+}
+
 fn path_of(setting: &str) -> &str {
     setting.split('=').next().unwrap_or_default().trim()
+}
+
+impl Change {
+    fn all_of(setting: &str) -> Result<Vec<Self>, InputError> {
+        Ok(Self::below("", Layer::assignment(setting)?.tree()))
+    }
+
+    fn below(path: &str, value: &Value) -> Vec<Self> {
+        match value.as_object().filter(|map| !map.is_empty()) {
+            Some(map) => map.iter().flat_map(|(key, own)| Self::below(&format!("{path}.{key}"), own)).collect(),
+            None => vec![Self { path: path.trim_start_matches('.').into(), value: value.clone() }],
+        }
+    }
+
+    /// The rest of its path, if it is `path` or lies below it.
+    fn within(&self, path: &str) -> Option<&str> {
+        self.path
+            .strip_prefix(path)
+            .filter(|rest| rest.is_empty() || rest.starts_with('.'))
+            .map(|rest| rest.trim_start_matches('.'))
+    }
+
+    fn of_body(&self, name: &str) -> Option<&str> {
+        self.within(&format!("bodies.{name}"))
+    }
+
+    fn is_undone_by(&self, command: &Command) -> bool {
+        match command {
+            Command::Set(later) => later.iter().any(|(path, _)| self.within(path).is_some()),
+            Command::Current { body, .. } => {
+                [format!("bodies.{body}.coil_current_a"), format!("emff.coil_current_a.{body}")]
+                    .iter()
+                    .any(|path| self.within(path).is_some())
+            }
+            _ => false,
+        }
+    }
 }
 
 impl Recording {
     /// Each of `settings` is `dotted.path=value`. The scenario's script gains the outside commands, each at its time.
     pub fn scenario(&self, settings: &[String]) -> Result<Scenario, InputError> {
-        let mut scenario = if self.world.origin.version.is_empty() {
-            self.of_world_alone(settings)?
-        } else {
-            self.of_files(settings)?
-        };
+        let changes: Vec<Change> = settings
+            .iter()
+            .map(|setting| Change::all_of(setting))
+            .collect::<Result<Vec<_>, _>>()?
+            .into_iter()
+            .flatten()
+            .collect();
+        let has_files = !self.world.origin.version.is_empty();
+        let mut scenario = if has_files { self.of_files(settings)? } else { self.of_world_alone(settings)? };
         // With nobody to wait for, the real-time clock would only make it slow.
         scenario.world.clock = Clock::Lockstep;
-        // A value that is asked for holds, even if it was changed while the run went on.
-        for line in scenario.script.iter_mut().filter(|line| !line.scripted) {
-            if let Command::Set(changes) = &mut line.command {
-                changes.retain(|(path, _)| settings.iter().all(|setting| path_of(setting) != path));
+        for change in &changes {
+            let mut undone_at = None;
+            for line in scenario.script.iter_mut().filter(|line| change.is_undone_by(&line.command)) {
+                match &mut line.command {
+                    // A value that is asked for holds, even if a parameter was changed while the run went on.
+                    Command::Set(later) if !line.scripted => {
+                        later.push((change.path.clone(), change.value.to_string()))
+                    }
+                    _ => undone_at = undone_at.or(Some(scenario.world.time_s(line.tick))),
+                }
             }
+            let warning = |time_s| format!("{} holds only until a command changes it, at {time_s} s", change.path);
+            scenario.warnings.extend(undone_at.map(warning));
         }
-        if !settings.is_empty() {
-            build_spawns_again(&mut scenario, settings)?;
+        if !changes.is_empty() {
+            build_spawns_again(&mut scenario, &changes)?;
         }
         Ok(scenario)
     }
@@ -44,13 +101,22 @@ impl Recording {
 
     fn of_files(&self, settings: &[String]) -> Result<Scenario, InputError> {
         let outside = self.commands.iter().filter(|line| !line.scripted);
-        let is_for_a_spawn = |setting: &&String| {
-            outside
-                .clone()
-                .any(|line| matches!(&line.command, Command::Spawn(body) if of_body(setting, &body.name).is_some()))
-        };
         let mut origin = Origin::clone(&self.world.origin);
-        origin.settings.extend(settings.iter().filter(|setting| !is_for_a_spawn(setting)).cloned());
+        for setting in settings {
+            let changes = Change::all_of(setting)?;
+            let spawn_of = |change: &Change| {
+                self.commands
+                    .iter()
+                    .find(|line| matches!(&line.command, Command::Spawn(body) if change.of_body(&body.name).is_some()))
+            };
+            if changes.iter().filter_map(spawn_of).any(|line| line.scripted) {
+                let cause = "the script spawns this body, so its keys are under script.LINE.spawn.NAME, with lines counted from 0";
+                return Err(InputError::new(format!("--set {setting}"), cause));
+            }
+            let (of_spawns, own): (Vec<_>, Vec<_>) = changes.iter().partition(|change| spawn_of(change).is_some());
+            let one_by_one = own.iter().map(|change| format!("{}={}", change.path, change.value));
+            origin.settings.extend(if of_spawns.is_empty() { vec![setting.clone()] } else { one_by_one.collect() });
+        }
         let mut scenario = origin.load()?;
         let tick_ns = scenario.world.tick_ns;
         let at_same_time = |line: &ScriptLine| ScriptLine {
@@ -86,19 +152,18 @@ impl Recording {
     }
 }
 
-/// The rest of a setting that starts with `bodies.NAME.`.
-fn of_body<'a>(setting: &'a str, name: &str) -> Option<&'a str> {
-    setting.trim_start().strip_prefix("bodies.")?.strip_prefix(name)?.strip_prefix('.')
-}
-
 /// Each in the world as it then is, since that gives a robot its parameters.
-fn build_spawns_again(scenario: &mut Scenario, settings: &[String]) -> Result<(), InputError> {
+fn build_spawns_again(scenario: &mut Scenario, changes: &[Change]) -> Result<(), InputError> {
+    let is_removed =
+        |name: &str| changes.iter().any(|change| change.of_body(name) == Some("") && change.value.is_null());
+    scenario.script.retain(|line| !matches!(&line.command, Command::Spawn(body) if is_removed(&body.name)));
     let mut world = scenario.world.clone();
     for line in &mut scenario.script {
         if let Command::Spawn(body) = &mut line.command
             && let Some(mut origin) = body.origin.take()
         {
-            origin.settings.extend(settings.iter().filter_map(|setting| of_body(setting, &body.name)).map(Into::into));
+            let own = |change: &Change| Some(format!("{}={}", change.of_body(&body.name)?, change.value));
+            origin.settings.extend(changes.iter().filter_map(own));
             let (rebuilt, warnings) = origin.build(&world, &body.name)?;
             scenario.warnings.extend(warnings);
             **body = rebuilt;

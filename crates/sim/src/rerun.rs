@@ -8,7 +8,7 @@ use lodestone_messages::Message;
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_model::{Clock, InputError, Recording, World};
 use lodestone_physics::{Quat, Vec3, angle_between};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
@@ -72,7 +72,16 @@ impl Original {
 
     pub fn into_comparison(self) -> Comparison {
         let Self { reader, end_ns, .. } = self;
-        Comparison { reader, end_ns, ahead: None, ticks: 0, reached_ns: 0, first_difference: None, gaps: Vec::new() }
+        Comparison {
+            reader,
+            end_ns,
+            ahead: None,
+            ticks: 0,
+            reached_ns: 0,
+            first_difference: None,
+            gaps: Vec::new(),
+            lacking: BTreeSet::new(),
+        }
     }
 }
 
@@ -86,6 +95,8 @@ pub struct Comparison {
     /// Its time, and the topic that shows it.
     first_difference: Option<(f64, String)>,
     gaps: Vec<Gap>,
+    /// Bodies that the bag has at some tick, and the rerun has not.
+    lacking: BTreeSet<String>,
 }
 
 /// The furthest that a body has been from where the bag has it.
@@ -158,6 +169,8 @@ impl Comparison {
     fn measure(&mut self, Finished { world, tick, .. }: Finished, recorded: &ModelStates) {
         let new = world.bodies[self.gaps.len()..].iter();
         self.gaps.extend(new.map(|body| Gap { body: body.name.clone(), position_m: 0.0, attitude_rad: 0.0 }));
+        let present: BTreeSet<&String> = world.bodies.iter().map(|body| &body.name).collect();
+        self.lacking.extend(recorded.name.iter().filter(|name| !present.contains(name)).cloned());
         let poses: HashMap<&String, _> = recorded.name.iter().zip(&recorded.pose).collect();
         for (gap, state) in self.gaps.iter_mut().zip(&tick.states) {
             let Some((p, q)) = poses.get(&gap.body).map(|pose| (&pose.position, &pose.orientation)) else { continue };
@@ -181,6 +194,10 @@ impl Display for Comparison {
             ),
             Some((time_s, topic)) => {
                 writeln!(out, "different: the states leave the bag's at {time_s} s, first on {topic}")?;
+                self.lacking
+                    .iter()
+                    .take(SHOWN_BODIES)
+                    .try_for_each(|body| writeln!(out, "  {body} is missing from the rerun"))?;
                 let mut gaps: Vec<&Gap> = self.gaps.iter().collect();
                 gaps.sort_by(|a, b| b.position_m.total_cmp(&a.position_m));
                 gaps.iter().take(SHOWN_BODIES).try_for_each(|Gap { body, position_m, attitude_rad }| {

@@ -28,6 +28,14 @@ export function drawLabels(holder, world, stage) {
     return [label];
   });
   holder.replaceChildren(...labels);
+  // One that would hide another goes above it.
+  const placed = [];
+  for (const label of labels) {
+    const box = () => label.getBoundingClientRect();
+    const overlaps = (own) => own.left < box().right && box().left < own.right && own.top < box().bottom && box().top < own.bottom;
+    for (const other of placed.sort((a, b) => b.top - a.top)) if (overlaps(other)) label.style.top = `${other.top - 2}px`;
+    placed.push(box());
+  }
 }
 
 export function drawCompass(canvas, world, camera) {

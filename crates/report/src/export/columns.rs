@@ -19,6 +19,8 @@ pub enum Cell {
 pub enum Kind {
     Bool,
     Integer,
+    /// Some are below zero.
+    Signed,
     /// Some are beyond a signed 64-bit number.
     Unsigned,
     Float,
@@ -42,7 +44,11 @@ pub struct Columns {
 impl Column {
     /// `t` is the time's.
     pub fn name(&self) -> &str {
-        if self.path == "t" { "msg.t" } else { &self.path }
+        match self.path.as_str() {
+            "t" => "msg.t",
+            "msg.t" => "msg.msg.t",
+            other => other,
+        }
     }
 }
 
@@ -56,12 +62,17 @@ impl Columns {
             Leaf::Empty(_) => return Ok(()),
             Leaf::Bool(_) => Kind::Bool,
             Leaf::Integer(value) if value > i64::MAX.into() => Kind::Unsigned,
+            Leaf::Integer(..0) => Kind::Signed,
             Leaf::Integer(_) => Kind::Integer,
             Leaf::Float(_) => Kind::Float,
             Leaf::Text(_) => Kind::Text,
         };
         match self.find(path) {
-            Some(index) => self.list[index].kind = self.list[index].kind.max(kind),
+            Some(index) => {
+                let own = &mut self.list[index].kind;
+                let fits_no_integer = [kind.min(*own), kind.max(*own)] == [Kind::Signed, Kind::Unsigned];
+                *own = if fits_no_integer { Kind::Text } else { kind.max(*own) };
+            }
             None if self.list.len() == MAX_COLUMNS => {
                 return Err(format!(
                     "at '{path}' it passes the limit of {MAX_COLUMNS} columns; choose some with --field"

@@ -37,7 +37,7 @@ impl<W: Write + Send> Writer<W> {
         let field = |&(name, kind): &(&str, Kind)| {
             let (physical, meaning) = match kind {
                 Kind::Bool => (Physical::BOOLEAN, ConvertedType::NONE),
-                Kind::Integer => (Physical::INT64, ConvertedType::NONE),
+                Kind::Integer | Kind::Signed => (Physical::INT64, ConvertedType::NONE),
                 Kind::Unsigned => (Physical::INT64, ConvertedType::UINT_64),
                 Kind::Float => (Physical::DOUBLE, ConvertedType::NONE),
                 Kind::Text => (Physical::BYTE_ARRAY, ConvertedType::UTF8),
@@ -58,7 +58,9 @@ impl<W: Write + Send> Writer<W> {
             match kind {
                 Kind::Bool => write::<BoolType>(&mut column, cells, |cell| cell.integer() != 0),
                 // An unsigned one is stored as the same 64 bits.
-                Kind::Integer | Kind::Unsigned => write::<Int64Type>(&mut column, cells, |cell| cell.integer() as i64),
+                Kind::Integer | Kind::Signed | Kind::Unsigned => {
+                    write::<Int64Type>(&mut column, cells, |cell| cell.integer() as i64)
+                }
                 Kind::Float => write::<DoubleType>(&mut column, cells, Cell::float),
                 Kind::Text => {
                     write::<ByteArrayType>(&mut column, cells, |cell| ByteArray::from(cell.text().into_bytes()))

@@ -43,6 +43,7 @@ pub struct Run {
 struct Followed {
     panels: Panels,
     angles: Angles,
+    start_m: Option<Vec3>,
     can_move: bool,
     /// It moves or has coils, so that its distance from others matters.
     is_active: bool,
@@ -116,7 +117,7 @@ impl Digest<'_> {
             let is_active = can_move || !body.coils.is_empty();
             self.bodies.insert(
                 body.name.clone(),
-                Followed { panels: Panels::default(), angles: Angles::default(), can_move, is_active },
+                Followed { panels: Panels::default(), angles: Angles::default(), start_m: None, can_move, is_active },
             );
         }
     }
@@ -202,6 +203,8 @@ impl Digest<'_> {
             active.extend(body.is_active.then_some((name, position)));
             if body.can_move {
                 body.panels.add::<3>(Panel::Position, 0, time_s, position.into(), room);
+                let displacement = position - *body.start_m.get_or_insert(position);
+                body.panels.add::<3>(Panel::Displacement, 0, time_s, displacement.into(), room);
                 body.panels.add(Panel::Attitude, 0, time_s, body.angles.follow(pose), room);
                 body.panels.add::<3>(Panel::Velocity, 0, time_s, parts(&twist.linear).into(), room);
                 body.panels.add::<3>(Panel::BodyRates, 0, time_s, body_rate(pose, twist).into(), room);

@@ -12,6 +12,7 @@ const XYZ: &[&str] = &["x", "y", "z"];
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Panel {
     Position,
+    Displacement,
     Attitude,
     Velocity,
     BodyRates,
@@ -37,6 +38,7 @@ impl Panel {
     fn words(self) -> (&'static str, &'static str, &'static [&'static str]) {
         match self {
             Self::Position => ("Position", "position (m)", XYZ),
+            Self::Displacement => ("Displacement from the start", "displacement (m)", XYZ),
             Self::Attitude => ("Attitude", "angle (rad)", &["roll", "pitch", "yaw"]),
             Self::Velocity => ("Velocity, world axes", "velocity (m/s)", XYZ),
             Self::BodyRates => ("Angular rates, body axes", "rate (rad/s)", XYZ),

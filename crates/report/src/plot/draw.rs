@@ -54,7 +54,8 @@ pub fn svg(curves: &[Curve], title: Option<&str>, size: Option<[u32; 2]>) -> io:
         whole.fill(&WHITE)?;
         let (top, mut rest) = whole.split_vertically(title.map_or(6, |_| TITLE_HEIGHT) * FINE);
         if let Some(title) = title {
-            let centred = font(15.0).pos(Pos::new(HPos::Center, VPos::Center));
+            let fitting = 1.6 * f64::from(width) / title.chars().count().max(1) as f64;
+            let centred = font(fitting.clamp(6.0, 15.0)).pos(Pos::new(HPos::Center, VPos::Center));
             top.draw_text(&printable(title), &centred, (fine(width / 2), fine(TITLE_HEIGHT / 2)))?;
         }
         for (index, (curves, legend)) in panels.values().zip(&legends).enumerate() {

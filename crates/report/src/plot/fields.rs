@@ -9,6 +9,7 @@ use crate::{ReportError, printable};
 use indexmap::{IndexMap, IndexSet};
 use lodestone_bag::{BagReader, Window};
 use lodestone_messages::gazebo_msgs::ModelStates;
+use lodestone_messages::{Leaf, Step};
 use lodestone_model::{InputError, unknown};
 use lodestone_sim::recorded::{decode, unknown_topic};
 use lodestone_sim::topics::MODEL_STATES_TOPIC;
@@ -51,10 +52,23 @@ pub fn read_curves(bag: &Path, fields: &[String], window: &Window, room: usize) 
         }
         let (time_s, topic) = (window.elapsed_s(entry.time_ns), entry.topic.name.as_str());
         for request in requests.iter_mut().filter(|request| request.topic.as_deref() == Some(topic)) {
+            let mut names = Vec::new();
             decoders.walk(&entry, |place, leaf| {
+                if let ([Step::Field { name: "name", .. }, Step::Item(_)], Leaf::Text(name)) = (&place.steps[..], leaf)
+                {
+                    names.push(dotted(name));
+                }
                 let Some(value) = leaf.number() else { return };
-                let is_wanted = is_within(&place.path, &request.path);
-                request.offer(&place.path, is_wanted, [time_s, value], room, || Measure::of(topic, &place.steps));
+                // As in JointState, where a list of names goes with the other lists.
+                let named = match place.steps[..] {
+                    [Step::Field { name: list, .. }, Step::Item(index), ..] if index < names.len() => {
+                        Some(place.path.replacen(&format!("{list}.{index}"), &format!("{list}.{}", names[index]), 1))
+                    }
+                    _ => None,
+                };
+                let path = named.as_ref().unwrap_or(&place.path);
+                let is_wanted = is_within(&place.path, &request.path) || is_within(path, &request.path);
+                request.offer(path, is_wanted, [time_s, value], room, || Measure::of(topic, &place.steps));
             })?;
         }
         if topic == MODEL_STATES_TOPIC && requests.iter().any(|request| request.topic.is_none()) {
