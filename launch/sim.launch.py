@@ -15,10 +15,11 @@ ARGUMENTS = {
     "out": ("", "Where to write bag/, summary.json and report.html; empty for runs/SCENARIO-N"),
     "record": ("true", "Whether to write a bag"),
     "params": ("", "A ROS parameter file, or a folder of them, to lay over the shipped ones"),
-    "world": ("", "free or iss; empty leaves it to the scenario"),
+    "world": ("", "free, iss or granite; empty leaves it to the scenario"),
     "model": ("", "The model of the robot that ns spawns; without ns, of every robot that the scenario starts with"),
     "ns": ("", "Also spawn a robot of this name"),
     "pose": ("0 0 0", "Where to spawn it: 'x y z' or 'x y z qx qy qz qw'"),
+    "paused": ("false", "Wait before the first tick, until the simulation is played or stepped"),
     "view": ("false", "Also show it in 3D, in a browser"),
     "rviz": ("false", "Also start RViz"),
     "dds": ("false", "Taken as NASA's simulator does, and ignored: there is no ground link"),
@@ -65,7 +66,7 @@ def nodes(context: LaunchContext) -> list[Action]:
     outputs = [f"--speed={given['speed']}"]
     outputs += [f"--out={given['out']}"] if given["out"] else []
     outputs += [] if records else ["--no-record"]
-    outputs += ["--view"] if is_on(given["view"]) else []
+    outputs += [f"--{flag}" for flag in ("view", "paused") if is_on(given[flag])]
 
     actions += [node("dynamics", inputs + outputs, on_exit=Shutdown()), node("emff", []), node("contact", [])]
     actions += [node("mobility", [], namespace=robot) for robot in robots(inputs)]

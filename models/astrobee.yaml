@@ -1,6 +1,7 @@
 # What astrobee.urdf cannot say. Figures are NASA's, converted to SI; docs/models.md explains them.
 version: 1
 drag_area_m2: 0.097548          # drag coefficient 1.05 on one square foot
+imu: {position_m: [0.0247, 0.0183, 0.0094], orientation: [0, 0, 1, 1]}   # turned 90° about z
 fans:
   air_density_kg_m3: 1.2
   impeller_diameter_m: 0.1397

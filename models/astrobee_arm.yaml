@@ -5,3 +5,4 @@ joints:
   top_aft_arm_proximal_joint: {position: 1.5708, drive: position}
   top_aft_arm_distal_joint: {drive: position}
   top_aft_gripper_left_proximal_joint: {drive: position}
+arm: {pan: top_aft_arm_distal_joint, tilt: top_aft_arm_proximal_joint, gripper: top_aft_gripper_left_proximal_joint}

@@ -20,7 +20,7 @@ endif()
 set(CARGO_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/target" CACHE PATH "Where cargo builds")
 
 # r2r caches its bindings by environment alone, so it would miss an edited interface.
-file(GLOB_RECURSE interfaces CONFIGURE_DEPENDS "${root}/msgs/*.msg" "${root}/msgs/*.action")
+file(GLOB_RECURSE interfaces CONFIGURE_DEPENDS "${root}/msgs/*.msg" "${root}/msgs/*.srv" "${root}/msgs/*.action")
 set(fingerprint "")
 foreach(interface IN LISTS interfaces)
   file(SHA256 "${interface}" hash)
@@ -43,11 +43,11 @@ install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone" DESTINATION bin)
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone-nodes" DESTINATION lib/lodestone)
 install(FILES fastdds.xml DESTINATION lib/lodestone)
 # One program that acts by the name it is called with.
-foreach(name dynamics emff contact mobility recorder up robots teleop spawn echo play view)
+foreach(name dynamics emff contact mobility recorder up robots teleop arm_tool spawn echo play view)
   install(CODE "file(CREATE_LINK lodestone-nodes
     \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/lodestone/${name}\" SYMBOLIC)")
 endforeach()
-install(DIRECTORY "${root}/launch" "${root}/params" "${root}/models" "${root}/scenarios" "${root}/rviz"
+install(DIRECTORY "${root}/launch" "${root}/params" "${root}/models" "${root}/scenarios" "${root}/rviz" "${root}/examples"
   DESTINATION share/lodestone PATTERN __pycache__ EXCLUDE)
 
 # Puts bin/ on the PATH and this prefix on AMENT_PREFIX_PATH when a colcon workspace is sourced.

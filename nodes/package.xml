@@ -18,7 +18,9 @@
   <depend>rcl_interfaces</depend>
   <depend>rosgraph_msgs</depend>
   <depend>sensor_msgs</depend>
+  <depend>simulation_interfaces</depend>
   <depend>std_msgs</depend>
+  <depend>std_srvs</depend>
   <depend>tf2_msgs</depend>
   <depend>trajectory_msgs</depend>
   <depend>visualization_msgs</depend>

@@ -24,7 +24,43 @@
       settle_s: 10.0                  # ours: or this long after its plan,
       endpoint_tolerance_m: 0.1       # and then fails if it is further off than this
       endpoint_tolerance_rad: 0.0872  # (the angle is ours)
-    modes:
+    moves:                            # for the action and mob/goal, and what teleop's flags start from
+      planner: trapezoidal            # or grid, which goes round things
+      face_forward: false
+      velocity_m_s: -1.0              # soft limits; -1 is the mode's
+      accel_m_s2: -1.0
+      omega_rad_s: -1.0
+      alpha_rad_s2: -1.0
+      rate_hz: 1.0                    # of the setpoints in a result
+      already_there_m: -1.0           # -1 is the planner's
+      validate: true                  # limits and zones
+      check_collisions: true
+      replan: false
+      bootstrap: true                 # fly to a segment's start
+      immediate: true                 # false keeps a segment's stamps, and waits for wait_s
+      wait_s: 0.0
+    safety:                           # ours, but for the first
+      command_timeout_s: 0.32         # a guest's wrench or nozzle command holds this long,
+      setpoint_timeout_s: 2.0         # and its setpoint this long
+      poor_after_s: 1.0               # with no pose fix
+      lost_after_s: 3.0
+      clearance_m: 0.05               # that the grid planner keeps
+      stand_off_m: 0.15               # from an obstacle, at the least
+      wait_for_way_s: 60.0            # while the robots in its way stand still
+    sensors:                          # standard deviations on each axis; ours, but for the first four
+      gyro_noise: 1.0e-5              # rad/s per √Hz
+      accel_noise: 1.5e-4             # m/s² per √Hz
+      gyro_bias_rad_s: 1.0e-4         # at the start
+      accel_bias_m_s2: 0.0077
+      gyro_bias_walk: 1.0e-6          # rad/s per √s
+      accel_bias_walk: 1.0e-5         # m/s² per √s
+      fix_period_s: 0.2
+      fix_delay_s: 0.2
+      fix_position_m: 0.005
+      fix_attitude_rad: 0.005
+      fix_dropout: 0.05               # the chance that a fix is lost
+      range_m: 5.0
+    modes:                            # each may also have tolerance_m_s and tolerance_rad_s
       "off":
         gear: 0
         max_velocity_m_s: 1.0

@@ -11,12 +11,13 @@ mod ros;
 mod tools;
 
 use lodestone_console::Failure;
+use lodestone_model::Tool;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 type Program = fn() -> Result<(), Failure>;
 
-const PROGRAMS: [(&str, Program); 12] = [
+const PROGRAMS: [(&str, Program); 13] = [
     ("dynamics", dynamics::main),
     ("emff", emff::main),
     ("contact", contact::main),
@@ -24,7 +25,8 @@ const PROGRAMS: [(&str, Program); 12] = [
     ("recorder", recorder::main),
     ("up", tools::up::main),
     ("robots", tools::robots::main),
-    ("teleop", tools::teleop::main),
+    ("teleop", || tools::goal::main(Tool::Teleop)),
+    ("arm_tool", || tools::goal::main(Tool::Arm)),
     ("spawn", tools::spawn::main),
     ("echo", tools::echo::main),
     ("play", tools::play::main),

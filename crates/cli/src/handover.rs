@@ -1,7 +1,7 @@
 //! Commands that need ROS are programs of the `nodes` package. This process becomes one of them.
 
 use lodestone_console::Failure;
-use lodestone_model::{TELEOP_HELP, Teleop};
+use lodestone_model::Tool;
 use std::env;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -9,14 +9,14 @@ use std::path::PathBuf;
 const HOW_TO_GET_ROS: &str = "run `make ros` in the Lodestone checkout, then `. install/setup.sh`";
 
 /// Help and bad flags need no ROS.
-pub fn teleop(flags: &[String]) -> Result<(), Failure> {
-    if Teleop::asks_for_help(flags) {
-        lodestone_console::print(format_args!("{TELEOP_HELP}\n"));
+pub fn tool(tool: Tool, program: &str, flags: &[String]) -> Result<(), Failure> {
+    if Tool::asks_for_help(flags) {
+        lodestone_console::print(format_args!("{}\n", tool.help()));
         return Ok(());
     }
     let own: Vec<String> = flags.iter().take_while(|flag| *flag != "--ros-args").cloned().collect();
-    Teleop::parse(&own).map_err(Failure::BadInput)?;
-    to("teleop")
+    tool.parse(&own).map_err(Failure::BadInput)?;
+    to(program)
 }
 
 /// Returns only on failure.

@@ -6,7 +6,7 @@ mod simulate;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use lodestone_console::{Failure, OutputArgs, ScenarioArgs, SpawnArgs, UpArgs};
-use lodestone_model::{TELEOP_HELP, TOLERANCE_RANGE, shipped_models, shipped_scenarios};
+use lodestone_model::{ARM_HELP, TELEOP_HELP, TOLERANCE_RANGE, Tool, shipped_models, shipped_scenarios};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::multibody::Formalism;
 use lodestone_report::ReportError;
@@ -40,6 +40,12 @@ enum Command {
     /// Move, stop or idle a robot in a running simulation
     #[command(disable_help_flag = true, override_help = TELEOP_HELP)]
     Teleop {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        flags: Vec<String>,
+    },
+    /// Work a robot's perching arm in a running simulation
+    #[command(visible_alias = "arm", name = "arm_tool", disable_help_flag = true, override_help = ARM_HELP)]
+    Arm {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         flags: Vec<String>,
     },
@@ -137,7 +143,8 @@ fn main() -> ExitCode {
             };
             reported(lodestone_report::accelerations(&model, &cases, formalism, stdout().lock()))
         }
-        Command::Teleop { flags } => handover::teleop(&flags),
+        Command::Teleop { flags } => handover::tool(Tool::Teleop, "teleop", &flags),
+        Command::Arm { flags } => handover::tool(Tool::Arm, "arm_tool", &flags),
         Command::Up(_) => handover::to("up"),
         Command::Spawn(_) => handover::to("spawn"),
     })

@@ -25,6 +25,11 @@ pub struct RerunArgs {
 
 pub fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs) -> Result<(), Failure> {
     let scenario = inputs.load(Some(name))?;
+    if !scenario.guests.is_empty() {
+        return Err(Failure::BadInput(format!(
+            "{name} has guests, which join over ROS: use `lodestone up`, or --set guests=[]"
+        )));
+    }
     let out = output.prepare(&scenario)?;
     if scenario.last_tick.is_none() {
         tracing::warn!("{name} has no duration_s, so it runs until Ctrl-C");

@@ -105,6 +105,10 @@ pub struct UpArgs {
     #[arg(long, value_name = "X|max", default_value = "1")]
     pub speed: Speed,
 
+    /// Wait before the first tick, until /set_simulation_state plays or /step_simulation steps
+    #[arg(long)]
+    pub paused: bool,
+
     /// Show it in 3D, in a browser
     #[arg(long)]
     pub view: bool,

@@ -11,5 +11,5 @@ pub use args::{OutputArgs, ScenarioArgs, SpawnArgs, Speed, UpArgs};
 pub use bag_args::{BAG_HELP, EchoArgs, PlayArgs, SpanArgs};
 pub use browser::BrowserArgs;
 pub use exit::{Failure, conclude, exit_code, print, stop_flag};
-pub use log::start_logging;
+pub use log::{copy_logs_to, start_logging};
 pub use progress::{Progress, status_line};

@@ -2,6 +2,7 @@
 
 use crate::progress::BARS;
 use std::io::Write;
+use std::sync::OnceLock;
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
@@ -9,6 +10,15 @@ use tracing_subscriber::registry::LookupSpan;
 
 pub fn start_logging() {
     tracing_subscriber::fmt().with_max_level(Level::INFO).with_writer(|| AboveBars).event_format(Plain).init();
+}
+
+type Listener = Box<dyn Fn(Level, &str) + Send + Sync>;
+
+static LISTENER: OnceLock<Listener> = OnceLock::new();
+
+/// It hears every later line too. A process has one, and it must not log.
+pub fn copy_logs_to(listener: impl Fn(Level, &str) + Send + Sync + 'static) {
+    LISTENER.get_or_init(|| Box::new(listener));
 }
 
 struct Plain;
@@ -20,8 +30,10 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
             Level::WARN => out.write_str("warning: ")?,
             _ => {}
         }
-        context.format_fields(out.by_ref(), event)?;
-        writeln!(out)
+        let mut text = String::new();
+        context.format_fields(Writer::new(&mut text), event)?;
+        LISTENER.get().inspect(|listener| listener(*event.metadata().level(), &text));
+        writeln!(out, "{text}")
     }
 }
 

@@ -1,7 +1,7 @@
 //! Astrobee's PID controller.
 
-use crate::Gains;
-use lodestone_physics::{BodyState, MassProperties, Pose, Vec3, Wrench, angle_between};
+use crate::{Gains, Waypoint};
+use lodestone_physics::{BodyState, MassProperties, Pose, Quat, Vec3, Wrench, angle_between};
 use serde::{Deserialize, Serialize};
 
 /// Where the body's origin should be. Linear parts are in world axes, angular parts in its own.
@@ -27,6 +27,29 @@ impl Setpoint {
         Self { pose, ..Self::default() }
     }
 
+    /// Carried forward at its accelerations.
+    pub(crate) fn after(&self, seconds: f64) -> Self {
+        let travel = |rate: Vec3, accel: Vec3| (rate + accel * (0.5 * seconds)) * seconds;
+        let position = self.pose.translation.vector + travel(self.velocity, self.accel);
+        Self {
+            pose: Pose::from_parts(position.into(), self.pose.rotation * Quat::new(travel(self.omega, self.alpha))),
+            velocity: self.velocity + self.accel * seconds,
+            omega: self.omega + self.alpha * seconds,
+            ..*self
+        }
+    }
+
+    /// The error says what no flight could have.
+    pub fn check(&self) -> Result<(), String> {
+        let parts = [self.pose.translation.vector, self.velocity, self.accel, self.omega, self.alpha];
+        match parts.iter().flatten().find(|value| Waypoint::check_coordinate(**value).is_err()) {
+            Some(value) => {
+                Err(format!("a setpoint's numbers must lie within ±{}, got {value}", Waypoint::MAX_COORDINATE_M))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub fn error(&self, state: &BodyState) -> TrackingError {
         TrackingError {
             position_m: (self.pose.translation.vector - state.position()).norm(),
@@ -49,6 +72,21 @@ fn wrench_for(mass: &MassProperties, accel: Vec3, omega: Vec3, alpha: Vec3) -> W
     Wrench { force: com_accel * mass.mass_kg, torque: inertia * alpha + omega.cross(&(inertia * omega)) }
 }
 
+/// What the controller asks for, and why. It is in body axes, but for the errors in position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Demand {
+    /// About the centre of mass.
+    pub wrench: Wrench,
+    pub accel: Vec3,
+    pub alpha: Vec3,
+    pub position_error: Vec3,
+    /// About half the angle.
+    pub attitude_error: Vec3,
+    /// The integral terms, as accelerations.
+    pub position_integral: Vec3,
+    pub attitude_integral: Vec3,
+}
+
 /// The two integral terms, as accelerations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Controller {
@@ -57,7 +95,6 @@ pub struct Controller {
 }
 
 impl Controller {
-    /// The wrench to ask for, in body axes about the centre of mass.
     pub fn track(
         &mut self,
         gains: &Gains,
@@ -65,7 +102,7 @@ impl Controller {
         target: &Setpoint,
         state: &BodyState,
         step_s: f64,
-    ) -> Wrench {
+    ) -> Demand {
         let position_error = target.pose.translation.vector - state.position();
         let body_from_target = state.pose.rotation.inverse() * target.pose.rotation;
         // About half the angle, which Astrobee's gains allow for.
@@ -83,6 +120,9 @@ impl Controller {
             + attitude_error * gains.att_kp
             + self.angular
             + omega_error * gains.omega_kd;
-        wrench_for(mass, state.pose.rotation.inverse_transform_vector(&accel), omega, alpha)
+        let accel = state.pose.rotation.inverse_transform_vector(&accel);
+        let (wrench, position_integral, attitude_integral) =
+            (wrench_for(mass, accel, omega, alpha), self.linear, self.angular);
+        Demand { wrench, accel, alpha, position_error, attitude_error, position_integral, attitude_integral }
     }
 }

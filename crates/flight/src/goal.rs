@@ -1,5 +1,6 @@
 //! What a robot can be asked to do, and what comes of it.
 
+use crate::{MoveOptions, Segment};
 use lodestone_physics::{Pose, Quat, Vec3, heading};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,13 @@ pub struct Goal {
     /// `None` keeps the present flight mode.
     pub mode: Option<String>,
     pub action: Action,
+    /// `None` takes the robot's parameters.
+    #[serde(default)]
+    pub options: Option<MoveOptions>,
 }
+
+/// Why a goal cannot be flown.
+pub type Refusal = (Response, String);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,6 +34,19 @@ pub enum Action {
         response: Response,
         reason: String,
     },
+    /// Through poses that are given in the robot's own frame, as it is when the goal arrives.
+    MoveFromHere(Vec<Pose>),
+    Exec(Vec<PlanStep>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanStep {
+    /// Be there, by flying to it if need be.
+    Station(Waypoint),
+    Segment(Segment),
+    /// In seconds.
+    Wait(f64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,12 +74,34 @@ pub enum Response {
     Preempted = 0,
     PlanFailed = -1,
     ControlFailed = -4,
+    ObstacleDetected = -5,
+    ReplanFailed = -7,
     InvalidFlightMode = -10,
+    UnexpectedEmptySegment = -11,
+    CouldNotResample = -12,
     UnexpectedEmptyStates = -13,
     InvalidCommand = -14,
+    CannotQueryRobotPose = -15,
+    NotOnFirstPose = -16,
+    BadDesiredVelocity = -17,
+    BadDesiredAcceleration = -18,
+    BadDesiredOmega = -19,
+    BadDesiredAlpha = -20,
+    BadDesiredRate = -21,
     ToleranceViolationPositionEndpoint = -22,
     ToleranceViolationPosition = -23,
     ToleranceViolationAttitude = -24,
+    ToleranceViolationVelocity = -25,
+    ToleranceViolationOmega = -26,
+    ViolatesKeepOut = -28,
+    ViolatesKeepIn = -29,
+    ViolatesStationaryEndpoint = -31,
+    ViolatesFirstInPast = -32,
+    ViolatesMinimumSetpoints = -33,
+    ViolatesHardLimitVel = -34,
+    ViolatesHardLimitAccel = -35,
+    ViolatesHardLimitOmega = -36,
+    ViolatesHardLimitAlpha = -37,
     Cancelled = -38,
     InvalidReferenceFrame = -39,
 }
@@ -67,8 +109,25 @@ pub enum Response {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub goal_id: String,
-    pub response: Response,
+    /// A code of [`Response`], or for the arm of [`crate::ArmResponse`]. Above zero is success.
+    pub response: i32,
     pub text: String,
+}
+
+impl Goal {
+    /// In the present flight mode, and with the robot's own options.
+    pub fn new(id: &str, action: Action) -> Self {
+        Self { id: id.into(), mode: None, action, options: None }
+    }
+}
+
+impl From<Pose> for Waypoint {
+    fn from(pose: Pose) -> Self {
+        Self {
+            position_m: <[f64; 3]>::from(pose.translation.vector).map(Some),
+            attitude: Attitude::Absolute(pose.rotation),
+        }
+    }
 }
 
 impl Waypoint {

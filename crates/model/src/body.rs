@@ -15,7 +15,7 @@ pub struct Body {
     /// The URDF's links, the root first. A simple shape has one, called `body`.
     pub frames: Vec<Frame>,
     pub coils: Vec<MountedCoil>,
-    /// Only a body that has fans and is free to move is a robot.
+    /// Only a body that has fans or thrusters and is free to move is a robot.
     pub vehicle: Option<Vehicle>,
     /// `None` means the default material.
     pub material: Option<String>,
@@ -23,6 +23,9 @@ pub struct Body {
     /// Drag coefficient times area.
     pub drag_area_m2: f64,
     pub start: Start,
+    /// Only its name and its place among the bodies are left.
+    #[serde(default)]
+    pub is_deleted: bool,
     /// The shapes that its URDF gives to be drawn.
     #[serde(default)]
     pub(crate) visuals: Vec<Visual>,
@@ -56,6 +59,25 @@ pub struct Start {
 }
 
 impl Body {
+    /// What stands in for it once it is deleted: nothing acts on that, and it acts on nothing.
+    pub(crate) fn remains(&self) -> Self {
+        let state = BodyState { pose: self.start.state.pose, ..BodyState::default() };
+        Self {
+            name: self.name.clone(),
+            mechanism: Mechanism::rigid(Default::default(), Vec::new(), true),
+            frames: self.frames[..1].into(),
+            coils: Vec::new(),
+            vehicle: None,
+            material: None,
+            collide: false,
+            drag_area_m2: 0.0,
+            start: Start { state, coil_current_a: Vec::new(), flight_mode: String::new(), holding: false },
+            is_deleted: true,
+            visuals: Vec::new(),
+            origin: None,
+        }
+    }
+
     /// The coils in the world.
     pub fn placed_coils(&self, state: &BodyState) -> Vec<Coil> {
         let links = if self.coils.is_empty() { Vec::new() } else { self.mechanism.link_states(state) };

@@ -53,8 +53,12 @@ pub(crate) fn version(version: Option<u32>) -> Result<(), Fault> {
     }
 }
 
+pub(crate) fn is_in_plane(velocity: Vec3, omega_world: Vec3) -> bool {
+    velocity.z == 0.0 && omega_world.xy().norm() <= 1e-9 * omega_world.norm()
+}
+
 /// A body's name is also its ROS namespace.
-pub(crate) fn name(name: &str) -> Result<(), String> {
+pub fn name(name: &str) -> Result<(), String> {
     let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
         && !name.contains("__");

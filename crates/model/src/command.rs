@@ -1,9 +1,9 @@
 //! Every change that comes from outside the physics.
 
 use crate::{Body, JointGoal};
-use lodestone_flight::Goal;
-use lodestone_physics::Vec3;
+use lodestone_flight::{ArmGoal, Goal, GuestInput};
 use lodestone_physics::step::Axes;
+use lodestone_physics::{LinkState, MassProperties, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// Commands hold contents and never paths, so that a recorded one means the same anywhere.
@@ -30,6 +30,86 @@ pub enum Command {
     Spawn(Box<Body>),
     /// Dotted paths, each with a value in YAML. All take effect or none does.
     Set(Vec<(String, String)>),
+    Arm {
+        body: String,
+        goal: ArmGoal,
+    },
+    /// From a guest's own controller.
+    Guide {
+        body: String,
+        input: GuestInput,
+    },
+    Upkeep {
+        body: String,
+        upkeep: Upkeep,
+    },
+    Fail {
+        body: String,
+        failure: Malfunction,
+    },
+    /// Puts a body's root link there at once.
+    Place {
+        body: String,
+        root: LinkState,
+    },
+    Delete {
+        body: String,
+    },
+    /// Puts every body back as it began.
+    Restore,
+}
+
+impl Command {
+    /// The name of the body that it is for, if there is one already.
+    pub fn body(&self) -> Option<&str> {
+        match self {
+            Self::Goal { body, .. }
+            | Self::Cancel { body, .. }
+            | Self::Current { body, .. }
+            | Self::Joints { body, .. }
+            | Self::Push(Push { body, .. })
+            | Self::Arm { body, .. }
+            | Self::Guide { body, .. }
+            | Self::Upkeep { body, .. }
+            | Self::Fail { body, .. }
+            | Self::Place { body, .. }
+            | Self::Delete { body } => Some(body),
+            Self::Spawn(_) | Self::Set(_) | Self::Restore => None,
+        }
+    }
+
+    /// For a goal of a robot or of its arm, which will have an outcome.
+    pub fn goal_id(&self) -> Option<&str> {
+        match self {
+            Self::Goal { goal: Goal { id, .. }, .. } | Self::Arm { goal: ArmGoal { id, .. }, .. } => Some(id),
+            _ => None,
+        }
+    }
+}
+
+/// For a robot's flight software, and done at once.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Upkeep {
+    EnableControl(bool),
+    AssumeMass(MassProperties),
+    UseFixes(bool),
+    EstimateBias,
+    ResetFilter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Malfunction {
+    /// Counted from 0, with thrusters after nozzles. It works again with no opening. The flight software may know of it.
+    Stuck {
+        nozzle: usize,
+        opening: Option<f64>,
+        is_known: bool,
+    },
+    LoseFix {
+        for_s: f64,
+    },
 }
 
 /// A load about the centre of mass of a body's root link, or about the origin of a link that is named.

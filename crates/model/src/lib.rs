@@ -1,6 +1,7 @@
 //! Scenario, model and parameter files, checked and resolved into one [`World`].
 
 mod body;
+mod changes;
 mod check;
 mod command;
 mod error;
@@ -14,25 +15,26 @@ mod recording;
 mod scenario;
 mod settings;
 mod spec;
-mod teleop;
+mod tools;
 mod world;
 
 pub use body::{Body, Frame, MountedCoil, Start};
-pub use check::{parse_numbers, unit_quaternion};
-pub use command::{Command, Push};
+pub use check::{name as check_name, parse_numbers, unit_quaternion};
+pub use command::{Command, Malfunction, Push, Upkeep};
 pub use error::{InputError, unknown};
 pub use expectation::{Expectation, Measure, When};
 pub use files::{
-    decode_text, is_scenario, read_file_limited, read_limited, read_yaml, shipped_models, shipped_scenarios,
+    decode_text, is_scenario, plan_text, read_file_limited, read_limited, read_yaml, shipped_models, shipped_scenarios,
 };
 pub use joint_goal::{JointGoal, Sine};
+pub use lodestone_flight::{Keep, Zone};
 pub use looks::{Geometry, Visual};
 pub use mesh::Mesh;
 pub use origin::Origin;
 pub use recording::Recording;
 pub use scenario::{Scenario, ScenarioSource, ScriptLine};
-pub use settings::{ContactSettings, EmffSettings, Environment, Keep, Settings, TOLERANCE_RANGE, Zone};
-pub use teleop::{TELEOP_HELP, Teleop};
+pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
+pub use tools::{ARM_HELP, Orders, TELEOP_HELP, Timeouts, Tool, ToolLine};
 pub use world::{Clock, World};
 
 /// Of scenario and model files, and of the world and commands that a bag holds.

@@ -108,6 +108,16 @@ impl Body {
                 Some(DARK),
             ));
         }
+        for thruster in self.vehicle.iter().flat_map(|vehicle| &vehicle.thrusters) {
+            let size_m = 0.08 * thruster.position_m.norm();
+            let pose = Pose::from(thruster.position_m) * along(Vec3::z(), thruster.exhaust);
+            looks.push(self.on_link(
+                LinkId::ROOT,
+                pose,
+                Geometry::Cylinder { radius_m: size_m, length_m: 2.0 * size_m },
+                Some(DARK),
+            ));
+        }
         looks
     }
 

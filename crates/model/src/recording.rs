@@ -74,6 +74,8 @@ impl Recording {
         let mut scenario = if has_files { self.of_files(settings)? } else { self.of_world_alone(settings)? };
         // With nobody to wait for, the real-time clock would only make it slow.
         scenario.world.clock = Clock::Lockstep;
+        // What they answered is among the commands.
+        scenario.guests.clear();
         for change in &changes {
             let mut undone_at = None;
             for line in scenario.script.iter_mut().filter(|line| change.is_undone_by(&line.command)) {
@@ -129,7 +131,7 @@ impl Recording {
         Ok(scenario)
     }
 
-    /// For a bag of the first release. Only what can change in a running world can be set.
+    /// For a bag of the first release, or of a run whose time was reset. Only what can change in a running world can be set.
     fn of_world_alone(&self, settings: &[String]) -> Result<Scenario, InputError> {
         let mut world = self.world.clone();
         for setting in settings {
@@ -138,8 +140,9 @@ impl Recording {
             let change = Command::Set(vec![(path_of(setting).into(), value.into())]);
             world.apply(&change).map_err(|cause| InputError::new(NO_FILES, cause))?;
         }
-        let is_in_world =
-            |line: &&ScriptLine| line.tick == 0 && matches!(line.command, Command::Spawn(_) | Command::Set(_));
+        let is_in_world = |line: &&ScriptLine| {
+            line.tick == 0 && matches!(line.command, Command::Spawn(_) | Command::Set(_) | Command::Delete { .. })
+        };
         let script = self.commands.iter().filter(|line| !is_in_world(line)).cloned().collect();
         Ok(Scenario {
             name: "rerun".into(),
@@ -147,6 +150,7 @@ impl Recording {
             last_tick: None,
             script,
             expectations: Vec::new(),
+            guests: Vec::new(),
             warnings: Vec::new(),
         })
     }

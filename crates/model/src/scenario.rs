@@ -1,14 +1,16 @@
 //! Parameters, a scenario file and settings, laid over one another and checked as a whole.
 
 use crate::error::{Fault, Under};
-use crate::files::{Archive, Kind, Layer, Layers, Source, params};
+use crate::files::{Archive, Kind, Layer, Layers, Source, params, zones};
 use crate::spec::{BodyBuilder, ExpectSpec, read_script};
+use crate::world::check_apart;
 use crate::{
-    Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Origin, Settings, World,
-    check, unknown,
+    Body, Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Origin, Settings, World,
+    Zone, check, unknown,
 };
 use indexmap::IndexMap;
 use lodestone_flight::FlightParams;
+use lodestone_physics::BodyState;
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::CoilModel;
 use serde::Deserialize;
@@ -26,10 +28,21 @@ pub struct Scenario {
     /// In order of time.
     pub script: Vec<ScriptLine>,
     pub expectations: Vec<Expectation>,
+    /// The names of those who are to join the lockstep before the first tick.
+    pub guests: Vec<String>,
     pub warnings: Vec<String>,
 }
 
 impl Scenario {
+    /// One that starts from these states, with no script. It comes from no file, so its world says that it has none.
+    pub fn resumed(&self, world: &World, states: &[BodyState]) -> Self {
+        let mut world = world.clone();
+        world.bodies.iter_mut().zip(states).for_each(|(body, state)| body.start.state = state.clone());
+        world.bodies.retain(|body| !body.is_deleted);
+        std::sync::Arc::make_mut(&mut world.origin).version.clear();
+        Self { world, script: Vec::new(), expectations: Vec::new(), ..self.clone() }
+    }
+
     /// Those that the script spawns included.
     pub fn robot_names(&self) -> impl Iterator<Item = &str> {
         let spawned = self.script.iter().filter_map(|line| match &line.command {
@@ -87,6 +100,10 @@ struct ScenarioSpec {
     script: Vec<IgnoredAny>,
     #[serde(default)]
     expect: Vec<ExpectSpec>,
+    #[serde(default)]
+    zone_files: Vec<String>,
+    #[serde(default)]
+    guests: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -124,13 +141,19 @@ impl Origin {
 
         let mut builder = BodyBuilder::new(archive);
         let mut world = spec.empty_world(&layers)?;
+        spec.read_zone_files(&mut world, &layers, builder.archive())?;
+        let scenery = scenery(&world, &layers, &mut builder)?.filter(|own| !spec.bodies.contains_key(&own.name));
         for name in spec.bodies.keys() {
             let own = Layers(layers.0.iter().flat_map(|layer| body_layers(layer, name)).collect());
             let body = builder.build(&world, name, own.clone())?;
             let room = world.check_room(&body, world.bodies.iter().map(|body| &body.start.state));
-            room.under("position_m").map_err(|fault| own.blame(&fault))?;
+            let clear = |other: &Body| check_apart((&body, &body.start.state), (other, &other.start.state));
+            room.and_then(|()| scenery.iter().try_for_each(clear))
+                .under("position_m")
+                .map_err(|fault| own.blame(&fault))?;
             world.bodies.push(body);
         }
+        world.bodies.extend(scenery);
         let is_known = |name: &String| world.find(name).map(drop).under(name).under("emff.coil_current_a");
         spec.emff.coil_current_a.keys().try_for_each(is_known).map_err(blame)?;
 
@@ -152,7 +175,8 @@ impl Origin {
         let name: String = stem.map_or("empty".into(), |stem| stem.to_string_lossy().into_owned());
         let (version, description) = (env!("CARGO_PKG_VERSION").into(), spec.description.clone().unwrap_or_default());
         world.origin = Self { version, name: name.clone(), description, archive, ..self }.into();
-        Ok(Scenario { name, last_tick, script, expectations: expectations.collect::<Result<_, _>>()?, warnings, world })
+        let expectations = expectations.collect::<Result<_, _>>()?;
+        Ok(Scenario { name, last_tick, script, expectations, guests: spec.guests, warnings, world })
     }
 
     fn layers(&self, archive: &mut Archive) -> Result<Layers, InputError> {
@@ -169,6 +193,19 @@ impl Origin {
     }
 }
 
+/// It is named after its model.
+fn scenery(world: &World, layers: &Layers, builder: &mut BodyBuilder) -> Result<Option<Body>, InputError> {
+    let model = &world.settings.environment.scenery;
+    let Some(name) = model.rsplit('/').next().and_then(|file| file.split('.').next()).filter(|name| !name.is_empty())
+    else {
+        return Ok(None);
+    };
+    let path =
+        if model.contains('.') { layers.at("environment").folder_of("scenery").join(model) } else { model.into() };
+    let keys = Layer::value("environment.scenery".into(), json!({"model": path.to_string_lossy(), "fixed": true}));
+    builder.build(world, name, Layers(vec![keys])).map(Some)
+}
+
 /// What one layer says of a body.
 fn body_layers(layer: &Layer, name: &str) -> impl Iterator<Item = Layer> + use<> {
     let as_parameter = layer.at("emff").and_then(|emff| emff.at("coil_current_a")?.at(name));
@@ -180,6 +217,23 @@ fn body_layers(layer: &Layer, name: &str) -> impl Iterator<Item = Layer> + use<>
 }
 
 impl ScenarioSpec {
+    /// The files' keep-ins take the place of the world's, and so do their keep-outs. The scenario's own stay.
+    fn read_zone_files(&self, world: &mut World, layers: &Layers, archive: &mut Archive) -> Result<(), InputError> {
+        let mut read = IndexMap::<String, Zone>::new();
+        for source in self.zone_files.iter().map(|path| Source::Disk(layers.folder_of("zone_files").join(path))) {
+            for (mut name, zone) in zones::read(&source, &archive.text(&source)?)? {
+                while read.contains_key(&name) {
+                    name += "b";
+                }
+                read.insert(name, zone);
+            }
+        }
+        let (own, all) = (layers.at("environment").at("zones"), &mut world.settings.environment.zones);
+        all.retain(|name, zone| !own.at(name).0.is_empty() || read.values().all(|new| new.keep != zone.keep));
+        all.extend(read);
+        world.settings.check().map_err(|fault| layers.at("zone_files").blame(&Fault::new("", fault.cause)))
+    }
+
     fn empty_world(&self, layers: &Layers) -> Result<World, InputError> {
         let blame = |fault: Fault| layers.blame(&fault);
         let known = || self.worlds.keys().map(String::as_str);

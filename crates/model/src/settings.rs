@@ -3,12 +3,14 @@
 use crate::check::{between, not_negative, positive};
 use crate::error::{Fault, Under};
 use indexmap::IndexMap;
-use lodestone_flight::FlightParams;
+use lodestone_flight::{FlightMode, FlightParams, Zone};
 use lodestone_physics::Vec3;
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::multibody::Road;
 use serde::{Deserialize, Serialize};
+
+const MAX_ZONES: usize = 1000;
 
 /// Of the exact coil model. Below the least, rounding takes over.
 pub const TOLERANCE_RANGE: [f64; 2] = [1e-12, 0.1];
@@ -35,22 +37,15 @@ pub struct Environment {
     pub road: Road,
     #[serde(default)]
     pub zones: IndexMap<String, Zone>,
-}
-
-/// A box along the world's axes, between two opposite corners.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Zone {
-    pub keep: Keep,
-    pub from_m: Vec3,
-    pub to_m: Vec3,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Keep {
-    In,
-    Out,
+    /// A model that is there, as a fixed body, besides the scenario's own. Empty is none.
+    #[serde(default)]
+    pub scenery: String,
+    /// Every body that moves does so along x and y, and turns about z.
+    #[serde(default)]
+    pub air_bearing: bool,
+    /// Robots look ahead, and stop for what they see.
+    #[serde(default)]
+    pub range_sensing: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +67,9 @@ impl Settings {
         not_negative("environment.air_density_kg_m3", self.environment.air_density_kg_m3)?;
         crate::check::direction("environment.up", self.environment.up)?;
         crate::check::length("environment.road.length_m", self.environment.road.length_m)?;
+        if self.environment.zones.len() > MAX_ZONES {
+            return Err(Fault::new("environment.zones", format!("a world has at most {MAX_ZONES} zones")));
+        }
         for (name, zone) in &self.environment.zones {
             let corners = crate::check::position("from_m", zone.from_m).and(crate::check::position("to_m", zone.to_m));
             corners.under(name).under("environment.zones")?;
@@ -100,8 +98,15 @@ pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
     each_number(&params.planner, positive).under("planner")?;
     between("planner.fan_share", params.planner.fan_share, 0.01, 1.0)?;
     for (name, mode) in &params.modes {
-        each_number(mode, positive).under(name).under("modes")?;
+        let required = FlightMode { tolerance_m_s: 1.0, tolerance_rad_s: 1.0, ..*mode };
+        each_number(&required, positive).and(each_number(mode, not_negative)).under(name).under("modes")?;
     }
+    each_number(&params.safety, positive).under("safety")?;
+    each_number(&params.sensors, |key, value| between(key, value, 0.0, 1e3)).under("sensors")?;
+    between("sensors.fix_delay_s", params.sensors.fix_delay_s, 0.0, 5.0)?;
+    between("sensors.fix_dropout", params.sensors.fix_dropout, 0.0, 1.0)?;
+    between("sensors.range_m", params.sensors.range_m, 0.1, 100.0)?;
+    crate::check::time("moves.wait_s", params.moves.wait_s)?;
     match params.mode(&params.default_mode).under("default_mode")?.gear {
         0 => Err(Fault::new("default_mode", "the default mode must run the impellers")),
         _ => Ok(()),

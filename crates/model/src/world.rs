@@ -1,10 +1,9 @@
-//! Everything that is constant from tick to tick, and the commands that change it.
+//! Everything that is constant from tick to tick.
 
-use crate::error::Under;
-use crate::files::{Layer, Layers};
+use crate::files::{Archive, Layer, Layers};
 use crate::origin::SpawnOrigin;
 use crate::settings::Settings;
-use crate::{Body, Command, InputError, Mesh, Origin, check, spec, unknown};
+use crate::{Body, InputError, Mesh, Origin, spec, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
 use lodestone_physics::magnetics::check_wires_clear;
@@ -18,7 +17,7 @@ const MAX_BODIES: usize = 2000;
 /// Bodies may start pressed together, but a deep overlap would fling them apart.
 const MAX_START_OVERLAP_M: f64 = 1e-3;
 
-/// Self-contained: nothing here needs a file. Bodies are only ever added, so indices last.
+/// Self-contained: nothing here needs a file. A deleted body keeps its place, so indices last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct World {
     /// Rises with each spawn or change of settings.
@@ -67,9 +66,14 @@ impl World {
         ((seconds * 1e9).round() as u64).div_ceil(self.tick_ns)
     }
 
+    /// Those that have not been deleted, each with its index.
+    pub fn present(&self) -> impl Iterator<Item = (usize, &Body)> + Clone {
+        self.bodies.iter().enumerate().filter(|(_, body)| !body.is_deleted)
+    }
+
     pub fn find(&self, name: &str) -> Result<usize, String> {
-        let names = || self.bodies.iter().map(|body| body.name.as_str());
-        names().position(|known| known == name).ok_or_else(|| unknown("body", name, names()))
+        let found = self.present().find(|(_, body)| body.name == name).map(|(index, _)| index);
+        found.ok_or_else(|| unknown("body", name, self.present().map(|(_, body)| body.name.as_str())))
     }
 
     pub fn robots(&self) -> impl Iterator<Item = (usize, &Body, &Vehicle)> + Clone {
@@ -86,7 +90,7 @@ impl World {
             (None, _) => return Err(format!("choose a robot with -ns: {}", names.join(", "))),
         };
         self.robots().find(|(_, body, _)| body.name == wanted).ok_or_else(|| match self.find(wanted) {
-            Ok(_) => format!("'{wanted}' is not a robot: it is fixed, or has no fans"),
+            Ok(_) => format!("'{wanted}' is not a robot: it is fixed, or has no fans or thrusters"),
             Err(_) => unknown("robot", wanted, names),
         })
     }
@@ -97,6 +101,22 @@ impl World {
         SpawnOrigin { model: model.into(), pose: pose.into(), ..SpawnOrigin::default() }.build(self, name)
     }
 
+    /// The same from the text of a URDF, a xacro or a model's YAML file.
+    pub fn new_body_of_text(&self, name: &str, text: &str, pose: &str) -> Result<(Body, Vec<String>), InputError> {
+        let model = if text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
+            "resource.urdf"
+        } else {
+            "resource.yaml"
+        };
+        SpawnOrigin {
+            model: model.into(),
+            pose: pose.into(),
+            settings: Vec::new(),
+            archive: Archive::of_model(model, text),
+        }
+        .build(self, name)
+    }
+
     /// A model by itself, at the origin. Each of `settings` is `path=value`, from the model's own keys.
     pub fn body_of_model(&self, model: &str, settings: &[String]) -> Result<(Body, Vec<String>), InputError> {
         let named = Ok(Layer::value(model.into(), json!({"model": model})));
@@ -105,54 +125,12 @@ impl World {
         Ok((builder.build(self, "model", Layers(layers.collect::<Result<_, _>>()?))?, builder.finish().1))
     }
 
-    /// Refuses a command that does not fit this world. Otherwise makes the change that it asks of it, if any.
-    pub fn apply(&mut self, command: &Command) -> Result<(), String> {
-        match command {
-            Command::Goal { body, .. } | Command::Cancel { body, .. } => self.robot(Some(body)).map(drop),
-            Command::Current { body, amperes } => {
-                check::currents(body, self.bodies[self.find(body)?].coils.len(), amperes)
-            }
-            Command::Joints { body, goals } => {
-                let body = &self.bodies[self.find(body)?];
-                goals.iter().try_for_each(|goal| goal.index_in(body).map(drop))
-            }
-            Command::Push(push) => {
-                let body = &self.bodies[self.find(&push.body)?];
-                let link = push.link.as_ref().map(|name| body.frame(name)).transpose()?.map(|frame| frame.link);
-                let is_still = body.mechanism.fixed && link.unwrap_or_default().0 == 0;
-                if is_still {
-                    Err(format!("'{}' is fixed there, so a push would do nothing", push.body))
-                } else {
-                    Ok(())
-                }
-            }
-            Command::Spawn(body) => {
-                self.check_name_is_free(&body.name)?;
-                let mut body = (**body).clone();
-                if let Some(origin) = body.origin.take().filter(|origin| !origin.archive.meshes.is_empty()) {
-                    Arc::make_mut(&mut self.origin).archive.meshes.extend(origin.archive.meshes);
-                }
-                self.bodies.push(body);
-                self.revision += 1;
-                Ok(())
-            }
-            Command::Set(changes) => {
-                let mut changed = self.clone();
-                changes
-                    .iter()
-                    .try_for_each(|(path, value)| changed.set(path, value))
-                    .map_err(|error| error.to_string())?;
-                changed.revision += u32::from(changed != *self);
-                *self = changed;
-                Ok(())
-            }
-        }
-    }
-
     pub(crate) fn check_name_is_free(&self, name: &str) -> Result<(), String> {
         match self.find(name) {
             Ok(_) => Err(format!("duplicate name: there is already a body called '{name}'")),
-            Err(_) if self.bodies.len() >= MAX_BODIES => Err(format!("a world holds at most {MAX_BODIES} bodies")),
+            Err(_) if self.bodies.len() >= MAX_BODIES => {
+                Err(format!("a world holds at most {MAX_BODIES} bodies, deleted ones included"))
+            }
             Err(_) => Ok(()),
         }
     }
@@ -160,65 +138,31 @@ impl World {
     /// Whether `new` can be put among the bodies as they are in `states`.
     pub fn check_room<'a>(&self, new: &Body, states: impl IntoIterator<Item = &'a BodyState>) -> Result<(), String> {
         self.check_name_is_free(&new.name)?;
-        let new_coils = new.placed_coils(&new.start.state);
-        for (old, state) in self.bodies.iter().zip(states) {
-            for a in old.placed_coils(state) {
-                let clash = new_coils.iter().find_map(|b| check_wires_clear(&a, b).err());
-                if let Some(cause) = clash {
-                    return Err(format!(
-                        "the coils of '{}' and '{}' cannot lie like this: {cause}",
-                        old.name, new.name
-                    ));
-                }
-            }
-            if old.collide && new.collide && !(old.mechanism.fixed && new.mechanism.fixed) {
-                let depth_m = step::overlap((&old.mechanism, state), (&new.mechanism, &new.start.state));
-                if depth_m > MAX_START_OVERLAP_M {
-                    return Err(format!(
-                        "'{}' would overlap '{}' by {depth_m:.4} m; move it, or give one `collide: false`",
-                        new.name, old.name
-                    ));
-                }
-            }
-        }
-        Ok(())
+        self.bodies.iter().zip(states).try_for_each(|old| check_apart((new, &new.start.state), old))
     }
 
-    fn set(&mut self, path: &str, value: &str) -> Result<(), InputError> {
-        let label = format!("{path} = {value}");
-        let over = |base: Layer, path: &str| Ok(Layers(vec![base, Layer::setting(label.clone(), path, value)?]));
-        let (robots, path_in_robot): (Vec<usize>, _) = match path.splitn(4, '.').collect::<Vec<_>>()[..] {
-            ["bodies", name, "mobility", rest] => {
-                (vec![self.robot(Some(name)).map_err(|cause| InputError::new(&label, cause))?.0], rest)
-            }
-            ["environment" | "emff" | "contact" | "materials" | "mobility", ..] => {
-                let layers: Layers = over(Layer::built_in(&self.settings), path)?;
-                let settings: Settings = layers.parse()?;
-                settings.check().map_err(|fault| layers.blame(&fault))?;
-                if self.settings.materials.keys().any(|name| !settings.materials.contains_key(name)) {
-                    return Err(InputError::new(label, "a material cannot be removed while the simulation runs"));
-                }
-                self.settings = settings;
-                let Some(rest) = path.strip_prefix("mobility") else { return Ok(()) };
-                (self.robots().map(|robot| robot.0).collect(), rest.trim_start_matches('.'))
-            }
-            _ => {
-                let changeable = "environment, emff, contact, materials, mobility and bodies.<name>.mobility";
-                return Err(InputError::new(
-                    label,
-                    format!("while it runs, only values under {changeable} can be set"),
-                ));
-            }
-        };
-        for index in robots {
-            let Some(vehicle) = &mut self.bodies[index].vehicle else { continue };
-            let layers: Layers = over(Layer::built_in(&vehicle.params), path_in_robot)?;
-            let params: lodestone_flight::FlightParams = layers.parse()?;
-            let kept = vehicle.params.modes.keys().try_for_each(|name| params.mode(name).map(drop));
-            let checked = kept.under("modes").and_then(|()| spec::check_flight_for(&params, &vehicle.fans));
-            checked.map_err(|fault| layers.blame(&fault))?;
-            vehicle.params = params;
+    /// Whether the body with this index can be put as in `state`, among the others as they are in `states`.
+    pub fn check_room_for(&self, index: usize, state: &BodyState, states: &[BodyState]) -> Result<(), String> {
+        let mut others = self.bodies.iter().zip(states).enumerate().filter(|(other, _)| *other != index);
+        others.try_for_each(|(_, old)| check_apart((&self.bodies[index], state), old))
+    }
+}
+
+pub(crate) fn check_apart(
+    (new, new_state): (&Body, &BodyState),
+    (old, state): (&Body, &BodyState),
+) -> Result<(), String> {
+    for a in old.placed_coils(state) {
+        if let Some(cause) = new.placed_coils(new_state).iter().find_map(|b| check_wires_clear(&a, b).err()) {
+            return Err(format!("the coils of '{}' and '{}' cannot lie like this: {cause}", old.name, new.name));
         }
-        Ok(())
+    }
+    let can_touch = old.collide && new.collide && !(old.mechanism.fixed && new.mechanism.fixed);
+    match can_touch.then(|| step::overlap((&old.mechanism, state), (&new.mechanism, new_state))) {
+        Some(depth_m) if depth_m > MAX_START_OVERLAP_M => Err(format!(
+            "'{}' would overlap '{}' by {depth_m:.4} m; move it, or give one `collide: false`",
+            new.name, old.name
+        )),
+        _ => Ok(()),
     }
 }

@@ -1,10 +1,10 @@
 //! Fan propulsion: each module is an impeller that feeds its nozzles through one plenum.
 
-use crate::{Vec3, Wrench};
+use crate::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// Mounted on a body's root link.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// Mounted on a body's root link. The default is none at all.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Fans {
     pub modules: Vec<FanModule>,
@@ -43,22 +43,16 @@ pub struct Nozzle {
 pub struct FanState {
     /// One per module.
     pub speeds_rad_s: Vec<f64>,
-    /// One per nozzle, module by module: flap travel from 0 (shut) to 1.
+    /// One per nozzle, module by module, and then one per thruster: from 0 (shut) to 1.
     pub openings: Vec<f64>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FanCommand {
-    pub gear: u8,
-    /// One per nozzle: 0 is shut and 255 fully open.
+    /// One per module.
+    pub speeds_rad_s: Vec<f64>,
+    /// One per opening: 0 is shut and 255 fully open.
     pub flaps: Vec<u8>,
-}
-
-impl Nozzle {
-    /// Load of one newton of thrust, in link axes about `point`. Force opposes the exhaust.
-    pub fn unit_wrench(&self, point: Vec3) -> Wrench {
-        Wrench::of_force(-self.exhaust, self.position_m - point)
-    }
 }
 
 impl Fans {
@@ -70,12 +64,8 @@ impl Fans {
         self.gears_rad_s.iter().take(gear.into()).next_back().copied().unwrap_or(0.0)
     }
 
-    /// Impellers at the gear's speed, and every flap shut.
-    pub fn steady(&self, gear: u8) -> FanState {
-        FanState {
-            speeds_rad_s: vec![self.gear_speed(gear); self.modules.len()],
-            openings: vec![0.0; self.nozzles().count()],
-        }
+    pub fn gear_speeds(&self, gear: u8) -> Vec<f64> {
+        vec![self.gear_speed(gear); self.modules.len()]
     }
 
     /// Open area between a nozzle's two flaps, which meet when shut.
@@ -118,34 +108,9 @@ impl Fans {
         })
     }
 
-    /// Load of all the nozzles, in link axes about `point`.
-    pub fn wrench(&self, state: &FanState, point: Vec3) -> Wrench {
-        let loads = self.nozzles().zip(self.thrusts(state)).map(|(nozzle, thrust)| nozzle.unit_wrench(point) * thrust);
-        loads.fold(Wrench::default(), |sum, load| sum + load)
-    }
-
     /// Angular momentum of the impellers, in link axes.
     pub fn spin_momentum(&self, state: &FanState) -> Vec3 {
         let spins = self.modules.iter().zip(&state.speeds_rad_s).map(|(module, &speed)| module.spin_axis * speed);
         spins.sum::<Vec3>() * self.impeller_inertia_kg_m2
-    }
-
-    /// Moves impellers and flaps toward `command` for `step_s`, and puts their mean state in `mean`.
-    pub fn advance(&self, state: &mut FanState, command: &FanCommand, step_s: f64, mean: &mut FanState) {
-        mean.speeds_rad_s.clone_from(&state.speeds_rad_s);
-        let (target, most) = (self.gear_speed(command.gear), self.ramp_rad_s2 * step_s);
-        for (speed, mean) in state.speeds_rad_s.iter_mut().zip(&mut mean.speeds_rad_s) {
-            *speed = target.clamp(*speed - most, *speed + most);
-            *mean = 0.5 * (*mean + *speed);
-        }
-        let left = (-step_s / self.flap_lag_s).exp();
-        let mean_left = (1.0 - left) * self.flap_lag_s / step_s;
-        for ((opening, mean), &flap) in state.openings.iter_mut().zip(&mut mean.openings).zip(&command.flaps) {
-            let target = f64::from(flap) / 255.0;
-            // Without this a closing flap would decay into slow subnormal numbers.
-            let distance = if (*opening - target).abs() < 1e-12 { 0.0 } else { *opening - target };
-            *mean = target + distance * mean_left;
-            *opening = target + distance * left;
-        }
     }
 }

@@ -1,8 +1,8 @@
 //! What a body is made of, and the state that moves it.
 
-use crate::contact::Collider;
+use crate::contact::{Collider, Placed};
 use crate::fans::FanState;
-use crate::multibody::{Linkage, LinkageState, link_states};
+use crate::multibody::{Frame, Linkage, LinkageState, link_states};
 use crate::{MassProperties, Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -91,6 +91,18 @@ impl BodyState {
         self.pose.rotation.inverse_transform_vector(&self.angular_velocity_world)
     }
 
+    /// Puts the root link there, and carries the loose links along.
+    pub fn place(&mut self, root: LinkState) {
+        let (before, turn) = (self.root(), root.pose.rotation * self.pose.rotation.inverse());
+        for link in &mut self.linkage.loose {
+            let root_from_link = before.pose.inverse() * link.pose;
+            let (was, is) = (before.carried(&root_from_link), root.carried(&root_from_link));
+            let (velocity, omega) = (turn * (link.velocity - was.velocity), turn * (link.omega - was.omega));
+            *link = LinkState { pose: is.pose, velocity: is.velocity + velocity, omega: is.omega + omega };
+        }
+        (self.pose, self.velocity_world, self.angular_velocity_world) = (root.pose, root.velocity, root.omega);
+    }
+
     pub fn root(&self) -> LinkState {
         LinkState { pose: self.pose, velocity: self.velocity_world, omega: self.angular_velocity_world }
     }
@@ -112,6 +124,12 @@ impl Mechanism {
     /// One per link.
     pub fn link_states(&self, state: &BodyState) -> Vec<LinkState> {
         link_states(&self.linkage, state)
+    }
+
+    /// Its collision shapes, in the world.
+    pub fn shapes(&self, state: &BodyState) -> Vec<Placed> {
+        let links = self.links.iter().zip(self.link_states(state));
+        links.flat_map(|(link, now)| link.colliders.iter().map(move |shape| shape.placed(&Frame::from(&now)))).collect()
     }
 
     /// Puts each loose link where its joint's values say, moving with its parent.

@@ -66,6 +66,7 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
     let counts = [
         (body.coils.len(), "coils"),
         (body.vehicle.as_ref().map_or(0, |vehicle| vehicle.fans.nozzles().count()), "nozzles"),
+        (body.vehicle.as_ref().map_or(0, |vehicle| vehicle.thrusters.len()), "thrusters"),
         (mechanism.links.iter().map(|link| link.colliders.len()).sum(), "collision shapes"),
         (linkage.line_springs.len(), "springs"),
         (linkage.bushings.len(), "bushings"),

@@ -9,6 +9,9 @@ use lodestone_physics::step::StepError;
 use std::collections::VecDeque;
 use std::time::Instant;
 
+/// With this many commands in one tick, as in a pause, a stream of goals keeps only its latest.
+const CROWDED: usize = 64;
+
 pub struct Dynamics {
     world: World,
     tick: Tick,
@@ -89,24 +92,49 @@ impl Dynamics {
     }
 
     fn take(&mut self, order: Order) -> Result<(), String> {
-        if let Command::Spawn(body) = &order.command {
-            self.world.check_room(body, &self.tick.states)?;
-        }
-        let model_before = self.world.settings.emff.model;
-        self.world.apply(&order.command)?;
+        let (world, tick, plant) = (&mut self.world, &mut self.tick, &mut self.plant);
+        let model_before = world.settings.emff.model;
+        let deleted = match &order.command {
+            Command::Spawn(body) => world.check_room(body, &tick.states).map(|()| None)?,
+            Command::Delete { body } => Some(world.find(body)?),
+            _ => None,
+        };
+        world.apply(&order.command)?;
         match &order.command {
             Command::Spawn(body) => {
-                self.tick.states.push(body.start.state.clone());
-                self.plant.admit(&self.world, &mut self.tick);
+                tick.states.push(body.start.state.clone());
+                plant.admit(world, tick);
             }
-            Command::Push(push) => self.plant.push(&self.world, &self.tick, push)?,
+            Command::Delete { .. } => deleted.into_iter().for_each(|body| plant.delete(world, tick, body)),
+            Command::Place { body, root } => {
+                let body = world.find(body)?;
+                let mut state = tick.states[body].clone();
+                state.place(*root);
+                world.check_room_for(body, &state, &tick.states)?;
+                plant.place(tick, body, state);
+            }
+            Command::Restore => {
+                let starts: Vec<_> = world.bodies.iter().map(|body| body.start.state.clone()).collect();
+                starts.iter().enumerate().try_for_each(|(body, state)| world.check_room_for(body, state, &starts))?;
+                starts.into_iter().enumerate().for_each(|(body, state)| plant.place(tick, body, state));
+            }
+            Command::Push(push) => plant.push(world, tick, push)?,
+            Command::Fail { body, failure } => plant.fail(world, tick, world.find(body)?, failure),
             Command::Joints { body, goals } => {
-                let body = self.world.find(body)?;
-                goals.iter().try_for_each(|goal| self.plant.pursue(&self.world, &mut self.tick, body, goal))?;
+                let body = world.find(body)?;
+                goals.iter().try_for_each(|goal| plant.pursue(world, tick, body, goal))?;
             }
-            Command::Set(_) if self.world.settings.emff.model != model_before => self.warn_of_coil_model(),
+            Command::Set(changes) => {
+                let names = changes.iter().filter_map(|(path, _)| path.strip_prefix("bodies.")?.split('.').next());
+                names.filter_map(|name| world.find(name).ok()).for_each(|body| plant.readmit(world, body));
+            }
             _ => {}
         }
+        if world.settings.emff.model != model_before {
+            self.warn_of_coil_model();
+        }
+        let is_crowded = self.tick.orders.len() >= CROWDED;
+        self.tick.orders.retain(|earlier| !replaces(&order.command, &earlier.command, is_crowded));
         self.tick.revised |= self.tick.revision != self.world.revision;
         self.tick.revision = self.world.revision;
         self.tick.orders.push(order);
@@ -139,5 +167,16 @@ impl Dynamics {
         if self.world.settings.emff.model == CoilModel::ThesisPrinted {
             tracing::warn!("{}", CoilModel::THESIS_WARNING);
         }
+    }
+}
+
+/// A guest's input is sampled: only the latest in a tick counts.
+fn replaces(later: &Command, earlier: &Command, is_crowded: bool) -> bool {
+    match (later, earlier) {
+        (Command::Guide { body: a, .. }, Command::Guide { body: b, .. }) => a == b,
+        (Command::Goal { body: a, goal }, Command::Goal { body: b, goal: other }) => {
+            is_crowded && (a, &goal.id) == (b, &other.id)
+        }
+        _ => false,
     }
 }

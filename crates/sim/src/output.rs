@@ -34,7 +34,16 @@ impl RunFolder {
         for removed in [fs::remove_dir_all(folder.bag())].into_iter().chain(files.map(fs::remove_file)) {
             removed.or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(unusable(cause)) })?;
         }
+        for earlier in (1..).map(|number| folder.after_reset(number)).take_while(|path| replace && path.is_dir()) {
+            // One that holds anything else stays.
+            drop(Self::claim(&earlier, true).map(|_| fs::remove_dir(&earlier))?);
+        }
         Ok(folder)
+    }
+
+    /// Time starts again at a reset, so what follows is a run of its own. They count from 1.
+    pub fn after_reset(&self, number: u64) -> PathBuf {
+        self.path.join(format!("reset-{number}"))
     }
 
     pub fn bag(&self) -> PathBuf {

@@ -1,12 +1,15 @@
-//! One step of the plant: held commands and answers become loads, and the bodies move. It does not allocate.
+//! One step of the plant: held commands and answers become loads, and the bodies move. It does not allocate,
+//! but for the range sensor and for a long route.
 
-use crate::{Answer, Tick};
-use lodestone_model::{Body, JointGoal, Push, World};
+use crate::sensors::Rig;
+use crate::{Answer, MobilityAnswer, Tick};
+use lodestone_flight::Intent;
+use lodestone_model::{Body, JointGoal, Malfunction, Push, World};
 use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::fans::FanState;
 use lodestone_physics::multibody::{DriveMode, LinkageState};
-use lodestone_physics::step::{Axes, LinkLoad, Loads, StepError, Stepper};
-use lodestone_physics::{LinkId, Vec3, Wrench};
+use lodestone_physics::step::{Axes, Bearing, LinkLoad, Loads, StepError, Stepper};
+use lodestone_physics::{BodyState, LinkId, Vec3, Wrench};
 
 #[derive(Default)]
 pub struct Plant {
@@ -16,6 +19,10 @@ pub struct Plant {
     /// One of each per body.
     loads: Vec<Loads>,
     mean_fans: Vec<FanState>,
+    stuck: Vec<Vec<Option<f64>>>,
+    rigs: Vec<Option<Rig>>,
+    /// Room for one from each robot.
+    spare_intents: Vec<Intent>,
 }
 
 struct HeldPush {
@@ -37,11 +44,58 @@ struct Signal {
 impl Plant {
     /// Makes room for new bodies.
     pub fn admit(&mut self, world: &World, tick: &mut Tick) {
-        for body in &world.bodies[self.loads.len()..] {
-            self.loads.push(Loads { on_links: Vec::with_capacity(body.coils.len() + 1), ..Loads::default() });
-            self.mean_fans.push(body.start.state.fans.clone());
+        for (index, body) in world.bodies.iter().enumerate().skip(self.loads.len()) {
+            let (state, on_links) = (&body.start.state, Vec::with_capacity(body.coils.len() + 1));
+            let bearing =
+                (world.settings.environment.air_bearing && !body.mechanism.fixed).then(|| Bearing::under(state));
+            self.loads.push(Loads { on_links, bearing, ..Loads::default() });
+            self.mean_fans.push(state.fans.clone());
+            self.stuck.push(vec![None; state.fans.openings.len()]);
+            let (rig, readings) =
+                body.vehicle.as_ref().map(|vehicle| Rig::new(world, index, vehicle, tick.index, state)).unzip();
+            self.spare_intents
+                .extend(rig.as_ref().map(|_| Intent { route: Vec::with_capacity(8), wish: Vec::with_capacity(8) }));
+            self.rigs.push(rig);
+            tick.readings.extend(readings);
         }
+        tick.intents.reserve(tick.readings.len());
+        self.spare_intents.reserve(tick.readings.len());
         self.stepper.admit(&world.bodies, &mut tick.contacts);
+    }
+
+    /// After its mass has changed.
+    pub fn readmit(&mut self, world: &World, body: usize) {
+        self.stepper.readmit(body, &world.bodies[body].mechanism);
+    }
+
+    /// The world has only its remains by now.
+    pub fn delete(&mut self, world: &World, tick: &mut Tick, body: usize) {
+        tick.states[body] = BodyState { pose: tick.states[body].pose, ..BodyState::default() };
+        tick.readings.retain(|own| own.body != body);
+        tick.intents.retain(|own| own.0 != body);
+        self.pushes.retain(|push| push.body != body);
+        self.signals.retain(|signal| signal.body != body);
+        (self.loads[body], self.rigs[body]) = (Loads::default(), None);
+        self.readmit(world, body);
+    }
+
+    pub fn place(&mut self, tick: &mut Tick, body: usize, state: BodyState) {
+        self.loads[body].bearing.iter_mut().for_each(|bearing| bearing.height_m = state.position().z);
+        if let Some(rig) = &mut self.rigs[body] {
+            rig.before = state.root();
+            rig.fixes.clear();
+        }
+        tick.readings.iter_mut().filter(|own| own.body == body).for_each(|own| (own.fix, own.echo) = (None, None));
+        tick.states[body] = state;
+    }
+
+    pub fn fail(&mut self, world: &World, tick: &Tick, body: usize, failure: &Malfunction) {
+        match *failure {
+            Malfunction::Stuck { nozzle, opening, .. } => self.stuck[body][nozzle] = opening,
+            Malfunction::LoseFix { for_s } => {
+                self.rigs[body].iter_mut().for_each(|rig| rig.no_fix_until_tick = tick.index + world.ticks_in(for_s))
+            }
+        }
     }
 
     pub fn push(&mut self, world: &World, tick: &Tick, push: &Push) -> Result<(), String> {
@@ -87,6 +141,9 @@ impl Plant {
         let law = self.gather_loads(world, tick, answers);
         self.stepper.step(&world.bodies, &self.loads, law, world.tick_s(), &mut tick.states, &mut tick.contacts)?;
         tick.index += 1;
+        for readings in &mut tick.readings {
+            self.rigs[readings.body].iter_mut().for_each(|rig| rig.read(world, tick.index, &tick.states, readings));
+        }
         self.signals.retain(|signal| {
             signal.apply(&mut tick.states[signal.body].linkage, world.time_s(tick.index - signal.since_tick))
         });
@@ -105,6 +162,7 @@ impl Plant {
         self.pushes.retain(|push| push.until_tick > tick.index);
         self.pushes.iter().for_each(|push| self.loads[push.body].on_links.push(push.load));
 
+        self.spare_intents.extend(tick.intents.drain(..).map(|told| told.1));
         let mut law = &NO_CONTACT;
         for answer in answers {
             match answer {
@@ -114,22 +172,33 @@ impl Plant {
                         self.loads[body].on_links.push(LinkLoad::about_com(link, wrench, Axes::World));
                     }
                 }
-                Answer::Mobility(mobility) => {
-                    let body = &world.bodies[mobility.body];
-                    let Some(fans) = body.vehicle.as_ref().map(|vehicle| &vehicle.fans) else { continue };
-                    let (state, mean) = (&mut tick.states[mobility.body].fans, &mut self.mean_fans[mobility.body]);
-                    let (loads, spin_before) = (&mut self.loads[mobility.body], fans.spin_momentum(state));
-                    fans.advance(state, &mobility.fans, world.tick_s(), mean);
-                    loads.on_links.push(LinkLoad::about_com(
-                        LinkId::ROOT,
-                        fans.wrench(mean, body.mechanism.root().mass.com_m),
-                        Axes::Body,
-                    ));
-                    loads.rotor_momentum = [spin_before, fans.spin_momentum(state)];
-                }
+                Answer::Mobility(mobility) => self.obey(world, tick, mobility),
             }
         }
         law
+    }
+
+    fn obey(&mut self, world: &World, tick: &mut Tick, MobilityAnswer { body, decision, arm, .. }: &MobilityAnswer) {
+        let Body { vehicle: Some(vehicle), mechanism, .. } = &world.bodies[*body] else { return };
+        let (state, mean, loads) = (&mut tick.states[*body], &mut self.mean_fans[*body], &mut self.loads[*body]);
+        let spin_before = vehicle.fans.spin_momentum(&state.fans);
+        vehicle.propulsion().advance(&mut state.fans, &decision.fans, &self.stuck[*body], world.tick_s(), mean);
+        let wrench = vehicle.propulsion().wrench(mean, mechanism.root().mass.com_m);
+        loads.on_links.push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::Body));
+        loads.rotor_momentum = [spin_before, vehicle.fans.spin_momentum(&state.fans)];
+
+        for &(axis, mode, target) in arm.iter().flat_map(|arm| &arm.drives) {
+            self.signals.retain(|signal| (signal.body, signal.index) != (*body, axis) || signal.goal.mode.is_none());
+            state.linkage.drives[axis].set(mode, target);
+        }
+        self.rigs[*body].iter_mut().for_each(|rig| rig.beam = decision.beam);
+        if decision.intent != Intent::default() {
+            self.spare_intents.pop().into_iter().for_each(|mut room| {
+                room.route.clone_from(&decision.intent.route);
+                room.wish.clone_from(&decision.intent.wish);
+                tick.intents.push((*body, room));
+            });
+        }
     }
 }
 

@@ -169,7 +169,7 @@ impl Comparison {
     fn measure(&mut self, Finished { world, tick, .. }: Finished, recorded: &ModelStates) {
         let new = world.bodies[self.gaps.len()..].iter();
         self.gaps.extend(new.map(|body| Gap { body: body.name.clone(), position_m: 0.0, attitude_rad: 0.0 }));
-        let present: BTreeSet<&String> = world.bodies.iter().map(|body| &body.name).collect();
+        let present: BTreeSet<&String> = world.present().map(|(_, body)| &body.name).collect();
         self.lacking.extend(recorded.name.iter().filter(|name| !present.contains(name)).cloned());
         let poses: HashMap<&String, _> = recorded.name.iter().zip(&recorded.pose).collect();
         for (gap, state) in self.gaps.iter_mut().zip(&tick.states) {

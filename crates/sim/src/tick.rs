@@ -1,6 +1,7 @@
 //! What `dynamics` tells the participants.
 
-use crate::{Answer, Timing};
+use crate::{Answer, Readings, Timing};
+use lodestone_flight::Intent;
 use lodestone_model::{Command, World};
 use lodestone_physics::BodyState;
 use lodestone_physics::step::ContactReport;
@@ -19,6 +20,10 @@ pub struct Tick {
     pub orders: Vec<Order>,
     /// From the step that led here.
     pub contacts: ContactReport,
+    /// One per robot, in the order of the bodies.
+    pub readings: Vec<Readings>,
+    /// What the robots that are going somewhere told in the tick before, each with its body.
+    pub intents: Vec<(usize, Intent)>,
     /// `None` unless the clock is real time.
     pub timing: Option<Timing>,
 }
@@ -40,6 +45,10 @@ pub struct Finished<'a> {
 }
 
 impl Tick {
+    pub fn readings_of(&self, body: usize) -> Option<&Readings> {
+        self.readings.iter().find(|own| own.body == body)
+    }
+
     pub(crate) fn commands(&self) -> impl Iterator<Item = &Command> {
         self.orders.iter().map(|order| &order.command)
     }

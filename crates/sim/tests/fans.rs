@@ -1,6 +1,6 @@
 //! The shipped Astrobee's fans and allocator, against figures derived apart from this code.
 
-use lodestone_flight::{Allocator, Vehicle};
+use lodestone_flight::{Allocator, Hardware, Vehicle};
 use lodestone_model::ScenarioSource;
 use lodestone_physics::fans::FanState;
 use lodestone_physics::{Vec3, Wrench};
@@ -8,16 +8,43 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::sync::LazyLock;
 
-static ASTROBEE: LazyLock<Vehicle> = LazyLock::new(|| {
-    let world = ScenarioSource::default().load().unwrap().world;
-    world.new_body("honey", "astrobee", "0 0 0").unwrap().0.vehicle.unwrap()
-});
+static ASTROBEE: LazyLock<Vehicle> = LazyLock::new(|| vehicle("astrobee"));
+static SPHERES: LazyLock<Vehicle> = LazyLock::new(|| vehicle("spheres_rings"));
 
-fn delivered(wanted: &Wrench) -> Wrench {
-    let Vehicle { fans, allocator, mass, .. } = &*ASTROBEE;
-    let speeds_rad_s = fans.steady(3).speeds_rad_s;
-    let openings = allocator.flaps(fans, &speeds_rad_s, wanted).iter().map(|&flap| f64::from(flap) / 255.0).collect();
-    fans.wrench(&FanState { speeds_rad_s, openings }, mass.com_m)
+/// Positive and negative, for each force and then each torque about the origin, in gears 1 to 3.
+const GREATEST: [[[f64; 2]; 6]; 3] = [
+    [[0.221, 0.228], [0.154, 0.127], [0.195, 0.198], [0.0259, 0.0236], [0.0158, 0.0161], [0.0286, 0.0253]],
+    [[0.345, 0.357], [0.241, 0.198], [0.304, 0.309], [0.0404, 0.0368], [0.0247, 0.0252], [0.0448, 0.0395]],
+    [[0.433, 0.448], [0.303, 0.248], [0.382, 0.388], [0.0507, 0.0462], [0.0310, 0.0316], [0.0562, 0.0495]],
+];
+
+fn vehicle(model: &str) -> Vehicle {
+    let world = ScenarioSource::default().load().unwrap().world;
+    world.new_body("honey", model, "0 0 0").unwrap().0.vehicle.unwrap()
+}
+
+/// What the plant gives, about `point`, for the bytes that the allocator chooses.
+fn delivered(vehicle: &Vehicle, point: Vec3, gear: u8, stuck: &[Option<f64>], wanted: &Wrench) -> Wrench {
+    let (propulsion, state) = (vehicle.propulsion(), vehicle.propulsion().steady(gear));
+    let allocator = Allocator::new(propulsion, point, None).unwrap();
+    let openings = allocator.openings(Hardware { propulsion, state: &state, stuck }, wanted).into_iter().enumerate();
+    let real = |(index, opening): (usize, f64)| {
+        stuck.get(index).copied().flatten().unwrap_or((255.0 * opening).round() / 255.0)
+    };
+    propulsion.wrench(&FanState { openings: openings.map(real).collect(), ..state }, point)
+}
+
+/// With torques over a lever of 0.1 m, so that both are about as large.
+fn parts(wrench: &Wrench) -> [f64; 6] {
+    std::array::from_fn(|axis| if axis < 3 { wrench.force[axis] } else { 10.0 * wrench.torque[axis - 3] })
+}
+
+/// How many times `wanted` it is, and how much of it is off that direction, in newtons.
+fn along_and_across(given: &Wrench, wanted: &Wrench) -> (f64, f64) {
+    let pairs = || parts(given).into_iter().zip(parts(wanted));
+    let share =
+        pairs().map(|(given, wanted)| given * wanted).sum::<f64>() / pairs().map(|pair| pair.1 * pair.1).sum::<f64>();
+    (share, pairs().map(|(given, wanted)| (given - share * wanted).powi(2)).sum::<f64>().sqrt())
 }
 
 #[test]
@@ -28,7 +55,7 @@ fn pressures_and_one_open_nozzle_meet_the_check_figures() {
         // Our 15 points lie within 0.7% of the curve that these figures come from.
         assert!((shut / pressure - 1.0).abs() < 0.007, "{shut}");
     }
-    let mut state = fans.steady(2);
+    let mut state = ASTROBEE.propulsion().steady(2);
     state.openings[0] = 1.0;
     let alone = fans.thrusts(&state).next().unwrap();
     assert!((alone / 0.214 - 1.0).abs() < 0.007, "{alone}");
@@ -38,54 +65,70 @@ fn pressures_and_one_open_nozzle_meet_the_check_figures() {
 }
 
 #[test]
-fn the_allocator_gives_most_of_the_greatest_wrench_on_each_axis_and_never_more() {
-    let fans = &ASTROBEE.fans;
-    let allocator = Allocator::new(fans, Vec3::zeros()).unwrap();
-    let top_gear =
-        [[0.433, 0.448], [0.303, 0.248], [0.382, 0.388], [0.0507, 0.0462], [0.0310, 0.0316], [0.0562, 0.0495]];
-    for (axis, most) in top_gear.into_iter().enumerate() {
-        for (sign, most) in [1.0, -1.0].into_iter().zip(most) {
-            let unit = Vec3::ith(axis % 3, sign);
-            let wrench = if axis < 3 {
-                Wrench { force: unit, ..Default::default() }
-            } else {
-                Wrench { torque: unit, ..Default::default() }
-            };
-            let capacity = allocator.capacity(fans, &fans.steady(3).speeds_rad_s, &wrench);
-            println!("axis {axis}, sign {sign}: {:.3} of the table's", capacity / most);
-            // The table is the best that any flaps can do. A pseudo-inverse stops at its weakest nozzle.
-            assert!((0.8..1.007).contains(&(capacity / most)));
+fn the_greatest_force_and_torque_on_each_axis_and_gear_are_the_tables() {
+    let mut worst: f64 = 0.0;
+    for (gear, table) in (1..).zip(GREATEST) {
+        for (axis, both) in table.into_iter().enumerate() {
+            for (sign, most) in [1.0, -1.0].into_iter().zip(both) {
+                let (load, none) = (Vec3::ith(axis % 3, sign * most), Vec3::zeros());
+                let table =
+                    if axis < 3 { Wrench { force: load, torque: none } } else { Wrench { force: none, torque: load } };
+                let (share, across) = along_and_across(&delivered(&ASTROBEE, none, gear, &[], &(table * 10.0)), &table);
+                assert!((share - 1.0).abs() < 0.02 && across < 3e-3, "gear {gear}, {table:?}: {share}, {across}");
+                worst = worst.max((share - 1.0).abs());
+            }
         }
     }
+    println!("the worst is {:.2}% off", 100.0 * worst);
 }
 
 #[test]
 fn the_limit_that_scenarios_expect_is_the_most_a_nozzle_can_give() {
-    let fans = &ASTROBEE.fans;
     let alone = |(nozzle, flap): (usize, u8)| {
-        let mut state = fans.steady(3);
+        let mut state = ASTROBEE.propulsion().steady(3);
         state.openings[nozzle] = f64::from(flap) / 255.0;
-        fans.thrusts(&state).nth(nozzle).unwrap()
+        ASTROBEE.fans.thrusts(&state).nth(nozzle).unwrap()
     };
     let most = (0..12).flat_map(|nozzle| (0..=255).map(move |flap| (nozzle, flap))).map(alone).fold(0.0, f64::max);
     assert!((most - 0.297).abs() < 5e-4, "{most}");
+}
+
+#[test]
+fn two_thrusters_push_and_two_turn() {
+    let ask = |force, torque| delivered(&SPHERES, Vec3::zeros(), 2, &[], &Wrench { force, torque });
+    assert!((ask(Vec3::x(), Vec3::zeros()).force - Vec3::x() * 0.22).norm() < 1e-12);
+    assert!((ask(Vec3::zeros(), Vec3::z()).torque - Vec3::z() * 0.22 * 0.0965).norm() < 1e-12);
+}
+
+fn any_wrench() -> impl Strategy<Value = Wrench> {
+    (prop::array::uniform3(-1.0..1.0), prop::array::uniform3(-0.1..0.1))
+        .prop_map(|(force, torque)| Wrench { force: force.into(), torque: torque.into() })
 }
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn the_fans_give_the_wrench_asked_for_or_as_much_of_it_as_they_can(
-        force in prop::array::uniform3(-1.0..1.0),
-        torque in prop::array::uniform3(-0.1..0.1),
-        size in prop_oneof![0.0..0.2, 0.2..50.0],
+    fn the_propulsion_gives_the_wrench_asked_for_or_less_of_it_in_the_same_direction(
+        wrench in any_wrench(),
+        size in prop_oneof![0.01..0.2, 0.2..50.0],
+        has_fans in any::<bool>(),
     ) {
-        let wanted = Wrench { force: force.into(), torque: torque.into() } * size;
-        let Vehicle { fans, allocator, .. } = &*ASTROBEE;
-        let expected = wanted * allocator.capacity(fans, &fans.steady(3).speeds_rad_s, &wanted).min(1.0);
-        let given = delivered(&wanted);
+        let (vehicle, wanted) = (if has_fans { &*ASTROBEE } else { &*SPHERES }, wrench * size);
+        let (propulsion, state) = (vehicle.propulsion(), vehicle.propulsion().steady(3));
+        let least = vehicle.allocator.capacity(Hardware { propulsion, state: &state, stuck: &[] }, &wanted).min(1.0);
+        let (share, across) = along_and_across(&delivered(vehicle, vehicle.mass.com_m, 3, &[], &wanted), &wanted);
         // Flaps move in 255 steps, each worth up to a millinewton.
-        prop_assert!((given.force - expected.force).norm() < 2e-3, "{given:?} for {expected:?}");
-        prop_assert!((given.torque - expected.torque).norm() < 2e-4, "{given:?} for {expected:?}");
+        let step = 2e-3 / parts(&wanted).map(|part| part * part).iter().sum::<f64>().sqrt();
+        prop_assert!((least - step..1.0 + step).contains(&share) && across < 2e-3, "{share} of at least {least}, {across} across");
+    }
+
+    #[test]
+    fn it_works_round_a_nozzle_that_is_known_to_be_stuck(wrench in any_wrench(), nozzle in 0..12_usize, opening in 0.3..0.6) {
+        let (mut stuck, wanted) = ([None; 12], wrench * 0.005);
+        stuck[nozzle] = Some(opening);
+        let given = delivered(&ASTROBEE, ASTROBEE.mass.com_m, 3, &stuck, &wanted);
+        let miss = parts(&(given + wanted * -1.0)).map(f64::abs).into_iter().fold(0.0, f64::max);
+        prop_assert!(miss < 2e-3, "{given:?} for {wanted:?}");
     }
 }

@@ -21,7 +21,7 @@ fn responses(flight: &Flight) -> Vec<i32> {
 /// The greatest position and attitude errors along the way.
 fn worst_tracking(flight: &Flight) -> (f64, f64) {
     let errors = flight.ticks.iter().filter_map(|(_, answers)| match &answers[2] {
-        Answer::Mobility(answer) => Some(answer.progress.error),
+        Answer::Mobility(answer) => Some(answer.decision.progress.error),
         _ => None,
     });
     errors.fold((0.0, 0.0), |worst, error| (error.position_m.max(worst.0), error.attitude_rad.max(worst.1)))

@@ -40,7 +40,15 @@ impl Replay {
         while let Some(entry) = reader.next_entry().map_err(bag_error)? {
             let start_ns = span_ns.map_or(entry.time_ns, |(start_ns, _)| start_ns);
             let time_s = entry.time_ns.saturating_sub(start_ns) as f64 / 1e9;
-            if let Some(world) = recorded::world(bag, &entry)? {
+            if let Some(mut world) = recorded::world(bag, &entry)? {
+                // A deleted body is still drawn in the frames that have it.
+                let earlier = latest.iter().flat_map(|old| &old.0.bodies);
+                world
+                    .bodies
+                    .iter_mut()
+                    .zip(earlier)
+                    .filter(|(body, _)| body.is_deleted)
+                    .for_each(|(body, old)| body.clone_from(old));
                 if latest
                     .as_ref()
                     .is_none_or(|old| old.0.settings.environment.zones != world.settings.environment.zones)

@@ -3,8 +3,9 @@
 use crate::children;
 use lodestone_console::{BrowserArgs, Failure};
 use lodestone_view::Port;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
+use std::thread::JoinHandle;
 
 /// It is stopped when dropped.
 pub struct Viewer(Child);
@@ -21,6 +22,26 @@ impl Viewer {
 impl Drop for Viewer {
     fn drop(&mut self) {
         children::stop(&mut self.0);
+    }
+}
+
+/// Of the runs that a reset has ended, written while the next goes on. Dropping it waits for them.
+#[derive(Default)]
+pub struct Reports(Vec<JoinHandle<()>>);
+
+impl Extend<PathBuf> for Reports {
+    fn extend<I: IntoIterator<Item = PathBuf>>(&mut self, folders: I) {
+        self.0.retain(|report| !report.is_finished());
+        let write = |folder: PathBuf| {
+            write_report(&folder).unwrap_or_else(|cause| tracing::warn!("there is no report: {cause}"))
+        };
+        self.0.extend(folders.into_iter().map(|folder| std::thread::spawn(move || write(folder))));
+    }
+}
+
+impl Drop for Reports {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|report| drop(report.join()));
     }
 }
 

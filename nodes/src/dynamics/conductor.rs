@@ -1,16 +1,21 @@
-//! The lockstep loop: take commands, call the tick, gather the answers, publish, integrate.
+//! The lockstep loop: take commands, ask the guests, call the tick, gather the answers, publish, integrate.
 
+use super::control::{Control, FAILED, Scope};
 use super::desk::OWN;
+use super::entities::Entities;
 use super::exchange::Exchange;
+use super::guests::Guests;
 use super::roster::Roster;
+use super::spawned::SpawnedNodes;
 use crate::children;
+use crate::lockstep::wire::robot_of_seat;
 use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender};
-use crate::ros::{Every, POLL};
+use crate::ros::{Complaints, Every, POLL};
 use lodestone_console::{Failure, Progress};
 use lodestone_model::{Clock, Command, Scenario};
 use lodestone_sim::{Dynamics, Ending, Pace, Role, Summary, Tally, topics};
 use std::borrow::Cow;
-use std::process::Child;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -19,9 +24,14 @@ const RECALL: Duration = Duration::from_millis(20);
 /// Nodes take a moment to find each other, which is no cause for a warning.
 const FIRST_WAIT: Duration = Duration::from_secs(5);
 
+/// A guest that the scenario does not name is waited for this long.
+const GUEST_PATIENCE: Duration = Duration::from_secs(3);
+
 /// Why the loop is left early.
 enum Halt {
     Stopped,
+    /// With the scenario to go on with.
+    Reset(Box<Scenario>),
     Failed(String),
 }
 
@@ -40,15 +50,33 @@ pub struct Conductor {
     pause_report: Every,
     /// On the real-time clock, the nodes that it goes on without.
     missed: Vec<String>,
-    /// The mobility nodes of robots that were spawned without one.
-    children: Vec<Child>,
+    spawned: SpawnedNodes,
+    control: Control,
+    entities: Entities,
+    guests: Guests,
+    is_asking_guests: bool,
+    complaints: Complaints,
+    /// As it was given, which a reset goes back to.
+    first_scenario: Scenario,
 }
 
 impl Conductor {
-    pub fn new(dynamics: Dynamics, mut exchange: Exchange, stop: Arc<AtomicBool>) -> Result<Self, Failure> {
+    pub fn new(
+        scenario: &Scenario,
+        dynamics: Dynamics,
+        mut exchange: Exchange,
+        stop: Arc<AtomicBool>,
+        is_paused: bool,
+    ) -> Result<Self, Failure> {
         let calls = Sender::new::<Call>(&mut exchange.node)?;
         let pause_report = Every::new(Duration::from_secs(1));
         Ok(Self {
+            control: Control::new(&mut exchange.public.node, is_paused)?,
+            entities: Entities::new(&mut exchange.public.node)?,
+            guests: Guests::new(&mut exchange.node, &scenario.guests)?,
+            is_asking_guests: false,
+            complaints: Complaints::default(),
+            first_scenario: scenario.clone(),
             dynamics,
             exchange,
             roster: Roster::default(),
@@ -56,27 +84,37 @@ impl Conductor {
             stop,
             pause_report,
             missed: Vec::new(),
-            children: Vec::new(),
+            spawned: SpawnedNodes::default(),
         })
     }
 
-    /// The error is why the run could not go on.
-    pub fn fly(&mut self, scenario: &Scenario, tally: &mut Tally) -> Result<Ending, String> {
+    /// How it ended, or why it could not go on; and after a reset, what is to follow.
+    pub fn fly(&mut self, scenario: &Scenario, tally: &mut Tally) -> (Result<Ending, String>, Option<Scenario>) {
         match self.fly_to_the_end(scenario, tally) {
-            Ok(()) => Ok(Ending::Completed),
-            Err(Halt::Stopped) => Ok(Ending::Stopped),
-            Err(Halt::Failed(cause)) => Err(cause),
+            Ok(()) => (Ok(Ending::Completed), None),
+            Err(Halt::Stopped) => (Ok(Ending::Stopped), None),
+            Err(Halt::Reset(next)) => (Ok(Ending::Stopped), Some(*next)),
+            Err(Halt::Failed(cause)) => (Err(cause), None),
         }
     }
 
-    /// Completes the bag, and lets the other nodes go.
-    pub fn finish(mut self, summary: &Summary) -> Result<(), String> {
-        let closed = self.exchange.close_bag(self.dynamics.world(), summary);
+    pub fn close_bag(&mut self, summary: &Summary) -> Result<(), String> {
+        self.exchange.close_bag(self.dynamics.world(), summary)
+    }
+
+    pub fn restart(&mut self, scenario: &Scenario, bag: Option<PathBuf>) -> Result<(), String> {
+        (self.dynamics, self.roster) = (Dynamics::new(scenario)?, Roster::default());
+        self.spawned.keep_only(|node| scenario.robot_names().any(|robot| robot_of_seat(node) == Some(robot)));
+        self.exchange.restart(bag);
+        Ok(())
+    }
+
+    /// Lets the other nodes go, and every client that waits.
+    pub fn finish(mut self) {
+        self.control.end();
+        self.entities.awaiting.refuse_all("the simulation has ended");
         self.exchange.announce_end();
-        for child in &mut self.children {
-            children::stop(child);
-        }
-        closed
+        self.spawned.keep_only(|_| false);
     }
 
     fn fly_to_the_end(&mut self, scenario: &Scenario, tally: &mut Tally) -> Result<(), Halt> {
@@ -85,6 +123,10 @@ impl Conductor {
         let (mut pace, mut progress) = (Pace::default(), Progress::new(scenario));
         let is_realtime = scenario.world.clock == Clock::Realtime;
         loop {
+            if self.hold()? {
+                pace = Pace::default();
+            }
+            self.ask_guests(is_realtime)?;
             if is_realtime {
                 self.call_in_real_time(&pace)?
             } else {
@@ -93,6 +135,7 @@ impl Conductor {
             let answers = self.roster.answers(self.dynamics.world(), self.dynamics.tick())?;
             let finished = self.dynamics.finished(&answers);
             tally.observe(finished);
+            self.guests.note_estimates(finished.world, &answers);
             self.exchange.publish(finished);
             progress.update(finished.tick.index);
             if self.dynamics.is_at_end() {
@@ -120,6 +163,74 @@ impl Conductor {
         }
     }
 
+    /// Between two ticks: resets, and waits while it is paused. Returns whether it had to.
+    fn hold(&mut self) -> Result<bool, Halt> {
+        let mut has_waited = false;
+        loop {
+            let reset = self.control.take_reset().map_or(Ok(Ok(())), |scope| self.reset(scope))?;
+            self.control.send_replies(reset.map_err(|cause| (FAILED, cause)));
+            self.exchange.is_held = !self.control.lets_tick_begin();
+            if !self.exchange.is_held {
+                return Ok(has_waited);
+            }
+            self.listen(POLL)?;
+            self.take_commands();
+            has_waited = true;
+        }
+    }
+
+    /// One that sets the time back ends this run. The inner error is why it was refused.
+    fn reset(&mut self, scope: Scope) -> Result<Result<(), String>, Halt> {
+        if scope.time && scope.state && scope.spawned {
+            return Err(Halt::Reset(self.first_scenario.clone().into()));
+        }
+        let spawned = self
+            .dynamics
+            .world()
+            .present()
+            .filter(|(_, body)| scope.spawned && self.first_scenario.world.find(&body.name).is_err());
+        let commands: Vec<Command> = spawned
+            .map(|(_, body)| Command::Delete { body: body.name.clone() })
+            .chain(scope.state.then_some(Command::Restore))
+            .collect();
+        let done = commands.into_iter().try_for_each(|command| self.dynamics.submit(command));
+        self.take_commands();
+        match done {
+            Ok(()) if scope.time => Err(Halt::Reset(
+                self.first_scenario.resumed(self.dynamics.world(), &self.dynamics.tick().states).into(),
+            )),
+            done => Ok(done),
+        }
+    }
+
+    /// The real-time clock waits for them only before its first tick. After that, their answers count when they come.
+    fn ask_guests(&mut self, is_realtime: bool) -> Result<(), Halt> {
+        let Some(message) = self.guests.open(self.dynamics.world(), self.dynamics.tick()) else { return Ok(()) };
+        let (since, mut resend, waits) =
+            (Instant::now(), Every::new(RECALL), !is_realtime || self.dynamics.tick().index == 0);
+        self.is_asking_guests = true;
+        loop {
+            if resend.is_due() {
+                self.guests.send(&message);
+            }
+            if since.elapsed() > GUEST_PATIENCE {
+                self.guests.dismiss_silent();
+            }
+            let absent: Vec<String> = self.guests.unanswered().filter(|_| waits).collect();
+            self.note_absent(if since.elapsed() > SILENCE { &absent } else { &[] });
+            if absent.is_empty() {
+                break;
+            }
+            self.listen(POLL)?;
+        }
+        self.is_asking_guests = false;
+        for (guest, command) in self.guests.take_commands(self.dynamics.world()) {
+            let taken = command.and_then(|command| self.dynamics.submit(command));
+            taken.unwrap_or_else(|cause| self.complaints.warn(format!("refused from guest {guest:?}: {cause}")));
+        }
+        Ok(())
+    }
+
     /// No participant has seen the present tick yet, so commands can join it.
     fn await_turn(&mut self, pace: &mut Pace) -> Result<(), Halt> {
         loop {
@@ -128,6 +239,8 @@ impl Conductor {
             self.note_absent(&Vec::from_iter(is_gone.then(|| RECORDER_SEAT.into())));
             let wait = match self.exchange.recorder_holds_up() {
                 true => Some(POLL),
+                // Steps that were asked for run as fast as they can.
+                false if !self.control.is_playing() || self.control.has_replies() => None,
                 false => pace.wait(Duration::from_secs_f64(self.dynamics.world().tick_s() / self.exchange.own.speed.0)),
             };
             let Some(wait) = wait else { return Ok(()) };
@@ -206,10 +319,13 @@ impl Conductor {
     }
 
     fn listen(&mut self, timeout: Duration) -> Result<(), Halt> {
-        if self.stop.load(Ordering::Relaxed) {
+        if self.stop.load(Ordering::Relaxed) || self.control.is_quitting() {
             return Err(Halt::Stopped);
         }
         let reply = self.exchange.spin(self.dynamics.world(), timeout)?;
+        self.guests.hear(self.dynamics.world(), self.is_asking_guests);
+        self.control.serve();
+        self.entities.serve(self.dynamics.world(), self.dynamics.tick(), &mut self.exchange.desk);
         if let Some(reply) = reply.filter(|reply| reply.index <= self.dynamics.tick().index) {
             self.roster.accept(reply, &self.exchange.seats)?;
         }
@@ -227,19 +343,19 @@ impl Conductor {
         });
         // The world goes first, so that whoever hears a verdict already has its effect.
         self.exchange.share_world(self.dynamics.world());
-        self.roster.grow(self.dynamics.world(), self.dynamics.tick().index);
+        self.roster.follow(self.dynamics.world(), self.dynamics.tick().index);
         for (sender, ticket, verdict) in verdicts {
             match sender {
-                OWN => drop(self.exchange.parameters.settle(ticket, &verdict)),
+                OWN => drop(
+                    self.exchange.parameters.settle(ticket, &verdict)
+                        || self.entities.awaiting.settle(ticket, &verdict),
+                ),
                 _ => self.exchange.announce(News::Verdicts(sender, vec![(ticket, verdict)])),
             }
         }
-        for name in new_robots.iter().filter(|name| !self.exchange.seats.is_alive(name)) {
-            match children::command(name).spawn() {
-                Ok(child) => self.children.push(child),
-                Err(cause) => tracing::error!("cannot start {name}: {cause}"),
-            }
-        }
+        let world = self.dynamics.world();
+        self.spawned.keep_only(|node| world.robots().any(|robot| robot_of_seat(node) == Some(&robot.1.name)));
+        new_robots.into_iter().for_each(|name| self.spawned.start(name, &self.exchange.seats));
     }
 
     /// Says, when it changes, which nodes the simulation waits for.
@@ -250,9 +366,11 @@ impl Conductor {
         if reason != self.exchange.paused {
             match &reason {
                 Some(reason) => {
+                    let nodes = absent.iter().filter(|name| name.starts_with('/'));
                     let commands: String =
-                        absent.iter().map(|name| format!("\n    {}", children::command_line(name))).collect();
-                    tracing::warn!("{reason}. If it has stopped, start it again:{commands}");
+                        nodes.map(|name| format!("\n    {}", children::command_line(name))).collect();
+                    let advice = if commands.is_empty() { "" } else { ". If it has stopped, start it again:" };
+                    tracing::warn!("{reason}{advice}{commands}");
                 }
                 None => tracing::info!("carrying on from {} s", world.time_s(tick)),
             }
@@ -260,8 +378,7 @@ impl Conductor {
         }
         if let Some(reason) = self.exchange.paused.as_ref().filter(|_| self.pause_report.is_due()) {
             topics::pause_report(&mut self.exchange.public, world, tick, reason);
-            // Reaps a child that was killed.
-            self.children.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
+            self.spawned.reap();
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Commands from the live graph, each taken once, and news of goals for those who watch them.
 
-use crate::lockstep::wire::{GoalNews, Instance, News, Request, SILENCE, Ticket, Verdict};
+use crate::lockstep::wire::{GoalNews, Instance, News, Request, SILENCE, Ticket, Verdict, Watch};
+use lodestone_flight::{Outcome, Response, Row};
 use lodestone_model::Command;
 use lodestone_sim::{Answer, Finished};
 use std::collections::{HashMap, VecDeque};
@@ -15,7 +16,7 @@ pub struct Desk {
     clients: HashMap<Instance, Client>,
     /// In order of arrival.
     queue: VecDeque<(Instance, Ticket, Command)>,
-    watches: HashMap<Instance, Watch>,
+    watches: HashMap<Instance, Watched>,
     own_tickets: Ticket,
 }
 
@@ -26,10 +27,40 @@ struct Client {
     verdicts: Vec<(Ticket, Verdict)>,
 }
 
-struct Watch {
-    robot: String,
-    goal_id: String,
+struct Watched {
+    watch: Watch,
     news: Option<GoalNews>,
+    flown: Vec<Vec<Row>>,
+}
+
+impl Watched {
+    /// `None` until the goal has begun.
+    fn news(&mut self, Finished { world, answers, .. }: Finished) -> Option<GoalNews> {
+        let Watch { robot, goal_id, wants_rows } = &self.watch;
+        let answer = answers.iter().find_map(|answer| match answer {
+            Answer::Mobility(answer) if world.bodies[answer.body].name == *robot => Some(answer),
+            _ => None,
+        });
+        let Some(answer) = answer else {
+            let text = "The robot was deleted".into();
+            return Some(GoalNews::Over(
+                Outcome { goal_id: goal_id.clone(), response: Response::ControlFailed as i32, text },
+                Vec::new(),
+            ));
+        };
+        if let Some(outcome) = answer.outcomes().find(|outcome| outcome.goal_id == *goal_id) {
+            Some(GoalNews::Over(outcome.clone(), std::mem::take(&mut self.flown)))
+        } else if answer.decision.progress.goal_id.as_ref() == Some(goal_id) {
+            self.flown.extend(Some(&answer.decision.departure).filter(|rows| *wants_rows && !rows.is_empty()).cloned());
+            Some(GoalNews::UnderWay(answer.decision.progress.clone().into()))
+        } else {
+            answer
+                .arm
+                .as_ref()
+                .filter(|arm| arm.goal_id.as_ref() == Some(goal_id))
+                .map(|arm| GoalNews::ArmUnderWay(arm.state, arm.values))
+        }
+    }
 }
 
 impl Desk {
@@ -49,8 +80,8 @@ impl Desk {
         }
         let mut news =
             Vec::from_iter((!client.verdicts.is_empty()).then(|| News::Verdicts(sender, client.verdicts.clone())));
-        if let Some((robot, goal_id)) = request.watch {
-            let watch = self.watches.entry(sender).or_insert(Watch { robot, goal_id, news: None });
+        if let Some(watch) = request.watch {
+            let watch = self.watches.entry(sender).or_insert(Watched { watch, news: None, flown: Vec::new() });
             news.extend(watch.news.clone().map(|latest| News::Watched(sender, latest)));
         }
         news
@@ -90,23 +121,22 @@ impl Desk {
     }
 
     /// Returns the outcomes that watchers should hear at once.
-    pub fn observe(&mut self, Finished { world, answers, .. }: Finished) -> Vec<News> {
+    pub fn observe(&mut self, finished: Finished) -> Vec<News> {
         let mut outcomes = Vec::new();
-        for (&watcher, watch) in
-            self.watches.iter_mut().filter(|(_, watch)| !matches!(watch.news, Some(GoalNews::Over(_))))
+        for (&watcher, watched) in
+            self.watches.iter_mut().filter(|(_, own)| !matches!(own.news, Some(GoalNews::Over(..))))
         {
-            let answer = answers.iter().find_map(|answer| match answer {
-                Answer::Mobility(answer) if world.bodies[answer.body].name == watch.robot => Some(answer),
-                _ => None,
-            });
-            let Some(answer) = answer else { continue };
-            if let Some(outcome) = answer.outcomes.iter().find(|outcome| outcome.goal_id == watch.goal_id) {
-                watch.news = Some(GoalNews::Over(outcome.clone()));
-                outcomes.push(News::Watched(watcher, GoalNews::Over(outcome.clone())));
-            } else if answer.progress.goal_id.as_ref() == Some(&watch.goal_id) {
-                watch.news = Some(GoalNews::UnderWay(Box::new(answer.progress.clone())));
-            }
+            let Some(news) = watched.news(finished) else { continue };
+            outcomes.extend(matches!(news, GoalNews::Over(..)).then(|| News::Watched(watcher, news.clone())));
+            watched.news = Some(news);
         }
         outcomes
+    }
+
+    /// After a reset. The node's own commands are still to be taken, since their senders wait for a verdict.
+    pub fn forget_clients(&mut self) {
+        self.queue.retain(|queued| queued.0 == OWN && queued.1 != 0);
+        self.clients.clear();
+        self.watches.clear();
     }
 }

@@ -17,6 +17,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 pub struct Exchange {
     pub epoch: Epoch,
+    first_epoch: Epoch,
     /// The hidden one.
     pub node: Node,
     pub public: Publishers,
@@ -26,6 +27,8 @@ pub struct Exchange {
     pub desk: Desk,
     /// Why the simulation waits, if it does.
     pub paused: Option<String>,
+    /// It waits because it was asked to.
+    pub is_held: bool,
     ending: bool,
     feed: Option<Feed>,
     /// The revision last sent, and its JSON.
@@ -47,8 +50,11 @@ pub struct Exchange {
 impl Exchange {
     pub fn new(mut public: Node, own: Own, bag: Option<PathBuf>) -> Result<Self, Failure> {
         let mut node = ros::create_hidden_node()?;
+        let epoch = SystemTime::UNIX_EPOCH.elapsed().map_err(Failure::run)?.as_nanos() as Epoch;
         Ok(Self {
-            epoch: SystemTime::UNIX_EPOCH.elapsed().map_err(Failure::run)?.as_nanos() as Epoch,
+            epoch,
+            first_epoch: epoch,
+            is_held: false,
             notices: Sender::new::<Notice>(&mut node)?,
             batches: Sender::new::<Batch>(&mut node)?,
             replies: Receiver::new(&mut node)?,
@@ -73,6 +79,18 @@ impl Exchange {
         })
     }
 
+    /// Starts a new epoch, which every node joins as if it were a new simulation.
+    pub fn restart(&mut self, bag: Option<PathBuf>) {
+        self.epoch += 1;
+        (self.ending, self.shared_world, self.feed, self.joint_goals) =
+            (false, None, bag.map(Feed::new), JointGoals::default());
+        self.public.forget();
+        self.seats.unready();
+        self.desk.forget_clients();
+        self.heartbeat.make_due();
+        self.send_what_is_due();
+    }
+
     pub fn is_recording(&self) -> bool {
         self.feed.is_some()
     }
@@ -87,7 +105,7 @@ impl Exchange {
     }
 
     pub fn announce(&self, news: News) {
-        self.notices.send(&Notice { epoch: self.epoch, news });
+        self.notices.send(&Notice { epoch: self.epoch, first_epoch: self.first_epoch, news });
     }
 
     /// Sends the world if it has changed.
@@ -112,8 +130,8 @@ impl Exchange {
         self.excuse_absence();
         self.send_what_is_due();
         self.node.spin_once(timeout);
-        if let Some(Notice { epoch, news: News::Alive { ending: false, .. } }) = self.rival_notices.take()
-            && epoch < self.epoch
+        if let Some(Notice { first_epoch, news: News::Alive { ending: false, .. }, .. }) = self.rival_notices.take()
+            && first_epoch < self.first_epoch
         {
             return Err(
                 "another simulation is running on this ROS graph; stop it, or choose another ROS_DOMAIN_ID".into()
@@ -174,7 +192,11 @@ impl Exchange {
 
     fn send_what_is_due(&mut self) {
         if self.heartbeat.is_due() {
-            self.announce(News::Alive { paused: self.paused.clone(), ending: self.ending });
+            let paused = self
+                .paused
+                .clone()
+                .or_else(|| self.is_held.then(|| "paused, until /set_simulation_state plays it".into()));
+            self.announce(News::Alive { paused, ending: self.ending });
         }
         if let Some((_, json)) =
             self.shared_world.as_ref().filter(|_| self.world_is_wanted && self.world_resend.is_due())

@@ -25,6 +25,7 @@ impl JointGoals {
         }
         let arrived =
             self.0.iter_mut().zip(&world.bodies).filter_map(|(input, body)| Some((input.as_mut()?.take()?, body)));
+        let arrived = arrived.filter(|(_, body)| !body.is_deleted);
         let read = |(message, body): (JointState, &Body)| {
             let goals = goals(&message, body)
                 .inspect_err(|cause| tracing::warn!("refused on /{}/joint_goals: {cause}", body.name));

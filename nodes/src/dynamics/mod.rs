@@ -2,19 +2,24 @@
 
 mod companions;
 mod conductor;
+mod control;
 mod desk;
+mod entities;
 mod exchange;
 mod feed;
+mod guests;
 mod joint_goals;
 mod roster;
 mod seats;
 mod settings;
+mod spawned;
 
 use crate::ros;
 use conductor::Conductor;
 use exchange::Exchange;
 use lodestone_console::{Failure, UpArgs};
-use lodestone_sim::{Dynamics, Tally};
+use lodestone_sim::{Dynamics, RunFolder, Tally};
+use std::path::PathBuf;
 
 /// Simulates a scenario, once the emff, contact, mobility and recorder nodes have joined.
 #[derive(clap::Parser)]
@@ -29,24 +34,53 @@ pub fn main() -> Result<(), Failure> {
     let stop = lodestone_console::stop_flag()?;
     let node = ros::create_node("dynamics")?;
     settings::apply_overrides(&node, &mut run)?;
-    let scenario = run.inputs.load(run.scenario.as_deref())?;
+    let mut scenario = run.inputs.load(run.scenario.as_deref())?;
     let viewer = run.view.then(|| companions::Viewer::start(&run.browser)).transpose()?;
-    let out = run.output.prepare(&scenario)?;
-    // The recorder may work in another folder.
-    let bag = out.as_ref().filter(|_| !run.output.no_record).map(|out| std::path::absolute(out.bag()));
-    let bag = bag.transpose().map_err(Failure::run)?;
-
+    let first_out = run.output.prepare(&scenario)?;
     let report = (!run.output.no_report).then_some(companions::write_report);
-    let mut tally = Tally::new(&scenario);
     let dynamics = match Dynamics::new(&scenario) {
         Ok(dynamics) => dynamics,
-        Err(cause) => return lodestone_console::conclude(&tally.summary(Err(cause)), out.as_ref(), report),
+        Err(cause) => {
+            return lodestone_console::conclude(&Tally::new(&scenario).summary(Err(cause)), first_out.as_ref(), report);
+        }
     };
-    let exchange =
-        Exchange::new(node, settings::Own::new(&scenario, &run, out.as_ref().map(|out| out.path.as_path())), bag)?;
-    let mut conductor = Conductor::new(dynamics, exchange, stop)?;
-    let flown = conductor.fly(&scenario, &mut tally);
-    let closed = conductor.finish(&tally.summary(flown.clone()));
+    let own = settings::Own::new(&scenario, &run, first_out.as_ref().map(|out| out.path.as_path()));
+    let exchange = Exchange::new(node, own, bag_in(first_out.as_ref(), &run).map_err(Failure::Run)?)?;
+    let mut conductor = Conductor::new(&scenario, dynamics, exchange, stop, run.paused)?;
+
+    let (mut later_out, mut resets, mut reports) = (None, 0, companions::Reports::default());
+    let summary = loop {
+        let mut tally = Tally::new(&scenario);
+        let (flown, next) = conductor.fly(&scenario, &mut tally);
+        let closed = conductor.close_bag(&tally.summary(flown.clone()));
+        let summary = tally.summary(flown.and_then(|ending| closed.clone().map(|()| ending)));
+        let Some(next) = next.filter(|_| closed.is_ok()) else { break summary };
+        resets += 1;
+        let mut restart = || -> Result<Option<RunFolder>, String> {
+            let claim = |first: &RunFolder| {
+                RunFolder::claim(&first.after_reset(resets), true).map_err(|error| error.to_string())
+            };
+            let next_out = first_out.as_ref().map(claim).transpose()?;
+            conductor.restart(&next, bag_in(next_out.as_ref(), &run)?)?;
+            if let Some(out) = later_out.as_ref().or(first_out.as_ref()) {
+                summary.write(&out.path)?;
+                reports.extend(report.map(|_| out.path.clone()));
+                tracing::info!("reset at {} s; the run so far is in {}", summary.time_s, out.path.display());
+            }
+            Ok(next_out)
+        };
+        match restart() {
+            Ok(next_out) => (scenario, later_out) = (next, next_out),
+            Err(cause) => break tally.summary(Err(format!("cannot reset: {cause}"))),
+        }
+    };
+    conductor.finish();
     drop(viewer);
-    lodestone_console::conclude(&tally.summary(flown.and_then(|ending| closed.map(|()| ending))), out.as_ref(), report)
+    lodestone_console::conclude(&summary, later_out.as_ref().or(first_out.as_ref()), report)
+}
+
+/// Absolute, since the recorder may work in another folder.
+fn bag_in(out: Option<&RunFolder>, run: &UpArgs) -> Result<Option<PathBuf>, String> {
+    let bag = out.filter(|_| !run.output.no_record).map(|out| std::path::absolute(out.bag()));
+    bag.transpose().map_err(|cause| cause.to_string())
 }

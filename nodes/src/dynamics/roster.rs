@@ -28,7 +28,8 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn grow(&mut self, world: &World, next_index: u64) {
+    pub fn follow(&mut self, world: &World, next_index: u64) {
+        self.members.retain(|member| member.memory.role().is_wanted(world));
         let member = |role: Role| Member {
             name: role.node_name(world),
             memory: role.first_memory(world),
@@ -59,7 +60,7 @@ impl Roster {
         let mut answer = reply.answer?;
         // Two late answers may come within one tick, and the end of a goal must not be lost with the first.
         if let (Some(Answer::Mobility(earlier)), Answer::Mobility(later)) = (&mut member.answer, &mut answer) {
-            later.outcomes.splice(..0, earlier.outcomes.drain(..));
+            later.take_events(earlier);
         }
         (member.answer, member.memory) = (Some(answer), reply.memory);
         (member.next_index, member.answered_by) = (reply.index + 1, Some(reply.sender));
@@ -81,7 +82,7 @@ impl Roster {
             };
             let answer = held.clone();
             if let Answer::Mobility(held) = held {
-                held.outcomes.clear();
+                held.clear_events();
             }
             Ok(answer)
         };

@@ -39,6 +39,11 @@ impl Seats {
         self.0.values_mut().for_each(|seat| seat.heard += time);
     }
 
+    /// After a reset, when each has its start-up parameters to send again.
+    pub fn unready(&mut self) {
+        self.0.values_mut().for_each(|seat| seat.ready = false);
+    }
+
     /// Whoever had the seat last, alive or not.
     pub fn holder(&self, name: &str) -> Option<Instance> {
         self.0.get(name).map(|seat| seat.instance)

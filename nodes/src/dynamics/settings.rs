@@ -40,6 +40,13 @@ pub fn apply_overrides(node: &r2r::Node, run: &mut UpArgs) -> Result<(), Failure
             "scenario" => run.scenario = Some(text(&value)).filter(|name| !name.is_empty()),
             "speed" => run.speed = text(&value).parse().map_err(Failure::BadInput)?,
             "out" => run.output.out = Some(text(&value)).filter(|path| !path.is_empty()).map(Into::into),
+            // ROS has no lists of lists.
+            _ if name.ends_with(".inertia_kg_m2") && value.as_array().is_some_and(|entries| entries.len() == 9) => {
+                settings.push(format!(
+                    "{name}={}",
+                    json!(Vec::from_iter(value.as_array().into_iter().flat_map(|all| all.chunks(3))))
+                ))
+            }
             _ => settings.push(format!("{name}={value}")),
         }
     }
@@ -56,7 +63,18 @@ pub struct Host<'a> {
 impl ParameterHost for Host<'_> {
     fn trees(&self) -> [Value; 2] {
         let speed = if self.own.speed.0.is_finite() { json!(self.own.speed.0) } else { json!("max") };
-        [json!({"speed": speed, "environment": self.world.settings.environment}), self.own.read_only.clone()]
+        let masses = self.world.present().filter(|(_, body)| !body.mechanism.fixed).map(|(_, body)| {
+            let mass = body.mechanism.root().mass;
+            (
+                body.name.clone(),
+                json!({"mass_kg": mass.mass_kg, "com_m": mass.com_m, "inertia_kg_m2": mass.inertia_kg_m2.as_slice()}),
+            )
+        });
+        let bodies = serde_json::Map::from_iter(masses);
+        [
+            json!({"speed": speed, "environment": self.world.settings.environment, "bodies": bodies}),
+            self.own.read_only.clone(),
+        ]
     }
 
     fn change(&mut self, values: Named) -> Result<Option<Ticket>, String> {

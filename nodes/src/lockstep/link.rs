@@ -80,6 +80,12 @@ impl Link {
         self.submit(command);
     }
 
+    /// For a command that is sampled: only the latest of those that are `alike` is ever wanted.
+    pub fn submit_instead(&mut self, command: Command, alike: impl Fn(&Command) -> bool) {
+        self.request.commands.retain(|(_, waiting)| !alike(waiting));
+        self.submit(command);
+    }
+
     /// After a change to `request` that should not wait for the next heartbeat.
     pub fn send_soon(&mut self) {
         self.heartbeat.make_due();
@@ -92,10 +98,10 @@ impl Link {
         }
         self.node.spin_once(POLL);
         let mut events = Vec::new();
-        let Some(Notice { epoch, news }) = self.notices.take() else { return Ok(events) };
+        let Some(Notice { epoch, first_epoch, news }) = self.notices.take() else { return Ok(events) };
         if epoch != self.epoch() {
-            // Of two simulations on one graph the younger gives way, so follow the older.
-            let is_free = self.heard.is_none() || self.silence() > SILENCE || epoch < self.epoch();
+            // Of two simulations on one graph the younger gives way, so follow the older; and follow it through a reset.
+            let is_free = self.heard.is_none() || self.silence() > SILENCE || first_epoch <= self.epoch();
             if !is_free || !matches!(news, News::Alive { ending: false, .. }) {
                 return Ok(events);
             }

@@ -32,6 +32,9 @@ pub trait Adapter {
 
     fn on_answer(&mut self, _world: &World, _tick: &Tick, _answer: &Answer) {}
 
+    /// The body that this node serves was deleted. One of its name may come again.
+    fn on_deletion(&mut self, _node: &mut Node) {}
+
     /// The simulation is over, as far as this node goes.
     fn on_end(&mut self, _node: &mut Node) {}
 }
@@ -138,6 +141,12 @@ impl<A: Adapter> Participant<A> {
 
     fn answer(&mut self, mut call: Call<'static>) {
         let (index, own) = (call.tick.index, self.link.request.sender);
+        let is_gone =
+            |reply: &mut Reply| self.link.world.as_ref().is_some_and(|world| !reply.memory.role().is_wanted(world));
+        if self.last_reply.take_if(is_gone).is_some() {
+            self.adapter.on_deletion(&mut self.public.node);
+            self.public.forget();
+        }
         let handed = call
             .handovers
             .iter()
@@ -155,6 +164,9 @@ impl<A: Adapter> Participant<A> {
             self.early_call = Some(call);
             return;
         };
+        if !memory.role().is_wanted(world) {
+            return;
+        }
         if next_index < index {
             // In lockstep no tick is skipped, so another process has answered those in between.
             if world.clock == Clock::Lockstep {

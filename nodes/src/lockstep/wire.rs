@@ -2,7 +2,7 @@
 
 use crate::ros::{Subscription, failure};
 use lodestone_console::Failure;
-use lodestone_flight::{Outcome, Progress};
+use lodestone_flight::{ArmState, Outcome, Progress, Row};
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::Packet;
 use lodestone_model::Command;
@@ -16,14 +16,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Raise it when a type here changes, so that nodes of two builds ignore each other.
-const PROTOCOL: u32 = 2;
+const PROTOCOL: u32 = 3;
 
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
 /// A process that has not been heard for this long counts as gone.
 pub const SILENCE: Duration = Duration::from_secs(1);
 pub const RECORDER_SEAT: &str = "/recorder";
 
-/// Tells simulations apart: when `dynamics` started, in nanoseconds since 1970.
+/// Tells simulations apart: when `dynamics` started, in nanoseconds since 1970, and one more for each reset.
 pub type Epoch = u64;
 /// Tells a restarted process from the one before it.
 pub type Instance = u64;
@@ -75,9 +75,16 @@ pub struct Request {
     pub ready: bool,
     /// All that have no verdict yet.
     pub commands: Vec<(Ticket, Command)>,
-    /// A robot and the id of a goal to report on.
-    pub watch: Option<(String, String)>,
+    pub watch: Option<Watch>,
     pub bag: Option<BagStatus>,
+}
+
+/// A goal to report on.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Watch {
+    pub robot: String,
+    pub goal_id: String,
+    pub wants_rows: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,6 +98,8 @@ pub enum BagStatus {
 #[derive(Serialize, Deserialize)]
 pub struct Notice {
     pub epoch: Epoch,
+    /// The epoch that this `dynamics` began with.
+    pub first_epoch: Epoch,
     pub news: News,
 }
 
@@ -112,7 +121,10 @@ pub enum News {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum GoalNews {
     UnderWay(Box<Progress>),
-    Over(Outcome),
+    /// With pan, tilt and gripper.
+    ArmUnderWay(ArmState, [f64; 3]),
+    /// With the setpoints of each motion, if they were wanted.
+    Over(Outcome, Vec<Vec<Row>>),
 }
 
 /// Finished ticks, for the recorder.

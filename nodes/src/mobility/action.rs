@@ -1,47 +1,63 @@
-//! The `mob/motion` action. Every goal is accepted, so that a refusal can give its reason in the result.
+//! An action whose goals are commands. Every goal is accepted, so that a refusal can give its reason in the result.
 
-use super::goals::move_through;
 use crate::lockstep::Link;
 use crate::lockstep::wire::Ticket;
 use crate::ros::{Every, Incoming, POLL, failure, take};
 use lodestone_console::Failure;
-use lodestone_flight::{Action, Goal, Response};
-use lodestone_messages::Message;
+use lodestone_flight::Row;
 use lodestone_messages::builtin_interfaces::Time;
-use lodestone_messages::geometry_msgs::PoseStamped;
-use lodestone_model::Command;
-use lodestone_sim::{MobilityAnswer, topics};
-use r2r::lodestone_msgs::action::Motion;
-use r2r::lodestone_msgs::msg::MotionProgress;
-use r2r::{ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node, WrappedTypesupport};
+use lodestone_model::{Body, Command};
+use lodestone_sim::MobilityAnswer;
+use r2r::{ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node, WrappedActionTypeSupport};
 use std::time::Duration;
 
 const FEEDBACK_PERIOD: Duration = Duration::from_millis(100);
 
-pub struct MotionServer {
+/// A robot in one tick.
+#[derive(Clone, Copy)]
+pub struct Report<'a> {
+    pub body: &'a Body,
+    pub answer: &'a MobilityAnswer,
+    pub now: &'a Time,
+}
+
+pub trait Behaviour: WrappedActionTypeSupport + 'static {
+    const NAME: &str;
+    /// The codes for a goal that `dynamics` did not take, and for one that nobody is left to fly.
+    const REFUSED: i32;
+    const ABANDONED: i32;
+
+    fn command(robot: &str, id: String, goal: &Self::Goal) -> Command;
+    /// `None` unless that goal is under way.
+    fn feedback(report: Report, id: &str) -> Option<Self::Feedback>;
+    fn result(response: i32, text: &str, report: Option<Report>, flown: &[Row]) -> Self::Result;
+}
+
+pub struct Server<B: Behaviour> {
     robot: String,
-    requests: Incoming<ActionServerGoalRequest<Motion::Action>>,
-    open: Vec<OpenGoal>,
+    requests: Incoming<ActionServerGoalRequest<B>>,
+    open: Vec<OpenGoal<B>>,
     feedback: Every,
 }
 
-struct OpenGoal {
+struct OpenGoal<B: Behaviour> {
     id: String,
     ticket: Ticket,
-    handle: ActionServerGoal<Motion::Action>,
+    handle: ActionServerGoal<B>,
     cancels: Incoming<ActionServerCancelRequest>,
     /// r2r's own flag cannot be read once it is set.
     cancelled: bool,
+    flown: Vec<Row>,
 }
 
-impl MotionServer {
-    pub fn new(node: &mut Node, robot: String) -> Result<Self, Failure> {
-        let requests = Box::new(node.create_action_server::<Motion::Action>("mob/motion").map_err(failure)?);
-        Ok(Self { robot, requests, open: Vec::new(), feedback: Every::new(FEEDBACK_PERIOD) })
+impl<B: Behaviour> Server<B> {
+    pub fn new(node: &mut Node, robot: &str) -> Result<Self, Failure> {
+        let requests = Box::new(node.create_action_server::<B>(B::NAME).map_err(failure)?);
+        Ok(Self { robot: robot.into(), requests, open: Vec::new(), feedback: Every::new(FEEDBACK_PERIOD) })
     }
 
-    /// Returns whether a goal or a cancel had arrived.
-    pub fn forward(&mut self, link: &mut Link) -> bool {
+    /// Returns whether a goal or a cancel had arrived. One that `admits` turns down is rejected.
+    pub fn forward(&mut self, link: &mut Link, admits: impl FnOnce(&Command, &mut Link) -> bool) -> bool {
         let mut arrived = false;
         for goal in &mut self.open {
             if let Some(cancel) = take(&mut goal.cancels) {
@@ -51,43 +67,46 @@ impl MotionServer {
             }
         }
         let Some(request) = take(&mut self.requests) else { return arrived };
-        let goal = read_goal(request.uuid.to_string(), &request.goal);
-        match request.accept() {
-            Ok((handle, cancels)) => {
-                let id = goal.id.clone();
-                let ticket = link.submit(Command::Goal { body: self.robot.clone(), goal });
-                self.open.push(OpenGoal { id, ticket, handle, cancels: Box::new(cancels), cancelled: false });
-            }
-            Err(cause) => {
-                tracing::warn!("a mob/motion goal was dropped, since its client could not be answered: {cause}")
-            }
-        }
+        let id = request.uuid.to_string();
+        let command = B::command(&self.robot, id.clone(), &request.goal);
+        let answered = match admits(&command, link) {
+            false => request.reject(),
+            true => request.accept().map(|(handle, cancels)| {
+                let (ticket, cancels) = (link.submit(command), Box::new(cancels));
+                self.open.push(OpenGoal { id, ticket, handle, cancels, cancelled: false, flown: Vec::new() });
+            }),
+        };
+        answered.unwrap_or_else(|cause| {
+            tracing::warn!("a {} goal was dropped, since its client could not be answered: {cause}", B::NAME)
+        });
         true
     }
 
     pub fn refuse(&mut self, ticket: Ticket, reason: &str) {
-        self.close(|goal| goal.ticket == ticket, Response::InvalidCommand, &format!("Refused: {reason}"));
+        self.close(|goal| goal.ticket == ticket, B::REFUSED, &format!("Refused: {reason}"), None);
     }
 
-    pub fn report(&mut self, answer: &MobilityAnswer, now: &Time) {
-        for outcome in &answer.outcomes {
-            self.close(|goal| goal.id == outcome.goal_id, outcome.response, &outcome.text);
+    pub fn report(&mut self, report: Report) {
+        let decision = &report.answer.decision;
+        for goal in self.open.iter_mut().filter(|goal| decision.progress.goal_id.as_ref() == Some(&goal.id)) {
+            goal.flown.extend(&decision.departure);
         }
-        if let Some(goal) = self.open.iter().find(|goal| answer.progress.goal_id.as_ref() == Some(&goal.id))
-            && self.feedback.is_due()
-        {
-            let sent = MotionProgress::from_serialized_bytes(&topics::motion_progress(&answer.progress, now).encode())
-                .and_then(|MotionProgress { state, progress, perc_complete, secs_remaining, .. }| {
-                    goal.handle.publish_feedback(Motion::Feedback { state, progress, perc_complete, secs_remaining })
-                });
-            sent.unwrap_or_else(|cause| tracing::warn!("mob/motion feedback was lost: {cause}"));
+        for outcome in report.answer.outcomes() {
+            self.close(|goal| goal.id == outcome.goal_id, outcome.response, &outcome.text, Some(report));
+        }
+        if !self.open.is_empty() && self.feedback.is_due() {
+            for goal in &self.open {
+                let sent =
+                    B::feedback(report, &goal.id).map_or(Ok(()), |feedback| goal.handle.publish_feedback(feedback));
+                sent.unwrap_or_else(|cause| tracing::warn!("{} feedback was lost: {cause}", B::NAME));
+            }
         }
     }
 
     /// Ends every open goal, so that no client waits for ever.
-    pub fn abandon(&mut self, node: &mut Node) {
+    pub fn abandon(&mut self, node: &mut Node, reason: &str) {
         if !self.open.is_empty() {
-            self.close(|_| true, Response::ControlFailed, "The simulation or its mobility node stopped");
+            self.close(|_| true, B::ABANDONED, reason, None);
             // Time for the results to leave.
             for _ in 0..25 {
                 node.spin_once(Duration::ZERO);
@@ -96,43 +115,15 @@ impl MotionServer {
         }
     }
 
-    fn close(&mut self, is_over: impl Fn(&OpenGoal) -> bool, response: Response, text: &str) {
+    fn close(&mut self, is_over: impl Fn(&OpenGoal<B>) -> bool, response: i32, text: &str, report: Option<Report>) {
         for mut goal in self.open.extract_if(.., |goal| is_over(goal)) {
-            let result = Motion::Result { response: response as i32, fsm_result: text.into() };
-            let sent = match result.response {
+            let result = B::result(response, text, report, &goal.flown);
+            let sent = match response {
                 _ if goal.cancelled => goal.handle.cancel(result),
                 1.. => goal.handle.succeed(result),
                 _ => goal.handle.abort(result),
             };
-            sent.unwrap_or_else(|cause| tracing::warn!("a mob/motion result was lost: {cause}"));
+            sent.unwrap_or_else(|cause| tracing::warn!("a {} result was lost: {cause}", B::NAME));
         }
     }
-}
-
-fn read_goal(id: String, goal: &Motion::Goal) -> Goal {
-    const STOP: u8 = Motion::Goal::STOP as u8;
-    const IDLE: u8 = Motion::Goal::IDLE as u8;
-    const MOVE: u8 = Motion::Goal::MOVE as u8;
-    const PREP: u8 = Motion::Goal::PREP as u8;
-    let invalid = |reason: String| Action::Invalid { response: Response::InvalidCommand, reason };
-    let action = match goal.command {
-        STOP if !goal.states.is_empty() => {
-            invalid(format!("command {STOP} is STOP, which takes no states; MOVE is {MOVE}"))
-        }
-        STOP => Action::Stop,
-        IDLE => Action::Idle,
-        PREP => Action::Prep,
-        MOVE => {
-            let poses = goal.states.iter().map(|pose| PoseStamped::decode(&pose.to_serialized_bytes().ok()?).ok());
-            let poses: Option<Vec<_>> = poses.collect();
-            poses.map_or_else(
-                || invalid("a pose could not be read".into()),
-                |poses| move_through(&poses, &goal.reference_frame),
-            )
-        }
-        other => invalid(format!(
-            "command must be {STOP} (STOP), {IDLE} (IDLE), {MOVE} (MOVE) or {PREP} (PREP), got {other}"
-        )),
-    };
-    Goal { id, mode: Some(goal.flight_mode.clone()).filter(|mode| !mode.is_empty()), action }
 }

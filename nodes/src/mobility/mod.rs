@@ -1,21 +1,29 @@
 //! The `mobility` node: one per robot, in its namespace.
 
 mod action;
-mod goals;
+mod arm;
+mod flood;
+mod guest_topics;
+mod motion;
+mod services;
 
 use crate::lockstep::Link;
 use crate::lockstep::participant::{self, Adapter, set_command};
 use crate::lockstep::wire::{Ticket, Verdict};
-use crate::ros::{self, Subscription, parameter_values::Named};
+use crate::ros::{self, Complaints, Subscription, parameter_values::Named};
 use crate::tools::spawn::spawn_command;
-use action::MotionServer;
+use action::{Report, Server};
+use flood::FloodGuard;
+use guest_topics::GuestTopics;
 use lodestone_console::Failure;
 use lodestone_flight::Goal;
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::{Command, World};
 use lodestone_sim::{Answer, Role, Tick, topics};
+use r2r::lodestone_msgs::action::{Arm, Motion};
 use r2r::{Node, QosProfile};
 use serde_json::{Value, json};
+use services::Services;
 
 const TOPIC_GOAL_ID: &str = "mob/goal";
 
@@ -39,7 +47,12 @@ struct Mobility {
     has_arrived: bool,
     spawn_ticket: Option<Ticket>,
     goals: Subscription<PoseStamped>,
-    action: MotionServer,
+    flood: FloodGuard,
+    motion: Server<Motion::Action>,
+    arm: Server<Arm::Action>,
+    guests: GuestTopics,
+    services: Services,
+    complaints: Complaints,
 }
 
 pub fn main() -> Result<(), Failure> {
@@ -49,13 +62,43 @@ pub fn main() -> Result<(), Failure> {
     if robot.is_empty() {
         return Err(Failure::BadInput("name the robot by the node's namespace: --ros-args -r __ns:=/honey".into()));
     }
-    let goals = Subscription::new(&mut node, "mob/goal", QosProfile::default())?;
-    let action = MotionServer::new(&mut node, robot.clone())?;
-    let seat = Role::mobility_node_name(&robot);
-    participant::run(node, seat, Mobility { robot, args, has_arrived: false, spawn_ticket: None, goals, action })
+    let mobility = Mobility {
+        args,
+        has_arrived: false,
+        spawn_ticket: None,
+        goals: Subscription::new(&mut node, TOPIC_GOAL_ID, QosProfile::default())?,
+        flood: FloodGuard::new(),
+        motion: Server::new(&mut node, &robot)?,
+        arm: Server::new(&mut node, &robot)?,
+        guests: GuestTopics::new(&mut node, &robot)?,
+        services: Services::new(&mut node, &robot)?,
+        complaints: Complaints::default(),
+        robot,
+    };
+    participant::run(node, Role::mobility_node_name(&mobility.robot), mobility)
 }
 
 impl Mobility {
+    fn forward_guests(&mut self, node: &mut Node, link: &mut Link) -> Result<bool, Failure> {
+        let own = link.world.as_ref().and_then(|world| world.robots().find(|robot| robot.1.name == self.robot));
+        let inputs = self.guests.take(node, own.map_or(0, |robot| robot.2.fans.modules.len()))?;
+        let arrived = !inputs.is_empty();
+        for input in inputs.into_iter().flatten() {
+            match input {
+                Ok(input) => link.submit_instead(Command::Guide { body: self.robot.clone(), input }, |other| {
+                    matches!(other, Command::Guide { .. })
+                }),
+                Err(cause) => self.complaints.warn(format!("refused: {cause}")),
+            }
+        }
+        Ok(arrived)
+    }
+
+    fn abandon_goals(&mut self, node: &mut Node, reason: &str) {
+        self.motion.abandon(node, reason);
+        self.arm.abandon(node, reason);
+    }
+
     fn arrive(&mut self, world: &World, link: &mut Link) -> Result<(), Failure> {
         match (world.find(&self.robot), &self.args.model) {
             (Ok(_), _) => drop(world.robot(Some(&self.robot)).map_err(Failure::BadInput)?),
@@ -79,17 +122,21 @@ impl Adapter for Mobility {
         Ok(set_command(values, |name| format!("bodies.{}.mobility.{name}", self.robot)))
     }
 
-    fn forward_inputs(&mut self, _: &mut Node, link: &mut Link) -> Result<bool, Failure> {
+    fn forward_inputs(&mut self, node: &mut Node, link: &mut Link) -> Result<bool, Failure> {
         if let Some(world) = link.world.clone()
             && !std::mem::replace(&mut self.has_arrived, true)
         {
             self.arrive(&world, link)?;
         }
-        let mut arrived = self.action.forward(link);
+        self.services.serve(link);
+        let mut arrived = self.motion.forward(link, |command, link| self.flood.admits(command, link));
+        arrived |= self.arm.forward(link, |_, _| true) | self.forward_guests(node, link)?;
         if let Some(pose) = self.goals.take() {
-            let goal = Goal { id: TOPIC_GOAL_ID.into(), mode: None, action: goals::move_through(&[pose], "") };
-            let alike = |other: &Command| matches!(other, Command::Goal { goal, .. } if goal.id == TOPIC_GOAL_ID);
-            link.submit_latest(Command::Goal { body: self.robot.clone(), goal }, alike);
+            let goal = Goal::new(TOPIC_GOAL_ID, motion::or_invalid(motion::move_through(&self.robot, &[pose], "")));
+            let command = Command::Goal { body: self.robot.clone(), goal };
+            if self.flood.admits(&command, link) {
+                link.submit_latest(command, |other| other.goal_id() == Some(TOPIC_GOAL_ID));
+            }
             arrived = true;
         }
         Ok(arrived)
@@ -97,11 +144,13 @@ impl Adapter for Mobility {
 
     fn on_verdict(&mut self, ticket: Ticket, verdict: Verdict) -> Result<(), Failure> {
         match verdict {
+            _ if self.services.awaiting.settle(ticket, &verdict) => {}
             Ok(()) if self.spawn_ticket == Some(ticket) => tracing::info!("spawned {}", self.robot),
             Err(cause) if self.spawn_ticket == Some(ticket) => return Err(Failure::BadInput(cause)),
             Err(cause) => {
-                tracing::warn!("refused: {cause}");
-                self.action.refuse(ticket, &cause);
+                self.complaints.warn(format!("refused: {cause}"));
+                self.motion.refuse(ticket, &cause);
+                self.arm.refuse(ticket, &cause);
             }
             Ok(()) => {}
         }
@@ -110,17 +159,21 @@ impl Adapter for Mobility {
 
     fn on_answer(&mut self, world: &World, tick: &Tick, answer: &Answer) {
         let Answer::Mobility(answer) = answer else { return };
-        self.action.report(answer, &topics::stamp(world, tick.index));
+        let report = Report { body: &world.bodies[answer.body], answer, now: &topics::stamp(world, tick.index) };
+        self.motion.report(report);
+        self.arm.report(report);
         // Nobody waits for the answer to a published goal, so a failure would go unseen.
-        for outcome in
-            answer.outcomes.iter().filter(|outcome| outcome.goal_id == TOPIC_GOAL_ID && (outcome.response as i32) < 0)
-        {
-            tracing::warn!("/{}/mob/goal: {}", self.robot, outcome.text);
+        for outcome in answer.outcomes().filter(|outcome| outcome.goal_id == TOPIC_GOAL_ID && outcome.response < 0) {
+            self.complaints.warn(format!("/{}/mob/goal: {}", self.robot, outcome.text));
         }
     }
 
+    fn on_deletion(&mut self, node: &mut Node) {
+        self.abandon_goals(node, "The robot was deleted");
+    }
+
     fn on_end(&mut self, node: &mut Node) {
-        self.action.abandon(node);
+        self.abandon_goals(node, "The simulation was stopped or reset, or its mobility node stopped");
         self.has_arrived = false;
     }
 }

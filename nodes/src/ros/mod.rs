@@ -1,11 +1,15 @@
 //! The parts of r2r that the nodes use, with its traps dealt with once.
 
+pub mod inputs;
 pub mod parameter_values;
 mod parameters;
 mod publishers;
+mod rosout;
+mod services;
 
 pub use parameters::{ParameterHost, ParameterServer};
 pub use publishers::Publishers;
+pub use services::{Awaiting, Requests, reply, service};
 
 use futures::{FutureExt, Stream, StreamExt};
 use lodestone_console::Failure;
@@ -58,7 +62,11 @@ pub fn create_node(name: &str) -> Result<Node, Failure> {
     std::panic::set_hook(hook);
     let refusal = "ROS could not start: check --ros-args, the parameter files they name, and ROS_DOMAIN_ID";
     let context = context.map_err(|_| Failure::BadInput(refusal.into()))?.map_err(failure)?;
-    Node::create(context, name, "").map_err(failure)
+    let mut node = Node::create(context, name, "").map_err(failure)?;
+    if !name.starts_with('_') {
+        rosout::attach(&mut node)?;
+    }
+    Ok(node)
 }
 
 /// For this process's private traffic: apart from the public node, so that a tick waits on nothing else.
@@ -83,6 +91,19 @@ impl<M: Message> Subscription<M> {
     pub fn take(&mut self) -> Option<M> {
         let decoded = M::decode(&take(&mut self.0)?);
         decoded.inspect_err(|cause| tracing::warn!("a {} was ignored: {cause}", M::SCHEMA.name)).ok()
+    }
+}
+
+/// Warns, but of the same thing again only after a second: a stream of bad input would fill the log.
+#[derive(Default)]
+pub struct Complaints(Option<(String, Instant)>);
+
+impl Complaints {
+    pub fn warn(&mut self, text: String) {
+        if self.0.as_ref().is_none_or(|(last, when)| *last != text || when.elapsed() > Duration::from_secs(1)) {
+            tracing::warn!("{text}");
+            self.0 = Some((text, Instant::now()));
+        }
     }
 }
 

@@ -4,7 +4,7 @@
 //! `dynamics` has checked and taken it, and what is read back is what the simulation uses.
 
 use super::parameter_values::{Named, flatten, from_message, to_message};
-use super::{Incoming, failure, take};
+use super::{Requests, failure, reply, service, take};
 use crate::lockstep::wire::{Ticket, Verdict};
 use lodestone_console::Failure;
 use lodestone_model::unknown;
@@ -14,7 +14,7 @@ use r2r::rcl_interfaces::msg::{
 use r2r::rcl_interfaces::srv::{
     DescribeParameters, GetParameterTypes, GetParameters, ListParameters, SetParameters, SetParametersAtomically,
 };
-use r2r::{Node, Publisher, QosProfile, ServiceRequest, WrappedServiceTypeSupport};
+use r2r::{Node, Publisher, QosProfile, ServiceRequest};
 use serde_json::{Value, json};
 
 pub trait ParameterHost {
@@ -23,8 +23,6 @@ pub trait ParameterHost {
     /// Starts one change of all these values. `None` means that it is done already.
     fn change(&mut self, values: Named) -> Result<Option<Ticket>, String>;
 }
-
-type Requests<S> = Incoming<ServiceRequest<S>>;
 
 pub struct ParameterServer {
     node_name: String,
@@ -51,21 +49,14 @@ struct Change {
 
 impl ParameterServer {
     pub fn new(node: &mut Node) -> Result<Self, Failure> {
-        fn service<S: WrappedServiceTypeSupport + 'static>(
-            node: &mut Node,
-            name: &str,
-        ) -> Result<Requests<S>, Failure> {
-            let requests = node.create_service::<S>(&format!("~/{name}"), QosProfile::parameters());
-            Ok(Box::new(requests.map_err(failure)?))
-        }
         Ok(Self {
             node_name: node.fully_qualified_name().map_err(failure)?,
-            list: service(node, "list_parameters")?,
-            get: service(node, "get_parameters")?,
-            types: service(node, "get_parameter_types")?,
-            describe: service(node, "describe_parameters")?,
-            set: service(node, "set_parameters")?,
-            set_together: service(node, "set_parameters_atomically")?,
+            list: service(node, "~/list_parameters")?,
+            get: service(node, "~/get_parameters")?,
+            types: service(node, "~/get_parameter_types")?,
+            describe: service(node, "~/describe_parameters")?,
+            set: service(node, "~/set_parameters")?,
+            set_together: service(node, "~/set_parameters_atomically")?,
             events: node.create_publisher("/parameter_events", QosProfile::parameter_events()).map_err(failure)?,
             unanswered: Vec::new(),
         })
@@ -201,10 +192,4 @@ fn is_listed(name: &str, prefixes: &[String], depth: u64) -> bool {
     let is_shallow = |rest: &str| depth == 0 || (rest.matches('.').count() as u64) < depth;
     let is_below = |prefix: &String| name == prefix || name.strip_prefix(&format!("{prefix}.")).is_some_and(is_shallow);
     if prefixes.is_empty() { is_shallow(name) } else { prefixes.iter().any(is_below) }
-}
-
-fn reply<S: WrappedServiceTypeSupport + 'static>(request: ServiceRequest<S>, response: S::Response) {
-    request
-        .respond(response)
-        .unwrap_or_else(|cause| tracing::warn!("a parameter client did not get its reply: {cause}"));
 }

@@ -10,16 +10,23 @@ pub struct Publishers {
     pub node: Node,
     /// `None` where ROS refused to make one.
     by_topic: HashMap<TopicKey, Option<PublisherUntyped>>,
+    /// Each with whether it is latched.
+    by_name: HashMap<String, (Option<PublisherUntyped>, bool)>,
 }
 
 impl Publishers {
     pub fn new(node: Node) -> Self {
-        Self { node, by_topic: HashMap::new() }
+        Self { node, by_topic: HashMap::new(), by_name: HashMap::new() }
     }
 
-    /// For a new simulation, in which the same index may be another body.
+    /// For a new simulation, in which the same index may be another body. What was latched goes, so that nobody gets
+    /// it late. The other publishers stay matched, so that nobody misses the first ticks.
     pub fn forget(&mut self) {
         self.by_topic.clear();
+        let latched = self.by_name.extract_if(|_, (_, is_latched)| *is_latched);
+        latched
+            .filter_map(|(_, (publisher, _))| publisher)
+            .for_each(|publisher| self.node.destroy_publisher_untyped(publisher));
     }
 }
 
@@ -32,8 +39,11 @@ impl Sink for Publishers {
                 QosProfile::default().keep_last(100)
             };
             let name = topic.full_name(world);
-            let made = self.node.create_publisher_untyped(&name, topic.schema.name, qos);
-            made.inspect_err(|cause| tracing::warn!("cannot publish {name}: {cause}")).ok()
+            let made = self.by_name.entry(name).or_insert_with_key(|name| {
+                let made = self.node.create_publisher_untyped(name, topic.schema.name, qos);
+                (made.inspect_err(|cause| tracing::warn!("cannot publish {name}: {cause}")).ok(), topic.latched)
+            });
+            made.0.clone()
         });
         let has_readers = |publisher: &PublisherUntyped| {
             publisher.get_inter_process_subscription_count().is_ok_and(|count| count > 0)

@@ -1,10 +1,10 @@
 //! Programs that start a graph, or talk to one and then end.
 
 pub mod echo;
+pub mod goal;
 pub mod play;
 pub mod robots;
 mod session;
 pub mod spawn;
-pub mod teleop;
 pub mod up;
 pub mod view;

@@ -43,7 +43,7 @@ impl Session {
     pub fn spin(&mut self) -> Result<Vec<Event>, Failure> {
         let events = self.link.spin()?;
         if events.iter().any(|event| matches!(event, Event::Ended | Event::NewSimulation)) {
-            return Err(Failure::run("the simulation ended first"));
+            return Err(Failure::run("the simulation ended first, or was reset"));
         } else if self.link.silence() > LOST_AFTER {
             return Err(Failure::run("the simulation no longer answers"));
         }

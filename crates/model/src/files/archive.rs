@@ -42,6 +42,10 @@ fn key(source: &Source) -> String {
     }
 }
 
+fn model_key(name: &str, folder: &Path) -> String {
+    format!("{name} in {}/", folder.display())
+}
+
 fn remembered<T: Clone, E>(
     answers: &mut BTreeMap<String, T>,
     question: String,
@@ -54,6 +58,14 @@ fn remembered<T: Clone, E>(
 }
 
 impl Archive {
+    /// One that has a model which is in no file.
+    pub fn of_model(name: &str, text: &str) -> Self {
+        let source = Source::Disk(name.into());
+        let own = |is_yaml: bool| Some(source.clone()).filter(|source| source.is_yaml() == is_yaml);
+        let models = [(model_key(name, Path::new("")), ModelFiles { urdf: own(false), yaml: own(true) })].into();
+        Self { texts: [(key(&source), super::decode_text(text.as_bytes()))].into(), models, ..Self::default() }
+    }
+
     pub fn text(&mut self, source: &Source) -> Result<String, InputError> {
         remembered(&mut self.texts, key(source), || source.read())
     }
@@ -64,7 +76,7 @@ impl Archive {
 
     /// `name` is a shipped name, or a path from `folder`.
     pub fn model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, String> {
-        remembered(&mut self.models, format!("{name} in {}/", folder.display()), || {
+        remembered(&mut self.models, model_key(name, folder), || {
             let source = Source::find(Kind::Model, name, folder)?;
             Ok(if source.is_yaml() {
                 ModelFiles {

@@ -40,6 +40,10 @@ impl Layer {
 
     pub fn of_text(source: &Source, text: String) -> Result<Self, InputError> {
         let tree = yaml::parse(&text).map_err(|(line, cause)| InputError::new(place(source, line), cause))?;
+        Self::of_tree(source, text, tree)
+    }
+
+    pub fn of_tree(source: &Source, text: String, tree: Value) -> Result<Self, InputError> {
         if !tree.is_object() {
             let cause = if tree.is_null() { "the file is empty" } else { "expected lines of `key: value`" };
             return Err(InputError::new(source, cause));

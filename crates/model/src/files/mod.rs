@@ -6,14 +6,18 @@ mod layers;
 mod mesh;
 mod package;
 pub(crate) mod params;
+mod plan;
 mod source;
 mod text;
 pub(crate) mod urdf;
 mod xacro;
 mod yaml;
+pub(crate) mod zones;
 
 pub(crate) use archive::Archive;
 pub(crate) use layers::{Layer, Layers};
+pub(crate) use plan::Plan;
+pub use plan::plan_text;
 pub(crate) use source::{Kind, Source};
 pub use source::{shipped_models, shipped_scenarios};
 pub use text::{decode_text, read_file_limited, read_limited};
@@ -31,4 +35,14 @@ pub fn is_scenario(name: &str) -> bool {
     let Ok(source) = Source::find(Kind::Scenario, name, Path::new("")) else { return false };
     let has_its_keys = |layer: Layer| ["bodies", "duration_s", "script"].iter().any(|key| layer.at(key).is_some());
     source.is_yaml() && Layer::read(&source).is_ok_and(has_its_keys)
+}
+
+/// For NASA's formats, in which unknown keys are passed over.
+fn parse_json<T: serde::de::DeserializeOwned>(source: &Source, text: &str) -> Result<T, InputError> {
+    if text.trim().is_empty() {
+        return Err(InputError::new(source, "the file is empty"));
+    }
+    let tree: serde_json::Value = serde_json::from_str(text)
+        .map_err(|cause| InputError::new(format!("{source}:{}", cause.line()), format!("this is not JSON: {cause}")))?;
+    Layers(vec![Layer::of_tree(source, text.into(), tree)?]).parse()
 }

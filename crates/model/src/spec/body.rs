@@ -1,6 +1,6 @@
 //! A body's keys. A model's YAML file takes the same ones, and a scenario overrides them.
 
-use super::hardware::{CoilSpec, ShapeSpec, check_flight_for, checked_fans};
+use super::hardware::{ArmSpec, CoilSpec, MountSpec, ShapeSpec, check_flight_for, checked_fans, checked_thrusters};
 use super::linkage::{
     Assembly, BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LoopSpec, SpringSpec,
     TyreSpec,
@@ -11,9 +11,9 @@ use crate::files::urdf::Urdf;
 use crate::files::{Archive, Layer, Layers};
 use crate::{Body, InputError, Start, Visual, World, check, unknown};
 use indexmap::IndexMap;
-use lodestone_flight::{Allocator, FlightParams, Vehicle};
+use lodestone_flight::{Allocator, FlightParams, Hull, Navigation, Vehicle, Zones};
 use lodestone_physics::fans::Fans;
-use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Pose, Vec3};
+use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Mechanism, Pose, Thruster, Vec3};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -39,6 +39,10 @@ pub struct BodySpec {
     drag_area_m2: f64,
     coils: Vec<CoilSpec>,
     fans: Option<Fans>,
+    thrusters: Vec<Thruster>,
+    navigation: Option<Navigation>,
+    imu: Option<MountSpec>,
+    arm: Option<ArmSpec>,
     mobility: FlightParams,
     position_m: [f64; 3],
     orientation: [f64; 4],
@@ -87,7 +91,7 @@ impl BodyBuilder {
         check::name(name).under("").map_err(|fault| own.blame(&fault))?;
         let model = self.models.named_by(&own)?;
         let defaults = json!({
-            "collide": true, "drag_area_m2": 0, "coils": [], "mobility": world.settings.mobility,
+            "collide": true, "drag_area_m2": 0, "coils": [], "thrusters": [], "mobility": world.settings.mobility,
             "position_m": [0, 0, 0], "orientation": [0, 0, 0, 1], "velocity_m_s": [0, 0, 0], "body_rate_rad_s": [0, 0, 0],
             "xacro_args": {}, "formalism": "auto", "subsystems": {}, "coupling": {}, "joints": {}, "springs": {},
             "bushings": {}, "loops": {}, "gears": {}, "tyres": {}, "flexible": {}, "inputs": {},
@@ -102,6 +106,14 @@ impl BodyBuilder {
         let spec: BodySpec = layers.parse()?;
         let urdf = model.urdf.map(|source| self.models.urdf(&source, spec.xacro_args.iter())).transpose()?;
         spec.body(world, name, urdf, &mut self.warnings).map_err(|fault| layers.blame(&fault))
+    }
+
+    pub fn archive(&mut self) -> &mut Archive {
+        &mut self.models.archive
+    }
+
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        self.warnings.extend(warnings);
     }
 
     /// What it has read, and its warnings.
@@ -146,9 +158,16 @@ impl BodySpec {
         if let Some(material) = self.material.as_ref().filter(|material| !materials.contains_key(*material)) {
             return Err(Fault::new("material", unknown("material", material, materials.keys().map(String::as_str))));
         }
-        let vehicle = self.vehicle(&mechanism.locked_mass(&state))?.filter(|_| !fixed);
+        let environment = &world.settings.environment;
+        if environment.air_bearing && !check::is_in_plane(state.velocity_world, state.angular_velocity_world) {
+            return Err(Fault::new("", "on an air bearing a body moves along x and y, and turns about z"));
+        }
+        let vehicle = self.vehicle(&mechanism, &state, environment.air_bearing)?.filter(|_| !fixed);
+        let room = vehicle.as_ref().map(|_| Hull::of(&mechanism, &state).bounds(&state.pose));
+        let objection = room.and_then(|bounds| Zones::new(&environment.zones).objection(&bounds));
+        warnings.extend(objection.map(|objection| format!("{name} {objection}")));
         let (flight_mode, gear) = self.start_mode(vehicle.is_some())?;
-        state.fans = vehicle.as_ref().map(|vehicle| vehicle.fans.steady(gear)).unwrap_or_default();
+        state.fans = vehicle.as_ref().map(|vehicle| vehicle.propulsion().steady(gear)).unwrap_or_default();
         let holding = gear > 0 && self.propulsion != Some(Propulsion::Idle);
         let links = urdf.links.iter().enumerate();
         let visuals =
@@ -163,6 +182,7 @@ impl BodySpec {
             collide: self.collide,
             drag_area_m2: check::not_negative("drag_area_m2", self.drag_area_m2)?,
             start: Start { state, coil_current_a, flight_mode, holding },
+            is_deleted: false,
             visuals: visuals.collect(),
             origin: None,
         })
@@ -195,18 +215,40 @@ impl BodySpec {
         }
     }
 
-    fn vehicle(&self, mass: &MassProperties) -> Result<Option<Vehicle>, Fault> {
-        let Some(fans) = self.fans.clone().map(checked_fans).transpose().under("fans")? else { return Ok(None) };
+    fn has_propulsion(&self) -> bool {
+        self.fans.is_some() || !self.thrusters.is_empty()
+    }
+
+    fn vehicle(&self, mechanism: &Mechanism, state: &BodyState, on_bearing: bool) -> Result<Option<Vehicle>, Fault> {
+        if !self.has_propulsion() {
+            return self
+                .navigation
+                .map_or(Ok(None), |_| Err(Fault::new("navigation", "this body has no fans or thrusters")));
+        }
+        let fans = self.fans.clone().map(checked_fans).transpose().under("fans")?.unwrap_or_default();
+        let (thrusters, mass) =
+            (checked_thrusters(self.thrusters.clone()).under("thrusters")?, mechanism.locked_mass(state));
         check_flight_for(&self.mobility, &fans).under("mobility")?;
-        let allocator = Allocator::new(&fans, mass.com_m).under("fans.modules")?;
-        Ok(Some(Vehicle { mass: *mass, fans, allocator, params: self.mobility.clone() }))
+        let normal = on_bearing.then(|| state.pose.rotation.inverse() * Vec3::z());
+        let allocator =
+            Allocator::new(lodestone_physics::Propulsion { fans: &fans, thrusters: &thrusters }, mass.com_m, normal);
+        Ok(Some(Vehicle {
+            mass,
+            allocator: allocator.under(if thrusters.is_empty() { "fans.modules" } else { "thrusters" })?,
+            fans,
+            thrusters,
+            params: self.mobility.clone(),
+            navigation: self.navigation.unwrap_or_default(),
+            body_from_imu: self.imu.as_ref().map(MountSpec::pose).transpose().under("imu")?.unwrap_or_default(),
+            arm: self.arm.as_ref().map(|arm| arm.axes(mechanism)).transpose().under("arm")?,
+        }))
     }
 
     /// The flight mode at the start, and its gear.
     fn start_mode(&self, is_robot: bool) -> Result<(String, u8), Fault> {
-        if self.fans.is_none() && (self.flight_mode.is_some() || self.propulsion == Some(Propulsion::Hold)) {
+        if !self.has_propulsion() && (self.flight_mode.is_some() || self.propulsion == Some(Propulsion::Hold)) {
             let key = if self.flight_mode.is_some() { "flight_mode" } else { "propulsion" };
-            return Err(Fault::new(key, "this body has no fans"));
+            return Err(Fault::new(key, "this body has no fans or thrusters"));
         }
         let stopped = self.mobility.modes.iter().find(|(_, mode)| mode.gear == 0).map(|(name, _)| name);
         let idle = stopped.filter(|_| self.propulsion == Some(Propulsion::Idle));

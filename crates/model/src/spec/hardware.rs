@@ -1,15 +1,17 @@
-//! Shapes, coils and fans.
+//! Shapes, coils, propulsion, the IMU and the arm.
 
-use crate::body::find_frame;
+use crate::body::{find_axis, find_frame};
 use crate::check::{self, between, direction, length, positive};
 use crate::error::{Fault, Under};
 use crate::{Frame, MountedCoil, settings};
-use lodestone_flight::FlightParams;
+use lodestone_flight::{Arm, FlightParams};
 use lodestone_physics::contact::{Collider, Shape};
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::Coil;
-use lodestone_physics::{LinkId, Pose, Quat, Vec3};
+use lodestone_physics::{LinkId, Mechanism, Pose, Quat, Thruster, Vec3};
 use serde::Deserialize;
+
+const MAX_THRUSTERS: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -79,6 +81,55 @@ impl CoilSpec {
     }
 }
 
+/// On the root link.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MountSpec {
+    #[serde(default)]
+    position_m: Vec3,
+    orientation: Option<[f64; 4]>,
+}
+
+impl MountSpec {
+    pub fn pose(&self) -> Result<Pose, Fault> {
+        let rotation = self.orientation.map(check::unit_quaternion).transpose().under("orientation")?;
+        Ok(Pose::from_parts(check::position("position_m", self.position_m)?.into(), rotation.unwrap_or_default()))
+    }
+}
+
+/// The names of joints.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArmSpec {
+    pan: String,
+    tilt: String,
+    gripper: String,
+}
+
+impl ArmSpec {
+    pub fn axes(&self, mechanism: &Mechanism) -> Result<Arm, Fault> {
+        let axis = |key, name: &String| find_axis(mechanism, name).under(key);
+        let arm = Arm([axis("pan", &self.pan)?, axis("tilt", &self.tilt)?, axis("gripper", &self.gripper)?]);
+        let has_range = mechanism.linkage.axes[arm.0[2]].limits.is_some_and(|[shut, open]| shut < open);
+        has_range.then_some(arm).ok_or_else(|| {
+            Fault::new("gripper", "this joint needs limits: it is shut at the lower, and open at the upper")
+        })
+    }
+}
+
+/// Also makes the directions unit vectors.
+pub fn checked_thrusters(mut thrusters: Vec<Thruster>) -> Result<Vec<Thruster>, Fault> {
+    if thrusters.len() > MAX_THRUSTERS {
+        return Err(Fault::new("", format!("a body has at most {MAX_THRUSTERS} thrusters")));
+    }
+    for (index, thruster) in thrusters.iter_mut().enumerate() {
+        check::position(&format!("{index}.position_m"), thruster.position_m)?;
+        thruster.exhaust = direction(&format!("{index}.exhaust"), thruster.exhaust)?;
+        between(&format!("{index}.thrust_n"), thruster.thrust_n, 1e-5, 1e6)?;
+    }
+    Ok(thrusters)
+}
+
 /// Also makes the directions unit vectors.
 pub fn checked_fans(mut fans: Fans) -> Result<Fans, Fault> {
     positive("air_density_kg_m3", fans.air_density_kg_m3)?;
@@ -114,7 +165,7 @@ pub fn checked_fans(mut fans: Fans) -> Result<Fans, Fault> {
 pub fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
     settings::check_flight(params)?;
     let gears = fans.gears_rad_s.len();
-    match params.modes.iter().find(|(_, mode)| usize::from(mode.gear) > gears) {
+    match params.modes.iter().find(|(_, mode)| usize::from(mode.gear) > gears && !fans.modules.is_empty()) {
         Some((name, mode)) => {
             Err(Fault::new(&format!("modes.{name}.gear"), format!("the fans have {gears} gears, got {}", mode.gear)))
         }

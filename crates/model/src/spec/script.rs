@@ -4,7 +4,7 @@ use super::BodyBuilder;
 use super::linkage::matches;
 use crate::error::{Fault, Under};
 use crate::files::Layers;
-use crate::{Body, Command, InputError, JointGoal, Push, ScriptLine, Sine, Teleop, World, check};
+use crate::{Body, Command, InputError, JointGoal, Malfunction, Push, ScriptLine, Sine, Tool, World, check};
 use indexmap::IndexMap;
 use lodestone_physics::multibody::DriveMode;
 use serde::Deserialize;
@@ -16,6 +16,9 @@ struct LineSpec {
     #[serde(default)]
     at_s: f64,
     teleop: Option<String>,
+    arm: Option<String>,
+    fault: Option<FaultSpec>,
+    delete: Option<String>,
     #[serde(default)]
     may_fail: bool,
     push: Option<Push>,
@@ -41,6 +44,48 @@ struct GoalSpec {
     #[serde(default)]
     over_s: f64,
     sine: Option<Sine>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FaultSpec {
+    body: String,
+    /// From 1, with thrusters after nozzles.
+    nozzle: Option<usize>,
+    stuck_at: Option<f64>,
+    #[serde(default)]
+    dead: bool,
+    #[serde(default)]
+    mended: bool,
+    known: Option<bool>,
+    lose_fix_for_s: Option<f64>,
+}
+
+impl FaultSpec {
+    fn command(&self) -> Result<Command, Fault> {
+        let stuck = |number: usize, opening| Malfunction::Stuck {
+            nozzle: number.wrapping_sub(1),
+            opening,
+            is_known: self.known.unwrap_or(true),
+        };
+        let failure = match (self.nozzle, self.stuck_at, self.dead, self.mended, self.lose_fix_for_s) {
+            (Some(number), Some(opening), false, false, None) => {
+                stuck(number, Some(check::between("stuck_at", opening, 0.0, 1.0)?))
+            }
+            (Some(number), None, true, false, None) => stuck(number, Some(0.0)),
+            (Some(number), None, false, true, None) => stuck(number, None),
+            (None, None, false, false, Some(for_s)) => {
+                Malfunction::LoseFix { for_s: check::time("lose_fix_for_s", for_s)? }
+            }
+            _ => {
+                return Err(Fault::new(
+                    "",
+                    "give a `nozzle` with one of stuck_at, dead or mended; or else lose_fix_for_s",
+                ));
+            }
+        };
+        Ok(Command::Fail { body: self.body.clone(), failure })
+    }
 }
 
 impl GoalSpec {
@@ -90,7 +135,8 @@ pub fn read_script(
 
     let mut lines = Vec::new();
     for (tick, index, spec, layers) in specs {
-        let (key, mut commands) = spec.commands(world, index).map_err(|fault| layers.blame(&fault))?;
+        let (key, mut commands) =
+            spec.commands(world, index, &layers, builder).map_err(|fault| layers.blame(&fault))?;
         for name in spec.spawn.iter().flat_map(IndexMap::keys) {
             commands.push(Command::Spawn(Box::new(builder.build(world, name, layers.at("spawn").at(name))?)));
         }
@@ -108,41 +154,58 @@ pub fn read_script(
 
 impl LineSpec {
     /// The line's key, and its commands other than spawns.
-    fn commands(&self, world: &World, index: usize) -> Result<(&'static str, Vec<Command>), Fault> {
-        Ok(match (&self.teleop, &self.push, &self.current, &self.set, &self.spawn, &self.joints) {
-            (Some(line), None, None, None, None, None) => {
-                let words = shlex::split(line).ok_or_else(|| Fault::new("teleop", "a quote is not closed"))?;
-                let command = Teleop::parse(&words).and_then(|teleop| teleop.command(world, format!("script.{index}")));
-                ("teleop", vec![command.under("teleop")?.1])
+    fn commands(
+        &self,
+        world: &World,
+        index: usize,
+        layers: &Layers,
+        builder: &mut BodyBuilder,
+    ) -> Result<(&'static str, Vec<Command>), Fault> {
+        let mut of_tool = |tool: Tool, key: &str, line: &String| {
+            let words = shlex::split(line).ok_or_else(|| Fault::new("", "a quote is not closed"))?;
+            let line = tool.parse(&words).under("")?;
+            if line.record_to.is_some() || line.timeouts.deadline_s.is_some() {
+                return Err(Fault::new("", "-rec and -deadline have no meaning in a script"));
             }
-            (None, Some(push), None, None, None, None) => {
-                push.for_s.map(|seconds| check::time("push.for_s", seconds)).transpose()?;
-                ("push", vec![Command::Push(push.clone())])
-            }
-            (None, None, Some(currents), None, None, None) => {
-                let commands = currents.clone().into_iter().map(|(body, amperes)| Command::Current { body, amperes });
-                ("current", commands.collect())
-            }
-            (None, None, None, Some(values), None, None) => (
-                "set",
-                vec![Command::Set(values.iter().map(|(path, value)| (path.clone(), value.to_string())).collect())],
-            ),
-            (None, None, None, None, Some(_), None) => ("spawn", Vec::new()),
-            (None, None, None, None, None, Some(bodies)) => {
-                let command = |(name, specs): (&String, &IndexMap<String, GoalSpec>)| {
-                    let body = &world.bodies[world.find(name).under(name)?];
-                    let goals =
-                        specs.iter().map(|(pattern, spec)| spec.goals(body, pattern).under(pattern).under(name));
-                    Ok(Command::Joints { body: name.clone(), goals: goals.collect::<Result<Vec<_>, _>>()?.concat() })
-                };
-                ("joints", bodies.iter().map(command).collect::<Result<_, Fault>>().under("joints")?)
-            }
-            _ => {
-                return Err(Fault::new(
-                    "",
-                    "a script line takes exactly one of teleop, push, current, joints, set or spawn",
-                ));
-            }
-        })
+            let orders = line
+                .orders_from(world, &format!("script.{index}"), &layers.folder_of(key), builder.archive())
+                .under("")?;
+            builder.warn(orders.notices);
+            Ok(orders.commands)
+        };
+        let push = |push: &Push| {
+            push.for_s
+                .map(|seconds| check::time("for_s", seconds))
+                .transpose()
+                .map(|_| vec![Command::Push(push.clone())])
+        };
+        let currents = |all: &IndexMap<_, _>| {
+            Ok(all.clone().into_iter().map(|(body, amperes)| Command::Current { body, amperes }).collect())
+        };
+        let set = |values: &IndexMap<String, Value>| {
+            Ok(vec![Command::Set(values.iter().map(|(path, value)| (path.clone(), value.to_string())).collect())])
+        };
+        let joints = |(name, specs): (&String, &IndexMap<String, GoalSpec>)| {
+            let body = &world.bodies[world.find(name).under(name)?];
+            let goals = specs.iter().map(|(pattern, spec)| spec.goals(body, pattern).under(pattern).under(name));
+            Ok(Command::Joints { body: name.clone(), goals: goals.collect::<Result<Vec<_>, _>>()?.concat() })
+        };
+        let kinds: [(_, Option<Result<Vec<Command>, Fault>>); 9] = [
+            ("teleop", self.teleop.as_ref().map(|line| of_tool(Tool::Teleop, "teleop", line))),
+            ("arm", self.arm.as_ref().map(|line| of_tool(Tool::Arm, "arm", line))),
+            ("push", self.push.as_ref().map(push)),
+            ("current", self.current.as_ref().map(currents)),
+            ("joints", self.joints.as_ref().map(|bodies| bodies.iter().map(joints).collect())),
+            ("fault", self.fault.as_ref().map(|fault| Ok(vec![fault.command()?]))),
+            ("set", self.set.as_ref().map(set)),
+            ("spawn", self.spawn.as_ref().map(|_| Ok(Vec::new()))),
+            ("delete", self.delete.clone().map(|body| Ok(vec![Command::Delete { body }]))),
+        ];
+        let keys = kinds.each_ref().map(|kind| kind.0).join(", ");
+        let mut given = kinds.into_iter().filter_map(|(key, commands)| Some((key, commands?)));
+        match (given.next(), given.next()) {
+            (Some((key, commands)), None) => Ok((key, commands.under(key)?)),
+            _ => Err(Fault::new("", format!("a script line takes exactly one of {keys}"))),
+        }
     }
 }

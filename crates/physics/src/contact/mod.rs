@@ -1,11 +1,13 @@
 //! Where shapes touch, and with what force.
 
+mod bounds;
 mod boxes;
 mod manifold;
 mod material;
 mod ring;
 mod shape;
 
+pub use bounds::Bounds;
 pub use manifold::{ContactPoint, Manifold};
 pub use material::Material;
 pub use shape::{Collider, Placed, Shape};

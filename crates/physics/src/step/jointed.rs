@@ -1,12 +1,16 @@
 //! A jointed body: the multibody engine under Runge-Kutta, at a step that is known before the tick begins.
 
-use super::Loads;
 use super::mover::{Context, Deviation, Mover};
+use super::{Bearing, Loads};
 use crate::multibody::{DriveMode, Engine, Formalism, Frame};
 use crate::{BodyState, Mechanism, Vec3, Wrench};
 
 /// In one tick of free flight.
 pub const MAX_SUBSTEPS: f64 = 1e4;
+
+/// The natural frequency of an air bearing under a jointed body: stable at any step up to `CUSHION_STEP_S`.
+const CUSHION_RAD_S: f64 = 200.0;
+const CUSHION_STEP_S: f64 = 0.002;
 
 pub struct Jointed {
     engine: Engine,
@@ -42,12 +46,13 @@ impl Jointed {
     }
 
     /// With the engine located at the start of the tick.
-    fn substeps(&self, Context { mechanism, state, step_s, .. }: &Context) -> f64 {
+    fn substeps(&self, Context { mechanism, state, step_s, loads }: &Context) -> f64 {
         let mut unplanned =
             state.linkage.drives.iter().zip(&mechanism.linkage.axes).filter(|(_, axis)| !axis.servo.is_planned);
         let is_driven = unplanned.any(|(drive, _)| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
         let spin = self.engine.links().iter().map(|link| link.omega.norm_squared()).fold(0.0, f64::max).sqrt();
-        mechanism.linkage.stepping.substeps(*step_s, is_driven, spin)
+        let for_bearing = loads.bearing.map_or(1.0, |_| (step_s / CUSHION_STEP_S).ceil());
+        mechanism.linkage.stepping.substeps(*step_s, is_driven, spin).max(for_bearing)
     }
 
     fn restore_momentum(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
@@ -58,6 +63,25 @@ impl Jointed {
         self.engine.add_motion(y, self.pivot + locked.com_m, lacking.force / locked.mass_kg, omega);
         self.engine.locate(mechanism, y);
     }
+}
+
+/// On the root, about its centre of mass. A jointed body has no coordinates to leave out, so this is a stiff cushion.
+fn bearing_load(bearing: &Bearing, mechanism: &Mechanism, links: &[Frame], gravity_m_s2: f64) -> Wrench {
+    let (root, mass) = (&links[0], &mechanism.root().mass);
+    let com = root.point(mass.com_m);
+    let weights = mechanism.links.iter().zip(links).map(|(link, frame)| {
+        Wrench::of_force(Vec3::z() * (-gravity_m_s2 * link.mass.mass_kg), frame.point(link.mass.com_m) - com)
+    });
+    let restoring = |offset: Vec3, rate: Vec3| (offset * CUSHION_RAD_S + rate * 2.0) * -CUSHION_RAD_S;
+    let level = |vector: Vec3| Vec3::new(vector.x, vector.y, 0.0);
+    let sink = Vec3::z() * (root.origin.z - bearing.height_m);
+    let lift = Wrench::of_force(
+        restoring(sink, Vec3::z() * root.velocity_at(root.origin).z) * mass.mass_kg,
+        root.origin - com,
+    );
+    let righting = restoring(Vec3::z().cross(&(root.axes * bearing.normal_link)), level(root.omega));
+    let torque = level(root.axes * (mass.inertia_kg_m2 * root.axes.tr_mul(&righting)));
+    weights.fold(lift + Wrench { force: Vec3::zeros(), torque }, |sum, weight| sum + weight)
 }
 
 impl Mover for Jointed {
@@ -129,6 +153,9 @@ impl Mover for Jointed {
         self.outside[0].force -= velocity * (loads.drag_kg_m * velocity.norm());
         self.outside[0].torque -= root.axes * (after - before) / *step_s
             + root.omega.cross(&(root.axes * before.lerp(&after, time_s / step_s)));
+        if let Some(bearing) = &loads.bearing {
+            self.outside[0] += bearing_load(bearing, mechanism, links, loads.gravity_m_s2.z);
+        }
 
         let (own, impulse) = rates.split_at_mut(self.engine.state_size());
         if self.keeps_momentum {

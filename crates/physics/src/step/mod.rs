@@ -15,7 +15,7 @@ pub use jointed::MAX_SUBSTEPS;
 pub use touch::{ContactReport, Touch, TouchPoint};
 
 use crate::contact::{ContactLaw, Manifold};
-use crate::multibody::{Frame, Road};
+use crate::multibody::Road;
 use crate::{BodyState, LinkId, Mechanism, Vec3, Wrench};
 use broad_phase::BroadPhase;
 use island::Island;
@@ -31,6 +31,23 @@ pub struct Loads {
     /// Angular momentum of rotors in the root link's axes, at the start and the end of the tick.
     pub rotor_momentum: [Vec3; 2],
     pub road: Road,
+    pub bearing: Option<Bearing>,
+}
+
+/// An air bearing with no friction. It lets a body move along world x and y, and turn about z.
+#[derive(Clone, Copy, Debug)]
+pub struct Bearing {
+    /// Of the root link's origin.
+    pub height_m: f64,
+    /// World z, in the root link's axes.
+    pub normal_link: Vec3,
+}
+
+impl Bearing {
+    /// One that holds a body as it is.
+    pub fn under(state: &BodyState) -> Self {
+        Self { height_m: state.position().z, normal_link: state.pose.rotation.inverse() * Vec3::z() }
+    }
 }
 
 /// A load on a link.
@@ -91,7 +108,7 @@ pub struct Stepper {
 }
 
 impl Stepper {
-    /// Makes room for the bodies that it has not seen. Those that it has must not change.
+    /// Makes room for the bodies that it has not seen. One that changes must be readmitted.
     pub fn admit(&mut self, bodies: &[impl AsRef<Mechanism>], report: &mut ContactReport) {
         if self.tracks.len() < bodies.len() {
             self.tracks.extend(bodies[self.tracks.len()..].iter().map(|body| Track::new(body.as_ref())));
@@ -103,6 +120,11 @@ impl Stepper {
             self.island.reserve(&self.tracks, pairs);
             report.reserve(pairs);
         }
+    }
+
+    /// For a body that has changed, but has not grown.
+    pub fn readmit(&mut self, body: usize, mechanism: &Mechanism) {
+        self.tracks[body] = Track::new(mechanism);
     }
 
     /// On an error `states` is unchanged.
@@ -161,12 +183,7 @@ impl Stepper {
 
 /// The deepest penetration between two bodies as they stand; negative if they are apart.
 pub fn overlap(a: (&Mechanism, &BodyState), b: (&Mechanism, &BodyState)) -> f64 {
-    let [shapes_a, shapes_b] = [a, b].map(|(mechanism, state)| {
-        let links = mechanism.links.iter().zip(mechanism.link_states(state));
-        links
-            .flat_map(|(link, now)| link.colliders.iter().map(move |shape| shape.placed(&Frame::from(&now))))
-            .collect::<Vec<_>>()
-    });
+    let [shapes_a, shapes_b] = [a, b].map(|(mechanism, state)| mechanism.shapes(state));
     let mut manifold = Manifold::default();
     let pairs = shapes_a.iter().flat_map(|a| shapes_b.iter().map(move |b| (a, b)));
     pairs.map(|(a, b)| manifold.find(a, b)).fold(f64::NEG_INFINITY, f64::max)

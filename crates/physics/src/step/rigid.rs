@@ -2,8 +2,8 @@
 //!
 //! With world angular momentum as a state, any Runge-Kutta method conserves it to rounding.
 
-use super::Loads;
 use super::mover::{Context, Deviation, Mover};
+use super::{Bearing, Loads};
 use crate::multibody::Frame;
 use crate::{BodyState, LinkState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
 use nalgebra::{Quaternion, SVector};
@@ -31,6 +31,7 @@ pub struct Rigid {
     /// Both are zero for a fixed body.
     inverse_mass: f64,
     inverse_inertia: Mat3,
+    inertia: Mat3,
     /// Turns errors in attitude into errors at the surface.
     radius_m: f64,
     start_com: Vec3,
@@ -43,6 +44,7 @@ impl Rigid {
         Self {
             inverse_mass: if movable { 1.0 / root.mass.mass_kg } else { 0.0 },
             inverse_inertia: root.mass.inertia_kg_m2.try_inverse().filter(|_| movable).unwrap_or_default(),
+            inertia: root.mass.inertia_kg_m2,
             radius_m: root.reach_m().unwrap_or(0.0),
             start_com: Vec3::zeros(),
             link: [Frame::default()],
@@ -55,7 +57,14 @@ impl Rigid {
         let (_, _, spin, attitude) = parts(motion);
         let (rotation, rotors) =
             (Quat::new_normalize(attitude), loads.rotor_momentum[0].lerp(&loads.rotor_momentum[1], progress));
-        (rotation, self.inverse_inertia * (rotation.inverse_transform_vector(&spin) - rotors))
+        let body_rate = match loads.bearing {
+            None => self.inverse_inertia * (rotation.inverse_transform_vector(&spin) - rotors),
+            // It takes up the rest of the angular momentum.
+            Some(Bearing { normal_link: normal, .. }) => {
+                normal * ((spin.z - rotors.dot(&normal)) / normal.dot(&(self.inertia * normal)))
+            }
+        };
+        (rotation, body_rate)
     }
 
     #[inline]
@@ -66,8 +75,11 @@ impl Rigid {
         let (loads, (_, velocity, _, attitude)) = (context.loads, parts(motion));
         let (rotation, body_rate) = self.turning(loads, time_s / context.step_s, motion);
         let total = loads.on_links.iter().fold(contact, |sum, load| sum + load.in_world(|vector| rotation * vector));
-        let accel =
+        let mut accel =
             (total.force - velocity * (loads.drag_kg_m * velocity.norm())) * self.inverse_mass + loads.gravity_m_s2;
+        if loads.bearing.is_some() {
+            accel.z = 0.0;
+        }
         whole(velocity, accel, total.torque, attitude * Quaternion::from_imag(body_rate * 0.5))
     }
 }

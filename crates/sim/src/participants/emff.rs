@@ -34,10 +34,15 @@ struct LiveCoil {
 pub fn step(world: &World, currents: &mut Vec<Vec<f64>>, tick: &Tick) -> Result<EmffAnswer, String> {
     currents.extend(world.bodies[currents.len()..].iter().map(|body| body.start.coil_current_a.clone()));
     for command in tick.commands() {
-        if let Command::Current { body, amperes } = command {
-            currents[world.find(body)?].clone_from(amperes);
+        // The body may have been deleted since, and its name taken by another.
+        if let Command::Current { body, amperes } = command
+            && let Some(own) =
+                world.find(body).ok().map(|body| &mut currents[body]).filter(|own| own.len() == amperes.len())
+        {
+            own.clone_from(amperes);
         }
     }
+    currents.iter_mut().zip(&world.bodies).filter(|(_, body)| body.is_deleted).for_each(|(own, _)| own.clear());
     let half_tick_s = 0.5 * world.tick_s();
     let coils = live_coils(world, currents, tick, half_tick_s);
     let mut about_centres = vec![Wrench::default(); coils.len()];

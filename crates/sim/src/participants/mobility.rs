@@ -1,35 +1,188 @@
-//! One robot's flight software. It answers with commands for the fans, never a wrench.
+//! One robot's flight software. It answers with commands for its propulsion and its arm, never a wrench.
 
 use crate::Tick;
-use lodestone_flight::{Outcome, Pilot, Progress};
-use lodestone_model::{Body, Command, World};
-use lodestone_physics::fans::FanCommand;
+use crate::noise::{Noise, Purpose};
+use lodestone_flight::{
+    Activity, ArmDriver, ArmReport, ArmState, Decision, Estimate, Hull, Map, Navigation, Navigator, Neighbour, Outcome,
+    Pilot, Situation, Vehicle, Zones,
+};
+use lodestone_model::{Body, Command, Malfunction, Upkeep, World};
+use lodestone_physics::{BodyState, MassProperties};
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MobilityAnswer {
     pub body: usize,
-    pub fans: FanCommand,
-    pub progress: Progress,
-    /// The goals that ended in this tick.
-    pub outcomes: Vec<Outcome>,
+    pub decision: Decision,
+    pub estimate: Estimate,
+    /// What the controller takes it to be.
+    pub mass: MassProperties,
+    pub arm: Option<ArmReport>,
+    /// What they were in the tick before. In the robot's first tick there is none.
+    pub before: Option<(Activity, Option<ArmState>)>,
+    pub mode_has_changed: bool,
 }
 
-pub fn first_pilot(body: &Body) -> Pilot {
-    Pilot::new(body.start.flight_mode.clone(), body.start.holding.then_some(body.start.state.pose))
+/// The memory of one robot's flight software.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Robot {
+    pilot: Pilot,
+    /// `None` on true state, and until the filter has started.
+    pub navigator: Option<Navigator>,
+    arm: ArmDriver,
+    assumed_mass: Option<MassProperties>,
+    /// As last answered.
+    told: Option<(Activity, Option<ArmState>, String)>,
 }
 
-pub fn step(world: &World, index: usize, pilot: &mut Pilot, tick: &Tick, ticks: u64) -> Result<MobilityAnswer, String> {
-    let Body { name, vehicle, mechanism, .. } = &world.bodies[index];
-    let vehicle = vehicle.as_ref().ok_or_else(|| format!("{name} is not a robot"))?;
-    for command in tick.commands() {
-        match command {
-            Command::Goal { body, goal } if body == name => pilot.accept(vehicle, goal),
-            Command::Cancel { body, goal_id } if body == name => pilot.cancel(goal_id),
+impl MobilityAnswer {
+    /// Of the goals that ended in this tick, the arm's included.
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.decision.outcomes.iter().chain(self.arm.iter().flat_map(|arm| &arm.outcomes))
+    }
+
+    /// Leaves out what happens once, so that it can be held over.
+    pub fn clear_events(&mut self) {
+        (self.decision.outcomes, self.decision.warnings, self.decision.departure) = Default::default();
+        self.arm.iter_mut().for_each(|arm| (arm.outcomes, arm.drives) = Default::default());
+    }
+
+    /// Takes those over from an earlier answer that was never used.
+    pub fn take_events(&mut self, earlier: &mut Self) {
+        fn prepend<T>(own: &mut Vec<T>, earlier: &mut Vec<T>) {
+            own.splice(..0, earlier.drain(..));
+        }
+        prepend(&mut self.decision.outcomes, &mut earlier.decision.outcomes);
+        prepend(&mut self.decision.warnings, &mut earlier.decision.warnings);
+        prepend(&mut self.decision.departure, &mut earlier.decision.departure);
+        if let (Some(own), Some(earlier)) = (&mut self.arm, &mut earlier.arm) {
+            prepend(&mut own.outcomes, &mut earlier.outcomes);
+            prepend(&mut own.drives, &mut earlier.drives);
+        }
+    }
+}
+
+impl Robot {
+    pub fn new(body: &Body) -> Self {
+        let pilot = Pilot::new(body.start.flight_mode.clone(), body.start.holding.then_some(body.start.state.pose));
+        Self { pilot, navigator: None, arm: ArmDriver::default(), assumed_mass: None, told: None }
+    }
+
+    /// `ticks` have passed since the last step.
+    pub fn step(&mut self, world: &World, index: usize, tick: &Tick, ticks: u64) -> Result<MobilityAnswer, String> {
+        let (body, truth, environment) = (&world.bodies[index], &tick.states[index], &world.settings.environment);
+        let (Some(vehicle), Some(readings)) = (&body.vehicle, tick.readings_of(index)) else {
+            return Err(format!("{} is not a robot", body.name));
+        };
+        let commands = || own_commands(tick, &body.name);
+        let (time_s, step_s) = (world.time_s(tick.index), world.time_s(ticks));
+        let is_placed = commands().any(|command| matches!(command, Command::Place { .. } | Command::Restore));
+        if vehicle.navigation == Navigation::Filter && (self.navigator.is_none() || is_placed) {
+            let mut noise = Noise::new(world, index, tick.index, Purpose::FirstEstimate);
+            let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
+            self.navigator =
+                Some(Navigator::start(vehicle, truth, &bias, environment.gravity_m_s2, time_s, || noise.normal()));
+        }
+        commands().for_each(|command| self.keep_up(vehicle, command, time_s));
+        let (estimate, state) = match &mut self.navigator {
+            None => (Estimate::of_truth(truth), Cow::Borrowed(truth)),
+            Some(navigator) => {
+                let estimate =
+                    navigator.step(vehicle, environment.gravity_m_s2, time_s, &readings.imu, readings.fix.as_ref());
+                let mut state = truth.clone();
+                state.place(estimate.root);
+                (estimate, Cow::Owned(state))
+            }
+        };
+
+        let turn = tick.readings[(tick.index % tick.readings.len() as u64) as usize].body;
+        let now = Situation {
+            vehicle,
+            mass: self.assumed_mass.unwrap_or_else(|| body.mechanism.locked_mass(truth)),
+            state: &state,
+            confidence: estimate.confidence,
+            time_s,
+            step_s,
+            is_planar: environment.air_bearing,
+            senses_range: environment.range_sensing,
+            echo: readings.echo,
+            may_plan: turn == index,
+            map: &|| map(world, tick, index, vehicle, &state),
+        };
+        commands().for_each(|command| self.obey(body, &now, command));
+        let decision = self.pilot.step(&now);
+        let arm = vehicle.arm.map(|arm| self.arm.step(&arm, &body.mechanism, truth, step_s));
+        let told = self.told.replace((
+            decision.progress.activity,
+            arm.as_ref().map(|arm| arm.state),
+            decision.progress.mode.clone(),
+        ));
+        let mode_has_changed = told.as_ref().is_none_or(|told| told.2 != decision.progress.mode);
+        Ok(MobilityAnswer {
+            body: index,
+            decision,
+            estimate,
+            mass: now.mass,
+            arm,
+            before: told.map(|told| (told.0, told.1)),
+            mode_has_changed,
+        })
+    }
+
+    /// What must be done before the estimate is made.
+    fn keep_up(&mut self, vehicle: &Vehicle, command: &Command, time_s: f64) {
+        let Command::Upkeep { upkeep, .. } = command else { return };
+        match (*upkeep, &mut self.navigator) {
+            (Upkeep::AssumeMass(mass), _) => self.assumed_mass = Some(mass),
+            (Upkeep::UseFixes(uses), Some(navigator)) => navigator.ignores_fixes = !uses,
+            (Upkeep::EstimateBias, Some(navigator)) => navigator.estimate_bias(vehicle, time_s),
+            (Upkeep::ResetFilter, Some(navigator)) => navigator.reset(),
             _ => {}
         }
     }
-    let state = &tick.states[index];
-    let (fans, progress) = pilot.step(vehicle, &mechanism.locked_mass(state), state, world.time_s(ticks));
-    Ok(MobilityAnswer { body: index, fans, progress, outcomes: pilot.take_outcomes() })
+
+    fn obey(&mut self, body: &Body, now: &Situation, command: &Command) {
+        match (command, &now.vehicle.arm) {
+            (Command::Goal { goal, .. }, _) => self.pilot.accept(now, goal),
+            (Command::Cancel { goal_id, .. }, arm) => {
+                self.pilot.cancel(goal_id);
+                arm.iter().for_each(|arm| self.arm.cancel(arm, now.state, goal_id));
+            }
+            (Command::Arm { goal, .. }, Some(arm)) => self.arm.accept(arm, &body.mechanism, now.state, goal),
+            (Command::Guide { input, .. }, _) => self.pilot.follow_guest(now, input),
+            (&Command::Upkeep { upkeep: Upkeep::EnableControl(is_enabled), .. }, _) => {
+                self.pilot.enable(now.vehicle, is_enabled)
+            }
+            (&Command::Fail { failure: Malfunction::Stuck { nozzle, opening, is_known }, .. }, _) => {
+                self.pilot.note_stuck(nozzle, opening.filter(|_| is_known))
+            }
+            (Command::Place { .. } | Command::Restore, _) => self.pilot.start_over(),
+            _ => {}
+        }
+    }
+}
+
+/// Those from before its spawn were for another body of its name.
+fn own_commands<'a>(tick: &'a Tick, name: &'a str) -> impl Iterator<Item = &'a Command> {
+    let spawn =
+        tick.orders.iter().rposition(|order| matches!(&order.command, Command::Spawn(body) if body.name == name));
+    tick.commands().skip(spawn.unwrap_or(0)).filter(move |command| command.body().is_none_or(|body| body == name))
+}
+
+/// Other robots are taken to know where they are, and to say so.
+fn map<'a>(world: &'a World, tick: &'a Tick, index: usize, vehicle: &Vehicle, state: &BodyState) -> Map<'a> {
+    let neighbour = |(other, body, _): (usize, &'a Body, _)| Neighbour {
+        name: &body.name,
+        pose: tick.states[other].pose,
+        hull: Hull::of(&body.mechanism, &tick.states[other]),
+        intent: tick.intents.iter().find(|told| told.0 == other).map(|told| &told.1),
+    };
+    Map {
+        zones: Zones::new(&world.settings.environment.zones).for_robot_at(state.position()),
+        hull: Hull::of(&world.bodies[index].mechanism, state),
+        neighbours: world.robots().filter(|robot| robot.0 != index && robot.1.collide).map(neighbour).collect(),
+        clearance_m: vehicle.params.safety.clearance_m,
+        is_planar: world.settings.environment.air_bearing,
+    }
 }

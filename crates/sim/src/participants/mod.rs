@@ -5,10 +5,9 @@ mod emff;
 mod mobility;
 
 pub use emff::EmffAnswer;
-pub use mobility::MobilityAnswer;
+pub use mobility::{MobilityAnswer, Robot};
 
 use crate::Tick;
-use lodestone_flight::Pilot;
 use lodestone_model::World;
 use lodestone_physics::contact::ContactLaw;
 use serde::{Deserialize, Serialize};
@@ -27,7 +26,7 @@ pub enum Memory {
     /// Amperes, by body and coil.
     Emff(Vec<Vec<f64>>),
     Contact,
-    Mobility(usize, Box<Pilot>),
+    Mobility(usize, Box<Robot>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,6 +40,11 @@ impl Role {
     /// Who must answer each tick, in the order in which answers are combined. A spawn only adds to the end.
     pub fn roster(world: &World) -> impl Iterator<Item = Self> {
         [Self::Emff, Self::Contact].into_iter().chain(world.robots().map(|robot| Self::Mobility(robot.0)))
+    }
+
+    /// Whether it is still on the roster.
+    pub fn is_wanted(self, world: &World) -> bool {
+        !matches!(self, Self::Mobility(body) if world.bodies.get(body).is_none_or(|body| body.is_deleted))
     }
 
     pub fn node_name(self, world: &World) -> String {
@@ -61,12 +65,20 @@ impl Role {
         match self {
             Self::Emff => Memory::Emff(Vec::new()),
             Self::Contact => Memory::Contact,
-            Self::Mobility(body) => Memory::Mobility(body, Box::new(mobility::first_pilot(&world.bodies[body]))),
+            Self::Mobility(body) => Memory::Mobility(body, Box::new(Robot::new(&world.bodies[body]))),
         }
     }
 }
 
 impl Memory {
+    pub fn role(&self) -> Role {
+        match *self {
+            Self::Emff(_) => Role::Emff,
+            Self::Contact => Role::Contact,
+            Self::Mobility(body, _) => Role::Mobility(body),
+        }
+    }
+
     /// The error says why the run cannot go on.
     pub fn step(&mut self, world: &World, tick: &Tick) -> Result<Answer, String> {
         self.step_after(world, tick, 1)
@@ -77,9 +89,7 @@ impl Memory {
         Ok(match self {
             Self::Emff(currents) => Answer::Emff(emff::step(world, currents, tick)?),
             Self::Contact => Answer::Contact(contact::law(world)),
-            Self::Mobility(body, pilot) => {
-                Answer::Mobility(Box::new(mobility::step(world, *body, pilot, tick, ticks)?))
-            }
+            Self::Mobility(body, robot) => Answer::Mobility(Box::new(robot.step(world, *body, tick, ticks)?)),
         })
     }
 }

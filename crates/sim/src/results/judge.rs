@@ -56,9 +56,9 @@ impl Judge {
         self.value.is_some() && matches!(self.expectation.when, When::At(_) | When::FirstReaches(_))
     }
 
-    /// `None` until the bodies concerned have been spawned.
+    /// `None` unless the bodies concerned are there.
     fn measure(&self, Finished { world, tick, .. }: Finished) -> Option<f64> {
-        let find = |name: &str| world.bodies.iter().position(|body| body.name == name);
+        let find = |name: &str| world.present().find(|(_, body)| body.name == name).map(|(index, _)| index);
         let index = find(&self.expectation.body)?;
         let body = &tick.states[index];
         let on_link = |frame: &Frame| {
@@ -89,7 +89,9 @@ impl Judge {
                 let own = tick.contacts.touches.iter().filter(|touch| touch.bodies.contains(&index));
                 own.map(|touch| touch.peak_force_n).fold(0.0, f64::max)
             }
-            Measure::NozzleThrust => world.bodies[index].vehicle.as_ref()?.fans.thrusts(&body.fans).fold(0.0, f64::max),
+            Measure::NozzleThrust => {
+                world.bodies[index].vehicle.as_ref()?.propulsion().thrusts(&body.fans).fold(0.0, f64::max)
+            }
         })
     }
 

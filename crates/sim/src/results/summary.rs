@@ -50,6 +50,9 @@ pub struct BodyRecord {
     pub joints: Vec<JointRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal_under_way: Option<String>,
+    /// The rest is then as it was last.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub deleted: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -161,6 +164,7 @@ impl Display for Summary {
             let [x, y, z] = body.position_m.into();
             let goal =
                 body.goal_under_way.as_ref().map(|id| format!(", goal {id} still under way")).unwrap_or_default();
+            let goal = if body.deleted { ", and then deleted".into() } else { goal };
             format!(
                 "body     {} at {x:.4} {y:.4} {z:.4} m, moving at {:.4} m/s{goal}",
                 body.name,

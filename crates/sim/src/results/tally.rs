@@ -4,7 +4,7 @@ use super::judge::Judge;
 use super::summary::{BodyRecord, ContactRecord, GoalRecord, Status, Summary};
 use crate::{Answer, Finished};
 use lodestone_flight::{Outcome, Response};
-use lodestone_model::{Command, Scenario};
+use lodestone_model::Scenario;
 use lodestone_physics::step::Touch;
 use std::collections::BTreeMap;
 
@@ -25,10 +25,11 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(scenario: &Scenario) -> Self {
-        let required_goals = scenario.script.iter().filter_map(|line| match &line.command {
-            Command::Goal { goal, .. } if !line.may_fail => Some(goal.id.clone()),
-            _ => None,
-        });
+        let required_goals = scenario
+            .script
+            .iter()
+            .filter(|line| !line.may_fail)
+            .filter_map(|line| line.command.goal_id().map(Into::into));
         Self {
             summary: Summary::new(scenario),
             touches: BTreeMap::new(),
@@ -43,14 +44,19 @@ impl Tally {
         (summary.ticks, summary.time_s) = (tick.index + 1, world.time_s(tick.index));
         summary.realtime = tick.timing;
         summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(BodyRecord::new));
-        summary.bodies.iter_mut().zip(&tick.states).for_each(|(record, state)| record.update(state));
+        for ((record, body), state) in summary.bodies.iter_mut().zip(&world.bodies).zip(&tick.states) {
+            if body.is_deleted { (record.deleted, record.goal_under_way) = (true, None) } else { record.update(state) }
+        }
         for touch in &tick.contacts.touches {
             self.touches.entry(touch.bodies).or_insert(Touch::between(touch.bodies)).extend(touch);
         }
         for answer in answers {
             let Answer::Mobility(mobility) = answer else { continue };
-            summary.bodies[mobility.body].goal_under_way.clone_from(&mobility.progress.goal_id);
-            if mobility.outcomes.is_empty() {
+            summary.bodies[mobility.body].goal_under_way.clone_from(&mobility.decision.progress.goal_id);
+            for warning in &mobility.decision.warnings {
+                tracing::warn!("{} at {} s: {warning}", world.bodies[mobility.body].name, summary.time_s);
+            }
+            if mobility.outcomes().next().is_none() {
                 continue;
             }
             // A client that goes on publishing its goal after arriving must not fill the list.
@@ -60,14 +66,14 @@ impl Tally {
                 .rfind(|goal| goal.body == world.bodies[mobility.body].name)
                 .map(|goal| (goal.goal_id.clone(), goal.response));
             let is_news = |outcome: &&Outcome| {
-                outcome.response != Response::AlreadyThere
-                    || last != Some((outcome.goal_id.clone(), outcome.response as i32))
+                outcome.response != Response::AlreadyThere as i32
+                    || last != Some((outcome.goal_id.clone(), outcome.response))
             };
-            summary.goals.extend(mobility.outcomes.iter().filter(is_news).map(|outcome| GoalRecord {
+            summary.goals.extend(mobility.outcomes().filter(is_news).map(|outcome| GoalRecord {
                 body: world.bodies[mobility.body].name.clone(),
                 goal_id: outcome.goal_id.clone(),
                 ended_s: summary.time_s,
-                response: outcome.response as i32,
+                response: outcome.response,
                 result: outcome.text.clone(),
             }));
         }

@@ -5,7 +5,7 @@ use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs as msg;
 use lodestone_messages::std_msgs::Header;
 use lodestone_model::{Body, World};
-use lodestone_physics::{BodyState, Pose, Vec3, Wrench};
+use lodestone_physics::{LinkState, MassProperties, Pose, Vec3, Wrench};
 
 pub fn stamp(world: &World, tick: u64) -> Time {
     let time_ns = tick * world.tick_ns;
@@ -55,13 +55,31 @@ pub fn transform(header: Header, child_frame_id: String, parent_from_child: &Pos
     msg::TransformStamped { header, child_frame_id, transform }
 }
 
-pub fn stamped_pose(stamp: &Time, state: &BodyState) -> msg::PoseStamped {
+pub fn stamped_pose(stamp: &Time, state: &LinkState) -> msg::PoseStamped {
     msg::PoseStamped { header: header(stamp, WORLD_FRAME), pose: pose(&state.pose) }
 }
 
 /// Linear in world axes and angular in body axes, as NASA's.
-pub fn stamped_twist(stamp: &Time, state: &BodyState) -> msg::TwistStamped {
-    msg::TwistStamped { header: header(stamp, WORLD_FRAME), twist: twist(state.velocity_world, state.body_rate()) }
+pub fn stamped_twist(stamp: &Time, state: &LinkState) -> msg::TwistStamped {
+    msg::TwistStamped { header: header(stamp, WORLD_FRAME), twist: nasa_twist(state) }
+}
+
+pub fn nasa_twist(state: &LinkState) -> msg::Twist {
+    twist(state.velocity, state.pose.rotation.inverse_transform_vector(&state.omega))
+}
+
+pub fn inertia(mass: &MassProperties) -> msg::Inertia {
+    let i = mass.inertia_kg_m2;
+    msg::Inertia {
+        m: mass.mass_kg,
+        com: vector(mass.com_m),
+        ixx: i.m11,
+        ixy: i.m12,
+        ixz: i.m13,
+        iyy: i.m22,
+        iyz: i.m23,
+        izz: i.m33,
+    }
 }
 
 pub fn stamped_wrench(stamp: &Time, in_world_axes: Wrench) -> msg::WrenchStamped {

@@ -2,7 +2,8 @@
 
 use super::convert::{header, is_due, stamp};
 use super::{Out, Sink};
-use crate::{Answer, Finished, Role, Timing};
+use crate::{Answer, Finished, MobilityAnswer, Role, Tick, Timing};
+use lodestone_flight::{Confidence, Hull, Zones};
 use lodestone_messages::diagnostic_msgs::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use lodestone_model::World;
 use lodestone_physics::magnetics::CoilModel;
@@ -29,13 +30,25 @@ pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticA
             Answer::Contact(_) => {
                 status(name, OK, "running", [("pairs touching", tick.contacts.touches.len().to_string())])
             }
-            Answer::Mobility(mobility) => {
-                status(name, OK, mobility.progress.activity.name(), [("flight mode", mobility.progress.mode.clone())])
-            }
+            Answer::Mobility(mobility) => robot_status(name, world, tick, mobility),
         }
     });
     let status = [plant].into_iter().chain(tick.timing.map(clock_status)).chain(participants).collect();
     Some(DiagnosticArray { header: header(&stamp(world, tick.index), ""), status })
+}
+
+fn robot_status(name: String, world: &World, tick: &Tick, answer: &MobilityAnswer) -> DiagnosticStatus {
+    let (progress, state, zones) =
+        (&answer.decision.progress, &tick.states[answer.body], &world.settings.environment.zones);
+    let bounds = || Hull::of(&world.bodies[answer.body].mechanism, state).bounds(&state.pose);
+    let objection = (!zones.is_empty()).then(|| Zones::new(zones).objection(&bounds())).flatten();
+    let (level, message) = match (answer.estimate.confidence, objection) {
+        (Confidence::Lost, _) => (ERROR, "has lost its fix".into()),
+        (_, Some(objection)) => (WARN, objection),
+        (Confidence::Poor, _) => (WARN, "has had no fix for a while".into()),
+        (Confidence::Good, None) => (OK, progress.activity.name()),
+    };
+    status(name, level, &message, [("flight mode", progress.mode.clone())])
 }
 
 fn clock_status(timing: Timing) -> DiagnosticStatus {

@@ -120,7 +120,7 @@ pub fn forces(Finished { world, tick, answers }: Finished, now: &Time) -> Marker
         let fans = body
             .vehicle
             .as_ref()
-            .map(|vehicle| state.pose.rotation * vehicle.fans.wrench(&state.fans, Vec3::zeros()).force);
+            .map(|vehicle| state.pose.rotation * vehicle.propulsion().wrench(&state.fans, Vec3::zeros()).force);
         let coils = match answers.first() {
             Some(Answer::Emff(emff)) if !body.coils.is_empty() => {
                 Some(participants::coil_load(world, tick, emff, index).force)

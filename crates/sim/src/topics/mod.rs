@@ -2,17 +2,19 @@
 //!
 //! The recorder and the nodes call the same ones, so a bag holds exactly what was published.
 
-mod convert;
+pub mod convert;
 mod description;
 mod diagnostics;
 mod markers;
+pub mod mobility;
 mod participants;
 mod plant;
+mod sensors;
 
-pub use convert::stamp;
+pub use convert::{is_due, stamp};
 pub use diagnostics::pause_report;
 pub use markers::force_arrow_m;
-pub use participants::{motion_progress, write_answer};
+pub use participants::write_answer;
 pub use plant::write_plant;
 
 use lodestone_messages::{Message, Schema};

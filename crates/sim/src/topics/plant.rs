@@ -6,7 +6,7 @@ use super::convert::{
 use super::description::robot_description;
 use super::{
     CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, Out, Sink, TF_TOPIC, TOTALS_TOPIC,
-    WORLD_FRAME, WORLD_TOPIC, diagnostics, markers,
+    WORLD_FRAME, WORLD_TOPIC, diagnostics, markers, sensors,
 };
 use crate::handling::Handling;
 use crate::{Finished, Order, Tick};
@@ -19,8 +19,7 @@ use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::std_msgs;
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_model::{Body, Command, FORMAT_VERSION, World};
-use lodestone_physics::fans::Fans;
-use lodestone_physics::{BodyState, LinkId, Pose, Quat, Vec3};
+use lodestone_physics::{BodyState, LinkId, Pose, Propulsion, Quat, Vec3};
 
 /// The world turned so that its z is up, which RViz takes for granted. The name is NASA's.
 const UPRIGHT_FRAME: &str = "rviz";
@@ -35,9 +34,9 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     out.each((COMMANDS_TOPIC, None), false, || tick.orders.iter().map(|order| command(order, tick, &now)));
     out.one((MODEL_STATES_TOPIC, None), || model_states(world, tick));
     out.one((TF_TOPIC, None), || moving_frames(world, tick, &now));
-    for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
-        out.one(("loc/truth/pose", Some(index)), || stamped_pose(&now, state));
-        out.one(("loc/truth/twist", Some(index)), || stamped_twist(&now, state));
+    for (index, body, state) in present(world, tick) {
+        out.one(("loc/truth/pose", Some(index)), || stamped_pose(&now, &state.root()));
+        out.one(("loc/truth/twist", Some(index)), || stamped_twist(&now, &state.root()));
         if body.mechanism.linkage.named_axes().next().is_some() {
             out.one((JOINT_STATES_TOPIC, Some(index)), || joint_states(body, state, &now));
         }
@@ -45,7 +44,8 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
             out.one(("handling", Some(index)), || handling(body, state, &now));
         }
         if let Some(vehicle) = &body.vehicle {
-            out.one((FANS_TOPIC, Some(index)), || fan_state(body, &vehicle.fans, state, &now));
+            out.one((FANS_TOPIC, Some(index)), || fan_state(body, vehicle.propulsion(), state, &now));
+            sensors::write(&mut out, tick, index, vehicle, &now);
         }
     }
     write_for_viewers(&mut out, finished, &now);
@@ -54,16 +54,22 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     out.one((CLOCK_TOPIC, None), || Clock { clock: now.clone() });
 }
 
+fn present<'a>(world: &'a World, tick: &'a Tick) -> impl Iterator<Item = (usize, &'a Body, &'a BodyState)> {
+    world.present().map(|(index, body)| (index, body, &tick.states[index]))
+}
+
 fn write_for_viewers(out: &mut Out<impl Sink>, finished: Finished, now: &Time) {
     let Finished { world, tick, .. } = finished;
     let spawned = tick.commands().filter(|command| matches!(command, Command::Spawn(_))).count();
     let first_new = if tick.index == 0 { 0 } else { world.bodies.len() - spawned };
-    for (index, body) in world.bodies.iter().enumerate() {
+    for (index, body) in world.present() {
         out.each(("robot_description", Some(index)), true, || {
             (index >= first_new).then(|| std_msgs::String { data: robot_description(body, index) })
         });
     }
-    let (has_new, is_due) = (first_new < world.bodies.len(), is_due(world, tick.index, SLOW_PERIOD_NS));
+    let has_new =
+        first_new < world.bodies.len() || tick.commands().any(|command| matches!(command, Command::Delete { .. }));
+    let is_due = is_due(world, tick.index, SLOW_PERIOD_NS);
     out.each(("/markers/bodies", None), true, || has_new.then(|| markers::shapes(world, now, Body::looks)));
     out.each(("/markers/coils", None), true, || {
         has_new.then(|| markers::shapes(world, now, |body| body.coil_looks().collect()))
@@ -102,15 +108,17 @@ fn command(order: &Order, tick: &Tick, now: &Time) -> msg::Command {
 
 fn model_states(world: &World, tick: &Tick) -> ModelStates {
     ModelStates {
-        name: world.bodies.iter().map(|body| body.name.clone()).collect(),
-        pose: tick.states.iter().map(|state| pose(&state.pose)).collect(),
-        twist: tick.states.iter().map(|state| twist(state.velocity_world, state.angular_velocity_world)).collect(),
+        name: present(world, tick).map(|(_, body, _)| body.name.clone()).collect(),
+        pose: present(world, tick).map(|(.., state)| pose(&state.pose)).collect(),
+        twist: present(world, tick)
+            .map(|(.., state)| twist(state.velocity_world, state.angular_velocity_world))
+            .collect(),
     }
 }
 
 fn moving_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
     let mut transforms = Vec::new();
-    for (body, state) in world.bodies.iter().zip(&tick.states) {
+    for (_, body, state) in present(world, tick) {
         transforms.push(transform(header(now, WORLD_FRAME), body_frame(body), &state.pose));
         if body.mechanism.links.len() > 1 {
             let (links, root_from_world) = (body.mechanism.link_states(state), state.pose.inverse());
@@ -122,19 +130,21 @@ fn moving_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
             );
         }
     }
+    transforms.extend(tick.readings.iter().filter_map(|readings| sensors::beam_frame(world, tick, readings, now)));
     TFMessage { transforms }
 }
 
 /// The URDF's links that are welded to the root, and then the upright frame.
 fn static_frames(world: &World, now: &Time) -> TFMessage {
     let mut transforms = Vec::new();
-    for body in &world.bodies {
+    for (_, body) in world.present() {
         // The root is `<ns>/body`, and its own name in the URDF is a second frame in the same place.
         let root_name = body.frames.first().map(|root| &root.name).filter(|name| *name != "body");
         let alias = |name: &String| {
             transform(header(now, body_frame(body)), [&body.name, "/", name].concat(), &Pose::identity())
         };
         transforms.extend(root_name.map(alias));
+        transforms.extend(sensors::imu_frame(body, now));
         let welded = (1..body.frames.len()).filter(|&index| body.frames[index].link == LinkId::ROOT);
         transforms.extend(welded.map(|index| link_transform(body, index, &Pose::identity(), now)));
     }
@@ -181,12 +191,12 @@ fn handling(body: &Body, state: &BodyState, now: &Time) -> msg::Handling {
     }
 }
 
-fn fan_state(body: &Body, fans: &Fans, state: &BodyState, now: &Time) -> msg::FanState {
+fn fan_state(body: &Body, propulsion: Propulsion, state: &BodyState, now: &Time) -> msg::FanState {
     msg::FanState {
         header: header(now, body_frame(body)),
         impeller_speed: state.fans.speeds_rad_s.clone(),
         nozzle_opening: state.fans.openings.clone(),
-        wrench: wrench(fans.wrench(&state.fans, body.mechanism.root().mass.com_m)),
-        nozzle_thrust: fans.thrusts(&state.fans).collect(),
+        wrench: wrench(propulsion.wrench(&state.fans, body.mechanism.root().mass.com_m)),
+        nozzle_thrust: propulsion.thrusts(&state.fans).collect(),
     }
 }

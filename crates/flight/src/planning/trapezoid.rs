@@ -103,11 +103,17 @@ impl Trapezoid {
         }
     }
 
-    /// Setpoints spread over every stretch in which both accelerations are constant, ends included.
-    pub fn survey(&self) -> Vec<Setpoint> {
+    /// The times at which an acceleration changes, in order.
+    pub fn corners(&self) -> [f64; 6] {
         let (line_s, turn_s) = (self.line.ramp_s, self.turn.ramp_s);
         let mut corners = [0.0, line_s, turn_s, self.duration_s - turn_s, self.duration_s - line_s, self.duration_s];
         corners.sort_by(f64::total_cmp);
+        corners
+    }
+
+    /// Setpoints spread over every stretch in which both accelerations are constant, ends included.
+    pub fn survey(&self) -> Vec<Setpoint> {
+        let corners = self.corners();
         let stretches = corners.windows(2).map(|ends| (ends[0], ends[1] - ends[0])).filter(|stretch| stretch.1 > 1e-6);
         let sample = |(start_s, length_s): (f64, f64)| {
             (0..=8).map(move |part| self.setpoint(start_s + length_s * 0.998 * f64::from(part) / 8.0, 1e-3 * length_s))

@@ -1,0 +1,318 @@
+//! Takes a robot through its goals: stop, spin up, plan, fly, settle. Or lets a guest fly it.
+
+mod admission;
+mod drive;
+mod leg;
+mod task;
+
+use crate::controller::Controller;
+use crate::{
+    Confidence, Demand, FlightMode, GuestInput, Hardware, Intent, Map, Outcome, Response, Row, Setpoint, TrackingError,
+    Vehicle,
+};
+use leg::Leg;
+use lodestone_physics::contact::Bounds;
+use lodestone_physics::fans::FanCommand;
+use lodestone_physics::{BodyState, MassProperties, Pose, Vec3};
+use serde::{Deserialize, Serialize};
+use task::{Purpose, Task};
+
+/// In m/s and rad/s. A robot that is lost brakes to this, and then shuts its nozzles, since its estimate will only drift.
+const STILL: f64 = 5e-4;
+
+/// Astrobee's numbers for its motion states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Activity {
+    Idle = 1,
+    Stopped = 2,
+    Stopping = 4,
+    Prepping = 5,
+    Bootstrapping = 6,
+    Planning = 7,
+    Preparing = 8,
+    Controlling = 9,
+    Replanning = 10,
+}
+
+impl Activity {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_uppercase()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    pub activity: Activity,
+    pub goal_id: Option<String>,
+    pub mode: String,
+    pub waypoint: usize,
+    pub setpoint: Setpoint,
+    pub error: TrackingError,
+    /// Of the present leg, from 0 to 1.
+    pub completed: f64,
+    pub remaining_s: f64,
+}
+
+/// What the range sensor has found along the way that the robot is going.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Echo {
+    /// How far the robot can go, and in which direction of the world, before it touches.
+    pub range_m: f64,
+    pub direction: Vec3,
+    pub bounds: Bounds,
+    /// Those make themselves known, and move on, so they are not remembered.
+    pub is_robot: bool,
+}
+
+/// All that the pilot knows in one tick.
+pub struct Situation<'a> {
+    pub vehicle: &'a Vehicle,
+    /// Of the whole vehicle as it stands.
+    pub mass: MassProperties,
+    /// As it is estimated.
+    pub state: &'a BodyState,
+    pub confidence: Confidence,
+    pub time_s: f64,
+    pub step_s: f64,
+    pub is_planar: bool,
+    pub senses_range: bool,
+    pub echo: Option<Echo>,
+    /// Robots take turns, so that each knows the routes of those before it.
+    pub may_plan: bool,
+    /// It costs something to draw, and is seldom needed.
+    pub map: &'a dyn Fn() -> Map<'a>,
+}
+
+impl Situation<'_> {
+    pub(crate) fn hardware<'a>(&'a self, stuck: &'a [Option<f64>]) -> Hardware<'a> {
+        Hardware { propulsion: self.vehicle.propulsion(), state: &self.state.fans, stuck }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Decision {
+    pub fans: FanCommand,
+    /// `None` while a guest commands the nozzles.
+    pub demand: Option<Demand>,
+    pub progress: Progress,
+    /// Where the range sensor is to look, in world axes.
+    pub beam: Option<Vec3>,
+    pub intent: Intent,
+    /// The setpoints of a motion that begins in this tick.
+    pub departure: Vec<Row>,
+    /// The goals that ended in this tick.
+    pub outcomes: Vec<Outcome>,
+    /// What the user should hear of, and no goal reports.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Phase {
+    Drifting,
+    /// Damping only.
+    Stopping,
+    Holding(Pose),
+    Flying(Box<Leg>),
+    /// By a guest's latest input, which came at this time.
+    Guided(Box<GuestInput>, f64),
+    /// Stopped with no fix, and drifting until there is one.
+    Lost,
+}
+
+/// All that one robot's mobility system remembers from tick to tick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pilot {
+    mode: String,
+    phase: Phase,
+    task: Option<Task>,
+    controller: Controller,
+    is_enabled: bool,
+    was_lost: bool,
+    /// The opening at which each nozzle is known to be stuck.
+    stuck: Vec<Option<f64>>,
+    /// For each on-off thruster, the share of a tick by which it is behind.
+    owed: Vec<f64>,
+    departure: Vec<Row>,
+    outcomes: Vec<Outcome>,
+    warnings: Vec<String>,
+}
+
+impl Pilot {
+    /// Holds `hold` if there is one, and otherwise drifts.
+    pub fn new(mode: String, hold: Option<Pose>) -> Self {
+        Self {
+            mode,
+            phase: hold.map_or(Phase::Drifting, Phase::Holding),
+            task: None,
+            controller: Controller::default(),
+            is_enabled: true,
+            was_lost: false,
+            stuck: Vec::new(),
+            owed: Vec::new(),
+            departure: Vec::new(),
+            outcomes: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn cancel(&mut self, goal_id: &str) {
+        if self.task.as_ref().is_some_and(|task| task.id == goal_id) {
+            self.abort(Response::Cancelled, "Cancelled");
+        }
+    }
+
+    /// It pre-empts any goal, and starts the impellers if they are off.
+    pub fn follow_guest(&mut self, now: &Situation, input: &GuestInput) {
+        if now.confidence == Confidence::Lost && matches!(input, GuestInput::Setpoint { .. }) {
+            return;
+        }
+        self.finish(Response::Preempted, "Pre-empted by a guest's controller");
+        if self.flight_mode(now.vehicle).gear == 0 {
+            self.mode.clone_from(&now.vehicle.params.default_mode);
+        }
+        self.phase = Phase::Guided(input.clone().into(), now.time_s);
+    }
+
+    /// Disabled, it leaves the robot to drift until a guest commands it.
+    pub fn enable(&mut self, vehicle: &Vehicle, is_enabled: bool) {
+        if std::mem::replace(&mut self.is_enabled, is_enabled) != is_enabled {
+            self.finish(Response::Preempted, "Pre-empted: control was disabled");
+            self.phase =
+                if is_enabled && self.flight_mode(vehicle).gear > 0 { Phase::Stopping } else { Phase::Drifting };
+        }
+    }
+
+    /// `None` is a nozzle that works.
+    pub fn note_stuck(&mut self, nozzle: usize, opening: Option<f64>) {
+        self.stuck.resize(self.stuck.len().max(nozzle + 1), None);
+        self.stuck[nozzle] = opening;
+    }
+
+    /// After the robot was put somewhere else.
+    pub fn start_over(&mut self) {
+        self.finish(Response::Preempted, "Pre-empted: the robot was put elsewhere");
+        if matches!(self.phase, Phase::Holding(_) | Phase::Flying(_)) {
+            self.phase = Phase::Stopping;
+        }
+    }
+
+    pub fn step(&mut self, now: &Situation) -> Decision {
+        let (vehicle, mode) = (now.vehicle, *self.flight_mode(now.vehicle));
+        let at_speed = now.state.fans.speeds_rad_s.iter().all(|&speed| speed == vehicle.fans.gear_speed(mode.gear));
+        self.mind_the_fix(now);
+        self.watch(now, &mode);
+        if at_speed || self.task.as_ref().is_some_and(|task| task.purpose == Purpose::Idle) {
+            self.pursue(now, &mode);
+        }
+        let (setpoint, demand, fans) = self.drive(now, &mode);
+        let leg = if let Phase::Flying(leg) = &self.phase { Some(leg) } else { None };
+        let looks = now.senses_range && self.task.as_ref().is_some_and(|task| task.options.check_collisions);
+        Decision {
+            fans,
+            demand,
+            progress: self.progress(setpoint, now.state, at_speed),
+            beam: leg.filter(|_| looks).and_then(|leg| leg.heading(now.step_s)),
+            intent: self.task.as_ref().map(|task| task.intent(leg.map(|leg| leg.motion.end()))).unwrap_or_default(),
+            departure: std::mem::take(&mut self.departure),
+            outcomes: std::mem::take(&mut self.outcomes),
+            warnings: std::mem::take(&mut self.warnings),
+        }
+    }
+
+    fn flight_mode<'a>(&self, vehicle: &'a Vehicle) -> &'a FlightMode {
+        // Modes are checked when chosen, and a running simulation cannot lose one.
+        &vehicle.params.modes[&self.mode]
+    }
+
+    fn mind_the_fix(&mut self, now: &Situation) {
+        let is_lost = now.confidence == Confidence::Lost;
+        if is_lost && !self.was_lost {
+            self.warnings.push("it has lost its fix, and stops".into());
+            if self.task.as_ref().is_some_and(|task| matches!(task.purpose, Purpose::Fly(_))) {
+                self.abort(Response::CannotQueryRobotPose, "The fix was lost");
+            }
+        }
+        self.was_lost = is_lost;
+        let is_still = now.state.velocity_world.norm() < STILL && now.state.angular_velocity_world.norm() < STILL;
+        match &self.phase {
+            Phase::Holding(_) if is_lost => self.phase = Phase::Stopping,
+            Phase::Guided(input, _) if is_lost && matches!(**input, GuestInput::Setpoint { .. }) => {
+                self.phase = Phase::Stopping
+            }
+            Phase::Stopping if is_lost && is_still => self.phase = Phase::Lost,
+            Phase::Lost if !is_lost => self.phase = Phase::Stopping,
+            _ => {}
+        }
+    }
+
+    /// Ends a stop, a leg or a guest's turn when the robot's state or the time says so.
+    fn watch(&mut self, now: &Situation, mode: &FlightMode) {
+        let (safety, will_move) = (&now.vehicle.params.safety, self.task.as_ref().is_some_and(Task::will_move));
+        let at_rest = || leg::is_slow(now) && (!will_move || crate::planning::legs::can_depart(now, &self.stuck));
+        match &mut self.phase {
+            Phase::Stopping if !self.was_lost && at_rest() => self.phase = Phase::Holding(now.state.pose),
+            // A move is planned from rest, so a robot that was knocked while holding stops first.
+            Phase::Holding(_) if will_move && !at_rest() => self.phase = Phase::Stopping,
+            Phase::Guided(input, since_s) => {
+                let is_setpoint = matches!(**input, GuestInput::Setpoint { .. });
+                let timeout_s = if is_setpoint { safety.setpoint_timeout_s } else { safety.command_timeout_s };
+                if now.time_s - *since_s > timeout_s - 1e-9 {
+                    self.warnings.push(format!("its guest has sent nothing for {timeout_s} s, so it stops"));
+                    (self.phase, self.is_enabled) = (Phase::Stopping, true);
+                }
+            }
+            Phase::Flying(leg) => match leg.advance(now, mode) {
+                Err((response, text)) => self.abort(response, &text),
+                Ok(true) => self.phase = Phase::Holding(leg.motion.end()),
+                Ok(false) => {
+                    if let Some(echo) = leg.obstacle(now, &self.stuck) {
+                        self.meet_obstacle(&echo);
+                    }
+                }
+            },
+            _ => {}
+        }
+    }
+
+    fn finish(&mut self, response: Response, text: &str) {
+        let ended =
+            self.task.take().map(|task| Outcome { goal_id: task.id, response: response as i32, text: text.into() });
+        self.outcomes.extend(ended);
+    }
+
+    fn abort(&mut self, response: Response, text: &str) {
+        if matches!(self.phase, Phase::Flying(_)) {
+            self.phase = Phase::Stopping;
+        }
+        self.finish(response, text);
+    }
+
+    fn progress(&self, setpoint: Setpoint, state: &BodyState, at_speed: bool) -> Progress {
+        let (mut completed, mut remaining_s) = (0.0, 0.0);
+        let activity = match (&self.phase, &self.task) {
+            (Phase::Flying(leg), task) => {
+                (completed, remaining_s) = leg.progress();
+                if task.as_ref().is_some_and(|task| task.is_approaching) {
+                    Activity::Bootstrapping
+                } else {
+                    Activity::Controlling
+                }
+            }
+            (Phase::Guided(..), _) => Activity::Controlling,
+            (_, Some(_)) if !at_speed => Activity::Prepping,
+            (Phase::Drifting | Phase::Lost, _) => Activity::Idle,
+            (Phase::Stopping, _) => Activity::Stopping,
+            (Phase::Holding(_), task) => task.as_ref().map_or(Activity::Stopped, Task::activity_at_rest),
+        };
+        Progress {
+            activity,
+            goal_id: self.task.as_ref().map(|task| task.id.clone()),
+            mode: self.mode.clone(),
+            waypoint: self.task.as_ref().map_or(0, |task| task.begun.saturating_sub(1)),
+            setpoint,
+            error: setpoint.error(state),
+            completed,
+            remaining_s,
+        }
+    }
+}

@@ -1,0 +1,289 @@
+//! A goal that has been taken, and its steps from one rest to the next.
+
+use super::leg::Leg;
+use super::{Activity, Echo, Phase, Pilot, Situation};
+use crate::planning::{Motion, legs};
+use crate::{Action, FlightMode, Goal, Intent, MoveOptions, Planner, Planning, Refusal, Response, Segment, Waypoint};
+use lodestone_physics::contact::Bounds;
+use lodestone_physics::{Pose, Quat, Vec3, angle_between};
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+
+/// A robot that something keeps moving will never stop, and its goal must not wait for ever.
+const STOP_TIMEOUT_S: f64 = 300.0;
+/// Between searches for a way that other robots block.
+const RETRY_S: f64 = 1.0;
+/// Of replans, and of moves aside, in one goal.
+const MAX_DETOURS: u32 = 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Purpose {
+    Stop,
+    Idle,
+    Prep,
+    /// True for a move to a single pose, where the robot may be already.
+    Fly(bool),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Step {
+    Waypoint(Waypoint),
+    /// The start of a segment, or a plan's station.
+    Approach(Waypoint),
+    /// A pose that the planner has yet to find a way to.
+    Seek(Pose),
+    /// A trapezoid to this pose.
+    Leg(Pose),
+    Segment(Segment),
+    Wait(f64),
+    Until(f64),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub id: String,
+    /// The goal, unless sending it again means doing it again.
+    pub repeatable: Option<Goal>,
+    pub purpose: Purpose,
+    pub options: MoveOptions,
+    steps: VecDeque<Step>,
+    /// How many waypoints or segments.
+    pub begun: usize,
+    pub is_approaching: bool,
+    /// Where the present waypoint or segment ends.
+    target: Pose,
+    stopping_s: f64,
+    seen: Vec<Bounds>,
+    replans: u32,
+    moves_aside: u32,
+    /// While other robots are in the way: the route that it wants, since when nobody has moved, and when to look again.
+    wish: Vec<Pose>,
+    still_since_s: f64,
+    retry_at_s: f64,
+}
+
+/// On an air bearing, the pose in the plane that a waypoint means.
+pub fn resolve(now: &Situation, waypoint: &Waypoint, from: &Pose) -> Result<Pose, Refusal> {
+    let wanted = waypoint.resolve(from);
+    if !now.is_planar {
+        return Ok(wanted);
+    }
+    let turn = wanted.rotation * from.rotation.inverse();
+    let mut level = Pose { rotation: Quat::new(Vec3::z() * 2.0 * turn.k.atan2(turn.w)) * from.rotation, ..wanted };
+    level.translation.z = from.translation.z;
+    let refusal =
+        || format!("on its air bearing the robot stays at z = {:.3} m, and turns only about z", from.translation.z);
+    if now.vehicle.params.planner.is_already_there(&wanted, &level) {
+        Ok(level)
+    } else {
+        Err((Response::PlanFailed, refusal()))
+    }
+}
+
+impl Task {
+    pub fn new(goal: &Goal, purpose: Purpose, options: MoveOptions, steps: Vec<Step>) -> Self {
+        Self {
+            id: goal.id.clone(),
+            repeatable: (!matches!(goal.action, Action::Exec(_))).then(|| goal.clone()),
+            purpose,
+            options,
+            steps: steps.into(),
+            begun: 0,
+            is_approaching: false,
+            target: Pose::identity(),
+            stopping_s: 0.0,
+            seen: Vec::new(),
+            replans: 0,
+            moves_aside: 0,
+            wish: Vec::new(),
+            still_since_s: 0.0,
+            retry_at_s: 0.0,
+        }
+    }
+
+    pub fn will_move(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub fn activity_at_rest(&self) -> Activity {
+        match self.steps.front() {
+            Some(Step::Seek(_)) if self.replans > 0 => Activity::Replanning,
+            Some(Step::Seek(_)) => Activity::Planning,
+            Some(Step::Until(_)) => Activity::Preparing,
+            _ => Activity::Stopped,
+        }
+    }
+
+    pub fn intent(&self, leg_end: Option<Pose>) -> Intent {
+        let legs = self.steps.iter().map_while(|step| if let Step::Leg(end) = step { Some(*end) } else { None });
+        Intent { route: leg_end.into_iter().chain(legs).collect(), wish: self.wish.clone() }
+    }
+
+    fn do_next(&mut self, steps: impl IntoIterator<Item = Step, IntoIter: DoubleEndedIterator>) {
+        steps.into_iter().rev().for_each(|step| self.steps.push_front(step));
+    }
+
+    fn head_for(&mut self, now: &Situation, to: Pose) {
+        self.target = to;
+        match self.options.planner {
+            Planner::Grid => self.do_next([Step::Seek(to)]),
+            _ if self.options.face_forward => {
+                self.do_next(legs::facing_forward(now.state.pose, &[to], now.is_planar).into_iter().map(Step::Leg))
+            }
+            _ => self.do_next([Step::Leg(to)]),
+        }
+    }
+
+    /// Puts the legs that lead to `to` next, or those that lead out of another robot's way, or none for now.
+    fn seek(&mut self, now: &Situation, to: Pose) -> Result<(), Refusal> {
+        let (map, from) = ((now.map)(), now.state.pose);
+        let route = |minds_robots| map.route(from, to, self.options.face_forward, &self.seen, minds_robots);
+        if let Some(ends) = route(true) {
+            self.wish.clear();
+            self.do_next(ends.into_iter().map(Step::Leg));
+            return Ok(());
+        }
+        let failure = if self.replans > 0 { Response::ReplanFailed } else { Response::PlanFailed };
+        let wish =
+            route(false).ok_or((failure, "There is no way to the goal that this vehicle fits through".into()))?;
+        if self.wish.is_empty() || map.has_traffic() {
+            self.still_since_s = now.time_s;
+        }
+        if now.time_s - self.still_since_s > now.vehicle.params.safety.wait_for_way_s || self.moves_aside > MAX_DETOURS
+        {
+            return Err((
+                failure,
+                format!("The way to the goal stays blocked by {}", map.in_the_way(from, &wish).join(" and ")),
+            ));
+        }
+        let aside = map.way_aside(from, &self.seen);
+        self.moves_aside += u32::from(!aside.is_empty());
+        (self.wish, self.retry_at_s) = (wish, now.time_s + RETRY_S);
+        self.do_next(aside.into_iter().map(Step::Leg).chain([Step::Seek(to)]));
+        Ok(())
+    }
+}
+
+/// What comes of a robot's next steps, while it is at rest.
+enum Next {
+    Stay,
+    Fly(Motion),
+    AlreadyAt(Pose),
+    Done,
+}
+
+impl Pilot {
+    /// Takes the goal one step further, now that the impellers are at speed.
+    pub(super) fn pursue(&mut self, now: &Situation, mode: &FlightMode) {
+        let Some(task) = &mut self.task else { return };
+        match (task.purpose, &self.phase) {
+            (Purpose::Idle, _) => self.finish(Response::Success, "Idle: drifting"),
+            (Purpose::Prep, _) => self.finish(Response::Success, "Impellers at speed"),
+            (Purpose::Stop, Phase::Holding(_) | Phase::Lost) => self.finish(Response::Success, "Stopped"),
+            (Purpose::Fly(_), Phase::Holding(held)) => match task.next(now, &self.stuck, mode, held) {
+                Ok(Next::Stay) => {}
+                Ok(Next::Fly(motion)) => {
+                    self.departure = motion.rows(now.time_s, task.options.rate_hz);
+                    self.phase = Phase::Flying(Leg::new(motion).into());
+                }
+                Ok(Next::AlreadyAt(pose)) => {
+                    self.phase = Phase::Holding(pose);
+                    self.finish(Response::AlreadyThere, "Already at the goal");
+                }
+                Ok(Next::Done) => self.finish(Response::Success, "Motion completed successfully"),
+                Err((response, text)) => self.finish(response, &text),
+            },
+            (_, Phase::Stopping) => {
+                task.stopping_s += now.step_s;
+                if task.stopping_s > STOP_TIMEOUT_S {
+                    self.finish(Response::ControlFailed, "The fans could not bring the robot to rest");
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn meet_obstacle(&mut self, echo: &Echo) {
+        match self.task.as_mut().filter(|task| task.options.check_collisions) {
+            Some(task) if task.options.replan && task.replans < MAX_DETOURS => {
+                task.seen.extend((!echo.is_robot).then_some(echo.bounds));
+                task.replans += 1;
+                task.steps
+                    .drain(..task.steps.iter().take_while(|step| matches!(step, Step::Leg(_) | Step::Seek(_))).count());
+                task.do_next([Step::Seek(task.target)]);
+                self.phase = Phase::Stopping;
+            }
+            Some(task) => {
+                let response = if task.options.replan { Response::ReplanFailed } else { Response::ObstacleDetected };
+                self.abort(response, &format!("Obstacle detected {:.2} m ahead", echo.range_m));
+            }
+            None => {}
+        }
+    }
+}
+
+impl Task {
+    fn next(
+        &mut self,
+        now: &Situation,
+        stuck: &[Option<f64>],
+        mode: &FlightMode,
+        held: &Pose,
+    ) -> Result<Next, Refusal> {
+        let (here, mut planning) = (now.state.pose, now.vehicle.params.planner);
+        // What a goal leaves out keeps its held value, so that small errors do not add up from move to move.
+        let from = if planning.is_already_there(&here, held) { *held } else { here };
+        planning.already_there_m =
+            Some(self.options.already_there_m).filter(|own| *own >= 0.0).unwrap_or(planning.already_there_m);
+        while let Some(step) = self.steps.pop_front() {
+            match step {
+                Step::Waypoint(waypoint) => {
+                    let to = resolve(now, &waypoint, &from)?;
+                    if self.purpose == Purpose::Fly(true) && planning.is_already_there(&here, &to) {
+                        return Ok(Next::AlreadyAt(to));
+                    }
+                    self.begun += 1;
+                    self.head_for(now, to);
+                }
+                Step::Approach(waypoint) => {
+                    let to = resolve(now, &waypoint, &from)?;
+                    self.is_approaching = self.options.bootstrap && !is_settled_at(&planning, &from, &to);
+                    if self.is_approaching {
+                        self.head_for(now, to);
+                    }
+                }
+                Step::Seek(to) if now.may_plan && now.time_s >= self.retry_at_s => self.seek(now, to)?,
+                Step::Leg(to) => {
+                    let motion = legs::plan(now, stuck, mode, &self.options, to);
+                    let motion =
+                        motion.ok_or((Response::PlanFailed, "The fans can give no thrust for this move".into()))?;
+                    if self.options.validate {
+                        let map = (now.map)();
+                        map.zones
+                            .check_path(&map.hull, motion.poses())
+                            .map_err(|(response, cause)| (response, format!("Refused: {cause}")))?;
+                    }
+                    return Ok(Next::Fly(motion));
+                }
+                Step::Segment(segment) => {
+                    let motion = Motion::Given(segment);
+                    (self.begun, self.is_approaching, self.target) = (self.begun + 1, false, motion.end());
+                    return Ok(Next::Fly(motion));
+                }
+                Step::Wait(seconds) => self.do_next([Step::Until(now.time_s + seconds)]),
+                Step::Until(time_s) if now.time_s + 1e-9 >= time_s => {}
+                Step::Until(_) | Step::Seek(_) => {
+                    self.do_next([step]);
+                    return Ok(Next::Stay);
+                }
+            }
+        }
+        Ok(Next::Done)
+    }
+}
+
+/// Nearer than a move would bring it.
+fn is_settled_at(planning: &Planning, held: &Pose, wanted: &Pose) -> bool {
+    (held.translation.vector - wanted.translation.vector).norm() < 0.1 * planning.settled_m
+        && angle_between(&held.rotation, &wanted.rotation) < 0.1 * planning.settled_rad
+}

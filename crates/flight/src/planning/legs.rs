@@ -1,0 +1,90 @@
+//! Fits a trapezoid to the flight mode, and to what the propulsion can give this inertia.
+
+use super::Motion;
+use super::trapezoid::{Limits, Trapezoid};
+use crate::{FlightMode, Hardware, MoveOptions, Situation};
+use lodestone_physics::{Pose, Quat, Vec3, Wrench, heading};
+
+/// A shorter move is not worth two turns. NASA's figure is not published.
+const LEAST_FACED_M: f64 = 0.05;
+
+/// How long the propulsion would take, at its utmost, to take up this momentum in body axes.
+fn stopping_s(now: &Situation, stuck: &[Option<f64>], velocity: Vec3, omega: Vec3) -> f64 {
+    let momentum = Wrench { force: velocity * now.mass.mass_kg, torque: now.mass.inertia_kg_m2 * omega };
+    1.0 / now.vehicle.allocator.capacity(now.hardware(stuck), &(momentum * -1.0))
+}
+
+/// Whether a plan may take the robot to be at rest: the thrust that plans leave spare would stop it
+/// within the distance and angle at which a move counts as settled.
+pub fn can_depart(now: &Situation, stuck: &[Option<f64>]) -> bool {
+    let (planning, state) = (&now.vehicle.params.planner, now.state);
+    let (velocity, omega) = (state.pose.rotation.inverse_transform_vector(&state.velocity_world), state.body_rate());
+    // The controller takes about a second over it, however much thrust there is.
+    let coast_s = (stopping_s(now, stuck, velocity, omega) / (1.0 - planning.fan_share).max(0.1)).max(1.0);
+    velocity.norm() * coast_s <= planning.settled_m && omega.norm() * coast_s <= planning.settled_rad
+}
+
+/// A bound on how far the robot would go if it began to stop now.
+pub fn stopping_m(now: &Situation, stuck: &[Option<f64>]) -> f64 {
+    let (params, state) = (&now.vehicle.params, now.state);
+    let velocity = state.pose.rotation.inverse_transform_vector(&state.velocity_world);
+    // It brakes at its utmost and then lets the damping end it. An echo may be a tenth of a second old.
+    let braking_s = stopping_s(now, stuck, velocity, state.body_rate()) / params.planner.fan_share;
+    velocity.norm() * (0.5 * braking_s + 1.0 / params.gains.vel_kd.max(0.1) + 0.2)
+}
+
+/// `None` if the propulsion can give nothing in some direction that the move needs.
+pub fn plan(
+    now: &Situation,
+    stuck: &[Option<f64>],
+    mode: &FlightMode,
+    options: &MoveOptions,
+    to: Pose,
+) -> Option<Motion> {
+    let (vehicle, mass, from) = (now.vehicle, &now.mass, now.state.pose);
+    let (planning, steady) = (&vehicle.params.planner, vehicle.propulsion().steady(mode.gear));
+    let hardware = Hardware { state: &steady, ..now.hardware(stuck) };
+    // The greatest wrench of a plan, as a multiple of what it may use; 1 if it is within that.
+    let excess = |plan: &Trapezoid| {
+        let wrenches =
+            plan.survey().into_iter().map(|own| own.feed_forward(mass).shifted(vehicle.mass.com_m - mass.com_m));
+        let capacities = wrenches.map(|wrench| vehicle.allocator.capacity(hardware, &wrench));
+        capacities.map(|capacity| 1.0 / (capacity * planning.fan_share)).fold(1.0, f64::max)
+    };
+    let [speed, accel, omega, alpha] = options.limits(mode);
+    let share = if options.face_forward { 1.0 } else { planning.accel_share };
+    let (mut line, mut turn) = (Limits { speed, accel: accel * share }, Limits { speed: omega, accel: alpha * share });
+
+    // Each alone first, so that a hard turn does not slow the cruise of a long line.
+    line.accel /= excess(&Trapezoid::new(from, Pose { rotation: from.rotation, ..to }, line, turn));
+    turn.accel /= excess(&Trapezoid::new(from, Pose { rotation: to.rotation, ..from }, line, turn));
+    if now.senses_range && options.check_collisions {
+        // No faster than it can stop in what it sees.
+        line.speed = line.speed.min((1.6 * line.accel * vehicle.params.sensors.range_m).sqrt());
+    }
+    // Slowing a whole move k times divides every wrench by k², gyroscopic torque included.
+    let slower = excess(&Trapezoid::new(from, to, line, turn)).sqrt();
+    let plan = Trapezoid::new(from, to, line.slowed(slower), turn.slowed(slower));
+    (plan.duration_s.is_finite() && line.accel > 0.0 && turn.accel > 0.0).then(|| Motion::Planned(plan.into()))
+}
+
+/// The ends of the legs that go through `route`: for each of its poses a turn toward it and a flight, and a last turn.
+pub fn facing_forward(mut from: Pose, route: &[Pose], is_planar: bool) -> Vec<Pose> {
+    let mut ends = Vec::new();
+    for &to in route {
+        let Some(ahead) = (to.translation.vector - from.translation.vector).try_normalize(LEAST_FACED_M) else {
+            continue;
+        };
+        let rotation = if is_planar {
+            Quat::new(Vec3::z() * (ahead.y.atan2(ahead.x) - heading(&from.rotation))) * from.rotation
+        } else {
+            // Body z is as near to world z as it can be. On a vertical path, body y is world y.
+            let side = Vec3::z().cross(&ahead).try_normalize(0.01).unwrap_or((Vec3::y() - ahead * ahead.y).normalize());
+            Quat::from_basis_unchecked(&[ahead, side, ahead.cross(&side)])
+        };
+        ends.extend([Pose { rotation, ..from }, Pose { rotation, ..to }]);
+        from = Pose { rotation, ..to };
+    }
+    ends.extend(route.last());
+    ends
+}

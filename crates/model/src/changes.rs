@@ -1,0 +1,190 @@
+//! Whether a command fits the world, and what it changes there.
+
+use crate::error::{Fault, Under};
+use crate::files::{Layer, Layers};
+use crate::settings::Settings;
+use crate::{Body, Command, InputError, Malfunction, Upkeep, World, check, spec};
+use lodestone_flight::Vehicle;
+use lodestone_physics::{LinkState, Mat3, Vec3};
+use serde_json::Value;
+use std::sync::Arc;
+
+const MAX_MASS_KG: f64 = 1e9;
+const MAX_LOAD: f64 = 1e12;
+
+impl World {
+    /// Refuses a command that does not fit this world. Otherwise makes the change that it asks of it, if any.
+    pub fn apply(&mut self, command: &Command) -> Result<(), String> {
+        match command {
+            Command::Goal { body, .. } | Command::Cancel { body, .. } => self.robot(Some(body)).map(drop),
+            Command::Arm { body, .. } => self
+                .robot(Some(body))?
+                .2
+                .arm
+                .map(drop)
+                .ok_or_else(|| format!("'{body}' has no arm; astrobee_arm is a model that has")),
+            Command::Guide { body, input } => input.check(self.robot(Some(body))?.2),
+            Command::Upkeep { body, upkeep: Upkeep::AssumeMass(mass) } => {
+                check::position("", mass.com_m).map_err(|fault| fault.cause)?;
+                self.robot(Some(body)).and(mass.check().map_err(|cause| cause.to_string()))
+            }
+            Command::Upkeep { body, .. } => self.robot(Some(body)).map(drop),
+            Command::Fail { body, failure } => check_failure(failure, self.robot(Some(body))?.2),
+            Command::Place { body, root } => {
+                check_place(&self.bodies[self.find(body)?], root, self.settings.environment.air_bearing)
+            }
+            Command::Restore => Ok(()),
+            Command::Delete { body } => {
+                let index = self.find(body)?;
+                self.bodies[index] = self.bodies[index].remains();
+                self.revision += 1;
+                Ok(())
+            }
+            Command::Current { body, amperes } => {
+                check::currents(body, self.bodies[self.find(body)?].coils.len(), amperes)
+            }
+            Command::Joints { body, goals } => {
+                let body = &self.bodies[self.find(body)?];
+                goals.iter().try_for_each(|goal| goal.index_in(body).map(drop))
+            }
+            Command::Push(push) => {
+                let body = &self.bodies[self.find(&push.body)?];
+                let link = push.link.as_ref().map(|name| body.frame(name)).transpose()?.map(|frame| frame.link);
+                let is_still = body.mechanism.fixed && link.unwrap_or_default().0 == 0;
+                if !push.force_n.iter().chain(&push.torque_n_m).all(|part| part.abs() <= MAX_LOAD) {
+                    Err(format!("a load must be numbers within ±{MAX_LOAD:e}"))
+                } else if is_still {
+                    Err(format!("'{}' is fixed there, so a push would do nothing", push.body))
+                } else {
+                    Ok(())
+                }
+            }
+            Command::Spawn(body) => {
+                self.check_name_is_free(&body.name)?;
+                let mut body = (**body).clone();
+                if let Some(origin) = body.origin.take().filter(|origin| !origin.archive.meshes.is_empty()) {
+                    Arc::make_mut(&mut self.origin).archive.meshes.extend(origin.archive.meshes);
+                }
+                self.bodies.push(body);
+                self.revision += 1;
+                Ok(())
+            }
+            Command::Set(changes) => {
+                let mut changed = self.clone();
+                changes
+                    .iter()
+                    .try_for_each(|(path, value)| changed.set(path, value))
+                    .map_err(|error| error.to_string())?;
+                changed.revision += u32::from(changed != *self);
+                *self = changed;
+                Ok(())
+            }
+        }
+    }
+
+    fn set(&mut self, path: &str, value: &str) -> Result<(), InputError> {
+        let label = format!("{path} = {value}");
+        let over = |base: Layer, path: &str| Ok(Layers(vec![base, Layer::setting(label.clone(), path, value)?]));
+        let (robots, path_in_robot): (Vec<usize>, _) = match path.splitn(4, '.').collect::<Vec<_>>()[..] {
+            ["bodies", name, "mobility", rest] => {
+                (vec![self.robot(Some(name)).map_err(|cause| InputError::new(&label, cause))?.0], rest)
+            }
+            ["bodies", name, key @ ("mass_kg" | "com_m" | "inertia_kg_m2")] => {
+                let (index, layers) = (
+                    self.find(name).map_err(|cause| InputError::new(&label, cause))?,
+                    Layer::setting(label.clone(), key, value)?,
+                );
+                return set_mass(&mut self.bodies[index], key, &Layers(vec![layers]));
+            }
+            ["environment" | "emff" | "contact" | "materials" | "mobility", ..] => {
+                let layers: Layers = over(Layer::built_in(&self.settings), path)?;
+                let settings: Settings = layers.parse()?;
+                settings.check().map_err(|fault| layers.blame(&fault))?;
+                if self.settings.materials.keys().any(|name| !settings.materials.contains_key(name)) {
+                    return Err(InputError::new(label, "a material cannot be removed while the simulation runs"));
+                }
+                let [old, new] =
+                    [&self.settings, &settings].map(|own| (&own.environment.scenery, own.environment.air_bearing));
+                if old != new {
+                    return Err(InputError::new(
+                        label,
+                        "the scenery and the air bearing cannot change while the simulation runs",
+                    ));
+                }
+                self.settings = settings;
+                let Some(rest) = path.strip_prefix("mobility") else { return Ok(()) };
+                (self.robots().map(|robot| robot.0).collect(), rest.trim_start_matches('.'))
+            }
+            _ => {
+                let changeable = "environment, emff, contact, materials and mobility, and a body's mobility, mass_kg, com_m and inertia_kg_m2";
+                return Err(InputError::new(
+                    label,
+                    format!("while it runs, only values under {changeable}, can be set"),
+                ));
+            }
+        };
+        for index in robots {
+            let Some(vehicle) = &mut self.bodies[index].vehicle else { continue };
+            let layers: Layers = over(Layer::built_in(&vehicle.params), path_in_robot)?;
+            let params: lodestone_flight::FlightParams = layers.parse()?;
+            let kept = vehicle.params.modes.keys().try_for_each(|name| params.mode(name).map(drop));
+            let checked = kept.under("modes").and_then(|()| spec::check_flight_for(&params, &vehicle.fans));
+            checked.map_err(|fault| layers.blame(&fault))?;
+            vehicle.params = params;
+        }
+        Ok(())
+    }
+}
+
+fn check_failure(failure: &Malfunction, vehicle: &Vehicle) -> Result<(), String> {
+    let count = vehicle.propulsion().count();
+    match *failure {
+        Malfunction::Stuck { nozzle, .. } if nozzle >= count => {
+            Err(format!("its nozzles and thrusters are numbered from 1 to {count}, got {}", nozzle.wrapping_add(1)))
+        }
+        Malfunction::Stuck { opening: Some(opening), .. } => {
+            check::between("", opening, 0.0, 1.0).map(drop).map_err(|fault| fault.cause)
+        }
+        Malfunction::Stuck { .. } => Ok(()),
+        Malfunction::LoseFix { for_s } => check::time("", for_s).map(drop).map_err(|fault| fault.cause),
+    }
+}
+
+fn check_place(body: &Body, root: &LinkState, on_bearing: bool) -> Result<(), String> {
+    check::position("", root.pose.translation.vector).map_err(|fault| fault.cause)?;
+    let normal = |rotation: &lodestone_physics::Quat| rotation.inverse() * Vec3::z();
+    let is_level = (normal(&root.pose.rotation) - normal(&body.start.state.pose.rotation)).norm() < 1e-6;
+    if !root.velocity.iter().chain(&root.omega).all(|rate| rate.abs() <= 1e5) {
+        Err("a velocity must be a number within ±100000".into())
+    } else if body.mechanism.fixed && (root.velocity, root.omega) != Default::default() {
+        Err(format!("'{}' is fixed, and cannot move", body.name))
+    } else if on_bearing && !body.mechanism.fixed && !(is_level && check::is_in_plane(root.velocity, root.omega)) {
+        Err("on an air bearing a body keeps its tilt, moves along x and y, and turns about z".into())
+    } else {
+        Ok(())
+    }
+}
+
+/// Of the root link. An inertia is three rows, or nine numbers in one.
+fn set_mass(body: &mut Body, key: &str, layers: &Layers) -> Result<(), InputError> {
+    let (mut mass, value) = (body.mechanism.root().mass, layers.merged()?[key].take());
+    let items = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
+    let numbers: Option<Vec<f64>> = items(&value).iter().flat_map(items).map(|item| item.as_f64()).collect();
+    let mut change = || {
+        match (key, numbers.as_deref().unwrap_or_default()) {
+            ("mass_kg", &[mass_kg]) => mass.mass_kg = check::between("", mass_kg, 1e-9, MAX_MASS_KG)?,
+            ("com_m", &[x, y, z]) => mass.com_m = check::position("", Vec3::new(x, y, z))?,
+            ("inertia_kg_m2", entries @ [_, _, _, _, _, _, _, _, _]) => {
+                mass.inertia_kg_m2 = Mat3::from_row_slice(entries)
+            }
+            _ => return Err(Fault::new("", "expected one number for mass_kg, 3 for com_m, or 9 for inertia_kg_m2")),
+        }
+        mass.check().map_err(|cause| Fault::new("", cause))?;
+        body.mechanism.links[0].mass = mass;
+        let Some(vehicle) = &mut body.vehicle else { return Ok(()) };
+        vehicle.mass = body.mechanism.locked_mass(&body.start.state);
+        vehicle.allocator = vehicle.allocator.about(vehicle.propulsion(), vehicle.mass.com_m).under("")?;
+        Ok(())
+    };
+    change().map_err(|fault| layers.blame(&fault))
+}

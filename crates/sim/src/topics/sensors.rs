@@ -1,0 +1,63 @@
+//! `hw/imu` and `hw/range`, and their frames.
+
+use super::convert::{body_frame, header, transform, vector};
+use super::{Out, Sink};
+use crate::{Readings, Tick};
+use lodestone_flight::Vehicle;
+use lodestone_messages::builtin_interfaces::Time;
+use lodestone_messages::geometry_msgs::TransformStamped;
+use lodestone_messages::sensor_msgs::{Imu, Range};
+use lodestone_model::{Body, World};
+use lodestone_physics::{Pose, Quat, Vec3};
+
+const INFRARED: u8 = 1;
+
+/// It gives way to a link of that name.
+fn frame_id(body: &Body, name: &str) -> String {
+    let is_taken = body.frames.iter().any(|frame| frame.name == name);
+    [body.name.as_str(), "/", name, if is_taken { "_sensor" } else { "" }].concat()
+}
+
+pub fn imu_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
+    Some(transform(header(now, body_frame(body)), frame_id(body, "imu"), &body.vehicle.as_ref()?.body_from_imu))
+}
+
+/// Its x is where the range sensor looks.
+pub fn beam_frame(world: &World, tick: &Tick, readings: &Readings, now: &Time) -> Option<TransformStamped> {
+    let (body, beam) =
+        (&world.bodies[readings.body], tick.states[readings.body].pose.rotation.inverse() * readings.beam?);
+    let rotation =
+        Quat::rotation_between(&Vec3::x(), &beam).unwrap_or_else(|| Quat::new(Vec3::z() * std::f64::consts::PI));
+    Some(transform(
+        header(now, body_frame(body)),
+        frame_id(body, "range"),
+        &Pose::from_parts(Default::default(), rotation),
+    ))
+}
+
+pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, vehicle: &Vehicle, now: &Time) {
+    let Some(readings) = tick.readings_of(index) else { return };
+    let (world, sensors) = (out.world, &vehicle.params.sensors);
+    let diagonal = |variance: f64| std::array::from_fn(|entry| if entry % 4 == 0 { variance } else { 0.0 });
+    out.one(("hw/imu", Some(index)), || Imu {
+        header: header(now, frame_id(&world.bodies[index], "imu")),
+        // ROS's way to say that there is no orientation.
+        orientation_covariance: diagonal(-1.0),
+        angular_velocity: vector(readings.imu.omega),
+        angular_velocity_covariance: diagonal(sensors.gyro_noise.powi(2) / world.tick_s()),
+        linear_acceleration: vector(readings.imu.specific_force),
+        linear_acceleration_covariance: diagonal(sensors.accel_noise.powi(2) / world.tick_s()),
+        ..Imu::default()
+    });
+    if world.settings.environment.range_sensing {
+        out.each(("hw/range", Some(index)), false, || {
+            readings.beam.map(|_| Range {
+                header: header(now, frame_id(&world.bodies[index], "range")),
+                radiation_type: INFRARED,
+                max_range: sensors.range_m as f32,
+                range: readings.echo.map_or(f32::INFINITY, |echo| echo.range_m as f32),
+                ..Range::default()
+            })
+        });
+    }
+}

@@ -1,0 +1,30 @@
+//! A node's log on `/rosout`, which r2r leaves out.
+
+use super::failure;
+use lodestone_console::Failure;
+use r2r::builtin_interfaces::msg::Time;
+use r2r::rcl_interfaces::msg::Log;
+use r2r::{Node, QosProfile};
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+use tracing::Level;
+
+pub fn attach(node: &mut Node) -> Result<(), Failure> {
+    let qos = QosProfile::default().keep_last(1000).transient_local().lifespan(Duration::from_secs(10));
+    let publisher = Mutex::new(node.create_publisher::<Log>("/rosout", qos).map_err(failure)?);
+    let name = node.fully_qualified_name().map_err(failure)?.trim_start_matches('/').replace('/', ".");
+    lodestone_console::copy_logs_to(move |level, text| {
+        let level = match level {
+            Level::ERROR => Log::ERROR as u8,
+            Level::WARN => Log::WARN as u8,
+            _ => Log::INFO as u8,
+        };
+        // ROS stamps its logs with wall time, whatever clock the node runs on.
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        let stamp = Time { sec: now.as_secs() as i32, nanosec: now.subsec_nanos() };
+        let line = Log { stamp, level, name: name.clone(), msg: text.replace('\0', " "), ..Log::default() };
+        // The line is on standard error in any case.
+        drop(publisher.lock().map(|publisher| publisher.publish(&line)));
+    });
+    Ok(())
+}
