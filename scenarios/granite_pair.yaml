@@ -1,7 +1,7 @@
 version: 1
 description: On the granite table, an Astrobee on its fans and a SPHERES with RINGS on its thrusters change corners.
 world: granite
-duration_s: 200
+duration_s: 80
 bodies:
   honey: {model: astrobee, mass_kg: 18.9715, position_m: [-0.55, -0.55, -0.72]}   # NASA's mass with the air carriage
   sphere: {model: spheres_rings, position_m: [0.55, 0.5, -0.72]}

@@ -1,7 +1,7 @@
 version: 1
 description: Honey flies with one nozzle dead and another stuck half open, loses its fix and stops, and then flies on.
 world: iss
-duration_s: 130
+duration_s: 90
 bodies:
   honey: {model: astrobee, position_m: [11, -8, 4.8], navigation: filter}
 script:

@@ -1,7 +1,7 @@
 version: 1
 description: Honey flies down the module facing forward, sees a cargo bag that is on no map, stops, and goes round it.
 world: iss
-duration_s: 160
+duration_s: 135
 bodies:
   honey: {model: astrobee, position_m: [11, -8, 4.8], navigation: filter}
   bag: {shape: {box: [0.5, 0.4, 0.5]}, fixed: true, position_m: [11, -5.5, 4.8]}

@@ -1,7 +1,7 @@
 version: 1
 description: Three robots with RINGS change places in the Japanese module, each on its own filter, and make way for each other.
 world: iss
-duration_s: 200
+duration_s: 240
 bodies:
   honey: {model: astrobee_rings, position_m: [11, -4, 4.8], navigation: filter}
   bumble: {model: astrobee_rings, position_m: [11, -5.5, 4.8], navigation: filter}

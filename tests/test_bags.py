@@ -17,11 +17,16 @@ EACH_TICK = ["/clock", "/tf", "/gazebo/model_states", "/contacts"] + [
     for topic in (
         *("loc/truth/pose", "loc/truth/twist", "loc/pose", "loc/twist", "odom", "hw/fans", "mob/progress"),
         *("emff/wrench", "emff/coil_current", "contact/wrench"),
+        *("gnc/ekf", "gnc/ctl/traj", "gnc/ctl/command", "hw/pmc/command", "hw/imu"),
     )
 ]
 LATCHED = [
     *("/tf_static", "/lodestone/world", "/markers/bodies", "/markers/coils", "/markers/zones"),
-    *(f"/{robot}/{topic}" for robot in ("honey", "bumble") for topic in ("robot_description", "mob/result")),
+    *(
+        f"/{robot}/{topic}"
+        for robot in ("honey", "bumble")
+        for topic in ("robot_description", "mob/result", "mob/state", "mob/flight_mode", "mob/inertia")
+    ),
 ]
 NOW_AND_THEN = [
     "/diagnostics",

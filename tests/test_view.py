@@ -108,7 +108,7 @@ def test_play_pause_and_the_orbiting_camera(graph, open_page):
     assert page.tab.locator("#play").inner_text() == "Play"
 
 
-@pytest.mark.parametrize(("world", "zones", "is_z_down"), [("iss", 3, True), ("free", 0, False)])
+@pytest.mark.parametrize(("world", "zones", "is_z_down"), [("iss", 4, True), ("free", 0, False)])
 def test_up_is_up(graph, open_page, world, zones, is_z_down):
     bodies = "{a: {model: astrobee, position_m: [11, -6, 4.2]}, b: {model: astrobee, position_m: [11, -6, 5.4]}}"
     graph.run("lodestone", "run", graph.scenario(f"{{world: {world}, duration_s: 0, bodies: {bodies}}}"), "--out=live")

@@ -36,7 +36,8 @@ impl Sink for Comparison {
 
 #[test]
 fn ros_reads_every_message_as_we_meant_it() {
-    let settings = vec!["bodies.car={model: car, position_m: [9, 0, 0]}".into()];
+    let bodies = ["bodies.car={model: car, position_m: [9, 0, 0]}", "bodies.queen={model: astrobee_arm}"];
+    let settings = bodies.into_iter().chain(["environment.range_sensing=true"]).map(Into::into).collect();
     let scenario =
         ScenarioSource { scenario: Some("rendezvous".into()), settings, ..Default::default() }.load().unwrap();
     let mut comparison = Comparison::default();
@@ -48,5 +49,5 @@ fn ros_reads_every_message_as_we_meant_it() {
         topics::write_plant(&mut comparison, finished);
         ControlFlow::Continue(())
     });
-    assert_eq!(comparison.types.len(), 21, "{:?}", comparison.types);
+    assert_eq!(comparison.types.len(), 31, "{:?}", comparison.types);
 }

@@ -1,46 +1,21 @@
-"""An rclpy client for the tests. Takes a JSON list, a function's name and its arguments, and prints JSON."""
+"""An rclpy client for the tests. Takes a JSON list, a function's name and its arguments, and prints JSON.
 
+A function of another file in this folder is named as `file.function`.
+"""
+
+import importlib
 import json
 import sys
 
-import rclpy
+from common import LATCHED, call, node, pose, result_of, spin_until
 from geometry_msgs.msg import PoseStamped
 from lodestone_msgs.action import Motion
 from lodestone_msgs.msg import MotionResult
 from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
 from rclpy.action import ActionClient
 from rclpy.parameter import Parameter, parameter_value_to_python
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
-
-rclpy.init()
-node = rclpy.create_node("probe")
-
-
-def spin_until(condition):
-    while not (result := condition()):
-        rclpy.spin_once(node, timeout_sec=0.02)
-    return result
-
-
-def result_of(future):
-    spin_until(future.done)
-    return future.result()
-
-
-def call(service, name, **fields):
-    client = node.create_client(service, name)
-    spin_until(client.service_is_ready)
-    return result_of(client.call_async(service.Request(**fields)))
-
-
-def pose(numbers, frame=""):
-    message = PoseStamped()
-    message.header.frame_id = frame
-    position, rotation = message.pose.position, message.pose.orientation
-    position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w = map(float, numbers)
-    return message
 
 
 def get(target, name):
@@ -83,8 +58,7 @@ def joint_goals(body, goals, name, position):
 
 def publish_goals(robot, goals):
     results = []
-    latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    node.create_subscription(MotionResult, f"/{robot}/mob/result", results.append, latched)
+    node.create_subscription(MotionResult, f"/{robot}/mob/result", results.append, LATCHED)
     publisher = node.create_publisher(PoseStamped, f"/{robot}/mob/goal", 10)
     spin_until(publisher.get_subscription_count)
     for count, goal in enumerate(goals):
@@ -128,4 +102,5 @@ def nodes(count):
 
 
 function, *arguments = json.loads(sys.argv[1])
-print(json.dumps(globals()[function](*arguments)))
+module, _, function = function.rpartition(".")
+print(json.dumps(getattr(importlib.import_module(module or "__main__"), function)(*arguments)))

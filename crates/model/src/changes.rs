@@ -10,7 +10,6 @@ use serde_json::Value;
 use std::sync::Arc;
 
 const MAX_MASS_KG: f64 = 1e9;
-const MAX_LOAD: f64 = 1e12;
 
 impl World {
     /// Refuses a command that does not fit this world. Otherwise makes the change that it asks of it, if any.
@@ -51,8 +50,8 @@ impl World {
                 let body = &self.bodies[self.find(&push.body)?];
                 let link = push.link.as_ref().map(|name| body.frame(name)).transpose()?.map(|frame| frame.link);
                 let is_still = body.mechanism.fixed && link.unwrap_or_default().0 == 0;
-                if !push.force_n.iter().chain(&push.torque_n_m).all(|part| part.abs() <= MAX_LOAD) {
-                    Err(format!("a load must be numbers within ±{MAX_LOAD:e}"))
+                if !push.force_n.iter().chain(&push.torque_n_m).all(|part| part.is_finite()) {
+                    Err("a load must be finite numbers".into())
                 } else if is_still {
                     Err(format!("'{}' is fixed there, so a push would do nothing", push.body))
                 } else {

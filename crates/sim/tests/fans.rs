@@ -127,8 +127,12 @@ proptest! {
     fn it_works_round_a_nozzle_that_is_known_to_be_stuck(wrench in any_wrench(), nozzle in 0..12_usize, opening in 0.3..0.6) {
         let (mut stuck, wanted) = ([None; 12], wrench * 0.005);
         stuck[nozzle] = Some(opening);
-        let given = delivered(&ASTROBEE, ASTROBEE.mass.com_m, 3, &stuck, &wanted);
+        let (propulsion, state) = (ASTROBEE.propulsion(), ASTROBEE.propulsion().steady(3));
+        let mut openings = ASTROBEE.allocator.openings(Hardware { propulsion, state: &state, stuck: &stuck }, &wanted);
+        openings[nozzle] = opening;
+        let given = propulsion.wrench(&FanState { openings, ..state }, ASTROBEE.mass.com_m);
         let miss = parts(&(given + wanted * -1.0)).map(f64::abs).into_iter().fold(0.0, f64::max);
-        prop_assert!(miss < 2e-3, "{given:?} for {wanted:?}");
+        // Less than one of a flap's 255 steps.
+        prop_assert!(miss < 1e-3, "{given:?} for {wanted:?}");
     }
 }

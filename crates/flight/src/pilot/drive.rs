@@ -15,7 +15,11 @@ impl Pilot {
         // Only a setpoint that is being tracked keeps the integrals.
         let mut controller = std::mem::take(&mut self.controller);
         let setpoint = match &self.phase {
-            Phase::Drifting | Phase::Lost => return (here, Some(Demand::default()), fans),
+            Phase::Drifting | Phase::Lost => {
+                // All are shut, unless one that is stuck open must be balanced.
+                fans.flaps = self.flaps(now, &Demand::default());
+                return (here, Some(Demand::default()), fans);
+            }
             Phase::Stopping => {
                 controller = Controller::default();
                 here

@@ -3,10 +3,12 @@
 use super::Motion;
 use super::trapezoid::{Limits, Trapezoid};
 use crate::{FlightMode, Hardware, MoveOptions, Situation};
-use lodestone_physics::{Pose, Quat, Vec3, Wrench, heading};
+use lodestone_physics::{Pose, Quat, Vec3, Wrench, angle_between, heading};
 
 /// A shorter move is not worth two turns. NASA's figure is not published.
 const LEAST_FACED_M: f64 = 0.05;
+/// How many times the error at which a move counts as settled a robot on its filter may be off.
+const RESIDUE: f64 = 3.0;
 
 /// How long the propulsion would take, at its utmost, to take up this momentum in body axes.
 fn stopping_s(now: &Situation, stuck: &[Option<f64>], velocity: Vec3, omega: Vec3) -> f64 {
@@ -56,11 +58,23 @@ pub fn plan(
     let (mut line, mut turn) = (Limits { speed, accel: accel * share }, Limits { speed: omega, accel: alpha * share });
 
     // Each alone first, so that a hard turn does not slow the cruise of a long line.
-    line.accel /= excess(&Trapezoid::new(from, Pose { rotation: from.rotation, ..to }, line, turn));
-    turn.accel /= excess(&Trapezoid::new(from, Pose { rotation: to.rotation, ..from }, line, turn));
+    let (unturned, unmoved) = (Pose { rotation: from.rotation, ..to }, Pose { rotation: to.rotation, ..from });
+    line.accel /= excess(&Trapezoid::new(from, unturned, line, turn));
+    turn.accel /= excess(&Trapezoid::new(from, unmoved, line, turn));
     if now.senses_range && options.check_collisions {
         // No faster than it can stop in what it sees.
         line.speed = line.speed.min((1.6 * line.accel * vehicle.params.sensors.range_m).sqrt());
+    }
+    // What is only the last move's error is taken out gently, or its instant of full thrust would slow the whole move.
+    let duration_s = Trapezoid::new(from, to, line, turn).duration_s;
+    let (distance_m, angle_rad) =
+        ((to.translation.vector - from.translation.vector).norm(), angle_between(&from.rotation, &to.rotation));
+    for (limits, size, settled) in
+        [(&mut line, distance_m, planning.settled_m), (&mut turn, angle_rad, planning.settled_rad)]
+    {
+        if size > 0.0 && size < RESIDUE * settled {
+            limits.accel = limits.accel.min(8.0 * size / (duration_s * duration_s));
+        }
     }
     // Slowing a whole move k times divides every wrench by k², gyroscopic torque included.
     let slower = excess(&Trapezoid::new(from, to, line, turn)).sqrt();

@@ -64,7 +64,8 @@ impl Source {
 
     /// `name` is a shipped name, or a path from `folder`.
     pub fn find(kind: Kind, name: &str, folder: &Path) -> Result<Self, String> {
-        let shipped = ["yaml", "urdf"].map(|ending| Self::Shipped(kind, format!("{name}.{ending}").into()));
+        let shipped =
+            ["yaml", "urdf", "urdf.xacro"].map(|ending| Self::Shipped(kind, format!("{name}.{ending}").into()));
         if let Some(source) = shipped.into_iter().find(Self::exists) {
             return Ok(source);
         }

@@ -22,7 +22,11 @@ pub fn load(text: &str) -> Scenario {
 }
 
 pub fn fly(text: &str) -> Flight {
-    let (scenario, mut ticks) = (load(text), Vec::new());
+    fly_scenario(load(text))
+}
+
+pub fn fly_scenario(scenario: Scenario) -> Flight {
+    let mut ticks = Vec::new();
     let summary = lodestone_sim::run(&scenario, None, |finished| {
         ticks.push((finished.tick.clone(), finished.answers.to_vec()));
         ControlFlow::Continue(())

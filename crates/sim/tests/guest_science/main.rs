@@ -1,0 +1,64 @@
+//! What a guest scientist relies on, flown in one process.
+
+mod arm;
+#[allow(dead_code)]
+#[path = "../common/mod.rs"]
+mod common;
+mod faults;
+mod granite;
+mod guests;
+mod moves;
+mod navigation;
+mod plans;
+mod zones;
+
+use common::{Flight, fly};
+use lodestone_flight::Progress;
+use lodestone_model::{Command, Scenario, ScriptLine};
+use lodestone_sim::{Answer, MobilityAnswer};
+
+const HONEY: &str = "honey: {model: astrobee}";
+
+fn scripted(bodies: &str, duration_s: f64, script: &str) -> String {
+    format!("duration_s: {duration_s}\nbodies: {{{bodies}}}\nscript: [{script}]\n")
+}
+
+/// One that sends these commands, which no script can, each at its time.
+fn commanded(text: &str, commands: impl IntoIterator<Item = (f64, Command)>) -> Flight {
+    let mut scenario: Scenario = common::load(text);
+    for (at_s, command) in commands {
+        scenario.script.push(ScriptLine {
+            tick: scenario.world.ticks_in(at_s),
+            command,
+            may_fail: true,
+            scripted: true,
+        });
+    }
+    scenario.script.sort_by_key(|line| line.tick);
+    common::fly_scenario(scenario)
+}
+
+fn responses(flight: &Flight) -> Vec<i32> {
+    flight.summary.goals.iter().map(|goal| goal.response).collect()
+}
+
+/// The code and the words of the only goal.
+#[track_caller]
+fn outcome(text: &str) -> (i32, String) {
+    let summary = fly(text).summary;
+    let [goal] = &summary.goals[..] else { panic!("{summary}") };
+    (goal.response, goal.result.clone())
+}
+
+fn first_robot(answers: &[Answer]) -> &MobilityAnswer {
+    let Answer::Mobility(answer) = &answers[2] else { panic!("there is no robot") };
+    answer
+}
+
+fn progress(flight: &Flight) -> impl Iterator<Item = &Progress> + Clone {
+    flight.ticks.iter().map(|(_, answers)| &first_robot(answers).decision.progress)
+}
+
+fn greatest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(0.0, f64::max)
+}

@@ -1,0 +1,117 @@
+//! NASA's plans, and plans of our own.
+
+use crate::common::{Flight, fly, load};
+use crate::{HONEY, first_robot, greatest, outcome, progress, responses, scripted};
+use lodestone_flight::Activity;
+use lodestone_model::plan_text;
+use lodestone_physics::{Quat, Vec3, angle_between};
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// NASA's files are not ours to ship.
+pub fn nasa_data() -> Option<PathBuf> {
+    let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/reference/astrobee/data");
+    let folder = std::env::var_os("ASTROBEE_DATA").map_or(beside, Into::into);
+    if !folder.is_dir() {
+        // Past the harness, which hides what a passing test prints.
+        writeln!(std::io::stderr(), "\nSKIPPED a test of NASA's files: set ASTROBEE_DATA to their folder").unwrap();
+    }
+    folder.canonicalize().ok()
+}
+
+/// Along x from `from_m`: a second at `accel`, two of coasting, and a second of braking.
+fn segment(from_m: f64, accel: f64) -> Value {
+    let row = |time: f64, x: f64, v: f64, a: f64| {
+        json!([time, from_m + x * accel, 0, 0, v * accel, 0, 0, a * accel, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0])
+    };
+    json!({"type": "Segment", "waypoints": [row(0., 0., 0., 0.), row(0., 0., 0., 1.), row(1., 0.5, 1., 0.), row(3., 2.5, 1., -1.), row(4., 3., 0., 0.)]})
+}
+
+fn with_plan<T>(text: &str, flags: &str, act: impl Fn(&str) -> T) -> T {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    act(&scripted(HONEY, 60.0, &format!("{{teleop: '-exec {} {flags}'}}", file.path().display())))
+}
+
+fn plan(sequence: Value) -> String {
+    json!({"sequence": sequence}).to_string()
+}
+
+#[test]
+fn nasas_square_is_flown_within_five_millimetres_and_half_a_degree_of_its_rows() {
+    let Some(data) = nasa_data() else { return };
+    let [plan, keep_in, keep_out] = ["P1_square.fplan", "keepin.json", "keepouts.json"].map(|name| data.join(name));
+    let body = "honey: {model: astrobee, position_m: [10.63, -9.51, 4.5], navigation: truth}";
+    let text = scripted(body, 100.0, &format!("{{teleop: '-exec {}'}}", plan.display()));
+    let flight = fly(&format!("{text}world: iss\nzone_files: [{keep_in:?}, {keep_out:?}]"));
+    assert_eq!(responses(&flight), [1], "{}", flight.summary);
+    let (metres, radians) = (
+        greatest(progress(&flight).map(|own| own.error.position_m)),
+        greatest(progress(&flight).map(|own| own.error.attitude_rad)),
+    );
+    println!("it strays by {:.2} mm and {:.3}°", 1e3 * metres, radians.to_degrees());
+    assert!(metres < 0.005 && radians < 0.5_f64.to_radians());
+
+    // Apart from our reader: it passes every row of the file, in order.
+    let (file, mut states) =
+        (std::fs::read_to_string(plan).unwrap(), flight.ticks.iter().map(|tick| &tick.0.states[0]).peekable());
+    for element in serde_json::from_str::<Value>(&file).unwrap()["sequence"].as_array().unwrap() {
+        for row in serde_json::from_value::<Vec<[f64; 20]>>(element["waypoints"].clone()).unwrap_or_default() {
+            let (position, rotation) =
+                (Vec3::new(row[1], row[2], row[3]), Quat::new_normalize([row[10], row[11], row[12], row[13]].into()));
+            while states
+                .next_if(|state| {
+                    (state.position() - position).norm() > 0.005
+                        || angle_between(&state.pose.rotation, &rotation) > 0.0087
+                })
+                .is_some()
+            {}
+            assert!(states.peek().is_some(), "it misses {row:?}");
+        }
+    }
+}
+
+#[test]
+fn nasas_dock_plan_loads_on_the_table_and_says_what_it_skips() {
+    let Some(data) = nasa_data() else { return };
+    let script = format!("{{teleop: '-exec {}'}}", data.join("plan4_dock.fplan").display());
+    let flight =
+        fly(&(scripted("honey: {model: astrobee, position_m: [0, 0, -0.72]}", 8.0, &script) + "world: granite"));
+    assert!(responses(&flight) == [1] && (flight.summary.goals[0].ended_s - 5.0).abs() < 0.1, "{}", flight.summary);
+    assert_eq!(flight.scenario.warnings.iter().filter(|warning| warning.contains("is skipped")).count(), 2);
+}
+
+#[test]
+fn a_plan_is_approached_waits_and_skips_what_means_nothing_here() {
+    let commands = json!([{"type": "setCamera"}, {"type": "wait", "duration": 3}]);
+    let station =
+        json!({"type": "ModuleBayStation", "coordinate": {"x": 0.35, "y": 0, "z": 0, "yaw": 90}, "sequence": commands});
+    let text = plan(json!([station, segment(0.35, 0.01)]));
+    let flight: Flight = with_plan(&text, "", fly);
+    assert!((flight.summary.goals[0].ended_s - (2.0 * (0.35 / 0.00875_f64).sqrt() + 3.0 + 4.0)).abs() < 0.1);
+    assert!((flight.last(0).position().x - 0.38).abs() < 1e-4 && flight.last(0).pose.rotation.angle() < 1e-3);
+    assert_eq!(progress(&flight).nth(10).unwrap().activity, Activity::Bootstrapping);
+    assert!(with_plan(&text, "", load).warnings[0].contains("\"setCamera\" has no meaning here"));
+    assert_eq!(with_plan(&text, "-nobootstrap", outcome).0, -16);
+}
+
+#[test]
+fn a_plan_may_pass_a_limit_by_its_rounding_and_no_more() {
+    let code = |accel: f64, flags: &str| with_plan(&plan(json!([segment(0.0, accel)])), flags, outcome).0;
+    assert_eq!([code(0.0175 + 9e-7, ""), code(0.0175 + 2e-6, ""), code(0.018, "-novalidate")], [1, -35, 1]);
+    let mut unfinished = segment(0.0, 0.01);
+    unfinished["waypoints"].as_array_mut().unwrap().pop();
+    assert_eq!(with_plan(&plan(json!([unfinished])), "", outcome).0, -31);
+}
+
+#[test]
+fn a_recorded_move_flies_again_the_same_way() {
+    let first = fly(&scripted(HONEY, 60.0, r#"{teleop: '-move -pos "0.5 0.4 0.1" -att "1 1 0 1" -ff'}"#));
+    let departures = first.ticks.iter().map(|tick| first_robot(&tick.1).decision.departure.clone());
+    let again = with_plan(&plan_text("nominal", &Vec::from_iter(departures.filter(|rows| !rows.is_empty()))), "", fly);
+    assert_eq!(responses(&again), [1], "{}", again.summary);
+    let gaps =
+        first.ticks.iter().zip(&again.ticks).map(|(a, b)| (a.0.states[0].position() - b.0.states[0].position()).norm());
+    assert!(greatest(gaps) < 0.005);
+}

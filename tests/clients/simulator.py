@@ -1,0 +1,111 @@
+"""The standard services that control a simulator."""
+
+import math
+import time
+
+from common import call, heard, node, pose, seconds, spin_until, xyz
+from lodestone_msgs.msg import FamCommand
+from rosgraph_msgs.msg import Clock
+from simulation_interfaces import msg, srv
+
+STATES = {"stopped": 0, "playing": 1, "paused": 2, "quitting": 3}
+
+
+def linger(for_s):
+    until = time.monotonic() + for_s
+    spin_until(lambda: time.monotonic() > until)
+
+
+def set_state(name):
+    return call(
+        srv.SetSimulationState, "/set_simulation_state", state=msg.SimulationState(state=STATES[name])
+    ).result.result
+
+
+def step(steps):
+    return call(srv.StepSimulation, "/step_simulation", steps=steps).result.result
+
+
+def state_of(entity):
+    return call(srv.GetEntityState, "/get_entity_state", entity=entity).state
+
+
+def entities(pattern=""):
+    return call(srv.GetEntities, "/get_entities", filters=msg.EntityFilters(filter=pattern)).entities
+
+
+def pause_and_step():
+    clock = heard(Clock, "/clock")
+    spin_until(lambda: clock)
+    answers = {"step while playing": step(1), "pause": [set_state("paused"), set_state("paused")], "stepped": []}
+    for steps in (100, 1, 0, 100):
+        linger(0.4)
+        count, before_s = len(clock), seconds(state_of("honey").header.stamp)
+        code, at_answer_s = step(steps), seconds(state_of("honey").header.stamp)
+        linger(0.4)
+        answers["stepped"].append([code, round((at_answer_s - before_s) / 0.016, 6), len(clock) - count])
+    count, answers["play"] = len(clock), set_state("playing")
+    spin_until(lambda: len(clock) > count + 10)
+    return answers
+
+
+def reset(scope):
+    """Pause, reset and step. Return the stamps that came after the answer, and the first command's mode."""
+    clock, commands = heard(Clock, "/clock"), heard(FamCommand, "/honey/gnc/ctl/command")
+    spin_until(lambda: commands and clock and seconds(clock[-1].clock) > 8)
+    set_state("paused")
+    linger(0.5)
+    assert call(srv.ResetSimulation, "/reset_simulation", scope=scope).result.result == 1
+    clock.clear()
+    commands.clear()
+    position = xyz(state_of("honey").pose.position)
+    step(20)
+    linger(0.5)
+    stamps = [[seconds(own.clock) for own in clock], [seconds(own.header.stamp) for own in commands]]
+    return stamps, commands[0].control_mode, position, entities()
+
+
+def reset_in_flight(times):
+    """Return, for each reset, the clock's stamps from its fall to the next reset."""
+    clock, runs = heard(Clock, "/clock"), []
+    for _ in range(times):
+        spin_until(lambda: clock and seconds(clock[-1].clock) > 2)
+        clock.clear()
+        call(srv.ResetSimulation, "/reset_simulation")
+        spin_until(lambda: any(seconds(own.clock) == 1.6 for own in clock))
+        stamps = [seconds(own.clock) for own in clock]
+        runs.append(stamps[stamps.index(0) :])
+    return runs
+
+
+def spawn(name, numbers, fields):
+    answer = call(srv.SpawnEntity, "/spawn_entity", name=name, initial_pose=pose(numbers), **fields)
+    return [answer.result.result, answer.entity_name or answer.result.error_message]
+
+
+def spawn_each(requests):
+    return [spawn(*request) for request in requests]
+
+
+def place(entity, numbers, speed):
+    state = msg.EntityState(pose=pose(numbers).pose)
+    state.twist.linear.x = speed
+    return call(srv.SetEntityState, "/set_entity_state", entity=entity, state=state).result.result
+
+
+def place_and_delete():
+    set_state("paused")
+    level = [0, 0, 0, 1]
+    cases = [
+        ("ball", [2, 2, 2], 0.5),
+        ("ball", [0, 0, 5], 0.0),
+        ("ball", [math.nan, 0, 0], 0.0),
+        ("bell", [0, 0, 0], 0.0),
+    ]
+    placed = [place(name, [*position, *level], speed) for name, position, speed in cases]
+    step(125)
+    deleted = [call(srv.DeleteEntity, "/delete_entity", entity="bumble").result.result for _ in range(2)]
+    answers = [placed, xyz(state_of("ball").pose.position), deleted, entities(), entities("^h")]
+    set_state("playing")
+    spin_until(lambda: ("mobility", "/bumble") not in node.get_node_names_and_namespaces())
+    return answers
