@@ -9,6 +9,9 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
+# Where NASA's simulator starts them.
+NAMED_ROBOTS = {"honey": "11 -7 4.8", "bumble": "11 -4 4.8", "queen": "11 -10 4.8"}
+
 ARGUMENTS = {
     "scenario": ("", "A scenario file or a shipped name; empty for a world with nothing in it"),
     "speed": ("1", "Simulated seconds per real second, or max"),
@@ -16,12 +19,14 @@ ARGUMENTS = {
     "record": ("true", "Whether to write a bag"),
     "params": ("", "A ROS parameter file, or a folder of them, to lay over the shipped ones"),
     "world": ("", "free, iss or granite; empty leaves it to the scenario"),
-    "model": ("", "The model of the robot that ns spawns; without ns, of every robot that the scenario starts with"),
+    "model": ("", "The model of the robots that this spawns; with none, of every robot that the scenario starts with"),
     "ns": ("", "Also spawn a robot of this name"),
     "pose": ("0 0 0", "Where to spawn it: 'x y z' or 'x y z qx qy qz qw'"),
+    **{name: ("false", f"Also spawn {name}, at {pose}") for name, pose in NAMED_ROBOTS.items()},
     "paused": ("false", "Wait before the first tick, until the simulation is played or stepped"),
     "view": ("false", "Also show it in 3D, in a browser"),
     "rviz": ("false", "Also start RViz"),
+    "default_robot": ("false", "Taken as NASA's simulator does, and ignored: every robot has a name"),
     "dds": ("false", "Taken as NASA's simulator does, and ignored: there is no ground link"),
     "sviz": ("false", "Taken as NASA's simulator does, and ignored: there is no Gazebo window"),
 }
@@ -56,7 +61,9 @@ def nodes(context: LaunchContext) -> list[Action]:
     inputs = [given["scenario"]] if given["scenario"] else []
     inputs += [f"--params={given['params']}"] if given["params"] else []
     inputs += [f"--set=world={json.dumps(given['world'])}"] if given["world"] else []
-    if given["model"] and not given["ns"]:
+    spawned = {name: pose for name, pose in NAMED_ROBOTS.items() if is_on(given[name])}
+    spawned |= {given["ns"]: given["pose"]} if given["ns"] else {}
+    if given["model"] and not spawned:
         changed = robots([*inputs, "--at-start"])
         inputs += [f"--set=bodies.{robot}.model={json.dumps(given['model'])}" for robot in changed]
         if not changed:
@@ -72,9 +79,8 @@ def nodes(context: LaunchContext) -> list[Action]:
     actions += [node("mobility", [], namespace=robot) for robot in robots(inputs)]
     actions += [node("recorder", [])] if records else []
     actions += [rviz()] if is_on(given["rviz"]) else []
-    if given["ns"]:
-        spawn = [f"--model={given['model'] or 'astrobee'}", f"--pose={given['pose']}"]
-        actions.append(node("mobility", spawn, namespace=given["ns"]))
+    for name, pose in spawned.items():
+        actions.append(node("mobility", [f"--model={given['model'] or 'astrobee'}", f"--pose={pose}"], namespace=name))
     return actions
 
 

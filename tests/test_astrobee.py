@@ -110,7 +110,6 @@ def test_a_robot_outside_the_zones_or_inside_a_wall_is_reported(graph):
     up = graph.up("--set=world=iss")
     assert "would overlap 'jem'" in graph.run("lodestone", "spawn", "honey", "--pose", "12.1 -5 4.8", code=2)
     assert "outside every keep-in zone" in graph.run("lodestone", "spawn", "honey", "--pose", "0 0 0")
-    assert graph.client("astrobee.logged", "outside every keep-in zone") == ["dynamics", 30]
     assert "outside every keep-in zone" in graph.run("lodestone", "echo", "diagnostics", "--once")
     assert up.press_ctrl_c() == 0
 
@@ -134,3 +133,8 @@ def test_after_a_goal_an_idle_node_waits_as_it_did_before(graph):
     after = share_of_a_core()
     print(f"{before:.1%} of a core before, and {after:.1%} after")
     assert after < before + 0.02
+
+
+def test_nodes_log_to_rosout(graph):
+    graph.up(graph.scenario(IN_THE_MODULE + "\nscript: [{teleop: -loc no}]"))
+    assert graph.client("astrobee.logged", "lost its fix") == ["dynamics", 30]

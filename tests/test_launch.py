@@ -63,6 +63,12 @@ def test_rviz_and_the_view_start_only_when_asked_for():
     assert both[0] == [*plain[0], "--view"]
 
 
+def test_nasas_named_robots_are_spawned_at_nasas_places():
+    commands = launched("sim.launch.py", world="iss", honey="true", queen="true", default_robot="false")
+    spawns = [(words[-1], words[2]) for words in commands if Path(words[0]).name == "mobility"]
+    assert spawns == [("__ns:=/honey", "--pose=11 -7 4.8"), ("__ns:=/queen", "--pose=11 -10 4.8")]
+
+
 def test_the_model_argument_swaps_the_scenarios_robots(graph):
     commands = launched("sim.launch.py", scenario="torque_rings", model="astrobee_thesis", speed="max", out="live")
     assert {process.wait() for process in [graph.start(*words) for words in commands]} == {0}

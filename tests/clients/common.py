@@ -21,7 +21,7 @@ def result_of(future):
     return future.result()
 
 
-def call(service, name, **fields):
+def call(service, name, /, **fields):
     client = node.create_client(service, name)
     spin_until(client.service_is_ready)
     return result_of(client.call_async(service.Request(**fields)))

@@ -226,3 +226,29 @@ fn times_round_up_to_a_whole_tick() {
     let last_tick = |seconds: &str| scenario(&format!("duration_s: {seconds}")).unwrap().last_tick.unwrap();
     assert_eq!(["0", "0.001", "0.048", "0.0481", "15"].map(last_tick), [0, 1, 3, 4, 938]);
 }
+
+#[test]
+fn a_malformed_plan_or_zone_file_is_refused_at_its_place() {
+    let row = "[0, 1, 2, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0]";
+    let plan = format!(r#"{{"sequence": [{{"type": "Segment", "waypoints": [{row}]}}]}}"#);
+    let zones = r#"{"safe": false, "sequence": [[9, 9, 9, 8, 8, 8]]}"#;
+    let with = |plan: &str, zones: &str| {
+        let text = b"{zone_files: [z.json], bodies: {a: {model: astrobee}}, script: [{teleop: -exec p.fplan}]}";
+        load(&[("s.yaml", text), ("p.fplan", plan.as_bytes()), ("z.json", zones.as_bytes())], &[])
+    };
+    with(&format!("\u{feff}{plan}\r\n"), &format!("\u{feff}{zones}\r\n")).unwrap();
+    for (right, wrong, cause) in [
+        ("0, 1, 0, 0", "0, 0, 0, 0", "p.fplan: sequence.0.waypoints.0: "),
+        ("[0, 1,", "[1,", "length 19"),
+        ("[0, 1,", "[-1, 1,", "times must not fall"),
+        ("Segment", "Segmant", "did you mean 'Segment'?"),
+        ("]}]}", "", "p.fplan"),
+    ] {
+        assert_refused(with(&plan.replace(right, wrong), zones), "s.yaml:1: ", cause);
+    }
+    for (right, wrong, cause) in
+        [(", 8]", "]", "length 5"), ("[9,", "[1e99,", "sequence.0"), ("safe", "save", "`safe`")]
+    {
+        assert_refused(with(&plan, &zones.replace(right, wrong)), "z.json", cause);
+    }
+}

@@ -99,7 +99,7 @@ fn losing_the_fix_stops_the_robot_and_it_flies_again_with_one() {
     for (lose, find) in
         [("fault: {body: honey, lose_fix_for_s: 22}", "teleop: -bias"), ("teleop: -loc no", "teleop: -loc ml")]
     {
-        let go = "teleop: '-move -pos 3'";
+        let go = r#"teleop: '-move -pos "3 0 0"'"#;
         let script =
             format!("{{{go}}}, {{at_s: 8, {lose}}}, {{at_s: 20, {go}}}, {{at_s: 30, {find}}}, {{at_s: 35, {go}}}");
         let flight = fly(&scripted(FILTERED, 80.0, &script));
