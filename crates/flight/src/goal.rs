@@ -93,6 +93,7 @@ pub enum Response {
     ToleranceViolationAttitude = -24,
     ToleranceViolationVelocity = -25,
     ToleranceViolationOmega = -26,
+    ViolatesResampling = -27,
     ViolatesKeepOut = -28,
     ViolatesKeepIn = -29,
     ViolatesStationaryEndpoint = -31,

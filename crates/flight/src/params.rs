@@ -189,7 +189,7 @@ impl Planning {
 
 impl FlightMode {
     /// Of speed, acceleration, rate and angular acceleration.
-    pub(crate) fn limits(&self) -> [f64; 4] {
+    pub fn limits(&self) -> [f64; 4] {
         [self.max_velocity_m_s, self.max_accel_m_s2, self.max_omega_rad_s, self.max_alpha_rad_s2]
     }
 }

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
 const RANGE_PERIOD_NS: u64 = 100_000_000;
+/// A robot that keeps station on its filter is slower.
+const STILL_M_S: f64 = 0.005;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Readings {
@@ -119,9 +121,18 @@ impl Rig {
         mut reach_m: f64,
     ) -> Option<Echo> {
         let (own, mut nearest) = (world.bodies[body].mechanism.shapes(&states[body]), None);
+        let speed = states[body].velocity_world.dot(&direction).max(0.0);
         for (index, other) in world.present().filter(|(index, other)| *index != body && other.collide) {
+            // What moves is also met along the relative motion. Of that way, half at least is the robot's to stop in.
+            let closing = Some(direction * speed - states[index].velocity_world)
+                .filter(|_| states[index].velocity_world.norm() > STILL_M_S)
+                .and_then(|closing| Some((closing.try_normalize(STILL_M_S)?, (speed / closing.norm()).max(0.5))));
             for shape in other.mechanism.shapes(&states[index]) {
-                let ranges = own.iter().filter_map(|own| own.sweep(direction, reach_m, &shape, &mut self.scratch));
+                let ways =
+                    own.iter().flat_map(|own| [(direction, 1.0)].into_iter().chain(closing).map(move |way| (own, way)));
+                let ranges = ways.filter_map(|(own, (way, share))| {
+                    Some(share * own.sweep(way, reach_m / share, &shape, &mut self.scratch)?)
+                });
                 if let Some(range_m) = ranges.reduce(f64::min) {
                     nearest =
                         Some(Echo { range_m, direction, bounds: shape.bounds(), is_robot: other.vehicle.is_some() });

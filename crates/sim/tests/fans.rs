@@ -130,10 +130,9 @@ proptest! {
         let (propulsion, state) = (ASTROBEE.propulsion(), ASTROBEE.propulsion().steady(3));
         let mut openings = ASTROBEE.allocator.openings(Hardware { propulsion, state: &state, stuck: &stuck }, &wanted);
         openings[nozzle] = opening;
-        let state = FanState { openings, ..state };
-        let (given, leak_n) = (propulsion.wrench(&state, ASTROBEE.mass.com_m), propulsion.thrusts(&state).nth(nozzle).unwrap());
+        let given = propulsion.wrench(&FanState { openings, ..state }, ASTROBEE.mass.com_m);
         let miss = parts(&(given + wanted * -1.0)).map(f64::abs).into_iter().fold(0.0, f64::max);
-        // The allocator takes the pressure from chords of its curve, which lie within 2% of it.
-        prop_assert!(miss < 0.02 * leak_n, "{given:?} for {wanted:?}");
+        // Less than one of a flap's 255 steps.
+        prop_assert!(miss < 1e-3, "{given:?} for {wanted:?}");
     }
 }

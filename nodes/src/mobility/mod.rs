@@ -164,7 +164,7 @@ impl Adapter for Mobility {
         self.arm.report(report);
         // Nobody waits for the answer to a published goal, so a failure would go unseen.
         for outcome in answer.outcomes().filter(|outcome| outcome.goal_id == TOPIC_GOAL_ID && outcome.response < 0) {
-            self.complaints.warn(format!("/{}/mob/goal: {}", self.robot, outcome.text));
+            self.complaints.warn(format!("a goal for {}: {}", self.robot, outcome.text));
         }
     }
 

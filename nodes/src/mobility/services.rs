@@ -15,6 +15,7 @@ use r2r::std_srvs::srv::{Empty, SetBool};
 use serde_json::{Map, Value, json};
 
 const KEEP_IN: u8 = msg::Zone::KEEPIN as u8;
+const CLUTTER: u8 = msg::Zone::CLUTTER as u8;
 const KEEP_OUT: u8 = msg::Zone::KEEPOUT as u8;
 
 pub struct Services {
@@ -70,7 +71,17 @@ impl Services {
                 message: reason(verdict),
             });
         }
-        if let Some(request) = take(&mut self.set_zones) {
+        let set_zones = take(&mut self.set_zones);
+        let unknown = set_zones
+            .iter()
+            .flat_map(|request| &request.message.zones)
+            .map(|zone| zone.type_)
+            .find(|own| *own > CLUTTER);
+        if let Some(request) = set_zones {
+            if let Some(unknown) = unknown {
+                let message = format!("a zone's type is 0 (KEEPOUT), 1 (KEEPIN) or 2 (CLUTTER), got {unknown}");
+                return reply(request, SetZones::Response { success: false, message });
+            }
             let changes = ["null".into(), zones_tree(&request.message.zones).to_string()]
                 .map(|value| ("environment.zones".into(), value));
             let ticket = link.submit(Command::Set(changes.into()));

@@ -71,14 +71,23 @@ impl Allocator {
         } else if let Some(found) = self.plain_thrusts(hardware, &wrench).and_then(|thrusts| openings(&thrusts, 1.0)) {
             return found;
         }
-        let Some((thrusts, share)) = optimum::thrusts(hardware, self.com_m, &self.freedoms(), &wrench, 1.0) else {
-            return shut();
+        let solve = |wrench: &Wrench| {
+            let (thrusts, share) = optimum::thrusts(hardware, self.com_m, &self.freedoms(), wrench, 1.0)?;
+            // The program's pressures are a little low. A stuck nozzle's thrust cannot be scaled up with the rest.
+            let most = if is_leaking { 1.0 } else { 1.0 / share };
+            let scale = Some(most).filter(|most| openings(&thrusts, *most).is_some());
+            let scale = scale.unwrap_or_else(|| plenum::capacity(propulsion, &state.speeds_rad_s, &thrusts).min(most));
+            Some((openings(&thrusts, scale)?, share * scale))
         };
-        // The program's pressures are a little low. A stuck nozzle's thrust cannot be scaled up with the rest.
-        let most = if is_leaking { 1.0 } else { 1.0 / share };
-        let scale = Some(most).filter(|most| openings(&thrusts, *most).is_some());
-        let scale = scale.unwrap_or_else(|| plenum::capacity(propulsion, &state.speeds_rad_s, &thrusts).min(most));
-        openings(&thrusts, scale).unwrap_or_else(shut)
+        let Some((mut found, share)) = solve(&wrench) else { return shut() };
+        if !is_leaking || share < 1.0 - 1e-6 {
+            return found;
+        }
+        // For the same reason a stuck nozzle pushes a little more than the program took it to.
+        found.iter_mut().zip(stuck).for_each(|(opening, stuck_at)| *opening = stuck_at.unwrap_or(*opening));
+        let real = FanState { openings: found, ..state.clone() };
+        let corrected = self.within_freedoms(&(wrench * 2.0 + propulsion.wrench(&real, self.com_m) * -1.0));
+        solve(&corrected).map_or(real.openings, |again| again.0)
     }
 
     /// How many times `wrench` a plan can count on.

@@ -90,7 +90,7 @@ pub struct Navigator {
     samples: VecDeque<(ImuSample, f64)>,
     latest: ImuSample,
     last_fix_s: f64,
-    pub ignores_fixes: bool,
+    ignores_fixes: bool,
     estimating_bias_until_s: f64,
 }
 
@@ -131,6 +131,13 @@ impl Navigator {
         let sensors = &vehicle.params.sensors;
         self.doubt(&[(GYRO_BIAS, sensors.gyro_bias_rad_s), (ACCEL_BIAS, 0.1 * sensors.accel_bias_m_s2)]);
         self.estimating_bias_until_s = time_s + BIAS_ESTIMATE_S;
+    }
+
+    /// A robot that takes them up again is not lost while it waits for the first.
+    pub fn use_fixes(&mut self, vehicle: &Vehicle, uses: bool, time_s: f64) {
+        if std::mem::replace(&mut self.ignores_fixes, !uses) && uses {
+            self.last_fix_s = self.last_fix_s.max(time_s - vehicle.params.safety.poor_after_s);
+        }
     }
 
     /// Lets the next fix set the pose.

@@ -172,7 +172,7 @@ fn check_steps(now: &Situation, steps: &[Step], options: &MoveOptions, mode: &Fl
             Step::Segment(segment) => {
                 let motion = Motion::Given(segment.clone());
                 let checked =
-                    || segment.check_limits(mode).and_then(|()| map.zones.check_path(&map.hull, motion.poses()));
+                    || segment.check_limits(mode).and_then(|()| map.zones.check_path(&map.hull, motion.poses(0.0)));
                 options
                     .validate
                     .then(checked)

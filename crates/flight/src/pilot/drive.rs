@@ -22,6 +22,9 @@ impl Pilot {
             }
             Phase::Stopping => {
                 controller = Controller::default();
+                // A lower gear waits, or the robot would need more room to stop than it was given.
+                let speeds = fans.speeds_rad_s.iter_mut().zip(&now.state.fans.speeds_rad_s);
+                speeds.for_each(|(wanted, speed)| *wanted = wanted.max(*speed));
                 here
             }
             Phase::Holding(pose) => Setpoint::at_rest(*pose),

@@ -201,7 +201,10 @@ impl Pilot {
         let at_speed = now.state.fans.speeds_rad_s.iter().all(|&speed| speed == vehicle.fans.gear_speed(mode.gear));
         self.mind_the_fix(now);
         self.watch(now, &mode);
-        if at_speed || self.task.as_ref().is_some_and(|task| task.purpose == Purpose::Idle) {
+        let needs_no_speed = |task: &Task| {
+            task.purpose == Purpose::Idle || task.purpose != Purpose::Prep && self.phase == Phase::Stopping
+        };
+        if at_speed || self.task.as_ref().is_some_and(needs_no_speed) {
             self.pursue(now, &mode);
         }
         let (setpoint, demand, fans) = self.drive(now, &mode);

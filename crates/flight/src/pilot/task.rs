@@ -119,6 +119,10 @@ impl Task {
         Intent { route: leg_end.into_iter().chain(legs).collect(), wish: self.wish.clone() }
     }
 
+    fn goes_round(&self, echo: &Echo) -> bool {
+        self.options.replan || echo.is_robot && self.options.planner == Planner::Grid
+    }
+
     fn do_next(&mut self, steps: impl IntoIterator<Item = Step, IntoIter: DoubleEndedIterator>) {
         steps.into_iter().rev().for_each(|step| self.steps.push_front(step));
     }
@@ -203,9 +207,18 @@ impl Pilot {
         }
     }
 
+    /// After the zones may have changed.
+    pub fn check_way_again(&mut self, now: &Situation) {
+        if let (Some(task), Phase::Flying(leg)) = (&self.task, &self.phase)
+            && let Err((response, text)) = task.check_zones(now, &leg.motion, leg.elapsed_s)
+        {
+            self.abort(response, &text);
+        }
+    }
+
     pub(super) fn meet_obstacle(&mut self, echo: &Echo) {
         match self.task.as_mut().filter(|task| task.options.check_collisions) {
-            Some(task) if task.options.replan && task.replans < MAX_DETOURS => {
+            Some(task) if task.goes_round(echo) && task.replans < MAX_DETOURS => {
                 task.seen.extend((!echo.is_robot).then_some(echo.bounds));
                 task.replans += 1;
                 task.steps
@@ -214,7 +227,7 @@ impl Pilot {
                 self.phase = Phase::Stopping;
             }
             Some(task) => {
-                let response = if task.options.replan { Response::ReplanFailed } else { Response::ObstacleDetected };
+                let response = if task.goes_round(echo) { Response::ReplanFailed } else { Response::ObstacleDetected };
                 self.abort(response, &format!("Obstacle detected {:.2} m ahead", echo.range_m));
             }
             None => {}
@@ -223,6 +236,12 @@ impl Pilot {
 }
 
 impl Task {
+    fn check_zones(&self, now: &Situation, motion: &Motion, from_s: f64) -> Result<(), Refusal> {
+        let map = self.options.validate.then(now.map);
+        let checked = map.map_or(Ok(()), |map| map.zones.check_path(&map.hull, motion.poses(from_s)));
+        checked.map_err(|(response, cause)| (response, format!("Stopped: {cause}")))
+    }
+
     fn next(
         &mut self,
         now: &Situation,
@@ -240,7 +259,9 @@ impl Task {
                 Step::Waypoint(waypoint) => {
                     let to = resolve(now, &waypoint, &from)?;
                     if self.purpose == Purpose::Fly(true) && planning.is_already_there(&here, &to) {
-                        return Ok(Next::AlreadyAt(to));
+                        // The controller alone may close a small gap, but not one that a wide tolerance lets pass.
+                        let is_near = now.vehicle.params.planner.is_already_there(&here, &to);
+                        return Ok(Next::AlreadyAt(if is_near { to } else { from }));
                     }
                     self.begun += 1;
                     self.head_for(now, to);
@@ -257,16 +278,12 @@ impl Task {
                     let motion = legs::plan(now, stuck, mode, &self.options, to);
                     let motion =
                         motion.ok_or((Response::PlanFailed, "The fans can give no thrust for this move".into()))?;
-                    if self.options.validate {
-                        let map = (now.map)();
-                        map.zones
-                            .check_path(&map.hull, motion.poses())
-                            .map_err(|(response, cause)| (response, format!("Refused: {cause}")))?;
-                    }
+                    self.check_zones(now, &motion, 0.0)?;
                     return Ok(Next::Fly(motion));
                 }
                 Step::Segment(segment) => {
                     let motion = Motion::Given(segment);
+                    self.check_zones(now, &motion, 0.0)?;
                     (self.begun, self.is_approaching, self.target) = (self.begun + 1, false, motion.end());
                     return Ok(Next::Fly(motion));
                 }

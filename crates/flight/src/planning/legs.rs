@@ -9,6 +9,8 @@ use lodestone_physics::{Pose, Quat, Vec3, Wrench, angle_between, heading};
 const LEAST_FACED_M: f64 = 0.05;
 /// How many times the error at which a move counts as settled a robot on its filter may be off.
 const RESIDUE: f64 = 3.0;
+/// A move that failed nozzles make this many times slower is one that they cannot fly.
+const CRIPPLED: f64 = 10.0;
 
 /// How long the propulsion would take, at its utmost, to take up this momentum in body axes.
 fn stopping_s(now: &Situation, stuck: &[Option<f64>], velocity: Vec3, omega: Vec3) -> f64 {
@@ -79,7 +81,9 @@ pub fn plan(
     // Slowing a whole move k times divides every wrench by k², gyroscopic torque included.
     let slower = excess(&Trapezoid::new(from, to, line, turn)).sqrt();
     let plan = Trapezoid::new(from, to, line.slowed(slower), turn.slowed(slower));
-    (plan.duration_s.is_finite() && line.accel > 0.0 && turn.accel > 0.0).then(|| Motion::Planned(plan.into()))
+    let when_whole = stuck.iter().any(Option::is_some).then(|| self::plan(now, &[], mode, options, to)).flatten();
+    let longest_s = when_whole.map_or(f64::INFINITY, |motion| CRIPPLED * motion.duration_s().max(1.0));
+    (plan.duration_s < longest_s && line.accel > 0.0 && turn.accel > 0.0).then(|| Motion::Planned(plan.into()))
 }
 
 /// The ends of the legs that go through `route`: for each of its poses a turn toward it and a flight, and a last turn.

@@ -64,13 +64,23 @@ impl Map<'_> {
         let (start, goal) = (from.translation.vector, to.translation.vector);
         let obstacles = self.obstacles(seen, minds_robots);
         let at = |attitude: Pose| move |corner: Vec3| Pose::from_parts(corner.into(), attitude.rotation);
-        if face_forward {
-            let corners = self.space(&obstacles, self.hull.in_any_attitude()).path(start, goal)?;
-            return Some(legs::facing_forward(from, &Vec::from_iter(corners.into_iter().map(at(to))), self.is_planar));
-        }
         let [before, turning, after] = [(from, from), (from, to), (to, to)]
             .map(|(a, b)| self.space(&obstacles, self.hull.turning(a.rotation, b.rotation)));
-        if turning.is_straight_clear(start, goal) {
+        if face_forward {
+            // Where an end has no room to turn in, it slides between there and the nearest place that has.
+            let spinning = self.space(&obstacles, self.hull.in_any_attitude());
+            let to_room = |space: &Space, end: Vec3| {
+                let has_room =
+                    |place: Vec3| spinning.has_room(place, if place == end { 0.0 } else { self.clearance_m });
+                Some([vec![end], space.path_to_any(end, has_room)?].concat())
+            };
+            let (lead, tail) = (to_room(&before, start)?, after.has_room(goal, 0.0).then(|| to_room(&after, goal))??);
+            let (first, last) = (*lead.last()?, *tail.last()?);
+            let corners = Vec::from_iter(spinning.path(first, last)?.into_iter().map(at(to)));
+            let faced = legs::facing_forward(at(from)(first), &corners, self.is_planar);
+            let (lead, tail) = (lead.into_iter().skip(1).map(at(from)), tail.into_iter().rev().skip(1).map(at(to)));
+            return Some(lead.chain(faced).chain(tail).collect());
+        } else if turning.is_straight_clear(start, goal) {
             return Some(vec![to]);
         } else if angle_between(&from.rotation, &to.rotation) < LEAST_TURN_RAD {
             return Some(after.path(start, goal)?.into_iter().map(at(to)).collect());

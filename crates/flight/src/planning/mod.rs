@@ -50,9 +50,10 @@ impl Motion {
         }
     }
 
-    /// Close enough together to check it.
-    pub fn poses(&self) -> impl Iterator<Item = Pose> {
-        shares(self.duration_s() * CHECK_RATE_HZ).map(|share| self.setpoint(share * self.duration_s(), 1.0).pose)
+    /// From `from_s` on, and close enough together to check it.
+    pub fn poses(&self, from_s: f64) -> impl Iterator<Item = Pose> {
+        let left_s = (self.duration_s() - from_s).max(0.0);
+        shares(left_s * CHECK_RATE_HZ).map(move |share| self.setpoint(from_s + share * left_s, 1.0).pose)
     }
 
     /// One at each corner, and at least `rate_hz` of them. Times count from `start_s`.

@@ -98,6 +98,18 @@ impl Segment {
                 }
             }
         }
+        for (index, [before, row]) in self.rows.windows(2).map(|pair| [pair[0], pair[1]]).enumerate() {
+            let (reached, wanted) = (before.setpoint.after(row.time_s - before.time_s).pose, row.setpoint.pose);
+            let jump_m = (wanted.translation.vector - reached.translation.vector).norm();
+            let jump_rad = lodestone_physics::angle_between(&reached.rotation, &wanted.rotation);
+            if jump_m > mode.tolerance_m || jump_rad > mode.tolerance_rad {
+                let cause = format!(
+                    "setpoint {} is {jump_m:.3} m and {jump_rad:.3} rad from where the one before leads",
+                    index + 1
+                );
+                return Err((Response::ViolatesResampling, cause));
+            }
+        }
         match self.rows.last().map(|last| last.setpoint.velocity.norm().max(last.setpoint.omega.norm())) {
             Some(rate) if rate > STATIONARY => {
                 Err((Response::ViolatesStationaryEndpoint, "its last setpoint is not at rest".into()))

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// Keep-in zones that meet may be this far apart, from rounding.
 const SEAM_M: f64 = 1e-3;
+const TRESPASS_STEP_M: f64 = 0.01;
 
 /// A box along the world's axes, between two opposite corners.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,10 +75,12 @@ impl<'a> Zones<'a> {
         while let Some(pose) = poses.next() {
             let (bounds, position) = (hull.bounds(&pose), pose.translation.vector);
             last_zone = self.keep_in_at(position).or(last_zone);
-            let is_near_start = (position - *start.get_or_insert(position)).norm() < 2.0 * hull.radius_m();
+            let (first, trespass_m) = *start.get_or_insert_with(|| (position, self.trespass_m(&bounds)));
+            let is_backing_off = (position - first).norm() < 2.0 * hull.radius_m()
+                && trespass_m.is_none_or(|depth_m| self.allow(&bounds.grown(-depth_m - TRESPASS_STEP_M)));
             if self.allow(&bounds) {
                 has_been_clear = true;
-            } else if has_been_clear || !is_near_start || poses.peek().is_none() {
+            } else if has_been_clear || !is_backing_off || poses.peek().is_none() {
                 let place = format!("at {:.3} {:.3} {:.3}", position.x, position.y, position.z);
                 return Err(match (self.keep_out_over(&bounds), last_zone) {
                     (Some(name), _) => {
@@ -93,6 +96,13 @@ impl<'a> Zones<'a> {
             }
         }
         Ok(())
+    }
+
+    /// How far it is over a border. `None` if even its middle is.
+    fn trespass_m(&self, bounds: &Bounds) -> Option<f64> {
+        let deepest_m = 0.5 * (bounds.most - bounds.least).min() - TRESPASS_STEP_M;
+        let depths = (0..1000).map(|steps| TRESPASS_STEP_M * f64::from(steps));
+        depths.take_while(|depth_m| *depth_m < deepest_m).find(|depth_m| self.allow(&bounds.grown(-depth_m)))
     }
 
     pub(super) fn keep_in_at(&self, position: Vec3) -> Option<&'a str> {

@@ -10,6 +10,8 @@ use serde_json::json;
 
 pub struct Plan {
     pub mode: Option<String>,
+    /// Of speed, acceleration, rate and angular acceleration.
+    pub limits: [Option<f64>; 4],
     pub steps: Vec<PlanStep>,
     /// Of the vehicle that it was made for.
     pub mass_kg: Option<f64>,
@@ -30,10 +32,14 @@ struct InertiaSpec {
     mass: Option<f64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct LimitsSpec {
     flight_mode: Option<String>,
+    target_linear_velocity: Option<f64>,
+    target_linear_accel: Option<f64>,
+    target_angular_velocity: Option<f64>,
+    target_angular_accel: Option<f64>,
 }
 
 /// A station or a segment.
@@ -72,9 +78,15 @@ struct PlanCommand {
 impl Plan {
     pub fn read(source: &Source, text: &str) -> Result<Self, InputError> {
         let PlanFile { inertia_configuration, operating_limits, sequence } = parse_json(source, text)?;
-        let mode = operating_limits.and_then(|limits| limits.flight_mode).map(|mode| mode.to_lowercase());
+        let own = operating_limits.unwrap_or_default();
         let mut plan = Self {
-            mode,
+            mode: own.flight_mode.map(|mode| mode.to_lowercase()),
+            limits: [
+                own.target_linear_velocity,
+                own.target_linear_accel,
+                own.target_angular_velocity,
+                own.target_angular_accel,
+            ],
             steps: Vec::new(),
             mass_kg: inertia_configuration.and_then(|own| own.mass),
             notices: Vec::new(),

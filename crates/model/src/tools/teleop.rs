@@ -26,7 +26,7 @@ How to fly:
   -planner NAME       trapezoidal flies straight; grid, or qp, goes round keep-outs and robots
   -ff                 Face forward: turn, fly, and turn again
   -vel, -accel, -omega, -alpha X
-                      Limits below the mode's, in SI units; -1 is the mode's
+                      Limits below the mode's, in SI units; a negative one is the mode's
   -tolerance_pos M    How near is already there
   -replan             Go round an obstacle, and do not just stop
   -novalidate         Do not check limits and zones
@@ -160,7 +160,7 @@ impl Teleop {
         }
         orders.commands.extend(self.upkeep.map(|upkeep| Command::Upkeep { body: body.clone(), upkeep }));
 
-        let (mut action, mut mode) = (self.action.clone(), self.mode.clone());
+        let (mut action, mut mode, mut options) = (self.action.clone(), self.mode.clone(), vehicle.params.moves);
         if let Some(source) = self.plan.as_ref().map(|path| Source::Disk(folder.join(path))) {
             let plan =
                 archive.text(&source).and_then(|text| Plan::read(&source, &text)).map_err(|error| error.to_string())?;
@@ -170,12 +170,24 @@ impl Teleop {
             };
             orders.notices.extend(plan.notices.into_iter().chain(other_mass_kg.map(notice)));
             (action, mode) = (Some(Action::Exec(plan.steps)), mode.or(plan.mode));
+            let hard = vehicle.params.mode(mode.as_ref().unwrap_or(&vehicle.params.default_mode))?.limits();
+            let soft = [
+                &mut options.velocity_m_s,
+                &mut options.accel_m_s2,
+                &mut options.omega_rad_s,
+                &mut options.alpha_rad_s2,
+            ];
+            for ((soft, hard), planned) in soft.into_iter().zip(hard).zip(plan.limits) {
+                *soft = planned.filter(|planned| *planned > 0.0 && *planned < hard).unwrap_or(*soft);
+            }
+            let notice = "-vel, -accel, -omega and -alpha slow only the way to a plan's rows, and not the rows";
+            orders.notices.extend(self.numbers[..4].iter().any(Option::is_some).then(|| notice.into()));
         }
         let Some(action) = action else { return Ok(()) };
         let flies = !matches!(action, Action::Stop | Action::Idle);
         let mode = mode.or_else(|| flies.then(|| vehicle.params.default_mode.clone()));
         mode.iter().try_for_each(|mode| vehicle.params.mode(mode).map(drop))?;
-        let options = Some(self.options(vehicle.params.moves));
+        let options = Some(self.options(options));
         orders.commands.push(Command::Goal { body, goal: Goal { id: goal_id.into(), mode, action, options } });
         Ok(())
     }

@@ -135,7 +135,7 @@ impl Robot {
         let Command::Upkeep { upkeep, .. } = command else { return };
         match (*upkeep, &mut self.navigator) {
             (Upkeep::AssumeMass(mass), _) => self.assumed_mass = Some(mass),
-            (Upkeep::UseFixes(uses), Some(navigator)) => navigator.ignores_fixes = !uses,
+            (Upkeep::UseFixes(uses), Some(navigator)) => navigator.use_fixes(vehicle, uses, time_s),
             (Upkeep::EstimateBias, Some(navigator)) => navigator.estimate_bias(vehicle, time_s),
             (Upkeep::ResetFilter, Some(navigator)) => navigator.reset(),
             _ => {}
@@ -157,6 +157,7 @@ impl Robot {
             (&Command::Fail { failure: Malfunction::Stuck { nozzle, opening, is_known }, .. }, _) => {
                 self.pilot.note_stuck(nozzle, opening.filter(|_| is_known))
             }
+            (Command::Set(_), _) => self.pilot.check_way_again(now),
             (Command::Place { .. } | Command::Restore, _) => self.pilot.start_over(),
             _ => {}
         }

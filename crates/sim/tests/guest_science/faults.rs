@@ -73,3 +73,9 @@ fn thrusters_fly_a_move_whether_they_are_on_off_or_proportional() {
         assert_eq!(valves.all(|valve| [0.0, 1.0].contains(valve)), on_off);
     }
 }
+
+#[test]
+fn a_move_that_the_nozzles_left_cannot_fly_is_refused() {
+    let dead = "{fault: {body: honey, nozzle: 1, dead: true}}, {fault: {body: honey, nozzle: 8, dead: true}}";
+    assert_eq!(responses(&fly(&scripted(HONEY, 5.0, &format!("{dead}, {MOVE}")))), [-1]);
+}

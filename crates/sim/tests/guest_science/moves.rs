@@ -77,7 +77,8 @@ fn it_waits_when_told_and_takes_its_own_measure_of_being_there() {
     assert!((flight.summary.goals[0].ended_s - 4.0 - 2.0 * (0.35 / 0.00875_f64).sqrt()).abs() < 0.04);
     assert_eq!(progress(&flight).nth(100).unwrap().activity, Activity::Preparing);
     assert_eq!(outcome(&teleop("-move -pos 0.04 -tolerance_pos 0.01", 9.0)).0, 1);
-    assert_eq!(outcome(&teleop("-move -pos 0.4 -tolerance_pos 0.5", 1.0)).0, 2);
+    let flight = fly(&teleop("-move -pos 0.4 -tolerance_pos 0.5", 5.0));
+    assert_eq!((responses(&flight), flight.last(0).position()), (vec![2], Vec3::zeros()));
 }
 
 #[test]

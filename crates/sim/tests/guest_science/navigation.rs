@@ -125,3 +125,9 @@ fn a_filter_that_is_reset_settles_again() {
     assert!(variance(125) > 0.2 && variance(1800) < 0.005_f64.powi(2));
     assert!(greatest(flight.ticks.iter().map(|tick| tick.0.states[0].position().norm())) < 0.02);
 }
+
+#[test]
+fn a_move_that_turns_the_fixes_on_again_is_flown() {
+    let flight = fly(&scripted(FILTERED, 40.0, "{teleop: -loc no}, {at_s: 10, teleop: -loc ml -move -pos 0.5}"));
+    assert_eq!(responses(&flight), [1]);
+}

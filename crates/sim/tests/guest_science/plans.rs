@@ -115,3 +115,16 @@ fn a_recorded_move_flies_again_the_same_way() {
         first.ticks.iter().zip(&again.ticks).map(|(a, b)| (a.0.states[0].position() - b.0.states[0].position()).norm());
     assert!(greatest(gaps) < 0.005);
 }
+
+#[test]
+fn rows_that_jump_are_refused_and_a_plans_limits_slow_the_way_between_stations() {
+    let mut jumping = segment(0.0, 0.01);
+    jumping["waypoints"][4][1] = 2.into();
+    assert_eq!(with_plan(&plan(json!([jumping])), "", outcome).0, -27);
+    let station = json!({"type": "ModuleBayStation", "coordinate": {"x": 0.8, "y": 0, "z": 0}});
+    let slow =
+        json!({"operatingLimits": {"targetLinearVelocity": 0.02, "targetAngularAccel": 9}, "sequence": [station]});
+    assert!(
+        (with_plan(&slow.to_string(), "", fly).summary.goals[0].ended_s - (0.8 / 0.02 + 0.02 / 0.00875)).abs() < 0.05
+    );
+}

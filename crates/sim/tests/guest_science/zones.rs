@@ -125,3 +125,55 @@ fn nasas_zone_files_take_the_place_of_ours() {
     assert_eq!(flight.scenario.world.settings.environment.zones.len(), 26 + 8);
     assert!(responses(&flight) == [-28] && flight.summary.goals[0].result.contains("'KeepoutSet_2'"));
 }
+
+#[test]
+fn robots_that_fly_at_each_other_or_across_stop_in_time() {
+    let head_on = [("[11, -8.5, 4.8]", "11 -3.5"), ("[11, -3.5, 4.8]", "11 -8.5")];
+    let across = [("[11, -8, 4.8]", "11 -4"), ("[9, -6, 4.8]", "13 -6")];
+    for (ends, model, flags) in [
+        (head_on, "astrobee", ""),
+        (head_on, "astrobee_rings", ""),
+        (head_on, "astrobee_rings", "-replan"),
+        (across, "astrobee", ""),
+    ] {
+        let body = |own: usize| format!("r{own}: {{model: {model}, position_m: {}}},", ends[own].0);
+        let line = |own: usize| format!(r#"{{teleop: '-ns r{own} -move -pos "{}" {flags}'}},"#, ends[own].1);
+        let flight = fly(&(scripted(&[0, 1].map(body).concat(), 250.0, &[0, 1].map(line).concat())
+            + "environment: {range_sensing: true}"));
+        assert!(
+            flight.summary.contacts.is_empty() && flight.summary.goals.len() == 2,
+            "{model} {flags}: {}",
+            flight.summary
+        );
+        assert_eq!(responses(&flight) == [1, 1], flags == "-replan", "{}", flight.summary);
+    }
+}
+
+#[test]
+fn facing_forward_it_backs_off_from_a_wall_before_it_turns() {
+    let text =
+        in_the_module("astrobee_rings", "", r#"-pos "11.75 -4" -planner grid -ff"#).replace("[11, -8,", "[11.75, -8,");
+    let flight = fly(&text);
+    assert!(responses(&flight) == [1] && ring(&flight, 0).all(is_in_the_cabin), "{}", flight.summary);
+}
+
+#[test]
+fn a_robot_over_a_border_may_back_away_but_not_go_through() {
+    let sheet = "environment: {zones: {sheet: {keep: out, from_m: [9, -7.85, 3], to_m: [13, -7.8, 6]}}}";
+    let code = |flags: &str| outcome(&(in_the_module("astrobee", "", flags) + sheet)).0;
+    assert_eq!([r#"-pos "11 -8.5""#, r#"-pos "11 -7""#].map(code), [1, -28]);
+}
+
+#[test]
+fn a_keep_out_that_appears_ahead_stops_the_move() {
+    let set = "{at_s: 5, set: {environment.zones.new: {keep: out, from_m: [9, -6, 3], to_m: [13, -5.8, 6]}}}";
+    let flight = fly(&in_the_module("astrobee", "", r#"-pos "11 -4""#).replace("'}]", &format!("'}}, {set}]")));
+    assert!(responses(&flight) == [-28] && flight.last(0).position().y < -7.0);
+}
+
+#[test]
+fn a_lower_gear_waits_until_the_robot_has_stopped() {
+    let later = r#"'}, {at_s: 31, teleop: '-move -pos "11 -8" -mode quiet'}]"#;
+    let flight = fly(&in_the_module("astrobee_rings", "", r#"-pos "11 -3.2" -mode difficult"#).replace("'}]", later));
+    assert!(ring(&flight, 0).all(is_in_the_cabin));
+}
