@@ -9,6 +9,8 @@ from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
+SHARED_NODES = ("emff", "contact", "formation")
+
 # Where NASA's simulator starts them.
 NAMED_ROBOTS = {"honey": "11 -7 4.8", "bumble": "11 -4 4.8", "queen": "11 -10 4.8"}
 
@@ -75,7 +77,7 @@ def nodes(context: LaunchContext) -> list[Action]:
     outputs += [] if records else ["--no-record"]
     outputs += [f"--{flag}" for flag in ("view", "paused") if is_on(given[flag])]
 
-    actions += [node("dynamics", inputs + outputs, on_exit=Shutdown()), node("emff", []), node("contact", [])]
+    actions += [node("dynamics", inputs + outputs, on_exit=Shutdown()), *(node(name, []) for name in SHARED_NODES)]
     actions += [node("mobility", [], namespace=robot) for robot in robots(inputs)]
     actions += [node("recorder", [])] if records else []
     actions += [rviz()] if is_on(given["rviz"]) else []

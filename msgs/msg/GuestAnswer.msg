@@ -3,4 +3,5 @@ string guest
 uint64 serial               # of the tick that it answers
 GuestControl[] controls
 GuestLoad[] loads
+GuestActuation[] actuations
 bool leave                  # the simulation is not to wait for this guest again

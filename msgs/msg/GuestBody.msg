@@ -5,3 +5,4 @@ geometry_msgs/Twist twist
 geometry_msgs/Pose estimated_pose   # of a robot that flies on its filter, one tick old; otherwise the truth
 geometry_msgs/Twist estimated_twist
 geometry_msgs/Inertia inertia       # of the whole body as it stands, in body axes
+float64[] wheel_momentum            # N·m·s

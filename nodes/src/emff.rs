@@ -1,15 +1,18 @@
-//! The `emff` node.
+//! The `emff` node. It also takes the torques for reaction wheels, which go with the coils.
 
 use crate::lockstep::Link;
 use crate::lockstep::participant::{self, Adapter, set_command};
-use crate::ros::{self, Subscription, parameter_values::Named};
+use crate::lockstep::wire::{Ticket, Verdict};
+use crate::ros::{self, Complaints, Subscription, parameter_values::Named};
 use lodestone_console::Failure;
+use lodestone_messages::lodestone_msgs::CoilDrives;
 use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{Body, Command, World};
-use lodestone_sim::{Answer, Tick};
+use lodestone_sim::{Answer, EmffReport, Tick};
 use r2r::{Node, QosProfile};
 use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 
 const CURRENT_PREFIX: &str = "coil_current_a.";
 
@@ -21,9 +24,35 @@ struct Args {}
 #[derive(Default)]
 struct Emff {
     /// By body name.
-    inputs: BTreeMap<String, Subscription<Float64MultiArray>>,
-    /// As last answered, by body and coil.
+    inputs: BTreeMap<String, Inputs>,
+    complaints: Complaints,
+    /// As last commanded, by body and coil.
     currents_a: Vec<Vec<f64>>,
+}
+
+struct Inputs {
+    currents: Subscription<Float64MultiArray>,
+    drives: Subscription<CoilDrives>,
+    wheel_torques: Subscription<Float64MultiArray>,
+}
+
+impl Inputs {
+    fn new(node: &mut Node, body: &str) -> Result<Self, Failure> {
+        let topic = |name: &str| format!("/{body}/{name}");
+        Ok(Self {
+            currents: Subscription::new(node, &topic("emff/current"), QosProfile::default())?,
+            drives: Subscription::new(node, &topic("emff/drive"), QosProfile::default())?,
+            wheel_torques: Subscription::new(node, &topic("hw/wheels/command"), QosProfile::default())?,
+        })
+    }
+
+    fn take(&mut self, body: &str) -> [Option<Command>; 3] {
+        [
+            self.currents.take().map(|own| Command::Current { body: body.into(), amperes: own.data }),
+            self.drives.take().map(|own| Command::Drive { body: body.into(), drives: ros::inputs::drives(&own.coils) }),
+            self.wheel_torques.take().map(|own| Command::Wheels { body: body.into(), torques_n_m: own.data }),
+        ]
+    }
 }
 
 pub fn main() -> Result<(), Failure> {
@@ -62,26 +91,32 @@ impl Adapter for Emff {
     }
 
     fn forward_inputs(&mut self, node: &mut Node, link: &mut Link) -> Result<bool, Failure> {
-        for (_, body) in link.world.iter().flat_map(|world| with_coils(world)) {
+        let bodies = link.world.iter().flat_map(|world| &world.bodies);
+        for body in bodies.filter(|body| !body.coils.is_empty() || !body.devices.wheels.is_empty()) {
             if !self.inputs.contains_key(&body.name) {
-                let input = Subscription::new(node, &format!("/{}/emff/current", body.name), QosProfile::default())?;
-                self.inputs.insert(body.name.clone(), input);
+                self.inputs.insert(body.name.clone(), Inputs::new(node, &body.name)?);
             }
         }
         let mut arrived = false;
-        for (name, input) in &mut self.inputs {
-            if let Some(message) = input.take() {
-                let alike = |other: &Command| matches!(other, Command::Current { body, .. } if body == name);
-                link.submit_latest(Command::Current { body: name.clone(), amperes: message.data }, alike);
+        for (name, inputs) in &mut self.inputs {
+            for command in inputs.take(name).into_iter().flatten() {
+                let kind = discriminant(&command);
+                link.submit_latest(command, |other| discriminant(other) == kind && other.body() == Some(name));
                 arrived = true;
             }
         }
         Ok(arrived)
     }
 
+    fn on_verdict(&mut self, _: Ticket, verdict: Verdict) -> Result<(), Failure> {
+        verdict.unwrap_or_else(|cause| self.complaints.warn(format!("refused: {cause}")));
+        Ok(())
+    }
+
     fn on_answer(&mut self, _: &World, _: &Tick, answer: &Answer) {
         if let Answer::Emff(answer) = answer {
-            self.currents_a.clone_from(&answer.currents_a);
+            let commanded = |own: &EmffReport| own.coils.iter().map(|coil| coil.commanded.current_a).collect();
+            self.currents_a = answer.bodies.iter().map(commanded).collect();
         }
     }
 

@@ -4,6 +4,7 @@ mod children;
 mod contact;
 mod dynamics;
 mod emff;
+mod formation;
 mod lockstep;
 mod mobility;
 mod recorder;
@@ -17,16 +18,18 @@ use std::process::ExitCode;
 
 type Program = fn() -> Result<(), Failure>;
 
-const PROGRAMS: [(&str, Program); 13] = [
+const PROGRAMS: [(&str, Program); 15] = [
     ("dynamics", dynamics::main),
     ("emff", emff::main),
     ("contact", contact::main),
+    ("formation", formation::main),
     ("mobility", mobility::main),
     ("recorder", recorder::main),
     ("up", tools::up::main),
     ("robots", tools::robots::main),
     ("teleop", || tools::goal::main(Tool::Teleop)),
     ("arm_tool", || tools::goal::main(Tool::Arm)),
+    ("formation_tool", tools::goal::formation),
     ("spawn", tools::spawn::main),
     ("echo", tools::echo::main),
     ("play", tools::play::main),

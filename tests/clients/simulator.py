@@ -3,7 +3,7 @@
 import math
 import time
 
-from common import call, heard, node, pose, seconds, spin_until, xyz
+from common import call, heard, pose, seconds, spin_until, xyz
 from lodestone_msgs.msg import FamCommand
 from rosgraph_msgs.msg import Clock
 from simulation_interfaces import msg, srv
@@ -107,5 +107,4 @@ def place_and_delete():
     deleted = [call(srv.DeleteEntity, "/delete_entity", entity="bumble").result.result for _ in range(2)]
     answers = [placed, xyz(state_of("ball").pose.position), deleted, entities(), entities("^h")]
     set_state("playing")
-    spin_until(lambda: ("mobility", "/bumble") not in node.get_node_names_and_namespaces())
     return answers

@@ -26,8 +26,9 @@ pub fn to(program: &str) -> Result<(), Failure> {
     let own_prefix = env::current_exe().ok().and_then(|path| Some(path.parent()?.parent()?.to_owned()));
     let candidates = own_prefix.iter().filter(|_| !prefixes.is_empty()).chain(&prefixes);
     let found = candidates.map(|prefix| prefix.join("lib/lodestone").join(program)).find(|path| path.is_file());
-    let path =
-        found.ok_or_else(|| Failure::Run(format!("`lodestone {program}` needs the ROS nodes: {HOW_TO_GET_ROS}")))?;
+    let path = found.ok_or_else(|| {
+        Failure::Run(format!("`lodestone {}` needs the ROS nodes: {HOW_TO_GET_ROS}", program.trim_end_matches("_tool")))
+    })?;
     let cause = std::process::Command::new(&path).args(env::args_os().skip(2)).exec();
     Err(Failure::Run(format!("cannot start {}: {cause}", path.display())))
 }

@@ -1,13 +1,13 @@
 //! The `lodestone` program.
 
 mod analyse;
+mod design;
 mod handover;
 mod simulate;
 
 use clap::{Parser, Subcommand, ValueEnum};
-use lodestone_console::{Failure, OutputArgs, ScenarioArgs, SpawnArgs, UpArgs};
-use lodestone_model::{ARM_HELP, TELEOP_HELP, TOLERANCE_RANGE, Tool, shipped_models, shipped_scenarios};
-use lodestone_physics::magnetics::CoilModel;
+use lodestone_console::{Failure, FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, UpArgs};
+use lodestone_model::{ARM_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios};
 use lodestone_physics::multibody::Formalism;
 use lodestone_report::ReportError;
 use std::io::{ErrorKind, stdout};
@@ -49,6 +49,8 @@ enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         flags: Vec<String>,
     },
+    /// Fly bodies into a formation on their coils, in a running simulation
+    Formation(FormationArgs),
     /// Add a body to a running simulation
     #[command(after_help = shipped("models", shipped_models()))]
     Spawn(SpawnArgs),
@@ -74,23 +76,11 @@ enum Command {
         #[arg(long, value_enum, default_value = "recursive")]
         formalism: Solver,
     },
-    /// Compute force, torque and mutual inductance for a table of coil poses
-    #[command(after_help = COILS_HELP)]
-    Coils {
-        /// A CSV file, or - for standard input
-        table: PathBuf,
-        #[arg(long, value_enum, default_value = "exact")]
-        model: Model,
-        /// Relative error allowed in the exact model
-        #[arg(long, value_name = "E", default_value = "1e-9", value_parser = tolerance, allow_hyphen_values = true)]
-        tolerance: f64,
-    },
+    /// Compute force, torque and mutual inductance for a pair of coils, or a table of them
+    Coils(design::CoilsArgs),
+    /// Map a coil's field, or a pair's force, torque, efficiency or dipole error, over distance and angle
+    Field(design::FieldArgs),
 }
-
-const COILS_HELP: &str = "\
-Coil a is at the origin with its axis along x. All units are SI.
-Reads:  radius_a,turns_a,current_a,radius_b,turns_b,current_b, b's centre x,y,z and its axis nx,ny,nz
-Prints: those, the force on b fx,fy,fz, the torque about b's centre tx,ty,tz, and mutual";
 
 const ACCEL_HELP: &str = r#"Every vector is in world axes, and the base is the root link's origin. The cases are:
   {"floating_base": true, "gravity": [0, 0, 0], "cases": [{
@@ -103,25 +93,8 @@ enum Solver {
     Minimal,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-#[value(rename_all = "snake_case")]
-enum Model {
-    /// Finite loops
-    Exact,
-    /// Point dipoles, for the far field
-    Dipole,
-    /// The thesis's formulas as printed, which are wrong
-    ThesisPrinted,
-}
-
 fn shipped(what: &str, names: Vec<&str>) -> String {
     format!("Shipped {what}: {}", names.join(", "))
-}
-
-fn tolerance(text: &str) -> Result<f64, String> {
-    let [least, most] = TOLERANCE_RANGE;
-    let value = text.parse().ok().filter(|value| (least..=most).contains(value));
-    value.ok_or_else(|| format!("expected a number from {least:e} to {most}"))
 }
 
 fn main() -> ExitCode {
@@ -130,9 +103,8 @@ fn main() -> ExitCode {
         Command::Run { scenario, output, inputs } => simulate::run(&scenario, &output, &inputs),
         Command::Rerun(args) => simulate::rerun(args),
         Command::Bag(command) => command.run(),
-        Command::Coils { table, model, tolerance } => {
-            reported(lodestone_report::coil_table(&table, coil_model(model), tolerance, stdout().lock()))
-        }
+        Command::Coils(args) => reported(args.run()),
+        Command::Field(args) => reported(args.run()),
         Command::Check { name, inputs } => {
             reported(lodestone_report::check(&inputs.source(Some(&name)), stdout().lock()))
         }
@@ -145,20 +117,10 @@ fn main() -> ExitCode {
         }
         Command::Teleop { flags } => handover::tool(Tool::Teleop, "teleop", &flags),
         Command::Arm { flags } => handover::tool(Tool::Arm, "arm_tool", &flags),
+        Command::Formation(args) => args.command(String::new()).and_then(|_| handover::to("formation_tool")),
         Command::Up(_) => handover::to("up"),
         Command::Spawn(_) => handover::to("spawn"),
     })
-}
-
-fn coil_model(model: Model) -> CoilModel {
-    match model {
-        Model::Exact => CoilModel::Exact,
-        Model::Dipole => CoilModel::Dipole,
-        Model::ThesisPrinted => {
-            tracing::warn!("{}", CoilModel::THESIS_WARNING);
-            CoilModel::ThesisPrinted
-        }
-    }
 }
 
 fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {

@@ -2,7 +2,7 @@
 
 use crate::{BrowserArgs, Failure};
 use clap::Args;
-use lodestone_model::{Scenario, ScenarioSource};
+use lodestone_model::{Command, FormationSpec, Scenario, ScenarioSource, parse_numbers};
 use lodestone_sim::RunFolder;
 use std::path::PathBuf;
 
@@ -133,4 +133,61 @@ pub struct SpawnArgs {
     /// How many seconds to wait for the simulation
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
     pub connect: u32,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(after_help = FORMATION_HELP)]
+pub struct FormationArgs {
+    /// NAME=x,y,z or NAME=x,y,z,qx,qy,qz,qw for each member. With --range, just two names, or none
+    #[arg(value_name = "MEMBER")]
+    members: Vec<String>,
+
+    /// Hold two members this far apart, along the line that they are on
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
+    range: Option<f64>,
+
+    /// Spin the whole formation at this rate in rad/s, in world axes
+    #[arg(long, value_name = "x,y,z", allow_hyphen_values = true, conflicts_with = "release")]
+    spin: Option<String>,
+
+    /// The positions are the world's, and not just relative to each other
+    #[arg(long, conflicts_with = "release")]
+    world: bool,
+
+    /// Switch the coils and wheels off
+    #[arg(long, conflicts_with = "members")]
+    release: bool,
+
+    /// How many seconds to wait for the simulation
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    pub connect: u32,
+}
+
+const FORMATION_HELP: &str = "\
+Examples:
+  lodestone formation --range 1.2
+  lodestone formation a=0,0,0 b=2,0,0 c=1,1.7,0
+  lodestone formation --range 1 --spin 0,0,0.05";
+
+impl FormationArgs {
+    pub fn command(&self, goal_id: String) -> Result<Command, Failure> {
+        let read = || {
+            let spin = self
+                .spin
+                .as_deref()
+                .map_or(Ok(vec![0.0; 3]), parse_numbers)
+                .map_err(|cause| format!("--spin: {cause}"))?;
+            let spin_rad_s = <[f64; 3]>::try_from(spin).map_err(|_| "--spin takes x,y,z")?.into();
+            let mut spec = FormationSpec {
+                range_m: self.range,
+                spin_rad_s,
+                in_world: self.world,
+                release: self.release,
+                ..Default::default()
+            };
+            self.members.iter().try_for_each(|word| spec.add_member(word))?;
+            spec.command(goal_id)
+        };
+        read().map_err(Failure::BadInput)
+    }
 }

@@ -7,7 +7,7 @@ mod exit;
 mod log;
 mod progress;
 
-pub use args::{OutputArgs, ScenarioArgs, SpawnArgs, Speed, UpArgs};
+pub use args::{FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, UpArgs};
 pub use bag_args::{BAG_HELP, EchoArgs, PlayArgs, SpanArgs};
 pub use browser::BrowserArgs;
 pub use exit::{Failure, conclude, exit_code, print, stop_flag};

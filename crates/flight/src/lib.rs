@@ -1,9 +1,10 @@
 //! What would run on the robot: the navigation filter, the arm's behaviour, and a [`Pilot`] that leads the planners,
-//! the controller and the allocator.
+//! the controller and the allocator. Also the control of a whole [`formation`].
 
 mod allocator;
 mod arm;
 mod controller;
+pub mod formation;
 mod goal;
 mod guest;
 mod navigation;

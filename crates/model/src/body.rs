@@ -3,8 +3,9 @@
 use crate::origin::SpawnOrigin;
 use crate::{Visual, unknown};
 use lodestone_flight::Vehicle;
-use lodestone_physics::magnetics::Coil;
-use lodestone_physics::{BodyState, LinkId, Mechanism, Pose};
+use lodestone_physics::magnetics::circuit::Circuit;
+use lodestone_physics::magnetics::{Coil, Drive};
+use lodestone_physics::{BodyState, LinkId, Mechanism, Pose, Vec3, Wheel};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,8 @@ pub struct Body {
     /// The URDF's links, the root first. A simple shape has one, called `body`.
     pub frames: Vec<Frame>,
     pub coils: Vec<MountedCoil>,
+    #[serde(default)]
+    pub devices: Devices,
     /// Only a body that has fans or thrusters and is free to move is a robot.
     pub vehicle: Option<Vehicle>,
     /// `None` means the default material.
@@ -41,11 +44,42 @@ pub struct Frame {
     pub link_from_frame: Pose,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MountedCoil {
     pub link: LinkId,
     /// In the link's frame.
     pub coil: Coil,
+    /// RMS, for AC.
+    #[serde(default)]
+    pub max_current_a: Option<f64>,
+    #[serde(default)]
+    pub circuit: Option<Circuit>,
+}
+
+/// What any body may carry, robot or not.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Devices {
+    /// Each is a coil at one ampere, in its link's frame.
+    pub magnets: Vec<(LinkId, Coil)>,
+    pub wheels: Vec<Wheel>,
+    pub magnetometer: Option<Magnetometer>,
+    pub battery: Option<Battery>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Magnetometer {
+    pub root_from_sensor: Pose,
+    /// The standard deviation of a reading, on each axis.
+    pub noise_t: f64,
+}
+
+/// It feeds the body's coils, and takes what their loads receive.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Battery {
+    pub capacity_j: f64,
+    /// At the start.
+    pub charge_j: f64,
 }
 
 /// How a body enters the simulation.
@@ -53,12 +87,31 @@ pub struct MountedCoil {
 pub struct Start {
     pub state: BodyState,
     pub coil_current_a: Vec<f64>,
+    /// Unless it is empty, it takes the place of those.
+    #[serde(default)]
+    pub coil_drive: Vec<Drive>,
     pub flight_mode: String,
     /// Whether a robot holds its pose, or drifts.
     pub holding: bool,
 }
 
+impl Start {
+    pub fn drives(&self) -> Vec<Drive> {
+        if self.coil_drive.is_empty() {
+            self.coil_current_a.iter().copied().map(Drive::dc).collect()
+        } else {
+            self.coil_drive.clone()
+        }
+    }
+}
+
 impl Body {
+    /// Of its impellers and wheels, in the root link's axes.
+    pub fn rotor_momentum(&self, state: &BodyState) -> Vec3 {
+        let of_fans = self.vehicle.as_ref().map(|vehicle| vehicle.fans.spin_momentum(&state.fans));
+        of_fans.unwrap_or_default() + Wheel::momentum(&self.devices.wheels, &state.wheels)
+    }
+
     /// What stands in for it once it is deleted: nothing acts on that, and it acts on nothing.
     pub(crate) fn remains(&self) -> Self {
         let state = BodyState { pose: self.start.state.pose, ..BodyState::default() };
@@ -67,11 +120,18 @@ impl Body {
             mechanism: Mechanism::rigid(Default::default(), Vec::new(), true),
             frames: self.frames[..1].into(),
             coils: Vec::new(),
+            devices: Devices::default(),
             vehicle: None,
             material: None,
             collide: false,
             drag_area_m2: 0.0,
-            start: Start { state, coil_current_a: Vec::new(), flight_mode: String::new(), holding: false },
+            start: Start {
+                state,
+                coil_current_a: Vec::new(),
+                coil_drive: Vec::new(),
+                flight_mode: String::new(),
+                holding: false,
+            },
             is_deleted: true,
             visuals: Vec::new(),
             origin: None,

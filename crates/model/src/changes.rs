@@ -5,11 +5,15 @@ use crate::files::{Layer, Layers};
 use crate::settings::Settings;
 use crate::{Body, Command, InputError, Malfunction, Upkeep, World, check, spec};
 use lodestone_flight::Vehicle;
+use lodestone_flight::formation::Target;
+use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::{LinkState, Mat3, Vec3};
 use serde_json::Value;
 use std::sync::Arc;
 
 const MAX_MASS_KG: f64 = 1e9;
+/// They are solved together, at a cost that grows as the cube.
+const MAX_CIRCUITS: usize = 300;
 
 impl World {
     /// Refuses a command that does not fit this world. Otherwise makes the change that it asks of it, if any.
@@ -32,7 +36,22 @@ impl World {
             Command::Place { body, root } => {
                 check_place(&self.bodies[self.find(body)?], root, self.settings.environment.air_bearing)
             }
-            Command::Restore => Ok(()),
+            Command::Restore | Command::CancelFormation { .. } => Ok(()),
+            Command::Drive { body, drives } => {
+                check::drives(body, self.bodies[self.find(body)?].coils.len(), drives, self.settings.emff.circuits)
+            }
+            Command::Wheels { body, torques_n_m } => match self.bodies[self.find(body)?].devices.wheels.len() {
+                count if count != torques_n_m.len() => {
+                    Err(format!("{body} has {count} wheel(s), but {} torque(s) were given", torques_n_m.len()))
+                }
+                _ if torques_n_m.iter().all(|torque| torque.is_finite()) => Ok(()),
+                _ => Err("a wheel's torque must be a finite number".into()),
+            },
+            Command::Formation(goal) => {
+                goal.target.iter().try_for_each(|target| self.with_members(target).map(drop))?;
+                self.revision += u32::from(!std::mem::replace(&mut self.has_formation, true));
+                Ok(())
+            }
             Command::Delete { body } => {
                 let index = self.find(body)?;
                 self.bodies[index] = self.bodies[index].remains();
@@ -60,6 +79,7 @@ impl World {
             }
             Command::Spawn(body) => {
                 self.check_name_is_free(&body.name)?;
+                self.check_circuits(Some(body))?;
                 let mut body = (**body).clone();
                 if let Some(origin) = body.origin.take().filter(|origin| !origin.archive.meshes.is_empty()) {
                     Arc::make_mut(&mut self.origin).archive.meshes.extend(origin.archive.meshes);
@@ -74,10 +94,47 @@ impl World {
                     .iter()
                     .try_for_each(|(path, value)| changed.set(path, value))
                     .map_err(|error| error.to_string())?;
+                changed.check_circuits(None)?;
                 changed.revision += u32::from(changed != *self);
                 *self = changed;
                 Ok(())
             }
+        }
+    }
+
+    /// Checked. One that names no members is for every free body that has coils.
+    pub fn with_members(&self, target: &Target) -> Result<Target, String> {
+        let mut target = target.clone();
+        if target.members.is_empty() {
+            let able = self.present().filter(|(_, body)| !body.coils.is_empty() && !body.mechanism.fixed);
+            target.members = able.map(|(_, body)| body.name.clone()).collect();
+        }
+        target.check()?;
+        target.members.iter().try_for_each(|name| self.member(name).map(drop))?;
+        Ok(target)
+    }
+
+    /// The index of a body that can fly in a formation.
+    pub fn member(&self, name: &str) -> Result<usize, String> {
+        let index = self.find(name)?;
+        match &self.bodies[index] {
+            body if body.coils.is_empty() => Err(format!("'{name}' has no coils")),
+            body if body.mechanism.fixed => Err(format!("'{name}' is fixed, and a formation's members must be free")),
+            _ => Ok(index),
+        }
+    }
+
+    /// With a body that is about to be added.
+    pub(crate) fn check_circuits(&self, new: Option<&Body>) -> Result<(), String> {
+        let bodies = || self.bodies.iter().chain(new).filter(|_| self.settings.emff.circuits);
+        if let Some(body) = bodies().find(|body| body.coils.iter().any(|coil| coil.circuit.is_none())) {
+            Err(format!("with circuits on, each coil of '{}' needs its `circuit`", body.name))
+        } else if bodies().map(|body| body.coils.len()).sum::<usize>() > MAX_CIRCUITS {
+            Err(format!("with circuits on, a world has at most {MAX_CIRCUITS} coils"))
+        } else if self.settings.emff.circuits && self.settings.emff.model == CoilModel::ThesisPrinted {
+            Err("circuits need a mutual inductance, which the thesis_printed model lacks".into())
+        } else {
+            Ok(())
         }
     }
 
@@ -95,7 +152,7 @@ impl World {
                 );
                 return set_mass(&mut self.bodies[index], key, &Layers(vec![layers]));
             }
-            ["environment" | "emff" | "contact" | "materials" | "mobility", ..] => {
+            ["environment" | "emff" | "contact" | "materials" | "mobility" | "formation", ..] => {
                 let layers: Layers = over(Layer::built_in(&self.settings), path)?;
                 let settings: Settings = layers.parse()?;
                 settings.check().map_err(|fault| layers.blame(&fault))?;
@@ -115,7 +172,7 @@ impl World {
                 (self.robots().map(|robot| robot.0).collect(), rest.trim_start_matches('.'))
             }
             _ => {
-                let changeable = "environment, emff, contact, materials and mobility, and a body's mobility, mass_kg, com_m and inertia_kg_m2";
+                let changeable = "environment, emff, contact, materials, mobility and formation, and a body's mobility, mass_kg, com_m and inertia_kg_m2";
                 return Err(InputError::new(
                     label,
                     format!("while it runs, only values under {changeable}, can be set"),

@@ -2,10 +2,12 @@
 
 use crate::error::{Fault, Under};
 use lodestone_flight::Waypoint;
+use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{Quat, Vec3};
 
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_CURRENT_A: f64 = 1e6;
+pub(crate) const MAX_FREQUENCY_HZ: f64 = 1e8;
 /// ROS stamps hold seconds in 31 bits.
 const MAX_TIME_S: f64 = 2e9;
 
@@ -79,6 +81,28 @@ pub(crate) fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), 
         Some(current) => Err(format!("a current must be a number within ±{MAX_CURRENT_A} A, got {current:?}")),
         None => Ok(()),
     }
+}
+
+pub(crate) fn drives(body: &str, coils: usize, drives: &[Drive], has_circuits: bool) -> Result<(), String> {
+    currents(body, coils, &Vec::from_iter(drives.iter().map(|drive| drive.current_a)))?;
+    drives.iter().try_for_each(|drive| {
+        let ranges = [
+            ("a frequency", drive.frequency_hz, 0.0, MAX_FREQUENCY_HZ),
+            ("a phase", drive.phase_rad, -1e6, 1e6),
+            ("a load", drive.load_ohm, 0.0, 1e9),
+        ];
+        for (what, value, least, most) in ranges {
+            between("", value, least, most).map_err(|fault| format!("{what} {}", fault.cause))?;
+        }
+        match drive {
+            _ if drive.load_ohm > 0.0 && !has_circuits => Err("a load needs `emff.circuits: true`".into()),
+            _ if drive.load_ohm > 0.0 && drive.current_a != 0.0 => {
+                Err("a coil has a current or a load, not both".into())
+            }
+            _ if drive.phase_rad != 0.0 && !drive.is_ac() => Err("a phase needs a frequency".into()),
+            _ => Ok(()),
+        }
+    })
 }
 
 /// From x, y, z, w of any length but zero.

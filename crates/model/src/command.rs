@@ -1,7 +1,9 @@
 //! Every change that comes from outside the physics.
 
 use crate::{Body, JointGoal};
+use lodestone_flight::formation::FormationGoal;
 use lodestone_flight::{ArmGoal, Goal, GuestInput};
+use lodestone_physics::magnetics::Drive;
 use lodestone_physics::step::Axes;
 use lodestone_physics::{LinkState, MassProperties, Vec3};
 use serde::{Deserialize, Serialize};
@@ -57,6 +59,20 @@ pub enum Command {
     },
     /// Puts every body back as it began.
     Restore,
+    /// One for each coil. `Current` is the same for DC alone.
+    Drive {
+        body: String,
+        drives: Vec<Drive>,
+    },
+    /// On each wheel, until changed.
+    Wheels {
+        body: String,
+        torques_n_m: Vec<f64>,
+    },
+    Formation(FormationGoal),
+    CancelFormation {
+        goal_id: String,
+    },
 }
 
 impl Command {
@@ -66,6 +82,8 @@ impl Command {
             Self::Goal { body, .. }
             | Self::Cancel { body, .. }
             | Self::Current { body, .. }
+            | Self::Drive { body, .. }
+            | Self::Wheels { body, .. }
             | Self::Joints { body, .. }
             | Self::Push(Push { body, .. })
             | Self::Arm { body, .. }
@@ -74,14 +92,16 @@ impl Command {
             | Self::Fail { body, .. }
             | Self::Place { body, .. }
             | Self::Delete { body } => Some(body),
-            Self::Spawn(_) | Self::Set(_) | Self::Restore => None,
+            Self::Spawn(_) | Self::Set(_) | Self::Restore | Self::Formation(_) | Self::CancelFormation { .. } => None,
         }
     }
 
-    /// For a goal of a robot or of its arm, which will have an outcome.
+    /// For a goal of a robot, its arm or a formation, which will have an outcome.
     pub fn goal_id(&self) -> Option<&str> {
         match self {
-            Self::Goal { goal: Goal { id, .. }, .. } | Self::Arm { goal: ArmGoal { id, .. }, .. } => Some(id),
+            Self::Goal { goal: Goal { id, .. }, .. }
+            | Self::Arm { goal: ArmGoal { id, .. }, .. }
+            | Self::Formation(FormationGoal { id, .. }) => Some(id),
             _ => None,
         }
     }

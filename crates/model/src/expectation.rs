@@ -41,14 +41,23 @@ pub enum Measure {
     ContactForce,
     /// Of the strongest nozzle.
     NozzleThrust,
+    /// From this distance to the named body.
+    SeparationError(String, f64),
+    /// From this offset from the named body.
+    OffsetError(String, Vec3),
+    /// Of the coil that carries most, and of the fullest wheel.
+    CoilCurrent,
+    WheelMomentum,
+    BatteryCharge,
+    TransferEfficiency,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum When {
     End,
     At(f64),
-    /// The greatest value of the run.
-    Peak,
+    /// The greatest value from this time on.
+    Peak(f64),
     /// Judges not the measure but the time at which it first passes this value.
     FirstReaches(f64),
 }

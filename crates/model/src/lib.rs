@@ -18,7 +18,7 @@ mod spec;
 mod tools;
 mod world;
 
-pub use body::{Body, Frame, MountedCoil, Start};
+pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start};
 pub use check::{name as check_name, parse_numbers, unit_quaternion};
 pub use command::{Command, Malfunction, Push, Upkeep};
 pub use error::{InputError, unknown};
@@ -34,6 +34,7 @@ pub use origin::Origin;
 pub use recording::Recording;
 pub use scenario::{Scenario, ScenarioSource, ScriptLine};
 pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
+pub use spec::FormationSpec;
 pub use tools::{ARM_HELP, Orders, TELEOP_HELP, Timeouts, Tool, ToolLine};
 pub use world::{Clock, World};
 

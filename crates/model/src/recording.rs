@@ -50,11 +50,13 @@ impl Change {
     fn is_undone_by(&self, command: &Command) -> bool {
         match command {
             Command::Set(later) => later.iter().any(|(path, _)| self.within(path).is_some()),
-            Command::Current { body, .. } => {
-                [format!("bodies.{body}.coil_current_a"), format!("emff.coil_current_a.{body}")]
-                    .iter()
-                    .any(|path| self.within(path).is_some())
-            }
+            Command::Current { body, .. } | Command::Drive { body, .. } => [
+                format!("bodies.{body}.coil_current_a"),
+                format!("bodies.{body}.coil_drive"),
+                format!("emff.coil_current_a.{body}"),
+            ]
+            .iter()
+            .any(|path| self.within(path).is_some()),
             _ => false,
         }
     }

@@ -10,9 +10,10 @@ use crate::{
 };
 use indexmap::IndexMap;
 use lodestone_flight::FlightParams;
+use lodestone_flight::formation::FormationParams;
 use lodestone_physics::BodyState;
 use lodestone_physics::contact::Material;
-use lodestone_physics::magnetics::CoilModel;
+use lodestone_physics::magnetics::{AcMode, CoilModel};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -91,6 +92,7 @@ struct ScenarioSpec {
     emff: EmffSpec,
     contact: ContactSettings,
     mobility: FlightParams,
+    formation: FormationParams,
     robot_mobility: IndexMap<String, Value>,
     #[serde(default)]
     materials: IndexMap<String, Material>,
@@ -111,6 +113,8 @@ struct ScenarioSpec {
 struct EmffSpec {
     model: CoilModel,
     tolerance: f64,
+    circuits: bool,
+    ac: AcMode,
     /// By body: the form that a body's `coil_current_a` has as a parameter of the node.
     #[serde(default)]
     coil_current_a: IndexMap<String, Vec<f64>>,
@@ -154,11 +158,13 @@ impl Origin {
             world.bodies.push(body);
         }
         world.bodies.extend(scenery);
+        world.check_circuits(None).under("emff.circuits").map_err(blame)?;
         let is_known = |name: &String| world.find(name).map(drop).under(name).under("emff.coil_current_a");
         spec.emff.coil_current_a.keys().try_for_each(is_known).map_err(blame)?;
 
         let mut final_world = world.clone();
         let script = read_script(&layers.at("script"), spec.script.len(), &mut final_world, &mut builder)?;
+        world.has_formation = final_world.has_formation;
         let expectations =
             spec.expect.iter().enumerate().map(|(index, expect)| {
                 expect.expectation(&final_world).under(&format!("expect.{index}")).map_err(blame)
@@ -241,10 +247,16 @@ impl ScenarioSpec {
         let chosen = Layer::built_in(chosen.under("world").map_err(blame)?);
         let settings = Settings {
             environment: Layers([vec![chosen], layers.at("environment").0].concat()).parse()?,
-            emff: EmffSettings { model: self.emff.model, tolerance: self.emff.tolerance },
+            emff: EmffSettings {
+                model: self.emff.model,
+                tolerance: self.emff.tolerance,
+                circuits: self.emff.circuits,
+                ac: self.emff.ac,
+            },
             contact: self.contact,
             materials: self.materials.clone(),
             mobility: self.mobility.clone(),
+            formation: self.formation,
         };
         settings.check().map_err(blame)?;
         for name in self.robot_mobility.keys() {
@@ -262,6 +274,7 @@ impl ScenarioSpec {
             settings,
             robot_mobility,
             bodies: Vec::new(),
+            has_formation: false,
             origin: Default::default(),
         })
     }

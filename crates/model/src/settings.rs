@@ -3,11 +3,13 @@
 use crate::check::{between, not_negative, positive};
 use crate::error::{Fault, Under};
 use indexmap::IndexMap;
+use lodestone_flight::formation::FormationParams;
 use lodestone_flight::{FlightMode, FlightParams, Zone};
 use lodestone_physics::Vec3;
 use lodestone_physics::contact::Material;
-use lodestone_physics::magnetics::CoilModel;
+use lodestone_physics::magnetics::{AcMode, CoilModel};
 use lodestone_physics::multibody::Road;
+use lodestone_physics::orbit::{EARTH_RADIUS_M, Orbit};
 use serde::{Deserialize, Serialize};
 
 const MAX_ZONES: usize = 1000;
@@ -24,6 +26,8 @@ pub struct Settings {
     pub materials: IndexMap<String, Material>,
     /// What each robot's own parameters start from.
     pub mobility: FlightParams,
+    #[serde(default)]
+    pub formation: FormationParams,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,6 +50,12 @@ pub struct Environment {
     /// Robots look ahead, and stop for what they see.
     #[serde(default)]
     pub range_sensing: bool,
+    /// The same everywhere. It adds to an orbit's.
+    #[serde(default)]
+    pub magnetic_field_t: Vec3,
+    /// The world's axes go round it.
+    #[serde(default)]
+    pub orbit: Option<Orbit>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +63,11 @@ pub struct Environment {
 pub struct EmffSettings {
     pub model: CoilModel,
     pub tolerance: f64,
+    /// Without them, each coil carries exactly the current asked for.
+    #[serde(default)]
+    pub circuits: bool,
+    #[serde(default)]
+    pub ac: AcMode,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +75,12 @@ pub struct EmffSettings {
 pub struct ContactSettings {
     pub max_substeps: u32,
     pub default_material: Material,
+}
+
+impl Environment {
+    pub fn field_t(&self, time_s: f64) -> Vec3 {
+        self.magnetic_field_t + self.orbit.map(|orbit| orbit.field_t(time_s)).unwrap_or_default()
+    }
 }
 
 impl Settings {
@@ -74,6 +95,13 @@ impl Settings {
             let corners = crate::check::position("from_m", zone.from_m).and(crate::check::position("to_m", zone.to_m));
             corners.under(name).under("environment.zones")?;
         }
+        between("environment.magnetic_field_t", self.environment.magnetic_field_t.norm(), 0.0, 100.0)?;
+        if let Some(orbit) = &self.environment.orbit {
+            between("environment.orbit.radius_m", orbit.radius_m, EARTH_RADIUS_M, 1e10)?;
+            between("environment.orbit.inclination_rad", orbit.inclination_rad, 0.0, std::f64::consts::PI)?;
+            between("environment.orbit.equator_field_t", orbit.equator_field_t, 0.0, 1.0)?;
+        }
+        check_formation(&self.formation).under("formation")?;
         between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
         between("contact.max_substeps", self.contact.max_substeps.into(), 1.0, 1e8)?;
         check_material(&self.contact.default_material).under("contact.default_material")?;
@@ -81,6 +109,17 @@ impl Settings {
             check_material(material).under(name).under("materials")?;
         }
         check_flight(&self.mobility).under("mobility")
+    }
+}
+
+fn check_formation(params: &FormationParams) -> Result<(), Fault> {
+    between("frequency_hz", params.frequency_hz, 0.0, crate::check::MAX_FREQUENCY_HZ)?;
+    each_number(&FormationParams { frequency_hz: 1.0, ..*params }, |key, value| between(key, value, 1e-9, 1e6))?;
+    between("plan_share", params.plan_share, 0.01, 1.0)?;
+    between("unload_until", params.unload_until, 0.0, params.unload_above)?;
+    match params.model {
+        CoilModel::ThesisPrinted => Err(Fault::new("model", "a controller's model is exact or dipole")),
+        _ => Ok(()),
     }
 }
 

@@ -29,6 +29,9 @@ pub struct World {
     /// Parameters given for single robots by name, which may be spawned later.
     pub(crate) robot_mobility: IndexMap<String, Value>,
     pub bodies: Vec<Body>,
+    /// The formation controller takes part from its first goal on, or from the start if the script has one.
+    #[serde(default)]
+    pub has_formation: bool,
     #[serde(default)]
     pub origin: Arc<Origin>,
 }

@@ -186,7 +186,7 @@ emff: {ros__parameters: {model: dipole, tolerance: 1.0e-3, coil_current_a: {b: [
     let gains: Vec<_> =
         world.robots().map(|robot| (robot.2.params.gains.pos_kp, robot.2.params.gains.vel_kd)).collect();
     assert_eq!(gains, [(2.0, 4.0), (2.0, 3.0)]);
-    assert_eq!(format!("{:?}", world.settings.emff), "EmffSettings { model: Exact, tolerance: 1e-5 }");
+    assert_eq!(format!("{:?} {}", world.settings.emff.model, world.settings.emff.tolerance), "Exact 0.00001");
     let [a, b] = &world.bodies[..] else { panic!() };
     assert_eq!((a.start.state.velocity_world, b.start.state.position()), (Vec3::z(), Vec3::new(2.0, 3.0, 0.0)));
     assert_eq!((b.coils[0].coil.turns, b.coils[0].coil.radius_m, b.start.coil_current_a[0]), (7.0, 0.35, 5.0));

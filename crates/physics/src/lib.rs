@@ -1,4 +1,4 @@
-//! Rigid and jointed bodies, contact, magnetics and propulsion. SI units throughout; no I/O.
+//! Rigid and jointed bodies, contact, magnetics, orbit and actuators. SI units throughout; no I/O.
 
 pub mod contact;
 pub mod fans;
@@ -6,13 +6,16 @@ pub mod magnetics;
 mod mass;
 mod mechanism;
 pub mod multibody;
+pub mod orbit;
 mod propulsion;
 mod spatial;
 pub mod step;
 mod totals;
+mod wheels;
 
 pub use mass::{MassError, MassProperties};
 pub use mechanism::{BodyState, Link, LinkId, LinkState, Mechanism};
 pub use propulsion::{Propulsion, Thruster};
 pub use spatial::{Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, rotation_vector, smooth_step};
 pub use totals::Totals;
+pub use wheels::{Wheel, WheelState};

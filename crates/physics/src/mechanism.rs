@@ -3,7 +3,7 @@
 use crate::contact::{Collider, Placed};
 use crate::fans::FanState;
 use crate::multibody::{Frame, Linkage, LinkageState, link_states};
-use crate::{MassProperties, Pose, Quat, Vec3};
+use crate::{MassProperties, Pose, Quat, Vec3, WheelState};
 use serde::{Deserialize, Serialize};
 
 /// The constant part of one body. Loads, coils and shapes attach to its links.
@@ -50,6 +50,8 @@ pub struct BodyState {
     pub accel_world: Vec3,
     pub linkage: LinkageState,
     pub fans: FanState,
+    #[serde(default)]
+    pub wheels: Vec<WheelState>,
 }
 
 impl Link {

@@ -1,13 +1,13 @@
 //! Coil couplings against routes that share no code with them.
 
-use lodestone_physics::magnetics::{Coil, CoilModel, MU_0, Singular, wire_gap};
-use lodestone_physics::{Quat, Vec3};
+use lodestone_physics::magnetics::{Coil, CoilModel, MU_0, Singular, mutual_on_link, wire_gap};
+use lodestone_physics::{Pose, Quat, Vec3, Wrench};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::f64::consts::{PI, TAU};
 
 fn rings(centre: [f64; 3], axis: Vec3) -> Coil {
-    Coil { centre_m: centre.into(), axis, radius_m: 0.35, turns: 100.0 }
+    Coil { centre_m: centre.into(), axis, radius_m: 0.35, turns: 100.0, winding_radius_m: 0.0 }
 }
 
 /// Points on the wire, each with its length of wire along the current.
@@ -24,6 +24,7 @@ fn any_coil() -> impl Strategy<Value = Coil> {
             axis: Quat::new(Vec3::from(turn)) * Vec3::x(),
             radius_m,
             turns: 3.0,
+            winding_radius_m: 0.0,
         },
     )
 }
@@ -96,4 +97,113 @@ fn singular_poses_are_refused() {
     let inner = Coil { radius_m: 0.1, ..a };
     assert!(CoilModel::Exact.couple(&a, &inner, 1e-9).is_ok());
     assert_eq!(CoilModel::Dipole.couple(&a, &inner, 1e-9).unwrap_err(), Singular::CentresCoincide);
+}
+
+fn any_model() -> impl Strategy<Value = CoilModel> {
+    prop::sample::select(vec![CoilModel::Exact, CoilModel::Dipole])
+}
+
+/// A filament, a thick winding or a magnet.
+fn any_source() -> impl Strategy<Value = Coil> {
+    (any_coil(), 0..3).prop_map(|(coil, kind)| match kind {
+        0 => coil,
+        1 => Coil { winding_radius_m: 0.02, ..coil },
+        _ => Coil::of_magnet(coil.centre_m, coil.axis * 2.0),
+    })
+}
+
+/// Of the force, and of the torque over a lever of 0.3 m.
+fn size(load: Wrench) -> f64 {
+    load.force.norm() + load.torque.norm() / 0.3
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn forces_are_equal_and_opposite_and_moments_balance(a in any_source(), mut b in any_source(), model in any_model()) {
+        // With equal radii each load is an integral round its own coil, and not the other's reaction.
+        b.radius_m = if b.radius_m > 0.01 && a.radius_m > 0.01 { a.radius_m } else { b.radius_m };
+        prop_assume!(model.clearance(&a, &b) > 0.05);
+        let [on_b, on_a] = [(&a, &b), (&b, &a)].map(|(source, target)| model.couple(source, target, 1e-10).unwrap().on_b);
+        prop_assert!(size(on_b + on_a.shifted(b.centre_m - a.centre_m)) < 1e-8 * size(on_b));
+    }
+
+    #[test]
+    fn the_load_is_the_gradient_of_the_mutual_inductance(a in any_source(), b in any_source(), model in any_model()) {
+        prop_assume!(model.clearance(&a, &b) > 0.05);
+        let mutual = |shift: Vec3, turn: Vec3| {
+            let moved = Coil { centre_m: b.centre_m + shift, axis: Quat::new(turn) * b.axis, ..b };
+            model.couple(&a, &moved, 1e-12).unwrap().mutual_h.unwrap()
+        };
+        let slope = |shift: Vec3, turn: Vec3| (mutual(shift * 1e-4, turn * 1e-4) - mutual(shift * -1e-4, turn * -1e-4)) / 2e-4;
+        let force = Vec3::from_fn(|axis, _| slope(Vec3::ith(axis, 1.0), Vec3::zeros()));
+        let torque = Vec3::from_fn(|axis, _| slope(Vec3::zeros(), Vec3::ith(axis, 1.0)));
+        let on_b = model.couple(&a, &b, 1e-12).unwrap().on_b;
+        prop_assert!(size(Wrench { force, torque } + on_b * -1.0) < 1e-4 * size(on_b));
+    }
+
+    #[test]
+    fn a_rigid_motion_of_both_changes_nothing(
+        a in any_source(),
+        b in any_source(),
+        model in any_model(),
+        [shift, turn] in prop::array::uniform2(prop::array::uniform3(-3.0..3.0)),
+    ) {
+        prop_assume!(model.clearance(&a, &b) > 0.05);
+        let pose = Pose::new(shift.into(), turn.into());
+        let (here, there) = (model.couple(&a, &b, 1e-10).unwrap(), model.couple(&a.transformed(&pose), &b.transformed(&pose), 1e-10).unwrap());
+        prop_assert!(size(there.on_b + here.on_b.rotated(&pose.rotation) * -1.0) < 1e-8 * size(here.on_b));
+        prop_assert!((there.mutual_h.unwrap() - here.mutual_h.unwrap()).abs() < 1e-8 * size(here.on_b));
+    }
+
+    #[test]
+    fn the_field_is_biot_and_savarts_and_turns_a_magnet(a in any_coil(), b in any_coil()) {
+        let magnet = Coil::of_magnet(b.centre_m, b.axis * 2.0);
+        prop_assume!(wire_gap(&a, &magnet) > 0.05);
+        let parts = elements(&a, 400).into_iter().map(|(at, along)| along.cross(&(b.centre_m - at)) / (b.centre_m - at).norm().powi(3));
+        let field = parts.sum::<Vec3>() * (MU_0 / (4.0 * PI) * a.turns);
+        prop_assert!((CoilModel::Exact.field(&a, b.centre_m).unwrap() - field).norm() < 1e-9 * field.norm());
+        let torque = CoilModel::Exact.couple(&a, &magnet, 1e-9).unwrap().on_b.torque;
+        prop_assert!((torque - b.axis.cross(&field) * 2.0).norm() < 1e-8 * field.norm());
+    }
+}
+
+#[test]
+fn a_thick_winding_is_the_sum_of_the_turns_that_fill_it() {
+    let thick = |x: f64| Coil { winding_radius_m: 0.032, ..rings([x, 0.0, 0.0], Vec3::x()) };
+    // Rings of equal area, each with twelve turns round it.
+    let turns = |x: f64| {
+        (0..96).map(move |turn: u32| {
+            let (out_m, angle) = (0.032 * ((f64::from(turn / 12) + 0.5) / 8.0).sqrt(), TAU * f64::from(turn) / 12.0);
+            Coil {
+                radius_m: 0.35 + out_m * angle.cos(),
+                turns: 100.0 / 96.0,
+                ..rings([x + out_m * angle.sin(), 0.0, 0.0], Vec3::x())
+            }
+        })
+    };
+    let pull = |a: &Coil, b: &Coil| CoilModel::Exact.couple(a, b, 1e-9).unwrap().on_b.force.x;
+    let summed: f64 = turns(0.0).flat_map(|a| turns(0.2).map(move |b| pull(&a, &b))).sum();
+    let thin = pull(&rings([0.0; 3], Vec3::x()), &rings([0.2, 0.0, 0.0], Vec3::x()));
+    assert!((pull(&thick(0.0), &thick(0.2)) - summed).abs() < 0.01 * (thin - summed).abs());
+    assert!((thick(0.0).self_inductance_h().unwrap() - 0.012).abs() < 2e-5);
+    assert!(CoilModel::Exact.couple(&thick(0.0), &thick(0.063), 1e-9).is_err());
+    assert!(CoilModel::Exact.couple(&thick(0.0), &thick(0.066), 1e-9).is_ok());
+}
+
+#[test]
+fn coils_that_cross_on_one_link_have_the_inductance_of_neumanns_integral() {
+    let (a, tilted) = (rings([0.0; 3], Vec3::x()), rings([0.0; 3], Vec3::new(0.5, 0.75_f64.sqrt(), 0.0)));
+    assert!(mutual_on_link(&a, &rings([0.0; 3], Vec3::y())).abs() < 1e-15);
+    // The series for two loops on one sphere: μ0·π·N²·a·Σ P¹ₙ(0)²·Pₙ(cos γ)/(n(n + 1)), over odd n.
+    let (mut legendre, mut at_zero, mut sum) = ([1.0, 0.5], 1.0, 0.0);
+    for n in (1..4000).map(f64::from) {
+        if n % 2.0 == 1.0 {
+            sum += at_zero * at_zero * legendre[1] / (n * (n + 1.0));
+            at_zero *= (n + 2.0) / (n + 1.0);
+        }
+        legendre = [legendre[1], ((2.0 * n + 1.0) * 0.5 * legendre[1] - n * legendre[0]) / (n + 1.0)];
+    }
+    assert!((mutual_on_link(&a, &tilted) / (MU_0 * PI * 1e4 * 0.35 * sum) - 1.0).abs() < 0.01);
 }

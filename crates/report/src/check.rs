@@ -65,6 +65,8 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
 
     let counts = [
         (body.coils.len(), "coils"),
+        (body.devices.magnets.len(), "magnets"),
+        (body.devices.wheels.len(), "wheels"),
         (body.vehicle.as_ref().map_or(0, |vehicle| vehicle.fans.nozzles().count()), "nozzles"),
         (body.vehicle.as_ref().map_or(0, |vehicle| vehicle.thrusters.len()), "thrusters"),
         (mechanism.links.iter().map(|link| link.colliders.len()).sum(), "collision shapes"),

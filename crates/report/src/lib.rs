@@ -3,7 +3,7 @@
 mod accel;
 mod bags;
 mod check;
-mod coils;
+mod design;
 mod envelope;
 mod export;
 mod motion;
@@ -15,7 +15,7 @@ mod table;
 pub use accel::accelerations;
 pub use bags::{echo, info};
 pub use check::check;
-pub use coils::coil_table;
+pub use design::{CoilPair, FieldMap, Quantity, Winding, coil_table};
 pub use export::{Export, TableFormat};
 pub use page::write_report;
 pub use plot::Plot;

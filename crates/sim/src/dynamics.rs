@@ -61,10 +61,10 @@ impl Dynamics {
 
     /// Adds a command to the present tick, which no participant may have seen yet. A refused one changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<(), String> {
-        self.take(Order { command, scripted: false })
+        self.take(Order { command, scripted: false, is_relayed: false })
     }
 
-    /// Integrates to the next tick. It allocates only for a command of the script.
+    /// Integrates to the next tick. It allocates only for a command of the script, or of a formation.
     pub fn advance(&mut self, answers: &[Answer]) -> Result<(), String> {
         let started = self.tick.timing.map(|_| Instant::now());
         self.plant.step(&self.world, &mut self.tick, answers).map_err(|error| self.explain(&error))?;
@@ -73,13 +73,19 @@ impl Dynamics {
         }
         self.tick.revised = false;
         self.tick.orders.clear();
+        if let Some(Answer::Formation(formation)) = answers.last() {
+            for command in formation.commands.iter().cloned() {
+                // On the real-time clock it may be for a body that has gone.
+                let _ = self.take(Order { command, scripted: false, is_relayed: true });
+            }
+        }
         self.follow_script()
     }
 
     fn follow_script(&mut self) -> Result<(), String> {
         let due = self.script.partition_point(|line| line.tick <= self.tick.index);
         for line in self.script.drain(..due).collect::<Vec<_>>() {
-            match self.take(Order { command: line.command, scripted: line.scripted }) {
+            match self.take(Order { command: line.command, scripted: line.scripted, is_relayed: false }) {
                 Err(cause) if line.scripted => return Err(format!("script: {cause}")),
                 // A live run would have gone on without it too.
                 Err(cause) => {
@@ -117,6 +123,10 @@ impl Dynamics {
                 let starts: Vec<_> = world.bodies.iter().map(|body| body.start.state.clone()).collect();
                 starts.iter().enumerate().try_for_each(|(body, state)| world.check_room_for(body, state, &starts))?;
                 starts.into_iter().enumerate().for_each(|(body, state)| plant.place(tick, body, state));
+            }
+            Command::Wheels { body, torques_n_m } => {
+                let wheels = tick.states[world.find(body)?].wheels.iter_mut();
+                wheels.zip(torques_n_m).for_each(|(wheel, torque_n_m)| wheel.command_n_m = *torque_n_m);
             }
             Command::Push(push) => plant.push(world, tick, push)?,
             Command::Fail { body, failure } => plant.fail(world, tick, world.find(body)?, failure),

@@ -23,7 +23,9 @@ mod totals;
 pub use clock::{Pace, Timing};
 pub use dynamics::Dynamics;
 pub use output::{REPORT_FILE, RunFolder, SUMMARY_FILE};
-pub use participants::{Answer, EmffAnswer, Memory, MobilityAnswer, Role};
+pub use participants::{
+    Answer, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer, Power, Role,
+};
 pub use recorder::Recorder;
 pub use rerun::{Comparison, Original};
 pub use results::{Ending, Status, Summary, Tally, Verdict};

@@ -12,6 +12,7 @@ pub enum Purpose {
     Imu,
     Fix,
     FirstEstimate,
+    Magnetometer,
 }
 
 pub struct Noise(Pcg64Mcg);

@@ -3,7 +3,7 @@
 
 use crate::sensors::Rig;
 use crate::{Answer, MobilityAnswer, Tick};
-use lodestone_flight::Intent;
+use lodestone_flight::{Intent, Navigation};
 use lodestone_model::{Body, JointGoal, Malfunction, Push, World};
 use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::fans::FanState;
@@ -45,7 +45,8 @@ impl Plant {
     /// Makes room for new bodies.
     pub fn admit(&mut self, world: &World, tick: &mut Tick) {
         for (index, body) in world.bodies.iter().enumerate().skip(self.loads.len()) {
-            let (state, on_links) = (&body.start.state, Vec::with_capacity(body.coils.len() + 1));
+            let (state, on_links) =
+                (&body.start.state, Vec::with_capacity(body.coils.len() + body.devices.magnets.len() + 1));
             let bearing =
                 (world.settings.environment.air_bearing && !body.mechanism.fixed).then(|| Bearing::under(state));
             self.loads.push(Loads { on_links, bearing, ..Loads::default() });
@@ -85,7 +86,10 @@ impl Plant {
             rig.before = state.root();
             rig.fixes.clear();
         }
-        tick.readings.iter_mut().filter(|own| own.body == body).for_each(|own| (own.fix, own.echo) = (None, None));
+        tick.readings
+            .iter_mut()
+            .filter(|own| own.body == body)
+            .for_each(|own| (own.fix, own.echo, own.estimate) = (None, None, None));
         tick.states[body] = state;
     }
 
@@ -100,7 +104,7 @@ impl Plant {
 
     pub fn push(&mut self, world: &World, tick: &Tick, push: &Push) -> Result<(), String> {
         let body = world.find(&push.body)?;
-        let Body { mechanism, coils, .. } = &world.bodies[body];
+        let Body { mechanism, coils, devices, .. } = &world.bodies[body];
         let mut load =
             LinkLoad::about_com(LinkId::ROOT, Wrench { force: push.force_n, torque: push.torque_n_m }, push.axes);
         if let Some(name) = &push.link {
@@ -115,7 +119,7 @@ impl Plant {
         }
         let until_tick = push.for_s.map_or(u64::MAX, |seconds| tick.index + world.ticks_in(seconds));
         self.pushes.push(HeldPush { body, load, until_tick });
-        self.loads[body].on_links.reserve(coils.len() + 1 + self.pushes.len());
+        self.loads[body].on_links.reserve(coils.len() + devices.magnets.len() + 1 + self.pushes.len());
         Ok(())
     }
 
@@ -150,11 +154,16 @@ impl Plant {
         Ok(())
     }
 
-    /// Also moves the fans on by a tick.
+    /// Also moves the fans and the wheels on by a tick.
     fn gather_loads<'a>(&mut self, world: &World, tick: &mut Tick, answers: &'a [Answer]) -> &'a ContactLaw {
         static NO_CONTACT: ContactLaw = ContactLaw { surfaces: Vec::new(), max_substeps: 0 };
         let environment = &world.settings.environment;
-        for (loads, body) in self.loads.iter_mut().zip(&world.bodies) {
+        for ((loads, body), state) in self.loads.iter_mut().zip(&world.bodies).zip(&mut tick.states) {
+            loads.rotor_momentum[0] = body.rotor_momentum(state);
+            for (wheel, own) in body.devices.wheels.iter().zip(&mut state.wheels) {
+                own.momentum_n_m_s += wheel.torque_n_m(own, world.tick_s()) * world.tick_s();
+            }
+            loads.orbit_rad_s = environment.orbit.map(|orbit| orbit.rate_rad_s());
             loads.on_links.clear();
             (loads.gravity_m_s2, loads.road) = (environment.gravity_m_s2, environment.road);
             loads.drag_kg_m = 0.5 * environment.air_density_kg_m3 * body.drag_area_m2;
@@ -173,24 +182,33 @@ impl Plant {
                     }
                 }
                 Answer::Mobility(mobility) => self.obey(world, tick, mobility),
+                Answer::Formation(_) => {}
             }
+        }
+        for ((loads, body), state) in self.loads.iter_mut().zip(&world.bodies).zip(&tick.states) {
+            loads.rotor_momentum[1] = body.rotor_momentum(state);
         }
         law
     }
 
-    fn obey(&mut self, world: &World, tick: &mut Tick, MobilityAnswer { body, decision, arm, .. }: &MobilityAnswer) {
+    fn obey(
+        &mut self,
+        world: &World,
+        tick: &mut Tick,
+        MobilityAnswer { body, decision, arm, estimate, .. }: &MobilityAnswer,
+    ) {
         let Body { vehicle: Some(vehicle), mechanism, .. } = &world.bodies[*body] else { return };
         let (state, mean, loads) = (&mut tick.states[*body], &mut self.mean_fans[*body], &mut self.loads[*body]);
-        let spin_before = vehicle.fans.spin_momentum(&state.fans);
         vehicle.propulsion().advance(&mut state.fans, &decision.fans, &self.stuck[*body], world.tick_s(), mean);
         let wrench = vehicle.propulsion().wrench(mean, mechanism.root().mass.com_m);
         loads.on_links.push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::Body));
-        loads.rotor_momentum = [spin_before, vehicle.fans.spin_momentum(&state.fans)];
 
         for &(axis, mode, target) in arm.iter().flat_map(|arm| &arm.drives) {
             self.signals.retain(|signal| (signal.body, signal.index) != (*body, axis) || signal.goal.mode.is_none());
             state.linkage.drives[axis].set(mode, target);
         }
+        let told = (vehicle.navigation == Navigation::Filter).then_some(estimate.root);
+        tick.readings.iter_mut().filter(|own| own.body == *body).for_each(|own| own.estimate = told);
         self.rigs[*body].iter_mut().for_each(|rig| rig.beam = decision.beam);
         if decision.intent != Intent::default() {
             self.spare_intents.pop().into_iter().for_each(|mut room| {

@@ -12,8 +12,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-/// Between them they show every body, link, joint and fan.
-const STATE_TOPICS: [&str; 4] = [MODEL_STATES_TOPIC, TF_TOPIC, JOINT_STATES_TOPIC, FANS_TOPIC];
+/// Between them they show every body, link, joint, fan and wheel.
+const STATE_TOPICS: [&str; 5] = [MODEL_STATES_TOPIC, TF_TOPIC, JOINT_STATES_TOPIC, FANS_TOPIC, topics::WHEELS_TOPIC];
 const SHOWN_BODIES: usize = 12;
 
 pub struct Original {

@@ -32,8 +32,7 @@ fn fly(
     loop {
         let (world, tick) = (dynamics.world(), dynamics.tick());
         if tick.revised {
-            memories.retain(|memory| memory.role().is_wanted(world));
-            memories.extend(Role::roster(world).skip(memories.len()).map(|role| role.first_memory(world)));
+            Role::follow(world, &mut memories, Memory::role, |role| role.first_memory(world));
         }
         answers.clear();
         for memory in &mut memories {

@@ -24,6 +24,8 @@ pub struct Readings {
     /// Where the range sensor looks, in world axes, and the first thing there.
     pub beam: Option<Vec3>,
     pub echo: Option<Echo>,
+    /// What the robot told others in the tick before, if it flies on its filter.
+    pub estimate: Option<LinkState>,
 }
 
 /// What lies behind one robot's readings.

@@ -1,10 +1,10 @@
 //! What `dynamics` tells the participants.
 
-use crate::{Answer, Readings, Timing};
+use crate::{Answer, EmffAnswer, FormationAnswer, Readings, Timing};
 use lodestone_flight::Intent;
 use lodestone_model::{Command, World};
-use lodestone_physics::BodyState;
 use lodestone_physics::step::ContactReport;
+use lodestone_physics::{BodyState, LinkState};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +33,8 @@ pub struct Order {
     pub command: Command,
     /// From the scenario, and not from a live graph.
     pub scripted: bool,
+    /// From a participant's last answer. It is not recorded, since a rerun gives it again.
+    pub is_relayed: bool,
 }
 
 /// A tick that every participant has answered.
@@ -44,7 +46,22 @@ pub struct Finished<'a> {
     pub answers: &'a [Answer],
 }
 
+impl<'a> Finished<'a> {
+    pub fn emff(self) -> Option<&'a EmffAnswer> {
+        if let Some(Answer::Emff(answer)) = self.answers.first() { Some(answer) } else { None }
+    }
+
+    pub fn formation(self) -> Option<&'a FormationAnswer> {
+        if let Some(Answer::Formation(answer)) = self.answers.last() { Some(answer) } else { None }
+    }
+}
+
 impl Tick {
+    /// Of a body's root link: what its filter made of the tick before, or else the truth.
+    pub fn estimate(&self, body: usize) -> LinkState {
+        self.readings_of(body).and_then(|own| own.estimate).unwrap_or_else(|| self.states[body].root())
+    }
+
     pub fn readings_of(&self, body: usize) -> Option<&Readings> {
         self.readings.iter().find(|own| own.body == body)
     }

@@ -104,7 +104,8 @@ impl Conductor {
 
     pub fn restart(&mut self, scenario: &Scenario, bag: Option<PathBuf>) -> Result<(), String> {
         (self.dynamics, self.roster) = (Dynamics::new(scenario)?, Roster::default());
-        self.spawned.keep_only(|node| scenario.robot_names().any(|robot| robot_of_seat(node) == Some(robot)));
+        self.spawned
+            .keep_only(|node| robot_of_seat(node).is_none_or(|own| scenario.robot_names().any(|robot| robot == own)));
         self.exchange.restart(bag);
         Ok(())
     }
@@ -135,7 +136,6 @@ impl Conductor {
             let answers = self.roster.answers(self.dynamics.world(), self.dynamics.tick())?;
             let finished = self.dynamics.finished(&answers);
             tally.observe(finished);
-            self.guests.note_estimates(finished.world, &answers);
             self.exchange.publish(finished);
             progress.update(finished.tick.index);
             if self.dynamics.is_at_end() {
@@ -333,13 +333,14 @@ impl Conductor {
     }
 
     fn take_commands(&mut self) {
-        let mut new_robots = Vec::new();
+        let mut new_nodes = Vec::new();
         let verdicts = self.exchange.desk.submit_all(|command| {
-            let robot = match &command {
+            let node = match &command {
                 Command::Spawn(body) if body.vehicle.is_some() => Some(Role::mobility_node_name(&body.name)),
+                Command::Formation(_) if !self.dynamics.world().has_formation => Some(Role::FORMATION_NODE.into()),
                 _ => None,
             };
-            self.dynamics.submit(command).inspect(|()| new_robots.extend(robot))
+            self.dynamics.submit(command).inspect(|()| new_nodes.extend(node))
         });
         // The world goes first, so that whoever hears a verdict already has its effect.
         self.exchange.share_world(self.dynamics.world());
@@ -354,8 +355,9 @@ impl Conductor {
             }
         }
         let world = self.dynamics.world();
-        self.spawned.keep_only(|node| world.robots().any(|robot| robot_of_seat(node) == Some(&robot.1.name)));
-        new_robots.into_iter().for_each(|name| self.spawned.start(name, &self.exchange.seats));
+        self.spawned
+            .keep_only(|node| robot_of_seat(node).is_none_or(|own| world.robots().any(|robot| robot.1.name == own)));
+        new_nodes.into_iter().for_each(|name| self.spawned.start(name, &self.exchange.seats));
     }
 
     /// Says, when it changes, which nodes the simulation waits for.

@@ -3,7 +3,7 @@
 use crate::lockstep::wire::{GoalNews, Instance, News, Request, SILENCE, Ticket, Verdict, Watch};
 use lodestone_flight::{Outcome, Response, Row};
 use lodestone_model::Command;
-use lodestone_sim::{Answer, Finished};
+use lodestone_sim::{Answer, Finished, FormationAnswer};
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
@@ -35,8 +35,18 @@ struct Watched {
 
 impl Watched {
     /// `None` until the goal has begun.
-    fn news(&mut self, Finished { world, answers, .. }: Finished) -> Option<GoalNews> {
-        let Watch { robot, goal_id, wants_rows } = &self.watch;
+    fn news(&mut self, finished: Finished) -> Option<GoalNews> {
+        let (Finished { world, answers, .. }, Watch { robot, goal_id, wants_rows }) = (finished, &self.watch);
+        let Some(robot) = robot else {
+            let FormationAnswer { outcomes, progress, .. } = finished.formation()?;
+            let over = outcomes
+                .iter()
+                .find(|outcome| outcome.goal_id == *goal_id)
+                .map(|own| GoalNews::Over(own.clone(), Vec::new()));
+            return over.or_else(|| {
+                (progress.goal_id.as_ref() == Some(goal_id)).then(|| GoalNews::FormationUnderWay(progress.clone()))
+            });
+        };
         let answer = answers.iter().find_map(|answer| match answer {
             Answer::Mobility(answer) if world.bodies[answer.body].name == *robot => Some(answer),
             _ => None,

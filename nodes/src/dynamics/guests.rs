@@ -2,14 +2,14 @@
 
 use crate::ros::{Subscription, failure, inputs};
 use lodestone_console::Failure;
-use lodestone_flight::{GuestInput, Navigation};
+use lodestone_flight::GuestInput;
 use lodestone_messages::Message;
-use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestBody, GuestControl, GuestLoad, GuestTick};
+use lodestone_messages::lodestone_msgs::{GuestActuation, GuestAnswer, GuestBody, GuestControl, GuestLoad, GuestTick};
 use lodestone_model::{Clock, Command, Push, World};
+use lodestone_physics::Wrench;
 use lodestone_physics::step::Axes;
-use lodestone_physics::{LinkState, Wrench};
+use lodestone_sim::Tick;
 use lodestone_sim::topics::{WORLD_FRAME, convert};
-use lodestone_sim::{Answer, Tick};
 use r2r::{Node, PublisherUntyped, QosProfile};
 
 const TICK_TOPIC: &str = "/lodestone/guest/tick";
@@ -30,8 +30,6 @@ pub struct Guests {
     /// In the order in which their commands are taken.
     members: Vec<Guest>,
     serial: u64,
-    /// The latest of each robot that flies on its filter, with its body.
-    estimates: Vec<(usize, LinkState)>,
 }
 
 impl Guests {
@@ -43,7 +41,6 @@ impl Guests {
             answers: Subscription::new(node, ANSWER_TOPIC, QosProfile::default().best_effort().keep_last(256))?,
             members: Vec::new(),
             serial: 0,
-            estimates: Vec::new(),
         };
         for name in expected {
             guests.members.retain(|guest| guest.name != *name);
@@ -59,9 +56,7 @@ impl Guests {
             return None;
         }
         let body = |(index, body): (usize, &lodestone_model::Body)| {
-            let truth = tick.states[index].root();
-            let estimate =
-                self.estimates.iter().find(|own| own.0 == index && tick.index > 0).map_or(truth, |own| own.1);
+            let (truth, estimate) = (tick.states[index].root(), tick.estimate(index));
             GuestBody {
                 name: body.name.clone(),
                 pose: convert::pose(&truth.pose),
@@ -69,6 +64,7 @@ impl Guests {
                 estimated_pose: convert::pose(&estimate.pose),
                 estimated_twist: convert::nasa_twist(&estimate),
                 inertia: convert::inertia(&body.mechanism.locked_mass(&tick.states[index])),
+                wheel_momentum: tick.states[index].wheels.iter().map(|wheel| wheel.momentum_n_m_s).collect(),
             }
         };
         let (header, bodies) =
@@ -79,14 +75,6 @@ impl Guests {
     pub fn send(&self, message: &[u8]) {
         // It is sent again until it is answered.
         let _ = self.ticks.publish_raw(message);
-    }
-
-    pub fn note_estimates(&mut self, world: &World, answers: &[Answer]) {
-        let robots =
-            answers.iter().filter_map(|answer| if let Answer::Mobility(own) = answer { Some(own) } else { None });
-        let has_filter =
-            |body: usize| world.bodies[body].vehicle.as_ref().is_some_and(|own| own.navigation == Navigation::Filter);
-        self.estimates = robots.filter(|own| has_filter(own.body)).map(|own| (own.body, own.estimate.root)).collect();
     }
 
     /// After each spin. `is_open` says whether the latest tick can still take answers.
@@ -132,6 +120,7 @@ impl Guests {
                     .iter()
                     .map(|own| guide(own, world))
                     .chain(loads)
+                    .chain(answer.actuations.iter().flat_map(actuate).map(Ok))
                     .map(|command| (guest.name.clone(), command)),
             );
             !answer.leave
@@ -157,4 +146,11 @@ fn push(load: &GuestLoad, tick_s: f64) -> Command {
         if load.in_body_axes { Axes::Body } else { Axes::World },
     );
     Command::Push(Push { body: load.body.clone(), link, force_n, torque_n_m, axes, for_s: Some(tick_s) })
+}
+
+fn actuate(GuestActuation { body, coils, wheel_torques }: &GuestActuation) -> impl Iterator<Item = Command> {
+    let of_coils = (!coils.is_empty()).then(|| Command::Drive { body: body.clone(), drives: inputs::drives(coils) });
+    let of_wheels =
+        (!wheel_torques.is_empty()).then(|| Command::Wheels { body: body.clone(), torques_n_m: wheel_torques.clone() });
+    of_coils.into_iter().chain(of_wheels)
 }

@@ -29,7 +29,6 @@ pub struct Roster {
 
 impl Roster {
     pub fn follow(&mut self, world: &World, next_index: u64) {
-        self.members.retain(|member| member.memory.role().is_wanted(world));
         let member = |role: Role| Member {
             name: role.node_name(world),
             memory: role.first_memory(world),
@@ -37,7 +36,7 @@ impl Roster {
             answered_by: None,
             answer: None,
         };
-        self.members.extend(Role::roster(world).skip(self.members.len()).map(member));
+        Role::follow(world, &mut self.members, |member| member.memory.role(), member);
     }
 
     pub fn unanswered(&self, index: u64) -> impl Iterator<Item = &str> {
@@ -59,9 +58,7 @@ impl Roster {
         let Some(member) = self.members.iter_mut().find(is_sender) else { return Ok(()) };
         let mut answer = reply.answer?;
         // Two late answers may come within one tick, and the end of a goal must not be lost with the first.
-        if let (Some(Answer::Mobility(earlier)), Answer::Mobility(later)) = (&mut member.answer, &mut answer) {
-            later.take_events(earlier);
-        }
+        member.answer.iter_mut().for_each(|earlier| answer.take_events(earlier));
         (member.answer, member.memory) = (Some(answer), reply.memory);
         (member.next_index, member.answered_by) = (reply.index + 1, Some(reply.sender));
         Ok(())
@@ -81,9 +78,7 @@ impl Roster {
                 none => none.insert(member.memory.clone().step(world, &Tick { orders: Vec::new(), ..tick.clone() })?),
             };
             let answer = held.clone();
-            if let Answer::Mobility(held) = held {
-                held.clear_events();
-            }
+            held.clear_events();
             Ok(answer)
         };
         self.members.iter_mut().map(latest).collect()

@@ -1,4 +1,4 @@
-//! The mobility nodes of robots that were spawned without one.
+//! The nodes that a command called for, and that nobody had started: a spawned robot's, or `formation`.
 
 use super::seats::Seats;
 use crate::children;

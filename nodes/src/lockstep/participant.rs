@@ -16,6 +16,11 @@ use std::time::Duration;
 pub trait Adapter {
     const IS_MOBILITY: bool = false;
 
+    /// Until it is, the node does not listen to the ticks, and so costs them nothing.
+    fn is_called(&self, _world: Option<&World>) -> bool {
+        true
+    }
+
     /// `None` until the world has what this node serves.
     fn parameters(&self, world: &World) -> Option<Value>;
     fn command_for(&self, values: Named) -> Result<Command, String>;
@@ -62,7 +67,7 @@ struct Participant<A> {
 pub fn run<A: Adapter>(mut node: Node, seat: String, adapter: A) -> Result<(), Failure> {
     let stop = lodestone_console::stop_flag()?;
     let mut link = Link::new(Some(seat))?;
-    let mut calls = Receiver::<Call>::new(&mut link.node)?;
+    let mut calls = None::<Receiver<Call>>;
     let mut participant = Participant {
         adapter,
         overrides: Some(parameter_values::overrides(&node, A::IS_MOBILITY)?),
@@ -76,7 +81,10 @@ pub fn run<A: Adapter>(mut node: Node, seat: String, adapter: A) -> Result<(), F
     };
     let mut public_spin = Every::new(POLL);
     while !stop.load(Ordering::Relaxed) && participant.hear_dynamics()? {
-        if let Some(call) = calls.take().or_else(|| participant.early_call.take()) {
+        if calls.is_none() && participant.adapter.is_called(participant.link.world.as_deref()) {
+            calls = Some(Receiver::new(&mut participant.link.node)?);
+        }
+        if let Some(call) = calls.as_mut().and_then(Receiver::take).or_else(|| participant.early_call.take()) {
             participant.answer(call);
         }
         if public_spin.is_due() {

@@ -2,6 +2,7 @@
 
 use crate::ros::{Subscription, failure};
 use lodestone_console::Failure;
+use lodestone_flight::formation::FormationProgress;
 use lodestone_flight::{ArmState, Outcome, Progress, Row};
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::Packet;
@@ -16,7 +17,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Raise it when a type here changes, so that nodes of two builds ignore each other.
-const PROTOCOL: u32 = 3;
+const PROTOCOL: u32 = 4;
 
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
 /// A process that has not been heard for this long counts as gone.
@@ -82,7 +83,8 @@ pub struct Request {
 /// A goal to report on.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Watch {
-    pub robot: String,
+    /// `None` for a formation's.
+    pub robot: Option<String>,
     pub goal_id: String,
     pub wants_rows: bool,
 }
@@ -123,6 +125,7 @@ pub enum GoalNews {
     UnderWay(Box<Progress>),
     /// With pan, tilt and gripper.
     ArmUnderWay(ArmState, [f64; 3]),
+    FormationUnderWay(FormationProgress),
     /// With the setpoints of each motion, if they were wanted.
     Over(Outcome, Vec<Vec<Row>>),
 }

@@ -1,6 +1,7 @@
 //! The `beh/arm` action.
 
-use super::action::{Behaviour, Report};
+use super::Report;
+use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::theirs;
 use lodestone_flight::{ArmAction, ArmGoal, ArmResponse, Row};
 use lodestone_model::Command;
@@ -8,11 +9,12 @@ use lodestone_sim::topics::mobility::arm_state;
 use r2r::lodestone_msgs::action::Arm;
 
 impl Behaviour for Arm::Action {
+    type Report<'a> = Report<'a>;
     const NAME: &str = "beh/arm";
     const REFUSED: i32 = ArmResponse::NotAllowed as i32;
     const ABANDONED: i32 = ArmResponse::Preempted as i32;
 
-    fn command(robot: &str, id: String, goal: &Arm::Goal) -> Command {
+    fn command(robot: &str, id: String, goal: &Arm::Goal) -> Result<Command, String> {
         let (pan, tilt) = (Some(goal.pan.into()), Some(goal.tilt.into()));
         // In the order of their numbers.
         let actions = [
@@ -33,7 +35,7 @@ impl Behaviour for Arm::Action {
             .nth(goal.command.into())
             .unwrap_or(ArmAction::Invalid { response: ArmResponse::InvalidCommand, reason });
         // Checked here as well, since a bag cannot hold a NaN.
-        Command::Arm { body: robot.into(), goal: ArmGoal { id, action: action.checked() } }
+        Ok(Command::Arm { body: robot.into(), goal: ArmGoal { id, action: action.checked() } })
     }
 
     fn feedback(Report { answer, now, .. }: Report, id: &str) -> Option<Arm::Feedback> {

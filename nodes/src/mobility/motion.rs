@@ -2,7 +2,8 @@
 //!
 //! What cannot be flown becomes an invalid action, whose refusal is then published like any outcome.
 
-use super::action::{Behaviour, Report};
+use super::Report;
+use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::{self, is_world_frame, ours, theirs};
 use lodestone_flight::{Action, Goal, PlanStep, Refusal, Response, Row, Segment};
 use lodestone_messages::builtin_interfaces::Time;
@@ -19,14 +20,15 @@ const MOVE: u8 = Motion::Goal::MOVE as u8;
 const PREP: u8 = Motion::Goal::PREP as u8;
 
 impl Behaviour for Motion::Action {
+    type Report<'a> = Report<'a>;
     const NAME: &str = "mob/motion";
     const REFUSED: i32 = Response::InvalidCommand as i32;
     const ABANDONED: i32 = Response::ControlFailed as i32;
 
-    fn command(robot: &str, id: String, goal: &Motion::Goal) -> Command {
+    fn command(robot: &str, id: String, goal: &Motion::Goal) -> Result<Command, String> {
         let (mode, action) =
             (Some(goal.flight_mode.clone()).filter(|mode| !mode.is_empty()), or_invalid(action(robot, goal)));
-        Command::Goal { body: robot.into(), goal: Goal { id, mode, action, options: None } }
+        Ok(Command::Goal { body: robot.into(), goal: Goal { id, mode, action, options: None } })
     }
 
     fn feedback(Report { answer, now, .. }: Report, id: &str) -> Option<Motion::Feedback> {

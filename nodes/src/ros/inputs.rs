@@ -1,9 +1,10 @@
 //! From ROS's messages to our quantities, and between r2r's types and ours.
 
 use lodestone_flight::{GuestInput, Row, Setpoint, Waypoint};
-use lodestone_messages::lodestone_msgs::{ControlState, PmcGoal};
+use lodestone_messages::lodestone_msgs::{CoilDrive, ControlState, PmcGoal};
 use lodestone_messages::{Message, geometry_msgs as msg};
 use lodestone_model::unit_quaternion;
+use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{MassProperties, Mat3, Pose, Vec3, Wrench};
 use lodestone_sim::topics::WORLD_FRAME;
 use lodestone_sim::topics::mobility::COUNTS_PER_RAD_S;
@@ -63,4 +64,14 @@ pub fn nozzles(goals: &[PmcGoal], impellers: usize) -> GuestInput {
         speeds_rad_s: goals.iter().take(impellers).map(|goal| f64::from(goal.motor_speed) / COUNTS_PER_RAD_S).collect(),
         flaps: goals.iter().flat_map(|goal| goal.nozzle_positions.iter().copied()).collect(),
     }
+}
+
+pub fn drives(coils: &[CoilDrive]) -> Vec<Drive> {
+    let drive = |own: &CoilDrive| Drive {
+        current_a: own.current,
+        frequency_hz: own.frequency,
+        phase_rad: own.phase,
+        load_ohm: own.load,
+    };
+    coils.iter().map(drive).collect()
 }

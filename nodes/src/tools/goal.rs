@@ -1,10 +1,10 @@
-//! `teleop` and `arm_tool`: each sends one goal, and follows it to its end.
+//! `teleop`, `arm_tool` and `formation_tool`: each sends one goal, and follows it to its end.
 
 use super::session::Session;
 use crate::lockstep::Event;
 use crate::lockstep::wire::{GoalNews, Watch};
 use crate::ros::{self, Every};
-use lodestone_console::{Failure, print};
+use lodestone_console::{Failure, FormationArgs, print};
 use lodestone_flight::{Outcome, Progress, Row};
 use lodestone_model::{Command, Orders, Timeouts, Tool, plan_text};
 use std::time::{Duration, Instant};
@@ -38,20 +38,44 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
     notices.iter().for_each(|notice| tracing::warn!("{notice}"));
     let mode =
         commands.iter().find_map(|own| if let Command::Goal { goal, .. } = own { goal.mode.clone() } else { None });
-    let watch = Watch { robot: robot.clone(), goal_id: goal_id.clone(), wants_rows: line.record_to.is_some() };
+    let watch = Watch { robot: Some(robot.clone()), goal_id: goal_id.clone(), wants_rows: line.record_to.is_some() };
     session.link.request.watch = commands.iter().any(|command| command.goal_id().is_some()).then_some(watch);
     for command in commands {
         session.link.submit(command);
     }
 
     let (outcome, flown) = follow(&mut session, &line.timeouts, Command::Cancel { body: robot, goal_id })?;
-    print(format_args!("Result: {} (response: {})\n", outcome.text, outcome.response));
+    let status = conclude(&outcome);
     match &line.record_to {
         Some(path) if flown.is_empty() => tracing::warn!("nothing was flown, so {} was not written", path.display()),
         Some(path) => std::fs::write(path, plan_text(&mode.unwrap_or_default(), &flown))
             .map_err(|cause| Failure::Run(format!("{}: {cause}", path.display())))?,
         None => {}
     }
+    status
+}
+
+/// Fly bodies into a formation in a running simulation
+#[derive(clap::Parser)]
+#[command(name = "formation", version)]
+struct Args {
+    #[command(flatten)]
+    goal: FormationArgs,
+}
+
+pub fn formation() -> Result<(), Failure> {
+    let Args { goal } = ros::parse_arguments();
+    let (mut session, _) = Session::connect(Duration::from_secs(goal.connect.into()))?;
+    let goal_id = format!("formation.{:08x}", session.link.request.sender as u32);
+    session.link.submit(goal.command(goal_id.clone())?);
+    session.link.request.watch = Some(Watch { robot: None, goal_id: goal_id.clone(), wants_rows: false });
+    // Planning for many members takes a while, in which nothing is heard.
+    let timeouts = Timeouts { connect_s: goal.connect.into(), active_s: 30.0, response_s: 600.0, deadline_s: None };
+    conclude(&follow(&mut session, &timeouts, Command::CancelFormation { goal_id })?.0)
+}
+
+fn conclude(outcome: &Outcome) -> Result<(), Failure> {
+    print(format_args!("Result: {} (response: {})\n", outcome.text, outcome.response));
     if outcome.response > 0 { Ok(()) } else { Err(Failure::Status(1)) }
 }
 
@@ -73,6 +97,14 @@ fn follow(session: &mut Session, timeouts: &Timeouts, cancel: Command) -> Result
                 Event::Goal(GoalNews::ArmUnderWay(state, [pan, tilt, gripper])) => {
                     show(format!("PAN: {pan:.1} deg TILT: {tilt:.1} deg GRIPPER: {gripper:.1} % [{}]", state.name()))
                 }
+                Event::Goal(GoalNews::FormationUnderWay(own)) => show(format!(
+                    "POS: {:.2} mm ATT: {:.2} deg COILS: {:.0}% WHEELS: {:.0}% [{:.0} s left]",
+                    own.position_error_m * 1e3,
+                    own.attitude_error_rad.to_degrees(),
+                    own.use_of_coils.min(9.99) * 100.0,
+                    own.use_of_wheels * 100.0,
+                    own.remaining_s,
+                )),
                 _ => {}
             }
         }

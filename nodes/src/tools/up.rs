@@ -27,7 +27,7 @@ pub fn main() -> Result<(), Failure> {
     let Args { run } = ros::parse_arguments();
     // Bad input is refused before anything starts. `dynamics` gives the warnings.
     let scenario = run.inputs.source(run.scenario.as_deref()).load()?;
-    let mut names = vec!["/emff".to_owned(), "/contact".to_owned()];
+    let mut names = vec!["/emff".to_owned(), "/contact".to_owned(), Role::FORMATION_NODE.to_owned()];
     names.extend(scenario.robot_names().map(Role::mobility_node_name));
     names.extend((!run.output.no_record).then(|| RECORDER_SEAT.to_owned()));
 

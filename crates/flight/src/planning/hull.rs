@@ -1,7 +1,7 @@
 //! The room that a vehicle takes up.
 
 use super::straight;
-use lodestone_physics::contact::{Bounds, Placed};
+use lodestone_physics::contact::{Bounds, Manifold, Placed};
 use lodestone_physics::{BodyState, Mechanism, Pose, Quat, Vec3};
 
 /// Its collision shapes about its origin, with its joints as they stand.
@@ -24,6 +24,12 @@ impl Hull {
     pub fn bounds(&self, pose: &Pose) -> Bounds {
         let origin = pose.translation.vector;
         self.0.iter().map(|shape| moved(shape, pose).bounds()).fold(Bounds::between(origin, origin), Bounds::union)
+    }
+
+    pub(crate) fn touches(&self, pose: &Pose, other: &Self, other_pose: &Pose) -> bool {
+        let mut manifold = Manifold::default();
+        let mut pairs = self.0.iter().flat_map(|own| other.0.iter().map(move |other| (own, other)));
+        pairs.any(|(own, other)| manifold.find(&moved(own, pose), &moved(other, other_pose)) > 0.0)
     }
 
     pub(crate) fn radius_m(&self) -> f64 {

@@ -70,9 +70,13 @@ fn collect_values(layer: &Layer, path: &str, layers: &mut Vec<Layer>) {
 fn scenario_path(node: &str) -> Result<String, String> {
     match node.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
         ["dynamics"] => Ok(String::new()),
-        [name @ ("emff" | "contact")] => Ok(name.into()),
+        [name @ ("emff" | "contact" | "formation")] => Ok(name.into()),
         ["**" | "mobility"] | ["**" | "*", "mobility"] => Ok("mobility".into()),
         [robot, "mobility"] => Ok(format!("robot_mobility.{robot}")),
-        _ => Err(unknown("node", node.trim_start_matches('/'), ["dynamics", "emff", "contact", "**", "<ns>/mobility"])),
+        _ => Err(unknown(
+            "node",
+            node.trim_start_matches('/'),
+            ["dynamics", "emff", "contact", "formation", "**", "<ns>/mobility"],
+        )),
     }
 }

@@ -1,19 +1,23 @@
 //! A body's keys. A model's YAML file takes the same ones, and a scenario overrides them.
 
-use super::hardware::{ArmSpec, CoilSpec, MountSpec, ShapeSpec, check_flight_for, checked_fans, checked_thrusters};
+use super::hardware::{
+    ArmSpec, MountSpec, ShapeSpec, check_flight_for, checked_fans, checked_thrusters, checked_wheels, wheel_states,
+};
 use super::linkage::{
     Assembly, BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LoopSpec, SpringSpec,
     TyreSpec,
 };
+use super::magnetic::{CoilSpec, MagnetSpec, MagnetometerSpec, checked_battery};
 use super::models::Models;
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
 use crate::files::{Archive, Layer, Layers};
-use crate::{Body, InputError, Start, Visual, World, check, unknown};
+use crate::{Battery, Body, Devices, Frame, InputError, Start, Visual, World, check, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::{Allocator, FlightParams, Hull, Navigation, Vehicle, Zones};
 use lodestone_physics::fans::Fans;
-use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Mechanism, Pose, Thruster, Vec3};
+use lodestone_physics::magnetics::Drive;
+use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Mechanism, Pose, Thruster, Vec3, Wheel};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -38,6 +42,10 @@ pub struct BodySpec {
     collide: bool,
     drag_area_m2: f64,
     coils: Vec<CoilSpec>,
+    magnets: Vec<MagnetSpec>,
+    magnetometer: Option<MagnetometerSpec>,
+    battery: Option<Battery>,
+    wheels: Vec<Wheel>,
     fans: Option<Fans>,
     thrusters: Vec<Thruster>,
     navigation: Option<Navigation>,
@@ -49,6 +57,8 @@ pub struct BodySpec {
     velocity_m_s: [f64; 3],
     body_rate_rad_s: [f64; 3],
     coil_current_a: Option<Vec<f64>>,
+    coil_drive: Option<Vec<Drive>>,
+    wheel_momentum_n_m_s: Option<Vec<f64>>,
     propulsion: Option<Propulsion>,
     flight_mode: Option<String>,
     xacro_args: IndexMap<String, Value>,
@@ -91,7 +101,8 @@ impl BodyBuilder {
         check::name(name).under("").map_err(|fault| own.blame(&fault))?;
         let model = self.models.named_by(&own)?;
         let defaults = json!({
-            "collide": true, "drag_area_m2": 0, "coils": [], "thrusters": [], "mobility": world.settings.mobility,
+            "collide": true, "drag_area_m2": 0, "coils": [], "magnets": [], "wheels": [], "thrusters": [],
+            "mobility": world.settings.mobility,
             "position_m": [0, 0, 0], "orientation": [0, 0, 0, 1], "velocity_m_s": [0, 0, 0], "body_rate_rad_s": [0, 0, 0],
             "xacro_args": {}, "formalism": "auto", "subsystems": {}, "coupling": {}, "joints": {}, "springs": {},
             "bushings": {}, "loops": {}, "gears": {}, "tyres": {}, "flexible": {}, "inputs": {},
@@ -142,17 +153,25 @@ impl BodySpec {
         let Assembly { mut mechanism, frames, warnings: own_warnings, .. } = assembly;
         warnings.extend(own_warnings);
 
-        if self.coils.len() > MAX_COILS {
-            return Err(Fault::new("coils", format!("a body has at most {MAX_COILS} coils")));
+        if self.coils.len() + self.magnets.len() > MAX_COILS {
+            return Err(Fault::new("coils", format!("a body has at most {MAX_COILS} coils and magnets")));
         }
         let mut coils = Vec::new();
         for (index, spec) in self.coils.iter().enumerate() {
             let (coil, housing) = spec.mount(&frames).under(&format!("coils.{index}"))?;
-            coils.push(coil);
             mechanism.links[coil.link.0].colliders.extend(housing);
+            coils.push(coil);
         }
         let coil_current_a = self.coil_current_a.clone().unwrap_or_else(|| vec![0.0; coils.len()]);
         check::currents(name, coils.len(), &coil_current_a).under("coil_current_a")?;
+        if let Some(drives) = &self.coil_drive {
+            let both =
+                self.coil_current_a.as_ref().map_or(Ok(()), |_| Err("give this or coil_current_a, not both".into()));
+            both.and(check::drives(name, coils.len(), drives, world.settings.emff.circuits)).under("coil_drive")?;
+        }
+        let devices = self.devices(&frames)?;
+        state.wheels =
+            wheel_states(&devices.wheels, self.wheel_momentum_n_m_s.as_ref()).under("wheel_momentum_n_m_s")?;
 
         let materials = &world.settings.materials;
         if let Some(material) = self.material.as_ref().filter(|material| !materials.contains_key(*material)) {
@@ -177,14 +196,32 @@ impl BodySpec {
             mechanism,
             frames,
             coils,
+            devices,
             vehicle,
             material: self.material.clone(),
             collide: self.collide,
             drag_area_m2: check::not_negative("drag_area_m2", self.drag_area_m2)?,
-            start: Start { state, coil_current_a, flight_mode, holding },
+            start: Start {
+                state,
+                coil_current_a,
+                coil_drive: self.coil_drive.clone().unwrap_or_default(),
+                flight_mode,
+                holding,
+            },
             is_deleted: false,
             visuals: visuals.collect(),
             origin: None,
+        })
+    }
+
+    fn devices(&self, frames: &[Frame]) -> Result<Devices, Fault> {
+        let magnets =
+            self.magnets.iter().enumerate().map(|(index, own)| own.mount(frames).under(&format!("magnets.{index}")));
+        Ok(Devices {
+            magnets: magnets.collect::<Result<_, _>>()?,
+            wheels: checked_wheels(self.wheels.clone()).under("wheels")?,
+            magnetometer: self.magnetometer.as_ref().map(MagnetometerSpec::mount).transpose().under("magnetometer")?,
+            battery: self.battery.map(checked_battery).transpose().under("battery")?,
         })
     }
 

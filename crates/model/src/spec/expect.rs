@@ -5,7 +5,7 @@ use crate::{Body, Expectation, Measure, When, World, check, unknown};
 use lodestone_physics::Vec3;
 use serde::Deserialize;
 
-const MEASURES: [&str; 19] = [
+const MEASURES: [&str; 24] = [
     "x_m",
     "y_m",
     "z_m",
@@ -25,6 +25,11 @@ const MEASURES: [&str; 19] = [
     "attitude_error_deg",
     "contact_force_n",
     "nozzle_thrust_n",
+    "separation_error_m",
+    "coil_current_a",
+    "wheel_momentum_n_m_s",
+    "battery_charge_j",
+    "transfer_efficiency",
 ];
 
 #[derive(Deserialize)]
@@ -40,6 +45,7 @@ pub struct ExpectSpec {
     first_reaches: Option<f64>,
     #[serde(default)]
     peak: bool,
+    from_s: Option<f64>,
     equals: Option<f64>,
     within: Option<f64>,
     at_least: Option<f64>,
@@ -53,10 +59,17 @@ impl ExpectSpec {
         let part = self.link.iter().chain(&self.joint).map(|name| format!("/{name}")).collect::<String>();
         let subject = format!("{}{part} {}", self.body, self.measure);
         let (when, label) = match (self.at_s, self.first_reaches, self.peak) {
+            (_, _, false) if self.from_s.is_some() => return Err(Fault::new("from_s", "this goes with `peak: true`")),
             (None, None, false) => (When::End, format!("{subject} at the end")),
             (Some(at_s), None, false) => (When::At(check::time("at_s", at_s)?), format!("{subject} at {at_s} s")),
             (None, Some(level), false) => (When::FirstReaches(level), format!("time_s when {subject} reaches {level}")),
-            (None, None, true) => (When::Peak, format!("{subject} at its peak")),
+            (None, None, true) => {
+                let since = self.from_s.map(|from_s| format!(" from {from_s} s")).unwrap_or_default();
+                (
+                    When::Peak(check::time("from_s", self.from_s.unwrap_or(0.0))?),
+                    format!("{subject} at its peak{since}"),
+                )
+            }
             _ => return Err(Fault::new("", "give at most one of at_s, first_reaches and peak")),
         };
         let (at_least, at_most, wanted) = match (self.equals, self.within, self.at_least, self.at_most) {
@@ -116,6 +129,24 @@ impl ExpectSpec {
             ("separation_m", Some(other), None) => {
                 world.find(other).map(|_| Measure::Separation(other.clone())).under("other")?
             }
+            ("separation_error_m", Some(other), Some(&[range_m])) => {
+                world.find(other).map(|_| Measure::SeparationError(other.clone(), range_m)).under("other")?
+            }
+            ("position_error_m", Some(other), Some(&[x, y, z])) => {
+                world.find(other).map(|_| Measure::OffsetError(other.clone(), Vec3::new(x, y, z))).under("other")?
+            }
+            ("coil_current_a", ..) if body.coils.is_empty() => return refuse("needs a body that has coils"),
+            ("wheel_momentum_n_m_s", ..) if body.devices.wheels.is_empty() => {
+                return refuse("needs a body that has wheels");
+            }
+            ("battery_charge_j", ..) if body.devices.battery.is_none() => {
+                return refuse("needs a body that has a battery");
+            }
+            ("coil_current_a", None, None) => Measure::CoilCurrent,
+            ("wheel_momentum_n_m_s", None, None) => Measure::WheelMomentum,
+            ("battery_charge_j", None, None) => Measure::BatteryCharge,
+            ("transfer_efficiency", None, None) => Measure::TransferEfficiency,
+            ("separation_error_m", ..) => return refuse("takes `other`, a body's name, and `target: [distance]`"),
             ("position_error_m", None, Some(&[x, y, z])) => Measure::PositionError(Vec3::new(x, y, z)),
             ("attitude_error_deg", None, Some(&[x, y, z, w])) => {
                 Measure::AttitudeError(check::unit_quaternion([x, y, z, w]).under("target")?)

@@ -1,17 +1,17 @@
-//! Shapes, coils, propulsion, the IMU and the arm.
+//! Shapes, propulsion, wheels, the IMU and the arm.
 
-use crate::body::{find_axis, find_frame};
+use crate::body::find_axis;
 use crate::check::{self, between, direction, length, positive};
 use crate::error::{Fault, Under};
-use crate::{Frame, MountedCoil, settings};
+use crate::settings;
 use lodestone_flight::{Arm, FlightParams};
-use lodestone_physics::contact::{Collider, Shape};
+use lodestone_physics::contact::Shape;
 use lodestone_physics::fans::Fans;
-use lodestone_physics::magnetics::Coil;
-use lodestone_physics::{LinkId, Mechanism, Pose, Quat, Thruster, Vec3};
+use lodestone_physics::{Mechanism, Pose, Thruster, Vec3, Wheel, WheelState};
 use serde::Deserialize;
 
 const MAX_THRUSTERS: usize = 100;
+const MAX_WHEELS: usize = 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,48 +37,8 @@ impl ShapeSpec {
     }
 }
 
-fn ring(radius_m: f64, tube_radius_m: f64) -> Result<Shape, Fault> {
+pub fn ring(radius_m: f64, tube_radius_m: f64) -> Result<Shape, Fault> {
     Ok(Shape::Ring { radius_m, tube_radius_m: between("", tube_radius_m, 1e-6, radius_m)? })
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CoilSpec {
-    radius_m: f64,
-    turns: f64,
-    /// A URDF link; the root if left out.
-    link: Option<String>,
-    #[serde(default)]
-    position_m: Vec3,
-    #[serde(default = "Vec3::x")]
-    axis: Vec3,
-    /// Gives the coil a solid tube.
-    housing_radius_m: Option<f64>,
-}
-
-impl CoilSpec {
-    pub fn mount(&self, frames: &[Frame]) -> Result<(MountedCoil, Option<Collider>), Fault> {
-        let (link, link_from_frame) = match &self.link {
-            None => (LinkId::ROOT, Pose::identity()),
-            Some(name) => {
-                let frame = &frames[find_frame(frames, name).under("link")?];
-                (frame.link, frame.link_from_frame)
-            }
-        };
-        let coil = Coil {
-            centre_m: check::position("position_m", self.position_m)?,
-            axis: direction("axis", self.axis)?,
-            radius_m: length("radius_m", self.radius_m)?,
-            turns: positive("turns", self.turns)?,
-        };
-        let coil = coil.transformed(&link_from_frame);
-        // There is no one rotation from x to −x, but a ring looks the same from both sides.
-        let rotation = Quat::rotation_between(&Vec3::x(), &coil.axis).unwrap_or_default();
-        let link_from_shape = Pose::from_parts(coil.centre_m.into(), rotation);
-        let housing =
-            self.housing_radius_m.map(|tube| ring(coil.radius_m, tube)).transpose().under("housing_radius_m")?;
-        Ok((MountedCoil { link, coil }, housing.map(|shape| Collider { shape, link_from_shape })))
-    }
 }
 
 /// On the root link.
@@ -86,8 +46,8 @@ impl CoilSpec {
 #[serde(deny_unknown_fields)]
 pub struct MountSpec {
     #[serde(default)]
-    position_m: Vec3,
-    orientation: Option<[f64; 4]>,
+    pub position_m: Vec3,
+    pub orientation: Option<[f64; 4]>,
 }
 
 impl MountSpec {
@@ -115,6 +75,31 @@ impl ArmSpec {
             Fault::new("gripper", "this joint needs limits: it is shut at the lower, and open at the upper")
         })
     }
+}
+
+/// Also makes the axes unit vectors.
+pub fn checked_wheels(mut wheels: Vec<Wheel>) -> Result<Vec<Wheel>, Fault> {
+    if wheels.len() > MAX_WHEELS {
+        return Err(Fault::new("", format!("a body has at most {MAX_WHEELS} wheels")));
+    }
+    for (index, wheel) in wheels.iter_mut().enumerate() {
+        wheel.axis = direction(&format!("{index}.axis"), wheel.axis)?;
+        between(&format!("{index}.max_torque_n_m"), wheel.max_torque_n_m, 1e-9, 1e6)?;
+        between(&format!("{index}.max_momentum_n_m_s"), wheel.max_momentum_n_m_s, 1e-9, 1e6)?;
+    }
+    Ok(wheels)
+}
+
+pub fn wheel_states(wheels: &[Wheel], momenta: Option<&Vec<f64>>) -> Result<Vec<WheelState>, Fault> {
+    let momenta = momenta.cloned().unwrap_or_else(|| vec![0.0; wheels.len()]);
+    if momenta.len() != wheels.len() {
+        return Err(Fault::new("", format!("there are {} wheel(s), but {} value(s)", wheels.len(), momenta.len())));
+    }
+    let state = |(wheel, momentum): (&Wheel, f64)| {
+        let momentum_n_m_s = between("", momentum, -wheel.max_momentum_n_m_s, wheel.max_momentum_n_m_s)?;
+        Ok(WheelState { momentum_n_m_s, command_n_m: 0.0 })
+    };
+    wheels.iter().zip(momenta).map(state).collect()
 }
 
 /// Also makes the directions unit vectors.

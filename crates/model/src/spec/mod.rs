@@ -2,12 +2,15 @@
 
 mod body;
 mod expect;
+mod formation;
 mod hardware;
 mod linkage;
+mod magnetic;
 mod models;
 mod script;
 
 pub use body::BodyBuilder;
 pub use expect::ExpectSpec;
+pub use formation::FormationSpec;
 pub use hardware::check_flight_for;
 pub use script::read_script;

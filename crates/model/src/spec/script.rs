@@ -1,11 +1,12 @@
 //! A scenario's script: what happens when.
 
-use super::BodyBuilder;
 use super::linkage::matches;
+use super::{BodyBuilder, FormationSpec};
 use crate::error::{Fault, Under};
 use crate::files::Layers;
 use crate::{Body, Command, InputError, JointGoal, Malfunction, Push, ScriptLine, Sine, Tool, World, check};
 use indexmap::IndexMap;
+use lodestone_physics::magnetics::Drive;
 use lodestone_physics::multibody::DriveMode;
 use serde::Deserialize;
 use serde_json::Value;
@@ -24,6 +25,10 @@ struct LineSpec {
     push: Option<Push>,
     /// Amperes, by body.
     current: Option<IndexMap<String, Vec<f64>>>,
+    /// These two are by body too.
+    drive: Option<IndexMap<String, Vec<Drive>>>,
+    wheels: Option<IndexMap<String, Vec<f64>>>,
+    formation: Option<FormationSpec>,
     /// By body, and then by joint or input.
     joints: Option<IndexMap<String, IndexMap<String, GoalSpec>>>,
     /// Bodies, by name.
@@ -179,9 +184,7 @@ impl LineSpec {
                 .transpose()
                 .map(|_| vec![Command::Push(push.clone())])
         };
-        let currents = |all: &IndexMap<_, _>| {
-            Ok(all.clone().into_iter().map(|(body, amperes)| Command::Current { body, amperes }).collect())
-        };
+        let formation = |spec: &FormationSpec| Ok(vec![spec.command(format!("script.{index}")).under("")?]);
         let set = |values: &IndexMap<String, Value>| {
             Ok(vec![Command::Set(values.iter().map(|(path, value)| (path.clone(), value.to_string())).collect())])
         };
@@ -190,11 +193,14 @@ impl LineSpec {
             let goals = specs.iter().map(|(pattern, spec)| spec.goals(body, pattern).under(pattern).under(name));
             Ok(Command::Joints { body: name.clone(), goals: goals.collect::<Result<Vec<_>, _>>()?.concat() })
         };
-        let kinds: [(_, Option<Result<Vec<Command>, Fault>>); 9] = [
+        let kinds: [(_, Option<Result<Vec<Command>, Fault>>); 12] = [
             ("teleop", self.teleop.as_ref().map(|line| of_tool(Tool::Teleop, "teleop", line))),
             ("arm", self.arm.as_ref().map(|line| of_tool(Tool::Arm, "arm", line))),
             ("push", self.push.as_ref().map(push)),
-            ("current", self.current.as_ref().map(currents)),
+            ("current", by_body(&self.current, |body, amperes| Command::Current { body, amperes })),
+            ("drive", by_body(&self.drive, |body, drives| Command::Drive { body, drives })),
+            ("wheels", by_body(&self.wheels, |body, torques_n_m| Command::Wheels { body, torques_n_m })),
+            ("formation", self.formation.as_ref().map(formation)),
             ("joints", self.joints.as_ref().map(|bodies| bodies.iter().map(joints).collect())),
             ("fault", self.fault.as_ref().map(|fault| Ok(vec![fault.command()?]))),
             ("set", self.set.as_ref().map(set)),
@@ -208,4 +214,11 @@ impl LineSpec {
             _ => Err(Fault::new("", format!("a script line takes exactly one of {keys}"))),
         }
     }
+}
+
+fn by_body<T: Clone>(
+    all: &Option<IndexMap<String, T>>,
+    command: fn(String, T) -> Command,
+) -> Option<Result<Vec<Command>, Fault>> {
+    all.clone().map(|all| Ok(all.into_iter().map(|(body, own)| command(body, own)).collect()))
 }

@@ -5,10 +5,11 @@ use std::f64::consts::{PI, TAU};
 
 const FIRST_ARCS: u32 = 16;
 
-/// A lower bound on the least distance between the wires, and at least half of it.
+/// A lower bound on the least distance between the windings, and at least half of it.
 /// Zero if they touch.
 pub fn wire_gap(a: &Coil, b: &Coil) -> f64 {
-    let reach = a.radius_m + b.radius_m;
+    let thickness_m = a.winding_radius_m + b.winding_radius_m;
+    let reach = a.radius_m + b.radius_m + thickness_m;
     let apart = (b.centre_m - a.centre_m).norm() - reach;
     if apart >= 2.0 * reach {
         return apart;
@@ -21,7 +22,7 @@ pub fn wire_gap(a: &Coil, b: &Coil) -> f64 {
         let point = offset + first_arm * cosine + second_arm * sine;
         let x = point.dot(&large.axis);
         let radial = (point - large.axis * x).norm() - large.radius_m;
-        (x * x + radial * radial).sqrt()
+        (x * x + radial * radial).sqrt() - thickness_m
     };
     let arcs = (0..FIRST_ARCS).map(|arc| TAU * f64::from(arc) / f64::from(FIRST_ARCS));
     let half_angle = PI / f64::from(FIRST_ARCS);

@@ -1,27 +1,37 @@
-//! Force, torque and mutual inductance between circular coils.
+//! Force, torque and mutual inductance between circular coils, and the circuits that drive them.
 
+pub mod circuit;
 mod dipole;
+mod drive;
 mod exact;
 mod gap;
 mod loop_field;
 
+pub use drive::{AcMode, Drive};
 pub use gap::wire_gap;
 
 use crate::{Vec3, Wrench};
 use serde::{Deserialize, Serialize};
+use std::f64::consts::PI;
 
-pub const MU_0: f64 = 4e-7 * std::f64::consts::PI;
+pub const MU_0: f64 = 4e-7 * PI;
 
 /// Wires nearer than this share of the smaller radius count as touching.
 const TOUCH_SHARE: f64 = 1e-5;
 
-/// One circular filament, right-handed about its unit `axis`.
+/// A magnet is a loop of this radius. At a millimetre that is a dipole to 1e-5, and at a metre rounding costs 1e-10.
+const MAGNET_RADIUS_M: f64 = 1e-6;
+
+/// Circular, and right-handed about its unit `axis`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Coil {
     pub centre_m: Vec3,
     pub axis: Vec3,
     pub radius_m: f64,
     pub turns: f64,
+    /// Of the round section that its turns fill evenly. Zero is a filament.
+    #[serde(default)]
+    pub winding_radius_m: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,14 +63,26 @@ pub enum Singular {
 }
 
 impl Coil {
+    /// One that has this moment, in A·m², at one ampere.
+    pub fn of_magnet(centre_m: Vec3, moment: Vec3) -> Self {
+        let turns = moment.norm() / (PI * MAGNET_RADIUS_M * MAGNET_RADIUS_M);
+        Self { centre_m, axis: moment.normalize(), radius_m: MAGNET_RADIUS_M, turns, winding_radius_m: 0.0 }
+    }
+
+    /// μ0·N²·a·(ln(8a/w) − 7/4), which holds for a section w that is small against the radius a.
+    pub fn self_inductance_h(&self) -> Option<f64> {
+        let shape = (8.0 * self.radius_m / self.winding_radius_m).ln() - 1.75;
+        Some(MU_0 * self.turns * self.turns * self.radius_m * shape).filter(|henries| henries.is_finite())
+    }
+
     pub fn transformed(&self, parent_from_frame: &crate::Pose) -> Self {
         let centre_m = parent_from_frame.translation.vector + parent_from_frame.rotation * self.centre_m;
         Self { centre_m, axis: parent_from_frame.rotation * self.axis, ..*self }
     }
 
     /// Magnetic moment at one ampere, in A·m².
-    fn moment(&self) -> Vec3 {
-        self.axis * (self.turns * std::f64::consts::PI * self.radius_m.powi(2))
+    pub fn moment(&self) -> Vec3 {
+        self.axis * (self.turns * PI * (self.radius_m.powi(2) + 0.25 * self.winding_radius_m.powi(2)))
     }
 
     /// Two arms from the centre to the wire, a quarter turn apart along the current.
@@ -88,6 +110,16 @@ impl CoilModel {
         }
     }
 
+    /// In tesla, at one ampere.
+    pub fn field(self, coil: &Coil, point: Vec3) -> Result<Vec3, Singular> {
+        let probe = Coil::of_magnet(point, Vec3::x());
+        match self {
+            _ if self.clearance(coil, &probe) <= TOUCH_SHARE * coil.radius_m => Err(self.singularity()),
+            Self::Exact => Ok(exact::field(coil, point)),
+            Self::Dipole | Self::ThesisPrinted => Ok(dipole::field(coil, point)),
+        }
+    }
+
     pub fn singularity(self) -> Singular {
         if self == Self::Exact { Singular::WiresTouch } else { Singular::CentresCoincide }
     }
@@ -99,6 +131,12 @@ impl CoilModel {
             Self::Dipole | Self::ThesisPrinted => (b.centre_m - a.centre_m).norm(),
         }
     }
+}
+
+/// In henries, for coils on one link, whose wires may cross.
+pub fn mutual_on_link(a: &Coil, b: &Coil) -> f64 {
+    let apart = CoilModel::Exact.couple(a, b, 1e-9).ok().and_then(|coupling| coupling.mutual_h);
+    apart.unwrap_or_else(|| exact::mutual_through_crossing(a, b))
 }
 
 /// Refuses coils that could not be built, whichever model is used.

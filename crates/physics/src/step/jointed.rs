@@ -3,6 +3,7 @@
 use super::mover::{Context, Deviation, Mover};
 use super::{Bearing, Loads};
 use crate::multibody::{DriveMode, Engine, Formalism, Frame};
+use crate::orbit::Orbiter;
 use crate::{BodyState, Mechanism, Vec3, Wrench};
 
 /// In one tick of free flight.
@@ -151,8 +152,22 @@ impl Mover for Jointed {
         let ([before, after], root) = (loads.rotor_momentum, &links[0]);
         let velocity = root.velocity_at(root.point(mechanism.root().mass.com_m));
         self.outside[0].force -= velocity * (loads.drag_kg_m * velocity.norm());
-        self.outside[0].torque -= root.axes * (after - before) / *step_s
-            + root.omega.cross(&(root.axes * before.lerp(&after, time_s / step_s)));
+        self.outside[0].torque -=
+            root.axes * (after - before) / *step_s + root.omega.cross(&(root.axes * loads.rotors(time_s / step_s)));
+        if let Some(rate_rad_s) = loads.orbit_rad_s {
+            for (index, (link, frame)) in mechanism.links.iter().zip(links).enumerate() {
+                let position = frame.point(link.mass.com_m);
+                let orbiter = Orbiter {
+                    mass_kg: link.mass.mass_kg,
+                    inertia: link.mass.turned(&frame.axes).inertia_kg_m2,
+                    position,
+                    velocity: frame.velocity_at(position),
+                    omega: frame.omega,
+                    rotor_momentum: if index == 0 { frame.axes * loads.rotors(time_s / step_s) } else { Vec3::zeros() },
+                };
+                self.outside[index] += orbiter.load(rate_rad_s);
+            }
+        }
         if let Some(bearing) = &loads.bearing {
             self.outside[0] += bearing_load(bearing, mechanism, links, loads.gravity_m_s2.z);
         }

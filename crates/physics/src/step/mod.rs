@@ -32,6 +32,16 @@ pub struct Loads {
     pub rotor_momentum: [Vec3; 2],
     pub road: Road,
     pub bearing: Option<Bearing>,
+    /// Of the world's axes about z, if they go round an orbit.
+    pub orbit_rad_s: Option<f64>,
+}
+
+impl Loads {
+    /// `progress` is the share of the tick that has passed.
+    #[inline]
+    fn rotors(&self, progress: f64) -> Vec3 {
+        self.rotor_momentum[0].lerp(&self.rotor_momentum[1], progress)
+    }
 }
 
 /// An air bearing with no friction. It lets a body move along world x and y, and turn about z.

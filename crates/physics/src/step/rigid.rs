@@ -5,6 +5,7 @@
 use super::mover::{Context, Deviation, Mover};
 use super::{Bearing, Loads};
 use crate::multibody::Frame;
+use crate::orbit::Orbiter;
 use crate::{BodyState, LinkState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
 use nalgebra::{Quaternion, SVector};
 
@@ -55,8 +56,7 @@ impl Rigid {
     #[inline]
     fn turning(&self, loads: &Loads, progress: f64, motion: &[f64]) -> (Quat, Vec3) {
         let (_, _, spin, attitude) = parts(motion);
-        let (rotation, rotors) =
-            (Quat::new_normalize(attitude), loads.rotor_momentum[0].lerp(&loads.rotor_momentum[1], progress));
+        let (rotation, rotors) = (Quat::new_normalize(attitude), loads.rotors(progress));
         let body_rate = match loads.bearing {
             None => self.inverse_inertia * (rotation.inverse_transform_vector(&spin) - rotors),
             // It takes up the rest of the angular momentum.
@@ -72,9 +72,22 @@ impl Rigid {
         if context.mechanism.fixed {
             return Motion::zeros();
         }
-        let (loads, (_, velocity, _, attitude)) = (context.loads, parts(motion));
+        let (loads, (shift, velocity, _, attitude)) = (context.loads, parts(motion));
         let (rotation, body_rate) = self.turning(loads, time_s / context.step_s, motion);
-        let total = loads.on_links.iter().fold(contact, |sum, load| sum + load.in_world(|vector| rotation * vector));
+        let mut total =
+            loads.on_links.iter().fold(contact, |sum, load| sum + load.in_world(|vector| rotation * vector));
+        if let Some(rate_rad_s) = loads.orbit_rad_s {
+            let mass = context.mechanism.root().mass.turned(rotation.to_rotation_matrix().matrix());
+            let orbiter = Orbiter {
+                mass_kg: mass.mass_kg,
+                inertia: mass.inertia_kg_m2,
+                position: self.start_com + shift,
+                velocity,
+                omega: rotation * body_rate,
+                rotor_momentum: rotation * loads.rotors(time_s / context.step_s),
+            };
+            total += orbiter.load(rate_rad_s);
+        }
         let mut accel =
             (total.force - velocity * (loads.drag_kg_m * velocity.norm())) * self.inverse_mass + loads.gravity_m_s2;
         if loads.bearing.is_some() {

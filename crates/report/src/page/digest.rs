@@ -8,7 +8,9 @@ use indexmap::IndexMap;
 use lodestone_bag::{BagReader, Entry};
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::geometry_msgs::{Vector3, WrenchStamped};
-use lodestone_messages::lodestone_msgs::{Contacts, FanState, MotionProgress, Totals};
+use lodestone_messages::lodestone_msgs::{
+    Contacts, FanState, FormationState, MotionProgress, Power, Totals, WheelStates,
+};
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{Body, InputError, ScriptLine, World};
@@ -22,7 +24,7 @@ const SHOWN_COMMANDS: usize = 100;
 const MAX_PAIRED: usize = 4;
 
 const BALANCE_NOTE: &str = "Drift is the change since the start. It measures the integrator only while nothing else \
-    acts: fans, pushes, drag, gravity, a fixed body, damping, friction, a change of current and a spawn all move these sums.";
+    acts: fans, pushes, drag, gravity, an orbit, a fixed body, damping, friction, a change of current and a spawn all move these sums.";
 const NO_TOTALS_NOTE: &str =
     "This bag has no /totals, so there is no energy or momentum. lodestone rerun --out DIR records one that has.";
 
@@ -126,6 +128,17 @@ impl Digest<'_> {
         match entry.topic.name.as_str() {
             topics::MODEL_STATES_TOPIC => self.take_states(&decode(self.bag, entry)?, time_s),
             topics::TOTALS_TOPIC => self.take_totals(&decode(self.bag, entry)?, time_s),
+            topics::FORMATION_STATE_TOPIC => {
+                let FormationState { position_error, coil_use, wheel_use, .. } = decode(self.bag, entry)?;
+                self.overall.add(Panel::FormationError, 0, time_s, [position_error], &mut self.room);
+                self.overall.add(
+                    Panel::FormationUse,
+                    0,
+                    time_s,
+                    [100.0 * coil_use.min(10.0), 100.0 * wheel_use],
+                    &mut self.room,
+                );
+            }
             topics::CONTACTS_TOPIC => {
                 let Contacts { contacts, .. } = decode(self.bag, entry)?;
                 for (name, body) in &mut self.bodies {
@@ -180,6 +193,26 @@ impl Digest<'_> {
                 let WrenchStamped { wrench, .. } = decode(bag, entry)?;
                 panels.add::<3>(Panel::CoilForce, 0, time_s, parts(&wrench.force).into(), room);
                 panels.add::<3>(Panel::CoilTorque, 0, time_s, parts(&wrench.torque).into(), room);
+            }
+            topics::POWER_TOPIC => {
+                let Power { supplied, heat, received, efficiency, received_energy, charge, .. } = decode(bag, entry)?;
+                panels.add(Panel::Power, 0, time_s, [supplied, heat, received], room);
+                if received_energy > 0.0 {
+                    panels.add(Panel::Efficiency, 0, time_s, [100.0 * efficiency], room);
+                }
+                if charge.is_finite() {
+                    panels.add(Panel::Charge, 0, time_s, [charge], room);
+                }
+            }
+            topics::WHEELS_TOPIC => {
+                let WheelStates { momentum, .. } = decode(bag, entry)?;
+                panels.add_named(
+                    Panel::Wheels,
+                    time_s,
+                    momentum.into_iter().enumerate(),
+                    |wheel| format!("wheel {wheel}"),
+                    room,
+                );
             }
             topics::CONTACT_WRENCH_TOPIC => {
                 let WrenchStamped { wrench, .. } = decode(bag, entry)?;

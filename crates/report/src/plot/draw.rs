@@ -12,7 +12,7 @@ use std::io;
 use std::ops::Range;
 
 /// Plotters places things on whole numbers, so it is given a finer grid than the picture's pixels.
-const FINE: u32 = 8;
+pub(super) const FINE: u32 = 8;
 /// A PNG has this many dots to a pixel: 288 to the inch.
 const PNG_SCALE: f32 = 3.0;
 // In pixels.
@@ -47,11 +47,8 @@ pub fn svg(curves: &[Curve], title: Option<&str>, size: Option<[u32; 2]>) -> io:
         return Err(io::Error::other(format!("{height} pixels are too few for these axes and their legends")));
     }
 
-    let (mut text, time) =
-        (String::new(), Scale::of(curves.iter().flat_map(|curve| &curve.points).map(|point| point[0]), 0.0));
-    let mut draw = || -> Result<(), Box<dyn Error>> {
-        let whole = SVGBackend::with_string(&mut text, (width * FINE, height * FINE)).into_drawing_area();
-        whole.fill(&WHITE)?;
+    let time = Scale::of(curves.iter().flat_map(|curve| &curve.points).map(|point| point[0]), 0.0);
+    document([width, height], |whole| {
         let (top, mut rest) = whole.split_vertically(title.map_or(6, |_| TITLE_HEIGHT) * FINE);
         if let Some(title) = title {
             let fitting = 1.6 * f64::from(width) / title.chars().count().max(1) as f64;
@@ -66,9 +63,23 @@ pub fn svg(curves: &[Curve], title: Option<&str>, size: Option<[u32; 2]>) -> io:
             draw_axes(&own, curves, &time, is_last)?;
             rest = below;
         }
+        Ok(())
+    })
+}
+
+/// The size is in pixels, and `draw` works on the finer grid.
+pub(super) fn document(
+    [width, height]: [u32; 2],
+    draw: impl FnOnce(&Area) -> Result<(), Box<dyn Error>>,
+) -> io::Result<String> {
+    let mut text = String::new();
+    let fill = |whole: Area| -> Result<(), Box<dyn Error>> {
+        whole.fill(&WHITE)?;
+        draw(&whole)?;
         Ok(whole.present()?)
     };
-    draw().map_err(|cause| io::Error::other(cause.to_string()))?;
+    fill(SVGBackend::with_string(&mut text, (width * FINE, height * FINE)).into_drawing_area())
+        .map_err(|cause| io::Error::other(cause.to_string()))?;
     let sized = |scale: u32| format!("<svg width=\"{}\" height=\"{}\"", width * scale, height * scale);
     Ok(text.replacen(&sized(FINE), &format!("{} stroke-linejoin=\"round\"", sized(1)), 1))
 }
@@ -123,7 +134,7 @@ fn fine(pixels: u32) -> i32 {
     (pixels * FINE) as i32
 }
 
-fn font(pixels: f64) -> TextStyle<'static> {
+pub(super) fn font(pixels: f64) -> TextStyle<'static> {
     // Plotters takes a size to be 1.24 times the font's.
     ("sans-serif", pixels * 1.24 * f64::from(FINE)).into()
 }
@@ -134,10 +145,16 @@ fn stroke(index: usize) -> ShapeStyle {
     RGBColor(red, green, blue).mix(0.6_f64.powi((index / COLOURS.len()) as i32).max(0.2)).stroke_width(FINE * 3 / 2)
 }
 
-fn tick_text(value: &f64) -> String {
+pub(super) fn tick_text(value: &f64) -> String {
     let text = format!("{value:.9}");
     let text = text.trim_end_matches('0').trim_end_matches('.');
     if text == "-0" { "0".into() } else { text.replace('-', "−") }
+}
+
+pub(super) fn power_of_ten(exponent: i32) -> String {
+    let raised =
+        |letter: char| letter.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻');
+    format!("10{}", exponent.to_string().chars().map(raised).collect::<String>())
 }
 
 /// Takes an offset and a power of ten out of an axis's numbers where they would be too long.
@@ -179,10 +196,7 @@ impl Scale {
     }
 
     fn label(&self, quantity: &str, unit: &str) -> String {
-        let raised = |letter: char| {
-            letter.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻')
-        };
-        let power = format!("10{}", self.exponent.to_string().chars().map(raised).collect::<String>());
+        let power = power_of_ten(self.exponent);
         let unit = format!("{} {unit}", if self.exponent == 0 { "" } else { &power });
         let offset = match self.offset {
             0.0 => String::new(),

@@ -2,9 +2,11 @@
 
 mod draw;
 mod fields;
+mod heat_map;
 mod units;
 
 pub use fields::{Curve, read_curves};
+pub use heat_map::HeatMap;
 
 use crate::{ReportError, save};
 use lodestone_bag::Window;
@@ -26,21 +28,27 @@ pub struct Plot {
 }
 
 impl Plot {
-    /// The ending of `path` chooses SVG or PNG.
     pub fn save(&self, path: &Path) -> Result<(), ReportError> {
-        let is_png = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("svg") => false,
-            Some("png") => true,
-            _ => return Err(InputError::new(path.display(), "a plot's file name must end in .svg or .png").into()),
-        };
+        save_picture(path, || self.svg())
+    }
+
+    fn svg(&self) -> Result<String, ReportError> {
         let mut curves = read_curves(&self.bag, &self.fields, &self.window, CURVE_POINTS)?;
         if self.labels.len() > curves.len() {
             let cause = format!("there are {} labels for {} curve(s)", self.labels.len(), curves.len());
             return Err(InputError::new("--label", cause).into());
         }
         curves.iter_mut().zip(&self.labels).for_each(|(curve, label)| curve.label.clone_from(label));
-        let svg = draw::svg(&curves, self.title.as_deref(), self.size)?;
-        let bytes = if is_png { draw::png(&svg)? } else { svg.into_bytes() };
-        save(path, |out| Ok(out.write_all(&bytes)?))
+        Ok(draw::svg(&curves, self.title.as_deref(), self.size)?)
     }
+}
+
+/// The ending of `path` chooses SVG or PNG.
+pub fn save_picture(path: &Path, svg: impl FnOnce() -> Result<String, ReportError>) -> Result<(), ReportError> {
+    let bytes = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("svg") => svg()?.into_bytes(),
+        Some("png") => draw::png(&svg()?)?,
+        _ => return Err(InputError::new(path.display(), "a plot's file name must end in .svg or .png").into()),
+    };
+    save(path, |out| Ok(out.write_all(&bytes)?))
 }

@@ -39,7 +39,7 @@ const KNOWN: [(&str, &str, &str, &str); 32] = [
 ];
 
 /// Those that a field's comment may start with, and what they measure.
-const IN_COMMENTS: [(&str, &str); 11] = [
+const IN_COMMENTS: [(&str, &str); 14] = [
     ("m", "length"),
     ("m/s", "velocity"),
     ("m/s²", "acceleration"),
@@ -47,7 +47,10 @@ const IN_COMMENTS: [(&str, &str); 11] = [
     ("rad/s", "angular velocity"),
     ("N", "force"),
     ("N·m", "torque"),
+    ("N·m·s", "angular momentum"),
     ("J", "energy"),
+    ("W", "power"),
+    ("Hz", "frequency"),
     ("A", "current"),
     ("V", "voltage"),
     ("s", "time"),

@@ -1,5 +1,6 @@
 //! One robot's flight software. It answers with commands for its propulsion and its arm, never a wrench.
 
+use super::prepend;
 use crate::Tick;
 use crate::noise::{Noise, Purpose};
 use lodestone_flight::{
@@ -42,17 +43,12 @@ impl MobilityAnswer {
         self.decision.outcomes.iter().chain(self.arm.iter().flat_map(|arm| &arm.outcomes))
     }
 
-    /// Leaves out what happens once, so that it can be held over.
-    pub fn clear_events(&mut self) {
+    pub(super) fn clear_events(&mut self) {
         (self.decision.outcomes, self.decision.warnings, self.decision.departure) = Default::default();
         self.arm.iter_mut().for_each(|arm| (arm.outcomes, arm.drives) = Default::default());
     }
 
-    /// Takes those over from an earlier answer that was never used.
-    pub fn take_events(&mut self, earlier: &mut Self) {
-        fn prepend<T>(own: &mut Vec<T>, earlier: &mut Vec<T>) {
-            own.splice(..0, earlier.drain(..));
-        }
+    pub(super) fn take_events(&mut self, earlier: &mut Self) {
         prepend(&mut self.decision.outcomes, &mut earlier.decision.outcomes);
         prepend(&mut self.decision.warnings, &mut earlier.decision.warnings);
         prepend(&mut self.decision.departure, &mut earlier.decision.departure);

@@ -2,12 +2,15 @@
 
 mod contact;
 mod emff;
+mod formation;
 mod mobility;
 
-pub use emff::EmffAnswer;
+pub use emff::{CoilReading, Electrics, EmffAnswer, EmffReport, Power};
+pub use formation::FormationAnswer;
 pub use mobility::{MobilityAnswer, Robot};
 
 use crate::Tick;
+use lodestone_flight::formation::Formation;
 use lodestone_model::World;
 use lodestone_physics::contact::ContactLaw;
 use serde::{Deserialize, Serialize};
@@ -18,15 +21,17 @@ pub enum Role {
     Contact,
     /// Of the body with this index.
     Mobility(usize),
+    Formation,
 }
 
 /// All that a participant keeps from tick to tick. Handed to a restarted node, it carries on as before.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Memory {
-    /// Amperes, by body and coil.
-    Emff(Vec<Vec<f64>>),
+    /// By body.
+    Emff(Vec<Electrics>),
     Contact,
     Mobility(usize, Box<Robot>),
+    Formation(Box<Formation>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,12 +39,56 @@ pub enum Answer {
     Emff(EmffAnswer),
     Contact(ContactLaw),
     Mobility(Box<MobilityAnswer>),
+    Formation(Box<FormationAnswer>),
+}
+
+impl Answer {
+    /// Leaves out what happens once, so that it can be held over.
+    pub fn clear_events(&mut self) {
+        match self {
+            Self::Emff(own) => own.warnings.clear(),
+            Self::Contact(_) => {}
+            Self::Mobility(own) => own.clear_events(),
+            Self::Formation(own) => (own.commands, own.outcomes, own.warnings) = Default::default(),
+        }
+    }
+
+    /// Takes those over from an earlier answer that was never used.
+    pub fn take_events(&mut self, earlier: &mut Self) {
+        match (self, earlier) {
+            (Self::Emff(own), Self::Emff(earlier)) => prepend(&mut own.warnings, &mut earlier.warnings),
+            (Self::Mobility(own), Self::Mobility(earlier)) => own.take_events(earlier),
+            (Self::Formation(own), Self::Formation(earlier)) => {
+                prepend(&mut own.commands, &mut earlier.commands);
+                prepend(&mut own.outcomes, &mut earlier.outcomes);
+                prepend(&mut own.warnings, &mut earlier.warnings);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn prepend<T>(own: &mut Vec<T>, earlier: &mut Vec<T>) {
+    own.splice(..0, earlier.drain(..));
 }
 
 impl Role {
-    /// Who must answer each tick, in the order in which answers are combined. A spawn only adds to the end.
+    pub const FORMATION_NODE: &str = "/formation";
+
+    /// Who must answer each tick, in the order in which answers are combined.
     pub fn roster(world: &World) -> impl Iterator<Item = Self> {
-        [Self::Emff, Self::Contact].into_iter().chain(world.robots().map(|robot| Self::Mobility(robot.0)))
+        let robots = world.robots().map(|robot| Self::Mobility(robot.0));
+        [Self::Emff, Self::Contact].into_iter().chain(robots).chain(world.has_formation.then_some(Self::Formation))
+    }
+
+    /// Brings a list that has something for each role into line with the roster.
+    pub fn follow<T>(world: &World, members: &mut Vec<T>, role_of: impl Fn(&T) -> Self, new: impl Fn(Self) -> T) {
+        members.retain(|member| role_of(member).is_wanted(world));
+        for (place, role) in Self::roster(world).enumerate() {
+            if members.get(place).is_none_or(|member| role_of(member) != role) {
+                members.insert(place, new(role));
+            }
+        }
     }
 
     /// Whether it is still on the roster.
@@ -51,6 +100,7 @@ impl Role {
         match self {
             Self::Emff => "/emff".into(),
             Self::Contact => "/contact".into(),
+            Self::Formation => Self::FORMATION_NODE.into(),
             Self::Mobility(body) => Self::mobility_node_name(&world.bodies[body].name),
         }
     }
@@ -65,6 +115,7 @@ impl Role {
         match self {
             Self::Emff => Memory::Emff(Vec::new()),
             Self::Contact => Memory::Contact,
+            Self::Formation => Memory::Formation(Box::default()),
             Self::Mobility(body) => Memory::Mobility(body, Box::new(Robot::new(&world.bodies[body]))),
         }
     }
@@ -75,6 +126,7 @@ impl Memory {
         match *self {
             Self::Emff(_) => Role::Emff,
             Self::Contact => Role::Contact,
+            Self::Formation(_) => Role::Formation,
             Self::Mobility(body, _) => Role::Mobility(body),
         }
     }
@@ -87,7 +139,8 @@ impl Memory {
     /// The same, `ticks` after the one before. On the real-time clock a slow participant skips some.
     pub fn step_after(&mut self, world: &World, tick: &Tick, ticks: u64) -> Result<Answer, String> {
         Ok(match self {
-            Self::Emff(currents) => Answer::Emff(emff::step(world, currents, tick)?),
+            Self::Emff(bodies) => Answer::Emff(emff::step(world, bodies, tick, ticks)?),
+            Self::Formation(own) => Answer::Formation(formation::step(world, own, tick, ticks).into()),
             Self::Contact => Answer::Contact(contact::law(world)),
             Self::Mobility(body, robot) => Answer::Mobility(Box::new(robot.step(world, *body, tick, ticks)?)),
         })

@@ -32,7 +32,7 @@ impl Judge {
         self.samples.push((time_s, latest));
         self.value = match (self.expectation.when, previous) {
             (When::End, _) => Some(latest),
-            (When::Peak, _) => Some(self.value.map_or(latest, |peak| peak.max(latest))),
+            (When::Peak(from_s), _) if time_s >= from_s => Some(self.value.map_or(latest, |peak| peak.max(latest))),
             (When::At(at_s), Some(_)) if time_s >= at_s => Some(self.interpolate(at_s)),
             (When::At(at_s), None) if time_s == at_s => Some(latest),
             (When::FirstReaches(level), _) if latest == level => Some(time_s),
@@ -57,10 +57,12 @@ impl Judge {
     }
 
     /// `None` unless the bodies concerned are there.
-    fn measure(&self, Finished { world, tick, .. }: Finished) -> Option<f64> {
+    fn measure(&self, finished: Finished) -> Option<f64> {
+        let Finished { world, tick, .. } = finished;
         let find = |name: &str| world.present().find(|(_, body)| body.name == name).map(|(index, _)| index);
         let index = find(&self.expectation.body)?;
         let body = &tick.states[index];
+        let electrics = || finished.emff()?.bodies.get(index);
         let on_link = |frame: &Frame| {
             world.bodies[index].mechanism.link_states(body)[frame.link.0].carried(&frame.link_from_frame)
         };
@@ -83,6 +85,16 @@ impl Judge {
             Measure::Speed => state.velocity.norm(),
             Measure::Omega => state.omega.norm(),
             Measure::Separation(other) => (tick.states[find(other)?].position() - position).norm(),
+            Measure::SeparationError(other, range_m) => {
+                ((tick.states[find(other)?].position() - position).norm() - range_m).abs()
+            }
+            Measure::OffsetError(other, offset) => (position - tick.states[find(other)?].position() - offset).norm(),
+            Measure::CoilCurrent => {
+                electrics()?.coils.iter().map(|own| own.carried.current_a.abs()).fold(0.0, f64::max)
+            }
+            Measure::WheelMomentum => body.wheels.iter().map(|own| own.momentum_n_m_s.abs()).fold(0.0, f64::max),
+            Measure::BatteryCharge => electrics()?.power?.charge_j?,
+            Measure::TransferEfficiency => electrics()?.power?.efficiency,
             Measure::PositionError(target) => (position - target).norm(),
             Measure::AttitudeError(target) => angle_between(&state.pose.rotation, target).to_degrees(),
             Measure::ContactForce => {

@@ -3,6 +3,7 @@
 use crate::Timing;
 use crate::output::SUMMARY_FILE;
 use lodestone_model::{Body, FORMAT_VERSION, Scenario};
+use lodestone_physics::magnetics::circuit::Energies;
 use lodestone_physics::multibody::JointState;
 use lodestone_physics::step::Touch;
 use lodestone_physics::{BodyState, Vec3};
@@ -36,6 +37,9 @@ pub struct Summary {
     pub expectations: Vec<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub realtime: Option<Timing>,
+    /// The id of a formation's goal that has not ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub formation_under_way: Option<String>,
 }
 
 /// As it was at the last tick.
@@ -48,6 +52,13 @@ pub struct BodyRecord {
     pub body_rate_rad_s: Vec3,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub joints: Vec<JointRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wheel_momentum_n_m_s: Vec<f64>,
+    /// These two are there with circuits on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub energy: Option<Energies>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub battery_charge_j: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal_under_way: Option<String>,
     /// The rest is then as it was last.
@@ -102,6 +113,7 @@ impl BodyRecord {
     pub(super) fn update(&mut self, state: &BodyState) {
         (self.position_m, self.orientation) = (state.position(), state.pose.rotation.coords.into());
         (self.velocity_m_s, self.body_rate_rad_s) = (state.velocity_world, state.body_rate());
+        self.wheel_momentum_n_m_s.splice(.., state.wheels.iter().map(|wheel| wheel.momentum_n_m_s));
         self.joints.iter_mut().for_each(|joint| joint.state = state.linkage.joints[joint.axis]);
     }
 }
@@ -143,6 +155,7 @@ impl Summary {
             contacts: Vec::new(),
             expectations: Vec::new(),
             realtime: None,
+            formation_under_way: None,
         }
     }
 
@@ -171,6 +184,16 @@ impl Display for Summary {
                 body.velocity_m_s.norm()
             )
         })?;
+        list(out, &Vec::from_iter(self.bodies.iter().filter_map(|body| Some((body, body.energy?)))), |(body, own)| {
+            let battery =
+                body.battery_charge_j.map(|joules| format!("; {joules:.1} J in its battery")).unwrap_or_default();
+            let Energies { supplied_j, heat_j, delivered_j, .. } = own;
+            format!(
+                "energy   {} supplied {supplied_j:.1} J, lost {heat_j:.1} J as heat, received {delivered_j:.1} J{battery}",
+                body.name
+            )
+        })?;
+        list(out, self.formation_under_way.as_slice(), |id| format!("goal     formation: {id} still under way"))?;
         list(out, &self.goals, |goal| format!("goal     {} at {} s: {}", goal.body, goal.ended_s, goal.result))?;
         list(out, &self.contacts, |contact| {
             let ([a, b], depth_mm) = (&contact.bodies, contact.max_penetration_m * 1e3);

@@ -8,6 +8,9 @@ use lodestone_model::Scenario;
 use lodestone_physics::step::Touch;
 use std::collections::BTreeMap;
 
+/// It stands for the body of a formation's goal.
+const FORMATION: &str = "formation";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     /// It reached `duration_s`.
@@ -21,6 +24,23 @@ pub struct Tally {
     judges: Vec<Judge>,
     /// Scripted goals whose failure fails the run.
     required_goals: Vec<String>,
+}
+
+impl Summary {
+    fn warn(&self, who: &str, warning: &str) {
+        tracing::warn!("{who} at {} s: {warning}", self.time_s);
+    }
+
+    fn note_outcome(&mut self, who: &str, Outcome { goal_id, response, text }: &Outcome) {
+        // A client that goes on publishing its goal after arriving must not fill the list.
+        let is_repeat = |last: &GoalRecord| (&last.goal_id, last.response) == (goal_id, *response);
+        if *response != Response::AlreadyThere as i32
+            || !self.goals.iter().rfind(|goal| goal.body == who).is_some_and(is_repeat)
+        {
+            let (body, goal_id, result) = (who.into(), goal_id.clone(), text.clone());
+            self.goals.push(GoalRecord { body, goal_id, ended_s: self.time_s, response: *response, result });
+        }
+    }
 }
 
 impl Tally {
@@ -50,32 +70,25 @@ impl Tally {
         for touch in &tick.contacts.touches {
             self.touches.entry(touch.bodies).or_insert(Touch::between(touch.bodies)).extend(touch);
         }
+        if let Some(emff) = finished.emff() {
+            for (record, power) in
+                summary.bodies.iter_mut().zip(&emff.bodies).filter_map(|(record, own)| Some((record, own.power?)))
+            {
+                (record.energy, record.battery_charge_j) = (Some(power.so_far), power.charge_j);
+            }
+            emff.warnings.iter().for_each(|(body, warning)| summary.warn(&world.bodies[*body].name, warning));
+        }
+        if let Some(formation) = finished.formation() {
+            summary.formation_under_way.clone_from(&formation.progress.goal_id);
+            formation.warnings.iter().for_each(|warning| summary.warn(FORMATION, warning));
+            formation.outcomes.iter().for_each(|outcome| summary.note_outcome(FORMATION, outcome));
+        }
         for answer in answers {
             let Answer::Mobility(mobility) = answer else { continue };
             summary.bodies[mobility.body].goal_under_way.clone_from(&mobility.decision.progress.goal_id);
-            for warning in &mobility.decision.warnings {
-                tracing::warn!("{} at {} s: {warning}", world.bodies[mobility.body].name, summary.time_s);
-            }
-            if mobility.outcomes().next().is_none() {
-                continue;
-            }
-            // A client that goes on publishing its goal after arriving must not fill the list.
-            let last = summary
-                .goals
-                .iter()
-                .rfind(|goal| goal.body == world.bodies[mobility.body].name)
-                .map(|goal| (goal.goal_id.clone(), goal.response));
-            let is_news = |outcome: &&Outcome| {
-                outcome.response != Response::AlreadyThere as i32
-                    || last != Some((outcome.goal_id.clone(), outcome.response))
-            };
-            summary.goals.extend(mobility.outcomes().filter(is_news).map(|outcome| GoalRecord {
-                body: world.bodies[mobility.body].name.clone(),
-                goal_id: outcome.goal_id.clone(),
-                ended_s: summary.time_s,
-                response: outcome.response,
-                result: outcome.text.clone(),
-            }));
+            let name = &world.bodies[mobility.body].name;
+            mobility.decision.warnings.iter().for_each(|warning| summary.warn(name, warning));
+            mobility.outcomes().for_each(|outcome| summary.note_outcome(name, outcome));
         }
         self.judges.iter_mut().for_each(|judge| judge.observe(finished));
     }

@@ -13,6 +13,7 @@ pub const TOPIC: &str = "/diagnostics";
 const OK: u8 = 0;
 const WARN: u8 = 1;
 const ERROR: u8 = 2;
+const NEARLY_FULL: f64 = 0.9;
 
 /// Once in each simulated second.
 pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticArray> {
@@ -26,7 +27,23 @@ pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticA
             Answer::Emff(_) if world.settings.emff.model == CoilModel::ThesisPrinted => {
                 status(name, WARN, CoilModel::THESIS_WARNING, [])
             }
-            Answer::Emff(emff) => status(name, OK, "running", [("live coils", emff.loads.len().to_string())]),
+            Answer::Emff(emff) => {
+                let limit = emff
+                    .bodies
+                    .iter()
+                    .zip(&world.bodies)
+                    .find_map(|(own, body)| Some(format!("{}: {}", body.name, own.limit()?)));
+                let (level, message) = limit.as_deref().map_or((OK, "running"), |limit| (WARN, limit));
+                status(name, level, message, [("live coils", emff.loads.len().to_string())])
+            }
+            Answer::Formation(own) => {
+                let (level, message) = match &own.progress {
+                    own if own.use_of_wheels > NEARLY_FULL => (WARN, "a wheel is nearly full"),
+                    own if own.use_of_coils > 1.0 => (WARN, "the coils cannot give the force that is wanted"),
+                    _ => (OK, "running"),
+                };
+                status(name, level, message, [("members", own.progress.members.len().to_string())])
+            }
             Answer::Contact(_) => {
                 status(name, OK, "running", [("pairs touching", tick.contacts.touches.len().to_string())])
             }

@@ -1,8 +1,8 @@
 //! `/markers/…`: what RViz and Foxglove draw.
 
 use super::convert::{header, point, pose, vector};
-use super::{WORLD_FRAME, participants};
-use crate::{Answer, Finished, Tick};
+use super::{WORLD_FRAME, emff};
+use crate::{Finished, Tick};
 use lodestone_messages::builtin_interfaces::{Duration, Time};
 use lodestone_messages::std_msgs::ColorRGBA;
 use lodestone_messages::visualization_msgs::{Marker, MarkerArray};
@@ -113,20 +113,16 @@ pub fn zones(world: &World, now: &Time) -> MarkerArray {
 }
 
 /// The coils' and the fans' force on each body, from its centre of mass.
-pub fn forces(Finished { world, tick, answers }: Finished, now: &Time) -> MarkerArray {
-    let mut arrows = Vec::new();
+pub fn forces(finished: Finished, now: &Time) -> MarkerArray {
+    let (Finished { world, tick, .. }, mut arrows) = (finished, Vec::new());
     for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
         let com = state.root().point(body.mechanism.root().mass.com_m).0;
         let fans = body
             .vehicle
             .as_ref()
             .map(|vehicle| state.pose.rotation * vehicle.propulsion().wrench(&state.fans, Vec3::zeros()).force);
-        let coils = match answers.first() {
-            Some(Answer::Emff(emff)) if !body.coils.is_empty() => {
-                Some(participants::coil_load(world, tick, emff, index).force)
-            }
-            _ => None,
-        };
+        let is_magnetic = !(body.coils.is_empty() && body.devices.magnets.is_empty());
+        let coils = finished.emff().filter(|_| is_magnetic).map(|own| emff::coil_load(world, tick, own, index).force);
         for (ns, force, colour) in [("coils", coils, COIL_FORCE), ("fans", fans, FAN_FORCE)] {
             let arrow = force.map(force_arrow_m).filter(|arrow| *arrow != Vec3::zeros());
             arrows.extend(arrow.map(|arrow| Marker {

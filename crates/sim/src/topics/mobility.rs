@@ -202,7 +202,7 @@ pub fn flight_mode(vehicle: &Vehicle, name: &str, now: &Time) -> msg::FlightMode
     }
 }
 
-fn result(outcome: &Outcome, now: &Time) -> msg::MotionResult {
+pub(super) fn result(outcome: &Outcome, now: &Time) -> msg::MotionResult {
     msg::MotionResult {
         header: header(now, ""),
         goal_id: outcome.goal_id.clone(),

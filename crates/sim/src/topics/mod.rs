@@ -5,6 +5,8 @@
 pub mod convert;
 mod description;
 mod diagnostics;
+mod emff;
+mod formation;
 mod markers;
 pub mod mobility;
 mod participants;
@@ -13,6 +15,7 @@ mod sensors;
 
 pub use convert::{is_due, stamp};
 pub use diagnostics::pause_report;
+pub use formation::formation_state;
 pub use markers::force_arrow_m;
 pub use participants::write_answer;
 pub use plant::write_plant;
@@ -28,12 +31,15 @@ pub const COMMANDS_TOPIC: &str = "/lodestone/commands";
 pub const CONTACTS_TOPIC: &str = "/contacts";
 pub const CONTACT_POINTS_TOPIC: &str = "/contact_points";
 pub const TOTALS_TOPIC: &str = "/totals";
+pub const FORMATION_STATE_TOPIC: &str = "/formation/state";
 // These lie in a body's namespace.
 pub const JOINT_STATES_TOPIC: &str = "joint_states";
 pub const FANS_TOPIC: &str = "hw/fans";
 pub const PROGRESS_TOPIC: &str = "mob/progress";
 pub const COIL_WRENCH_TOPIC: &str = "emff/wrench";
 pub const COIL_CURRENT_TOPIC: &str = "emff/coil_current";
+pub const POWER_TOPIC: &str = "emff/power";
+pub const WHEELS_TOPIC: &str = "hw/wheels";
 pub const CONTACT_WRENCH_TOPIC: &str = "contact/wrench";
 
 pub const WORLD_FRAME: &str = "world";

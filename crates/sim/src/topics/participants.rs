@@ -1,46 +1,25 @@
-//! The topics of `emff` and `contact`.
+//! Which participant has which topics, and those of `contact`.
 
 use super::convert::{header, point, stamp, stamped_wrench, vector};
 use super::{
-    COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, CONTACT_POINTS_TOPIC, CONTACT_WRENCH_TOPIC, CONTACTS_TOPIC, Out, Sink,
-    WORLD_FRAME, markers, mobility,
+    CONTACT_POINTS_TOPIC, CONTACT_WRENCH_TOPIC, CONTACTS_TOPIC, Out, Sink, WORLD_FRAME, emff, formation, markers,
+    mobility,
 };
-use crate::{Answer, EmffAnswer, Tick};
+use crate::{Answer, Tick};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::lodestone_msgs as msg;
-use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::World;
-use lodestone_physics::Wrench;
 use lodestone_physics::step::{Touch, TouchPoint};
 
 /// The topics of whichever participant gave `answer`.
 pub fn write_answer(sink: &mut impl Sink, world: &World, tick: &Tick, answer: &Answer) {
     let (mut out, now) = (Out::new(sink, world), stamp(world, tick.index));
     match answer {
-        Answer::Emff(answer) => emff(&mut out, tick, answer, &now),
+        Answer::Emff(answer) => emff::write(&mut out, tick, answer, &now),
+        Answer::Formation(answer) => formation::write(&mut out, answer, &now),
         Answer::Contact(_) => contact(&mut out, tick, &now),
         Answer::Mobility(answer) => mobility::write(&mut out, tick, answer, &now),
     }
-}
-
-fn emff(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, now: &Time) {
-    let world = out.world;
-    for (index, currents) in answer.currents_a.iter().enumerate().filter(|(_, currents)| !currents.is_empty()) {
-        out.one((COIL_WRENCH_TOPIC, Some(index)), || stamped_wrench(now, coil_load(world, tick, answer, index)));
-        out.one((COIL_CURRENT_TOPIC, Some(index)), || Float64MultiArray {
-            data: currents.clone(),
-            ..Default::default()
-        });
-    }
-}
-
-/// In world axes, about the root link's centre of mass.
-pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: usize) -> Wrench {
-    let mechanism = &world.bodies[body].mechanism;
-    let links = mechanism.link_states(&tick.states[body]);
-    let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
-    let own = answer.loads.iter().filter(|load| load.0 == body);
-    own.fold(Wrench::default(), |sum, (_, link, load)| sum + load.shifted(com(0) - com(link.0)))
 }
 
 fn contact(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {

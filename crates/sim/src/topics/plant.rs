@@ -6,7 +6,7 @@ use super::convert::{
 use super::description::robot_description;
 use super::{
     CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, Out, Sink, TF_TOPIC, TOTALS_TOPIC,
-    WORLD_FRAME, WORLD_TOPIC, diagnostics, markers, sensors,
+    WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, diagnostics, emff, markers, sensors,
 };
 use crate::handling::Handling;
 use crate::{Finished, Order, Tick};
@@ -31,7 +31,9 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     let (mut out, now) = (Out::new(sink, world), stamp(world, tick.index));
     out.each((WORLD_TOPIC, None), true, || tick.revised.then(|| world_message(world)));
     out.each(("/tf_static", None), true, || tick.revised.then(|| static_frames(world, &now)));
-    out.each((COMMANDS_TOPIC, None), false, || tick.orders.iter().map(|order| command(order, tick, &now)));
+    out.each((COMMANDS_TOPIC, None), false, || {
+        tick.orders.iter().filter(|order| !order.is_relayed).map(|order| command(order, tick, &now))
+    });
     out.one((MODEL_STATES_TOPIC, None), || model_states(world, tick));
     out.one((TF_TOPIC, None), || moving_frames(world, tick, &now));
     for (index, body, state) in present(world, tick) {
@@ -42,6 +44,9 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
         }
         if !body.mechanism.linkage.tyres.is_empty() {
             out.one(("handling", Some(index)), || handling(body, state, &now));
+        }
+        if !state.wheels.is_empty() {
+            out.one((WHEELS_TOPIC, Some(index)), || wheel_states(body, state, world.tick_s(), &now));
         }
         if let Some(vehicle) = &body.vehicle {
             out.one((FANS_TOPIC, Some(index)), || fan_state(body, vehicle.propulsion(), state, &now));
@@ -144,7 +149,7 @@ fn static_frames(world: &World, now: &Time) -> TFMessage {
             transform(header(now, body_frame(body)), [&body.name, "/", name].concat(), &Pose::identity())
         };
         transforms.extend(root_name.map(alias));
-        transforms.extend(sensors::imu_frame(body, now));
+        transforms.extend(sensors::imu_frame(body, now).into_iter().chain(emff::magnetometer_frame(body, now)));
         let welded = (1..body.frames.len()).filter(|&index| body.frames[index].link == LinkId::ROOT);
         transforms.extend(welded.map(|index| link_transform(body, index, &Pose::identity(), now)));
     }
@@ -198,5 +203,16 @@ fn fan_state(body: &Body, propulsion: Propulsion, state: &BodyState, now: &Time)
         nozzle_opening: state.fans.openings.clone(),
         wrench: wrench(propulsion.wrench(&state.fans, body.mechanism.root().mass.com_m)),
         nozzle_thrust: propulsion.thrusts(&state.fans).collect(),
+    }
+}
+
+fn wheel_states(body: &Body, state: &BodyState, tick_s: f64, now: &Time) -> msg::WheelStates {
+    let torque =
+        Vec::from_iter(body.devices.wheels.iter().zip(&state.wheels).map(|(wheel, own)| wheel.torque_n_m(own, tick_s)));
+    msg::WheelStates {
+        header: header(now, body_frame(body)),
+        momentum: state.wheels.iter().map(|own| own.momentum_n_m_s).collect(),
+        clipped: state.wheels.iter().zip(&torque).any(|(own, torque)| (own.command_n_m - torque).abs() > 1e-12),
+        torque,
     }
 }

@@ -13,7 +13,7 @@ use lodestone_physics::{Pose, Quat, Vec3};
 const INFRARED: u8 = 1;
 
 /// It gives way to a link of that name.
-fn frame_id(body: &Body, name: &str) -> String {
+pub fn frame_id(body: &Body, name: &str) -> String {
     let is_taken = body.frames.iter().any(|frame| frame.name == name);
     [body.name.as_str(), "/", name, if is_taken { "_sensor" } else { "" }].concat()
 }
@@ -38,7 +38,6 @@ pub fn beam_frame(world: &World, tick: &Tick, readings: &Readings, now: &Time) -
 pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, vehicle: &Vehicle, now: &Time) {
     let Some(readings) = tick.readings_of(index) else { return };
     let (world, sensors) = (out.world, &vehicle.params.sensors);
-    let diagonal = |variance: f64| std::array::from_fn(|entry| if entry % 4 == 0 { variance } else { 0.0 });
     out.one(("hw/imu", Some(index)), || Imu {
         header: header(now, frame_id(&world.bodies[index], "imu")),
         // ROS's way to say that there is no orientation.
@@ -60,4 +59,8 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, vehicle
             })
         });
     }
+}
+
+pub fn diagonal(variance: f64) -> [f64; 9] {
+    std::array::from_fn(|entry| if entry % 4 == 0 { variance } else { 0.0 })
 }

@@ -4,33 +4,40 @@ use crate::lockstep::Link;
 use crate::lockstep::wire::Ticket;
 use crate::ros::{Every, Incoming, POLL, failure, take};
 use lodestone_console::Failure;
-use lodestone_flight::Row;
-use lodestone_messages::builtin_interfaces::Time;
-use lodestone_model::{Body, Command};
-use lodestone_sim::MobilityAnswer;
+use lodestone_flight::{Outcome, Row};
+use lodestone_model::Command;
 use r2r::{ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node, WrappedActionTypeSupport};
 use std::time::Duration;
 
 const FEEDBACK_PERIOD: Duration = Duration::from_millis(100);
 
-/// A robot in one tick.
-#[derive(Clone, Copy)]
-pub struct Report<'a> {
-    pub body: &'a Body,
-    pub answer: &'a MobilityAnswer,
-    pub now: &'a Time,
+/// What a participant made of one tick.
+pub trait GoalReport: Copy {
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome>;
+
+    /// The setpoints of a motion that begins for this goal.
+    fn departure(&self, _id: &str) -> &[Row] {
+        &[]
+    }
 }
 
 pub trait Behaviour: WrappedActionTypeSupport + 'static {
+    type Report<'a>: GoalReport;
     const NAME: &str;
     /// The codes for a goal that `dynamics` did not take, and for one that nobody is left to fly.
     const REFUSED: i32;
     const ABANDONED: i32;
 
-    fn command(robot: &str, id: String, goal: &Self::Goal) -> Command;
+    /// The error is why the goal cannot even be sent on.
+    fn command(robot: &str, id: String, goal: &Self::Goal) -> Result<Command, String>;
+
+    fn cancel(robot: &str, goal_id: String) -> Command {
+        Command::Cancel { body: robot.into(), goal_id }
+    }
+
     /// `None` unless that goal is under way.
-    fn feedback(report: Report, id: &str) -> Option<Self::Feedback>;
-    fn result(response: i32, text: &str, report: Option<Report>, flown: &[Row]) -> Self::Result;
+    fn feedback(report: Self::Report<'_>, id: &str) -> Option<Self::Feedback>;
+    fn result(response: i32, text: &str, report: Option<Self::Report<'_>>, flown: &[Row]) -> Self::Result;
 }
 
 pub struct Server<B: Behaviour> {
@@ -62,18 +69,21 @@ impl<B: Behaviour> Server<B> {
         for goal in &mut self.open {
             if let Some(cancel) = take(&mut goal.cancels) {
                 cancel.accept();
-                link.submit(Command::Cancel { body: self.robot.clone(), goal_id: goal.id.clone() });
+                link.submit(B::cancel(&self.robot, goal.id.clone()));
                 (goal.cancelled, arrived) = (true, true);
             }
         }
         let Some(request) = take(&mut self.requests) else { return arrived };
         let id = request.uuid.to_string();
         let command = B::command(&self.robot, id.clone(), &request.goal);
-        let answered = match admits(&command, link) {
-            false => request.reject(),
-            true => request.accept().map(|(handle, cancels)| {
-                let (ticket, cancels) = (link.submit(command), Box::new(cancels));
-                self.open.push(OpenGoal { id, ticket, handle, cancels, cancelled: false, flown: Vec::new() });
+        let answered = match command.as_ref().is_ok_and(|command| !admits(command, link)) {
+            true => request.reject(),
+            false => request.accept().map(|(handle, cancels)| {
+                let (ticket, cancels) = (command.map(|command| link.submit(command)), Box::new(cancels));
+                // Tickets count from 1.
+                let own = ticket.clone().unwrap_or(0);
+                self.open.push(OpenGoal { id, ticket: own, handle, cancels, cancelled: false, flown: Vec::new() });
+                ticket.err().into_iter().for_each(|reason| self.refuse(own, &reason));
             }),
         };
         answered.unwrap_or_else(|cause| {
@@ -86,12 +96,9 @@ impl<B: Behaviour> Server<B> {
         self.close(|goal| goal.ticket == ticket, B::REFUSED, &format!("Refused: {reason}"), None);
     }
 
-    pub fn report(&mut self, report: Report) {
-        let decision = &report.answer.decision;
-        for goal in self.open.iter_mut().filter(|goal| decision.progress.goal_id.as_ref() == Some(&goal.id)) {
-            goal.flown.extend(&decision.departure);
-        }
-        for outcome in report.answer.outcomes() {
+    pub fn report(&mut self, report: B::Report<'_>) {
+        self.open.iter_mut().for_each(|goal| goal.flown.extend(report.departure(&goal.id)));
+        for outcome in report.outcomes() {
             self.close(|goal| goal.id == outcome.goal_id, outcome.response, &outcome.text, Some(report));
         }
         if !self.open.is_empty() && self.feedback.is_due() {
@@ -115,7 +122,13 @@ impl<B: Behaviour> Server<B> {
         }
     }
 
-    fn close(&mut self, is_over: impl Fn(&OpenGoal<B>) -> bool, response: i32, text: &str, report: Option<Report>) {
+    fn close(
+        &mut self,
+        is_over: impl Fn(&OpenGoal<B>) -> bool,
+        response: i32,
+        text: &str,
+        report: Option<B::Report<'_>>,
+    ) {
         for mut goal in self.open.extract_if(.., |goal| is_over(goal)) {
             let result = B::result(response, text, report, &goal.flown);
             let sent = match response {

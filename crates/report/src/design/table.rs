@@ -1,16 +1,12 @@
 //! Force, torque and mutual inductance for a table of coil poses.
 
+use super::pair::{CoilPair, INPUTS, OUTPUTS, Winding};
 use crate::table::{Row, Table, column_key};
 use crate::{ReportError, number_cell, text_cell};
 use lodestone_model::InputError;
-use lodestone_physics::Vec3;
-use lodestone_physics::magnetics::{Coil, CoilModel, check_wires_clear};
+use lodestone_physics::magnetics::CoilModel;
 use std::io::Write;
 use std::path::Path;
-
-const INPUTS: [&str; 12] =
-    ["radius_a", "turns_a", "current_a", "radius_b", "turns_b", "current_b", "x", "y", "z", "nx", "ny", "nz"];
-const OUTPUTS: [&str; 7] = ["fx", "fy", "fz", "tx", "ty", "tz", "mutual"];
 
 /// Coil a is at the origin, along x. Other columns are passed on. A bad row is refused before anything is written.
 pub fn coil_table(path: &Path, model: CoilModel, tolerance: f64, out: impl Write) -> Result<(), ReportError> {
@@ -42,21 +38,8 @@ pub fn coil_table(path: &Path, model: CoilModel, tolerance: f64, out: impl Write
 }
 
 fn couple(values: [f64; 12], model: CoilModel, tolerance: f64) -> Result<[Option<f64>; 7], String> {
-    if let Some(index) = [0, 1, 3, 4].into_iter().find(|&index| values[index] <= 0.0) {
-        return Err(format!("{}: must be positive, got {:?}", INPUTS[index], values[index]));
-    }
     let [radius_a, turns_a, current_a, radius_b, turns_b, current_b, x, y, z, nx, ny, nz] = values;
-    let axis = Vec3::new(nx, ny, nz).try_normalize(1e-12).ok_or("nx, ny, nz: a zero axis has no direction")?;
-    let a = Coil { centre_m: Vec3::zeros(), axis: Vec3::x(), radius_m: radius_a, turns: turns_a };
-    let b = Coil { centre_m: Vec3::new(x, y, z), axis, radius_m: radius_b, turns: turns_b };
-    let coupling = check_wires_clear(&a, &b)
-        .and_then(|()| model.couple(&a, &b, tolerance))
-        .map_err(|cause| format!("the coils cannot lie like this: {cause}"))?;
-    let load = coupling.on_b * (current_a * current_b);
-    // Adding zero turns −0 into 0.
-    let [fx, fy, fz, tx, ty, tz] =
-        [0, 1, 2, 3, 4, 5].map(|index| Some([load.force, load.torque][index / 3][index % 3] + 0.0));
-    let results = [fx, fy, fz, tx, ty, tz, coupling.mutual_h];
-    let finite = results.iter().flatten().all(|value| value.is_finite());
-    if finite { Ok(results) } else { Err("these numbers are too large or too small to compute with".into()) }
+    let winding = |radius_m, turns, current_a| Winding { radius_m, turns, current_a, winding_radius_m: 0.0 };
+    let windings = [winding(radius_a, turns_a, current_a), winding(radius_b, turns_b, current_b)];
+    CoilPair { windings, centre_m: [x, y, z].into(), axis: [nx, ny, nz].into(), model, tolerance }.results()
 }

@@ -1,0 +1,210 @@
+//! The flags of `coils` and `field`.
+
+use clap::{Args, ValueEnum};
+use lodestone_model::{TOLERANCE_RANGE, parse_numbers};
+use lodestone_physics::Vec3;
+use lodestone_physics::magnetics::CoilModel;
+use lodestone_report::{CoilPair, FieldMap, Quantity, ReportError, Winding, coil_table};
+use std::io::stdout;
+use std::path::PathBuf;
+
+const COILS_HELP: &str = "\
+Coil a is at the origin with its axis along x. All units are SI.
+Reads:  radius_a,turns_a,current_a,radius_b,turns_b,current_b, b's centre x,y,z and its axis nx,ny,nz
+Prints: those, the force on b fx,fy,fz, the torque about b's centre tx,ty,tz, and mutual
+
+Examples:
+  lodestone coils poses.csv
+  lodestone coils --at 1,0,0 --axis 0,1,0
+  lodestone coils --at 2,0,0 --force -0.005,0.002,0";
+
+const FIELD_HELP: &str = "\
+Coil a is at the origin with its axis along x. Coil b and its axis lie in the plane z = 0.
+
+Examples:
+  lodestone field force -o force.png -o force.csv
+  lodestone field torque --bearing 0 --distance 0.8,2";
+
+#[derive(Args)]
+#[command(after_help = COILS_HELP)]
+pub struct CoilsArgs {
+    /// A CSV file, or - for standard input
+    #[arg(required_unless_present = "at", conflicts_with_all = ["at", "axis", "force", "radius", "turns", "current", "winding"])]
+    table: Option<PathBuf>,
+    /// For a single pair: b's centre
+    #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true)]
+    at: Option<Vec3>,
+    /// And its axis
+    #[arg(long, value_name = "x,y,z", default_value = "1,0,0", value_parser = vector, allow_hyphen_values = true)]
+    axis: Vec3,
+    /// Find the currents with which three coils like b, along x, y and z, feel this force
+    #[arg(long, value_name = "x,y,z", value_parser = vector, allow_hyphen_values = true, conflicts_with = "axis")]
+    force: Option<Vec3>,
+    #[command(flatten)]
+    pair: PairArgs,
+}
+
+#[derive(Args)]
+#[command(after_help = FIELD_HELP)]
+pub struct FieldArgs {
+    #[arg(value_enum)]
+    quantity: Mapped,
+    /// A .csv, .svg or .png file; it may be given again [default: CSV on standard output]
+    #[arg(short, long, value_name = "FILE")]
+    out: Vec<PathBuf>,
+    /// In metres, between the centres
+    #[arg(long, value_name = "FROM,TO", default_value = "0.5,3", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    distance: [f64; 2],
+    /// In degrees: b's bearing from a's axis, or with --bearing, its tilt
+    #[arg(long, value_name = "FROM,TO", default_value = "0,90", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    angle: [f64; 2],
+    /// How many distances and angles
+    #[arg(long, value_name = "N,M", default_value = "101,46", value_parser = counts)]
+    cells: [usize; 2],
+    /// Of b's axis from a's, in degrees [default: 0]
+    #[arg(long, value_name = "DEG", value_parser = number, allow_hyphen_values = true)]
+    tilt: Option<f64>,
+    /// Keep b at this bearing, and turn its axis instead
+    #[arg(long, value_name = "DEG", value_parser = number, allow_hyphen_values = true, conflicts_with = "tilt")]
+    bearing: Option<f64>,
+    /// For the efficiency: both coils are tuned to it
+    #[arg(long, value_name = "HZ", default_value = "459.441", value_parser = positive)]
+    frequency: f64,
+    /// For the efficiency: of each coil
+    #[arg(long, value_name = "OHMS", default_value = "1", value_parser = positive)]
+    resistance: f64,
+    #[command(flatten)]
+    pair: PairArgs,
+}
+
+/// The defaults are RINGS's.
+#[derive(Args)]
+struct PairArgs {
+    /// In metres. This and the next three take one number for both coils, or one for each
+    #[arg(long, value_name = "A[,B]", default_value = "0.35", value_parser = for_each, allow_hyphen_values = true)]
+    radius: [f64; 2],
+    #[arg(long, value_name = "A[,B]", default_value = "100", value_parser = for_each, allow_hyphen_values = true)]
+    turns: [f64; 2],
+    /// In amperes
+    #[arg(long, value_name = "A[,B]", default_value = "13.7", value_parser = for_each, allow_hyphen_values = true)]
+    current: [f64; 2],
+    /// The radius of a winding's section; 0 is a filament
+    #[arg(long, value_name = "A[,B]", default_value = "0", value_parser = for_each, allow_hyphen_values = true)]
+    winding: [f64; 2],
+    #[arg(long, value_enum, default_value = "exact")]
+    model: Model,
+    /// Relative error allowed in the exact model
+    #[arg(long, value_name = "E", default_value = "1e-9", value_parser = tolerance, allow_hyphen_values = true)]
+    tolerance: f64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "snake_case")]
+enum Model {
+    /// Finite loops
+    Exact,
+    /// Point dipoles, for the far field
+    Dipole,
+    /// The thesis's formulas as printed, which are wrong
+    ThesisPrinted,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mapped {
+    /// Of coil a
+    Field,
+    /// On coil b
+    Force,
+    /// On coil b
+    Torque,
+    /// Of power transfer from a to b, with the best load
+    Efficiency,
+    /// How far the dipole model is from the exact one
+    #[value(alias = "dipole_error")]
+    DipoleError,
+}
+
+fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    parse_numbers(text)?.try_into().map_err(|given: Vec<f64>| format!("expected {N} number(s), got {}", given.len()))
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    numbers(text).map(|[one]| one)
+}
+
+fn positive(text: &str) -> Result<f64, String> {
+    Some(number(text)?).filter(|value| *value > 0.0).ok_or_else(|| "expected a positive number".into())
+}
+
+fn vector(text: &str) -> Result<Vec3, String> {
+    numbers::<3>(text).map(Vec3::from)
+}
+
+fn for_each(text: &str) -> Result<[f64; 2], String> {
+    number(text).map(|both| [both; 2]).or_else(|_| numbers(text))
+}
+
+fn counts(text: &str) -> Result<[usize; 2], String> {
+    let whole = Some(for_each(text)?).filter(|both| both.iter().all(|count| count.fract() == 0.0));
+    whole.map(|both| both.map(|count| count as usize)).ok_or_else(|| "expected whole numbers".into())
+}
+
+fn tolerance(text: &str) -> Result<f64, String> {
+    let [least, most] = TOLERANCE_RANGE;
+    let value = text.parse().ok().filter(|value| (least..=most).contains(value));
+    value.ok_or_else(|| format!("expected a number from {least:e} to {most}"))
+}
+
+impl PairArgs {
+    fn at(&self, centre_m: Vec3, axis: Vec3) -> CoilPair {
+        let model = match self.model {
+            Model::Exact => CoilModel::Exact,
+            Model::Dipole => CoilModel::Dipole,
+            Model::ThesisPrinted => {
+                tracing::warn!("{}", CoilModel::THESIS_WARNING);
+                CoilModel::ThesisPrinted
+            }
+        };
+        let winding = |own: usize| Winding {
+            radius_m: self.radius[own],
+            turns: self.turns[own],
+            current_a: self.current[own],
+            winding_radius_m: self.winding[own],
+        };
+        CoilPair { windings: [0, 1].map(winding), centre_m, axis, model, tolerance: self.tolerance }
+    }
+}
+
+impl CoilsArgs {
+    pub fn run(self) -> Result<(), ReportError> {
+        let (pair, out) = (self.pair.at(self.at.unwrap_or_default(), self.axis), stdout().lock());
+        match (self.table, self.force) {
+            (Some(table), _) => coil_table(&table, pair.model, pair.tolerance, out),
+            (None, Some(force_n)) => pair.write_inversion(force_n, out),
+            (None, None) => pair.write(out),
+        }
+    }
+}
+
+impl FieldArgs {
+    pub fn run(self) -> Result<(), ReportError> {
+        let map = FieldMap {
+            quantity: match self.quantity {
+                Mapped::Field => Quantity::Field,
+                Mapped::Force => Quantity::Force,
+                Mapped::Torque => Quantity::Torque,
+                Mapped::Efficiency => {
+                    Quantity::Efficiency { frequency_hz: self.frequency, resistance_ohm: self.resistance }
+                }
+                Mapped::DipoleError => Quantity::DipoleError,
+            },
+            pair: self.pair.at(Vec3::zeros(), Vec3::x()),
+            distances_m: self.distance,
+            angles_deg: self.angle,
+            counts: self.cells,
+            bearing_deg: self.bearing,
+            tilt_deg: self.bearing.is_none().then(|| self.tilt.unwrap_or(0.0)),
+        };
+        map.write(&self.out, stdout().lock())
+    }
+}

@@ -1,0 +1,153 @@
+//! Flies vehicles in formation on the forces between their coils.
+
+mod admission;
+mod crew;
+mod currents;
+mod goal;
+mod path;
+mod tracking;
+
+pub use crew::{Crew, Member, MemberCoil};
+pub use currents::{Couplings, Demand, Winding};
+pub use goal::{FormationGoal, FormationParams, Shape, Target};
+
+use crate::{Outcome, Response};
+use lodestone_physics::Wrench;
+use lodestone_physics::magnetics::Drive;
+use serde::{Deserialize, Serialize};
+use tracking::Tracker;
+
+/// A goal is not done while a member would drift out of `settled_m` within this time.
+const SETTLED_S: f64 = 5.0;
+
+/// What one member is told. `None` leaves things as they are.
+#[derive(Clone, Debug)]
+pub struct Actuation {
+    pub member: String,
+    pub drives: Option<Vec<Drive>>,
+    pub wheel_torques: Option<Vec<f64>>,
+    /// For its fans, in its own axes.
+    pub wrench: Option<Wrench>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FormationProgress {
+    /// `None` while it holds a shape, or has no members.
+    pub goal_id: Option<String>,
+    pub members: Vec<String>,
+    /// The greatest, from the plan. That of position is between any two members.
+    pub position_error_m: f64,
+    pub velocity_error_m_s: f64,
+    pub attitude_error_rad: f64,
+    /// Shares of the greatest force, and of the fullest wheel's momentum.
+    pub use_of_coils: f64,
+    pub use_of_wheels: f64,
+    pub is_unloading: bool,
+    pub completed: f64,
+    pub remaining_s: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Formation {
+    flight: Option<(Vec<String>, Tracker)>,
+    goal_id: Option<String>,
+    /// These two are for the caller to take.
+    pub outcomes: Vec<Outcome>,
+    pub warnings: Vec<String>,
+}
+
+impl Formation {
+    pub fn members(&self) -> &[String] {
+        self.flight.as_ref().map_or(&[], |flight| &flight.0)
+    }
+
+    /// `crew` has the target's members. A goal that is refused leaves the present one alone.
+    pub fn accept(&mut self, crew: &Crew, id: &str, target: &Target) {
+        match admission::plan(crew, target) {
+            Ok(path) => {
+                self.end_goal(Response::Preempted, "Pre-empted by a newer goal");
+                (self.goal_id, self.flight) =
+                    (Some(id.into()), Some((target.members.clone(), Tracker::new(crew, path))));
+            }
+            Err(reason) => self.refuse(id, &reason),
+        }
+    }
+
+    pub fn refuse(&mut self, id: &str, reason: &str) {
+        self.outcomes.push(Outcome {
+            goal_id: id.into(),
+            response: Response::PlanFailed as i32,
+            text: format!("Refused: {reason}"),
+        });
+    }
+
+    pub fn release(&mut self, id: &str) {
+        self.end_goal(Response::Preempted, "Pre-empted by a newer goal");
+        self.goal_id = Some(id.into());
+        self.give_up(Response::Success, "Released: coils and wheels are off");
+    }
+
+    /// It comes back to the shape that it has now, and holds that at the spin that was planned for now.
+    pub fn cancel(&mut self, crew: &Crew, id: &str) {
+        let Some((_, tracker)) = self.flight.as_ref().filter(|_| self.goal_id.as_deref() == Some(id)) else { return };
+        let spin_rad_s = tracker.spin_rad_s(crew);
+        let positions = crew.members.iter().map(|member| member.state.pose.translation.vector).collect();
+        let here = Target {
+            members: self.members().into(),
+            shape: Shape::Relative(positions),
+            attitudes: Vec::new(),
+            spin_rad_s,
+        };
+        self.end_goal(Response::Cancelled, "Cancelled");
+        match admission::plan(crew, &here) {
+            Ok(path) => self.flight = Some((here.members, Tracker::new(crew, path))),
+            Err(reason) => self.warnings.push(format!("it cannot stop here, and flies on: {reason}")),
+        }
+    }
+
+    /// Lets its members go.
+    pub fn give_up(&mut self, response: Response, text: &str) {
+        if self.flight.take().is_some() && self.goal_id.is_none() && response != Response::Preempted {
+            self.warnings.push(format!("it lets its members go. {text}"));
+        }
+        self.end_goal(response, text);
+    }
+
+    /// `crew` has its members.
+    pub fn step(&mut self, crew: &Crew) -> (Vec<Actuation>, FormationProgress) {
+        let Some((_, tracker)) = &mut self.flight else { return Default::default() };
+        let (overdue_s, params) = (tracker.overdue_s(crew), crew.params);
+        let (actuations, progress) = match tracker.step(crew) {
+            Ok(stepped) if stepped.1.position_error_m <= params.tolerance_m => stepped,
+            Ok((_, FormationProgress { position_error_m, .. })) => {
+                let text = format!("Position tolerance violated: {position_error_m:.3} m off the plan");
+                self.give_up(Response::ToleranceViolationPosition, &text);
+                return Default::default();
+            }
+            Err(cause) => {
+                self.give_up(Response::ControlFailed, &format!("The coils cannot be solved for: {cause}"));
+                return Default::default();
+            }
+        };
+        let is_settled = progress.position_error_m.max(progress.velocity_error_m_s * SETTLED_S) < params.settled_m
+            && progress.attitude_error_rad < params.settled_rad;
+        if overdue_s >= 0.0 && is_settled {
+            self.end_goal(Response::Success, "In formation");
+        } else if overdue_s > params.settle_s {
+            let (metres, degrees) = (progress.position_error_m, progress.attitude_error_rad.to_degrees());
+            self.end_goal(
+                Response::ToleranceViolationPositionEndpoint,
+                &format!("It has not settled: {metres:.4} m and {degrees:.2}° off"),
+            );
+        }
+        (actuations, FormationProgress { goal_id: self.goal_id.clone(), ..progress })
+    }
+
+    fn end_goal(&mut self, response: Response, text: &str) {
+        self.outcomes.extend(self.goal_id.take().map(|goal_id| Outcome {
+            goal_id,
+            response: response as i32,
+            text: text.into(),
+        }));
+    }
+}

@@ -1,0 +1,2 @@
+# On emff/drive: one for each coil, held until changed.
+CoilDrive[] coils

@@ -1,0 +1,4 @@
+# A guest's command to a body's coils and wheels, held until changed. An empty list leaves those as they are.
+string body
+CoilDrive[] coils
+float64[] wheel_torques     # N·m, on each wheel

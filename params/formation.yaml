@@ -1,0 +1,16 @@
+# Every value here is ours.
+/formation:
+  ros__parameters:
+    model: exact                    # what the controller takes the coils to be: exact or dipole
+    frequency_hz: 83.882            # of its currents, to which RINGS is tuned; 0 is DC
+    max_current_a: 16.0             # for a coil that has no limit of its own
+    period_s: 0.1                   # between two solutions for the currents
+    bandwidth_rad_s: 0.3            # at most; it is lower where the coils are weak, or the tick long
+    attitude_bandwidth_rad_s: 0.7
+    plan_share: 0.5                 # of what coils, wheels and fans have to spare; the rest is for corrections
+    settled_m: 0.001                # a goal is done once this near,
+    settled_rad: 0.01
+    settle_s: 600.0                 # and fails if it is not, this long after its plan
+    tolerance_m: 0.5                # this far off the plan, it lets its members go
+    unload_above: 0.3               # wheels are evened out when one is this share of its limit off the mean,
+    unload_until: 0.1               # until it is this near
