@@ -17,7 +17,7 @@ EACH_TICK = ["/clock", "/tf", "/gazebo/model_states", "/contacts"] + [
     for topic in (
         *("loc/truth/pose", "loc/truth/twist", "loc/pose", "loc/twist", "odom", "hw/fans", "mob/progress"),
         *("emff/wrench", "emff/coil_current", "contact/wrench"),
-        *("gnc/ekf", "gnc/ctl/traj", "gnc/ctl/command", "hw/pmc/command", "hw/imu"),
+        *("gnc/ekf", "gnc/ctl/traj", "gnc/ctl/command", "hw/pmc/command", "hw/imu", "emff/coils"),
     )
 ]
 LATCHED = [

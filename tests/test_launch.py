@@ -45,9 +45,9 @@ def launched(file, **given):
 
 
 def test_the_launch_file_and_up_start_the_same_nodes(graph):
-    expected = ["/bumble/mobility", "/contact", "/dynamics", "/emff", "/honey/mobility", "/recorder"]
+    expected = ["/bumble/mobility", "/contact", "/dynamics", "/emff", "/formation", "/honey/mobility", "/recorder"]
     up = graph.up("rendezvous")
-    assert graph.client("nodes", 6) == expected
+    assert graph.client("nodes", 7) == expected
 
     def identities(commands):
         return sorted((Path(words[0]).name, [word for word in words[1:] if "__ns" in word]) for words in commands)
@@ -71,7 +71,8 @@ def test_nasas_named_robots_are_spawned_at_nasas_places():
 
 def test_the_model_argument_swaps_the_scenarios_robots(graph):
     commands = launched("sim.launch.py", scenario="torque_rings", model="astrobee_thesis", speed="max", out="live")
-    assert {process.wait() for process in [graph.start(*words) for words in commands]} == {0}
+    # Launch ends the other nodes once this one has ended.
+    assert [graph.start(*words) for words in commands][0].wait() == 0
     graph.run("lodestone", "run", "torque_stock", "--out=alone", "--set=duration_s=20")
     assert graph.export("live") == graph.export("alone")
 

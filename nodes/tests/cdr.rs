@@ -36,8 +36,18 @@ impl Sink for Comparison {
 
 #[test]
 fn ros_reads_every_message_as_we_meant_it() {
-    let bodies = ["bodies.car={model: car, position_m: [9, 0, 0]}", "bodies.queen={model: astrobee_arm}"];
-    let settings = bodies.into_iter().chain(["environment.range_sensing=true"]).map(Into::into).collect();
+    // Each has a battery, since ROS's JSON cannot hold the NaN that stands for none.
+    let batteries =
+        ["honey", "bumble", "sat"].map(|name| format!("bodies.{name}.battery={{capacity_j: 1e6, charge_j: 1e6}}"));
+    let settings = [
+        "bodies.car={model: car, position_m: [9, 0, 0]}",
+        "bodies.queen={model: astrobee_arm}",
+        "bodies.sat={model: emff_sat, position_m: [0, 9, 0]}",
+        "environment.range_sensing=true",
+        "emff.circuits=true",
+        "script.1={teleop: null, formation: {range_m: 0.1, members: [honey, bumble]}}",
+    ];
+    let settings = settings.map(String::from).into_iter().chain(batteries).collect();
     let scenario =
         ScenarioSource { scenario: Some("rendezvous".into()), settings, ..Default::default() }.load().unwrap();
     let mut comparison = Comparison::default();
@@ -49,5 +59,5 @@ fn ros_reads_every_message_as_we_meant_it() {
         topics::write_plant(&mut comparison, finished);
         ControlFlow::Continue(())
     });
-    assert_eq!(comparison.types.len(), 31, "{:?}", comparison.types);
+    assert_eq!(comparison.types.len(), 36, "{:?}", comparison.types);
 }

@@ -140,7 +140,8 @@ proptest! {
         let force = Vec3::from_fn(|axis, _| slope(Vec3::ith(axis, 1.0), Vec3::zeros()));
         let torque = Vec3::from_fn(|axis, _| slope(Vec3::zeros(), Vec3::ith(axis, 1.0)));
         let on_b = model.couple(&a, &b, 1e-12).unwrap().on_b;
-        prop_assert!(size(Wrench { force, torque } + on_b * -1.0) < 1e-4 * size(on_b));
+        let gradient = Wrench { force, torque };
+        prop_assert!(size(gradient + on_b * -1.0) < 1e-4 * size(on_b));
     }
 
     #[test]
@@ -187,7 +188,7 @@ fn a_thick_winding_is_the_sum_of_the_turns_that_fill_it() {
     let summed: f64 = turns(0.0).flat_map(|a| turns(0.2).map(move |b| pull(&a, &b))).sum();
     let thin = pull(&rings([0.0; 3], Vec3::x()), &rings([0.2, 0.0, 0.0], Vec3::x()));
     assert!((pull(&thick(0.0), &thick(0.2)) - summed).abs() < 0.01 * (thin - summed).abs());
-    assert!((thick(0.0).self_inductance_h().unwrap() - 0.012).abs() < 2e-5);
+    assert!((thick(0.0).self_inductance_h().unwrap() - 0.01197).abs() < 1e-6);
     assert!(CoilModel::Exact.couple(&thick(0.0), &thick(0.063), 1e-9).is_err());
     assert!(CoilModel::Exact.couple(&thick(0.0), &thick(0.066), 1e-9).is_ok());
 }

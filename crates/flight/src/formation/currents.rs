@@ -11,9 +11,9 @@ use nalgebra::{DMatrix, DVector};
 /// Of the exact model, and of the demands.
 const TOLERANCE: f64 = 1e-6;
 const MAX_CORRECTIONS: usize = 40;
-/// Toward less heat: from the last solution, and from nothing.
+/// Toward less heat: from the last solution; and from nothing, over the number of coils.
 const WARM_DESCENTS: usize = 2;
-const COLD_DESCENTS: usize = 60;
+const COLD_DESCENTS: usize = 3000;
 const RESTARTS: u32 = 4;
 
 /// One coil of a member, in the world.
@@ -94,7 +94,9 @@ impl Couplings {
         };
         let warm = (seed.shape() == (count, channels)).then(|| (&*seed + scatter(0) * 1e-4, WARM_DESCENTS));
         let mut best: Option<(DMatrix<f64>, f64)> = None;
-        for (start, descents) in warm.into_iter().chain((1..=RESTARTS).map(|round| (scatter(round), COLD_DESCENTS))) {
+        for (start, descents) in
+            warm.into_iter().chain((1..=RESTARTS).map(|round| (scatter(round), COLD_DESCENTS / count)))
+        {
             let found = problem.search(start, descents);
             let is_met = found.1 <= TOLERANCE;
             best = best.filter(|best| best.1 <= found.1).or(Some(found));
@@ -216,7 +218,7 @@ impl<'a> Problem<'a> {
             let gain = 1.0 - self.heat(&trial) / self.heat(&currents);
             if trial_miss <= TOLERANCE && gain > -10.0 * TOLERANCE {
                 (currents, miss, stride) = (trial, trial_miss, (1.5 * stride).min(0.5));
-                if gain < 10.0 * TOLERANCE {
+                if gain < 2.0 * TOLERANCE {
                     break;
                 }
             } else {

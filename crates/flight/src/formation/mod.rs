@@ -11,7 +11,7 @@ pub use crew::{Crew, Member, MemberCoil};
 pub use currents::{Couplings, Demand, Winding};
 pub use goal::{FormationGoal, FormationParams, Shape, Target};
 
-use crate::{Outcome, Response};
+use crate::{Navigation, Outcome, Response};
 use lodestone_physics::Wrench;
 use lodestone_physics::magnetics::Drive;
 use serde::{Deserialize, Serialize};
@@ -129,7 +129,12 @@ impl Formation {
                 return Default::default();
             }
         };
-        let is_settled = progress.position_error_m.max(progress.velocity_error_m_s * SETTLED_S) < params.settled_m
+        // A member on its filter cannot tell that it is nearer than its fixes are good.
+        let on_filter =
+            crew.members.iter().filter_map(|own| own.vehicle).filter(|own| own.navigation == Navigation::Filter);
+        let noise_m: f64 = on_filter.map(|own| own.params.sensors.fix_position_m).fold(0.0, f64::max);
+        let is_settled = progress.position_error_m.max(progress.velocity_error_m_s * SETTLED_S)
+            < params.settled_m + noise_m
             && progress.attitude_error_rad < params.settled_rad;
         if overdue_s >= 0.0 && is_settled {
             self.end_goal(Response::Success, "In formation");

@@ -68,8 +68,13 @@ impl HeatMap {
                 )
             }))?;
 
+            // Padded, since plotters would set the shorter ones flush right.
             let decade = |power: &f64| {
-                if (power - power.round()).abs() < 1e-9 { power_of_ten(power.round() as i32) } else { String::new() }
+                if (power - power.round()).abs() < 1e-9 {
+                    format!("{:\u{a0}<4}", power_of_ten(power.round() as i32))
+                } else {
+                    String::new()
+                }
             };
             let (mut axes, mut scale) = (map.configure_mesh(), bar.configure_mesh());
             axes.x_desc(&self.labels[0])

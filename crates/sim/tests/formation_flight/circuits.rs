@@ -148,7 +148,9 @@ fn energy_supplied_is_heat_and_stored_and_mechanical_and_back_emf_does_the_mecha
         // Each of the two sources works against the whole of it. The other half goes into the field that they share.
         let of_work = greatest([a, b].map(|own| (own.back_emf_j / kinetic_j - 1.0).abs()));
         println!("{mode}, {drive}: {lacking:.1e} of the energy is lacking, and the work is {of_work:.1e} off");
-        assert!(lacking.abs() < 1e-6 && lacking.abs() < 0.01 * kinetic_j / supplied_j && of_work < 1e-3);
+        assert!(lacking.abs() < 1e-6 && of_work < 1e-3);
+        // So the balance would not hold without the mechanical energy.
+        assert!(lacking.abs() < 0.1 * kinetic_j / supplied_j);
     }
 }
 

@@ -10,7 +10,7 @@ const ORBIT_RAD_S: f64 = 1.126378e-3;
 fn in_orbit(duration_s: f64, body: &str) -> Flight {
     fly(&format!(
         "{{world: orbit, duration_s: {duration_s}, tick_s: {}, bodies: {{a: {{{body}}}}}}}",
-        duration_s / 6000.0
+        duration_s / 6000.0 + 1e-9
     ))
 }
 

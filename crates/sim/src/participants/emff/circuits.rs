@@ -1,6 +1,6 @@
 //! The world's coils as one network, and each body's account of its energy.
 
-use super::sources::{Pair, Sources};
+use super::sources::{Pair, Source, Sources};
 use super::{CoilReading, Electrics, EmffAnswer, Interval, Power};
 use lodestone_physics::magnetics::circuit::{Branch, Energies, Flow, Network};
 use lodestone_physics::magnetics::{AcMode, Drive, mutual_on_link};
@@ -8,13 +8,14 @@ use nalgebra::DMatrix;
 
 /// Puts the loads, the readings and the power into `answer`. Returns each source's mean current.
 pub fn step(
-    sources: &Sources,
+    sources: &mut Sources,
     memory: &mut [Electrics],
     now: &Interval,
     answer: &mut EmffAnswer,
 ) -> Result<Vec<f64>, String> {
-    let (all, mode) = (&sources.all, sources.world.settings.emff.ac);
     let pairs = sources.pairs().collect::<Result<Vec<_>, _>>()?;
+    carry_to_mid_tick(&mut sources.all, memory);
+    let (all, mode) = (&sources.all, sources.world.settings.emff.ac);
     let coils = Vec::from_iter((0..all.len()).filter(|&own| all[own].index.is_some()));
     let branch_of = |source: usize| coils.binary_search(&source).ok();
     let network = network(sources, &coils, &pairs, memory, now)?;
@@ -33,6 +34,18 @@ pub fn step(
     answer.loads = sources.loads(pairs.iter().copied().map(Ok), product, &steady_a, now.field_t)?;
     account(&flow, mode, sources, memory, now, answer);
     Ok(steady_a)
+}
+
+/// The back-EMF must be that of the mean velocity, or its work would lag the force's by half a tick.
+fn carry_to_mid_tick(sources: &mut [Source], memory: &mut [Electrics]) {
+    for of_body in sources.chunk_by_mut(|a, b| a.body == b.body) {
+        let now = of_body.iter().map(|own| [own.velocity, own.omega]).collect();
+        let before = std::mem::replace(&mut memory[of_body[0].body].twists, now);
+        for (own, [velocity, omega]) in of_body.iter_mut().zip(before) {
+            own.velocity += (own.velocity - velocity) * 0.5;
+            own.omega += (own.omega - omega) * 0.5;
+        }
+    }
 }
 
 /// `coils` are the places of the sources that are not magnets.

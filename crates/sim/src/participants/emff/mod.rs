@@ -61,6 +61,8 @@ pub struct Electrics {
     drives: Vec<Drive>,
     /// One per coil while circuits are on.
     circuits: Vec<CircuitState>,
+    /// The velocity and the rate of each coil and magnet in the tick before, while circuits are on.
+    twists: Vec<[Vec3; 2]>,
     so_far: Energies,
     charge_j: f64,
     has_warned: bool,
@@ -107,9 +109,9 @@ pub fn step(world: &World, memory: &mut Vec<Electrics>, tick: &Tick, ticks: u64)
     let drive_of = |body: usize, coil: usize| {
         Some(answer.bodies[body].coils[coil].carried).filter(|own| own.current_a != 0.0 || settings.circuits)
     };
-    let sources = Sources::new(world, tick, half_tick_s, drive_of);
+    let mut sources = Sources::new(world, tick, half_tick_s, drive_of);
     let steady_a = if settings.circuits {
-        circuits::step(&sources, memory, &now, &mut answer)?
+        circuits::step(&mut sources, memory, &now, &mut answer)?
     } else {
         let product = |a: &Drive, b: &Drive| a.mean_product(b, settings.ac, from_s, now.step_s);
         let steady_a = Vec::from_iter(sources.all.iter().map(|own| product(&own.drive, &Drive::dc(1.0))));
@@ -148,6 +150,7 @@ fn take_commands(world: &World, memory: &mut Vec<Electrics>, tick: &Tick) {
     }
     for (own, body) in memory.iter_mut().zip(&world.bodies) {
         own.drives.truncate(body.coils.len());
+        own.twists.retain(|_| world.settings.emff.circuits);
         own.circuits.resize(if world.settings.emff.circuits { body.coils.len() } else { 0 }, CircuitState::default());
     }
 }

@@ -17,7 +17,7 @@ pub struct Source {
     pub drive: Drive,
     /// From the link's centre of mass to the coil's centre.
     arm: Vec3,
-    velocity: Vec3,
+    pub velocity: Vec3,
     pub omega: Vec3,
 }
 
