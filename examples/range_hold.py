@@ -1,4 +1,4 @@
-"""Holds two satellites RANGE apart in the formation controller's place. Run it beside `lodestone up range_hold.yaml`."""
+"""Holds two satellites RANGE apart on their coils. Run it beside `lodestone up range_hold.yaml`."""
 
 import math
 
@@ -6,7 +6,7 @@ from lockstep import join
 from lodestone_msgs.msg import CoilDrive, GuestActuation, GuestAnswer, GuestBody, GuestTick
 
 RANGE = 1.2  # m, along x
-PULL = 3.06e-4  # N between the x coils at that range, at 1 A in each: `lodestone coils --at 1.2,0,0 --current 1`
+PULL = 2.96e-4  # N between the x coils at that range, at 1 A in each: `lodestone coils --at 1.2,0,0 --current 1`
 FREQUENCY = 83.882  # Hz
 
 

@@ -12,5 +12,5 @@
     settled_rad: 0.01
     settle_s: 600.0                 # and fails if it is not, this long after its plan
     tolerance_m: 0.5                # this far off the plan, it lets its members go
-    unload_above: 0.3               # wheels are evened out when one is this share of its limit off the mean,
+    unload_above: 0.3               # wheels are evened out when one is off the mean by this share of the room left,
     unload_until: 0.1               # until it is this near

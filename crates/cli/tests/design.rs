@@ -24,7 +24,7 @@ fn assert_cells(line: &str, row: usize, expected: &[(&str, f64, f64)]) {
 fn one_pair_comes_from_flags_and_reads_back_as_a_table() {
     assert_cells("coils --at 1,0,0", 0, &[("fx", -0.100691, 1e-6)]);
     assert_cells("coils --at -1,0,0 --axis 0,2,0 --current 13.7,-27.4", 0, &[("tz", 2.0 * 0.058055, 2e-6)]);
-    let table = Shell::with(&[]).ok("coils --at 0.3,0.4,1 --radius 0.2,0.5 --turns 7");
+    let table = Shell::with(&[]).ok("coils --at 0.3,0.4,1 --radius 0.2,0.5 --turns 7 --winding 0.01,0.02");
     assert_eq!(Shell::with(&[("t.csv", &table)]).ok("coils t.csv"), table);
 }
 

@@ -108,6 +108,9 @@ impl World {
         if target.members.is_empty() {
             let able = self.present().filter(|(_, body)| !body.coils.is_empty() && !body.mechanism.fixed);
             target.members = able.map(|(_, body)| body.name.clone()).collect();
+            if target.members.len() < 2 {
+                return Err("a formation needs two bodies that have coils and are not fixed".into());
+            }
         }
         target.check()?;
         target.members.iter().try_for_each(|name| self.member(name).map(drop))?;

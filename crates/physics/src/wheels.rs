@@ -26,6 +26,10 @@ impl Wheel {
         state.command_n_m.clamp(-self.max_torque_n_m, self.max_torque_n_m).clamp(least, most)
     }
 
+    pub fn is_clipped(&self, state: &WheelState, step_s: f64) -> bool {
+        (self.torque_n_m(state, step_s) - state.command_n_m).abs() > 1e-9 * self.max_torque_n_m
+    }
+
     /// Of all of them, in link axes.
     pub fn momentum(wheels: &[Self], states: &[WheelState]) -> Vec3 {
         wheels.iter().zip(states).map(|(wheel, state)| wheel.axis * state.momentum_n_m_s).sum()

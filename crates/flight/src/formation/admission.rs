@@ -1,10 +1,11 @@
 //! Whether a formation can reach a target, and how fast.
 
+use super::braking::{common_rate, orbital_momentum};
 use super::crew::{Crew, Member};
 use super::path::{Motion, Path, best_turn};
 use super::{Shape, Target};
 use lodestone_physics::magnetics::check_wires_clear;
-use lodestone_physics::{Mat3, Pose, Quat, Vec3};
+use lodestone_physics::{Pose, Quat, Vec3, Wrench, orbit};
 use nalgebra::DMatrix;
 
 /// How far a target in the world may put the centre of mass from where it is, and how fast that may drift.
@@ -21,8 +22,8 @@ const ROOM_SAMPLES: u32 = 60;
 /// Shares of what the coils, the actuators and the wheels' momentum allow.
 type Uses = [f64; 3];
 
-/// The error is why it cannot be done.
-pub fn plan(crew: &Crew, target: &Target) -> Result<Path, String> {
+/// With how long its shape can be held before the wheels are full. The error is why it cannot be done.
+pub fn plan(crew: &Crew, target: &Target) -> Result<(Path, f64), String> {
     check_hardware(crew)?;
     let (centre, now) = crew.motions();
     let (from, (to, turn)) = (Vec::from_iter(now.iter().map(|own| own.pose)), goal_poses(crew, target, centre, &now)?);
@@ -31,7 +32,7 @@ pub fn plan(crew: &Crew, target: &Target) -> Result<Path, String> {
     let (mut seed, held) = (DMatrix::zeros(0, 0), path.at(2.0 * path.duration_s));
     check_room(crew, &held, "in that shape")?;
     let at_end = uses(crew, &now, &held, &mut seed);
-    check_holding(crew, &held, at_end)?;
+    let filled_s = check_holding(crew, &held, at_end)?;
 
     // A move may take its share of what holding leaves. Loads fall as the square of its duration, and momentum as that.
     let at_start = uses(crew, &now, &path.at(-1.0), &mut seed);
@@ -59,7 +60,7 @@ pub fn plan(crew: &Crew, target: &Target) -> Result<Path, String> {
     let mut on_the_way =
         (1..ROOM_SAMPLES).map(|sample| path.at(path.duration_s * f64::from(sample) / f64::from(ROOM_SAMPLES)));
     on_the_way.try_for_each(|motions| check_room(crew, &motions, "on the way; go by another shape"))?;
-    Ok(path)
+    Ok((path, filled_s))
 }
 
 fn check_hardware(crew: &Crew) -> Result<(), String> {
@@ -120,6 +121,10 @@ fn goal_poses(
             "coils cannot stop the centre of mass, which drifts at {:.2e} m/s; give relative positions",
             drift.norm()
         ));
+    } else if matches!(target.shape, Shape::InWorld(_))
+        && orbit::acceleration(crew.orbit_rad_s, centre, drift).norm() > 3.0 * crew.orbit_rad_s.powi(2) * CENTRE_SLACK_M
+    {
+        return Err("coils cannot hold the centre of mass off the orbit; give relative positions".into());
     }
     Ok((
         centred(&centres)
@@ -131,29 +136,21 @@ fn goal_poses(
     ))
 }
 
-fn orbital_momentum(crew: &Crew, motions: &[Motion]) -> Vec3 {
-    crew.mean(motions.iter().map(|own| own.pose.translation.vector.cross(&own.velocity))) * crew.mass_kg()
+/// The share of what the wheels can hold between them, in those attitudes. Zero if fans can take it away.
+fn wheel_share(crew: &Crew, motions: &[Motion], momentum: Vec3) -> f64 {
+    let room =
+        |(member, own): (&Member, &Motion)| Some(1.0 / member.share_of_wheels(own.pose.rotation.inverse() * momentum)?);
+    let room: Option<f64> = crew.members.iter().zip(motions).map(room).sum();
+    room.filter(|_| !crew.is_axial()).map_or(0.0, f64::recip)
 }
 
-/// The rate of a rigid shape that has the same angular momentum.
-fn common_rate(crew: &Crew, motions: &[Motion]) -> Vec3 {
-    let of_member =
-        |(member, own): (&Member, &Motion)| own.pose.translation.vector.cross_matrix().pow(2) * -member.mass.mass_kg;
-    let inertia: Mat3 = crew.members.iter().zip(motions).map(of_member).sum();
-    // Members on one line have no inertia about it, and no momentum either.
-    (inertia + Mat3::identity() * (1e-9 * inertia.norm())).try_inverse().unwrap_or_default()
-        * orbital_momentum(crew, motions)
-}
-
-/// What the wheels must hold between them, and what they can. `None` if fans can take it away.
-fn wheel_load(crew: &Crew, now: &[Motion], then: &[Motion]) -> Option<(f64, f64)> {
+/// What the wheels are left with, if the members move like this.
+fn left_to_wheels(crew: &Crew, now: &[Motion], then: &[Motion]) -> Vec3 {
     let spin = |all: &[Motion]| {
         crew.members.iter().zip(all).map(|(member, own)| member.inertia(&own.pose) * own.omega).sum::<Vec3>()
     };
     let stored: Vec3 = crew.members.iter().map(Member::wheel_momentum).sum();
-    let left = stored + orbital_momentum(crew, now) + spin(now) - orbital_momentum(crew, then) - spin(then);
-    let is_closed = !crew.is_axial() && crew.members.iter().all(Member::has_three_wheels);
-    is_closed.then(|| (left.norm(), crew.members.iter().map(Member::wheel_room).sum()))
+    stored + orbital_momentum(crew, now) + spin(now) - orbital_momentum(crew, then) - spin(then)
 }
 
 fn uses(crew: &Crew, now: &[Motion], motions: &[Motion], seed: &mut DMatrix<f64>) -> Uses {
@@ -165,13 +162,14 @@ fn uses(crew: &Crew, now: &[Motion], motions: &[Motion], seed: &mut DMatrix<f64>
         member.use_of_actuators(crew.remainder(motions, index, &needs[index], &given.loads[index]))
     };
     let of_actuators = crew.members.iter().enumerate().map(of_member).fold(0.0, f64::max);
-    [given.use_of_coils, of_actuators, wheel_load(crew, now, motions).map_or(0.0, |(load, room)| load / room)]
+    [given.use_of_coils, of_actuators, wheel_share(crew, motions, left_to_wheels(crew, now, motions))]
 }
 
-fn check_holding(crew: &Crew, held: &[Motion], [of_coils, of_actuators, of_momentum]: Uses) -> Result<(), String> {
+/// Returns how long that takes to fill the wheels.
+fn check_holding(crew: &Crew, held: &[Motion], [of_coils, of_actuators, of_momentum]: Uses) -> Result<f64, String> {
     let torque: Vec3 =
         crew.needs(held).iter().zip(held).map(|(need, own)| own.pose.translation.vector.cross(&need.force)).sum();
-    let filled_s = wheel_load(crew, held, held).map_or(f64::INFINITY, |(_, room)| room / torque.norm());
+    let filled_s = (1.0 - of_momentum) / wheel_share(crew, held, torque);
     if crew.is_axial() && !gives_axial_force(crew, held) {
         Err("in those attitudes the coils give no force along the line between them".into())
     } else if of_coils > MOST_TO_HOLD {
@@ -189,7 +187,7 @@ fn check_holding(crew: &Crew, held: &[Motion], [of_coils, of_actuators, of_momen
     } else if filled_s < LEAST_HOLD_S {
         Err(format!("holding that shape takes a steady torque, which would fill the wheels in {filled_s:.0} s"))
     } else {
-        Ok(())
+        Ok(filled_s)
     }
 }
 
@@ -198,7 +196,7 @@ fn gives_axial_force(crew: &Crew, held: &[Motion]) -> bool {
     let (line, limits_a) = (Crew::line(held), crew.limits_a());
     // A tenth of the strongest force in any direction, within the limits.
     let force = line * (0.1 * couplings.strongest_n(&limits_a)[1]);
-    let needs = [-force, force].map(|force| lodestone_physics::Wrench { force, ..Default::default() });
+    let needs = [-force, force].map(|force| Wrench { force, ..Default::default() });
     force.norm() > 1e-12 && crew.allocate(&couplings, held, &needs, None, &mut DMatrix::zeros(0, 0)).use_of_coils <= 1.0
 }
 
@@ -207,6 +205,12 @@ fn check_room(crew: &Crew, motions: &[Motion], when: &str) -> Result<(), String>
         crew.members.iter().zip(motions).map(|(member, own)| (member, (member.hull)(), member.root_pose(&own.pose))),
     );
     for (index, (b, hull_b, pose_b)) in placed.iter().enumerate() {
+        let (now, first_rises_m) = (&b.state.pose, placed[0].2.translation.z - placed[0].0.state.pose.translation.z);
+        let tilt = (pose_b.rotation * now.rotation.inverse() * Vec3::z()).xy().norm();
+        let rises_m = pose_b.translation.z - now.translation.z - first_rises_m;
+        if crew.is_planar && (rises_m.abs() > CENTRE_SLACK_M || tilt > crew.params.settled_rad) {
+            return Err(format!("{} would have to leave its air bearing {when}", b.name));
+        }
         for (a, hull_a, pose_a) in &placed[..index] {
             let mut coils =
                 a.coils.iter().flat_map(|first| b.coils.iter().map(move |second| (first.coil, second.coil)));

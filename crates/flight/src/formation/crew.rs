@@ -37,6 +37,8 @@ pub struct Crew<'a> {
     pub time_s: f64,
     pub step_s: f64,
     pub orbit_rad_s: f64,
+    /// On air bearings.
+    pub is_planar: bool,
     /// The Earth's.
     pub field_t: Vec3,
 }
@@ -80,6 +82,12 @@ impl Member<'_> {
         let uses = torques.iter().zip(self.wheels).map(|(torque, wheel)| torque.abs() / wheel.max_torque_n_m);
         let most = uses.fold(0.0, f64::max);
         Some((torques, most))
+    }
+
+    /// Of its fullest wheel, if they held this momentum in its axes.
+    pub fn share_of_wheels(&self, momentum: Vec3) -> Option<f64> {
+        let each = self.wheel_torques(momentum)?.0.into_iter().zip(self.wheels);
+        Some(each.map(|(own, wheel)| own.abs() / wheel.max_momentum_n_m_s).fold(0.0, f64::max))
     }
 
     /// Of its wheels and fans, for a load in its axes that the coils leave to them.

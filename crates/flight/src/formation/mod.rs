@@ -1,6 +1,7 @@
 //! Flies vehicles in formation on the forces between their coils.
 
 mod admission;
+mod braking;
 mod crew;
 mod currents;
 mod goal;
@@ -12,6 +13,7 @@ pub use currents::{Couplings, Demand, Winding};
 pub use goal::{FormationGoal, FormationParams, Shape, Target};
 
 use crate::{Navigation, Outcome, Response};
+use braking::Pace;
 use lodestone_physics::Wrench;
 use lodestone_physics::magnetics::Drive;
 use serde::{Deserialize, Serialize};
@@ -19,6 +21,9 @@ use tracking::Tracker;
 
 /// A goal is not done while a member would drift out of `settled_m` within this time.
 const SETTLED_S: f64 = 5.0;
+/// Wheels that would fill within this time are warned of.
+const WORTH_TELLING_S: f64 = 1e5;
+const ESCAPING: &str = "the members part too fast for their coils to stop them";
 
 /// What one member is told. `None` leaves things as they are.
 #[derive(Clone, Debug)]
@@ -50,6 +55,8 @@ pub struct FormationProgress {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Formation {
     flight: Option<(Vec<String>, Tracker)>,
+    /// Where to go, once the members have been stopped.
+    after_braking: Option<Target>,
     goal_id: Option<String>,
     /// These two are for the caller to take.
     pub outcomes: Vec<Outcome>,
@@ -63,13 +70,26 @@ impl Formation {
 
     /// `crew` has the target's members. A goal that is refused leaves the present one alone.
     pub fn accept(&mut self, crew: &Crew, id: &str, target: &Target) {
-        match admission::plan(crew, target) {
-            Ok(path) => {
+        match (admission::plan(crew, target), braking::pace(crew)) {
+            (Err(reason), _) => self.refuse(id, &reason),
+            (_, Pace::Escaping) => self.refuse(id, ESCAPING),
+            (Ok((path, filled_s)), pace) => {
                 self.end_goal(Response::Preempted, "Pre-empted by a newer goal");
+                let left_out =
+                    Vec::from_iter(self.members().iter().filter(|name| !target.members.contains(name)).cloned());
+                if !left_out.is_empty() {
+                    self.warnings
+                        .push(format!("there is one formation at a time, so it lets go of {}", left_out.join(", ")));
+                }
+                if filled_s < WORTH_TELLING_S {
+                    self.warnings.push(format!(
+                        "holding that shape takes a steady torque, which fills the wheels in about {filled_s:.0} s"
+                    ));
+                }
                 (self.goal_id, self.flight) =
                     (Some(id.into()), Some((target.members.clone(), Tracker::new(crew, path))));
+                self.after_braking = matches!(pace, Pace::Fast).then(|| target.clone());
             }
-            Err(reason) => self.refuse(id, &reason),
         }
     }
 
@@ -99,14 +119,30 @@ impl Formation {
             spin_rad_s,
         };
         self.end_goal(Response::Cancelled, "Cancelled");
-        match admission::plan(crew, &here) {
-            Ok(path) => self.flight = Some((here.members, Tracker::new(crew, path))),
-            Err(reason) => self.warnings.push(format!("it cannot stop here, and flies on: {reason}")),
+        self.after_braking = Some(here);
+    }
+
+    /// Stops the members, and then plans for them.
+    fn brake(&mut self, crew: &Crew) {
+        let (Some((_, tracker)), Some(target)) = (&mut self.flight, &self.after_braking) else { return };
+        tracker.follow(crew, braking::as_it_is(crew));
+        match braking::pace(crew) {
+            Pace::Fast => {}
+            Pace::Escaping => self.give_up(Response::PlanFailed, &format!("It failed: {ESCAPING}")),
+            Pace::Slight => {
+                match admission::plan(crew, target) {
+                    Ok((path, _)) => tracker.follow(crew, path),
+                    Err(reason) => self
+                        .end_goal(Response::PlanFailed, &format!("It holds the shape at which it stopped: {reason}")),
+                }
+                self.after_braking = None;
+            }
         }
     }
 
     /// Lets its members go.
     pub fn give_up(&mut self, response: Response, text: &str) {
+        self.after_braking = None;
         if self.flight.take().is_some() && self.goal_id.is_none() && response != Response::Preempted {
             self.warnings.push(format!("it lets its members go. {text}"));
         }
@@ -115,6 +151,7 @@ impl Formation {
 
     /// `crew` has its members.
     pub fn step(&mut self, crew: &Crew) -> (Vec<Actuation>, FormationProgress) {
+        self.brake(crew);
         let Some((_, tracker)) = &mut self.flight else { return Default::default() };
         let (overdue_s, params) = (tracker.overdue_s(crew), crew.params);
         let (actuations, progress) = match tracker.step(crew) {

@@ -52,6 +52,12 @@ impl Tracker {
         }
     }
 
+    /// Starts on another path from now, with no errors of the old one remembered.
+    pub fn follow(&mut self, crew: &Crew, path: Path) {
+        (self.path, self.start_s) = (path, crew.time_s);
+        self.integrals.fill(Vec3::zeros());
+    }
+
     /// How long its path has been over; negative before that.
     pub fn overdue_s(&self, crew: &Crew) -> f64 {
         crew.time_s - self.start_s - self.path.duration_s
@@ -128,10 +134,13 @@ impl Tracker {
 
     /// The forces come first. What the coils have to spare moves momentum from the fuller wheels to the emptier.
     fn allocate(&mut self, crew: &Crew, couplings: &Couplings, now: &[Motion], needs: &[Wrench]) -> Allocation {
-        let unloading = self.unloading(crew, couplings, now).and_then(|demand| {
-            let mut seed = self.seed.clone();
-            let given = crew.allocate(couplings, now, needs, Some(demand), &mut seed);
-            (given.use_of_coils <= 1.0).then_some((given, seed))
+        let unloading = self.unloading(crew, couplings, now).and_then(|Demand { weights, value }| {
+            // If they have too little to spare, then slower; or at least no worse.
+            [1.0, 0.25, 0.0].into_iter().find_map(|share| {
+                let (demand, mut seed) = (Demand { weights: weights.clone(), value: value * share }, self.seed.clone());
+                let given = crew.allocate(couplings, now, needs, Some(demand), &mut seed);
+                (given.use_of_coils <= 1.0).then_some((given, seed))
+            })
         });
         let mut given = match unloading {
             Some((given, seed)) => {
@@ -170,7 +179,8 @@ impl Tracker {
         };
         let excesses = Vec::from_iter(crew.members.iter().map(excess));
         let worst = excesses.iter().map(Vec3::norm).fold(0.0, f64::max);
-        self.is_unloading = worst > if self.is_unloading { crew.params.unload_until } else { crew.params.unload_above };
+        let allowed = if self.is_unloading { crew.params.unload_until } else { crew.params.unload_above };
+        self.is_unloading = worst > allowed * (1.0 - mean.norm()).max(0.2);
         let force_n = couplings.strongest_n(&crew.limits_a()).into_iter().fold(f64::INFINITY, f64::min);
         let lever_m = (now[1].pose.translation.vector - now[0].pose.translation.vector).norm();
         let wheels = crew

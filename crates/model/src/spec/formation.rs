@@ -1,6 +1,6 @@
 //! A formation's goal, as a script or a command line gives it.
 
-use crate::{Command, parse_numbers, unit_quaternion, unknown};
+use crate::{Command, parse_numbers, unit_quaternion};
 use indexmap::IndexMap;
 use lodestone_flight::formation::{FormationGoal, Shape, Target};
 use lodestone_physics::Vec3;
@@ -41,7 +41,13 @@ impl FormationSpec {
         let positions = Vec::from_iter(self.positions_m.values().copied());
         let (members, shape) = match (self.range_m, positions.is_empty(), self.release) {
             (None, true, true) => return Ok(Command::Formation(FormationGoal { id, target: None })),
-            (Some(range_m), true, false) if !self.in_world => (self.members.clone(), Shape::Range(range_m)),
+            (Some(range_m), true, false) if !self.in_world => {
+                let turned = self.orientations.keys().cloned();
+                (
+                    if self.members.is_empty() && turned.len() == 2 { turned.collect() } else { self.members.clone() },
+                    Shape::Range(range_m),
+                )
+            }
             (None, false, false) if self.members.is_empty() => (
                 self.positions_m.keys().cloned().collect(),
                 if self.in_world { Shape::InWorld(positions) } else { Shape::Relative(positions) },
@@ -53,7 +59,7 @@ impl FormationSpec {
             }
         };
         if let Some(stray) = self.orientations.keys().find(|name| !members.contains(name)) {
-            return Err(unknown("member", stray, members.iter().map(String::as_str)));
+            return Err(format!("'{stray}' has an orientation, but is not named among the members"));
         }
         let attitude = |name: &String| self.orientations.get(name).copied().map(unit_quaternion).transpose();
         let attitudes = members.iter().map(attitude).collect::<Result<_, _>>()?;

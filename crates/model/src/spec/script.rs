@@ -193,7 +193,7 @@ impl LineSpec {
             let goals = specs.iter().map(|(pattern, spec)| spec.goals(body, pattern).under(pattern).under(name));
             Ok(Command::Joints { body: name.clone(), goals: goals.collect::<Result<Vec<_>, _>>()?.concat() })
         };
-        let kinds: [(_, Option<Result<Vec<Command>, Fault>>); 12] = [
+        let kinds = [
             ("teleop", self.teleop.as_ref().map(|line| of_tool(Tool::Teleop, "teleop", line))),
             ("arm", self.arm.as_ref().map(|line| of_tool(Tool::Arm, "arm", line))),
             ("push", self.push.as_ref().map(push)),

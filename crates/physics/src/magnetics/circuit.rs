@@ -92,6 +92,15 @@ pub enum CircuitError {
 }
 
 impl Circuit {
+    /// That its voltage can drive, with no other coil near.
+    pub fn most_current_a(&self, frequency_hz: f64) -> f64 {
+        let (drive, omega) = (Drive { frequency_hz, ..Drive::default() }, TAU * frequency_hz);
+        let reactance = || omega * self.inductance_h - self.elastance(&drive) / omega;
+        let volts_per_ampere =
+            if drive.is_ac() { SQRT_2 * self.resistance_ohm.hypot(reactance()) } else { self.resistance_ohm };
+        self.max_voltage_v.unwrap_or(f64::INFINITY) / volts_per_ampere
+    }
+
     fn elastance(&self, drive: &Drive) -> f64 {
         let wanted = (TAU * drive.frequency_hz).powi(2) * self.inductance_h;
         let all = self.capacitors_f.iter().map(|farads| 1.0 / farads).filter(|_| drive.is_ac());
@@ -140,7 +149,7 @@ impl Network<'_> {
             }
         }
         let supply = self.supply(states, &mut flow);
-        let driven = supply.iter().map(|own| own.0).filter(|hz| mode == AcMode::Averaged || *hz == 0.0);
+        let driven = supply.iter().map(|own| own.0).filter(|hz| !mode.resolves(*hz) || *hz == 0.0);
         let ringing =
             states.iter().flat_map(|state| &state.tones).filter(|tone| tone.1.norm_sqr() > RUNG_DOWN_A.powi(2));
         let frequencies = distinct(driven.chain(ringing.map(|tone| tone.0)));
@@ -149,16 +158,19 @@ impl Network<'_> {
         let decay = self.branches.iter().map(|own| own.resistance_ohm() / own.circuit.inductance_h).fold(0.0, f64::max);
         let phasor_steps = (step_s * decay * STEPS_PER_DECAY).ceil().clamp(1.0, MAX_PHASOR_STEPS);
         for frequency_hz in frequencies {
-            if mode == AcMode::Resolved && frequency_hz == 0.0 {
-                let fastest_hz = self.branches.iter().map(|own| own.drive.frequency_hz).fold(decay / TAU, f64::max);
-                let steps = Some((fastest_hz * step_s * STEPS_PER_CYCLE).ceil()).filter(|steps| *steps <= MAX_STEPS);
+            if frequency_hz == 0.0 {
+                let resolved = || supply.iter().filter(|own| mode.resolves(own.0));
+                let least_hz = if mode == AcMode::Resolved { decay / TAU } else { 0.0 };
+                let fastest_hz = resolved().map(|own| own.0).fold(least_hz, f64::max);
+                let steps = Some((fastest_hz * step_s * STEPS_PER_CYCLE).ceil().max(phasor_steps))
+                    .filter(|steps| *steps <= MAX_STEPS);
                 let voltage = |coil: usize, after_s: f64| {
-                    let each = supply.iter().map(|(hz, volts)| Drive::of_phasor(volts[coil], *hz).at(from_s + after_s));
+                    let each = resolved().map(|(hz, volts)| Drive::of_phasor(volts[coil], *hz).at(from_s + after_s));
                     Phasor::from(each.sum::<f64>())
                 };
                 self.follow(states, 0.0, step_s, steps.ok_or(CircuitError::TooFast)?, voltage, &mut flow)?;
             } else {
-                let volts = supply.iter().find(|own| own.0 == frequency_hz && mode == AcMode::Averaged);
+                let volts = supply.iter().find(|own| own.0 == frequency_hz && !mode.resolves(own.0));
                 let voltage = |coil: usize, _| volts.map_or(Phasor::default(), |own| own.1[coil]);
                 self.follow(states, frequency_hz, step_s, phasor_steps, voltage, &mut flow)?;
             }

@@ -4,7 +4,7 @@ use nalgebra::Complex;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{PI, SQRT_2, TAU};
 
-/// The mean force follows a beat that is slower than this, and a faster one averages to nothing.
+/// The mean force follows a beat, or a current, that is slower than this, and a faster one averages to nothing.
 const FOLLOWED_BEAT_HZ: f64 = 1.0;
 /// The midpoint rule then shifts a resonance by 5e-5.
 pub(super) const STEPS_PER_CYCLE: f64 = 256.0;
@@ -29,6 +29,13 @@ pub enum AcMode {
     Averaged,
     /// Each tick is sub-stepped through its cycles.
     Resolved,
+}
+
+impl AcMode {
+    /// Whether a current of this frequency is followed through its cycle.
+    pub fn resolves(self, frequency_hz: f64) -> bool {
+        self == Self::Resolved || frequency_hz < FOLLOWED_BEAT_HZ
+    }
 }
 
 impl Drive {
@@ -65,7 +72,7 @@ impl Drive {
         let (beat_hz, fastest_hz) = (self.frequency_hz - other.frequency_hz, self.frequency_hz.max(other.frequency_hz));
         if fastest_hz == 0.0 {
             self.current_a * other.current_a
-        } else if mode == AcMode::Resolved {
+        } else if mode.resolves(fastest_hz) {
             let steps = (fastest_hz * step_s * STEPS_PER_CYCLE).ceil().clamp(1.0, super::circuit::MAX_STEPS);
             let times = (0..steps as u32).map(|step| from_s + (f64::from(step) + 0.5) * step_s / steps);
             times.map(|time_s| self.at(time_s) * other.at(time_s)).sum::<f64>() / steps

@@ -95,29 +95,32 @@ impl FieldMap {
     pub fn write(&self, paths: &[impl AsRef<Path>], out: impl Write) -> Result<(), ReportError> {
         let cells = self.cells().map_err(|cause| InputError::new("field", cause))?;
         for path in paths.iter().map(AsRef::as_ref) {
-            match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
-                true => save(path, |out| self.write_table(&cells, out))?,
-                false => save_picture(path, || Ok(self.picture(&cells).svg()?))?,
+            let refuse = |cause: &str| Err(InputError::new(path.display(), cause).into());
+            match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+                Some("csv") => save(path, |out| self.write_table(&cells, out))?,
+                Some("svg" | "png") if self.counts.contains(&1) => return refuse("a picture needs 2 cells each way"),
+                Some("svg" | "png") => save_picture(path, || Ok(self.picture(&cells).svg()?))?,
+                _ => return refuse("a map's file name must end in .csv, .svg or .png"),
             }
         }
         if paths.is_empty() { self.write_table(&cells, out) } else { Ok(()) }
     }
 
     fn cells(&self) -> Result<Vec<Cell>, String> {
-        let ([distances, angles], [nearest_m, furthest_m]) = (self.counts, self.distances_m);
-        if distances < 2 || angles < 2 || distances.saturating_mul(angles) > MAX_CELLS {
-            return Err(format!("--cells: give at least 2 each way, and {MAX_CELLS} in all at most"));
-        } else if !(0.0 <= nearest_m && nearest_m < furthest_m && furthest_m <= 1e6) {
+        let [distances, angles] = self.counts;
+        let is_span = |[first, last]: [f64; 2], count: usize, most: f64| {
+            first.abs().max(last.abs()) <= most && (first < last || count == 1)
+        };
+        if !(1..=MAX_CELLS).contains(&distances.saturating_mul(angles)) {
+            return Err(format!("--cells: give at least 1 each way, and {MAX_CELLS} in all at most"));
+        } else if self.distances_m[0] < 0.0 || !is_span(self.distances_m, distances, 1e6) {
             return Err("--distance: give two numbers from 0 to 1e6, the lesser first".into());
-        } else if !(-720.0 <= self.angles_deg[0]
-            && self.angles_deg[0] < self.angles_deg[1]
-            && self.angles_deg[1] <= 720.0)
-        {
+        } else if !is_span(self.angles_deg, angles, 720.0) {
             return Err("--angle: give two numbers from -720 to 720, the lesser first".into());
         }
         self.pair.coils()?;
         let between = |[first, last]: [f64; 2], step: usize, count: usize| {
-            first + (last - first) * step as f64 / (count - 1) as f64
+            first + (last - first) * step as f64 / (count - 1).max(1) as f64
         };
         let direction = |degrees: f64| Vec3::new(degrees.to_radians().cos(), degrees.to_radians().sin(), 0.0);
         let cell = |index: usize| {

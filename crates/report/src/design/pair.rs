@@ -8,6 +8,8 @@ use std::io::Write;
 
 pub const INPUTS: [&str; 12] =
     ["radius_a", "turns_a", "current_a", "radius_b", "turns_b", "current_b", "x", "y", "z", "nx", "ny", "nz"];
+/// These may be left out.
+pub const WINDINGS: [&str; 2] = ["winding_a", "winding_b"];
 pub const OUTPUTS: [&str; 7] = ["fx", "fy", "fz", "tx", "ty", "tz", "mutual"];
 
 #[derive(Clone, Copy)]
@@ -82,7 +84,13 @@ impl CoilPair {
         let results = self.results().map_err(|cause| InputError::new("coils", cause))?;
         let windings = self.windings.iter().flat_map(|own| [own.radius_m, own.turns, own.current_a]);
         let given = windings.chain(self.centre_m.iter().chain(&self.axis).copied()).map(Some);
-        write_row(&[&INPUTS[..], &OUTPUTS].concat(), given.chain(results), out)
+        let thicknesses = self.windings.map(|own| Some(own.winding_radius_m));
+        let shown = if thicknesses == [Some(0.0); 2] { 0 } else { 2 };
+        write_row(
+            &[&INPUTS[..], &WINDINGS[..shown], &OUTPUTS].concat(),
+            given.chain(thicknesses.into_iter().take(shown)).chain(results),
+            out,
+        )
     }
 
     /// The currents with which three coils like b, along x, y and z, feel this force; and the torque on them and on a.

@@ -1,6 +1,6 @@
 //! Force, torque and mutual inductance for a table of coil poses.
 
-use super::pair::{CoilPair, INPUTS, OUTPUTS, Winding};
+use super::pair::{CoilPair, INPUTS, OUTPUTS, WINDINGS, Winding};
 use crate::table::{Row, Table, column_key};
 use crate::{ReportError, number_cell, text_cell};
 use lodestone_model::InputError;
@@ -12,16 +12,19 @@ use std::path::Path;
 pub fn coil_table(path: &Path, model: CoilModel, tolerance: f64, out: impl Write) -> Result<(), ReportError> {
     let table = Table::read(path, &INPUTS)?;
     let inputs = INPUTS.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()?;
+    let keys: Vec<String> = table.columns.iter().map(|column| column_key(column)).collect();
+    let windings = WINDINGS.map(|name| keys.iter().position(|key| key == name));
     let compute = |row: &Row| -> Result<_, InputError> {
         let mut values = [0.0; INPUTS.len()];
         for (value, &column) in values.iter_mut().zip(&inputs) {
             *value = table.number(row, column)?;
         }
-        couple(values, model, tolerance).map_err(|cause| table.error(row, cause))
+        let [a, b] = windings.map(|column| column.map_or(Ok(0.0), |column| table.number(row, column)));
+        couple(values, [a?, b?], model, tolerance).map_err(|cause| table.error(row, cause))
     };
     let results = table.rows.iter().map(compute).collect::<Result<Vec<_>, _>>()?;
 
-    let keys: Vec<String> = table.columns.iter().map(|column| column_key(column)).collect();
+    let inputs = Vec::from_iter(inputs.iter().copied().chain(windings.into_iter().flatten()));
     let kept: Vec<usize> = (0..keys.len()).filter(|&column| !OUTPUTS.contains(&&*keys[column])).collect();
     let heading =
         |&column: &usize| text_cell(if inputs.contains(&column) { &keys[column] } else { &table.columns[column] });
@@ -37,9 +40,16 @@ pub fn coil_table(path: &Path, model: CoilModel, tolerance: f64, out: impl Write
     Ok(out.flush()?)
 }
 
-fn couple(values: [f64; 12], model: CoilModel, tolerance: f64) -> Result<[Option<f64>; 7], String> {
+fn couple(
+    values: [f64; 12],
+    [winding_a, winding_b]: [f64; 2],
+    model: CoilModel,
+    tolerance: f64,
+) -> Result<[Option<f64>; 7], String> {
     let [radius_a, turns_a, current_a, radius_b, turns_b, current_b, x, y, z, nx, ny, nz] = values;
-    let winding = |radius_m, turns, current_a| Winding { radius_m, turns, current_a, winding_radius_m: 0.0 };
-    let windings = [winding(radius_a, turns_a, current_a), winding(radius_b, turns_b, current_b)];
+    let windings = [
+        Winding { radius_m: radius_a, turns: turns_a, current_a, winding_radius_m: winding_a },
+        Winding { radius_m: radius_b, turns: turns_b, current_a: current_b, winding_radius_m: winding_b },
+    ];
     CoilPair { windings, centre_m: [x, y, z].into(), axis: [nx, ny, nz].into(), model, tolerance }.results()
 }

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 /// Of the goal that stops a robot when the formation lets it go.
 const STOP_GOAL_ID: &str = "formation";
+/// The rest is for what the other coils induce.
+const VOLTAGE_SHARE: f64 = 0.8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FormationAnswer {
@@ -105,7 +107,7 @@ fn crew<'a>(world: &'a World, tick: &'a Tick, ticks: u64, names: &[String]) -> R
         let coil = |(mounted, placed): (&MountedCoil, Coil)| MemberCoil {
             coil: placed.transformed(&state.pose.inverse()),
             resistance_ohm: mounted.circuit.as_ref().map_or(1.0, |circuit| circuit.resistance_ohm),
-            max_current_a: mounted.max_current_a.unwrap_or(params.max_current_a),
+            max_current_a: most_current_a(world, mounted),
         };
         Ok(Member {
             name: &body.name,
@@ -124,6 +126,13 @@ fn crew<'a>(world: &'a World, tick: &'a Tick, ticks: u64, names: &[String]) -> R
         time_s,
         step_s: world.time_s(ticks),
         orbit_rad_s: environment.orbit.map_or(0.0, |orbit| orbit.rate_rad_s()),
+        is_planar: environment.air_bearing,
         field_t: environment.field_t(time_s),
     })
+}
+
+fn most_current_a(world: &World, MountedCoil { circuit, max_current_a, .. }: &MountedCoil) -> f64 {
+    let (params, circuit) = (&world.settings.formation, circuit.as_ref().filter(|_| world.settings.emff.circuits));
+    let of_voltage_a = circuit.map_or(f64::INFINITY, |own| VOLTAGE_SHARE * own.most_current_a(params.frequency_hz));
+    max_current_a.unwrap_or(params.max_current_a).min(of_voltage_a)
 }

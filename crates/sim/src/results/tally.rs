@@ -6,7 +6,7 @@ use crate::{Answer, Finished};
 use lodestone_flight::{Outcome, Response};
 use lodestone_model::Scenario;
 use lodestone_physics::step::Touch;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// It stands for the body of a formation's goal.
 const FORMATION: &str = "formation";
@@ -24,6 +24,8 @@ pub struct Tally {
     judges: Vec<Judge>,
     /// Scripted goals whose failure fails the run.
     required_goals: Vec<String>,
+    /// The bodies of whose wheels the user has been warned.
+    clipped_wheels: BTreeSet<usize>,
 }
 
 impl Summary {
@@ -53,6 +55,7 @@ impl Tally {
         Self {
             summary: Summary::new(scenario),
             touches: BTreeMap::new(),
+            clipped_wheels: BTreeSet::new(),
             judges: scenario.expectations.iter().cloned().map(Judge::new).collect(),
             required_goals: required_goals.collect(),
         }
@@ -69,6 +72,15 @@ impl Tally {
         }
         for touch in &tick.contacts.touches {
             self.touches.entry(touch.bodies).or_insert(Touch::between(touch.bodies)).extend(touch);
+        }
+        for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
+            let mut wheels = body.devices.wheels.iter().zip(&state.wheels);
+            let clipped = wheels.position(|(wheel, own)| wheel.is_clipped(own, world.tick_s()));
+            if let Some(wheel) = clipped.filter(|_| self.clipped_wheels.insert(index)) {
+                let text =
+                    format!("wheel {wheel} is full or at its greatest torque; hw/wheels shows when that happens again");
+                summary.warn(&body.name, &text);
+            }
         }
         if let Some(emff) = finished.emff() {
             for (record, power) in

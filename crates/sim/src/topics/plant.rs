@@ -207,12 +207,11 @@ fn fan_state(body: &Body, propulsion: Propulsion, state: &BodyState, now: &Time)
 }
 
 fn wheel_states(body: &Body, state: &BodyState, tick_s: f64, now: &Time) -> msg::WheelStates {
-    let torque =
-        Vec::from_iter(body.devices.wheels.iter().zip(&state.wheels).map(|(wheel, own)| wheel.torque_n_m(own, tick_s)));
+    let wheels = body.devices.wheels.iter().zip(&state.wheels);
     msg::WheelStates {
         header: header(now, body_frame(body)),
         momentum: state.wheels.iter().map(|own| own.momentum_n_m_s).collect(),
-        clipped: state.wheels.iter().zip(&torque).any(|(own, torque)| (own.command_n_m - torque).abs() > 1e-12),
-        torque,
+        torque: wheels.clone().map(|(wheel, own)| wheel.torque_n_m(own, tick_s)).collect(),
+        clipped: wheels.clone().any(|(wheel, own)| wheel.is_clipped(own, tick_s)),
     }
 }

@@ -187,3 +187,12 @@ fn current_and_voltage_are_clipped_and_reported_once() {
         1e-4,
     );
 }
+
+#[test]
+fn a_slow_current_is_followed_through_its_cycle() {
+    for emff in MODES {
+        let flight = fly(&held(10.0, emff, 1.0, ["current_a: 13.7, frequency_hz: 0.05", "current_a: 13.7"])
+            .replace("3.0e-4, 1.0e-5", ""));
+        assert_near(pulls(&flight)[625], 0.100691 * 2_f64.sqrt(), 1e-4);
+    }
+}

@@ -254,3 +254,42 @@ fn a_controller_that_takes_the_coils_for_dipoles_strays_far_more() {
 fn worlds_that_were_stored_without_its_parameters_get_the_shipped_ones() {
     assert_eq!(load("{}").world.settings.formation, FormationParams::default());
 }
+
+#[test]
+fn members_that_close_or_part_fast_are_stopped_first_if_they_can_be() {
+    for (speed, code) in [(-0.065, 1), (0.03, 1), (0.12, -1)] {
+        let bodies = format!(
+            "a: {{model: emff_sat}}, b: {{model: emff_sat, position_m: [2, 0, 0], velocity_m_s: [{speed}, 0, 0]}}"
+        );
+        let flight = fly(&text(&bodies, 500.0, "{formation: {range_m: 2}}"));
+        assert!(responses(&flight) == [code] && flight.summary.contacts.is_empty(), "{speed}: {}", flight.summary);
+    }
+}
+
+#[test]
+fn the_world_and_the_hardware_bound_what_is_taken() {
+    let outcome = |bodies: &str, goal: &str, more: &str| {
+        responses(&fly(&(text(bodies, 200.0, &format!("{{formation: {{{goal}}}}}")) + more)))
+    };
+    let in_place = "positions_m: {a: [0, 0, 0], b: [1.5, 0, 0]}, in_world: true";
+    assert_eq!([outcome(TWO, in_place, ""), outcome(TWO, in_place, "world: orbit")], [[1], [-1]]);
+    let on_table =
+        |z: f64| outcome(TWO, &format!("positions_m: {{a: [0, 0, 0], b: [1.2, 0.3, {z}]}}"), "world: granite");
+    assert_eq!([on_table(0.0), on_table(0.3)], [[1], [-1]]);
+    assert_eq!(
+        outcome(&TWO.replace("emff_sat", "emff_sat, wheel_momentum_n_m_s: [0.6, 0.6, 0.6]"), "range_m: 1.5", ""),
+        [1]
+    );
+    // Off its resonance, 48 V drives only 6 A.
+    assert_eq!(outcome(TWO, "range_m: 1.4", "emff: {circuits: true}\nformation: {frequency_hz: 120}"), [1]);
+}
+
+#[test]
+fn a_spinning_triangle_keeps_its_wheels_from_filling() {
+    let bodies = format!("{TWO}, c: {{model: emff_sat, position_m: [0.75, 1.299, 0]}}");
+    let goal =
+        "{formation: {positions_m: {a: [0, 0, 0], b: [1.5, 0, 0], c: [0.75, 1.299, 0]}, spin_rad_s: [0, 0, 0.03]}}";
+    let flight = fly(&(text(&bodies, 1500.0, goal) + "formation: {period_s: 0.2}"));
+    let fullest = greatest(finished(&flight).map(|own| own.formation().unwrap().progress.use_of_wheels));
+    assert!(responses(&flight) == [1] && fullest < 0.95, "{fullest}: {}", flight.summary);
+}

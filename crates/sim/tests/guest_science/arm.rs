@@ -21,7 +21,7 @@ fn it_deploys_pans_tilts_and_grips() {
     // Half a turn at 0.12 rad/s.
     assert!((flight.summary.goals[0].ended_s - std::f64::consts::PI / 0.12).abs() < 0.5);
     let joints = [
-        ("arm_distal", 0.5236),
+        ("arm_distal", 30_f64.to_radians()),
         ("arm_proximal", -1.2217),
         ("gripper_left_proximal", 0.6981),
         ("gripper_right_proximal", -0.6981),
@@ -57,5 +57,7 @@ fn what_is_out_of_range_or_would_strike_the_body_is_refused() {
 #[test]
 fn stop_preempts_and_holds() {
     let flight = worked(&[(0, "-deploy"), (5, "-stop")], 9.0);
-    assert!(responses(&flight) == [0, 1] && (angle(&flight, "arm_proximal") - (1.5708 - 0.6)).abs() < 0.02);
+    assert!(
+        responses(&flight) == [0, 1] && (angle(&flight, "arm_proximal") - (90_f64.to_radians() - 0.6)).abs() < 0.02
+    );
 }

@@ -15,7 +15,7 @@ pub fn nasa_data() -> Option<PathBuf> {
     let folder = std::env::var_os("ASTROBEE_DATA").map_or(beside, Into::into);
     if !folder.is_dir() {
         // Past the harness, which hides what a passing test prints.
-        writeln!(std::io::stderr(), "\nSKIPPED a test of NASA's files: set ASTROBEE_DATA to their folder").unwrap();
+        std::io::stderr().write_all(b"\nSKIPPED a test of NASA's files: set ASTROBEE_DATA to their folder\n").unwrap();
     }
     folder.canonicalize().ok()
 }

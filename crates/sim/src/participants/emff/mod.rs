@@ -187,13 +187,15 @@ impl EmffReport {
     /// In words, of the first coil that cannot do as it was told.
     pub fn limit(&self) -> Option<String> {
         let (coil, reading) = self.coils.iter().enumerate().find(|(_, reading)| reading.is_limited)?;
-        let asked_a = reading.commanded.current_a;
+        let rounded = |value: f64| (value * 1e3).round() / 1e3;
+        let (asked_a, given_a) = (rounded(reading.commanded.current_a), rounded(reading.carried.current_a));
         Some(match self.power {
-            None => format!("coil {coil} is clipped from {asked_a} A to its limit of {} A", reading.carried.current_a),
-            Some(Power { charge_j: Some(0.0), .. }) => "its battery is empty, so its coils are off".into(),
-            Some(_) => {
-                format!("coil {coil}, which is asked for {asked_a} A, is clipped by its limit of current or voltage")
-            }
+            None => format!("coil {coil} is clipped from {asked_a} A to its limit of {given_a} A"),
+            Some(Power { charge_j: Some(0.0), .. }) => "its battery is empty, so its drivers give no voltage".into(),
+            Some(_) => format!(
+                "coil {coil} is clipped: it is asked for {asked_a} A, and driven with {} V",
+                rounded(reading.voltage_v)
+            ),
         })
     }
 }
