@@ -54,11 +54,13 @@ def test_colcon_finds_the_two_packages_and_nothing_that_make_left(tmp_path, bloc
     assert sorted(line.split()[0] for line in listed.splitlines()) == ["lodestone", "lodestone_msgs"]
 
 
-@pytest.mark.skipif("CI" not in os.environ, reason="NOT RUN: it builds everything again; `CI=true make test` runs it")
+@pytest.mark.skipif("CI" not in os.environ, reason="NOT RUN: it builds the packages again; `CI=true make test` runs it")
 @pytest.mark.timeout(1800)
 def test_colcon_builds_a_workspace_that_flies_the_thesis(graph):
     made = shutil.ignore_patterns(".git", "build", "install", "log", "runs", "target")
     shutil.copytree(ROOT, graph.folder / "src/lodestone", ignore=made)
+    # What cargo has compiled already saves minutes. It still makes ROS's bindings, and all that rests on them, again.
+    shutil.copytree(ROOT / "target/release", graph.folder / "build/lodestone/target/release")
     colcon(graph.folder, "build", "--cmake-args", f"-DPython3_EXECUTABLE={shutil.which('python3')}")
     shutil.rmtree(graph.folder / "src")
     shutil.rmtree(graph.folder / "build")
