@@ -45,7 +45,7 @@ def there_and_again():
 
 def steer(level, for_s):
     """Publish for some simulated seconds, and then fall silent. Return the velocity then, and the state at rest."""
-    states = heard(msg.EkfState, "/honey/gnc/ekf", 1)
+    states = heard(msg.EkfState, "/honey/gnc/ekf")
     wrench, fam = WrenchStamped(), msg.FamCommand()
     wrench.wrench.force.y = fam.wrench.force.y = 0.1
     flaps = [[0, 0, 0, 0, 0, 0], [0, 0, 100, 100, 0, 0]]
@@ -60,13 +60,14 @@ def steer(level, for_s):
     }[level]
     if level == "fam":
         assert call(SetBool, "/honey/gnc/ctl/enable", data=False).success
+    spin_until(lambda: states)
     publisher = node.create_publisher(type(message), f"/honey/{topic}", 1)
     timer = node.create_timer(0.01, lambda: publisher.publish(message))
-    spin_until(lambda: states and states[-1].velocity.y > 1e-4)
-    until_s = seconds(states[-1].header.stamp) + for_s
+    first = spin_until(lambda: next((state for state in states if state.velocity.y > 1e-4), None))
+    until_s = seconds(first.header.stamp) + for_s
     spin_until(lambda: seconds(states[-1].header.stamp) >= until_s)
     timer.cancel()
-    velocity = xyz(states[-1].velocity)
+    velocity = xyz(next(state.velocity for state in states if seconds(state.header.stamp) >= until_s))
     spin_until(lambda: seconds(states[-1].header.stamp) > until_s + 3 and math.hypot(*xyz(states[-1].velocity)) < 1e-3)
     return velocity, xyz(states[-1].pose.position)
 

@@ -99,7 +99,7 @@ fn shipped(what: &str, names: Vec<&str>) -> String {
 
 fn main() -> ExitCode {
     lodestone_console::start_logging();
-    lodestone_console::exit_code(match Cli::parse().command {
+    let status = lodestone_console::exit_status(match Cli::parse().command {
         Command::Run { scenario, output, inputs } => simulate::run(&scenario, &output, &inputs),
         Command::Rerun(args) => simulate::rerun(args),
         Command::Bag(command) => command.run(),
@@ -120,7 +120,8 @@ fn main() -> ExitCode {
         Command::Formation(args) => args.command(String::new()).and_then(|_| handover::to("formation_tool")),
         Command::Up(_) => handover::to("up"),
         Command::Spawn(_) => handover::to("spawn"),
-    })
+    });
+    status.into()
 }
 
 fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {

@@ -6,7 +6,6 @@ use lodestone_sim::{REPORT_FILE, RunFolder, Summary};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::Write;
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -36,7 +35,8 @@ impl Failure {
     }
 }
 
-pub fn exit_code(result: Result<(), Failure>) -> ExitCode {
+/// Also tells the user why.
+pub fn exit_status(result: Result<(), Failure>) -> u8 {
     let (code, message) = match result {
         Ok(()) => (0, None),
         Err(Failure::Run(message)) => (1, Some(message)),
@@ -44,7 +44,7 @@ pub fn exit_code(result: Result<(), Failure>) -> ExitCode {
         Err(Failure::Status(code)) => (code, None),
     };
     message.inspect(|message| tracing::error!("{message}"));
-    ExitCode::from(code)
+    code
 }
 
 /// To standard output. Returns false if nobody reads it any more, where `print!` would panic.

@@ -10,6 +10,6 @@ mod progress;
 pub use args::{FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, UpArgs};
 pub use bag_args::{BAG_HELP, EchoArgs, PlayArgs, SpanArgs};
 pub use browser::BrowserArgs;
-pub use exit::{Failure, conclude, exit_code, print, stop_flag};
+pub use exit::{Failure, conclude, exit_status, print, stop_flag};
 pub use log::{copy_logs_to, start_logging};
 pub use progress::{Progress, status_line};

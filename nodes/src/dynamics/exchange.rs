@@ -10,7 +10,6 @@ use crate::ros::{self, Every, POLL, ParameterServer, Publishers};
 use lodestone_console::Failure;
 use lodestone_model::World;
 use lodestone_sim::{Finished, Summary, topics};
-use r2r::Node;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
@@ -19,7 +18,7 @@ pub struct Exchange {
     pub epoch: Epoch,
     first_epoch: Epoch,
     /// The hidden one.
-    pub node: Node,
+    pub node: ros::OwnedNode,
     pub public: Publishers,
     pub parameters: ParameterServer,
     pub own: Own,
@@ -48,7 +47,7 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    pub fn new(mut public: Node, own: Own, bag: Option<PathBuf>) -> Result<Self, Failure> {
+    pub fn new(mut public: ros::OwnedNode, own: Own, bag: Option<PathBuf>) -> Result<Self, Failure> {
         let mut node = ros::create_hidden_node()?;
         let epoch = SystemTime::UNIX_EPOCH.elapsed().map_err(Failure::run)?.as_nanos() as Epoch;
         Ok(Self {

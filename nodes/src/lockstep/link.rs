@@ -21,7 +21,7 @@ pub enum Event {
 
 pub struct Link {
     /// The hidden one.
-    pub node: r2r::Node,
+    pub node: ros::OwnedNode,
     /// What is sent with every heartbeat.
     pub request: Request,
     pub world: Option<Rc<World>>,

@@ -3,7 +3,7 @@
 use super::wire::{Call, Receiver, Reply, Sender, Ticket, Verdict};
 use super::{Event, Link};
 use crate::ros::parameter_values::{self, Named, flatten};
-use crate::ros::{Every, POLL, ParameterHost, ParameterServer, Publishers};
+use crate::ros::{Every, OwnedNode, POLL, ParameterHost, ParameterServer, Publishers};
 use lodestone_console::Failure;
 use lodestone_model::{Clock, Command, World};
 use lodestone_sim::{Answer, Tick, topics};
@@ -64,7 +64,7 @@ struct Participant<A> {
 }
 
 /// Serves until the simulation ends or the process is told to stop. `seat` is the node's usual name.
-pub fn run<A: Adapter>(mut node: Node, seat: String, adapter: A) -> Result<(), Failure> {
+pub fn run<A: Adapter>(mut node: OwnedNode, seat: String, adapter: A) -> Result<(), Failure> {
     let stop = lodestone_console::stop_flag()?;
     let mut link = Link::new(Some(seat))?;
     let mut calls = None::<Receiver<Call>>;

@@ -6,10 +6,12 @@ mod parameters;
 mod publishers;
 mod rosout;
 mod services;
+mod teardown;
 
 pub use parameters::{ParameterHost, ParameterServer};
 pub use publishers::Publishers;
 pub use services::{Awaiting, Requests, reply, service};
+pub use teardown::{OwnedNode, limit_exit};
 
 use futures::{FutureExt, Stream, StreamExt};
 use lodestone_console::Failure;
@@ -54,7 +56,7 @@ pub fn parse_arguments<T: clap::Parser>() -> T {
 }
 
 /// A node whose name starts with `_` is hidden from `ros2 node list`.
-pub fn create_node(name: &str) -> Result<Node, Failure> {
+pub fn create_node(name: &str) -> Result<OwnedNode, Failure> {
     // r2r panics on malformed --ros-args, after ROS has printed what is wrong with them.
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
@@ -66,11 +68,11 @@ pub fn create_node(name: &str) -> Result<Node, Failure> {
     if !name.starts_with('_') {
         rosout::attach(&mut node)?;
     }
-    Ok(node)
+    Ok(node.into())
 }
 
 /// For this process's private traffic: apart from the public node, so that a tick waits on nothing else.
-pub fn create_hidden_node() -> Result<Node, Failure> {
+pub fn create_hidden_node() -> Result<OwnedNode, Failure> {
     create_node(&format!("_lodestone_{}", std::process::id()))
 }
 

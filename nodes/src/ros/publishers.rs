@@ -2,12 +2,12 @@
 
 use lodestone_model::World;
 use lodestone_sim::topics::{Sink, Topic, TopicKey};
-use r2r::{Node, PublisherUntyped, QosProfile};
+use r2r::{PublisherUntyped, QosProfile};
 use std::collections::HashMap;
 
 /// The node that users see, which makes a publisher for each topic when it first hears of it.
 pub struct Publishers {
-    pub node: Node,
+    pub node: super::OwnedNode,
     /// `None` where ROS refused to make one.
     by_topic: HashMap<TopicKey, Option<PublisherUntyped>>,
     /// Each with whether it is latched.
@@ -15,7 +15,7 @@ pub struct Publishers {
 }
 
 impl Publishers {
-    pub fn new(node: Node) -> Self {
+    pub fn new(node: super::OwnedNode) -> Self {
         Self { node, by_topic: HashMap::new(), by_name: HashMap::new() }
     }
 

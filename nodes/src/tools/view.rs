@@ -6,7 +6,7 @@ use lodestone_messages::lodestone_msgs as msg;
 use lodestone_sim::recorded;
 use lodestone_sim::topics::WORLD_TOPIC;
 use lodestone_view::{Live, Port, Source, drawn_topics};
-use r2r::{Node, QosProfile};
+use r2r::QosProfile;
 use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -22,7 +22,7 @@ struct Args {
 }
 
 struct Viewer {
-    node: Node,
+    node: ros::OwnedNode,
     worlds: Subscription<msg::World>,
     drawn: HashMap<String, Incoming<Vec<u8>>>,
     live: Live,

@@ -1,0 +1,79 @@
+//! Taking a DDS participant down can, rarely, never return. A program that has finished must still end.
+
+use r2r::Node;
+use std::ops::{Deref, DerefMut};
+use std::sync::mpsc;
+use std::time::Duration;
+
+/// Teardown takes some milliseconds when it works.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// A node that is given only so long to go.
+pub struct OwnedNode(Option<Node>);
+
+impl From<Node> for OwnedNode {
+    fn from(node: Node) -> Self {
+        Self(Some(node))
+    }
+}
+
+impl Deref for OwnedNode {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        self.0.as_ref().expect("it is taken only when dropped")
+    }
+}
+
+impl DerefMut for OwnedNode {
+    fn deref_mut(&mut self) -> &mut Node {
+        self.0.as_mut().expect("it is taken only when dropped")
+    }
+}
+
+impl Drop for OwnedNode {
+    fn drop(&mut self) {
+        drop_within(self.0.take(), PATIENCE);
+    }
+}
+
+fn drop_within(value: impl Send + 'static, patience: Duration) {
+    let (done, wait) = mpsc::channel::<()>();
+    // A tuple's parts are dropped in order, so the channel closes last.
+    drop(std::thread::Builder::new().spawn(move || drop((value, done))));
+    let _ = wait.recv_timeout(patience);
+}
+
+/// DDS has more to take down after `main` returns. If that does not end, the process ends without it.
+#[allow(unsafe_code)]
+pub fn limit_exit(status: u8) {
+    drop(std::thread::Builder::new().spawn(move || {
+        std::thread::sleep(PATIENCE);
+        // SAFETY: it runs none of the process's code, and all that we write has been flushed.
+        unsafe { nix::libc::_exit(status.into()) }
+    }));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Blocked(mpsc::Receiver<()>, mpsc::Sender<()>);
+
+    impl Drop for Blocked {
+        fn drop(&mut self) {
+            let _ = self.0.recv();
+            self.1.send(()).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_teardown_is_waited_for_unless_it_hangs() {
+        for hangs in [false, true] {
+            let ((release, blocked), (finish, finished)) = (mpsc::channel(), mpsc::channel());
+            let _held = hangs.then_some(release);
+            drop_within(Blocked(blocked, finish), Duration::from_millis(if hangs { 10 } else { 60_000 }));
+            assert_eq!(finished.try_recv().is_err(), hangs);
+        }
+    }
+}
