@@ -47,3 +47,5 @@ fans:
         - {position_m: [0.071882, -0.1524, -0.071882], exhaust: [0, -1, 0], discharge_coefficient: 0.904809, width_m: 0.07112}
         - {position_m: [0.067564, -0.101854, 0.1524], exhaust: [0, 0, 1], discharge_coefficient: 0.936556, width_m: 0.07112}
         - {position_m: [-0.067564, -0.101854, -0.1524], exhaust: [0, 0, -1], discharge_coefficient: 0.893795, width_m: 0.07112}
+ports:
+  aft: {fits: astrobee, position_m: [-0.1595, 0, 0]}   # ours: the middle of the aft face

@@ -10,7 +10,7 @@
         gravity_m_s2: [0.0, 0.0, 0.0]
         air_density_kg_m3: 1.225
         up: [0.0, 0.0, -1.0]
-        scenery: jem                    # the walls of the Japanese module
+        scenery: jem dock               # the walls of the Japanese module, and Astrobee's dock
         range_sensing: true
         zones:                          # the keep-ins are NASA's, and the keep-out is ours
           jem_cabin: {keep: in, from_m: [9.859, -9.236, 3.783], to_m: [11.995, -2.753, 5.918]}

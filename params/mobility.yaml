@@ -47,6 +47,14 @@
       clearance_m: 0.05               # that the grid planner keeps
       stand_off_m: 0.15               # from an obstacle, at the least
       wait_for_way_s: 60.0            # while the robots in its way stand still
+    docking:
+      approach_m: 0.5                 # from the docked pose to the approach pose
+      aim_beyond_m: 0.1               # the last move aims past the docked pose, so that capture ends it
+      start_within_m: 1.0             # of the approach pose, unless the goal has return_dock
+      docked_within_m: 0.05           # an undocking takes a robot this near to be docked
+      pull_s: 5.0                     # ours, as are the next two: how long it pulls to check the capture
+      tries: 3
+      wait_for_fix_s: 60.0
     sensors:                          # standard deviations on each axis; ours, but for the first four
       gyro_noise: 1.0e-5              # rad/s per √Hz
       accel_noise: 1.5e-4             # m/s² per √Hz

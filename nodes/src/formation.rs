@@ -85,11 +85,13 @@ impl Behaviour for Formation::Action {
     fn command(_: &str, id: String, goal: &Formation::Goal) -> Result<Command, String> {
         let positions = Vec::from_iter(goal.positions.iter().map(|own| Vec3::new(own.x, own.y, own.z)));
         let shape = match (goal.release, goal.range == 0.0, positions.is_empty(), goal.frame_id.as_str()) {
+            (false, true, true, "") if goal.dock => Shape::Dock,
+            _ if goal.dock => return Err("a docking takes two members' names, or none, and nothing else".into()),
             (true, true, true, _) => return Ok(Command::Formation(FormationGoal { id, target: None })),
             (false, false, true, "") => Shape::Range(goal.range),
             (false, true, false, "") => Shape::Relative(positions),
             (false, true, false, frame) if is_world_frame(frame) => Shape::InWorld(positions),
-            _ => return Err("give positions, with the frame 'world' or none; or a range; or release".into()),
+            _ => return Err("give positions, with the frame 'world' or none; or a range; or dock; or release".into()),
         };
         let attitudes = goal.orientations.iter().map(|own| unit_quaternion([own.x, own.y, own.z, own.w]).map(Some));
         let spin_rad_s = Vec3::new(goal.spin.x, goal.spin.y, goal.spin.z);

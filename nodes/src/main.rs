@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 type Program = fn() -> Result<(), Failure>;
 
-const PROGRAMS: [(&str, Program); 15] = [
+const PROGRAMS: [(&str, Program); 16] = [
     ("dynamics", dynamics::main),
     ("emff", emff::main),
     ("contact", contact::main),
@@ -29,6 +29,7 @@ const PROGRAMS: [(&str, Program); 15] = [
     ("robots", tools::robots::main),
     ("teleop", || tools::goal::main(Tool::Teleop)),
     ("arm_tool", || tools::goal::main(Tool::Arm)),
+    ("dock_tool", || tools::goal::main(Tool::Dock)),
     ("formation_tool", tools::goal::formation),
     ("spawn", tools::spawn::main),
     ("echo", tools::echo::main),

@@ -7,7 +7,7 @@ mod simulate;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use lodestone_console::{Failure, FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, UpArgs};
-use lodestone_model::{ARM_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios};
+use lodestone_model::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios};
 use lodestone_physics::multibody::Formalism;
 use lodestone_report::ReportError;
 use std::io::{ErrorKind, stdout};
@@ -46,6 +46,12 @@ enum Command {
     /// Work a robot's perching arm in a running simulation
     #[command(visible_alias = "arm", name = "arm_tool", disable_help_flag = true, override_help = ARM_HELP)]
     Arm {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        flags: Vec<String>,
+    },
+    /// Dock or undock a robot in a running simulation
+    #[command(visible_alias = "dock", name = "dock_tool", disable_help_flag = true, override_help = DOCK_HELP)]
+    Dock {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         flags: Vec<String>,
     },
@@ -117,6 +123,7 @@ fn main() -> ExitCode {
         }
         Command::Teleop { flags } => handover::tool(Tool::Teleop, "teleop", &flags),
         Command::Arm { flags } => handover::tool(Tool::Arm, "arm_tool", &flags),
+        Command::Dock { flags } => handover::tool(Tool::Dock, "dock_tool", &flags),
         Command::Formation(args) => args.command(String::new()).and_then(|_| handover::to("formation_tool")),
         Command::Up(_) => handover::to("up"),
         Command::Spawn(_) => handover::to("spawn"),

@@ -138,7 +138,7 @@ pub struct SpawnArgs {
 #[derive(Args, Clone, Debug)]
 #[command(after_help = FORMATION_HELP)]
 pub struct FormationArgs {
-    /// NAME=x,y,z or NAME=x,y,z,qx,qy,qz,qw for each member. With --range, just two names, or none
+    /// NAME=x,y,z or NAME=x,y,z,qx,qy,qz,qw for each member. With --range or --dock, just two names, or none
     #[arg(value_name = "MEMBER")]
     members: Vec<String>,
 
@@ -153,6 +153,10 @@ pub struct FormationArgs {
     /// The positions are the world's, and not just relative to each other
     #[arg(long, conflicts_with = "release")]
     world: bool,
+
+    /// Bring two members together on their coils until they latch. A later goal parts them
+    #[arg(long)]
+    dock: bool,
 
     /// Switch the coils and wheels off
     #[arg(long, conflicts_with = "members")]
@@ -182,6 +186,7 @@ impl FormationArgs {
                 range_m: self.range,
                 spin_rad_s,
                 in_world: self.world,
+                dock: self.dock,
                 release: self.release,
                 ..Default::default()
             };

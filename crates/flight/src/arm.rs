@@ -2,7 +2,7 @@
 
 use crate::Outcome;
 use lodestone_physics::multibody::DriveMode;
-use lodestone_physics::{BodyState, Mechanism};
+use lodestone_physics::{BodyState, Mechanism, smooth_step};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
@@ -20,6 +20,8 @@ const TOLERANCE: f64 = 5.0;
 const CLOSE: f64 = 0.2;
 const STALLED_RAD_S: f64 = 1e-3;
 const TIMEOUT_S: f64 = 30.0;
+/// A perched arm swings the whole robot, and its fingers can pass on only a few hundredths of a newton-metre.
+const PERCHED_DEG_S2: f64 = 0.15;
 
 /// The axes for pan, tilt and gripper. Tilt is its joint's angle and 90°; the gripper opens from its lower limit to its upper.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -108,6 +110,8 @@ pub struct ArmDriver {
     strokes: VecDeque<Stroke>,
     /// Of the first of them; `None` until it has begun.
     elapsed_s: Option<f64>,
+    /// Where it began and how long it is to take, if it is eased.
+    easing: Option<(f64, f64)>,
     drives: Vec<(usize, DriveMode, f64)>,
     outcomes: Vec<Outcome>,
 }
@@ -216,22 +220,40 @@ impl ArmDriver {
         }
     }
 
-    pub fn step(&mut self, arm: &Arm, mechanism: &Mechanism, state: &BodyState, step_s: f64) -> ArmReport {
+    /// `is_touching` is whether the robot touches anything.
+    pub fn step(
+        &mut self,
+        arm: &Arm,
+        mechanism: &Mechanism,
+        state: &BodyState,
+        is_touching: bool,
+        step_s: f64,
+    ) -> ArmReport {
         let values = arm.values(mechanism, state);
-        while let Some(&(_, joint, target)) = self.strokes.front() {
-            let (zero, unit) = arm.scale(joint, mechanism);
-            self.drives.extend(self.elapsed_s.is_none().then_some((
-                arm.0[joint],
-                DriveMode::Position,
-                zero + unit * target,
-            )));
-            let (elapsed_s, off) =
-                (self.elapsed_s.map_or(0.0, |elapsed_s| elapsed_s + step_s), (values[joint] - target).abs());
-            let has_stalled = elapsed_s > 1.0 && state.linkage.joints[arm.0[joint]].velocity.abs() < STALLED_RAD_S;
-            if off < CLOSE || off < TOLERANCE && (has_stalled || elapsed_s > TIMEOUT_S) {
+        while let Some(&(stage, joint, target)) = self.strokes.front() {
+            let ((zero, unit), off) = (arm.scale(joint, mechanism), (values[joint] - target).abs());
+            let elapsed_s = self.elapsed_s.map_or(0.0, |elapsed_s| elapsed_s + step_s);
+            if self.elapsed_s.is_none() {
+                self.easing =
+                    (is_touching && joint != GRIPPER).then(|| (values[joint], (6.0 * off / PERCHED_DEG_S2).sqrt()));
+            }
+            let (from, easing_s) = self.easing.unwrap_or((target, 0.0));
+            if elapsed_s < easing_s + step_s {
+                let value = if elapsed_s < easing_s {
+                    from + (target - from) * smooth_step(elapsed_s / easing_s)
+                } else {
+                    target
+                };
+                self.drives.push((arm.0[joint], DriveMode::Position, zero + unit * value));
+            }
+            let late_s = elapsed_s - easing_s;
+            let has_stalled = late_s > 1.0 && state.linkage.joints[arm.0[joint]].velocity.abs() < STALLED_RAD_S;
+            // A gripper that is stopped by what it closes on has done its work, and goes on squeezing.
+            let has_grasped = stage == ArmState::Setting && values[joint] > target && has_stalled && is_touching;
+            if late_s >= 0.0 && off < CLOSE || off < TOLERANCE && (has_stalled || late_s > TIMEOUT_S) || has_grasped {
                 self.strokes.pop_front();
                 self.elapsed_s = None;
-            } else if elapsed_s > TIMEOUT_S {
+            } else if late_s > TIMEOUT_S {
                 let response = [ArmResponse::PanFailed, ArmResponse::TiltFailed, ArmResponse::GripperFailed][joint];
                 self.halt(
                     arm,

@@ -1,6 +1,6 @@
 //! What a robot can be asked to do, and what comes of it.
 
-use crate::{MoveOptions, Segment};
+use crate::{DockAction, MoveOptions, Segment};
 use lodestone_physics::{Pose, Quat, Vec3, heading};
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,7 @@ pub enum PlanStep {
     Segment(Segment),
     /// In seconds.
     Wait(f64),
+    Dock(DockAction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,7 +111,7 @@ pub enum Response {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     pub goal_id: String,
-    /// A code of [`Response`], or for the arm of [`crate::ArmResponse`]. Above zero is success.
+    /// A code of [`Response`], [`crate::ArmResponse`] or [`crate::DockResponse`]. Above zero is success.
     pub response: i32,
     pub text: String,
 }

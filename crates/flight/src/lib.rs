@@ -1,9 +1,10 @@
-//! What would run on the robot: the navigation filter, the arm's behaviour, and a [`Pilot`] that leads the planners,
+//! What would run on the robot: the navigation filter, the arm's and the dock's behaviours, and a [`Pilot`] that leads the planners,
 //! the controller and the allocator. Also the control of a whole [`formation`].
 
 mod allocator;
 mod arm;
 mod controller;
+mod dock;
 pub mod formation;
 mod goal;
 mod guest;
@@ -15,10 +16,11 @@ mod planning;
 pub use allocator::{Allocator, Hardware};
 pub use arm::{Arm, ArmAction, ArmDriver, ArmGoal, ArmReport, ArmResponse, ArmState};
 pub use controller::{Demand, Setpoint, TrackingError};
+pub use dock::{Berth, DockAction, DockGoal, DockReport, DockResponse, DockSite, DockState, Docker};
 pub use goal::{Action, Attitude, Goal, Outcome, PlanStep, Refusal, Response, Waypoint};
 pub use guest::GuestInput;
 pub use navigation::{Belief, Confidence, Estimate, Fix, ImuSample, Navigation, Navigator};
-pub use params::{FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors};
+pub use params::{Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors};
 pub use pilot::{Activity, Decision, Echo, Pilot, Progress, Situation};
 pub use planning::{Hull, Intent, Keep, Map, Neighbour, Row, Segment, Zone, Zones};
 

@@ -17,6 +17,20 @@ pub struct FlightParams {
     pub safety: Safety,
     #[serde(default)]
     pub sensors: Sensors,
+    #[serde(default)]
+    pub docking: Docking,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Docking {
+    pub approach_m: f64,
+    pub aim_beyond_m: f64,
+    pub start_within_m: f64,
+    pub docked_within_m: f64,
+    pub pull_s: f64,
+    pub tries: u32,
+    pub wait_for_fix_s: f64,
 }
 
 /// How a move or a plan is flown. A negative limit or tolerance leaves it as it is.
@@ -110,6 +124,20 @@ impl Default for Safety {
             clearance_m: 0.05,
             stand_off_m: 0.15,
             wait_for_way_s: 60.0,
+        }
+    }
+}
+
+impl Default for Docking {
+    fn default() -> Self {
+        Self {
+            approach_m: 0.5,
+            aim_beyond_m: 0.1,
+            start_within_m: 1.0,
+            docked_within_m: 0.05,
+            pull_s: 5.0,
+            tries: 3,
+            wait_for_fix_s: 60.0,
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use crate::origin::SpawnOrigin;
 use crate::{Visual, unknown};
+use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
+use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
 use lodestone_physics::{BodyState, LinkId, Mechanism, Pose, Vec3, Wheel};
@@ -22,6 +24,8 @@ pub struct Body {
     pub vehicle: Option<Vehicle>,
     /// `None` means the default material.
     pub material: Option<String>,
+    #[serde(default)]
+    pub surfaces: Surfaces,
     pub collide: bool,
     /// Drag coefficient times area.
     pub drag_area_m2: f64,
@@ -54,6 +58,14 @@ pub struct MountedCoil {
     pub max_current_a: Option<f64>,
     #[serde(default)]
     pub circuit: Option<Circuit>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Surfaces {
+    /// The materials of its surfaces from 1 on. Surface 0 has the body's.
+    pub further: Vec<String>,
+    /// Those that its model defines. A scenario's of the same name take their place.
+    pub materials: IndexMap<String, Material>,
 }
 
 /// What any body may carry, robot or not.
@@ -123,6 +135,7 @@ impl Body {
             devices: Devices::default(),
             vehicle: None,
             material: None,
+            surfaces: Surfaces::default(),
             collide: false,
             drag_area_m2: 0.0,
             start: Start {
@@ -161,6 +174,12 @@ impl Body {
             other => other,
         };
         [&self.name, "/", own_name].concat()
+    }
+
+    /// The index of one of its latches.
+    pub fn latch(&self, name: &str) -> Result<usize, String> {
+        let names = || self.mechanism.fittings.latches.iter().map(|own| own.name.as_str());
+        names().position(|own| own == name).ok_or_else(|| unknown("latch", name, names()))
     }
 
     /// The index of a joint's axis.

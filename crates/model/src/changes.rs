@@ -19,7 +19,10 @@ impl World {
     /// Refuses a command that does not fit this world. Otherwise makes the change that it asks of it, if any.
     pub fn apply(&mut self, command: &Command) -> Result<(), String> {
         match command {
-            Command::Goal { body, .. } | Command::Cancel { body, .. } => self.robot(Some(body)).map(drop),
+            Command::Goal { body, .. } | Command::Cancel { body, .. } | Command::Dock { body, .. } => {
+                self.robot(Some(body)).map(drop)
+            }
+            Command::Latch { body, latch, .. } => self.bodies[self.find(body)?].latch(latch).map(drop),
             Command::Arm { body, .. } => self
                 .robot(Some(body))?
                 .2
@@ -95,6 +98,7 @@ impl World {
                     .try_for_each(|(path, value)| changed.set(path, value))
                     .map_err(|error| error.to_string())?;
                 changed.check_circuits(None)?;
+                changed.check_material_pairs().map_err(|fault| fault.cause)?;
                 changed.revision += u32::from(changed != *self);
                 *self = changed;
                 Ok(())
@@ -155,7 +159,7 @@ impl World {
                 );
                 return set_mass(&mut self.bodies[index], key, &Layers(vec![layers]));
             }
-            ["environment" | "emff" | "contact" | "materials" | "mobility" | "formation", ..] => {
+            ["environment" | "emff" | "contact" | "materials" | "material_pairs" | "mobility" | "formation", ..] => {
                 let layers: Layers = over(Layer::built_in(&self.settings), path)?;
                 let settings: Settings = layers.parse()?;
                 settings.check().map_err(|fault| layers.blame(&fault))?;
@@ -175,7 +179,7 @@ impl World {
                 (self.robots().map(|robot| robot.0).collect(), rest.trim_start_matches('.'))
             }
             _ => {
-                let changeable = "environment, emff, contact, materials, mobility and formation, and a body's mobility, mass_kg, com_m and inertia_kg_m2";
+                let changeable = "environment, emff, contact, materials, material_pairs, mobility and formation, and a body's mobility, mass_kg, com_m and inertia_kg_m2";
                 return Err(InputError::new(
                     label,
                     format!("while it runs, only values under {changeable}, can be set"),

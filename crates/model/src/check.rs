@@ -3,7 +3,7 @@
 use crate::error::{Fault, Under};
 use lodestone_flight::Waypoint;
 use lodestone_physics::magnetics::Drive;
-use lodestone_physics::{Quat, Vec3};
+use lodestone_physics::{Pose, Quat, Vec3};
 
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_CURRENT_A: f64 = 1e6;
@@ -40,6 +40,12 @@ pub(crate) fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
     Ok(position)
 }
 
+/// From the keys `position_m` and `orientation`.
+pub(crate) fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Pose, Fault> {
+    let rotation = orientation.map(unit_quaternion).transpose().under("orientation")?;
+    Ok(Pose::from_parts(position("position_m", position_m)?.into(), rotation.unwrap_or_default()))
+}
+
 pub(crate) fn direction(key: &str, vector: Vec3) -> Result<Vec3, Fault> {
     let unit = vector.try_normalize(1e-12).filter(|unit| unit.norm() > 0.5);
     unit.ok_or_else(|| Fault::new(key, format!("{:?} has no direction", vector.as_slice())))
@@ -61,6 +67,10 @@ pub(crate) fn is_in_plane(velocity: Vec3, omega_world: Vec3) -> bool {
 
 /// A body's name is also its ROS namespace.
 pub fn name(name: &str) -> Result<(), String> {
+    name_in_topic(name, "a body: it becomes a ROS namespace")
+}
+
+pub(crate) fn name_in_topic(name: &str, of_what: &str) -> Result<(), String> {
     let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
         && !name.contains("__");
@@ -68,7 +78,7 @@ pub fn name(name: &str) -> Result<(), String> {
         return Ok(());
     }
     Err(format!(
-        "{name:?} cannot name a body: it becomes a ROS namespace, so use a letter and then letters, digits or single _, \
+        "{name:?} cannot name {of_what}, so use a letter and then letters, digits or single _, \
          {MAX_NAME_LENGTH} at most"
     ))
 }

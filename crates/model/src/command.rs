@@ -2,7 +2,7 @@
 
 use crate::{Body, JointGoal};
 use lodestone_flight::formation::FormationGoal;
-use lodestone_flight::{ArmGoal, Goal, GuestInput};
+use lodestone_flight::{ArmGoal, DockGoal, Goal, GuestInput};
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::step::Axes;
 use lodestone_physics::{LinkState, MassProperties, Vec3};
@@ -73,6 +73,15 @@ pub enum Command {
     CancelFormation {
         goal_id: String,
     },
+    Dock {
+        body: String,
+        goal: DockGoal,
+    },
+    Latch {
+        body: String,
+        latch: String,
+        order: LatchOrder,
+    },
 }
 
 impl Command {
@@ -87,6 +96,8 @@ impl Command {
             | Self::Joints { body, .. }
             | Self::Push(Push { body, .. })
             | Self::Arm { body, .. }
+            | Self::Dock { body, .. }
+            | Self::Latch { body, .. }
             | Self::Guide { body, .. }
             | Self::Upkeep { body, .. }
             | Self::Fail { body, .. }
@@ -101,10 +112,21 @@ impl Command {
         match self {
             Self::Goal { goal: Goal { id, .. }, .. }
             | Self::Arm { goal: ArmGoal { id, .. }, .. }
+            | Self::Dock { goal: DockGoal { id, .. }, .. }
             | Self::Formation(FormationGoal { id, .. }) => Some(id),
             _ => None,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LatchOrder {
+    Arm,
+    /// It lets go and stops pulling, until it is armed or its `rearm_s` has passed.
+    Release,
+    /// The same, but only an order arms it again.
+    Disable,
 }
 
 /// For a robot's flight software, and done at once.

@@ -50,6 +50,10 @@ pub enum Measure {
     WheelMomentum,
     BatteryCharge,
     TransferEfficiency,
+    /// 1 or 0; to the named body, or to any.
+    Latched(Option<String>),
+    /// Of the sensor with this index: the size of the three components from this one on.
+    SensorLoad(usize, usize),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -15,6 +15,9 @@ pub struct JointGoal {
     pub target: f64,
     /// How long to ramp from the present value.
     pub over_s: f64,
+    /// The ramp is a cubic step, which starts and ends at rest.
+    #[serde(default)]
+    pub is_smooth: bool,
     /// Added to the target.
     pub sine: Option<Sine>,
 }
@@ -30,7 +33,7 @@ pub struct Sine {
 
 impl JointGoal {
     pub fn step(name: &str, mode: Option<DriveMode>, target: f64) -> Self {
-        Self { name: name.into(), mode, target, over_s: 0.0, sine: None }
+        Self { name: name.into(), mode, target, over_s: 0.0, is_smooth: false, sine: None }
     }
 
     /// Its axis's index, or its input's. The error says why this body cannot take it.
@@ -59,7 +62,11 @@ impl JointGoal {
     /// What it asks for `elapsed_s` after it found the value at `from`, and whether that is final.
     pub fn value(&self, from: f64, elapsed_s: f64) -> (f64, bool) {
         let is_ramping = elapsed_s < self.over_s;
-        let ramped = if is_ramping { from + (self.target - from) * elapsed_s / self.over_s } else { self.target };
+        let ramped = match (is_ramping, self.is_smooth) {
+            (true, true) => from + (self.target - from) * lodestone_physics::smooth_step(elapsed_s / self.over_s),
+            (true, false) => from + (self.target - from) * elapsed_s / self.over_s,
+            (false, _) => self.target,
+        };
         let wave = self.sine.filter(|sine| sine.cycles.is_none_or(|cycles| elapsed_s < cycles * sine.period_s));
         let swing = wave.map_or(0.0, |sine| sine.amplitude * (std::f64::consts::TAU * elapsed_s / sine.period_s).sin());
         (ramped + swing, !is_ramping && wave.is_none())

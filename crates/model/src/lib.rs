@@ -16,11 +16,12 @@ mod scenario;
 mod settings;
 mod spec;
 mod tools;
+mod touch;
 mod world;
 
-pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start};
+pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, Surfaces};
 pub use check::{name as check_name, parse_numbers, unit_quaternion};
-pub use command::{Command, Malfunction, Push, Upkeep};
+pub use command::{Command, LatchOrder, Malfunction, Push, Upkeep};
 pub use error::{InputError, unknown};
 pub use expectation::{Expectation, Measure, When};
 pub use files::{
@@ -35,7 +36,7 @@ pub use recording::Recording;
 pub use scenario::{Scenario, ScenarioSource, ScriptLine};
 pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
 pub use spec::FormationSpec;
-pub use tools::{ARM_HELP, Orders, TELEOP_HELP, Timeouts, Tool, ToolLine};
+pub use tools::{ARM_HELP, DOCK_HELP, Orders, TELEOP_HELP, Timeouts, Tool, ToolLine};
 pub use world::{Clock, World};
 
 /// Of scenario and model files, and of the world and commands that a bag holds.

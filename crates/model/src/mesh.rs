@@ -2,6 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use lodestone_physics::Vec3;
+use lodestone_physics::contact::{Collider, MeshError, convex_pieces};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -54,6 +55,14 @@ impl Mesh {
         let bounds = self.least.iter().chain(&self.most).map(|bound| bound.to_bits()).collect::<Vec<_>>();
         (self.triangle_count, bounds, &self.vertices, &self.faces).hash(&mut hasher);
         format!("{:016x}", hasher.finish())
+    }
+
+    /// Convex ones that fill it exactly. The error is why there are none.
+    pub(crate) fn pieces(&self, scale: Vec3) -> Result<Vec<Collider>, String> {
+        let corners = Vec::from_iter(self.corners().iter().map(|corner| corner.component_mul(&scale)));
+        let is_whole = self.triangle_count <= MAX_DRAWN_TRIANGLES;
+        let pieces = if is_whole { convex_pieces(&corners) } else { Err(MeshError::TooFine(self.triangle_count)) };
+        pieces.map_err(|cause| cause.to_string())
     }
 
     /// Three for each triangle that is drawn.

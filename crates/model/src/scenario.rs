@@ -3,7 +3,6 @@
 use crate::error::{Fault, Under};
 use crate::files::{Archive, Kind, Layer, Layers, Source, params, zones};
 use crate::spec::{BodyBuilder, ExpectSpec, read_script};
-use crate::world::check_apart;
 use crate::{
     Body, Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Origin, Settings, World,
     Zone, check, unknown,
@@ -96,6 +95,7 @@ struct ScenarioSpec {
     robot_mobility: IndexMap<String, Value>,
     #[serde(default)]
     materials: IndexMap<String, Material>,
+    material_pairs: IndexMap<String, IndexMap<String, Material>>,
     #[serde(default)]
     bodies: IndexMap<String, IgnoredAny>,
     #[serde(default)]
@@ -146,15 +146,20 @@ impl Origin {
         let mut builder = BodyBuilder::new(archive);
         let mut world = spec.empty_world(&layers)?;
         spec.read_zone_files(&mut world, &layers, builder.archive())?;
-        let scenery = scenery(&world, &layers, &mut builder)?.filter(|own| !spec.bodies.contains_key(&own.name));
+        let models = world.settings.environment.scenery.split_whitespace();
+        let mut scenery =
+            models.map(|model| scenery(model, &world, &layers, &mut builder)).collect::<Result<Vec<_>, _>>()?;
+        scenery.retain(|own| !spec.bodies.contains_key(&own.name));
         for name in spec.bodies.keys() {
             let own = Layers(layers.0.iter().flat_map(|layer| body_layers(layer, name)).collect());
             let body = builder.build(&world, name, own.clone())?;
             let room = world.check_room(&body, world.bodies.iter().map(|body| &body.start.state));
-            let clear = |other: &Body| check_apart((&body, &body.start.state), (other, &other.start.state));
-            room.and_then(|()| scenery.iter().try_for_each(clear))
-                .under("position_m")
-                .map_err(|fault| own.blame(&fault))?;
+            let clear = |other: &Body| {
+                world.settings.check_apart((&body, &body.start.state), (other, &other.start.state)).transpose()
+            };
+            for warnings in [room, scenery.iter().filter_map(clear).collect()] {
+                builder.warn(warnings.under("position_m").map_err(|fault| own.blame(&fault))?);
+            }
             world.bodies.push(body);
         }
         world.bodies.extend(scenery);
@@ -164,6 +169,7 @@ impl Origin {
 
         let mut final_world = world.clone();
         let script = read_script(&layers.at("script"), spec.script.len(), &mut final_world, &mut builder)?;
+        final_world.check_material_pairs().map_err(blame)?;
         world.has_formation = final_world.has_formation;
         let expectations =
             spec.expect.iter().enumerate().map(|(index, expect)| {
@@ -187,7 +193,8 @@ impl Origin {
 
     fn layers(&self, archive: &mut Archive) -> Result<Layers, InputError> {
         let defaults = json!({
-            "seed": 1, "clock": "lockstep", "world": "free", "robot_mobility": {}, "materials": {}, "bodies": {}, "script": [], "expect": [],
+            "seed": 1, "clock": "lockstep", "world": "free", "robot_mobility": {}, "materials": {}, "material_pairs": {},
+            "bodies": {}, "script": [], "expect": [],
         });
         let mut layers = vec![Layer::built_in(&defaults)];
         layers.extend(params::layers(&self.params, archive)?);
@@ -200,16 +207,12 @@ impl Origin {
 }
 
 /// It is named after its model.
-fn scenery(world: &World, layers: &Layers, builder: &mut BodyBuilder) -> Result<Option<Body>, InputError> {
-    let model = &world.settings.environment.scenery;
-    let Some(name) = model.rsplit('/').next().and_then(|file| file.split('.').next()).filter(|name| !name.is_empty())
-    else {
-        return Ok(None);
-    };
+fn scenery(model: &str, world: &World, layers: &Layers, builder: &mut BodyBuilder) -> Result<Body, InputError> {
+    let name = model.rsplit('/').next().and_then(|file| file.split('.').next()).unwrap_or(model);
     let path =
         if model.contains('.') { layers.at("environment").folder_of("scenery").join(model) } else { model.into() };
     let keys = Layer::value("environment.scenery".into(), json!({"model": path.to_string_lossy(), "fixed": true}));
-    builder.build(world, name, Layers(vec![keys])).map(Some)
+    builder.build(world, name, Layers(vec![keys]))
 }
 
 /// What one layer says of a body.
@@ -255,6 +258,7 @@ impl ScenarioSpec {
             },
             contact: self.contact,
             materials: self.materials.clone(),
+            material_pairs: self.material_pairs.clone(),
             mobility: self.mobility.clone(),
             formation: self.formation,
         };

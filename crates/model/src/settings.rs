@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use lodestone_flight::formation::FormationParams;
 use lodestone_flight::{FlightMode, FlightParams, Zone};
 use lodestone_physics::Vec3;
-use lodestone_physics::contact::Material;
+use lodestone_physics::contact::{Material, NormalLaw};
 use lodestone_physics::magnetics::{AcMode, CoilModel};
 use lodestone_physics::multibody::Road;
 use lodestone_physics::orbit::{EARTH_RADIUS_M, Orbit};
@@ -24,6 +24,9 @@ pub struct Settings {
     pub emff: EmffSettings,
     pub contact: ContactSettings,
     pub materials: IndexMap<String, Material>,
+    /// By the names of two materials.
+    #[serde(default)]
+    pub material_pairs: IndexMap<String, IndexMap<String, Material>>,
     /// What each robot's own parameters start from.
     pub mobility: FlightParams,
     #[serde(default)]
@@ -41,7 +44,7 @@ pub struct Environment {
     pub road: Road,
     #[serde(default)]
     pub zones: IndexMap<String, Zone>,
-    /// A model that is there, as a fixed body, besides the scenario's own. Empty is none.
+    /// Models that are there, as fixed bodies, besides the scenario's own. Spaces lie between them.
     #[serde(default)]
     pub scenery: String,
     /// Every body that moves does so along x and y, and turns about z.
@@ -75,6 +78,8 @@ pub struct EmffSettings {
 pub struct ContactSettings {
     pub max_substeps: u32,
     pub default_material: Material,
+    #[serde(default)]
+    pub record_substeps: bool,
 }
 
 impl Environment {
@@ -108,6 +113,18 @@ impl Settings {
         for (name, material) in &self.materials {
             check_material(material).under(name).under("materials")?;
         }
+        for (first, (second, material)) in
+            self.material_pairs.iter().flat_map(|(first, all)| all.iter().map(move |own| (first, own)))
+        {
+            let is_repeated =
+                first != second && self.material_pairs.get(second).is_some_and(|own| own.contains_key(first));
+            let checked = if is_repeated {
+                Err(Fault::new("", "this pair is given in both orders"))
+            } else {
+                check_material(material)
+            };
+            checked.under(second).under(first).under("material_pairs")?;
+        }
         check_flight(&self.mobility).under("mobility")
     }
 }
@@ -123,13 +140,31 @@ fn check_formation(params: &FormationParams) -> Result<(), Fault> {
     }
 }
 
-fn check_material(material: &Material) -> Result<(), Fault> {
+pub(crate) fn check_material(material: &Material) -> Result<(), Fault> {
     positive("stiffness", material.stiffness)?;
     between("exponent", material.exponent, 0.5, 5.0)?;
     not_negative("max_damping", material.max_damping)?;
     not_negative("damping_depth_m", material.damping_depth_m)?;
     not_negative("friction", material.friction)?;
-    positive("slip_speed_m_s", material.slip_speed_m_s).map(drop)
+    positive("slip_speed_m_s", material.slip_speed_m_s)?;
+    between("restitution", material.restitution, 0.0, 1.0)?;
+    positive("restitution_speed_m_s", material.restitution_speed_m_s)?;
+    not_negative("dissipation_s_m", material.dissipation_s_m)?;
+    between("stick_stiffness_n_m", material.stick_stiffness_n_m, 1e-3, 1e15)?;
+    if let Some(dynamic) = material.dynamic_friction {
+        between("dynamic_friction", dynamic, 0.0, material.friction)?;
+        between("dynamic_speed_m_s", material.dynamic_speed_m_s, material.slip_speed_m_s, 1e6)?;
+    }
+    // A figure that the law would pass over is surely a mistake.
+    match material.law {
+        law if law != NormalLaw::Restitution && material.restitution != 1.0 => {
+            Err(Fault::new("restitution", "this needs `law: restitution`"))
+        }
+        law if law != NormalLaw::HuntCrossley && material.dissipation_s_m != 0.0 => {
+            Err(Fault::new("dissipation_s_m", "this needs `law: hunt_crossley`"))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
@@ -140,6 +175,7 @@ pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
         let required = FlightMode { tolerance_m_s: 1.0, tolerance_rad_s: 1.0, ..*mode };
         each_number(&required, positive).and(each_number(mode, not_negative)).under(name).under("modes")?;
     }
+    each_number(&params.docking, positive).under("docking")?;
     each_number(&params.safety, positive).under("safety")?;
     each_number(&params.sensors, |key, value| between(key, value, 0.0, 1e3)).under("sensors")?;
     between("sensors.fix_delay_s", params.sensors.fix_delay_s, 0.0, 5.0)?;

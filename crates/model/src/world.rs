@@ -6,16 +6,13 @@ use crate::settings::Settings;
 use crate::{Body, InputError, Mesh, Origin, spec, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
-use lodestone_physics::magnetics::check_wires_clear;
-use lodestone_physics::{BodyState, step};
+use lodestone_physics::BodyState;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 const MAX_BODIES: usize = 2000;
-/// Bodies may start pressed together, but a deep overlap would fling them apart.
-const MAX_START_OVERLAP_M: f64 = 1e-3;
 
 /// Self-contained: nothing here needs a file. A deleted body keeps its place, so indices last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -138,34 +135,23 @@ impl World {
         }
     }
 
-    /// Whether `new` can be put among the bodies as they are in `states`.
-    pub fn check_room<'a>(&self, new: &Body, states: impl IntoIterator<Item = &'a BodyState>) -> Result<(), String> {
+    /// Whether `new` can be put among the bodies as they are in `states`. Returns warnings.
+    pub fn check_room<'a>(
+        &self,
+        new: &Body,
+        states: impl IntoIterator<Item = &'a BodyState>,
+    ) -> Result<Vec<String>, String> {
         self.check_name_is_free(&new.name)?;
-        self.bodies.iter().zip(states).try_for_each(|old| check_apart((new, &new.start.state), old))
+        self.bodies
+            .iter()
+            .zip(states)
+            .filter_map(|old| self.settings.check_apart((new, &new.start.state), old).transpose())
+            .collect()
     }
 
     /// Whether the body with this index can be put as in `state`, among the others as they are in `states`.
     pub fn check_room_for(&self, index: usize, state: &BodyState, states: &[BodyState]) -> Result<(), String> {
         let mut others = self.bodies.iter().zip(states).enumerate().filter(|(other, _)| *other != index);
-        others.try_for_each(|(_, old)| check_apart((&self.bodies[index], state), old))
-    }
-}
-
-pub(crate) fn check_apart(
-    (new, new_state): (&Body, &BodyState),
-    (old, state): (&Body, &BodyState),
-) -> Result<(), String> {
-    for a in old.placed_coils(state) {
-        if let Some(cause) = new.placed_coils(new_state).iter().find_map(|b| check_wires_clear(&a, b).err()) {
-            return Err(format!("the coils of '{}' and '{}' cannot lie like this: {cause}", old.name, new.name));
-        }
-    }
-    let can_touch = old.collide && new.collide && !(old.mechanism.fixed && new.mechanism.fixed);
-    match can_touch.then(|| step::overlap((&old.mechanism, state), (&new.mechanism, new_state))) {
-        Some(depth_m) if depth_m > MAX_START_OVERLAP_M => Err(format!(
-            "'{}' would overlap '{}' by {depth_m:.4} m; move it, or give one `collide: false`",
-            new.name, old.name
-        )),
-        _ => Ok(()),
+        others.try_for_each(|(_, old)| self.settings.check_apart((&self.bodies[index], state), old).map(drop))
     }
 }

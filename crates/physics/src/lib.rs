@@ -2,6 +2,7 @@
 
 pub mod contact;
 pub mod fans;
+mod integrate;
 pub mod magnetics;
 mod mass;
 mod mechanism;

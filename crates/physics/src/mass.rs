@@ -108,7 +108,7 @@ impl MassProperties {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::contact::Shape;
+    use crate::contact::{Collider, Shape, filled};
 
     fn with_moments(x: f64, y: f64, z: f64) -> MassProperties {
         let inertia_kg_m2 = Mat3::from_diagonal(&Vec3::new(x, y, z));
@@ -117,9 +117,10 @@ mod tests {
 
     #[test]
     fn two_cubes_side_by_side_make_a_brick() {
-        let cube = Shape::Box { half_m: Vec3::repeat(0.5) }.solid(2.0);
+        let solid = |half_m, mass_kg| filled(&[Collider::new(Shape::Box { half_m }, Pose::identity())], mass_kg);
+        let cube = solid(Vec3::repeat(0.5), 2.0);
         let joined = cube.joined(&cube.transformed(&Pose::translation(1.0, 0.0, 0.0)));
-        let brick = Shape::Box { half_m: Vec3::new(1.0, 0.5, 0.5) }.solid(4.0);
+        let brick = solid(Vec3::new(1.0, 0.5, 0.5), 4.0);
         assert_eq!(joined.com_m, Vec3::new(0.5, 0.0, 0.0));
         assert!((joined.inertia_kg_m2 - brick.inertia_kg_m2).norm() < 1e-14);
     }

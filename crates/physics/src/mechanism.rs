@@ -1,6 +1,6 @@
 //! What a body is made of, and the state that moves it.
 
-use crate::contact::{Collider, Placed};
+use crate::contact::{Collider, Fittings, Manifold, Placed, Shape};
 use crate::fans::FanState;
 use crate::multibody::{Frame, Linkage, LinkageState, link_states};
 use crate::{MassProperties, Pose, Quat, Vec3, WheelState};
@@ -15,6 +15,8 @@ pub struct Mechanism {
     pub links: Vec<Link>,
     /// Empty for a single rigid body.
     pub linkage: Linkage,
+    #[serde(default)]
+    pub fittings: Fittings,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -60,7 +62,7 @@ impl Link {
         let reach = |shape: &Collider| {
             (shape.link_from_shape.translation.vector - self.mass.com_m).norm() + shape.shape.bounding_radius()
         };
-        self.colliders.iter().map(reach).reduce(f64::max)
+        self.colliders.iter().filter(|own| own.shape != Shape::Plane).map(reach).reduce(f64::max)
     }
 }
 
@@ -112,7 +114,12 @@ impl BodyState {
 
 impl Mechanism {
     pub fn rigid(mass: MassProperties, colliders: Vec<Collider>, fixed: bool) -> Self {
-        Self { fixed, links: vec![Link { mass, colliders }], linkage: Linkage::default() }
+        Self {
+            fixed,
+            links: vec![Link { mass, colliders }],
+            linkage: Linkage::default(),
+            fittings: Fittings::default(),
+        }
     }
 
     pub fn root(&self) -> &Link {
@@ -123,15 +130,41 @@ impl Mechanism {
         self.fixed && self.linkage.joints.is_empty()
     }
 
+    /// Whether that link is welded to the world.
+    pub fn is_still(&self, link: LinkId) -> bool {
+        self.fixed && link == LinkId::ROOT
+    }
+
+    /// Of the links that can move. With none, it is infinite.
+    pub fn mass_kg(&self) -> f64 {
+        if self.is_immovable() {
+            f64::INFINITY
+        } else {
+            self.links[usize::from(self.fixed)..].iter().map(|link| link.mass.mass_kg).sum()
+        }
+    }
+
     /// One per link.
     pub fn link_states(&self, state: &BodyState) -> Vec<LinkState> {
         link_states(&self.linkage, state)
     }
 
     /// Its collision shapes, in the world.
-    pub fn shapes(&self, state: &BodyState) -> Vec<Placed> {
+    pub fn shapes(&self, state: &BodyState) -> Vec<Placed<'_>> {
         let links = self.links.iter().zip(self.link_states(state));
         links.flat_map(|(link, now)| link.colliders.iter().map(move |shape| shape.placed(&Frame::from(&now)))).collect()
+    }
+
+    /// For each two shapes of which one can move and that overlap as they stand: the depth, and their surfaces.
+    pub fn overlaps(&self, state: &BodyState, other: &Self, other_state: &BodyState) -> Vec<(f64, [usize; 2])> {
+        let [own, others] = [(self, state), (other, other_state)].map(|(body, state)| {
+            let links = body.links.iter().enumerate();
+            let facts = links.flat_map(|(link, own)| own.colliders.iter().map(move |own| (LinkId(link), own.surface)));
+            Vec::from_iter(body.shapes(state).into_iter().zip(facts))
+        });
+        let (mut manifold, pairs) = (Manifold::default(), own.iter().flat_map(|a| others.iter().map(move |b| (a, b))));
+        let moving = pairs.filter(|(a, b)| !(self.is_still(a.1.0) && other.is_still(b.1.0)));
+        moving.map(|(a, b)| (manifold.find(&a.0, &b.0), [a.1.1, b.1.1])).filter(|own| own.0 > 0.0).collect()
     }
 
     /// Puts each loose link where its joint's values say, moving with its parent.

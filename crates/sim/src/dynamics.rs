@@ -64,7 +64,7 @@ impl Dynamics {
         self.take(Order { command, scripted: false, is_relayed: false })
     }
 
-    /// Integrates to the next tick. It allocates only for a command of the script, or of a formation.
+    /// Integrates to the next tick. It allocates only for a command of the script, or of a participant.
     pub fn advance(&mut self, answers: &[Answer]) -> Result<(), String> {
         let started = self.tick.timing.map(|_| Instant::now());
         self.plant.step(&self.world, &mut self.tick, answers).map_err(|error| self.explain(&error))?;
@@ -73,11 +73,9 @@ impl Dynamics {
         }
         self.tick.revised = false;
         self.tick.orders.clear();
-        if let Some(Answer::Formation(formation)) = answers.last() {
-            for command in formation.commands.iter().cloned() {
-                // On the real-time clock it may be for a body that has gone.
-                let _ = self.take(Order { command, scripted: false, is_relayed: true });
-            }
+        for command in answers.iter().flat_map(Answer::commands).cloned() {
+            // On the real-time clock it may be for a body that has gone.
+            let _ = self.take(Order { command, scripted: false, is_relayed: true });
         }
         self.follow_script()
     }
@@ -101,7 +99,12 @@ impl Dynamics {
         let (world, tick, plant) = (&mut self.world, &mut self.tick, &mut self.plant);
         let model_before = world.settings.emff.model;
         let deleted = match &order.command {
-            Command::Spawn(body) => world.check_room(body, &tick.states).map(|()| None)?,
+            Command::Spawn(body) => {
+                let warnings = world.check_room(body, &tick.states)?;
+                // Those of the first tick were given when the scenario was read.
+                warnings.iter().filter(|_| tick.index > 0).for_each(|warning| tracing::warn!("{warning}"));
+                None
+            }
             Command::Delete { body } => Some(world.find(body)?),
             _ => None,
         };
@@ -160,7 +163,7 @@ impl Dynamics {
             ),
             StepError::TooStiff { bodies: [a, b] } => format!(
                 "the contact of {} and {} needs more than contact.max_substeps ({}) in one tick; raise that, \
-                 shorten tick_s, or lower the material's stiffness or damping",
+                 shorten tick_s, lower the material's stiffness, or give it more damping if it rings",
                 name(a),
                 name(b),
                 self.world.settings.contact.max_substeps

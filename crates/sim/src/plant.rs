@@ -10,6 +10,7 @@ use lodestone_physics::fans::FanState;
 use lodestone_physics::multibody::{DriveMode, LinkageState};
 use lodestone_physics::step::{Axes, Bearing, LinkLoad, Loads, StepError, Stepper};
 use lodestone_physics::{BodyState, LinkId, Vec3, Wrench};
+use std::sync::LazyLock;
 
 #[derive(Default)]
 pub struct Plant {
@@ -78,6 +79,7 @@ impl Plant {
         self.signals.retain(|signal| signal.body != body);
         (self.loads[body], self.rigs[body]) = (Loads::default(), None);
         self.readmit(world, body);
+        self.let_go(tick, body);
     }
 
     pub fn place(&mut self, tick: &mut Tick, body: usize, state: BodyState) {
@@ -91,6 +93,12 @@ impl Plant {
             .filter(|own| own.body == body)
             .for_each(|own| (own.fix, own.echo, own.estimate) = (None, None, None));
         tick.states[body] = state;
+        self.let_go(tick, body);
+    }
+
+    fn let_go(&mut self, tick: &mut Tick, body: usize) {
+        self.stepper.let_go(body);
+        tick.contacts.holds.retain(|hold| hold.held != body && hold.latch.body != body);
     }
 
     pub fn fail(&mut self, world: &World, tick: &Tick, body: usize, failure: &Malfunction) {
@@ -109,13 +117,14 @@ impl Plant {
             LinkLoad::about_com(LinkId::ROOT, Wrench { force: push.force_n, torque: push.torque_n_m }, push.axes);
         if let Some(name) = &push.link {
             let frame = world.bodies[body].frame(name)?;
+            let part = world.bodies[body].frames.iter().position(|own| own.name == *name).unwrap_or_default();
             let offset: Vec3 = frame.link_from_frame.translation.vector - mechanism.links[frame.link.0].mass.com_m;
             let wrench = if push.axes == Axes::Body {
                 load.wrench.rotated(&frame.link_from_frame.rotation)
             } else {
                 load.wrench
             };
-            load = LinkLoad { link: frame.link, offset, wrench, ..load };
+            load = LinkLoad { link: frame.link, part, offset, wrench, ..load };
         }
         let until_tick = push.for_s.map_or(u64::MAX, |seconds| tick.index + world.ticks_in(seconds));
         self.pushes.push(HeldPush { body, load, until_tick });
@@ -146,7 +155,9 @@ impl Plant {
         self.stepper.step(&world.bodies, &self.loads, law, world.tick_s(), &mut tick.states, &mut tick.contacts)?;
         tick.index += 1;
         for readings in &mut tick.readings {
-            self.rigs[readings.body].iter_mut().for_each(|rig| rig.read(world, tick.index, &tick.states, readings));
+            self.rigs[readings.body]
+                .iter_mut()
+                .for_each(|rig| rig.read(world, tick.index, (&tick.states, &tick.contacts), readings));
         }
         self.signals.retain(|signal| {
             signal.apply(&mut tick.states[signal.body].linkage, world.time_s(tick.index - signal.since_tick))
@@ -156,7 +167,7 @@ impl Plant {
 
     /// Also moves the fans and the wheels on by a tick.
     fn gather_loads<'a>(&mut self, world: &World, tick: &mut Tick, answers: &'a [Answer]) -> &'a ContactLaw {
-        static NO_CONTACT: ContactLaw = ContactLaw { surfaces: Vec::new(), max_substeps: 0 };
+        static NO_CONTACT: LazyLock<ContactLaw> = LazyLock::new(ContactLaw::default);
         let environment = &world.settings.environment;
         for ((loads, body), state) in self.loads.iter_mut().zip(&world.bodies).zip(&mut tick.states) {
             loads.rotor_momentum[0] = body.rotor_momentum(state);
@@ -172,7 +183,7 @@ impl Plant {
         self.pushes.iter().for_each(|push| self.loads[push.body].on_links.push(push.load));
 
         self.spare_intents.extend(tick.intents.drain(..).map(|told| told.1));
-        let mut law = &NO_CONTACT;
+        let mut law = &*NO_CONTACT;
         for answer in answers {
             match answer {
                 Answer::Contact(answered) => law = answered,

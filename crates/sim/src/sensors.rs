@@ -5,6 +5,7 @@ use crate::topics::is_due;
 use lodestone_flight::{Echo, Fix, ImuSample, Navigation, Vehicle};
 use lodestone_model::World;
 use lodestone_physics::contact::Manifold;
+use lodestone_physics::step::ContactReport;
 use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3, rotation_vector};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -60,7 +61,13 @@ impl Rig {
     }
 
     /// After the step that led to `tick`. Only the range sensor allocates.
-    pub fn read(&mut self, world: &World, tick: u64, states: &[BodyState], readings: &mut Readings) {
+    pub fn read(
+        &mut self,
+        world: &World,
+        tick: u64,
+        (states, contacts): (&[BodyState], &ContactReport),
+        readings: &mut Readings,
+    ) {
         let Some(vehicle) = &world.bodies[readings.body].vehicle else { return };
         let now = states[readings.body].root();
         self.read_imu(world, vehicle, tick, &now, readings);
@@ -70,7 +77,8 @@ impl Rig {
         readings.echo = match self.beam {
             None => None,
             Some(direction) if readings.beam.is_none() || is_due(world, tick, RANGE_PERIOD_NS) => {
-                self.look(world, readings.body, states, direction, vehicle.params.sensors.range_m)
+                let carried = contacts.latched_to(readings.body, |body| world.bodies[body].mechanism.fixed);
+                self.look(world, (readings.body, &carried), states, direction, vehicle.params.sensors.range_m)
             }
             // Between two looks, it counts the way that it has come.
             Some(_) => {
@@ -113,18 +121,20 @@ impl Rig {
         self.fixes.drain(..arrived).next_back().map(|fix| fix.1)
     }
 
-    /// Its beam is as wide as the robot, so it finds what the robot would touch.
+    /// Its beam is as wide as the robot, so it finds what the robot would touch. What is latched to it is not in its way.
     fn look(
         &mut self,
         world: &World,
-        body: usize,
+        (body, carried): (usize, &[usize]),
         states: &[BodyState],
         direction: Vec3,
         mut reach_m: f64,
     ) -> Option<Echo> {
         let (own, mut nearest) = (world.bodies[body].mechanism.shapes(&states[body]), None);
         let speed = states[body].velocity_world.dot(&direction).max(0.0);
-        for (index, other) in world.present().filter(|(index, other)| *index != body && other.collide) {
+        for (index, other) in
+            world.present().filter(|(index, other)| *index != body && other.collide && !carried.contains(index))
+        {
             // What moves is also met along the relative motion. Of that way, half at least is the robot's to stop in.
             let closing = Some(direction * speed - states[index].velocity_world)
                 .filter(|_| states[index].velocity_world.norm() > STILL_M_S)

@@ -60,6 +60,8 @@ impl Watched {
         };
         if let Some(outcome) = answer.outcomes().find(|outcome| outcome.goal_id == *goal_id) {
             Some(GoalNews::Over(outcome.clone(), std::mem::take(&mut self.flown)))
+        } else if answer.dock.goal_id.as_ref() == Some(goal_id) {
+            Some(GoalNews::DockUnderWay(answer.dock.state, answer.decision.progress.clone().into()))
         } else if answer.decision.progress.goal_id.as_ref() == Some(goal_id) {
             self.flown.extend(Some(&answer.decision.departure).filter(|rows| *wants_rows && !rows.is_empty()).cloned());
             Some(GoalNews::UnderWay(answer.decision.progress.clone().into()))

@@ -37,6 +37,12 @@ pub trait Behaviour: WrappedActionTypeSupport + 'static {
 
     /// `None` unless that goal is under way.
     fn feedback(report: Self::Report<'_>, id: &str) -> Option<Self::Feedback>;
+
+    /// Whether there is feedback that must not wait for its turn.
+    fn has_news(_report: Self::Report<'_>) -> bool {
+        false
+    }
+
     fn result(response: i32, text: &str, report: Option<Self::Report<'_>>, flown: &[Row]) -> Self::Result;
 }
 
@@ -101,7 +107,7 @@ impl<B: Behaviour> Server<B> {
         for outcome in report.outcomes() {
             self.close(|goal| goal.id == outcome.goal_id, outcome.response, &outcome.text, Some(report));
         }
-        if !self.open.is_empty() && self.feedback.is_due() {
+        if !self.open.is_empty() && (self.feedback.is_due() || B::has_news(report)) {
             for goal in &self.open {
                 let sent =
                     B::feedback(report, &goal.id).map_or(Ok(()), |feedback| goal.handle.publish_feedback(feedback));

@@ -3,7 +3,7 @@
 use crate::ros::{Subscription, failure};
 use lodestone_console::Failure;
 use lodestone_flight::formation::FormationProgress;
-use lodestone_flight::{ArmState, Outcome, Progress, Row};
+use lodestone_flight::{ArmState, DockState, Outcome, Progress, Row};
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::Packet;
 use lodestone_model::Command;
@@ -17,7 +17,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Raise it when a type here changes, so that nodes of two builds ignore each other.
-const PROTOCOL: u32 = 4;
+const PROTOCOL: u32 = 5;
 
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
 /// A process that has not been heard for this long counts as gone.
@@ -125,6 +125,7 @@ pub enum GoalNews {
     UnderWay(Box<Progress>),
     /// With pan, tilt and gripper.
     ArmUnderWay(ArmState, [f64; 3]),
+    DockUnderWay(DockState, Box<Progress>),
     FormationUnderWay(FormationProgress),
     /// With the setpoints of each motion, if they were wanted.
     Over(Outcome, Vec<Vec<Row>>),

@@ -1,6 +1,7 @@
 //! The `mobility` node: one per robot, in its namespace.
 
 mod arm;
+mod dock;
 mod flood;
 mod guest_topics;
 mod motion;
@@ -20,7 +21,7 @@ use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::{Body, Command, World};
 use lodestone_sim::{Answer, MobilityAnswer, Role, Tick, topics};
-use r2r::lodestone_msgs::action::{Arm, Motion};
+use r2r::lodestone_msgs::action::{Arm, Dock, Motion};
 use r2r::{Node, QosProfile};
 use serde_json::{Value, json};
 use services::Services;
@@ -69,6 +70,7 @@ struct Mobility {
     flood: FloodGuard,
     motion: Server<Motion::Action>,
     arm: Server<Arm::Action>,
+    dock: Server<Dock::Action>,
     guests: GuestTopics,
     services: Services,
     complaints: Complaints,
@@ -89,6 +91,7 @@ pub fn main() -> Result<(), Failure> {
         flood: FloodGuard::new(),
         motion: Server::new(&mut node, &robot)?,
         arm: Server::new(&mut node, &robot)?,
+        dock: Server::new(&mut node, &robot)?,
         guests: GuestTopics::new(&mut node, &robot)?,
         services: Services::new(&mut node, &robot)?,
         complaints: Complaints::default(),
@@ -116,6 +119,7 @@ impl Mobility {
     fn abandon_goals(&mut self, node: &mut Node, reason: &str) {
         self.motion.abandon(node, reason);
         self.arm.abandon(node, reason);
+        self.dock.abandon(node, reason);
     }
 
     fn arrive(&mut self, world: &World, link: &mut Link) -> Result<(), Failure> {
@@ -149,7 +153,9 @@ impl Adapter for Mobility {
         }
         self.services.serve(link);
         let mut arrived = self.motion.forward(link, |command, link| self.flood.admits(command, link));
-        arrived |= self.arm.forward(link, |_, _| true) | self.forward_guests(node, link)?;
+        arrived |= self.arm.forward(link, |_, _| true)
+            | self.dock.forward(link, |_, _| true)
+            | self.forward_guests(node, link)?;
         if let Some(pose) = self.goals.take() {
             let goal = Goal::new(TOPIC_GOAL_ID, motion::or_invalid(motion::move_through(&self.robot, &[pose], "")));
             let command = Command::Goal { body: self.robot.clone(), goal };
@@ -170,6 +176,7 @@ impl Adapter for Mobility {
                 self.complaints.warn(format!("refused: {cause}"));
                 self.motion.refuse(ticket, &cause);
                 self.arm.refuse(ticket, &cause);
+                self.dock.refuse(ticket, &cause);
             }
             Ok(()) => {}
         }
@@ -181,6 +188,7 @@ impl Adapter for Mobility {
         let report = Report { body: &world.bodies[answer.body], answer, now: &topics::stamp(world, tick.index) };
         self.motion.report(report);
         self.arm.report(report);
+        self.dock.report(report);
         // Nobody waits for the answer to a published goal, so a failure would go unseen.
         for outcome in answer.outcomes().filter(|outcome| outcome.goal_id == TOPIC_GOAL_ID && outcome.response < 0) {
             self.complaints.warn(format!("a goal for {}: {}", self.robot, outcome.text));

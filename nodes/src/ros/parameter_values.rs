@@ -15,7 +15,7 @@ const INTEGERS: u8 = ParameterType::PARAMETER_INTEGER_ARRAY as u8;
 const DOUBLES: u8 = ParameterType::PARAMETER_DOUBLE_ARRAY as u8;
 
 /// What `params/mobility.yaml` sets under `/**`, which ROS hands to every other node as well.
-const MOBILITY_KEYS: [&str; 7] = ["default_mode", "gains", "planner", "modes", "moves", "safety", "sensors"];
+const MOBILITY_KEYS: [&str; 8] = ["default_mode", "docking", "gains", "planner", "modes", "moves", "safety", "sensors"];
 
 pub fn flatten(tree: &Value) -> Named {
     let Value::Object(entries) = tree else { return vec![(String::new(), tree.clone())] };

@@ -1,11 +1,11 @@
-//! `teleop`, `arm_tool` and `formation_tool`: each sends one goal, and follows it to its end.
+//! `teleop`, `arm_tool`, `dock_tool` and `formation_tool`: each sends one goal, and follows it to its end.
 
 use super::session::Session;
 use crate::lockstep::Event;
 use crate::lockstep::wire::{GoalNews, Watch};
 use crate::ros::{self, Every};
 use lodestone_console::{Failure, FormationArgs, print};
-use lodestone_flight::{Outcome, Progress, Row};
+use lodestone_flight::{DockResponse, DockState, Outcome, Progress, Row};
 use lodestone_model::{Command, Orders, Timeouts, Tool, plan_text};
 use std::time::{Duration, Instant};
 
@@ -32,8 +32,7 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
         session.spin()?;
         world = session.link.world.clone().unwrap_or(world);
     }
-    let goal_id =
-        format!("{}.{:08x}", if tool == Tool::Arm { "arm" } else { "teleop" }, session.link.request.sender as u32);
+    let goal_id = format!("{}.{:08x}", format!("{tool:?}").to_lowercase(), session.link.request.sender as u32);
     let Orders { robot, commands, notices } = line.orders(&world, &goal_id).map_err(Failure::BadInput)?;
     notices.iter().for_each(|notice| tracing::warn!("{notice}"));
     let mode =
@@ -45,7 +44,7 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
     }
 
     let (outcome, flown) = follow(&mut session, &line.timeouts, Command::Cancel { body: robot, goal_id })?;
-    let status = conclude(&outcome);
+    let status = if tool == Tool::Dock { conclude_docking(&outcome) } else { conclude(&outcome) };
     match &line.record_to {
         Some(path) if flown.is_empty() => tracing::warn!("nothing was flown, so {} was not written", path.display()),
         Some(path) => std::fs::write(path, plan_text(&mode.unwrap_or_default(), &flown))
@@ -79,6 +78,20 @@ fn conclude(outcome: &Outcome) -> Result<(), Failure> {
     if outcome.response > 0 { Ok(()) } else { Err(Failure::Status(1)) }
 }
 
+/// In the words of NASA's tool.
+fn conclude_docking(Outcome { response, text, .. }: &Outcome) -> Result<(), Failure> {
+    let is_cut_short = [DockResponse::Preempted as i32, DockResponse::Cancelled as i32].contains(response);
+    let word = if is_cut_short {
+        "PREEMPT"
+    } else if *response > 0 {
+        "SUCCESS"
+    } else {
+        "ABORTED"
+    };
+    print(format_args!("Result: [{word}] {text} (Code {response})\n"));
+    if word == "SUCCESS" { Ok(()) } else { Err(Failure::Status(1)) }
+}
+
 fn follow(session: &mut Session, timeouts: &Timeouts, cancel: Command) -> Result<(Outcome, Vec<Vec<Row>>), Failure> {
     let (line, mut log) = (lodestone_console::status_line(), Every::new(Duration::from_secs(1)));
     let mut show = |text: String| match line.is_hidden() {
@@ -87,6 +100,7 @@ fn follow(session: &mut Session, timeouts: &Timeouts, cancel: Command) -> Result
         true => {}
     };
     let (began, mut heard, mut cancelled_at) = (Instant::now(), Instant::now(), None);
+    let mut dock_state = None::<DockState>;
     loop {
         for event in session.spin()? {
             heard = Instant::now();
@@ -94,6 +108,13 @@ fn follow(session: &mut Session, timeouts: &Timeouts, cancel: Command) -> Result
                 Event::Verdict(_, verdict) => verdict.map_err(Failure::BadInput)?,
                 Event::Goal(GoalNews::Over(outcome, flown)) => return Ok((outcome, flown)),
                 Event::Goal(GoalNews::UnderWay(progress)) => show(describe(&progress)),
+                Event::Goal(GoalNews::DockUnderWay(state, progress)) => {
+                    let was = dock_state.replace(state);
+                    if was != Some(state) {
+                        tracing::info!("FSM: {} -> {}", was.map_or("GOAL".into(), DockState::name), state.name());
+                    }
+                    show(format!("{} [{}]", describe(&progress), state.name()))
+                }
                 Event::Goal(GoalNews::ArmUnderWay(state, [pan, tilt, gripper])) => {
                     show(format!("PAN: {pan:.1} deg TILT: {tilt:.1} deg GRIPPER: {gripper:.1} % [{}]", state.name()))
                 }

@@ -57,8 +57,10 @@ pub fn plan(crew: &Crew, target: &Target) -> Result<(Path, f64), String> {
             ));
         }
     }
+    // Members that touch now need some of the way to get clear.
+    let first = if crew.holds.is_empty() && check_room(crew, &now, "").is_ok() { 1 } else { ROOM_SAMPLES / 5 };
     let mut on_the_way =
-        (1..ROOM_SAMPLES).map(|sample| path.at(path.duration_s * f64::from(sample) / f64::from(ROOM_SAMPLES)));
+        (first..ROOM_SAMPLES).map(|sample| path.at(path.duration_s * f64::from(sample) / f64::from(ROOM_SAMPLES)));
     on_the_way.try_for_each(|motions| check_room(crew, &motions, "on the way; go by another shape"))?;
     Ok((path, filled_s))
 }
@@ -90,6 +92,7 @@ fn goal_poses(
             vec![Vec3::zeros(), (origins[1] - origins[0]).try_normalize(0.0).unwrap_or(Vec3::x()) * *range_m]
         }
         Shape::Relative(all) | Shape::InWorld(all) => all.clone(),
+        Shape::Dock => origins.clone(),
     };
     let centred = |all: &[Vec3]| {
         let mean = crew.mean(all.iter().copied());

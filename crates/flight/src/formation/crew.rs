@@ -4,6 +4,7 @@ use super::FormationParams;
 use super::currents::{Couplings, Demand, Winding};
 use super::path::Motion;
 use crate::{Hardware, Hull, Vehicle};
+use lodestone_physics::contact::Fittings;
 use lodestone_physics::magnetics::{Coil, Singular};
 use lodestone_physics::{LinkState, MassProperties, Mat3, Pose, Vec3, Wheel, WheelState, Wrench, orbit};
 use nalgebra::DMatrix;
@@ -27,6 +28,7 @@ pub struct Member<'a> {
     pub wheels: &'a [Wheel],
     pub wheel_states: &'a [WheelState],
     pub vehicle: Option<&'a Vehicle>,
+    pub fittings: &'a Fittings,
     pub hull: Box<dyn Fn() -> Hull + 'a>,
 }
 
@@ -37,6 +39,8 @@ pub struct Crew<'a> {
     pub time_s: f64,
     pub step_s: f64,
     pub orbit_rad_s: f64,
+    /// The latches that hold one member to another, each by its member and its name.
+    pub holds: Vec<[&'a str; 2]>,
     /// On air bearings.
     pub is_planar: bool,
     /// The Earth's.

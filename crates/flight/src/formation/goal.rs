@@ -34,6 +34,8 @@ pub enum Shape {
     /// Only their differences count.
     Relative(Vec<Vec3>),
     InWorld(Vec<Vec3>),
+    /// Two members, with the port of one in the latch of the other.
+    Dock,
 }
 
 /// `params/formation.yaml` holds the values and explains them.
@@ -90,6 +92,13 @@ impl Target {
             return Err(format!("a spin must be numbers within ±{MAX_SPIN_RAD_S} rad/s"));
         }
         match &self.shape {
+            Shape::Dock if count > 2 => {
+                Err(format!("a docking is between two members; name two of {}", self.members.join(", ")))
+            }
+            Shape::Dock if self.spin_rad_s != Vec3::zeros() || !self.attitudes.is_empty() => {
+                Err("a docking takes no spin and no attitudes".into())
+            }
+            Shape::Dock => Ok(()),
             Shape::Range(_) if count > 2 => {
                 Err(format!("a range is between two members; name two of {}", self.members.join(", ")))
             }

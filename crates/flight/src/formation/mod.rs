@@ -5,6 +5,7 @@ mod braking;
 mod crew;
 mod currents;
 mod goal;
+mod mating;
 mod path;
 mod tracking;
 
@@ -16,6 +17,7 @@ use crate::{Navigation, Outcome, Response};
 use braking::Pace;
 use lodestone_physics::Wrench;
 use lodestone_physics::magnetics::Drive;
+use mating::Mating;
 use serde::{Deserialize, Serialize};
 use tracking::Tracker;
 
@@ -23,6 +25,8 @@ use tracking::Tracker;
 const SETTLED_S: f64 = 5.0;
 /// Wheels that would fill within this time are warned of.
 const WORTH_TELLING_S: f64 = 1e5;
+/// How long two members press on each other for their latch to close.
+const PRESSING_S: f64 = 20.0;
 const ESCAPING: &str = "the members part too fast for their coils to stop them";
 
 /// What one member is told. `None` leaves things as they are.
@@ -58,7 +62,9 @@ pub struct Formation {
     /// Where to go, once the members have been stopped.
     after_braking: Option<Target>,
     goal_id: Option<String>,
-    /// These two are for the caller to take.
+    mating: Option<Mating>,
+    /// These three are for the caller to take. A latch is given by its member and its name, with whether to arm or release it.
+    pub latches: Vec<([String; 2], bool)>,
     pub outcomes: Vec<Outcome>,
     pub warnings: Vec<String>,
 }
@@ -70,6 +76,18 @@ impl Formation {
 
     /// `crew` has the target's members. A goal that is refused leaves the present one alone.
     pub fn accept(&mut self, crew: &Crew, id: &str, target: &Target) {
+        let mating = match (target.shape == Shape::Dock).then(|| Mating::choose(crew)).transpose() {
+            Ok(Some(_)) if !crew.holds.is_empty() => {
+                return self.outcomes.push(Outcome {
+                    goal_id: id.into(),
+                    response: Response::AlreadyThere as i32,
+                    text: "Already latched".into(),
+                });
+            }
+            Ok(mating) => mating,
+            Err(reason) => return self.refuse(id, &reason),
+        };
+        let target = &mating.as_ref().map_or_else(|| target.clone(), |own| own.stand_off(&target.members));
         match (admission::plan(crew, target), braking::pace(crew)) {
             (Err(reason), _) => self.refuse(id, &reason),
             (_, Pace::Escaping) => self.refuse(id, ESCAPING),
@@ -89,6 +107,8 @@ impl Formation {
                 (self.goal_id, self.flight) =
                     (Some(id.into()), Some((target.members.clone(), Tracker::new(crew, path))));
                 self.after_braking = matches!(pace, Pace::Fast).then(|| target.clone());
+                self.latches.extend(crew.holds.iter().map(|names| (names.map(Into::into), false)));
+                self.mating = mating;
             }
         }
     }
@@ -152,6 +172,9 @@ impl Formation {
     /// `crew` has its members.
     pub fn step(&mut self, crew: &Crew) -> (Vec<Actuation>, FormationProgress) {
         self.brake(crew);
+        if self.mating.is_some() && !crew.holds.is_empty() {
+            self.give_up(Response::Success, "Latched: the coils are off, and the two fly as one");
+        }
         let Some((_, tracker)) = &mut self.flight else { return Default::default() };
         let (overdue_s, params) = (tracker.overdue_s(crew), crew.params);
         let (actuations, progress) = match tracker.step(crew) {
@@ -173,7 +196,19 @@ impl Formation {
         let is_settled = progress.position_error_m.max(progress.velocity_error_m_s * SETTLED_S)
             < params.settled_m + noise_m
             && progress.attitude_error_rad < params.settled_rad;
-        if overdue_s >= 0.0 && is_settled {
+        if let Some(mating) = self.mating.as_mut().filter(|own| own.is_closing || overdue_s >= 0.0 && is_settled) {
+            if !std::mem::replace(&mut mating.is_closing, true) {
+                tracker.follow(crew, mating.way_in(crew));
+                self.latches.push((mating.latch.clone(), true));
+            } else if overdue_s > PRESSING_S {
+                let stand_off = mating.stand_off(&progress.members);
+                self.end_goal(Response::ControlFailed, "The latch did not close, so the members back off");
+                match admission::plan(crew, &stand_off) {
+                    Ok((path, _)) => self.flight.iter_mut().for_each(|flight| flight.1.follow(crew, path.clone())),
+                    Err(reason) => self.give_up(Response::PlanFailed, &reason),
+                }
+            }
+        } else if overdue_s >= 0.0 && is_settled {
             self.end_goal(Response::Success, "In formation");
         } else if overdue_s > params.settle_s {
             let (metres, degrees) = (progress.position_error_m, progress.attitude_error_rad.to_degrees());
@@ -186,6 +221,7 @@ impl Formation {
     }
 
     fn end_goal(&mut self, response: Response, text: &str) {
+        self.mating = None;
         self.outcomes.extend(self.goal_id.take().map(|goal_id| Outcome {
             goal_id,
             response: response as i32,

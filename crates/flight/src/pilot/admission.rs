@@ -96,6 +96,8 @@ fn steps(now: &Situation, action: &Action, options: &MoveOptions) -> Result<(Pur
 fn plan_steps(step: &PlanStep, options: &MoveOptions) -> Vec<Step> {
     match step {
         PlanStep::Station(waypoint) => vec![Step::Approach(*waypoint)],
+        // The dock's behaviour takes these out, and passes on what lies between them.
+        PlanStep::Dock(_) => Vec::new(),
         PlanStep::Wait(seconds) => vec![Step::Wait(*seconds)],
         PlanStep::Segment(segment) => {
             let start = (segment.is_stamped && !options.immediate)

@@ -161,6 +161,30 @@ impl Pilot {
         }
     }
 
+    /// Whether a goal other than this one, or a guest, has it.
+    pub(crate) fn serves_another(&self, goal_id: &str) -> bool {
+        self.task.as_ref().is_some_and(|task| task.id != goal_id) || matches!(self.phase, Phase::Guided(..))
+    }
+
+    /// Those that no decision has told yet.
+    pub(crate) fn untold_outcomes(&mut self) -> &mut Vec<Outcome> {
+        &mut self.outcomes
+    }
+
+    /// Gives up its goal or its guest, for goals that are about to come.
+    pub(crate) fn stand_by(&mut self) {
+        self.abort(Response::Preempted, "Pre-empted by a newer goal");
+        if matches!(self.phase, Phase::Guided(..)) {
+            self.phase = Phase::Stopping;
+        }
+    }
+
+    /// Drifts, so as not to fight a robot that it is latched to.
+    pub fn give_way(&mut self, to: &str) {
+        self.finish(Response::Preempted, &format!("Pre-empted: {to}, which it is latched to, flies the pair"));
+        self.phase = Phase::Drifting;
+    }
+
     /// It pre-empts any goal, and starts the impellers if they are off.
     pub fn follow_guest(&mut self, now: &Situation, input: &GuestInput) {
         if now.confidence == Confidence::Lost && matches!(input, GuestInput::Setpoint { .. }) {

@@ -1,11 +1,12 @@
 //! The room that a vehicle takes up.
 
 use super::straight;
-use lodestone_physics::contact::{Bounds, Manifold, Placed};
-use lodestone_physics::{BodyState, Mechanism, Pose, Quat, Vec3};
+use lodestone_physics::contact::{Bounds, Collider, Manifold};
+use lodestone_physics::multibody::Frame;
+use lodestone_physics::{BodyState, LinkState, Mechanism, Pose, Quat};
 
 /// Its collision shapes about its origin, with its joints as they stand.
-pub struct Hull(Vec<Placed>);
+pub struct Hull(Vec<Collider>);
 
 /// What a hull needs about its origin. Two are apart if their boxes are, or if their balls are.
 #[derive(Clone, Copy)]
@@ -16,24 +17,31 @@ pub struct Footprint {
 
 impl Hull {
     pub fn of(mechanism: &Mechanism, state: &BodyState) -> Self {
-        let root_from_world = state.pose.inverse();
-        Self(mechanism.shapes(state).iter().map(|shape| moved(shape, &root_from_world)).collect())
+        let (root_from_world, links) = (state.pose.inverse(), mechanism.links.iter().zip(mechanism.link_states(state)));
+        Self(
+            links
+                .flat_map(|(link, now)| link.colliders.iter().map(move |own| own.moved(&(root_from_world * now.pose))))
+                .collect(),
+        )
     }
 
     /// They hold the origin too.
     pub fn bounds(&self, pose: &Pose) -> Bounds {
-        let origin = pose.translation.vector;
-        self.0.iter().map(|shape| moved(shape, pose).bounds()).fold(Bounds::between(origin, origin), Bounds::union)
+        let (origin, frame) = (pose.translation.vector, at(pose));
+        self.0.iter().map(|shape| shape.placed(&frame).bounds()).fold(Bounds::between(origin, origin), Bounds::union)
     }
 
     pub(crate) fn touches(&self, pose: &Pose, other: &Self, other_pose: &Pose) -> bool {
-        let mut manifold = Manifold::default();
+        let (mut manifold, frames) = (Manifold::default(), [pose, other_pose].map(at));
         let mut pairs = self.0.iter().flat_map(|own| other.0.iter().map(move |other| (own, other)));
-        pairs.any(|(own, other)| manifold.find(&moved(own, pose), &moved(other, other_pose)) > 0.0)
+        pairs.any(|(own, other)| manifold.find(&own.placed(&frames[0]), &other.placed(&frames[1])) > 0.0)
     }
 
     pub(crate) fn radius_m(&self) -> f64 {
-        self.0.iter().map(|shape| shape.centre.norm() + shape.shape.bounding_radius()).fold(0.0, f64::max)
+        self.0
+            .iter()
+            .map(|shape| shape.link_from_shape.translation.vector.norm() + shape.shape.bounding_radius())
+            .fold(0.0, f64::max)
     }
 
     /// Throughout the turn from one attitude to the other.
@@ -50,7 +58,6 @@ impl Hull {
     }
 }
 
-fn moved(shape: &Placed, by: &Pose) -> Placed {
-    let centre: Vec3 = by.rotation * shape.centre + by.translation.vector;
-    Placed { centre, axes: by.rotation.to_rotation_matrix() * shape.axes, ..*shape }
+fn at(pose: &Pose) -> Frame {
+    Frame::from(&LinkState { pose: *pose, ..LinkState::default() })
 }

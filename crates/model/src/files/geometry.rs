@@ -13,40 +13,43 @@ pub struct ShapeReader<'a> {
 }
 
 impl ShapeReader<'_> {
-    /// With a warning if it only stands in for the real shape.
-    pub fn collider(&mut self, given: &urdf_rs::Collision) -> Result<(Option<Collider>, Option<String>), String> {
-        let length =
-            |metres: f64| check::length("", metres).map_err(|fault| format!("a collision size {}", fault.cause));
-        let cuboid = |size: Vec3| {
-            Ok::<_, String>(Shape::Box { half_m: Vec3::new(length(size.x)?, length(size.y)?, length(size.z)?) / 2.0 })
+    /// With a warning if they only stand in for the real shape.
+    pub fn colliders(&mut self, given: &urdf_rs::Collision) -> Result<(Vec<Collider>, Option<String>), String> {
+        let size = |metres: f64| check::length("", metres).map_err(|fault| format!("a collision size {}", fault.cause));
+        let cuboid = |edges: Vec3| {
+            Ok::<_, String>(Shape::Box { half_m: Vec3::new(size(edges.x)?, size(edges.y)?, size(edges.z)?) / 2.0 })
         };
-        let boxed = |what: &str| Some(format!("its {what} collides as the box that holds it"));
-        let (origin, mut centre) = (pose(&given.origin)?, Vec3::zeros());
-        let (shape, warning) = match &given.geometry {
-            &urdf_rs::Geometry::Sphere { radius } => (Shape::Sphere { radius_m: length(radius)? }, None),
-            urdf_rs::Geometry::Box { size } => (cuboid(size.0.into())?, None),
-            &urdf_rs::Geometry::Cylinder { radius, length } => (
-                cuboid(Vec3::new(2.0 * radius, 2.0 * radius, length))?,
-                boxed("cylinder").map(|warning| warning + "; a wheel that must roll needs a sphere, or `tyres`"),
-            ),
+        let origin = pose(&given.origin)?;
+        let shape = match &given.geometry {
+            &urdf_rs::Geometry::Sphere { radius } => Shape::Sphere { radius_m: size(radius)? },
+            urdf_rs::Geometry::Box { size } => cuboid(size.0.into())?,
+            &urdf_rs::Geometry::Cylinder { radius, length } => {
+                Shape::Cylinder { radius_m: size(radius)?, half_length_m: size(length)? / 2.0 }
+            }
+            &urdf_rs::Geometry::Capsule { radius, length: 0.0 } => Shape::Sphere { radius_m: size(radius)? },
             &urdf_rs::Geometry::Capsule { radius, length } => {
-                (cuboid(Vec3::new(0.0, 0.0, length).add_scalar(2.0 * radius))?, boxed("capsule"))
+                Shape::Capsule { radius_m: size(radius)?, half_length_m: size(length)? / 2.0 }
             }
             urdf_rs::Geometry::Mesh { filename, scale } => {
                 let file = self.archive.mesh_file(self.source, filename)?;
                 if ![".stl", ".obj"].iter().any(|ending| filename.trim().to_lowercase().ends_with(ending)) {
-                    return Ok((None, Some(format!("{filename} is neither STL nor OBJ, and does not collide"))));
+                    return Ok((Vec::new(), Some(format!("{filename} is neither STL nor OBJ, and does not collide"))));
                 }
                 let (mesh, scale) =
                     (self.archive.meshes.get(&file.id?).ok_or("its mesh is missing")?, mesh_scale(scale)?);
+                let cause = match mesh.pieces(scale) {
+                    Ok(pieces) => return Ok((pieces.iter().map(|own| own.moved(&origin)).collect(), None)),
+                    Err(cause) => cause,
+                };
+                // Many a robot's URDF gives its visual mesh for collision too, and must still open.
                 let [a, b] = [mesh.least, mesh.most].map(|corner| corner.component_mul(&scale));
-                centre = (a + b) / 2.0;
-                // A flat mesh still needs some thickness.
-                let size = (b - a).map(|edge| edge.abs().max(1e-4));
-                (cuboid(size)?, boxed(&format!("mesh of {} triangles", mesh.triangle_count)))
+                let holder = cuboid((b - a).map(|edge| edge.abs().max(1e-4)))?;
+                let warning =
+                    format!("{filename} collides as the box that holds it, since {cause}; its loads mean little");
+                return Ok((vec![Collider::new(holder, origin * Pose::from((a + b) / 2.0))], Some(warning)));
             }
         };
-        Ok((Some(Collider { shape, link_from_shape: origin * Pose::from(centre) }), warning))
+        Ok((vec![Collider::new(shape, origin)], None))
     }
 
     /// Its `<visual>` elements, or else the true shapes of its `<collision>` ones. Looks never stop a

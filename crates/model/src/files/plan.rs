@@ -3,7 +3,7 @@
 use super::{Source, parse_json};
 use crate::error::{Fault, Under};
 use crate::{InputError, check, unit_quaternion};
-use lodestone_flight::{Attitude, PlanStep, Row, Segment, Setpoint, Waypoint};
+use lodestone_flight::{Attitude, DockAction, PlanStep, Row, Segment, Setpoint, Waypoint};
 use lodestone_physics::{Pose, Quat, Vec3};
 use serde::Deserialize;
 use serde_json::json;
@@ -73,10 +73,11 @@ struct Coordinate {
 struct PlanCommand {
     r#type: String,
     duration: Option<f64>,
+    berth: Option<u8>,
 }
 
 impl Plan {
-    pub fn read(source: &Source, text: &str) -> Result<Self, InputError> {
+    pub fn read(source: &Source, text: &str, has_dock: bool) -> Result<Self, InputError> {
         let PlanFile { inertia_configuration, operating_limits, sequence } = parse_json(source, text)?;
         let own = operating_limits.unwrap_or_default();
         let mut plan = Self {
@@ -118,21 +119,28 @@ impl Plan {
             };
             plan.steps.extend(step);
             for (number, command) in element.sequence.iter().enumerate() {
-                plan.take(source, command, &format!("sequence.{index}.sequence.{number}")).map_err(blame)?;
+                plan.take(source, command, &format!("sequence.{index}.sequence.{number}"), has_dock).map_err(blame)?;
             }
         }
         Ok(plan)
     }
 
-    fn take(&mut self, source: &Source, command: &PlanCommand, path: &str) -> Result<(), Fault> {
-        if command.r#type == "wait" {
-            let seconds = command.duration.ok_or_else(|| Fault::new(path, "a wait needs its `duration`"))?;
-            self.steps.push(PlanStep::Wait(check::time("duration", seconds).under(path)?));
-        } else {
-            self.notices.push(format!(
-                "{source}: {path}: the command {:?} has no meaning here, and is skipped",
-                command.r#type
-            ));
+    fn take(&mut self, source: &Source, command: &PlanCommand, path: &str, has_dock: bool) -> Result<(), Fault> {
+        match command.r#type.as_str() {
+            "wait" => {
+                let seconds = command.duration.ok_or_else(|| Fault::new(path, "a wait needs its `duration`"))?;
+                self.steps.push(PlanStep::Wait(check::time("duration", seconds).under(path)?));
+            }
+            "dock" if has_dock => {
+                let berth = command.berth.ok_or_else(|| Fault::new(path, "a dock needs its `berth`"))?;
+                self.steps.push(PlanStep::Dock(DockAction::Dock { berth, from_afar: true }));
+            }
+            "undock" if has_dock => self.steps.push(PlanStep::Dock(DockAction::Undock)),
+            kind => {
+                let place = if kind.ends_with("dock") && !has_dock { "in a world with no dock" } else { "here" };
+                self.notices
+                    .push(format!("{source}: {path}: the command {kind:?} has no meaning {place}, and is skipped"));
+            }
         }
         Ok(())
     }

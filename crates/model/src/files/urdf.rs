@@ -3,7 +3,7 @@
 use super::geometry::{ShapeReader, pose};
 use super::{Archive, Source, xacro};
 use crate::{InputError, Visual, check};
-use lodestone_physics::contact::{Collider, Shape};
+use lodestone_physics::contact::{Collider, filled};
 use lodestone_physics::{MassProperties, Mat3, Pose, Vec3};
 use std::collections::{HashMap, HashSet};
 use urdf_rs::JointType;
@@ -39,18 +39,15 @@ pub struct UrdfJoint {
 }
 
 impl Urdf {
-    pub fn of_shape(shape: Shape, mass_kg: f64) -> Self {
-        let colliders = vec![Collider { shape, link_from_shape: Pose::identity() }];
-        Self {
-            links: vec![UrdfLink {
-                name: "body".into(),
-                mass: shape.solid(mass_kg),
-                colliders,
-                visuals: Vec::new(),
-                joint: None,
-            }],
-            ..Self::default()
-        }
+    pub fn of_shape((colliders, visuals): (Vec<Collider>, Vec<Visual>), mass_kg: f64) -> Self {
+        let link = UrdfLink { name: "body".into(), mass: filled(&colliders, mass_kg), colliders, visuals, joint: None };
+        Self { links: vec![link], ..Self::default() }
+    }
+
+    /// A link and all that hangs from it.
+    pub fn branch(&self, link: usize) -> std::ops::Range<usize> {
+        let is_outside = |own: &UrdfLink| own.joint.as_ref().is_none_or(|joint| joint.parent < link);
+        link..self.links[link + 1..].iter().position(is_outside).map_or(self.links.len(), |count| link + 1 + count)
     }
 
     pub fn read(source: &Source, xacro_args: &[(String, String)], archive: &mut Archive) -> Result<Self, InputError> {
@@ -161,7 +158,7 @@ impl Urdf {
         }
         let mut colliders = Vec::new();
         for collision in &link.collision {
-            let (collider, stands_for) = shapes.collider(collision)?;
+            let (collider, stands_for) = shapes.colliders(collision)?;
             self.warnings.extend(stands_for.map(|what| format!("{}: link '{}': {what}", self.place.0, link.name)));
             colliders.extend(collider);
         }

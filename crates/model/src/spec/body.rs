@@ -1,7 +1,8 @@
 //! A body's keys. A model's YAML file takes the same ones, and a scenario overrides them.
 
+use super::fittings::{Chassis, LatchSpec, PortSpec, SensorSpec};
 use super::hardware::{
-    ArmSpec, MountSpec, ShapeSpec, check_flight_for, checked_fans, checked_thrusters, checked_wheels, wheel_states,
+    ArmSpec, MountSpec, check_flight_for, checked_fans, checked_thrusters, checked_wheels, wheel_states,
 };
 use super::linkage::{
     Assembly, BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LoopSpec, SpringSpec,
@@ -9,12 +10,15 @@ use super::linkage::{
 };
 use super::magnetic::{CoilSpec, MagnetSpec, MagnetometerSpec, checked_battery};
 use super::models::Models;
+use super::shapes::{Meshes, ShapeSpec};
+use super::surfaces::{Built, Dresser};
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
 use crate::files::{Archive, Layer, Layers};
-use crate::{Battery, Body, Devices, Frame, InputError, Start, Visual, World, check, unknown};
+use crate::{Battery, Body, Devices, Frame, InputError, Start, Surfaces, Visual, World, check};
 use indexmap::IndexMap;
 use lodestone_flight::{Allocator, FlightParams, Hull, Navigation, Vehicle, Zones};
+use lodestone_physics::contact::{Material, Shape};
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Mechanism, Pose, Thruster, Vec3, Wheel};
@@ -39,6 +43,13 @@ pub struct BodySpec {
     inertia_kg_m2: Option<[[f64; 3]; 3]>,
     fixed: Option<bool>,
     material: Option<String>,
+    materials: IndexMap<String, Material>,
+    /// By link.
+    link_materials: IndexMap<String, String>,
+    shapes: IndexMap<String, ShapeSpec>,
+    ports: IndexMap<String, PortSpec>,
+    latches: IndexMap<String, LatchSpec>,
+    load_sensors: IndexMap<String, SensorSpec>,
     collide: bool,
     drag_area_m2: f64,
     coils: Vec<CoilSpec>,
@@ -106,6 +117,7 @@ impl BodyBuilder {
             "position_m": [0, 0, 0], "orientation": [0, 0, 0, 1], "velocity_m_s": [0, 0, 0], "body_rate_rad_s": [0, 0, 0],
             "xacro_args": {}, "formalism": "auto", "subsystems": {}, "coupling": {}, "joints": {}, "springs": {},
             "bushings": {}, "loops": {}, "gears": {}, "tyres": {}, "flexible": {}, "inputs": {},
+            "materials": {}, "link_materials": {}, "shapes": {}, "ports": {}, "latches": {}, "load_sensors": {},
         });
         let mut layers = Layers(vec![Layer::built_in(&defaults)]);
         layers.0.extend(model.layers);
@@ -116,7 +128,14 @@ impl BodyBuilder {
         layers.0.extend(own.0);
         let spec: BodySpec = layers.parse()?;
         let urdf = model.urdf.map(|source| self.models.urdf(&source, spec.xacro_args.iter())).transpose()?;
-        spec.body(world, name, urdf, &mut self.warnings).map_err(|fault| layers.blame(&fault))
+        let (archive, blame) = (&mut self.models.archive, |fault: Fault| layers.blame(&fault));
+        let mut build = |spec: &ShapeSpec, own: Layers| spec.build(Meshes { archive, folder: &own.folder_of("mesh") });
+        let whole = spec.shape.as_ref().map(|own| build(own, layers.at("shape"))).transpose().under("shape");
+        let further =
+            spec.shapes.iter().map(|(name, own)| build(own, layers.at("shapes").at(name)).under(name).under("shapes"));
+        let further = further.collect::<Result<_, _>>().map_err(blame)?;
+        let urdf = whole.and_then(|whole| spec.links(urdf, whole)).map_err(blame)?;
+        spec.body(world, name, &urdf, further, &mut self.warnings).map_err(blame)
     }
 
     pub fn archive(&mut self) -> &mut Archive {
@@ -138,12 +157,12 @@ impl BodySpec {
         &self,
         world: &World,
         name: &str,
-        urdf: Option<Rc<Urdf>>,
+        urdf: &Urdf,
+        shapes: Vec<Built>,
         warnings: &mut BTreeSet<String>,
     ) -> Result<Body, Fault> {
         check::version(self.version)?;
-        let urdf = self.links(urdf)?;
-        let mut assembly = Assembly::new(self, &urdf)?;
+        let mut assembly = Assembly::new(self, urdf)?;
         let fixed = self.fixed.unwrap_or(assembly.is_anchored());
         let links = &mut assembly.mechanism.links;
         links[0].mass = self.root_mass(links[0].mass, fixed, links.len() > 1)?;
@@ -173,10 +192,15 @@ impl BodySpec {
         state.wheels =
             wheel_states(&devices.wheels, self.wheel_momentum_n_m_s.as_ref()).under("wheel_momentum_n_m_s")?;
 
-        let materials = &world.settings.materials;
-        if let Some(material) = self.material.as_ref().filter(|material| !materials.contains_key(*material)) {
-            return Err(Fault::new("material", unknown("material", material, materials.keys().map(String::as_str))));
-        }
+        let surfaces = Surfaces { further: Vec::new(), materials: self.materials.clone() };
+        let mut dresser =
+            Dresser { frames: &frames, mechanism: &mut mechanism, of_world: &world.settings.materials, surfaces };
+        let shapes = self.shapes.iter().zip(shapes).map(|((name, spec), built)| (name, spec, built));
+        let (further_looks, surfaces) =
+            (dresser.dress(self.material.as_ref(), &self.link_materials, shapes)?, dresser.surfaces);
+        let chassis = Chassis { urdf, frames: &frames, mechanism: &mechanism };
+        mechanism.fittings = chassis.fittings(&self.ports, &self.latches, &self.load_sensors)?;
+
         let environment = &world.settings.environment;
         if environment.air_bearing && !check::is_in_plane(state.velocity_world, state.angular_velocity_world) {
             return Err(Fault::new("", "on an air bearing a body moves along x and y, and turns about z"));
@@ -199,6 +223,7 @@ impl BodySpec {
             devices,
             vehicle,
             material: self.material.clone(),
+            surfaces,
             collide: self.collide,
             drag_area_m2: check::not_negative("drag_area_m2", self.drag_area_m2)?,
             start: Start {
@@ -209,7 +234,7 @@ impl BodySpec {
                 holding,
             },
             is_deleted: false,
-            visuals: visuals.collect(),
+            visuals: visuals.chain(further_looks).collect(),
             origin: None,
         })
     }
@@ -225,12 +250,19 @@ impl BodySpec {
         })
     }
 
-    fn links(&self, from_urdf: Option<Rc<Urdf>>) -> Result<Rc<Urdf>, Fault> {
-        match (&self.shape, from_urdf) {
-            (None, Some(urdf)) => Ok(urdf),
-            (Some(shape), None) => {
-                Ok(Rc::new(Urdf::of_shape(shape.shape().under("shape")?, self.mass_kg.unwrap_or(0.0))))
+    fn links(&self, from_urdf: Option<Rc<Urdf>>, shape: Option<Built>) -> Result<Rc<Urdf>, Fault> {
+        match (shape, from_urdf) {
+            _ if self.shape.as_ref().is_some_and(|own| own.link.is_some() || own.material.is_some()) => {
+                Err(Fault::new(
+                    "shape",
+                    "`link` and `material` go with an entry of `shapes`; a body's `material` stands beside its `shape`",
+                ))
             }
+            (None, Some(urdf)) => Ok(urdf),
+            (Some(shape), None) if self.fixed != Some(true) && shape.0.iter().any(|own| own.shape == Shape::Plane) => {
+                Err(Fault::new("shape", "a plane has no end, so its body must be `fixed`"))
+            }
+            (Some(shape), None) => Ok(Rc::new(Urdf::of_shape(shape, self.mass_kg.unwrap_or(0.0)))),
             (Some(_), Some(_)) => Err(Fault::new("shape", "a body has a URDF model or a shape, not both")),
             (None, None) => Err(Fault::new("", "a body needs a model or a shape")),
         }

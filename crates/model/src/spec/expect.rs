@@ -5,7 +5,7 @@ use crate::{Body, Expectation, Measure, When, World, check, unknown};
 use lodestone_physics::Vec3;
 use serde::Deserialize;
 
-const MEASURES: [&str; 24] = [
+const MEASURES: [&str; 27] = [
     "x_m",
     "y_m",
     "z_m",
@@ -30,6 +30,9 @@ const MEASURES: [&str; 24] = [
     "wheel_momentum_n_m_s",
     "battery_charge_j",
     "transfer_efficiency",
+    "latched",
+    "sensor_force_n",
+    "sensor_torque_n_m",
 ];
 
 #[derive(Deserialize)]
@@ -38,6 +41,7 @@ pub struct ExpectSpec {
     body: String,
     link: Option<String>,
     joint: Option<String>,
+    sensor: Option<String>,
     measure: String,
     other: Option<String>,
     target: Option<Vec<f64>>,
@@ -56,7 +60,8 @@ impl ExpectSpec {
     pub fn expectation(&self, world: &World) -> Result<Expectation, Fault> {
         let body = &world.bodies[world.find(&self.body).under("body")?];
         let link = self.link.as_ref().map(|name| body.frame(name).cloned()).transpose().under("link")?;
-        let part = self.link.iter().chain(&self.joint).map(|name| format!("/{name}")).collect::<String>();
+        let part =
+            self.link.iter().chain(&self.joint).chain(&self.sensor).map(|name| format!("/{name}")).collect::<String>();
         let subject = format!("{}{part} {}", self.body, self.measure);
         let (when, label) = match (self.at_s, self.first_reaches, self.peak) {
             (_, _, false) if self.from_s.is_some() => return Err(Fault::new("from_s", "this goes with `peak: true`")),
@@ -107,6 +112,14 @@ impl ExpectSpec {
         {
             return refuse("takes no such `joint` or `link`");
         }
+        let sensor = || {
+            let names = || body.mechanism.fittings.gauges.iter().map(|own| own.name.as_str());
+            let name = self.sensor.as_ref().ok_or_else(|| Fault::new("measure", "this measure needs a `sensor`"))?;
+            names().position(|own| own == name).ok_or_else(|| unknown("sensor", name, names())).under("sensor")
+        };
+        if self.sensor.is_some() && !self.measure.starts_with("sensor_") {
+            return refuse("takes no `sensor`");
+        }
         Ok(match (self.measure.as_str(), self.other.as_ref(), self.target.as_deref()) {
             ("x_m", None, None) => Measure::Position(0),
             ("y_m", None, None) => Measure::Position(1),
@@ -123,6 +136,13 @@ impl ExpectSpec {
             ("speed_m_s", None, None) => Measure::Speed,
             ("omega_rad_s", None, None) => Measure::Omega,
             ("contact_force_n", None, None) => Measure::ContactForce,
+            ("latched", other, None) => other
+                .map(|name| world.find(name))
+                .transpose()
+                .map(|_| Measure::Latched(other.cloned()))
+                .under("other")?,
+            ("sensor_force_n", None, None) => Measure::SensorLoad(sensor()?, 0),
+            ("sensor_torque_n_m", None, None) => Measure::SensorLoad(sensor()?, 3),
             ("nozzle_thrust_n", None, None) => {
                 world.robot(Some(&self.body)).map(|_| Measure::NozzleThrust).under("body")?
             }

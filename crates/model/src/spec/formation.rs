@@ -16,6 +16,7 @@ pub struct FormationSpec {
     pub orientations: IndexMap<String, [f64; 4]>,
     pub spin_rad_s: Vec3,
     pub in_world: bool,
+    pub dock: bool,
     pub release: bool,
 }
 
@@ -40,6 +41,10 @@ impl FormationSpec {
     pub fn command(&self, id: String) -> Result<Command, String> {
         let positions = Vec::from_iter(self.positions_m.values().copied());
         let (members, shape) = match (self.range_m, positions.is_empty(), self.release) {
+            (None, true, false) if self.dock && !self.in_world && self.orientations.is_empty() => {
+                (self.members.clone(), Shape::Dock)
+            }
+            _ if self.dock => return Err("a docking takes two members' names, or none, and nothing else".into()),
             (None, true, true) => return Ok(Command::Formation(FormationGoal { id, target: None })),
             (Some(range_m), true, false) if !self.in_world => {
                 let turned = self.orientations.keys().cloned();
@@ -54,7 +59,7 @@ impl FormationSpec {
             ),
             _ => {
                 return Err(
-                    "give a position for each member; or a range, and the members' names if need be; or release".into(),
+                    "give a position for each member; or a range, and the members' names if need be; or dock; or release".into(),
                 );
             }
         };

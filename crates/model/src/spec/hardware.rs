@@ -1,45 +1,16 @@
-//! Shapes, propulsion, wheels, the IMU and the arm.
+//! Propulsion, wheels, the IMU and the arm.
 
 use crate::body::find_axis;
 use crate::check::{self, between, direction, length, positive};
 use crate::error::{Fault, Under};
 use crate::settings;
 use lodestone_flight::{Arm, FlightParams};
-use lodestone_physics::contact::Shape;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::{Mechanism, Pose, Thruster, Vec3, Wheel, WheelState};
 use serde::Deserialize;
 
 const MAX_THRUSTERS: usize = 100;
 const MAX_WHEELS: usize = 20;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct ShapeSpec {
-    /// Radius.
-    sphere: Option<f64>,
-    /// Full edge lengths.
-    r#box: Option<[f64; 3]>,
-    /// Radius of the ring, and of its tube.
-    ring: Option<[f64; 2]>,
-}
-
-impl ShapeSpec {
-    pub fn shape(&self) -> Result<Shape, Fault> {
-        match (self.sphere, self.r#box, self.ring) {
-            (Some(radius), None, None) => Ok(Shape::Sphere { radius_m: length("sphere", radius)? }),
-            (None, Some([x, y, z]), None) => {
-                Ok(Shape::Box { half_m: Vec3::new(length("box", x)?, length("box", y)?, length("box", z)?) / 2.0 })
-            }
-            (None, None, Some([radius, tube])) => ring(length("ring", radius)?, tube).under("ring"),
-            _ => Err(Fault::new("", "give exactly one of sphere, box or ring")),
-        }
-    }
-}
-
-pub fn ring(radius_m: f64, tube_radius_m: f64) -> Result<Shape, Fault> {
-    Ok(Shape::Ring { radius_m, tube_radius_m: between("", tube_radius_m, 1e-6, radius_m)? })
-}
 
 /// On the root link.
 #[derive(Deserialize)]
@@ -52,8 +23,7 @@ pub struct MountSpec {
 
 impl MountSpec {
     pub fn pose(&self) -> Result<Pose, Fault> {
-        let rotation = self.orientation.map(check::unit_quaternion).transpose().under("orientation")?;
-        Ok(Pose::from_parts(check::position("position_m", self.position_m)?.into(), rotation.unwrap_or_default()))
+        check::pose(self.position_m, self.orientation)
     }
 }
 

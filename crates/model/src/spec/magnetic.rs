@@ -1,6 +1,7 @@
 //! Coils and their circuits, magnets, the magnetometer and the battery.
 
-use super::hardware::{MountSpec, ring};
+use super::hardware::MountSpec;
+use super::shapes::ring;
 use crate::body::find_frame;
 use crate::check::{self, between, direction, length, positive};
 use crate::error::{Fault, Under};
@@ -87,7 +88,7 @@ impl CoilSpec {
             max_current_a: self.max_current_a.map(|most| between("max_current_a", most, 1e-9, 1e6)).transpose()?,
             circuit: self.circuit.as_ref().map(|own| own.circuit(&coil)).transpose().under("circuit")?,
         };
-        Ok((mounted, housing.map(|shape| Collider { shape, link_from_shape })))
+        Ok((mounted, housing.map(|shape| Collider::new(shape, link_from_shape))))
     }
 }
 

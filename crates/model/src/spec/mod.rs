@@ -2,12 +2,15 @@
 
 mod body;
 mod expect;
+mod fittings;
 mod formation;
 mod hardware;
 mod linkage;
 mod magnetic;
 mod models;
 mod script;
+mod shapes;
+mod surfaces;
 
 pub use body::BodyBuilder;
 pub use expect::ExpectSpec;

@@ -4,7 +4,9 @@ use super::linkage::matches;
 use super::{BodyBuilder, FormationSpec};
 use crate::error::{Fault, Under};
 use crate::files::Layers;
-use crate::{Body, Command, InputError, JointGoal, Malfunction, Push, ScriptLine, Sine, Tool, World, check};
+use crate::{
+    Body, Command, InputError, JointGoal, LatchOrder, Malfunction, Push, ScriptLine, Sine, Tool, World, check,
+};
 use indexmap::IndexMap;
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::multibody::DriveMode;
@@ -18,6 +20,9 @@ struct LineSpec {
     at_s: f64,
     teleop: Option<String>,
     arm: Option<String>,
+    dock: Option<String>,
+    /// By body, and then by latch.
+    latch: Option<IndexMap<String, IndexMap<String, LatchOrder>>>,
     fault: Option<FaultSpec>,
     delete: Option<String>,
     #[serde(default)]
@@ -48,6 +53,8 @@ struct GoalSpec {
     value: Option<f64>,
     #[serde(default)]
     over_s: f64,
+    #[serde(default)]
+    smooth: bool,
     sine: Option<Sine>,
 }
 
@@ -117,7 +124,8 @@ impl GoalSpec {
             names.into_iter().map(String::as_str).filter(|name| !name.is_empty() && matches(pattern, name)).collect();
         // A name that fits nothing goes on, to be refused with the nearest one.
         names.extend(names.is_empty().then_some(pattern));
-        let goal = |name: &str| JointGoal { name: name.into(), mode, target, over_s, sine: self.sine };
+        let goal =
+            |name: &str| JointGoal { name: name.into(), mode, target, over_s, is_smooth: self.smooth, sine: self.sine };
         names.into_iter().map(goal).map(|goal| goal.index_in(body).under("").map(|_| goal)).collect()
     }
 }
@@ -148,7 +156,7 @@ pub fn read_script(
         for command in commands {
             if let (Command::Spawn(body), 0) = (&command, tick) {
                 let room = world.check_room(body, world.bodies.iter().map(|body| &body.start.state));
-                room.under(key).map_err(|fault| layers.blame(&fault))?;
+                builder.warn(room.under(key).map_err(|fault| layers.blame(&fault))?);
             }
             world.apply(&command).under(key).map_err(|fault| layers.blame(&fault))?;
             lines.push(ScriptLine { tick, command, may_fail: spec.may_fail, scripted: true });
@@ -196,6 +204,8 @@ impl LineSpec {
         let kinds = [
             ("teleop", self.teleop.as_ref().map(|line| of_tool(Tool::Teleop, "teleop", line))),
             ("arm", self.arm.as_ref().map(|line| of_tool(Tool::Arm, "arm", line))),
+            ("dock", self.dock.as_ref().map(|line| of_tool(Tool::Dock, "dock", line))),
+            ("latch", self.latch.as_ref().map(|bodies| Ok(bodies.iter().flat_map(latch_commands).collect()))),
             ("push", self.push.as_ref().map(push)),
             ("current", by_body(&self.current, |body, amperes| Command::Current { body, amperes })),
             ("drive", by_body(&self.drive, |body, drives| Command::Drive { body, drives })),
@@ -214,6 +224,15 @@ impl LineSpec {
             _ => Err(Fault::new("", format!("a script line takes exactly one of {keys}"))),
         }
     }
+}
+
+fn latch_commands((body, orders): (&String, &IndexMap<String, LatchOrder>)) -> Vec<Command> {
+    let command = |(latch, order): (&String, &LatchOrder)| Command::Latch {
+        body: body.clone(),
+        latch: latch.clone(),
+        order: *order,
+    };
+    orders.iter().map(command).collect()
 }
 
 fn by_body<T: Clone>(

@@ -1,16 +1,18 @@
-//! The command lines of `teleop` and `arm_tool`, in NASA's spelling. Scripts use them too.
+//! The command lines of `teleop`, `arm_tool` and `dock_tool`, in NASA's spelling. Scripts use them too.
 
 mod arm;
+mod dock;
 mod flags;
 mod teleop;
 
 pub use arm::ARM_HELP;
+pub use dock::DOCK_HELP;
 pub use teleop::TELEOP_HELP;
 
 use crate::files::Archive;
 use crate::{Command, World};
 use flags::Flags;
-use lodestone_flight::ArmAction;
+use lodestone_flight::{ArmAction, DockAction, DockGoal};
 use std::path::{Path, PathBuf};
 use teleop::Teleop;
 
@@ -18,6 +20,7 @@ use teleop::Teleop;
 pub enum Tool {
     Teleop,
     Arm,
+    Dock,
 }
 
 /// In seconds of wall time.
@@ -44,6 +47,7 @@ pub struct ToolLine {
 enum Request {
     Teleop(Box<Teleop>),
     Arm(ArmAction),
+    Dock(DockAction),
 }
 
 /// What a command line asks of the simulation.
@@ -56,7 +60,11 @@ pub struct Orders {
 
 impl Tool {
     pub fn help(self) -> &'static str {
-        if self == Self::Teleop { TELEOP_HELP } else { ARM_HELP }
+        match self {
+            Self::Teleop => TELEOP_HELP,
+            Self::Arm => ARM_HELP,
+            Self::Dock => DOCK_HELP,
+        }
     }
 
     pub fn asks_for_help(words: &[String]) -> bool {
@@ -67,6 +75,7 @@ impl Tool {
         let (switches, valued, [connect_s, active_s, response_s]) = match self {
             Self::Teleop => (teleop::SWITCHES, teleop::VALUED, [30.0; 3]),
             Self::Arm => (arm::SWITCHES, arm::VALUED, [10.0, 60.0, 60.0]),
+            Self::Dock => (dock::SWITCHES, dock::VALUED, [10.0, 10.0, 200.0]),
         };
         let flags = Flags::parse(
             words,
@@ -79,10 +88,10 @@ impl Tool {
         };
         Ok(ToolLine {
             robot: flags.text("-ns").map(|name| name.trim_matches('/').into()).filter(|name: &String| !name.is_empty()),
-            request: if self == Self::Teleop {
-                Request::Teleop(Teleop::parse(&flags)?.into())
-            } else {
-                Request::Arm(arm::action(&flags)?)
+            request: match self {
+                Self::Teleop => Request::Teleop(Teleop::parse(&flags)?.into()),
+                Self::Arm => Request::Arm(arm::action(&flags)?),
+                Self::Dock => Request::Dock(dock::action(&flags)?),
             },
             timeouts: Timeouts {
                 connect_s: seconds("-connect", connect_s)?,
@@ -116,7 +125,15 @@ impl ToolLine {
         let (_, body, vehicle) = world.robot(self.robot.as_deref())?;
         let mut orders = Orders { robot: body.name.clone(), commands: Vec::new(), notices: Vec::new() };
         match &self.request {
-            Request::Teleop(teleop) => teleop.add_to(&mut orders, vehicle, goal_id, folder, archive)?,
+            Request::Teleop(teleop) => {
+                let mut latches = world.bodies.iter().flat_map(|body| &body.mechanism.fittings.latches);
+                let has_dock = latches.any(|latch| latch.berth.is_some());
+                teleop.add_to(&mut orders, (vehicle, has_dock), goal_id, folder, archive)?
+            }
+            Request::Dock(action) => {
+                let goal = DockGoal { id: goal_id.into(), action: action.clone() };
+                orders.commands.push(Command::Dock { body: body.name.clone(), goal });
+            }
             Request::Arm(action) => {
                 let goal = lodestone_flight::ArmGoal { id: goal_id.into(), action: action.clone() };
                 orders.commands.push(Command::Arm { body: body.name.clone(), goal });

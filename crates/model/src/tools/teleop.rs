@@ -145,7 +145,7 @@ impl Teleop {
     pub fn add_to(
         &self,
         orders: &mut Orders,
-        vehicle: &Vehicle,
+        (vehicle, has_dock): (&Vehicle, bool),
         goal_id: &str,
         folder: &Path,
         archive: &mut Archive,
@@ -162,8 +162,10 @@ impl Teleop {
 
         let (mut action, mut mode, mut options) = (self.action.clone(), self.mode.clone(), vehicle.params.moves);
         if let Some(source) = self.plan.as_ref().map(|path| Source::Disk(folder.join(path))) {
-            let plan =
-                archive.text(&source).and_then(|text| Plan::read(&source, &text)).map_err(|error| error.to_string())?;
+            let plan = archive
+                .text(&source)
+                .and_then(|text| Plan::read(&source, &text, has_dock))
+                .map_err(|error| error.to_string())?;
             let other_mass_kg = plan.mass_kg.filter(|mass_kg| (mass_kg / vehicle.mass.mass_kg - 1.0).abs() > 0.01);
             let notice = |mass_kg| {
                 format!("{source} was made for {mass_kg} kg; {body} keeps its own {:.3} kg", vehicle.mass.mass_kg)

@@ -1,6 +1,6 @@
 //! Boxes along the world's axes, and how far one set of shapes can travel before it meets another.
 
-use super::{Manifold, Placed, Shape};
+use super::{Manifold, Placed};
 use crate::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -58,20 +58,14 @@ impl Bounds {
     }
 }
 
-impl Placed {
+impl Placed<'_> {
     pub fn bounds(&self) -> Bounds {
-        let half = match self.shape {
-            Shape::Sphere { radius_m } => Vec3::repeat(radius_m),
-            Shape::Box { half_m } => self.axes.abs() * half_m,
-            Shape::Ring { radius_m, tube_radius_m } => {
-                self.axis(0).map(|part| radius_m * (1.0 - part * part).max(0.0).sqrt() + tube_radius_m)
-            }
-        };
-        Bounds { least: self.centre - half, most: self.centre + half }
+        let reach = |sign: f64| Vec3::from_fn(|axis, _| self.extent(Vec3::ith(axis, sign)));
+        Bounds { least: self.centre - reach(-1.0), most: self.centre + reach(1.0) }
     }
 
     /// How far it can go along the unit vector `direction` before it meets `other`, if that is within `reach_m`.
-    pub fn sweep(&self, direction: Vec3, reach_m: f64, other: &Self, scratch: &mut Manifold) -> Option<f64> {
+    pub fn sweep(&self, direction: Vec3, reach_m: f64, other: &Placed, scratch: &mut Manifold) -> Option<f64> {
         let (enter, leave) = self.bounds().crossing(direction * reach_m, &other.bounds())?;
         let mut depth_after =
             |gone_m: f64| scratch.find(&Self { centre: self.centre + direction * gone_m, ..*self }, other);

@@ -1,6 +1,9 @@
 //! The points at which two shapes touch.
 
-use super::{Placed, Shape, boxes, ring};
+use super::faces::Outline;
+use super::path::NODES;
+use super::shape::radially;
+use super::{Placed, Shape, boxes, lead, solids};
 use crate::Vec3;
 
 /// Points count as level, and share the stiffness, within this share of the smaller shape's size.
@@ -21,11 +24,12 @@ pub struct ContactPoint {
 #[derive(Debug)]
 pub struct Manifold {
     pub points: Vec<ContactPoint>,
+    pub(super) outline: Outline,
 }
 
 impl Default for Manifold {
     fn default() -> Self {
-        Self { points: Vec::with_capacity(2 * ring::NODES) }
+        Self { points: Vec::with_capacity(8 * NODES), outline: Outline::with_room() }
     }
 }
 
@@ -34,13 +38,26 @@ impl Manifold {
     /// a gap: the shapes are at least that far apart.
     pub fn find(&mut self, a: &Placed, b: &Placed) -> f64 {
         self.points.clear();
-        let (radius_a, radius_b) = (a.shape.bounding_radius(), b.shape.bounding_radius());
-        let level_m = LEVEL_SHARE * radius_a.min(radius_b);
-        let bounding_depth = radius_a + radius_b - (b.centre - a.centre).norm();
+        let level_m = LEVEL_SHARE * a.shape.feature_m().min(b.shape.feature_m());
+        let bounding_depth = match (a.shape, b.shape) {
+            (Shape::Plane, Shape::Plane) => f64::MIN,
+            (Shape::Plane, other) => other.bounding_radius() - a.local(b.centre).z,
+            (other, Shape::Plane) => other.bounding_radius() - b.local(a.centre).z,
+            (first, second) => first.bounding_radius() + second.bounding_radius() - (b.centre - a.centre).norm(),
+        };
         if bounding_depth < -level_m {
             return bounding_depth;
         }
-        let depth = collect(a, b, level_m, &mut self.points);
+        let depth = if rank(a.shape) <= rank(b.shape) {
+            self.collect(a, b, level_m)
+        } else {
+            let depth = self.collect(b, a, level_m);
+            self.points.iter_mut().for_each(|point| point.normal = -point.normal);
+            depth
+        };
+        if depth <= 0.0 {
+            self.points.clear();
+        }
         self.share_out(level_m);
         depth
     }
@@ -57,29 +74,74 @@ impl Manifold {
         self.points.retain(|point| point.depth_m > 0.0 && point.share > 0.0);
         self.points.iter_mut().for_each(|point| point.share /= total);
     }
-}
 
-fn collect(a: &Placed, b: &Placed, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
-    match (a.shape, b.shape) {
-        (_, Shape::Ring { radius_m, tube_radius_m }) => ring::collect(a, b, radius_m, tube_radius_m, level_m, points),
-        (Shape::Box { half_m: half_a }, Shape::Box { half_m: half_b }) => {
-            boxes::collect((a, half_a), (b, half_b), points)
-        }
-        (Shape::Sphere { .. } | Shape::Box { .. }, Shape::Sphere { radius_m }) => {
-            let point = ball_against(a, b.centre, radius_m);
-            points.push(point);
-            point.depth_m
-        }
-        (Shape::Ring { .. }, _) | (Shape::Sphere { .. }, Shape::Box { .. }) => {
-            let depth = collect(b, a, level_m, points);
-            points.iter_mut().for_each(|point| point.normal = -point.normal);
-            depth
+    /// `b` has no lower a rank than `a`.
+    fn collect(&mut self, a: &Placed, b: &Placed, level_m: f64) -> f64 {
+        let points = &mut self.points;
+        match (a.shape, b.shape) {
+            (_, Shape::Ring { .. }) => paths_against(a, b, level_m, points),
+            (_, Shape::Sphere { radius_m }) => touch_ball(a, b.centre, *radius_m, points),
+            (Shape::Plane, _) => paths_against(a, b, level_m, points),
+            (_, Shape::Wire(_) | Shape::Capsule { .. }) => {
+                paths_against(a, b, level_m, points).max(flip(points, |points| paths_against(b, a, level_m, points)))
+            }
+            (_, Shape::Funnel(_)) => paths_against(a, b, level_m, points).max(flip(points, |points| {
+                paths_against(b, a, level_m, points).max(solids::side_against(b, a, level_m, points))
+            })),
+            (Shape::Box { half_m: half_a }, Shape::Box { half_m: half_b }) => {
+                boxes::collect((a, *half_a), (b, *half_b), level_m, self)
+            }
+            _ => solids::collect(a, b, level_m, self),
         }
     }
 }
 
+/// Of two shapes, the one that ranks higher decides how they are compared.
+fn rank(shape: &Shape) -> u8 {
+    match shape {
+        Shape::Plane => 0,
+        Shape::Box { .. } | Shape::Cylinder { .. } | Shape::Polytope(_) => 1,
+        Shape::Funnel(_) => 2,
+        Shape::Capsule { .. } => 3,
+        Shape::Sphere { .. } => 4,
+        Shape::Wire(_) => 5,
+        Shape::Ring { .. } => 6,
+    }
+}
+
+fn paths_against(other: &Placed, own: &Placed, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+    let mut deepest_m = f64::MIN;
+    own.each_path(|path| deepest_m = deepest_m.max(lead::collect(other, path, level_m, points)));
+    deepest_m
+}
+
+/// Turns round the points that `add` adds.
+pub(super) fn flip(points: &mut Vec<ContactPoint>, add: impl FnOnce(&mut Vec<ContactPoint>) -> f64) -> f64 {
+    let first = points.len();
+    let depth_m = add(points);
+    points[first..].iter_mut().for_each(|point| point.normal = -point.normal);
+    depth_m
+}
+
+/// A ball that is seated in a funnel touches all round, and three points stand for that.
+pub(super) fn touch_ball(shape: &Placed, centre: Vec3, radius_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+    let nearest = ball_against(shape, centre, radius_m);
+    points.push(nearest);
+    if let Shape::Funnel(funnel) = shape.shape {
+        let (local, outward) = (shape.local(centre), radially(shape.local(centre)).1);
+        for across in [1.0, -1.0].map(|side| Vec3::z().cross(&outward) * (side * 0.75_f64.sqrt())) {
+            let (distance_m, normal) = funnel.distance(local, across - outward * 0.5);
+            points.push(ball_at(centre, radius_m, (distance_m, shape.axes * normal)));
+        }
+    }
+    nearest.depth_m
+}
+
 pub(super) fn ball_against(shape: &Placed, centre: Vec3, radius_m: f64) -> ContactPoint {
-    let (distance, normal) = shape.distance(centre);
-    let depth_m = radius_m - distance;
+    ball_at(centre, radius_m, shape.distance(centre))
+}
+
+fn ball_at(centre: Vec3, radius_m: f64, (distance_m, normal): (f64, Vec3)) -> ContactPoint {
+    let depth_m = radius_m - distance_m;
     ContactPoint { position: centre - normal * (radius_m - 0.5 * depth_m), normal, depth_m, share: 1.0 }
 }

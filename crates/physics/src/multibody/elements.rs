@@ -127,7 +127,7 @@ impl Bushing {
     }
 
     /// On the second end, about its origin.
-    pub(super) fn load(&self, ends @ [a, b]: &[Frame; 2]) -> Wrench {
+    pub(crate) fn load(&self, ends @ [a, b]: &[Frame; 2]) -> Wrench {
         let (offset, rate) =
             (a.axes.tr_mul(&(b.origin - a.origin)), a.axes.tr_mul(&(b.velocity - a.velocity_at(b.origin))));
         let force = a.axes * Vec3::from_fn(|axis, _| self.linear[axis].force(offset[axis], rate[axis]));

@@ -1,12 +1,14 @@
-//! Which shapes could touch during a tick, grouped into islands.
+//! Which shapes and latches could meet during a tick, and the groups of bodies that they join.
 
+use super::history::History;
 use super::mover::{Scene, Track};
-use crate::contact::{Collider, ContactLaw, Manifold, Material};
-use crate::{Mechanism, Vec3};
+use super::tie::{TieId, TieState};
+use crate::contact::{Collider, ContactLaw, LatchId, Manifold, Material, Placed, Shape};
+use crate::{LinkId, Mechanism, Vec3};
 use std::ops::Range;
 
 /// A shape, by its link and its place among that link's.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ShapeId {
     pub link: usize,
     index: usize,
@@ -26,13 +28,30 @@ fn shapes_of(mechanism: &Mechanism) -> impl Iterator<Item = ShapeId> {
 /// Two bodies, lower index first, that have shapes within reach of each other.
 pub struct NearPair {
     pub bodies: [usize; 2],
-    pub material: Material,
     /// In [`BroadPhase::shapes`].
     pub shapes: Range<usize>,
-    island: usize,
+    leader: usize,
 }
 
-struct Bounds {
+pub struct NearShapes {
+    pub ids: [ShapeId; 2],
+    pub material: Material,
+}
+
+/// Bodies that must be stepped together. Two groups share no body that moves, or that has a gauge.
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    /// The first such body.
+    pub leader: usize,
+    pub pairs: &'a [NearPair],
+    pub shapes: &'a [NearShapes],
+    /// Each after its leader.
+    pub ties: &'a [(usize, TieId)],
+}
+
+/// It holds a body throughout the tick.
+#[derive(Clone, Copy)]
+struct Ball {
     body: usize,
     centre: Vec3,
     radius_m: f64,
@@ -40,96 +59,156 @@ struct Bounds {
 
 #[derive(Default)]
 pub struct BroadPhase {
-    pub shapes: Vec<[ShapeId; 2]>,
+    shapes: Vec<NearShapes>,
     pairs: Vec<NearPair>,
-    bounds: Vec<Bounds>,
-    /// For each body, another of its island, or itself if it leads that.
+    ties: Vec<(usize, TieId)>,
+    groups: Vec<usize>,
+    balls: Vec<Ball>,
+    /// Of each of two bodies, the shapes that come near the other's ball.
+    candidates: [Vec<ShapeId>; 2],
+    /// For each body, another of its group, or itself if it leads that.
     leaders: Vec<usize>,
     manifold: Manifold,
 }
 
 impl BroadPhase {
-    pub fn reserve(&mut self, bodies: usize, pairs: usize) {
-        self.bounds.reserve(bodies);
+    pub fn reserve(&mut self, bodies: usize, pairs: usize, fittings: usize) {
+        self.balls.reserve(bodies);
         self.leaders.reserve(bodies);
+        self.groups.reserve(bodies + pairs + 2 * fittings);
         self.pairs.reserve(pairs);
         self.shapes.reserve(pairs);
+        self.ties.reserve(2 * fittings);
+        self.candidates.iter_mut().for_each(|list| list.reserve(pairs));
     }
 
-    /// Groups of pairs that share no moving body.
-    pub fn islands(&self) -> impl Iterator<Item = &[NearPair]> {
-        self.pairs.chunk_by(|a, b| a.island == b.island)
+    pub fn groups(&self) -> impl Iterator<Item = Group<'_>> {
+        fn led<T>(all: &[T], leader: usize, leader_of: impl Fn(&T) -> usize) -> &[T] {
+            &all[all.partition_point(|own| leader_of(own) < leader)
+                ..all.partition_point(|own| leader_of(own) <= leader)]
+        }
+        self.groups.iter().map(|&leader| Group {
+            leader,
+            pairs: led(&self.pairs, leader, |pair| pair.leader),
+            shapes: &self.shapes,
+            ties: led(&self.ties, leader, |tie| tie.0),
+        })
     }
 
-    pub fn find(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw) {
+    pub fn find(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw, before: &History) {
         self.pairs.clear();
         self.shapes.clear();
+        self.ties.clear();
+        self.groups.clear();
         if tracks.len() > 1 {
             self.sweep(scene, tracks, law);
+            self.find_ties(scene, tracks, before);
         }
-        if self.pairs.is_empty() {
+        let has_gauges = |body: usize| !scene.bodies[body].as_ref().fittings.gauges.is_empty();
+        if self.pairs.is_empty() && self.ties.is_empty() && !(0..tracks.len()).any(has_gauges) {
             return;
         }
-        let is_still = |body: usize| scene.bodies[body].as_ref().is_immovable();
+        let is_shared = |body: usize| scene.bodies[body].as_ref().is_immovable() && !has_gauges(body);
         self.leaders.clear();
         self.leaders.extend(0..tracks.len());
-        for pair in self.pairs.iter().filter(|pair| !pair.bodies.into_iter().any(is_still)) {
-            let [a, b] = pair.bodies.map(|body| leader(&mut self.leaders, body));
+        let joined = self.pairs.iter().map(|pair| pair.bodies).chain(self.ties.iter().map(|tie| tie.1.bodies()));
+        for bodies in joined.filter(|bodies| !bodies.iter().any(|&body| is_shared(body))) {
+            let [a, b] = bodies.map(|body| leader(&mut self.leaders, body));
             self.leaders[a.max(b)] = a.min(b);
         }
-        for pair in &mut self.pairs {
-            pair.island = leader(&mut self.leaders, pair.bodies[usize::from(is_still(pair.bodies[0]))]);
-        }
-        self.pairs.sort_unstable_by_key(|pair| (pair.island, pair.bodies));
+        let mut leader_of = |bodies: [usize; 2]| leader(&mut self.leaders, bodies[usize::from(is_shared(bodies[0]))]);
+        self.pairs.iter_mut().for_each(|pair| pair.leader = leader_of(pair.bodies));
+        self.ties.iter_mut().for_each(|tie| tie.0 = leader_of(tie.1.bodies()));
+        self.groups.extend((0..tracks.len()).filter(|&body| has_gauges(body)).map(|body| leader_of([body; 2])));
+        self.groups.extend(self.pairs.iter().map(|pair| pair.leader).chain(self.ties.iter().map(|tie| tie.0)));
+        self.groups.sort_unstable();
+        self.groups.dedup();
+        self.pairs.sort_unstable_by_key(|pair| (pair.leader, pair.bodies));
+        self.ties.sort_unstable();
     }
 
-    /// Sweeps the bodies' bounding spheres along x.
+    /// Sweeps the bodies' balls along the axis on which they are spread most.
     fn sweep(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw) {
-        let mechanism = |body: usize| scene.bodies[body].as_ref();
-        let placed =
-            |body: usize, shape: ShapeId| shape.of(mechanism(body)).placed(&tracks[body].start_links[shape.link]);
-        self.bounds.clear();
-        for body in (0..law.surfaces.len()).filter(|&body| law.surfaces[body].is_some()) {
-            let centre = tracks[body].start_links[0].origin;
-            let extents = shapes_of(mechanism(body)).map(|shape| {
-                let Collider { shape: own, link_from_shape } = shape.of(mechanism(body));
-                (tracks[body].start_links[shape.link].point(link_from_shape.translation.vector) - centre).norm()
-                    + own.bounding_radius()
+        self.balls.clear();
+        for body in (0..tracks.len()).filter(|&body| law.is_solid(body)) {
+            let (mechanism, track) = (scene.bodies[body].as_ref(), &tracks[body]);
+            let centre = track.start_links[0].origin;
+            let extents = shapes_of(mechanism).map(|id| {
+                let Collider { shape, link_from_shape, .. } = id.of(mechanism);
+                (track.start_links[id.link].point(link_from_shape.translation.vector) - centre).norm()
+                    + shape.bounding_radius()
             });
-            self.bounds.extend(extents.reduce(f64::max).map(|extent| Bounds {
+            self.balls.extend(extents.reduce(f64::max).map(|extent| Ball {
                 body,
                 centre,
-                radius_m: extent + tracks[body].reach_m,
+                radius_m: extent + track.reach_m,
             }));
         }
-        self.bounds.sort_unstable_by(|a, b| (a.centre.x - a.radius_m).total_cmp(&(b.centre.x - b.radius_m)));
-
-        for (index, own) in self.bounds.iter().enumerate() {
-            for other in self.bounds[index + 1..]
-                .iter()
-                .take_while(|other| other.centre.x - other.radius_m <= own.centre.x + own.radius_m)
-            {
-                let bodies @ [a, b] = [own.body.min(other.body), own.body.max(other.body)];
-                let both_still = mechanism(a).is_immovable() && mechanism(b).is_immovable();
-                if both_still || (other.centre - own.centre).norm() > own.radius_m + other.radius_m {
-                    continue;
+        let mean = self.balls.iter().map(|ball| ball.centre).sum::<Vec3>() / self.balls.len().max(1) as f64;
+        let axis = self.balls.iter().map(|ball| (ball.centre - mean).abs()).sum::<Vec3>().imax();
+        let low_m = |ball: &Ball| ball.centre[axis] - ball.radius_m;
+        self.balls.sort_unstable_by(|a, b| low_m(a).total_cmp(&low_m(b)));
+        for index in 0..self.balls.len() {
+            let own = self.balls[index];
+            for later in index + 1..self.balls.len() {
+                let other = self.balls[later];
+                if low_m(&other) > own.centre[axis] + own.radius_m {
+                    break;
+                } else if (other.centre - own.centre).norm_squared() <= (own.radius_m + other.radius_m).powi(2) {
+                    self.compare(scene, tracks, law, if own.body < other.body { [own, other] } else { [other, own] });
                 }
-                let (first, reach_m) = (self.shapes.len(), tracks[a].reach_m + tracks[b].reach_m);
-                let is_still = |body: usize, shape: ShapeId| mechanism(body).fixed && shape.link == 0;
-                let all =
-                    shapes_of(mechanism(a)).flat_map(|on_a| shapes_of(mechanism(b)).map(move |on_b| [on_a, on_b]));
-                let moving = all.filter(|&[on_a, on_b]| !(is_still(a, on_a) && is_still(b, on_b)));
-                self.shapes.extend(
-                    moving.filter(|&[on_a, on_b]| self.manifold.find(&placed(a, on_a), &placed(b, on_b)) >= -reach_m),
-                );
-                if let (true, Some(of_a), Some(of_b)) = (self.shapes.len() > first, &law.surfaces[a], &law.surfaces[b])
-                {
-                    self.pairs.push(NearPair {
-                        bodies,
-                        material: of_a.against(of_b),
-                        shapes: first..self.shapes.len(),
-                        island: 0,
-                    });
+            }
+        }
+    }
+
+    fn compare(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw, balls: [Ball; 2]) {
+        let bodies = balls.map(|ball| ball.body);
+        let mechanisms = bodies.map(|body| scene.bodies[body].as_ref());
+        if mechanisms[0].is_immovable() && mechanisms[1].is_immovable() {
+            return;
+        }
+        let placed =
+            |side: usize, id: ShapeId| id.of(mechanisms[side]).placed(&tracks[bodies[side]].start_links[id.link]);
+        for (side, list) in self.candidates.iter_mut().enumerate() {
+            let (other, reach_m) = (balls[1 - side], tracks[bodies[side]].reach_m);
+            let is_near = |Placed { shape, centre, .. }| {
+                *shape == Shape::Plane
+                    || (centre - other.centre).norm() <= shape.bounding_radius() + reach_m + other.radius_m
+            };
+            list.clear();
+            list.extend(shapes_of(mechanisms[side]).filter(|&id| is_near(placed(side, id))));
+        }
+        let (first, reach_m) = (self.shapes.len(), tracks[bodies[0]].reach_m + tracks[bodies[1]].reach_m);
+        for ids in self.candidates[0].iter().flat_map(|&a| self.candidates[1].iter().map(move |&b| [a, b])) {
+            let both_still = (0..2).all(|side| mechanisms[side].is_still(LinkId(ids[side].link)));
+            if !both_still && self.manifold.find(&placed(0, ids[0]), &placed(1, ids[1])) >= -reach_m {
+                let material = law.between(bodies, [0, 1].map(|side| ids[side].of(mechanisms[side]).surface));
+                self.shapes.push(NearShapes { ids, material });
+            }
+        }
+        self.pairs.extend((self.shapes.len() > first).then_some(NearPair {
+            bodies,
+            shapes: first..self.shapes.len(),
+            leader: 0,
+        }));
+    }
+
+    fn find_ties(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], before: &History) {
+        let all = || scene.bodies.iter().map(AsRef::as_ref).zip(tracks).enumerate();
+        for (own, (mechanism, track)) in all() {
+            for (index, latch) in mechanism.fittings.latches.iter().enumerate() {
+                let (seat, reach_m) = (latch.mount.frame(&track.start_links).origin, latch.reach_m() + track.reach_m);
+                for (body, (other, other_track)) in all().filter(|other| other.0 != own) {
+                    for (port, fitting) in
+                        other.fittings.ports.iter().enumerate().filter(|port| port.1.fits == latch.fits)
+                    {
+                        let id = TieId { latch: LatchId { body: own, latch: index }, body, port };
+                        let gap_m = (fitting.mount.frame(&other_track.start_links).origin - seat).norm();
+                        let can_move = !(mechanism.is_still(latch.mount.link) && other.is_still(fitting.mount.link));
+                        let is_held = matches!(super::history::recall(&before.ties, &id), TieState::Held(_));
+                        self.ties
+                            .extend((is_held || can_move && gap_m <= reach_m + other_track.reach_m).then_some((0, id)));
+                    }
                 }
             }
         }

@@ -1,127 +1,93 @@
-//! Sub-steps a group of bodies that may touch, with the contact forces inside the integrator.
+//! Sub-steps a group of bodies through one tick, and reports what passed between them.
 
 use super::StepError;
-use super::broad_phase::{NearPair, ShapeId};
-use super::dormand_prince::{DormandPrince, step_factor};
-use super::mover::{Scene, Track};
-use super::touch::{ContactReport, LATE, POINTS_PER_PAIR, Reading, Touch, TouchPoint};
-use crate::contact::{Manifold, Placed};
-use crate::multibody::Frame;
+use super::broad_phase::Group;
+use super::gauges::Gauges;
+use super::history::{AnchorId, History, recall};
+use super::mover::{NUDGE, Scene, Track};
+use super::report::{ContactReport, EventKind, Hold, POINTS_PER_PAIR, TouchPoint};
+use super::system::{Member, System, Workings};
+use super::tie::Tie;
+use super::watch::{END, INSTANTS, LATE, MIDDLE, START, Watch};
+use crate::contact::{Anchor, ContactLaw};
+use crate::integrate::{Integrator, Pace};
 use crate::{Mechanism, Vec3, Wrench};
-use std::ops::Range;
-
-// Error allowed in one sub-step.
-const POSITION_TOLERANCE_M: f64 = 1e-9;
-const SPEED_TOLERANCE_M_S: f64 = 1e-8;
-const RELATIVE_TOLERANCE: f64 = 1e-6;
-
-/// In one sub-step two shapes close by their gap and at most this share of the thinner one.
-const TRAVEL_SHARE: f64 = 0.25;
 
 /// Ends the search for a peak at a jump in force.
 const FINEST_PEAK_S: f64 = 1e-8;
-
-/// Of a [`Watch`]'s readings.
-const MIDDLE: usize = 1;
-
-struct Member {
-    body: usize,
-    /// Its part of the island's state. The six entries after it hold its contact impulse.
-    state: Range<usize>,
-    /// Its part of the contact loads.
-    links: Range<usize>,
-    /// The furthest any of its surfaces has strayed from the start.
-    travel_m: f64,
-}
-
-/// One pair at the start, the middle, [`LATE`] and the end of the sub-step under way.
-#[derive(Clone, Copy)]
-struct Watch {
-    readings: [Reading; 4],
-    touch: Touch,
-    /// The greatest force yet in the middle of a sub-step, which is where its points were kept.
-    kept_force_n: f64,
-}
-
-/// Contact points, each with its pair's place in the island.
-#[derive(Default)]
-struct Points {
-    /// In the middle of the sub-step under way.
-    sensed: Vec<(usize, TouchPoint)>,
-    kept: Vec<(usize, TouchPoint)>,
-}
+/// A tick's record of sub-steps stops at this many points.
+pub const MAX_SUBSTEP_POINTS: usize = 20_000;
 
 #[derive(Default)]
 pub struct Island {
-    solver: DormandPrince,
-    members: Vec<Member>,
-    watches: Vec<Watch>,
-    loads: Vec<Wrench>,
-    manifold: Manifold,
-    points: Points,
+    solver: Integrator,
+    workings: Workings,
+    gauges: Gauges,
+    /// Contact points, each with its pair's place in the group.
+    kept: Vec<(usize, TouchPoint)>,
 }
 
-/// The island's equations of motion.
-struct System<'a, B> {
-    scene: &'a Scene<'a, B>,
-    tracks: &'a mut [Track],
-    pairs: &'a [NearPair],
-    shapes: &'a [[ShapeId; 2]],
-    members: &'a mut [Member],
-    watches: &'a mut [Watch],
-    loads: &'a mut [Wrench],
-    manifold: &'a mut Manifold,
-    points: &'a mut Points,
-    /// The longest step from the state last sensed in which no shape can pass through another.
-    safe_step_s: f64,
-    /// A pair that is, in that state, about to pass through each other.
-    too_deep: Option<[usize; 2]>,
+/// One group on its way through the tick.
+struct Passage<'a, B> {
+    system: System<'a, B>,
+    solver: &'a mut Integrator,
+    gauges: Option<&'a mut Gauges>,
+    kept: &'a mut Vec<(usize, TouchPoint)>,
+    law: &'a ContactLaw,
+    report: &'a mut ContactReport,
+}
+
+fn anchored<'a>(group: &Group<'a>) -> impl Iterator<Item = AnchorId> + use<'a> {
+    let shapes = group.shapes;
+    group.pairs.iter().flat_map(move |pair| {
+        shapes[pair.shapes.clone()].iter().filter(|near| near.is_anchored()).map(|near| (pair.bodies, near.ids))
+    })
 }
 
 impl Island {
-    pub fn reserve(&mut self, tracks: &[Track], pairs: usize) {
-        self.solver.reserve(tracks.iter().map(|track| track.start.len() + 6).sum());
-        self.loads.reserve(tracks.iter().map(|track| track.start_links.len()).sum());
-        self.members.reserve(2 * pairs);
-        self.watches.reserve(pairs);
-        self.points.sensed.reserve(POINTS_PER_PAIR * pairs);
-        self.points.kept.reserve(POINTS_PER_PAIR * pairs);
+    pub fn reserve(&mut self, tracks: &[Track], pairs: usize, fittings: usize) {
+        let size = tracks.iter().map(|track| track.start.len() + 6).sum::<usize>() + 3 * pairs;
+        let (own, links) = (&mut self.workings, tracks.iter().map(|track| track.start_links.len()).sum());
+        self.solver.reserve(size);
+        self.gauges.reserve(size, links, fittings);
+        self.kept.reserve(POINTS_PER_PAIR * pairs);
+        own.loads.reserve(links);
+        own.members.reserve(2 * (pairs + fittings) + 1);
+        own.watches.reserve(pairs);
+        own.ties.reserve(2 * fittings);
+        own.points.reserve(POINTS_PER_PAIR * pairs);
+        own.part_loads.reserve(2 * (POINTS_PER_PAIR * pairs + fittings));
+        own.sensed_rates.reserve(3 * pairs);
+        own.pressed.reserve(4 * POINTS_PER_PAIR);
     }
 
     /// Sets each member's end. Returns whether one went beyond its reach, which is then made longer.
     pub fn advance<B: AsRef<Mechanism>>(
         &mut self,
-        scene: &Scene<B>,
+        (scene, law): (&Scene<B>, &ContactLaw),
         tracks: &mut [Track],
-        pairs: &[NearPair],
-        shapes: &[[ShapeId; 2]],
-        max_substeps: u32,
+        group: Group,
+        (before, after): (&History, &mut History),
         report: &mut ContactReport,
     ) -> Result<bool, StepError> {
-        self.gather(tracks, pairs);
-        let Self { solver, members, watches, loads, manifold, points } = self;
-        System {
-            scene,
-            tracks,
-            pairs,
-            shapes,
-            members,
-            watches,
-            loads,
-            manifold,
-            points,
-            safe_step_s: 0.0,
-            too_deep: None,
-        }
-        .integrate(solver, max_substeps)?;
+        self.gather(scene, tracks, &group, law, before);
+        let Self { solver, workings: own, gauges, kept } = self;
+        let has_gauges = own.members.iter().any(|own| !scene.bodies[own.body].as_ref().fittings.gauges.is_empty());
+        let system = System { scene, tracks, group, own };
+        Passage { system, solver, gauges: has_gauges.then_some(gauges), kept, law, report }.integrate()?;
 
-        report.touches.extend(watches.iter().map(|watch| watch.touch).filter(|touch| touch.max_penetration_m > 0.0));
-        report.points.extend(points.kept.iter().map(|point| point.1));
+        self.tell(scene.step_s, report);
+        let (state, own) = (&self.solver.step.state, &self.workings);
+        after.paces.push((group.leader, self.solver.pace));
+        after.ties.extend(own.ties.iter().map(|tie| (tie.id, tie.state)));
+        after
+            .anchors
+            .extend(anchored(&group).zip(state[own.anchors.clone()].chunks(Anchor::SIZE).map(Anchor::read_from)));
         let mut reached_further = false;
-        for member in members {
-            let (track, impulse) = (&mut tracks[member.body], Wrench::read_from(&solver.state[member.state.end..]));
-            track.end.copy_from_slice(&solver.state[member.state.clone()]);
-            report.add_load(member.body, impulse * (1.0 / scene.step_s));
+        // A body that is here only for its gauges keeps its free flight, so that watching it changes nothing.
+        for member in own.members.iter().filter(|member| own.members.len() > 1 && !member.state.is_empty()) {
+            let track = &mut tracks[member.body];
+            track.end.copy_from_slice(&state[member.state.clone()]);
             if member.travel_m > track.reach_m {
                 (track.reach_m, reached_further) = (2.0 * member.travel_m, true);
             }
@@ -129,191 +95,204 @@ impl Island {
         Ok(reached_further)
     }
 
-    fn gather(&mut self, tracks: &[Track], pairs: &[NearPair]) {
-        self.members.clear();
-        self.members.extend(pairs.iter().flat_map(|pair| pair.bodies).map(|body| Member {
+    fn gather<B: AsRef<Mechanism>>(
+        &mut self,
+        scene: &Scene<B>,
+        tracks: &mut [Track],
+        group: &Group,
+        law: &ContactLaw,
+        before: &History,
+    ) {
+        let (own, step) = (&mut self.workings, &mut self.solver.step);
+        let joined =
+            group.pairs.iter().flat_map(|pair| pair.bodies).chain(group.ties.iter().flat_map(|tie| tie.1.bodies()));
+        own.members.clear();
+        own.members.extend(joined.chain([group.leader]).map(|body| Member {
             body,
             state: 0..0,
             links: 0..0,
             travel_m: 0.0,
         }));
-        self.members.sort_unstable_by_key(|member| member.body);
-        self.members.dedup_by_key(|member| member.body);
-        self.solver.state.clear();
-        self.loads.clear();
-        for member in &mut self.members {
-            let (track, first) = (&tracks[member.body], self.solver.state.len());
-            member.state = first..first + track.start.len();
-            member.links = self.loads.len()..self.loads.len() + track.start_links.len();
-            self.solver.state.extend(track.start.iter().chain(&[0.0; 6]));
-            self.loads.resize(member.links.end, Wrench::default());
+        own.members.sort_unstable_by_key(|member| member.body);
+        own.members.dedup_by_key(|member| member.body);
+        step.state.clear();
+        step.nudges.clear();
+        own.loads.clear();
+        for member in &mut own.members {
+            let (track, context, first) = (&mut tracks[member.body], scene.context(member.body), step.state.len());
+            if context.mechanism.is_immovable() {
+                track.mover.locate(&context, 0.0, &track.start);
+            } else {
+                step.state.extend(&track.start);
+                step.nudges.extend((0..track.start.len()).map(|index| track.mover.nudge(index)));
+            }
+            (member.state, member.links) =
+                (first..step.state.len(), own.loads.len()..own.loads.len() + track.start_links.len());
+            own.loads.resize(member.links.end, Wrench::default());
         }
-        self.points.kept.clear();
-        self.watches.clear();
-        self.watches.extend(pairs.iter().map(|pair| Watch {
-            readings: Default::default(),
-            touch: Touch::between(pair.bodies),
-            kept_force_n: 0.0,
+        let first_anchor = step.state.len();
+        for id in anchored(group) {
+            let Anchor { shift_m, twist_m } = recall(&before.anchors, &id);
+            step.state.extend(shift_m.iter().chain(&twist_m));
+        }
+        own.anchors = first_anchor..step.state.len();
+        step.nudges.resize(own.anchors.end, NUDGE);
+        step.state.resize(own.impulse_of_pair(group.pairs.len()), 0.0);
+        own.sensed_rates.resize(own.anchors.len() + 3 * group.pairs.len(), 0.0);
+
+        let places = |bodies: [usize; 2]| bodies.map(|body| own.members.partition_point(|member| member.body < body));
+        own.watches.clear();
+        own.watches.extend(group.pairs.iter().map(|pair| (Watch::new(pair.bodies), places(pair.bodies))));
+        own.ties.clear();
+        own.ties.extend(group.ties.iter().map(|&(_, id)| {
+            let (mut tie, [a, b]) = (Tie::new(id, recall(&before.ties, &id), scene.bodies), id.bodies());
+            (tie.is_armed, tie.members) = (!law.released.contains(&id.latch), places([a, b]));
+            tie.pair = group.pairs.iter().position(|pair| pair.bodies == [a.min(b), a.max(b)]);
+            tie
         }));
+        self.solver.pace = recall(&before.paces, &group.leader);
+        self.kept.clear();
+        self.gauges.readings.clear();
+    }
+
+    fn tell(&self, step_s: f64, report: &mut ContactReport) {
+        let (state, own) = (&self.solver.step.state, &self.workings);
+        for (index, (watch, _)) in own.watches.iter().enumerate().filter(|own| own.1.0.touch.max_penetration_m > 0.0) {
+            let impulse_n_s = Vec3::from_column_slice(&state[own.impulse_of_pair(index)..][..3]);
+            report.touches.push(super::Touch { impulse_n_s, ..watch.touch });
+            report.events.extend(watch.events());
+        }
+        for (index, member) in own.members.iter().enumerate() {
+            report.add_load(member.body, Wrench::read_from(&state[own.impulse_of_member(index)..]) * (1.0 / step_s));
+        }
+        report.points.extend(self.kept.iter().map(|point| point.1));
+        report.holds.extend(
+            own.ties.iter().filter(|tie| tie.is_held()).map(|tie| Hold { latch: tie.id.latch, held: tie.id.body }),
+        );
+        report.gauges.extend(&self.gauges.readings);
     }
 }
 
-impl<B: AsRef<Mechanism>> System<'_, B> {
-    fn integrate(&mut self, solver: &mut DormandPrince, max_substeps: u32) -> Result<(), StepError> {
-        solver.begin(|time_s, state, rates| self.evaluate(time_s, state, rates));
-        self.watches.iter_mut().for_each(|watch| watch.readings[0] = watch.readings[3]);
-        let (mut time_s, mut step_s, mut safe_s) = (0.0, self.scene.step_s, self.safe_step_s);
-        for _ in 0..max_substeps {
-            let left_s = self.scene.step_s - time_s;
-            step_s = step_s.min(safe_s).min(left_s);
-            solver.attempt(time_s, step_s, |time_s, state, rates| self.evaluate(time_s, state, rates));
-            let error = self.error(solver);
-            if error > 1.0 || error.is_nan() {
-                step_s *= step_factor(error);
+impl<B: AsRef<Mechanism>> Passage<'_, B> {
+    fn integrate(&mut self) -> Result<(), StepError> {
+        let tick_s = self.system.scene.step_s;
+        self.solver.begin(&mut self.system, 0.0);
+        if !self.is_loaded(END) {
+            self.solver.pace = Pace::default();
+        }
+        self.work_latches(0.0);
+        self.take_notes();
+        let mut safe_s = self.system.own.safe_step_s;
+        for _ in 0..self.law.max_substeps {
+            let left_s = tick_s - self.solver.step.time_s;
+            self.report.attempts += 1;
+            if !self.solver.attempt(&mut self.system, safe_s, left_s) {
                 continue;
-            }
-            if let Some(bodies) = self.too_deep {
+            } else if let Some(bodies) = self.system.own.too_deep {
                 return Err(StepError::TooDeep { bodies });
             }
-            let next_safe_s = self.safe_step_s;
-            for member in self.members.iter_mut() {
-                member.travel_m =
-                    member.travel_m.max(self.tracks[member.body].travel(self.scene.bodies[member.body].as_ref()));
+            let (next_safe_s, step_s) = (self.system.own.safe_step_s, self.solver.step.length_s);
+            for member in self.system.own.members.iter_mut().filter(|member| !member.state.is_empty()) {
+                let travel_m = self.system.tracks[member.body].travel(self.system.scene.bodies[member.body].as_ref());
+                member.travel_m = member.travel_m.max(travel_m);
             }
-            if !self.record_peaks(solver, time_s, step_s) {
-                step_s *= 0.5;
+            let crossing = self.system.own.watches.iter().filter_map(|own| own.0.crossing()).reduce(f64::min);
+            if let Some(share) =
+                crossing.filter(|_| step_s > FINEST_PEAK_S).or_else(|| (!self.look_within()).then_some(0.5))
+            {
+                self.solver.shorten(share);
                 continue;
             }
-            solver.accept();
+            self.solver.accept();
+            self.take_notes();
+            safe_s = if self.work_latches(step_s) { self.system.own.safe_step_s } else { next_safe_s };
             if step_s == left_s {
                 return Ok(());
             }
-            self.watches.iter_mut().for_each(|watch| watch.readings[0] = watch.readings[3]);
-            (time_s, safe_s) = (time_s + step_s, next_safe_s);
-            step_s *= step_factor(error);
         }
-        let deepest = self.watches.iter().max_by(|a, b| a.readings[0].depth_m.total_cmp(&b.readings[0].depth_m));
-        Err(StepError::TooStiff { bodies: deepest.map_or(self.pairs[0].bodies, |watch| watch.touch.bodies) })
+        let own = &self.system.own;
+        let deepest = own
+            .watches
+            .iter()
+            .map(|own| &own.0)
+            .max_by(|a, b| a.readings[START].depth_m.total_cmp(&b.readings[START].depth_m));
+        let bodies = deepest.map(|watch| watch.touch.bodies).or(own.ties.first().map(|tie| tie.id.bodies()));
+        Err(bodies
+            .map_or(StepError::Diverged { body: self.system.group.leader }, |bodies| StepError::TooStiff { bodies }))
     }
 
-    /// Returns false, and records nothing, if the step is too long to show a peak.
-    fn record_peaks(&mut self, solver: &mut DormandPrince, time_s: f64, step_s: f64) -> bool {
-        if self.watches.iter().all(|watch| watch.readings[0].depth_m <= 0.0 && watch.readings[3].depth_m <= 0.0) {
+    fn is_loaded(&self, instant: usize) -> bool {
+        let own = &self.system.own;
+        own.watches.iter().any(|own| own.0.is_touching(instant)) || own.ties.iter().any(Tie::is_loaded)
+    }
+
+    /// Looks inside the step just attempted. Returns false, and records nothing, if it is too long to show a peak.
+    fn look_within(&mut self) -> bool {
+        if !self.is_loaded(START) && !self.is_loaded(END) && self.gauges.is_none() {
             return true;
         }
-        self.points.sensed.clear();
-        for (slot, u) in [(MIDDLE, 0.5), (2, LATE)] {
-            self.sense(time_s + u * step_s, solver.within(u, step_s), slot);
+        let (time_s, step_s) = (self.solver.step.time_s, self.solver.step.length_s);
+        for instant in [LATE, MIDDLE] {
+            let state = self.solver.within(INSTANTS[instant]);
+            self.system.sense(time_s + INSTANTS[instant] * step_s, state, instant, instant == MIDDLE);
         }
-        let is_coarse = |&Watch { readings: [start, middle, late, end], touch, .. }: &Watch| {
-            touch.may_miss_peak([start, middle, end], late)
-        };
-        if step_s > FINEST_PEAK_S && self.watches.iter().any(is_coarse) {
+        let (own, bodies) = (&mut *self.system.own, self.system.scene.bodies);
+        let is_coarse = own.watches.iter().any(|own| own.0.is_coarse())
+            || own.ties.iter().any(|tie| tie.is_coarse(tie.id.of(bodies).0));
+        if is_coarse && step_s > FINEST_PEAK_S {
             return false;
         }
         let presses_harder =
-            |pair: usize| self.watches[pair].readings[MIDDLE].force_n > self.watches[pair].kept_force_n;
-        self.points.kept.retain(|point| !presses_harder(point.0));
-        self.points.kept.extend(self.points.sensed.iter().filter(|point| presses_harder(point.0)));
-        for Watch { readings: [start, middle, _, end], touch, kept_force_n } in self.watches.iter_mut() {
-            touch.add_step([*start, *middle, *end], step_s);
-            *kept_force_n = kept_force_n.max(middle.force_n);
+            |pair: usize| own.watches[pair].0.readings[MIDDLE].force_n > own.watches[pair].0.kept_force_n;
+        self.kept.retain(|point| !presses_harder(point.0));
+        self.kept.extend(own.points.iter().filter(|point| presses_harder(point.0)));
+        own.watches.iter_mut().for_each(|own| own.0.add_step(time_s, step_s));
+        self.record_points(time_s + 0.5 * step_s);
+        if let Some(gauges) = &mut self.gauges {
+            gauges.read(&mut self.system, time_s + 0.5 * step_s, self.solver.within(0.5));
         }
         true
     }
 
-    fn evaluate(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
-        self.sense(time_s, state, 3);
-        for member in self.members.iter() {
-            let (context, mover, loads) = (
-                self.scene.context(member.body),
-                &mut self.tracks[member.body].mover,
-                &self.loads[member.links.clone()],
-            );
-            let com = |link: usize| mover.links()[link].point(context.mechanism.links[link].mass.com_m);
-            let total = (1..loads.len()).fold(loads[0], |sum, link| sum + loads[link].shifted(com(0) - com(link)));
-            total.write_to(&mut rates[member.state.end..]);
-            mover.rates(&context, time_s, &state[member.state.clone()], loads, &mut rates[member.state.clone()]);
+    /// At the state that the solver has come to.
+    fn take_notes(&mut self) {
+        let step = &self.solver.step;
+        if self.gauges.is_some() || self.law.records_substeps || !self.system.own.ties.is_empty() {
+            self.system.sense(step.time_s, &step.state, END, true);
+            self.gauges.iter_mut().for_each(|gauges| gauges.read(&mut self.system, step.time_s, &step.state));
+        }
+        self.system.own.watches.iter_mut().for_each(|(watch, _)| watch.readings[START] = watch.readings[END]);
+        if step.time_s > 0.0 {
+            self.record_points(step.time_s);
         }
     }
 
-    /// Finds the contact loads, and puts each pair's reading in `slot`.
-    fn sense(&mut self, time_s: f64, state: &[f64], slot: usize) {
-        for member in self.members.iter() {
-            self.tracks[member.body].mover.locate(
-                &self.scene.context(member.body),
-                time_s,
-                &state[member.state.clone()],
-            );
+    fn record_points(&mut self, time_s: f64) {
+        if self.law.records_substeps && self.report.substeps.len() < MAX_SUBSTEP_POINTS {
+            self.report.substeps.extend(self.system.own.points.iter().map(|point| (time_s, point.1)));
         }
-        self.loads.fill(Wrench::default());
-        (self.safe_step_s, self.too_deep) = (f64::INFINITY, None);
-        for (index, (pair, watch)) in self.pairs.iter().zip(self.watches.iter_mut()).enumerate() {
-            let mut reading = Reading { depth_m: f64::NEG_INFINITY, force_n: 0.0 };
-            for shapes in &self.shapes[pair.shapes.clone()] {
-                let [a, b] = [0, 1].map(|side| {
-                    let (body, shape) = (pair.bodies[side], shapes[side]);
-                    let (mechanism, track) = (self.scene.bodies[body].as_ref(), &self.tracks[body]);
-                    let frame = &track.mover.links()[shape.link];
-                    let first_load =
-                        self.members[self.members.partition_point(|member| member.body < body)].links.start;
-                    Side {
-                        placed: shape.of(mechanism).placed(frame),
-                        frame,
-                        com: frame.point(mechanism.links[shape.link].mass.com_m),
-                        load: first_load + shape.link,
-                        sweep_m_s: frame.omega.norm() * track.sweeps_m[shape.link],
-                    }
-                });
-                let depth_m = self.manifold.find(&a.placed, &b.placed);
-                reading.depth_m = reading.depth_m.max(depth_m);
-                let closing =
-                    (b.frame.velocity_at(b.com) - a.frame.velocity_at(a.com)).norm() + a.sweep_m_s + b.sweep_m_s;
-                let (half_a, half_b) = (a.placed.shape.half_thickness(), b.placed.shape.half_thickness());
-                if depth_m > (1.0 - TRAVEL_SHARE) * (half_a + half_b) {
-                    self.too_deep = Some(pair.bodies);
-                }
-                self.safe_step_s =
-                    self.safe_step_s.min(((-depth_m).max(0.0) + TRAVEL_SHARE * half_a.min(half_b)) / closing);
-                for point in &self.manifold.points {
-                    let relative = b.frame.velocity_at(point.position) - a.frame.velocity_at(point.position);
-                    let parting = relative.dot(&point.normal);
-                    let push = point.share * pair.material.normal_force(point.depth_m, -parting);
-                    let on_b =
-                        point.normal * push + pair.material.friction_force(push, relative - point.normal * parting);
-                    self.loads[b.load] += Wrench::of_force(on_b, point.position - b.com);
-                    self.loads[a.load] += Wrench::of_force(-on_b, point.position - a.com);
-                    reading.force_n += push;
-                    if slot == MIDDLE && push > 0.0 {
-                        let point = TouchPoint { bodies: pair.bodies, position: point.position, force: on_b };
-                        self.points.sensed.push((index, point));
-                    }
-                }
+    }
+
+    /// Closes and opens them after a step of `step_s`. Returns whether that changed the equations.
+    fn work_latches(&mut self, step_s: f64) -> bool {
+        let (own, time_s, mut has_changed) = (&mut *self.system.own, self.solver.step.time_s, false);
+        for index in 0..own.ties.len() {
+            let Tie { id, pair, .. } = own.ties[index];
+            let is_taken = own.ties.iter().any(|tie| {
+                tie.is_held() && (tie.id.latch == id.latch || (tie.id.body, tie.id.port) == (id.body, id.port))
+            });
+            let is_touching = pair.is_some_and(|pair| own.watches[pair].0.is_touching(END));
+            if let Some(kind) =
+                own.ties[index].update(id.of(self.system.scene.bodies).0, is_touching, !is_taken, step_s)
+            {
+                self.report.events.push(own.ties[index].event(kind, time_s));
+                has_changed |= kind != EventKind::Miss;
             }
-            watch.readings[slot] = reading;
         }
+        if has_changed {
+            self.solver.begin(&mut self.system, time_s);
+            self.take_notes();
+        }
+        has_changed
     }
-
-    /// The worst error of the step just attempted, as a multiple of its tolerance.
-    fn error(&self, solver: &DormandPrince) -> f64 {
-        let ratios = self.members.iter().map(|member| {
-            let own = self.tracks[member.body]
-                .mover
-                .deviation(&solver.trial[member.state.clone()], &solver.error[member.state.clone()]);
-            own.speed_error / (SPEED_TOLERANCE_M_S + RELATIVE_TOLERANCE * own.speed)
-                + own.position / POSITION_TOLERANCE_M
-        });
-        ratios.fold(0.0, |worst, ratio| if ratio > worst || ratio.is_nan() { ratio } else { worst })
-    }
-}
-
-/// One shape of a pair, at one instant.
-struct Side<'a> {
-    placed: Placed,
-    frame: &'a Frame,
-    com: Vec3,
-    /// Its link's place in the contact loads.
-    load: usize,
-    /// How fast turning can move its surface.
-    sweep_m_s: f64,
 }

@@ -4,20 +4,26 @@
 //! gathered into islands, and only those are sub-stepped adaptively.
 
 mod broad_phase;
-mod dormand_prince;
+mod gauges;
+mod history;
 mod island;
 mod jointed;
 mod mover;
+mod report;
 mod rigid;
-mod touch;
+mod system;
+mod tie;
+mod watch;
 
+pub use island::MAX_SUBSTEP_POINTS;
 pub use jointed::MAX_SUBSTEPS;
-pub use touch::{ContactReport, Touch, TouchPoint};
+pub use report::{ContactEvent, ContactReport, EventKind, Extremes, GaugeReading, Hold, Sample, Touch, TouchPoint};
 
-use crate::contact::{ContactLaw, Manifold};
+use crate::contact::ContactLaw;
 use crate::multibody::Road;
 use crate::{BodyState, LinkId, Mechanism, Vec3, Wrench};
 use broad_phase::BroadPhase;
+use history::History;
 use island::Island;
 use mover::{Scene, Track};
 
@@ -64,6 +70,8 @@ impl Bearing {
 #[derive(Clone, Copy, Debug)]
 pub struct LinkLoad {
     pub link: LinkId,
+    /// As [`crate::contact::Collider::part`], if that is known, and otherwise zero.
+    pub part: usize,
     /// From the link's centre of mass to where the wrench is about, in the link's axes.
     pub offset: Vec3,
     pub wrench: Wrench,
@@ -81,7 +89,7 @@ pub enum Axes {
 
 impl LinkLoad {
     pub fn about_com(link: LinkId, wrench: Wrench, axes: Axes) -> Self {
-        Self { link, offset: Vec3::zeros(), wrench, axes }
+        Self { link, part: 0, offset: Vec3::zeros(), wrench, axes }
     }
 
     /// In world axes about the centre of mass. `turned` takes the link's axes to the world's.
@@ -108,13 +116,16 @@ pub enum StepError {
     TooDeep { bodies: [usize; 2] },
 }
 
-/// Holds only scratch. It allocates when it is given new bodies, or more contacts than it has
+/// Holds scratch, and the state of friction and latches. It allocates when it is given new bodies, or more contacts than it has
 /// room for, and otherwise never.
 #[derive(Default)]
 pub struct Stepper {
     tracks: Vec<Track>,
     broad_phase: BroadPhase,
     island: Island,
+    /// As the last tick left it, and as the present one will.
+    history: History,
+    next_history: History,
 }
 
 impl Stepper {
@@ -126,15 +137,24 @@ impl Stepper {
                 bodies.iter().flat_map(|body| &body.as_ref().links).map(|link| link.colliders.len()).sum::<usize>();
             // A sphere in a packing touches twelve others.
             let pairs = 8 * colliders;
-            self.broad_phase.reserve(bodies.len(), pairs);
-            self.island.reserve(&self.tracks, pairs);
-            report.reserve(pairs);
+            let fittings = bodies.iter().map(|body| &body.as_ref().fittings);
+            let fittings = fittings.map(|own| own.ports.len() + own.latches.len() + own.gauges.len()).sum();
+            self.broad_phase.reserve(bodies.len(), pairs, fittings);
+            self.island.reserve(&self.tracks, pairs, fittings);
+            self.history.reserve(bodies.len(), pairs, fittings);
+            self.next_history.reserve(bodies.len(), pairs, fittings);
+            report.reserve(pairs, fittings);
         }
     }
 
     /// For a body that has changed, but has not grown.
     pub fn readmit(&mut self, body: usize, mechanism: &Mechanism) {
         self.tracks[body] = Track::new(mechanism);
+    }
+
+    /// For a body that was put elsewhere, or deleted: it is no longer stuck or latched to anything.
+    pub fn let_go(&mut self, body: usize) {
+        self.history.forget(body);
     }
 
     /// On an error `states` is unchanged.
@@ -150,7 +170,7 @@ impl Stepper {
         self.admit(bodies, report);
         let scene = Scene { bodies, loads, states, step_s };
         for (body, track) in self.tracks.iter_mut().enumerate() {
-            let may_touch = bodies.len() > 1 && law.surfaces.get(body).is_some_and(Option::is_some);
+            let may_touch = bodies.len() > 1 && (law.is_solid(body) || bodies[body].as_ref().fittings.can_mate());
             track.fly(&scene.context(body), may_touch).ok_or(StepError::Diverged { body })?;
         }
         self.collide(&scene, law, report)?;
@@ -171,30 +191,21 @@ impl Stepper {
     ) -> Result<(), StepError> {
         loop {
             report.clear();
-            self.broad_phase.find(scene, &self.tracks, law);
+            self.next_history.clear();
+            self.broad_phase.find(scene, &self.tracks, law, &self.history);
             let mut reached_further = false;
-            for pairs in self.broad_phase.islands() {
+            for group in self.broad_phase.groups() {
                 // Knocked beyond its reach, a body may have passed one that was left out.
-                reached_further |= self.island.advance(
-                    scene,
-                    &mut self.tracks,
-                    pairs,
-                    &self.broad_phase.shapes,
-                    law.max_substeps,
-                    report,
-                )?;
+                let histories = (&self.history, &mut self.next_history);
+                reached_further |= self.island.advance((scene, law), &mut self.tracks, group, histories, report)?;
             }
             if !reached_further {
+                self.next_history.sort();
+                std::mem::swap(&mut self.history, &mut self.next_history);
+                report.events.sort_unstable_by(|a, b| a.after_s.total_cmp(&b.after_s).then(a.bodies.cmp(&b.bodies)));
+                report.gauges.sort_unstable_by_key(|own| (own.body, own.gauge));
                 return Ok(());
             }
         }
     }
-}
-
-/// The deepest penetration between two bodies as they stand; negative if they are apart.
-pub fn overlap(a: (&Mechanism, &BodyState), b: (&Mechanism, &BodyState)) -> f64 {
-    let [shapes_a, shapes_b] = [a, b].map(|(mechanism, state)| mechanism.shapes(state));
-    let mut manifold = Manifold::default();
-    let pairs = shapes_a.iter().flat_map(|a| shapes_b.iter().map(move |b| (a, b)));
-    pairs.map(|(a, b)| manifold.find(a, b)).fold(f64::NEG_INFINITY, f64::max)
 }

@@ -6,6 +6,9 @@ use super::rigid::Rigid;
 use crate::multibody::Frame;
 use crate::{BodyState, Link, Mechanism, Vec3, Wrench};
 
+/// In metres, radians and their rates: far below any depth or slip speed, and far above rounding.
+pub const NUDGE: f64 = 1e-9;
+
 /// Every body as a tick finds it.
 pub struct Scene<'a, B> {
     pub bodies: &'a [B],
@@ -52,6 +55,10 @@ pub trait Mover {
     /// For the `y` last located. `contact` has a load for each link, in world axes about its centre of mass.
     fn rates(&mut self, context: &Context, time_s: f64, y: &[f64], contact: &[Wrench], rates: &mut [f64]);
     fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation;
+    /// A small change to that entry of `y`, for taking differences.
+    fn nudge(&self, _index: usize) -> f64 {
+        NUDGE
+    }
     fn store(&mut self, mechanism: &Mechanism, loads: &Loads, step_s: f64, y: &mut [f64], state: &mut BodyState);
 }
 
@@ -66,6 +73,8 @@ pub struct Track {
     pub reach_m: f64,
     /// For each link, how far its surfaces move per radian of turn about its centre of mass.
     pub sweeps_m: Vec<f64>,
+    /// For each link, whether it has a shape, a port or a latch.
+    can_meet: Vec<bool>,
 }
 
 impl Track {
@@ -75,14 +84,19 @@ impl Track {
         } else {
             Box::new(Jointed::new(mechanism))
         };
-        let sweep =
-            |link: &Link| link.colliders.iter().map(|shape| shape.sweep_per_rad(link.mass.com_m)).fold(0.0, f64::max);
+        let sweep = |(index, link): (usize, &Link)| {
+            let mounts = mechanism.fittings.mating_mounts().filter(|own| own.link.0 == index);
+            let of_mounts = mounts.map(|own| (own.link_from_frame.translation.vector - link.mass.com_m).norm());
+            link.colliders.iter().map(|shape| shape.sweep_per_rad(link.mass.com_m)).chain(of_mounts).reduce(f64::max)
+        };
+        let sweeps = || mechanism.links.iter().enumerate().map(sweep);
         Self {
             start: vec![0.0; mover.size()],
             end: vec![0.0; mover.size()],
             start_links: vec![Frame::default(); mechanism.links.len()],
             reach_m: 0.0,
-            sweeps_m: mechanism.links.iter().map(sweep).collect(),
+            sweeps_m: sweeps().map(Option::unwrap_or_default).collect(),
+            can_meet: sweeps().map(|own| own.is_some()).collect(),
             mover,
         }
     }
@@ -113,11 +127,12 @@ impl Track {
         travels.fold(0.0, f64::max)
     }
 
-    /// Each link that has a shape: its centre of mass, its sweep, and its frame at the start and as last located.
+    /// Each link that can meet another: its centre of mass, its sweep, and its frame at the start and as last located.
     fn solid_links<'a>(&'a self, mechanism: &'a Mechanism) -> impl Iterator<Item = (Vec3, f64, &'a Frame, &'a Frame)> {
         let links = mechanism.links.iter().zip(&self.sweeps_m).zip(self.start_links.iter().zip(self.mover.links()));
         links
-            .filter(|((link, _), _)| !link.colliders.is_empty())
-            .map(|((link, &sweep_m), (start, now))| (link.mass.com_m, sweep_m, start, now))
+            .zip(&self.can_meet)
+            .filter(|own| *own.1)
+            .map(|(((link, &sweep_m), (start, now)), _)| (link.mass.com_m, sweep_m, start, now))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! With world angular momentum as a state, any Runge-Kutta method conserves it to rounding.
 
-use super::mover::{Context, Deviation, Mover};
+use super::mover::{Context, Deviation, Mover, NUDGE};
 use super::{Bearing, Loads};
 use crate::multibody::Frame;
 use crate::orbit::Orbiter;
@@ -160,6 +160,10 @@ impl Mover for Rigid {
             speed_error: velocity.norm() + self.inverse_inertia.norm() * spin.norm() * self.radius_m,
             speed: parts(y).1.norm() + self.link[0].omega.norm() * self.radius_m,
         }
+    }
+
+    fn nudge(&self, index: usize) -> f64 {
+        if (6..9).contains(&index) { NUDGE / (self.inverse_inertia.norm() * self.radius_m.max(1e-3)) } else { NUDGE }
     }
 
     fn store(&mut self, mechanism: &Mechanism, loads: &Loads, _: f64, y: &mut [f64], state: &mut BodyState) {

@@ -122,10 +122,38 @@ fn events(summary: &Summary) -> String {
     let contacts = summary.contacts.iter().map(|contact| {
         let [force, depth, time] =
             [contact.peak_force_n, contact.max_penetration_m, contact.time_in_contact_s].map(number);
-        ("", [contact.bodies.join(" and "), force, depth, time])
+        let [first, speed] =
+            [contact.first_touch_s, contact.touch_speed_m_s].map(|own| own.map(number).unwrap_or_default());
+        ("", [contact.bodies.join(" and "), force, depth, time, first, speed])
     });
     table(["Goal", "Ended (s)", "Result"], goals)
-        + &table(["Contact", "Peak force (N)", "Deepest (m)", "Time in contact (s)"], contacts)
+        + &table(
+            [
+                "Contact",
+                "Peak force (N)",
+                "Deepest (m)",
+                "Time in contact (s)",
+                "First touch (s)",
+                "Fastest touch (m/s)",
+            ],
+            contacts,
+        )
+        + &table(["Time (s)", "Latch"], summary.latches.iter().map(|own| ("", [number(own.time_s), own.in_words()])))
+        + &loads(summary)
+}
+
+/// For each sensor, every component's extremes, with all six at that moment.
+fn loads(summary: &Summary) -> String {
+    let tables = summary.loads.iter().take(MAX_ROWS).map(|sensor| {
+        let rows = sensor.extremes.iter().map(|own| {
+            let ([fx, fy, fz], [tx, ty, tz]): ([f64; 3], [f64; 3]) = (own.force_n.into(), own.torque_n_m.into());
+            let [time, fx, fy, fz, tx, ty, tz] = [own.time_s, fx, fy, fz, tx, ty, tz].map(number);
+            ("", [own.of.replace('_', " "), time, fx, fy, fz, tx, ty, tz])
+        });
+        let title = format!("Loads at {}", clipped(&format!("{}/{}", sensor.body, sensor.sensor), MAX_CELL_LETTERS));
+        table([&title, "Time (s)", "fx (N)", "fy (N)", "fz (N)", "tx (N·m)", "ty (N·m)", "tz (N·m)"], rows)
+    });
+    tables.collect()
 }
 
 fn commands(run: &Run) -> String {

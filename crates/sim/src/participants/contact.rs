@@ -1,13 +1,56 @@
 //! Answers with the law of contact, never a force: one held for a whole tick would add energy to every bounce.
+//! It also keeps which latches are armed.
 
-use lodestone_model::{Body, World};
-use lodestone_physics::contact::ContactLaw;
+use crate::Tick;
+use lodestone_model::{Command, LatchOrder, World};
+use lodestone_physics::contact::{ContactLaw, LatchId};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-pub fn law(world: &World) -> ContactLaw {
-    let settings = &world.settings;
-    let surface = |body: &Body| {
-        let named = body.material.as_ref().and_then(|name| settings.materials.get(name));
-        body.collide.then_some(*named.unwrap_or(&settings.contact.default_material))
-    };
-    ContactLaw { surfaces: world.bodies.iter().map(surface).collect(), max_substeps: settings.contact.max_substeps }
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Arming {
+    /// Each with the tick at which it arms itself again, if it will.
+    released: BTreeMap<LatchId, Option<u64>>,
+    bodies_seen: usize,
+}
+
+impl Arming {
+    pub fn step(&mut self, world: &World, tick: &Tick) -> ContactLaw {
+        self.admit(world);
+        self.released.retain(|_, until| until.is_none_or(|until| until > tick.index));
+        for command in tick.commands() {
+            match command {
+                Command::Latch { body, latch, order } => self.obey(world, tick, body, latch, *order),
+                Command::Restore => {
+                    *self = Self::default();
+                    self.admit(world);
+                }
+                _ => {}
+            }
+        }
+        ContactLaw { released: self.released.keys().copied().collect(), ..world.settings.contact_law(&world.bodies) }
+    }
+
+    fn admit(&mut self, world: &World) {
+        for (body, own) in world.bodies.iter().enumerate().skip(self.bodies_seen) {
+            let unarmed = own.mechanism.fittings.latches.iter().enumerate().filter(|(_, latch)| !latch.starts_armed);
+            self.released.extend(unarmed.map(|(latch, _)| (LatchId { body, latch }, None)));
+        }
+        self.bodies_seen = world.bodies.len();
+    }
+
+    fn obey(&mut self, world: &World, tick: &Tick, body: &str, latch: &str, order: LatchOrder) {
+        // Its body may have been deleted later in the same tick.
+        let Ok(id) = world.find(body).and_then(|body| Ok(LatchId { body, latch: world.bodies[body].latch(latch)? }))
+        else {
+            return;
+        };
+        let rearm_s = world.bodies[id.body].mechanism.fittings.latches[id.latch].rearm_s;
+        match order {
+            LatchOrder::Arm => self.released.remove(&id),
+            LatchOrder::Release if self.released.get(&id) == Some(&None) => None,
+            LatchOrder::Release => self.released.insert(id, rearm_s.map(|seconds| tick.index + world.ticks_in(seconds).max(1))),
+            LatchOrder::Disable => self.released.insert(id, None),
+        };
+    }
 }

@@ -3,8 +3,9 @@
 use crate::Tick;
 use lodestone_flight::formation::{Actuation, Crew, Formation, FormationGoal, FormationProgress, Member, MemberCoil};
 use lodestone_flight::{Action, Goal, GuestInput, Hull, Outcome, Response};
-use lodestone_model::{Command, MountedCoil, World};
+use lodestone_model::{Command, LatchOrder, MountedCoil, World};
 use lodestone_physics::magnetics::Coil;
+use lodestone_physics::step::Hold;
 use serde::{Deserialize, Serialize};
 
 /// Of the goal that stops a robot when the formation lets it go.
@@ -52,6 +53,12 @@ pub fn step(world: &World, formation: &mut Formation, tick: &Tick, ticks: u64) -
         |own: &Command| outside().any(|other| (other.body(), hardware(other)) == (own.body(), hardware(own)));
     let let_go = before.iter().filter(|name| !formation.members().contains(name));
     commands.extend(let_go.flat_map(|name| switch_off(world, name)).filter(|own| !is_taken_over(own)));
+    let order = |arms: bool| if arms { LatchOrder::Arm } else { LatchOrder::Release };
+    commands.extend(formation.latches.drain(..).map(|([body, latch], arms)| Command::Latch {
+        body,
+        latch,
+        order: order(arms),
+    }));
     FormationAnswer {
         commands,
         progress,
@@ -73,7 +80,7 @@ fn hardware(command: &Command) -> Option<Hardware> {
         Command::Current { .. } | Command::Drive { .. } => Some(Hardware::Coils),
         Command::Wheels { .. } => Some(Hardware::Wheels),
         Command::Goal { goal: Goal { action: Action::Invalid { .. } | Action::Prep, .. }, .. } => None,
-        Command::Goal { .. } | Command::Guide { .. } => Some(Hardware::Fans),
+        Command::Goal { .. } | Command::Guide { .. } | Command::Dock { .. } => Some(Hardware::Fans),
         _ => None,
     }
 }
@@ -117,10 +124,17 @@ fn crew<'a>(world: &'a World, tick: &'a Tick, ticks: u64, names: &[String]) -> R
             wheels: &body.devices.wheels,
             wheel_states: &state.wheels,
             vehicle: body.vehicle.as_ref(),
+            fittings: &body.mechanism.fittings,
             hull: Box::new(|| Hull::of(&body.mechanism, state)),
         })
     };
+    let between_members = |hold: &Hold| {
+        let (own, other) = (&world.bodies[hold.latch.body], &world.bodies[hold.held]);
+        let latch = own.mechanism.fittings.latches.get(hold.latch.latch)?;
+        (names.contains(&own.name) && names.contains(&other.name)).then_some([own.name.as_str(), latch.name.as_str()])
+    };
     Ok(Crew {
+        holds: tick.contacts.holds.iter().filter_map(between_members).collect(),
         members: names.iter().map(member).collect::<Result<_, String>>()?,
         params,
         time_s,

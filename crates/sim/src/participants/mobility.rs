@@ -1,13 +1,13 @@
 //! One robot's flight software. It answers with commands for its propulsion and its arm, never a wrench.
 
-use super::prepend;
+use super::{mating, prepend};
 use crate::Tick;
 use crate::noise::{Noise, Purpose};
 use lodestone_flight::{
-    Activity, ArmDriver, ArmReport, ArmState, Decision, Estimate, Hull, Map, Navigation, Navigator, Neighbour, Outcome,
-    Pilot, Situation, Vehicle, Zones,
+    Action, Activity, ArmDriver, ArmReport, ArmState, Decision, DockReport, DockSite, Docker, Estimate, Hull, Map,
+    Navigation, Navigator, Neighbour, Outcome, Pilot, Situation, Vehicle, Zones,
 };
-use lodestone_model::{Body, Command, Malfunction, Upkeep, World};
+use lodestone_model::{Body, Command, LatchOrder, Malfunction, Upkeep, World};
 use lodestone_physics::{BodyState, MassProperties};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -20,6 +20,9 @@ pub struct MobilityAnswer {
     /// What the controller takes it to be.
     pub mass: MassProperties,
     pub arm: Option<ArmReport>,
+    pub dock: DockReport,
+    /// For the next tick to deliver.
+    pub commands: Vec<Command>,
     /// What they were in the tick before. In the robot's first tick there is none.
     pub before: Option<(Activity, Option<ArmState>)>,
     pub mode_has_changed: bool,
@@ -32,19 +35,21 @@ pub struct Robot {
     /// `None` on true state, and until the filter has started.
     pub navigator: Option<Navigator>,
     arm: ArmDriver,
+    docker: Docker,
     assumed_mass: Option<MassProperties>,
     /// As last answered.
     told: Option<(Activity, Option<ArmState>, String)>,
 }
 
 impl MobilityAnswer {
-    /// Of the goals that ended in this tick, the arm's included.
+    /// Of the goals that ended in this tick, the arm's and the dock's included.
     pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        self.decision.outcomes.iter().chain(self.arm.iter().flat_map(|arm| &arm.outcomes))
+        self.decision.outcomes.iter().chain(self.arm.iter().flat_map(|arm| &arm.outcomes)).chain(&self.dock.outcomes)
     }
 
     pub(super) fn clear_events(&mut self) {
         (self.decision.outcomes, self.decision.warnings, self.decision.departure) = Default::default();
+        (self.dock.outcomes, self.commands) = Default::default();
         self.arm.iter_mut().for_each(|arm| (arm.outcomes, arm.drives) = Default::default());
     }
 
@@ -52,6 +57,8 @@ impl MobilityAnswer {
         prepend(&mut self.decision.outcomes, &mut earlier.decision.outcomes);
         prepend(&mut self.decision.warnings, &mut earlier.decision.warnings);
         prepend(&mut self.decision.departure, &mut earlier.decision.departure);
+        prepend(&mut self.dock.outcomes, &mut earlier.dock.outcomes);
+        prepend(&mut self.commands, &mut earlier.commands);
         if let (Some(own), Some(earlier)) = (&mut self.arm, &mut earlier.arm) {
             prepend(&mut own.outcomes, &mut earlier.outcomes);
             prepend(&mut own.drives, &mut earlier.drives);
@@ -62,7 +69,14 @@ impl MobilityAnswer {
 impl Robot {
     pub fn new(body: &Body) -> Self {
         let pilot = Pilot::new(body.start.flight_mode.clone(), body.start.holding.then_some(body.start.state.pose));
-        Self { pilot, navigator: None, arm: ArmDriver::default(), assumed_mass: None, told: None }
+        Self {
+            pilot,
+            navigator: None,
+            arm: ArmDriver::default(),
+            docker: Docker::default(),
+            assumed_mass: None,
+            told: None,
+        }
     }
 
     /// `ticks` have passed since the last step.
@@ -93,9 +107,10 @@ impl Robot {
         };
 
         let turn = tick.readings[(tick.index % tick.readings.len() as u64) as usize].body;
+        let partners = mating::partners(world, tick, index);
         let now = Situation {
             vehicle,
-            mass: self.assumed_mass.unwrap_or_else(|| body.mechanism.locked_mass(truth)),
+            mass: self.assumed_mass.unwrap_or_else(|| mating::joint_mass(world, tick, index, &partners)),
             state: &state,
             confidence: estimate.confidence,
             time_s,
@@ -104,11 +119,21 @@ impl Robot {
             senses_range: environment.range_sensing,
             echo: readings.echo,
             may_plan: turn == index,
-            map: &|| map(world, tick, index, vehicle, &state),
+            map: &|| map(world, tick, index, vehicle, &state, &partners),
         };
-        commands().for_each(|command| self.obey(body, &now, command));
-        let decision = self.pilot.step(&now);
-        let arm = vehicle.arm.map(|arm| self.arm.step(&arm, &body.mechanism, truth, step_s));
+        let site =
+            DockSite { held_at: mating::berth_of(world, tick, index), berths: &|| mating::berths(world, tick, index) };
+        commands().for_each(|command| self.obey(body, &now, &site, command));
+        if let Some(partner) = leading_partner(world, tick, &body.name, &partners) {
+            self.pilot.give_way(partner);
+        }
+        self.docker.step(&mut self.pilot, &now, &site);
+        let mut decision = self.pilot.step(&now);
+        let mut dock = self.docker.report(&mut decision, &site);
+        let release = |[body, latch]: [String; 2]| Command::Latch { body, latch, order: LatchOrder::Release };
+        let commands = dock.releases.drain(..).map(release).collect();
+        let is_touching = tick.contacts.touches.iter().any(|touch| touch.bodies.contains(&index));
+        let arm = vehicle.arm.map(|arm| self.arm.step(&arm, &body.mechanism, truth, is_touching, step_s));
         let told = self.told.replace((
             decision.progress.activity,
             arm.as_ref().map(|arm| arm.state),
@@ -121,6 +146,8 @@ impl Robot {
             estimate,
             mass: now.mass,
             arm,
+            dock,
+            commands,
             before: told.map(|told| (told.0, told.1)),
             mode_has_changed,
         })
@@ -138,10 +165,12 @@ impl Robot {
         }
     }
 
-    fn obey(&mut self, body: &Body, now: &Situation, command: &Command) {
+    fn obey(&mut self, body: &Body, now: &Situation, site: &DockSite, command: &Command) {
         match (command, &now.vehicle.arm) {
-            (Command::Goal { goal, .. }, _) => self.pilot.accept(now, goal),
+            (Command::Goal { goal, .. }, _) => self.docker.pass_on(&mut self.pilot, now, site, goal),
+            (Command::Dock { goal, .. }, _) => self.docker.accept(&mut self.pilot, now, site, goal),
             (Command::Cancel { goal_id, .. }, arm) => {
+                self.docker.cancel(&mut self.pilot, goal_id);
                 self.pilot.cancel(goal_id);
                 arm.iter().for_each(|arm| self.arm.cancel(arm, now.state, goal_id));
             }
@@ -154,7 +183,10 @@ impl Robot {
                 self.pilot.note_stuck(nozzle, opening.filter(|_| is_known))
             }
             (Command::Set(_), _) => self.pilot.check_way_again(now),
-            (Command::Place { .. } | Command::Restore, _) => self.pilot.start_over(),
+            (Command::Place { .. } | Command::Restore, _) => {
+                self.docker.pre_empt(&mut self.pilot, "Pre-empted: the robot was put elsewhere");
+                self.pilot.start_over()
+            }
             _ => {}
         }
     }
@@ -167,8 +199,27 @@ fn own_commands<'a>(tick: &'a Tick, name: &'a str) -> impl Iterator<Item = &'a C
     tick.commands().skip(spawn.unwrap_or(0)).filter(move |command| command.body().is_none_or(|body| body == name))
 }
 
+/// Of robots that are latched together, the one that was last told to fly or to hold flies them all.
+fn leading_partner<'a>(world: &World, tick: &'a Tick, name: &str, partners: &[usize]) -> Option<&'a str> {
+    let takes_charge = |command: &&Command| match command {
+        Command::Goal { goal, .. } => !matches!(goal.action, Action::Idle | Action::Prep | Action::Invalid { .. }),
+        Command::Dock { .. } => true,
+        _ => false,
+    };
+    let is_partner = |body: &str| partners.iter().any(|&other| world.bodies[other].name == body);
+    let told = tick.commands().filter(takes_charge).filter_map(Command::body);
+    told.filter(|body| *body == name || is_partner(body)).last().filter(|body| *body != name)
+}
+
 /// Other robots are taken to know where they are, and to say so.
-fn map<'a>(world: &'a World, tick: &'a Tick, index: usize, vehicle: &Vehicle, state: &BodyState) -> Map<'a> {
+fn map<'a>(
+    world: &'a World,
+    tick: &'a Tick,
+    index: usize,
+    vehicle: &Vehicle,
+    state: &BodyState,
+    partners: &[usize],
+) -> Map<'a> {
     let neighbour = |(other, body, _): (usize, &'a Body, _)| Neighbour {
         name: &body.name,
         pose: tick.states[other].pose,
@@ -178,7 +229,11 @@ fn map<'a>(world: &'a World, tick: &'a Tick, index: usize, vehicle: &Vehicle, st
     Map {
         zones: Zones::new(&world.settings.environment.zones).for_robot_at(state.position()),
         hull: Hull::of(&world.bodies[index].mechanism, state),
-        neighbours: world.robots().filter(|robot| robot.0 != index && robot.1.collide).map(neighbour).collect(),
+        neighbours: world
+            .robots()
+            .filter(|robot| robot.0 != index && robot.1.collide && !partners.contains(&robot.0))
+            .map(neighbour)
+            .collect(),
         clearance_m: vehicle.params.safety.clearance_m,
         is_planar: world.settings.environment.air_bearing,
     }

@@ -3,6 +3,7 @@
 mod contact;
 mod emff;
 mod formation;
+mod mating;
 mod mobility;
 
 pub use emff::{CoilReading, Electrics, EmffAnswer, EmffReport, Power};
@@ -11,7 +12,7 @@ pub use mobility::{MobilityAnswer, Robot};
 
 use crate::Tick;
 use lodestone_flight::formation::Formation;
-use lodestone_model::World;
+use lodestone_model::{Command, World};
 use lodestone_physics::contact::ContactLaw;
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +30,7 @@ pub enum Role {
 pub enum Memory {
     /// By body.
     Emff(Vec<Electrics>),
-    Contact,
+    Contact(contact::Arming),
     Mobility(usize, Box<Robot>),
     Formation(Box<Formation>),
 }
@@ -43,6 +44,15 @@ pub enum Answer {
 }
 
 impl Answer {
+    /// For the next tick to deliver.
+    pub fn commands(&self) -> &[Command] {
+        match self {
+            Self::Formation(own) => &own.commands,
+            Self::Mobility(own) => &own.commands,
+            Self::Emff(_) | Self::Contact(_) => &[],
+        }
+    }
+
     /// Leaves out what happens once, so that it can be held over.
     pub fn clear_events(&mut self) {
         match self {
@@ -114,7 +124,7 @@ impl Role {
     pub fn first_memory(self, world: &World) -> Memory {
         match self {
             Self::Emff => Memory::Emff(Vec::new()),
-            Self::Contact => Memory::Contact,
+            Self::Contact => Memory::Contact(Default::default()),
             Self::Formation => Memory::Formation(Box::default()),
             Self::Mobility(body) => Memory::Mobility(body, Box::new(Robot::new(&world.bodies[body]))),
         }
@@ -125,7 +135,7 @@ impl Memory {
     pub fn role(&self) -> Role {
         match *self {
             Self::Emff(_) => Role::Emff,
-            Self::Contact => Role::Contact,
+            Self::Contact(_) => Role::Contact,
             Self::Formation(_) => Role::Formation,
             Self::Mobility(body, _) => Role::Mobility(body),
         }
@@ -141,7 +151,7 @@ impl Memory {
         Ok(match self {
             Self::Emff(bodies) => Answer::Emff(emff::step(world, bodies, tick, ticks)?),
             Self::Formation(own) => Answer::Formation(formation::step(world, own, tick, ticks).into()),
-            Self::Contact => Answer::Contact(contact::law(world)),
+            Self::Contact(arming) => Answer::Contact(arming.step(world, tick)),
             Self::Mobility(body, robot) => Answer::Mobility(Box::new(robot.step(world, *body, tick, ticks)?)),
         })
     }

@@ -4,7 +4,8 @@ use super::summary::Verdict;
 use crate::Finished;
 use crate::handling::Handling;
 use lodestone_model::{Expectation, Frame, Measure, When};
-use lodestone_physics::{angle_between, heading};
+use lodestone_physics::step::Sample;
+use lodestone_physics::{Vec3, angle_between, heading};
 use std::f64::consts::TAU;
 
 pub struct Judge {
@@ -101,6 +102,19 @@ impl Judge {
                 let own = tick.contacts.touches.iter().filter(|touch| touch.bodies.contains(&index));
                 own.map(|touch| touch.peak_force_n).fold(0.0, f64::max)
             }
+            Measure::Latched(other) => {
+                let other = other.as_ref().map(|name| find(name));
+                let latched = tick.contacts.latched_to(index, |body| body != index);
+                f64::from(u8::from(latched.iter().any(|own| other.is_none_or(|other| other == Some(*own)))))
+            }
+            Measure::SensorLoad(gauge, first) => {
+                let reading = tick.contacts.gauges.iter().find(|own| (own.body, own.gauge) == (index, *gauge))?;
+                let size = |sample: &Sample| Vec3::from_column_slice(&sample.load[*first..][..3]).norm();
+                match self.expectation.when {
+                    When::Peak(_) => reading.greatest[first / 3],
+                    _ => size(&reading.last),
+                }
+            }
             Measure::NozzleThrust => {
                 world.bodies[index].vehicle.as_ref()?.propulsion().thrusts(&body.fans).fold(0.0, f64::max)
             }
@@ -109,8 +123,8 @@ impl Judge {
 
     /// On the parabola through the samples, which is exact under a constant force.
     fn interpolate(&self, time_s: f64) -> f64 {
-        if matches!(self.expectation.measure, Measure::ContactForce) {
-            // Already the peak of the whole tick that leads to the latest sample.
+        if matches!(self.expectation.measure, Measure::ContactForce | Measure::Latched(_) | Measure::SensorLoad(..)) {
+            // These jump, or are already the peak of the whole tick that leads to the latest sample.
             return self.samples[self.samples.len() - 1].1;
         }
         let weight = |own_s: f64| {

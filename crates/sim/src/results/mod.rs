@@ -1,6 +1,7 @@
 //! What came of a run.
 
 mod judge;
+mod loads;
 mod summary;
 mod tally;
 

@@ -1,11 +1,11 @@
 //! `summary.json`, and the same in words. In lockstep it holds no wall time, so equal runs give equal files.
 
+use super::loads::{ContactRecord, LatchRecord, LoadRecord};
 use crate::Timing;
 use crate::output::SUMMARY_FILE;
 use lodestone_model::{Body, FORMAT_VERSION, Scenario};
 use lodestone_physics::magnetics::circuit::Energies;
 use lodestone_physics::multibody::JointState;
-use lodestone_physics::step::Touch;
 use lodestone_physics::{BodyState, Vec3};
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display, Formatter};
@@ -34,6 +34,10 @@ pub struct Summary {
     pub bodies: Vec<BodyRecord>,
     pub goals: Vec<GoalRecord>,
     pub contacts: Vec<ContactRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub latches: Vec<LatchRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub loads: Vec<LoadRecord>,
     pub expectations: Vec<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub realtime: Option<Timing>,
@@ -85,14 +89,6 @@ pub struct GoalRecord {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ContactRecord {
-    pub bodies: [String; 2],
-    pub peak_force_n: f64,
-    pub max_penetration_m: f64,
-    pub time_in_contact_s: f64,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     pub what: String,
     /// `None` if the time or level was never reached.
@@ -115,13 +111,6 @@ impl BodyRecord {
         (self.velocity_m_s, self.body_rate_rad_s) = (state.velocity_world, state.body_rate());
         self.wheel_momentum_n_m_s.splice(.., state.wheels.iter().map(|wheel| wheel.momentum_n_m_s));
         self.joints.iter_mut().for_each(|joint| joint.state = state.linkage.joints[joint.axis]);
-    }
-}
-
-impl ContactRecord {
-    pub(super) fn new(bodies: [String; 2], touch: &Touch) -> Self {
-        let Touch { peak_force_n, max_penetration_m, time_in_contact_s, .. } = *touch;
-        Self { bodies, peak_force_n, max_penetration_m, time_in_contact_s }
     }
 }
 
@@ -153,6 +142,8 @@ impl Summary {
             bodies: Vec::new(),
             goals: Vec::new(),
             contacts: Vec::new(),
+            latches: Vec::new(),
+            loads: Vec::new(),
             expectations: Vec::new(),
             realtime: None,
             formation_under_way: None,
@@ -199,6 +190,14 @@ impl Display for Summary {
             let ([a, b], depth_mm) = (&contact.bodies, contact.max_penetration_m * 1e3);
             let (force_n, time_s) = (contact.peak_force_n, contact.time_in_contact_s);
             format!("contact  {a} and {b}: peak {force_n:.3} N, {depth_mm:.4} mm deep, for {time_s:.4} s")
+        })?;
+        list(out, &self.latches, |own| format!("latch    at {:.4} s: {}", own.time_s, own.in_words()))?;
+        list(out, &self.loads, |own| {
+            let worst = own
+                .worst()
+                .zip(["N", "N·m"])
+                .map(|((own, value), unit)| format!("{} {value:.4} {unit} at {:.4} s", own.of, own.time_s));
+            format!("load     {}/{}: {}", own.body, own.sensor, Vec::from_iter(worst).join(", "))
         })?;
         list(out, self.realtime.as_slice(), |timing| {
             let [median, rare, worst] =

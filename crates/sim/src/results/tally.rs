@@ -1,12 +1,12 @@
 //! Gathers a run's results as its ticks go by.
 
 use super::judge::Judge;
-use super::summary::{BodyRecord, ContactRecord, GoalRecord, Status, Summary};
+use super::loads::LoadTally;
+use super::summary::{BodyRecord, GoalRecord, Status, Summary};
 use crate::{Answer, Finished};
 use lodestone_flight::{Outcome, Response};
 use lodestone_model::Scenario;
-use lodestone_physics::step::Touch;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 /// It stands for the body of a formation's goal.
 const FORMATION: &str = "formation";
@@ -20,7 +20,7 @@ pub enum Ending {
 
 pub struct Tally {
     summary: Summary,
-    touches: BTreeMap<[usize; 2], Touch>,
+    loads: LoadTally,
     judges: Vec<Judge>,
     /// Scripted goals whose failure fails the run.
     required_goals: Vec<String>,
@@ -54,7 +54,7 @@ impl Tally {
             .filter_map(|line| line.command.goal_id().map(Into::into));
         Self {
             summary: Summary::new(scenario),
-            touches: BTreeMap::new(),
+            loads: LoadTally::default(),
             clipped_wheels: BTreeSet::new(),
             judges: scenario.expectations.iter().cloned().map(Judge::new).collect(),
             required_goals: required_goals.collect(),
@@ -70,9 +70,7 @@ impl Tally {
         for ((record, body), state) in summary.bodies.iter_mut().zip(&world.bodies).zip(&tick.states) {
             if body.is_deleted { (record.deleted, record.goal_under_way) = (true, None) } else { record.update(state) }
         }
-        for touch in &tick.contacts.touches {
-            self.touches.entry(touch.bodies).or_insert(Touch::between(touch.bodies)).extend(touch);
-        }
+        self.loads.observe(world, tick);
         for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
             let mut wheels = body.devices.wheels.iter().zip(&state.wheels);
             let clipped = wheels.position(|(wheel, own)| wheel.is_clipped(own, world.tick_s()));
@@ -108,8 +106,9 @@ impl Tally {
     /// The error is why the run could not go on.
     pub fn summary(&self, ending: Result<Ending, String>) -> Summary {
         let mut summary = self.summary.clone();
-        let names = |touch: &Touch| touch.bodies.map(|body| summary.bodies[body].name.clone());
-        summary.contacts = self.touches.values().map(|touch| ContactRecord::new(names(touch), touch)).collect();
+        let name = |body: usize| self.summary.bodies[body].name.clone();
+        (summary.contacts, summary.loads) = (self.loads.contacts(name), self.loads.loads(name));
+        summary.latches.clone_from(&self.loads.latches);
         summary.expectations = self.judges.iter().map(|judge| judge.verdict(ending == Ok(Ending::Completed))).collect();
 
         let fault = ending.as_ref().err().map(|cause| format!("at {} s: {cause}", summary.time_s));

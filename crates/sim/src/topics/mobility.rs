@@ -3,7 +3,9 @@
 use super::convert::{body_frame, header, inertia, is_due, pose, stamped_pose, stamped_twist, twist, vector, wrench};
 use super::{Out, PROGRESS_TOPIC, Sink, WORLD_FRAME};
 use crate::{MobilityAnswer, Tick};
-use lodestone_flight::{Activity, ArmState, Demand, Estimate, Outcome, Progress, Setpoint, Vehicle};
+use lodestone_flight::{
+    Activity, ArmState, Demand, DockReport, DockState, Estimate, Outcome, Progress, Setpoint, Vehicle,
+};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::{InertiaStamped, PoseWithCovariance, TwistWithCovariance};
 use lodestone_messages::lodestone_msgs as msg;
@@ -44,6 +46,11 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
         let is_due = before.is_none() || tick.revised || is_due(world, tick.index, 1_000_000_000);
         is_due.then(|| InertiaStamped { header: header(now, body_frame(body)), inertia: inertia(&answer.mass) })
     });
+    if !body.mechanism.fittings.ports.is_empty() {
+        let dock = &answer.dock;
+        out.each(("beh/dock/state", index), true, || (dock.was != Some(dock.state)).then(|| dock_state(dock, now)));
+        out.each(("beh/dock/result", index), true, || dock.outcomes.iter().map(|outcome| result(outcome, now)));
+    }
     if let Some(arm) = arm {
         let was = before.and_then(|before| before.1);
         out.each(("beh/arm/state", index), true, || (was != Some(arm.state)).then(|| arm_state(was, arm.state, now)));
@@ -162,6 +169,15 @@ pub fn motion_state(was: Option<Activity>, is: Activity, now: &Time) -> msg::Mot
         state: is as i8,
         fsm_event: event(was.map(Activity::name), &is.name()),
         fsm_state: is.name(),
+    }
+}
+
+pub fn dock_state(DockReport { state, was, .. }: &DockReport, now: &Time) -> msg::DockState {
+    msg::DockState {
+        header: header(now, ""),
+        state: *state as i8,
+        fsm_event: event(was.map(DockState::name), &state.name()),
+        fsm_state: state.name(),
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The recorder and the nodes call the same ones, so a bag holds exactly what was published.
 
+mod contact;
 pub mod convert;
 mod description;
 mod diagnostics;
@@ -54,20 +55,27 @@ pub struct Topic {
     /// Absolute, or relative to the body's namespace.
     name: &'static str,
     body: Option<usize>,
+    /// One of the body's load sensors, whose name ends the topic's.
+    sensor: Option<usize>,
     pub schema: Schema,
     pub latched: bool,
 }
 
 /// Tells topics apart without building their names.
-pub type TopicKey = (&'static str, Option<usize>);
+pub type TopicKey = (&'static str, Option<usize>, Option<usize>);
+
+/// A topic's name, and the body in whose namespace it lies.
+type Place = (&'static str, Option<usize>);
 
 impl Topic {
     pub fn key(&self) -> TopicKey {
-        (self.name, self.body)
+        (self.name, self.body, self.sensor)
     }
 
     pub fn full_name(&self, world: &World) -> String {
-        self.body.map_or_else(|| self.name.into(), |body| format!("/{}/{}", world.bodies[body].name, self.name))
+        let Some(body) = self.body.map(|body| &world.bodies[body]) else { return self.name.into() };
+        let sensor = self.sensor.map_or("", |own| &body.mechanism.fittings.gauges[own].name);
+        format!("/{}/{}{sensor}", body.name, self.name)
     }
 }
 
@@ -89,17 +97,15 @@ impl<'a, S: Sink> Out<'a, S> {
         Self { sink, world, payload: Vec::with_capacity(1024) }
     }
 
-    fn one<M: Message>(&mut self, key: TopicKey, message: impl FnOnce() -> M) {
+    fn one<M: Message>(&mut self, key: Place, message: impl FnOnce() -> M) {
         self.each(key, false, || [message()]);
     }
 
-    fn each<M: Message, I: IntoIterator<Item = M>>(
-        &mut self,
-        key: TopicKey,
-        latched: bool,
-        messages: impl FnOnce() -> I,
-    ) {
-        let topic = Topic { name: key.0, body: key.1, schema: M::SCHEMA, latched };
+    fn each<M: Message, I: IntoIterator<Item = M>>(&mut self, key: Place, latched: bool, messages: impl FnOnce() -> I) {
+        self.send(Topic { name: key.0, body: key.1, sensor: None, schema: M::SCHEMA, latched }, messages);
+    }
+
+    fn send<M: Message, I: IntoIterator<Item = M>>(&mut self, topic: Topic, messages: impl FnOnce() -> I) {
         if self.sink.wants(self.world, &topic) {
             for message in messages() {
                 message.encode_into(&mut self.payload);

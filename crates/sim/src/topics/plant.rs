@@ -6,7 +6,7 @@ use super::convert::{
 use super::description::robot_description;
 use super::{
     CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, Out, Sink, TF_TOPIC, TOTALS_TOPIC,
-    WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, diagnostics, emff, markers, sensors,
+    WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, contact, diagnostics, emff, markers, sensors,
 };
 use crate::handling::Handling;
 use crate::{Finished, Order, Tick};
@@ -150,6 +150,16 @@ fn static_frames(world: &World, now: &Time) -> TFMessage {
         };
         transforms.extend(root_name.map(alias));
         transforms.extend(sensors::imu_frame(body, now).into_iter().chain(emff::magnetometer_frame(body, now)));
+        let fittings = &body.mechanism.fittings;
+        let of_gauges =
+            fittings.gauges.iter().enumerate().map(|(index, own)| (contact::sensor_frame(body, index), &own.mount));
+        let unlike_links = fittings.latches.iter().filter(|own| body.frame(&own.name).is_err());
+        for (name, mount) in
+            of_gauges.chain(unlike_links.map(|own| (format!("{}/{}", body.name, own.name), &own.mount)))
+        {
+            let on_part = body.frames[mount.part].link_from_frame.inverse() * mount.link_from_frame;
+            transforms.push(transform(header(now, body.frame_id(mount.part)), name, &on_part));
+        }
         let welded = (1..body.frames.len()).filter(|&index| body.frames[index].link == LinkId::ROOT);
         transforms.extend(welded.map(|index| link_transform(body, index, &Pose::identity(), now)));
     }

@@ -48,7 +48,12 @@ impl<'a> Assembly<'a> {
         let mut assembly = Self {
             spec,
             urdf,
-            mechanism: Mechanism { fixed: false, links: Vec::new(), linkage: Default::default() },
+            mechanism: Mechanism {
+                fixed: false,
+                links: Vec::new(),
+                linkage: Default::default(),
+                fittings: Default::default(),
+            },
             frames: Vec::new(),
             zero_poses: Vec::new(),
             state: LinkageState::default(),

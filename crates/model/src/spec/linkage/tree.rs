@@ -45,10 +45,7 @@ impl Assembly<'_> {
             self.mechanism.links.resize_with(self.mechanism.links.len().max(frame.link.0 + 1), Link::default);
             let merged = &mut self.mechanism.links[frame.link.0];
             merged.mass = merged.mass.joined(&link.mass.transformed(&frame.link_from_frame));
-            let moved = |shape: &Collider| Collider {
-                link_from_shape: frame.link_from_frame * shape.link_from_shape,
-                ..*shape
-            };
+            let moved = |own: &Collider| Collider { part: self.frames.len(), ..own.moved(&frame.link_from_frame) };
             merged.colliders.extend(link.colliders.iter().map(moved));
             self.frames.push(frame);
         }

@@ -1,0 +1,146 @@
+//! Two convex solids: the direction of least overlap, and then the face, the side or the point that lies that way.
+//!
+//! The directions tried are the faces' normals, and those at which an edge of one lies in the other.
+
+use super::faces::FACE_CONE;
+use super::lead;
+use super::manifold::flip;
+use super::path::Path;
+use super::{ContactPoint, Curve, Manifold, Placed, Shape};
+use crate::Vec3;
+
+/// Sine of 3°: a normal this near to square with a cylinder's axis is on its side.
+const SIDE_CONE: f64 = 0.0523;
+
+/// The normal pushes the second solid. There is a position only if an edge gave it.
+struct Overlap {
+    depth_m: f64,
+    normal: Vec3,
+    position: Option<Vec3>,
+}
+
+pub fn collect(a: &Placed, b: &Placed, level_m: f64, Manifold { points, outline }: &mut Manifold) -> f64 {
+    let mut least = among_faces(a, b);
+    if least.depth_m > 0.0 {
+        try_edges(a, b, &mut least);
+    }
+    let Overlap { depth_m, normal, position } = least;
+    if depth_m <= 0.0 {
+        return depth_m;
+    }
+    let cosines = [a.facing(normal), b.facing(-normal)].map(|found| found.map_or(0.0, |own| own.1));
+    match position {
+        _ if is_on_side(b, normal) => along_side(a, b, normal, level_m, points),
+        _ if is_on_side(a, normal) => flip(points, |points| along_side(b, a, -normal, level_m, points)),
+        Some(position) if cosines[0].max(cosines[1]) < FACE_CONE => {
+            points.push(ContactPoint { position, normal, depth_m, share: 1.0 });
+            depth_m
+        }
+        _ if cosines[0] >= cosines[1] => outline.press([a, b], normal, level_m, points),
+        _ => flip(points, |points| outline.press([b, a], -normal, level_m, points)),
+    }
+}
+
+fn is_on_side(solid: &Placed, normal: Vec3) -> bool {
+    matches!(solid.shape, Shape::Cylinder { .. }) && solid.axis(2).dot(&normal).abs() < SIDE_CONE
+}
+
+fn among_faces(a: &Placed, b: &Placed) -> Overlap {
+    let mut least = Overlap { depth_m: f64::INFINITY, normal: Vec3::x(), position: None };
+    for (own, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
+        let (other_centre, other_core_m) = (own.local(other.centre), other.shape.half_thickness());
+        let nearest = own.facing(other.centre - own.centre).map(|found| found.0);
+        for face in nearest.into_iter().chain(own.shape.faces()) {
+            // Parallel faces tie; the margin keeps rounding from choosing between them.
+            let (to_centre_m, to_beat_m) = (face.offset_m - face.normal.dot(&other_centre), least.depth_m - 1e-12);
+            if to_centre_m + other_core_m < to_beat_m {
+                let outward = own.axes * face.normal;
+                let depth_m = to_centre_m + other.extent(-outward);
+                if depth_m < to_beat_m {
+                    least = Overlap { depth_m, normal: outward * sign, position: None };
+                }
+            }
+        }
+    }
+    least
+}
+
+fn try_edges(a: &Placed, b: &Placed, least: &mut Overlap) {
+    let is_round = |solid: &Placed| matches!(solid.shape, Shape::Cylinder { .. });
+    let first_normal = least.normal;
+    for (own, other, sign) in [(b, a, 1.0), (a, b, -1.0)] {
+        // Where edges cross, either shape's finds the place. Straight ones are the cheaper.
+        let is_needed = if sign > 0.0 { is_round(a) || !is_round(b) } else { is_round(b) };
+        if !is_needed {
+            continue;
+        }
+        let outward = first_normal * sign;
+        let top_m = other.centre.dot(&outward) + other.extent(outward);
+        let mut consider = |path: Path| {
+            if let [Curve::Segment { from, to }] = path.curves
+                && own.point(*from).dot(&outward).min(own.point(*to).dot(&outward)) - path.radius_m > top_m
+            {
+                return;
+            }
+            let Some(point) = lead::deepest(other, path) else { return };
+            let normal = point.normal * sign;
+            let depth_m = a.extent(normal) + b.extent(-normal) - normal.dot(&(b.centre - a.centre));
+            if depth_m < least.depth_m - 1e-12 {
+                *least = Overlap { depth_m, normal, position: Some(point.position) };
+            }
+        };
+        own.each_path(&mut consider);
+        if let &Shape::Cylinder { radius_m, half_length_m } = own.shape {
+            consider(Path { curves: &[Curve::along_z(half_length_m)], radius_m, on: own });
+        }
+    }
+}
+
+/// The side of `cylinder` lies on `other`: at its own two ends, and where the other's edges cross it.
+fn along_side(other: &Placed, cylinder: &Placed, normal: Vec3, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+    let &Shape::Cylinder { radius_m, half_length_m } = cylinder.shape else { return 0.0 };
+    side_against(other, cylinder, level_m, points);
+    let rod = Placed { shape: &Shape::Capsule { radius_m, half_length_m }, ..*cylinder };
+    let first = points.len();
+    flip(points, |points| {
+        other.each_path(|path| match *path.curves {
+            [Curve::Segment { from, to }] => {
+                let [start, end] = [from, to].map(|own| cylinder.local(other.point(own)).z);
+                let [enter, leave] = [-half_length_m, half_length_m].map(|z| (z - start) / (end - start));
+                let (enter, leave) = (enter.min(leave).max(0.0), enter.max(leave).min(1.0));
+                if enter < leave {
+                    let curves = &[Curve::Segment { from: from.lerp(&to, enter), to: from.lerp(&to, leave) }];
+                    lead::collect(&rod, Path { curves, ..path }, level_m, points);
+                }
+            }
+            _ => drop(lead::collect(&rod, path, level_m, points)),
+        });
+        if is_on_side(other, normal) {
+            side_against(&rod, other, level_m, points);
+        }
+        0.0
+    });
+    let is_astray = |point: &&mut ContactPoint| point.normal.dot(&cylinder.axis(2)).abs() > 1e-6;
+    points[first..].iter_mut().filter(is_astray).for_each(|point| (point.depth_m, point.share) = (0.0, 0.0));
+    points.iter().map(|point| point.depth_m).fold(0.0, f64::max)
+}
+
+/// Adds the points at which `other` pushes a cylinder's curved side. Returns their depth, or a bound on the gap.
+pub fn side_against(other: &Placed, cylinder: &Placed, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+    let &Shape::Cylinder { radius_m, half_length_m } = cylinder.shape else { return f64::MIN };
+    let (first, axis) = (points.len(), cylinder.axis(2));
+    let path = Path { curves: &[Curve::along_z(half_length_m)], radius_m, on: cylinder };
+    let mut deepest_m = lead::collect(other, path, level_m, points).min(0.0);
+    // What was led along the axis is a ball, and the cylinder is only that ball's equator.
+    for point in &mut points[first..] {
+        let lean = point.normal.dot(&axis);
+        point.depth_m -= radius_m * (1.0 - (1.0 - lean * lean).max(0.0).sqrt());
+        point.position += axis * (radius_m * lean);
+        if lean.abs() > 2.0 * SIDE_CONE {
+            (point.depth_m, point.share) = (0.0, 0.0);
+        } else {
+            deepest_m = deepest_m.max(point.depth_m);
+        }
+    }
+    deepest_m
+}

@@ -1,0 +1,58 @@
+//! Solves (μ·I − J)·x = b in place. nalgebra's LU would allocate for each factoring.
+
+use nalgebra::ComplexField;
+
+#[derive(Default)]
+pub struct ShiftedLu<T> {
+    /// By rows.
+    entries: Vec<T>,
+    pivots: Vec<usize>,
+    shift: T,
+}
+
+impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
+    pub fn reserve(&mut self, size: usize) {
+        self.entries.reserve(size * size);
+        self.pivots.reserve(size);
+    }
+
+    /// `jacobian` is by rows, each `size` long. Rows beyond that many are of entries that nothing depends on.
+    pub fn factor(&mut self, shift: T, jacobian: &[f64], size: usize) {
+        self.shift = shift;
+        self.entries.clear();
+        self.entries.extend(jacobian[..size * size].iter().map(|entry| T::from_real(-entry)));
+        self.entries.iter_mut().step_by(size + 1).for_each(|entry| *entry += shift);
+        self.pivots.clear();
+        for column in 0..size {
+            let weight = |row: &usize| self.entries[row * size + column].norm1();
+            let pivot = (column..size).max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap_or(column);
+            self.pivots.push(pivot);
+            (0..size).for_each(|index| self.entries.swap(column * size + index, pivot * size + index));
+            let (above, below) = self.entries.split_at_mut((column + 1) * size);
+            let (own, inverse) = (&above[column * size + column + 1..], above[column * size + column].recip());
+            // Most of a contact problem's entries are zero.
+            for row in below.chunks_exact_mut(size).filter(|row| !row[column].is_zero()) {
+                let factor = row[column] * inverse;
+                row[column] = factor;
+                row[column + 1..].iter_mut().zip(own).for_each(|(entry, own)| *entry -= factor * *own);
+            }
+            above[column * size + column] = inverse;
+        }
+    }
+
+    pub fn solve(&self, jacobian: &[f64], values: &mut [T]) {
+        let size = self.pivots.len();
+        let (own, rest) = values.split_at_mut(size);
+        self.pivots.iter().enumerate().for_each(|(row, &pivot)| own.swap(row, pivot));
+        let dot = |row: &[T], values: &[T]| row.iter().zip(values).fold(T::zero(), |sum, (a, b)| sum + *a * *b);
+        for (index, row) in self.entries.chunks_exact(size).enumerate() {
+            own[index] = own[index] - dot(&row[..index], &own[..index]);
+        }
+        for (index, row) in self.entries.chunks_exact(size).enumerate().rev() {
+            own[index] = (own[index] - dot(&row[index + 1..], &own[index + 1..])) * row[index];
+        }
+        for (value, row) in rest.iter_mut().zip(jacobian[size * size..].chunks_exact(size)) {
+            *value = row.iter().zip(&*own).fold(*value, |sum, (entry, own)| sum + own.scale(*entry)) / self.shift;
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! The equations of motion of a group of bodies, with contact and latch forces inside them.
+
+use super::broad_phase::{Group, NearShapes};
+use super::mover::{Scene, Track};
+use super::report::TouchPoint;
+use super::tie::Tie;
+use super::watch::{END, Reading, Watch};
+use crate::contact::{Anchor, FrictionLaw, Manifold, Placed, Pressed};
+use crate::integrate::Equations;
+use crate::multibody::Frame;
+use crate::{Mechanism, Vec3, Wrench};
+use std::ops::Range;
+
+// Error allowed in one sub-step.
+const POSITION_TOLERANCE_M: f64 = 1e-9;
+const SPEED_TOLERANCE_M_S: f64 = 1e-8;
+const RELATIVE_TOLERANCE: f64 = 1e-6;
+
+/// In one sub-step two shapes close by their gap and at most this share of the thinner one.
+const TRAVEL_SHARE: f64 = 0.25;
+
+pub struct Member {
+    pub body: usize,
+    /// Its parts of the state, and of the contact loads. A body that cannot move has no state.
+    pub state: Range<usize>,
+    pub links: Range<usize>,
+    /// The furthest any of its surfaces has strayed from the start.
+    pub travel_m: f64,
+}
+
+/// A load on one part of a body, in world axes about `point`.
+pub struct PartLoad {
+    pub body: usize,
+    pub part: usize,
+    pub point: Vec3,
+    pub load: Wrench,
+}
+
+/// The state has the members' motions, then the anchors, then each member's contact impulse, and last each pair's.
+#[derive(Default)]
+pub struct Workings {
+    pub members: Vec<Member>,
+    pub anchors: Range<usize>,
+    /// One for each pair, with the pair's two members.
+    pub watches: Vec<(Watch, [usize; 2])>,
+    pub ties: Vec<Tie>,
+    /// On each link, in world axes about its centre of mass.
+    pub loads: Vec<Wrench>,
+    /// These two are filled only by a sensing that is asked to take notes. Each point comes after its pair's place.
+    pub points: Vec<(usize, TouchPoint)>,
+    pub part_loads: Vec<PartLoad>,
+    /// The rates of the anchors, and each pair's force on its second body.
+    pub sensed_rates: Vec<f64>,
+    pub pressed: Vec<Pressed>,
+    manifold: Manifold,
+    /// The longest step from the state last sensed in which nothing can pass through another.
+    pub safe_step_s: f64,
+    /// A pair that is, in that state, about to pass through each other.
+    pub too_deep: Option<[usize; 2]>,
+}
+
+pub struct System<'a, B> {
+    pub scene: &'a Scene<'a, B>,
+    pub tracks: &'a mut [Track],
+    pub group: Group<'a>,
+    pub own: &'a mut Workings,
+}
+
+/// One shape of a pair, at one instant.
+struct Side<'a> {
+    body: usize,
+    part: usize,
+    placed: Placed<'a>,
+    frame: &'a Frame,
+    com: Vec3,
+    /// Its link's place in the contact loads.
+    load: usize,
+    /// How fast turning can move its surface.
+    sweep_m_s: f64,
+}
+
+impl NearShapes {
+    pub fn is_anchored(&self) -> bool {
+        self.material.friction_law == FrictionLaw::Anchored && self.material.friction > 0.0
+    }
+}
+
+impl Workings {
+    pub fn impulse_of_member(&self, index: usize) -> usize {
+        self.anchors.end + 6 * index
+    }
+
+    pub fn impulse_of_pair(&self, index: usize) -> usize {
+        self.impulse_of_member(self.members.len()) + 3 * index
+    }
+
+    /// Leaves each point's forces in `pressed`.
+    fn press(&mut self, [a, b]: &[Side; 2], near: &NearShapes, reading: &mut Reading) {
+        let depth_m = self.manifold.find(&a.placed, &b.placed);
+        reading.depth_m = reading.depth_m.max(depth_m);
+        let closing = (b.frame.velocity_at(b.com) - a.frame.velocity_at(a.com)).norm() + a.sweep_m_s + b.sweep_m_s;
+        let (half_a, half_b) = (a.placed.shape.half_thickness(), b.placed.shape.half_thickness());
+        if depth_m > (1.0 - TRAVEL_SHARE) * (half_a + half_b) {
+            self.too_deep = Some([a.body, b.body]);
+        }
+        self.safe_step_s = self.safe_step_s.min(((-depth_m).max(0.0) + TRAVEL_SHARE * half_a.min(half_b)) / closing);
+        self.pressed.clear();
+        for &point in &self.manifold.points {
+            let relative = b.frame.velocity_at(point.position) - a.frame.velocity_at(point.position);
+            let parting = relative.dot(&point.normal);
+            let push_n = point.share * near.material.normal_force(point.depth_m, -parting);
+            let slip = relative - point.normal * parting;
+            let friction = if near.is_anchored() { Vec3::zeros() } else { near.material.smooth_friction(push_n, slip) };
+            self.pressed.push(Pressed { point, push_n, slip, friction });
+            reading.force_n += push_n;
+            if point.depth_m >= reading.depth_m {
+                reading.closing_m_s = -parting;
+            }
+        }
+    }
+}
+
+impl<B: AsRef<Mechanism>> System<'_, B> {
+    /// Finds the loads, and each pair's and tie's reading for that instant of the sub-step.
+    pub fn sense(&mut self, time_s: f64, state: &[f64], instant: usize, takes_notes: bool) {
+        for member in self.own.members.iter().filter(|member| !member.state.is_empty()) {
+            self.tracks[member.body].mover.locate(
+                &self.scene.context(member.body),
+                time_s,
+                &state[member.state.clone()],
+            );
+        }
+        let own = &mut *self.own;
+        own.loads.fill(Wrench::default());
+        own.points.clear();
+        own.part_loads.clear();
+        (own.safe_step_s, own.too_deep) = (f64::INFINITY, None);
+        self.sense_contacts(state, instant, takes_notes);
+        self.sense_ties(instant, takes_notes);
+    }
+
+    fn sense_contacts(&mut self, state: &[f64], instant: usize, takes_notes: bool) {
+        let (own, mut anchor) = (&mut *self.own, 0);
+        for (index, pair) in self.group.pairs.iter().enumerate() {
+            let (mut reading, mut total) =
+                (Reading { depth_m: f64::NEG_INFINITY, ..Reading::default() }, Vec3::zeros());
+            let mechanisms = pair.bodies.map(|body| self.scene.bodies[body].as_ref());
+            let first_loads = own.watches[index].1.map(|member| own.members[member].links.start);
+            for near in &self.group.shapes[pair.shapes.clone()] {
+                let side = |side: usize| {
+                    let (id, track) = (near.ids[side], &self.tracks[pair.bodies[side]]);
+                    let (collider, frame) = (id.of(mechanisms[side]), &track.mover.links()[id.link]);
+                    Side {
+                        body: pair.bodies[side],
+                        part: collider.part,
+                        placed: collider.placed(frame),
+                        frame,
+                        com: frame.point(mechanisms[side].links[id.link].mass.com_m),
+                        load: first_loads[side] + id.link,
+                        sweep_m_s: frame.omega.norm() * track.sweeps_m[id.link],
+                    }
+                };
+                let sides @ [a, b] = &[side(0), side(1)];
+                own.press(sides, near, &mut reading);
+                if near.is_anchored() {
+                    let mass_kg = 1.0 / (1.0 / mechanisms[0].mass_kg() + 1.0 / mechanisms[1].mass_kg());
+                    let size_m = a.placed.shape.bounding_radius().min(b.placed.shape.bounding_radius());
+                    let (now, omega) = (
+                        Anchor::read_from(&state[own.anchors.start + anchor..]),
+                        (a.frame.omega + b.frame.omega) / 2.0,
+                    );
+                    now.hold(&near.material, mass_kg, size_m, omega, &mut own.pressed)
+                        .write_to(&mut own.sensed_rates[anchor..]);
+                    anchor += Anchor::SIZE;
+                }
+                for Pressed { point, push_n, friction, .. } in &own.pressed {
+                    let (force, position) = (point.normal * *push_n + friction, point.position);
+                    own.loads[b.load] += Wrench::of_force(force, position - b.com);
+                    own.loads[a.load] += Wrench::of_force(-force, position - a.com);
+                    total += force;
+                    if takes_notes && *push_n > 0.0 {
+                        let (bodies, normal, depth_m) = (pair.bodies, point.normal, point.depth_m);
+                        own.points.push((index, TouchPoint { bodies, position, normal, force, depth_m }));
+                        own.part_loads.extend([(a, -force), (b, force)].map(|(side, force)| PartLoad {
+                            body: side.body,
+                            part: side.part,
+                            point: position,
+                            load: Wrench { force, torque: Vec3::zeros() },
+                        }));
+                    }
+                }
+            }
+            own.sensed_rates[own.anchors.len() + 3 * index..][..3].copy_from_slice(total.as_slice());
+            own.watches[index].0.readings[instant] = reading;
+        }
+    }
+
+    fn sense_ties(&mut self, instant: usize, takes_notes: bool) {
+        let Workings { ties, members, loads, part_loads, safe_step_s, .. } = &mut *self.own;
+        for tie in ties {
+            let ((latch, port), bodies) = (tie.id.of(self.scene.bodies), tie.id.bodies());
+            let (mounts, links) = ([&latch.mount, &port.mount], bodies.map(|body| self.tracks[body].mover.links()));
+            *safe_step_s =
+                safe_step_s.min(tie.sense(latch, [0, 1].map(|side| mounts[side].frame(links[side])), instant));
+            for (side, load) in [tie.load * -1.0, tie.load].into_iter().enumerate() {
+                let (link, body, point) = (mounts[side].link.0, bodies[side], tie.frames[1].origin);
+                let com = links[side][link].point(self.scene.bodies[body].as_ref().links[link].mass.com_m);
+                loads[members[tie.members[side]].links.start + link] += load.shifted(com - point);
+                part_loads.extend(takes_notes.then_some(PartLoad { body, part: mounts[side].part, point, load }));
+            }
+        }
+    }
+
+    /// For the state last sensed.
+    pub fn move_members(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
+        let own = &*self.own;
+        for (index, member) in own.members.iter().enumerate() {
+            let (context, loads) = (self.scene.context(member.body), &own.loads[member.links.clone()]);
+            let mover = &mut self.tracks[member.body].mover;
+            let com = |link: usize| mover.links()[link].point(context.mechanism.links[link].mass.com_m);
+            let loaded = (1..loads.len()).filter(|&link| loads[link] != Wrench::default());
+            let total = loaded.fold(loads[0], |sum, link| sum + loads[link].shifted(com(0) - com(link)));
+            total.write_to(&mut rates[own.impulse_of_member(index)..]);
+            if !member.state.is_empty() {
+                mover.rates(&context, time_s, &state[member.state.clone()], loads, &mut rates[member.state.clone()]);
+            }
+        }
+        let (of_anchors, of_pairs) = own.sensed_rates.split_at(own.anchors.len());
+        rates[own.anchors.clone()].copy_from_slice(of_anchors);
+        rates[own.impulse_of_pair(0)..].copy_from_slice(of_pairs);
+    }
+}
+
+impl<B: AsRef<Mechanism>> Equations for System<'_, B> {
+    fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
+        self.sense(time_s, state, END, false);
+        self.move_members(time_s, state, rates);
+    }
+
+    fn error(&self, state: &[f64], change: &[f64]) -> f64 {
+        let of_members = self.own.members.iter().filter(|member| !member.state.is_empty()).map(|member| {
+            let own =
+                self.tracks[member.body].mover.deviation(&state[member.state.clone()], &change[member.state.clone()]);
+            own.speed_error / (SPEED_TOLERANCE_M_S + RELATIVE_TOLERANCE * own.speed)
+                + own.position / POSITION_TOLERANCE_M
+        });
+        let of_anchors = change[self.own.anchors.clone()].iter().map(|metres| metres.abs() / POSITION_TOLERANCE_M);
+        of_members
+            .chain(of_anchors)
+            .fold(0.0, |worst, ratio| if ratio > worst || ratio.is_nan() { ratio } else { worst })
+    }
+}
