@@ -14,7 +14,7 @@ enum Feature {
     Edges(usize, usize),
 }
 
-pub fn collect(a: Cuboid, b: Cuboid, level_m: f64, Manifold { points, outline }: &mut Manifold) -> f64 {
+pub fn collect(a: Cuboid, b: Cuboid, level_m: f64, Manifold { points, outline, .. }: &mut Manifold) -> f64 {
     let offset = b.0.centre - a.0.centre;
     let overlap = |axis: Vec3| {
         let normal = if axis.dot(&offset) < 0.0 { -axis } else { axis };

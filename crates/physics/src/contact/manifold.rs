@@ -9,6 +9,8 @@ use crate::Vec3;
 /// Points count as level, and share the stiffness, within this share of the smaller shape's size.
 /// It is far above any depth, so shares hardly change during an impact and energy is kept.
 const LEVEL_SHARE: f64 = 0.05;
+/// One less the cosine of 15°. Points whose normals lie further apart are separate contacts, and share nothing.
+const SEPARATE: f64 = 0.034;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ContactPoint {
@@ -25,11 +27,13 @@ pub struct ContactPoint {
 pub struct Manifold {
     pub points: Vec<ContactPoint>,
     pub(super) outline: Outline,
+    /// With those that nearly touch.
+    level: Vec<ContactPoint>,
 }
 
 impl Default for Manifold {
     fn default() -> Self {
-        Self { points: Vec::with_capacity(8 * NODES), outline: Outline::with_room() }
+        Self { points: Vec::with_capacity(8 * NODES), outline: Outline::with_room(), level: Vec::with_capacity(8 * NODES) }
     }
 }
 
@@ -38,7 +42,7 @@ impl Manifold {
     /// a gap: the shapes are at least that far apart.
     pub fn find(&mut self, a: &Placed, b: &Placed) -> f64 {
         self.points.clear();
-        let level_m = LEVEL_SHARE * a.shape.feature_m().min(b.shape.feature_m());
+        let level_m = LEVEL_SHARE * a.shape.bounding_radius().min(b.shape.bounding_radius());
         let bounding_depth = match (a.shape, b.shape) {
             (Shape::Plane, Shape::Plane) => f64::MIN,
             (Shape::Plane, other) => other.bounding_radius() - a.local(b.centre).z,
@@ -65,14 +69,15 @@ impl Manifold {
     /// A face touches with the material's figures however many points stand for it, and so does a corner.
     fn share_out(&mut self, level_m: f64) {
         let deepest = self.points.iter().map(|point| point.depth_m).fold(0.0, f64::max);
-        let mut total = 0.0;
+        let fade = |share: f64| (1.0 - share.min(1.0).powi(2)).powi(2);
+        self.points.iter_mut().for_each(|point| point.share *= fade((deepest - point.depth_m) / level_m));
+        self.points.retain(|point| point.share > 0.0);
+        self.level.clone_from(&self.points);
+        self.points.retain(|point| point.depth_m > 0.0);
         for point in &mut self.points {
-            let below = ((deepest - point.depth_m) / level_m).min(1.0);
-            point.share *= (1.0 - below * below).powi(2);
-            total += point.share;
+            let alike = self.level.iter().map(|other| other.share * fade((1.0 - other.normal.dot(&point.normal)) / SEPARATE));
+            point.share /= alike.sum::<f64>().max(1.0);
         }
-        self.points.retain(|point| point.depth_m > 0.0 && point.share > 0.0);
-        self.points.iter_mut().for_each(|point| point.share /= total);
     }
 
     /// `b` has no lower a rank than `a`.

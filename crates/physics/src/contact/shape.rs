@@ -91,16 +91,6 @@ impl Shape {
         }
     }
 
-    /// The size of what a contact must tell apart on it. A mechanism's pins and guides are long, but fit closely.
-    pub(super) fn feature_m(&self) -> f64 {
-        match self {
-            Self::Capsule { radius_m, .. } => *radius_m,
-            Self::Funnel(own) => 0.5 * own.mouth_radius_m,
-            Self::Wire(own) => own.radius_m.max(0.05 * own.reach_m),
-            _ => self.bounding_radius(),
-        }
-    }
-
     /// Signed distance from the surface to `point`, and the outward direction, in the shape's frame.
     fn distance(&self, point: Vec3) -> (f64, Vec3) {
         match self {

@@ -19,7 +19,7 @@ struct Overlap {
     position: Option<Vec3>,
 }
 
-pub fn collect(a: &Placed, b: &Placed, level_m: f64, Manifold { points, outline }: &mut Manifold) -> f64 {
+pub fn collect(a: &Placed, b: &Placed, level_m: f64, Manifold { points, outline, .. }: &mut Manifold) -> f64 {
     let mut least = among_faces(a, b);
     if least.depth_m > 0.0 {
         try_edges(a, b, &mut least);
