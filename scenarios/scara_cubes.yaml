@@ -17,33 +17,33 @@ bodies:
      position_m: [0.26, -0.21, 0.025], orientation: [0, 0, -0.25882, 0.96593]}
 script:
   - {at_s: 0.2, joints: {scara: {lift: {position: -0.152, over_s: 0.8, smooth: true}}}}   # the guides are level with the cube
-  - {at_s: 1.2, joints: {scara: {"*_holder": {effort: 37, over_s: 0.8, smooth: true}}}}   # they turn it square
-  - {at_s: 2.4, joints: {scara: {lift: {position: -0.181, over_s: 0.8, smooth: true}}}}
+  - {at_s: 1.2, joints: {scara: {"*_holder": {effort: 60, over_s: 0.8, smooth: true}}}}   # they turn it square
+  - {at_s: 2.4, joints: {scara: {lift: {position: -0.177, over_s: 0.8, smooth: true}}}}
   - {at_s: 3.4, joints: {scara: {"*_holder": {effort: 66, over_s: 0.8, smooth: true}}}}   # 34 N, after the spring
   - {at_s: 4.4, joints: {scara: {lift: {position: -0.101, over_s: 0.8, smooth: true}}}}
   - {at_s: 5.4, joints: {scara: {shoulder: {position: 0.197845, over_s: 1.5, smooth: true}, elbow: {position: 0.770829, over_s: 1.5, smooth: true},
       turn: {position: -0.968674, over_s: 1.5, smooth: true}}}}
-  - {at_s: 7.4, joints: {scara: {lift: {position: -0.181, over_s: 0.8, smooth: true}}}}
+  - {at_s: 7.4, joints: {scara: {lift: {position: -0.177, over_s: 0.8, smooth: true}}}}
   - {at_s: 8.4, joints: {scara: {"*_holder": {effort: 0, over_s: 0.8, smooth: true}}}}
   - {at_s: 9.4, joints: {scara: {lift: {position: -0.100, over_s: 0.8, smooth: true}}}}
   - {at_s: 10.4, joints: {scara: {shoulder: {position: -1.199475, over_s: 1.5, smooth: true}, elbow: {position: 0.770829, over_s: 1.5, smooth: true},
       turn: {position: 0.428646, over_s: 1.5, smooth: true}}}}
   - {at_s: 12.2, joints: {scara: {lift: {position: -0.152, over_s: 0.8, smooth: true}}}}
-  - {at_s: 13.2, joints: {scara: {"*_holder": {effort: 37, over_s: 0.8, smooth: true}}}}
-  - {at_s: 14.4, joints: {scara: {lift: {position: -0.181, over_s: 0.8, smooth: true}}}}
+  - {at_s: 13.2, joints: {scara: {"*_holder": {effort: 60, over_s: 0.8, smooth: true}}}}
+  - {at_s: 14.4, joints: {scara: {lift: {position: -0.177, over_s: 0.8, smooth: true}}}}
   - {at_s: 15.4, joints: {scara: {"*_holder": {effort: 66, over_s: 0.8, smooth: true}}}}
   - {at_s: 16.4, joints: {scara: {lift: {position: -0.101, over_s: 0.8, smooth: true}}}}
   - {at_s: 17.4, joints: {scara: {shoulder: {position: -0.474288, over_s: 1.5, smooth: true}, elbow: {position: 1.380313, over_s: 1.5, smooth: true},
       turn: {position: -0.906026, over_s: 1.5, smooth: true}}}}
-  - {at_s: 19.4, joints: {scara: {lift: {position: -0.181, over_s: 0.8, smooth: true}}}}
+  - {at_s: 19.4, joints: {scara: {lift: {position: -0.177, over_s: 0.8, smooth: true}}}}
   - {at_s: 20.4, joints: {scara: {"*_holder": {effort: 0, over_s: 0.8, smooth: true}}}}
   - {at_s: 21.4, joints: {scara: {lift: {position: -0.100, over_s: 0.8, smooth: true}}}}
 expect:
-  - {body: first, measure: z_m, peak: true, equals: 0.105, within: 0.002}
+  - {body: first, measure: z_m, peak: true, equals: 0.101, within: 0.002}
   - {body: scara, sensor: left_pad, measure: sensor_force_n, at_s: 7.3, equals: 34, within: 0.5}
   - {body: first, measure: position_error_m, target: [0.25, 0.21, 0.025], at_most: 0.005}
   - {body: first, measure: attitude_error_deg, target: [0, 0, 0, 1], at_most: 1}
-  - {body: second, measure: z_m, peak: true, equals: 0.105, within: 0.002}
+  - {body: second, measure: z_m, peak: true, equals: 0.101, within: 0.002}
   - {body: scara, sensor: left_pad, measure: sensor_force_n, at_s: 19.3, equals: 34, within: 0.5}
   - {body: second, measure: position_error_m, target: [0.25, 0.12, 0.025], at_most: 0.005}
   - {body: second, measure: attitude_error_deg, target: [0, 0, 0, 1], at_most: 1}

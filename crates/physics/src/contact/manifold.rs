@@ -33,7 +33,11 @@ pub struct Manifold {
 
 impl Default for Manifold {
     fn default() -> Self {
-        Self { points: Vec::with_capacity(8 * NODES), outline: Outline::with_room(), level: Vec::with_capacity(8 * NODES) }
+        Self {
+            points: Vec::with_capacity(8 * NODES),
+            outline: Outline::with_room(),
+            level: Vec::with_capacity(8 * NODES),
+        }
     }
 }
 
@@ -75,7 +79,8 @@ impl Manifold {
         self.level.clone_from(&self.points);
         self.points.retain(|point| point.depth_m > 0.0);
         for point in &mut self.points {
-            let alike = self.level.iter().map(|other| other.share * fade((1.0 - other.normal.dot(&point.normal)) / SEPARATE));
+            let alike =
+                self.level.iter().map(|other| other.share * fade((1.0 - other.normal.dot(&point.normal)) / SEPARATE));
             point.share /= alike.sum::<f64>().max(1.0);
         }
     }

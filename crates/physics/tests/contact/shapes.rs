@@ -256,6 +256,9 @@ proptest! {
         (second.pose.rotation, second.angular_velocity_world) = (Quat::new(turns[1]), spin);
         let before = rig.totals();
         let touch = rig.run(elastic(), 3.0);
+        while !rig.report.touches.is_empty() {
+            rig.run(elastic(), crate::TICK_S);
+        }
         let after = rig.totals();
         prop_assume!(touch.time_in_contact_s > 0.0);
         if (after.0 / before.0 - 1.0).abs() > 3e-4 { println!("TMP {:.1e} {:.8} {:.8} {} {}", after.0 / before.0 - 1.0, format!("{:?}", rig.mechanisms[0].links[0].colliders[0].shape), format!("{:?}", rig.mechanisms[1].links[0].colliders[0].shape), rig.substeps, touch.max_penetration_m) }

@@ -49,7 +49,9 @@ impl Arming {
         match order {
             LatchOrder::Arm => self.released.remove(&id),
             LatchOrder::Release if self.released.get(&id) == Some(&None) => None,
-            LatchOrder::Release => self.released.insert(id, rearm_s.map(|seconds| tick.index + world.ticks_in(seconds).max(1))),
+            LatchOrder::Release => {
+                self.released.insert(id, rearm_s.map(|seconds| tick.index + world.ticks_in(seconds).max(1)))
+            }
             LatchOrder::Disable => self.released.insert(id, None),
         };
     }

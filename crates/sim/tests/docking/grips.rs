@@ -1,0 +1,34 @@
+//! Grippers that hold by contact and friction alone. The shipped scenarios have their own expectations too.
+
+use crate::common::fly_scenario;
+use crate::{shipped, summary_of};
+
+#[test]
+fn a_perched_robot_is_held_against_a_push_that_an_open_gripper_lets_it_leave_by() {
+    let pushed = |gripper: &str| {
+        let script = format!(
+            "script=[{{arm: -open}}, {{at_s: 4, teleop: '-move -pos \"0.3775 0 0\" -mode precision -nocollision'}}, \
+             {{at_s: 25, arm: {gripper}}}, {{at_s: 27, teleop: -idle -mode off}}, \
+             {{at_s: 32, push: {{body: honey, force_n: [0.2, 0, 0]}}}}]"
+        );
+        summary_of(&shipped("perch", &[&script, "expect=[]", "duration_s=42"])).bodies[0].position_m.x - 0.3775
+    };
+    let (held_m, loose_m) = (pushed("-close"), pushed("-open"));
+    println!("it moves by {held_m} m, and by {loose_m} m");
+    assert!(held_m.abs() < 0.01 && loose_m > 0.5);
+}
+
+#[test]
+fn a_cube_in_the_scaras_grip_creeps_as_the_smooth_law_says_and_stays_under_the_anchored_one() {
+    let sinking_m_s = |law: &str| {
+        let law = format!("materials.gripper.friction_law={law}");
+        let mut scenario = shipped("scara_cubes", &[&law, "expect=[]", "duration_s=8", "bodies.second=null"]);
+        scenario.script.retain(|line| scenario.world.time_s(line.tick) < 5.0);
+        let flight = fly_scenario(scenario);
+        let cube = flight.scenario.world.find("first").unwrap();
+        flight.ticks[flight.ticks.len() - 51].0.states[cube].position().z - flight.last(cube).position().z
+    };
+    let [smooth, anchored] = ["smooth", "anchored"].map(|law| sinking_m_s(law) / 0.8);
+    println!("it sinks at {smooth:e} and at {anchored:e} m/s");
+    assert!((smooth / 5.324e-6 - 1.0).abs() < 0.05 && anchored.abs() < 1e-8);
+}
