@@ -152,7 +152,7 @@ fn fixed_links_merge_by_the_parallel_axis_rule() {
     assert!((mass.inertia_kg_m2 - Mat3::from_diagonal(&Vec3::new(3.0, 5.0, 6.0))).norm() < 1e-12);
     assert_eq!(body.coils[0].coil.centre_m, Vec3::new(2.0, 0.0, 0.0));
     assert!((body.coils[0].coil.axis - Vec3::y()).norm() < 1e-12);
-    assert!(loaded.warnings[0].contains("link 'right'"));
+    assert!(loaded.warnings.is_empty(), "{:?}", loaded.warnings);
 }
 
 #[test]
@@ -251,4 +251,11 @@ fn a_malformed_plan_or_zone_file_is_refused_at_its_place() {
     {
         assert_refused(with(&plan, &zones.replace(right, wrong)), "z.json", cause);
     }
+}
+
+#[test]
+fn a_script_that_is_set_takes_nothing_from_the_lines_that_it_replaces() {
+    let text = format!("bodies: {{a: {{{BALL}}}}}\nscript: [{{at_s: 2, push: {{body: a, force_n: [1, 0, 0]}}}}]");
+    let script = load(&[("s.yaml", text.as_bytes())], &["script=[{delete: a}]"]).unwrap().script;
+    assert!(script.len() == 1 && script[0].tick == 0);
 }

@@ -137,7 +137,8 @@ pub struct Layers(pub Vec<Layer>);
 
 impl Layers {
     pub fn at(&self, key: &str) -> Self {
-        Self(self.0.iter().filter_map(|layer| layer.at(key)).collect())
+        let last_list = self.0.iter().rposition(|layer| layer.tree.is_array()).unwrap_or(0);
+        Self(self.0[last_list..].iter().filter_map(|layer| layer.at(key)).collect())
     }
 
     pub fn merged(&self) -> Result<Value, InputError> {

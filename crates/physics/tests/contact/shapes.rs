@@ -255,9 +255,9 @@ proptest! {
         let second = rig.add(b, 7.0, [0.8, 0.1, 0.05], [-0.3, 0.0, 0.0]);
         (second.pose.rotation, second.angular_velocity_world) = (Quat::new(turns[1]), spin);
         let before = rig.totals();
-        let touch = rig.run(elastic(), 3.0);
+        let hard = Material::elastic(1e11, 1.5); let touch = rig.run(hard, 3.0);
         while !rig.report.touches.is_empty() {
-            rig.run(elastic(), crate::TICK_S);
+            rig.run(hard, crate::TICK_S);
         }
         let after = rig.totals();
         prop_assume!(touch.time_in_contact_s > 0.0);

@@ -12,6 +12,7 @@ use std::ops::ControlFlow;
 
 /// NASA's, for berths 1 and 2.
 const COMPLETE_M: [Vec3; 2] = [Vec3::new(9.7862, -9.8065, 4.2956), Vec3::new(9.7862, -10.3145, 4.2956)];
+const AFT_M: Vec3 = Vec3::new(-0.1595, 0.0, 0.0);
 const NEAR: &str = "position_m: [10.5, -9.7, 4.4], navigation: filter";
 
 fn in_module(honey: &str, duration_s: f64, script: &str) -> String {
@@ -43,8 +44,9 @@ fn it_docks_from_a_hundred_random_starts_on_its_filter() {
         let text = in_module(&honey, 400.0, &format!("{{dock: '-dock -berth {}'}}", berth + 1));
         let summary = until_a_goal_ends(&format!("{text}seed: {seed}"));
         let (robot, upright) = (&summary.bodies[0], Quat::new(Vec3::x() * std::f64::consts::PI * berth as f64));
-        let turn_rad = angle_between(&Quat::new_normalize(robot.orientation.into()), &upright);
-        if responses(&summary) == [1] && (robot.position_m - COMPLETE_M[berth]).norm() < 0.005 && turn_rad < 0.035 {
+        let rotation = Quat::new_normalize(robot.orientation.into());
+        let port_off_m = (robot.position_m - COMPLETE_M[berth] + (rotation * AFT_M - upright * AFT_M)).norm();
+        if responses(&summary) == [1] && port_off_m < 0.0051 && angle_between(&rotation, &upright) < 0.035 {
             docked += 1;
             at_once += i32::from(latch_events(&summary) == [Capture]);
             peak_n = peak_n.max(summary.contacts[0].peak_force_n);

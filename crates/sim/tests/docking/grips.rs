@@ -3,6 +3,8 @@
 use crate::common::fly_scenario;
 use crate::{shipped, summary_of};
 
+const LIFT: usize = 2;
+
 #[test]
 fn a_perched_robot_is_held_against_a_push_that_an_open_gripper_lets_it_leave_by() {
     let pushed = |gripper: &str| {
@@ -26,7 +28,11 @@ fn a_cube_in_the_scaras_grip_creeps_as_the_smooth_law_says_and_stays_under_the_a
         scenario.script.retain(|line| scenario.world.time_s(line.tick) < 5.0);
         let flight = fly_scenario(scenario);
         let cube = flight.scenario.world.find("first").unwrap();
-        flight.ticks[flight.ticks.len() - 51].0.states[cube].position().z - flight.last(cube).position().z
+        let [before, after] = [51, 1].map(|back| {
+            let states = &flight.ticks[flight.ticks.len() - back].0.states;
+            states[0].linkage.joints[LIFT].position - states[cube].position().z
+        });
+        after - before
     };
     let [smooth, anchored] = ["smooth", "anchored"].map(|law| sinking_m_s(law) / 0.8);
     println!("it sinks at {smooth:e} and at {anchored:e} m/s");

@@ -17,7 +17,7 @@ fn they_close_on_coils_alone_touch_below_a_centimetre_a_second_fly_as_one_and_pa
         let lodestone_sim::Answer::Emff(emff) = &answers[0] else { panic!("the coils answer first") };
         // Whatever momentum bumble has along the line, the coils gave it.
         assert!((24.578 * tick.states[1].velocity_world.x - coils_n_s).abs() < 2e-3, "at tick {}", tick.index);
-        coils_n_s += 0.016 * emff.bodies[1].wrench.force.x;
+        coils_n_s += 0.016 * emff.loads.iter().filter(|own| own.0 == 1).map(|own| own.2.force.x).sum::<f64>();
     }
     let as_one = flight.ticks.iter().filter(|tick| !tick.0.contacts.holds.is_empty());
     let mut relative = as_one.map(|tick| tick.0.states[0].pose.inverse() * tick.0.states[1].pose);
