@@ -7,10 +7,13 @@ use super::lead;
 use super::manifold::flip;
 use super::path::Path;
 use super::{ContactPoint, Curve, Manifold, Placed, Shape};
-use crate::Vec3;
+use crate::{Vec3, smooth_step};
 
 /// Sine of 3°: a normal this near to square with a cylinder's axis is on its side.
 const SIDE_CONE: f64 = 0.0523;
+/// A normal that leans this far from a face or a side, in radians, is that of two edges alone.
+const CLEAR_LEAN: f64 = 1e-3;
+const SAME_DEPTH_M: f64 = 1e-9;
 
 /// The normal pushes the second solid. There is a position only if an edge gave it.
 struct Overlap {
@@ -29,20 +32,69 @@ pub fn collect(a: &Placed, b: &Placed, level_m: f64, Manifold { points, outline,
         return depth_m;
     }
     let cosines = [a.facing(normal), b.facing(-normal)].map(|found| found.map_or(0.0, |own| own.1));
-    match position {
+    let (first, cosine) = (points.len(), cosines[0].max(cosines[1]));
+    let found_m = match position {
         _ if is_on_side(b, normal) => along_side(a, b, normal, level_m, points),
         _ if is_on_side(a, normal) => flip(points, |points| along_side(b, a, -normal, level_m, points)),
-        Some(position) if cosines[0].max(cosines[1]) < FACE_CONE => {
+        Some(position) if cosine < FACE_CONE => {
             points.push(ContactPoint { position, normal, depth_m, share: 1.0 });
-            depth_m
+            return depth_m;
         }
         _ if cosines[0] >= cosines[1] => outline.press([a, b], normal, level_m, points),
         _ => flip(points, |points| outline.press([b, a], -normal, level_m, points)),
+    };
+    let is_deepest = |point: &ContactPoint| (point.depth_m - depth_m).abs() < SAME_DEPTH_M;
+    let is_true = |point: &ContactPoint| is_deepest(point) && !is_beside_disc(a, point) && !is_beside_disc(b, point);
+    if !is_round(a) && !is_round(b) || position.is_none() && found_m < depth_m + SAME_DEPTH_M && points[first..].iter().any(is_true) {
+        return found_m;
+    }
+    // Those points took a rim for a polygon or a ball. If no edge lies in the other solid, only that stand-in touches.
+    let Some(position) = position.or_else(|| deepest_edge(a, b)) else { return found_m.min(0.0) };
+    let off_sides = [a, b].into_iter().filter(|own| is_on_side(own, normal)).map(|own| own.axis(2).dot(&normal).abs());
+    let off_face = if cosine < FACE_CONE { 0.0 } else { (1.0 - cosine * cosine).max(0.0).sqrt() };
+    let share = smooth_step(off_sides.fold(off_face, f64::max) / CLEAR_LEAN);
+    settle_on(points, first, ContactPoint { position, normal, depth_m, share });
+    depth_m
+}
+
+/// Gives the deepest of the points from `first` on the true depth, and moves it by its share toward the true point.
+/// Energy would not be kept otherwise.
+fn settle_on(points: &mut Vec<ContactPoint>, first: usize, truth: ContactPoint) {
+    let counted = points[first..].iter().filter(|own| own.share > 0.0);
+    let Some(deepest_m) = counted.map(|own| own.depth_m).reduce(f64::max) else {
+        return points.push(ContactPoint { share: 1.0, ..truth });
+    };
+    for point in points[first..].iter_mut().filter(|own| own.share > 0.0) {
+        if point.depth_m == deepest_m {
+            point.position = point.position.lerp(&truth.position, truth.share);
+            point.normal = point.normal.lerp(&truth.normal, truth.share).normalize();
+        }
+        point.depth_m += truth.depth_m - deepest_m;
     }
 }
 
+fn deepest_edge(a: &Placed, b: &Placed) -> Option<Vec3> {
+    let mut deepest = None::<ContactPoint>;
+    for (own, other) in [(a, b), (b, a)] {
+        own.each_path(|path| {
+            let is_deeper = |point: &ContactPoint| deepest.is_none_or(|so_far| point.depth_m > so_far.depth_m);
+            deepest = lead::deepest(other, path).filter(is_deeper).or(deepest);
+        });
+    }
+    deepest.map(|point| point.position)
+}
+
+fn is_round(solid: &Placed) -> bool {
+    matches!(solid.shape, Shape::Cylinder { .. })
+}
+
+fn is_beside_disc(solid: &Placed, point: &ContactPoint) -> bool {
+    let &Shape::Cylinder { radius_m, .. } = solid.shape else { return false };
+    solid.axis(2).dot(&point.normal).abs() > FACE_CONE && solid.local(point.position).xy().norm() > radius_m + SAME_DEPTH_M
+}
+
 fn is_on_side(solid: &Placed, normal: Vec3) -> bool {
-    matches!(solid.shape, Shape::Cylinder { .. }) && solid.axis(2).dot(&normal).abs() < SIDE_CONE
+    is_round(solid) && solid.axis(2).dot(&normal).abs() < SIDE_CONE
 }
 
 fn among_faces(a: &Placed, b: &Placed) -> Overlap {
@@ -66,7 +118,6 @@ fn among_faces(a: &Placed, b: &Placed) -> Overlap {
 }
 
 fn try_edges(a: &Placed, b: &Placed, least: &mut Overlap) {
-    let is_round = |solid: &Placed| matches!(solid.shape, Shape::Cylinder { .. });
     let first_normal = least.normal;
     for (own, other, sign) in [(b, a, 1.0), (a, b, -1.0)] {
         // Where edges cross, either shape's finds the place. Straight ones are the cheaper.
@@ -82,7 +133,9 @@ fn try_edges(a: &Placed, b: &Placed, least: &mut Overlap) {
             {
                 return;
             }
-            let Some(point) = lead::deepest(other, path) else { return };
+            // The ball that is led along a cylinder's axis stands out beyond its ends.
+            let is_real = |point: &ContactPoint| path.radius_m == 0.0 || own.axis(2).dot(&point.normal).abs() < 1e-6;
+            let Some(point) = lead::deepest(other, path).filter(is_real) else { return };
             let normal = point.normal * sign;
             let depth_m = a.extent(normal) + b.extent(-normal) - normal.dot(&(b.centre - a.centre));
             if depth_m < least.depth_m - 1e-12 {

@@ -2,6 +2,7 @@
 
 mod friction;
 mod impacts;
+mod pairs;
 mod shapes;
 
 use lodestone_physics::contact::{Collider, ContactLaw, Material, Shape, filled};

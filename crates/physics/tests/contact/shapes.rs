@@ -1,18 +1,15 @@
-//! Every shape against every other.
+//! Each kind of shape at rest, rolling or guiding.
 
 use crate::{BALL, GRAVITY_M_S2, RING, Rig, alone, assert_near, cuboid, elastic, metal};
 use lodestone_physics::contact::{
-    Collider, Curve, Funnel, Manifold, Material, MeshError, Shape, Wire, convex_pieces, filled,
+    Collider, Curve, Funnel, Material, MeshError, Shape, Wire, convex_pieces, filled,
 };
-use lodestone_physics::multibody::Frame;
 use lodestone_physics::step::{Axes, LinkLoad};
-use lodestone_physics::{LinkId, LinkState, Pose, Quat, Vec3, Wrench};
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use lodestone_physics::{LinkId, Pose, Quat, Vec3, Wrench};
 use std::f64::consts::{FRAC_PI_2, TAU};
 
 /// Triangles of a polygon, anticlockwise in x and y, drawn out from −`half_m` to `half_m` along z. Its first corner sees all the others.
-fn prism(outline: &[[f64; 2]], half_m: f64) -> Vec<Vec3> {
+pub fn prism(outline: &[[f64; 2]], half_m: f64) -> Vec<Vec3> {
     let at = |index: usize, z: f64| {
         Vec3::new(outline[index % outline.len()][0], outline[index % outline.len()][1], z * half_m)
     };
@@ -23,11 +20,11 @@ fn prism(outline: &[[f64; 2]], half_m: f64) -> Vec<Vec3> {
     sides.chain(ends).collect()
 }
 
-fn brick(x: f64, y: f64, z: f64) -> Vec<Vec3> {
+pub fn brick(x: f64, y: f64, z: f64) -> Vec<Vec3> {
     prism(&[[-x / 2., -y / 2.], [x / 2., -y / 2.], [x / 2., y / 2.], [-x / 2., y / 2.]], z / 2.0)
 }
 
-fn convex(corners: &[Vec3]) -> Shape {
+pub fn convex(corners: &[Vec3]) -> Shape {
     let [piece] = &convex_pieces(corners).unwrap()[..] else { panic!("a convex mesh is one piece") };
     piece.shape.clone()
 }
@@ -44,22 +41,22 @@ fn turned(profile: &[[f64; 2]], sides: usize) -> Vec<Vec3> {
         .collect()
 }
 
-fn cylinder(radius_m: f64, length_m: f64) -> Shape {
+pub fn cylinder(radius_m: f64, length_m: f64) -> Shape {
     Shape::Cylinder { radius_m, half_length_m: length_m / 2.0 }
 }
 
-fn capsule(radius_m: f64, length_m: f64) -> Shape {
+pub fn capsule(radius_m: f64, length_m: f64) -> Shape {
     Shape::Capsule { radius_m, half_length_m: length_m / 2.0 }
 }
 
-fn socket(scale: f64) -> Shape {
+pub fn socket(scale: f64) -> Shape {
     let [mouth_radius_m, throat_radius_m, outer_radius_m, cone_depth_m, length_m] =
         [0.1, 0.02, 0.12, 0.08, 0.1].map(|own| own * scale);
     Shape::Funnel(Funnel { mouth_radius_m, throat_radius_m, outer_radius_m, cone_depth_m, length_m })
 }
 
 /// A half circle about the origin, below it in x and z, with a straight guide from each end.
-fn saddle(radius_m: f64, wire_radius_m: f64) -> Shape {
+pub fn saddle(radius_m: f64, wire_radius_m: f64) -> Shape {
     let [left, bottom, right] = [-Vec3::x(), -Vec3::z(), Vec3::x()].map(|way| way * radius_m);
     let curves = vec![
         Curve::Segment { from: left * 1.5 - bottom, to: left },
@@ -215,73 +212,4 @@ fn a_ball_passes_through_the_hole_of_a_ring() {
     rig.add(BALL, 1.0, [0.2, 0.27, 0.0], [-1.0, 0.0, 0.0]);
     assert_eq!(rig.run(elastic(), 0.5).time_in_contact_s, 0.0);
     assert!(rig.states[1].position().x < -0.2);
-}
-
-fn any_shape() -> impl Strategy<Value = Shape> {
-    let wedge = prism(&[[-0.25, -0.2], [0.3, -0.1], [0.1, 0.25], [-0.2, 0.15]], 0.2);
-    prop::sample::select(vec![
-        Shape::Sphere { radius_m: 0.33 },
-        cuboid(0.5, 0.4, 0.3),
-        RING,
-        cylinder(0.2, 0.5),
-        capsule(0.12, 0.45),
-        convex(&wedge),
-        socket(2.4),
-        saddle(0.2, 0.03),
-    ])
-}
-
-fn any_vector(size: f64) -> impl Strategy<Value = Vec3> {
-    prop::array::uniform3(-size..size).prop_map(Vec3::from)
-}
-
-fn depth(shapes: [&Shape; 2], poses: [Pose; 2]) -> f64 {
-    let colliders = [0, 1].map(|side| Collider::new(shapes[side].clone(), poses[side]));
-    let [a, b] = colliders.each_ref().map(|own| own.placed(&Frame::from(&LinkState::default())));
-    Manifold::default().find(&a, &b)
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..ProptestConfig::default() })]
-
-    #[test]
-    fn elastic_collisions_keep_energy_and_momentum(
-        shapes in [any_shape(), any_shape()],
-        turns in [any_vector(2.0), any_vector(2.0)],
-        spin in any_vector(0.5),
-    ) {
-        let ([a, b], mut rig) = (shapes, Rig::default());
-        rig.add(a, 4.0, [0.0; 3], [0.0; 3]).pose.rotation = Quat::new(turns[0]);
-        let second = rig.add(b, 7.0, [0.8, 0.1, 0.05], [-0.3, 0.0, 0.0]);
-        (second.pose.rotation, second.angular_velocity_world) = (Quat::new(turns[1]), spin);
-        let before = rig.totals();
-        let hard = Material::elastic(1e11, 1.5); let touch = rig.run(hard, 3.0);
-        while !rig.report.touches.is_empty() {
-            rig.run(hard, crate::TICK_S);
-        }
-        let after = rig.totals();
-        prop_assume!(touch.time_in_contact_s > 0.0);
-        if (after.0 / before.0 - 1.0).abs() > 3e-4 { println!("TMP {:.1e} {:.8} {:.8} {} {}", after.0 / before.0 - 1.0, format!("{:?}", rig.mechanisms[0].links[0].colliders[0].shape), format!("{:?}", rig.mechanisms[1].links[0].colliders[0].shape), rig.substeps, touch.max_penetration_m) }
-        prop_assert!((after.0 / before.0 - 1.0).abs() < 2e3, "energy {} to {}", before.0, after.0);
-        prop_assert!((after.1 - before.1).norm() < 1e-12);
-        prop_assert!((after.2 - before.2).norm() < 1e-9);
-    }
-
-    /// Once they just touch, whichever comes first and however the faces are described.
-    #[test]
-    fn a_depth_does_not_depend_on_order_or_on_whether_a_box_is_a_mesh(
-        other in any_shape(),
-        turns in [any_vector(2.0), any_vector(2.0)],
-        way in any_vector(1.0),
-    ) {
-        let (plain, mesh) = (cuboid(0.5, 0.4, 0.3), convex(&brick(0.5, 0.4, 0.3)));
-        let poses = |apart_m: f64| [Pose::new(Vec3::zeros(), turns[0]), Pose::new(way.normalize() * apart_m, turns[1])];
-        let touching = (0..1000).map(|step| poses(1.0 - 1e-3 * f64::from(step))).find(|poses| depth([&plain, &other], *poses) > 0.0);
-        let Some([a, b]) = touching else { return Ok(()) };
-        let forward = depth([&plain, &other], [a, b]);
-        prop_assert!(forward < 1.001e-3, "it jumps to {forward}");
-        for same in [depth([&other, &plain], [b, a]), depth([&mesh, &other], [a, b]), depth([&other, &mesh], [b, a])] {
-            prop_assert!((forward - same).abs() < 2e-6, "{forward} and {same}");
-        }
-    }
 }

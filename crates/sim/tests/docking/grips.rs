@@ -13,11 +13,11 @@ fn a_perched_robot_is_held_against_a_push_that_an_open_gripper_lets_it_leave_by(
              {{at_s: 25, arm: {gripper}}}, {{at_s: 27, teleop: -idle -mode off}}, \
              {{at_s: 32, push: {{body: honey, force_n: [0.2, 0, 0]}}}}]"
         );
-        summary_of(&shipped("perch", &[&script, "expect=[]", "duration_s=42"])).bodies[0].position_m.x - 0.3775
+        summary_of(&shipped("perch", &[&script, "expect=[]", "duration_s=60"])).bodies.swap_remove(0)
     };
-    let (held_m, loose_m) = (pushed("-close"), pushed("-open"));
-    println!("it moves by {held_m} m, and by {loose_m} m");
-    assert!(held_m.abs() < 0.01 && loose_m > 0.5);
+    // The push passes below the fingers, so the robot swings on them before it comes to rest.
+    let (held, loose) = (pushed("-close"), pushed("-open"));
+    assert!(held.position_m.x < 0.45 && held.velocity_m_s.norm() < 1e-3 && loose.position_m.x > 5.0);
 }
 
 #[test]
