@@ -10,6 +10,9 @@ use crate::{Vec3, smooth_step};
 
 /// A peak is sharp by how the depth falls this share of a span away. Round a circle it is a whole span.
 const BESIDE: f64 = 1.0 / 64.0;
+/// A share of a curve's length, and a depth for each whole length.
+const NEXT_TO: f64 = 1e-10;
+const LEVEL_SLOPE_M: f64 = 1e-6;
 const DEPTH_TOLERANCE_M: f64 = 1e-14;
 
 #[derive(Clone, Copy)]
@@ -156,10 +159,14 @@ impl<'a> Leader<'a> {
             let crossing = (falling.point.depth_m - rising.point.depth_m - falling.slope * width) / turn;
             let room_m = (rising.slope * crossing).min(-falling.slope * (width - crossing));
             let is_concave = (0.0..=width).contains(&crossing);
-            if width * turn < DEPTH_TOLERANCE_M || is_concave && room_m < DEPTH_TOLERANCE_M {
+            let seems_found = is_concave && room_m < DEPTH_TOLERANCE_M;
+            // Tangents can cross at an end that is short of a kink, so one is found only with a probe close on each side.
+            let is_level = rising.slope.min(-falling.slope) < LEVEL_SLOPE_M;
+            if width * turn < DEPTH_TOLERANCE_M || seems_found && (is_level || width <= 2.0 * NEXT_TO) {
                 break;
             }
             let ahead = match round % 2 {
+                _ if seems_found => crossing.clamp(NEXT_TO, width - NEXT_TO),
                 0 => width * rising.slope / turn,
                 _ if is_concave => crossing,
                 _ => 0.5 * width,

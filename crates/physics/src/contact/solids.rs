@@ -45,11 +45,14 @@ pub fn collect(a: &Placed, b: &Placed, level_m: f64, Manifold { points, outline,
     };
     let is_deepest = |point: &ContactPoint| (point.depth_m - depth_m).abs() < SAME_DEPTH_M;
     let is_true = |point: &ContactPoint| is_deepest(point) && !is_beside_disc(a, point) && !is_beside_disc(b, point);
-    if !is_round(a) && !is_round(b) || position.is_none() && found_m < depth_m + SAME_DEPTH_M && points[first..].iter().any(is_true) {
-        return found_m;
+    if !is_round(a) && !is_round(b)
+        || position.is_none() && found_m < depth_m + SAME_DEPTH_M && points[first..].iter().any(is_true)
+    {
+        // Edges that pass each other may be nearer than these points say, so they tell of no gap.
+        return found_m.max(0.0);
     }
     // Those points took a rim for a polygon or a ball. If no edge lies in the other solid, only that stand-in touches.
-    let Some(position) = position.or_else(|| deepest_edge(a, b)) else { return found_m.min(0.0) };
+    let Some(position) = position.or_else(|| deepest_edge(a, b)) else { return 0.0 };
     let off_sides = [a, b].into_iter().filter(|own| is_on_side(own, normal)).map(|own| own.axis(2).dot(&normal).abs());
     let off_face = if cosine < FACE_CONE { 0.0 } else { (1.0 - cosine * cosine).max(0.0).sqrt() };
     let share = smooth_step(off_sides.fold(off_face, f64::max) / CLEAR_LEAN);
@@ -90,7 +93,8 @@ fn is_round(solid: &Placed) -> bool {
 
 fn is_beside_disc(solid: &Placed, point: &ContactPoint) -> bool {
     let &Shape::Cylinder { radius_m, .. } = solid.shape else { return false };
-    solid.axis(2).dot(&point.normal).abs() > FACE_CONE && solid.local(point.position).xy().norm() > radius_m + SAME_DEPTH_M
+    solid.axis(2).dot(&point.normal).abs() > FACE_CONE
+        && solid.local(point.position).xy().norm() > radius_m + SAME_DEPTH_M
 }
 
 fn is_on_side(solid: &Placed, normal: Vec3) -> bool {

@@ -64,11 +64,14 @@ fn worst_energy_error(shapes: &[Shape], count: usize, material: Material) -> f64
         let after = rig.totals();
         assert!((after.1 - before.1).norm() < 1e-12 && (after.2 - before.2).norm() < 1e-9);
         errors.extend((touch.time_in_contact_s > 0.0).then_some((after.0 / before.0 - 1.0).abs()));
-        if (after.0 / before.0 - 1.0).abs() > 1e-3 { println!("TMP {:e} {:.8} {:.8} {}", after.0 / before.0 - 1.0, format!("{a:?}"), format!("{b:?}"), rig.substeps); }
+        assert!(rig.substeps < 10.0, "{a:?} and {b:?}");
     }
     errors.sort_by(f64::total_cmp);
     let [median, rare, worst] = [50, 99, 100].map(|percent| errors[(errors.len() - 1) * percent / 100]);
-    println!("of {} collisions, energy errs by {median:.1e} at the median, {rare:.1e} at 99% and {worst:.1e}", errors.len());
+    println!(
+        "of {} collisions, energy errs by {median:.1e} at the median, {rare:.1e} at 99% and {worst:.1e}",
+        errors.len()
+    );
     assert!(errors.len() > count * 3 / 4);
     worst
 }
@@ -80,19 +83,25 @@ fn soft_undamped_collisions_of_spheres_boxes_and_rings_keep_energy_and_momentum(
 
 #[test]
 fn hard_undamped_collisions_of_all_shapes_keep_energy_and_momentum() {
-    assert!(worst_energy_error(&all_shapes(), 512, Material::elastic(1e11, 1.5)) < 1e-2);
+    assert!(worst_energy_error(&all_shapes(), 512, Material::elastic(1e11, 1.5)) < 3e-3);
 }
 
 #[test]
-fn a_depth_grows_from_nothing_and_does_not_depend_on_order_or_on_whether_a_box_is_a_mesh() {
+fn a_gap_is_never_overstated_and_a_depth_grows_from_nothing_and_does_not_depend_on_order_or_on_whether_a_box_is_a_mesh()
+{
     let (plain, mesh, shapes) = (cuboid(0.5, 0.4, 0.3), convex(&brick(0.5, 0.4, 0.3)), all_shapes());
     for (pair, vectors) in cases(&shapes, 3200) {
         let Some([a, b]) = just_touching(pair, vectors, 1e-4) else { continue };
         let forward = touch(pair, [a, b]).0;
+        for gap_m in [3e-4, 4e-3] {
+            let back = Pose::from(vectors[2].normalize() * (gap_m + 1e-4)) * b;
+            let told = -touch(pair, [a, back]).0;
+            assert!(told <= 1.001 * gap_m, "{pair:?} are not {told} m apart");
+        }
         let as_mesh = pair.map(|own| if *own == plain { &mesh } else { own });
-        if forward > 1.001e-4 { println!("BAD jump {forward:e} {:.8} {:.8}", format!("{:?}", pair[0]), format!("{:?}", pair[1])); }
+        assert!(forward < 1.001e-4, "{pair:?} jump to {forward} m");
         for same in [touch([pair[1], pair[0]], [b, a]).0, touch(as_mesh, [a, b]).0] {
-            if (forward - same).abs() > 2e-6 { println!("BAD order {forward:e} {same:e} {:.8} {:.8}", format!("{:?}", pair[0]), format!("{:?}", pair[1])); }
+            assert!((forward - same).abs() < 2e-6, "{pair:?}: {forward} and {same}");
         }
     }
 }

@@ -1,9 +1,7 @@
 //! Each kind of shape at rest, rolling or guiding.
 
 use crate::{BALL, GRAVITY_M_S2, RING, Rig, alone, assert_near, cuboid, elastic, metal};
-use lodestone_physics::contact::{
-    Collider, Curve, Funnel, Material, MeshError, Shape, Wire, convex_pieces, filled,
-};
+use lodestone_physics::contact::{Collider, Curve, Funnel, Material, MeshError, Shape, Wire, convex_pieces, filled};
 use lodestone_physics::step::{Axes, LinkLoad};
 use lodestone_physics::{LinkId, Pose, Quat, Vec3, Wrench};
 use std::f64::consts::{FRAC_PI_2, TAU};
