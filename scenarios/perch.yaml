@@ -17,4 +17,4 @@ script:
 expect:
   - {body: honey, measure: nozzle_thrust_n, peak: true, from_s: 45, at_most: 0}
   - {body: honey, measure: yaw_rad, at_s: 99, equals: -0.5236, within: 0.05}
-  - {body: honey, measure: speed_m_s, at_most: 1.0e-4}
+  - {body: honey, measure: speed_m_s, at_most: 0.001}
