@@ -43,7 +43,7 @@ install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone" DESTINATION bin)
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone-nodes" DESTINATION lib/lodestone)
 install(FILES fastdds.xml DESTINATION lib/lodestone)
 # One program that acts by the name it is called with.
-foreach(name dynamics emff contact formation mobility recorder up robots teleop arm_tool dock_tool formation_tool spawn echo play view)
+foreach(name dynamics emff contact formation mobility recorder up robots teleop arm_tool dock_tool formation_tool spawn table echo play view)
   install(CODE "file(CREATE_LINK lodestone-nodes
     \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/lodestone/${name}\" SYMBOLIC)")
 endforeach()

@@ -25,7 +25,7 @@ LATCHED = [
     *(
         f"/{robot}/{topic}"
         for robot in ("honey", "bumble")
-        for topic in ("robot_description", "mob/result", "mob/state", "mob/flight_mode", "mob/inertia")
+        for topic in ("robot_description", "mob/result", "mob/state", "mob/flight_mode", "mob/inertia", "beh/dock/state")
     ),
 ]
 NOW_AND_THEN = [
@@ -33,6 +33,8 @@ NOW_AND_THEN = [
     "/lodestone/commands",
     "/totals",
     "/contact_points",
+    "/contact_events",
+    "/contact_loads",
     "/markers/forces",
     "/markers/contacts",
 ]

@@ -56,6 +56,8 @@ def test_a_guest_that_came_by_itself_is_let_go_when_it_falls_silent(graph):
     up = graph.up(EXAMPLES / "pd_controller.yaml", "--set=guests=[]", "--set=duration_s=null", "--set=expect=[]")
     guest = graph.start(PYTHON, EXAMPLES / "pd_controller.py")
     up.wait_for("has joined")
+    # One that is killed before its first answer has never flown the robot.
+    graph.run("lodestone", "echo", "lodestone/commands", "--once")
     guest.popen.send_signal(signal.SIGKILL)
     up.wait_for("goes on without it")
     up.wait_for("its guest has sent nothing")

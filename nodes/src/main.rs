@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 type Program = fn() -> Result<(), Failure>;
 
-const PROGRAMS: [(&str, Program); 16] = [
+const PROGRAMS: [(&str, Program); 17] = [
     ("dynamics", dynamics::main),
     ("emff", emff::main),
     ("contact", contact::main),
@@ -32,6 +32,7 @@ const PROGRAMS: [(&str, Program); 16] = [
     ("dock_tool", || tools::goal::main(Tool::Dock)),
     ("formation_tool", tools::goal::formation),
     ("spawn", tools::spawn::main),
+    ("table", tools::table::main),
     ("echo", tools::echo::main),
     ("play", tools::play::main),
     ("view", tools::view::main),

@@ -12,7 +12,10 @@ from rclpy.action import ActionClient
 def dock(goals):
     """Each goal's code and the states that it fed back; and then what the topics told."""
     events, loads = heard(msg.ContactEvent, "/contact_events"), heard(msg.ContactLoads, "/contact_loads")
-    mount, state = heard(WrenchStamped, "/dock/contact/sensors/mount", 1), heard(msg.DockState, "/honey/beh/dock/state", LATCHED)
+    mount, state = (
+        heard(WrenchStamped, "/dock/contact/sensors/mount", 1),
+        heard(msg.DockState, "/honey/beh/dock/state", LATCHED),
+    )
     spin_until(lambda: mount and state)
     done = [finish(Dock, "/honey/beh/dock", Dock.Goal(**fields)) for fields in goals]
     spin_until(lambda: state[-1].state == msg.DockState.DOCKED)
@@ -36,5 +39,7 @@ def cancel():
 
 
 def set_latches(requests):
-    answers = [call(SetLatch, "/contact/set_latch", body=body, latch=latch, order=order) for body, latch, order in requests]
+    answers = [
+        call(SetLatch, "/contact/set_latch", body=body, latch=latch, order=order) for body, latch, order in requests
+    ]
     return [[own.success, own.message] for own in answers]

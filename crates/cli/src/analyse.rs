@@ -80,6 +80,10 @@ pub struct PlotArgs {
     #[arg(required = true, value_name = "FIELD")]
     fields: Vec<String>,
 
+    /// Draw them against this field, in place of time
+    #[arg(long, value_name = "FIELD")]
+    against: Option<String>,
+
     /// A file that ends in .svg or .png
     #[arg(short, long, visible_alias = "output", value_name = "FILE")]
     out: PathBuf,
@@ -152,8 +156,8 @@ impl BagCommand {
         match self {
             Self::View { bag: Some(bag), browser } => view(&bag, &browser),
             Self::Report(args) => report(args),
-            Self::Plot(PlotArgs { bag, fields, out, span, title, labels, size }) => {
-                reported(Plot { bag, fields, window: span.window(None)?, title, labels, size }.save(&out))
+            Self::Plot(PlotArgs { bag, fields, against, out, span, title, labels, size }) => {
+                reported(Plot { bag, fields, against, window: span.window(None)?, title, labels, size }.save(&out))
             }
             Self::Info { bag } => reported(lodestone_report::info(&bag, stdout().lock())),
             Self::Echo { echo, bag: Some(bag), span } => {

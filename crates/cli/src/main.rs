@@ -4,10 +4,11 @@ mod analyse;
 mod design;
 mod handover;
 mod simulate;
+mod study;
 
 use clap::{Parser, Subcommand, ValueEnum};
-use lodestone_console::{Failure, FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, UpArgs};
-use lodestone_model::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios};
+use lodestone_console::{Failure, FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
+use lodestone_model::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios, shipped_studies};
 use lodestone_physics::multibody::Formalism;
 use lodestone_report::ReportError;
 use std::io::{ErrorKind, stdout};
@@ -62,6 +63,13 @@ enum Command {
     Spawn(SpawnArgs),
     /// Simulate a recorded run again from its bag alone, and say whether the states are identical
     Rerun(simulate::RerunArgs),
+    /// Run many cases of a scenario on every core, and report their outcomes and loads. It resumes in the same --out
+    #[command(after_help = shipped("studies", shipped_studies()))]
+    Sweep(study::SweepArgs),
+    /// Tune values of a scenario until it matches measured loads or motion
+    Fit(study::FitArgs),
+    /// Stand in for a test facility's table and sensor, on the ROS graph
+    Table(TableArgs),
     #[command(flatten)]
     Bag(analyse::BagCommand),
     /// Print a model's or a scenario's links, mass properties, freedoms and formalisms, and anything suspect
@@ -108,6 +116,9 @@ fn main() -> ExitCode {
     let status = lodestone_console::exit_status(match Cli::parse().command {
         Command::Run { scenario, output, inputs } => simulate::run(&scenario, &output, &inputs),
         Command::Rerun(args) => simulate::rerun(args),
+        Command::Sweep(args) => study::sweep(&args),
+        Command::Fit(args) => study::fit(&args),
+        Command::Table(args) => args.scenario().and_then(|_| handover::to("table")),
         Command::Bag(command) => command.run(),
         Command::Coils(args) => reported(args.run()),
         Command::Field(args) => reported(args.run()),
@@ -136,7 +147,10 @@ fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {
         Ok(()) => Ok(()),
         // `… | head` has all that it wanted.
         Err(ReportError::Output(cause)) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
-        Err(error @ ReportError::Output(_)) => Err(Failure::run(error)),
-        Err(error) => Err(Failure::BadInput(error.to_string())),
+        Err(error) => Err(failure(error)),
     }
+}
+
+fn failure(error: ReportError) -> Failure {
+    if matches!(error, ReportError::Output(_)) { Failure::run(error) } else { Failure::BadInput(error.to_string()) }
 }

@@ -66,7 +66,7 @@ impl OutputArgs {
 }
 
 /// Making the folder is what claims the number, so that runs started together get one each.
-fn new_numbered_folder(name: &str) -> PathBuf {
+pub fn new_numbered_folder(name: &str) -> PathBuf {
     let taken = |path: &PathBuf| {
         std::fs::create_dir_all("runs").is_ok()
             && std::fs::create_dir(path).is_err_and(|cause| cause.kind() == std::io::ErrorKind::AlreadyExists)
@@ -194,5 +194,26 @@ impl FormationArgs {
             spec.command(goal_id)
         };
         read().map_err(Failure::BadInput)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct TableArgs {
+    /// A scenario that has a `facility`: a file or a shipped name
+    scenario: String,
+    #[command(flatten)]
+    inputs: ScenarioArgs,
+}
+
+impl TableArgs {
+    /// Its script and its states are left to the vehicles' side.
+    pub fn scenario(&self) -> Result<lodestone_model::Scenario, crate::Failure> {
+        let whole = self.inputs.source(Some(&self.scenario)).load()?;
+        if whole.world.facility.is_none() {
+            return Err(crate::Failure::BadInput(format!("{}: it has no `facility`", self.scenario)));
+        }
+        let mut scenario = whole.with(&["facility.part=table".into(), "clock=lockstep".into()])?;
+        (scenario.script, scenario.logic) = Default::default();
+        Ok(scenario)
     }
 }

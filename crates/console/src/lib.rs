@@ -7,9 +7,9 @@ mod exit;
 mod log;
 mod progress;
 
-pub use args::{FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, UpArgs};
+pub use args::{FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, TableArgs, UpArgs, new_numbered_folder};
 pub use bag_args::{BAG_HELP, EchoArgs, PlayArgs, SpanArgs};
 pub use browser::BrowserArgs;
 pub use exit::{Failure, conclude, exit_status, print, stop_flag};
 pub use log::{copy_logs_to, start_logging};
-pub use progress::{Progress, status_line};
+pub use progress::{Count, Progress, status_line};

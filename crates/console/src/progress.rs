@@ -10,6 +10,7 @@ pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::n
 /// A run that ends sooner shows no bar.
 const FIRST_DRAW: Duration = Duration::from_millis(500);
 const REDRAW: Duration = Duration::from_millis(100);
+const LOG_PERIOD: Duration = Duration::from_secs(10);
 
 fn line(length: Option<u64>, template: &str) -> ProgressBar {
     let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
@@ -46,6 +47,33 @@ impl Progress {
             self.bar.set_position(tick);
             self.bar
                 .set_message(format!("{time_s:.1} s at {:.1}× real time", time_s / (now - self.started).as_secs_f64()));
+        }
+    }
+}
+
+/// How many things have been done. With no terminal, it logs a line now and then.
+pub struct Count {
+    bar: ProgressBar,
+    what: &'static str,
+    logged: std::sync::Mutex<Instant>,
+    log: tracing::Dispatch,
+}
+
+impl Count {
+    pub fn new(what: &'static str, all: Option<usize>, done: usize) -> Self {
+        let template = if all.is_some() { "{wide_bar} {pos} of {len} {msg}, {eta} left" } else { "{pos} {msg}" };
+        let bar = line(all.map(|own| own as u64), template).with_message(what).with_position(done as u64);
+        bar.reset_eta();
+        Self { bar, what, logged: Instant::now().into(), log: tracing::dispatcher::get_default(Clone::clone) }
+    }
+
+    /// From any thread, even one that logs nothing of its own.
+    pub fn add(&self, more: usize) {
+        self.bar.inc(more as u64);
+        if let Some(mut logged) = self.logged.lock().ok().filter(|own| self.bar.is_hidden() && own.elapsed() > LOG_PERIOD) {
+            *logged = Instant::now();
+            let of = self.bar.length().map(|all| format!(" of {all}")).unwrap_or_default();
+            tracing::dispatcher::with_default(&self.log, || tracing::info!("{}{of} {}", self.bar.position(), self.what));
         }
     }
 }

@@ -9,6 +9,7 @@ pub mod formation;
 mod goal;
 mod guest;
 mod navigation;
+mod manipulator;
 mod params;
 mod pilot;
 mod planning;
@@ -20,6 +21,7 @@ pub use dock::{Berth, DockAction, DockGoal, DockReport, DockResponse, DockSite, 
 pub use goal::{Action, Attitude, Goal, Outcome, PlanStep, Refusal, Response, Waypoint};
 pub use guest::GuestInput;
 pub use navigation::{Belief, Confidence, Estimate, Fix, ImuSample, Navigation, Navigator};
+pub use manipulator::{Manipulator, ManipulatorMode, ManipulatorOrder};
 pub use params::{Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors};
 pub use pilot::{Activity, Decision, Echo, Pilot, Progress, Situation};
 pub use planning::{Hull, Intent, Keep, Map, Neighbour, Row, Segment, Zone, Zones};

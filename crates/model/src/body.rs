@@ -3,7 +3,7 @@
 use crate::origin::SpawnOrigin;
 use crate::{Visual, unknown};
 use indexmap::IndexMap;
-use lodestone_flight::Vehicle;
+use lodestone_flight::{Manipulator, Vehicle};
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
@@ -76,6 +76,8 @@ pub struct Devices {
     pub wheels: Vec<Wheel>,
     pub magnetometer: Option<Magnetometer>,
     pub battery: Option<Battery>,
+    #[serde(default)]
+    pub manipulator: Option<Manipulator>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +100,9 @@ pub struct Battery {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Start {
     pub state: BodyState,
+    /// The part of its attitude that was given so.
+    #[serde(default)]
+    pub rpy_deg: Vec3,
     pub coil_current_a: Vec<f64>,
     /// Unless it is empty, it takes the place of those.
     #[serde(default)]
@@ -140,6 +145,7 @@ impl Body {
             drag_area_m2: 0.0,
             start: Start {
                 state,
+                rpy_deg: Vec3::zeros(),
                 coil_current_a: Vec::new(),
                 coil_drive: Vec::new(),
                 flight_mode: String::new(),

@@ -3,8 +3,8 @@
 use crate::error::{Fault, Under};
 use crate::files::{Layer, Layers};
 use crate::settings::Settings;
-use crate::{Body, Command, InputError, Malfunction, Upkeep, World, check, spec};
-use lodestone_flight::Vehicle;
+use crate::{Body, Command, FacilityPart, InputError, Malfunction, Upkeep, World, check, spec};
+use lodestone_flight::{ManipulatorMode, ManipulatorOrder, Vehicle};
 use lodestone_flight::formation::Target;
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::{LinkState, Mat3, Vec3};
@@ -29,6 +29,9 @@ impl World {
                 .arm
                 .map(drop)
                 .ok_or_else(|| format!("'{body}' has no arm; astrobee_arm is a model that has")),
+            Command::Manipulate { body, order } => check_order(&self.bodies[self.find(body)?], order),
+            Command::Measured(load) => self.check_facility_input(FacilityPart::Vehicles, load.force.iter().chain(&load.torque)),
+            Command::Legs(lengths_m) => self.check_facility_input(FacilityPart::Table, lengths_m),
             Command::Guide { body, input } => input.check(self.robot(Some(body))?.2),
             Command::Upkeep { body, upkeep: Upkeep::AssumeMass(mass) } => {
                 check::position("", mass.com_m).map_err(|fault| fault.cause)?;
@@ -196,6 +199,22 @@ impl World {
             vehicle.params = params;
         }
         Ok(())
+    }
+}
+
+fn check_order(body: &Body, order: &ManipulatorOrder) -> Result<(), String> {
+    let name = &body.name;
+    match (&body.devices.manipulator, order) {
+        (None, _) => Err(format!("'{name}' has no `manipulator`; berthing_arm is a model that has")),
+        (Some(own), ManipulatorOrder::Mode(ManipulatorMode::Brake)) if own.brakes.is_none() => {
+            Err(format!("'{name}' has no brakes"))
+        }
+        (_, ManipulatorOrder::Move { velocity_m_s, rate_rad_s, .. })
+            if !velocity_m_s.iter().chain(rate_rad_s).all(|part| part.abs() <= 1e6) =>
+        {
+            Err("a twist must be finite numbers".into())
+        }
+        _ => Ok(()),
     }
 }
 

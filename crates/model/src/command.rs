@@ -2,10 +2,10 @@
 
 use crate::{Body, JointGoal};
 use lodestone_flight::formation::FormationGoal;
-use lodestone_flight::{ArmGoal, DockGoal, Goal, GuestInput};
+use lodestone_flight::{ArmGoal, DockGoal, Goal, GuestInput, ManipulatorOrder};
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::step::Axes;
-use lodestone_physics::{LinkState, MassProperties, Vec3};
+use lodestone_physics::{LinkState, MassProperties, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 /// Commands hold contents and never paths, so that a recorded one means the same anywhere.
@@ -82,6 +82,14 @@ pub enum Command {
         latch: String,
         order: LatchOrder,
     },
+    Manipulate {
+        body: String,
+        order: ManipulatorOrder,
+    },
+    /// What a facility's sensor reads, where the table is outside the simulation.
+    Measured(Wrench),
+    /// The lengths asked of a facility's legs, where the vehicles are outside it.
+    Legs([f64; 6]),
 }
 
 impl Command {
@@ -98,12 +106,13 @@ impl Command {
             | Self::Arm { body, .. }
             | Self::Dock { body, .. }
             | Self::Latch { body, .. }
+            | Self::Manipulate { body, .. }
             | Self::Guide { body, .. }
             | Self::Upkeep { body, .. }
             | Self::Fail { body, .. }
             | Self::Place { body, .. }
             | Self::Delete { body } => Some(body),
-            Self::Spawn(_) | Self::Set(_) | Self::Restore | Self::Formation(_) | Self::CancelFormation { .. } => None,
+            Self::Spawn(_) | Self::Set(_) | Self::Restore | Self::Formation(_) | Self::CancelFormation { .. } | Self::Measured(_) | Self::Legs(_) => None,
         }
     }
 

@@ -6,15 +6,30 @@ use lodestone_physics::{Quat, Vec3};
 #[derive(Clone, Debug)]
 pub struct Expectation {
     pub label: String,
-    pub body: String,
-    /// `None` measures the root link.
-    pub link: Option<Frame>,
-    pub measure: Measure,
+    pub subject: Subject,
     pub when: When,
     pub at_least: Option<f64>,
     pub at_most: Option<f64>,
     /// The bounds, in words.
     pub wanted: String,
+}
+
+/// A number that each tick has.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// One of the scenario's, by its index.
+    Signal(usize),
+    Measured(Box<Measured>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Measured {
+    pub body: String,
+    /// `None` measures the root link.
+    pub link: Option<Frame>,
+    /// The body and the frame of it that stand for the world's.
+    pub seen_from: Option<(String, Frame)>,
+    pub measure: Measure,
 }
 
 #[derive(Clone, Debug)]

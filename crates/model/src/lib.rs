@@ -6,8 +6,10 @@ mod check;
 mod command;
 mod error;
 mod expectation;
+mod facility;
 mod files;
 mod joint_goal;
+mod logic;
 mod looks;
 mod mesh;
 mod origin;
@@ -23,12 +25,14 @@ pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, 
 pub use check::{name as check_name, parse_numbers, unit_quaternion};
 pub use command::{Command, LatchOrder, Malfunction, Push, Upkeep};
 pub use error::{InputError, unknown};
-pub use expectation::{Expectation, Measure, When};
+pub use expectation::{Expectation, Measure, Measured, Subject, When};
+pub use facility::{Facility, FacilityPart, Resonance};
 pub use files::{
-    decode_text, is_scenario, plan_text, read_file_limited, read_limited, read_yaml, shipped_models, shipped_scenarios,
+    Document, decode_text, is_scenario, shipped_studies, plan_text, read_file_limited, read_limited, read_yaml, shipped_models, shipped_scenarios,
 };
 pub use joint_goal::{JointGoal, Sine};
 pub use lodestone_flight::{Keep, Zone};
+pub use logic::{CLOCKS, Formula, Logic, LogicNames, Rule, Signal, State};
 pub use looks::{Geometry, Visual};
 pub use mesh::Mesh;
 pub use origin::Origin;

@@ -151,6 +151,7 @@ impl Recording {
             world,
             last_tick: None,
             script,
+            logic: Default::default(),
             expectations: Vec::new(),
             guests: Vec::new(),
             warnings: Vec::new(),

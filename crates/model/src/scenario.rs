@@ -2,9 +2,9 @@
 
 use crate::error::{Fault, Under};
 use crate::files::{Archive, Kind, Layer, Layers, Source, params, zones};
-use crate::spec::{BodyBuilder, ExpectSpec, read_script};
+use crate::spec::{BodyBuilder, ExpectSpec, read_logic, read_script};
 use crate::{
-    Body, Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Origin, Settings, World,
+    Body, Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Logic, Origin, Settings, World,
     Zone, check, unknown,
 };
 use indexmap::IndexMap;
@@ -18,6 +18,8 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
+const MAX_BASES: usize = 8;
+
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub name: String,
@@ -27,6 +29,7 @@ pub struct Scenario {
     pub last_tick: Option<u64>,
     /// In order of time.
     pub script: Vec<ScriptLine>,
+    pub logic: Logic,
     pub expectations: Vec<Expectation>,
     /// The names of those who are to join the lockstep before the first tick.
     pub guests: Vec<String>,
@@ -40,7 +43,15 @@ impl Scenario {
         world.bodies.iter_mut().zip(states).for_each(|(body, state)| body.start.state = state.clone());
         world.bodies.retain(|body| !body.is_deleted);
         std::sync::Arc::make_mut(&mut world.origin).version.clear();
-        Self { world, script: Vec::new(), expectations: Vec::new(), ..self.clone() }
+        (world.logic_names, world.facility) = Default::default();
+        Self { world, script: Vec::new(), logic: Logic::default(), expectations: Vec::new(), ..self.clone() }
+    }
+
+    /// The same with more values set. Files that it has read are not read again.
+    pub fn with(&self, settings: &[String]) -> Result<Self, InputError> {
+        let mut origin = Origin::clone(&self.world.origin);
+        origin.settings.extend_from_slice(settings);
+        origin.load()
     }
 
     /// Those that the script spawns included.
@@ -102,6 +113,19 @@ struct ScenarioSpec {
     script: Vec<IgnoredAny>,
     #[serde(default)]
     expect: Vec<ExpectSpec>,
+    /// These five are read by themselves.
+    #[serde(rename = "signals")]
+    _signals: Option<IgnoredAny>,
+    #[serde(rename = "stop")]
+    _stop: Option<IgnoredAny>,
+    #[serde(rename = "outcomes")]
+    _outcomes: Option<IgnoredAny>,
+    #[serde(rename = "states")]
+    _states: Option<IgnoredAny>,
+    facility: Option<IgnoredAny>,
+    /// Followed before the rest is read.
+    #[serde(rename = "scenario")]
+    _scenario: Option<IgnoredAny>,
     #[serde(default)]
     zone_files: Vec<String>,
     #[serde(default)]
@@ -167,10 +191,15 @@ impl Origin {
         let is_known = |name: &String| world.find(name).map(drop).under(name).under("emff.coil_current_a");
         spec.emff.coil_current_a.keys().try_for_each(is_known).map_err(blame)?;
 
+        if spec.facility.is_some() {
+            world.install_facility(&layers.at("facility"))?;
+        }
+
         let mut final_world = world.clone();
         let script = read_script(&layers.at("script"), spec.script.len(), &mut final_world, &mut builder)?;
+        let logic = read_logic(&layers, &mut final_world, &mut builder)?;
         final_world.check_material_pairs().map_err(blame)?;
-        world.has_formation = final_world.has_formation;
+        (world.has_formation, world.logic_names) = (final_world.has_formation, final_world.logic_names.clone());
         let expectations =
             spec.expect.iter().enumerate().map(|(index, expect)| {
                 expect.expectation(&final_world).under(&format!("expect.{index}")).map_err(blame)
@@ -188,7 +217,7 @@ impl Origin {
         let (version, description) = (env!("CARGO_PKG_VERSION").into(), spec.description.clone().unwrap_or_default());
         world.origin = Self { version, name: name.clone(), description, archive, ..self }.into();
         let expectations = expectations.collect::<Result<_, _>>()?;
-        Ok(Scenario { name, last_tick, script, expectations, guests: spec.guests, warnings, world })
+        Ok(Scenario { name, last_tick, script, logic, expectations, guests: spec.guests, warnings, world })
     }
 
     fn layers(&self, archive: &mut Archive) -> Result<Layers, InputError> {
@@ -198,7 +227,18 @@ impl Origin {
         });
         let mut layers = vec![Layer::built_in(&defaults)];
         layers.extend(params::layers(&self.params, archive)?);
-        layers.extend(self.scenario.as_ref().map(|file| archive.layer(file)).transpose()?);
+        let (first, mut next) = (layers.len(), self.scenario.clone());
+        while let Some(file) = next {
+            let layer = archive.layer(&file)?;
+            let base = match layer.tree().get("scenario").map(Value::as_str) {
+                Some(_) if layers.len() - first == MAX_BASES => Err(format!("over {MAX_BASES} scenarios build on each other")),
+                Some(Some(name)) => archive.scenario(name, file.folder()).map(Some),
+                Some(None) => Err("expected a shipped name or a path".into()),
+                None => Ok(None),
+            };
+            next = base.under("scenario").map_err(|fault| layer.blame(&fault))?;
+            layers.insert(first, layer);
+        }
         for setting in &self.settings {
             layers.push(Layer::assignment(setting)?);
         }
@@ -280,6 +320,8 @@ impl ScenarioSpec {
             bodies: Vec::new(),
             has_formation: false,
             origin: Default::default(),
+            logic_names: Default::default(),
+            facility: None,
         })
     }
 }

@@ -80,6 +80,8 @@ pub struct ContactSettings {
     pub default_material: Material,
     #[serde(default)]
     pub record_substeps: bool,
+    #[serde(default)]
+    pub halvings: u8,
 }
 
 impl Environment {
@@ -109,6 +111,7 @@ impl Settings {
         check_formation(&self.formation).under("formation")?;
         between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
         between("contact.max_substeps", self.contact.max_substeps.into(), 1.0, 1e8)?;
+        between("contact.halvings", self.contact.halvings.into(), 0.0, 3.0)?;
         check_material(&self.contact.default_material).under("contact.default_material")?;
         for (name, material) in &self.materials {
             check_material(material).under(name).under("materials")?;
@@ -162,6 +165,9 @@ pub(crate) fn check_material(material: &Material) -> Result<(), Fault> {
         }
         law if law != NormalLaw::HuntCrossley && material.dissipation_s_m != 0.0 => {
             Err(Fault::new("dissipation_s_m", "this needs `law: hunt_crossley`"))
+        }
+        law if law != NormalLaw::Impact && material.max_damping != 0.0 => {
+            Err(Fault::new("max_damping", "this needs `law: impact`; give 0 with another law"))
         }
         _ => Ok(()),
     }

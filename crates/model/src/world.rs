@@ -3,7 +3,7 @@
 use crate::files::{Archive, Layer, Layers};
 use crate::origin::SpawnOrigin;
 use crate::settings::Settings;
-use crate::{Body, InputError, Mesh, Origin, spec, unknown};
+use crate::{Body, Facility, InputError, LogicNames, Mesh, Origin, spec, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
 use lodestone_physics::BodyState;
@@ -31,6 +31,10 @@ pub struct World {
     pub has_formation: bool,
     #[serde(default)]
     pub origin: Arc<Origin>,
+    #[serde(default)]
+    pub logic_names: Arc<LogicNames>,
+    #[serde(default)]
+    pub facility: Option<Arc<Facility>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

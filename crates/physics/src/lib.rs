@@ -11,6 +11,7 @@ pub mod orbit;
 mod propulsion;
 mod spatial;
 pub mod step;
+pub mod stewart;
 mod totals;
 mod wheels;
 

@@ -159,12 +159,12 @@ impl Mechanism {
     pub fn overlaps(&self, state: &BodyState, other: &Self, other_state: &BodyState) -> Vec<(f64, [usize; 2])> {
         let [own, others] = [(self, state), (other, other_state)].map(|(body, state)| {
             let links = body.links.iter().enumerate();
-            let facts = links.flat_map(|(link, own)| own.colliders.iter().map(move |own| (LinkId(link), own.surface)));
+            let facts = links.flat_map(|(link, own)| own.colliders.iter().map(move |own| (LinkId(link), own)));
             Vec::from_iter(body.shapes(state).into_iter().zip(facts))
         });
         let (mut manifold, pairs) = (Manifold::default(), own.iter().flat_map(|a| others.iter().map(move |b| (a, b))));
-        let moving = pairs.filter(|(a, b)| !(self.is_still(a.1.0) && other.is_still(b.1.0)));
-        moving.map(|(a, b)| (manifold.find(&a.0, &b.0), [a.1.1, b.1.1])).filter(|own| own.0 > 0.0).collect()
+        let moving = pairs.filter(|(a, b)| !(self.is_still(a.1.0) && other.is_still(b.1.0)) && a.1.1.meets(b.1.1));
+        moving.map(|(a, b)| (manifold.find(&a.0, &b.0), [a.1.1.surface, b.1.1.surface])).filter(|own| own.0 > 0.0).collect()
     }
 
     /// Puts each loose link where its joint's values say, moving with its parent.

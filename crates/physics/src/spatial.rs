@@ -31,11 +31,11 @@ impl Wrench {
     }
 
     /// From the first six entries of an integrator's state: force, then torque.
-    pub(crate) fn read_from(values: &[f64]) -> Self {
+    pub fn read_from(values: &[f64]) -> Self {
         Self { force: Vec3::from_column_slice(&values[..3]), torque: Vec3::from_column_slice(&values[3..6]) }
     }
 
-    pub(crate) fn write_to(&self, values: &mut [f64]) {
+    pub fn write_to(&self, values: &mut [f64]) {
         values[..3].copy_from_slice(self.force.as_slice());
         values[3..6].copy_from_slice(self.torque.as_slice());
     }

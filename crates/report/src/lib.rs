@@ -16,10 +16,17 @@ pub use accel::accelerations;
 pub use bags::{echo, info};
 pub use check::check;
 pub use design::{CoilPair, FieldMap, Quantity, Winding, coil_table};
-pub use export::{Export, TableFormat};
+pub use export::{Cell, Export, TableFormat};
 pub use page::write_report;
-pub use plot::Plot;
+pub use plot::{Plot, Probes, Scatter, Series, read_curve, value_at};
 pub use save::save;
+pub use table::{Table, column_key};
+
+/// For pages that other crates write.
+pub mod html {
+    pub use crate::page::{note, number, table, write_plain_page};
+    pub use lodestone_web::escape;
+}
 
 use lodestone_model::InputError;
 use lodestone_web::printable;

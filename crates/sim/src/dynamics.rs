@@ -1,6 +1,8 @@
 //! Orders commands into ticks, and advances the plant from one tick to the next.
 
 use crate::clock::StepTimes;
+use crate::facility::Bench;
+use crate::logic::Referee;
 use crate::plant::Plant;
 use crate::{Answer, Finished, Order, Tick, Timing};
 use lodestone_model::{Clock, Command, Scenario, ScriptLine, World};
@@ -17,6 +19,8 @@ pub struct Dynamics {
     tick: Tick,
     last_tick: Option<u64>,
     script: VecDeque<ScriptLine>,
+    referee: Referee,
+    bench: Option<Bench>,
     plant: Plant,
     step_times: StepTimes,
 }
@@ -31,8 +35,9 @@ impl Dynamics {
         let mut plant = Plant::default();
         plant.admit(&world, &mut tick);
         let script = scenario.script.iter().cloned().collect();
+        let (referee, bench) = (Referee::new(&scenario.logic), world.facility.as_ref().map(|own| Bench::new(own, &mut tick)));
         let mut dynamics =
-            Self { world, tick, last_tick: scenario.last_tick, script, plant, step_times: StepTimes::new() };
+            Self { world, tick, last_tick: scenario.last_tick, script, referee, bench, plant, step_times: StepTimes::new() };
         dynamics.warn_of_coil_model();
         dynamics.follow_script()?;
         Ok(dynamics)
@@ -51,7 +56,7 @@ impl Dynamics {
     }
 
     pub fn is_at_end(&self) -> bool {
-        self.last_tick == Some(self.tick.index)
+        self.last_tick == Some(self.tick.index) || self.tick.logic.stop.is_some()
     }
 
     /// `None` unless the clock is real time. Whoever keeps that clock counts what came late here.
@@ -67,7 +72,12 @@ impl Dynamics {
     /// Integrates to the next tick. It allocates only for a command of the script, or of a participant.
     pub fn advance(&mut self, answers: &[Answer]) -> Result<(), String> {
         let started = self.tick.timing.map(|_| Instant::now());
+        if let (Some(bench), Some(facility)) = (&mut self.bench, &self.world.facility) {
+            let pushes = facility.bodies.map(|body| self.plant.pushes_on(&self.tick, body));
+            bench.drive(&self.world, &mut self.tick, pushes)?;
+        }
         self.plant.step(&self.world, &mut self.tick, answers).map_err(|error| self.explain(&error))?;
+        self.bench.iter_mut().try_for_each(|bench| bench.sense(&self.world, &mut self.tick))?;
         if let (Some(started), Some(timing)) = (started, &mut self.tick.timing) {
             self.step_times.add(started.elapsed(), timing);
         }
@@ -91,6 +101,9 @@ impl Dynamics {
                 }
                 Ok(()) => {}
             }
+        }
+        for command in self.referee.observe(&self.world, &mut self.tick) {
+            self.take(Order { command, scripted: true, is_relayed: false }).map_err(|cause| format!("states: {cause}"))?;
         }
         Ok(())
     }
@@ -131,6 +144,9 @@ impl Dynamics {
                 let wheels = tick.states[world.find(body)?].wheels.iter_mut();
                 wheels.zip(torques_n_m).for_each(|(wheel, torque_n_m)| wheel.command_n_m = *torque_n_m);
             }
+            Command::Manipulate { body, order } => plant.steer(world, tick, world.find(body)?, *order),
+            Command::Measured(load) => self.bench.iter_mut().for_each(|bench| bench.hear(*load, tick.index)),
+            Command::Legs(lengths_m) => self.bench.iter_mut().for_each(|bench| bench.ask(*lengths_m)),
             Command::Push(push) => plant.push(world, tick, push)?,
             Command::Fail { body, failure } => plant.fail(world, tick, world.find(body)?, failure),
             Command::Joints { body, goals } => {
@@ -183,13 +199,14 @@ impl Dynamics {
     }
 }
 
-/// A guest's input is sampled: only the latest in a tick counts.
+/// A guest's input and a measured load are sampled: only the latest in a tick counts.
 fn replaces(later: &Command, earlier: &Command, is_crowded: bool) -> bool {
     match (later, earlier) {
         (Command::Guide { body: a, .. }, Command::Guide { body: b, .. }) => a == b,
         (Command::Goal { body: a, goal }, Command::Goal { body: b, goal: other }) => {
             is_crowded && (a, &goal.id) == (b, &other.id)
         }
+        (Command::Measured(_), Command::Measured(_)) => true,
         _ => false,
     }
 }

@@ -5,7 +5,10 @@
 
 mod clock;
 mod dynamics;
+mod facility;
 mod handling;
+mod logic;
+mod measure;
 mod noise;
 mod output;
 mod participants;
@@ -16,12 +19,15 @@ mod rerun;
 mod results;
 mod runner;
 mod sensors;
+mod steering;
 mod tick;
 pub mod topics;
 mod totals;
 
 pub use clock::{Pace, Timing};
 pub use dynamics::Dynamics;
+pub use facility::{Demand, FacilityReport};
+pub use logic::LogicReport;
 pub use output::{REPORT_FILE, RunFolder, SUMMARY_FILE};
 pub use participants::{
     Answer, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer, Power, Role,

@@ -13,6 +13,7 @@ pub enum Purpose {
     Fix,
     FirstEstimate,
     Magnetometer,
+    ForceSensor,
 }
 
 pub struct Noise(Pcg64Mcg);

@@ -2,8 +2,9 @@
 //! but for the range sensor and for a long route.
 
 use crate::sensors::Rig;
+use crate::steering::Steering;
 use crate::{Answer, MobilityAnswer, Tick};
-use lodestone_flight::{Intent, Navigation};
+use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
 use lodestone_model::{Body, JointGoal, Malfunction, Push, World};
 use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::fans::FanState;
@@ -16,6 +17,7 @@ use std::sync::LazyLock;
 pub struct Plant {
     pushes: Vec<HeldPush>,
     signals: Vec<Signal>,
+    steerings: Vec<Steering>,
     stepper: Stepper,
     /// One of each per body.
     loads: Vec<Loads>,
@@ -150,7 +152,19 @@ impl Plant {
         Ok(())
     }
 
+    pub fn steer(&mut self, world: &World, tick: &mut Tick, body: usize, order: ManipulatorOrder) {
+        self.steerings.retain(|own| own.body != body);
+        self.steerings.extend(Steering::obey(world, body, order, tick.index, &mut tick.states[body]));
+    }
+
+    /// Those on its root link that will act in the coming step.
+    pub fn pushes_on(&self, tick: &Tick, body: usize) -> Vec<LinkLoad> {
+        let acts = |push: &&HeldPush| (push.body, push.load.link) == (body, LinkId::ROOT) && push.until_tick > tick.index;
+        self.pushes.iter().filter(acts).map(|push| push.load).collect()
+    }
+
     pub fn step(&mut self, world: &World, tick: &mut Tick, answers: &[Answer]) -> Result<(), StepError> {
+        self.steerings.retain(|own| own.advance(world, tick.index, &mut tick.states[own.body]));
         let law = self.gather_loads(world, tick, answers);
         self.stepper.step(&world.bodies, &self.loads, law, world.tick_s(), &mut tick.states, &mut tick.contacts)?;
         tick.index += 1;

@@ -1,6 +1,6 @@
 //! What `dynamics` tells the participants.
 
-use crate::{Answer, EmffAnswer, FormationAnswer, Readings, Timing};
+use crate::{Answer, EmffAnswer, FacilityReport, FormationAnswer, LogicReport, Readings, Timing};
 use lodestone_flight::Intent;
 use lodestone_model::{Command, World};
 use lodestone_physics::step::ContactReport;
@@ -26,6 +26,8 @@ pub struct Tick {
     pub intents: Vec<(usize, Intent)>,
     /// `None` unless the clock is real time.
     pub timing: Option<Timing>,
+    pub logic: LogicReport,
+    pub facility: Option<FacilityReport>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

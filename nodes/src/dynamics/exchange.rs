@@ -2,7 +2,7 @@
 
 use super::desk::Desk;
 use super::feed::Feed;
-use super::joint_goals::JointGoals;
+use super::plant_inputs::PlantInputs;
 use super::seats::Seats;
 use super::settings::{Host, Own};
 use crate::lockstep::wire::{Batch, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request, Sender};
@@ -42,7 +42,7 @@ pub struct Exchange {
     heartbeat: Every,
     world_resend: Every,
     public_spin: Every,
-    joint_goals: JointGoals,
+    plant_inputs: PlantInputs,
     last_spin: Instant,
 }
 
@@ -73,7 +73,7 @@ impl Exchange {
             heartbeat: Every::new(HEARTBEAT / 2),
             world_resend: Every::new(HEARTBEAT / 2),
             public_spin: Every::new(POLL),
-            joint_goals: JointGoals::default(),
+            plant_inputs: PlantInputs::default(),
             last_spin: Instant::now(),
         })
     }
@@ -81,8 +81,8 @@ impl Exchange {
     /// Starts a new epoch, which every node joins as if it were a new simulation.
     pub fn restart(&mut self, bag: Option<PathBuf>) {
         self.epoch += 1;
-        (self.ending, self.shared_world, self.feed, self.joint_goals) =
-            (false, None, bag.map(Feed::new), JointGoals::default());
+        (self.ending, self.shared_world, self.feed, self.plant_inputs) =
+            (false, None, bag.map(Feed::new), PlantInputs::default());
         self.public.forget();
         self.seats.unready();
         self.desk.forget_clients();
@@ -181,7 +181,7 @@ impl Exchange {
         for _ in 0..32 {
             self.public.node.spin_once(Duration::ZERO);
             self.parameters.serve(&mut Host { own: &mut self.own, world, desk: &mut self.desk });
-            let commands = self.joint_goals.take(&mut self.public.node, world);
+            let commands = self.plant_inputs.take(&mut self.public.node, world);
             if commands.is_empty() {
                 break;
             }

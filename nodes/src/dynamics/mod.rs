@@ -9,6 +9,7 @@ mod exchange;
 mod feed;
 mod guests;
 mod joint_goals;
+mod plant_inputs;
 mod roster;
 mod seats;
 mod settings;

@@ -6,5 +6,6 @@ pub mod play;
 pub mod robots;
 mod session;
 pub mod spawn;
+pub mod table;
 pub mod up;
 pub mod view;

@@ -13,6 +13,8 @@ pub struct Archive {
     texts: BTreeMap<String, String>,
     /// By the name or path that was given for it.
     models: BTreeMap<String, ModelFiles>,
+    #[serde(default)]
+    scenarios: BTreeMap<String, Source>,
     /// By a xacro file and its arguments.
     expansions: BTreeMap<String, String>,
     /// By a URDF and the name that it gives.
@@ -87,6 +89,11 @@ impl Archive {
                 ModelFiles { yaml: source.beside("yaml").or_else(|| source.beside("yml")), urdf: Some(source) }
             })
         })
+    }
+
+    /// One that another builds on.
+    pub fn scenario(&mut self, name: &str, folder: &Path) -> Result<Source, String> {
+        remembered(&mut self.scenarios, model_key(name, folder), || Source::find(Kind::Scenario, name, folder))
     }
 
     /// The files that it includes are not kept, so other arguments need them again.

@@ -138,7 +138,9 @@ pub struct Layers(pub Vec<Layer>);
 impl Layers {
     pub fn at(&self, key: &str) -> Self {
         let last_list = self.0.iter().rposition(|layer| layer.tree.is_array()).unwrap_or(0);
-        Self(self.0[last_list..].iter().filter_map(|layer| layer.at(key)).collect())
+        let mut own = Vec::from_iter(self.0[last_list..].iter().filter_map(|layer| layer.at(key)));
+        let removed = own.iter().rposition(|layer| layer.tree.is_null() && matches!(layer.origin, Origin::Setting(_)));
+        Self(own.split_off(removed.map_or(0, |last| last + 1)))
     }
 
     pub fn merged(&self) -> Result<Value, InputError> {

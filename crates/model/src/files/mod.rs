@@ -1,6 +1,7 @@
 //! Finding and reading the files that users write.
 
 mod archive;
+mod document;
 mod geometry;
 mod layers;
 mod mesh;
@@ -15,11 +16,12 @@ mod yaml;
 pub(crate) mod zones;
 
 pub(crate) use archive::Archive;
+pub use document::Document;
 pub(crate) use layers::{Layer, Layers};
 pub(crate) use plan::Plan;
 pub use plan::plan_text;
 pub(crate) use source::{Kind, Source};
-pub use source::{shipped_models, shipped_scenarios};
+pub use source::{shipped_models, shipped_scenarios, shipped_studies};
 pub use text::{decode_text, read_file_limited, read_limited};
 
 use crate::InputError;

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 static MODELS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../models");
 static SCENARIOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../scenarios");
 static PARAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../params");
+static STUDIES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../studies");
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -16,6 +17,7 @@ pub enum Kind {
     Model,
     Scenario,
     Params,
+    Study,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +33,7 @@ impl Kind {
             Self::Model => &MODELS,
             Self::Scenario => &SCENARIOS,
             Self::Params => &PARAMS,
+            Self::Study => &STUDIES,
         }
     }
 
@@ -39,6 +42,7 @@ impl Kind {
             Self::Model => "model",
             Self::Scenario => "scenario",
             Self::Params => "param",
+            Self::Study => "study",
         }
     }
 
@@ -57,6 +61,10 @@ pub fn shipped_models() -> Vec<&'static str> {
 
 pub fn shipped_scenarios() -> Vec<&'static str> {
     Kind::Scenario.shipped_names()
+}
+
+pub fn shipped_studies() -> Vec<&'static str> {
+    Kind::Study.shipped_names()
 }
 
 impl Source {
@@ -124,6 +132,7 @@ impl Source {
 impl std::fmt::Display for Source {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
+            Self::Shipped(Kind::Study, path) => write!(out, "studies/{}", path.display()),
             Self::Shipped(kind, path) => write!(out, "{}s/{}", kind.word(), path.display()),
             Self::Disk(path) => path.display().fmt(out),
         }

@@ -9,6 +9,7 @@ use super::linkage::{
     TyreSpec,
 };
 use super::magnetic::{CoilSpec, MagnetSpec, MagnetometerSpec, checked_battery};
+use super::manipulator::ManipulatorSpec;
 use super::models::Models;
 use super::shapes::{Meshes, ShapeSpec};
 use super::surfaces::{Built, Dresser};
@@ -21,7 +22,7 @@ use lodestone_flight::{Allocator, FlightParams, Hull, Navigation, Vehicle, Zones
 use lodestone_physics::contact::{Material, Shape};
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::Drive;
-use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Mechanism, Pose, Thruster, Vec3, Wheel};
+use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Mechanism, Pose, Quat, Thruster, Vec3, Wheel};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -62,9 +63,12 @@ pub struct BodySpec {
     navigation: Option<Navigation>,
     imu: Option<MountSpec>,
     arm: Option<ArmSpec>,
+    manipulator: Option<ManipulatorSpec>,
     mobility: FlightParams,
     position_m: [f64; 3],
     orientation: [f64; 4],
+    /// A further turn, about the body's own z, y and x in that order.
+    rpy_deg: [f64; 3],
     velocity_m_s: [f64; 3],
     body_rate_rad_s: [f64; 3],
     coil_current_a: Option<Vec<f64>>,
@@ -114,7 +118,8 @@ impl BodyBuilder {
         let defaults = json!({
             "collide": true, "drag_area_m2": 0, "coils": [], "magnets": [], "wheels": [], "thrusters": [],
             "mobility": world.settings.mobility,
-            "position_m": [0, 0, 0], "orientation": [0, 0, 0, 1], "velocity_m_s": [0, 0, 0], "body_rate_rad_s": [0, 0, 0],
+            "position_m": [0, 0, 0], "orientation": [0, 0, 0, 1], "rpy_deg": [0, 0, 0],
+            "velocity_m_s": [0, 0, 0], "body_rate_rad_s": [0, 0, 0],
             "xacro_args": {}, "formalism": "auto", "subsystems": {}, "coupling": {}, "joints": {}, "springs": {},
             "bushings": {}, "loops": {}, "gears": {}, "tyres": {}, "flexible": {}, "inputs": {},
             "materials": {}, "link_materials": {}, "shapes": {}, "ports": {}, "latches": {}, "load_sensors": {},
@@ -188,7 +193,7 @@ impl BodySpec {
                 self.coil_current_a.as_ref().map_or(Ok(()), |_| Err("give this or coil_current_a, not both".into()));
             both.and(check::drives(name, coils.len(), drives, world.settings.emff.circuits)).under("coil_drive")?;
         }
-        let devices = self.devices(&frames)?;
+        let devices = self.devices(&frames, &mechanism)?;
         state.wheels =
             wheel_states(&devices.wheels, self.wheel_momentum_n_m_s.as_ref()).under("wheel_momentum_n_m_s")?;
 
@@ -228,6 +233,7 @@ impl BodySpec {
             drag_area_m2: check::not_negative("drag_area_m2", self.drag_area_m2)?,
             start: Start {
                 state,
+                rpy_deg: self.rpy_deg.into(),
                 coil_current_a,
                 coil_drive: self.coil_drive.clone().unwrap_or_default(),
                 flight_mode,
@@ -239,7 +245,7 @@ impl BodySpec {
         })
     }
 
-    fn devices(&self, frames: &[Frame]) -> Result<Devices, Fault> {
+    fn devices(&self, frames: &[Frame], mechanism: &Mechanism) -> Result<Devices, Fault> {
         let magnets =
             self.magnets.iter().enumerate().map(|(index, own)| own.mount(frames).under(&format!("magnets.{index}")));
         Ok(Devices {
@@ -247,6 +253,7 @@ impl BodySpec {
             wheels: checked_wheels(self.wheels.clone()).under("wheels")?,
             magnetometer: self.magnetometer.as_ref().map(MagnetometerSpec::mount).transpose().under("magnetometer")?,
             battery: self.battery.map(checked_battery).transpose().under("battery")?,
+            manipulator: self.manipulator.as_ref().map(|own| own.build(frames, mechanism)).transpose().under("manipulator")?,
         })
     }
 
@@ -333,7 +340,12 @@ impl BodySpec {
             }
             rate.iter().try_for_each(|&part| check::between(key, part, -1e5, 1e5).map(drop))?;
         }
-        let rotation = check::unit_quaternion(self.orientation).under("orientation")?;
+        let mut rotation = check::unit_quaternion(self.orientation).under("orientation")?;
+        if self.rpy_deg != [0.0; 3] {
+            self.rpy_deg.iter().try_for_each(|&part| check::between("rpy_deg", part, -360.0, 360.0).map(drop))?;
+            let [roll, pitch, yaw] = self.rpy_deg.map(f64::to_radians);
+            rotation *= Quat::from_euler_angles(roll, pitch, yaw);
+        }
         let pose = Pose::from_parts(check::position("position_m", self.position_m.into())?.into(), rotation) * offset;
         Ok(BodyState {
             pose,

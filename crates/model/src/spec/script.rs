@@ -1,6 +1,7 @@
 //! A scenario's script: what happens when.
 
 use super::linkage::matches;
+use super::manipulator::OrderSpec;
 use super::{BodyBuilder, FormationSpec};
 use crate::error::{Fault, Under};
 use crate::files::Layers;
@@ -34,6 +35,7 @@ struct LineSpec {
     drive: Option<IndexMap<String, Vec<Drive>>>,
     wheels: Option<IndexMap<String, Vec<f64>>>,
     formation: Option<FormationSpec>,
+    manipulator: Option<OrderSpec>,
     /// By body, and then by joint or input.
     joints: Option<IndexMap<String, IndexMap<String, GoalSpec>>>,
     /// Bodies, by name.
@@ -149,7 +151,7 @@ pub fn read_script(
     let mut lines = Vec::new();
     for (tick, index, spec, layers) in specs {
         let (key, mut commands) =
-            spec.commands(world, index, &layers, builder).map_err(|fault| layers.blame(&fault))?;
+            spec.commands(world, &format!("script.{index}"), &layers, builder).map_err(|fault| layers.blame(&fault))?;
         for name in spec.spawn.iter().flat_map(IndexMap::keys) {
             commands.push(Command::Spawn(Box::new(builder.build(world, name, layers.at("spawn").at(name))?)));
         }
@@ -165,12 +167,28 @@ pub fn read_script(
     Ok(lines)
 }
 
+/// A line that has no time of its own. It is tried on `world`.
+pub fn read_line(
+    layers: &Layers,
+    goal_id: &str,
+    world: &mut World,
+    builder: &mut BodyBuilder,
+) -> Result<Vec<Command>, InputError> {
+    let (spec, blame) = (layers.parse::<LineSpec>()?, |fault: Fault| layers.blame(&fault));
+    if spec.at_s != 0.0 || spec.may_fail || spec.spawn.is_some() || spec.delete.is_some() {
+        return Err(blame(Fault::new("", "a state's line takes no at_s, may_fail, spawn or delete")));
+    }
+    let (key, commands) = spec.commands(world, goal_id, layers, builder).map_err(blame)?;
+    commands.iter().try_for_each(|command| world.apply(command)).under(key).map_err(blame)?;
+    Ok(commands)
+}
+
 impl LineSpec {
     /// The line's key, and its commands other than spawns.
     fn commands(
         &self,
         world: &World,
-        index: usize,
+        goal_id: &str,
         layers: &Layers,
         builder: &mut BodyBuilder,
     ) -> Result<(&'static str, Vec<Command>), Fault> {
@@ -181,7 +199,7 @@ impl LineSpec {
                 return Err(Fault::new("", "-rec and -deadline have no meaning in a script"));
             }
             let orders = line
-                .orders_from(world, &format!("script.{index}"), &layers.folder_of(key), builder.archive())
+                .orders_from(world, goal_id, &layers.folder_of(key), builder.archive())
                 .under("")?;
             builder.warn(orders.notices);
             Ok(orders.commands)
@@ -192,7 +210,7 @@ impl LineSpec {
                 .transpose()
                 .map(|_| vec![Command::Push(push.clone())])
         };
-        let formation = |spec: &FormationSpec| Ok(vec![spec.command(format!("script.{index}")).under("")?]);
+        let formation = |spec: &FormationSpec| Ok(vec![spec.command(goal_id.into()).under("")?]);
         let set = |values: &IndexMap<String, Value>| {
             Ok(vec![Command::Set(values.iter().map(|(path, value)| (path.clone(), value.to_string())).collect())])
         };
@@ -212,6 +230,7 @@ impl LineSpec {
             ("wheels", by_body(&self.wheels, |body, torques_n_m| Command::Wheels { body, torques_n_m })),
             ("formation", self.formation.as_ref().map(formation)),
             ("joints", self.joints.as_ref().map(|bodies| bodies.iter().map(joints).collect())),
+            ("manipulator", self.manipulator.as_ref().map(|order| Ok(vec![order.command()?]))),
             ("fault", self.fault.as_ref().map(|fault| Ok(vec![fault.command()?]))),
             ("set", self.set.as_ref().map(set)),
             ("spawn", self.spawn.as_ref().map(|_| Ok(Vec::new()))),

@@ -37,6 +37,7 @@ pub struct ShapeSpec {
     orientation: Option<[f64; 4]>,
     pub link: Option<String>,
     pub material: Option<String>,
+    pair: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -214,7 +215,8 @@ impl ShapeSpec {
             _ => Err(Fault::new("", format!("give exactly one of {KINDS}"))),
         }?;
         let pose = check::pose(self.position_m, self.orientation)?;
-        let colliders = Vec::from_iter(colliders.iter().map(|own| own.moved(&pose)));
+        let pair = self.pair.as_deref().map(Into::into);
+        let colliders = Vec::from_iter(colliders.iter().map(|own| Collider { pair: pair.clone(), ..own.moved(&pose) }));
         let shapes =
             looks.map_or_else(|| colliders.iter().flat_map(Geometry::of_collider).collect(), |mesh| vec![(pose, mesh)]);
         let visual = |(frame_from_shape, geometry)| Visual { frame: 0, frame_from_shape, geometry, colour: None };

@@ -3,14 +3,13 @@
 use super::faces::Outline;
 use super::path::NODES;
 use super::shape::radially;
+use super::sharing::Sharing;
 use super::{Placed, Shape, boxes, lead, solids};
 use crate::Vec3;
 
 /// Points count as level, and share the stiffness, within this share of the smaller shape's size.
-/// It is far above any depth, so shares hardly change during an impact and energy is kept.
-const LEVEL_SHARE: f64 = 0.05;
-/// One less the cosine of 15°. Points whose normals lie further apart are separate contacts, and share nothing.
-const SEPARATE: f64 = 0.034;
+/// It is far above any depth, so shares change little during an impact.
+pub const LEVEL_SHARE: f64 = 0.05;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ContactPoint {
@@ -27,8 +26,7 @@ pub struct ContactPoint {
 pub struct Manifold {
     pub points: Vec<ContactPoint>,
     pub(super) outline: Outline,
-    /// With those that nearly touch.
-    level: Vec<ContactPoint>,
+    pub(crate) sharing: Sharing,
 }
 
 impl Default for Manifold {
@@ -36,7 +34,7 @@ impl Default for Manifold {
         Self {
             points: Vec::with_capacity(8 * NODES),
             outline: Outline::with_room(),
-            level: Vec::with_capacity(8 * NODES),
+            sharing: Sharing::with_room(8 * NODES),
         }
     }
 }
@@ -45,8 +43,16 @@ impl Manifold {
     /// Finds the points in contact and returns the deepest penetration. A negative result is
     /// a gap: the shapes are at least that far apart.
     pub fn find(&mut self, a: &Placed, b: &Placed) -> f64 {
+        let size_m = a.shape.bounding_radius().min(b.shape.bounding_radius());
         self.points.clear();
-        let level_m = LEVEL_SHARE * a.shape.bounding_radius().min(b.shape.bounding_radius());
+        let depth_m = self.add(a, b, size_m, false);
+        self.share_out(size_m);
+        depth_m
+    }
+
+    /// The two steps of `find`, for pieces of a mesh, which touch as one. `size_m` is the smaller whole's radius.
+    pub(crate) fn add(&mut self, a: &Placed, b: &Placed, size_m: f64, is_piece: bool) -> f64 {
+        let (first, level_m) = (self.points.len(), LEVEL_SHARE * size_m);
         let bounding_depth = match (a.shape, b.shape) {
             (Shape::Plane, Shape::Plane) => f64::MIN,
             (Shape::Plane, other) => other.bounding_radius() - a.local(b.centre).z,
@@ -56,37 +62,28 @@ impl Manifold {
         if bounding_depth < -level_m {
             return bounding_depth;
         }
+        // A piece that nearly touches takes its share from one that does.
+        let margin_m = if is_piece { level_m } else { 0.0 };
         let depth = if rank(a.shape) <= rank(b.shape) {
-            self.collect(a, b, level_m)
+            self.collect(a, b, level_m, margin_m)
         } else {
-            let depth = self.collect(b, a, level_m);
-            self.points.iter_mut().for_each(|point| point.normal = -point.normal);
+            let depth = self.collect(b, a, level_m, margin_m);
+            self.points[first..].iter_mut().for_each(|point| point.normal = -point.normal);
             depth
         };
         if depth <= 0.0 {
-            self.points.clear();
+            self.points.truncate(if is_piece { usize::MAX } else { first });
+            self.points[first..].iter_mut().for_each(|point| point.depth_m = point.depth_m.min(depth));
         }
-        self.share_out(level_m);
         depth
     }
 
-    /// A face touches with the material's figures however many points stand for it, and so does a corner.
-    fn share_out(&mut self, level_m: f64) {
-        let deepest = self.points.iter().map(|point| point.depth_m).fold(0.0, f64::max);
-        let fade = |share: f64| (1.0 - share.min(1.0).powi(2)).powi(2);
-        self.points.iter_mut().for_each(|point| point.share *= fade((deepest - point.depth_m) / level_m));
-        self.points.retain(|point| point.share > 0.0);
-        self.level.clone_from(&self.points);
-        self.points.retain(|point| point.depth_m > 0.0);
-        for point in &mut self.points {
-            let alike =
-                self.level.iter().map(|other| other.share * fade((1.0 - other.normal.dot(&point.normal)) / SEPARATE));
-            point.share /= alike.sum::<f64>().max(1.0);
-        }
+    pub(crate) fn share_out(&mut self, size_m: f64) {
+        self.sharing.share_out(&mut self.points, LEVEL_SHARE * size_m);
     }
 
     /// `b` has no lower a rank than `a`.
-    fn collect(&mut self, a: &Placed, b: &Placed, level_m: f64) -> f64 {
+    fn collect(&mut self, a: &Placed, b: &Placed, level_m: f64, margin_m: f64) -> f64 {
         let points = &mut self.points;
         match (a.shape, b.shape) {
             (_, Shape::Ring { .. }) => paths_against(a, b, level_m, points),
@@ -96,12 +93,12 @@ impl Manifold {
                 paths_against(a, b, level_m, points).max(flip(points, |points| paths_against(b, a, level_m, points)))
             }
             (_, Shape::Funnel(_)) => paths_against(a, b, level_m, points).max(flip(points, |points| {
-                paths_against(b, a, level_m, points).max(solids::side_against(b, a, level_m, points))
+                paths_against(b, a, level_m, points).max(solids::side_against(b, a, solids::SQUARE, level_m, points))
             })),
             (Shape::Box { half_m: half_a }, Shape::Box { half_m: half_b }) => {
                 boxes::collect((a, *half_a), (b, *half_b), level_m, self)
             }
-            _ => solids::collect(a, b, level_m, self),
+            _ => solids::collect(a, b, [level_m, margin_m], self),
         }
     }
 }

@@ -14,6 +14,7 @@ mod material;
 mod path;
 mod polytope;
 mod shape;
+mod sharing;
 mod solids;
 
 pub use bounds::Bounds;
@@ -22,6 +23,7 @@ pub use filling::filled;
 pub use fittings::{Fittings, Gauge, GaugeKind, Latch, LatchId, Magnet, Mount, Port};
 pub(crate) use friction::{Anchor, Pressed};
 pub use funnel::Funnel;
+pub(crate) use manifold::LEVEL_SHARE;
 pub use manifold::{ContactPoint, Manifold};
 pub use material::{FrictionLaw, Material, NormalLaw, StiffnessUnit};
 pub use path::{Curve, Wire};
@@ -46,6 +48,8 @@ pub struct ContactLaw {
     /// A group of touching bodies that needs more sub-steps than this in one tick stops the run.
     pub max_substeps: u32,
     pub records_substeps: bool,
+    /// How many times every sub-step is halved, to see whether a result depends on their length.
+    pub halvings: u8,
 }
 
 impl ContactLaw {

@@ -50,6 +50,12 @@ pub struct Collider {
     /// Which of the model's links it came with, before those that are welded together were merged.
     #[serde(default)]
     pub part: usize,
+    /// Two shapes that both have such a word touch only if it is the same.
+    #[serde(default)]
+    pub pair: Option<Arc<str>>,
+    /// For a piece of a concave mesh: how many others come before it, and the whole's bounding radius.
+    #[serde(default)]
+    pub piece: Option<(usize, f64)>,
 }
 
 /// A shape in the world.
@@ -139,7 +145,16 @@ pub(super) fn radially(point: Vec3) -> (f64, Vec3) {
 
 impl Collider {
     pub fn new(shape: Shape, link_from_shape: Pose) -> Self {
-        Self { shape, link_from_shape, surface: 0, part: 0 }
+        Self { shape, link_from_shape, surface: 0, part: 0, pair: None, piece: None }
+    }
+
+    /// Of the whole that it may be a piece of.
+    pub fn size_m(&self) -> f64 {
+        self.piece.map_or_else(|| self.shape.bounding_radius(), |own| own.1)
+    }
+
+    pub fn meets(&self, other: &Self) -> bool {
+        self.pair.is_none() || other.pair.is_none() || self.pair == other.pair
     }
 
     /// The same, in a frame from which its link is seen at `pose`.

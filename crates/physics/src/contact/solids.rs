@@ -13,6 +13,7 @@ use crate::{Vec3, smooth_step};
 const SIDE_CONE: f64 = 0.0523;
 /// A normal that leans this far from a face or a side, in radians, is that of two edges alone.
 const CLEAR_LEAN: f64 = 1e-3;
+pub const SQUARE: f64 = 1e-6;
 const SAME_DEPTH_M: f64 = 1e-9;
 
 /// The normal pushes the second solid. There is a position only if an edge gave it.
@@ -22,13 +23,14 @@ struct Overlap {
     position: Option<Vec3>,
 }
 
-pub fn collect(a: &Placed, b: &Placed, level_m: f64, Manifold { points, outline, .. }: &mut Manifold) -> f64 {
+/// Solids that are less than `margin_m` apart have points too.
+pub fn collect(a: &Placed, b: &Placed, [level_m, margin_m]: [f64; 2], Manifold { points, outline, .. }: &mut Manifold) -> f64 {
     let mut least = among_faces(a, b);
     if least.depth_m > 0.0 {
         try_edges(a, b, &mut least);
     }
     let Overlap { depth_m, normal, position } = least;
-    if depth_m <= 0.0 {
+    if depth_m <= -margin_m {
         return depth_m;
     }
     let cosines = [a.facing(normal), b.facing(-normal)].map(|found| found.map_or(0.0, |own| own.1));
@@ -43,6 +45,9 @@ pub fn collect(a: &Placed, b: &Placed, level_m: f64, Manifold { points, outline,
         _ if cosines[0] >= cosines[1] => outline.press([a, b], normal, level_m, points),
         _ => flip(points, |points| outline.press([b, a], -normal, level_m, points)),
     };
+    if depth_m <= 0.0 {
+        return depth_m;
+    }
     let is_deepest = |point: &ContactPoint| (point.depth_m - depth_m).abs() < SAME_DEPTH_M;
     let is_true = |point: &ContactPoint| is_deepest(point) && !is_beside_disc(a, point) && !is_beside_disc(b, point);
     if !is_round(a) && !is_round(b)
@@ -138,7 +143,7 @@ fn try_edges(a: &Placed, b: &Placed, least: &mut Overlap) {
                 return;
             }
             // The ball that is led along a cylinder's axis stands out beyond its ends.
-            let is_real = |point: &ContactPoint| path.radius_m == 0.0 || own.axis(2).dot(&point.normal).abs() < 1e-6;
+            let is_real = |point: &ContactPoint| path.radius_m == 0.0 || own.axis(2).dot(&point.normal).abs() < SQUARE;
             let Some(point) = lead::deepest(other, path).filter(is_real) else { return };
             let normal = point.normal * sign;
             let depth_m = a.extent(normal) + b.extent(-normal) - normal.dot(&(b.centre - a.centre));
@@ -156,7 +161,8 @@ fn try_edges(a: &Placed, b: &Placed, least: &mut Overlap) {
 /// The side of `cylinder` lies on `other`: at its own two ends, and where the other's edges cross it.
 fn along_side(other: &Placed, cylinder: &Placed, normal: Vec3, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
     let &Shape::Cylinder { radius_m, half_length_m } = cylinder.shape else { return 0.0 };
-    side_against(other, cylinder, level_m, points);
+    let own_first = points.len();
+    side_against(other, cylinder, 2.0 * SIDE_CONE, level_m, points);
     let rod = Placed { shape: &Shape::Capsule { radius_m, half_length_m }, ..*cylinder };
     let first = points.len();
     flip(points, |points| {
@@ -173,17 +179,18 @@ fn along_side(other: &Placed, cylinder: &Placed, normal: Vec3, level_m: f64, poi
             _ => drop(lead::collect(&rod, path, level_m, points)),
         });
         if is_on_side(other, normal) {
-            side_against(&rod, other, level_m, points);
+            side_against(&rod, other, 2.0 * SIDE_CONE, level_m, points);
         }
         0.0
     });
-    let is_astray = |point: &&mut ContactPoint| point.normal.dot(&cylinder.axis(2)).abs() > 1e-6;
+    let is_astray = |point: &&mut ContactPoint| point.normal.dot(&cylinder.axis(2)).abs() > SQUARE;
     points[first..].iter_mut().filter(is_astray).for_each(|point| (point.depth_m, point.share) = (0.0, 0.0));
-    points.iter().map(|point| point.depth_m).fold(0.0, f64::max)
+    points[own_first..].iter().map(|point| point.depth_m).fold(0.0, f64::max)
 }
 
 /// Adds the points at which `other` pushes a cylinder's curved side. Returns their depth, or a bound on the gap.
-pub fn side_against(other: &Placed, cylinder: &Placed, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+/// Against a flat face it holds for a normal that leans, and against anything else only for one that is [`SQUARE`].
+pub fn side_against(other: &Placed, cylinder: &Placed, max_lean: f64, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
     let &Shape::Cylinder { radius_m, half_length_m } = cylinder.shape else { return f64::MIN };
     let (first, axis) = (points.len(), cylinder.axis(2));
     let path = Path { curves: &[Curve::along_z(half_length_m)], radius_m, on: cylinder };
@@ -193,7 +200,7 @@ pub fn side_against(other: &Placed, cylinder: &Placed, level_m: f64, points: &mu
         let lean = point.normal.dot(&axis);
         point.depth_m -= radius_m * (1.0 - (1.0 - lean * lean).max(0.0).sqrt());
         point.position += axis * (radius_m * lean);
-        if lean.abs() > 2.0 * SIDE_CONE {
+        if lean.abs() > max_lean {
             (point.depth_m, point.share) = (0.0, 0.0);
         } else {
             deepest_m = deepest_m.max(point.depth_m);

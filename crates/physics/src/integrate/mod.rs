@@ -11,7 +11,7 @@ use dormand_prince::DormandPrince;
 use radau::Radau;
 
 /// Beyond this many coupled entries, dense factoring costs more than it saves.
-const MAX_IMPLICIT_SIZE: usize = 600;
+const MAX_IMPLICIT_SIZE: usize = 1600;
 /// Room that is made beforehand.
 const USUAL_IMPLICIT_SIZE: usize = 96;
 /// Stiff explicit steps before the implicit method is tried. This doubles each time that fails to pay.

@@ -3,7 +3,7 @@
 use super::history::History;
 use super::mover::{Scene, Track};
 use super::tie::{TieId, TieState};
-use crate::contact::{Collider, ContactLaw, LatchId, Manifold, Material, Placed, Shape};
+use crate::contact::{Collider, ContactLaw, LEVEL_SHARE, LatchId, Manifold, Material, Placed, Shape};
 use crate::{LinkId, Mechanism, Vec3};
 use std::ops::Range;
 
@@ -17,6 +17,11 @@ pub struct ShapeId {
 impl ShapeId {
     pub fn of(self, mechanism: &Mechanism) -> &Collider {
         &mechanism.links[self.link].colliders[self.index]
+    }
+
+    /// Its mesh's first piece, or else itself.
+    fn whole(self, mechanism: &Mechanism) -> Self {
+        Self { index: self.index - self.of(mechanism).piece.map_or(0, |own| own.0), ..self }
     }
 }
 
@@ -35,7 +40,15 @@ pub struct NearPair {
 
 pub struct NearShapes {
     pub ids: [ShapeId; 2],
+    /// Those that have the same are next to each other, and touch as one.
+    pub wholes: [ShapeId; 2],
     pub material: Material,
+}
+
+impl NearPair {
+    pub fn contacts<'a>(&self, shapes: &'a [NearShapes]) -> impl Iterator<Item = &'a [NearShapes]> + use<'a> {
+        shapes[self.shapes.clone()].chunk_by(|a, b| a.wholes == b.wholes)
+    }
 }
 
 /// Bodies that must be stepped together. Two groups share no body that moves, or that has a gauge.
@@ -93,6 +106,10 @@ impl BroadPhase {
             shapes: &self.shapes,
             ties: led(&self.ties, leader, |tie| tie.0),
         })
+    }
+
+    pub fn has_near(&self, body: usize) -> bool {
+        self.pairs.iter().any(|pair| pair.bodies.contains(&body))
     }
 
     pub fn find(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw, before: &History) {
@@ -181,11 +198,15 @@ impl BroadPhase {
         let (first, reach_m) = (self.shapes.len(), tracks[bodies[0]].reach_m + tracks[bodies[1]].reach_m);
         for ids in self.candidates[0].iter().flat_map(|&a| self.candidates[1].iter().map(move |&b| [a, b])) {
             let both_still = (0..2).all(|side| mechanisms[side].is_still(LinkId(ids[side].link)));
-            if !both_still && self.manifold.find(&placed(0, ids[0]), &placed(1, ids[1])) >= -reach_m {
-                let material = law.between(bodies, [0, 1].map(|side| ids[side].of(mechanisms[side]).surface));
-                self.shapes.push(NearShapes { ids, material });
+            let [a, b] = [0, 1].map(|side| ids[side].of(mechanisms[side]));
+            let level_m = if a.piece.or(b.piece).is_some() { LEVEL_SHARE * a.size_m().min(b.size_m()) } else { 0.0 };
+            if !both_still && a.meets(b) && self.manifold.find(&placed(0, ids[0]), &placed(1, ids[1])) >= -reach_m - level_m {
+                let material = law.between(bodies, [a.surface, b.surface]);
+                let wholes = [0, 1].map(|side| ids[side].whole(mechanisms[side]));
+                self.shapes.push(NearShapes { ids, wholes, material });
             }
         }
+        self.shapes[first..].sort_unstable_by_key(|own| (own.wholes, own.ids));
         self.pairs.extend((self.shapes.len() > first).then_some(NearPair {
             bodies,
             shapes: first..self.shapes.len(),

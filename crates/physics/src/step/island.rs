@@ -40,7 +40,7 @@ struct Passage<'a, B> {
 fn anchored<'a>(group: &Group<'a>) -> impl Iterator<Item = AnchorId> + use<'a> {
     let shapes = group.shapes;
     group.pairs.iter().flat_map(move |pair| {
-        shapes[pair.shapes.clone()].iter().filter(|near| near.is_anchored()).map(|near| (pair.bodies, near.ids))
+        pair.contacts(shapes).filter(|near| near[0].is_anchored()).map(|near| (pair.bodies, near[0].wholes))
     })
 }
 
@@ -73,7 +73,8 @@ impl Island {
         self.gather(scene, tracks, &group, law, before);
         let Self { solver, workings: own, gauges, kept } = self;
         let has_gauges = own.members.iter().any(|own| !scene.bodies[own.body].as_ref().fittings.gauges.is_empty());
-        let system = System { scene, tracks, group, own };
+        // A step's error goes as the fifth power of its length.
+        let system = System { scene, tracks, group, own, strictness: 32_f64.powi(law.halvings.into()) };
         Passage { system, solver, gauges: has_gauges.then_some(gauges), kept, law, report }.integrate()?;
 
         self.tell(scene.step_s, report);
@@ -182,11 +183,11 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
         }
         self.work_latches(0.0);
         self.take_notes();
-        let mut safe_s = self.system.own.safe_step_s;
+        let (mut safe_s, share) = (self.system.own.safe_step_s, 0.5_f64.powi(self.law.halvings.into()));
         for _ in 0..self.law.max_substeps {
             let left_s = tick_s - self.solver.step.time_s;
             self.report.attempts += 1;
-            if !self.solver.attempt(&mut self.system, safe_s, left_s) {
+            if !self.solver.attempt(&mut self.system, share * safe_s.min(1.001 * tick_s), left_s) {
                 continue;
             } else if let Some(bodies) = self.system.own.too_deep {
                 return Err(StepError::TooDeep { bodies });

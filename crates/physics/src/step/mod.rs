@@ -173,6 +173,9 @@ impl Stepper {
             let may_touch = bodies.len() > 1 && (law.is_solid(body) || bodies[body].as_ref().fittings.can_mate());
             track.fly(&scene.context(body), may_touch).ok_or(StepError::Diverged { body })?;
         }
+        for body in report.touches.iter().filter(|own| own.time_in_contact_s > 0.5 * step_s).flat_map(|own| own.bodies) {
+            self.tracks[body].expect_rest(bodies[body].as_ref(), step_s);
+        }
         self.collide(&scene, law, report)?;
         for (((track, body), loads), state) in self.tracks.iter_mut().zip(bodies).zip(loads).zip(states) {
             let velocity_before = state.velocity_world;
@@ -194,6 +197,11 @@ impl Stepper {
             self.next_history.clear();
             self.broad_phase.find(scene, &self.tracks, law, &self.history);
             let mut reached_further = false;
+            for (body, track) in self.tracks.iter_mut().enumerate() {
+                if let Some(reach_m) = track.free_reach_m.take_if(|_| !self.broad_phase.has_near(body)) {
+                    (track.reach_m, reached_further) = (reach_m, true);
+                }
+            }
             for group in self.broad_phase.groups() {
                 // Knocked beyond its reach, a body may have passed one that was left out.
                 let histories = (&self.history, &mut self.next_history);

@@ -5,7 +5,7 @@ use super::mover::{Scene, Track};
 use super::report::TouchPoint;
 use super::tie::Tie;
 use super::watch::{END, Reading, Watch};
-use crate::contact::{Anchor, FrictionLaw, Manifold, Placed, Pressed};
+use crate::contact::{Anchor, Collider, FrictionLaw, Manifold, Placed, Pressed};
 use crate::integrate::Equations;
 use crate::multibody::Frame;
 use crate::{Mechanism, Vec3, Wrench};
@@ -64,12 +64,14 @@ pub struct System<'a, B> {
     pub tracks: &'a mut [Track],
     pub group: Group<'a>,
     pub own: &'a mut Workings,
+    /// Errors count this many times over.
+    pub strictness: f64,
 }
 
 /// One shape of a pair, at one instant.
 struct Side<'a> {
     body: usize,
-    part: usize,
+    collider: &'a Collider,
     placed: Placed<'a>,
     frame: &'a Frame,
     com: Vec3,
@@ -77,6 +79,10 @@ struct Side<'a> {
     load: usize,
     /// How fast turning can move its surface.
     sweep_m_s: f64,
+}
+
+fn size_m(a: &Side, b: &Side) -> f64 {
+    a.collider.size_m().min(b.collider.size_m())
 }
 
 impl NearShapes {
@@ -94,9 +100,10 @@ impl Workings {
         self.impulse_of_member(self.members.len()) + 3 * index
     }
 
-    /// Leaves each point's forces in `pressed`.
-    fn press(&mut self, [a, b]: &[Side; 2], near: &NearShapes, reading: &mut Reading) {
-        let depth_m = self.manifold.find(&a.placed, &b.placed);
+    /// Adds their points to the manifold.
+    fn meet(&mut self, [a, b]: &[Side; 2], reading: &mut Reading) {
+        let is_piece = a.collider.piece.or(b.collider.piece).is_some();
+        let depth_m = self.manifold.add(&a.placed, &b.placed, size_m(a, b), is_piece);
         reading.depth_m = reading.depth_m.max(depth_m);
         let closing = (b.frame.velocity_at(b.com) - a.frame.velocity_at(a.com)).norm() + a.sweep_m_s + b.sweep_m_s;
         let (half_a, half_b) = (a.placed.shape.half_thickness(), b.placed.shape.half_thickness());
@@ -104,6 +111,11 @@ impl Workings {
             self.too_deep = Some([a.body, b.body]);
         }
         self.safe_step_s = self.safe_step_s.min(((-depth_m).max(0.0) + TRAVEL_SHARE * half_a.min(half_b)) / closing);
+    }
+
+    /// Leaves the forces of the manifold's points in `pressed`.
+    fn press(&mut self, [a, b]: &[Side; 2], near: &NearShapes, reading: &mut Reading) {
+        self.manifold.share_out(size_m(a, b));
         self.pressed.clear();
         for &point in &self.manifold.points {
             let relative = b.frame.velocity_at(point.position) - a.frame.velocity_at(point.position);
@@ -146,13 +158,13 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
                 (Reading { depth_m: f64::NEG_INFINITY, ..Reading::default() }, Vec3::zeros());
             let mechanisms = pair.bodies.map(|body| self.scene.bodies[body].as_ref());
             let first_loads = own.watches[index].1.map(|member| own.members[member].links.start);
-            for near in &self.group.shapes[pair.shapes.clone()] {
-                let side = |side: usize| {
+            for pieces in pair.contacts(self.group.shapes) {
+                let side = |near: &NearShapes, side: usize| {
                     let (id, track) = (near.ids[side], &self.tracks[pair.bodies[side]]);
                     let (collider, frame) = (id.of(mechanisms[side]), &track.mover.links()[id.link]);
                     Side {
                         body: pair.bodies[side],
-                        part: collider.part,
+                        collider,
                         placed: collider.placed(frame),
                         frame,
                         com: frame.point(mechanisms[side].links[id.link].mass.com_m),
@@ -160,34 +172,39 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
                         sweep_m_s: frame.omega.norm() * track.sweeps_m[id.link],
                     }
                 };
-                let sides @ [a, b] = &[side(0), side(1)];
+                let near = &pieces[0];
+                let sides @ [a, b] = &[side(near, 0), side(near, 1)];
+                own.manifold.points.clear();
+                own.meet(sides, &mut reading);
+                pieces[1..].iter().for_each(|other| own.meet(&[side(other, 0), side(other, 1)], &mut reading));
                 own.press(sides, near, &mut reading);
                 if near.is_anchored() {
                     let mass_kg = 1.0 / (1.0 / mechanisms[0].mass_kg() + 1.0 / mechanisms[1].mass_kg());
-                    let size_m = a.placed.shape.bounding_radius().min(b.placed.shape.bounding_radius());
                     let (now, omega) = (
                         Anchor::read_from(&state[own.anchors.start + anchor..]),
                         (a.frame.omega + b.frame.omega) / 2.0,
                     );
-                    now.hold(&near.material, mass_kg, size_m, omega, &mut own.pressed)
+                    now.hold(&near.material, mass_kg, size_m(a, b), omega, &mut own.pressed)
                         .write_to(&mut own.sensed_rates[anchor..]);
                     anchor += Anchor::SIZE;
                 }
-                for Pressed { point, push_n, friction, .. } in &own.pressed {
-                    let (force, position) = (point.normal * *push_n + friction, point.position);
-                    own.loads[b.load] += Wrench::of_force(force, position - b.com);
-                    own.loads[a.load] += Wrench::of_force(-force, position - a.com);
-                    total += force;
-                    if takes_notes && *push_n > 0.0 {
-                        let (bodies, normal, depth_m) = (pair.bodies, point.normal, point.depth_m);
-                        own.points.push((index, TouchPoint { bodies, position, normal, force, depth_m }));
-                        own.part_loads.extend([(a, -force), (b, force)].map(|(side, force)| PartLoad {
-                            body: side.body,
-                            part: side.part,
-                            point: position,
-                            load: Wrench { force, torque: Vec3::zeros() },
-                        }));
+                let mut bear = |point: Vec3, load: Wrench| {
+                    own.loads[b.load] += load.shifted(b.com - point);
+                    own.loads[a.load] += load.shifted(a.com - point) * -1.0;
+                    total += load.force;
+                    if takes_notes {
+                        let on = |side: &Side, load| PartLoad { body: side.body, part: side.collider.part, point, load };
+                        own.part_loads.extend([on(a, load * -1.0), on(b, load)]);
                     }
+                };
+                for Pressed { point, push_n, friction, .. } in own.pressed.iter().filter(|own| own.push_n > 0.0) {
+                    let (force, position) = (point.normal * *push_n + friction, point.position);
+                    bear(position, Wrench { force, torque: Vec3::zeros() });
+                    let (bodies, normal, depth_m) = (pair.bodies, point.normal, point.depth_m);
+                    own.points.extend(takes_notes.then_some((index, TouchPoint { bodies, position, normal, force, depth_m })));
+                }
+                if let Some(load) = own.manifold.sharing.rocking_load(&near.material, b.com) {
+                    bear(b.com, load);
                 }
             }
             own.sensed_rates[own.anchors.len() + 3 * index..][..3].copy_from_slice(total.as_slice());
@@ -247,6 +264,7 @@ impl<B: AsRef<Mechanism>> Equations for System<'_, B> {
         let of_anchors = change[self.own.anchors.clone()].iter().map(|metres| metres.abs() / POSITION_TOLERANCE_M);
         of_members
             .chain(of_anchors)
+            .map(|ratio| ratio * self.strictness)
             .fold(0.0, |worst, ratio| if ratio > worst || ratio.is_nan() { ratio } else { worst })
     }
 }

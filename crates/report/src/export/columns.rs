@@ -107,6 +107,16 @@ impl Columns {
 }
 
 impl Cell {
+    pub(super) fn kind(&self) -> Option<Kind> {
+        match self {
+            Self::Missing => None,
+            Self::Bool(_) => Some(Kind::Bool),
+            Self::Integer(_) => Some(Kind::Signed),
+            Self::Float(_) => Some(Kind::Float),
+            Self::Text(_) => Some(Kind::Text),
+        }
+    }
+
     pub fn text(&self) -> String {
         match self {
             Self::Missing => String::new(),

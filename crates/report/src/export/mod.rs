@@ -6,7 +6,8 @@ mod parquet;
 
 use crate::ReportError;
 use crate::bags::{Decoders, dotted, each_message, is_within};
-use columns::{Cell, Columns};
+pub use columns::Cell;
+use columns::{Columns, Kind};
 use lodestone_bag::{BagReader, Entry, Window};
 use lodestone_messages::Leaf;
 use lodestone_messages::gazebo_msgs::ModelStates;
@@ -43,8 +44,27 @@ pub struct Export {
 }
 
 trait Table {
-    fn add_row(&mut self, time_ns: u64, cells: &[Cell]) -> Result<(), ReportError>;
+    /// The time comes before the cells.
+    fn add_row(&mut self, time_ns: Option<u64>, cells: &[Cell]) -> Result<(), ReportError>;
     fn finish(self: Box<Self>) -> Result<(), ReportError>;
+}
+
+impl TableFormat {
+    /// A column that mixes numbers and text is text.
+    pub fn write(self, names: &[String], rows: &[Vec<Cell>], out: &mut (dyn Write + Send)) -> Result<(), ReportError> {
+        let kind = |column: usize| rows.iter().filter_map(|row| row[column].kind()).max().unwrap_or(Kind::Float);
+        let named = Vec::from_iter(names.iter().enumerate().map(|(column, name)| (name.as_str(), kind(column))));
+        let mut table = self.table(&named, out)?;
+        rows.iter().try_for_each(|row| table.add_row(None, row))?;
+        table.finish()
+    }
+
+    fn table<'a>(self, named: &[(&str, Kind)], out: &'a mut (dyn Write + Send)) -> Result<Box<dyn Table + 'a>, ReportError> {
+        Ok(match self {
+            Self::Csv => Box::new(csv::Writer::new(named, out)?),
+            Self::Parquet => Box::new(parquet::Writer::new(named, out)?),
+        })
+    }
 }
 
 impl Export {
@@ -56,10 +76,8 @@ impl Export {
             }
         })?;
         let (mut decoders, mut columns) = (Decoders::new(&self.bag), self.columns(&mut reader, &topic)?);
-        let mut table: Box<dyn Table> = match self.format {
-            TableFormat::Csv => Box::new(csv::Writer::new(&columns, out)?),
-            TableFormat::Parquet => Box::new(parquet::Writer::new(&columns, out)?),
-        };
+        let named = [("t", Kind::Float)].into_iter().chain(columns.iter().map(|own| (own.name(), own.kind)));
+        let mut table = self.format.table(&Vec::from_iter(named), out)?;
         let (mut row, mut rows) = (vec![Cell::Missing; columns.iter().len()], 0_u64);
         each_message(&mut reader, &topic, &self.window, |entry| {
             rows += 1;
@@ -68,7 +86,7 @@ impl Export {
             } else {
                 row.fill(Cell::Missing);
                 decoders.walk(entry, |place, leaf| columns.fill(&mut row, &place.path, leaf))?;
-                table.add_row(entry.time_ns, &row)?;
+                table.add_row(Some(entry.time_ns), &row)?;
             }
             Ok(ControlFlow::Continue(()))
         })?;
@@ -93,7 +111,7 @@ impl Export {
             for (path, value) in STATE_COLUMNS.iter().zip(state_numbers(pose, twist)) {
                 columns.fill(row, path, Leaf::Float(value));
             }
-            table.add_row(entry.time_ns, row)?;
+            table.add_row(Some(entry.time_ns), row)?;
         }
         Ok(())
     }

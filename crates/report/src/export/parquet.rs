@@ -1,7 +1,7 @@
 //! Rows as Parquet, a group of them at a time.
 
 use super::columns::Kind;
-use super::{Cell, Columns, Table};
+use super::{Cell, Table};
 use crate::ReportError;
 use parquet::basic::{Compression, ConvertedType, Repetition, Type as Physical};
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
@@ -16,7 +16,6 @@ const GROUP_BYTES: usize = 32 << 20;
 
 pub struct Writer<W: Write + Send> {
     file: SerializedFileWriter<W>,
-    /// The time's comes first.
     columns: Vec<(Kind, Vec<Cell>)>,
     waiting_bytes: usize,
 }
@@ -31,9 +30,7 @@ impl From<ParquetError> for ReportError {
 }
 
 impl<W: Write + Send> Writer<W> {
-    pub fn new(columns: &Columns, out: W) -> Result<Self, ReportError> {
-        let named: Vec<(&str, Kind)> =
-            [("t", Kind::Float)].into_iter().chain(columns.iter().map(|own| (own.name(), own.kind))).collect();
+    pub fn new(named: &[(&str, Kind)], out: W) -> Result<Self, ReportError> {
         let field = |&(name, kind): &(&str, Kind)| {
             let (physical, meaning) = match kind {
                 Kind::Bool => (Physical::BOOLEAN, ConvertedType::NONE),
@@ -86,9 +83,9 @@ fn write<T: DataType>(
 }
 
 impl<W: Write + Send> Table for Writer<W> {
-    fn add_row(&mut self, time_ns: u64, cells: &[Cell]) -> Result<(), ReportError> {
-        let time = Cell::Float(time_ns as f64 / 1e9);
-        for ((_, column), cell) in self.columns.iter_mut().zip([&time].into_iter().chain(cells)) {
+    fn add_row(&mut self, time_ns: Option<u64>, cells: &[Cell]) -> Result<(), ReportError> {
+        let time = time_ns.map(|own| Cell::Float(own as f64 / 1e9));
+        for ((_, column), cell) in self.columns.iter_mut().zip(time.iter().chain(cells)) {
             self.waiting_bytes += size_of::<Cell>() + if let Cell::Text(text) = cell { 32 + text.len() } else { 0 };
             column.push(cell.clone());
         }

@@ -24,14 +24,8 @@ struct Drawn<'a> {
 pub fn write(out: &mut dyn Write, title: Option<&str>, runs: &[Run], sections: &[Section]) -> io::Result<()> {
     let names = runs.iter().map(|run| run.name.as_str()).collect::<Vec<_>>().join(", ");
     let heading = clipped(title.unwrap_or(&names), 200);
-    write!(
-        out,
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
-         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{heading} · Lodestone</title>\n<link rel=\"icon\" href=\"data:,\">\n<style>{UPLOT_STYLE}\n{STYLE}</style>\n\
-         <header><p class=\"brand\">Lodestone report</p><h1>{heading}</h1><nav><a href=\"#outcome\">Outcome</a>"
-    )?;
+    write_head(out, &heading)?;
+    write!(out, "<nav><a href=\"#outcome\">Outcome</a>")?;
     for (index, section) in sections.iter().enumerate() {
         write!(out, " <a href=\"#section-{index}\">{}</a>", clipped(&section.title, 200))?;
     }
@@ -68,7 +62,28 @@ pub fn write(out: &mut dyn Write, title: Option<&str>, runs: &[Run], sections: &
     writeln!(out, "</html>")
 }
 
-fn note(text: &str) -> String {
+/// One with no script. Each section has a title, and HTML.
+pub fn write_plain_page(out: &mut dyn Write, title: &str, sections: &[(&str, String)]) -> io::Result<()> {
+    write_head(out, &clipped(title, 200))?;
+    writeln!(out, "</header>\n<main>")?;
+    for (title, html) in sections.iter().filter(|own| !own.1.is_empty()) {
+        writeln!(out, "<section><h2>{}</h2><div class=\"run\">{html}</div></section>", clipped(title, 200))?;
+    }
+    writeln!(out, "</main>\n<footer></footer></html>")
+}
+
+fn write_head(out: &mut dyn Write, heading: &str) -> io::Result<()> {
+    write!(
+        out,
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{heading} · Lodestone</title>\n<link rel=\"icon\" href=\"data:,\">\n<style>{UPLOT_STYLE}\n{STYLE}</style>\n\
+         <header><p class=\"brand\">Lodestone report</p><h1>{heading}</h1>"
+    )
+}
+
+pub fn note(text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("<p class=\"note\">{}</p>", clipped(text, 4000)) }
 }
 

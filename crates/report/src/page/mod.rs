@@ -6,6 +6,9 @@ mod html;
 mod panels;
 mod tables;
 
+pub use html::{note, write_plain_page};
+pub use tables::{number, table};
+
 use crate::ReportError;
 use crate::envelope::Point;
 use digest::Run;

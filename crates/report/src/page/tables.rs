@@ -86,6 +86,10 @@ pub fn outcome(run: &Run) -> String {
 
 fn facts(run: &Run) -> Vec<String> {
     let mut facts = vec![format!("{} s", run.duration_s)];
+    if let Some(summary) = &run.summary {
+        facts.extend(summary.logic.outcome.iter().map(|own| format!("outcome {own}")));
+        facts.extend(summary.logic.stopped_by.iter().map(|own| format!("stopped by {own}")));
+    }
     if let Some(world) = &run.world {
         let origin = &world.origin;
         facts.extend((!origin.name.is_empty()).then(|| format!("scenario {}", origin.name)));
@@ -139,6 +143,7 @@ fn events(summary: &Summary) -> String {
             contacts,
         )
         + &table(["Time (s)", "Latch"], summary.latches.iter().map(|own| ("", [number(own.time_s), own.in_words()])))
+        + &table(["Time (s)", "State"], summary.logic.states.iter().map(|own| ("", [number(own.time_s), own.state.clone()])))
         + &loads(summary)
 }
 

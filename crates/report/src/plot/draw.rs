@@ -4,6 +4,7 @@ use super::Curve;
 use crate::printable;
 use indexmap::IndexMap;
 use plotters::coord::Shift;
+use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use resvg::{tiny_skia, usvg};
@@ -38,7 +39,7 @@ pub fn svg(curves: &[Curve], title: Option<&str>, size: Option<[u32; 2]>) -> io:
         panels.entry((curve.measure.unit, quantity_if_no_unit)).or_default().push(curve);
     }
     let width = size.map_or(WIDTH, |size| size[0]);
-    let legends: Vec<Legend> = panels.values().map(|curves| Legend::new(curves, width)).collect();
+    let legends: Vec<Legend> = panels.values().map(|curves| Legend::new(curves.iter().map(|own| &own.label), width)).collect();
     let besides_axes =
         legends.iter().map(Legend::height).sum::<u32>() + TIME_LABEL_HEIGHT + title.map_or(6, |_| TITLE_HEIGHT);
     let height = size.map_or(besides_axes + AXES_HEIGHT * panels.len() as u32, |size| size[1]);
@@ -99,19 +100,36 @@ pub fn png(svg: &str) -> io::Result<Vec<u8>> {
 
 fn draw_axes(area: &Area, curves: &[&Curve], time: &Scale, shows_time: bool) -> Result<(), Box<dyn Error>> {
     let values = Scale::of(curves.iter().flat_map(|curve| &curve.points).map(|point| point[1]), 0.05);
+    let quantities: indexmap::IndexSet<&str> = curves.iter().map(|curve| curve.measure.quantity.as_str()).collect();
+    let up = values.label(&printable(&Vec::from_iter(quantities).join(", ")), curves[0].measure.unit);
+    let mut chart = empty_axes(area, [time, &values], shows_time.then(|| time.label("time", "s")), up)?;
+    for (index, curve) in curves.iter().enumerate() {
+        let points = curve.points.iter().map(|point| (time.shown(point[0]), values.shown(point[1])));
+        let dot = if curve.points.len() == 1 { 3 * FINE } else { 0 };
+        chart.draw_series(LineSeries::new(points, stroke(index).filled()).point_size(dot))?;
+    }
+    Ok(())
+}
+
+/// With no label `across`, it has no numbers there either.
+pub(super) fn empty_axes<'a, 'b>(
+    area: &'a Area<'b>,
+    scales: [&Scale; 2],
+    across: Option<String>,
+    up: String,
+) -> Result<ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>, Box<dyn Error>> {
     let mut chart = ChartBuilder::on(area)
         .margin_top(4 * FINE)
         .margin_left(LEFT_MARGIN * FINE)
         .margin_right(22 * FINE)
         .margin_bottom(8 * FINE)
-        .x_label_area_size(u32::from(shows_time) * TIME_LABEL_HEIGHT * FINE)
+        .x_label_area_size(u32::from(across.is_some()) * TIME_LABEL_HEIGHT * FINE)
         .y_label_area_size((VALUE_LABEL_WIDTH - LEFT_MARGIN) * FINE)
-        .build_cartesian_2d(time.range.clone(), values.range.clone())?;
-    let quantities: indexmap::IndexSet<&str> = curves.iter().map(|curve| curve.measure.quantity.as_str()).collect();
+        .build_cartesian_2d(scales[0].range.clone(), scales[1].range.clone())?;
     chart
         .configure_mesh()
-        .x_desc(time.label("time", "s"))
-        .y_desc(values.label(&printable(&Vec::from_iter(quantities).join(", ")), curves[0].measure.unit))
+        .x_desc(across.unwrap_or_default())
+        .y_desc(up)
         .y_labels(8)
         .x_label_formatter(&tick_text)
         .y_label_formatter(&tick_text)
@@ -122,12 +140,7 @@ fn draw_axes(area: &Area, curves: &[&Curve], time: &Scale, shows_time: bool) -> 
         .label_style(font(12.0))
         .axis_desc_style(font(13.0))
         .draw()?;
-    for (index, curve) in curves.iter().enumerate() {
-        let points = curve.points.iter().map(|point| (time.shown(point[0]), values.shown(point[1])));
-        let dot = if curve.points.len() == 1 { 3 * FINE } else { 0 };
-        chart.draw_series(LineSeries::new(points, stroke(index).filled()).point_size(dot))?;
-    }
-    Ok(())
+    Ok(chart)
 }
 
 fn fine(pixels: u32) -> i32 {
@@ -140,7 +153,7 @@ pub(super) fn font(pixels: f64) -> TextStyle<'static> {
 }
 
 /// Each round of the colours is paler.
-fn stroke(index: usize) -> ShapeStyle {
+pub(super) fn stroke(index: usize) -> ShapeStyle {
     let (red, green, blue) = COLOURS[index % COLOURS.len()];
     RGBColor(red, green, blue).mix(0.6_f64.powi((index / COLOURS.len()) as i32).max(0.2)).stroke_width(FINE * 3 / 2)
 }
@@ -158,17 +171,17 @@ pub(super) fn power_of_ten(exponent: i32) -> String {
 }
 
 /// Takes an offset and a power of ten out of an axis's numbers where they would be too long.
-struct Scale {
+pub(super) struct Scale {
     offset: f64,
     exponent: i32,
-    range: Range<f64>,
+    pub range: Range<f64>,
 }
 
 impl Scale {
     const LARGEST: f64 = 1e150;
 
     /// `margin` is a share of the span.
-    fn of(values: impl Iterator<Item = f64>, margin: f64) -> Self {
+    pub fn of(values: impl Iterator<Item = f64>, margin: f64) -> Self {
         let values = values.map(|value| value.clamp(-Self::LARGEST, Self::LARGEST));
         let (least, most) =
             values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
@@ -191,11 +204,11 @@ impl Scale {
         Self { range: unranged.shown(least)..unranged.shown(most), ..unranged }
     }
 
-    fn shown(&self, value: f64) -> f64 {
+    pub fn shown(&self, value: f64) -> f64 {
         (value.clamp(-Self::LARGEST, Self::LARGEST) - self.offset) / 10_f64.powi(self.exponent)
     }
 
-    fn label(&self, quantity: &str, unit: &str) -> String {
+    pub fn label(&self, quantity: &str, unit: &str) -> String {
         let power = power_of_ten(self.exponent);
         let unit = format!("{} {unit}", if self.exponent == 0 { "" } else { &power });
         let offset = match self.offset {
@@ -211,16 +224,16 @@ impl Scale {
 }
 
 /// Above its axes, where it hides no data.
-struct Legend {
+pub(super) struct Legend {
     /// Each label, with its distance from the left and its row.
     entries: Vec<(String, u32, u32)>,
 }
 
 impl Legend {
-    fn new(curves: &[&Curve], width: u32) -> Self {
+    pub fn new<'a>(labels: impl Iterator<Item = &'a String>, width: u32) -> Self {
         let (mut left, mut row) = (VALUE_LABEL_WIDTH, 0);
-        let place = |curve: &&Curve| {
-            let label = printable(&curve.label);
+        let place = |label: &String| {
+            let label = printable(label);
             let own_width = 44 + (label.chars().count() as f64 * LETTER_WIDTH).min(width.into()) as u32;
             if left > VALUE_LABEL_WIDTH && left + own_width > width {
                 (left, row) = (VALUE_LABEL_WIDTH, row + 1);
@@ -228,14 +241,14 @@ impl Legend {
             left += own_width;
             (label, left - own_width, row)
         };
-        Self { entries: curves.iter().map(place).collect() }
+        Self { entries: labels.map(place).collect() }
     }
 
-    fn height(&self) -> u32 {
+    pub fn height(&self) -> u32 {
         LEGEND_ROW_HEIGHT * self.entries.last().map_or(0, |entry| entry.2 + 1)
     }
 
-    fn draw(&self, area: &Area) -> Result<(), Box<dyn Error>> {
+    pub fn draw(&self, area: &Area) -> Result<(), Box<dyn Error>> {
         for (index, (label, left, row)) in self.entries.iter().enumerate() {
             let y = fine(row * LEGEND_ROW_HEIGHT + LEGEND_ROW_HEIGHT / 2);
             area.draw(&PathElement::new([(fine(*left), y), (fine(left + 22), y)], stroke(index)))?;

@@ -9,7 +9,7 @@ use crate::{ReportError, printable};
 use indexmap::{IndexMap, IndexSet};
 use lodestone_bag::{BagReader, Window};
 use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_messages::{Leaf, Step};
+use lodestone_messages::{Leaf, Place, Step};
 use lodestone_model::{InputError, unknown};
 use lodestone_sim::recorded::{decode, unknown_topic};
 use lodestone_sim::topics::MODEL_STATES_TOPIC;
@@ -19,7 +19,7 @@ use std::path::Path;
 const MAX_CURVES: usize = 40;
 /// Of the names that are kept to suggest the nearest.
 const MAX_KNOWN: usize = 5000;
-const ANGLES: [&str; 3] = ["roll", "pitch", "yaw"];
+pub const ANGLES: [&str; 3] = ["roll", "pitch", "yaw"];
 
 pub struct Curve {
     pub label: String,
@@ -52,20 +52,10 @@ pub fn read_curves(bag: &Path, fields: &[String], window: &Window, room: usize) 
         }
         let (time_s, topic) = (window.elapsed_s(entry.time_ns), entry.topic.name.as_str());
         for request in requests.iter_mut().filter(|request| request.topic.as_deref() == Some(topic)) {
-            let mut names = Vec::new();
+            let mut names = Names::default();
             decoders.walk(&entry, |place, leaf| {
-                if let ([Step::Field { name: "name", .. }, Step::Item(_)], Leaf::Text(name)) = (&place.steps[..], leaf)
-                {
-                    names.push(dotted(name));
-                }
+                let named = names.path_by_name(place, leaf);
                 let Some(value) = leaf.number() else { return };
-                // As in JointState, where a list of names goes with the other lists.
-                let named = match place.steps[..] {
-                    [Step::Field { name: list, .. }, Step::Item(index), ..] if index < names.len() => {
-                        Some(place.path.replacen(&format!("{list}.{index}"), &format!("{list}.{}", names[index]), 1))
-                    }
-                    _ => None,
-                };
                 let path = named.as_ref().unwrap_or(&place.path);
                 let is_wanted = is_within(&place.path, &request.path) || is_within(path, &request.path);
                 request.offer(path, is_wanted, [time_s, value], room, || Measure::of(topic, &place.steps));
@@ -99,6 +89,24 @@ pub fn read_curves(bag: &Path, fields: &[String], window: &Window, room: usize) 
         curves.extend(request.curves(room).map_err(|cause| InputError::new(place, cause))?);
     }
     Ok(curves)
+}
+
+/// Those of one message. As in JointState, a list of names goes with the other lists.
+#[derive(Default)]
+pub struct Names(Vec<String>);
+
+impl Names {
+    /// It must be shown every leaf in turn.
+    pub fn path_by_name(&mut self, place: &Place, leaf: Leaf) -> Option<String> {
+        match (&place.steps[..], leaf) {
+            ([Step::Field { name: "name", .. }, Step::Item(_)], Leaf::Text(name)) => self.0.push(dotted(name)),
+            (&[Step::Field { name: list, .. }, Step::Item(index), ..], _) if index < self.0.len() => {
+                return Some(place.path.replacen(&format!("{list}.{index}"), &format!("{list}.{}", self.0[index]), 1));
+            }
+            _ => {}
+        }
+        None
+    }
 }
 
 fn state_measure(column: &str) -> Measure {

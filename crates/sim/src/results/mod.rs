@@ -2,6 +2,7 @@
 
 mod judge;
 mod loads;
+mod logic;
 mod summary;
 mod tally;
 

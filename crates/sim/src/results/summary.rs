@@ -1,7 +1,8 @@
 //! `summary.json`, and the same in words. In lockstep it holds no wall time, so equal runs give equal files.
 
 use super::loads::{ContactRecord, LatchRecord, LoadRecord};
-use crate::Timing;
+use super::logic::LogicRecord;
+use crate::{Demand, Timing};
 use crate::output::SUMMARY_FILE;
 use lodestone_model::{Body, FORMAT_VERSION, Scenario};
 use lodestone_physics::magnetics::circuit::Energies;
@@ -31,6 +32,10 @@ pub struct Summary {
     /// The one at time 0 included.
     pub ticks: u64,
     pub time_s: f64,
+    #[serde(flatten)]
+    pub logic: LogicRecord,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub facility: Option<Demand>,
     pub bodies: Vec<BodyRecord>,
     pub goals: Vec<GoalRecord>,
     pub contacts: Vec<ContactRecord>,
@@ -139,6 +144,8 @@ impl Summary {
             failures: Vec::new(),
             ticks: 0,
             time_s: 0.0,
+            logic: LogicRecord::default(),
+            facility: None,
             bodies: Vec::new(),
             goals: Vec::new(),
             contacts: Vec::new(),
@@ -198,6 +205,13 @@ impl Display for Summary {
                 .zip(["N", "N·m"])
                 .map(|((own, value), unit)| format!("{} {value:.4} {unit} at {:.4} s", own.of, own.time_s));
             format!("load     {}/{}: {}", own.body, own.sensor, Vec::from_iter(worst).join(", "))
+        })?;
+        list(out, &self.logic.states, |own| format!("state    at {} s: {}", own.time_s, own.state))?;
+        list(out, self.logic.stopped_by.as_slice(), |rule| format!("stop     {rule}"))?;
+        list(out, self.logic.outcome.as_slice(), |outcome| format!("outcome  {outcome}"))?;
+        list(out, self.facility.as_slice(), |Demand { stroke_m, rate_m_s, force_n, torque_n_m, beyond }| {
+            let verdict = beyond.as_ref().map_or("within its limits".into(), |what| format!("beyond its {what}"));
+            format!("facility {stroke_m:.4} m of stroke, {rate_m_s:.4} m/s, {force_n:.1} N, {torque_n_m:.1} N·m: {verdict}")
         })?;
         list(out, self.realtime.as_slice(), |timing| {
             let [median, rare, worst] =

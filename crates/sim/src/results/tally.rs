@@ -66,6 +66,8 @@ impl Tally {
         let summary = &mut self.summary;
         (summary.ticks, summary.time_s) = (tick.index + 1, world.time_s(tick.index));
         summary.realtime = tick.timing;
+        summary.logic.observe(&world.logic_names, &tick.logic, summary.time_s);
+        summary.facility = tick.facility.as_ref().map(|own| own.demand.clone());
         summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(BodyRecord::new));
         for ((record, body), state) in summary.bodies.iter_mut().zip(&world.bodies).zip(&tick.states) {
             if body.is_deleted { (record.deleted, record.goal_under_way) = (true, None) } else { record.update(state) }

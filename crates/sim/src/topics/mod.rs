@@ -13,6 +13,7 @@ pub mod mobility;
 mod participants;
 mod plant;
 mod sensors;
+mod study;
 
 pub use convert::{is_due, stamp};
 pub use diagnostics::pause_report;
@@ -33,6 +34,9 @@ pub const CONTACTS_TOPIC: &str = "/contacts";
 pub const CONTACT_POINTS_TOPIC: &str = "/contact_points";
 pub const TOTALS_TOPIC: &str = "/totals";
 pub const FORMATION_STATE_TOPIC: &str = "/formation/state";
+pub const LEGS_TOPIC: &str = "/facility/legs";
+/// From a table that is outside the simulation.
+pub const FACILITY_WRENCH_TOPIC: &str = "/facility/wrench";
 // These lie in a body's namespace.
 pub const JOINT_STATES_TOPIC: &str = "joint_states";
 pub const FANS_TOPIC: &str = "hw/fans";

@@ -53,6 +53,7 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
             sensors::write(&mut out, tick, index, vehicle, &now);
         }
     }
+    super::study::write(&mut out, tick, &now);
     write_for_viewers(&mut out, finished, &now);
     out.each((diagnostics::TOPIC, None), false, || diagnostics::report(finished));
     // Last, so that in a bag it marks the tick as whole.

@@ -1,0 +1,111 @@
+//! What a sweep has finished, kept so that it can be killed at any moment.
+//!
+//! `study.json` says whose results these are. Each process appends whole lines to a file of its own in `parts/`.
+
+use super::Study;
+use super::case::Row;
+use lodestone_model::InputError;
+use lodestone_report::{ReportError, save};
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+const IDENTITY_FILE: &str = "study.json";
+const PARTS: &str = "parts";
+pub const RESULT_FILES: [&str; 3] = ["cases.csv", "cases.parquet", "report.html"];
+
+/// The cases whose place in the study, counted from 1, leaves `number` when divided by `count`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+impl std::str::FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text.split_once('/').and_then(|(a, b)| Some(Self { number: a.trim().parse().ok()?, count: b.trim().parse().ok()? }));
+        parts.filter(|own| own.number <= own.count && own.count > 0).ok_or("expected i/n, with i from 1 to n, or from 0 to n − 1")
+    }
+}
+
+pub struct Journal {
+    pub folder: PathBuf,
+    part: File,
+    shard: Option<Shard>,
+    _lock: File,
+}
+
+impl Journal {
+    /// Makes the folder, or goes on with it. With `shares`, other processes may add to it too.
+    pub fn open(study: &Study, folder: &Path, shard: Option<Shard>, shares: bool, replaces: bool) -> Result<Self, ReportError> {
+        let refuse = |cause: &str| Err(InputError::new(folder.display(), cause).into());
+        let unusable = |cause: io::Error| InputError::new(folder.display(), format!("cannot keep results here: {cause}"));
+        let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder)).map_err(unusable)?;
+        // A file system that has no locks is no reason to refuse.
+        if matches!(if shares && !replaces { lock.try_lock_shared() } else { lock.try_lock() }, Err(TryLockError::WouldBlock)) {
+            return refuse("another run is writing to this folder");
+        }
+        let identity = format!("{:#}\n", study.identity);
+        match fs::read_to_string(folder.join(IDENTITY_FILE)) {
+            Err(_) if folder.join(lodestone_sim::SUMMARY_FILE).exists() => return refuse("this folder holds a run; choose another"),
+            Ok(stored) if stored == identity && !replaces => {}
+            Ok(_) if !replaces => {
+                return refuse("its results are of another study, scenario, model or version; choose another folder, or start again with --force");
+            }
+            Ok(_) => clear(folder).map_err(unusable)?,
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {}
+            Err(cause) => return Err(unusable(cause).into()),
+        }
+        save(&folder.join(IDENTITY_FILE), |out| Ok(out.write_all(identity.as_bytes())?))?;
+        if shares {
+            let _ = lock.lock_shared();
+        }
+        let name = shard.map_or("all".into(), |own| format!("{}-of-{}", own.number % own.count, own.count));
+        let path = folder.join(PARTS).join(name + ".jsonl");
+        let part = fs::create_dir_all(folder.join(PARTS)).and_then(|()| File::options().create(true).append(true).open(&path));
+        let part = part.map_err(unusable)?;
+        if matches!(part.try_lock(), Err(TryLockError::WouldBlock)) {
+            return refuse("another process is running these cases");
+        }
+        let whole = fs::read(&path).map_err(unusable)?.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);
+        part.set_len(whole as u64).map_err(unusable)?;
+        Ok(Self { folder: folder.into(), part, shard, _lock: lock })
+    }
+
+    /// Those of its shard that nobody has finished.
+    pub fn pending(&self, study: &Study) -> Result<Vec<usize>, InputError> {
+        let (rows, Shard { number, count }) = (self.rows(study)?, self.shard.unwrap_or(Shard { number: 0, count: 1 }));
+        let own = study.cases().enumerate().filter(|(place, case)| (place + 1) % count == number % count && !rows.contains_key(case));
+        Ok(own.map(|own| own.1).collect())
+    }
+
+    pub(super) fn add(&self, row: &Row) -> Result<(), InputError> {
+        let line = format!("{}\n", serde_json::json!(row));
+        (&self.part).write_all(line.as_bytes()).map_err(|cause| InputError::new(self.folder.display(), format!("cannot save a case: {cause}")))
+    }
+
+    /// From every part. A line that was cut short, or damaged, is a case that is still to run.
+    pub(super) fn rows(&self, study: &Study) -> Result<BTreeMap<usize, Row>, InputError> {
+        let (mut rows, folder) = (BTreeMap::new(), self.folder.join(PARTS));
+        let unreadable = |cause: io::Error| InputError::new(folder.display(), cause);
+        for entry in folder.read_dir().map_err(unreadable)? {
+            let path = entry.map_err(unreadable)?.path();
+            if path.extension().is_some_and(|own| own == "jsonl") {
+                let bytes = fs::read(path).map_err(unreadable)?;
+                let whole = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+                let read = whole.filter_map(|line| serde_json::from_slice::<Row>(line).ok());
+                rows.extend(read.filter(|row| row.values.len() == study.spec.columns.len()).map(|row| (row.case, row)));
+            }
+        }
+        Ok(rows)
+    }
+}
+
+fn clear(folder: &Path) -> io::Result<()> {
+    let files = RESULT_FILES.map(|name| fs::remove_file(folder.join(name)));
+    let mut removals = files.into_iter().chain([fs::remove_dir_all(folder.join(PARTS))]);
+    removals.try_for_each(|own| own.or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(cause) }))
+}

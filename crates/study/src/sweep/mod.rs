@@ -1,0 +1,167 @@
+//! A study: its cases, and running those that are left.
+
+mod case;
+mod draws;
+mod journal;
+mod page;
+mod results;
+mod slurm;
+mod spec;
+mod variables;
+
+pub use journal::{Journal, Shard};
+pub use results::Results;
+pub use slurm::SlurmJob;
+
+use crate::subject::{Subject, divided, settings, unknown_field};
+use draws::Draw;
+use lodestone_model::{Document, InputError, unknown};
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use spec::StudySpec;
+use std::sync::atomic::{AtomicBool, Ordering};
+use variables::{Law, Level, Variable};
+
+const MAX_DRAWS: usize = 10_000_000;
+const MAX_CASES: usize = 1_000_000;
+/// Of the format of what a sweep stores.
+const RESULTS_VERSION: u32 = 1;
+
+pub struct Study {
+    pub name: String,
+    spec: StudySpec,
+    subject: Subject,
+    variables: Vec<Variable>,
+    /// Those that are run.
+    draws: Vec<Draw>,
+    /// How many were drawn, and how many of those were clear of contact.
+    counts: [usize; 2],
+    /// The listed variables' combinations, for each draw.
+    combinations: usize,
+    /// Results of two studies may be mixed only if this is the same.
+    identity: Value,
+}
+
+impl Study {
+    /// `name` is a shipped name or a path. It is checked as far as can be without running.
+    pub fn load(name: &str, given: &[String]) -> Result<Self, InputError> {
+        let (own, of_scenario) = divided(given, &spec::KEYS);
+        let document = Document::study(name, &own)?;
+        let spec: StudySpec = document.parse()?;
+        let variable = |(name, spec): (&String, _)| {
+            Variable::new(name, spec).map_err(|(key, cause)| document.error(&["variables", name, key][..2 + usize::from(!key.is_empty())], cause))
+        };
+        let variables: Vec<Variable> = spec.variables.iter().map(variable).collect::<Result<_, _>>()?;
+        let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario)?;
+        let mut keys = document.values()?;
+        keys["scenario"] = subject.checksum().into();
+        keys["description"] = Value::Null;
+        let identity = json!({"version": RESULTS_VERSION, "program": env!("CARGO_PKG_VERSION"), "study": keys});
+        let lengths = variables.iter().map(|own| if let Variable::Listed(all) = own { all.len() } else { 1 });
+        let combinations = lengths.fold(1, usize::saturating_mul);
+        let mut study =
+            Self { name: document.name(), spec, subject, variables, draws: Vec::new(), counts: [0; 2], combinations, identity };
+        study.check(&document)?;
+        study.draw(&document)?;
+        Ok(study)
+    }
+
+    /// The numbers of those that it runs.
+    pub fn cases(&self) -> impl ExactSizeIterator<Item = usize> + Clone + use<> {
+        (0..self.draws.len() * self.combinations).step_by(self.spec.every.unwrap_or(1))
+    }
+
+    /// On the threads of [`crate::on_threads`]. A case that `stop` cuts short is not recorded.
+    pub fn run(&self, cases: &[usize], journal: &Journal, stop: &AtomicBool, done: impl Fn() + Sync) -> Result<(), InputError> {
+        cases.iter().par_bridge().try_for_each(|&case| {
+            if let Some(row) = (!stop.load(Ordering::Relaxed)).then(|| self.fly(case, stop)).flatten() {
+                journal.add(&row)?;
+                done();
+            }
+            Ok(())
+        })
+    }
+
+    /// One for each variable. The last listed one changes fastest.
+    fn levels(&self, case: usize) -> Vec<Level> {
+        let (mut drawn, mut stride) = (self.draws[case / self.combinations].iter(), self.combinations);
+        let level = |variable: &Variable| match variable {
+            Variable::Drawn(path, law) => law.level(path, drawn.next().copied().unwrap_or_default()),
+            Variable::Listed(all) => {
+                stride /= all.len();
+                all[case / stride % all.len()].clone()
+            }
+        };
+        self.variables.iter().map(level).collect()
+    }
+
+    fn settings(&self, case: usize) -> Vec<String> {
+        self.levels(case).into_iter().flat_map(|own| own.settings).collect()
+    }
+
+    fn check(&self, document: &Document) -> Result<(), InputError> {
+        let (spec, scenario) = (&self.spec, &self.subject.scenario);
+        let refuse = |keys: &[&str], cause: &str| Err(document.error(keys, cause));
+        if self.variables.is_empty() {
+            return refuse(&["variables"], "a study needs something to vary");
+        } else if scenario.last_tick.is_none() {
+            return refuse(&["scenario"], "it never ends; give it a duration_s, there or under `set`");
+        } else if spec.every == Some(0) {
+            return refuse(&["every"], "it is 1 or more");
+        }
+        for (name, variable) in spec.variables.keys().zip(&self.variables) {
+            // One value that is refused is a case that fails. A path that is wrong is refused with every value.
+            let errors = Vec::from_iter(variable.samples().iter().map(|own| scenario.with(&own.settings).err()));
+            let is_wrong_key = |own: &&InputError| own.to_string().contains("unknown key");
+            let all_fail = errors.iter().all(Option::is_some);
+            if let Some(cause) = errors.iter().flatten().find(|own| all_fail && !own.to_string().contains("would overlap") || is_wrong_key(own)) {
+                return Err(document.error(&["variables", name], cause));
+            }
+        }
+        if let Some((index, cause)) = unknown_field(scenario, spec.columns.values().map(|own| &own.field)) {
+            return refuse(&["columns", spec.columns.get_index(index).map_or("", |own| own.0), "field"], &cause);
+        }
+        for (name, column) in &spec.columns {
+            if spec.variables.contains_key(name) || results::OWN_COLUMNS.contains(&name.as_str()) {
+                return refuse(&["columns", name], "the table has a column of this name already");
+            } else if column.allowable.is_some_and(|own| own <= 0.0) {
+                return refuse(&["columns", name, "allowable"], "it is a size, above 0");
+            }
+        }
+        if let Some(name) = spec.variables.keys().find(|name| results::OWN_COLUMNS.contains(&name.as_str())) {
+            return refuse(&["variables", name], "the table has a column of this name already");
+        }
+        let plotted = || spec.variables.keys().chain(spec.columns.keys()).map(String::as_str);
+        if let Some(name) = spec.envelope.iter().flatten().find(|name| plotted().all(|own| own != *name)) {
+            return refuse(&["envelope"], &unknown("variable or column", name, plotted()));
+        }
+        let backward = spec.back_up.as_ref().map(|own| case::backward(scenario, own));
+        backward.transpose().map(drop).map_err(|cause| document.error(&["back_up"], cause))
+    }
+
+    fn draw(&mut self, document: &Document) -> Result<(), InputError> {
+        let drawn = self.variables.iter().filter_map(|own| if let Variable::Drawn(path, law) = own { Some((path.as_str(), *law)) } else { None });
+        let ((paths, laws), spec): ((Vec<&str>, Vec<Law>), _) = (drawn.unzip(), &self.spec);
+        let count = match (spec.draws, laws.is_empty()) {
+            (None, true) if !spec.sigma_classes => 1,
+            (Some(count @ 1..=MAX_DRAWS), false) => count,
+            (_, true) => return Err(document.error(&["draws"], "no variable is drawn; give one `uniform` or `normal`")),
+            (_, false) => return Err(document.error(&["draws"], format!("drawn variables need `draws`, from 1 to {MAX_DRAWS}"))),
+        };
+        let mut draws = draws::draw(&laws, count, spec.seed.unwrap_or(1));
+        if let Some(screen) = &spec.screen {
+            let blame = |cause: String| document.error(&["screen"], cause);
+            let scenario = self.subject.scenario.with(&Vec::from_iter(settings(&screen.set))).map_err(|own| blame(own.to_string()))?;
+            draws = draws::clear_of_contact(&scenario, &paths, draws).map_err(blame)?;
+            if draws.is_empty() {
+                return Err(blame("every draw starts in contact".into()));
+            }
+        }
+        self.counts = [count, draws.len()];
+        self.draws = if spec.sigma_classes { draws::one_of_each_class(&laws, draws) } else { draws };
+        match self.draws.len().saturating_mul(self.combinations) {
+            ..=MAX_CASES => Ok(()),
+            _ => Err(document.error(&["variables"], format!("a study has at most {MAX_CASES} cases"))),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! A finished study as a table, and in words.
+
+use super::case::Row;
+use super::journal::RESULT_FILES;
+use super::{Journal, Study, page};
+use indexmap::{IndexMap, IndexSet};
+use lodestone_model::InputError;
+use lodestone_report::{Cell, ReportError, TableFormat, save};
+use std::fmt::{self, Display, Formatter};
+use std::path::{Path, PathBuf};
+
+pub const OWN_COLUMNS: [&str; 6] = ["case", "outcome", "stopped_by", "time_s", "reason", "command"];
+/// For 95% confidence.
+const Z: f64 = 1.959_964;
+
+pub struct Results<'a> {
+    pub(super) study: &'a Study,
+    pub(super) rows: Vec<Row>,
+}
+
+pub struct Share {
+    pub name: String,
+    pub count: usize,
+    pub percent: f64,
+    /// Wilson's, in percent.
+    pub interval: [f64; 2],
+}
+
+impl<'a> Results<'a> {
+    /// `None` while any case is still to run.
+    pub fn read(study: &'a Study, journal: &Journal) -> Result<Option<Self>, InputError> {
+        let mut rows = journal.rows(study)?;
+        Ok(study.cases().map(|case| rows.remove(&case)).collect::<Option<_>>().map(|rows| Self { study, rows }))
+    }
+
+    /// Returns the files that it wrote.
+    pub fn save(&self, folder: &Path, as_parquet_too: bool) -> Result<Vec<PathBuf>, ReportError> {
+        let ([csv, parquet, report], (names, cells)) = (RESULT_FILES.map(|name| folder.join(name)), self.table());
+        let tables = [(csv, TableFormat::Csv)].into_iter().chain(as_parquet_too.then_some((parquet, TableFormat::Parquet)));
+        let mut written = tables.map(|(path, format)| save(&path, |out| format.write(&names, &cells, out)).map(|()| path)).collect::<Result<Vec<_>, _>>()?;
+        save(&report, |out| page::write(self, &names, &cells, out))?;
+        written.push(report);
+        Ok(written)
+    }
+
+    pub(super) fn command(&self, row: &Row) -> String {
+        self.study.subject.command(&[self.study.settings(row.case), row.start.clone()].concat())
+    }
+
+    pub(super) fn sensors(&self) -> IndexSet<&String> {
+        self.rows.iter().flat_map(|row| row.loads.keys()).collect::<IndexSet<_>>().sorted_by(Ord::cmp).collect()
+    }
+
+    /// Those of `order` come first, even if no case has them.
+    pub(super) fn shares<'b>(&'b self, order: &'b [String], of: impl Fn(&'b Row) -> &'b str) -> Vec<Share> {
+        let mut counts: IndexMap<&str, usize> = order.iter().map(|name| (name.as_str(), 0)).collect();
+        self.rows.iter().for_each(|row| *counts.entry(of(row)).or_default() += 1);
+        let all = self.rows.len() as f64;
+        let share = |(name, count): (&str, usize)| {
+            let (part, weight) = (count as f64 / all, Z * Z / all);
+            let (middle, half) = (part + weight / 2.0, Z * (part * (1.0 - part) / all + weight / (4.0 * all)).sqrt());
+            let interval = [middle - half, middle + half].map(|own| (100.0 * own / (1.0 + weight)).clamp(0.0, 100.0));
+            Share { name: name.into(), count, percent: 100.0 * part, interval }
+        };
+        counts.into_iter().filter(|own| !own.0.is_empty()).map(share).collect()
+    }
+
+    pub(super) fn outcomes(&self) -> Vec<Share> {
+        self.shares(&self.study.subject.scenario.world.logic_names.outcomes, |row| &row.outcome)
+    }
+
+    /// How the cases came about.
+    pub(super) fn counts(&self) -> String {
+        let Study { spec, counts: [drawn, clear], draws, combinations, .. } = self.study;
+        let steps = [
+            spec.draws.map(|_| format!("{drawn} draws")),
+            spec.screen.as_ref().map(|_| format!("{clear} clear of contact")),
+            spec.sigma_classes.then(|| format!("{} sigma classes", draws.len())),
+            (spec.draws.is_some() && *combinations > 1).then(|| format!("each in {combinations} ways")),
+            spec.every.filter(|own| *own > 1).map(|own| format!("one in {own} of those")),
+            Some(format!("{} cases", self.rows.len())),
+        ];
+        Vec::from_iter(steps.into_iter().flatten()).join(", ")
+    }
+
+    fn table(&self) -> (Vec<String>, Vec<Vec<Cell>>) {
+        let (spec, sensors) = (&self.study.spec, self.sensors());
+        let has_facility = self.rows.iter().any(|row| row.facility.is_some());
+        let [case, outcome, stopped_by, time_s, reason, command] = OWN_COLUMNS.map(String::from);
+        let mut names = Vec::from_iter([case].into_iter().chain(spec.variables.keys().cloned()).chain([outcome, stopped_by, time_s]));
+        names.extend(spec.columns.keys().cloned());
+        names.extend(sensors.iter().flat_map(|name| ["force_n", "torque_n_m"].map(|kind| format!("{name}.{kind}"))));
+        let of_facility = ["stroke_m", "rate_m_s", "force_n", "torque_n_m", "beyond"];
+        names.extend(of_facility.iter().filter(|_| has_facility).map(|own| format!("facility.{own}")));
+        names.extend([reason, command]);
+        let cells = |row: &Row| {
+            let mut cells = vec![Cell::Integer(row.case as i128)];
+            cells.extend(self.study.levels(row.case).into_iter().map(|own| own.cell));
+            cells.extend([Cell::Text(row.outcome.clone()), Cell::Text(row.stopped_by.clone()), Cell::Float(row.time_s)]);
+            cells.extend(row.values.iter().map(|own| own.map_or(Cell::Missing, Cell::Float)));
+            cells.extend(sensors.iter().flat_map(|name| row.loads.get(*name).copied().unwrap_or_default().map(Cell::Float)));
+            if let Some(own) = &row.facility {
+                cells.extend([own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m].map(Cell::Float));
+                cells.push(Cell::Text(own.beyond.clone().unwrap_or_default()));
+            }
+            cells.resize(names.len() - 2, Cell::Missing);
+            cells.extend([row.reason.clone(), self.command(row)].map(Cell::Text));
+            cells
+        };
+        let rows = self.rows.iter().map(cells).collect();
+        (names, rows)
+    }
+}
+
+impl Display for Results<'_> {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        writeln!(out, "{}: {}", self.study.name, self.counts())?;
+        for Share { name, count, percent, interval: [least, most] } in self.outcomes() {
+            writeln!(out, "  {name:<12} {count:>6} {percent:>6.1}%   ({least:.1} to {most:.1}%)")?;
+        }
+        match self.rows.iter().find(|row| row.outcome == super::case::FAILED) {
+            Some(row) => writeln!(out, "  case {} is the first that failed: {}", row.case, row.reason),
+            None => Ok(()),
+        }
+    }
+}
