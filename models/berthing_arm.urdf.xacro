@@ -21,7 +21,7 @@
       <child link="${name}"/>
       <origin xyz="${at} 0 0"/>
       <axis xyz="${axis}"/>
-      <limit lower="-2.8" upper="2.8" effort="1000" velocity="0.07"/>
+      <limit lower="-2.8" upper="2.8" effort="2500" velocity="0.07"/>
     </joint>
   </xacro:macro>
 

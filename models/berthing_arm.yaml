@@ -7,9 +7,11 @@ manipulator:
   brakes: brakes
   max_speed_m_s: 0.06
   max_rate_rad_s: 0.035
+  max_lag_rad: 0.015
 joints:
   shoulder_yaw: &servo
     drive: position
+    compliant: true
     servo_stiffness: 2.0e5
     servo_damping: 3.0e5
     damping: 3000
@@ -19,14 +21,15 @@ joints:
   wrist_*: *servo
   "*_pitch": {position: -1.0471975511965976}
   "*elbow": {position: 2.0943951023931953}
+  "*wrist_pitch": {servo_stiffness: 1.0e4, servo_damping: 3.0e4}   # so that guides can roll a payload
 inputs: {brakes: 0}
 gears:
-  shoulder_yaw_brake: {joints: {shoulder_yaw: 1}, capacity: 1500, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
-  shoulder_pitch_brake: {joints: {shoulder_pitch: 1}, capacity: 1500, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
-  elbow_brake: {joints: {elbow: 1}, capacity: 1500, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
-  wrist_pitch_brake: {joints: {wrist_pitch: 1}, capacity: 1500, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
-  wrist_yaw_brake: {joints: {wrist_yaw: 1}, capacity: 1500, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
-  wrist_roll_brake: {joints: {wrist_roll: 1}, capacity: 1500, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
+  shoulder_yaw_brake: {joints: {shoulder_yaw: 1}, capacity: 3000, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
+  shoulder_pitch_brake: {joints: {shoulder_pitch: 1}, capacity: 3000, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
+  elbow_brake: {joints: {elbow: 1}, capacity: 3000, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
+  wrist_pitch_brake: {joints: {wrist_pitch: 1}, capacity: 3000, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
+  wrist_yaw_brake: {joints: {wrist_yaw: 1}, capacity: 3000, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
+  wrist_roll_brake: {joints: {wrist_roll: 1}, capacity: 3000, engaged_by: brakes, stiffness: 1.0e7, damping: 1.0e5}
 flexible:                       # each boom's first bending mode as a cantilever, in both planes
   upper_boom:
     modes:

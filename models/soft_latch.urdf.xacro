@@ -37,8 +37,8 @@
     <link name="${name}">
       <inertial>
         <origin xyz="0.03 0 0"/>
-        <mass value="0.1"/>
-        <inertia ixx="1e-5" iyy="4.1e-4" izz="4.1e-4" ixy="0" ixz="0" iyz="0"/>
+        <mass value="0.4"/>
+        <inertia ixx="1e-5" iyy="1.4e-4" izz="1.4e-4" ixy="0" ixz="0" iyz="0"/>
       </inertial>
       <xacro:if value="$(arg fingers)">
         <xacro:tine y="${spread}"/>
@@ -75,7 +75,7 @@
       <child link="slide${n}"/>
       <origin xyz="-0.1 ${0.914 * cos(angle)} ${0.914 * sin(angle)}" rpy="${angle} 0 0"/>
       <axis xyz="1 0 0"/>
-      <limit lower="0" upper="0" effort="0" velocity="0"/>
+      <limit lower="-0.05" upper="0.05" effort="0" velocity="0"/>
     </joint>
     <link name="mount${n}">
       <inertial>

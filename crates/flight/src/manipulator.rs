@@ -17,6 +17,8 @@ pub struct Manipulator {
     /// Of the tip, and of any joint.
     pub max_speed_m_s: f64,
     pub max_rate_rad_s: f64,
+    /// The goals wait while any joint is further than this behind, so that a blocked arm does not wind up.
+    pub max_lag_rad: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

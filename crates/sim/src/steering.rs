@@ -3,7 +3,7 @@
 use lodestone_flight::{ManipulatorMode, ManipulatorOrder};
 use lodestone_model::{Body, World};
 use lodestone_physics::BodyState;
-use lodestone_physics::multibody::DriveMode;
+use lodestone_physics::multibody::{DriveMode, LinkageState};
 
 /// A manipulator that is moving.
 pub struct Steering {
@@ -46,8 +46,14 @@ impl Steering {
             }
         }
         manipulator.advance(mechanism, &mut goal, [velocity_m_s, rate_rad_s], axes, world.tick_s());
-        for &axis in &manipulator.axes {
-            state.linkage.drives[axis].set(DriveMode::Position, goal.linkage.joints[axis].position);
+        let LinkageState { joints, drives, .. } = &mut state.linkage;
+        let wanted = |axis: usize| goal.linkage.joints[axis].position;
+        let winds_up = |&axis: &usize| {
+            let [lag, lag_before] = [wanted(axis), drives[axis].target].map(|own| (own - joints[axis].position).abs());
+            lag > manipulator.max_lag_rad && lag > lag_before
+        };
+        if !manipulator.axes.iter().any(winds_up) {
+            manipulator.axes.iter().for_each(|&axis| drives[axis].set(DriveMode::Position, wanted(axis)));
         }
         true
     }

@@ -16,6 +16,7 @@ pub struct ManipulatorSpec {
     brakes: Option<String>,
     max_speed_m_s: f64,
     max_rate_rad_s: f64,
+    max_lag_rad: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -43,6 +44,7 @@ impl ManipulatorSpec {
             brakes: self.brakes.as_ref().map(input).transpose().under("brakes")?,
             max_speed_m_s: check::positive("max_speed_m_s", self.max_speed_m_s)?,
             max_rate_rad_s: check::positive("max_rate_rad_s", self.max_rate_rad_s)?,
+            max_lag_rad: check::positive("max_lag_rad", self.max_lag_rad.unwrap_or(0.1))?,
         })
     }
 }

@@ -103,6 +103,13 @@ impl<'a> Leader<'a> {
         for (index, curve) in self.path.curves.iter().enumerate() {
             let (spans, start) = (curve.spans(), index as f64);
             let (step, span_m) = (1.0 / spans as f64, curve.length_m() / spans as f64);
+            if self.path.curves.len() > 1 {
+                let bound_m = self.probe(start + 0.5).point.depth_m + 0.5 * curve.length_m();
+                if bound_m < -near_m {
+                    (deepest_m, arriving_slope) = (deepest_m.max(bound_m), 0.0);
+                    continue;
+                }
+            }
             let mut before = self.probe(start);
             // Where two curves meet at an angle, the corner itself may be the peak.
             note(&before, step, arriving_slope > 0.0 && before.slope <= 0.0);

@@ -4,7 +4,7 @@ use super::faces::Outline;
 use super::path::NODES;
 use super::shape::radially;
 use super::sharing::Sharing;
-use super::{Placed, Shape, boxes, lead, solids};
+use super::{Placed, Shape, boxes, crossing, lead, solids};
 use crate::Vec3;
 
 /// Points count as level, and share the stiffness, within this share of the smaller shape's size.
@@ -85,6 +85,9 @@ impl Manifold {
     /// `b` has no lower a rank than `a`.
     fn collect(&mut self, a: &Placed, b: &Placed, level_m: f64, margin_m: f64) -> f64 {
         let points = &mut self.points;
+        if let Some(depth_m) = across_capsule(a, b, level_m, points) {
+            return depth_m;
+        }
         match (a.shape, b.shape) {
             (_, Shape::Ring { .. }) => paths_against(a, b, level_m, points),
             (_, Shape::Sphere { radius_m }) => touch_ball(a, b.centre, *radius_m, points),
@@ -114,6 +117,19 @@ fn rank(shape: &Shape) -> u8 {
         Shape::Wire(_) => 5,
         Shape::Ring { .. } => 6,
     }
+}
+
+fn across_capsule(a: &Placed, b: &Placed, level_m: f64, points: &mut Vec<ContactPoint>) -> Option<f64> {
+    let (Shape::Capsule { .. }, Shape::Capsule { .. } | Shape::Wire(_)) = (a.shape, b.shape) else { return None };
+    let mut found = None;
+    b.each_path(|path| found = crossing::collect(a, path, level_m, points));
+    if found.is_none() && matches!(b.shape, Shape::Capsule { .. }) {
+        flip(points, |points| {
+            a.each_path(|path| found = crossing::collect(b, path, level_m, points));
+            0.0
+        });
+    }
+    found
 }
 
 fn paths_against(other: &Placed, own: &Placed, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod boxes;
+mod crossing;
 mod decompose;
 mod faces;
 mod filling;
@@ -49,7 +50,7 @@ pub struct ContactLaw {
     pub max_substeps: u32,
     pub records_substeps: bool,
     /// How many times every sub-step is halved, to see whether a result depends on their length.
-    pub halvings: u8,
+    pub halvings: i8,
 }
 
 impl ContactLaw {

@@ -6,8 +6,8 @@
 use super::{ContactPoint, Material};
 use crate::{Vec3, Wrench};
 
-/// One less the cosine of 15°. Points whose normals lie further apart are separate contacts, and share nothing.
-const SEPARATE: f64 = 0.034;
+/// One less the cosine of 30°. Points whose normals lie further apart are separate contacts, and share nothing.
+const SEPARATE: f64 = 0.134;
 
 /// A point that touches, or nearly does.
 #[derive(Clone, Copy, Debug)]

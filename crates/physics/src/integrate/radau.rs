@@ -91,7 +91,14 @@ impl Radau {
         self.complex.reserve(size);
     }
 
-    /// For a state that does not follow from its last step.
+    /// For a state that does not follow from its last step. Newton's method shows whether the Jacobian still serves.
+    pub fn break_off(&mut self) {
+        self.earlier_s = None;
+        if self.age == Jacobian::OfThisState {
+            self.age = Jacobian::Earlier;
+        }
+    }
+
     pub fn forget(&mut self) {
         (self.age, self.earlier_s) = (Jacobian::Missing, None);
     }

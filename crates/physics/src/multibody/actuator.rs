@@ -17,6 +17,9 @@ pub struct Servo {
     pub heaviest: f64,
     /// It starts on, or was given gains, so every step allows for it. Others shorten the step only while they are on.
     pub is_planned: bool,
+    /// It has no integral term, and so gives way to a load as a spring does.
+    #[serde(default)]
+    pub is_compliant: bool,
 }
 
 /// Without inductance, whose time constant is far below the mechanical one.
@@ -84,7 +87,7 @@ impl Drive {
 
     /// Once a tick. The integral stands still while the effort is at a limit, or it would wind up.
     pub(super) fn integrate(&mut self, axis: &Axis, state: &JointState, tick_s: f64) {
-        if matches!(self.mode, DriveMode::Velocity | DriveMode::Position) {
+        if matches!(self.mode, DriveMode::Velocity | DriveMode::Position) && !axis.servo.is_compliant {
             let (proportional, effort) = (self.proportional(axis, state), self.effort(axis, state));
             let shortfall = proportional + self.integral - effort;
             if shortfall * proportional <= 1e-9 * (effort * proportional).abs() {

@@ -109,7 +109,7 @@ impl BroadPhase {
     }
 
     pub fn has_near(&self, body: usize) -> bool {
-        self.pairs.iter().any(|pair| pair.bodies.contains(&body))
+        self.pairs.iter().any(|pair| pair.bodies.contains(&body)) || self.ties.iter().any(|tie| tie.1.bodies().contains(&body))
     }
 
     pub fn find(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw, before: &History) {

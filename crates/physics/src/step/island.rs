@@ -5,11 +5,11 @@ use super::broad_phase::Group;
 use super::gauges::Gauges;
 use super::history::{AnchorId, History, recall};
 use super::mover::{NUDGE, Scene, Track};
-use super::report::{ContactReport, EventKind, Hold, POINTS_PER_PAIR, TouchPoint};
+use super::report::{ContactReport, EventKind, GaugeReading, Hold, POINTS_PER_PAIR, TouchPoint};
 use super::system::{Member, System, Workings};
 use super::tie::Tie;
 use super::watch::{END, INSTANTS, LATE, MIDDLE, START, Watch};
-use crate::contact::{Anchor, ContactLaw};
+use crate::contact::{Anchor, ContactLaw, GaugeKind};
 use crate::integrate::{Integrator, Pace};
 use crate::{Mechanism, Vec3, Wrench};
 
@@ -25,6 +25,8 @@ pub struct Island {
     gauges: Gauges,
     /// Contact points, each with its pair's place in the group.
     kept: Vec<(usize, TouchPoint)>,
+    /// The leader of the group last stepped, and the sizes of its state. The solver can use what it learned of the same again.
+    last_layout: (usize, usize, usize),
 }
 
 /// One group on its way through the tick.
@@ -70,8 +72,17 @@ impl Island {
         (before, after): (&History, &mut History),
         report: &mut ContactReport,
     ) -> Result<bool, StepError> {
+        let gauges = &scene.bodies[group.leader].as_ref().fittings.gauges;
+        if group.pairs.is_empty() && group.ties.is_empty() && !gauges.iter().any(|own| matches!(own.kind, GaugeKind::Joint { .. })) {
+            report.gauges.extend((0..gauges.len()).map(|gauge| GaugeReading::unloaded(group.leader, gauge, scene.step_s)));
+            return Ok(false);
+        }
         self.gather(scene, tracks, &group, law, before);
-        let Self { solver, workings: own, gauges, kept } = self;
+        let layout = (group.leader, self.solver.step.state.len(), self.solver.step.nudges.len());
+        if std::mem::replace(&mut self.last_layout, layout) != layout {
+            self.solver.forget();
+        }
+        let Self { solver, workings: own, gauges, kept, .. } = self;
         let has_gauges = own.members.iter().any(|own| !scene.bodies[own.body].as_ref().fittings.gauges.is_empty());
         // A step's error goes as the fifth power of its length.
         let system = System { scene, tracks, group, own, strictness: 32_f64.powi(law.halvings.into()) };
@@ -183,7 +194,7 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
         }
         self.work_latches(0.0);
         self.take_notes();
-        let (mut safe_s, share) = (self.system.own.safe_step_s, 0.5_f64.powi(self.law.halvings.into()));
+        let (mut safe_s, share) = (self.system.own.safe_step_s, 0.5_f64.powi(self.law.halvings.max(0).into()));
         for _ in 0..self.law.max_substeps {
             let left_s = tick_s - self.solver.step.time_s;
             self.report.attempts += 1;
@@ -291,6 +302,7 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
             }
         }
         if has_changed {
+            self.solver.forget();
             self.solver.begin(&mut self.system, time_s);
             self.take_notes();
         }

@@ -169,12 +169,18 @@ impl Stepper {
     ) -> Result<(), StepError> {
         self.admit(bodies, report);
         let scene = Scene { bodies, loads, states, step_s };
+        self.tracks.iter_mut().for_each(|track| track.has_flown = true);
+        let touching = report.touches.iter().filter(|own| own.time_in_contact_s > 0.5 * step_s).map(|own| own.bodies);
+        for body in touching.chain(report.holds.iter().map(|own| [own.latch.body, own.held])).flatten() {
+            self.tracks[body].has_flown = bodies[body].as_ref().is_immovable();
+        }
         for (body, track) in self.tracks.iter_mut().enumerate() {
             let may_touch = bodies.len() > 1 && (law.is_solid(body) || bodies[body].as_ref().fittings.can_mate());
-            track.fly(&scene.context(body), may_touch).ok_or(StepError::Diverged { body })?;
-        }
-        for body in report.touches.iter().filter(|own| own.time_in_contact_s > 0.5 * step_s).flat_map(|own| own.bodies) {
-            self.tracks[body].expect_rest(bodies[body].as_ref(), step_s);
+            if track.has_flown {
+                track.fly(&scene.context(body), may_touch).ok_or(StepError::Diverged { body })?;
+            } else {
+                track.expect_company(&scene.context(body));
+            }
         }
         self.collide(&scene, law, report)?;
         for (((track, body), loads), state) in self.tracks.iter_mut().zip(bodies).zip(loads).zip(states) {
@@ -198,9 +204,13 @@ impl Stepper {
             self.broad_phase.find(scene, &self.tracks, law, &self.history);
             let mut reached_further = false;
             for (body, track) in self.tracks.iter_mut().enumerate() {
-                if let Some(reach_m) = track.free_reach_m.take_if(|_| !self.broad_phase.has_near(body)) {
-                    (track.reach_m, reached_further) = (reach_m, true);
+                if !track.has_flown && !self.broad_phase.has_near(body) {
+                    track.fly(&scene.context(body), true).ok_or(StepError::Diverged { body })?;
+                    reached_further = true;
                 }
+            }
+            if reached_further {
+                continue;
             }
             for group in self.broad_phase.groups() {
                 // Knocked beyond its reach, a body may have passed one that was left out.

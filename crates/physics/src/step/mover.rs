@@ -8,7 +8,7 @@ use crate::{BodyState, Link, Mechanism, Vec3, Wrench};
 
 /// In metres, radians and their rates: far below any depth or slip speed, and far above rounding.
 pub const NUDGE: f64 = 1e-9;
-const RESTING_REACH_M: f64 = 5e-5;
+const RESTING_REACH_M: f64 = 1e-4;
 
 /// Every body as a tick finds it.
 pub struct Scene<'a, B> {
@@ -72,8 +72,8 @@ pub struct Track {
     pub start_links: Vec<Frame>,
     /// A bound on how far any of its surfaces moves.
     pub reach_m: f64,
-    /// The same in free flight, while a shorter one is tried.
-    pub free_reach_m: Option<f64>,
+    /// If not, it has no end yet, and its reach is a guess.
+    pub has_flown: bool,
     /// For each link, how far its surfaces move per radian of turn about its centre of mass.
     pub sweeps_m: Vec<f64>,
     /// For each link, whether it has a shape, a port or a latch.
@@ -98,7 +98,7 @@ impl Track {
             end: vec![0.0; mover.size()],
             start_links: vec![Frame::default(); mechanism.links.len()],
             reach_m: 0.0,
-            free_reach_m: None,
+            has_flown: false,
             sweeps_m: sweeps().map(Option::unwrap_or_default).collect(),
             can_meet: sweeps().map(|own| own.is_some()).collect(),
             mover,
@@ -106,7 +106,7 @@ impl Track {
     }
 
     pub fn fly(&mut self, context: &Context, may_touch: bool) -> Option<()> {
-        self.free_reach_m = None;
+        self.has_flown = true;
         self.mover.begin(context, &mut self.start);
         self.end.copy_from_slice(&self.start);
         self.mover.fly(context, &mut self.end)?;
@@ -123,14 +123,15 @@ impl Track {
         Some(())
     }
 
-    /// For a body that lies on another. Its free fall would make neighbours of all that lie beside it, and one great
-    /// group of them, so it is first taken to move only as it now does.
-    pub fn expect_rest(&mut self, mechanism: &Mechanism, step_s: f64) {
-        let speeds = self.solid_links(mechanism).map(|(com, sweep_m, start, _)| start.velocity_at(start.point(com)).norm() + start.omega.norm() * sweep_m);
-        let reach_m = RESTING_REACH_M + 2.0 * step_s * speeds.fold(0.0, f64::max);
-        if 4.0 * reach_m < self.reach_m {
-            self.free_reach_m = Some(std::mem::replace(&mut self.reach_m, reach_m));
-        }
+    /// For a body that touches or holds another, and so will most likely be sub-stepped. It is taken to move as it now does:
+    /// a free fall would make neighbours of all that lie beside it, and one great group of them.
+    pub fn expect_company(&mut self, context: &Context) {
+        self.mover.begin(context, &mut self.start);
+        self.end.copy_from_slice(&self.start);
+        self.mover.locate(context, 0.0, &self.start);
+        self.start_links.copy_from_slice(self.mover.links());
+        let speeds = self.solid_links(context.mechanism).map(|(com, sweep_m, start, _)| start.velocity_at(start.point(com)).norm() + start.omega.norm() * sweep_m);
+        (self.reach_m, self.has_flown) = (RESTING_REACH_M + 2.0 * context.step_s * speeds.fold(0.0, f64::max), false);
     }
 
     /// How far any surface, as last located, lies from where the tick found it.

@@ -155,6 +155,13 @@ impl ContactReport {
     }
 }
 
+impl GaugeReading {
+    pub(super) fn unloaded(body: usize, gauge: usize, step_s: f64) -> Self {
+        let last = Sample { time_s: step_s, ..Sample::default() };
+        Self { body, gauge, last, extremes: Extremes::default(), greatest: [0.0; 2] }
+    }
+}
+
 impl Touch {
     pub fn between(bodies: [usize; 2]) -> Self {
         Self { bodies, peak_force_n: 0.0, max_penetration_m: 0.0, time_in_contact_s: 0.0, impulse_n_s: Vec3::zeros() }

@@ -32,6 +32,7 @@ pub struct JointSpec {
     rest: Option<f64>,
     servo_stiffness: Option<f64>,
     servo_damping: Option<f64>,
+    compliant: Option<bool>,
     max_effort: Option<f64>,
     max_velocity: Option<f64>,
     motor: Option<MotorSpec>,
@@ -123,6 +124,7 @@ impl JointSpec {
             *value = not_negative(key, given.unwrap_or(*value))?;
         }
         let servo = &mut axis.servo;
+        servo.is_compliant = self.compliant.unwrap_or(servo.is_compliant);
         let gains = [
             ("stop_stiffness", self.stop_stiffness, &mut axis.stop.stiffness),
             ("servo_stiffness", self.servo_stiffness, &mut servo.stiffness),
