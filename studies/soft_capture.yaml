@@ -24,7 +24,8 @@ screen: {set: {bodies.servicer.xacro_args.screen: 1}}
 sigma_classes: true
 back_up:
   until: nearest_m >= 0.152908
-  set: {bodies.servicer.xacro_args.fingers: 0}
+  # The fingers touch nothing, so their stiff stops would only cost time.
+  set: {bodies.servicer: {xacro_args: {fingers: 0}, joints: {finger*: {stop_stiffness: 10}}}}
 columns:
   latched: {field: latched, take: final}
   pin1_n: {field: pin1_load_n, take: max, allowable: 2000}

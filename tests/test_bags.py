@@ -25,7 +25,14 @@ LATCHED = [
     *(
         f"/{robot}/{topic}"
         for robot in ("honey", "bumble")
-        for topic in ("robot_description", "mob/result", "mob/state", "mob/flight_mode", "mob/inertia", "beh/dock/state")
+        for topic in (
+            "robot_description",
+            "mob/result",
+            "mob/state",
+            "mob/flight_mode",
+            "mob/inertia",
+            "beh/dock/state",
+        )
     ),
 ]
 NOW_AND_THEN = [

@@ -45,6 +45,7 @@ fn ros_reads_every_message_as_we_meant_it() {
         "bodies.sat={model: emff_sat, position_m: [0, 9, 0]}",
         "environment.range_sensing=true",
         "emff.circuits=true",
+        "signals.gap_m={body: honey, frame: bumble, measure: x_m}",
         "script.1={teleop: null, formation: {range_m: 0.1, members: [honey, bumble]}}",
     ];
     let settings = settings.map(String::from).into_iter().chain(batteries).collect();
@@ -59,5 +60,5 @@ fn ros_reads_every_message_as_we_meant_it() {
         topics::write_plant(&mut comparison, finished);
         ControlFlow::Continue(())
     });
-    assert_eq!(comparison.types.len(), 39, "{:?}", comparison.types);
+    assert_eq!(comparison.types.len(), 40, "{:?}", comparison.types);
 }

@@ -99,24 +99,37 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
             print(&results);
             list(&files);
         }
-        None if stop.load(Ordering::Relaxed) => tracing::info!("stopped; the same command with --out {} goes on", folder.display()),
+        None if stop.load(Ordering::Relaxed) => {
+            tracing::info!("stopped; the same command with --out {} goes on", folder.display())
+        }
         None if args.shard.is_some() => tracing::info!("this shard is done, and others are not"),
         None => {
             let (left, folder) = (journal.pending(&study)?.len(), folder.display());
-            return Err(Failure::Run(format!("the job ended with {left} cases not run; see the logs in {folder}, and run this again to go on")));
+            return Err(Failure::Run(format!(
+                "the job ended with {left} cases not run; see the logs in {folder}, and run this again to go on"
+            )));
         }
     }
     Ok(())
 }
 
-fn follow_on_slurm(args: &SweepArgs, study: &Study, journal: &Journal, count: &Count, stop: &AtomicBool) -> Result<(), Failure> {
+fn follow_on_slurm(
+    args: &SweepArgs,
+    study: &Study,
+    journal: &Journal,
+    count: &Count,
+    stop: &AtomicBool,
+) -> Result<(), Failure> {
     let mut words: Vec<OsString> = vec![std::env::current_exe().map_err(Failure::run)?.into(), "sweep".into()];
     let mut out = OsString::from("--out=");
     out.push(&journal.folder);
     let name = if args.study.starts_with('-') { format!("./{}", args.study) } else { args.study.clone() };
-    words.extend([name.into(), out].into_iter().chain(args.common.settings.iter().map(|own| format!("--set={own}").into())));
+    words.extend(
+        [name.into(), out].into_iter().chain(args.common.settings.iter().map(|own| format!("--set={own}").into())),
+    );
     let mut left = journal.pending(study)?.len();
-    let job = SlurmJob::submit(&journal.folder, left.min(args.tasks.get().into()), &words, &args.sbatch).map_err(Failure::Run)?;
+    let job = SlurmJob::submit(&journal.folder, left.min(args.tasks.get().into()), &words, &args.sbatch)
+        .map_err(Failure::Run)?;
     tracing::info!("submitted job {}", job.id);
     let mut failed_polls = 0;
     loop {
@@ -127,7 +140,9 @@ fn follow_on_slurm(args: &SweepArgs, study: &Study, journal: &Journal, count: &C
         match job.is_alive() {
             Ok(false) => return Ok(()),
             Ok(true) => failed_polls = 0,
-            Err(cause) if failed_polls == SLURM_PATIENCE => return Err(Failure::Run(format!("{cause}; job {} may still run", job.id))),
+            Err(cause) if failed_polls == SLURM_PATIENCE => {
+                return Err(Failure::Run(format!("{cause}; job {} may still run", job.id)));
+            }
             Err(_) => failed_polls += 1,
         }
         let now = journal.pending(study)?.len();
@@ -141,7 +156,10 @@ pub fn fit(FitArgs { file, common }: &FitArgs) -> Result<(), Failure> {
     let is_run = ["summary.json", "study.json"].iter().any(|name| folder.join(name).exists());
     if is_run || !common.force && folder.join("fit.json").exists() {
         let advice = if is_run { "" } else { ", or replace them with --force" };
-        return Err(Failure::BadInput(format!("{}: this folder holds results already; choose another{advice}", folder.display())));
+        return Err(Failure::BadInput(format!(
+            "{}: this folder holds results already; choose another{advice}",
+            folder.display()
+        )));
     }
     let count = Count::new("trials", None, 0);
     let tuned = common.on_threads(|| fit.run(|| count.add(1)))?.map_err(Failure::Run)?;

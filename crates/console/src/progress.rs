@@ -70,10 +70,14 @@ impl Count {
     /// From any thread, even one that logs nothing of its own.
     pub fn add(&self, more: usize) {
         self.bar.inc(more as u64);
-        if let Some(mut logged) = self.logged.lock().ok().filter(|own| self.bar.is_hidden() && own.elapsed() > LOG_PERIOD) {
+        if let Some(mut logged) =
+            self.logged.lock().ok().filter(|own| self.bar.is_hidden() && own.elapsed() > LOG_PERIOD)
+        {
             *logged = Instant::now();
             let of = self.bar.length().map(|all| format!(" of {all}")).unwrap_or_default();
-            tracing::dispatcher::with_default(&self.log, || tracing::info!("{}{of} {}", self.bar.position(), self.what));
+            tracing::dispatcher::with_default(&self.log, || {
+                tracing::info!("{}{of} {}", self.bar.position(), self.what)
+            });
         }
     }
 }

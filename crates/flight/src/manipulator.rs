@@ -25,7 +25,12 @@ pub struct Manipulator {
 #[serde(rename_all = "snake_case")]
 pub enum ManipulatorOrder {
     /// In the world's axes, or the tip's. After `for_s` the servos hold.
-    Move { velocity_m_s: Vec3, rate_rad_s: Vec3, axes: Axes, for_s: Option<f64> },
+    Move {
+        velocity_m_s: Vec3,
+        rate_rad_s: Vec3,
+        axes: Axes,
+        for_s: Option<f64>,
+    },
     Mode(ManipulatorMode),
 }
 
@@ -41,7 +46,14 @@ pub enum ManipulatorMode {
 
 impl Manipulator {
     /// Moves the joints of `goal` on by one step. At a limit of speed or travel the tip slows, and keeps its direction.
-    pub fn advance(&self, mechanism: &Mechanism, goal: &mut BodyState, [velocity, rate]: [Vec3; 2], axes: Axes, step_s: f64) {
+    pub fn advance(
+        &self,
+        mechanism: &Mechanism,
+        goal: &mut BodyState,
+        [velocity, rate]: [Vec3; 2],
+        axes: Axes,
+        step_s: f64,
+    ) {
         (goal.velocity_world, goal.angular_velocity_world) = Default::default();
         goal.linkage.joints.iter_mut().for_each(|joint| joint.velocity = 0.0);
         let (mut slopes, mut tip) = (Matrix6xX::zeros(self.axes.len()), LinkState::default());

@@ -4,8 +4,8 @@ use crate::error::{Fault, Under};
 use crate::files::{Layer, Layers};
 use crate::settings::Settings;
 use crate::{Body, Command, FacilityPart, InputError, Malfunction, Upkeep, World, check, spec};
-use lodestone_flight::{ManipulatorMode, ManipulatorOrder, Vehicle};
 use lodestone_flight::formation::Target;
+use lodestone_flight::{ManipulatorMode, ManipulatorOrder, Vehicle};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::{LinkState, Mat3, Vec3};
 use serde_json::Value;
@@ -30,7 +30,9 @@ impl World {
                 .map(drop)
                 .ok_or_else(|| format!("'{body}' has no arm; astrobee_arm is a model that has")),
             Command::Manipulate { body, order } => check_order(&self.bodies[self.find(body)?], order),
-            Command::Measured(load) => self.check_facility_input(FacilityPart::Vehicles, load.force.iter().chain(&load.torque)),
+            Command::Measured(load) => {
+                self.check_facility_input(FacilityPart::Vehicles, load.force.iter().chain(&load.torque))
+            }
             Command::Legs(lengths_m) => self.check_facility_input(FacilityPart::Table, lengths_m),
             Command::Guide { body, input } => input.check(self.robot(Some(body))?.2),
             Command::Upkeep { body, upkeep: Upkeep::AssumeMass(mass) } => {

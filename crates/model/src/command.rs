@@ -112,7 +112,13 @@ impl Command {
             | Self::Fail { body, .. }
             | Self::Place { body, .. }
             | Self::Delete { body } => Some(body),
-            Self::Spawn(_) | Self::Set(_) | Self::Restore | Self::Formation(_) | Self::CancelFormation { .. } | Self::Measured(_) | Self::Legs(_) => None,
+            Self::Spawn(_)
+            | Self::Set(_)
+            | Self::Restore
+            | Self::Formation(_)
+            | Self::CancelFormation { .. }
+            | Self::Measured(_)
+            | Self::Legs(_) => None,
         }
     }
 

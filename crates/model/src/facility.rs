@@ -122,7 +122,8 @@ impl World {
 
     fn checked_facility(&self, settings: FacilitySettings) -> Result<Facility, Fault> {
         settings.check()?;
-        let bodies = [self.find(&settings.on_sensor).under("on_sensor")?, self.find(&settings.on_table).under("on_table")?];
+        let bodies =
+            [self.find(&settings.on_sensor).under("on_sensor")?, self.find(&settings.on_table).under("on_table")?];
         let (both @ [first, second], environment) = (bodies.map(|body| &self.bodies[body]), &self.settings.environment);
         let is_plain = both.iter().all(|own| own.vehicle.is_none() && own.coils.is_empty())
             && environment.gravity_m_s2 == Vec3::zeros()
@@ -130,7 +131,10 @@ impl World {
         if bodies[0] == bodies[1] || second.mechanism.fixed {
             return Err(Fault::new("on_table", "the table carries another body, which is not fixed"));
         } else if settings.part != FacilityPart::Watch && !is_plain {
-            return Err(Fault::new("", "a facility's vehicles drift: they have no fans or coils, and there is no gravity or orbit"));
+            return Err(Fault::new(
+                "",
+                "a facility's vehicles drift: they have no fans or coils, and there is no gravity or orbit",
+            ));
         }
         let vehicles = both.map(|Body { mechanism, start, .. }| {
             (Mechanism::rigid(mechanism.locked_mass(&start.state), Vec::new(), mechanism.fixed), start.state.root())
@@ -161,14 +165,19 @@ impl FacilitySettings {
         length("platform.top_radius_m", platform.top_radius_m)?;
         length("platform.height_m", platform.height_m)?;
         let tried = Pose::new(Vec3::repeat(1e-3), Vec3::repeat(1e-3));
-        if platform.pose(&platform.lengths_m(&tried), &Pose::identity()).is_none_or(|own| (own.inverse() * tried).translation.vector.norm() > 1e-9) {
+        if platform
+            .pose(&platform.lengths_m(&tried), &Pose::identity())
+            .is_none_or(|own| (own.inverse() * tried).translation.vector.norm() > 1e-9)
+        {
             return Err(Fault::new("platform", "legs that stand like this do not fix the top's pose"));
         }
         length("legs.stroke_m", legs.stroke_m)?;
         positive("legs.max_rate_m_s", legs.max_rate_m_s)?;
         between("legs.lead_s", legs.lead_s, 0.0, 1.0)?;
         for (key, own) in [("legs.response", legs.response), ("fixture", self.fixture)] {
-            between("frequency_hz", own.frequency_hz, 0.0, 1e4).and(between("damping_ratio", own.damping_ratio, 0.0, 10.0)).under(key)?;
+            between("frequency_hz", own.frequency_hz, 0.0, 1e4)
+                .and(between("damping_ratio", own.damping_ratio, 0.0, 10.0))
+                .under(key)?;
         }
         not_negative("sensor.noise_n", sensor.noise_n)?;
         not_negative("sensor.noise_n_m", sensor.noise_n_m)?;

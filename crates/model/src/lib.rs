@@ -28,7 +28,8 @@ pub use error::{InputError, unknown};
 pub use expectation::{Expectation, Measure, Measured, Subject, When};
 pub use facility::{Facility, FacilityPart, Resonance};
 pub use files::{
-    Document, decode_text, is_scenario, shipped_studies, plan_text, read_file_limited, read_limited, read_yaml, shipped_models, shipped_scenarios,
+    Document, decode_text, is_scenario, plan_text, read_file_limited, read_limited, read_yaml, shipped_models,
+    shipped_scenarios, shipped_studies,
 };
 pub use joint_goal::{JointGoal, Sine};
 pub use lodestone_flight::{Keep, Zone};

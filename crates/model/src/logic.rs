@@ -78,7 +78,8 @@ impl Formula {
     }
 
     pub fn value(&self, values: impl Fn(usize) -> f64) -> f64 {
-        let mut look_up = |name: &str, _: Vec<f64>| self.places.iter().find(|own| own.0 == name).map(|own| values(own.1));
+        let mut look_up =
+            |name: &str, _: Vec<f64>| self.places.iter().find(|own| own.0 == name).map(|own| values(own.1));
         self.program.1.eval(&self.program.0, &mut look_up).unwrap_or(f64::NAN)
     }
 

@@ -4,8 +4,8 @@ use crate::error::{Fault, Under};
 use crate::files::{Archive, Kind, Layer, Layers, Source, params, zones};
 use crate::spec::{BodyBuilder, ExpectSpec, read_logic, read_script};
 use crate::{
-    Body, Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Logic, Origin, Settings, World,
-    Zone, check, unknown,
+    Body, Clock, Command, ContactSettings, EmffSettings, Environment, Expectation, InputError, Logic, Origin, Settings,
+    World, Zone, check, unknown,
 };
 use indexmap::IndexMap;
 use lodestone_flight::FlightParams;
@@ -231,7 +231,9 @@ impl Origin {
         while let Some(file) = next {
             let layer = archive.layer(&file)?;
             let base = match layer.tree().get("scenario").map(Value::as_str) {
-                Some(_) if layers.len() - first == MAX_BASES => Err(format!("over {MAX_BASES} scenarios build on each other")),
+                Some(_) if layers.len() - first == MAX_BASES => {
+                    Err(format!("over {MAX_BASES} scenarios build on each other"))
+                }
                 Some(Some(name)) => archive.scenario(name, file.folder()).map(Some),
                 Some(None) => Err("expected a shipped name or a path".into()),
                 None => Ok(None),

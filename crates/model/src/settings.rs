@@ -81,7 +81,7 @@ pub struct ContactSettings {
     #[serde(default)]
     pub record_substeps: bool,
     #[serde(default)]
-    pub halvings: i8,
+    pub halvings: u8,
 }
 
 impl Environment {
@@ -111,7 +111,7 @@ impl Settings {
         check_formation(&self.formation).under("formation")?;
         between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
         between("contact.max_substeps", self.contact.max_substeps.into(), 1.0, 1e8)?;
-        between("contact.halvings", self.contact.halvings.into(), -2.0, 3.0)?;
+        between("contact.halvings", self.contact.halvings.into(), 0.0, 3.0)?;
         check_material(&self.contact.default_material).under("contact.default_material")?;
         for (name, material) in &self.materials {
             check_material(material).under(name).under("materials")?;

@@ -16,7 +16,8 @@ impl Settings {
     /// With every latch armed.
     pub fn contact_law<'a>(&self, bodies: impl IntoIterator<Item = &'a Body>) -> ContactLaw {
         let (max_substeps, records_substeps) = (self.contact.max_substeps, self.contact.record_substeps);
-        let mut law = ContactLaw { max_substeps, records_substeps, halvings: self.contact.halvings, ..ContactLaw::default() };
+        let mut law =
+            ContactLaw { max_substeps, records_substeps, halvings: self.contact.halvings, ..ContactLaw::default() };
         let mut known: Vec<(Option<&String>, &Material)> = Vec::new();
         for body in bodies {
             let first = law.surfaces.len();

@@ -164,7 +164,10 @@ impl Mechanism {
         });
         let (mut manifold, pairs) = (Manifold::default(), own.iter().flat_map(|a| others.iter().map(move |b| (a, b))));
         let moving = pairs.filter(|(a, b)| !(self.is_still(a.1.0) && other.is_still(b.1.0)) && a.1.1.meets(b.1.1));
-        moving.map(|(a, b)| (manifold.find(&a.0, &b.0), [a.1.1.surface, b.1.1.surface])).filter(|own| own.0 > 0.0).collect()
+        moving
+            .map(|(a, b)| (manifold.find(&a.0, &b.0), [a.1.1.surface, b.1.1.surface]))
+            .filter(|own| own.0 > 0.0)
+            .collect()
     }
 
     /// Puts each loose link where its joint's values say, moving with its parent.

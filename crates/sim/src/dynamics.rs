@@ -35,9 +35,18 @@ impl Dynamics {
         let mut plant = Plant::default();
         plant.admit(&world, &mut tick);
         let script = scenario.script.iter().cloned().collect();
-        let (referee, bench) = (Referee::new(&scenario.logic), world.facility.as_ref().map(|own| Bench::new(own, &mut tick)));
-        let mut dynamics =
-            Self { world, tick, last_tick: scenario.last_tick, script, referee, bench, plant, step_times: StepTimes::new() };
+        let (referee, bench) =
+            (Referee::new(&scenario.logic), world.facility.as_ref().map(|own| Bench::new(own, &mut tick)));
+        let mut dynamics = Self {
+            world,
+            tick,
+            last_tick: scenario.last_tick,
+            script,
+            referee,
+            bench,
+            plant,
+            step_times: StepTimes::new(),
+        };
         dynamics.warn_of_coil_model();
         dynamics.follow_script()?;
         Ok(dynamics)
@@ -103,7 +112,8 @@ impl Dynamics {
             }
         }
         for command in self.referee.observe(&self.world, &mut self.tick) {
-            self.take(Order { command, scripted: true, is_relayed: false }).map_err(|cause| format!("states: {cause}"))?;
+            self.take(Order { command, scripted: true, is_relayed: false })
+                .map_err(|cause| format!("states: {cause}"))?;
         }
         Ok(())
     }

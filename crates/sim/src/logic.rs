@@ -26,13 +26,19 @@ pub struct Referee {
 
 impl Referee {
     pub fn new(logic: &Logic) -> Self {
-        Self { logic: logic.clone(), entered_tick: 0, stops_since: vec![None; logic.stops.len()], exits_since: Vec::new() }
+        Self {
+            logic: logic.clone(),
+            entered_tick: 0,
+            stops_since: vec![None; logic.stops.len()],
+            exits_since: Vec::new(),
+        }
     }
 
     /// Returns the commands of a state that has just been entered.
     pub fn observe(&mut self, world: &World, tick: &mut Tick) -> Vec<Command> {
         let clocks = [world.time_s(tick.index), world.time_s(tick.index - self.entered_tick)];
-        let value = |signals: &[f64], place: usize| clocks.get(place).copied().unwrap_or_else(|| signals[place - CLOCKS.len()]);
+        let value =
+            |signals: &[f64], place: usize| clocks.get(place).copied().unwrap_or_else(|| signals[place - CLOCKS.len()]);
         tick.logic.signals.resize(self.logic.signals.len(), f64::NAN);
         for (index, signal) in self.logic.signals.iter().enumerate() {
             tick.logic.signals[index] = match signal {
@@ -55,11 +61,14 @@ impl Referee {
         *stop = first_due(&mut self.logic.stops.iter(), &mut self.stops_since);
         *outcome = self.logic.outcomes.iter().position(|own| own.holds(|place| value(signals, place)));
         let next = match state.map(|own| &self.logic.states[own].exits) {
-            Some(exits) => first_due(&mut exits.iter().map(|own| &own.0), &mut self.exits_since).map(|own| exits[own].1),
+            Some(exits) => {
+                first_due(&mut exits.iter().map(|own| &own.0), &mut self.exits_since).map(|own| exits[own].1)
+            }
             None => (!self.logic.states.is_empty()).then_some(0),
         };
         let Some(next) = next else { return Vec::new() };
-        (*state, self.entered_tick, self.exits_since) = (Some(next), now, vec![None; self.logic.states[next].exits.len()]);
+        (*state, self.entered_tick, self.exits_since) =
+            (Some(next), now, vec![None; self.logic.states[next].exits.len()]);
         self.logic.states[next].commands.clone()
     }
 }

@@ -159,7 +159,8 @@ impl Plant {
 
     /// Those on its root link that will act in the coming step.
     pub fn pushes_on(&self, tick: &Tick, body: usize) -> Vec<LinkLoad> {
-        let acts = |push: &&HeldPush| (push.body, push.load.link) == (body, LinkId::ROOT) && push.until_tick > tick.index;
+        let acts =
+            |push: &&HeldPush| (push.body, push.load.link) == (body, LinkId::ROOT) && push.until_tick > tick.index;
         self.pushes.iter().filter(acts).map(|push| push.load).collect()
     }
 

@@ -40,7 +40,9 @@ impl Steering {
         };
         // It knows its joints' goals, and nothing of how they or its booms yield.
         let mut goal = state.clone();
-        for ((joint, axis), drive) in goal.linkage.joints.iter_mut().zip(&mechanism.linkage.axes).zip(&state.linkage.drives) {
+        for ((joint, axis), drive) in
+            goal.linkage.joints.iter_mut().zip(&mechanism.linkage.axes).zip(&state.linkage.drives)
+        {
             if axis.is_modal() || drive.mode == DriveMode::Position {
                 joint.position = drive.target;
             }

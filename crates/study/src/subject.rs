@@ -29,7 +29,8 @@ impl Subject {
         let name = document.scenario(given);
         let source = ScenarioSource { scenario: Some(name.clone()), ..Default::default() };
         let plain = source.load().map_err(|cause| document.error(&["scenario"], cause))?;
-        let mut scenario = plain.with(&Vec::from_iter(settings(values))).map_err(|cause| document.error(&["set"], cause))?;
+        let mut scenario =
+            plain.with(&Vec::from_iter(settings(values))).map_err(|cause| document.error(&["set"], cause))?;
         scenario = scenario.with(&further)?;
         if scenario.world.clock != Clock::Lockstep {
             scenario = scenario.with(&["clock=lockstep".into()])?;

@@ -42,7 +42,9 @@ impl PlantInputs {
             });
         }
         if devices.manipulator.is_some() {
-            self.listen(node, format!("/{name}/cmd_vel"), index, |twist: Twist, body| Ok(moving(body, &twist, Axes::World)));
+            self.listen(node, format!("/{name}/cmd_vel"), index, |twist: Twist, body| {
+                Ok(moving(body, &twist, Axes::World))
+            });
             self.listen(node, format!("/{name}/twist"), index, |TwistStamped { header, twist }, body| {
                 match header.frame_id.as_str() {
                     "tip" => Ok(moving(body, &twist, Axes::Body)),
@@ -51,11 +53,16 @@ impl PlantInputs {
                 }
             });
             self.listen(node, format!("/{name}/manipulator_mode"), index, |std_msgs::String { data }, body| {
-                let mode: ManipulatorMode = serde_json::from_value(data.trim().into()).map_err(|cause| cause.to_string())?;
+                let mode: ManipulatorMode =
+                    serde_json::from_value(data.trim().into()).map_err(|cause| cause.to_string())?;
                 Ok(Command::Manipulate { body: body.name.clone(), order: ManipulatorOrder::Mode(mode) })
             });
         }
-        if world.facility.as_ref().is_some_and(|own| own.bodies[0] == index && own.settings.part == FacilityPart::Vehicles) {
+        if world
+            .facility
+            .as_ref()
+            .is_some_and(|own| own.bodies[0] == index && own.settings.part == FacilityPart::Vehicles)
+        {
             self.listen(node, FACILITY_WRENCH_TOPIC.into(), index, |WrenchStamped { wrench, .. }, _| {
                 Ok(Command::Measured(Wrench { force: vec3(&wrench.force), torque: vec3(&wrench.torque) }))
             });

@@ -15,7 +15,10 @@ pub struct Document {
 impl Document {
     /// `name` is a shipped study or a path. Each of `settings` is `path=value`.
     pub fn study(name: &str, settings: &[String]) -> Result<Self, InputError> {
-        Self::read(Source::find(Kind::Study, name, Path::new("")).map_err(|cause| InputError::new("study", cause))?, settings)
+        Self::read(
+            Source::find(Kind::Study, name, Path::new("")).map_err(|cause| InputError::new("study", cause))?,
+            settings,
+        )
     }
 
     pub fn at(path: &Path, settings: &[String]) -> Result<Self, InputError> {

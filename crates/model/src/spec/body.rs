@@ -253,7 +253,12 @@ impl BodySpec {
             wheels: checked_wheels(self.wheels.clone()).under("wheels")?,
             magnetometer: self.magnetometer.as_ref().map(MagnetometerSpec::mount).transpose().under("magnetometer")?,
             battery: self.battery.map(checked_battery).transpose().under("battery")?,
-            manipulator: self.manipulator.as_ref().map(|own| own.build(frames, mechanism)).transpose().under("manipulator")?,
+            manipulator: self
+                .manipulator
+                .as_ref()
+                .map(|own| own.build(frames, mechanism))
+                .transpose()
+                .under("manipulator")?,
         })
     }
 

@@ -41,8 +41,12 @@ pub fn read_logic(layers: &Layers, world: &mut World, builder: &mut BodyBuilder)
             _ => Err(layers.blame(&Fault::new(key, format!("a scenario has at most {MAX_ENTRIES} of these")))),
         }
     };
-    let names =
-        LogicNames { signals: keys("signals")?, stops: keys("stop")?, outcomes: keys("outcomes")?, states: keys("states")? };
+    let names = LogicNames {
+        signals: keys("signals")?,
+        stops: keys("stop")?,
+        outcomes: keys("outcomes")?,
+        states: keys("states")?,
+    };
     let mut logic = Logic::default();
     for (index, name) in names.signals.iter().enumerate() {
         logic.signals.push(signal(name, &layers.at("signals").at(name), world, &names.signals[..index])?);
@@ -76,14 +80,20 @@ fn signal(name: &str, own: &Layers, world: &World, before: &[String]) -> Result<
     let is_word = name.starts_with(|letter: char| letter.is_ascii_alphabetic())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     if !is_word || CLOCKS.contains(&name) {
-        return Err(blame(Fault::new("", "a signal's name is a letter, then letters, digits or _; and not time_s or state_s")));
+        return Err(blame(Fault::new(
+            "",
+            "a signal's name is a letter, then letters, digits or _; and not time_s or state_s",
+        )));
     } else if !own.merged()?.is_object() {
         return formula(own, before).map(Signal::Formula);
     }
     let spec: MeasureSpec = own.parse()?;
     let measured = spec.measured(world).map_err(blame)?;
     if matches!(measured.measure, Measure::CoilCurrent | Measure::BatteryCharge | Measure::TransferEfficiency) {
-        return Err(blame(Fault::new("measure", "signals are taken before the coils answer, so they cannot have this")));
+        return Err(blame(Fault::new(
+            "measure",
+            "signals are taken before the coils answer, so they cannot have this",
+        )));
     }
     let resolution = spec.resolution.map(|step| check::positive("resolution", step)).transpose().map_err(blame)?;
     Ok(Signal::Measured(measured.into(), resolution))
@@ -108,6 +118,7 @@ fn rule(own: &Layers, signals: &[String]) -> Result<Rule, InputError> {
         return Ok(Rule { when: formula(own, signals)?, for_s: 0.0 });
     }
     let RuleSpec { when, for_s } = own.parse()?;
-    let checked = parse(&when, signals).under("when").and_then(|when| Ok(Rule { when, for_s: check::time("for_s", for_s)? }));
+    let checked =
+        parse(&when, signals).under("when").and_then(|when| Ok(Rule { when, for_s: check::time("for_s", for_s)? }));
     checked.map_err(|fault| own.blame(&fault))
 }

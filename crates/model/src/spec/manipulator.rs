@@ -37,9 +37,15 @@ impl ManipulatorSpec {
         }
         let tip = &frames[find_frame(frames, &self.tip).under("tip")?];
         let inputs = || mechanism.linkage.inputs.iter().map(String::as_str);
-        let input = |name: &String| inputs().position(|own| own == name).ok_or_else(|| unknown("input", name, inputs()));
+        let input =
+            |name: &String| inputs().position(|own| own == name).ok_or_else(|| unknown("input", name, inputs()));
         Ok(Manipulator {
-            axes: self.joints.iter().map(|name| find_axis(mechanism, name)).collect::<Result<_, _>>().under("joints")?,
+            axes: self
+                .joints
+                .iter()
+                .map(|name| find_axis(mechanism, name))
+                .collect::<Result<_, _>>()
+                .under("joints")?,
             tip: (tip.link, tip.link_from_frame),
             brakes: self.brakes.as_ref().map(input).transpose().under("brakes")?,
             max_speed_m_s: check::positive("max_speed_m_s", self.max_speed_m_s)?,

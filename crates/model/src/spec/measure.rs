@@ -60,11 +60,14 @@ impl MeasureSpec {
             let own = &world.bodies[world.find(name.unwrap_or(text))?];
             Ok::<_, String>((own.name.clone(), link.map_or(Ok(&own.frames[0]), |link| own.frame(link))?.clone()))
         };
-        let (seen_from, measure) = (self.frame.as_ref().map(frame).transpose().under("frame")?, self.measure(world, body)?);
+        let (seen_from, measure) =
+            (self.frame.as_ref().map(frame).transpose().under("frame")?, self.measure(world, body)?);
         use Measure::*;
         match measure {
             Position(_) | Yaw | Roll | Pitch | Speed | Omega | PositionError(_) | AttitudeError(_) => {}
-            _ if seen_from.is_some() => return Err(Fault::new("frame", format!("{} takes no frame here", self.measure))),
+            _ if seen_from.is_some() => {
+                return Err(Fault::new("frame", format!("{} takes no frame here", self.measure)));
+            }
             _ => {}
         }
         Ok(Measured { body: self.body.clone(), link, seen_from, measure })

@@ -198,9 +198,7 @@ impl LineSpec {
             if line.record_to.is_some() || line.timeouts.deadline_s.is_some() {
                 return Err(Fault::new("", "-rec and -deadline have no meaning in a script"));
             }
-            let orders = line
-                .orders_from(world, goal_id, &layers.folder_of(key), builder.archive())
-                .under("")?;
+            let orders = line.orders_from(world, goal_id, &layers.folder_of(key), builder.archive()).under("")?;
             builder.warn(orders.notices);
             Ok(orders.commands)
         };

@@ -21,7 +21,8 @@ pub fn collect(capsule: &Placed, path: Path, level_m: f64, points: &mut Vec<Cont
 
 fn add_points(capsule: &Placed, path: Path, level_m: f64, points: &mut Vec<ContactPoint>) -> Option<f64> {
     let &Shape::Capsule { radius_m, half_length_m } = capsule.shape else { return None };
-    let (turn, offset, reach_m) = (capsule.axes.tr_mul(&path.on.axes), capsule.local(path.on.centre), radius_m + path.radius_m);
+    let (turn, offset, reach_m) =
+        (capsule.axes.tr_mul(&path.on.axes), capsule.local(path.on.centre), radius_m + path.radius_m);
     let (mut deepest_m, mut arrives_closing, mut last) = (f64::MIN, true, Vec3::zeros());
     let mut touch = |at: Vec3| {
         let distance_m = Some(at.xy().norm()).filter(|own| *own > 0.0)?;
@@ -42,7 +43,9 @@ fn add_points(capsule: &Placed, path: Path, level_m: f64, points: &mut Vec<Conta
         let between = match *curve {
             Curve::Segment { .. } => {
                 let across_m2 = start_rate.xy().norm_squared();
-                if across_m2 < STEEP[0].powi(2) * start_rate.norm_squared() || start.z.abs().max(end.z.abs()) > half_length_m {
+                if across_m2 < STEEP[0].powi(2) * start_rate.norm_squared()
+                    || start.z.abs().max(end.z.abs()) > half_length_m
+                {
                     return None;
                 }
                 let share = -start.xy().dot(&start_rate.xy()) / across_m2;
@@ -50,7 +53,13 @@ fn add_points(capsule: &Placed, path: Path, level_m: f64, points: &mut Vec<Conta
             }
             Curve::Arc { centre, angle_rad, .. } => {
                 let centre = offset + turn * centre;
-                nearest_on_arc(centre, [start - centre, start_rate / angle_rad], angle_rad, [reach_m, half_length_m], level_m)?
+                nearest_on_arc(
+                    centre,
+                    [start - centre, start_rate / angle_rad],
+                    angle_rad,
+                    [reach_m, half_length_m],
+                    level_m,
+                )?
             }
         };
         if arrives_closing && start.xy().dot(&start_rate.xy()) >= 0.0 {
@@ -67,7 +76,13 @@ fn add_points(capsule: &Placed, path: Path, level_m: f64, points: &mut Vec<Conta
 }
 
 /// The arc is centre + u·cos θ + v·sin θ. The inner `None` is one whose nearest place is an end.
-fn nearest_on_arc(centre: Vec3, [u, v]: [Vec3; 2], span_rad: f64, [reach_m, half_length_m]: [f64; 2], level_m: f64) -> Option<Option<Vec3>> {
+fn nearest_on_arc(
+    centre: Vec3,
+    [u, v]: [Vec3; 2],
+    span_rad: f64,
+    [reach_m, half_length_m]: [f64; 2],
+    level_m: f64,
+) -> Option<Option<Vec3>> {
     let (radius_m, tilt) = (u.norm(), u.cross(&v).z.abs() / u.norm_squared());
     if tilt < STEEP[1] || radius_m * tilt < 1.01 * reach_m || centre.z.abs() + u.z.hypot(v.z) > half_length_m {
         return None;

@@ -48,7 +48,8 @@ pub fn convex_pieces(corners: &[Vec3]) -> Result<Vec<Collider>, MeshError> {
     };
     let pieces = cells.iter().map(|cell| Polytope::new(cell, 0.1 * margin_m));
     let solid = pieces.filter(|(piece, _)| piece.faces.len() >= 4 && piece.inner_radius_m > margin_m);
-    let mut pieces = Vec::from_iter(solid.map(|(piece, at)| Collider::new(Shape::Polytope(piece.into()), Pose::from(at))));
+    let mut pieces =
+        Vec::from_iter(solid.map(|(piece, at)| Collider::new(Shape::Polytope(piece.into()), Pose::from(at))));
     if pieces.len() > 1 {
         let radius_m = 0.5 * (bounds.most - bounds.least).norm();
         pieces.iter_mut().enumerate().for_each(|(index, own)| own.piece = Some((index, radius_m)));

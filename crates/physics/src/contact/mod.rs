@@ -50,7 +50,7 @@ pub struct ContactLaw {
     pub max_substeps: u32,
     pub records_substeps: bool,
     /// How many times every sub-step is halved, to see whether a result depends on their length.
-    pub halvings: i8,
+    pub halvings: u8,
 }
 
 impl ContactLaw {

@@ -56,7 +56,8 @@ impl Sharing {
         for index in 0..self.0.len() {
             let point = self.0[index].point;
             if point.depth_m > 0.0 {
-                self.0[index].crowd = self.0.iter().map(|other| other.point.share * likeness(&point, &other.point)).sum();
+                self.0[index].crowd =
+                    self.0.iter().map(|other| other.point.share * likeness(&point, &other.point)).sum();
                 points.push(ContactPoint { share: point.share / self.0[index].crowd.max(1.0), ..point });
             }
         }
@@ -69,14 +70,16 @@ impl Sharing {
         if self.0.iter().all(|own| own.weight_slope == 0.0) {
             return None;
         }
-        let along = |own: &Level, force_n: f64| Wrench::of_force(own.point.normal * force_n, own.point.position - pivot);
+        let along =
+            |own: &Level, force_n: f64| Wrench::of_force(own.point.normal * force_n, own.point.position - pivot);
         let (mut load, mut total_n) = (Wrench::default(), 0.0);
         for touching in self.0.iter().filter(|own| own.crowd > 0.0) {
             let per_weight_j = material.stored_j(touching.point.depth_m) / touching.crowd.max(1.0);
             let crowding = if touching.crowd > 1.0 { touching.point.share / touching.crowd } else { 0.0 };
             for other in self.0.iter().filter(|own| own.weight_slope > 0.0) {
                 let own_part = f64::from(u8::from(std::ptr::eq(touching, other)));
-                let force_n = per_weight_j * other.weight_slope * (own_part - crowding * likeness(&touching.point, &other.point));
+                let force_n =
+                    per_weight_j * other.weight_slope * (own_part - crowding * likeness(&touching.point, &other.point));
                 (load, total_n) = (load + along(other, force_n), total_n + force_n);
             }
         }

@@ -24,7 +24,12 @@ struct Overlap {
 }
 
 /// Solids that are less than `margin_m` apart have points too.
-pub fn collect(a: &Placed, b: &Placed, [level_m, margin_m]: [f64; 2], Manifold { points, outline, .. }: &mut Manifold) -> f64 {
+pub fn collect(
+    a: &Placed,
+    b: &Placed,
+    [level_m, margin_m]: [f64; 2],
+    Manifold { points, outline, .. }: &mut Manifold,
+) -> f64 {
     let mut least = among_faces(a, b);
     if least.depth_m > 0.0 {
         try_edges(a, b, &mut least);
@@ -190,7 +195,13 @@ fn along_side(other: &Placed, cylinder: &Placed, normal: Vec3, level_m: f64, poi
 
 /// Adds the points at which `other` pushes a cylinder's curved side. Returns their depth, or a bound on the gap.
 /// Against a flat face it holds for a normal that leans, and against anything else only for one that is [`SQUARE`].
-pub fn side_against(other: &Placed, cylinder: &Placed, max_lean: f64, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+pub fn side_against(
+    other: &Placed,
+    cylinder: &Placed,
+    max_lean: f64,
+    level_m: f64,
+    points: &mut Vec<ContactPoint>,
+) -> f64 {
     let &Shape::Cylinder { radius_m, half_length_m } = cylinder.shape else { return f64::MIN };
     let (first, axis) = (points.len(), cylinder.axis(2));
     let path = Path { curves: &[Curve::along_z(half_length_m)], radius_m, on: cylinder };

@@ -109,7 +109,8 @@ impl BroadPhase {
     }
 
     pub fn has_near(&self, body: usize) -> bool {
-        self.pairs.iter().any(|pair| pair.bodies.contains(&body)) || self.ties.iter().any(|tie| tie.1.bodies().contains(&body))
+        self.pairs.iter().any(|pair| pair.bodies.contains(&body))
+            || self.ties.iter().any(|tie| tie.1.bodies().contains(&body))
     }
 
     pub fn find(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw, before: &History) {
@@ -200,7 +201,10 @@ impl BroadPhase {
             let both_still = (0..2).all(|side| mechanisms[side].is_still(LinkId(ids[side].link)));
             let [a, b] = [0, 1].map(|side| ids[side].of(mechanisms[side]));
             let level_m = if a.piece.or(b.piece).is_some() { LEVEL_SHARE * a.size_m().min(b.size_m()) } else { 0.0 };
-            if !both_still && a.meets(b) && self.manifold.find(&placed(0, ids[0]), &placed(1, ids[1])) >= -reach_m - level_m {
+            if !both_still
+                && a.meets(b)
+                && self.manifold.find(&placed(0, ids[0]), &placed(1, ids[1])) >= -reach_m - level_m
+            {
                 let material = law.between(bodies, [a.surface, b.surface]);
                 let wholes = [0, 1].map(|side| ids[side].whole(mechanisms[side]));
                 self.shapes.push(NearShapes { ids, wholes, material });

@@ -73,8 +73,13 @@ impl Island {
         report: &mut ContactReport,
     ) -> Result<bool, StepError> {
         let gauges = &scene.bodies[group.leader].as_ref().fittings.gauges;
-        if group.pairs.is_empty() && group.ties.is_empty() && !gauges.iter().any(|own| matches!(own.kind, GaugeKind::Joint { .. })) {
-            report.gauges.extend((0..gauges.len()).map(|gauge| GaugeReading::unloaded(group.leader, gauge, scene.step_s)));
+        if group.pairs.is_empty()
+            && group.ties.is_empty()
+            && !gauges.iter().any(|own| matches!(own.kind, GaugeKind::Joint { .. }))
+        {
+            report
+                .gauges
+                .extend((0..gauges.len()).map(|gauge| GaugeReading::unloaded(group.leader, gauge, scene.step_s)));
             return Ok(false);
         }
         self.gather(scene, tracks, &group, law, before);
@@ -194,7 +199,7 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
         }
         self.work_latches(0.0);
         self.take_notes();
-        let (mut safe_s, share) = (self.system.own.safe_step_s, 0.5_f64.powi(self.law.halvings.max(0).into()));
+        let (mut safe_s, share) = (self.system.own.safe_step_s, 0.5_f64.powi(self.law.halvings.into()));
         for _ in 0..self.law.max_substeps {
             let left_s = tick_s - self.solver.step.time_s;
             self.report.attempts += 1;

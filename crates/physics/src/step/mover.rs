@@ -130,7 +130,9 @@ impl Track {
         self.end.copy_from_slice(&self.start);
         self.mover.locate(context, 0.0, &self.start);
         self.start_links.copy_from_slice(self.mover.links());
-        let speeds = self.solid_links(context.mechanism).map(|(com, sweep_m, start, _)| start.velocity_at(start.point(com)).norm() + start.omega.norm() * sweep_m);
+        let speeds = self
+            .solid_links(context.mechanism)
+            .map(|(com, sweep_m, start, _)| start.velocity_at(start.point(com)).norm() + start.omega.norm() * sweep_m);
         (self.reach_m, self.has_flown) = (RESTING_REACH_M + 2.0 * context.step_s * speeds.fold(0.0, f64::max), false);
     }
 

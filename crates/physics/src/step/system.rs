@@ -193,7 +193,8 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
                     own.loads[a.load] += load.shifted(a.com - point) * -1.0;
                     total += load.force;
                     if takes_notes {
-                        let on = |side: &Side, load| PartLoad { body: side.body, part: side.collider.part, point, load };
+                        let on =
+                            |side: &Side, load| PartLoad { body: side.body, part: side.collider.part, point, load };
                         own.part_loads.extend([on(a, load * -1.0), on(b, load)]);
                     }
                 };
@@ -201,7 +202,9 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
                     let (force, position) = (point.normal * *push_n + friction, point.position);
                     bear(position, Wrench { force, torque: Vec3::zeros() });
                     let (bodies, normal, depth_m) = (pair.bodies, point.normal, point.depth_m);
-                    own.points.extend(takes_notes.then_some((index, TouchPoint { bodies, position, normal, force, depth_m })));
+                    own.points.extend(
+                        takes_notes.then_some((index, TouchPoint { bodies, position, normal, force, depth_m })),
+                    );
                 }
                 if let Some(load) = own.manifold.sharing.rocking_load(&near.material, b.com) {
                     bear(b.com, load);

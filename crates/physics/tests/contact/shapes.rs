@@ -178,6 +178,12 @@ fn a_concave_mesh_is_filled_exactly_and_holds_a_ball_inside() {
     rig.run(metal(), 1.5);
     assert!(rig.states[1].position().xy().norm() < 0.07 && (rig.states[1].position().z - 0.03).abs() < 1e-3);
 
+    // Its pieces touch as one, with the material's own stiffness.
+    let mut rig = Rig::default();
+    rig.add(Shape::Plane, 0.0, [0.0; 3], [0.0; 3]);
+    rig.add_all(convex_pieces(&cup).unwrap(), 3.0, [0.0, 0.0, 0.001], [0.0, 0.0, -0.2]);
+    assert_near(rig.run(elastic(), 0.03).max_penetration_m, (2.5 * 3.0 * 0.04 / 2e8_f64).powf(0.4), 0.01);
+
     assert_eq!(convex_pieces(&cup[6 * 30..]), Err(MeshError::Open));
     assert_eq!(convex_pieces(&brick(1.0, 1.0, 1.0)[6..]), Err(MeshError::Open));
     assert_eq!(convex_pieces(&brick(1.0, 1.0, 0.0)), Err(MeshError::Flat));

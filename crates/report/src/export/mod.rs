@@ -59,7 +59,11 @@ impl TableFormat {
         table.finish()
     }
 
-    fn table<'a>(self, named: &[(&str, Kind)], out: &'a mut (dyn Write + Send)) -> Result<Box<dyn Table + 'a>, ReportError> {
+    fn table<'a>(
+        self,
+        named: &[(&str, Kind)],
+        out: &'a mut (dyn Write + Send),
+    ) -> Result<Box<dyn Table + 'a>, ReportError> {
         Ok(match self {
             Self::Csv => Box::new(csv::Writer::new(named, out)?),
             Self::Parquet => Box::new(parquet::Writer::new(named, out)?),

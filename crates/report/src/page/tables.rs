@@ -143,7 +143,10 @@ fn events(summary: &Summary) -> String {
             contacts,
         )
         + &table(["Time (s)", "Latch"], summary.latches.iter().map(|own| ("", [number(own.time_s), own.in_words()])))
-        + &table(["Time (s)", "State"], summary.logic.states.iter().map(|own| ("", [number(own.time_s), own.state.clone()])))
+        + &table(
+            ["Time (s)", "State"],
+            summary.logic.states.iter().map(|own| ("", [number(own.time_s), own.state.clone()])),
+        )
         + &loads(summary)
 }
 

@@ -39,7 +39,8 @@ pub fn svg(curves: &[Curve], title: Option<&str>, size: Option<[u32; 2]>) -> io:
         panels.entry((curve.measure.unit, quantity_if_no_unit)).or_default().push(curve);
     }
     let width = size.map_or(WIDTH, |size| size[0]);
-    let legends: Vec<Legend> = panels.values().map(|curves| Legend::new(curves.iter().map(|own| &own.label), width)).collect();
+    let legends: Vec<Legend> =
+        panels.values().map(|curves| Legend::new(curves.iter().map(|own| &own.label), width)).collect();
     let besides_axes =
         legends.iter().map(Legend::height).sum::<u32>() + TIME_LABEL_HEIGHT + title.map_or(6, |_| TITLE_HEIGHT);
     let height = size.map_or(besides_axes + AXES_HEIGHT * panels.len() as u32, |size| size[1]);

@@ -55,7 +55,8 @@ impl Plot {
 
     fn scatter(&self, curves: Vec<Curve>, field: &String) -> Result<String, ReportError> {
         let across = read_curve(&self.bag, field, &self.window)?;
-        let unit = |own: &Curve| if own.measure.unit.is_empty() { String::new() } else { format!(" ({})", own.measure.unit) };
+        let unit =
+            |own: &Curve| if own.measure.unit.is_empty() { String::new() } else { format!(" ({})", own.measure.unit) };
         let up = self.title.clone().unwrap_or_else(|| curves[0].measure.quantity.clone() + &unit(&curves[0]));
         let series = |Curve { label, points, .. }| {
             let points = points.iter().map(|&[time_s, value]| [value_at(&across.points, time_s), value]).collect();
@@ -78,7 +79,8 @@ pub fn save_picture(path: &Path, svg: impl FnOnce() -> Result<String, ReportErro
 
 /// For a field that must be one number.
 pub fn read_curve(bag: &Path, field: &String, window: &Window) -> Result<Curve, ReportError> {
-    let several = |all: Vec<Curve>| format!("{field} stands for {} numbers, such as {}; name one", all.len(), all[0].label);
+    let several =
+        |all: Vec<Curve>| format!("{field} stands for {} numbers, such as {}; name one", all.len(), all[0].label);
     let curves = <[Curve; 1]>::try_from(read_curves(bag, std::slice::from_ref(field), window, UNTHINNED_POINTS)?);
     let [curve] = curves.map_err(|all| InputError::new(bag.display(), several(all)))?;
     Ok(curve)

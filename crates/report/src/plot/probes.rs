@@ -58,7 +58,11 @@ impl Probes {
                 Source::State(body, column, angles) => {
                     let root = tick.states[*body].root();
                     let (pose, twist) = (pose(&root.pose), twist(root.velocity, root.omega));
-                    state_numbers(&pose, &twist).into_iter().chain(angles.follow(&pose)).nth(*column).unwrap_or(f64::NAN)
+                    state_numbers(&pose, &twist)
+                        .into_iter()
+                        .chain(angles.follow(&pose))
+                        .nth(*column)
+                        .unwrap_or(f64::NAN)
                 }
                 Source::Topic(_) => f64::NAN,
             };
@@ -91,11 +95,18 @@ impl Sink for Probes {
             let name = dotted(&topic.full_name(world));
             self.known.iter_mut().for_each(|known| known[0].extend([name.clone()]));
             let inside = |(index, source): (usize, &Source)| match source {
-                Source::Topic(path) => Some((index, path.strip_prefix(&name)?.strip_prefix('.').or((*path == name).then_some(""))?.into())),
+                Source::Topic(path) => {
+                    Some((index, path.strip_prefix(&name)?.strip_prefix('.').or((*path == name).then_some(""))?.into()))
+                }
                 _ => None,
             };
-            let fields = Some(Vec::from_iter(self.sources.iter().enumerate().filter_map(inside))).filter(|own| !own.is_empty())?;
-            Some(Listener { decoder: Decoder::new("cdr", topic.schema.name, "ros2msg", topic.schema.text).ok()?, name, fields })
+            let fields = Some(Vec::from_iter(self.sources.iter().enumerate().filter_map(inside)))
+                .filter(|own| !own.is_empty())?;
+            Some(Listener {
+                decoder: Decoder::new("cdr", topic.schema.name, "ros2msg", topic.schema.text).ok()?,
+                name,
+                fields,
+            })
         });
         listener.is_some()
     }

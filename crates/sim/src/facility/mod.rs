@@ -106,18 +106,23 @@ impl Bench {
             }
         }
         if self.report.demand.stroke_m > settings.legs.stroke_m {
-            return Err(format!("the facility stops the test: a leg is at the end of its stroke, {} m", settings.legs.stroke_m));
+            return Err(format!(
+                "the facility stops the test: a leg is at the end of its stroke, {} m",
+                settings.legs.stroke_m
+            ));
         }
         for (index, leg) in self.legs.iter_mut().enumerate() {
             let path = [before_m[index], self.report.commanded_m[index]];
             leg.follow(&settings.legs.response, path, settings.legs.max_rate_m_s, tick_s);
         }
-        (self.report.lengths_m, self.report.rates_m_s) = (self.legs.map(|own| own.value), self.legs.map(|own| own.rate));
+        (self.report.lengths_m, self.report.rates_m_s) =
+            (self.legs.map(|own| own.value), self.legs.map(|own| own.rate));
         let top = settings.platform.pose(&self.report.lengths_m, &self.top);
         let top = top.ok_or("the facility stops the test: no pose of its table has such legs")?;
 
         let held = facility.vehicles[0].1.pose;
-        let [from, to] = [std::mem::replace(&mut self.top, top), top].map(|own| held * facility.mounts[0] * own * facility.mounts[1].inverse());
+        let [from, to] = [std::mem::replace(&mut self.top, top), top]
+            .map(|own| held * facility.mounts[0] * own * facility.mounts[1].inverse());
         let velocity = (to.translation.vector - from.translation.vector) / tick_s;
         let omega = rotation_vector(&(to.rotation * from.rotation.inverse())) / tick_s;
         tick.states[facility.bodies[0]].place(LinkState { pose: held, ..LinkState::default() });
@@ -130,7 +135,11 @@ impl Bench {
         let (facility, tick_s) = (self.facility.clone(), world.tick_s());
         let (settings, [held, carried]) = (&facility.settings, facility.bodies);
         let turn = tick.states[held].pose.rotation;
-        let load = tick.contacts.mean_load(held).rotated(&turn.inverse()).shifted(-world.bodies[held].mechanism.root().mass.com_m);
+        let load = tick
+            .contacts
+            .mean_load(held)
+            .rotated(&turn.inverse())
+            .shifted(-world.bodies[held].mechanism.root().mass.com_m);
         match settings.part {
             FacilityPart::Vehicles => {}
             FacilityPart::Watch => {
@@ -152,16 +161,17 @@ impl Bench {
         demand.beyond = demand.beyond.take().or_else(|| beyond.map(|own| own.0.into()));
         tick.facility = Some(self.report.clone());
         match beyond.filter(|_| settings.part != FacilityPart::Watch) {
-            Some((what @ ("force" | "torque"), value, limit)) => {
-                Err(format!("the facility stops the test: its sensor reads a {what} of {value:.1}, and the limit is {limit}"))
-            }
+            Some((what @ ("force" | "torque"), value, limit)) => Err(format!(
+                "the facility stops the test: its sensor reads a {what} of {value:.1}, and the limit is {limit}"
+            )),
             _ => Ok(()),
         }
     }
 
     fn command(&mut self, wanted_m: [f64; 6], lead_s: f64, tick_s: f64) {
         let neutral_m = self.facility.settings.platform.lengths_m(&Pose::identity());
-        let (before_m, FacilityReport { commanded_m, demand, .. }) = (std::mem::replace(&mut self.wanted_m, wanted_m), &mut self.report);
+        let (before_m, FacilityReport { commanded_m, demand, .. }) =
+            (std::mem::replace(&mut self.wanted_m, wanted_m), &mut self.report);
         for leg in 0..6 {
             let rate_m_s = (wanted_m[leg] - before_m[leg]) / tick_s;
             commanded_m[leg] = wanted_m[leg] + lead_s * rate_m_s;
@@ -191,7 +201,8 @@ impl Bench {
             let (before, sigma) = (self.fixture[index].value, [sensor.noise_n, sensor.noise_n_m][index / 3]);
             self.fixture[index].follow(fixture, [*part; 2], f64::MAX, tick_s);
             let borne = if fixture.frequency_hz > 0.0 { 0.5 * (before + self.fixture[index].value) } else { *part };
-            let read = self.filter[index].smooth(sensor.filter_hz, borne + sigma * noises[index / 3][index % 3], tick_s);
+            let read =
+                self.filter[index].smooth(sensor.filter_hz, borne + sigma * noises[index / 3][index % 3], tick_s);
             *part = if read.abs() < sensor.dead_band_sigmas * sigma { 0.0 } else { read };
         }
         self.report.measured = Wrench::read_from(&parts);

@@ -25,7 +25,8 @@ impl Follower {
         let (step_s, turn) = (tick_s / steps, 0.5 * omega * tick_s / steps);
         for step in 0..steps as u32 {
             let wanted = from + (to - from) * (f64::from(step) + 0.5) / steps;
-            let mean = (self.rate + turn * omega * (wanted - self.value)) / (1.0 + turn * (2.0 * response.damping_ratio + turn));
+            let mean = (self.rate + turn * omega * (wanted - self.value))
+                / (1.0 + turn * (2.0 * response.damping_ratio + turn));
             let rate = (2.0 * mean - self.rate).clamp(-max_rate, max_rate);
             (self.value, self.rate) = (self.value + 0.5 * (self.rate + rate) * step_s, rate);
         }

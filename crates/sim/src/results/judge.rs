@@ -64,7 +64,8 @@ impl Judge {
 
     /// On the parabola through the samples, which is exact under a constant force.
     fn interpolate(&self, time_s: f64) -> f64 {
-        let jumps = |own: &Measure| matches!(own, Measure::ContactForce | Measure::Latched(_) | Measure::SensorLoad(..));
+        let jumps =
+            |own: &Measure| matches!(own, Measure::ContactForce | Measure::Latched(_) | Measure::SensorLoad(..));
         if !matches!(&self.expectation.subject, Subject::Measured(own) if !jumps(&own.measure)) {
             // These may jump, or are already the peak of the whole tick that leads to the latest sample.
             return self.samples[self.samples.len() - 1].1;

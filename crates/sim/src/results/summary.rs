@@ -2,8 +2,8 @@
 
 use super::loads::{ContactRecord, LatchRecord, LoadRecord};
 use super::logic::LogicRecord;
-use crate::{Demand, Timing};
 use crate::output::SUMMARY_FILE;
+use crate::{Demand, Timing};
 use lodestone_model::{Body, FORMAT_VERSION, Scenario};
 use lodestone_physics::magnetics::circuit::Energies;
 use lodestone_physics::multibody::JointState;
@@ -211,7 +211,9 @@ impl Display for Summary {
         list(out, self.logic.outcome.as_slice(), |outcome| format!("outcome  {outcome}"))?;
         list(out, self.facility.as_slice(), |Demand { stroke_m, rate_m_s, force_n, torque_n_m, beyond }| {
             let verdict = beyond.as_ref().map_or("within its limits".into(), |what| format!("beyond its {what}"));
-            format!("facility {stroke_m:.4} m of stroke, {rate_m_s:.4} m/s, {force_n:.1} N, {torque_n_m:.1} N·m: {verdict}")
+            format!(
+                "facility {stroke_m:.4} m of stroke, {rate_m_s:.4} m/s, {force_n:.1} N, {torque_n_m:.1} N·m: {verdict}"
+            )
         })?;
         list(out, self.realtime.as_slice(), |timing| {
             let [median, rare, worst] =

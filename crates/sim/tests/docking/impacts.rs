@@ -77,3 +77,30 @@ fn a_blow_within_one_tick_leaves_its_events_its_impulse_and_every_substep() {
         assert!((point.force.x - expected_n).abs() < 0.2 && point.normal.x == 1.0, "{point:?} at {time_s}");
     }
 }
+
+#[test]
+fn a_soft_cube_that_rocks_as_it_bounces_keeps_its_energy() {
+    let flight = fly("duration_s: 5
+environment: {gravity_m_s2: [0, 0, -10]}
+materials: {m: {stiffness: 1.0e7}}
+bodies:
+  cube: {shape: {box: [0.1, 0.1, 0.1]}, mass_kg: 1, material: m, position_m: [0, 0, 0.06], rpy_deg: [0.46, 0.19, 0]}
+  floor: {shape: {plane: [0, 0, 1]}, fixed: true, material: m}");
+    let aloft = flight.ticks.iter().filter(|tick| tick.0.contacts.touches.is_empty()).map(|tick| &tick.0.states[0]);
+    for own in aloft {
+        let energy_j = 0.5 * own.velocity_world.norm_squared() + own.angular_velocity_world.norm_squared() / 1200.0;
+        assert_near(energy_j + 10.0 * (own.position().z - 0.05), 0.1, 2e-3);
+    }
+}
+
+#[test]
+fn a_round_peg_meets_a_sockets_cone_with_its_rim() {
+    let summary = run("duration_s: 1
+materials: {m: {stiffness: 1.0e5, stiffness_unit: N/mm, exponent: 2.2}}
+bodies:
+  peg: {shape: {cylinder: [0.01, 0.12]}, mass_kg: 1, material: m, position_m: [0.001, 0, 0.03], velocity_m_s: [0, 0, -0.1]}
+  socket:
+    {shape: {socket: {mouth_radius_m: 0.04, throat_radius_m: 0.0105, depth_m: 0.04, wall_m: 0.005, bore_depth_m: 0.05}},
+     fixed: true, material: m}");
+    assert!(summary.contacts[0].peak_force_n < 370.0 && summary.bodies[0].velocity_m_s.norm() < 0.11, "{summary}");
+}

@@ -4,9 +4,11 @@ mod berths;
 #[allow(dead_code)]
 #[path = "../common/mod.rs"]
 mod common;
+mod facility;
 mod grips;
 mod impacts;
 mod latches;
+mod mechanisms;
 mod pairs;
 mod sensors;
 

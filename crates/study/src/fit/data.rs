@@ -21,11 +21,16 @@ pub fn read(path: &Path, time: &str, columns: &[&String]) -> Result<Vec<Samples>
     let places: Vec<usize> = keys.iter().map(|key| table.column(key)).collect::<Result<_, _>>()?;
     let (mut all, mut latest_s) = (vec![Samples::new(); columns.len()], 0.0);
     // A row of units may stand under the header.
-    let has_units = table.rows.first().is_some_and(|row| row.cells.iter().all(|cell| !cell.contains(|own: char| own.is_ascii_digit())));
+    let has_units = table
+        .rows
+        .first()
+        .is_some_and(|row| row.cells.iter().all(|cell| !cell.contains(|own: char| own.is_ascii_digit())));
     for row in &table.rows[usize::from(has_units)..] {
         let time_s = table.number(row, places[0])?;
         if time_s < std::mem::replace(&mut latest_s, time_s) {
-            return Err(table.error(row, format!("{time}: times count from 0 and must not fall, and this is {time_s}")).into());
+            return Err(table
+                .error(row, format!("{time}: times count from 0 and must not fall, and this is {time_s}"))
+                .into());
         }
         for (samples, &place) in all.iter_mut().zip(&places[1..]) {
             if !GAPS.contains(&row.cells.get(place).unwrap_or_default().to_lowercase().as_str()) {

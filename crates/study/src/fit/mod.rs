@@ -91,7 +91,10 @@ impl Fit {
         for (index, (name, own @ Parameter { start, min, max, .. })) in spec.parameters.iter().enumerate() {
             let [least, most] = [min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX)];
             if *start == 0.0 || !(least..=most).contains(start) || least == most {
-                return refuse(&["parameters", name], "its start is not zero, and lies between a min and a greater max".into());
+                return refuse(
+                    &["parameters", name],
+                    "its start is not zero, and lies between a min and a greater max".into(),
+                );
             } else if let Err(cause) = subject.scenario.with(&[own.setting(name, *start)]) {
                 return refuse(&["parameters", name], cause.to_string());
             }
@@ -103,10 +106,14 @@ impl Fit {
             let (place, file) = (index.to_string(), document.path("tests", &own.data));
             let measured = data::read(&file, own.time.as_deref().unwrap_or("t"), &Vec::from_iter(own.columns.keys()))?;
             let end_s = measured.iter().filter_map(|own| own.last()).fold(0.0, |most, own| own[0].max(most));
-            let scenario = subject.scenario.with(&Vec::from_iter(settings(&own.set).chain([format!("duration_s={end_s}")])));
+            let scenario =
+                subject.scenario.with(&Vec::from_iter(settings(&own.set).chain([format!("duration_s={end_s}")])));
             let scenario = scenario.map_err(|cause| document.error(&["tests", &place], cause))?;
             if let Some((column, cause)) = unknown_field(&scenario, own.columns.values()) {
-                return refuse(&["tests", &place, "columns", own.columns.get_index(column).map_or("", |own| own.0)], cause);
+                return refuse(
+                    &["tests", &place, "columns", own.columns.get_index(column).map_or("", |own| own.0)],
+                    cause,
+                );
             }
             tests.push(Test { scenario, measured });
         }
@@ -117,7 +124,9 @@ impl Fit {
     pub fn run(&self, ran: impl Fn() + Sync) -> Result<Tuned<'_>, String> {
         let errors = |point: &Point| self.errors(point).inspect(|_| ran());
         let scaled = |all: Vec<Vec<f64>>, scales: &[f64]| {
-            Point::from_vec(all.iter().zip(scales).flat_map(|(own, scale)| own.iter().map(move |own| own / scale)).collect())
+            Point::from_vec(
+                all.iter().zip(scales).flat_map(|(own, scale)| own.iter().map(move |own| own / scale)).collect(),
+            )
         };
         let sizes = Vec::from_iter(self.measured().map(|own| {
             let mean = own.iter().map(|own| own[1]).sum::<f64>() / own.len() as f64;
@@ -128,13 +137,19 @@ impl Fit {
         let summed = |point: &Point| {
             let running = |own: Vec<f64>| {
                 let count = own.len() as f64;
-                own.into_iter().scan(0.0, |sum, own| { *sum += own / count; Some(*sum) }).collect()
+                own.into_iter()
+                    .scan(0.0, |sum, own| {
+                        *sum += own / count;
+                        Some(*sum)
+                    })
+                    .collect()
             };
             errors(point).map(|all| scaled(all.into_iter().map(running).collect(), &sizes))
         };
         let (rough, start) = (Problem { residuals: &summed, bounds: &self.bounds }, self.start());
         let trials = rough.trials(&start, self.spec.spread.unwrap_or(4.0).ln(), TRIALS * start.len());
-        let followed: Vec<_> = trials.into_par_iter().take(FOLLOWED).filter_map(|own| rough.descend(own, 1e-2, 30)).collect();
+        let followed: Vec<_> =
+            trials.into_par_iter().take(FOLLOWED).filter_map(|own| rough.descend(own, 1e-2, 30)).collect();
         let best = followed.into_iter().min_by(|a, b| a.residuals.norm().total_cmp(&b.residuals.norm()));
         let unrunnable = || {
             let cause = self.tests.iter().zip(&self.spec.tests).find_map(|own| self.simulate(own, &start).err());
@@ -146,11 +161,14 @@ impl Fit {
             let weighed = |point: &Point| errors(point).map(|all| scaled(all, &scales));
             let problem = Problem { residuals: &weighed, bounds: &self.bounds };
             let solution = problem.descend(point, 1e-6, 60).ok_or_else(unrunnable)?;
-            let left = Vec::from_iter(errors(&solution.point).ok_or_else(unrunnable)?.into_iter().map(|own| rms(own.into_iter())));
+            let left = Vec::from_iter(
+                errors(&solution.point).ok_or_else(unrunnable)?.into_iter().map(|own| rms(own.into_iter())),
+            );
             if is_last {
                 return Ok(Tuned::new(self, &solution, &problem.slopes(&solution.point, &solution.residuals), left));
             }
-            (point, scales) = (solution.point, left.iter().zip(&sizes).map(|(own, size)| own.max(1e-6 * size)).collect());
+            (point, scales) =
+                (solution.point, left.iter().zip(&sizes).map(|(own, size)| own.max(1e-6 * size)).collect());
         }
         Err(unrunnable())
     }
@@ -164,7 +182,12 @@ impl Fit {
     }
 
     fn settings(&self, point: &Point) -> Vec<String> {
-        self.spec.parameters.iter().zip(self.values(point)).map(|((name, own), value)| own.setting(name, value)).collect()
+        self.spec
+            .parameters
+            .iter()
+            .zip(self.values(point))
+            .map(|((name, own), value)| own.setting(name, value))
+            .collect()
     }
 
     /// Every test's columns in turn.
@@ -174,13 +197,17 @@ impl Fit {
 
     /// The same, as simulated.
     fn simulated(&self, point: &Point) -> Option<Vec<Samples>> {
-        let all: Option<Vec<_>> = self.tests.par_iter().zip(&self.spec.tests).map(|own| self.simulate(own, point).ok()).collect();
+        let all: Option<Vec<_>> =
+            self.tests.par_iter().zip(&self.spec.tests).map(|own| self.simulate(own, point).ok()).collect();
         all.map(|own| own.concat())
     }
 
     fn errors(&self, point: &Point) -> Option<Vec<Vec<f64>>> {
         let of = |(simulated, measured): (Samples, &Samples)| {
-            measured.iter().map(|&[time_s, value]| Some(value_at(&simulated, time_s) - value).filter(|own| own.is_finite())).collect()
+            measured
+                .iter()
+                .map(|&[time_s, value]| Some(value_at(&simulated, time_s) - value).filter(|own| own.is_finite()))
+                .collect()
         };
         self.simulated(point)?.into_iter().zip(self.measured()).map(of).collect()
     }

@@ -56,8 +56,13 @@ impl<'a> Tuned<'a> {
             write(format!("overlay-{}.svg", index + 1), &svg)?;
             pictures += &svg;
         }
-        let rows = self.estimates().map(|own| ("", [own.name.clone(), number(own.start), number(own.value), own.doubt()]));
-        let left = Vec::from_iter(self.columns().zip(&self.left).map(|((data, column), rms)| ("", [data.clone(), column.clone(), number(*rms)])));
+        let rows =
+            self.estimates().map(|own| ("", [own.name.clone(), number(own.start), number(own.value), own.doubt()]));
+        let left = Vec::from_iter(
+            self.columns()
+                .zip(&self.left)
+                .map(|((data, column), rms)| ("", [data.clone(), column.clone(), number(*rms)])),
+        );
         let values = note(&self.fit.spec.description)
             + &table(["Parameter", "Start", "Value", "Uncertainty (1σ)"], Vec::from_iter(rows).into_iter())
             + &table(["Data", "Column", "RMS error"], left.into_iter())
@@ -83,7 +88,9 @@ impl<'a> Tuned<'a> {
             name,
             start: own.start,
             value,
-            uncertainty: Some(self.covariance[(index, index)].sqrt()).filter(|own| *own < UNKNOWN).map(|own| own * value.abs()),
+            uncertainty: Some(self.covariance[(index, index)].sqrt())
+                .filter(|own| *own < UNKNOWN)
+                .map(|own| own * value.abs()),
             is_at_bound: self.fit.bounds.iter().any(|own| own[index] == self.point[index]),
         })
     }
@@ -94,8 +101,13 @@ impl<'a> Tuned<'a> {
             .map(|own| (own.name.clone(), json!({"start": own.start, "value": own.value, "uncertainty": own.uncertainty, "at_bound": own.is_at_bound})))
             .collect();
         let (covariance, all) = (&self.covariance, 0..self.point.len());
-        let correlation = |a: usize| Vec::from_iter(all.clone().map(|b| covariance[(a, b)] / (covariance[(a, a)] * covariance[(b, b)]).sqrt()));
-        let errors = self.columns().zip(&self.left).map(|((data, column), rms)| json!({"data": data, "column": column, "rms": rms}));
+        let correlation = |a: usize| {
+            Vec::from_iter(all.clone().map(|b| covariance[(a, b)] / (covariance[(a, a)] * covariance[(b, b)]).sqrt()))
+        };
+        let errors = self
+            .columns()
+            .zip(&self.left)
+            .map(|((data, column), rms)| json!({"data": data, "column": column, "rms": rms}));
         json!({
             "version": FIT_VERSION, "settled": self.has_settled, "parameters": parameters,
             "correlation": Vec::from_iter(all.clone().map(correlation)), "errors": Vec::from_iter(errors), "command": self.command(),
@@ -105,7 +117,11 @@ impl<'a> Tuned<'a> {
     fn overlays(&self) -> Vec<Scatter> {
         let [tuned, first] = [&self.point, &self.fit.start()].map(|own| self.fit.simulated(own).unwrap_or_default());
         let overlay = |(index, (measured, (data, column))): (usize, (&Vec<[f64; 2]>, (&String, &String)))| {
-            let curves = [(data.as_str(), Some(measured), Some(1.3)), ("tuned", tuned.get(index), None), ("at the start", first.get(index), None)];
+            let curves = [
+                (data.as_str(), Some(measured), Some(1.3)),
+                ("tuned", tuned.get(index), None),
+                ("at the start", first.get(index), None),
+            ];
             let series = curves.into_iter().filter_map(|(label, points, dot_radius)| {
                 let points = points?.iter().step_by(points?.len().div_ceil(MAX_DRAWN).max(1)).copied().collect();
                 Some(Series { label: label.into(), points, dot_radius })
@@ -129,7 +145,10 @@ impl Estimate<'_> {
 impl Display for Tuned<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "{}: {}", self.fit.name, if self.has_settled { "settled" } else { "not settled" })?;
-        self.estimates().try_for_each(|own| writeln!(out, "  value    {} = {} {}", own.name, number(own.value), own.doubt()))?;
-        self.columns().zip(&self.left).try_for_each(|((data, column), rms)| writeln!(out, "  error    {data}, {column}: {} RMS", number(*rms)))
+        self.estimates()
+            .try_for_each(|own| writeln!(out, "  value    {} = {} {}", own.name, number(own.value), own.doubt()))?;
+        self.columns()
+            .zip(&self.left)
+            .try_for_each(|((data, column), rms)| writeln!(out, "  error    {data}, {column}: {} RMS", number(*rms)))
     }
 }

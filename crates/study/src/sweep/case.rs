@@ -52,7 +52,9 @@ impl Tally {
     }
 
     fn result(self, statistic: Statistic) -> Option<f64> {
-        self.so_far.map(|own| if statistic == Statistic::Rms { (own / self.count).sqrt() } else { own }).filter(|own| own.is_finite())
+        self.so_far
+            .map(|own| if statistic == Statistic::Rms { (own / self.count).sqrt() } else { own })
+            .filter(|own| own.is_finite())
     }
 }
 
@@ -106,7 +108,8 @@ impl Study {
             let greatest = sizes.fold([0.0_f64; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]);
             row.loads.insert(format!("{}/{}", own.body, own.sensor), greatest);
         }
-        (row.time_s, row.facility, row.reason) = (summary.time_s, summary.facility.clone(), summary.failures.join("; "));
+        (row.time_s, row.facility, row.reason) =
+            (summary.time_s, summary.facility.clone(), summary.failures.join("; "));
         if !has_ended {
             return Err(std::mem::take(&mut row.reason));
         }
@@ -117,10 +120,12 @@ impl Study {
 }
 
 fn outcome(scenario: &Scenario, summary: &Summary) -> String {
-    summary.logic.outcome.clone().unwrap_or_else(|| match (scenario.logic.outcomes.is_empty(), summary.failures.is_empty()) {
-        (true, true) => "met".into(),
-        (true, false) => "unmet".into(),
-        (false, _) => "other".into(),
+    summary.logic.outcome.clone().unwrap_or_else(|| {
+        match (scenario.logic.outcomes.is_empty(), summary.failures.is_empty()) {
+            (true, true) => "met".into(),
+            (true, false) => "unmet".into(),
+            (false, _) => "other".into(),
+        }
     })
 }
 
@@ -135,7 +140,8 @@ fn back_up(scenario: &Scenario, row: &mut Row) -> Result<bool, String> {
         (row.outcome, row.stopped_by) = (summary.logic.outcome.unwrap_or("other".into()), "back_up_contact".into());
         return Ok(false);
     } else if summary.logic.stopped_by.is_none() {
-        let cause = summary.failures.first().cloned().unwrap_or(format!("it has not come there after {} s", summary.time_s));
+        let cause =
+            summary.failures.first().cloned().unwrap_or(format!("it has not come there after {} s", summary.time_s));
         return Err(format!("backing up to a safe start: {cause}"));
     }
     let moved = scenario.world.bodies.iter().zip(states).filter(|(body, state)| body.start.state.pose != state.pose);

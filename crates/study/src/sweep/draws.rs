@@ -29,13 +29,17 @@ pub fn clear_of_contact(scenario: &Scenario, paths: &[&str], draws: Vec<Draw>) -
     let (bodies, parts) = (&scenario.world.bodies, Vec::from_iter(paths.iter().map(|path| pose_part(scenario, path))));
     let is_moved = |body: usize| parts.iter().flatten().any(|own| own.0 == body);
     if parts.iter().all(Option::is_none) {
-        return Err("screening needs a drawn variable whose path is bodies.NAME.position_m.N or bodies.NAME.rpy_deg.N".into());
+        return Err(
+            "screening needs a drawn variable whose path is bodies.NAME.position_m.N or bodies.NAME.rpy_deg.N".into()
+        );
     }
     let is_clear = |draw: &Draw| {
         let states = Vec::from_iter(bodies.iter().enumerate().map(|(index, body)| {
             let mut state: BodyState = body.start.state.clone();
             let (mut root, mut turn) = (state.root(), body.start.rpy_deg);
-            for ((_, part), &value) in parts.iter().zip(draw).filter_map(|(own, value)| Some((own.filter(|own| own.0 == index)?, value))) {
+            for ((_, part), &value) in
+                parts.iter().zip(draw).filter_map(|(own, value)| Some((own.filter(|own| own.0 == index)?, value)))
+            {
                 if part < 3 { root.pose.translation.vector[part] = value } else { turn[part - 3] = value }
             }
             root.pose.rotation *= turned(body.start.rpy_deg).inverse() * turned(turn);
@@ -64,7 +68,9 @@ pub fn one_of_each_class(laws: &[Law], mut draws: Vec<Draw>) -> Vec<Draw> {
     }));
     let mut seen = HashSet::new();
     draws.retain(|own| {
-        seen.insert(Vec::from_iter(scales.iter().map(|&(index, centre, sigma)| ((own[index] - centre).abs() / sigma).ceil() as u32)))
+        seen.insert(Vec::from_iter(
+            scales.iter().map(|&(index, centre, sigma)| ((own[index] - centre).abs() / sigma).ceil() as u32),
+        ))
     });
     draws
 }

@@ -26,8 +26,12 @@ impl std::str::FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text.split_once('/').and_then(|(a, b)| Some(Self { number: a.trim().parse().ok()?, count: b.trim().parse().ok()? }));
-        parts.filter(|own| own.number <= own.count && own.count > 0).ok_or("expected i/n, with i from 1 to n, or from 0 to n − 1")
+        let parts = text
+            .split_once('/')
+            .and_then(|(a, b)| Some(Self { number: a.trim().parse().ok()?, count: b.trim().parse().ok()? }));
+        parts
+            .filter(|own| own.number <= own.count && own.count > 0)
+            .ok_or("expected i/n, with i from 1 to n, or from 0 to n − 1")
     }
 }
 
@@ -40,20 +44,34 @@ pub struct Journal {
 
 impl Journal {
     /// Makes the folder, or goes on with it. With `shares`, other processes may add to it too.
-    pub fn open(study: &Study, folder: &Path, shard: Option<Shard>, shares: bool, replaces: bool) -> Result<Self, ReportError> {
+    pub fn open(
+        study: &Study,
+        folder: &Path,
+        shard: Option<Shard>,
+        shares: bool,
+        replaces: bool,
+    ) -> Result<Self, ReportError> {
         let refuse = |cause: &str| Err(InputError::new(folder.display(), cause).into());
-        let unusable = |cause: io::Error| InputError::new(folder.display(), format!("cannot keep results here: {cause}"));
+        let unusable =
+            |cause: io::Error| InputError::new(folder.display(), format!("cannot keep results here: {cause}"));
         let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder)).map_err(unusable)?;
         // A file system that has no locks is no reason to refuse.
-        if matches!(if shares && !replaces { lock.try_lock_shared() } else { lock.try_lock() }, Err(TryLockError::WouldBlock)) {
+        if matches!(
+            if shares && !replaces { lock.try_lock_shared() } else { lock.try_lock() },
+            Err(TryLockError::WouldBlock)
+        ) {
             return refuse("another run is writing to this folder");
         }
         let identity = format!("{:#}\n", study.identity);
         match fs::read_to_string(folder.join(IDENTITY_FILE)) {
-            Err(_) if folder.join(lodestone_sim::SUMMARY_FILE).exists() => return refuse("this folder holds a run; choose another"),
+            Err(_) if folder.join(lodestone_sim::SUMMARY_FILE).exists() => {
+                return refuse("this folder holds a run; choose another");
+            }
             Ok(stored) if stored == identity && !replaces => {}
             Ok(_) if !replaces => {
-                return refuse("its results are of another study, scenario, model or version; choose another folder, or start again with --force");
+                return refuse(
+                    "its results are of another study, scenario, model or version; choose another folder, or start again with --force",
+                );
             }
             Ok(_) => clear(folder).map_err(unusable)?,
             Err(cause) if cause.kind() == ErrorKind::NotFound => {}
@@ -65,12 +83,14 @@ impl Journal {
         }
         let name = shard.map_or("all".into(), |own| format!("{}-of-{}", own.number % own.count, own.count));
         let path = folder.join(PARTS).join(name + ".jsonl");
-        let part = fs::create_dir_all(folder.join(PARTS)).and_then(|()| File::options().create(true).append(true).open(&path));
+        let part =
+            fs::create_dir_all(folder.join(PARTS)).and_then(|()| File::options().create(true).append(true).open(&path));
         let part = part.map_err(unusable)?;
         if matches!(part.try_lock(), Err(TryLockError::WouldBlock)) {
             return refuse("another process is running these cases");
         }
-        let whole = fs::read(&path).map_err(unusable)?.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);
+        let whole =
+            fs::read(&path).map_err(unusable)?.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);
         part.set_len(whole as u64).map_err(unusable)?;
         Ok(Self { folder: folder.into(), part, shard, _lock: lock })
     }
@@ -78,13 +98,18 @@ impl Journal {
     /// Those of its shard that nobody has finished.
     pub fn pending(&self, study: &Study) -> Result<Vec<usize>, InputError> {
         let (rows, Shard { number, count }) = (self.rows(study)?, self.shard.unwrap_or(Shard { number: 0, count: 1 }));
-        let own = study.cases().enumerate().filter(|(place, case)| (place + 1) % count == number % count && !rows.contains_key(case));
+        let own = study
+            .cases()
+            .enumerate()
+            .filter(|(place, case)| (place + 1) % count == number % count && !rows.contains_key(case));
         Ok(own.map(|own| own.1).collect())
     }
 
     pub(super) fn add(&self, row: &Row) -> Result<(), InputError> {
         let line = format!("{}\n", serde_json::json!(row));
-        (&self.part).write_all(line.as_bytes()).map_err(|cause| InputError::new(self.folder.display(), format!("cannot save a case: {cause}")))
+        (&self.part)
+            .write_all(line.as_bytes())
+            .map_err(|cause| InputError::new(self.folder.display(), format!("cannot save a case: {cause}")))
     }
 
     /// From every part. A line that was cut short, or damaged, is a case that is still to run.
@@ -107,5 +132,6 @@ impl Journal {
 fn clear(folder: &Path) -> io::Result<()> {
     let files = RESULT_FILES.map(|name| fs::remove_file(folder.join(name)));
     let mut removals = files.into_iter().chain([fs::remove_dir_all(folder.join(PARTS))]);
-    removals.try_for_each(|own| own.or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(cause) }))
+    removals
+        .try_for_each(|own| own.or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(cause) }))
 }

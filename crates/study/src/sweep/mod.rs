@@ -49,7 +49,9 @@ impl Study {
         let document = Document::study(name, &own)?;
         let spec: StudySpec = document.parse()?;
         let variable = |(name, spec): (&String, _)| {
-            Variable::new(name, spec).map_err(|(key, cause)| document.error(&["variables", name, key][..2 + usize::from(!key.is_empty())], cause))
+            Variable::new(name, spec).map_err(|(key, cause)| {
+                document.error(&["variables", name, key][..2 + usize::from(!key.is_empty())], cause)
+            })
         };
         let variables: Vec<Variable> = spec.variables.iter().map(variable).collect::<Result<_, _>>()?;
         let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario)?;
@@ -59,8 +61,16 @@ impl Study {
         let identity = json!({"version": RESULTS_VERSION, "program": env!("CARGO_PKG_VERSION"), "study": keys});
         let lengths = variables.iter().map(|own| if let Variable::Listed(all) = own { all.len() } else { 1 });
         let combinations = lengths.fold(1, usize::saturating_mul);
-        let mut study =
-            Self { name: document.name(), spec, subject, variables, draws: Vec::new(), counts: [0; 2], combinations, identity };
+        let mut study = Self {
+            name: document.name(),
+            spec,
+            subject,
+            variables,
+            draws: Vec::new(),
+            counts: [0; 2],
+            combinations,
+            identity,
+        };
         study.check(&document)?;
         study.draw(&document)?;
         Ok(study)
@@ -72,7 +82,13 @@ impl Study {
     }
 
     /// On the threads of [`crate::on_threads`]. A case that `stop` cuts short is not recorded.
-    pub fn run(&self, cases: &[usize], journal: &Journal, stop: &AtomicBool, done: impl Fn() + Sync) -> Result<(), InputError> {
+    pub fn run(
+        &self,
+        cases: &[usize],
+        journal: &Journal,
+        stop: &AtomicBool,
+        done: impl Fn() + Sync,
+    ) -> Result<(), InputError> {
         cases.iter().par_bridge().try_for_each(|&case| {
             if let Some(row) = (!stop.load(Ordering::Relaxed)).then(|| self.fly(case, stop)).flatten() {
                 journal.add(&row)?;
@@ -114,7 +130,11 @@ impl Study {
             let errors = Vec::from_iter(variable.samples().iter().map(|own| scenario.with(&own.settings).err()));
             let is_wrong_key = |own: &&InputError| own.to_string().contains("unknown key");
             let all_fail = errors.iter().all(Option::is_some);
-            if let Some(cause) = errors.iter().flatten().find(|own| all_fail && !own.to_string().contains("would overlap") || is_wrong_key(own)) {
+            if let Some(cause) = errors
+                .iter()
+                .flatten()
+                .find(|own| all_fail && !own.to_string().contains("would overlap") || is_wrong_key(own))
+            {
                 return Err(document.error(&["variables", name], cause));
             }
         }
@@ -140,18 +160,27 @@ impl Study {
     }
 
     fn draw(&mut self, document: &Document) -> Result<(), InputError> {
-        let drawn = self.variables.iter().filter_map(|own| if let Variable::Drawn(path, law) = own { Some((path.as_str(), *law)) } else { None });
+        let drawn = self
+            .variables
+            .iter()
+            .filter_map(|own| if let Variable::Drawn(path, law) = own { Some((path.as_str(), *law)) } else { None });
         let ((paths, laws), spec): ((Vec<&str>, Vec<Law>), _) = (drawn.unzip(), &self.spec);
         let count = match (spec.draws, laws.is_empty()) {
             (None, true) if !spec.sigma_classes => 1,
             (Some(count @ 1..=MAX_DRAWS), false) => count,
             (_, true) => return Err(document.error(&["draws"], "no variable is drawn; give one `uniform` or `normal`")),
-            (_, false) => return Err(document.error(&["draws"], format!("drawn variables need `draws`, from 1 to {MAX_DRAWS}"))),
+            (_, false) => {
+                return Err(document.error(&["draws"], format!("drawn variables need `draws`, from 1 to {MAX_DRAWS}")));
+            }
         };
         let mut draws = draws::draw(&laws, count, spec.seed.unwrap_or(1));
         if let Some(screen) = &spec.screen {
             let blame = |cause: String| document.error(&["screen"], cause);
-            let scenario = self.subject.scenario.with(&Vec::from_iter(settings(&screen.set))).map_err(|own| blame(own.to_string()))?;
+            let scenario = self
+                .subject
+                .scenario
+                .with(&Vec::from_iter(settings(&screen.set)))
+                .map_err(|own| blame(own.to_string()))?;
             draws = draws::clear_of_contact(&scenario, &paths, draws).map_err(blame)?;
             if draws.is_empty() {
                 return Err(blame("every draw starts in contact".into()));

@@ -38,17 +38,25 @@ fn shares(what: &str, all: Vec<Share>) -> String {
 fn envelope(results: &Results, names: &[String], cells: &[Vec<Cell>]) -> Result<String, ReportError> {
     let spec = &results.study.spec;
     let column = |name: &String| names.iter().position(|own| own == name);
-    let value = |row: &[Cell], column: usize| matches!(row[column], Cell::Float(_) | Cell::Integer(_)).then(|| row[column].float());
+    let value = |row: &[Cell], column: usize| {
+        matches!(row[column], Cell::Float(_) | Cell::Integer(_)).then(|| row[column].float())
+    };
     let is_numeric = |column: &usize| cells.iter().any(|row| value(row, *column).is_some());
     let candidates = spec.envelope.iter().flatten().chain(spec.variables.keys()).chain(spec.columns.keys());
-    let mut columns = candidates.filter_map(column).filter(is_numeric).chain([0, column(&"time_s".into()).unwrap_or(0)]);
+    let mut columns =
+        candidates.filter_map(column).filter(is_numeric).chain([0, column(&"time_s".into()).unwrap_or(0)]);
     let [across, up] = [(); 2].map(|()| columns.next().unwrap_or(0));
     let outcomes = results.outcomes();
     let series = |(index, Share { name, .. }): (usize, &Share)| {
-        let own = results.rows.iter().zip(cells).step_by(cells.len().div_ceil(MAX_DOTS)).filter(|own| own.0.outcome == *name);
+        let own =
+            results.rows.iter().zip(cells).step_by(cells.len().div_ceil(MAX_DOTS)).filter(|own| own.0.outcome == *name);
         let points = own.filter_map(|(_, row)| Some([value(row, across)?, value(row, up)?])).collect();
         // Later outcomes have smaller dots, so that cases at one place all show.
-        Series { label: name.clone(), points, dot_radius: Some(2.0 + 4.5 * (1.0 - (index + 1) as f64 / outcomes.len() as f64)) }
+        Series {
+            label: name.clone(),
+            points,
+            dot_radius: Some(2.0 + 4.5 * (1.0 - (index + 1) as f64 / outcomes.len() as f64)),
+        }
     };
     let labels = [across, up].map(|own| names[own].clone());
     Ok(Scatter { labels, series: outcomes.iter().enumerate().map(series).collect(), size: [720, 520] }.svg()?)
@@ -77,7 +85,8 @@ fn percentiles(results: &Results) -> String {
         });
         (class, [name.clone(), least, median, often, rare, most, allowable, beyond, margin])
     });
-    let html = table(["Column", "Least", "Median", "95%", "99%", "Greatest", "Allowable", "Cases beyond", "Margin"], rows);
+    let html =
+        table(["Column", "Least", "Median", "95%", "99%", "Greatest", "Allowable", "Cases beyond", "Margin"], rows);
     if html.is_empty() { html } else { html + &note("The margin is the allowable over the greatest size, less one.") }
 }
 
@@ -95,19 +104,33 @@ fn sensor_ranges(results: &Results) -> String {
         });
         ("", [name.clone(), force, full_force, fine_force, torque, full_torque, fine_torque])
     };
-    let headings = ["Sensor", "Greatest force (N)", "Range (N)", "Fine range (N)", "Greatest torque (N·m)", "Range (N·m)", "Fine range (N·m)"];
+    let headings = [
+        "Sensor",
+        "Greatest force (N)",
+        "Range (N)",
+        "Fine range (N)",
+        "Greatest torque (N·m)",
+        "Range (N·m)",
+        "Fine range (N·m)",
+    ];
     let html = table(headings, results.sensors().into_iter().map(row));
-    let rule = format!("A range is {HEADROOM} times the greatest load on any axis, rounded up. A fine one serves the gentler half of the cases that load it.");
+    let rule = format!(
+        "A range is {HEADROOM} times the greatest load on any axis, rounded up. A fine one serves the gentler half of the cases that load it."
+    );
     if html.is_empty() { html } else { html + &note(&rule) }
 }
 
 fn facility(results: &Results) -> String {
     let demands = || results.rows.iter().filter_map(|row| row.facility.as_ref());
-    let Some(most) = demands().map(|own| [own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m]).reduce(|a, b| std::array::from_fn(|own| a[own].max(b[own])))
+    let Some(most) = demands()
+        .map(|own| [own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m])
+        .reduce(|a, b| std::array::from_fn(|own| a[own].max(b[own])))
     else {
         return String::new();
     };
-    let verdicts = results.shares(&[], |row| row.facility.as_ref().map_or("", |own| own.beyond.as_deref().unwrap_or("nothing: it can be run")));
+    let verdicts = results.shares(&[], |row| {
+        row.facility.as_ref().map_or("", |own| own.beyond.as_deref().unwrap_or("nothing: it can be run"))
+    });
     table(["Table's stroke (m)", "Leg rate (m/s)", "Force (N)", "Torque (N·m)"], [("", most.map(number))].into_iter())
         + &shares("Beyond the facility's", verdicts)
 }
@@ -119,18 +142,27 @@ fn worst_cases(results: &Results) -> String {
     let greatest = |name: &String, size: &dyn Fn(&Row) -> Option<(f64, f64)>| {
         let mut ranked = Vec::from_iter(results.rows.iter().filter_map(|row| Some((size(row)?, row))));
         ranked.sort_by(|a, b| b.0.0.total_cmp(&a.0.0));
-        let cases = ranked.iter().take(WORST_SHOWN).map(|((_, value), row)| shown(row, format!("{}, {}", number(*value), row.outcome)));
+        let cases = ranked
+            .iter()
+            .take(WORST_SHOWN)
+            .map(|((_, value), row)| shown(row, format!("{}, {}", number(*value), row.outcome)));
         format!("<h3>{}</h3>{}", escape(name), cases.collect::<String>())
     };
-    let failed = results.rows.iter().filter(|row| row.outcome == FAILED || !row.reason.is_empty()).take(3 * WORST_SHOWN);
+    let failed =
+        results.rows.iter().filter(|row| row.outcome == FAILED || !row.reason.is_empty()).take(3 * WORST_SHOWN);
     let mut html: String = failed.map(|row| shown(row, format!("{}: {}", row.outcome, row.reason))).collect();
     let columns = &results.study.spec.columns;
     for (index, (name, column)) in columns.iter().enumerate() {
-        let rank = |value: f64| if column.take == Statistic::Min && column.allowable.is_none() { -value } else { value.abs() };
+        let rank =
+            |value: f64| if column.take == Statistic::Min && column.allowable.is_none() { -value } else { value.abs() };
         html += &greatest(name, &|row| row.values[index].map(|own| (rank(own), own)));
     }
     for name in results.sensors().into_iter().filter(|_| columns.is_empty()) {
         html += &greatest(&format!("{name}.force_n"), &|row| row.loads.get(name).map(|own| (own[0], own[0])));
     }
-    if html.is_empty() { html } else { note("Each command runs that case again, with a bag, from the folder where the sweep was run.") + &html }
+    if html.is_empty() {
+        html
+    } else {
+        note("Each command runs that case again, with a bag, from the folder where the sweep was run.") + &html
+    }
 }

@@ -36,8 +36,11 @@ impl<'a> Results<'a> {
     /// Returns the files that it wrote.
     pub fn save(&self, folder: &Path, as_parquet_too: bool) -> Result<Vec<PathBuf>, ReportError> {
         let ([csv, parquet, report], (names, cells)) = (RESULT_FILES.map(|name| folder.join(name)), self.table());
-        let tables = [(csv, TableFormat::Csv)].into_iter().chain(as_parquet_too.then_some((parquet, TableFormat::Parquet)));
-        let mut written = tables.map(|(path, format)| save(&path, |out| format.write(&names, &cells, out)).map(|()| path)).collect::<Result<Vec<_>, _>>()?;
+        let tables =
+            [(csv, TableFormat::Csv)].into_iter().chain(as_parquet_too.then_some((parquet, TableFormat::Parquet)));
+        let mut written = tables
+            .map(|(path, format)| save(&path, |out| format.write(&names, &cells, out)).map(|()| path))
+            .collect::<Result<Vec<_>, _>>()?;
         save(&report, |out| page::write(self, &names, &cells, out))?;
         written.push(report);
         Ok(written)
@@ -87,7 +90,9 @@ impl<'a> Results<'a> {
         let (spec, sensors) = (&self.study.spec, self.sensors());
         let has_facility = self.rows.iter().any(|row| row.facility.is_some());
         let [case, outcome, stopped_by, time_s, reason, command] = OWN_COLUMNS.map(String::from);
-        let mut names = Vec::from_iter([case].into_iter().chain(spec.variables.keys().cloned()).chain([outcome, stopped_by, time_s]));
+        let mut names = Vec::from_iter(
+            [case].into_iter().chain(spec.variables.keys().cloned()).chain([outcome, stopped_by, time_s]),
+        );
         names.extend(spec.columns.keys().cloned());
         names.extend(sensors.iter().flat_map(|name| ["force_n", "torque_n_m"].map(|kind| format!("{name}.{kind}"))));
         let of_facility = ["stroke_m", "rate_m_s", "force_n", "torque_n_m", "beyond"];
@@ -96,9 +101,15 @@ impl<'a> Results<'a> {
         let cells = |row: &Row| {
             let mut cells = vec![Cell::Integer(row.case as i128)];
             cells.extend(self.study.levels(row.case).into_iter().map(|own| own.cell));
-            cells.extend([Cell::Text(row.outcome.clone()), Cell::Text(row.stopped_by.clone()), Cell::Float(row.time_s)]);
+            cells.extend([
+                Cell::Text(row.outcome.clone()),
+                Cell::Text(row.stopped_by.clone()),
+                Cell::Float(row.time_s),
+            ]);
             cells.extend(row.values.iter().map(|own| own.map_or(Cell::Missing, Cell::Float)));
-            cells.extend(sensors.iter().flat_map(|name| row.loads.get(*name).copied().unwrap_or_default().map(Cell::Float)));
+            cells.extend(
+                sensors.iter().flat_map(|name| row.loads.get(*name).copied().unwrap_or_default().map(Cell::Float)),
+            );
             if let Some(own) = &row.facility {
                 cells.extend([own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m].map(Cell::Float));
                 cells.push(Cell::Text(own.beyond.clone().unwrap_or_default()));

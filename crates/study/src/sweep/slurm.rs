@@ -22,7 +22,10 @@ impl SlurmJob {
         let here = std::env::current_dir().map_err(|cause| format!("the working folder: {cause}"))?;
         std::fs::write(folder.join("job.sh"), SCRIPT).map_err(|cause| format!("{}: {cause}", folder.display()))?;
         let mut sbatch = Command::new("sbatch");
-        sbatch.current_dir(folder).args(["--parsable", "--job-name=lodestone", "--output=slurm-%A_%a.log"]).args(options);
+        sbatch
+            .current_dir(folder)
+            .args(["--parsable", "--job-name=lodestone", "--output=slurm-%A_%a.log"])
+            .args(options);
         sbatch.arg(format!("--array=1-{tasks}")).arg("job.sh").arg(here).arg(tasks.to_string()).args(words);
         let printed = printed(&mut sbatch)?;
         let id = printed.lines().last().and_then(|line| line.split(';').next()).filter(|id| id.parse::<u64>().is_ok());

@@ -6,8 +6,19 @@ use serde::Deserialize;
 use serde_json::Value;
 
 /// A command line's `--set` of any other key goes to the scenario.
-pub const KEYS: [&str; 11] =
-    ["scenario", "set", "seed", "draws", "variables", "screen", "sigma_classes", "back_up", "every", "columns", "envelope"];
+pub const KEYS: [&str; 11] = [
+    "scenario",
+    "set",
+    "seed",
+    "draws",
+    "variables",
+    "screen",
+    "sigma_classes",
+    "back_up",
+    "every",
+    "columns",
+    "envelope",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -55,7 +55,9 @@ impl Law {
 impl Level {
     fn of(path: &str, value: &Value) -> Self {
         let cell = match value {
-            Value::Number(own) => own.as_i64().map_or_else(|| Cell::Float(own.as_f64().unwrap_or(f64::NAN)), |own| Cell::Integer(own.into())),
+            Value::Number(own) => own
+                .as_i64()
+                .map_or_else(|| Cell::Float(own.as_f64().unwrap_or(f64::NAN)), |own| Cell::Integer(own.into())),
             Value::String(own) => Cell::Text(own.clone()),
             other => Cell::Text(other.to_string()),
         };
@@ -88,10 +90,16 @@ impl Variable {
         };
         let choice = |index: usize| {
             let (name, values) = spec.choices.iter().flatten().nth(index).unzip();
-            Level { cell: name.cloned().map_or(Cell::Missing, Cell::Text), settings: values.into_iter().flat_map(settings).collect() }
+            Level {
+                cell: name.cloned().map_or(Cell::Missing, Cell::Text),
+                settings: values.into_iter().flat_map(settings).collect(),
+            }
         };
         let kinds = [
-            ("uniform", spec.uniform.map(|own| rising(own[0], own[1]).map(|()| Self::Drawn(path.into(), Law::Uniform(own))))),
+            (
+                "uniform",
+                spec.uniform.map(|own| rising(own[0], own[1]).map(|()| Self::Drawn(path.into(), Law::Uniform(own)))),
+            ),
             ("normal", spec.normal.map(normal)),
             ("drawn_seed", spec.drawn_seed.then(|| Ok(Self::Drawn(path.into(), Law::Seed)))),
             ("grid", spec.grid.as_ref().map(|all| listed(all.len(), &|index| Level::of(path, &all[index])))),
@@ -102,7 +110,9 @@ impl Variable {
         let keys = kinds.each_ref().map(|kind| kind.0).join(", ");
         let mut given = kinds.into_iter().filter_map(|(key, own)| Some(own?.map_err(|cause| (key, cause))));
         match (given.next(), given.next()) {
-            _ if spec.choices.is_some() && spec.path.is_some() => Err(("path", "each choice names its own paths".into())),
+            _ if spec.choices.is_some() && spec.path.is_some() => {
+                Err(("path", "each choice names its own paths".into()))
+            }
             (Some(own), None) => own,
             _ => Err(("", format!("a variable takes exactly one of {keys}"))),
         }
