@@ -46,15 +46,11 @@
 
   <xacro:macro name="quarter" params="n">
     <link name="quarter${n}">
-      <!-- The ring's face, the guide, which stands 8° round from the latch, and the duckhead bumper. -->
+      <!-- The ring's face, and the duckhead bumper. -->
       <xacro:ball x="-0.01" rho="0.96" degrees="11.25" radius="0.01"/>
       <xacro:ball x="-0.01" rho="0.96" degrees="33.75" radius="0.01"/>
       <xacro:ball x="-0.01" rho="0.96" degrees="56.25" radius="0.01"/>
       <xacro:ball x="-0.01" rho="0.96" degrees="78.75" radius="0.01"/>
-      <collision>
-        <origin xyz="0.1 ${0.868 * cos(0.14)} ${0.868 * sin(0.14)}" rpy="${asin(0.196116 * cos(0.14))} ${pi / 2 + atan(0.2 * sin(0.14))} 0"/>
-        <geometry><capsule radius="0.01" length="0.20396"/></geometry>
-      </collision>
       <xacro:ball x="0.1" rho="1.1" degrees="0" radius="0.03"/>
     </link>
     <joint name="quarter${n}" type="fixed">

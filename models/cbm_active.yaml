@@ -26,6 +26,13 @@ shapes:                         # the pins pass through the other ring's face, i
   pin2: {link: quarter2, sphere: 0.01, position_m: [0.025, 0.678823, 0.678823], pair: pin}
   pin3: {link: quarter3, sphere: 0.01, position_m: [0.025, 0.678823, 0.678823], pair: pin}
   pin4: {link: quarter4, sphere: 0.01, position_m: [0.025, 0.678823, 0.678823], pair: pin}
+  guide1:                       # 8° round from the latch. It centres the ring to 1 cm before a lip can meet a latch's tip
+    link: quarter1
+    orientation: [0.07, 0, 0, 1]
+    outline: &guide {radius_m: 0.01, from_m: [0, 0.888, 0], then: [{to_m: [0.14, 0.882, 0]}, {to_m: [0.24, 0.848, 0]}]}
+  guide2: {link: quarter2, orientation: [0.07, 0, 0, 1], outline: *guide}
+  guide3: {link: quarter3, orientation: [0.07, 0, 0, 1], outline: *guide}
+  guide4: {link: quarter4, orientation: [0.07, 0, 0, 1], outline: *guide}
 latches:
   bolts:
     {fits: cbm, armed: false, max_offset_m: 0.003, max_angle_rad: 0.003, max_speed_m_s: 0.005, stiffness_n_m: 1.0e8,

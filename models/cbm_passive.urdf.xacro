@@ -14,10 +14,15 @@
     </visual>
   </link>
 
+  <!-- A plate beside the bumper, which flares by 20° to take it from 5 cm off. -->
   <xacro:macro name="follower" params="side">
     <collision>
-      <origin xyz="0.075 1.1 ${side * 0.06}"/>
-      <geometry><box size="0.15 0.14 0.02"/></geometry>
+      <origin xyz="0.1 1.1 ${side * 0.06}"/>
+      <geometry><box size="0.1 0.14 0.02"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0.0034 1.1 ${side * 0.0776}" rpy="0 ${side * 20 * pi / 180} 0"/>
+      <geometry><box size="0.1064 0.14 0.02"/></geometry>
     </collision>
   </xacro:macro>
 

@@ -5,6 +5,11 @@ xacro_args: {latches: 3}
 mass_kg: 9000
 com_m: [-2.5, 0, 0]
 inertia_kg_m2: [[18000, 0, 0], [0, 25000, 0], [0, 0, 25000]]
+gears:
+  axial2: {joints: {axial2: 1}, stiffness: 1.5615e6, damping: 560}
+  lateral2: {joints: {lateral2: 1}, stiffness: 3728.5, damping: 3}
+  axial3: {joints: {axial3: 1}, stiffness: 1.5615e6, damping: 560}
+  lateral3: {joints: {lateral3: 1}, stiffness: 3728.5, damping: 3}
 shapes:
   front2:
     link: seat2

@@ -4,9 +4,12 @@ version: 1
 material: soft_capture
 materials:
   soft_capture: {stiffness: 40000, stiffness_unit: lbf/ft, exponent: 1.5, friction: 0.15, slip_speed_m_s: 1.0e-3}
+# The mount's springs, with a damping ratio of 0.1 when the latch is empty. As gears of one joint they ring less exactly
+# between contacts than a joint's own spring would, in half as many steps.
+gears:
+  axial1: {joints: {axial1: 1}, stiffness: 1.5615e6, damping: 560}
+  lateral1: {joints: {lateral1: 1}, stiffness: 3728.5, damping: 3}
 joints:
-  axial*: {stiffness: 1.5615e6, damping: 560}                 # a damping ratio of 0.1 with nothing in the latch
-  lateral*: {stiffness: 3728.5, damping: 3}
   finger*: {stiffness: 0.03, rest: -0.6667, damping: 0.004, stop_stiffness: 3728.5}   # a preload of 0.02 N·m
 shapes:
   front1:                       # flat, guide, saddle, guide and flat

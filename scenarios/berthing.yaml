@@ -2,8 +2,8 @@ description: An arm brings a module straight in, 3 cm and 1° off. Guides line i
 duration_s: 150
 bodies:
   station: {model: cbm_active, fixed: true, position_m: [0, 0.024, 0.018], rpy_deg: [0.58, 0.58, -0.58]}
-  module: {model: cbm_passive, position_m: [0.26, 0, 0]}
-  arm: {model: berthing_arm, position_m: [3.76, -10.4, 0], orientation: [0, 0, 1, 1]}
+  module: {model: cbm_passive, position_m: [0.28, 0, 0]}
+  arm: {model: berthing_arm, position_m: [3.78, -10.4, 0], orientation: [0, 0, 1, 1]}
 signals:
   gap_m: {body: module, frame: station, measure: x_m}
   y_m: {body: module, frame: station, measure: y_m}

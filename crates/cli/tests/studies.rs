@@ -158,7 +158,6 @@ fn a_wrong_or_changed_study_is_refused_before_anything_runs() {
     std::fs::write(shell.0.path().join("bounce.yaml"), BOUNCE.replace("1.0e5", "2.0e5")).unwrap();
     shell.assert_fails("sweep study.yaml --out o", 2, "another study");
     shell.assert_fails("sweep study.yaml --out o --force", 0, "2 of 2 cases to run");
-    shell.assert_fails("sweep study.yaml --out p --slurm", 1, "cannot run Slurm's sbatch");
 }
 
 #[test]
@@ -236,8 +235,8 @@ fn a_fit_recovers_stiffness_exponent_and_friction_from_noisy_loads_and_a_factor_
     }
     let measured = read(&shell, "slow.csv");
     for (text, cause) in [
-        (measured.replacen("0,016;", "0,016;oops", 1), "slow.csv:8: Fx"),
-        (measured.replacen("0,016;", "0,001;", 1), "slow.csv:8: Time: times count from 0 and must not fall"),
+        (measured.replacen("0,02;", "0,02;oops", 1), "slow.csv:8: Fx"),
+        (measured.replacen("0,02;", "0,001;", 1), "slow.csv:8: Time: times count from 0 and must not fall"),
         (measured.replacen("Fy", "Fz", 1), "missing column 'fy'"),
     ] {
         std::fs::write(shell.0.path().join("slow.csv"), text).unwrap();

@@ -91,13 +91,8 @@ impl Integrator {
         self.buffers().for_each(|buffer| buffer.resize(size, 0.0));
         self.pace.is_implicit &= self.step.nudges.len() <= MAX_IMPLICIT_SIZE;
         self.step.time_s = time_s;
-        self.implicit.break_off();
-        system.rates(time_s, &self.step.state, &mut self.step.rate);
-    }
-
-    /// Before equations that are not much like the last.
-    pub fn forget(&mut self) {
         self.implicit.forget();
+        system.rates(time_s, &self.step.state, &mut self.step.rate);
     }
 
     /// Tries a step of at most `longest_s`, with `left_s` to go. If its error is small enough, the equations were last

@@ -91,14 +91,7 @@ impl Radau {
         self.complex.reserve(size);
     }
 
-    /// For a state that does not follow from its last step. Newton's method shows whether the Jacobian still serves.
-    pub fn break_off(&mut self) {
-        self.earlier_s = None;
-        if self.age == Jacobian::OfThisState {
-            self.age = Jacobian::Earlier;
-        }
-    }
-
+    /// For a state that does not follow from its last step.
     pub fn forget(&mut self) {
         (self.age, self.earlier_s) = (Jacobian::Missing, None);
     }

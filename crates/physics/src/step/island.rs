@@ -25,8 +25,6 @@ pub struct Island {
     gauges: Gauges,
     /// Contact points, each with its pair's place in the group.
     kept: Vec<(usize, TouchPoint)>,
-    /// The leader of the group last stepped, and the sizes of its state. The solver can use what it learned of the same again.
-    last_layout: (usize, usize, usize),
 }
 
 /// One group on its way through the tick.
@@ -83,11 +81,7 @@ impl Island {
             return Ok(false);
         }
         self.gather(scene, tracks, &group, law, before);
-        let layout = (group.leader, self.solver.step.state.len(), self.solver.step.nudges.len());
-        if std::mem::replace(&mut self.last_layout, layout) != layout {
-            self.solver.forget();
-        }
-        let Self { solver, workings: own, gauges, kept, .. } = self;
+        let Self { solver, workings: own, gauges, kept } = self;
         let has_gauges = own.members.iter().any(|own| !scene.bodies[own.body].as_ref().fittings.gauges.is_empty());
         // A step's error goes as the fifth power of its length.
         let system = System { scene, tracks, group, own, strictness: 32_f64.powi(law.halvings.into()) };
@@ -307,7 +301,6 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
             }
         }
         if has_changed {
-            self.solver.forget();
             self.solver.begin(&mut self.system, time_s);
             self.take_notes();
         }

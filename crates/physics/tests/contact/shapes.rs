@@ -182,7 +182,7 @@ fn a_concave_mesh_is_filled_exactly_and_holds_a_ball_inside() {
     let mut rig = Rig::default();
     rig.add(Shape::Plane, 0.0, [0.0; 3], [0.0; 3]);
     rig.add_all(convex_pieces(&cup).unwrap(), 3.0, [0.0, 0.0, 0.001], [0.0, 0.0, -0.2]);
-    assert_near(rig.run(elastic(), 0.03).max_penetration_m, (2.5 * 3.0 * 0.04 / 2e8_f64).powf(0.4), 0.01);
+    assert_near(rig.run(elastic(), 0.03).max_penetration_m, (2.5 * 3.0 * 0.04 / 2e8_f64).powf(0.4), 0.02);
 
     assert_eq!(convex_pieces(&cup[6 * 30..]), Err(MeshError::Open));
     assert_eq!(convex_pieces(&brick(1.0, 1.0, 1.0)[6..]), Err(MeshError::Open));

@@ -33,7 +33,7 @@ fn the_tables_lag_adds_the_energy_that_theory_gives_and_a_lead_takes_it_away() {
 fn an_off_centre_blow_between_free_vehicles_ends_as_it_does_without_a_table() {
     let free = [
         "bodies.wall={fixed: false, mass_kg: 9000, com_m: [-0.05, 0.2, 0], rpy_deg: [20, 0, 3]}",
-        "bodies.ball={position_m: [0.16, -0.3, 0.2], body_rate_rad_s: [0.01, 0, 0.02]}",
+        "bodies.ball={position_m: [0.18, -0.3, 0.2], body_rate_rad_s: [0.01, 0, 0.02]}",
         "signals={a: {body: ball, frame: wall, measure: speed_m_s}, b: {body: ball, frame: wall, measure: omega_rad_s}}",
         "expect=[{signal: a, at_least: 0}, {signal: b, at_least: 0}]",
         "duration_s=2.5",

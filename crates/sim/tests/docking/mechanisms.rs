@@ -21,7 +21,7 @@ fn a_capture_keeps_momentum_and_one_far_outside_the_envelope_is_stopped_by_an_ex
 
 #[test]
 fn a_latch_that_stalls_opens_all_four_again() {
-    let weak = ["bodies.station.joints.crank3={max_effort: 3}", "duration_s=140"];
+    let weak = ["bodies.station.joints.crank3={limits: [-1, 3.5]}", "duration_s=130"];
     let summary = summary_of(&shipped("berthing", &weak));
     let states = Vec::from_iter(summary.logic.states.iter().map(|own| own.state.as_str()));
     assert_eq!(states, ["approaching", "reaching", "drawing", "reopening", "reopened"]);
