@@ -42,6 +42,11 @@ add_custom_target(programs ALL
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone" DESTINATION bin)
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone-nodes" DESTINATION lib/lodestone)
 install(FILES fastdds.xml DESTINATION lib/lodestone)
+# The Python module, beside the messages' own.
+find_package(ament_cmake_python REQUIRED)
+ament_get_python_install_dir(python_folder)
+install(DIRECTORY "${root}/python/lodestone" DESTINATION "${python_folder}" PATTERN __pycache__ EXCLUDE PATTERN *.so EXCLUDE)
+install(FILES "${CARGO_TARGET_DIR}/release/lib_core.so" DESTINATION "${python_folder}/lodestone" RENAME _core.abi3.so)
 # One program that acts by the name it is called with.
 foreach(name dynamics emff contact formation mobility recorder up robots teleop arm_tool dock_tool formation_tool spawn table echo play view)
   install(CODE "file(CREATE_LINK lodestone-nodes

@@ -3,6 +3,7 @@
 mod analyse;
 mod design;
 mod handover;
+mod linearize;
 mod simulate;
 mod study;
 
@@ -34,6 +35,8 @@ enum Command {
         output: OutputArgs,
         #[command(flatten)]
         inputs: ScenarioArgs,
+        #[command(flatten)]
+        guest: simulate::ControllerArgs,
     },
     /// Run a scenario as separate ROS 2 nodes, until it ends or Ctrl-C
     #[command(after_help = shipped("scenarios", shipped_scenarios()))]
@@ -81,6 +84,9 @@ enum Command {
         #[command(flatten)]
         inputs: ScenarioArgs,
     },
+    /// Linearise a scenario's plant: its eigenvalues, its matrices A and B, or a frequency response
+    #[command(visible_alias = "linearise")]
+    Linearize(linearize::LinearizeArgs),
     /// Compute a model's accelerations for a JSON file of states and efforts
     #[command(after_help = ACCEL_HELP)]
     Accel {
@@ -114,7 +120,8 @@ fn shipped(what: &str, names: Vec<&str>) -> String {
 fn main() -> ExitCode {
     lodestone_console::start_logging();
     let status = lodestone_console::exit_status(match Cli::parse().command {
-        Command::Run { scenario, output, inputs } => simulate::run(&scenario, &output, &inputs),
+        Command::Run { scenario, output, inputs, guest } => simulate::run(&scenario, &output, &inputs, &guest),
+        Command::Linearize(args) => args.run(),
         Command::Rerun(args) => simulate::rerun(args),
         Command::Sweep(args) => study::sweep(&args),
         Command::Fit(args) => study::fit(&args),

@@ -4,6 +4,7 @@ use clap::Args;
 use lodestone_console::{BAG_HELP, Failure, OutputArgs, Progress, ScenarioArgs, print};
 use lodestone_model::{Recording, Scenario};
 use lodestone_report::{save, write_report};
+use lodestone_sim::guest::{Controller, ControllerProcess};
 use lodestone_sim::{Finished, Original, REPORT_FILE, Recorder, RunFolder, Summary};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -23,18 +24,32 @@ pub struct RerunArgs {
     output: OutputArgs,
 }
 
-pub fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs) -> Result<(), Failure> {
+#[derive(Args)]
+pub struct ControllerArgs {
+    /// A Python class that commands the bodies in each tick, in place of a guest
+    #[arg(long, value_name = "FILE.py:CLASS")]
+    controller: Option<String>,
+}
+
+impl ControllerArgs {
+    pub fn controller(&self) -> Option<Controller> {
+        self.controller.clone().map(Controller)
+    }
+}
+
+pub fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs, guest: &ControllerArgs) -> Result<(), Failure> {
     let scenario = inputs.load(Some(name))?;
-    if !scenario.guests.is_empty() {
+    if scenario.guests.len() > guest.controller.iter().len() {
         return Err(Failure::BadInput(format!(
-            "{name} has guests, which join over ROS: use `lodestone up`, or --set guests=[]"
+            "{name} has guests, which join over ROS: use `lodestone up`, or --set guests=[]; or --controller in place of one"
         )));
     }
+    let mut controller = guest.controller().map(|own| own.start()).transpose()?;
     let out = output.prepare(&scenario)?;
     if scenario.last_tick.is_none() {
         tracing::warn!("{name} has no duration_s, so it runs until Ctrl-C");
     }
-    let summary = fly(&scenario, output, out.as_ref(), |_| ControlFlow::Continue(()))?;
+    let summary = fly(&scenario, controller.as_mut(), output, out.as_ref(), |_| ControlFlow::Continue(()))?;
     conclude(&summary, output, out.as_ref())
 }
 
@@ -57,7 +72,7 @@ pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), F
 
     let (caveats, mut comparison) = (original.caveats(), original.into_comparison());
     let (mut unreadable, mut is_whole) = (None, false);
-    let summary = fly(&scenario, &output, out.as_ref(), |finished| {
+    let summary = fly(&scenario, None, &output, out.as_ref(), |finished| {
         unreadable = comparison.observe(finished).err();
         is_whole = if has_own_end { scenario.last_tick == Some(finished.tick.index) } else { comparison.is_at_end() };
         if is_whole || unreadable.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -83,6 +98,7 @@ fn holds(folder: &Path, bag: &Path) -> bool {
 
 fn fly(
     scenario: &Scenario,
+    controller: Option<&mut ControllerProcess>,
     output: &OutputArgs,
     out: Option<&RunFolder>,
     mut watch: impl FnMut(Finished) -> ControlFlow<()>,
@@ -91,7 +107,7 @@ fn fly(
     let bag = out.filter(|_| !output.no_record).map(RunFolder::bag);
     let recorder = bag.as_deref().map(Recorder::create).transpose().map_err(Failure::run)?;
     let mut progress = Progress::new(scenario);
-    Ok(lodestone_sim::run(scenario, recorder, move |finished| {
+    Ok(lodestone_sim::run_with(scenario, controller, recorder, move |finished| {
         progress.update(finished.tick.index);
         watch(finished)?;
         if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

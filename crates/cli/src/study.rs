@@ -1,6 +1,7 @@
 //! `sweep` and `fit`.
 
 use crate::failure;
+use crate::simulate::ControllerArgs;
 use clap::Args;
 use lodestone_console::{Count, Failure, new_numbered_folder, print};
 use lodestone_study::{Fit, Journal, Results, Shard, SlurmJob, Study, on_threads};
@@ -39,6 +40,9 @@ pub struct SweepArgs {
     study: String,
     #[command(flatten)]
     common: Common,
+
+    #[command(flatten)]
+    guest: ControllerArgs,
 
     /// Write cases.parquet beside cases.csv
     #[arg(long)]
@@ -80,7 +84,7 @@ impl Common {
 }
 
 pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
-    let study = Study::load(&args.study, &args.common.settings)?;
+    let study = Study::load(&args.study, &args.common.settings, args.guest.controller())?;
     let (folder, shares) = (args.common.folder(&study.name), args.slurm || args.shard.is_some());
     let journal = Journal::open(&study, &folder, args.shard, shares, args.common.force).map_err(failure)?;
     let (pending, all, stop) = (journal.pending(&study)?, study.cases().len(), lodestone_console::stop_flag()?);
@@ -127,6 +131,7 @@ fn follow_on_slurm(
     words.extend(
         [name.into(), out].into_iter().chain(args.common.settings.iter().map(|own| format!("--set={own}").into())),
     );
+    words.extend(args.guest.controller().map(|own| format!("--controller={}", own.0).into()));
     let mut left = journal.pending(study)?.len();
     let job = SlurmJob::submit(&journal.folder, left.min(args.tasks.get().into()), &words, &args.sbatch)
         .map_err(Failure::Run)?;

@@ -4,10 +4,12 @@ mod cdr;
 mod definition;
 mod dynamic;
 mod idl;
+mod path;
 mod yaml;
 
 pub use cdr::{Cdr, DecodeError, Reader};
 pub use dynamic::{Decoder, Leaf, Place, Step, walk_json};
+pub use path::{dotted, is_within};
 pub use yaml::write_yaml;
 
 include!(concat!(env!("OUT_DIR"), "/messages.rs"));

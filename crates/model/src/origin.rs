@@ -23,6 +23,7 @@ pub struct Origin {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SpawnOrigin {
+    /// Empty for a simple shape.
     pub model: String,
     pub pose: String,
     /// Each `path=value`, from the body's own keys.
@@ -39,8 +40,12 @@ impl SpawnOrigin {
             [x, y, z, qx, qy, qz, qw] => json!({"position_m": [x, y, z], "orientation": [qx, qy, qz, qw]}),
             _ => return Err(InputError::new(label, "expected \"x y z\" or \"x y z qx qy qz qw\"")),
         };
-        let given = [Layer::value(label, placement), Layer::value("spawn".into(), json!({"model": self.model}))];
-        let layers = given.into_iter().map(Ok).chain(self.settings.iter().map(|setting| Layer::assignment(setting)));
+        let model = (!self.model.is_empty()).then(|| Layer::value("spawn".into(), json!({"model": self.model})));
+        let layers = [Layer::value(label, placement)]
+            .into_iter()
+            .chain(model)
+            .map(Ok)
+            .chain(self.settings.iter().map(|setting| Layer::assignment(setting)));
         let layers = Layers(layers.collect::<Result<_, _>>()?);
         let mut builder = BodyBuilder::new(std::mem::take(&mut self.archive));
         let body = builder.build(world, name, layers)?;

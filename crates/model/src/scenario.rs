@@ -54,6 +54,14 @@ impl Scenario {
         origin.load()
     }
 
+    /// As `with` would set it, but nothing is built again.
+    pub fn reseeded(&self, seed: u64) -> Self {
+        let mut scenario = self.clone();
+        scenario.world.seed = seed;
+        std::sync::Arc::make_mut(&mut scenario.world.origin).settings.push(format!("seed={seed}"));
+        scenario
+    }
+
     /// Those that the script spawns included.
     pub fn robot_names(&self) -> impl Iterator<Item = &str> {
         let spawned = self.script.iter().filter_map(|line| match &line.command {

@@ -6,6 +6,7 @@ mod check;
 mod design;
 mod envelope;
 mod export;
+pub mod linear;
 mod motion;
 mod page;
 mod plot;

@@ -51,6 +51,7 @@ pub struct Timing {
     pub late_answers: u64,
 }
 
+#[derive(Clone)]
 pub(crate) struct StepTimes {
     counts: Vec<u64>,
     total: u64,

@@ -14,6 +14,7 @@ use std::time::Instant;
 /// With this many commands in one tick, as in a pause, a stream of goals keeps only its latest.
 const CROWDED: usize = 64;
 
+#[derive(Clone)]
 pub struct Dynamics {
     world: World,
     tick: Tick,
@@ -76,6 +77,15 @@ impl Dynamics {
     /// Adds a command to the present tick, which no participant may have seen yet. A refused one changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<(), String> {
         self.take(Order { command, scripted: false, is_relayed: false })
+    }
+
+    /// Whether it would take a command, which must be one that leaves the world as it is.
+    pub(crate) fn vet(&mut self, command: &Command) -> Result<(), String> {
+        self.world.apply(command)
+    }
+
+    pub(crate) fn plant(&self) -> &Plant {
+        &self.plant
     }
 
     /// Integrates to the next tick. It allocates only for a command of the script, or of a participant.
@@ -180,7 +190,7 @@ impl Dynamics {
         Ok(())
     }
 
-    fn explain(&self, error: &StepError) -> String {
+    pub(crate) fn explain(&self, error: &StepError) -> String {
         let name = |body: usize| &self.world.bodies[body].name;
         match *error {
             StepError::Diverged { body } => format!(

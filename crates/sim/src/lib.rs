@@ -6,7 +6,9 @@
 mod clock;
 mod dynamics;
 mod facility;
+pub mod guest;
 mod handling;
+mod linearize;
 mod logic;
 mod measure;
 mod noise;
@@ -19,6 +21,7 @@ mod rerun;
 mod results;
 mod runner;
 mod sensors;
+mod simulation;
 mod steering;
 mod tick;
 pub mod topics;
@@ -27,6 +30,7 @@ mod totals;
 pub use clock::{Pace, Timing};
 pub use dynamics::Dynamics;
 pub use facility::{Demand, FacilityReport};
+pub use linearize::{LinearFrame, Linearization, linearize};
 pub use logic::LogicReport;
 pub use output::{REPORT_FILE, RunFolder, SUMMARY_FILE};
 pub use participants::{
@@ -35,6 +39,7 @@ pub use participants::{
 pub use recorder::Recorder;
 pub use rerun::{Comparison, Original};
 pub use results::{Ending, Status, Summary, Tally, Verdict};
-pub use runner::run;
+pub use runner::{run, run_with};
 pub use sensors::Readings;
+pub use simulation::Simulation;
 pub use tick::{Finished, Order, Tick};

@@ -16,6 +16,7 @@ pub struct LogicReport {
     pub outcome: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Referee {
     logic: Logic,
     entered_tick: u64,

@@ -13,7 +13,7 @@ use lodestone_physics::step::{Axes, Bearing, LinkLoad, Loads, StepError, Stepper
 use lodestone_physics::{BodyState, LinkId, Vec3, Wrench};
 use std::sync::LazyLock;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plant {
     pushes: Vec<HeldPush>,
     signals: Vec<Signal>,
@@ -28,6 +28,7 @@ pub struct Plant {
     spare_intents: Vec<Intent>,
 }
 
+#[derive(Clone)]
 struct HeldPush {
     body: usize,
     load: LinkLoad,
@@ -35,6 +36,7 @@ struct HeldPush {
 }
 
 /// A joint goal that is still changing.
+#[derive(Clone)]
 struct Signal {
     body: usize,
     /// Of its axis or input.
@@ -65,6 +67,16 @@ impl Plant {
         tick.intents.reserve(tick.readings.len());
         self.spare_intents.reserve(tick.readings.len());
         self.stepper.admit(&world.bodies, &mut tick.contacts);
+    }
+
+    /// With every load and goal held as it is in that tick, and no sensors.
+    pub fn frozen(&self, tick: u64) -> Self {
+        let mut frozen = self.clone();
+        frozen.pushes.retain(|push| push.until_tick > tick);
+        frozen.pushes.iter_mut().for_each(|push| push.until_tick = u64::MAX);
+        (frozen.signals, frozen.steerings) = Default::default();
+        frozen.rigs.fill(None);
+        frozen
     }
 
     /// After its mass has changed.

@@ -1,18 +1,25 @@
 //! Runs a scenario in one process.
 
-use crate::{Dynamics, Ending, Finished, Memory, Pace, Recorder, Role, Summary, Tally};
+use crate::guest::{ControllerProcess, shown_tick};
+use crate::{Ending, Finished, Pace, Recorder, Simulation, Summary, Tally};
 use lodestone_model::Scenario;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 /// `watch` sees each tick, and may stop the run. The bag is completed however the run ends.
-pub fn run(
+pub fn run(scenario: &Scenario, recorder: Option<Recorder>, watch: impl FnMut(Finished) -> ControlFlow<()>) -> Summary {
+    run_with(scenario, None, recorder, watch)
+}
+
+/// The same, with a controller that is asked in each tick, as a guest on ROS would be.
+pub fn run_with(
     scenario: &Scenario,
+    controller: Option<&mut ControllerProcess>,
     mut recorder: Option<Recorder>,
     watch: impl FnMut(Finished) -> ControlFlow<()>,
 ) -> Summary {
     let mut tally = Tally::new(scenario);
-    let flown = fly(scenario, &mut tally, recorder.as_mut(), watch);
+    let flown = fly(scenario, controller, &mut tally, recorder.as_mut(), watch);
     let summary = tally.summary(flown.clone());
     match recorder.map(|recorder| recorder.finish(Some(&summary.to_json()))) {
         Some(Err(error)) => tally.summary(flown.and(Err(error.to_string()))),
@@ -22,34 +29,29 @@ pub fn run(
 
 fn fly(
     scenario: &Scenario,
+    mut controller: Option<&mut ControllerProcess>,
     tally: &mut Tally,
     mut recorder: Option<&mut Recorder>,
     mut watch: impl FnMut(Finished) -> ControlFlow<()>,
 ) -> Result<Ending, String> {
-    let mut dynamics = Dynamics::new(scenario)?;
-    let (mut memories, mut answers) = (Vec::<Memory>::new(), Vec::new());
-    let mut pace = Pace::default();
+    let (mut simulation, mut pace) = (Simulation::new(scenario)?, Pace::default());
     loop {
-        let (world, tick) = (dynamics.world(), dynamics.tick());
-        if tick.revised {
-            Role::follow(world, &mut memories, Memory::role, |role| role.first_memory(world));
+        if let Some(controller) = &mut controller {
+            let answer = controller.ask(&shown_tick(simulation.world(), simulation.tick(), 0));
+            answer.and_then(|answer| simulation.obey(&answer)).map_err(|cause| format!("the controller: {cause}"))?;
         }
-        answers.clear();
-        for memory in &mut memories {
-            answers.push(memory.step(world, tick)?);
-        }
-        let finished = dynamics.finished(&answers);
+        let finished = simulation.answer()?;
         tally.observe(finished);
         recorder.iter_mut().try_for_each(|recorder| recorder.record(finished)).map_err(|error| error.to_string())?;
         let flow = watch(finished);
-        if dynamics.is_at_end() {
+        if simulation.is_at_end() {
             return Ok(Ending::Completed);
         } else if flow.is_break() {
             return Ok(Ending::Stopped);
         }
-        dynamics.advance(&answers)?;
+        simulation.advance()?;
         let period = Duration::from_nanos(scenario.world.tick_ns);
-        if let Some(timing) = dynamics.timing() {
+        if let Some(timing) = simulation.timing() {
             timing.overruns += u64::from(pace.left(period).is_none());
             while let Some(left) = pace.wait(period) {
                 std::thread::sleep(left.saturating_sub(Pace::SLEEP_MARGIN));

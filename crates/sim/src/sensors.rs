@@ -30,6 +30,7 @@ pub struct Readings {
 }
 
 /// What lies behind one robot's readings.
+#[derive(Clone)]
 pub struct Rig {
     /// At the start of the tick.
     pub before: LinkState,

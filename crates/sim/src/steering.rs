@@ -6,6 +6,7 @@ use lodestone_physics::BodyState;
 use lodestone_physics::multibody::{DriveMode, LinkageState};
 
 /// A manipulator that is moving.
+#[derive(Clone)]
 pub struct Steering {
     pub body: usize,
     order: ManipulatorOrder,

@@ -3,8 +3,11 @@
 use indexmap::IndexMap;
 use lodestone_model::{Clock, Document, InputError, Scenario, ScenarioSource};
 use lodestone_report::Probes;
+use lodestone_sim::guest::{Controller, ControllerProcess};
+use lodestone_sim::{Finished, Summary};
 use serde_json::Value;
 use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
 
 /// Values by their dotted paths.
 pub type Values = IndexMap<String, Value>;
@@ -22,10 +25,20 @@ pub struct Subject {
     /// As `lodestone run` takes it.
     name: String,
     pub scenario: Scenario,
+    controller: Option<Controller>,
+    /// Processes that run it, and are between two runs.
+    idle: Mutex<Vec<ControllerProcess>>,
+    controller_source: Vec<u8>,
 }
 
 impl Subject {
-    pub fn load(document: &Document, given: &str, values: &Values, further: Vec<String>) -> Result<Self, InputError> {
+    pub fn load(
+        document: &Document,
+        given: &str,
+        values: &Values,
+        further: Vec<String>,
+        controller: Option<Controller>,
+    ) -> Result<Self, InputError> {
         let name = document.scenario(given);
         let source = ScenarioSource { scenario: Some(name.clone()), ..Default::default() };
         let plain = source.load().map_err(|cause| document.error(&["scenario"], cause))?;
@@ -35,25 +48,42 @@ impl Subject {
         if scenario.world.clock != Clock::Lockstep {
             scenario = scenario.with(&["clock=lockstep".into()])?;
         }
-        if !scenario.guests.is_empty() {
-            return Err(document.error(&["scenario"], "it waits for guests, and they need a live graph"));
+        if scenario.guests.len() > controller.iter().len() {
+            let cause = "it waits for guests, and they need a live graph; a sweep's --controller can stand in for one";
+            return Err(document.error(&["scenario"], cause));
         }
         scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        Ok(Self { name, scenario })
+        let controller_source = controller.as_ref().map(Controller::source).transpose()?.unwrap_or_default();
+        let idle = Mutex::new(controller.iter().map(Controller::start).collect::<Result<_, _>>()?);
+        Ok(Self { name, scenario, controller, idle, controller_source })
+    }
+
+    /// Runs a variant of its scenario, with its controller.
+    pub fn run(&self, variant: &Scenario, watch: impl FnMut(Finished) -> ControlFlow<()>) -> Result<Summary, String> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let ready = idle().pop().map(Ok);
+        let process = ready.or_else(|| self.controller.as_ref().map(Controller::start));
+        let mut process = process.transpose().map_err(|cause| cause.to_string())?;
+        let summary = lodestone_sim::run_with(variant, process.as_mut(), None, watch);
+        idle().extend(process.filter(|own| !own.has_ended()));
+        Ok(summary)
     }
 
     /// The command that runs it with these settings too.
     pub fn command(&self, further: &[String]) -> String {
         let sets = self.scenario.world.origin.settings.iter().chain(further).flat_map(|own| ["--set", own]);
-        shlex::try_join(["lodestone", "run", &self.name].into_iter().chain(sets)).unwrap_or_default()
+        let controller = self.controller.iter().flat_map(|own| ["--controller", &own.0]);
+        shlex::try_join(["lodestone", "run", &self.name].into_iter().chain(controller).chain(sets)).unwrap_or_default()
     }
 
-    /// It changes if anything does that the scenario and its models say.
+    /// It changes if anything does that the scenario, its models and its controller's file say.
     pub fn checksum(&self) -> u32 {
         let Scenario { world, last_tick, script, logic, expectations, .. } = &self.scenario;
         let mut bare = world.clone();
         bare.origin = Default::default();
-        crc32fast::hash(format!("{} {last_tick:?} {script:?} {logic:?} {expectations:?}", bare.to_json()).as_bytes())
+        let text = format!("{} {last_tick:?} {script:?} {logic:?} {expectations:?}", bare.to_json());
+        let class = self.controller.as_ref().and_then(|own| own.0.rsplit(':').next()).unwrap_or_default();
+        crc32fast::hash(&[text.as_bytes(), &self.controller_source, class.as_bytes()].concat())
     }
 }
 

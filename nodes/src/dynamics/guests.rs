@@ -1,15 +1,11 @@
 //! Guests in the lockstep. Each is shown a tick before the participants are, and its answer becomes commands of that tick.
 
-use crate::ros::{Subscription, failure, inputs};
+use crate::ros::{Subscription, failure};
 use lodestone_console::Failure;
-use lodestone_flight::GuestInput;
 use lodestone_messages::Message;
-use lodestone_messages::lodestone_msgs::{GuestActuation, GuestAnswer, GuestBody, GuestControl, GuestLoad, GuestTick};
-use lodestone_model::{Clock, Command, Push, World};
-use lodestone_physics::Wrench;
-use lodestone_physics::step::Axes;
-use lodestone_sim::Tick;
-use lodestone_sim::topics::{WORLD_FRAME, convert};
+use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestTick};
+use lodestone_model::{Clock, Command, World};
+use lodestone_sim::{Tick, guest};
 use r2r::{Node, PublisherUntyped, QosProfile};
 
 const TICK_TOPIC: &str = "/lodestone/guest/tick";
@@ -55,21 +51,7 @@ impl Guests {
         if self.members.is_empty() && self.ticks.get_inter_process_subscription_count().is_ok_and(|count| count == 0) {
             return None;
         }
-        let body = |(index, body): (usize, &lodestone_model::Body)| {
-            let (truth, estimate) = (tick.states[index].root(), tick.estimate(index));
-            GuestBody {
-                name: body.name.clone(),
-                pose: convert::pose(&truth.pose),
-                twist: convert::nasa_twist(&truth),
-                estimated_pose: convert::pose(&estimate.pose),
-                estimated_twist: convert::nasa_twist(&estimate),
-                inertia: convert::inertia(&body.mechanism.locked_mass(&tick.states[index])),
-                wheel_momentum: tick.states[index].wheels.iter().map(|wheel| wheel.momentum_n_m_s).collect(),
-            }
-        };
-        let (header, bodies) =
-            (convert::header(&convert::stamp(world, tick.index), WORLD_FRAME), world.present().map(body).collect());
-        Some(GuestTick { header, serial: self.serial, tick: tick.index, step_s: world.tick_s(), bodies }.encode())
+        Some(guest::shown_tick(world, tick, self.serial).encode())
     }
 
     pub fn send(&self, message: &[u8]) {
@@ -113,44 +95,9 @@ impl Guests {
         let mut commands = Vec::new();
         self.members.retain_mut(|guest| {
             let Some(answer) = guest.answer.take() else { return true };
-            let loads = answer.loads.iter().map(|load| Ok(push(load, world.tick_s())));
-            commands.extend(
-                answer
-                    .controls
-                    .iter()
-                    .map(|own| guide(own, world))
-                    .chain(loads)
-                    .chain(answer.actuations.iter().flat_map(actuate).map(Ok))
-                    .map(|command| (guest.name.clone(), command)),
-            );
+            commands.extend(guest::commands(&answer, world).map(|command| (guest.name.clone(), command)));
             !answer.leave
         });
         commands
     }
-}
-
-fn guide(control: &GuestControl, world: &World) -> Result<Command, String> {
-    let input = match control.level {
-        0 => GuestInput::Wrench(inputs::wrench(&control.wrench)),
-        1 => inputs::setpoint(&control.setpoint)?,
-        2 => inputs::nozzles(&control.nozzles, world.robot(Some(&control.body))?.2.fans.modules.len()),
-        other => return Err(format!("a control's level is 0 (WRENCH), 1 (SETPOINT) or 2 (NOZZLES), got {other}")),
-    };
-    Ok(Command::Guide { body: control.body.clone(), input })
-}
-
-fn push(load: &GuestLoad, tick_s: f64) -> Command {
-    let Wrench { force: force_n, torque: torque_n_m } = inputs::wrench(&load.wrench);
-    let (link, axes) = (
-        Some(load.link.clone()).filter(|link| !link.is_empty()),
-        if load.in_body_axes { Axes::Body } else { Axes::World },
-    );
-    Command::Push(Push { body: load.body.clone(), link, force_n, torque_n_m, axes, for_s: Some(tick_s) })
-}
-
-fn actuate(GuestActuation { body, coils, wheel_torques }: &GuestActuation) -> impl Iterator<Item = Command> {
-    let of_coils = (!coils.is_empty()).then(|| Command::Drive { body: body.clone(), drives: inputs::drives(coils) });
-    let of_wheels =
-        (!wheel_torques.is_empty()).then(|| Command::Wheels { body: body.clone(), torques_n_m: wheel_torques.clone() });
-    of_coils.into_iter().chain(of_wheels)
 }

@@ -4,7 +4,8 @@ use super::linkage::matches;
 use super::manipulator::OrderSpec;
 use super::{BodyBuilder, FormationSpec};
 use crate::error::{Fault, Under};
-use crate::files::Layers;
+use crate::files::{Layer, Layers};
+use crate::origin::SpawnOrigin;
 use crate::{
     Body, Command, InputError, JointGoal, LatchOrder, Malfunction, Push, ScriptLine, Sine, Tool, World, check,
 };
@@ -181,6 +182,30 @@ pub fn read_line(
     let (key, commands) = spec.commands(world, goal_id, layers, builder).map_err(blame)?;
     commands.iter().try_for_each(|command| world.apply(command)).under(key).map_err(blame)?;
     Ok(commands)
+}
+
+impl World {
+    /// What a script's line with these keys would command now. Also returns warnings.
+    pub fn commands_of(&self, keys: Value, goal_id: &str) -> Result<(Vec<Command>, Vec<String>), InputError> {
+        let layers = Layers(vec![Layer::value("command".into(), keys)]);
+        let (spec, blame) = (layers.parse::<LineSpec>()?, |fault: Fault| layers.blame(&fault));
+        if spec.at_s != 0.0 || spec.may_fail {
+            return Err(blame(Fault::new("", "it acts now, and takes no at_s or may_fail")));
+        }
+        let mut builder = BodyBuilder::new(Default::default());
+        let mut commands = spec.commands(self, goal_id, &layers, &mut builder).map_err(blame)?.1;
+        let mut warnings = builder.finish().1;
+        for (name, keys) in spec.spawn.iter().flatten() {
+            let keys = keys.as_object().ok_or_else(|| Fault::new("", "expected a body's keys"));
+            let settings =
+                keys.under(name).under("spawn").map_err(blame)?.iter().map(|own| format!("{}={}", own.0, own.1));
+            let origin = SpawnOrigin { pose: "0 0 0".into(), settings: settings.collect(), ..SpawnOrigin::default() };
+            let (body, own) = origin.build(self, name)?;
+            commands.push(Command::Spawn(body.into()));
+            warnings.extend(own);
+        }
+        Ok((commands, warnings))
+    }
 }
 
 impl LineSpec {

@@ -88,7 +88,7 @@ impl Placed<'_> {
 }
 
 /// A convex polygon, with room to cut it in.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub corners: Vec<Vec3>,
     uncut: Vec<Vec3>,

@@ -22,7 +22,7 @@ pub struct ContactPoint {
 }
 
 /// Reused from pair to pair, so that finding contacts does not allocate.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Manifold {
     pub points: Vec<ContactPoint>,
     pub(super) outline: Outline,

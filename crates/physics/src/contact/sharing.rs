@@ -21,7 +21,7 @@ struct Level {
     crowd: f64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Sharing(Vec<Level>);
 
 fn fade(share: f64) -> f64 {

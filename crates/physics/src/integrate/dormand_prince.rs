@@ -20,7 +20,7 @@ const STIFF: f64 = 1.5;
 /// Of the equations, in one step.
 pub const EVALUATIONS: f64 = 6.0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct DormandPrince {
     rates: [Vec<f64>; 7],
     /// The stage before the last, which is at the same time.

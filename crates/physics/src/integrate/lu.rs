@@ -2,7 +2,7 @@
 
 use nalgebra::ComplexField;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ShiftedLu<T> {
     /// By rows.
     entries: Vec<T>,

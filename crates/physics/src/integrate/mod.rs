@@ -26,7 +26,7 @@ pub trait Equations {
 }
 
 /// The step under way.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Step {
     pub time_s: f64,
     pub length_s: f64,
@@ -67,7 +67,7 @@ impl Default for Pace {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Integrator {
     pub step: Step,
     pub pace: Pace,

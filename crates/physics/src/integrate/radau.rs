@@ -42,7 +42,7 @@ enum Jacobian {
     Earlier,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Radau {
     /// By rows. Its columns are the entries of the state that the rates depend on.
     jacobian: Vec<f64>,

@@ -47,7 +47,7 @@ pub enum DriveMode {
 pub struct Drive {
     pub mode: DriveMode,
     pub target: f64,
-    integral: f64,
+    pub integral: f64,
 }
 
 fn within(value: f64, most: Option<f64>) -> f64 {

@@ -12,6 +12,7 @@ use crate::{Vec3, Wrench};
 /// A pivot below this share of the greatest belongs to a constraint that the others imply.
 const REDUNDANT: f64 = 1e-11;
 
+#[derive(Clone)]
 pub(super) struct Constraints {
     dofs: usize,
     /// The Jacobian, row after row.

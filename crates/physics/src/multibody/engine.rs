@@ -15,6 +15,7 @@ use nalgebra::Rotation3;
 use std::ops::Range;
 
 /// Where everything is, for the `y` last located.
+#[derive(Clone)]
 pub(super) struct Kinematics {
     pub links: Vec<Frame>,
     pub joints: Vec<JointState>,
@@ -34,6 +35,7 @@ impl Kinematics {
 }
 
 /// Solves M·a = f for every tree, each by its own formalism.
+#[derive(Clone)]
 pub(super) struct Solver {
     pub inertias: Vec<Inertia>,
     minimal: Minimal,
@@ -52,6 +54,7 @@ impl Solver {
     }
 }
 
+#[derive(Clone)]
 pub struct Engine {
     pub(super) layout: Layout,
     pub(super) now: Kinematics,

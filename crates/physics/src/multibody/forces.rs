@@ -5,6 +5,7 @@ use super::engine::Kinematics;
 use super::{Attachment, Frame, Linkage, LinkageState, Road};
 use crate::{Vec3, Wrench};
 
+#[derive(Clone)]
 pub(super) struct Forces {
     /// On each link, in world axes about its frame's origin.
     pub on_links: Vec<Wrench>,

@@ -87,6 +87,7 @@ pub(super) struct LinkPlace {
     pub free: Option<usize>,
 }
 
+#[derive(Clone)]
 pub(super) struct Layout {
     pub trees: Vec<Subsystem>,
     pub links: Vec<LinkPlace>,

@@ -159,7 +159,7 @@ impl Linkage {
     }
 
     /// Where each ball joint's three axes begin.
-    pub(super) fn ball_axes(&self) -> impl Iterator<Item = usize> {
+    pub fn ball_axes(&self) -> impl Iterator<Item = usize> {
         self.joints.iter().filter(|joint| matches!(joint.kind, JointKind::Ball)).map(|joint| joint.first_axis)
     }
 

@@ -4,6 +4,7 @@
 use super::layout::{Dof, Inertia, Spatial};
 use std::ops::Range;
 
+#[derive(Clone)]
 pub struct Minimal {
     /// A row per freedom: its entries with each ancestor from the root down, then its own.
     /// So an ancestor's row lines up with the start of it.

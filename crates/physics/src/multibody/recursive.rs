@@ -5,6 +5,7 @@ use super::layout::{Dof, Inertia, Spatial};
 use nalgebra::Matrix6;
 use std::ops::Range;
 
+#[derive(Clone)]
 pub struct Recursive {
     articulated: Vec<Matrix6<f64>>,
     /// For each freedom, the load that gives it unit acceleration, over the part of that along it.

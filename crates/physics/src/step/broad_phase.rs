@@ -31,6 +31,7 @@ fn shapes_of(mechanism: &Mechanism) -> impl Iterator<Item = ShapeId> {
 }
 
 /// Two bodies, lower index first, that have shapes within reach of each other.
+#[derive(Clone)]
 pub struct NearPair {
     pub bodies: [usize; 2],
     /// In [`BroadPhase::shapes`].
@@ -38,6 +39,7 @@ pub struct NearPair {
     leader: usize,
 }
 
+#[derive(Clone)]
 pub struct NearShapes {
     pub ids: [ShapeId; 2],
     /// Those that have the same are next to each other, and touch as one.
@@ -70,7 +72,7 @@ struct Ball {
     radius_m: f64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct BroadPhase {
     shapes: Vec<NearShapes>,
     pairs: Vec<NearPair>,

@@ -9,7 +9,7 @@ use crate::{LinkId, MassProperties, Mechanism, Vec3, Wrench};
 /// A link's acceleration is the change in its velocity from this long before to this long after, along the rates.
 const NUDGE_S: f64 = 1e-6;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gauges {
     pub readings: Vec<GaugeReading>,
     rates: Vec<f64>,

@@ -9,7 +9,7 @@ use crate::integrate::Pace;
 pub type AnchorId = ([usize; 2], [ShapeId; 2]);
 
 /// Each list is sorted, and holds only what is near.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct History {
     pub anchors: Vec<(AnchorId, Anchor)>,
     pub ties: Vec<(TieId, TieState)>,

@@ -18,7 +18,7 @@ const FINEST_PEAK_S: f64 = 1e-8;
 /// A tick's record of sub-steps stops at this many points.
 pub const MAX_SUBSTEP_POINTS: usize = 20_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Island {
     solver: Integrator,
     workings: Workings,

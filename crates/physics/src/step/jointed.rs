@@ -13,6 +13,7 @@ pub const MAX_SUBSTEPS: f64 = 1e4;
 const CUSHION_RAD_S: f64 = 200.0;
 const CUSHION_STEP_S: f64 = 0.002;
 
+#[derive(Clone)]
 pub struct Jointed {
     engine: Engine,
     /// A free body's outside impulse is integrated too, as six more entries of `y`, and its momentum

@@ -118,7 +118,7 @@ pub enum StepError {
 
 /// Holds scratch, and the state of friction and latches. It allocates when it is given new bodies, or more contacts than it has
 /// room for, and otherwise never.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stepper {
     tracks: Vec<Track>,
     broad_phase: BroadPhase,

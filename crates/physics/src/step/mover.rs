@@ -45,7 +45,7 @@ pub struct Deviation {
 }
 
 /// A body's equations of motion, over a state `y` whose layout is its own. Times count from the start of the tick.
-pub trait Mover {
+pub trait Mover: dyn_clone::DynClone + Send + Sync {
     fn size(&self) -> usize;
     fn begin(&mut self, context: &Context, y: &mut [f64]);
     /// Through the whole tick, touching nothing. `None` if the motion cannot be followed.
@@ -63,9 +63,12 @@ pub trait Mover {
     fn store(&mut self, mechanism: &Mechanism, loads: &Loads, step_s: f64, y: &mut [f64], state: &mut BodyState);
 }
 
+dyn_clone::clone_trait_object!(Mover);
+
 /// One body's way through a tick.
+#[derive(Clone)]
 pub struct Track {
-    pub mover: Box<dyn Mover + Send>,
+    pub mover: Box<dyn Mover>,
     pub start: Vec<f64>,
     pub end: Vec<f64>,
     /// These two are kept only for a body that may touch another.
@@ -82,7 +85,7 @@ pub struct Track {
 
 impl Track {
     pub fn new(mechanism: &Mechanism) -> Self {
-        let mover: Box<dyn Mover + Send> = if mechanism.linkage.is_empty() {
+        let mover: Box<dyn Mover> = if mechanism.linkage.is_empty() {
             Box::new(Rigid::new(mechanism))
         } else {
             Box::new(Jointed::new(mechanism))

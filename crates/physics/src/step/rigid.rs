@@ -28,6 +28,7 @@ fn whole(shift: Vec3, velocity: Vec3, spin: Vec3, attitude: Quaternion<f64>) -> 
     Motion::from([a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, q.x, q.y, q.z, attitude.w])
 }
 
+#[derive(Clone)]
 pub struct Rigid {
     /// Both are zero for a fixed body.
     inverse_mass: f64,

@@ -19,6 +19,7 @@ const RELATIVE_TOLERANCE: f64 = 1e-6;
 /// In one sub-step two shapes close by their gap and at most this share of the thinner one.
 const TRAVEL_SHARE: f64 = 0.25;
 
+#[derive(Clone)]
 pub struct Member {
     pub body: usize,
     /// Its parts of the state, and of the contact loads. A body that cannot move has no state.
@@ -29,6 +30,7 @@ pub struct Member {
 }
 
 /// A load on one part of a body, in world axes about `point`.
+#[derive(Clone)]
 pub struct PartLoad {
     pub body: usize,
     pub part: usize,
@@ -37,7 +39,7 @@ pub struct PartLoad {
 }
 
 /// The state has the members' motions, then the anchors, then each member's contact impulse, and last each pair's.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Workings {
     pub members: Vec<Member>,
     pub anchors: Range<usize>,

@@ -5,6 +5,7 @@ mod info;
 
 pub use echo::echo;
 pub use info::info;
+pub use lodestone_messages::{dotted, is_within};
 
 use crate::ReportError;
 use lodestone_bag::{BagReader, Entry, Window};
@@ -54,14 +55,4 @@ pub fn each_message(
         }
     }
     Ok(())
-}
-
-/// Whether `path` is `wanted` or lies below it.
-pub fn is_within(path: &str, wanted: &str) -> bool {
-    wanted.is_empty() || path.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-/// `pose[0]/position` and `pose.0.position` are the same field.
-pub fn dotted(field: &str) -> String {
-    field.split(['.', '/', ':', '[', ']']).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".")
 }

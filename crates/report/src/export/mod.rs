@@ -11,21 +11,13 @@ use columns::{Columns, Kind};
 use lodestone_bag::{BagReader, Entry, Window};
 use lodestone_messages::Leaf;
 use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_messages::geometry_msgs::{Pose, Twist};
 use lodestone_model::{InputError, unknown};
 use lodestone_sim::recorded::{decode, find_topic};
 use lodestone_sim::topics::MODEL_STATES_TOPIC;
+pub use lodestone_sim::topics::convert::{STATE_COLUMNS, state_numbers};
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-
-/// For the root link's origin, in world axes.
-pub const STATE_COLUMNS: [&str; 13] = ["x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz"];
-
-pub fn state_numbers(pose: &Pose, twist: &Twist) -> [f64; 13] {
-    let (p, q, v, w) = (&pose.position, &pose.orientation, &twist.linear, &twist.angular);
-    [p.x, p.y, p.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z]
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TableFormat {

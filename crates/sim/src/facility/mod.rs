@@ -33,6 +33,7 @@ pub struct Demand {
     pub beyond: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Bench {
     facility: Arc<Facility>,
     mechanisms: [Mechanism; 2],

@@ -8,6 +8,7 @@ mod mobility;
 
 pub use emff::{CoilReading, Electrics, EmffAnswer, EmffReport, Power};
 pub use formation::FormationAnswer;
+pub use mating::berths;
 pub use mobility::{MobilityAnswer, Robot};
 
 use crate::Tick;

@@ -5,6 +5,7 @@ use crate::Finished;
 use crate::measure::measure;
 use lodestone_model::{Expectation, Measure, Subject, When};
 
+#[derive(Clone)]
 pub struct Judge {
     expectation: Expectation,
     /// Time and value at the last three ticks, oldest first.

@@ -53,7 +53,7 @@ pub struct ExtremeRecord {
     pub torque_n_m: Vec3,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LoadTally {
     /// Each with its first touch and its fastest.
     touches: BTreeMap<[usize; 2], (Touch, Option<(f64, f64)>)>,

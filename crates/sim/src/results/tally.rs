@@ -18,6 +18,7 @@ pub enum Ending {
     Stopped,
 }
 
+#[derive(Clone)]
 pub struct Tally {
     summary: Summary,
     loads: LoadTally,

@@ -85,3 +85,11 @@ pub fn inertia(mass: &MassProperties) -> msg::Inertia {
 pub fn stamped_wrench(stamp: &Time, in_world_axes: Wrench) -> msg::WrenchStamped {
     msg::WrenchStamped { header: header(stamp, WORLD_FRAME), wrench: wrench(in_world_axes) }
 }
+
+/// For the root link's origin, in world axes.
+pub const STATE_COLUMNS: [&str; 13] = ["x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz"];
+
+pub fn state_numbers(pose: &msg::Pose, twist: &msg::Twist) -> [f64; 13] {
+    let (p, q, v, w) = (&pose.position, &pose.orientation, &twist.linear, &twist.angular);
+    [p.x, p.y, p.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z]
+}

@@ -8,6 +8,7 @@ mod description;
 mod diagnostics;
 mod emff;
 mod formation;
+pub mod inputs;
 mod markers;
 pub mod mobility;
 mod participants;

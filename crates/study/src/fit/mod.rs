@@ -86,7 +86,7 @@ impl Fit {
         } else if spec.spread.is_some_and(|own| !(1.0..=1e6).contains(&own)) {
             return refuse(&["spread"], "it is a factor, from 1 to 1e6".into());
         }
-        let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario)?;
+        let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario, None)?;
         let mut bounds = [f64::MIN, f64::MAX].map(|own| Point::repeat(spec.parameters.len(), own));
         for (index, (name, own @ Parameter { start, min, max, .. })) in spec.parameters.iter().enumerate() {
             let [least, most] = [min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX)];

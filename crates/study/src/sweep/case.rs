@@ -93,7 +93,7 @@ impl Study {
         let columns = || self.spec.columns.values();
         let mut probes = Probes::new(&scenario.world, columns().map(|own| &own.field));
         let (mut tallies, mut has_ended) = (vec![Tally::default(); row.values.len()], false);
-        let summary = lodestone_sim::run(&scenario, None, |finished| {
+        let summary = self.subject.run(&scenario, |finished| {
             for ((tally, column), &value) in tallies.iter_mut().zip(columns()).zip(probes.read(finished)) {
                 if !value.is_nan() {
                     tally.add(column.take, value);
@@ -101,7 +101,7 @@ impl Study {
             }
             has_ended = finished.tick.logic.stop.is_some() || scenario.last_tick == Some(finished.tick.index);
             if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
+        })?;
         row.values = tallies.iter().zip(columns()).map(|(tally, column)| tally.result(column.take)).collect();
         for own in &summary.loads {
             let sizes = own.extremes.iter().map(|own| [own.force_n.amax(), own.torque_n_m.amax()]);

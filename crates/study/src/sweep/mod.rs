@@ -16,6 +16,7 @@ pub use slurm::SlurmJob;
 use crate::subject::{Subject, divided, settings, unknown_field};
 use draws::Draw;
 use lodestone_model::{Document, InputError, unknown};
+use lodestone_sim::guest::Controller;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use spec::StudySpec;
@@ -44,7 +45,7 @@ pub struct Study {
 
 impl Study {
     /// `name` is a shipped name or a path. It is checked as far as can be without running.
-    pub fn load(name: &str, given: &[String]) -> Result<Self, InputError> {
+    pub fn load(name: &str, given: &[String], controller: Option<Controller>) -> Result<Self, InputError> {
         let (own, of_scenario) = divided(given, &spec::KEYS);
         let document = Document::study(name, &own)?;
         let spec: StudySpec = document.parse()?;
@@ -54,7 +55,7 @@ impl Study {
             })
         };
         let variables: Vec<Variable> = spec.variables.iter().map(variable).collect::<Result<_, _>>()?;
-        let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario)?;
+        let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario, controller)?;
         let mut keys = document.values()?;
         keys["scenario"] = subject.checksum().into();
         keys["description"] = Value::Null;

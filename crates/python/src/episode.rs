@@ -1,0 +1,116 @@
+//! One copy of a task: its draws, and its steps.
+
+use crate::task::Task;
+use lodestone_model::{Command, Push, Scenario};
+use lodestone_physics::step::Axes;
+use lodestone_physics::{LinkState, Pose, Quat, Vec3};
+use lodestone_sim::Simulation;
+use rand_distr::{Distribution, StandardUniform};
+use rand_pcg::Pcg64Mcg;
+use rand_pcg::rand_core::{Rng, SeedableRng};
+
+/// Of starts that overlap something, before the task is taken to have no room.
+const MAX_DRAWS: usize = 100;
+
+pub struct Episode {
+    draws: Pcg64Mcg,
+    pub simulation: Simulation,
+    /// The next step is then the start of a new one.
+    pub is_over: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    pub reward: f64,
+    pub terminated: bool,
+    pub truncated: bool,
+}
+
+/// Evenly from −1 to 1.
+fn signed(draws: &mut Pcg64Mcg) -> f64 {
+    2.0 * Distribution::<f64>::sample(&StandardUniform, draws) - 1.0
+}
+
+fn in_cube(draws: &mut Pcg64Mcg) -> Vec3 {
+    Vec3::from_fn(|_, _| signed(draws))
+}
+
+fn draw_start(task: &Task, scenario: &mut Scenario, draws: &mut Pcg64Mcg) -> Result<(), String> {
+    let (spec, body, world) = (&task.spec, task.bodies[0], &mut scenario.world);
+    let (states, mut cause) = (Vec::from_iter(world.bodies.iter().map(|own| own.start.state.clone())), String::new());
+    for _ in 0..MAX_DRAWS {
+        let offset = spec.start_offset_m + spec.start_spread_m.component_mul(&in_cube(draws));
+        let pose = task.goal * Pose::from_parts(offset.into(), Quat::new(in_cube(draws) * spec.start_spread_rad));
+        let mut state = states[body].clone();
+        state.place(LinkState { pose, ..state.root() });
+        match world.check_room_for(body, &state, &states) {
+            Ok(()) => {
+                world.bodies[body].start.state = state;
+                return Ok(());
+            }
+            Err(own) => cause = own,
+        }
+    }
+    Err(format!("none of {MAX_DRAWS} starts has room: {cause}"))
+}
+
+fn draw(task: &Task, draws: &mut Pcg64Mcg) -> Result<Simulation, String> {
+    let (spec, mut scenario, mut pushes) = (&task.spec, Scenario::clone(&task.scenario), Vec::new());
+    scenario.world.seed = draws.next_u64();
+    for &index in &task.bodies {
+        let body = &mut scenario.world.bodies[index];
+        let mass = &mut body.mechanism.links[0].mass;
+        mass.mass_kg *= 1.0 + spec.mass_spread * signed(draws);
+        mass.inertia_kg_m2 *= 1.0 + spec.inertia_spread * signed(draws);
+        let (force_n, torque_n_m) = (in_cube(draws) * spec.disturbance_n, in_cube(draws) * spec.disturbance_n_m);
+        let push = Push { body: body.name.clone(), link: None, force_n, torque_n_m, axes: Axes::World, for_s: None };
+        pushes.extend(((force_n, torque_n_m) != Default::default()).then_some(Command::Push(push)));
+    }
+    draw_start(task, &mut scenario, draws)?;
+    let mut simulation = Simulation::new(&scenario)?;
+    pushes.into_iter().try_for_each(|push| simulation.submit(push))?;
+    Ok(simulation)
+}
+
+impl Episode {
+    pub fn first(task: &Task, seed: u64) -> Result<Self, String> {
+        Self::of(task, Pcg64Mcg::seed_from_u64(seed))
+    }
+
+    pub fn next(&self, task: &Task) -> Result<Self, String> {
+        Self::of(task, self.draws.clone())
+    }
+
+    fn of(task: &Task, mut draws: Pcg64Mcg) -> Result<Self, String> {
+        Ok(Self { simulation: draw(task, &mut draws)?, draws, is_over: false })
+    }
+
+    pub fn observe(&self, task: &Task, observation: &mut [f32]) {
+        task.observe(&task.seen(|body| self.simulation.tick().estimate(body)), observation);
+    }
+
+    /// A simulation that fails ends its episode, and no others.
+    pub fn step(&mut self, task: &Task, action: &[f32]) -> Outcome {
+        let (simulation, mut outcome) = (&mut self.simulation, Outcome::default());
+        for _ in 0..task.spec.ticks_per_step {
+            let answer = task.answer(&task.seen(|body| simulation.tick().estimate(body)), action);
+            let stepped = simulation
+                .obey(&answer)
+                .and_then(|()| simulation.answer().map(drop))
+                .and_then(|()| simulation.advance());
+            let (world, tick) = (simulation.world(), simulation.tick());
+            outcome.reward -= task.cost(&task.seen(|body| tick.states[body].root())) * world.tick_s();
+            outcome.terminated =
+                task.ends_when_latched() && tick.contacts.holds.iter().any(|own| own.held == task.bodies[0]);
+            outcome.truncated = !outcome.terminated && (stepped.is_err() || simulation.is_at_end());
+            stepped.unwrap_or_else(|cause| {
+                tracing::warn!("an episode was cut short at {} s: {cause}", world.time_s(tick.index))
+            });
+            self.is_over = outcome.terminated || outcome.truncated;
+            if self.is_over {
+                break;
+            }
+        }
+        outcome
+    }
+}

@@ -1,0 +1,43 @@
+//! `lodestone._core`. Doc comments on what Python sees are its docstrings; `python/lodestone/_core.pyi` has the types.
+
+mod batch;
+mod coils;
+mod columns;
+mod convert;
+mod episode;
+mod inputs;
+mod log;
+mod patience;
+mod run;
+mod sensors;
+mod simulation;
+mod task;
+mod tick;
+
+use pyo3::prelude::*;
+
+pyo3::create_exception!(
+    lodestone,
+    SimulationError,
+    pyo3::exceptions::PyRuntimeError,
+    "The simulation cannot go on from here. `reset` or `restore` gives one that can."
+);
+
+#[pymodule]
+fn _core(module: &Bound<PyModule>) -> PyResult<()> {
+    // The first use of an array would panic if this failed there.
+    module.py().import("numpy")?;
+    log::start();
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("SimulationError", module.py().get_type::<SimulationError>())?;
+    module.add_class::<batch::Batch>()?;
+    module.add_class::<inputs::Inputs>()?;
+    module.add_class::<simulation::Simulation>()?;
+    module.add_class::<simulation::Snapshot>()?;
+    module.add_class::<task::Rules>()?;
+    module.add_class::<tick::Body>()?;
+    module.add_class::<tick::Tick>()?;
+    module.add_function(wrap_pyfunction!(coils::couple_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(coils::field_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(columns::read_bag, module)?)
+}

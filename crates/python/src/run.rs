@@ -1,0 +1,92 @@
+//! A simulation with its results, and its bag if it has one.
+
+use crate::SimulationError;
+use crate::convert::refused;
+use lodestone_messages::lodestone_msgs::GuestAnswer;
+use lodestone_model::Scenario;
+use lodestone_sim::{Ending, Recorder, RunFolder, Simulation, Summary, Tally};
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+use std::path::Path;
+use std::sync::Arc;
+
+/// All that the future depends on.
+#[derive(Clone)]
+pub struct Run {
+    pub scenario: Arc<Scenario>,
+    pub simulation: Simulation,
+    tally: Tally,
+    /// How many commands have been given, for their goals' ids.
+    pub commands: u64,
+    failure: Option<String>,
+}
+
+pub struct Recording {
+    folder: RunFolder,
+    recorder: Recorder,
+}
+
+impl Run {
+    pub fn new(scenario: Arc<Scenario>) -> PyResult<Self> {
+        let simulation = Simulation::new(&scenario).map_err(SimulationError::new_err)?;
+        Ok(Self::of(scenario, simulation))
+    }
+
+    pub fn of(scenario: Arc<Scenario>, simulation: Simulation) -> Self {
+        Self { tally: Tally::new(&scenario), scenario, simulation, commands: 0, failure: None }
+    }
+
+    pub fn time_s(&self) -> f64 {
+        self.simulation.world().time_s(self.simulation.tick().index)
+    }
+
+    pub fn check_sound(&self) -> PyResult<()> {
+        self.failure
+            .as_ref()
+            .map_or(Ok(()), |cause| Err(SimulationError::new_err(format!("at {} s: {cause}", self.time_s()))))
+    }
+
+    pub fn check_can_go_on(&self) -> PyResult<()> {
+        self.check_sound()?;
+        if self.simulation.is_at_end() {
+            let cause = format!("the scenario has ended, at {} s; reset it, or override duration_s", self.time_s());
+            return Err(SimulationError::new_err(cause));
+        }
+        Ok(())
+    }
+
+    /// One tick. Inputs that are refused change nothing.
+    pub fn step(&mut self, inputs: Option<&GuestAnswer>, recording: Option<&mut Recording>) -> PyResult<()> {
+        inputs.iter().try_for_each(|own| self.simulation.obey(own)).map_err(refused)?;
+        self.failure = self.finish_tick(recording).and_then(|()| self.simulation.advance()).err();
+        self.check_sound()
+    }
+
+    /// As if the present tick were the last.
+    pub fn summary(&self, recording: Option<&mut Recording>) -> Summary {
+        let (mut last, ending) =
+            (self.clone(), if self.simulation.is_at_end() { Ending::Completed } else { Ending::Stopped });
+        let finished = self.failure.clone().map_or_else(|| last.finish_tick(recording), Err);
+        last.tally.summary(finished.map(|()| ending))
+    }
+
+    fn finish_tick(&mut self, recording: Option<&mut Recording>) -> Result<(), String> {
+        let finished = self.simulation.answer()?;
+        self.tally.observe(finished);
+        recording.map_or(Ok(()), |own| own.recorder.record(finished)).map_err(|cause| cause.to_string())
+    }
+}
+
+impl Recording {
+    pub fn start(out: &Path, replace: bool) -> PyResult<Self> {
+        let folder = RunFolder::claim(out, replace).map_err(|cause| PyOSError::new_err(cause.to_string()))?;
+        let recorder = Recorder::create(&folder.bag()).map_err(|cause| PyOSError::new_err(cause.to_string()))?;
+        Ok(Self { folder, recorder })
+    }
+
+    pub fn finish(mut self, run: &Run) -> PyResult<()> {
+        let summary = run.summary(Some(&mut self));
+        let closed = self.recorder.finish(Some(&summary.to_json())).map_err(|cause| cause.to_string());
+        closed.and(summary.write(&self.folder.path)).map_err(PyOSError::new_err)
+    }
+}

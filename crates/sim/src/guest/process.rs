@@ -1,0 +1,86 @@
+//! A Python controller in a process of its own, which is shown ticks and answers them through pipes.
+//!
+//! Each frame is a 32-bit length and its bytes. A reply begins with 0, and then has the answer's CDR; or with 1, and then
+//! says what went wrong. The first reply comes unasked, once the class is loaded. `python/lodestone/pipe.py` is the other end.
+
+use lodestone_messages::Message;
+use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestTick};
+use lodestone_model::InputError;
+use std::io::{self, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+const PYTHON_VARIABLE: &str = "LODESTONE_PYTHON";
+const MAX_REPLY_BYTES: u32 = 64 << 20;
+
+/// `FILE.py:CLASS`.
+#[derive(Clone, Debug)]
+pub struct Controller(pub String);
+
+pub struct ControllerProcess {
+    child: Child,
+    ticks: ChildStdin,
+    replies: BufReader<ChildStdout>,
+    has_ended: bool,
+}
+
+impl Controller {
+    pub fn source(&self) -> Result<Vec<u8>, InputError> {
+        let file = self.0.rsplit_once(':').ok_or_else(|| self.error("expected FILE.py:CLASS"))?.0;
+        std::fs::read(file).map_err(|cause| self.error(format!("cannot read {file}: {cause}")))
+    }
+
+    pub fn start(&self) -> Result<ControllerProcess, InputError> {
+        self.source()?;
+        let python = std::env::var_os(PYTHON_VARIABLE).unwrap_or("python3".into());
+        let advice = |cause: String| {
+            let python = python.display();
+            self.error(format!("{cause}; {python} needs the module `lodestone`, or {PYTHON_VARIABLE} may name another"))
+        };
+        let mut command = Command::new(&python);
+        command.args(["-m", "lodestone.pipe", &self.0]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().map_err(|cause| advice(format!("cannot start Python: {cause}")))?;
+        let pipes = child.stdin.take().zip(child.stdout.take().map(BufReader::new));
+        let (ticks, replies) = pipes.ok_or_else(|| self.error("its process has no pipes"))?;
+        let mut process = ControllerProcess { child, ticks, replies, has_ended: false };
+        process.reply().map_err(|_| advice("its process ended at once".into()))?.map_err(|cause| self.error(cause))?;
+        Ok(process)
+    }
+
+    fn error(&self, cause: impl ToString) -> InputError {
+        InputError::new(format!("--controller {}", self.0), cause)
+    }
+}
+
+impl ControllerProcess {
+    /// At tick 0 it makes a new instance of its class, so it can serve one run after another.
+    pub fn ask(&mut self, tick: &GuestTick) -> Result<GuestAnswer, String> {
+        let message = tick.encode();
+        let frame = [&(message.len() as u32).to_le_bytes()[..], &message].concat();
+        let reply = self.ticks.write_all(&frame).and_then(|()| self.reply());
+        self.has_ended = reply.is_err();
+        GuestAnswer::decode(&reply.map_err(|_| "its process has ended")??).map_err(|cause| cause.to_string())
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
+    }
+
+    fn reply(&mut self) -> io::Result<Result<Vec<u8>, String>> {
+        let mut length = [0; 4];
+        self.replies.read_exact(&mut length)?;
+        let length = Some(u32::from_le_bytes(length)).filter(|own| (1..=MAX_REPLY_BYTES).contains(own));
+        let mut bytes = vec![0; length.ok_or(io::ErrorKind::InvalidData)? as usize];
+        self.replies.read_exact(&mut bytes)?;
+        Ok(if bytes.remove(0) == 0 { Ok(bytes) } else { Err(String::from_utf8_lossy(&bytes).into()) })
+    }
+}
+
+impl Drop for ControllerProcess {
+    fn drop(&mut self) {
+        // An empty frame asks it to end, which lets it close its files. One that has ended already is what was wanted.
+        if self.has_ended || self.ticks.write_all(&[0; 4]).is_err() {
+            let _ = self.child.kill();
+        }
+        let _ = self.child.wait();
+    }
+}

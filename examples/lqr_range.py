@@ -1,0 +1,46 @@
+"""An LQR, designed from `linearize`, that holds the range of a spinning pair. Run it, or give it as lqr_range.py:RangeHold."""
+
+from pathlib import Path
+
+import lodestone
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+CURRENT_A = 13.7
+
+
+def lqr(a: Array, b: Array, q: Array, r: Array) -> Array:
+    """Return the gain, from the stable eigenvectors of the Hamiltonian matrix."""
+    values, vectors = np.linalg.eig(np.block([[a, -b @ np.linalg.solve(r, b.T)], [-q, -a.T]]))
+    upper, lower = np.split(vectors[:, values.real < 0], 2)
+    return np.linalg.solve(r, b.T @ np.real(lower @ np.linalg.inv(upper))).astype(np.float64)
+
+
+def design() -> Array:
+    """Return the gain from the range's error and rate to bumble's current."""
+    on_circle = {"bodies.honey.position_m.0": -0.5, "bodies.bumble.position_m.0": 0.5}
+    model = lodestone.linearize(lodestone.Simulation("spin_open_loop", on_circle))
+    print(f"open loop, an error grows by e in {1 / model.eigenvalues()[0].real:.1f} s")
+    along = model.select(["bumble.x", "bumble.vx", "honey.x", "honey.vx"], ["bumble.coil0.current"])
+    difference = np.hstack([np.eye(2), -np.eye(2)])
+    return lqr(difference @ along.A @ difference.T / 2, difference @ along.B, np.diag([1e5, 1e6]), np.eye(1))
+
+
+class RangeHold:
+    gain = design()
+
+    def step(self, tick: lodestone.Tick) -> lodestone.Inputs:
+        honey, bumble = tick["honey"], tick["bumble"]
+        line = bumble.position - honey.position
+        range_m = np.linalg.norm(line)
+        error = [range_m - 1, line @ (bumble.velocity - honey.velocity) / range_m]
+        return lodestone.Inputs().currents("bumble", CURRENT_A - self.gain @ error)
+
+
+if __name__ == "__main__":
+    for controller in (None, RangeHold):
+        sim = lodestone.Simulation(Path(__file__).with_suffix(".yaml"))
+        sim.run(controller)
+        range_m = np.linalg.norm(sim["bumble"].position - sim["honey"].position)
+        print(f"{'with' if controller else 'without'} the LQR: {range_m:.4f} m apart after {sim.time_s} s")

@@ -1,0 +1,17 @@
+"""The thesis's main experiment: Astrobee flies 3 m as it is, with RINGS on, and with its coils pulling. Writes thesis.png."""
+
+import lodestone
+import matplotlib.pyplot as plt
+
+figure, (upper, lower) = plt.subplots(2, sharex=True, layout="constrained")
+for scenario in ("in_home_stock", "in_home_rings", "in_home_coils"):
+    sim = lodestone.Simulation(scenario)
+    honey = sim.run()["honey"]
+    upper.plot(honey["t"], honey["x"], label=scenario)
+    lower.plot(honey["t"], honey["vx"])
+    print(f"{scenario}: {honey['x'][-1]:.4f} m after {sim.time_s} s, {sim.summary()['status']}")
+
+upper.set_ylabel("x (m)")
+lower.set(xlabel="time (s)", ylabel="speed along x (m/s)")
+upper.legend()
+figure.savefig("thesis.png")

@@ -1,0 +1,32 @@
+"""Free-flying robots and electromagnetic formation flight: the simulator of `lodestone run`, in this process.
+
+>>> sim = Simulation("one_newton")
+>>> sim.step(ticks=10)
+>>> sim.time_s
+0.16
+
+`lodestone.envs` has the Gymnasium environments, and `lodestone.ros` flies a controller on a ROS graph.
+"""
+
+from ._core import Body, Inputs, Simulation, SimulationError, Snapshot, Tick, __version__, read_bag
+from .coils import Coil, Coupling, couple, field
+from .controller import Controller
+from .linear import LinearModel, linearize
+
+__all__ = [
+    "Body",
+    "Coil",
+    "Controller",
+    "Coupling",
+    "Inputs",
+    "LinearModel",
+    "Simulation",
+    "SimulationError",
+    "Snapshot",
+    "Tick",
+    "__version__",
+    "couple",
+    "field",
+    "linearize",
+    "read_bag",
+]

@@ -1,0 +1,122 @@
+"""Gymnasium environments. Importing this registers lodestone/GoToPose-v0, lodestone/HoldRange-v0 and lodestone/Dock-v0.
+
+`gymnasium.make` and `gymnasium.make_vec` pass their keywords on to the class of that name in `lodestone.tasks`.
+"""
+
+import operator
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from ._core import Batch, Simulation
+from .tasks import Dock, GoToPose, HoldRange, Observation, Task
+
+Action = NDArray[np.float32]
+Info = dict[str, Any]
+
+_SEEDS = 2**63
+
+
+class Env(gymnasium.Env[Observation, Action]):
+    """One copy of a task. With the seed s + i it has the episodes of copy i in a `VectorEnv` with the seed s."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, self._batch, self._is_seeded = task, Batch(task.rules, 1, 1), False
+        self.observation_space, self.action_space = _spaces(task)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        seed = _seed(seed)
+        super().reset(seed=seed)
+        if seed is None and not self._is_seeded:
+            seed = int(self.np_random.integers(_SEEDS))
+        observations, self._is_seeded = self._batch.reset([seed]), True
+        return observations[0], {}
+
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
+        observations, rewards, terminated, truncated = self._batch.step(_actions(action, self.action_space)[None])
+        return observations[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), {}
+
+    def simulation(self) -> Simulation:
+        """Return a copy of the episode as it is now, to look into or to linearise."""
+        return self._batch.simulation(0)
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
+    """Many copies, stepped in Rust on `threads` (every core) without the interpreter's lock. Results do not depend on those.
+
+    The step after a copy's last resets it: its action is ignored, and its reward is 0.
+    """
+
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(self, task: Task, num_envs: int, threads: int | None = None) -> None:
+        if num_envs < 1 or (threads is not None and threads < 1):
+            raise ValueError(f"num_envs and threads must be 1 or more, got {num_envs} and {threads}")
+        self.task, self.num_envs, self._is_seeded = task, num_envs, False
+        self._batch = Batch(task.rules, num_envs, threads or 0)
+        self.single_observation_space, self.single_action_space = _spaces(task)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
+    ) -> tuple[Observation, Info]:
+        """Give copy i the seed `seed` + i, or its own from a list."""
+        if options:
+            raise ValueError(f"reset takes no options, got {', '.join(options)}")
+        if isinstance(seed, Sequence | np.ndarray):
+            seeds = [_seed(own) for own in seed]
+        else:
+            first = _seed(seed)
+            super().reset(seed=first)
+            seeds = [None if first is None else first + copy for copy in range(self.num_envs)]
+        if not self._is_seeded:
+            seeds = [int(self.np_random.integers(_SEEDS)) if own is None else own for own in seeds]
+        observations, self._is_seeded = self._batch.reset(seeds), True
+        return observations, {}
+
+    def step(self, actions: ArrayLike) -> tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Info]:
+        return *self._batch.step(_actions(actions, self.action_space)), {}
+
+    def simulation(self, copy: int) -> Simulation:
+        """Return a copy of that episode as it is now, to look into or to linearise."""
+        return self._batch.simulation(range(self.num_envs)[copy])
+
+
+def _spaces(task: Task) -> tuple[Box, Box]:
+    most = task.rules.max_observation
+    return Box(-most, most, (task.rules.observation_size,)), Box(-1.0, 1.0, (task.rules.action_size,))
+
+
+def _seed(seed: int | None) -> int | None:
+    if seed is not None and not 0 <= operator.index(seed) < _SEEDS:
+        raise ValueError(f"a seed must be from 0 to 2**63 - 1, got {seed}")
+    return None if seed is None else int(seed)
+
+
+def _actions(given: ArrayLike, space: gymnasium.Space[Any]) -> Action:
+    actions = np.array(given, dtype=np.float32, order="C")
+    if actions.shape != space.shape:
+        raise ValueError(f"the action must have the shape {space.shape}, got {actions.shape}")
+    return actions
+
+
+def _make(kind: type[Task], render_mode: None = None, **keys: Any) -> Env:
+    if render_mode is not None:
+        raise ValueError("these do not render; record a Simulation with a PolicyController, and use `lodestone view`")
+    return Env(kind(**keys))
+
+
+def _make_vector(kind: type[Task], num_envs: int, threads: int | None = None, **keys: Any) -> VectorEnv:
+    return VectorEnv(kind(**keys), num_envs, threads)
+
+
+for _kind in (GoToPose, HoldRange, Dock):
+    gymnasium.register(f"lodestone/{_kind.__name__}-v0", partial(_make, _kind), vector_entry_point=partial(_make_vector, _kind))

@@ -1,0 +1,44 @@
+"""The process that `lodestone run` and `lodestone sweep` start for `--controller`.
+
+`crates/sim/src/guest/process.rs` is the other end, and describes the frames.
+"""
+
+import contextlib
+import os
+import signal
+import sys
+
+from ._core import Tick
+from .controller import Seat, describe, load
+
+ANSWER, ERROR = b"\0", b"\1"
+
+
+def serve(name: str) -> None:
+    # The simulator has the same Ctrl-C, and ends its run in order. A second one ends a controller that hangs.
+    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    with open(os.dup(0), "rb") as ticks, open(os.dup(1), "wb") as replies:
+        # What the controller prints or reads must not mix with the frames.
+        os.dup2(2, 1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+        def reply(frame: bytes) -> None:
+            replies.write(len(frame).to_bytes(4, "little") + frame)
+            replies.flush()
+
+        try:
+            seat = Seat(load(name), "controller")
+        except (Exception, SystemExit) as error:
+            return reply(ERROR + describe(error).encode(errors="replace"))
+        reply(ANSWER)
+        while payload := ticks.read(int.from_bytes(ticks.read(4), "little")):
+            try:
+                frame = ANSWER + seat.answer(Tick.decode(payload))
+            except Exception as error:
+                frame = ERROR + describe(error).encode(errors="replace")
+            reply(frame)
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(BrokenPipeError):
+        serve(sys.argv[1])
