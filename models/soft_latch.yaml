@@ -1,6 +1,7 @@
 # One latch of Hubble's soft capture mechanism. The material and the mount's two stiffnesses are the paper's tuned values.
 # The rest is ours. A position goal for a finger's joint works its release actuator.
 version: 1
+adaptive_steps: true            # the fingers rest on stiff stops
 material: soft_capture
 materials:
   soft_capture: {stiffness: 40000, stiffness_unit: lbf/ft, exponent: 1.5, friction: 0.15, slip_speed_m_s: 1.0e-3}

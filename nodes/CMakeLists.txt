@@ -42,11 +42,11 @@ add_custom_target(programs ALL
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone" DESTINATION bin)
 install(PROGRAMS "${CARGO_TARGET_DIR}/release/lodestone-nodes" DESTINATION lib/lodestone)
 install(FILES fastdds.xml DESTINATION lib/lodestone)
-# The Python module, beside the messages' own.
+# The Python module, beside the messages' own. Installing one file this way puts it on a colcon workspace's PYTHONPATH.
 find_package(ament_cmake_python REQUIRED)
-ament_get_python_install_dir(python_folder)
-install(DIRECTORY "${root}/python/lodestone" DESTINATION "${python_folder}" PATTERN __pycache__ EXCLUDE PATTERN *.so EXCLUDE)
-install(FILES "${CARGO_TARGET_DIR}/release/lib_core.so" DESTINATION "${python_folder}/lodestone" RENAME _core.abi3.so)
+ament_python_install_module("${root}/python/lodestone/__init__.py" DESTINATION_SUFFIX lodestone SKIP_COMPILE)
+install(DIRECTORY "${root}/python/lodestone" DESTINATION "${PYTHON_INSTALL_DIR}" PATTERN __pycache__ EXCLUDE PATTERN *.so EXCLUDE)
+install(FILES "${CARGO_TARGET_DIR}/release/lib_core.so" DESTINATION "${PYTHON_INSTALL_DIR}/lodestone" RENAME _core.abi3.so)
 # One program that acts by the name it is called with.
 foreach(name dynamics emff contact formation mobility recorder up robots teleop arm_tool dock_tool formation_tool spawn table echo play view)
   install(CODE "file(CREATE_LINK lodestone-nodes

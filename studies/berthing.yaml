@@ -16,5 +16,6 @@ variables:
   turn: {path: bodies.station.rpy_deg, grid: [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}
 columns:
   gap_m: {field: gap_m, take: final, allowable: 0.002}
-  lips_held: {field: lips_held, take: final}
+  lips_held: {field: lips_held, take: max}   # the bolts then take some of their load
+  crank_rad: {field: least_rad, take: final}
   latch1_n: {field: latch1_n, take: max, allowable: 1500}

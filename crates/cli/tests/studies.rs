@@ -169,7 +169,13 @@ fn every_shipped_study_runs() {
     }
     let shell = Shell::with(&[]);
     shell.ok("sweep berthing --out o --set every=7");
-    assert!(cases(&shell, "o").iter().all(|case| case["outcome"] == "berthed" && case["lips_held"] == "4.0"));
+    assert!(cases(&shell, "o").iter().all(|case| {
+        let number = |column: &str| case[column].parse::<f64>().unwrap();
+        case["outcome"] == "berthed"
+            && number("lips_held") == 4.0
+            && number("crank_rad") > 4.7
+            && number("gap_m") < 0.002
+    }));
 }
 
 const SLIDE: &str = include_str!("../../../examples/fit_slide.yaml");

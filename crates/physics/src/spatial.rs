@@ -17,11 +17,13 @@ pub struct Wrench {
 
 impl Wrench {
     /// A force that acts `lever` away from the reference point.
+    #[inline]
     pub fn of_force(force: Vec3, lever: Vec3) -> Self {
         Self { force, torque: lever.cross(&force) }
     }
 
     /// The same load about a new point, `offset` away from the old one.
+    #[inline]
     pub fn shifted(self, offset: Vec3) -> Self {
         Self { force: self.force, torque: self.torque - offset.cross(&self.force) }
     }
@@ -31,10 +33,12 @@ impl Wrench {
     }
 
     /// From the first six entries of an integrator's state: force, then torque.
+    #[inline]
     pub fn read_from(values: &[f64]) -> Self {
         Self { force: Vec3::from_column_slice(&values[..3]), torque: Vec3::from_column_slice(&values[3..6]) }
     }
 
+    #[inline]
     pub fn write_to(&self, values: &mut [f64]) {
         values[..3].copy_from_slice(self.force.as_slice());
         values[3..6].copy_from_slice(self.torque.as_slice());
@@ -43,12 +47,14 @@ impl Wrench {
 
 impl Add for Wrench {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self { force: self.force + other.force, torque: self.torque + other.torque }
     }
 }
 
 impl AddAssign for Wrench {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
@@ -56,6 +62,7 @@ impl AddAssign for Wrench {
 
 impl Mul<f64> for Wrench {
     type Output = Self;
+    #[inline]
     fn mul(self, factor: f64) -> Self {
         Self { force: self.force * factor, torque: self.torque * factor }
     }

@@ -92,6 +92,8 @@ pub struct BodySpec {
     pub inputs: IndexMap<String, f64>,
     pub max_step_s: Option<f64>,
     pub max_turn_rad: Option<f64>,
+    #[serde(default)]
+    pub adaptive_steps: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]

@@ -68,6 +68,7 @@ pub struct Placed<'a> {
 }
 
 impl Shape {
+    #[inline]
     pub fn bounding_radius(&self) -> f64 {
         match self {
             Self::Sphere { radius_m } => *radius_m,
@@ -83,6 +84,7 @@ impl Shape {
     }
 
     /// Half the least width.
+    #[inline]
     pub fn half_thickness(&self) -> f64 {
         match self {
             Self::Sphere { radius_m } | Self::Capsule { radius_m, .. } | Self::Ring { tube_radius_m: radius_m, .. } => {
@@ -149,6 +151,7 @@ impl Collider {
     }
 
     /// Of the whole that it may be a piece of.
+    #[inline]
     pub fn size_m(&self) -> f64 {
         self.piece.map_or_else(|| self.shape.bounding_radius(), |own| own.1)
     }

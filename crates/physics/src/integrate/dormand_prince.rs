@@ -66,6 +66,7 @@ impl DormandPrince {
     }
 }
 
+#[inline]
 fn add_weighted(sums: &mut [f64], rates: &[Vec<f64>], weights: &[f64], step_s: f64) {
     for (rates, weight) in rates.iter().zip(weights) {
         sums.iter_mut().zip(rates).for_each(|(sum, rate)| *sum += weight * step_s * rate);

@@ -44,7 +44,6 @@ impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
         let size = self.pivots.len();
         let (own, rest) = values.split_at_mut(size);
         self.pivots.iter().enumerate().for_each(|(row, &pivot)| own.swap(row, pivot));
-        let dot = |row: &[T], values: &[T]| row.iter().zip(values).fold(T::zero(), |sum, (a, b)| sum + *a * *b);
         for (index, row) in self.entries.chunks_exact(size).enumerate() {
             own[index] = own[index] - dot(&row[..index], &own[..index]);
         }
@@ -55,4 +54,14 @@ impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
             *value = row.iter().zip(&*own).fold(*value, |sum, (entry, own)| sum + own.scale(*entry)) / self.shift;
         }
     }
+}
+
+/// In four sums, so that each addition need not wait for the one before.
+#[inline]
+fn dot<T: ComplexField + Copy>(a: &[T], b: &[T]) -> T {
+    let (mut sums, (fours_a, rest_a), (fours_b, rest_b)) = ([T::zero(); 4], a.as_chunks::<4>(), b.as_chunks::<4>());
+    for (a, b) in fours_a.iter().zip(fours_b) {
+        (0..4).for_each(|lane| sums[lane] += a[lane] * b[lane]);
+    }
+    rest_a.iter().zip(rest_b).fold((sums[0] + sums[1]) + (sums[2] + sums[3]), |sum, (a, b)| sum + *a * *b)
 }

@@ -86,12 +86,17 @@ impl Integrator {
     }
 
     /// After the state and the nudges have been filled, and again whenever the equations change.
-    pub fn begin(&mut self, system: &mut impl Equations, time_s: f64) {
+    /// If it `follows_on` from the last step, in the same layout, what was found of the equations there is tried first.
+    pub fn begin(&mut self, system: &mut impl Equations, time_s: f64, follows_on: bool) {
         let size = self.step.state.len();
         self.buffers().for_each(|buffer| buffer.resize(size, 0.0));
         self.pace.is_implicit &= self.step.nudges.len() <= MAX_IMPLICIT_SIZE;
         self.step.time_s = time_s;
-        self.implicit.forget();
+        if follows_on {
+            self.implicit.inherit()
+        } else {
+            self.implicit.forget()
+        }
         system.rates(time_s, &self.step.state, &mut self.step.rate);
     }
 

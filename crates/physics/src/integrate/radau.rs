@@ -10,6 +10,8 @@ use nalgebra::Complex;
 const ROOT_6: f64 = 2.449_489_742_783_178;
 const TIMES: [f64; 3] = [(4.0 - ROOT_6) / 10.0, (4.0 + ROOT_6) / 10.0, 1.0];
 const ERROR_WEIGHTS: [f64; 3] = [(-13.0 - 7.0 * ROOT_6) / 3.0, (-13.0 + 7.0 * ROOT_6) / 3.0, -1.0 / 3.0];
+/// From the stages to the rate at the step's end, times its length.
+const END_WEIGHTS: [f64; 3] = [8.0 * ROOT_6 / 3.0 - 1.0, -8.0 * ROOT_6 / 3.0 - 1.0, 5.0];
 /// The eigenvalues of the inverse of the method's matrix, and the changes of basis.
 const REAL: f64 = 3.637_834_252_744_496;
 const COMPLEX: Complex<f64> = Complex::new(2.681_082_873_627_752, -3.050_430_199_247_411);
@@ -40,6 +42,8 @@ enum Jacobian {
     Missing,
     OfThisState,
     Earlier,
+    /// From before the equations were last begun, so perhaps of other loads and contacts.
+    Inherited,
 }
 
 #[derive(Clone, Default)]
@@ -63,8 +67,10 @@ pub struct Radau {
     pub work: f64,
 }
 
+#[inline]
 fn times(matrix: &[[f64; 3]; 3], vector: [f64; 3]) -> [f64; 3] {
-    matrix.map(|row| row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2])
+    let of = |row: &[f64; 3]| row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2];
+    [of(&matrix[0]), of(&matrix[1]), of(&matrix[2])]
 }
 
 /// The weights of the three stages, on the cubic through them and the step's start.
@@ -75,6 +81,7 @@ fn weights_at(u: f64) -> [f64; 3] {
     })
 }
 
+#[inline]
 fn weighted(vectors: &[Vec<f64>; 3], weights: [f64; 3], index: usize) -> f64 {
     vectors[0][index] * weights[0] + vectors[1][index] * weights[1] + vectors[2][index] * weights[2]
 }
@@ -96,9 +103,34 @@ impl Radau {
         (self.age, self.earlier_s) = (Jacobian::Missing, None);
     }
 
+    /// For a state that has the layout of its last step, and follows from that.
+    pub fn inherit(&mut self) {
+        if self.age != Jacobian::Missing {
+            self.age = Jacobian::Inherited;
+        }
+    }
+
     /// Returns the error, as a multiple of the tolerance; `None` if Newton's method fails.
     pub fn attempt(&mut self, system: &mut impl Equations, step: &mut Step) -> Option<f64> {
-        if self.age == Jacobian::Missing || self.was_slow && self.age == Jacobian::Earlier {
+        let error = self.solve(system, step);
+        if self.age == Jacobian::Inherited && !self.meets_equations(system, step) {
+            self.age = Jacobian::Missing;
+            return self.solve(system, step);
+        }
+        error
+    }
+
+    /// A Jacobian that is stiff where the equations no longer are makes Newton's changes, and the error, look small.
+    /// The residual at the step's end does not pass through it.
+    fn meets_equations(&self, system: &impl Equations, step: &mut Step) -> bool {
+        for (index, residual) in step.scratch.iter_mut().enumerate() {
+            *residual = step.length_s * step.trial_rate[index] - weighted(&self.stages, END_WEIGHTS, index);
+        }
+        system.error(&step.trial, &step.scratch) <= OVERSTATED
+    }
+
+    fn solve(&mut self, system: &mut impl Equations, step: &mut Step) -> Option<f64> {
+        if self.age == Jacobian::Missing || self.was_slow && self.age != Jacobian::OfThisState {
             self.differentiate(system, step);
         }
         while !self.solve_stages(system, step) {
@@ -127,7 +159,10 @@ impl Radau {
 
     pub fn accept(&mut self, length_s: f64) {
         std::mem::swap(&mut self.stages, &mut self.earlier);
-        (self.age, self.earlier_s) = (Jacobian::Earlier, Some(length_s));
+        self.earlier_s = Some(length_s);
+        if self.age == Jacobian::OfThisState {
+            self.age = Jacobian::Earlier;
+        }
     }
 
     /// Puts in the scratch the state a share `u` of the way through the step.

@@ -31,10 +31,12 @@ impl From<&LinkState> for Frame {
 }
 
 impl Frame {
+    #[inline]
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.velocity + self.omega.cross(&(point - self.origin))
     }
 
+    #[inline]
     pub fn point(&self, point_in_frame: Vec3) -> Vec3 {
         self.origin + self.axes * point_in_frame
     }

@@ -92,6 +92,9 @@ pub struct Stepping {
     pub driven_step_s: f64,
     /// Of any link, at the speed that it has when the tick begins.
     pub max_turn_rad: f64,
+    /// In place of all these, it takes the steps of a body in contact, which are long while stiff parts rest.
+    #[serde(default)]
+    pub is_adaptive: bool,
 }
 
 impl Stepping {
@@ -105,7 +108,7 @@ impl Stepping {
 
 impl Default for Stepping {
     fn default() -> Self {
-        Self { max_step_s: 0.002, driven_step_s: 0.002, max_turn_rad: 0.02 }
+        Self { max_step_s: 0.002, driven_step_s: 0.002, max_turn_rad: 0.02, is_adaptive: false }
     }
 }
 

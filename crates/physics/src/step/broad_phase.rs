@@ -125,7 +125,8 @@ impl BroadPhase {
             self.find_ties(scene, tracks, before);
         }
         let has_gauges = |body: usize| !scene.bodies[body].as_ref().fittings.gauges.is_empty();
-        if self.pairs.is_empty() && self.ties.is_empty() && !(0..tracks.len()).any(has_gauges) {
+        let is_group = |body: usize| has_gauges(body) || scene.bodies[body].as_ref().linkage.stepping.is_adaptive;
+        if self.pairs.is_empty() && self.ties.is_empty() && !(0..tracks.len()).any(is_group) {
             return;
         }
         let is_shared = |body: usize| scene.bodies[body].as_ref().is_immovable() && !has_gauges(body);
@@ -139,7 +140,7 @@ impl BroadPhase {
         let mut leader_of = |bodies: [usize; 2]| leader(&mut self.leaders, bodies[usize::from(is_shared(bodies[0]))]);
         self.pairs.iter_mut().for_each(|pair| pair.leader = leader_of(pair.bodies));
         self.ties.iter_mut().for_each(|tie| tie.0 = leader_of(tie.1.bodies()));
-        self.groups.extend((0..tracks.len()).filter(|&body| has_gauges(body)).map(|body| leader_of([body; 2])));
+        self.groups.extend((0..tracks.len()).filter(|&body| is_group(body)).map(|body| leader_of([body; 2])));
         self.groups.extend(self.pairs.iter().map(|pair| pair.leader).chain(self.ties.iter().map(|tie| tie.0)));
         self.groups.sort_unstable();
         self.groups.dedup();

@@ -25,6 +25,8 @@ pub struct Island {
     gauges: Gauges,
     /// Contact points, each with its pair's place in the group.
     kept: Vec<(usize, TouchPoint)>,
+    /// Of the group that the solver had last: its leader, and how many entries of its state move and how many there are.
+    last_layout: Option<[usize; 3]>,
 }
 
 /// One group on its way through the tick.
@@ -42,6 +44,10 @@ fn anchored<'a>(group: &Group<'a>) -> impl Iterator<Item = AnchorId> + use<'a> {
     group.pairs.iter().flat_map(move |pair| {
         pair.contacts(shapes).filter(|near| near[0].is_anchored()).map(|near| (pair.bodies, near[0].wholes))
     })
+}
+
+fn has_joint_gauge(mechanism: &Mechanism) -> bool {
+    mechanism.fittings.gauges.iter().any(|own| matches!(own.kind, GaugeKind::Joint { .. }))
 }
 
 impl Island {
@@ -71,9 +77,11 @@ impl Island {
         report: &mut ContactReport,
     ) -> Result<bool, StepError> {
         let gauges = &scene.bodies[group.leader].as_ref().fittings.gauges;
+        let is_adaptive = |body: usize| scene.bodies[body].as_ref().linkage.stepping.is_adaptive;
         if group.pairs.is_empty()
+            && !is_adaptive(group.leader)
             && group.ties.is_empty()
-            && !gauges.iter().any(|own| matches!(own.kind, GaugeKind::Joint { .. }))
+            && !has_joint_gauge(scene.bodies[group.leader].as_ref())
         {
             report
                 .gauges
@@ -81,11 +89,17 @@ impl Island {
             return Ok(false);
         }
         self.gather(scene, tracks, &group, law, before);
-        let Self { solver, workings: own, gauges, kept } = self;
+        let Self { solver, workings: own, gauges, kept, last_layout } = self;
+        let (is_adaptive, layout) = (
+            own.members.iter().any(|own| is_adaptive(own.body)),
+            [group.leader, solver.step.nudges.len(), solver.step.state.len()],
+        );
+        let follows_on = last_layout.replace(layout) == Some(layout) && is_adaptive;
         let has_gauges = own.members.iter().any(|own| !scene.bodies[own.body].as_ref().fittings.gauges.is_empty());
         // A step's error goes as the fifth power of its length.
         let system = System { scene, tracks, group, own, strictness: 32_f64.powi(law.halvings.into()) };
-        Passage { system, solver, gauges: has_gauges.then_some(gauges), kept, law, report }.integrate()?;
+        Passage { system, solver, gauges: has_gauges.then_some(gauges), kept, law, report }
+            .integrate(is_adaptive, follows_on)?;
 
         self.tell(scene.step_s, report);
         let (state, own) = (&self.solver.step.state, &self.workings);
@@ -96,7 +110,9 @@ impl Island {
             .extend(anchored(&group).zip(state[own.anchors.clone()].chunks(Anchor::SIZE).map(Anchor::read_from)));
         let mut reached_further = false;
         // A body that is here only for its gauges keeps its free flight, so that watching it changes nothing.
-        for member in own.members.iter().filter(|member| own.members.len() > 1 && !member.state.is_empty()) {
+        for member in
+            own.members.iter().filter(|member| (is_adaptive || own.members.len() > 1) && !member.state.is_empty())
+        {
             let track = &mut tracks[member.body];
             track.end.copy_from_slice(&state[member.state.clone()]);
             if member.travel_m > track.reach_m {
@@ -185,10 +201,11 @@ impl Island {
 }
 
 impl<B: AsRef<Mechanism>> Passage<'_, B> {
-    fn integrate(&mut self) -> Result<(), StepError> {
+    /// A blow begins with explicit steps, unless a member is stiff by itself and so `is_adaptive`.
+    fn integrate(&mut self, is_adaptive: bool, follows_on: bool) -> Result<(), StepError> {
         let tick_s = self.system.scene.step_s;
-        self.solver.begin(&mut self.system, 0.0);
-        if !self.is_loaded(END) {
+        self.solver.begin(&mut self.system, 0.0, follows_on);
+        if !is_adaptive && !self.is_loaded(END) {
             self.solver.pace = Pace::default();
         }
         self.work_latches(0.0);
@@ -239,7 +256,8 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
 
     /// Looks inside the step just attempted. Returns false, and records nothing, if it is too long to show a peak.
     fn look_within(&mut self) -> bool {
-        if !self.is_loaded(START) && !self.is_loaded(END) && self.gauges.is_none() {
+        let feels_inertia = |own: &Member| has_joint_gauge(self.system.scene.bodies[own.body].as_ref());
+        if !self.is_loaded(START) && !self.is_loaded(END) && !self.system.own.members.iter().any(feels_inertia) {
             return true;
         }
         let (time_s, step_s) = (self.solver.step.time_s, self.solver.step.length_s);
@@ -301,7 +319,7 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
             }
         }
         if has_changed {
-            self.solver.begin(&mut self.system, time_s);
+            self.solver.begin(&mut self.system, time_s, false);
             self.take_notes();
         }
         has_changed

@@ -2,9 +2,10 @@
 
 use super::mover::{Context, Deviation, Mover};
 use super::{Bearing, Loads};
-use crate::multibody::{DriveMode, Engine, Formalism, Frame};
+use crate::multibody::{DriveMode, Engine, Formalism, Frame, JointKind};
 use crate::orbit::Orbiter;
-use crate::{BodyState, Mechanism, Vec3, Wrench};
+use crate::{BodyState, Link, Mechanism, Vec3, Wrench};
+use std::ops::Range;
 
 /// In one tick of free flight.
 pub const MAX_SUBSTEPS: f64 = 1e4;
@@ -12,6 +13,8 @@ pub const MAX_SUBSTEPS: f64 = 1e4;
 /// The natural frequency of an air bearing under a jointed body: stable at any step up to `CUSHION_STEP_S`.
 const CUSHION_RAD_S: f64 = 200.0;
 const CUSHION_STEP_S: f64 = 0.002;
+/// For a hinge with next to nothing on it, which may still drive a gear.
+const LEAST_LEVER_M: f64 = 0.02;
 
 #[derive(Clone)]
 pub struct Jointed {
@@ -26,6 +29,31 @@ pub struct Jointed {
     no_contact: Vec<Wrench>,
     /// The trial state, the latest rate, and the weighted sum of rates.
     stages: [Vec<f64>; 3],
+    /// For each position and velocity in `y`, what turns its error into one at a surface.
+    levers_m: Vec<f64>,
+}
+
+/// A hinge that carries less than a metre has that reach for a lever. All else has 1.
+fn levers_m(mechanism: &Mechanism, engine: &Engine) -> Vec<f64> {
+    let reach = |link: &Link| {
+        let gyration_m = (link.mass.inertia_kg_m2.trace() / link.mass.mass_kg.max(f64::MIN_POSITIVE)).sqrt();
+        link.mass.com_m.norm() + gyration_m.max(link.reach_m().unwrap_or(0.0))
+    };
+    let (mut reaches, mut levers) =
+        (Vec::from_iter(mechanism.links.iter().map(reach)), vec![1.0; engine.velocities().end]);
+    for (index, joint) in mechanism.linkage.joints.iter().enumerate().rev() {
+        let own_m = reaches[index + 1];
+        let is_hinge =
+            matches!(&joint.kind, JointKind::Series(all) if all.iter().all(|own| own.slide == Vec3::zeros()));
+        let beyond_m = if is_hinge { joint.origin.translation.vector.norm() + own_m } else { 1.0 };
+        reaches[joint.parent.0] = reaches[joint.parent.0].max(beyond_m);
+        for place in
+            joint.axes().filter(|_| is_hinge).flat_map(|axis| [Some(axis), engine.axis_velocity(axis)]).flatten()
+        {
+            levers[place] = own_m.clamp(LEAST_LEVER_M, 1.0);
+        }
+    }
+    levers
 }
 
 impl Jointed {
@@ -37,6 +65,7 @@ impl Jointed {
         let no_contact = vec![Wrench::default(); mechanism.links.len()];
         let stages = std::array::from_fn(|_| vec![0.0; size]);
         Self {
+            levers_m: levers_m(mechanism, &engine),
             engine,
             keeps_momentum,
             pivot: Vec3::zeros(),
@@ -185,12 +214,19 @@ impl Mover for Jointed {
     }
 
     fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {
-        let norm = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>().sqrt();
+        let norm = |values: &[f64], places: Range<usize>| {
+            values[places.clone()]
+                .iter()
+                .zip(&self.levers_m[places])
+                .map(|(own, lever)| (own * lever).powi(2))
+                .sum::<f64>()
+                .sqrt()
+        };
         let velocities = self.engine.velocities();
         Deviation {
-            position: norm(&error[..velocities.start]),
-            speed_error: norm(&error[velocities.clone()]),
-            speed: norm(&y[velocities]),
+            position: norm(error, 0..velocities.start),
+            speed_error: norm(error, velocities.clone()),
+            speed: norm(y, velocities),
         }
     }
 

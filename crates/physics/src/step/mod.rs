@@ -1,7 +1,7 @@
 //! Advances every body by one tick.
 //!
 //! A body that cannot reach another takes classical Runge-Kutta steps. Bodies that can are
-//! gathered into islands, and only those are sub-stepped adaptively.
+//! gathered into islands, and only those are sub-stepped adaptively; and so is a jointed body that asks for it.
 
 mod broad_phase;
 mod gauges;
@@ -176,7 +176,7 @@ impl Stepper {
         }
         for (body, track) in self.tracks.iter_mut().enumerate() {
             let may_touch = bodies.len() > 1 && (law.is_solid(body) || bodies[body].as_ref().fittings.can_mate());
-            if track.has_flown {
+            if track.has_flown && !bodies[body].as_ref().linkage.stepping.is_adaptive {
                 track.fly(&scene.context(body), may_touch).ok_or(StepError::Diverged { body })?;
             } else {
                 track.expect_company(&scene.context(body));
@@ -204,7 +204,8 @@ impl Stepper {
             self.broad_phase.find(scene, &self.tracks, law, &self.history);
             let mut reached_further = false;
             for (body, track) in self.tracks.iter_mut().enumerate() {
-                if !track.has_flown && !self.broad_phase.has_near(body) {
+                let is_adaptive = scene.bodies[body].as_ref().linkage.stepping.is_adaptive;
+                if !track.has_flown && !is_adaptive && !self.broad_phase.has_near(body) {
                     track.fly(&scene.context(body), true).ok_or(StepError::Diverged { body })?;
                     reached_further = true;
                 }

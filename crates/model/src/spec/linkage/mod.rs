@@ -85,6 +85,7 @@ impl<'a> Assembly<'a> {
         if self.mechanism.linkage.is_empty() {
             return Ok(());
         }
+        self.mechanism.linkage.stepping.is_adaptive = self.spec.adaptive_steps;
         state.linkage = std::mem::take(&mut self.state);
         let moved = prepare(&mut self.mechanism, state, &self.given).map_err(|unfit| self.explain(unfit))?;
         if moved > NOTICEABLE {
