@@ -1,4 +1,4 @@
-"""An LQR, designed from `linearize`, that holds the range of a spinning pair. Run it, or give it as lqr_range.py:RangeHold."""
+"""An LQR, designed from `linearize`, for a spinning pair's range. Run it, or give it as lqr_range.py:RangeHold."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""A linear policy for going to a pose. train_policy.py finds its weights; give it to a simulator as policy.py:Learnt."""
+"""A linear policy for going to a pose. train_policy.py finds its weights; give it as policy.py:Learnt."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The thesis's main experiment: Astrobee flies 3 m as it is, with RINGS on, and with its coils pulling. Writes thesis.png."""
+"""The thesis in thesis.png: Astrobee flies 3 m as it is, with RINGS on, and with its coils pulling."""
 
 import lodestone
 import matplotlib.pyplot as plt

@@ -1,6 +1,7 @@
 """Building, and being told what is missing."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -61,10 +62,21 @@ def test_colcon_builds_a_workspace_that_flies_the_thesis(graph):
     shutil.copytree(ROOT, graph.folder / "src/lodestone", ignore=made)
     # What cargo has compiled already saves minutes. It still makes ROS's bindings, and all that rests on them, again.
     shutil.copytree(ROOT / "target/release", graph.folder / "build/lodestone/target/release")
+    # Optimising those would only take minutes longer.
+    names = [re.findall(r'name = "(.*)"', own.read_text())[0] for own in ROOT.glob("crates/*/Cargo.toml")]
+    (graph.folder / ".cargo").mkdir()
+    (graph.folder / ".cargo/config.toml").write_text(
+        "".join(
+            f"profile.release.package.{name}.opt-level = 0\n"
+            for name in [*names, "lodestone-nodes", "r2r", "r2r_msg_gen"]
+        )
+    )
     colcon(graph.folder, "build", "--cmake-args", f"-DPython3_EXECUTABLE={shutil.which('python3')}")
     shutil.rmtree(graph.folder / "src")
     shutil.rmtree(graph.folder / "build")
     graph.env |= {name: value for name, value in colcon_environment().items() if name.endswith("PATH")}
     fly = ". install/local_setup.sh && command -v lodestone && lodestone up in_home_rings --speed max"
+    fly += " && python3 -c 'import lodestone; print(lodestone.__file__)'"
     printed = graph.run("bash", "-c", fly)
     assert printed.startswith(str(graph.folder)) and "in_home_rings: done" in printed
+    assert printed.splitlines()[-1].startswith(str(graph.folder / "install"))

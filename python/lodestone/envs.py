@@ -49,9 +49,9 @@ class Env(gymnasium.Env[Observation, Action]):
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
-    """Many copies, stepped in Rust on `threads` (every core) without the interpreter's lock. Results do not depend on those.
+    """Many copies, stepped in Rust on `threads` (every core) without the interpreter's lock.
 
-    The step after a copy's last resets it: its action is ignored, and its reward is 0.
+    Results do not depend on the threads. The step after a copy's last resets it, with no action and a reward of 0.
     """
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -119,4 +119,6 @@ def _make_vector(kind: type[Task], num_envs: int, threads: int | None = None, **
 
 
 for _kind in (GoToPose, HoldRange, Dock):
-    gymnasium.register(f"lodestone/{_kind.__name__}-v0", partial(_make, _kind), vector_entry_point=partial(_make_vector, _kind))
+    gymnasium.register(
+        f"lodestone/{_kind.__name__}-v0", partial(_make, _kind), vector_entry_point=partial(_make_vector, _kind)
+    )

@@ -17,8 +17,8 @@ Array = NDArray[np.float64]
 class LinearModel:
     """x' = drift + A x + B u, for small changes x and u. `states` names the rows, and `inputs` the columns of B.
 
-    Positions and velocities are in axes that are the world's at first, and turn at `frame_rate`. Attitude errors (rotation
-    vectors), rates, forces and torques are in body axes.
+    Positions and velocities are in axes that are the world's at first, and turn at `frame_rate`. Attitude errors
+    (rotation vectors), rates, forces and torques are in body axes.
     """
 
     A: Array

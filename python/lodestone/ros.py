@@ -12,7 +12,7 @@ from .controller import Controller, Seat, describe, load
 def join(make: Callable[[], Controller], name: str = "controller") -> None:
     """Answer each tick exactly once, until Ctrl-C or the end of the simulation. `make` is the controller's class.
 
-    If the scenario's `guests` has `name`, the simulation waits for it, and has the states that it would have in this process.
+    If the scenario's `guests` has `name`, the simulation waits for it, and has the states of `Simulation.run`.
     """
     try:
         import rclpy

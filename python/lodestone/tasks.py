@@ -120,9 +120,9 @@ class Dock(Task):
 
 @dataclass(frozen=True, kw_only=True)
 class HoldRange(Task):
-    """Two `emff_sat`, `a` and `b`, come to `range_m` apart on their coils. Their wheels keep one coil of each on the line.
+    """Two `emff_sat`, `a` and `b`, come to `range_m` apart on their coils. Their wheels keep those in line.
 
-    It observes the range's error and its rate. The one action is the force's share of the most there is; above 0 it repels.
+    It observes the range's error and its rate. The action is a share of the greatest force; above 0 it repels.
     """
 
     duration_s: float = 40.0
@@ -137,7 +137,7 @@ class HoldRange(Task):
 
 
 class PolicyController:
-    """Makes a controller of a policy that was trained on `task`, so that it flies in a sweep or on ROS as it did there."""
+    """A policy that was trained on `task` as a controller, so that it flies in a sweep or on ROS as it did there."""
 
     def __init__(self, task: Task, policy: Policy) -> None:
         self.task, self.policy = task, policy

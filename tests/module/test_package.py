@@ -1,0 +1,73 @@
+"""The wheel, its stubs and its docstrings."""
+
+import doctest
+import inspect
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import lodestone
+import lodestone.envs
+import lodestone.tasks
+import pytest
+from graph import ROOT
+
+FLY = """
+import gymnasium, lodestone, lodestone.envs, pathlib
+sim = lodestone.Simulation("one_newton")
+sim.run()
+env = gymnasium.make("lodestone/HoldRange-v0")
+env.reset(seed=1)
+folder = pathlib.Path(lodestone.__file__).parent
+print(folder, sim.summary()["status"], env.step([1])[0][1] > 0, *sorted(own.name for own in folder.iterdir()))
+print(sim.states.tolist())
+"""
+
+
+def test_the_stubs_are_those_of_the_compiled_module_and_all_that_is_public_has_a_docstring(graph):
+    graph.run(sys.executable, "-m", "mypy.stubtest", "--mypy-config-file", ROOT / "mypy.ini", "lodestone._core")
+    for name in set(lodestone.__all__) - {"__version__"}:
+        own = getattr(lodestone, name)
+        members = [(key, part) for key, part in vars(own).items() if inspect.isclass(own) and not key.startswith("_")]
+        compiled = [(key, part) for key, part in members if callable(part) or inspect.isgetsetdescriptor(part)]
+        assert own.__doc__ and [key for key, part in compiled if not part.__doc__] == [], name
+    assert doctest.testmod(lodestone) == (0, 3)
+
+
+def test_the_manuals_code_runs(graph):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+    assert len(blocks) > 4
+    graph.run(sys.executable, "-W", "error", "-c", "\n".join(blocks))
+
+
+@pytest.mark.skipif("CI" not in os.environ, reason="NOT RUN: it builds the module again; `CI=true make test` runs it")
+@pytest.mark.timeout(900)
+def test_pip_makes_one_abi3_wheel_from_a_git_url_and_it_works_in_a_clean_environment(tmp_path):
+    kept = ("PIP_", "CARGO", "RUSTUP", "SSL_", "REQUESTS_", "HOME", "HTTP", "http", "NO_PROXY", "no_proxy")
+    env = {name: value for name, value in os.environ.items() if name.startswith(kept)}
+    env["PATH"] = ":".join(own for own in os.environ["PATH"].split(":") if not own.startswith(str(ROOT)))
+    # Optimising would only take minutes longer.
+    env |= {"CARGO_PROFILE_RELEASE_OPT_LEVEL": "0"}
+
+    def run(*words, folder=tmp_path):
+        done = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    source, python = tmp_path / "source", tmp_path / "venv/bin/python"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", "build", "install", "log", "runs", "target"))
+    for words in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "All"]):
+        run("git", *words, folder=source)
+    run(sys.executable, "-m", "venv", "venv")
+    run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir=wheels", f"git+{source.as_uri()}")
+    shutil.rmtree(source)
+    [wheel] = (tmp_path / "wheels").iterdir()
+    run(python, "-m", "pip", "install", wheel)
+    printed, states = run(python, "-c", FLY).splitlines()
+    assert "-cp310-abi3-" in wheel.name and printed.startswith(str(tmp_path / "venv"))
+    assert all(word in printed for word in (" done True ", "_core.pyi", "py.typed"))
+    sim = lodestone.Simulation("one_newton")
+    sim.run()
+    assert states == str(sim.states.tolist())
