@@ -19,8 +19,7 @@ def lqr(a: Array, b: Array, q: Array, r: Array) -> Array:
 
 def design() -> Array:
     """Return the gain from the range's error and rate to bumble's current."""
-    on_circle = {"bodies.honey.position_m.0": -0.5, "bodies.bumble.position_m.0": 0.5}
-    model = lodestone.linearize(lodestone.Simulation("spin_open_loop", on_circle))
+    model = lodestone.linearize("spin_steady")
     print(f"open loop, an error grows by e in {1 / model.eigenvalues()[0].real:.1f} s")
     along = model.select(["bumble.x", "bumble.vx", "honey.x", "honey.vx"], ["bumble.coil0.current"])
     difference = np.hstack([np.eye(2), -np.eye(2)])

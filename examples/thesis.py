@@ -1,4 +1,4 @@
-"""The thesis in thesis.png: Astrobee flies 3 m as it is, with RINGS on, and with its coils pulling."""
+"""The thesis in thesis.png: Astrobee flies 0.5 m as it is and with RINGS on, and is drawn in by its coils."""
 
 import lodestone
 import matplotlib.pyplot as plt

@@ -90,7 +90,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
         return self._batch.simulation(range(self.num_envs)[copy])
 
 
-def _spaces(task: Task) -> tuple[Box, Box]:
+def _spaces(task: Task) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
     most = task.rules.max_observation
     return Box(-most, most, (task.rules.observation_size,)), Box(-1.0, 1.0, (task.rules.action_size,))
 

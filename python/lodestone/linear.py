@@ -37,7 +37,7 @@ class LinearModel:
 
     def eigenvalues(self) -> NDArray[np.complex128]:
         """Return those of A in 1/s, the fastest growing first."""
-        return np.sort_complex(np.linalg.eigvals(self.A))[::-1]
+        return np.sort(np.linalg.eigvals(self.A).astype(np.complex128))[::-1]
 
     def response(self, input: str, state: str, frequencies_hz: ArrayLike) -> NDArray[np.complex128]:
         """Return the complex gain from an input to a state, at each frequency."""

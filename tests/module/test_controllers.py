@@ -41,7 +41,7 @@ def cases(folder):
 def test_the_thesis_in_twenty_lines(graph):
     assert len((EXAMPLES / "thesis.py").read_text().splitlines()) <= 20
     printed = graph.run(sys.executable, EXAMPLES / "thesis.py")
-    assert printed.count("done") == 3 and re.search(r"in_home_rings: (3.00|2.99)", printed)
+    assert printed.count("done") == 3 and "in_home_rings: 0.500" in printed and "in_home_coils: 0.340" in printed
     assert len(Image.open(graph.folder / "thesis.png").getcolors(10**6)) > 100
 
 

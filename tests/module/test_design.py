@@ -11,8 +11,7 @@ from graph import ROOT
 from lodestone import Coil, Inputs, Simulation, couple, field, linearize
 
 MU_0 = 4e-7 * math.pi
-HANGING = {"orientation": [0, 0, 0, 1], "joints": {"joint_1/2": {"velocity": 0}}}
-ON_CIRCLE = {"bodies.honey.position_m.0": -0.5, "bodies.bumble.position_m.0": 0.5}
+HANGING = {"orientation": [0, 1, 0, 1], "joints": {"joint_1/2": {"velocity": 0}}}
 
 
 def test_one_call_gives_the_reference_table():
@@ -69,7 +68,7 @@ def test_bad_input_is_a_value_error(call, cause):
 def test_the_spinning_pair_has_the_rate_that_was_worked_out(yaw_inertia, e_fold_s):
     """With next to no inertia, each axis stays on the line of centres."""
     light = {f"bodies.{name}.inertia_kg_m2": np.eye(3) * yaw_inertia for name in ("honey", "bumble")}
-    model = linearize(Simulation("spin_open_loop", ON_CIRCLE | (light if yaw_inertia < 0.1 else {})))
+    model = linearize(Simulation("spin_steady", light if yaw_inertia < 0.1 else {}))
     print(f"an error grows by e in {1 / model.eigenvalues()[0].real:.3f} s")
     assert 1 / model.eigenvalues()[0].real == pytest.approx(e_fold_s, rel=0.01)
     assert model.frame_rate == pytest.approx([0, 0, math.tau / 69.413], rel=1e-4) and abs(model.drift).max() < 1e-7
@@ -137,12 +136,12 @@ def test_coils_and_wheels_are_inputs_at_the_currents_that_flow():
 
 
 def test_the_command_prints_the_same_model_its_eigenvalues_and_its_response(graph):
-    words = ["lodestone", "linearize", "spin_open_loop", *(f"--set={key}={own}" for key, own in ON_CIRCLE.items())]
-    model, printed = linearize(Simulation("spin_open_loop", ON_CIRCLE)), json.loads(graph.run(*words, "--json"))
+    words = ["lodestone", "linearize", "spin_steady"]
+    model, printed = linearize("spin_steady"), json.loads(graph.run(*words, "--json"))
     assert (printed["A"], printed["B"], printed["states"]) == (model.A.tolist(), model.B.tolist(), model.states)
     theirs = np.array(printed["eigenvalues"]) @ [1, 1j]
     assert len(theirs) == 24 and all(abs(theirs - own).min() < 2e-4 for own in model.eigenvalues())
-    assert "grows by e in 15.1" in graph.run(*words) and "no equilibrium" in graph.run(*words, "--frame=world")
+    assert "grows by e in 15.09 s" in graph.run(*words) and "no equilibrium" in graph.run(*words, "--frame=world")
 
     pair = ["--response", "bumble.coil0.current", "bumble.x"]
     hertz, gain, phase = np.loadtxt(io.StringIO(graph.run(*words, *pair)), delimiter=",", skiprows=1).T
@@ -151,4 +150,4 @@ def test_the_command_prints_the_same_model_its_eigenvalues_and_its_response(grap
     graph.run(*words, *pair, "-o", "bode.svg")
     assert "gain (dB)" in (graph.folder / "bode.svg").read_text()
     assert "did you mean 'bumble.x'" in graph.run(*words, *pair[:2], "bumble.X", code=2)
-    assert "lasts from 0 to 70" in graph.run(*words, "--at=71", code=2)
+    assert "lasts from 0 to 20" in graph.run(*words, "--at=21", code=2)

@@ -65,7 +65,7 @@ def test_a_plain_controller_does_each_task_and_does_the_same_as_a_controller(tas
     for seed in range(3):
         idle = episode(env, lambda _: np.zeros(env.action_space.shape), seed)
         seen, total, terminated = episode(env, policy, seed)
-        assert total > 0.6 * idle[1] and abs(seen).max() < 0.03
+        assert total > 0.6 * idle[1] and abs(seen[:6]).max() < 0.02
         assert (idle[2], terminated) == (False, isinstance(task, Dock))
     flown = env.simulation()
     env.reset(seed=2)

@@ -30,7 +30,7 @@ def test_the_stubs_are_those_of_the_compiled_module_and_all_that_is_public_has_a
     graph.run(sys.executable, "-m", "mypy.stubtest", "--mypy-config-file", ROOT / "mypy.ini", "lodestone._core")
     for name in set(lodestone.__all__) - {"__version__"}:
         own = getattr(lodestone, name)
-        members = [(key, part) for key, part in vars(own).items() if inspect.isclass(own) and not key.startswith("_")]
+        members = [(key, part) for key, part in getattr(own, "__dict__", {}).items() if not key.startswith("_")]
         compiled = [(key, part) for key, part in members if callable(part) or inspect.isgetsetdescriptor(part)]
         assert own.__doc__ and [key for key, part in compiled if not part.__doc__] == [], name
     assert doctest.testmod(lodestone) == (0, 3)

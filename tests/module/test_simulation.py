@@ -33,10 +33,15 @@ def plain(tracks):
     return {body: {name: column.tolist() for name, column in track.items()} for body, track in tracks.items()}
 
 
-@pytest.mark.parametrize("scenario", ["rendezvous", "iss_faults", "single_latch", "rings_dock", "facility_bounce"])
-def test_states_summary_and_bag_are_those_of_the_program(graph, scenario):
-    graph.run("lodestone", "run", scenario, "--set=seed=7", "--out=program", "--no-report")
-    sim = Simulation(scenario)
+@pytest.mark.parametrize(
+    ("scenario", "for_s"),
+    [("rendezvous", 40), ("iss_faults", 4), ("single_latch", 5), ("triangle", 3), ("facility_bounce", 2)],
+)
+def test_states_summary_and_bag_are_those_of_the_program(graph, scenario, for_s):
+    overrides = {"duration_s": for_s, "expect": []}
+    settings = [f"--set={path}={value}" for path, value in (overrides | {"seed": 7}).items()]
+    graph.run("lodestone", "run", scenario, *settings, "--out=program", "--no-report")
+    sim = Simulation(scenario, overrides)
     sim.step(ticks=3)
     sim.reset(seed=7)
     with sim.record(graph.folder / "module"):

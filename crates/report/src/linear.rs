@@ -44,7 +44,7 @@ pub fn write_eigenvalues(model: &Linearization, all: &[Complex<f64>], mut out: i
     }
     match all.iter().filter(|own| size(own) <= RESOLUTION).count() {
         0 => Ok(()),
-        count => Ok(writeln!(out, "{count} more are within {RESOLUTION} of zero")?),
+        count => Ok(writeln!(out, "and {count} within {RESOLUTION} of zero")?),
     }
 }
 

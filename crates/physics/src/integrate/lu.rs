@@ -45,7 +45,8 @@ impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
         let (own, rest) = values.split_at_mut(size);
         self.pivots.iter().enumerate().for_each(|(row, &pivot)| own.swap(row, pivot));
         for (index, row) in self.entries.chunks_exact(size).enumerate() {
-            own[index] = own[index] - dot(&row[..index], &own[..index]);
+            let known = dot(&row[..index], &own[..index]);
+            own[index] -= known;
         }
         for (index, row) in self.entries.chunks_exact(size).enumerate().rev() {
             own[index] = (own[index] - dot(&row[index + 1..], &own[index + 1..])) * row[index];

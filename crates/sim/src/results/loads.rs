@@ -53,10 +53,12 @@ pub struct ExtremeRecord {
     pub torque_n_m: Vec3,
 }
 
+/// The time of a pair's first touch, and the speed of its fastest.
+type Meeting = (f64, f64);
+
 #[derive(Clone, Default)]
 pub struct LoadTally {
-    /// Each with its first touch and its fastest.
-    touches: BTreeMap<[usize; 2], (Touch, Option<(f64, f64)>)>,
+    touches: BTreeMap<[usize; 2], (Touch, Option<Meeting>)>,
     pub latches: Vec<LatchRecord>,
     /// By body and gauge, with the gauge's name.
     extremes: BTreeMap<[usize; 2], (String, Extremes)>,

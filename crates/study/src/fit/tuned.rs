@@ -116,7 +116,7 @@ impl<'a> Tuned<'a> {
 
     fn overlays(&self) -> Vec<Scatter> {
         let [tuned, first] = [&self.point, &self.fit.start()].map(|own| self.fit.simulated(own).unwrap_or_default());
-        let overlay = |(index, (measured, (data, column))): (usize, (&Vec<[f64; 2]>, (&String, &String)))| {
+        let overlay = |index: usize, measured: &Vec<[f64; 2]>, (data, column): (&String, &String)| {
             let curves = [
                 (data.as_str(), Some(measured), Some(1.3)),
                 ("tuned", tuned.get(index), None),
@@ -128,7 +128,7 @@ impl<'a> Tuned<'a> {
             });
             Scatter { labels: ["time (s)".into(), column.clone()], series: series.collect(), size: [720, 340] }
         };
-        self.fit.measured().zip(self.columns()).enumerate().map(overlay).collect()
+        self.fit.measured().zip(self.columns()).enumerate().map(|(index, own)| overlay(index, own.0, own.1)).collect()
     }
 }
 
