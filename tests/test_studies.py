@@ -66,7 +66,7 @@ def test_a_killed_sweep_goes_on_without_repeating_or_losing_a_case(graph):
     sweep.popen.kill()
     sweep.wait()
     done = len(finished_cases(graph.folder / "killed"))
-    with (graph.folder / "killed/parts/all.jsonl").open("a") as part:
+    with next(graph.folder.glob("killed/parts/*-all.jsonl")).open("a") as part:
         part.write('{"case": 29, "outc')
     assert done < 30 and f"{30 - done} of 30 cases to run" in graph.run(*words, "--out=killed")
     assert len(finished_cases(graph.folder / "killed")) == 30

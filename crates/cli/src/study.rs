@@ -102,9 +102,12 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
             let files = results.save(&folder, args.parquet).map_err(Failure::run)?;
             print(&results);
             list(&files);
+            if results.have_all_failed() {
+                return Err(Failure::run("every case failed"));
+            }
         }
         None if stop.load(Ordering::Relaxed) => {
-            tracing::info!("stopped; the same command with --out {} goes on", folder.display())
+            return Err(Failure::Run(format!("stopped; the same command with --out {} goes on", folder.display())));
         }
         None if args.shard.is_some() => tracing::info!("this shard is done, and others are not"),
         None => {
@@ -166,12 +169,14 @@ pub fn fit(FitArgs { file, common }: &FitArgs) -> Result<(), Failure> {
             folder.display()
         )));
     }
+    std::fs::create_dir_all(&folder)
+        .map_err(|cause| Failure::BadInput(format!("{}: cannot keep results here: {cause}", folder.display())))?;
     let count = Count::new("trials", None, 0);
     let tuned = common.on_threads(|| fit.run(|| count.add(1)))?.map_err(Failure::Run)?;
     drop(count);
     print(&tuned);
     list(&common.on_threads(|| tuned.save(&folder))?.map_err(Failure::run)?);
-    if tuned.has_settled { Ok(()) } else { Err(Failure::run("the fit has not settled; start again from these values")) }
+    tuned.fault().map_or(Ok(()), |cause| Err(Failure::run(cause)))
 }
 
 fn list(files: &[PathBuf]) {

@@ -126,7 +126,17 @@ variables:
     assert_eq!(Vec::from_iter(all[..3].iter().map(|case| &case["facility.beyond"])), ["", "force", "rate"]);
     for (case, cause) in all[3..].iter().zip(["would overlap", "max_substeps"]) {
         assert!(case["outcome"] == "failed" && case["reason"].contains(cause), "{case:?}");
+        assert_eq!(case["wall/foot.force_n"], "");
     }
+
+    let shell = with_study(
+        "set: {tick_s: 0.001, facility: {on_sensor: wall, on_table: ball, sensor: {max_force_n: 20}}}
+variables: {bodies.ball.mass_kg: {grid: [400]}}
+columns: {peak_n: {field: load_n, take: max}}",
+    );
+    shell.assert_fails("sweep study.yaml --out o", 1, "every case failed");
+    let stopped = &cases(&shell, "o")[0];
+    assert_eq!(["facility.beyond", "peak_n"].map(|own| stopped[own].as_str()), ["force", ""]);
 }
 
 #[test]
@@ -139,7 +149,15 @@ fn a_wrong_or_changed_study_is_refused_before_anything_runs() {
         ("draws: 5\nvariables: {tick_s: {normal: [0.02, 0]}}".into(), "above 0"),
         ("variables: {tick_s: {range: {from: 0.01, to: 0.01, count: 2}}}".into(), "from 0.01 to 0.01"),
         ("variables: {tick_s: {uniform: [0.01, 0.02]}}".into(), "need `draws`"),
-        ("variables: {a: {seeds: 2000}, b: {seeds: 2000}}".into(), "at most 1000000 cases"),
+        (
+            "variables: {a: {seeds: 2000}, duration_s: {range: {from: 1, to: 2, count: 2000}}}".into(),
+            "at most 1000000 cases",
+        ),
+        (
+            format!("variables: {{{MASSES}, a: {{choices: {{b: {{bodies.ball: {{mass_kg: 3}}}}}}}}}}"),
+            "would replace bodies.ball.mass_kg",
+        ),
+        ("variables: {a: {choices: {b: {}, c: {bodies.bal.mass_kg: 3}}}}".into(), "did you mean 'ball'"),
         (format!("variables: {{{MASSES}}}\ncolums: {{}}"), "did you mean 'columns'"),
         (format!("variables: {{{MASSES}}}\ncolumns: {{a: {{field: lod_n, take: max}}}}"), "did you mean 'load_n'"),
         (format!("variables: {{{MASSES}}}\ncolumns: {{a: {{field: /clock.clock.secs, take: max}}}}"), "numeric field"),
@@ -157,7 +175,15 @@ fn a_wrong_or_changed_study_is_refused_before_anything_runs() {
     shell.assert_fails("sweep study.yaml --out o --set every=2", 2, "another study");
     std::fs::write(shell.0.path().join("bounce.yaml"), BOUNCE.replace("1.0e5", "2.0e5")).unwrap();
     shell.assert_fails("sweep study.yaml --out o", 2, "another study");
+    let own = |name: &str| shell.0.path().join(name);
+    std::fs::remove_file(own("o/study.json")).unwrap();
+    shell.assert_fails("sweep study.yaml --out o", 2, "another study");
+    ["o/cases.csv", "o/report.html"].iter().for_each(|name| std::fs::remove_file(own(name)).unwrap());
+    shell.assert_fails("sweep study.yaml --out o", 2, "another study");
+    std::fs::write(own("o/parts/my-notes.jsonl"), "kept").unwrap();
     shell.assert_fails("sweep study.yaml --out o --force", 0, "2 of 2 cases to run");
+    assert_eq!(read(&shell, "o/parts/my-notes.jsonl"), "kept");
+    shell.assert_fails("sweep study.yaml --out p --set every=2", 0, "some never come");
 }
 
 #[test]
@@ -242,7 +268,7 @@ fn a_fit_recovers_stiffness_exponent_and_friction_from_noisy_loads_and_a_factor_
     let measured = read(&shell, "slow.csv");
     for (text, cause) in [
         (measured.replacen("0,02;", "0,02;oops", 1), "slow.csv:8: Fx"),
-        (measured.replacen("0,02;", "0,001;", 1), "slow.csv:8: Time: times count from 0 and must not fall"),
+        (measured.replacen("0,02;", "0,001;", 1), "slow.csv:8: Time: times must not fall"),
         (measured.replacen("Fy", "Fz", 1), "missing column 'fy'"),
     ] {
         std::fs::write(shell.0.path().join("slow.csv"), text).unwrap();
@@ -257,4 +283,24 @@ fn with_the_facility_in_the_loop_it_recovers_them_from_what_the_facility_measure
     measure(&shell, "slow", topic, &format!("--set facility={facility}"));
     measure(&shell, "fast", topic, &format!("--set facility={facility} --set bodies.slider.velocity_m_s.0=-0.05"));
     assert_recovered(&shell, &fit_file(topic, [3.0, 1.0 / 3.0, 3.0], &format!("facility: {facility}")));
+}
+
+#[test]
+fn a_fit_takes_a_loggers_times_and_units_and_says_when_the_scenario_cannot_match() {
+    let fit = "scenario: bounce.yaml
+set: {stop: {early: x_m < 0.159}, bodies.ball.position_m.0: 0.5}
+parameters: {bodies.ball.velocity_m_s.0: {start: -0.1}}
+tests: [{data: a.csv, columns: {x: ball.x}, time_zero: 1.7e12, scale: {t: 0.001, x: 0.001}}]";
+    let table = |millimetres: fn(f64) -> f64| {
+        let rows = (-5..30).map(|own| f64::from(own) * 16.0).map(|ms| format!("{},{}\n", 1.7e12 + ms, millimetres(ms)));
+        format!("\"#\",t,x\n,1e-3 s,mm\n{}", rows.map(|row| format!("1,{row}")).collect::<String>())
+    };
+    let shell = Shell::with(&[("bounce.yaml", BOUNCE), ("fit.yaml", fit), ("a.csv", &table(|ms| 500.0 - 0.25 * ms))]);
+    let printed = shell.ok("fit fit.yaml --out f");
+    assert!(printed.contains("= -0.25") && printed.contains("100.0% of the variance"), "{printed}");
+    shell.assert_fails("fit fit.yaml --set tests.0.time_zero=0", 2, "give `time_zero` or `scale`");
+    shell.assert_fails("fit fit.yaml --out a.csv", 2, "cannot keep results here");
+    std::fs::write(shell.0.path().join("a.csv"), table(|ms| 500.0 + 50.0 * (ms / 40.0).sin())).unwrap();
+    shell.assert_fails("fit fit.yaml --out g", 1, "does not match the data");
+    assert!(read(&shell, "g/report.html").contains("the errors are not noise"));
 }

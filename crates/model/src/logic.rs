@@ -57,17 +57,30 @@ pub struct Formula {
     places: Vec<(String, usize)>,
 }
 
+fn in_words(cause: fasteval::Error) -> String {
+    use fasteval::Error::*;
+    match cause {
+        EOF | EofWhileParsing(_) => "it ends too soon".into(),
+        TooLong | TooDeep | SlabOverflow => "it is too long, or nested too deep".into(),
+        UnparsedTokensRemaining(rest) => format!("it makes no sense from {rest:?} on"),
+        ParseF64(text) => format!("{text:?} is no number"),
+        Expected(what) => format!("expected {what}"),
+        WrongArgs(cause) => cause,
+        _ => "a number or a name is missing".into(),
+    }
+}
+
 impl Formula {
     /// Its values will be those of `names`, in order.
     pub fn parse<'a>(text: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<Self, String> {
         let (mut slab, text) = (Slab::with_capacity(512), text.trim());
-        let unreadable = |cause: &dyn std::fmt::Debug| {
-            format!("cannot read the formula {:?}: {cause:?}; it takes + - * / ^ < <= == != >= > and or ! ( )", text)
+        let unreadable = |cause: &str| {
+            format!("cannot read the formula {text:?}: {cause}; it takes + - * / ^ < <= == != >= > and or ! ( )")
         };
         if text.contains('"') {
-            return Err(unreadable(&"a quote"));
+            return Err(unreadable("it has a quote"));
         }
-        let parsed = Parser::new().parse(text, &mut slab.ps).map_err(|cause| unreadable(&cause))?;
+        let parsed = Parser::new().parse(text, &mut slab.ps).map_err(|cause| unreadable(&in_words(cause)))?;
         let used = parsed.from(&slab.ps).var_names(&slab);
         let program = parsed.from(&slab.ps).compile(&slab.ps, &mut slab.cs);
         let place = |name: String| match names.clone().position(|own| own == name) {

@@ -33,7 +33,11 @@ impl Table {
         let candidates = lines.flat_map(|(index, line)| SEPARATORS.map(|separator| (index, line, separator)));
         let best =
             candidates.min_by_key(|candidate| std::cmp::Reverse(score(candidate))).filter(|best| score(best) > 0);
-        let no_header = || InputError::new(&name, format!("found no header with the columns {}", wanted.join(",")));
+        let no_header = || {
+            let place =
+                format!("in its first {MAX_LINES_ABOVE_HEADER} lines, parted by commas, semicolons, tabs or bars");
+            InputError::new(&name, format!("found no header with the columns {} {place}", wanted.join(",")))
+        };
         let (lines_above, _, separator) = best.ok_or_else(no_header)?;
 
         let body = text.splitn(lines_above + 1, '\n').last().unwrap_or_default();
@@ -45,7 +49,7 @@ impl Table {
             let line = lines_above + cells.position().map_or(0, |position| position.line() as usize);
             // The space tells a comment from a spreadsheet's #DIV/0!, which must not drop its row unseen.
             let is_comment = cells.get(0).is_some_and(|cell| cell == "#" || cell.starts_with("# "));
-            if !is_comment && cells.iter().any(|cell| !cell.is_empty()) {
+            if rows.is_empty() || !is_comment && cells.iter().any(|cell| !cell.is_empty()) {
                 rows.push(Row { line, cells });
             }
         }

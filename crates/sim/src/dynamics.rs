@@ -96,7 +96,7 @@ impl Dynamics {
             bench.drive(&self.world, &mut self.tick, pushes)?;
         }
         self.plant.step(&self.world, &mut self.tick, answers).map_err(|error| self.explain(&error))?;
-        self.bench.iter_mut().try_for_each(|bench| bench.sense(&self.world, &mut self.tick))?;
+        self.bench.iter_mut().for_each(|bench| bench.sense(&self.world, &mut self.tick));
         if let (Some(started), Some(timing)) = (started, &mut self.tick.timing) {
             self.step_times.add(started.elapsed(), timing);
         }

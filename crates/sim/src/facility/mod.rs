@@ -92,8 +92,11 @@ impl Bench {
     pub fn drive(&mut self, world: &World, tick: &mut Tick, pushes: [Vec<LinkLoad>; 2]) -> Result<(), String> {
         let (facility, tick_s) = (self.facility.clone(), world.tick_s());
         let (settings, before_m) = (&facility.settings, self.report.commanded_m);
+        if settings.part == FacilityPart::Watch {
+            return Ok(());
+        }
+        self.check_limits()?;
         match (settings.part, self.heard_tick) {
-            (FacilityPart::Watch, _) => return Ok(()),
             (FacilityPart::Table, _) => self.command(self.asked_m.unwrap_or(before_m), 0.0, tick_s),
             // The test begins when the sensor is first heard.
             (FacilityPart::Vehicles, None) => {}
@@ -105,12 +108,6 @@ impl Bench {
                 let top = top_of(&facility, self.vehicles.each_ref().map(|own| own.pose));
                 self.command(settings.platform.lengths_m(&top), settings.legs.lead_s, tick_s);
             }
-        }
-        if self.report.demand.stroke_m > settings.legs.stroke_m {
-            return Err(format!(
-                "the facility stops the test: a leg is at the end of its stroke, {} m",
-                settings.legs.stroke_m
-            ));
         }
         for (index, leg) in self.legs.iter_mut().enumerate() {
             let path = [before_m[index], self.report.commanded_m[index]];
@@ -132,7 +129,7 @@ impl Bench {
     }
 
     /// After the plant's step.
-    pub fn sense(&mut self, world: &World, tick: &mut Tick) -> Result<(), String> {
+    pub fn sense(&mut self, world: &World, tick: &mut Tick) {
         let (facility, tick_s) = (self.facility.clone(), world.tick_s());
         let (settings, [held, carried]) = (&facility.settings, facility.bodies);
         let turn = tick.states[held].pose.rotation;
@@ -152,21 +149,33 @@ impl Bench {
         }
         let (demand, Wrench { force, torque }) = (&mut self.report.demand, self.report.measured);
         (demand.force_n, demand.torque_n_m) = (demand.force_n.max(force.norm()), demand.torque_n_m.max(torque.norm()));
+        if self.report.demand.beyond.is_none() {
+            let first = self.excesses().next();
+            self.report.demand.beyond = first.map(|own| own.0.into());
+        }
+        tick.facility = Some(self.report.clone());
+    }
+
+    /// What has passed its limit: its name, its greatest value, and the limit.
+    fn excesses(&self) -> impl Iterator<Item = (&'static str, f64, f64)> + use<> {
+        let (demand, settings) = (&self.report.demand, &self.facility.settings);
         let uses = [
             ("force", demand.force_n, settings.sensor.max_force_n),
             ("torque", demand.torque_n_m, settings.sensor.max_torque_n_m),
             ("stroke", demand.stroke_m, settings.legs.stroke_m),
             ("rate", demand.rate_m_s, settings.legs.max_rate_m_s),
         ];
-        let beyond = uses.into_iter().find(|own| own.1 > own.2);
-        demand.beyond = demand.beyond.take().or_else(|| beyond.map(|own| own.0.into()));
-        tick.facility = Some(self.report.clone());
-        match beyond.filter(|_| settings.part != FacilityPart::Watch) {
-            Some((what @ ("force" | "torque"), value, limit)) => Err(format!(
-                "the facility stops the test: its sensor reads a {what} of {value:.1}, and the limit is {limit}"
-            )),
-            _ => Ok(()),
-        }
+        uses.into_iter().filter(|own| own.1 > own.2)
+    }
+
+    /// It stops in the tick after, so that the bag and the summary have what stopped it.
+    fn check_limits(&self) -> Result<(), String> {
+        let cause = match self.excesses().next() {
+            None | Some(("rate", ..)) => return Ok(()),
+            Some(("stroke", _, limit)) => format!("a leg is at the end of its stroke, {limit} m"),
+            Some((what, value, limit)) => format!("its sensor reads a {what} of {value:.1}, and the limit is {limit}"),
+        };
+        Err(format!("the facility stops the test: {cause}"))
     }
 
     fn command(&mut self, wanted_m: [f64; 6], lead_s: f64, tick_s: f64) {

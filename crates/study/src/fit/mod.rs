@@ -7,20 +7,23 @@ mod tuned;
 use crate::subject::{Subject, Values, divided, settings, unknown_field};
 use data::Samples;
 use indexmap::IndexMap;
-use lodestone_model::{Document, Scenario};
+use lodestone_model::{Document, Scenario, unknown};
 use lodestone_report::{Probes, ReportError, value_at};
 use rayon::prelude::*;
 use serde::Deserialize;
 use solver::{MAX_PARAMETERS, Point, Problem};
 use std::ops::ControlFlow;
 use std::path::Path;
-use tuned::Tuned;
+use tuned::{Misfit, Tuned};
 
 /// A command line's `--set` of any other key goes to the scenario.
 const KEYS: [&str; 5] = ["scenario", "set", "parameters", "spread", "tests"];
 /// Of the first trials, for each parameter; and how many of the best are followed downhill.
 const TRIALS: usize = 24;
 const FOLLOWED: usize = 3;
+/// Of one test, which is run some hundreds of times.
+const MAX_TICKS: f64 = 1e6;
+pub const FIT_FILE: &str = "fit.json";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,6 +57,12 @@ struct TestSpec {
     #[serde(default)]
     set: Values,
     time: Option<String>,
+    /// The data's time at the scenario's start. Earlier readings are left out.
+    #[serde(default)]
+    time_zero: f64,
+    /// By column, the time's included: what one of its units is in SI.
+    #[serde(default)]
+    scale: IndexMap<String, f64>,
     /// The scenario's field, by the data's column or field.
     columns: IndexMap<String, String>,
 }
@@ -104,12 +113,24 @@ impl Fit {
         let mut tests = Vec::new();
         for (index, own) in spec.tests.iter().enumerate() {
             let (place, file) = (index.to_string(), document.path("tests", &own.data));
-            let measured = data::read(&file, own.time.as_deref().unwrap_or("t"), &Vec::from_iter(own.columns.keys()))?;
+            let names = || own.columns.keys().map(String::as_str).chain([own.time()]);
+            if let Some(name) = own.scale.keys().find(|name| names().all(|own| own != *name)) {
+                return refuse(&["tests", &place, "scale"], unknown("column", name, names()));
+            } else if own.scale_of(own.time()) <= 0.0 {
+                return refuse(&["tests", &place, "scale"], "that of the time is above 0".into());
+            }
+            let measured = data::read(&file, own)?;
             let end_s = measured.iter().filter_map(|own| own.last()).fold(0.0, |most, own| own[0].max(most));
-            let scenario =
-                subject.scenario.with(&Vec::from_iter(settings(&own.set).chain([format!("duration_s={end_s}")])));
+            let whole = [format!("duration_s={}", end_s.min(MAX_TICKS)), "stop=null".into()];
+            let scenario = subject.scenario.with(&Vec::from_iter(settings(&own.set).chain(whole)));
             let scenario = scenario.map_err(|cause| document.error(&["tests", &place], cause))?;
-            if let Some((column, cause)) = unknown_field(&scenario, own.columns.values()) {
+            if end_s > MAX_TICKS * scenario.world.tick_s().min(1.0) {
+                let advice = "if they do not count seconds from the start, give `time_zero` or `scale`";
+                return refuse(
+                    &["tests", &place],
+                    format!("its times go on to {end_s} s, over {MAX_TICKS} ticks; {advice}"),
+                );
+            } else if let Some((column, cause)) = unknown_field(&scenario, own.columns.values()) {
                 return refuse(
                     &["tests", &place, "columns", own.columns.get_index(column).map_or("", |own| own.0)],
                     cause,
@@ -161,14 +182,13 @@ impl Fit {
             let weighed = |point: &Point| errors(point).map(|all| scaled(all, &scales));
             let problem = Problem { residuals: &weighed, bounds: &self.bounds };
             let solution = problem.descend(point, 1e-6, 60).ok_or_else(unrunnable)?;
-            let left = Vec::from_iter(
-                errors(&solution.point).ok_or_else(unrunnable)?.into_iter().map(|own| rms(own.into_iter())),
-            );
+            let left = errors(&solution.point).ok_or_else(unrunnable)?;
+            let left = Vec::from_iter(left.iter().zip(&sizes).map(|(own, size)| Misfit::new(own, *size)));
             if is_last {
                 return Ok(Tuned::new(self, &solution, &problem.slopes(&solution.point, &solution.residuals), left));
             }
             (point, scales) =
-                (solution.point, left.iter().zip(&sizes).map(|(own, size)| own.max(1e-6 * size)).collect());
+                (solution.point, left.iter().zip(&sizes).map(|(own, size)| own.rms.max(1e-6 * size)).collect());
         }
         Err(unrunnable())
     }
@@ -221,7 +241,7 @@ impl Fit {
             for (samples, &value) in all.iter_mut().zip(probes.read(finished)) {
                 samples.extend(value.is_finite().then_some([time_s, value]));
             }
-            has_ended = finished.tick.logic.stop.is_some() || scenario.last_tick == Some(finished.tick.index);
+            has_ended = scenario.last_tick == Some(finished.tick.index);
             ControlFlow::Continue(())
         });
         match all.iter().zip(spec.columns.values()).find(|own| own.0.is_empty()) {
@@ -229,6 +249,16 @@ impl Fit {
             Some((_, field)) => Err(format!("{field} never has a value")),
             None => Ok(all),
         }
+    }
+}
+
+impl TestSpec {
+    fn time(&self) -> &str {
+        self.time.as_deref().unwrap_or("t")
+    }
+
+    fn scale_of(&self, column: &str) -> f64 {
+        self.scale.get(column).copied().unwrap_or(1.0)
     }
 }
 

@@ -1,7 +1,8 @@
 //! What a fit found: in words, as JSON, and as pictures.
 
-use super::Fit;
 use super::solver::{Point, Solution};
+use super::{FIT_FILE, Fit, rms};
+use crate::subject::{Values, settings};
 use lodestone_report::html::{escape, note, number, table, write_plain_page};
 use lodestone_report::{ReportError, Scatter, Series, save};
 use nalgebra::DMatrix;
@@ -13,15 +14,42 @@ const FIT_VERSION: u32 = 1;
 const MAX_DRAWN: usize = 4000;
 /// Beyond this standard error of its logarithm, the data say nothing of a parameter.
 const UNKNOWN: f64 = 3.0;
+/// An error under this share of the data's spread is not worth a remark.
+const NEGLIGIBLE: f64 = 0.02;
 
 pub struct Tuned<'a> {
     fit: &'a Fit,
     point: Point,
     /// Of the logarithms.
     covariance: DMatrix<f64>,
-    /// The RMS of each column's errors.
-    left: Vec<f64>,
-    pub has_settled: bool,
+    /// One for each column.
+    left: Vec<Misfit>,
+    has_settled: bool,
+}
+
+/// What is left of a column's errors.
+pub struct Misfit {
+    pub rms: f64,
+    /// The share of the data's variance that the scenario accounts for.
+    explained: f64,
+    /// Each error is much like the last, so they are not noise.
+    is_systematic: bool,
+}
+
+impl Misfit {
+    /// `spread` is the data's standard deviation.
+    pub fn new(errors: &[f64], spread: f64) -> Self {
+        let (size, steps) = (rms(errors.iter().copied()), rms(errors.windows(2).map(|own| own[1] - own[0])));
+        // White noise has steps of √2 times its size.
+        let is_systematic = steps < size && size > NEGLIGIBLE * spread;
+        Self { rms: size, explained: 1.0 - (size / spread).powi(2), is_systematic }
+    }
+
+    fn in_words(&self) -> String {
+        let doubt =
+            if self.is_systematic { "; the errors are not noise, so the uncertainties are too small" } else { "" };
+        format!("{} RMS, with {:.1}% of the variance explained{doubt}", number(self.rms), 100.0 * self.explained)
+    }
 }
 
 struct Estimate<'a> {
@@ -34,13 +62,22 @@ struct Estimate<'a> {
 }
 
 impl<'a> Tuned<'a> {
-    pub(super) fn new(fit: &'a Fit, solution: &Solution, slopes: &DMatrix<f64>, left: Vec<f64>) -> Self {
+    pub(super) fn new(fit: &'a Fit, solution: &Solution, slopes: &DMatrix<f64>, left: Vec<Misfit>) -> Self {
         let (count, point) = (solution.point.len(), solution.point.clone());
         let variance = solution.residuals.norm_squared() / solution.residuals.len().saturating_sub(count).max(1) as f64;
         // The faint prior leaves a parameter that nothing depends on with a great variance, and the others with theirs.
         let information = slopes.tr_mul(slopes) / variance.max(1e-12) + DMatrix::identity(count, count) * 1e-4;
         let covariance = information.try_inverse().unwrap_or_else(|| DMatrix::identity(count, count) * 1e4);
         Self { fit, point, covariance, left, has_settled: solution.has_settled }
+    }
+
+    /// Why its values should not be trusted.
+    pub fn fault(&self) -> Option<&'static str> {
+        if self.left.iter().all(|own| own.explained < 0.5) {
+            Some("the scenario does not match the data: it explains under half of the variance of every column")
+        } else {
+            (!self.has_settled).then_some("the fit has not settled; start again from these values")
+        }
     }
 
     /// Returns the files that it wrote.
@@ -50,7 +87,7 @@ impl<'a> Tuned<'a> {
             files.push(folder.join(&name));
             save(&folder.join(name), |out| Ok(out.write_all(text.as_bytes())?))
         };
-        write("fit.json".into(), &format!("{:#}\n", self.json()))?;
+        write(FIT_FILE.into(), &format!("{:#}\n", self.json()))?;
         for (index, overlay) in self.overlays().into_iter().enumerate() {
             let svg = overlay.svg()?;
             write(format!("overlay-{}.svg", index + 1), &svg)?;
@@ -61,20 +98,27 @@ impl<'a> Tuned<'a> {
         let left = Vec::from_iter(
             self.columns()
                 .zip(&self.left)
-                .map(|((data, column), rms)| ("", [data.clone(), column.clone(), number(*rms)])),
+                .map(|((data, column), own)| ("", [data.clone(), column.clone(), own.in_words()])),
         );
         let values = note(&self.fit.spec.description)
+            + &note(self.fault().unwrap_or_default())
             + &table(["Parameter", "Start", "Value", "Uncertainty (1σ)"], Vec::from_iter(rows).into_iter())
-            + &table(["Data", "Column", "RMS error"], left.into_iter())
-            + &format!("<pre>{}</pre>", escape(&self.command()));
+            + &table(["Data", "Column", "Error"], left.into_iter())
+            + &self
+                .fit
+                .spec
+                .tests
+                .iter()
+                .map(|test| format!("<pre>{}</pre>", escape(&self.command(&test.set))))
+                .collect::<String>();
         let mut page = Vec::new();
         write_plain_page(&mut page, &self.fit.name, &[("Values", values), ("Measured and simulated", pictures)])?;
         write(lodestone_sim::REPORT_FILE.into(), &String::from_utf8_lossy(&page))?;
         Ok(files)
     }
 
-    fn command(&self) -> String {
-        self.fit.subject.command(&self.fit.settings(&self.point))
+    fn command(&self, of_test: &Values) -> String {
+        self.fit.subject.command(&Vec::from_iter(settings(of_test).chain(self.fit.settings(&self.point))))
     }
 
     /// Each with the name of its data.
@@ -104,13 +148,12 @@ impl<'a> Tuned<'a> {
         let correlation = |a: usize| {
             Vec::from_iter(all.clone().map(|b| covariance[(a, b)] / (covariance[(a, a)] * covariance[(b, b)]).sqrt()))
         };
-        let errors = self
-            .columns()
-            .zip(&self.left)
-            .map(|((data, column), rms)| json!({"data": data, "column": column, "rms": rms}));
+        let errors = self.columns().zip(&self.left).map(
+            |((data, column), own)| json!({"data": data, "column": column, "rms": own.rms, "explained": own.explained}),
+        );
         json!({
             "version": FIT_VERSION, "settled": self.has_settled, "parameters": parameters,
-            "correlation": Vec::from_iter(all.clone().map(correlation)), "errors": Vec::from_iter(errors), "command": self.command(),
+            "correlation": Vec::from_iter(all.clone().map(correlation)), "errors": Vec::from_iter(errors), "command": self.command(&Values::new()),
         })
     }
 
@@ -118,7 +161,7 @@ impl<'a> Tuned<'a> {
         let [tuned, first] = [&self.point, &self.fit.start()].map(|own| self.fit.simulated(own).unwrap_or_default());
         let overlay = |index: usize, measured: &Vec<[f64; 2]>, (data, column): (&String, &String)| {
             let curves = [
-                (data.as_str(), Some(measured), Some(1.3)),
+                (data.as_str(), Some(measured), Some(1.8)),
                 ("tuned", tuned.get(index), None),
                 ("at the start", first.get(index), None),
             ];
@@ -149,6 +192,6 @@ impl Display for Tuned<'_> {
             .try_for_each(|own| writeln!(out, "  value    {} = {} {}", own.name, number(own.value), own.doubt()))?;
         self.columns()
             .zip(&self.left)
-            .try_for_each(|((data, column), rms)| writeln!(out, "  error    {data}, {column}: {} RMS", number(*rms)))
+            .try_for_each(|((data, column), own)| writeln!(out, "  error    {data}, {column}: {}", own.in_words()))
     }
 }

@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The outcome of a case that could not be run to its end.
 pub const FAILED: &str = "failed";
+const BACK_UP_CONTACT: &str = "back_up_contact";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
@@ -30,6 +31,13 @@ pub struct Row {
     pub facility: Option<Demand>,
     /// The settings that give its safe start.
     pub start: Vec<String>,
+}
+
+impl Row {
+    /// Only such a case has values and loads. Those of one that was cut short would understate them.
+    pub fn was_run_through(&self) -> bool {
+        self.outcome != FAILED && self.stopped_by != BACK_UP_CONTACT
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -84,7 +92,9 @@ impl Study {
 
     fn fill(&self, row: &mut Row, stop: &AtomicBool) -> Result<(), String> {
         let mut scenario = self.subject.scenario.with(&self.settings(row.case)).map_err(|own| own.to_string())?;
-        if let Some(spec) = &self.spec.back_up {
+        if scenario.last_tick.is_none() {
+            return Err("it would never end, since it has no duration_s".into());
+        } else if let Some(spec) = &self.spec.back_up {
             if !back_up(&backward(&scenario, spec).map_err(|own| own.to_string())?, row)? {
                 return Ok(());
             }
@@ -102,16 +112,16 @@ impl Study {
             has_ended = finished.tick.logic.stop.is_some() || scenario.last_tick == Some(finished.tick.index);
             if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
+        (row.time_s, row.facility, row.reason) =
+            (summary.time_s, summary.facility.clone(), summary.failures.join("; "));
+        if !has_ended {
+            return Err(std::mem::take(&mut row.reason));
+        }
         row.values = tallies.iter().zip(columns()).map(|(tally, column)| tally.result(column.take)).collect();
         for own in &summary.loads {
             let sizes = own.extremes.iter().map(|own| [own.force_n.amax(), own.torque_n_m.amax()]);
             let greatest = sizes.fold([0.0_f64; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]);
             row.loads.insert(format!("{}/{}", own.body, own.sensor), greatest);
-        }
-        (row.time_s, row.facility, row.reason) =
-            (summary.time_s, summary.facility.clone(), summary.failures.join("; "));
-        if !has_ended {
-            return Err(std::mem::take(&mut row.reason));
         }
         row.stopped_by = summary.logic.stopped_by.clone().unwrap_or("duration".into());
         row.outcome = outcome(&scenario, &summary);
@@ -137,7 +147,7 @@ fn back_up(scenario: &Scenario, row: &mut Row) -> Result<bool, String> {
         if finished.tick.contacts.touches.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     if !summary.contacts.is_empty() {
-        (row.outcome, row.stopped_by) = (summary.logic.outcome.unwrap_or("other".into()), "back_up_contact".into());
+        (row.outcome, row.stopped_by) = (summary.logic.outcome.unwrap_or("other".into()), BACK_UP_CONTACT.into());
         return Ok(false);
     } else if summary.logic.stopped_by.is_none() {
         let cause =

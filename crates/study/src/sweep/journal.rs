@@ -1,9 +1,11 @@
 //! What a sweep has finished, kept so that it can be killed at any moment.
 //!
-//! `study.json` says whose results these are. Each process appends whole lines to a file of its own in `parts/`.
+//! `study.json` says whose results these are. Each process appends whole lines to a file of its own in `parts/`,
+//! whose name begins with a checksum of that, since parts may be copied between folders.
 
 use super::Study;
 use super::case::Row;
+use crate::fit::FIT_FILE;
 use lodestone_model::InputError;
 use lodestone_report::{ReportError, save};
 use std::collections::BTreeMap;
@@ -37,6 +39,8 @@ impl std::str::FromStr for Shard {
 
 pub struct Journal {
     pub folder: PathBuf,
+    /// The checksum of its study.
+    mark: String,
     part: File,
     shard: Option<Shard>,
     _lock: File,
@@ -63,36 +67,41 @@ impl Journal {
             return refuse("another run is writing to this folder");
         }
         let identity = format!("{:#}\n", study.identity);
-        match fs::read_to_string(folder.join(IDENTITY_FILE)) {
-            Err(_) if folder.join(lodestone_sim::SUMMARY_FILE).exists() => {
-                return refuse("this folder holds a run; choose another");
+        let mark = format!("{:08x}", crc32fast::hash(identity.as_bytes()));
+        let is_of_another = match fs::read_to_string(folder.join(IDENTITY_FILE)) {
+            Err(_) if [lodestone_sim::SUMMARY_FILE, FIT_FILE].iter().any(|name| folder.join(name).exists()) => {
+                return refuse("this folder holds a run or a fit; choose another");
             }
-            Ok(stored) if stored == identity && !replaces => {}
-            Ok(_) if !replaces => {
-                return refuse(
-                    "its results are of another study, scenario, model or version; choose another folder, or start again with --force",
-                );
+            Ok(stored) => stored != identity,
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {
+                RESULT_FILES.iter().any(|name| folder.join(name).exists())
             }
-            Ok(_) => clear(folder).map_err(unusable)?,
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {}
             Err(cause) => return Err(unusable(cause).into()),
+        };
+        fs::create_dir_all(folder.join(PARTS)).map_err(unusable)?;
+        let parts = parts(folder).map_err(unusable)?;
+        if replaces {
+            let results = RESULT_FILES.iter().map(|name| folder.join(name)).filter(|own| own.exists());
+            results.chain(parts.into_iter().map(|own| own.1)).try_for_each(fs::remove_file).map_err(unusable)?;
+        } else if is_of_another || parts.iter().any(|own| own.0 != mark) {
+            return refuse(
+                "it has results of another study, scenario, model or version; choose another folder, or start again with --force",
+            );
         }
         save(&folder.join(IDENTITY_FILE), |out| Ok(out.write_all(identity.as_bytes())?))?;
         if shares {
             let _ = lock.lock_shared();
         }
         let name = shard.map_or("all".into(), |own| format!("{}-of-{}", own.number % own.count, own.count));
-        let path = folder.join(PARTS).join(name + ".jsonl");
-        let part =
-            fs::create_dir_all(folder.join(PARTS)).and_then(|()| File::options().create(true).append(true).open(&path));
-        let part = part.map_err(unusable)?;
+        let path = folder.join(PARTS).join(format!("{mark}-{name}.jsonl"));
+        let part = File::options().create(true).append(true).open(&path).map_err(unusable)?;
         if matches!(part.try_lock(), Err(TryLockError::WouldBlock)) {
             return refuse("another process is running these cases");
         }
         let whole =
             fs::read(&path).map_err(unusable)?.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);
         part.set_len(whole as u64).map_err(unusable)?;
-        Ok(Self { folder: folder.into(), part, shard, _lock: lock })
+        Ok(Self { folder: folder.into(), mark, part, shard, _lock: lock })
     }
 
     /// Those of its shard that nobody has finished.
@@ -114,24 +123,24 @@ impl Journal {
 
     /// From every part. A line that was cut short, or damaged, is a case that is still to run.
     pub(super) fn rows(&self, study: &Study) -> Result<BTreeMap<usize, Row>, InputError> {
-        let (mut rows, folder) = (BTreeMap::new(), self.folder.join(PARTS));
-        let unreadable = |cause: io::Error| InputError::new(folder.display(), cause);
-        for entry in folder.read_dir().map_err(unreadable)? {
-            let path = entry.map_err(unreadable)?.path();
-            if path.extension().is_some_and(|own| own == "jsonl") {
-                let bytes = fs::read(path).map_err(unreadable)?;
-                let whole = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
-                let read = whole.filter_map(|line| serde_json::from_slice::<Row>(line).ok());
-                rows.extend(read.filter(|row| row.values.len() == study.spec.columns.len()).map(|row| (row.case, row)));
-            }
+        let mut rows = BTreeMap::new();
+        let unreadable = |cause: io::Error| InputError::new(self.folder.join(PARTS).display(), cause);
+        for (_, path) in parts(&self.folder).map_err(unreadable)?.into_iter().filter(|own| own.0 == self.mark) {
+            let bytes = fs::read(path).map_err(unreadable)?;
+            let whole = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
+            let read = whole.filter_map(|line| serde_json::from_slice::<Row>(line).ok());
+            rows.extend(read.filter(|row| row.values.len() == study.spec.columns.len()).map(|row| (row.case, row)));
         }
         Ok(rows)
     }
 }
 
-fn clear(folder: &Path) -> io::Result<()> {
-    let files = RESULT_FILES.map(|name| fs::remove_file(folder.join(name)));
-    let mut removals = files.into_iter().chain([fs::remove_dir_all(folder.join(PARTS))]);
-    removals
-        .try_for_each(|own| own.or_else(|cause| if cause.kind() == ErrorKind::NotFound { Ok(()) } else { Err(cause) }))
+/// Those of any study, each with its checksum. Other files are the user's.
+fn parts(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+    let paths = folder.join(PARTS).read_dir()?.map(|entry| entry.map(|own| own.path()));
+    let marked = |path: PathBuf| {
+        let mark = path.file_name()?.to_str()?.strip_suffix(".jsonl")?.split_once('-')?.0.to_owned();
+        (mark.len() == 8 && u32::from_str_radix(&mark, 16).is_ok()).then_some((mark, path))
+    };
+    Ok(paths.collect::<io::Result<Vec<_>>>()?.into_iter().filter_map(marked).collect())
 }

@@ -1,6 +1,7 @@
 //! A study: its cases, and running those that are left.
 
 mod case;
+mod checks;
 mod draws;
 mod journal;
 mod page;
@@ -13,9 +14,9 @@ pub use journal::{Journal, Shard};
 pub use results::Results;
 pub use slurm::SlurmJob;
 
-use crate::subject::{Subject, divided, settings, unknown_field};
+use crate::subject::{Subject, divided, settings};
 use draws::Draw;
-use lodestone_model::{Document, InputError, unknown};
+use lodestone_model::{Document, InputError};
 use lodestone_sim::guest::Controller;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -74,6 +75,7 @@ impl Study {
         };
         study.check(&document)?;
         study.draw(&document)?;
+        study.warn_of_values_left_out();
         Ok(study)
     }
 
@@ -114,50 +116,6 @@ impl Study {
 
     fn settings(&self, case: usize) -> Vec<String> {
         self.levels(case).into_iter().flat_map(|own| own.settings).collect()
-    }
-
-    fn check(&self, document: &Document) -> Result<(), InputError> {
-        let (spec, scenario) = (&self.spec, &self.subject.scenario);
-        let refuse = |keys: &[&str], cause: &str| Err(document.error(keys, cause));
-        if self.variables.is_empty() {
-            return refuse(&["variables"], "a study needs something to vary");
-        } else if scenario.last_tick.is_none() {
-            return refuse(&["scenario"], "it never ends; give it a duration_s, there or under `set`");
-        } else if spec.every == Some(0) {
-            return refuse(&["every"], "it is 1 or more");
-        }
-        for (name, variable) in spec.variables.keys().zip(&self.variables) {
-            // One value that is refused is a case that fails. A path that is wrong is refused with every value.
-            let errors = Vec::from_iter(variable.samples().iter().map(|own| scenario.with(&own.settings).err()));
-            let is_wrong_key = |own: &&InputError| own.to_string().contains("unknown key");
-            let all_fail = errors.iter().all(Option::is_some);
-            if let Some(cause) = errors
-                .iter()
-                .flatten()
-                .find(|own| all_fail && !own.to_string().contains("would overlap") || is_wrong_key(own))
-            {
-                return Err(document.error(&["variables", name], cause));
-            }
-        }
-        if let Some((index, cause)) = unknown_field(scenario, spec.columns.values().map(|own| &own.field)) {
-            return refuse(&["columns", spec.columns.get_index(index).map_or("", |own| own.0), "field"], &cause);
-        }
-        for (name, column) in &spec.columns {
-            if spec.variables.contains_key(name) || results::OWN_COLUMNS.contains(&name.as_str()) {
-                return refuse(&["columns", name], "the table has a column of this name already");
-            } else if column.allowable.is_some_and(|own| own <= 0.0) {
-                return refuse(&["columns", name, "allowable"], "it is a size, above 0");
-            }
-        }
-        if let Some(name) = spec.variables.keys().find(|name| results::OWN_COLUMNS.contains(&name.as_str())) {
-            return refuse(&["variables", name], "the table has a column of this name already");
-        }
-        let plotted = || spec.variables.keys().chain(spec.columns.keys()).map(String::as_str);
-        if let Some(name) = spec.envelope.iter().flatten().find(|name| plotted().all(|own| own != *name)) {
-            return refuse(&["envelope"], &unknown("variable or column", name, plotted()));
-        }
-        let backward = spec.back_up.as_ref().map(|own| case::backward(scenario, own));
-        backward.transpose().map(drop).map_err(|cause| document.error(&["back_up"], cause))
     }
 
     fn draw(&mut self, document: &Document) -> Result<(), InputError> {

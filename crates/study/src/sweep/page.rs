@@ -79,7 +79,7 @@ fn percentiles(results: &Results) -> String {
         let [least, median, often, rare, most] = [0, 50, 95, 99, 100].map(|own| number(percentile(&values, own)));
         let size = values.iter().fold(0.0, |most, own| own.abs().max(most));
         let (class, [allowable, beyond, margin]) = column.allowable.map_or(Default::default(), |limit| {
-            let beyond = values.iter().filter(|own| own.abs() > limit).count();
+            let beyond = results.count_beyond(index, limit);
             let margin = if size > 0.0 { format!("{:+.2}", limit / size - 1.0) } else { "no load".into() };
             (if beyond == 0 { "met" } else { "unmet" }, [number(limit), beyond.to_string(), margin])
         });
@@ -87,7 +87,12 @@ fn percentiles(results: &Results) -> String {
     });
     let html =
         table(["Column", "Least", "Median", "95%", "99%", "Greatest", "Allowable", "Cases beyond", "Margin"], rows);
-    if html.is_empty() { html } else { html + &note("The margin is the allowable over the greatest size, less one.") }
+    let left_out = match results.rows.iter().filter(|row| !row.was_run_through()).count() {
+        0 => String::new(),
+        count => format!(" These figures leave out the cases that were not run through: {count}."),
+    };
+    let rule = format!("The margin is the allowable over the greatest size, less one.{left_out}");
+    if html.is_empty() { html } else { html + &note(&rule) }
 }
 
 fn range_for(load: f64) -> f64 {
@@ -129,7 +134,8 @@ fn facility(results: &Results) -> String {
         return String::new();
     };
     let verdicts = results.shares(&[], |row| {
-        row.facility.as_ref().map_or("", |own| own.beyond.as_deref().unwrap_or("nothing: it can be run"))
+        let otherwise = if row.was_run_through() { "nothing: it can be run" } else { "unknown: it failed" };
+        row.facility.as_ref().map_or("", |own| own.beyond.as_deref().unwrap_or(otherwise))
     });
     table(["Table's stroke (m)", "Leg rate (m/s)", "Force (N)", "Torque (N·m)"], [("", most.map(number))].into_iter())
         + &shares("Beyond the facility's", verdicts)

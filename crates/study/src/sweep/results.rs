@@ -1,6 +1,6 @@
 //! A finished study as a table, and in words.
 
-use super::case::Row;
+use super::case::{FAILED, Row};
 use super::journal::RESULT_FILES;
 use super::{Journal, Study, page};
 use indexmap::{IndexMap, IndexSet};
@@ -44,6 +44,14 @@ impl<'a> Results<'a> {
         save(&report, |out| page::write(self, &names, &cells, out))?;
         written.push(report);
         Ok(written)
+    }
+
+    pub fn have_all_failed(&self) -> bool {
+        self.rows.iter().all(|row| row.outcome == FAILED)
+    }
+
+    pub(super) fn count_beyond(&self, column: usize, limit: f64) -> usize {
+        self.rows.iter().filter(|row| row.values[column].is_some_and(|own| own.abs() > limit)).count()
     }
 
     pub(super) fn command(&self, row: &Row) -> String {
@@ -107,9 +115,8 @@ impl<'a> Results<'a> {
                 Cell::Float(row.time_s),
             ]);
             cells.extend(row.values.iter().map(|own| own.map_or(Cell::Missing, Cell::Float)));
-            cells.extend(
-                sensors.iter().flat_map(|name| row.loads.get(*name).copied().unwrap_or_default().map(Cell::Float)),
-            );
+            let loads = sensors.iter().flat_map(|name| row.loads.get(*name).copied().unwrap_or_default());
+            cells.extend(loads.map(|own| if row.was_run_through() { Cell::Float(own) } else { Cell::Missing }));
             if let Some(own) = &row.facility {
                 cells.extend([own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m].map(Cell::Float));
                 cells.push(Cell::Text(own.beyond.clone().unwrap_or_default()));
@@ -129,7 +136,12 @@ impl Display for Results<'_> {
         for Share { name, count, percent, interval: [least, most] } in self.outcomes() {
             writeln!(out, "  {name:<12} {count:>6} {percent:>6.1}%   ({least:.1} to {most:.1}%)")?;
         }
-        match self.rows.iter().find(|row| row.outcome == super::case::FAILED) {
+        for (index, (name, column)) in self.study.spec.columns.iter().enumerate() {
+            if let Some((limit, count @ 1..)) = column.allowable.map(|own| (own, self.count_beyond(index, own))) {
+                writeln!(out, "  {name} is beyond its allowable, {limit}, in {count} of them")?;
+            }
+        }
+        match self.rows.iter().find(|row| row.outcome == FAILED) {
             Some(row) => writeln!(out, "  case {} is the first that failed: {}", row.case, row.reason),
             None => Ok(()),
         }

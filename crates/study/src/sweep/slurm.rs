@@ -5,7 +5,9 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 /// It is the same for every study. Paths and names come as its arguments, so none is ever read as shell text.
+/// It opens its own log, since Slurm would read a `%` or a `\` in the folder's path as a pattern.
 const SCRIPT: &str = r#"#!/bin/sh
+exec >"slurm-${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID.log" 2>&1
 cd "$1" || exit 2
 tasks=$2
 shift 2
@@ -22,10 +24,7 @@ impl SlurmJob {
         let here = std::env::current_dir().map_err(|cause| format!("the working folder: {cause}"))?;
         std::fs::write(folder.join("job.sh"), SCRIPT).map_err(|cause| format!("{}: {cause}", folder.display()))?;
         let mut sbatch = Command::new("sbatch");
-        sbatch
-            .current_dir(folder)
-            .args(["--parsable", "--job-name=lodestone", "--output=slurm-%A_%a.log"])
-            .args(options);
+        sbatch.current_dir(folder).args(["--parsable", "--job-name=lodestone", "--output=/dev/null"]).args(options);
         sbatch.arg(format!("--array=1-{tasks}")).arg("job.sh").arg(here).arg(tasks.to_string()).args(words);
         let printed = printed(&mut sbatch)?;
         let id = printed.lines().last().and_then(|line| line.split(';').next()).filter(|id| id.parse::<u64>().is_ok());

@@ -6,6 +6,7 @@ use lodestone_report::Cell;
 use rand_distr::{Distribution, StandardNormal, StandardUniform};
 use rand_pcg::Pcg64;
 use serde_json::Value;
+use std::collections::HashSet;
 
 pub const MAX_LEVELS: usize = 100_000;
 
@@ -63,6 +64,17 @@ impl Level {
         };
         Self { cell, settings: vec![format!("{path}={value}")] }
     }
+
+    /// Those that it replaces. A map is merged, so it stands for its keys.
+    pub fn paths(&self) -> Vec<String> {
+        fn below(path: &str, value: &Value) -> Vec<String> {
+            let keys =
+                value.as_object().map(|map| map.iter().flat_map(|own| below(&format!("{path}.{}", own.0), own.1)));
+            keys.map_or_else(|| vec![path.into()], Iterator::collect)
+        }
+        let pairs = self.settings.iter().filter_map(|own| own.split_once('='));
+        pairs.flat_map(|(path, value)| below(path, &value.parse().unwrap_or_default())).collect()
+    }
 }
 
 impl Variable {
@@ -118,11 +130,16 @@ impl Variable {
         }
     }
 
-    /// Some that it may take, to be tried before anything runs.
+    /// Some that it may take, to be tried before anything runs. They have every path that it sets.
     pub fn samples(&self) -> Vec<Level> {
         match self {
             Self::Drawn(path, law) => vec![law.level(path, law.centre().unwrap_or(1.0))],
-            Self::Listed(all) => all.iter().step_by(all.len().div_ceil(20)).cloned().collect(),
+            Self::Listed(all) => {
+                let mut seen = HashSet::new();
+                let is_kept =
+                    |(index, own): &(usize, &Level)| seen.insert(own.paths()) || index % all.len().div_ceil(20) == 0;
+                all.iter().enumerate().filter(is_kept).map(|own| own.1.clone()).collect()
+            }
         }
     }
 }
