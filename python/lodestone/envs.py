@@ -5,7 +5,7 @@
 
 import operator
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import gymnasium
@@ -22,26 +22,36 @@ Action = NDArray[np.float32]
 Info = dict[str, Any]
 
 _SEEDS = 2**63
+_TASKS = {kind.__name__: kind for kind in (GoToPose, HoldRange, Dock)}
 
 
 class Env(gymnasium.Env[Observation, Action]):
-    """One copy of a task. With the seed s + i it has the episodes of copy i in a `VectorEnv` with the seed s."""
+    """One copy of a task. With the seed s + i it has the episodes of copy i in a `VectorEnv` with the seed s.
+
+    The info of an episode's last step says whether it `is_success`, and whether its simulation `failed`.
+    """
 
     def __init__(self, task: Task) -> None:
         self.task, self._batch, self._is_seeded = task, Batch(task.rules, 1, 1), False
         self.observation_space, self.action_space = _spaces(task)
+        self._has_ended = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        """There are no options, and any are ignored."""
         seed = _seed(seed)
         super().reset(seed=seed)
         if seed is None and not self._is_seeded:
             seed = int(self.np_random.integers(_SEEDS))
-        observations, self._is_seeded = self._batch.reset([seed]), True
+        observations, self._is_seeded, self._has_ended = self._batch.reset([seed]), True, False
         return observations[0], {}
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
-        observations, rewards, terminated, truncated = self._batch.step(_actions(action, self.action_space)[None])
-        return observations[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), {}
+        if self._has_ended:
+            raise gymnasium.error.ResetNeeded("the episode has ended; reset the environment")
+        seen, rewards, terminated, truncated, endings = self._batch.step(_actions(action, self.action_space)[None])
+        info = {} if endings is None else {"is_success": bool(endings[0][0]), "failed": bool(endings[1][0])}
+        self._has_ended = endings is not None
+        return seen[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
 
     def simulation(self) -> Simulation:
         """Return a copy of the episode as it is now, to look into or to linearise."""
@@ -68,9 +78,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
-        """Give copy i the seed `seed` + i, or its own from a list."""
-        if options:
-            raise ValueError(f"reset takes no options, got {', '.join(options)}")
+        """Give copy i the seed `seed` + i, or its own from a list. Options are ignored."""
+        if options and "reset_mask" in options:
+            raise ValueError("copies are reset all together, so there is no reset_mask")
         if isinstance(seed, Sequence | np.ndarray):
             seeds = [_seed(own) for own in seed]
         else:
@@ -83,7 +93,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
         return observations, {}
 
     def step(self, actions: ArrayLike) -> tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Info]:
-        return *self._batch.step(_actions(actions, self.action_space)), {}
+        seen, rewards, terminated, truncated, endings = self._batch.step(_actions(actions, self.action_space))
+        info: Info = {}
+        if endings is not None:
+            ended = terminated | truncated
+            info = {"is_success": endings[0], "_is_success": ended, "failed": endings[1], "_failed": ended}
+        return seen, rewards, terminated, truncated, info
 
     def simulation(self, copy: int) -> Simulation:
         """Return a copy of that episode as it is now, to look into or to linearise."""
@@ -108,17 +123,30 @@ def _actions(given: ArrayLike, space: gymnasium.Space[Any]) -> Action:
     return actions
 
 
-def _make(kind: type[Task], render_mode: None = None, **keys: Any) -> Env:
+def _task(task: str, render_mode: str | None = None, **keys: Any) -> Task:
     if render_mode is not None:
-        raise ValueError("these do not render; record a Simulation with a PolicyController, and use `lodestone view`")
-    return Env(kind(**keys))
+        # Libraries that offer a mode try again without it on a TypeError.
+        raise TypeError("these do not render; record a Simulation with a PolicyController, and use `lodestone view`")
+    return _TASKS[task](**keys)
 
 
-def _make_vector(kind: type[Task], num_envs: int, threads: int | None = None, **keys: Any) -> VectorEnv:
-    return VectorEnv(kind(**keys), num_envs, threads)
+def _make(**keys: Any) -> Env:
+    return Env(_task(**keys))
 
 
-for _kind in (GoToPose, HoldRange, Dock):
+def _make_vector(
+    num_envs: int, threads: int | None = None, max_episode_steps: int | None = None, **keys: Any
+) -> VectorEnv:
+    task = _task(**keys)
+    if max_episode_steps is not None:
+        task = replace(task, duration_s=min(task.duration_s, max_episode_steps * task.rules.step_s))
+    return VectorEnv(task, num_envs, threads)
+
+
+for _name in _TASKS:
     gymnasium.register(
-        f"lodestone/{_kind.__name__}-v0", partial(_make, _kind), vector_entry_point=partial(_make_vector, _kind)
+        f"lodestone/{_name}-v0",
+        f"{__name__}:_make",
+        vector_entry_point=f"{__name__}:_make_vector",
+        kwargs={"task": _name},
     )

@@ -84,6 +84,11 @@ def test_a_spin_about_the_middle_axis_is_unstable_at_eulers_rate():
         model.select(["box.wx"])
 
 
+def test_a_lone_body_that_drifts_and_turns_keeps_the_worlds_axes():
+    robot = {"model": "astrobee", "velocity_m_s": [0.2, 0, 0], "body_rate_rad_s": [0, 0, 0.01]}
+    assert not linearize(Simulation(None, {"bodies.a": robot})).frame_rate.any()
+
+
 def test_an_orbit_gives_the_matrix_of_clohessy_and_wiltshire():
     ball, n = {"shape": {"sphere": 0.1}, "mass_kg": 2}, 1.126378e-3
     model = linearize(Simulation(None, {"world": "orbit", "bodies.a": ball}))

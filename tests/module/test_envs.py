@@ -1,6 +1,8 @@
 """The Gymnasium environments."""
 
+import copy
 import math
+import multiprocessing
 import pickle
 import warnings
 
@@ -23,9 +25,9 @@ def steer(seen):
 def episode(env, policy, seed):
     (seen, _), total, terminated, truncated = env.reset(seed=seed), 0, False, False
     while not (terminated or truncated):
-        seen, reward, terminated, truncated, _ = env.step(policy(seen))
+        seen, reward, terminated, truncated, info = env.step(policy(seen))
         total += reward
-    return seen, total, terminated
+    return seen, total, terminated, info
 
 
 @pytest.mark.parametrize(("name", "keys"), KINDS)
@@ -64,9 +66,12 @@ def test_a_plain_controller_does_each_task_and_does_the_same_as_a_controller(tas
     env = Env(task)
     for seed in range(3):
         idle = episode(env, lambda _: np.zeros(env.action_space.shape), seed)
-        seen, total, terminated = episode(env, policy, seed)
+        seen, total, terminated, info = episode(env, policy, seed)
         assert total > 0.6 * idle[1] and abs(seen[:6]).max() < 0.02
         assert (idle[2], terminated) == (False, isinstance(task, Dock))
+        assert info == {"is_success": True, "failed": False} and not (seed == 0 and idle[3]["is_success"])
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(policy(seen))
     flown = env.simulation()
     env.reset(seed=2)
     alone = env.simulation()
@@ -79,7 +84,7 @@ def test_mass_inertia_and_disturbances_are_drawn_within_their_spreads():
     plain.reset(seed=0)
     envs.reset(seed=0)
     envs.step(np.zeros((200, 6)))
-    usual, drawn = plain.simulation()["robot"], [envs.simulation(copy)["robot"] for copy in range(200)]
+    usual, drawn = plain.simulation()["robot"], [envs.simulation(index)["robot"] for index in range(200)]
     shares = {
         0.2: [own.mass_kg / usual.mass_kg - 1 for own in drawn],
         0.3: [own.inertia[1, 1] / usual.inertia[1, 1] - 1 for own in drawn],
@@ -98,6 +103,33 @@ def test_a_full_action_is_the_force_that_the_task_names_and_the_filter_makes_obs
     noisy.reset(seed=1)
     seen, robot = noisy.step(np.zeros(6))[0], noisy.simulation()["robot"]
     assert 1e-5 < np.linalg.norm(seen[:3] + robot.position @ robot.rotation) < 0.1
+
+
+def test_an_episode_is_a_simulation_that_resets_to_its_draws_and_whose_bag_reruns(graph):
+    env = Env(GoToPose(duration_s=0.5, **VARIED))
+    env.reset(seed=4)
+    with env.simulation().record(graph.folder / "episode") as sim:
+        sim.run()
+    flown = sim.states.tolist()
+    sim.reset()
+    sim.run()
+    assert sim.states.tolist() == flown and sim["robot"].velocity.any()
+    assert "identical" in graph.run("lodestone", "rerun", "episode")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_copies_and_forked_children_go_on_alike_and_gymnasiums_keywords_work():
+    envs = gymnasium.make_vec("lodestone/HoldRange-v0", 3, render_mode=None, max_episode_steps=2, ticks_per_step=3)
+    envs.reset(seed=1)
+    twin, actions, context = copy.deepcopy(envs), np.ones((3, 1)), multiprocessing.get_context("fork")
+    answers = context.Queue()
+    context.Process(target=lambda: answers.put(envs.step(actions)[0].tolist()), daemon=True).start()
+    assert answers.get(timeout=20) == envs.step(actions)[0].tolist() == twin.step(actions)[0].tolist()
+    *_, truncated, info = envs.step(actions)
+    assert truncated.all() and info["_is_success"].all() and not info["failed"].any()
+    assert "HoldRange" in gymnasium.spec("lodestone/HoldRange-v0").to_json()
+    with pytest.raises(TypeError, match="do not render"):
+        gymnasium.make("lodestone/Dock-v0", render_mode="rgb_array")
 
 
 def test_bad_input_raises_and_changes_no_copy():

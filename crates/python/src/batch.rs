@@ -5,22 +5,21 @@ use crate::episode::{Episode, Outcome};
 use crate::run::Run;
 use crate::simulation::Simulation;
 use crate::task::{Rules, Task};
+use crate::workers::Workers;
 use crate::{SimulationError, log};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use rayon::ThreadPool;
-use rayon::prelude::*;
 use std::sync::Arc;
 
 /// With these, one call ends within seconds, so that Ctrl-C is seen soon and never leaves half a step.
 const MAX_COPIES: usize = 16_384;
 const MAX_TICKS_A_STEP: usize = 1 << 19;
-const MAX_THREADS: usize = 1024;
 
 type Observations<'py> = Bound<'py, PyArray2<f32>>;
 type Each<'py, T> = Bound<'py, PyArray1<T>>;
-type Stepped<'py> = (Observations<'py>, Each<'py, f64>, Each<'py, bool>, Each<'py, bool>);
+type Stepped<'py> = (Observations<'py>, Each<'py, f64>, Each<'py, bool>, Each<'py, bool>, Option<Endings<'py>>);
+type Endings<'py> = (Each<'py, bool>, Each<'py, bool>);
 
 /// The compiled part of an environment.
 #[pyclass(module = "lodestone._core")]
@@ -29,20 +28,7 @@ pub struct Batch {
     count: usize,
     /// Empty until the first reset.
     episodes: Vec<Episode>,
-    /// `None` works on the caller's thread.
-    pool: Option<ThreadPool>,
-}
-
-/// In order, whatever the threads.
-fn map<T: Send, U: Send>(
-    pool: &Option<ThreadPool>,
-    items: &mut [T],
-    work: impl Fn((usize, &mut T)) -> U + Send + Sync,
-) -> Vec<U> {
-    match pool {
-        Some(pool) => pool.install(|| items.par_iter_mut().enumerate().map(work).collect()),
-        None => items.iter_mut().enumerate().map(work).collect(),
-    }
+    workers: Workers,
 }
 
 impl Batch {
@@ -62,11 +48,12 @@ impl Batch {
                 "num_envs must be from 1 to {MAX_COPIES}, and times ticks_per_step at most {MAX_TICKS_A_STEP}"
             )));
         }
-        let pool = (count > 1 && threads != 1)
-            .then(|| rayon::ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS)).build());
-        let pool =
-            pool.transpose().map_err(|cause| SimulationError::new_err(format!("cannot start threads: {cause}")))?;
-        Ok(Self { task: rules.0.clone(), count, episodes: Vec::new(), pool })
+        Ok(Self { task: rules.0.clone(), count, episodes: Vec::new(), workers: Workers::new(threads) })
+    }
+
+    fn __deepcopy__(&self, _memo: &Bound<PyAny>) -> Self {
+        let workers = Workers::new(self.workers.count);
+        Self { task: self.task.clone(), count: self.count, episodes: self.episodes.clone(), workers }
     }
 
     /// A copy with no seed goes on with its draws.
@@ -80,7 +67,7 @@ impl Batch {
             (None, Some(own)) => own.next(task),
             (None, None) => Err("the first reset needs a seed for each copy".into()),
         };
-        let fresh = py.detach(|| map(&self.pool, &mut seeds, begin));
+        let fresh = self.workers.map(py, &mut seeds, begin)?;
         self.episodes = fresh.into_iter().collect::<Result<_, _>>().map_err(refused)?;
         let mut observations = vec![0.0; self.count * task.observation_size()];
         self.episodes
@@ -90,7 +77,8 @@ impl Batch {
         self.shaped(py, observations)
     }
 
-    /// Returns the observations and rewards, and which copies were terminated and truncated.
+    /// Returns the observations and rewards, and which copies were terminated and truncated. If any was, it also
+    /// returns which succeeded and which failed.
     fn step<'py>(&mut self, py: Python<'py>, actions: PyReadonlyArray2<f32>) -> PyResult<Stepped<'py>> {
         let (task, size, actions) = (&*self.task, self.task.action_size(), actions.as_slice().map_err(refused)?);
         if self.episodes.is_empty() {
@@ -112,18 +100,19 @@ impl Batch {
             episode.observe(task, observation);
             Ok::<_, String>(outcome)
         };
-        let outcomes = py.detach(|| map(&self.pool, &mut copies, step)).into_iter().collect::<Result<Vec<_>, _>>();
+        let outcomes = self.workers.map(py, &mut copies, step)?.into_iter().collect::<Result<Vec<_>, _>>();
         let outcomes = outcomes.map_err(SimulationError::new_err)?;
         let flags = |flag: fn(&Outcome) -> bool| PyArray1::from_iter(py, outcomes.iter().map(flag));
         let rewards = PyArray1::from_iter(py, outcomes.iter().map(|own| own.reward));
-        Ok((self.shaped(py, observations)?, rewards, flags(|own| own.terminated), flags(|own| own.truncated)))
+        let has_any_ended = outcomes.iter().any(|own| own.terminated || own.truncated);
+        let endings = has_any_ended.then(|| (flags(|own| own.is_success), flags(|own| own.has_failed)));
+        Ok((self.shaped(py, observations)?, rewards, flags(|own| own.terminated), flags(|own| own.truncated), endings))
     }
 
     /// An independent copy of one, as it is now.
     fn simulation(&self, index: usize) -> PyResult<Simulation> {
         let missing = || PyIndexError::new_err(format!("there is no copy {index}, or it has not been reset"));
-        let now = &self.episodes.get(index).ok_or_else(missing)?.simulation;
-        let scenario = self.task.scenario.resumed(now.world(), &now.tick().states);
-        Ok(Run::of(scenario.into(), now.clone()).into())
+        let episode = self.episodes.get(index).ok_or_else(missing)?;
+        Ok(Run::of(episode.scenario.clone(), episode.simulation.clone()).into())
     }
 }

@@ -4,7 +4,7 @@ use lodestone_physics::Vec3;
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 use serde_json::Value;
 
 const MAX_NESTING: usize = 32;
@@ -37,7 +37,7 @@ pub fn finite(what: &str, number: f64) -> PyResult<f64> {
 /// One number stands for a list of one.
 pub fn numbers(what: &str, value: &Bound<PyAny>) -> PyResult<Vec<f64>> {
     let all = match value.len() {
-        Ok(..=MAX_NUMBERS) => value.extract().ok(),
+        Ok(..=MAX_NUMBERS) if !value.is_instance_of::<PyBytes>() => value.extract().ok(),
         Ok(_) => None,
         Err(_) => value.extract().ok().map(|own: f64| vec![own]),
     };

@@ -1,19 +1,23 @@
 //! One copy of a task: its draws, and its steps.
 
 use crate::task::Task;
-use lodestone_model::{Command, Push, Scenario};
+use lodestone_model::{Command, Push, Scenario, ScriptLine};
 use lodestone_physics::step::Axes;
 use lodestone_physics::{LinkState, Pose, Quat, Vec3};
 use lodestone_sim::Simulation;
 use rand_distr::{Distribution, StandardUniform};
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
+use std::sync::Arc;
 
 /// Of starts that overlap something, before the task is taken to have no room.
 const MAX_DRAWS: usize = 100;
 
+#[derive(Clone)]
 pub struct Episode {
     draws: Pcg64Mcg,
+    /// As it was drawn.
+    pub scenario: Arc<Scenario>,
     pub simulation: Simulation,
     /// The next step is then the start of a new one.
     pub is_over: bool,
@@ -24,6 +28,9 @@ pub struct Outcome {
     pub reward: f64,
     pub terminated: bool,
     pub truncated: bool,
+    /// These two are for its last step.
+    pub is_success: bool,
+    pub has_failed: bool,
 }
 
 /// Evenly from −1 to 1.
@@ -54,8 +61,8 @@ fn draw_start(task: &Task, scenario: &mut Scenario, draws: &mut Pcg64Mcg) -> Res
     Err(format!("none of {MAX_DRAWS} starts has room: {cause}"))
 }
 
-fn draw(task: &Task, draws: &mut Pcg64Mcg) -> Result<Simulation, String> {
-    let (spec, mut scenario, mut pushes) = (&task.spec, Scenario::clone(&task.scenario), Vec::new());
+fn draw(task: &Task, draws: &mut Pcg64Mcg) -> Result<Scenario, String> {
+    let (spec, mut scenario) = (&task.spec, task.scenario.clone());
     scenario.world.seed = draws.next_u64();
     for &index in &task.bodies {
         let body = &mut scenario.world.bodies[index];
@@ -64,12 +71,13 @@ fn draw(task: &Task, draws: &mut Pcg64Mcg) -> Result<Simulation, String> {
         mass.inertia_kg_m2 *= 1.0 + spec.inertia_spread * signed(draws);
         let (force_n, torque_n_m) = (in_cube(draws) * spec.disturbance_n, in_cube(draws) * spec.disturbance_n_m);
         let push = Push { body: body.name.clone(), link: None, force_n, torque_n_m, axes: Axes::World, for_s: None };
-        pushes.extend(((force_n, torque_n_m) != Default::default()).then_some(Command::Push(push)));
+        if (force_n, torque_n_m) != Default::default() {
+            scenario
+                .script
+                .insert(0, ScriptLine { tick: 0, command: Command::Push(push), may_fail: false, scripted: true });
+        }
     }
-    draw_start(task, &mut scenario, draws)?;
-    let mut simulation = Simulation::new(&scenario)?;
-    pushes.into_iter().try_for_each(|push| simulation.submit(push))?;
-    Ok(simulation)
+    draw_start(task, &mut scenario, draws).map(|()| scenario)
 }
 
 impl Episode {
@@ -82,7 +90,8 @@ impl Episode {
     }
 
     fn of(task: &Task, mut draws: Pcg64Mcg) -> Result<Self, String> {
-        Ok(Self { simulation: draw(task, &mut draws)?, draws, is_over: false })
+        let scenario = Arc::new(draw(task, &mut draws)?);
+        Ok(Self { simulation: Simulation::new(&scenario)?, scenario, draws, is_over: false })
     }
 
     pub fn observe(&self, task: &Task, observation: &mut [f32]) {
@@ -102,12 +111,15 @@ impl Episode {
             outcome.reward -= task.cost(&task.seen(|body| tick.states[body].root())) * world.tick_s();
             outcome.terminated =
                 task.ends_when_latched() && tick.contacts.holds.iter().any(|own| own.held == task.bodies[0]);
-            outcome.truncated = !outcome.terminated && (stepped.is_err() || simulation.is_at_end());
+            outcome.has_failed = stepped.is_err();
+            outcome.truncated = !outcome.terminated && (outcome.has_failed || simulation.is_at_end());
             stepped.unwrap_or_else(|cause| {
                 tracing::warn!("an episode was cut short at {} s: {cause}", world.time_s(tick.index))
             });
             self.is_over = outcome.terminated || outcome.truncated;
             if self.is_over {
+                let is_there = || !outcome.has_failed && task.is_at_goal(&task.seen(|body| tick.states[body].root()));
+                outcome.is_success = if task.ends_when_latched() { outcome.terminated } else { is_there() };
                 break;
             }
         }

@@ -19,7 +19,7 @@ type Chain<'py> = PyResult<PyRefMut<'py, Inputs>>;
 /// Actuator inputs for one tick. Each method adds one and returns the same object, so calls can be chained.
 ///
 /// A robot holds a wrench or nozzles for 0.32 s and a setpoint for 2 s, and then stops. Coils and wheels keep theirs until
-/// changed. A push lasts one tick.
+/// changed. A push lasts one tick. Pushes add up; of any other input to one body, the last counts.
 #[pyclass(module = "lodestone")]
 #[derive(Default)]
 pub struct Inputs(pub GuestAnswer);
@@ -49,6 +49,14 @@ impl Inputs {
     #[new]
     fn new() -> Self {
         Self::default()
+    }
+
+    fn __copy__(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn __deepcopy__(&self, _memo: &Bound<PyAny>) -> Self {
+        self.__copy__()
     }
 
     /// Asks a robot's allocator for this force and torque, in body axes about its centre of mass.

@@ -13,6 +13,7 @@ mod sensors;
 mod simulation;
 mod task;
 mod tick;
+mod workers;
 
 use pyo3::prelude::*;
 

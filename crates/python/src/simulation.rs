@@ -11,7 +11,7 @@ use lodestone_sim::guest::{shown_body, shown_tick};
 use lodestone_sim::{Answer, Finished, linearize};
 use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple, PyType};
+use pyo3::types::{PyDict, PyIterator, PyTuple, PyType};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -30,6 +30,13 @@ pub struct Simulation {
 /// All that a simulation's future depends on. It can be restored any number of times, in this process.
 #[pyclass(frozen, module = "lodestone")]
 pub struct Snapshot(Run);
+
+#[pymethods]
+impl Snapshot {
+    fn __deepcopy__<'py>(this: Bound<'py, Self>, _memo: &Bound<PyAny>) -> Bound<'py, Self> {
+        this
+    }
+}
 
 impl From<Run> for Simulation {
     fn from(run: Run) -> Self {
@@ -151,7 +158,9 @@ impl Simulation {
             run.simulation.tick().index < end && !run.simulation.is_at_end()
         };
         if let Some(given) = controller {
-            let step = if given.is_instance_of::<PyType>() { given.call0()? } else { given }.getattr("step")?;
+            let step = if given.is_instance_of::<PyType>() { given.call0()? } else { given }.getattr("step");
+            let step = step
+                .map_err(|_| PyTypeError::new_err("a controller is a class or an object with a method step(tick)"))?;
             // The controller may read this simulation, so it is not borrowed meanwhile.
             while note(&this.try_borrow()?.run) {
                 let tick = this.try_borrow()?.tick();
@@ -298,6 +307,10 @@ impl Simulation {
         let (all, simulation) = (PyDict::new(py), &self.run.simulation);
         let mut named = simulation.world().logic_names.signals.iter().zip(&simulation.tick().logic.signals);
         named.try_for_each(|(name, value)| all.set_item(name, value)).map(|()| all)
+    }
+
+    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
+        PyTuple::new(py, self.names())?.try_iter()
     }
 
     fn __getitem__(&self, name: &str) -> PyResult<Body> {

@@ -19,6 +19,9 @@ const MAX_OBSERVATION: f64 = 100.0;
 /// The errors that cost half of the most.
 const HALF_COST_M: f64 = 0.1;
 const HALF_COST_RAD: f64 = 0.2;
+/// An episode that ends within these has succeeded.
+const SUCCESS_M: f64 = 0.02;
+const SUCCESS_RAD: f64 = 0.035;
 /// A full torque is a full force at this lever.
 const LEVER_M: f64 = 0.1;
 /// Of the wheels that point a satellite's coil at its partner.
@@ -69,7 +72,7 @@ enum Actuator {
 
 pub struct Task {
     pub spec: Spec,
-    pub scenario: Arc<Scenario>,
+    pub scenario: Scenario,
     pub bodies: Vec<usize>,
     /// Of the first body, if its partner stays where it starts.
     pub goal: Pose,
@@ -111,7 +114,9 @@ fn full_force_n(vehicle: &Vehicle, state: &lodestone_physics::BodyState) -> f64 
 
 impl Task {
     fn new(simulation: &Simulation, spec: Spec) -> Result<Self, String> {
-        let (world, scenario) = (&simulation.run.scenario.world, simulation.run.scenario.clone());
+        let (world, mut scenario) = (&simulation.run.scenario.world, Scenario::clone(&simulation.run.scenario));
+        // No file gives an episode's draws, so a rerun of its bag must start from its world.
+        Arc::make_mut(&mut scenario.world.origin).version.clear();
         let bodies = spec.bodies.iter().map(|name| world.find(name)).collect::<Result<Vec<_>, _>>()?;
         let (Some(&first), Some(&last)) = (bodies.first(), bodies.last()) else {
             return Err("a task needs a body".into());
@@ -195,6 +200,14 @@ impl Task {
         }
     }
 
+    pub fn is_at_goal(&self, truth: &[Seen; 2]) -> bool {
+        let [way, turn, ..] = self.errors(truth);
+        match self.spec.goal {
+            GoalSpec::RangeM(_) => way.x.abs() < SUCCESS_M,
+            _ => way.norm() < SUCCESS_M && turn.norm() < SUCCESS_RAD,
+        }
+    }
+
     /// Each number is clipped to ±1.
     pub fn answer(&self, seen: &[Seen; 2], action: &[f32]) -> GuestAnswer {
         let (part, body) = (|own: usize| f64::from(action[own].clamp(-1.0, 1.0)), &self.spec.bodies[0]);
@@ -253,6 +266,11 @@ impl Rules {
     #[getter]
     fn observation_size(&self) -> usize {
         self.0.observation_size()
+    }
+
+    #[getter]
+    fn step_s(&self) -> f64 {
+        self.0.scenario.world.time_s(self.0.spec.ticks_per_step.into())
     }
 
     #[getter]

@@ -10,6 +10,7 @@ use lodestone_sim::topics::inputs;
 use numpy::PyArray1;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
+use pyo3::types::{PyIterator, PyTuple};
 
 /// Every body at one instant. `tick["honey"]` is one of them.
 #[pyclass(frozen, mapping, module = "lodestone")]
@@ -64,6 +65,10 @@ impl Tick {
     #[getter]
     fn names(&self) -> Vec<&str> {
         self.0.bodies.iter().map(|own| own.name.as_str()).collect()
+    }
+
+    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
+        PyTuple::new(py, self.names())?.try_iter()
     }
 
     fn __getitem__(&self, name: &str) -> PyResult<Body> {

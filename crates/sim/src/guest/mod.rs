@@ -52,7 +52,13 @@ fn guide(control: &GuestControl, world: &World) -> Result<Command, String> {
     let input = match control.level {
         WRENCH => GuestInput::Wrench(inputs::wrench(&control.wrench)),
         SETPOINT => inputs::setpoint(&control.setpoint)?,
-        NOZZLES => inputs::nozzles(&control.nozzles, world.robot(Some(&control.body))?.2.fans.modules.len()),
+        NOZZLES => {
+            let impellers = world.robot(Some(&control.body))?.2.fans.modules.len();
+            if control.nozzles.iter().skip(impellers).any(|own| own.motor_speed > 0) {
+                return Err(format!("{} has {impellers} impellers, and was given more speeds", control.body));
+            }
+            inputs::nozzles(&control.nozzles, impellers)
+        }
         FLAPS => inputs::nozzles(&control.nozzles, 0),
         other => {
             return Err(format!(

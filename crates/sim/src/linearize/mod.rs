@@ -4,7 +4,7 @@ mod coordinates;
 mod trial;
 
 use crate::Simulation;
-use coordinates::Turning;
+use coordinates::{Coordinate, Part, Turning};
 use lodestone_model::{World, unknown};
 use lodestone_physics::{BodyState, MassProperties, Totals, Vec3};
 use nalgebra::{Complex, DMatrix, DVector, Schur};
@@ -17,7 +17,7 @@ const STEADIER: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LinearFrame {
-    /// Whichever leaves the state far steadier; and the world's if neither does.
+    /// Turning axes for bodies that go round each other, and are far steadier in them. Otherwise the world's.
     Auto,
     World,
     /// With the free bodies, as if they were one, about their centre of mass.
@@ -65,7 +65,14 @@ pub fn linearize(
     let trial = Trial::new(simulation, &answers, emff);
     let with_drift = |frame: Turning| trial.rates(&states, &frame, Change::None, 0.0).map(|drift| (frame, drift));
     let (still, turning) = (with_drift(Turning::default())?, with_drift(turning_together(world, now))?);
-    let is_steadier = turning.1.norm() < STEADIER * still.1.norm() && turning.0.rate.norm() > 1e-9;
+    let acceleration = |drift: &DVector<f64>| {
+        let rows = states.iter().zip(drift).filter(|own| matches!(own.0.what, Coordinate::Link(_, Part::Velocity, _)));
+        rows.fold(0.0, |most, own| own.1.abs().max(most))
+    };
+    let is_steadier = world.present().filter(|own| !own.1.mechanism.fixed).count() > 1
+        && turning.0.rate.norm() > 1e-9
+        && turning.1.norm() < STEADIER * still.1.norm()
+        && acceleration(&turning.1) < STEADIER * acceleration(&still.1);
     let (frame, drift) = match frame {
         LinearFrame::Turning => turning,
         LinearFrame::Auto if is_steadier => turning,
