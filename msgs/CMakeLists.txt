@@ -11,6 +11,7 @@ find_package(std_msgs REQUIRED)
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv action/*.action)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces}
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs)
+include(cmake/compile_together.cmake)
 
 include(cmake/stand_ins.cmake)
 stand_in_if_missing(tf2_msgs)
