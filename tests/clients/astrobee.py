@@ -106,8 +106,11 @@ def services():
     answers |= {"bad zone": call(SetZones, "/honey/mob/set_zones", zones=[rack]).success, "zones at last": zones()}
     call(Empty, "/honey/gnc/ekf/init_bias")
     spin_until(lambda: any(state.estimating_bias for state in states))
-    call(Empty, "/honey/gnc/ekf/reset")
-    spin_until(lambda: any(state.cov_diag[14] > 0.1 for state in states))
+    # A fix that comes in the same tick takes the doubt away before it is told.
+    while not any(state.cov_diag[14] > 0.1 for state in states):
+        states.clear()
+        call(Empty, "/honey/gnc/ekf/reset")
+        spin_until(lambda: len(states) > 100)
     return answers
 
 

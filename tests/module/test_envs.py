@@ -69,7 +69,9 @@ def test_a_plain_controller_does_each_task_and_does_the_same_as_a_controller(tas
         seen, total, terminated, info = episode(env, policy, seed)
         assert total > 0.6 * idle[1] and abs(seen[:6]).max() < 0.02
         assert (idle[2], terminated) == (False, isinstance(task, Dock))
-        assert info == {"is_success": True, "failed": False} and not (seed == 0 and idle[3]["is_success"])
+        assert info == {"is_success": True, "failed": False} and idle[3]["is_success"] == (
+            abs(idle[0][:6]).max() < 0.02
+        )
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.step(policy(seen))
     flown = env.simulation()
