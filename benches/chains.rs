@@ -2,10 +2,11 @@
 //!
 //! `cargo bench` prints the tables and where the curves cross, and draws them in `target/tmp/chains.svg`.
 
-use lodestone_physics::multibody::{Coupling, Engine, Formalism, Freedom, JointKind, JointState, Road, SpringDamper};
-use lodestone_physics::{BodyState, Link, LinkId, MassProperties, Mat3, Mechanism, Pose, Vec3, Wrench};
+mod chain;
+
+use lodestone_physics::Vec3;
+use lodestone_physics::multibody::{Coupling, Formalism, SpringDamper};
 use std::fmt::Write;
-use std::hint::black_box;
 use std::time::Instant;
 
 const LENGTHS: [usize; 22] = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 16, 20, 30, 50, 100, 200, 500, 1000];
@@ -22,48 +23,17 @@ const SERIES: [(&str, &str); 4] = [
 /// Microseconds, by length and series.
 type Costs = Vec<[Option<f64>; 4]>;
 
-/// The links of `models/chain.urdf.xacro`.
-fn chain(links: usize, turns: &[Vec3], series: usize) -> (Mechanism, BodyState) {
-    let mass = MassProperties {
-        mass_kg: 1.0,
-        com_m: Vec3::x() * 0.1,
-        inertia_kg_m2: Mat3::from_diagonal(&Vec3::new(4e-4, 35e-4, 35e-4)),
-    };
-    let mut mechanism = Mechanism::rigid(MassProperties::default(), Vec::new(), true);
-    let kind = JointKind::Series(turns.iter().map(|&turn| Freedom { slide: Vec3::zeros(), turn }).collect());
-    for parent in 0..links {
-        mechanism.links.push(Link { mass, colliders: Vec::new() });
-        mechanism.linkage.add_joint("joint", LinkId(parent), Pose::translation(0.2, 0.0, 0.0), kind.clone());
-    }
+/// The best of several batches.
+fn cost_us(links: usize, turns: &[Vec3], series: usize) -> f64 {
     let formalism =
         [Formalism::Recursive, Formalism::Minimal, Formalism::MinimalWithoutVelocityTerms, Formalism::Auto][series];
-    mechanism.linkage.formalisms = vec![formalism; links + 1];
     let spring = SpringDamper { stiffness: 1e6, damping: 100.0 };
-    mechanism
-        .linkage
-        .joints
-        .iter_mut()
-        .for_each(|joint| joint.coupling = (series == 3).then_some(Coupling { linear: spring, angular: spring }));
-    let mut state = BodyState::default();
-    state.linkage.joints =
-        (0..links * turns.len()).map(|axis| JointState { position: (axis as f64).sin(), velocity: 0.1 }).collect();
-    state.linkage.drives = vec![Default::default(); links * turns.len()];
-    mechanism.place_loose_links(&mut state);
-    (mechanism, state)
-}
-
-/// The best of several batches.
-fn cost_us((mechanism, state): (Mechanism, BodyState)) -> f64 {
-    let mut engine = Engine::new(&mechanism);
-    let (mut y, mut rates) = (vec![0.0; engine.state_size()], vec![0.0; engine.state_size()]);
-    let weights = vec![Wrench::of_force(Vec3::z() * -9.81, Vec3::zeros()); mechanism.links.len()];
-    engine.pack(&mechanism, &state, &mut y);
+    let coupling = (series == 3).then_some(Coupling { linear: spring, angular: spring });
+    let (mechanism, state) = chain::chain(links, turns, formalism, coupling);
+    let mut evaluate = chain::evaluator(mechanism, state);
     let mut batch = |repeats: u32| {
         let started = Instant::now();
-        for _ in 0..repeats {
-            engine.locate(&mechanism, black_box(&y));
-            engine.rates(&mechanism, &state.linkage, &Road::default(), &y, &weights, black_box(&mut rates));
-        }
+        evaluate(repeats);
         started.elapsed().as_secs_f64() * 1e6 / f64::from(repeats)
     };
     let repeats = (500.0 / batch(2)).ceil() as u32;
@@ -131,7 +101,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         [(0.0, "Revolute joints", &[Vec3::y()][..]), (460.0, "Cardan joints", &[Vec3::y(), Vec3::z()])]
     {
         let cost = |links: usize, series: usize| {
-            (links <= LONGEST_MINIMAL || ![1, 2].contains(&series)).then(|| cost_us(chain(links, turns, series)))
+            (links <= LONGEST_MINIMAL || ![1, 2].contains(&series)).then(|| cost_us(links, turns, series))
         };
         // The best of many passes over the whole table, since a shared machine's speed drifts.
         let mut costs: Costs = vec![[None; 4]; LENGTHS.len()];

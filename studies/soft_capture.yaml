@@ -1,7 +1,8 @@
 version: 1
 description: The paper's procedure for Hubble's soft capture mechanism. Its dispersions are the paper's; speeds and allowables are ours
 scenario: soft_capture
-set: {expect: []}
+# Peaks are read on the sub-steps whatever the tick. These two halve the time.
+set: {expect: [], tick_s: 0.05, contact.tolerance: 1.0e-4}
 draws: 50000
 variables:
   y_m: {path: bodies.hubble.position_m.1, uniform: [-0.06858, 0.06858]}

@@ -83,7 +83,7 @@ pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), F
     if is_what_if {
         // An expectation that no longer holds is an answer, and no failure of this command.
         return if is_whole { Ok(()) } else { concluded };
-    } else if !comparison.is_identical() {
+    } else if !comparison.is_the_same() {
         caveats.iter().for_each(|caveat| tracing::info!("{caveat}"));
         return concluded.and(Err(Failure::Status(1)));
     }

@@ -116,9 +116,13 @@ fn what_the_first_release_stored_opens_whole() {
     let shell = Shell::with(&[]);
     std::os::unix::fs::symlink(RELEASED, shell.0.path().join("old")).unwrap();
     shell.ok("run old/first.yaml --out new");
-    assert_eq!(shell.ok("export old/run"), shell.ok("export new"));
-    assert_eq!(shell.summary("old/run"), shell.summary("new"));
-    assert!(shell.ok("rerun old/run").contains("identical: every state of all 6 ticks"));
+    // Its arithmetic was in another order, so the last digits differ.
+    let [old, new] = ["old/run", "new"].map(|own| shell.ok(&format!("export {own}")) + &shell.summary(own).to_string());
+    let [old, new] = [&old, &new].map(|own| Vec::from_iter(own.split([',', '\n', '[', ']', ':', '}'])));
+    let is_near =
+        |(a, b): (&&str, &&str)| a == b || (a.parse::<f64>().unwrap() - b.parse::<f64>().unwrap()).abs() < 1e-12;
+    assert!(old.len() == new.len() && old.iter().zip(&new).all(is_near));
+    assert!(shell.ok("rerun old/run").contains("the same to rounding: every pose of all 6 ticks"));
     assert!(shell.ok("rerun old/run --set emff.model=dipole").contains("different"));
     assert!(shell.ok("info old/run").contains("honey, bumble"));
     shell.ok("report old/run -o old.html");

@@ -29,6 +29,9 @@ pub struct Progress {
     tick_s: f64,
     started: Instant,
     next_draw: Instant,
+    /// Reading the clock takes a good part of a cheap tick, so it does that every so many.
+    last_look: Instant,
+    stride: u64,
 }
 
 impl Progress {
@@ -36,11 +39,23 @@ impl Progress {
         let template =
             if scenario.last_tick.is_some() { "{wide_bar} {msg}, {eta} left" } else { "{msg}; Ctrl-C stops" };
         let (bar, started) = (line(scenario.last_tick, template), Instant::now());
-        Self { bar, tick_s: scenario.world.tick_s(), started, next_draw: started + FIRST_DRAW }
+        Self {
+            bar,
+            tick_s: scenario.world.tick_s(),
+            started,
+            next_draw: started + FIRST_DRAW,
+            last_look: started,
+            stride: 1,
+        }
     }
 
     pub fn update(&mut self, tick: u64) {
+        if tick & (self.stride - 1) != 0 {
+            return;
+        }
         let now = Instant::now();
+        let is_quick = now - std::mem::replace(&mut self.last_look, now) < Duration::from_micros(50);
+        self.stride = if is_quick { 2 * self.stride } else { (self.stride / 2).max(1) };
         if now >= self.next_draw {
             self.next_draw = now + REDRAW;
             let time_s = tick as f64 * self.tick_s;

@@ -163,6 +163,15 @@ impl Body {
         self.coils.iter().map(|mounted| mounted.coil.transformed(&links[mounted.link.0].pose)).collect()
     }
 
+    /// No shape or coil reaches further from its origin. With joints there is no such bound.
+    pub(crate) fn span_m(&self) -> f64 {
+        let shapes = self.mechanism.root().colliders.iter();
+        let shapes = shapes.map(|own| own.link_from_shape.translation.vector.norm() + own.shape.bounding_radius());
+        let coils =
+            self.coils.iter().map(|own| own.coil.centre_m.norm() + own.coil.radius_m + own.coil.winding_radius_m);
+        shapes.chain(coils).fold(if self.mechanism.links.len() > 1 { f64::INFINITY } else { 0.0 }, f64::max)
+    }
+
     pub fn frame(&self, name: &str) -> Result<&Frame, String> {
         Ok(&self.frames[find_frame(&self.frames, name)?])
     }

@@ -267,12 +267,8 @@ fn scenery(model: &str, world: &World, layers: &Layers, builder: &mut BodyBuilde
 
 /// What one layer says of a body.
 fn body_layers(layer: &Layer, name: &str) -> impl Iterator<Item = Layer> + use<> {
-    let as_parameter = layer.at("emff").and_then(|emff| emff.at("coil_current_a")?.at(name));
-    layer
-        .at("bodies")
-        .and_then(|bodies| bodies.at(name))
-        .into_iter()
-        .chain(as_parameter.map(|layer| layer.under("coil_current_a")))
+    let as_parameter = layer.along(&["emff", "coil_current_a", name]);
+    layer.along(&["bodies", name]).into_iter().chain(as_parameter.map(|layer| layer.under("coil_current_a")))
 }
 
 impl ScenarioSpec {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use lodestone_flight::formation::FormationParams;
 use lodestone_flight::{FlightMode, FlightParams, Zone};
 use lodestone_physics::Vec3;
-use lodestone_physics::contact::{Material, NormalLaw};
+use lodestone_physics::contact::{Material, NormalLaw, StepTolerance};
 use lodestone_physics::magnetics::{AcMode, CoilModel};
 use lodestone_physics::multibody::Road;
 use lodestone_physics::orbit::{EARTH_RADIUS_M, Orbit};
@@ -82,6 +82,8 @@ pub struct ContactSettings {
     pub record_substeps: bool,
     #[serde(default)]
     pub halvings: u8,
+    #[serde(default)]
+    pub tolerance: StepTolerance,
 }
 
 impl Environment {
@@ -111,6 +113,7 @@ impl Settings {
         check_formation(&self.formation).under("formation")?;
         between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
         between("contact.max_substeps", self.contact.max_substeps.into(), 1.0, 1e8)?;
+        between("contact.tolerance", self.contact.tolerance.0, 1e-9, 1e-2)?;
         between("contact.halvings", self.contact.halvings.into(), 0.0, 3.0)?;
         check_material(&self.contact.default_material).under("contact.default_material")?;
         for (name, material) in &self.materials {

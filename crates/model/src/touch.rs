@@ -16,8 +16,13 @@ impl Settings {
     /// With every latch armed.
     pub fn contact_law<'a>(&self, bodies: impl IntoIterator<Item = &'a Body>) -> ContactLaw {
         let (max_substeps, records_substeps) = (self.contact.max_substeps, self.contact.record_substeps);
-        let mut law =
-            ContactLaw { max_substeps, records_substeps, halvings: self.contact.halvings, ..ContactLaw::default() };
+        let mut law = ContactLaw {
+            max_substeps,
+            records_substeps,
+            halvings: self.contact.halvings,
+            tolerance: self.contact.tolerance,
+            ..ContactLaw::default()
+        };
         let mut known: Vec<(Option<&String>, &Material)> = Vec::new();
         for body in bodies {
             let first = law.surfaces.len();
@@ -52,6 +57,9 @@ impl Settings {
         (new, new_state): (&Body, &BodyState),
         (old, state): (&Body, &BodyState),
     ) -> Result<Option<String>, String> {
+        if (new_state.position() - state.position()).norm() > 1.01 * (new.span_m() + old.span_m()) {
+            return Ok(None);
+        }
         for a in old.placed_coils(state) {
             if let Some(cause) = new.placed_coils(new_state).iter().find_map(|b| check_wires_clear(&a, b).err()) {
                 return Err(format!("the coils of '{}' and '{}' cannot lie like this: {cause}", old.name, new.name));

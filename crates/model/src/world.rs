@@ -130,12 +130,12 @@ impl World {
     }
 
     pub(crate) fn check_name_is_free(&self, name: &str) -> Result<(), String> {
-        match self.find(name) {
-            Ok(_) => Err(format!("duplicate name: there is already a body called '{name}'")),
-            Err(_) if self.bodies.len() >= MAX_BODIES => {
-                Err(format!("a world holds at most {MAX_BODIES} bodies, deleted ones included"))
-            }
-            Err(_) => Ok(()),
+        if self.present().any(|own| own.1.name == name) {
+            Err(format!("duplicate name: there is already a body called '{name}'"))
+        } else if self.bodies.len() >= MAX_BODIES {
+            Err(format!("a world holds at most {MAX_BODIES} bodies, deleted ones included"))
+        } else {
+            Ok(())
         }
     }
 

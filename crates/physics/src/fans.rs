@@ -2,6 +2,10 @@
 
 use crate::Vec3;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+/// One for each nozzle and thruster. A usual vehicle's need no allocation.
+pub type ByNozzle<T = f64> = SmallVec<[T; 16]>;
 
 /// Mounted on a body's root link. The default is none at all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +59,34 @@ pub struct FanCommand {
     pub flaps: Vec<u8>,
 }
 
+/// A nozzle has two, which meet when shut.
+#[derive(Clone, Copy)]
+pub struct Flaps {
+    length_m: f64,
+    shut_rad: f64,
+    travel_rad: f64,
+    shut_cosine: f64,
+}
+
+impl Flaps {
+    /// Between them, in metres. The open area is that times the nozzle's width.
+    #[inline]
+    pub fn gap_m(self, opening: f64) -> f64 {
+        if opening == 0.0 {
+            0.0
+        } else {
+            2.0 * self.length_m * (self.shut_cosine - (self.shut_rad + opening * self.travel_rad).cos())
+        }
+    }
+
+    /// The inverse of [`Self::gap_m`].
+    #[inline]
+    pub fn opening(self, gap_m: f64) -> f64 {
+        let cosine = self.shut_cosine - gap_m / (2.0 * self.length_m);
+        if gap_m == 0.0 { 0.0 } else { (cosine.clamp(-1.0, 1.0).acos() - self.shut_rad) / self.travel_rad }
+    }
+}
+
 impl Fans {
     pub fn nozzles(&self) -> impl Iterator<Item = &Nozzle> {
         self.modules.iter().flat_map(|module| &module.nozzles)
@@ -68,19 +100,14 @@ impl Fans {
         vec![self.gear_speed(gear); self.modules.len()]
     }
 
-    /// Open area between a nozzle's two flaps, which meet when shut.
-    pub fn area(&self, nozzle: &Nozzle, opening: f64) -> f64 {
-        if opening == 0.0 {
-            return 0.0;
+    #[inline]
+    pub fn flaps(&self) -> Flaps {
+        Flaps {
+            length_m: self.flap_length_m,
+            shut_rad: self.flap_shut_rad,
+            travel_rad: self.flap_open_rad - self.flap_shut_rad,
+            shut_cosine: self.flap_shut_rad.cos(),
         }
-        let angle = self.flap_shut_rad + opening * (self.flap_open_rad - self.flap_shut_rad);
-        2.0 * nozzle.width_m * self.flap_length_m * (self.flap_shut_rad.cos() - angle.cos())
-    }
-
-    /// The inverse of [`Self::area`].
-    pub fn opening(&self, nozzle: &Nozzle, area_m2: f64) -> f64 {
-        let cosine = self.flap_shut_rad.cos() - area_m2 / (2.0 * nozzle.width_m * self.flap_length_m);
-        (cosine.clamp(-1.0, 1.0).acos() - self.flap_shut_rad) / (self.flap_open_rad - self.flap_shut_rad)
     }
 
     /// ρω²D², which the pressure coefficient multiplies.
@@ -97,15 +124,19 @@ impl Fans {
     }
 
     /// Thrust of every nozzle in newtons: 2·Cd²·A·Δp. Opening one lowers its module's Δp.
-    pub fn thrusts<'a>(&'a self, state: &'a FanState) -> impl Iterator<Item = f64> + 'a {
-        let mut openings = &state.openings[..];
-        self.modules.iter().zip(&state.speeds_rad_s).flat_map(move |(module, &speed)| {
-            let own = module.nozzles.iter().zip(openings.split_off(..module.nozzles.len()).unwrap_or_default());
-            let areas = own.map(|(nozzle, &opening)| (nozzle.discharge_coefficient, self.area(nozzle, opening)));
-            let effective_area = module.leak_area_m2 + areas.clone().map(|(share, area)| share * area).sum::<f64>();
+    pub fn thrusts(&self, state: &FanState) -> ByNozzle {
+        let (flaps, mut all) = (self.flaps(), ByNozzle::new());
+        for (module, &speed) in self.modules.iter().zip(&state.speeds_rad_s) {
+            let (first, mut effective_area) = (all.len(), module.leak_area_m2);
+            for (nozzle, &opening) in module.nozzles.iter().zip(state.openings.iter().skip(first)) {
+                let own_area = nozzle.discharge_coefficient * nozzle.width_m * flaps.gap_m(opening);
+                effective_area += own_area;
+                all.push(2.0 * nozzle.discharge_coefficient * own_area);
+            }
             let pressure = self.pressure_scale(speed) * self.pressure_coefficient(effective_area);
-            areas.map(move |(share, area)| 2.0 * share * share * area * pressure)
-        })
+            all[first..].iter_mut().for_each(|own| *own *= pressure);
+        }
+        all
     }
 
     /// Angular momentum of the impellers, in link axes.

@@ -3,6 +3,7 @@
 pub mod contact;
 pub mod fans;
 mod integrate;
+mod lanes;
 pub mod magnetics;
 mod mass;
 mod mechanism;
@@ -15,6 +16,7 @@ pub mod stewart;
 mod totals;
 mod wheels;
 
+pub use lanes::VectorPath;
 pub use mass::{MassError, MassProperties};
 pub use mechanism::{BodyState, Link, LinkId, LinkState, Mechanism};
 pub use propulsion::{Propulsion, Thruster};

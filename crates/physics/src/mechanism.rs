@@ -87,6 +87,23 @@ impl LinkState {
 }
 
 impl BodyState {
+    /// Like `clone_from`, but it keeps its own room.
+    pub fn copy_from(&mut self, other: &Self) {
+        let Self { pose, velocity_world, angular_velocity_world, accel_world, linkage, fans, wheels } = other;
+        let (LinkageState { joints, drives, loose, inputs, strains }, FanState { speeds_rad_s, openings }) =
+            (linkage, fans);
+        (self.pose, self.velocity_world) = (*pose, *velocity_world);
+        (self.angular_velocity_world, self.accel_world) = (*angular_velocity_world, *accel_world);
+        self.linkage.joints.clone_from(joints);
+        self.linkage.drives.clone_from(drives);
+        self.linkage.loose.clone_from(loose);
+        self.linkage.inputs.clone_from(inputs);
+        self.linkage.strains.clone_from(strains);
+        self.fans.speeds_rad_s.clone_from(speeds_rad_s);
+        self.fans.openings.clone_from(openings);
+        self.wheels.clone_from(wheels);
+    }
+
     pub fn position(&self) -> Vec3 {
         self.pose.translation.vector
     }
@@ -179,6 +196,9 @@ impl Mechanism {
 
     /// Of all the links as they stand, in the root link's frame.
     pub fn locked_mass(&self, state: &BodyState) -> MassProperties {
+        if self.links.len() == 1 {
+            return self.root().mass;
+        }
         let root_from_world = state.pose.inverse();
         let others = self.links.iter().zip(self.link_states(state)).skip(1);
         others.fold(self.root().mass, |sum, (link, now)| {

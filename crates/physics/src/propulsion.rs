@@ -45,6 +45,7 @@ impl<'a> Propulsion<'a> {
         let valves = &state.openings[state.openings.len().saturating_sub(self.thrusters.len())..];
         self.fans
             .thrusts(state)
+            .into_iter()
             .chain(self.thrusters.iter().zip(valves).map(|(thruster, valve)| thruster.thrust_n * valve))
     }
 

@@ -1,6 +1,6 @@
 //! Coil couplings against routes that share no code with them.
 
-use lodestone_physics::magnetics::{Coil, CoilModel, MU_0, Singular, mutual_on_link, wire_gap};
+use lodestone_physics::magnetics::{Coil, CoilModel, Crowd, MU_0, Singular, mutual_on_link, wire_gap};
 use lodestone_physics::{Pose, Quat, Vec3, Wrench};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -207,4 +207,30 @@ fn coils_that_cross_on_one_link_have_the_inductance_of_neumanns_integral() {
         legendre = [legendre[1], ((2.0 * n + 1.0) * 0.5 * legendre[1] - n * legendre[0]) / (n + 1.0)];
     }
     assert!((mutual_on_link(&a, &tilted) / (MU_0 * PI * 1e4 * 0.35 * sum) - 1.0).abs() < 0.01);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 20_000, max_global_rejects: 20_000, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_nodes_and_the_series_each_meet_the_tolerance_at_any_range(
+        a in any_coil(),
+        mut b in any_coil(),
+        stretch in 0.0..4.5_f64,
+        digits in 3.0..11.0_f64,
+        is_alike: bool,
+    ) {
+        b.radius_m = if is_alike { a.radius_m } else { b.radius_m };
+        b.centre_m = a.centre_m + (b.centre_m - a.centre_m) * stretch.exp();
+        prop_assume!(wire_gap(&a, &b) > 0.01);
+        let (tolerance, range_m) = (10_f64.powf(-digits), (b.centre_m - a.centre_m).norm());
+        let [exact, found] = [1e-15, tolerance].map(|own| CoilModel::Exact.couple(&a, &b, own).unwrap().on_b);
+        let size = |load: Wrench| load.force.norm() + load.torque.norm() / range_m.max(0.3);
+        prop_assert!(size(found + exact * -1.0) < tolerance * size(exact));
+        let mut is_near = false;
+        let loads = Crowd::new([a, b].iter(), tolerance).far_loads(0..2, |_, _| 1.0, |_, _| is_near = true);
+        prop_assert!(is_near || size(loads[1] + exact * -1.0) < tolerance * size(exact));
+        prop_assert!(size(loads[0].shifted(b.centre_m - a.centre_m) + loads[1]) < 1e-13 * size(exact));
+        prop_assert!(!is_near || range_m < 10.0 * (a.radius_m + b.radius_m));
+    }
 }

@@ -2,9 +2,9 @@
 
 use crate::Finished;
 use crate::topics::{self, CLOCK_TOPIC, Sink, Topic, TopicKey};
+use foldhash::HashMap;
 use lodestone_bag::{BagError, BagWriter, TopicId};
 use lodestone_model::World;
-use std::collections::HashMap;
 use std::path::Path;
 
 pub struct Recorder {
@@ -27,7 +27,7 @@ impl Recorder {
     }
 
     fn new(bag: BagWriter, ticks: u64) -> Self {
-        Self { bag, topics: HashMap::new(), time_ns: 0, error: None, recorded: ticks, flushed: ticks }
+        Self { bag, topics: HashMap::default(), time_ns: 0, error: None, recorded: ticks, flushed: ticks }
     }
 
     /// How many ticks the bag has, and so the index of the next.

@@ -15,6 +15,8 @@ use std::path::Path;
 /// Between them they show every body, link, joint, fan and wheel.
 const STATE_TOPICS: [&str; 5] = [MODEL_STATES_TOPIC, TF_TOPIC, JOINT_STATES_TOPIC, FANS_TOPIC, topics::WHEELS_TOPIC];
 const SHOWN_BODIES: usize = 12;
+/// In metres and radians. Another version may do its arithmetic in another order.
+const ROUNDING: f64 = 1e-9;
 
 pub struct Original {
     pub recording: Recording,
@@ -71,8 +73,9 @@ impl Original {
     }
 
     pub fn into_comparison(self) -> Comparison {
-        let Self { reader, end_ns, .. } = self;
+        let Self { reader, end_ns, recording, .. } = self;
         Comparison {
+            is_of_another_version: recording.world.origin.version != env!("CARGO_PKG_VERSION"),
             reader,
             end_ns,
             ahead: None,
@@ -86,6 +89,7 @@ impl Original {
 }
 
 pub struct Comparison {
+    is_of_another_version: bool,
     reader: BagReader,
     end_ns: u64,
     /// A message of a later tick, which has been read already: its time, topic and bytes.
@@ -146,8 +150,11 @@ impl Comparison {
         self.reached_ns >= self.end_ns
     }
 
-    pub fn is_identical(&self) -> bool {
-        self.first_difference.is_none() && self.is_at_end()
+    /// Bit for bit; or to rounding, if another version recorded it.
+    pub fn is_the_same(&self) -> bool {
+        let is_near = |own: &Gap| own.position_m.max(own.attitude_rad) < ROUNDING;
+        let is_rounding = self.is_of_another_version && self.lacking.is_empty() && self.gaps.iter().all(is_near);
+        (self.first_difference.is_none() || is_rounding) && self.is_at_end()
     }
 
     fn recorded_at(&mut self, time_ns: u64) -> Result<Vec<(String, Vec<u8>)>, InputError> {
@@ -192,6 +199,12 @@ impl Display for Comparison {
                 out,
                 "incomplete: {ticks} ticks match the bag, but the rerun ended at {reached_s} s of {end_s} s"
             ),
+            Some(_) if self.is_the_same() => {
+                writeln!(
+                    out,
+                    "the same to rounding: every pose of all {ticks} ticks is within {ROUNDING:e} of another version's bag"
+                )
+            }
             Some((time_s, topic)) => {
                 writeln!(out, "different: the states leave the bag's at {time_s} s, first on {topic}")?;
                 self.lacking

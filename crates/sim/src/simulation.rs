@@ -74,7 +74,13 @@ fn ask(dynamics: &Dynamics, memories: &mut Vec<Memory>, answers: &mut Vec<Answer
     let (world, tick) = (dynamics.world(), dynamics.tick());
     if tick.revised {
         Role::follow(world, memories, Memory::role, |role| role.first_memory(world));
+        answers.clear();
     }
-    answers.clear();
-    memories.iter_mut().try_for_each(|memory| memory.step(world, tick).map(|answer| answers.push(answer)))
+    for (place, memory) in memories.iter_mut().enumerate() {
+        match answers.get_mut(place) {
+            Some(answer) => memory.step_over(world, tick, answer)?,
+            None => answers.push(memory.step(world, tick)?),
+        }
+    }
+    Ok(())
 }

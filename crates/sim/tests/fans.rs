@@ -57,11 +57,11 @@ fn pressures_and_one_open_nozzle_meet_the_check_figures() {
     }
     let mut state = ASTROBEE.propulsion().steady(2);
     state.openings[0] = 1.0;
-    let alone = fans.thrusts(&state).next().unwrap();
+    let alone = fans.thrusts(&state)[0];
     assert!((alone / 0.214 - 1.0).abs() < 0.007, "{alone}");
     state.openings[2] = 1.0;
     // Nozzle 3 takes the open area from 69.6 to 83.9 cm², and so Cp from 0.0292 to 0.0224.
-    assert!((fans.thrusts(&state).next().unwrap() / alone - 0.0224 / 0.0292).abs() < 0.005);
+    assert!((fans.thrusts(&state)[0] / alone - 0.0224 / 0.0292).abs() < 0.005);
 }
 
 #[test]
@@ -87,7 +87,7 @@ fn the_limit_that_scenarios_expect_is_the_most_a_nozzle_can_give() {
     let alone = |(nozzle, flap): (usize, u8)| {
         let mut state = ASTROBEE.propulsion().steady(3);
         state.openings[nozzle] = f64::from(flap) / 255.0;
-        ASTROBEE.fans.thrusts(&state).nth(nozzle).unwrap()
+        ASTROBEE.fans.thrusts(&state)[nozzle]
     };
     let most = (0..12).flat_map(|nozzle| (0..=255).map(move |flap| (nozzle, flap))).map(alone).fold(0.0, f64::max);
     assert!((most - 0.297).abs() < 5e-4, "{most}");
@@ -130,7 +130,7 @@ proptest! {
         let (propulsion, state) = (ASTROBEE.propulsion(), ASTROBEE.propulsion().steady(3));
         let mut openings = ASTROBEE.allocator.openings(Hardware { propulsion, state: &state, stuck: &stuck }, &wanted);
         openings[nozzle] = opening;
-        let given = propulsion.wrench(&FanState { openings, ..state }, ASTROBEE.mass.com_m);
+        let given = propulsion.wrench(&FanState { openings: openings.to_vec(), ..state }, ASTROBEE.mass.com_m);
         let miss = parts(&(given + wanted * -1.0)).map(f64::abs).into_iter().fold(0.0, f64::max);
         // Less than one of a flap's 255 steps.
         prop_assert!(miss < 1e-3, "{given:?} for {wanted:?}");

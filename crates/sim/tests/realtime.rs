@@ -1,7 +1,7 @@
 //! What the real-time clock promises, short of any figure for speed.
 
 use lodestone_model::{Scenario, ScenarioSource};
-use lodestone_sim::{Answer, Dynamics, Memory, Role};
+use lodestone_sim::{Answer, Dynamics, Memory, Role, Simulation};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
@@ -24,6 +24,27 @@ fn no_step_allocates_from_the_first_on() {
             let takes_a_command = scenario.script.iter().any(|line| line.tick == next);
             assert!(allocations == 0 || takes_a_command, "{name} allocated {allocations} times before tick {next}");
         }
+    }
+}
+
+#[test]
+fn a_warm_tick_allocates_nothing_with_fans_filter_coils_joints_or_contact() {
+    let on_filters = ["bodies.honey.navigation=filter", "bodies.bumble.navigation=filter"];
+    for (name, settings) in [
+        ("rendezvous", &on_filters[..]),
+        ("in_home_rings", &[]),
+        ("four_bar_swing", &[]),
+        ("facility_bounce", &["facility=null"]),
+    ] {
+        let mut simulation = Simulation::new(&load(name, settings)).unwrap();
+        let mut fly = |ticks: u32| {
+            for _ in 0..ticks {
+                simulation.answer().unwrap();
+                simulation.advance().unwrap();
+            }
+        };
+        fly(200);
+        assert_eq!(allocation_counter::measure(|| fly(200)).count_total, 0, "{name}");
     }
 }
 

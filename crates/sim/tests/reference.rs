@@ -6,6 +6,7 @@ use common::{Flight, fly};
 use lodestone_model::{ScenarioSource, shipped_scenarios};
 use lodestone_physics::{Quat, Vec3, angle_between};
 use lodestone_sim::Status;
+use rayon::prelude::*;
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
@@ -200,10 +201,10 @@ fn wires_that_run_into_each_other_stop_the_run() {
 
 #[test]
 fn every_shipped_scenario_meets_what_it_expects() {
-    for name in shipped_scenarios() {
+    shipped_scenarios().into_par_iter().with_max_len(1).for_each(|name| {
         let scenario = ScenarioSource { scenario: Some(name.into()), ..Default::default() }.load().unwrap();
         let summary = lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(()));
         assert!(!summary.expectations.is_empty() && summary.status == Status::Done, "{summary}");
         assert!(summary.bodies.iter().all(|body| body.goal_under_way.is_none()), "{summary}");
-    }
+    });
 }

@@ -6,7 +6,7 @@
 mod optimum;
 mod plenum;
 
-use lodestone_physics::fans::FanState;
+use lodestone_physics::fans::{ByNozzle, FanState};
 use lodestone_physics::{Propulsion, Vec3, Wrench};
 use nalgebra::{Matrix6, Vector6};
 use serde::{Deserialize, Serialize};
@@ -61,9 +61,9 @@ impl Allocator {
     }
 
     /// From 0 to 1: for `wrench`, or for as much of it as can be given in the same direction.
-    pub fn openings(&self, hardware: Hardware, wrench: &Wrench) -> Vec<f64> {
+    pub fn openings(&self, hardware: Hardware, wrench: &Wrench) -> ByNozzle {
         let Hardware { propulsion, state, stuck } = hardware;
-        let (wrench, shut) = (self.within_freedoms(wrench), || vec![0.0; propulsion.count()]);
+        let (wrench, shut) = (self.within_freedoms(wrench), || ByNozzle::from_elem(0.0, propulsion.count()));
         let openings = |thrusts: &[f64], scale| plenum::openings(propulsion, &state.speeds_rad_s, thrusts, scale);
         let is_leaking = stuck.iter().flatten().any(|opening| *opening > 0.0);
         if wrench == Wrench::default() && !is_leaking {
@@ -85,9 +85,9 @@ impl Allocator {
         }
         // For the same reason a stuck nozzle pushes a little more than the program took it to.
         found.iter_mut().zip(stuck).for_each(|(opening, stuck_at)| *opening = stuck_at.unwrap_or(*opening));
-        let real = FanState { openings: found, ..state.clone() };
+        let real = FanState { openings: found.to_vec(), ..state.clone() };
         let corrected = self.within_freedoms(&(wrench * 2.0 + propulsion.wrench(&real, self.com_m) * -1.0));
-        solve(&corrected).map_or(real.openings, |again| again.0)
+        solve(&corrected).map_or(found, |again| again.0)
     }
 
     /// How many times `wrench` a plan can count on.
@@ -123,11 +123,11 @@ impl Allocator {
     }
 
     /// A nozzle can only push, so each group is raised until its least thrust is zero.
-    fn plain_thrusts(&self, hardware: Hardware, wrench: &Wrench) -> Option<Vec<f64>> {
+    fn plain_thrusts(&self, hardware: Hardware, wrench: &Wrench) -> Option<ByNozzle> {
         if self.rows.is_empty() || hardware.stuck.iter().any(Option::is_some) {
             return None;
         }
-        let mut thrusts: Vec<f64> =
+        let mut thrusts: ByNozzle =
             self.rows.iter().map(|row| row.force.dot(&wrench.force) + row.torque.dot(&wrench.torque)).collect();
         for group in &self.groups {
             let least = group.iter().map(|&index| thrusts[index]).fold(f64::INFINITY, f64::min);

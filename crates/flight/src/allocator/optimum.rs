@@ -76,7 +76,8 @@ impl Program {
                 let thrust = own.problem.add_var(-THRUST_COST, (0.0, f64::INFINITY));
                 let full_n = 2.0
                     * nozzle.discharge_coefficient.powi(2)
-                    * fans.area(nozzle, stuck_at.unwrap_or(1.0))
+                    * nozzle.width_m
+                    * fans.flaps().gap_m(stuck_at.unwrap_or(1.0))
                     * highest_pa;
                 let relation = if stuck_at.is_some() { ComparisonOp::Eq } else { ComparisonOp::Le };
                 own.problem.add_constraint([(thrust, 1.0), (pressure, -full_n)], relation, 0.0);

@@ -1,7 +1,7 @@
 //! From thrusts to openings, given that the nozzles of a module share its pressure.
 
 use lodestone_physics::Propulsion;
-use lodestone_physics::fans::{FanModule, Fans};
+use lodestone_physics::fans::{ByNozzle, FanModule, Fans};
 
 /// For `scale` times `thrusts`; `None` if they cannot be given.
 pub fn openings(
@@ -9,16 +9,20 @@ pub fn openings(
     speeds_rad_s: &[f64],
     thrusts: &[f64],
     scale: f64,
-) -> Option<Vec<f64>> {
-    let nozzles = fans.modules.iter().zip(pressures(fans, speeds_rad_s, thrusts, scale)?);
-    let nozzles = nozzles.flat_map(|(module, pressure)| module.nozzles.iter().map(move |nozzle| (nozzle, pressure)));
-    let flaps = nozzles.zip(thrusts).map(|((nozzle, pressure), thrust)| {
-        Some(fans.opening(nozzle, scale * thrust / (2.0 * nozzle.discharge_coefficient.powi(2) * pressure)))
-    });
-    let own_thrusts = thrusters.iter().zip(&thrusts[thrusts.len() - thrusters.len()..]);
-    let valves = own_thrusts
-        .map(|(thruster, thrust)| Some(scale * thrust / thruster.thrust_n).filter(|valve| *valve <= 1.0 + 1e-9));
-    flaps.chain(valves).collect()
+) -> Option<ByNozzle> {
+    let (flaps, mut all) = (fans.flaps(), ByNozzle::new());
+    for (module, pressure) in fans.modules.iter().zip(pressures(fans, speeds_rad_s, thrusts, scale)?) {
+        for (nozzle, thrust) in module.nozzles.iter().zip(&thrusts[all.len()..]) {
+            all.push(
+                flaps
+                    .opening(scale * thrust / (2.0 * nozzle.discharge_coefficient.powi(2) * nozzle.width_m * pressure)),
+            );
+        }
+    }
+    for (thruster, thrust) in thrusters.iter().zip(&thrusts[all.len()..]) {
+        all.push(Some(scale * thrust / thruster.thrust_n).filter(|valve| *valve <= 1.0 + 1e-9)?);
+    }
+    Some(all)
 }
 
 /// How many times `thrusts` can be given.
@@ -35,7 +39,7 @@ fn fan_capacity(fans: &Fans, speeds_rad_s: &[f64], thrusts: &[f64]) -> f64 {
     }
     // No nozzle gives more than it would fully open at the highest pressure there is.
     let top_speed = speeds_rad_s.iter().copied().fold(0.0, f64::max);
-    let top_area = fans.nozzles().map(|nozzle| fans.area(nozzle, 1.0)).fold(0.0, f64::max);
+    let top_area = fans.nozzles().map(|nozzle| nozzle.width_m).fold(0.0, f64::max) * fans.flaps().gap_m(1.0);
     let top_thrust = 2.0 * top_area * fans.pressure_scale(top_speed) * fans.pressure_coefficient(0.0);
     let (mut within, mut beyond) = (0.0, top_thrust / greatest);
     for _ in 0..18 {
@@ -49,7 +53,8 @@ fn fan_capacity(fans: &Fans, speeds_rad_s: &[f64], thrusts: &[f64]) -> f64 {
 }
 
 /// Each module's pressure when its nozzles give `scale` times `thrusts`; `None` if they cannot.
-fn pressures(fans: &Fans, speeds_rad_s: &[f64], mut thrusts: &[f64], scale: f64) -> Option<Vec<f64>> {
+fn pressures(fans: &Fans, speeds_rad_s: &[f64], mut thrusts: &[f64], scale: f64) -> Option<ByNozzle> {
+    let full_gap_m = fans.flaps().gap_m(1.0);
     let of_module = |(module, &speed): (&FanModule, &f64)| {
         let own = module.nozzles.iter().zip(thrusts.split_off(..module.nozzles.len())?);
         // Σ Cd·A·Δp.
@@ -58,7 +63,7 @@ fn pressures(fans: &Fans, speeds_rad_s: &[f64], mut thrusts: &[f64], scale: f64)
         let area = effective_area(fans, module.leak_area_m2, demand / fans.pressure_scale(speed))?;
         let pressure = fans.pressure_scale(speed) * fans.pressure_coefficient(area);
         let fits = own.into_iter().all(|(nozzle, thrust)| {
-            scale * thrust <= 2.0 * nozzle.discharge_coefficient.powi(2) * fans.area(nozzle, 1.0) * pressure
+            scale * thrust <= 2.0 * nozzle.discharge_coefficient.powi(2) * nozzle.width_m * full_gap_m * pressure
         });
         fits.then_some(pressure)
     };

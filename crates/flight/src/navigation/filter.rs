@@ -2,9 +2,10 @@
 
 use super::{Fix, ImuSample};
 use crate::Sensors;
-use lodestone_physics::{Mat3, Quat, Vec3, rotation_vector};
+use lodestone_physics::{Mat3, Quat, Vec3, VectorPath, rotation_vector};
 use nalgebra::{SMatrix, SVector, Vector6};
 use serde::{Deserialize, Serialize};
+use std::ops::AddAssign;
 
 // Where each error lies, in NASA's order. The attitude's is a small turn in body axes.
 pub const ATTITUDE: usize = 0;
@@ -26,6 +27,54 @@ pub struct Belief {
     pub covariance: Square,
 }
 
+/// How errors pass through one step. As a matrix it is mostly the identity.
+struct Transition {
+    of_attitude: Mat3,
+    /// Of the velocity.
+    gain_by_attitude: Mat3,
+    gain_by_bias: Mat3,
+    step_s: f64,
+}
+
+impl Transition {
+    /// To F·P·Fᵀ, for a symmetric P.
+    fn carry(&self, covariance: &mut Square) {
+        VectorPath::chosen().run(
+            #[inline(always)]
+            || {
+                self.carry_rows(&mut covariance.data.0);
+                for column in 0..15 {
+                    for row in 0..column {
+                        covariance.as_mut_slice().swap(15 * column + row, 15 * row + column);
+                    }
+                }
+                self.carry_rows(&mut covariance.data.0);
+            },
+        );
+    }
+
+    /// Each row is taken for a set of errors.
+    #[inline(always)]
+    fn carry_rows(&self, columns: &mut [[f64; 15]; 15]) {
+        let times = |matrix: &Mat3, axis: usize, [x, y, z]: [f64; 3]| {
+            matrix[(axis, 0)] * x + matrix[(axis, 1)] * y + matrix[(axis, 2)] * z
+        };
+        let (turns, biases) =
+            ([0, 1, 2].map(|own| columns[ATTITUDE + own]), [0, 1, 2].map(|own| columns[ACCEL_BIAS + own]));
+        for axis in 0..3 {
+            for row in 0..15 {
+                let (turn, bias) =
+                    ([turns[0][row], turns[1][row], turns[2][row]], [biases[0][row], biases[1][row], biases[2][row]]);
+                let gain = times(&self.gain_by_attitude, axis, turn) + times(&self.gain_by_bias, axis, bias);
+                columns[POSITION + axis][row] += (columns[VELOCITY + axis][row] + 0.5 * gain) * self.step_s;
+                columns[VELOCITY + axis][row] += gain;
+                columns[ATTITUDE + axis][row] =
+                    times(&self.of_attitude, axis, turn) - columns[GYRO_BIAS + axis][row] * self.step_s;
+            }
+        }
+    }
+}
+
 impl Belief {
     /// Takes one part to be known to within `sigma`, and to have nothing to do with the rest.
     pub(super) fn doubt(&mut self, part: usize, sigma: f64) {
@@ -37,22 +86,20 @@ impl Belief {
     /// `sample` is in body axes.
     pub(super) fn propagate(&mut self, sample: &ImuSample, step_s: f64, gravity_m_s2: Vec3, sensors: &Sensors) {
         let (turn, force) = ((sample.omega - self.gyro_bias) * step_s, sample.specific_force - self.accel_bias);
-        let midway = *(self.attitude * Quat::new(turn * 0.5)).to_rotation_matrix().matrix();
+        let half_turn = Quat::new(turn * 0.5);
+        let (midway, whole_turn) = (*(self.attitude * half_turn).to_rotation_matrix().matrix(), half_turn * half_turn);
         let gain = (midway * force + gravity_m_s2) * step_s;
         self.position += (self.velocity + gain * 0.5) * step_s;
         self.velocity += gain;
-        self.attitude = Quat::new_normalize(*(self.attitude * Quat::new(turn)));
+        self.attitude = Quat::new_normalize(*(self.attitude * whole_turn));
 
-        let mut change = Square::identity();
-        let mut put = |row, column, block: Mat3| change.fixed_view_mut::<3, 3>(row, column).copy_from(&block);
-        put(ATTITUDE, ATTITUDE, *Quat::new(-turn).to_rotation_matrix().matrix());
-        put(ATTITUDE, GYRO_BIAS, Mat3::identity() * -step_s);
-        put(POSITION, VELOCITY, Mat3::identity() * step_s);
-        for (column, block) in [(ATTITUDE, midway * force.cross_matrix() * -step_s), (ACCEL_BIAS, midway * -step_s)] {
-            put(VELOCITY, column, block);
-            put(POSITION, column, block * (0.5 * step_s));
-        }
-        self.covariance = change * self.covariance * change.transpose();
+        let transition = Transition {
+            of_attitude: *whole_turn.inverse().to_rotation_matrix().matrix(),
+            gain_by_attitude: midway * force.cross_matrix() * -step_s,
+            gain_by_bias: midway * -step_s,
+            step_s,
+        };
+        transition.carry(&mut self.covariance);
         let densities = [sensors.gyro_noise, sensors.gyro_bias_walk, sensors.accel_noise, sensors.accel_bias_walk];
         for index in 0..POSITION {
             self.covariance[(index, index)] += densities[index / 3].powi(2) * step_s;
@@ -63,16 +110,24 @@ impl Belief {
     pub(super) fn correct(&mut self, fix: &Fix, lever_m: Vec3, sensors: &Sensors) {
         let offset = fix.pose.translation.vector - (self.position - self.attitude * lever_m);
         let turn = rotation_vector(&(self.attitude.inverse() * fix.pose.rotation));
-        let mut seen = SMatrix::<f64, 6, 15>::zeros();
-        seen.fixed_view_mut::<3, 3>(0, POSITION).fill_diagonal(1.0);
-        seen.fixed_view_mut::<3, 3>(0, ATTITUDE)
-            .copy_from(&(self.attitude.to_rotation_matrix() * lever_m.cross_matrix()));
-        seen.fixed_view_mut::<3, 3>(3, ATTITUDE).fill_diagonal(1.0);
+        let by_attitude = self.attitude.to_rotation_matrix() * lever_m.cross_matrix();
+        // The rows of a matrix as a fix sees them: times Hᵀ.
+        let seen = |own: &Square| {
+            let (mut both, turns) = (SMatrix::<f64, 15, 6>::zeros(), own.fixed_columns::<3>(ATTITUDE));
+            both.fixed_columns_mut::<3>(0)
+                .copy_from(&(own.fixed_columns::<3>(POSITION) + turns * by_attitude.transpose()));
+            both.fixed_columns_mut::<3>(3).copy_from(&turns);
+            both
+        };
         let sigmas = Vector6::from_fn(|row, _| if row < 3 { sensors.fix_position_m } else { sensors.fix_attitude_rad });
         // The floor lets a fix be perfect.
-        let noise = SMatrix::from_diagonal(&sigmas.map(|sigma| (sigma * sigma).max(1e-14)));
-        let Some(spread) = (seen * self.covariance * seen.transpose() + noise).cholesky() else { return };
-        let gain = spread.solve(&(seen * self.covariance)).transpose();
+        let noise = SMatrix::<f64, 6, 6>::from_diagonal(&sigmas.map(|sigma| (sigma * sigma).max(1e-14)));
+        let (shared, mut spread) = (seen(&self.covariance), noise);
+        let turns = shared.fixed_rows::<3>(ATTITUDE);
+        spread.fixed_rows_mut::<3>(0).add_assign(shared.fixed_rows::<3>(POSITION) + by_attitude * turns);
+        spread.fixed_rows_mut::<3>(3).add_assign(turns);
+        let Some(spread) = spread.cholesky() else { return };
+        let gain = spread.solve(&shared.transpose()).transpose();
 
         let error: SVector<f64, 15> = gain * Vector6::from_iterator(offset.iter().chain(&turn).copied());
         let part = |first| Vec3::from(error.fixed_rows::<3>(first));
@@ -81,8 +136,45 @@ impl Belief {
         self.velocity += part(VELOCITY);
         self.accel_bias += part(ACCEL_BIAS);
         self.position += part(POSITION);
-        // Joseph's form, which stays symmetric and positive.
-        let kept = Square::identity() - gain * seen;
-        self.covariance = kept * self.covariance * kept.transpose() + gain * noise * gain.transpose();
+        // Joseph's form, which stays positive.
+        subtract_product(&mut self.covariance, &gain, &shared);
+        let left = seen(&self.covariance) - gain * noise;
+        subtract_product(&mut self.covariance, &left, &gain);
+        // Both steps take it to be symmetric, so nothing in them holds back what rounding leaves over.
+        self.covariance = (self.covariance + self.covariance.transpose()) * 0.5;
+    }
+}
+
+/// Of a·bᵀ.
+fn subtract_product(from: &mut Square, a: &SMatrix<f64, 15, 6>, b: &SMatrix<f64, 15, 6>) {
+    for (place, column) in from.data.0.iter_mut().enumerate() {
+        for (a, b) in a.data.0.iter().zip(&b.data.0) {
+            (0..15).for_each(|row| column[row] -= a[row] * b[place]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_transition_does_what_its_whole_matrix_would() {
+        let block = |seed: f64| Mat3::from_fn(|row, column| (seed + (3 * row + column * column) as f64).sin());
+        let own =
+            Transition { of_attitude: block(1.0), gain_by_attitude: block(2.0), gain_by_bias: block(3.0), step_s: 0.3 };
+        let mut whole = Square::identity();
+        let mut put = |row, column, block: Mat3| whole.fixed_view_mut::<3, 3>(row, column).copy_from(&block);
+        put(ATTITUDE, ATTITUDE, own.of_attitude);
+        put(ATTITUDE, GYRO_BIAS, Mat3::identity() * -0.3);
+        put(POSITION, VELOCITY, Mat3::identity() * 0.3);
+        for (column, block) in [(ATTITUDE, own.gain_by_attitude), (ACCEL_BIAS, own.gain_by_bias)] {
+            put(VELOCITY, column, block);
+            put(POSITION, column, block * 0.15);
+        }
+        let before = Square::from_fn(|row, column| ((row * column + row + column) as f64).cos());
+        let mut after = before;
+        own.carry(&mut after);
+        assert!((after - whole * before * whole.transpose()).amax() < 1e-14);
     }
 }

@@ -6,19 +6,22 @@ use crate::{Demand, FlightMode, GuestInput, Setpoint};
 use lodestone_physics::fans::FanCommand;
 
 impl Pilot {
-    pub(super) fn drive(&mut self, now: &Situation, mode: &FlightMode) -> (Setpoint, Option<Demand>, FanCommand) {
+    pub(super) fn drive(
+        &mut self,
+        now: &Situation,
+        mode: &FlightMode,
+        fans: &mut FanCommand,
+    ) -> (Setpoint, Option<Demand>) {
         let (vehicle, here) = (now.vehicle, Setpoint::at_rest(now.state.pose));
-        let mut fans = FanCommand {
-            speeds_rad_s: vehicle.fans.gear_speeds(mode.gear),
-            flaps: vec![0; vehicle.propulsion().count()],
-        };
+        fans.speeds_rad_s.clear();
+        fans.speeds_rad_s.resize(vehicle.fans.modules.len(), vehicle.fans.gear_speed(mode.gear));
         // Only a setpoint that is being tracked keeps the integrals.
         let mut controller = std::mem::take(&mut self.controller);
         let setpoint = match &self.phase {
             Phase::Drifting | Phase::Lost => {
                 // All are shut, unless one that is stuck open must be balanced.
-                fans.flaps = self.flaps(now, &Demand::default());
-                return (here, Some(Demand::default()), fans);
+                self.set_flaps(now, &Demand::default(), &mut fans.flaps);
+                return (here, Some(Demand::default()));
             }
             Phase::Stopping => {
                 controller = Controller::default();
@@ -38,8 +41,8 @@ impl Pilot {
                 }
                 &GuestInput::Wrench(wrench) => {
                     let demand = Demand { wrench, ..Demand::default() };
-                    fans.flaps = self.flaps(now, &demand);
-                    return (here, Some(demand), fans);
+                    self.set_flaps(now, &demand, &mut fans.flaps);
+                    return (here, Some(demand));
                 }
                 GuestInput::Nozzles { speeds_rad_s, flaps } => {
                     let top_speed = vehicle.fans.gears_rad_s.iter().copied().fold(0.0, f64::max);
@@ -47,16 +50,18 @@ impl Pilot {
                         .iter_mut()
                         .zip(speeds_rad_s)
                         .for_each(|(speed, wanted)| *speed = wanted.min(top_speed));
-                    return (here, None, FanCommand { flaps: flaps.clone(), ..fans });
+                    fans.flaps.clone_from(flaps);
+                    return (here, None);
                 }
             },
         };
         let demand = controller.track(&vehicle.params.gains, &now.mass, &setpoint, now.state, now.step_s);
-        (self.controller, fans.flaps) = (controller, self.flaps(now, &demand));
-        (setpoint, Some(demand), fans)
+        self.controller = controller;
+        self.set_flaps(now, &demand, &mut fans.flaps);
+        (setpoint, Some(demand))
     }
 
-    fn flaps(&mut self, now: &Situation, demand: &Demand) -> Vec<u8> {
+    fn set_flaps(&mut self, now: &Situation, demand: &Demand, flaps: &mut Vec<u8>) {
         let vehicle = now.vehicle;
         let wrench = demand.wrench.shifted(vehicle.mass.com_m - now.mass.com_m);
         let mut openings = vehicle.allocator.openings(now.hardware(&self.stuck), &wrench);
@@ -70,6 +75,7 @@ impl Pilot {
             *valve = owed.round().clamp(0.0, 1.0);
             *owed -= *valve;
         }
-        openings.into_iter().map(|opening| (255.0 * opening).round() as u8).collect()
+        flaps.clear();
+        flaps.extend(openings.iter().map(|opening| (255.0 * opening + 0.5) as u8));
     }
 }

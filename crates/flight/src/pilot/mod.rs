@@ -15,6 +15,7 @@ use lodestone_physics::contact::Bounds;
 use lodestone_physics::fans::FanCommand;
 use lodestone_physics::{BodyState, MassProperties, Pose, Vec3};
 use serde::{Deserialize, Serialize};
+use std::mem::take;
 use task::{Purpose, Task};
 
 /// In m/s and rad/s. A robot that is lost brakes to this, and then shuts its nozzles, since its estimate will only drift.
@@ -220,7 +221,15 @@ impl Pilot {
         }
     }
 
-    pub fn step(&mut self, now: &Situation) -> Decision {
+    /// It takes the room of the `last` decision, so as not to allocate.
+    pub fn step(&mut self, now: &Situation, last: Option<&mut Decision>) -> Decision {
+        let (mut fans, mut intent, names) = last.map_or_else(Default::default, |last| {
+            (
+                take(&mut last.fans),
+                take(&mut last.intent),
+                (take(&mut last.progress.goal_id), take(&mut last.progress.mode)),
+            )
+        });
         let (vehicle, mode) = (now.vehicle, *self.flight_mode(now.vehicle));
         let at_speed = now.state.fans.speeds_rad_s.iter().all(|&speed| speed == vehicle.fans.gear_speed(mode.gear));
         self.mind_the_fix(now);
@@ -231,18 +240,21 @@ impl Pilot {
         if at_speed || self.task.as_ref().is_some_and(needs_no_speed) {
             self.pursue(now, &mode);
         }
-        let (setpoint, demand, fans) = self.drive(now, &mode);
+        let (setpoint, demand) = self.drive(now, &mode, &mut fans);
         let leg = if let Phase::Flying(leg) = &self.phase { Some(leg) } else { None };
         let looks = now.senses_range && self.task.as_ref().is_some_and(|task| task.options.check_collisions);
+        intent.route.clear();
+        intent.wish.clear();
+        self.task.iter().for_each(|task| task.tell_intent(leg.map(|leg| leg.motion.end()), &mut intent));
         Decision {
             fans,
             demand,
-            progress: self.progress(setpoint, now.state, at_speed),
+            progress: self.progress(setpoint, now.state, at_speed, names),
             beam: leg.filter(|_| looks).and_then(|leg| leg.heading(now.step_s)),
-            intent: self.task.as_ref().map(|task| task.intent(leg.map(|leg| leg.motion.end()))).unwrap_or_default(),
-            departure: std::mem::take(&mut self.departure),
-            outcomes: std::mem::take(&mut self.outcomes),
-            warnings: std::mem::take(&mut self.warnings),
+            intent,
+            departure: take(&mut self.departure),
+            outcomes: take(&mut self.outcomes),
+            warnings: take(&mut self.warnings),
         }
     }
 
@@ -314,7 +326,14 @@ impl Pilot {
         self.finish(response, text);
     }
 
-    fn progress(&self, setpoint: Setpoint, state: &BodyState, at_speed: bool) -> Progress {
+    fn progress(
+        &self,
+        setpoint: Setpoint,
+        state: &BodyState,
+        at_speed: bool,
+        (last_id, mut mode): (Option<String>, String),
+    ) -> Progress {
+        mode.clone_from(&self.mode);
         let (mut completed, mut remaining_s) = (0.0, 0.0);
         let activity = match (&self.phase, &self.task) {
             (Phase::Flying(leg), task) => {
@@ -333,8 +352,11 @@ impl Pilot {
         };
         Progress {
             activity,
-            goal_id: self.task.as_ref().map(|task| task.id.clone()),
-            mode: self.mode.clone(),
+            goal_id: self
+                .task
+                .as_ref()
+                .map(|task| last_id.filter(|id| *id == task.id).unwrap_or_else(|| task.id.clone())),
+            mode,
             waypoint: self.task.as_ref().map_or(0, |task| task.begun.saturating_sub(1)),
             setpoint,
             error: setpoint.error(state),

@@ -114,9 +114,11 @@ impl Task {
         }
     }
 
-    pub fn intent(&self, leg_end: Option<Pose>) -> Intent {
+    /// Adds to an empty one.
+    pub fn tell_intent(&self, leg_end: Option<Pose>, intent: &mut Intent) {
         let legs = self.steps.iter().map_while(|step| if let Step::Leg(end) = step { Some(*end) } else { None });
-        Intent { route: leg_end.into_iter().chain(legs).collect(), wish: self.wish.clone() }
+        intent.route.extend(leg_end.into_iter().chain(legs));
+        intent.wish.extend(&self.wish);
     }
 
     fn goes_round(&self, echo: &Echo) -> bool {

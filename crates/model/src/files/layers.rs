@@ -92,16 +92,18 @@ impl Layer {
     }
 
     pub fn at(&self, key: &str) -> Option<Self> {
-        let mut part = Self {
+        self.along(&[key])
+    }
+
+    /// It copies only what lies at the end of them.
+    pub fn along(&self, keys: &[&str]) -> Option<Self> {
+        let in_file = keys.iter().skip(self.added_keys).map(ToString::to_string);
+        Some(Self {
+            tree: keys.iter().try_fold(&self.tree, |node, key| child(node, key))?.clone(),
             origin: self.origin.clone(),
-            tree: child(&self.tree, key)?.clone(),
-            keys_in_file: self.keys_in_file.clone(),
-            added_keys: self.added_keys.saturating_sub(1),
-        };
-        if self.added_keys == 0 {
-            part.keys_in_file.push(key.into());
-        }
-        Some(part)
+            keys_in_file: self.keys_in_file.iter().cloned().chain(in_file).collect(),
+            added_keys: self.added_keys.saturating_sub(keys.len()),
+        })
     }
 
     pub fn blame(&self, fault: &Fault) -> InputError {

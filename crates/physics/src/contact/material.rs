@@ -174,7 +174,12 @@ impl Material {
         if depth_m <= 0.0 {
             return 0.0;
         }
-        let spring = self.stiffness * depth_m.powf(self.exponent);
+        let spring = self.stiffness
+            * match self.exponent {
+                1.0 => depth_m,
+                1.5 => depth_m * depth_m.sqrt(),
+                other => depth_m.powf(other),
+            };
         let force = match self.law {
             NormalLaw::Impact => spring + self.max_damping * smooth_step(depth_m / self.damping_depth_m) * rate_m_s,
             NormalLaw::Restitution => {

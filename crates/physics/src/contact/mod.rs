@@ -51,6 +51,18 @@ pub struct ContactLaw {
     pub records_substeps: bool,
     /// How many times every sub-step is halved, to see whether a result depends on their length.
     pub halvings: u8,
+    pub tolerance: StepTolerance,
+}
+
+/// The error that one sub-step may make in a speed, as a share of it. Those allowed in positions and at rest go with it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct StepTolerance(pub f64);
+
+impl Default for StepTolerance {
+    fn default() -> Self {
+        Self(1e-6)
+    }
 }
 
 impl ContactLaw {

@@ -68,11 +68,18 @@ impl Drive {
     }
 
     /// The mean of the two currents' product over a tick, to which the load between the coils is proportional.
+    #[inline]
     pub fn mean_product(&self, other: &Self, mode: AcMode, from_s: f64, step_s: f64) -> f64 {
-        let (beat_hz, fastest_hz) = (self.frequency_hz - other.frequency_hz, self.frequency_hz.max(other.frequency_hz));
-        if fastest_hz == 0.0 {
+        if self.is_ac() || other.is_ac() {
+            self.alternating_product(other, mode, from_s, step_s)
+        } else {
             self.current_a * other.current_a
-        } else if mode.resolves(fastest_hz) {
+        }
+    }
+
+    fn alternating_product(&self, other: &Self, mode: AcMode, from_s: f64, step_s: f64) -> f64 {
+        let (beat_hz, fastest_hz) = (self.frequency_hz - other.frequency_hz, self.frequency_hz.max(other.frequency_hz));
+        if mode.resolves(fastest_hz) {
             let steps = (fastest_hz * step_s * STEPS_PER_CYCLE).ceil().clamp(1.0, super::circuit::MAX_STEPS);
             let times = (0..steps as u32).map(|step| from_s + (f64::from(step) + 0.5) * step_s / steps);
             times.map(|time_s| self.at(time_s) * other.at(time_s)).sum::<f64>() / steps

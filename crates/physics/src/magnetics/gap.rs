@@ -1,9 +1,30 @@
 //! How near two wires come.
 
 use super::{Coil, TOUCH_SHARE};
+use crate::Vec3;
 use std::f64::consts::{PI, TAU};
 
 const FIRST_ARCS: u32 = 16;
+
+/// From the winding. It is negative inside it.
+pub fn point_gap(coil: &Coil, point: Vec3) -> f64 {
+    let offset = point - coil.centre_m;
+    let x = offset.dot(&coil.axis);
+    let radial = (offset - coil.axis * x).norm() - coil.radius_m;
+    (x * x + radial * radial).sqrt() - coil.winding_radius_m
+}
+
+/// A lower bound on the least distance between the windings, as near as is worth the work for choosing nodes.
+#[inline]
+pub fn rough_gap(a: &Coil, b: &Coil) -> f64 {
+    let offset = b.centre_m - a.centre_m;
+    let range_squared = offset.dot(&offset);
+    let shadow = |own: &Coil| own.radius_m * (range_squared - offset.dot(&own.axis).powi(2)).max(0.0).sqrt();
+    // Between their shadows on the line of centres.
+    let apart =
+        (range_squared - shadow(a) - shadow(b)) / range_squared.sqrt() - a.winding_radius_m - b.winding_radius_m;
+    if apart > 0.25 * a.radius_m.min(b.radius_m) { apart } else { wire_gap(a, b) }
+}
 
 /// A lower bound on the least distance between the windings, and at least half of it.
 /// Zero if they touch.
@@ -16,13 +37,9 @@ pub fn wire_gap(a: &Coil, b: &Coil) -> f64 {
     }
     let (large, small) = if a.radius_m >= b.radius_m { (a, b) } else { (b, a) };
     let (first_arm, second_arm) = small.arms();
-    let offset = small.centre_m - large.centre_m;
     let distance_at = |angle: f64| {
         let (sine, cosine) = angle.sin_cos();
-        let point = offset + first_arm * cosine + second_arm * sine;
-        let x = point.dot(&large.axis);
-        let radial = (point - large.axis * x).norm() - large.radius_m;
-        (x * x + radial * radial).sqrt() - thickness_m
+        point_gap(large, small.centre_m + first_arm * cosine + second_arm * sine) - small.winding_radius_m
     };
     let arcs = (0..FIRST_ARCS).map(|arc| TAU * f64::from(arc) / f64::from(FIRST_ARCS));
     let half_angle = PI / f64::from(FIRST_ARCS);

@@ -1,43 +1,112 @@
-//! The field of one circular loop, by the arithmetic-geometric mean.
+//! The field of one circular loop, by the arithmetic-geometric mean, with a series for its last steps.
 //!
 //! The textbook form in K and E cancels badly near the axis and far away. This equal form does not.
 
 use super::MU_0;
+use crate::lanes::Lanes;
 
 /// Per ampere-turn. The last two are divided by ρ, so that they are regular on the axis.
 pub struct LoopField {
-    pub axial_t: f64,
-    pub radial_t_per_m: f64,
-    pub potential_t: f64,
+    pub axial_t: Lanes,
+    pub radial_t_per_m: Lanes,
+    pub potential_t: Lanes,
 }
 
-/// At `x` along the axis of a loop of `radius`, and √`rho_squared` from that axis.
-pub fn loop_field(radius: f64, x: f64, rho_squared: f64) -> LoopField {
-    let (a2, x2, rho) = (radius * radius, x * x, rho_squared.sqrt());
-    let far_squared = (radius + rho).powi(2) + x2;
-    let near_squared = (radius - rho).powi(2) + x2;
-    let (far, near) = (far_squared.sqrt(), near_squared.sqrt());
+/// The greatest elliptic parameter at which the series are good enough.
+#[derive(Clone, Copy)]
+pub struct SeriesReach(f64);
 
-    let (mut mean, mut geometric) = (0.5 * (far + near), (far * near).sqrt());
-    let mut term = radius / mean;
-    let (mut sum, mut weight) = (term * term, 1.0);
-    // Convergence is quadratic: wires a micron apart take seven rounds.
-    for _ in 0..16 {
-        (mean, geometric) = (0.5 * (mean + geometric), (mean * geometric).sqrt());
-        term = rho * term * term / (4.0 * mean);
-        weight *= 2.0;
-        sum += weight * term * term;
-        if weight * term * term <= 1e-17 * sum {
-            break;
+/// Of 2K(m)/π and of 4(K − E)/(πm), in rising powers of m.
+const SERIES: [[f64; 8]; 2] = {
+    let (mut series, mut coefficient, mut power) = ([[0.0; 8]; 2], 1.0, 0);
+    while power < 8 {
+        let (odd, even) = (2.0 * power as f64 + 1.0, 2.0 * power as f64 + 2.0);
+        series[0][power] = coefficient;
+        coefficient *= (odd * odd) / (even * even);
+        series[1][power] = coefficient * 2.0 * even / odd;
+        power += 1;
+    }
+    series
+};
+
+impl SeriesReach {
+    pub const TO_ROUNDING: Self = Self(0.01);
+
+    /// The first term left out is m⁸/14 at most.
+    #[inline(always)]
+    pub fn of(tolerance: f64) -> Self {
+        match tolerance {
+            1e-6.. => Self(0.17),
+            1e-9.. => Self(0.07),
+            _ => Self::TO_ROUNDING,
         }
     }
+}
 
-    let scale = MU_0 / (4.0 * mean);
-    let inside = (radius - rho) * (radius + rho) - x2;
-    let over_distances = scale / (far_squared * near_squared);
-    LoopField {
-        axial_t: over_distances * (2.0 * a2 * (inside + 2.0 * x2) - sum * rho_squared * inside),
-        radial_t_per_m: over_distances * x * (4.0 * a2 - sum * (a2 + rho_squared + x2)),
-        potential_t: scale * sum,
+/// The slow half of the work, which is the roots and the divisions. Several blocks' can be under way at once.
+#[derive(Clone, Copy)]
+pub struct Means {
+    x: Lanes,
+    range_squared: Lanes,
+    /// One over the arithmetic mean, and over the squares of the distances to the nearest and the farthest of the wire.
+    over_all: Lanes,
+    /// The square of the next term, times that of the mean.
+    next: Lanes,
+    sum: Lanes,
+    weight: f64,
+}
+
+impl Means {
+    /// At `x` along the axis of a loop, and √`range_squared` from its centre.
+    #[inline(always)]
+    pub fn new(radius_squared: Lanes, x: Lanes, range_squared: Lanes, reach: SeriesReach) -> Self {
+        let (rho2, inside) = (range_squared - x * x, radius_squared - range_squared);
+        let distances = inside * inside + radius_squared * 4.0 * (x * x);
+        // Both means are carried as squares.
+        let mut geometric = distances.sqrt();
+        let mut mean = (radius_squared + range_squared + geometric) * 0.5;
+        let (mut next, mut sum, mut weight) = (radius_squared, Lanes::ZERO, 1.0);
+        // Convergence is quadratic: wires a micron apart take five rounds.
+        for _ in 0..16 {
+            if !(rho2 * next).has_any_above(mean * mean * reach.0) {
+                break;
+            }
+            let (term, product) = (next / mean, (mean * geometric).sqrt());
+            (mean, geometric) = ((mean + geometric) * 0.25 + product * 0.5, product);
+            (sum, weight, next) = (sum + term * weight, 2.0 * weight, rho2 * term * term * 0.0625);
+        }
+        Self { x, range_squared, over_all: Lanes::splat(1.0) / (mean.sqrt() * distances), next, sum, weight }
     }
+
+    #[inline(always)]
+    pub fn field(&self, radius_squared: Lanes) -> LoopField {
+        let (Self { x, range_squared, over_all, next, sum, weight }, a2) = (*self, radius_squared);
+        let (rho2, inside, both) = (range_squared - x * x, a2 - range_squared, a2 + range_squared);
+        let distances = inside * inside + a2 * 4.0 * (x * x);
+        let over_mean = (over_all * distances) * (over_all * distances);
+        let term = next * over_mean;
+        let parameter = rho2 * over_mean * term;
+
+        let scale = over_all * (0.25 * MU_0);
+        let plain = polynomial(&SERIES[0], parameter) * scale;
+        let summed = sum * plain + term * weight * scale * polynomial(&SERIES[1], parameter);
+        LoopField {
+            axial_t: plain * (a2 * 2.0 * (inside + x * x + x * x)) - summed * (rho2 * inside),
+            radial_t_per_m: x * (plain * (a2 * 4.0) - summed * both),
+            potential_t: summed * distances,
+        }
+    }
+}
+
+#[inline(always)]
+pub fn loop_field(radius_squared: Lanes, x: Lanes, range_squared: Lanes, reach: SeriesReach) -> LoopField {
+    Means::new(radius_squared, x, range_squared, reach).field(radius_squared)
+}
+
+/// By Estrin's scheme, whose steps do not wait for each other.
+#[inline(always)]
+fn polynomial(c: &[f64; 8], m: Lanes) -> Lanes {
+    let m2 = m * m;
+    let (low, high) = ((m * c[1] + c[0]) + m2 * (m * c[3] + c[2]), (m * c[5] + c[4]) + m2 * (m * c[7] + c[6]));
+    low + m2 * m2 * high
 }

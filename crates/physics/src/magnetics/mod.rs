@@ -1,12 +1,16 @@
 //! Force, torque and mutual inductance between circular coils, and the circuits that drive them.
 
 pub mod circuit;
+mod crowd;
 mod dipole;
 mod drive;
 mod exact;
 mod gap;
 mod loop_field;
+mod multipole;
+mod nodes;
 
+pub use crowd::Crowd;
 pub use drive::{AcMode, Drive};
 pub use gap::wire_gap;
 
@@ -86,9 +90,11 @@ impl Coil {
     }
 
     /// Two arms from the centre to the wire, a quarter turn apart along the current.
+    #[inline]
     fn arms(&self) -> (Vec3, Vec3) {
         let across = if self.axis.x.abs() < 0.7 { Vec3::x() } else { Vec3::y() };
-        let first = self.axis.cross(&across).normalize() * self.radius_m;
+        let first = self.axis.cross(&across);
+        let first = first * (self.radius_m / first.dot(&first).sqrt());
         (first, self.axis.cross(&first))
     }
 }
@@ -101,7 +107,7 @@ impl CoilModel {
     /// `tolerance` is the relative error allowed in the exact model.
     pub fn couple(self, a: &Coil, b: &Coil, tolerance: f64) -> Result<Coupling, Singular> {
         let least_m = TOUCH_SHARE * a.radius_m.min(b.radius_m);
-        let clearance_m = self.clearance(a, b);
+        let clearance_m = if self == Self::Exact { gap::rough_gap(a, b) } else { self.clearance(a, b) };
         match self {
             _ if clearance_m <= least_m => Err(self.singularity()),
             Self::Exact => Ok(exact::couple(a, b, clearance_m, tolerance)),
@@ -112,9 +118,10 @@ impl CoilModel {
 
     /// In tesla, at one ampere.
     pub fn field(self, coil: &Coil, point: Vec3) -> Result<Vec3, Singular> {
-        let probe = Coil::of_magnet(point, Vec3::x());
+        let clearance_m =
+            if self == Self::Exact { gap::point_gap(coil, point) } else { (point - coil.centre_m).norm() };
         match self {
-            _ if self.clearance(coil, &probe) <= TOUCH_SHARE * coil.radius_m => Err(self.singularity()),
+            _ if clearance_m <= TOUCH_SHARE * coil.radius_m => Err(self.singularity()),
             Self::Exact => Ok(exact::field(coil, point)),
             Self::Dipole | Self::ThesisPrinted => Ok(dipole::field(coil, point)),
         }

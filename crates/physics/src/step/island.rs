@@ -6,7 +6,7 @@ use super::gauges::Gauges;
 use super::history::{AnchorId, History, recall};
 use super::mover::{NUDGE, Scene, Track};
 use super::report::{ContactReport, EventKind, GaugeReading, Hold, POINTS_PER_PAIR, TouchPoint};
-use super::system::{Member, System, Workings};
+use super::system::{Member, RELATIVE_TOLERANCE, System, Workings};
 use super::tie::Tie;
 use super::watch::{END, INSTANTS, LATE, MIDDLE, START, Watch};
 use crate::contact::{Anchor, ContactLaw, GaugeKind};
@@ -97,7 +97,8 @@ impl Island {
         let follows_on = last_layout.replace(layout) == Some(layout) && is_adaptive;
         let has_gauges = own.members.iter().any(|own| !scene.bodies[own.body].as_ref().fittings.gauges.is_empty());
         // A step's error goes as the fifth power of its length.
-        let system = System { scene, tracks, group, own, strictness: 32_f64.powi(law.halvings.into()) };
+        let strictness = 32_f64.powi(law.halvings.into()) * (RELATIVE_TOLERANCE / law.tolerance.0);
+        let system = System { scene, tracks, group, own, strictness };
         Passage { system, solver, gauges: has_gauges.then_some(gauges), kept, law, report }
             .integrate(is_adaptive, follows_on)?;
 

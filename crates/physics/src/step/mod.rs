@@ -44,9 +44,9 @@ pub struct Loads {
 
 impl Loads {
     /// `progress` is the share of the tick that has passed.
-    #[inline]
+    #[inline(always)]
     fn rotors(&self, progress: f64) -> Vec3 {
-        self.rotor_momentum[0].lerp(&self.rotor_momentum[1], progress)
+        self.rotor_momentum[0] * (1.0 - progress) + self.rotor_momentum[1] * progress
     }
 }
 
@@ -93,7 +93,7 @@ impl LinkLoad {
     }
 
     /// In world axes about the centre of mass. `turned` takes the link's axes to the world's.
-    #[inline]
+    #[inline(always)]
     fn in_world(&self, turned: impl Fn(Vec3) -> Vec3) -> Wrench {
         let Wrench { force, torque } = self.wrench;
         let wrench = if self.axes == Axes::World {

@@ -18,14 +18,43 @@ const MAX_FREE_STEPS: f64 = 1e5;
 /// about it, rotors included; and the attitude. Vectors are in world axes.
 type Motion = SVector<f64, 13>;
 
+#[inline(always)]
 fn parts(motion: &[f64]) -> (Vec3, Vec3, Vec3, Quaternion<f64>) {
     let three = |first: usize| Vec3::new(motion[first], motion[first + 1], motion[first + 2]);
     (three(0), three(3), three(6), Quaternion::from_parts(motion[12], three(9)))
 }
 
+#[inline(always)]
 fn whole(shift: Vec3, velocity: Vec3, spin: Vec3, attitude: Quaternion<f64>) -> Motion {
     let [a, b, c, q] = [shift, velocity, spin, attitude.imag()];
     Motion::from([a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, q.x, q.y, q.z, attitude.w])
+}
+
+/// The rotation of a quaternion of any length. Unlike normalising, its division can be done while other work goes on.
+#[derive(Clone, Copy)]
+struct Turn {
+    vector: Vec3,
+    scalar: f64,
+    scale: f64,
+}
+
+impl Turn {
+    #[inline(always)]
+    fn of(attitude: Quaternion<f64>) -> Self {
+        let (vector, scalar) = (Vec3::new(attitude.i, attitude.j, attitude.k), attitude.w);
+        Self { vector, scalar, scale: 2.0 / (vector.dot(&vector) + scalar * scalar) }
+    }
+
+    #[inline(always)]
+    fn inverse(self) -> Self {
+        Self { scalar: -self.scalar, ..self }
+    }
+
+    #[inline(always)]
+    fn apply(self, to: Vec3) -> Vec3 {
+        let across = self.vector.cross(&to);
+        to + (self.vector.cross(&across) + across * self.scalar) * self.scale
+    }
 }
 
 #[derive(Clone)]
@@ -34,6 +63,8 @@ pub struct Rigid {
     inverse_mass: f64,
     inverse_inertia: Mat3,
     inertia: Mat3,
+    /// The norm of the inverse inertia.
+    nimbleness: f64,
     /// Turns errors in attitude into errors at the surface.
     radius_m: f64,
     start_com: Vec3,
@@ -43,9 +74,11 @@ pub struct Rigid {
 impl Rigid {
     pub fn new(mechanism: &Mechanism) -> Self {
         let (root, movable) = (mechanism.root(), !mechanism.fixed);
+        let inverse_inertia: Mat3 = root.mass.inertia_kg_m2.try_inverse().filter(|_| movable).unwrap_or_default();
         Self {
             inverse_mass: if movable { 1.0 / root.mass.mass_kg } else { 0.0 },
-            inverse_inertia: root.mass.inertia_kg_m2.try_inverse().filter(|_| movable).unwrap_or_default(),
+            inverse_inertia,
+            nimbleness: inverse_inertia.norm(),
             inertia: root.mass.inertia_kg_m2,
             radius_m: root.reach_m().unwrap_or(0.0),
             start_com: Vec3::zeros(),
@@ -53,48 +86,71 @@ impl Rigid {
         }
     }
 
-    /// The attitude, and the angular velocity in body axes. `progress` is the share of the tick that has passed.
-    #[inline]
-    fn turning(&self, loads: &Loads, progress: f64, motion: &[f64]) -> (Quat, Vec3) {
-        let (_, _, spin, attitude) = parts(motion);
-        let (rotation, rotors) = (Quat::new_normalize(attitude), loads.rotors(progress));
-        let body_rate = match loads.bearing {
-            None => self.inverse_inertia * (rotation.inverse_transform_vector(&spin) - rotors),
+    /// In body axes. `progress` is the share of the tick that has passed.
+    #[inline(always)]
+    fn body_rate(&self, loads: &Loads, progress: f64, turn: Turn, spin: Vec3) -> Vec3 {
+        let rotors = loads.rotors(progress);
+        match loads.bearing {
+            None => self.inverse_inertia * (turn.inverse().apply(spin) - rotors),
             // It takes up the rest of the angular momentum.
             Some(Bearing { normal_link: normal, .. }) => {
                 normal * ((spin.z - rotors.dot(&normal)) / normal.dot(&(self.inertia * normal)))
             }
-        };
-        (rotation, body_rate)
+        }
     }
 
-    #[inline]
-    fn rate(&self, context: &Context, time_s: f64, motion: &[f64], contact: Wrench) -> Motion {
-        if context.mechanism.fixed {
-            return Motion::zeros();
+    /// The attitude, and the angular velocity in body axes.
+    #[inline(always)]
+    fn turning(&self, loads: &Loads, progress: f64, motion: &[f64]) -> (Quat, Vec3) {
+        let (_, _, spin, attitude) = parts(motion);
+        (Quat::new_normalize(attitude), self.body_rate(loads, progress, Turn::of(attitude), spin))
+    }
+
+    #[inline(always)]
+    fn rate(&self, context: &Context, progress: f64, motion: &[f64], contact: Wrench) -> Motion {
+        let (loads, (shift, velocity, spin, attitude)) = (context.loads, parts(motion));
+        let turn = Turn::of(attitude);
+        let body_rate = self.body_rate(loads, progress, turn, spin);
+        let mut total = contact;
+        for load in &loads.on_links {
+            total += load.in_world(
+                #[inline(always)]
+                |vector| turn.apply(vector),
+            );
         }
-        let (loads, (shift, velocity, _, attitude)) = (context.loads, parts(motion));
-        let (rotation, body_rate) = self.turning(loads, time_s / context.step_s, motion);
-        let mut total =
-            loads.on_links.iter().fold(contact, |sum, load| sum + load.in_world(|vector| rotation * vector));
-        if let Some(rate_rad_s) = loads.orbit_rad_s {
-            let mass = context.mechanism.root().mass.turned(rotation.to_rotation_matrix().matrix());
-            let orbiter = Orbiter {
-                mass_kg: mass.mass_kg,
-                inertia: mass.inertia_kg_m2,
-                position: self.start_com + shift,
-                velocity,
-                omega: rotation * body_rate,
-                rotor_momentum: rotation * loads.rotors(time_s / context.step_s),
-            };
-            total += orbiter.load(rate_rad_s);
+        if loads.orbit_rad_s.is_some() {
+            total += self.orbital_load(context, progress, (shift, velocity, attitude, body_rate));
         }
-        let mut accel =
-            (total.force - velocity * (loads.drag_kg_m * velocity.norm())) * self.inverse_mass + loads.gravity_m_s2;
+        if loads.drag_kg_m != 0.0 {
+            total.force -= velocity * (loads.drag_kg_m * velocity.norm());
+        }
+        let mut accel = total.force * self.inverse_mass + loads.gravity_m_s2;
         if loads.bearing.is_some() {
             accel.z = 0.0;
         }
-        whole(velocity, accel, total.torque, attitude * Quaternion::from_imag(body_rate * 0.5))
+        let half = body_rate * 0.5;
+        let turning = Quaternion::from_parts(-turn.vector.dot(&half), half * turn.scalar + turn.vector.cross(&half));
+        whole(velocity, accel, total.torque, turning)
+    }
+
+    #[inline(never)]
+    fn orbital_load(
+        &self,
+        Context { mechanism, loads, .. }: &Context,
+        progress: f64,
+        (shift, velocity, attitude, body_rate): (Vec3, Vec3, Quaternion<f64>, Vec3),
+    ) -> Wrench {
+        let rotation = Quat::new_normalize(attitude);
+        let mass = mechanism.root().mass.turned(rotation.to_rotation_matrix().matrix());
+        let orbiter = Orbiter {
+            mass_kg: mass.mass_kg,
+            inertia: mass.inertia_kg_m2,
+            position: self.start_com + shift,
+            velocity,
+            omega: rotation * body_rate,
+            rotor_momentum: rotation * loads.rotors(progress),
+        };
+        orbiter.load(loads.orbit_rad_s.unwrap_or_default())
     }
 }
 
@@ -112,30 +168,34 @@ impl Mover for Rigid {
     }
 
     fn fly(&mut self, context: &Context, y: &mut [f64]) -> Option<()> {
-        let rate = |motion: Motion, time_s: f64| self.rate(context, time_s, motion.as_slice(), Wrench::default());
-        let mut motion = Motion::from_column_slice(y);
-        let mut first = rate(motion, 0.0);
-        let (velocity, _, torque, _) = parts(first.as_slice());
-        let spin_up = self.inverse_inertia.norm() * torque.norm() * context.step_s;
-        let drag_decay = context.loads.drag_kg_m * self.inverse_mass * velocity.norm();
-        let fastest = (context.state.angular_velocity_world.norm() + spin_up).max(drag_decay);
-        let steps = (fastest * context.step_s / MAX_TURN_RAD).ceil().max(1.0);
-        if steps > MAX_FREE_STEPS {
-            return None;
+        if context.mechanism.fixed {
+            return Some(());
         }
-        let step_s = context.step_s / steps;
-        for index in 0..steps as u32 {
-            let time_s = f64::from(index) * step_s;
+        let (mut motion, free) = (Motion::from_column_slice(y), Wrench::default());
+        let mut first = self.rate(context, 0.0, motion.as_slice(), free);
+        let (velocity, _, torque, _) = parts(first.as_slice());
+        let spin_up = self.nimbleness * torque.norm() * context.step_s;
+        let drag_decay = context.loads.drag_kg_m * self.inverse_mass * velocity.norm();
+        let turn_rad = (context.state.angular_velocity_world.norm() + spin_up).max(drag_decay) * context.step_s;
+        let (steps, share) = match turn_rad {
+            ..=MAX_TURN_RAD => (1, 1.0),
+            _ => Some((turn_rad / MAX_TURN_RAD).ceil())
+                .filter(|own| *own <= MAX_FREE_STEPS)
+                .map(|own| (own as u32, 1.0 / own))?,
+        };
+        let step_s = context.step_s * share;
+        for index in 0..steps {
+            let progress = f64::from(index) * share;
             if index > 0 {
-                first = rate(motion, time_s);
+                first = self.rate(context, progress, motion.as_slice(), free);
             }
-            let second = rate(motion + first * (0.5 * step_s), time_s + 0.5 * step_s);
-            let third = rate(motion + second * (0.5 * step_s), time_s + 0.5 * step_s);
-            let fourth = rate(motion + third * step_s, time_s + step_s);
-            motion += (first + (second + third) * 2.0 + fourth) * (step_s / 6.0);
+            let second = self.rate(context, progress + 0.5 * share, (motion + first * (0.5 * step_s)).as_slice(), free);
+            let third = self.rate(context, progress + 0.5 * share, (motion + second * (0.5 * step_s)).as_slice(), free);
+            let fourth = self.rate(context, progress + share, (motion + third * step_s).as_slice(), free);
+            motion += (first + (second + third) * 2.0 + fourth) * (step_s * (1.0 / 6.0));
         }
         y.copy_from_slice(motion.as_slice());
-        motion.norm_squared().is_finite().then_some(())
+        motion.as_slice().iter().fold(true, |all, own| all & (own.abs() < 1e150)).then_some(())
     }
 
     fn locate(&mut self, context: &Context, time_s: f64, y: &[f64]) {
@@ -151,20 +211,20 @@ impl Mover for Rigid {
     }
 
     fn rates(&mut self, context: &Context, time_s: f64, y: &[f64], contact: &[Wrench], rates: &mut [f64]) {
-        rates.copy_from_slice(self.rate(context, time_s, y, contact[0]).as_slice());
+        rates.copy_from_slice(self.rate(context, time_s / context.step_s, y, contact[0]).as_slice());
     }
 
     fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {
         let (shift, velocity, spin, attitude) = parts(error);
         Deviation {
             position: shift.norm() + 10.0 * attitude.norm(),
-            speed_error: velocity.norm() + self.inverse_inertia.norm() * spin.norm() * self.radius_m,
+            speed_error: velocity.norm() + self.nimbleness * spin.norm() * self.radius_m,
             speed: parts(y).1.norm() + self.link[0].omega.norm() * self.radius_m,
         }
     }
 
     fn nudge(&self, index: usize) -> f64 {
-        if (6..9).contains(&index) { NUDGE / (self.inverse_inertia.norm() * self.radius_m.max(1e-3)) } else { NUDGE }
+        if (6..9).contains(&index) { NUDGE / (self.nimbleness * self.radius_m.max(1e-3)) } else { NUDGE }
     }
 
     fn store(&mut self, mechanism: &Mechanism, loads: &Loads, _: f64, y: &mut [f64], state: &mut BodyState) {

@@ -14,7 +14,7 @@ use std::ops::Range;
 // Error allowed in one sub-step.
 const POSITION_TOLERANCE_M: f64 = 1e-9;
 const SPEED_TOLERANCE_M_S: f64 = 1e-8;
-const RELATIVE_TOLERANCE: f64 = 1e-6;
+pub const RELATIVE_TOLERANCE: f64 = 1e-6;
 
 /// In one sub-step two shapes close by their gap and at most this share of the thinner one.
 const TRAVEL_SHARE: f64 = 0.25;

@@ -16,6 +16,13 @@ pub struct Arming {
 
 impl Arming {
     pub fn step(&mut self, world: &World, tick: &Tick) -> ContactLaw {
+        let mut law = world.settings.contact_law(&world.bodies);
+        self.update(world, tick, &mut law);
+        law
+    }
+
+    /// For a law of this same world.
+    pub fn update(&mut self, world: &World, tick: &Tick, law: &mut ContactLaw) {
         self.admit(world);
         self.released.retain(|_, until| until.is_none_or(|until| until > tick.index));
         for command in tick.commands() {
@@ -28,7 +35,8 @@ impl Arming {
                 _ => {}
             }
         }
-        ContactLaw { released: self.released.keys().copied().collect(), ..world.settings.contact_law(&world.bodies) }
+        law.released.clear();
+        law.released.extend(self.released.keys());
     }
 
     fn admit(&mut self, world: &World) {

@@ -10,7 +10,6 @@ use lodestone_flight::{
 use lodestone_model::{Body, Command, LatchOrder, Malfunction, Upkeep, World};
 use lodestone_physics::{BodyState, MassProperties};
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MobilityAnswer {
@@ -39,6 +38,9 @@ pub struct Robot {
     assumed_mass: Option<MassProperties>,
     /// As last answered.
     told: Option<(Activity, Option<ArmState>, String)>,
+    /// Only room, for the state as the filter has it.
+    #[serde(skip)]
+    believed: BodyState,
 }
 
 impl MobilityAnswer {
@@ -76,11 +78,19 @@ impl Robot {
             docker: Docker::default(),
             assumed_mass: None,
             told: None,
+            believed: BodyState::default(),
         }
     }
 
-    /// `ticks` have passed since the last step.
-    pub fn step(&mut self, world: &World, index: usize, tick: &Tick, ticks: u64) -> Result<MobilityAnswer, String> {
+    /// `ticks` have passed since the `last` answer, whose room it takes.
+    pub fn step(
+        &mut self,
+        world: &World,
+        index: usize,
+        tick: &Tick,
+        ticks: u64,
+        last: Option<&mut MobilityAnswer>,
+    ) -> Result<MobilityAnswer, String> {
         let (body, truth, environment) = (&world.bodies[index], &tick.states[index], &world.settings.environment);
         let (Some(vehicle), Some(readings)) = (&body.vehicle, tick.readings_of(index)) else {
             return Err(format!("{} is not a robot", body.name));
@@ -95,14 +105,15 @@ impl Robot {
                 Some(Navigator::start(vehicle, truth, &bias, environment.gravity_m_s2, time_s, || noise.normal()));
         }
         commands().for_each(|command| self.keep_up(vehicle, command, time_s));
+        let mut believed = std::mem::take(&mut self.believed);
         let (estimate, state) = match &mut self.navigator {
-            None => (Estimate::of_truth(truth), Cow::Borrowed(truth)),
+            None => (Estimate::of_truth(truth), truth),
             Some(navigator) => {
                 let estimate =
                     navigator.step(vehicle, environment.gravity_m_s2, time_s, &readings.imu, readings.fix.as_ref());
-                let mut state = truth.clone();
-                state.place(estimate.root);
-                (estimate, Cow::Owned(state))
+                believed.copy_from(truth);
+                believed.place(estimate.root);
+                (estimate, &believed)
             }
         };
 
@@ -111,7 +122,7 @@ impl Robot {
         let now = Situation {
             vehicle,
             mass: self.assumed_mass.unwrap_or_else(|| mating::joint_mass(world, tick, index, &partners)),
-            state: &state,
+            state,
             confidence: estimate.confidence,
             time_s,
             step_s,
@@ -119,7 +130,7 @@ impl Robot {
             senses_range: environment.range_sensing,
             echo: readings.echo,
             may_plan: turn == index,
-            map: &|| map(world, tick, index, vehicle, &state, &partners),
+            map: &|| map(world, tick, index, vehicle, state, &partners),
         };
         let site =
             DockSite { held_at: mating::berth_of(world, tick, index), berths: &|| mating::berths(world, tick, index) };
@@ -128,29 +139,19 @@ impl Robot {
             self.pilot.give_way(partner);
         }
         self.docker.step(&mut self.pilot, &now, &site);
-        let mut decision = self.pilot.step(&now);
+        let mut decision = self.pilot.step(&now, last.map(|own| &mut own.decision));
         let mut dock = self.docker.report(&mut decision, &site);
         let release = |[body, latch]: [String; 2]| Command::Latch { body, latch, order: LatchOrder::Release };
         let commands = dock.releases.drain(..).map(release).collect();
         let is_touching = tick.contacts.touches.iter().any(|touch| touch.bodies.contains(&index));
         let arm = vehicle.arm.map(|arm| self.arm.step(&arm, &body.mechanism, truth, is_touching, step_s));
-        let told = self.told.replace((
-            decision.progress.activity,
-            arm.as_ref().map(|arm| arm.state),
-            decision.progress.mode.clone(),
-        ));
-        let mode_has_changed = told.as_ref().is_none_or(|told| told.2 != decision.progress.mode);
-        Ok(MobilityAnswer {
-            body: index,
-            decision,
-            estimate,
-            mass: now.mass,
-            arm,
-            dock,
-            commands,
-            before: told.map(|told| (told.0, told.1)),
-            mode_has_changed,
-        })
+        let (before, mode) = self.told.take().map(|told| ((told.0, told.1), told.2)).unzip();
+        let mode = mode.filter(|own| *own == decision.progress.mode);
+        let (mode_has_changed, mass) = (mode.is_none(), now.mass);
+        let mode = mode.unwrap_or_else(|| decision.progress.mode.clone());
+        (self.told, self.believed) =
+            (Some((decision.progress.activity, arm.as_ref().map(|arm| arm.state), mode)), believed);
+        Ok(MobilityAnswer { body: index, decision, estimate, mass, arm, dock, commands, before, mode_has_changed })
     }
 
     /// What must be done before the estimate is made.

@@ -150,10 +150,26 @@ impl Memory {
     /// The same, `ticks` after the one before. On the real-time clock a slow participant skips some.
     pub fn step_after(&mut self, world: &World, tick: &Tick, ticks: u64) -> Result<Answer, String> {
         Ok(match self {
-            Self::Emff(bodies) => Answer::Emff(emff::step(world, bodies, tick, ticks)?),
+            Self::Emff(bodies) => {
+                let mut answer = EmffAnswer::default();
+                emff::step(world, bodies, tick, ticks, &mut answer).map(|()| Answer::Emff(answer))?
+            }
             Self::Formation(own) => Answer::Formation(formation::step(world, own, tick, ticks).into()),
             Self::Contact(arming) => Answer::Contact(arming.step(world, tick)),
-            Self::Mobility(body, robot) => Answer::Mobility(Box::new(robot.step(world, *body, tick, ticks)?)),
+            Self::Mobility(body, robot) => Answer::Mobility(Box::new(robot.step(world, *body, tick, ticks, None)?)),
         })
+    }
+
+    /// As [`Self::step`], but in the room of its answer to the tick before, which must have had the same world.
+    pub(crate) fn step_over(&mut self, world: &World, tick: &Tick, answer: &mut Answer) -> Result<(), String> {
+        match (self, answer) {
+            (Self::Emff(bodies), Answer::Emff(own)) => emff::step(world, bodies, tick, 1, own)?,
+            (Self::Contact(arming), Answer::Contact(law)) => arming.update(world, tick, law),
+            (Self::Mobility(body, robot), Answer::Mobility(own)) => {
+                **own = robot.step(world, *body, tick, 1, Some(own))?
+            }
+            (other, answer) => *answer = other.step(world, tick)?,
+        }
+        Ok(())
     }
 }

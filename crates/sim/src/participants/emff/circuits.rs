@@ -31,7 +31,9 @@ pub fn step(
     let product = |a: usize, b: usize| {
         branch_of(a).zip(branch_of(b)).map_or(steady_a[a] * steady_a[b], |both| flow.products[both])
     };
-    answer.loads = sources.loads(pairs.iter().copied().map(Ok), product, &steady_a, now.field_t)?;
+    sources.begin_loads(&steady_a, now.field_t, &mut answer.loads);
+    pairs.iter().for_each(|pair| sources.add_pair(pair, product(pair.a, pair.b), &mut answer.loads));
+    sources.finish_loads(&mut answer.loads);
     account(&flow, mode, sources, memory, now, answer);
     Ok(steady_a)
 }

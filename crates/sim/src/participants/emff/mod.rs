@@ -1,18 +1,19 @@
 //! The currents in the coils, the loads that come of them, and what a magnetometer reads.
 
 mod circuits;
+mod crowded;
 mod sources;
 
 use crate::Tick;
 use crate::noise::{Noise, Purpose};
 use lodestone_model::{Body, Command, MountedCoil, World};
 use lodestone_physics::magnetics::circuit::{CircuitState, Energies};
-use lodestone_physics::magnetics::{AcMode, CoilModel, Drive};
+use lodestone_physics::magnetics::{AcMode, Drive};
 use lodestone_physics::{LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
-use sources::Sources;
+use sources::{Source, Sources};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EmffAnswer {
     /// One per body.
     pub bodies: Vec<EmffReport>,
@@ -21,9 +22,15 @@ pub struct EmffAnswer {
     pub loads: Vec<(usize, LinkId, Wrench)>,
     /// What the user should hear of, each with its body.
     pub warnings: Vec<(usize, String)>,
+    /// No body has a coil, a magnet or a magnetometer, so it holds for as long as the world does.
+    #[serde(skip)]
+    is_inert: bool,
+    /// Only room, for the next tick's sources and their mean currents.
+    #[serde(skip)]
+    room: (Vec<Source>, Vec<f64>),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EmffReport {
     pub coils: Vec<CoilReading>,
     /// `None` unless its coils are circuits.
@@ -85,18 +92,29 @@ impl Electrics {
     }
 
     /// As they are with ideal sources.
-    fn report(&self, body: &Body) -> EmffReport {
+    fn report(&self, body: &Body, report: &mut EmffReport) {
         let reading = |(commanded, mounted): (&Drive, &MountedCoil)| {
             let most_a = mounted.max_current_a.unwrap_or(f64::INFINITY);
             let carried = Drive { current_a: commanded.current_a.clamp(-most_a, most_a), ..*commanded };
             CoilReading { commanded: *commanded, carried, voltage_v: 0.0, is_limited: carried != *commanded }
         };
-        EmffReport { coils: self.drives.iter().zip(&body.coils).map(reading).collect(), power: None, field_t: None }
+        report.coils.clear();
+        report.coils.extend(self.drives.iter().zip(&body.coils).map(reading));
+        (report.power, report.field_t) = (None, None);
     }
 }
 
-/// `ticks` have passed since the last step.
-pub fn step(world: &World, memory: &mut Vec<Electrics>, tick: &Tick, ticks: u64) -> Result<EmffAnswer, String> {
+/// `ticks` have passed since the last step. The `answer` is a new one, or the last for this same world.
+pub fn step(
+    world: &World,
+    memory: &mut Vec<Electrics>,
+    tick: &Tick,
+    ticks: u64,
+    answer: &mut EmffAnswer,
+) -> Result<(), String> {
+    if answer.is_inert {
+        return Ok(());
+    }
     take_commands(world, memory, tick);
     let (settings, from_s, half_tick_s) = (&world.settings.emff, world.time_s(tick.index), 0.5 * world.tick_s());
     let now = Interval {
@@ -104,25 +122,29 @@ pub fn step(world: &World, memory: &mut Vec<Electrics>, tick: &Tick, ticks: u64)
         step_s: world.time_s(ticks),
         field_t: world.settings.environment.field_t(from_s + half_tick_s),
     };
-    let bodies = memory.iter().zip(&world.bodies).map(|(own, body)| own.report(body)).collect();
-    let mut answer = EmffAnswer { bodies, loads: Vec::new(), warnings: Vec::new() };
+    answer.bodies.resize_with(world.bodies.len(), Default::default);
+    memory.iter().zip(&world.bodies).zip(&mut answer.bodies).for_each(|((own, body), report)| own.report(body, report));
+    answer.warnings.clear();
+    answer.is_inert = !settings.circuits
+        && world
+            .bodies
+            .iter()
+            .all(|own| own.coils.is_empty() && own.devices.magnets.is_empty() && own.devices.magnetometer.is_none());
+    let (room, mut steady_a) = std::mem::take(&mut answer.room);
     let drive_of = |body: usize, coil: usize| {
         Some(answer.bodies[body].coils[coil].carried).filter(|own| own.current_a != 0.0 || settings.circuits)
     };
-    let mut sources = Sources::new(world, tick, half_tick_s, drive_of);
-    let steady_a = if settings.circuits {
-        circuits::step(&mut sources, memory, &now, &mut answer)?
+    let mut sources = Sources::new(world, tick, half_tick_s, room, drive_of);
+    if settings.circuits {
+        steady_a = circuits::step(&mut sources, memory, &now, answer)?;
     } else {
         let product = |a: &Drive, b: &Drive| a.mean_product(b, settings.ac, from_s, now.step_s);
-        let steady_a = Vec::from_iter(sources.all.iter().map(|own| product(&own.drive, &Drive::dc(1.0))));
-        answer.loads = sources.loads(
-            sources.pairs(),
-            |a, b| product(&sources.all[a].drive, &sources.all[b].drive),
-            &steady_a,
-            now.field_t,
-        )?;
-        steady_a
-    };
+        steady_a.clear();
+        steady_a.extend(sources.all.iter().map(|own| product(&own.drive, &Drive::dc(1.0))));
+        sources.begin_loads(&steady_a, now.field_t, &mut answer.loads);
+        sources.add_every_pair(|a, b| product(&sources.all[a].drive, &sources.all[b].drive), &mut answer.loads)?;
+        sources.finish_loads(&mut answer.loads);
+    }
     for (index, (report, own)) in answer.bodies.iter_mut().zip(memory).enumerate() {
         report.field_t = read_magnetometer(&sources, &steady_a, tick, index, &now)?;
         let warning = report.limit().filter(|_| !std::mem::replace(&mut own.has_warned, true));
@@ -130,7 +152,8 @@ pub fn step(world: &World, memory: &mut Vec<Electrics>, tick: &Tick, ticks: u64)
             .warnings
             .extend(warning.map(|text| (index, text + "; emff/coils and /diagnostics show when that happens again")));
     }
-    Ok(answer)
+    answer.room = (sources.all, steady_a);
+    Ok(())
 }
 
 fn take_commands(world: &World, memory: &mut Vec<Electrics>, tick: &Tick) {
@@ -167,18 +190,10 @@ fn read_magnetometer(
     let Some(sensor) = body.devices.magnetometer else { return Ok(None) };
     let pose = tick.states[index].root().coasted_pose(body.mechanism.root().mass.com_m, 0.5 * world.tick_s())
         * sensor.root_from_sensor;
-    let mut field_t = now.field_t;
-    for (source, amperes) in sources.all.iter().zip(steady_a).filter(|(_, amperes)| **amperes != 0.0) {
-        // A point model would be far out among a body's own coils.
-        let model = if source.body == index { CoilModel::Exact } else { world.settings.emff.model };
-        let unit = model.field(&source.coil, pose.translation.vector).map_err(|_| {
-            format!(
-                "the magnetometer of {} lies in a coil or a magnet of {}",
-                body.name, world.bodies[source.body].name
-            )
+    let field_t = now.field_t
+        + sources.field_t(pose.translation.vector, steady_a, index).map_err(|other| {
+            format!("the magnetometer of {} lies in a coil or a magnet of {}", body.name, world.bodies[other].name)
         })?;
-        field_t += unit * *amperes;
-    }
     let noise = Noise::new(world, index, tick.index, Purpose::Magnetometer).normal() * sensor.noise_t;
     Ok(Some(pose.rotation.inverse_transform_vector(&field_t) + noise))
 }
@@ -206,7 +221,7 @@ impl EmffAnswer {
         let drive_of = |body: usize, coil: usize| {
             self.bodies.get(body)?.coils.get(coil).map(|own| own.carried).filter(|own| own.current_a != 0.0)
         };
-        let (sources, time_s) = (Sources::new(world, tick, 0.0, drive_of), world.time_s(tick.index));
+        let (sources, time_s) = (Sources::new(world, tick, 0.0, Vec::new(), drive_of), world.time_s(tick.index));
         let product = |a: &Drive, b: &Drive| a.mean_product(b, AcMode::Averaged, time_s, 0.0);
         let of_pairs = sources.pairs().map(|pair| {
             pair.ok().and_then(|own| {

@@ -3,11 +3,19 @@
 //! Pairs are evaluated where the bodies would coast to by mid-tick. That is the leapfrog rule: second
 //! order, and with equal and opposite wrenches it keeps momentum and angular momentum to rounding.
 
+use super::crowded;
 use crate::Tick;
 use lodestone_model::World;
-use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, Drive};
+use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, Crowd, Drive};
 use lodestone_physics::{LinkId, Vec3, Wrench};
 
+/// With fewer, most lanes would be empty.
+const FEWEST_IN_A_CROWD: usize = 16;
+
+/// By source: its body and link, and a load in world axes.
+pub type Loads = Vec<(usize, LinkId, Wrench)>;
+
+#[derive(Clone, Debug)]
 pub struct Source {
     pub body: usize,
     pub link: LinkId,
@@ -33,12 +41,20 @@ pub struct Sources<'a> {
     pub world: &'a World,
     pub all: Vec<Source>,
     ahead_s: f64,
+    /// The same, if they are many.
+    crowd: Option<Crowd>,
 }
 
 impl<'a> Sources<'a> {
-    /// `drive_of` a body's coil is `None` for one that is to be left out.
-    pub fn new(world: &'a World, tick: &Tick, ahead_s: f64, drive_of: impl Fn(usize, usize) -> Option<Drive>) -> Self {
-        let mut all = Vec::new();
+    /// `drive_of` a body's coil is `None` for one that is to be left out. `all` is only room.
+    pub fn new(
+        world: &'a World,
+        tick: &Tick,
+        ahead_s: f64,
+        mut all: Vec<Source>,
+        drive_of: impl Fn(usize, usize) -> Option<Drive>,
+    ) -> Self {
+        all.clear();
         for (body, (own, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
             let coils = own.coils.iter().enumerate();
             let coils = coils
@@ -46,7 +62,10 @@ impl<'a> Sources<'a> {
             let magnets = own.devices.magnets.iter().map(|&(link, coil)| (None, link, coil, Drive::dc(1.0)));
             let mut links = None;
             for (index, link, coil, drive) in coils.chain(magnets) {
-                let now = links.get_or_insert_with(|| own.mechanism.link_states(state))[link.0];
+                let now = match link {
+                    LinkId::ROOT => state.root(),
+                    _ => links.get_or_insert_with(|| own.mechanism.link_states(state))[link.0],
+                };
                 let com_link = own.mechanism.links[link.0].mass.com_m;
                 let world_from_link = now.coasted_pose(com_link, ahead_s);
                 let (arm, velocity) =
@@ -63,43 +82,76 @@ impl<'a> Sources<'a> {
                 });
             }
         }
-        Self { world, all, ahead_s }
+        let settings = &world.settings.emff;
+        let is_crowd = all.len() >= FEWEST_IN_A_CROWD && settings.model == CoilModel::Exact;
+        let crowd = is_crowd.then(|| Crowd::new(all.iter().map(|own| &own.coil), settings.tolerance));
+        Self { world, all, ahead_s, crowd }
     }
 
     /// The error is why a pair has no force.
     pub fn pairs(&self) -> impl Iterator<Item = Result<Pair, String>> {
         let places = (0..self.all.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        places.filter(|&(a, b)| !self.all[a].shares_link(&self.all[b])).map(|(a, b)| {
+        places.filter(|&(a, b)| !self.all[a].shares_link(&self.all[b])).map(|(a, b)| self.pair(a, b))
+    }
+
+    pub fn pair(&self, a: usize, b: usize) -> Result<Pair, String> {
+        self.couple(&self.all[a], &self.all[b]).map(|coupling| Pair { a, b, coupling }).map_err(|cause| {
             let [first, second] = [a, b].map(|own| &self.world.bodies[self.all[own].body].name);
-            let coupling = self.couple(&self.all[a], &self.all[b]);
-            Ok(Pair {
-                a,
-                b,
-                coupling: coupling.map_err(|cause| format!("the coils of {first} and {second}: {cause}"))?,
-            })
+            format!("the coils of {first} and {second}: {cause}")
         })
     }
 
-    /// On each, in world axes about its link's centre of mass. `product` is the mean product of two's currents.
-    pub fn loads(
-        &self,
-        pairs: impl Iterator<Item = Result<Pair, String>>,
-        product: impl Fn(usize, usize) -> f64,
-        steady_a: &[f64],
-        field_t: Vec3,
-    ) -> Result<Vec<(usize, LinkId, Wrench)>, String> {
-        let in_field = |(own, amperes): (&Source, &f64)| Wrench {
-            torque: own.coil.moment().cross(&field_t) * *amperes,
-            ..Wrench::default()
+    /// With the torque of the world's field. Until they are finished, loads are about the sources' centres.
+    pub fn begin_loads(&self, steady_a: &[f64], field_t: Vec3, loads: &mut Loads) {
+        let in_field = |(own, amperes): (&Source, &f64)| {
+            (own.body, own.link, Wrench { torque: own.coil.moment().cross(&field_t) * *amperes, ..Wrench::default() })
         };
-        let mut about_centres = Vec::from_iter(self.all.iter().zip(steady_a).map(in_field));
-        for pair in pairs {
-            let Pair { a, b, coupling } = pair?;
-            let on_b = coupling.on_b * product(a, b);
-            about_centres[b] += on_b;
-            about_centres[a] += (on_b * -1.0).shifted(self.all[a].coil.centre_m - self.all[b].coil.centre_m);
+        loads.clear();
+        loads.extend(self.all.iter().zip(steady_a).map(in_field));
+    }
+
+    /// `product` is the mean product of their currents.
+    pub fn add_pair(&self, pair: &Pair, product: f64, loads: &mut Loads) {
+        self.loads_of(pair, product).into_iter().for_each(|(source, load)| loads[source].2 += load);
+    }
+
+    pub fn loads_of(&self, &Pair { a, b, coupling }: &Pair, product: f64) -> [(usize, Wrench); 2] {
+        let on_b = coupling.on_b * product;
+        [(b, on_b), (a, (on_b * -1.0).shifted(self.all[a].coil.centre_m - self.all[b].coil.centre_m))]
+    }
+
+    pub fn add_every_pair(
+        &self,
+        product: impl Fn(usize, usize) -> f64 + Sync,
+        loads: &mut Loads,
+    ) -> Result<(), String> {
+        match &self.crowd {
+            Some(crowd) => crowded::add_every_pair(self, crowd, product, loads),
+            None => self.pairs().try_for_each(|pair| pair.map(|own| self.add_pair(&own, product(own.a, own.b), loads))),
         }
-        Ok(self.all.iter().zip(about_centres).map(|(own, load)| (own.body, own.link, load.shifted(-own.arm))).collect())
+    }
+
+    /// They are then about their links' centres of mass.
+    pub fn finish_loads(&self, loads: &mut Loads) {
+        self.all.iter().zip(loads).for_each(|(own, load)| load.2 = load.2.shifted(-own.arm));
+    }
+
+    /// At a point on `body`. The error is the body in whose coil or magnet that lies.
+    pub fn field_t(&self, point: Vec3, steady_a: &[f64], body: usize) -> Result<Vec3, usize> {
+        let mut near_t = Ok(Vec3::zeros());
+        let mut add = |index: usize| {
+            let (source, amperes) = (&self.all[index], steady_a[index]);
+            // A point model would be far out among a body's own coils.
+            let model = if source.body == body { CoilModel::Exact } else { self.world.settings.emff.model };
+            if let (Ok(sum), true) = (near_t, amperes != 0.0) {
+                near_t = model.field(&source.coil, point).map(|unit| sum + unit * amperes).map_err(|_| source.body);
+            }
+        };
+        let far_t = self.crowd.as_ref().map(|crowd| crowd.far_field(point, steady_a, &mut add));
+        if far_t.is_none() {
+            (0..self.all.len()).for_each(add);
+        }
+        near_t.map(|own| own + far_t.unwrap_or_default())
     }
 
     /// Of the mutual inductance, which is the power of the loads at one ampere in each.
@@ -126,6 +178,7 @@ impl<'a> Sources<'a> {
 }
 
 impl Source {
+    #[inline]
     pub fn shares_link(&self, other: &Self) -> bool {
         (self.body, self.link) == (other.body, other.link)
     }

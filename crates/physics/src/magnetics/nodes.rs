@@ -1,0 +1,56 @@
+//! Evenly spaced nodes round a wire, eight at a time.
+
+use crate::lanes::{Lanes, WIDTH};
+use std::f64::consts::{FRAC_1_SQRT_2 as HALF_ROOT, TAU};
+use std::sync::LazyLock;
+
+const MAX_TABLED: usize = 16;
+
+/// For each count of blocks.
+static DIRECTIONS: LazyLock<[Vec<Directions>; MAX_TABLED]> = LazyLock::new(|| {
+    std::array::from_fn(|last| (0..=last).map(|block| Nodes { blocks: last + 1 }.computed(block)).collect())
+});
+
+/// The cosines and the sines of one block's angles.
+pub type Directions = (Lanes, Lanes);
+
+#[derive(Clone, Copy)]
+pub struct Nodes {
+    pub blocks: usize,
+}
+
+impl Nodes {
+    /// The integrand is periodic and analytic, so the error of n nodes is under 10·(1 + gap/radius)⁴⁻ⁿ.
+    #[inline(always)]
+    pub fn fewest(radius_m: f64, gap_m: f64, tolerance: f64) -> Self {
+        let gain_of_four = (radius_m / (radius_m + gap_m)).powi(4);
+        let (mut blocks, mut error) = (1, 10.0 * gain_of_four);
+        while error > tolerance {
+            // Several at a time, since a branch that depends on the pose is mispredicted.
+            for _ in 0..6 {
+                (blocks, error) = (blocks + usize::from(error > tolerance), error * (gain_of_four * gain_of_four));
+            }
+        }
+        Self { blocks }
+    }
+
+    /// The angle between two.
+    #[inline(always)]
+    pub fn spacing(self) -> f64 {
+        TAU / (WIDTH * self.blocks) as f64
+    }
+
+    #[inline(always)]
+    pub fn directions(self, block: usize) -> Directions {
+        if self.blocks <= MAX_TABLED { DIRECTIONS[self.blocks - 1][block] } else { self.computed(block) }
+    }
+
+    /// A block's lie an eighth of a turn apart.
+    #[inline(never)]
+    fn computed(self, block: usize) -> Directions {
+        let cosines = Lanes([1.0, HALF_ROOT, 0.0, -HALF_ROOT, -1.0, -HALF_ROOT, 0.0, HALF_ROOT]);
+        let sines = Lanes([0.0, HALF_ROOT, 1.0, HALF_ROOT, 0.0, -HALF_ROOT, -1.0, -HALF_ROOT]);
+        let (sine, cosine) = (self.spacing() * block as f64).sin_cos();
+        (cosines * cosine - sines * sine, sines * cosine + cosines * sine)
+    }
+}
