@@ -10,7 +10,7 @@ use super::spawned::SpawnedNodes;
 use crate::children;
 use crate::lockstep::wire::robot_of_seat;
 use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender};
-use crate::ros::{Complaints, Every, POLL};
+use crate::ros::{Complaints, Every, IDLE_POLL, POLL};
 use lodestone_console::{Failure, Progress};
 use lodestone_model::{Clock, Command, Scenario};
 use lodestone_sim::{Dynamics, Ending, Pace, Role, Summary, Tally, topics};
@@ -244,7 +244,7 @@ impl Conductor {
                 false => pace.wait(Duration::from_secs_f64(self.dynamics.world().tick_s() / self.exchange.own.speed.0)),
             };
             let Some(wait) = wait else { return Ok(()) };
-            self.listen(wait.min(POLL))?;
+            self.listen(wait.min(IDLE_POLL))?;
         }
     }
 

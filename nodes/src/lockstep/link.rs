@@ -1,7 +1,7 @@
 //! A process's line to `dynamics`: it keeps the world up to date, and repeats commands until they have a verdict.
 
 use super::wire::{Epoch, GoalNews, HEARTBEAT, News, Notice, Receiver, Request, SILENCE, Sender, Ticket, Verdict};
-use crate::ros::{self, Every, POLL};
+use crate::ros::{self, Every, IDLE_POLL, POLL};
 use lodestone_console::Failure;
 use lodestone_model::{Command, World};
 use std::hash::{BuildHasher, RandomState};
@@ -10,6 +10,9 @@ use std::time::{Duration, Instant};
 
 /// Beyond this many waiting commands, a stream of goals or currents keeps only its latest.
 const CROWDED: usize = 64;
+
+/// For this long after a command, more are expected.
+const ALERT: Duration = Duration::from_secs(1);
 
 pub enum Event {
     /// Another simulation has taken the place of the one before.
@@ -34,6 +37,7 @@ pub struct Link {
     heard: Option<Instant>,
     started: Instant,
     next_ticket: Ticket,
+    last_command: Instant,
 }
 
 impl Link {
@@ -53,6 +57,7 @@ impl Link {
             heard: None,
             started: Instant::now(),
             next_ticket: 0,
+            last_command: Instant::now(),
         })
     }
 
@@ -66,7 +71,7 @@ impl Link {
     }
 
     pub fn submit(&mut self, command: Command) -> Ticket {
-        self.next_ticket += 1;
+        (self.next_ticket, self.last_command) = (self.next_ticket + 1, Instant::now());
         self.request.commands.push((self.next_ticket, command));
         self.send_soon();
         self.next_ticket
@@ -91,12 +96,12 @@ impl Link {
         self.heartbeat.make_due();
     }
 
-    /// Waits for any message on this link's node, for at most [`POLL`]. Being dismissed is an error.
+    /// Waits for any message on this link's node, for at most [`IDLE_POLL`]. Being dismissed is an error.
     pub fn spin(&mut self) -> Result<Vec<Event>, Failure> {
         if self.heard.is_some() && self.heartbeat.is_due() {
             self.requests.send(&self.request);
         }
-        self.node.spin_once(POLL);
+        self.node.spin_once(if self.last_command.elapsed() < ALERT { POLL } else { IDLE_POLL });
         let mut events = Vec::new();
         let Some(Notice { epoch, first_epoch, news }) = self.notices.take() else { return Ok(events) };
         if epoch != self.epoch() {

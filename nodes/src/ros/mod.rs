@@ -20,8 +20,10 @@ use r2r::{Context, Node, QosProfile};
 use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
-/// The longest that a node sleeps, and so how often it looks at its public inputs.
+/// The longest that a node sleeps, and so how often it looks at its public inputs: while they come, and otherwise. The second
+/// is over a tick, so that a graph at the speed of the clock wakes only for those.
 pub const POLL: Duration = Duration::from_millis(4);
+pub const IDLE_POLL: Duration = Duration::from_millis(20);
 
 pub type Incoming<T> = Box<dyn Stream<Item = T> + Unpin>;
 
