@@ -1,4 +1,4 @@
-.PHONY: help demo ros test lint clean
+.PHONY: help demo ros test lint bench clean
 .NOTPARALLEL:
 
 help:
@@ -6,6 +6,7 @@ help:
 	@echo 'make ros    only build; then `. install/setup.sh`'
 	@echo 'make test   build, and run every test'
 	@echo 'make lint   rustfmt, clippy, ruff, mypy and shellcheck'
+	@echo 'make bench  install the peers, and time each beside Lodestone'
 	@echo 'make clean  remove what was built; runs/ stays'
 
 ros:
@@ -19,6 +20,9 @@ test: ros
 
 lint: ros
 	@scripts/lint
+
+bench: ros
+	@scripts/bench
 
 clean:
 	rm -rf build install target

@@ -1,0 +1,55 @@
+"""The accelerations of the chain of `benches/chain.rs`, against the faster of Pinocchio and MuJoCo."""
+
+from collections.abc import Iterator
+
+import mujoco
+import numpy as np
+import pinocchio
+
+from .line import Line, against_peer, require
+from .timing import Array, best_s, kernel
+
+INERTIA = [4e-4, 35e-4, 35e-4]
+
+
+def with_pinocchio(state: Array, repeats: int) -> tuple[float, Array]:
+    model, parent = pinocchio.Model(), 0
+    for index in range(state.shape[1]):
+        place = pinocchio.SE3(np.eye(3), np.array([0.2, 0, 0]))
+        parent = model.addJoint(parent, pinocchio.JointModelRY(), place, f"joint{index}")
+        mass = pinocchio.Inertia(1, np.array([0.1, 0, 0]), np.diag(INERTIA))
+        model.appendBodyToJoint(parent, mass, pinocchio.SE3.Identity())
+    data, pool, (q, v), efforts = model.createData(), pinocchio.ModelPool(model, 1), state, np.zeros(model.nv)
+    batch = [np.asfortranarray(np.tile(own[:, None], repeats)) for own in (q, v, efforts)]
+
+    def looped() -> None:
+        for _ in range(repeats):
+            pinocchio.aba(model, data, q, v, efforts)
+
+    least_s = min(best_s(looped), best_s(lambda: pinocchio.abaInParallel(1, pool, *batch)))
+    return least_s / repeats, pinocchio.aba(model, data, q, v, efforts).copy()
+
+
+def with_mujoco(state: Array, repeats: int) -> tuple[float, Array]:
+    inertial = f'<inertial pos="0.1 0 0" mass="1" diaginertia="{" ".join(map(str, INERTIA))}"/>'
+    links = f'<body pos="0.2 0 0"><joint axis="0 1 0"/>{inertial}' * state.shape[1] + "</body>" * state.shape[1]
+    flags = '<flag contact="disable" constraint="disable" actuation="disable" sensor="disable" eulerdamp="disable"/>'
+    options = f'<option timestep="1e-12">{flags}</option>'
+    model = mujoco.MjModel.from_xml_string(f"<mujoco>{options}<worldbody>{links}</worldbody></mujoco>")
+    data = mujoco.MjData(model)
+    data.qpos[:], data.qvel[:] = state
+    mujoco.mj_forward(model, data)
+    accelerations = data.qacc.copy()
+    # An Euler step is one evaluation, and its loop stays out of Python.
+    return best_s(lambda: mujoco.mj_step(model, data, repeats)) / repeats, accelerations
+
+
+def lines() -> Iterator[Line]:
+    for links in (5, 20, 100):
+        state = np.random.default_rng(links).uniform(-1, 1, (2, links))
+        ours_s, ours = kernel("chain", links, state.T, 1_000_000 // links)
+        peers = {"Pinocchio": with_pinocchio(state, 100_000 // links), "MuJoCo": with_mujoco(state, 20_000 // links)}
+        for peer, (_, theirs) in peers.items():
+            require(abs(ours - theirs).max() < 1e-6 * abs(theirs).max(), f"{links} links differ from {peer}'s")
+        faster = min(peers, key=lambda name: peers[name][0])
+        yield against_peer(f"Forward dynamics, {links} links", ours_s, faster, peers[faster][0], 1.2)
