@@ -65,6 +65,9 @@ def test_rosbags_decodes_every_topic_and_no_tick_is_missing(graph, command):
     assert durable == set(LATCHED)
     for topic in EACH_TICK:
         assert [time_ns for time_ns, _ in topics[topic]] == list(range(0, 40_000_000_001, 16_000_000)), topic
+    # An event has the moment at which it happened, within the tick that led to its message.
+    for time_ns, event in topics.pop("/contact_events"):
+        assert 0 <= time_ns - (event.header.stamp.sec * 10**9 + event.header.stamp.nanosec) <= 16_000_000
     for time_ns, message in (entry for entries in topics.values() for entry in entries):
         if hasattr(message, "header"):
             assert message.header.stamp.sec * 10**9 + message.header.stamp.nanosec == time_ns
