@@ -47,8 +47,17 @@ def with_mujoco(state: Array, repeats: int) -> tuple[float, Array]:
 def lines() -> Iterator[Line]:
     for links in (5, 20, 100):
         state = np.random.default_rng(links).uniform(-1, 1, (2, links))
-        ours_s, ours = kernel("chain", links, state.T, 1_000_000 // links)
-        peers = {"Pinocchio": with_pinocchio(state, 100_000 // links), "MuJoCo": with_mujoco(state, 20_000 // links)}
+        # In turns, since a shared machine's speed drifts by more than the ratio that is sought.
+        rounds = [
+            (
+                kernel("chain", links, state.T, 200_000 // links),
+                with_pinocchio(state, 20_000 // links),
+                with_mujoco(state, 10_000 // links),
+            )
+            for _ in range(8)
+        ]
+        (ours_s, ours), *best = (min(runs, key=lambda run: run[0]) for runs in zip(*rounds, strict=True))
+        peers = dict(zip(["Pinocchio", "MuJoCo"], best, strict=True))
         for peer, (_, theirs) in peers.items():
             require(abs(ours - theirs).max() < 1e-6 * abs(theirs).max(), f"{links} links differ from {peer}'s")
         faster = min(peers, key=lambda name: peers[name][0])
