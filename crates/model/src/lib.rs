@@ -5,6 +5,7 @@ mod changes;
 mod check;
 mod command;
 mod error;
+mod escape;
 mod expectation;
 mod facility;
 mod files;
@@ -25,6 +26,7 @@ pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, 
 pub use check::{name as check_name, parse_numbers, unit_quaternion};
 pub use command::{Command, LatchOrder, Malfunction, Push, Upkeep};
 pub use error::{InputError, unknown};
+pub use escape::{escape, printable};
 pub use expectation::{Expectation, Measure, Measured, Subject, When};
 pub use facility::{Facility, FacilityPart, Resonance};
 pub use files::{

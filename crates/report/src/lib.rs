@@ -26,11 +26,10 @@ pub use table::{Table, column_key};
 /// For pages that other crates write.
 pub mod html {
     pub use crate::page::{note, number, table, write_plain_page};
-    pub use lodestone_web::escape;
+    pub use lodestone_model::escape;
 }
 
 use lodestone_model::InputError;
-use lodestone_web::printable;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReportError {

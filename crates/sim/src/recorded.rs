@@ -4,8 +4,7 @@ use crate::topics::{COMMANDS_TOPIC, WORLD_TOPIC};
 use crate::{SUMMARY_FILE, Summary};
 use lodestone_bag::{BagError, BagReader, Entry};
 use lodestone_messages::{Message, lodestone_msgs as msg};
-use lodestone_model::{FORMAT_VERSION, InputError, ScriptLine, World, unknown};
-use lodestone_web::printable;
+use lodestone_model::{FORMAT_VERSION, InputError, ScriptLine, World, printable, unknown};
 use serde::de::DeserializeOwned;
 use std::path::Path;
 

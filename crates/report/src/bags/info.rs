@@ -1,8 +1,8 @@
 //! What a bag holds. It reads every message, and so finds any damage.
 
-use crate::{ReportError, printable, seconds_text};
+use crate::{ReportError, seconds_text};
 use lodestone_bag::BagReader;
-use lodestone_model::World;
+use lodestone_model::{World, printable};
 use lodestone_sim::recorded;
 use std::io::Write;
 use std::path::Path;

@@ -1,9 +1,8 @@
 //! A run's outcome, as HTML.
 
 use super::digest::Run;
-use lodestone_model::{Command, Origin};
+use lodestone_model::{Command, Origin, escape};
 use lodestone_sim::{Summary, Verdict};
-use lodestone_web::escape;
 
 /// `summary.json` has them all.
 const MAX_ROWS: usize = 100;

@@ -1,8 +1,8 @@
 //! Curves as a picture: one set of axes for each unit, over a common time.
 
 use super::Curve;
-use crate::printable;
 use indexmap::IndexMap;
+use lodestone_model::printable;
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;

@@ -1,16 +1,16 @@
 //! Finds the numbers that a field's name stands for, and reads them as curves.
 
 use super::units::Measure;
+use crate::ReportError;
 use crate::bags::{Decoders, dotted, is_within};
 use crate::envelope::{Envelope, Point};
 use crate::export::{STATE_COLUMNS, state_numbers};
 use crate::motion::Angles;
-use crate::{ReportError, printable};
 use indexmap::{IndexMap, IndexSet};
 use lodestone_bag::{BagReader, Window};
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::{Leaf, Place, Step};
-use lodestone_model::{InputError, unknown};
+use lodestone_model::{InputError, printable, unknown};
 use lodestone_sim::recorded::{decode, unknown_topic};
 use lodestone_sim::topics::MODEL_STATES_TOPIC;
 use std::collections::HashMap;

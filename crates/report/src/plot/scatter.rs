@@ -2,7 +2,7 @@
 
 use super::draw::{FINE, Legend, Scale, document, empty_axes, stroke};
 use crate::envelope::Point;
-use crate::printable;
+use lodestone_model::printable;
 use plotters::prelude::*;
 use std::io;
 

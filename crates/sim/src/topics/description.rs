@@ -1,9 +1,8 @@
 //! A body as URDF, for ROS's viewers. Its links have the names that they have in `/tf`.
 
-use lodestone_model::{Body, Geometry, Visual};
+use lodestone_model::{Body, Geometry, Visual, escape};
 use lodestone_physics::multibody::{Joint, JointKind};
 use lodestone_physics::{LinkId, Pose, Quat, Vec3};
-use lodestone_web::escape;
 use std::f64::consts::TAU;
 
 /// URDF has no torus, so a ring is this many cylinders.
