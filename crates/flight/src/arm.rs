@@ -1,6 +1,7 @@
 //! The perching arm's behaviour. Angles are in degrees and the gripper in percent, as NASA's are.
 
 use crate::Outcome;
+use crate::names::capitals;
 use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::{BodyState, Mechanism, smooth_step};
 use serde::{Deserialize, Serialize};
@@ -86,7 +87,7 @@ pub enum ArmState {
 
 impl ArmState {
     pub fn name(self) -> String {
-        format!("{self:?}").to_uppercase().replace("STOWING", "STOWING_").replace("DEPLOYING", "DEPLOYING_")
+        capitals(self)
     }
 }
 

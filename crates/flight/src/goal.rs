@@ -1,6 +1,6 @@
-//! What a robot can be asked to do, and what comes of it.
+//! What a robot can be asked to do.
 
-use crate::{DockAction, MoveOptions, Segment};
+use crate::{MoveOptions, Response, Segment, setpoint};
 use lodestone_physics::{Pose, Quat, Vec3, heading};
 use serde::{Deserialize, Serialize};
 
@@ -15,9 +15,6 @@ pub struct Goal {
     #[serde(default)]
     pub options: Option<MoveOptions>,
 }
-
-/// Why a goal cannot be flown.
-pub type Refusal = (Response, String);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,6 +47,13 @@ pub enum PlanStep {
     Dock(DockAction),
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DockAction {
+    Dock { berth: u8, from_afar: bool },
+    Undock,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waypoint {
     /// In the world. A coordinate left out stays as it is.
@@ -64,56 +68,6 @@ pub enum Attitude {
     /// Radians about world z. Tilt is kept.
     Heading(f64),
     Absolute(Quat),
-}
-
-/// Astrobee's result codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Response {
-    AlreadyThere = 2,
-    Success = 1,
-    Preempted = 0,
-    PlanFailed = -1,
-    ControlFailed = -4,
-    ObstacleDetected = -5,
-    ReplanFailed = -7,
-    InvalidFlightMode = -10,
-    UnexpectedEmptySegment = -11,
-    CouldNotResample = -12,
-    UnexpectedEmptyStates = -13,
-    InvalidCommand = -14,
-    CannotQueryRobotPose = -15,
-    NotOnFirstPose = -16,
-    BadDesiredVelocity = -17,
-    BadDesiredAcceleration = -18,
-    BadDesiredOmega = -19,
-    BadDesiredAlpha = -20,
-    BadDesiredRate = -21,
-    ToleranceViolationPositionEndpoint = -22,
-    ToleranceViolationPosition = -23,
-    ToleranceViolationAttitude = -24,
-    ToleranceViolationVelocity = -25,
-    ToleranceViolationOmega = -26,
-    ViolatesResampling = -27,
-    ViolatesKeepOut = -28,
-    ViolatesKeepIn = -29,
-    ViolatesStationaryEndpoint = -31,
-    ViolatesFirstInPast = -32,
-    ViolatesMinimumSetpoints = -33,
-    ViolatesHardLimitVel = -34,
-    ViolatesHardLimitAccel = -35,
-    ViolatesHardLimitOmega = -36,
-    ViolatesHardLimitAlpha = -37,
-    Cancelled = -38,
-    InvalidReferenceFrame = -39,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
-    pub goal_id: String,
-    /// A code of [`Response`], [`crate::ArmResponse`] or [`crate::DockResponse`]. Above zero is success.
-    pub response: i32,
-    pub text: String,
 }
 
 impl Goal {
@@ -133,11 +87,10 @@ impl From<Pose> for Waypoint {
 }
 
 impl Waypoint {
-    /// Beyond this a coordinate is surely a mistake, and a move would take months.
-    pub const MAX_COORDINATE_M: f64 = 1e6;
+    pub const MAX_COORDINATE_M: f64 = setpoint::MAX_COORDINATE_M;
 
     pub fn check_coordinate(value: f64) -> Result<f64, String> {
-        if value.abs() <= Self::MAX_COORDINATE_M {
+        if setpoint::is_in_bounds(value) {
             Ok(value)
         } else {
             Err(format!("a position must be a number within ±{} m, got {value}", Self::MAX_COORDINATE_M))

@@ -9,47 +9,28 @@ pub mod formation;
 mod goal;
 mod guest;
 mod manipulator;
+mod names;
 mod navigation;
+mod outcome;
 mod params;
 mod pilot;
 mod planning;
+mod setpoint;
+mod situation;
+mod vehicle;
 
 pub use allocator::{Allocator, Hardware};
 pub use arm::{Arm, ArmAction, ArmDriver, ArmGoal, ArmReport, ArmResponse, ArmState};
-pub use controller::{Demand, Setpoint, TrackingError};
-pub use dock::{Berth, DockAction, DockGoal, DockReport, DockResponse, DockSite, DockState, Docker};
-pub use goal::{Action, Attitude, Goal, Outcome, PlanStep, Refusal, Response, Waypoint};
+pub use controller::Demand;
+pub use dock::{Berth, DockGoal, DockReport, DockResponse, DockSite, DockState, Docker};
+pub use goal::{Action, Attitude, DockAction, Goal, PlanStep, Waypoint};
 pub use guest::GuestInput;
 pub use manipulator::{Manipulator, ManipulatorMode, ManipulatorOrder};
-pub use navigation::{Belief, Confidence, Estimate, Fix, ImuSample, Navigation, Navigator};
+pub use navigation::{Belief, Confidence, Estimate, Fix, ImuSample, Navigator};
+pub use outcome::{Outcome, Refusal, Response};
 pub use params::{Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors};
-pub use pilot::{Activity, Decision, Echo, Pilot, Progress, Situation};
+pub use pilot::{Activity, Decision, Pilot, Progress};
 pub use planning::{Hull, Intent, Keep, Map, Neighbour, Row, Segment, Zone, Zones};
-
-use lodestone_physics::fans::Fans;
-use lodestone_physics::{MassProperties, Pose, Propulsion, Thruster};
-use serde::{Deserialize, Serialize};
-
-/// What the flight software knows of its vehicle.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Vehicle {
-    /// With any joints as they start. The allocator works about this centre of mass.
-    pub mass: MassProperties,
-    pub fans: Fans,
-    #[serde(default)]
-    pub thrusters: Vec<Thruster>,
-    pub allocator: Allocator,
-    pub params: FlightParams,
-    #[serde(default)]
-    pub navigation: Navigation,
-    #[serde(default)]
-    pub body_from_imu: Pose,
-    #[serde(default)]
-    pub arm: Option<Arm>,
-}
-
-impl Vehicle {
-    pub fn propulsion(&self) -> Propulsion<'_> {
-        Propulsion { fans: &self.fans, thrusters: &self.thrusters }
-    }
-}
+pub use setpoint::{Setpoint, TrackingError};
+pub use situation::{Echo, Situation};
+pub use vehicle::{Navigation, Vehicle};

@@ -1,6 +1,7 @@
 //! What the dock's behaviour is asked, and what it tells. Names and numbers are Astrobee's.
 
-use crate::Outcome;
+use crate::names::capitals;
+use crate::{DockAction, Outcome};
 use lodestone_physics::{Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -8,13 +9,6 @@ use serde::{Deserialize, Serialize};
 pub struct DockGoal {
     pub id: String,
     pub action: DockAction,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum DockAction {
-    Dock { berth: u8, from_afar: bool },
-    Undock,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,11 +52,7 @@ pub enum DockState {
 
 impl DockState {
     pub fn name(self) -> String {
-        let name = format!("{self:?}");
-        let letters = name
-            .char_indices()
-            .flat_map(|(at, own)| (at > 0 && own.is_uppercase()).then_some('_').into_iter().chain([own]));
-        letters.collect::<String>().to_uppercase()
+        capitals(self)
     }
 }
 

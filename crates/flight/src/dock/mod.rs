@@ -3,9 +3,9 @@
 mod goal;
 mod sequence;
 
-pub use goal::{Berth, DockAction, DockGoal, DockReport, DockResponse, DockSite, DockState};
+pub use goal::{Berth, DockGoal, DockReport, DockResponse, DockSite, DockState};
 
-use crate::{Action, Decision, Goal, Outcome, Pilot, PlanStep, Response, Situation};
+use crate::{Action, Decision, DockAction, Goal, Outcome, Pilot, PlanStep, Response, Situation};
 use sequence::{Sequence, Verdict};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;

@@ -1,8 +1,8 @@
 //! One docking or undocking, from state to state. Each state gives the pilot at most one goal.
 
 use super::DockState::*;
-use super::{Berth, DockAction, DockResponse, DockSite, DockState};
-use crate::{Action, Confidence, Goal, MoveOptions, Outcome, Planner, Situation};
+use super::{Berth, DockResponse, DockSite, DockState};
+use crate::{Action, Confidence, DockAction, Goal, MoveOptions, Outcome, Planner, Situation};
 use serde::{Deserialize, Serialize};
 
 /// The flight mode of the last move, if the robot has one of that name.

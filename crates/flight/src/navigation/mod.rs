@@ -1,8 +1,10 @@
 //! Where a robot takes itself to be, from its IMU and from pose fixes that come late.
 
 mod filter;
+mod readings;
 
 pub use filter::Belief;
+pub use readings::{Fix, ImuSample};
 
 use crate::Vehicle;
 use filter::{ACCEL_BIAS, ATTITUDE, GYRO_BIAS, POSITION, VELOCITY};
@@ -20,14 +22,6 @@ const RESET_SIGMAS: [(usize, f64); 3] = [(POSITION, 0.5), (ATTITUDE, 0.1), (VELO
 /// By then the fixes have told most of what they can of a bias.
 const BIAS_ESTIMATE_S: f64 = 5.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Navigation {
-    #[default]
-    Truth,
-    Filter,
-}
-
 /// Astrobee's numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Confidence {
@@ -35,26 +29,6 @@ pub enum Confidence {
     Good = 0,
     Poor = 1,
     Lost = 2,
-}
-
-/// Means over one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ImuSample {
-    pub omega: Vec3,
-    pub specific_force: Vec3,
-}
-
-impl ImuSample {
-    pub fn rotated(&self, rotation: &Quat) -> Self {
-        Self { omega: rotation * self.omega, specific_force: rotation * self.specific_force }
-    }
-}
-
-/// The pose that the body had at `time_s`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fix {
-    pub time_s: f64,
-    pub pose: Pose,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,10 +1,11 @@
 //! Whether a goal is taken. One that is refused leaves the present one alone, and any other pre-empts it.
 
 use super::task::{Purpose, Step, Task, resolve};
-use super::{Phase, Pilot, Situation};
-use crate::planning::{Motion, legs, straight};
+use super::{Phase, Pilot};
+use crate::planning::{Motion, facing_forward, straight};
 use crate::{
-    Action, Confidence, FlightMode, Goal, MoveOptions, Outcome, PlanStep, Planner, Refusal, Response, Waypoint,
+    Action, Confidence, FlightMode, Goal, MoveOptions, Outcome, PlanStep, Planner, Refusal, Response, Situation,
+    Waypoint,
 };
 use std::ops::RangeInclusive;
 
@@ -160,8 +161,7 @@ fn check_steps(now: &Situation, steps: &[Step], options: &MoveOptions, mode: &Fl
                         "the robot is not at the segment's first pose, and may not fly there".into(),
                     ));
                 }
-                let ends =
-                    if options.face_forward { legs::facing_forward(from, &[to], now.is_planar) } else { vec![to] };
+                let ends = if options.face_forward { facing_forward(from, &[to], now.is_planar) } else { vec![to] };
                 let line = [from].into_iter().chain(ends.clone()).zip(ends).flat_map(|(from, to)| straight(from, to));
                 match options.planner {
                     _ if !options.validate => {}

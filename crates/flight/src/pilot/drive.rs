@@ -1,8 +1,8 @@
 //! From the pilot's phase to commands for impellers, flaps and valves.
 
-use super::{Phase, Pilot, Situation};
+use super::{Phase, Pilot};
 use crate::controller::Controller;
-use crate::{Demand, FlightMode, GuestInput, Setpoint};
+use crate::{Demand, FlightMode, GuestInput, Setpoint, Situation};
 use lodestone_physics::fans::FanCommand;
 
 impl Pilot {

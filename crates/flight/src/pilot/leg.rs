@@ -1,8 +1,8 @@
 //! One motion under way, and whether the robot keeps to it.
 
-use super::{Echo, Situation};
-use crate::planning::{Motion, legs};
-use crate::{FlightMode, Refusal, Response, TrackingError};
+use super::fit;
+use crate::planning::Motion;
+use crate::{Echo, FlightMode, Refusal, Response, Situation, TrackingError};
 use lodestone_physics::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -61,7 +61,7 @@ impl Leg {
     pub fn obstacle(&self, now: &Situation, stuck: &[Option<f64>]) -> Option<Echo> {
         let echo =
             now.echo.filter(|echo| self.heading(now.step_s).is_some_and(|own| own.dot(&echo.direction) > 0.9))?;
-        if echo.range_m > legs::stopping_m(now, stuck) + now.vehicle.params.safety.stand_off_m {
+        if echo.range_m > fit::stopping_m(now, stuck) + now.vehicle.params.safety.stand_off_m {
             return None;
         }
         // How far it goes on that way, before it stops or turns off.

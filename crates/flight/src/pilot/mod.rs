@@ -1,111 +1,25 @@
 //! Takes a robot through its goals: stop, spin up, plan, fly, settle. Or lets a guest fly it.
 
 mod admission;
+mod decision;
 mod drive;
+mod fit;
 mod leg;
+mod pursue;
 mod task;
 
+pub use decision::{Activity, Decision, Progress};
+
 use crate::controller::Controller;
-use crate::{
-    Confidence, Demand, FlightMode, GuestInput, Hardware, Intent, Map, Outcome, Response, Row, Setpoint, TrackingError,
-    Vehicle,
-};
+use crate::{Confidence, FlightMode, GuestInput, Outcome, Response, Row, Setpoint, Situation, Vehicle};
 use leg::Leg;
-use lodestone_physics::contact::Bounds;
-use lodestone_physics::fans::FanCommand;
-use lodestone_physics::{BodyState, MassProperties, Pose, Vec3};
+use lodestone_physics::{BodyState, Pose};
 use serde::{Deserialize, Serialize};
 use std::mem::take;
 use task::{Purpose, Task};
 
 /// In m/s and rad/s. A robot that is lost brakes to this, and then shuts its nozzles, since its estimate will only drift.
 const STILL: f64 = 5e-4;
-
-/// Astrobee's numbers for its motion states.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Activity {
-    Idle = 1,
-    Stopped = 2,
-    Stopping = 4,
-    Prepping = 5,
-    Bootstrapping = 6,
-    Planning = 7,
-    Preparing = 8,
-    Controlling = 9,
-    Replanning = 10,
-}
-
-impl Activity {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_uppercase()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Progress {
-    pub activity: Activity,
-    pub goal_id: Option<String>,
-    pub mode: String,
-    pub waypoint: usize,
-    pub setpoint: Setpoint,
-    pub error: TrackingError,
-    /// Of the present leg, from 0 to 1.
-    pub completed: f64,
-    pub remaining_s: f64,
-}
-
-/// What the range sensor has found along the way that the robot is going.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Echo {
-    /// How far the robot can go, and in which direction of the world, before it touches.
-    pub range_m: f64,
-    pub direction: Vec3,
-    pub bounds: Bounds,
-    /// Those make themselves known, and move on, so they are not remembered.
-    pub is_robot: bool,
-}
-
-/// All that the pilot knows in one tick.
-pub struct Situation<'a> {
-    pub vehicle: &'a Vehicle,
-    /// Of the whole vehicle as it stands.
-    pub mass: MassProperties,
-    /// As it is estimated.
-    pub state: &'a BodyState,
-    pub confidence: Confidence,
-    pub time_s: f64,
-    pub step_s: f64,
-    pub is_planar: bool,
-    pub senses_range: bool,
-    pub echo: Option<Echo>,
-    /// Robots take turns, so that each knows the routes of those before it.
-    pub may_plan: bool,
-    /// It costs something to draw, and is seldom needed.
-    pub map: &'a dyn Fn() -> Map<'a>,
-}
-
-impl Situation<'_> {
-    pub(crate) fn hardware<'a>(&'a self, stuck: &'a [Option<f64>]) -> Hardware<'a> {
-        Hardware { propulsion: self.vehicle.propulsion(), state: &self.state.fans, stuck }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Decision {
-    pub fans: FanCommand,
-    /// `None` while a guest commands the nozzles.
-    pub demand: Option<Demand>,
-    pub progress: Progress,
-    /// Where the range sensor is to look, in world axes.
-    pub beam: Option<Vec3>,
-    pub intent: Intent,
-    /// The setpoints of a motion that begins in this tick.
-    pub departure: Vec<Row>,
-    /// The goals that ended in this tick.
-    pub outcomes: Vec<Outcome>,
-    /// What the user should hear of, and no goal reports.
-    pub warnings: Vec<String>,
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Phase {
@@ -287,7 +201,7 @@ impl Pilot {
     /// Ends a stop, a leg or a guest's turn when the robot's state or the time says so.
     fn watch(&mut self, now: &Situation, mode: &FlightMode) {
         let (safety, will_move) = (&now.vehicle.params.safety, self.task.as_ref().is_some_and(Task::will_move));
-        let at_rest = || leg::is_slow(now) && (!will_move || crate::planning::legs::can_depart(now, &self.stuck));
+        let at_rest = || leg::is_slow(now) && (!will_move || fit::can_depart(now, &self.stuck));
         match &mut self.phase {
             Phase::Stopping if !self.was_lost && at_rest() => self.phase = Phase::Holding(now.state.pose),
             // A move is planned from rest, so a robot that was knocked while holding stops first.

@@ -1,16 +1,16 @@
 //! A goal that has been taken, and its steps from one rest to the next.
 
-use super::leg::Leg;
-use super::{Activity, Echo, Phase, Pilot, Situation};
-use crate::planning::{Motion, legs};
-use crate::{Action, FlightMode, Goal, Intent, MoveOptions, Planner, Planning, Refusal, Response, Segment, Waypoint};
+use super::{Activity, fit};
+use crate::planning::{Motion, facing_forward};
+use crate::{
+    Action, Echo, FlightMode, Goal, Intent, MoveOptions, Planner, Planning, Refusal, Response, Segment, Situation,
+    Waypoint,
+};
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Quat, Vec3, angle_between};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-/// A robot that something keeps moving will never stop, and its goal must not wait for ever.
-const STOP_TIMEOUT_S: f64 = 300.0;
 /// Between searches for a way that other robots block.
 const RETRY_S: f64 = 1.0;
 /// Of replans, and of moves aside, in one goal.
@@ -52,7 +52,7 @@ pub struct Task {
     pub is_approaching: bool,
     /// Where the present waypoint or segment ends.
     target: Pose,
-    stopping_s: f64,
+    pub stopping_s: f64,
     seen: Vec<Bounds>,
     replans: u32,
     moves_aside: u32,
@@ -60,6 +60,14 @@ pub struct Task {
     wish: Vec<Pose>,
     still_since_s: f64,
     retry_at_s: f64,
+}
+
+/// What comes of a robot's next steps, while it is at rest.
+pub enum Next {
+    Stay,
+    Fly(Motion),
+    AlreadyAt(Pose),
+    Done,
 }
 
 /// On an air bearing, the pose in the plane that a waypoint means.
@@ -121,8 +129,20 @@ impl Task {
         intent.wish.extend(&self.wish);
     }
 
-    fn goes_round(&self, echo: &Echo) -> bool {
+    pub fn goes_round(&self, echo: &Echo) -> bool {
         self.options.replan || echo.is_robot && self.options.planner == Planner::Grid
+    }
+
+    pub fn has_replans_left(&self) -> bool {
+        self.replans < MAX_DETOURS
+    }
+
+    /// Drops the route that it had, and seeks another that passes what it has seen.
+    pub fn replan(&mut self, echo: &Echo) {
+        self.seen.extend((!echo.is_robot).then_some(echo.bounds));
+        self.replans += 1;
+        self.steps.drain(..self.steps.iter().take_while(|step| matches!(step, Step::Leg(_) | Step::Seek(_))).count());
+        self.do_next([Step::Seek(self.target)]);
     }
 
     fn do_next(&mut self, steps: impl IntoIterator<Item = Step, IntoIter: DoubleEndedIterator>) {
@@ -134,7 +154,7 @@ impl Task {
         match self.options.planner {
             Planner::Grid => self.do_next([Step::Seek(to)]),
             _ if self.options.face_forward => {
-                self.do_next(legs::facing_forward(now.state.pose, &[to], now.is_planar).into_iter().map(Step::Leg))
+                self.do_next(facing_forward(now.state.pose, &[to], now.is_planar).into_iter().map(Step::Leg))
             }
             _ => self.do_next([Step::Leg(to)]),
         }
@@ -168,83 +188,14 @@ impl Task {
         self.do_next(aside.into_iter().map(Step::Leg).chain([Step::Seek(to)]));
         Ok(())
     }
-}
 
-/// What comes of a robot's next steps, while it is at rest.
-enum Next {
-    Stay,
-    Fly(Motion),
-    AlreadyAt(Pose),
-    Done,
-}
-
-impl Pilot {
-    /// Takes the goal one step further, now that the impellers are at speed.
-    pub(super) fn pursue(&mut self, now: &Situation, mode: &FlightMode) {
-        let Some(task) = &mut self.task else { return };
-        match (task.purpose, &self.phase) {
-            (Purpose::Idle, _) => self.finish(Response::Success, "Idle: drifting"),
-            (Purpose::Prep, _) => self.finish(Response::Success, "Impellers at speed"),
-            (Purpose::Stop, Phase::Holding(_) | Phase::Lost) => self.finish(Response::Success, "Stopped"),
-            (Purpose::Fly(_), Phase::Holding(held)) => match task.next(now, &self.stuck, mode, held) {
-                Ok(Next::Stay) => {}
-                Ok(Next::Fly(motion)) => {
-                    self.departure = motion.rows(now.time_s, task.options.rate_hz);
-                    self.phase = Phase::Flying(Leg::new(motion).into());
-                }
-                Ok(Next::AlreadyAt(pose)) => {
-                    self.phase = Phase::Holding(pose);
-                    self.finish(Response::AlreadyThere, "Already at the goal");
-                }
-                Ok(Next::Done) => self.finish(Response::Success, "Motion completed successfully"),
-                Err((response, text)) => self.finish(response, &text),
-            },
-            (_, Phase::Stopping) => {
-                task.stopping_s += now.step_s;
-                if task.stopping_s > STOP_TIMEOUT_S {
-                    self.finish(Response::ControlFailed, "The fans could not bring the robot to rest");
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// After the zones may have changed.
-    pub fn check_way_again(&mut self, now: &Situation) {
-        if let (Some(task), Phase::Flying(leg)) = (&self.task, &self.phase)
-            && let Err((response, text)) = task.check_zones(now, &leg.motion, leg.elapsed_s)
-        {
-            self.abort(response, &text);
-        }
-    }
-
-    pub(super) fn meet_obstacle(&mut self, echo: &Echo) {
-        match self.task.as_mut().filter(|task| task.options.check_collisions) {
-            Some(task) if task.goes_round(echo) && task.replans < MAX_DETOURS => {
-                task.seen.extend((!echo.is_robot).then_some(echo.bounds));
-                task.replans += 1;
-                task.steps
-                    .drain(..task.steps.iter().take_while(|step| matches!(step, Step::Leg(_) | Step::Seek(_))).count());
-                task.do_next([Step::Seek(task.target)]);
-                self.phase = Phase::Stopping;
-            }
-            Some(task) => {
-                let response = if task.goes_round(echo) { Response::ReplanFailed } else { Response::ObstacleDetected };
-                self.abort(response, &format!("Obstacle detected {:.2} m ahead", echo.range_m));
-            }
-            None => {}
-        }
-    }
-}
-
-impl Task {
-    fn check_zones(&self, now: &Situation, motion: &Motion, from_s: f64) -> Result<(), Refusal> {
+    pub fn check_zones(&self, now: &Situation, motion: &Motion, from_s: f64) -> Result<(), Refusal> {
         let map = self.options.validate.then(now.map);
         let checked = map.map_or(Ok(()), |map| map.zones.check_path(&map.hull, motion.poses(from_s)));
         checked.map_err(|(response, cause)| (response, format!("Stopped: {cause}")))
     }
 
-    fn next(
+    pub fn next(
         &mut self,
         now: &Situation,
         stuck: &[Option<f64>],
@@ -277,7 +228,7 @@ impl Task {
                 }
                 Step::Seek(to) if now.may_plan && now.time_s >= self.retry_at_s => self.seek(now, to)?,
                 Step::Leg(to) => {
-                    let motion = legs::plan(now, stuck, mode, &self.options, to);
+                    let motion = fit::plan(now, stuck, mode, &self.options, to);
                     let motion =
                         motion.ok_or((Response::PlanFailed, "The fans can give no thrust for this move".into()))?;
                     self.check_zones(now, &motion, 0.0)?;

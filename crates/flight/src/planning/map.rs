@@ -5,7 +5,7 @@
 
 use super::hull::Footprint;
 use super::search::{Obstacle, Space};
-use super::{Hull, Zones, legs};
+use super::{Hull, Zones, facing_forward};
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Vec3, angle_between};
 use serde::{Deserialize, Serialize};
@@ -77,7 +77,7 @@ impl Map<'_> {
             let (lead, tail) = (to_room(&before, start)?, after.has_room(goal, 0.0).then(|| to_room(&after, goal))??);
             let (first, last) = (*lead.last()?, *tail.last()?);
             let corners = Vec::from_iter(spinning.path(first, last)?.into_iter().map(at(to)));
-            let faced = legs::facing_forward(at(from)(first), &corners, self.is_planar);
+            let faced = facing_forward(at(from)(first), &corners, self.is_planar);
             let (lead, tail) = (lead.into_iter().skip(1).map(at(from)), tail.into_iter().rev().skip(1).map(at(to)));
             return Some(lead.chain(faced).chain(tail).collect());
         } else if turning.is_straight_clear(start, goal) {

@@ -1,22 +1,23 @@
 //! Where a robot may go, and by which motion.
 
+mod facing;
 mod hull;
-pub mod legs;
 mod map;
 mod search;
 mod segment;
 mod trapezoid;
 mod zones;
 
+pub use facing::facing_forward;
 pub use hull::Hull;
 pub use map::{Intent, Map, Neighbour};
 pub use segment::{Row, Segment};
+pub use trapezoid::{Limits, Trapezoid};
 pub use zones::{Keep, Zone, Zones};
 
 use crate::Setpoint;
 use lodestone_physics::{Pose, Quat, angle_between, rotation_vector};
 use serde::{Deserialize, Serialize};
-use trapezoid::Trapezoid;
 
 /// Of one motion or line, however long.
 const MAX_SAMPLES: f64 = 1e5;

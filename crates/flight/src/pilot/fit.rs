@@ -1,12 +1,9 @@
 //! Fits a trapezoid to the flight mode, and to what the propulsion can give this inertia.
 
-use super::Motion;
-use super::trapezoid::{Limits, Trapezoid};
+use crate::planning::{Limits, Motion, Trapezoid};
 use crate::{FlightMode, Hardware, MoveOptions, Situation};
-use lodestone_physics::{Pose, Quat, Vec3, Wrench, angle_between, heading};
+use lodestone_physics::{Pose, Vec3, Wrench, angle_between};
 
-/// A shorter move is not worth two turns. NASA's figure is not published.
-const LEAST_FACED_M: f64 = 0.05;
 /// How many times the error at which a move counts as settled a robot on its filter may be off.
 const RESIDUE: f64 = 3.0;
 /// A move that failed nozzles make this many times slower is one that they cannot fly.
@@ -84,25 +81,4 @@ pub fn plan(
     let when_whole = stuck.iter().any(Option::is_some).then(|| self::plan(now, &[], mode, options, to)).flatten();
     let longest_s = when_whole.map_or(f64::INFINITY, |motion| CRIPPLED * motion.duration_s().max(1.0));
     (plan.duration_s < longest_s && line.accel > 0.0 && turn.accel > 0.0).then(|| Motion::Planned(plan.into()))
-}
-
-/// The ends of the legs that go through `route`: for each of its poses a turn toward it and a flight, and a last turn.
-pub fn facing_forward(mut from: Pose, route: &[Pose], is_planar: bool) -> Vec<Pose> {
-    let mut ends = Vec::new();
-    for &to in route {
-        let Some(ahead) = (to.translation.vector - from.translation.vector).try_normalize(LEAST_FACED_M) else {
-            continue;
-        };
-        let rotation = if is_planar {
-            Quat::new(Vec3::z() * (ahead.y.atan2(ahead.x) - heading(&from.rotation))) * from.rotation
-        } else {
-            // Body z is as near to world z as it can be. On a vertical path, body y is world y.
-            let side = Vec3::z().cross(&ahead).try_normalize(0.01).unwrap_or((Vec3::y() - ahead * ahead.y).normalize());
-            Quat::from_basis_unchecked(&[ahead, side, ahead.cross(&side)])
-        };
-        ends.extend([Pose { rotation, ..from }, Pose { rotation, ..to }]);
-        from = Pose { rotation, ..to };
-    }
-    ends.extend(route.last());
-    ends
 }
