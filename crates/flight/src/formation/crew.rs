@@ -61,26 +61,26 @@ fn gram(axes: impl Iterator<Item = Vec3>) -> Option<Mat3> {
 }
 
 impl Member<'_> {
-    pub fn has_three_coils(&self) -> bool {
+    pub(crate) fn has_three_coils(&self) -> bool {
         gram(self.coils.iter().map(|own| own.coil.axis)).is_some()
     }
 
-    pub fn has_three_wheels(&self) -> bool {
+    pub(crate) fn has_three_wheels(&self) -> bool {
         gram(self.wheels.iter().map(|wheel| wheel.axis)).is_some()
     }
 
     /// In world axes.
-    pub fn wheel_momentum(&self) -> Vec3 {
+    pub(crate) fn wheel_momentum(&self) -> Vec3 {
         self.state.pose.rotation * Wheel::momentum(self.wheels, self.wheel_states)
     }
 
     /// What its wheels can hold about any axis.
-    pub fn wheel_room(&self) -> f64 {
+    pub(crate) fn wheel_room(&self) -> f64 {
         self.wheels.iter().map(|wheel| wheel.max_momentum_n_m_s).reduce(f64::min).unwrap_or(0.0)
     }
 
     /// For a torque on the body, in its axes; with how many times their limits that takes.
-    pub fn wheel_torques(&self, torque: Vec3) -> Option<(Vec<f64>, f64)> {
+    pub(crate) fn wheel_torques(&self, torque: Vec3) -> Option<(Vec<f64>, f64)> {
         let shared = gram(self.wheels.iter().map(|wheel| wheel.axis))?.try_inverse()? * torque;
         let torques = Vec::from_iter(self.wheels.iter().map(|wheel| -wheel.axis.dot(&shared)));
         let uses = torques.iter().zip(self.wheels).map(|(torque, wheel)| torque.abs() / wheel.max_torque_n_m);
@@ -89,13 +89,13 @@ impl Member<'_> {
     }
 
     /// Of its fullest wheel, if they held this momentum in its axes.
-    pub fn share_of_wheels(&self, momentum: Vec3) -> Option<f64> {
+    pub(crate) fn share_of_wheels(&self, momentum: Vec3) -> Option<f64> {
         let each = self.wheel_torques(momentum)?.0.into_iter().zip(self.wheels);
         Some(each.map(|(own, wheel)| own.abs() / wheel.max_momentum_n_m_s).fold(0.0, f64::max))
     }
 
     /// Of its wheels and fans, for a load in its axes that the coils leave to them.
-    pub fn use_of_actuators(&self, Wrench { force, torque }: Wrench) -> f64 {
+    pub(crate) fn use_of_actuators(&self, Wrench { force, torque }: Wrench) -> f64 {
         let (of_wheels, torque) = self.wheel_torques(torque).map_or((0.0, torque), |found| (found.1, Vec3::zeros()));
         let of_fans = |vehicle: &Vehicle| {
             let state = vehicle.propulsion().steady(vehicle.params.modes[&vehicle.params.default_mode].gear);
@@ -106,7 +106,7 @@ impl Member<'_> {
     }
 
     /// Of its root link, when its centre of mass has this pose.
-    pub fn root_pose(&self, centre: &Pose) -> Pose {
+    pub(crate) fn root_pose(&self, centre: &Pose) -> Pose {
         centre * Pose::from(-self.mass.com_m)
     }
 
@@ -118,7 +118,7 @@ impl Member<'_> {
 
 impl Crew<'_> {
     /// Whether coils give only the force along the line between two members, and fans the rest.
-    pub fn is_axial(&self) -> bool {
+    pub(crate) fn is_axial(&self) -> bool {
         !self.members.iter().all(Member::has_three_coils)
     }
 
@@ -127,12 +127,12 @@ impl Crew<'_> {
     }
 
     /// Weighted by mass.
-    pub fn mean(&self, vectors: impl IntoIterator<Item = Vec3>) -> Vec3 {
+    pub(crate) fn mean(&self, vectors: impl IntoIterator<Item = Vec3>) -> Vec3 {
         self.members.iter().zip(vectors).map(|(member, own)| own * member.mass.mass_kg).sum::<Vec3>() / self.mass_kg()
     }
 
     /// The formation's centre of mass and its velocity, and the members' motions from that.
-    pub fn motions(&self) -> ([Vec3; 2], Vec<Motion>) {
+    pub(crate) fn motions(&self) -> ([Vec3; 2], Vec<Motion>) {
         let centres = Vec::from_iter(self.members.iter().map(|member| member.state.point(member.mass.com_m)));
         let (centre, velocity) =
             (self.mean(centres.iter().map(|own| own.0)), self.mean(centres.iter().map(|own| own.1)));
@@ -146,7 +146,7 @@ impl Crew<'_> {
     }
 
     /// What each must be given to move so, about its centre of mass. The forces add up to nothing.
-    pub fn needs(&self, motions: &[Motion]) -> Vec<Wrench> {
+    pub(crate) fn needs(&self, motions: &[Motion]) -> Vec<Wrench> {
         let specific =
             |own: &Motion| own.accel - orbit::acceleration(self.orbit_rad_s, own.pose.translation.vector, own.velocity);
         let common = self.mean(motions.iter().map(specific));
@@ -158,7 +158,7 @@ impl Crew<'_> {
         self.members.iter().zip(motions).map(need).collect()
     }
 
-    pub fn couplings(&self, motions: &[Motion]) -> Result<Couplings, Singular> {
+    pub(crate) fn couplings(&self, motions: &[Motion]) -> Result<Couplings, Singular> {
         let windings = self.members.iter().zip(motions).enumerate().flat_map(|(index, (member, motion))| {
             let pose = member.root_pose(&motion.pose);
             member.coils.iter().map(move |own| Winding {
@@ -174,7 +174,7 @@ impl Crew<'_> {
         )
     }
 
-    pub fn limits_a(&self) -> Vec<f64> {
+    pub(crate) fn limits_a(&self) -> Vec<f64> {
         self.members.iter().flat_map(|member| &member.coils).map(|own| own.max_current_a).collect()
     }
 
@@ -186,14 +186,14 @@ impl Crew<'_> {
     }
 
     /// The part of a member's load that is left to its wheels and fans, in its own axes.
-    pub fn remainder(&self, motions: &[Motion], member: usize, need: &Wrench, of_coils: &Wrench) -> Wrench {
+    pub(crate) fn remainder(&self, motions: &[Motion], member: usize, need: &Wrench, of_coils: &Wrench) -> Wrench {
         let (left, line) = (*need + *of_coils * -1.0, Self::line(motions));
         let force = if self.is_axial() { left.force - line * line.dot(&left.force) } else { Vec3::zeros() };
         Wrench { force, ..left }.rotated(&motions[member].pose.rotation.inverse())
     }
 
     /// Forces that are too great are scaled down together. `more` is met too.
-    pub fn allocate(
+    pub(crate) fn allocate(
         &self,
         couplings: &Couplings,
         motions: &[Motion],

@@ -56,7 +56,7 @@ impl Couplings {
     }
 
     /// For each member, the greatest force that one of its coils and one of another's give at these currents.
-    pub fn strongest_n(&self, limits_a: &[f64]) -> Vec<f64> {
+    pub(crate) fn strongest_n(&self, limits_a: &[f64]) -> Vec<f64> {
         let mut strongest = vec![0.0_f64; self.members];
         for (source, row) in self.loads.iter().enumerate() {
             for (target, load) in row.iter().enumerate() {

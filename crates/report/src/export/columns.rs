@@ -127,7 +127,7 @@ impl Cell {
         }
     }
 
-    pub fn integer(&self) -> i128 {
+    pub(crate) fn integer(&self) -> i128 {
         match *self {
             Self::Bool(value) => value.into(),
             Self::Integer(value) => value,
