@@ -1,6 +1,7 @@
 //! Checks on single values. Each error says what is allowed and what was given.
 
 use crate::error::{Fault, Under};
+use indexmap::IndexMap;
 use lodestone_flight::Waypoint;
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{Pose, Quat, Vec3};
@@ -136,4 +137,25 @@ pub fn parse_numbers(text: &str) -> Result<Vec<f64>, String> {
         parsed.ok_or_else(|| format!("'{word}' is not a finite number"))
     };
     words.filter(|word| !word.is_empty()).map(number).collect()
+}
+
+/// Whether `name` is `pattern`, in which one `*` may stand for any text.
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => pattern == name,
+    }
+}
+
+/// Reads each entry of the map under `key`, of which `owner` may have at most `most`.
+pub(crate) fn each<S, T>(
+    key: &str,
+    specs: &IndexMap<String, S>,
+    (owner, most): (&str, usize),
+    read: impl Fn(&str, &S) -> Result<T, Fault>,
+) -> Result<Vec<T>, Fault> {
+    if specs.len() > most {
+        return Err(Fault::new(key, format!("{owner} has at most {most} of these")));
+    }
+    specs.iter().map(|(name, spec)| read(name, spec).under(name).under(key)).collect()
 }

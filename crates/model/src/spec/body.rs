@@ -5,8 +5,8 @@ use super::hardware::{
     ArmSpec, MountSpec, check_flight_for, checked_fans, checked_thrusters, checked_wheels, wheel_states,
 };
 use super::linkage::{
-    Assembly, BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LoopSpec, SpringSpec,
-    TyreSpec,
+    Assembly, BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LinkageKeys, LoopSpec,
+    SpringSpec, TyreSpec,
 };
 use super::magnetic::{CoilSpec, MagnetSpec, MagnetometerSpec, checked_battery};
 use super::manipulator::ManipulatorSpec;
@@ -33,13 +33,13 @@ const MAX_COILS: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct BodySpec {
+struct BodySpec {
     version: Option<u32>,
     /// Followed before the rest is read.
     #[serde(rename = "model")]
     _model: Option<IgnoredAny>,
     shape: Option<ShapeSpec>,
-    pub mass_kg: Option<f64>,
+    mass_kg: Option<f64>,
     com_m: Option<Vec3>,
     inertia_kg_m2: Option<[[f64; 3]; 3]>,
     fixed: Option<bool>,
@@ -77,23 +77,23 @@ pub struct BodySpec {
     propulsion: Option<Propulsion>,
     flight_mode: Option<String>,
     xacro_args: IndexMap<String, Value>,
-    pub formalism: FormalismSpec,
+    formalism: FormalismSpec,
     /// By the link that each begins at.
-    pub subsystems: IndexMap<String, FormalismSpec>,
+    subsystems: IndexMap<String, FormalismSpec>,
     /// For the joints of a subsystem of couplings.
-    pub coupling: CouplingSpec,
-    pub joints: IndexMap<String, JointSpec>,
-    pub springs: IndexMap<String, SpringSpec>,
-    pub bushings: IndexMap<String, BushingSpec>,
-    pub loops: IndexMap<String, LoopSpec>,
-    pub gears: IndexMap<String, GearSpec>,
-    pub tyres: IndexMap<String, TyreSpec>,
-    pub flexible: IndexMap<String, FlexibleSpec>,
-    pub inputs: IndexMap<String, f64>,
-    pub max_step_s: Option<f64>,
-    pub max_turn_rad: Option<f64>,
+    coupling: CouplingSpec,
+    joints: IndexMap<String, JointSpec>,
+    springs: IndexMap<String, SpringSpec>,
+    bushings: IndexMap<String, BushingSpec>,
+    loops: IndexMap<String, LoopSpec>,
+    gears: IndexMap<String, GearSpec>,
+    tyres: IndexMap<String, TyreSpec>,
+    flexible: IndexMap<String, FlexibleSpec>,
+    inputs: IndexMap<String, f64>,
+    max_step_s: Option<f64>,
+    max_turn_rad: Option<f64>,
     #[serde(default)]
-    pub adaptive_steps: bool,
+    adaptive_steps: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -169,7 +169,7 @@ impl BodySpec {
         warnings: &mut BTreeSet<String>,
     ) -> Result<Body, Fault> {
         check::version(self.version)?;
-        let mut assembly = Assembly::new(self, urdf)?;
+        let mut assembly = Assembly::new(self.linkage_keys(), urdf)?;
         let fixed = self.fixed.unwrap_or(assembly.is_anchored());
         let links = &mut assembly.mechanism.links;
         links[0].mass = self.root_mass(links[0].mass, fixed, links.len() > 1)?;
@@ -245,6 +245,26 @@ impl BodySpec {
             visuals: visuals.chain(further_looks).collect(),
             origin: None,
         })
+    }
+
+    fn linkage_keys(&self) -> LinkageKeys<'_> {
+        LinkageKeys {
+            mass_kg: self.mass_kg,
+            formalism: self.formalism,
+            subsystems: &self.subsystems,
+            coupling: self.coupling,
+            joints: &self.joints,
+            springs: &self.springs,
+            bushings: &self.bushings,
+            loops: &self.loops,
+            gears: &self.gears,
+            tyres: &self.tyres,
+            flexible: &self.flexible,
+            inputs: &self.inputs,
+            max_step_s: self.max_step_s,
+            max_turn_rad: self.max_turn_rad,
+            adaptive_steps: self.adaptive_steps,
+        }
     }
 
     fn devices(&self, frames: &[Frame], mechanism: &Mechanism) -> Result<Devices, Fault> {

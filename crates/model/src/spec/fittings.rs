@@ -1,7 +1,7 @@
 //! The keys `ports`, `latches` and `load_sensors`.
 
 use crate::body::find_frame;
-use crate::check::{self, between, length, positive};
+use crate::check::{self, between, each, length, positive};
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
 use crate::{Frame, unknown};
@@ -75,18 +75,6 @@ pub struct Chassis<'a> {
     pub mechanism: &'a Mechanism,
 }
 
-/// Each of a map's entries, checked.
-fn each<S, T>(
-    key: &str,
-    specs: &IndexMap<String, S>,
-    build: impl Fn(&String, &S) -> Result<T, Fault>,
-) -> Result<Vec<T>, Fault> {
-    if specs.len() > MAX_FITTINGS {
-        return Err(Fault::new(key, format!("a body has at most {MAX_FITTINGS} of these")));
-    }
-    specs.iter().map(|(name, spec)| build(name, spec).under(name).under(key)).collect()
-}
-
 impl Chassis<'_> {
     pub fn fittings(
         &self,
@@ -94,13 +82,14 @@ impl Chassis<'_> {
         latches: &IndexMap<String, LatchSpec>,
         sensors: &IndexMap<String, SensorSpec>,
     ) -> Result<Fittings, Fault> {
-        let port = |name: &String, own: &PortSpec| {
+        let most = ("a body", MAX_FITTINGS);
+        let port = |name: &str, own: &PortSpec| {
             let mount = self.mount(self.part(own.link.as_ref())?, own.position_m, own.orientation)?;
-            Ok(Port { name: name.clone(), mount, fits: own.fits.clone() })
+            Ok(Port { name: name.into(), mount, fits: own.fits.clone() })
         };
-        let latches = each("latches", latches, |name, spec| self.latch(name, spec))?;
-        let gauges = each("load_sensors", sensors, |name, spec| self.gauge(name, spec, &latches))?;
-        Ok(Fittings { ports: each("ports", ports, port)?, latches, gauges })
+        let latches = each("latches", latches, most, |name, spec| self.latch(name, spec))?;
+        let gauges = each("load_sensors", sensors, most, |name, spec| self.gauge(name, spec, &latches))?;
+        Ok(Fittings { ports: each("ports", ports, most, port)?, latches, gauges })
     }
 
     fn part(&self, link: Option<&String>) -> Result<usize, Fault> {

@@ -1,14 +1,12 @@
 //! A scenario's script: what happens when.
 
-use super::linkage::matches;
 use super::manipulator::OrderSpec;
 use super::{BodyBuilder, FormationSpec};
+use crate::check::{self, matches};
 use crate::error::{Fault, Under};
 use crate::files::{Layer, Layers};
 use crate::origin::SpawnOrigin;
-use crate::{
-    Body, Command, InputError, JointGoal, LatchOrder, Malfunction, Push, ScriptLine, Sine, Tool, World, check,
-};
+use crate::{Body, Command, InputError, JointGoal, LatchOrder, Malfunction, Push, ScriptLine, Sine, Tool, World};
 use indexmap::IndexMap;
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::multibody::DriveMode;

@@ -1,8 +1,8 @@
 //! A body's further shapes, and which material each of its shapes has.
 
-use super::linkage::matches;
 use super::shapes::ShapeSpec;
 use crate::body::find_frame;
+use crate::check::matches;
 use crate::error::{Fault, Under};
 use crate::settings::check_material;
 use crate::{Frame, Surfaces, Visual, unknown};

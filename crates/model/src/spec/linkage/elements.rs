@@ -1,98 +1,16 @@
 //! The keys `springs`, `bushings`, `loops`, `gears`, `tyres` and `inputs`.
 
-use super::joints::{CouplingSpec, or_automatic};
-use super::{Assembly, matches};
-use crate::check::{self, not_negative, positive};
+use super::Assembly;
+use super::joints::or_automatic;
+use super::keys::{BushingSpec, CouplingSpec, EndSpec, GearSpec, SpringSpec, TyreSpec};
+use crate::check::{self, each, matches, not_negative, positive};
 use crate::error::{Fault, Under};
 use crate::unknown;
-use indexmap::IndexMap;
-use lodestone_physics::multibody::{Attachment, Bushing, Gear, LineSpring, Loop, LoopKind, SpringDamper, Tyre};
+use lodestone_physics::multibody::{Attachment, Bushing, Gear, LineSpring, Loop, SpringDamper, Tyre};
 use lodestone_physics::{Pose, Quat, Vec3};
-use serde::Deserialize;
 
 /// Constraints cost the cube of their number in every step.
 const MAX_ELEMENTS: usize = 200;
-
-/// A frame on a link, with its x along `axis`.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct EndSpec {
-    link: String,
-    position_m: Option<Vec3>,
-    axis: Option<Vec3>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SpringSpec {
-    from: EndSpec,
-    to: EndSpec,
-    #[serde(default)]
-    stiffness: f64,
-    #[serde(default)]
-    damping: f64,
-    rest_length_m: Option<f64>,
-    /// How hard it pushes with every joint at zero, in place of a rest length.
-    preload_n: Option<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct BushingSpec {
-    from: EndSpec,
-    to: EndSpec,
-    #[serde(default)]
-    stiffness: [f64; 3],
-    #[serde(default)]
-    damping: [f64; 3],
-    #[serde(default)]
-    twist_stiffness: f64,
-    #[serde(default)]
-    twist_damping: f64,
-    #[serde(default)]
-    swing_stiffness: f64,
-    #[serde(default)]
-    swing_damping: f64,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct LoopSpec {
-    #[serde(rename = "type")]
-    kind: LoopKind,
-    from: EndSpec,
-    to: EndSpec,
-    coupling: Option<CouplingSpec>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct GearSpec {
-    /// Each joint's factor in the sum that is held constant.
-    joints: IndexMap<String, f64>,
-    offset: Option<f64>,
-    stiffness: Option<f64>,
-    damping: Option<f64>,
-    capacity: Option<f64>,
-    engaged_by: Option<String>,
-    shifted_by: Option<String>,
-    #[serde(default)]
-    ratios: Vec<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct TyreSpec {
-    #[serde(default = "Vec3::y")]
-    axis: Vec3,
-    radius_m: f64,
-    stiffness: f64,
-    damping: f64,
-    slip_stiffness_n: f64,
-    cornering_stiffness_n_rad: f64,
-    relaxation_m: f64,
-    friction: f64,
-}
 
 fn rates(prefix: &str, stiffness: f64, damping: f64) -> Result<SpringDamper, Fault> {
     Ok(SpringDamper {
@@ -107,28 +25,17 @@ fn facing(axis: Vec3) -> Result<Quat, Fault> {
     Ok(Quat::rotation_between(&Vec3::x(), &axis).unwrap_or(Quat::new(Vec3::z() * std::f64::consts::PI)))
 }
 
-fn each<S, T>(
-    key: &str,
-    specs: &IndexMap<String, S>,
-    read: impl Fn(&str, &S) -> Result<T, Fault>,
-) -> Result<Vec<T>, Fault> {
-    if specs.len() > MAX_ELEMENTS {
-        return Err(Fault::new(key, format!("a model has at most {MAX_ELEMENTS} of these")));
-    }
-    specs.iter().map(|(name, spec)| read(name, spec).under(name).under(key)).collect()
-}
-
 impl Assembly<'_> {
     pub(super) fn add_elements(&mut self) -> Result<(), Fault> {
-        let spec = self.spec;
-        let line_springs = each("springs", &spec.springs, |_, spring| self.spring(spring))?;
-        let bushings = each("bushings", &spec.bushings, |_, bushing| self.bushing(bushing))?;
-        let loops = each("loops", &spec.loops, |name, closure| {
+        let (spec, most) = (self.spec, ("a model", MAX_ELEMENTS));
+        let line_springs = each("springs", spec.springs, most, |_, spring| self.spring(spring))?;
+        let bushings = each("bushings", spec.bushings, most, |_, bushing| self.bushing(bushing))?;
+        let loops = each("loops", spec.loops, most, |name, closure| {
             let coupling = closure.coupling.map(CouplingSpec::coupling).transpose().under("coupling")?;
             Ok(Loop { name: name.into(), ends: self.ends(&closure.from, &closure.to)?.0, kind: closure.kind, coupling })
         })?;
-        let gears = each("gears", &spec.gears, |name, gear| self.gear(name, gear))?;
-        let tyres = each("tyres", &spec.tyres, |pattern, tyre| self.tyres(pattern, tyre))?.concat();
+        let gears = each("gears", spec.gears, most, |name, gear| self.gear(name, gear))?;
+        let tyres = each("tyres", spec.tyres, most, |pattern, tyre| self.tyres(pattern, tyre))?.concat();
         if let Some(name) = spec.inputs.keys().find(|name| self.axis(name).is_ok()) {
             return Err(Fault::new(&format!("inputs.{name}"), "duplicate name: a joint is called this too"));
         }
@@ -192,7 +99,7 @@ impl Assembly<'_> {
     fn gear(&self, name: &str, spec: &GearSpec) -> Result<Gear, Fault> {
         let term = |(joint, &ratio): (&String, &f64)| Ok((self.axis(joint).under(joint).under("joints")?, ratio));
         let terms: Vec<(usize, f64)> = spec.joints.iter().map(term).collect::<Result<_, Fault>>()?;
-        let inputs = &self.spec.inputs;
+        let inputs = self.spec.inputs;
         let input = |key: &str, name: &Option<String>| {
             let find = |name: &String| {
                 inputs.get_index_of(name).ok_or_else(|| unknown("input", name, inputs.keys().map(String::as_str)))

@@ -1,36 +1,16 @@
 //! The `flexible` key.
 
 use super::Assembly;
+use super::keys::FlexibleSpec;
 use crate::check::{between, positive};
 use crate::error::{Fault, Under};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use lodestone_physics::multibody::{Freedom, Mode, add_modes};
 use lodestone_physics::{LinkId, Vec3};
-use serde::Deserialize;
 use urdf_rs::JointType;
 
 /// Modes times attachment points, of one link. Each is a degree of freedom.
 const MAX_SHAPES: usize = 120;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct FlexibleSpec {
-    modes: Vec<ModeSpec>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ModeSpec {
-    frequency_hz: f64,
-    #[serde(default)]
-    damping_ratio: f64,
-    #[serde(default)]
-    momentum: Vec3,
-    #[serde(default)]
-    angular_momentum: Vec3,
-    /// By link: three of displacement, then three of rotation.
-    shapes: IndexMap<String, [f64; 6]>,
-}
 
 impl FlexibleSpec {
     /// How many modes there are, if `link` is one of the attachment points.

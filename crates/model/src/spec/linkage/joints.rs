@@ -1,80 +1,16 @@
 //! What the URDF and the `joints` key give each axis: limits, friction, actuators and starting values.
 
-use super::{Assembly, matches};
-use crate::check::{self, not_negative, positive};
+use super::Assembly;
+use super::keys::{CouplingSpec, JointShape, JointSpec, MotorSpec, StartDrive};
+use crate::check::{self, matches, not_negative, positive};
 use crate::error::{Fault, Under};
 use crate::files::urdf::UrdfJoint;
 use crate::unknown;
-use lodestone_physics::Vec3;
 use lodestone_physics::multibody::{
     Axis, Coupling, Drive, DriveMode, Gear, Given, JointKind, JointSpring, JointState, LinkageState, Motor,
     SpringDamper,
 };
-use serde::Deserialize;
 use urdf_rs::JointType;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct JointSpec {
-    #[serde(rename = "type")]
-    pub(super) shape: Option<JointShape>,
-    pub(super) second_axis: Option<Vec3>,
-    pub(super) coupling: Option<CouplingSpec>,
-    position: Option<f64>,
-    velocity: Option<f64>,
-    /// The servo that holds the starting value.
-    drive: Option<StartDrive>,
-    limits: Option<[f64; 2]>,
-    stop_stiffness: Option<f64>,
-    damping: Option<f64>,
-    friction: Option<f64>,
-    stiffness: Option<f64>,
-    rest: Option<f64>,
-    servo_stiffness: Option<f64>,
-    servo_damping: Option<f64>,
-    compliant: Option<bool>,
-    max_effort: Option<f64>,
-    max_velocity: Option<f64>,
-    motor: Option<MotorSpec>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum JointShape {
-    Cardan,
-    Ball,
-    Fixed,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum StartDrive {
-    Free,
-    Position,
-    Velocity,
-}
-
-/// What is left out is filled in from the inertia that it acts on.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct CouplingSpec {
-    stiffness: Option<f64>,
-    damping: Option<f64>,
-    angular_stiffness: Option<f64>,
-    angular_damping: Option<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct MotorSpec {
-    resistance_ohm: f64,
-    torque_constant_n_m_a: f64,
-    max_voltage_v: f64,
-    max_current_a: Option<f64>,
-    gear_ratio: Option<f64>,
-    #[serde(default)]
-    rotor_inertia_kg_m2: f64,
-}
 
 /// A positive value, or else the zero that asks for one to be filled in.
 pub(super) fn or_automatic(key: &str, value: Option<f64>) -> Result<f64, Fault> {
@@ -187,7 +123,7 @@ impl<'a> Assembly<'a> {
         {
             return Err(unknown("joint", pattern, names)).under(pattern).under("joints");
         }
-        for (pattern, spec) in &self.spec.joints {
+        for (pattern, spec) in self.spec.joints {
             self.check_it_applies(pattern, spec).under(pattern).under("joints")?;
         }
         for index in 0..self.mechanism.linkage.joints.len() {

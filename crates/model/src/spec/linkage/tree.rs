@@ -1,26 +1,15 @@
 //! Links, the kinds of their joints, and each subsystem's formalism.
 
-use super::joints::JointShape;
-use super::{Assembly, matches};
+use super::Assembly;
+use super::keys::{FormalismSpec, JointShape};
+use crate::Frame;
+use crate::check::{self, matches};
 use crate::error::{Fault, Under};
 use crate::files::urdf::UrdfJoint;
-use crate::{Frame, check};
 use lodestone_physics::contact::Collider;
 use lodestone_physics::multibody::{Axis, Formalism, Freedom, JointKind};
 use lodestone_physics::{Link, LinkId, Pose, Vec3};
-use serde::Deserialize;
 use urdf_rs::JointType;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FormalismSpec {
-    #[default]
-    Auto,
-    Recursive,
-    Minimal,
-    MinimalWithoutVelocityTerms,
-    Couplings,
-}
 
 impl Assembly<'_> {
     /// A link on a fixed joint is merged into its parent.
@@ -93,7 +82,7 @@ impl Assembly<'_> {
     pub(super) fn choose_formalisms(&mut self) -> Result<(), Fault> {
         let mut chosen = vec![None; self.mechanism.links.len()];
         chosen[0] = Some(self.spec.formalism);
-        for (name, &formalism) in &self.spec.subsystems {
+        for (name, &formalism) in self.spec.subsystems {
             chosen[self.frames[self.frame(name).under(name).under("subsystems")?].link.0] = Some(formalism);
         }
         let default_coupling = self.spec.coupling.coupling().under("coupling")?;
