@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 #[derive(Clone)]
-enum Origin {
+enum Provenance {
     File(Source, Rc<str>),
     /// A command line's or a parameter's setting, in words. Only these can remove a value, with `null`.
     Setting(String),
@@ -21,7 +21,7 @@ enum Origin {
 
 #[derive(Clone)]
 pub struct Layer {
-    origin: Origin,
+    provenance: Provenance,
     tree: Value,
     /// Keys from the top of the file to where `tree` was taken.
     keys_in_file: Vec<String>,
@@ -30,8 +30,8 @@ pub struct Layer {
 }
 
 impl Layer {
-    fn new(origin: Origin, tree: Value) -> Self {
-        Self { origin, tree, keys_in_file: Vec::new(), added_keys: 0 }
+    fn new(provenance: Provenance, tree: Value) -> Self {
+        Self { provenance, tree, keys_in_file: Vec::new(), added_keys: 0 }
     }
 
     pub fn read(source: &Source) -> Result<Self, InputError> {
@@ -48,7 +48,7 @@ impl Layer {
             let cause = if tree.is_null() { "the file is empty" } else { "expected lines of `key: value`" };
             return Err(InputError::new(source, cause));
         }
-        Ok(Self::new(Origin::File(source.clone(), text.into()), tree))
+        Ok(Self::new(Provenance::File(source.clone(), text.into()), tree))
     }
 
     /// The YAML `value` at the dotted `path`. Errors start with `label`.
@@ -71,11 +71,11 @@ impl Layer {
     }
 
     pub fn value(label: String, tree: Value) -> Self {
-        Self::new(Origin::Setting(label), tree)
+        Self::new(Provenance::Setting(label), tree)
     }
 
     pub fn built_in(values: &impl Serialize) -> Self {
-        Self::new(Origin::BuiltIn, json!(values))
+        Self::new(Provenance::BuiltIn, json!(values))
     }
 
     pub fn tree(&self) -> &Value {
@@ -100,7 +100,7 @@ impl Layer {
         let in_file = keys.iter().skip(self.added_keys).map(ToString::to_string);
         Some(Self {
             tree: keys.iter().try_fold(&self.tree, |node, key| child(node, key))?.clone(),
-            origin: self.origin.clone(),
+            provenance: self.provenance.clone(),
             keys_in_file: self.keys_in_file.iter().cloned().chain(in_file).collect(),
             added_keys: self.added_keys.saturating_sub(keys.len()),
         })
@@ -112,10 +112,10 @@ impl Layer {
             [] => InputError::new(place, &fault.cause),
             _ => InputError::new(format!("{place}: {}", keys.join(".")), &fault.cause),
         };
-        match &self.origin {
-            Origin::File(source, text) => at(place(source, yaml::line_of(text, &keys)), &keys),
-            Origin::Setting(label) => at(label.clone(), &keys),
-            Origin::BuiltIn => at("the defaults".into(), &fault.keys),
+        match &self.provenance {
+            Provenance::File(source, text) => at(place(source, yaml::line_of(text, &keys)), &keys),
+            Provenance::Setting(label) => at(label.clone(), &keys),
+            Provenance::BuiltIn => at("the defaults".into(), &fault.keys),
         }
     }
 
@@ -141,14 +141,15 @@ impl Layers {
     pub fn at(&self, key: &str) -> Self {
         let last_list = self.0.iter().rposition(|layer| layer.tree.is_array()).unwrap_or(0);
         let mut own = Vec::from_iter(self.0[last_list..].iter().filter_map(|layer| layer.at(key)));
-        let removed = own.iter().rposition(|layer| layer.tree.is_null() && matches!(layer.origin, Origin::Setting(_)));
+        let removed =
+            own.iter().rposition(|layer| layer.tree.is_null() && matches!(layer.provenance, Provenance::Setting(_)));
         Self(own.split_off(removed.map_or(0, |last| last + 1)))
     }
 
     pub fn merged(&self) -> Result<Value, InputError> {
         let mut merged = json!({});
         for layer in &self.0 {
-            let removes = matches!(layer.origin, Origin::Setting(_));
+            let removes = matches!(layer.provenance, Provenance::Setting(_));
             merge(&mut merged, &layer.tree, removes).map_err(|fault| layer.blame(&fault))?;
         }
         Ok(merged)
@@ -169,7 +170,7 @@ impl Layers {
         if let Some(error) = &fault.elsewhere {
             return (**error).clone();
         }
-        let given = self.0.iter().filter(|layer| !matches!(layer.origin, Origin::BuiltIn));
+        let given = self.0.iter().filter(|layer| !matches!(layer.provenance, Provenance::BuiltIn));
         match given.max_by_key(|layer| layer.depth_along(&fault.keys)) {
             Some(layer) => layer.blame(fault),
             None => InputError::new(fault.keys.join("."), &fault.cause),
@@ -178,8 +179,8 @@ impl Layers {
 
     /// Where a path given under `key` starts from: its file's folder, or else the working one.
     pub fn folder_of(&self, key: &str) -> PathBuf {
-        match self.0.iter().rfind(|layer| layer.tree.get(key).is_some()).map(|layer| &layer.origin) {
-            Some(Origin::File(source, _)) => source.folder().into(),
+        match self.0.iter().rfind(|layer| layer.tree.get(key).is_some()).map(|layer| &layer.provenance) {
+            Some(Provenance::File(source, _)) => source.folder().into(),
             _ => Path::new("").into(),
         }
     }
