@@ -92,6 +92,16 @@ pub enum Command {
     Legs([f64; 6]),
 }
 
+#[derive(Clone, Debug)]
+pub struct ScriptLine {
+    pub tick: u64,
+    pub command: Command,
+    /// A goal that fails does not fail the run.
+    pub may_fail: bool,
+    /// False for one that came from the live graph of a run that is being repeated.
+    pub scripted: bool,
+}
+
 impl Command {
     /// The name of the body that it is for, if there is one already.
     pub fn body(&self) -> Option<&str> {

@@ -2,13 +2,12 @@
 
 use crate::{Command, Measured, unknown};
 use fasteval::{Compiler, Evaler, Instruction, Parser, Slab};
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// What every formula may use besides signals: the time, and how long the present state has lasted.
 pub const CLOCKS: [&str; 2] = ["time_s", "state_s"];
 
-/// Each list goes with that of [`LogicNames`].
+/// Each list goes with that of [`crate::LogicNames`].
 #[derive(Clone, Debug, Default)]
 pub struct Logic {
     pub signals: Vec<Signal>,
@@ -16,14 +15,6 @@ pub struct Logic {
     pub outcomes: Vec<Formula>,
     /// The run begins in the first.
     pub states: Vec<State>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct LogicNames {
-    pub signals: Vec<String>,
-    pub stops: Vec<String>,
-    pub outcomes: Vec<String>,
-    pub states: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -7,6 +7,7 @@ use lodestone_flight::formation::FormationParams;
 use lodestone_flight::{FlightMode, FlightParams, Zone};
 use lodestone_physics::Vec3;
 use lodestone_physics::contact::{Material, NormalLaw, StepTolerance};
+use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::{AcMode, CoilModel};
 use lodestone_physics::multibody::Road;
 use lodestone_physics::orbit::{EARTH_RADIUS_M, Orbit};
@@ -194,6 +195,17 @@ pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
     match params.mode(&params.default_mode).under("default_mode")?.gear {
         0 => Err(Fault::new("default_mode", "the default mode must run the impellers")),
         _ => Ok(()),
+    }
+}
+
+pub(crate) fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
+    check_flight(params)?;
+    let gears = fans.gears_rad_s.len();
+    match params.modes.iter().find(|(_, mode)| usize::from(mode.gear) > gears && !fans.modules.is_empty()) {
+        Some((name, mode)) => {
+            Err(Fault::new(&format!("modes.{name}.gear"), format!("the fans have {gears} gears, got {}", mode.gear)))
+        }
+        None => Ok(()),
     }
 }
 

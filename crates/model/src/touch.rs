@@ -97,6 +97,26 @@ impl Settings {
 }
 
 impl World {
+    /// Whether `new` can be put among the bodies as they are in `states`. Returns warnings.
+    pub fn check_room<'a>(
+        &self,
+        new: &Body,
+        states: impl IntoIterator<Item = &'a BodyState>,
+    ) -> Result<Vec<String>, String> {
+        self.check_name_is_free(&new.name)?;
+        self.bodies
+            .iter()
+            .zip(states)
+            .filter_map(|old| self.settings.check_apart((new, &new.start.state), old).transpose())
+            .collect()
+    }
+
+    /// Whether the body with this index can be put as in `state`, among the others as they are in `states`.
+    pub fn check_room_for(&self, index: usize, state: &BodyState, states: &[BodyState]) -> Result<(), String> {
+        let mut others = self.bodies.iter().zip(states).enumerate().filter(|(other, _)| *other != index);
+        others.try_for_each(|(_, old)| self.settings.check_apart((&self.bodies[index], state), old).map(drop))
+    }
+
     /// Each must name materials that the scenario or one of its models defines.
     pub(crate) fn check_material_pairs(&self) -> Result<(), Fault> {
         let of_models = || self.bodies.iter().flat_map(|body| body.surfaces.materials.keys());

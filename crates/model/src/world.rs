@@ -1,12 +1,9 @@
 //! Everything that is constant from tick to tick.
 
-use crate::files::{Archive, Layer, Layers};
-use crate::origin::SpawnOrigin;
 use crate::settings::Settings;
-use crate::{Body, Facility, InputError, LogicNames, Mesh, Origin, spec, unknown};
+use crate::{Body, Facility, Mesh, Origin, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
-use lodestone_physics::BodyState;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -44,6 +41,14 @@ pub enum Clock {
     Lockstep,
     /// Ticks come at a fixed rate, and a late answer is held over.
     Realtime,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LogicNames {
+    pub signals: Vec<String>,
+    pub stops: Vec<String>,
+    pub outcomes: Vec<String>,
+    pub states: Vec<String>,
 }
 
 impl World {
@@ -99,36 +104,6 @@ impl World {
         })
     }
 
-    /// Builds a body to spawn. `model` is a shipped name or a path, and `pose` is "x y z [qx qy qz qw]".
-    /// Also returns warnings.
-    pub fn new_body(&self, name: &str, model: &str, pose: &str) -> Result<(Body, Vec<String>), InputError> {
-        SpawnOrigin { model: model.into(), pose: pose.into(), ..SpawnOrigin::default() }.build(self, name)
-    }
-
-    /// The same from the text of a URDF, a xacro or a model's YAML file.
-    pub fn new_body_of_text(&self, name: &str, text: &str, pose: &str) -> Result<(Body, Vec<String>), InputError> {
-        let model = if text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
-            "resource.urdf"
-        } else {
-            "resource.yaml"
-        };
-        SpawnOrigin {
-            model: model.into(),
-            pose: pose.into(),
-            settings: Vec::new(),
-            archive: Archive::of_model(model, text),
-        }
-        .build(self, name)
-    }
-
-    /// A model by itself, at the origin. Each of `settings` is `path=value`, from the model's own keys.
-    pub fn body_of_model(&self, model: &str, settings: &[String]) -> Result<(Body, Vec<String>), InputError> {
-        let named = Ok(Layer::value(model.into(), json!({"model": model})));
-        let layers = [named].into_iter().chain(settings.iter().map(|setting| Layer::assignment(setting)));
-        let mut builder = spec::BodyBuilder::new(Default::default());
-        Ok((builder.build(self, "model", Layers(layers.collect::<Result<_, _>>()?))?, builder.finish().1))
-    }
-
     pub(crate) fn check_name_is_free(&self, name: &str) -> Result<(), String> {
         if self.present().any(|own| own.1.name == name) {
             Err(format!("duplicate name: there is already a body called '{name}'"))
@@ -137,25 +112,5 @@ impl World {
         } else {
             Ok(())
         }
-    }
-
-    /// Whether `new` can be put among the bodies as they are in `states`. Returns warnings.
-    pub fn check_room<'a>(
-        &self,
-        new: &Body,
-        states: impl IntoIterator<Item = &'a BodyState>,
-    ) -> Result<Vec<String>, String> {
-        self.check_name_is_free(&new.name)?;
-        self.bodies
-            .iter()
-            .zip(states)
-            .filter_map(|old| self.settings.check_apart((new, &new.start.state), old).transpose())
-            .collect()
-    }
-
-    /// Whether the body with this index can be put as in `state`, among the others as they are in `states`.
-    pub fn check_room_for(&self, index: usize, state: &BodyState, states: &[BodyState]) -> Result<(), String> {
-        let mut others = self.bodies.iter().zip(states).enumerate().filter(|(other, _)| *other != index);
-        others.try_for_each(|(_, old)| self.settings.check_apart((&self.bodies[index], state), old).map(drop))
     }
 }

@@ -1,9 +1,7 @@
 //! A body's keys. A model's YAML file takes the same ones, and a scenario overrides them.
 
 use super::fittings::{Chassis, LatchSpec, PortSpec, SensorSpec};
-use super::hardware::{
-    ArmSpec, MountSpec, check_flight_for, checked_fans, checked_thrusters, checked_wheels, wheel_states,
-};
+use super::hardware::{ArmSpec, MountSpec, checked_fans, checked_thrusters, checked_wheels, wheel_states};
 use super::linkage::{
     Assembly, BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LinkageKeys, LoopSpec,
     SpringSpec, TyreSpec,
@@ -16,6 +14,7 @@ use super::surfaces::{Built, Dresser};
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
 use crate::files::{Archive, Layer, Layers};
+use crate::settings::check_flight_for;
 use crate::{Battery, Body, Devices, Frame, InputError, Start, Surfaces, Visual, World, check};
 use indexmap::IndexMap;
 use lodestone_flight::{Allocator, FlightParams, Hull, Navigation, Vehicle, Zones};

@@ -3,8 +3,7 @@
 use crate::body::find_axis;
 use crate::check::{self, between, direction, length, positive};
 use crate::error::{Fault, Under};
-use crate::settings;
-use lodestone_flight::{Arm, FlightParams};
+use lodestone_flight::Arm;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::{Mechanism, Pose, Thruster, Vec3, Wheel, WheelState};
 use serde::Deserialize;
@@ -115,15 +114,4 @@ pub fn checked_fans(mut fans: Fans) -> Result<Fans, Fault> {
         }
     }
     Ok(fans)
-}
-
-pub fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
-    settings::check_flight(params)?;
-    let gears = fans.gears_rad_s.len();
-    match params.modes.iter().find(|(_, mode)| usize::from(mode.gear) > gears && !fans.modules.is_empty()) {
-        Some((name, mode)) => {
-            Err(Fault::new(&format!("modes.{name}.gear"), format!("the fans have {gears} gears, got {}", mode.gear)))
-        }
-        None => Ok(()),
-    }
 }

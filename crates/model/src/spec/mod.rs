@@ -2,6 +2,7 @@
 
 mod body;
 mod expect;
+mod facility;
 mod fittings;
 mod formation;
 mod hardware;
@@ -11,13 +12,14 @@ mod magnetic;
 mod manipulator;
 mod measure;
 mod models;
+mod scenario;
 mod script;
 mod shapes;
+mod spawn;
 mod surfaces;
 
 pub use body::BodyBuilder;
-pub use expect::ExpectSpec;
 pub use formation::FormationSpec;
-pub use hardware::check_flight_for;
 pub use logic::read_logic;
+pub use scenario::ScenarioSpec;
 pub use script::read_script;

@@ -3,10 +3,12 @@
 mod arm;
 mod dock;
 mod flags;
+mod orders;
 mod teleop;
 
 pub use arm::ARM_HELP;
 pub use dock::DOCK_HELP;
+pub use orders::Orders;
 pub use teleop::TELEOP_HELP;
 
 use crate::files::Archive;
@@ -48,14 +50,6 @@ enum Request {
     Teleop(Box<Teleop>),
     Arm(ArmAction),
     Dock(DockAction),
-}
-
-/// What a command line asks of the simulation.
-pub struct Orders {
-    pub robot: String,
-    pub commands: Vec<Command>,
-    /// What it asked for that has no meaning here.
-    pub notices: Vec<String>,
 }
 
 impl Tool {

@@ -1,0 +1,102 @@
+//! The `facility` key.
+
+use crate::check::{self, between, length, not_negative, positive};
+use crate::error::{Fault, Under};
+use crate::facility::FacilitySettings;
+use crate::files::{Layer, Layers};
+use crate::{Body, Facility, FacilityPart, InputError, World};
+use lodestone_physics::{MassProperties, Mat3, Mechanism, Pose, Quat, Vec3};
+use serde_json::json;
+
+/// Of a test article's root, so that only the table moves it.
+const IMMOVABLE_KG: f64 = 1e9;
+
+impl World {
+    /// Makes the two bodies into test articles, unless it only watches them.
+    pub(crate) fn install_facility(&mut self, given: &Layers) -> Result<(), InputError> {
+        let defaults = json!({
+            "part": "whole", "up": [-1, 0, 0], "silence_s": 0.5,
+            "platform": {"base_radius_m": 2, "base_angle_deg": 10, "top_radius_m": 1.5, "top_angle_deg": 50, "height_m": 2.5},
+            "legs": {"stroke_m": 0.5, "max_rate_m_s": 0.5, "response": {"frequency_hz": 10, "damping_ratio": 0.7}, "lead_s": 0},
+            "fixture": {"frequency_hz": 25, "damping_ratio": 0.05},
+            "sensor": {
+                "noise_n": 2, "noise_n_m": 0.2, "filter_hz": 30, "dead_band_sigmas": 3, "max_force_n": 1e4, "max_torque_n_m": 1e4,
+            },
+        });
+        let layers = Layers([vec![Layer::built_in(&defaults)], given.0.clone()].concat());
+        let facility = self.checked_facility(layers.parse()?).map_err(|fault| layers.blame(&fault))?;
+        if facility.settings.part != FacilityPart::Watch {
+            facility.bodies.iter().for_each(|&body| make_article(&mut self.bodies[body], facility.settings.part));
+        }
+        self.facility = Some(facility.into());
+        Ok(())
+    }
+
+    fn checked_facility(&self, settings: FacilitySettings) -> Result<Facility, Fault> {
+        settings.check()?;
+        let bodies =
+            [self.find(&settings.on_sensor).under("on_sensor")?, self.find(&settings.on_table).under("on_table")?];
+        let (both @ [first, second], environment) = (bodies.map(|body| &self.bodies[body]), &self.settings.environment);
+        let is_plain = both.iter().all(|own| own.vehicle.is_none() && own.coils.is_empty())
+            && environment.gravity_m_s2 == Vec3::zeros()
+            && environment.orbit.is_none();
+        if bodies[0] == bodies[1] || second.mechanism.fixed {
+            return Err(Fault::new("on_table", "the table carries another body, which is not fixed"));
+        } else if settings.part != FacilityPart::Watch && !is_plain {
+            return Err(Fault::new(
+                "",
+                "a facility's vehicles drift: they have no fans or coils, and there is no gravity or orbit",
+            ));
+        }
+        let vehicles = both.map(|Body { mechanism, start, .. }| {
+            (Mechanism::rigid(mechanism.locked_mass(&start.state), Vec::new(), mechanism.fixed), start.state.root())
+        });
+        let up = check::direction("up", settings.up)?;
+        let top = Quat::rotation_between(&Vec3::z(), &up).unwrap_or(Quat::new(Vec3::x() * std::f64::consts::PI));
+        let top = Pose::from_parts(Vec3::zeros().into(), top);
+        let centre = settings.centre_m.map(|own| check::position("centre_m", own).map(Pose::from)).transpose()?;
+        let centre = centre.unwrap_or_else(|| first.start.state.pose.inverse() * second.start.state.pose);
+        Ok(Facility { settings, bodies, vehicles, mounts: [centre * top, top] })
+    }
+}
+
+fn make_article(body: &mut Body, part: FacilityPart) {
+    let inertia_kg_m2 = Mat3::identity() * IMMOVABLE_KG;
+    body.mechanism.links[0].mass = MassProperties { mass_kg: IMMOVABLE_KG, com_m: Vec3::zeros(), inertia_kg_m2 };
+    (body.start.state.velocity_world, body.start.state.angular_velocity_world) = Default::default();
+    if part == FacilityPart::Vehicles {
+        body.collide = false;
+        body.mechanism.fittings.ports.clear();
+    }
+}
+
+impl FacilitySettings {
+    fn check(&self) -> Result<(), Fault> {
+        let Self { platform, legs, sensor, .. } = self;
+        length("platform.base_radius_m", platform.base_radius_m)?;
+        length("platform.top_radius_m", platform.top_radius_m)?;
+        length("platform.height_m", platform.height_m)?;
+        let tried = Pose::new(Vec3::repeat(1e-3), Vec3::repeat(1e-3));
+        if platform
+            .pose(&platform.lengths_m(&tried), &Pose::identity())
+            .is_none_or(|own| (own.inverse() * tried).translation.vector.norm() > 1e-9)
+        {
+            return Err(Fault::new("platform", "legs that stand like this do not fix the top's pose"));
+        }
+        length("legs.stroke_m", legs.stroke_m)?;
+        positive("legs.max_rate_m_s", legs.max_rate_m_s)?;
+        between("legs.lead_s", legs.lead_s, 0.0, 1.0)?;
+        for (key, own) in [("legs.response", legs.response), ("fixture", self.fixture)] {
+            between("frequency_hz", own.frequency_hz, 0.0, 1e4)
+                .and(between("damping_ratio", own.damping_ratio, 0.0, 10.0))
+                .under(key)?;
+        }
+        not_negative("sensor.noise_n", sensor.noise_n)?;
+        not_negative("sensor.noise_n_m", sensor.noise_n_m)?;
+        not_negative("sensor.filter_hz", sensor.filter_hz)?;
+        not_negative("sensor.dead_band_sigmas", sensor.dead_band_sigmas)?;
+        positive("sensor.max_force_n", sensor.max_force_n)?;
+        positive("sensor.max_torque_n_m", sensor.max_torque_n_m)?;
+        positive("silence_s", self.silence_s).map(drop)
+    }
+}
