@@ -14,7 +14,7 @@ use super::surfaces::{Built, Dresser};
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
 use crate::files::{Archive, Layer, Layers};
-use crate::settings::check_flight_for;
+use crate::world::check_flight_for;
 use crate::{Battery, Body, Devices, Frame, InputError, Start, Surfaces, Visual, World, check};
 use indexmap::IndexMap;
 use lodestone_flight::{Allocator, FlightParams, Hull, Navigation, Vehicle, Zones};

@@ -2,8 +2,8 @@
 
 use crate::check::{self, between, length, not_negative, positive};
 use crate::error::{Fault, Under};
-use crate::facility::FacilitySettings;
 use crate::files::{Layer, Layers};
+use crate::world::FacilitySettings;
 use crate::{Body, Facility, FacilityPart, InputError, World};
 use lodestone_physics::{MassProperties, Mat3, Mechanism, Pose, Quat, Vec3};
 use serde_json::json;

@@ -1,9 +1,9 @@
 //! The keys `ports`, `latches` and `load_sensors`.
 
-use crate::body::find_frame;
 use crate::check::{self, between, each, length, positive};
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
+use crate::world::find_frame;
 use crate::{Frame, unknown};
 use indexmap::IndexMap;
 use lodestone_physics::contact::{Fittings, Gauge, GaugeKind, Latch, Magnet, Mount, Port};

@@ -1,8 +1,8 @@
 //! Propulsion, wheels, the IMU and the arm.
 
-use crate::body::find_axis;
 use crate::check::{self, between, direction, length, positive};
 use crate::error::{Fault, Under};
+use crate::world::find_axis;
 use lodestone_flight::Arm;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::{Mechanism, Pose, Thruster, Vec3, Wheel, WheelState};

@@ -2,9 +2,9 @@
 
 use super::hardware::MountSpec;
 use super::shapes::ring;
-use crate::body::find_frame;
 use crate::check::{self, between, direction, length, positive};
 use crate::error::{Fault, Under};
+use crate::world::find_frame;
 use crate::{Battery, Frame, Magnetometer, MountedCoil};
 use lodestone_physics::contact::Collider;
 use lodestone_physics::magnetics::Coil;

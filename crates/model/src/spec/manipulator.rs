@@ -1,7 +1,7 @@
 //! A body's key `manipulator`, and a script's.
 
-use crate::body::{find_axis, find_frame};
 use crate::error::{Fault, Under};
+use crate::world::{find_axis, find_frame};
 use crate::{Command, Frame, check, unknown};
 use lodestone_flight::{Manipulator, ManipulatorMode, ManipulatorOrder};
 use lodestone_physics::step::Axes;

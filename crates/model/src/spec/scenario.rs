@@ -3,7 +3,7 @@
 use super::expect::ExpectSpec;
 use crate::error::{Fault, Under};
 use crate::files::{Archive, Layer, Layers, Source, zones};
-use crate::settings::check_flight;
+use crate::world::check_flight;
 use crate::{Clock, ContactSettings, EmffSettings, Environment, InputError, Settings, World, Zone, check, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::FlightParams;

@@ -5,7 +5,7 @@ use super::{BodyBuilder, FormationSpec};
 use crate::check::{self, matches};
 use crate::error::{Fault, Under};
 use crate::files::{Layer, Layers};
-use crate::origin::SpawnOrigin;
+use crate::world::SpawnOrigin;
 use crate::{Body, Command, InputError, JointGoal, LatchOrder, Malfunction, Push, ScriptLine, Sine, Tool, World};
 use indexmap::IndexMap;
 use lodestone_physics::magnetics::Drive;

@@ -2,7 +2,7 @@
 
 use super::BodyBuilder;
 use crate::files::{Archive, Layer, Layers};
-use crate::origin::SpawnOrigin;
+use crate::world::SpawnOrigin;
 use crate::{Body, InputError, World, check};
 use serde_json::json;
 

@@ -1,10 +1,10 @@
 //! A body's further shapes, and which material each of its shapes has.
 
 use super::shapes::ShapeSpec;
-use crate::body::find_frame;
 use crate::check::matches;
 use crate::error::{Fault, Under};
-use crate::settings::check_material;
+use crate::world::check_material;
+use crate::world::find_frame;
 use crate::{Frame, Surfaces, Visual, unknown};
 use indexmap::IndexMap;
 use lodestone_physics::contact::{Collider, Material, Shape};

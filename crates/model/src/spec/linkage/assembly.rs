@@ -1,9 +1,9 @@
 //! A mechanism while it is put together, and the order in which that is done.
 
 use super::LinkageKeys;
-use crate::body::{find_axis, find_frame};
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
+use crate::world::{find_axis, find_frame};
 use crate::{Frame, check};
 use lodestone_physics::multibody::{Given, LinkageState, Unfit, prepare};
 use lodestone_physics::step::MAX_SUBSTEPS;

@@ -1,7 +1,29 @@
 //! Everything that is constant from tick to tick.
 
-use crate::settings::Settings;
-use crate::{Body, Facility, Mesh, Origin, unknown};
+mod admission;
+mod body;
+mod changes;
+mod command;
+mod facility;
+mod joint_goal;
+mod looks;
+mod origin;
+mod settings;
+mod touch;
+
+pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, Surfaces};
+pub use command::{Command, LatchOrder, Malfunction, Push, ScriptLine, Upkeep};
+pub use facility::{Facility, FacilityPart, Resonance};
+pub use joint_goal::{JointGoal, Sine};
+pub use origin::Origin;
+pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
+
+pub(crate) use body::{find_axis, find_frame};
+pub(crate) use facility::FacilitySettings;
+pub(crate) use origin::SpawnOrigin;
+pub(crate) use settings::{check_flight, check_flight_for, check_material};
+
+use crate::{Mesh, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
 use serde::{Deserialize, Serialize};

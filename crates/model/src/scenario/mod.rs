@@ -1,5 +1,9 @@
 //! Parameters, a scenario file and settings, laid over one another and checked as a whole.
 
+mod recording;
+
+pub use recording::Recording;
+
 use crate::error::{Fault, Under};
 use crate::files::{Archive, Kind, Layer, Layers, Source, params};
 use crate::spec::{BodyBuilder, ScenarioSpec, read_logic, read_script};

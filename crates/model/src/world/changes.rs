@@ -1,8 +1,8 @@
 //! What a command changes in the world.
 
+use super::settings::{Settings, check_flight_for};
 use crate::error::{Fault, Under};
 use crate::files::{Layer, Layers};
-use crate::settings::{Settings, check_flight_for};
 use crate::{Body, Command, InputError, World, check};
 use lodestone_physics::{Mat3, Vec3};
 use serde_json::Value;

@@ -1,6 +1,6 @@
 //! One body, with everything that its files said resolved.
 
-use crate::origin::SpawnOrigin;
+use super::origin::SpawnOrigin;
 use crate::{Visual, unknown};
 use indexmap::IndexMap;
 use lodestone_flight::{Manipulator, Vehicle};
