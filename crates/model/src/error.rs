@@ -6,11 +6,29 @@
 pub struct InputError {
     place: String,
     cause: String,
+    kind: InputErrorKind,
+}
+
+/// The causes that a caller may need to tell apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputErrorKind {
+    UnknownKey,
+    /// A body would start too far inside another.
+    Overlap,
+    Other,
 }
 
 impl InputError {
     pub fn new(place: impl ToString, cause: impl ToString) -> Self {
-        Self { place: place.to_string(), cause: cause.to_string() }
+        Self { place: place.to_string(), cause: cause.to_string(), kind: InputErrorKind::Other }
+    }
+
+    pub(crate) fn of_fault(place: String, fault: &Fault) -> Self {
+        Self { place, cause: fault.cause.clone(), kind: fault.kind }
+    }
+
+    pub fn kind(&self) -> InputErrorKind {
+        self.kind
     }
 }
 
@@ -19,6 +37,7 @@ impl InputError {
 pub(crate) struct Fault {
     pub keys: Vec<String>,
     pub cause: String,
+    pub kind: InputErrorKind,
     /// Set if the fault lies in a URDF, whatever keys led to it.
     pub elsewhere: Option<Box<InputError>>,
 }
@@ -35,8 +54,13 @@ impl Fault {
         Self {
             keys: path.split('.').filter(|key| !key.is_empty()).map(Into::into).collect(),
             cause: cause.to_string(),
+            kind: InputErrorKind::Other,
             elsewhere: None,
         }
+    }
+
+    pub fn of_kind(kind: InputErrorKind, cause: impl ToString) -> Self {
+        Self { kind, ..Self::new("", cause) }
     }
 }
 

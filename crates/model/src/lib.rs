@@ -14,7 +14,7 @@ mod visual;
 mod world;
 
 pub use check::{name as check_name, parse_numbers, unit_quaternion};
-pub use error::{InputError, unknown};
+pub use error::{InputError, InputErrorKind, unknown};
 pub use escape::{escape, printable};
 pub use expectation::{Expectation, Measure, Measured, Subject, When};
 pub use files::{

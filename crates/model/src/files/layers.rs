@@ -2,7 +2,7 @@
 
 use super::{Source, yaml};
 use crate::error::Fault;
-use crate::{InputError, unknown};
+use crate::{InputError, InputErrorKind, unknown};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -109,8 +109,8 @@ impl Layer {
     pub fn blame(&self, fault: &Fault) -> InputError {
         let keys = [&self.keys_in_file, fault.keys.get(self.added_keys..).unwrap_or_default()].concat();
         let at = |place: String, keys: &[String]| match keys {
-            [] => InputError::new(place, &fault.cause),
-            _ => InputError::new(format!("{place}: {}", keys.join(".")), &fault.cause),
+            [] => InputError::of_fault(place, fault),
+            _ => InputError::of_fault(format!("{place}: {}", keys.join(".")), fault),
         };
         match &self.provenance {
             Provenance::File(source, text) => at(place(source, yaml::line_of(text, &keys)), &keys),
@@ -161,7 +161,7 @@ impl Layers {
                 Segment::Seq { index } => index.to_string(),
                 other => other.to_string(),
             });
-            self.blame(&Fault { keys: keys.collect(), ..Fault::new("", plain_words(&error.inner().to_string())) })
+            self.blame(&Fault { keys: keys.collect(), ..in_plain_words(&error.inner().to_string()) })
         })
     }
 
@@ -173,7 +173,7 @@ impl Layers {
         let given = self.0.iter().filter(|layer| !matches!(layer.provenance, Provenance::BuiltIn));
         match given.max_by_key(|layer| layer.depth_along(&fault.keys)) {
             Some(layer) => layer.blame(fault),
-            None => InputError::new(fault.keys.join("."), &fault.cause),
+            None => InputError::of_fault(fault.keys.join("."), fault),
         }
     }
 
@@ -219,13 +219,19 @@ fn merge(base: &mut Value, over: &Value, null_removes: bool) -> Result<(), Fault
 }
 
 /// Serde's messages, without Rust's names for things.
-fn plain_words(message: &str) -> String {
+fn in_plain_words(message: &str) -> Fault {
     let mut quoted = message.split('`').skip(1).step_by(2);
-    for (start, what) in [("unknown field", "key"), ("unknown variant", "value")] {
+    for (start, what, kind) in
+        [("unknown field", "key", InputErrorKind::UnknownKey), ("unknown variant", "value", InputErrorKind::Other)]
+    {
         if message.starts_with(start) {
-            return unknown(what, quoted.next().unwrap_or_default(), quoted);
+            return Fault::of_kind(kind, unknown(what, quoted.next().unwrap_or_default(), quoted));
         }
     }
+    Fault::new("", mismatch_in_words(message))
+}
+
+fn mismatch_in_words(message: &str) -> String {
     let Some((found, wanted)) = message.rsplit_once(", expected ") else { return message.replace("field", "key") };
     let wanted = match wanted {
         "f64" => "a number",

@@ -109,7 +109,7 @@ impl Origin {
         for name in spec.bodies.keys() {
             let own = Layers(layers.0.iter().flat_map(|layer| body_layers(layer, name)).collect());
             let body = builder.build(&world, name, own.clone())?;
-            let room = world.check_room(&body, world.bodies.iter().map(|body| &body.start.state));
+            let room = world.try_room(&body, world.bodies.iter().map(|body| &body.start.state));
             let clear = |other: &Body| {
                 world.settings.check_apart((&body, &body.start.state), (other, &other.start.state)).transpose()
             };

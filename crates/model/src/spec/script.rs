@@ -156,10 +156,10 @@ pub fn read_script(
         }
         for command in commands {
             if let (Command::Spawn(body), 0) = (&command, tick) {
-                let room = world.check_room(body, world.bodies.iter().map(|body| &body.start.state));
+                let room = world.try_room(body, world.bodies.iter().map(|body| &body.start.state));
                 builder.warn(room.under(key).map_err(|fault| layers.blame(&fault))?);
             }
-            world.apply(&command).under(key).map_err(|fault| layers.blame(&fault))?;
+            world.try_apply(&command).under(key).map_err(|fault| layers.blame(&fault))?;
             lines.push(ScriptLine { tick, command, may_fail: spec.may_fail, scripted: true });
         }
     }
@@ -178,7 +178,7 @@ pub fn read_line(
         return Err(blame(Fault::new("", "a state's line takes no at_s, may_fail, spawn or delete")));
     }
     let (key, commands) = spec.commands(world, goal_id, layers, builder).map_err(blame)?;
-    commands.iter().try_for_each(|command| world.apply(command)).under(key).map_err(blame)?;
+    commands.iter().try_for_each(|command| world.try_apply(command)).under(key).map_err(blame)?;
     Ok(commands)
 }
 

@@ -13,11 +13,16 @@ const MAX_MASS_KG: f64 = 1e9;
 impl World {
     /// Refuses a command that does not fit this world. Otherwise makes the change that it asks of it, if any.
     pub fn apply(&mut self, command: &Command) -> Result<(), String> {
-        self.check(command)?;
+        self.try_apply(command).map_err(|fault| fault.cause)
+    }
+
+    /// The same, but the refusal keeps its kind.
+    pub(crate) fn try_apply(&mut self, command: &Command) -> Result<(), Fault> {
+        self.check(command).under("")?;
         match command {
             Command::Formation(_) => self.revision += u32::from(!std::mem::replace(&mut self.has_formation, true)),
             Command::Delete { body } => {
-                let index = self.find(body)?;
+                let index = self.find(body).under("")?;
                 self.bodies[index] = self.bodies[index].remains();
                 self.revision += 1;
             }
@@ -34,9 +39,9 @@ impl World {
                 changes
                     .iter()
                     .try_for_each(|(path, value)| changed.set(path, value))
-                    .map_err(|error| error.to_string())?;
-                changed.check_circuits(None)?;
-                changed.check_material_pairs().map_err(|fault| fault.cause)?;
+                    .map_err(|error| Fault::of_kind(error.kind(), error))?;
+                changed.check_circuits(None).under("")?;
+                changed.check_material_pairs().map_err(|fault| fault.cause).under("")?;
                 changed.revision += u32::from(changed != *self);
                 *self = changed;
             }

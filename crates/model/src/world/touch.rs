@@ -1,7 +1,7 @@
 //! The law of contact that a world's settings and bodies make, and bodies that start inside each other.
 
-use crate::error::Fault;
-use crate::{Body, Settings, World, unknown};
+use crate::error::{Fault, Under};
+use crate::{Body, InputErrorKind, Settings, World, unknown};
 use lodestone_physics::BodyState;
 use lodestone_physics::contact::{ContactLaw, Material};
 use lodestone_physics::magnetics::check_wires_clear;
@@ -56,13 +56,16 @@ impl Settings {
         &self,
         (new, new_state): (&Body, &BodyState),
         (old, state): (&Body, &BodyState),
-    ) -> Result<Option<String>, String> {
+    ) -> Result<Option<String>, Fault> {
         if (new_state.position() - state.position()).norm() > 1.01 * (new.span_m() + old.span_m()) {
             return Ok(None);
         }
         for a in old.placed_coils(state) {
             if let Some(cause) = new.placed_coils(new_state).iter().find_map(|b| check_wires_clear(&a, b).err()) {
-                return Err(format!("the coils of '{}' and '{}' cannot lie like this: {cause}", old.name, new.name));
+                return Err(Fault::new(
+                    "",
+                    format!("the coils of '{}' and '{}' cannot lie like this: {cause}", old.name, new.name),
+                ));
             }
         }
         let can_touch = old.collide && new.collide && !(old.mechanism.fixed && new.mechanism.fixed);
@@ -82,10 +85,16 @@ impl Settings {
         let is_resting = force_n <= 2.0 * masses_kg[0].min(masses_kg[1]) * self.environment.gravity_m_s2.norm();
         let (pair, depth_mm) = (format!("'{}' would overlap '{}'", new.name, old.name), depth_m * 1e3);
         if depth_m > MAX_START_OVERLAP_M {
-            Err(format!("{pair} by {depth_m:.4} m; move it, or give one `collide: false`"))
+            Err(Fault::of_kind(
+                InputErrorKind::Overlap,
+                format!("{pair} by {depth_m:.4} m; move it, or give one `collide: false`"),
+            ))
         } else if speed_m_s > MAX_FLING_M_S && !is_resting {
-            Err(format!(
-                "{pair} by {depth_mm:.4} mm, which would fling them apart at {speed_m_s:.2} m/s; move it, or give one `collide: false`"
+            Err(Fault::of_kind(
+                InputErrorKind::Overlap,
+                format!(
+                    "{pair} by {depth_mm:.4} mm, which would fling them apart at {speed_m_s:.2} m/s; move it, or give one `collide: false`"
+                ),
             ))
         } else {
             Ok(Some(format!(
@@ -103,7 +112,16 @@ impl World {
         new: &Body,
         states: impl IntoIterator<Item = &'a BodyState>,
     ) -> Result<Vec<String>, String> {
-        self.check_name_is_free(&new.name)?;
+        self.try_room(new, states).map_err(|fault| fault.cause)
+    }
+
+    /// The same, but the refusal keeps its kind.
+    pub(crate) fn try_room<'a>(
+        &self,
+        new: &Body,
+        states: impl IntoIterator<Item = &'a BodyState>,
+    ) -> Result<Vec<String>, Fault> {
+        self.check_name_is_free(&new.name).under("")?;
         self.bodies
             .iter()
             .zip(states)
@@ -114,7 +132,9 @@ impl World {
     /// Whether the body with this index can be put as in `state`, among the others as they are in `states`.
     pub fn check_room_for(&self, index: usize, state: &BodyState, states: &[BodyState]) -> Result<(), String> {
         let mut others = self.bodies.iter().zip(states).enumerate().filter(|(other, _)| *other != index);
-        others.try_for_each(|(_, old)| self.settings.check_apart((&self.bodies[index], state), old).map(drop))
+        others
+            .try_for_each(|(_, old)| self.settings.check_apart((&self.bodies[index], state), old).map(drop))
+            .map_err(|fault| fault.cause)
     }
 
     /// Each must name materials that the scenario or one of its models defines.

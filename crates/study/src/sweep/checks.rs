@@ -4,7 +4,7 @@ use super::variables::Level;
 use super::{Study, case, results};
 use crate::subject::unknown_field;
 use indexmap::IndexMap;
-use lodestone_model::{Document, InputError, unknown};
+use lodestone_model::{Document, InputError, InputErrorKind, unknown};
 
 impl Study {
     pub(super) fn check(&self, document: &Document) -> Result<(), InputError> {
@@ -57,17 +57,17 @@ impl Study {
     /// One value that is refused is a case that fails. A wrong path, or every value refused, is a wrong study.
     fn try_samples(&self, samples: &[Level]) -> Result<(), String> {
         let scenario = &self.subject.scenario;
-        let refused = |own: &Level| scenario.with(&own.settings).err().map(|cause| (own.paths(), cause.to_string()));
+        let refused = |own: &Level| scenario.with(&own.settings).err().map(|cause| (own.paths(), cause));
         let refusals = Vec::from_iter(samples.iter().filter_map(refused));
         let are_all_refused = refusals.len() == samples.len();
         for (paths, cause) in refusals {
             let mut bodies = paths.iter().filter_map(|own| own.strip_prefix("bodies.")?.split('.').next());
-            if cause.contains("would overlap") {
+            if cause.kind() == InputErrorKind::Overlap {
                 continue;
             } else if let Some(stranger) = bodies.find_map(|name| scenario.world.find(name).err()) {
                 return Err(format!("{stranger}; as a new body: {cause}"));
-            } else if are_all_refused || cause.contains("unknown key") {
-                return Err(cause);
+            } else if are_all_refused || cause.kind() == InputErrorKind::UnknownKey {
+                return Err(cause.to_string());
             }
         }
         Ok(())
