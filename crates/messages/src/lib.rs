@@ -9,7 +9,7 @@ mod yaml;
 
 pub use cdr::{Cdr, DecodeError, Reader};
 pub use dynamic::{Decoder, Leaf, Place, Step, walk_json};
-pub use path::{dotted, is_within};
+pub use path::{MAX_COLUMNS, dotted, is_within};
 pub use yaml::write_yaml;
 
 include!(concat!(env!("OUT_DIR"), "/messages.rs"));

@@ -1,5 +1,8 @@
 //! The dotted paths that name a message's fields.
 
+/// Of a table that has a column for each path.
+pub const MAX_COLUMNS: usize = 10_000;
+
 /// Whether `path` is `wanted` or lies below it.
 pub fn is_within(path: &str, wanted: &str) -> bool {
     wanted.is_empty() || path.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))

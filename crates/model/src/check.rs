@@ -2,15 +2,13 @@
 
 use crate::error::{Fault, Under};
 use indexmap::IndexMap;
-use lodestone_flight::Waypoint;
+use lodestone_flight::{MAX_TIME_S, Waypoint};
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{Pose, Quat, Vec3};
 
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_CURRENT_A: f64 = 1e6;
 pub(crate) const MAX_FREQUENCY_HZ: f64 = 1e8;
-/// ROS stamps hold seconds in 31 bits.
-const MAX_TIME_S: f64 = 2e9;
 
 pub(crate) fn positive(key: &str, value: f64) -> Result<f64, Fault> {
     if value > 0.0 { Ok(value) } else { Err(Fault::new(key, format!("must be positive, got {value:?}"))) }

@@ -18,7 +18,7 @@ pub use error::{InputError, InputErrorKind, unknown};
 pub use escape::{escape, printable};
 pub use expectation::{Expectation, Measure, Measured, Subject, When};
 pub use files::{
-    Document, decode_text, is_scenario, plan_text, read_file_limited, read_limited, read_yaml, shipped_models,
+    Document, decode_text, is_scenario, leaves, plan_text, read_file_limited, read_limited, read_yaml, shipped_models,
     shipped_scenarios, shipped_studies,
 };
 pub use lodestone_flight::{Keep, Zone};

@@ -5,7 +5,7 @@ use crate::patience;
 use indexmap::IndexMap;
 use lodestone_bag::{BagReader, Window};
 use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_messages::{Decoder, Leaf, dotted, is_within};
+use lodestone_messages::{Decoder, Leaf, MAX_COLUMNS, dotted, is_within};
 use lodestone_model::{World, unknown};
 use lodestone_physics::BodyState;
 use lodestone_sim::recorded::{blame, decode, find_topic};
@@ -18,8 +18,6 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-
-const MAX_COLUMNS: usize = 10_000;
 
 pub fn state_of(state: &BodyState) -> [f64; 13] {
     state_numbers(&pose(&state.pose), &twist(state.velocity_world, state.angular_velocity_world))

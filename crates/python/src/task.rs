@@ -3,12 +3,12 @@
 use crate::convert::{numbers, refused, tree};
 use crate::inputs::{Inputs, nozzle_control, wrench_control};
 use crate::simulation::Simulation;
-use crate::tick::{Tick, rotation};
+use crate::tick::Tick;
 use lodestone_flight::{Hardware, Vehicle};
 use lodestone_messages::lodestone_msgs::{CoilDrive, GuestActuation, GuestAnswer, GuestBody};
 use lodestone_model::{Scenario, unit_quaternion};
 use lodestone_physics::{LinkState, Pose, Quat, Vec3, Wrench, rotation_vector};
-use lodestone_sim::topics::inputs::vector;
+use lodestone_sim::topics::inputs::{recorded_rotation, vector};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use serde::Deserialize;
@@ -96,7 +96,7 @@ impl From<LinkState> for Seen {
 impl From<&GuestBody> for Seen {
     fn from(GuestBody { estimated_pose: pose, estimated_twist: twist, .. }: &GuestBody) -> Self {
         let position = Vec3::new(pose.position.x, pose.position.y, pose.position.z);
-        let pose = Pose::from_parts(position.into(), rotation(pose));
+        let pose = Pose::from_parts(position.into(), recorded_rotation(pose));
         Self { pose, velocity: vector(&twist.linear), body_rate: vector(&twist.angular) }
     }
 }
@@ -116,7 +116,7 @@ impl Task {
     fn new(simulation: &Simulation, spec: Spec) -> Result<Self, String> {
         let (world, mut scenario) = (&simulation.run.scenario.world, Scenario::clone(&simulation.run.scenario));
         // No file gives an episode's draws, so a rerun of its bag must start from its world.
-        Arc::make_mut(&mut scenario.world.origin).version.clear();
+        scenario.world.forget_files();
         let bodies = spec.bodies.iter().map(|name| world.find(name)).collect::<Result<Vec<_>, _>>()?;
         let (Some(&first), Some(&last)) = (bodies.first(), bodies.last()) else {
             return Err("a task needs a body".into());

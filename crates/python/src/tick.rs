@@ -5,7 +5,7 @@ use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::{Pose, Vector3};
 use lodestone_messages::lodestone_msgs::{GuestBody, GuestTick};
 use lodestone_model::unknown;
-use lodestone_physics::{Mat3, Quat};
+use lodestone_physics::Mat3;
 use lodestone_sim::topics::inputs;
 use numpy::PyArray1;
 use pyo3::exceptions::PyKeyError;
@@ -92,11 +92,6 @@ fn orientation<'py>(py: Python<'py>, Pose { orientation: own, .. }: &Pose) -> Ve
     PyArray1::from_slice(py, &[own.x, own.y, own.z, own.w])
 }
 
-/// To the last bit.
-pub fn rotation(Pose { orientation: own, .. }: &Pose) -> Quat {
-    Quat::new_unchecked([own.x, own.y, own.z, own.w].into())
-}
-
 fn three_by_three<'py>(py: Python<'py>, own: &Mat3) -> PyResult<Matrix<'py>> {
     matrix(py, own.transpose().as_slice().into(), [3, 3])
 }
@@ -124,7 +119,7 @@ impl Body {
     /// World from body, as a matrix.
     #[getter]
     fn rotation<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        three_by_three(py, rotation(&self.0.pose).to_rotation_matrix().matrix())
+        three_by_three(py, inputs::recorded_rotation(&self.0.pose).to_rotation_matrix().matrix())
     }
 
     /// In world axes, in m/s.

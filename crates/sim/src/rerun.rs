@@ -7,7 +7,7 @@ use lodestone_bag::BagReader;
 use lodestone_messages::Message;
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_model::{Clock, InputError, Recording, World};
-use lodestone_physics::{Quat, Vec3, angle_between};
+use lodestone_physics::{Vec3, angle_between};
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
@@ -180,8 +180,8 @@ impl Comparison {
         self.lacking.extend(recorded.name.iter().filter(|name| !present.contains(name)).cloned());
         let poses: HashMap<&String, _> = recorded.name.iter().zip(&recorded.pose).collect();
         for (gap, state) in self.gaps.iter_mut().zip(&tick.states) {
-            let Some((p, q)) = poses.get(&gap.body).map(|pose| (&pose.position, &pose.orientation)) else { continue };
-            let rotation = Quat::new_unchecked([q.x, q.y, q.z, q.w].into());
+            let Some(pose) = poses.get(&gap.body) else { continue };
+            let (p, rotation) = (&pose.position, topics::inputs::recorded_rotation(pose));
             gap.position_m = gap.position_m.max((state.position() - Vec3::new(p.x, p.y, p.z)).norm());
             gap.attitude_rad = gap.attitude_rad.max(angle_between(&rotation, &state.pose.rotation));
         }

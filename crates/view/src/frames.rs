@@ -1,11 +1,12 @@
 //! What moves, put together from the public topics.
 
-use lodestone_messages::geometry_msgs::{Vector3, WrenchStamped};
+use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::lodestone_msgs::{ContactPoints, FanState};
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_messages::{DecodeError, Message, Schema};
 use lodestone_model::World;
 use lodestone_physics::{Quat, Vec3};
+use lodestone_sim::topics::inputs::vector;
 use lodestone_sim::topics::{COIL_WRENCH_TOPIC, CONTACT_POINTS_TOPIC, FANS_TOPIC, TF_TOPIC, force_arrow_m};
 use serde::Serialize;
 use std::collections::HashMap;
@@ -67,10 +68,6 @@ impl From<Vec3> for Force {
     fn from(force_n: Vec3) -> Self {
         Self { size_n: force_n.norm(), arrow_m: force_arrow_m(force_n) }
     }
-}
-
-fn parts(vector: &Vector3) -> Vec3 {
-    Vec3::new(vector.x, vector.y, vector.z)
 }
 
 impl Frame {
@@ -153,15 +150,15 @@ fn add(
         }
         Content::Contacts => {
             let points = ContactPoints::decode(payload)?.points.into_iter();
-            let placed =
-                points.map(|own| (Vec3::new(own.position.x, own.position.y, own.position.z), parts(&own.force).into()));
+            let placed = points
+                .map(|own| (Vec3::new(own.position.x, own.position.y, own.position.z), vector(&own.force).into()));
             frame.contacts = placed.collect();
         }
         Content::CoilForce(body) => {
-            frame.coil_forces.push((body, parts(&WrenchStamped::decode(payload)?.wrench.force).into()))
+            frame.coil_forces.push((body, vector(&WrenchStamped::decode(payload)?.wrench.force).into()))
         }
         Content::FanForce(body) => {
-            let force_body = parts(&FanState::decode(payload)?.wrench.force);
+            let force_body = vector(&FanState::decode(payload)?.wrench.force);
             let rotation = frame.root(body).map(|[.., x, y, z, w]| Quat::new_unchecked([x, y, z, w].into()));
             frame.fan_forces.extend(rotation.map(|rotation| (body, (rotation * force_body).into())));
         }

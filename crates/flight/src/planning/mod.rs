@@ -11,7 +11,7 @@ mod zones;
 pub use facing::facing_forward;
 pub use hull::Hull;
 pub use map::{Intent, Map, Neighbour};
-pub use segment::{Row, Segment};
+pub use segment::{MAX_TIME_S, Row, Segment};
 pub use trapezoid::{Limits, Trapezoid};
 pub use zones::{Keep, Zone, Zones};
 

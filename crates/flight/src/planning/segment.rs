@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 const LIMIT_SLACK: f64 = 1e-6;
 /// In m/s or rad/s. A plan's last row is at rest only to its rounding.
 const STATIONARY: f64 = 1e-3;
-const MAX_TIME_S: f64 = 2e9;
+/// ROS stamps hold seconds in 31 bits.
+pub const MAX_TIME_S: f64 = 2e9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {

@@ -125,6 +125,14 @@ impl Layer {
     }
 }
 
+/// What `value`, which lies at `path`, holds at the ends of its maps, each by its dotted path. An empty map is an end.
+pub fn leaves<'a>(path: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
+    match value.as_object().filter(|map| !map.is_empty()) {
+        Some(map) => map.iter().flat_map(|(key, own)| leaves(&format!("{path}.{key}"), own)).collect(),
+        None => vec![(path.into(), value)],
+    }
+}
+
 fn child<'a>(node: &'a Value, key: &str) -> Option<&'a Value> {
     node.get(key).or_else(|| node.get(key.parse::<usize>().ok()?))
 }

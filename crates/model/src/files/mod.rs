@@ -17,6 +17,7 @@ pub(crate) mod zones;
 
 pub(crate) use archive::Archive;
 pub use document::Document;
+pub use layers::leaves;
 pub(crate) use layers::{Layer, Layers};
 pub(crate) use plan::Plan;
 pub use plan::plan_text;

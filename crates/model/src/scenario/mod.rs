@@ -36,7 +36,7 @@ impl Scenario {
         let mut world = world.clone();
         world.bodies.iter_mut().zip(states).for_each(|(body, state)| body.start.state = state.clone());
         world.bodies.retain(|body| !body.is_deleted);
-        std::sync::Arc::make_mut(&mut world.origin).version.clear();
+        world.forget_files();
         (world.logic_names, world.facility) = Default::default();
         Self { world, script: Vec::new(), logic: Logic::default(), expectations: Vec::new(), ..self.clone() }
     }

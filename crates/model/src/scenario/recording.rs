@@ -1,6 +1,6 @@
 //! Turns what a bag holds of a run back into a scenario, as it was or with other values.
 
-use crate::files::Layer;
+use crate::files::{Layer, leaves};
 use crate::{Clock, Command, InputError, Origin, Scenario, ScriptLine, World};
 use serde_json::Value;
 
@@ -25,14 +25,9 @@ fn path_of(setting: &str) -> &str {
 
 impl Change {
     fn all_of(setting: &str) -> Result<Vec<Self>, InputError> {
-        Ok(Self::below("", Layer::assignment(setting)?.tree()))
-    }
-
-    fn below(path: &str, value: &Value) -> Vec<Self> {
-        match value.as_object().filter(|map| !map.is_empty()) {
-            Some(map) => map.iter().flat_map(|(key, own)| Self::below(&format!("{path}.{key}"), own)).collect(),
-            None => vec![Self { path: path.trim_start_matches('.').into(), value: value.clone() }],
-        }
+        let change =
+            |(path, value): (String, &Value)| Self { path: path.trim_start_matches('.').into(), value: value.clone() };
+        Ok(leaves("", Layer::assignment(setting)?.tree()).into_iter().map(change).collect())
     }
 
     /// The rest of its path, if it is `path` or lies below it.

@@ -84,6 +84,11 @@ impl World {
         &self.origin.archive.meshes
     }
 
+    /// For a world that its files no longer give: a rerun of its bag then starts from the world itself.
+    pub fn forget_files(&mut self) {
+        Arc::make_mut(&mut self.origin).version.clear();
+    }
+
     pub fn tick_s(&self) -> f64 {
         self.time_s(1)
     }

@@ -1,9 +1,7 @@
 //! The columns of a table, found from the values that its messages hold.
 
-use lodestone_messages::Leaf;
+use lodestone_messages::{Leaf, MAX_COLUMNS};
 use std::collections::HashMap;
-
-const MAX_COLUMNS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub enum Cell {

@@ -7,7 +7,7 @@ use crate::motion::{Angles, body_rate};
 use indexmap::IndexMap;
 use lodestone_bag::{BagReader, Entry};
 use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_messages::geometry_msgs::{Vector3, WrenchStamped};
+use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::lodestone_msgs::{
     Contacts, FanState, FormationState, MotionProgress, Power, Totals, WheelStates,
 };
@@ -16,6 +16,7 @@ use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{Body, InputError, ScriptLine, World};
 use lodestone_physics::Vec3;
 use lodestone_sim::recorded::{self, decode};
+use lodestone_sim::topics::inputs::vector;
 use lodestone_sim::{Summary, topics};
 use std::path::Path;
 
@@ -101,10 +102,6 @@ fn first_world(bag: &Path, reader: &mut BagReader) -> Result<World, ReportError>
     Err(recorded::not_ours(bag).into())
 }
 
-fn parts(vector: &Vector3) -> Vec3 {
-    Vec3::new(vector.x, vector.y, vector.z)
-}
-
 fn greatest(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(0.0, f64::max)
 }
@@ -175,7 +172,7 @@ impl Digest<'_> {
                     Panel::Thrust,
                     0,
                     time_s,
-                    [parts(&wrench.force).norm(), greatest(nozzle_thrust.into_iter())],
+                    [vector(&wrench.force).norm(), greatest(nozzle_thrust.into_iter())],
                     room,
                 );
             }
@@ -191,8 +188,8 @@ impl Digest<'_> {
             }
             topics::COIL_WRENCH_TOPIC => {
                 let WrenchStamped { wrench, .. } = decode(bag, entry)?;
-                panels.add::<3>(Panel::CoilForce, 0, time_s, parts(&wrench.force).into(), room);
-                panels.add::<3>(Panel::CoilTorque, 0, time_s, parts(&wrench.torque).into(), room);
+                panels.add::<3>(Panel::CoilForce, 0, time_s, vector(&wrench.force).into(), room);
+                panels.add::<3>(Panel::CoilTorque, 0, time_s, vector(&wrench.torque).into(), room);
             }
             topics::POWER_TOPIC => {
                 let Power { supplied, heat, received, efficiency, received_energy, charge, .. } = decode(bag, entry)?;
@@ -216,7 +213,7 @@ impl Digest<'_> {
             }
             topics::CONTACT_WRENCH_TOPIC => {
                 let WrenchStamped { wrench, .. } = decode(bag, entry)?;
-                panels.add(Panel::ContactLoad, 1, time_s, [parts(&wrench.force).norm()], room);
+                panels.add(Panel::ContactLoad, 1, time_s, [vector(&wrench.force).norm()], room);
             }
             topics::JOINT_STATES_TOPIC => {
                 let JointState { name, position, .. } = decode(bag, entry)?;
@@ -239,7 +236,7 @@ impl Digest<'_> {
                 let displacement = position - *body.start_m.get_or_insert(position);
                 body.panels.add::<3>(Panel::Displacement, 0, time_s, displacement.into(), room);
                 body.panels.add(Panel::Attitude, 0, time_s, body.angles.follow(pose), room);
-                body.panels.add::<3>(Panel::Velocity, 0, time_s, parts(&twist.linear).into(), room);
+                body.panels.add::<3>(Panel::Velocity, 0, time_s, vector(&twist.linear).into(), room);
                 body.panels.add::<3>(Panel::BodyRates, 0, time_s, body_rate(pose, twist).into(), room);
             }
         }
@@ -259,7 +256,7 @@ impl Digest<'_> {
 
     fn take_totals(&mut self, totals: &Totals, time_s: f64) {
         let energies = [totals.kinetic_energy, totals.gravity_energy, totals.magnetic_energy, totals.spring_energy];
-        let now = (energies.iter().sum::<f64>(), parts(&totals.momentum), parts(&totals.angular_momentum));
+        let now = (energies.iter().sum::<f64>(), vector(&totals.momentum), vector(&totals.angular_momentum));
         let (first, room) = (*self.first_totals.get_or_insert(now), &mut self.room);
         self.overall.add(Panel::Energy, 0, time_s, energies, room);
         self.overall.add(Panel::EnergyDrift, 0, time_s, [now.0 - first.0], room);

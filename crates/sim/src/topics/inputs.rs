@@ -7,7 +7,7 @@ use lodestone_messages::geometry_msgs as msg;
 use lodestone_messages::lodestone_msgs::{CoilDrive, ControlState, PmcGoal};
 use lodestone_model::unit_quaternion;
 use lodestone_physics::magnetics::Drive;
-use lodestone_physics::{MassProperties, Mat3, Pose, Vec3, Wrench};
+use lodestone_physics::{MassProperties, Mat3, Pose, Quat, Vec3, Wrench};
 
 pub fn is_world_frame(frame: &str) -> bool {
     ["", WORLD_FRAME].contains(&frame.trim_start_matches('/'))
@@ -24,6 +24,11 @@ pub fn pose(msg::Pose { position, orientation }: &msg::Pose) -> Result<Pose, Str
         position.into(),
         unit_quaternion([orientation.x, orientation.y, orientation.z, orientation.w])?,
     ))
+}
+
+/// To the last bit, and unchecked: for a pose that the simulation itself wrote.
+pub fn recorded_rotation(msg::Pose { orientation: own, .. }: &msg::Pose) -> Quat {
+    Quat::new_unchecked([own.x, own.y, own.z, own.w].into())
 }
 
 pub fn wrench(wrench: &msg::Wrench) -> Wrench {

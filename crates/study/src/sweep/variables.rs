@@ -2,6 +2,7 @@
 
 use super::spec::{RangeSpec, VariableSpec};
 use crate::subject::settings;
+use lodestone_model::leaves;
 use lodestone_report::Cell;
 use rand_distr::{Distribution, StandardNormal, StandardUniform};
 use rand_pcg::Pcg64;
@@ -67,13 +68,12 @@ impl Level {
 
     /// Those that it replaces. A map is merged, so it stands for its keys.
     pub fn paths(&self) -> Vec<String> {
-        fn below(path: &str, value: &Value) -> Vec<String> {
-            let keys =
-                value.as_object().map(|map| map.iter().flat_map(|own| below(&format!("{path}.{}", own.0), own.1)));
-            keys.map_or_else(|| vec![path.into()], Iterator::collect)
-        }
-        let pairs = self.settings.iter().filter_map(|own| own.split_once('='));
-        pairs.flat_map(|(path, value)| below(path, &value.parse().unwrap_or_default())).collect()
+        let below = |(path, text): (&str, &str)| {
+            let value: Value = text.parse().unwrap_or_default();
+            // An empty map replaces nothing.
+            Vec::from_iter(leaves(path, &value).into_iter().filter(|own| !own.1.is_object()).map(|own| own.0))
+        };
+        self.settings.iter().filter_map(|own| own.split_once('=')).flat_map(below).collect()
     }
 }
 
