@@ -1,6 +1,7 @@
 //! The commands that read bags.
 
-use crate::{handover, reported};
+use crate::handover;
+use crate::outcome::reported;
 use clap::{Args, Subcommand, ValueEnum};
 use lodestone_console::{BAG_HELP, BrowserArgs, EchoArgs, Failure, PlayArgs, SpanArgs, print};
 use lodestone_report::{Export, Plot, TableFormat, save, write_report};

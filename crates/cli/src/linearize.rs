@@ -1,6 +1,6 @@
 //! `linearize`.
 
-use crate::reported;
+use crate::outcome::reported;
 use clap::Args;
 use lodestone_console::{Failure, ScenarioArgs};
 use lodestone_report::linear::{Response, write_eigenvalues, write_json};

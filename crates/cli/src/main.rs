@@ -4,15 +4,16 @@ mod analyse;
 mod design;
 mod handover;
 mod linearize;
+mod outcome;
 mod simulate;
 mod study;
 
 use clap::{Parser, Subcommand, ValueEnum};
-use lodestone_console::{Failure, FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
+use lodestone_console::{FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
 use lodestone_model::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios, shipped_studies};
 use lodestone_physics::multibody::Formalism;
-use lodestone_report::ReportError;
-use std::io::{ErrorKind, stdout};
+use outcome::reported;
+use std::io::stdout;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -147,17 +148,4 @@ fn main() -> ExitCode {
         Command::Spawn(_) => handover::to("spawn"),
     });
     status.into()
-}
-
-fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {
-    match result {
-        Ok(()) => Ok(()),
-        // `… | head` has all that it wanted.
-        Err(ReportError::Output(cause)) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
-        Err(error) => Err(failure(error)),
-    }
-}
-
-fn failure(error: ReportError) -> Failure {
-    if matches!(error, ReportError::Output(_)) { Failure::run(error) } else { Failure::BadInput(error.to_string()) }
 }

@@ -1,6 +1,6 @@
 //! `sweep` and `fit`.
 
-use crate::failure;
+use crate::outcome::failure;
 use crate::simulate::ControllerArgs;
 use clap::Args;
 use lodestone_console::{Count, Failure, new_numbered_folder, print};

@@ -2,11 +2,12 @@
 
 use crate::convert::refused;
 use crate::episode::{Episode, Outcome};
+use crate::error::SimulationError;
+use crate::log;
 use crate::run::Run;
 use crate::simulation::Simulation;
 use crate::task::{Rules, Task};
 use crate::workers::Workers;
-use crate::{SimulationError, log};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;

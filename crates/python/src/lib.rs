@@ -5,6 +5,7 @@ mod coils;
 mod columns;
 mod convert;
 mod episode;
+mod error;
 mod inputs;
 mod log;
 mod patience;
@@ -15,14 +16,8 @@ mod task;
 mod tick;
 mod workers;
 
+use error::SimulationError;
 use pyo3::prelude::*;
-
-pyo3::create_exception!(
-    lodestone,
-    SimulationError,
-    pyo3::exceptions::PyRuntimeError,
-    "The simulation cannot go on from here. `reset` or `restore` gives one that can."
-);
 
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {

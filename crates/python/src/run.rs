@@ -1,7 +1,7 @@
 //! A simulation with its results, and its bag if it has one.
 
-use crate::SimulationError;
 use crate::convert::refused;
+use crate::error::SimulationError;
 use lodestone_messages::lodestone_msgs::GuestAnswer;
 use lodestone_model::Scenario;
 use lodestone_sim::{Ending, Recorder, RunFolder, Simulation, Summary, Tally};

@@ -2,10 +2,11 @@
 
 use crate::columns::{self, Tracks};
 use crate::convert::{Matrix, matrix, refused, tree, vector, whole};
+use crate::error::SimulationError;
 use crate::inputs::Inputs;
 use crate::run::{Recording, Run};
 use crate::tick::{Body, Tick};
-use crate::{SimulationError, log, patience, sensors};
+use crate::{log, patience, sensors};
 use lodestone_model::{Scenario, ScenarioSource};
 use lodestone_sim::guest::{shown_body, shown_tick};
 use lodestone_sim::{Answer, Finished, linearize};

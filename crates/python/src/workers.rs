@@ -1,6 +1,6 @@
 //! Threads that survive a fork of the process.
 
-use crate::SimulationError;
+use crate::error::SimulationError;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};

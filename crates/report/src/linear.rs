@@ -1,7 +1,8 @@
 //! A linear model as text, JSON, and a frequency response.
 
+use crate::ReportError;
+use crate::cells::number_cell;
 use crate::plot::{Scatter, Series, save_picture};
-use crate::{ReportError, number_cell};
 use lodestone_model::InputError;
 use lodestone_sim::Linearization;
 use nalgebra::{Complex, DMatrix};

@@ -1,6 +1,7 @@
 //! What a bag holds. It reads every message, and so finds any damage.
 
-use crate::{ReportError, seconds_text};
+use crate::ReportError;
+use crate::cells::seconds_text;
 use lodestone_bag::BagReader;
 use lodestone_model::{World, printable};
 use lodestone_sim::recorded;

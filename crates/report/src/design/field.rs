@@ -1,8 +1,9 @@
 //! One quantity over distance and angle, in the plane z = 0.
 
 use super::CoilPair;
+use crate::cells::number_cell;
 use crate::plot::{HeatMap, save_picture};
-use crate::{ReportError, number_cell, save};
+use crate::{ReportError, save};
 use lodestone_model::InputError;
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilModel;

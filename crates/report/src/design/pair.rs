@@ -1,6 +1,7 @@
 //! Two coils: a at the origin with its axis along x, and b anywhere.
 
-use crate::{ReportError, number_cell};
+use crate::ReportError;
+use crate::cells::number_cell;
 use lodestone_model::InputError;
 use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, check_wires_clear};
 use lodestone_physics::{Mat3, Vec3};

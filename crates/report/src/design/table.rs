@@ -1,8 +1,9 @@
 //! Force, torque and mutual inductance for a table of coil poses.
 
 use super::pair::{CoilPair, INPUTS, OUTPUTS, WINDINGS, Winding};
+use crate::ReportError;
+use crate::cells::{number_cell, text_cell};
 use crate::table::{Row, Table, column_key};
-use crate::{ReportError, number_cell, text_cell};
 use lodestone_model::InputError;
 use lodestone_physics::magnetics::CoilModel;
 use std::io::Write;

@@ -1,5 +1,6 @@
 //! The columns of a table, found from the values that its messages hold.
 
+use crate::cells::number_cell;
 use lodestone_messages::{Leaf, MAX_COLUMNS};
 use std::collections::HashMap;
 
@@ -120,7 +121,7 @@ impl Cell {
             Self::Missing => String::new(),
             Self::Bool(value) => value.to_string(),
             Self::Integer(value) => value.to_string(),
-            Self::Float(value) => crate::number_cell(*value),
+            Self::Float(value) => number_cell(*value),
             Self::Text(text) => text.clone(),
         }
     }

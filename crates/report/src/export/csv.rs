@@ -1,8 +1,9 @@
 //! Rows as CSV, with every digit kept.
 
-use super::columns::Kind;
-use super::{Cell, Table};
-use crate::{ReportError, seconds_text, text_cell};
+use super::columns::{Cell, Kind};
+use super::rows::RowWriter;
+use crate::ReportError;
+use crate::cells::{seconds_text, text_cell};
 use std::io::Write;
 
 pub struct Writer<W: Write>(csv::Writer<W>);
@@ -15,7 +16,7 @@ impl<W: Write> Writer<W> {
     }
 }
 
-impl<W: Write> Table for Writer<W> {
+impl<W: Write> RowWriter for Writer<W> {
     fn add_row(&mut self, time_ns: Option<u64>, cells: &[Cell]) -> Result<(), ReportError> {
         let text = |cell: &Cell| if let Cell::Text(text) = cell { text_cell(text) } else { cell.text() };
         Ok(self.0.write_record(time_ns.map(seconds_text).into_iter().chain(cells.iter().map(text)))?)

@@ -3,6 +3,7 @@
 mod columns;
 mod csv;
 mod parquet;
+mod rows;
 
 use crate::ReportError;
 use crate::bags::{Decoders, dotted, each_message, is_within};
@@ -15,6 +16,7 @@ use lodestone_model::{InputError, unknown};
 use lodestone_sim::recorded::{decode, find_topic};
 use lodestone_sim::topics::MODEL_STATES_TOPIC;
 pub use lodestone_sim::topics::convert::{STATE_COLUMNS, state_numbers};
+use rows::RowWriter;
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -35,12 +37,6 @@ pub struct Export {
     pub format: TableFormat,
 }
 
-trait Table {
-    /// The time comes before the cells.
-    fn add_row(&mut self, time_ns: Option<u64>, cells: &[Cell]) -> Result<(), ReportError>;
-    fn finish(self: Box<Self>) -> Result<(), ReportError>;
-}
-
 impl TableFormat {
     /// A column that mixes numbers and text is text.
     pub fn write(self, names: &[String], rows: &[Vec<Cell>], out: &mut (dyn Write + Send)) -> Result<(), ReportError> {
@@ -55,7 +51,7 @@ impl TableFormat {
         self,
         named: &[(&str, Kind)],
         out: &'a mut (dyn Write + Send),
-    ) -> Result<Box<dyn Table + 'a>, ReportError> {
+    ) -> Result<Box<dyn RowWriter + 'a>, ReportError> {
         Ok(match self {
             Self::Csv => Box::new(csv::Writer::new(named, out)?),
             Self::Parquet => Box::new(parquet::Writer::new(named, out)?),
@@ -99,7 +95,7 @@ impl Export {
         entry: &Entry,
         columns: &mut Columns,
         row: &mut [Cell],
-        table: &mut dyn Table,
+        table: &mut dyn RowWriter,
     ) -> Result<(), ReportError> {
         let states: ModelStates = decode(&self.bag, entry)?;
         for ((name, pose), twist) in states.name.iter().zip(&states.pose).zip(&states.twist) {

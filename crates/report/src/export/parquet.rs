@@ -1,7 +1,7 @@
 //! Rows as Parquet, a group of them at a time.
 
-use super::columns::Kind;
-use super::{Cell, Table};
+use super::columns::{Cell, Kind};
+use super::rows::RowWriter;
 use crate::ReportError;
 use parquet::basic::{Compression, ConvertedType, Repetition, Type as Physical};
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, DoubleType, Int64Type};
@@ -82,7 +82,7 @@ fn write<T: DataType>(
     column.typed::<T>().write_batch(&values, Some(&levels), None).map(drop)
 }
 
-impl<W: Write + Send> Table for Writer<W> {
+impl<W: Write + Send> RowWriter for Writer<W> {
     fn add_row(&mut self, time_ns: Option<u64>, cells: &[Cell]) -> Result<(), ReportError> {
         let time = time_ns.map(|own| Cell::Float(own as f64 / 1e9));
         for ((_, column), cell) in self.columns.iter_mut().zip(time.iter().chain(cells)) {

@@ -1,6 +1,6 @@
 //! Boils one bag down to what its report shows, in one pass and in bounded memory.
 
-use super::Section;
+use super::chart::Section;
 use super::panels::{Panel, Panels, Room};
 use crate::ReportError;
 use crate::motion::{Angles, body_rate};

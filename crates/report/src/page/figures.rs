@@ -1,6 +1,6 @@
 //! A file that chooses a report's plots: fields of its runs, and points of one's own to set beside them.
 
-use super::{CURVE_POINTS, Chart, Line, PAGE_POINTS, Section};
+use super::chart::{CURVE_POINTS, Chart, Line, PAGE_POINTS, Section};
 use crate::ReportError;
 use crate::envelope::{Envelope, Point};
 use crate::plot::read_curves;

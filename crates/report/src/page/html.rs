@@ -1,8 +1,8 @@
 //! Puts the page together as one file that asks for nothing else.
 
+use super::chart::{Chart, Line, Section};
 use super::digest::Run;
 use super::tables::{clipped, number, outcome, table};
-use super::{Chart, Line, Section};
 use lodestone_web::{HOW_TO_GET_LIBRARIES, UPLOT_LICENCE, UPLOT_SCRIPT, UPLOT_STYLE};
 use serde::Serialize;
 use std::io::{self, Write};

@@ -1,5 +1,6 @@
 //! `report.html`: the outcome and the plots of one run, or of several laid over one another.
 
+mod chart;
 mod digest;
 mod figures;
 mod html;
@@ -10,7 +11,7 @@ pub use html::{note, write_plain_page};
 pub use tables::{number, table};
 
 use crate::ReportError;
-use crate::envelope::Point;
+use chart::{PAGE_POINTS, Section};
 use digest::Run;
 use indexmap::IndexMap;
 use lodestone_model::InputError;
@@ -18,33 +19,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 const MAX_RUNS: usize = 20;
-/// Of a whole page, which they keep under 15 MB.
-const PAGE_POINTS: usize = 450_000;
-/// Of one curve: about four for each pixel across its chart.
-const CURVE_POINTS: usize = 4096;
 const PAGE_BODIES: usize = 200;
-
-struct Section {
-    title: String,
-    note: String,
-    charts: Vec<Chart>,
-}
-
-struct Chart {
-    title: String,
-    note: String,
-    /// The quantity and its unit.
-    axis: String,
-    lines: Vec<Line>,
-}
-
-struct Line {
-    label: String,
-    colour: usize,
-    /// 0 is solid.
-    dashes: usize,
-    points: Vec<Point>,
-}
 
 /// With a file of `figures`, those take the place of the usual plots.
 pub fn write_report(bags: &[PathBuf], figures: Option<&Path>, out: &mut dyn Write) -> Result<(), ReportError> {

@@ -1,6 +1,6 @@
 //! The charts that a run's report has, and the curves that gather in them.
 
-use super::{CURVE_POINTS, Chart, Line};
+use super::chart::{CURVE_POINTS, Chart, Line};
 use crate::envelope::Envelope;
 use std::collections::BTreeMap;
 
