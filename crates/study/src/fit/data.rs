@@ -1,6 +1,6 @@
 //! What was measured, from a table or a bag.
 
-use super::TestSpec;
+use super::spec::TestSpec;
 use lodestone_bag::Window;
 use lodestone_model::InputError;
 use lodestone_report::{ReportError, Table, column_key, read_curve};

@@ -1,71 +1,24 @@
 //! Tunes values of a scenario until it matches what was measured.
 
 mod data;
+mod run;
 mod solver;
+mod spec;
 mod tuned;
 
-use crate::subject::{Subject, Values, divided, settings, unknown_field};
+use crate::subject::{Subject, divided, settings, unknown_field};
 use data::Samples;
-use indexmap::IndexMap;
 use lodestone_model::{Document, Scenario, unknown};
 use lodestone_report::{Probes, ReportError, value_at};
 use rayon::prelude::*;
-use serde::Deserialize;
-use solver::{MAX_PARAMETERS, Point, Problem};
+use solver::{MAX_PARAMETERS, Point};
+use spec::{FitSpec, KEYS, Parameter, TestSpec};
 use std::ops::ControlFlow;
 use std::path::Path;
-use tuned::{Misfit, Tuned};
 
-/// A command line's `--set` of any other key goes to the scenario.
-const KEYS: [&str; 5] = ["scenario", "set", "parameters", "spread", "tests"];
-/// Of the first trials, for each parameter; and how many of the best are followed downhill.
-const TRIALS: usize = 24;
-const FOLLOWED: usize = 3;
 /// Of one test, which is run some hundreds of times.
 const MAX_TICKS: f64 = 1e6;
 pub const FIT_FILE: &str = "fit.json";
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct FitSpec {
-    #[serde(rename = "version")]
-    _version: Option<u32>,
-    #[serde(default)]
-    description: String,
-    scenario: String,
-    #[serde(default)]
-    set: Values,
-    parameters: IndexMap<String, Parameter>,
-    spread: Option<f64>,
-    tests: Vec<TestSpec>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Parameter {
-    /// `None` takes its name for the path.
-    path: Option<String>,
-    start: f64,
-    min: Option<f64>,
-    max: Option<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct TestSpec {
-    data: String,
-    #[serde(default)]
-    set: Values,
-    time: Option<String>,
-    /// The data's time at the scenario's start. Earlier readings are left out.
-    #[serde(default)]
-    time_zero: f64,
-    /// By column, the time's included: what one of its units is in SI.
-    #[serde(default)]
-    scale: IndexMap<String, f64>,
-    /// The scenario's field, by the data's column or field.
-    columns: IndexMap<String, String>,
-}
 
 struct Test {
     scenario: Scenario,
@@ -141,58 +94,6 @@ impl Fit {
         Ok(Self { name: document.name(), spec, subject, tests, bounds })
     }
 
-    /// On the threads of [`crate::on_threads`]. `ran` is told of each set of values that has been tried.
-    pub fn run(&self, ran: impl Fn() + Sync) -> Result<Tuned<'_>, String> {
-        let errors = |point: &Point| self.errors(point).inspect(|_| ran());
-        let scaled = |all: Vec<Vec<f64>>, scales: &[f64]| {
-            Point::from_vec(
-                all.iter().zip(scales).flat_map(|(own, scale)| own.iter().map(move |own| own / scale)).collect(),
-            )
-        };
-        let sizes = Vec::from_iter(self.measured().map(|own| {
-            let mean = own.iter().map(|own| own[1]).sum::<f64>() / own.len() as f64;
-            let spread = rms(own.iter().map(|own| own[1] - mean));
-            if spread > 0.0 { spread } else { mean.abs().max(1.0) }
-        }));
-        // A blow that comes at the wrong time is no better for being nearer, but its running sum is.
-        let summed = |point: &Point| {
-            let running = |own: Vec<f64>| {
-                let count = own.len() as f64;
-                own.into_iter()
-                    .scan(0.0, |sum, own| {
-                        *sum += own / count;
-                        Some(*sum)
-                    })
-                    .collect()
-            };
-            errors(point).map(|all| scaled(all.into_iter().map(running).collect(), &sizes))
-        };
-        let (rough, start) = (Problem { residuals: &summed, bounds: &self.bounds }, self.start());
-        let trials = rough.trials(&start, self.spec.spread.unwrap_or(4.0).ln(), TRIALS * start.len());
-        let followed: Vec<_> =
-            trials.into_par_iter().take(FOLLOWED).filter_map(|own| rough.descend(own, 1e-2, 30)).collect();
-        let best = followed.into_iter().min_by(|a, b| a.residuals.norm().total_cmp(&b.residuals.norm()));
-        let unrunnable = || {
-            let cause = self.tests.iter().zip(&self.spec.tests).find_map(|own| self.simulate(own, &start).err());
-            format!("no values near the start can be run: {}", cause.unwrap_or_default())
-        };
-        let (mut point, mut scales) = (best.ok_or_else(unrunnable)?.point, sizes.clone());
-        // The second round weighs each column by its own noise, which the first has shown.
-        for is_last in [false, true] {
-            let weighed = |point: &Point| errors(point).map(|all| scaled(all, &scales));
-            let problem = Problem { residuals: &weighed, bounds: &self.bounds };
-            let solution = problem.descend(point, 1e-6, 60).ok_or_else(unrunnable)?;
-            let left = errors(&solution.point).ok_or_else(unrunnable)?;
-            let left = Vec::from_iter(left.iter().zip(&sizes).map(|(own, size)| Misfit::new(own, *size)));
-            if is_last {
-                return Ok(Tuned::new(self, &solution, &problem.slopes(&solution.point, &solution.residuals), left));
-            }
-            (point, scales) =
-                (solution.point, left.iter().zip(&sizes).map(|(own, size)| own.rms.max(1e-6 * size)).collect());
-        }
-        Err(unrunnable())
-    }
-
     fn start(&self) -> Point {
         Point::from_vec(self.spec.parameters.values().map(|own| own.start.abs().ln()).collect())
     }
@@ -250,25 +151,4 @@ impl Fit {
             None => Ok(all),
         }
     }
-}
-
-impl TestSpec {
-    fn time(&self) -> &str {
-        self.time.as_deref().unwrap_or("t")
-    }
-
-    fn scale_of(&self, column: &str) -> f64 {
-        self.scale.get(column).copied().unwrap_or(1.0)
-    }
-}
-
-impl Parameter {
-    fn setting(&self, name: &str, value: f64) -> String {
-        format!("{}={value:?}", self.path.as_deref().unwrap_or(name))
-    }
-}
-
-fn rms(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    (values.map(|own| own * own).sum::<f64>() / count).sqrt()
 }

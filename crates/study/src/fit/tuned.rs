@@ -1,7 +1,7 @@
 //! What a fit found: in words, as JSON, and as pictures.
 
 use super::solver::{Point, Solution};
-use super::{FIT_FILE, Fit, rms};
+use super::{FIT_FILE, Fit};
 use crate::subject::{Values, settings};
 use lodestone_report::html::{escape, note, number, table, write_plain_page};
 use lodestone_report::{ReportError, Scatter, Series, save};
@@ -194,4 +194,9 @@ impl Display for Tuned<'_> {
             .zip(&self.left)
             .try_for_each(|((data, column), own)| writeln!(out, "  error    {data}, {column}: {}", own.in_words()))
     }
+}
+
+pub fn rms(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(|own| own * own).sum::<f64>() / count).sqrt()
 }

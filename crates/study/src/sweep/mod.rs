@@ -1,4 +1,4 @@
-//! A study: its cases, and running those that are left.
+//! A study, and its cases.
 
 mod case;
 mod checks;
@@ -6,6 +6,7 @@ mod draws;
 mod journal;
 mod page;
 mod results;
+mod run;
 mod slurm;
 mod spec;
 mod variables;
@@ -18,10 +19,8 @@ use crate::subject::{Subject, divided, settings};
 use draws::Draw;
 use lodestone_model::{Document, InputError};
 use lodestone_sim::guest::Controller;
-use rayon::prelude::*;
 use serde_json::{Value, json};
 use spec::StudySpec;
-use std::sync::atomic::{AtomicBool, Ordering};
 use variables::{Law, Level, Variable};
 
 const MAX_DRAWS: usize = 10_000_000;
@@ -82,23 +81,6 @@ impl Study {
     /// The numbers of those that it runs.
     pub fn cases(&self) -> impl ExactSizeIterator<Item = usize> + Clone + use<> {
         (0..self.draws.len() * self.combinations).step_by(self.spec.every.unwrap_or(1))
-    }
-
-    /// On the threads of [`crate::on_threads`]. A case that `stop` cuts short is not recorded.
-    pub fn run(
-        &self,
-        cases: &[usize],
-        journal: &Journal,
-        stop: &AtomicBool,
-        done: impl Fn() + Sync,
-    ) -> Result<(), InputError> {
-        cases.iter().par_bridge().try_for_each(|&case| {
-            if let Some(row) = (!stop.load(Ordering::Relaxed)).then(|| self.fly(case, stop)).flatten() {
-                journal.add(&row)?;
-                done();
-            }
-            Ok(())
-        })
     }
 
     /// One for each variable. The last listed one changes fastest.

@@ -1,19 +1,36 @@
-//! A study's report.
+//! A study's report, and the tables that are saved with it.
 
 use super::Results;
 use super::case::{FAILED, Row};
+use super::journal::RESULT_FILES;
 use super::results::Share;
 use super::spec::Statistic;
 use lodestone_report::html::{escape, note, number, table, write_plain_page};
-use lodestone_report::{Cell, ReportError, Scatter, Series};
+use lodestone_report::{Cell, ReportError, Scatter, Series, TableFormat, save};
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
 /// A sensor's range is this many times the greatest load, rounded up to 1, 2 or 5 times a power of ten.
 const HEADROOM: f64 = 1.5;
 const WORST_SHOWN: usize = 3;
 const MAX_DOTS: usize = 20_000;
 
-pub fn write(results: &Results, names: &[String], cells: &[Vec<Cell>], out: &mut dyn Write) -> Result<(), ReportError> {
+impl Results<'_> {
+    /// Returns the files that it wrote.
+    pub fn save(&self, folder: &Path, as_parquet_too: bool) -> Result<Vec<PathBuf>, ReportError> {
+        let ([csv, parquet, report], (names, cells)) = (RESULT_FILES.map(|name| folder.join(name)), self.table());
+        let tables =
+            [(csv, TableFormat::Csv)].into_iter().chain(as_parquet_too.then_some((parquet, TableFormat::Parquet)));
+        let mut written = tables
+            .map(|(path, format)| save(&path, |out| format.write(&names, &cells, out)).map(|()| path))
+            .collect::<Result<Vec<_>, _>>()?;
+        save(&report, |out| write(self, &names, &cells, out))?;
+        written.push(report);
+        Ok(written)
+    }
+}
+
+fn write(results: &Results, names: &[String], cells: &[Vec<Cell>], out: &mut dyn Write) -> Result<(), ReportError> {
     let outcomes = note(&results.study.spec.description)
         + &note(&results.counts())
         + &shares("Outcome", results.outcomes())

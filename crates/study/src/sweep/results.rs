@@ -1,13 +1,11 @@
 //! A finished study as a table, and in words.
 
 use super::case::{FAILED, Row};
-use super::journal::RESULT_FILES;
-use super::{Journal, Study, page};
+use super::{Journal, Study};
 use indexmap::{IndexMap, IndexSet};
 use lodestone_model::InputError;
-use lodestone_report::{Cell, ReportError, TableFormat, save};
+use lodestone_report::Cell;
 use std::fmt::{self, Display, Formatter};
-use std::path::{Path, PathBuf};
 
 pub const OWN_COLUMNS: [&str; 6] = ["case", "outcome", "stopped_by", "time_s", "reason", "command"];
 /// For 95% confidence.
@@ -31,19 +29,6 @@ impl<'a> Results<'a> {
     pub fn read(study: &'a Study, journal: &Journal) -> Result<Option<Self>, InputError> {
         let mut rows = journal.rows(study)?;
         Ok(study.cases().map(|case| rows.remove(&case)).collect::<Option<_>>().map(|rows| Self { study, rows }))
-    }
-
-    /// Returns the files that it wrote.
-    pub fn save(&self, folder: &Path, as_parquet_too: bool) -> Result<Vec<PathBuf>, ReportError> {
-        let ([csv, parquet, report], (names, cells)) = (RESULT_FILES.map(|name| folder.join(name)), self.table());
-        let tables =
-            [(csv, TableFormat::Csv)].into_iter().chain(as_parquet_too.then_some((parquet, TableFormat::Parquet)));
-        let mut written = tables
-            .map(|(path, format)| save(&path, |out| format.write(&names, &cells, out)).map(|()| path))
-            .collect::<Result<Vec<_>, _>>()?;
-        save(&report, |out| page::write(self, &names, &cells, out))?;
-        written.push(report);
-        Ok(written)
     }
 
     pub fn have_all_failed(&self) -> bool {
@@ -94,7 +79,7 @@ impl<'a> Results<'a> {
         Vec::from_iter(steps.into_iter().flatten()).join(", ")
     }
 
-    fn table(&self) -> (Vec<String>, Vec<Vec<Cell>>) {
+    pub(super) fn table(&self) -> (Vec<String>, Vec<Vec<Cell>>) {
         let (spec, sensors) = (&self.study.spec, self.sensors());
         let has_facility = self.rows.iter().any(|row| row.facility.is_some());
         let [case, outcome, stopped_by, time_s, reason, command] = OWN_COLUMNS.map(String::from);
