@@ -161,16 +161,7 @@ fn follow_on_slurm(
 pub fn fit(FitArgs { file, common }: &FitArgs) -> Result<(), Failure> {
     let fit = Fit::load(file, &common.settings).map_err(failure)?;
     let folder = common.folder(&fit.name);
-    let is_run = ["summary.json", "study.json"].iter().any(|name| folder.join(name).exists());
-    if is_run || !common.force && folder.join("fit.json").exists() {
-        let advice = if is_run { "" } else { ", or replace them with --force" };
-        return Err(Failure::BadInput(format!(
-            "{}: this folder holds results already; choose another{advice}",
-            folder.display()
-        )));
-    }
-    std::fs::create_dir_all(&folder)
-        .map_err(|cause| Failure::BadInput(format!("{}: cannot keep results here: {cause}", folder.display())))?;
+    Fit::claim(&folder, common.force)?;
     let count = Count::new("trials", None, 0);
     let tuned = common.on_threads(|| fit.run(|| count.add(1)))?.map_err(Failure::Run)?;
     drop(count);

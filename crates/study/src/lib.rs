@@ -1,6 +1,7 @@
 //! Many runs of a scenario: sweeps, and fitting to measured data.
 
 mod fit;
+mod folder;
 mod subject;
 mod sweep;
 

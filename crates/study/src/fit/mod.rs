@@ -6,9 +6,10 @@ mod solver;
 mod spec;
 mod tuned;
 
+use crate::folder::{Owner, unusable};
 use crate::subject::{Subject, divided, settings, unknown_field};
 use data::Samples;
-use lodestone_model::{Document, Scenario, unknown};
+use lodestone_model::{Document, InputError, Scenario, unknown};
 use lodestone_report::{Probes, ReportError, value_at};
 use rayon::prelude::*;
 use solver::{MAX_PARAMETERS, Point};
@@ -18,7 +19,6 @@ use std::path::Path;
 
 /// Of one test, which is run some hundreds of times.
 const MAX_TICKS: f64 = 1e6;
-pub const FIT_FILE: &str = "fit.json";
 
 struct Test {
     scenario: Scenario,
@@ -92,6 +92,19 @@ impl Fit {
             tests.push(Test { scenario, measured });
         }
         Ok(Self { name: document.name(), spec, subject, tests, bounds })
+    }
+
+    /// Makes the folder for its results. One that has results is refused, unless they are a fit's and `replaces` is set.
+    pub fn claim(folder: &Path, replaces: bool) -> Result<(), InputError> {
+        let is_of_another = Owner::Fit.finds_another_in(folder);
+        if is_of_another || !replaces && Owner::Fit.has_results_in(folder) {
+            let advice = if is_of_another { "" } else { ", or replace them with --force" };
+            return Err(InputError::new(
+                folder.display(),
+                format!("this folder holds results already; choose another{advice}"),
+            ));
+        }
+        std::fs::create_dir_all(folder).map_err(|cause| unusable(folder, cause))
     }
 
     fn start(&self) -> Point {

@@ -1,7 +1,8 @@
 //! What a fit found: in words, as JSON, and as pictures.
 
+use super::Fit;
 use super::solver::{Point, Solution};
-use super::{FIT_FILE, Fit};
+use crate::folder::Owner;
 use crate::subject::{Values, settings};
 use lodestone_report::html::{escape, note, number, table, write_plain_page};
 use lodestone_report::{ReportError, Scatter, Series, save};
@@ -87,7 +88,7 @@ impl<'a> Tuned<'a> {
             files.push(folder.join(&name));
             save(&folder.join(name), |out| Ok(out.write_all(text.as_bytes())?))
         };
-        write(FIT_FILE.into(), &format!("{:#}\n", self.json()))?;
+        write(Owner::Fit.file().into(), &format!("{:#}\n", self.json()))?;
         for (index, overlay) in self.overlays().into_iter().enumerate() {
             let svg = overlay.svg()?;
             write(format!("overlay-{}.svg", index + 1), &svg)?;

@@ -5,7 +5,7 @@
 
 use super::Study;
 use super::case::Row;
-use crate::fit::FIT_FILE;
+use crate::folder::{Owner, unusable};
 use lodestone_model::InputError;
 use lodestone_report::{ReportError, save};
 use std::collections::BTreeMap;
@@ -13,7 +13,6 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-const IDENTITY_FILE: &str = "study.json";
 const PARTS: &str = "parts";
 pub const RESULT_FILES: [&str; 3] = ["cases.csv", "cases.parquet", "report.html"];
 
@@ -56,8 +55,7 @@ impl Journal {
         replaces: bool,
     ) -> Result<Self, ReportError> {
         let refuse = |cause: &str| Err(InputError::new(folder.display(), cause).into());
-        let unusable =
-            |cause: io::Error| InputError::new(folder.display(), format!("cannot keep results here: {cause}"));
+        let unusable = |cause| unusable(folder, cause);
         let lock = fs::create_dir_all(folder).and_then(|()| File::open(folder)).map_err(unusable)?;
         // A file system that has no locks is no reason to refuse.
         if matches!(
@@ -68,8 +66,8 @@ impl Journal {
         }
         let identity = format!("{:#}\n", study.identity);
         let mark = format!("{:08x}", crc32fast::hash(identity.as_bytes()));
-        let is_of_another = match fs::read_to_string(folder.join(IDENTITY_FILE)) {
-            Err(_) if [lodestone_sim::SUMMARY_FILE, FIT_FILE].iter().any(|name| folder.join(name).exists()) => {
+        let is_of_another = match fs::read_to_string(folder.join(Owner::Sweep.file())) {
+            Err(_) if Owner::Sweep.finds_another_in(folder) => {
                 return refuse("this folder holds a run or a fit; choose another");
             }
             Ok(stored) => stored != identity,
@@ -88,7 +86,7 @@ impl Journal {
                 "it has results of another study, scenario, model or version; choose another folder, or start again with --force",
             );
         }
-        save(&folder.join(IDENTITY_FILE), |out| Ok(out.write_all(identity.as_bytes())?))?;
+        save(&folder.join(Owner::Sweep.file()), |out| Ok(out.write_all(identity.as_bytes())?))?;
         if shares {
             let _ = lock.lock_shared();
         }
