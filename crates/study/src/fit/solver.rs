@@ -1,4 +1,6 @@
 //! Least squares from a poor start: a spread of trials, and then Levenberg-Marquardt.
+//!
+//! It is our own because it must keep within bounds, and go on past points at which the scenario cannot be run.
 
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
