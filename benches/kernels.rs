@@ -1,6 +1,6 @@
 //! Repeats a kernel on a file of numbers and prints its results, for `benches/side_by_side` to time and to check.
 //!
-//! `kernels coils TOLERANCE FILE REPEATS` takes a centre and an axis for each pose, and `kernels chain LINKS FILE REPEATS` a
+//! `kernels coils|batch TOLERANCE FILE REPEATS` takes a centre and an axis for each pose, and `kernels chain LINKS FILE REPEATS` a
 //! position and a velocity for each joint.
 
 mod chain;
@@ -11,14 +11,26 @@ use lodestone_physics::multibody::{Formalism, JointState};
 use std::error::Error;
 use std::hint::black_box;
 
-fn coils(tolerance: f64, numbers: &[f64], repeats: u32) -> Result<Vec<f64>, Box<dyn Error>> {
+/// As many as the Python module takes at once.
+const BATCH: usize = 1024;
+
+fn coils(is_batched: bool, tolerance: f64, numbers: &[f64], repeats: u32) -> Result<Vec<f64>, Box<dyn Error>> {
     let source = Coil { centre_m: Vec3::zeros(), axis: Vec3::z(), radius_m: 0.35, turns: 100.0, winding_radius_m: 0.0 };
+    let pairs = Vec::from_iter(numbers.chunks_exact(6).map(|pose| {
+        [source, Coil { centre_m: Vec3::from_row_slice(&pose[..3]), axis: Vec3::from_row_slice(&pose[3..]), ..source }]
+    }));
     let mut loads = vec![0.0; numbers.len()];
     for _ in 0..repeats {
-        for (pose, load) in numbers.chunks_exact(6).zip(black_box(&mut loads).chunks_exact_mut(6)) {
-            let target =
-                Coil { centre_m: Vec3::from_row_slice(&pose[..3]), axis: Vec3::from_row_slice(&pose[3..]), ..source };
-            CoilModel::Exact.couple(black_box(&source), &target, black_box(tolerance))?.on_b.write_to(load);
+        for (pairs, loads) in black_box(&pairs).chunks(BATCH).zip(black_box(&mut loads).chunks_mut(6 * BATCH)) {
+            let loads = loads.chunks_exact_mut(6);
+            if is_batched {
+                let couplings = CoilModel::Exact.couple_each(pairs, black_box(tolerance)).map_err(|own| own.1)?;
+                couplings.iter().zip(loads).for_each(|(own, load)| own.on_b.write_to(load));
+                continue;
+            }
+            for ([a, b], load) in pairs.iter().zip(loads) {
+                CoilModel::Exact.couple(a, b, black_box(tolerance))?.on_b.write_to(load);
+            }
         }
     }
     Ok(loads)
@@ -38,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let numbers = std::fs::read_to_string(file)?.lines().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
     let results = match kernel.as_str() {
-        "coils" => coils(setting.parse()?, &numbers, repeats.parse()?)?,
+        "coils" | "batch" => coils(kernel == "batch", setting.parse()?, &numbers, repeats.parse()?)?,
         _ => accelerations(setting.parse()?, &numbers, repeats.parse()?),
     };
     println!("{}", Vec::from_iter(results.iter().map(f64::to_string)).join(" "));

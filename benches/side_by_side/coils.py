@@ -63,8 +63,10 @@ def lines() -> Iterator[Line]:
         every = np.concatenate(points)
         splits = ([arguments(own) for own in np.array_split(every, parts)] for parts in (1, 4, 16))
         theirs_s = min(best_s(partial(field_in_batches, batches), 15) for batches in splits)
-        ours_s, found = kernel("coils", tolerance, np.hstack([centres, axes]), 200)
-        worst = errors(found.reshape(-1, 6), exact).max()
-        require(worst <= tolerance, f"the loads differ from magpylib's by {worst:.1e}")
         peer = f"magpylib, {len(every) / POSES:.0f} nodes"
-        yield against_peer(f"Exact coil pair, at {tolerance:.0e}", ours_s / POSES, peer, theirs_s / POSES, 10)
+        for name, way, goal in [("batch", "batched", 10), ("coils", "one at a time", None)]:
+            ours_s, found = kernel(name, tolerance, np.hstack([centres, axes]), 200)
+            worst = errors(found.reshape(-1, 6), exact).max()
+            require(worst <= tolerance, f"the loads differ from magpylib's by {worst:.1e}")
+            work = f"Exact coil pair, at {tolerance:.0e}, {way}"
+            yield against_peer(work, ours_s / POSES, peer, theirs_s / POSES, goal)

@@ -1,6 +1,8 @@
 //! Coil couplings against routes that share no code with them.
 
-use lodestone_physics::magnetics::{Coil, CoilModel, Crowd, MU_0, Singular, mutual_on_link, wire_gap};
+use lodestone_physics::magnetics::{
+    Coil, CoilModel, Crowd, Energised, FarShare, MU_0, Singular, mutual_on_link, wire_gap,
+};
 use lodestone_physics::{Pose, Quat, Vec3, Wrench};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -145,6 +147,22 @@ proptest! {
     }
 
     #[test]
+    fn a_batch_gives_each_pair_its_own_coupling(
+        mut pairs in prop::collection::vec([any_source(), any_source()], 0..200),
+        model in any_model(),
+    ) {
+        pairs.iter_mut().for_each(|pair| pair[1].centre_m.x += 1.5);
+        pairs.retain(|[a, b]| model.clearance(a, b) > 0.05);
+        for ([a, b], found) in pairs.iter().zip(model.couple_each(&pairs, 1e-10).unwrap()) {
+            let alone = model.couple(a, b, 1e-10).unwrap();
+            prop_assert!(size(found.on_b + alone.on_b * -1.0) < 1e-9 * size(alone.on_b));
+            prop_assert!((found.mutual_h.unwrap() - alone.mutual_h.unwrap()).abs() < 1e-9 * size(alone.on_b));
+        }
+        pairs.push([rings([0.0; 3], Vec3::x()); 2]);
+        prop_assert_eq!(model.couple_each(&pairs, 1e-10).unwrap_err(), (pairs.len() - 1, model.singularity()));
+    }
+
+    #[test]
     fn a_rigid_motion_of_both_changes_nothing(
         a in any_source(),
         b in any_source(),
@@ -227,10 +245,51 @@ proptest! {
         let [exact, found] = [1e-15, tolerance].map(|own| CoilModel::Exact.couple(&a, &b, own).unwrap().on_b);
         let size = |load: Wrench| load.force.norm() + load.torque.norm() / range_m.max(0.3);
         prop_assert!(size(found + exact * -1.0) < tolerance * size(exact));
-        let mut is_near = false;
-        let loads = Crowd::new([a, b].iter(), tolerance).far_loads(0..2, |_, _| 1.0, |_, _| is_near = true);
+        let in_batch = CoilModel::Exact.couple_each(&[[a, b]], tolerance).unwrap()[0].on_b;
+        prop_assert!(size(in_batch + exact * -1.0) < tolerance * size(exact));
+        let FarShare { loads, near, .. } = far_loads(&[(a, 1.0)], &[(b, 1.0)], tolerance);
+        let is_near = !near.is_empty();
         prop_assert!(is_near || size(loads[1] + exact * -1.0) < tolerance * size(exact));
         prop_assert!(size(loads[0].shifted(b.centre_m - a.centre_m) + loads[1]) < 1e-13 * size(exact));
         prop_assert!(!is_near || range_m < 10.0 * (a.radius_m + b.radius_m));
+    }
+}
+
+/// Of two links' coils, each with its current.
+fn far_loads(a: &[(Coil, f64)], b: &[(Coil, f64)], tolerance: f64) -> FarShare {
+    let coils = [a, b].into_iter().flat_map(|link| link.iter().enumerate());
+    let (mut crowd, mut share) = (Crowd::default(), FarShare::default());
+    crowd.arrange(
+        coils.map(|(place, own)| Energised { coil: &own.0, mean_a: own.1, is_steady: true, may_join: place > 0 }),
+        tolerance,
+    );
+    assert_eq!(crowd.cluster_count(), 2);
+    crowd.far_loads(0..2, |_, _| 1.0, &mut share);
+    share
+}
+
+fn any_cluster() -> impl Strategy<Value = Vec<(Coil, f64)>> {
+    prop::collection::vec((any_coil(), -9.0..9.0), 1..=3)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn one_series_gives_the_sum_over_the_coils_of_two_clusters(
+        mut a in any_cluster(),
+        mut b in any_cluster(),
+        range_m in 6.0..30.0,
+        way in prop_oneof![Just(Vec3::z()), Just(-Vec3::z()), any_coil().prop_map(|own| own.axis)],
+    ) {
+        a.iter_mut().for_each(|own| own.0.centre_m = Vec3::zeros());
+        b.iter_mut().for_each(|own| own.0.centre_m = way * range_m);
+        let size = |load: Wrench| load.force.norm() + load.torque.norm() / range_m;
+        let (mut miss, mut sizes) = (far_loads(&a, &b, 1e-9).loads[a.len()] * -1.0, 0.0);
+        for ((source, theirs_a), (target, own_a)) in a.iter().flat_map(|source| b.iter().map(move |target| (source, target))) {
+            let part = CoilModel::Exact.couple(source, target, 1e-14).unwrap().on_b * (theirs_a * own_a);
+            (miss, sizes) = (miss + part, sizes + size(part));
+        }
+        prop_assert!(size(miss) < 1e-9 * sizes);
     }
 }

@@ -7,20 +7,22 @@ use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::{Coil, CoilModel, check_wires_clear};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
+use std::slice::ChunksExact;
 
 /// Its centre, axis, current, radius, turns and winding radius.
 const COIL_NUMBERS: usize = 10;
+const CURRENT: usize = 6;
+const BATCH: usize = 1024;
 
-/// With its current.
-fn coil(row: &[f64]) -> Result<(Coil, f64), String> {
-    let (current_a, radius_m, turns, winding_radius_m) = (row[6], row[7], row[8], row[9]);
+fn coil(row: &[f64]) -> Result<Coil, String> {
+    let (radius_m, turns, winding_radius_m) = (row[7], row[8], row[9]);
     let axis = Vec3::from_row_slice(&row[3..6]).try_normalize(1e-12).ok_or("a zero axis has no direction")?;
     if radius_m <= 0.0 || turns <= 0.0 {
         return Err(format!("radius_m and turns must be positive, got {radius_m} and {turns}"));
     } else if !(0.0..=0.5 * radius_m).contains(&winding_radius_m) {
         return Err(format!("winding_radius_m must be from 0 to half the radius, got {winding_radius_m}"));
     }
-    Ok((Coil { centre_m: Vec3::from_row_slice(&row[..3]), axis, radius_m, turns, winding_radius_m }, current_a))
+    Ok(Coil { centre_m: Vec3::from_row_slice(&row[..3]), axis, radius_m, turns, winding_radius_m })
 }
 
 fn model_named(name: &str) -> PyResult<CoilModel> {
@@ -31,23 +33,34 @@ fn model_named(name: &str) -> PyResult<CoilModel> {
     }
 }
 
-fn each_row<'py, const N: usize>(
+/// `compute` is given up to [`BATCH`] rows, and its error has the place among them of the one at fault.
+fn each_batch<'py, const N: usize>(
     rows: PyReadonlyArray2<'py, f64>,
     width: usize,
-    compute: impl Fn(&[f64]) -> Result<[f64; N], String> + Sync,
+    compute: impl Fn(ChunksExact<f64>) -> Result<Vec<[f64; N]>, (usize, String)> + Sync,
 ) -> PyResult<Matrix<'py>> {
     let (numbers, mut results) = (rows.as_slice().map_err(refused)?, Vec::new());
-    let mut left = numbers.chunks_exact(width).enumerate();
+    let mut left = numbers.chunks(BATCH * width).enumerate();
     patience::repeat(rows.py(), || {
-        let Some((index, row)) = left.next() else { return Ok(false) };
-        let own = compute(row).and_then(|own| {
-            let is_finite = own.iter().all(|own| own.is_finite());
-            if is_finite { Ok(own) } else { Err("these numbers are too large or too small to compute with".into()) }
+        let Some((index, batch)) = left.next() else { return Ok(false) };
+        let own = compute(batch.chunks_exact(width)).and_then(|own| {
+            let overflow = own.iter().position(|own| !own.iter().all(|own| own.is_finite()));
+            overflow.map_or(Ok(own), |place| {
+                Err((place, "these numbers are too large or too small to compute with".into()))
+            })
         });
-        results.extend(own.map_err(|cause| refused(format!("pose {index}: {cause}")))?);
+        let own = own.map_err(|(place, cause)| refused(format!("pose {}: {cause}", index * BATCH + place)))?;
+        results.extend(own.as_flattened());
         Ok(true)
     })?;
     matrix(rows.py(), results, [numbers.len() / width, N])
+}
+
+fn each_row<T>(
+    rows: ChunksExact<f64>,
+    compute: impl Fn(&[f64]) -> Result<T, String>,
+) -> Result<Vec<T>, (usize, String)> {
+    rows.enumerate().map(|(place, row)| compute(row).map_err(|cause| (place, cause))).collect()
 }
 
 /// For `lodestone.couple`.
@@ -57,16 +70,19 @@ pub fn couple_rows<'py>(rows: PyReadonlyArray2<'py, f64>, model: &str, tolerance
     if !(least..=most).contains(&tolerance) {
         return Err(refused(format!("tolerance must be from {least:e} to {most:e}, got {tolerance}")));
     }
-    each_row(rows, 2 * COIL_NUMBERS, |row| {
-        let ((a, current_a), (b, current_b)) = (coil(row)?, coil(&row[COIL_NUMBERS..])?);
-        let coupling = match model {
-            CoilModel::Exact => model.couple(&a, &b, tolerance),
-            _ => check_wires_clear(&a, &b).and_then(|()| model.couple(&a, &b, tolerance)),
-        };
-        let coupling = coupling.map_err(|cause| format!("the coils cannot lie like this: {cause}"))?;
-        let mut own = [coupling.mutual_h.unwrap_or_default(); 7];
-        (coupling.on_b * (current_a * current_b)).write_to(&mut own[..6]);
-        Ok(own)
+    let impossible = |cause| format!("the coils cannot lie like this: {cause}");
+    each_batch(rows, 2 * COIL_NUMBERS, |rows| {
+        let pairs = each_row(rows.clone(), |row| {
+            let [a, b] = [coil(row)?, coil(&row[COIL_NUMBERS..])?];
+            let checked = if model == CoilModel::Exact { Ok(()) } else { check_wires_clear(&a, &b) };
+            checked.map(|()| [a, b]).map_err(impossible)
+        })?;
+        let couplings = model.couple_each(&pairs, tolerance).map_err(|(place, cause)| (place, impossible(cause)))?;
+        Ok(Vec::from_iter(couplings.iter().zip(rows).map(|(coupling, row)| {
+            let mut own = [coupling.mutual_h.unwrap_or_default(); 7];
+            (coupling.on_b * (row[CURRENT] * row[COIL_NUMBERS + CURRENT])).write_to(&mut own[..6]);
+            own
+        })))
     })
 }
 
@@ -74,10 +90,12 @@ pub fn couple_rows<'py>(rows: PyReadonlyArray2<'py, f64>, model: &str, tolerance
 #[pyfunction]
 pub fn field_rows<'py>(rows: PyReadonlyArray2<'py, f64>, model: &str) -> PyResult<Matrix<'py>> {
     let model = model_named(model)?;
-    each_row(rows, COIL_NUMBERS + 3, |row| {
-        let (coil, current_a) = coil(row)?;
-        let field = model.field(&coil, Vec3::from_row_slice(&row[COIL_NUMBERS..]));
-        let singular = if model == CoilModel::Exact { "on the wire" } else { "at the dipole" };
-        Ok((field.map_err(|_| format!("the point lies {singular}, where the field has no value"))? * current_a).into())
+    let singular = if model == CoilModel::Exact { "on the wire" } else { "at the dipole" };
+    each_batch(rows, COIL_NUMBERS + 3, |rows| {
+        each_row(rows, |row| {
+            let field = model.field(&coil(row)?, Vec3::from_row_slice(&row[COIL_NUMBERS..]));
+            let field = field.map_err(|_| format!("the point lies {singular}, where the field has no value"))?;
+            Ok((field * row[CURRENT]).into())
+        })
     })
 }

@@ -1,9 +1,10 @@
 //! Finite loops: one coil's exact field, integrated round the other.
 
-use super::loop_field::{LoopField, Means, SeriesReach, loop_field};
-use super::nodes::{Directions, Nodes};
+use super::loop_field::{SeriesReach, loop_field};
+use super::nodes::Nodes;
+use super::wire::{Integrand, Sums, Wire};
 use super::{Coil, Coupling};
-use crate::lanes::{Lanes, Lanes3};
+use crate::lanes::{Lanes, Lanes3, WIDTH};
 use crate::{Vec3, VectorPath, Wrench};
 use std::f64::consts::TAU;
 
@@ -52,7 +53,8 @@ pub fn field_of_loops(radius: Lanes, axis: Lanes3, offset: Lanes3, reach: Series
 /// Neumann's integral, with the wires kept a winding's geometric mean distance apart, or 1% of the radius.
 pub fn mutual_through_crossing(source: &Coil, target: &Coil) -> f64 {
     let apart_m = (0.7788 * source.winding_radius_m.max(target.winding_radius_m)).max(0.01 * target.radius_m);
-    let (wire, radius_squared) = (Wire::new(source, target), Lanes::splat(source.radius_m.powi(2)));
+    let (wire, radius_squared) =
+        (Integrand::of([&Wire::new(source, target); WIDTH]), Lanes::splat(source.radius_m.powi(2)));
     let flux = |block: usize| {
         let directions = CROSSING_NODES.directions(block);
         let (x, range_squared) = (wire.x.at(directions), wire.range_squared.at(directions) + apart_m * apart_m);
@@ -76,109 +78,45 @@ fn filaments(coil: &Coil) -> impl Iterator<Item = Coil> {
 }
 
 fn couple_filaments(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
+    let [source, target] = source_and_target(a, b);
+    on_second(a, b, integrate(source, target, gap_m, tolerance))
+}
+
+/// The integral is taken round the smaller coil, which needs fewer nodes.
+#[inline(always)]
+pub fn source_and_target<'a>(a: &'a Coil, b: &'a Coil) -> [&'a Coil; 2] {
+    if b.radius_m <= a.radius_m { [a, b] } else { [b, a] }
+}
+
+/// The load on the larger is the reaction.
+#[inline(always)]
+pub fn on_second(a: &Coil, b: &Coil, on_target: Coupling) -> Coupling {
     if b.radius_m <= a.radius_m {
-        return integrate(a, b, gap_m, tolerance);
+        return on_target;
     }
-    // The smaller coil needs fewer nodes; the load on the larger is the reaction.
-    let Coupling { on_b: on_a, mutual_h } = integrate(b, a, gap_m, tolerance);
-    Coupling { on_b: (on_a * -1.0).shifted(b.centre_m - a.centre_m), mutual_h }
+    Coupling { on_b: (on_target.on_b * -1.0).shifted(b.centre_m - a.centre_m), ..on_target }
 }
 
-/// A mean, and multiples of the cosine and the sine of the angle round the target.
-#[derive(Clone, Copy)]
-struct Harmonic([f64; 3]);
-
-impl Harmonic {
-    #[inline(always)]
-    fn swing(self, (cosine, sine): Directions) -> Lanes {
-        cosine * self.0[1] + sine * self.0[2]
-    }
-
-    #[inline(always)]
-    fn at(self, directions: Directions) -> Lanes {
-        self.swing(directions) + self.0[0]
-    }
-}
-
-/// The target's wire, as the source sees it.
-struct Wire {
-    offset: Vec3,
-    arms: (Vec3, Vec3),
-    x: Harmonic,
-    range_squared: Harmonic,
-    /// Twice the area that it sweeps round the source's axis, per radian.
-    sweep: Harmonic,
-}
-
-impl Wire {
-    #[inline(always)]
-    fn means(&self, source_radius_squared: Lanes, directions: Directions, reach: SeriesReach) -> Means {
-        Means::new(source_radius_squared, self.x.at(directions), self.range_squared.at(directions), reach)
-    }
-
-    #[inline(always)]
-    fn new(source: &Coil, target: &Coil) -> Self {
-        let (offset, arms @ (first, second)) = (target.centre_m - source.centre_m, target.arms());
-        let (axis, round, b2) = (source.axis, source.axis.cross(&offset), target.radius_m * target.radius_m);
-        Self {
-            offset,
-            arms,
-            x: Harmonic([offset.dot(&axis), first.dot(&axis), second.dot(&axis)]),
-            range_squared: Harmonic([offset.dot(&offset) + b2, 2.0 * first.dot(&offset), 2.0 * second.dot(&offset)]),
-            sweep: Harmonic([b2 * axis.dot(&target.axis), round.dot(&second), -round.dot(&first)]),
-        }
-    }
-}
-
-/// The field is a multiple of the source's axis and one of the way from its centre, so that the cross products can wait
-/// until those multiples have been summed.
 fn integrate(source: &Coil, target: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
     VectorPath::chosen().run(
         #[inline(always)]
         || {
-            let (nodes, reach) = (Nodes::fewest(target.radius_m, gap_m, tolerance), SeriesReach::of(tolerance));
-            let (wire, a2, b2) =
-                (Wire::new(source, target), Lanes::splat(source.radius_m.powi(2)), target.radius_m.powi(2));
-            let mut sums = [Lanes::ZERO; 8];
-            let mut ahead = wire.means(a2, nodes.directions(0), reach);
-            for block in 0..nodes.blocks {
-                // The next block's roots are taken while this one's products are.
-                let means = ahead;
-                if block + 1 < nodes.blocks {
-                    ahead = wire.means(a2, nodes.directions(block + 1), reach);
-                }
-                let directions @ (cosine, sine) = nodes.directions(block);
-                let (x_swing, range_swing) = (wire.x.swing(directions), wire.range_squared.swing(directions));
-                let (x, LoopField { axial_t, radial_t_per_m: of_way, potential_t }) =
-                    (x_swing + wire.x.0[0], means.field(a2));
-                let of_axis = axial_t - of_way * x;
-                let outward = of_axis * x_swing + of_way * (range_swing * 0.5 + b2);
-                let flux = potential_t * wire.sweep.at(directions);
-                let parts = [
-                    of_axis * cosine,
-                    of_axis * sine,
-                    of_way * cosine,
-                    of_way * sine,
-                    outward * cosine,
-                    outward * sine,
-                    of_way,
-                    flux,
-                ];
-                for (sum, part) in sums.iter_mut().zip(parts) {
-                    *sum = *sum + part;
-                }
-            }
-            conclude(source, target, &wire, nodes, &sums)
+            let (nodes, wire) = (Nodes::fewest(target.radius_m, gap_m, tolerance), Wire::new(source, target));
+            let mut sums = Sums::default();
+            Integrand::of([&wire; WIDTH]).sum(
+                nodes.blocks,
+                #[inline(always)]
+                |block| nodes.directions(block),
+                SeriesReach::of(tolerance),
+                &mut sums,
+            );
+            conclude(&wire, nodes, &sums)
         },
     )
 }
 
 /// It is not inlined, since a loop's sums are kept in vectors only if they end by being stored.
 #[inline(never)]
-fn conclude(source: &Coil, target: &Coil, wire: &Wire, nodes: Nodes, sums: &[Lanes; 8]) -> Coupling {
-    let along_wire = |first: usize| wire.arms.1 * sums[first].sum() - wire.arms.0 * sums[first + 1].sum();
-    let force = along_wire(0).cross(&source.axis) + along_wire(2).cross(&wire.offset)
-        - target.axis * (target.radius_m.powi(2) * sums[6].sum());
-    let scale = source.turns * target.turns * nodes.spacing();
-    Coupling { on_b: Wrench { force, torque: along_wire(4) } * scale, mutual_h: Some(sums[7].sum() * scale) }
+fn conclude(wire: &Wire, nodes: Nodes, sums: &Sums) -> Coupling {
+    wire.coupling(sums.map(Lanes::sum), nodes.spacing())
 }

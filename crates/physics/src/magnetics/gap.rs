@@ -17,13 +17,18 @@ pub fn point_gap(coil: &Coil, point: Vec3) -> f64 {
 /// A lower bound on the least distance between the windings, as near as is worth the work for choosing nodes.
 #[inline]
 pub fn rough_gap(a: &Coil, b: &Coil) -> f64 {
+    between_shadows(a, b).unwrap_or_else(|| wire_gap(a, b))
+}
+
+/// The gap between their shadows on the line of centres, unless that is narrow.
+#[inline]
+pub fn between_shadows(a: &Coil, b: &Coil) -> Option<f64> {
     let offset = b.centre_m - a.centre_m;
     let range_squared = offset.dot(&offset);
     let shadow = |own: &Coil| own.radius_m * (range_squared - offset.dot(&own.axis).powi(2)).max(0.0).sqrt();
-    // Between their shadows on the line of centres.
     let apart =
         (range_squared - shadow(a) - shadow(b)) / range_squared.sqrt() - a.winding_radius_m - b.winding_radius_m;
-    if apart > 0.25 * a.radius_m.min(b.radius_m) { apart } else { wire_gap(a, b) }
+    (apart > 0.25 * a.radius_m.min(b.radius_m)).then_some(apart)
 }
 
 /// A lower bound on the least distance between the windings, and at least half of it.

@@ -1,5 +1,6 @@
 //! Force, torque and mutual inductance between circular coils, and the circuits that drive them.
 
+mod batch;
 pub mod circuit;
 mod crowd;
 mod dipole;
@@ -9,8 +10,9 @@ mod gap;
 mod loop_field;
 mod multipole;
 mod nodes;
+mod wire;
 
-pub use crowd::Crowd;
+pub use crowd::{Crowd, Energised, FarShare};
 pub use drive::{AcMode, Drive};
 pub use gap::wire_gap;
 
@@ -50,7 +52,7 @@ pub enum CoilModel {
 }
 
 /// What one ampere in each of two coils gives.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Coupling {
     /// On the second coil, about its centre.
     pub on_b: Wrench,

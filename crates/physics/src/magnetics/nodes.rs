@@ -1,10 +1,11 @@
-//! Evenly spaced nodes round a wire, eight at a time.
+//! Evenly spaced nodes round a wire, eight at a time or singly.
 
 use crate::lanes::{Lanes, WIDTH};
 use std::f64::consts::{FRAC_1_SQRT_2 as HALF_ROOT, TAU};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 const MAX_TABLED: usize = 16;
+pub const MAX_SINGLY: usize = 96;
 
 /// For each count of blocks.
 static DIRECTIONS: LazyLock<[Vec<Directions>; MAX_TABLED]> = LazyLock::new(|| {
@@ -53,4 +54,11 @@ impl Nodes {
         let (sine, cosine) = (self.spacing() * block as f64).sin_cos();
         (cosines * cosine - sines * sine, sines * cosine + cosines * sine)
     }
+}
+
+/// The cosine and the sine of each node's angle.
+pub fn singly(count: usize) -> &'static [[f64; 2]] {
+    static TABLES: [OnceLock<Vec<[f64; 2]>>; MAX_SINGLY + 1] = [const { OnceLock::new() }; MAX_SINGLY + 1];
+    let angles = (0..count).map(|node| TAU * node as f64 / count as f64);
+    TABLES[count].get_or_init(|| angles.map(|angle| [angle.cos(), angle.sin()]).collect())
 }

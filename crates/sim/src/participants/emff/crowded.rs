@@ -1,47 +1,99 @@
-//! The loads among many coils, on every core.
+//! The loads and the fields among many coils, on every core.
 
 use super::sources::{Loads, Sources};
-use lodestone_physics::Wrench;
-use lodestone_physics::magnetics::Crowd;
+use lodestone_physics::magnetics::{CoilModel, Crowd, Drive, Energised, FarShare};
 use rayon::prelude::*;
 use std::sync::LazyLock;
 
-/// The coils are dealt into shares, whose loads are summed in order. So the threads, however many, change no result.
-const COILS_IN_A_SHARE: usize = 64;
+/// With fewer coils, most lanes would be empty.
+const FEWEST_COILS: usize = 16;
+/// The clusters are dealt into shares, whose loads are summed in order. So the threads, however many, change no result.
+const CLUSTERS_IN_A_SHARE: usize = 40;
 const MAX_SHARES: usize = 64;
 
-pub fn add_every_pair(
-    sources: &Sources,
-    crowd: &Crowd,
-    product: impl Fn(usize, usize) -> f64 + Sync,
-    loads: &mut Loads,
-) -> Result<(), String> {
-    let all = &sources.all;
-    let shares = (all.len() / COILS_IN_A_SHARE).next_power_of_two().min(MAX_SHARES);
-    let of_share = |first: usize| -> Result<Vec<Wrench>, String> {
-        let (mut near, are_apart) = (Vec::new(), |a: usize, b: usize| !all[a].shares_link(&all[b]));
-        let mut own = crowd.far_loads(
-            (first..all.len()).step_by(shares),
-            #[inline(always)]
-            |a, b| if are_apart(a, b) { product(a, b) } else { 0.0 },
-            |a, b| near.extend(are_apart(a, b).then_some((a, b))),
-        );
-        for (a, b) in near {
-            sources
-                .loads_of(&sources.pair(a, b)?, product(a, b))
-                .into_iter()
-                .for_each(|(source, load)| own[source] += load);
+/// It keeps its room from tick to tick.
+#[derive(Clone, Debug, Default)]
+pub struct Crowded {
+    crowd: Crowd,
+    /// None unless the coils are many.
+    shares: Vec<FarShare>,
+}
+
+impl Crowded {
+    pub fn arrange(&mut self, sources: &Sources, mean_a: &[f64]) {
+        let (all, settings) = (&sources.all, &sources.world.settings.emff);
+        if all.len() < FEWEST_COILS || settings.model != CoilModel::Exact {
+            return self.shares.clear();
         }
-        Ok(own)
-    };
-    let parts: Vec<_> = if shares > 1 && has_threads() {
-        (0..shares).into_par_iter().map(of_share).collect()
+        let coils = all.iter().zip(mean_a).enumerate().map(|(place, (own, &mean_a))| Energised {
+            coil: &own.coil,
+            mean_a,
+            is_steady: !own.drive.is_ac(),
+            may_join: place > 0 && own.shares_link(&all[place - 1]),
+        });
+        self.crowd.arrange(coils, settings.tolerance);
+        let shares = (self.crowd.cluster_count() / CLUSTERS_IN_A_SHARE).next_power_of_two().min(MAX_SHARES);
+        self.shares.resize_with(shares, FarShare::default);
+    }
+
+    pub fn crowd(&self) -> Option<&Crowd> {
+        Some(&self.crowd).filter(|_| !self.shares.is_empty())
+    }
+
+    /// `product` is the mean product of two currents.
+    pub fn add_every_pair(
+        &mut self,
+        sources: &Sources,
+        product: impl Fn(&Drive, &Drive) -> f64 + Sync,
+        loads: &mut Loads,
+    ) -> Result<(), String> {
+        let (all, crowd, shares) = (&sources.all, &self.crowd, self.shares.len());
+        let product_of = |a: usize, b: usize| product(&all[a].drive, &all[b].drive);
+        if shares == 0 {
+            return sources
+                .pairs()
+                .try_for_each(|pair| pair.map(|own| sources.add_pair(&own, product_of(own.a, own.b), loads)));
+        }
+        // A steady current is already in its cluster's moments.
+        let rest = |own: usize| if all[own].drive.is_ac() { all[own].drive } else { Drive::dc(1.0) };
+        let weight = |a: usize, b: usize| if all[a].shares_link(&all[b]) { 0.0 } else { product(&rest(a), &rest(b)) };
+        each(shares > 1, &mut self.shares, |first, share| {
+            crowd.far_loads((first..crowd.cluster_count()).step_by(shares), weight, share);
+            let apart = share.near.iter().filter(|[a, b]| !all[a.start].shares_link(&all[b.start]));
+            for (a, b) in apart.flat_map(|[a, b]| a.clone().flat_map(|a| b.clone().map(move |b| (a, b)))) {
+                for (source, load) in sources.loads_of(&sources.pair(a, b)?, product_of(a, b)) {
+                    share.loads[source] += load;
+                }
+            }
+            Ok(())
+        })?;
+        for share in &self.shares {
+            loads.iter_mut().zip(&share.loads).for_each(|(sum, load)| sum.2 += *load);
+        }
+        Ok(())
+    }
+
+    /// On every core, if the crowd is worth it.
+    pub fn each<T: Send>(
+        &self,
+        items: &mut [T],
+        work: impl Fn(usize, &mut T) -> Result<(), String> + Sync,
+    ) -> Result<(), String> {
+        each(self.shares.len() > 1, items, work)
+    }
+}
+
+/// The error is that of the first item that has one.
+fn each<T: Send>(
+    is_large: bool,
+    items: &mut [T],
+    work: impl Fn(usize, &mut T) -> Result<(), String> + Sync,
+) -> Result<(), String> {
+    if is_large && has_threads() {
+        items.par_iter_mut().enumerate().map(|(place, item)| work(place, item)).reduce(|| Ok(()), Result::and)
     } else {
-        (0..shares).map(of_share).collect()
-    };
-    parts
-        .into_iter()
-        .try_for_each(|part| part.map(|own| loads.iter_mut().zip(own).for_each(|(sum, load)| sum.2 += load)))
+        items.iter_mut().enumerate().try_for_each(|(place, item)| work(place, item))
+    }
 }
 
 /// A forked child, as of Python's multiprocessing, would wait for ever on its parent's.

@@ -6,9 +6,10 @@ mod sources;
 
 use crate::Tick;
 use crate::noise::{Noise, Purpose};
+use crowded::Crowded;
 use lodestone_model::{Body, Command, MountedCoil, World};
 use lodestone_physics::magnetics::circuit::{CircuitState, Energies};
-use lodestone_physics::magnetics::{AcMode, Drive};
+use lodestone_physics::magnetics::{AcMode, Crowd, Drive};
 use lodestone_physics::{LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 use sources::{Source, Sources};
@@ -25,9 +26,9 @@ pub struct EmffAnswer {
     /// No body has a coil, a magnet or a magnetometer, so it holds for as long as the world does.
     #[serde(skip)]
     is_inert: bool,
-    /// Only room, for the next tick's sources and their mean currents.
+    /// Only room, for the next tick's sources, their mean currents and their crowd.
     #[serde(skip)]
-    room: (Vec<Source>, Vec<f64>),
+    room: (Vec<Source>, Vec<f64>, Crowded),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -130,29 +131,33 @@ pub fn step(
             .bodies
             .iter()
             .all(|own| own.coils.is_empty() && own.devices.magnets.is_empty() && own.devices.magnetometer.is_none());
-    let (room, mut steady_a) = std::mem::take(&mut answer.room);
+    let (room, mut steady_a, mut crowded) = std::mem::take(&mut answer.room);
     let drive_of = |body: usize, coil: usize| {
         Some(answer.bodies[body].coils[coil].carried).filter(|own| own.current_a != 0.0 || settings.circuits)
     };
     let mut sources = Sources::new(world, tick, half_tick_s, room, drive_of);
     if settings.circuits {
         steady_a = circuits::step(&mut sources, memory, &now, answer)?;
+        crowded.arrange(&sources, &steady_a);
     } else {
         let product = |a: &Drive, b: &Drive| a.mean_product(b, settings.ac, from_s, now.step_s);
         steady_a.clear();
         steady_a.extend(sources.all.iter().map(|own| product(&own.drive, &Drive::dc(1.0))));
         sources.begin_loads(&steady_a, now.field_t, &mut answer.loads);
-        sources.add_every_pair(|a, b| product(&sources.all[a].drive, &sources.all[b].drive), &mut answer.loads)?;
+        crowded.arrange(&sources, &steady_a);
+        crowded.add_every_pair(&sources, product, &mut answer.loads)?;
         sources.finish_loads(&mut answer.loads);
     }
-    for (index, (report, own)) in answer.bodies.iter_mut().zip(memory).enumerate() {
-        report.field_t = read_magnetometer(&sources, &steady_a, tick, index, &now)?;
+    crowded.each(&mut answer.bodies, |index, report| {
+        read_magnetometer(&sources, &steady_a, crowded.crowd(), tick, index, &now).map(|own| report.field_t = own)
+    })?;
+    for (index, (report, own)) in answer.bodies.iter().zip(memory).enumerate() {
         let warning = report.limit().filter(|_| !std::mem::replace(&mut own.has_warned, true));
         answer
             .warnings
             .extend(warning.map(|text| (index, text + "; emff/coils and /diagnostics show when that happens again")));
     }
-    answer.room = (sources.all, steady_a);
+    answer.room = (sources.all, steady_a, crowded);
     Ok(())
 }
 
@@ -182,6 +187,7 @@ fn take_commands(world: &World, memory: &mut Vec<Electrics>, tick: &Tick) {
 fn read_magnetometer(
     sources: &Sources,
     steady_a: &[f64],
+    crowd: Option<&Crowd>,
     tick: &Tick,
     index: usize,
     now: &Interval,
@@ -191,7 +197,7 @@ fn read_magnetometer(
     let pose = tick.states[index].root().coasted_pose(body.mechanism.root().mass.com_m, 0.5 * world.tick_s())
         * sensor.root_from_sensor;
     let field_t = now.field_t
-        + sources.field_t(pose.translation.vector, steady_a, index).map_err(|other| {
+        + sources.field_t(pose.translation.vector, steady_a, crowd, index).map_err(|other| {
             format!("the magnetometer of {} lies in a coil or a magnet of {}", body.name, world.bodies[other].name)
         })?;
     let noise = Noise::new(world, index, tick.index, Purpose::Magnetometer).normal() * sensor.noise_t;

@@ -3,14 +3,10 @@
 //! Pairs are evaluated where the bodies would coast to by mid-tick. That is the leapfrog rule: second
 //! order, and with equal and opposite wrenches it keeps momentum and angular momentum to rounding.
 
-use super::crowded;
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, Crowd, Drive};
 use lodestone_physics::{LinkId, Vec3, Wrench};
-
-/// With fewer, most lanes would be empty.
-const FEWEST_IN_A_CROWD: usize = 16;
 
 /// By source: its body and link, and a load in world axes.
 pub type Loads = Vec<(usize, LinkId, Wrench)>;
@@ -41,8 +37,6 @@ pub struct Sources<'a> {
     pub world: &'a World,
     pub all: Vec<Source>,
     ahead_s: f64,
-    /// The same, if they are many.
-    crowd: Option<Crowd>,
 }
 
 impl<'a> Sources<'a> {
@@ -82,10 +76,7 @@ impl<'a> Sources<'a> {
                 });
             }
         }
-        let settings = &world.settings.emff;
-        let is_crowd = all.len() >= FEWEST_IN_A_CROWD && settings.model == CoilModel::Exact;
-        let crowd = is_crowd.then(|| Crowd::new(all.iter().map(|own| &own.coil), settings.tolerance));
-        Self { world, all, ahead_s, crowd }
+        Self { world, all, ahead_s }
     }
 
     /// The error is why a pair has no force.
@@ -120,24 +111,13 @@ impl<'a> Sources<'a> {
         [(b, on_b), (a, (on_b * -1.0).shifted(self.all[a].coil.centre_m - self.all[b].coil.centre_m))]
     }
 
-    pub fn add_every_pair(
-        &self,
-        product: impl Fn(usize, usize) -> f64 + Sync,
-        loads: &mut Loads,
-    ) -> Result<(), String> {
-        match &self.crowd {
-            Some(crowd) => crowded::add_every_pair(self, crowd, product, loads),
-            None => self.pairs().try_for_each(|pair| pair.map(|own| self.add_pair(&own, product(own.a, own.b), loads))),
-        }
-    }
-
     /// They are then about their links' centres of mass.
     pub fn finish_loads(&self, loads: &mut Loads) {
         self.all.iter().zip(loads).for_each(|(own, load)| load.2 = load.2.shifted(-own.arm));
     }
 
     /// At a point on `body`. The error is the body in whose coil or magnet that lies.
-    pub fn field_t(&self, point: Vec3, steady_a: &[f64], body: usize) -> Result<Vec3, usize> {
+    pub fn field_t(&self, point: Vec3, steady_a: &[f64], crowd: Option<&Crowd>, body: usize) -> Result<Vec3, usize> {
         let mut near_t = Ok(Vec3::zeros());
         let mut add = |index: usize| {
             let (source, amperes) = (&self.all[index], steady_a[index]);
@@ -147,7 +127,7 @@ impl<'a> Sources<'a> {
                 near_t = model.field(&source.coil, point).map(|unit| sum + unit * amperes).map_err(|_| source.body);
             }
         };
-        let far_t = self.crowd.as_ref().map(|crowd| crowd.far_field(point, steady_a, &mut add));
+        let far_t = crowd.map(|crowd| crowd.far_field(point, &mut add));
         if far_t.is_none() {
             (0..self.all.len()).for_each(add);
         }
