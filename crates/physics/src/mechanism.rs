@@ -104,10 +104,17 @@ impl BodyState {
         self.wheels.clone_from(wheels);
     }
 
+    #[inline]
+    pub fn has_rotors(&self) -> bool {
+        !self.wheels.is_empty() || !self.fans.speeds_rad_s.is_empty()
+    }
+
+    #[inline]
     pub fn position(&self) -> Vec3 {
         self.pose.translation.vector
     }
 
+    #[inline]
     pub fn body_rate(&self) -> Vec3 {
         self.pose.rotation.inverse_transform_vector(&self.angular_velocity_world)
     }
@@ -124,6 +131,7 @@ impl BodyState {
         (self.pose, self.velocity_world, self.angular_velocity_world) = (root.pose, root.velocity, root.omega);
     }
 
+    #[inline]
     pub fn root(&self) -> LinkState {
         LinkState { pose: self.pose, velocity: self.velocity_world, omega: self.angular_velocity_world }
     }

@@ -26,6 +26,8 @@ pub struct Plant {
     rigs: Vec<Option<Rig>>,
     /// Room for one from each robot.
     spare_intents: Vec<Intent>,
+    /// Of the world whose surroundings are in the loads.
+    revision: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -64,6 +66,7 @@ impl Plant {
             self.rigs.push(rig);
             tick.readings.extend(readings);
         }
+        self.revision = None;
         tick.intents.reserve(tick.readings.len());
         self.spare_intents.reserve(tick.readings.len());
         self.stepper.admit(&world.bodies, &mut tick.contacts);
@@ -195,16 +198,18 @@ impl Plant {
     /// Also moves the fans and the wheels on by a tick.
     fn gather_loads<'a>(&mut self, world: &World, tick: &mut Tick, answers: &'a [Answer]) -> &'a ContactLaw {
         static NO_CONTACT: LazyLock<ContactLaw> = LazyLock::new(ContactLaw::default);
-        let environment = &world.settings.environment;
+        if self.revision.replace(world.revision) != Some(world.revision) {
+            self.surround(world);
+        }
         for ((loads, body), state) in self.loads.iter_mut().zip(&world.bodies).zip(&mut tick.states) {
-            loads.rotor_momentum[0] = body.rotor_momentum(state);
-            for (wheel, own) in body.devices.wheels.iter().zip(&mut state.wheels) {
-                own.momentum_n_m_s += wheel.torque_n_m(own, world.tick_s()) * world.tick_s();
-            }
-            loads.orbit_rad_s = environment.orbit.map(|orbit| orbit.rate_rad_s());
             loads.on_links.clear();
-            (loads.gravity_m_s2, loads.road) = (environment.gravity_m_s2, environment.road);
-            loads.drag_kg_m = 0.5 * environment.air_density_kg_m3 * body.drag_area_m2;
+            if state.has_rotors() {
+                loads.rotor_momentum[0] = body.rotor_momentum(state);
+                for (wheel, own) in body.devices.wheels.iter().zip(&mut state.wheels) {
+                    own.momentum_n_m_s += wheel.torque_n_m(own, world.tick_s()) * world.tick_s();
+                }
+                loads.rotor_momentum[1] = body.rotor_momentum(state);
+            }
         }
         self.pushes.retain(|push| push.until_tick > tick.index);
         self.pushes.iter().for_each(|push| self.loads[push.body].on_links.push(push.load));
@@ -223,10 +228,16 @@ impl Plant {
                 Answer::Formation(_) => {}
             }
         }
-        for ((loads, body), state) in self.loads.iter_mut().zip(&world.bodies).zip(&tick.states) {
-            loads.rotor_momentum[1] = body.rotor_momentum(state);
-        }
         law
+    }
+
+    fn surround(&mut self, world: &World) {
+        let environment = &world.settings.environment;
+        for (loads, body) in self.loads.iter_mut().zip(&world.bodies) {
+            loads.orbit_rad_s = environment.orbit.map(|orbit| orbit.rate_rad_s());
+            (loads.gravity_m_s2, loads.road) = (environment.gravity_m_s2, environment.road);
+            loads.drag_kg_m = 0.5 * environment.air_density_kg_m3 * body.drag_area_m2;
+        }
     }
 
     fn obey(
@@ -240,6 +251,7 @@ impl Plant {
         vehicle.propulsion().advance(&mut state.fans, &decision.fans, &self.stuck[*body], world.tick_s(), mean);
         let wrench = vehicle.propulsion().wrench(mean, mechanism.root().mass.com_m);
         loads.on_links.push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::Body));
+        loads.rotor_momentum[1] = world.bodies[*body].rotor_momentum(state);
 
         for &(axis, mode, target) in arm.iter().flat_map(|arm| &arm.drives) {
             self.signals.retain(|signal| (signal.body, signal.index) != (*body, axis) || signal.goal.mode.is_none());

@@ -1,34 +1,13 @@
 //! Which shapes and latches could meet during a tick, and the groups of bodies that they join.
 
 use super::history::History;
-use super::mover::{Scene, Track};
+use super::mover::Scene;
+use super::shape_id::{ShapeId, shapes_of};
 use super::tie::{TieId, TieState};
-use crate::contact::{Collider, ContactLaw, LEVEL_SHARE, LatchId, Manifold, Material, Placed, Shape};
+use super::track::Track;
+use crate::contact::{ContactLaw, LEVEL_SHARE, LatchId, Manifold, Material, Placed, Shape};
 use crate::{LinkId, Mechanism, Vec3};
 use std::ops::Range;
-
-/// A shape, by its link and its place among that link's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ShapeId {
-    pub link: usize,
-    index: usize,
-}
-
-impl ShapeId {
-    pub fn of(self, mechanism: &Mechanism) -> &Collider {
-        &mechanism.links[self.link].colliders[self.index]
-    }
-
-    /// Its mesh's first piece, or else itself.
-    fn whole(self, mechanism: &Mechanism) -> Self {
-        Self { index: self.index - self.of(mechanism).piece.map_or(0, |own| own.0), ..self }
-    }
-}
-
-fn shapes_of(mechanism: &Mechanism) -> impl Iterator<Item = ShapeId> {
-    let links = mechanism.links.iter().enumerate();
-    links.flat_map(|(link, own)| (0..own.colliders.len()).map(move |index| ShapeId { link, index }))
-}
 
 /// Two bodies, lower index first, that have shapes within reach of each other.
 #[derive(Clone)]
@@ -125,7 +104,7 @@ impl BroadPhase {
             self.find_ties(scene, tracks, before);
         }
         let has_gauges = |body: usize| !scene.bodies[body].as_ref().fittings.gauges.is_empty();
-        let is_group = |body: usize| has_gauges(body) || scene.bodies[body].as_ref().linkage.stepping.is_adaptive;
+        let is_group = |body: usize| tracks[body].traits.is_island;
         if self.pairs.is_empty() && self.ties.is_empty() && !(0..tracks.len()).any(is_group) {
             return;
         }
@@ -152,14 +131,8 @@ impl BroadPhase {
     fn sweep(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw) {
         self.balls.clear();
         for body in (0..tracks.len()).filter(|&body| law.is_solid(body)) {
-            let (mechanism, track) = (scene.bodies[body].as_ref(), &tracks[body]);
-            let centre = track.start_links[0].origin;
-            let extents = shapes_of(mechanism).map(|id| {
-                let Collider { shape, link_from_shape, .. } = id.of(mechanism);
-                (track.start_links[id.link].point(link_from_shape.translation.vector) - centre).norm()
-                    + shape.bounding_radius()
-            });
-            self.balls.extend(extents.reduce(f64::max).map(|extent| Ball {
+            let (track, centre) = (&tracks[body], tracks[body].start_links[0].origin);
+            self.balls.extend(track.extent_m(scene.bodies[body].as_ref()).map(|extent| Ball {
                 body,
                 centre,
                 radius_m: extent + track.reach_m,
@@ -223,7 +196,7 @@ impl BroadPhase {
 
     fn find_ties(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], before: &History) {
         let all = || scene.bodies.iter().map(AsRef::as_ref).zip(tracks).enumerate();
-        for (own, (mechanism, track)) in all() {
+        for (own, (mechanism, track)) in all().filter(|(_, (_, track))| track.traits.has_latches) {
             for (index, latch) in mechanism.fittings.latches.iter().enumerate() {
                 let (seat, reach_m) = (latch.mount.frame(&track.start_links).origin, latch.reach_m() + track.reach_m);
                 for (body, (other, other_track)) in all().filter(|other| other.0 != own) {

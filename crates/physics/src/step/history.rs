@@ -1,6 +1,6 @@
 //! What contact remembers from one tick to the next.
 
-use super::broad_phase::ShapeId;
+use super::shape_id::ShapeId;
 use super::tie::{TieId, TieState};
 use crate::contact::Anchor;
 use crate::integrate::Pace;

@@ -4,10 +4,11 @@ use super::StepError;
 use super::broad_phase::Group;
 use super::gauges::Gauges;
 use super::history::{AnchorId, History, recall};
-use super::mover::{NUDGE, Scene, Track};
+use super::mover::{NUDGE, Scene};
 use super::report::{ContactReport, EventKind, GaugeReading, Hold, POINTS_PER_PAIR, TouchPoint};
 use super::system::{Member, RELATIVE_TOLERANCE, System, Workings};
 use super::tie::Tie;
+use super::track::{Track, Way};
 use super::watch::{END, INSTANTS, LATE, MIDDLE, START, Watch};
 use crate::contact::{Anchor, ContactLaw, GaugeKind};
 use crate::integrate::{Integrator, Pace};
@@ -16,7 +17,7 @@ use crate::{Mechanism, Vec3, Wrench};
 /// Ends the search for a peak at a jump in force.
 const FINEST_PEAK_S: f64 = 1e-8;
 /// A tick's record of sub-steps stops at this many points.
-pub const MAX_SUBSTEP_POINTS: usize = 20_000;
+const MAX_SUBSTEP_POINTS: usize = 20_000;
 
 #[derive(Clone, Default)]
 pub struct Island {
@@ -116,6 +117,9 @@ impl Island {
         {
             let track = &mut tracks[member.body];
             track.end.copy_from_slice(&state[member.state.clone()]);
+            if track.way == Way::Coasted {
+                track.way = Way::Moved;
+            }
             if member.travel_m > track.reach_m {
                 (track.reach_m, reached_further) = (2.0 * member.travel_m, true);
             }
@@ -148,6 +152,9 @@ impl Island {
         own.loads.clear();
         for member in &mut own.members {
             let (track, context, first) = (&mut tracks[member.body], scene.context(member.body), step.state.len());
+            if track.way == Way::Coasted {
+                track.mover.begin(&context, &mut track.start);
+            }
             if context.mechanism.is_immovable() {
                 track.mover.locate(&context, 0.0, &track.start);
             } else {

@@ -12,7 +12,7 @@ use nalgebra::{Quaternion, SVector};
 /// At this turn per step, Runge-Kutta loses about 1e-12 rad a step.
 const MAX_TURN_RAD: f64 = 0.01;
 /// 62,500 rad/s at the default tick.
-const MAX_FREE_STEPS: f64 = 1e5;
+pub const MAX_FREE_STEPS: f64 = 1e5;
 
 /// How far the centre of mass has moved since the tick began; its velocity; the angular momentum
 /// about it, rotors included; and the attitude. Vectors are in world axes.

@@ -1,9 +1,10 @@
 //! The equations of motion of a group of bodies, with contact and latch forces inside them.
 
 use super::broad_phase::{Group, NearShapes};
-use super::mover::{Scene, Track};
+use super::mover::Scene;
 use super::report::TouchPoint;
 use super::tie::Tie;
+use super::track::Track;
 use super::watch::{END, Reading, Watch};
 use crate::contact::{Anchor, Collider, FrictionLaw, Manifold, Placed, Pressed};
 use crate::integrate::Equations;

@@ -111,10 +111,14 @@ impl BodyRecord {
         Self { name: body.name.clone(), joints: joints.collect(), ..Self::default() }
     }
 
+    #[inline]
     pub(super) fn update(&mut self, state: &BodyState) {
         (self.position_m, self.orientation) = (state.position(), state.pose.rotation.coords.into());
         (self.velocity_m_s, self.body_rate_rad_s) = (state.velocity_world, state.body_rate());
-        self.wheel_momentum_n_m_s.splice(.., state.wheels.iter().map(|wheel| wheel.momentum_n_m_s));
+        if !state.wheels.is_empty() {
+            self.wheel_momentum_n_m_s.clear();
+            self.wheel_momentum_n_m_s.extend(state.wheels.iter().map(|wheel| wheel.momentum_n_m_s));
+        }
         self.joints.iter_mut().for_each(|joint| joint.state = state.linkage.joints[joint.axis]);
     }
 }

@@ -70,11 +70,18 @@ impl Tally {
         summary.logic.observe(&world.logic_names, &tick.logic, summary.time_s);
         summary.facility = tick.facility.as_ref().map(|own| own.demand.clone());
         summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(BodyRecord::new));
-        for ((record, body), state) in summary.bodies.iter_mut().zip(&world.bodies).zip(&tick.states) {
-            if body.is_deleted { (record.deleted, record.goal_under_way) = (true, None) } else { record.update(state) }
+        let changed = if tick.revised { &world.bodies[..] } else { &[] };
+        for (record, _) in summary.bodies.iter_mut().zip(changed).filter(|own| own.1.is_deleted) {
+            (record.deleted, record.goal_under_way) = (true, None);
         }
         self.loads.observe(world, tick);
         for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
+            if !summary.bodies[index].deleted {
+                summary.bodies[index].update(state);
+            }
+            if state.wheels.is_empty() {
+                continue;
+            }
             let mut wheels = body.devices.wheels.iter().zip(&state.wheels);
             let clipped = wheels.position(|(wheel, own)| wheel.is_clipped(own, world.tick_s()));
             if let Some(wheel) = clipped.filter(|_| self.clipped_wheels.insert(index)) {
@@ -84,8 +91,9 @@ impl Tally {
             }
         }
         if let Some(emff) = finished.emff() {
+            let reports = if world.settings.emff.circuits { &emff.bodies[..] } else { &[] };
             for (record, power) in
-                summary.bodies.iter_mut().zip(&emff.bodies).filter_map(|(record, own)| Some((record, own.power?)))
+                summary.bodies.iter_mut().zip(reports).filter_map(|(record, own)| Some((record, own.power?)))
             {
                 (record.energy, record.battery_charge_j) = (Some(power.so_far), power.charge_j);
             }
