@@ -1,5 +1,6 @@
 //! rosbag2 (MCAP) in and out.
 
+mod container;
 mod files;
 mod metadata;
 mod reader;
@@ -48,13 +49,5 @@ pub struct BagError {
 impl BagError {
     fn new(path: &Path, cause: impl std::fmt::Display) -> Self {
         Self { path: path.into(), cause: cause.to_string() }
-    }
-
-    /// The MCAP crate's own words for a failed read or write leave out the system's reason.
-    fn mcap(path: &Path, error: mcap::McapError) -> Self {
-        match error {
-            mcap::McapError::Io(cause) => Self::new(path, cause),
-            other => Self::new(path, other),
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! rosbag2's `metadata.yaml`, version 9, as Jazzy writes it.
 
-use crate::Topic;
+use crate::container::{Channel, Container};
 use serde_json::{Value, json};
 
 pub const ROOT_KEY: &str = "rosbag2_bagfile_information";
@@ -20,9 +20,9 @@ pub fn qos_profiles(latched: bool) -> Value {
     }])
 }
 
-/// `topics` pairs each with its message count. `span_ns` is the first and last time.
-pub fn information(file_name: &str, topics: &[(Topic, u64)], span_ns: (u64, u64)) -> Value {
-    let describe = |(topic, count): &(Topic, u64)| {
+pub fn information(file_name: &str, container: &Container) -> Value {
+    let (topics, [first_ns, last_ns]) = (&container.channels, container.span_ns.unwrap_or_default());
+    let describe = |Channel { topic, messages: count, .. }: &Channel| {
         json!({
             "topic_metadata": {
                 "name": topic.name,
@@ -34,9 +34,9 @@ pub fn information(file_name: &str, topics: &[(Topic, u64)], span_ns: (u64, u64)
             "message_count": count,
         })
     };
-    let start = json!({"nanoseconds_since_epoch": span_ns.0});
-    let duration = json!({"nanoseconds": span_ns.1 - span_ns.0});
-    let count: u64 = topics.iter().map(|topic| topic.1).sum();
+    let start = json!({"nanoseconds_since_epoch": first_ns});
+    let duration = json!({"nanoseconds": last_ns - first_ns});
+    let count: u64 = topics.iter().map(|topic| topic.messages).sum();
     json!({
         "version": 9,
         "storage_identifier": "mcap",

@@ -1,10 +1,8 @@
 //! Writes a bag so that whatever has been flushed survives a crash.
 
-use crate::{BagError, BagReader, LIBRARY, SUMMARY_RECORD, Topic, metadata};
-use mcap::records::{MessageHeader, Metadata};
-use std::collections::BTreeMap;
+use crate::container::Container;
+use crate::{BagError, BagReader, SUMMARY_RECORD, Topic, metadata};
 use std::fs::{self, File};
-use std::io::BufWriter;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -15,16 +13,11 @@ const CHUNK_BYTES: usize = 1 << 20;
 const LONGEST_UNFLUSHED: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug)]
-pub struct TopicId(usize);
+pub struct TopicId(u16);
 
 pub struct BagWriter {
     path: PathBuf,
-    mcap: mcap::Writer<BufWriter<File>>,
-    /// Each with its message count.
-    topics: Vec<(Topic, u64)>,
-    channels: Vec<u16>,
-    span_ns: Option<(u64, u64)>,
-    unflushed_bytes: usize,
+    container: Container,
     last_flush: Instant,
 }
 
@@ -52,7 +45,7 @@ impl BagWriter {
                 commits += 1;
                 for (topic, time_ns, payload) in pending.drain(..) {
                     let topic = writer.topic(&reader.topics()[topic])?;
-                    writer.write(topic, time_ns, &payload)?;
+                    writer.write(topic, time_ns, &payload);
                 }
                 writer.flush_if_due()?;
             }
@@ -64,65 +57,33 @@ impl BagWriter {
     }
 
     fn create_file(path: PathBuf) -> Result<Self, BagError> {
-        let file = File::create(&path).map_err(|cause| BagError::new(&path, cause))?;
-        // Without seeking, a chunk reaches the file whole. The caller decides where chunks end.
-        let options = mcap::WriteOptions::new()
-            .profile("ros2")
-            .library(LIBRARY)
-            .compression(None)
-            .chunk_size(None)
-            .disable_seeking(true);
-        let mcap = options.create(BufWriter::new(file)).map_err(|error| BagError::mcap(&path, error))?;
-        Ok(Self {
-            path,
-            mcap,
-            topics: Vec::new(),
-            channels: Vec::new(),
-            span_ns: None,
-            unflushed_bytes: 0,
-            last_flush: Instant::now(),
-        })
+        let container = File::create(&path).and_then(Container::new).map_err(|cause| BagError::new(&path, cause))?;
+        Ok(Self { path, container, last_flush: Instant::now() })
     }
 
     /// Adds the topic unless the bag has it.
     pub fn topic(&mut self, topic: &Topic) -> Result<TopicId, BagError> {
-        if let Some(index) = self.topics.iter().position(|known| known.0.name == topic.name) {
-            return Ok(TopicId(index));
+        if let Some(index) = self.container.channels.iter().position(|known| known.topic.name == topic.name) {
+            return Ok(TopicId(index as u16));
         }
-        let notes = BTreeMap::from([
-            ("offered_qos_profiles".into(), metadata::yaml(&metadata::qos_profiles(topic.latched))),
-            ("topic_type_hash".into(), String::new()),
-        ]);
-        let schema = self.mcap.add_schema(&topic.type_name, &topic.schema_encoding, topic.schema_text.as_bytes());
-        let channel = schema.and_then(|schema| self.mcap.add_channel(schema, &topic.name, &topic.encoding, &notes));
-        self.channels.push(channel.map_err(|error| BagError::mcap(&self.path, error))?);
-        self.topics.push((topic.clone(), 0));
-        Ok(TopicId(self.topics.len() - 1))
+        let profiles = metadata::yaml(&metadata::qos_profiles(topic.latched));
+        let added = self.container.add_channel(topic, &[("offered_qos_profiles", &profiles), ("topic_type_hash", "")]);
+        added.map(TopicId).map_err(|cause| BagError::new(&self.path, cause))
     }
 
-    /// Times must not fall. Players order by log time and plotters by publish time, so both are set.
-    pub fn write(&mut self, topic: TopicId, time_ns: u64, payload: &[u8]) -> Result<(), BagError> {
-        let count = &mut self.topics[topic.0].1;
-        let header = MessageHeader {
-            channel_id: self.channels[topic.0],
-            sequence: *count as u32,
-            log_time: time_ns,
-            publish_time: time_ns,
-        };
-        *count += 1;
-        self.span_ns = Some((self.span_ns.map_or(time_ns, |span| span.0), time_ns));
-        self.unflushed_bytes += payload.len();
-        self.mcap.write_to_known_channel(&header, payload).map_err(|error| BagError::mcap(&self.path, error))
+    /// Times must not fall. It is held in memory until the next flush.
+    pub fn write(&mut self, topic: TopicId, time_ns: u64, payload: &[u8]) {
+        self.container.add_message(topic.0, time_ns, payload);
     }
 
     pub fn flush(&mut self) -> Result<(), BagError> {
-        (self.unflushed_bytes, self.last_flush) = (0, Instant::now());
-        self.mcap.flush().map_err(|error| BagError::mcap(&self.path, error))
+        self.last_flush = Instant::now();
+        self.container.flush().map_err(|cause| BagError::new(&self.path, cause))
     }
 
     /// Flushes once there is about a megabyte, or a little has waited long, and says whether it did.
     pub fn flush_if_due(&mut self) -> Result<bool, BagError> {
-        let is_due = self.unflushed_bytes >= CHUNK_BYTES || self.last_flush.elapsed() > LONGEST_UNFLUSHED;
+        let is_due = self.container.unflushed_bytes() >= CHUNK_BYTES || self.last_flush.elapsed() > LONGEST_UNFLUSHED;
         if is_due {
             self.flush()?;
         }
@@ -131,16 +92,12 @@ impl BagWriter {
 
     /// Writes the run's summary, if there is one, the index and `metadata.yaml`.
     pub fn finish(mut self, summary_json: Option<&str>) -> Result<(), BagError> {
-        if let Some(json) = summary_json {
-            let metadata = BTreeMap::from([(SUMMARY_RECORD.into(), json.into())]);
-            let written = self.mcap.write_metadata(&Metadata { name: SUMMARY_RECORD.into(), metadata });
-            written.map_err(|error| BagError::mcap(&self.path, error))?;
-        }
-        let information = metadata::information(FILE_NAME, &self.topics, self.span_ns.unwrap_or_default());
-        let entries = BTreeMap::from([("serialized_metadata".into(), metadata::yaml(&information))]);
-        let written = self.mcap.write_metadata(&Metadata { name: "rosbag2".into(), metadata: entries });
-        written.and_then(|()| self.mcap.finish()).map_err(|error| BagError::mcap(&self.path, error))?;
-        let file = self.mcap.into_inner().into_inner().map_err(|cause| BagError::new(&self.path, cause.error()))?;
+        let information = metadata::information(FILE_NAME, &self.container);
+        let closed = summary_json
+            .map_or(Ok(()), |json| self.container.add_metadata(SUMMARY_RECORD, SUMMARY_RECORD, json))
+            .and_then(|()| self.container.add_metadata("rosbag2", "serialized_metadata", &metadata::yaml(&information)))
+            .and_then(|()| self.container.finish());
+        let file = closed.map_err(|cause| BagError::new(&self.path, cause))?;
         // While this process stood frozen, another has resumed the bag, and its counts are the right ones.
         if file.metadata().is_ok_and(|file| file.nlink() == 0) {
             return Ok(());

@@ -6,7 +6,7 @@ fn write_ticks(writer: &mut BagWriter, ticks: std::ops::Range<u64>) {
     for tick in ticks {
         for name in ["/data", "/clock"] {
             let topic = writer.topic(&Topic::ros2(name.into(), "a/msg/B", "uint8 x", false)).unwrap();
-            writer.write(topic, tick, &[0, 1, 0, 0, tick as u8]).unwrap();
+            writer.write(topic, tick, &[0, 1, 0, 0, tick as u8]);
         }
         if tick % 3 == 2 {
             writer.flush().unwrap();

@@ -104,7 +104,7 @@ fn a_rerun_notices_one_changed_bit() {
             payload[lowest] ^= 1;
         }
         let topic = writer.topic(entry.topic).unwrap();
-        writer.write(topic, entry.time_ns, &payload).unwrap();
+        writer.write(topic, entry.time_ns, &payload);
     }
     writer.finish(None).unwrap();
     let ran = shell.run("rerun edited");

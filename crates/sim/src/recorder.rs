@@ -79,7 +79,8 @@ impl Recorder {
                 *self.topics.entry(topic.key()).or_insert(id)
             }
         };
-        self.bag.write(id, self.time_ns, payload)
+        self.bag.write(id, self.time_ns, payload);
+        Ok(())
     }
 }
 
