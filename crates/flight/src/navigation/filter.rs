@@ -39,21 +39,33 @@ struct Transition {
 impl Transition {
     /// To F·P·Fᵀ, for a symmetric P.
     fn carry(&self, covariance: &mut Square) {
+        let columns = &mut covariance.data.0;
         VectorPath::chosen().run(
             #[inline(always)]
-            || {
-                self.carry_rows(&mut covariance.data.0);
-                for column in 0..15 {
-                    for row in 0..column {
-                        covariance.as_mut_slice().swap(15 * column + row, 15 * row + column);
-                    }
-                }
-                self.carry_rows(&mut covariance.data.0);
-            },
+            || self.carry_rows(columns),
         );
+        for column in [ATTITUDE, VELOCITY, POSITION].into_iter().flat_map(|part| part..part + 3) {
+            self.carry_errors(&mut columns[column]);
+            // The biases pass unchanged, so their columns mirror these.
+            for row in [GYRO_BIAS, ACCEL_BIAS].into_iter().flat_map(|part| part..part + 3) {
+                columns[row][column] = columns[column][row];
+            }
+        }
     }
 
-    /// Each row is taken for a set of errors.
+    #[inline(always)]
+    fn carry_errors(&self, errors: &mut [f64; 15]) {
+        let part = |first: usize| Vec3::new(errors[first], errors[first + 1], errors[first + 2]);
+        let (turn, velocity) = (part(ATTITUDE), part(VELOCITY));
+        let gain = self.gain_by_attitude * turn + self.gain_by_bias * part(ACCEL_BIAS);
+        let turn = self.of_attitude * turn - part(GYRO_BIAS) * self.step_s;
+        let position = part(POSITION) + (velocity + gain * 0.5) * self.step_s;
+        for (first, own) in [(ATTITUDE, turn), (VELOCITY, velocity + gain), (POSITION, position)] {
+            [errors[first], errors[first + 1], errors[first + 2]] = own.into();
+        }
+    }
+
+    /// The same for each row at once.
     #[inline(always)]
     fn carry_rows(&self, columns: &mut [[f64; 15]; 15]) {
         let times = |matrix: &Mat3, axis: usize, [x, y, z]: [f64; 3]| {
