@@ -5,7 +5,9 @@ use super::feed::Feed;
 use super::plant_inputs::PlantInputs;
 use super::seats::Seats;
 use super::settings::{Host, Own};
-use crate::lockstep::wire::{Batch, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request, Sender};
+use crate::lockstep::wire::{
+    Batch, CALM_HEARTBEAT, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request, Sender,
+};
 use crate::ros::{self, Every, POLL, ParameterServer, Publishers};
 use lodestone_console::Failure;
 use lodestone_model::World;
@@ -44,6 +46,7 @@ pub struct Exchange {
     public_spin: Every,
     plant_inputs: PlantInputs,
     last_spin: Instant,
+    last_tick: Option<Instant>,
 }
 
 impl Exchange {
@@ -75,12 +78,13 @@ impl Exchange {
             public_spin: Every::new(POLL),
             plant_inputs: PlantInputs::default(),
             last_spin: Instant::now(),
+            last_tick: None,
         })
     }
 
     /// Starts a new epoch, which every node joins as if it were a new simulation.
     pub fn restart(&mut self, bag: Option<PathBuf>) {
-        self.epoch += 1;
+        (self.epoch, self.last_tick) = (self.epoch + 1, None);
         (self.ending, self.shared_world, self.feed, self.plant_inputs) =
             (false, None, bag.map(Feed::new), PlantInputs::default());
         self.public.forget();
@@ -117,6 +121,7 @@ impl Exchange {
     }
 
     pub fn publish(&mut self, finished: Finished) {
+        self.last_tick = Some(Instant::now());
         topics::write_plant(&mut self.public, finished);
         if let (Some(feed), Some((_, world_json))) = (&mut self.feed, &self.shared_world) {
             feed.push(finished, world_json.clone());
@@ -190,7 +195,9 @@ impl Exchange {
     }
 
     fn send_what_is_due(&mut self) {
-        if self.heartbeat.is_due() {
+        // Nodes learn of a simulation by its heartbeat, and it does not tick until they have.
+        let is_calm = !self.ending && self.last_tick.is_some_and(|own| own.elapsed() < CALM_HEARTBEAT);
+        if self.heartbeat.is_due_at(if is_calm { CALM_HEARTBEAT } else { HEARTBEAT / 2 }) {
             let paused = self
                 .paused
                 .clone()

@@ -9,7 +9,9 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 const BATCH_BYTES: usize = 16 << 10;
-const BATCH_WAIT: Duration = Duration::from_millis(50);
+/// For a batch that is not full; and between those that open or close the bag.
+const BATCH_WAIT: Duration = Duration::from_millis(200);
+const REPEAT: Duration = Duration::from_millis(50);
 /// With this much unconfirmed the simulation waits: a slow disk slows the tick, and nothing is dropped.
 const WINDOW_BYTES: usize = 4 * BATCH_BYTES;
 const MAX_BACKLOG_BYTES: usize = 1 << 30;
@@ -105,11 +107,11 @@ impl Feed {
 
     /// The next batch, if one is due.
     pub fn next_batch(&mut self) -> Option<Batch> {
-        let (to, waited) = (self.recorder?, self.last_sent.elapsed() > BATCH_WAIT);
+        let (to, waited) = (self.recorder?, self.last_sent.elapsed());
         let Some(recorded) = self.recorded() else {
             // An empty batch tells a new recorder where the bag is.
             self.sent = self.end();
-            return (waited && self.status.is_none()).then(|| self.batch(to));
+            return (waited > REPEAT && self.status.is_none()).then(|| self.batch(to));
         };
         if recorded == self.sent {
             self.last_progress = Instant::now();
@@ -118,7 +120,8 @@ impl Feed {
         }
         let (unsent, unconfirmed) = (self.bytes_from(self.sent), self.bytes_from(recorded));
         let is_closing = self.summary_json.is_some();
-        let is_due = unsent >= BATCH_BYTES || waited && (unsent > 0 || is_closing) || is_closing && unsent > 0;
+        let is_due =
+            unsent >= BATCH_BYTES || unsent > 0 && (is_closing || waited > BATCH_WAIT) || is_closing && waited > REPEAT;
         (is_due && unconfirmed - unsent < WINDOW_BYTES).then(|| self.batch(to))
     }
 

@@ -1,6 +1,8 @@
 //! A process's line to `dynamics`: it keeps the world up to date, and repeats commands until they have a verdict.
 
-use super::wire::{Epoch, GoalNews, HEARTBEAT, News, Notice, Receiver, Request, SILENCE, Sender, Ticket, Verdict};
+use super::wire::{
+    CALM_HEARTBEAT, Epoch, GoalNews, HEARTBEAT, News, Notice, Receiver, Request, SILENCE, Sender, Ticket, Verdict,
+};
 use crate::ros::{self, Every, IDLE_POLL, POLL};
 use lodestone_console::Failure;
 use lodestone_model::{Command, World};
@@ -96,12 +98,20 @@ impl Link {
         self.heartbeat.make_due();
     }
 
-    /// Waits for any message on this link's node, for at most [`IDLE_POLL`]. Being dismissed is an error.
+    /// How often the process should look at its inputs.
+    pub fn poll(&self) -> Duration {
+        if self.last_command.elapsed() < ALERT { POLL } else { IDLE_POLL }
+    }
+
+    /// Waits for any message on this link's node, for at most [`Self::poll`]. Being dismissed is an error.
     pub fn spin(&mut self) -> Result<Vec<Event>, Failure> {
-        if self.heard.is_some() && self.heartbeat.is_due() {
+        let Request { commands, watch, revision, .. } = &self.request;
+        let is_calm = commands.is_empty() && watch.is_none() && revision.is_some();
+        if self.heard.is_some() && self.heartbeat.is_due_at(if is_calm { CALM_HEARTBEAT } else { HEARTBEAT }) {
             self.requests.send(&self.request);
         }
-        self.node.spin_once(if self.last_command.elapsed() < ALERT { POLL } else { IDLE_POLL });
+        let poll = self.poll();
+        self.node.spin_once(poll);
         let mut events = Vec::new();
         let Some(Notice { epoch, first_epoch, news }) = self.notices.take() else { return Ok(events) };
         if epoch != self.epoch() {

@@ -87,7 +87,7 @@ pub fn run<A: Adapter>(mut node: OwnedNode, seat: String, adapter: A) -> Result<
         if let Some(call) = calls.as_mut().and_then(Receiver::take).or_else(|| participant.early_call.take()) {
             participant.answer(call);
         }
-        if public_spin.is_due() {
+        if public_spin.is_due_at(participant.link.poll()) {
             participant.serve_public()?;
         }
     }

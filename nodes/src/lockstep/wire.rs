@@ -19,7 +19,9 @@ use std::time::Duration;
 /// Raise it when a type here changes, so that nodes of two builds ignore each other.
 const PROTOCOL: u32 = 5;
 
+/// While something is awaited, and otherwise. Each message wakes two threads in every process that hears it.
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
+pub const CALM_HEARTBEAT: Duration = Duration::from_millis(250);
 /// A process that has not been heard for this long counts as gone.
 pub const SILENCE: Duration = Duration::from_secs(1);
 pub const RECORDER_SEAT: &str = "/recorder";

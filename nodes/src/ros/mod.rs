@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 /// The longest that a node sleeps, and so how often it looks at its public inputs: while they come, and otherwise. The second
 /// is over a tick, so that a graph at the speed of the clock wakes only for those.
 pub const POLL: Duration = Duration::from_millis(4);
-pub const IDLE_POLL: Duration = Duration::from_millis(20);
+pub const IDLE_POLL: Duration = Duration::from_millis(50);
 
 pub type Incoming<T> = Box<dyn Stream<Item = T> + Unpin>;
 
@@ -114,24 +114,28 @@ impl Complaints {
 /// Says yes once in each period.
 pub struct Every {
     period: Duration,
-    next: Instant,
+    last: Option<Instant>,
 }
 
 impl Every {
     pub fn new(period: Duration) -> Self {
-        Self { period, next: Instant::now() }
+        Self { period, last: None }
     }
 
     pub fn is_due(&mut self) -> bool {
-        let now = Instant::now();
-        let due = now >= self.next;
-        if due {
-            self.next = now + self.period;
+        let is_due = self.last.is_none_or(|last| last.elapsed() >= self.period);
+        if is_due {
+            self.last = Some(Instant::now());
         }
-        due
+        is_due
+    }
+
+    pub fn is_due_at(&mut self, period: Duration) -> bool {
+        self.period = period;
+        self.is_due()
     }
 
     pub fn make_due(&mut self) {
-        self.next = Instant::now();
+        self.last = None;
     }
 }
