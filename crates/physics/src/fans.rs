@@ -96,7 +96,7 @@ impl Fans {
         self.gears_rad_s.iter().take(gear.into()).next_back().copied().unwrap_or(0.0)
     }
 
-    pub fn gear_speeds(&self, gear: u8) -> Vec<f64> {
+    pub(crate) fn gear_speeds(&self, gear: u8) -> Vec<f64> {
         vec![self.gear_speed(gear); self.modules.len()]
     }
 

@@ -2,11 +2,12 @@
 
 pub mod contact;
 pub mod fans;
+mod frame;
 mod integrate;
 mod lanes;
+mod link;
 pub mod magnetics;
 mod mass;
-mod mechanism;
 pub mod multibody;
 pub mod orbit;
 mod propulsion;
@@ -17,8 +18,9 @@ mod totals;
 mod wheels;
 
 pub use lanes::VectorPath;
+pub use link::{LinkId, LinkState};
 pub use mass::{MassError, MassProperties};
-pub use mechanism::{BodyState, Link, LinkId, LinkState, Mechanism};
+pub use multibody::mechanism::{BodyState, Link, Mechanism};
 pub use propulsion::{Propulsion, Thruster};
 pub use spatial::{Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, rotation_vector, smooth_step};
 pub use totals::Totals;

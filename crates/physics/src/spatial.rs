@@ -1,6 +1,7 @@
 //! Vectors, poses and loads.
 
 use serde::{Deserialize, Serialize};
+use std::f64::consts::{PI, TAU};
 use std::ops::{Add, AddAssign, Mul};
 
 pub type Vec3 = nalgebra::Vector3<f64>;
@@ -91,4 +92,23 @@ pub fn heading(world_from_body: &Quat) -> f64 {
 pub fn smooth_step(u: f64) -> f64 {
     let u = u.clamp(0.0, 1.0);
     u * u * (3.0 - 2.0 * u)
+}
+
+/// The rate of a rotation vector, for an angular velocity in the axes that it turns away from.
+/// For one in the turned axes, negate `rotation`.
+pub(crate) fn rotation_vector_rate(rotation: Vec3, omega: Vec3) -> Vec3 {
+    let squared = rotation.norm_squared();
+    let half = 0.5 * squared.sqrt();
+    let factor = if squared < 1e-4 { 1.0 / 12.0 + squared / 720.0 } else { (1.0 - half / half.tan()) / squared };
+    let cross = rotation.cross(&omega);
+    omega - cross * 0.5 + rotation.cross(&cross) * factor
+}
+
+/// The same attitude by a turn of at most π. Its rate is singular at 2π.
+pub(crate) fn shorten(rotation: &mut [f64]) {
+    let angle = Vec3::from_column_slice(rotation).norm();
+    if angle > PI {
+        let scale = 1.0 - TAU * (angle / TAU).round() / angle;
+        rotation.iter_mut().for_each(|part| *part *= scale);
+    }
 }

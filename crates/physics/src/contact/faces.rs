@@ -1,6 +1,6 @@
 //! The flat faces of convex solids, and the points at which one lies on another.
 
-use super::path::NODES;
+use super::curve::NODES;
 use super::shape::radially;
 use super::{ContactPoint, Placed, Shape};
 use crate::{Vec3, smooth_step};

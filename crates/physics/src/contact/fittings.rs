@@ -1,6 +1,6 @@
 //! What a body carries for docking: latches, the ports that they take, and gauges that read loads.
 
-use crate::multibody::Frame;
+use crate::frame::Frame;
 use crate::{LinkId, MassProperties, Pose, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -94,7 +94,7 @@ pub enum GaugeKind {
 
 impl Fittings {
     /// Whether it can be latched to another body.
-    pub fn can_mate(&self) -> bool {
+    pub(crate) fn can_mate(&self) -> bool {
         !self.ports.is_empty() || !self.latches.is_empty()
     }
 

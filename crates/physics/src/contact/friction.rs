@@ -33,7 +33,7 @@ impl Material {
     }
 
     /// Opposes `slip`. It never sticks: a steady load creeps, slower than `slip_speed_m_s`.
-    pub fn smooth_friction(&self, normal_force_n: f64, slip: Vec3) -> Vec3 {
+    pub(crate) fn smooth_friction(&self, normal_force_n: f64, slip: Vec3) -> Vec3 {
         let speed = slip.norm();
         let ratio = speed / self.slip_speed_m_s;
         let per_speed = if ratio < 1.0 { 0.5 * (3.0 - ratio * ratio) / self.slip_speed_m_s } else { 1.0 / speed };

@@ -3,8 +3,8 @@
 //! It touches where that ball lies deepest. Lying flat it has no such place, and the deepest point
 //! would jump about, so the load passes smoothly to fixed points on it.
 
-use super::manifold::{ball_against, touch_ball};
 use super::path::Path;
+use super::point::{ball_against, touch_ball};
 use super::{ContactPoint, Curve, Placed, Shape};
 use crate::{Vec3, smooth_step};
 

@@ -146,7 +146,7 @@ impl Material {
 
     /// The figures of a pair, in SI units: those of the material that is softer at a depth of 1 mm, with the lesser
     /// friction, anchored if either is. Exponents may differ, so springs in series would have no such form.
-    pub fn against(&self, other: &Self) -> Self {
+    pub(crate) fn against(&self, other: &Self) -> Self {
         let (a, b) = (self.in_si(), other.in_si());
         if a == b {
             return a;
@@ -165,7 +165,7 @@ impl Material {
         }
     }
 
-    pub fn sliding_friction(&self) -> f64 {
+    pub(crate) fn sliding_friction(&self) -> f64 {
         self.dynamic_friction.unwrap_or(self.friction)
     }
 

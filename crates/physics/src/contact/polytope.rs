@@ -1,7 +1,7 @@
 //! A convex solid with flat faces.
 
 use super::Curve;
-use super::shape::from_core;
+use super::curve::from_core;
 use crate::Vec3;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};

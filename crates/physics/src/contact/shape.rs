@@ -1,7 +1,8 @@
 //! Collision shapes and their distance fields.
 
+use super::curve::from_core;
 use super::{Funnel, Polytope, Wire};
-use crate::multibody::Frame;
+use crate::frame::Frame;
 use crate::{Mat3, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -85,7 +86,7 @@ impl Shape {
 
     /// Half the least width.
     #[inline]
-    pub fn half_thickness(&self) -> f64 {
+    pub(crate) fn half_thickness(&self) -> f64 {
         match self {
             Self::Sphere { radius_m } | Self::Capsule { radius_m, .. } | Self::Ring { tube_radius_m: radius_m, .. } => {
                 *radius_m
@@ -135,11 +136,6 @@ impl Shape {
     }
 }
 
-pub(super) fn from_core(offset: Vec3, radius_m: f64) -> (f64, Vec3) {
-    let length = offset.norm();
-    (length - radius_m, if length > 0.0 { offset / length } else { Vec3::x() })
-}
-
 /// How far from the z axis, and in which direction.
 pub(super) fn radially(point: Vec3) -> (f64, Vec3) {
     from_core(Vec3::new(point.x, point.y, 0.0), 0.0)
@@ -152,11 +148,11 @@ impl Collider {
 
     /// Of the whole that it may be a piece of.
     #[inline]
-    pub fn size_m(&self) -> f64 {
+    pub(crate) fn size_m(&self) -> f64 {
         self.piece.map_or_else(|| self.shape.bounding_radius(), |own| own.1)
     }
 
-    pub fn meets(&self, other: &Self) -> bool {
+    pub(crate) fn meets(&self, other: &Self) -> bool {
         self.pair.is_none() || other.pair.is_none() || self.pair == other.pair
     }
 
@@ -174,7 +170,7 @@ impl Collider {
     }
 
     /// How far the surface moves, at most, when the link turns one radian about `pivot`.
-    pub fn sweep_per_rad(&self, pivot: Vec3) -> f64 {
+    pub(crate) fn sweep_per_rad(&self, pivot: Vec3) -> f64 {
         let offset = (self.link_from_shape.translation.vector - pivot).norm();
         match self.shape {
             // A plane is only ever on a link that is fixed.

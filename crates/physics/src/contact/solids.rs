@@ -4,8 +4,8 @@
 
 use super::faces::FACE_CONE;
 use super::lead;
-use super::manifold::flip;
 use super::path::Path;
+use super::point::flip;
 use super::{ContactPoint, Curve, Manifold, Placed, Shape};
 use crate::{Vec3, smooth_step};
 

@@ -4,8 +4,11 @@
 //! and never in time, so runs repeat.
 
 mod dormand_prince;
+mod equations;
 mod lu;
 mod radau;
+
+pub use equations::{Equations, Step};
 
 use dormand_prince::DormandPrince;
 use radau::Radau;
@@ -18,27 +21,6 @@ const USUAL_IMPLICIT_SIZE: usize = 96;
 const PATIENCE: [u32; 2] = [8, 512];
 /// Implicit attempts, after which their work is judged.
 const TRIAL: u32 = 16;
-
-pub trait Equations {
-    fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]);
-    /// The size of a change to `state`, as a multiple of the error that one step may have.
-    fn error(&self, state: &[f64], change: &[f64]) -> f64;
-}
-
-/// The step under way.
-#[derive(Clone, Default)]
-pub struct Step {
-    pub time_s: f64,
-    pub length_s: f64,
-    /// At its start and its end.
-    pub state: Vec<f64>,
-    pub trial: Vec<f64>,
-    /// A small change for each of the first entries of the state. No rate depends on those that follow.
-    pub nudges: Vec<f64>,
-    rate: Vec<f64>,
-    trial_rate: Vec<f64>,
-    scratch: Vec<f64>,
-}
 
 /// What has been learned of a problem. It carries over from tick to tick.
 #[derive(Clone, Copy, Debug)]

@@ -1,10 +1,29 @@
-//! Servos and DC motors on a joint's axis.
+//! A joint's axis, and the servo and DC motor on it.
 
-use super::{Axis, JointState};
+use super::{JointState, SpringDamper};
 use serde::{Deserialize, Serialize};
 
 /// How fast a servo's integral takes over a steady load, per second.
 const INTEGRAL_RATE: f64 = 5.0;
+
+/// What belongs to one joint freedom. Units are radians and N·m, or metres and N.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Axis {
+    /// Empty for a modal coordinate, which is neither shown nor driven.
+    pub name: String,
+    pub limits: Option<[f64; 2]>,
+    pub stop: SpringDamper,
+    /// Inertia that moves with this coordinate alone, such as a geared rotor's.
+    pub armature: f64,
+    pub servo: Servo,
+    pub motor: Option<Motor>,
+}
+
+impl Axis {
+    pub fn is_modal(&self) -> bool {
+        self.name.is_empty()
+    }
+}
 
 /// A velocity loop inside a position loop. Gains of zero are filled in from the joint's inertia.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

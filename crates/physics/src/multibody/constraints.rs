@@ -4,7 +4,7 @@
 //! away after each step, in one pass, so the cost of a step is fixed.
 
 use super::elements::combine;
-use super::engine::Kinematics;
+use super::kinematics::Kinematics;
 use super::layout::{Layout, spatial};
 use super::{Linkage, LoopKind};
 use crate::{Vec3, Wrench};

@@ -89,7 +89,7 @@ pub struct Gear {
 
 impl SpringDamper {
     #[inline]
-    pub fn force(&self, stretch: f64, rate: f64) -> f64 {
+    pub(crate) fn force(&self, stretch: f64, rate: f64) -> f64 {
         -self.stiffness * stretch - self.damping * rate
     }
 }

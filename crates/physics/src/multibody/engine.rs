@@ -5,34 +5,15 @@
 
 use super::constraints::Constraints;
 use super::forces::Forces;
-use super::frame::{rotation_vector_rate, shorten};
+use super::kinematics::Kinematics;
 use super::layout::{Inertia, Layout, Spatial, spatial};
 use super::minimal::Minimal;
 use super::recursive::Recursive;
 use super::{Formalism, Frame, Freedom, JointState, LinkageState, Road};
+use crate::spatial::{rotation_vector_rate, shorten};
 use crate::{BodyState, LinkState, MassProperties, Mechanism, Pose, Quat, Vec3, Wrench, rotation_vector};
 use nalgebra::Rotation3;
 use std::ops::Range;
-
-/// Where everything is, for the `y` last located.
-#[derive(Clone)]
-pub(super) struct Kinematics {
-    pub links: Vec<Frame>,
-    pub joints: Vec<JointState>,
-    /// One per degree of freedom, about its tree's reference point.
-    pub motions: Vec<Spatial>,
-    /// For a link on a coupling: where an ideal joint would hold it, moving as one with the parent.
-    pub ideal: Vec<Frame>,
-    /// For the axes of such a joint, their directions.
-    pub measured: Vec<Freedom>,
-}
-
-impl Kinematics {
-    #[inline]
-    pub fn reference(&self, layout: &Layout, link: usize) -> Vec3 {
-        self.links[layout.trees[layout.links[link].tree].root.0].origin
-    }
-}
 
 /// Solves M·a = f for every tree, each by its own formalism.
 #[derive(Clone)]
@@ -256,7 +237,7 @@ impl Engine {
 
     /// After a step: closes the loops again, by the change of least kinetic energy, and keeps
     /// rotation vectors short. It leaves `y` to be located anew.
-    pub fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
+    pub(crate) fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
         // Runge-Kutta keeps a gear's tie by itself, since that is linear.
         if mechanism.linkage.loops.iter().any(|closure| closure.coupling.is_none()) {
             self.locate(mechanism, y);
@@ -283,7 +264,7 @@ impl Engine {
     }
 
     /// Adds one rigid motion to every link: `velocity` at `point`, and `omega`.
-    pub fn add_motion(&self, y: &mut [f64], point: Vec3, velocity: Vec3, omega: Vec3) {
+    pub(crate) fn add_motion(&self, y: &mut [f64], point: Vec3, velocity: Vec3, omega: Vec3) {
         for (place, frame) in self.layout.links.iter().zip(&self.now.links).filter(|(place, _)| place.free.is_some()) {
             let first = self.layout.positions + place.dofs.start;
             set_three(y, first, frame.velocity + velocity + omega.cross(&(frame.origin - point)));
@@ -292,7 +273,7 @@ impl Engine {
     }
 
     /// Lets each servo's integral follow its error, once a tick.
-    pub fn update_servos(mechanism: &Mechanism, state: &mut LinkageState, tick_s: f64) {
+    pub(crate) fn update_servos(mechanism: &Mechanism, state: &mut LinkageState, tick_s: f64) {
         for ((drive, axis), joint) in state.drives.iter_mut().zip(&mechanism.linkage.axes).zip(&state.joints) {
             drive.integrate(axis, joint, tick_s);
         }

@@ -1,7 +1,7 @@
 //! The loads that a mechanism's own elements make.
 
 use super::elements::combine;
-use super::engine::Kinematics;
+use super::kinematics::Kinematics;
 use super::{Attachment, Frame, Linkage, LinkageState, Road};
 use crate::{Vec3, Wrench};
 

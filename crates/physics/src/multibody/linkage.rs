@@ -1,9 +1,8 @@
 //! Joints, and all that acts between the links of one body.
 
-use super::{Bushing, Coupling, Drive, Gear, JointSpring, LineSpring, Loop, Motor, Servo, SpringDamper, Tyre};
-use crate::{LinkId, LinkState, Pose, Vec3};
+use super::{Axis, Bushing, Drive, Gear, Joint, JointKind, JointSpring, JointState, LineSpring, Loop, Tyre};
+use crate::{LinkId, LinkState, Pose};
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Linkage {
@@ -36,54 +35,6 @@ pub enum Formalism {
     MinimalWithoutVelocityTerms,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Joint {
-    pub name: String,
-    pub parent: LinkId,
-    /// Parent from child, with every freedom at zero.
-    pub origin: Pose,
-    pub kind: JointKind,
-    pub first_axis: usize,
-    /// Makes the child a free body, held by a bushing in the directions that the joint blocks.
-    pub coupling: Option<Coupling>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum JointKind {
-    /// Each freedom is in the frame that the one before it leaves.
-    Series(Vec<Freedom>),
-    /// Positions are a rotation vector, and velocities are in the child's axes.
-    Ball,
-    /// The child is free, and `origin` is only where it starts.
-    Floating,
-}
-
-/// Per unit of its coordinate: a move along `slide`, then a turn about `turn`. Only a mode has both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Freedom {
-    pub slide: Vec3,
-    pub turn: Vec3,
-}
-
-/// What belongs to one joint freedom. Units are radians and N·m, or metres and N.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Axis {
-    /// Empty for a modal coordinate, which is neither shown nor driven.
-    pub name: String,
-    pub limits: Option<[f64; 2]>,
-    pub stop: SpringDamper,
-    /// Inertia that moves with this coordinate alone, such as a geared rotor's.
-    pub armature: f64,
-    pub servo: Servo,
-    pub motor: Option<Motor>,
-}
-
-impl Axis {
-    pub fn is_modal(&self) -> bool {
-        self.name.is_empty()
-    }
-}
-
 /// Bounds on a Runge-Kutta sub-step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stepping {
@@ -112,12 +63,6 @@ impl Default for Stepping {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct JointState {
-    pub position: f64,
-    pub velocity: f64,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LinkageState {
     /// These two have one entry per axis.
@@ -128,22 +73,6 @@ pub struct LinkageState {
     pub inputs: Vec<f64>,
     /// Each gear's twist, then two deflections for each tyre.
     pub strains: Vec<f64>,
-}
-
-impl Joint {
-    pub fn axes(&self) -> Range<usize> {
-        let count = match &self.kind {
-            JointKind::Series(freedoms) => freedoms.len(),
-            JointKind::Ball => 3,
-            JointKind::Floating => 0,
-        };
-        self.first_axis..self.first_axis + count
-    }
-
-    /// Whether the child is the free root of a tree of its own.
-    pub fn is_loose(&self) -> bool {
-        self.coupling.is_some() || self.kind == JointKind::Floating
-    }
 }
 
 impl Linkage {

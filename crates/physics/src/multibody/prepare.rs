@@ -2,9 +2,9 @@
 
 use super::constraints::owners;
 use super::elements::combine;
-use super::tuner::Tuner;
+use super::tuner::{Tuner, Unfit};
 use super::{DriveMode, Engine, SpringDamper};
-use crate::{BodyState, LinkId, Mechanism};
+use crate::{BodyState, Mechanism};
 
 const ASSEMBLED: f64 = 1e-11;
 
@@ -13,14 +13,6 @@ const ASSEMBLED: f64 = 1e-11;
 pub struct Given {
     pub position: bool,
     pub velocity: bool,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Unfit {
-    /// This link can move in some way that accelerates no mass.
-    NoInertia(LinkId),
-    /// The loop or gear of this name stays open by so much.
-    Open(String, f64),
 }
 
 /// `state` has the root's motion and the joints' values. Returns how far assembly had to move a given value.

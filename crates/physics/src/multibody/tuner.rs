@@ -4,7 +4,7 @@ use super::heaviest::{ASSUMED_TRAVEL_M, heaviest, slides};
 use super::layout::Inertia;
 use super::recursive::Recursive;
 use super::tyre::TREAD_LAG_S;
-use super::{Attachment, Coupling, Engine, Frame, SpringDamper, Unfit};
+use super::{Attachment, Coupling, Engine, Frame, SpringDamper};
 use crate::{BodyState, LinkId, Mechanism, Pose, Vec3, Wrench};
 
 /// Of a stop, dry friction or a coupling that is given no stiffness. It suits the default sub-step.
@@ -21,6 +21,14 @@ const SERVO_GIVES: f64 = 10.0;
 const STABLE_STEP: f64 = 2.0;
 /// For springs whose motion matters, where it keeps the frequency to 1e-5.
 const ACCURATE_STEP: f64 = 0.18;
+
+#[derive(Debug, PartialEq)]
+pub enum Unfit {
+    /// This link can move in some way that accelerates no mass.
+    NoInertia(LinkId),
+    /// The loop or gear of this name stays open by so much.
+    Open(String, f64),
+}
 
 /// The generalised force of a unit load in some element, by its entries that are not zero.
 type Direction = Vec<(usize, f64)>;

@@ -1,9 +1,9 @@
 //! What a body is made of, and the state that moves it.
 
+use super::{Frame, Linkage, LinkageState};
 use crate::contact::{Collider, Fittings, Manifold, Placed, Shape};
 use crate::fans::FanState;
-use crate::multibody::{Frame, Linkage, LinkageState, link_states};
-use crate::{MassProperties, Pose, Quat, Vec3, WheelState};
+use crate::{LinkId, LinkState, MassProperties, Pose, Vec3, WheelState};
 use serde::{Deserialize, Serialize};
 
 /// The constant part of one body. Loads, coils and shapes attach to its links.
@@ -23,21 +23,6 @@ pub struct Mechanism {
 pub struct Link {
     pub mass: MassProperties,
     pub colliders: Vec<Collider>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LinkId(pub usize);
-
-impl LinkId {
-    pub const ROOT: Self = Self(0);
-}
-
-/// Where a link's frame is and how it moves, in world axes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct LinkState {
-    pub pose: Pose,
-    pub velocity: Vec3,
-    pub omega: Vec3,
 }
 
 /// Positions, velocities and actuator states of one body.
@@ -63,26 +48,6 @@ impl Link {
             (shape.link_from_shape.translation.vector - self.mass.com_m).norm() + shape.shape.bounding_radius()
         };
         self.colliders.iter().filter(|own| own.shape != Shape::Plane).map(reach).reduce(f64::max)
-    }
-}
-
-impl LinkState {
-    /// World position and velocity of a point fixed in the link.
-    pub fn point(&self, point_link: Vec3) -> (Vec3, Vec3) {
-        let arm = self.pose.rotation * point_link;
-        (self.pose.translation.vector + arm, self.velocity + self.omega.cross(&arm))
-    }
-
-    /// A frame that is fixed in the link.
-    pub fn carried(&self, link_from_frame: &Pose) -> Self {
-        Self { pose: self.pose * link_from_frame, velocity: self.point(link_from_frame.translation.vector).1, ..*self }
-    }
-
-    /// After `ahead_s` with `pivot_link` on a straight line and the angular velocity held.
-    pub fn coasted_pose(&self, pivot_link: Vec3, ahead_s: f64) -> Pose {
-        let (pivot, velocity) = self.point(pivot_link);
-        let rotation = Quat::new(self.omega * ahead_s) * self.pose.rotation;
-        Pose::from_parts((pivot + velocity * ahead_s - rotation * pivot_link).into(), rotation)
     }
 }
 
@@ -169,9 +134,20 @@ impl Mechanism {
         }
     }
 
-    /// One per link.
+    /// One per link. Loose links are where the state says. Those that it lacks are where their joints would put them.
     pub fn link_states(&self, state: &BodyState) -> Vec<LinkState> {
-        link_states(&self.linkage, state)
+        let mut links = vec![state.root()];
+        let mut loose = state.linkage.loose.iter();
+        for joint in &self.linkage.joints {
+            let given = joint.is_loose().then(|| loose.next()).flatten().copied();
+            let carried = || {
+                Frame::from(&links[joint.parent.0])
+                    .through(joint, &state.linkage.joints[joint.axes()], |_, _, _| {})
+                    .state()
+            };
+            links.push(given.unwrap_or_else(carried));
+        }
+        links
     }
 
     /// Its collision shapes, in the world.
