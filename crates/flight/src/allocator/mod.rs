@@ -3,8 +3,11 @@
 //! Astrobee's pseudo-inverse serves while it can. Beyond it, and round a failed nozzle, a linear program finds the most
 //! of the wrench that can be given in the same direction.
 
+mod hardware;
 mod optimum;
 mod plenum;
+
+pub use hardware::Hardware;
 
 use lodestone_physics::fans::{ByNozzle, FanState};
 use lodestone_physics::{Propulsion, Vec3, Wrench};
@@ -25,15 +28,6 @@ pub struct Allocator {
     /// On an air bearing, its normal in body axes. Only the force across that and the torque about it then count.
     #[serde(default)]
     normal: Option<Vec3>,
-}
-
-/// The propulsion as it is now.
-#[derive(Clone, Copy)]
-pub struct Hardware<'a> {
-    pub propulsion: Propulsion<'a>,
-    pub state: &'a FanState,
-    /// The opening at which each is known to be stuck. It may be short or empty.
-    pub stuck: &'a [Option<f64>],
 }
 
 fn column(load: &Wrench) -> Vector6<f64> {
