@@ -5,41 +5,25 @@
 
 mod clock;
 mod dynamics;
-mod facility;
+mod finished;
 pub mod guest;
 mod handling;
 mod linearize;
-mod logic;
 mod measure;
 mod noise;
-mod output;
 mod participants;
-mod plant;
-pub mod recorded;
-mod recorder;
-mod rerun;
 mod results;
-mod runner;
-mod sensors;
-mod simulation;
-mod steering;
+mod run;
 mod tick;
 pub mod topics;
-mod totals;
 
 pub use clock::{Pace, Timing};
 pub use dynamics::Dynamics;
-pub use facility::{Demand, FacilityReport};
+pub use finished::Finished;
 pub use linearize::{LinearFrame, Linearization, linearize};
-pub use logic::LogicReport;
-pub use output::{REPORT_FILE, RunFolder, SUMMARY_FILE};
 pub use participants::{
     Answer, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer, Power, Role,
 };
-pub use recorder::Recorder;
-pub use rerun::{Comparison, Original};
-pub use results::{Ending, Status, Summary, Tally, Verdict};
-pub use runner::{run, run_with};
-pub use sensors::Readings;
-pub use simulation::Simulation;
-pub use tick::{Finished, Order, Tick};
+pub use results::{Ending, SUMMARY_FILE, Status, Summary, Tally, Verdict};
+pub use run::{Comparison, Original, REPORT_FILE, Recorder, RunFolder, Simulation, recorded, run, run_with};
+pub use tick::{Demand, FacilityReport, LogicReport, Order, Readings, Tick};

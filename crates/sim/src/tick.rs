@@ -1,10 +1,10 @@
 //! What `dynamics` tells the participants.
 
-use crate::{Answer, EmffAnswer, FacilityReport, FormationAnswer, LogicReport, Readings, Timing};
-use lodestone_flight::Intent;
-use lodestone_model::{Command, World};
+use crate::Timing;
+use lodestone_flight::{Echo, Fix, ImuSample, Intent};
+use lodestone_model::Command;
 use lodestone_physics::step::ContactReport;
-use lodestone_physics::{BodyState, LinkState};
+use lodestone_physics::{BodyState, LinkState, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,23 +39,51 @@ pub struct Order {
     pub is_relayed: bool,
 }
 
-/// A tick that every participant has answered.
-#[derive(Clone, Copy)]
-pub struct Finished<'a> {
-    pub world: &'a World,
-    pub tick: &'a Tick,
-    /// In the order of the roster.
-    pub answers: &'a [Answer],
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Readings {
+    pub body: usize,
+    /// Both are in the IMU's axes. The flight software is not told the bias.
+    pub imu: ImuSample,
+    pub bias: ImuSample,
+    /// One that arrives in this tick.
+    pub fix: Option<Fix>,
+    /// Where the range sensor looks, in world axes, and the first thing there.
+    pub beam: Option<Vec3>,
+    pub echo: Option<Echo>,
+    /// What the robot told others in the tick before, if it flies on its filter.
+    pub estimate: Option<LinkState>,
 }
 
-impl<'a> Finished<'a> {
-    pub fn emff(self) -> Option<&'a EmffAnswer> {
-        if let Some(Answer::Emff(answer)) = self.answers.first() { Some(answer) } else { None }
-    }
+/// Its indices are those of the world's `logic_names`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct LogicReport {
+    /// NaN where there is nothing to measure.
+    pub signals: Vec<f64>,
+    pub state: Option<usize>,
+    pub stop: Option<usize>,
+    /// If the run ended now.
+    pub outcome: Option<usize>,
+}
 
-    pub fn formation(self) -> Option<&'a FormationAnswer> {
-        if let Some(Answer::Formation(answer)) = self.answers.last() { Some(answer) } else { None }
-    }
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FacilityReport {
+    pub commanded_m: [f64; 6],
+    pub lengths_m: [f64; 6],
+    pub rates_m_s: [f64; 6],
+    /// On the body that hangs on the sensor, in its axes and about its origin.
+    pub measured: Wrench,
+    pub demand: Demand,
+}
+
+/// The most that has been asked of it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Demand {
+    pub stroke_m: f64,
+    pub rate_m_s: f64,
+    pub force_n: f64,
+    pub torque_n_m: f64,
+    /// The first of those to pass its limit.
+    pub beyond: Option<String>,
 }
 
 impl Tick {

@@ -102,6 +102,11 @@ impl World {
         ((seconds * 1e9).round() as u64).div_ceil(self.tick_ns)
     }
 
+    /// Whether this tick is the first of a period.
+    pub fn is_due(&self, tick: u64, period_ns: u64) -> bool {
+        tick * self.tick_ns % period_ns < self.tick_ns
+    }
+
     /// Those that have not been deleted, each with its index.
     pub fn present(&self) -> impl Iterator<Item = (usize, &Body)> + Clone {
         self.bodies.iter().enumerate().filter(|(_, body)| !body.is_deleted)

@@ -53,7 +53,7 @@ impl Controller {
 
 impl ControllerProcess {
     /// At tick 0 it makes a new instance of its class, so it can serve one run after another.
-    pub fn ask(&mut self, tick: &GuestTick) -> Result<GuestAnswer, String> {
+    pub(crate) fn ask(&mut self, tick: &GuestTick) -> Result<GuestAnswer, String> {
         let message = tick.encode();
         let frame = [&(message.len() as u32).to_le_bytes()[..], &message].concat();
         let reply = self.ticks.write_all(&frame).and_then(|()| self.reply());

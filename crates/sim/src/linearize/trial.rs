@@ -1,7 +1,7 @@
 //! The plant's rates near one state, from short steps of the same plant that flies it.
 
 use super::coordinates::{Coordinate, Input, Named, Turning};
-use crate::plant::Plant;
+use crate::dynamics::Plant;
 use crate::{Answer, EmffAnswer, Memory, Order, Simulation, Tick};
 use lodestone_model::{Command, Push, World};
 use lodestone_physics::Vec3;

@@ -1,6 +1,7 @@
 //! One robot's flight software. It answers with commands for its propulsion and its arm, never a wrench.
 
-use super::{mating, prepend};
+use super::events::prepend;
+use super::mating;
 use crate::Tick;
 use crate::noise::{Noise, Purpose};
 use lodestone_flight::{

@@ -2,6 +2,7 @@
 
 mod contact;
 mod emff;
+mod events;
 mod formation;
 mod mating;
 mod mobility;
@@ -12,6 +13,7 @@ pub use mating::berths;
 pub use mobility::{MobilityAnswer, Robot};
 
 use crate::Tick;
+use events::prepend;
 use lodestone_flight::formation::Formation;
 use lodestone_model::{Command, World};
 use lodestone_physics::contact::ContactLaw;
@@ -77,10 +79,6 @@ impl Answer {
             _ => {}
         }
     }
-}
-
-fn prepend<T>(own: &mut Vec<T>, earlier: &mut Vec<T>) {
-    own.splice(..0, earlier.drain(..));
 }
 
 impl Role {

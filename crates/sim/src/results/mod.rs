@@ -6,5 +6,5 @@ mod logic;
 mod summary;
 mod tally;
 
-pub use summary::{Status, Summary, Verdict};
+pub use summary::{SUMMARY_FILE, Status, Summary, Verdict};
 pub use tally::{Ending, Tally};

@@ -2,7 +2,6 @@
 
 use super::loads::{ContactRecord, LatchRecord, LoadRecord};
 use super::logic::LogicRecord;
-use crate::output::SUMMARY_FILE;
 use crate::{Demand, Timing};
 use lodestone_model::{Body, FORMAT_VERSION, Scenario};
 use lodestone_physics::magnetics::circuit::Energies;
@@ -11,6 +10,8 @@ use lodestone_physics::{BodyState, Vec3};
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
+
+pub const SUMMARY_FILE: &str = "summary.json";
 
 /// Lists longer than this are cut short in words. The file has them whole.
 const SHOWN_ITEMS: usize = 12;
@@ -124,7 +125,7 @@ impl BodyRecord {
 }
 
 impl Verdict {
-    pub fn shown_value(&self) -> String {
+    pub(crate) fn shown_value(&self) -> String {
         self.value.map_or("never reached".into(), |value| format!("{value:.6}"))
     }
 }

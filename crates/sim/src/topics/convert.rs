@@ -12,16 +12,11 @@ pub fn stamp(world: &World, tick: u64) -> Time {
     Time { sec: (time_ns / 1_000_000_000) as i32, nanosec: (time_ns % 1_000_000_000) as u32 }
 }
 
-/// Whether this tick is the first of a period.
-pub fn is_due(world: &World, tick: u64, period_ns: u64) -> bool {
-    tick * world.tick_ns % period_ns < world.tick_ns
-}
-
 pub fn header(stamp: &Time, frame_id: impl Into<String>) -> Header {
     Header { stamp: stamp.clone(), frame_id: frame_id.into() }
 }
 
-pub fn body_frame(body: &Body) -> String {
+pub(crate) fn body_frame(body: &Body) -> String {
     body.frame_id(0)
 }
 
@@ -55,16 +50,16 @@ pub fn transform(header: Header, child_frame_id: String, parent_from_child: &Pos
     msg::TransformStamped { header, child_frame_id, transform }
 }
 
-pub fn stamped_pose(stamp: &Time, state: &LinkState) -> msg::PoseStamped {
+pub(crate) fn stamped_pose(stamp: &Time, state: &LinkState) -> msg::PoseStamped {
     msg::PoseStamped { header: header(stamp, WORLD_FRAME), pose: pose(&state.pose) }
 }
 
 /// Linear in world axes and angular in body axes, as NASA's.
-pub fn stamped_twist(stamp: &Time, state: &LinkState) -> msg::TwistStamped {
+pub(crate) fn stamped_twist(stamp: &Time, state: &LinkState) -> msg::TwistStamped {
     msg::TwistStamped { header: header(stamp, WORLD_FRAME), twist: nasa_twist(state) }
 }
 
-pub fn nasa_twist(state: &LinkState) -> msg::Twist {
+pub(crate) fn nasa_twist(state: &LinkState) -> msg::Twist {
     twist(state.velocity, state.pose.rotation.inverse_transform_vector(&state.omega))
 }
 
@@ -82,7 +77,7 @@ pub fn inertia(mass: &MassProperties) -> msg::Inertia {
     }
 }
 
-pub fn stamped_wrench(stamp: &Time, in_world_axes: Wrench) -> msg::WrenchStamped {
+pub(crate) fn stamped_wrench(stamp: &Time, in_world_axes: Wrench) -> msg::WrenchStamped {
     msg::WrenchStamped { header: header(stamp, WORLD_FRAME), wrench: wrench(in_world_axes) }
 }
 

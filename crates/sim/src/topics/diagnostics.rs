@@ -1,6 +1,6 @@
 //! `/diagnostics`.
 
-use super::convert::{header, is_due, stamp};
+use super::convert::{header, stamp};
 use super::{Out, Sink};
 use crate::{Answer, Finished, MobilityAnswer, Role, Tick, Timing};
 use lodestone_flight::{Confidence, Hull, Zones};
@@ -17,7 +17,7 @@ const NEARLY_FULL: f64 = 0.9;
 
 /// Once in each simulated second.
 pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticArray> {
-    if !is_due(world, tick.index, 1_000_000_000) {
+    if !world.is_due(tick.index, 1_000_000_000) {
         return None;
     }
     let plant = status("/dynamics".into(), OK, "running", [("tick", tick.index.to_string())]);

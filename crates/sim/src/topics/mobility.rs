@@ -1,6 +1,6 @@
 //! The topics of `mobility`.
 
-use super::convert::{body_frame, header, inertia, is_due, pose, stamped_pose, stamped_twist, twist, vector, wrench};
+use super::convert::{body_frame, header, inertia, pose, stamped_pose, stamped_twist, twist, vector, wrench};
 use super::{Out, PROGRESS_TOPIC, Sink, WORLD_FRAME};
 use crate::{MobilityAnswer, Tick};
 use lodestone_flight::{
@@ -43,7 +43,7 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
         (answer.mode_has_changed || tick.revised).then(|| flight_mode(vehicle, &progress.mode, now))
     });
     out.each(("mob/inertia", index), true, || {
-        let is_due = before.is_none() || tick.revised || is_due(world, tick.index, 1_000_000_000);
+        let is_due = before.is_none() || tick.revised || world.is_due(tick.index, 1_000_000_000);
         is_due.then(|| InertiaStamped { header: header(now, body_frame(body)), inertia: inertia(&answer.mass) })
     });
     if !body.mechanism.fittings.ports.is_empty() {

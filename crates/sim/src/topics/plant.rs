@@ -1,12 +1,10 @@
 //! The topics of `dynamics`.
 
-use super::convert::{
-    body_frame, header, is_due, pose, stamp, stamped_pose, stamped_twist, transform, twist, vector, wrench,
-};
+use super::convert::{body_frame, header, pose, stamp, stamped_pose, stamped_twist, transform, twist, vector, wrench};
 use super::description::robot_description;
 use super::{
     CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, Out, Sink, TF_TOPIC, TOTALS_TOPIC,
-    WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, contact, diagnostics, emff, markers, sensors,
+    WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, contact, diagnostics, emff, facility, markers, sensors, signals,
 };
 use crate::handling::Handling;
 use crate::{Finished, Order, Tick};
@@ -53,7 +51,8 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
             sensors::write(&mut out, tick, index, vehicle, &now);
         }
     }
-    super::study::write(&mut out, tick, &now);
+    signals::write(&mut out, tick, &now);
+    facility::write(&mut out, tick, &now);
     write_for_viewers(&mut out, finished, &now);
     out.each((diagnostics::TOPIC, None), false, || diagnostics::report(finished));
     // Last, so that in a bag it marks the tick as whole.
@@ -75,7 +74,7 @@ fn write_for_viewers(out: &mut Out<impl Sink>, finished: Finished, now: &Time) {
     }
     let has_new =
         first_new < world.bodies.len() || tick.commands().any(|command| matches!(command, Command::Delete { .. }));
-    let is_due = is_due(world, tick.index, SLOW_PERIOD_NS);
+    let is_due = world.is_due(tick.index, SLOW_PERIOD_NS);
     out.each(("/markers/bodies", None), true, || has_new.then(|| markers::shapes(world, now, Body::looks)));
     out.each(("/markers/coils", None), true, || {
         has_new.then(|| markers::shapes(world, now, |body| body.coil_looks().collect()))

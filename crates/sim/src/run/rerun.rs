@@ -1,6 +1,6 @@
 //! Simulates a recorded run again, and sets its states beside the bag's.
 
-use crate::recorded::{self, bag_error};
+use super::recorded::{self, bag_error};
 use crate::topics::{self, CLOCK_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, Sink, TF_TOPIC, Topic};
 use crate::{Finished, Summary};
 use lodestone_bag::BagReader;

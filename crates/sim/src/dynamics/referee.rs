@@ -1,20 +1,8 @@
 //! Takes a scenario's signals in each tick, and follows its rules.
 
 use crate::measure::measure;
-use crate::{Finished, Tick};
+use crate::{Finished, LogicReport, Tick};
 use lodestone_model::{CLOCKS, Command, Logic, Rule, Signal, World};
-use serde::{Deserialize, Serialize};
-
-/// Its indices are those of the world's `logic_names`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct LogicReport {
-    /// NaN where there is nothing to measure.
-    pub signals: Vec<f64>,
-    pub state: Option<usize>,
-    pub stop: Option<usize>,
-    /// If the run ended now.
-    pub outcome: Option<usize>,
-}
 
 #[derive(Clone)]
 pub struct Referee {

@@ -1,13 +1,20 @@
 //! Orders commands into ticks, and advances the plant from one tick to the next.
 
+mod facility;
+mod plant;
+mod referee;
+mod sensors;
+mod steering;
+
+pub(crate) use plant::Plant;
+
 use crate::clock::StepTimes;
-use crate::facility::Bench;
-use crate::logic::Referee;
-use crate::plant::Plant;
 use crate::{Answer, Finished, Order, Tick, Timing};
+use facility::Bench;
 use lodestone_model::{Clock, Command, Scenario, ScriptLine, World};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::step::StepError;
+use referee::Referee;
 use std::collections::VecDeque;
 use std::time::Instant;
 

@@ -1,8 +1,8 @@
 //! One step of the plant: held commands and answers become loads, and the bodies move. It does not allocate,
 //! but for the range sensor and for a long route.
 
-use crate::sensors::Rig;
-use crate::steering::Steering;
+use super::sensors::Rig;
+use super::steering::Steering;
 use crate::{Answer, MobilityAnswer, Tick};
 use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
 use lodestone_model::{Body, JointGoal, Malfunction, Push, World};
@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 #[derive(Clone, Default)]
 pub struct Plant {
     pushes: Vec<HeldPush>,
-    signals: Vec<Signal>,
+    signals: Vec<MovingGoal>,
     steerings: Vec<Steering>,
     stepper: Stepper,
     /// One of each per body.
@@ -39,7 +39,7 @@ struct HeldPush {
 
 /// A joint goal that is still changing.
 #[derive(Clone)]
-struct Signal {
+struct MovingGoal {
     body: usize,
     /// Of its axis or input.
     index: usize,
@@ -160,7 +160,7 @@ impl Plant {
             Some(_) => 0.0,
         };
         self.signals.retain(|signal| (signal.body, &signal.goal.name) != (body, &goal.name));
-        let signal = Signal { body, index, goal: goal.clone(), from, since_tick: tick.index };
+        let signal = MovingGoal { body, index, goal: goal.clone(), from, since_tick: tick.index };
         if signal.apply(state, 0.0) {
             self.signals.push(signal);
         }
@@ -270,7 +270,7 @@ impl Plant {
     }
 }
 
-impl Signal {
+impl MovingGoal {
     /// Returns whether it has further to go.
     fn apply(&self, state: &mut LinkageState, elapsed_s: f64) -> bool {
         let (value, is_final) = self.goal.value(self.from, elapsed_s);

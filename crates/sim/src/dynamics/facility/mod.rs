@@ -2,36 +2,14 @@
 
 mod response;
 
-use crate::Tick;
 use crate::noise::{Noise, Purpose};
+use crate::{FacilityReport, Tick};
 use lodestone_model::{Facility, FacilityPart, World};
 use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::step::{Axes, ContactReport, LinkLoad, Loads, Stepper};
 use lodestone_physics::{BodyState, LinkId, LinkState, Mechanism, Pose, Wrench, rotation_vector};
 use response::Follower;
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct FacilityReport {
-    pub commanded_m: [f64; 6],
-    pub lengths_m: [f64; 6],
-    pub rates_m_s: [f64; 6],
-    /// On the body that hangs on the sensor, in its axes and about its origin.
-    pub measured: Wrench,
-    pub demand: Demand,
-}
-
-/// The most that has been asked of it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Demand {
-    pub stroke_m: f64,
-    pub rate_m_s: f64,
-    pub force_n: f64,
-    pub torque_n_m: f64,
-    /// The first of those to pass its limit.
-    pub beyond: Option<String>,
-}
 
 #[derive(Clone)]
 pub struct Bench {

@@ -1,33 +1,17 @@
 //! A robot's IMU, pose fixes and range sensor. They are part of the plant.
 
+use crate::Readings;
 use crate::noise::{Noise, Purpose};
-use crate::topics::is_due;
 use lodestone_flight::{Echo, Fix, ImuSample, Navigation, Vehicle};
 use lodestone_model::World;
 use lodestone_physics::contact::Manifold;
 use lodestone_physics::step::ContactReport;
 use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3, rotation_vector};
-use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
 const RANGE_PERIOD_NS: u64 = 100_000_000;
 /// A robot that keeps station on its filter is slower.
 const STILL_M_S: f64 = 0.005;
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Readings {
-    pub body: usize,
-    /// Both are in the IMU's axes. The flight software is not told the bias.
-    pub imu: ImuSample,
-    pub bias: ImuSample,
-    /// One that arrives in this tick.
-    pub fix: Option<Fix>,
-    /// Where the range sensor looks, in world axes, and the first thing there.
-    pub beam: Option<Vec3>,
-    pub echo: Option<Echo>,
-    /// What the robot told others in the tick before, if it flies on its filter.
-    pub estimate: Option<LinkState>,
-}
 
 /// What lies behind one robot's readings.
 #[derive(Clone)]
@@ -77,7 +61,7 @@ impl Rig {
         }
         readings.echo = match self.beam {
             None => None,
-            Some(direction) if readings.beam.is_none() || is_due(world, tick, RANGE_PERIOD_NS) => {
+            Some(direction) if readings.beam.is_none() || world.is_due(tick, RANGE_PERIOD_NS) => {
                 let carried = contacts.latched_to(readings.body, |body| world.bodies[body].mechanism.fixed);
                 self.look(world, (readings.body, &carried), states, direction, vehicle.params.sensors.range_m)
             }
@@ -108,7 +92,7 @@ impl Rig {
 
     fn read_fix(&mut self, world: &World, vehicle: &Vehicle, tick: u64, body: usize, truth: &Pose) -> Option<Fix> {
         let sensors = &vehicle.params.sensors;
-        if is_due(world, tick, ((sensors.fix_period_s * 1e9).round() as u64).max(1)) && tick >= self.no_fix_until_tick {
+        if world.is_due(tick, ((sensors.fix_period_s * 1e9).round() as u64).max(1)) && tick >= self.no_fix_until_tick {
             let mut noise = Noise::new(world, body, tick, Purpose::Fix);
             let position = truth.translation.vector + noise.normal() * sensors.fix_position_m;
             let pose = Pose::from_parts(

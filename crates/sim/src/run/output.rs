@@ -1,11 +1,11 @@
 //! The folder that a run writes: `bag/`, `summary.json` and `report.html`.
 
+use crate::SUMMARY_FILE;
 use lodestone_model::InputError;
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-pub const SUMMARY_FILE: &str = "summary.json";
 pub const REPORT_FILE: &str = "report.html";
 
 /// Locked for as long as this lives, so that no other run can replace it.
