@@ -2,11 +2,11 @@
 
 use super::events::prepend;
 use super::mating;
-use crate::Tick;
 use crate::noise::{Noise, Purpose};
+use crate::{Readings, Tick};
 use lodestone_flight::{
     Action, Activity, ArmDriver, ArmReport, ArmState, Decision, DockReport, DockSite, Docker, Estimate, Hull, Map,
-    Navigation, Navigator, Neighbour, Outcome, Pilot, Situation, Vehicle, Zones,
+    Navigation, Navigator, Neighbour, Outcome, Pilot, Progress, Situation, Vehicle, Zones,
 };
 use lodestone_model::{Body, Command, LatchOrder, Malfunction, Upkeep, World};
 use lodestone_physics::{BodyState, MassProperties};
@@ -100,10 +100,7 @@ impl Robot {
         let (time_s, step_s) = (world.time_s(tick.index), world.time_s(ticks));
         let is_placed = commands().any(|command| matches!(command, Command::Place { .. } | Command::Restore));
         if vehicle.navigation == Navigation::Filter && (self.navigator.is_none() || is_placed) {
-            let mut noise = Noise::new(world, index, tick.index, Purpose::FirstEstimate);
-            let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
-            self.navigator =
-                Some(Navigator::start(vehicle, truth, &bias, environment.gravity_m_s2, time_s, || noise.normal()));
+            self.navigator = Some(start_navigator(world, tick, vehicle, readings));
         }
         commands().for_each(|command| self.keep_up(vehicle, command, time_s));
         let mut believed = std::mem::take(&mut self.believed);
@@ -146,13 +143,23 @@ impl Robot {
         let commands = dock.releases.drain(..).map(release).collect();
         let is_touching = tick.contacts.touches.iter().any(|touch| touch.bodies.contains(&index));
         let arm = vehicle.arm.map(|arm| self.arm.step(&arm, &body.mechanism, truth, is_touching, step_s));
-        let (before, mode) = self.told.take().map(|told| ((told.0, told.1), told.2)).unzip();
-        let mode = mode.filter(|own| *own == decision.progress.mode);
-        let (mode_has_changed, mass) = (mode.is_none(), now.mass);
-        let mode = mode.unwrap_or_else(|| decision.progress.mode.clone());
-        (self.told, self.believed) =
-            (Some((decision.progress.activity, arm.as_ref().map(|arm| arm.state), mode)), believed);
+        let (before, mode_has_changed) = self.note_changes(&decision.progress, arm.as_ref().map(|arm| arm.state));
+        let mass = now.mass;
+        self.believed = believed;
         Ok(MobilityAnswer { body: index, decision, estimate, mass, arm, dock, commands, before, mode_has_changed })
+    }
+
+    /// Keeps what is told now. Returns what was told before, and whether the mode differs from it.
+    fn note_changes(
+        &mut self,
+        progress: &Progress,
+        arm: Option<ArmState>,
+    ) -> (Option<(Activity, Option<ArmState>)>, bool) {
+        let (before, mode) = self.told.take().map(|told| ((told.0, told.1), told.2)).unzip();
+        let mode = mode.filter(|own| *own == progress.mode);
+        let mode_has_changed = mode.is_none();
+        self.told = Some((progress.activity, arm, mode.unwrap_or_else(|| progress.mode.clone())));
+        (before, mode_has_changed)
     }
 
     /// What must be done before the estimate is made.
@@ -192,6 +199,14 @@ impl Robot {
             _ => {}
         }
     }
+}
+
+/// Its first estimate is the truth, with noise.
+fn start_navigator(world: &World, tick: &Tick, vehicle: &Vehicle, readings: &Readings) -> Navigator {
+    let mut noise = Noise::new(world, readings.body, tick.index, Purpose::FirstEstimate);
+    let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
+    let (truth, gravity_m_s2) = (&tick.states[readings.body], world.settings.environment.gravity_m_s2);
+    Navigator::start(vehicle, truth, &bias, gravity_m_s2, world.time_s(tick.index), || noise.normal())
 }
 
 /// Those from before its spawn were for another body of its name.
