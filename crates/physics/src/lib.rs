@@ -22,6 +22,8 @@ pub use link::{LinkId, LinkState};
 pub use mass::{MassError, MassProperties};
 pub use multibody::mechanism::{BodyState, Link, Mechanism};
 pub use propulsion::{Propulsion, Thruster};
-pub use spatial::{Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, rotation_vector, smooth_step};
+pub use spatial::{
+    Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, rotation_vector, smooth_step, turn_to, turned,
+};
 pub use totals::Totals;
 pub use wheels::{Wheel, WheelState};

@@ -33,6 +33,11 @@ impl Wrench {
         Self { force: rotation * self.force, torque: rotation * self.torque }
     }
 
+    #[inline]
+    pub fn dot(&self, other: &Self) -> f64 {
+        self.force.dot(&other.force) + self.torque.dot(&other.torque)
+    }
+
     /// From the first six entries of an integrator's state: force, then torque.
     #[inline]
     pub fn read_from(values: &[f64]) -> Self {
@@ -43,6 +48,19 @@ impl Wrench {
     pub fn write_to(&self, values: &mut [f64]) {
         values[..3].copy_from_slice(self.force.as_slice());
         values[3..6].copy_from_slice(self.torque.as_slice());
+    }
+}
+
+/// Force, then torque.
+impl From<[f64; 6]> for Wrench {
+    fn from(values: [f64; 6]) -> Self {
+        Self::read_from(&values)
+    }
+}
+
+impl From<Wrench> for [f64; 6] {
+    fn from(Wrench { force, torque }: Wrench) -> Self {
+        [force.x, force.y, force.z, torque.x, torque.y, torque.z]
     }
 }
 
@@ -67,6 +85,16 @@ impl Mul<f64> for Wrench {
     fn mul(self, factor: f64) -> Self {
         Self { force: self.force * factor, torque: self.torque * factor }
     }
+}
+
+/// A pose that only turns.
+pub fn turned(rotation: Quat) -> Pose {
+    Pose::from_parts(Default::default(), rotation)
+}
+
+/// The shortest turn from one direction to another. Between opposites it is a half turn about the unit `if_opposite`.
+pub fn turn_to(from: Vec3, to: Vec3, if_opposite: Vec3) -> Quat {
+    Quat::rotation_between(&from, &to).unwrap_or_else(|| Quat::new(if_opposite * PI))
 }
 
 /// Axis times angle, the short way round. Keeps its digits for tiny turns, where `acos` does not.

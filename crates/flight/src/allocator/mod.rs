@@ -31,7 +31,7 @@ pub struct Allocator {
 }
 
 fn column(load: &Wrench) -> Vector6<f64> {
-    Vector6::from_iterator(load.force.iter().chain(&load.torque).copied())
+    <[f64; 6]>::from(*load).into()
 }
 
 impl Allocator {
@@ -121,8 +121,7 @@ impl Allocator {
         if self.rows.is_empty() || hardware.stuck.iter().any(Option::is_some) {
             return None;
         }
-        let mut thrusts: ByNozzle =
-            self.rows.iter().map(|row| row.force.dot(&wrench.force) + row.torque.dot(&wrench.torque)).collect();
+        let mut thrusts: ByNozzle = self.rows.iter().map(|row| row.dot(wrench)).collect();
         for group in &self.groups {
             let least = group.iter().map(|&index| thrusts[index]).fold(f64::INFINITY, f64::min);
             group.iter().for_each(|&index| thrusts[index] -= least);

@@ -1,7 +1,7 @@
 //! The numbers that make up the state and the input of a linear model.
 
 use crate::EmffAnswer;
-use lodestone_model::World;
+use lodestone_model::{Body, World};
 use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::step::Bearing;
 use lodestone_physics::{BodyState, LinkState, Quat, Vec3, rotation_vector};
@@ -49,6 +49,11 @@ pub struct Named<T> {
     pub name: String,
     pub body: usize,
     pub what: T,
+}
+
+/// Puts the body's name before each of its own.
+fn named<T>(index: usize, body: &Body, own: Vec<(String, T)>) -> impl Iterator<Item = Named<T>> {
+    own.into_iter().map(move |(name, what)| Named { name: format!("{}.{name}", body.name), body: index, what })
 }
 
 fn axes() -> [(&'static str, Vec3); 3] {
@@ -102,11 +107,7 @@ pub fn states(world: &World, now: &[BodyState]) -> Vec<Named<Coordinate>> {
         }
         own.extend((0..state.linkage.strains.len()).map(|own| (format!("strain{own}"), Coordinate::Strain(own))));
         own.extend((0..state.wheels.len()).map(|own| (format!("wheel{own}.momentum"), Coordinate::Wheel(own))));
-        all.extend(own.into_iter().map(|(name, what)| Named {
-            name: format!("{}.{name}", body.name),
-            body: index,
-            what,
-        }));
+        all.extend(named(index, body, own));
     }
     all
 }
@@ -130,11 +131,7 @@ pub fn inputs(world: &World, now: &[BodyState], emff: &EmffAnswer) -> Vec<Named<
             };
             own.push((format!("{}.{kind}", joint.name), Input::Joint(axis)));
         }
-        all.extend(own.into_iter().map(|(name, what)| Named {
-            name: format!("{}.{name}", body.name),
-            body: index,
-            what,
-        }));
+        all.extend(named(index, body, own));
     }
     all
 }

@@ -5,10 +5,9 @@ use super::{CONTACT_POINTS_TOPIC, CONTACT_WRENCH_TOPIC, CONTACTS_TOPIC, Out, Sin
 use crate::Tick;
 use lodestone_messages::Message;
 use lodestone_messages::builtin_interfaces::Time;
-use lodestone_messages::geometry_msgs::{Wrench, WrenchStamped};
+use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_model::{Body, World};
-use lodestone_physics::Vec3;
 use lodestone_physics::step::{ContactEvent, ContactReport, GaugeReading, Hold, Touch, TouchPoint};
 
 pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
@@ -47,7 +46,7 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
             let reading = || report.gauges.iter().find(|own| (own.body, own.gauge) == (index, gauge));
             let message = |own: &GaugeReading| WrenchStamped {
                 header: header(now, sensor_frame(body, gauge)),
-                wrench: six(own.last.load),
+                wrench: wrench(own.last.load.into()),
             };
             out.send(topic, || reading().map(message));
         }
@@ -73,10 +72,6 @@ fn latch_name(world: &World, body: usize, latch: Option<usize>) -> String {
 fn within(world: &World, tick: &Tick, after_s: f64) -> Time {
     let time_ns = tick.index.saturating_sub(1) * world.tick_ns + (after_s * 1e9).round() as u64;
     Time { sec: (time_ns / 1_000_000_000) as i32, nanosec: (time_ns % 1_000_000_000) as u32 }
-}
-
-fn six([fx, fy, fz, tx, ty, tz]: [f64; 6]) -> Wrench {
-    wrench(lodestone_physics::Wrench { force: Vec3::new(fx, fy, fz), torque: Vec3::new(tx, ty, tz) })
 }
 
 fn points<'a>(world: &World, stamp: &Time, all: impl IntoIterator<Item = &'a TouchPoint>) -> msg::ContactPoints {
@@ -115,7 +110,12 @@ fn loads(world: &World, report: &ContactReport, now: &Time) -> Option<msg::Conta
             [own.extremes.least, own.extremes.most].map(|all| std::array::from_fn(|part| all[part].load[part]));
         let (body, is_loaded) = (&world.bodies[own.body], least != [0.0; 6] || most != [0.0; 6]);
         let name = &body.mechanism.fittings.gauges.get(own.gauge).filter(|_| is_loaded)?.name;
-        Some(msg::SensorLoad { body: body.name.clone(), name: name.clone(), least: six(least), most: six(most) })
+        Some(msg::SensorLoad {
+            body: body.name.clone(),
+            name: name.clone(),
+            least: wrench(least.into()),
+            most: wrench(most.into()),
+        })
     };
     let sensors = Vec::from_iter(report.gauges.iter().filter_map(sensor));
     (!report.touches.is_empty() || !report.holds.is_empty() || !sensors.is_empty()).then(|| msg::ContactLoads {

@@ -17,7 +17,7 @@ use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::std_msgs;
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_model::{Body, Command, FORMAT_VERSION, World};
-use lodestone_physics::{BodyState, LinkId, Pose, Propulsion, Quat, Vec3};
+use lodestone_physics::{BodyState, LinkId, Pose, Propulsion, Vec3, turn_to, turned};
 
 /// The world turned so that its z is up, which RViz takes for granted. The name is NASA's.
 const UPRIGHT_FRAME: &str = "rviz";
@@ -163,13 +163,8 @@ fn static_frames(world: &World, now: &Time) -> TFMessage {
         let welded = (1..body.frames.len()).filter(|&index| body.frames[index].link == LinkId::ROOT);
         transforms.extend(welded.map(|index| link_transform(body, index, &Pose::identity(), now)));
     }
-    let upside_down = || Quat::new(Vec3::x() * std::f64::consts::PI);
-    let upright = Quat::rotation_between(&Vec3::z(), &world.settings.environment.up).unwrap_or_else(upside_down);
-    transforms.push(transform(
-        header(now, WORLD_FRAME),
-        UPRIGHT_FRAME.into(),
-        &Pose::from_parts(Default::default(), upright),
-    ));
+    let upright = turn_to(Vec3::z(), world.settings.environment.up, Vec3::x());
+    transforms.push(transform(header(now, WORLD_FRAME), UPRIGHT_FRAME.into(), &turned(upright)));
     TFMessage { transforms }
 }
 

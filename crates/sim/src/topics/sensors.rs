@@ -8,7 +8,7 @@ use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::sensor_msgs::{Imu, Range};
 use lodestone_model::{Body, World};
-use lodestone_physics::{Pose, Quat, Vec3};
+use lodestone_physics::{Vec3, turn_to, turned};
 
 const INFRARED: u8 = 1;
 
@@ -26,13 +26,8 @@ pub fn imu_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
 pub fn beam_frame(world: &World, tick: &Tick, readings: &Readings, now: &Time) -> Option<TransformStamped> {
     let (body, beam) =
         (&world.bodies[readings.body], tick.states[readings.body].pose.rotation.inverse() * readings.beam?);
-    let rotation =
-        Quat::rotation_between(&Vec3::x(), &beam).unwrap_or_else(|| Quat::new(Vec3::z() * std::f64::consts::PI));
-    Some(transform(
-        header(now, body_frame(body)),
-        frame_id(body, "range"),
-        &Pose::from_parts(Default::default(), rotation),
-    ))
+    let rotation = turn_to(Vec3::x(), beam, Vec3::z());
+    Some(transform(header(now, body_frame(body)), frame_id(body, "range"), &turned(rotation)))
 }
 
 pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, vehicle: &Vehicle, now: &Time) {
