@@ -7,7 +7,7 @@ use crate::tick::Tick;
 use lodestone_flight::{Hardware, Vehicle};
 use lodestone_messages::lodestone_msgs::{CoilDrive, GuestActuation, GuestAnswer, GuestBody};
 use lodestone_model::{Scenario, unit_quaternion};
-use lodestone_physics::{LinkState, Pose, Quat, Vec3, Wrench, rotation_vector};
+use lodestone_physics::{LinkState, Pose, Vec3, Wrench, rotation_vector, turn_to};
 use lodestone_sim::topics::inputs::{recorded_rotation, vector};
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -232,8 +232,7 @@ impl Task {
 
 /// That current in the coil along x, and wheels that turn x to `line`.
 fn pointed(body: &str, own: &Seen, line: Vec3, current: f64) -> GuestActuation {
-    let turn =
-        Quat::rotation_between(&Vec3::x(), &own.pose.rotation.inverse_transform_vector(&line)).unwrap_or_default();
+    let turn = turn_to(Vec3::x(), own.pose.rotation.inverse_transform_vector(&line), Vec3::z());
     let on_wheels = own.body_rate * POINTING_N_M_S_RAD - rotation_vector(&turn) * POINTING_N_M_RAD;
     let coils = vec![CoilDrive { current, ..CoilDrive::default() }, CoilDrive::default(), CoilDrive::default()];
     GuestActuation { body: body.into(), coils, wheel_torques: on_wheels.as_slice().into() }
