@@ -1,7 +1,7 @@
 //! Vectors, poses and loads.
 
 use serde::{Deserialize, Serialize};
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, AddAssign, Mul};
 
 pub type Vec3 = nalgebra::Vector3<f64>;
@@ -116,6 +116,16 @@ pub fn heading(world_from_body: &Quat) -> f64 {
     forward.y.atan2(forward.x)
 }
 
+/// About fixed x, y and z, as in URDF, each within ±π. At a pitch of ±π/2 only the sum or the difference of roll and
+/// yaw has a meaning. This keeps it, where nalgebra's `euler_angles` can lose it to rounding.
+pub fn roll_pitch_yaw(rotation: &Quat) -> [f64; 3] {
+    let (w, x, y, z) = (rotation.w, rotation.i, rotation.j, rotation.k);
+    let (half_sum, half_difference) = ((z + x).atan2(w - y), (z - x).atan2(w + y));
+    let pitch = 2.0 * (w + y).hypot(z - x).atan2((w - y).hypot(z + x)) - FRAC_PI_2;
+    let wrapped = |angle: f64| if angle.abs() > PI { angle - TAU.copysign(angle) } else { angle };
+    [wrapped(half_sum - half_difference), pitch, wrapped(half_sum + half_difference)]
+}
+
 /// Rises from 0 at `u` ≤ 0 to 1 at `u` ≥ 1, level at both ends.
 pub fn smooth_step(u: f64) -> f64 {
     let u = u.clamp(0.0, 1.0);
@@ -138,5 +148,38 @@ pub(crate) fn shorten(rotation: &mut [f64]) {
     if angle > PI {
         let scale = 1.0 - TAU * (angle / TAU).round() / angle;
         rotation.iter_mut().for_each(|part| *part *= scale);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::test_runner::TestRunner;
+
+    fn assert_round_trip(rotation: Quat) {
+        for same in [rotation, Quat::new_unchecked(-*rotation)] {
+            let angles @ [roll, pitch, yaw] = roll_pitch_yaw(&same);
+            assert!(roll.abs() <= PI && pitch.abs() <= FRAC_PI_2 && yaw.abs() <= PI, "{angles:?}");
+            assert!(angle_between(&same, &Quat::from_euler_angles(roll, pitch, yaw)) < 1e-13, "{angles:?}");
+        }
+    }
+
+    #[test]
+    fn roll_pitch_and_yaw_give_back_any_rotation() {
+        let outcome = TestRunner::deterministic().run(&proptest::array::uniform3(-PI..PI), |turn| {
+            assert_round_trip(Quat::new(Vec3::from(turn)));
+            Ok(())
+        });
+        outcome.unwrap();
+    }
+
+    #[test]
+    fn roll_pitch_and_yaw_give_back_a_rotation_at_a_pole() {
+        let angles = || (-12..=12).map(|step| f64::from(step * 15).to_radians());
+        for pitch in [0.0, 1e-15, 1e-8].into_iter().flat_map(|short| [FRAC_PI_2 - short, short - FRAC_PI_2]) {
+            for (roll, yaw) in angles().flat_map(|roll| angles().map(move |yaw| (roll, yaw))) {
+                assert_round_trip(Quat::from_euler_angles(roll, pitch, yaw));
+            }
+        }
     }
 }

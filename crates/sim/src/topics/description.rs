@@ -2,7 +2,7 @@
 
 use lodestone_model::{Body, Geometry, Visual, escape};
 use lodestone_physics::multibody::{Joint, JointKind};
-use lodestone_physics::{LinkId, Pose, Quat, Vec3};
+use lodestone_physics::{LinkId, Pose, Quat, Vec3, roll_pitch_yaw};
 use std::f64::consts::TAU;
 
 /// URDF has no torus, so a ring is this many cylinders.
@@ -105,8 +105,8 @@ fn joint_type(body: &Body, joint: &Joint) -> (&'static str, String) {
 }
 
 fn origin(pose: &Pose) -> String {
-    let (roll, pitch, yaw) = pose.rotation.euler_angles();
-    format!("<origin xyz=\"{}\" rpy=\"{}\"/>", numbers(pose.translation.vector), numbers(Vec3::new(roll, pitch, yaw)))
+    let angles = Vec3::from(roll_pitch_yaw(&pose.rotation));
+    format!("<origin xyz=\"{}\" rpy=\"{}\"/>", numbers(pose.translation.vector), numbers(angles))
 }
 
 fn numbers(vector: Vec3) -> String {
