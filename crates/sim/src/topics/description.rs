@@ -1,5 +1,6 @@
 //! A body as URDF, for ROS's viewers. Its links have the names that they have in `/tf`.
 
+use super::convert::file_address;
 use lodestone_model::{Body, Geometry, Visual, escape};
 use lodestone_physics::multibody::{Joint, JointKind};
 use lodestone_physics::{LinkId, Pose, Quat, Vec3, roll_pitch_yaw};
@@ -56,7 +57,7 @@ fn visual(visual: &Visual, number: usize, [red, green, blue, opacity]: [f64; 4])
         Geometry::Sphere { radius_m } => element(pose, format!("<sphere radius=\"{radius_m}\"/>")),
         Geometry::Cylinder { radius_m, length_m } => element(pose, cylinder(*radius_m, *length_m)),
         Geometry::Mesh { path, scale, .. } => {
-            element(pose, format!("<mesh filename=\"file://{}\" scale=\"{}\"/>", escape(path), numbers(*scale)))
+            element(pose, format!("<mesh filename=\"{}\" scale=\"{}\"/>", escape(&file_address(path)), numbers(*scale)))
         }
         Geometry::Ring { radius_m, tube_radius_m } => {
             let step = TAU / f64::from(RING_PIECES);

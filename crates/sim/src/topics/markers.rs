@@ -1,6 +1,6 @@
 //! `/markers/…`: what RViz and Foxglove draw.
 
-use super::convert::{header, point, pose, vector};
+use super::convert::{file_address, header, point, pose, vector};
 use super::{WORLD_FRAME, emff};
 use crate::{Finished, Tick};
 use lodestone_messages::builtin_interfaces::{Duration, Time};
@@ -85,7 +85,7 @@ pub fn shapes(world: &World, now: &Time, looks: impl Fn(&Body) -> Vec<Visual>) -
                         own.points = corners.into_iter().map(|corner| point(corner.component_mul(&scale))).collect();
                         (TRIANGLE_LIST, Vec3::repeat(1.0))
                     } else {
-                        own.mesh_resource = format!("file://{path}");
+                        own.mesh_resource = file_address(&path);
                         (MESH_RESOURCE, scale)
                     }
                 }
