@@ -18,8 +18,8 @@ pub use error::{InputError, InputErrorKind, unknown};
 pub use escape::{escape, printable};
 pub use expectation::{Expectation, Measure, Measured, Subject, When};
 pub use files::{
-    Document, decode_text, is_scenario, leaves, plan_text, read_file_limited, read_limited, read_yaml, shipped_models,
-    shipped_scenarios, shipped_studies,
+    Document, addressed_file, decode_text, file_address, is_scenario, leaves, plan_text, read_file_limited,
+    read_limited, read_yaml, shipped_models, shipped_scenarios, shipped_studies, shipped_text,
 };
 pub use lodestone_flight::{Keep, Zone};
 pub use logic::{CLOCKS, Formula, Logic, Rule, Signal, State};

@@ -156,6 +156,37 @@ fn fixed_links_merge_by_the_parallel_axis_rule() {
 }
 
 #[test]
+fn what_urdfdom_lets_pass_changes_nothing() {
+    let mass = |urdf: &str| {
+        let loaded = load(&[("s.yaml", b"bodies: {a: {model: d.urdf}}"), ("d.urdf", urdf.as_bytes())], &[]).unwrap();
+        (loaded.world.bodies[0].mechanism.root().mass, loaded.warnings.join("\n"))
+    };
+    let frame = r#"<joint name="j" type="fixed"><parent link="left"/><child link="eye"/></joint><link name="eye">
+        <inertial><mass value="0"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>"#;
+    for (before, added, warning) in [
+        (
+            "</robot>",
+            r#"<gazebo><sensor:camera a:b='"'/></gazebo><material name="m"><texture/><color/></material>"#,
+            "",
+        ),
+        ("</joint>", r#"<origin xyz="9 9 9"/><axis/><drake:gear value="2"/>"#, ""),
+        ("<collision><geometry><cyl", r#"<inertial><mass value="7"/></inertial>"#, ""),
+        ("<collision><geometry><cyl", "<visual><geometry><box/></geometry></visual>", "will not be drawn"),
+        ("<collision><geometry><cyl", r#"<collision><geometry><sphere radius="0"/></geometry></collision>"#, "no size"),
+        (
+            "<collision><geometry><cyl",
+            r#"<collision><geometry><mesh filename="gone.dae"/></geometry></collision>"#,
+            "gone",
+        ),
+        ("</robot>", frame, "no mass"),
+    ] {
+        let (found, warnings) = mass(&DUMBBELL.replace(before, &format!("{added}{before}")));
+        assert_eq!(found, mass(DUMBBELL).0, "{added}");
+        assert!(warnings.contains(warning) && warnings.is_empty() == warning.is_empty(), "{added}: {warnings}");
+    }
+}
+
+#[test]
 fn a_wrong_urdf_names_its_link_or_joint() {
     let cases = [
         ("value=\"3\"", "value=\"-3\"", "d.urdf:3: link 'left'", "mass must be positive"),

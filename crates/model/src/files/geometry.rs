@@ -21,6 +21,11 @@ impl ShapeReader<'_> {
         };
         let origin = pose(&given.origin)?;
         let shape = match &given.geometry {
+            // It is how files say that a link has no shape.
+            urdf_rs::Geometry::Sphere { radius: 0.0 }
+            | urdf_rs::Geometry::Box { size: urdf_rs::Vec3([0.0, 0.0, 0.0]) } => {
+                return Ok((Vec::new(), Some("a shape of no size does not collide".into())));
+            }
             &urdf_rs::Geometry::Sphere { radius } => Shape::Sphere { radius_m: size(radius)? },
             urdf_rs::Geometry::Box { size } => cuboid(size.0.into())?,
             &urdf_rs::Geometry::Cylinder { radius, length } => {
@@ -31,10 +36,10 @@ impl ShapeReader<'_> {
                 Shape::Capsule { radius_m: size(radius)?, half_length_m: size(length)? / 2.0 }
             }
             urdf_rs::Geometry::Mesh { filename, scale } => {
-                let file = self.archive.mesh_file(self.source, filename)?;
                 if ![".stl", ".obj"].iter().any(|ending| filename.trim().to_lowercase().ends_with(ending)) {
                     return Ok((Vec::new(), Some(format!("{filename} is neither STL nor OBJ, and does not collide"))));
                 }
+                let file = self.archive.mesh_file(self.source, filename)?;
                 let (mesh, scale) =
                     (self.archive.meshes.get(&file.id?).ok_or("its mesh is missing")?, mesh_scale(scale)?);
                 let cause = match mesh.pieces(scale) {

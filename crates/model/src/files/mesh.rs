@@ -1,6 +1,6 @@
 //! STL, OBJ and COLLADA files.
 
-use super::{decode_text, read_file_limited};
+use super::{collada, decode_text, read_file_limited};
 use crate::Mesh;
 use lodestone_physics::Vec3;
 use std::io::Cursor;
@@ -15,7 +15,7 @@ pub fn read(path: &Path) -> Result<Mesh, String> {
     let corners = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
         Some("stl") => contents(path).and_then(stl_corners),
         Some("obj") => contents(path).and_then(obj_corners),
-        Some("dae") => contents(path).and_then(collada_corners),
+        Some("dae") => contents(path).and_then(collada::corners),
         _ => Err("only STL, OBJ and COLLADA meshes are read".into()),
     };
     corners.and_then(Mesh::new).map_err(|cause| format!("{}: {cause}", path.display()))
@@ -28,20 +28,6 @@ fn contents(path: &Path) -> Result<Vec<u8>, String> {
     }
     let bytes = read_file_limited(path, MAX_FILE_BYTES).map_err(|cause| cause.to_string())?;
     if bytes.is_empty() { Err("the file is empty".into()) } else { Ok(bytes) }
-}
-
-/// In metres, with its nodes' transforms applied. Its up axis is ignored, as in RViz.
-fn collada_corners(bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
-    // The crate panics on an index that is out of range.
-    let hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| {}));
-    let scene = std::panic::catch_unwind(|| mesh_loader::collada::from_slice(&bytes));
-    std::panic::set_hook(hook);
-    let scene = scene.map_err(|_| "not valid COLLADA: an index is out of range")?;
-    let meshes = scene.map_err(|cause| format!("not valid COLLADA: {:.120}", cause.to_string()))?.meshes;
-    let corners =
-        meshes.iter().flat_map(|mesh| mesh.faces.as_flattened().iter().map(|&index| mesh.vertices.get(index as usize)));
-    corners.map(|corner| Ok(corner.ok_or("not valid COLLADA: a face lacks a vertex")?.map(f64::from).into())).collect()
 }
 
 fn stl_corners(mut bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
@@ -146,6 +132,19 @@ mod tests {
             assert_eq!((mesh.least, mesh.most), (Vec3::new(0.0, 0.0, -3.0), Vec3::new(1.0, 2.0, 0.0)), "{name}");
             assert_eq!(mesh.corners(), corners, "{name}");
         }
+    }
+
+    #[test]
+    fn collada_nodes_nest_and_repeat() {
+        let nodes = r##"<node><translate>2 0 0</translate><rotate>0 0 1 90</rotate>
+            <node id="n"><translate>4 0 0</translate><instance_geometry url="#g"/></node></node>
+            <node><scale>1 1 -1</scale><instance_node url="#n"/></node>"##;
+        let with =
+            |nodes: &str| read_bytes("a.dae", DAE.replace(r##"<node><instance_geometry url="#g"/></node>"##, nodes));
+        let mesh = with(nodes).unwrap();
+        assert_eq!(mesh.triangle_count, 2);
+        assert!((mesh.least - Vec3::new(-1.0, 0.0, -3.0)).norm() + (mesh.most - Vec3::repeat(3.0)).norm() < 1e-6);
+        assert!(with(r##"<node id="n"><instance_node url="#n"/></node>"##).unwrap_err().contains("over 100000 nodes"));
     }
 
     #[test]

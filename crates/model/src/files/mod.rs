@@ -1,6 +1,8 @@
 //! Finding and reading the files that users write.
 
+mod address;
 mod archive;
+mod collada;
 mod document;
 mod geometry;
 mod layers;
@@ -11,10 +13,12 @@ mod plan;
 mod source;
 mod text;
 pub(crate) mod urdf;
+mod urdf_xml;
 mod xacro;
 mod yaml;
 pub(crate) mod zones;
 
+pub use address::{addressed_file, file_address};
 pub(crate) use archive::Archive;
 pub use document::Document;
 pub use layers::leaves;
@@ -22,7 +26,7 @@ pub(crate) use layers::{Layer, Layers};
 pub(crate) use plan::Plan;
 pub use plan::plan_text;
 pub(crate) use source::{Kind, Source};
-pub use source::{shipped_models, shipped_scenarios, shipped_studies};
+pub use source::{shipped_models, shipped_scenarios, shipped_studies, shipped_text};
 pub use text::{decode_text, read_file_limited, read_limited};
 
 use crate::InputError;

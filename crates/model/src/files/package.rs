@@ -1,6 +1,6 @@
 //! The files that a URDF names, found with or without ROS.
 
-use super::text;
+use super::{addressed_file, text};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ pub fn resolve(uri: &str, from_file: &Path) -> Result<PathBuf, String> {
             let root = find(package, from_file).map_err(|cause| format!("cannot find '{uri}': {cause}"))?;
             root.join(rest.trim_start_matches('/'))
         }
-        Some(("file", path)) => folder.join(path),
+        Some(("file", _)) => addressed_file(uri.trim(), folder).unwrap_or_default(),
         Some(_) => return Err(format!("cannot find '{uri}': only package://, file:// and plain paths are read")),
         None => folder.join(uri.trim()),
     };

@@ -67,6 +67,14 @@ pub fn shipped_studies() -> Vec<&'static str> {
     Kind::Study.shipped_names()
 }
 
+/// The text of a shipped file, by its folder and name: `scenarios/rendezvous`. A model's is its YAML, if it has one.
+pub fn shipped_text(path: &str) -> Option<String> {
+    let (folder, name) = path.split_once('/')?;
+    let kinds = [("models", Kind::Model), ("scenarios", Kind::Scenario), ("studies", Kind::Study)];
+    let (_, kind) = kinds.into_iter().find(|(own, kind)| *own == folder && kind.shipped_names().contains(&name))?;
+    Source::find(kind, name, Path::new("")).ok()?.read().ok()
+}
+
 impl Source {
     pub const URDF_ENDINGS: [&str; 3] = ["urdf", "urdf.xacro", "xacro"];
 

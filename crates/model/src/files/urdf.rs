@@ -1,7 +1,7 @@
 //! A URDF file as a checked tree of links.
 
 use super::geometry::{ShapeReader, pose};
-use super::{Archive, Source, xacro};
+use super::{Archive, Source, urdf_xml, xacro};
 use crate::{InputError, Visual, check};
 use lodestone_physics::contact::{Collider, filled};
 use lodestone_physics::{MassProperties, Mat3, Pose, Vec3};
@@ -54,8 +54,9 @@ impl Urdf {
         let text = archive.text(source)?;
         let expanded =
             xacro::is_xacro(source.path(), &text).then(|| archive.expansion(source, &text, xacro_args)).transpose()?;
-        let robot = urdf_rs::read_from_string(expanded.as_ref().unwrap_or(&text));
-        let robot = robot.map_err(|cause| InputError::new(source, format!("not valid URDF: {cause}")))?;
+        let parsed = urdf_xml::parse(expanded.as_ref().unwrap_or(&text));
+        let (robot, mut undrawn) =
+            parsed.map_err(|cause| InputError::new(source, format!("not valid URDF: {cause}")))?;
         if robot.links.len().max(robot.joints.len()) > MAX_LINKS {
             return Err(InputError::new(source, format!("a model has at most {MAX_LINKS} links")));
         }
@@ -66,14 +67,15 @@ impl Urdf {
         // A colour that one link defines may be named by another.
         let of_links = robot.links.iter().flat_map(|link| &link.visual).flat_map(|visual| &visual.material);
         let materials: Vec<_> = robot.materials.iter().chain(of_links).cloned().collect();
-        let (mut shapes, mut undrawn) = (ShapeReader { source, archive, materials: &materials }, Vec::new());
+        let mut shapes = ShapeReader { source, archive, materials: &materials };
         for (link, joint) in urdf.in_order(&robot)? {
             let joint = joint.map(|(joint, parent)| {
                 read_joint(joint, parent).map_err(|cause| urdf.error("joint", &joint.name, cause))
             });
             let joint = joint.transpose()?;
+            let is_fixed = joint.as_ref().is_some_and(|own| own.as_written.joint_type == JointType::Fixed);
             let (mass, colliders) =
-                urdf.read_link(link, &mut shapes).map_err(|cause| urdf.error("link", &link.name, cause))?;
+                urdf.read_link(link, is_fixed, &mut shapes).map_err(|cause| urdf.error("link", &link.name, cause))?;
             let (visuals, faults) = shapes.visuals(link);
             undrawn.extend(faults.into_iter().map(|cause| format!("link '{}': {cause}", link.name)));
             urdf.links.push(UrdfLink { name: link.name.clone(), mass, colliders, visuals, joint });
@@ -147,13 +149,18 @@ impl Urdf {
     fn read_link(
         &mut self,
         link: &urdf_rs::Link,
+        is_fixed: bool,
         shapes: &mut ShapeReader,
     ) -> Result<(MassProperties, Vec<Collider>), String> {
         let urdf_rs::Inertia { ixx, ixy, ixz, iyy, iyz, izz } = link.inertial.inertia;
         let inertia_kg_m2 = Mat3::new(ixx, ixy, ixz, ixy, iyy, iyz, ixz, iyz, izz);
-        let mass = MassProperties { mass_kg: link.inertial.mass.value, com_m: Vec3::zeros(), inertia_kg_m2 };
+        let mut mass = MassProperties { mass_kg: link.inertial.mass.value, com_m: Vec3::zeros(), inertia_kg_m2 };
         // A bare frame, a point mass or a thin rod is fine, as long as every motion has some inertia.
-        if mass != MassProperties::default() {
+        if is_fixed && mass.mass_kg == 0.0 && inertia_kg_m2 != Mat3::zeros() {
+            self.warnings
+                .push(format!("{}: link '{}': it has no mass, so its inertia is left out", self.place.0, link.name));
+            mass = MassProperties::default();
+        } else if mass != MassProperties::default() {
             mass.check_part().map_err(|cause| cause.to_string())?;
         }
         let mut colliders = Vec::new();

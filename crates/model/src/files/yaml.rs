@@ -2,10 +2,13 @@
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
+use std::cell::Cell;
 use std::fmt::{Formatter, Result as FmtResult};
 
 /// The scanner's time grows with the square of the nesting.
 const MAX_BRACKET_DEPTH: i32 = 200;
+/// With every alias spelt out. Eight letters of a name or a text count as one more.
+const MAX_VALUES: usize = 1_000_000;
 
 /// The error holds a line, if there is one, and the cause.
 pub fn parse(text: &str) -> Result<Value, (Option<usize>, String)> {
@@ -20,7 +23,7 @@ pub fn parse(text: &str) -> Result<Value, (Option<usize>, String)> {
     {
         return Err((None, format!("brackets are nested more than {MAX_BRACKET_DEPTH} deep")));
     }
-    Tree.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
+    Tree(&Cell::new(0)).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
         let line = error.location().map(|location| location.line());
         let indented_by_tab =
             |line: usize| text.lines().nth(line - 1).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'));
@@ -36,17 +39,30 @@ pub fn line_of(text: &str, keys: &[String]) -> Option<usize> {
     (1..=keys.len()).rev().find_map(arrival)?.location().map(|location| location.line())
 }
 
-struct Tree;
+/// It counts the values that it has made.
+#[derive(Clone, Copy)]
+struct Tree<'a>(&'a Cell<usize>);
 
-impl<'de> DeserializeSeed<'de> for Tree {
-    type Value = Value;
-
-    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Value, D::Error> {
-        input.deserialize_any(self)
+impl Tree<'_> {
+    fn count<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.0.set(self.0.get() + 1 + text.len() / 8);
+        if self.0.get() > MAX_VALUES {
+            return Err(E::custom(format!("more than the limit of {MAX_VALUES} values, counting what aliases repeat")));
+        }
+        Ok(())
     }
 }
 
-impl<'de> Visitor<'de> for Tree {
+impl<'de> DeserializeSeed<'de> for Tree<'_> {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Value, D::Error> {
+        let value = input.deserialize_any(self)?;
+        self.count(value.as_str().unwrap_or_default()).map(|()| value)
+    }
+}
+
+impl<'de> Visitor<'de> for Tree<'_> {
     type Value = Value;
 
     fn expecting(&self, out: &mut Formatter) -> FmtResult {
@@ -87,13 +103,14 @@ impl<'de> Visitor<'de> for Tree {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| items.next_element_seed(Tree).transpose()).collect()
+        std::iter::from_fn(|| items.next_element_seed(self).transpose()).collect()
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let mut map = Map::new();
         while let Some(key) = entries.next_key_seed(Key(|key: &str| map.contains_key(key)))? {
-            map.insert(key, entries.next_value_seed(Tree)?);
+            self.count(&key)?;
+            map.insert(key, entries.next_value_seed(self)?);
         }
         // YAML's merge key: entries of other maps, which this one's own override.
         let shared = match map.shift_remove("<<") {

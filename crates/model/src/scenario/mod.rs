@@ -98,6 +98,7 @@ impl Origin {
         // Before the keys, which a later format may have added to.
         check::version(layers.at("version").parse().ok()).map_err(blame)?;
         let spec: ScenarioSpec = layers.parse()?;
+        World::check_count(spec.bodies.len()).under("bodies").map_err(blame)?;
 
         let mut builder = BodyBuilder::new(archive);
         let mut world = spec.empty_world(&layers)?;

@@ -139,10 +139,15 @@ impl World {
     pub(crate) fn check_name_is_free(&self, name: &str) -> Result<(), String> {
         if self.present().any(|own| own.1.name == name) {
             Err(format!("duplicate name: there is already a body called '{name}'"))
-        } else if self.bodies.len() >= MAX_BODIES {
-            Err(format!("a world holds at most {MAX_BODIES} bodies, deleted ones included"))
         } else {
-            Ok(())
+            Self::check_count(self.bodies.len() + 1)
         }
+    }
+
+    pub(crate) fn check_count(bodies: usize) -> Result<(), String> {
+        if bodies > MAX_BODIES {
+            return Err(format!("a world holds at most {MAX_BODIES} bodies, deleted ones included"));
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,23 @@
+//! A line for `teleop`, `arm_tool` and `dock_tool`, parsed and turned into commands.
+
+#![no_main]
+
+use lodestone_model::{ScenarioSource, Tool, World};
+use std::sync::LazyLock;
+
+static WORLD: LazyLock<World> = LazyLock::new(|| {
+    let settings = vec!["bodies.honey.model=astrobee".into()];
+    ScenarioSource { settings, ..Default::default() }.load().unwrap().world
+});
+
+libfuzzer_sys::fuzz_target!(|line: &str| {
+    let Some(words) = shlex::split(line) else { return };
+    for tool in [Tool::Teleop, Tool::Arm, Tool::Dock] {
+        // A plan is a file, and no input may choose one to be read.
+        if let Ok(line) = tool.parse(&words)
+            && !words.iter().any(|word| word.contains("-exec"))
+        {
+            let _ = line.orders(&WORLD, "goal");
+        }
+    }
+});
