@@ -118,3 +118,48 @@ def test_whatever_a_viewer_draws_has_a_path_to_the_fixed_frame_from_the_first_ti
         links = {link.get("name") for link in urdf.findall("link")}
         assert links <= set(parents) and urdf.findall("link/visual/geometry/*")
         assert links - {child.get("link") for child in urdf.findall("joint/child")} == {f"{body}/body"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["lodestone", "run", "--bag-for=humble"],
+        ["lodestone", "up", "--bag-for=humble"],
+        ["env", "ROS_DISTRO=humble", "lodestone", "run"],
+    ],
+    ids=["run", "up", "sourced"],
+)
+def test_a_bag_for_humble_has_humbles_metadata_and_the_same_messages(graph, command):
+    flags = ["rendezvous", "--set=duration_s=0.5", "--set=expect=[]", "--no-report"]
+    graph.run(*command, *flags, "--out=humble")
+    graph.run("lodestone", "run", *flags, "--out=jazzy", "--bag-for=jazzy")
+    assert bags.messages(graph.folder / "humble") == bags.messages(graph.folder / "jazzy")
+    [information] = yaml.safe_load((graph.folder / "humble/bag/metadata.yaml").read_text()).values()
+    assert information["version"] == 5
+    for topic in (own["topic_metadata"] for own in information["topics_with_message_count"]):
+        # Humble reads it as text, and each policy in that as a number.
+        [qos] = yaml.safe_load(topic["offered_qos_profiles"])
+        assert [qos[own] for own in ("history", "reliability", "durability")] == [
+            1,
+            1,
+            1 if topic["name"] in LATCHED else 2,
+        ]
+    humble = get_typestore(Stores.ROS2_HUMBLE)
+    with AnyReader([graph.folder / "humble/bag"]) as reader:
+        shared = [name for name in reader.typestore.fielddefs if name in humble.fielddefs]
+        assert len(shared) >= 24
+        assert [name for name in shared if reader.typestore.hash_rihs01(name) != humble.hash_rihs01(name)] == []
+    assert "identical" in graph.run("lodestone", "rerun", "humble")
+
+
+def test_a_lower_rate_keeps_every_event_and_the_last_tick_and_can_be_simulated_again(graph):
+    flags = ["rendezvous", "--set=duration_s=39.5", "--set=expect=[]"]
+    graph.run("lodestone", "run", *flags, "--out=all")
+    graph.run("lodestone", "run", *flags, "--out=few", "--record-rate=1")
+    every, few = (bags.messages(graph.folder / own) for own in ("all", "few"))
+    events = {*LATCHED, "/lodestone/commands", "/contact_events"}
+    times = {math.ceil(second / 0.016 - 1e-9) * 16_000_000 for second in [*range(40), 39.5]}
+    assert sorted(few) == sorted(own for own in every if own[0] in events or own[1] in times)
+    assert graph.summary("few") == graph.summary("all")
+    assert "identical: every state of all 41 ticks" in graph.run("lodestone", "rerun", "few")
+    assert "a rate is a number" in graph.run("lodestone", "run", *flags, "--record-rate=0", code=2)

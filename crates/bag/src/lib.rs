@@ -1,6 +1,7 @@
 //! rosbag2 (MCAP) in and out.
 
 mod container;
+mod destination;
 mod files;
 mod metadata;
 mod reader;
@@ -8,6 +9,7 @@ mod records;
 mod window;
 mod writer;
 
+pub use destination::{Destination, Dialect};
 pub use reader::{BagReader, Bookmark, Entry};
 pub use window::Window;
 pub use writer::{BagWriter, TopicId};

@@ -1,44 +1,47 @@
-//! rosbag2's `metadata.yaml`, version 9, as Jazzy writes it.
+//! rosbag2's `metadata.yaml`: version 9 as Jazzy writes it, or version 5 as Humble does.
 
+use crate::Dialect;
 use crate::container::{Channel, Container};
 use serde_json::{Value, json};
 
 pub const ROOT_KEY: &str = "rosbag2_bagfile_information";
 
-pub fn qos_profiles(latched: bool) -> Value {
+pub fn qos_profiles(dialect: Dialect, latched: bool) -> Value {
     let infinite = json!({"sec": 9_223_372_036_u64, "nsec": 854_775_807});
+    // Humble knows a policy only by its number in rmw.
+    let policy = |name: &str, number: u8| if dialect == Dialect::Humble { json!(number) } else { json!(name) };
     json!([{
-        "history": "keep_last",
+        "history": policy("keep_last", 1),
         "depth": if latched { 1 } else { 100 },
-        "reliability": "reliable",
-        "durability": if latched { "transient_local" } else { "volatile" },
+        "reliability": policy("reliable", 1),
+        "durability": if latched { policy("transient_local", 1) } else { policy("volatile", 2) },
         "deadline": infinite,
         "lifespan": infinite,
-        "liveliness": "automatic",
+        "liveliness": policy("automatic", 1),
         "liveliness_lease_duration": infinite,
         "avoid_ros_namespace_conventions": false,
     }])
 }
 
-pub fn information(file_name: &str, container: &Container) -> Value {
+pub fn information(dialect: Dialect, file_name: &str, container: &Container) -> Value {
     let (topics, [first_ns, last_ns]) = (&container.channels, container.span_ns.unwrap_or_default());
     let describe = |Channel { topic, messages: count, .. }: &Channel| {
-        json!({
-            "topic_metadata": {
-                "name": topic.name,
-                "type": topic.type_name,
-                "serialization_format": "cdr",
-                "offered_qos_profiles": qos_profiles(topic.latched),
-                "type_description_hash": "",
-            },
-            "message_count": count,
-        })
+        let profiles = qos_profiles(dialect, topic.latched);
+        let mut about = json!({"name": topic.name, "type": topic.type_name, "serialization_format": "cdr"});
+        match dialect {
+            Dialect::Humble => about["offered_qos_profiles"] = yaml(&profiles).into(),
+            Dialect::Jazzy => {
+                about["offered_qos_profiles"] = profiles;
+                about["type_description_hash"] = "".into();
+            }
+        }
+        json!({"topic_metadata": about, "message_count": count})
     };
     let start = json!({"nanoseconds_since_epoch": first_ns});
     let duration = json!({"nanoseconds": last_ns - first_ns});
     let count: u64 = topics.iter().map(|topic| topic.messages).sum();
-    json!({
-        "version": 9,
+    let mut information = json!({
+        "version": if dialect == Dialect::Humble { 5 } else { 9 },
         "storage_identifier": "mcap",
         "duration": duration,
         "starting_time": start,
@@ -48,9 +51,12 @@ pub fn information(file_name: &str, container: &Container) -> Value {
         "compression_mode": "",
         "relative_file_paths": [file_name],
         "files": [{"path": file_name, "starting_time": start, "duration": duration, "message_count": count}],
-        "custom_data": null,
-        "ros_distro": "jazzy",
-    })
+    });
+    if dialect == Dialect::Jazzy {
+        information["custom_data"] = Value::Null;
+        information["ros_distro"] = "jazzy".into();
+    }
+    information
 }
 
 pub fn yaml(value: &Value) -> String {

@@ -152,9 +152,12 @@ fn too_long() -> Fault {
     Fault::Damaged(format!("a record is longer than the limit of {} GiB", MAX_RECORD_BYTES >> 30))
 }
 
+/// A later version of MCAP may add fields to its end.
 fn is_whole_index(body: &[u8]) -> bool {
+    const LEAST_CHUNK_BYTES: usize = PREFIX_BYTES + 40;
     let after_channel = body.get(2..).and_then(<[u8]>::split_first_chunk);
-    after_channel.is_some_and(|(length, entries)| u32::from_le_bytes(*length) as usize == entries.len())
+    let surplus = after_channel.and_then(|(length, rest)| rest.len().checked_sub(u32::from_le_bytes(*length) as usize));
+    surplus.is_some_and(|bytes| bytes < LEAST_CHUNK_BYTES)
 }
 
 /// By its header: two times, a size and a checksum; the compression's name; the length of the rest.
@@ -208,4 +211,13 @@ pub fn summary_offset(path: &Path) -> Option<u64> {
     let mut summary = vec![0; length as usize];
     file.read_exact_at(&mut summary, offset).ok()?;
     (crc == 0 || crc == crc32fast::hash(&summary)).then_some(offset)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_index_may_have_further_fields_but_not_room_for_a_chunk() {
+        let index = |bytes: usize| [&[1, 0, 16, 0, 0, 0][..], &vec![7; bytes]].concat();
+        assert_eq!([15, 16, 19, 65].map(|bytes| super::is_whole_index(&index(bytes))), [false, true, true, false]);
+    }
 }

@@ -1,10 +1,10 @@
 //! Writes a bag so that whatever has been flushed survives a crash.
 
 use crate::container::Container;
-use crate::{BagError, BagReader, SUMMARY_RECORD, Topic, metadata};
+use crate::{BagError, BagReader, Destination, Dialect, SUMMARY_RECORD, Topic, metadata};
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 const FILE_NAME: &str = "bag_0.mcap";
@@ -17,26 +17,27 @@ pub struct TopicId(u16);
 
 pub struct BagWriter {
     path: PathBuf,
+    dialect: Dialect,
     container: Container,
     last_flush: Instant,
 }
 
 impl BagWriter {
-    /// Replaces any bag of ours in `folder`.
-    pub fn create(folder: &Path) -> Result<Self, BagError> {
+    /// Replaces any bag of ours that is there.
+    pub fn create(Destination { folder, dialect }: &Destination) -> Result<Self, BagError> {
         fs::create_dir_all(folder).map_err(|cause| BagError::new(folder, cause))?;
-        Self::create_file(folder.join(FILE_NAME))
+        Self::create_file(folder.join(FILE_NAME), *dialect)
     }
 
     /// Reopens a bag whose writer was killed. It keeps what was written up to the last message on
     /// `commit_topic`, and returns how many of those there are.
-    pub fn resume(folder: &Path, commit_topic: &str) -> Result<(Self, u64), BagError> {
-        let path = folder.join(FILE_NAME);
+    pub fn resume(bag: &Destination, commit_topic: &str) -> Result<(Self, u64), BagError> {
+        let path = bag.folder.join(FILE_NAME);
         if fs::metadata(&path).map_or(true, |file| file.len() < mcap::MAGIC.len() as u64) {
-            return Ok((Self::create(folder)?, 0));
+            return Ok((Self::create(bag)?, 0));
         }
         // The old file stays until the copy is safe, in case this process is killed too.
-        let mut writer = Self::create_file(path.with_extension("resumed"))?;
+        let mut writer = Self::create_file(path.with_extension("resumed"), bag.dialect)?;
         let (mut commits, mut pending) = (0, Vec::new());
         let mut reader = BagReader::open(&path)?;
         while let Some(entry) = reader.next_entry()? {
@@ -56,9 +57,9 @@ impl BagWriter {
         Ok((writer, commits))
     }
 
-    fn create_file(path: PathBuf) -> Result<Self, BagError> {
+    fn create_file(path: PathBuf, dialect: Dialect) -> Result<Self, BagError> {
         let container = File::create(&path).and_then(Container::new).map_err(|cause| BagError::new(&path, cause))?;
-        Ok(Self { path, container, last_flush: Instant::now() })
+        Ok(Self { path, dialect, container, last_flush: Instant::now() })
     }
 
     /// Adds the topic unless the bag has it.
@@ -66,7 +67,7 @@ impl BagWriter {
         if let Some(index) = self.container.channels.iter().position(|known| known.topic.name == topic.name) {
             return Ok(TopicId(index as u16));
         }
-        let profiles = metadata::yaml(&metadata::qos_profiles(topic.latched));
+        let profiles = metadata::yaml(&metadata::qos_profiles(self.dialect, topic.latched));
         let added = self.container.add_channel(topic, &[("offered_qos_profiles", &profiles), ("topic_type_hash", "")]);
         added.map(TopicId).map_err(|cause| BagError::new(&self.path, cause))
     }
@@ -92,7 +93,7 @@ impl BagWriter {
 
     /// Writes the run's summary, if there is one, the index and `metadata.yaml`.
     pub fn finish(mut self, summary_json: Option<&str>) -> Result<(), BagError> {
-        let information = metadata::information(FILE_NAME, &self.container);
+        let information = metadata::information(self.dialect, FILE_NAME, &self.container);
         let closed = summary_json
             .map_or(Ok(()), |json| self.container.add_metadata(SUMMARY_RECORD, SUMMARY_RECORD, json))
             .and_then(|()| self.container.add_metadata("rosbag2", "serialized_metadata", &metadata::yaml(&information)))

@@ -1,4 +1,4 @@
-use lodestone_bag::{BagReader, BagWriter, Entry, Topic};
+use lodestone_bag::{BagReader, BagWriter, Destination, Entry, Topic};
 use std::fs;
 use std::path::Path;
 
@@ -24,7 +24,7 @@ fn contents(path: &Path) -> Vec<(String, u64, Vec<u8>)> {
 fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("bag_0.mcap");
-    let mut writer = BagWriter::create(folder.path()).unwrap();
+    let mut writer = BagWriter::create(&Destination::new(folder.path(), None)).unwrap();
     write_ticks(&mut writer, 0..10);
     writer.finish(None).unwrap();
     let (bytes, whole) = (fs::read(&file).unwrap(), contents(folder.path()));
@@ -33,7 +33,7 @@ fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
     let mut most_kept = 0;
     for length in (0..bytes.len()).step_by(7) {
         fs::write(&file, &bytes[..length]).unwrap();
-        let (mut writer, kept) = BagWriter::resume(folder.path(), "/clock").unwrap();
+        let (mut writer, kept) = BagWriter::resume(&Destination::new(folder.path(), None), "/clock").unwrap();
         assert!(kept >= most_kept);
         most_kept = kept;
         write_ticks(&mut writer, kept..10);
@@ -46,7 +46,7 @@ fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
 #[test]
 fn a_damaged_chunk_is_an_error_and_not_wrong_data() {
     let folder = tempfile::tempdir().unwrap();
-    let mut writer = BagWriter::create(folder.path()).unwrap();
+    let mut writer = BagWriter::create(&Destination::new(folder.path(), None)).unwrap();
     write_ticks(&mut writer, 0..1);
     writer.finish(None).unwrap();
     let file = folder.path().join("bag_0.mcap");
@@ -61,7 +61,7 @@ fn a_damaged_chunk_is_an_error_and_not_wrong_data() {
 #[test]
 fn no_changed_byte_gives_wrong_messages_or_passes_for_a_bag_cut_short() {
     let folder = tempfile::tempdir().unwrap();
-    let mut writer = BagWriter::create(folder.path()).unwrap();
+    let mut writer = BagWriter::create(&Destination::new(folder.path(), None)).unwrap();
     write_ticks(&mut writer, 0..7);
     writer.finish(Some("{}")).unwrap();
     let file = folder.path().join("bag_0.mcap");
@@ -92,7 +92,7 @@ fn no_changed_byte_gives_wrong_messages_or_passes_for_a_bag_cut_short() {
 #[test]
 fn a_bookmark_returns_to_its_chunk_and_the_summary_comes_back() {
     let folder = tempfile::tempdir().unwrap();
-    let mut writer = BagWriter::create(folder.path()).unwrap();
+    let mut writer = BagWriter::create(&Destination::new(folder.path(), None)).unwrap();
     write_ticks(&mut writer, 0..9);
     writer.finish(Some("{\"status\": \"done\"}")).unwrap();
     let mut reader = BagReader::open_with_topics(folder.path()).unwrap();

@@ -37,7 +37,30 @@ impl ControllerArgs {
     }
 }
 
-pub fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs, guest: &ControllerArgs) -> Result<(), Failure> {
+#[derive(Args)]
+pub struct RunArgs {
+    /// A scenario file or a shipped name
+    scenario: String,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// Record states only this often. Commands, results and contact events are all kept [default: each tick]
+    #[arg(long, value_name = "HZ", value_parser = rate_hz, conflicts_with = "no_record", allow_hyphen_values = true)]
+    record_rate: Option<f64>,
+
+    #[command(flatten)]
+    inputs: ScenarioArgs,
+
+    #[command(flatten)]
+    guest: ControllerArgs,
+}
+
+fn rate_hz(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|rate| (1e-6..=1e6).contains(rate)).ok_or("a rate is a number from 1e-6 to 1e6")
+}
+
+pub fn run(RunArgs { scenario: name, output, record_rate, inputs, guest }: &RunArgs) -> Result<(), Failure> {
     let scenario = inputs.load(Some(name))?;
     if scenario.guests.len() > guest.controller.iter().len() {
         return Err(Failure::BadInput(format!(
@@ -49,7 +72,8 @@ pub fn run(name: &str, output: &OutputArgs, inputs: &ScenarioArgs, guest: &Contr
     if scenario.last_tick.is_none() {
         tracing::warn!("{name} has no duration_s, so it runs until Ctrl-C");
     }
-    let summary = fly(&scenario, controller.as_mut(), output, out.as_ref(), |_| ControlFlow::Continue(()))?;
+    let recorder = recorder(output, out.as_ref())?.map(|own| own.at_rate(record_rate.unwrap_or(f64::INFINITY)));
+    let summary = fly(&scenario, controller.as_mut(), recorder, |_| ControlFlow::Continue(()))?;
     conclude(&summary, output, out.as_ref())
 }
 
@@ -72,7 +96,7 @@ pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), F
 
     let (caveats, mut comparison) = (original.caveats(), original.into_comparison());
     let (mut unreadable, mut is_whole) = (None, false);
-    let summary = fly(&scenario, None, &output, out.as_ref(), |finished| {
+    let summary = fly(&scenario, None, recorder(&output, out.as_ref())?, |finished| {
         unreadable = comparison.observe(finished).err();
         is_whole = if has_own_end { scenario.last_tick == Some(finished.tick.index) } else { comparison.is_at_end() };
         if is_whole || unreadable.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -96,16 +120,17 @@ fn holds(folder: &Path, bag: &Path) -> bool {
     bag == folder || bag.starts_with(folder.join("bag"))
 }
 
+fn recorder(output: &OutputArgs, out: Option<&RunFolder>) -> Result<Option<Recorder>, Failure> {
+    output.bag(out).as_ref().map(Recorder::create).transpose().map_err(Failure::run)
+}
+
 fn fly(
     scenario: &Scenario,
     controller: Option<&mut ControllerProcess>,
-    output: &OutputArgs,
-    out: Option<&RunFolder>,
+    recorder: Option<Recorder>,
     mut watch: impl FnMut(Finished) -> ControlFlow<()>,
 ) -> Result<Summary, Failure> {
     let stop = lodestone_console::stop_flag()?;
-    let bag = out.filter(|_| !output.no_record).map(RunFolder::bag);
-    let recorder = bag.as_deref().map(Recorder::create).transpose().map_err(Failure::run)?;
     let mut progress = Progress::new(scenario);
     Ok(lodestone_sim::run_with(scenario, controller, recorder, move |finished| {
         progress.update(finished.tick.index);

@@ -96,7 +96,9 @@ fn what_if_gives_the_run_that_those_values_would_have() {
 fn a_rerun_notices_one_changed_bit() {
     let shell = with_a_run();
     let mut reader = lodestone_bag::BagReader::open(&shell.0.path().join("run")).unwrap();
-    let mut writer = lodestone_bag::BagWriter::create(&shell.0.path().join("edited")).unwrap();
+    let mut writer =
+        lodestone_bag::BagWriter::create(&lodestone_bag::Destination::new(shell.0.path().join("edited"), None))
+            .unwrap();
     while let Some(entry) = reader.next_entry().unwrap() {
         let mut payload = entry.payload.to_vec();
         if entry.topic.name == "/gazebo/model_states" && entry.time_ns == 8_000_000_000 {

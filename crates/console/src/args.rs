@@ -2,6 +2,7 @@
 
 use crate::{BrowserArgs, Failure};
 use clap::Args;
+use lodestone_bag::{Destination, Dialect};
 use lodestone_model::{Command, FormationSpec, Scenario, ScenarioSource, parse_numbers};
 use lodestone_sim::RunFolder;
 use std::path::PathBuf;
@@ -48,6 +49,10 @@ pub struct OutputArgs {
     #[arg(long)]
     pub no_report: bool,
 
+    /// Write a bag that this ROS can read: humble or jazzy [default: the one that is sourced, or jazzy]
+    #[arg(long, value_name = "DISTRO")]
+    pub bag_for: Option<Dialect>,
+
     /// Replace a run that is already in --out
     #[arg(long)]
     pub force: bool,
@@ -62,6 +67,11 @@ impl OutputArgs {
             None => new_numbered_folder(&scenario.name),
         };
         Ok(Some(RunFolder::claim(&out, self.force)?))
+    }
+
+    /// `None` if nothing is to be recorded.
+    pub fn bag(&self, out: Option<&RunFolder>) -> Option<Destination> {
+        out.filter(|_| !self.no_record).map(|out| Destination::new(out.bag(), self.bag_for))
     }
 }
 
@@ -108,6 +118,10 @@ pub struct UpArgs {
     /// Wait before the first tick, until /set_simulation_state plays or /step_simulation steps
     #[arg(long)]
     pub paused: bool,
+
+    /// Let other machines find the graph. DDS then lets anyone on the subnet read and command it
+    #[arg(long)]
+    pub subnet: bool,
 
     /// Show it in 3D, in a browser
     #[arg(long)]

@@ -2,6 +2,7 @@
 
 use crate::convert::refused;
 use crate::error::SimulationError;
+use lodestone_bag::Destination;
 use lodestone_messages::lodestone_msgs::GuestAnswer;
 use lodestone_model::Scenario;
 use lodestone_sim::{Ending, Recorder, RunFolder, Simulation, Summary, Tally};
@@ -80,7 +81,8 @@ impl Run {
 impl Recording {
     pub fn start(out: &Path, replace: bool) -> PyResult<Self> {
         let folder = RunFolder::claim(out, replace).map_err(|cause| PyOSError::new_err(cause.to_string()))?;
-        let recorder = Recorder::create(&folder.bag()).map_err(|cause| PyOSError::new_err(cause.to_string()))?;
+        let recorder = Recorder::create(&Destination::new(folder.bag(), None))
+            .map_err(|cause| PyOSError::new_err(cause.to_string()))?;
         Ok(Self { folder, recorder })
     }
 

@@ -36,16 +36,28 @@ fn a_warm_tick_allocates_nothing_with_fans_filter_coils_joints_or_contact() {
         ("four_bar_swing", &[]),
         ("facility_bounce", &["facility=null"]),
     ] {
-        let mut simulation = Simulation::new(&load(name, settings)).unwrap();
-        let mut fly = |ticks: u32| {
-            for _ in 0..ticks {
-                simulation.answer().unwrap();
-                simulation.advance().unwrap();
-            }
-        };
-        fly(200);
-        assert_eq!(allocation_counter::measure(|| fly(200)).count_total, 0, "{name}");
+        assert_eq!(allocations_once_warm(&load(name, settings), 200), 0, "{name}");
     }
+}
+
+#[test]
+fn nor_does_one_of_a_crowd_of_coils() {
+    // Few enough for one thread, which is all that the counter sees.
+    let fewer = Vec::from_iter((20..100).map(|number| format!("bodies.s{number}=null")));
+    let settings = Vec::from_iter(fewer.iter().map(String::as_str).chain(["expect=[]"]));
+    assert_eq!(allocations_once_warm(&load("swarm", &settings), 20), 0);
+}
+
+fn allocations_once_warm(scenario: &Scenario, ticks: u32) -> u64 {
+    let mut simulation = Simulation::new(scenario).unwrap();
+    let mut fly = || {
+        for _ in 0..ticks {
+            simulation.answer().unwrap();
+            simulation.advance().unwrap();
+        }
+    };
+    fly();
+    allocation_counter::measure(fly).count_total
 }
 
 #[test]

@@ -1,33 +1,54 @@
-//! Writes every topic of every tick to a bag.
+//! Writes every topic of each tick to a bag.
 
 use crate::Finished;
-use crate::topics::{self, CLOCK_TOPIC, Sink, Topic, TopicKey};
+use crate::topics::{self, CLOCK_TOPIC, Kind, Sink, Topic, TopicKey};
 use foldhash::HashMap;
-use lodestone_bag::{BagError, BagWriter, TopicId};
+use lodestone_bag::{BagError, BagWriter, Destination, TopicId};
 use lodestone_model::World;
-use std::path::Path;
+
+const SAMPLES: &[Kind] = &[Kind::Samples];
+const THE_REST: &[Kind] = &[Kind::Events, Kind::Latched];
+const ALL: &[Kind] = &[Kind::Samples, Kind::Events, Kind::Latched];
 
 pub struct Recorder {
     bag: BagWriter,
     topics: HashMap<TopicKey, TopicId>,
     time_ns: u64,
+    /// Between samples; zero keeps them all.
+    period_ns: u64,
+    /// Of what is being written.
+    kinds: &'static [Kind],
     error: Option<BagError>,
     recorded: u64,
     flushed: u64,
 }
 
 impl Recorder {
-    pub fn create(folder: &Path) -> Result<Self, BagError> {
-        Ok(Self::new(BagWriter::create(folder)?, 0))
+    pub fn create(bag: &Destination) -> Result<Self, BagError> {
+        Ok(Self::new(BagWriter::create(bag)?, 0))
     }
 
     /// Carries on after the last whole tick of a bag whose recorder was killed.
-    pub fn resume(folder: &Path) -> Result<Self, BagError> {
-        BagWriter::resume(folder, CLOCK_TOPIC).map(|(bag, ticks)| Self::new(bag, ticks))
+    pub fn resume(bag: &Destination) -> Result<Self, BagError> {
+        BagWriter::resume(bag, CLOCK_TOPIC).map(|(bag, ticks)| Self::new(bag, ticks))
     }
 
     fn new(bag: BagWriter, ticks: u64) -> Self {
-        Self { bag, topics: HashMap::default(), time_ns: 0, error: None, recorded: ticks, flushed: ticks }
+        Self {
+            bag,
+            topics: HashMap::default(),
+            time_ns: 0,
+            period_ns: 0,
+            kinds: ALL,
+            error: None,
+            recorded: ticks,
+            flushed: ticks,
+        }
+    }
+
+    /// It then takes samples only this often. Such a bag cannot be resumed.
+    pub fn at_rate(self, rate_hz: f64) -> Self {
+        Self { period_ns: (1e9 / rate_hz).round() as u64, ..self }
     }
 
     /// How many ticks the bag has, and so the index of the next.
@@ -41,17 +62,30 @@ impl Recorder {
     }
 
     pub fn record(&mut self, finished: Finished) -> Result<(), BagError> {
-        self.time_ns = finished.tick.index * finished.world.tick_ns;
-        for answer in finished.answers {
-            topics::write_answer(self, finished.world, finished.tick, answer);
-        }
-        topics::write_plant(self, finished);
-        self.error.take().map_or(Ok(()), Err)?;
+        self.write_topics(finished, if self.is_due(finished) { ALL } else { THE_REST })?;
         self.recorded += 1;
         if self.bag.flush_if_due()? {
             self.flushed = self.recorded;
         }
         Ok(())
+    }
+
+    /// For the last tick that was recorded, so that a bag of any rate shows how its run ended.
+    pub(crate) fn record_end(&mut self, finished: Finished) -> Result<(), BagError> {
+        if self.is_due(finished) { Ok(()) } else { self.write_topics(finished, SAMPLES) }
+    }
+
+    fn is_due(&self, Finished { world, tick, .. }: Finished) -> bool {
+        self.period_ns == 0 || world.is_due(tick.index, self.period_ns)
+    }
+
+    fn write_topics(&mut self, finished: Finished, kinds: &'static [Kind]) -> Result<(), BagError> {
+        (self.time_ns, self.kinds) = (finished.tick.index * finished.world.tick_ns, kinds);
+        for answer in finished.answers {
+            topics::write_answer(self, finished.world, finished.tick, answer);
+        }
+        topics::write_plant(self, finished);
+        self.error.take().map_or(Ok(()), Err)
     }
 
     pub fn flush(&mut self) -> Result<(), BagError> {
@@ -69,12 +103,12 @@ impl Recorder {
         let id = match self.topics.get(&topic.key()) {
             Some(&id) => id,
             None => {
-                let Topic { schema, latched, .. } = *topic;
+                let Topic { schema, kind, .. } = *topic;
                 let id = self.bag.topic(&lodestone_bag::Topic::ros2(
                     topic.full_name(world),
                     schema.name,
                     schema.text,
-                    latched,
+                    kind == Kind::Latched,
                 ))?;
                 *self.topics.entry(topic.key()).or_insert(id)
             }
@@ -85,8 +119,8 @@ impl Recorder {
 }
 
 impl Sink for Recorder {
-    fn wants(&mut self, _: &World, _: &Topic) -> bool {
-        self.error.is_none()
+    fn wants(&mut self, _: &World, topic: &Topic) -> bool {
+        self.error.is_none() && self.kinds.contains(&topic.kind)
     }
 
     fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]) {

@@ -44,10 +44,10 @@ fn fly(
         tally.observe(finished);
         recorder.iter_mut().try_for_each(|recorder| recorder.record(finished)).map_err(|error| error.to_string())?;
         let flow = watch(finished);
-        if simulation.is_at_end() {
-            return Ok(Ending::Completed);
-        } else if flow.is_break() {
-            return Ok(Ending::Stopped);
+        if simulation.is_at_end() || flow.is_break() {
+            let recorded = recorder.map_or(Ok(()), |recorder| recorder.record_end(simulation.finished()));
+            recorded.map_err(|error| error.to_string())?;
+            return Ok(if simulation.is_at_end() { Ending::Completed } else { Ending::Stopped });
         }
         simulation.advance()?;
         let period = Duration::from_nanos(scenario.world.tick_ns);

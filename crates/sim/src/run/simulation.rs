@@ -56,7 +56,12 @@ impl Simulation {
 
     pub fn answer(&mut self) -> Result<Finished<'_>, String> {
         ask(&self.dynamics, &mut self.memories, &mut self.answers)?;
-        Ok(self.dynamics.finished(&self.answers))
+        Ok(self.finished())
+    }
+
+    /// Once it has been answered.
+    pub(crate) fn finished(&self) -> Finished<'_> {
+        self.dynamics.finished(&self.answers)
     }
 
     /// What the participants would answer now. Nothing changes.

@@ -1,7 +1,7 @@
 //! The topics of `contact`. Each tells of the tick that ends at its stamp.
 
 use super::convert::{header, point, stamped_wrench, vector, wrench};
-use super::{CONTACT_POINTS_TOPIC, CONTACT_WRENCH_TOPIC, CONTACTS_TOPIC, Out, Sink, Topic, WORLD_FRAME, markers};
+use super::{CONTACT_POINTS_TOPIC, CONTACT_WRENCH_TOPIC, CONTACTS_TOPIC, Kind, Out, Sink, Topic, WORLD_FRAME, markers};
 use crate::Tick;
 use lodestone_messages::Message;
 use lodestone_messages::builtin_interfaces::Time;
@@ -23,12 +23,12 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
         contacts: report.touches.iter().map(contact).collect(),
     });
     let is_touching = !report.points.is_empty();
-    out.each((CONTACT_POINTS_TOPIC, None), false, || is_touching.then(|| points(world, now, &report.points)));
-    out.each(("/markers/contacts", None), false, || is_touching.then(|| markers::contacts(tick, now)));
-    out.each(("/contact_events", None), false, || report.events.iter().map(|own| event(world, tick, own)));
-    out.each(("/contact_loads", None), false, || loads(world, report, now));
+    out.each((CONTACT_POINTS_TOPIC, None), Kind::Samples, || is_touching.then(|| points(world, now, &report.points)));
+    out.each(("/markers/contacts", None), Kind::Samples, || is_touching.then(|| markers::contacts(tick, now)));
+    out.each(("/contact_events", None), Kind::Events, || report.events.iter().map(|own| event(world, tick, own)));
+    out.each(("/contact_loads", None), Kind::Samples, || loads(world, report, now));
     if world.settings.contact.record_substeps {
-        out.each(("/contact_substeps", None), false, || {
+        out.each(("/contact_substeps", None), Kind::Samples, || {
             let instants = report.substeps.chunk_by(|a, b| a.0 == b.0);
             instants.map(|all| points(world, &within(world, tick, all[0].0), all.iter().map(|own| &own.1)))
         });
@@ -41,7 +41,7 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
                 body: Some(index),
                 sensor: Some(gauge),
                 schema: WrenchStamped::SCHEMA,
-                latched: false,
+                kind: Kind::Samples,
             };
             let reading = || report.gauges.iter().find(|own| (own.body, own.gauge) == (index, gauge));
             let message = |own: &GaugeReading| WrenchStamped {

@@ -20,19 +20,6 @@ pub(crate) fn body_frame(body: &Body) -> String {
     body.frame_id(0)
 }
 
-/// Encodes only what a reader of URLs would refuse, or take for something else.
-pub(crate) fn file_address(path: &str) -> String {
-    let mut address = String::from("file://");
-    for letter in path.chars() {
-        if matches!(letter, ' ' | '#' | '%' | '?') || letter.is_ascii_control() {
-            address += &format!("%{:02X}", u32::from(letter));
-        } else {
-            address.push(letter);
-        }
-    }
-    address
-}
-
 pub fn vector(vector: Vec3) -> msg::Vector3 {
     msg::Vector3 { x: vector.x, y: vector.y, z: vector.z }
 }
@@ -100,15 +87,4 @@ pub const STATE_COLUMNS: [&str; 13] = ["x", "y", "z", "qx", "qy", "qz", "qw", "v
 pub fn state_numbers(pose: &msg::Pose, twist: &msg::Twist) -> [f64; 13] {
     let (p, q, v, w) = (&pose.position, &pose.orientation, &twist.linear, &twist.angular);
     [p.x, p.y, p.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z]
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_address_encodes_only_what_it_must() {
-        assert_eq!(file_address("/mèches/a+b_1.stl"), "file:///mèches/a+b_1.stl");
-        assert_eq!(file_address("/my meshes/#1?%20\t.stl"), "file:///my%20meshes/%231%3F%2520%09.stl");
-    }
 }

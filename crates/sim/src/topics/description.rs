@@ -1,7 +1,6 @@
 //! A body as URDF, for ROS's viewers. Its links have the names that they have in `/tf`.
 
-use super::convert::file_address;
-use lodestone_model::{Body, Geometry, Visual, escape};
+use lodestone_model::{Body, Geometry, Visual, escape, file_address};
 use lodestone_physics::multibody::{Joint, JointKind};
 use lodestone_physics::{LinkId, Pose, Quat, Vec3, roll_pitch_yaw};
 use std::f64::consts::TAU;

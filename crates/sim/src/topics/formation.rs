@@ -1,7 +1,7 @@
 //! The topics of `formation`.
 
 use super::convert::header;
-use super::{FORMATION_STATE_TOPIC, Out, Sink, WORLD_FRAME, mobility};
+use super::{FORMATION_STATE_TOPIC, Kind, Out, Sink, WORLD_FRAME, mobility};
 use crate::FormationAnswer;
 use lodestone_flight::formation::FormationProgress;
 use lodestone_messages::builtin_interfaces::Time;
@@ -9,7 +9,7 @@ use lodestone_messages::lodestone_msgs::FormationState;
 
 pub(super) fn write(out: &mut Out<impl Sink>, answer: &FormationAnswer, now: &Time) {
     out.one((FORMATION_STATE_TOPIC, None), || formation_state(&answer.progress, now));
-    out.each(("/formation/result", None), true, || {
+    out.each(("/formation/result", None), Kind::Latched, || {
         answer.outcomes.iter().map(|outcome| mobility::result(outcome, now))
     });
 }

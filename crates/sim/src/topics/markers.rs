@@ -1,12 +1,12 @@
 //! `/markers/…`: what RViz and Foxglove draw.
 
-use super::convert::{file_address, header, point, pose, vector};
+use super::convert::{header, point, pose, vector};
 use super::{WORLD_FRAME, emff};
 use crate::{Finished, Tick};
 use lodestone_messages::builtin_interfaces::{Duration, Time};
 use lodestone_messages::std_msgs::ColorRGBA;
 use lodestone_messages::visualization_msgs::{Marker, MarkerArray};
-use lodestone_model::{Body, Geometry, Keep, Visual, World};
+use lodestone_model::{Body, Geometry, Keep, Visual, World, file_address};
 use lodestone_physics::{Pose, Vec3};
 use std::f64::consts::TAU;
 

@@ -1,7 +1,7 @@
 //! The topics of `mobility`.
 
 use super::convert::{body_frame, header, inertia, pose, stamped_pose, stamped_twist, twist, vector, wrench};
-use super::{Out, PROGRESS_TOPIC, Sink, WORLD_FRAME};
+use super::{Kind, Out, PROGRESS_TOPIC, Sink, WORLD_FRAME};
 use crate::{MobilityAnswer, Tick};
 use lodestone_flight::{
     Activity, ArmState, Demand, DockReport, DockState, Estimate, Outcome, Progress, Setpoint, Vehicle,
@@ -30,31 +30,39 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
     out.one(("odom", index), || odometry(body, estimate, now));
     out.one(("gnc/ekf", index), || ekf_state(body, estimate, now));
     out.one(("gnc/ctl/traj", index), || control_state(&progress.setpoint, now));
-    out.each((FAM_COMMAND_TOPIC, index), false, || decision.demand.map(|demand| fam_command(&demand, progress, now)));
+    out.each((FAM_COMMAND_TOPIC, index), Kind::Samples, || {
+        decision.demand.map(|demand| fam_command(&demand, progress, now))
+    });
     out.one((PMC_COMMAND_TOPIC, index), || pmc_command(vehicle, &decision.fans, now));
     out.one((PROGRESS_TOPIC, index), || motion_progress(progress, now));
-    out.each(("mob/result", index), true, || decision.outcomes.iter().map(|outcome| result(outcome, now)));
+    out.each(("mob/result", index), Kind::Latched, || decision.outcomes.iter().map(|outcome| result(outcome, now)));
 
     let was = before.map(|before| before.0);
-    out.each(("mob/state", index), true, || {
+    out.each(("mob/state", index), Kind::Latched, || {
         (was != Some(progress.activity)).then(|| motion_state(was, progress.activity, now))
     });
-    out.each(("mob/flight_mode", index), true, || {
+    out.each(("mob/flight_mode", index), Kind::Latched, || {
         (answer.mode_has_changed || tick.revised).then(|| flight_mode(vehicle, &progress.mode, now))
     });
-    out.each(("mob/inertia", index), true, || {
+    out.each(("mob/inertia", index), Kind::Latched, || {
         let is_due = before.is_none() || tick.revised || world.is_due(tick.index, 1_000_000_000);
         is_due.then(|| InertiaStamped { header: header(now, body_frame(body)), inertia: inertia(&answer.mass) })
     });
     if !body.mechanism.fittings.ports.is_empty() {
         let dock = &answer.dock;
-        out.each(("beh/dock/state", index), true, || (dock.was != Some(dock.state)).then(|| dock_state(dock, now)));
-        out.each(("beh/dock/result", index), true, || dock.outcomes.iter().map(|outcome| result(outcome, now)));
+        out.each(("beh/dock/state", index), Kind::Latched, || {
+            (dock.was != Some(dock.state)).then(|| dock_state(dock, now))
+        });
+        out.each(("beh/dock/result", index), Kind::Latched, || {
+            dock.outcomes.iter().map(|outcome| result(outcome, now))
+        });
     }
     if let Some(arm) = arm {
         let was = before.and_then(|before| before.1);
-        out.each(("beh/arm/state", index), true, || (was != Some(arm.state)).then(|| arm_state(was, arm.state, now)));
-        out.each(("beh/arm/result", index), true, || arm.outcomes.iter().map(|outcome| result(outcome, now)));
+        out.each(("beh/arm/state", index), Kind::Latched, || {
+            (was != Some(arm.state)).then(|| arm_state(was, arm.state, now))
+        });
+        out.each(("beh/arm/result", index), Kind::Latched, || arm.outcomes.iter().map(|outcome| result(outcome, now)));
     }
 }
 

@@ -64,7 +64,16 @@ pub struct Topic {
     /// One of the body's load sensors, whose name ends the topic's.
     sensor: Option<usize>,
     pub schema: Schema,
-    pub latched: bool,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Of something that goes on, so that any may be left out.
+    Samples,
+    Events,
+    /// Changes of a state, whose last a late subscriber is given.
+    Latched,
 }
 
 /// Tells topics apart without building their names.
@@ -104,11 +113,11 @@ impl<'a, S: Sink> Out<'a, S> {
     }
 
     fn one<M: Message>(&mut self, key: Place, message: impl FnOnce() -> M) {
-        self.each(key, false, || [message()]);
+        self.each(key, Kind::Samples, || [message()]);
     }
 
-    fn each<M: Message, I: IntoIterator<Item = M>>(&mut self, key: Place, latched: bool, messages: impl FnOnce() -> I) {
-        self.send(Topic { name: key.0, body: key.1, sensor: None, schema: M::SCHEMA, latched }, messages);
+    fn each<M: Message, I: IntoIterator<Item = M>>(&mut self, key: Place, kind: Kind, messages: impl FnOnce() -> I) {
+        self.send(Topic { name: key.0, body: key.1, sensor: None, schema: M::SCHEMA, kind }, messages);
     }
 
     fn send<M: Message, I: IntoIterator<Item = M>>(&mut self, topic: Topic, messages: impl FnOnce() -> I) {

@@ -3,8 +3,9 @@
 use super::convert::{body_frame, header, pose, stamp, stamped_pose, stamped_twist, transform, twist, vector, wrench};
 use super::description::robot_description;
 use super::{
-    CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, Out, Sink, TF_TOPIC, TOTALS_TOPIC,
-    WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, contact, diagnostics, emff, facility, markers, sensors, signals,
+    CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, Kind, MODEL_STATES_TOPIC, Out, Sink, TF_TOPIC,
+    TOTALS_TOPIC, WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, contact, diagnostics, emff, facility, markers, sensors,
+    signals,
 };
 use crate::handling::Handling;
 use crate::{Finished, Order, Tick};
@@ -27,9 +28,9 @@ const SLOW_PERIOD_NS: u64 = 100_000_000;
 pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     let Finished { world, tick, .. } = finished;
     let (mut out, now) = (Out::new(sink, world), stamp(world, tick.index));
-    out.each((WORLD_TOPIC, None), true, || tick.revised.then(|| world_message(world)));
-    out.each(("/tf_static", None), true, || tick.revised.then(|| static_frames(world, &now)));
-    out.each((COMMANDS_TOPIC, None), false, || {
+    out.each((WORLD_TOPIC, None), Kind::Latched, || tick.revised.then(|| world_message(world)));
+    out.each(("/tf_static", None), Kind::Latched, || tick.revised.then(|| static_frames(world, &now)));
+    out.each((COMMANDS_TOPIC, None), Kind::Events, || {
         tick.orders.iter().filter(|order| !order.is_relayed).map(|order| command(order, tick, &now))
     });
     out.one((MODEL_STATES_TOPIC, None), || model_states(world, tick));
@@ -54,7 +55,7 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     signals::write(&mut out, tick, &now);
     facility::write(&mut out, tick, &now);
     write_for_viewers(&mut out, finished, &now);
-    out.each((diagnostics::TOPIC, None), false, || diagnostics::report(finished));
+    out.each((diagnostics::TOPIC, None), Kind::Samples, || diagnostics::report(finished));
     // Last, so that in a bag it marks the tick as whole.
     out.one((CLOCK_TOPIC, None), || Clock { clock: now.clone() });
 }
@@ -68,20 +69,20 @@ fn write_for_viewers(out: &mut Out<impl Sink>, finished: Finished, now: &Time) {
     let spawned = tick.commands().filter(|command| matches!(command, Command::Spawn(_))).count();
     let first_new = if tick.index == 0 { 0 } else { world.bodies.len() - spawned };
     for (index, body) in world.present() {
-        out.each(("robot_description", Some(index)), true, || {
+        out.each(("robot_description", Some(index)), Kind::Latched, || {
             (index >= first_new).then(|| std_msgs::String { data: robot_description(body, index) })
         });
     }
     let has_new =
         first_new < world.bodies.len() || tick.commands().any(|command| matches!(command, Command::Delete { .. }));
     let is_due = world.is_due(tick.index, SLOW_PERIOD_NS);
-    out.each(("/markers/bodies", None), true, || has_new.then(|| markers::shapes(world, now, Body::looks)));
-    out.each(("/markers/coils", None), true, || {
+    out.each(("/markers/bodies", None), Kind::Latched, || has_new.then(|| markers::shapes(world, now, Body::looks)));
+    out.each(("/markers/coils", None), Kind::Latched, || {
         has_new.then(|| markers::shapes(world, now, |body| body.coil_looks().collect()))
     });
-    out.each(("/markers/zones", None), true, || tick.revised.then(|| markers::zones(world, now)));
-    out.each(("/markers/forces", None), false, || is_due.then(|| markers::forces(finished, now)));
-    out.each((TOTALS_TOPIC, None), false, || is_due.then(|| totals(finished, now)));
+    out.each(("/markers/zones", None), Kind::Latched, || tick.revised.then(|| markers::zones(world, now)));
+    out.each(("/markers/forces", None), Kind::Samples, || is_due.then(|| markers::forces(finished, now)));
+    out.each((TOTALS_TOPIC, None), Kind::Samples, || is_due.then(|| totals(finished, now)));
 }
 
 fn totals(finished: Finished, now: &Time) -> msg::Totals {

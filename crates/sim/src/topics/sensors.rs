@@ -1,7 +1,7 @@
 //! `hw/imu` and `hw/range`, and their frames.
 
 use super::convert::{body_frame, header, transform, vector};
-use super::{Out, Sink};
+use super::{Kind, Out, Sink};
 use crate::{Readings, Tick};
 use lodestone_flight::Vehicle;
 use lodestone_messages::builtin_interfaces::Time;
@@ -44,7 +44,7 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, vehicle
         ..Imu::default()
     });
     if world.settings.environment.range_sensing {
-        out.each(("hw/range", Some(index)), false, || {
+        out.each(("hw/range", Some(index)), Kind::Samples, || {
             readings.beam.map(|_| Range {
                 header: header(now, frame_id(&world.bodies[index], "range")),
                 radiation_type: INFRARED,
