@@ -1,3 +1,4 @@
+# NASA's Astrobee, with its fans and IMU.
 # What astrobee.urdf cannot say. Figures are NASA's, converted to SI; docs/models.md explains them.
 version: 1
 drag_area_m2: 0.097548          # drag coefficient 1.05 on one square foot

@@ -1,4 +1,4 @@
-# Astrobee's fans, and the arm stowed with its gripper shut.
+# Astrobee with its perching arm, stowed with the gripper shut.
 version: 1
 model: astrobee
 joints:

@@ -1,3 +1,4 @@
+# A six-joint arm with two flexible booms and a snare.
 # Every figure is ours. It starts with its tip 8.2 m along x, pointing that way.
 version: 1
 fixed: true

@@ -1,3 +1,4 @@
+# A car with double wishbones and its drive train.
 # The chassis (17 bodies, 24 freedoms) and the drive train (14 bodies, 30), joined only by bushings.
 # Steer with a position for carrier_front_*/2, and drive with an effort or a velocity for crankshaft.
 version: 1

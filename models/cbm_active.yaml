@@ -1,3 +1,4 @@
+# The active half of the Common Berthing Mechanism, with its four latches.
 # Every figure is ours. scenarios/berthing.yaml has the controller of the latches.
 version: 1
 material: cbm

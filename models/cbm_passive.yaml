@@ -1,3 +1,4 @@
+# The passive half of the Common Berthing Mechanism.
 # Every figure is ours.
 version: 1
 material: cbm

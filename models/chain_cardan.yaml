@@ -1,3 +1,4 @@
+# A chain of cardan joints, of any length.
 version: 1
 model: chain
 joints:

@@ -1,3 +1,4 @@
+# Astrobee's dock, with two berths.
 # Its place in the station, the berths' poses, the magnets' range and the time to rearm are NASA's. The rest is ours.
 version: 1
 fixed: true

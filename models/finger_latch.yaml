@@ -1,3 +1,4 @@
+# A latch of two sprung fingers.
 # Guides that lead a pin of 19 mm radius to its saddle, and fingers that it folds on the way in and that then bar its
 # way out. A position goal for a finger's joint opens it.
 version: 1

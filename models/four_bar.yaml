@@ -1,3 +1,4 @@
+# A four-bar linkage: a closed loop.
 version: 1
 loops:
   pin:

@@ -1,3 +1,4 @@
+# A handrail of the station, to perch on.
 # Anodised aluminium; the figures are ours.
 version: 1
 fixed: true

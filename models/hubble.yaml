@@ -1,3 +1,4 @@
+# Hubble, with the three pins by which it is captured.
 # The material is the paper's tuned one.
 version: 1
 material: soft_capture

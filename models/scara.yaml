@@ -1,3 +1,4 @@
+# A SCARA arm with a compliant gripper.
 # The springs and the material are the paper's final ones, in SI units. The servos are ours.
 version: 1
 fixed: true

@@ -6,7 +6,8 @@ use std::env;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 
-const HOW_TO_GET_ROS: &str = "run `make ros` in the Lodestone checkout, then `. install/setup.sh`";
+const HOW_TO_GET_ROS: &str = "in a checkout of Lodestone, run `make ros`, which brings a ROS if you have none, then \
+    `. install/setup.sh`; in its archive, source ROS 2 or run `scripts/lay-out-ros`, then `. setup.sh`";
 
 /// Help and bad flags need no ROS.
 pub fn tool(tool: Tool, program: &str, flags: &[String]) -> Result<(), Failure> {

@@ -1,18 +1,22 @@
 //! The `lodestone` program.
 
 mod analyse;
+mod completions;
 mod design;
 mod handover;
 mod linearize;
+mod list;
+mod new;
 mod outcome;
+mod schema;
 mod simulate;
 mod study;
 
-use clap::{Parser, Subcommand, ValueEnum};
-use lodestone_console::{FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use lodestone_console::{FormationArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
 use lodestone_model::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios, shipped_studies};
 use lodestone_physics::multibody::Formalism;
-use outcome::reported;
+use outcome::{printed, reported};
 use std::io::stdout;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -29,16 +33,7 @@ struct Cli {
 enum Command {
     /// Run a scenario in this process, with no ROS, as fast as it goes
     #[command(after_help = shipped("scenarios", shipped_scenarios()))]
-    Run {
-        /// A scenario file or a shipped name
-        scenario: String,
-        #[command(flatten)]
-        output: OutputArgs,
-        #[command(flatten)]
-        inputs: ScenarioArgs,
-        #[command(flatten)]
-        guest: simulate::ControllerArgs,
-    },
+    Run(simulate::RunArgs),
     /// Run a scenario as separate ROS 2 nodes, until it ends or Ctrl-C
     #[command(after_help = shipped("scenarios", shipped_scenarios()))]
     Up(UpArgs),
@@ -101,6 +96,26 @@ enum Command {
     Coils(design::CoilsArgs),
     /// Map a coil's field, or a pair's force, torque, efficiency or dipole error, over distance and angle
     Field(design::FieldArgs),
+    /// Write a commented scenario to start from, and the schema that helps an editor with it
+    #[command(after_help = shipped("scenarios", shipped_scenarios()))]
+    New(new::NewArgs),
+    /// List the shipped scenarios, models and studies
+    List {
+        /// Only these
+        #[arg(value_enum)]
+        kind: Option<list::Shelf>,
+    },
+    /// Print the JSON Schema of a kind of file, for an editor's completion and checks
+    Schema {
+        #[arg(value_enum, default_value = "scenario")]
+        kind: schema::Format,
+    },
+    /// Print the script with which a shell completes commands, flags and shipped names
+    #[command(after_help = completions::HELP)]
+    Completions {
+        #[arg(value_enum)]
+        shell: completions::Shell,
+    },
 }
 
 const ACCEL_HELP: &str = r#"Every vector is in world axes, and the base is the root link's origin. The cases are:
@@ -121,7 +136,7 @@ fn shipped(what: &str, names: Vec<&str>) -> String {
 fn main() -> ExitCode {
     lodestone_console::start_logging();
     let status = lodestone_console::exit_status(match Cli::parse().command {
-        Command::Run { scenario, output, inputs, guest } => simulate::run(&scenario, &output, &inputs, &guest),
+        Command::Run(args) => simulate::run(&args),
         Command::Linearize(args) => args.run(),
         Command::Rerun(args) => simulate::rerun(args),
         Command::Sweep(args) => study::sweep(&args),
@@ -130,6 +145,10 @@ fn main() -> ExitCode {
         Command::Bag(command) => command.run(),
         Command::Coils(args) => reported(args.run()),
         Command::Field(args) => reported(args.run()),
+        Command::New(args) => args.run(),
+        Command::List { kind } => printed(&list::listing(kind)),
+        Command::Schema { kind } => printed(&kind.schema()),
+        Command::Completions { shell } => printed(&shell.script(Cli::command())),
         Command::Check { name, inputs } => {
             reported(lodestone_report::check(&inputs.source(Some(&name)), stdout().lock()))
         }

@@ -2,7 +2,11 @@
 
 use lodestone_console::Failure;
 use lodestone_report::ReportError;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write, stdout};
+
+pub fn printed(text: &str) -> Result<(), Failure> {
+    reported(stdout().write_all(text.as_bytes()).map_err(ReportError::Output))
+}
 
 pub fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {
     match result {
