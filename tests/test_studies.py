@@ -81,6 +81,8 @@ def test_slurm_gives_the_same_table_and_takes_names_as_data(graph, open_page):
     (folder / "study.yaml").write_text((ROOT / "studies/rings_dock.yaml").read_text())
     note = f"--set=variables.{HOSTILE.replace('=', ' ')}={{path: bodies.bumble.drag_area_m2, grid: [0]}}"
     words = ["lodestone", "sweep", f"{AWKWARD}/study.yaml", "--set=draws=7", note]
+    # It would hide the job from squeue.
+    graph.env["SQUEUE_NAMES"] = "another"
     printed = graph.run(ROOT / "tests/with_slurm.sh", *words, f"--out={AWKWARD}/{AWKWARD}", "--slurm", "--tasks=3")
     graph.run(*words, "--out=alone")
     assert "submitted job" in printed and len(list((folder / AWKWARD).glob("parts/*-of-3.jsonl"))) == 3

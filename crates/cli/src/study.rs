@@ -9,11 +9,13 @@ use std::ffi::OsString;
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-const SLURM_POLL: Duration = Duration::from_secs(2);
-/// How many polls in a row may fail, as while Slurm's controller restarts.
-const SLURM_PATIENCE: u32 = 30;
+const JOURNAL_POLL: Duration = Duration::from_secs(2);
+/// Clusters ask that squeue be called seldom, so the wait between calls doubles up to this.
+const LONGEST_SLURM_WAIT: Duration = Duration::from_secs(30);
+/// For how long it may fail, as while Slurm's controller restarts.
+const SLURM_PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Args)]
 struct Common {
@@ -139,22 +141,26 @@ fn follow_on_slurm(
     let job = SlurmJob::submit(&journal.folder, left.min(args.tasks.get().into()), &words, &args.sbatch)
         .map_err(Failure::Run)?;
     tracing::info!("submitted job {}", job.id);
-    let mut failed_polls = 0;
+    let (mut wait, mut asked, mut answered) = (JOURNAL_POLL, Instant::now(), Instant::now());
     loop {
-        std::thread::sleep(SLURM_POLL);
+        std::thread::sleep(JOURNAL_POLL);
         if stop.load(Ordering::Relaxed) {
             return job.cancel().map_err(Failure::Run);
         }
-        match job.is_alive() {
-            Ok(false) => return Ok(()),
-            Ok(true) => failed_polls = 0,
-            Err(cause) if failed_polls == SLURM_PATIENCE => {
-                return Err(Failure::Run(format!("{cause}; job {} may still run", job.id)));
-            }
-            Err(_) => failed_polls += 1,
-        }
         let now = journal.pending(study)?.len();
         count.add(std::mem::replace(&mut left, now).saturating_sub(now));
+        if left > 0 && asked.elapsed() < wait {
+            continue;
+        }
+        (wait, asked) = (LONGEST_SLURM_WAIT.min(2 * wait), Instant::now());
+        match job.is_alive() {
+            Ok(false) => return Ok(()),
+            Ok(true) => answered = asked,
+            Err(cause) if answered.elapsed() > SLURM_PATIENCE => {
+                return Err(Failure::Run(format!("{cause}; job {} may still run", job.id)));
+            }
+            Err(_) => {}
+        }
     }
 }
 
