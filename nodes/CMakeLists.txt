@@ -10,6 +10,14 @@ find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin")
 if(NOT CARGO)
   message(FATAL_ERROR "cargo was not found. Install Rust from https://rustup.rs and build again.")
 endif()
+# An older cargo, such as the one that rosdep installs, fails with no word of the cause.
+file(STRINGS "${root}/Cargo.toml" needed REGEX "^rust-version")
+execute_process(COMMAND "${CARGO}" --version OUTPUT_VARIABLE found)
+string(REGEX MATCH "[0-9]+\\.[0-9]+" needed "${needed}")
+string(REGEX MATCH "[0-9]+\\.[0-9]+" found "${found}")
+if(found VERSION_LESS needed)
+  message(FATAL_ERROR "Lodestone needs Rust ${needed} or later, and ${CARGO} is ${found}. See https://rustup.rs.")
+endif()
 file(GLOB libclang
   "$ENV{LIBCLANG_PATH}/libclang*.so*" /usr/lib/llvm-*/lib/libclang.so* /usr/lib*/libclang.so*)
 if(NOT libclang)
@@ -52,7 +60,8 @@ foreach(name dynamics emff contact formation mobility recorder up robots teleop 
   install(CODE "file(CREATE_LINK lodestone-nodes
     \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/lib/lodestone/${name}\" SYMBOLIC)")
 endforeach()
-install(DIRECTORY "${root}/launch" "${root}/params" "${root}/models" "${root}/scenarios" "${root}/rviz" "${root}/examples"
+install(DIRECTORY "${root}/launch" "${root}/params" "${root}/models" "${root}/scenarios" "${root}/studies"
+  "${root}/schema" "${root}/rviz" "${root}/examples"
   DESTINATION share/lodestone PATTERN __pycache__ EXCLUDE)
 
 # Puts bin/ on the PATH and this prefix on AMENT_PREFIX_PATH when a colcon workspace is sourced.

@@ -11,6 +11,16 @@
         </builtin>
       </rtps>
     </participant>
+    <!-- From Fast DDS 2.14.6 on, a writer's depth would otherwise be cut to 400, and `play` keeps more. -->
+    <data_writer profile_name="lodestone_writer" is_default_profile="true">
+      <topic>
+        <resourceLimitsQos>
+          <max_samples>10000</max_samples>
+          <max_instances>1</max_instances>
+          <max_samples_per_instance>10000</max_samples_per_instance>
+        </resourceLimitsQos>
+      </topic>
+    </data_writer>
   </profiles>
   <!-- Standard output is for results. -->
   <log>

@@ -23,6 +23,11 @@ bodies:
   honey: {model: astrobee_rings, position_m: [0, 0, 5]}
   bumble: {model: astrobee_rings, position_m: [5, 0, 5]}
 """
+# All but dynamics, for those two.
+OTHER_NODES = [
+    *([PROGRAMS / name] for name in ("emff", "contact", "formation", "recorder")),
+    *([PROGRAMS / "mobility", "--ros-args", "-r", f"__ns:=/{robot}"] for robot in ("honey", "bumble")),
+]
 
 
 # Markup that would run, or end its element, if it were not kept as text.
@@ -76,6 +81,12 @@ class Process:
     def member(self, program):
         return next((pid, words) for pid, words in self.members().items() if Path(words[0]).name == program)
 
+    def await_member(self, program):
+        """Its id, once it has started."""
+        return wait_until(
+            lambda: [pid for pid, words in self.members().items() if Path(words[0]).name == program], program
+        )[0]
+
     def press_ctrl_c(self):
         os.killpg(self.popen.pid, signal.SIGINT)
         return self.wait()
@@ -92,6 +103,8 @@ class Graph(contextlib.ExitStack):
             "ROS_STATIC_PEERS": "",
             "ROS_HOME": str(folder / "ros"),
         }
+        if self.env.get("ROS_DISTRO") == "humble":
+            self.env["ROS_LOCALHOST_ONLY"] = "1"
         self.callback(self._end_processes)
 
     def _claim_domain(self):

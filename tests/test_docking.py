@@ -55,6 +55,17 @@ def test_the_action_refuses_is_cancelled_and_docks_and_the_topics_tell_of_it(gra
     assert told["frame"] == "dock/sensors/mount"
 
 
+@pytest.mark.parametrize("scope", [0, 2], ids=["all", "state"])
+def test_a_reset_during_a_docking_ends_the_goal_and_the_robot_docks_afresh(graph, scope):
+    up = graph.up(graph.scenario(NEAR_THE_DOCK), "--speed=15", "--no-report")
+    code, position = graph.client("docking.reset_while_docking", "DOCKING_MOVING_TO_COMPLETE_POSE", scope)
+    assert code <= 0 and position == [10.3, -9.8, 4.3]
+    assert "[SUCCESS] Docked in berth 1" in graph.run("lodestone", "dock", "-dock")
+    assert up.press_ctrl_c() == 0
+    for run in ["live", "live/reset-1"][: 2 if scope == 0 else 1]:
+        assert "identical" in graph.run("lodestone", "rerun", run)
+
+
 def test_a_blow_of_one_millisecond_is_in_the_bag_the_summary_and_the_report(graph, open_page):
     graph.run("lodestone", "run", graph.scenario(BLOW), "--out=live")
     topics, omega = bags.decoded(graph.folder / "live"), math.sqrt(1e7)

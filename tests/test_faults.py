@@ -1,18 +1,25 @@
 """Interrupts, killed nodes and a full disk."""
 
 import os
+import random
 import resource
 import signal
 import time
 
 import bags
 import pytest
-from graph import PROGRAMS, TWO_ROBOTS, wait_until
+from graph import OTHER_NODES, PROGRAMS, TWO_ROBOTS, wait_until
+from hosts import two_hosts
 
 
 def wait_for_some_bag(graph, size=300_000):
     bag = graph.folder / "live/bag/bag_0.mcap"
     wait_until(lambda: bag.exists() and bag.stat().st_size > size, "the bag to grow")
+
+
+def assert_same_as_one_process(graph, run, *flags):
+    graph.run("lodestone", "run", *flags, "--out=alone")
+    assert bags.messages(graph.folder / run) == bags.messages(graph.folder / "alone")
 
 
 def assert_stopped_whole(graph):
@@ -54,22 +61,63 @@ def test_a_killed_node_pauses_the_run_and_carries_on_unchanged(graph, program, h
 
     restarted = graph.start(*words)
     assert (up.wait(), restarted.wait()) == (0, 0), up.output()
-    graph.run("lodestone", "run", "rendezvous", "--out=alone")
-    assert bags.messages(graph.folder / "live") == bags.messages(graph.folder / "alone")
+    assert_same_as_one_process(graph, "live", "rendezvous")
 
 
-def test_a_frozen_node_pauses_the_run_and_the_clock_stands_still(graph):
+def test_a_node_that_is_frozen_for_ten_seconds_pauses_the_run_and_the_clock_stands_still(graph):
     up = graph.up("rendezvous", "--speed=8")
     pid, _ = up.member("emff")
     os.kill(pid, signal.SIGSTOP)
+    frozen_s = time.monotonic()
     up.wait_for("waiting for /emff")
     assert "waiting for /emff" in graph.run("lodestone", "echo", "diagnostics", "--once")
     clock = graph.start("lodestone", "echo", "clock")
-    time.sleep(1)
+    time.sleep(max(1, frozen_s + 10 - time.monotonic()))
     assert "clock:" not in clock.output()
     os.kill(pid, signal.SIGCONT)
     assert up.wait() == 0
     assert "clock:" in clock.output()
+    assert_same_as_one_process(graph, "live", "rendezvous")
+
+
+def test_a_killed_formation_node_carries_on_unchanged(graph):
+    flags = ["rings_range", "--set=duration_s=40", "--set=expect=[]", "--no-report"]
+    up = graph.up(*flags, "--speed=8")
+    wait_for_some_bag(graph, 2_000_000)
+    pid, words = up.member("formation")
+    os.kill(pid, signal.SIGKILL)
+    up.wait_for("waiting for /formation")
+    restarted = graph.start(*words)
+    assert (up.wait(), restarted.wait()) == (0, 0), up.output()
+    assert_same_as_one_process(graph, "live", *flags)
+
+
+def test_the_nodes_follow_a_restarted_dynamics_and_the_first_bag_is_closed(graph):
+    nodes = [graph.start(*words) for words in OTHER_NODES]
+    first = graph.start(PROGRAMS / "dynamics", "rendezvous", "--speed=4", "--out=live")
+    wait_for_some_bag(graph)
+    first.popen.kill()
+    assert first.wait() == -signal.SIGKILL
+    assert "--force" in graph.run(PROGRAMS / "dynamics", "rendezvous", "--out=live", code=2)
+    graph.run(PROGRAMS / "dynamics", "rendezvous", "--speed=max", "--out=again", "--no-report")
+    assert [node.wait() for node in nodes] == [0] * len(nodes)
+    assert_same_as_one_process(graph, "again", "rendezvous")
+    cut_short = bags.messages(graph.folder / "live")
+    assert len(bags.decoded(graph.folder / "live")["/clock"]) > 10
+    assert cut_short == bags.messages(graph.folder / "alone")[: len(cut_short)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_nodes_that_start_one_by_one_in_a_shuffled_order_give_the_same_run(graph, seed):
+    flags = ["rendezvous", "--set=duration_s=4", "--set=expect=[]", "--no-report"]
+    commands, nodes = [[PROGRAMS / "dynamics", *flags, "--speed=max", "--out=live"], *OTHER_NODES], []
+    # The run does not wait for formation, which might then never hear that it has ended.
+    commands = [words for words in commands if words[0].name != "formation"]
+    for words in random.Random(seed).sample(commands, len(commands)):
+        nodes.append(graph.start(*words))
+        time.sleep(0.4)
+    assert [node.wait() for node in nodes] == [0] * len(nodes)
+    assert_same_as_one_process(graph, "live", *flags)
 
 
 def test_ctrl_c_completes_the_bag_even_without_a_recorder(graph):
@@ -121,3 +169,14 @@ def test_a_full_disk_stops_the_run_and_what_was_saved_can_be_read(graph, command
     assert process.wait() == 1
     assert "bag_0.mcap: File too large" in process.output() and "panicked" not in process.output()
     assert graph.export("live").count("\n") > 200
+
+
+def test_a_disk_with_no_room_even_for_the_summary_is_named_and_the_bag_can_be_read(graph):
+    (graph.folder / "disk").mkdir()
+    host = two_hosts(graph)[0]
+    # The folder that nsenter starts in belongs to our own mounts.
+    disk = graph.folder / "disk"
+    graph.run(*host, "mount", "-t", "tmpfs", "-o", "size=3m", "none", disk)
+    printed = graph.run(*host, "lodestone", "up", "rendezvous", f"--out={disk}/live", "--speed=max", code=1)
+    assert "bag_0.mcap: No space left on device" in printed and "panicked" not in printed
+    assert graph.run(*host, "lodestone", "export", disk / "live").count("\n") > 200

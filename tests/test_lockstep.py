@@ -6,7 +6,7 @@ import time
 
 import bags
 import pytest
-from graph import PROGRAMS, ROOT
+from graph import PROGRAMS, ROOT, TWO_ROBOTS
 
 SPAWNS_AND_SETTINGS = """
 duration_s: 20
@@ -62,6 +62,29 @@ def test_nodes_start_in_any_order_and_their_parameters_hold_from_the_first_tick(
     settings = ["emff.tolerance=1e-4", "emff.coil_current_a.honey=[3]", "bodies.bumble.mobility.gains.pos_kp=1"]
     graph.run("lodestone", "run", "rendezvous", "--out", "alone", *(f"--set={setting}" for setting in settings))
     assert graph.export("live") == graph.export("alone")
+
+
+def test_a_parameter_file_may_name_its_nodes_with_wildcards(graph):
+    sections = {
+        "/**/mobility": "gains: {pos_kp: 0.7, vel_kd: 1.1}",
+        "honey/mobility": "gains.pos_kp: 0.8",
+        "/*/other": "x: 1",
+    }
+    (graph.folder / "own.yaml").write_text(
+        "".join(f"{name}: {{ros__parameters: {{{own}}}}}\n" for name, own in sections.items())
+    )
+    graph.start(PROGRAMS / "dynamics", graph.scenario(TWO_ROBOTS), "--no-record", "--paused")
+    for robot, flags in [("honey", []), ("bumble", ["-p", "gains.vel_kd:=1.3"])]:
+        graph.start(PROGRAMS / "mobility", "--ros-args", "-r", f"__ns:=/{robot}", "--params-file", "own.yaml", *flags)
+    for name in ("emff", "contact"):
+        graph.start(PROGRAMS / name)
+    graph.processes[0].wait_for("running")
+    found = [
+        graph.client("get", f"/{robot}/mobility", f"gains.{name}")
+        for robot in ("honey", "bumble")
+        for name in ("pos_kp", "vel_kd")
+    ]
+    assert found == [0.8, 1.1, 0.7, 1.3]
 
 
 def test_the_simulation_never_runs_faster_than_its_speed(graph):

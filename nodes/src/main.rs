@@ -39,7 +39,7 @@ const PROGRAMS: [(&str, Program); 17] = [
 ];
 
 fn main() -> ExitCode {
-    ros::use_own_dds_profile();
+    ros::environment::use_own_dds_profile();
     lodestone_console::start_logging();
     children::stop_with_parent();
     let called = PathBuf::from(std::env::args_os().next().unwrap_or_default());

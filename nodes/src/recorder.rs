@@ -90,9 +90,9 @@ impl Scribe {
     fn try_write(&mut self, batch: Batch) -> Result<(), Box<dyn std::error::Error>> {
         let recorder = match &mut self.recorder {
             Some(recorder) => recorder,
-            unopened => unopened.insert(Recorder::resume(&batch.folder)?),
+            unopened => unopened.insert(Recorder::resume(&batch.bag)?),
         };
-        self.folder = batch.folder;
+        self.folder = batch.bag.folder;
         if let Some(json) = batch.world {
             self.world = Some(serde_json::from_str(&json)?);
         }

@@ -29,6 +29,8 @@ impl Sink for Comparison {
         let mut native = WrappedNativeMsgUntyped::new_from(topic.schema.name).unwrap();
         native.from_serialized_bytes(payload).unwrap();
         walk_json(&native.to_json().unwrap(), &mut |place, leaf| note(&mut theirs, place, leaf));
+        // Humble's Range ends before this field.
+        ours.retain(|line| !line.starts_with("variance ") || theirs.iter().any(|own| own.starts_with("variance ")));
         assert_eq!(theirs, ours, "{}", topic.schema.name);
         self.types.insert(topic.schema.name);
     }

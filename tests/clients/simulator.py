@@ -4,11 +4,16 @@ import math
 import time
 
 from common import call, heard, pose, seconds, spin_until, xyz
+from geometry_msgs.msg import Vector3
 from lodestone_msgs.msg import FamCommand
 from rosgraph_msgs.msg import Clock
 from simulation_interfaces import msg, srv
 
 STATES = {"stopped": 0, "playing": 1, "paused": 2, "quitting": 3}
+BALL_URDF = """<robot name="marble"><link name="only">
+  <inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>
+  <collision><geometry><sphere radius="0.1"/></geometry></collision>
+</link></robot>"""
 
 
 def linger(for_s):
@@ -78,8 +83,8 @@ def reset_in_flight(times):
     return runs
 
 
-def spawn(name, numbers, fields):
-    answer = call(srv.SpawnEntity, "/spawn_entity", name=name, initial_pose=pose(numbers), **fields)
+def spawn(name, numbers, fields, frame=""):
+    answer = call(srv.SpawnEntity, "/spawn_entity", name=name, initial_pose=pose(numbers, frame), **fields)
     return [answer.result.result, answer.entity_name or answer.result.error_message]
 
 
@@ -108,3 +113,18 @@ def place_and_delete():
     answers = [placed, xyz(state_of("ball").pose.position), deleted, entities(), entities("^h")]
     set_state("playing")
     return answers
+
+
+def frames_bounds_and_names():
+    """In a paused world where a torque of 1 N·m turns `top`, and honey is at z = 5."""
+    step(3)
+    name = spawn("", [0, 1, 0, 0, 0, 0, 1], {"resource_string": BALL_URDF}, "honey/body")[1]
+    sphere = msg.Bounds(type=msg.Bounds.TYPE_SPHERE, points=[Vector3(y=1.5, z=5.0), Vector3(x=0.45)])
+    tagged = msg.EntityFilters(tags=msg.TagsFilter(tags=["red"]))
+    return {
+        "name": name,
+        "position": [round(own, 3) for own in xyz(state_of(name).pose.position)],
+        "near": call(srv.GetEntities, "/get_entities", filters=msg.EntityFilters(bounds=sphere)).entities,
+        "tagged": call(srv.GetEntities, "/get_entities", filters=tagged).result.result,
+        "spin up": round(state_of("top").acceleration.angular.z, 9),
+    }

@@ -11,11 +11,11 @@ use crate::children;
 use crate::lockstep::wire::robot_of_seat;
 use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender};
 use crate::ros::{Complaints, Every, IDLE_POLL, POLL};
+use lodestone_bag::Destination;
 use lodestone_console::{Failure, Progress};
 use lodestone_model::{Clock, Command, Scenario};
 use lodestone_sim::{Dynamics, Ending, Pace, Role, Summary, Tally, topics};
 use std::borrow::Cow;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -102,7 +102,7 @@ impl Conductor {
         self.exchange.close_bag(self.dynamics.world(), summary)
     }
 
-    pub fn restart(&mut self, scenario: &Scenario, bag: Option<PathBuf>) -> Result<(), String> {
+    pub fn restart(&mut self, scenario: &Scenario, bag: Option<Destination>) -> Result<(), String> {
         (self.dynamics, self.roster) = (Dynamics::new(scenario)?, Roster::default());
         self.spawned
             .keep_only(|node| robot_of_seat(node).is_none_or(|own| scenario.robot_names().any(|robot| robot == own)));
@@ -141,6 +141,7 @@ impl Conductor {
             if self.dynamics.is_at_end() {
                 return Ok(());
             }
+            self.entities.note(self.dynamics.tick());
             self.dynamics.advance(&answers)?;
             self.exchange.excuse_absence();
             if is_realtime { self.keep_time(&mut pace)? } else { self.await_turn(&mut pace)? }

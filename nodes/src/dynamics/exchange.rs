@@ -9,10 +9,10 @@ use crate::lockstep::wire::{
     Batch, CALM_HEARTBEAT, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request, Sender,
 };
 use crate::ros::{self, Every, POLL, ParameterServer, Publishers};
+use lodestone_bag::Destination;
 use lodestone_console::Failure;
 use lodestone_model::World;
 use lodestone_sim::{Finished, Summary, topics};
-use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -50,7 +50,7 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    pub fn new(mut public: ros::OwnedNode, own: Own, bag: Option<PathBuf>) -> Result<Self, Failure> {
+    pub fn new(mut public: ros::OwnedNode, own: Own, bag: Option<Destination>) -> Result<Self, Failure> {
         let mut node = ros::create_hidden_node()?;
         let epoch = SystemTime::UNIX_EPOCH.elapsed().map_err(Failure::run)?.as_nanos() as Epoch;
         Ok(Self {
@@ -83,7 +83,7 @@ impl Exchange {
     }
 
     /// Starts a new epoch, which every node joins as if it were a new simulation.
-    pub fn restart(&mut self, bag: Option<PathBuf>) {
+    pub fn restart(&mut self, bag: Option<Destination>) {
         (self.epoch, self.last_tick) = (self.epoch + 1, None);
         (self.ending, self.shared_world, self.feed, self.plant_inputs) =
             (false, None, bag.map(Feed::new), PlantInputs::default());

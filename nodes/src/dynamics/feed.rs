@@ -2,9 +2,9 @@
 
 use crate::lockstep::wire::{BagStatus, Batch, Instance, encode};
 use crate::recorder::Scribe;
+use lodestone_bag::Destination;
 use lodestone_sim::Finished;
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -25,7 +25,7 @@ struct Record {
 }
 
 pub struct Feed {
-    folder: PathBuf,
+    bag: Destination,
     /// Ticks from `first` on, which a recorder might lose if it were killed now.
     backlog: VecDeque<Record>,
     first: u64,
@@ -42,9 +42,9 @@ pub struct Feed {
 }
 
 impl Feed {
-    pub fn new(folder: PathBuf) -> Self {
+    pub fn new(bag: Destination) -> Self {
         Self {
-            folder,
+            bag,
             backlog: VecDeque::new(),
             first: 0,
             total_bytes: 0,
@@ -88,7 +88,7 @@ impl Feed {
         match self.status {
             Some(BagStatus::Failed(ref cause)) => return Err(format!("the recorder failed: {cause}")),
             Some(BagStatus::Open { recorded, .. }) if !(self.first..=self.end()).contains(&recorded) => {
-                return Err(format!("{} was changed while the recorder was away", self.folder.display()));
+                return Err(format!("{} was changed while the recorder was away", self.bag.folder.display()));
             }
             Some(BagStatus::Open { recorded, flushed }) => {
                 match recorded_before {
@@ -135,7 +135,9 @@ impl Feed {
             match scribe.status() {
                 Some(BagStatus::Closed) => return Ok(()),
                 Some(BagStatus::Failed(cause)) => return Err(cause),
-                _ if is_last => return Err(format!("{} lacks ticks that had been recorded", self.folder.display())),
+                _ if is_last => {
+                    return Err(format!("{} lacks ticks that had been recorded", self.bag.folder.display()));
+                }
                 _ => {}
             }
         }
@@ -165,7 +167,7 @@ impl Feed {
         let unsent = self.backlog.range((self.sent - self.first) as usize..);
         let mut batch = Batch {
             to,
-            folder: self.folder.clone(),
+            bag: self.bag.clone(),
             world: None,
             records: Vec::new(),
             close_at: self.summary_json.clone().map(|json| (self.end(), json)),

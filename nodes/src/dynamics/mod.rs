@@ -5,6 +5,8 @@ mod conductor;
 mod control;
 mod desk;
 mod entities;
+mod entity_filter;
+mod entity_requests;
 mod exchange;
 mod feed;
 mod guests;
@@ -18,9 +20,9 @@ mod spawned;
 use crate::ros;
 use conductor::Conductor;
 use exchange::Exchange;
+use lodestone_bag::Destination;
 use lodestone_console::{Failure, UpArgs};
 use lodestone_sim::{Dynamics, RunFolder, Tally};
-use std::path::PathBuf;
 
 /// Simulates a scenario, once the emff, contact, mobility and recorder nodes have joined.
 #[derive(clap::Parser)]
@@ -32,6 +34,9 @@ struct Args {
 
 pub fn main() -> Result<(), Failure> {
     let Args { mut run } = ros::parse_arguments();
+    if run.subnet {
+        ros::environment::open_to_subnet();
+    }
     let stop = lodestone_console::stop_flag()?;
     let node = ros::create_node("dynamics")?;
     settings::apply_overrides(&node, &mut run)?;
@@ -81,7 +86,7 @@ pub fn main() -> Result<(), Failure> {
 }
 
 /// Absolute, since the recorder may work in another folder.
-fn bag_in(out: Option<&RunFolder>, run: &UpArgs) -> Result<Option<PathBuf>, String> {
-    let bag = out.filter(|_| !run.output.no_record).map(|out| std::path::absolute(out.bag()));
-    bag.transpose().map_err(|cause| cause.to_string())
+fn bag_in(out: Option<&RunFolder>, run: &UpArgs) -> Result<Option<Destination>, String> {
+    let absolute = |bag: Destination| std::path::absolute(&bag.folder).map(|folder| Destination { folder, ..bag });
+    run.output.bag(out).map(absolute).transpose().map_err(|cause| cause.to_string())
 }

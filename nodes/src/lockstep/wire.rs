@@ -1,6 +1,8 @@
 //! The private messages. Any of them may be lost or come twice: senders repeat until they are answered.
 
 use crate::ros::{Subscription, failure};
+pub use crate::ros::{Ticket, Verdict};
+use lodestone_bag::Destination;
 use lodestone_console::Failure;
 use lodestone_flight::formation::FormationProgress;
 use lodestone_flight::{ArmState, DockState, Outcome, Progress, Row};
@@ -13,7 +15,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::marker::PhantomData;
-use std::path::PathBuf;
 use std::time::Duration;
 
 /// Raise it when a type here changes, so that nodes of two builds ignore each other.
@@ -30,9 +31,6 @@ pub const RECORDER_SEAT: &str = "/recorder";
 pub type Epoch = u64;
 /// Tells a restarted process from the one before it.
 pub type Instance = u64;
-/// Numbers one sender's commands.
-pub type Ticket = u64;
-pub type Verdict = Result<(), String>;
 
 pub fn robot_of_seat(seat: &str) -> Option<&str> {
     seat.strip_prefix('/')?.strip_suffix("/mobility")
@@ -137,7 +135,7 @@ pub enum GoalNews {
 #[derive(Serialize, Deserialize)]
 pub struct Batch {
     pub to: Instance,
-    pub folder: PathBuf,
+    pub bag: Destination,
     /// As JSON, if it is not the one that the batch before had.
     pub world: Option<String>,
     /// Each an encoded tick with its answers.

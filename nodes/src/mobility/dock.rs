@@ -1,6 +1,6 @@
 //! The `beh/dock` action.
 
-use super::Report;
+use super::report::Report;
 use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::theirs;
 use lodestone_flight::{DockAction, DockGoal, DockResponse, Row};

@@ -1,6 +1,5 @@
 //! Refuses a flood of goals, each of which would pre-empt the last. It goes by wall time, since that is the sender's.
 
-use super::TOPIC_GOAL_ID;
 use crate::lockstep::Link;
 use crate::ros::Every;
 use lodestone_flight::{Action, Goal, Response};
@@ -8,6 +7,7 @@ use lodestone_model::Command;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+pub const TOPIC_GOAL_ID: &str = "mob/goal";
 const MAX_RATE_HZ: usize = 200;
 const WINDOW: Duration = Duration::from_millis(250);
 /// A flood is over once no goal has come for this long.

@@ -5,28 +5,27 @@ mod dock;
 mod flood;
 mod guest_topics;
 mod motion;
+mod report;
 mod services;
 
 use crate::lockstep::Link;
-use crate::lockstep::action::{GoalReport, Server};
+use crate::lockstep::action::Server;
 use crate::lockstep::participant::{self, Adapter, set_command};
 use crate::lockstep::wire::{Ticket, Verdict};
 use crate::ros::{self, Complaints, Subscription, parameter_values::Named};
 use crate::tools::spawn::spawn_command;
-use flood::FloodGuard;
+use flood::{FloodGuard, TOPIC_GOAL_ID};
 use guest_topics::GuestTopics;
 use lodestone_console::Failure;
-use lodestone_flight::{Goal, Outcome, Row};
-use lodestone_messages::builtin_interfaces::Time;
+use lodestone_flight::Goal;
 use lodestone_messages::geometry_msgs::PoseStamped;
-use lodestone_model::{Body, Command, World};
-use lodestone_sim::{Answer, MobilityAnswer, Role, Tick, topics};
+use lodestone_model::{Command, World};
+use lodestone_sim::{Answer, Role, Tick, topics};
 use r2r::lodestone_msgs::action::{Arm, Dock, Motion};
 use r2r::{Node, QosProfile};
+use report::Report;
 use serde_json::{Value, json};
 use services::Services;
-
-const TOPIC_GOAL_ID: &str = "mob/goal";
 
 /// Flies the robot whose name is this node's namespace: --ros-args -r __ns:=/NAME
 #[derive(clap::Parser)]
@@ -39,25 +38,6 @@ struct Args {
     /// Where to spawn it: "x y z", or "x y z qx qy qz qw"
     #[arg(long, default_value = "0 0 0", allow_hyphen_values = true, requires = "model")]
     pose: String,
-}
-
-/// A robot in one tick.
-#[derive(Clone, Copy)]
-pub struct Report<'a> {
-    body: &'a Body,
-    answer: &'a MobilityAnswer,
-    now: &'a Time,
-}
-
-impl GoalReport for Report<'_> {
-    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        self.answer.outcomes()
-    }
-
-    fn departure(&self, id: &str) -> &[Row] {
-        let decision = &self.answer.decision;
-        if decision.progress.goal_id.as_deref() == Some(id) { &decision.departure } else { &[] }
-    }
 }
 
 struct Mobility {

@@ -2,7 +2,7 @@
 //!
 //! What cannot be flown becomes an invalid action, whose refusal is then published like any outcome.
 
-use super::Report;
+use super::report::Report;
 use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::{self, is_world_frame, ours, theirs};
 use lodestone_flight::{Action, Goal, PlanStep, Refusal, Response, Row, Segment};

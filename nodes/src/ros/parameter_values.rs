@@ -1,9 +1,11 @@
 //! Between ROS's flat, typed parameters and our trees of values.
 
+use super::{failure, parameter_files};
 use lodestone_console::Failure;
 use r2r::ParameterValue as Given;
 use r2r::rcl_interfaces::msg::{ParameterType, ParameterValue};
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
 pub type Named = Vec<(String, Value)>;
 
@@ -32,8 +34,8 @@ pub fn overrides(node: &r2r::Node, is_mobility: bool) -> Result<Named, Failure> 
     let is_own = |name: &str| {
         name != "use_sim_time" && (is_mobility || !MOBILITY_KEYS.contains(&name.split('.').next().unwrap_or(name)))
     };
-    let mut named = Named::new();
-    for (name, parameter) in given.iter().filter(|(name, _)| is_own(name)) {
+    let mut named = BTreeMap::new();
+    for (name, parameter) in given.iter() {
         let value = match &parameter.value {
             Given::Bool(value) => json!(value),
             Given::Integer(value) => json!(value),
@@ -43,10 +45,12 @@ pub fn overrides(node: &r2r::Node, is_mobility: bool) -> Result<Named, Failure> 
             Given::DoubleArray(values) => json!(values),
             _ => Value::Null,
         };
-        named.push((name.clone(), usable(name, value).map_err(Failure::BadInput)?));
+        named.insert(name.clone(), value);
     }
-    named.sort_by(|a, b| a.0.cmp(&b.0));
-    Ok(named)
+    let sections = parameter_files::sections_for(&node.fully_qualified_name().map_err(failure)?);
+    named.extend(sections.iter().flat_map(flatten).filter(|own| !parameter_files::is_on_command_line(&own.0)));
+    let own = named.into_iter().filter(|(name, _)| is_own(name));
+    own.map(|(name, value)| usable(&name, value).map(|value| (name, value)).map_err(Failure::BadInput)).collect()
 }
 
 pub fn from_message(name: &str, message: &ParameterValue) -> Result<Value, String> {
@@ -66,7 +70,8 @@ pub fn from_message(name: &str, message: &ParameterValue) -> Result<Value, Strin
 fn usable(name: &str, value: Value) -> Result<Value, String> {
     let has_null = value.is_null() || value.as_array().is_some_and(|items| items.contains(&Value::Null));
     // ROS's YAML reads 1e-6 as text.
-    let as_number = value.as_str().and_then(|text| text.parse::<f64>().ok()).filter(|number| number.is_finite());
+    let text = value.as_str().filter(|_| !["out", "scenario"].contains(&name));
+    let as_number = text.and_then(|text| text.parse::<f64>().ok()).filter(|number| number.is_finite());
     match as_number {
         _ if has_null => {
             Err(format!("{name}: expected text, true or false, a finite number, or a list of finite numbers"))

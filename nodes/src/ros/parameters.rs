@@ -4,8 +4,8 @@
 //! `dynamics` has checked and taken it, and what is read back is what the simulation uses.
 
 use super::parameter_values::{Named, flatten, from_message, to_message};
+use super::services::{Ticket, Verdict};
 use super::{Requests, failure, reply, service, take};
-use crate::lockstep::wire::{Ticket, Verdict};
 use lodestone_console::Failure;
 use lodestone_model::unknown;
 use r2r::rcl_interfaces::msg::{
@@ -16,6 +16,7 @@ use r2r::rcl_interfaces::srv::{
 };
 use r2r::{Node, Publisher, QosProfile, ServiceRequest};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 pub trait ParameterHost {
     /// The parameters that can be set, and those that cannot.
@@ -65,9 +66,11 @@ impl ParameterServer {
     pub fn serve(&mut self, host: &mut impl ParameterHost) {
         if let Some(request) = take(&mut self.list) {
             let ListParameters::Request { prefixes, depth } = &request.message;
-            let names =
+            let names: Vec<String> =
                 Catalogue::of(host).names().filter(|name| is_listed(name, prefixes, *depth)).map(Into::into).collect();
-            reply(request, ListParameters::Response { result: ListParametersResult { names, prefixes: Vec::new() } });
+            let groups = BTreeSet::from_iter(names.iter().filter_map(|name| Some(name.rsplit_once('.')?.0.to_owned())));
+            let result = ListParametersResult { names, prefixes: groups.into_iter().collect() };
+            reply(request, ListParameters::Response { result });
         }
         if let Some(request) = take(&mut self.get) {
             let values = Catalogue::of(host).each(&request.message.names, |_, value, _| to_message(value));

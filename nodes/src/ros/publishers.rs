@@ -1,7 +1,7 @@
 //! A node's public topics.
 
 use lodestone_model::World;
-use lodestone_sim::topics::{Sink, Topic, TopicKey};
+use lodestone_sim::topics::{Kind, Sink, Topic, TopicKey};
 use r2r::{PublisherUntyped, QosProfile};
 use std::collections::HashMap;
 
@@ -32,8 +32,9 @@ impl Publishers {
 
 impl Sink for Publishers {
     fn wants(&mut self, world: &World, topic: &Topic) -> bool {
+        let is_latched = topic.kind == Kind::Latched;
         let publisher = self.by_topic.entry(topic.key()).or_insert_with(|| {
-            let qos = if topic.latched {
+            let qos = if is_latched {
                 QosProfile::default().keep_last(1).transient_local()
             } else {
                 QosProfile::default().keep_last(100)
@@ -41,14 +42,14 @@ impl Sink for Publishers {
             let name = topic.full_name(world);
             let made = self.by_name.entry(name).or_insert_with_key(|name| {
                 let made = self.node.create_publisher_untyped(name, topic.schema.name, qos);
-                (made.inspect_err(|cause| tracing::warn!("cannot publish {name}: {cause}")).ok(), topic.latched)
+                (made.inspect_err(|cause| tracing::warn!("cannot publish {name}: {cause}")).ok(), is_latched)
             });
             made.0.clone()
         });
         let has_readers = |publisher: &PublisherUntyped| {
             publisher.get_inter_process_subscription_count().is_ok_and(|count| count > 0)
         };
-        publisher.as_ref().is_some_and(|publisher| topic.latched || has_readers(publisher))
+        publisher.as_ref().is_some_and(|publisher| is_latched || has_readers(publisher))
     }
 
     fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]) {

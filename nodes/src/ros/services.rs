@@ -1,9 +1,12 @@
 //! Services, some of whose replies wait for `dynamics` to take a command.
 
 use super::{Incoming, failure};
-use crate::lockstep::wire::{Ticket, Verdict};
 use lodestone_console::Failure;
 use r2r::{Node, QosProfile, ServiceRequest, WrappedServiceTypeSupport};
+
+/// Numbers one sender's commands.
+pub type Ticket = u64;
+pub type Verdict = Result<(), String>;
 
 pub type Requests<S> = Incoming<ServiceRequest<S>>;
 

@@ -63,7 +63,7 @@ mod tests {
     impl Drop for Blocked {
         fn drop(&mut self) {
             let _ = self.0.recv();
-            self.1.send(()).unwrap();
+            let _ = self.1.send(());
         }
     }
 

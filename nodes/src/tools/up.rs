@@ -25,6 +25,11 @@ struct Args {
 
 pub fn main() -> Result<(), Failure> {
     let Args { run } = ros::parse_arguments();
+    if run.subnet {
+        ros::environment::open_to_subnet()
+    } else {
+        ros::environment::stay_on_localhost()
+    }
     // Bad input is refused before anything starts. `dynamics` gives the warnings.
     let scenario = run.inputs.source(run.scenario.as_deref()).load()?;
     let mut names = vec!["/emff".to_owned(), "/contact".to_owned(), Role::FORMATION_NODE.to_owned()];

@@ -1,0 +1,107 @@
+//! From a request to place or spawn a body to what it asks for.
+
+use super::control::{NOT_FOUND, Refusal};
+use crate::ros::inputs::{self, is_world_frame, ours};
+use lodestone_model::{Body, Command, World, addressed_file, check_name};
+use lodestone_physics::{BodyState, LinkState, Pose};
+use lodestone_sim::topics::WORLD_FRAME;
+use r2r::simulation_interfaces::srv::{SetEntityState, SpawnEntity};
+use std::path::Path;
+
+// Of SetEntityState, and then of SpawnEntity.
+const BAD_STATE_POSE: u8 = 101;
+pub const NAME_NOT_UNIQUE: u8 = 101;
+const NAME_INVALID: u8 = 102;
+const UNSUPPORTED_FORMAT: u8 = 103;
+const NO_RESOURCE: u8 = 104;
+const NAMESPACE_INVALID: u8 = 105;
+const RESOURCE_PARSE_ERROR: u8 = 106;
+pub const BAD_SPAWN_POSE: u8 = 109;
+
+const MAX_RESOURCE_BYTES: usize = 4 << 20;
+
+/// The frame is the world's, or a body's.
+fn pose_in_world(
+    (world, states): (&World, &[BodyState]),
+    frame: &str,
+    pose: &r2r::geometry_msgs::msg::Pose,
+) -> Result<Pose, String> {
+    let pose = inputs::pose(&ours(pose)?)?;
+    if is_world_frame(frame) {
+        return Ok(pose);
+    }
+    let body = world.find(frame.trim_start_matches('/').trim_end_matches("/body"));
+    let refusal =
+        |_| format!("a pose must be in the frame '{WORLD_FRAME}' or '<body>/body', or have none, got '{frame:.80}'");
+    body.map(|body| states[body].pose * pose).map_err(refusal)
+}
+
+pub fn placement(
+    now @ (world, _): (&World, &[BodyState]),
+    SetEntityState::Request { entity, state }: &SetEntityState::Request,
+) -> Result<Command, Refusal> {
+    world.find(entity).map_err(|cause| (NOT_FOUND, cause))?;
+    let pose = pose_in_world(now, &state.header.frame_id, &state.pose).map_err(|cause| (BAD_STATE_POSE, cause))?;
+    let [velocity, omega] = [&state.twist.linear, &state.twist.angular].map(|rate| [rate.x, rate.y, rate.z].into());
+    Ok(Command::Place { body: entity.clone(), root: LinkState { pose, velocity, omega } })
+}
+
+pub fn new_body(now @ (world, _): (&World, &[BodyState]), request: &SpawnEntity::Request) -> Result<Body, Refusal> {
+    let name = free_name(world, request)?;
+    let pose = pose_in_world(now, &request.initial_pose.header.frame_id, &request.initial_pose.pose)
+        .map_err(|cause| (BAD_SPAWN_POSE, cause))?;
+    let pose =
+        Vec::from_iter(pose.translation.vector.iter().chain(&pose.rotation.coords).map(f64::to_string)).join(" ");
+    let file = addressed_file(&request.uri, Path::new(""));
+    let (uri, text) = (file.as_deref().and_then(Path::to_str).unwrap_or(&request.uri), &request.resource_string);
+    let is_foreign = [".sdf", ".usd", ".usda", ".mjcf"].iter().any(|ending| uri.ends_with(ending))
+        || uri.contains("://")
+        || text.contains("<sdf");
+    let built = match (uri, text.len()) {
+        _ if is_foreign => {
+            return Err((
+                UNSUPPORTED_FORMAT,
+                "a model is a shipped name, or a URDF, xacro or YAML file or text".into(),
+            ));
+        }
+        ("", 0) => return Err((NO_RESOURCE, "give a uri or a resource_string".into())),
+        ("", ..=MAX_RESOURCE_BYTES) => world.new_body_of_text(&name, text, &pose),
+        ("", _) => {
+            return Err((
+                RESOURCE_PARSE_ERROR,
+                format!("the text is larger than the limit of {} MiB", MAX_RESOURCE_BYTES >> 20),
+            ));
+        }
+        _ => world.new_body(&name, uri, &pose),
+    };
+    let (body, warnings) = built.map_err(|error| (RESOURCE_PARSE_ERROR, error.to_string()))?;
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    Ok(body)
+}
+
+fn free_name(world: &World, request: &SpawnEntity::Request) -> Result<String, Refusal> {
+    let namespace = request.entity_namespace.trim_matches('/');
+    let wanted = [request.name.as_str(), namespace].into_iter().find(|name| !name.is_empty());
+    let wanted =
+        wanted.or_else(|| name_of_resource(request)).unwrap_or(if request.allow_renaming { "body" } else { "" });
+    let is_namespace = request.name.is_empty() && !namespace.is_empty();
+    check_name(wanted).map_err(|cause| (if is_namespace { NAMESPACE_INVALID } else { NAME_INVALID }, cause))?;
+    if !["", wanted].contains(&namespace) {
+        return Err((NAMESPACE_INVALID, "a body's namespace is its name".into()));
+    }
+    let others =
+        (2..).map(|number| format!("{}_{number}", wanted.trim_end_matches('_'))).take_while(|_| request.allow_renaming);
+    let free = [wanted.into()].into_iter().chain(others).find(|name: &String| world.find(name).is_err());
+    free.ok_or_else(|| (NAME_NOT_UNIQUE, format!("there is already a body called '{wanted}'")))
+}
+
+/// That of the shipped model or the file, or the one in a URDF's text, if a body may have it.
+fn name_of_resource(request: &SpawnEntity::Request) -> Option<&str> {
+    let name = if request.uri.is_empty() {
+        let pattern = regex_lite::Regex::new(r#"<robot\s[^>]*?\bname\s*=\s*["']([^"']*)"#).ok()?;
+        pattern.captures(&request.resource_string)?.get(1)?.as_str()
+    } else {
+        request.uri.rsplit('/').next()?.split('.').next()?
+    };
+    check_name(name).is_ok().then_some(name)
+}

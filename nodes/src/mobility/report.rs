@@ -1,0 +1,26 @@
+//! What a robot's actions are told of each tick.
+
+use crate::lockstep::action::GoalReport;
+use lodestone_flight::{Outcome, Row};
+use lodestone_messages::builtin_interfaces::Time;
+use lodestone_model::Body;
+use lodestone_sim::MobilityAnswer;
+
+/// A robot in one tick.
+#[derive(Clone, Copy)]
+pub struct Report<'a> {
+    pub body: &'a Body,
+    pub answer: &'a MobilityAnswer,
+    pub now: &'a Time,
+}
+
+impl GoalReport for Report<'_> {
+    fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.answer.outcomes()
+    }
+
+    fn departure(&self, id: &str) -> &[Row] {
+        let decision = &self.answer.decision;
+        if decision.progress.goal_id.as_deref() == Some(id) { &decision.departure } else { &[] }
+    }
+}
