@@ -1,4 +1,4 @@
-.PHONY: help demo ros test lint bench clean
+.PHONY: help demo ros test lint bench soak dist clean
 .NOTPARALLEL:
 
 help:
@@ -7,6 +7,8 @@ help:
 	@echo 'make test   build, and run every test'
 	@echo 'make lint   rustfmt, clippy, ruff, mypy and shellcheck'
 	@echo 'make bench  install the peers, and time each beside Lodestone'
+	@echo 'make soak   fly for a simulated day, and watch the memory'
+	@echo 'make dist   pack an archive that works from any folder, in dist/'
 	@echo 'make clean  remove what was built; runs/ stays'
 
 ros:
@@ -24,5 +26,11 @@ lint: ros
 bench: ros
 	@scripts/bench
 
+soak: ros
+	@scripts/soak
+
+dist: ros
+	@scripts/dist
+
 clean:
-	rm -rf build install target
+	rm -rf build dist install target

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from browser import Page, chromium
+from elsewhere import Elsewhere
 from graph import Graph
 
 
@@ -31,3 +32,15 @@ def open_page(graph):
         for page in pages:
             page.assert_clean()
         browser.close()
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    return Elsewhere(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared_build(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shared")
+    yield folder
+    shutil.rmtree(folder)

@@ -1,14 +1,18 @@
-"""Building, and being told what is missing."""
+"""Each way to install, and being told what is missing."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from graph import ROOT
+from elsewhere import copy_sources, rebuilds
+from graph import PROGRAMS, ROOT
 
 CMAKE = ROOT / "build/tools/bin/cmake"
 
@@ -55,11 +59,9 @@ def test_colcon_finds_the_two_packages_and_nothing_that_make_left(tmp_path, bloc
     assert sorted(line.split()[0] for line in listed.splitlines()) == ["lodestone", "lodestone_msgs"]
 
 
-@pytest.mark.skipif("CI" not in os.environ, reason="NOT RUN: it builds the packages again; `CI=true make test` runs it")
-@pytest.mark.timeout(1800)
+@rebuilds
 def test_colcon_builds_a_workspace_that_flies_the_thesis(graph):
-    made = shutil.ignore_patterns(".git", "build", "install", "log", "runs", "target")
-    shutil.copytree(ROOT, graph.folder / "src/lodestone", ignore=made)
+    copy_sources(graph.folder / "src/lodestone")
     # What cargo has compiled already saves minutes. It still makes ROS's bindings, and all that rests on them, again.
     shutil.copytree(ROOT / "target/release", graph.folder / "build/lodestone/target/release")
     # Optimising those would only take minutes longer.
@@ -80,3 +82,85 @@ def test_colcon_builds_a_workspace_that_flies_the_thesis(graph):
     printed = graph.run("bash", "-c", fly)
     assert printed.startswith(str(graph.folder)) and "in_home_rings: done" in printed
     assert printed.splitlines()[-1].startswith(str(graph.folder / "install"))
+
+
+@rebuilds
+def test_cargo_installs_a_program_that_runs_all_that_is_shipped_with_no_ros(elsewhere, shared_build):
+    url = elsewhere.prepare_to_build(shared_build)
+    elsewhere.run("cargo", "install", "--locked", "--git", url, "lodestone", "--root=tools")
+    shutil.rmtree(shared_build / "cargo/git")
+    program = elsewhere.folder / "tools/bin/lodestone"
+    # Only their starts, since it is not optimised. The Rust tests fly each to its end.
+    for scenario in sorted(ROOT.glob("scenarios/*.yaml")):
+        printed = elsewhere.run(
+            program, "run", scenario.stem, "--set=duration_s=0.002", "--set=expect=[]", "--no-record"
+        )
+        assert f"{scenario.stem}: done" in printed
+    for study in sorted(ROOT.glob("studies/*.yaml")):
+        few = ["--set=draws=20"] if "\ndraws:" in study.read_text() else []
+        elsewhere.run(
+            program, "sweep", study.stem, *few, "--set=every=1000", "--set=duration_s=0.05", f"--out={study.stem}"
+        )
+        [_, case] = (elsewhere.folder / study.stem / "cases.csv").read_text().splitlines()
+        assert ",failed," not in case
+    elsewhere.run(program, "run", "one_newton", "--out=flown")
+    assert "uPlot" in (elsewhere.folder / "flown/report.html").read_text()
+    for words in (["up"], ["teleop", "-stop"], ["spawn", "honey"], ["echo", "clock"]):
+        assert "make ros" in elsewhere.run(program, *words, code=1)
+
+
+@pytest.mark.timeout(900)
+def test_the_archive_works_from_any_folder_alone_and_with_the_ros_that_it_lays_out(graph, elsewhere):
+    packed = graph.run(ROOT / "scripts/dist", graph.folder / "dist").splitlines()[-1]
+    with tarfile.open(packed) as archive:
+        archive.extractall(graph.folder / "unpacked", filter="tar")
+    [first] = (graph.folder / "unpacked").iterdir()
+    prefix = first.rename(graph.folder / "moved")
+    for pattern in ("LICENSE", "share/lodestone/launch/sim.launch.py", "share/lodestone/models/*", "share/zsh/*/_*"):
+        assert list(prefix.glob(pattern)), pattern
+
+    def in_its_shell(line, **options):
+        return elsewhere.run("bash", "-c", f". moved/setup.sh && {line}", **options)
+
+    assert in_its_shell("command -v lodestone").strip() == str(prefix / "bin/lodestone")
+    assert "in_home_rings: done" in in_its_shell("lodestone run in_home_rings --out alone")
+    assert "lay-out-ros" in in_its_shell("lodestone up", code=1)
+    if not (ROOT / "build/ros").is_dir():
+        pytest.skip("NOT RUN on ROS: this archive was built for the ROS that is sourced")
+    elsewhere.run(prefix / "scripts/lay-out-ros")
+    elsewhere.env |= {name: graph.env[name] for name in ("ROS_DOMAIN_ID", "ROS_HOME")}
+    assert str(ROOT) not in in_its_shell("ldd moved/lib/lodestone/dynamics")
+    in_its_shell("lodestone up in_home_rings --speed max --out live")
+    assert graph.export("live") == graph.export("alone")
+    in_its_shell("python3 -c 'import rclpy, lodestone, lodestone_msgs.action'")
+
+
+def test_package_xml_names_every_ros_package_that_the_nodes_link_to(graph):
+    needed = re.findall(
+        r"NEEDED.*\[lib(\w+?)(?:__\w+)?\.so\]", graph.run("readelf", "-d", PROGRAMS / "lodestone-nodes")
+    )
+    declared = {own.text for own in ElementTree.parse(ROOT / "nodes/package.xml").iter("depend")}
+    # lodestone_msgs stands in for the first. The second is the PyPI build's only rmw_implementation.
+    assert len(needed) > 10 and set(needed) - declared <= {"gazebo_msgs", "rmw_fastrtps_cpp"}
+
+
+def test_one_version_and_licence_stand_everywhere_and_no_crate_needs_a_later_rust(graph):
+    listed = subprocess.run(
+        ["cargo", "metadata", "--locked", "--format-version=1", "--filter-platform=x86_64-unknown-linux-gnu"],
+        cwd=ROOT,
+        capture_output=True,
+        check=True,
+    )
+    packages = json.loads(listed.stdout)["packages"]
+    [ours] = [own for own in packages if own["name"] == "lodestone"]
+
+    def least_rust(package):
+        return [int(part) for part in (package["rust_version"] or "1.0").split(".")[:2]]
+
+    assert [own["name"] for own in packages if least_rust(own) > least_rust(ours)] == []
+    assert f"Rust {ours['rust_version']}" in (ROOT / "docs/install.md").read_text()
+    for program in ("lodestone", PROGRAMS / "dynamics"):
+        assert graph.run(program, "--version").split()[1] == ours["version"]
+    for package in ("msgs", "nodes"):
+        manifest = ElementTree.parse(ROOT / package / "package.xml")
+        assert [manifest.findtext(own) for own in ("version", "license")] == [ours["version"], ours["license"]]

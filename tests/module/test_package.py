@@ -2,16 +2,13 @@
 
 import doctest
 import inspect
-import os
 import re
-import shutil
-import subprocess
 import sys
 
 import lodestone
 import lodestone.envs
 import lodestone.tasks
-import pytest
+from elsewhere import rebuilds
 from graph import ROOT
 
 FLY = """
@@ -42,27 +39,11 @@ def test_the_manuals_code_runs(graph):
     graph.run(sys.executable, "-W", "error", "-c", "\n".join(blocks))
 
 
-@pytest.mark.skipif("CI" not in os.environ, reason="NOT RUN: it builds the module again; `CI=true make test` runs it")
-@pytest.mark.timeout(900)
-def test_pip_makes_one_abi3_wheel_from_a_git_url_and_it_works_in_a_clean_environment(tmp_path):
-    kept = ("PIP_", "CARGO", "RUSTUP", "SSL_", "REQUESTS_", "HOME", "HTTP", "http", "NO_PROXY", "no_proxy")
-    env = {name: value for name, value in os.environ.items() if name.startswith(kept)}
-    env["PATH"] = ":".join(own for own in os.environ["PATH"].split(":") if not own.startswith(str(ROOT)))
-    # Optimising would only take minutes longer.
-    env |= {"CARGO_PROFILE_RELEASE_OPT_LEVEL": "0"}
-
-    def run(*words, folder=tmp_path):
-        done = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    source, python = tmp_path / "source", tmp_path / "venv/bin/python"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", "build", "install", "log", "runs", "target"))
-    for words in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=", "commit", "-m", "All"]):
-        run("git", *words, folder=source)
+@rebuilds
+def test_pip_makes_one_abi3_wheel_from_a_git_url_and_it_works_in_a_clean_environment(elsewhere, shared_build, tmp_path):
+    run, python, url = elsewhere.run, tmp_path / "venv/bin/python", elsewhere.prepare_to_build(shared_build)
     run(sys.executable, "-m", "venv", "venv")
-    run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir=wheels", f"git+{source.as_uri()}")
-    shutil.rmtree(source)
+    run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir=wheels", f"git+{url}")
     [wheel] = (tmp_path / "wheels").iterdir()
     run(python, "-m", "pip", "install", wheel)
     printed, states = run(python, "-c", FLY).splitlines()
