@@ -103,7 +103,7 @@ def test_cargo_installs_a_program_that_runs_all_that_is_shipped_with_no_ros(else
         )
         [_, case] = (elsewhere.folder / study.stem / "cases.csv").read_text().splitlines()
         assert ",failed," not in case
-    elsewhere.run(program, "run", "one_newton", "--out=flown")
+    assert "in_home_rings: done" in elsewhere.run(program, "run", "in_home_rings", "--out=flown")
     assert "uPlot" in (elsewhere.folder / "flown/report.html").read_text()
     for words in (["up"], ["teleop", "-stop"], ["spawn", "honey"], ["echo", "clock"]):
         assert "make ros" in elsewhere.run(program, *words, code=1)
@@ -116,7 +116,7 @@ def test_the_archive_works_from_any_folder_alone_and_with_the_ros_that_it_lays_o
         archive.extractall(graph.folder / "unpacked", filter="tar")
     [first] = (graph.folder / "unpacked").iterdir()
     prefix = first.rename(graph.folder / "moved")
-    for pattern in ("LICENSE", "share/lodestone/launch/sim.launch.py", "share/lodestone/models/*", "share/zsh/*/_*"):
+    for pattern in ("LICENSE", "licences/three-*", "licences/dejavu-*", "share/lodestone/launch/sim.launch.py", "share/lodestone/models/*", "share/zsh/*/_*"):
         assert list(prefix.glob(pattern)), pattern
 
     def in_its_shell(line, **options):

@@ -84,4 +84,4 @@ def test_frames_bounds_names_and_accelerations_follow_the_standard(graph):
     top = "--set=bodies.top={shape: {sphere: 1}, mass_kg: 5}"
     graph.up(graph.scenario(TWO_ROBOTS), top, "--set=script=[{push: {body: top, torque_n_m: [0, 0, 1]}}]", "--paused")
     wanted = {"name": "marble", "position": [0, 1, 5], "near": ["marble"], "tagged": 0, "spin up": 0.5}
-    assert graph.client("simulator.frames_bounds_and_names") == wanted
+    assert graph.client("simulator.frames_bounds_and_names") == wanted | {"carried": [0.1, 0.036, 0]}

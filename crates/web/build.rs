@@ -25,7 +25,7 @@ const PACKAGES: [Package; 2] = [
         name: "three",
         version: "0.188.0",
         sha256: "6a831e501974e52888e996ef7f02dd6e4d964e469717f3171249a14049d8b8d9",
-        files: &["build/three.core.js", "build/three.module.js", "examples/jsm/controls/OrbitControls.js"],
+        files: &["build/three.core.js", "build/three.module.js", "examples/jsm/controls/OrbitControls.js", "LICENSE"],
     },
     Package {
         name: "uplot",
@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         if let Err(cause) = package.tarball().and_then(|tarball| package.unpack(&tarball, &folder)) {
             println!(
                 "cargo::warning=built without {}, so reports or the 3D view will lack their pictures: {cause}. \
-                 See 'Browser libraries' in docs/architecture.md",
+                 See 'Browser libraries' in docs/install.md",
                 package.name
             );
             // A file that is never there makes the next build try again.

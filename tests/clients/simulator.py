@@ -118,13 +118,19 @@ def place_and_delete():
 def frames_bounds_and_names():
     """In a paused world where a torque of 1 N·m turns `top`, and honey is at z = 5."""
     step(3)
+    spin_up = round(state_of("top").acceleration.angular.z, 9)
     name = spawn("", [0, 1, 0, 0, 0, 0, 1], {"resource_string": BALL_URDF}, "honey/body")[1]
     sphere = msg.Bounds(type=msg.Bounds.TYPE_SPHERE, points=[Vector3(y=1.5, z=5.0), Vector3(x=0.45)])
+    # It rides beside the turning top, and also moves outward.
+    rider = msg.EntityState(pose=pose([1.5, 0, 0, 0, 0, 0, 1], "top/body").pose)
+    rider.header.frame_id, rider.twist.linear.x = "top/body", 0.1
+    call(srv.SetEntityState, "/set_entity_state", entity="bumble", state=rider)
     tagged = msg.EntityFilters(tags=msg.TagsFilter(tags=["red"]))
     return {
         "name": name,
         "position": [round(own, 3) for own in xyz(state_of(name).pose.position)],
         "near": call(srv.GetEntities, "/get_entities", filters=msg.EntityFilters(bounds=sphere)).entities,
         "tagged": call(srv.GetEntities, "/get_entities", filters=tagged).result.result,
-        "spin up": round(state_of("top").acceleration.angular.z, 9),
+        "carried": [round(own, 3) for own in xyz(state_of("bumble").twist.linear)],
+        "spin up": spin_up,
     }

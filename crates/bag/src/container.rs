@@ -1,15 +1,17 @@
 //! Writes an MCAP file: plain chunks with their indexes, and a summary.
-//!
-//! The MCAP crate's writer passes every field through layers of counting and checking, which was a quarter of a recorded run.
 
 use crate::{LIBRARY, Topic};
 use mcap::MAGIC;
 use mcap::records::op;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use tempfile::SpooledTempFile;
 
 /// An opcode, a length, and the fields of a chunk that come before its records.
 const CHUNK_HEAD_BYTES: usize = 49;
+/// Further indexes of chunks wait in a file, so that memory does not grow with the length of a run.
+const HELD_INDEX_BYTES: usize = 1 << 16;
 
 /// One field of a record.
 enum Field<'a> {
@@ -80,6 +82,8 @@ impl Group {
 pub struct Container {
     file: File,
     written: u64,
+    /// After a failed write, no offset is known.
+    failure: Option<String>,
     checksum: crc32fast::Hasher,
     /// By their numbers.
     pub channels: Vec<Channel>,
@@ -90,16 +94,18 @@ pub struct Container {
     chunk: Vec<u8>,
     schemas: Group,
     channel_records: Group,
-    chunk_indexes: Group,
+    chunk_indexes: SpooledTempFile,
+    chunks: u32,
     metadata_indexes: Group,
 }
 
 impl Container {
-    pub fn new(file: File) -> io::Result<Self> {
-        let [schemas, channel_records, chunk_indexes, metadata_indexes] = Default::default();
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let [schemas, channel_records, metadata_indexes] = Default::default();
         let mut own = Self {
-            file,
+            file: File::create(path)?,
             written: 0,
+            failure: None,
             checksum: Default::default(),
             channels: Vec::new(),
             span_ns: None,
@@ -107,7 +113,8 @@ impl Container {
             chunk: vec![0; CHUNK_HEAD_BYTES],
             schemas,
             channel_records,
-            chunk_indexes,
+            chunk_indexes: tempfile::spooled_tempfile_in(HELD_INDEX_BYTES, path.with_file_name(".")),
+            chunks: 0,
             metadata_indexes,
         };
         let mut head = MAGIC.to_vec();
@@ -189,8 +196,11 @@ impl Container {
         let (start, indexes) = (U64(self.written), U64(out.len() as u64 - length));
         let fields =
             [U64(first), U64(last), start, U64(length), Counted(&places), indexes, Counted(b""), U64(size), U64(size)];
-        self.chunk_indexes.add(op::CHUNK_INDEX, fields);
-        let written = self.write(&out);
+        let mut index = Vec::new();
+        put_record(&mut index, op::CHUNK_INDEX, fields);
+        self.chunks += 1;
+        let written = self.write(&out).and_then(|()| self.chunk_indexes.write_all(&index));
+        let written = self.note(written);
         out.truncate(CHUNK_HEAD_BYTES);
         self.chunk = out;
         written
@@ -210,18 +220,31 @@ impl Container {
         let mut end = Vec::new();
         put_record(&mut end, op::DATA_END, [U32(self.checksum.clone().finalize())]);
         self.write(&end)?;
-        let (mut out, mut offsets, statistics) = (Vec::new(), Vec::new(), self.statistics());
-        for group in [&self.schemas, &self.channel_records, &statistics, &self.chunk_indexes, &self.metadata_indexes] {
-            let Some(opcode) = group.bytes.get(..1) else { continue };
-            let place = [Raw(opcode), U64(self.written + out.len() as u64), U64(group.bytes.len() as u64)];
-            put_record(&mut offsets, op::SUMMARY_OFFSET, place);
-            out.extend_from_slice(&group.bytes);
+        let (summary_start, mut offsets) = (self.written, Vec::new());
+        self.checksum.reset();
+        let mut chunk_indexes = std::mem::replace(&mut self.chunk_indexes, SpooledTempFile::new(0));
+        chunk_indexes.rewind()?;
+        let held = |group: &Group| Box::new(io::Cursor::new(group.bytes.clone()));
+        let groups: [(u8, Box<dyn Read>); 5] = [
+            (op::SCHEMA, held(&self.schemas)),
+            (op::CHANNEL, held(&self.channel_records)),
+            (op::STATISTICS, held(&self.statistics())),
+            (op::CHUNK_INDEX, Box::new(chunk_indexes)),
+            (op::METADATA_INDEX, held(&self.metadata_indexes)),
+        ];
+        for (opcode, mut records) in groups {
+            let (start, mut piece) = (self.written, Vec::new());
+            while records.by_ref().take(HELD_INDEX_BYTES as u64).read_to_end(&mut piece)? > 0 {
+                self.write(&piece)?;
+                piece.clear();
+            }
+            if self.written > start {
+                put_record(&mut offsets, op::SUMMARY_OFFSET, [Raw(&[opcode]), U64(start), U64(self.written - start)]);
+            }
         }
-        let offsets_start = self.written + out.len() as u64;
-        put(&mut out, [Raw(&offsets), Raw(&[op::FOOTER]), U64(20), U64(self.written), U64(offsets_start)]);
-        let checksum = crc32fast::hash(&out);
-        put(&mut out, [U32(checksum), Raw(MAGIC)]);
-        self.write(&out).map(|()| self.file)
+        put(&mut offsets, [Raw(&[op::FOOTER]), U64(20), U64(summary_start), U64(self.written)]);
+        self.write(&offsets)?;
+        self.write(&[&self.checksum.clone().finalize().to_le_bytes(), MAGIC].concat()).map(|()| self.file)
     }
 
     fn statistics(&self) -> Group {
@@ -230,7 +253,7 @@ impl Container {
         let (messages, schemas) =
             (U64(self.channels.iter().map(|own| own.messages).sum()), U16(self.schemas.count as u16));
         let [channels, attachments, metadata, chunks] =
-            [self.channel_records.count, 0, self.metadata_indexes.count, self.chunk_indexes.count].map(U32);
+            [self.channel_records.count, 0, self.metadata_indexes.count, self.chunks].map(U32);
         group.add(
             op::STATISTICS,
             [messages, schemas, channels, attachments, metadata, chunks, U64(first), U64(last), Counted(&counts)],
@@ -239,8 +262,14 @@ impl Container {
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.failure.clone().map_or(Ok(()), |cause| Err(io::Error::other(cause)))?;
         self.checksum.update(bytes);
         self.written += bytes.len() as u64;
-        self.file.write_all(bytes)
+        let written = self.file.write_all(bytes);
+        self.note(written)
+    }
+
+    fn note(&mut self, written: io::Result<()>) -> io::Result<()> {
+        written.inspect_err(|cause| self.failure = Some(cause.to_string()))
     }
 }

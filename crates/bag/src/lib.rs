@@ -3,6 +3,7 @@
 mod container;
 mod destination;
 mod files;
+mod lengths;
 mod metadata;
 mod reader;
 mod records;

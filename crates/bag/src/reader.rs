@@ -1,5 +1,6 @@
 //! Reads a bag from start to end, without its index, so that one cut short still opens.
 
+use crate::lengths::parse_record;
 use crate::records::{Fault, MAX_RECORD_BYTES, Records, summary_offset};
 use crate::{BagError, LIBRARY, SUMMARY_RECORD, Topic, files};
 use mcap::records::{Channel, Record, op};
@@ -179,8 +180,8 @@ impl BagReader {
                 op::HEADER | op::STATISTICS | op::SCHEMA | op::CHANNEL | op::METADATA => {}
                 _ => continue,
             }
-            match mcap::parse_record(opcode, &records.bytes()[body]) {
-                Ok(Record::Schema { header, data }) => {
+            match parse_record(opcode, &records.bytes()[body]) {
+                Some(Record::Schema { header, data }) => {
                     let text = String::from_utf8_lossy(&data).into_owned();
                     self.schemas.entry((file, header.id)).or_insert(Schema {
                         name: header.name,
@@ -188,16 +189,16 @@ impl BagReader {
                         text,
                     });
                 }
-                Ok(Record::Header(header)) => self.is_ours = header.library == LIBRARY,
-                Ok(Record::Statistics(own)) if own.message_count > 0 => {
+                Some(Record::Header(header)) => self.is_ours = header.library == LIBRARY,
+                Some(Record::Statistics(own)) if own.message_count > 0 => {
                     self.start_ns = self.start_ns.min(own.message_start_time)
                 }
-                Ok(Record::Channel(channel)) => self.add_channel(channel),
-                Ok(Record::Metadata(mut record)) if record.name == SUMMARY_RECORD => {
+                Some(Record::Channel(channel)) => self.add_channel(channel),
+                Some(Record::Metadata(mut record)) if record.name == SUMMARY_RECORD => {
                     self.summary_json = record.metadata.remove(SUMMARY_RECORD)
                 }
-                Ok(_) => {}
-                Err(_) => {
+                Some(_) => {}
+                None => {
                     return Err(Fault::Damaged("a record about the topics or the bag makes no sense".into()));
                 }
             }

@@ -3,6 +3,7 @@
 //! The MCAP crate's own readers cannot say where they are, which an error and a bookmark need.
 
 use crate::files::ends_in;
+use crate::lengths::parse_record;
 use mcap::MAGIC;
 use mcap::records::{Record, op};
 use std::fs::File;
@@ -174,7 +175,7 @@ fn is_chunk(body: &[u8]) -> bool {
 }
 
 fn unpack(chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
-    let Ok(Record::Chunk { header, data }) = mcap::parse_record(op::CHUNK, chunk) else {
+    let Some(Record::Chunk { header, data }) = parse_record(op::CHUNK, chunk) else {
         return Err(Fault::Damaged("a chunk's header makes no sense".into()));
     };
     let (packed, size) = (&data[..], header.uncompressed_size);

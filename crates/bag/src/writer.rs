@@ -2,7 +2,7 @@
 
 use crate::container::Container;
 use crate::{BagError, BagReader, Destination, Dialect, SUMMARY_RECORD, Topic, metadata};
-use std::fs::{self, File};
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -58,7 +58,7 @@ impl BagWriter {
     }
 
     fn create_file(path: PathBuf, dialect: Dialect) -> Result<Self, BagError> {
-        let container = File::create(&path).and_then(Container::new).map_err(|cause| BagError::new(&path, cause))?;
+        let container = Container::create(&path).map_err(|cause| BagError::new(&path, cause))?;
         Ok(Self { path, dialect, container, last_flush: Instant::now() })
     }
 

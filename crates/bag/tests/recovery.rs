@@ -102,3 +102,20 @@ fn a_bookmark_returns_to_its_chunk_and_the_summary_comes_back() {
     reader.go_to(marks[9]);
     assert_eq!(reader.next_entry().unwrap().unwrap().time_ns, 3);
 }
+
+#[test]
+fn more_chunks_than_memory_holds_indexes_for_are_all_in_the_summary() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut writer = BagWriter::create(&Destination::new(folder.path(), None)).unwrap();
+    for tick in 0..3000 {
+        write_ticks(&mut writer, tick..tick + 1);
+        writer.flush().unwrap();
+    }
+    writer.finish(None).unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    let bytes = fs::read(folder.path().join("bag_0.mcap")).unwrap();
+    let summary = mcap::Summary::read(&bytes).unwrap().unwrap();
+    assert_eq!(summary.chunk_indexes.len(), 3000);
+    let last = summary.stream_chunk(&bytes, &summary.chunk_indexes[2999]).unwrap().last().unwrap().unwrap();
+    assert_eq!(last.log_time, 2999);
+}

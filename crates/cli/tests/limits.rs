@@ -38,6 +38,7 @@ fn a_file_that_is_too_large_or_endless() {
 #[test]
 fn nesting_by_brackets_by_dashes_or_by_dots() {
     assert_scenario_refused(&format!("bodies: {}", "[".repeat(1_000_000)), "200 deep");
+    assert_scenario_refused(&format!("bodies: {}", "[']',".repeat(500_000)), "200 deep");
     assert_scenario_refused(&format!("script:\n{}1", "- ".repeat(1_000_000)), "a.yaml");
     assert_refused(&[], &format!("run one_newton --set {}b=1", "a.".repeat(50_000)), "expected keys joined by dots");
 }
@@ -68,6 +69,17 @@ fn includes_without_end() {
         assert_refused(&[("a.xacro", robot(inside).as_bytes())], "check a.xacro", "a.xacro");
     }
     assert_refused(&[("a.urdf", robot(&"<a>".repeat(500_000)).as_bytes())], "check a.urdf", "a.urdf");
+}
+
+#[test]
+fn xml_that_is_too_deep_or_too_wide() {
+    let attributes = lines(300_000, |number| format!("a{number}=''"));
+    assert_refused(&[("a.urdf", format!("<robot {attributes}/>").as_bytes())], "check a.urdf", "200 attributes");
+    let urdf =
+        "<robot name='r'><link name='l'><visual><geometry><mesh filename='a.dae'/></geometry></visual></link></robot>";
+    let files = [("a.urdf", urdf.as_bytes()), ("a.dae", &b"<node>".repeat(1_000_000))];
+    // A mesh that is only drawn stops nothing, so the link's lack of mass does.
+    assert_refused(&files, "check a.urdf", "mass");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod expectation;
 mod files;
 mod logic;
 mod mesh;
+mod panics;
 mod scenario;
 mod spec;
 mod tools;
@@ -24,6 +25,7 @@ pub use files::{
 pub use lodestone_flight::{Keep, Zone};
 pub use logic::{CLOCKS, Formula, Logic, Rule, Signal, State};
 pub use mesh::Mesh;
+pub use panics::catch_quietly;
 pub use scenario::{Recording, Scenario, ScenarioSource};
 pub use spec::FormationSpec;
 pub use tools::{ARM_HELP, DOCK_HELP, Orders, TELEOP_HELP, Timeouts, Tool, ToolLine};

@@ -3,7 +3,7 @@
 use super::control::{NOT_FOUND, Refusal};
 use crate::ros::inputs::{self, is_world_frame, ours};
 use lodestone_model::{Body, Command, World, addressed_file, check_name};
-use lodestone_physics::{BodyState, LinkState, Pose};
+use lodestone_physics::{BodyState, LinkState, Vec3};
 use lodestone_sim::topics::WORLD_FRAME;
 use r2r::simulation_interfaces::srv::{SetEntityState, SpawnEntity};
 use std::path::Path;
@@ -18,22 +18,31 @@ const NAMESPACE_INVALID: u8 = 105;
 const RESOURCE_PARSE_ERROR: u8 = 106;
 pub const BAD_SPAWN_POSE: u8 = 109;
 
-const MAX_RESOURCE_BYTES: usize = 4 << 20;
-
-/// The frame is the world's, or a body's.
-fn pose_in_world(
-    (world, states): (&World, &[BodyState]),
-    frame: &str,
-    pose: &r2r::geometry_msgs::msg::Pose,
-) -> Result<Pose, String> {
-    let pose = inputs::pose(&ours(pose)?)?;
-    if is_world_frame(frame) {
-        return Ok(pose);
+/// The world's, or a body's.
+fn frame((world, states): (&World, &[BodyState]), name: &str) -> Result<Option<LinkState>, String> {
+    if is_world_frame(name) {
+        return Ok(None);
     }
-    let body = world.find(frame.trim_start_matches('/').trim_end_matches("/body"));
+    let body = world.find(name.trim_start_matches('/').trim_end_matches("/body"));
     let refusal =
-        |_| format!("a pose must be in the frame '{WORLD_FRAME}' or '<body>/body', or have none, got '{frame:.80}'");
-    body.map(|body| states[body].pose * pose).map_err(refusal)
+        |_| format!("a pose must be in the frame '{WORLD_FRAME}' or '<body>/body', or have none, got '{name:.80}'");
+    body.map(|body| Some(states[body].root())).map_err(refusal)
+}
+
+fn in_world(
+    now: (&World, &[BodyState]),
+    frame_name: &str,
+    pose: &r2r::geometry_msgs::msg::Pose,
+    [velocity, omega]: [Vec3; 2],
+) -> Result<LinkState, String> {
+    let pose = inputs::pose(&ours(pose)?)?;
+    let Some(frame) = frame(now, frame_name)? else { return Ok(LinkState { pose, velocity, omega }) };
+    let turn = frame.pose.rotation;
+    Ok(LinkState {
+        pose: frame.pose * pose,
+        velocity: frame.velocity + frame.omega.cross(&(turn * pose.translation.vector)) + turn * velocity,
+        omega: frame.omega + turn * omega,
+    })
 }
 
 pub fn placement(
@@ -41,15 +50,16 @@ pub fn placement(
     SetEntityState::Request { entity, state }: &SetEntityState::Request,
 ) -> Result<Command, Refusal> {
     world.find(entity).map_err(|cause| (NOT_FOUND, cause))?;
-    let pose = pose_in_world(now, &state.header.frame_id, &state.pose).map_err(|cause| (BAD_STATE_POSE, cause))?;
-    let [velocity, omega] = [&state.twist.linear, &state.twist.angular].map(|rate| [rate.x, rate.y, rate.z].into());
-    Ok(Command::Place { body: entity.clone(), root: LinkState { pose, velocity, omega } })
+    let rates = [&state.twist.linear, &state.twist.angular].map(|rate| [rate.x, rate.y, rate.z].into());
+    let root = in_world(now, &state.header.frame_id, &state.pose, rates).map_err(|cause| (BAD_STATE_POSE, cause))?;
+    Ok(Command::Place { body: entity.clone(), root })
 }
 
 pub fn new_body(now @ (world, _): (&World, &[BodyState]), request: &SpawnEntity::Request) -> Result<Body, Refusal> {
     let name = free_name(world, request)?;
-    let pose = pose_in_world(now, &request.initial_pose.header.frame_id, &request.initial_pose.pose)
-        .map_err(|cause| (BAD_SPAWN_POSE, cause))?;
+    let LinkState { pose, .. } =
+        in_world(now, &request.initial_pose.header.frame_id, &request.initial_pose.pose, Default::default())
+            .map_err(|cause| (BAD_SPAWN_POSE, cause))?;
     let pose =
         Vec::from_iter(pose.translation.vector.iter().chain(&pose.rotation.coords).map(f64::to_string)).join(" ");
     let file = addressed_file(&request.uri, Path::new(""));
@@ -65,13 +75,7 @@ pub fn new_body(now @ (world, _): (&World, &[BodyState]), request: &SpawnEntity:
             ));
         }
         ("", 0) => return Err((NO_RESOURCE, "give a uri or a resource_string".into())),
-        ("", ..=MAX_RESOURCE_BYTES) => world.new_body_of_text(&name, text, &pose),
-        ("", _) => {
-            return Err((
-                RESOURCE_PARSE_ERROR,
-                format!("the text is larger than the limit of {} MiB", MAX_RESOURCE_BYTES >> 20),
-            ));
-        }
+        ("", _) => world.new_body_of_text(&name, text, &pose),
         _ => world.new_body(&name, uri, &pose),
     };
     let (body, warnings) = built.map_err(|error| (RESOURCE_PARSE_ERROR, error.to_string()))?;

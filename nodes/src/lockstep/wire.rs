@@ -18,7 +18,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 /// Raise it when a type here changes, so that nodes of two builds ignore each other.
-const PROTOCOL: u32 = 5;
+const PROTOCOL: u32 = 6;
 
 /// While something is awaited, and otherwise. Each message wakes two threads in every process that hears it.
 pub const HEARTBEAT: Duration = Duration::from_millis(100);

@@ -9,12 +9,9 @@ use r2r::{Context, Node};
 /// A node whose name starts with `_` is hidden from `ros2 node list`.
 pub fn create_node(name: &str) -> Result<OwnedNode, Failure> {
     // r2r panics on malformed --ros-args, after ROS has printed what is wrong with them.
-    let hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| {}));
-    let context = std::panic::catch_unwind(Context::create);
-    std::panic::set_hook(hook);
+    let context = lodestone_model::catch_quietly(Context::create);
     let refusal = "ROS could not start: check --ros-args, the parameter files they name, and ROS_DOMAIN_ID";
-    let context = context.map_err(|_| Failure::BadInput(refusal.into()))?.map_err(failure)?;
+    let context = context.ok_or_else(|| Failure::BadInput(refusal.into()))?.map_err(failure)?;
     let mut node = Node::create(context, name, "").map_err(failure)?;
     if !name.starts_with('_') {
         rosout::attach(&mut node)?;

@@ -1,13 +1,15 @@
 //! COLLADA files. `mesh-loader` reads their geometries, and we place them: it applies nested nodes in the wrong order.
 
-use super::decode_text;
+use super::{decode_text, xml};
+use crate::catch_quietly;
+use indexmap::IndexMap;
 use lodestone_physics::Vec3;
 use nalgebra::{Matrix4, Point3};
 use roxmltree::{Document, Node};
 use std::collections::HashMap;
 
 /// Nodes may instance each other, and so multiply without end.
-const MAX_NODES: usize = 100_000;
+const MAX_VISITS: usize = 1_000_000;
 const MAX_CORNERS: usize = 10_000_000;
 
 /// In metres. The up axis is ignored, as in RViz.
@@ -16,6 +18,7 @@ pub fn corners(bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
 }
 
 fn placed(text: &str) -> Result<Vec<Vec3>, String> {
+    xml::check_limits(text)?;
     let document = Document::parse(text).map_err(|cause| cause.to_string())?;
     let named = |name: &'static str| document.descendants().filter(move |node| node.has_tag_name(name));
     let mut unplaced = text.to_owned();
@@ -42,20 +45,17 @@ fn placed(text: &str) -> Result<Vec<Vec3>, String> {
             match child.tag_name().name() {
                 "node" => waiting.push((child, own)),
                 "instance_node" => waiting.extend(by_id.get(target(child)).map(|other| (*other, own))),
-                "instance_geometry" => {
-                    let found = geometries.iter().filter(|(id, _)| id == target(child));
-                    corners.extend(found.flat_map(|(_, shape)| place(shape, own)));
-                }
-                _ => continue,
+                "instance_geometry" => corners.extend(place(geometries.get(target(child)).map_or(&[], |own| own), own)),
+                _ => {}
             }
             visits += 1;
-            if visits > MAX_NODES || corners.len() > MAX_CORNERS {
-                return Err(format!("it places over {MAX_NODES} nodes or {MAX_CORNERS} corners"));
+            if visits > MAX_VISITS || corners.len() > MAX_CORNERS {
+                return Err(format!("it places over {MAX_VISITS} elements or {MAX_CORNERS} corners"));
             }
         }
     }
     // Some files have no scene, or reach their geometry only through a skin.
-    Ok(if corners.is_empty() { geometries.iter().flat_map(|own| place(&own.1, in_metres)).collect() } else { corners })
+    Ok(if corners.is_empty() { geometries.values().flat_map(|own| place(own, in_metres)).collect() } else { corners })
 }
 
 fn target<'a>(instance: Node<'a, '_>) -> &'a str {
@@ -82,13 +82,10 @@ fn transform(element: Node) -> Result<Matrix4<f64>, String> {
 }
 
 /// Each one's id, and the corners of its triangles.
-fn geometries(text: &str) -> Result<Vec<(String, Vec<Vec3>)>, String> {
+fn geometries(text: &str) -> Result<IndexMap<String, Vec<Vec3>>, String> {
     // The crate panics on an index that is out of range.
-    let hook = std::panic::take_hook();
-    std::panic::set_hook(Box::new(|_| {}));
-    let scene = std::panic::catch_unwind(|| mesh_loader::collada::from_str(text));
-    std::panic::set_hook(hook);
-    let meshes = scene.map_err(|_| "an index is out of range")?.map_err(|cause| cause.to_string())?.meshes;
+    let scene = catch_quietly(|| mesh_loader::collada::from_str(text)).ok_or("an index is out of range")?;
+    let meshes = scene.map_err(|cause| cause.to_string())?.meshes;
     let read = |mesh: mesh_loader::Mesh| {
         let corner = |&index: &u32| mesh.vertices.get(index as usize).map(|own| Vec3::from(own.map(f64::from)));
         let corners: Option<Vec<Vec3>> = mesh.faces.as_flattened().iter().map(corner).collect();

@@ -144,7 +144,9 @@ mod tests {
         let mesh = with(nodes).unwrap();
         assert_eq!(mesh.triangle_count, 2);
         assert!((mesh.least - Vec3::new(-1.0, 0.0, -3.0)).norm() + (mesh.most - Vec3::repeat(3.0)).norm() < 1e-6);
-        assert!(with(r##"<node id="n"><instance_node url="#n"/></node>"##).unwrap_err().contains("over 100000 nodes"));
+        assert!(
+            with(r##"<node id="n"><instance_node url="#n"/></node>"##).unwrap_err().contains("over 1000000 elements")
+        );
     }
 
     #[test]

@@ -15,6 +15,7 @@ mod text;
 pub(crate) mod urdf;
 mod urdf_xml;
 mod xacro;
+mod xml;
 mod yaml;
 pub(crate) mod zones;
 
@@ -27,6 +28,7 @@ pub(crate) use plan::Plan;
 pub use plan::plan_text;
 pub(crate) use source::{Kind, Source};
 pub use source::{shipped_models, shipped_scenarios, shipped_studies, shipped_text};
+pub(crate) use text::check_text_size;
 pub use text::{decode_text, read_file_limited, read_limited};
 
 use crate::InputError;
@@ -40,7 +42,8 @@ pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, Input
 /// Whether a shipped name or a path is that of a scenario, and not of a model.
 pub fn is_scenario(name: &str) -> bool {
     let Ok(source) = Source::find(Kind::Scenario, name, Path::new("")) else { return false };
-    let has_its_keys = |layer: Layer| ["bodies", "duration_s", "script"].iter().any(|key| layer.at(key).is_some());
+    let has_its_keys =
+        |layer: Layer| ["bodies", "duration_s", "script", "scenario"].iter().any(|key| layer.at(key).is_some());
     source.is_yaml() && Layer::read(&source).is_ok_and(has_its_keys)
 }
 

@@ -24,6 +24,10 @@ pub fn read_limited(input: impl Read, max_bytes: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub fn check_text_size(text: &str) -> io::Result<()> {
+    check_size(text.len() as u64, MAX_FILE_BYTES)
+}
+
 fn check_size(bytes: u64, max_bytes: u64) -> io::Result<()> {
     if bytes > max_bytes {
         return Err(io::Error::other(format!("larger than the limit of {} MiB", max_bytes >> 20)));

@@ -1,10 +1,12 @@
 //! Reads URDF text as ROS's urdfdom does, which lets more pass than the `urdf-rs` crate.
 
+use super::xml::{at_line, check_limits};
 use quick_xml::events::{BytesStart, Event};
 use std::error::Error;
 
 /// Also gives the reason for each `<visual>` that was left out.
 pub fn parse(text: &str) -> Result<(urdf_rs::Robot, Vec<String>), String> {
+    check_limits(text)?;
     let read = |xml: String| urdf_rs::read_from_string(&xml).map_err(|cause| cause.to_string());
     if let Ok(robot) = read(tidy(text, |_| true)?) {
         return Ok((robot, Vec::new()));
@@ -49,14 +51,7 @@ impl Open {
 fn tidy(text: &str, keeps_visual: impl FnMut(&str) -> bool) -> Result<String, String> {
     let mut reader = quick_xml::Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    tidy_root(&mut reader, keeps_visual).map_err(|cause| {
-        let read = text.bytes().take(reader.buffer_position() as usize);
-        format!(
-            "line {}: {:.300}",
-            read.filter(|byte| *byte == b'\n').count() + 1,
-            cause.to_string().replace('\n', " ")
-        )
-    })
+    tidy_root(&mut reader, keeps_visual).map_err(|cause| at_line(text, &reader, cause))
 }
 
 fn tidy_root(

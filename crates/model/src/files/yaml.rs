@@ -12,15 +12,7 @@ const MAX_VALUES: usize = 1_000_000;
 
 /// The error holds a line, if there is one, and the cause.
 pub fn parse(text: &str) -> Result<Value, (Option<usize>, String)> {
-    let steps = text.bytes().map(|byte| i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte)));
-    let mut depth = 0;
-    if steps
-        .map(|step| {
-            depth = (depth + step).max(0);
-            depth
-        })
-        .any(|depth| depth > MAX_BRACKET_DEPTH)
-    {
+    if bracket_depth(text.bytes()).max(bracket_depth(unquoted(text))) > MAX_BRACKET_DEPTH {
         return Err((None, format!("brackets are nested more than {MAX_BRACKET_DEPTH} deep")));
     }
     Tree(&Cell::new(0)).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
@@ -29,6 +21,28 @@ pub fn parse(text: &str) -> Result<Value, (Option<usize>, String)> {
             |line: usize| text.lines().nth(line - 1).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'));
         let hint = if line.is_some_and(indented_by_tab) { "; indent with spaces, not tabs" } else { "" };
         (line, format!("{error}{hint}"))
+    })
+}
+
+fn bracket_depth(bytes: impl Iterator<Item = u8>) -> i32 {
+    let depths = bytes.scan(0, |depth, byte| {
+        *depth = (*depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte))).max(0);
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
+/// Without what seems to be quoted or a comment, where a bracket closes nothing.
+fn unquoted(text: &str) -> impl Iterator<Item = u8> {
+    let mut until = None;
+    text.bytes().filter(move |&byte| {
+        until = match (until, byte) {
+            (None, b'"' | b'\'') => Some(byte),
+            (None, b'#') => Some(b'\n'),
+            (Some(end), _) if byte != end && byte != b'\n' => Some(end),
+            _ => None,
+        };
+        until.is_none()
     })
 }
 

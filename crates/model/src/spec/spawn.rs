@@ -1,7 +1,7 @@
 //! Bodies that are built after their world was.
 
 use super::BodyBuilder;
-use crate::files::{Archive, Layer, Layers};
+use crate::files::{Archive, Layer, Layers, check_text_size};
 use crate::world::SpawnOrigin;
 use crate::{Body, InputError, World, check};
 use serde_json::json;
@@ -15,6 +15,7 @@ impl World {
 
     /// The same from the text of a URDF, a xacro or a model's YAML file.
     pub fn new_body_of_text(&self, name: &str, text: &str, pose: &str) -> Result<(Body, Vec<String>), InputError> {
+        check_text_size(text).map_err(|cause| InputError::new("the model's text", cause))?;
         let model = if text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
             "resource.urdf"
         } else {

@@ -16,6 +16,7 @@ pub struct Recorder {
     time_ns: u64,
     /// Between samples; zero keeps them all.
     period_ns: u64,
+    ticks_since_sample: u64,
     /// Of what is being written.
     kinds: &'static [Kind],
     error: Option<BagError>,
@@ -39,6 +40,7 @@ impl Recorder {
             topics: HashMap::default(),
             time_ns: 0,
             period_ns: 0,
+            ticks_since_sample: 0,
             kinds: ALL,
             error: None,
             recorded: ticks,
@@ -62,6 +64,7 @@ impl Recorder {
     }
 
     pub fn record(&mut self, finished: Finished) -> Result<(), BagError> {
+        self.ticks_since_sample += 1;
         self.write_topics(finished, if self.is_due(finished) { ALL } else { THE_REST })?;
         self.recorded += 1;
         if self.bag.flush_if_due()? {
@@ -85,6 +88,9 @@ impl Recorder {
             topics::write_answer(self, finished.world, finished.tick, answer);
         }
         topics::write_plant(self, finished);
+        if kinds.contains(&Kind::Samples) {
+            self.ticks_since_sample = 0;
+        }
         self.error.take().map_or(Ok(()), Err)
     }
 
@@ -121,6 +127,10 @@ impl Recorder {
 impl Sink for Recorder {
     fn wants(&mut self, _: &World, topic: &Topic) -> bool {
         self.error.is_none() && self.kinds.contains(&topic.kind)
+    }
+
+    fn ticks_covered(&self) -> u64 {
+        self.ticks_since_sample
     }
 
     fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]) {

@@ -14,12 +14,9 @@ const OK: u8 = 0;
 const WARN: u8 = 1;
 const ERROR: u8 = 2;
 const NEARLY_FULL: f64 = 0.9;
+pub const PERIOD_NS: u64 = 1_000_000_000;
 
-/// Once in each simulated second.
-pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticArray> {
-    if !world.is_due(tick.index, 1_000_000_000) {
-        return None;
-    }
+pub fn report(Finished { world, tick, answers }: Finished) -> DiagnosticArray {
     let plant = status("/dynamics".into(), OK, "running", [("tick", tick.index.to_string())]);
     let participants = Role::roster(world).zip(answers).map(|(role, answer)| {
         let name = role.node_name(world);
@@ -51,7 +48,7 @@ pub fn report(Finished { world, tick, answers }: Finished) -> Option<DiagnosticA
         }
     });
     let status = [plant].into_iter().chain(tick.timing.map(clock_status)).chain(participants).collect();
-    Some(DiagnosticArray { header: header(&stamp(world, tick.index), ""), status })
+    DiagnosticArray { header: header(&stamp(world, tick.index), ""), status }
 }
 
 fn robot_status(name: String, world: &World, tick: &Tick, answer: &MobilityAnswer) -> DiagnosticStatus {

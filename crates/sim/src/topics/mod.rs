@@ -99,6 +99,11 @@ pub trait Sink {
     /// Asked of every topic in every tick, even with nothing to write, so that it can be advertised.
     fn wants(&mut self, world: &World, topic: &Topic) -> bool;
     fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]);
+
+    /// How many ticks this one stands for, in a sink that leaves samples out.
+    fn ticks_covered(&self) -> u64 {
+        1
+    }
 }
 
 struct Out<'a, S> {
@@ -110,6 +115,11 @@ struct Out<'a, S> {
 impl<'a, S: Sink> Out<'a, S> {
     fn new(sink: &'a mut S, world: &'a World) -> Self {
         Self { sink, world, payload: Vec::with_capacity(1024) }
+    }
+
+    /// For a topic that comes once in each period.
+    fn is_due(&self, tick: u64, period_ns: u64) -> bool {
+        tick * self.world.tick_ns % period_ns < self.sink.ticks_covered() * self.world.tick_ns
     }
 
     fn one<M: Message>(&mut self, key: Place, message: impl FnOnce() -> M) {

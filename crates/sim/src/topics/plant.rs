@@ -55,7 +55,8 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
     signals::write(&mut out, tick, &now);
     facility::write(&mut out, tick, &now);
     write_for_viewers(&mut out, finished, &now);
-    out.each((diagnostics::TOPIC, None), Kind::Samples, || diagnostics::report(finished));
+    let is_due = out.is_due(tick.index, diagnostics::PERIOD_NS);
+    out.each((diagnostics::TOPIC, None), Kind::Samples, || is_due.then(|| diagnostics::report(finished)));
     // Last, so that in a bag it marks the tick as whole.
     out.one((CLOCK_TOPIC, None), || Clock { clock: now.clone() });
 }
@@ -75,7 +76,7 @@ fn write_for_viewers(out: &mut Out<impl Sink>, finished: Finished, now: &Time) {
     }
     let has_new =
         first_new < world.bodies.len() || tick.commands().any(|command| matches!(command, Command::Delete { .. }));
-    let is_due = world.is_due(tick.index, SLOW_PERIOD_NS);
+    let is_due = out.is_due(tick.index, SLOW_PERIOD_NS);
     out.each(("/markers/bodies", None), Kind::Latched, || has_new.then(|| markers::shapes(world, now, Body::looks)));
     out.each(("/markers/coils", None), Kind::Latched, || {
         has_new.then(|| markers::shapes(world, now, |body| body.coil_looks().collect()))

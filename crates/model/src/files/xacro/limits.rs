@@ -4,7 +4,6 @@ use std::time::Duration;
 
 pub const MAX_EXPANDED_BYTES: usize = 8 << 20;
 pub const MAX_VALUE_BYTES: usize = 4 << 10;
-pub const MAX_XML_DEPTH: usize = 100;
 /// A recursive macro uses two levels a turn: its call and its `xacro:if`.
 pub const MAX_EXPANSION_DEPTH: usize = 1000;
 pub const MAX_TIME: Duration = Duration::from_secs(10);

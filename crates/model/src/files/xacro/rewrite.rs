@@ -1,6 +1,7 @@
 //! Plants the supervisor's commands in a xacro file, and mends what `xacro-rs` would misread.
 
-use super::limits::{MAX_VALUE_BYTES, MAX_XML_DEPTH, too_long};
+use super::limits::{MAX_VALUE_BYTES, too_long};
+use crate::files::xml::{at_line, check_limits};
 use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
 
@@ -26,13 +27,10 @@ struct Element {
 
 /// The same document with the supervisor's commands planted, and without comments or an encoding declaration.
 pub fn rewrite(text: &str, role: Role) -> Result<String, String> {
+    check_limits(text)?;
     let mut reader = quick_xml::Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    rewrite_root(&mut reader, role).map_err(|cause| {
-        let read = text.bytes().take(reader.buffer_position() as usize);
-        let cause = cause.to_string().replace('\n', " ");
-        format!("line {}: {cause:.300}", read.filter(|byte| *byte == b'\n').count() + 1)
-    })
+    rewrite_root(&mut reader, role).map_err(|cause| at_line(text, &reader, cause))
 }
 
 fn rewrite_root(reader: &mut quick_xml::Reader<&[u8]>, role: Role) -> Result<String, Box<dyn std::error::Error>> {
@@ -40,9 +38,6 @@ fn rewrite_root(reader: &mut quick_xml::Reader<&[u8]>, role: Role) -> Result<Str
     loop {
         let start_byte = reader.buffer_position() as usize;
         let xml = match reader.read_event()? {
-            Event::Start(_) if open.len() == MAX_XML_DEPTH => {
-                return Err(format!("elements nest past the limit of {MAX_XML_DEPTH} levels").into());
-            }
             Event::Start(tag) => {
                 open.push(Element::new(&tag, start_byte)?);
                 continue;

@@ -1,6 +1,9 @@
 //! The lockstep loop: take commands, ask the guests, call the tick, gather the answers, publish, integrate.
 
-use super::control::{Control, FAILED, Scope};
+mod holding;
+mod real_time;
+
+use super::control::Control;
 use super::desk::OWN;
 use super::entities::Entities;
 use super::exchange::Exchange;
@@ -164,46 +167,6 @@ impl Conductor {
         }
     }
 
-    /// Between two ticks: resets, and waits while it is paused. Returns whether it had to.
-    fn hold(&mut self) -> Result<bool, Halt> {
-        let mut has_waited = false;
-        loop {
-            let reset = self.control.take_reset().map_or(Ok(Ok(())), |scope| self.reset(scope))?;
-            self.control.send_replies(reset.map_err(|cause| (FAILED, cause)));
-            self.exchange.is_held = !self.control.lets_tick_begin();
-            if !self.exchange.is_held {
-                return Ok(has_waited);
-            }
-            self.listen(POLL)?;
-            self.take_commands();
-            has_waited = true;
-        }
-    }
-
-    /// One that sets the time back ends this run. The inner error is why it was refused.
-    fn reset(&mut self, scope: Scope) -> Result<Result<(), String>, Halt> {
-        if scope.time && scope.state && scope.spawned {
-            return Err(Halt::Reset(self.first_scenario.clone().into()));
-        }
-        let spawned = self
-            .dynamics
-            .world()
-            .present()
-            .filter(|(_, body)| scope.spawned && self.first_scenario.world.find(&body.name).is_err());
-        let commands: Vec<Command> = spawned
-            .map(|(_, body)| Command::Delete { body: body.name.clone() })
-            .chain(scope.state.then_some(Command::Restore))
-            .collect();
-        let done = commands.into_iter().try_for_each(|command| self.dynamics.submit(command));
-        self.take_commands();
-        match done {
-            Ok(()) if scope.time => Err(Halt::Reset(
-                self.first_scenario.resumed(self.dynamics.world(), &self.dynamics.tick().states).into(),
-            )),
-            done => Ok(done),
-        }
-    }
-
     /// The real-time clock waits for them only before its first tick. After that, their answers count when they come.
     fn ask_guests(&mut self, is_realtime: bool) -> Result<(), Halt> {
         let Some(message) = self.guests.open(self.dynamics.world(), self.dynamics.tick()) else { return Ok(()) };
@@ -249,18 +212,6 @@ impl Conductor {
         }
     }
 
-    /// The same on the real-time clock, which waits for nothing but itself.
-    fn keep_time(&mut self, pace: &mut Pace) -> Result<(), Halt> {
-        let period = Duration::from_nanos(self.dynamics.world().tick_ns);
-        self.dynamics.timing().into_iter().for_each(|timing| timing.overruns += u64::from(pace.left(period).is_none()));
-        self.exchange.check_backlog()?;
-        loop {
-            self.take_commands();
-            let Some(left) = pace.wait(period) else { return Ok(()) };
-            self.listen(left.saturating_sub(Pace::SLEEP_MARGIN).min(POLL))?;
-        }
-    }
-
     fn call(&self) {
         let (tick, undelivered) = (Cow::Borrowed(self.dynamics.tick()), Cow::Borrowed(&self.roster.undelivered[..]));
         self.calls.send(&Call {
@@ -269,33 +220,6 @@ impl Conductor {
             handovers: self.roster.handovers(&self.exchange.seats),
             undelivered,
         });
-    }
-
-    /// Answers count if they come in the first half of the tick. The second is for the step.
-    fn call_in_real_time(&mut self, pace: &Pace) -> Result<(), Halt> {
-        let (index, window) = (self.dynamics.tick().index, Duration::from_nanos(self.dynamics.world().tick_ns / 2));
-        self.call();
-        // Even a tick that is late reads what has come, or nothing ever would.
-        for _ in 0..self.roster.unanswered(index).count() {
-            self.listen(Duration::ZERO)?;
-        }
-        while let Some(left) = pace.left(window).filter(|_| self.roster.unanswered(index).next().is_some()) {
-            self.listen(left.min(POLL))?;
-        }
-        let late = self.roster.unanswered(index);
-        let gone =
-            late.filter(|name| self.exchange.seats.holder(name).is_some() && !self.exchange.seats.is_alive(name));
-        let missed: Vec<String> = gone.map(Into::into).collect();
-        for name in missed.iter().filter(|name| !self.missed.contains(name)) {
-            tracing::warn!(
-                "{name} is silent, and its last answer is held over. To start it again:\n    {}",
-                children::command_line(name)
-            );
-        }
-        self.missed = missed;
-        let late = self.roster.unanswered(index).count() as u64;
-        self.dynamics.timing().into_iter().for_each(|timing| timing.late_answers += late);
-        Ok(())
     }
 
     fn call_in_lockstep(&mut self) -> Result<(), Halt> {
