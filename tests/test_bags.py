@@ -161,7 +161,9 @@ def test_a_lower_rate_keeps_every_event_and_the_last_tick_and_can_be_simulated_a
     times = {math.ceil(second / 0.016 - 1e-9) * 16_000_000 for second in [*range(40), 39.5]}
     # These have a period of their own, which the last tick does not begin.
     slow = {"/totals", "/markers/forces"}
-    assert sorted(own for own in few if own[0] not in slow) == sorted(own for own in every if own[0] not in slow and (own[0] in events or own[1] in times))
+    assert sorted(own for own in few if own[0] not in slow) == sorted(
+        own for own in every if own[0] not in slow and (own[0] in events or own[1] in times)
+    )
     assert {own[1] for own in few if own[0] == "/totals"} == times
     assert graph.summary("few") == graph.summary("all")
     assert "identical: every state of all 41 ticks" in graph.run("lodestone", "rerun", "few")

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import sys
 
 import pytest
 from graph import PROGRAMS, ROOT, wait_until
@@ -27,6 +28,7 @@ NOT_RUN = ("make bench", "scripts/bench", "cargo fuzz", "python3 examples/scara_
 QUICKER = {
     r"lodestone up (?!.*--speed|.*realtime)": "--speed=10",
     r"ros2 launch lodestone sim(?!.*speed)": "speed:=10",
+    r"python3 examples/train_policy": "30",
     r"lodestone sweep (iss_dock|soft_capture)": "--set=draws=12 --set=every=4",
 }
 # Each needs a shell of its own.
@@ -34,6 +36,7 @@ SIMULATIONS = r"lodestone up|ros2 launch lodestone sim|ros2 run lodestone dynami
 # So does each of these, which prints something once it works.
 COMPANIONS = {
     "lodestone view": "http://",
+    "lodestone table": "following",
     "ros2 launch": "spawned",
     "ros2 topic echo": "name:",
     "ros2 run lodestone (recorder|emff|contact|mobility)": "",
@@ -77,6 +80,9 @@ class Reader:
         words = shlex.split(line)
         if "--slurm" in words:
             started = [[ROOT / "tests/with_slurm.sh", *words]]
+        elif "train_policy" in line:
+            # It stands for the Python that the page installs into, which has Gymnasium.
+            started = [[sys.executable, *words[1:]]]
         elif words[0] != "ros2" or shutil.which("ros2"):
             started = [["sh", "-c", f"exec env {line}"]]
         elif words[1] == "launch":

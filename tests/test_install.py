@@ -98,9 +98,9 @@ def test_cargo_installs_a_program_that_runs_all_that_is_shipped_with_no_ros(else
         assert f"{scenario.stem}: done" in printed
     for study in sorted(ROOT.glob("studies/*.yaml")):
         few = ["--set=draws=20"] if "\ndraws:" in study.read_text() else []
-        elsewhere.run(
-            program, "sweep", study.stem, *few, "--set=every=1000", "--set=duration_s=0.05", f"--out={study.stem}"
-        )
+        # A study that backs its cases up does so for as long as their duration.
+        brief = ["--set=stop.early=time_s > 0.1"] if "back_up" in study.read_text() else ["--set=duration_s=0.05"]
+        elsewhere.run(program, "sweep", study.stem, *few, *brief, "--set=every=1000", f"--out={study.stem}")
         [_, case] = (elsewhere.folder / study.stem / "cases.csv").read_text().splitlines()
         assert ",failed," not in case
     assert "in_home_rings: done" in elsewhere.run(program, "run", "in_home_rings", "--out=flown")
@@ -116,7 +116,14 @@ def test_the_archive_works_from_any_folder_alone_and_with_the_ros_that_it_lays_o
         archive.extractall(graph.folder / "unpacked", filter="tar")
     [first] = (graph.folder / "unpacked").iterdir()
     prefix = first.rename(graph.folder / "moved")
-    for pattern in ("LICENSE", "licences/three-*", "licences/dejavu-*", "share/lodestone/launch/sim.launch.py", "share/lodestone/models/*", "share/zsh/*/_*"):
+    for pattern in (
+        "LICENSE",
+        "licences/three-*",
+        "licences/dejavu-*",
+        "share/lodestone/launch/sim.launch.py",
+        "share/lodestone/models/*",
+        "share/zsh/*/_*",
+    ):
         assert list(prefix.glob(pattern)), pattern
 
     def in_its_shell(line, **options):

@@ -34,7 +34,7 @@ def schema(graph, kind):
 def test_every_shipped_file_meets_its_schema_and_a_misspelt_key_does_not(graph, kind, patterns):
     validator = jsonschema.Draft7Validator(schema(graph, kind))
     for file in (file for pattern in patterns for file in ROOT.glob(pattern)):
-        tree = yaml.load(file.read_text(), Loader)
+        tree = json.loads(json.dumps(yaml.load(file.read_text(), Loader)))
         assert [f"{own.json_path}: {own.message}" for own in validator.iter_errors(tree)] == [], file
         assert not validator.is_valid(tree | {"verison": 1})
 

@@ -41,7 +41,7 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
 ReturnToService=2
 NodeName=$node NodeAddr=127.0.0.1 CPUs=2
-PartitionName=only Nodes=$node Default=YES State=UP
+PartitionName=short Nodes=$node Default=YES State=UP
 END
 mkdir "$home/state" "$home/spool"
 (umask 077 && head -c 128 /dev/urandom >"$home/munge.key")

@@ -25,6 +25,11 @@ fn coil(row: &[f64]) -> Result<Coil, String> {
     Ok(Coil { centre_m: Vec3::from_row_slice(&row[..3]), axis, radius_m, turns, winding_radius_m })
 }
 
+fn wires_may_be_near(row: &[f64]) -> bool {
+    let (a, b) = row.split_at(COIL_NUMBERS);
+    (Vec3::from_row_slice(&a[..3]) - Vec3::from_row_slice(&b[..3])).norm() < 1.05 * (a[7] + a[9] + b[7] + b[9])
+}
+
 fn model_named(name: &str) -> PyResult<CoilModel> {
     match name {
         "exact" => Ok(CoilModel::Exact),
@@ -33,23 +38,26 @@ fn model_named(name: &str) -> PyResult<CoilModel> {
     }
 }
 
-/// `compute` is given up to [`BATCH`] rows, and its error has the place among them of the one at fault.
+/// `compute` is given up to [`BATCH`] rows, and its error has the place among them of the one at fault. A row that
+/// `may_be_slow` ends its batch, so that Ctrl-C is heard.
 fn each_batch<'py, const N: usize>(
     rows: PyReadonlyArray2<'py, f64>,
     width: usize,
+    may_be_slow: impl Fn(&[f64]) -> bool + Sync,
     compute: impl Fn(ChunksExact<f64>) -> Result<Vec<[f64; N]>, (usize, String)> + Sync,
 ) -> PyResult<Matrix<'py>> {
     let (numbers, mut results) = (rows.as_slice().map_err(refused)?, Vec::new());
-    let mut left = numbers.chunks(BATCH * width).enumerate();
     patience::repeat(rows.py(), || {
-        let Some((index, batch)) = left.next() else { return Ok(false) };
+        let done = results.len() / N;
+        let Some(batch) = numbers[done * width..].chunks(BATCH * width).next() else { return Ok(false) };
+        let batch = batch.chunks(width).position(&may_be_slow).map_or(batch, |last| &batch[..(last + 1) * width]);
         let own = compute(batch.chunks_exact(width)).and_then(|own| {
             let overflow = own.iter().position(|own| !own.iter().all(|own| own.is_finite()));
             overflow.map_or(Ok(own), |place| {
                 Err((place, "these numbers are too large or too small to compute with".into()))
             })
         });
-        let own = own.map_err(|(place, cause)| refused(format!("pose {}: {cause}", index * BATCH + place)))?;
+        let own = own.map_err(|(place, cause)| refused(format!("pose {}: {cause}", done + place)))?;
         results.extend(own.as_flattened());
         Ok(true)
     })?;
@@ -71,7 +79,7 @@ pub fn couple_rows<'py>(rows: PyReadonlyArray2<'py, f64>, model: &str, tolerance
         return Err(refused(format!("tolerance must be from {least:e} to {most:e}, got {tolerance}")));
     }
     let impossible = |cause| format!("the coils cannot lie like this: {cause}");
-    each_batch(rows, 2 * COIL_NUMBERS, |rows| {
+    each_batch(rows, 2 * COIL_NUMBERS, wires_may_be_near, |rows| {
         let pairs = each_row(rows.clone(), |row| {
             let [a, b] = [coil(row)?, coil(&row[COIL_NUMBERS..])?];
             let checked = if model == CoilModel::Exact { Ok(()) } else { check_wires_clear(&a, &b) };
@@ -91,11 +99,16 @@ pub fn couple_rows<'py>(rows: PyReadonlyArray2<'py, f64>, model: &str, tolerance
 pub fn field_rows<'py>(rows: PyReadonlyArray2<'py, f64>, model: &str) -> PyResult<Matrix<'py>> {
     let model = model_named(model)?;
     let singular = if model == CoilModel::Exact { "on the wire" } else { "at the dipole" };
-    each_batch(rows, COIL_NUMBERS + 3, |rows| {
-        each_row(rows, |row| {
-            let field = model.field(&coil(row)?, Vec3::from_row_slice(&row[COIL_NUMBERS..]));
-            let field = field.map_err(|_| format!("the point lies {singular}, where the field has no value"))?;
-            Ok((field * row[CURRENT]).into())
-        })
-    })
+    each_batch(
+        rows,
+        COIL_NUMBERS + 3,
+        |_| false,
+        |rows| {
+            each_row(rows, |row| {
+                let field = model.field(&coil(row)?, Vec3::from_row_slice(&row[COIL_NUMBERS..]));
+                let field = field.map_err(|_| format!("the point lies {singular}, where the field has no value"))?;
+                Ok((field * row[CURRENT]).into())
+            })
+        },
+    )
 }
