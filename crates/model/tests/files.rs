@@ -290,3 +290,10 @@ fn a_script_that_is_set_takes_nothing_from_the_lines_that_it_replaces() {
     let script = load(&[("s.yaml", text.as_bytes())], &["script=[{delete: a}]"]).unwrap().script;
     assert!(script.len() == 1 && script[0].tick == 0);
 }
+
+#[test]
+fn an_index_with_a_leading_zero_reaches_its_script_line() {
+    let text = format!("bodies: {{a: {{{BALL}}}}}\nscript: [{{at_s: 1, delete: a}}]");
+    assert_eq!(load(&[("s.yaml", text.as_bytes())], &["script.00.at_s=0.16"]).unwrap().script[0].tick, 10);
+    assert_refused(load(&[("s.yaml", text.as_bytes())], &["script.01.at_s=2"]), "--set script.01", "exactly one");
+}

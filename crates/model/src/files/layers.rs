@@ -134,7 +134,11 @@ pub fn leaves<'a>(path: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
 }
 
 fn child<'a>(node: &'a Value, key: &str) -> Option<&'a Value> {
-    node.get(key).or_else(|| node.get(key.parse::<usize>().ok()?))
+    node.get(key).or_else(|| {
+        let index = key.parse::<usize>().ok()?;
+        // A map of indices may spell one as 01.
+        node.get(index).or_else(|| Some(node.as_object()?.iter().find(|own| own.0.parse() == Ok(index))?.1))
+    })
 }
 
 fn place(source: &Source, line: Option<usize>) -> String {
