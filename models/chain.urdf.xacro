@@ -18,8 +18,12 @@
       <origin xyz="${0.2 if number > 1 else 0} 0 0"/>
       <axis xyz="0 1 0"/>
     </joint>
-    <xacro:if value="${count > number}">
-      <xacro:links_from number="${number + 1}"/>
+    <!-- Each number leads to two more, since the time that a macro takes grows with its depth. -->
+    <xacro:if value="${count >= 2 * number}">
+      <xacro:links_from number="${2 * number}"/>
+    </xacro:if>
+    <xacro:if value="${count > 2 * number}">
+      <xacro:links_from number="${2 * number + 1}"/>
     </xacro:if>
   </xacro:macro>
   <xacro:links_from number="1"/>
