@@ -75,6 +75,11 @@ fn includes_without_end() {
 fn xml_that_is_too_deep_or_too_wide() {
     let attributes = lines(300_000, |number| format!("a{number}=''"));
     assert_refused(&[("a.urdf", format!("<robot {attributes}/>").as_bytes())], "check a.urdf", "200 attributes");
+    assert_refused(
+        &[("a.xacro", format!("<robot>{}</robot>", "<a/>".repeat(1_000_000)).as_bytes())],
+        "check a.xacro",
+        "elements",
+    );
     let urdf =
         "<robot name='r'><link name='l'><visual><geometry><mesh filename='a.dae'/></geometry></visual></link></robot>";
     let files = [("a.urdf", urdf.as_bytes()), ("a.dae", &b"<node>".repeat(1_000_000))];

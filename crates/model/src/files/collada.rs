@@ -18,7 +18,7 @@ pub fn corners(bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
 }
 
 fn placed(text: &str) -> Result<Vec<Vec3>, String> {
-    xml::check_limits(text)?;
+    xml::check_limits(text, MAX_VISITS)?;
     let document = Document::parse(text).map_err(|cause| cause.to_string())?;
     let named = |name: &'static str| document.descendants().filter(move |node| node.has_tag_name(name));
     let mut unplaced = text.to_owned();

@@ -1,12 +1,12 @@
 //! Reads URDF text as ROS's urdfdom does, which lets more pass than the `urdf-rs` crate.
 
-use super::xml::{at_line, check_limits};
+use super::xml::{MAX_MODEL_ELEMENTS, at_line, check_limits};
 use quick_xml::events::{BytesStart, Event};
 use std::error::Error;
 
 /// Also gives the reason for each `<visual>` that was left out.
 pub fn parse(text: &str) -> Result<(urdf_rs::Robot, Vec<String>), String> {
-    check_limits(text)?;
+    check_limits(text, MAX_MODEL_ELEMENTS)?;
     let read = |xml: String| urdf_rs::read_from_string(&xml).map_err(|cause| cause.to_string());
     if let Ok(robot) = read(tidy(text, |_| true)?) {
         return Ok((robot, Vec::new()));

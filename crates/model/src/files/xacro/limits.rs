@@ -3,6 +3,9 @@
 use std::time::Duration;
 
 pub const MAX_EXPANDED_BYTES: usize = 8 << 20;
+/// What an element and a call of a macro count for besides their text, since they cost far more time and memory.
+const ELEMENT_BYTES: usize = 80;
+pub const CALL_BYTES: usize = 600;
 pub const MAX_VALUE_BYTES: usize = 4 << 10;
 /// A recursive macro uses two levels a turn: its call and its `xacro:if`.
 pub const MAX_EXPANSION_DEPTH: usize = 1000;
@@ -10,8 +13,16 @@ pub const MAX_TIME: Duration = Duration::from_secs(10);
 /// Room for the deepest expansion allowed. Only the pages touched are ever allocated.
 pub const STACK_BYTES: usize = 256 << 20;
 
+/// Of rewritten XML, in which each of the user's elements has an end tag.
+pub fn bytes_for_elements(xml: &str) -> usize {
+    ELEMENT_BYTES * xml.matches("</").count()
+}
+
 pub fn too_large() -> String {
-    format!("expands past the limit of {} MiB", MAX_EXPANDED_BYTES >> 20)
+    let limit = MAX_EXPANDED_BYTES >> 20;
+    format!(
+        "expands past the limit of {limit} MiB, with {ELEMENT_BYTES} bytes for each element and {CALL_BYTES} for each call"
+    )
 }
 
 pub fn too_slow() -> String {

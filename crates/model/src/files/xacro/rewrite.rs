@@ -1,7 +1,7 @@
 //! Plants the supervisor's commands in a xacro file, and mends what `xacro-rs` would misread.
 
-use super::limits::{MAX_VALUE_BYTES, too_long};
-use crate::files::xml::{at_line, check_limits};
+use super::limits::{CALL_BYTES, MAX_VALUE_BYTES, bytes_for_elements, too_long};
+use crate::files::xml::{MAX_MODEL_ELEMENTS, at_line, check_limits};
 use quick_xml::escape::escape;
 use quick_xml::events::{BytesStart, Event};
 
@@ -27,7 +27,7 @@ struct Element {
 
 /// The same document with the supervisor's commands planted, and without comments or an encoding declaration.
 pub fn rewrite(text: &str, role: Role) -> Result<String, String> {
-    check_limits(text)?;
+    check_limits(text, MAX_MODEL_ELEMENTS)?;
     let mut reader = quick_xml::Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     rewrite_root(&mut reader, role).map_err(|cause| at_line(text, &reader, cause))
@@ -99,16 +99,22 @@ impl Element {
     }
 
     fn supervised(mut self, end_byte: usize, in_macro: bool) -> Result<String, String> {
-        let spend = command(&format!("_spend {}", end_byte - self.start_byte));
+        let spend = |more: usize| command(&format!("_spend {}", end_byte - self.start_byte + more));
         match self.name.strip_prefix("xacro:") {
             None => {}
             Some("include") => return self.include(in_macro),
             Some("property") if self.content.is_empty() => return Ok(self.property(in_macro)),
             Some("insert_block") => return Ok(command("_insert") + &self.xml()),
-            Some("macro") => self.content.insert_str(0, &spend),
+            Some("macro") => self.content.insert_str(0, &spend(CALL_BYTES + bytes_for_elements(&self.content))),
             Some(directive) => {
                 if !self.content.is_empty() && !matches!(directive, "if" | "unless") {
-                    self.content = [command("_begin"), spend, self.content, command("_end_block")].concat();
+                    self.content = [
+                        command("_begin"),
+                        spend(bytes_for_elements(&self.content)),
+                        self.content,
+                        command("_end_block"),
+                    ]
+                    .concat();
                 }
                 self.attributes.iter_mut().for_each(|(_, value)| supervise_value(value));
             }

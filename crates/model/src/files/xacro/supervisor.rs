@@ -1,7 +1,8 @@
 //! Reads the includes of an expansion, and holds it to its limits.
 
 use super::limits::{
-    MAX_EXPANDED_BYTES, MAX_EXPANSION_DEPTH, MAX_TIME, MAX_VALUE_BYTES, too_deep, too_large, too_long, too_slow,
+    CALL_BYTES, MAX_EXPANDED_BYTES, MAX_EXPANSION_DEPTH, MAX_TIME, MAX_VALUE_BYTES, bytes_for_elements, too_deep,
+    too_large, too_long, too_slow,
 };
 use super::rewrite::{Role, rewrite};
 use crate::files::{Source, package, text};
@@ -57,7 +58,7 @@ impl Supervisor {
         let in_macro = self.includes.borrow().iter().any(|(_, outer)| *outer == Role::IncludedInMacro);
         let role = if in_macro { Role::IncludedInMacro } else { role };
         let xml = rewrite(&text, role).map_err(|cause| format!("{}: {cause}", path.display()))?;
-        self.spend(text.len())?;
+        self.spend(text.len() + CALL_BYTES + bytes_for_elements(&xml))?;
         self.includes.borrow_mut().push((path, role));
         // Hidden from substitution until the text has been parsed as XML.
         Ok(xml.replace('$', "&#36;"))
