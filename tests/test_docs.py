@@ -113,8 +113,8 @@ class Reader:
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("page", [own for own in PAGES if blocks(own, "sh")], ids=lambda page: page.stem)
 def test_the_commands_of_a_page_work(graph, page):
-    for name in ("examples", "tests"):
-        (graph.folder / name).symlink_to(ROOT / name)
+    for name in ("examples", "tests/reference"):
+        shutil.copytree(ROOT / name, graph.folder / name)
     # What opens the graph to a subnet gets a host of its own.
     reader = Reader(graph, two_hosts(graph)[0] if "SUBNET" in page.read_text() else [])
     for block in blocks(page, "sh"):

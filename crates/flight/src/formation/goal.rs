@@ -95,7 +95,7 @@ impl Target {
             Shape::Dock if count > 2 => {
                 Err(format!("a docking is between two members; name two of {}", self.members.join(", ")))
             }
-            Shape::Dock if self.spin_rad_s != Vec3::zeros() || !self.attitudes.is_empty() => {
+            Shape::Dock if self.spin_rad_s != Vec3::zeros() || self.attitudes.iter().any(Option::is_some) => {
                 Err("a docking takes no spin and no attitudes".into())
             }
             Shape::Dock => Ok(()),
