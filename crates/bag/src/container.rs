@@ -1,6 +1,6 @@
 //! Writes an MCAP file: plain chunks with their indexes, and a summary.
 
-use crate::{LIBRARY, Topic};
+use crate::{CHUNK_HEAD_BYTES, LIBRARY, Topic};
 use mcap::MAGIC;
 use mcap::records::op;
 use std::fs::File;
@@ -8,8 +8,6 @@ use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use tempfile::SpooledTempFile;
 
-/// An opcode, a length, and the fields of a chunk that come before its records.
-const CHUNK_HEAD_BYTES: usize = 49;
 /// Further indexes of chunks wait in a file, so that memory does not grow with the length of a run.
 const HELD_INDEX_BYTES: usize = 1 << 16;
 

@@ -35,7 +35,7 @@ pub fn parse_record(opcode: u8, body: &[u8]) -> Option<Record<'_>> {
 }
 
 /// The bytes that a length counts, and those after them.
-fn counted(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+pub fn counted(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let (length, rest) = bytes.split_first_chunk()?;
     rest.split_at_checked(u32::from_le_bytes(*length) as usize)
 }

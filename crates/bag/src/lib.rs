@@ -37,6 +37,8 @@ impl Topic {
     }
 }
 
+/// An opcode, a length, and the fields of a plain chunk that come before its records. No chunk is shorter.
+const CHUNK_HEAD_BYTES: usize = 49;
 /// In the header of the files that we write.
 const LIBRARY: &str = "lodestone";
 /// Names the MCAP metadata record that holds a run's `summary.json`, and its one key.

@@ -2,8 +2,9 @@
 //!
 //! The MCAP crate's own readers cannot say where they are, which an error and a bookmark need.
 
+use crate::CHUNK_HEAD_BYTES;
 use crate::files::ends_in;
-use crate::lengths::parse_record;
+use crate::lengths::{counted, parse_record};
 use mcap::MAGIC;
 use mcap::records::{Record, op};
 use std::fs::File;
@@ -155,16 +156,13 @@ fn too_long() -> Fault {
 
 /// A later version of MCAP may add fields to its end.
 fn is_whole_index(body: &[u8]) -> bool {
-    const LEAST_CHUNK_BYTES: usize = PREFIX_BYTES + 40;
-    let after_channel = body.get(2..).and_then(<[u8]>::split_first_chunk);
-    let surplus = after_channel.and_then(|(length, rest)| rest.len().checked_sub(u32::from_le_bytes(*length) as usize));
-    surplus.is_some_and(|bytes| bytes < LEAST_CHUNK_BYTES)
+    body.get(2..).and_then(counted).is_some_and(|(_, surplus)| surplus.len() < CHUNK_HEAD_BYTES)
 }
 
 /// By its header: two times, a size and a checksum; the compression's name; the length of the rest.
 fn chunk_length(body: &[u8]) -> Option<u64> {
-    let (name_length, rest) = body.get(28..)?.split_first_chunk()?;
-    let (length, data) = rest.get(u32::from_le_bytes(*name_length) as usize..)?.split_first_chunk()?;
+    let (_, after_name) = counted(body.get(28..)?)?;
+    let (length, data) = after_name.split_first_chunk()?;
     // A power cut may have left zeros here.
     let length = Some(u64::from_le_bytes(*length)).filter(|length| *length > 0)?;
     length.checked_add((body.len() - data.len()) as u64)

@@ -37,12 +37,8 @@ fn in_world(
 ) -> Result<LinkState, String> {
     let pose = inputs::pose(&ours(pose)?)?;
     let Some(frame) = frame(now, frame_name)? else { return Ok(LinkState { pose, velocity, omega }) };
-    let turn = frame.pose.rotation;
-    Ok(LinkState {
-        pose: frame.pose * pose,
-        velocity: frame.velocity + frame.omega.cross(&(turn * pose.translation.vector)) + turn * velocity,
-        omega: frame.omega + turn * omega,
-    })
+    let (carried, turn) = (frame.carried(&pose), frame.pose.rotation);
+    Ok(LinkState { velocity: carried.velocity + turn * velocity, omega: carried.omega + turn * omega, ..carried })
 }
 
 pub fn placement(

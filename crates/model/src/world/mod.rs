@@ -104,7 +104,12 @@ impl World {
 
     /// Whether this tick is the first of a period.
     pub fn is_due(&self, tick: u64, period_ns: u64) -> bool {
-        tick * self.tick_ns % period_ns < self.tick_ns
+        self.was_due_within(tick, 1, period_ns)
+    }
+
+    /// Whether one of the last `ticks`, up to this one, was.
+    pub fn was_due_within(&self, tick: u64, ticks: u64, period_ns: u64) -> bool {
+        tick * self.tick_ns % period_ns < ticks * self.tick_ns
     }
 
     /// Those that have not been deleted, each with its index.

@@ -119,7 +119,7 @@ impl<'a, S: Sink> Out<'a, S> {
 
     /// For a topic that comes once in each period.
     fn is_due(&self, tick: u64, period_ns: u64) -> bool {
-        tick * self.world.tick_ns % period_ns < self.sink.ticks_covered() * self.world.tick_ns
+        self.world.was_due_within(tick, self.sink.ticks_covered(), period_ns)
     }
 
     fn one<M: Message>(&mut self, key: Place, message: impl FnOnce() -> M) {
