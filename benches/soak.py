@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -16,6 +15,8 @@ from typing import Any
 
 import lodestone
 import rclpy
+from side_by_side.footprint import family, megabytes
+from side_by_side.real_time import RINGS
 from simulation_interfaces.srv import GetEntityState, ResetSimulation
 
 GOAL_PERIOD_S = 60
@@ -26,25 +27,22 @@ Samples = dict[str, list[float]]
 
 def write_scenario(duration_s: float, name: str) -> str:
     """Two RINGS vehicles on their filters, with coils on. One flies to and fro."""
-    robot = {"model": "astrobee_rings", "navigation": "filter", "coil_current_a": [5]}
-    bodies = {"honey": robot | {"position_m": [0, 0, 5]}, "bumble": robot | {"position_m": [1.5, 0, 5]}}
     goals = range(int(duration_s / GOAL_PERIOD_S))
     script = [
         {"at_s": 1 + own * GOAL_PERIOD_S, "teleop": f'-ns honey -move -pos "0 {0.5 - own % 2 / 2} 5"'} for own in goals
     ]
-    Path(name).write_text(json.dumps({"duration_s": duration_s, "bodies": bodies, "script": script}))
+    Path(name).write_text(json.dumps(RINGS | {"duration_s": duration_s, "script": script}))
     return name
 
 
-def sample(process: int | str, samples: Samples) -> None:
+def sample(process: int, samples: Samples) -> None:
     """Resident megabytes of it and all that it started, but for files, which DDS maps and touches bit by bit."""
-    with suppress(OSError, IndexError):
-        name = Path((Path(f"/proc/{process}/cmdline").read_text() or "?").split("\0")[0]).name
-        kilobytes = re.findall(r"RssAnon:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]
-        samples.setdefault(f"{name} {process}", []).append(int(kilobytes) * 1024e-6)
-        for task in Path(f"/proc/{process}/task").iterdir():
-            for child in (task / "children").read_text().split():
-                sample(child, samples)
+    with suppress(OSError):
+        for own in family(process):
+            name = Path(Path(f"/proc/{own}/cmdline").read_text().split("\0")[0] or "?").name
+            # One that has ended has none.
+            if resident := megabytes(own, "status", "RssAnon"):
+                samples.setdefault(f"{name} {own}", []).append(resident)
 
 
 def watch(words: list[str], meanwhile: Callable[[], None] = lambda: None) -> Samples:
@@ -77,7 +75,7 @@ def with_resets(hours: float) -> Samples:
         simulation.step(ticks=37_500)
         if simulation.summary()["status"] != "done":
             sys.exit(f"with seed {seed}: {simulation.summary()['failures']}")
-        sample("self", samples)
+        sample(os.getpid(), samples)
     return samples
 
 

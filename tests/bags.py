@@ -23,3 +23,8 @@ def decoded(run):
 
 def assert_complete(run, ticks):
     assert [time_ns for time_ns, _ in decoded(run)["/clock"]] == [tick * 16_000_000 for tick in range(ticks)]
+
+
+def assert_same_as_one_process(graph, run, *flags):
+    graph.run("lodestone", "run", *flags, "--out=alone")
+    assert messages(graph.folder / run) == messages(graph.folder / "alone")

@@ -17,11 +17,6 @@ def wait_for_some_bag(graph, size=300_000):
     wait_until(lambda: bag.exists() and bag.stat().st_size > size, "the bag to grow")
 
 
-def assert_same_as_one_process(graph, run, *flags):
-    graph.run("lodestone", "run", *flags, "--out=alone")
-    assert bags.messages(graph.folder / run) == bags.messages(graph.folder / "alone")
-
-
 def assert_stopped_whole(graph):
     assert graph.summary()["status"] == "stopped"
     bags.assert_complete(graph.folder / "live", graph.summary()["ticks"])
@@ -61,7 +56,7 @@ def test_a_killed_node_pauses_the_run_and_carries_on_unchanged(graph, program, h
 
     restarted = graph.start(*words)
     assert (up.wait(), restarted.wait()) == (0, 0), up.output()
-    assert_same_as_one_process(graph, "live", "rendezvous")
+    bags.assert_same_as_one_process(graph, "live", "rendezvous")
 
 
 def test_a_node_that_is_frozen_for_ten_seconds_pauses_the_run_and_the_clock_stands_still(graph):
@@ -77,7 +72,7 @@ def test_a_node_that_is_frozen_for_ten_seconds_pauses_the_run_and_the_clock_stan
     os.kill(pid, signal.SIGCONT)
     assert up.wait() == 0
     assert "clock:" in clock.output()
-    assert_same_as_one_process(graph, "live", "rendezvous")
+    bags.assert_same_as_one_process(graph, "live", "rendezvous")
 
 
 def test_a_killed_formation_node_carries_on_unchanged(graph):
@@ -89,7 +84,7 @@ def test_a_killed_formation_node_carries_on_unchanged(graph):
     up.wait_for("waiting for /formation")
     restarted = graph.start(*words)
     assert (up.wait(), restarted.wait()) == (0, 0), up.output()
-    assert_same_as_one_process(graph, "live", *flags)
+    bags.assert_same_as_one_process(graph, "live", *flags)
 
 
 def test_the_nodes_follow_a_restarted_dynamics_and_the_first_bag_is_closed(graph):
@@ -101,7 +96,7 @@ def test_the_nodes_follow_a_restarted_dynamics_and_the_first_bag_is_closed(graph
     assert "--force" in graph.run(PROGRAMS / "dynamics", "rendezvous", "--out=live", code=2)
     graph.run(PROGRAMS / "dynamics", "rendezvous", "--speed=max", "--out=again", "--no-report")
     assert [node.wait() for node in nodes] == [0] * len(nodes)
-    assert_same_as_one_process(graph, "again", "rendezvous")
+    bags.assert_same_as_one_process(graph, "again", "rendezvous")
     cut_short = bags.messages(graph.folder / "live")
     assert len(bags.decoded(graph.folder / "live")["/clock"]) > 10
     assert cut_short == bags.messages(graph.folder / "alone")[: len(cut_short)]
@@ -117,7 +112,7 @@ def test_nodes_that_start_one_by_one_in_a_shuffled_order_give_the_same_run(graph
         nodes.append(graph.start(*words))
         time.sleep(0.4)
     assert [node.wait() for node in nodes] == [0] * len(nodes)
-    assert_same_as_one_process(graph, "live", *flags)
+    bags.assert_same_as_one_process(graph, "live", *flags)
 
 
 def test_ctrl_c_completes_the_bag_even_without_a_recorder(graph):

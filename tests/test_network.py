@@ -12,10 +12,9 @@ from hosts import ADDRESSES, two_hosts
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 
 
-def assert_same_as_one_process(graph, nodes, *flags):
+def assert_all_end_as_one_process(graph, nodes, *flags):
     assert [node.wait() for node in nodes] == [0] * len(nodes), [node.output() for node in nodes]
-    graph.run("lodestone", "run", *flags, "--out=alone")
-    assert bags.messages(graph.folder / "live") == bags.messages(graph.folder / "alone")
+    bags.assert_same_as_one_process(graph, "live", *flags)
 
 
 @pytest.mark.parametrize("way", ["subnet", "peers"])
@@ -25,7 +24,7 @@ def test_nodes_on_another_host_give_the_states_of_one_process(graph, way):
     here, there = ([*host, "env", own] for host, own in zip(hosts, chosen, strict=True))
     nodes = [graph.start(*here, PROGRAMS / "dynamics", *flags, "--speed=max", "--out=live")]
     nodes += [graph.start(*there, *words) for words in OTHER_NODES]
-    assert_same_as_one_process(graph, nodes, *flags)
+    assert_all_end_as_one_process(graph, nodes, *flags)
     assert graph.summary()["contacts"] and graph.summary()["goals"]
 
 
@@ -89,6 +88,6 @@ def test_dropped_delayed_and_repeated_ticks_and_answers_change_nothing(graph):
     remaps = [word for name in ("_calls", "_replies") for word in ("-r", f"/lodestone/{name}:=/near/{name}")]
     nodes = [graph.start(PROGRAMS / "dynamics", *flags, "--speed=max", "--out=live", "--ros-args", *remaps)]
     nodes += [graph.start(*words) for words in OTHER_NODES]
-    assert_same_as_one_process(graph, [*nodes, relay], *flags)
+    assert_all_end_as_one_process(graph, [*nodes, relay], *flags)
     counts = json.loads(relay.output().splitlines()[-1])
     assert len(counts) == 8 and min(counts.values()) > 20, counts
