@@ -125,6 +125,20 @@ impl Lanes3 {
         let [a, b, c] = self.0;
         Self([b * z - c * y, c * x - a * z, a * y - b * x])
     }
+
+    /// Right-handed, with this unit vector as z, and with no branch on its direction.
+    #[inline(always)]
+    pub fn axes_round(self) -> [Self; 3] {
+        let Self([x, y, z]) = self;
+        let sign = Lanes::from_fn(
+            #[inline(always)]
+            |lane| 1_f64.copysign(z.0[lane]),
+        );
+        let bend = Lanes::splat(-1.0) / (sign + z);
+        let both = x * y * bend;
+        let first = Self([sign * x * x * bend + 1.0, sign * both, sign * x * -1.0]);
+        [first, Self([both, y * y * bend + sign, y * -1.0]), self]
+    }
 }
 
 impl Add for Lanes3 {

@@ -1,81 +1,116 @@
-//! Many pairs of coils, with one in each lane. No lane is then spent on a node that its pair does not need.
+//! Many pairs of coils, with one in each lane. They are sorted by the nodes that they need, so that no lane is spent on more.
 
 use super::exact::{on_second, source_and_target};
+use super::filament::Filament;
 use super::loop_field::SeriesReach;
-use super::nodes::{MAX_SINGLY, singly};
+use super::nodes::{MAX_SINGLY, fewest_singly, singly};
 use super::wire::{Integrand, Sums, Wire};
 use super::{Coil, CoilModel, Coupling, Singular, gap};
-use crate::VectorPath;
-use crate::lanes::{Lanes, WIDTH};
+use crate::lanes::{Lanes, Lanes3, WIDTH};
+use crate::{VectorPath, Wrench};
+use std::array::from_fn;
 use std::f64::consts::TAU;
 
-/// Pairs that need as many nodes, by their places.
-#[derive(Clone, Copy, Default)]
-struct Queue {
-    places: [usize; WIDTH],
-    length: usize,
-}
+/// In place of a count of nodes, for a pair that is taken by itself.
+const ALONE: usize = 0;
 
 impl CoilModel {
     /// As [`Self::couple`] for each pair, to within the tolerance. The error has the place of the first that is singular.
     pub fn couple_each(self, pairs: &[[Coil; 2]], tolerance: f64) -> Result<Vec<Coupling>, (usize, Singular)> {
-        let mut couplings = vec![Coupling::default(); pairs.len()];
-        let (mut queues, digits) = ([Queue::default(); MAX_SINGLY + 1], (10.0 / tolerance).ln() as f32);
-        for (place, [a, b]) in pairs.iter().enumerate() {
-            let is_plain = self == Self::Exact && a.winding_radius_m + b.winding_radius_m == 0.0;
-            let share = gap::between_shadows(a, b).filter(|_| is_plain).map(|gap_m| gap_m / a.radius_m.min(b.radius_m));
-            // The bound of `Nodes::fewest`, rounded up.
-            let nodes = share.map(|share| 5 + (digits / (1.0 + share as f32).ln()) as usize);
-            let Some(nodes) = nodes.filter(|own| *own <= MAX_SINGLY) else {
-                couplings[place] = self.couple(a, b, tolerance).map_err(|cause| (place, cause))?;
-                continue;
-            };
-            let queue = &mut queues[nodes];
-            queue.places[queue.length] = place;
-            queue.length += 1;
-            if queue.length == WIDTH {
-                queue.serve(pairs, nodes, tolerance, &mut couplings);
-            }
+        let nodes = if self == Self::Exact { nodes_of_each(pairs, tolerance) } else { vec![ALONE; pairs.len()] };
+        let (order, mut couplings) = (in_order_of(&nodes), vec![Coupling::default(); pairs.len()]);
+        let (alone, together) = order.split_at(order.partition_point(|&place| nodes[place] == ALONE));
+        for &place in alone {
+            let [a, b] = &pairs[place];
+            couplings[place] = self.couple(a, b, tolerance).map_err(|cause| (place, cause))?;
         }
-        for (nodes, queue) in queues.iter_mut().enumerate().filter(|own| own.1.length > 0) {
-            let first = queue.places[0];
-            queue.places[queue.length..].fill(first);
-            queue.serve(pairs, nodes, tolerance, &mut couplings);
+        // From the end, so that the group that is not full is the cheapest.
+        for group in together.rchunks(WIDTH) {
+            let places = from_fn(|lane| group[lane.min(group.len() - 1)]);
+            let found = couple_in_lanes(places.map(|place| &pairs[place]), nodes[places[WIDTH - 1]], tolerance);
+            for (lane, &place) in group.iter().enumerate() {
+                let ([a, b], (force, torque, mutual_h)) = (&pairs[place], &found);
+                let on_b = Wrench { force: force.lane(lane), torque: torque.lane(lane) };
+                couplings[place] = on_second(a, b, Coupling { on_b, mutual_h: Some(mutual_h.0[lane]) });
+            }
         }
         Ok(couplings)
     }
 }
 
-impl Queue {
-    fn serve(&mut self, pairs: &[[Coil; 2]], nodes: usize, tolerance: f64, couplings: &mut [Coupling]) {
-        let wires = self.places.map(|place| {
-            let [source, target] = source_and_target(&pairs[place][0], &pairs[place][1]);
-            Wire::new(source, target)
-        });
-        let mut sums = Sums::default();
-        sum(&Integrand::of(wires.each_ref()), singly(nodes), SeriesReach::of(tolerance), &mut sums);
-        for (lane, (wire, &place)) in wires.iter().zip(&self.places).enumerate() {
-            let on_target = wire.coupling(std::array::from_fn(|part| sums[part].0[lane]), TAU / nodes as f64);
-            couplings[place] = on_second(&pairs[place][0], &pairs[place][1], on_target);
+fn nodes_of_each(pairs: &[[Coil; 2]], tolerance: f64) -> Vec<usize> {
+    let (mut nodes, digits) = (vec![ALONE; pairs.len()], (10.0 / tolerance).ln());
+    for (pairs, nodes) in pairs.chunks(WIDTH).zip(nodes.chunks_mut(WIDTH)) {
+        let (shares, counts) = VectorPath::chosen().run(
+            #[inline(always)]
+            || {
+                let [source, target] = filaments(from_fn(|lane| &pairs[lane.min(pairs.len() - 1)]));
+                let shares = gap::between_shadows(&source, &target) / target.radius_m;
+                (shares, fewest_singly(shares, digits))
+            },
+        );
+        for (lane, ([a, b], nodes)) in pairs.iter().zip(nodes).enumerate() {
+            let is_plain = a.winding_radius_m + b.winding_radius_m == 0.0 && shares.0[lane] > gap::NARROW_SHARE;
+            if is_plain && counts.0[lane] <= MAX_SINGLY as f64 {
+                *nodes = counts.0[lane] as usize;
+            }
         }
-        self.length = 0;
     }
+    nodes
 }
 
+/// Their places, by a counting sort.
+fn in_order_of(nodes: &[usize]) -> Vec<usize> {
+    let (mut starts, mut order) = ([0; MAX_SINGLY + 2], vec![0; nodes.len()]);
+    nodes.iter().for_each(|&own| starts[own + 1] += 1);
+    (0..=MAX_SINGLY).for_each(|own| starts[own + 1] += starts[own]);
+    for (place, &own) in nodes.iter().enumerate() {
+        order[starts[own]] = place;
+        starts[own] += 1;
+    }
+    order
+}
+
+/// The sources and the targets.
+#[inline(always)]
+fn filaments(pairs: [&[Coil; 2]; WIDTH]) -> [Filament<Lanes3>; 2] {
+    let sides = pairs.map(|[a, b]| source_and_target(a, b));
+    [Filament::of_each(sides.map(|own| own[0])), Filament::of_each(sides.map(|own| own[1]))]
+}
+
+/// The force and the torque on each target, and the mutual inductance.
 #[inline(never)]
-fn sum(integrand: &Integrand, directions: &[[f64; 2]], reach: SeriesReach, sums: &mut Sums) {
-    VectorPath::chosen().run(
+fn couple_in_lanes(pairs: [&[Coil; 2]; WIDTH], nodes: usize, tolerance: f64) -> (Lanes3, Lanes3, Lanes) {
+    let (path, directions, mut sums) = (VectorPath::chosen(), singly(nodes), Sums::default());
+    let wire = path.run(
+        #[inline(always)]
+        || {
+            let [source, target] = filaments(pairs);
+            let [first, second, _] = target.axis.axes_round();
+            Wire::new(&source, &target, (first * target.radius_m, second * target.radius_m))
+        },
+    );
+    path.run(
         #[inline(always)]
         || {
             let mut own = Sums::default();
-            integrand.sum(
-                directions.len(),
+            Integrand::of_each(&wire).sum(
+                nodes,
                 #[inline(always)]
                 |node| (Lanes::splat(directions[node][0]), Lanes::splat(directions[node][1])),
-                reach,
+                SeriesReach::of(tolerance),
                 &mut own,
             );
-            *sums = own;
+            sums = own;
         },
     );
+    path.run(
+        #[inline(always)]
+        || {
+            wire.coupling(
+                &sums,
+                Lanes::from_fn(|lane| pairs[lane][0].turns * pairs[lane][1].turns) * (TAU / nodes as f64),
+            )
+        },
+    )
 }

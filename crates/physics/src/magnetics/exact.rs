@@ -1,10 +1,11 @@
 //! Finite loops: one coil's exact field, integrated round the other.
 
+use super::filament::Filament;
 use super::loop_field::{SeriesReach, loop_field};
 use super::nodes::Nodes;
 use super::wire::{Integrand, Sums, Wire};
 use super::{Coil, Coupling};
-use crate::lanes::{Lanes, Lanes3, WIDTH};
+use crate::lanes::{Lanes, Lanes3};
 use crate::{Vec3, VectorPath, Wrench};
 use std::f64::consts::TAU;
 
@@ -53,8 +54,7 @@ pub fn field_of_loops(radius: Lanes, axis: Lanes3, offset: Lanes3, reach: Series
 /// Neumann's integral, with the wires kept a winding's geometric mean distance apart, or 1% of the radius.
 pub fn mutual_through_crossing(source: &Coil, target: &Coil) -> f64 {
     let apart_m = (0.7788 * source.winding_radius_m.max(target.winding_radius_m)).max(0.01 * target.radius_m);
-    let (wire, radius_squared) =
-        (Integrand::of([&Wire::new(source, target); WIDTH]), Lanes::splat(source.radius_m.powi(2)));
+    let (wire, radius_squared) = (Integrand::of_one(&wire_of(source, target)), Lanes::splat(source.radius_m.powi(2)));
     let flux = |block: usize| {
         let directions = CROSSING_NODES.directions(block);
         let (x, range_squared) = (wire.x.at(directions), wire.range_squared.at(directions) + apart_m * apart_m);
@@ -101,22 +101,28 @@ fn integrate(source: &Coil, target: &Coil, gap_m: f64, tolerance: f64) -> Coupli
     VectorPath::chosen().run(
         #[inline(always)]
         || {
-            let (nodes, wire) = (Nodes::fewest(target.radius_m, gap_m, tolerance), Wire::new(source, target));
+            let (nodes, wire) = (Nodes::fewest(target.radius_m, gap_m, tolerance), wire_of(source, target));
             let mut sums = Sums::default();
-            Integrand::of([&wire; WIDTH]).sum(
+            Integrand::of_one(&wire).sum(
                 nodes.blocks,
                 #[inline(always)]
                 |block| nodes.directions(block),
                 SeriesReach::of(tolerance),
                 &mut sums,
             );
-            conclude(&wire, nodes, &sums)
+            conclude(&wire, &sums, source.turns * target.turns * nodes.spacing())
         },
     )
 }
 
 /// It is not inlined, since a loop's sums are kept in vectors only if they end by being stored.
 #[inline(never)]
-fn conclude(wire: &Wire, nodes: Nodes, sums: &Sums) -> Coupling {
-    wire.coupling(sums.map(Lanes::sum), nodes.spacing())
+fn conclude(wire: &Wire<Vec3>, sums: &Sums, scale: f64) -> Coupling {
+    let (force, torque, mutual_h) = wire.coupling(&sums.map(Lanes::sum), scale);
+    Coupling { on_b: Wrench { force, torque }, mutual_h: Some(mutual_h) }
+}
+
+#[inline(always)]
+fn wire_of(source: &Coil, target: &Coil) -> Wire<Vec3> {
+    Wire::new(&Filament::of(source), &Filament::of(target), target.arms())
 }

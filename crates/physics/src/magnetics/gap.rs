@@ -1,10 +1,14 @@
 //! How near two wires come.
 
+use super::filament::Filament;
 use super::{Coil, TOUCH_SHARE};
 use crate::Vec3;
+use crate::lanes::{Number, Vector};
 use std::f64::consts::{PI, TAU};
 
 const FIRST_ARCS: u32 = 16;
+/// Of the smaller radius. Shadows that are nearer than this say too little of the wires.
+pub const NARROW_SHARE: f64 = 0.25;
 
 /// From the winding. It is negative inside it.
 pub fn point_gap(coil: &Coil, point: Vec3) -> f64 {
@@ -17,18 +21,18 @@ pub fn point_gap(coil: &Coil, point: Vec3) -> f64 {
 /// A lower bound on the least distance between the windings, as near as is worth the work for choosing nodes.
 #[inline]
 pub fn rough_gap(a: &Coil, b: &Coil) -> f64 {
-    between_shadows(a, b).unwrap_or_else(|| wire_gap(a, b))
+    let apart_m = between_shadows(&Filament::of(a), &Filament::of(b)) - a.winding_radius_m - b.winding_radius_m;
+    if apart_m > NARROW_SHARE * a.radius_m.min(b.radius_m) { apart_m } else { wire_gap(a, b) }
 }
 
-/// The gap between their shadows on the line of centres, unless that is narrow.
-#[inline]
-pub fn between_shadows(a: &Coil, b: &Coil) -> Option<f64> {
+/// The gap between their shadows on the line of centres.
+#[inline(always)]
+pub fn between_shadows<V: Vector>(a: &Filament<V>, b: &Filament<V>) -> V::Number {
     let offset = b.centre_m - a.centre_m;
-    let range_squared = offset.dot(&offset);
-    let shadow = |own: &Coil| own.radius_m * (range_squared - offset.dot(&own.axis).powi(2)).max(0.0).sqrt();
-    let apart =
-        (range_squared - shadow(a) - shadow(b)) / range_squared.sqrt() - a.winding_radius_m - b.winding_radius_m;
-    (apart > 0.25 * a.radius_m.min(b.radius_m)).then_some(apart)
+    let (range_squared, of_a, of_b) = (offset.inner(offset), offset.inner(a.axis), offset.inner(b.axis));
+    let shadows =
+        [a.radius_m * (range_squared - of_a * of_a).root(), b.radius_m * (range_squared - of_b * of_b).root()];
+    (range_squared - shadows[0] - shadows[1]) / range_squared.root()
 }
 
 /// A lower bound on the least distance between the windings, and at least half of it.

@@ -43,46 +43,71 @@ impl SeriesReach {
     }
 }
 
-/// The slow half of the work, which is the roots and the divisions. Several blocks' can be under way at once.
+/// A point on its way to the field there.
 #[derive(Clone, Copy)]
 pub struct Means {
     x: Lanes,
     range_squared: Lanes,
-    /// One over the arithmetic mean, and over the squares of the distances to the nearest and the farthest of the wire.
-    over_all: Lanes,
+    /// The squares of the distances to the nearest and the farthest of the wire, multiplied.
+    distances: Lanes,
+    /// Both are carried as squares.
+    arithmetic: Lanes,
+    geometric: Lanes,
     /// The square of the next term, times that of the mean.
     next: Lanes,
     sum: Lanes,
-    weight: f64,
+    /// One over the arithmetic mean and over `distances`, once settled.
+    over_all: Lanes,
 }
 
 impl Means {
     /// At `x` along the axis of a loop, and √`range_squared` from its centre.
     #[inline(always)]
-    pub fn new(radius_squared: Lanes, x: Lanes, range_squared: Lanes, reach: SeriesReach) -> Self {
-        let (rho2, inside) = (range_squared - x * x, radius_squared - range_squared);
+    pub fn new(radius_squared: Lanes, x: Lanes, range_squared: Lanes) -> Self {
+        let inside = radius_squared - range_squared;
         let distances = inside * inside + radius_squared * 4.0 * (x * x);
-        // Both means are carried as squares.
-        let mut geometric = distances.sqrt();
-        let mut mean = (radius_squared + range_squared + geometric) * 0.5;
-        let (mut next, mut sum, mut weight) = (radius_squared, Lanes::ZERO, 1.0);
-        // Convergence is quadratic: wires a micron apart take five rounds.
-        for _ in 0..16 {
-            if !(rho2 * next).has_any_above(mean * mean * reach.0) {
-                break;
-            }
-            let (term, product) = (next / mean, (mean * geometric).sqrt());
-            (mean, geometric) = ((mean + geometric) * 0.25 + product * 0.5, product);
-            (sum, weight, next) = (sum + term * weight, 2.0 * weight, rho2 * term * term * 0.0625);
-        }
-        Self { x, range_squared, over_all: Lanes::splat(1.0) / (mean.sqrt() * distances), next, sum, weight }
+        let geometric = distances.sqrt();
+        let arithmetic = (radius_squared + range_squared + geometric) * 0.5;
+        let (next, sum, over_all) = (radius_squared, Lanes::ZERO, Lanes::ZERO);
+        Self { x, range_squared, distances, arithmetic, geometric, next, sum, over_all }
     }
 
     #[inline(always)]
-    pub fn field(&self, radius_squared: Lanes) -> LoopField {
-        let (Self { x, range_squared, over_all, next, sum, weight }, a2) = (*self, radius_squared);
-        let (rho2, inside, both) = (range_squared - x * x, a2 - range_squared, a2 + range_squared);
-        let distances = inside * inside + a2 * 4.0 * (x * x);
+    fn rho_squared(&self) -> Lanes {
+        self.range_squared - self.x * self.x
+    }
+
+    /// Takes all through as many rounds as any needs, and returns the weight of the next term. Each pass over them is
+    /// short and has no branch, so that the processor has the roots of several under way at once.
+    #[inline(always)]
+    pub fn settle(all: &mut [Self], reach: SeriesReach) -> f64 {
+        let mut weight = 1.0;
+        // Convergence is quadratic: wires a micron apart take five rounds.
+        for _ in 0..16 {
+            let mut excess = Lanes::ZERO;
+            for own in &*all {
+                excess = (own.rho_squared() * own.next - own.arithmetic * own.arithmetic * reach.0).max(excess);
+            }
+            if !excess.has_any_above(Lanes::ZERO) {
+                break;
+            }
+            for own in &mut *all {
+                let (term, product) = (own.next / own.arithmetic, (own.arithmetic * own.geometric).sqrt());
+                (own.arithmetic, own.geometric) = ((own.arithmetic + own.geometric) * 0.25 + product * 0.5, product);
+                (own.sum, own.next) = (own.sum + term * weight, own.rho_squared() * term * term * 0.0625);
+            }
+            weight *= 2.0;
+        }
+        for own in all {
+            own.over_all = Lanes::splat(1.0) / (own.arithmetic.sqrt() * own.distances);
+        }
+        weight
+    }
+
+    #[inline(always)]
+    pub fn field(&self, radius_squared: Lanes, weight: f64) -> LoopField {
+        let (Self { x, range_squared, distances, over_all, next, sum, .. }, a2) = (*self, radius_squared);
+        let (rho2, inside, both) = (self.rho_squared(), a2 - range_squared, a2 + range_squared);
         let over_mean = (over_all * distances) * (over_all * distances);
         let term = next * over_mean;
         let parameter = rho2 * over_mean * term;
@@ -100,7 +125,9 @@ impl Means {
 
 #[inline(always)]
 pub fn loop_field(radius_squared: Lanes, x: Lanes, range_squared: Lanes, reach: SeriesReach) -> LoopField {
-    Means::new(radius_squared, x, range_squared, reach).field(radius_squared)
+    let mut means = [Means::new(radius_squared, x, range_squared)];
+    let weight = Means::settle(&mut means, reach);
+    means[0].field(radius_squared, weight)
 }
 
 /// By Estrin's scheme, whose steps do not wait for each other.

@@ -6,6 +6,7 @@ mod crowd;
 mod dipole;
 mod drive;
 mod exact;
+mod filament;
 mod gap;
 mod loop_field;
 mod multipole;

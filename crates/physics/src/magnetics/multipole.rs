@@ -87,7 +87,7 @@ pub struct Series {
 impl Series {
     #[inline(always)]
     pub fn loads(&mut self, pairs: &FarPairs, order: usize) -> FarLoads {
-        let axes = axes_round(pairs.line);
+        let axes = pairs.line.axes_round();
         for (moments, members) in self.moments.iter_mut().zip(pairs.members) {
             expand(moments, &mut self.powers, members, &axes, pairs.over_range, order);
         }
@@ -106,20 +106,6 @@ impl Series {
             torques: [in_world(a.torque, scale * pairs.range_m), in_world(b.torque, scale * pairs.range_m)],
         }
     }
-}
-
-/// Right-handed, with `line` as z, and with no branch on its direction.
-#[inline(always)]
-fn axes_round(line: Lanes3) -> [Lanes3; 3] {
-    let Lanes3([x, y, z]) = line;
-    let sign = Lanes::from_fn(
-        #[inline(always)]
-        |lane| 1_f64.copysign(z.0[lane]),
-    );
-    let bend = Lanes::splat(-1.0) / (sign + z);
-    let both = x * y * bend;
-    let first = Lanes3([sign * x * x * bend + 1.0, sign * both, sign * x * -1.0]);
-    [first, Lanes3([both, y * y * bend + sign, y * -1.0]), line]
 }
 
 /// How many m a row of moments needs: those that the other cluster has, and one more for the torque.

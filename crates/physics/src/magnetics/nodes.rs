@@ -56,6 +56,15 @@ impl Nodes {
     }
 }
 
+/// By the bound of [`Nodes::fewest`], once it is rounded down. `digits` is ln(10/tolerance).
+#[inline(always)]
+pub fn fewest_singly(gaps_over_radius: Lanes, digits: f64) -> Lanes {
+    // The series of the logarithm is cut short, which errs toward more nodes.
+    let root = (gaps_over_radius + 1.0).sqrt().sqrt();
+    let ratio = (root - 1.0) / (root + 1.0);
+    Lanes::splat(digits) / (ratio * (ratio * ratio * (8.0 / 3.0) + 8.0)) + 5.0
+}
+
 /// The cosine and the sine of each node's angle.
 pub fn singly(count: usize) -> &'static [[f64; 2]] {
     static TABLES: [OnceLock<Vec<[f64; 2]>>; MAX_SINGLY + 1] = [const { OnceLock::new() }; MAX_SINGLY + 1];

@@ -1,0 +1,63 @@
+//! For a formula that is written once, and used for one item and for eight.
+
+use super::{Lanes, Lanes3};
+use crate::Vec3;
+use std::ops::{Add, Div, Mul, Sub};
+
+/// `f64` or [`Lanes`].
+pub trait Number:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Mul<f64, Output = Self>
+{
+    /// Zero for what rounding has made negative.
+    fn root(self) -> Self;
+}
+
+/// [`Vec3`] or [`Lanes3`].
+pub trait Vector: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Self::Number, Output = Self> {
+    type Number: Number;
+
+    fn inner(self, other: Self) -> Self::Number;
+    fn across(self, other: Self) -> Self;
+}
+
+impl Number for f64 {
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.max(0.0).sqrt()
+    }
+}
+
+impl Number for Lanes {
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.max(Self::ZERO).sqrt()
+    }
+}
+
+impl Vector for Vec3 {
+    type Number = f64;
+
+    #[inline(always)]
+    fn inner(self, other: Self) -> f64 {
+        self.dot(&other)
+    }
+
+    #[inline(always)]
+    fn across(self, other: Self) -> Self {
+        self.cross(&other)
+    }
+}
+
+impl Vector for Lanes3 {
+    type Number = Lanes;
+
+    #[inline(always)]
+    fn inner(self, other: Self) -> Lanes {
+        self.dot(other)
+    }
+
+    #[inline(always)]
+    fn across(self, other: Self) -> Self {
+        self.cross(other)
+    }
+}
