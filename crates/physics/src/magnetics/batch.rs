@@ -1,4 +1,4 @@
-//! Many pairs of coils, with one in each lane. They are sorted by the nodes that they need, so that no lane is spent on more.
+//! Many pairs of coils, with one in each lane. They are sorted by the nodes that they need, so that neighbours need about as many.
 
 use super::exact::{on_second, source_and_target};
 use super::filament::Filament;
@@ -18,7 +18,9 @@ impl CoilModel {
     /// As [`Self::couple`] for each pair, to within the tolerance. The error has the place of the first that is singular.
     pub fn couple_each(self, pairs: &[[Coil; 2]], tolerance: f64) -> Result<Vec<Coupling>, (usize, Singular)> {
         let nodes = if self == Self::Exact { nodes_of_each(pairs, tolerance) } else { vec![ALONE; pairs.len()] };
-        let (order, mut couplings) = (in_order_of(&nodes), vec![Coupling::default(); pairs.len()]);
+        let (mut order, mut couplings) = (Vec::from_iter(0..pairs.len()), vec![Coupling::default(); pairs.len()]);
+        // Stable, so that the first singular pair is met first.
+        order.sort_by_key(|&place| nodes[place]);
         let (alone, together) = order.split_at(order.partition_point(|&place| nodes[place] == ALONE));
         for &place in alone {
             let [a, b] = &pairs[place];
@@ -44,7 +46,7 @@ fn nodes_of_each(pairs: &[[Coil; 2]], tolerance: f64) -> Vec<usize> {
         let (shares, counts) = VectorPath::chosen().run(
             #[inline(always)]
             || {
-                let [source, target] = filaments(from_fn(|lane| &pairs[lane.min(pairs.len() - 1)]));
+                let [source, target] = sources_and_targets(from_fn(|lane| &pairs[lane.min(pairs.len() - 1)]));
                 let shares = gap::between_shadows(&source, &target) / target.radius_m;
                 (shares, fewest_singly(shares, digits))
             },
@@ -59,21 +61,8 @@ fn nodes_of_each(pairs: &[[Coil; 2]], tolerance: f64) -> Vec<usize> {
     nodes
 }
 
-/// Their places, by a counting sort.
-fn in_order_of(nodes: &[usize]) -> Vec<usize> {
-    let (mut starts, mut order) = ([0; MAX_SINGLY + 2], vec![0; nodes.len()]);
-    nodes.iter().for_each(|&own| starts[own + 1] += 1);
-    (0..=MAX_SINGLY).for_each(|own| starts[own + 1] += starts[own]);
-    for (place, &own) in nodes.iter().enumerate() {
-        order[starts[own]] = place;
-        starts[own] += 1;
-    }
-    order
-}
-
-/// The sources and the targets.
 #[inline(always)]
-fn filaments(pairs: [&[Coil; 2]; WIDTH]) -> [Filament<Lanes3>; 2] {
+fn sources_and_targets(pairs: [&[Coil; 2]; WIDTH]) -> [Filament<Lanes3>; 2] {
     let sides = pairs.map(|[a, b]| source_and_target(a, b));
     [Filament::of_each(sides.map(|own| own[0])), Filament::of_each(sides.map(|own| own[1]))]
 }
@@ -85,7 +74,7 @@ fn couple_in_lanes(pairs: [&[Coil; 2]; WIDTH], nodes: usize, tolerance: f64) -> 
     let wire = path.run(
         #[inline(always)]
         || {
-            let [source, target] = filaments(pairs);
+            let [source, target] = sources_and_targets(pairs);
             let [first, second, _] = target.axis.axes_round();
             Wire::new(&source, &target, (first * target.radius_m, second * target.radius_m))
         },

@@ -22,18 +22,12 @@ impl Filament<Vec3> {
 impl Filament<Lanes3> {
     #[inline(always)]
     pub fn of_each(coils: [&Coil; WIDTH]) -> Self {
-        macro_rules! each {
-            ($($part:ident).+) => {
-                Lanes::from_fn(
-                    #[inline(always)]
-                    |lane| coils[lane].$($part).+,
-                )
-            };
+        let mut all = Self { centre_m: Lanes3::default(), axis: Lanes3::default(), radius_m: Lanes::ZERO };
+        for (lane, coil) in coils.into_iter().enumerate() {
+            all.centre_m.set_lane(lane, coil.centre_m);
+            all.axis.set_lane(lane, coil.axis);
+            all.radius_m.0[lane] = coil.radius_m;
         }
-        Self {
-            centre_m: Lanes3([each!(centre_m.x), each!(centre_m.y), each!(centre_m.z)]),
-            axis: Lanes3([each!(axis.x), each!(axis.y), each!(axis.z)]),
-            radius_m: each!(radius_m),
-        }
+        all
     }
 }

@@ -105,6 +105,7 @@ impl Integrand {
     #[inline(always)]
     pub fn sum(&self, steps: usize, directions_of: impl Fn(usize) -> Directions, reach: SeriesReach, sums: &mut Sums) {
         for first in (0..steps).step_by(STEPS_AT_ONCE) {
+            // A `SmallVec` is 5 to 8% slower here.
             let mut all = ArrayVec::<Means, STEPS_AT_ONCE>::new();
             for step in first..steps.min(first + STEPS_AT_ONCE) {
                 let directions = directions_of(step);
