@@ -1,10 +1,11 @@
 //! Takes pinned packages from the npm registry, checks them, and unpacks the files that the pages use.
 //!
-//! It needs neither Node nor npm. Without the registry the build goes on, and the pages say what they lack.
+//! It needs neither Node nor npm. If it cannot get a package, the build fails and says what to do.
 
 use sha2::{Digest, Sha256};
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::time::Duration;
 use std::{env, fs};
 use ureq::tls::{RootCerts, TlsConfig};
@@ -12,6 +13,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 /// A folder that holds the tarballs, as `npm pack` names them, for a build with no network.
 const TARBALLS_VARIABLE: &str = "LODESTONE_NPM_TARBALLS";
 const REGISTRY_VARIABLES: [&str; 2] = ["npm_config_registry", "NPM_CONFIG_REGISTRY"];
+const DEFAULT_REGISTRY: &str = "https://registry.npmjs.org";
 
 struct Package {
     name: &'static str,
@@ -35,25 +37,29 @@ const PACKAGES: [Package; 2] = [
     },
 ];
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> ExitCode {
     for variable in REGISTRY_VARIABLES.iter().chain([&TARBALLS_VARIABLE]) {
         println!("cargo::rerun-if-env-changed={variable}");
     }
     for package in PACKAGES {
-        let folder = Path::new(&env::var("OUT_DIR")?).join(package.name);
-        fs::create_dir_all(&folder)?;
-        package.files.iter().try_for_each(|file| fs::write(unpacked_path(&folder, file), ""))?;
-        if let Err(cause) = package.tarball().and_then(|tarball| package.unpack(&tarball, &folder)) {
-            println!(
-                "cargo::warning=built without {}, so reports or the 3D view will lack their pictures: {cause}. \
-                 See 'Browser libraries' in docs/install.md",
-                package.name
-            );
-            // A file that is never there makes the next build try again.
-            println!("cargo::rerun-if-changed={}", folder.join("missing").display());
+        if let Err(cause) = package.install() {
+            eprintln!("error: cannot get {}, which reports and the 3D view are drawn with: {cause}", package.name);
+            eprintln!("{}", advice());
+            return ExitCode::FAILURE;
         }
     }
-    Ok(())
+    ExitCode::SUCCESS
+}
+
+fn advice() -> String {
+    let pinned = PACKAGES.map(|package| format!("{}@{}", package.name, package.version)).join(" ");
+    format!(
+        "Do one of these, and build again:\n\
+         - Let this machine reach {DEFAULT_REGISTRY}, or set npm_config_registry to a mirror of it.\n\
+         - Run `npm pack {pinned}` on a machine that can, copy the two .tgz files to a folder here,\n  \
+         and set {TARBALLS_VARIABLE} to that folder's absolute path.\n\
+         The registry is asked only while {TARBALLS_VARIABLE} is unset."
+    )
 }
 
 fn unpacked_path(folder: &Path, file: &str) -> PathBuf {
@@ -61,13 +67,20 @@ fn unpacked_path(folder: &Path, file: &str) -> PathBuf {
 }
 
 impl Package {
+    /// Puts the package's files where `src/lib.rs` includes them from.
+    fn install(&self) -> Result<(), Box<dyn Error>> {
+        let folder = Path::new(&env::var("OUT_DIR")?).join(self.name);
+        fs::create_dir_all(&folder)?;
+        self.unpack(&self.tarball()?, &folder)
+    }
+
     fn tarball(&self) -> Result<Vec<u8>, Box<dyn Error>> {
         let file = format!("{}-{}.tgz", self.name, self.version);
         let bytes = match env::var_os(TARBALLS_VARIABLE).map(|folder| Path::new(&folder).join(&file)) {
             Some(path) => fs::read(&path).map_err(|cause| format!("{}: {cause}", path.display()))?,
             None => {
                 let given = REGISTRY_VARIABLES.iter().find_map(|variable| env::var(variable).ok());
-                let registry = given.as_deref().unwrap_or("https://registry.npmjs.org").trim_end_matches('/');
+                let registry = given.as_deref().unwrap_or(DEFAULT_REGISTRY).trim_end_matches('/');
                 let url = format!("{registry}/{}/-/{file}", self.name);
                 download(&url)
                     .or_else(|_| download(&url))

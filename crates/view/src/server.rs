@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use futures::Stream;
 use include_dir::{Dir, include_dir};
-use lodestone_web::{HOW_TO_GET_LIBRARIES, THREE};
+use lodestone_web::THREE;
 use std::borrow::Cow;
 use std::convert::Infallible;
 use std::net::{Ipv4Addr, TcpListener};
@@ -31,9 +31,6 @@ pub struct Port(TcpListener);
 impl Port {
     /// With no number, the usual one or else any that is free.
     pub fn open(number: Option<u16>) -> Result<Self, String> {
-        if THREE.iter().any(|(_, text)| text.is_empty()) {
-            return Err(format!("there is no 3D view: {HOW_TO_GET_LIBRARIES}"));
-        }
         let bind = |port| {
             let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port));
             bound

@@ -3,7 +3,7 @@
 use super::chart::{Chart, Line, Section};
 use super::digest::Run;
 use super::tables::{clipped, number, outcome, table};
-use lodestone_web::{HOW_TO_GET_LIBRARIES, UPLOT_LICENCE, UPLOT_SCRIPT, UPLOT_STYLE};
+use lodestone_web::{UPLOT_LICENCE, UPLOT_SCRIPT, UPLOT_STYLE};
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -30,10 +30,6 @@ pub fn write(out: &mut dyn Write, title: Option<&str>, runs: &[Run], sections: &
         write!(out, " <a href=\"#section-{index}\">{}</a>", clipped(&section.title, 200))?;
     }
     writeln!(out, "</nav></header>\n<main>")?;
-    if UPLOT_SCRIPT.is_empty() {
-        tracing::warn!("the report has tables but no plots: {HOW_TO_GET_LIBRARIES}");
-        writeln!(out, "<p class=\"problem\">There are no plots: {HOW_TO_GET_LIBRARIES}.</p>")?;
-    }
     let outcomes = format!(
         "<section id=\"outcome\"><h2>Outcome</h2><div class=\"runs\">\n{}</div></section>\n",
         runs.iter().map(outcome).collect::<String>()
@@ -56,9 +52,7 @@ pub fn write(out: &mut dyn Write, title: Option<&str>, runs: &[Run], sections: &
         "{after}</main>\n<footer>Drag across a plot to zoom, double-click to go back, and click a name in a legend to \
          hide its line. A long run is thinned to the least and greatest value of each stretch, so every peak is there.</footer>"
     )?;
-    if !UPLOT_SCRIPT.is_empty() {
-        writeln!(out, "<script>/* uPlot\n{UPLOT_LICENCE} */\n{UPLOT_SCRIPT}</script>\n<script>{SCRIPT}</script>")?;
-    }
+    writeln!(out, "<script>/* uPlot\n{UPLOT_LICENCE} */\n{UPLOT_SCRIPT}</script>\n<script>{SCRIPT}</script>")?;
     writeln!(out, "</html>")
 }
 
