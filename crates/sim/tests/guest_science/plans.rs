@@ -6,18 +6,14 @@ use lodestone_flight::Activity;
 use lodestone_model::plan_text;
 use lodestone_physics::{Quat, Vec3, angle_between};
 use serde_json::{Value, json};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// NASA's files are not ours to ship.
-pub fn nasa_data() -> Option<PathBuf> {
-    let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/reference/astrobee/data");
-    let folder = std::env::var_os("ASTROBEE_DATA").map_or(beside, Into::into);
-    if !folder.is_dir() {
-        // Past the harness, which hides what a passing test prints.
-        std::io::stderr().write_all(b"\nSKIPPED a test of NASA's files: set ASTROBEE_DATA to their folder\n").unwrap();
-    }
-    folder.canonicalize().ok()
+/// The folder of NASA's plan and zone files, which are not ours to ship.
+///
+/// A test that calls this is marked `#[ignore]`, so that it counts as skipped until `--ignored` asks for it.
+pub fn nasa_data() -> PathBuf {
+    let folder = std::env::var("ASTROBEE_DATA").expect("ASTROBEE_DATA must name the folder of NASA's files");
+    Path::new(&folder).canonicalize().unwrap_or_else(|cause| panic!("ASTROBEE_DATA: {folder}: {cause}"))
 }
 
 /// Along x from `from_m`: a second at `accel`, two of coasting, and a second of braking.
@@ -39,8 +35,9 @@ fn plan(sequence: Value) -> String {
 }
 
 #[test]
+#[ignore = "needs NASA's files: set ASTROBEE_DATA to their folder"]
 fn nasas_square_is_flown_within_five_millimetres_and_half_a_degree_of_its_rows() {
-    let Some(data) = nasa_data() else { return };
+    let data = nasa_data();
     let [plan, keep_in, keep_out] = ["P1_square.fplan", "keepin.json", "keepouts.json"].map(|name| data.join(name));
     let body = "honey: {model: astrobee, position_m: [10.63, -9.51, 4.5], navigation: truth}";
     let text = scripted(body, 100.0, &format!("{{teleop: '-exec {}'}}", plan.display()));
@@ -73,8 +70,9 @@ fn nasas_square_is_flown_within_five_millimetres_and_half_a_degree_of_its_rows()
 }
 
 #[test]
+#[ignore = "needs NASA's files: set ASTROBEE_DATA to their folder"]
 fn nasas_dock_plan_loads_on_the_table_and_says_what_it_skips() {
-    let Some(data) = nasa_data() else { return };
+    let data = nasa_data();
     let script = format!("{{teleop: '-exec {}'}}", data.join("plan4_dock.fplan").display());
     let flight =
         fly(&(scripted("honey: {model: astrobee, position_m: [0, 0, -0.72]}", 8.0, &script) + "world: granite"));

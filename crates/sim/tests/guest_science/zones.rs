@@ -118,8 +118,9 @@ fn a_goal_that_another_robot_occupies_fails_with_its_name() {
 }
 
 #[test]
+#[ignore = "needs NASA's files: set ASTROBEE_DATA to their folder"]
 fn nasas_zone_files_take_the_place_of_ours() {
-    let Some(data) = crate::plans::nasa_data() else { return };
+    let data = crate::plans::nasa_data();
     let files = format!("zone_files: {:?}", ["keepin.json", "keepouts.json"].map(|name| data.join(name)));
     let flight = fly(&(in_the_module("astrobee", "", "-pos 11.7") + &files));
     assert_eq!(flight.scenario.world.settings.environment.zones.len(), 26 + 8);
