@@ -1,5 +1,6 @@
 //! Rigid and jointed bodies, contact, magnetics, orbit and actuators. SI units throughout; no I/O.
 
+pub mod checkpoint;
 pub mod contact;
 pub mod fans;
 mod frame;
