@@ -11,6 +11,7 @@
     settled_m: 0.001                # a goal is done once this near,
     settled_rad: 0.01
     settle_s: 600.0                 # and fails if it is not, this long after its plan
-    tolerance_m: 0.5                # this far off the plan, it lets its members go
+    tolerance_m: 0.5                # this far off the plan, it lets its members go, and the run fails
+    tolerance_rad: 0.5              # it also fails if a member turns this far off, once they are in formation
     unload_above: 0.3               # wheels are evened out when one is off the mean by this share of the room left,
     unload_until: 0.1               # until it is this near

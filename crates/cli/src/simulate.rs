@@ -61,7 +61,7 @@ fn rate_hz(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(RunArgs { scenario: name, output, record_rate, inputs, guest }: &RunArgs) -> Result<(), Failure> {
-    let scenario = inputs.load(Some(name))?;
+    let mut scenario = inputs.load(Some(name))?;
     if scenario.guests.len() > guest.controller.iter().len() {
         return Err(Failure::BadInput(format!(
             "{name} has guests, which join over ROS: use `lodestone up`, or --set guests=[]; or --controller in place of one"
@@ -70,7 +70,9 @@ pub fn run(RunArgs { scenario: name, output, record_rate, inputs, guest }: &RunA
     let mut controller = guest.controller().map(|own| own.start()).transpose()?;
     let out = output.prepare(&scenario)?;
     if scenario.last_tick.is_none() {
-        tracing::warn!("{name} has no duration_s, so it runs until Ctrl-C");
+        let warning = format!("{name} has no duration_s, so it runs until Ctrl-C");
+        tracing::warn!("{warning}");
+        scenario.warnings.push(warning);
     }
     let recorder = recorder(output, out.as_ref())?.map(|own| own.at_rate(record_rate.unwrap_or(f64::INFINITY)));
     let summary = fly(&scenario, controller.as_mut(), recorder, |_| ControlFlow::Continue(()))?;
@@ -82,9 +84,7 @@ pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), F
     let scenario = original.recording.scenario(&settings)?;
     let (is_what_if, has_own_end) =
         (!settings.is_empty(), Recording::changes_duration(&settings) && scenario.last_tick.is_some());
-    if is_what_if {
-        scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    }
+    scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     if let Some(out) = output.out.as_ref().filter(|out| holds(out, &bag)) {
         return Err(Failure::BadInput(format!(
             "{}: the bag to rerun lies in this folder; choose another",

@@ -119,7 +119,10 @@ fn what_the_first_release_stored_opens_whole() {
     std::os::unix::fs::symlink(RELEASED, shell.0.path().join("old")).unwrap();
     shell.ok("run old/first.yaml --out new");
     // Its arithmetic was in another order, so the last digits differ.
-    let [old, new] = ["old/run", "new"].map(|own| shell.ok(&format!("export {own}")) + &shell.summary(own).to_string());
+    let [old, new] = ["old/run", "new"].map(|run| {
+        // The first release kept no warnings.
+        shell.ok(&format!("export {run}")) + &shell.summary(run).to_string().replace(",\"warnings\":[]", "")
+    });
     let [old, new] = [&old, &new].map(|own| Vec::from_iter(own.split([',', '\n', '[', ']', ':', '}'])));
     let is_near =
         |(a, b): (&&str, &&str)| a == b || (a.parse::<f64>().unwrap() - b.parse::<f64>().unwrap()).abs() < 1e-12;

@@ -60,14 +60,20 @@ pub fn conclude(
     report: Option<impl FnOnce(&Path) -> Result<(), String>>,
 ) -> Result<(), Failure> {
     let out = out.map(|folder| &folder.path);
-    let saved = out.map(|out| summary.write(out)).transpose();
+    let mut saved = out.map(|out| summary.write(out)).transpose();
     print(summary);
     if let (Some(out), Ok(_)) = (out, &saved) {
         print(format_args!("  saved in {}\n", out.display()));
         match report.map(|report| report(out)) {
             Some(Ok(())) => drop(print(format_args!("  report: {}\n", out.join(REPORT_FILE).display()))),
             // It can be made again, so the run has not failed.
-            Some(Err(cause)) => tracing::warn!("there is no report: {cause}"),
+            Some(Err(cause)) => {
+                let warning = format!("there is no report: {cause}");
+                tracing::warn!("{warning}");
+                let mut amended = summary.clone();
+                amended.add_warning(&warning);
+                saved = amended.write(out).map(Some);
+            }
             None => {}
         }
     }

@@ -6,6 +6,7 @@ mod browser;
 mod exit;
 mod log;
 mod progress;
+mod warnings;
 
 pub use args::{FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, TableArgs, UpArgs, new_numbered_folder};
 pub use bag_args::{BAG_HELP, EchoArgs, PlayArgs, SpanArgs};
@@ -13,3 +14,4 @@ pub use browser::BrowserArgs;
 pub use exit::{Failure, conclude, exit_status, print, stop_flag};
 pub use log::{copy_logs_to, start_logging};
 pub use progress::{Count, Progress, status_line};
+pub use warnings::{keep_warning, take_warnings};

@@ -32,6 +32,9 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
         }
         let mut text = String::new();
         context.format_fields(Writer::new(&mut text), event)?;
+        if *event.metadata().level() == Level::WARN {
+            crate::keep_warning(&text);
+        }
         LISTENER.get().inspect(|listener| listener(*event.metadata().level(), &text));
         writeln!(out, "{text}")
     }

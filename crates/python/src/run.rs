@@ -41,6 +41,12 @@ impl Run {
         self.simulation.world().time_s(self.simulation.tick().index)
     }
 
+    /// Logs a warning, and keeps it for the summary.
+    pub fn warn(&mut self, warning: &str) {
+        tracing::warn!("{warning}");
+        self.tally.add_warning(warning);
+    }
+
     pub fn check_sound(&self) -> PyResult<()> {
         self.failure
             .as_ref()

@@ -196,7 +196,10 @@ impl Simulation {
         let (mut changed, id) = (self.run.simulation.clone(), format!("python.{}", self.run.commands));
         let (commands, warnings) = changed.world().commands_of(keys, &id).map_err(refused)?;
         commands.into_iter().try_for_each(|command| changed.submit(command)).map_err(refused)?;
-        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        // The plant has logged those that it found too.
+        for warning in warnings.iter().filter(|warning| !changed.tick().warnings.contains(warning)) {
+            self.run.warn(warning);
+        }
         (self.run.simulation, self.run.commands) = (changed, self.run.commands + 1);
         log::flush(py).map(|()| id)
     }

@@ -28,6 +28,8 @@ pub struct Tick {
     pub timing: Option<Timing>,
     pub logic: LogicReport,
     pub facility: Option<FacilityReport>,
+    /// From the step that led here, and from this tick's commands. Add to them with [`Tick::warn`].
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -87,6 +89,12 @@ pub struct Demand {
 }
 
 impl Tick {
+    /// Logs a warning of the plant's, and keeps it for the run's results.
+    pub(crate) fn warn(&mut self, warning: String) {
+        tracing::warn!("{warning}");
+        self.warnings.push(warning);
+    }
+
     /// Of a body's root link: what its filter made of the tick before, or else the truth.
     pub fn estimate(&self, body: usize) -> LinkState {
         self.readings_of(body).and_then(|own| own.estimate).unwrap_or_else(|| self.states[body].root())

@@ -215,6 +215,19 @@ impl Exchange {
         }
     }
 
+    /// Another process has logged them, and they belong in this run's results.
+    fn keep_warnings(&self, request: &Request) {
+        for warning in &request.warnings {
+            match &request.seat {
+                Some(node) => lodestone_console::keep_warning(&format!("{node}: {warning}")),
+                None => lodestone_console::keep_warning(warning),
+            }
+        }
+        if !request.warnings.is_empty() {
+            self.announce(News::WarningsKept(request.sender, request.warnings.clone()));
+        }
+    }
+
     fn hear(&mut self, request: Request, world: &World) -> Result<(), String> {
         let sender = request.sender;
         self.world_is_wanted |= request.revision != Some(world.revision);
@@ -232,6 +245,7 @@ impl Exchange {
         }
         // A second node of one name must not act, even in the moment before it is dismissed.
         if request.seat.as_ref().is_none_or(|seat| self.seats.holder(seat) == Some(sender)) {
+            self.keep_warnings(&request);
             self.desk.hear(request).into_iter().for_each(|news| self.announce(news));
         }
         Ok(())

@@ -58,6 +58,7 @@ pub fn main() -> Result<(), Failure> {
     let summary = loop {
         let mut tally = Tally::new(&scenario);
         let (flown, next) = conductor.fly(&scenario, &mut tally);
+        lodestone_console::take_warnings().iter().for_each(|warning| tally.add_warning(warning));
         let closed = conductor.close_bag(&tally.summary(flown.clone()));
         let summary = tally.summary(flown.and_then(|ending| closed.clone().map(|()| ending)));
         let Some(next) = next.filter(|_| closed.is_ok()) else { break summary };

@@ -105,6 +105,12 @@ impl Link {
 
     /// Waits for any message on this link's node, for at most [`Self::poll`]. Being dismissed is an error.
     pub fn spin(&mut self) -> Result<Vec<Event>, Failure> {
+        if self.request.warnings.is_empty() {
+            self.request.warnings = lodestone_console::take_warnings();
+            if !self.request.warnings.is_empty() {
+                self.send_soon();
+            }
+        }
         let Request { commands, watch, revision, .. } = &self.request;
         let is_calm = commands.is_empty() && watch.is_none() && revision.is_some();
         if self.heard.is_some() && self.heartbeat.is_due_at(if is_calm { CALM_HEARTBEAT } else { HEARTBEAT }) {
@@ -134,6 +140,7 @@ impl Link {
                 }
             }
             News::Watched(to, news) if to == own => events.push(Event::Goal(news)),
+            News::WarningsKept(to, kept) if to == own => self.request.warnings.retain(|sent| !kept.contains(sent)),
             News::Dismissed(to, reason) if to == own => return Err(Failure::BadInput(reason)),
             News::Ended => events.push(Event::Ended),
             _ => {}

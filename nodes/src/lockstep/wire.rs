@@ -18,7 +18,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 /// Raise it when a type here changes, so that nodes of two builds ignore each other.
-const PROTOCOL: u32 = 6;
+const PROTOCOL: u32 = 7;
 
 /// While something is awaited, and otherwise. Each message wakes two threads in every process that hears it.
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
@@ -78,6 +78,8 @@ pub struct Request {
     pub commands: Vec<(Ticket, Command)>,
     pub watch: Option<Watch>,
     pub bag: Option<BagStatus>,
+    /// What the sender has logged, until `dynamics` says that it has them for the run's results.
+    pub warnings: Vec<String>,
 }
 
 /// A goal to report on.
@@ -115,6 +117,7 @@ pub enum News {
     World(String),
     Verdicts(Instance, Vec<(Ticket, Verdict)>),
     Watched(Instance, GoalNews),
+    WarningsKept(Instance, Vec<String>),
     /// With the reason.
     Dismissed(Instance, String),
     Ended,

@@ -77,13 +77,13 @@ async fn supervise(names: &[String]) -> std::io::Result<ExitStatus> {
 async fn attend(name: &str, mut node: Child, mut is_over: watch::Receiver<bool>) {
     tokio::select! {
         status = node.wait() => {
-            status.iter().filter(|status| status.code().is_none()).for_each(|status| tracing::warn!("{name} ended ({status})"));
+            status.iter().filter(|status| status.code().is_none()).for_each(|status| tracing::error!("{name} ended ({status})"));
             return;
         }
         _ = is_over.changed() => {}
     }
     node.id().into_iter().for_each(children::interrupt);
     if tokio::time::timeout(GRACE, node.wait()).await.is_err() && node.kill().await.is_ok() {
-        tracing::warn!("{name} did not stop, and was killed");
+        tracing::error!("{name} did not stop, and was killed");
     }
 }

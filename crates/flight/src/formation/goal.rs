@@ -53,8 +53,14 @@ pub struct FormationParams {
     pub settled_rad: f64,
     pub settle_s: f64,
     pub tolerance_m: f64,
+    #[serde(default = "default_tolerance_rad")]
+    pub tolerance_rad: f64,
     pub unload_above: f64,
     pub unload_until: f64,
+}
+
+fn default_tolerance_rad() -> f64 {
+    0.5
 }
 
 // For worlds that were stored without them. A test holds these to the shipped file.
@@ -72,6 +78,7 @@ impl Default for FormationParams {
             settled_rad: 0.01,
             settle_s: 600.0,
             tolerance_m: 0.5,
+            tolerance_rad: default_tolerance_rad(),
             unload_above: 0.3,
             unload_until: 0.1,
         }

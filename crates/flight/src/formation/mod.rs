@@ -35,10 +35,15 @@ pub struct Formation {
     /// Where to go, once the members have been stopped.
     after_braking: Option<Target>,
     goal_id: Option<String>,
+    /// The goal that made the present formation. Unlike `goal_id`, it stays after the goal has ended.
+    latest_goal_id: String,
+    /// It has come to its shape, and its attitudes have been within their tolerance ever since.
+    holds_attitudes: bool,
     mating: Option<Mating>,
-    /// These three are for the caller to take. A latch is given by its member and its name, with whether to arm or release it.
+    /// These four are for the caller to take. A latch is given by its member and its name, with whether to arm or release it.
     pub latches: Vec<([String; 2], bool)>,
     pub outcomes: Vec<Outcome>,
+    pub losses: Vec<Outcome>,
     pub warnings: Vec<String>,
 }
 
@@ -79,6 +84,8 @@ impl Formation {
                 }
                 (self.goal_id, self.flight) =
                     (Some(id.into()), Some((target.members.clone(), Tracker::new(crew, path))));
+                self.latest_goal_id = id.into();
+                self.holds_attitudes = false;
                 self.after_braking = matches!(pace, Pace::Fast).then(|| target.clone());
                 self.latches.extend(crew.holds.iter().map(|names| (names.map(Into::into), false)));
                 self.mating = mating;
@@ -121,7 +128,7 @@ impl Formation {
         tracker.follow(crew, braking::as_it_is(crew));
         match braking::pace(crew) {
             Pace::Fast => {}
-            Pace::Escaping => self.give_up(Response::PlanFailed, &format!("It failed: {ESCAPING}")),
+            Pace::Escaping => self.lose(Response::PlanFailed, &format!("It failed: {ESCAPING}")),
             Pace::Slight => {
                 match admission::plan(crew, target) {
                     Ok((path, _)) => tracker.follow(crew, path),
@@ -131,6 +138,17 @@ impl Formation {
                 self.after_braking = None;
             }
         }
+    }
+
+    /// Lets its members go although nobody asked it to, which fails the run.
+    pub fn lose(&mut self, response: Response, text: &str) {
+        self.note_loss(response, text);
+        self.give_up(response, text);
+    }
+
+    fn note_loss(&mut self, response: Response, text: &str) {
+        let goal_id = self.latest_goal_id.clone();
+        self.losses.push(Outcome { goal_id, response: response as i32, text: text.into() });
     }
 
     /// Lets its members go.
@@ -154,14 +172,15 @@ impl Formation {
             Ok(stepped) if stepped.1.position_error_m <= params.tolerance_m => stepped,
             Ok((_, FormationProgress { position_error_m, .. })) => {
                 let text = format!("Position tolerance violated: {position_error_m:.3} m off the plan");
-                self.give_up(Response::ToleranceViolationPosition, &text);
+                self.lose(Response::ToleranceViolationPosition, &text);
                 return Default::default();
             }
             Err(cause) => {
-                self.give_up(Response::ControlFailed, &format!("The coils cannot be solved for: {cause}"));
+                self.lose(Response::ControlFailed, &format!("The coils cannot be solved for: {cause}"));
                 return Default::default();
             }
         };
+        let has_lost_attitude = self.holds_attitudes && progress.attitude_error_rad > params.tolerance_rad;
         // A member on its filter cannot tell that it is nearer than its fixes are good.
         let on_filter =
             crew.members.iter().filter_map(|own| own.vehicle).filter(|own| own.navigation == Navigation::Filter);
@@ -178,10 +197,11 @@ impl Formation {
                 self.end_goal(Response::ControlFailed, "The latch did not close, so the members back off");
                 match admission::plan(crew, &stand_off) {
                     Ok((path, _)) => self.flight.iter_mut().for_each(|flight| flight.1.follow(crew, path.clone())),
-                    Err(reason) => self.give_up(Response::PlanFailed, &reason),
+                    Err(reason) => self.lose(Response::PlanFailed, &reason),
                 }
             }
         } else if overdue_s >= 0.0 && is_settled {
+            self.holds_attitudes |= self.goal_id.is_some();
             self.end_goal(Response::Success, "In formation");
         } else if overdue_s > params.settle_s {
             let (metres, degrees) = (progress.position_error_m, progress.attitude_error_rad.to_degrees());
@@ -189,6 +209,14 @@ impl Formation {
                 Response::ToleranceViolationPositionEndpoint,
                 &format!("It has not settled: {metres:.4} m and {degrees:.2}° off"),
             );
+        }
+        if has_lost_attitude {
+            // The coils may still keep the shape, so it does not let go.
+            let degrees = progress.attitude_error_rad.to_degrees();
+            let text = format!("Attitude tolerance violated: {degrees:.1}° off the plan");
+            self.holds_attitudes = false;
+            self.note_loss(Response::ToleranceViolationAttitude, &text);
+            self.warnings.push(text);
         }
         (actuations, FormationProgress { goal_id: self.goal_id.clone(), ..progress })
     }

@@ -76,6 +76,8 @@ pub fn outcome(run: &Run) -> String {
         .flat_map(|summary| &summary.failures)
         .take(MAX_ROWS)
         .for_each(|failure| paragraph("problem", failure));
+    let warnings = run.summary.as_ref().map_or(&[][..], |summary| &summary.warnings);
+    warnings.iter().for_each(|warning| paragraph("warning", &format!("Warning: {warning}")));
     match &run.summary {
         Some(summary) => html += &(expectations(&summary.expectations) + &events(summary)),
         None => html += &expectations(&origin.map(open_expectations).unwrap_or_default()),
@@ -129,7 +131,12 @@ fn events(summary: &Summary) -> String {
             [contact.first_touch_s, contact.touch_speed_m_s].map(|own| own.map(number).unwrap_or_default());
         ("", [contact.bodies.join(" and "), force, depth, time, first, speed])
     });
+    let lost_goals = summary
+        .lost_goals
+        .iter()
+        .map(|goal| ("unmet", [format!("{} of {}", goal.goal_id, goal.body), number(goal.time_s), goal.cause.clone()]));
     table(["Goal", "Ended (s)", "Result"], goals)
+        + &table(["Goal", "Lost (s)", "Cause"], lost_goals)
         + &table(
             [
                 "Contact",

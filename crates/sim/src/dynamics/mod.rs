@@ -98,6 +98,7 @@ impl Dynamics {
     /// Integrates to the next tick. It allocates only for a command of the script, or of a participant.
     pub fn advance(&mut self, answers: &[Answer]) -> Result<(), String> {
         let started = self.tick.timing.map(|_| Instant::now());
+        self.tick.warnings.clear();
         if let (Some(bench), Some(facility)) = (&mut self.bench, &self.world.facility) {
             let pushes = facility.bodies.map(|body| self.plant.pushes_on(&self.tick, body));
             bench.drive(&self.world, &mut self.tick, pushes)?;
@@ -123,7 +124,8 @@ impl Dynamics {
                 Err(cause) if line.scripted => return Err(format!("script: {cause}")),
                 // A live run would have gone on without it too.
                 Err(cause) => {
-                    tracing::warn!("a recorded command was refused at {} s: {cause}", self.world.time_s(line.tick))
+                    let time_s = self.world.time_s(line.tick);
+                    self.tick.warn(format!("a recorded command was refused at {time_s} s: {cause}"));
                 }
                 Ok(()) => {}
             }
@@ -141,8 +143,10 @@ impl Dynamics {
         let deleted = match &order.command {
             Command::Spawn(body) => {
                 let warnings = world.check_room(body, &tick.states)?;
-                // Those of the first tick were given when the scenario was read.
-                warnings.iter().filter(|_| tick.index > 0).for_each(|warning| tracing::warn!("{warning}"));
+                // Those of the script's first tick were given when the scenario was read.
+                if tick.index > 0 || !order.scripted {
+                    warnings.into_iter().for_each(|warning| tick.warn(warning));
+                }
                 None
             }
             Command::Delete { body } => Some(world.find(body)?),
@@ -219,9 +223,9 @@ impl Dynamics {
         }
     }
 
-    fn warn_of_coil_model(&self) {
+    fn warn_of_coil_model(&mut self) {
         if self.world.settings.emff.model == CoilModel::ThesisPrinted {
-            tracing::warn!("{}", CoilModel::THESIS_WARNING);
+            self.tick.warn(CoilModel::THESIS_WARNING.into());
         }
     }
 }

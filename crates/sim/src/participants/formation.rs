@@ -8,8 +8,9 @@ use lodestone_physics::magnetics::Coil;
 use lodestone_physics::step::Hold;
 use serde::{Deserialize, Serialize};
 
-/// Of the goal that stops a robot when the formation lets it go.
-const STOP_GOAL_ID: &str = "formation";
+/// In results it stands for the body of a formation's goal. It is also the id of the goal that stops a robot which the
+/// formation lets go.
+pub const FORMATION: &str = "formation";
 /// The rest is for what the other coils induce.
 const VOLTAGE_SHARE: f64 = 0.8;
 
@@ -18,6 +19,8 @@ pub struct FormationAnswer {
     pub commands: Vec<Command>,
     pub progress: FormationProgress,
     pub outcomes: Vec<Outcome>,
+    /// Each time that the formation was lost in this tick, with the id of the goal that made it.
+    pub losses: Vec<Outcome>,
     pub warnings: Vec<String>,
 }
 
@@ -38,8 +41,9 @@ pub fn step(world: &World, formation: &mut Formation, tick: &Tick, ticks: u64) -
             (Command::CancelFormation { goal_id }, _) => {
                 crew_of(formation.members()).iter().for_each(|crew| formation.cancel(crew, goal_id))
             }
-            (Command::Restore, _) | (Command::Place { .. } | Command::Delete { .. }, Some(_)) => {
-                formation.give_up(Response::ControlFailed, "A member was deleted, or put elsewhere")
+            (Command::Restore, _) => formation.give_up(Response::ControlFailed, "Every body was put back at its start"),
+            (Command::Place { .. } | Command::Delete { .. }, Some(_)) => {
+                formation.lose(Response::ControlFailed, "A member was deleted, or put elsewhere")
             }
             (_, Some(name)) if hardware(command).is_some() => {
                 formation.give_up(Response::Preempted, &format!("Pre-empted by a command for {name}"))
@@ -63,6 +67,7 @@ pub fn step(world: &World, formation: &mut Formation, tick: &Tick, ticks: u64) -
         commands,
         progress,
         outcomes: std::mem::take(&mut formation.outcomes),
+        losses: std::mem::take(&mut formation.losses),
         warnings: std::mem::take(&mut formation.warnings),
     }
 }
@@ -101,7 +106,7 @@ fn switch_off(world: &World, name: &str) -> Vec<Command> {
         Command::Wheels { body: name.into(), torques_n_m: vec![0.0; body.devices.wheels.len()] },
     ];
     let stop =
-        body.vehicle.as_ref().map(|_| Command::Goal { body: name.into(), goal: Goal::new(STOP_GOAL_ID, Action::Stop) });
+        body.vehicle.as_ref().map(|_| Command::Goal { body: name.into(), goal: Goal::new(FORMATION, Action::Stop) });
     commands.into_iter().chain(stop).collect()
 }
 

@@ -8,6 +8,7 @@ mod mating;
 mod mobility;
 
 pub use emff::{CoilReading, Electrics, EmffAnswer, EmffReport, Power};
+pub(crate) use formation::FORMATION;
 pub use formation::FormationAnswer;
 pub use mating::berths;
 pub use mobility::{MobilityAnswer, Robot};
@@ -62,7 +63,12 @@ impl Answer {
             Self::Emff(own) => own.warnings.clear(),
             Self::Contact(_) => {}
             Self::Mobility(own) => own.clear_events(),
-            Self::Formation(own) => (own.commands, own.outcomes, own.warnings) = Default::default(),
+            Self::Formation(own) => {
+                own.commands.clear();
+                own.outcomes.clear();
+                own.losses.clear();
+                own.warnings.clear();
+            }
         }
     }
 
@@ -74,6 +80,7 @@ impl Answer {
             (Self::Formation(own), Self::Formation(earlier)) => {
                 prepend(&mut own.commands, &mut earlier.commands);
                 prepend(&mut own.outcomes, &mut earlier.outcomes);
+                prepend(&mut own.losses, &mut earlier.losses);
                 prepend(&mut own.warnings, &mut earlier.warnings);
             }
             _ => {}

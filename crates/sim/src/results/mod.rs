@@ -3,6 +3,7 @@
 mod judge;
 mod loads;
 mod logic;
+mod lost_goals;
 mod summary;
 mod tally;
 

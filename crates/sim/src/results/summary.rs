@@ -2,6 +2,7 @@
 
 use super::loads::{ContactRecord, LatchRecord, LoadRecord};
 use super::logic::LogicRecord;
+use super::lost_goals::LostGoal;
 use crate::{Demand, Timing};
 use lodestone_model::{Body, FORMAT_VERSION, Scenario};
 use lodestone_physics::magnetics::circuit::Energies;
@@ -30,6 +31,9 @@ pub struct Summary {
     pub scenario: String,
     pub status: Status,
     pub failures: Vec<String>,
+    /// Each is as it was printed, and is listed once.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// The one at time 0 included.
     pub ticks: u64,
     pub time_s: f64,
@@ -39,6 +43,9 @@ pub struct Summary {
     pub facility: Option<Demand>,
     pub bodies: Vec<BodyRecord>,
     pub goals: Vec<GoalRecord>,
+    /// They fail the run. A goal that is marked `may_fail` is not listed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_goals: Vec<LostGoal>,
     pub contacts: Vec<ContactRecord>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub latches: Vec<LatchRecord>,
@@ -147,18 +154,27 @@ impl Summary {
             scenario: scenario.name.clone(),
             status: Status::Stopped,
             failures: Vec::new(),
+            warnings: scenario.warnings.clone(),
             ticks: 0,
             time_s: 0.0,
             logic: LogicRecord::default(),
             facility: None,
             bodies: Vec::new(),
             goals: Vec::new(),
+            lost_goals: Vec::new(),
             contacts: Vec::new(),
             latches: Vec::new(),
             loads: Vec::new(),
             expectations: Vec::new(),
             realtime: None,
             formation_under_way: None,
+        }
+    }
+
+    /// Adds a warning that has been logged already.
+    pub fn add_warning(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|known| known == warning) {
+            self.warnings.push(warning.into());
         }
     }
 
@@ -198,6 +214,7 @@ impl Display for Summary {
         })?;
         list(out, self.formation_under_way.as_slice(), |id| format!("goal     formation: {id} still under way"))?;
         list(out, &self.goals, |goal| format!("goal     {} at {} s: {}", goal.body, goal.ended_s, goal.result))?;
+        list(out, &self.lost_goals, |goal| format!("lost     {} at {} s: {}", goal.body, goal.time_s, goal.cause))?;
         list(out, &self.contacts, |contact| {
             let ([a, b], depth_mm) = (&contact.bodies, contact.max_penetration_m * 1e3);
             let (force_n, time_s) = (contact.peak_force_n, contact.time_in_contact_s);

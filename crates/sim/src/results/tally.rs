@@ -2,14 +2,13 @@
 
 use super::judge::Judge;
 use super::loads::LoadTally;
+use super::lost_goals::{GoalWatch, LostGoal};
 use super::summary::{BodyRecord, GoalRecord, Status, Summary};
+use crate::participants::FORMATION;
 use crate::{Answer, Finished};
 use lodestone_flight::{Outcome, Response};
 use lodestone_model::Scenario;
 use std::collections::BTreeSet;
-
-/// It stands for the body of a formation's goal.
-const FORMATION: &str = "formation";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
@@ -25,13 +24,19 @@ pub struct Tally {
     judges: Vec<Judge>,
     /// Scripted goals whose failure fails the run.
     required_goals: Vec<String>,
+    /// Scripted goals that are marked `may_fail`.
+    optional_goals: Vec<String>,
+    goal_watch: GoalWatch,
     /// The bodies of whose wheels the user has been warned.
     clipped_wheels: BTreeSet<usize>,
 }
 
 impl Summary {
-    fn warn(&self, who: &str, warning: &str) {
-        tracing::warn!("{who} at {} s: {warning}", self.time_s);
+    /// Logs a participant's warning, and keeps it.
+    fn warn(&mut self, who: &str, warning: &str) {
+        let text = format!("{who} at {} s: {warning}", self.time_s);
+        tracing::warn!("{text}");
+        self.warnings.push(text);
     }
 
     fn note_outcome(&mut self, who: &str, Outcome { goal_id, response, text }: &Outcome) {
@@ -53,7 +58,10 @@ impl Tally {
             .iter()
             .filter(|line| !line.may_fail)
             .filter_map(|line| line.command.goal_id().map(Into::into));
+        let optional_lines = scenario.script.iter().filter(|line| line.may_fail && line.scripted);
         Self {
+            optional_goals: optional_lines.filter_map(|line| line.command.goal_id().map(Into::into)).collect(),
+            goal_watch: GoalWatch::default(),
             summary: Summary::new(scenario),
             loads: LoadTally::default(),
             clipped_wheels: BTreeSet::new(),
@@ -62,11 +70,17 @@ impl Tally {
         }
     }
 
+    /// For a warning that comes from outside the tick, and has been logged already.
+    pub fn add_warning(&mut self, warning: &str) {
+        self.summary.add_warning(warning);
+    }
+
     pub fn observe(&mut self, finished: Finished) {
         let Finished { world, tick, answers } = finished;
         let summary = &mut self.summary;
         (summary.ticks, summary.time_s) = (tick.index + 1, world.time_s(tick.index));
         summary.realtime = tick.timing;
+        tick.warnings.iter().for_each(|warning| summary.add_warning(warning));
         summary.logic.observe(&world.logic_names, &tick.logic, summary.time_s);
         summary.facility = tick.facility.as_ref().map(|own| own.demand.clone());
         summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(BodyRecord::new));
@@ -111,6 +125,7 @@ impl Tally {
             mobility.decision.warnings.iter().for_each(|warning| summary.warn(name, warning));
             mobility.outcomes().for_each(|outcome| summary.note_outcome(name, outcome));
         }
+        self.goal_watch.observe(finished, |who, warning| summary.warn(who, warning));
         self.judges.iter_mut().for_each(|judge| judge.observe(finished));
     }
 
@@ -123,13 +138,25 @@ impl Tally {
         summary.expectations = self.judges.iter().map(|judge| judge.verdict(ending == Ok(Ending::Completed))).collect();
 
         let fault = ending.as_ref().err().map(|cause| format!("at {} s: {cause}", summary.time_s));
+        summary.lost_goals = self.goal_watch.lost_goals(name);
+        summary.lost_goals.retain(|lost| !self.optional_goals.contains(&lost.goal_id));
+        let failed_goals: Vec<&GoalRecord> = summary
+            .goals
+            .iter()
+            .filter(|goal| goal.response < 0 && self.required_goals.contains(&goal.goal_id))
+            .collect();
         let goals =
-            summary.goals.iter().filter(|goal| goal.response < 0 && self.required_goals.contains(&goal.goal_id));
-        let goals = goals.map(|goal| format!("goal {} of {} failed: {}", goal.goal_id, goal.body, goal.result));
+            failed_goals.iter().map(|goal| format!("goal {} of {} failed: {}", goal.goal_id, goal.body, goal.result));
+        // A formation that is lost on its way also fails its goal, and one line says both.
+        let is_listed =
+            |lost: &LostGoal| failed_goals.iter().any(|goal| goal.goal_id == lost.goal_id && goal.result == lost.cause);
+        let losses = summary.lost_goals.iter().filter(|lost| !is_listed(lost)).map(|lost| {
+            format!("goal {} of {} was lost at {} s: {}", lost.goal_id, lost.body, lost.time_s, lost.cause)
+        });
         let unmet = summary.expectations.iter().filter(|verdict| verdict.met == Some(false));
         let unmet =
             unmet.map(|verdict| format!("{} is {}, not {}", verdict.what, verdict.shown_value(), verdict.wanted));
-        summary.failures = fault.into_iter().chain(goals).chain(unmet).collect();
+        summary.failures = fault.into_iter().chain(goals).chain(losses).chain(unmet).collect();
         summary.status = match ending {
             Ok(Ending::Completed) if summary.failures.is_empty() => Status::Done,
             Ok(Ending::Stopped) if summary.failures.is_empty() => Status::Stopped,

@@ -13,7 +13,7 @@ use serde_json::json;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// The outcome of a case that could not be run to its end.
+/// The outcome of a case that could not be run to its end, or that lost a goal.
 pub const FAILED: &str = "failed";
 const BACK_UP_CONTACT: &str = "back_up_contact";
 
@@ -31,12 +31,22 @@ pub struct Row {
     pub facility: Option<Demand>,
     /// The settings that give its safe start.
     pub start: Vec<String>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 impl Row {
+    fn add_warnings(&mut self, warnings: &[String]) {
+        for warning in warnings {
+            if !self.warnings.contains(warning) {
+                self.warnings.push(warning.clone());
+            }
+        }
+    }
+
     /// Only such a case has values and loads. Those of one that was cut short would understate them.
     pub fn was_run_through(&self) -> bool {
-        self.outcome != FAILED && self.stopped_by != BACK_UP_CONTACT
+        !self.stopped_by.is_empty() && self.stopped_by != BACK_UP_CONTACT
     }
 }
 
@@ -84,6 +94,7 @@ impl Study {
     /// `None` if it was stopped.
     pub(super) fn fly(&self, case: usize, stop: &AtomicBool) -> Option<Row> {
         let mut row = Row { case, values: vec![None; self.spec.columns.len()], ..Row::default() };
+        row.add_warnings(&self.warnings);
         if let Err(reason) = self.fill(&mut row, stop) {
             (row.outcome, row.reason) = (FAILED.into(), reason);
         }
@@ -92,6 +103,11 @@ impl Study {
 
     fn fill(&self, row: &mut Row, stop: &AtomicBool) -> Result<(), String> {
         let mut scenario = self.subject.scenario.with(&self.settings(row.case)).map_err(|own| own.to_string())?;
+        // Those that every case has were logged when the study was read.
+        for warning in scenario.warnings.iter().filter(|warning| !self.subject.scenario.warnings.contains(warning)) {
+            tracing::warn!("case {}: {warning}", row.case);
+        }
+        row.add_warnings(&scenario.warnings);
         if scenario.last_tick.is_none() {
             return Err("it would never end, since it has no duration_s".into());
         } else if let Some(spec) = &self.spec.back_up {
@@ -114,6 +130,7 @@ impl Study {
         })?;
         (row.time_s, row.facility, row.reason) =
             (summary.time_s, summary.facility.clone(), summary.failures.join("; "));
+        row.add_warnings(&summary.warnings);
         if !has_ended {
             return Err(std::mem::take(&mut row.reason));
         }
@@ -130,6 +147,9 @@ impl Study {
 }
 
 fn outcome(scenario: &Scenario, summary: &Summary) -> String {
+    if !summary.lost_goals.is_empty() {
+        return FAILED.into();
+    }
     summary.logic.outcome.clone().unwrap_or_else(|| {
         match (scenario.logic.outcomes.is_empty(), summary.failures.is_empty()) {
             (true, true) => "met".into(),
@@ -146,6 +166,7 @@ fn back_up(scenario: &Scenario, row: &mut Row) -> Result<bool, String> {
         states.clone_from(&finished.tick.states);
         if finished.tick.contacts.touches.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
+    row.add_warnings(&summary.warnings);
     if !summary.contacts.is_empty() {
         (row.outcome, row.stopped_by) = (summary.logic.outcome.unwrap_or("other".into()), BACK_UP_CONTACT.into());
         return Ok(false);

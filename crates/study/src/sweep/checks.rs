@@ -73,12 +73,14 @@ impl Study {
         Ok(())
     }
 
-    pub(super) fn warn_of_values_left_out(&self) {
+    pub(super) fn warn_of_values_left_out(&mut self) {
         let (every, combinations) = (self.spec.every.unwrap_or(1), self.combinations);
         if (2..=every.min(combinations)).any(|factor| every % factor == 0 && combinations % factor == 0) {
-            tracing::warn!(
+            let warning = format!(
                 "`every`, {every}, shares a factor with the {combinations} listed combinations, so some never come"
             );
+            tracing::warn!("{warning}");
+            self.warnings.push(warning);
         }
     }
 }

@@ -41,6 +41,8 @@ pub struct Study {
     combinations: usize,
     /// Results of two studies may be mixed only if this is the same.
     identity: Value,
+    /// Of the study's own file. Each case has them too.
+    warnings: Vec<String>,
 }
 
 impl Study {
@@ -71,6 +73,7 @@ impl Study {
             counts: [0; 2],
             combinations,
             identity,
+            warnings: Vec::new(),
         };
         study.check(&document)?;
         study.draw(&document)?;

@@ -7,7 +7,7 @@ use lodestone_model::InputError;
 use lodestone_report::Cell;
 use std::fmt::{self, Display, Formatter};
 
-pub const OWN_COLUMNS: [&str; 6] = ["case", "outcome", "stopped_by", "time_s", "reason", "command"];
+pub const OWN_COLUMNS: [&str; 7] = ["case", "outcome", "stopped_by", "time_s", "reason", "command", "warnings"];
 /// For 95% confidence.
 const Z: f64 = 1.959_964;
 
@@ -82,7 +82,7 @@ impl<'a> Results<'a> {
     pub(super) fn table(&self) -> (Vec<String>, Vec<Vec<Cell>>) {
         let (spec, sensors) = (&self.study.spec, self.sensors());
         let has_facility = self.rows.iter().any(|row| row.facility.is_some());
-        let [case, outcome, stopped_by, time_s, reason, command] = OWN_COLUMNS.map(String::from);
+        let [case, outcome, stopped_by, time_s, reason, command, warnings] = OWN_COLUMNS.map(String::from);
         let mut names = Vec::from_iter(
             [case].into_iter().chain(spec.variables.keys().cloned()).chain([outcome, stopped_by, time_s]),
         );
@@ -90,7 +90,7 @@ impl<'a> Results<'a> {
         names.extend(sensors.iter().flat_map(|name| ["force_n", "torque_n_m"].map(|kind| format!("{name}.{kind}"))));
         let of_facility = ["stroke_m", "rate_m_s", "force_n", "torque_n_m", "beyond"];
         names.extend(of_facility.iter().filter(|_| has_facility).map(|own| format!("facility.{own}")));
-        names.extend([reason, command]);
+        names.extend([reason, command, warnings]);
         let cells = |row: &Row| {
             let mut cells = vec![Cell::Integer(row.case as i128)];
             cells.extend(self.study.levels(row.case).into_iter().map(|own| own.cell));
@@ -106,8 +106,8 @@ impl<'a> Results<'a> {
                 cells.extend([own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m].map(Cell::Float));
                 cells.push(Cell::Text(own.beyond.clone().unwrap_or_default()));
             }
-            cells.resize(names.len() - 2, Cell::Missing);
-            cells.extend([row.reason.clone(), self.command(row)].map(Cell::Text));
+            cells.resize(names.len() - 3, Cell::Missing);
+            cells.extend([row.reason.clone(), self.command(row), row.warnings.join(" | ")].map(Cell::Text));
             cells
         };
         let rows = self.rows.iter().map(cells).collect();
@@ -125,6 +125,10 @@ impl Display for Results<'_> {
             if let Some((limit, count @ 1..)) = column.allowable.map(|own| (own, self.count_beyond(index, own))) {
                 writeln!(out, "  {name} is beyond its allowable, {limit}, in {count} of them")?;
             }
+        }
+        let warned = self.rows.iter().filter(|row| !row.warnings.is_empty()).count();
+        if warned > 0 {
+            writeln!(out, "  there are warnings in {warned} of them")?;
         }
         match self.rows.iter().find(|row| row.outcome == FAILED) {
             Some(row) => writeln!(out, "  case {} is the first that failed: {}", row.case, row.reason),

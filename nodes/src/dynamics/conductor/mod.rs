@@ -297,7 +297,8 @@ impl Conductor {
                     let commands: String =
                         nodes.map(|name| format!("\n    {}", children::command_line(name))).collect();
                     let advice = if commands.is_empty() { "" } else { ". If it has stopped, start it again:" };
-                    tracing::warn!("{reason}{advice}{commands}");
+                    // A pause changes no result, so it is no warning: equal runs must give equal summaries.
+                    tracing::info!("{reason}{advice}{commands}");
                 }
                 None => tracing::info!("carrying on from {} s", world.time_s(tick)),
             }

@@ -1,0 +1,109 @@
+//! Warnings and lost goals reach a run's results.
+
+#[allow(dead_code)]
+mod common;
+
+use common::Shell;
+use std::collections::HashMap;
+
+const FORMATION_LOST: [(&str, &str); 3] = [
+    ("s.yaml", include_str!("../../../tests/cases/formation_lost/s.yaml")),
+    ("sat50.yaml", include_str!("../../../tests/cases/formation_lost/sat50.yaml")),
+    ("study.yaml", include_str!("../../../tests/cases/formation_lost/study.yaml")),
+];
+
+/// It warns while it loads, in the plant, and in a participant.
+const WARNED: &str = "duration_s: 1
+emff: {model: thesis_printed}
+bodies: {a: {model: emff_sat}, b: {model: emff_sat, position_m: [2, 0, 0]}}
+script: [{current: {a: [1000, 0, 0]}}, {at_s: 5, current: {a: [0, 0, 0]}}]
+";
+const WARNINGS: [&str; 3] = ["the run ends before its script does", "thesis_printed coil model is wrong", "emff/coils"];
+
+fn read(shell: &Shell, path: &str) -> String {
+    std::fs::read_to_string(shell.0.path().join(path)).unwrap()
+}
+
+fn cases(shell: &Shell, folder: &str) -> Vec<HashMap<String, String>> {
+    let table = read(shell, &format!("{folder}/cases.csv"));
+    csv::Reader::from_reader(table.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
+
+fn logged_warnings(log: &str) -> Vec<&str> {
+    log.lines().filter_map(|line| line.strip_prefix("warning: ")).collect()
+}
+
+#[test]
+fn the_summary_and_the_report_have_every_warning_that_a_run_or_a_rerun_logs() {
+    let shell = Shell::with(&[("s.yaml", WARNED)]);
+    for (command, folder) in [("run s.yaml --out first", "first"), ("rerun first --out again", "again")] {
+        let ran = shell.run(command);
+        let logged = logged_warnings(&ran.err);
+        assert_eq!(shell.summary(folder)["warnings"], serde_json::json!(logged));
+        let report = read(&shell, &format!("{folder}/report.html"));
+        for warning in WARNINGS {
+            assert!(ran.err.contains(warning) && report.contains(warning), "{warning}: {}", ran.err);
+        }
+    }
+    shell.ok("run one_newton --out clean --no-record --no-report");
+    assert_eq!(shell.summary("clean")["warnings"], serde_json::json!([]));
+}
+
+#[test]
+fn each_case_of_a_sweep_has_its_own_warnings() {
+    let study = "scenario: s.yaml\nset: {duration_s: 6}\nvariables: {duration_s: {grid: [6, 1]}}";
+    let shell = Shell::with(&[("s.yaml", WARNED), ("study.yaml", study)]);
+    let ran = shell.run("sweep study.yaml --out o");
+    let (all, report) = (cases(&shell, "o"), read(&shell, "o/report.html"));
+    assert_eq!(WARNINGS.map(|warning| all[0]["warnings"].contains(warning)), [false, true, true]);
+    for warning in WARNINGS {
+        assert!(all[1]["warnings"].contains(warning) && report.contains(warning) && ran.err.contains(warning));
+    }
+}
+
+#[test]
+fn a_formation_whose_wheels_fill_fails_the_run_and_the_sweeps_cases() {
+    let shell = Shell::with(&FORMATION_LOST);
+    shell.assert_fails("run s.yaml --record-rate 0.02 --out r", 1, "of formation was lost");
+    let summary = shell.summary("r");
+    assert_eq!(summary["status"], "failed");
+    // The wheels' 8 N·m·s are full when the controller's own forecast says, and attitude goes before position.
+    let forecast = summary["warnings"][0].as_str().unwrap();
+    let full_s: f64 = forecast.rsplit(' ').nth(1).unwrap().parse().unwrap();
+    for (loss, cause) in [0, 1].map(|index| &summary["lost_goals"][index]).into_iter().zip(["Attitude", "Position"]) {
+        assert!(loss["cause"].as_str().unwrap().starts_with(cause), "{summary}");
+        assert!((0.8 * full_s..1.5 * full_s).contains(&loss["time_s"].as_f64().unwrap()), "{summary}");
+    }
+    assert!(read(&shell, "r/report.html").contains("Position tolerance violated"));
+
+    shell.assert_fails("sweep study.yaml --out sw", 1, "every case failed");
+    assert!(cases(&shell, "sw").iter().all(|case| case["outcome"] == "failed" && case["reason"].contains("was lost")));
+}
+
+#[test]
+fn a_goal_that_was_reached_fails_the_run_if_it_is_lost_but_not_if_it_is_ended() {
+    let pair = "a: {model: emff_sat}, b: {model: emff_sat, position_m: [1.5, 0, 0]}";
+    let robot = "a: {model: astrobee}";
+    let (hold, fly) = ("formation: {range_m: 1.5}", "teleop: '-move -pos 0.1'");
+    let shove = "push: {body: a, force_n: [0, 5, 0], for_s: 2}";
+    for (bodies, goal, later, lost) in [
+        (pair, hold, shove, Some("Position tolerance violated")),
+        (pair, hold, "push: {body: a, torque_n_m: [0.2, 0, 0], for_s: 5}", Some("Attitude tolerance violated")),
+        (pair, hold, "delete: b", Some("A member was deleted")),
+        (pair, hold, "formation: {release: true}", None),
+        (pair, hold, "current: {b: [0, 2, 0]}", None),
+        (pair, &format!("{hold}, may_fail: true"), shove, None),
+        (robot, fly, "push: {body: a, force_n: [0, 1, 0]}", Some("The robot ends")),
+        (robot, fly, "push: {body: a, force_n: [0, 2, 0], for_s: 1.5}", None),
+        (robot, fly, "teleop: '-move -pos 1'", None),
+    ] {
+        let text =
+            format!("duration_s: 90\ntick_s: 0.05\nbodies: {{{bodies}}}\nscript: [{{{goal}}}, {{at_s: 20, {later}}}]");
+        let shell = Shell::with(&[("s.yaml", &text)]);
+        let ran = shell.run("run s.yaml --no-record --no-report --out o");
+        let summary = shell.summary("o");
+        assert_eq!(summary["goals"][0]["response"], 1, "{text}");
+        assert_eq!(ran.code, i32::from(lost.is_some()), "{text}\n{}", ran.err);
+        assert!(lost.is_none_or(|cause| summary["failures"][0].as_str().unwrap().contains(cause)), "{summary}");
+    }
+}

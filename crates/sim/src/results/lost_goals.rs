@@ -1,0 +1,197 @@
+//! Goals that reported success, and whose result did not last.
+
+use crate::participants::FORMATION;
+use crate::{Answer, Finished, FormationAnswer, MobilityAnswer};
+use lodestone_flight::{Action, Activity, Confidence, DockState, Outcome};
+use lodestone_model::{Command, Upkeep};
+use lodestone_physics::contact::LatchId;
+use lodestone_physics::step::{EventKind, Hold};
+use lodestone_physics::{Pose, angle_between};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// A formation that came apart, a docking whose latch broke, or a pose that a robot no longer keeps.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LostGoal {
+    /// A robot's name, or `formation`.
+    pub body: String,
+    pub goal_id: String,
+    pub time_s: f64,
+    pub cause: String,
+}
+
+/// The pose at which a robot's goal ended, and which it has been told to hold ever since.
+#[derive(Clone)]
+struct HeldPose {
+    goal_id: String,
+    pose: Pose,
+    /// Set while the robot is further from the pose than its flight mode's tolerance.
+    departure: Option<Departure>,
+}
+
+#[derive(Clone, Copy)]
+struct Departure {
+    since_s: f64,
+    distance_m: f64,
+    angle_rad: f64,
+}
+
+/// A goal that ended with a latch closed.
+#[derive(Clone)]
+struct Docking {
+    body: String,
+    goal_id: String,
+}
+
+/// Follows what each successful goal achieved, until a later command supersedes it.
+#[derive(Clone, Default)]
+pub struct GoalWatch {
+    lost: Vec<LostGoal>,
+    /// By the robot's index among the bodies.
+    poses: BTreeMap<usize, HeldPose>,
+    dockings: BTreeMap<LatchId, Docking>,
+}
+
+impl GoalWatch {
+    /// `warn` is given a robot's name, and what to say of it.
+    pub fn observe(&mut self, finished: Finished, mut warn: impl FnMut(&str, &str)) {
+        self.follow_latches(finished);
+        self.forget_superseded_poses(finished);
+        for answer in finished.answers {
+            match answer {
+                Answer::Formation(formation) => self.follow_formation(finished, formation),
+                Answer::Mobility(robot) => {
+                    self.note_success(finished, robot);
+                    self.follow_pose(finished, robot, &mut warn);
+                }
+                Answer::Emff(_) | Answer::Contact(_) => {}
+            }
+        }
+    }
+
+    /// Those that are lost if the run ends now. A robot that was knocked off its pose and came back has not lost it.
+    pub fn lost_goals(&self, name_of: impl Fn(usize) -> String) -> Vec<LostGoal> {
+        let mut lost = self.lost.clone();
+        for (&body, held) in &self.poses {
+            let Some(Departure { since_s, distance_m, angle_rad }) = held.departure else { continue };
+            lost.push(LostGoal {
+                body: name_of(body),
+                goal_id: held.goal_id.clone(),
+                time_s: since_s,
+                cause: format!("The robot ends {distance_m:.3} m and {:.1}° from its pose", angle_rad.to_degrees()),
+            });
+        }
+        lost
+    }
+
+    fn follow_latches(&mut self, Finished { world, tick, .. }: Finished) {
+        for event in &tick.contacts.events {
+            let (Some(latch), EventKind::Release | EventKind::Break) = (event.latch, event.kind) else { continue };
+            let Some(docking) = self.dockings.remove(&LatchId { body: event.bodies[0], latch }) else { continue };
+            if event.kind == EventKind::Break {
+                let [owner, held] = event.bodies.map(|body| &world.bodies[body].name);
+                self.lost.push(LostGoal {
+                    body: docking.body,
+                    goal_id: docking.goal_id,
+                    time_s: world.time_s(tick.index),
+                    cause: format!("The latch between {owner} and {held} broke"),
+                });
+            }
+        }
+    }
+
+    fn follow_formation(&mut self, Finished { world, tick, .. }: Finished, formation: &FormationAnswer) {
+        for loss in &formation.losses {
+            self.lost.push(LostGoal {
+                body: FORMATION.into(),
+                goal_id: loss.goal_id.clone(),
+                time_s: world.time_s(tick.index),
+                cause: loss.text.clone(),
+            });
+        }
+        // A docking ends the formation in the tick of the capture.
+        if let Some(outcome) = last_success(formation.outcomes.iter()) {
+            let captures = tick.contacts.events.iter().filter(|event| event.kind == EventKind::Capture);
+            let latches = captures.filter_map(|event| Some(LatchId { body: event.bodies[0], latch: event.latch? }));
+            for latch in latches {
+                self.dockings.insert(latch, Docking { body: FORMATION.into(), goal_id: outcome.goal_id.clone() });
+            }
+        }
+    }
+
+    fn forget_superseded_poses(&mut self, Finished { world, tick, .. }: Finished) {
+        if self.poses.is_empty() {
+            return;
+        }
+        for command in tick.commands().filter(|command| supersedes_pose(command)) {
+            self.poses.retain(|&body, _| command.body().is_some_and(|name| name != world.bodies[body].name));
+        }
+        // A robot that is latched to another body goes where that goes.
+        for hold in &tick.contacts.holds {
+            self.poses.retain(|&body, _| !joins(hold, body));
+        }
+    }
+
+    fn note_success(&mut self, Finished { world, tick, .. }: Finished, robot: &MobilityAnswer) {
+        let Some(outcome) = last_success(robot.decision.outcomes.iter().chain(&robot.dock.outcomes)) else { return };
+        let goal_id = outcome.goal_id.clone();
+        let mut holds = tick.contacts.holds.iter().filter(|hold| joins(hold, robot.body));
+        match holds.next() {
+            Some(hold) if robot.dock.state == DockState::Docked => {
+                let body = world.bodies[robot.body].name.clone();
+                self.dockings.entry(hold.latch).or_insert(Docking { body, goal_id });
+            }
+            // The stop with which a formation lets a robot go is no goal of the user's.
+            None if robot.decision.progress.activity == Activity::Stopped && goal_id != FORMATION => {
+                let pose = robot.decision.progress.setpoint.pose;
+                self.poses.entry(robot.body).or_insert(HeldPose { goal_id, pose, departure: None });
+            }
+            _ => {}
+        }
+    }
+
+    fn follow_pose(&mut self, finished: Finished, robot: &MobilityAnswer, warn: &mut impl FnMut(&str, &str)) {
+        let Finished { world, tick, .. } = finished;
+        let Some(held) = self.poses.get_mut(&robot.body) else { return };
+        let (body, progress) = (&world.bodies[robot.body], &robot.decision.progress);
+        if progress.activity == Activity::Idle && robot.estimate.confidence != Confidence::Lost {
+            // It was told to drift, as by a flight mode with the impellers off.
+            self.poses.remove(&robot.body);
+            return;
+        }
+        let Some(mode) = body.vehicle.as_ref().and_then(|vehicle| vehicle.params.modes.get(&progress.mode)) else {
+            return;
+        };
+        let pose = &tick.states[robot.body].pose;
+        let distance_m = (pose.translation.vector - held.pose.translation.vector).norm();
+        let angle_rad = angle_between(&pose.rotation, &held.pose.rotation);
+        if distance_m <= mode.tolerance_m && angle_rad <= mode.tolerance_rad {
+            held.departure = None;
+            return;
+        }
+        if held.departure.is_none() {
+            warn(&body.name, &format!("it is beyond its tolerance from the pose that goal {} reached", held.goal_id));
+        }
+        let since_s = held.departure.map_or(world.time_s(tick.index), |earlier| earlier.since_s);
+        held.departure = Some(Departure { since_s, distance_m, angle_rad });
+    }
+}
+
+fn last_success<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Option<&'a Outcome> {
+    outcomes.filter(|outcome| outcome.response > 0).last()
+}
+
+fn joins(hold: &Hold, body: usize) -> bool {
+    hold.held == body || hold.latch.body == body
+}
+
+/// Whether a command releases its robot from the pose that it holds. One that names no body is for them all.
+fn supersedes_pose(command: &Command) -> bool {
+    match command {
+        Command::Goal { goal, .. } => !matches!(goal.action, Action::Invalid { .. } | Action::Prep),
+        Command::Upkeep { upkeep, .. } => *upkeep == Upkeep::EnableControl(false),
+        Command::Dock { .. } | Command::Guide { .. } | Command::Place { .. } | Command::Delete { .. } => true,
+        Command::Restore => true,
+        _ => false,
+    }
+}
