@@ -175,3 +175,32 @@ def test_a_disk_with_no_room_even_for_the_summary_is_named_and_the_bag_can_be_re
     printed = graph.run(*host, "lodestone", "up", "rendezvous", f"--out={disk}/live", "--speed=max", code=1)
     assert "bag_0.mcap: No space left on device" in printed and "panicked" not in printed
     assert graph.run(*host, "lodestone", "export", disk / "live").count("\n") > 200
+
+
+def test_a_second_simulation_that_gives_way_leaves_the_run_that_it_was_to_replace(graph):
+    def kept():
+        return {path: path.read_bytes() for path in (graph.folder / "keep").rglob("*") if path.is_file()}
+
+    graph.run("lodestone", "run", "one_newton", "--out=keep")
+    before = kept()
+    up = graph.up(graph.scenario(TWO_ROBOTS))
+    second = ["lodestone", "up", "in_home_coils", "--out=keep", "--force", "--speed=max"]
+    assert "another simulation" in graph.run(*second, code=1)
+    assert up.press_ctrl_c() == 0
+    assert kept() == before
+
+    graph.run(*second, "--set=duration_s=1", "--set=expect=[]")
+    assert graph.summary("keep")["scenario"] == "in_home_coils"
+    bags.assert_complete(graph.folder / "keep", graph.summary("keep")["ticks"])
+
+
+def test_what_any_node_warns_of_is_in_the_summary_and_the_report(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--set=emff.model=thesis_printed")
+    graph.client("currents", "honey", [[1.0, 2.0], [3.0]])
+    up.wait_for("warning: refused")
+    # This takes some ticks, by which time the node's warning has come to dynamics.
+    graph.run("lodestone", "teleop", "-ns", "honey", "-stop")
+    assert up.press_ctrl_c() == 0
+    kept = graph.summary()["warnings"]
+    assert len(kept) == 2 and "thesis_printed" in kept[0] and kept[1].startswith("/emff: refused")
+    assert "/emff: refused" in (graph.folder / "live/report.html").read_text()

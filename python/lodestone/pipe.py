@@ -9,9 +9,10 @@ import signal
 import sys
 
 from ._core import Tick
+from ._files_read import FilesRead
 from .controller import Seat, describe, load
 
-ANSWER, ERROR = b"\0", b"\1"
+ANSWER, ERROR, FILE_READ = b"\0", b"\1", b"\2"
 
 
 def serve(name: str) -> None:
@@ -21,9 +22,12 @@ def serve(name: str) -> None:
         # What the controller prints or reads must not mix with the frames.
         os.dup2(2, 1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        files_read = FilesRead(name.rpartition(":")[0])
 
-        def reply(frame: bytes) -> None:
-            replies.write(len(frame).to_bytes(4, "little") + frame)
+        def reply(last_frame: bytes) -> None:
+            notices = [FILE_READ + crc.to_bytes(4, "little") + os.fsencode(file) for file, crc in files_read.take()]
+            for frame in (*notices, last_frame):
+                replies.write(len(frame).to_bytes(4, "little") + frame)
             replies.flush()
 
         try:

@@ -102,3 +102,44 @@ def test_a_trained_policy_beats_doing_nothing_on_unseen_seeds_and_flies_on_ros(g
     guest = graph.start(ROS_PYTHON, "-m", "lodestone.ros", f"{EXAMPLES}/policy.py:Learnt")
     graph.run("lodestone", "up", EXAMPLES / "policy.yaml", "--speed=max", "--out=live", "--no-report")
     assert guest.wait() == 0 and [own["met"] for own in graph.summary()["expectations"]] == [True, True]
+
+
+IMPORTING = """import json, pathlib, lodestone, gains
+class Pusher:
+    def step(self, tick):
+        import late
+        data = json.loads(pathlib.Path("data.json").read_text())
+        with open("log.txt", "a") as log:
+            print(tick.index, file=log)
+        return lodestone.Inputs().push("ball", [gains.X, late.Y, data["z"]])
+"""
+
+
+@pytest.mark.parametrize("changed", ["gains.py", "late.py", "data.json"])
+def test_a_sweep_does_not_resume_once_a_file_that_its_controller_read_has_changed(graph, changed):
+    files = {"pusher.py": IMPORTING, "gains.py": "X = 5.0", "late.py": "Y = 5.0", "data.json": '{"z": 5.0}'}
+    columns = "columns: {x: {field: ball.vx, take: final}, y: {field: ball.vy, take: final}}"
+    files["study.yaml"] = "scenario: scenario.yaml\nvariables: {seed: {seeds: 4}}\n" + columns
+    for name, text in files.items():
+        (graph.folder / name).write_text(text)
+    graph.scenario("{duration_s: 1, tick_s: 0.1, bodies: {ball: {shape: {sphere: 0.1}, mass_kg: 1}}}")
+    words = ["lodestone", "sweep", "study.yaml", "--out=study", "--controller=pusher.py:Pusher"]
+    graph.run(*words, "--shard=1/4")
+    assert "1 of 4 cases to run" in graph.run(*words, "--shard=2/4")
+
+    (graph.folder / changed).write_text(files[changed].replace("5.0", "9.0"))
+    assert f"{changed}, which has changed" in graph.run(*words, code=2)
+    graph.run(*words, "--force")
+    for row in cases(graph.folder / "study"):
+        assert float(row["x"]) == pytest.approx(9 if changed == "gains.py" else 5)
+        assert float(row["y"]) == pytest.approx(9 if changed == "late.py" else 5)
+
+
+def test_a_what_if_says_that_it_replays_a_controllers_commands_with_no_feedback(graph):
+    shorter = ["--set=duration_s=1", "--set=expect=[]", "--no-report"]
+    graph.run("lodestone", "run", EXAMPLES / "lqr_range.yaml", "--controller", LQR, "--out=guided", *shorter)
+    graph.run("lodestone", "run", "rendezvous", "--out=scripted", *shorter)
+    assert "no feedback" not in graph.run("lodestone", "rerun", "guided")
+    assert "no feedback" not in graph.run("lodestone", "rerun", "scripted", "--set=emff.model=dipole")
+    assert "no feedback" in graph.run("lodestone", "rerun", "guided", "--set=emff.model=dipole", "--out=changed")
+    assert any("no feedback" in warning for warning in graph.summary("changed")["warnings"])

@@ -236,3 +236,10 @@ def test_ctrl_c_interrupts_a_long_call_while_other_threads_run(call):
     finally:
         sender.join()
         signal.signal(signal.SIGINT, before)
+
+
+def test_the_summary_has_every_warning_that_is_logged(caplog):
+    sim = lodestone.Simulation("rings_range", {"emff.model": "thesis_printed", "duration_s": 1})
+    sim.command(current={"bumble": [1000]})
+    sim.step(ticks=3)
+    assert len(caplog.messages) >= 2 and sim.summary()["warnings"] == caplog.messages

@@ -5,7 +5,7 @@ use crate::outcome::reported;
 use clap::{Args, Subcommand, ValueEnum};
 use lodestone_console::{BAG_HELP, BrowserArgs, EchoArgs, Failure, PlayArgs, SpanArgs, print};
 use lodestone_report::{Export, Plot, TableFormat, save, write_report};
-use lodestone_sim::{REPORT_FILE, SUMMARY_FILE};
+use lodestone_sim::{REPORT_FILE, SUMMARY_FILE, is_report};
 use lodestone_view::{Port, Replay, Source};
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
@@ -68,7 +68,7 @@ pub struct ReportArgs {
     #[arg(long, value_name = "FILE")]
     figures: Option<PathBuf>,
 
-    /// Replace a report.html in the working folder
+    /// Replace a report.html in the working folder, or one in the run's folder that Lodestone did not write
     #[arg(long)]
     force: bool,
 }
@@ -187,7 +187,16 @@ fn report(ReportArgs { bags, out, figures, force }: ReportArgs) -> Result<(), Fa
     let is_run_folder = |path: &PathBuf| path.join("bag").is_dir() || path.join(SUMMARY_FILE).is_file();
     let out = match (out, &bags[..]) {
         (Some(out), _) => out,
-        (None, [run]) if figures.is_none() && is_run_folder(run) => run.join(REPORT_FILE),
+        (None, [run]) if figures.is_none() && is_run_folder(run) => {
+            let page = run.join(REPORT_FILE);
+            if page.exists() && !is_report(&page) && !force {
+                return Err(Failure::BadInput(format!(
+                    "{} is no report of Lodestone's; name the page with -o, or replace it with --force",
+                    page.display()
+                )));
+            }
+            page
+        }
         // It may be of other runs.
         (None, _) if Path::new(REPORT_FILE).exists() && !force => {
             return Err(Failure::BadInput(format!(
@@ -196,6 +205,9 @@ fn report(ReportArgs { bags, out, figures, force }: ReportArgs) -> Result<(), Fa
         }
         (None, _) => REPORT_FILE.into(),
     };
+    if figures.as_ref().is_some_and(|figures| lodestone_console::is_same_file(figures, &out)) {
+        return Err(Failure::BadInput(format!("{}: that is the file of figures; choose another name", out.display())));
+    }
     reported(save(&out, |page| write_report(&bags, figures.as_deref(), page)))?;
     if out.is_file() {
         print(format_args!("{}\n", out.display()));

@@ -68,35 +68,46 @@ pub fn run(RunArgs { scenario: name, output, record_rate, inputs, guest }: &RunA
         )));
     }
     let mut controller = guest.controller().map(|own| own.start()).transpose()?;
-    let out = output.prepare(&scenario)?;
+    let mut out = output.prepare(&scenario)?;
     if scenario.last_tick.is_none() {
         let warning = format!("{name} has no duration_s, so it runs until Ctrl-C");
         tracing::warn!("{warning}");
         scenario.warnings.push(warning);
     }
-    let recorder = recorder(output, out.as_ref())?.map(|own| own.at_rate(record_rate.unwrap_or(f64::INFINITY)));
-    let summary = fly(&scenario, controller.as_mut(), recorder, |_| ControlFlow::Continue(()))?;
+    let start = || {
+        let recorder = start_recording(output, out.as_mut())?;
+        Ok(recorder.map(|recorder| recorder.at_rate(record_rate.unwrap_or(f64::INFINITY))))
+    };
+    let summary = fly(&scenario, controller.as_mut(), start, |_| ControlFlow::Continue(()))?;
     conclude(&summary, output, out.as_ref())
 }
 
 pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), Failure> {
     let original = Original::read(&bag)?;
-    let scenario = original.recording.scenario(&settings)?;
+    let mut scenario = original.recording.scenario(&settings)?;
     let (is_what_if, has_own_end) =
         (!settings.is_empty(), Recording::changes_duration(&settings) && scenario.last_tick.is_some());
+    if is_what_if {
+        scenario.warnings.extend(original.replay_warning());
+    }
     scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    if let Some(out) = output.out.as_ref().filter(|out| holds(out, &bag)) {
-        return Err(Failure::BadInput(format!(
-            "{}: the bag to rerun lies in this folder; choose another",
-            out.display()
-        )));
+    // Reading the bag has logged whether it was cut short.
+    for warning in lodestone_console::take_warnings() {
+        if !scenario.warnings.contains(&warning) {
+            scenario.warnings.push(warning);
+        }
     }
     output.no_record |= !is_what_if && output.out.is_none();
-    let out = output.prepare(&scenario)?;
+    let mut out = output.prepare(&scenario)?;
+    if let Some(out) = out.as_ref().filter(|out| original.lies_in(out)) {
+        let folder = out.path.display();
+        return Err(Failure::BadInput(format!("{folder}: the bag to rerun lies in this folder; choose another")));
+    }
 
     let (caveats, mut comparison) = (original.caveats(), original.into_comparison());
     let (mut unreadable, mut is_whole) = (None, false);
-    let summary = fly(&scenario, None, recorder(&output, out.as_ref())?, |finished| {
+    let start = || start_recording(&output, out.as_mut());
+    let summary = fly(&scenario, None, start, |finished| {
         unreadable = comparison.observe(finished).err();
         is_whole = if has_own_end { scenario.last_tick == Some(finished.tick.index) } else { comparison.is_at_end() };
         if is_whole || unreadable.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -114,25 +125,22 @@ pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), F
     Ok(())
 }
 
-/// Whether a run in `folder` would replace `bag`.
-fn holds(folder: &Path, bag: &Path) -> bool {
-    let (Ok(folder), Ok(bag)) = (folder.canonicalize(), bag.canonicalize()) else { return false };
-    bag == folder || bag.starts_with(folder.join("bag"))
-}
-
-fn recorder(output: &OutputArgs, out: Option<&RunFolder>) -> Result<Option<Recorder>, Failure> {
-    output.bag(out).as_ref().map(Recorder::create).transpose().map_err(Failure::run)
+/// Once the run is sure to start: removes the one that it replaces, and opens its bag.
+fn start_recording(output: &OutputArgs, out: Option<&mut RunFolder>) -> Result<Option<Recorder>, String> {
+    let Some(out) = out else { return Ok(None) };
+    out.remove_earlier_run().map_err(|error| error.to_string())?;
+    output.bag(Some(out)).as_ref().map(Recorder::create).transpose().map_err(|error| error.to_string())
 }
 
 fn fly(
     scenario: &Scenario,
     controller: Option<&mut ControllerProcess>,
-    recorder: Option<Recorder>,
+    start: impl FnOnce() -> Result<Option<Recorder>, String>,
     mut watch: impl FnMut(Finished) -> ControlFlow<()>,
 ) -> Result<Summary, Failure> {
     let stop = lodestone_console::stop_flag()?;
     let mut progress = Progress::new(scenario);
-    Ok(lodestone_sim::run_with(scenario, controller, recorder, move |finished| {
+    Ok(lodestone_sim::run_with(scenario, controller, start, move |finished| {
         progress.update(finished.tick.index);
         watch(finished)?;
         if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -88,6 +88,10 @@ impl Common {
 pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     let study = Study::load(&args.study, &args.common.settings, args.guest.controller())?;
     let (folder, shares) = (args.common.folder(&study.name), args.slurm || args.shard.is_some());
+    if args.slurm && args.common.force {
+        // The results that are there go only once Slurm is known to take the job.
+        SlurmJob::try_out(&folder, args.tasks.get().into(), &args.sbatch).map_err(Failure::Run)?;
+    }
     let journal = Journal::open(&study, &folder, args.shard, shares, args.common.force).map_err(failure)?;
     let (pending, all, stop) = (journal.pending(&study)?, study.cases().len(), lodestone_console::stop_flag()?);
     tracing::info!("{} of {all} cases to run, in {}", pending.len(), folder.display());
@@ -167,7 +171,7 @@ fn follow_on_slurm(
 pub fn fit(FitArgs { file, common }: &FitArgs) -> Result<(), Failure> {
     let fit = Fit::load(file, &common.settings).map_err(failure)?;
     let folder = common.folder(&fit.name);
-    Fit::claim(&folder, common.force)?;
+    fit.claim(&folder, common.force)?;
     let count = Count::new("trials", None, 0);
     let tuned = common.on_threads(|| fit.run(|| count.add(1)))?.map_err(Failure::Run)?;
     drop(count);

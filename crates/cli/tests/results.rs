@@ -107,3 +107,44 @@ fn a_goal_that_was_reached_fails_the_run_if_it_is_lost_but_not_if_it_is_ended() 
         assert!(lost.is_none_or(|cause| summary["failures"][0].as_str().unwrap().contains(cause)), "{summary}");
     }
 }
+
+#[test]
+fn a_docking_whose_latch_breaks_fails_the_run() {
+    let script = "[{at_s: 1, dock: -dock -berth 1}, {at_s: 84, push: {body: honey, force_n: [400, 0, 0], for_s: 0.1}}]";
+    let text = format!("scenario: iss_dock\nduration_s: 85\nexpect: []\nscript: {script}");
+    Shell::with(&[("s.yaml", &text)]).assert_fails("run s.yaml --no-record", 1, "between dock and honey broke");
+}
+
+/// Runs a scenario, and records it as if another version had, whose run differed by `setting`.
+fn record_as_another_version(shell: &Shell, setting: &str) {
+    use lodestone_model::ScenarioSource;
+    let file = shell.0.path().join("s.yaml").display().to_string();
+    let claimed = ScenarioSource { scenario: Some(file), ..Default::default() }.load().unwrap();
+    let mut flown = claimed.with(&[setting.into()]).unwrap();
+    flown.world.origin = claimed.world.origin;
+    std::sync::Arc::make_mut(&mut flown.world.origin).version = "0.0.1".into();
+    let bag = lodestone_bag::Destination::new(shell.0.path().join("old"), None);
+    let recorder = lodestone_sim::Recorder::create(&bag).unwrap();
+    lodestone_sim::run(&flown, Some(recorder), |_| std::ops::ControlFlow::Continue(()));
+}
+
+#[test]
+fn a_rerun_of_another_versions_bag_compares_more_than_the_poses() {
+    let scenario = "duration_s: 0
+bodies:
+  sat: {model: emff_sat, coil_current_a: [1, 0, 0], velocity_m_s: [1, 0, 0]}
+  arm: {model: astrobee_arm, position_m: [5, 0, 0]}";
+    for (setting, code, verdict) in [
+        ("bodies.sat.velocity_m_s.0=1.000000000001", 0, "the same to rounding"),
+        ("bodies.sat.velocity_m_s.0=1.001", 1, "/gazebo/model_states differs most in twist.0.linear.x"),
+        ("bodies.sat.wheel_momentum_n_m_s=[0, 0.1, 0]", 1, "/sat/hw/wheels differs most in momentum.1"),
+        ("bodies.sat.coil_current_a.0=2", 1, "/sat/emff/coil_current differs"),
+        ("bodies.arm.joints.top_aft_arm_distal_joint.position=0.1", 1, "/arm/joint_states differs"),
+        ("bodies.arm.flight_mode=quiet", 1, "/arm/hw/fans differs"),
+    ] {
+        let shell = Shell::with(&[("s.yaml", scenario)]);
+        record_as_another_version(&shell, setting);
+        let ran = shell.run("rerun old");
+        assert!(ran.code == code && ran.out.contains(verdict), "{setting}: {}{}", ran.out, ran.err);
+    }
+}

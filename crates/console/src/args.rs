@@ -5,7 +5,8 @@ use clap::Args;
 use lodestone_bag::{Destination, Dialect};
 use lodestone_model::{Command, FormationSpec, Scenario, ScenarioSource, parse_numbers};
 use lodestone_sim::RunFolder;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 #[derive(Args, Clone, Debug)]
 pub struct ScenarioArgs {
@@ -53,26 +54,32 @@ pub struct OutputArgs {
     #[arg(long, value_name = "DISTRO")]
     pub bag_for: Option<Dialect>,
 
-    /// Replace a run that is already in --out
+    /// Replace a run that is already in --out. Only files that a run wrote are removed
     #[arg(long)]
     pub force: bool,
 }
 
 impl OutputArgs {
-    /// Makes the run's folder, if it needs one.
+    /// Makes the run's folder, if it needs one. A run that `--force` replaces is not removed yet.
     pub fn prepare(&self, scenario: &Scenario) -> Result<Option<RunFolder>, Failure> {
         let out = match &self.out {
             Some(out) => out.clone(),
             None if self.no_record => return Ok(None),
             None => new_numbered_folder(&scenario.name),
         };
-        Ok(Some(RunFolder::claim(&out, self.force)?))
+        Ok(Some(RunFolder::reserve(&out, self.force)?))
     }
 
     /// `None` if nothing is to be recorded.
     pub fn bag(&self, out: Option<&RunFolder>) -> Option<Destination> {
         out.filter(|_| !self.no_record).map(|out| Destination::new(out.bag(), self.bag_for))
     }
+}
+
+/// Whether two paths lead to one file, by symbolic or hard links.
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    identity(first).is_some_and(|known| Some(known) == identity(second))
 }
 
 /// Making the folder is what claims the number, so that runs started together get one each.

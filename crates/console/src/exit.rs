@@ -59,7 +59,8 @@ pub fn conclude(
     out: Option<&RunFolder>,
     report: Option<impl FnOnce(&Path) -> Result<(), String>>,
 ) -> Result<(), Failure> {
-    let out = out.map(|folder| &folder.path);
+    // A run that never started leaves the one that it was to replace.
+    let out = out.filter(|folder| folder.earlier_run.is_none()).map(|folder| &folder.path);
     let mut saved = out.map(|out| summary.write(out)).transpose();
     print(summary);
     if let (Some(out), Ok(_)) = (out, &saved) {

@@ -8,7 +8,9 @@ mod log;
 mod progress;
 mod warnings;
 
-pub use args::{FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, TableArgs, UpArgs, new_numbered_folder};
+pub use args::{
+    FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, TableArgs, UpArgs, is_same_file, new_numbered_folder,
+};
 pub use bag_args::{BAG_HELP, EchoArgs, PlayArgs, SpanArgs};
 pub use browser::BrowserArgs;
 pub use exit::{Failure, conclude, exit_status, print, stop_flag};

@@ -242,6 +242,9 @@ impl Simulation {
         if run.simulation.tick().index > 0 || recording.is_some() {
             return Err(SimulationError::new_err("a run is recorded once, from its first tick; reset it first"));
         }
+        // An earlier run is replaced only by one that can start.
+        run.check_sound()?;
+        run.simulation.preview().map_err(SimulationError::new_err)?;
         *recording = Some(Recording::start(&out, force)?);
         Ok(this)
     }

@@ -25,5 +25,8 @@ pub use participants::{
     Answer, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer, Power, Role,
 };
 pub use results::{Ending, SUMMARY_FILE, Status, Summary, Tally, Verdict};
-pub use run::{Comparison, Original, REPORT_FILE, Recorder, RunFolder, Simulation, recorded, run, run_with};
+pub use run::{
+    Comparison, EarlierRun, Original, REPORT_FILE, Recorder, RunFolder, Simulation, check_not_a_source, is_report,
+    recorded, run, run_with,
+};
 pub use tick::{Demand, FacilityReport, LogicReport, Order, Readings, Tick};

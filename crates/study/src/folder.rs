@@ -20,8 +20,34 @@ impl Owner {
         }
     }
 
+    /// A key that this file always has, and which a user's file of that name would not.
+    fn key(self) -> &'static str {
+        match self {
+            Self::Run => "ticks",
+            Self::Sweep => "program",
+            Self::Fit => "correlation",
+        }
+    }
+
     pub fn has_results_in(self, folder: &Path) -> bool {
-        folder.join(self.file()).exists()
+        let stored = std::fs::read(folder.join(self.file())).ok();
+        let json = stored.and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
+        json.is_some_and(|json| json.get(self.key()).is_some())
+    }
+
+    /// Refuses a folder that holds no results of this kind, but has a file that they would be written over.
+    pub fn check_not_in_the_way(self, folder: &Path, names: &[impl AsRef<Path>]) -> Result<(), InputError> {
+        if self.has_results_in(folder) {
+            return Ok(());
+        }
+        let mut paths = names.iter().map(|name| folder.join(name)).chain([folder.join(self.file())]);
+        match paths.find(|path| path.symlink_metadata().is_ok()) {
+            Some(path) => Err(InputError::new(
+                path.display(),
+                "this is of another study, or a file of your own, and is never replaced; move it, or choose another folder",
+            )),
+            None => Ok(()),
+        }
     }
 
     pub fn finds_another_in(self, folder: &Path) -> bool {

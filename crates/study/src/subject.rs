@@ -6,6 +6,9 @@ use lodestone_report::Probes;
 use lodestone_sim::guest::{Controller, ControllerProcess};
 use lodestone_sim::{Finished, Summary};
 use serde_json::Value;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
@@ -58,13 +61,19 @@ impl Subject {
         Ok(Self { name, scenario, controller, idle, controller_source })
     }
 
-    /// Runs a variant of its scenario, with its controller.
-    pub fn run(&self, variant: &Scenario, watch: impl FnMut(Finished) -> ControlFlow<()>) -> Result<Summary, String> {
+    /// Runs a variant of its scenario, with its controller. `files_read` is given the files that the controller has read.
+    pub fn run(
+        &self,
+        variant: &Scenario,
+        files_read: &mut BTreeMap<String, u32>,
+        watch: impl FnMut(Finished) -> ControlFlow<()>,
+    ) -> Result<Summary, String> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let ready = idle().pop().map(Ok);
         let process = ready.or_else(|| self.controller.as_ref().map(Controller::start));
         let mut process = process.transpose().map_err(|cause| cause.to_string())?;
-        let summary = lodestone_sim::run_with(variant, process.as_mut(), None, watch);
+        let summary = lodestone_sim::run_with(variant, process.as_mut(), || Ok(None), watch);
+        files_read.extend(process.iter().flat_map(|process| process.files_read().clone()));
         idle().extend(process.filter(|own| !own.has_ended()));
         Ok(summary)
     }
@@ -78,13 +87,29 @@ impl Subject {
 
     /// It changes if anything does that the scenario, its models and its controller's file say.
     pub fn checksum(&self) -> u32 {
-        let Scenario { world, last_tick, script, logic, expectations, .. } = &self.scenario;
-        let mut bare = world.clone();
-        bare.origin = Default::default();
-        let text = format!("{} {last_tick:?} {script:?} {logic:?} {expectations:?}", bare.to_json());
         let class = self.controller.as_ref().and_then(|own| own.0.rsplit(':').next()).unwrap_or_default();
-        crc32fast::hash(&[text.as_bytes(), &self.controller_source, class.as_bytes()].concat())
+        crc32fast::hash(&[resolved(&self.scenario).as_bytes(), &self.controller_source, class.as_bytes()].concat())
     }
+
+    /// Of a file that the controller has read, as it is now. `name` is absolute, or from the controller's folder.
+    pub fn checksum_of_file(&self, name: &str) -> Option<u32> {
+        let mut file = File::open(self.controller.as_ref()?.folder()?.join(name)).ok()?;
+        let (mut hasher, mut block) = (crc32fast::Hasher::new(), vec![0; 1 << 16]);
+        loop {
+            match file.read(&mut block).ok()? {
+                0 => return Some(hasher.finalize()),
+                length => hasher.update(&block[..length]),
+            }
+        }
+    }
+}
+
+/// All that a run of the scenario depends on, as text. Comments and the files' places are not in it.
+pub fn resolved(scenario: &Scenario) -> String {
+    let Scenario { world, last_tick, script, logic, expectations, .. } = scenario;
+    let mut bare = world.clone();
+    bare.origin = Default::default();
+    format!("{} {last_tick:?} {script:?} {logic:?} {expectations:?}", bare.to_json())
 }
 
 /// One of `fields` that the scenario does not have, by its place, and why.

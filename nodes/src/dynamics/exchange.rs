@@ -12,7 +12,7 @@ use crate::ros::{self, Every, POLL, ParameterServer, Publishers};
 use lodestone_bag::Destination;
 use lodestone_console::Failure;
 use lodestone_model::World;
-use lodestone_sim::{Finished, Summary, topics};
+use lodestone_sim::{EarlierRun, Finished, Summary, topics};
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -30,6 +30,8 @@ pub struct Exchange {
     pub paused: Option<String>,
     /// It waits because it was asked to.
     pub is_held: bool,
+    /// The run that `--force` replaces. The recorder is told of no bag until it has been removed.
+    pub earlier_run: Option<EarlierRun>,
     ending: bool,
     feed: Option<Feed>,
     /// The revision last sent, and its JSON.
@@ -57,6 +59,7 @@ impl Exchange {
             epoch,
             first_epoch: epoch,
             is_held: false,
+            earlier_run: None,
             notices: Sender::new::<Notice>(&mut node)?,
             batches: Sender::new::<Batch>(&mut node)?,
             replies: Receiver::new(&mut node)?,
@@ -99,7 +102,13 @@ impl Exchange {
     }
 
     pub fn recorder_holds_up(&self) -> bool {
-        self.feed.as_ref().is_some_and(|feed| !feed.has_room() || !self.seats.is_alive(RECORDER_SEAT))
+        let is_behind = |feed: &Feed| self.earlier_run.is_none() && !feed.has_room();
+        self.feed.as_ref().is_some_and(|feed| is_behind(feed) || !self.seats.is_alive(RECORDER_SEAT))
+    }
+
+    /// For when this run is sure to start.
+    pub fn remove_earlier_run(&mut self) -> Result<(), String> {
+        self.earlier_run.take().map_or(Ok(()), EarlierRun::remove).map_err(|error| error.to_string())
     }
 
     /// For a simulation that cannot wait. The error ends it.
@@ -154,6 +163,10 @@ impl Exchange {
         self.excuse_absence();
         (self.ending, self.paused) = (true, None);
         self.heartbeat.make_due();
+        if self.earlier_run.is_some() {
+            // This run never started, and the bag in its folder is the earlier one's.
+            return Ok(());
+        }
         self.feed.iter_mut().for_each(|feed| feed.close(summary.to_json()));
         while let Some(feed) = self.feed.as_mut().filter(|feed| !feed.is_closed()) {
             if !self.seats.is_alive(RECORDER_SEAT) {
@@ -210,7 +223,7 @@ impl Exchange {
             self.announce(News::World(json.to_string()));
             self.world_is_wanted = false;
         }
-        while let Some(batch) = self.feed.as_mut().and_then(Feed::next_batch) {
+        while let Some(batch) = self.feed.as_mut().filter(|_| self.earlier_run.is_none()).and_then(Feed::next_batch) {
             self.batches.send(&batch);
         }
     }

@@ -42,7 +42,7 @@ pub fn main() -> Result<(), Failure> {
     settings::apply_overrides(&node, &mut run)?;
     let mut scenario = run.inputs.load(run.scenario.as_deref())?;
     let viewer = run.view.then(|| companions::Viewer::start(&run.browser)).transpose()?;
-    let first_out = run.output.prepare(&scenario)?;
+    let mut first_out = run.output.prepare(&scenario)?;
     let report = (!run.output.no_report).then_some(companions::write_report);
     let dynamics = match Dynamics::new(&scenario) {
         Ok(dynamics) => dynamics,
@@ -51,7 +51,8 @@ pub fn main() -> Result<(), Failure> {
         }
     };
     let own = settings::Own::new(&scenario, &run, first_out.as_ref().map(|out| out.path.as_path()));
-    let exchange = Exchange::new(node, own, bag_in(first_out.as_ref(), &run).map_err(Failure::Run)?)?;
+    let mut exchange = Exchange::new(node, own, bag_in(first_out.as_ref(), &run).map_err(Failure::Run)?)?;
+    exchange.earlier_run = first_out.as_mut().and_then(|out| out.earlier_run.take());
     let mut conductor = Conductor::new(&scenario, dynamics, exchange, stop, run.paused)?;
 
     let (mut later_out, mut resets, mut reports) = (None, 0, companions::Reports::default());
@@ -64,6 +65,7 @@ pub fn main() -> Result<(), Failure> {
         let Some(next) = next.filter(|_| closed.is_ok()) else { break summary };
         resets += 1;
         let mut restart = || -> Result<Option<RunFolder>, String> {
+            conductor.remove_earlier_run()?;
             let claim = |first: &RunFolder| {
                 RunFolder::claim(&first.after_reset(resets), true).map_err(|error| error.to_string())
             };
@@ -81,7 +83,10 @@ pub fn main() -> Result<(), Failure> {
             Err(cause) => break tally.summary(Err(format!("cannot reset: {cause}"))),
         }
     };
-    conductor.finish();
+    let earlier_run = conductor.finish();
+    if let Some(out) = &mut first_out {
+        out.earlier_run = earlier_run;
+    }
     drop(viewer);
     lodestone_console::conclude(&summary, later_out.as_ref().or(first_out.as_ref()), report)
 }

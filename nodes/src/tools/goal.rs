@@ -26,6 +26,16 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
     {
         return Err(Failure::BadInput(format!("-rec: {} cannot be a file", path.display())));
     }
+    if let Some(path) = &line.record_to {
+        lodestone_sim::check_not_a_source(path)?;
+        // `-rec` itself names it once.
+        let paths = words
+            .iter()
+            .map(|word| word.strip_prefix('-').and_then(|flag| flag.split_once('=')).map_or(&**word, |flag| flag.1));
+        if paths.filter(|given| lodestone_console::is_same_file(given.as_ref(), path)).count() > 1 {
+            return Err(Failure::BadInput(format!("-rec: {} is the plan to fly; choose another name", path.display())));
+        }
+    }
     let (mut session, mut world) = Session::connect(Duration::from_secs_f64(line.timeouts.connect_s))?;
     let connected = Instant::now();
     while line.lacks_robot(&world) && connected.elapsed() < SPAWN_GRACE && !session.is_interrupted() {

@@ -1,12 +1,15 @@
 //! A Python controller in a process of its own, which is shown ticks and answers them through pipes.
 //!
 //! Each frame is a 32-bit length and its bytes. A reply begins with 0, and then has the answer's CDR; or with 1, and then
-//! says what went wrong. The first reply comes unasked, once the class is loaded. `python/lodestone/pipe.py` is the other end.
+//! says what went wrong. The first reply comes unasked, once the class is loaded. Frames that begin with 2 may come before a
+//! reply: each has the 32-bit checksum of a file that the controller has read, and its name. `python/lodestone/pipe.py` is the other end.
 
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestTick};
 use lodestone_model::InputError;
+use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 const PYTHON_VARIABLE: &str = "LODESTONE_PYTHON";
@@ -21,12 +24,18 @@ pub struct ControllerProcess {
     ticks: ChildStdin,
     replies: BufReader<ChildStdout>,
     has_ended: bool,
+    files_read: BTreeMap<String, u32>,
 }
 
 impl Controller {
     pub fn source(&self) -> Result<Vec<u8>, InputError> {
         let file = self.0.rsplit_once(':').ok_or_else(|| self.error("expected FILE.py:CLASS"))?.0;
         std::fs::read(file).map_err(|cause| self.error(format!("cannot read {file}: {cause}")))
+    }
+
+    /// The one that holds its file, with links resolved.
+    pub fn folder(&self) -> Option<PathBuf> {
+        Some(Path::new(self.0.rsplit_once(':')?.0).canonicalize().ok()?.parent()?.into())
     }
 
     pub fn start(&self) -> Result<ControllerProcess, InputError> {
@@ -41,7 +50,7 @@ impl Controller {
         let mut child = command.spawn().map_err(|cause| advice(format!("cannot start Python: {cause}")))?;
         let pipes = child.stdin.take().zip(child.stdout.take().map(BufReader::new));
         let (ticks, replies) = pipes.ok_or_else(|| self.error("its process has no pipes"))?;
-        let mut process = ControllerProcess { child, ticks, replies, has_ended: false };
+        let mut process = ControllerProcess { child, ticks, replies, has_ended: false, files_read: BTreeMap::new() };
         process.reply().map_err(|_| advice("its process ended at once".into()))?.map_err(|cause| self.error(cause))?;
         Ok(process)
     }
@@ -65,13 +74,35 @@ impl ControllerProcess {
         self.has_ended
     }
 
+    /// The user's modules and data that it has opened so far, each with its CRC-32 at the time.
+    ///
+    /// A name is absolute, or from the controller's folder.
+    pub fn files_read(&self) -> &BTreeMap<String, u32> {
+        &self.files_read
+    }
+
     fn reply(&mut self) -> io::Result<Result<Vec<u8>, String>> {
+        loop {
+            let mut bytes = self.frame()?;
+            match bytes.remove(0) {
+                0 => return Ok(Ok(bytes)),
+                2 => {
+                    let (checksum, name) = bytes.split_first_chunk().ok_or(io::ErrorKind::InvalidData)?;
+                    self.files_read.insert(String::from_utf8_lossy(name).into(), u32::from_le_bytes(*checksum));
+                }
+                _ => return Ok(Err(String::from_utf8_lossy(&bytes).into())),
+            }
+        }
+    }
+
+    /// It is never empty.
+    fn frame(&mut self) -> io::Result<Vec<u8>> {
         let mut length = [0; 4];
         self.replies.read_exact(&mut length)?;
         let length = Some(u32::from_le_bytes(length)).filter(|own| (1..=MAX_REPLY_BYTES).contains(own));
         let mut bytes = vec![0; length.ok_or(io::ErrorKind::InvalidData)? as usize];
         self.replies.read_exact(&mut bytes)?;
-        Ok(if bytes.remove(0) == 0 { Ok(bytes) } else { Err(String::from_utf8_lossy(&bytes).into()) })
+        Ok(bytes)
     }
 }
 

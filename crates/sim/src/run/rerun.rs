@@ -1,22 +1,12 @@
-//! Simulates a recorded run again, and sets its states beside the bag's.
+//! A recorded run, read so that it can be simulated again.
 
 use super::recorded::{self, bag_error};
-use crate::topics::{self, CLOCK_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, MODEL_STATES_TOPIC, Sink, TF_TOPIC, Topic};
-use crate::{Finished, Summary};
+use crate::topics::{CLOCK_TOPIC, MODEL_STATES_TOPIC};
+use crate::{Comparison, RunFolder, Summary};
 use lodestone_bag::BagReader;
-use lodestone_messages::Message;
-use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_model::{Clock, InputError, Recording, World};
-use lodestone_physics::{Vec3, angle_between};
-use std::collections::{BTreeSet, HashMap};
-use std::fmt::{self, Display, Formatter};
+use lodestone_model::{Clock, Command, InputError, Recording};
+use std::collections::BTreeSet;
 use std::path::Path;
-
-/// Between them they show every body, link, joint, fan and wheel.
-const STATE_TOPICS: [&str; 5] = [MODEL_STATES_TOPIC, TF_TOPIC, JOINT_STATES_TOPIC, FANS_TOPIC, topics::WHEELS_TOPIC];
-const SHOWN_BODIES: usize = 12;
-/// In metres and radians. Another version may do its arithmetic in another order.
-const ROUNDING: f64 = 1e-9;
 
 pub struct Original {
     pub recording: Recording,
@@ -72,151 +62,46 @@ impl Original {
         caveats
     }
 
+    /// For a rerun in a changed world, if anything outside the simulation drove a body directly.
+    ///
+    /// A goal is flown again by flight software that sees the new states, but a guest's commands answered the old ones.
+    pub fn replay_warning(&self) -> Option<String> {
+        let outside = self.recording.commands.iter().filter(|line| !line.scripted).map(|line| &line.command);
+        let replayed: Vec<&Command> = outside.filter(|command| drives_directly(command)).collect();
+        let bodies: BTreeSet<&str> = replayed.iter().map(|command| command.body().unwrap_or("the facility")).collect();
+        (!replayed.is_empty()).then(|| {
+            format!(
+                "{} command(s) that a guest gave to {} are replayed as recorded, with no feedback from the changed \
+                 world; to see what a controller would do there, run it again with these values",
+                replayed.len(),
+                Vec::from_iter(bodies).join(", ")
+            )
+        })
+    }
+
+    /// Whether a new run in this folder would remove the bag.
+    pub fn lies_in(&self, folder: &RunFolder) -> bool {
+        folder.earlier_run.as_ref().is_some_and(|run| self.reader.files().iter().any(|file| run.includes(file)))
+    }
+
     pub fn into_comparison(self) -> Comparison {
-        let Self { reader, end_ns, recording, .. } = self;
-        Comparison {
-            is_of_another_version: recording.world.origin.version != env!("CARGO_PKG_VERSION"),
-            reader,
-            end_ns,
-            ahead: None,
-            ticks: 0,
-            reached_ns: 0,
-            first_difference: None,
-            gaps: Vec::new(),
-            lacking: BTreeSet::new(),
-        }
+        let is_of_another_version = self.recording.world.origin.version != env!("CARGO_PKG_VERSION");
+        Comparison::new(self.reader, self.end_ns, is_of_another_version)
     }
 }
 
-pub struct Comparison {
-    is_of_another_version: bool,
-    reader: BagReader,
-    end_ns: u64,
-    /// A message of a later tick, which has been read already: its time, topic and bytes.
-    ahead: Option<(u64, String, Vec<u8>)>,
-    ticks: u64,
-    reached_ns: u64,
-    /// Its time, and the topic that shows it.
-    first_difference: Option<(f64, String)>,
-    gaps: Vec<Gap>,
-    /// Bodies that the bag has at some tick, and the rerun has not.
-    lacking: BTreeSet<String>,
-}
-
-/// The furthest that a body has been from where the bag has it.
-struct Gap {
-    body: String,
-    position_m: f64,
-    attitude_rad: f64,
-}
-
-/// A tick's states as their topics have them.
-#[derive(Default)]
-struct States(HashMap<String, Vec<u8>>);
-
-impl Sink for States {
-    fn wants(&mut self, _: &World, topic: &Topic) -> bool {
-        STATE_TOPICS.contains(&topic.key().0)
-    }
-
-    fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]) {
-        self.0.insert(topic.full_name(world), payload.into());
-    }
-}
-
-impl Comparison {
-    /// Ticks at times that the bag does not have are passed over.
-    pub fn observe(&mut self, finished: Finished) -> Result<(), InputError> {
-        self.reached_ns = finished.tick.index * finished.world.tick_ns;
-        let recorded = self.recorded_at(self.reached_ns)?;
-        if recorded.is_empty() || self.reached_ns > self.end_ns {
-            return Ok(());
-        }
-        self.ticks += 1;
-        let mut states = States::default();
-        topics::write_plant(&mut states, finished);
-        let Some((topic, _)) = recorded.iter().find(|(topic, bytes)| states.0.get(topic) != Some(bytes)) else {
-            return Ok(());
-        };
-        self.first_difference.get_or_insert_with(|| (finished.world.time_s(finished.tick.index), topic.clone()));
-        let bodies = recorded.iter().find(|(topic, _)| topic == MODEL_STATES_TOPIC);
-        if let Some(Ok(bodies)) = bodies.map(|(_, bytes)| ModelStates::decode(bytes)) {
-            self.measure(finished, &bodies);
-        }
-        Ok(())
-    }
-
-    pub fn is_at_end(&self) -> bool {
-        self.reached_ns >= self.end_ns
-    }
-
-    /// Bit for bit; or to rounding, if another version recorded it.
-    pub fn is_the_same(&self) -> bool {
-        let is_near = |own: &Gap| own.position_m.max(own.attitude_rad) < ROUNDING;
-        let is_rounding = self.is_of_another_version && self.lacking.is_empty() && self.gaps.iter().all(is_near);
-        (self.first_difference.is_none() || is_rounding) && self.is_at_end()
-    }
-
-    fn recorded_at(&mut self, time_ns: u64) -> Result<Vec<(String, Vec<u8>)>, InputError> {
-        let mut found = Vec::new();
-        loop {
-            match self.ahead.take_if(|ahead| ahead.0 <= time_ns) {
-                Some((own_ns, topic, bytes)) => found.extend((own_ns == time_ns).then_some((topic, bytes))),
-                None if self.ahead.is_some() => return Ok(found),
-                None => {}
-            }
-            let Some(entry) = self.reader.next_entry().map_err(bag_error)? else { return Ok(found) };
-            let name = &entry.topic.name;
-            if STATE_TOPICS.contains(&name.as_str()) || STATE_TOPICS.contains(&topics::in_namespace(name).1) {
-                self.ahead = Some((entry.time_ns, name.clone(), entry.payload.into()));
-            }
-        }
-    }
-
-    fn measure(&mut self, Finished { world, tick, .. }: Finished, recorded: &ModelStates) {
-        let new = world.bodies[self.gaps.len()..].iter();
-        self.gaps.extend(new.map(|body| Gap { body: body.name.clone(), position_m: 0.0, attitude_rad: 0.0 }));
-        let present: BTreeSet<&String> = world.present().map(|(_, body)| &body.name).collect();
-        self.lacking.extend(recorded.name.iter().filter(|name| !present.contains(name)).cloned());
-        let poses: HashMap<&String, _> = recorded.name.iter().zip(&recorded.pose).collect();
-        for (gap, state) in self.gaps.iter_mut().zip(&tick.states) {
-            let Some(pose) = poses.get(&gap.body) else { continue };
-            let (p, rotation) = (&pose.position, topics::inputs::recorded_rotation(pose));
-            gap.position_m = gap.position_m.max((state.position() - Vec3::new(p.x, p.y, p.z)).norm());
-            gap.attitude_rad = gap.attitude_rad.max(angle_between(&rotation, &state.pose.rotation));
-        }
-    }
-}
-
-impl Display for Comparison {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let (ticks, [reached_s, end_s]) = (self.ticks, [self.reached_ns, self.end_ns].map(|ns| ns as f64 / 1e9));
-        match &self.first_difference {
-            None if self.is_at_end() => {
-                writeln!(out, "identical: every state of all {ticks} ticks ({end_s} s) matches the bag bit for bit")
-            }
-            None => writeln!(
-                out,
-                "incomplete: {ticks} ticks match the bag, but the rerun ended at {reached_s} s of {end_s} s"
-            ),
-            Some(_) if self.is_the_same() => {
-                writeln!(
-                    out,
-                    "the same to rounding: every pose of all {ticks} ticks is within {ROUNDING:e} of another version's bag"
-                )
-            }
-            Some((time_s, topic)) => {
-                writeln!(out, "different: the states leave the bag's at {time_s} s, first on {topic}")?;
-                self.lacking
-                    .iter()
-                    .take(SHOWN_BODIES)
-                    .try_for_each(|body| writeln!(out, "  {body} is missing from the rerun"))?;
-                let mut gaps: Vec<&Gap> = self.gaps.iter().collect();
-                gaps.sort_by(|a, b| b.position_m.total_cmp(&a.position_m));
-                gaps.iter().take(SHOWN_BODIES).try_for_each(|Gap { body, position_m, attitude_rad }| {
-                    writeln!(out, "  {body} by up to {position_m:.3e} m and {attitude_rad:.3e} rad")
-                })
-            }
-        }
-    }
+/// Whether it is a command of the kind that a controller gives in answer to the states that it sees.
+fn drives_directly(command: &Command) -> bool {
+    matches!(
+        command,
+        Command::Guide { .. }
+            | Command::Current { .. }
+            | Command::Drive { .. }
+            | Command::Wheels { .. }
+            | Command::Joints { .. }
+            | Command::Push(_)
+            | Command::Manipulate { .. }
+            | Command::Measured(_)
+            | Command::Legs(_)
+    )
 }

@@ -8,18 +8,21 @@ use std::time::Duration;
 
 /// `watch` sees each tick, and may stop the run. The bag is completed however the run ends.
 pub fn run(scenario: &Scenario, recorder: Option<Recorder>, watch: impl FnMut(Finished) -> ControlFlow<()>) -> Summary {
-    run_with(scenario, None, recorder, watch)
+    run_with(scenario, None, || Ok(recorder), watch)
 }
 
 /// The same, with a controller that is asked in each tick, as a guest on ROS would be.
+///
+/// `start` gives the recorder. It is called once the first tick has been answered, so never for a run that cannot start.
 pub fn run_with(
     scenario: &Scenario,
     controller: Option<&mut ControllerProcess>,
-    mut recorder: Option<Recorder>,
+    start: impl FnOnce() -> Result<Option<Recorder>, String>,
     watch: impl FnMut(Finished) -> ControlFlow<()>,
 ) -> Summary {
     let mut tally = Tally::new(scenario);
-    let flown = fly(scenario, controller, &mut tally, recorder.as_mut(), watch);
+    let mut recorder = None;
+    let flown = fly(scenario, controller, &mut tally, start, &mut recorder, watch);
     let summary = tally.summary(flown.clone());
     match recorder.map(|recorder| recorder.finish(Some(&summary.to_json()))) {
         Some(Err(error)) => tally.summary(flown.and(Err(error.to_string()))),
@@ -31,21 +34,26 @@ fn fly(
     scenario: &Scenario,
     mut controller: Option<&mut ControllerProcess>,
     tally: &mut Tally,
-    mut recorder: Option<&mut Recorder>,
+    start: impl FnOnce() -> Result<Option<Recorder>, String>,
+    recorder: &mut Option<Recorder>,
     mut watch: impl FnMut(Finished) -> ControlFlow<()>,
 ) -> Result<Ending, String> {
     let (mut simulation, mut pace) = (Simulation::new(scenario)?, Pace::default());
+    let mut start = Some(start);
     loop {
         if let Some(controller) = &mut controller {
             let answer = controller.ask(&shown_tick(simulation.world(), simulation.tick(), 0));
             answer.and_then(|answer| simulation.obey(&answer)).map_err(|cause| format!("the controller: {cause}"))?;
         }
         let finished = simulation.answer()?;
+        if let Some(start) = start.take() {
+            *recorder = start()?;
+        }
         tally.observe(finished);
         recorder.iter_mut().try_for_each(|recorder| recorder.record(finished)).map_err(|error| error.to_string())?;
         let flow = watch(finished);
         if simulation.is_at_end() || flow.is_break() {
-            let recorded = recorder.map_or(Ok(()), |recorder| recorder.record_end(simulation.finished()));
+            let recorded = recorder.as_mut().map_or(Ok(()), |recorder| recorder.record_end(simulation.finished()));
             recorded.map_err(|error| error.to_string())?;
             return Ok(if simulation.is_at_end() { Ending::Completed } else { Ending::Stopped });
         }

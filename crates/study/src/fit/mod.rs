@@ -95,7 +95,7 @@ impl Fit {
     }
 
     /// Makes the folder for its results. One that has results is refused, unless they are a fit's and `replaces` is set.
-    pub fn claim(folder: &Path, replaces: bool) -> Result<(), InputError> {
+    pub fn claim(&self, folder: &Path, replaces: bool) -> Result<(), InputError> {
         let is_of_another = Owner::Fit.finds_another_in(folder);
         if is_of_another || !replaces && Owner::Fit.has_results_in(folder) {
             let advice = if is_of_another { "" } else { ", or replace them with --force" };
@@ -104,6 +104,9 @@ impl Fit {
                 format!("this folder holds results already; choose another{advice}"),
             ));
         }
+        let overlays = (0..self.measured().count()).map(tuned::overlay_file);
+        let names = Vec::from_iter(overlays.chain([lodestone_sim::REPORT_FILE.into()]));
+        Owner::Fit.check_not_in_the_way(folder, &names)?;
         std::fs::create_dir_all(folder).map_err(|cause| unusable(folder, cause))
     }
 
@@ -144,6 +147,15 @@ impl Fit {
                 .collect()
         };
         self.simulated(point)?.into_iter().zip(self.measured()).map(of).collect()
+    }
+
+    /// Those of every test, when it is run with these values.
+    fn warnings(&self, point: &Point) -> Vec<String> {
+        let mut warnings = indexmap::IndexSet::new();
+        for scenario in self.tests.iter().filter_map(|test| test.scenario.with(&self.settings(point)).ok()) {
+            warnings.extend(lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(())).warnings);
+        }
+        warnings.into_iter().collect()
     }
 
     fn simulate(&self, (test, spec): (&Test, &TestSpec), point: &Point) -> Result<Vec<Samples>, String> {

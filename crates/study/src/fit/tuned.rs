@@ -26,6 +26,7 @@ pub struct Tuned<'a> {
     /// One for each column.
     left: Vec<Misfit>,
     has_settled: bool,
+    warnings: Vec<String>,
 }
 
 /// What is left of a column's errors.
@@ -69,7 +70,8 @@ impl<'a> Tuned<'a> {
         // The faint prior leaves a parameter that nothing depends on with a great variance, and the others with theirs.
         let information = slopes.tr_mul(slopes) / variance.max(1e-12) + DMatrix::identity(count, count) * 1e-4;
         let covariance = information.try_inverse().unwrap_or_else(|| DMatrix::identity(count, count) * 1e4);
-        Self { fit, point, covariance, left, has_settled: solution.has_settled }
+        let warnings = fit.warnings(&point);
+        Self { fit, point, covariance, left, has_settled: solution.has_settled, warnings }
     }
 
     /// Why its values should not be trusted.
@@ -91,7 +93,7 @@ impl<'a> Tuned<'a> {
         write(Owner::Fit.file().into(), &format!("{:#}\n", self.json()))?;
         for (index, overlay) in self.overlays().into_iter().enumerate() {
             let svg = overlay.svg()?;
-            write(format!("overlay-{}.svg", index + 1), &svg)?;
+            write(overlay_file(index), &svg)?;
             pictures += &svg;
         }
         let rows =
@@ -103,6 +105,7 @@ impl<'a> Tuned<'a> {
         );
         let values = note(&self.fit.spec.description)
             + &note(self.fault().unwrap_or_default())
+            + &table(["Warning"], self.warnings.iter().map(|warning| ("", [warning.clone()])))
             + &table(["Parameter", "Start", "Value", "Uncertainty (1σ)"], Vec::from_iter(rows).into_iter())
             + &table(["Data", "Column", "Error"], left.into_iter())
             + &self
@@ -155,6 +158,7 @@ impl<'a> Tuned<'a> {
         json!({
             "version": FIT_VERSION, "settled": self.has_settled, "parameters": parameters,
             "correlation": Vec::from_iter(all.clone().map(correlation)), "errors": Vec::from_iter(errors), "command": self.command(&Values::new()),
+            "warnings": self.warnings,
         })
     }
 
@@ -195,6 +199,11 @@ impl Display for Tuned<'_> {
             .zip(&self.left)
             .try_for_each(|((data, column), own)| writeln!(out, "  error    {data}, {column}: {}", own.in_words()))
     }
+}
+
+/// Of the column with this index.
+pub(super) fn overlay_file(index: usize) -> String {
+    format!("overlay-{}.svg", index + 1)
 }
 
 pub fn rms(values: impl ExactSizeIterator<Item = f64>) -> f64 {

@@ -10,6 +10,7 @@ use lodestone_report::Probes;
 use lodestone_sim::{Demand, Summary};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -33,6 +34,9 @@ pub struct Row {
     pub start: Vec<String>,
     #[serde(default)]
     pub warnings: Vec<String>,
+    /// The modules and data that the controller has read, each with its checksum.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub controller_files: BTreeMap<String, u32>,
 }
 
 impl Row {
@@ -102,7 +106,7 @@ impl Study {
     }
 
     fn fill(&self, row: &mut Row, stop: &AtomicBool) -> Result<(), String> {
-        let mut scenario = self.subject.scenario.with(&self.settings(row.case)).map_err(|own| own.to_string())?;
+        let mut scenario = self.scenario_of(row.case).map_err(|own| own.to_string())?;
         // Those that every case has were logged when the study was read.
         for warning in scenario.warnings.iter().filter(|warning| !self.subject.scenario.warnings.contains(warning)) {
             tracing::warn!("case {}: {warning}", row.case);
@@ -119,7 +123,7 @@ impl Study {
         let columns = || self.spec.columns.values();
         let mut probes = Probes::new(&scenario.world, columns().map(|own| &own.field));
         let (mut tallies, mut has_ended) = (vec![Tally::default(); row.values.len()], false);
-        let summary = self.subject.run(&scenario, |finished| {
+        let summary = self.subject.run(&scenario, &mut row.controller_files, |finished| {
             for ((tally, column), &value) in tallies.iter_mut().zip(columns()).zip(probes.read(finished)) {
                 if !value.is_nan() {
                     tally.add(column.take, value);

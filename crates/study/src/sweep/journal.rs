@@ -8,7 +8,7 @@ use super::case::Row;
 use crate::folder::{Owner, unusable};
 use lodestone_model::InputError;
 use lodestone_report::{ReportError, save};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -66,14 +66,13 @@ impl Journal {
         }
         let identity = format!("{:#}\n", study.identity);
         let mark = format!("{:08x}", crc32fast::hash(identity.as_bytes()));
+        if !Owner::Sweep.has_results_in(folder) && Owner::Sweep.finds_another_in(folder) {
+            return refuse("this folder holds a run or a fit; choose another");
+        }
+        Owner::Sweep.check_not_in_the_way(folder, &RESULT_FILES)?;
         let is_of_another = match fs::read_to_string(folder.join(Owner::Sweep.file())) {
-            Err(_) if Owner::Sweep.finds_another_in(folder) => {
-                return refuse("this folder holds a run or a fit; choose another");
-            }
             Ok(stored) => stored != identity,
-            Err(cause) if cause.kind() == ErrorKind::NotFound => {
-                RESULT_FILES.iter().any(|name| folder.join(name).exists())
-            }
+            Err(cause) if cause.kind() == ErrorKind::NotFound => false,
             Err(cause) => return Err(unusable(cause).into()),
         };
         fs::create_dir_all(folder.join(PARTS)).map_err(unusable)?;
@@ -99,7 +98,24 @@ impl Journal {
         let whole =
             fs::read(&path).map_err(unusable)?.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);
         part.set_len(whole as u64).map_err(unusable)?;
-        Ok(Self { folder: folder.into(), mark, part, shard, _lock: lock })
+        let journal = Self { folder: folder.into(), mark, part, shard, _lock: lock };
+        journal.check_controller_files(study, &journal.rows(study)?)?;
+        Ok(journal)
+    }
+
+    /// Refuses rows for which the controller read a file that has changed since.
+    pub(super) fn check_controller_files(&self, study: &Study, rows: &BTreeMap<usize, Row>) -> Result<(), InputError> {
+        let files: BTreeSet<(&String, &u32)> = rows.values().flat_map(|row| &row.controller_files).collect();
+        match files.into_iter().find(|(name, checksum)| study.subject.checksum_of_file(name) != Some(**checksum)) {
+            Some((name, _)) => Err(InputError::new(
+                self.folder.display(),
+                format!(
+                    "it has results of another study: the controller read {name}, which has changed; \
+                     choose another folder, or start again with --force"
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Those of its shard that nobody has finished.

@@ -3,6 +3,7 @@
 mod case;
 mod checks;
 mod draws;
+mod inputs;
 mod journal;
 mod page;
 mod results;
@@ -17,6 +18,7 @@ pub use slurm::SlurmJob;
 
 use crate::subject::{Subject, divided, settings};
 use draws::Draw;
+use inputs::CaseFiles;
 use lodestone_model::{Document, InputError};
 use lodestone_sim::guest::Controller;
 use serde_json::{Value, json};
@@ -39,6 +41,7 @@ pub struct Study {
     counts: [usize; 2],
     /// The listed variables' combinations, for each draw.
     combinations: usize,
+    case_files: CaseFiles,
     /// Results of two studies may be mixed only if this is the same.
     identity: Value,
     /// Of the study's own file. Each case has them too.
@@ -72,11 +75,13 @@ impl Study {
             draws: Vec::new(),
             counts: [0; 2],
             combinations,
+            case_files: CaseFiles::default(),
             identity,
             warnings: Vec::new(),
         };
         study.check(&document)?;
         study.draw(&document)?;
+        study.identity["cases"] = study.read_case_files().into();
         study.warn_of_values_left_out();
         Ok(study)
     }

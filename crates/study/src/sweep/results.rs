@@ -28,6 +28,7 @@ impl<'a> Results<'a> {
     /// `None` while any case is still to run.
     pub fn read(study: &'a Study, journal: &Journal) -> Result<Option<Self>, InputError> {
         let mut rows = journal.rows(study)?;
+        journal.check_controller_files(study, &rows)?;
         Ok(study.cases().map(|case| rows.remove(&case)).collect::<Option<_>>().map(|rows| Self { study, rows }))
     }
 

@@ -14,6 +14,8 @@ shift 2
 exec "$@" --shard "$SLURM_ARRAY_TASK_ID/$tasks" --threads "${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}"
 "#;
 
+const SCRIPT_FILE: &str = "job.sh";
+
 /// They would hide the job's number, or change its tasks.
 const REFUSED_OPTIONS: [&str; 6] = ["--quiet", "-Q", "--wait", "-W", "--array", "-a"];
 
@@ -26,17 +28,22 @@ pub struct SlurmJob {
 impl SlurmJob {
     /// Each task runs `words` in the working folder. Its log goes to `folder`. `options` are for sbatch.
     pub fn submit(folder: &Path, tasks: usize, words: &[OsString], options: &[String]) -> Result<Self, String> {
-        if let Some(option) = options.iter().find(|own| REFUSED_OPTIONS.contains(&own.split('=').next().unwrap_or(own)))
-        {
-            return Err(format!("sbatch cannot be given {option}: the sweep chooses its tasks, and follows them"));
-        }
+        check_request(folder, options)?;
         let here = std::env::current_dir().map_err(|cause| format!("the working folder: {cause}"))?;
-        std::fs::write(folder.join("job.sh"), SCRIPT).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+        std::fs::write(folder.join(SCRIPT_FILE), SCRIPT).map_err(|cause| format!("{}: {cause}", folder.display()))?;
         let mut sbatch = command("sbatch");
         sbatch.current_dir(folder).args(["--parsable", "--job-name=lodestone", "--output=/dev/null"]).args(options);
-        sbatch.arg(format!("--array=1-{tasks}")).arg("job.sh").arg(here).arg(tasks.to_string()).args(words);
+        sbatch.arg(format!("--array=1-{tasks}")).arg(SCRIPT_FILE).arg(here).arg(tasks.to_string()).args(words);
         let printed = printed(&mut sbatch)?;
         Self::named_in(&printed).ok_or_else(|| format!("sbatch gave no job's number: {printed:?}"))
+    }
+
+    /// Asks Slurm whether it would take such a job, and submits nothing.
+    pub fn try_out(folder: &Path, tasks: usize, options: &[String]) -> Result<(), String> {
+        check_request(folder, options)?;
+        let mut sbatch = command("sbatch");
+        sbatch.args(["--test-only", "--wrap=true"]).args(options).arg(format!("--array=1-{tasks}"));
+        printed(&mut sbatch).map(drop)
     }
 
     fn named_in(printed: &str) -> Option<Self> {
@@ -61,6 +68,18 @@ impl SlurmJob {
         own.args(self.cluster.iter().map(|name| format!("--clusters={name}")));
         own
     }
+}
+
+fn check_request(folder: &Path, options: &[String]) -> Result<(), String> {
+    let is_refused = |option: &&String| REFUSED_OPTIONS.contains(&option.split('=').next().unwrap_or(option));
+    if let Some(option) = options.iter().find(is_refused) {
+        return Err(format!("sbatch cannot be given {option}: the sweep chooses its tasks, and follows them"));
+    }
+    let script = folder.join(SCRIPT_FILE);
+    if std::fs::read(&script).is_ok_and(|text| text != SCRIPT.as_bytes()) {
+        return Err(format!("{}: no sweep wrote this; move it, or choose another folder", script.display()));
+    }
+    Ok(())
 }
 
 /// Without the user's filters, which could hide the job.

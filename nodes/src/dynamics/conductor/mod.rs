@@ -17,7 +17,7 @@ use crate::ros::{Complaints, Every, IDLE_POLL, POLL};
 use lodestone_bag::Destination;
 use lodestone_console::{Failure, Progress};
 use lodestone_model::{Clock, Command, Scenario};
-use lodestone_sim::{Dynamics, Ending, Pace, Role, Summary, Tally, topics};
+use lodestone_sim::{Dynamics, EarlierRun, Ending, Pace, Role, Summary, Tally, topics};
 use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,6 +26,9 @@ use std::time::{Duration, Instant};
 const RECALL: Duration = Duration::from_millis(20);
 /// Nodes take a moment to find each other, which is no cause for a warning.
 const FIRST_WAIT: Duration = Duration::from_secs(5);
+
+/// Before it replaces a run, it listens for this long for an older simulation, to which it would have to give way.
+const RIVAL_WAIT: Duration = Duration::from_secs(3);
 
 /// A guest that the scenario does not name is waited for this long.
 const GUEST_PATIENCE: Duration = Duration::from_secs(3);
@@ -113,12 +116,18 @@ impl Conductor {
         Ok(())
     }
 
-    /// Lets the other nodes go, and every client that waits.
-    pub fn finish(mut self) {
+    /// Removes the run that this one replaces, if its first tick has not done so.
+    pub fn remove_earlier_run(&mut self) -> Result<(), String> {
+        self.exchange.remove_earlier_run()
+    }
+
+    /// Lets the other nodes go, and every client that waits. Returns the run that it was to replace, if it never started.
+    pub fn finish(mut self) -> Option<EarlierRun> {
         self.control.end();
         self.entities.awaiting.refuse_all("the simulation has ended");
         self.exchange.announce_end();
         self.spawned.keep_only(|_| false);
+        self.exchange.earlier_run.take()
     }
 
     fn fly_to_the_end(&mut self, scenario: &Scenario, tally: &mut Tally) -> Result<(), Halt> {
@@ -137,6 +146,7 @@ impl Conductor {
                 self.call_in_lockstep()?
             }
             let answers = self.roster.answers(self.dynamics.world(), self.dynamics.tick())?;
+            self.exchange.remove_earlier_run()?;
             let finished = self.dynamics.finished(&answers);
             tally.observe(finished);
             self.exchange.publish(finished);
@@ -160,7 +170,7 @@ impl Conductor {
             let absent: Vec<String> =
                 unready.chain(self.exchange.recorder_holds_up().then_some(RECORDER_SEAT)).map(Into::into).collect();
             self.note_absent(if since.elapsed() > FIRST_WAIT { &absent } else { &[] });
-            if absent.is_empty() {
+            if absent.is_empty() && (self.exchange.earlier_run.is_none() || since.elapsed() > RIVAL_WAIT) {
                 return Ok(());
             }
             self.listen(POLL)?;
