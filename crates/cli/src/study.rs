@@ -106,6 +106,7 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     match Results::read(&study, &journal)? {
         Some(results) => {
             let files = results.save(&folder, args.parquet).map_err(Failure::run)?;
+            results.log_warnings();
             print(&results);
             list(&files);
             if results.have_all_failed() {
@@ -175,6 +176,7 @@ pub fn fit(FitArgs { file, common }: &FitArgs) -> Result<(), Failure> {
     let count = Count::new("trials", None, 0);
     let tuned = common.on_threads(|| fit.run(|| count.add(1)))?.map_err(Failure::Run)?;
     drop(count);
+    tuned.warnings.iter().for_each(|warning| tracing::warn!("with the tuned values: {warning}"));
     print(&tuned);
     list(&common.on_threads(|| tuned.save(&folder))?.map_err(Failure::run)?);
     tuned.fault().map_or(Ok(()), |cause| Err(Failure::run(cause)))

@@ -84,15 +84,17 @@ fn a_file_of_the_users_that_has_a_results_name_is_never_replaced() {
 #[test]
 fn force_removes_nothing_for_a_run_that_cannot_start_or_that_would_lose_its_input() {
     let shell = shell();
-    let coil = "{shape: {sphere: 0.01}, mass_kg: 1, coils: [{radius_m: 0.35, turns: 100}], coil_current_a: [1]";
-    let crossed =
-        format!("duration_s: 1\nbodies: {{a: {coil}}}, b: {coil}, position_m: [0, 0.7, 0], collide: false}}}}");
-    write(&shell, "crossed.yaml", crossed);
+    // It is read without fault, and fails in its first tick.
+    let unmeasurable = "duration_s: 1
+bodies:
+  a: {shape: {sphere: 0.1}, mass_kg: 1, magnetometer: {position_m: [1, 0, 0]}}
+  b: {shape: {sphere: 0.1}, mass_kg: 1, position_m: [1, 0.35, 0], coils: [{radius_m: 0.35, turns: 1}], coil_current_a: [1]}";
+    write(&shell, "unmeasurable.yaml", unmeasurable);
     for command in ["run scen.yaml --out p", "run scen.yaml --out p/reset-1", "sweep study.yaml --out sweep"] {
         shell.ok(command);
     }
     for (line, code, cause) in [
-        ("run crossed.yaml --out p --force", 1, "the coils of a and b"),
+        ("run unmeasurable.yaml --out p --force", 1, "lies in a coil"),
         ("rerun p/reset-1 --out p --force", 2, "the bag to rerun lies in this folder"),
         ("run scen.yaml --out sweep --force", 2, "holds a sweep"),
         ("sweep study.yaml --out sweep --force --slurm --sbatch=--wait", 1, "sbatch cannot be given"),

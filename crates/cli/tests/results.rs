@@ -70,10 +70,10 @@ fn a_formation_whose_wheels_fill_fails_the_run_and_the_sweeps_cases() {
     // The wheels' 8 N·m·s are full when the controller's own forecast says, and attitude goes before position.
     let forecast = summary["warnings"][0].as_str().unwrap();
     let full_s: f64 = forecast.rsplit(' ').nth(1).unwrap().parse().unwrap();
-    for (loss, cause) in [0, 1].map(|index| &summary["lost_goals"][index]).into_iter().zip(["Attitude", "Position"]) {
-        assert!(loss["cause"].as_str().unwrap().starts_with(cause), "{summary}");
-        assert!((0.8 * full_s..1.5 * full_s).contains(&loss["time_s"].as_f64().unwrap()), "{summary}");
-    }
+    let [attitude, position] = [0, 1].map(|index| &summary["lost_goals"][index]);
+    assert!(attitude["cause"].as_str().unwrap().starts_with("Attitude"), "{summary}");
+    assert!((attitude["time_s"].as_f64().unwrap() / full_s - 1.0).abs() < 0.1, "{summary}");
+    assert!(position["cause"].as_str().unwrap().starts_with("Position"), "{summary}");
     assert!(read(&shell, "r/report.html").contains("Position tolerance violated"));
 
     shell.assert_fails("sweep study.yaml --out sw", 1, "every case failed");

@@ -26,7 +26,8 @@ pub struct Tuned<'a> {
     /// One for each column.
     left: Vec<Misfit>,
     has_settled: bool,
-    warnings: Vec<String>,
+    /// Of the tests, when they are run with the tuned values.
+    pub warnings: Vec<String>,
 }
 
 /// What is left of a column's errors.

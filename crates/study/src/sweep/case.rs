@@ -107,10 +107,6 @@ impl Study {
 
     fn fill(&self, row: &mut Row, stop: &AtomicBool) -> Result<(), String> {
         let mut scenario = self.scenario_of(row.case).map_err(|own| own.to_string())?;
-        // Those that every case has were logged when the study was read.
-        for warning in scenario.warnings.iter().filter(|warning| !self.subject.scenario.warnings.contains(warning)) {
-            tracing::warn!("case {}: {warning}", row.case);
-        }
         row.add_warnings(&scenario.warnings);
         if scenario.last_tick.is_none() {
             return Err("it would never end, since it has no duration_s".into());

@@ -5,7 +5,6 @@ use super::case::{FAILED, Row};
 use super::journal::RESULT_FILES;
 use super::results::Share;
 use super::spec::Statistic;
-use indexmap::IndexMap;
 use lodestone_report::html::{escape, note, number, table, write_plain_page};
 use lodestone_report::{Cell, ReportError, Scatter, Series, TableFormat, save};
 use std::io::Write;
@@ -49,16 +48,10 @@ fn write(results: &Results, names: &[String], cells: &[Vec<Cell>], out: &mut dyn
 
 /// Each warning once, with the cases that gave it.
 fn warnings(results: &Results) -> String {
-    let mut cases_by_warning: IndexMap<&String, Vec<usize>> = IndexMap::new();
-    for row in &results.rows {
-        for warning in &row.warnings {
-            cases_by_warning.entry(warning).or_default().push(row.case);
-        }
-    }
     let row = |(warning, cases): (&String, Vec<usize>)| {
         ("", [warning.clone(), cases.len().to_string(), cases[0].to_string()])
     };
-    table(["Warning", "Cases", "First case"], cases_by_warning.into_iter().map(row))
+    table(["Warning", "Cases", "First case"], results.cases_by_warning().into_iter().map(row))
 }
 
 fn shares(what: &str, all: Vec<Share>) -> String {

@@ -8,6 +8,7 @@ use lodestone_report::Cell;
 use std::fmt::{self, Display, Formatter};
 
 pub const OWN_COLUMNS: [&str; 7] = ["case", "outcome", "stopped_by", "time_s", "reason", "command", "warnings"];
+const MAX_LOGGED_WARNINGS: usize = 100;
 /// For 95% confidence.
 const Z: f64 = 1.959_964;
 
@@ -34,6 +35,31 @@ impl<'a> Results<'a> {
 
     pub fn have_all_failed(&self) -> bool {
         self.rows.iter().all(|row| row.outcome == FAILED)
+    }
+
+    /// Each warning, with the numbers of the cases that gave it.
+    pub(super) fn cases_by_warning(&self) -> IndexMap<&String, Vec<usize>> {
+        let mut cases: IndexMap<&String, Vec<usize>> = IndexMap::new();
+        for row in &self.rows {
+            for warning in &row.warnings {
+                cases.entry(warning).or_default().push(row.case);
+            }
+        }
+        cases
+    }
+
+    /// Cases log nothing while they run, so this logs each of their warnings once.
+    pub fn log_warnings(&self) {
+        let all = self.cases_by_warning();
+        for (warning, cases) in all.iter().take(MAX_LOGGED_WARNINGS) {
+            match cases.len() - 1 {
+                0 => tracing::warn!("case {}: {warning}", cases[0]),
+                more => tracing::warn!("case {} and {more} more: {warning}", cases[0]),
+            }
+        }
+        if all.len() > MAX_LOGGED_WARNINGS {
+            tracing::info!("cases.csv has {} more warnings", all.len() - MAX_LOGGED_WARNINGS);
+        }
     }
 
     pub(super) fn count_beyond(&self, column: usize, limit: f64) -> usize {
