@@ -11,6 +11,8 @@ pub enum DecodeError {
     Encapsulation,
     #[error("the message ends before its last field")]
     Truncated,
+    #[error("the message goes on for {0} bytes after its last field, so the schema is not its own")]
+    Surplus(usize),
     #[error("the schema does not define {0}")]
     UnknownType(String),
     #[error("the schema nests types without end")]
@@ -46,6 +48,16 @@ impl<'a> Reader<'a> {
     pub(crate) fn length(&mut self) -> Result<usize, DecodeError> {
         let length = u32::read(self)? as usize;
         if length > self.body.len() - self.position { Err(DecodeError::Truncated) } else { Ok(length) }
+    }
+
+    /// After the last field there may only be padding: up to three bytes of anything, or more zeros.
+    pub(crate) fn check_end(&self) -> Result<(), DecodeError> {
+        let rest = &self.body[self.position..];
+        if rest.len() < 4 || rest.iter().all(|byte| *byte == 0) {
+            Ok(())
+        } else {
+            Err(DecodeError::Surplus(rest.len()))
+        }
     }
 
     pub(crate) fn text(&mut self) -> Result<Cow<'a, str>, DecodeError> {

@@ -1,9 +1,8 @@
 //! Goes through a message of any type, by its schema text, one value at a time and without storing it.
 
-use crate::definition::{Count, Field, fields, sections, short_name};
-use crate::{Cdr, DecodeError, Reader, idl};
+use crate::definition::{Count, Field, short_name};
+use crate::{Cdr, DecodeError, Reader, idl, interfaces};
 use serde_json::Value;
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 const MAX_NESTING: usize = 64;
@@ -98,16 +97,14 @@ pub struct Decoder(Format);
 impl Decoder {
     /// The two encodings are named as in MCAP.
     pub fn new(encoding: &str, type_name: &str, schema_encoding: &str, schema: &str) -> Result<Self, DecodeError> {
-        let types: BTreeMap<String, Vec<Field>> = match (encoding, schema_encoding) {
+        let mut types = match (encoding, schema_encoding) {
             ("json", _) => return Ok(Self(Format::Json)),
-            ("cdr", "ros2msg") => sections(type_name, schema)
-                .into_iter()
-                .map(|(name, text)| (name.clone(), fields(&name, &text)))
-                .collect(),
+            ("cdr", "ros2msg") => interfaces::msg_types(type_name, schema),
             ("cdr", "ros2idl") => idl::types(schema),
             ("cdr", "" | "unknown") => return Err(DecodeError::Encoding("CDR with no schema".into())),
             _ => return Err(DecodeError::Encoding(format!("'{encoding}' with a '{schema_encoding}' schema"))),
         };
+        interfaces::add_generated(&mut types, type_name);
         let names: Vec<String> = types.keys().cloned().collect();
         let root =
             names.binary_search(&short_name(type_name)).map_err(|_| DecodeError::UnknownType(type_name.into()))?;
@@ -124,7 +121,9 @@ impl Decoder {
     pub fn walk(&self, payload: &[u8], mut visit: impl FnMut(&Place, Leaf)) -> Result<(), DecodeError> {
         match &self.0 {
             Format::Cdr { records, root } => {
-                Walk { records, input: Reader::new(payload)?, visit }.record(&records[*root], &mut Place::default())
+                let mut walk = Walk { records, input: Reader::new(payload)?, visit };
+                walk.record(&records[*root], &mut Place::default())?;
+                walk.input.check_end()
             }
             Format::Json => {
                 let value = serde_json::from_slice(payload).map_err(|cause| DecodeError::Json(cause.to_string()))?;

@@ -4,6 +4,7 @@ mod cdr;
 mod definition;
 mod dynamic;
 mod idl;
+mod interfaces;
 mod path;
 mod yaml;
 

@@ -108,3 +108,17 @@ proptest! {
         prop_assert!((0..bytes.len()).all(|length| Contacts::decode(&bytes[..length]).is_err()));
     }
 }
+
+#[test]
+fn a_message_that_is_longer_than_its_schema_is_refused_unless_the_rest_is_padding() {
+    let decode = |body: &[u8]| yaml("a/msg/B", "ros2msg", "uint8 x", &[&[0, 1, 0, 0], body].concat());
+    assert_eq!(decode(&[7, 9, 9, 9]).unwrap(), "x: 7\n");
+    assert_eq!(decode(&[7, 0, 0, 0, 0, 0, 0, 0]).unwrap(), "x: 7\n");
+    assert_eq!(decode(&[7, 0, 0, 0, 1]), Err(DecodeError::Surplus(4)));
+}
+
+#[test]
+fn a_services_text_is_not_taken_for_the_schema_of_another_type() {
+    let refusal = yaml("a/msg/B", "ros2msg", "uint8 x\n---\nuint8 y", &[0, 1, 0, 0, 1, 2]);
+    assert_eq!(refusal, Err(DecodeError::UnknownType("a/msg/B".into())));
+}
