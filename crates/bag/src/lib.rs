@@ -1,12 +1,16 @@
 //! rosbag2 (MCAP) in and out.
 
+mod catalog;
 mod container;
 mod destination;
+mod file_order;
 mod files;
 mod lengths;
 mod metadata;
 mod reader;
 mod records;
+mod survey;
+mod time_order;
 mod window;
 mod writer;
 

@@ -2,9 +2,28 @@
 
 use crate::Dialect;
 use crate::container::{Channel, Container};
+use serde::Deserialize;
 use serde_json::{Value, json};
+use std::error::Error;
+use std::path::{Path, PathBuf};
 
 pub const ROOT_KEY: &str = "rosbag2_bagfile_information";
+pub const FILE_NAME: &str = "metadata.yaml";
+
+/// The parts of the bag, as the metadata at `path` lists them. There is at least one.
+pub fn listed_files(path: &Path) -> Result<Vec<PathBuf>, Box<dyn Error>> {
+    #[derive(Deserialize)]
+    struct Metadata {
+        rosbag2_bagfile_information: Information,
+    }
+    #[derive(Deserialize)]
+    struct Information {
+        relative_file_paths: Vec<PathBuf>,
+    }
+    let metadata: Metadata = serde_yaml::from_slice(&std::fs::read(path)?)?;
+    let listed = metadata.rosbag2_bagfile_information.relative_file_paths;
+    if listed.is_empty() { Err("it lists no files".into()) } else { Ok(listed) }
+}
 
 pub fn qos_profiles(dialect: Dialect, latched: bool) -> Value {
     let infinite = json!({"sec": 9_223_372_036_u64, "nsec": 854_775_807});

@@ -3,7 +3,7 @@
 //! The MCAP crate's own readers cannot say where they are, which an error and a bookmark need.
 
 use crate::CHUNK_HEAD_BYTES;
-use crate::files::ends_in;
+use crate::files::is_packed;
 use crate::lengths::{counted, parse_record};
 use mcap::MAGIC;
 use mcap::records::{Record, op};
@@ -54,7 +54,7 @@ impl Records {
         let (bytes, mut end) = (file.metadata()?.len(), [0; MAGIC.len()]);
         let is_closed =
             bytes > 2 * MAGIC.len() as u64 && file.read_exact_at(&mut end, bytes - 8).is_ok() && end == MAGIC;
-        let mut input: Box<dyn Read + Send> = if ends_in(path, ".zstd") {
+        let mut input: Box<dyn Read + Send> = if is_packed(path) {
             let mut unpacked = zstd::Decoder::new(file)?;
             io::copy(&mut unpacked.by_ref().take(offset), &mut io::sink())?;
             Box::new(unpacked)
@@ -99,6 +99,11 @@ impl Records {
 
     pub fn bytes(&self) -> &[u8] {
         &self.unpacked
+    }
+
+    /// The offset of the next record, unless that lies inside a chunk.
+    pub fn boundary(&self) -> Option<u64> {
+        (self.position == self.unpacked.len()).then_some(self.next_offset)
     }
 
     fn read_outer(&mut self) -> Result<(), Fault> {

@@ -1,10 +1,7 @@
 //! Picks a bag's messages by their time.
 
 use crate::Entry;
-use std::collections::BTreeSet;
 
-/// Of each topic, for a bag whose messages are not in order of time.
-const REMEMBERED_PERIODS: usize = 1000;
 /// No run lasts three years, so a later time is a date.
 const FIRST_DATE_S: f64 = 1e8;
 
@@ -15,8 +12,8 @@ pub struct Window {
     to_s: Option<f64>,
     rate_hz: Option<f64>,
     start_ns: Option<u64>,
-    /// By topic, the periods of the rate in which a message was kept.
-    periods: Vec<BTreeSet<i64>>,
+    /// By topic, the latest period of the rate in which a message was kept.
+    periods: Vec<Option<i64>>,
 }
 
 impl Window {
@@ -39,13 +36,8 @@ impl Window {
         // The nanosecond keeps a message on the edge of a period from being rounded into the one before.
         let period =
             ((self.ns_after(self.from_s.unwrap_or(0.0), entry.time_ns) + 1) as f64 * 1e-9 * rate_hz).floor() as i64;
-        self.periods.resize(self.periods.len().max(entry.topic_index + 1), BTreeSet::new());
-        let kept = &mut self.periods[entry.topic_index];
-        let is_first = kept.insert(period);
-        if kept.len() > REMEMBERED_PERIODS {
-            kept.pop_first();
-        }
-        is_first
+        self.periods.resize(self.periods.len().max(entry.topic_index + 1), None);
+        self.periods[entry.topic_index].replace(period) != Some(period)
     }
 
     pub fn is_before(&self, time_ns: u64) -> bool {
@@ -54,7 +46,7 @@ impl Window {
 
     /// Whether nothing later in the bag can be kept.
     pub fn is_over(&self, entry: &Entry) -> bool {
-        entry.is_in_order && self.is_after(entry.time_ns)
+        self.is_after(entry.time_ns)
     }
 
     fn is_after(&self, time_ns: u64) -> bool {

@@ -103,7 +103,7 @@ impl BagWriter {
         if file.metadata().is_ok_and(|file| file.nlink() == 0) {
             return Ok(());
         }
-        let path = self.path.with_file_name("metadata.yaml");
+        let path = self.path.with_file_name(metadata::FILE_NAME);
         let text = metadata::yaml(&serde_json::json!({ metadata::ROOT_KEY: information }));
         fs::write(&path, text).map_err(|cause| BagError::new(&path, cause))
     }

@@ -166,5 +166,8 @@ fn a_folder_of_unrelated_bags_is_not_taken_for_a_split_one() {
     for name in ["run/bag/a.mcap", "run/bag/b.mcap"] {
         fs::copy(shell.0.path().join("run/bag/bag_0.mcap"), shell.0.path().join(name)).unwrap();
     }
+    let listed = shell.run("info run");
+    assert!(listed.code == 0 && listed.err.contains("a.mcap is left out"), "{}", listed.err);
+    fs::remove_file(shell.0.path().join("run/bag/metadata.yaml")).unwrap();
     shell.assert_fails("info run", 2, "not the parts of one bag");
 }

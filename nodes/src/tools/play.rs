@@ -14,9 +14,6 @@ const QUEUE: usize = 10_000;
 /// For the last messages to arrive: r2r cannot wait until they are acknowledged.
 const LINGER_S: f64 = 1.0;
 
-/// A recorder that listens to many topics writes them a little out of order.
-const DISORDER_NS: u64 = 1_000_000_000;
-
 /// Publish a bag on the ROS graph
 #[derive(clap::Parser)]
 #[command(name = "play", version)]
@@ -84,7 +81,8 @@ fn advertise(node: &mut Node, topic: &Topic) -> Option<PublisherUntyped> {
 impl Player {
     /// Once through. Returns how many messages lay in the window.
     fn play(&self, reader: &mut BagReader, mut window: Window) -> Result<u64, Failure> {
-        let (mut first, mut count, mut latest_ns, mut has_warned) = (None, 0, 0, false);
+        let mut first = None;
+        let mut count = 0;
         reader.go_to(Default::default());
         while let Some(entry) = reader.next_entry()?.filter(|_| !self.is_stopped()) {
             let is_within = window.keeps(&entry);
@@ -95,10 +93,6 @@ impl Player {
             if is_within {
                 let (began, first_ns) = *first.get_or_insert_with(|| (Instant::now(), entry.time_ns));
                 self.wait(began, entry.time_ns.saturating_sub(first_ns) as f64 / 1e9 / self.speed);
-                latest_ns = latest_ns.max(entry.time_ns);
-                if latest_ns - entry.time_ns > DISORDER_NS && !std::mem::replace(&mut has_warned, true) {
-                    tracing::warn!("this bag is not in order of time, and messages that are overdue go out at once");
-                }
                 count += 1;
             } else if !(entry.topic.latched && window.is_before(entry.time_ns)) {
                 // What was latched before the start still holds at it.

@@ -44,7 +44,7 @@ pub fn info(bag: &Path, mut out: impl Write) -> Result<(), ReportError> {
     let mut lines = vec![
         ("Files", files.map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ")),
         ("Size", format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))),
-        ("State", if reader.was_cut_short() { "cut short" } else { "whole" }.into()),
+        ("State", state(&reader)),
         ("Duration", format!("{} s", seconds_text(last_ns - first_ns))),
         ("Start", format!("{} s", seconds_text(first_ns))),
         ("End", format!("{} s", seconds_text(last_ns))),
@@ -76,6 +76,16 @@ pub fn info(bag: &Path, mut out: impl Write) -> Result<(), ReportError> {
     }
     reader.warn_if_cut_short();
     Ok(())
+}
+
+fn state(reader: &BagReader) -> String {
+    if !reader.missing_parts().is_empty() {
+        format!("incomplete: it lacks {}", reader.missing_parts().join(", "))
+    } else if reader.was_cut_short() {
+        "cut short".into()
+    } else {
+        "whole".into()
+    }
 }
 
 fn run_lines(world: &World) -> [(&'static str, String); 7] {

@@ -66,7 +66,7 @@ pub fn outcome(run: &Run) -> String {
     if run.was_cut_short {
         paragraph(
             "problem",
-            "The bag was cut short: it was not closed. This is what had been saved, and the run has no outcome.",
+            "The bag was cut short: it was not closed, or a part of it is missing. This is what it holds.",
         );
     } else if run.world.is_none() {
         paragraph("note", "This run was not recorded, so there is nothing to plot.");
