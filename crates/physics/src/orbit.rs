@@ -1,6 +1,6 @@
 //! Motion near a circular orbit, in axes that turn with it: x away from the Earth, y along track, z along its normal.
 
-use crate::{Mat3, Vec3, Wrench};
+use crate::{Mat3, Quat, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 /// In m³/s².
@@ -34,6 +34,43 @@ impl Orbit {
 pub fn acceleration(rate_rad_s: f64, position: Vec3, velocity: Vec3) -> Vec3 {
     let n = rate_rad_s;
     Vec3::new(3.0 * n * position.x + 2.0 * velocity.y, -2.0 * velocity.x, -n * position.z) * n
+}
+
+/// How the world's axes differ from inertial ones with no gravity. An inertial sensor feels that difference.
+#[derive(Clone, Copy, Debug)]
+pub struct WorldFrame {
+    /// The same everywhere.
+    pub gravity_m_s2: Vec3,
+    /// Of the axes about z, if they go round an orbit.
+    pub orbit_rad_s: Option<f64>,
+}
+
+impl WorldFrame {
+    /// The rate of the axes against inertial space.
+    pub fn omega(&self) -> Vec3 {
+        Vec3::z() * self.orbit_rad_s.unwrap_or(0.0)
+    }
+
+    /// The acceleration, seen from these axes, of a point on which only gravity acts.
+    pub fn free_fall(&self, position: Vec3, velocity: Vec3) -> Vec3 {
+        match self.orbit_rad_s {
+            Some(rate_rad_s) => self.gravity_m_s2 + acceleration(rate_rad_s, position, velocity),
+            None => self.gravity_m_s2,
+        }
+    }
+
+    /// By how much gravity at `offset_m` from a point exceeds that at the point.
+    pub fn tide(&self, offset_m: Vec3) -> Vec3 {
+        Vec3::new(2.0 * offset_m.x, -offset_m.y, -offset_m.z) * self.omega().norm_squared()
+    }
+
+    /// What becomes of `attitude` in `elapsed_s`, seen from these axes, if it does not turn in inertial space.
+    pub fn unturned(&self, attitude: Quat, elapsed_s: f64) -> Quat {
+        match self.orbit_rad_s {
+            Some(_) => Quat::new(self.omega() * -elapsed_s) * attitude,
+            None => attitude,
+        }
+    }
 }
 
 /// One rigid part, in world axes and at its centre of mass. Its rates are relative to those axes.

@@ -175,7 +175,13 @@ impl Origin {
             layers.insert(first, layer);
         }
         for setting in &self.settings {
-            layers.push(Layer::assignment(setting)?);
+            let layer = Layer::assignment(setting)?;
+            if layer.tree().get("scenario").is_some() {
+                return Err(
+                    layer.blame(&Fault::new("scenario", "the scenario to build on can be named only in a file"))
+                );
+            }
+            layers.push(layer);
         }
         Ok(Layers(layers))
     }

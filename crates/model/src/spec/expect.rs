@@ -65,7 +65,9 @@ impl ExpectSpec {
                 let spec = MeasureSpec { body, link, joint, sensor, frame, measure, other, target, resolution: None };
                 Ok((Subject::Measured(spec.measured(world)?.into()), spec.in_words()))
             }
-            (Some(name), None, None) if [link, joint, sensor, frame, other].iter().all(Option::is_none) => {
+            (Some(name), None, None)
+                if [link, joint, sensor, frame, other].iter().all(Option::is_none) && target.is_none() =>
+            {
                 let names = || world.logic_names.signals.iter().map(String::as_str);
                 let index = names().position(|own| own == name).ok_or_else(|| unknown("signal", name, names()));
                 Ok((Subject::Signal(index.under("signal")?), name.clone()))

@@ -37,15 +37,21 @@ impl World {
         let bodies =
             [self.find(&settings.on_sensor).under("on_sensor")?, self.find(&settings.on_table).under("on_table")?];
         let (both @ [first, second], environment) = (bodies.map(|body| &self.bodies[body]), &self.settings.environment);
-        let is_plain = both.iter().all(|own| own.vehicle.is_none() && own.coils.is_empty())
-            && environment.gravity_m_s2 == Vec3::zeros()
-            && environment.orbit.is_none();
+        let drifts = |body: &&Body| {
+            body.vehicle.is_none()
+                && body.coils.is_empty()
+                && body.devices.magnets.is_empty()
+                && body.devices.wheels.is_empty()
+                && body.drag_area_m2 * environment.air_density_kg_m3 == 0.0
+        };
+        let is_plain =
+            both.iter().all(drifts) && environment.gravity_m_s2 == Vec3::zeros() && environment.orbit.is_none();
         if bodies[0] == bodies[1] || second.mechanism.fixed {
             return Err(Fault::new("on_table", "the table carries another body, which is not fixed"));
         } else if settings.part != FacilityPart::Watch && !is_plain {
             return Err(Fault::new(
                 "",
-                "a facility's vehicles drift: they have no fans or coils, and there is no gravity or orbit",
+                "a facility's vehicles drift: they have no fans, coils, magnets, wheels or drag, and there is no gravity or orbit",
             ));
         }
         let vehicles = both.map(|Body { mechanism, start, .. }| {

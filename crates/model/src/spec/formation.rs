@@ -38,6 +38,11 @@ impl FormationSpec {
         self.positions_m.insert(name.into(), position).map_or(Ok(()), |_| Err(format!("'{name}' is named twice")))
     }
 
+    /// Whether it has any of the keys that only qualify a shape.
+    fn has_details(&self) -> bool {
+        !self.members.is_empty() || !self.orientations.is_empty() || self.spin_rad_s != Vec3::zeros() || self.in_world
+    }
+
     pub fn command(&self, id: String) -> Result<Command, String> {
         let positions = Vec::from_iter(self.positions_m.values().copied());
         let (members, shape) = match (self.range_m, positions.is_empty(), self.release) {
@@ -45,6 +50,9 @@ impl FormationSpec {
                 (self.members.clone(), Shape::Dock)
             }
             _ if self.dock => return Err("a docking takes two members' names, or none, and nothing else".into()),
+            (None, true, true) if self.has_details() => {
+                return Err("a release takes nothing else: it lets all members go".into());
+            }
             (None, true, true) => return Ok(Command::Formation(FormationGoal { id, target: None })),
             (Some(range_m), true, false) if !self.in_world => {
                 let turned = self.orientations.keys().cloned();

@@ -70,6 +70,24 @@ impl MeasureSpec {
             }
             _ => {}
         }
+        let is_of_whole_body = matches!(
+            measure,
+            JointPosition(_)
+                | JointVelocity(_)
+                | ContactForce
+                | NozzleThrust
+                | CoilCurrent
+                | WheelMomentum
+                | BatteryCharge
+                | TransferEfficiency
+                | Latched(_)
+                | SensorLoad(..)
+        );
+        if is_of_whole_body && link.is_some() {
+            let advice =
+                if matches!(measure, ContactForce) { "; a load sensor gives the load on one link" } else { "" };
+            return Err(Fault::new("link", format!("{} takes no `link`{advice}", self.measure)));
+        }
         Ok(Measured { body: self.body.clone(), link, seen_from, measure })
     }
 

@@ -8,6 +8,7 @@ use crate::files::{Layer, Layers};
 use crate::world::SpawnOrigin;
 use crate::{Body, Command, InputError, JointGoal, LatchOrder, Malfunction, Push, ScriptLine, Sine, Tool, World};
 use indexmap::IndexMap;
+use lodestone_flight::Navigation;
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::multibody::DriveMode;
 use serde::Deserialize;
@@ -52,8 +53,7 @@ struct GoalSpec {
     voltage: Option<f64>,
     /// For an input.
     value: Option<f64>,
-    #[serde(default)]
-    over_s: f64,
+    over_s: Option<f64>,
     #[serde(default)]
     smooth: bool,
     sine: Option<Sine>,
@@ -75,6 +75,13 @@ struct FaultSpec {
 }
 
 impl FaultSpec {
+    /// It is no error, so that one script can be flown both on the filter and on the true state.
+    fn notice(&self, world: &World) -> Option<String> {
+        let (_, _, vehicle) = world.robot(Some(&self.body)).ok()?;
+        let is_idle = self.lose_fix_for_s.is_some() && vehicle.navigation == Navigation::Truth;
+        is_idle.then(|| format!("lose_fix_for_s has no meaning for {}, which has `navigation: truth`", self.body))
+    }
+
     fn command(&self) -> Result<Command, Fault> {
         let stuck = |number: usize, opening| Malfunction::Stuck {
             nozzle: number.wrapping_sub(1),
@@ -87,6 +94,9 @@ impl FaultSpec {
             }
             (Some(number), None, true, false, None) => stuck(number, Some(0.0)),
             (Some(number), None, false, true, None) => stuck(number, None),
+            (None, None, false, false, Some(_)) if self.known.is_some() => {
+                return Err(Fault::new("known", "this goes with a `nozzle`"));
+            }
             (None, None, false, false, Some(for_s)) => {
                 Malfunction::LoseFix { for_s: check::time("lose_fix_for_s", for_s)? }
             }
@@ -114,8 +124,11 @@ impl GoalSpec {
         else {
             return Err(Fault::new("", "give exactly one of position, velocity, effort, voltage, or an input's value"));
         };
+        if self.smooth && self.over_s.is_none() {
+            return Err(Fault::new("smooth", "this goes with `over_s`"));
+        }
         self.sine.map(|sine| check::positive("sine.period_s", sine.period_s)).transpose()?;
-        let (over_s, linkage) = (check::time("over_s", self.over_s)?, &body.mechanism.linkage);
+        let (over_s, linkage) = (check::time("over_s", self.over_s.unwrap_or(0.0))?, &body.mechanism.linkage);
         let names: Vec<&String> = if mode.is_some() {
             linkage.axes.iter().map(|axis| &axis.name).collect()
         } else {
@@ -151,6 +164,9 @@ pub fn read_script(
     for (tick, index, spec, layers) in specs {
         let (key, mut commands) =
             spec.commands(world, &format!("script.{index}"), &layers, builder).map_err(|fault| layers.blame(&fault))?;
+        if spec.may_fail && commands.iter().all(|command| command.goal_id().is_none()) {
+            return Err(layers.blame(&Fault::new("may_fail", "only a goal can fail, and this line gives none")));
+        }
         for name in spec.spawn.iter().flat_map(IndexMap::keys) {
             commands.push(Command::Spawn(Box::new(builder.build(world, name, layers.at("spawn").at(name))?)));
         }
@@ -257,6 +273,7 @@ impl LineSpec {
             ("spawn", self.spawn.as_ref().map(|_| Ok(Vec::new()))),
             ("delete", self.delete.clone().map(|body| Ok(vec![Command::Delete { body }]))),
         ];
+        builder.warn(self.fault.iter().filter_map(|fault| fault.notice(world)).collect());
         let keys = kinds.each_ref().map(|kind| kind.0).join(", ");
         let mut given = kinds.into_iter().filter_map(|(key, commands)| Some((key, commands?)));
         match (given.next(), given.next()) {

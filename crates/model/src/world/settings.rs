@@ -10,7 +10,7 @@ use lodestone_physics::contact::{Material, NormalLaw, StepTolerance};
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::{AcMode, CoilModel};
 use lodestone_physics::multibody::Road;
-use lodestone_physics::orbit::{EARTH_RADIUS_M, Orbit};
+use lodestone_physics::orbit::{EARTH_RADIUS_M, Orbit, WorldFrame};
 use serde::{Deserialize, Serialize};
 
 const MAX_ZONES: usize = 1000;
@@ -88,6 +88,10 @@ pub struct ContactSettings {
 }
 
 impl Environment {
+    pub fn frame(&self) -> WorldFrame {
+        WorldFrame { gravity_m_s2: self.gravity_m_s2, orbit_rad_s: self.orbit.map(|orbit| orbit.rate_rad_s()) }
+    }
+
     pub fn field_t(&self, time_s: f64) -> Vec3 {
         self.magnetic_field_t + self.orbit.map(|orbit| orbit.field_t(time_s)).unwrap_or_default()
     }
@@ -110,6 +114,11 @@ impl Settings {
             between("environment.orbit.radius_m", orbit.radius_m, EARTH_RADIUS_M, 1e10)?;
             between("environment.orbit.inclination_rad", orbit.inclination_rad, 0.0, std::f64::consts::PI)?;
             between("environment.orbit.equator_field_t", orbit.equator_field_t, 0.0, 1.0)?;
+            if self.environment.air_density_kg_m3 > 0.0 {
+                let cause = "there is no drag in orbit yet, so air must have a density of 0 there: it would go round with \
+                             the world's axes, and not meet a body at the orbit's speed";
+                return Err(Fault::new("environment.air_density_kg_m3", cause));
+            }
         }
         check_formation(&self.formation).under("formation")?;
         between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
@@ -161,11 +170,19 @@ pub(crate) fn check_material(material: &Material) -> Result<(), Fault> {
     if let Some(dynamic) = material.dynamic_friction {
         between("dynamic_friction", dynamic, 0.0, material.friction)?;
         between("dynamic_speed_m_s", material.dynamic_speed_m_s, material.slip_speed_m_s, 1e6)?;
+    } else if material.dynamic_speed_m_s != Material::USUAL_DYNAMIC_SPEED_M_S {
+        return Err(Fault::new("dynamic_speed_m_s", "this needs `dynamic_friction`"));
     }
     // A figure that the law would pass over is surely a mistake.
     match material.law {
         law if law != NormalLaw::Restitution && material.restitution != 1.0 => {
             Err(Fault::new("restitution", "this needs `law: restitution`"))
+        }
+        law if law != NormalLaw::Restitution && material.restitution_speed_m_s != Material::USUAL_TURNING_SPEED_M_S => {
+            Err(Fault::new("restitution_speed_m_s", "this needs `law: restitution`"))
+        }
+        law if law != NormalLaw::Impact && material.damping_depth_m != Material::USUAL_DAMPING_DEPTH_M => {
+            Err(Fault::new("damping_depth_m", "this needs `law: impact`"))
         }
         law if law != NormalLaw::HuntCrossley && material.dissipation_s_m != 0.0 => {
             Err(Fault::new("dissipation_s_m", "this needs `law: hunt_crossley`"))

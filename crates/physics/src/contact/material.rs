@@ -89,7 +89,7 @@ fn hertz_exponent() -> f64 {
 }
 
 fn usual_damping_depth_m() -> f64 {
-    1e-4
+    Material::USUAL_DAMPING_DEPTH_M
 }
 
 fn elastic() -> f64 {
@@ -97,11 +97,11 @@ fn elastic() -> f64 {
 }
 
 fn usual_turning_speed_m_s() -> f64 {
-    1e-4
+    Material::USUAL_TURNING_SPEED_M_S
 }
 
 fn usual_dynamic_speed_m_s() -> f64 {
-    0.01
+    Material::USUAL_DYNAMIC_SPEED_M_S
 }
 
 fn usual_stick_stiffness_n_m() -> f64 {
@@ -109,6 +109,13 @@ fn usual_stick_stiffness_n_m() -> f64 {
 }
 
 impl Material {
+    /// The default of `damping_depth_m`.
+    pub const USUAL_DAMPING_DEPTH_M: f64 = 1e-4;
+    /// The default of `restitution_speed_m_s` and of `slip_speed_m_s`.
+    pub const USUAL_TURNING_SPEED_M_S: f64 = 1e-4;
+    /// The default of `dynamic_speed_m_s`.
+    pub const USUAL_DYNAMIC_SPEED_M_S: f64 = 0.01;
+
     /// With no damping and no friction.
     pub fn elastic(stiffness: f64, exponent: f64) -> Self {
         Self {

@@ -72,6 +72,11 @@ impl Assembly<'_> {
     }
 
     fn spring(&self, spec: &SpringSpec) -> Result<LineSpring, Fault> {
+        for (key, end) in [("from.axis", &spec.from), ("to.axis", &spec.to)] {
+            if end.axis.is_some() {
+                return Err(Fault::new(key, "a spring acts along the line between its ends; a bushing has axes"));
+            }
+        }
         let to = EndSpec {
             link: spec.to.link.clone(),
             position_m: Some(spec.to.position_m.unwrap_or_default()),
