@@ -221,6 +221,12 @@ impl ArmDriver {
         }
     }
 
+    /// Cancels a goal whose sender has ended, and so wants no outcome.
+    pub fn withdraw(&mut self, arm: &Arm, state: &BodyState, goal_id: &str) {
+        self.cancel(arm, state, goal_id);
+        self.outcomes.retain(|outcome| outcome.goal_id != goal_id);
+    }
+
     /// `is_touching` is whether the robot touches anything.
     pub fn step(
         &mut self,

@@ -1,6 +1,6 @@
 //! What a robot can be asked to do.
 
-use crate::{MoveOptions, Response, Segment, setpoint};
+use crate::{ArmAction, MoveOptions, Planner, Response, Segment, setpoint};
 use lodestone_physics::{Pose, Quat, Vec3, heading};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,19 @@ pub enum Action {
     /// Through poses that are given in the robot's own frame, as it is when the goal arrives.
     MoveFromHere(Vec<Pose>),
     Exec(Vec<PlanStep>),
+    /// A move whose legs each last at least from one pose's stamp to the next. The first counts from the goal's arrival.
+    StampedMove {
+        poses: Vec<StampedPose>,
+        /// The poses are in the robot's own frame, as for `MoveFromHere`.
+        from_here: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StampedPose {
+    pub pose: Pose,
+    /// In simulated time.
+    pub stamp_s: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +58,22 @@ pub enum PlanStep {
     /// In seconds.
     Wait(f64),
     Dock(DockAction),
+    Arm(ArmAction),
+    /// Stop the impellers, and drift until the plan flies again.
+    Idle,
+    /// Let the filter find the IMU's biases afresh.
+    EstimateBias,
+    Set(PlanSetting),
+}
+
+/// A change to one of the [`MoveOptions`], for the rest of a plan.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanSetting {
+    Validate(bool),
+    CheckCollisions(bool),
+    FaceForward(bool),
+    Planner(Planner),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +103,36 @@ impl Goal {
     /// In the present flight mode, and with the robot's own options.
     pub fn new(id: &str, action: Action) -> Self {
         Self { id: id.into(), mode: None, action, options: None }
+    }
+
+    /// The same goal with no stamps on its poses. A client that repeats a goal may stamp it anew each time.
+    pub fn unstamped(&self) -> Self {
+        let Action::StampedMove { poses, from_here } = &self.action else { return self.clone() };
+        let poses = poses.iter().map(|stamped| stamped.pose);
+        let action = if *from_here {
+            Action::MoveFromHere(poses.collect())
+        } else {
+            Action::Move(poses.map(Waypoint::from).collect())
+        };
+        Self { id: self.id.clone(), mode: self.mode.clone(), action, options: self.options }
+    }
+}
+
+impl PlanStep {
+    /// Whether the pilot alone carries it out.
+    pub fn is_flight(&self) -> bool {
+        matches!(self, Self::Station(_) | Self::Segment(_) | Self::Wait(_))
+    }
+}
+
+impl PlanSetting {
+    pub(crate) fn apply(self, options: &mut MoveOptions) {
+        match self {
+            Self::Validate(validate) => options.validate = validate,
+            Self::CheckCollisions(check_collisions) => options.check_collisions = check_collisions,
+            Self::FaceForward(face_forward) => options.face_forward = face_forward,
+            Self::Planner(planner) => options.planner = planner,
+        }
     }
 }
 

@@ -231,6 +231,11 @@ impl MoveOptions {
 }
 
 impl FlightParams {
+    /// The name of the first mode in which the impellers stand still.
+    pub fn stopped_mode(&self) -> Option<&String> {
+        self.modes.iter().find(|(_, mode)| mode.gear == 0).map(|(name, _)| name)
+    }
+
     /// The error lists the modes there are.
     pub fn mode(&self, name: &str) -> Result<&FlightMode, String> {
         self.modes.get(name).ok_or_else(|| {

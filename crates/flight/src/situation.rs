@@ -29,8 +29,8 @@ pub struct Situation<'a> {
     pub is_planar: bool,
     pub senses_range: bool,
     pub echo: Option<Echo>,
-    /// Robots take turns, so that each knows the routes of those before it.
-    pub may_plan: bool,
+    /// Whether it is this robot's turn to plan. Robots take turns, so that each knows the routes of those before it.
+    pub may_plan: &'a dyn Fn() -> bool,
     /// It costs something to draw, and is seldom needed.
     pub map: &'a dyn Fn() -> Map<'a>,
 }

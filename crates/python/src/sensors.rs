@@ -17,7 +17,7 @@ pub fn read(finished: Finished, index: usize) -> Vec<(String, Vec<f64>)> {
         add("gyro_rad_s", three(own.imu.omega));
         add("accelerometer_m_s2", three(own.imu.specific_force));
         let range_m = own.echo.map_or(f64::INFINITY, |echo| echo.range_m);
-        add("range_m", Vec::from_iter(world.settings.environment.range_sensing.then_some(range_m)));
+        add("range_m", Vec::from_iter(world.has_range_sensor(index).then_some(range_m)));
     }
     add("impellers_rad_s", state.fans.speeds_rad_s.clone());
     add("nozzle_openings", state.fans.openings.clone());

@@ -30,7 +30,12 @@ impl FloodGuard {
         self.arrivals.retain(|arrival| arrival.elapsed() < WINDOW);
         self.arrivals.push_back(Instant::now());
         let is_fast = self.arrivals.len() as f64 > MAX_RATE_HZ as f64 * WINDOW.as_secs_f64();
-        let is_repeat = self.last.replace(command.clone()).as_ref() == Some(command);
+        let unstamped = match command {
+            Command::Goal { body, goal } => Command::Goal { body: body.clone(), goal: goal.unstamped() },
+            other => other.clone(),
+        };
+        let is_repeat = self.last.as_ref() == Some(&unstamped);
+        self.last = Some(unstamped);
         let was_flooded = self.flooded_at.is_some_and(|when| when.elapsed() < CALM);
         // One goal that is sent again and again is one move, however fast it comes.
         if !was_flooded && (!is_fast || is_repeat) {

@@ -5,7 +5,7 @@
 use super::report::Report;
 use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::{self, is_world_frame, ours, theirs};
-use lodestone_flight::{Action, Goal, PlanStep, Refusal, Response, Row, Segment};
+use lodestone_flight::{Action, Goal, PlanStep, Refusal, Response, Row, Segment, StampedPose};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::Command;
@@ -121,11 +121,10 @@ pub fn move_through(robot: &str, poses: &[PoseStamped], reference_frame: &str) -
     } else if poses.len() > MAX_WAYPOINTS {
         return Err(invalid(format!("a move has at most {MAX_WAYPOINTS} poses, got {}", poses.len())));
     }
-    let poses: Vec<_> =
-        poses.iter().map(|stamped| inputs::pose(&stamped.pose)).collect::<Result<_, _>>().map_err(invalid)?;
-    Ok(if is_relative {
-        Action::MoveFromHere(poses)
-    } else {
-        Action::Move(poses.into_iter().map(Into::into).collect())
-    })
+    let stamped = |message: &PoseStamped| {
+        let Time { sec, nanosec } = message.header.stamp;
+        Ok(StampedPose { pose: inputs::pose(&message.pose)?, stamp_s: f64::from(sec) + f64::from(nanosec) / 1e9 })
+    };
+    let poses = poses.iter().map(stamped).collect::<Result<_, _>>().map_err(invalid)?;
+    Ok(Action::StampedMove { poses, from_here: is_relative })
 }

@@ -1,14 +1,15 @@
-//! Docks and undocks a robot by giving its pilot one goal after another, alone or as part of a plan.
+//! Docks and undocks a robot by giving its pilot one goal after another, and leads it through plans that do more than fly.
 
 mod goal;
+mod plan;
 mod sequence;
 
 pub use goal::{Berth, DockGoal, DockReport, DockResponse, DockSite, DockState};
 
-use crate::{Action, Decision, DockAction, Goal, Outcome, Pilot, PlanStep, Response, Situation};
+use crate::{Action, ArmGoal, ArmReport, Decision, DockAction, Goal, Outcome, Pilot, PlanStep, Response, Situation};
+use plan::{Part, PlanRun};
 use sequence::{Sequence, Verdict};
 use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Docker {
@@ -16,22 +17,36 @@ pub struct Docker {
     told: Option<DockState>,
     outcomes: Vec<Outcome>,
     releases: Vec<[String; 2]>,
+    requests: Vec<PlanRequest>,
 }
 
-/// The pilot's goals for it bear its id, and their outcomes come here and go no further.
+/// What a plan asks of the arm or of the filter.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum PlanRequest {
+    Arm(ArmGoal),
+    /// The plan of this id has ended while its goal for the arm was under way.
+    WithdrawArmGoal(String),
+    EstimateBias,
+}
+
+/// The pilot's and the arm's goals for it bear its id, and their outcomes come here and go no further.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Errand {
     id: String,
-    /// A plan's goal, which has the steps that are left.
-    plan: Option<(Goal, VecDeque<PlanStep>)>,
-    sequence: Option<Sequence>,
-    /// The pilot is flying a part of the plan.
-    is_flying: bool,
+    plan: Option<PlanRun>,
+    awaited: Awaited,
     heard: Option<Outcome>,
 }
 
-fn is_docking(step: &PlanStep) -> bool {
-    matches!(step, PlanStep::Dock(_))
+/// What must end before an errand goes on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Awaited {
+    Nothing,
+    Docking(Box<Sequence>),
+    Pilot,
+    Arm,
+    /// A rest, which is over at this time.
+    Time(f64),
 }
 
 impl Errand {
@@ -50,7 +65,7 @@ impl Docker {
     /// A goal that is refused leaves the present one alone. Any other pre-empts it.
     pub fn accept(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite, goal: &DockGoal) {
         match Sequence::new(now, site, &goal.action) {
-            Ok(sequence) => self.begin(pilot, &goal.id, None, Some(sequence)),
+            Ok(sequence) => self.begin(pilot, &goal.id, None, Awaited::Docking(sequence.into())),
             Err((response, text)) => self.outcomes.push(Outcome { goal_id: goal.id.clone(), response, text }),
         }
     }
@@ -58,10 +73,10 @@ impl Docker {
     /// Every goal for the pilot passes through here.
     pub fn pass_on(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite, goal: &Goal) {
         match (&goal.action, site.held_at) {
-            (Action::Exec(steps), _) if steps.iter().any(is_docking) => {
-                self.begin(pilot, &goal.id, Some((goal.clone(), steps.iter().cloned().collect())), None)
+            (Action::Exec(steps), _) if !steps.iter().all(PlanStep::is_flight) => {
+                self.begin(pilot, &goal.id, Some(PlanRun::new(goal, steps, now)), Awaited::Nothing)
             }
-            (Action::Move(_) | Action::MoveFromHere(_) | Action::Exec(_), Some(berth)) => {
+            (Action::Move(_) | Action::MoveFromHere(_) | Action::StampedMove { .. } | Action::Exec(_), Some(berth)) => {
                 let reason = format!("it is docked in berth {berth}; undock it first");
                 pilot.accept(now, &Goal::new(&goal.id, Action::Invalid { response: Response::ControlFailed, reason }))
             }
@@ -92,20 +107,34 @@ impl Docker {
         } else if pilot.serves_another(&errand.id) {
             return self.pre_empt(pilot, "Pre-empted by a newer goal");
         }
-        let verdict = match &mut errand.sequence {
-            Some(sequence) => {
+        let verdict = match &mut errand.awaited {
+            Awaited::Docking(sequence) => {
                 let turn = sequence.step(now, site, &errand.id, heard);
                 turn.goal.iter().for_each(|goal| errand.order(pilot, now, goal));
                 self.releases.extend(turn.release);
                 turn.verdict.map(|own| if errand.plan.is_some() { as_plans(own) } else { own })
             }
-            None if errand.is_flying => heard.map(|own| (own.response, own.text)),
-            None => Some((Response::Success as i32, String::new())),
+            Awaited::Pilot => heard.map(|outcome| (outcome.response, outcome.text)),
+            Awaited::Arm => heard.map(arm_verdict),
+            Awaited::Time(end_s) if now.time_s + 1e-9 < *end_s => None,
+            Awaited::Time(_) | Awaited::Nothing => Some((Response::Success as i32, String::new())),
         };
         match verdict {
             Some(own) if own.0 > 0 && errand.plan.is_some() => self.follow_plan(pilot, now, site),
             Some(own) => self.end(pilot, own),
             None => {}
+        }
+    }
+
+    /// What a plan has asked for since the last call. Take them before the arm's step.
+    pub fn take_requests(&mut self) -> Vec<PlanRequest> {
+        std::mem::take(&mut self.requests)
+    }
+
+    /// After the arm's step. It takes the outcome of a plan's goal out of the report.
+    pub fn hear_arm(&mut self, report: &mut ArmReport) {
+        if let Some(errand) = self.errand.as_mut().filter(|errand| matches!(errand.awaited, Awaited::Arm)) {
+            errand.listen(&mut report.outcomes);
         }
     }
 
@@ -116,7 +145,10 @@ impl Docker {
             decision.progress.goal_id = Some(errand.id.clone());
         }
         let at_rest = if site.held_at.is_some() { DockState::Docked } else { DockState::Undocked };
-        let state = self.errand.as_ref().and_then(|own| own.sequence.as_ref()).map_or(at_rest, |own| own.state);
+        let state = match &self.errand {
+            Some(Errand { awaited: Awaited::Docking(sequence), .. }) => sequence.state,
+            _ => at_rest,
+        };
         DockReport {
             state,
             was: self.told.replace(state),
@@ -126,55 +158,56 @@ impl Docker {
         }
     }
 
-    fn begin(
-        &mut self,
-        pilot: &mut Pilot,
-        id: &str,
-        plan: Option<(Goal, VecDeque<PlanStep>)>,
-        sequence: Option<Sequence>,
-    ) {
+    fn begin(&mut self, pilot: &mut Pilot, id: &str, plan: Option<PlanRun>, awaited: Awaited) {
         self.pre_empt(pilot, "Pre-empted by a newer goal");
         pilot.stand_by();
-        self.errand = Some(Errand { id: id.into(), plan, sequence, is_flying: false, heard: None });
+        self.errand = Some(Errand { id: id.into(), plan, awaited, heard: None });
     }
 
-    /// Starts on the next docking, undocking, or stretch of flight between them.
+    /// Starts on the plan's next part.
     fn follow_plan(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite) {
         let Some(errand) = &mut self.errand else { return };
-        let Some((goal, steps)) = &mut errand.plan else { return };
-        (errand.sequence, errand.is_flying) = (None, false);
-        let mut flight = Vec::from_iter(steps.drain(..steps.iter().position(is_docking).unwrap_or(steps.len())));
-        // A docked robot is as near to the station that it undocks at as it can be.
-        let is_docked = site.held_at.is_some() || Sequence::new(now, site, &DockAction::Undock).is_ok();
-        flight.retain(|step| !(is_docked && matches!(step, PlanStep::Station(_))));
-        if !flight.is_empty() {
-            let waits = flight.iter().all(|step| matches!(step, PlanStep::Wait(_)));
-            let goal = match site.held_at.filter(|_| !waits) {
-                None => Goal { action: Action::Exec(flight), ..goal.clone() },
-                Some(berth) => {
-                    let reason = format!("the plan flies on while the robot is docked in berth {berth}");
-                    Goal::new(&goal.id, Action::Invalid { response: Response::ControlFailed, reason })
-                }
-            };
-            errand.is_flying = true;
-            return errand.order(pilot, now, &goal);
-        }
-        let Some(PlanStep::Dock(action)) = steps.pop_front() else {
-            return self.end(pilot, (Response::Success as i32, "Motion completed successfully".into()));
-        };
-        match Sequence::new(now, site, &action) {
-            Ok(sequence) => errand.sequence = Some(sequence),
-            Err(verdict) if verdict.0 < 0 => self.end(pilot, as_plans(verdict)),
-            Err(_) => {}
+        let Some(plan) = &mut errand.plan else { return };
+        errand.awaited = Awaited::Nothing;
+        let is_at_berth = site.held_at.is_some() || Sequence::new(now, site, &DockAction::Undock).is_ok();
+        match plan.next_part(now, site.held_at, is_at_berth) {
+            None => self.end(pilot, (Response::Success as i32, "Motion completed successfully".into())),
+            Some(Part::Pilot(goal)) => {
+                errand.awaited = Awaited::Pilot;
+                errand.order(pilot, now, &goal);
+            }
+            Some(Part::Arm(action)) => {
+                errand.awaited = Awaited::Arm;
+                self.requests.push(PlanRequest::Arm(ArmGoal { id: errand.id.clone(), action }));
+            }
+            Some(Part::EstimateBias) => self.requests.push(PlanRequest::EstimateBias),
+            Some(Part::Rest(seconds)) => errand.awaited = Awaited::Time(now.time_s + seconds),
+            Some(Part::Dock(action)) => match Sequence::new(now, site, &action) {
+                Ok(sequence) => errand.awaited = Awaited::Docking(sequence.into()),
+                Err(verdict) if verdict.0 < 0 => self.end(pilot, as_plans(verdict)),
+                Err(_) => {}
+            },
         }
     }
 
     fn end(&mut self, pilot: &mut Pilot, (response, text): Verdict) {
         let Some(mut errand) = self.errand.take() else { return };
+        if matches!(errand.awaited, Awaited::Arm) {
+            self.requests.push(PlanRequest::WithdrawArmGoal(errand.id.clone()));
+        }
         pilot.cancel(&errand.id);
         errand.listen(pilot.untold_outcomes());
         let told = if errand.plan.is_some() { pilot.untold_outcomes() } else { &mut self.outcomes };
         told.push(Outcome { goal_id: errand.id, response, text });
+    }
+}
+
+/// What the end of the arm's goal means for its plan.
+fn arm_verdict(Outcome { response, text, .. }: Outcome) -> Verdict {
+    if response > 0 {
+        (response, text)
+    } else {
+        (Response::ControlFailed as i32, format!("{text} (arm code {response})"))
     }
 }
 

@@ -159,7 +159,7 @@ impl Sequence {
     fn goal(&self, now: &Situation, id: &str) -> Option<Goal> {
         let params = &now.vehicle.params;
         let named = |name: &str| params.modes.contains_key(name).then(|| name.to_owned());
-        let stopped = params.modes.iter().find(|(_, mode)| mode.gear == 0).map(|(name, _)| name.clone());
+        let stopped = params.stopped_mode().cloned();
         let plain = MoveOptions { validate: false, already_there_m: 0.0, ..MoveOptions::default() };
         let blind = MoveOptions { check_collisions: false, ..plain };
         let fly = |out_m: f64| Action::Move(vec![self.berth.pose_at(out_m).into()]);

@@ -2,6 +2,7 @@
 
 use super::{Fix, ImuSample};
 use crate::Sensors;
+use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::{Mat3, Quat, Vec3, VectorPath, rotation_vector};
 use nalgebra::{SMatrix, SVector, Vector6};
 use serde::{Deserialize, Serialize};
@@ -95,15 +96,21 @@ impl Belief {
         self.covariance.fixed_view_mut::<3, 3>(part, part).fill_diagonal(sigma * sigma);
     }
 
-    /// `sample` is in body axes.
-    pub(super) fn propagate(&mut self, sample: &ImuSample, step_s: f64, gravity_m_s2: Vec3, sensors: &Sensors) {
+    /// `sample` is in body axes. The covariance leaves out an orbit's own terms, which change an error by about a
+    /// thousandth of itself in a second.
+    pub(super) fn propagate(&mut self, sample: &ImuSample, step_s: f64, frame: &WorldFrame, sensors: &Sensors) {
         let (turn, force) = ((sample.omega - self.gyro_bias) * step_s, sample.specific_force - self.accel_bias);
         let half_turn = Quat::new(turn * 0.5);
-        let (midway, whole_turn) = (*(self.attitude * half_turn).to_rotation_matrix().matrix(), half_turn * half_turn);
-        let gain = (midway * force + gravity_m_s2) * step_s;
+        let whole_turn = half_turn * half_turn;
+        let midway = *(frame.unturned(self.attitude, 0.5 * step_s) * half_turn).to_rotation_matrix().matrix();
+        let force_world = midway * force;
+        let mean_velocity =
+            self.velocity + (force_world + frame.free_fall(self.position, self.velocity)) * (0.5 * step_s);
+        let free_fall = frame.free_fall(self.position + mean_velocity * (0.5 * step_s), mean_velocity);
+        let gain = (force_world + free_fall) * step_s;
         self.position += (self.velocity + gain * 0.5) * step_s;
         self.velocity += gain;
-        self.attitude = Quat::new_normalize(*(self.attitude * whole_turn));
+        self.attitude = Quat::new_normalize(*(frame.unturned(self.attitude, step_s) * whole_turn));
 
         let transition = Transition {
             of_attitude: *whole_turn.inverse().to_rotation_matrix().matrix(),

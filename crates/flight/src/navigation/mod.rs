@@ -4,10 +4,11 @@ mod filter;
 mod readings;
 
 pub use filter::Belief;
-pub use readings::{Fix, ImuSample};
+pub use readings::{Fix, Imu, ImuSample};
 
 use crate::Vehicle;
 use filter::{ACCEL_BIAS, ATTITUDE, GYRO_BIAS, POSITION, VELOCITY};
+use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -74,7 +75,7 @@ impl Navigator {
         vehicle: &Vehicle,
         truth: &BodyState,
         bias_body: &ImuSample,
-        gravity_m_s2: Vec3,
+        frame: &WorldFrame,
         time_s: f64,
         mut draw: impl FnMut() -> Vec3,
     ) -> Self {
@@ -94,8 +95,9 @@ impl Navigator {
             covariance: belief.covariance,
         };
         let latest = ImuSample {
-            omega: truth.body_rate() + now.gyro_bias,
-            specific_force: now.accel_bias - now.attitude.inverse_transform_vector(&gravity_m_s2),
+            omega: truth.body_rate() + now.attitude.inverse_transform_vector(&frame.omega()) + now.gyro_bias,
+            specific_force: now.accel_bias
+                - now.attitude.inverse_transform_vector(&frame.free_fall(now.position, now.velocity)),
         };
         Self { earlier: (now.clone(), time_s), now, latest, last_fix_s: time_s, ..Self::default() }
     }
@@ -129,20 +131,20 @@ impl Navigator {
     pub fn step(
         &mut self,
         vehicle: &Vehicle,
-        gravity_m_s2: Vec3,
+        frame: &WorldFrame,
         time_s: f64,
         sample: &ImuSample,
         fix: Option<&Fix>,
     ) -> Estimate {
         let (sensors, lever_m) = (&vehicle.params.sensors, vehicle.body_from_imu.translation.vector);
         let carry = |(belief, at_s): &mut (Belief, f64), (sample, end_s): &(ImuSample, f64)| {
-            belief.propagate(sample, end_s - std::mem::replace(at_s, *end_s), gravity_m_s2, sensors);
+            belief.propagate(sample, end_s - std::mem::replace(at_s, *end_s), frame, sensors);
         };
         let before_s = self.samples.back().map_or(self.earlier.1, |sample| sample.1);
         if time_s > before_s {
             self.latest = sample.rotated(&vehicle.body_from_imu.rotation);
             self.samples.push_back((self.latest, time_s));
-            self.now.propagate(&self.latest, time_s - before_s, gravity_m_s2, sensors);
+            self.now.propagate(&self.latest, time_s - before_s, frame, sensors);
         }
         let fix = fix.filter(|fix| !self.ignores_fixes && fix.time_s >= self.earlier.1);
         // A fix that is on its way was taken at most its delay, rounded up to a tick, before the next tick.
@@ -155,20 +157,20 @@ impl Navigator {
             self.samples.iter().for_each(|sample| carry(&mut again, sample));
             (self.now, self.last_fix_s) = (again.0, time_s);
         }
-        self.estimate(vehicle, gravity_m_s2, time_s, fix.is_some())
+        self.estimate(vehicle, frame, time_s, fix.is_some())
     }
 
-    fn estimate(&self, vehicle: &Vehicle, gravity_m_s2: Vec3, time_s: f64, took_a_fix: bool) -> Estimate {
+    fn estimate(&self, vehicle: &Vehicle, frame: &WorldFrame, time_s: f64, took_a_fix: bool) -> Estimate {
         let (belief, safety, silent_s) = (&self.now, &vehicle.params.safety, time_s - self.last_fix_s);
         let (arm, omega) = (
             belief.attitude * vehicle.body_from_imu.translation.vector,
-            belief.attitude * (self.latest.omega - belief.gyro_bias),
+            belief.attitude * (self.latest.omega - belief.gyro_bias) - frame.omega(),
         );
         let pose = Pose::from_parts((belief.position - arm).into(), belief.attitude);
         Estimate {
             root: LinkState { pose, velocity: belief.velocity - omega.cross(&arm), omega },
             accel: self.latest.specific_force - belief.accel_bias
-                + belief.attitude.inverse_transform_vector(&gravity_m_s2),
+                + belief.attitude.inverse_transform_vector(&frame.free_fall(belief.position, belief.velocity)),
             bias: ImuSample { omega: belief.gyro_bias, specific_force: belief.accel_bias },
             variances: belief.covariance.diagonal().into(),
             confidence: match silent_s {

@@ -5,17 +5,31 @@ use super::{Phase, Pilot};
 use crate::planning::{Motion, facing_forward, straight};
 use crate::{
     Action, Confidence, FlightMode, Goal, MoveOptions, Outcome, PlanStep, Planner, Refusal, Response, Situation,
-    Waypoint,
+    StampedPose, Waypoint,
 };
 use std::ops::RangeInclusive;
 
 const RATES_HZ: RangeInclusive<f64> = 1.0..=100.0;
+/// A stamp that is further ahead than this was read from another clock than the simulation's.
+const MAX_LEG_S: f64 = 86_400.0;
 
 impl Pilot {
     pub fn accept(&mut self, now: &Situation, goal: &Goal) {
         // A client that publishes one goal again and again means one move.
-        if self.task.as_ref().is_some_and(|task| task.repeatable.as_ref() == Some(goal)) {
+        let unstamped = goal.unstamped();
+        if self.task.as_ref().is_some_and(|task| task.repeatable.as_ref() == Some(&unstamped)) {
             return;
+        }
+        let mut goal = goal;
+        if let Action::StampedMove { poses, .. } = &goal.action {
+            if stamp_intervals_s(poses, now.time_s).any(|interval_s| interval_s > MAX_LEG_S) {
+                let warning = "a pose's stamp is over a day ahead, so it is taken to be from another clock and does not \
+                               slow the move; give the sender use_sim_time";
+                self.warnings.push(warning.into());
+            }
+            if least_durations_s(poses, now.time_s).all(|least_s| least_s == 0.0) {
+                goal = &unstamped;
+            }
         }
         let (mode, task) = match self.admit(now, goal) {
             Ok(admitted) => admitted,
@@ -70,15 +84,33 @@ impl Pilot {
     }
 }
 
+/// From the present to the first stamp, and then from each stamp to the next.
+fn stamp_intervals_s(poses: &[StampedPose], time_s: f64) -> impl Iterator<Item = f64> {
+    let stamps_s = poses.iter().map(|stamped| stamped.stamp_s);
+    let starts_s = [time_s].into_iter().chain(stamps_s.clone());
+    stamps_s.zip(starts_s).map(|(stamp_s, start_s)| stamp_s - start_s)
+}
+
+/// For the leg to each pose. It is zero where the stamps ask for nothing.
+fn least_durations_s(poses: &[StampedPose], time_s: f64) -> impl Iterator<Item = f64> {
+    stamp_intervals_s(poses, time_s).map(|interval_s| if interval_s <= MAX_LEG_S { interval_s.max(0.0) } else { 0.0 })
+}
+
 fn steps(now: &Situation, action: &Action, options: &MoveOptions) -> Result<(Purpose, Vec<Step>), Refusal> {
+    let untimed = |waypoint| Step::Waypoint { waypoint, least_s: 0.0 };
     let mut steps: Vec<Step> = match action {
         Action::Stop => return Ok((Purpose::Stop, Vec::new())),
         Action::Idle => return Ok((Purpose::Idle, Vec::new())),
         Action::Prep => return Ok((Purpose::Prep, Vec::new())),
         Action::Invalid { response, reason } => return Err((*response, reason.clone())),
-        Action::Move(waypoints) => waypoints.iter().copied().map(Step::Waypoint).collect(),
-        Action::MoveFromHere(poses) => {
-            poses.iter().map(|pose| Step::Waypoint((now.state.pose * pose).into())).collect()
+        Action::Move(waypoints) => waypoints.iter().copied().map(untimed).collect(),
+        Action::MoveFromHere(poses) => poses.iter().map(|pose| untimed((now.state.pose * pose).into())).collect(),
+        Action::StampedMove { poses, from_here } => {
+            let timed = |(stamped, least_s): (&StampedPose, f64)| {
+                let pose = if *from_here { now.state.pose * stamped.pose } else { stamped.pose };
+                Step::Waypoint { waypoint: pose.into(), least_s }
+            };
+            poses.iter().zip(least_durations_s(poses, now.time_s)).map(timed).collect()
         }
         Action::Exec(plan) => plan.iter().flat_map(|step| plan_steps(step, options)).collect(),
     };
@@ -98,7 +130,7 @@ fn plan_steps(step: &PlanStep, options: &MoveOptions) -> Vec<Step> {
     match step {
         PlanStep::Station(waypoint) => vec![Step::Approach(*waypoint)],
         // The dock's behaviour takes these out, and passes on what lies between them.
-        PlanStep::Dock(_) => Vec::new(),
+        PlanStep::Dock(_) | PlanStep::Arm(_) | PlanStep::Idle | PlanStep::EstimateBias | PlanStep::Set(_) => Vec::new(),
         PlanStep::Wait(seconds) => vec![Step::Wait(*seconds)],
         PlanStep::Segment(segment) => {
             let start = (segment.is_stamped && !options.immediate)
@@ -150,7 +182,7 @@ fn check_steps(now: &Situation, steps: &[Step], options: &MoveOptions, mode: &Fl
                     format!("the segment starts at {time_s} s, and it is {} s", now.time_s),
                 ));
             }
-            Step::Waypoint(waypoint) | Step::Approach(waypoint) => {
+            Step::Waypoint { waypoint, .. } | Step::Approach(waypoint) => {
                 let to = resolve(now, waypoint, &from)?;
                 if matches!(step, Step::Approach(_))
                     && !options.bootstrap

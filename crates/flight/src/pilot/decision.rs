@@ -45,8 +45,10 @@ pub struct Decision {
     /// `None` while a guest commands the nozzles.
     pub demand: Option<Demand>,
     pub progress: Progress,
-    /// Where the range sensor is to look, in world axes.
+    /// Where a planned move wants the range sensor to look, in world axes.
     pub beam: Option<Vec3>,
+    /// A guest's controller flies the robot.
+    pub is_guided: bool,
     pub intent: Intent,
     /// The setpoints of a motion that begins in this tick.
     pub departure: Vec<Row>,

@@ -1,6 +1,6 @@
 //! Fits a trapezoid to the flight mode, and to what the propulsion can give this inertia.
 
-use crate::planning::{Limits, Motion, Trapezoid};
+use crate::planning::{Limits, Trapezoid};
 use crate::{FlightMode, Hardware, MoveOptions, Situation};
 use lodestone_physics::{Pose, Vec3, Wrench, angle_between};
 
@@ -41,7 +41,7 @@ pub fn plan(
     mode: &FlightMode,
     options: &MoveOptions,
     to: Pose,
-) -> Option<Motion> {
+) -> Option<Trapezoid> {
     let (vehicle, mass, from) = (now.vehicle, &now.mass, now.state.pose);
     let (planning, steady) = (&vehicle.params.planner, vehicle.propulsion().steady(mode.gear));
     let hardware = Hardware { state: &steady, ..now.hardware(stuck) };
@@ -79,6 +79,6 @@ pub fn plan(
     let slower = excess(&Trapezoid::new(from, to, line, turn)).sqrt();
     let plan = Trapezoid::new(from, to, line.slowed(slower), turn.slowed(slower));
     let when_whole = stuck.iter().any(Option::is_some).then(|| self::plan(now, &[], mode, options, to)).flatten();
-    let longest_s = when_whole.map_or(f64::INFINITY, |motion| CRIPPLED * motion.duration_s().max(1.0));
-    (plan.duration_s < longest_s && line.accel > 0.0 && turn.accel > 0.0).then(|| Motion::Planned(plan.into()))
+    let longest_s = when_whole.map_or(f64::INFINITY, |whole| CRIPPLED * whole.duration_s.max(1.0));
+    (plan.duration_s < longest_s && line.accel > 0.0 && turn.accel > 0.0).then_some(plan)
 }

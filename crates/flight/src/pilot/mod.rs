@@ -165,6 +165,7 @@ impl Pilot {
             demand,
             progress: self.progress(setpoint, now.state, at_speed, names),
             beam: leg.filter(|_| looks).and_then(|leg| leg.heading(now.step_s)),
+            is_guided: matches!(self.phase, Phase::Guided(..)),
             intent,
             departure: take(&mut self.departure),
             outcomes: take(&mut self.outcomes),

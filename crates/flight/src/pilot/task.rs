@@ -27,7 +27,11 @@ pub enum Purpose {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Step {
-    Waypoint(Waypoint),
+    /// The way there is to take at least `least_s`.
+    Waypoint {
+        waypoint: Waypoint,
+        least_s: f64,
+    },
     /// The start of a segment, or a plan's station.
     Approach(Waypoint),
     /// A pose that the planner has yet to find a way to.
@@ -52,6 +56,8 @@ pub struct Task {
     pub is_approaching: bool,
     /// Where the present waypoint or segment ends.
     target: Pose,
+    /// The robot is not to reach the target before this time.
+    earliest_arrival_s: f64,
     pub stopping_s: f64,
     seen: Vec<Bounds>,
     replans: u32,
@@ -92,13 +98,14 @@ impl Task {
     pub fn new(goal: &Goal, purpose: Purpose, options: MoveOptions, steps: Vec<Step>) -> Self {
         Self {
             id: goal.id.clone(),
-            repeatable: (!matches!(goal.action, Action::Exec(_))).then(|| goal.clone()),
+            repeatable: (!matches!(goal.action, Action::Exec(_))).then(|| goal.unstamped()),
             purpose,
             options,
             steps: steps.into(),
             begun: 0,
             is_approaching: false,
             target: Pose::identity(),
+            earliest_arrival_s: 0.0,
             stopping_s: 0.0,
             seen: Vec::new(),
             replans: 0,
@@ -189,6 +196,23 @@ impl Task {
         Ok(())
     }
 
+    /// For the leg that is about to be flown to `end`. The legs to one target share the time that is left by their lengths.
+    fn least_duration_s(&self, now: &Situation, end: &Pose) -> f64 {
+        let left_s = self.earliest_arrival_s - now.time_s;
+        let later_ends = self.steps.iter().map_while(|step| match step {
+            Step::Leg(pose) | Step::Seek(pose) => Some(pose.translation.vector),
+            _ => None,
+        });
+        let mut corner = end.translation.vector;
+        let length_m = (corner - now.state.position()).norm();
+        let mut later_m = 0.0;
+        for later_end in later_ends {
+            later_m += (later_end - corner).norm();
+            corner = later_end;
+        }
+        if later_m > 0.0 { left_s * length_m / (length_m + later_m) } else { left_s }
+    }
+
     pub fn check_zones(&self, now: &Situation, motion: &Motion, from_s: f64) -> Result<(), Refusal> {
         let map = self.options.validate.then(now.map);
         let checked = map.map_or(Ok(()), |map| map.zones.check_path(&map.hull, motion.poses(from_s)));
@@ -209,7 +233,7 @@ impl Task {
             Some(self.options.already_there_m).filter(|own| *own >= 0.0).unwrap_or(planning.already_there_m);
         while let Some(step) = self.steps.pop_front() {
             match step {
-                Step::Waypoint(waypoint) => {
+                Step::Waypoint { waypoint, least_s } => {
                     let to = resolve(now, &waypoint, &from)?;
                     if self.purpose == Purpose::Fly(true) && planning.is_already_there(&here, &to) {
                         // The controller alone may close a small gap, but not one that a wide tolerance lets pass.
@@ -217,6 +241,7 @@ impl Task {
                         return Ok(Next::AlreadyAt(if is_near { to } else { from }));
                     }
                     self.begun += 1;
+                    self.earliest_arrival_s = now.time_s + least_s;
                     self.head_for(now, to);
                 }
                 Step::Approach(waypoint) => {
@@ -226,11 +251,11 @@ impl Task {
                         self.head_for(now, to);
                     }
                 }
-                Step::Seek(to) if now.may_plan && now.time_s >= self.retry_at_s => self.seek(now, to)?,
+                Step::Seek(to) if now.time_s >= self.retry_at_s && (now.may_plan)() => self.seek(now, to)?,
                 Step::Leg(to) => {
-                    let motion = fit::plan(now, stuck, mode, &self.options, to);
-                    let motion =
-                        motion.ok_or((Response::PlanFailed, "The fans can give no thrust for this move".into()))?;
+                    let fastest = fit::plan(now, stuck, mode, &self.options, to)
+                        .ok_or((Response::PlanFailed, "The fans can give no thrust for this move".into()))?;
+                    let motion = Motion::Planned(fastest.lasting(self.least_duration_s(now, &to)).into());
                     self.check_zones(now, &motion, 0.0)?;
                     return Ok(Next::Fly(motion));
                 }

@@ -83,6 +83,15 @@ impl Trapezoid {
         }
     }
 
+    /// The same move in `least_s`, unless it takes longer already. It keeps its accelerations, and cruises more slowly.
+    pub fn lasting(self, least_s: f64) -> Self {
+        if least_s <= self.duration_s {
+            return self;
+        }
+        let stretched = |ramp: Ramp| Ramp::new(ramp.distance, ramp.accel, least_s);
+        Self { duration_s: least_s, line: stretched(self.line), turn: stretched(self.turn), ..self }
+    }
+
     /// Accelerations are means over the next `step_s`, since a command holds that long.
     pub fn setpoint(&self, time_s: f64, step_s: f64) -> Setpoint {
         if time_s >= self.duration_s {

@@ -1,9 +1,10 @@
 //! NASA's plan files, `.fplan`.
 
+use super::plan_command::{Equipment, Meaning, PlanCommand};
 use super::{Source, parse_json};
 use crate::error::{Fault, Under};
 use crate::{InputError, check, unit_quaternion};
-use lodestone_flight::{Attitude, DockAction, PlanStep, Row, Segment, Setpoint, Waypoint};
+use lodestone_flight::{Attitude, PlanStep, Row, Segment, Setpoint, Waypoint};
 use lodestone_physics::{Pose, Quat, Vec3};
 use serde::Deserialize;
 use serde_json::json;
@@ -15,7 +16,7 @@ pub struct Plan {
     pub steps: Vec<PlanStep>,
     /// Of the vehicle that it was made for.
     pub mass_kg: Option<f64>,
-    /// The commands that were skipped.
+    /// Of the commands that have no effect here.
     pub notices: Vec<String>,
 }
 
@@ -69,15 +70,8 @@ struct Coordinate {
     ignore_orientation: bool,
 }
 
-#[derive(Deserialize)]
-struct PlanCommand {
-    r#type: String,
-    duration: Option<f64>,
-    berth: Option<u8>,
-}
-
 impl Plan {
-    pub fn read(source: &Source, text: &str, has_dock: bool) -> Result<Self, InputError> {
+    pub fn read(source: &Source, text: &str, equipment: Equipment) -> Result<Self, InputError> {
         let PlanFile { inertia_configuration, operating_limits, sequence } = parse_json(source, text)?;
         let own = operating_limits.unwrap_or_default();
         let mut plan = Self {
@@ -109,7 +103,7 @@ impl Plan {
             let beside = |other: Option<usize>| other.and_then(|other| segments.get(other)?.as_ref());
             // The rows are what is flown. A station's own pose counts only if no segment meets it.
             let first_row = beside(Some(index + 1)).and_then(|next| next.rows().first());
-            let step = match (&segments[index], beside(index.checked_sub(1)), first_row) {
+            let arrival = match (&segments[index], beside(index.checked_sub(1)), first_row) {
                 (Some(segment), ..) => Some(PlanStep::Segment(segment.clone())),
                 (None, Some(_), _) => None,
                 (None, None, Some(row)) => Some(PlanStep::Station(row.setpoint.pose.into())),
@@ -117,41 +111,42 @@ impl Plan {
                     Some(PlanStep::Station(element.station().under(&format!("sequence.{index}")).map_err(blame)?))
                 }
             };
-            plan.steps.extend(step);
+            let mut steps = Vec::new();
             for (number, command) in element.sequence.iter().enumerate() {
-                plan.take(source, command, &format!("sequence.{index}.sequence.{number}"), has_dock).map_err(blame)?;
+                let path = format!("sequence.{index}.sequence.{number}");
+                match command.meaning(equipment).under(&path).map_err(blame)? {
+                    Meaning::Step(step) => steps.push(step),
+                    Meaning::Skipped(place) => plan.notices.push(format!(
+                        "{source}: {path}: the command {:?} has no meaning {place}, and is skipped",
+                        command.r#type
+                    )),
+                }
             }
+            // NASA's robot takes a station's commands where it is, so the settings that lead them govern the way there.
+            let leading_settings = match arrival {
+                Some(PlanStep::Station(_)) => steps.iter().take_while(|step| matches!(step, PlanStep::Set(_))).count(),
+                _ => 0,
+            };
+            steps.splice(leading_settings..leading_settings, arrival);
+            plan.steps.extend(steps);
+        }
+        let mut after_flight =
+            plan.steps.iter().rev().take_while(|step| !matches!(step, PlanStep::Station(_) | PlanStep::Segment(_)));
+        if after_flight.any(|step| matches!(step, PlanStep::Set(_))) {
+            plan.notices.push(format!(
+                "{source}: a setting lasts to the end of its plan, so those after the last motion have no effect"
+            ));
         }
         Ok(plan)
-    }
-
-    fn take(&mut self, source: &Source, command: &PlanCommand, path: &str, has_dock: bool) -> Result<(), Fault> {
-        match command.r#type.as_str() {
-            "wait" => {
-                let seconds = command.duration.ok_or_else(|| Fault::new(path, "a wait needs its `duration`"))?;
-                self.steps.push(PlanStep::Wait(check::time("duration", seconds).under(path)?));
-            }
-            "dock" if has_dock => {
-                let berth = command.berth.ok_or_else(|| Fault::new(path, "a dock needs its `berth`"))?;
-                self.steps.push(PlanStep::Dock(DockAction::Dock { berth, from_afar: true }));
-            }
-            "undock" if has_dock => self.steps.push(PlanStep::Dock(DockAction::Undock)),
-            kind => {
-                let place = if kind.ends_with("dock") && !has_dock { "in a world with no dock" } else { "here" };
-                self.notices
-                    .push(format!("{source}: {path}: the command {kind:?} has no meaning {place}, and is skipped"));
-            }
-        }
-        Ok(())
     }
 }
 
 impl Element {
     /// `None` for a station.
     fn segment(&self) -> Result<Option<Segment>, Fault> {
-        if self.r#type.ends_with("Station") {
+        if self.r#type.to_lowercase().ends_with("station") {
             return self.station().map(|_| None);
-        } else if self.r#type != "Segment" {
+        } else if !self.r#type.eq_ignore_ascii_case("Segment") {
             return Err(Fault::new("type", crate::unknown("type", &self.r#type, ["ModuleBayStation", "Segment"])));
         }
         let waypoints = self.waypoints.as_ref().ok_or_else(|| Fault::new("", "a segment needs its `waypoints`"))?;

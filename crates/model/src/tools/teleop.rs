@@ -1,7 +1,7 @@
 //! The flags of `teleop`.
 
 use super::{Flags, Orders};
-use crate::files::{Archive, Plan, Source};
+use crate::files::{Archive, Equipment, Plan, Source};
 use crate::{Command, Upkeep, check, unknown};
 use lodestone_flight::{Action, Attitude, Goal, MoveOptions, Navigation, Planner, Vehicle, Waypoint};
 use lodestone_physics::{Quat, Vec3};
@@ -162,9 +162,11 @@ impl Teleop {
 
         let (mut action, mut mode, mut options) = (self.action.clone(), self.mode.clone(), vehicle.params.moves);
         if let Some(source) = self.plan.as_ref().map(|path| Source::Disk(folder.join(path))) {
+            let has_filter = vehicle.navigation == Navigation::Filter;
+            let equipment = Equipment { has_dock, has_arm: vehicle.arm.is_some(), has_filter };
             let plan = archive
                 .text(&source)
-                .and_then(|text| Plan::read(&source, &text, has_dock))
+                .and_then(|text| Plan::read(&source, &text, equipment))
                 .map_err(|error| error.to_string())?;
             let other_mass_kg = plan.mass_kg.filter(|mass_kg| (mass_kg / vehicle.mass.mass_kg - 1.0).abs() > 0.01);
             let notice = |mass_kg| {

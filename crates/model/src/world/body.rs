@@ -1,9 +1,9 @@
 //! One body, with everything that its files said resolved.
 
 use super::origin::SpawnOrigin;
-use crate::{Visual, unknown};
+use crate::{Visual, World, unknown};
 use indexmap::IndexMap;
-use lodestone_flight::{Manipulator, Vehicle};
+use lodestone_flight::{Imu, Manipulator, Vehicle};
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
@@ -78,6 +78,9 @@ pub struct Devices {
     pub battery: Option<Battery>,
     #[serde(default)]
     pub manipulator: Option<Manipulator>,
+    /// Of a body that is no robot. [`Body::imu`] gives that of any body.
+    #[serde(default)]
+    pub imu: Option<Imu>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,7 +125,22 @@ impl Start {
     }
 }
 
+impl World {
+    /// Only robots have one, and only in a world with `range_sensing`.
+    pub fn has_range_sensor(&self, body: usize) -> bool {
+        self.settings.environment.range_sensing && self.bodies[body].vehicle.is_some()
+    }
+}
+
 impl Body {
+    /// Every robot has one, and so has any other body that was given one.
+    pub fn imu(&self) -> Option<Imu> {
+        match &self.vehicle {
+            Some(vehicle) => Some(Imu { root_from_sensor: vehicle.body_from_imu, sensors: vehicle.params.sensors }),
+            None => self.devices.imu,
+        }
+    }
+
     /// Of its impellers and wheels, in the root link's axes.
     pub fn rotor_momentum(&self, state: &BodyState) -> Vec3 {
         let of_fans = self.vehicle.as_ref().map(|vehicle| vehicle.fans.spin_momentum(&state.fans));

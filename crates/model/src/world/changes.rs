@@ -1,9 +1,10 @@
 //! What a command changes in the world.
 
-use super::settings::{Settings, check_flight_for};
+use super::settings::{Settings, check_flight, check_flight_for};
 use crate::error::{Fault, Under};
 use crate::files::{Layer, Layers};
 use crate::{Body, Command, InputError, World, check};
+use lodestone_flight::FlightParams;
 use lodestone_physics::{Mat3, Vec3};
 use serde_json::Value;
 use std::sync::Arc;
@@ -53,9 +54,14 @@ impl World {
     fn set(&mut self, path: &str, value: &str) -> Result<(), InputError> {
         let label = format!("{path} = {value}");
         let over = |base: Layer, path: &str| Ok(Layers(vec![base, Layer::setting(label.clone(), path, value)?]));
-        let (robots, path_in_robot): (Vec<usize>, _) = match path.splitn(4, '.').collect::<Vec<_>>()[..] {
+        let (bodies, path_in_mobility): (Vec<usize>, _) = match path.splitn(4, '.').collect::<Vec<_>>()[..] {
             ["bodies", name, "mobility", rest] => {
-                (vec![self.robot(Some(name)).map_err(|cause| InputError::new(&label, cause))?.0], rest)
+                let index = self.find(name).map_err(|cause| InputError::new(&label, cause))?;
+                let is_for_imu = self.bodies[index].devices.imu.is_some() && rest.starts_with("sensors");
+                if !is_for_imu {
+                    self.robot(Some(name)).map_err(|cause| InputError::new(&label, cause))?;
+                }
+                (vec![index], rest)
             }
             ["bodies", name, key @ ("mass_kg" | "com_m" | "inertia_kg_m2")] => {
                 let (index, layers) = (
@@ -81,7 +87,7 @@ impl World {
                 }
                 self.settings = settings;
                 let Some(rest) = path.strip_prefix("mobility") else { return Ok(()) };
-                (self.robots().map(|robot| robot.0).collect(), rest.trim_start_matches('.'))
+                (self.present().map(|(index, _)| index).collect(), rest.trim_start_matches('.'))
             }
             _ => {
                 let changeable = "environment, emff, contact, materials, material_pairs, mobility and formation, and a body's mobility, mass_kg, com_m and inertia_kg_m2";
@@ -91,10 +97,17 @@ impl World {
                 ));
             }
         };
-        for index in robots {
+        for index in bodies {
+            if let Some(imu) = &mut self.bodies[index].devices.imu {
+                let before = FlightParams { sensors: imu.sensors, ..self.settings.mobility.clone() };
+                let layers: Layers = over(Layer::built_in(&before), path_in_mobility)?;
+                let params: FlightParams = layers.parse()?;
+                check_flight(&params).map_err(|fault| layers.blame(&fault))?;
+                imu.sensors = params.sensors;
+            }
             let Some(vehicle) = &mut self.bodies[index].vehicle else { continue };
-            let layers: Layers = over(Layer::built_in(&vehicle.params), path_in_robot)?;
-            let params: lodestone_flight::FlightParams = layers.parse()?;
+            let layers: Layers = over(Layer::built_in(&vehicle.params), path_in_mobility)?;
+            let params: FlightParams = layers.parse()?;
             let kept = vehicle.params.modes.keys().try_for_each(|name| params.mode(name).map(drop));
             let checked = kept.under("modes").and_then(|()| check_flight_for(&params, &vehicle.fans));
             checked.map_err(|fault| layers.blame(&fault))?;

@@ -6,7 +6,7 @@ use crate::noise::{Noise, Purpose};
 use crate::{Readings, Tick};
 use lodestone_flight::{
     Action, Activity, ArmDriver, ArmReport, ArmState, Decision, DockReport, DockSite, Docker, Estimate, Hull, Map,
-    Navigation, Navigator, Neighbour, Outcome, Pilot, Progress, Situation, Vehicle, Zones,
+    Navigation, Navigator, Neighbour, Outcome, Pilot, PlanRequest, Progress, Situation, Vehicle, Zones,
 };
 use lodestone_model::{Body, Command, LatchOrder, Malfunction, Upkeep, World};
 use lodestone_physics::{BodyState, MassProperties};
@@ -108,14 +108,13 @@ impl Robot {
             None => (Estimate::of_truth(truth), truth),
             Some(navigator) => {
                 let estimate =
-                    navigator.step(vehicle, environment.gravity_m_s2, time_s, &readings.imu, readings.fix.as_ref());
+                    navigator.step(vehicle, &environment.frame(), time_s, &readings.imu, readings.fix.as_ref());
                 believed.copy_from(truth);
                 believed.place(estimate.root);
                 (estimate, &believed)
             }
         };
 
-        let turn = tick.readings[(tick.index % tick.readings.len() as u64) as usize].body;
         let partners = mating::partners(world, tick, index);
         let now = Situation {
             vehicle,
@@ -127,7 +126,7 @@ impl Robot {
             is_planar: environment.air_bearing,
             senses_range: environment.range_sensing,
             echo: readings.echo,
-            may_plan: turn == index,
+            may_plan: &|| planning_robot(world, tick) == Some(index),
             map: &|| map(world, tick, index, vehicle, state, &partners),
         };
         let site =
@@ -142,7 +141,13 @@ impl Robot {
         let release = |[body, latch]: [String; 2]| Command::Latch { body, latch, order: LatchOrder::Release };
         let commands = dock.releases.drain(..).map(release).collect();
         let is_touching = tick.contacts.touches.iter().any(|touch| touch.bodies.contains(&index));
-        let arm = vehicle.arm.map(|arm| self.arm.step(&arm, &body.mechanism, truth, is_touching, step_s));
+        for request in self.docker.take_requests() {
+            self.serve_plan(body, &now, &request);
+        }
+        let mut arm = vehicle.arm.map(|arm| self.arm.step(&arm, &body.mechanism, truth, is_touching, step_s));
+        if let Some(report) = &mut arm {
+            self.docker.hear_arm(report);
+        }
         let (before, mode_has_changed) = self.note_changes(&decision.progress, arm.as_ref().map(|arm| arm.state));
         let mass = now.mass;
         self.believed = believed;
@@ -174,6 +179,16 @@ impl Robot {
         }
     }
 
+    /// A plan is read for one robot, and has no steps for an arm or a filter that the robot lacks.
+    fn serve_plan(&mut self, body: &Body, now: &Situation, request: &PlanRequest) {
+        match (request, &now.vehicle.arm, &mut self.navigator) {
+            (PlanRequest::Arm(goal), Some(arm), _) => self.arm.accept(arm, &body.mechanism, now.state, goal),
+            (PlanRequest::WithdrawArmGoal(goal_id), Some(arm), _) => self.arm.withdraw(arm, now.state, goal_id),
+            (PlanRequest::EstimateBias, _, Some(navigator)) => navigator.estimate_bias(now.vehicle, now.time_s),
+            _ => {}
+        }
+    }
+
     fn obey(&mut self, body: &Body, now: &Situation, site: &DockSite, command: &Command) {
         match (command, &now.vehicle.arm) {
             (Command::Goal { goal, .. }, _) => self.docker.pass_on(&mut self.pilot, now, site, goal),
@@ -201,12 +216,18 @@ impl Robot {
     }
 }
 
+/// The robot whose turn it is to plan a route.
+fn planning_robot(world: &World, tick: &Tick) -> Option<usize> {
+    let turn = tick.index % world.robots().count() as u64;
+    world.robots().nth(turn as usize).map(|(index, ..)| index)
+}
+
 /// Its first estimate is the truth, with noise.
 fn start_navigator(world: &World, tick: &Tick, vehicle: &Vehicle, readings: &Readings) -> Navigator {
     let mut noise = Noise::new(world, readings.body, tick.index, Purpose::FirstEstimate);
     let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
-    let (truth, gravity_m_s2) = (&tick.states[readings.body], world.settings.environment.gravity_m_s2);
-    Navigator::start(vehicle, truth, &bias, gravity_m_s2, world.time_s(tick.index), || noise.normal())
+    let frame = world.settings.environment.frame();
+    Navigator::start(vehicle, &tick.states[readings.body], &bias, &frame, world.time_s(tick.index), || noise.normal())
 }
 
 /// Those from before its spawn were for another body of its name.

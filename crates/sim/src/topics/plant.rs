@@ -49,8 +49,8 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
         }
         if let Some(vehicle) = &body.vehicle {
             out.one((FANS_TOPIC, Some(index)), || fan_state(body, vehicle.propulsion(), state, &now));
-            sensors::write(&mut out, tick, index, vehicle, &now);
         }
+        sensors::write(&mut out, tick, index, &now);
     }
     signals::write(&mut out, tick, &now);
     facility::write(&mut out, tick, &now);

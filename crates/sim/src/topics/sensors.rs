@@ -3,7 +3,6 @@
 use super::convert::{body_frame, header, transform, vector};
 use super::{Kind, Out, Sink};
 use crate::{Readings, Tick};
-use lodestone_flight::Vehicle;
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::sensor_msgs::{Imu, Range};
@@ -19,7 +18,7 @@ pub fn frame_id(body: &Body, name: &str) -> String {
 }
 
 pub fn imu_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
-    Some(transform(header(now, body_frame(body)), frame_id(body, "imu"), &body.vehicle.as_ref()?.body_from_imu))
+    Some(transform(header(now, body_frame(body)), frame_id(body, "imu"), &body.imu()?.root_from_sensor))
 }
 
 /// Its x is where the range sensor looks.
@@ -30,9 +29,10 @@ pub fn beam_frame(world: &World, tick: &Tick, readings: &Readings, now: &Time) -
     Some(transform(header(now, body_frame(body)), frame_id(body, "range"), &turned(rotation)))
 }
 
-pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, vehicle: &Vehicle, now: &Time) {
+pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, now: &Time) {
+    let world = out.world;
+    let Some(sensors) = world.bodies[index].imu().map(|imu| imu.sensors) else { return };
     let Some(readings) = tick.readings_of(index) else { return };
-    let (world, sensors) = (out.world, &vehicle.params.sensors);
     out.one(("hw/imu", Some(index)), || Imu {
         header: header(now, frame_id(&world.bodies[index], "imu")),
         // ROS's way to say that there is no orientation.
@@ -43,7 +43,7 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, vehicle
         linear_acceleration_covariance: diagonal(sensors.accel_noise.powi(2) / world.tick_s()),
         ..Imu::default()
     });
-    if world.settings.environment.range_sensing {
+    if world.has_range_sensor(index) {
         out.each(("hw/range", Some(index)), Kind::Samples, || {
             readings.beam.map(|_| Range {
                 header: header(now, frame_id(&world.bodies[index], "range")),

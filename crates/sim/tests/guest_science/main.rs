@@ -9,6 +9,7 @@ mod granite;
 mod guests;
 mod moves;
 mod navigation;
+mod plan_commands;
 mod plans;
 mod zones;
 

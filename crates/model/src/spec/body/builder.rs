@@ -1,6 +1,6 @@
 //! Lays a body's keys over its model's and the defaults, and builds it.
 
-use super::BodySpec;
+use super::{BodySpec, needs};
 use crate::error::{Fault, Under};
 use crate::files::{Archive, Layer, Layers};
 use crate::spec::models::Models;
@@ -38,6 +38,7 @@ impl BodyBuilder {
         layers
             .0
             .extend(given.map(|tree| Layer::value(format!("parameters of /{name}/mobility"), tree).under("mobility")));
+        let first_own = layers.0.len();
         layers.0.extend(own.0);
         let spec: BodySpec = layers.parse()?;
         let urdf = model.urdf.map(|source| self.models.urdf(&source, spec.xacro_args.iter())).transpose()?;
@@ -48,7 +49,10 @@ impl BodyBuilder {
             spec.shapes.iter().map(|(name, own)| build(own, layers.at("shapes").at(name)).under(name).under("shapes"));
         let further = further.collect::<Result<_, _>>().map_err(blame)?;
         let urdf = whole.and_then(|whole| spec.links(urdf, whole)).map_err(blame)?;
-        spec.body(world, name, &urdf, further, &mut self.warnings).map_err(blame)
+        let body = spec.body(world, name, &urdf, further, &mut self.warnings).map_err(blame)?;
+        // The first layer holds the defaults.
+        needs::check(&spec, &body, &layers.0[1..], first_own - 1).map_err(blame)?;
+        Ok(body)
     }
 
     pub fn archive(&mut self) -> &mut Archive {

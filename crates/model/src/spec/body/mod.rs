@@ -1,6 +1,7 @@
 //! A body's keys. A model's YAML file takes the same ones, and a scenario overrides them.
 
 mod builder;
+mod needs;
 
 pub use builder::BodyBuilder;
 
@@ -16,10 +17,10 @@ use super::shapes::ShapeSpec;
 use super::surfaces::{Built, Dresser};
 use crate::error::{Fault, Under};
 use crate::files::urdf::Urdf;
-use crate::world::check_flight_for;
+use crate::world::{check_flight, check_flight_for};
 use crate::{Battery, Body, Devices, Frame, Start, Surfaces, Visual, World, check};
 use indexmap::IndexMap;
-use lodestone_flight::{Allocator, FlightParams, Hull, Navigation, Vehicle, Zones};
+use lodestone_flight::{Allocator, Arm, FlightParams, Hull, Imu, Navigation, Vehicle, Zones};
 use lodestone_physics::contact::{Material, Shape};
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::Drive;
@@ -140,7 +141,7 @@ impl BodySpec {
                 self.coil_current_a.as_ref().map_or(Ok(()), |_| Err("give this or coil_current_a, not both".into()));
             both.and(check::drives(name, coils.len(), drives, world.settings.emff.circuits)).under("coil_drive")?;
         }
-        let devices = self.devices(&frames, &mechanism)?;
+        let mut devices = self.devices(&frames, &mechanism)?;
         state.wheels =
             wheel_states(&devices.wheels, self.wheel_momentum_n_m_s.as_ref()).under("wheel_momentum_n_m_s")?;
 
@@ -157,7 +158,14 @@ impl BodySpec {
         if environment.air_bearing && !check::is_in_plane(state.velocity_world, state.angular_velocity_world) {
             return Err(Fault::new("", "on an air bearing a body moves along x and y, and turns about z"));
         }
-        let vehicle = self.vehicle(&mechanism, &state, environment.air_bearing)?.filter(|_| !fixed);
+        let root_from_imu = self.imu.as_ref().map(MountSpec::pose).transpose().under("imu")?;
+        let arm = self.arm.as_ref().map(|arm| arm.axes(&mechanism)).transpose().under("arm")?;
+        let vehicle = self.vehicle(&mechanism, &state, environment.air_bearing, root_from_imu, arm)?.filter(|_| !fixed);
+        if vehicle.is_none() {
+            check_flight(&self.mobility).under("mobility")?;
+            devices.imu =
+                root_from_imu.map(|root_from_sensor| Imu { root_from_sensor, sensors: self.mobility.sensors });
+        }
         let room = vehicle.as_ref().map(|_| Hull::of(&mechanism, &state).bounds(&state.pose));
         let objection = room.and_then(|bounds| Zones::new(&environment.zones).objection(&bounds));
         warnings.extend(objection.map(|objection| format!("{name} {objection}")));
@@ -226,6 +234,7 @@ impl BodySpec {
                 .map(|own| own.build(frames, mechanism))
                 .transpose()
                 .under("manipulator")?,
+            imu: None,
         })
     }
 
@@ -267,11 +276,16 @@ impl BodySpec {
         self.fans.is_some() || !self.thrusters.is_empty()
     }
 
-    fn vehicle(&self, mechanism: &Mechanism, state: &BodyState, on_bearing: bool) -> Result<Option<Vehicle>, Fault> {
+    fn vehicle(
+        &self,
+        mechanism: &Mechanism,
+        state: &BodyState,
+        on_bearing: bool,
+        root_from_imu: Option<Pose>,
+        arm: Option<Arm>,
+    ) -> Result<Option<Vehicle>, Fault> {
         if !self.has_propulsion() {
-            return self
-                .navigation
-                .map_or(Ok(None), |_| Err(Fault::new("navigation", "this body has no fans or thrusters")));
+            return Ok(None);
         }
         let fans = self.fans.clone().map(checked_fans).transpose().under("fans")?.unwrap_or_default();
         let (thrusters, mass) =
@@ -287,19 +301,14 @@ impl BodySpec {
             thrusters,
             params: self.mobility.clone(),
             navigation: self.navigation.unwrap_or_default(),
-            body_from_imu: self.imu.as_ref().map(MountSpec::pose).transpose().under("imu")?.unwrap_or_default(),
-            arm: self.arm.as_ref().map(|arm| arm.axes(mechanism)).transpose().under("arm")?,
+            body_from_imu: root_from_imu.unwrap_or_default(),
+            arm,
         }))
     }
 
     /// The flight mode at the start, and its gear.
     fn start_mode(&self, is_robot: bool) -> Result<(String, u8), Fault> {
-        if !self.has_propulsion() && (self.flight_mode.is_some() || self.propulsion == Some(Propulsion::Hold)) {
-            let key = if self.flight_mode.is_some() { "flight_mode" } else { "propulsion" };
-            return Err(Fault::new(key, "this body has no fans or thrusters"));
-        }
-        let stopped = self.mobility.modes.iter().find(|(_, mode)| mode.gear == 0).map(|(name, _)| name);
-        let idle = stopped.filter(|_| self.propulsion == Some(Propulsion::Idle));
+        let idle = self.mobility.stopped_mode().filter(|_| self.propulsion == Some(Propulsion::Idle));
         let name = self.flight_mode.as_ref().or(idle).unwrap_or(&self.mobility.default_mode);
         let gear = self.mobility.mode(name).under("flight_mode")?.gear;
         Ok((name.clone(), if is_robot { gear } else { 0 }))

@@ -1,24 +1,33 @@
-//! A robot's IMU, pose fixes and range sensor. They are part of the plant.
+//! A body's IMU, and a robot's pose fixes and range sensor. They are part of the plant.
+
+mod imu;
 
 use crate::Readings;
 use crate::noise::{Noise, Purpose};
-use lodestone_flight::{Echo, Fix, ImuSample, Navigation, Vehicle};
+use lodestone_flight::{Echo, Fix, Imu, Navigation, Vehicle};
 use lodestone_model::World;
 use lodestone_physics::contact::Manifold;
 use lodestone_physics::step::ContactReport;
-use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3, rotation_vector};
+use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3};
 use std::collections::VecDeque;
 
 const RANGE_PERIOD_NS: u64 = 100_000_000;
 /// A robot that keeps station on its filter is slower.
 const STILL_M_S: f64 = 0.005;
+/// A robot that a guest flies has no direction of travel below this speed.
+const AT_REST_M_S: f64 = 1e-6;
+/// The cosine of the greatest turn of the beam through which an echo still counts.
+const SAME_WAY_COSINE: f64 = 0.9;
 
-/// What lies behind one robot's readings.
+/// What lies behind one body's readings.
 #[derive(Clone)]
 pub struct Rig {
     /// At the start of the tick.
     pub before: LinkState,
+    /// Where a planned move wants the range sensor to look, in world axes.
     pub beam: Option<Vec3>,
+    /// A guest's controller flies the robot.
+    pub is_guided: bool,
     pub no_fix_until_tick: u64,
     /// Each with the tick in which it arrives.
     pub fixes: VecDeque<(u64, Fix)>,
@@ -26,23 +35,18 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// And its first readings, which are those of a body that coasts.
+    /// And its first readings.
     pub fn new(world: &World, body: usize, vehicle: &Vehicle, tick: u64, state: &BodyState) -> (Self, Readings) {
-        let (sensors, environment) = (&vehicle.params.sensors, &world.settings.environment);
-        let mut noise = Noise::new(world, body, tick, Purpose::FirstBias);
-        let bias = ImuSample {
-            omega: noise.normal() * sensors.gyro_bias_rad_s,
-            specific_force: noise.normal() * sensors.accel_bias_m_s2,
+        let imu = &Imu { root_from_sensor: vehicle.body_from_imu, sensors: vehicle.params.sensors };
+        let rig = Self {
+            before: state.root(),
+            beam: None,
+            is_guided: false,
+            no_fix_until_tick: 0,
+            fixes: VecDeque::with_capacity(world.ticks_in(imu.sensors.fix_delay_s).min(1000) as usize + 1),
+            scratch: Manifold::default(),
         };
-        let support = if environment.air_bearing { Vec3::z() * -environment.gravity_m_s2.z } else { Vec3::zeros() };
-        let world_from_imu = state.pose.rotation * vehicle.body_from_imu.rotation;
-        let ideal = ImuSample { omega: state.angular_velocity_world, specific_force: support }
-            .rotated(&world_from_imu.inverse());
-        let imu =
-            ImuSample { omega: ideal.omega + bias.omega, specific_force: ideal.specific_force + bias.specific_force };
-        let fixes = VecDeque::with_capacity(world.ticks_in(sensors.fix_delay_s).min(1000) as usize + 1);
-        let rig = Self { before: state.root(), beam: None, no_fix_until_tick: 0, fixes, scratch: Manifold::default() };
-        (rig, Readings { body, imu, bias, ..Readings::default() })
+        (rig, imu::first_readings(world, body, imu, tick, state))
     }
 
     /// After the step that led to `tick`. Only the range sensor allocates.
@@ -53,41 +57,57 @@ impl Rig {
         (states, contacts): (&[BodyState], &ContactReport),
         readings: &mut Readings,
     ) {
-        let Some(vehicle) = &world.bodies[readings.body].vehicle else { return };
+        let body = &world.bodies[readings.body];
         let now = states[readings.body].root();
-        self.read_imu(world, vehicle, tick, &now, readings);
-        if vehicle.navigation == Navigation::Filter {
-            readings.fix = self.read_fix(world, vehicle, tick, readings.body, &now.pose);
+        if let Some(imu) = body.imu() {
+            imu::read(world, &imu, tick, &self.before, &now, readings);
         }
-        readings.echo = match self.beam {
-            None => None,
-            Some(direction) if readings.beam.is_none() || world.is_due(tick, RANGE_PERIOD_NS) => {
-                let carried = contacts.latched_to(readings.body, |body| world.bodies[body].mechanism.fixed);
-                self.look(world, (readings.body, &carried), states, direction, vehicle.params.sensors.range_m)
+        if let Some(vehicle) = &body.vehicle {
+            if vehicle.navigation == Navigation::Filter {
+                readings.fix = self.read_fix(world, vehicle, tick, readings.body, &now.pose);
             }
-            // Between two looks, it counts the way that it has come.
-            Some(_) => {
-                let gone = now.pose.translation.vector - self.before.pose.translation.vector;
-                readings.echo.map(|echo| Echo { range_m: (echo.range_m - gone.dot(&echo.direction)).max(0.0), ..echo })
-            }
-        };
-        (readings.beam, self.before) = (self.beam, now);
+            self.read_range(world, vehicle, tick, (states, contacts), readings);
+        }
+        self.before = now;
     }
 
-    /// The means over the tick, as an IMU that integrates gives them.
-    fn read_imu(&self, world: &World, vehicle: &Vehicle, tick: u64, now: &LinkState, readings: &mut Readings) {
-        let (sensors, step_s) = (&vehicle.params.sensors, world.tick_s());
-        let [before, after] = [&self.before, now].map(|root| root.carried(&vehicle.body_from_imu));
-        let turn = rotation_vector(&(before.pose.rotation.inverse() * after.pose.rotation));
-        let force_world = (after.velocity - before.velocity) / step_s - world.settings.environment.gravity_m_s2;
-        let force = (before.pose.rotation * Quat::new(turn * 0.5)).inverse_transform_vector(&force_world);
-        let (mut noise, bias) = (Noise::new(world, readings.body, tick, Purpose::Imu), &mut readings.bias);
-        readings.imu = ImuSample {
-            omega: turn / step_s + bias.omega + noise.normal() * (sensors.gyro_noise / step_s.sqrt()),
-            specific_force: force + bias.specific_force + noise.normal() * (sensors.accel_noise / step_s.sqrt()),
+    /// Where the range sensor looks, in world axes: along a planned move, or else the way that the robot goes. A guest may
+    /// want the range at any time, so under a guest a robot at rest looks along its own x.
+    fn beam(&self, now: &BodyState) -> Option<Vec3> {
+        if self.beam.is_some() {
+            self.beam
+        } else if self.is_guided {
+            now.velocity_world.try_normalize(AT_REST_M_S).or_else(|| Some(now.pose.rotation * Vec3::x()))
+        } else {
+            now.velocity_world.try_normalize(STILL_M_S)
+        }
+    }
+
+    fn read_range(
+        &mut self,
+        world: &World,
+        vehicle: &Vehicle,
+        tick: u64,
+        (states, contacts): (&[BodyState], &ContactReport),
+        readings: &mut Readings,
+    ) {
+        let now = &states[readings.body];
+        let beam = if world.settings.environment.range_sensing { self.beam(now) } else { None };
+        let last_beam = std::mem::replace(&mut readings.beam, beam);
+        let Some(direction) = beam else {
+            readings.echo = None;
+            return;
         };
-        bias.omega += noise.normal() * (sensors.gyro_bias_walk * step_s.sqrt());
-        bias.specific_force += noise.normal() * (sensors.accel_bias_walk * step_s.sqrt());
+        let has_turned = last_beam.is_none_or(|last| last.dot(&direction) < SAME_WAY_COSINE);
+        if has_turned || world.is_due(tick, RANGE_PERIOD_NS) {
+            let carried = contacts.latched_to(readings.body, |body| world.bodies[body].mechanism.fixed);
+            let reach_m = vehicle.params.sensors.range_m;
+            readings.echo = self.look(world, (readings.body, &carried), states, direction, reach_m);
+        } else if let Some(echo) = &mut readings.echo {
+            // Between two looks, it counts the way that it has come.
+            let gone = now.position() - self.before.pose.translation.vector;
+            echo.range_m = (echo.range_m - gone.dot(&echo.direction)).max(0.0);
+        }
     }
 
     fn read_fix(&mut self, world: &World, vehicle: &Vehicle, tick: u64, body: usize, truth: &Pose) -> Option<Fix> {
