@@ -5,6 +5,9 @@
       <rtps>
         <builtin>
           <discovery_config>
+            <!-- A process that is frozen for longer than its lease, by default 20 s, is dropped by its peers. If only one
+                 of a pair drops the other, Fast DDS may never send it the other's topics again. So ours never expire. -->
+            <leaseDuration><sec>DURATION_INFINITY</sec></leaseDuration>
             <!-- On localhost a late joiner finds a node only at its next announcement, by default up to 3 s on. -->
             <leaseAnnouncement><sec>0</sec><nanosec>300000000</nanosec></leaseAnnouncement>
           </discovery_config>

@@ -3,12 +3,13 @@
 import os
 import random
 import resource
+import shutil
 import signal
 import time
 
 import bags
 import pytest
-from graph import OTHER_NODES, PROGRAMS, TWO_ROBOTS, wait_until
+from graph import OTHER_NODES, PROGRAMS, ROOT, TWO_ROBOTS, wait_until
 from hosts import two_hosts
 
 
@@ -73,6 +74,19 @@ def test_a_node_that_is_frozen_for_ten_seconds_pauses_the_run_and_the_clock_stan
     assert up.wait() == 0
     assert "clock:" in clock.output()
     bags.assert_same_as_one_process(graph, "live", "rendezvous")
+
+
+def test_a_graph_and_its_guest_carry_on_after_ctrl_z_for_longer_than_a_default_dds_lease(graph):
+    guest = graph.start(shutil.which("python3"), ROOT / "examples/custom_force.py")
+    up = graph.up(ROOT / "examples/custom_force.yaml", "--speed=2", "--no-report")
+    graph.run("lodestone", "echo", "clock", "--once")
+    os.killpg(up.popen.pid, signal.SIGSTOP)
+    time.sleep(22)
+    assert guest.popen.poll() is None, "the guest has taken the frozen simulation for gone"
+    os.killpg(up.popen.pid, signal.SIGCONT)
+    assert (up.wait(), guest.wait()) == (0, 0), up.output()
+    assert graph.summary()["status"] == "done"
+    assert "identical" in graph.run("lodestone", "rerun", "live")
 
 
 def test_a_killed_formation_node_carries_on_unchanged(graph):

@@ -2,11 +2,26 @@
 
 import argparse
 import contextlib
+import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 from ._core import Tick
 from .controller import Controller, Seat, describe, load
+
+PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+
+
+def _use_lodestones_dds_profile() -> None:
+    """With it, this process and the simulation find each other again after either was frozen. The user's own stays."""
+    if any(variable in os.environ for variable in PROFILE_VARIABLES):
+        return
+    prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
+    for profile in (Path(prefix, "lib/lodestone/fastdds.xml") for prefix in prefixes):
+        if profile.is_file():
+            os.environ[PROFILE_VARIABLES[0]] = str(profile)
+            return
 
 
 def join(make: Callable[[], Controller], name: str = "controller") -> None:
@@ -21,6 +36,7 @@ def join(make: Callable[[], Controller], name: str = "controller") -> None:
     except ImportError as error:
         raise ImportError(f"{error}: this needs ROS and Lodestone's messages; source install/setup.sh") from None
 
+    _use_lodestones_dds_profile()
     context, seat = rclpy.Context(), Seat(make, name)
     rclpy.init(args=[], context=context)
     node = rclpy.create_node("lodestone_guest", context=context)

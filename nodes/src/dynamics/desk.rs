@@ -101,7 +101,10 @@ impl Desk {
 
     /// Time in which `dynamics` did not listen is nobody's silence.
     pub fn excuse(&mut self, time: Duration) {
-        self.clients.values_mut().for_each(|client| client.heard += time);
+        let now = Instant::now();
+        for client in self.clients.values_mut() {
+            client.heard = now.min(client.heard + time);
+        }
     }
 
     /// For a command from a topic. While the simulation is paused, only the latest are kept.

@@ -48,6 +48,7 @@ pub struct Exchange {
     public_spin: Every,
     plant_inputs: PlantInputs,
     last_spin: Instant,
+    time_listened: Duration,
     last_tick: Option<Instant>,
 }
 
@@ -81,6 +82,7 @@ impl Exchange {
             public_spin: Every::new(POLL),
             plant_inputs: PlantInputs::default(),
             last_spin: Instant::now(),
+            time_listened: Duration::ZERO,
             last_tick: None,
         })
     }
@@ -143,6 +145,8 @@ impl Exchange {
         self.excuse_absence();
         self.send_what_is_due();
         self.node.spin_once(timeout);
+        // A freeze most likely falls in that wait.
+        self.excuse_absence();
         if let Some(Notice { first_epoch, news: News::Alive { ending: false, .. }, .. }) = self.rival_notices.take()
             && first_epoch < self.first_epoch
         {
@@ -185,9 +189,15 @@ impl Exchange {
         }
     }
 
-    /// After a long step, when heartbeats may be waiting unread.
+    /// A clock for others' silence. It leaves out long steps, and any time for which this process was frozen.
+    pub fn time_listened(&self) -> Duration {
+        self.time_listened
+    }
+
+    /// After a long step or a freeze, when heartbeats may be waiting unread.
     pub fn excuse_absence(&mut self) {
         let away = std::mem::replace(&mut self.last_spin, Instant::now()).elapsed();
+        self.time_listened += away.min(HEARTBEAT);
         if away > HEARTBEAT {
             self.seats.excuse(away);
             self.desk.excuse(away);

@@ -36,7 +36,10 @@ impl Seats {
 
     /// Time in which `dynamics` did not listen is nobody's silence.
     pub fn excuse(&mut self, time: Duration) {
-        self.0.values_mut().for_each(|seat| seat.heard += time);
+        let now = Instant::now();
+        for seat in self.0.values_mut() {
+            seat.heard = now.min(seat.heard + time);
+        }
     }
 
     /// After a reset, when each has its start-up parameters to send again.

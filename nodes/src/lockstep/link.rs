@@ -37,6 +37,7 @@ pub struct Link {
     notices: Receiver<Notice>,
     heartbeat: Every,
     heard: Option<Instant>,
+    last_spin: Instant,
     started: Instant,
     next_ticket: Ticket,
     last_command: Instant,
@@ -57,6 +58,7 @@ impl Link {
             ending: false,
             heartbeat: Every::new(HEARTBEAT),
             heard: None,
+            last_spin: Instant::now(),
             started: Instant::now(),
             next_ticket: 0,
             last_command: Instant::now(),
@@ -118,6 +120,7 @@ impl Link {
         }
         let poll = self.poll();
         self.node.spin_once(poll);
+        self.excuse_absence();
         let mut events = Vec::new();
         let Some(Notice { epoch, first_epoch, news }) = self.notices.take() else { return Ok(events) };
         if epoch != self.epoch() {
@@ -146,6 +149,15 @@ impl Link {
             _ => {}
         }
         Ok(events)
+    }
+
+    /// Time in which this process was frozen, or busy, is no silence of `dynamics`.
+    fn excuse_absence(&mut self) {
+        let now = Instant::now();
+        let away = now - std::mem::replace(&mut self.last_spin, now);
+        if away > SILENCE {
+            self.heard = self.heard.map(|heard| now.min(heard + away));
+        }
     }
 
     fn follow(&mut self, epoch: Epoch, events: &mut Vec<Event>) {
