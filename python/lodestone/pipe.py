@@ -18,6 +18,8 @@ ANSWER, ERROR, FILE_READ = b"\0", b"\1", b"\2"
 def serve(name: str) -> None:
     # The simulator has the same Ctrl-C, and ends its run in order. A second one ends a controller that hangs.
     signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    # The simulator sends this if it cannot wait for a step to end. An orderly exit flushes the controller's files.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with open(os.dup(0), "rb") as ticks, open(os.dup(1), "wb") as replies:
         # What the controller prints or reads must not mix with the frames.
         os.dup2(2, 1)

@@ -6,7 +6,6 @@ use lodestone_console::{Failure, ScenarioArgs};
 use lodestone_report::linear::{Response, write_eigenvalues, write_json};
 use lodestone_sim::{LinearFrame, Simulation, linearize};
 use std::io::stdout;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 #[derive(Args)]
@@ -60,7 +59,7 @@ impl LinearizeArgs {
             }
             simulation.answer().map(drop).and_then(|()| simulation.advance()).map_err(Failure::Run)?;
         }
-        let model = linearize(&simulation, self.frame, || ControlFlow::Continue(()))
+        let model = linearize(&simulation, self.frame)
             .map_err(|cause| Failure::BadInput(format!("{}: {cause}", self.scenario)))?;
         let eigenvalues = || model.eigenvalues().map_err(Failure::Run);
         reported(match (&self.response[..], &self.output) {

@@ -1,7 +1,7 @@
 //! `run` and `rerun`: the simulation in this process.
 
 use clap::Args;
-use lodestone_console::{BAG_HELP, Failure, OutputArgs, Progress, ScenarioArgs, print};
+use lodestone_console::{BAG_HELP, Failure, OutputArgs, Progress, ScenarioArgs, SlowTicks, print};
 use lodestone_model::{Recording, Scenario};
 use lodestone_report::{save, write_report};
 use lodestone_sim::guest::{Controller, ControllerProcess};
@@ -140,8 +140,10 @@ fn fly(
 ) -> Result<Summary, Failure> {
     let stop = lodestone_console::stop_flag()?;
     let mut progress = Progress::new(scenario);
+    let slow_ticks = SlowTicks::watch("the tick", stop.clone());
     Ok(lodestone_sim::run_with(scenario, controller, start, move |finished| {
         progress.update(finished.tick.index);
+        slow_ticks.begin_tick(finished.world.time_s(finished.tick.index));
         watch(finished)?;
         if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }))

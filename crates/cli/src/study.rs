@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+const STOP_POLL: Duration = Duration::from_millis(50);
 const JOURNAL_POLL: Duration = Duration::from_secs(2);
 /// Clusters ask that squeue be called seldom, so the wait between calls doubles up to this.
 const LONGEST_SLURM_WAIT: Duration = Duration::from_secs(30);
@@ -148,9 +149,12 @@ fn follow_on_slurm(
     tracing::info!("submitted job {}", job.id);
     let (mut wait, mut asked, mut answered) = (JOURNAL_POLL, Instant::now(), Instant::now());
     loop {
-        std::thread::sleep(JOURNAL_POLL);
-        if stop.load(Ordering::Relaxed) {
-            return job.cancel().map_err(Failure::Run);
+        let since = Instant::now();
+        while since.elapsed() < JOURNAL_POLL {
+            if stop.load(Ordering::Relaxed) {
+                return job.cancel().map_err(Failure::Run);
+            }
+            std::thread::sleep(STOP_POLL);
         }
         let now = journal.pending(study)?.len();
         count.add(std::mem::replace(&mut left, now).saturating_sub(now));

@@ -2,12 +2,18 @@
 
 use lodestone_bag::BagError;
 use lodestone_model::InputError;
+use lodestone_physics::checkpoint::{Watch, catch_abandoned};
 use lodestone_sim::{REPORT_FILE, RunFolder, Summary};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::Write;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// A report gets this long in any case, because one Ctrl-C may reach a node twice: from the terminal, and from `up`.
+const REPORT_GRACE: Duration = Duration::from_millis(700);
 
 #[derive(Debug)]
 pub enum Failure {
@@ -65,7 +71,7 @@ pub fn conclude(
     print(summary);
     if let (Some(out), Ok(_)) = (out, &saved) {
         print(format_args!("  saved in {}\n", out.display()));
-        match report.map(|report| report(out)) {
+        match report.map(|report| unless_stopped(|| report(out))) {
             Some(Ok(())) => drop(print(format_args!("  report: {}\n", out.join(REPORT_FILE).display()))),
             // It can be made again, so the run has not failed.
             Some(Err(cause)) => {
@@ -80,6 +86,20 @@ pub fn conclude(
     }
     let failures: Vec<String> = summary.failures.iter().cloned().chain(saved.err()).collect();
     if failures.is_empty() { Ok(()) } else { Err(Failure::Run(failures.join("\n       "))) }
+}
+
+/// Writes a report, which Ctrl-C may cut short. The Ctrl-C that ended the run does not count.
+fn unless_stopped(write_report: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
+    let Ok(stop) = stop_flag() else { return write_report() };
+    let started = Instant::now();
+    let _watch = Watch::new(move |_| {
+        if stop.load(Ordering::Relaxed) && started.elapsed() > REPORT_GRACE {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    catch_abandoned(write_report).unwrap_or_else(|_| Err("it was interrupted; `lodestone report` writes it".into()))
 }
 
 /// Set by Ctrl-C, by a polite kill, or by the terminal closing.

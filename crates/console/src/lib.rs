@@ -6,6 +6,7 @@ mod browser;
 mod exit;
 mod log;
 mod progress;
+mod slow_tick;
 mod warnings;
 
 pub use args::{
@@ -16,4 +17,5 @@ pub use browser::BrowserArgs;
 pub use exit::{Failure, conclude, exit_status, print, stop_flag};
 pub use log::{copy_logs_to, start_logging};
 pub use progress::{Count, Progress, status_line};
+pub use slow_tick::SlowTicks;
 pub use warnings::{keep_warning, take_warnings};

@@ -3,6 +3,8 @@
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use lodestone_model::Scenario;
 use std::sync::LazyLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -11,6 +13,8 @@ pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::n
 const FIRST_DRAW: Duration = Duration::from_millis(500);
 const REDRAW: Duration = Duration::from_millis(100);
 const LOG_PERIOD: Duration = Duration::from_secs(10);
+/// The most ticks between two looks at the clock, so that a run that turns slow is soon seen to. A power of two.
+const MAX_STRIDE: u64 = 32;
 
 fn line(length: Option<u64>, template: &str) -> ProgressBar {
     let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
@@ -55,7 +59,7 @@ impl Progress {
         }
         let now = Instant::now();
         let is_quick = now - std::mem::replace(&mut self.last_look, now) < Duration::from_micros(50);
-        self.stride = if is_quick { 2 * self.stride } else { (self.stride / 2).max(1) };
+        self.stride = if is_quick { MAX_STRIDE.min(2 * self.stride) } else { (self.stride / 2).max(1) };
         if now >= self.next_draw {
             self.next_draw = now + REDRAW;
             let time_s = tick as f64 * self.tick_s;
@@ -66,33 +70,48 @@ impl Progress {
     }
 }
 
-/// How many things have been done. With no terminal, it logs a line now and then.
+/// How many things have been done, and in what time. With no terminal, it logs a line now and then.
 pub struct Count {
     bar: ProgressBar,
-    what: &'static str,
-    logged: std::sync::Mutex<Instant>,
-    log: tracing::Dispatch,
+    /// Keeps the time moving while one thing takes long. It ends when the sender is dropped.
+    clock: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Count {
     pub fn new(what: &'static str, all: Option<usize>, done: usize) -> Self {
-        let template = if all.is_some() { "{wide_bar} {pos} of {len} {msg}, {eta} left" } else { "{pos} {msg}" };
-        let bar = line(all.map(|own| own as u64), template).with_message(what).with_position(done as u64);
+        let template = match all {
+            Some(_) => "{wide_bar} {pos} of {len} {msg} in {elapsed}, {eta} left",
+            None => "{pos} {msg} in {elapsed}",
+        };
+        let bar = line(all.map(|all| all as u64), template).with_message(what).with_position(done as u64);
         bar.reset_eta();
-        Self { bar, what, logged: Instant::now().into(), log: tracing::dispatcher::get_default(Clone::clone) }
+        let (sender, receiver) = mpsc::channel();
+        let shown = bar.clone();
+        let period = if bar.is_hidden() { LOG_PERIOD } else { FIRST_DRAW };
+        let thread = std::thread::spawn(move || {
+            while receiver.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
+                shown.tick();
+                if shown.is_hidden() {
+                    let of = all.map(|all| format!(" of {all}")).unwrap_or_default();
+                    tracing::info!("{}{of} {what} in {} s", shown.position(), shown.elapsed().as_secs());
+                }
+            }
+        });
+        Self { bar, clock: Some((sender, thread)) }
     }
 
-    /// From any thread, even one that logs nothing of its own.
+    /// From any thread.
     pub fn add(&self, more: usize) {
         self.bar.inc(more as u64);
-        if let Some(mut logged) =
-            self.logged.lock().ok().filter(|own| self.bar.is_hidden() && own.elapsed() > LOG_PERIOD)
-        {
-            *logged = Instant::now();
-            let of = self.bar.length().map(|all| format!(" of {all}")).unwrap_or_default();
-            tracing::dispatcher::with_default(&self.log, || {
-                tracing::info!("{}{of} {}", self.bar.position(), self.what)
-            });
+    }
+}
+
+impl Drop for Count {
+    fn drop(&mut self) {
+        // The thread must let go of the bar, so that the bar is cleared before anything else is printed.
+        if let Some((sender, thread)) = self.clock.take() {
+            drop(sender);
+            let _ = thread.join();
         }
     }
 }

@@ -7,6 +7,8 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// It is told how many seconds into the tick an integrator has come, where that is known. `Break` abandons the tick.
 type Watcher = Box<dyn FnMut(Option<f64>) -> ControlFlow<()>>;
@@ -28,6 +30,13 @@ pub struct Watch {
 impl Watch {
     pub fn new(watcher: impl FnMut(Option<f64>) -> ControlFlow<()> + 'static) -> Self {
         Self { outer: WATCHER.replace(Some(Box::new(watcher))) }
+    }
+
+    /// Abandons the work at the first checkpoint after `stop` is set.
+    pub fn until(stop: Arc<AtomicBool>) -> Self {
+        Self::new(
+            move |_| if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) },
+        )
     }
 }
 

@@ -13,7 +13,7 @@ use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use std::sync::Arc;
 
-/// With these, one call ends within seconds, so that Ctrl-C is seen soon and never leaves half a step.
+/// With these, one call of ordinary ticks ends within seconds.
 const MAX_COPIES: usize = 16_384;
 const MAX_TICKS_A_STEP: usize = 1 << 19;
 
@@ -27,7 +27,7 @@ type Endings<'py> = (Each<'py, bool>, Each<'py, bool>);
 pub struct Batch {
     task: Arc<Task>,
     count: usize,
-    /// Empty until the first reset.
+    /// Empty until the first reset, and after a step that Ctrl-C left half done.
     episodes: Vec<Episode>,
     workers: Workers,
 }
@@ -68,7 +68,7 @@ impl Batch {
             (None, Some(own)) => own.next(task),
             (None, None) => Err("the first reset needs a seed for each copy".into()),
         };
-        let fresh = self.workers.map(py, &mut seeds, begin)?;
+        let fresh = self.workers.map(py, &mut seeds, begin)??;
         self.episodes = fresh.into_iter().collect::<Result<_, _>>().map_err(refused)?;
         let mut observations = vec![0.0; self.count * task.observation_size()];
         self.episodes
@@ -83,7 +83,9 @@ impl Batch {
     fn step<'py>(&mut self, py: Python<'py>, actions: PyReadonlyArray2<f32>) -> PyResult<Stepped<'py>> {
         let (task, size, actions) = (&*self.task, self.task.action_size(), actions.as_slice().map_err(refused)?);
         if self.episodes.is_empty() {
-            return Err(SimulationError::new_err("reset the environment before its first step"));
+            return Err(SimulationError::new_err(
+                "reset the environment before its first step, and after Ctrl-C in a long one",
+            ));
         } else if actions.len() != self.count * size {
             return Err(refused(format!("the actions must have the shape ({}, {size})", self.count)));
         } else if let Some(place) = actions.iter().position(|own| !own.is_finite()) {
@@ -101,8 +103,12 @@ impl Batch {
             episode.observe(task, observation);
             Ok::<_, String>(outcome)
         };
-        let outcomes = self.workers.map(py, &mut copies, step)?.into_iter().collect::<Result<Vec<_>, _>>();
-        let outcomes = outcomes.map_err(SimulationError::new_err)?;
+        let outcomes = self.workers.map(py, &mut copies, step)?.inspect_err(|interruption| {
+            if interruption.left_unfinished {
+                self.episodes.clear();
+            }
+        })?;
+        let outcomes = outcomes.into_iter().collect::<Result<Vec<_>, _>>().map_err(SimulationError::new_err)?;
         let flags = |flag: fn(&Outcome) -> bool| PyArray1::from_iter(py, outcomes.iter().map(flag));
         let rewards = PyArray1::from_iter(py, outcomes.iter().map(|own| own.reward));
         let has_any_ended = outcomes.iter().any(|own| own.terminated || own.truncated);

@@ -2,6 +2,7 @@
 
 use crate::task::Task;
 use lodestone_model::{Command, Push, Scenario, ScriptLine};
+use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::step::Axes;
 use lodestone_physics::{LinkState, Pose, Quat, Vec3};
 use lodestone_sim::Simulation;
@@ -102,6 +103,7 @@ impl Episode {
     pub fn step(&mut self, task: &Task, action: &[f32]) -> Outcome {
         let (simulation, mut outcome) = (&mut self.simulation, Outcome::default());
         for _ in 0..task.spec.ticks_per_step {
+            checkpoint();
             let answer = task.answer(&task.seen(|body| simulation.tick().estimate(body)), action);
             let stepped = simulation
                 .obey(&answer)

@@ -2,11 +2,13 @@
 
 use crate::convert::refused;
 use crate::error::SimulationError;
+use crate::patience;
 use lodestone_bag::Destination;
 use lodestone_messages::lodestone_msgs::GuestAnswer;
 use lodestone_model::Scenario;
+use lodestone_physics::checkpoint::catch_abandoned;
 use lodestone_sim::{Ending, Recorder, RunFolder, Simulation, Summary, Tally};
-use pyo3::exceptions::PyOSError;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;
 use std::path::Path;
 use std::sync::Arc;
@@ -20,6 +22,10 @@ pub struct Run {
     /// How many commands have been given, for their goals' ids.
     pub commands: u64,
     failure: Option<String>,
+    /// Ctrl-C has abandoned a tick half-way, and there was no copy to go back to.
+    is_abandoned: bool,
+    /// The next tick may be long enough for Ctrl-C to abandon it, so that a copy is worth its cost.
+    may_be_slow: bool,
 }
 
 pub struct Recording {
@@ -34,7 +40,15 @@ impl Run {
     }
 
     pub fn of(scenario: Arc<Scenario>, simulation: Simulation) -> Self {
-        Self { tally: Tally::new(&scenario), scenario, simulation, commands: 0, failure: None }
+        Self {
+            tally: Tally::new(&scenario),
+            scenario,
+            simulation,
+            commands: 0,
+            failure: None,
+            is_abandoned: false,
+            may_be_slow: true,
+        }
     }
 
     pub fn time_s(&self) -> f64 {
@@ -48,6 +62,10 @@ impl Run {
     }
 
     pub fn check_sound(&self) -> PyResult<()> {
+        if self.is_abandoned {
+            let cause = "Ctrl-C left this tick half done; restore a saved state, or reset";
+            return Err(SimulationError::new_err(format!("at {} s: {cause}", self.time_s())));
+        }
         self.failure
             .as_ref()
             .map_or(Ok(()), |cause| Err(SimulationError::new_err(format!("at {} s: {cause}", self.time_s()))))
@@ -63,7 +81,30 @@ impl Run {
     }
 
     /// One tick. Inputs that are refused change nothing.
-    pub fn step(&mut self, inputs: Option<&GuestAnswer>, recording: Option<&mut Recording>) -> PyResult<()> {
+    ///
+    /// If Ctrl-C abandons the tick, the recording is closed, and the run goes back to the tick's start where it can.
+    pub fn step(&mut self, inputs: Option<&GuestAnswer>, recording: &mut Option<Recording>) -> PyResult<()> {
+        let before = self.may_be_slow.then(|| Box::new(self.clone()));
+        let looks_before = patience::looks();
+        if let Ok(stepped) = catch_abandoned(|| self.step_whole(inputs, recording.as_mut())) {
+            self.may_be_slow = patience::looks() != looks_before;
+            return stepped;
+        }
+        self.is_abandoned = true;
+        if let Some(recording) = recording.take() {
+            // The bag may hold this tick already, and the next step may give it other inputs.
+            match recording.finish(self) {
+                Ok(()) => tracing::warn!("Ctrl-C came in the middle of a tick, so the recording was closed"),
+                Err(error) => tracing::warn!("the recording could not be closed: {error}"),
+            }
+        }
+        if let Some(before) = before {
+            *self = *before;
+        }
+        Err(PyKeyboardInterrupt::new_err(()))
+    }
+
+    fn step_whole(&mut self, inputs: Option<&GuestAnswer>, recording: Option<&mut Recording>) -> PyResult<()> {
         inputs.iter().try_for_each(|own| self.simulation.obey(own)).map_err(refused)?;
         self.failure = self.finish_tick(recording).and_then(|()| self.simulation.advance()).err();
         self.check_sound()
@@ -71,6 +112,9 @@ impl Run {
 
     /// As if the present tick were the last.
     pub fn summary(&self, recording: Option<&mut Recording>) -> Summary {
+        if self.is_abandoned {
+            return self.tally.summary(Ok(Ending::Stopped));
+        }
         let (mut last, ending) =
             (self.clone(), if self.simulation.is_at_end() { Ending::Completed } else { Ending::Stopped });
         let finished = self.failure.clone().map_or_else(|| last.finish_tick(recording), Err);

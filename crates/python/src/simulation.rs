@@ -13,7 +13,6 @@ use lodestone_sim::{Answer, Finished, linearize};
 use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyIterator, PyTuple, PyType};
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -55,7 +54,7 @@ impl Simulation {
     }
 
     fn preview(&self) -> PyResult<Vec<Answer>> {
-        self.run.simulation.preview().map_err(SimulationError::new_err)
+        patience::interruptible(|| self.run.simulation.preview())?.map_err(SimulationError::new_err)
     }
 
     fn finished<'a>(&'a self, answers: &'a [Answer]) -> Finished<'a> {
@@ -136,7 +135,7 @@ impl Simulation {
         run.check_can_go_on()?;
         patience::repeat(py, || {
             if left > 0 {
-                run.step(inputs, recording.as_mut())?;
+                run.step(inputs, recording)?;
             }
             left -= 1;
             Ok(left > 0 && !run.simulation.is_at_end())
@@ -178,9 +177,7 @@ impl Simulation {
         } else {
             let mut borrowed = this.try_borrow_mut()?;
             let (run, recording) = borrowed.parts();
-            patience::repeat(py, || {
-                if note(run) { run.step(None, recording.as_mut()).map(|()| true) } else { Ok(false) }
-            })?;
+            patience::repeat(py, || if note(run) { run.step(None, recording).map(|()| true) } else { Ok(false) })?;
         }
         tracks.into_dict(py)
     }
@@ -267,7 +264,7 @@ impl Simulation {
 
     /// What `summary.json` would hold if the run ended now: status, goals, contacts, loads and expectations.
     fn summary<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        py.import("json")?.call_method1("loads", (self.run.summary(None).to_json(),))
+        py.import("json")?.call_method1("loads", (patience::interruptible(|| self.run.summary(None))?.to_json(),))
     }
 
     /// Simulated time.
@@ -339,12 +336,8 @@ impl Simulation {
     /// For `lodestone.linearize`.
     fn _linearize<'py>(&self, py: Python<'py>, frame: &str) -> PyResult<Bound<'py, PyTuple>> {
         self.run.check_sound()?;
-        let (frame, mut signal) = (frame.parse().map_err(refused)?, Ok(()));
-        let model = linearize(&self.run.simulation, frame, || {
-            signal = py.check_signals();
-            if signal.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
-        let model = signal.and(model.map_err(refused))?;
+        let frame = frame.parse().map_err(refused)?;
+        let model = patience::interruptible(|| linearize(&self.run.simulation, frame))?.map_err(refused)?;
         let [a, b] = [&model.a, &model.b].map(|own| matrix(py, own.transpose().as_slice().into(), own.shape().into()));
         let (drift, rate) =
             (vector(py, model.drift.iter().copied()), vector(py, model.frame_rate_rad_s.iter().copied()));

@@ -4,8 +4,9 @@ use super::wire::{Call, Receiver, Reply, Sender, Ticket, Verdict};
 use super::{Event, Link};
 use crate::ros::parameter_values::{self, Named, flatten};
 use crate::ros::{Every, OwnedNode, POLL, ParameterHost, ParameterServer, Publishers};
-use lodestone_console::Failure;
+use lodestone_console::{Failure, SlowTicks};
 use lodestone_model::{Clock, Command, World};
+use lodestone_physics::checkpoint::catch_abandoned;
 use lodestone_sim::{Answer, Tick, topics};
 use r2r::Node;
 use serde_json::{Value, json};
@@ -55,6 +56,7 @@ struct Participant<A> {
     parameters: ParameterServer,
     link: Link,
     replies: Sender,
+    slow_ticks: SlowTicks,
     /// From the command line, and not yet sent.
     overrides: Option<Named>,
     override_tickets: Vec<Ticket>,
@@ -66,6 +68,7 @@ struct Participant<A> {
 /// Serves until the simulation ends or the process is told to stop. `seat` is the node's usual name.
 pub fn run<A: Adapter>(mut node: OwnedNode, seat: String, adapter: A) -> Result<(), Failure> {
     let stop = lodestone_console::stop_flag()?;
+    let slow_ticks = SlowTicks::watch(format!("{seat}'s answer"), stop.clone());
     let mut link = Link::new(Some(seat))?;
     let mut calls = None::<Receiver<Call>>;
     let mut participant = Participant {
@@ -75,6 +78,7 @@ pub fn run<A: Adapter>(mut node: OwnedNode, seat: String, adapter: A) -> Result<
         public: Publishers::new(node),
         replies: Sender::new::<Reply>(&mut link.node)?,
         link,
+        slow_ticks,
         override_tickets: Vec::new(),
         early_call: None,
         last_reply: None,
@@ -183,7 +187,11 @@ impl<A: Adapter> Participant<A> {
             let skipped = call.undelivered.iter().filter(|order| order.0 >= next_index).map(|order| order.1.clone());
             call.tick.to_mut().orders.splice(..0, skipped);
         }
-        let answer = memory.step_after(world, &call.tick, index + 1 - next_index);
+        self.slow_ticks.begin_tick(world.time_s(index));
+        // It is abandoned only when this process has been told to stop.
+        let Ok(answer) = catch_abandoned(|| memory.step_after(world, &call.tick, index + 1 - next_index)) else {
+            return;
+        };
         let reply = Reply { epoch: call.epoch, sender: own, index, answer, memory };
         self.replies.send(&reply);
         if let Ok(answer) = &reply.answer {

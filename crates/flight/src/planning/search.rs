@@ -3,6 +3,7 @@
 use super::hull::Footprint;
 use super::{Zones, shares};
 use lodestone_physics::Vec3;
+use lodestone_physics::checkpoint::checkpoint;
 use pathfinding::prelude::astar;
 
 const CELL_M: f64 = 0.1;
@@ -89,6 +90,9 @@ impl Space<'_> {
         let (place, mut opened) = (|cell: &Cell| from + Vec3::from(cell.map(f64::from)) * CELL_M, 0);
         let next = |&cell: &Cell| {
             opened += 1;
+            if opened % 64 == 0 {
+                checkpoint();
+            }
             let steps = (0..if opened > MAX_CELLS {
                 0
             } else if self.is_planar {

@@ -1,6 +1,7 @@
 //! One step of the explicit Dormand-Prince 5(4) pair.
 
 use super::{Equations, Step};
+use crate::checkpoint::checkpoint_at;
 
 const TIMES: [f64; 6] = [1.0 / 5.0, 3.0 / 10.0, 4.0 / 5.0, 8.0 / 9.0, 1.0, 1.0];
 const WEIGHTS: [&[f64]; 6] = [
@@ -34,6 +35,10 @@ impl DormandPrince {
 
     /// Returns the error, as a multiple of the tolerance.
     pub fn attempt(&mut self, system: &mut impl Equations, step: &mut Step) -> f64 {
+        // A tick of one step is not long.
+        if step.time_s > 0.0 {
+            checkpoint_at(step.time_s);
+        }
         self.rates[0].copy_from_slice(&step.rate);
         for (stage, (weights, time)) in WEIGHTS.iter().zip(TIMES).enumerate() {
             std::mem::swap(&mut self.sixth, &mut step.trial);

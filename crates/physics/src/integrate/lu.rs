@@ -1,5 +1,6 @@
 //! Solves (μ·I − J)·x = b in place. nalgebra's LU would allocate for each factoring.
 
+use crate::checkpoint::checkpoint;
 use nalgebra::ComplexField;
 
 #[derive(Clone, Default)]
@@ -24,6 +25,9 @@ impl<T: ComplexField<RealField = f64> + Copy> ShiftedLu<T> {
         self.entries.iter_mut().step_by(size + 1).for_each(|entry| *entry += shift);
         self.pivots.clear();
         for column in 0..size {
+            if column % 16 == 15 {
+                checkpoint();
+            }
             let weight = |row: &usize| self.entries[row * size + column].norm1();
             let pivot = (column..size).max_by(|a, b| weight(a).total_cmp(&weight(b))).unwrap_or(column);
             self.pivots.push(pivot);

@@ -5,6 +5,7 @@
 
 use super::lu::ShiftedLu;
 use super::{Equations, Step};
+use crate::checkpoint::checkpoint_at;
 use nalgebra::Complex;
 
 const ROOT_6: f64 = 2.449_489_742_783_178;
@@ -112,6 +113,7 @@ impl Radau {
 
     /// Returns the error, as a multiple of the tolerance; `None` if Newton's method fails.
     pub fn attempt(&mut self, system: &mut impl Equations, step: &mut Step) -> Option<f64> {
+        checkpoint_at(step.time_s);
         let error = self.solve(system, step);
         if self.age == Jacobian::Inherited && !self.meets_equations(system, step) {
             self.age = Jacobian::Missing;
@@ -187,6 +189,9 @@ impl Radau {
         self.jacobian.resize(step.state.len() * columns, 0.0);
         step.scratch.copy_from_slice(&step.state);
         for (column, nudge) in step.nudges.iter().enumerate() {
+            if column % 16 == 15 {
+                checkpoint_at(step.time_s);
+            }
             let value = step.state[column];
             step.scratch[column] = value + nudge.max(1e-10 * value.abs());
             system.rates(step.time_s, &step.scratch, &mut self.real_side);

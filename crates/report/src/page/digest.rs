@@ -15,6 +15,7 @@ use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{Body, InputError, ScriptLine, World};
 use lodestone_physics::Vec3;
+use lodestone_physics::checkpoint::checkpoint;
 use lodestone_sim::recorded::{self, decode};
 use lodestone_sim::topics::inputs::vector;
 use lodestone_sim::{Summary, topics};
@@ -76,6 +77,7 @@ impl Run {
         // A body's first messages come before the world that has it, so that is read ahead.
         digest.admit(&first_world(bag, &mut reader)?);
         while let Some(entry) = reader.next_entry()? {
+            checkpoint();
             run.duration_s = entry.time_ns.saturating_sub(*start_ns.get_or_insert(entry.time_ns)) as f64 / 1e9;
             if let Some(world) = recorded::world(bag, &entry)? {
                 digest.admit(run.world.insert(world));

@@ -7,13 +7,23 @@
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestTick};
 use lodestone_model::InputError;
+use lodestone_physics::checkpoint::checkpoint;
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::time::{Duration, Instant};
 
 const PYTHON_VARIABLE: &str = "LODESTONE_PYTHON";
 const MAX_REPLY_BYTES: u32 = 64 << 20;
+/// While a reply is awaited, the time between checkpoints.
+const REPLY_POLL: Duration = Duration::from_millis(20);
+/// A controller that is stopped in the middle of a step has this long to close its files.
+const EXIT_PATIENCE: Duration = Duration::from_millis(400);
 
 /// `FILE.py:CLASS`.
 #[derive(Clone, Debug)]
@@ -22,9 +32,33 @@ pub struct Controller(pub String);
 pub struct ControllerProcess {
     child: Child,
     ticks: ChildStdin,
-    replies: BufReader<ChildStdout>,
+    replies: BufReader<Replies>,
+    /// It has ended, or its last tick was abandoned before the reply came. Either way it cannot be asked again.
     has_ended: bool,
     files_read: BTreeMap<String, u32>,
+}
+
+/// The controller's standard output. It is a socket, since a read from that can time out and reach a checkpoint.
+struct Replies(UnixStream);
+
+impl Replies {
+    /// With the end that the controller writes to.
+    fn pair() -> io::Result<(Self, OwnedFd)> {
+        let (ours, theirs) = UnixStream::pair()?;
+        ours.set_read_timeout(Some(REPLY_POLL))?;
+        Ok((Self(ours), theirs.into()))
+    }
+}
+
+impl Read for Replies {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.0.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => checkpoint(),
+                read => return read,
+            }
+        }
+    }
 }
 
 impl Controller {
@@ -45,13 +79,18 @@ impl Controller {
             let python = python.display();
             self.error(format!("{cause}; {python} needs the module `lodestone`, or {PYTHON_VARIABLE} may name another"))
         };
-        let mut command = Command::new(&python);
-        command.args(["-m", "lodestone.pipe", &self.0]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut child = command.spawn().map_err(|cause| advice(format!("cannot start Python: {cause}")))?;
-        let pipes = child.stdin.take().zip(child.stdout.take().map(BufReader::new));
-        let (ticks, replies) = pipes.ok_or_else(|| self.error("its process has no pipes"))?;
-        let mut process = ControllerProcess { child, ticks, replies, has_ended: false, files_read: BTreeMap::new() };
+        let (replies, output) = Replies::pair().map_err(|cause| self.error(cause))?;
+        let mut child = Command::new(&python)
+            .args(["-m", "lodestone.pipe", &self.0])
+            .stdin(Stdio::piped())
+            .stdout(output)
+            .spawn()
+            .map_err(|cause| advice(format!("cannot start Python: {cause}")))?;
+        let ticks = child.stdin.take().ok_or_else(|| self.error("its process has no pipe"))?;
+        let replies = BufReader::new(replies);
+        let mut process = ControllerProcess { child, ticks, replies, has_ended: true, files_read: BTreeMap::new() };
         process.reply().map_err(|_| advice("its process ended at once".into()))?.map_err(|cause| self.error(cause))?;
+        process.has_ended = false;
         Ok(process)
     }
 
@@ -65,6 +104,7 @@ impl ControllerProcess {
     pub(crate) fn ask(&mut self, tick: &GuestTick) -> Result<GuestAnswer, String> {
         let message = tick.encode();
         let frame = [&(message.len() as u32).to_le_bytes()[..], &message].concat();
+        self.has_ended = true;
         let reply = self.ticks.write_all(&frame).and_then(|()| self.reply());
         self.has_ended = reply.is_err();
         GuestAnswer::decode(&reply.map_err(|_| "its process has ended")??).map_err(|cause| cause.to_string())
@@ -110,6 +150,11 @@ impl Drop for ControllerProcess {
     fn drop(&mut self) {
         // An empty frame asks it to end, which lets it close its files. One that has ended already is what was wanted.
         if self.has_ended || self.ticks.write_all(&[0; 4]).is_err() {
+            let _ = kill(Pid::from_raw(self.child.id() as i32), Signal::SIGTERM);
+            let since = Instant::now();
+            while matches!(self.child.try_wait(), Ok(None)) && since.elapsed() < EXIT_PATIENCE {
+                std::thread::sleep(REPLY_POLL);
+            }
             let _ = self.child.kill();
         }
         let _ = self.child.wait();

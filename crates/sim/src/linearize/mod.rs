@@ -6,9 +6,9 @@ mod trial;
 use crate::Simulation;
 use coordinates::{Coordinate, Part, Turning};
 use lodestone_model::{World, unknown};
+use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::{BodyState, MassProperties, Totals, Vec3};
 use nalgebra::{Complex, DMatrix, DVector, Schur};
-use std::ops::ControlFlow;
 use trial::{Change, Trial};
 
 const MAX_STATES: usize = 1000;
@@ -48,12 +48,7 @@ impl std::str::FromStr for LinearFrame {
     }
 }
 
-/// `watch` is called before each column, and may stop the work.
-pub fn linearize(
-    simulation: &Simulation,
-    frame: LinearFrame,
-    mut watch: impl FnMut() -> ControlFlow<()>,
-) -> Result<Linearization, String> {
+pub fn linearize(simulation: &Simulation, frame: LinearFrame) -> Result<Linearization, String> {
     let (world, now, answers) = (simulation.world(), &simulation.tick().states, simulation.preview()?);
     let emff = simulation.dynamics.finished(&answers).emff().ok_or("the coils have not answered")?;
     let (states, inputs) = (coordinates::states(world, now), coordinates::inputs(world, now, emff));
@@ -78,10 +73,10 @@ pub fn linearize(
         LinearFrame::Auto if is_steadier => turning,
         _ => still,
     };
-    let mut matrix = |changes: Vec<Change>| {
+    let matrix = |changes: Vec<Change>| {
         let mut matrix = DMatrix::zeros(states.len(), changes.len());
         for (mut column, change) in matrix.column_iter_mut().zip(changes) {
-            watch().continue_value().ok_or("it was stopped")?;
+            checkpoint();
             column.copy_from(&trial.slopes(&states, &frame, change)?.add_scalar(0.0));
         }
         Ok::<_, String>(matrix)

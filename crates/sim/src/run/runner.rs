@@ -3,8 +3,12 @@
 use crate::guest::{ControllerProcess, shown_tick};
 use crate::{Ending, Finished, Pace, Recorder, Simulation, Summary, Tally};
 use lodestone_model::Scenario;
+use lodestone_physics::checkpoint::{catch_abandoned, checkpoint};
 use std::ops::ControlFlow;
 use std::time::Duration;
+
+/// On the real-time clock, a long wait is cut into pieces so that it can be abandoned.
+const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
 /// `watch` sees each tick, and may stop the run. The bag is completed however the run ends.
 pub fn run(scenario: &Scenario, recorder: Option<Recorder>, watch: impl FnMut(Finished) -> ControlFlow<()>) -> Summary {
@@ -22,7 +26,9 @@ pub fn run_with(
 ) -> Summary {
     let mut tally = Tally::new(scenario);
     let mut recorder = None;
-    let flown = fly(scenario, controller, &mut tally, start, &mut recorder, watch);
+    // A tick that is abandoned half-way leaves no trace: the tally and the bag end with the last whole one.
+    let flown = catch_abandoned(|| fly(scenario, controller, &mut tally, start, &mut recorder, watch))
+        .unwrap_or(Ok(Ending::Stopped));
     let summary = tally.summary(flown.clone());
     match recorder.map(|recorder| recorder.finish(Some(&summary.to_json()))) {
         Some(Err(error)) => tally.summary(flown.and(Err(error.to_string()))),
@@ -62,7 +68,8 @@ fn fly(
         if let Some(timing) = simulation.timing() {
             timing.overruns += u64::from(pace.left(period).is_none());
             while let Some(left) = pace.wait(period) {
-                std::thread::sleep(left.saturating_sub(Pace::SLEEP_MARGIN));
+                checkpoint();
+                std::thread::sleep(left.saturating_sub(Pace::SLEEP_MARGIN).min(LONGEST_SLEEP));
             }
         }
     }

@@ -2,7 +2,9 @@
 
 use super::{Journal, Study};
 use lodestone_model::InputError;
+use lodestone_physics::checkpoint::{Watch, catch_abandoned};
 use rayon::prelude::*;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 impl Study {
@@ -11,11 +13,15 @@ impl Study {
         &self,
         cases: &[usize],
         journal: &Journal,
-        stop: &AtomicBool,
+        stop: &Arc<AtomicBool>,
         done: impl Fn() + Sync,
     ) -> Result<(), InputError> {
         cases.iter().par_bridge().try_for_each(|&case| {
-            if let Some(row) = (!stop.load(Ordering::Relaxed)).then(|| self.fly(case, stop)).flatten() {
+            if stop.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+            let _watch = Watch::until(stop.clone());
+            if let Ok(Some(row)) = catch_abandoned(|| self.fly(case, stop)) {
                 journal.add(&row)?;
                 done();
             }

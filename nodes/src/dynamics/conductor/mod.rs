@@ -15,8 +15,9 @@ use crate::lockstep::wire::robot_of_seat;
 use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender};
 use crate::ros::{Complaints, Every, IDLE_POLL, POLL};
 use lodestone_bag::Destination;
-use lodestone_console::{Failure, Progress};
+use lodestone_console::{Failure, Progress, SlowTicks};
 use lodestone_model::{Clock, Command, Scenario};
+use lodestone_physics::checkpoint::{Abandoned, catch_abandoned};
 use lodestone_sim::{Dynamics, EarlierRun, Ending, Pace, Role, Summary, Tally, topics};
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -96,7 +97,7 @@ impl Conductor {
 
     /// How it ended, or why it could not go on; and after a reset, what is to follow.
     pub fn fly(&mut self, scenario: &Scenario, tally: &mut Tally) -> (Result<Ending, String>, Option<Scenario>) {
-        match self.fly_to_the_end(scenario, tally) {
+        match catch_abandoned(|| self.fly_to_the_end(scenario, tally)).unwrap_or_else(|Abandoned| Err(Halt::Stopped)) {
             Ok(()) => (Ok(Ending::Completed), None),
             Err(Halt::Stopped) => (Ok(Ending::Stopped), None),
             Err(Halt::Reset(next)) => (Ok(Ending::Stopped), Some(*next)),
@@ -134,6 +135,7 @@ impl Conductor {
         self.assemble()?;
         tracing::info!("running {}", scenario.name);
         let (mut pace, mut progress) = (Pace::default(), Progress::new(scenario));
+        let slow_ticks = SlowTicks::watch("the tick", self.stop.clone());
         let is_realtime = scenario.world.clock == Clock::Realtime;
         loop {
             if self.hold()? {
@@ -145,6 +147,7 @@ impl Conductor {
             } else {
                 self.call_in_lockstep()?
             }
+            slow_ticks.begin_tick(self.dynamics.world().time_s(self.dynamics.tick().index));
             let answers = self.roster.answers(self.dynamics.world(), self.dynamics.tick())?;
             self.exchange.remove_earlier_run()?;
             let finished = self.dynamics.finished(&answers);
@@ -180,18 +183,20 @@ impl Conductor {
     /// The real-time clock waits for them only before its first tick. After that, their answers count when they come.
     fn ask_guests(&mut self, is_realtime: bool) -> Result<(), Halt> {
         let Some(message) = self.guests.open(self.dynamics.world(), self.dynamics.tick()) else { return Ok(()) };
-        let (since, mut resend, waits) =
-            (Instant::now(), Every::new(RECALL), !is_realtime || self.dynamics.tick().index == 0);
+        let since = self.exchange.time_listened();
+        let mut resend = Every::new(RECALL);
+        let waits = !is_realtime || self.dynamics.tick().index == 0;
         self.is_asking_guests = true;
         loop {
             if resend.is_due() {
                 self.guests.send(&message);
             }
-            if since.elapsed() > GUEST_PATIENCE {
+            let waited = self.exchange.time_listened().saturating_sub(since);
+            if waited > GUEST_PATIENCE {
                 self.guests.dismiss_silent();
             }
             let absent: Vec<String> = self.guests.unanswered().filter(|_| waits).collect();
-            self.note_absent(if since.elapsed() > SILENCE { &absent } else { &[] });
+            self.note_absent(if waited > SILENCE { &absent } else { &[] });
             if absent.is_empty() {
                 break;
             }
@@ -233,7 +238,9 @@ impl Conductor {
     }
 
     fn call_in_lockstep(&mut self) -> Result<(), Halt> {
-        let (index, since, mut recall) = (self.dynamics.tick().index, Instant::now(), Every::new(RECALL));
+        let index = self.dynamics.tick().index;
+        let since = self.exchange.time_listened();
+        let mut recall = Every::new(RECALL);
         loop {
             if recall.is_due() {
                 self.call();
@@ -243,9 +250,9 @@ impl Conductor {
                 self.note_absent(&[]);
                 return Ok(());
             }
-            if since.elapsed() > SILENCE {
-                let is_starting =
-                    |name: &str| self.exchange.seats.holder(name).is_none() && since.elapsed() < FIRST_WAIT;
+            let waited = self.exchange.time_listened().saturating_sub(since);
+            if waited > SILENCE {
+                let is_starting = |name: &str| self.exchange.seats.holder(name).is_none() && waited < FIRST_WAIT;
                 let absent: Vec<String> =
                     self.roster.unanswered(index).filter(|name| !is_starting(name)).map(Into::into).collect();
                 self.note_absent(&absent);
