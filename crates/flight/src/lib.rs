@@ -29,7 +29,7 @@ pub use manipulator::{Manipulator, ManipulatorMode, ManipulatorOrder};
 pub use navigation::{Belief, Confidence, Estimate, Fix, Imu, ImuSample, Navigator};
 pub use outcome::{Outcome, Refusal, Response};
 pub use params::{Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors};
-pub use pilot::{Activity, Decision, Pilot, Progress};
+pub use pilot::{Activity, Beam, Decision, Pilot, Progress};
 pub use planning::{Hull, Intent, Keep, MAX_TIME_S, Map, Neighbour, Row, Segment, Zone, Zones};
 pub use setpoint::{Setpoint, TrackingError};
 pub use situation::{Echo, Situation};

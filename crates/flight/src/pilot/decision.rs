@@ -39,16 +39,24 @@ pub struct Progress {
     pub remaining_s: f64,
 }
 
+/// Where the range sensor is to look.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Beam {
+    /// This way in world axes, which is that of a planned move.
+    Along(Vec3),
+    /// The way that the robot goes, if it is under way.
+    WhileMoving,
+    /// The way that the robot goes however slowly, and at rest along its own x. A guest may want the range at any time.
+    Always,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Decision {
     pub fans: FanCommand,
     /// `None` while a guest commands the nozzles.
     pub demand: Option<Demand>,
     pub progress: Progress,
-    /// Where a planned move wants the range sensor to look, in world axes.
-    pub beam: Option<Vec3>,
-    /// A guest's controller flies the robot.
-    pub is_guided: bool,
+    pub beam: Beam,
     pub intent: Intent,
     /// The setpoints of a motion that begins in this tick.
     pub departure: Vec<Row>,

@@ -8,7 +8,7 @@ mod leg;
 mod pursue;
 mod task;
 
-pub use decision::{Activity, Decision, Progress};
+pub use decision::{Activity, Beam, Decision, Progress};
 
 use crate::controller::Controller;
 use crate::{Confidence, FlightMode, GuestInput, Outcome, Response, Row, Setpoint, Situation, Vehicle};
@@ -157,6 +157,11 @@ impl Pilot {
         let (setpoint, demand) = self.drive(now, &mode, &mut fans);
         let leg = if let Phase::Flying(leg) = &self.phase { Some(leg) } else { None };
         let looks = now.senses_range && self.task.as_ref().is_some_and(|task| task.options.check_collisions);
+        let beam = match &self.phase {
+            Phase::Flying(leg) if looks => leg.heading(now.step_s).map_or(Beam::WhileMoving, Beam::Along),
+            Phase::Guided(..) => Beam::Always,
+            _ => Beam::WhileMoving,
+        };
         intent.route.clear();
         intent.wish.clear();
         self.task.iter().for_each(|task| task.tell_intent(leg.map(|leg| leg.motion.end()), &mut intent));
@@ -164,8 +169,7 @@ impl Pilot {
             fans,
             demand,
             progress: self.progress(setpoint, now.state, at_speed, names),
-            beam: leg.filter(|_| looks).and_then(|leg| leg.heading(now.step_s)),
-            is_guided: matches!(self.phase, Phase::Guided(..)),
+            beam,
             intent,
             departure: take(&mut self.departure),
             outcomes: take(&mut self.outcomes),

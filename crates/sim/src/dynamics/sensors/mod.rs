@@ -4,7 +4,7 @@ mod imu;
 
 use crate::Readings;
 use crate::noise::{Noise, Purpose};
-use lodestone_flight::{Echo, Fix, Imu, Navigation, Vehicle};
+use lodestone_flight::{Beam, Echo, Fix, Imu, Navigation, Vehicle};
 use lodestone_model::World;
 use lodestone_physics::contact::Manifold;
 use lodestone_physics::step::ContactReport;
@@ -24,10 +24,7 @@ const SAME_WAY_COSINE: f64 = 0.9;
 pub struct Rig {
     /// At the start of the tick.
     pub before: LinkState,
-    /// Where a planned move wants the range sensor to look, in world axes.
-    pub beam: Option<Vec3>,
-    /// A guest's controller flies the robot.
-    pub is_guided: bool,
+    pub beam: Beam,
     pub no_fix_until_tick: u64,
     /// Each with the tick in which it arrives.
     pub fixes: VecDeque<(u64, Fix)>,
@@ -40,8 +37,7 @@ impl Rig {
         let imu = &Imu { root_from_sensor: vehicle.body_from_imu, sensors: vehicle.params.sensors };
         let rig = Self {
             before: state.root(),
-            beam: None,
-            is_guided: false,
+            beam: Beam::WhileMoving,
             no_fix_until_tick: 0,
             fixes: VecDeque::with_capacity(world.ticks_in(imu.sensors.fix_delay_s).min(1000) as usize + 1),
             scratch: Manifold::default(),
@@ -71,15 +67,14 @@ impl Rig {
         self.before = now;
     }
 
-    /// Where the range sensor looks, in world axes: along a planned move, or else the way that the robot goes. A guest may
-    /// want the range at any time, so under a guest a robot at rest looks along its own x.
-    fn beam(&self, now: &BodyState) -> Option<Vec3> {
-        if self.beam.is_some() {
-            self.beam
-        } else if self.is_guided {
-            now.velocity_world.try_normalize(AT_REST_M_S).or_else(|| Some(now.pose.rotation * Vec3::x()))
-        } else {
-            now.velocity_world.try_normalize(STILL_M_S)
+    /// Where the range sensor looks, in world axes, if it does.
+    fn direction(&self, now: &BodyState) -> Option<Vec3> {
+        match self.beam {
+            Beam::Along(direction) => Some(direction),
+            Beam::WhileMoving => now.velocity_world.try_normalize(STILL_M_S),
+            Beam::Always => {
+                now.velocity_world.try_normalize(AT_REST_M_S).or_else(|| Some(now.pose.rotation * Vec3::x()))
+            }
         }
     }
 
@@ -92,7 +87,7 @@ impl Rig {
         readings: &mut Readings,
     ) {
         let now = &states[readings.body];
-        let beam = if world.settings.environment.range_sensing { self.beam(now) } else { None };
+        let beam = if world.settings.environment.range_sensing { self.direction(now) } else { None };
         let last_beam = std::mem::replace(&mut readings.beam, beam);
         let Some(direction) = beam else {
             readings.echo = None;
