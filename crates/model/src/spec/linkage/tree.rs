@@ -20,17 +20,19 @@ impl Assembly<'_> {
                 link: LinkId(self.mechanism.links.len()),
                 link_from_frame: Pose::identity(),
             };
+            let mut zero_pose = Pose::identity();
             if let Some(joint) = &link.joint {
+                let kind = self.joint_kind(&link.name, joint)?;
+                let parent_from_child = if kind.is_some() { joint.origin } else { self.fixed_pose(joint)? };
+                zero_pose = self.zero_poses[joint.parent] * parent_from_child;
                 let parent = &self.frames[joint.parent];
-                let (carrier, origin) = (parent.link, parent.link_from_frame * joint.origin);
-                match self.joint_kind(&link.name, joint)? {
+                let (carrier, origin) = (parent.link, parent.link_from_frame * parent_from_child);
+                match kind {
                     Some(kind) => self.mechanism.linkage.add_joint(&joint.as_written.name, carrier, origin, kind),
                     None => (frame.link, frame.link_from_frame) = (carrier, origin),
                 }
             }
-            self.zero_poses.push(
-                link.joint.as_ref().map_or(Pose::identity(), |joint| self.zero_poses[joint.parent] * joint.origin),
-            );
+            self.zero_poses.push(zero_pose);
             self.mechanism.links.resize_with(self.mechanism.links.len().max(frame.link.0 + 1), Link::default);
             let merged = &mut self.mechanism.links[frame.link.0];
             merged.mass = merged.mass.joined(&link.mass.transformed(&frame.link_from_frame));
@@ -39,6 +41,19 @@ impl Assembly<'_> {
             self.frames.push(frame);
         }
         Ok(())
+    }
+
+    /// Where a fixed joint holds its child, in its parent's frame. One that `type: fixed` locks stays at its `position`.
+    fn fixed_pose(&self, joint: &UrdfJoint) -> Result<Pose, Fault> {
+        let mut specs = self.spec.joints.iter().filter(|(pattern, _)| matches(pattern, &joint.as_written.name));
+        let Some((pattern, spec)) = specs.rfind(|(_, spec)| spec.position.is_some()) else { return Ok(joint.origin) };
+        let position = check::between("position", spec.position.unwrap_or(0.0), -1e6, 1e6);
+        let travel = joint.axis * position.under(pattern).under("joints")?;
+        Ok(match joint.as_written.joint_type {
+            JointType::Revolute | JointType::Continuous => joint.origin * Pose::rotation(travel),
+            JointType::Prismatic => joint.origin * Pose::from(travel),
+            _ => joint.origin,
+        })
     }
 
     /// `None` for one that is fixed.
