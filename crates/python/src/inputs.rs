@@ -7,6 +7,7 @@ use lodestone_messages::lodestone_msgs::{
     CoilDrive, ControlState, GuestActuation, GuestAnswer, GuestControl, GuestLoad, PmcGoal,
 };
 use lodestone_model::unit_quaternion;
+use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{Pose, Wrench};
 use lodestone_sim::guest::{FLAPS, NOZZLES, SETPOINT, WRENCH};
 use lodestone_sim::topics::convert;
@@ -115,7 +116,8 @@ impl Inputs {
     }
 
     /// One current for each coil. With a frequency they are RMS. The rest are one number for all coils, or one for each; a coil
-    /// with a load is not driven, but receives power.
+    /// with a load is not driven, but receives power. A load of `None` is a driven coil, and a load of 0 on a coil with
+    /// no current is a short circuit.
     #[pyo3(signature = (body, amperes, frequency_hz=None, phase_rad=None, load_ohm=None))]
     fn currents<'py>(
         mut this: PyRefMut<'py, Self>,
@@ -126,21 +128,17 @@ impl Inputs {
         load_ohm: Option<Given>,
     ) -> Chain<'py> {
         let amperes = some_numbers("amperes", amperes)?;
-        let for_each = |what: &str, value: Option<Given>| match value.map_or(Ok(vec![0.0]), |own| numbers(what, own))? {
-            all if all.len() == amperes.len() => Ok(all),
-            all if all.len() == 1 => Ok(vec![finite(what, all[0])?; amperes.len()]),
-            all => Err(refused(format!("{what} must have 1 or {} numbers, got {}", amperes.len(), all.len()))),
+        let for_each = |what: &str, value: Option<Given>| {
+            for_each_coil(what, value.map_or(Ok(vec![0.0]), |given| numbers(what, given))?, amperes.len())
         };
-        let (frequencies, phases, loads) = (
-            for_each("frequency_hz", frequency_hz)?,
-            for_each("phase_rad", phase_rad)?,
-            for_each("load_ohm", load_ohm)?,
-        );
+        let frequencies = for_each("frequency_hz", frequency_hz)?;
+        let phases = for_each("phase_rad", phase_rad)?;
+        let loads = for_each_coil("load_ohm", load_ohm.map_or(Ok(vec![None]), optional_loads)?, amperes.len())?;
         let drive = |coil: usize| CoilDrive {
             current: amperes[coil],
             frequency: frequencies[coil],
             phase: phases[coil],
-            load: loads[coil],
+            load: Drive::load_from_input(loads[coil], amperes[coil]),
         };
         let coils = (0..amperes.len()).map(drive).collect();
         this.0.actuations.push(GuestActuation { body: body.into(), coils, wheel_torques: Vec::new() });
@@ -175,5 +173,24 @@ impl Inputs {
     /// As the CDR of a `lodestone_msgs/GuestAnswer`, from that guest to the tick with that serial.
     fn encode(&self, guest: String, serial: u64) -> Vec<u8> {
         GuestAnswer { guest, serial, ..self.0.clone() }.encode()
+    }
+}
+
+/// One value stands for every coil.
+fn for_each_coil<T: Clone>(what: &str, values: Vec<T>, coils: usize) -> PyResult<Vec<T>> {
+    match &values[..] {
+        [one] => Ok(vec![one.clone(); coils]),
+        _ if values.len() == coils => Ok(values),
+        _ => Err(refused(format!("{what} must have 1 or {coils} numbers, got {}", values.len()))),
+    }
+}
+
+/// A list of loads may have `None` for a coil that has none.
+fn optional_loads(value: Given) -> PyResult<Vec<Option<f64>>> {
+    match value.extract::<Vec<Option<f64>>>() {
+        Ok(loads) if loads.contains(&None) => {
+            loads.into_iter().map(|load| load.map(|ohms| finite("load_ohm", ohms)).transpose()).collect()
+        }
+        _ => Ok(numbers("load_ohm", value)?.into_iter().map(Some).collect()),
     }
 }

@@ -7,8 +7,8 @@ use crate::error::{Fault, Under};
 use crate::world::find_frame;
 use crate::{Battery, Frame, Magnetometer, MountedCoil};
 use lodestone_physics::contact::Collider;
-use lodestone_physics::magnetics::Coil;
 use lodestone_physics::magnetics::circuit::Circuit;
+use lodestone_physics::magnetics::{Coil, Drive};
 use lodestone_physics::{LinkId, Pose, Quat, Vec3};
 use serde::Deserialize;
 
@@ -39,6 +39,17 @@ struct CircuitSpec {
     #[serde(default)]
     capacitors_f: Vec<f64>,
     max_voltage_v: Option<f64>,
+}
+
+/// What one coil is to carry, as users write it.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DriveSpec {
+    current_a: f64,
+    frequency_hz: f64,
+    phase_rad: f64,
+    /// The coil is not driven but feeds this load. Zero is a short circuit.
+    load_ohm: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -110,6 +121,18 @@ impl CircuitSpec {
     }
 }
 
+impl DriveSpec {
+    pub fn drives(specs: &[Self]) -> Vec<Drive> {
+        let drive = |&Self { current_a, frequency_hz, phase_rad, load_ohm }: &Self| Drive {
+            current_a,
+            frequency_hz,
+            phase_rad,
+            load_ohm: Drive::load_from_input(load_ohm, current_a),
+        };
+        specs.iter().map(drive).collect()
+    }
+}
+
 impl MagnetSpec {
     pub fn mount(&self, frames: &[Frame]) -> Result<(LinkId, Coil), Fault> {
         between("moment_a_m2", self.moment_a_m2.norm(), 1e-12, 1e12)?;
@@ -128,6 +151,16 @@ impl MagnetometerSpec {
     }
 }
 
-pub fn checked_battery(battery: Battery) -> Result<Battery, Fault> {
+/// For a body with those coils.
+pub fn checked_battery(battery: Battery, coils: &[CoilSpec]) -> Result<Battery, Fault> {
+    if coils.is_empty() {
+        return Err(Fault::new("", "only coils draw on a battery or charge it, and this body has none"));
+    }
+    if let Some(index) = coils.iter().position(|coil| coil.circuit.is_none()) {
+        return Err(Fault::new(
+            "",
+            format!("coil {index} needs its `circuit`, whose resistance says how fast it drains the battery"),
+        ));
+    }
     between("charge_j", battery.charge_j, 0.0, positive("capacity_j", battery.capacity_j)?).map(|_| battery)
 }

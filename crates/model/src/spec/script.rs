@@ -1,5 +1,6 @@
 //! A scenario's script: what happens when.
 
+use super::magnetic::DriveSpec;
 use super::manipulator::OrderSpec;
 use super::{BodyBuilder, FormationSpec};
 use crate::check::{self, matches};
@@ -9,7 +10,6 @@ use crate::world::SpawnOrigin;
 use crate::{Body, Command, InputError, JointGoal, LatchOrder, Malfunction, Push, ScriptLine, Sine, Tool, World};
 use indexmap::IndexMap;
 use lodestone_flight::Navigation;
-use lodestone_physics::magnetics::Drive;
 use lodestone_physics::multibody::DriveMode;
 use serde::Deserialize;
 use serde_json::Value;
@@ -32,7 +32,7 @@ struct LineSpec {
     /// Amperes, by body.
     current: Option<IndexMap<String, Vec<f64>>>,
     /// These two are by body too.
-    drive: Option<IndexMap<String, Vec<Drive>>>,
+    drive: Option<IndexMap<String, Vec<DriveSpec>>>,
     wheels: Option<IndexMap<String, Vec<f64>>>,
     formation: Option<FormationSpec>,
     manipulator: Option<OrderSpec>,
@@ -263,7 +263,7 @@ impl LineSpec {
             ("latch", self.latch.as_ref().map(|bodies| Ok(bodies.iter().flat_map(latch_commands).collect()))),
             ("push", self.push.as_ref().map(push)),
             ("current", by_body(&self.current, |body, amperes| Command::Current { body, amperes })),
-            ("drive", by_body(&self.drive, |body, drives| Command::Drive { body, drives })),
+            ("drive", by_body(&self.drive, |body, drives| Command::Drive { body, drives: DriveSpec::drives(&drives) })),
             ("wheels", by_body(&self.wheels, |body, torques_n_m| Command::Wheels { body, torques_n_m })),
             ("formation", self.formation.as_ref().map(formation)),
             ("joints", self.joints.as_ref().map(|bodies| bodies.iter().map(joints).collect())),

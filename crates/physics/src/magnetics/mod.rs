@@ -1,5 +1,6 @@
 //! Force, torque and mutual inductance between circular coils, and the circuits that drive them.
 
+mod averaging;
 mod batch;
 pub mod circuit;
 mod crowd;
@@ -7,15 +8,25 @@ mod dipole;
 mod drive;
 mod exact;
 mod filament;
+mod forces;
 mod gap;
+mod hold_check;
+mod law;
 mod loop_field;
+mod moving;
 mod multipole;
 mod nodes;
+mod variation;
 mod wire;
 
+pub use averaging::{AcMode, Averaging, Phasor, Tone};
 pub use crowd::{Crowd, Energised, FarShare};
-pub use drive::{AcMode, Drive};
+pub use drive::Drive;
+pub(crate) use forces::MagneticForces;
 pub use gap::wire_gap;
+pub use hold_check::{CurrentChange, HoldCheck};
+pub use law::{Current, Interaction, LinkSource, MagneticLaw, MagneticLink, UniformField};
+pub use moving::MovingCoil;
 
 use crate::{Vec3, Wrench};
 use serde::{Deserialize, Serialize};
@@ -89,7 +100,13 @@ impl Coil {
 
     /// Magnetic moment at one ampere, in A·m².
     pub fn moment(&self) -> Vec3 {
-        self.axis * (self.turns * PI * (self.radius_m.powi(2) + 0.25 * self.winding_radius_m.powi(2)))
+        self.axis * self.moment_per_ampere()
+    }
+
+    /// The size of [`Self::moment`].
+    #[inline]
+    fn moment_per_ampere(&self) -> f64 {
+        self.turns * PI * (self.radius_m.powi(2) + 0.25 * self.winding_radius_m.powi(2))
     }
 
     /// Two arms from the centre to the wire, a quarter turn apart along the current.
@@ -109,8 +126,13 @@ impl CoilModel {
 
     /// `tolerance` is the relative error allowed in the exact model.
     pub fn couple(self, a: &Coil, b: &Coil, tolerance: f64) -> Result<Coupling, Singular> {
+        self.couple_at(a, b, self.rough_clearance(a, b), tolerance)
+    }
+
+    /// The same, given their [`Self::rough_clearance`].
+    #[inline]
+    fn couple_at(self, a: &Coil, b: &Coil, clearance_m: f64, tolerance: f64) -> Result<Coupling, Singular> {
         let least_m = TOUCH_SHARE * a.radius_m.min(b.radius_m);
-        let clearance_m = if self == Self::Exact { gap::rough_gap(a, b) } else { self.clearance(a, b) };
         match self {
             _ if clearance_m <= least_m => Err(self.singularity()),
             Self::Exact => Ok(exact::couple(a, b, clearance_m, tolerance)),
@@ -132,6 +154,12 @@ impl CoilModel {
 
     pub fn singularity(self) -> Singular {
         if self == Self::Exact { Singular::WiresTouch } else { Singular::CentresCoincide }
+    }
+
+    /// A lower bound on [`Self::clearance`] that is quicker to find.
+    #[inline]
+    fn rough_clearance(self, a: &Coil, b: &Coil) -> f64 {
+        if self == Self::Exact { gap::rough_gap(a, b) } else { self.clearance(a, b) }
     }
 
     /// At least half of how far the coils can move before this model is singular, and no more than all of it.

@@ -6,6 +6,7 @@ use super::shape_id::{ShapeId, shapes_of};
 use super::tie::{TieId, TieState};
 use super::track::Track;
 use crate::contact::{ContactLaw, LEVEL_SHARE, LatchId, Manifold, Material, Placed, Shape};
+use crate::magnetics::MagneticLaw;
 use crate::{LinkId, Mechanism, Vec3};
 use std::ops::Range;
 
@@ -41,6 +42,8 @@ pub struct Group<'a> {
     pub shapes: &'a [NearShapes],
     /// Each after its leader.
     pub ties: &'a [(usize, TieId)],
+    /// Places among the magnetic law's interactions, each after its leader.
+    pub interactions: &'a [(usize, usize)],
 }
 
 /// It holds a body throughout the tick.
@@ -56,6 +59,7 @@ pub struct BroadPhase {
     shapes: Vec<NearShapes>,
     pairs: Vec<NearPair>,
     ties: Vec<(usize, TieId)>,
+    interactions: Vec<(usize, usize)>,
     groups: Vec<usize>,
     balls: Vec<Ball>,
     /// Of each of two bodies, the shapes that come near the other's ball.
@@ -73,6 +77,7 @@ impl BroadPhase {
         self.pairs.reserve(pairs);
         self.shapes.reserve(pairs);
         self.ties.reserve(2 * fittings);
+        self.interactions.reserve(pairs);
         self.candidates.iter_mut().for_each(|list| list.reserve(pairs));
     }
 
@@ -86,6 +91,7 @@ impl BroadPhase {
             pairs: led(&self.pairs, leader, |pair| pair.leader),
             shapes: &self.shapes,
             ties: led(&self.ties, leader, |tie| tie.0),
+            interactions: led(&self.interactions, leader, |interaction| interaction.0),
         })
     }
 
@@ -94,7 +100,14 @@ impl BroadPhase {
             || self.ties.iter().any(|tie| tie.1.bodies().contains(&body))
     }
 
-    pub fn find(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw, before: &History) {
+    pub fn find(
+        &mut self,
+        scene: &Scene<impl AsRef<Mechanism>>,
+        tracks: &[Track],
+        (law, magnetic): (&ContactLaw, &MagneticLaw),
+        before: &History,
+    ) {
+        self.interactions.clear();
         self.pairs.clear();
         self.shapes.clear();
         self.ties.clear();
@@ -105,26 +118,41 @@ impl BroadPhase {
         }
         let has_gauges = |body: usize| !scene.bodies[body].as_ref().fittings.gauges.is_empty();
         let is_group = |body: usize| tracks[body].traits.is_island;
-        if self.pairs.is_empty() && self.ties.is_empty() && !(0..tracks.len()).any(is_group) {
+        if self.pairs.is_empty()
+            && self.ties.is_empty()
+            && magnetic.interactions.is_empty()
+            && !(0..tracks.len()).any(is_group)
+        {
             return;
         }
-        let is_shared = |body: usize| scene.bodies[body].as_ref().is_immovable() && !has_gauges(body);
+        // A fixed body's circuits are part of the state, so it can be in only one group.
+        let is_in_network = |body: usize| {
+            magnetic.network.is_some()
+                && !magnetic.interactions.is_empty()
+                && magnetic.links.binary_search_by_key(&body, |link| link.body).is_ok()
+        };
+        let is_shared =
+            |body: usize| scene.bodies[body].as_ref().is_immovable() && !has_gauges(body) && !is_in_network(body);
+        let magnetic_pairs = || magnetic.interactions.iter().map(|interaction| magnetic.bodies_of(interaction));
         self.leaders.clear();
         self.leaders.extend(0..tracks.len());
         let joined = self.pairs.iter().map(|pair| pair.bodies).chain(self.ties.iter().map(|tie| tie.1.bodies()));
-        for bodies in joined.filter(|bodies| !bodies.iter().any(|&body| is_shared(body))) {
+        for bodies in joined.chain(magnetic_pairs()).filter(|bodies| !bodies.iter().any(|&body| is_shared(body))) {
             let [a, b] = bodies.map(|body| leader(&mut self.leaders, body));
             self.leaders[a.max(b)] = a.min(b);
         }
         let mut leader_of = |bodies: [usize; 2]| leader(&mut self.leaders, bodies[usize::from(is_shared(bodies[0]))]);
         self.pairs.iter_mut().for_each(|pair| pair.leader = leader_of(pair.bodies));
         self.ties.iter_mut().for_each(|tie| tie.0 = leader_of(tie.1.bodies()));
+        self.interactions.extend(magnetic_pairs().map(&mut leader_of).zip(0..));
+        self.groups.extend(self.interactions.iter().map(|interaction| interaction.0));
         self.groups.extend((0..tracks.len()).filter(|&body| is_group(body)).map(|body| leader_of([body; 2])));
         self.groups.extend(self.pairs.iter().map(|pair| pair.leader).chain(self.ties.iter().map(|tie| tie.0)));
         self.groups.sort_unstable();
         self.groups.dedup();
         self.pairs.sort_unstable_by_key(|pair| (pair.leader, pair.bodies));
         self.ties.sort_unstable();
+        self.interactions.sort_unstable();
     }
 
     /// Sweeps the bodies' balls along the axis on which they are spread most.

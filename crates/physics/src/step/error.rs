@@ -9,4 +9,11 @@ pub enum StepError {
     TooStiff { bodies: [usize; 2] },
     /// These two are nearly at each other's middle, where the force would change sides.
     TooDeep { bodies: [usize; 2] },
+    /// Coils or magnets of these two have met, where their force has no value.
+    CoilsMeet { bodies: [usize; 2] },
+    /// The magnetic loads between these two need more sub-steps than the law allows. For the loads of the world's
+    /// field, they are the same body.
+    MagneticTooFast { bodies: [usize; 2] },
+    /// The coils have come so near that their circuits have no solution.
+    Overcoupled,
 }

@@ -3,6 +3,7 @@
 use super::report::{Extremes, GaugeReading, Sample};
 use super::system::{Member, System};
 use crate::contact::{Gauge, GaugeKind};
+use crate::magnetics::MagneticLink;
 use crate::multibody::Frame;
 use crate::{LinkId, MassProperties, Mechanism, Vec3, Wrench};
 
@@ -106,7 +107,12 @@ impl Gauges {
                     let frame = &now[own.link.0];
                     own.in_world(|vector| frame.axes * vector).shifted(origin - frame.point(mass_of(own.link).com_m))
                 });
-                of_masses.chain(of_pushes).fold(touching(parts), |sum, load| sum + load)
+                let of_magnets = system.own.magnetic.links.iter().filter_map(|loaded| {
+                    let MagneticLink { body, link, .. } = system.magnetic_law.links[loaded.place];
+                    let is_beyond = body == member.body && links.contains(&link);
+                    is_beyond.then(|| loaded.load.shifted(origin - now[link.0].point(mass_of(link).com_m)))
+                });
+                of_masses.chain(of_pushes).chain(of_magnets).fold(touching(parts), |sum, load| sum + load)
             }
         }
     }

@@ -12,12 +12,15 @@ use super::track::{Track, Way};
 use super::watch::{END, INSTANTS, LATE, MIDDLE, START, Watch};
 use crate::contact::{Anchor, ContactLaw, GaugeKind};
 use crate::integrate::{Integrator, Pace};
+use crate::magnetics::{MagneticLaw, MagneticLink};
 use crate::{Mechanism, Vec3, Wrench};
 
 /// Ends the search for a peak at a jump in force.
 const FINEST_PEAK_S: f64 = 1e-8;
 /// A tick's record of sub-steps stops at this many points.
 const MAX_SUBSTEP_POINTS: usize = 20_000;
+/// Magnetic loads may have this many sub-steps in a tick, or as many as contact may if that is more.
+const MAX_MAGNETIC_SUBSTEPS: u32 = 100_000;
 
 #[derive(Clone, Default)]
 pub struct Island {
@@ -53,12 +56,13 @@ fn has_joint_gauge(mechanism: &Mechanism) -> bool {
 
 impl Island {
     pub fn reserve(&mut self, tracks: &[Track], pairs: usize, fittings: usize) {
-        let size = tracks.iter().map(|track| track.start.len() + 6).sum::<usize>() + 3 * pairs;
+        let size = tracks.iter().map(|track| track.start.len() + 12).sum::<usize>() + 3 * pairs;
         let (own, links) = (&mut self.workings, tracks.iter().map(|track| track.start_links.len()).sum());
         self.solver.reserve(size);
         self.gauges.reserve(size, links, fittings);
         self.kept.reserve(POINTS_PER_PAIR * pairs);
         own.loads.reserve(links);
+        own.loads_with_magnetic.reserve(links);
         own.members.reserve(2 * (pairs + fittings) + 1);
         own.watches.reserve(pairs);
         own.ties.reserve(2 * fittings);
@@ -68,10 +72,14 @@ impl Island {
         own.pressed.reserve(4 * POINTS_PER_PAIR);
     }
 
+    pub fn reserve_magnetic(&mut self, sources: usize) {
+        self.workings.magnetic.reserve(sources);
+    }
+
     /// Sets each member's end. Returns whether one went beyond its reach, which is then made longer.
     pub fn advance<B: AsRef<Mechanism>>(
         &mut self,
-        (scene, law): (&Scene<B>, &ContactLaw),
+        (scene, law, magnetic_law): (&Scene<B>, &ContactLaw, &MagneticLaw),
         tracks: &mut [Track],
         group: Group,
         (before, after): (&History, &mut History),
@@ -82,6 +90,7 @@ impl Island {
         if group.pairs.is_empty()
             && !is_adaptive(group.leader)
             && group.ties.is_empty()
+            && group.interactions.is_empty()
             && !has_joint_gauge(scene.bodies[group.leader].as_ref())
         {
             report
@@ -89,7 +98,7 @@ impl Island {
                 .extend((0..gauges.len()).map(|gauge| GaugeReading::unloaded(group.leader, gauge, scene.step_s)));
             return Ok(false);
         }
-        self.gather(scene, tracks, &group, law, before);
+        self.gather(scene, tracks, &group, (law, magnetic_law), before);
         let Self { solver, workings: own, gauges, kept, last_layout } = self;
         let (is_adaptive, layout) = (
             own.members.iter().any(|own| is_adaptive(own.body)),
@@ -99,11 +108,12 @@ impl Island {
         let has_gauges = own.members.iter().any(|own| !scene.bodies[own.body].as_ref().fittings.gauges.is_empty());
         // A step's error goes as the fifth power of its length.
         let strictness = 32_f64.powi(law.halvings.into()) * (RELATIVE_TOLERANCE / law.tolerance.0);
-        let system = System { scene, tracks, group, own, strictness };
+        let system = System { scene, tracks, group, magnetic_law, own, strictness };
         Passage { system, solver, gauges: has_gauges.then_some(gauges), kept, law, report }
             .integrate(is_adaptive, follows_on)?;
 
         self.tell(scene.step_s, report);
+        self.report_magnetic(magnetic_law, report);
         let (state, own) = (&self.solver.step.state, &self.workings);
         after.paces.push((group.leader, self.solver.pace));
         after.ties.extend(own.ties.iter().map(|tie| (tie.id, tie.state)));
@@ -112,9 +122,8 @@ impl Island {
             .extend(anchored(&group).zip(state[own.anchors.clone()].chunks(Anchor::SIZE).map(Anchor::read_from)));
         let mut reached_further = false;
         // A body that is here only for its gauges keeps its free flight, so that watching it changes nothing.
-        for member in
-            own.members.iter().filter(|member| (is_adaptive || own.members.len() > 1) && !member.state.is_empty())
-        {
+        let replaces_flight = is_adaptive || own.members.len() > 1 || own.magnetic.is_active();
+        for member in own.members.iter().filter(|member| replaces_flight && !member.state.is_empty()) {
             let track = &mut tracks[member.body];
             track.end.copy_from_slice(&state[member.state.clone()]);
             if track.way == Way::Coasted {
@@ -132,14 +141,16 @@ impl Island {
         scene: &Scene<B>,
         tracks: &mut [Track],
         group: &Group,
-        law: &ContactLaw,
+        (law, magnetic_law): (&ContactLaw, &MagneticLaw),
         before: &History,
     ) {
         let (own, step) = (&mut self.workings, &mut self.solver.step);
+        own.magnetic.begin(magnetic_law, group.interactions.iter().map(|&(_, place)| magnetic_law.interactions[place]));
+        let magnetic_bodies = own.magnetic.links.iter().map(|link| magnetic_law.links[link.place].body);
         let joined =
             group.pairs.iter().flat_map(|pair| pair.bodies).chain(group.ties.iter().flat_map(|tie| tie.1.bodies()));
         own.members.clear();
-        own.members.extend(joined.chain([group.leader]).map(|body| Member {
+        own.members.extend(joined.chain(magnetic_bodies).chain([group.leader]).map(|body| Member {
             body,
             state: 0..0,
             links: 0..0,
@@ -172,12 +183,16 @@ impl Island {
         }
         own.anchors = first_anchor..step.state.len();
         step.nudges.resize(own.anchors.end, NUDGE);
-        step.state.resize(own.impulse_of_pair(group.pairs.len()), 0.0);
+        if let Some(circuits) = &own.magnetic.circuits {
+            circuits.pack(&mut step.state, &mut step.nudges);
+        }
+        own.circuits = own.anchors.end..step.state.len();
         own.sensed_rates.resize(own.anchors.len() + 3 * group.pairs.len(), 0.0);
 
         let places = |bodies: [usize; 2]| bodies.map(|body| own.members.partition_point(|member| member.body < body));
         own.watches.clear();
         own.watches.extend(group.pairs.iter().map(|pair| (Watch::new(pair.bodies), places(pair.bodies))));
+        step.state.resize(own.circuit_flows().end, 0.0);
         own.ties.clear();
         own.ties.extend(group.ties.iter().map(|&(_, id)| {
             let (mut tie, [a, b]) = (Tie::new(id, recall(&before.ties, &id), scene.bodies), id.bodies());
@@ -206,6 +221,18 @@ impl Island {
         );
         report.gauges.extend(&self.gauges.readings);
     }
+
+    fn report_magnetic(&self, law: &MagneticLaw, report: &mut ContactReport) {
+        let (state, own) = (&self.solver.step.state, &self.workings);
+        for (index, loaded) in own.magnetic.links.iter().enumerate() {
+            let MagneticLink { body, link, .. } = law.links[loaded.place];
+            let impulse = Wrench::read_from(&state[own.magnetic_impulse_of_link(index)..]);
+            report.magnetic_loads.push((body, link, impulse * (1.0 / law.step_s)));
+        }
+        if let Some(network) = own.magnetic.final_network(law, &state[own.circuit_flows()]) {
+            report.network = Some(network);
+        }
+    }
 }
 
 impl<B: AsRef<Mechanism>> Passage<'_, B> {
@@ -213,19 +240,24 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
     fn integrate(&mut self, is_adaptive: bool, follows_on: bool) -> Result<(), StepError> {
         let tick_s = self.system.scene.step_s;
         self.solver.begin(&mut self.system, 0.0, follows_on);
-        if !is_adaptive && !self.is_loaded(END) {
+        if !is_adaptive && !self.is_loaded(END) && self.system.own.circuits.is_empty() {
             self.solver.pace = Pace::default();
         }
         self.work_latches(0.0);
         self.take_notes();
         let (mut safe_s, share) = (self.system.own.safe_step_s, 0.5_f64.powi(self.law.halvings.into()));
-        for _ in 0..self.law.max_substeps {
+        let is_magnetic = self.system.own.magnetic.is_active();
+        let touches_nothing = self.system.own.watches.is_empty() && self.system.own.ties.is_empty();
+        let least_limit = if is_magnetic && touches_nothing { MAX_MAGNETIC_SUBSTEPS } else { 0 };
+        for _ in 0..self.law.max_substeps.max(least_limit) {
             let left_s = tick_s - self.solver.step.time_s;
             self.report.attempts += 1;
             if !self.solver.attempt(&mut self.system, share * safe_s.min(1.001 * tick_s), left_s) {
                 continue;
             } else if let Some(bodies) = self.system.own.too_deep {
                 return Err(StepError::TooDeep { bodies });
+            } else if let Some(bodies) = self.system.own.magnetic.touching {
+                return Err(StepError::CoilsMeet { bodies });
             }
             let (next_safe_s, step_s) = (self.system.own.safe_step_s, self.solver.step.length_s);
             for member in self.system.own.members.iter_mut().filter(|member| !member.state.is_empty()) {
@@ -243,10 +275,20 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
             self.take_notes();
             safe_s = if self.work_latches(step_s) { self.system.own.safe_step_s } else { next_safe_s };
             if step_s == left_s {
+                if !self.system.own.circuits.is_empty() {
+                    // The energy that the circuits store is found from the state last sensed.
+                    self.system.sense(tick_s, &self.solver.step.state, END, false);
+                }
                 return Ok(());
             }
         }
         let own = &self.system.own;
+        if own.magnetic.was_overcoupled {
+            return Err(StepError::Overcoupled);
+        } else if is_magnetic && !self.is_loaded(START) {
+            let bodies = own.magnetic.nearest.unwrap_or([self.system.group.leader; 2]);
+            return Err(StepError::MagneticTooFast { bodies });
+        }
         let deepest = own
             .watches
             .iter()

@@ -24,5 +24,6 @@ mod watch;
 pub use error::StepError;
 pub use jointed::MAX_SUBSTEPS;
 pub use loads::{Axes, Bearing, LinkLoad, Loads};
+pub use mover::Scene;
 pub use report::{ContactEvent, ContactReport, EventKind, Extremes, GaugeReading, Hold, Sample, Touch, TouchPoint};
 pub use stepper::Stepper;

@@ -1,7 +1,8 @@
 //! What the sub-steps of a tick found.
 
 use crate::contact::LatchId;
-use crate::{Vec3, Wrench};
+use crate::magnetics::circuit::Network;
+use crate::{LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 /// Room that is made beforehand. A face has four points, and a ring that lies flat some dozens.
@@ -100,6 +101,11 @@ pub struct ContactReport {
     pub holds: Vec<Hold>,
     /// One for every gauge, in the order of the bodies.
     pub gauges: Vec<GaugeReading>,
+    /// Mean magnetic loads over the tick, on the links whose loads were sub-stepped: the body, the link, and the load in
+    /// world axes about its centre of mass. A link may appear more than once.
+    pub magnetic_loads: Vec<(usize, LinkId, Wrench)>,
+    /// The coils' circuits at the end of the tick, if they were sub-stepped.
+    pub network: Option<Network>,
     /// How many sub-steps were tried, in all groups.
     pub attempts: u64,
     /// Mean contact and latch loads over the tick, in world axes about the root link's centre of mass. A fixed body
@@ -142,6 +148,8 @@ impl ContactReport {
         self.holds.clear();
         self.gauges.clear();
         self.loads.clear();
+        self.magnetic_loads.clear();
+        self.network = None;
         self.attempts = 0;
     }
 

@@ -9,7 +9,9 @@ use super::track::{Track, Way};
 use super::{ContactReport, Loads, StepError};
 use crate::contact::ContactLaw;
 use crate::lanes::WIDTH;
-use crate::{BodyState, Mechanism};
+use crate::magnetics::MagneticLaw;
+use crate::multibody::Frame;
+use crate::{BodyState, LinkId, Mechanism};
 
 /// Holds scratch, and the state of friction and latches. It allocates when it is given new bodies, or more contacts than it has
 /// room for, and otherwise never.
@@ -48,6 +50,11 @@ impl Stepper {
         }
     }
 
+    /// Makes room for sub-stepping the loads of that many coils and magnets.
+    pub fn reserve_magnetic(&mut self, sources: usize) {
+        self.island.reserve_magnetic(sources);
+    }
+
     /// For a body that has changed, but has not grown.
     pub fn readmit(&mut self, body: usize, mechanism: &Mechanism) {
         self.tracks[body] = self.new_track(body, mechanism);
@@ -66,7 +73,7 @@ impl Stepper {
         self.history.forget(body);
     }
 
-    /// On an error `states` is unchanged.
+    /// A whole tick with no sub-stepped magnetic loads. On an error `states` is unchanged.
     pub fn step(
         &mut self,
         bodies: &[impl AsRef<Mechanism>],
@@ -77,18 +84,61 @@ impl Stepper {
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
         self.admit(bodies, report);
-        let scene = Scene { bodies, loads, states, step_s };
+        self.attempt(&Scene { bodies, loads, states, step_s }, law, &MagneticLaw::default(), report)?;
+        self.commit(bodies, loads, step_s, states);
+        Ok(())
+    }
+
+    /// Finds where the tick ends, for bodies that have been admitted. It may be tried again, until it is committed.
+    pub fn attempt(
+        &mut self,
+        scene: &Scene<impl AsRef<Mechanism>>,
+        law: &ContactLaw,
+        magnetic: &MagneticLaw,
+        report: &mut ContactReport,
+    ) -> Result<(), StepError> {
+        let step_s = scene.step_s;
+        let magnetic_pairs = magnetic.interactions.iter().map(|interaction| magnetic.bodies_of(interaction));
         let touching = report.touches.iter().filter(|own| own.time_in_contact_s > 0.5 * step_s).map(|own| own.bodies);
-        for body in touching.chain(report.holds.iter().map(|own| [own.latch.body, own.held])).flatten() {
-            self.tracks[body].had_company = !bodies[body].as_ref().is_immovable();
+        for body in
+            touching.chain(report.holds.iter().map(|own| [own.latch.body, own.held])).chain(magnetic_pairs).flatten()
+        {
+            self.tracks[body].had_company = !scene.bodies[body].as_ref().is_immovable();
         }
-        let may_meet = self.fly(&scene, law)?;
-        if may_meet {
-            self.collide(&scene, law, report)?;
+        let may_meet = self.fly(scene, law)?;
+        if may_meet || !magnetic.interactions.is_empty() {
+            self.collide(scene, law, magnetic, report)
         } else {
             report.clear();
-            self.history.clear();
+            self.next_history.clear();
+            Ok(())
         }
+    }
+
+    /// A link's frame as the tick begins. Ask before the tick is attempted.
+    pub fn link_at_start(&mut self, scene: &Scene<impl AsRef<Mechanism>>, body: usize, link: LinkId) -> Frame {
+        if link == LinkId::ROOT {
+            return Frame::from(&scene.states[body].root());
+        }
+        self.tracks[body].expect_company(&scene.context(body));
+        self.tracks[body].start_links[link.0]
+    }
+
+    /// A link's frame where the last attempt left it.
+    pub fn link_at_end(&mut self, scene: &Scene<impl AsRef<Mechanism>>, body: usize, link: LinkId) -> Frame {
+        let track = &mut self.tracks[body];
+        if track.way == Way::Coasted {
+            let mut landed = BodyState { pose: scene.states[body].pose, ..BodyState::default() };
+            self.coasters[body / WIDTH].land(body % WIDTH, &mut landed);
+            return Frame::from(&landed.root());
+        }
+        track.mover.locate(&scene.context(body), scene.step_s, &track.end);
+        track.mover.links()[link.0]
+    }
+
+    /// Takes `states` to where the last attempt ended. It must have succeeded, with these same arguments.
+    pub fn commit(&mut self, bodies: &[impl AsRef<Mechanism>], loads: &[Loads], step_s: f64, states: &mut [BodyState]) {
+        std::mem::swap(&mut self.history, &mut self.next_history);
         let per_step = 1.0 / step_s;
         for (body, (track, state)) in self.tracks.iter_mut().zip(states).enumerate() {
             let velocity_before = state.velocity_world;
@@ -98,7 +148,6 @@ impl Stepper {
             }
             state.accel_world = (state.velocity_world - velocity_before) * per_step;
         }
-        Ok(())
     }
 
     /// Each body as if it were alone. Returns whether any may be in an island.
@@ -143,15 +192,22 @@ impl Stepper {
         &mut self,
         scene: &Scene<impl AsRef<Mechanism>>,
         law: &ContactLaw,
+        magnetic: &MagneticLaw,
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
+        let is_magnetic =
+            |body: usize| magnetic.interactions.iter().any(|each| magnetic.bodies_of(each).contains(&body));
         loop {
             report.clear();
             self.next_history.clear();
-            self.broad_phase.find(scene, &self.tracks, law, &self.history);
+            self.broad_phase.find(scene, &self.tracks, (law, magnetic), &self.history);
             let mut reached_further = false;
             for (body, track) in self.tracks.iter_mut().enumerate() {
-                if track.way == Way::Expected && !track.traits.is_adaptive && !self.broad_phase.has_near(body) {
+                if track.way == Way::Expected
+                    && !track.traits.is_adaptive
+                    && !self.broad_phase.has_near(body)
+                    && !is_magnetic(body)
+                {
                     track.fly(&scene.context(body), true).ok_or(StepError::Diverged { body })?;
                     reached_further = true;
                 }
@@ -162,11 +218,11 @@ impl Stepper {
             for group in self.broad_phase.groups() {
                 // Knocked beyond its reach, a body may have passed one that was left out.
                 let histories = (&self.history, &mut self.next_history);
-                reached_further |= self.island.advance((scene, law), &mut self.tracks, group, histories, report)?;
+                reached_further |=
+                    self.island.advance((scene, law, magnetic), &mut self.tracks, group, histories, report)?;
             }
             if !reached_further {
                 self.next_history.sort();
-                std::mem::swap(&mut self.history, &mut self.next_history);
                 report.events.sort_unstable_by(|a, b| a.after_s.total_cmp(&b.after_s).then(a.bodies.cmp(&b.bodies)));
                 report.gauges.sort_unstable_by_key(|own| (own.body, own.gauge));
                 return Ok(());

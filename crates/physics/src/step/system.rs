@@ -1,4 +1,4 @@
-//! The equations of motion of a group of bodies, with contact and latch forces inside them.
+//! The equations of motion of a group of bodies, with contact, latch and fast magnetic forces inside them.
 
 use super::broad_phase::{Group, NearShapes};
 use super::mover::Scene;
@@ -8,6 +8,7 @@ use super::track::Track;
 use super::watch::{END, Reading, Watch};
 use crate::contact::{Anchor, Collider, FrictionLaw, Manifold, Placed, Pressed};
 use crate::integrate::Equations;
+use crate::magnetics::{MagneticForces, MagneticLaw, MagneticLink};
 use crate::multibody::Frame;
 use crate::{Mechanism, Vec3, Wrench};
 use std::ops::Range;
@@ -39,16 +40,21 @@ pub struct PartLoad {
     pub load: Wrench,
 }
 
-/// The state has the members' motions, then the anchors, then each member's contact impulse, and last each pair's.
+/// The state has the members' motions, the anchors and the coils' circuits. Then come integrals on which no rate depends:
+/// each member's contact impulse, each pair's, each link's magnetic impulse, and the energies that flow in the circuits.
 #[derive(Clone, Default)]
 pub struct Workings {
     pub members: Vec<Member>,
     pub anchors: Range<usize>,
+    pub circuits: Range<usize>,
+    pub magnetic: MagneticForces,
     /// One for each pair, with the pair's two members.
     pub watches: Vec<(Watch, [usize; 2])>,
     pub ties: Vec<Tie>,
-    /// On each link, in world axes about its centre of mass.
+    /// Of contact and latches on each link, in world axes about its centre of mass.
     pub loads: Vec<Wrench>,
+    /// The same, with the magnetic loads added.
+    pub loads_with_magnetic: Vec<Wrench>,
     /// These two are filled only by a sensing that is asked to take notes. Each point comes after its pair's place.
     pub points: Vec<(usize, TouchPoint)>,
     pub part_loads: Vec<PartLoad>,
@@ -66,6 +72,7 @@ pub struct System<'a, B> {
     pub scene: &'a Scene<'a, B>,
     pub tracks: &'a mut [Track],
     pub group: Group<'a>,
+    pub magnetic_law: &'a MagneticLaw,
     pub own: &'a mut Workings,
     /// Errors count this many times over.
     pub strictness: f64,
@@ -96,11 +103,21 @@ impl NearShapes {
 
 impl Workings {
     pub fn impulse_of_member(&self, index: usize) -> usize {
-        self.anchors.end + 6 * index
+        self.circuits.end + 6 * index
     }
 
     pub fn impulse_of_pair(&self, index: usize) -> usize {
         self.impulse_of_member(self.members.len()) + 3 * index
+    }
+
+    /// `index` is among the links of the magnetic forces.
+    pub fn magnetic_impulse_of_link(&self, index: usize) -> usize {
+        self.impulse_of_pair(self.watches.len()) + 6 * index
+    }
+
+    pub fn circuit_flows(&self) -> Range<usize> {
+        let first = self.magnetic_impulse_of_link(self.magnetic.links.len());
+        first..first + self.magnetic.circuits.as_ref().map_or(0, |circuits| circuits.flow_count())
     }
 
     /// Adds their points to the manifold.
@@ -152,6 +169,25 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
         (own.safe_step_s, own.too_deep) = (f64::INFINITY, None);
         self.sense_contacts(state, instant, takes_notes);
         self.sense_ties(instant, takes_notes);
+        if self.own.magnetic.is_active() {
+            self.sense_magnetic(time_s, state);
+        }
+    }
+
+    fn sense_magnetic(&mut self, time_s: f64, state: &[f64]) {
+        let Workings { magnetic, circuits, members, loads, loads_with_magnetic, safe_step_s, .. } = &mut *self.own;
+        let locate = |&MagneticLink { body, link, .. }: &MagneticLink| {
+            let frame = self.tracks[body].mover.links()[link.0];
+            (frame, frame.point(self.scene.bodies[body].as_ref().links[link.0].mass.com_m))
+        };
+        magnetic.sense(self.magnetic_law, time_s, &state[circuits.clone()], locate);
+        *safe_step_s = safe_step_s.min(magnetic.safe_step_s);
+        loads_with_magnetic.clone_from(loads);
+        for loaded in &magnetic.links {
+            let MagneticLink { body, link, .. } = self.magnetic_law.links[loaded.place];
+            let member = &members[members.partition_point(|member| member.body < body)];
+            loads_with_magnetic[member.links.start + link.0] += loaded.load;
+        }
     }
 
     fn sense_contacts(&mut self, state: &[f64], instant: usize, takes_notes: bool) {
@@ -237,6 +273,7 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
     /// For the state last sensed.
     pub fn move_members(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
         let own = &*self.own;
+        let all_loads = if own.magnetic.is_active() { &own.loads_with_magnetic } else { &own.loads };
         for (index, member) in own.members.iter().enumerate() {
             let (context, loads) = (self.scene.context(member.body), &own.loads[member.links.clone()]);
             let mover = &mut self.tracks[member.body].mover;
@@ -245,12 +282,21 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
             let total = loaded.fold(loads[0], |sum, link| sum + loads[link].shifted(com(0) - com(link)));
             total.write_to(&mut rates[own.impulse_of_member(index)..]);
             if !member.state.is_empty() {
+                let loads = &all_loads[member.links.clone()];
                 mover.rates(&context, time_s, &state[member.state.clone()], loads, &mut rates[member.state.clone()]);
             }
         }
         let (of_anchors, of_pairs) = own.sensed_rates.split_at(own.anchors.len());
         rates[own.anchors.clone()].copy_from_slice(of_anchors);
-        rates[own.impulse_of_pair(0)..].copy_from_slice(of_pairs);
+        rates[own.impulse_of_pair(0)..][..of_pairs.len()].copy_from_slice(of_pairs);
+        for (index, link) in own.magnetic.links.iter().enumerate() {
+            link.load.write_to(&mut rates[own.magnetic_impulse_of_link(index)..]);
+        }
+        if own.magnetic.circuits.is_some() {
+            let circuits = own.circuits.clone();
+            let (before_flows, flows) = rates.split_at_mut(own.circuit_flows().start);
+            self.own.magnetic.circuit_rates(self.magnetic_law, time_s, &mut before_flows[circuits], flows);
+        }
     }
 }
 
@@ -268,8 +314,12 @@ impl<B: AsRef<Mechanism>> Equations for System<'_, B> {
                 + own.position / POSITION_TOLERANCE_M
         });
         let of_anchors = change[self.own.anchors.clone()].iter().map(|metres| metres.abs() / POSITION_TOLERANCE_M);
+        let places = &self.own.circuits;
+        let circuits = self.own.magnetic.circuits.iter();
+        let of_circuits = circuits.map(|circuits| circuits.error(&state[places.clone()], &change[places.clone()]));
         of_members
             .chain(of_anchors)
+            .chain(of_circuits)
             .map(|ratio| ratio * self.strictness)
             .fold(0.0, |worst, ratio| if ratio > worst || ratio.is_nan() { ratio } else { worst })
     }

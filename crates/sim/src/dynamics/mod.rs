@@ -1,6 +1,7 @@
 //! Orders commands into ticks, and advances the plant from one tick to the next.
 
 mod facility;
+mod magnetics;
 mod plant;
 mod referee;
 mod sensors;
@@ -13,6 +14,7 @@ use crate::{Answer, Finished, Order, Tick, Timing};
 use facility::Bench;
 use lodestone_model::{Clock, Command, Scenario, ScriptLine, World};
 use lodestone_physics::magnetics::CoilModel;
+use lodestone_physics::magnetics::circuit::Overcoupled;
 use lodestone_physics::step::StepError;
 use referee::Referee;
 use std::collections::VecDeque;
@@ -215,6 +217,14 @@ impl Dynamics {
                 name(b),
                 self.world.settings.contact.max_substeps
             ),
+            StepError::CoilsMeet { bodies: [a, b] } => {
+                format!("the coils of {} and {}: {}", name(a), name(b), self.world.settings.emff.model.singularity())
+            }
+            StepError::MagneticTooFast { bodies: [a, b] } => format!(
+                "the magnetic loads {} need more than contact.max_substeps in one tick; raise that, or shorten tick_s",
+                if a == b { format!("on {}", name(a)) } else { format!("between {} and {}", name(a), name(b)) }
+            ),
+            StepError::Overcoupled => Overcoupled.to_string(),
             StepError::TooDeep { bodies: [a, b] } => format!(
                 "{} and {} have sunk so far into each other that they would pass through; give them a stiffer material",
                 name(a),

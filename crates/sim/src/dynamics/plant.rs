@@ -1,6 +1,7 @@
 //! One step of the plant: held commands and answers become loads, and the bodies move. It does not allocate,
 //! but for the range sensor and for a long route.
 
+use super::magnetics::Magnetics;
 use super::sensors::Rig;
 use super::steering::Steering;
 use crate::{Answer, MobilityAnswer, Tick};
@@ -19,6 +20,7 @@ pub struct Plant {
     signals: Vec<MovingGoal>,
     steerings: Vec<Steering>,
     stepper: Stepper,
+    magnetics: Magnetics,
     /// One of each per body.
     loads: Vec<Loads>,
     mean_fans: Vec<FanState>,
@@ -70,6 +72,7 @@ impl Plant {
         tick.intents.reserve(tick.readings.len());
         self.spare_intents.reserve(tick.readings.len());
         self.stepper.admit(&world.bodies, &mut tick.contacts);
+        self.magnetics.reserve(world, tick, &mut self.stepper);
     }
 
     /// With every load and goal held as it is in that tick, and no sensors.
@@ -182,7 +185,19 @@ impl Plant {
     pub fn step(&mut self, world: &World, tick: &mut Tick, answers: &[Answer]) -> Result<(), StepError> {
         self.steerings.retain(|own| own.advance(world, tick.index, &mut tick.states[own.body]));
         let law = self.gather_loads(world, tick, answers);
-        self.stepper.step(&world.bodies, &self.loads, law, world.tick_s(), &mut tick.states, &mut tick.contacts)?;
+        match answers.first() {
+            Some(Answer::Emff(emff)) if !emff.loads.is_empty() => {
+                self.magnetics.step(world, tick, (emff, law), &mut self.loads, &mut self.stepper)?
+            }
+            _ => self.stepper.step(
+                &world.bodies,
+                &self.loads,
+                law,
+                world.tick_s(),
+                &mut tick.states,
+                &mut tick.contacts,
+            )?,
+        }
         tick.index += 1;
         for readings in &mut tick.readings {
             self.rigs[readings.body]
@@ -219,13 +234,8 @@ impl Plant {
         for answer in answers {
             match answer {
                 Answer::Contact(answered) => law = answered,
-                Answer::Emff(emff) => {
-                    for &(body, link, wrench) in &emff.loads {
-                        self.loads[body].on_links.push(LinkLoad::about_com(link, wrench, Axes::World));
-                    }
-                }
                 Answer::Mobility(mobility) => self.obey(world, tick, mobility),
-                Answer::Formation(_) => {}
+                Answer::Emff(_) | Answer::Formation(_) => {}
             }
         }
         law

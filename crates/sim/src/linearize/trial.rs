@@ -5,13 +5,24 @@ use crate::dynamics::Plant;
 use crate::{Answer, EmffAnswer, Memory, Order, Simulation, Tick};
 use lodestone_model::{Command, Push, World};
 use lodestone_physics::Vec3;
-use lodestone_physics::magnetics::Drive;
+use lodestone_physics::magnetics::{AcMode, Drive};
 use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::step::Axes;
 use nalgebra::DVector;
 
 /// In newtons, amperes and so on. The rates are linear in these, so it can be far above rounding.
 const INPUT_NUDGE: f64 = 1e-3;
+
+/// A current that alternates at least this fast is averaged over its cycle. A slower one is taken at its present value.
+const AVERAGED_FROM_HZ: f64 = 1.0;
+/// Far above any ripple that the plant follows.
+const CARRIER_HZ: f64 = 1e5;
+
+/// The same drive on a carrier whose ripple the plant averages away. Its phase against other such drives stays.
+fn averaged(drive: Drive) -> Drive {
+    let shift_hz = if drive.frequency_hz >= AVERAGED_FROM_HZ { CARRIER_HZ } else { 0.0 };
+    Drive { frequency_hz: drive.frequency_hz + shift_hz, ..drive }
+}
 
 #[derive(Clone, Copy)]
 pub enum Change<'a> {
@@ -45,7 +56,11 @@ impl<'a> Trial<'a> {
             (1_000_000, 1e-5)
         };
         for (body, state) in world.bodies.iter_mut().zip(&mut tick.states) {
-            body.coils.iter_mut().for_each(|coil| coil.max_current_a = None);
+            for coil in &mut body.coils {
+                coil.max_current_a = None;
+                coil.circuit = None;
+            }
+            body.devices.battery = None;
             body.devices.magnetometer = None;
             for (wheel, own) in body.devices.wheels.iter_mut().zip(&mut state.wheels) {
                 own.command_n_m = wheel.torque_n_m(own, simulation.world().tick_s());
@@ -54,6 +69,8 @@ impl<'a> Trial<'a> {
         }
         // A change in the number of nodes round a coil must not show as a slope.
         (world.settings.emff.circuits, world.settings.emff.tolerance) = (false, 1e-13);
+        world.settings.emff.ac = AcMode::Averaged;
+        tick.contacts.network = None;
         (tick.orders, tick.readings) = Default::default();
         let worlds = [step_ns, step_ns / 2].map(|tick_ns| {
             let mut own = world.clone();
@@ -66,7 +83,11 @@ impl<'a> Trial<'a> {
             plant: simulation.dynamics.plant().frozen(tick.index),
             tick,
             law: answers.iter().filter(|own| matches!(own, Answer::Contact(_))).cloned().collect(),
-            drives: emff.bodies.iter().map(|own| own.coils.iter().map(|coil| coil.carried).collect()).collect(),
+            drives: emff
+                .bodies
+                .iter()
+                .map(|own| own.coils.iter().map(|coil| averaged(coil.carried)).collect())
+                .collect(),
             nudge,
         }
     }

@@ -151,7 +151,7 @@ fn crew<'a>(world: &'a World, tick: &'a Tick, ticks: u64, names: &[String]) -> R
 }
 
 fn most_current_a(world: &World, MountedCoil { circuit, max_current_a, .. }: &MountedCoil) -> f64 {
-    let (params, circuit) = (&world.settings.formation, circuit.as_ref().filter(|_| world.settings.emff.circuits));
+    let (params, circuit) = (&world.settings.formation, circuit.as_ref());
     let of_voltage_a = circuit.map_or(f64::INFINITY, |own| VOLTAGE_SHARE * own.most_current_a(params.frequency_hz));
     max_current_a.unwrap_or(params.max_current_a).min(of_voltage_a)
 }

@@ -7,6 +7,7 @@ mod formation;
 mod mating;
 mod mobility;
 
+pub(crate) use emff::HeldLoads;
 pub use emff::{CoilReading, Electrics, EmffAnswer, EmffReport, Power};
 pub(crate) use formation::FORMATION;
 pub use formation::FormationAnswer;

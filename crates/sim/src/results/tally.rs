@@ -105,7 +105,7 @@ impl Tally {
             }
         }
         if let Some(emff) = finished.emff() {
-            let reports = if world.settings.emff.circuits { &emff.bodies[..] } else { &[] };
+            let reports = if emff.counts_energy { &emff.bodies[..] } else { &[] };
             for (record, power) in
                 summary.bodies.iter_mut().zip(reports).filter_map(|(record, own)| Some((record, own.power?)))
             {

@@ -48,12 +48,15 @@ pub(super) fn magnetometer_frame(body: &Body, now: &Time) -> Option<TransformSta
     Some(transform(header(now, convert::body_frame(body)), frame_id(body, MAGNETOMETER_FRAME), &pose))
 }
 
-/// In world axes, about the root link's centre of mass.
+/// In world axes, about the root link's centre of mass. Loads that are being sub-stepped are known only afterwards, so
+/// for those it is the mean over the tick before.
 pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: usize) -> Wrench {
     let mechanism = &world.bodies[body].mechanism;
     let links = mechanism.link_states(&tick.states[body]);
     let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
-    let own = answer.loads.iter().filter(|load| load.0 == body);
+    let substepped = &tick.contacts.magnetic_loads;
+    let loads = if substepped.iter().any(|load| load.0 == body) { substepped } else { &answer.loads };
+    let own = loads.iter().filter(|load| load.0 == body);
     own.fold(Wrench::default(), |sum, (_, link, load)| sum + load.shifted(com(0) - com(link.0)))
 }
 

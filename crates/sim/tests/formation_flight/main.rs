@@ -6,6 +6,7 @@ mod circuits;
 mod common;
 mod control;
 mod currents;
+mod supplies;
 mod surroundings;
 
 use common::Flight;

@@ -11,7 +11,7 @@ use super::linkage::{
     Assembly, BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LinkageKeys, LoopSpec,
     SpringSpec, TyreSpec,
 };
-use super::magnetic::{CoilSpec, MagnetSpec, MagnetometerSpec, checked_battery};
+use super::magnetic::{CoilSpec, DriveSpec, MagnetSpec, MagnetometerSpec, checked_battery};
 use super::manipulator::ManipulatorSpec;
 use super::shapes::ShapeSpec;
 use super::surfaces::{Built, Dresser};
@@ -23,7 +23,6 @@ use indexmap::IndexMap;
 use lodestone_flight::{Allocator, Arm, FlightParams, Hull, Imu, Navigation, Vehicle, Zones};
 use lodestone_physics::contact::{Material, Shape};
 use lodestone_physics::fans::Fans;
-use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{BodyState, MassError, MassProperties, Mat3, Mechanism, Pose, Quat, Thruster, Vec3, Wheel};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -74,7 +73,7 @@ struct BodySpec {
     velocity_m_s: [f64; 3],
     body_rate_rad_s: [f64; 3],
     coil_current_a: Option<Vec<f64>>,
-    coil_drive: Option<Vec<Drive>>,
+    coil_drive: Option<Vec<DriveSpec>>,
     wheel_momentum_n_m_s: Option<Vec<f64>>,
     propulsion: Option<Propulsion>,
     flight_mode: Option<String>,
@@ -136,7 +135,8 @@ impl BodySpec {
         }
         let coil_current_a = self.coil_current_a.clone().unwrap_or_else(|| vec![0.0; coils.len()]);
         check::currents(name, coils.len(), &coil_current_a).under("coil_current_a")?;
-        if let Some(drives) = &self.coil_drive {
+        let coil_drive = self.coil_drive.as_deref().map(DriveSpec::drives);
+        if let Some(drives) = &coil_drive {
             let both =
                 self.coil_current_a.as_ref().map_or(Ok(()), |_| Err("give this or coil_current_a, not both".into()));
             both.and(check::drives(name, coils.len(), drives, world.settings.emff.circuits)).under("coil_drive")?;
@@ -190,7 +190,7 @@ impl BodySpec {
                 state,
                 rpy_deg: self.rpy_deg.into(),
                 coil_current_a,
-                coil_drive: self.coil_drive.clone().unwrap_or_default(),
+                coil_drive: coil_drive.unwrap_or_default(),
                 flight_mode,
                 holding,
             },
@@ -227,7 +227,7 @@ impl BodySpec {
             magnets: magnets.collect::<Result<_, _>>()?,
             wheels: checked_wheels(self.wheels.clone()).under("wheels")?,
             magnetometer: self.magnetometer.as_ref().map(MagnetometerSpec::mount).transpose().under("magnetometer")?,
-            battery: self.battery.map(checked_battery).transpose().under("battery")?,
+            battery: self.battery.map(|battery| checked_battery(battery, &self.coils)).transpose().under("battery")?,
             manipulator: self
                 .manipulator
                 .as_ref()

@@ -1,7 +1,7 @@
 //! The loads and the fields among many coils, on every core.
 
 use super::sources::{Loads, Sources};
-use lodestone_physics::magnetics::{CoilModel, Crowd, Drive, Energised, FarShare};
+use lodestone_physics::magnetics::{CoilModel, Crowd, Energised, FarShare, Tone};
 use rayon::prelude::*;
 use std::sync::LazyLock;
 
@@ -28,7 +28,7 @@ impl Crowded {
         let coils = all.iter().zip(mean_a).enumerate().map(|(place, (own, &mean_a))| Energised {
             coil: &own.coil,
             mean_a,
-            is_steady: !own.drive.is_ac(),
+            is_steady: !own.current.is_ac(),
             may_join: place > 0 && own.shares_link(&all[place - 1]),
         });
         self.crowd.arrange(coils, settings.tolerance);
@@ -44,22 +44,22 @@ impl Crowded {
     pub fn add_every_pair(
         &mut self,
         sources: &Sources,
-        product: impl Fn(&Drive, &Drive) -> f64 + Sync,
+        product: impl Fn(&Tone, &Tone) -> f64 + Sync,
         loads: &mut Loads,
     ) -> Result<(), String> {
         let (all, crowd, shares) = (&sources.all, &self.crowd, self.shares.len());
-        let product_of = |a: usize, b: usize| product(&all[a].drive, &all[b].drive);
+        let product_of = |a: usize, b: usize| product(&all[a].current, &all[b].current);
         if shares == 0 {
             return sources
                 .pairs()
                 .try_for_each(|pair| pair.map(|own| sources.add_pair(&own, product_of(own.a, own.b), loads)));
         }
         // A steady current is already in its cluster's moments.
-        let rest = |own: usize| if all[own].drive.is_ac() { all[own].drive } else { Drive::dc(1.0) };
-        let weight = |a: usize, b: usize| if all[a].shares_link(&all[b]) { 0.0 } else { product(&rest(a), &rest(b)) };
+        let rest = |own: usize| if all[own].current.is_ac() { &all[own].current } else { &Tone::ONE };
+        let weight = |a: usize, b: usize| if sources.interact(a, b) { product(rest(a), rest(b)) } else { 0.0 };
         each(shares > 1, &mut self.shares, |first, share| {
             crowd.far_loads((first..crowd.cluster_count()).step_by(shares), weight, share);
-            let apart = share.near.iter().filter(|[a, b]| !all[a.start].shares_link(&all[b.start]));
+            let apart = share.near.iter().filter(|[a, b]| sources.interact(a.start, b.start));
             for (a, b) in apart.flat_map(|[a, b]| a.clone().flat_map(|a| b.clone().map(move |b| (a, b)))) {
                 for (source, load) in sources.loads_of(&sources.pair(a, b)?, product_of(a, b)) {
                     share.loads[source] += load;

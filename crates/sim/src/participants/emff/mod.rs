@@ -2,18 +2,23 @@
 
 mod circuits;
 mod crowded;
+mod held;
+mod ideal;
 mod sources;
+
+pub(crate) use held::HeldLoads;
 
 use crate::Tick;
 use crate::noise::{Noise, Purpose};
-use crowded::Crowded;
-use lodestone_model::{Body, Command, MountedCoil, World};
-use lodestone_physics::magnetics::circuit::{CircuitState, Energies};
-use lodestone_physics::magnetics::{AcMode, Crowd, Drive};
+use lodestone_model::{Body, Command, World};
+use lodestone_physics::magnetics::circuit::{Account, BatteryState, CircuitState, Energies, Network};
+use lodestone_physics::magnetics::{Averaging, Crowd, CurrentChange, Drive, Tone, UniformField};
 use lodestone_physics::{LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
-use sources::{Source, Sources};
+use sources::Sources;
 
+/// It has both the loads for the plant to hold over the tick, and what the plant needs to sub-step those that vary too
+/// fast to be held: the currents, or the circuits that they flow in.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EmffAnswer {
     /// One per body.
@@ -21,22 +26,30 @@ pub struct EmffAnswer {
     /// One for each magnet, and each coil that may carry current: its body and link, and its load in world axes about
     /// that link's centre of mass.
     pub loads: Vec<(usize, LinkId, Wrench)>,
+    /// Whether any body's report has `power`.
+    pub counts_energy: bool,
+    /// The world's own.
+    pub field: UniformField,
+    /// As the tick begins, if circuits are on.
+    pub network: Option<Network>,
+    pub current_change: CurrentChange,
     /// What the user should hear of, each with its body.
     pub warnings: Vec<(usize, String)>,
     /// No body has a coil, a magnet or a magnetometer, so it holds for as long as the world does.
     #[serde(skip)]
     is_inert: bool,
-    /// Only room, for the next tick's sources, their mean currents and their crowd.
     #[serde(skip)]
-    room: (Vec<Source>, Vec<f64>, Crowded),
+    scratch: Option<Box<HeldLoads>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EmffReport {
     pub coils: Vec<CoilReading>,
-    /// `None` unless its coils are circuits.
+    /// `None` unless circuits are on or it has a battery.
     pub power: Option<Power>,
-    /// The mean over the tick, in the magnetometer's axes.
+    /// With circuits off: its battery runs flat this long into the tick, and its currents then stop.
+    pub runs_flat_after_s: Option<f64>,
+    /// At mid-tick, with AC averaged, in the magnetometer's axes.
     pub field_t: Option<Vec3>,
 }
 
@@ -71,37 +84,52 @@ pub struct Electrics {
     circuits: Vec<CircuitState>,
     /// The velocity and the rate of each coil and magnet in the tick before, while circuits are on.
     twists: Vec<[Vec3; 2]>,
-    so_far: Energies,
-    charge_j: f64,
+    account: Account,
+    /// Of a clipped current, and of a flat battery.
     has_warned: bool,
+    has_warned_flat: bool,
 }
 
+/// The stretch of time that an answer is for.
 struct Interval {
     from_s: f64,
     step_s: f64,
-    /// The world's own, at mid-tick.
-    field_t: Vec3,
+    averaging: Averaging,
+    field: UniformField,
+}
+
+impl Interval {
+    /// From this tick on, for a number of `ticks`.
+    fn new(world: &World, tick: &Tick, ticks: u64) -> Self {
+        let from_s = world.time_s(tick.index);
+        let (environment, tick_s) = (&world.settings.environment, world.tick_s());
+        let field = UniformField {
+            mid_tick_t: environment.field_t(from_s + 0.5 * tick_s),
+            rate_t_s: (environment.field_t(from_s + tick_s) - environment.field_t(from_s)) / tick_s,
+        };
+        Self { from_s, step_s: world.time_s(ticks), averaging: world.settings.emff.ac.averaging(), field }
+    }
 }
 
 impl Electrics {
     fn new(body: &Body) -> Self {
-        Self {
-            drives: body.start.drives(),
-            charge_j: body.devices.battery.map_or(0.0, |own| own.charge_j),
-            ..Self::default()
-        }
+        let battery =
+            body.devices.battery.map(|own| BatteryState { capacity_j: own.capacity_j, charge_j: own.charge_j });
+        Self { drives: body.start.drives(), account: Account { battery, ..Account::default() }, ..Self::default() }
     }
+}
 
-    /// As they are with ideal sources.
-    fn report(&self, body: &Body, report: &mut EmffReport) {
-        let reading = |(commanded, mounted): (&Drive, &MountedCoil)| {
-            let most_a = mounted.max_current_a.unwrap_or(f64::INFINITY);
-            let carried = Drive { current_a: commanded.current_a.clamp(-most_a, most_a), ..*commanded };
-            CoilReading { commanded: *commanded, carried, voltage_v: 0.0, is_limited: carried != *commanded }
-        };
-        report.coils.clear();
-        report.coils.extend(self.drives.iter().zip(&body.coils).map(reading));
-        (report.power, report.field_t) = (None, None);
+impl Power {
+    /// For what `flowed` in a tick of `step_s`, from an account as that tick began.
+    fn new(account: &Account, flowed: &Energies, efficiency: f64, step_s: f64) -> Self {
+        Self {
+            supplied_w: flowed.supplied_j / step_s,
+            heat_w: flowed.heat_j / step_s,
+            delivered_w: flowed.delivered_j / step_s,
+            efficiency,
+            so_far: account.so_far,
+            charge_j: account.battery.map(|battery| battery.charge_j),
+        }
     }
 }
 
@@ -117,52 +145,62 @@ pub fn step(
         return Ok(());
     }
     take_commands(world, memory, tick);
-    let (settings, from_s, half_tick_s) = (&world.settings.emff, world.time_s(tick.index), 0.5 * world.tick_s());
-    let now = Interval {
-        from_s,
-        step_s: world.time_s(ticks),
-        field_t: world.settings.environment.field_t(from_s + half_tick_s),
-    };
+    let (has_circuits, now) = (world.settings.emff.circuits, Interval::new(world, tick, ticks));
     answer.bodies.resize_with(world.bodies.len(), Default::default);
-    memory.iter().zip(&world.bodies).zip(&mut answer.bodies).for_each(|((own, body), report)| own.report(body, report));
+    for ((electrics, body), report) in memory.iter_mut().zip(&world.bodies).zip(&mut answer.bodies) {
+        report.coils.clear();
+        report.coils.extend(electrics.drives.iter().zip(&body.coils).map(|(drive, coil)| ideal::clipped(drive, coil)));
+        report.power = None;
+        report.runs_flat_after_s = None;
+        if !has_circuits {
+            ideal::supply(body, &mut electrics.account, &now, report);
+        }
+    }
     answer.warnings.clear();
-    answer.is_inert = !settings.circuits
+    answer.is_inert = !has_circuits
         && world
             .bodies
             .iter()
             .all(|own| own.coils.is_empty() && own.devices.magnets.is_empty() && own.devices.magnetometer.is_none());
-    let (room, mut steady_a, mut crowded) = std::mem::take(&mut answer.room);
-    let drive_of = |body: usize, coil: usize| {
-        Some(answer.bodies[body].coils[coil].carried).filter(|own| own.current_a != 0.0 || settings.circuits)
-    };
-    let mut sources = Sources::new(world, tick, half_tick_s, room, drive_of);
-    if settings.circuits {
-        steady_a = circuits::step(&mut sources, memory, &now, answer)?;
-        crowded.arrange(&sources, &steady_a);
+    let mut scratch = answer.scratch.take().unwrap_or_default();
+    let sources = if has_circuits {
+        // The network finds the currents.
+        let every_coil = |_, _| Some(Tone::default());
+        let mut sources =
+            Sources::new(world, tick, 0.5 * world.tick_s(), std::mem::take(&mut scratch.sources), every_coil);
+        scratch.mean_currents_a = circuits::step(&mut sources, memory, &now, answer)?;
+        scratch.crowded.arrange(&sources, &scratch.mean_currents_a);
+        sources
     } else {
-        let product = |a: &Drive, b: &Drive| a.mean_product(b, settings.ac, from_s, now.step_s);
-        steady_a.clear();
-        steady_a.extend(sources.all.iter().map(|own| product(&own.drive, &Drive::dc(1.0))));
-        sources.begin_loads(&steady_a, now.field_t, &mut answer.loads);
-        crowded.arrange(&sources, &steady_a);
-        crowded.add_every_pair(&sources, product, &mut answer.loads)?;
-        sources.finish_loads(&mut answer.loads);
-    }
+        let sources = scratch.place(world, tick, &answer.bodies, &now);
+        scratch.find(&sources, &now, &mut answer.loads)?;
+        sources
+    };
+    let HeldLoads { mean_currents_a, crowded, .. } = &*scratch;
     crowded.each(&mut answer.bodies, |index, report| {
-        read_magnetometer(&sources, &steady_a, crowded.crowd(), tick, index, &now).map(|own| report.field_t = own)
+        report.field_t = read_magnetometer(&sources, mean_currents_a, crowded.crowd(), tick, index, &now)?;
+        Ok(())
     })?;
-    for (index, (report, own)) in answer.bodies.iter().zip(memory).enumerate() {
-        let warning = report.limit().filter(|_| !std::mem::replace(&mut own.has_warned, true));
-        answer
-            .warnings
-            .extend(warning.map(|text| (index, text + "; emff/coils and /diagnostics show when that happens again")));
+    for (index, (report, electrics)) in answer.bodies.iter().zip(memory).enumerate() {
+        let has_warned = if report.is_flat() { &mut electrics.has_warned_flat } else { &mut electrics.has_warned };
+        if !*has_warned && let Some(text) = report.limit() {
+            *has_warned = true;
+            answer.warnings.push((index, text + "; emff/coils and /diagnostics show when that happens again"));
+        }
     }
-    answer.room = (sources.all, steady_a, crowded);
+    scratch.sources = sources.all;
+    answer.scratch = Some(scratch);
+    answer.field = now.field;
+    answer.counts_energy = answer.bodies.iter().any(|report| report.power.is_some());
     Ok(())
 }
 
+/// Also takes over the circuits' state from the plant, if that sub-stepped them in the tick before.
 fn take_commands(world: &World, memory: &mut Vec<Electrics>, tick: &Tick) {
     memory.extend(world.bodies[memory.len()..].iter().map(Electrics::new));
+    if let Some(network) = &tick.contacts.network {
+        circuits::adopt(network, memory);
+    }
     for command in tick.commands() {
         let (body, drives) = match command {
             Command::Current { body, amperes } => (body, amperes.iter().copied().map(Drive::dc).collect()),
@@ -176,10 +214,19 @@ fn take_commands(world: &World, memory: &mut Vec<Electrics>, tick: &Tick) {
             *own = drives;
         }
     }
-    for (own, body) in memory.iter_mut().zip(&world.bodies) {
-        own.drives.truncate(body.coils.len());
-        own.twists.retain(|_| world.settings.emff.circuits);
-        own.circuits.resize(if world.settings.emff.circuits { body.coils.len() } else { 0 }, CircuitState::default());
+    let has_circuits = world.settings.emff.circuits;
+    // A velocity that changed fast, or by a jump, says nothing of how it will go on.
+    let was_moved = || tick.commands().any(|command| matches!(command, Command::Place { .. } | Command::Restore));
+    let keeps_twists = has_circuits && tick.contacts.network.is_none() && !was_moved();
+    for (electrics, body) in memory.iter_mut().zip(&world.bodies) {
+        electrics.drives.truncate(body.coils.len());
+        electrics.circuits.resize(if has_circuits { body.coils.len() } else { 0 }, CircuitState::default());
+        if !keeps_twists {
+            electrics.twists.clear();
+        }
+        if body.is_deleted {
+            electrics.account.battery = None;
+        }
     }
 }
 
@@ -196,7 +243,7 @@ fn read_magnetometer(
     let Some(sensor) = body.devices.magnetometer else { return Ok(None) };
     let pose = tick.states[index].root().coasted_pose(body.mechanism.root().mass.com_m, 0.5 * world.tick_s())
         * sensor.root_from_sensor;
-    let field_t = now.field_t
+    let field_t = now.field.mid_tick_t
         + sources.field_t(pose.translation.vector, steady_a, crowd, index).map_err(|other| {
             format!("the magnetometer of {} lies in a coil or a magnet of {}", body.name, world.bodies[other].name)
         })?;
@@ -205,18 +252,32 @@ fn read_magnetometer(
 }
 
 impl EmffReport {
+    /// What a coil carries with circuits off, or `None` if that is nothing.
+    #[inline]
+    pub(crate) fn given_current(&self, coil: usize) -> Option<Tone> {
+        self.coils.get(coil).filter(|reading| reading.carried.current_a != 0.0).map(|reading| reading.carried.tone())
+    }
+
+    fn is_flat(&self) -> bool {
+        self.power.is_some_and(|power| power.charge_j == Some(0.0))
+    }
+
     /// In words, of the first coil that cannot do as it was told.
     pub fn limit(&self) -> Option<String> {
         let (coil, reading) = self.coils.iter().enumerate().find(|(_, reading)| reading.is_limited)?;
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
         let (asked_a, given_a) = (rounded(reading.commanded.current_a), rounded(reading.carried.current_a));
-        Some(match self.power {
-            None => format!("coil {coil} is clipped from {asked_a} A to its limit of {given_a} A"),
-            Some(Power { charge_j: Some(0.0), .. }) => "its battery is empty, so its drivers give no voltage".into(),
-            Some(_) => format!(
-                "coil {coil} is clipped: it is asked for {asked_a} A, and driven with {} V",
+        Some(if self.is_flat() {
+            "its battery is empty, so its drivers give no voltage".into()
+        } else if reading.carried.is_loaded() {
+            format!("coil {coil} has a load, but receives nothing while emff.circuits is off")
+        } else if reading.voltage_v == 0.0 {
+            format!("coil {coil} is clipped from {asked_a} A to its limit of {given_a} A")
+        } else {
+            format!(
+                "coil {coil} is clipped from {asked_a} A to {given_a} A, and driven with {} V",
                 rounded(reading.voltage_v)
-            ),
+            )
         })
     }
 }
@@ -224,19 +285,17 @@ impl EmffReport {
 impl EmffAnswer {
     /// −Σ M·I·I over the pairs, and −m·B, whose gradient is the load at steady currents. NaN if the model has no M.
     pub fn potential_j(&self, world: &World, tick: &Tick) -> f64 {
-        let drive_of = |body: usize, coil: usize| {
-            self.bodies.get(body)?.coils.get(coil).map(|own| own.carried).filter(|own| own.current_a != 0.0)
-        };
-        let (sources, time_s) = (Sources::new(world, tick, 0.0, Vec::new(), drive_of), world.time_s(tick.index));
-        let product = |a: &Drive, b: &Drive| a.mean_product(b, AcMode::Averaged, time_s, 0.0);
+        let current_of = |body: usize, coil: usize| self.bodies.get(body)?.given_current(coil);
+        let (sources, time_s) = (Sources::new(world, tick, 0.0, Vec::new(), current_of), world.time_s(tick.index));
+        let product = |a: &Tone, b: &Tone| Averaging::USUAL.mean_product(a, b, time_s, 0.0);
         let of_pairs = sources.pairs().map(|pair| {
             pair.ok().and_then(|own| {
-                Some(own.coupling.mutual_h? * product(&sources.all[own.a].drive, &sources.all[own.b].drive))
+                Some(own.coupling.mutual_h? * product(&sources.all[own.a].current, &sources.all[own.b].current))
             })
         });
         let field_t = world.settings.environment.field_t(time_s);
         let in_field =
-            sources.all.iter().map(|own| own.coil.moment().dot(&field_t) * product(&own.drive, &Drive::dc(1.0)));
+            sources.all.iter().map(|own| own.coil.moment().dot(&field_t) * product(&own.current, &Tone::ONE));
         0.0 - of_pairs.map(|joules| joules.unwrap_or(f64::NAN)).chain(in_field).sum::<f64>()
     }
 }

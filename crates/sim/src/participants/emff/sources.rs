@@ -2,10 +2,11 @@
 //!
 //! Pairs are evaluated where the bodies would coast to by mid-tick. That is the leapfrog rule: second
 //! order, and with equal and opposite wrenches it keeps momentum and angular momentum to rounding.
+//! The plant holds these loads over the tick, unless it finds that they vary too fast and sub-steps them.
 
 use crate::Tick;
 use lodestone_model::World;
-use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, Crowd, Drive};
+use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, Crowd, MagneticLaw, MovingCoil, Singular, Tone};
 use lodestone_physics::{LinkId, Vec3, Wrench};
 
 /// By source: its body and link, and a load in world axes.
@@ -18,7 +19,7 @@ pub struct Source {
     /// Its place among the body's coils. `None` is a magnet.
     pub index: Option<usize>,
     pub coil: Coil,
-    pub drive: Drive,
+    pub current: Tone,
     /// From the link's centre of mass to the coil's centre.
     arm: Vec3,
     pub velocity: Vec3,
@@ -36,26 +37,30 @@ pub struct Pair {
 pub struct Sources<'a> {
     pub world: &'a World,
     pub all: Vec<Source>,
+    tick: &'a Tick,
     ahead_s: f64,
+    /// The interactions that it lists are left out of the loads.
+    substepped: Option<&'a MagneticLaw>,
 }
 
 impl<'a> Sources<'a> {
-    /// `drive_of` a body's coil is `None` for one that is to be left out. `all` is only room.
+    /// `current_of` a body's coil is `None` for one that is to be left out. `all` is only room.
     pub fn new(
         world: &'a World,
-        tick: &Tick,
+        tick: &'a Tick,
         ahead_s: f64,
         mut all: Vec<Source>,
-        drive_of: impl Fn(usize, usize) -> Option<Drive>,
+        current_of: impl Fn(usize, usize) -> Option<Tone>,
     ) -> Self {
         all.clear();
         for (body, (own, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
             let coils = own.coils.iter().enumerate();
-            let coils = coils
-                .filter_map(|(index, mounted)| Some((Some(index), mounted.link, mounted.coil, drive_of(body, index)?)));
-            let magnets = own.devices.magnets.iter().map(|&(link, coil)| (None, link, coil, Drive::dc(1.0)));
+            let coils = coils.filter_map(|(index, mounted)| {
+                Some((Some(index), mounted.link, mounted.coil, current_of(body, index)?))
+            });
+            let magnets = own.devices.magnets.iter().map(|&(link, coil)| (None, link, coil, Tone::ONE));
             let mut links = None;
-            for (index, link, coil, drive) in coils.chain(magnets) {
+            for (index, link, coil, current) in coils.chain(magnets) {
                 let now = match link {
                     LinkId::ROOT => state.root(),
                     _ => links.get_or_insert_with(|| own.mechanism.link_states(state))[link.0],
@@ -69,20 +74,37 @@ impl<'a> Sources<'a> {
                     link,
                     index,
                     coil: coil.transformed(&world_from_link),
-                    drive,
+                    current,
                     arm,
                     velocity,
                     omega: now.omega,
                 });
             }
         }
-        Self { world, all, ahead_s }
+        Self { world, all, tick, ahead_s, substepped: None }
+    }
+
+    /// The same, without the loads that the plant sub-steps.
+    pub fn without(self, substepped: &'a MagneticLaw) -> Self {
+        Self { substepped: Some(substepped), ..self }
+    }
+
+    /// Whether the loads between two sources are among those found here.
+    #[inline]
+    pub fn interact(&self, a: usize, b: usize) -> bool {
+        let (a, b) = (&self.all[a], &self.all[b]);
+        !a.shares_link(b) && !self.is_substepped(a, b)
+    }
+
+    #[inline]
+    fn is_substepped(&self, a: &Source, b: &Source) -> bool {
+        self.substepped.is_some_and(|law| law.is_substepped((a.body, a.link), (b.body, b.link)))
     }
 
     /// The error is why a pair has no force.
     pub fn pairs(&self) -> impl Iterator<Item = Result<Pair, String>> {
         let places = (0..self.all.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        places.filter(|&(a, b)| !self.all[a].shares_link(&self.all[b])).map(|(a, b)| self.pair(a, b))
+        places.filter(|&(a, b)| self.interact(a, b)).map(|(a, b)| self.pair(a, b))
     }
 
     pub fn pair(&self, a: usize, b: usize) -> Result<Pair, String> {
@@ -95,7 +117,8 @@ impl<'a> Sources<'a> {
     /// With the torque of the world's field. Until they are finished, loads are about the sources' centres.
     pub fn begin_loads(&self, steady_a: &[f64], field_t: Vec3, loads: &mut Loads) {
         let in_field = |(own, amperes): (&Source, &f64)| {
-            (own.body, own.link, Wrench { torque: own.coil.moment().cross(&field_t) * *amperes, ..Wrench::default() })
+            let amperes = if self.is_substepped(own, own) { 0.0 } else { *amperes };
+            (own.body, own.link, Wrench { torque: own.coil.moment().cross(&field_t) * amperes, ..Wrench::default() })
         };
         loads.clear();
         loads.extend(self.all.iter().zip(steady_a).map(in_field));
@@ -134,30 +157,38 @@ impl<'a> Sources<'a> {
         near_t.map(|own| own + far_t.unwrap_or_default())
     }
 
-    /// Of the mutual inductance, which is the power of the loads at one ampere in each.
+    /// Of the mutual inductance.
     pub fn mutual_rate(&self, Pair { a, b, coupling }: &Pair) -> f64 {
-        let (a, b) = (&self.all[*a], &self.all[*b]);
-        let on_a = (coupling.on_b * -1.0).shifted(a.coil.centre_m - b.coil.centre_m);
-        coupling.on_b.force.dot(&(b.velocity - a.velocity))
-            + coupling.on_b.torque.dot(&b.omega)
-            + on_a.torque.dot(&a.omega)
+        self.all[*a].moving().mutual_rate(&self.all[*b].moving(), coupling)
     }
 
-    fn couple(&self, a: &Source, b: &Source) -> Result<Coupling, String> {
-        // A singular pose is almost never met at mid-tick exactly, but passing one gives nonsense.
-        let (settings, rim_speed) =
-            (&self.world.settings.emff, |own: &Source| own.omega.cross(&own.coil.axis).norm() * own.coil.radius_m);
-        let rims = if settings.model == CoilModel::Exact { rim_speed(a) + rim_speed(b) } else { 0.0 };
-        let travel_m = ((b.velocity - a.velocity).norm() + rims) * self.ahead_s;
+    fn couple(&self, a: &Source, b: &Source) -> Result<Coupling, Singular> {
+        let settings = &self.world.settings.emff;
+        let travel_m = a.moving().closing_speed(&b.moving(), settings.model) * self.ahead_s;
         let near = (b.coil.centre_m - a.coil.centre_m).norm() <= a.coil.radius_m + b.coil.radius_m + travel_m;
-        if near && settings.model.clearance(&a.coil, &b.coil) < travel_m {
-            return Err(format!("within this tick {}", settings.model.singularity()));
+        if near && settings.model.clearance(&a.coil, &b.coil) <= travel_m {
+            // Coasting would take the wires through each other, which contact may well prevent. The plant sub-steps
+            // such a pair, so this value is only reported.
+            return settings.model.couple(&self.at_tick(a), &self.at_tick(b), settings.tolerance);
         }
-        settings.model.couple(&a.coil, &b.coil, settings.tolerance).map_err(|cause| cause.to_string())
+        settings.model.couple(&a.coil, &b.coil, settings.tolerance)
+    }
+
+    /// Its coil where the tick finds it.
+    fn at_tick(&self, source: &Source) -> Coil {
+        let mechanism = &self.world.bodies[source.body].mechanism;
+        let link = mechanism.link_states(&self.tick.states[source.body])[source.link.0];
+        let coasted = link.coasted_pose(mechanism.links[source.link.0].mass.com_m, self.ahead_s);
+        source.coil.transformed(&(link.pose * coasted.inverse()))
     }
 }
 
 impl Source {
+    #[inline]
+    pub fn moving(&self) -> MovingCoil {
+        MovingCoil { coil: self.coil, velocity: self.velocity, omega: self.omega }
+    }
+
     #[inline]
     pub fn shares_link(&self, other: &Self) -> bool {
         (self.body, self.link) == (other.body, other.link)

@@ -1,0 +1,409 @@
+//! Decides which magnetic loads may be held over a tick, and which the plant must sub-step.
+//!
+//! It is asked first with the bodies' states as the tick begins. It is asked again with where a trial of the tick left
+//! them, since a blow, a push or a servo may have taken them off the path for which the held loads were found.
+
+use super::circuit::Network;
+use super::law::USUAL_SOURCES;
+use super::variation::{Relative, Scales, Variation};
+use super::{Averaging, Current, Interaction, MagneticLaw, MagneticLink, MovingCoil};
+use crate::frame::Frame;
+use crate::{LinkId, Mat3, Mechanism, Vec3};
+use serde::{Deserialize, Serialize};
+use std::f64::consts::TAU;
+
+/// A load is held if its [`Variation`] is at most this. The motion that comes of it is then right to about 1e-4.
+const MOST_VARIATION: f64 = 1e-3;
+/// A held load is wholly wrong at this variation, and cannot get worse.
+const WHOLLY_WRONG: f64 = 12.0;
+/// A held beat has the exact impulse, so it counts for no more than this.
+const MOST_BEAT_VARIATION: f64 = 0.1;
+/// A change of current within the tick shifts a body by about as much as this many ticks of its stiffness do.
+const CURRENT_CHANGE_WEIGHT: f64 = 100.0;
+/// AC ripple is kept up to this many times the frequency at which the bodies move or could respond.
+const RIPPLE_MARGIN: f64 = 8.0;
+/// A link on a joint may resonate, so its ripple is kept at least this far.
+const JOINT_RIPPLE_HZ: f64 = 1000.0;
+/// Among this many links, all loads are held or none, which keeps angular momentum best. Among more, each pair is judged
+/// by itself, and those that are far apart are not looked at one by one.
+const FEW_LINKS: usize = 8;
+/// Among more fast interactions than this, each counts only by its share of the strongest load on its links.
+const FEW_INTERACTIONS: usize = 64;
+
+/// What the currents do in the tick, besides alternating.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct CurrentChange {
+    /// How far the network's phasors move, as a share of their size.
+    pub share: f64,
+    /// One of the network's batteries runs flat, or is charged from flat.
+    pub supply_switches: bool,
+}
+
+/// It keeps its scratch from tick to tick.
+#[derive(Clone, Default)]
+pub struct HoldCheck {
+    /// One per source of the law.
+    sources: Vec<SourceState>,
+    /// One per link of the law.
+    links: Vec<LinkSummary>,
+    fast: Vec<FastInteraction>,
+    current_change: CurrentChange,
+    has_ac: bool,
+}
+
+#[derive(Clone, Copy)]
+struct SourceState {
+    start: MovingCoil,
+    /// From where its first velocity would take its centre, to where the trial did.
+    miss_m: Vec3,
+    scales: Scales,
+    /// The part of its moment that does not average to nothing in a steady field.
+    slow_moment_a_m2: f64,
+}
+
+#[derive(Clone, Copy)]
+struct LinkSummary {
+    /// A ball that holds all its wires.
+    centre_m: Vec3,
+    radius_m: f64,
+    is_still: bool,
+    is_on_joint: bool,
+    /// One of its currents stops within the tick.
+    switches_off: bool,
+    /// Its loads may vary fast at any distance.
+    is_restless: bool,
+    /// Of its interactions that were looked at.
+    strongest_j: f64,
+}
+
+#[derive(Clone, Copy)]
+struct FastInteraction {
+    interaction: Interaction,
+    /// Infinite if it must be sub-stepped, however weak it is.
+    variation: f64,
+    strength_j: f64,
+}
+
+impl HoldCheck {
+    /// Makes room for that many sources.
+    pub fn reserve(&mut self, sources: usize) {
+        self.sources.reserve(sources);
+        self.links.reserve(sources);
+        self.fast.reserve(sources.min(USUAL_SOURCES).pow(2));
+    }
+
+    /// Begins a tick. `start_of` gives a link's frame as the tick begins.
+    pub fn begin(
+        &mut self,
+        law: &MagneticLaw,
+        bodies: &[impl AsRef<Mechanism>],
+        current_change: CurrentChange,
+        mut start_of: impl FnMut(&MagneticLink) -> Frame,
+    ) {
+        self.sources.clear();
+        self.links.clear();
+        self.current_change = current_change;
+        self.has_ac = (0..law.sources.len()).any(|source| law.frequencies_hz(source).iter().any(|hz| *hz > 0.0));
+        for link in &law.links {
+            self.add_link(law, link, bodies[link.body].as_ref(), &start_of(link));
+        }
+    }
+
+    fn add_link(&mut self, law: &MagneticLaw, link: &MagneticLink, mechanism: &Mechanism, frame: &Frame) {
+        let mass = &mechanism.links[link.link.0].mass;
+        // A link that is not welded to the world is taken to be free, which it is at the most.
+        let is_still = mechanism.is_still(link.link);
+        let (per_kg, angular_mobility) = if is_still {
+            (0.0, 0.0)
+        } else {
+            let inverse_inertia = mass.inertia_kg_m2.try_inverse();
+            (
+                1.0 / mass.mass_kg.max(f64::EPSILON),
+                inverse_inertia.as_ref().map_or(1.0 / f64::EPSILON, eigenvalue_bound),
+            )
+        };
+        let first_centre_m = law.sources[link.sources.start].coil.centre_m;
+        let mut summary = LinkSummary {
+            centre_m: frame.point(first_centre_m),
+            radius_m: 0.0,
+            is_still,
+            is_on_joint: link.link != LinkId::ROOT,
+            switches_off: false,
+            is_restless: false,
+            strongest_j: 0.0,
+        };
+        let mut moment_spread = Mat3::zeros();
+        for source in &law.sources[link.sources.clone()] {
+            let (coil, start) = (&source.coil, source.placed(frame));
+            let current = CurrentSize::of(source.current, law);
+            let area_m2 = coil.moment_per_ampere();
+            let scales = Scales {
+                radius_m: coil.radius_m,
+                tilt_rad: start.tilt_rate() * law.step_s,
+                tilt_miss_rad: 0.0,
+                moment_a_m2: area_m2 * current.whole_a,
+                susceptibility: area_m2 * area_m2 * current.induced_a_per_wb,
+                mobility: per_kg + angular_mobility * (coil.centre_m - mass.com_m).norm_squared(),
+                angular_mobility,
+            };
+            let slow_moment_a_m2 = area_m2 * current.slow_a;
+            self.sources.push(SourceState { start, miss_m: Vec3::zeros(), scales, slow_moment_a_m2 });
+            let reach_m = (coil.centre_m - first_centre_m).norm() + coil.radius_m + coil.winding_radius_m;
+            summary.radius_m = summary.radius_m.max(reach_m);
+            summary.switches_off |= matches!(source.current, Current::Given { for_s, .. } if for_s < law.step_s);
+            moment_spread += coil.axis * scales.moment_a_m2 * coil.axis.transpose();
+        }
+        // Moments add in full only if they are parallel. This is the most that they can add up to, as a share of that.
+        if link.sources.len() > 1 && moment_spread.trace() > 0.0 {
+            let coherence = (eigenvalue_bound(&moment_spread) / moment_spread.trace()).min(1.0).sqrt();
+            for source in &mut self.sources[link.sources.clone()] {
+                source.scales.moment_a_m2 *= coherence;
+                source.slow_moment_a_m2 *= coherence;
+            }
+        }
+        self.links.push(summary);
+    }
+
+    /// Notes where a trial of the tick left each link.
+    pub fn observe(&mut self, law: &MagneticLaw, mut end_of: impl FnMut(&MagneticLink) -> Frame) {
+        for (link, summary) in law.links.iter().zip(&self.links) {
+            if summary.is_still {
+                continue;
+            }
+            let frame = end_of(link);
+            for source in link.sources.clone() {
+                let (coil, state) = (&law.sources[source].coil, &mut self.sources[source]);
+                let MovingCoil { coil: first, velocity, omega } = state.start;
+                state.miss_m = frame.point(coil.centre_m) - first.centre_m - velocity * law.step_s;
+                let predicted_axis = first.axis + omega.cross(&first.axis) * law.step_s;
+                state.scales.tilt_miss_rad = (frame.axes * coil.axis - predicted_axis).norm();
+            }
+        }
+    }
+
+    /// Adds to the law the interactions that vary too fast to be held. Returns whether it added any.
+    pub fn add_fast_interactions(&mut self, law: &mut MagneticLaw) -> bool {
+        let is_all_or_none = law.network.is_some() || law.links.len() <= FEW_LINKS;
+        if is_all_or_none && !law.interactions.is_empty() {
+            return false;
+        }
+        self.find_fast(law);
+        if self.fast.is_empty() && !self.current_change.supply_switches {
+            return false;
+        }
+        if is_all_or_none {
+            self.add_every_interaction(law);
+            return true;
+        }
+        let (links, is_crowded) = (&self.links, self.fast.len() > FEW_INTERACTIONS);
+        self.fast.retain(|fast| {
+            let strongest_j = fast.interaction.links.map(|link| links[link].strongest_j);
+            let share = fast.strength_j / strongest_j[0].min(strongest_j[1]);
+            let is_weak = fast.variation.is_finite() && fast.variation.min(WHOLLY_WRONG) * share <= MOST_VARIATION;
+            !(is_crowded && is_weak || law.has_interaction(fast.interaction.links))
+        });
+        law.interactions.extend(self.fast.iter().map(|fast| fast.interaction));
+        law.interactions.sort_unstable_by_key(|interaction| interaction.links);
+        !self.fast.is_empty()
+    }
+
+    /// A network's currents depend on all its links, and its energy balances only if all are averaged alike.
+    fn add_every_interaction(&self, law: &mut MagneticLaw) {
+        let cutoffs_hz = self.fast.iter().map(|fast| fast.interaction.averaging.least_cutoff_hz);
+        let averaging = law.ac.averaging().keeping(cutoffs_hz.fold(0.0, f64::max));
+        for first in 0..law.links.len() {
+            law.interactions
+                .extend((first..law.links.len()).map(|second| Interaction { links: [first, second], averaging }));
+        }
+    }
+
+    fn find_fast(&mut self, law: &MagneticLaw) {
+        self.fast.clear();
+        let far_gap_m = if law.links.len() > FEW_LINKS { self.far_gap_m(law) } else { f64::INFINITY };
+        let has_field = law.field.mid_tick_t != Vec3::zeros();
+        for second in 0..self.links.len() {
+            if has_field {
+                self.examine_in_field(law, second);
+            }
+            let own = self.links[second];
+            let near_m = if own.is_restless { f64::INFINITY } else { far_gap_m + own.radius_m };
+            for first in 0..second {
+                let other = &self.links[first];
+                if (other.centre_m - own.centre_m).norm_squared() < (near_m + other.radius_m).powi(2)
+                    || other.is_restless
+                {
+                    self.examine_pair(law, [first, second]);
+                }
+            }
+        }
+    }
+
+    /// Marks the restless links, and returns a gap beyond which the loads between any others can be held.
+    fn far_gap_m(&mut self, law: &MagneticLaw) -> f64 {
+        let (mut worst, mut travel_m, mut miss_m) = (Scales::default(), 0.0_f64, 0.0_f64);
+        let reference = self.sources[0];
+        for (link, summary) in law.links.iter().zip(&mut self.links) {
+            let sources = &self.sources[link.sources.clone()];
+            let mut of_link = sources.iter().map(|source| source.scales).fold(Scales::default(), Scales::worse);
+            of_link.moment_a_m2 = sources.iter().map(|source| source.scales.moment_a_m2).sum();
+            of_link.susceptibility = sources.iter().map(|source| source.scales.susceptibility).sum();
+            summary.is_restless = of_link.turning_variation() > MOST_VARIATION / 8.0
+                || summary.switches_off
+                || self.has_ac && summary.is_on_joint;
+            if summary.is_restless {
+                continue;
+            }
+            worst = worst.worse(of_link);
+            for source in sources {
+                travel_m = travel_m.max((source.start.velocity - reference.start.velocity).norm_squared());
+                miss_m = miss_m.max((source.miss_m - reference.miss_m).norm_squared());
+            }
+        }
+        let beat_variation = self.fastest_beat_variation(law);
+        let (travel_m, miss_m) = (2.0 * travel_m.sqrt() * law.step_s, 2.0 * miss_m.sqrt());
+        let can_be_held = |gap_m: &f64| {
+            let relative = Relative { gap_m: *gap_m, range_m: *gap_m, travel_m, miss_m };
+            let variation = Variation::between(&worst, &worst, &relative, law.step_s);
+            let keeps_usual_averaging =
+                !self.has_ac || ripple_cutoff_hz(&variation, law) <= Averaging::USUAL.least_cutoff_hz;
+            keeps_usual_averaging && self.with_current_change(&variation) + beat_variation <= MOST_VARIATION
+        };
+        let first_gap_m = worst.radius_m.max(1e-3);
+        let gaps_m = std::iter::successors(Some(first_gap_m), |gap_m| Some(1.5 * gap_m));
+        gaps_m.take(40).find(can_be_held).unwrap_or(f64::INFINITY)
+    }
+
+    /// Of any two sources.
+    fn fastest_beat_variation(&self, law: &MagneticLaw) -> f64 {
+        if !self.has_ac {
+            return 0.0;
+        }
+        let mut frequencies_hz = smallvec::SmallVec::<[f64; 8]>::new();
+        for frequency_hz in (0..law.sources.len()).flat_map(|source| law.frequencies_hz(source)) {
+            if !frequencies_hz.contains(frequency_hz) {
+                frequencies_hz.push(*frequency_hz);
+            }
+        }
+        let pairs = frequencies_hz.iter().flat_map(|first| frequencies_hz.iter().map(move |second| (*first, *second)));
+        let beats_hz = pairs.filter_map(|(first, second)| Averaging::USUAL.fastest_kept_hz(first, second));
+        beat_variation(beats_hz.fold(0.0, f64::max), law)
+    }
+
+    fn examine_pair(&mut self, law: &MagneticLaw, links: [usize; 2]) {
+        if links.iter().all(|&link| self.links[link].is_still) {
+            return;
+        }
+        let mut variation = Variation::default();
+        for [first, second] in law.source_pairs(links) {
+            let (a, b) = (&self.sources[first], &self.sources[second]);
+            let relative = Relative {
+                gap_m: law.model.rough_clearance(&a.start.coil, &b.start.coil),
+                range_m: (b.start.coil.centre_m - a.start.coil.centre_m).norm(),
+                travel_m: (b.start.velocity - a.start.velocity).norm() * law.step_s,
+                miss_m: (b.miss_m - a.miss_m).norm(),
+            };
+            variation = variation.and(Variation::between(&a.scales, &b.scales, &relative, law.step_s));
+        }
+        for link in links {
+            self.links[link].strongest_j = self.links[link].strongest_j.max(variation.strength_j);
+        }
+        self.judge(law, links, &variation, &variation);
+    }
+
+    fn examine_in_field(&mut self, law: &MagneticLaw, link: usize) {
+        if self.links[link].is_still {
+            return;
+        }
+        let (mut of_whole, mut of_slow) = (Variation::default(), Variation::default());
+        for source in &self.sources[law.links[link].sources.clone()] {
+            let slow = Scales { moment_a_m2: source.slow_moment_a_m2, ..source.scales };
+            of_whole = of_whole.and(Variation::in_field(&source.scales, &law.field, law.step_s));
+            of_slow = of_slow.and(Variation::in_field(&slow, &law.field, law.step_s));
+        }
+        self.judge(law, [link; 2], &of_whole, &of_slow);
+    }
+
+    /// `of_whole` is for the currents with all their ripple, and `of_mean` for what is left once that is averaged.
+    fn judge(&mut self, law: &MagneticLaw, links: [usize; 2], of_whole: &Variation, of_mean: &Variation) {
+        if of_whole.strength_j == 0.0 {
+            return;
+        }
+        let mut variation = self.with_current_change(of_mean);
+        let mut cutoff_hz = 0.0;
+        if self.has_ac {
+            let is_on_joint = links.iter().any(|&link| self.links[link].is_on_joint);
+            cutoff_hz = ripple_cutoff_hz(of_whole, law).max(if is_on_joint { JOINT_RIPPLE_HZ } else { 0.0 });
+            let averaging = Averaging::USUAL.keeping(cutoff_hz);
+            let Some(fastest_hz) = law.fastest_kept_hz(links, averaging) else { return };
+            variation += beat_variation(fastest_hz, law);
+            // The held loads have the usual averaging, so they lack any ripple that is kept beyond it.
+            law.for_each_frequency_pair(links, |first_hz, second_hz| {
+                let weights = |averaging: Averaging| averaging.terms(first_hz, second_hz).map(|term| term.weight);
+                if weights(averaging) != weights(Averaging::USUAL) {
+                    variation = variation.max(MOST_BEAT_VARIATION);
+                }
+            });
+        }
+        if links.iter().any(|&link| self.links[link].switches_off) {
+            variation = f64::INFINITY;
+        }
+        if variation > MOST_VARIATION {
+            let interaction = Interaction { links, averaging: law.ac.averaging().keeping(cutoff_hz) };
+            self.fast.push(FastInteraction { interaction, variation, strength_j: of_whole.strength_j });
+        }
+    }
+
+    fn with_current_change(&self, variation: &Variation) -> f64 {
+        variation.total() + variation.of_stiffness * CURRENT_CHANGE_WEIGHT * self.current_change.share
+    }
+}
+
+/// Gershgorin's bound on the greatest eigenvalue. It is exact for a diagonal matrix.
+fn eigenvalue_bound(matrix: &Mat3) -> f64 {
+    matrix.abs().column_sum().max()
+}
+
+fn beat_variation(frequency_hz: f64, law: &MagneticLaw) -> f64 {
+    (TAU * frequency_hz * law.step_s).powi(2).min(MOST_BEAT_VARIATION)
+}
+
+fn ripple_cutoff_hz(variation: &Variation, law: &MagneticLaw) -> f64 {
+    RIPPLE_MARGIN * variation.total().sqrt() / (TAU * law.step_s)
+}
+
+/// How large a source's current is, or may become in the tick.
+#[derive(Default)]
+struct CurrentSize {
+    whole_a: f64,
+    /// The part that does not average to nothing in a steady field.
+    slow_a: f64,
+    induced_a_per_wb: f64,
+}
+
+impl CurrentSize {
+    #[inline]
+    fn of(current: Current, law: &MagneticLaw) -> Self {
+        match (current, &law.network) {
+            (Current::Given { tone, .. }, _) => Self::default().plus(tone.rms(), tone.frequency_hz),
+            (Current::OfBranch(branch), Some(network)) => Self::of_branch(network, branch, law.step_s),
+            (Current::OfBranch(_), None) => Self::default(),
+        }
+    }
+
+    fn of_branch(network: &Network, branch: usize, step_s: f64) -> Self {
+        let branch = &network.branches[branch];
+        // An induced current decays as it builds up.
+        let induced_a_per_wb = 1.0 / (branch.circuit.inductance_h + branch.resistance_ohm() * step_s);
+        branch.state.currents().iter().fold(Self { induced_a_per_wb, ..Self::default() }, |size, tone| {
+            let asked_a =
+                if tone.frequency_hz == branch.drive.frequency_hz { branch.drive.current_a.abs() } else { 0.0 };
+            size.plus(tone.rms().max(asked_a), tone.frequency_hz)
+        })
+    }
+
+    #[inline]
+    fn plus(self, current_a: f64, frequency_hz: f64) -> Self {
+        let is_slow = frequency_hz == 0.0 || Averaging::USUAL.fastest_kept_hz(frequency_hz, 0.0).is_some();
+        Self { whole_a: self.whole_a + current_a, slow_a: self.slow_a + if is_slow { current_a } else { 0.0 }, ..self }
+    }
+}
