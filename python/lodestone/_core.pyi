@@ -93,7 +93,7 @@ class Inputs:
         amperes: ArrayLike,
         frequency_hz: ArrayLike | None = None,
         phase_rad: ArrayLike | None = None,
-        load_ohm: ArrayLike | None = None,
+        load_ohm: ArrayLike | Sequence[float | None] | None = None,
     ) -> Inputs: ...
     def wheels(self, body: str, torques_n_m: ArrayLike) -> Inputs: ...
     def push(
