@@ -5,7 +5,7 @@
     frequency_hz: 83.882            # of its currents, to which RINGS is tuned; 0 is DC
     max_current_a: 16.0             # for a coil that has no limit of its own
     period_s: 0.1                   # between two solutions for the currents
-    bandwidth_rad_s: 0.3            # at most; it is lower where the coils are weak, or the tick long
+    bandwidth_rad_s: 0.3            # at most; it is lower where the coils are weak, or period_s long
     attitude_bandwidth_rad_s: 0.7
     plan_share: 0.5                 # of what coils, wheels and fans have to spare; the rest is for corrections
     settled_m: 0.001                # a goal is done once this near,

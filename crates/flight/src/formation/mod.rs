@@ -1,6 +1,7 @@
 //! Flies vehicles in formation on the forces between their coils.
 
 mod admission;
+mod attitude;
 mod braking;
 mod crew;
 mod currents;
@@ -180,6 +181,7 @@ impl Formation {
                 return Default::default();
             }
         };
+        self.warnings.extend(tracker.take_warning());
         let has_lost_attitude = self.holds_attitudes && progress.attitude_error_rad > params.tolerance_rad;
         // A member on its filter cannot tell that it is nearer than its fixes are good.
         let on_filter =

@@ -1,9 +1,10 @@
 //! Keeps a formation to its path: coils for the forces, and wheels or fans for the rest.
 
+use super::attitude::{AttitudeError, AttitudeLoop, MAX_RAD_PER_TICK, delay_matters};
 use super::crew::{Allocation, Crew, Member};
 use super::currents::{Couplings, Demand};
 use super::path::{Motion, Path};
-use super::{Actuation, FormationProgress};
+use super::{Actuation, FormationParams, FormationProgress};
 use lodestone_physics::magnetics::{Drive, Singular};
 use lodestone_physics::{Vec3, Wrench, rotation_vector};
 use nalgebra::{Complex, DMatrix};
@@ -11,12 +12,36 @@ use serde::{Deserialize, Serialize};
 
 /// Gains are as high as lets an error of this size use all of the coils' force. That falls as the fourth power of range.
 const LINEAR_RANGE_M: f64 = 0.05;
-/// The greatest bandwidths that bear the delay, in radians per period of each loop.
+/// The greatest bandwidth of the position loop that bears its delay, in radians per `period_s`.
 const FORCE_LOOP_RAD: f64 = 0.08;
-const ATTITUDE_LOOP_RAD: f64 = 0.15;
+/// The same per tick: that for which a goal is admitted, and that beyond which the loop must slow down. The gap allows
+/// for members that come closer than their goal has them.
+const ADMITTED_RAD_PER_TICK: f64 = 0.1;
+const UTMOST_RAD_PER_TICK: f64 = 0.15;
+/// Currents are held for a tick, in which a spinning formation may turn by this much.
+const MAX_TURN_PER_TICK_RAD: f64 = 0.025;
+/// When DC is reversed to take momentum away, a member's own stray spin counts this many times as much as its wheels'.
+/// With equal weights the wheels would be emptied by setting the member turning.
+const SPIN_WEIGHT: f64 = 8.0;
 const STEADYING_RAD_S: f64 = 0.3;
 /// Of the coils' force times the members' distance, and of the wheels' torque.
 const UNLOADING_SHARES: [f64; 2] = [0.04, 0.2];
+
+impl FormationParams {
+    /// The longest tick at which the controller holds a formation as it does at a short one.
+    ///
+    /// `weakest_m_s2` is the greatest acceleration that the coils can give to the member that they move least.
+    pub fn longest_tick_s(&self, weakest_m_s2: f64, spin_rad_s: f64) -> f64 {
+        let for_attitude = MAX_RAD_PER_TICK / self.attitude_bandwidth_rad_s;
+        let for_position = ADMITTED_RAD_PER_TICK / self.position_bandwidth_rad_s(weakest_m_s2);
+        let for_spin = (MAX_TURN_PER_TICK_RAD / spin_rad_s).max(self.period_s);
+        for_attitude.min(for_position).min(for_spin)
+    }
+
+    fn position_bandwidth_rad_s(&self, weakest_m_s2: f64) -> f64 {
+        (weakest_m_s2 / (3.0 * LINEAR_RANGE_M)).sqrt().min(self.bandwidth_rad_s).min(FORCE_LOOP_RAD / self.period_s)
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tracker {
@@ -33,6 +58,10 @@ pub struct Tracker {
     is_unloading: bool,
     /// Of the centre of mass, at the start.
     drift_m_s: Vec3,
+    attitude_loops: Vec<AttitudeLoop>,
+    /// The longest tick that would have done, once a longer one has slowed the position loop.
+    needed_tick_s: Option<f64>,
+    has_warned: bool,
 }
 
 impl Tracker {
@@ -49,7 +78,17 @@ impl Tracker {
             use_of_coils: 0.0,
             is_unloading: false,
             drift_m_s: crew.motions().0[1],
+            attitude_loops: vec![AttitudeLoop::default(); count],
+            needed_tick_s: None,
+            has_warned: false,
         }
+    }
+
+    /// Says once that the tick has slowed it.
+    pub fn take_warning(&mut self) -> Option<String> {
+        let needed_tick_s = self.needed_tick_s.filter(|_| !self.has_warned)?;
+        self.has_warned = true;
+        Some(format!("the members are so close that this tick slows its corrections; {needed_tick_s:.2} s would not"))
     }
 
     /// Starts on another path from now, with no errors of the old one remembered.
@@ -75,15 +114,37 @@ impl Tracker {
         let couplings = (crew.time_s >= self.next_solve_s - 1e-9).then(|| crew.couplings(&now)).transpose()?;
         couplings.iter().for_each(|couplings| self.correct(crew, couplings, &errors, period_s));
 
-        let rate = crew.params.attitude_bandwidth_rad_s.min(ATTITUDE_LOOP_RAD / crew.step_s);
-        let wanted = Vec::from_iter((0..now.len()).map(|own| Motion {
-            accel: planned[own].accel + self.corrections[own],
-            alpha: planned[own].alpha + (errors[own].attitude * rate + errors[own].omega * 2.0) * rate,
-            ..now[own]
+        // A longer tick is refused, but on the real-time clock a step may span several.
+        let rate = crew.params.attitude_bandwidth_rad_s.min(MAX_RAD_PER_TICK / crew.step_s);
+        let looks_ahead = delay_matters(rate, crew.step_s);
+        // Currents act from the next tick, for a period.
+        let ahead = looks_ahead.then(|| self.path.at(elapsed_s + crew.step_s + 0.5 * period_s));
+        let wanted = Vec::from_iter((0..now.len()).map(|index| {
+            let error = AttitudeError { angle_rad: errors[index].attitude, rate_rad_s: errors[index].omega };
+            let Motion { mut accel, alpha, pose, .. } = planned[index];
+            if let Some(ahead) = &ahead {
+                // The coils, and so their forces, will have turned with the member by then.
+                accel = pose.rotation * ahead[index].pose.rotation.inverse() * ahead[index].accel;
+            }
+            let correction = self.attitude_loops[index].correction(&error, now[index].omega, alpha, rate, crew.step_s);
+            Motion { accel: accel + self.corrections[index], alpha: alpha + correction, ..now[index] }
         }));
         let needs = crew.needs(&wanted);
         let currents = couplings.map(|couplings| {
-            let given = self.allocate(crew, &couplings, &now, &needs);
+            let momentum = |(index, member): (usize, &Member)| {
+                if !looks_ahead {
+                    return member.wheel_momentum();
+                }
+                // The torque of the currents that flow now goes to the wheels as far as they can take it.
+                let torque_n_m = self.coil_loads[index].torque;
+                let impulse = now[index].pose.rotation * torque_n_m * crew.step_s;
+                let to_wheels = impulse * share_within_limits(member, torque_n_m);
+                let straying_rad_s = -(errors[index].omega + errors[index].attitude * (0.5 * rate));
+                let spin = member.inertia(&now[index].pose) * straying_rad_s + impulse - to_wheels;
+                member.wheel_momentum() + to_wheels + spin * SPIN_WEIGHT
+            };
+            let momenta = Vec::from_iter(crew.members.iter().enumerate().map(momentum));
+            let given = self.allocate(crew, &couplings, &now, &needs, &momenta);
             let in_own_axes = |(load, own): (&Wrench, &Motion)| load.rotated(&own.pose.rotation.inverse());
             self.coil_loads = given.loads.iter().zip(&now).map(in_own_axes).collect();
             (self.use_of_coils, self.next_solve_s) = (given.use_of_coils, crew.time_s + period_s);
@@ -100,8 +161,18 @@ impl Tracker {
         let actuation = |(index, member): (usize, &Member)| {
             let gyroscopic = now[index].omega.cross(&member.wheel_momentum());
             let need = needs[index] + Wrench { force: steadying * member.mass.mass_kg, torque: gyroscopic };
-            let left = crew.remainder(&now, index, &need, &self.coil_loads[index].rotated(&now[index].pose.rotation));
+            let of_coils = self.coil_loads[index];
+            // The wheels cancel no more of the coils' torque than they can. The rest would crowd out the correction.
+            let share_cancelled = if looks_ahead { share_within_limits(member, of_coils.torque) } else { 1.0 };
+            let cancelled = Wrench { torque: of_coils.torque * share_cancelled, ..of_coils };
+            let left = crew.remainder(&now, index, &need, &cancelled.rotated(&now[index].pose.rotation));
             let wheels = member.wheel_torques(left.torque);
+            if looks_ahead {
+                let not_given = left.torque * (1.0 - share_within_limits(member, left.torque));
+                let excess_n_m = now[index].pose.rotation * (of_coils.torque - cancelled.torque - not_given);
+                let excess_rad_s2 = member.inertia(&now[index].pose).try_inverse().unwrap_or_default() * excess_n_m;
+                self.attitude_loops[index].expect(wanted[index].alpha + excess_rad_s2);
+            }
             let for_fans = Wrench { torque: if wheels.is_some() { Vec3::zeros() } else { left.torque }, ..left };
             Actuation {
                 member: member.name.into(),
@@ -120,10 +191,11 @@ impl Tracker {
         let strongest = couplings.strongest_n(&crew.limits_a());
         let weakest_m_s2 = crew.members.iter().zip(strongest).map(|(member, force_n)| force_n / member.mass.mass_kg);
         let weakest_m_s2 = weakest_m_s2.fold(f64::INFINITY, f64::min);
-        let rate = (weakest_m_s2 / (3.0 * LINEAR_RANGE_M))
-            .sqrt()
-            .min(crew.params.bandwidth_rad_s)
-            .min(FORCE_LOOP_RAD / period_s);
+        let designed_rad_s = crew.params.position_bandwidth_rad_s(weakest_m_s2);
+        let rate = designed_rad_s.min(UTMOST_RAD_PER_TICK / crew.step_s);
+        if rate < designed_rad_s {
+            self.needed_tick_s.get_or_insert(ADMITTED_RAD_PER_TICK / designed_rad_s);
+        }
         for ((error, integral), correction) in errors.iter().zip(&mut self.integrals).zip(&mut self.corrections) {
             if self.use_of_coils < 1.0 {
                 *integral += error.position * (rate.powi(3) * period_s);
@@ -133,7 +205,16 @@ impl Tracker {
     }
 
     /// The forces come first. What the coils have to spare moves momentum from the fuller wheels to the emptier.
-    fn allocate(&mut self, crew: &Crew, couplings: &Couplings, now: &[Motion], needs: &[Wrench]) -> Allocation {
+    ///
+    /// `momenta` has the angular momentum that each member should lose, in world axes.
+    fn allocate(
+        &mut self,
+        crew: &Crew,
+        couplings: &Couplings,
+        now: &[Motion],
+        needs: &[Wrench],
+        momenta: &[Vec3],
+    ) -> Allocation {
         let unloading = self.unloading(crew, couplings, now).and_then(|Demand { weights, value }| {
             // If they have too little to spare, then slower; or at least no worse.
             [1.0, 0.25, 0.0].into_iter().find_map(|share| {
@@ -155,8 +236,7 @@ impl Tracker {
             let torques = Vec::from_iter(
                 torques.map(|(own, amperes)| (own.member, own.coil.moment().cross(&crew.field_t) * *amperes)),
             );
-            let filling: f64 =
-                torques.iter().map(|(member, torque)| torque.dot(&crew.members[*member].wheel_momentum())).sum();
+            let filling: f64 = torques.iter().map(|(member, torque)| torque.dot(&momenta[*member])).sum();
             let sign = if filling > 0.0 { -1.0 } else { 1.0 };
             given.currents *= sign;
             torques.into_iter().for_each(|(member, torque)| given.loads[member].torque += torque * sign);
@@ -217,6 +297,11 @@ impl Tracker {
             remaining_s,
         }
     }
+}
+
+/// The share of a torque in the member's axes that its wheels can give. It is 1 for a member that uses fans.
+fn share_within_limits(member: &Member, torque_n_m: Vec3) -> f64 {
+    member.wheel_torques(torque_n_m).map_or(1.0, |(_, times_the_limit)| 1.0 / times_the_limit.max(1.0))
 }
 
 /// The plan less the estimate, in world axes.

@@ -128,6 +128,8 @@ impl Origin {
             world.install_facility(&layers.at("facility"))?;
         }
 
+        world.check_tick().under("tick_s").map_err(blame)?;
+
         let mut final_world = world.clone();
         let script = read_script(&layers.at("script"), spec.script.len(), &mut final_world, &mut builder)?;
         let logic = read_logic(&layers, &mut final_world, &mut builder)?;

@@ -13,6 +13,11 @@ const MAX_CIRCUITS: usize = 300;
 impl World {
     /// Refuses a command that does not fit this world.
     pub(super) fn check(&self, command: &Command) -> Result<(), String> {
+        self.check_contents(command)?;
+        self.check_tick_for(command)
+    }
+
+    fn check_contents(&self, command: &Command) -> Result<(), String> {
         match command {
             Command::Goal { body, .. } | Command::Cancel { body, .. } | Command::Dock { body, .. } => {
                 self.robot(Some(body)).map(drop)

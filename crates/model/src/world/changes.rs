@@ -43,6 +43,7 @@ impl World {
                     .map_err(|error| Fault::of_kind(error.kind(), error))?;
                 changed.check_circuits(None).under("")?;
                 changed.check_material_pairs().map_err(|fault| fault.cause).under("")?;
+                changed.check_tick_after_change(self).under("")?;
                 changed.revision += u32::from(changed != *self);
                 *self = changed;
             }

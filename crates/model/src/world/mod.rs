@@ -9,6 +9,7 @@ mod joint_goal;
 mod looks;
 mod origin;
 mod settings;
+mod tick_limits;
 mod touch;
 
 pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, Surfaces};
