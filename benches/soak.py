@@ -15,6 +15,7 @@ from typing import Any
 
 import lodestone
 import rclpy
+from lodestone.ros import shut_down
 from side_by_side.footprint import family, megabytes
 from side_by_side.real_time import RINGS
 from simulation_interfaces.srv import GetEntityState, ResetSimulation
@@ -102,6 +103,7 @@ def on_ros(minutes: float) -> Samples:
 
     scenario = write_scenario(run_s + GOAL_PERIOD_S, "graph.yaml")
     samples = watch(["lodestone", "up", scenario, "--speed=max", "--out=graph"], reset_when_due)
+    shut_down(node, status=1)
     if len(resets) < 5:
         sys.exit("the graph was not reset")
     subprocess.run(["lodestone", "rerun", "graph/reset-5"], check=True, stdout=subprocess.DEVNULL)

@@ -1,20 +1,17 @@
 """Takes part in every tick of a simulation. The examples beside this file use it."""
 
 import contextlib
-import os
 from collections.abc import Callable
 
 import rclpy
-from ament_index_python import get_package_prefix
+from lodestone.ros import shut_down, use_lodestones_dds_profile
 from lodestone_msgs.msg import GuestAnswer, GuestTick
 from rclpy.executors import ExternalShutdownException
 
 
 def join(name: str, answer_to: Callable[[GuestTick], GuestAnswer]) -> None:
     """Call `answer_to` exactly once for each tick, until Ctrl-C or the end of the simulation."""
-    # With Lodestone's DDS profile, this process and the simulation find each other again after either was frozen.
-    profile = f"{get_package_prefix('lodestone')}/lib/lodestone/fastdds.xml"
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", profile)
+    use_lodestones_dds_profile()
     rclpy.init()
     node = rclpy.create_node(name)
     answers = node.create_publisher(GuestAnswer, "/lodestone/guest/answer", 1)
@@ -32,3 +29,4 @@ def join(name: str, answer_to: Callable[[GuestTick], GuestAnswer]) -> None:
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
         while last is None or node.count_publishers(ticks.topic_name):
             rclpy.spin_once(node, timeout_sec=0.2)
+    shut_down(node)

@@ -4,6 +4,7 @@ import sys
 
 import rclpy
 from geometry_msgs.msg import Point, Pose, PoseStamped
+from lodestone.ros import shut_down
 from lodestone_msgs.action import Motion
 from rclpy.action import ActionClient
 
@@ -13,6 +14,7 @@ rclpy.init()
 node = rclpy.create_node("send_goal")
 client = ActionClient(node, Motion, f"/{robot}/mob/motion")
 if not client.wait_for_server(timeout_sec=30):
+    shut_down(node, status=1)
     sys.exit(f"no robot called {robot} answers")
 
 pose = PoseStamped(pose=Pose(position=Point(x=x, y=y, z=z)))
@@ -23,4 +25,6 @@ rclpy.spin_until_future_complete(node, done)
 
 result = done.result().result
 print(f"Result: {result.fsm_result} (response: {result.response})")
-sys.exit(0 if result.response > 0 else 1)
+status = 0 if result.response > 0 else 1
+shut_down(node, status)
+sys.exit(status)

@@ -6,15 +6,21 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from ._core import Tick
+from ._core import ExitTimer, Tick
 from .controller import Controller, Seat, describe, load
 
+# Leaving the graph takes some milliseconds when it works.
+SHUTDOWN_PATIENCE_S = 5
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
-def _use_lodestones_dds_profile() -> None:
-    """With it, this process and the simulation find each other again after either was frozen. The user's own stays."""
+def use_lodestones_dds_profile() -> None:
+    """Call it before `rclpy.init`, so that this process and the simulation stay connected if either is frozen.
+
+    A profile that the user has named stays in force.
+    """
     if any(variable in os.environ for variable in PROFILE_VARIABLES):
         return
     prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
@@ -24,11 +30,34 @@ def _use_lodestones_dds_profile() -> None:
             return
 
 
+def shut_down(node: Any, status: int = 0) -> None:
+    """Destroy the program's last rclpy node, with its action clients, and shut its context down.
+
+    Fast DDS can, rarely, hang there for good. The process then says so, and ends with `status`.
+    """
+    sys.stdout.flush()
+    message = f"warning: DDS did not shut down in {SHUTDOWN_PATIENCE_S} s, so the program ends without it"
+    timer = ExitTimer(SHUTDOWN_PATIENCE_S, status, message)
+    try:
+        # rclpy leaves action clients and servers, and with them DDS, until the interpreter ends.
+        for waitable in list(node.waitables):
+            waitable.destroy()
+        node.destroy_node()
+        node.context.try_shutdown()
+    finally:
+        timer.cancel()
+
+
 def join(make: Callable[[], Controller], name: str = "controller") -> None:
     """Answer each tick exactly once, until Ctrl-C or the end of the simulation. `make` is the controller's class.
 
     If the scenario's `guests` has `name`, the simulation waits for it, and has the states of `Simulation.run`.
     """
+    # The caller has more to do, so a process that had to end here has failed.
+    _join(make, name, status_if_stuck=1)
+
+
+def _join(make: Callable[[], Controller], name: str, status_if_stuck: int) -> None:
     try:
         import rclpy
         from lodestone_msgs.msg import GuestAnswer, GuestTick
@@ -36,7 +65,7 @@ def join(make: Callable[[], Controller], name: str = "controller") -> None:
     except ImportError as error:
         raise ImportError(f"{error}: this needs ROS and Lodestone's messages; source install/setup.sh") from None
 
-    _use_lodestones_dds_profile()
+    use_lodestones_dds_profile()
     context, seat = rclpy.Context(), Seat(make, name)
     rclpy.init(args=[], context=context)
     node = rclpy.create_node("lodestone_guest", context=context)
@@ -60,8 +89,7 @@ def join(make: Callable[[], Controller], name: str = "controller") -> None:
                 executor.spin_once(timeout_sec=0.2)
     finally:
         executor.shutdown()
-        node.destroy_node()
-        context.try_shutdown()
+        shut_down(node, status_if_stuck)
 
 
 def main() -> int:
@@ -75,7 +103,7 @@ def main() -> int:
         print(f"error: {given.controller}: {describe(error)}", file=sys.stderr)
         return 2
     with contextlib.suppress(KeyboardInterrupt):
-        join(make, given.name)
+        _join(make, given.name, status_if_stuck=0)
     return 0
 
 

@@ -1,9 +1,10 @@
-"""A guest scientist's first program. It knows only rclpy and geometry_msgs."""
+"""A guest scientist's first program. To fly, it needs only rclpy and geometry_msgs."""
 
 import math
 
 import rclpy
 from geometry_msgs.msg import PoseStamped
+from lodestone.ros import shut_down
 
 rclpy.init()
 node = rclpy.create_node("guest")
@@ -25,3 +26,4 @@ def has_arrived(pose):
 while not (poses and has_arrived(poses[-1])):
     rclpy.spin_once(node)
 print("arrived")
+shut_down(node)

@@ -9,6 +9,7 @@ import sys
 
 from common import LATCHED, call, node, pose, result_of, spin_until
 from geometry_msgs.msg import PoseStamped
+from lodestone.ros import shut_down
 from lodestone_msgs.action import Motion
 from lodestone_msgs.msg import MotionResult
 from rcl_interfaces.srv import GetParameters, ListParameters, SetParameters
@@ -104,3 +105,4 @@ def nodes(count):
 function, *arguments = json.loads(sys.argv[1])
 module, _, function = function.rpartition(".")
 print(json.dumps(getattr(importlib.import_module(module or "__main__"), function)(*arguments)))
+shut_down(node)

@@ -6,6 +6,7 @@ mod columns;
 mod convert;
 mod episode;
 mod error;
+mod exit_timer;
 mod inputs;
 mod log;
 mod patience;
@@ -27,6 +28,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("SimulationError", module.py().get_type::<SimulationError>())?;
     module.add_class::<batch::Batch>()?;
+    module.add_class::<exit_timer::ExitTimer>()?;
     module.add_class::<inputs::Inputs>()?;
     module.add_class::<simulation::Simulation>()?;
     module.add_class::<simulation::Snapshot>()?;
