@@ -6,6 +6,7 @@
 
 use crate::Tick;
 use lodestone_model::World;
+use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, Crowd, MagneticLaw, MovingCoil, Singular, Tone};
 use lodestone_physics::{LinkId, Vec3, Wrench};
 
@@ -103,7 +104,13 @@ impl<'a> Sources<'a> {
 
     /// The error is why a pair has no force.
     pub fn pairs(&self) -> impl Iterator<Item = Result<Pair, String>> {
-        let places = (0..self.all.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+        let places = (0..self.all.len()).flat_map(|b| {
+            // The first rows are too short to be worth a checkpoint.
+            if b >= 16 {
+                checkpoint();
+            }
+            (0..b).map(move |a| (a, b))
+        });
         places.filter(|&(a, b)| self.interact(a, b)).map(|(a, b)| self.pair(a, b))
     }
 
