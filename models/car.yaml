@@ -6,6 +6,7 @@ position_m: [0, 0, 0.543]
 formalism: minimal
 subsystems: {engine: recursive, rear_axle: recursive}
 max_turn_rad: 0.8                 # what turns fast is a balanced shaft
+step_tolerance: 1.0e-4            # for real time: one step in most ticks of 1 ms
 inputs: {clutch: 1, gear: 0, front_drive: 0, brake: 0}
 
 joints:

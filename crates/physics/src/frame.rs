@@ -1,6 +1,6 @@
 //! A moving frame, in the form that contact and joints compute with.
 
-use crate::{LinkState, Mat3, Pose, Quat, Vec3};
+use crate::{LinkState, MassProperties, Mat3, Pose, Quat, Vec3};
 use nalgebra::Rotation3;
 
 /// Everything is in world axes.
@@ -38,6 +38,12 @@ impl Frame {
     #[inline]
     pub fn point(&self, point_in_frame: Vec3) -> Vec3 {
         self.origin + self.axes * point_in_frame
+    }
+
+    /// A mass that is given in this frame.
+    pub(crate) fn mass_in_world(&self, mass: &MassProperties) -> MassProperties {
+        let turned = mass.turned(&self.axes);
+        MassProperties { com_m: self.origin + turned.com_m, ..turned }
     }
 
     pub fn axis(&self, index: usize) -> Vec3 {

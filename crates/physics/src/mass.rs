@@ -87,6 +87,11 @@ impl MassProperties {
         }
     }
 
+    /// A bound on the frequency of nutation, in rad/s, for each N·m·s that rotors hold about any axis.
+    pub(crate) fn nutation_per_momentum(&self) -> f64 {
+        (self.inertia_kg_m2.trace() / self.inertia_kg_m2.determinant()).sqrt()
+    }
+
     /// Two parts, given in one frame, welded together.
     pub fn joined(&self, other: &Self) -> Self {
         if self.mass_kg == 0.0 || other.mass_kg == 0.0 {

@@ -1,7 +1,8 @@
 //! Goals for a body's actuators and inputs.
 
 use crate::{Body, unknown};
-use lodestone_physics::multibody::{DriveMode, JointKind};
+pub use lodestone_physics::multibody::Sine;
+use lodestone_physics::multibody::{Control, DriveMode, JointKind, Signal};
 use serde::{Deserialize, Serialize};
 
 const MAX_GOAL: f64 = 1e9;
@@ -20,15 +21,6 @@ pub struct JointGoal {
     pub is_smooth: bool,
     /// Added to the target.
     pub sine: Option<Sine>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Sine {
-    pub amplitude: f64,
-    pub period_s: f64,
-    /// `None` goes on for good.
-    pub cycles: Option<f64>,
 }
 
 impl JointGoal {
@@ -59,16 +51,16 @@ impl JointGoal {
         }
     }
 
-    /// What it asks for `elapsed_s` after it found the value at `from`, and whether that is final.
-    pub fn value(&self, from: f64, elapsed_s: f64) -> (f64, bool) {
-        let is_ramping = elapsed_s < self.over_s;
-        let ramped = match (is_ramping, self.is_smooth) {
-            (true, true) => from + (self.target - from) * lodestone_physics::smooth_step(elapsed_s / self.over_s),
-            (true, false) => from + (self.target - from) * elapsed_s / self.over_s,
-            (false, _) => self.target,
-        };
-        let wave = self.sine.filter(|sine| sine.cycles.is_none_or(|cycles| elapsed_s < cycles * sine.period_s));
-        let swing = wave.map_or(0.0, |sine| sine.amplitude * (std::f64::consts::TAU * elapsed_s / sine.period_s).sin());
-        (ramped + swing, !is_ramping && wave.is_none())
+    /// What it asks of the axis or input at `index`, whose value it finds at `from`.
+    pub fn signal(&self, index: usize, from: f64) -> Signal {
+        Signal {
+            control: if self.mode.is_some() { Control::Drive(index) } else { Control::Input(index) },
+            from,
+            to: self.target,
+            over_s: self.over_s,
+            is_smooth: self.is_smooth,
+            sine: self.sine,
+            elapsed_s: 0.0,
+        }
     }
 }

@@ -5,10 +5,14 @@
 
 mod dormand_prince;
 mod equations;
+mod free_flight;
 mod lu;
+mod merson;
 mod radau;
 
 pub use equations::{Equations, Step};
+pub use free_flight::{FreeFlight, SHORT_STEP_S, StiffFlight, step_budget};
+pub use merson::{Flight, Merson};
 
 use dormand_prince::DormandPrince;
 use radau::Radau;
@@ -46,6 +50,18 @@ impl Default for Pace {
             covered_s: 0.0,
             explicit_work_per_s: 0.0,
         }
+    }
+}
+
+impl Pace {
+    /// For a problem of which only a suitable step is known.
+    fn from_step(next_s: f64) -> Self {
+        Self { next_s, ..Self::default() }
+    }
+
+    /// Whether the implicit method was less work than the explicit one in its last trial.
+    fn implicit_pays(&self) -> bool {
+        self.is_implicit && self.count >= TRIAL && self.work <= self.explicit_work_per_s * self.covered_s
     }
 }
 

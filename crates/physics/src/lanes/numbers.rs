@@ -106,11 +106,6 @@ impl Lanes3 {
     }
 
     #[inline(always)]
-    pub fn norm(self) -> Lanes {
-        self.dot(self).sqrt()
-    }
-
-    #[inline(always)]
     pub fn sum(self) -> Vec3 {
         Vec3::new(self.0[0].sum(), self.0[1].sum(), self.0[2].sum())
     }

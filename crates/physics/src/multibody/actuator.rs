@@ -1,10 +1,7 @@
-//! A joint's axis, and the servo and DC motor on it.
+//! A joint's axis, its DC motor, and what drives it.
 
-use super::{JointState, SpringDamper};
+use super::{JointState, Servo, SpringDamper};
 use serde::{Deserialize, Serialize};
-
-/// How fast a servo's integral takes over a steady load, per second.
-const INTEGRAL_RATE: f64 = 5.0;
 
 /// What belongs to one joint freedom. Units are radians and N·m, or metres and N.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,22 +20,12 @@ impl Axis {
     pub fn is_modal(&self) -> bool {
         self.name.is_empty()
     }
-}
 
-/// A velocity loop inside a position loop. Gains of zero are filled in from the joint's inertia.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Servo {
-    pub stiffness: f64,
-    pub damping: f64,
-    pub max_effort: Option<f64>,
-    pub max_velocity: Option<f64>,
-    /// The most inertia that it may have to move. Filled in with the gains.
-    pub heaviest: f64,
-    /// It starts on, or was given gains, so every step allows for it. Others shorten the step only while they are on.
-    pub is_planned: bool,
-    /// It has no integral term, and so gives way to a load as a spring does.
-    #[serde(default)]
-    pub is_compliant: bool,
+    /// At rest, if its servo or its motor has a limit.
+    pub(super) fn greatest_effort(&self) -> Option<f64> {
+        let of_motor = self.motor.map(|motor| motor.effort(motor.max_voltage_v, 0.0).abs());
+        of_motor.into_iter().chain(self.servo.max_effort).reduce(f64::min)
+    }
 }
 
 /// Without inductance, whose time constant is far below the mechanical one.
@@ -66,7 +53,11 @@ pub enum DriveMode {
 pub struct Drive {
     pub mode: DriveMode,
     pub target: f64,
+    /// The servo's integral term, as an effort.
     pub integral: f64,
+    /// The logarithm of how many times [`Servo::heaviest`] the servo's gains now allow for. It is zero with no payload.
+    #[serde(default)]
+    pub overload: f64,
 }
 
 fn within(value: f64, most: Option<f64>) -> f64 {
@@ -82,9 +73,13 @@ impl Motor {
 
 impl Drive {
     pub fn set(&mut self, mode: DriveMode, target: f64) {
+        self.mode = mode;
+        self.target = target;
         // The integral holds the load, whichever servo it passes to.
-        let integral = if matches!(mode, DriveMode::Position | DriveMode::Velocity) { self.integral } else { 0.0 };
-        *self = Self { mode, target, integral };
+        if !self.is_servo() {
+            self.integral = 0.0;
+            self.overload = 0.0;
+        }
     }
 
     #[inline]
@@ -93,7 +88,7 @@ impl Drive {
             (DriveMode::Free, _) | (DriveMode::Voltage, None) => return 0.0,
             (DriveMode::Voltage, Some(motor)) => motor.effort(self.target, state.velocity),
             (DriveMode::Effort, _) => self.target,
-            (DriveMode::Velocity | DriveMode::Position, _) => self.proportional(axis, state) + self.integral,
+            (DriveMode::Velocity | DriveMode::Position, _) => self.servo_effort(axis, state),
         };
         let possible = axis.motor.map_or(wanted, |motor| {
             motor.effort(
@@ -102,29 +97,5 @@ impl Drive {
             )
         });
         within(possible, axis.servo.max_effort)
-    }
-
-    /// Once a tick. The integral stands still while the effort is at a limit, or it would wind up.
-    pub(super) fn integrate(&mut self, axis: &Axis, state: &JointState, tick_s: f64) {
-        if matches!(self.mode, DriveMode::Velocity | DriveMode::Position) && !axis.servo.is_compliant {
-            let (proportional, effort) = (self.proportional(axis, state), self.effort(axis, state));
-            let shortfall = proportional + self.integral - effort;
-            if shortfall * proportional <= 1e-9 * (effort * proportional).abs() {
-                // A position loop is unstable once this rate passes damping over inertia.
-                let stable_rate = axis.servo.damping / (4.0 * axis.servo.heaviest);
-                let rate =
-                    if self.mode == DriveMode::Position { INTEGRAL_RATE.min(stable_rate) } else { INTEGRAL_RATE };
-                self.integral += proportional * (rate * tick_s).min(0.5);
-            }
-        }
-    }
-
-    fn proportional(&self, axis: &Axis, state: &JointState) -> f64 {
-        let servo = &axis.servo;
-        let toward = |position: f64| (position - state.position) * servo.stiffness / servo.damping;
-        let velocity = if self.mode == DriveMode::Position { toward(self.target) } else { self.target };
-        // A servo comes to rest at a limit, and does not press into its stop.
-        let velocity = axis.limits.map_or(velocity, |[lower, upper]| velocity.max(toward(lower)).min(toward(upper)));
-        servo.damping * (within(velocity, servo.max_velocity) - state.velocity)
     }
 }

@@ -6,7 +6,7 @@
 use super::constraints::Constraints;
 use super::forces::Forces;
 use super::kinematics::Kinematics;
-use super::layout::{Inertia, Layout, Spatial, spatial};
+use super::layout::{Inertia, Layout, Spatial, halves, spatial};
 use super::minimal::Minimal;
 use super::recursive::Recursive;
 use super::{Formalism, Frame, Freedom, JointState, LinkageState, Road};
@@ -110,6 +110,16 @@ impl Engine {
     /// As last located.
     pub fn links(&self) -> &[Frame] {
         &self.now.links
+    }
+
+    /// One per axis, as last located.
+    pub(crate) fn joints(&self) -> &[JointState] {
+        &self.now.joints
+    }
+
+    /// What an axis turns about, in world axes and as last located. It is zero for a slide.
+    pub(super) fn axis_turn(&self, axis: usize) -> Vec3 {
+        self.layout.axis_dofs[axis].map_or(self.now.measured[axis].turn, |dof| halves(&self.now.motions[dof]).0)
     }
 
     /// Fills `y` from `state`, and locates it.
@@ -236,10 +246,11 @@ impl Engine {
     }
 
     /// After a step: closes the loops again, by the change of least kinetic energy, and keeps
-    /// rotation vectors short. It leaves `y` to be located anew.
-    pub(crate) fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
+    /// rotation vectors short. It leaves `y` to be located anew, and returns whether that may have changed.
+    pub(crate) fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
         // Runge-Kutta keeps a gear's tie by itself, since that is linear.
-        if mechanism.linkage.loops.iter().any(|closure| closure.coupling.is_none()) {
+        let mut has_changed = mechanism.linkage.loops.iter().any(|closure| closure.coupling.is_none());
+        if has_changed {
             self.locate(mechanism, y);
             self.weigh(mechanism);
             self.factor_constraints(mechanism);
@@ -247,7 +258,12 @@ impl Engine {
             self.constraints.enforce(&mut y[self.layout.positions..][..self.layout.dofs.len()], |_, _| 0.0);
         }
         let free = self.layout.links.iter().filter_map(|place| Some(place.free? + 3));
-        mechanism.linkage.ball_axes().chain(free).for_each(|first| shorten(&mut y[first..first + 3]));
+        for first in mechanism.linkage.ball_axes().chain(free) {
+            let before = three(y, first);
+            shorten(&mut y[first..first + 3]);
+            has_changed |= three(y, first) != before;
+        }
+        has_changed
     }
 
     /// Momentum and angular momentum about `point`, and the inertia there of all the links locked together.
@@ -269,13 +285,6 @@ impl Engine {
             let first = self.layout.positions + place.dofs.start;
             set_three(y, first, frame.velocity + velocity + omega.cross(&(frame.origin - point)));
             set_three(y, first + 3, frame.omega + omega);
-        }
-    }
-
-    /// Lets each servo's integral follow its error, once a tick.
-    pub(crate) fn update_servos(mechanism: &Mechanism, state: &mut LinkageState, tick_s: f64) {
-        for ((drive, axis), joint) in state.drives.iter_mut().zip(&mechanism.linkage.axes).zip(&state.joints) {
-            drive.integrate(axis, joint, tick_s);
         }
     }
 

@@ -35,31 +35,55 @@ pub enum Formalism {
     MinimalWithoutVelocityTerms,
 }
 
-/// Bounds on a Runge-Kutta sub-step.
+/// Bounds on a sub-step of free flight. Error control shortens it further.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stepping {
     pub max_step_s: f64,
-    /// The same while a servo that was not planned is on.
+    /// The same for an explicit step, which must be stable with the planned servos too.
+    #[serde(default = "default_step_s")]
+    pub planned_step_s: f64,
+    /// And while a servo that was not planned is on.
     pub driven_step_s: f64,
-    /// Of any link, at the speed that it has when the tick begins.
+    /// Of any link, at the speed that it has when the step begins.
     pub max_turn_rad: f64,
-    /// In place of all these, it takes the steps of a body in contact, which are long while stiff parts rest.
+    /// The error of a step, relative to the size of the motion.
+    #[serde(default = "default_tolerance")]
+    pub tolerance: f64,
+    /// In place of all these, it takes the steps of a body in contact.
     #[serde(default)]
     pub is_adaptive: bool,
 }
 
+fn default_step_s() -> f64 {
+    0.004
+}
+
+fn default_tolerance() -> f64 {
+    1e-8
+}
+
 impl Stepping {
-    /// How many a tick takes, with the fastest link turning at `spin_rad_s`.
+    pub(crate) fn longest_step_s(&self, is_driven: bool) -> f64 {
+        if is_driven { self.driven_step_s } else { self.planned_step_s }
+    }
+
+    /// The fewest that a tick takes, with the fastest link turning at `spin_rad_s`.
     pub fn substeps(&self, tick_s: f64, is_driven: bool, spin_rad_s: f64) -> f64 {
-        let longest_s = if is_driven { self.driven_step_s } else { self.max_step_s };
         // The allowance keeps rounding from adding a step.
-        (tick_s * (1.0 / longest_s).max(spin_rad_s / self.max_turn_rad) - 1e-9).ceil().max(1.0)
+        (tick_s * (1.0 / self.longest_step_s(is_driven)).max(spin_rad_s / self.max_turn_rad) - 1e-9).ceil().max(1.0)
     }
 }
 
 impl Default for Stepping {
     fn default() -> Self {
-        Self { max_step_s: 0.002, driven_step_s: 0.002, max_turn_rad: 0.02, is_adaptive: false }
+        Self {
+            max_step_s: default_step_s(),
+            planned_step_s: default_step_s(),
+            driven_step_s: default_step_s(),
+            max_turn_rad: 0.02,
+            tolerance: default_tolerance(),
+            is_adaptive: false,
+        }
     }
 }
 
@@ -93,6 +117,14 @@ impl Linkage {
     /// Where each ball joint's three axes begin.
     pub fn ball_axes(&self) -> impl Iterator<Item = usize> {
         self.joints.iter().filter(|joint| matches!(joint.kind, JointKind::Ball)).map(|joint| joint.first_axis)
+    }
+
+    /// Whether `link` is `ancestor`, or lies beyond it in the tree.
+    pub(super) fn carries(&self, ancestor: LinkId, mut link: LinkId) -> bool {
+        while link.0 > ancestor.0 {
+            link = self.joints[link.0 - 1].parent;
+        }
+        link == ancestor
     }
 
     pub(super) fn strain_count(&self) -> usize {

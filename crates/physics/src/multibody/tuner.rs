@@ -1,26 +1,27 @@
-//! Fills in the stiffnesses that a model leaves out, and finds a step that is stable for all of them.
+//! Fills in the stiffnesses that a model leaves out, and finds the longest step worth trying with them.
 
 use super::heaviest::{ASSUMED_TRAVEL_M, heaviest, slides};
 use super::layout::Inertia;
 use super::recursive::Recursive;
 use super::tyre::TREAD_LAG_S;
 use super::{Attachment, Coupling, Engine, Frame, SpringDamper};
+use crate::integrate::SHORT_STEP_S;
 use crate::{BodyState, LinkId, Mechanism, Pose, Vec3, Wrench};
 
 /// Of a stop, dry friction or a coupling that is given no stiffness. It suits the default sub-step.
 const GRIP_RAD_S: f64 = 400.0;
 /// Of a servo's velocity loop. The position loop round it is critically damped.
 const SERVO_RAD_S: f64 = 60.0;
-/// A light link with a strong actuator needs more than those, but gets no rate above this, per second.
+/// A light link with a strong actuator needs more than those, but its rated effort gives it no rate above this, per second.
 const FASTEST_RATE: f64 = 1e4;
 /// How far, in radians and in metres, full effort may press into a stop, and dry friction may give.
 const GIVE: [f64; 2] = [5e-3, 5e-4];
 /// A servo gives its full effort at this many times that error.
 const SERVO_GIVES: f64 = 10.0;
-/// Runge-Kutta is stable up to 2.78. The rest allows for the pose changing.
-const STABLE_STEP: f64 = 2.0;
-/// For springs whose motion matters, where it keeps the frequency to 1e-5.
-const ACCURATE_STEP: f64 = 0.18;
+/// Merson's method is stable up to a little over 3. If another pose is stiffer, error control shortens the step.
+const STABLE_STEP: f64 = 2.8;
+/// For springs whose motion matters. It keeps their frequency to 1e-5, even at an amplitude too small for error control.
+const ACCURATE_STEP: f64 = 0.25;
 
 #[derive(Debug, PartialEq)]
 pub enum Unfit {
@@ -39,8 +40,10 @@ enum Class {
     Ringing,
     /// Need only stay stable.
     Stiff,
-    /// The same, while a servo that was not planned is on.
-    Servo,
+    /// A servo that starts on, or was given gains.
+    PlannedServo,
+    /// One that counts only while it is on.
+    OtherServo,
 }
 
 /// Works on the mechanism in its starting pose.
@@ -123,11 +126,15 @@ impl Tuner {
                 (self.fastest(counts, |rates| rates.stiffness).sqrt(), self.fastest(counts, |rates| rates.damping));
             STABLE_STEP / ringing.max(decay).max(release)
         };
-        let (passive_s, driven_s) = (stable_s(|class| class != Class::Servo), stable_s(|_| true));
+        let passive_s = stable_s(|class| matches!(class, Class::Ringing | Class::Stiff));
+        let planned_s = stable_s(|class| class != Class::OtherServo);
+        let driven_s = stable_s(|_| true);
         let accurate_s = ACCURATE_STEP / self.fastest(|class| class == Class::Ringing, |rates| rates.stiffness).sqrt();
         let stepping = &mut linkage.stepping;
         stepping.max_step_s = stepping.max_step_s.min(accurate_s).min(passive_s);
-        stepping.driven_step_s = stepping.max_step_s.min(driven_s);
+        // Servos that are stiffer than this are left to error control, and so to the implicit method.
+        stepping.planned_step_s = stepping.max_step_s.min(planned_s.max(SHORT_STEP_S));
+        stepping.driven_step_s = stepping.max_step_s.min(driven_s.max(SHORT_STEP_S));
     }
 
     fn tune_axes(&mut self, mechanism: &mut Mechanism) {
@@ -141,14 +148,17 @@ impl Tuner {
             let least = self.inertia(&direction);
             let (most, servo) = (heaviest[index].max(least), &mut axis.servo);
             servo.is_planned |= servo.stiffness > 0.0 || servo.damping > 0.0;
-            let class = if servo.is_planned { Class::Stiff } else { Class::Servo };
+            let class = if servo.is_planned { Class::PlannedServo } else { Class::OtherServo };
+            servo.has_default_stiffness = servo.stiffness == 0.0;
+            servo.has_default_damping = servo.damping == 0.0;
             let rated_stiffness = servo.max_effort.unwrap_or(0.0) / GIVE[usize::from(slides[index])];
-            // Gains for the heaviest pose, but not so high that the lightest motion needs tiny steps.
-            let top_damping = least * FASTEST_RATE / 2.0;
+            // The heaviest pose gets its full rate. Beyond that, gains must not make the lightest motion stiff.
+            let nominal_stiffness = most * SERVO_RAD_S.powi(2) / 4.0;
+            let top_damping = (least * FASTEST_RATE / 2.0).max(most * SERVO_RAD_S);
             let stiffness = if servo.stiffness > 0.0 {
                 servo.stiffness
             } else {
-                (most * SERVO_RAD_S.powi(2) / 4.0).max(rated_stiffness / SERVO_GIVES)
+                nominal_stiffness.max(rated_stiffness / SERVO_GIVES)
             };
             if servo.damping == 0.0 {
                 servo.damping = (2.0 * (stiffness * most).sqrt()).min(top_damping).max(drags[index]);
@@ -160,7 +170,8 @@ impl Tuner {
             }
             servo.heaviest = most;
             let back_emf = axis.motor.map_or(0.0, |motor| motor.constant.powi(2) / motor.resistance_ohm);
-            let rates = SpringDamper { stiffness: servo.stiffness, damping: servo.damping.max(back_emf) };
+            // The integral term adds up to a quarter to the damping.
+            let rates = SpringDamper { stiffness: servo.stiffness, damping: (1.25 * servo.damping).max(back_emf) };
             self.springs.push((class, direction.clone(), rates));
             if axis.limits.is_some() {
                 self.add_grip(vec![direction], &mut axis.stop, 0.7, rated_stiffness);

@@ -4,13 +4,14 @@
 //! affects another, and so a body's flight does not depend on its company.
 
 use super::loads::{Axes, Loads};
-use super::rigid::MAX_FREE_STEPS;
 use super::track::REACH_MARGIN;
 use crate::lanes::{Lanes, Lanes3, Quaternions, WIDTH};
 use crate::{BodyState, Mat3, Mechanism, Vec3, VectorPath, Wrench};
 
-/// At this turn per step, the method loses under 1e-12 rad a step.
+/// Of the fastest motion that a body can have, nutation included. At this angle the method loses under 1e-12 rad a step.
 const MAX_TURN_RAD: f64 = 0.025;
+/// A body that would need more steps in a tick is left to its mover. That measures its error, where a lane has only a bound.
+const MAX_STEPS: f64 = 32.0;
 
 /// Butcher's Runge-Kutta method of order five. For each later stage: its time, and the weights of those before it.
 const STAGES: [(f64, [f64; 5]); 5] = [
@@ -49,8 +50,8 @@ pub struct Coasters {
     shift: Lanes3,
     velocity: Lanes3,
     omega: Lanes3,
-    /// A bound on how far any surface has moved. It is not finite if the motion could not be followed.
-    pub reach_m: Lanes,
+    /// A bound on how far any surface has moved. It is not finite for a body that is left to its mover.
+    reach_m: Lanes,
 }
 
 impl Coasters {
@@ -71,7 +72,10 @@ impl Coasters {
     #[inline(always)]
     pub fn board(&self, lane: usize, loads: &Loads, state: &BodyState, start: &mut Start) -> bool {
         let is_steady = loads.drag_kg_m == 0.0 && loads.bearing.is_none() && loads.orbit_rad_s.is_none();
-        if !is_steady || loads.on_links.iter().any(|own| own.axes == Axes::Body || own.offset != Vec3::zeros()) {
+        if !is_steady
+            || !loads.rotor_stops.is_empty()
+            || loads.on_links.iter().any(|own| own.axes == Axes::Body || own.offset != Vec3::zeros())
+        {
             return false;
         }
         let total = loads.on_links.iter().fold(Wrench::default(), |sum, own| sum + own.wrench);
@@ -89,14 +93,13 @@ impl Coasters {
         VectorPath::chosen().run(
             #[inline(always)]
             || {
-                let spin_up = self.nimbleness * start.torque.norm() * tick_s;
-                let turns = (start.omega.norm() + spin_up) * (tick_s / MAX_TURN_RAD);
                 let before = start.attitude;
                 let spin =
                     before.rotate(times(&self.inertia, before.inverse().rotate(start.omega)) + start.rotor_momentum[0]);
+                let turns = self.fastest_rad_s(start, spin, tick_s) * (tick_s / MAX_TURN_RAD);
                 let (mut steps, mut margin) = (Lanes::splat(1.0), Lanes::splat(REACH_MARGIN));
                 if turns.has_any_above(steps) {
-                    let too_fast = turns.0.map(|own| own > MAX_FREE_STEPS);
+                    let too_fast = turns.0.map(|own| own > MAX_STEPS);
                     steps = Lanes::from_fn(|lane| if too_fast[lane] { 1.0 } else { turns.0[lane].ceil().max(1.0) });
                     margin = Lanes::from_fn(|lane| if too_fast[lane] { f64::NAN } else { REACH_MARGIN });
                 }
@@ -114,12 +117,28 @@ impl Coasters {
         );
     }
 
+    /// A bound on how far any of its surfaces has moved. `None` if the lane could not follow it, and its mover must.
+    #[inline(always)]
+    pub fn reach_m(&self, lane: usize) -> Option<f64> {
+        Some(self.reach_m.0[lane]).filter(|reach_m| *reach_m < 1e140)
+    }
+
     #[inline(always)]
     pub fn land(&self, lane: usize, state: &mut BodyState) {
         // Adding the change keeps a body at rest exactly where it is.
         state.pose.translation.vector += self.shift.lane(lane);
         state.pose.rotation = self.attitude.lane(lane);
         (state.velocity_world, state.angular_velocity_world) = (self.velocity.lane(lane), self.omega.lane(lane));
+    }
+
+    /// A bound through the tick on how fast the body turns, and on how fast its rate of turn swings. The second goes by
+    /// the whole angular momentum over the least inertia, and is far the greater with a wheel or a slender body.
+    #[inline(always)]
+    fn fastest_rad_s(&self, start: &Start, spin: Lanes3, tick_s: f64) -> Lanes {
+        let nutation_squared = spin.dot(spin) * self.nimbleness * self.nimbleness;
+        let rotor_change = start.rotor_momentum[1] - start.rotor_momentum[0];
+        let added_squared = (start.torque.dot(start.torque) * (tick_s * tick_s) + rotor_change.dot(rotor_change)) * 2.0;
+        nutation_squared.max(start.omega.dot(start.omega)).sqrt() + self.nimbleness * added_squared.sqrt()
     }
 
     /// In body axes. `progress` is the share of the tick that has passed.

@@ -15,6 +15,8 @@ use crate::integrate::{Integrator, Pace};
 use crate::magnetics::{MagneticLaw, MagneticLink};
 use crate::{Mechanism, Vec3, Wrench};
 
+/// Of a bound on a nutation's phase. At this, it loses under 1e-8 of its size in each radian.
+const NUTATION_STEP_RAD: f64 = 0.12;
 /// Ends the search for a peak at a jump in force.
 const FINEST_PEAK_S: f64 = 1e-8;
 /// A tick's record of sub-steps stops at this many points.
@@ -56,7 +58,7 @@ fn has_joint_gauge(mechanism: &Mechanism) -> bool {
 
 impl Island {
     pub fn reserve(&mut self, tracks: &[Track], pairs: usize, fittings: usize) {
-        let size = tracks.iter().map(|track| track.start.len() + 12).sum::<usize>() + 3 * pairs;
+        let size = tracks.iter().map(|track| track.mover.size() + 12).sum::<usize>() + 3 * pairs;
         let (own, links) = (&mut self.workings, tracks.iter().map(|track| track.start_links.len()).sum());
         self.solver.reserve(size);
         self.gauges.reserve(size, links, fittings);
@@ -65,6 +67,7 @@ impl Island {
         own.loads_with_magnetic.reserve(links);
         own.members.reserve(2 * (pairs + fittings) + 1);
         own.watches.reserve(pairs);
+        own.payloads.reserve(tracks.len(), pairs + fittings);
         own.ties.reserve(2 * fittings);
         own.points.reserve(POINTS_PER_PAIR * pairs);
         own.part_loads.reserve(2 * (POINTS_PER_PAIR * pairs + fittings));
@@ -252,7 +255,8 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
         for _ in 0..self.law.max_substeps.max(least_limit) {
             let left_s = tick_s - self.solver.step.time_s;
             self.report.attempts += 1;
-            if !self.solver.attempt(&mut self.system, share * safe_s.min(1.001 * tick_s), left_s) {
+            let longest_s = safe_s.min(self.longest_for_members_s()).min(1.001 * tick_s);
+            if !self.solver.attempt(&mut self.system, share * longest_s, left_s) {
                 continue;
             } else if let Some(bodies) = self.system.own.too_deep {
                 return Err(StepError::TooDeep { bodies });
@@ -297,6 +301,17 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
         let bodies = deepest.map(|watch| watch.touch.bodies).or(own.ties.first().map(|tie| tie.id.bodies()));
         Err(bodies
             .map_or(StepError::Diverged { body: self.system.group.leader }, |bodies| StepError::TooStiff { bodies }))
+    }
+
+    /// The longest next step that cannot miss the waves of a member's joint goal, or wear away its nutation. That is so
+    /// small a turn that the tolerance of contact would not keep it.
+    fn longest_for_members_s(&self) -> f64 {
+        let of_member = |member: &Member| {
+            let context = self.system.scene.context(member.body);
+            let nutation_rad_s = self.system.tracks[member.body].mover.nutation_rad_s(&context);
+            context.loads.longest_step_s(self.solver.step.time_s).min(NUTATION_STEP_RAD / nutation_rad_s)
+        };
+        self.system.own.members.iter().map(of_member).fold(f64::INFINITY, f64::min)
     }
 
     fn is_loaded(&self, instant: usize) -> bool {

@@ -1,21 +1,24 @@
-//! A jointed body: the multibody engine under Runge-Kutta, at a step that is known before the tick begins.
+//! A jointed body's equations of motion: the multibody engine, with the loads from outside and the servos' states.
 
-use super::mover::{Context, Deviation, Mover};
+use super::jointed_flight::JointedFlight;
+use super::mover::{Context, Deviation, Mover, NUDGE};
+use super::servos::{ENTRIES_PER_SERVO, Servos, integrating_axes};
 use super::{Bearing, Loads};
-use crate::multibody::{DriveMode, Engine, Formalism, Frame, JointKind};
+use crate::integrate::FreeFlight;
+use crate::multibody::{Engine, Formalism, Frame, Grip, JointKind, LinkageState, Payload};
 use crate::orbit::Orbiter;
 use crate::{BodyState, Link, Mechanism, Vec3, Wrench};
 use std::ops::Range;
 
-/// In one tick of free flight.
+/// A model whose springs need more than this in a tick, even at rest, is refused.
 pub const MAX_SUBSTEPS: f64 = 1e4;
 
-/// The natural frequency of an air bearing under a jointed body: stable at any step up to `CUSHION_STEP_S`.
+/// The natural frequency of an air bearing under a jointed body.
 const CUSHION_RAD_S: f64 = 200.0;
-const CUSHION_STEP_S: f64 = 0.002;
 /// For a hinge with next to nothing on it, which may still drive a gear.
 const LEAST_LEVER_M: f64 = 0.02;
 
+/// `y` has the engine's state, then the outside impulse if it `keeps_momentum`, and then the servos' entries.
 #[derive(Clone)]
 pub struct Jointed {
     engine: Engine,
@@ -24,11 +27,19 @@ pub struct Jointed {
     keeps_momentum: bool,
     /// Moments are about this point: where the root's origin was when the tick began.
     pivot: Vec3,
+    /// Rotors included.
     start_momentum: Wrench,
+    /// Of all its links locked together as the tick began, if it `keeps_momentum` and has rotors.
+    nutation_per_momentum: f64,
     outside: Vec<Wrench>,
     no_contact: Vec<Wrench>,
-    /// The trial state, the latest rate, and the weighted sum of rates.
-    stages: [Vec<f64>; 3],
+    servos: Servos,
+    /// Where their entries begin in `y`.
+    first_servo: usize,
+    /// Only its drives and inputs are kept, as they are at the instant last evaluated.
+    controls: LinkageState,
+    /// It is taken out while it works on the rest.
+    free_flight: Option<Box<FreeFlight>>,
     /// For each position and velocity in `y`, what turns its error into one at a surface.
     levers_m: Vec<f64>,
 }
@@ -61,33 +72,47 @@ impl Jointed {
         let (engine, linkage) = (Engine::new(mechanism), &mechanism.linkage);
         let is_exact = !linkage.formalisms.contains(&Formalism::MinimalWithoutVelocityTerms);
         let keeps_momentum = !mechanism.fixed && linkage.tyres.is_empty() && is_exact;
-        let size = engine.state_size() + if keeps_momentum { 6 } else { 0 };
+        let first_servo = engine.state_size() + if keeps_momentum { 6 } else { 0 };
         let no_contact = vec![Wrench::default(); mechanism.links.len()];
-        let stages = std::array::from_fn(|_| vec![0.0; size]);
+        let controls = LinkageState {
+            drives: vec![Default::default(); linkage.axes.len()],
+            inputs: vec![0.0; linkage.inputs.len()],
+            ..LinkageState::default()
+        };
         Self {
             levers_m: levers_m(mechanism, &engine),
             engine,
             keeps_momentum,
             pivot: Vec3::zeros(),
             start_momentum: Wrench::default(),
+            nutation_per_momentum: 0.0,
             outside: no_contact.clone(),
             no_contact,
-            stages,
+            servos: Servos::new(mechanism),
+            first_servo,
+            controls,
+            free_flight: Some(Box::new(FreeFlight::new(first_servo + ENTRIES_PER_SERVO * linkage.axes.len()))),
         }
     }
 
-    /// With the engine located at the start of the tick.
-    fn substeps(&self, Context { mechanism, state, step_s, loads }: &Context) -> f64 {
-        let mut unplanned =
-            state.linkage.drives.iter().zip(&mechanism.linkage.axes).filter(|(_, axis)| !axis.servo.is_planned);
-        let is_driven = unplanned.any(|(drive, _)| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
-        let spin = self.engine.links().iter().map(|link| link.omega.norm_squared()).fold(0.0, f64::max).sqrt();
-        let for_bearing = loads.bearing.map_or(1.0, |_| (step_s / CUSHION_STEP_S).ceil());
-        mechanism.linkage.stepping.substeps(*step_s, is_driven, spin).max(for_bearing)
+    pub(super) fn engine(&self) -> &Engine {
+        &self.engine
     }
 
-    fn restore_momentum(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
-        let (momentum, locked) = self.engine.momentum(mechanism, self.pivot);
+    /// As [`Engine::tidy`].
+    pub(super) fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
+        self.engine.tidy(mechanism, y)
+    }
+
+    /// The servos' entries of an error in `y`, as errors of position.
+    pub(super) fn servo_errors(&self, error: &[f64]) -> impl Iterator<Item = f64> {
+        error[self.first_servo..].iter().zip(&self.servos.weights).map(|(error, weight)| error * weight)
+    }
+
+    /// At the end of the tick.
+    fn restore_momentum(&mut self, mechanism: &Mechanism, loads: &Loads, y: &mut [f64]) {
+        let (mut momentum, locked) = self.engine.momentum(mechanism, self.pivot);
+        momentum.torque += self.engine.links()[0].axes * loads.rotor_momentum[1];
         let impulse = Wrench::read_from(&y[self.engine.state_size()..]);
         let lacking = (self.start_momentum + impulse + momentum * -1.0).shifted(locked.com_m);
         let omega = locked.inertia_kg_m2.try_inverse().unwrap_or_default() * lacking.torque;
@@ -117,43 +142,37 @@ fn bearing_load(bearing: &Bearing, mechanism: &Mechanism, links: &[Frame], gravi
 
 impl Mover for Jointed {
     fn size(&self) -> usize {
-        self.stages[0].len()
+        self.first_servo + ENTRIES_PER_SERVO * self.controls.drives.len()
     }
 
-    fn begin(&mut self, context: &Context, y: &mut [f64]) {
+    fn size_in(&self, context: &Context) -> usize {
+        self.first_servo + ENTRIES_PER_SERVO * integrating_axes(context.mechanism, &context.state.linkage).count()
+    }
+
+    fn begin(&mut self, Context { mechanism, loads, state, .. }: &Context, y: &mut [f64]) {
         y.fill(0.0);
-        self.engine.pack(context.mechanism, context.state, y);
+        self.engine.pack(mechanism, state, y);
+        self.servos.pack(mechanism, &state.linkage, self.engine.joints(), &mut y[self.first_servo..]);
+        self.controls.drives.clone_from(&state.linkage.drives);
+        self.controls.inputs.clone_from(&state.linkage.inputs);
         if self.keeps_momentum {
-            self.pivot = context.state.position();
-            self.start_momentum = self.engine.momentum(context.mechanism, self.pivot).0;
+            self.pivot = state.position();
+            let (momentum, locked) = self.engine.momentum(mechanism, self.pivot);
+            if state.has_rotors() {
+                self.nutation_per_momentum = locked.nutation_per_momentum();
+            }
+            self.start_momentum = momentum;
+            self.start_momentum.torque += self.engine.links()[0].axes * loads.rotor_momentum[0];
         }
     }
 
     fn fly(&mut self, context: &Context, y: &mut [f64]) -> Option<()> {
-        let steps = Some(self.substeps(context)).filter(|steps| *steps <= MAX_SUBSTEPS)?;
-        let step_s = context.step_s / steps;
-        let ([mut trial, mut rate, mut sum], no_contact) =
-            (std::mem::take(&mut self.stages), std::mem::take(&mut self.no_contact));
-        for index in 0..steps as u32 {
-            trial.copy_from_slice(y);
-            sum.fill(0.0);
-            for (stage, (at, next, weight)) in
-                [(0.0, 0.5, 1.0), (0.5, 0.5, 2.0), (0.5, 1.0, 2.0), (1.0, 0.0, 1.0)].into_iter().enumerate()
-            {
-                if (index, stage) != (0, 0) {
-                    self.engine.locate(context.mechanism, &trial);
-                }
-                self.rates(context, (f64::from(index) + at) * step_s, &trial, &no_contact, &mut rate);
-                for (((trial, sum), start), rate) in trial.iter_mut().zip(&mut sum).zip(&*y).zip(&rate) {
-                    *trial = start + next * step_s * rate;
-                    *sum += weight * rate;
-                }
-            }
-            y.iter_mut().zip(&sum).for_each(|(value, sum)| *value += sum * step_s / 6.0);
-            self.engine.tidy(context.mechanism, y);
-        }
-        (self.stages, self.no_contact) = ([trial, rate, sum], no_contact);
-        y.iter().all(|value| value.abs() < 1e15).then_some(())
+        let mut free_flight = self.free_flight.take()?;
+        let no_contact = std::mem::take(&mut self.no_contact);
+        let outcome = free_flight.advance(&mut JointedFlight::new(self, context, &no_contact), y, context.step_s);
+        self.free_flight = Some(free_flight);
+        self.no_contact = no_contact;
+        outcome.filter(|()| y.iter().all(|value| value.abs() < 1e15))
     }
 
     fn locate(&mut self, context: &Context, _: f64, y: &[f64]) {
@@ -166,7 +185,7 @@ impl Mover for Jointed {
 
     fn rates(
         &mut self,
-        Context { mechanism, loads, state, step_s }: &Context,
+        Context { mechanism, loads, step_s, .. }: &Context,
         time_s: f64,
         y: &[f64],
         contact: &[Wrench],
@@ -179,11 +198,11 @@ impl Mover for Jointed {
         for load in &loads.on_links {
             self.outside[load.link.0] += load.in_world(|vector| links[load.link.0].axes * vector);
         }
-        let ([before, after], root) = (loads.rotor_momentum, &links[0]);
+        let root = &links[0];
+        let progress = time_s / step_s;
+        let rotor_momentum = root.axes * loads.rotors(progress);
         let velocity = root.velocity_at(root.point(mechanism.root().mass.com_m));
         self.outside[0].force -= velocity * (loads.drag_kg_m * velocity.norm());
-        self.outside[0].torque -=
-            root.axes * (after - before) / *step_s + root.omega.cross(&(root.axes * loads.rotors(time_s / step_s)));
         if let Some(rate_rad_s) = loads.orbit_rad_s {
             for (index, (link, frame)) in mechanism.links.iter().zip(links).enumerate() {
                 let position = frame.point(link.mass.com_m);
@@ -193,7 +212,7 @@ impl Mover for Jointed {
                     position,
                     velocity: frame.velocity_at(position),
                     omega: frame.omega,
-                    rotor_momentum: if index == 0 { frame.axes * loads.rotors(time_s / step_s) } else { Vec3::zeros() },
+                    rotor_momentum: if index == 0 { rotor_momentum } else { Vec3::zeros() },
                 };
                 self.outside[index] += orbiter.load(rate_rad_s);
             }
@@ -202,7 +221,8 @@ impl Mover for Jointed {
             self.outside[0] += bearing_load(bearing, mechanism, links, loads.gravity_m_s2.z);
         }
 
-        let (own, impulse) = rates.split_at_mut(self.engine.state_size());
+        let (rates, servo_rates) = rates.split_at_mut(self.first_servo);
+        let (engine_rates, impulse) = rates.split_at_mut(self.engine.state_size());
         if self.keeps_momentum {
             let placed = self.outside.iter().zip(links).zip(&mechanism.links);
             let total = placed.fold(Wrench::default(), |sum, ((load, frame), link)| {
@@ -210,7 +230,28 @@ impl Mover for Jointed {
             });
             total.write_to(impulse);
         }
-        self.engine.rates(mechanism, &state.linkage, &loads.road, y, &self.outside, own);
+        // The rotors' reaction comes after the impulse, since they are part of the body.
+        self.outside[0].torque -=
+            root.axes * loads.rotors_slope(progress) / *step_s + root.omega.cross(&rotor_momentum);
+
+        for signal in &loads.signals {
+            signal.apply(time_s, &mut self.controls);
+        }
+        self.servos.unpack(mechanism, &y[self.first_servo..], self.engine.joints(), &mut self.controls);
+        self.servos.rates(mechanism, &self.engine, &self.controls, servo_rates);
+        self.engine.rates(mechanism, &self.controls, &loads.road, y, &self.outside, engine_rates);
+    }
+
+    fn nutation_rad_s(&self, context: &Context) -> f64 {
+        self.nutation_per_momentum * context.loads.most_rotor_momentum()
+    }
+
+    fn has_servos(&self) -> bool {
+        !self.servos.is_empty()
+    }
+
+    fn carry(&mut self, mechanism: &Mechanism, payloads: &[Payload], grips: &[Grip]) {
+        self.servos.carry(mechanism, &self.engine, payloads, grips);
     }
 
     fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {
@@ -224,20 +265,24 @@ impl Mover for Jointed {
         };
         let velocities = self.engine.velocities();
         Deviation {
-            position: norm(error, 0..velocities.start),
+            position: norm(error, 0..velocities.start) + self.servo_errors(error).map(f64::abs).sum::<f64>(),
             speed_error: norm(error, velocities.clone()),
             speed: norm(y, velocities),
         }
     }
 
-    fn store(&mut self, mechanism: &Mechanism, _: &Loads, step_s: f64, y: &mut [f64], state: &mut BodyState) {
+    fn nudge(&self, index: usize) -> f64 {
+        index.checked_sub(self.first_servo).map_or(NUDGE, |entry| NUDGE / self.servos.weights[entry])
+    }
+
+    fn store(&mut self, mechanism: &Mechanism, loads: &Loads, _: f64, y: &mut [f64], state: &mut BodyState) {
         // Again, for the sake of a body that came through an island.
         self.engine.tidy(mechanism, y);
         self.engine.locate(mechanism, y);
         if self.keeps_momentum {
-            self.restore_momentum(mechanism, y);
+            self.restore_momentum(mechanism, loads, y);
         }
         self.engine.unpack(y, state);
-        Engine::update_servos(mechanism, &mut state.linkage, step_s);
+        self.servos.unpack(mechanism, &y[self.first_servo..], self.engine.joints(), &mut state.linkage);
     }
 }

@@ -1,6 +1,6 @@
 //! What acts on a body, besides contact.
 
-use crate::multibody::Road;
+use crate::multibody::{Road, Signal};
 use crate::{BodyState, LinkId, Vec3, Wrench};
 
 /// What acts on one body throughout a tick, besides contact.
@@ -12,17 +12,56 @@ pub struct Loads {
     pub drag_kg_m: f64,
     /// Angular momentum of rotors in the root link's axes, at the start and the end of the tick.
     pub rotor_momentum: [Vec3; 2],
+    /// Between those, it changes steadily but for these rotors.
+    pub rotor_stops: Vec<RotorStop>,
+    /// Goals and inputs that change within the tick.
+    pub signals: Vec<Signal>,
     pub road: Road,
     pub bearing: Option<Bearing>,
     /// Of the world's axes about z, if they go round an orbit.
     pub orbit_rad_s: Option<f64>,
 }
 
+/// A rotor that reaches its last speed before the tick ends.
+#[derive(Clone, Copy, Debug)]
+pub struct RotorStop {
+    /// Of its angular momentum over the tick, in the root link's axes.
+    pub change: Vec3,
+    /// The share of the tick that this takes.
+    pub share: f64,
+}
+
 impl Loads {
-    /// `progress` is the share of the tick that has passed.
+    /// The rotors' angular momentum, when a share `progress` of the tick has passed.
     #[inline(always)]
     pub(super) fn rotors(&self, progress: f64) -> Vec3 {
-        self.rotor_momentum[0] * (1.0 - progress) + self.rotor_momentum[1] * progress
+        let mut momentum = self.rotor_momentum[0] * (1.0 - progress) + self.rotor_momentum[1] * progress;
+        for stop in &self.rotor_stops {
+            momentum += stop.change * ((progress / stop.share).min(1.0) - progress);
+        }
+        momentum
+    }
+
+    /// The greater of the rotors' angular momenta at the two ends of the tick.
+    pub(super) fn most_rotor_momentum(&self) -> f64 {
+        self.rotor_momentum[0].norm_squared().max(self.rotor_momentum[1].norm_squared()).sqrt()
+    }
+
+    /// The derivative of [`Self::rotors`] by `progress`.
+    pub(super) fn rotors_slope(&self, progress: f64) -> Vec3 {
+        let mut slope = self.rotor_momentum[1] - self.rotor_momentum[0];
+        for stop in &self.rotor_stops {
+            slope -= stop.change;
+            if progress < stop.share {
+                slope += stop.change / stop.share;
+            }
+        }
+        slope
+    }
+
+    /// The longest step from `time_s` into the tick that cannot miss a signal's waves.
+    pub(super) fn longest_step_s(&self, time_s: f64) -> f64 {
+        self.signals.iter().map(|signal| signal.longest_step_s(time_s)).fold(f64::INFINITY, f64::min)
     }
 }
 

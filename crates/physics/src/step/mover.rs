@@ -1,7 +1,7 @@
 //! What the stepper needs of a body, rigid or jointed.
 
 use super::Loads;
-use crate::multibody::Frame;
+use crate::multibody::{Frame, Grip, Payload};
 use crate::{BodyState, Mechanism, Wrench};
 
 /// In metres, radians and their rates: far below any depth or slip speed, and far above rounding.
@@ -43,7 +43,12 @@ pub struct Deviation {
 
 /// A body's equations of motion, over a state `y` whose layout is its own. Times count from the start of the tick.
 pub trait Mover: dyn_clone::DynClone + Send + Sync {
+    /// The most entries that `y` can have.
     fn size(&self) -> usize;
+    /// How many it has in that tick.
+    fn size_in(&self, _context: &Context) -> usize {
+        self.size()
+    }
     fn begin(&mut self, context: &Context, y: &mut [f64]);
     /// Through the whole tick, touching nothing. `None` if the motion cannot be followed.
     fn fly(&mut self, context: &Context, y: &mut [f64]) -> Option<()>;
@@ -52,6 +57,14 @@ pub trait Mover: dyn_clone::DynClone + Send + Sync {
     fn links(&self) -> &[Frame];
     /// For the `y` last located. `contact` has a load for each link, in world axes about its centre of mass.
     fn rates(&mut self, context: &Context, time_s: f64, y: &[f64], contact: &[Wrench], rates: &mut [f64]);
+    /// About the fastest that its rotors can make it nutate, in the tick that was begun.
+    fn nutation_rad_s(&self, context: &Context) -> f64;
+    /// Whether any servo that allows for payloads is on in the tick that was begun.
+    fn has_servos(&self) -> bool {
+        false
+    }
+    /// Tells those servos what the body holds or touches as last located. It counts for the next `rates` only.
+    fn carry(&mut self, _mechanism: &Mechanism, _payloads: &[Payload], _grips: &[Grip]) {}
     fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation;
     /// A small change to that entry of `y`, for taking differences.
     fn nudge(&self, _index: usize) -> f64 {

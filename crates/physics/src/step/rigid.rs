@@ -4,15 +4,18 @@
 
 use super::mover::{Context, Deviation, Mover, NUDGE};
 use super::{Bearing, Loads};
+use crate::integrate::{Flight, Merson, step_budget};
 use crate::multibody::Frame;
 use crate::orbit::Orbiter;
 use crate::{BodyState, LinkState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
 use nalgebra::{Quaternion, SVector};
 
-/// At this turn per step, Runge-Kutta loses about 1e-12 rad a step.
-const MAX_TURN_RAD: f64 = 0.01;
-/// 62,500 rad/s at the default tick.
-pub const MAX_FREE_STEPS: f64 = 1e5;
+/// The error of a step of free flight in a velocity, a rate or a shift, relative to its size.
+const TOLERANCE: f64 = 1e-10;
+/// And in each part of the attitude's quaternion.
+const ATTITUDE_TOLERANCE: f64 = 1e-11;
+/// In metres, radians and their rates. An error below this passes, however small the motion.
+const NEGLIGIBLE: f64 = 1e-15;
 
 /// How far the centre of mass has moved since the tick began; its velocity; the angular momentum
 /// about it, rotors included; and the attitude. Vectors are in world axes.
@@ -65,9 +68,12 @@ pub struct Rigid {
     inertia: Mat3,
     /// The norm of the inverse inertia.
     nimbleness: f64,
+    nutation_per_momentum: f64,
     /// Turns errors in attitude into errors at the surface.
     radius_m: f64,
     start_com: Vec3,
+    /// The length to try for its next step of free flight.
+    next_step_s: f64,
     link: [Frame; 1],
 }
 
@@ -79,9 +85,11 @@ impl Rigid {
             inverse_mass: if movable { 1.0 / root.mass.mass_kg } else { 0.0 },
             inverse_inertia,
             nimbleness: inverse_inertia.norm(),
+            nutation_per_momentum: if movable { root.mass.nutation_per_momentum() } else { 0.0 },
             inertia: root.mass.inertia_kg_m2,
             radius_m: root.reach_m().unwrap_or(0.0),
             start_com: Vec3::zeros(),
+            next_step_s: f64::INFINITY,
             link: [Frame::default()],
         }
     }
@@ -154,6 +162,48 @@ impl Rigid {
     }
 }
 
+/// A rigid body that touches nothing, as its integrator sees it.
+struct RigidFlight<'a> {
+    body: &'a Rigid,
+    context: &'a Context<'a>,
+    ticks_per_s: f64,
+}
+
+impl Flight for RigidFlight<'_> {
+    #[inline(always)]
+    fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
+        let progress = time_s * self.ticks_per_s;
+        rates.copy_from_slice(self.body.rate(self.context, progress, state, Wrench::default()).as_slice());
+    }
+
+    /// The body rate is judged as well as the attitude. Beside a wheel's momentum, or about a slender body's length, a
+    /// tiny error in the one is a great error in the other.
+    #[inline(always)]
+    fn error_ratio(&self, end_s: f64, before: &[f64], after: &[f64], error: &[f64]) -> f64 {
+        let (_, velocity_before, spin_before, _) = parts(before);
+        let (shift, velocity, spin, attitude) = parts(after);
+        let (shift_error, velocity_error, spin_error, attitude_error) = parts(error);
+        let body_rate = |attitude: Quaternion<f64>, spin: Vec3| {
+            self.body.body_rate(self.context.loads, end_s * self.ticks_per_s, Turn::of(attitude), spin)
+        };
+        let rate = body_rate(attitude, spin);
+        let rate_error = body_rate(attitude + attitude_error, spin + spin_error) - rate;
+        let rate_rounding = 16.0 * f64::EPSILON * (self.body.nimbleness * (size(spin) + size(spin_before)));
+
+        let of_shift = size(shift_error) / (TOLERANCE * size(shift) + NEGLIGIBLE);
+        let of_velocity = size(velocity_error) / (TOLERANCE * (size(velocity) + size(velocity_before)) + NEGLIGIBLE);
+        let of_rate = size(rate_error) / (TOLERANCE * size(rate) + rate_rounding + NEGLIGIBLE);
+        let of_attitude = (size(attitude_error.imag()) + attitude_error.w.abs()) * (1.0 / ATTITUDE_TOLERANCE);
+        of_shift.max(of_velocity).max(of_rate).max(of_attitude)
+    }
+}
+
+/// A norm that needs no root.
+#[inline(always)]
+fn size(vector: Vec3) -> f64 {
+    vector.x.abs() + vector.y.abs() + vector.z.abs()
+}
+
 impl Mover for Rigid {
     fn size(&self) -> usize {
         13
@@ -171,31 +221,20 @@ impl Mover for Rigid {
         if context.mechanism.fixed {
             return Some(());
         }
-        let (mut motion, free) = (Motion::from_column_slice(y), Wrench::default());
-        let mut first = self.rate(context, 0.0, motion.as_slice(), free);
-        let (velocity, _, torque, _) = parts(first.as_slice());
-        let spin_up = self.nimbleness * torque.norm() * context.step_s;
-        let drag_decay = context.loads.drag_kg_m * self.inverse_mass * velocity.norm();
-        let turn_rad = (context.state.angular_velocity_world.norm() + spin_up).max(drag_decay) * context.step_s;
-        let (steps, share) = match turn_rad {
-            ..=MAX_TURN_RAD => (1, 1.0),
-            _ => Some((turn_rad / MAX_TURN_RAD).ceil())
-                .filter(|own| *own <= MAX_FREE_STEPS)
-                .map(|own| (own as u32, 1.0 / own))?,
-        };
-        let step_s = context.step_s * share;
-        for index in 0..steps {
-            let progress = f64::from(index) * share;
-            if index > 0 {
-                first = self.rate(context, progress, motion.as_slice(), free);
+        let mut motion: [f64; 13] = Motion::from_column_slice(y).into();
+        let mut method = Merson::new([0.0; 13]);
+        let mut flight = RigidFlight { body: self, context, ticks_per_s: 1.0 / context.step_s };
+        let mut next_step_s = self.next_step_s;
+        let mut time_s = 0.0;
+        for _ in 0..step_budget(context.step_s) {
+            time_s = method.step(&mut flight, &mut motion, time_s, context.step_s, &mut next_step_s)?;
+            if time_s >= context.step_s {
+                y.copy_from_slice(&motion);
+                self.next_step_s = next_step_s;
+                return Some(());
             }
-            let second = self.rate(context, progress + 0.5 * share, (motion + first * (0.5 * step_s)).as_slice(), free);
-            let third = self.rate(context, progress + 0.5 * share, (motion + second * (0.5 * step_s)).as_slice(), free);
-            let fourth = self.rate(context, progress + share, (motion + third * step_s).as_slice(), free);
-            motion += (first + (second + third) * 2.0 + fourth) * (step_s * (1.0 / 6.0));
         }
-        y.copy_from_slice(motion.as_slice());
-        motion.as_slice().iter().fold(true, |all, own| all & (own.abs() < 1e150)).then_some(())
+        None
     }
 
     fn locate(&mut self, context: &Context, time_s: f64, y: &[f64]) {
@@ -212,6 +251,10 @@ impl Mover for Rigid {
 
     fn rates(&mut self, context: &Context, time_s: f64, y: &[f64], contact: &[Wrench], rates: &mut [f64]) {
         rates.copy_from_slice(self.rate(context, time_s / context.step_s, y, contact[0]).as_slice());
+    }
+
+    fn nutation_rad_s(&self, context: &Context) -> f64 {
+        self.nutation_per_momentum * context.loads.most_rotor_momentum()
     }
 
     fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {

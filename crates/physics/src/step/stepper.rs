@@ -177,8 +177,11 @@ impl Stepper {
             coasters.fly(&start, scene.step_s);
             for (lane, track) in tracks.iter_mut().enumerate().filter(|own| own.1.way == Way::Coasted) {
                 let body = first + lane;
-                track.reach_m =
-                    Some(coasters.reach_m.0[lane]).filter(|own| *own < 1e140).ok_or(StepError::Diverged { body })?;
+                let Some(reach_m) = coasters.reach_m(lane) else {
+                    track.fly(&scene.context(body), may_touch(body, track)).ok_or(StepError::Diverged { body })?;
+                    continue;
+                };
+                track.reach_m = reach_m;
                 if may_touch(body, track) {
                     track.start_links[0] = (&scene.states[body].root()).into();
                 }

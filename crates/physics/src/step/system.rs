@@ -2,6 +2,7 @@
 
 use super::broad_phase::{Group, NearShapes};
 use super::mover::Scene;
+use super::payloads::{Join, Payloads};
 use super::report::TouchPoint;
 use super::tie::Tie;
 use super::track::Track;
@@ -10,7 +11,7 @@ use crate::contact::{Anchor, Collider, FrictionLaw, Manifold, Placed, Pressed};
 use crate::integrate::Equations;
 use crate::magnetics::{MagneticForces, MagneticLaw, MagneticLink};
 use crate::multibody::Frame;
-use crate::{Mechanism, Vec3, Wrench};
+use crate::{LinkId, Mechanism, Vec3, Wrench};
 use std::ops::Range;
 
 // Error allowed in one sub-step.
@@ -51,6 +52,7 @@ pub struct Workings {
     /// One for each pair, with the pair's two members.
     pub watches: Vec<(Watch, [usize; 2])>,
     pub ties: Vec<Tie>,
+    pub payloads: Payloads,
     /// Of contact and latches on each link, in world axes about its centre of mass.
     pub loads: Vec<Wrench>,
     /// The same, with the magnetic loads added.
@@ -165,6 +167,7 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
         let own = &mut *self.own;
         own.loads.fill(Wrench::default());
         own.points.clear();
+        own.payloads.joins.clear();
         own.part_loads.clear();
         (own.safe_step_s, own.too_deep) = (f64::INFINITY, None);
         self.sense_contacts(state, instant, takes_notes);
@@ -217,6 +220,10 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
                 own.meet(sides, &mut reading);
                 pieces[1..].iter().for_each(|other| own.meet(&[side(other, 0), side(other, 1)], &mut reading));
                 own.press(sides, near, &mut reading);
+                if !own.pressed.is_empty() {
+                    let links = near.ids.map(|id| LinkId(id.link));
+                    own.payloads.joins.push(Join { members: own.watches[index].1, links });
+                }
                 if near.is_anchored() {
                     let mass_kg = 1.0 / (1.0 / mechanisms[0].mass_kg() + 1.0 / mechanisms[1].mass_kg());
                     let (now, omega) = (
@@ -255,12 +262,15 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
     }
 
     fn sense_ties(&mut self, instant: usize, takes_notes: bool) {
-        let Workings { ties, members, loads, part_loads, safe_step_s, .. } = &mut *self.own;
+        let Workings { ties, members, loads, part_loads, payloads, safe_step_s, .. } = &mut *self.own;
         for tie in ties {
             let ((latch, port), bodies) = (tie.id.of(self.scene.bodies), tie.id.bodies());
             let (mounts, links) = ([&latch.mount, &port.mount], bodies.map(|body| self.tracks[body].mover.links()));
             *safe_step_s =
                 safe_step_s.min(tie.sense(latch, [0, 1].map(|side| mounts[side].frame(links[side])), instant));
+            if tie.is_held() {
+                payloads.joins.push(Join { members: tie.members, links: mounts.map(|mount| mount.link) });
+            }
             for (side, load) in [tie.load * -1.0, tie.load].into_iter().enumerate() {
                 let (link, body, point) = (mounts[side].link.0, bodies[side], tie.frames[1].origin);
                 let com = links[side][link].point(self.scene.bodies[body].as_ref().links[link].mass.com_m);
@@ -303,6 +313,7 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
 impl<B: AsRef<Mechanism>> Equations for System<'_, B> {
     fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
         self.sense(time_s, state, END, false);
+        self.own.payloads.tell_servos(self.scene, &self.own.members, self.tracks);
         self.move_members(time_s, state, rates);
     }
 

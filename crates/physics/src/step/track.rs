@@ -90,10 +90,16 @@ impl Track {
         }
     }
 
+    /// Sets both the start and the end to the state that the tick finds.
+    fn begin(&mut self, context: &Context) {
+        self.start.resize(self.mover.size_in(context), 0.0);
+        self.mover.begin(context, &mut self.start);
+        self.end.clone_from(&self.start);
+    }
+
     pub fn fly(&mut self, context: &Context, may_touch: bool) -> Option<()> {
         self.way = Way::Moved;
-        self.mover.begin(context, &mut self.start);
-        self.end.copy_from_slice(&self.start);
+        self.begin(context);
         self.mover.fly(context, &mut self.end)?;
         if may_touch {
             self.mover.locate(context, 0.0, &self.start);
@@ -111,8 +117,7 @@ impl Track {
     /// For a body that touches or holds another, and so will most likely be sub-stepped. It is taken to move as it now does:
     /// a free fall would make neighbours of all that lie beside it, and one great group of them.
     pub fn expect_company(&mut self, context: &Context) {
-        self.mover.begin(context, &mut self.start);
-        self.end.copy_from_slice(&self.start);
+        self.begin(context);
         self.mover.locate(context, 0.0, &self.start);
         self.start_links.copy_from_slice(self.mover.links());
         let speeds = self

@@ -9,8 +9,8 @@ use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
 use lodestone_model::{Body, JointGoal, Malfunction, Push, World};
 use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::fans::FanState;
-use lodestone_physics::multibody::{DriveMode, LinkageState};
-use lodestone_physics::step::{Axes, Bearing, LinkLoad, Loads, StepError, Stepper};
+use lodestone_physics::multibody::{Control, DriveMode, LinkageState, Signal};
+use lodestone_physics::step::{Axes, Bearing, LinkLoad, Loads, RotorStop, StepError, Stepper};
 use lodestone_physics::{BodyState, LinkId, Vec3, Wrench};
 use std::sync::LazyLock;
 
@@ -43,10 +43,9 @@ struct HeldPush {
 #[derive(Clone)]
 struct MovingGoal {
     body: usize,
-    /// Of its axis or input.
-    index: usize,
-    goal: JointGoal,
-    from: f64,
+    /// `None` for an input.
+    mode: Option<DriveMode>,
+    signal: Signal,
     since_tick: u64,
 }
 
@@ -58,7 +57,8 @@ impl Plant {
                 (&body.start.state, Vec::with_capacity(body.coils.len() + body.devices.magnets.len() + 1));
             let bearing =
                 (world.settings.environment.air_bearing && !body.mechanism.fixed).then(|| Bearing::under(state));
-            self.loads.push(Loads { on_links, bearing, ..Loads::default() });
+            let rotor_stops = Vec::with_capacity(body.devices.wheels.len());
+            self.loads.push(Loads { on_links, rotor_stops, bearing, ..Loads::default() });
             self.mean_fans.push(state.fans.clone());
             self.stuck.push(vec![None; state.fans.openings.len()]);
             let (rig, readings) =
@@ -162,15 +162,26 @@ impl Plant {
             Some(DriveMode::Velocity) => state.joints[index].velocity,
             Some(_) => 0.0,
         };
-        self.signals.retain(|signal| (signal.body, &signal.goal.name) != (body, &goal.name));
-        let signal = MovingGoal { body, index, goal: goal.clone(), from, since_tick: tick.index };
-        if signal.apply(state, 0.0) {
-            self.signals.push(signal);
+        let signal = goal.signal(index, from);
+        self.signals.retain(|moving| (moving.body, moving.signal.control) != (body, signal.control));
+        let moving = MovingGoal { body, mode: goal.mode, signal, since_tick: tick.index };
+        moving.apply(state);
+        if !signal.is_over() {
+            self.signals.push(moving);
+            self.loads[body].signals.reserve(state.drives.len() + state.inputs.len());
         }
         Ok(())
     }
 
+    /// The order takes the place of any moving goal for the manipulator's joints and brakes.
     pub fn steer(&mut self, world: &World, tick: &mut Tick, body: usize, order: ManipulatorOrder) {
+        if let Some(manipulator) = &world.bodies[body].devices.manipulator {
+            let is_steered = |control: Control| match control {
+                Control::Drive(axis) => manipulator.axes.contains(&axis),
+                Control::Input(input) => manipulator.brakes == Some(input),
+            };
+            self.signals.retain(|moving| moving.body != body || !is_steered(moving.signal.control));
+        }
         self.steerings.retain(|own| own.body != body);
         self.steerings.extend(Steering::obey(world, body, order, tick.index, &mut tick.states[body]));
     }
@@ -183,8 +194,15 @@ impl Plant {
     }
 
     pub fn step(&mut self, world: &World, tick: &mut Tick, answers: &[Answer]) -> Result<(), StepError> {
-        self.steerings.retain(|own| own.advance(world, tick.index, &mut tick.states[own.body]));
         let law = self.gather_loads(world, tick, answers);
+        for moving in &self.signals {
+            // A command may have put the body back as it started, with its drives in other modes.
+            moving.apply(&mut tick.states[moving.body].linkage);
+            self.loads[moving.body].signals.push(moving.signal);
+        }
+        self.steerings.retain(|steering| {
+            steering.advance(world, tick.index, &mut tick.states[steering.body], &mut self.loads[steering.body].signals)
+        });
         match answers.first() {
             Some(Answer::Emff(emff)) if !emff.loads.is_empty() => {
                 self.magnetics.step(world, tick, (emff, law), &mut self.loads, &mut self.stepper)?
@@ -204,8 +222,10 @@ impl Plant {
                 .iter_mut()
                 .for_each(|rig| rig.read(world, tick.index, (&tick.states, &tick.contacts), readings));
         }
-        self.signals.retain(|signal| {
-            signal.apply(&mut tick.states[signal.body].linkage, world.time_s(tick.index - signal.since_tick))
+        self.signals.retain_mut(|moving| {
+            moving.signal.elapsed_s = world.time_s(tick.index - moving.since_tick);
+            moving.apply(&mut tick.states[moving.body].linkage);
+            !moving.signal.is_over()
         });
         Ok(())
     }
@@ -218,10 +238,16 @@ impl Plant {
         }
         for ((loads, body), state) in self.loads.iter_mut().zip(&world.bodies).zip(&mut tick.states) {
             loads.on_links.clear();
+            loads.signals.clear();
             if state.has_rotors() {
                 loads.rotor_momentum[0] = body.rotor_momentum(state);
-                for (wheel, own) in body.devices.wheels.iter().zip(&mut state.wheels) {
-                    own.momentum_n_m_s += wheel.torque_n_m(own, world.tick_s()) * world.tick_s();
+                loads.rotor_stops.clear();
+                for (wheel, wheel_state) in body.devices.wheels.iter().zip(&mut state.wheels) {
+                    let change_n_m_s = wheel.torque_n_m(wheel_state, world.tick_s()) * world.tick_s();
+                    if let Some(share) = wheel.share_until_full(wheel_state, world.tick_s()) {
+                        loads.rotor_stops.push(RotorStop { change: wheel.axis * change_n_m_s, share });
+                    }
+                    wheel_state.momentum_n_m_s += change_n_m_s;
                 }
                 loads.rotor_momentum[1] = body.rotor_momentum(state);
             }
@@ -264,7 +290,7 @@ impl Plant {
         loads.rotor_momentum[1] = world.bodies[*body].rotor_momentum(state);
 
         for &(axis, mode, target) in arm.iter().flat_map(|arm| &arm.drives) {
-            self.signals.retain(|signal| (signal.body, signal.index) != (*body, axis) || signal.goal.mode.is_none());
+            self.signals.retain(|moving| (moving.body, moving.signal.control) != (*body, Control::Drive(axis)));
             state.linkage.drives[axis].set(mode, target);
         }
         let told = (vehicle.navigation == Navigation::Filter).then_some(estimate.root);
@@ -281,13 +307,11 @@ impl Plant {
 }
 
 impl MovingGoal {
-    /// Returns whether it has further to go.
-    fn apply(&self, state: &mut LinkageState, elapsed_s: f64) -> bool {
-        let (value, is_final) = self.goal.value(self.from, elapsed_s);
-        match self.goal.mode {
-            Some(mode) => state.drives[self.index].set(mode, value),
-            None => state.inputs[self.index] = value,
+    /// Sets its drive or input as it is at the start of the tick.
+    fn apply(&self, state: &mut LinkageState) {
+        if let (Some(mode), Control::Drive(axis)) = (self.mode, self.signal.control) {
+            state.drives[axis].set(mode, self.signal.from);
         }
-        !is_final
+        self.signal.apply(0.0, state);
     }
 }

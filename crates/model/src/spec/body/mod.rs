@@ -93,6 +93,7 @@ struct BodySpec {
     inputs: IndexMap<String, f64>,
     max_step_s: Option<f64>,
     max_turn_rad: Option<f64>,
+    step_tolerance: Option<f64>,
     #[serde(default)]
     adaptive_steps: bool,
 }
@@ -216,6 +217,7 @@ impl BodySpec {
             inputs: &self.inputs,
             max_step_s: self.max_step_s,
             max_turn_rad: self.max_turn_rad,
+            step_tolerance: self.step_tolerance,
             adaptive_steps: self.adaptive_steps,
         }
     }

@@ -64,6 +64,8 @@ impl<'a> Assembly<'a> {
             check::between("max_step_s", self.spec.max_step_s.unwrap_or(stepping.max_step_s), 1e-7, 1.0)?;
         stepping.max_turn_rad =
             check::between("max_turn_rad", self.spec.max_turn_rad.unwrap_or(stepping.max_turn_rad), 1e-4, 1.0)?;
+        stepping.tolerance =
+            check::between("step_tolerance", self.spec.step_tolerance.unwrap_or(stepping.tolerance), 1e-12, 1e-2)?;
         if self.mechanism.linkage.is_empty() {
             return Ok(());
         }
@@ -75,7 +77,7 @@ impl<'a> Assembly<'a> {
         }
         self.start_servos(&mut state.linkage);
 
-        let step_s = self.mechanism.linkage.stepping.driven_step_s;
+        let step_s = self.mechanism.linkage.stepping.max_step_s;
         if tick_s > MAX_SUBSTEPS * step_s {
             let would_do = 10_f64.powf((MAX_SUBSTEPS * step_s).log10().floor());
             let cause = format!(

@@ -22,6 +22,7 @@ pub struct LinkageKeys<'a> {
     pub inputs: &'a IndexMap<String, f64>,
     pub max_step_s: Option<f64>,
     pub max_turn_rad: Option<f64>,
+    pub step_tolerance: Option<f64>,
     pub adaptive_steps: bool,
 }
 
