@@ -49,6 +49,14 @@ def test_the_motion_action_returns_a_segment_that_it_can_fly(graph):
     assert gear == 3 and 0.5 < widest_gap_s <= 1
 
 
+def test_stamps_slow_a_move_and_a_satellites_imu_is_published(graph):
+    satellite = "sat: {model: emff_sat, position_m: [0, 3, 0], imu: {}}"
+    graph.up(graph.scenario(HONEY.replace("honey:", f"{satellite}, honey:")), "--speed=max", "--no-record")
+    assert "sat/imu" in graph.run("lodestone", "echo", "/sat/hw/imu", "--once")
+    code, second_leg_s = graph.client("astrobee.stamped_move")
+    assert code == 1 and second_leg_s == pytest.approx(40, abs=0.1)
+
+
 def test_the_arm_works_by_its_tool_and_by_its_action(graph):
     up = graph.up(graph.scenario(HONEY.replace("astrobee", "astrobee_arm")), "--speed=10")
     assert "(response: -10)" in graph.run("lodestone", "arm", "-open", code=1)

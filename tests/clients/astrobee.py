@@ -43,6 +43,15 @@ def there_and_again():
     return [first.response, back.response, *codes, quiet.response], first.flight_mode.speed, max(gaps)
 
 
+def stamped_move():
+    """Move through two poses whose stamps are 40 s apart. Return the code, and the length of the second leg."""
+    states = [pose([0.1, 0, 5, 0, 0, 0, 1]), pose([0.3, 0, 5, 0, 0, 0, 1])]
+    states[1].header.stamp.sec = 40
+    result, _ = finish(Motion, "/honey/mob/motion", Motion.Goal(command=Motion.Goal.MOVE, states=states))
+    at_first_pose = [row for row in result.segment if row.pose.position.x < 0.1001]
+    return result.response, seconds(result.segment[-1].when) - seconds(at_first_pose[-1].when)
+
+
 def steer(level, for_s):
     """Publish for some simulated seconds, and then fall silent. Return the velocity then, and the state at rest."""
     states = heard(msg.EkfState, "/honey/gnc/ekf")

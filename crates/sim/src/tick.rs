@@ -20,7 +20,7 @@ pub struct Tick {
     pub orders: Vec<Order>,
     /// From the step that led here.
     pub contacts: ContactReport,
-    /// One per robot, in the order of the bodies.
+    /// One per robot and per other body with an IMU, in the order of the bodies.
     pub readings: Vec<Readings>,
     /// What the robots that are going somewhere told in the tick before, each with its body.
     pub intents: Vec<(usize, Intent)>,

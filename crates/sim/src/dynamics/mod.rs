@@ -17,6 +17,7 @@ use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::magnetics::circuit::Overcoupled;
 use lodestone_physics::step::StepError;
 use referee::Referee;
+use sensors::Imus;
 use std::collections::VecDeque;
 use std::time::Instant;
 
@@ -32,6 +33,7 @@ pub struct Dynamics {
     referee: Referee,
     bench: Option<Bench>,
     plant: Plant,
+    imus: Imus,
     step_times: StepTimes,
 }
 
@@ -44,6 +46,8 @@ impl Dynamics {
         let mut tick = Tick { revision: world.revision, revised: true, states, timing, ..Tick::default() };
         let mut plant = Plant::default();
         plant.admit(&world, &mut tick);
+        let mut imus = Imus::default();
+        imus.admit(&world, &mut tick);
         let script = scenario.script.iter().cloned().collect();
         let (referee, bench) =
             (Referee::new(&scenario.logic), world.facility.as_ref().map(|own| Bench::new(own, &mut tick)));
@@ -55,6 +59,7 @@ impl Dynamics {
             referee,
             bench,
             plant,
+            imus,
             step_times: StepTimes::new(),
         };
         dynamics.warn_of_coil_model();
@@ -101,11 +106,13 @@ impl Dynamics {
     pub fn advance(&mut self, answers: &[Answer]) -> Result<(), String> {
         let started = self.tick.timing.map(|_| Instant::now());
         self.tick.warnings.clear();
+        self.imus.begin_step(&self.tick);
         if let (Some(bench), Some(facility)) = (&mut self.bench, &self.world.facility) {
             let pushes = facility.bodies.map(|body| self.plant.pushes_on(&self.tick, body));
             bench.drive(&self.world, &mut self.tick, pushes)?;
         }
         self.plant.step(&self.world, &mut self.tick, answers).map_err(|error| self.explain(&error))?;
+        self.imus.end_step(&self.world, &mut self.tick);
         self.bench.iter_mut().for_each(|bench| bench.sense(&self.world, &mut self.tick));
         if let (Some(started), Some(timing)) = (started, &mut self.tick.timing) {
             self.step_times.add(started.elapsed(), timing);
@@ -159,6 +166,7 @@ impl Dynamics {
             Command::Spawn(body) => {
                 tick.states.push(body.start.state.clone());
                 plant.admit(world, tick);
+                self.imus.admit(world, tick);
             }
             Command::Delete { .. } => deleted.into_iter().for_each(|body| plant.delete(world, tick, body)),
             Command::Place { body, root } => {

@@ -11,6 +11,7 @@ mod moves;
 mod navigation;
 mod plan_commands;
 mod plans;
+mod sensors;
 mod zones;
 
 use common::{Flight, fly};

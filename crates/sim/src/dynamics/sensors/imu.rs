@@ -1,7 +1,7 @@
 //! A body's gyro and accelerometer. Both measure against inertial space, whatever the world's axes do.
 
-use crate::Readings;
 use crate::noise::{Noise, Purpose};
+use crate::{Readings, Tick};
 use lodestone_flight::{Imu, ImuSample};
 use lodestone_model::World;
 use lodestone_physics::orbit::WorldFrame;
@@ -9,6 +9,40 @@ use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3, rotation_vector}
 
 /// Up to this turn in one tick, the chord between two states gives the centripetal acceleration to 4e-4 of itself.
 const MAX_CHORD_TURN_RAD: f64 = 0.1;
+
+/// Reads every IMU in the world over each step.
+#[derive(Clone, Default)]
+pub struct Imus {
+    /// For each of the tick's readings, how that body's root link began the step.
+    starts: Vec<LinkState>,
+}
+
+impl Imus {
+    /// Gives new bodies that are no robots their first readings. A robot's come with its other sensors.
+    pub fn admit(&mut self, world: &World, tick: &mut Tick) {
+        for (index, body) in world.present() {
+            let Some(imu) = &body.devices.imu else { continue };
+            if let Err(place) = tick.readings.binary_search_by_key(&index, |readings| readings.body) {
+                tick.readings.insert(place, first_readings(world, index, imu, tick.index, &tick.states[index]));
+            }
+        }
+        self.starts.reserve(tick.readings.len());
+    }
+
+    pub fn begin_step(&mut self, tick: &Tick) {
+        self.starts.clear();
+        self.starts.extend(tick.readings.iter().map(|readings| tick.states[readings.body].root()));
+    }
+
+    /// `tick` is the one that the step led to.
+    pub fn end_step(&self, world: &World, tick: &mut Tick) {
+        for (readings, before) in tick.readings.iter_mut().zip(&self.starts) {
+            if let Some(imu) = world.bodies[readings.body].imu() {
+                read(world, &imu, tick.index, before, &tick.states[readings.body].root(), readings);
+            }
+        }
+    }
+}
 
 /// The readings of a body as it enters the world. No step has shown yet what loads it bears, so it is taken to coast,
 /// unless it is fixed or rides on an air bearing.
@@ -47,7 +81,7 @@ pub fn first_readings(world: &World, body: usize, imu: &Imu, tick: u64, state: &
 }
 
 /// Takes the means over the tick in which the root link went from `before` to `after`, and lets the biases wander.
-pub fn read(world: &World, imu: &Imu, tick: u64, before: &LinkState, after: &LinkState, readings: &mut Readings) {
+fn read(world: &World, imu: &Imu, tick: u64, before: &LinkState, after: &LinkState, readings: &mut Readings) {
     let frame = world.settings.environment.frame();
     let step_s = world.tick_s();
     let fastest_rad_s = before.omega.norm_squared().max(after.omega.norm_squared()).sqrt();

@@ -2,6 +2,8 @@
 
 mod imu;
 
+pub use imu::Imus;
+
 use crate::Readings;
 use crate::noise::{Noise, Purpose};
 use lodestone_flight::{Beam, Echo, Fix, Imu, Navigation, Vehicle};
@@ -19,7 +21,7 @@ const AT_REST_M_S: f64 = 1e-6;
 /// The cosine of the greatest turn of the beam through which an echo still counts.
 const SAME_WAY_COSINE: f64 = 0.9;
 
-/// What lies behind one body's readings.
+/// What lies behind one robot's pose fixes and ranges.
 #[derive(Clone)]
 pub struct Rig {
     /// At the start of the tick.
@@ -53,17 +55,12 @@ impl Rig {
         (states, contacts): (&[BodyState], &ContactReport),
         readings: &mut Readings,
     ) {
-        let body = &world.bodies[readings.body];
+        let Some(vehicle) = &world.bodies[readings.body].vehicle else { return };
         let now = states[readings.body].root();
-        if let Some(imu) = body.imu() {
-            imu::read(world, &imu, tick, &self.before, &now, readings);
+        if vehicle.navigation == Navigation::Filter {
+            readings.fix = self.read_fix(world, vehicle, tick, readings.body, &now.pose);
         }
-        if let Some(vehicle) = &body.vehicle {
-            if vehicle.navigation == Navigation::Filter {
-                readings.fix = self.read_fix(world, vehicle, tick, readings.body, &now.pose);
-            }
-            self.read_range(world, vehicle, tick, (states, contacts), readings);
-        }
+        self.read_range(world, vehicle, tick, (states, contacts), readings);
         self.before = now;
     }
 
