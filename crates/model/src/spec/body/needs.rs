@@ -31,7 +31,7 @@ const FLIGHT_KEYS: &[&str] = &[
 /// The keys that say how to solve a tree of links. A tree whose joints are all fixed may still have them.
 const TREE_KEYS: &[&str] = &["formalism", "subsystems", "coupling"];
 /// The keys that only a body with moving joints or tyres reads.
-const JOINTED_KEYS: &[&str] = &["inputs", "max_step_s", "max_turn_rad", "adaptive_steps"];
+const JOINTED_KEYS: &[&str] = &["inputs", "max_step_s", "max_turn_rad", "step_tolerance", "adaptive_steps"];
 
 /// A part that a body lacks.
 struct Lack<'a> {
