@@ -39,6 +39,7 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>xacro</exec_depend>
   <exec_depend condition="$ROS_DISTRO == humble">rosbag2_storage_mcap</exec_depend>
 
   <export>

@@ -12,6 +12,7 @@ if [[ -n ${ROS_DISTRO:-} ]]; then
 else
     _lodestone_add PATH "$_lodestone_prefix/bin"
 fi
+_lodestone_use_xacro "$_lodestone_prefix"
 if [[ -n ${BASH_VERSION:-} && $- == *i* ]]; then
     # shellcheck source=/dev/null
     . "$_lodestone_prefix/share/bash-completion/completions/lodestone"

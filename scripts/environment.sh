@@ -41,6 +41,12 @@ _lodestone_use_own() {
     _lodestone_add_each PYTHONPATH "$1" '*-packages' "${2:-}"
 }
 
+# _lodestone_use_xacro PREFIX. It comes last, so the xacro of a sourced ROS is preferred.
+_lodestone_use_xacro() {
+    _lodestone_add PATH "$1/vendor/bin" last
+    _lodestone_add PYTHONPATH "$1/vendor" last
+}
+
 # An installed ROS opens discovery to the subnet as it is sourced, which cannot be told from the user's choice.
 _lodestone_stay_on_localhost() {
     case ${ROS_DISTRO:-}:${ROS_AUTOMATIC_DISCOVERY_RANGE:-}:$1 in
@@ -53,5 +59,6 @@ _lodestone_stay_on_localhost() {
 _lodestone_finish() {
     _lodestone_stay_on_localhost "$1"
     unset _lodestone_old _lodestone_folder
-    unset -f _lodestone_add _lodestone_add_each _lodestone_use_wheels _lodestone_use_own _lodestone_stay_on_localhost _lodestone_finish
+    unset -f _lodestone_add _lodestone_add_each _lodestone_use_wheels _lodestone_use_own _lodestone_use_xacro
+    unset -f _lodestone_stay_on_localhost _lodestone_finish
 }

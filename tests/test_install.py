@@ -131,6 +131,7 @@ def test_the_archive_works_from_any_folder_alone_and_with_the_ros_that_it_lays_o
 
     assert in_its_shell("command -v lodestone").strip() == str(prefix / "bin/lodestone")
     assert "in_home_rings: done" in in_its_shell("lodestone run in_home_rings --out alone")
+    assert "4.500000 kg" in in_its_shell(f"lodestone check {ROOT}/tests/cases/xacro_load_yaml/r.urdf.xacro")
     assert "lay-out-ros" in in_its_shell("lodestone up", code=1)
     if not (ROOT / "build/ros").is_dir():
         pytest.skip("NOT RUN on ROS: this archive was built for the ROS that is sourced")

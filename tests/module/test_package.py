@@ -52,3 +52,5 @@ def test_pip_makes_one_abi3_wheel_from_a_git_url_and_it_works_in_a_clean_environ
     sim = lodestone.Simulation("one_newton")
     sim.run()
     assert states == str(sim.states.tolist())
+    (tmp_path / "s.yaml").write_text(f"bodies: {{a: {{model: {ROOT}/tests/cases/xacro_load_yaml/r.urdf.xacro}}}}")
+    run(python, "-c", "import lodestone; lodestone.Simulation('s.yaml')")

@@ -1,7 +1,7 @@
 //! The flags of `coils` and `field`.
 
 use clap::{Args, ValueEnum};
-use lodestone_model::{TOLERANCE_RANGE, parse_numbers};
+use lodestone_model::{TOLERANCE_RANGE, parse_numbers, parse_vector};
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_report::{CoilPair, FieldMap, Quantity, ReportError, Winding, coil_table};
@@ -83,7 +83,7 @@ struct PairArgs {
     /// In metres. This and the next three take one number for both coils, or one for each
     #[arg(long, value_name = "A[,B]", default_value = "0.35", value_parser = for_each, allow_hyphen_values = true)]
     radius: [f64; 2],
-    #[arg(long, value_name = "A[,B]", default_value = "100", value_parser = for_each, allow_hyphen_values = true)]
+    #[arg(long, value_name = "A[,B]", default_value = "100", value_parser = count_for_each, allow_hyphen_values = true)]
     turns: [f64; 2],
     /// In amperes
     #[arg(long, value_name = "A[,B]", default_value = "13.7", value_parser = for_each, allow_hyphen_values = true)]
@@ -125,7 +125,8 @@ enum Mapped {
 }
 
 fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    parse_numbers(text)?.try_into().map_err(|given: Vec<f64>| format!("expected {N} number(s), got {}", given.len()))
+    let given = if N == 1 { parse_numbers(text)? } else { parse_vector(text)? };
+    given.try_into().map_err(|given: Vec<f64>| format!("expected {N} number(s), got {}", given.len()))
 }
 
 fn number(text: &str) -> Result<f64, String> {
@@ -140,12 +141,26 @@ fn vector(text: &str) -> Result<Vec3, String> {
     numbers::<3>(text).map(Vec3::from)
 }
 
+/// One number for both of a pair, or one for each.
 fn for_each(text: &str) -> Result<[f64; 2], String> {
-    number(text).map(|both| [both; 2]).or_else(|_| numbers(text))
+    as_pair(&parse_numbers(text)?)
+}
+
+/// The same for numbers that are seldom fractions, so that "100,50" is two.
+fn count_for_each(text: &str) -> Result<[f64; 2], String> {
+    as_pair(&parse_vector(text)?)
+}
+
+fn as_pair(given: &[f64]) -> Result<[f64; 2], String> {
+    match *given {
+        [both] => Ok([both; 2]),
+        [a, b] => Ok([a, b]),
+        _ => Err(format!("expected 1 or 2 numbers, got {}", given.len())),
+    }
 }
 
 fn counts(text: &str) -> Result<[usize; 2], String> {
-    let whole = Some(for_each(text)?).filter(|both| both.iter().all(|count| count.fract() == 0.0));
+    let whole = Some(count_for_each(text)?).filter(|both| both.iter().all(|count| count.fract() == 0.0));
     whole.map(|both| both.map(|count| count as usize)).ok_or_else(|| "expected whole numbers".into())
 }
 

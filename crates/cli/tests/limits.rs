@@ -60,15 +60,11 @@ fn includes_without_end() {
         "check a.yaml",
         "m.yaml",
     );
-    let robot =
-        |inside: &str| format!(r#"<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro">{inside}</robot>"#);
-    let doubled =
-        |level: usize| format!(r#"<xacro:macro name="m{level}"><xacro:m{0}/><xacro:m{0}/></xacro:macro>"#, level + 1);
-    let bomb = format!(r#"{}<xacro:macro name="m40"><link name="a"/></xacro:macro><xacro:m0/>"#, lines(40, doubled));
-    for inside in [r#"<xacro:include filename="a.xacro"/>"#, &bomb] {
-        assert_refused(&[("a.xacro", robot(inside).as_bytes())], "check a.xacro", "a.xacro");
-    }
-    assert_refused(&[("a.urdf", robot(&"<a>".repeat(500_000)).as_bytes())], "check a.urdf", "a.urdf");
+    assert_refused(
+        &[("a.urdf", format!("<robot>{}</robot>", "<a>".repeat(500_000)).as_bytes())],
+        "check a.urdf",
+        "a.urdf",
+    );
 }
 
 #[test]

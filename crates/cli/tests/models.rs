@@ -164,17 +164,17 @@ fn a_wrong_case_is_refused_by_its_place() {
 }
 
 #[test]
-fn a_xacro_robot_with_a_mesh_in_its_package_loads_and_lands_on_the_floor() {
-    let robot = r#"<robot name="r" xmlns:xacro="http://www.ros.org/wiki/xacro"><xacro:property name="m" value="2"/><link name="base">
-        <inertial><mass value="${m}"/><inertia ixx="0.01" iyy="0.01" izz="0.01" ixy="0" ixz="0" iyz="0"/></inertial>
+fn a_robot_with_a_mesh_in_its_package_loads_and_lands_on_the_floor() {
+    let robot = r#"<robot name="r"><link name="base">
+        <inertial><mass value="2"/><inertia ixx="0.01" iyy="0.01" izz="0.01" ixy="0" ixz="0" iyz="0"/></inertial>
         <collision><geometry><mesh filename="package://bot/part.obj" scale="0.1 0.1 0.1"/></geometry></collision></link></robot>"#;
     let scenario = "{duration_s: 2, world: road, bodies: {floor: {shape: {box: [2, 2, 0.2]}, fixed: true},
-        bot: {model: r.urdf.xacro, position_m: [0, 0, 0.25]}}, expect: [{body: bot, measure: z_m, equals: 0.2, within: 0.001}]}";
+        bot: {model: r.urdf, position_m: [0, 0, 0.25]}}, expect: [{body: bot, measure: z_m, equals: 0.2, within: 0.001}]}";
     let mesh = "v -1 -1 -1\nv 1 -1 -1\nv 0 1 1\nf 1 2 3\n";
     let shell = Shell::with(&[
         ("package.xml", "<package><name>bot</name></package>"),
         ("part.obj", mesh),
-        ("r.urdf.xacro", robot),
+        ("r.urdf", robot),
         ("s.yaml", scenario),
     ]);
     let ran = shell.run("run s.yaml --no-record");

@@ -124,19 +124,6 @@ pub fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat, String> {
         .ok_or_else(|| "a zero quaternion is no orientation; no rotation is [0, 0, 0, 1] (x, y, z, w)".into())
 }
 
-/// Finite numbers apart by spaces, or by commas with a space after each.
-pub fn parse_numbers(text: &str) -> Result<Vec<f64>, String> {
-    let text = text.trim().trim_start_matches('[').trim_end_matches(']');
-    // With spaces about, "1,5" may be a decimal comma, so it is not split.
-    let has_spaces = text.contains(char::is_whitespace);
-    let words = text.split(|letter: char| letter.is_whitespace() || letter == ',' && !has_spaces);
-    let number = |word: &str| {
-        let parsed = word.trim_end_matches(',').parse().ok().filter(|value: &f64| value.is_finite());
-        parsed.ok_or_else(|| format!("'{word}' is not a finite number"))
-    };
-    words.filter(|word| !word.is_empty()).map(number).collect()
-}
-
 /// Whether `name` is `pattern`, in which one `*` may stand for any text.
 pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     match pattern.split_once('*') {

@@ -2,11 +2,28 @@
 
 /// Names the file, the place in it and the cause.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{place}: {cause}")]
+#[error("{place}: {cause}{}", advice_on_letters(.cause))]
 pub struct InputError {
     place: String,
     cause: String,
     kind: InputErrorKind,
+}
+
+/// Explains the letters in a message that look right, or look like nothing, and are the reason for it.
+fn advice_on_letters(cause: &str) -> &'static str {
+    const STRAY_BYTE: &str =
+        " (\u{fffd} is a byte that is not UTF-8, such as a Windows dash; retype it, or save as UTF-8)";
+    const DASH: &str = " (that is a typographic dash; a minus sign is typed as -)";
+    // One error may be the cause of another.
+    if cause.ends_with(STRAY_BYTE) || cause.ends_with(DASH) {
+        ""
+    } else if cause.contains(char::REPLACEMENT_CHARACTER) {
+        STRAY_BYTE
+    } else if cause.contains(['\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2212}']) {
+        DASH
+    } else {
+        ""
+    }
 }
 
 /// The causes that a caller may need to tell apart.

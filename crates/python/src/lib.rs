@@ -19,12 +19,18 @@ mod workers;
 
 use error::SimulationError;
 use pyo3::prelude::*;
+use std::path::PathBuf;
 
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     // The first use of an array would panic if this failed there.
     module.py().import("numpy")?;
     log::start();
+    // pip has installed xacro for this interpreter, which need not be on the PATH. An embedded one has no program.
+    let interpreter: Option<PathBuf> = module.py().import("sys")?.getattr("executable")?.extract()?;
+    if let Some(interpreter) = interpreter.filter(|path| path.is_file()) {
+        lodestone_model::use_python_for_xacro(interpreter);
+    }
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("SimulationError", module.py().get_type::<SimulationError>())?;
     module.add_class::<batch::Batch>()?;

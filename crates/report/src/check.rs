@@ -1,8 +1,10 @@
 //! What a model or a scenario is made of, and anything suspect in it.
 
 use crate::ReportError;
-use lodestone_model::{Body, ScenarioSource, World, is_scenario};
-use lodestone_physics::multibody::{Formalism, Joint, JointKind, independent_constraints, subsystems};
+use lodestone_model::{
+    Body, Command, Scenario, ScenarioSource, World, degrees_warning, is_scenario, looks_like_degrees,
+};
+use lodestone_physics::multibody::{DriveMode, Formalism, Joint, JointKind, independent_constraints, subsystems};
 use lodestone_physics::{LinkId, Vec3};
 use std::io::{self, Write};
 
@@ -14,7 +16,8 @@ pub fn check(source: &ScenarioSource, mut out: impl Write) -> Result<(), ReportE
     let name = source.scenario.as_deref().unwrap_or_default();
     let (world, mut suspect) = if is_scenario(name) {
         let scenario = source.load()?;
-        (scenario.world, scenario.warnings)
+        let goals = goals_in_degrees(&scenario);
+        (scenario.world, [scenario.warnings, goals].concat())
     } else {
         let mut world = ScenarioSource { params: source.params.clone(), ..Default::default() }.load()?.world;
         let (mut body, warnings) = world.body_of_model(name, &source.settings)?;
@@ -147,6 +150,42 @@ fn joint_type(body: &Body, joint: &Joint) -> String {
     format!("{kind}{}{}", limits.collect::<String>(), if joint.coupling.is_some() { ", as a coupling" } else { "" })
 }
 
+/// The places of a body's axes whose positions are angles.
+fn turning_axes(body: &Body) -> Vec<usize> {
+    let linkage = &body.mechanism.linkage;
+    let mut turning = Vec::new();
+    for joint in &linkage.joints {
+        match &joint.kind {
+            JointKind::Floating => {}
+            JointKind::Ball => turning.extend(joint.axes()),
+            JointKind::Series(freedoms) => {
+                let turns = joint.axes().zip(freedoms).filter(|(_, freedom)| freedom.turn != Vec3::zeros());
+                turning.extend(turns.map(|(index, _)| index).filter(|&index| !linkage.axes[index].is_modal()));
+            }
+        }
+    }
+    turning
+}
+
+/// The joint goals of the script and of the states that look like degrees.
+fn goals_in_degrees(scenario: &Scenario) -> Vec<String> {
+    let of_states = scenario.logic.states.iter().flat_map(|state| &state.commands);
+    let mut found = Vec::new();
+    for command in scenario.script.iter().map(|line| &line.command).chain(of_states) {
+        let Command::Joints { body: name, goals } = command else { continue };
+        let Some(body) = scenario.world.bodies.iter().find(|body| body.name == *name) else { continue };
+        let axes = &body.mechanism.linkage.axes;
+        for goal in
+            goals.iter().filter(|goal| goal.mode == Some(DriveMode::Position) && looks_like_degrees(goal.target))
+        {
+            if turning_axes(body).into_iter().any(|index| axes[index].name == goal.name) {
+                found.push(degrees_warning(&format!("{name}: a goal of joint '{}'", goal.name), goal.target));
+            }
+        }
+    }
+    found
+}
+
 fn suspicions(body: &Body, world: &World) -> Vec<String> {
     let mut found = Vec::new();
     for (index, link) in body.mechanism.links.iter().enumerate().filter(|(_, link)| link.mass.mass_kg > 0.0) {
@@ -163,6 +202,13 @@ fn suspicions(body: &Body, world: &World) -> Vec<String> {
             }
             _ => {}
         }
+    }
+    for index in turning_axes(body) {
+        let axis = &body.mechanism.linkage.axes[index];
+        let start = ("the start", body.start.state.linkage.joints[index].position);
+        let limits = axis.limits.into_iter().flatten().map(|limit| ("a limit", limit));
+        let angle = limits.chain([start]).find(|(_, angle)| looks_like_degrees(*angle));
+        found.extend(angle.map(|(what, angle)| degrees_warning(&format!("{what} of joint '{}'", axis.name), angle)));
     }
     let [_, driven] = substeps(body, world);
     if !body.mechanism.linkage.is_empty() && driven > 200.0 {

@@ -24,7 +24,7 @@ pub use export::{Cell, Export, TableFormat};
 pub use page::write_report;
 pub use plot::{Plot, Probes, Scatter, Series, read_curve, value_at};
 pub use save::save;
-pub use table::{Table, column_key};
+pub use table::{Table, column_key, unit_in_si};
 
 /// For pages that other crates write.
 pub mod html {

@@ -67,7 +67,7 @@ pub fn new_body(now @ (world, _): (&World, &[BodyState]), request: &SpawnEntity:
         _ if is_foreign => {
             return Err((
                 UNSUPPORTED_FORMAT,
-                "a model is a shipped name, or a URDF, xacro or YAML file or text".into(),
+                "a model is a shipped name, or a URDF, xacro or YAML file, or URDF or YAML text".into(),
             ));
         }
         ("", 0) => return Err((NO_RESOURCE, "give a uri or a resource_string".into())),

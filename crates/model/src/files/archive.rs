@@ -1,6 +1,7 @@
 //! All that a load takes from files, kept so that it can be done again with none of them.
 
-use super::{Kind, Layer, Source, mesh, package, xacro};
+use super::xacro::{Arguments, Expander, Permission};
+use super::{Kind, Layer, Source, mesh, package};
 use crate::{InputError, Mesh};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -17,6 +18,12 @@ pub struct Archive {
     scenarios: BTreeMap<String, Source>,
     /// By a xacro file and its arguments.
     expansions: BTreeMap<String, String>,
+    /// What xacro warned of, under the same keys.
+    #[serde(default)]
+    xacro_warnings: BTreeMap<String, Vec<String>>,
+    /// An archive that is read back has come out of a bag or over the graph.
+    #[serde(skip, default = "Expander::without_python")]
+    expander: Expander,
     /// By a URDF and the name that it gives.
     mesh_files: BTreeMap<String, Result<MeshFile, String>>,
     /// By their ids.
@@ -65,7 +72,8 @@ impl Archive {
         let source = Source::Disk(name.into());
         let own = |is_yaml: bool| Some(source.clone()).filter(|source| source.is_yaml() == is_yaml);
         let models = [(model_key(name, Path::new("")), ModelFiles { urdf: own(false), yaml: own(true) })].into();
-        Self { texts: [(key(&source), super::decode_text(text.as_bytes()))].into(), models, ..Self::default() }
+        let texts = [(key(&source), text.trim_start_matches('\u{feff}').into())].into();
+        Self { texts, models, expander: Expander::without_python(), ..Self::default() }
     }
 
     pub fn text(&mut self, source: &Source) -> Result<String, InputError> {
@@ -96,9 +104,34 @@ impl Archive {
         remembered(&mut self.scenarios, model_key(name, folder), || Source::find(Kind::Scenario, name, folder))
     }
 
-    /// The files that it includes are not kept, so other arguments need them again.
-    pub fn expansion(&mut self, source: &Source, text: &str, args: &[(String, String)]) -> Result<String, InputError> {
-        remembered(&mut self.expansions, format!("{} {args:?}", key(source)), || xacro::expand(source, text, args))
+    /// The URDF of a xacro file, and xacro's warnings. The files that xacro reads are kept with the other texts.
+    pub fn expansion(&mut self, source: &Source, arguments: &Arguments) -> Result<(String, Vec<String>), InputError> {
+        let question = format!("{} {arguments:?}", key(source));
+        if !self.expansions.contains_key(&question) {
+            let text = self.text(source)?;
+            let expansion = self.expander.expand(source, &text, arguments)?;
+            for (path, text) in expansion.files {
+                let file = Source::Disk(path);
+                let kept = self.texts.entry(key(&file)).or_insert_with(|| text.clone());
+                if !kept.lines().eq(text.lines()) {
+                    let cause = "it has changed since the run read it, so it cannot take other xacro_args";
+                    return Err(InputError::new(file, cause));
+                }
+            }
+            self.expansions.insert(question.clone(), expansion.urdf);
+            if !expansion.warnings.is_empty() {
+                self.xacro_warnings.insert(question.clone(), expansion.warnings);
+            }
+        }
+        Ok((self.expansions[&question].clone(), self.xacro_warnings.get(&question).cloned().unwrap_or_default()))
+    }
+
+    /// Lets an archive from a bag expand xacro files that are on disk, if the user's `settings` ask for another model.
+    pub fn allow_xacro_for(&mut self, settings: &[String]) {
+        let changes_model = |setting: &String| setting.contains("xacro_args") || setting.contains("model");
+        if self.expander.permission == Permission::Nothing && settings.iter().any(changes_model) {
+            self.expander.permission = Permission::PlainArguments;
+        }
     }
 
     /// The error is why it cannot be found.

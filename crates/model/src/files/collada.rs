@@ -1,7 +1,8 @@
 //! COLLADA files. `mesh-loader` reads their geometries, and we place them: it applies nested nodes in the wrong order.
 
-use super::{decode_text, xml};
+use super::xml;
 use crate::catch_quietly;
+use encoding_rs::UTF_8;
 use indexmap::IndexMap;
 use lodestone_physics::Vec3;
 use nalgebra::{Matrix4, Point3};
@@ -14,7 +15,7 @@ const MAX_CORNERS: usize = 10_000_000;
 
 /// In metres. The up axis is ignored, as in RViz.
 pub fn corners(bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
-    placed(&decode_text(&bytes)).map_err(|cause| format!("not valid COLLADA: {cause:.120}"))
+    placed(&UTF_8.decode(&bytes).0).map_err(|cause| format!("not valid COLLADA: {cause:.120}"))
 }
 
 fn placed(text: &str) -> Result<Vec<Vec3>, String> {

@@ -2,6 +2,7 @@
 
 use super::{Kind, Layer, Layers, Source};
 use crate::error::Fault;
+use crate::numbers::ambiguous;
 use crate::{InputError, check, shipped_scenarios};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -26,7 +27,10 @@ impl Document {
     }
 
     fn read(source: Source, settings: &[String]) -> Result<Self, InputError> {
-        let layers = [Layer::read(&source)].into_iter().chain(settings.iter().map(|own| Layer::assignment(own)));
+        let text = source.read()?;
+        refuse_decimal_commas(&source, &text)?;
+        let layers =
+            [Layer::of_text(&source, text)].into_iter().chain(settings.iter().map(|own| Layer::assignment(own)));
         let layers = Layers(layers.collect::<Result<_, _>>()?);
         check::version(layers.at("version").parse().ok()).map_err(|fault| layers.blame(&fault))?;
         Ok(Self { source, layers })
@@ -59,4 +63,19 @@ impl Document {
         let is_name = shipped_scenarios().contains(&given) || !given.contains(['.', '/']);
         if is_name { given.into() } else { self.path("scenario", given).to_string_lossy().into() }
     }
+}
+
+/// To YAML, `grid: [0,5, 1,5]` is four numbers. Other lists of numbers have a fixed length, which gives that away.
+fn refuse_decimal_commas(source: &Source, text: &str) -> Result<(), InputError> {
+    for (index, line) in text.lines().enumerate() {
+        let without_comment = line.split('#').next().unwrap_or_default();
+        let lists = without_comment.split("grid: [").skip(1).filter_map(|rest| rest.split(']').next());
+        for list in lists.filter(|list| list.contains(", ")) {
+            let is_fraction = |item: &&str| item.contains(',') && item.trim().replace(',', ".").parse::<f64>().is_ok();
+            if let Some(item) = list.split(", ").find(is_fraction) {
+                return Err(InputError::new(format!("{source}:{}", index + 1), ambiguous(item.trim())));
+            }
+        }
+    }
+    Ok(())
 }

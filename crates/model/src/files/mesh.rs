@@ -1,7 +1,8 @@
 //! STL, OBJ and COLLADA files.
 
-use super::{collada, decode_text, read_file_limited};
+use super::{collada, read_file_limited};
 use crate::Mesh;
+use encoding_rs::UTF_8;
 use lodestone_physics::Vec3;
 use std::io::Cursor;
 use std::path::Path;
@@ -37,7 +38,7 @@ fn stl_corners(mut bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
     {
         bytes[..STL_TITLE_BYTES].fill(0);
     } else {
-        bytes = plain_ascii_stl(&decode_text(&bytes))?.into_bytes();
+        bytes = plain_ascii_stl(&UTF_8.decode(&bytes).0)?.into_bytes();
     }
     let invalid = |cause: std::io::Error| format!("not valid STL: {:.120}", cause.to_string());
     let mut reader = Cursor::new(bytes);
@@ -50,7 +51,7 @@ fn stl_corners(mut bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
 
 /// Exporters write capitals, nameless or several solids, and NaN normals; `stl_io` reads none of these.
 fn plain_ascii_stl(text: &str) -> Result<String, String> {
-    let text = text.trim().to_ascii_lowercase();
+    let text = text.trim().to_ascii_lowercase().replace("\r\n", "\n").replace('\r', "\n");
     if !text.starts_with("solid") || !text.lines().next_back().is_some_and(|last| last.trim().starts_with("endsolid")) {
         return Err("cut short, or not an STL file".into());
     }
@@ -64,7 +65,8 @@ fn plain_ascii_stl(text: &str) -> Result<String, String> {
 fn obj_corners(bytes: Vec<u8>) -> Result<Vec<Vec3>, String> {
     // Only the shape matters, so materials, textures and normals cannot make a file unreadable.
     let mut shape = String::new();
-    for line in decode_text(&bytes).replace("\\\n", " ").lines() {
+    let text = UTF_8.decode(&bytes).0.replace("\\\r\n", " ").replace("\\\n", " ");
+    for line in text.split(['\r', '\n']) {
         let words: Vec<&str> = line.split('#').next().unwrap_or_default().split_whitespace().collect();
         match words[..] {
             ["v" | "f", ..] if words.len() < 4 => return Err("a vertex or face is cut short".into()),

@@ -1,6 +1,7 @@
 //! Finding and reading the files that users write.
 
 mod address;
+mod angles;
 mod archive;
 mod collada;
 mod document;
@@ -14,6 +15,7 @@ mod plan_command;
 mod source;
 mod text;
 pub(crate) mod urdf;
+mod urdf_lint;
 mod urdf_xml;
 mod xacro;
 mod xml;
@@ -21,6 +23,7 @@ mod yaml;
 pub(crate) mod zones;
 
 pub use address::{addressed_file, file_address};
+pub(crate) use angles::angles_in_degrees;
 pub(crate) use archive::Archive;
 pub use document::Document;
 pub use layers::leaves;
@@ -31,7 +34,9 @@ pub(crate) use plan_command::Equipment;
 pub(crate) use source::{Kind, Source};
 pub use source::{shipped_models, shipped_scenarios, shipped_studies, shipped_text};
 pub(crate) use text::check_text_size;
-pub use text::{decode_text, read_file_limited, read_limited};
+pub use text::{read_file_limited, read_limited};
+pub(crate) use xacro::is_xacro;
+pub use xacro::use_python_for_xacro;
 
 use crate::InputError;
 use std::path::Path;

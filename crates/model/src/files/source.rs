@@ -46,6 +46,10 @@ impl Kind {
         }
     }
 
+    pub fn shipped_texts(self) -> impl Iterator<Item = &'static str> {
+        self.folder().files().filter_map(|file| file.contents_utf8())
+    }
+
     pub fn shipped_names(self) -> Vec<&'static str> {
         let mut names: Vec<&str> =
             self.folder().files().filter_map(|file| file.path().to_str()?.split('.').next()).collect();
@@ -129,8 +133,8 @@ impl Source {
     pub fn read(&self) -> Result<String, InputError> {
         match self {
             Self::Shipped(kind, path) => {
-                let file = kind.folder().get_file(path).ok_or_else(|| InputError::new(self, "no such file"))?;
-                Ok(text::decode_text(file.contents()))
+                let text = kind.folder().get_file(path).and_then(|file| file.contents_utf8());
+                text.map(Into::into).ok_or_else(|| InputError::new(self, "no such file"))
             }
             Self::Disk(path) => text::read(path),
         }

@@ -52,16 +52,19 @@ impl Urdf {
 
     pub fn read(source: &Source, xacro_args: &[(String, String)], archive: &mut Archive) -> Result<Self, InputError> {
         let text = archive.text(source)?;
-        let expanded =
-            xacro::is_xacro(source.path(), &text).then(|| archive.expansion(source, &text, xacro_args)).transpose()?;
-        let parsed = urdf_xml::parse(expanded.as_ref().unwrap_or(&text));
-        let (robot, mut undrawn) =
-            parsed.map_err(|cause| InputError::new(source, format!("not valid URDF: {cause}")))?;
+        let is_xacro = xacro::is_xacro(source.path(), &text);
+        let (xml, mut warnings) = if is_xacro { archive.expansion(source, xacro_args)? } else { (text, Vec::new()) };
+        if !is_xacro && !xacro_args.is_empty() {
+            warnings.push("xacro_args have no effect, since this file is plain URDF".into());
+        }
+        let refuse = |cause: String| InputError::new(source, format!("not valid URDF: {cause}"));
+        let urdf_xml::Parsed { robot, mut undrawn, suspicions } = urdf_xml::parse(&xml, !is_xacro).map_err(refuse)?;
         if robot.links.len().max(robot.joints.len()) > MAX_LINKS {
             return Err(InputError::new(source, format!("a model has at most {MAX_LINKS} links")));
         }
         let mut urdf = Self {
-            place: (source.to_string(), if expanded.is_some() { String::new() } else { text }),
+            place: (source.to_string(), if is_xacro { String::new() } else { xml }),
+            warnings: warnings.iter().chain(&suspicions).map(|warning| format!("{source}: {warning}")).collect(),
             ..Self::default()
         };
         // A colour that one link defines may be named by another.

@@ -35,7 +35,7 @@ pub fn check_limits(text: &str, max_elements: usize) -> Result<(), String> {
     }
 }
 
-/// That to which `reader` has come.
+/// Puts the line to which `reader` has come before `cause`.
 pub fn at_line(text: &str, reader: &Reader<&[u8]>, cause: impl ToString) -> String {
     let read = text.bytes().take(reader.buffer_position() as usize);
     format!("line {}: {:.300}", read.filter(|byte| *byte == b'\n').count() + 1, cause.to_string().replace('\n', " "))

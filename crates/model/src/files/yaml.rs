@@ -12,6 +12,7 @@ const MAX_VALUES: usize = 1_000_000;
 
 /// The error holds a line, if there is one, and the cause.
 pub fn parse(text: &str) -> Result<Value, (Option<usize>, String)> {
+    let text = &with_plain_spaces(text);
     if bracket_depth(text.bytes()).max(bracket_depth(unquoted(text))) > MAX_BRACKET_DEPTH {
         return Err((None, format!("brackets are nested more than {MAX_BRACKET_DEPTH} deep")));
     }
@@ -22,6 +23,11 @@ pub fn parse(text: &str) -> Result<Value, (Option<usize>, String)> {
         let hint = if line.is_some_and(indented_by_tab) { "; indent with spaces, not tabs" } else { "" };
         (line, format!("{error}{hint}"))
     })
+}
+
+/// Text that is pasted from a web page is often indented with no-break spaces, which YAML would take for letters.
+fn with_plain_spaces(text: &str) -> String {
+    text.replace('\u{a0}', " ")
 }
 
 fn bracket_depth(bytes: impl Iterator<Item = u8>) -> i32 {
@@ -48,6 +54,7 @@ fn unquoted(text: &str) -> impl Iterator<Item = u8> {
 
 /// The line of the value at `keys`, or of the nearest one above it that the text has.
 pub fn line_of(text: &str, keys: &[String]) -> Option<usize> {
+    let text = &with_plain_spaces(text);
     // The parser gives places only for errors, so the walk fails on purpose where it arrives.
     let arrival = |depth: usize| Walk(&keys[..depth]).deserialize(serde_yaml::Deserializer::from_str(text)).err();
     (1..=keys.len()).rev().find_map(arrival)?.location().map(|location| location.line())

@@ -5,7 +5,7 @@ mod recording;
 pub use recording::Recording;
 
 use crate::error::{Fault, Under};
-use crate::files::{Archive, Kind, Layer, Layers, Source, params};
+use crate::files::{Archive, Kind, Layer, Layers, Source, angles_in_degrees, params};
 use crate::spec::{BodyBuilder, ScenarioSpec, read_logic, read_script};
 use crate::{Body, Command, Expectation, InputError, Logic, Origin, ScriptLine, World, check};
 use lodestone_physics::BodyState;
@@ -147,6 +147,7 @@ impl Origin {
         if let Some(line) = script.last().filter(|line| last_tick.is_some_and(|last| line.tick > last)) {
             warnings.push(format!("the run ends before its script does, at {} s", world.time_s(line.tick)));
         }
+        warnings.extend(layers.0.iter().flat_map(angles_in_degrees));
         let stem = self.scenario.as_ref().and_then(|source| source.path().file_stem());
         let name: String = stem.map_or("empty".into(), |stem| stem.to_string_lossy().into_owned());
         let (version, description) = (env!("CARGO_PKG_VERSION").into(), spec.description.clone().unwrap_or_default());

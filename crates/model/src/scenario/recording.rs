@@ -101,6 +101,7 @@ impl Recording {
     fn of_files(&self, settings: &[String]) -> Result<Scenario, InputError> {
         let outside = self.commands.iter().filter(|line| !line.scripted);
         let mut origin = Origin::clone(&self.world.origin);
+        origin.archive.allow_xacro_for(settings);
         for setting in settings {
             let changes = Change::all_of(setting)?;
             let spawn_of = |change: &Change| {
@@ -165,7 +166,9 @@ fn build_spawns_again(scenario: &mut Scenario, changes: &[Change]) -> Result<(),
             && let Some(mut origin) = body.origin.take()
         {
             let own = |change: &Change| Some(format!("{}={}", change.of_body(&body.name)?, change.value));
-            origin.settings.extend(changes.iter().filter_map(own));
+            let settings: Vec<String> = changes.iter().filter_map(own).collect();
+            origin.archive.allow_xacro_for(&settings);
+            origin.settings.extend(settings);
             let (rebuilt, warnings) = origin.build(&world, &body.name)?;
             scenario.warnings.extend(warnings);
             **body = rebuilt;

@@ -1,6 +1,6 @@
 //! A formation's goal, as a script or a command line gives it.
 
-use crate::{Command, parse_numbers, unit_quaternion};
+use crate::{Command, parse_vector, unit_quaternion};
 use indexmap::IndexMap;
 use lodestone_flight::formation::{FormationGoal, Shape, Target};
 use lodestone_physics::Vec3;
@@ -27,7 +27,7 @@ impl FormationSpec {
             self.members.push(word.into());
             return Ok(());
         };
-        let position = match parse_numbers(numbers).map_err(|cause| format!("{name}: {cause}"))?[..] {
+        let position = match parse_vector(numbers).map_err(|cause| format!("{name}: {cause}"))?[..] {
             [x, y, z] => Vec3::new(x, y, z),
             [x, y, z, qx, qy, qz, qw] => {
                 self.orientations.insert(name.into(), [qx, qy, qz, qw]);

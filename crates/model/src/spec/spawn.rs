@@ -1,10 +1,11 @@
 //! Bodies that are built after their world was.
 
 use super::BodyBuilder;
-use crate::files::{Archive, Layer, Layers, check_text_size};
+use crate::files::{Archive, Layer, Layers, check_text_size, is_xacro};
 use crate::world::SpawnOrigin;
-use crate::{Body, InputError, World, check};
+use crate::{Body, InputError, World, parse_numbers};
 use serde_json::json;
+use std::path::Path;
 
 impl World {
     /// Builds a body to spawn. `model` is a shipped name or a path, and `pose` is "x y z [qx qy qz qw]".
@@ -13,7 +14,7 @@ impl World {
         SpawnOrigin { model: model.into(), pose: pose.into(), ..SpawnOrigin::default() }.build(self, name)
     }
 
-    /// The same from the text of a URDF, a xacro or a model's YAML file.
+    /// The same from the text of a URDF or of a model's YAML file. Xacro is refused, since expanding it runs Python.
     pub fn new_body_of_text(&self, name: &str, text: &str, pose: &str) -> Result<(Body, Vec<String>), InputError> {
         check_text_size(text).map_err(|cause| InputError::new("the model's text", cause))?;
         let model = if text.trim_start_matches('\u{feff}').trim_start().starts_with('<') {
@@ -21,6 +22,11 @@ impl World {
         } else {
             "resource.yaml"
         };
+        if is_xacro(Path::new(model), text) {
+            let cause = "xacro is not taken as text, since it runs Python; \
+                         send the URDF that `xacro FILE` prints, or give the file's path in `uri`";
+            return Err(InputError::new("resource_string", cause));
+        }
         SpawnOrigin {
             model: model.into(),
             pose: pose.into(),
@@ -43,7 +49,7 @@ impl SpawnOrigin {
     /// Also returns warnings.
     pub fn build(mut self, world: &World, name: &str) -> Result<(Body, Vec<String>), InputError> {
         let label = format!("pose \"{}\"", self.pose);
-        let placement = match check::parse_numbers(&self.pose).map_err(|cause| InputError::new(&label, cause))?[..] {
+        let placement = match parse_numbers(&self.pose).map_err(|cause| InputError::new(&label, cause))?[..] {
             [x, y, z] => json!({"position_m": [x, y, z]}),
             [x, y, z, qx, qy, qz, qw] => json!({"position_m": [x, y, z], "orientation": [qx, qy, qz, qw]}),
             _ => return Err(InputError::new(label, "expected \"x y z\" or \"x y z qx qy qz qw\"")),

@@ -2,7 +2,7 @@
 
 use super::{Flags, Orders};
 use crate::files::{Archive, Equipment, Plan, Source};
-use crate::{Command, Upkeep, check, unknown};
+use crate::{Command, Upkeep, check, degrees_warning, looks_like_degrees, unknown};
 use lodestone_flight::{Action, Attitude, Goal, MoveOptions, Navigation, Planner, Vehicle, Waypoint};
 use lodestone_physics::{Quat, Vec3};
 use std::path::{Path, PathBuf};
@@ -85,6 +85,8 @@ pub const VALUED: &[&str] = &[
 pub struct Teleop {
     upkeep: Option<Upkeep>,
     notice: Option<String>,
+    /// The angle of `-att`, as it was given.
+    angle_rad: Option<f64>,
     mode: Option<String>,
     /// With neither of these two, there is only the upkeep.
     action: Option<Action>,
@@ -100,6 +102,7 @@ impl Teleop {
     pub fn parse(flags: &Flags) -> Result<Self, String> {
         let (position, attitude) = (flags.numbers("-pos")?, flags.numbers("-att")?);
         let (has_target, (upkeep, notice)) = (position.is_some() || attitude.is_some(), upkeep(flags)?);
+        let angle_rad = attitude.as_ref().and_then(|numbers| numbers.first().copied());
         let chosen = flags.at_most_one_of(&["-move", "-stop", "-idle", "-prep", "-exec"])?;
         let action = match chosen {
             Some("-move") if has_target => Some(Action::Move(vec![waypoint(position, attitude)?])),
@@ -132,6 +135,7 @@ impl Teleop {
         Ok(Self {
             upkeep,
             notice,
+            angle_rad,
             mode: flags.text("-mode").map(Into::into),
             action,
             plan: flags.text("-exec").map(Into::into),
@@ -157,6 +161,9 @@ impl Teleop {
                 .push(format!("-loc, -bias and -reset have no meaning for {body}, which has `navigation: truth`"));
         } else {
             orders.notices.extend(self.notice.clone());
+        }
+        if let Some(angle_rad) = self.angle_rad.filter(|angle| looks_like_degrees(*angle)) {
+            orders.notices.push(degrees_warning(&format!("{body}: the angle of -att"), angle_rad));
         }
         orders.commands.extend(self.upkeep.map(|upkeep| Command::Upkeep { body: body.clone(), upkeep }));
 

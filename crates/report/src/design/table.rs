@@ -11,34 +11,52 @@ use std::path::Path;
 
 /// Coil a is at the origin, along x. Other columns are passed on. A bad row is refused before anything is written.
 pub fn coil_table(path: &Path, model: CoilModel, tolerance: f64, out: impl Write) -> Result<(), ReportError> {
-    let table = Table::read(path, &INPUTS)?;
-    let inputs = INPUTS.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()?;
-    let keys: Vec<String> = table.columns.iter().map(|column| column_key(column)).collect();
-    let windings = WINDINGS.map(|name| keys.iter().position(|key| key == name));
+    let table = Table::read(path, &[&INPUTS[..], &WINDINGS].concat())?;
+    let names = INPUTS.into_iter().chain(WINDINGS.into_iter().filter(|name| table.has_column(name)));
+    let inputs: Vec<Input> = names.map(|name| Input::find(&table, name)).collect::<Result<_, _>>()?;
     let compute = |row: &Row| -> Result<_, InputError> {
         let mut values = [0.0; INPUTS.len()];
-        for (value, &column) in values.iter_mut().zip(&inputs) {
-            *value = table.number(row, column)?;
+        for (value, input) in values.iter_mut().zip(&inputs) {
+            *value = input.value(&table, row)?;
         }
-        let [a, b] = windings.map(|column| column.map_or(Ok(0.0), |column| table.number(row, column)));
+        let winding = |name| inputs.iter().find(|input| input.name == name).map(|input| input.value(&table, row));
+        let [a, b] = WINDINGS.map(|name| winding(name).unwrap_or(Ok(0.0)));
         couple(values, [a?, b?], model, tolerance).map_err(|cause| table.error(row, cause))
     };
     let results = table.rows.iter().map(compute).collect::<Result<Vec<_>, _>>()?;
 
-    let inputs = Vec::from_iter(inputs.iter().copied().chain(windings.into_iter().flatten()));
-    let kept: Vec<usize> = (0..keys.len()).filter(|&column| !OUTPUTS.contains(&&*keys[column])).collect();
-    let heading =
-        |&column: &usize| text_cell(if inputs.contains(&column) { &keys[column] } else { &table.columns[column] });
+    let is_output = |column: usize| OUTPUTS.contains(&column_key(&table.columns[column]).as_str());
+    let kept: Vec<usize> = (0..table.columns.len()).filter(|&column| !is_output(column)).collect();
+    let input_in = |column: usize| inputs.iter().find(|input| input.column == column);
+    let heading = |&column: &usize| text_cell(input_in(column).map_or(&table.columns[column], |input| input.name));
     let mut out = csv::Writer::from_writer(out);
     out.write_record(kept.iter().map(heading).chain(OUTPUTS.map(Into::into)))?;
     for (row, result) in table.rows.iter().zip(results) {
-        let given = |&column: &usize| match table.number(row, column) {
-            Ok(value) if inputs.contains(&column) => number_cell(value),
-            _ => text_cell(row.cells.get(column).unwrap_or_default()),
+        let given = |&column: &usize| match input_in(column).map(|input| input.value(&table, row)) {
+            Some(Ok(value)) => number_cell(value),
+            _ => text_cell(row.cell(column)),
         };
         out.write_record(kept.iter().map(given).chain(result.map(|value| value.map(number_cell).unwrap_or_default())))?;
     }
     Ok(out.flush()?)
+}
+
+/// A column that the computation reads.
+struct Input {
+    name: &'static str,
+    column: usize,
+    factor_to_si: f64,
+}
+
+impl Input {
+    fn find(table: &Table, name: &'static str) -> Result<Self, InputError> {
+        let column = table.column(name)?;
+        Ok(Self { name, column, factor_to_si: table.factor_to_si(column, "give lengths in m and currents in A")? })
+    }
+
+    fn value(&self, table: &Table, row: &Row) -> Result<f64, InputError> {
+        Ok(table.number(row, self.column)? * self.factor_to_si)
+    }
 }
 
 fn couple(

@@ -42,7 +42,7 @@ pub struct TestSpec {
     /// The data's time at the scenario's start. Earlier readings are left out.
     #[serde(default)]
     pub time_zero: f64,
-    /// By column, the time's included: what one of its units is in SI.
+    /// By column, the time's included: what one of its units is in SI. It overrides a unit that the table names.
     #[serde(default)]
     pub scale: IndexMap<String, f64>,
     /// The scenario's field, by the data's column or field.

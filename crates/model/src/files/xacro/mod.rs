@@ -1,24 +1,110 @@
 //! Xacro expanded to plain URDF.
 //!
-//! `xacro-rs` limits only nesting, and would read includes itself, undecoded and at any size. Its one hook is
-//! `$(command …)`, so each file is first rewritten to call a [`Supervisor`] wherever the expansion can grow.
+//! Users' files go through ROS's own `xacro`, so that they mean here what they mean in ROS. The shipped models go
+//! through the `xacro-rs` crate, so that they load with no Python.
 
-mod limits;
-mod rewrite;
-mod supervisor;
-#[cfg(test)]
-mod tests;
+mod ros;
+mod shipped;
+
+pub use ros::use_python_for_xacro;
 
 use super::Source;
 use crate::InputError;
-use limits::{MAX_EXPANDED_BYTES, MAX_EXPANSION_DEPTH, MAX_TIME, STACK_BYTES, too_deep, too_large, too_slow};
 use quick_xml::events::Event;
-use rewrite::{GLOBAL, Role, rewrite};
-use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use supervisor::Supervisor;
-use xacro_rs::extensions::OptEnvExtension;
-use xacro_rs::{XacroError, XacroProcessor};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// How many expansions an [`Expander`] remembers. A study that draws its arguments never asks for one twice.
+const MAX_REMEMBERED: usize = 256;
+
+/// Names and values that override the defaults of `xacro:arg`.
+pub type Arguments = [(String, String)];
+
+#[derive(Clone, Debug, Default)]
+pub struct Expansion {
+    pub urdf: String,
+    /// The text of each file that was read for it.
+    pub files: BTreeMap<PathBuf, String>,
+    pub warnings: Vec<String>,
+}
+
+/// What may be given to ROS's `xacro`, which evaluates files and arguments as Python.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Permission {
+    /// The user named the files, and they are on this machine.
+    #[default]
+    Everything,
+    /// The user asked for another expansion of a recorded model. Some arguments may still come from the bag.
+    PlainArguments,
+    /// The model came out of a bag or over the graph.
+    Nothing,
+}
+
+/// Expands xacro. Its clones share their results, so the cases of a sweep do not each start Python.
+#[derive(Clone, Debug, Default)]
+pub struct Expander {
+    pub permission: Permission,
+    remembered: Arc<Mutex<HashMap<String, Expansion>>>,
+}
+
+/// An expander is no part of what a world is, so it never makes two worlds differ.
+impl PartialEq for Expander {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Expander {
+    /// For models that came out of a bag or over the graph.
+    pub fn without_python() -> Self {
+        Self { permission: Permission::Nothing, ..Self::default() }
+    }
+
+    /// `text` is the contents of `source`. It is never given to Python, which reads the file on disk.
+    pub fn expand(&self, source: &Source, text: &str, arguments: &Arguments) -> Result<Expansion, InputError> {
+        let key = format!("{source:?} {arguments:?}");
+        let remembered = || self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(expansion) = remembered().get(&key) {
+            return Ok(expansion.clone());
+        }
+        let expansion = self.expand_afresh(source, text, arguments).map_err(|cause| InputError::new(source, cause))?;
+        let mut remembered = remembered();
+        if remembered.len() < MAX_REMEMBERED {
+            remembered.insert(key, expansion.clone());
+        }
+        Ok(expansion)
+    }
+
+    fn expand_afresh(&self, source: &Source, text: &str, arguments: &Arguments) -> Result<Expansion, String> {
+        if let Some(model) = shipped::model_with_text(text) {
+            return shipped::expand(model, arguments);
+        }
+        let Source::Disk(path) = source else {
+            return Err("the bag has another version of this model, which takes only the recorded xacro_args".into());
+        };
+        self.check_permission(arguments)?;
+        super::xml::check_limits(text, super::xml::MAX_MODEL_ELEMENTS)?;
+        ros::expand(path, arguments)
+    }
+
+    fn check_permission(&self, arguments: &Arguments) -> Result<(), String> {
+        // With no brackets, quotes or operators but + - /, a value can call nothing and cannot grow.
+        let is_plain = |value: &str| value.chars().all(|letter| letter.is_alphanumeric() || "_+-./ ".contains(letter));
+        match self.permission {
+            Permission::Everything => Ok(()),
+            Permission::PlainArguments => match arguments.iter().find(|(_, value)| !is_plain(value)) {
+                None => Ok(()),
+                Some((name, _)) => Err(format!(
+                    "xacro_args.{name}: in a rerun, an argument may have only letters, digits, spaces and _ + - . /"
+                )),
+            },
+            Permission::Nothing => Err("xacro runs Python, so it is not expanded for text that came over the graph \
+                 or out of a bag; give the file's path as the model, or run `xacro FILE` and give the URDF"
+                .into()),
+        }
+    }
+}
 
 pub fn is_xacro(path: &Path, text: &str) -> bool {
     let mut reader = quick_xml::Reader::from_str(text);
@@ -27,43 +113,14 @@ pub fn is_xacro(path: &Path, text: &str) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xacro")) || events.any(is_directive)
 }
 
-/// `text` is the decoded contents of `source`; `args` override the defaults of `xacro:arg`.
-pub fn expand(source: &Source, text: &str, args: &[(String, String)]) -> Result<String, InputError> {
-    let refuse = |cause: String| InputError::new(source, cause);
-    let document = rewrite(text, Role::Main).map_err(refuse)?;
-    let supervisor = Supervisor::new(source);
-    let args = args.iter().cloned().collect();
-    let (sender, receiver) = mpsc::channel();
-    // A thread of its own gives a known stack, and contains a panic or a stall in the crate.
-    let worker = std::thread::Builder::new().name("xacro".into()).stack_size(STACK_BYTES).spawn(move || {
-        let builder = XacroProcessor::builder().with_args(args).with_compat_all().with_max_depth(MAX_EXPANSION_DEPTH);
-        let builder = builder.with_extension(Box::new(supervisor)).with_extension(Box::new(OptEnvExtension::new()));
-        sender.send(builder.build().run_from_string(&document).map_err(describe)).ok();
-    });
-    worker.map_err(|cause| refuse(cause.to_string()))?;
-    match receiver.recv_timeout(MAX_TIME) {
-        Ok(Ok(urdf)) if urdf.len() > MAX_EXPANDED_BYTES => Err(refuse(too_large())),
-        Ok(outcome) => outcome.map_err(refuse),
-        Err(RecvTimeoutError::Timeout) => Err(refuse(too_slow())),
-        Err(RecvTimeoutError::Disconnected) => Err(refuse("the xacro expander failed on this file".into())),
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The crate's messages run to several lines, and advise on its own command line.
-fn describe(error: XacroError) -> String {
-    let cause = match error {
-        XacroError::WithContext { source, context } => match context.macro_stack.last() {
-            Some(name) => format!("in macro '{name}': {}", describe(*source)),
-            None => describe(*source),
-        },
-        XacroError::InvalidExtension { reason, .. } => reason,
-        XacroError::EvalError { source, .. } => source.to_string(),
-        XacroError::MacroRecursionLimit { .. } => too_deep(),
-        XacroError::UndefinedArgument { name } => format!("argument '{name}' is not given and has no default"),
-        XacroError::UnimplementedFeature(words) => {
-            format!("{} is neither a macro nor a supported element", words.lines().next().unwrap_or_default())
-        }
-        other => other.to_string(),
-    };
-    format!("{:.500}", cause.lines().next().unwrap_or_default().replace(GLOBAL, ""))
+    #[test]
+    fn xacro_is_known_by_its_ending_or_its_elements() {
+        assert!(is_xacro(Path::new("r.urdf.XACRO"), ""));
+        assert!(is_xacro(Path::new("r.urdf"), "<robot><xacro:wheel/></robot>"));
+        assert!(!is_xacro(Path::new("r.urdf"), "<robot><!-- <xacro:wheel/> --></robot>"));
+    }
 }
