@@ -63,6 +63,7 @@ impl Island {
         self.solver.reserve(size);
         self.gauges.reserve(size, links, fittings);
         self.kept.reserve(POINTS_PER_PAIR * pairs);
+        own.change.reserve(size);
         own.loads.reserve(links);
         own.loads_with_magnetic.reserve(links);
         own.members.reserve(2 * (pairs + fittings) + 1);
@@ -248,22 +249,28 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
         }
         self.work_latches(0.0);
         self.take_notes();
-        let (mut safe_s, share) = (self.system.own.safe_step_s, 0.5_f64.powi(self.law.halvings.into()));
+        let (mut safe, share) = (self.system.own.safe_step, 0.5_f64.powi(self.law.halvings.into()));
         let is_magnetic = self.system.own.magnetic.is_active();
         let touches_nothing = self.system.own.watches.is_empty() && self.system.own.ties.is_empty();
         let least_limit = if is_magnetic && touches_nothing { MAX_MAGNETIC_SUBSTEPS } else { 0 };
         for _ in 0..self.law.max_substeps.max(least_limit) {
             let left_s = tick_s - self.solver.step.time_s;
             self.report.attempts += 1;
-            let longest_s = safe_s.min(self.longest_for_members_s()).min(1.001 * tick_s);
+            let longest_s = safe.length_s.min(self.longest_for_members_s()).min(1.001 * tick_s);
             if !self.solver.attempt(&mut self.system, share * longest_s, left_s) {
+                continue;
+            }
+            // A body that starts slowly and is pushed hard may have gone much further than its first speed said.
+            let step = &self.solver.step;
+            if !safe.allows(step.length_s, self.system.speed_change_m_s(&step.state, &step.trial)) {
+                self.solver.shorten(0.5);
                 continue;
             } else if let Some(bodies) = self.system.own.too_deep {
                 return Err(StepError::TooDeep { bodies });
             } else if let Some(bodies) = self.system.own.magnetic.touching {
                 return Err(StepError::CoilsMeet { bodies });
             }
-            let (next_safe_s, step_s) = (self.system.own.safe_step_s, self.solver.step.length_s);
+            let (next_safe, step_s) = (self.system.own.safe_step, self.solver.step.length_s);
             for member in self.system.own.members.iter_mut().filter(|member| !member.state.is_empty()) {
                 let travel_m = self.system.tracks[member.body].travel(self.system.scene.bodies[member.body].as_ref());
                 member.travel_m = member.travel_m.max(travel_m);
@@ -277,7 +284,7 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
             }
             self.solver.accept();
             self.take_notes();
-            safe_s = if self.work_latches(step_s) { self.system.own.safe_step_s } else { next_safe_s };
+            safe = if self.work_latches(step_s) { self.system.own.safe_step } else { next_safe };
             if step_s == left_s {
                 if !self.system.own.circuits.is_empty() {
                     // The energy that the circuits store is found from the state last sensed.

@@ -16,6 +16,7 @@ mod mover;
 mod payloads;
 mod report;
 mod rigid;
+mod safe_step;
 mod servos;
 mod shape_id;
 mod stepper;

@@ -4,6 +4,7 @@ use super::broad_phase::{Group, NearShapes};
 use super::mover::Scene;
 use super::payloads::{Join, Payloads};
 use super::report::TouchPoint;
+use super::safe_step::SafeStep;
 use super::tie::Tie;
 use super::track::Track;
 use super::watch::{END, Reading, Watch};
@@ -64,8 +65,10 @@ pub struct Workings {
     pub sensed_rates: Vec<f64>,
     pub pressed: Vec<Pressed>,
     manifold: Manifold,
-    /// The longest step from the state last sensed in which nothing can pass through another.
-    pub safe_step_s: f64,
+    /// From the state last sensed.
+    pub safe_step: SafeStep,
+    /// The change of state over a sub-step.
+    pub change: Vec<f64>,
     /// A pair that is, in that state, about to pass through each other.
     pub too_deep: Option<[usize; 2]>,
 }
@@ -132,7 +135,8 @@ impl Workings {
         if depth_m > (1.0 - TRAVEL_SHARE) * (half_a + half_b) {
             self.too_deep = Some([a.body, b.body]);
         }
-        self.safe_step_s = self.safe_step_s.min(((-depth_m).max(0.0) + TRAVEL_SHARE * half_a.min(half_b)) / closing);
+        let margin_m = TRAVEL_SHARE * half_a.min(half_b);
+        self.safe_step.limit((-depth_m).max(0.0) + margin_m, margin_m, closing);
     }
 
     /// Leaves the forces of the manifold's points in `pressed`.
@@ -169,7 +173,8 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
         own.points.clear();
         own.payloads.joins.clear();
         own.part_loads.clear();
-        (own.safe_step_s, own.too_deep) = (f64::INFINITY, None);
+        own.safe_step = SafeStep::default();
+        own.too_deep = None;
         self.sense_contacts(state, instant, takes_notes);
         self.sense_ties(instant, takes_notes);
         if self.own.magnetic.is_active() {
@@ -178,13 +183,13 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
     }
 
     fn sense_magnetic(&mut self, time_s: f64, state: &[f64]) {
-        let Workings { magnetic, circuits, members, loads, loads_with_magnetic, safe_step_s, .. } = &mut *self.own;
+        let Workings { magnetic, circuits, members, loads, loads_with_magnetic, safe_step, .. } = &mut *self.own;
         let locate = |&MagneticLink { body, link, .. }: &MagneticLink| {
             let frame = self.tracks[body].mover.links()[link.0];
             (frame, frame.point(self.scene.bodies[body].as_ref().links[link.0].mass.com_m))
         };
         magnetic.sense(self.magnetic_law, time_s, &state[circuits.clone()], locate);
-        *safe_step_s = safe_step_s.min(magnetic.safe_step_s);
+        safe_step.length_s = safe_step.length_s.min(magnetic.safe_step_s);
         loads_with_magnetic.clone_from(loads);
         for loaded in &magnetic.links {
             let MagneticLink { body, link, .. } = self.magnetic_law.links[loaded.place];
@@ -262,12 +267,11 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
     }
 
     fn sense_ties(&mut self, instant: usize, takes_notes: bool) {
-        let Workings { ties, members, loads, part_loads, payloads, safe_step_s, .. } = &mut *self.own;
+        let Workings { ties, members, loads, part_loads, payloads, safe_step, .. } = &mut *self.own;
         for tie in ties {
             let ((latch, port), bodies) = (tie.id.of(self.scene.bodies), tie.id.bodies());
             let (mounts, links) = ([&latch.mount, &port.mount], bodies.map(|body| self.tracks[body].mover.links()));
-            *safe_step_s =
-                safe_step_s.min(tie.sense(latch, [0, 1].map(|side| mounts[side].frame(links[side])), instant));
+            tie.sense(latch, [0, 1].map(|side| mounts[side].frame(links[side])), instant, safe_step);
             if tie.is_held() {
                 payloads.joins.push(Join { members: tie.members, links: mounts.map(|mount| mount.link) });
             }
@@ -278,6 +282,18 @@ impl<B: AsRef<Mechanism>> System<'_, B> {
                 part_loads.extend(takes_notes.then_some(PartLoad { body, part: mounts[side].part, point, load }));
             }
         }
+    }
+
+    /// The most by which the speed of any member's surfaces differs between two states.
+    pub fn speed_change_m_s(&mut self, before: &[f64], after: &[f64]) -> f64 {
+        let Workings { members, change, .. } = &mut *self.own;
+        change.clear();
+        change.extend(after.iter().zip(before).map(|(after, before)| after - before));
+        let moving = members.iter().filter(|member| !member.state.is_empty());
+        let changes = moving.map(|Member { body, state, .. }| {
+            self.tracks[*body].mover.deviation(&after[state.clone()], &change[state.clone()]).speed_error
+        });
+        changes.fold(0.0, f64::max)
     }
 
     /// For the state last sensed.

@@ -1,6 +1,7 @@
 //! A latch and a port that are near each other: the pull and the hold between them, and when it closes and opens.
 
 use super::report::{ContactEvent, EventKind};
+use super::safe_step::SafeStep;
 use super::watch::{END, START, may_miss_peak};
 use crate::contact::{Latch, LatchId, Port};
 use crate::multibody::{Attachment, Bushing, Frame, SpringDamper};
@@ -89,8 +90,8 @@ impl Tie {
         self.is_held() || self.load != Wrench::default()
     }
 
-    /// Returns the longest step in which the port cannot pass the latch unseen.
-    pub fn sense(&mut self, latch: &Latch, frames: [Frame; 2], instant: usize) -> f64 {
+    /// Limits `safe_step` so that the port cannot pass the latch unseen.
+    pub fn sense(&mut self, latch: &Latch, frames: [Frame; 2], instant: usize, safe_step: &mut SafeStep) {
         let mut hold = Wrench::default();
         if let TieState::Held(latch_from_port) = &self.state {
             let (ends, [linear, angular]) =
@@ -104,10 +105,8 @@ impl Tie {
         let (outside_m, least_m) = (self.offset_m() - latch.max_offset_m, TRAVEL_SHARE * latch.max_offset_m);
         let of_magnet_m =
             latch.magnet.as_ref().map_or(f64::MAX, |own| (self.offset_m() - latch.reach_m()).max(0.5 * own.range_m));
-        if self.is_held() || !self.is_armed {
-            f64::INFINITY
-        } else {
-            outside_m.max(least_m).min(of_magnet_m) / self.speed_m_s()
+        if self.is_armed && !self.is_held() {
+            safe_step.limit(outside_m.max(least_m).min(of_magnet_m), least_m, self.speed_m_s());
         }
     }
 

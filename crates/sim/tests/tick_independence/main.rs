@@ -5,6 +5,8 @@
 #[allow(dead_code)]
 #[path = "../common/mod.rs"]
 mod common;
+mod contact;
+mod magnets;
 mod magnets;
 mod mechanisms;
 mod servos;
