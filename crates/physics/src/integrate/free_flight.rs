@@ -4,6 +4,7 @@
 
 use super::merson::{Flight, Merson};
 use super::{Equations, Integrator, Pace};
+use crate::checkpoint::checkpoint_at;
 
 /// Explicit steps shorter than this are slow enough to make the implicit method worth a trial.
 pub const SHORT_STEP_S: f64 = 2e-4;
@@ -89,6 +90,10 @@ impl FreeFlight {
                 self.advance_while_stiff(flight, state, time_s, tick_s, &mut steps_left)?
             } else {
                 steps_left = steps_left.checked_sub(1)?;
+                // A tick of one step is not long.
+                if time_s > 0.0 {
+                    checkpoint_at(time_s);
+                }
                 self.take_explicit_step(flight, state, time_s, tick_s)?
             };
         }

@@ -4,6 +4,7 @@
 
 use super::mover::{Context, Deviation, Mover, NUDGE};
 use super::{Bearing, Loads};
+use crate::checkpoint::checkpoint_at;
 use crate::integrate::{Flight, Merson, step_budget};
 use crate::multibody::Frame;
 use crate::orbit::Orbiter;
@@ -226,7 +227,10 @@ impl Mover for Rigid {
         let mut flight = RigidFlight { body: self, context, ticks_per_s: 1.0 / context.step_s };
         let mut next_step_s = self.next_step_s;
         let mut time_s = 0.0;
-        for _ in 0..step_budget(context.step_s) {
+        for step in 0..step_budget(context.step_s) {
+            if step % 64 == 63 {
+                checkpoint_at(time_s);
+            }
             time_s = method.step(&mut flight, &mut motion, time_s, context.step_s, &mut next_step_s)?;
             if time_s >= context.step_s {
                 y.copy_from_slice(&motion);
