@@ -5,6 +5,7 @@ use crate::Finished;
 use crate::topics::{self, MODEL_STATES_TOPIC, Sink, Topic};
 use lodestone_bag::BagReader;
 use lodestone_messages::gazebo_msgs::ModelStates;
+use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_messages::{Decoder, Leaf, Message, Schema};
 use lodestone_model::{InputError, World};
 use lodestone_physics::{Vec3, angle_between};
@@ -93,6 +94,18 @@ fn scaled_difference(recorded: f64, rerun: f64) -> f64 {
 #[derive(Default)]
 struct States(HashMap<String, (Schema, Vec<u8>)>);
 
+impl States {
+    /// A later version may publish more frames, such as a sensor's, which the bag has nothing to compare with.
+    fn drop_frames_that_the_bag_lacks(&mut self, recorded: &[(String, Vec<u8>)]) {
+        let Some((_, recorded)) = recorded.iter().find(|(topic, _)| topic == topics::TF_TOPIC) else { return };
+        let Some((_, bytes)) = self.0.get_mut(topics::TF_TOPIC) else { return };
+        let (Ok(recorded), Ok(mut rerun)) = (TFMessage::decode(recorded), TFMessage::decode(bytes)) else { return };
+        let known: BTreeSet<&String> = recorded.transforms.iter().map(|frame| &frame.child_frame_id).collect();
+        rerun.transforms.retain(|frame| known.contains(&frame.child_frame_id));
+        *bytes = rerun.encode();
+    }
+}
+
 impl Sink for States {
     fn wants(&mut self, _: &World, topic: &Topic) -> bool {
         STATE_TOPICS.contains(&topic.key().0)
@@ -134,6 +147,9 @@ impl Comparison {
         topics::write_plant(&mut states, finished);
         for answer in finished.answers {
             topics::write_answer(&mut states, finished.world, finished.tick, answer);
+        }
+        if self.is_of_another_version {
+            states.drop_frames_that_the_bag_lacks(&recorded);
         }
         let mut has_changed_bits = false;
         for (topic, bytes) in &recorded {
