@@ -3,6 +3,7 @@
 use crate::Timing;
 use lodestone_flight::{Echo, Fix, ImuSample, Intent};
 use lodestone_model::Command;
+use lodestone_physics::multibody::JointState;
 use lodestone_physics::step::ContactReport;
 use lodestone_physics::{BodyState, LinkState, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,9 @@ pub struct Tick {
     pub orders: Vec<Order>,
     /// From the step that led here.
     pub contacts: ContactReport,
+    /// For the bodies of which a joint's peak is expected: the body, an axis, and the greatest position and velocity
+    /// that the axis had in that step.
+    pub joint_peaks: Vec<(usize, usize, JointState)>,
     /// One per robot and per other body with an IMU, in the order of the bodies.
     pub readings: Vec<Readings>,
     /// What the robots that are going somewhere told in the tick before, each with its body.

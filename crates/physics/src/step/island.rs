@@ -358,6 +358,11 @@ impl<B: AsRef<Mechanism>> Passage<'_, B> {
     /// At the state that the solver has come to.
     fn take_notes(&mut self) {
         let step = &self.solver.step;
+        for Member { body, state, .. } in &self.system.own.members {
+            if self.system.scene.loads[*body].keeps_joint_peaks {
+                self.system.tracks[*body].mover.note_joint_peaks(&step.state[state.clone()], step.time_s == 0.0);
+            }
+        }
         if self.gauges.is_some() || self.law.records_substeps || !self.system.own.ties.is_empty() {
             self.system.sense(step.time_s, &step.state, END, true);
             self.gauges.iter_mut().for_each(|gauges| gauges.read(&mut self.system, step.time_s, &step.state));

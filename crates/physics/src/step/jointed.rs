@@ -5,6 +5,7 @@ use super::mover::{Context, Deviation, Mover, NUDGE};
 use super::servos::{ENTRIES_PER_SERVO, Servos, integrating_axes};
 use super::{Bearing, Loads};
 use crate::integrate::FreeFlight;
+use crate::link::JointState;
 use crate::multibody::{Engine, Formalism, Frame, Grip, JointKind, LinkageState, Payload};
 use crate::orbit::Orbiter;
 use crate::{BodyState, Link, Mechanism, Vec3, Wrench};
@@ -42,6 +43,7 @@ pub struct Jointed {
     free_flight: Option<Box<FreeFlight>>,
     /// For each position and velocity in `y`, what turns its error into one at a surface.
     levers_m: Vec<f64>,
+    joint_peaks: Vec<JointState>,
 }
 
 /// A hinge that carries less than a metre has that reach for a lever. All else has 1.
@@ -91,6 +93,7 @@ impl Jointed {
             servos: Servos::new(mechanism),
             first_servo,
             controls,
+            joint_peaks: vec![JointState::default(); linkage.axes.len()],
             free_flight: Some(Box::new(FreeFlight::new(first_servo + ENTRIES_PER_SERVO * linkage.axes.len()))),
         }
     }
@@ -167,6 +170,9 @@ impl Mover for Jointed {
     }
 
     fn fly(&mut self, context: &Context, y: &mut [f64]) -> Option<()> {
+        if context.loads.keeps_joint_peaks {
+            self.note_joint_peaks(y, true);
+        }
         let mut free_flight = self.free_flight.take()?;
         let no_contact = std::mem::take(&mut self.no_contact);
         let outcome = free_flight.advance(&mut JointedFlight::new(self, context, &no_contact), y, context.step_s);
@@ -252,6 +258,23 @@ impl Mover for Jointed {
 
     fn carry(&mut self, mechanism: &Mechanism, payloads: &[Payload], grips: &[Grip]) {
         self.servos.carry(mechanism, &self.engine, payloads, grips);
+    }
+
+    fn note_joint_peaks(&mut self, y: &[f64], is_first: bool) {
+        if is_first {
+            self.joint_peaks.fill(JointState { position: f64::NEG_INFINITY, velocity: f64::NEG_INFINITY });
+        }
+        for (axis, peak) in self.joint_peaks.iter_mut().enumerate() {
+            // A joint that is modelled by couplings has no coordinates in `y`.
+            if let Some(velocity) = self.engine.axis_velocity(axis) {
+                peak.position = peak.position.max(y[axis]);
+                peak.velocity = peak.velocity.max(y[velocity]);
+            }
+        }
+    }
+
+    fn joint_peaks(&self) -> &[JointState] {
+        &self.joint_peaks
     }
 
     fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {

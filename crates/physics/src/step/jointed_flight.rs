@@ -92,6 +92,10 @@ impl StiffFlight for JointedFlight<'_> {
     }
 
     fn tidy(&mut self, state: &mut [f64]) -> bool {
-        self.body.tidy(self.context.mechanism, state)
+        let has_changed = self.body.tidy(self.context.mechanism, state);
+        if self.context.loads.keeps_joint_peaks {
+            self.body.note_joint_peaks(state, false);
+        }
+        has_changed
     }
 }

@@ -20,6 +20,8 @@ pub struct Loads {
     pub bearing: Option<Bearing>,
     /// Of the world's axes about z, if they go round an orbit.
     pub orbit_rad_s: Option<f64>,
+    /// Whether to keep the greatest position and velocity that each joint has in the sub-steps.
+    pub keeps_joint_peaks: bool,
 }
 
 /// A rotor that reaches its last speed before the tick ends.

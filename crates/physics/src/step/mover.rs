@@ -1,6 +1,7 @@
 //! What the stepper needs of a body, rigid or jointed.
 
 use super::Loads;
+use crate::link::JointState;
 use crate::multibody::{Frame, Grip, Payload};
 use crate::{BodyState, Mechanism, Wrench};
 
@@ -65,6 +66,12 @@ pub trait Mover: dyn_clone::DynClone + Send + Sync {
     }
     /// Tells those servos what the body holds or touches as last located. It counts for the next `rates` only.
     fn carry(&mut self, _mechanism: &Mechanism, _payloads: &[Payload], _grips: &[Grip]) {}
+    /// Takes a state that a sub-step came to into the joints' peaks. With `is_first` they start again from it.
+    fn note_joint_peaks(&mut self, _y: &[f64], _is_first: bool) {}
+    /// By axis, the greatest position and the greatest velocity that were noted.
+    fn joint_peaks(&self) -> &[JointState] {
+        &[]
+    }
     fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation;
     /// A small change to that entry of `y`, for taking differences.
     fn nudge(&self, _index: usize) -> f64 {

@@ -9,9 +9,11 @@ use super::track::{Track, Way};
 use super::{ContactReport, Loads, StepError};
 use crate::contact::ContactLaw;
 use crate::lanes::WIDTH;
+use crate::link::JointState;
 use crate::magnetics::MagneticLaw;
 use crate::multibody::Frame;
 use crate::{BodyState, LinkId, Mechanism};
+use std::sync::LazyLock;
 
 /// Holds scratch, and the state of friction and latches. It allocates when it is given new bodies, or more contacts than it has
 /// room for, and otherwise never.
@@ -83,13 +85,15 @@ impl Stepper {
         states: &mut [BodyState],
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
+        static NO_MAGNETICS: LazyLock<MagneticLaw> = LazyLock::new(MagneticLaw::default);
         self.admit(bodies, report);
-        self.attempt(&Scene { bodies, loads, states, step_s }, law, &MagneticLaw::default(), report)?;
+        self.attempt(&Scene { bodies, loads, states, step_s }, law, &NO_MAGNETICS, report)?;
         self.commit(bodies, loads, step_s, states);
         Ok(())
     }
 
     /// Finds where the tick ends, for bodies that have been admitted. It may be tried again, until it is committed.
+    #[inline]
     pub fn attempt(
         &mut self,
         scene: &Scene<impl AsRef<Mechanism>>,
@@ -136,7 +140,13 @@ impl Stepper {
         track.mover.links()[link.0]
     }
 
+    /// By axis, the greatest position and velocity in the last tick, for a body whose loads ask to keep them.
+    pub fn joint_peaks(&self, body: usize) -> &[JointState] {
+        self.tracks[body].mover.joint_peaks()
+    }
+
     /// Takes `states` to where the last attempt ended. It must have succeeded, with these same arguments.
+    #[inline]
     pub fn commit(&mut self, bodies: &[impl AsRef<Mechanism>], loads: &[Loads], step_s: f64, states: &mut [BodyState]) {
         std::mem::swap(&mut self.history, &mut self.next_history);
         let per_step = 1.0 / step_s;

@@ -6,7 +6,7 @@ use super::sensors::Rig;
 use super::steering::Steering;
 use crate::{Answer, MobilityAnswer, Tick};
 use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
-use lodestone_model::{Body, JointGoal, Malfunction, Push, World};
+use lodestone_model::{Body, Expectation, JointGoal, Malfunction, Measure, Push, Subject, When, World};
 use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::fans::FanState;
 use lodestone_physics::multibody::{Control, DriveMode, LinkageState, Signal};
@@ -21,6 +21,8 @@ pub struct Plant {
     steerings: Vec<Steering>,
     stepper: Stepper,
     magnetics: Magnetics,
+    /// The names of the bodies whose joints' peaks are kept.
+    joint_peak_bodies: Vec<String>,
     /// One of each per body.
     loads: Vec<Loads>,
     mean_fans: Vec<FanState>,
@@ -50,6 +52,19 @@ struct MovingGoal {
 }
 
 impl Plant {
+    /// It keeps what the expectations need to know of the motion between ticks.
+    pub fn new(expectations: &[Expectation]) -> Self {
+        let joint_peak_bodies =
+            expectations.iter().filter_map(|expectation| match (&expectation.subject, expectation.when) {
+                (Subject::Measured(measured), When::Peak(_)) => {
+                    let is_of_joint = matches!(measured.measure, Measure::JointPosition(_) | Measure::JointVelocity(_));
+                    is_of_joint.then(|| measured.body.clone())
+                }
+                _ => None,
+            });
+        Self { joint_peak_bodies: joint_peak_bodies.collect(), ..Self::default() }
+    }
+
     /// Makes room for new bodies.
     pub fn admit(&mut self, world: &World, tick: &mut Tick) {
         for (index, body) in world.bodies.iter().enumerate().skip(self.loads.len()) {
@@ -59,6 +74,10 @@ impl Plant {
                 (world.settings.environment.air_bearing && !body.mechanism.fixed).then(|| Bearing::under(state));
             let rotor_stops = Vec::with_capacity(body.devices.wheels.len());
             self.loads.push(Loads { on_links, rotor_stops, bearing, ..Loads::default() });
+            if self.joint_peak_bodies.contains(&body.name) {
+                self.loads[index].keeps_joint_peaks = true;
+                tick.joint_peaks.reserve(tick.joint_peaks.capacity() + state.linkage.joints.len());
+            }
             self.mean_fans.push(state.fans.clone());
             self.stuck.push(vec![None; state.fans.openings.len()]);
             let (rig, readings) =
@@ -217,6 +236,9 @@ impl Plant {
             )?,
         }
         tick.index += 1;
+        if !self.joint_peak_bodies.is_empty() {
+            self.report_joint_peaks(tick);
+        }
         for readings in &mut tick.readings {
             self.rigs[readings.body]
                 .iter_mut()
@@ -255,7 +277,9 @@ impl Plant {
         self.pushes.retain(|push| push.until_tick > tick.index);
         self.pushes.iter().for_each(|push| self.loads[push.body].on_links.push(push.load));
 
-        self.spare_intents.extend(tick.intents.drain(..).map(|told| told.1));
+        if !tick.intents.is_empty() {
+            self.spare_intents.extend(tick.intents.drain(..).map(|told| told.1));
+        }
         let mut law = &*NO_CONTACT;
         for answer in answers {
             match answer {
@@ -265,6 +289,14 @@ impl Plant {
             }
         }
         law
+    }
+
+    fn report_joint_peaks(&self, tick: &mut Tick) {
+        tick.joint_peaks.clear();
+        for body in (0..self.loads.len()).filter(|&body| self.loads[body].keeps_joint_peaks) {
+            let peaks = self.stepper.joint_peaks(body).iter().enumerate();
+            tick.joint_peaks.extend(peaks.map(|(axis, peak)| (body, axis, *peak)));
+        }
     }
 
     fn surround(&mut self, world: &World) {

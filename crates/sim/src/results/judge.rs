@@ -31,7 +31,10 @@ impl Judge {
         self.samples.push((time_s, latest));
         self.value = match (self.expectation.when, previous) {
             (When::End, _) => Some(latest),
-            (When::Peak(from_s), _) if time_s >= from_s => Some(self.value.map_or(latest, |peak| peak.max(latest))),
+            // The first tick that counts has no step before it that does.
+            (When::Peak(from_s), _) if time_s >= from_s => {
+                Some(self.value.map_or(latest, |peak| peak.max(latest).max(self.peak_in_step(finished))))
+            }
             (When::At(at_s), Some(_)) if time_s >= at_s => Some(self.interpolate(at_s)),
             (When::At(at_s), None) if time_s == at_s => Some(latest),
             (When::FirstReaches(level), _) if latest == level => Some(time_s),
@@ -61,6 +64,18 @@ impl Judge {
             Subject::Signal(index) => finished.tick.logic.signals.get(*index).copied().filter(|own| !own.is_nan()),
             Subject::Measured(own) => measure(own, finished, last, takes_peak),
         }
+    }
+
+    /// The greatest value in the sub-steps that led to this tick, where the plant keeps it.
+    fn peak_in_step(&self, Finished { world, tick, .. }: Finished) -> f64 {
+        let Subject::Measured(measured) = &self.expectation.subject else { return f64::NEG_INFINITY };
+        let of_body = tick.joint_peaks.iter().filter(|(body, ..)| world.bodies[*body].name == measured.body);
+        let mut peaks = of_body.filter_map(|&(_, axis, peak)| match measured.measure {
+            Measure::JointPosition(wanted) if wanted == axis => Some(peak.position),
+            Measure::JointVelocity(wanted) if wanted == axis => Some(peak.velocity),
+            _ => None,
+        });
+        peaks.next().unwrap_or(f64::NEG_INFINITY)
     }
 
     /// On the parabola through the samples, which is exact under a constant force.

@@ -111,3 +111,19 @@ fn nutation_is_kept_by_a_body_that_takes_the_steps_of_contact() {
     let rate = body_rates(&Run::new(&text, 0.25, 60.0)).last().unwrap();
     assert!((rate.norm() / 0.002 - 1.0).abs() < 1e-5, "{rate}");
 }
+
+#[test]
+fn the_peak_of_a_joints_vibration_is_found_between_ticks() {
+    // The amplitude goes as the inertia to the power −1/4. At the default tick every sample misses the crest.
+    let expected_rad = 0.001 * (2.0002_f64 / 0.0052).powf(0.25);
+    for tick_s in [0.016, 0.25] {
+        let summary = crate::common::fly(&format!(
+            "{}{}\ntick_s: {tick_s}",
+            SLIDER.trim_end(),
+            RETRACT.replace("slider.urdf", "robot.urdf")
+        ))
+        .summary;
+        let peak_rad = summary.expectations[0].value.unwrap();
+        assert!((peak_rad / expected_rad - 1.0).abs() < 1e-3, "{peak_rad} at {tick_s} s");
+    }
+}
