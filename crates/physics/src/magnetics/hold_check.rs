@@ -49,6 +49,9 @@ pub struct HoldCheck {
     fast: Vec<FastInteraction>,
     current_change: CurrentChange,
     has_ac: bool,
+    /// Of the interactions that were last looked at: the greatest variation, and the least gap between two wires.
+    most_variation: f64,
+    least_gap_m: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -164,8 +167,9 @@ impl HoldCheck {
         self.links.push(summary);
     }
 
-    /// Notes where a trial of the tick left each link.
-    pub fn observe(&mut self, law: &MagneticLaw, mut end_of: impl FnMut(&MagneticLink) -> Frame) {
+    /// Notes where a trial of the tick left each link. Returns false if that surely changes nothing.
+    pub fn observe(&mut self, law: &MagneticLaw, mut end_of: impl FnMut(&MagneticLink) -> Frame) -> bool {
+        let mut most_change: f64 = 0.0;
         for (link, summary) in law.links.iter().zip(&self.links) {
             if summary.is_still {
                 continue;
@@ -177,8 +181,11 @@ impl HoldCheck {
                 state.miss_m = frame.point(coil.centre_m) - first.centre_m - velocity * law.step_s;
                 let predicted_axis = first.axis + omega.cross(&first.axis) * law.step_s;
                 state.scales.tilt_miss_rad = (frame.axes * coil.axis - predicted_axis).norm();
+                most_change = most_change.max(state.scales.change_from_miss(state.miss_m.norm(), self.least_gap_m));
             }
         }
+        // Either link of a pair may add that change, and each counts twice in the variation.
+        self.has_ac || law.links.len() > FEW_LINKS || self.most_variation + 4.0 * most_change > MOST_VARIATION
     }
 
     /// Adds to the law the interactions that vary too fast to be held. Returns whether it added any.
@@ -219,6 +226,8 @@ impl HoldCheck {
 
     fn find_fast(&mut self, law: &MagneticLaw) {
         self.fast.clear();
+        self.most_variation = 0.0;
+        self.least_gap_m = f64::INFINITY;
         let far_gap_m = if law.links.len() > FEW_LINKS { self.far_gap_m(law) } else { f64::INFINITY };
         let has_field = law.field.mid_tick_t != Vec3::zeros();
         for second in 0..self.links.len() {
@@ -302,6 +311,7 @@ impl HoldCheck {
                 travel_m: (b.start.velocity - a.start.velocity).norm() * law.step_s,
                 miss_m: (b.miss_m - a.miss_m).norm(),
             };
+            self.least_gap_m = self.least_gap_m.min(relative.gap_m);
             variation = variation.and(Variation::between(&a.scales, &b.scales, &relative, law.step_s));
         }
         for link in links {
@@ -347,6 +357,7 @@ impl HoldCheck {
         if links.iter().any(|&link| self.links[link].switches_off) {
             variation = f64::INFINITY;
         }
+        self.most_variation = self.most_variation.max(variation);
         if variation > MOST_VARIATION {
             let interaction = Interaction { links, averaging: law.ac.averaging().keeping(cutoff_hz) };
             self.fast.push(FastInteraction { interaction, variation, strength_j: of_whole.strength_j });

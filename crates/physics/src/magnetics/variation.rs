@@ -61,6 +61,12 @@ impl Scales {
         }
     }
 
+    /// A bound on the share by which a load changes if the coil misses its predicted place by `miss_m`, and its
+    /// predicted tilt as it did. No other wire is nearer than `gap_m`.
+    pub fn change_from_miss(&self, miss_m: f64, gap_m: f64) -> f64 {
+        self.tilt_miss_rad + (4.0 * miss_m + self.radius_m * self.tilt_miss_rad) / gap_m.max(f64::EPSILON)
+    }
+
     /// s² from its turning alone, however far away the other coil is.
     pub fn turning_variation(&self) -> f64 {
         self.tilt_rad.powi(2) + 2.0 * self.tilt_miss_rad

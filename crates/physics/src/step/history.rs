@@ -28,6 +28,7 @@ impl History {
         self.paces.reserve(bodies);
     }
 
+    #[inline]
     pub fn clear(&mut self) {
         self.anchors.clear();
         self.ties.clear();

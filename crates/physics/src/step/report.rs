@@ -140,6 +140,7 @@ impl ContactReport {
         }
     }
 
+    #[inline]
     pub(super) fn clear(&mut self) {
         self.touches.clear();
         self.points.clear();
@@ -149,7 +150,9 @@ impl ContactReport {
         self.gauges.clear();
         self.loads.clear();
         self.magnetic_loads.clear();
-        self.network = None;
+        if self.network.is_some() {
+            self.network = None;
+        }
         self.attempts = 0;
     }
 

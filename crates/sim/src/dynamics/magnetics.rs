@@ -61,8 +61,8 @@ impl Magnetics {
             }
             let scene = Scene { bodies, loads, states: &tick.states, step_s };
             stepper.attempt(&scene, contact, &self.law, &mut tick.contacts)?;
-            self.check.observe(&self.law, |at| stepper.link_at_end(&scene, at.body, at.link));
-            if !self.check.add_fast_interactions(&mut self.law) {
+            let has_strayed = self.check.observe(&self.law, |at| stepper.link_at_end(&scene, at.body, at.link));
+            if !(has_strayed && self.check.add_fast_interactions(&mut self.law)) {
                 break;
             }
             for &(body, ..) in held {

@@ -44,7 +44,7 @@ impl Dynamics {
         let states = world.bodies.iter().map(|body| body.start.state.clone()).collect();
         let timing = (world.clock == Clock::Realtime).then(Timing::default);
         let mut tick = Tick { revision: world.revision, revised: true, states, timing, ..Tick::default() };
-        let mut plant = Plant::default();
+        let mut plant = Plant::new(&scenario.expectations);
         plant.admit(&world, &mut tick);
         let mut imus = Imus::default();
         imus.admit(&world, &mut tick);
@@ -127,8 +127,9 @@ impl Dynamics {
     }
 
     fn follow_script(&mut self) -> Result<(), String> {
-        let due = self.script.partition_point(|line| line.tick <= self.tick.index);
-        for line in self.script.drain(..due).collect::<Vec<_>>() {
+        while self.script.front().is_some_and(|line| line.tick <= self.tick.index)
+            && let Some(line) = self.script.pop_front()
+        {
             match self.take(Order { command: line.command, scripted: line.scripted, is_relayed: false }) {
                 Err(cause) if line.scripted => return Err(format!("script: {cause}")),
                 // A live run would have gone on without it too.
@@ -138,6 +139,9 @@ impl Dynamics {
                 }
                 Ok(()) => {}
             }
+        }
+        if self.referee.is_idle() {
+            return Ok(());
         }
         for command in self.referee.observe(&self.world, &mut self.tick) {
             self.take(Order { command, scripted: true, is_relayed: false })

@@ -23,6 +23,12 @@ impl Referee {
         }
     }
 
+    /// The scenario has no signals and no rules.
+    pub fn is_idle(&self) -> bool {
+        let Logic { signals, stops, outcomes, states } = &self.logic;
+        signals.is_empty() && stops.is_empty() && outcomes.is_empty() && states.is_empty()
+    }
+
     /// Returns the commands of a state that has just been entered.
     pub fn observe(&mut self, world: &World, tick: &mut Tick) -> Vec<Command> {
         let clocks = [world.time_s(tick.index), world.time_s(tick.index - self.entered_tick)];

@@ -83,7 +83,9 @@ impl Tally {
         tick.warnings.iter().for_each(|warning| summary.add_warning(warning));
         summary.logic.observe(&world.logic_names, &tick.logic, summary.time_s);
         summary.facility = tick.facility.as_ref().map(|own| own.demand.clone());
-        summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(BodyRecord::new));
+        if summary.bodies.len() < world.bodies.len() {
+            summary.bodies.extend(world.bodies[summary.bodies.len()..].iter().map(BodyRecord::new));
+        }
         let changed = if tick.revised { &world.bodies[..] } else { &[] };
         for (record, _) in summary.bodies.iter_mut().zip(changed).filter(|own| own.1.is_deleted) {
             (record.deleted, record.goal_under_way) = (true, None);
