@@ -10,6 +10,7 @@ from .controller import Controller
 __all__ = [
     "Batch",
     "Body",
+    "ExitTimer",
     "Inputs",
     "Rules",
     "Simulation",

@@ -95,7 +95,7 @@ def test_each_input_does_what_newton_says():
     assert sim["sat"].velocity == pytest.approx(pull * 0.16 / 25, rel=1e-4)
     assert sim.topic("sat/emff/wrench")["wrench.force.x"] == pytest.approx([pull[0]], rel=1e-4)
     assert sim.sensors("sat")["coil_currents_a"].tolist() == [10, 0, 0] and sim.sensors("sat")["magnetometer_t"][0] > 0
-    apart = after(Inputs().currents("honey", 10, 50, math.pi).currents("sat", [10, 0, 0], 50), 10)
+    apart = after(Inputs().currents("honey", 10, 84, math.pi).currents("sat", [10, 0, 0], 84), 10)
     assert apart["sat"].velocity == pytest.approx(-sim["sat"].velocity, rel=1e-4)
 
     turned = [0, 0, math.sin(0.1), math.cos(0.1)]
@@ -243,3 +243,17 @@ def test_the_summary_has_every_warning_that_is_logged(caplog):
     sim.command(current={"bumble": [1000]})
     sim.step(ticks=3)
     assert len(caplog.messages) >= 2 and sim.summary()["warnings"] == caplog.messages
+
+
+def test_a_load_of_zero_shorts_a_coil_and_none_leaves_it_driven():
+    bodies = {"a": {"model": "emff_sat"}, "b": {"model": "emff_sat", "position_m": [1, 0, 0]}}
+
+    def induced_a(loads):
+        sim = Simulation(None, {"bodies": bodies, "emff.circuits": True})
+        sim.step(Inputs().currents("a", [10, 0, 0], 83.882).currents("b", [0, 0, 0], 83.882, load_ohm=loads), ticks=30)
+        return abs(sim.sensors("b")["coil_currents_a"][0])
+
+    mutual_h = lodestone.couple(lodestone.Coil(), lodestone.Coil([1, 0, 0])).inductance
+    # The coil is tuned, so only its 1 Ω opposes the induced voltage.
+    assert induced_a([0, None, None]) == pytest.approx(2 * math.pi * 83.882 * mutual_h * 10, rel=1e-3)
+    assert induced_a([None, 0, 0]) < 1e-3
