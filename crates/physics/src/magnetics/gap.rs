@@ -21,8 +21,20 @@ pub fn point_gap(coil: &Coil, point: Vec3) -> f64 {
 /// A lower bound on the least distance between the windings, as near as is worth the work for choosing nodes.
 #[inline]
 pub fn rough_gap(a: &Coil, b: &Coil) -> f64 {
+    gap_of_shadows_or_wires(a, b, a.radius_m.min(b.radius_m))
+}
+
+/// The same, for bounding how far they may move. It stays wide while a magnet or a small coil passes through a large one.
+#[inline]
+pub fn travel_gap(a: &Coil, b: &Coil) -> f64 {
+    gap_of_shadows_or_wires(a, b, a.radius_m.max(b.radius_m))
+}
+
+/// The gap between their shadows, unless that is narrow against `radius_m`.
+#[inline]
+fn gap_of_shadows_or_wires(a: &Coil, b: &Coil, radius_m: f64) -> f64 {
     let apart_m = between_shadows(&Filament::of(a), &Filament::of(b)) - a.winding_radius_m - b.winding_radius_m;
-    if apart_m > NARROW_SHARE * a.radius_m.min(b.radius_m) { apart_m } else { wire_gap(a, b) }
+    if apart_m > NARROW_SHARE * radius_m { apart_m } else { wire_gap(a, b) }
 }
 
 /// The gap between their shadows on the line of centres.

@@ -3,13 +3,14 @@
 //! It is asked first with the bodies' states as the tick begins. It is asked again with where a trial of the tick left
 //! them, since a blow, a push or a servo may have taken them off the path for which the held loads were found.
 
-use super::circuit::Network;
+use super::current_size::CurrentSize;
 use super::law::USUAL_SOURCES;
 use super::variation::{Relative, Scales, Variation};
 use super::{Averaging, Current, Interaction, MagneticLaw, MagneticLink, MovingCoil};
 use crate::frame::Frame;
-use crate::{LinkId, Mat3, Mechanism, Vec3};
+use crate::{Mat3, Mechanism, Vec3};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use std::f64::consts::TAU;
 
 /// A load is held if its [`Variation`] is at most this. The motion that comes of it is then right to about 1e-4.
@@ -22,8 +23,11 @@ const MOST_BEAT_VARIATION: f64 = 0.1;
 const CURRENT_CHANGE_WEIGHT: f64 = 100.0;
 /// AC ripple is kept up to this many times the frequency at which the bodies move or could respond.
 const RIPPLE_MARGIN: f64 = 8.0;
-/// A link on a joint may resonate, so its ripple is kept at least this far.
-const JOINT_RIPPLE_HZ: f64 = 1000.0;
+/// Ripple of frequency ω shakes a body whose load could swing it at Ω, and that gives a steady load which swings it at
+/// about Ω²/ω, as with Kapitza's pendulum. Where there is no other steady load, ripple is kept while that is over this.
+const SLOWEST_SECULAR_RAD_S: f64 = 1e-3;
+/// Ripple is kept this far on a jointed body, which may resonate, and at most this far for the sake of that steady load.
+const STRUCTURAL_RIPPLE_HZ: f64 = 5000.0;
 /// Among this many links, all loads are held or none, which keeps angular momentum best. Among more, each pair is judged
 /// by itself, and those that are far apart are not looked at one by one.
 const FEW_LINKS: usize = 8;
@@ -64,13 +68,20 @@ struct SourceState {
     slow_moment_a_m2: f64,
 }
 
+impl SourceState {
+    fn slow_share(&self) -> f64 {
+        self.slow_moment_a_m2 / self.scales.moment_a_m2.max(f64::MIN_POSITIVE)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct LinkSummary {
     /// A ball that holds all its wires.
     centre_m: Vec3,
     radius_m: f64,
     is_still: bool,
-    is_on_joint: bool,
+    /// It can move, and its body has joints.
+    may_resonate: bool,
     /// One of its currents stops within the tick.
     switches_off: bool,
     /// Its loads may vary fast at any distance.
@@ -130,7 +141,7 @@ impl HoldCheck {
             centre_m: frame.point(first_centre_m),
             radius_m: 0.0,
             is_still,
-            is_on_joint: link.link != LinkId::ROOT,
+            may_resonate: !is_still && !mechanism.linkage.is_empty(),
             switches_off: false,
             is_restless: false,
             strongest_j: 0.0,
@@ -258,7 +269,7 @@ impl HoldCheck {
             of_link.susceptibility = sources.iter().map(|source| source.scales.susceptibility).sum();
             summary.is_restless = of_link.turning_variation() > MOST_VARIATION / 8.0
                 || summary.switches_off
-                || self.has_ac && summary.is_on_joint;
+                || self.has_ac && summary.may_resonate;
             if summary.is_restless {
                 continue;
             }
@@ -268,11 +279,15 @@ impl HoldCheck {
                 miss_m = miss_m.max((source.miss_m - reference.miss_m).norm_squared());
             }
         }
-        let beat_variation = self.fastest_beat_variation(law);
+        let frequencies_hz = self.distinct_frequencies_hz(law);
+        let beat_variation = fastest_beat_variation(&frequencies_hz, law);
         let (travel_m, miss_m) = (2.0 * travel_m.sqrt() * law.step_s, 2.0 * miss_m.sqrt());
         let can_be_held = |gap_m: &f64| {
             let relative = Relative { gap_m: *gap_m, range_m: *gap_m, travel_m, miss_m };
-            let variation = Variation::between(&worst, &worst, &relative, law.step_s);
+            let mut variation = Variation::between(&worst, &worst, &relative, law.step_s);
+            if frequencies_hz.len() > 1 {
+                variation.of_unlike_stiffness = variation.of_stiffness;
+            }
             let keeps_usual_averaging =
                 !self.has_ac || ripple_cutoff_hz(&variation, law) <= Averaging::USUAL.least_cutoff_hz;
             keeps_usual_averaging && self.with_current_change(&variation) + beat_variation <= MOST_VARIATION
@@ -282,20 +297,16 @@ impl HoldCheck {
         gaps_m.take(40).find(can_be_held).unwrap_or(f64::INFINITY)
     }
 
-    /// Of any two sources.
-    fn fastest_beat_variation(&self, law: &MagneticLaw) -> f64 {
-        if !self.has_ac {
-            return 0.0;
-        }
-        let mut frequencies_hz = smallvec::SmallVec::<[f64; 8]>::new();
-        for frequency_hz in (0..law.sources.len()).flat_map(|source| law.frequencies_hz(source)) {
+    /// Of all the sources. With no AC it is empty.
+    fn distinct_frequencies_hz(&self, law: &MagneticLaw) -> SmallVec<[f64; 8]> {
+        let mut frequencies_hz = SmallVec::new();
+        for frequency_hz in (0..law.sources.len()).filter(|_| self.has_ac).flat_map(|source| law.frequencies_hz(source))
+        {
             if !frequencies_hz.contains(frequency_hz) {
                 frequencies_hz.push(*frequency_hz);
             }
         }
-        let pairs = frequencies_hz.iter().flat_map(|first| frequencies_hz.iter().map(move |second| (*first, *second)));
-        let beats_hz = pairs.filter_map(|(first, second)| Averaging::USUAL.fastest_kept_hz(first, second));
-        beat_variation(beats_hz.fold(0.0, f64::max), law)
+        frequencies_hz
     }
 
     fn examine_pair(&mut self, law: &MagneticLaw, links: [usize; 2]) {
@@ -312,7 +323,15 @@ impl HoldCheck {
                 miss_m: (b.miss_m - a.miss_m).norm(),
             };
             self.least_gap_m = self.least_gap_m.min(relative.gap_m);
-            variation = variation.and(Variation::between(&a.scales, &b.scales, &relative, law.step_s));
+            let mut of_pair = Variation::between(&a.scales, &b.scales, &relative, law.step_s);
+            if self.has_ac && law.network.is_some() {
+                let (slow_a, slow_b) = (a.slow_share(), b.slow_share());
+                of_pair.of_unlike_stiffness =
+                    of_pair.of_stiffness * (slow_a * (1.0 - slow_b) + slow_b * (1.0 - slow_a));
+            } else if self.has_ac && law.frequencies_hz(first) != law.frequencies_hz(second) {
+                of_pair.of_unlike_stiffness = of_pair.of_stiffness;
+            }
+            variation = variation.and(of_pair);
         }
         for link in links {
             self.links[link].strongest_j = self.links[link].strongest_j.max(variation.strength_j);
@@ -330,6 +349,7 @@ impl HoldCheck {
             of_whole = of_whole.and(Variation::in_field(&source.scales, &law.field, law.step_s));
             of_slow = of_slow.and(Variation::in_field(&slow, &law.field, law.step_s));
         }
+        of_whole.of_unlike_stiffness = of_whole.of_stiffness - of_slow.of_stiffness;
         self.judge(law, [link; 2], &of_whole, &of_slow);
     }
 
@@ -341,15 +361,15 @@ impl HoldCheck {
         let mut variation = self.with_current_change(of_mean);
         let mut cutoff_hz = 0.0;
         if self.has_ac {
-            let is_on_joint = links.iter().any(|&link| self.links[link].is_on_joint);
-            cutoff_hz = ripple_cutoff_hz(of_whole, law).max(if is_on_joint { JOINT_RIPPLE_HZ } else { 0.0 });
-            let averaging = Averaging::USUAL.keeping(cutoff_hz);
+            let may_resonate = links.iter().any(|&link| self.links[link].may_resonate);
+            cutoff_hz = ripple_cutoff_hz(of_whole, law).max(if may_resonate { STRUCTURAL_RIPPLE_HZ } else { 0.0 });
+            let averaging = law.ac.averaging().keeping(cutoff_hz);
             let Some(fastest_hz) = law.fastest_kept_hz(links, averaging) else { return };
             variation += beat_variation(fastest_hz, law);
             // The held loads have the usual averaging, so they lack any ripple that is kept beyond it.
             law.for_each_frequency_pair(links, |first_hz, second_hz| {
                 let weights = |averaging: Averaging| averaging.terms(first_hz, second_hz).map(|term| term.weight);
-                if weights(averaging) != weights(Averaging::USUAL) {
+                if weights(averaging) != weights(law.ac.averaging()) {
                     variation = variation.max(MOST_BEAT_VARIATION);
                 }
             });
@@ -374,47 +394,19 @@ fn eigenvalue_bound(matrix: &Mat3) -> f64 {
     matrix.abs().column_sum().max()
 }
 
+/// Between any two of the frequencies.
+fn fastest_beat_variation(frequencies_hz: &[f64], law: &MagneticLaw) -> f64 {
+    let pairs = frequencies_hz.iter().flat_map(|first| frequencies_hz.iter().map(move |second| (*first, *second)));
+    let beats_hz = pairs.filter_map(|(first, second)| law.ac.averaging().fastest_kept_hz(first, second));
+    beat_variation(beats_hz.fold(0.0, f64::max), law)
+}
+
 fn beat_variation(frequency_hz: f64, law: &MagneticLaw) -> f64 {
     (TAU * frequency_hz * law.step_s).powi(2).min(MOST_BEAT_VARIATION)
 }
 
 fn ripple_cutoff_hz(variation: &Variation, law: &MagneticLaw) -> f64 {
-    RIPPLE_MARGIN * variation.total().sqrt() / (TAU * law.step_s)
-}
-
-/// How large a source's current is, or may become in the tick.
-#[derive(Default)]
-struct CurrentSize {
-    whole_a: f64,
-    /// The part that does not average to nothing in a steady field.
-    slow_a: f64,
-    induced_a_per_wb: f64,
-}
-
-impl CurrentSize {
-    #[inline]
-    fn of(current: Current, law: &MagneticLaw) -> Self {
-        match (current, &law.network) {
-            (Current::Given { tone, .. }, _) => Self::default().plus(tone.rms(), tone.frequency_hz),
-            (Current::OfBranch(branch), Some(network)) => Self::of_branch(network, branch, law.step_s),
-            (Current::OfBranch(_), None) => Self::default(),
-        }
-    }
-
-    fn of_branch(network: &Network, branch: usize, step_s: f64) -> Self {
-        let branch = &network.branches[branch];
-        // An induced current decays as it builds up.
-        let induced_a_per_wb = 1.0 / (branch.circuit.inductance_h + branch.resistance_ohm() * step_s);
-        branch.state.currents().iter().fold(Self { induced_a_per_wb, ..Self::default() }, |size, tone| {
-            let asked_a =
-                if tone.frequency_hz == branch.drive.frequency_hz { branch.drive.current_a.abs() } else { 0.0 };
-            size.plus(tone.rms().max(asked_a), tone.frequency_hz)
-        })
-    }
-
-    #[inline]
-    fn plus(self, current_a: f64, frequency_hz: f64) -> Self {
-        let is_slow = frequency_hz == 0.0 || Averaging::USUAL.fastest_kept_hz(frequency_hz, 0.0).is_some();
-        Self { whole_a: self.whole_a + current_a, slow_a: self.slow_a + if is_slow { current_a } else { 0.0 }, ..self }
-    }
+    let for_motion_hz = RIPPLE_MARGIN * variation.total().sqrt() / (TAU * law.step_s);
+    let for_steady_load_hz = variation.of_unlike_stiffness / (law.step_s.powi(2) * TAU * SLOWEST_SECULAR_RAD_S);
+    for_motion_hz.max(for_steady_load_hz.min(STRUCTURAL_RIPPLE_HZ))
 }

@@ -4,6 +4,7 @@ mod averaging;
 mod batch;
 pub mod circuit;
 mod crowd;
+mod current_size;
 mod dipole;
 mod drive;
 mod exact;
@@ -126,10 +127,11 @@ impl CoilModel {
 
     /// `tolerance` is the relative error allowed in the exact model.
     pub fn couple(self, a: &Coil, b: &Coil, tolerance: f64) -> Result<Coupling, Singular> {
-        self.couple_at(a, b, self.rough_clearance(a, b), tolerance)
+        let clearance_m = if self == Self::Exact { gap::rough_gap(a, b) } else { self.clearance(a, b) };
+        self.couple_at(a, b, clearance_m, tolerance)
     }
 
-    /// The same, given their [`Self::rough_clearance`].
+    /// The same, given a lower bound on their clearance.
     #[inline]
     fn couple_at(self, a: &Coil, b: &Coil, clearance_m: f64, tolerance: f64) -> Result<Coupling, Singular> {
         let least_m = TOUCH_SHARE * a.radius_m.min(b.radius_m);
@@ -156,10 +158,10 @@ impl CoilModel {
         if self == Self::Exact { Singular::WiresTouch } else { Singular::CentresCoincide }
     }
 
-    /// A lower bound on [`Self::clearance`] that is quicker to find.
+    /// As [`Self::clearance`], but quicker for coils that are not near, and then only a fair lower bound.
     #[inline]
     fn rough_clearance(self, a: &Coil, b: &Coil) -> f64 {
-        if self == Self::Exact { gap::rough_gap(a, b) } else { self.clearance(a, b) }
+        if self == Self::Exact { gap::travel_gap(a, b) } else { self.clearance(a, b) }
     }
 
     /// At least half of how far the coils can move before this model is singular, and no more than all of it.

@@ -43,6 +43,8 @@ pub struct Variation {
     pub of_motion: f64,
     /// s² from the oscillation that the load itself could cause.
     pub of_stiffness: f64,
+    /// The part of that which is between unlike frequencies, and so has no mean.
+    pub of_unlike_stiffness: f64,
     /// The size of the magnetic energy.
     pub strength_j: f64,
 }
@@ -96,6 +98,7 @@ impl Variation {
         Self {
             of_motion: change * change + 2.0 * miss,
             of_stiffness: strength_j * mobility * step_s * step_s,
+            of_unlike_stiffness: 0.0,
             strength_j,
         }
     }
@@ -108,6 +111,7 @@ impl Variation {
         Self {
             of_motion: change * change + 2.0 * coil.tilt_miss_rad,
             of_stiffness: strength_j * coil.angular_mobility * step_s * step_s,
+            of_unlike_stiffness: 0.0,
             strength_j,
         }
     }
@@ -120,6 +124,7 @@ impl Variation {
         Self {
             of_motion: self.of_motion.max(other.of_motion),
             of_stiffness: self.of_stiffness + other.of_stiffness,
+            of_unlike_stiffness: self.of_unlike_stiffness + other.of_unlike_stiffness,
             strength_j: self.strength_j + other.strength_j,
         }
     }

@@ -279,3 +279,56 @@ fn one_spinning_satellite_in_a_crowd_moves_alike_at_both_ticks() {
     assert!(gaps.position < 1e-5 && gaps.velocity < 1e-5, "{gaps:?}");
     assert!(long.momentum_drift() < 1e-6);
 }
+
+#[test]
+fn a_magnet_swings_through_a_coil_and_keeps_its_energy() {
+    let text = "duration_s: 4\nbodies:\n  \
+        coil: {shape: {sphere: 0.01}, fixed: true, collide: false, coils: [{radius_m: 0.35, turns: 100}], coil_current_a: [10]}\n  \
+        magnet: {shape: {sphere: 0.02}, mass_kg: 0.1, position_m: [0.1, 0, 0], magnets: [{moment_a_m2: [10, 0, 0]}]}";
+    let [short, long] = Run::at_both_ticks(text);
+    assert!(long.samples.iter().any(|sample| sample.states[1].position().x < -0.09));
+    assert!(short.gaps_to(&long).position < 1e-4 && short.energy_drift() < 2e-4 && long.energy_drift() < 2e-4);
+}
+
+#[test]
+fn a_magnet_on_the_root_of_a_sprung_body_resonates_with_the_drive() {
+    let link = |name: &str, mass_kg: f64| {
+        format!(
+            r#"<link name="{name}"><inertial><mass value="{mass_kg}"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>"#
+        )
+    };
+    let slide = r#"<joint name="j" type="prismatic"><parent link="a"/><child link="b"/><axis xyz="1 0 0"/><limit lower="-1" upper="1" effort="0" velocity="0"/></joint>"#;
+    let stiffness = (TAU * 60.0).powi(2) * 0.1 * 10.0 / 10.1;
+    let text = format!(
+        r#"<robot name="r">{}{}{slide}</robot>
+duration_s: 0.25
+bodies:
+  coil: {{shape: {{sphere: 0.01}}, fixed: true, coils: [{{radius_m: 0.35, turns: 100}}], coil_drive: [{{current_a: 10, frequency_hz: 60}}]}}
+  shaker: {{model: robot.urdf, position_m: [0.2, 0, 0], joints: {{j: {{stiffness: {stiffness}}}}}, magnets: [{{moment_a_m2: [1, 0, 0]}}]}}"#,
+        link("a", 0.1),
+        link("b", 10.0)
+    );
+    // At resonance the speed grows as F·t/2m, where F is the peak of the moment times the field's slope.
+    let force_n = 2_f64.sqrt() * 1.5 * 2e-7 * TAU * 1000.0 * 0.35_f64.powi(2) * 0.2 / 0.35_f64.hypot(0.2).powi(5);
+    for run in Run::at_both_ticks(&text) {
+        let speed_m_s = run.samples[1].states[1].linkage.joints[0].velocity;
+        assert!((speed_m_s / (force_n * 0.25 / 0.2) - 1.0).abs() < 1e-3, "{speed_m_s}");
+    }
+}
+
+#[test]
+fn a_light_magnet_in_an_alternating_field_swings_as_kapitza_says() {
+    // It lies at the middle of the coil, 0.02 rad off its axis. The mean torque of its shaking swings it at Ω²/(√2·ω).
+    let peak_field_t = 2_f64.sqrt() * 1e-7 * TAU * 1000.0 / 0.35;
+    let slow_rad_s = 2.0 * peak_field_t / 1.2e-6 / (2_f64.sqrt() * TAU * 1000.0);
+    for ac in ["averaged", "resolved"] {
+        let text = format!(
+            "duration_s: 0.5\nemff: {{ac: {ac}}}\nbodies:\n  \
+             coil: {{shape: {{sphere: 0.01}}, fixed: true, collide: false, coils: [{{radius_m: 0.35, turns: 100}}], \
+                    coil_drive: [{{current_a: 10, frequency_hz: 1000}}]}}\n  \
+             magnet: {{shape: {{sphere: 0.01}}, mass_kg: 0.03, orientation: [0, 0, 0.01, 1], magnets: [{{moment_a_m2: [2, 0, 0]}}]}}"
+        );
+        let turn_rad = heading(&Run::new(&text, LONG_TICK_S, 0.5).samples[1].states[1].pose.rotation);
+        assert!((turn_rad - 0.02 * (slow_rad_s * 0.5).cos()).abs() < 3e-5, "{ac}: {turn_rad}");
+    }
+}
