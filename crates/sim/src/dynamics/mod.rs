@@ -112,7 +112,7 @@ impl Dynamics {
             bench.drive(&self.world, &mut self.tick, pushes)?;
         }
         self.plant.step(&self.world, &mut self.tick, answers).map_err(|error| self.explain(&error))?;
-        self.imus.end_step(&self.world, &mut self.tick);
+        self.imus.end_step(&self.world, &mut self.tick, |body| self.plant.thrust_on(body));
         self.bench.iter_mut().for_each(|bench| bench.sense(&self.world, &mut self.tick));
         if let (Some(started), Some(timing)) = (started, &mut self.tick.timing) {
             self.step_times.add(started.elapsed(), timing);

@@ -291,6 +291,13 @@ impl Plant {
         law
     }
 
+    /// The force on a body's root link that turned with it in the last step, in its axes.
+    pub fn thrust_on(&self, body: usize) -> Vec3 {
+        let loads =
+            self.loads[body].on_links.iter().filter(|load| load.link == LinkId::ROOT && load.axes == Axes::Body);
+        loads.map(|load| load.wrench.force).sum()
+    }
+
     fn report_joint_peaks(&self, tick: &mut Tick) {
         tick.joint_peaks.clear();
         for body in (0..self.loads.len()).filter(|&body| self.loads[body].keeps_joint_peaks) {

@@ -127,3 +127,16 @@ fn the_peak_of_a_joints_vibration_is_found_between_ticks() {
         assert!((peak_rad / expected_rad - 1.0).abs() < 1e-3, "{peak_rad} at {tick_s} s");
     }
 }
+
+#[test]
+fn an_accelerometer_reads_a_thrust_that_turns_with_its_body_at_any_tick() {
+    for (rate_rad_s, tick_s) in [(12.0, 0.016), (12.0, 0.25), (8.0 * std::f64::consts::PI, 0.25)] {
+        let flight = crate::common::fly(&format!(
+            "{{duration_s: 1, tick_s: {tick_s}, script: [{{push: {{body: b, force_n: [1, 0, 0], axes: body}}}}],
+              mobility: {{sensors: {{accel_noise: 1.0e-12, accel_bias_m_s2: 1.0e-12, accel_bias_walk: 1.0e-12}}}},
+              bodies: {{b: {{shape: {{sphere: 0.1}}, mass_kg: 1, body_rate_rad_s: [0, 0, {rate_rad_s}], imu: {{}}}}}}}}"
+        ));
+        let reading = flight.ticks.last().unwrap().0.readings[0].imu.specific_force;
+        assert!((reading - Vec3::x()).norm() < 1e-6, "{reading} at {rate_rad_s} rad/s and {tick_s} s");
+    }
+}

@@ -34,11 +34,12 @@ impl Imus {
         self.starts.extend(tick.readings.iter().map(|readings| tick.states[readings.body].root()));
     }
 
-    /// `tick` is the one that the step led to.
-    pub fn end_step(&self, world: &World, tick: &mut Tick) {
+    /// `tick` is the one that the step led to. `thrust_of` gives the force on a body that turned with it, in its axes.
+    pub fn end_step(&self, world: &World, tick: &mut Tick, thrust_of: impl Fn(usize) -> Vec3) {
         for (readings, before) in tick.readings.iter_mut().zip(&self.starts) {
             if let Some(imu) = world.bodies[readings.body].imu() {
-                read(world, &imu, tick.index, before, &tick.states[readings.body].root(), readings);
+                let after = tick.states[readings.body].root();
+                read(world, &imu, tick.index, [before, &after], &thrust_of, readings);
             }
         }
     }
@@ -81,15 +82,26 @@ pub fn first_readings(world: &World, body: usize, imu: &Imu, tick: u64, state: &
 }
 
 /// Takes the means over the tick in which the root link went from `before` to `after`, and lets the biases wander.
-fn read(world: &World, imu: &Imu, tick: u64, before: &LinkState, after: &LinkState, readings: &mut Readings) {
+fn read(
+    world: &World,
+    imu: &Imu,
+    tick: u64,
+    [before, after]: [&LinkState; 2],
+    thrust_of: impl Fn(usize) -> Vec3,
+    readings: &mut Readings,
+) {
     let frame = world.settings.environment.frame();
     let step_s = world.tick_s();
     let fastest_rad_s = before.omega.norm_squared().max(after.omega.norm_squared()).sqrt();
     let ideal = if fastest_rad_s * step_s <= MAX_CHORD_TURN_RAD {
         along_chord(&frame, &imu.root_from_sensor, before, after, step_s)
     } else {
-        let com_m = world.bodies[readings.body].mechanism.root().mass.com_m;
-        about_centre_of_mass(&frame, &imu.root_from_sensor, com_m, before, after, step_s)
+        let mechanism = &world.bodies[readings.body].mechanism;
+        let com_m = mechanism.root().mass.com_m;
+        let mut sample = about_centre_of_mass(&frame, &imu.root_from_sensor, com_m, before, after, step_s);
+        let thrust_m_s2 = imu.root_from_sensor.rotation.inverse() * thrust_of(readings.body) / mechanism.mass_kg();
+        sample.specific_force += averaged_away(thrust_m_s2, sample.omega * step_s);
+        sample
     };
 
     let sensors = &imu.sensors;
@@ -147,6 +159,13 @@ fn about_centre_of_mass(
         + ((rate_after - rate_before) / step_s).cross(&lever_m)
         + (swing(frame, before, lever_m) + swing(frame, after, lever_m)) * 0.5;
     ImuSample { omega: rate, specific_force }.rotated(&root_from_sensor.rotation.inverse())
+}
+
+/// What a mean in world axes lacks of a vector that is fixed in a body, if the body makes this turn meanwhile.
+fn averaged_away(vector: Vec3, turn: Vec3) -> Vec3 {
+    let Some(axis) = turn.try_normalize(f64::EPSILON) else { return Vec3::zeros() };
+    let half_turn_rad = 0.5 * turn.norm();
+    (vector - axis * axis.dot(&vector)) * (1.0 - half_turn_rad.sin() / half_turn_rad)
 }
 
 /// The mean acceleration of a frame's origin over a step, less that of free fall along the same path. In world axes.
