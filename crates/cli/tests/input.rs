@@ -95,6 +95,8 @@ fn a_table_reads_the_same_with_other_marks_with_units_and_with_totals() {
     let headings = COIL_HEADER.replace("radius_a", "Radius A (mm)").replace("radius_b", "radius_b [cm]");
     for table in [
         format!("{COIL_HEADER}\n,mm,1,A,cm,-,mA,m,m,m,,,\n{in_other_units}\n"),
+        format!("{COIL_HEADER}\n# ,mm,1,A,cm,-,mA,m,m,m,,,\n{in_other_units}\n"),
+        format!(",mm,1,A,cm,-,mA,m,m,m,,,\n{COIL_HEADER}\n{in_other_units}\n"),
         format!("{}\n{in_other_units}\n", headings.replace("current_b", "current_b (mA)")),
     ] {
         assert!((force(&coils(&table)) / force(&expected) - 1.0).abs() < 1e-12, "{table}");

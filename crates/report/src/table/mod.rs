@@ -73,6 +73,9 @@ impl Table {
         let numeric: Vec<usize> = wanted.iter().filter_map(|name| table.column(name).ok()).collect();
         table.check_widths()?;
         table.take_units(&numeric);
+        if table.units.is_none() {
+            table.units = units_beside_header(&text, lines_above, separator, &numeric);
+        }
         table.drop_totals();
         table.decimal_mark = table.find_decimal_mark(&numeric, separator);
         Ok(table)
@@ -207,6 +210,25 @@ fn find_header(text: &str, wanted: &[&str]) -> Result<(usize, u8), String> {
         let place = format!("in its first {MAX_LINES_ABOVE_HEADER} lines, parted by commas, semicolons, tabs or bars");
         format!("found no header with the columns {} {place}", wanted.join(","))
     })
+}
+
+/// A comment just below the header, or the line just above it, if it has a known unit or a gap for each `numeric` column.
+fn units_beside_header(text: &str, lines_above: usize, separator: u8, numeric: &[usize]) -> Option<Row> {
+    let units_in = |index: usize| {
+        let line = text.lines().nth(index).filter(|line| index < lines_above || line.starts_with('#'))?;
+        let cells = line.trim_start_matches('#').split(char::from(separator));
+        let row = Row {
+            line: index + 1,
+            cells: cells.map(|cell| cell.trim_matches(['(', ')', '[', ']', '"', ' '])).collect(),
+        };
+        // A plain 1 is a unit too, but a line of them is more likely data that was commented out.
+        let has_unit = |column: &usize| row.cell(*column) != "1" && unit_in_si(row.cell(*column)).is_some();
+        let fits = |column: &usize| {
+            *column < row.cells.len() && (row.has_gap(*column) || unit_in_si(row.cell(*column)).is_some())
+        };
+        (numeric.iter().all(fits) && numeric.iter().any(has_unit)).then_some(row)
+    };
+    units_in(lines_above + 1).or_else(|| units_in(lines_above.checked_sub(1)?))
 }
 
 /// The header, and then each row that is neither empty nor a comment.
