@@ -50,8 +50,8 @@ def test_the_action_flies_refuses_and_can_be_cancelled(graph):
 def test_drives_and_wheel_torques_come_from_topics_and_are_clipped(graph):
     up = graph.up(graph.scenario(SATELLITES))
     coils, torques = graph.client("formation.drive")
-    assert coils == [[16, 50, True], [2, 50, False], [0, 50, False]] and torques == [0, 0.01, -0.05]
-    up.wait_for("coil 0 is clipped from 30 A to its limit of 16 A")
+    assert coils == [[16, 84, True], [2, 84, False], [0, 84, False]] and torques == [0, 0.01, -0.05]
+    up.wait_for("coil 0 is clipped from 30 A to 16 A")
     up.wait_for("a has 3 coil(s), but 1")
     assert "clipped" in graph.run("lodestone", "echo", "diagnostics", "--once")
 

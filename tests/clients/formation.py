@@ -32,7 +32,7 @@ def drive():
     spin_until(lambda: coils and wheels and drives.get_subscription_count() and torques.get_subscription_count())
     drives.publish(msg.CoilDrives(coils=[msg.CoilDrive(current=1.0)]))
     drives.publish(
-        msg.CoilDrives(coils=[msg.CoilDrive(current=amperes, frequency=50.0) for amperes in (30.0, 2.0, 0.0)])
+        msg.CoilDrives(coils=[msg.CoilDrive(current=amperes, frequency=84.0) for amperes in (30.0, 2.0, 0.0)])
     )
     torques.publish(Float64MultiArray(data=[0.0, 0.01, -1.0]))
     spin_until(lambda: coils[-1].coils[0].current and wheels[-1].clipped)
