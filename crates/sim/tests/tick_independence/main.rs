@@ -7,7 +7,6 @@
 mod common;
 mod contact;
 mod magnets;
-mod magnets;
 mod mechanisms;
 mod servos;
 mod vibrations;
