@@ -26,7 +26,9 @@ const RIPPLE_MARGIN: f64 = 8.0;
 /// Ripple of frequency ω shakes a body whose load could swing it at Ω, and that gives a steady load which swings it at
 /// about Ω²/ω, as with Kapitza's pendulum. Where there is no other steady load, ripple is kept while that is over this.
 const SLOWEST_SECULAR_RAD_S: f64 = 1e-3;
-/// Ripple is kept this far on a jointed body, which may resonate, and at most this far for the sake of that steady load.
+/// Leaving out the ripple on a steady load changes a speed by about Ω²/ω gaps a second. It is kept while that is over this.
+const SLOWEST_DRIFT_PER_S: f64 = 0.05;
+/// Ripple is kept this far on a jointed body, which may resonate, and at most this far for the sake of those two effects.
 const STRUCTURAL_RIPPLE_HZ: f64 = 5000.0;
 /// Among this many links, all loads are held or none, which keeps angular momentum best. Among more, each pair is judged
 /// by itself, and those that are far apart are not looked at one by one.
@@ -407,6 +409,8 @@ fn beat_variation(frequency_hz: f64, law: &MagneticLaw) -> f64 {
 
 fn ripple_cutoff_hz(variation: &Variation, law: &MagneticLaw) -> f64 {
     let for_motion_hz = RIPPLE_MARGIN * variation.total().sqrt() / (TAU * law.step_s);
-    let for_steady_load_hz = variation.of_unlike_stiffness / (law.step_s.powi(2) * TAU * SLOWEST_SECULAR_RAD_S);
-    for_motion_hz.max(for_steady_load_hz.min(STRUCTURAL_RIPPLE_HZ))
+    let for_steady_load = variation.of_unlike_stiffness / SLOWEST_SECULAR_RAD_S;
+    let for_drift = variation.of_stiffness / SLOWEST_DRIFT_PER_S;
+    let for_shaking_hz = for_steady_load.max(for_drift) / (TAU * law.step_s.powi(2));
+    for_motion_hz.max(for_shaking_hz.min(STRUCTURAL_RIPPLE_HZ))
 }
