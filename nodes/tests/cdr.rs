@@ -14,6 +14,11 @@ struct Comparison {
 
 /// Adds a line with the value and where it lies.
 fn note(lines: &mut Vec<String>, place: &Place, leaf: Leaf) {
+    // What r2r read comes through JSON, which has null for an infinite range.
+    let leaf = match leaf {
+        Leaf::Float(value) if !value.is_finite() => Leaf::Empty("null"),
+        other => other,
+    };
     lines.push(format!("{} {leaf:?}", place.path));
 }
 

@@ -69,12 +69,13 @@ fn a_compass_needle_swings_at_its_own_period_even_if_the_tick_is_longer() {
 
 #[test]
 fn a_magnet_that_is_struck_within_a_tick_feels_the_field_along_its_new_path() {
-    let text = "duration_s: 1\nbodies:\n  \
+    // The deflection is a 3,000th of the speed, so the blow itself must be followed more closely than usual.
+    let text = "duration_s: 1\ncontact: {tolerance: 1.0e-9}\nbodies:\n  \
         post: {shape: {sphere: 0.01}, fixed: true, position_m: [0, 0.3, 0], magnets: [{moment_a_m2: [0, 300, 0]}]}\n  \
         puck: {shape: {sphere: 0.05}, mass_kg: 1, magnets: [{moment_a_m2: [0, 0.1, 0]}]}\n  \
         ball: {shape: {sphere: 0.05}, mass_kg: 1, position_m: [-0.2, 0, 0], velocity_m_s: [2, 0, 0]}";
     let [short, long] = Run::at_both_ticks(text).map(|run| run.samples[4].states[1].velocity_world.y);
-    assert!(short > 1e-4 && (long / short - 1.0).abs() < 2e-3, "{long} is not {short}");
+    assert!(short > 1e-4 && (long / short - 1.0).abs() < 1e-4, "{long} is not {short}");
 }
 
 /// Two coils 1 m apart, the second a quarter turn ahead in phase and at `frequency_hz`. Returns how far it drifts.

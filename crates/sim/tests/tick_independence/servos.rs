@@ -183,7 +183,9 @@ bodies: {{a: {{model: robot.urdf, inputs: {{brake: 1}}, gears: {{g: {{joints: {{
 #[test]
 fn a_manipulator_steers_its_tip_alike_at_any_tick() {
     let script = "{manipulator: {body: svc, velocity_m_s: [-0.2, 0.1, 0.05], axes: body, for_s: 1}}";
-    let [short, long] = Run::at_both_ticks(&servicer_with_target(1.0, 1.5, script));
+    // This manipulator refuses ticks over 62 ms.
+    let text = servicer_with_target(1.0, 1.5, script);
+    let [short, long] = [0.005, 0.05].map(|tick_s| Run::new(&text, tick_s, 0.25));
     let gaps = short.gaps_to(&long);
     assert!(top_speed(&short) > 0.1 && gaps.position < 1e-4, "{gaps:?}");
 }
