@@ -15,6 +15,8 @@ use std::f64::consts::TAU;
 
 /// A load is held if its [`Variation`] is at most this. The motion that comes of it is then right to about 1e-4.
 const MOST_VARIATION: f64 = 1e-3;
+/// Links that are too far apart to be looked at have at most this, which leaves room for what a trial adds.
+const FAR_VARIATION: f64 = 0.75 * MOST_VARIATION;
 /// A held load is wholly wrong at this variation, and cannot get worse.
 const WHOLLY_WRONG: f64 = 12.0;
 /// A held beat has the exact impulse, so it counts for no more than this.
@@ -52,6 +54,8 @@ pub struct HoldCheck {
     sources: Vec<SourceState>,
     /// One per link of the law.
     links: Vec<LinkSummary>,
+    /// For each link, a centre and a radius. Two links are looked at only if these balls overlap.
+    reaches: Vec<(Vec3, f64)>,
     fast: Vec<FastInteraction>,
     current_change: CurrentChange,
     has_ac: bool,
@@ -105,6 +109,7 @@ impl HoldCheck {
     pub fn reserve(&mut self, sources: usize) {
         self.sources.reserve(sources);
         self.links.reserve(sources);
+        self.reaches.reserve(sources);
         self.fast.reserve(sources.min(USUAL_SOURCES).pow(2));
     }
 
@@ -198,7 +203,7 @@ impl HoldCheck {
             }
         }
         // Either link of a pair may add that change, and each counts twice in the variation.
-        self.has_ac || law.links.len() > FEW_LINKS || self.most_variation + 4.0 * most_change > MOST_VARIATION
+        self.has_ac || self.most_variation + 4.0 * most_change > MOST_VARIATION
     }
 
     /// Adds to the law the interactions that vary too fast to be held. Returns whether it added any.
@@ -239,23 +244,28 @@ impl HoldCheck {
 
     fn find_fast(&mut self, law: &MagneticLaw) {
         self.fast.clear();
-        self.most_variation = 0.0;
-        self.least_gap_m = f64::INFINITY;
         let far_gap_m = if law.links.len() > FEW_LINKS { self.far_gap_m(law) } else { f64::INFINITY };
+        self.most_variation = if far_gap_m.is_finite() { FAR_VARIATION } else { 0.0 };
+        self.least_gap_m = far_gap_m;
+        self.reaches.clear();
+        self.reaches.extend(self.links.iter().map(|link| {
+            let reach_m = if link.is_restless { f64::INFINITY } else { link.radius_m + 0.5 * far_gap_m };
+            (link.centre_m, reach_m)
+        }));
         let has_field = law.field.mid_tick_t != Vec3::zeros();
         for second in 0..self.links.len() {
             if has_field {
                 self.examine_in_field(law, second);
             }
-            let own = self.links[second];
-            let near_m = if own.is_restless { f64::INFINITY } else { far_gap_m + own.radius_m };
-            for first in 0..second {
-                let other = &self.links[first];
-                if (other.centre_m - own.centre_m).norm_squared() < (near_m + other.radius_m).powi(2)
-                    || other.is_restless
-                {
-                    self.examine_pair(law, [first, second]);
-                }
+            let (centre_m, reach_m) = self.reaches[second];
+            let is_near = |(other_centre_m, other_reach_m): &(Vec3, f64)| {
+                (other_centre_m - centre_m).norm_squared() < (reach_m + other_reach_m).powi(2)
+            };
+            let mut first = 0;
+            while let Some(skipped) = self.reaches[first..second].iter().position(is_near) {
+                first += skipped;
+                self.examine_pair(law, [first, second]);
+                first += 1;
             }
         }
     }
@@ -292,7 +302,7 @@ impl HoldCheck {
             }
             let keeps_usual_averaging =
                 !self.has_ac || ripple_cutoff_hz(&variation, law) <= Averaging::USUAL.least_cutoff_hz;
-            keeps_usual_averaging && self.with_current_change(&variation) + beat_variation <= MOST_VARIATION
+            keeps_usual_averaging && self.with_current_change(&variation) + beat_variation <= FAR_VARIATION
         };
         let first_gap_m = worst.radius_m.max(1e-3);
         let gaps_m = std::iter::successors(Some(first_gap_m), |gap_m| Some(1.5 * gap_m));

@@ -57,8 +57,16 @@ impl Crowded {
         // A steady current is already in its cluster's moments.
         let rest = |own: usize| if all[own].current.is_ac() { &all[own].current } else { &Tone::ONE };
         let weight = |a: usize, b: usize| if sources.interact(a, b) { product(rest(a), rest(b)) } else { 0.0 };
+        // This is asked of every two clusters, so the usual case has a quicker form.
+        let is_plain = sources.has_every_pair() && all.iter().all(|source| !source.current.is_ac());
+        let plain_weight = |a: usize, b: usize| if all[a].shares_link(&all[b]) { 0.0 } else { 1.0 };
         each(shares > 1, &mut self.shares, |first, share| {
-            crowd.far_loads((first..crowd.cluster_count()).step_by(shares), weight, share);
+            let targets = (first..crowd.cluster_count()).step_by(shares);
+            if is_plain {
+                crowd.far_loads(targets, plain_weight, share);
+            } else {
+                crowd.far_loads(targets, weight, share);
+            }
             let apart = share.near.iter().filter(|[a, b]| sources.interact(a.start, b.start));
             for (a, b) in apart.flat_map(|[a, b]| a.clone().flat_map(|a| b.clone().map(move |b| (a, b)))) {
                 for (source, load) in sources.loads_of(&sources.pair(a, b)?, product_of(a, b)) {

@@ -90,6 +90,11 @@ impl<'a> Sources<'a> {
         Self { substepped: Some(substepped), ..self }
     }
 
+    /// Nothing is left out for the plant to sub-step.
+    pub fn has_every_pair(&self) -> bool {
+        self.substepped.is_none()
+    }
+
     /// Whether the loads between two sources are among those found here.
     #[inline]
     pub fn interact(&self, a: usize, b: usize) -> bool {
