@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>lodestone_msgs</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Messages, services and actions of the Lodestone simulator.</description>
   <maintainer email="maintainers@lodestone.example">Lodestone maintainers</maintainer>
   <license>Apache-2.0</license>

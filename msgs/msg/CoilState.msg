@@ -2,5 +2,5 @@
 float64 current             # A, RMS if it has a frequency; it may be negative
 float64 frequency           # Hz
 float64 phase               # rad
-float64 voltage             # V, at its peak; 0 unless circuits are on
+float64 voltage             # V, at its peak; 0 for a coil that has no circuit
 bool clipped                # by its limit of current or voltage, or by an empty battery
