@@ -45,11 +45,14 @@ impl Transition {
             #[inline(always)]
             || self.carry_rows(columns),
         );
-        for column in [ATTITUDE, VELOCITY, POSITION].into_iter().flat_map(|part| part..part + 3) {
-            self.carry_errors(&mut columns[column]);
-            // The biases pass unchanged, so their columns mirror these.
-            for row in [GYRO_BIAS, ACCEL_BIAS].into_iter().flat_map(|part| part..part + 3) {
-                columns[row][column] = columns[column][row];
+        for part in [ATTITUDE, VELOCITY, POSITION] {
+            for column in part..part + 3 {
+                self.carry_errors(&mut columns[column]);
+                // The biases pass unchanged, so their columns mirror these.
+                for axis in 0..3 {
+                    columns[GYRO_BIAS + axis][column] = columns[column][GYRO_BIAS + axis];
+                    columns[ACCEL_BIAS + axis][column] = columns[column][ACCEL_BIAS + axis];
+                }
             }
         }
     }
@@ -61,9 +64,10 @@ impl Transition {
         let gain = self.gain_by_attitude * turn + self.gain_by_bias * part(ACCEL_BIAS);
         let turn = self.of_attitude * turn - part(GYRO_BIAS) * self.step_s;
         let position = part(POSITION) + (velocity + gain * 0.5) * self.step_s;
-        for (first, own) in [(ATTITUDE, turn), (VELOCITY, velocity + gain), (POSITION, position)] {
-            [errors[first], errors[first + 1], errors[first + 2]] = own.into();
-        }
+        let velocity = velocity + gain;
+        errors[ATTITUDE..ATTITUDE + 3].copy_from_slice(turn.as_slice());
+        errors[VELOCITY..VELOCITY + 3].copy_from_slice(velocity.as_slice());
+        errors[POSITION..POSITION + 3].copy_from_slice(position.as_slice());
     }
 
     /// The same for each row at once.
