@@ -14,22 +14,51 @@ use std::hint::black_box;
 /// As many as the Python module takes at once.
 const BATCH: usize = 1024;
 
-fn coils(is_batched: bool, tolerance: f64, numbers: &[f64], repeats: u32) -> Result<Vec<f64>, Box<dyn Error>> {
-    let source = Coil { centre_m: Vec3::zeros(), axis: Vec3::z(), radius_m: 0.35, turns: 100.0, winding_radius_m: 0.0 };
+fn coils(
+    is_batched: bool,
+    tolerance: f64,
+    numbers: &[f64],
+    repeats: u32,
+) -> Result<Vec<f64>, Box<dyn Error>> {
+    let source = Coil {
+        centre_m: Vec3::zeros(),
+        axis: Vec3::z(),
+        radius_m: 0.35,
+        turns: 100.0,
+        winding_radius_m: 0.0,
+    };
     let pairs = Vec::from_iter(numbers.chunks_exact(6).map(|pose| {
-        [source, Coil { centre_m: Vec3::from_row_slice(&pose[..3]), axis: Vec3::from_row_slice(&pose[3..]), ..source }]
+        [
+            source,
+            Coil {
+                centre_m: Vec3::from_row_slice(&pose[..3]),
+                axis: Vec3::from_row_slice(&pose[3..]),
+                ..source
+            },
+        ]
     }));
     let mut loads = vec![0.0; numbers.len()];
     for _ in 0..repeats {
-        for (pairs, loads) in black_box(&pairs).chunks(BATCH).zip(black_box(&mut loads).chunks_mut(6 * BATCH)) {
+        for (pairs, loads) in black_box(&pairs)
+            .chunks(BATCH)
+            .zip(black_box(&mut loads).chunks_mut(6 * BATCH))
+        {
             let loads = loads.chunks_exact_mut(6);
             if is_batched {
-                let couplings = CoilModel::Exact.couple_each(pairs, black_box(tolerance)).map_err(|own| own.1)?;
-                couplings.iter().zip(loads).for_each(|(own, load)| own.on_b.write_to(load));
+                let couplings = CoilModel::Exact
+                    .couple_each(pairs, black_box(tolerance))
+                    .map_err(|own| own.1)?;
+                couplings
+                    .iter()
+                    .zip(loads)
+                    .for_each(|(own, load)| own.on_b.write_to(load));
                 continue;
             }
             for ([a, b], load) in pairs.iter().zip(loads) {
-                CoilModel::Exact.couple(a, b, black_box(tolerance))?.on_b.write_to(load);
+                CoilModel::Exact
+                    .couple(a, b, black_box(tolerance))?
+                    .on_b
+                    .write_to(load);
             }
         }
     }
@@ -38,8 +67,13 @@ fn coils(is_batched: bool, tolerance: f64, numbers: &[f64], repeats: u32) -> Res
 
 fn accelerations(links: usize, numbers: &[f64], repeats: u32) -> Vec<f64> {
     let (mechanism, mut state) = chain::chain(links, &[Vec3::y()], Formalism::Recursive, None);
-    state.linkage.joints =
-        numbers.chunks_exact(2).map(|own| JointState { position: own[0], velocity: own[1] }).collect();
+    state.linkage.joints = numbers
+        .chunks_exact(2)
+        .map(|own| JointState {
+            position: own[0],
+            velocity: own[1],
+        })
+        .collect();
     chain::evaluator(mechanism, state)(repeats)
 }
 
@@ -48,11 +82,22 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("`make bench` runs this one");
         return Ok(());
     };
-    let numbers = std::fs::read_to_string(file)?.lines().map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+    let numbers = std::fs::read_to_string(file)?
+        .lines()
+        .map(str::parse)
+        .collect::<Result<Vec<f64>, _>>()?;
     let results = match kernel.as_str() {
-        "coils" | "batch" => coils(kernel == "batch", setting.parse()?, &numbers, repeats.parse()?)?,
+        "coils" | "batch" => coils(
+            kernel == "batch",
+            setting.parse()?,
+            &numbers,
+            repeats.parse()?,
+        )?,
         _ => accelerations(setting.parse()?, &numbers, repeats.parse()?),
     };
-    println!("{}", Vec::from_iter(results.iter().map(f64::to_string)).join(" "));
+    println!(
+        "{}",
+        Vec::from_iter(results.iter().map(f64::to_string)).join(" ")
+    );
     Ok(())
 }

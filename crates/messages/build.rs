@@ -20,7 +20,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     texts.remove("");
     for entry in fs::read_dir(OWN_MESSAGES)? {
         let path = entry?.path();
-        if let Some(name) = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".msg")) {
+        if let Some(name) = path
+            .file_name()
+            .and_then(|name| name.to_str()?.strip_suffix(".msg"))
+        {
             texts.insert(format!("lodestone_msgs/{name}"), fs::read_to_string(&path)?);
         }
     }
@@ -30,8 +33,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (package, short_name) = name.split_once('/').ok_or("a type needs its package")?;
         *packages.entry(package).or_default() += &message(package, short_name, &texts);
     }
-    let code: String = packages.iter().map(|(package, code)| format!("pub mod {package} {{\n{code}}}\n")).collect();
-    Ok(fs::write(Path::new(&std::env::var("OUT_DIR")?).join("messages.rs"), code)?)
+    let code: String = packages
+        .iter()
+        .map(|(package, code)| format!("pub mod {package} {{\n{code}}}\n"))
+        .collect();
+    Ok(fs::write(
+        Path::new(&std::env::var("OUT_DIR")?).join("messages.rs"),
+        code,
+    )?)
 }
 
 fn message(package: &str, short_name: &str, texts: &Texts) -> String {
@@ -39,11 +48,18 @@ fn message(package: &str, short_name: &str, texts: &Texts) -> String {
     let fields = fields(&name, &texts[&name]);
     let each = |line: fn(&Field) -> String| fields.iter().map(line).collect::<String>();
     let members = each(|field| {
-        let doc = if field.comment.is_empty() { String::new() } else { format!("#[doc = {:?}]", field.comment) };
+        let doc = if field.comment.is_empty() {
+            String::new()
+        } else {
+            format!("#[doc = {:?}]", field.comment)
+        };
         format!("{doc} pub r#{}: {},", field.name, rust_type(field))
     });
     let defaults = each(|field| match field.count {
-        Count::Fixed(_) => format!("r#{}: std::array::from_fn(|_| Default::default()),", field.name),
+        Count::Fixed(_) => format!(
+            "r#{}: std::array::from_fn(|_| Default::default()),",
+            field.name
+        ),
         _ => format!("r#{}: Default::default(),", field.name),
     });
     let writes = each(|field| format!("crate::Cdr::write(&self.r#{}, out);", field.name));
@@ -64,8 +80,13 @@ fn message(package: &str, short_name: &str, texts: &Texts) -> String {
 }
 
 fn rust_type(field: &Field) -> String {
-    let primitive = PRIMITIVES.iter().find(|primitive| primitive.0 == field.kind);
-    let item = primitive.map_or_else(|| format!("crate::{}", field.kind.replace('/', "::")), |found| found.1.into());
+    let primitive = PRIMITIVES
+        .iter()
+        .find(|primitive| primitive.0 == field.kind);
+    let item = primitive.map_or_else(
+        || format!("crate::{}", field.kind.replace('/', "::")),
+        |found| found.1.into(),
+    );
     match field.count {
         Count::One => item,
         Count::Fixed(length) => format!("[{item}; {length}]"),
@@ -85,6 +106,16 @@ fn schema_text(name: &str, texts: &Texts) -> String {
         }
         next += 1;
     }
-    let section = |name: &String| format!("\n{}\nMSG: {name}\n{}\n", "=".repeat(80), texts[name].trim());
-    format!("{}\n{}", texts[name].trim(), used[1..].iter().map(section).collect::<String>())
+    let section = |name: &String| {
+        format!(
+            "\n{}\nMSG: {name}\n{}\n",
+            "=".repeat(80),
+            texts[name].trim()
+        )
+    };
+    format!(
+        "{}\n{}",
+        texts[name].trim(),
+        used[1..].iter().map(section).collect::<String>()
+    )
 }

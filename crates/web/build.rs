@@ -27,7 +27,12 @@ const PACKAGES: [Package; 2] = [
         name: "three",
         version: "0.188.0",
         sha256: "6a831e501974e52888e996ef7f02dd6e4d964e469717f3171249a14049d8b8d9",
-        files: &["build/three.core.js", "build/three.module.js", "examples/jsm/controls/OrbitControls.js", "LICENSE"],
+        files: &[
+            "build/three.core.js",
+            "build/three.module.js",
+            "examples/jsm/controls/OrbitControls.js",
+            "LICENSE",
+        ],
     },
     Package {
         name: "uplot",
@@ -43,7 +48,10 @@ fn main() -> ExitCode {
     }
     for package in PACKAGES {
         if let Err(cause) = package.install() {
-            eprintln!("error: cannot get {}, which reports and the 3D view are drawn with: {cause}", package.name);
+            eprintln!(
+                "error: cannot get {}, which reports and the 3D view are drawn with: {cause}",
+                package.name
+            );
             eprintln!("{}", advice());
             return ExitCode::FAILURE;
         }
@@ -52,7 +60,9 @@ fn main() -> ExitCode {
 }
 
 fn advice() -> String {
-    let pinned = PACKAGES.map(|package| format!("{}@{}", package.name, package.version)).join(" ");
+    let pinned = PACKAGES
+        .map(|package| format!("{}@{}", package.name, package.version))
+        .join(" ");
     format!(
         "Do one of these, and build again:\n\
          - Let this machine reach {DEFAULT_REGISTRY}, or set npm_config_registry to a mirror of it.\n\
@@ -76,27 +86,46 @@ impl Package {
 
     fn tarball(&self) -> Result<Vec<u8>, Box<dyn Error>> {
         let file = format!("{}-{}.tgz", self.name, self.version);
-        let bytes = match env::var_os(TARBALLS_VARIABLE).map(|folder| Path::new(&folder).join(&file)) {
-            Some(path) => fs::read(&path).map_err(|cause| format!("{}: {cause}", path.display()))?,
-            None => {
-                let given = REGISTRY_VARIABLES.iter().find_map(|variable| env::var(variable).ok());
-                let registry = given.as_deref().unwrap_or(DEFAULT_REGISTRY).trim_end_matches('/');
-                let url = format!("{registry}/{}/-/{file}", self.name);
-                download(&url)
-                    .or_else(|_| download(&url))
-                    .map_err(|cause| format!("cannot download {file}: {cause}"))?
-            }
-        };
+        let bytes =
+            match env::var_os(TARBALLS_VARIABLE).map(|folder| Path::new(&folder).join(&file)) {
+                Some(path) => {
+                    fs::read(&path).map_err(|cause| format!("{}: {cause}", path.display()))?
+                }
+                None => {
+                    let given = REGISTRY_VARIABLES
+                        .iter()
+                        .find_map(|variable| env::var(variable).ok());
+                    let registry = given
+                        .as_deref()
+                        .unwrap_or(DEFAULT_REGISTRY)
+                        .trim_end_matches('/');
+                    let url = format!("{registry}/{}/-/{file}", self.name);
+                    download(&url)
+                        .or_else(|_| download(&url))
+                        .map_err(|cause| format!("cannot download {file}: {cause}"))?
+                }
+            };
         let is_pinned = format!("{:x}", Sha256::digest(&bytes)) == self.sha256;
-        if is_pinned { Ok(bytes) } else { Err(format!("{file} does not have the pinned checksum").into()) }
+        if is_pinned {
+            Ok(bytes)
+        } else {
+            Err(format!("{file} does not have the pinned checksum").into())
+        }
     }
 
     fn unpack(&self, tarball: &[u8], folder: &Path) -> Result<(), Box<dyn Error>> {
         for entry in tar::Archive::new(flate2::read::GzDecoder::new(tarball)).entries()? {
             let mut entry = entry?;
             let path = entry.path()?.into_owned();
-            if let Some(file) = self.files.iter().find(|file| path == Path::new("package").join(file)) {
-                std::io::copy(&mut entry, &mut fs::File::create(unpacked_path(folder, file))?)?;
+            if let Some(file) = self
+                .files
+                .iter()
+                .find(|file| path == Path::new("package").join(file))
+            {
+                std::io::copy(
+                    &mut entry,
+                    &mut fs::File::create(unpacked_path(folder, file))?,
+                )?;
             }
         }
         Ok(())
@@ -109,10 +138,18 @@ fn download(url: &str) -> Result<Vec<u8>, ureq::Error> {
     // and it builds in a fraction of the other provider's time.
     #[allow(deprecated)]
     let provider = rustls::crypto::ring::default_provider().into();
-    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(provider);
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(provider);
     let config = ureq::Agent::config_builder()
         .tls_config(tls.build())
         .timeout_connect(Some(Duration::from_secs(15)))
         .timeout_global(Some(Duration::from_secs(300)));
-    config.build().new_agent().get(url).call()?.body_mut().read_to_vec()
+    config
+        .build()
+        .new_agent()
+        .get(url)
+        .call()?
+        .body_mut()
+        .read_to_vec()
 }

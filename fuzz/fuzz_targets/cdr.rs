@@ -2,13 +2,19 @@
 
 #![no_main]
 
-use lodestone_messages::{Decoder, Message, diagnostic_msgs, gazebo_msgs, sensor_msgs, tf2_msgs, visualization_msgs};
+use lodestone_messages::{
+    Decoder, Message, diagnostic_msgs, gazebo_msgs, sensor_msgs, tf2_msgs, visualization_msgs,
+};
 use std::sync::OnceLock;
 
 fn decode<M: Message>(payload: &[u8], decoder: &OnceLock<Decoder>) {
-    let decoder = decoder.get_or_init(|| Decoder::new("cdr", M::SCHEMA.name, "ros2msg", M::SCHEMA.text).unwrap());
+    let decoder = decoder
+        .get_or_init(|| Decoder::new("cdr", M::SCHEMA.name, "ros2msg", M::SCHEMA.text).unwrap());
     let typed = M::decode(payload);
-    assert_eq!(typed.as_ref().err(), decoder.walk(payload, |_, _| {}).as_ref().err());
+    assert_eq!(
+        typed.as_ref().err(),
+        decoder.walk(payload, |_, _| {}).as_ref().err()
+    );
     if let Ok(message) = typed {
         let bytes = message.encode();
         assert_eq!(M::decode(&bytes).unwrap().encode(), bytes);

@@ -5,12 +5,23 @@
 use lodestone_messages::{Decoder, write_yaml};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (schema, body) = bytes.split_at(bytes.iter().position(|byte| *byte == 0).unwrap_or(bytes.len()));
+    let (schema, body) = bytes.split_at(
+        bytes
+            .iter()
+            .position(|byte| *byte == 0)
+            .unwrap_or(bytes.len()),
+    );
     let schema = String::from_utf8_lossy(schema);
     let payload = [&[0, 1, 0, 0], body.get(1..).unwrap_or_default()].concat();
     let in_struct = format!("module p {{ module msg {{ struct T {{ {schema} }}; }}; }};");
-    for (encoding, text) in [("ros2msg", &*schema), ("ros2idl", &*schema), ("ros2idl", &in_struct)] {
-        let Ok(decoder) = Decoder::new("cdr", "p/msg/T", encoding, text) else { continue };
+    for (encoding, text) in [
+        ("ros2msg", &*schema),
+        ("ros2idl", &*schema),
+        ("ros2idl", &in_struct),
+    ] {
+        let Ok(decoder) = Decoder::new("cdr", "p/msg/T", encoding, text) else {
+            continue;
+        };
         let (mut yaml, mut values) = (String::new(), 0);
         let _ = decoder.walk(&payload, |place, leaf| {
             write_yaml(&mut yaml, place, leaf);

@@ -10,8 +10,20 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         return;
     }
     let ball = "bodies.a={shape: {sphere: 0.1}, mass_kg: 1}";
-    let settings = [ball].into_iter().chain(text.lines()).map(Into::into).collect();
-    if let Err(error) = (ScenarioSource { settings, ..Default::default() }).load() {
-        assert!(!error.to_string().starts_with(": "), "the error names no place: {error}");
+    let settings = [ball]
+        .into_iter()
+        .chain(text.lines())
+        .map(Into::into)
+        .collect();
+    if let Err(error) = (ScenarioSource {
+        settings,
+        ..Default::default()
+    })
+    .load()
+    {
+        assert!(
+            !error.to_string().starts_with(": "),
+            "the error names no place: {error}"
+        );
     }
 });

@@ -7,11 +7,19 @@ use std::sync::LazyLock;
 
 static WORLD: LazyLock<World> = LazyLock::new(|| {
     let settings = vec!["bodies.honey.model=astrobee".into()];
-    ScenarioSource { settings, ..Default::default() }.load().unwrap().world
+    ScenarioSource {
+        settings,
+        ..Default::default()
+    }
+    .load()
+    .unwrap()
+    .world
 });
 
 libfuzzer_sys::fuzz_target!(|line: &str| {
-    let Some(words) = shlex::split(line) else { return };
+    let Some(words) = shlex::split(line) else {
+        return;
+    };
     for tool in [Tool::Teleop, Tool::Arm, Tool::Dock] {
         // A plan is a file, and no input may choose one to be read.
         if let Ok(line) = tool.parse(&words)

@@ -13,15 +13,28 @@ const STIFFNESS_N_M: f64 = 2.0;
 fn spring(tick: &GuestTick) -> Option<GuestLoad> {
     let ball = tick.bodies.iter().find(|body| body.name == "ball")?;
     // A load is held for the whole tick, so it is taken where the ball will be half way through.
-    let pull = |place: f64, velocity: f64| -STIFFNESS_N_M * (place + velocity * (tick.step_s / 2.0));
+    let pull =
+        |place: f64, velocity: f64| -STIFFNESS_N_M * (place + velocity * (tick.step_s / 2.0));
     let (place, velocity) = (&ball.pose.position, &ball.twist.linear);
-    let force = Vector3 { x: pull(place.x, velocity.x), y: pull(place.y, velocity.y), z: pull(place.z, velocity.z) };
-    Some(GuestLoad { body: ball.name.clone(), wrench: Wrench { force, ..Wrench::default() }, ..GuestLoad::default() })
+    let force = Vector3 {
+        x: pull(place.x, velocity.x),
+        y: pull(place.y, velocity.y),
+        z: pull(place.z, velocity.z),
+    };
+    Some(GuestLoad {
+        body: ball.name.clone(),
+        wrench: Wrench {
+            force,
+            ..Wrench::default()
+        },
+        ..GuestLoad::default()
+    })
 }
 
 fn main() -> Result<(), r2r::Error> {
     let mut node = Node::create(Context::create()?, NAME, "")?;
-    let answers = node.create_publisher::<GuestAnswer>("/lodestone/guest/answer", QosProfile::default())?;
+    let answers =
+        node.create_publisher::<GuestAnswer>("/lodestone/guest/answer", QosProfile::default())?;
     let mut ticks = node.subscribe::<GuestTick>(TICKS, QosProfile::default().keep_last(1))?;
     let mut has_begun = false;
     while !has_begun || !node.get_publishers_info_by_topic(TICKS, false)?.is_empty() {

@@ -12,15 +12,21 @@ const PARENT_VARIABLE: &str = "LODESTONE_PARENT";
 /// The program and arguments that start the node called `name`, such as `/emff` or `/honey/mobility`.
 fn words(name: &str) -> (PathBuf, Vec<String>) {
     let program = name.rsplit('/').next().unwrap_or_default();
-    let path = std::env::current_exe().unwrap_or_default().with_file_name(program);
-    let namespace = robot_of_seat(name).map(|robot| ["--ros-args".into(), "-r".into(), format!("__ns:=/{robot}")]);
+    let path = std::env::current_exe()
+        .unwrap_or_default()
+        .with_file_name(program);
+    let namespace = robot_of_seat(name)
+        .map(|robot| ["--ros-args".into(), "-r".into(), format!("__ns:=/{robot}")]);
     (path, namespace.into_iter().flatten().collect())
 }
 
 pub fn command(name: &str) -> Command {
     let (path, arguments) = words(name);
     let mut command = Command::new(path);
-    command.args(arguments).env(PARENT_VARIABLE, std::process::id().to_string()).stdin(Stdio::null());
+    command
+        .args(arguments)
+        .env(PARENT_VARIABLE, std::process::id().to_string())
+        .stdin(Stdio::null());
     command
 }
 

@@ -23,7 +23,10 @@ struct Contact {
 pub fn main() -> Result<(), Failure> {
     let Args {} = ros::parse_arguments();
     let mut node = ros::create_node("contact")?;
-    let contact = Contact { set_latch: service(&mut node, "/contact/set_latch")?, awaiting: Awaiting::default() };
+    let contact = Contact {
+        set_latch: service(&mut node, "/contact/set_latch")?,
+        awaiting: Awaiting::default(),
+    };
     participant::run(node, "/contact".into(), contact)
 }
 
@@ -36,22 +39,38 @@ impl Adapter for Contact {
     }
 
     fn command_for(&self, values: Named) -> Result<Command, String> {
-        let is_at_top = |name: &str| name.starts_with("materials.") || name.starts_with("material_pairs.");
-        Ok(set_command(values, |name| if is_at_top(name) { name.into() } else { format!("contact.{name}") }))
+        let is_at_top =
+            |name: &str| name.starts_with("materials.") || name.starts_with("material_pairs.");
+        Ok(set_command(values, |name| {
+            if is_at_top(name) {
+                name.into()
+            } else {
+                format!("contact.{name}")
+            }
+        }))
     }
 
     fn forward_inputs(&mut self, _: &mut Node, link: &mut Link) -> Result<bool, Failure> {
-        let Some(request) = take(&mut self.set_latch) else { return Ok(false) };
+        let Some(request) = take(&mut self.set_latch) else {
+            return Ok(false);
+        };
         let SetLatch::Request { body, latch, order } = request.message.clone();
         let response = |verdict: Verdict| SetLatch::Response {
             success: verdict.is_ok(),
             message: verdict.err().unwrap_or_default(),
         };
         match [LatchOrder::Arm, LatchOrder::Release, LatchOrder::Disable].get(usize::from(order)) {
-            Some(&order) => self.awaiting.add(link.submit(Command::Latch { body, latch, order }), request, response),
-            None => {
-                reply(request, response(Err(format!("order must be 0 (ARM), 1 (RELEASE) or 2 (DISABLE), got {order}"))))
-            }
+            Some(&order) => self.awaiting.add(
+                link.submit(Command::Latch { body, latch, order }),
+                request,
+                response,
+            ),
+            None => reply(
+                request,
+                response(Err(format!(
+                    "order must be 0 (ARM), 1 (RELEASE) or 2 (DISABLE), got {order}"
+                ))),
+            ),
         }
         Ok(true)
     }

@@ -42,15 +42,28 @@ impl Inputs {
         Ok(Self {
             currents: Subscription::new(node, &topic("emff/current"), QosProfile::default())?,
             drives: Subscription::new(node, &topic("emff/drive"), QosProfile::default())?,
-            wheel_torques: Subscription::new(node, &topic("hw/wheels/command"), QosProfile::default())?,
+            wheel_torques: Subscription::new(
+                node,
+                &topic("hw/wheels/command"),
+                QosProfile::default(),
+            )?,
         })
     }
 
     fn take(&mut self, body: &str) -> [Option<Command>; 3] {
         [
-            self.currents.take().map(|own| Command::Current { body: body.into(), amperes: own.data }),
-            self.drives.take().map(|own| Command::Drive { body: body.into(), drives: ros::inputs::drives(&own.coils) }),
-            self.wheel_torques.take().map(|own| Command::Wheels { body: body.into(), torques_n_m: own.data }),
+            self.currents.take().map(|own| Command::Current {
+                body: body.into(),
+                amperes: own.data,
+            }),
+            self.drives.take().map(|own| Command::Drive {
+                body: body.into(),
+                drives: ros::inputs::drives(&own.coils),
+            }),
+            self.wheel_torques.take().map(|own| Command::Wheels {
+                body: body.into(),
+                torques_n_m: own.data,
+            }),
         ]
     }
 }
@@ -61,13 +74,24 @@ pub fn main() -> Result<(), Failure> {
 }
 
 fn with_coils(world: &World) -> impl Iterator<Item = (usize, &Body)> {
-    world.bodies.iter().enumerate().filter(|(_, body)| !body.coils.is_empty())
+    world
+        .bodies
+        .iter()
+        .enumerate()
+        .filter(|(_, body)| !body.coils.is_empty())
 }
 
 impl Adapter for Emff {
     fn parameters(&self, world: &World) -> Option<Value> {
         let currents = with_coils(world).map(|(index, body)| {
-            (body.name.clone(), json!(self.currents_a.get(index).unwrap_or(&body.start.coil_current_a)))
+            (
+                body.name.clone(),
+                json!(
+                    self.currents_a
+                        .get(index)
+                        .unwrap_or(&body.start.coil_current_a)
+                ),
+            )
         });
         let mut tree = json!(world.settings.emff);
         tree["coil_current_a"] = currents.collect::<Map<_, _>>().into();
@@ -76,15 +100,24 @@ impl Adapter for Emff {
 
     fn command_for(&self, values: Named) -> Result<Command, String> {
         match &values[..] {
-            _ if values.iter().all(|(name, _)| !name.starts_with(CURRENT_PREFIX)) => {
+            _ if values
+                .iter()
+                .all(|(name, _)| !name.starts_with(CURRENT_PREFIX)) =>
+            {
                 Ok(set_command(values, |name| format!("emff.{name}")))
             }
             [(name, value)] => {
-                let amperes =
-                    value.as_f64().map(|one| vec![one]).or_else(|| serde_json::from_value(value.clone()).ok());
-                let amperes =
-                    amperes.ok_or_else(|| format!("{name}: expected amperes, one per coil, such as [13.7]"))?;
-                Ok(Command::Current { body: name[CURRENT_PREFIX.len()..].into(), amperes })
+                let amperes = value
+                    .as_f64()
+                    .map(|one| vec![one])
+                    .or_else(|| serde_json::from_value(value.clone()).ok());
+                let amperes = amperes.ok_or_else(|| {
+                    format!("{name}: expected amperes, one per coil, such as [13.7]")
+                })?;
+                Ok(Command::Current {
+                    body: name[CURRENT_PREFIX.len()..].into(),
+                    amperes,
+                })
             }
             _ => Err("a current cannot be set atomically with another value".into()),
         }
@@ -92,16 +125,20 @@ impl Adapter for Emff {
 
     fn forward_inputs(&mut self, node: &mut Node, link: &mut Link) -> Result<bool, Failure> {
         let bodies = link.world.iter().flat_map(|world| &world.bodies);
-        for body in bodies.filter(|body| !body.coils.is_empty() || !body.devices.wheels.is_empty()) {
+        for body in bodies.filter(|body| !body.coils.is_empty() || !body.devices.wheels.is_empty())
+        {
             if !self.inputs.contains_key(&body.name) {
-                self.inputs.insert(body.name.clone(), Inputs::new(node, &body.name)?);
+                self.inputs
+                    .insert(body.name.clone(), Inputs::new(node, &body.name)?);
             }
         }
         let mut arrived = false;
         for (name, inputs) in &mut self.inputs {
             for command in inputs.take(name).into_iter().flatten() {
                 let kind = discriminant(&command);
-                link.submit_latest(command, |other| discriminant(other) == kind && other.body() == Some(name));
+                link.submit_latest(command, |other| {
+                    discriminant(other) == kind && other.body() == Some(name)
+                });
                 arrived = true;
             }
         }
@@ -115,7 +152,12 @@ impl Adapter for Emff {
 
     fn on_answer(&mut self, _: &World, _: &Tick, answer: &Answer) {
         if let Answer::Emff(answer) = answer {
-            let commanded = |own: &EmffReport| own.coils.iter().map(|coil| coil.commanded.current_a).collect();
+            let commanded = |own: &EmffReport| {
+                own.coils
+                    .iter()
+                    .map(|coil| coil.commanded.current_a)
+                    .collect()
+            };
             self.currents_a = answer.bodies.iter().map(commanded).collect();
         }
     }

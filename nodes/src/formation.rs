@@ -55,12 +55,18 @@ impl Adapter for FormationNode {
 
     fn on_answer(&mut self, world: &World, tick: &Tick, answer: &Answer) {
         if let Answer::Formation(answer) = answer {
-            self.0.report(Report { answer, now: &topics::stamp(world, tick.index) });
+            self.0.report(Report {
+                answer,
+                now: &topics::stamp(world, tick.index),
+            });
         }
     }
 
     fn on_end(&mut self, node: &mut Node) {
-        self.0.abandon(node, "The simulation was stopped or reset, or its formation node stopped");
+        self.0.abandon(
+            node,
+            "The simulation was stopped or reset, or its formation node stopped",
+        );
     }
 }
 
@@ -83,17 +89,36 @@ impl Behaviour for Formation::Action {
     const ABANDONED: i32 = Response::ControlFailed as i32;
 
     fn command(_: &str, id: String, goal: &Formation::Goal) -> Result<Command, String> {
-        let positions = Vec::from_iter(goal.positions.iter().map(|own| Vec3::new(own.x, own.y, own.z)));
-        let shape = match (goal.release, goal.range == 0.0, positions.is_empty(), goal.frame_id.as_str()) {
+        let positions = Vec::from_iter(
+            goal.positions
+                .iter()
+                .map(|own| Vec3::new(own.x, own.y, own.z)),
+        );
+        let shape = match (
+            goal.release,
+            goal.range == 0.0,
+            positions.is_empty(),
+            goal.frame_id.as_str(),
+        ) {
             (false, true, true, "") if goal.dock => Shape::Dock,
-            _ if goal.dock => return Err("a docking takes two members' names, or none, and nothing else".into()),
-            (true, true, true, _) => return Ok(Command::Formation(FormationGoal { id, target: None })),
+            _ if goal.dock => {
+                return Err("a docking takes two members' names, or none, and nothing else".into());
+            }
+            (true, true, true, _) => {
+                return Ok(Command::Formation(FormationGoal { id, target: None }));
+            }
             (false, false, true, "") => Shape::Range(goal.range),
             (false, true, false, "") => Shape::Relative(positions),
             (false, true, false, frame) if is_world_frame(frame) => Shape::InWorld(positions),
-            _ => return Err("give positions, with the frame 'world' or none; or a range; or dock; or release".into()),
+            _ => return Err(
+                "give positions, with the frame 'world' or none; or a range; or dock; or release"
+                    .into(),
+            ),
         };
-        let attitudes = goal.orientations.iter().map(|own| unit_quaternion([own.x, own.y, own.z, own.w]).map(Some));
+        let attitudes = goal
+            .orientations
+            .iter()
+            .map(|own| unit_quaternion([own.x, own.y, own.z, own.w]).map(Some));
         let spin_rad_s = Vec3::new(goal.spin.x, goal.spin.y, goal.spin.z);
         let target = Target {
             members: goal.members.clone(),
@@ -101,7 +126,10 @@ impl Behaviour for Formation::Action {
             attitudes: attitudes.collect::<Result<_, _>>()?,
             spin_rad_s,
         };
-        Ok(Command::Formation(FormationGoal { id, target: Some(target) }))
+        Ok(Command::Formation(FormationGoal {
+            id,
+            target: Some(target),
+        }))
     }
 
     fn cancel(_: &str, goal_id: String) -> Command {
@@ -109,11 +137,17 @@ impl Behaviour for Formation::Action {
     }
 
     fn feedback(Report { answer, now }: Report, id: &str) -> Option<Formation::Feedback> {
-        let progress = Some(&answer.progress).filter(|progress| progress.goal_id.as_deref() == Some(id))?;
-        Some(Formation::Feedback { state: theirs(&topics::formation_state(progress, now)) })
+        let progress =
+            Some(&answer.progress).filter(|progress| progress.goal_id.as_deref() == Some(id))?;
+        Some(Formation::Feedback {
+            state: theirs(&topics::formation_state(progress, now)),
+        })
     }
 
     fn result(response: i32, text: &str, _: Option<Report>, _: &[Row]) -> Formation::Result {
-        Formation::Result { response, fsm_result: text.into() }
+        Formation::Result {
+            response,
+            fsm_result: text.into(),
+        }
     }
 }

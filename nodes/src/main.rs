@@ -43,17 +43,21 @@ fn main() -> ExitCode {
     lodestone_console::start_logging();
     children::stop_with_parent();
     let called = PathBuf::from(std::env::args_os().next().unwrap_or_default());
-    let status = lodestone_console::exit_status(match PROGRAMS.iter().find(|(name, _)| called.ends_with(name)) {
-        // r2r panics on any other.
-        Some(_) if std::env::args_os().any(|word| word.to_str().is_none()) => {
-            Err(Failure::BadInput("ROS needs every argument to be UTF-8 text".into()))
-        }
-        Some((_, program)) => program(),
-        None => {
-            let names = PROGRAMS.map(|program| program.0).join(", ");
-            Err(Failure::BadInput(format!("call this program through one of its links: {names}")))
-        }
-    });
+    let status = lodestone_console::exit_status(
+        match PROGRAMS.iter().find(|(name, _)| called.ends_with(name)) {
+            // r2r panics on any other.
+            Some(_) if std::env::args_os().any(|word| word.to_str().is_none()) => Err(
+                Failure::BadInput("ROS needs every argument to be UTF-8 text".into()),
+            ),
+            Some((_, program)) => program(),
+            None => {
+                let names = PROGRAMS.map(|program| program.0).join(", ");
+                Err(Failure::BadInput(format!(
+                    "call this program through one of its links: {names}"
+                )))
+            }
+        },
+    );
     ros::limit_exit(status);
     status.into()
 }

@@ -48,7 +48,10 @@ pub fn main() -> Result<(), Failure> {
                 Event::Verdict(..) | Event::Goal(_) => {}
             }
         }
-        if let Some(batch) = batches.take().filter(|batch| batch.to == link.request.sender) {
+        if let Some(batch) = batches
+            .take()
+            .filter(|batch| batch.to == link.request.sender)
+        {
             scribe.write(batch);
         }
         if flush.is_due() {
@@ -65,7 +68,9 @@ pub fn main() -> Result<(), Failure> {
         // Ctrl-C reaches every node at once, and dynamics still has ticks to send.
         if stop.load(Ordering::Relaxed) {
             let waited = stopped_at.get_or_insert_with(Instant::now).elapsed();
-            if scribe.status().is_none() || waited > SILENCE && (!link.ending || link.silence() > SILENCE) {
+            if scribe.status().is_none()
+                || waited > SILENCE && (!link.ending || link.silence() > SILENCE)
+            {
                 return scribe.close();
             }
         }
@@ -74,7 +79,10 @@ pub fn main() -> Result<(), Failure> {
 
 impl Scribe {
     pub fn status(&self) -> Option<BagStatus> {
-        let open = |recorder: &Recorder| BagStatus::Open { recorded: recorder.recorded(), flushed: recorder.flushed() };
+        let open = |recorder: &Recorder| BagStatus::Open {
+            recorded: recorder.recorded(),
+            flushed: recorder.flushed(),
+        };
         self.end.clone().or(self.recorder.as_ref().map(open))
     }
 
@@ -98,13 +106,22 @@ impl Scribe {
         }
         for record in &batch.records {
             let (tick, answers): (Tick, Vec<Answer>) = postcard::from_bytes(record)?;
-            let world = self.world.as_ref().filter(|world| world.revision == tick.revision);
+            let world = self
+                .world
+                .as_ref()
+                .filter(|world| world.revision == tick.revision);
             if let Some(world) = world.filter(|_| tick.index == recorder.recorded()) {
-                recorder.record(Finished { world, tick: &tick, answers: &answers })?;
+                recorder.record(Finished {
+                    world,
+                    tick: &tick,
+                    answers: &answers,
+                })?;
             }
         }
         if let Some((ticks, summary_json)) = batch.close_at
-            && let Some(recorder) = self.recorder.take_if(|recorder| recorder.recorded() == ticks)
+            && let Some(recorder) = self
+                .recorder
+                .take_if(|recorder| recorder.recorded() == ticks)
         {
             recorder.finish(Some(&summary_json))?;
             self.end = Some(BagStatus::Closed);
@@ -113,7 +130,12 @@ impl Scribe {
     }
 
     fn flush(&mut self) {
-        if let Some(Err(cause)) = self.recorder.as_mut().filter(|_| self.end.is_none()).map(Recorder::flush) {
+        if let Some(Err(cause)) = self
+            .recorder
+            .as_mut()
+            .filter(|_| self.end.is_none())
+            .map(Recorder::flush)
+        {
             self.end = Some(BagStatus::Failed(cause.to_string()));
         }
     }
@@ -122,7 +144,10 @@ impl Scribe {
         match self.end {
             // `dynamics` has been told, and says why.
             Some(BagStatus::Failed(_)) => Err(Failure::Status(1)),
-            _ => self.recorder.map_or(Ok(()), |recorder| recorder.finish(None)).map_err(Failure::run),
+            _ => self
+                .recorder
+                .map_or(Ok(()), |recorder| recorder.finish(None))
+                .map_err(Failure::run),
         }
     }
 }

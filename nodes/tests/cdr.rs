@@ -30,12 +30,18 @@ impl Sink for Comparison {
     fn write(&mut self, _: &World, topic: &Topic, payload: &[u8]) {
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         let decoder = Decoder::new("cdr", topic.schema.name, "ros2msg", topic.schema.text).unwrap();
-        decoder.walk(payload, |place, leaf| note(&mut ours, place, leaf)).unwrap();
+        decoder
+            .walk(payload, |place, leaf| note(&mut ours, place, leaf))
+            .unwrap();
         let mut native = WrappedNativeMsgUntyped::new_from(topic.schema.name).unwrap();
         native.from_serialized_bytes(payload).unwrap();
-        walk_json(&native.to_json().unwrap(), &mut |place, leaf| note(&mut theirs, place, leaf));
+        walk_json(&native.to_json().unwrap(), &mut |place, leaf| {
+            note(&mut theirs, place, leaf)
+        });
         // Humble's Range ends before this field.
-        ours.retain(|line| !line.starts_with("variance ") || theirs.iter().any(|own| own.starts_with("variance ")));
+        ours.retain(|line| {
+            !line.starts_with("variance ") || theirs.iter().any(|own| own.starts_with("variance "))
+        });
         assert_eq!(theirs, ours, "{}", topic.schema.name);
         self.types.insert(topic.schema.name);
     }
@@ -44,8 +50,8 @@ impl Sink for Comparison {
 #[test]
 fn ros_reads_every_message_as_we_meant_it() {
     // Each has a battery, since ROS's JSON cannot hold the NaN that stands for none.
-    let batteries =
-        ["honey", "bumble", "sat"].map(|name| format!("bodies.{name}.battery={{capacity_j: 1e6, charge_j: 1e6}}"));
+    let batteries = ["honey", "bumble", "sat"]
+        .map(|name| format!("bodies.{name}.battery={{capacity_j: 1e6, charge_j: 1e6}}"));
     let settings = [
         "bodies.car={model: car, position_m: [9, 0, 0]}",
         "bodies.queen={model: astrobee_arm}",
@@ -55,15 +61,23 @@ fn ros_reads_every_message_as_we_meant_it() {
         "signals.gap_m={body: honey, frame: bumble, measure: x_m}",
         "script.1={teleop: null, formation: {range_m: 0.1, members: [honey, bumble]}}",
     ];
-    let settings = settings.map(String::from).into_iter().chain(batteries).collect();
-    let scenario =
-        ScenarioSource { scenario: Some("rendezvous".into()), settings, ..Default::default() }.load().unwrap();
+    let settings = settings
+        .map(String::from)
+        .into_iter()
+        .chain(batteries)
+        .collect();
+    let scenario = ScenarioSource {
+        scenario: Some("rendezvous".into()),
+        settings,
+        ..Default::default()
+    }
+    .load()
+    .unwrap();
     let mut comparison = Comparison::default();
     lodestone_sim::run(&scenario, None, |finished| {
-        finished
-            .answers
-            .iter()
-            .for_each(|answer| topics::write_answer(&mut comparison, finished.world, finished.tick, answer));
+        finished.answers.iter().for_each(|answer| {
+            topics::write_answer(&mut comparison, finished.world, finished.tick, answer)
+        });
         topics::write_plant(&mut comparison, finished);
         ControlFlow::Continue(())
     });

@@ -38,17 +38,31 @@ pub struct Catalog {
 
 impl Catalog {
     pub fn new(file_count: usize) -> Self {
-        Self { schemas: HashMap::new(), channels: vec![Vec::new(); file_count], topics: Vec::new(), summary_json: None }
+        Self {
+            schemas: HashMap::new(),
+            channels: vec![Vec::new(); file_count],
+            topics: Vec::new(),
+            summary_json: None,
+        }
     }
 
     /// Takes in any record of a file, and returns it if it is a message.
     #[inline]
-    pub fn read<'a>(&mut self, file: usize, opcode: u8, body: &'a [u8]) -> Result<Option<Message<'a>>, Fault> {
+    pub fn read<'a>(
+        &mut self,
+        file: usize,
+        opcode: u8,
+        body: &'a [u8],
+    ) -> Result<Option<Message<'a>>, Fault> {
         if opcode == op::MESSAGE {
             return self.message(file, body).map(Some);
         }
-        if matches!(opcode, op::HEADER | op::STATISTICS | op::SCHEMA | op::CHANNEL | op::METADATA) {
-            let nonsense = || Fault::Damaged("a record about the topics or the bag makes no sense".into());
+        if matches!(
+            opcode,
+            op::HEADER | op::STATISTICS | op::SCHEMA | op::CHANNEL | op::METADATA
+        ) {
+            let nonsense =
+                || Fault::Damaged("a record about the topics or the bag makes no sense".into());
             self.add(file, parse_record(opcode, body).ok_or_else(nonsense)?);
         }
         Ok(None)
@@ -59,7 +73,11 @@ impl Catalog {
         match record {
             Record::Schema { header, data } => {
                 let text = String::from_utf8_lossy(&data).into_owned();
-                let schema = Schema { name: header.name, encoding: header.encoding, text };
+                let schema = Schema {
+                    name: header.name,
+                    encoding: header.encoding,
+                    text,
+                };
                 self.schemas.entry((file, header.id)).or_insert(schema);
             }
             Record::Channel(channel) => self.add_channel(file, channel),
@@ -73,14 +91,20 @@ impl Catalog {
     #[inline]
     pub fn message<'a>(&self, file: usize, body: &'a [u8]) -> Result<Message<'a>, Fault> {
         let Some((header, payload)) = body.split_first_chunk::<MESSAGE_HEADER_BYTES>() else {
-            return Err(Fault::Damaged("a message is shorter than its header".into()));
+            return Err(Fault::Damaged(
+                "a message is shorter than its header".into(),
+            ));
         };
         let channel = usize::from(u16::from_le_bytes([header[0], header[1]]));
         let Some(&Some(topic_index)) = self.channels[file].get(channel) else {
             return Err(Fault::Damaged("a message belongs to no topic".into()));
         };
         let time_ns = u64::from_le_bytes(std::array::from_fn(|index| header[6 + index]));
-        Ok(Message { topic_index, time_ns, payload })
+        Ok(Message {
+            topic_index,
+            time_ns,
+            payload,
+        })
     }
 
     fn add_channel(&mut self, file: usize, channel: Channel) {
@@ -90,8 +114,15 @@ impl Catalog {
         if known[id].is_some() {
             return;
         }
-        let schema = self.schemas.get(&(file, channel.schema_id)).cloned().unwrap_or_default();
-        let qos = channel.metadata.get("offered_qos_profiles").map_or("", String::as_str);
+        let schema = self
+            .schemas
+            .get(&(file, channel.schema_id))
+            .cloned()
+            .unwrap_or_default();
+        let qos = channel
+            .metadata
+            .get("offered_qos_profiles")
+            .map_or("", String::as_str);
         let topic = Topic {
             name: channel.topic,
             type_name: schema.name,
@@ -101,9 +132,18 @@ impl Catalog {
             // Up to Iron, a policy was written as a number.
             latched: qos.contains("transient_local") || qos.contains("durability: 1"),
         };
-        let is_same =
-            |other: &Topic| other.name == topic.name && Topic { latched: topic.latched, ..other.clone() } == topic;
-        let index = self.topics.iter().position(is_same).unwrap_or(self.topics.len());
+        let is_same = |other: &Topic| {
+            other.name == topic.name
+                && Topic {
+                    latched: topic.latched,
+                    ..other.clone()
+                } == topic
+        };
+        let index = self
+            .topics
+            .iter()
+            .position(is_same)
+            .unwrap_or(self.topics.len());
         if index == self.topics.len() {
             self.topics.push(topic);
         }

@@ -20,7 +20,10 @@ impl Destination {
     /// With no dialect, it is for the ROS that is sourced.
     pub fn new(folder: impl Into<PathBuf>, dialect: Option<Dialect>) -> Self {
         let sourced = || std::env::var("ROS_DISTRO").ok()?.parse().ok();
-        Self { folder: folder.into(), dialect: dialect.or_else(sourced).unwrap_or(Dialect::Jazzy) }
+        Self {
+            folder: folder.into(),
+            dialect: dialect.or_else(sourced).unwrap_or(Dialect::Jazzy),
+        }
     }
 }
 

@@ -10,8 +10,12 @@ use std::path::Path;
 
 /// Whether the file's header names our writer.
 pub fn is_ours(path: &Path) -> bool {
-    let Ok(mut records) = Records::open(path, 0) else { return false };
-    let Ok((opcode, body)) = records.next() else { return false };
+    let Ok(mut records) = Records::open(path, 0) else {
+        return false;
+    };
+    let Ok((opcode, body)) = records.next() else {
+        return false;
+    };
     matches!(parse_record(opcode, &records.bytes()[body]), Some(Record::Header(header)) if header.library == LIBRARY)
 }
 
@@ -60,7 +64,11 @@ impl FileOrder {
     }
 
     #[inline]
-    fn find_message(&mut self, path: &Path, catalog: &mut Catalog) -> Result<Option<Range<usize>>, Fault> {
+    fn find_message(
+        &mut self,
+        path: &Path,
+        catalog: &mut Catalog,
+    ) -> Result<Option<Range<usize>>, Fault> {
         if self.is_at_end {
             return Ok(None);
         }

@@ -37,7 +37,14 @@ impl Topic {
     /// CDR, with a schema in the `ros2msg` form.
     pub fn ros2(name: String, type_name: &str, schema_text: &str, latched: bool) -> Self {
         let (encoding, schema_encoding) = ("cdr".into(), "ros2msg".into());
-        Self { name, type_name: type_name.into(), encoding, schema_encoding, schema_text: schema_text.into(), latched }
+        Self {
+            name,
+            type_name: type_name.into(),
+            encoding,
+            schema_encoding,
+            schema_text: schema_text.into(),
+            latched,
+        }
     }
 }
 
@@ -57,6 +64,9 @@ pub struct BagError {
 
 impl BagError {
     fn new(path: &Path, cause: impl std::fmt::Display) -> Self {
-        Self { path: path.into(), cause: cause.to_string() }
+        Self {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
     }
 }

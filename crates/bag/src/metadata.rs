@@ -22,13 +22,23 @@ pub fn listed_files(path: &Path) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     }
     let metadata: Metadata = serde_yaml::from_slice(&std::fs::read(path)?)?;
     let listed = metadata.rosbag2_bagfile_information.relative_file_paths;
-    if listed.is_empty() { Err("it lists no files".into()) } else { Ok(listed) }
+    if listed.is_empty() {
+        Err("it lists no files".into())
+    } else {
+        Ok(listed)
+    }
 }
 
 pub fn qos_profiles(dialect: Dialect, latched: bool) -> Value {
     let infinite = json!({"sec": 9_223_372_036_u64, "nsec": 854_775_807});
     // Humble knows a policy only by its number in rmw.
-    let policy = |name: &str, number: u8| if dialect == Dialect::Humble { json!(number) } else { json!(name) };
+    let policy = |name: &str, number: u8| {
+        if dialect == Dialect::Humble {
+            json!(number)
+        } else {
+            json!(name)
+        }
+    };
     json!([{
         "history": policy("keep_last", 1),
         "depth": if latched { 1 } else { 100 },
@@ -43,10 +53,16 @@ pub fn qos_profiles(dialect: Dialect, latched: bool) -> Value {
 }
 
 pub fn information(dialect: Dialect, file_name: &str, container: &Container) -> Value {
-    let (topics, [first_ns, last_ns]) = (&container.channels, container.span_ns.unwrap_or_default());
-    let describe = |Channel { topic, messages: count, .. }: &Channel| {
+    let (topics, [first_ns, last_ns]) =
+        (&container.channels, container.span_ns.unwrap_or_default());
+    let describe = |Channel {
+                        topic,
+                        messages: count,
+                        ..
+                    }: &Channel| {
         let profiles = qos_profiles(dialect, topic.latched);
-        let mut about = json!({"name": topic.name, "type": topic.type_name, "serialization_format": "cdr"});
+        let mut about =
+            json!({"name": topic.name, "type": topic.type_name, "serialization_format": "cdr"});
         match dialect {
             Dialect::Humble => about["offered_qos_profiles"] = yaml(&profiles).into(),
             Dialect::Jazzy => {

@@ -56,14 +56,23 @@ impl BagReader {
             [only] if is_ours(only) => Order::File(FileOrder::default()),
             files => Order::Time(TimeOrder::new(files, &mut catalog)),
         };
-        Ok(Self { path: path.into(), parts, catalog, order, unpacked: Vec::new(), last_time_ns: None, start_ns: None })
+        Ok(Self {
+            path: path.into(),
+            parts,
+            catalog,
+            order,
+            unpacked: Vec::new(),
+            last_time_ns: None,
+            start_ns: None,
+        })
     }
 
     /// The same, knowing every topic from the start. If the bag has no index, that takes a pass through it.
     pub fn open_with_topics(path: &Path) -> Result<Self, BagError> {
         let mut reader = Self::open(path)?;
         if let Order::File(order) = &mut reader.order {
-            order.is_cut_short = survey(&reader.parts.files[0], 0, 0, &mut reader.catalog).is_cut_short;
+            order.is_cut_short =
+                survey(&reader.parts.files[0], 0, 0, &mut reader.catalog).is_cut_short;
         }
         Ok(reader)
     }
@@ -100,10 +109,15 @@ impl BagReader {
     pub fn warn_if_cut_short(&self) {
         let path = self.path.display();
         if !self.parts.missing.is_empty() {
-            tracing::warn!("{path}: the bag is incomplete: it lacks {}", self.parts.missing.join(", "));
+            tracing::warn!(
+                "{path}: the bag is incomplete: it lacks {}",
+                self.parts.missing.join(", ")
+            );
         }
         if self.ends_early() {
-            tracing::warn!("{path}: the bag was cut short (it was not closed); this is what had been saved");
+            tracing::warn!(
+                "{path}: the bag was cut short (it was not closed); this is what had been saved"
+            );
         }
     }
 
@@ -131,16 +145,28 @@ impl BagReader {
         found.map_err(|fault| self.explain(fault))?;
         let (message, bookmark) = match &self.order {
             Order::File(order) => {
-                let Some(body) = order.current() else { return Ok(None) };
-                (self.catalog.message(0, body).map_err(|fault| self.explain(fault))?, Bookmark(order.offset()))
+                let Some(body) = order.current() else {
+                    return Ok(None);
+                };
+                (
+                    self.catalog
+                        .message(0, body)
+                        .map_err(|fault| self.explain(fault))?,
+                    Bookmark(order.offset()),
+                )
             }
             Order::Time(order) => {
-                let Some(message) = order.current() else { return Ok(None) };
+                let Some(message) = order.current() else {
+                    return Ok(None);
+                };
                 let bookmark = Bookmark(message.time_ns);
                 (message, bookmark)
             }
         };
-        if self.last_time_ns.is_some_and(|last_ns| message.time_ns < last_ns) {
+        if self
+            .last_time_ns
+            .is_some_and(|last_ns| message.time_ns < last_ns)
+        {
             let cause = "a message is earlier than the file's index or header says that it can be";
             return Err(self.explain(Fault::Damaged(cause.into())));
         }
@@ -148,8 +174,13 @@ impl BagReader {
         if payload.starts_with(&ZSTD_MAGIC) {
             self.unpacked.clear();
             let input = zstd::Decoder::with_buffer(payload);
-            if input.and_then(|input| input.take(MAX_RECORD_BYTES).read_to_end(&mut self.unpacked)).is_err() {
-                return Err(self.explain(Fault::Damaged("a compressed message does not unpack".into())));
+            if input
+                .and_then(|input| input.take(MAX_RECORD_BYTES).read_to_end(&mut self.unpacked))
+                .is_err()
+            {
+                return Err(self.explain(Fault::Damaged(
+                    "a compressed message does not unpack".into(),
+                )));
             }
             payload = &self.unpacked;
         }
@@ -182,9 +213,13 @@ impl BagReader {
             Fault::Foreign => "this is not an MCAP file".into(),
             Fault::Io(cause) => cause.to_string(),
             Fault::Damaged(cause) => {
-                let after =
-                    self.last_time_ns.map(|time_ns| format!(", after the message at {} s", time_ns as f64 / 1e9));
-                format!("the bag is damaged at byte {offset}{}: {cause}", after.unwrap_or_default())
+                let after = self
+                    .last_time_ns
+                    .map(|time_ns| format!(", after the message at {} s", time_ns as f64 / 1e9));
+                format!(
+                    "the bag is damaged at byte {offset}{}: {cause}",
+                    after.unwrap_or_default()
+                )
             }
         };
         BagError::new(&self.parts.files[file], cause)

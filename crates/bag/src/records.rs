@@ -29,7 +29,11 @@ pub enum Fault {
 
 impl From<io::Error> for Fault {
     fn from(cause: io::Error) -> Self {
-        if cause.kind() == io::ErrorKind::UnexpectedEof { Self::CutShort } else { Self::Io(cause) }
+        if cause.kind() == io::ErrorKind::UnexpectedEof {
+            Self::CutShort
+        } else {
+            Self::Io(cause)
+        }
     }
 }
 
@@ -52,8 +56,9 @@ impl Records {
     pub fn open(path: &Path, offset: u64) -> Result<Self, Fault> {
         let mut file = File::open(path)?;
         let (bytes, mut end) = (file.metadata()?.len(), [0; MAGIC.len()]);
-        let is_closed =
-            bytes > 2 * MAGIC.len() as u64 && file.read_exact_at(&mut end, bytes - 8).is_ok() && end == MAGIC;
+        let is_closed = bytes > 2 * MAGIC.len() as u64
+            && file.read_exact_at(&mut end, bytes - 8).is_ok()
+            && end == MAGIC;
         let mut input: Box<dyn Read + Send> = if is_packed(path) {
             let mut unpacked = zstd::Decoder::new(file)?;
             io::copy(&mut unpacked.by_ref().take(offset), &mut io::sink())?;
@@ -64,12 +69,20 @@ impl Records {
         };
         if offset == 0 {
             let mut start = Vec::new();
-            input.by_ref().take(MAGIC.len() as u64).read_to_end(&mut start)?;
+            input
+                .by_ref()
+                .take(MAGIC.len() as u64)
+                .read_to_end(&mut start)?;
             if start != MAGIC {
-                return Err(if MAGIC.starts_with(&start) { Fault::CutShort } else { Fault::Foreign });
+                return Err(if MAGIC.starts_with(&start) {
+                    Fault::CutShort
+                } else {
+                    Fault::Foreign
+                });
             }
         }
-        let (whole_bytes, next_offset) = (is_closed.then_some(bytes), offset.max(MAGIC.len() as u64));
+        let (whole_bytes, next_offset) =
+            (is_closed.then_some(bytes), offset.max(MAGIC.len() as u64));
         Ok(Self {
             input,
             whole_bytes,
@@ -91,7 +104,9 @@ impl Records {
         let (opcode, length) = prefix(&self.unpacked[self.position..]).unwrap_or((0, u64::MAX));
         let start = self.position + PREFIX_BYTES;
         if length > self.unpacked.len().saturating_sub(start) as u64 {
-            return Err(Fault::Damaged("a record runs past the end of its chunk".into()));
+            return Err(Fault::Damaged(
+                "a record runs past the end of its chunk".into(),
+            ));
         }
         self.position = start + length as usize;
         Ok((opcode, start..self.position))
@@ -112,21 +127,45 @@ impl Records {
         self.outer.resize(PREFIX_BYTES, 0);
         let overrun = || Fault::Damaged("a record runs past the end of the file".into());
         let started = self.input.read_exact(&mut self.outer).map_err(Fault::from);
-        started.map_err(|fault| if self.whole_bytes.is_some() { overrun() } else { fault })?;
+        started.map_err(|fault| {
+            if self.whole_bytes.is_some() {
+                overrun()
+            } else {
+                fault
+            }
+        })?;
         let (opcode, length) = prefix(&self.outer).unwrap_or_default();
         self.next_offset = (self.offset + PREFIX_BYTES as u64).saturating_add(length);
         match opcode {
             // After a power cut, a file may end in blocks of zeros.
             0 if self.whole_bytes.is_none() && length == 0 => return Err(Fault::CutShort),
-            0x10..0x80 | 0 => return Err(Fault::Damaged(format!("there is no kind of record numbered {opcode}"))),
-            op::MESSAGE if self.is_past_data => return Err(Fault::Damaged("a message lies in the index".into())),
-            _ if self.whole_bytes.is_some_and(|bytes| self.next_offset > bytes) => return Err(overrun()),
+            0x10..0x80 | 0 => {
+                return Err(Fault::Damaged(format!(
+                    "there is no kind of record numbered {opcode}"
+                )));
+            }
+            op::MESSAGE if self.is_past_data => {
+                return Err(Fault::Damaged("a message lies in the index".into()));
+            }
+            _ if self
+                .whole_bytes
+                .is_some_and(|bytes| self.next_offset > bytes) =>
+            {
+                return Err(overrun());
+            }
             _ if length > MAX_RECORD_BYTES => return Err(too_long()),
             _ => {}
         }
         self.is_past_data |= opcode == op::DATA_END;
-        if self.input.by_ref().take(length).read_to_end(&mut self.outer)? as u64 != length {
-            let own_length = chunk_length(&self.outer[PREFIX_BYTES..]).filter(|_| opcode == op::CHUNK);
+        if self
+            .input
+            .by_ref()
+            .take(length)
+            .read_to_end(&mut self.outer)? as u64
+            != length
+        {
+            let own_length =
+                chunk_length(&self.outer[PREFIX_BYTES..]).filter(|_| opcode == op::CHUNK);
             let is_damaged = own_length.is_some_and(|own| own != length);
             return Err(if is_damaged {
                 Fault::Damaged("a chunk has the wrong length".into())
@@ -138,10 +177,14 @@ impl Records {
             unpack(&self.outer[PREFIX_BYTES..], &mut self.unpacked)
         } else if is_chunk(&self.outer[PREFIX_BYTES..]) {
             // No checksum covers the opcode, and the chunk's messages would be passed over in silence.
-            Err(Fault::Damaged("a chunk is marked as another kind of record".into()))
+            Err(Fault::Damaged(
+                "a chunk is marked as another kind of record".into(),
+            ))
         } else if opcode == op::MESSAGE_INDEX && !is_whole_index(&self.outer[PREFIX_BYTES..]) {
             // With a wrong length, it could swallow the chunk after it.
-            Err(Fault::Damaged("a message index has the wrong length".into()))
+            Err(Fault::Damaged(
+                "a message index has the wrong length".into(),
+            ))
         } else {
             std::mem::swap(&mut self.outer, &mut self.unpacked);
             Ok(())
@@ -156,12 +199,17 @@ fn prefix(bytes: &[u8]) -> Option<(u8, u64)> {
 }
 
 fn too_long() -> Fault {
-    Fault::Damaged(format!("a record is longer than the limit of {} GiB", MAX_RECORD_BYTES >> 30))
+    Fault::Damaged(format!(
+        "a record is longer than the limit of {} GiB",
+        MAX_RECORD_BYTES >> 30
+    ))
 }
 
 /// A later version of MCAP may add fields to its end.
 fn is_whole_index(body: &[u8]) -> bool {
-    body.get(2..).and_then(counted).is_some_and(|(_, surplus)| surplus.len() < CHUNK_HEAD_BYTES)
+    body.get(2..)
+        .and_then(counted)
+        .is_some_and(|(_, surplus)| surplus.len() < CHUNK_HEAD_BYTES)
 }
 
 /// By its header: two times, a size and a checksum; the compression's name; the length of the rest.
@@ -185,12 +233,20 @@ fn unpack(chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
     let read = match header.compression.as_str() {
         _ if size > MAX_RECORD_BYTES => return Err(too_long()),
         "" => packed.take(size).read_to_end(out),
-        "zstd" => zstd::Decoder::with_buffer(packed).and_then(|input| input.take(size).read_to_end(out)),
+        "zstd" => {
+            zstd::Decoder::with_buffer(packed).and_then(|input| input.take(size).read_to_end(out))
+        }
         "lz4" => lz4::Decoder::new(packed).and_then(|input| input.take(size).read_to_end(out)),
-        other => return Err(Fault::Damaged(format!("a chunk has the unknown compression {other:?}"))),
+        other => {
+            return Err(Fault::Damaged(format!(
+                "a chunk has the unknown compression {other:?}"
+            )));
+        }
     };
     if !read.is_ok_and(|read| read as u64 == size) {
-        Err(Fault::Damaged("a chunk does not unpack to its stated size".into()))
+        Err(Fault::Damaged(
+            "a chunk does not unpack to its stated size".into(),
+        ))
     } else if header.uncompressed_crc != 0 && header.uncompressed_crc != crc32fast::hash(out) {
         Err(Fault::Damaged("a chunk fails its CRC check".into()))
     } else {
@@ -211,7 +267,9 @@ pub fn summary_offset(path: &Path) -> Option<u64> {
         return None;
     }
     // The checksum runs from the summary's start up to itself.
-    let length = (start + PREFIX_BYTES as u64 + 16).checked_sub(offset).filter(|length| *length < MAX_SUMMARY_BYTES)?;
+    let length = (start + PREFIX_BYTES as u64 + 16)
+        .checked_sub(offset)
+        .filter(|length| *length < MAX_SUMMARY_BYTES)?;
     let mut summary = vec![0; length as usize];
     file.read_exact_at(&mut summary, offset).ok()?;
     (crc == 0 || crc == crc32fast::hash(&summary)).then_some(offset)
@@ -222,6 +280,9 @@ mod tests {
     #[test]
     fn an_index_may_have_further_fields_but_not_room_for_a_chunk() {
         let index = |bytes: usize| [&[1, 0, 16, 0, 0, 0][..], &vec![7; bytes]].concat();
-        assert_eq!([15, 16, 19, 65].map(|bytes| super::is_whole_index(&index(bytes))), [false, true, true, false]);
+        assert_eq!(
+            [15, 16, 19, 65].map(|bytes| super::is_whole_index(&index(bytes))),
+            [false, true, true, false]
+        );
     }
 }

@@ -37,9 +37,17 @@ pub struct Survey {
 /// Adds the file's topics to `catalog`. `earlier_files_end_ns` is the latest time in the files before it.
 ///
 /// Damage is left for the pass that reads the messages to report.
-pub fn survey(path: &Path, file: usize, earlier_files_end_ns: u64, catalog: &mut Catalog) -> Survey {
+pub fn survey(
+    path: &Path,
+    file: usize,
+    earlier_files_end_ns: u64,
+    catalog: &mut Catalog,
+) -> Survey {
     match read_index(path, file, catalog) {
-        Some(segments) => Survey { segments, is_cut_short: false },
+        Some(segments) => Survey {
+            segments,
+            is_cut_short: false,
+        },
         None => scan(path, file, earlier_files_end_ns, catalog),
     }
 }
@@ -65,12 +73,22 @@ fn read_index(path: &Path, file: usize, catalog: &mut Catalog) -> Option<Vec<Seg
         }
     }
     // The number 0 stands for no schema.
-    let is_listed = |schema_id: u16| schema_id == 0 || schemas.iter().any(|(header, _)| header.id == schema_id);
-    if segments.is_empty() || channels.is_empty() || !channels.iter().all(|channel| is_listed(channel.schema_id)) {
+    let is_listed =
+        |schema_id: u16| schema_id == 0 || schemas.iter().any(|(header, _)| header.id == schema_id);
+    if segments.is_empty()
+        || channels.is_empty()
+        || !channels.iter().all(|channel| is_listed(channel.schema_id))
+    {
         return None;
     }
     for (header, data) in schemas {
-        catalog.add(file, Record::Schema { header, data: data.into() });
+        catalog.add(
+            file,
+            Record::Schema {
+                header,
+                data: data.into(),
+            },
+        );
     }
     for channel in channels {
         catalog.add(file, Record::Channel(channel));
@@ -86,8 +104,18 @@ fn read_index(path: &Path, file: usize, catalog: &mut Catalog) -> Option<Vec<Seg
 
 /// A chunk's index begins with the times of its earliest and its latest message, and its offset.
 fn indexed_segment(file: usize, chunk_index: &[u8]) -> Option<Segment> {
-    let number = |place: usize| Some(u64::from_le_bytes(*chunk_index.get(8 * place..)?.first_chunk()?));
-    Some(Segment { file, first_ns: number(0)?, last_ns: number(1)?, start_offset: number(2)?, end_offset: TO_THE_END })
+    let number = |place: usize| {
+        Some(u64::from_le_bytes(
+            *chunk_index.get(8 * place..)?.first_chunk()?,
+        ))
+    };
+    Some(Segment {
+        file,
+        first_ns: number(0)?,
+        last_ns: number(1)?,
+        start_offset: number(2)?,
+        end_offset: TO_THE_END,
+    })
 }
 
 fn scan(path: &Path, file: usize, earlier_files_end_ns: u64, catalog: &mut Catalog) -> Survey {
@@ -108,10 +136,20 @@ fn scan(path: &Path, file: usize, earlier_files_end_ns: u64, catalog: &mut Catal
     }
     if outcome.is_err() && !is_cut_short {
         // The damage is met again once every sound message before it has been read.
-        let latest_ns = segments.iter().map(|segment| segment.last_ns).fold(earlier_files_end_ns, u64::max);
-        segments.push(Segment { first_ns: latest_ns, last_ns: latest_ns, ..empty_segment(file, offset) });
+        let latest_ns = segments
+            .iter()
+            .map(|segment| segment.last_ns)
+            .fold(earlier_files_end_ns, u64::max);
+        segments.push(Segment {
+            first_ns: latest_ns,
+            last_ns: latest_ns,
+            ..empty_segment(file, offset)
+        });
     }
-    Survey { segments, is_cut_short }
+    Survey {
+        segments,
+        is_cut_short,
+    }
 }
 
 /// Extends the last of `segments` and adds more. `offset` is left at the outermost record that was read last.
@@ -127,7 +165,9 @@ fn scan_records(
     loop {
         if let Some(boundary) = records.boundary() {
             *offset = boundary;
-            if boundary - segments[current].start_offset >= SEGMENT_BYTES && segments[current].has_messages() {
+            if boundary - segments[current].start_offset >= SEGMENT_BYTES
+                && segments[current].has_messages()
+            {
                 segments[current].end_offset = boundary;
                 segments.push(empty_segment(file, boundary));
                 current += 1;
@@ -147,5 +187,11 @@ fn scan_records(
 
 /// With no messages, it comes last in order of time.
 fn empty_segment(file: usize, start_offset: u64) -> Segment {
-    Segment { file, start_offset, end_offset: TO_THE_END, first_ns: u64::MAX, last_ns: 0 }
+    Segment {
+        file,
+        start_offset,
+        end_offset: TO_THE_END,
+        first_ns: u64::MAX,
+        last_ns: 0,
+    }
 }

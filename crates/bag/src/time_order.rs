@@ -64,7 +64,11 @@ impl TimeOrder {
         let mut latest_ns = 0;
         for (file, path) in files.iter().enumerate() {
             let mut survey = survey(path, file, latest_ns, catalog);
-            latest_ns = survey.segments.iter().map(|segment| segment.last_ns).fold(latest_ns, u64::max);
+            latest_ns = survey
+                .segments
+                .iter()
+                .map(|segment| segment.last_ns)
+                .fold(latest_ns, u64::max);
             if is_packed(path) {
                 keep_in_file_order(&mut survey.segments);
             }
@@ -95,7 +99,11 @@ impl TimeOrder {
     /// Moves on to the next message.
     pub fn advance(&mut self, files: &[PathBuf], catalog: &mut Catalog) -> Result<(), Fault> {
         while let Some(&segment) = self.segments.get(self.segments_done) {
-            if self.waiting.peek().is_some_and(|Reverse(earliest)| earliest.turn < Turn::first_of(&segment)) {
+            if self
+                .waiting
+                .peek()
+                .is_some_and(|Reverse(earliest)| earliest.turn < Turn::first_of(&segment))
+            {
                 break;
             }
             if segment.last_ns >= self.from_ns {
@@ -109,16 +117,31 @@ impl TimeOrder {
 
     /// The message that [`Self::advance`] came to. `None` at the end.
     pub fn current(&self) -> Option<Message<'_>> {
-        let Waiting { turn, topic_index, payload } = self.current.as_ref()?;
-        Some(Message { topic_index: *topic_index, time_ns: turn.time_ns, payload })
+        let Waiting {
+            turn,
+            topic_index,
+            payload,
+        } = self.current.as_ref()?;
+        Some(Message {
+            topic_index: *topic_index,
+            time_ns: turn.time_ns,
+            payload,
+        })
     }
 
     /// Of the outermost record that was read last.
     pub fn offset(&self) -> u64 {
-        self.open_files[self.file].as_ref().map_or(0, |records| records.offset)
+        self.open_files[self.file]
+            .as_ref()
+            .map_or(0, |records| records.offset)
     }
 
-    fn read_segment(&mut self, segment: Segment, path: &Path, catalog: &mut Catalog) -> Result<(), Fault> {
+    fn read_segment(
+        &mut self,
+        segment: Segment,
+        path: &Path,
+        catalog: &mut Catalog,
+    ) -> Result<(), Fault> {
         self.file = segment.file;
         let slot = &mut self.open_files[segment.file];
         slot.take_if(|records| records.boundary() != Some(segment.start_offset));
@@ -129,19 +152,29 @@ impl TimeOrder {
         let mut turn = Turn::first_of(&segment);
         while records.boundary() != Some(segment.end_offset) {
             let (opcode, body) = records.next()?;
-            if records.offset >= segment.end_offset || opcode == op::FOOTER && segment.end_offset != TO_THE_END {
-                return Err(Fault::Damaged("a chunk is not where the index has it".into()));
+            if records.offset >= segment.end_offset
+                || opcode == op::FOOTER && segment.end_offset != TO_THE_END
+            {
+                return Err(Fault::Damaged(
+                    "a chunk is not where the index has it".into(),
+                ));
             }
             if opcode == op::FOOTER {
                 *slot = None;
                 break;
             }
-            let Some(message) = catalog.read(segment.file, opcode, &records.bytes()[body])? else { continue };
+            let Some(message) = catalog.read(segment.file, opcode, &records.bytes()[body])? else {
+                continue;
+            };
             turn.time_ns = message.time_ns;
             turn.place_in_segment += 1;
             if message.time_ns >= self.from_ns {
                 let payload = message.payload.to_vec();
-                self.waiting.push(Reverse(Waiting { turn, topic_index: message.topic_index, payload }));
+                self.waiting.push(Reverse(Waiting {
+                    turn,
+                    topic_index: message.topic_index,
+                    payload,
+                }));
             }
         }
         Ok(())

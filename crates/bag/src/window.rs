@@ -17,12 +17,23 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn new(from_s: Option<f64>, to_s: Option<f64>, rate_hz: Option<f64>) -> Result<Self, String> {
+    pub fn new(
+        from_s: Option<f64>,
+        to_s: Option<f64>,
+        rate_hz: Option<f64>,
+    ) -> Result<Self, String> {
         match from_s.zip(to_s) {
-            Some((from_s, to_s)) if to_s < from_s && (from_s < FIRST_DATE_S || to_s >= FIRST_DATE_S) => {
+            Some((from_s, to_s))
+                if to_s < from_s && (from_s < FIRST_DATE_S || to_s >= FIRST_DATE_S) =>
+            {
                 Err(format!("--to {to_s} is before --from {from_s}"))
             }
-            _ => Ok(Self { from_s, to_s, rate_hz, ..Self::default() }),
+            _ => Ok(Self {
+                from_s,
+                to_s,
+                rate_hz,
+                ..Self::default()
+            }),
         }
     }
 
@@ -32,16 +43,22 @@ impl Window {
         if self.is_before(entry.time_ns) || self.is_after(entry.time_ns) {
             return false;
         }
-        let Some(rate_hz) = self.rate_hz else { return true };
+        let Some(rate_hz) = self.rate_hz else {
+            return true;
+        };
         // The nanosecond keeps a message on the edge of a period from being rounded into the one before.
-        let period =
-            ((self.ns_after(self.from_s.unwrap_or(0.0), entry.time_ns) + 1) as f64 * 1e-9 * rate_hz).floor() as i64;
-        self.periods.resize(self.periods.len().max(entry.topic_index + 1), None);
+        let period = ((self.ns_after(self.from_s.unwrap_or(0.0), entry.time_ns) + 1) as f64
+            * 1e-9
+            * rate_hz)
+            .floor() as i64;
+        self.periods
+            .resize(self.periods.len().max(entry.topic_index + 1), None);
         self.periods[entry.topic_index].replace(period) != Some(period)
     }
 
     pub fn is_before(&self, time_ns: u64) -> bool {
-        self.from_s.is_some_and(|from_s| self.ns_after(from_s, time_ns) < 0)
+        self.from_s
+            .is_some_and(|from_s| self.ns_after(from_s, time_ns) < 0)
     }
 
     /// Whether nothing later in the bag can be kept.
@@ -50,7 +67,8 @@ impl Window {
     }
 
     fn is_after(&self, time_ns: u64) -> bool {
-        self.to_s.is_some_and(|to_s| self.ns_after(to_s, time_ns) > 0)
+        self.to_s
+            .is_some_and(|to_s| self.ns_after(to_s, time_ns) > 0)
     }
 
     /// From the bag's start.

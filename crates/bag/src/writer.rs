@@ -59,17 +59,32 @@ impl BagWriter {
 
     fn create_file(path: PathBuf, dialect: Dialect) -> Result<Self, BagError> {
         let container = Container::create(&path).map_err(|cause| BagError::new(&path, cause))?;
-        Ok(Self { path, dialect, container, last_flush: Instant::now() })
+        Ok(Self {
+            path,
+            dialect,
+            container,
+            last_flush: Instant::now(),
+        })
     }
 
     /// Adds the topic unless the bag has it.
     pub fn topic(&mut self, topic: &Topic) -> Result<TopicId, BagError> {
-        if let Some(index) = self.container.channels.iter().position(|known| known.topic.name == topic.name) {
+        if let Some(index) = self
+            .container
+            .channels
+            .iter()
+            .position(|known| known.topic.name == topic.name)
+        {
             return Ok(TopicId(index as u16));
         }
         let profiles = metadata::yaml(&metadata::qos_profiles(self.dialect, topic.latched));
-        let added = self.container.add_channel(topic, &[("offered_qos_profiles", &profiles), ("topic_type_hash", "")]);
-        added.map(TopicId).map_err(|cause| BagError::new(&self.path, cause))
+        let added = self.container.add_channel(
+            topic,
+            &[("offered_qos_profiles", &profiles), ("topic_type_hash", "")],
+        );
+        added
+            .map(TopicId)
+            .map_err(|cause| BagError::new(&self.path, cause))
     }
 
     /// Times must not fall. It is held in memory until the next flush.
@@ -79,12 +94,15 @@ impl BagWriter {
 
     pub fn flush(&mut self) -> Result<(), BagError> {
         self.last_flush = Instant::now();
-        self.container.flush().map_err(|cause| BagError::new(&self.path, cause))
+        self.container
+            .flush()
+            .map_err(|cause| BagError::new(&self.path, cause))
     }
 
     /// Flushes once there is about a megabyte, or a little has waited long, and says whether it did.
     pub fn flush_if_due(&mut self) -> Result<bool, BagError> {
-        let is_due = self.container.unflushed_bytes() >= CHUNK_BYTES || self.last_flush.elapsed() > LONGEST_UNFLUSHED;
+        let is_due = self.container.unflushed_bytes() >= CHUNK_BYTES
+            || self.last_flush.elapsed() > LONGEST_UNFLUSHED;
         if is_due {
             self.flush()?;
         }
@@ -95,8 +113,17 @@ impl BagWriter {
     pub fn finish(mut self, summary_json: Option<&str>) -> Result<(), BagError> {
         let information = metadata::information(self.dialect, FILE_NAME, &self.container);
         let closed = summary_json
-            .map_or(Ok(()), |json| self.container.add_metadata(SUMMARY_RECORD, SUMMARY_RECORD, json))
-            .and_then(|()| self.container.add_metadata("rosbag2", "serialized_metadata", &metadata::yaml(&information)))
+            .map_or(Ok(()), |json| {
+                self.container
+                    .add_metadata(SUMMARY_RECORD, SUMMARY_RECORD, json)
+            })
+            .and_then(|()| {
+                self.container.add_metadata(
+                    "rosbag2",
+                    "serialized_metadata",
+                    &metadata::yaml(&information),
+                )
+            })
             .and_then(|()| self.container.finish());
         let file = closed.map_err(|cause| BagError::new(&self.path, cause))?;
         // While this process stood frozen, another has resumed the bag, and its counts are the right ones.

@@ -5,7 +5,9 @@ use std::path::Path;
 fn write_ticks(writer: &mut BagWriter, ticks: std::ops::Range<u64>) {
     for tick in ticks {
         for name in ["/data", "/clock"] {
-            let topic = writer.topic(&Topic::ros2(name.into(), "a/msg/B", "uint8 x", false)).unwrap();
+            let topic = writer
+                .topic(&Topic::ros2(name.into(), "a/msg/B", "uint8 x", false))
+                .unwrap();
             writer.write(topic, tick, &[0, 1, 0, 0, tick as u8]);
         }
         if tick % 3 == 2 {
@@ -16,7 +18,13 @@ fn write_ticks(writer: &mut BagWriter, ticks: std::ops::Range<u64>) {
 
 fn contents(path: &Path) -> Vec<(String, u64, Vec<u8>)> {
     let mut reader = BagReader::open(path).unwrap();
-    let owned = |entry: Entry| (entry.topic.name.clone(), entry.time_ns, entry.payload.to_vec());
+    let owned = |entry: Entry| {
+        (
+            entry.topic.name.clone(),
+            entry.time_ns,
+            entry.payload.to_vec(),
+        )
+    };
     std::iter::from_fn(|| reader.next_entry().unwrap().map(owned)).collect()
 }
 
@@ -33,7 +41,8 @@ fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
     let mut most_kept = 0;
     for length in (0..bytes.len()).step_by(7) {
         fs::write(&file, &bytes[..length]).unwrap();
-        let (mut writer, kept) = BagWriter::resume(&Destination::new(folder.path(), None), "/clock").unwrap();
+        let (mut writer, kept) =
+            BagWriter::resume(&Destination::new(folder.path(), None), "/clock").unwrap();
         assert!(kept >= most_kept);
         most_kept = kept;
         write_ticks(&mut writer, kept..10);
@@ -51,11 +60,22 @@ fn a_damaged_chunk_is_an_error_and_not_wrong_data() {
     writer.finish(None).unwrap();
     let file = folder.path().join("bag_0.mcap");
     let mut bytes = fs::read(&file).unwrap();
-    let place = bytes.windows(5).position(|window| window == b"/data").unwrap();
+    let place = bytes
+        .windows(5)
+        .position(|window| window == b"/data")
+        .unwrap();
     bytes[place + 1] = b'x';
     fs::write(&file, bytes).unwrap();
-    let error = BagReader::open(&file).unwrap().next_entry().err().unwrap().to_string();
-    assert!(error.contains("bag_0.mcap") && error.contains("CRC"), "{error}");
+    let error = BagReader::open(&file)
+        .unwrap()
+        .next_entry()
+        .err()
+        .unwrap()
+        .to_string();
+    assert!(
+        error.contains("bag_0.mcap") && error.contains("CRC"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -67,7 +87,9 @@ fn no_changed_byte_gives_wrong_messages_or_passes_for_a_bag_cut_short() {
     let file = folder.path().join("bag_0.mcap");
     let (bytes, whole) = (fs::read(&file).unwrap(), contents(&file));
     // A file whose closing magic is changed cannot be told from one that was never closed.
-    for (place, flip) in (0..bytes.len() - 8).flat_map(|place| [(place, 0x40), (place, 0x04), (place, 0x01)]) {
+    for (place, flip) in
+        (0..bytes.len() - 8).flat_map(|place| [(place, 0x40), (place, 0x04), (place, 0x01)])
+    {
         let mut changed = bytes.clone();
         changed[place] ^= flip;
         fs::write(&file, changed).unwrap();
@@ -85,7 +107,10 @@ fn no_changed_byte_gives_wrong_messages_or_passes_for_a_bag_cut_short() {
                 other => break other.map(drop),
             }
         };
-        assert!(ending.is_err() || count == whole.len() && !reader.was_cut_short(), "byte {place}");
+        assert!(
+            ending.is_err() || count == whole.len() && !reader.was_cut_short(),
+            "byte {place}"
+        );
     }
 }
 
@@ -97,7 +122,8 @@ fn a_bookmark_returns_to_its_chunk_and_the_summary_comes_back() {
     writer.finish(Some("{\"status\": \"done\"}")).unwrap();
     let mut reader = BagReader::open_with_topics(folder.path()).unwrap();
     assert_eq!(reader.topics().len(), 2);
-    let marks: Vec<_> = std::iter::from_fn(|| reader.next_entry().unwrap().map(|entry| entry.bookmark)).collect();
+    let marks: Vec<_> =
+        std::iter::from_fn(|| reader.next_entry().unwrap().map(|entry| entry.bookmark)).collect();
     assert_eq!(reader.summary_json(), Some("{\"status\": \"done\"}"));
     reader.go_to(marks[9]);
     assert_eq!(reader.next_entry().unwrap().unwrap().time_ns, 3);
@@ -116,6 +142,11 @@ fn more_chunks_than_memory_holds_indexes_for_are_all_in_the_summary() {
     let bytes = fs::read(folder.path().join("bag_0.mcap")).unwrap();
     let summary = mcap::Summary::read(&bytes).unwrap().unwrap();
     assert_eq!(summary.chunk_indexes.len(), 3000);
-    let last = summary.stream_chunk(&bytes, &summary.chunk_indexes[2999]).unwrap().last().unwrap().unwrap();
+    let last = summary
+        .stream_chunk(&bytes, &summary.chunk_indexes[2999])
+        .unwrap()
+        .last()
+        .unwrap()
+        .unwrap();
     assert_eq!(last.log_time, 2999);
 }

@@ -142,28 +142,66 @@ enum Format {
 
 fn size(text: &str) -> Result<[u32; 2], String> {
     let side = |side: &str| side.trim().parse().ok().filter(|side| SIDES.contains(side));
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or_else(|| {
-        format!("expected a width and a height from {} to {}, as in 720x400", SIDES.start(), SIDES.end())
+        format!(
+            "expected a width and a height from {} to {}, as in 720x400",
+            SIDES.start(),
+            SIDES.end()
+        )
     })
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|rate| *rate > 0.0 && *rate <= 1e9).ok_or("expected a rate above 0, up to 1e9")
+    text.parse()
+        .ok()
+        .filter(|rate| *rate > 0.0 && *rate <= 1e9)
+        .ok_or("expected a rate above 0, up to 1e9")
 }
 
 impl BagCommand {
     pub fn run(self) -> Result<(), Failure> {
         match self {
-            Self::View { bag: Some(bag), browser } => view(&bag, &browser),
+            Self::View {
+                bag: Some(bag),
+                browser,
+            } => view(&bag, &browser),
             Self::Report(args) => report(args),
-            Self::Plot(PlotArgs { bag, fields, against, out, span, title, labels, size }) => {
-                reported(Plot { bag, fields, against, window: span.window(None)?, title, labels, size }.save(&out))
-            }
+            Self::Plot(PlotArgs {
+                bag,
+                fields,
+                against,
+                out,
+                span,
+                title,
+                labels,
+                size,
+            }) => reported(
+                Plot {
+                    bag,
+                    fields,
+                    against,
+                    window: span.window(None)?,
+                    title,
+                    labels,
+                    size,
+                }
+                .save(&out),
+            ),
             Self::Info { bag } => reported(lodestone_report::info(&bag, stdout().lock())),
-            Self::Echo { echo, bag: Some(bag), span } => {
-                reported(lodestone_report::echo(&bag, &echo.topic, &span.window(None)?, echo.once, stdout().lock()))
-            }
+            Self::Echo {
+                echo,
+                bag: Some(bag),
+                span,
+            } => reported(lodestone_report::echo(
+                &bag,
+                &echo.topic,
+                &span.window(None)?,
+                echo.once,
+                stdout().lock(),
+            )),
             Self::Export(args) => export(args),
             Self::View { bag: None, .. } => handover::to("view"),
             Self::Echo { bag: None, .. } => handover::to("echo"),
@@ -174,8 +212,15 @@ impl BagCommand {
 
 fn view(bag: &Path, browser: &BrowserArgs) -> Result<(), Failure> {
     let replay = Replay::open(bag)?;
-    let (port, stop) = (Port::open(browser.port).map_err(Failure::Run)?, lodestone_console::stop_flag()?);
-    browser.invite(&port.serve(Source::Replay(replay.into())).map_err(Failure::run)?);
+    let (port, stop) = (
+        Port::open(browser.port).map_err(Failure::Run)?,
+        lodestone_console::stop_flag()?,
+    );
+    browser.invite(
+        &port
+            .serve(Source::Replay(replay.into()))
+            .map_err(Failure::run)?,
+    );
     tracing::info!("Ctrl-C ends it");
     while !stop.load(Ordering::Relaxed) {
         std::thread::sleep(Duration::from_millis(50));
@@ -183,8 +228,16 @@ fn view(bag: &Path, browser: &BrowserArgs) -> Result<(), Failure> {
     Ok(())
 }
 
-fn report(ReportArgs { bags, out, figures, force }: ReportArgs) -> Result<(), Failure> {
-    let is_run_folder = |path: &PathBuf| path.join("bag").is_dir() || path.join(SUMMARY_FILE).is_file();
+fn report(
+    ReportArgs {
+        bags,
+        out,
+        figures,
+        force,
+    }: ReportArgs,
+) -> Result<(), Failure> {
+    let is_run_folder =
+        |path: &PathBuf| path.join("bag").is_dir() || path.join(SUMMARY_FILE).is_file();
     let out = match (out, &bags[..]) {
         (Some(out), _) => out,
         (None, [run]) if figures.is_none() && is_run_folder(run) => {
@@ -205,29 +258,56 @@ fn report(ReportArgs { bags, out, figures, force }: ReportArgs) -> Result<(), Fa
         }
         (None, _) => REPORT_FILE.into(),
     };
-    if figures.as_ref().is_some_and(|figures| lodestone_console::is_same_file(figures, &out)) {
-        return Err(Failure::BadInput(format!("{}: that is the file of figures; choose another name", out.display())));
+    if figures
+        .as_ref()
+        .is_some_and(|figures| lodestone_console::is_same_file(figures, &out))
+    {
+        return Err(Failure::BadInput(format!(
+            "{}: that is the file of figures; choose another name",
+            out.display()
+        )));
     }
-    reported(save(&out, |page| write_report(&bags, figures.as_deref(), page)))?;
+    reported(save(&out, |page| {
+        write_report(&bags, figures.as_deref(), page)
+    }))?;
     if out.is_file() {
         print(format_args!("{}\n", out.display()));
     }
     Ok(())
 }
 
-fn export(ExportArgs { bag, topic, fields, span, rate, out, format }: ExportArgs) -> Result<(), Failure> {
-    let ending = out.as_ref().and_then(|out| out.extension()).unwrap_or_default();
+fn export(
+    ExportArgs {
+        bag,
+        topic,
+        fields,
+        span,
+        rate,
+        out,
+        format,
+    }: ExportArgs,
+) -> Result<(), Failure> {
+    let ending = out
+        .as_ref()
+        .and_then(|out| out.extension())
+        .unwrap_or_default();
     let format = match format {
         Some(Format::Parquet) => TableFormat::Parquet,
         None if ending.eq_ignore_ascii_case("parquet") => TableFormat::Parquet,
         Some(Format::Csv) | None => TableFormat::Csv,
     };
-    let export = Export { bag, topic, fields, window: span.window(rate)?, format };
+    let export = Export {
+        bag,
+        topic,
+        fields,
+        window: span.window(rate)?,
+        format,
+    };
     match out {
         Some(path) => reported(save(&path, |file| export.write(file))),
-        None if format == TableFormat::Parquet && stdout().is_terminal() => {
-            Err(Failure::BadInput("Parquet is not text; name a file with -o".into()))
-        }
+        None if format == TableFormat::Parquet && stdout().is_terminal() => Err(Failure::BadInput(
+            "Parquet is not text; name a file with -o".into(),
+        )),
         None => reported(export.write(&mut stdout())),
     }
 }

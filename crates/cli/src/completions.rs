@@ -19,14 +19,20 @@ pub enum Shell {
 impl Shell {
     /// Where a shipped name may stand, so may a path. Bash falls back on files by itself; the others are told to.
     pub fn script(self, program: Command) -> String {
-        let takers = program.get_subcommands().flat_map(|own| own.get_arguments().map(move |arg| (own, arg)));
-        let takers = takers.filter_map(|(own, arg)| Some((own.get_name(), arg, shipped_for(own, arg)?.join(" "))));
+        let takers = program
+            .get_subcommands()
+            .flat_map(|own| own.get_arguments().map(move |arg| (own, arg)));
+        let takers = takers
+            .filter_map(|(own, arg)| Some((own.get_name(), arg, shipped_for(own, arg)?.join(" "))));
         match self {
             Self::Bash => generated(clap_complete::Shell::Bash, with_names(program.clone())),
             Self::Zsh => {
                 let script = generated(clap_complete::Shell::Zsh, with_names(program.clone()));
                 takers.fold(script, |script, (_, _, names)| {
-                    script.replace(&format!(":({names})'"), &format!(":{{compadd {names}; _files}}'"))
+                    script.replace(
+                        &format!(":({names})'"),
+                        &format!(":{{compadd {names}; _files}}'"),
+                    )
                 })
             }
             Self::Fish => {
@@ -49,10 +55,12 @@ fn generated(shell: clap_complete::Shell, mut program: Command) -> String {
 /// Only for completing: it would refuse a path.
 fn with_names(program: Command) -> Command {
     program.mut_subcommands(|command| {
-        command.clone().mut_args(|arg| match shipped_for(&command, &arg) {
-            Some(names) => arg.value_parser(PossibleValuesParser::new(names)),
-            None => arg,
-        })
+        command
+            .clone()
+            .mut_args(|arg| match shipped_for(&command, &arg) {
+                Some(names) => arg.value_parser(PossibleValuesParser::new(names)),
+                None => arg,
+            })
     })
 }
 

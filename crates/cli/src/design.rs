@@ -125,8 +125,14 @@ enum Mapped {
 }
 
 fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let given = if N == 1 { parse_numbers(text)? } else { parse_vector(text)? };
-    given.try_into().map_err(|given: Vec<f64>| format!("expected {N} number(s), got {}", given.len()))
+    let given = if N == 1 {
+        parse_numbers(text)?
+    } else {
+        parse_vector(text)?
+    };
+    given
+        .try_into()
+        .map_err(|given: Vec<f64>| format!("expected {N} number(s), got {}", given.len()))
 }
 
 fn number(text: &str) -> Result<f64, String> {
@@ -134,7 +140,9 @@ fn number(text: &str) -> Result<f64, String> {
 }
 
 fn positive(text: &str) -> Result<f64, String> {
-    Some(number(text)?).filter(|value| *value > 0.0).ok_or_else(|| "expected a positive number".into())
+    Some(number(text)?)
+        .filter(|value| *value > 0.0)
+        .ok_or_else(|| "expected a positive number".into())
 }
 
 fn vector(text: &str) -> Result<Vec3, String> {
@@ -160,13 +168,19 @@ fn as_pair(given: &[f64]) -> Result<[f64; 2], String> {
 }
 
 fn counts(text: &str) -> Result<[usize; 2], String> {
-    let whole = Some(count_for_each(text)?).filter(|both| both.iter().all(|count| count.fract() == 0.0));
-    whole.map(|both| both.map(|count| count as usize)).ok_or_else(|| "expected whole numbers".into())
+    let whole =
+        Some(count_for_each(text)?).filter(|both| both.iter().all(|count| count.fract() == 0.0));
+    whole
+        .map(|both| both.map(|count| count as usize))
+        .ok_or_else(|| "expected whole numbers".into())
 }
 
 fn tolerance(text: &str) -> Result<f64, String> {
     let [least, most] = TOLERANCE_RANGE;
-    let value = text.parse().ok().filter(|value| (least..=most).contains(value));
+    let value = text
+        .parse()
+        .ok()
+        .filter(|value| (least..=most).contains(value));
     value.ok_or_else(|| format!("expected a number from {least:e} to {most}"))
 }
 
@@ -186,13 +200,22 @@ impl PairArgs {
             current_a: self.current[own],
             winding_radius_m: self.winding[own],
         };
-        CoilPair { windings: [0, 1].map(winding), centre_m, axis, model, tolerance: self.tolerance }
+        CoilPair {
+            windings: [0, 1].map(winding),
+            centre_m,
+            axis,
+            model,
+            tolerance: self.tolerance,
+        }
     }
 }
 
 impl CoilsArgs {
     pub fn run(self) -> Result<(), ReportError> {
-        let (pair, out) = (self.pair.at(self.at.unwrap_or_default(), self.axis), stdout().lock());
+        let (pair, out) = (
+            self.pair.at(self.at.unwrap_or_default(), self.axis),
+            stdout().lock(),
+        );
         match (self.table, self.force) {
             (Some(table), _) => coil_table(&table, pair.model, pair.tolerance, out),
             (None, Some(force_n)) => pair.write_inversion(force_n, out),
@@ -208,9 +231,10 @@ impl FieldArgs {
                 Mapped::Field => Quantity::Field,
                 Mapped::Force => Quantity::Force,
                 Mapped::Torque => Quantity::Torque,
-                Mapped::Efficiency => {
-                    Quantity::Efficiency { frequency_hz: self.frequency, resistance_ohm: self.resistance }
-                }
+                Mapped::Efficiency => Quantity::Efficiency {
+                    frequency_hz: self.frequency,
+                    resistance_ohm: self.resistance,
+                },
                 Mapped::DipoleError => Quantity::DipoleError,
             },
             pair: self.pair.at(Vec3::zeros(), Vec3::x()),

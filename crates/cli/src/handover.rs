@@ -15,21 +15,43 @@ pub fn tool(tool: Tool, program: &str, flags: &[String]) -> Result<(), Failure> 
         lodestone_console::print(format_args!("{}\n", tool.help()));
         return Ok(());
     }
-    let own: Vec<String> = flags.iter().take_while(|flag| *flag != "--ros-args").cloned().collect();
+    let own: Vec<String> = flags
+        .iter()
+        .take_while(|flag| *flag != "--ros-args")
+        .cloned()
+        .collect();
     tool.parse(&own).map_err(Failure::BadInput)?;
     to(program)
 }
 
 /// Returns only on failure.
 pub fn to(program: &str) -> Result<(), Failure> {
-    let prefixes: Vec<PathBuf> = env::var_os("AMENT_PREFIX_PATH").iter().flat_map(env::split_paths).collect();
+    let prefixes: Vec<PathBuf> = env::var_os("AMENT_PREFIX_PATH")
+        .iter()
+        .flat_map(env::split_paths)
+        .collect();
     // Our own installation comes first, so that another version in the workspace is not mixed in.
-    let own_prefix = env::current_exe().ok().and_then(|path| Some(path.parent()?.parent()?.to_owned()));
-    let candidates = own_prefix.iter().filter(|_| !prefixes.is_empty()).chain(&prefixes);
-    let found = candidates.map(|prefix| prefix.join("lib/lodestone").join(program)).find(|path| path.is_file());
+    let own_prefix = env::current_exe()
+        .ok()
+        .and_then(|path| Some(path.parent()?.parent()?.to_owned()));
+    let candidates = own_prefix
+        .iter()
+        .filter(|_| !prefixes.is_empty())
+        .chain(&prefixes);
+    let found = candidates
+        .map(|prefix| prefix.join("lib/lodestone").join(program))
+        .find(|path| path.is_file());
     let path = found.ok_or_else(|| {
-        Failure::Run(format!("`lodestone {}` needs the ROS nodes: {HOW_TO_GET_ROS}", program.trim_end_matches("_tool")))
+        Failure::Run(format!(
+            "`lodestone {}` needs the ROS nodes: {HOW_TO_GET_ROS}",
+            program.trim_end_matches("_tool")
+        ))
     })?;
-    let cause = std::process::Command::new(&path).args(env::args_os().skip(2)).exec();
-    Err(Failure::Run(format!("cannot start {}: {cause}", path.display())))
+    let cause = std::process::Command::new(&path)
+        .args(env::args_os().skip(2))
+        .exec();
+    Err(Failure::Run(format!(
+        "cannot start {}: {cause}",
+        path.display()
+    )))
 }

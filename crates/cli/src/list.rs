@@ -16,8 +16,15 @@ impl Shelf {
         let width = names.iter().map(|name| name.len()).max().unwrap_or(0);
         let row = |name| {
             let text = shipped_text(&format!("{folder}/{name}")).unwrap_or_default();
-            let about = if matches!(self, Self::Models) { first_comment(&text) } else { description(&text) };
-            format!("{indent}{name:width$}  {}\n", about.unwrap_or_default().trim_end_matches('.'))
+            let about = if matches!(self, Self::Models) {
+                first_comment(&text)
+            } else {
+                description(&text)
+            };
+            format!(
+                "{indent}{name:width$}  {}\n",
+                about.unwrap_or_default().trim_end_matches('.')
+            )
         };
         names.into_iter().map(row).collect()
     }
@@ -41,12 +48,16 @@ pub fn listing(only: Option<Shelf>) -> String {
 }
 
 fn description(text: &str) -> Option<String> {
-    let line = text.lines().find_map(|line| line.strip_prefix("description:"))?;
+    let line = text
+        .lines()
+        .find_map(|line| line.strip_prefix("description:"))?;
     serde_yaml::from_str(line).ok()
 }
 
 /// A model has no key for it, so its file opens with a sentence that says what it is.
 fn first_comment(text: &str) -> Option<String> {
-    let line = text.lines().find_map(|line| line.strip_prefix("# ").or(line.strip_prefix("<!-- ")))?;
+    let line = text
+        .lines()
+        .find_map(|line| line.strip_prefix("# ").or(line.strip_prefix("<!-- ")))?;
     line.split(". ").next().map(Into::into)
 }

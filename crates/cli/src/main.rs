@@ -14,7 +14,9 @@ mod study;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use lodestone_console::{FormationArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
-use lodestone_model::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios, shipped_studies};
+use lodestone_model::{
+    ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios, shipped_studies,
+};
 use lodestone_physics::multibody::Formalism;
 use outcome::{printed, reported};
 use std::io::stdout;
@@ -23,7 +25,10 @@ use std::process::ExitCode;
 
 /// Simulates free-flying robots and electromagnetic formation flight.
 #[derive(Parser)]
-#[command(version, after_help = "Exit status: 0 done, 1 the run or goal failed, 2 bad input.")]
+#[command(
+    version,
+    after_help = "Exit status: 0 done, 1 the run or goal failed, 2 bad input."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -149,20 +154,32 @@ fn main() -> ExitCode {
         Command::List { kind } => printed(&list::listing(kind)),
         Command::Schema { kind } => printed(&kind.schema()),
         Command::Completions { shell } => printed(&shell.script(Cli::command())),
-        Command::Check { name, inputs } => {
-            reported(lodestone_report::check(&inputs.source(Some(&name)), stdout().lock()))
-        }
-        Command::Accel { model, cases, formalism } => {
+        Command::Check { name, inputs } => reported(lodestone_report::check(
+            &inputs.source(Some(&name)),
+            stdout().lock(),
+        )),
+        Command::Accel {
+            model,
+            cases,
+            formalism,
+        } => {
             let formalism = match formalism {
                 Solver::Recursive => Formalism::Recursive,
                 Solver::Minimal => Formalism::Minimal,
             };
-            reported(lodestone_report::accelerations(&model, &cases, formalism, stdout().lock()))
+            reported(lodestone_report::accelerations(
+                &model,
+                &cases,
+                formalism,
+                stdout().lock(),
+            ))
         }
         Command::Teleop { flags } => handover::tool(Tool::Teleop, "teleop", &flags),
         Command::Arm { flags } => handover::tool(Tool::Arm, "arm_tool", &flags),
         Command::Dock { flags } => handover::tool(Tool::Dock, "dock_tool", &flags),
-        Command::Formation(args) => args.command(String::new()).and_then(|_| handover::to("formation_tool")),
+        Command::Formation(args) => args
+            .command(String::new())
+            .and_then(|_| handover::to("formation_tool")),
         Command::Up(_) => handover::to("up"),
         Command::Spawn(_) => handover::to("spawn"),
     });

@@ -5,7 +5,11 @@ use lodestone_report::ReportError;
 use std::io::{ErrorKind, Write, stdout};
 
 pub fn printed(text: &str) -> Result<(), Failure> {
-    reported(stdout().write_all(text.as_bytes()).map_err(ReportError::Output))
+    reported(
+        stdout()
+            .write_all(text.as_bytes())
+            .map_err(ReportError::Output),
+    )
 }
 
 pub fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {
@@ -18,5 +22,9 @@ pub fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {
 }
 
 pub fn failure(error: ReportError) -> Failure {
-    if matches!(error, ReportError::Output(_)) { Failure::run(error) } else { Failure::BadInput(error.to_string()) }
+    if matches!(error, ReportError::Output(_)) {
+        Failure::run(error)
+    } else {
+        Failure::BadInput(error.to_string())
+    }
 }

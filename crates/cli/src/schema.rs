@@ -24,7 +24,10 @@ impl Format {
             Self::Scenario => SCENARIO.into(),
             Self::Study => STUDY.into(),
             Self::Model => {
-                let parse = |text: &str| text.parse::<Value>().expect("the built-in schemas are JSON");
+                let parse = |text: &str| {
+                    text.parse::<Value>()
+                        .expect("the built-in schemas are JSON")
+                };
                 let mut model = parse(&MODEL.replace(&format!("{SCENARIO_FILE}#"), "#"));
                 model["definitions"] = parse(SCENARIO)["definitions"].take();
                 format!("{model:#}\n")

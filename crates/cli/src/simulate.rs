@@ -57,10 +57,21 @@ pub struct RunArgs {
 }
 
 fn rate_hz(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|rate| (1e-6..=1e6).contains(rate)).ok_or("a rate is a number from 1e-6 to 1e6")
+    text.parse()
+        .ok()
+        .filter(|rate| (1e-6..=1e6).contains(rate))
+        .ok_or("a rate is a number from 1e-6 to 1e6")
 }
 
-pub fn run(RunArgs { scenario: name, output, record_rate, inputs, guest }: &RunArgs) -> Result<(), Failure> {
+pub fn run(
+    RunArgs {
+        scenario: name,
+        output,
+        record_rate,
+        inputs,
+        guest,
+    }: &RunArgs,
+) -> Result<(), Failure> {
     let mut scenario = inputs.load(Some(name))?;
     if scenario.guests.len() > guest.controller.iter().len() {
         return Err(Failure::BadInput(format!(
@@ -78,19 +89,32 @@ pub fn run(RunArgs { scenario: name, output, record_rate, inputs, guest }: &RunA
         let recorder = start_recording(output, out.as_mut())?;
         Ok(recorder.map(|recorder| recorder.at_rate(record_rate.unwrap_or(f64::INFINITY))))
     };
-    let summary = fly(&scenario, controller.as_mut(), start, |_| ControlFlow::Continue(()))?;
+    let summary = fly(&scenario, controller.as_mut(), start, |_| {
+        ControlFlow::Continue(())
+    })?;
     conclude(&summary, output, out.as_ref())
 }
 
-pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), Failure> {
+pub fn rerun(
+    RerunArgs {
+        bag,
+        settings,
+        mut output,
+    }: RerunArgs,
+) -> Result<(), Failure> {
     let original = Original::read(&bag)?;
     let mut scenario = original.recording.scenario(&settings)?;
-    let (is_what_if, has_own_end) =
-        (!settings.is_empty(), Recording::changes_duration(&settings) && scenario.last_tick.is_some());
+    let (is_what_if, has_own_end) = (
+        !settings.is_empty(),
+        Recording::changes_duration(&settings) && scenario.last_tick.is_some(),
+    );
     if is_what_if {
         scenario.warnings.extend(original.replay_warning());
     }
-    scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    scenario
+        .warnings
+        .iter()
+        .for_each(|warning| tracing::warn!("{warning}"));
     // Reading the bag has logged whether it was cut short.
     for warning in lodestone_console::take_warnings() {
         if !scenario.warnings.contains(&warning) {
@@ -101,7 +125,9 @@ pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), F
     let mut out = output.prepare(&scenario)?;
     if let Some(out) = out.as_ref().filter(|out| original.lies_in(out)) {
         let folder = out.path.display();
-        return Err(Failure::BadInput(format!("{folder}: the bag to rerun lies in this folder; choose another")));
+        return Err(Failure::BadInput(format!(
+            "{folder}: the bag to rerun lies in this folder; choose another"
+        )));
     }
 
     let (caveats, mut comparison) = (original.caveats(), original.into_comparison());
@@ -109,8 +135,16 @@ pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), F
     let start = || start_recording(&output, out.as_mut());
     let summary = fly(&scenario, None, start, |finished| {
         unreadable = comparison.observe(finished).err();
-        is_whole = if has_own_end { scenario.last_tick == Some(finished.tick.index) } else { comparison.is_at_end() };
-        if is_whole || unreadable.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        is_whole = if has_own_end {
+            scenario.last_tick == Some(finished.tick.index)
+        } else {
+            comparison.is_at_end()
+        };
+        if is_whole || unreadable.is_some() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     })?;
     let concluded = conclude(&summary, &output, out.as_ref());
     unreadable.map_or(Ok(()), Err)?;
@@ -126,10 +160,19 @@ pub fn rerun(RerunArgs { bag, settings, mut output }: RerunArgs) -> Result<(), F
 }
 
 /// Once the run is sure to start: removes the one that it replaces, and opens its bag.
-fn start_recording(output: &OutputArgs, out: Option<&mut RunFolder>) -> Result<Option<Recorder>, String> {
+fn start_recording(
+    output: &OutputArgs,
+    out: Option<&mut RunFolder>,
+) -> Result<Option<Recorder>, String> {
     let Some(out) = out else { return Ok(None) };
-    out.remove_earlier_run().map_err(|error| error.to_string())?;
-    output.bag(Some(out)).as_ref().map(Recorder::create).transpose().map_err(|error| error.to_string())
+    out.remove_earlier_run()
+        .map_err(|error| error.to_string())?;
+    output
+        .bag(Some(out))
+        .as_ref()
+        .map(Recorder::create)
+        .transpose()
+        .map_err(|error| error.to_string())
 }
 
 fn fly(
@@ -141,18 +184,33 @@ fn fly(
     let stop = lodestone_console::stop_flag()?;
     let mut progress = Progress::new(scenario);
     let slow_ticks = SlowTicks::watch("the tick", stop.clone());
-    Ok(lodestone_sim::run_with(scenario, controller, start, move |finished| {
-        progress.update(finished.tick.index);
-        slow_ticks.begin_tick(finished.world.time_s(finished.tick.index));
-        watch(finished)?;
-        if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }))
+    Ok(lodestone_sim::run_with(
+        scenario,
+        controller,
+        start,
+        move |finished| {
+            progress.update(finished.tick.index);
+            slow_ticks.begin_tick(finished.world.time_s(finished.tick.index));
+            watch(finished)?;
+            if stop.load(Ordering::Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        },
+    ))
 }
 
-fn conclude(summary: &Summary, output: &OutputArgs, out: Option<&RunFolder>) -> Result<(), Failure> {
+fn conclude(
+    summary: &Summary,
+    output: &OutputArgs,
+    out: Option<&RunFolder>,
+) -> Result<(), Failure> {
     let report = |folder: &Path| {
-        save(&folder.join(REPORT_FILE), |page| write_report(&[folder.into()], None, page))
-            .map_err(|error| error.to_string())
+        save(&folder.join(REPORT_FILE), |page| {
+            write_report(&[folder.into()], None, page)
+        })
+        .map_err(|error| error.to_string())
     };
     lodestone_console::conclude(summary, out, (!output.no_report).then_some(report))
 }

@@ -64,7 +64,12 @@ pub struct SweepArgs {
     tasks: NonZeroU16,
 
     /// An option for sbatch, as in --sbatch=--partition=short
-    #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "OPTION",
+        requires = "slurm",
+        allow_hyphen_values = true
+    )]
     sbatch: Vec<String>,
 }
 
@@ -78,7 +83,9 @@ pub struct FitArgs {
 
 impl Common {
     fn folder(&self, name: &str) -> PathBuf {
-        self.out.clone().unwrap_or_else(|| new_numbered_folder(name))
+        self.out
+            .clone()
+            .unwrap_or_else(|| new_numbered_folder(name))
     }
 
     fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T, Failure> {
@@ -88,20 +95,34 @@ impl Common {
 
 pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
     let study = Study::load(&args.study, &args.common.settings, args.guest.controller())?;
-    let (folder, shares) = (args.common.folder(&study.name), args.slurm || args.shard.is_some());
+    let (folder, shares) = (
+        args.common.folder(&study.name),
+        args.slurm || args.shard.is_some(),
+    );
     if args.slurm && args.common.force {
         // The results that are there go only once Slurm is known to take the job.
         SlurmJob::try_out(&folder, args.tasks.get().into(), &args.sbatch).map_err(Failure::Run)?;
     }
-    let journal = Journal::open(&study, &folder, args.shard, shares, args.common.force).map_err(failure)?;
-    let (pending, all, stop) = (journal.pending(&study)?, study.cases().len(), lodestone_console::stop_flag()?);
-    tracing::info!("{} of {all} cases to run, in {}", pending.len(), folder.display());
+    let journal =
+        Journal::open(&study, &folder, args.shard, shares, args.common.force).map_err(failure)?;
+    let (pending, all, stop) = (
+        journal.pending(&study)?,
+        study.cases().len(),
+        lodestone_console::stop_flag()?,
+    );
+    tracing::info!(
+        "{} of {all} cases to run, in {}",
+        pending.len(),
+        folder.display()
+    );
     {
         let count = Count::new("cases", Some(pending.len()), 0);
         if args.slurm && !pending.is_empty() {
             follow_on_slurm(args, &study, &journal, &count, &stop)?;
         } else {
-            args.common.on_threads(|| study.run(&pending, &journal, &stop, || count.add(1)))?.map_err(Failure::run)?;
+            args.common
+                .on_threads(|| study.run(&pending, &journal, &stop, || count.add(1)))?
+                .map_err(Failure::run)?;
         }
     }
     match Results::read(&study, &journal)? {
@@ -115,7 +136,10 @@ pub fn sweep(args: &SweepArgs) -> Result<(), Failure> {
             }
         }
         None if stop.load(Ordering::Relaxed) => {
-            return Err(Failure::Run(format!("stopped; the same command with --out {} goes on", folder.display())));
+            return Err(Failure::Run(format!(
+                "stopped; the same command with --out {} goes on",
+                folder.display()
+            )));
         }
         None if args.shard.is_some() => tracing::info!("this shard is done, and others are not"),
         None => {
@@ -135,17 +159,38 @@ fn follow_on_slurm(
     count: &Count,
     stop: &AtomicBool,
 ) -> Result<(), Failure> {
-    let mut words: Vec<OsString> = vec![std::env::current_exe().map_err(Failure::run)?.into(), "sweep".into()];
+    let mut words: Vec<OsString> = vec![
+        std::env::current_exe().map_err(Failure::run)?.into(),
+        "sweep".into(),
+    ];
     let mut out = OsString::from("--out=");
     out.push(&journal.folder);
-    let name = if args.study.starts_with('-') { format!("./{}", args.study) } else { args.study.clone() };
+    let name = if args.study.starts_with('-') {
+        format!("./{}", args.study)
+    } else {
+        args.study.clone()
+    };
     words.extend(
-        [name.into(), out].into_iter().chain(args.common.settings.iter().map(|own| format!("--set={own}").into())),
+        [name.into(), out].into_iter().chain(
+            args.common
+                .settings
+                .iter()
+                .map(|own| format!("--set={own}").into()),
+        ),
     );
-    words.extend(args.guest.controller().map(|own| format!("--controller={}", own.0).into()));
+    words.extend(
+        args.guest
+            .controller()
+            .map(|own| format!("--controller={}", own.0).into()),
+    );
     let mut left = journal.pending(study)?.len();
-    let job = SlurmJob::submit(&journal.folder, left.min(args.tasks.get().into()), &words, &args.sbatch)
-        .map_err(Failure::Run)?;
+    let job = SlurmJob::submit(
+        &journal.folder,
+        left.min(args.tasks.get().into()),
+        &words,
+        &args.sbatch,
+    )
+    .map_err(Failure::Run)?;
     tracing::info!("submitted job {}", job.id);
     let (mut wait, mut asked, mut answered) = (JOURNAL_POLL, Instant::now(), Instant::now());
     loop {
@@ -166,7 +211,10 @@ fn follow_on_slurm(
             Ok(false) => return Ok(()),
             Ok(true) => answered = asked,
             Err(cause) if answered.elapsed() > SLURM_PATIENCE => {
-                return Err(Failure::Run(format!("{cause}; job {} may still run", job.id)));
+                return Err(Failure::Run(format!(
+                    "{cause}; job {} may still run",
+                    job.id
+                )));
             }
             Err(_) => {}
         }
@@ -178,12 +226,23 @@ pub fn fit(FitArgs { file, common }: &FitArgs) -> Result<(), Failure> {
     let folder = common.folder(&fit.name);
     fit.claim(&folder, common.force)?;
     let count = Count::new("trials", None, 0);
-    let tuned = common.on_threads(|| fit.run(|| count.add(1)))?.map_err(Failure::Run)?;
+    let tuned = common
+        .on_threads(|| fit.run(|| count.add(1)))?
+        .map_err(Failure::Run)?;
     drop(count);
-    tuned.warnings.iter().for_each(|warning| tracing::warn!("with the tuned values: {warning}"));
+    tuned
+        .warnings
+        .iter()
+        .for_each(|warning| tracing::warn!("with the tuned values: {warning}"));
     print(&tuned);
-    list(&common.on_threads(|| tuned.save(&folder))?.map_err(Failure::run)?);
-    tuned.fault().map_or(Ok(()), |cause| Err(Failure::run(cause)))
+    list(
+        &common
+            .on_threads(|| tuned.save(&folder))?
+            .map_err(Failure::run)?,
+    );
+    tuned
+        .fault()
+        .map_or(Ok(()), |cause| Err(Failure::run(cause)))
 }
 
 fn list(files: &[PathBuf]) {

@@ -11,7 +11,10 @@ const LATCH: &str = "fits: a, max_offset_m: 0.01, max_angle_rad: 0.1, max_speed_
 fn with_scenario(text: &str) -> Shell {
     let open = "solid s\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 1\nendloop\nendfacet\n\
                 facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 0 1 1\nvertex -1 0 3\nendloop\nendfacet\nendsolid s\n";
-    Shell::with(&[("s.yaml", &format!("duration_s: 0.2\n{text}\n")), ("open.stl", open)])
+    Shell::with(&[
+        ("s.yaml", &format!("duration_s: 0.2\n{text}\n")),
+        ("open.stl", open),
+    ])
 }
 
 #[test]
@@ -21,26 +24,68 @@ fn a_wrong_shape_material_or_fitting_is_refused_by_name() {
     let material = |figures: &str| format!("materials: {{pad: {{{figures}}}}}");
     for (text, cause) in [
         (material("stiffness: -5"), "materials.pad.stiffness"),
-        (material("stiffness: 5, stiffness_unit: N/furlong"), "materials.pad.stiffness_unit"),
-        (material("stiffness: 5, law: restitution, restitution: 1.5"), "materials.pad.restitution"),
-        (material("stiffness: 5, friction: 0.2, dynamic_friction: -1"), "materials.pad.dynamic_friction"),
-        (material("stiffness: 5") + "\n" + &ball("material: pads"), "did you mean 'pad'"),
-        (material("stiffness: 5") + "\nmaterial_pairs: {pad: {ice: {stiffness: 1}}}", "material 'ice'"),
+        (
+            material("stiffness: 5, stiffness_unit: N/furlong"),
+            "materials.pad.stiffness_unit",
+        ),
+        (
+            material("stiffness: 5, law: restitution, restitution: 1.5"),
+            "materials.pad.restitution",
+        ),
+        (
+            material("stiffness: 5, friction: 0.2, dynamic_friction: -1"),
+            "materials.pad.dynamic_friction",
+        ),
+        (
+            material("stiffness: 5") + "\n" + &ball("material: pads"),
+            "did you mean 'pad'",
+        ),
+        (
+            material("stiffness: 5") + "\nmaterial_pairs: {pad: {ice: {stiffness: 1}}}",
+            "material 'ice'",
+        ),
         (shape("cylinder: [0, 1]"), "bodies.a.shape.cylinder"),
         (shape("box: [1, 1, 0]"), "bodies.a.shape.box"),
         (shape("plane: [0, 0, 0]"), "bodies.a.shape.plane"),
         (shape("plane: [0, 0, 1]"), "`fixed`"),
         (shape("sphere: 1, box: [1, 1, 1]"), "exactly one of"),
-        (shape("segment: {from_m: [1, 0, 0], to_m: [1, 0, 0], radius_m: 0.1}"), "ends where it begins"),
-        (shape("arc: {from_m: [0, 0, 0], via_m: [1, 0, 0], to_m: [2, 0, 0], radius_m: 0.1}"), "on one line"),
-        (shape("socket: {mouth_radius_m: 0.1, throat_radius_m: 0.2, depth_m: 0.1, wall_m: 0.01}"), "throat_radius_m"),
+        (
+            shape("segment: {from_m: [1, 0, 0], to_m: [1, 0, 0], radius_m: 0.1}"),
+            "ends where it begins",
+        ),
+        (
+            shape("arc: {from_m: [0, 0, 0], via_m: [1, 0, 0], to_m: [2, 0, 0], radius_m: 0.1}"),
+            "on one line",
+        ),
+        (
+            shape(
+                "socket: {mouth_radius_m: 0.1, throat_radius_m: 0.2, depth_m: 0.1, wall_m: 0.01}",
+            ),
+            "throat_radius_m",
+        ),
         (shape("mesh: open.stl"), "open.stl cannot collide"),
-        (ball(&format!("latches: {{hook: {{{LATCH}, break_force_n: -1}}}}")), "latches.hook.break_force_n"),
-        (ball("load_sensors: {wrist: {joint: elbow}}"), "load_sensors.wrist.joint"),
-        (ball(&format!("latches: {{hook: {{{LATCH}}}}}")) + "\nscript: [{latch: {a: {hok: arm}}}]", "'hook'"),
+        (
+            ball(&format!(
+                "latches: {{hook: {{{LATCH}, break_force_n: -1}}}}"
+            )),
+            "latches.hook.break_force_n",
+        ),
+        (
+            ball("load_sensors: {wrist: {joint: elbow}}"),
+            "load_sensors.wrist.joint",
+        ),
+        (
+            ball(&format!("latches: {{hook: {{{LATCH}}}}}"))
+                + "\nscript: [{latch: {a: {hok: arm}}}]",
+            "'hook'",
+        ),
     ] {
         let ran = with_scenario(&text).run("run s.yaml --no-record");
-        assert!(ran.code == 2 && ran.err.contains("s.yaml:") && ran.err.contains(cause), "{text}: {}", ran.err);
+        assert!(
+            ran.code == 2 && ran.err.contains("s.yaml:") && ran.err.contains(cause),
+            "{text}: {}",
+            ran.err
+        );
     }
 }
 
@@ -52,7 +97,11 @@ fn bodies_that_start_inside_each_other_are_named_with_the_depth() {
         ))
     };
     apart(0.08, 1e6).assert_fails("run s.yaml", 2, "'b' would overlap 'a' by 0.0200 m");
-    apart(0.0995, 1e10).assert_fails("run s.yaml", 2, "by 0.5000 mm, which would fling them apart");
+    apart(0.0995, 1e10).assert_fails(
+        "run s.yaml",
+        2,
+        "by 0.5000 mm, which would fling them apart",
+    );
     apart(0.0999, 1e5).assert_fails("run s.yaml", 0, "'b' overlaps 'a' by 0.1000 mm");
 }
 
@@ -62,6 +111,11 @@ fn a_contact_that_needs_too_many_substeps_stops_the_run_and_what_came_before_is_
         "contact: {{max_substeps: 5}}\nbodies: {{a: {{{BALL}}}, b: {{{BALL}, position_m: [0.2, 0, 0], velocity_m_s: [-1, 0, 0]}}}}"
     ));
     shell.assert_fails("run s.yaml --out o", 1, "max_substeps");
-    assert!(shell.summary("o")["failures"][0].as_str().unwrap().contains("a and b"));
+    assert!(
+        shell.summary("o")["failures"][0]
+            .as_str()
+            .unwrap()
+            .contains("a and b")
+    );
     assert!(shell.ok("export o").lines().count() > 5);
 }

@@ -7,21 +7,37 @@ use common::Shell;
 
 /// The value of each of the scenario's expectations.
 fn measured(shell: &Shell, settings: &str) -> Vec<f64> {
-    shell.ok(&format!("run s.yaml --no-record --no-report --out o --force --set {settings}"));
+    shell.ok(&format!(
+        "run s.yaml --no-record --no-report --out o --force --set {settings}"
+    ));
     let verdicts = shell.summary("o")["expectations"].take();
-    verdicts.as_array().unwrap().iter().map(|verdict| verdict["value"].as_f64().unwrap()).collect()
+    verdicts
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|verdict| verdict["value"].as_f64().unwrap())
+        .collect()
 }
 
 #[test]
 fn a_formation_on_dc_holds_its_attitude_against_the_earths_torque_at_a_tick_of_a_second() {
     let shell = Shell::with(&[
-        ("s.yaml", include_str!("../../../tests/cases/dc_attitude/s.yaml")),
-        ("sat50.yaml", include_str!("../../../tests/cases/dc_attitude/sat50.yaml")),
+        (
+            "s.yaml",
+            include_str!("../../../tests/cases/dc_attitude/s.yaml"),
+        ),
+        (
+            "sat50.yaml",
+            include_str!("../../../tests/cases/dc_attitude/sat50.yaml"),
+        ),
     ]);
     // At a tick of 0.1 s it strays by 3.3°. The peak comes while the wheels are at their limit, and scatters with the
     // order in which the currents reverse. A loop that slowed with the tick would stray 25 times as far.
     let errors_deg = measured(&shell, "tick_s=1");
-    assert!(errors_deg[0].max(errors_deg[1]) < 2.0 * 3.3, "{errors_deg:?}");
+    assert!(
+        errors_deg[0].max(errors_deg[1]) < 2.0 * 3.3,
+        "{errors_deg:?}"
+    );
 }
 
 #[test]
@@ -35,7 +51,10 @@ expect: [{body: a, measure: attitude_error_deg, target: [0, 0, 0, 1], at_most: 1
     let expected_deg = (0.005_f64 / 1.375 / 0.49).to_degrees();
     for tick_s in [0.1, 0.25, 0.5, 1.0] {
         let error_deg = measured(&shell, &format!("tick_s={tick_s}"))[0];
-        assert!((error_deg / expected_deg - 1.0).abs() < 0.01, "{tick_s} s: {error_deg}°, not {expected_deg}°");
+        assert!(
+            (error_deg / expected_deg - 1.0).abs() < 0.01,
+            "{tick_s} s: {error_deg}°, not {expected_deg}°"
+        );
     }
 }
 
@@ -44,26 +63,72 @@ fn a_controller_that_cannot_hold_is_refused_with_a_tick_that_will_do() {
     let idle = "bodies: {a: {model: astrobee_arm, propulsion: idle}}";
     let pair = "bodies: {a: {model: emff_sat}, b: {model: emff_sat, position_m: [2, 0, 0]}}";
     for (scenario, controller, longest_s) in [
-        ("bodies: {a: {model: astrobee}}".into(), "flight software of 'a'", "0.25"),
-        ("bodies: {a: {model: astrobee, mobility: {gains: {omega_kd: 8}}}}".into(), "flight software", "0.1"),
-        ("script: [{spawn: {a: {model: astrobee}}}]".into(), "flight software", "0.25"),
-        (format!("{idle}\nscript: [{{teleop: -move -pos 1}}]"), "flight software", "0.25"),
-        (format!("{idle}\nscript: [{{arm: -deploy}}]"), "flight software", "0.25"),
-        (format!("{idle}\nscript: [{{set: {{mobility.gains.vel_kd: 4}}}}]"), "flight software", "0.2"),
-        (format!("{pair}\nscript: [{{formation: {{range_m: 1}}}}]"), "formation's controller", "0.4"),
-        (format!("{pair}\nscript: [{{formation: {{range_m: 2, spin_rad_s: [0, 0, 0.05]}}}}]"), "formation's", "0.5"),
         (
-            format!("{pair}\nformation: {{attitude_bandwidth_rad_s: 1.5}}\nscript: [{{formation: {{range_m: 2}}}}]"),
+            "bodies: {a: {model: astrobee}}".into(),
+            "flight software of 'a'",
+            "0.25",
+        ),
+        (
+            "bodies: {a: {model: astrobee, mobility: {gains: {omega_kd: 8}}}}".into(),
+            "flight software",
+            "0.1",
+        ),
+        (
+            "script: [{spawn: {a: {model: astrobee}}}]".into(),
+            "flight software",
+            "0.25",
+        ),
+        (
+            format!("{idle}\nscript: [{{teleop: -move -pos 1}}]"),
+            "flight software",
+            "0.25",
+        ),
+        (
+            format!("{idle}\nscript: [{{arm: -deploy}}]"),
+            "flight software",
+            "0.25",
+        ),
+        (
+            format!("{idle}\nscript: [{{set: {{mobility.gains.vel_kd: 4}}}}]"),
+            "flight software",
+            "0.2",
+        ),
+        (
+            format!("{pair}\nscript: [{{formation: {{range_m: 1}}}}]"),
+            "formation's controller",
+            "0.4",
+        ),
+        (
+            format!("{pair}\nscript: [{{formation: {{range_m: 2, spin_rad_s: [0, 0, 0.05]}}}}]"),
+            "formation's",
+            "0.5",
+        ),
+        (
+            format!(
+                "{pair}\nformation: {{attitude_bandwidth_rad_s: 1.5}}\nscript: [{{formation: {{range_m: 2}}}}]"
+            ),
             "formation's controller",
             "0.5",
         ),
         ("scenario: berthing".into(), "manipulator of", "0.21"),
-        ("scenario: facility_bounce".into(), "facility's loop", "0.01"),
+        (
+            "scenario: facility_bounce".into(),
+            "facility's loop",
+            "0.01",
+        ),
     ] {
         let shell = Shell::with(&[("s.yaml", &scenario)]);
         let ran = shell.run("run s.yaml --set tick_s=1 --set duration_s=0");
-        assert!(ran.code == 2 && ran.err.contains(controller), "{scenario}: {}", ran.err);
-        assert!(ran.err.trim().ends_with(&format!("tick_s: {longest_s}")), "{scenario}: {}", ran.err);
+        assert!(
+            ran.code == 2 && ran.err.contains(controller),
+            "{scenario}: {}",
+            ran.err
+        );
+        assert!(
+            ran.err.trim().ends_with(&format!("tick_s: {longest_s}")),
+            "{scenario}: {}",
+            ran.err
+        );
         shell.ok(&format!("check s.yaml --set tick_s={longest_s}"));
     }
     Shell::with(&[("s.yaml", idle)]).ok("run s.yaml --no-record --set tick_s=1 --set duration_s=2");
@@ -79,5 +144,11 @@ expect:
   - {body: a, measure: attitude_error_deg, target: [0, 0, 0, 1], peak: true, at_most: 180}";
     let shell = Shell::with(&[("s.yaml", scenario)]);
     let [short, long] = ["tick_s=0.016", "tick_s=0.25"].map(|tick| measured(&shell, tick));
-    assert!(short.iter().zip(&long).all(|(short, long)| (long / short - 1.0).abs() < 0.2), "{short:?} {long:?}");
+    assert!(
+        short
+            .iter()
+            .zip(&long)
+            .all(|(short, long)| (long / short - 1.0).abs() < 0.2),
+        "{short:?} {long:?}"
+    );
 }

@@ -6,7 +6,10 @@ use common::Shell;
 use serde_json::Value;
 use std::fs;
 
-const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/reference/multibody");
+const REFERENCE: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../tests/reference/multibody"
+);
 const ARM: &str = include_str!("../../../tests/reference/multibody/free_flyer.urdf");
 const AWKWARD: [&str; 8] = [
     "rotated_inertial",
@@ -22,31 +25,51 @@ const AWKWARD: [&str; 8] = [
 /// The greatest |difference| / max(1, |expected|). The two must have the same shape.
 fn worst_error(computed: &Value, expected: &Value) -> f64 {
     match (computed, expected) {
-        (Value::Object(ours), Value::Object(theirs)) if ours.len() == theirs.len() => {
-            theirs.iter().map(|(key, value)| worst_error(&ours[key], value)).fold(0.0, f64::max)
-        }
-        (Value::Array(ours), Value::Array(theirs)) if ours.len() == theirs.len() => {
-            ours.iter().zip(theirs).map(|(ours, theirs)| worst_error(ours, theirs)).fold(0.0, f64::max)
-        }
+        (Value::Object(ours), Value::Object(theirs)) if ours.len() == theirs.len() => theirs
+            .iter()
+            .map(|(key, value)| worst_error(&ours[key], value))
+            .fold(0.0, f64::max),
+        (Value::Array(ours), Value::Array(theirs)) if ours.len() == theirs.len() => ours
+            .iter()
+            .zip(theirs)
+            .map(|(ours, theirs)| worst_error(ours, theirs))
+            .fold(0.0, f64::max),
         _ => {
-            (computed.as_f64().unwrap() - expected.as_f64().unwrap()).abs() / expected.as_f64().unwrap().abs().max(1.0)
+            (computed.as_f64().unwrap() - expected.as_f64().unwrap()).abs()
+                / expected.as_f64().unwrap().abs().max(1.0)
         }
     }
 }
 
 #[test]
 fn both_formalisms_meet_every_reference_case() {
-    let plain =
-        ["free_flyer", "scara", "branching_tree", "chain_20", "awkward/mimic"].map(|name| (name.to_owned(), name));
-    for (model, cases) in plain.into_iter().chain(AWKWARD.map(|name| (format!("awkward/{name}"), "free_flyer"))) {
+    let plain = [
+        "free_flyer",
+        "scara",
+        "branching_tree",
+        "chain_20",
+        "awkward/mimic",
+    ]
+    .map(|name| (name.to_owned(), name));
+    for (model, cases) in plain
+        .into_iter()
+        .chain(AWKWARD.map(|name| (format!("awkward/{name}"), "free_flyer")))
+    {
         let text = |name: String| fs::read_to_string(format!("{REFERENCE}/{name}")).unwrap();
         let (urdf, cases) = (text(format!("{model}.urdf")), text(format!("{cases}.json")));
         let shell = Shell::with(&[("m.urdf", &urdf), ("c.json", &cases)]);
         let cases: Value = serde_json::from_str(&cases).unwrap();
-        let expected: Value = cases["cases"].as_array().unwrap().iter().map(|case| case["expected"].clone()).collect();
+        let expected: Value = cases["cases"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|case| case["expected"].clone())
+            .collect();
         for formalism in ["recursive", "minimal"] {
-            let computed =
-                serde_json::from_str(&shell.ok(&format!("accel m.urdf c.json --formalism {formalism}"))).unwrap();
+            let computed = serde_json::from_str(
+                &shell.ok(&format!("accel m.urdf c.json --formalism {formalism}")),
+            )
+            .unwrap();
             let error = worst_error(&computed, &expected);
             println!("{model}, {formalism}: {error:e}");
             assert!(error < 1e-9);
@@ -56,12 +79,20 @@ fn both_formalisms_meet_every_reference_case() {
 
 #[test]
 fn every_awkward_file_is_the_same_robot() {
-    for (name, freedoms) in AWKWARD.map(|name| (name, 8)).into_iter().chain([("mimic", 7)]) {
-        let shell =
-            Shell::with(&[("m.urdf", &fs::read_to_string(format!("{REFERENCE}/awkward/{name}.urdf")).unwrap())]);
+    for (name, freedoms) in AWKWARD
+        .map(|name| (name, 8))
+        .into_iter()
+        .chain([("mimic", 7)])
+    {
+        let shell = Shell::with(&[(
+            "m.urdf",
+            &fs::read_to_string(format!("{REFERENCE}/awkward/{name}.urdf")).unwrap(),
+        )]);
         let printed = shell.ok("check m.urdf");
         assert!(
-            printed.starts_with(&format!("m.urdf: floating base, {freedoms} degrees of freedom, 26.748000 kg")),
+            printed.starts_with(&format!(
+                "m.urdf: floating base, {freedoms} degrees of freedom, 26.748000 kg"
+            )),
             "{printed}"
         );
     }
@@ -71,18 +102,48 @@ fn every_awkward_file_is_the_same_robot() {
 fn a_wrong_model_is_refused_by_the_name_of_its_link_or_joint() {
     let add = |text: &str| ARM.replace("</robot>", &format!("{text}</robot>"));
     let hinge = |parent: &str, child: &str| {
-        format!(r#"<joint name="extra" type="continuous"><parent link="{parent}"/><child link="{child}"/></joint>"#)
+        format!(
+            r#"<joint name="extra" type="continuous"><parent link="{parent}"/><child link="{child}"/></joint>"#
+        )
     };
     let mesh = r#"<link name="forearm"><collision><geometry><mesh filename="package://absent/arm.stl"/></geometry></collision>"#;
     let cases = [
         (add(&hinge("forearm", "body")), "form a cycle", "'body'"),
-        (add(&hinge("body", "forearm")), "makes a cycle", "joint 'extra'"),
-        (add(&hinge("forearm", "hand")), "no link 'hand'", "joint 'extra'"),
-        (add(&(hinge("forearm", "hand") + r#"<link name="hand"/>"#)), "no mass or inertia", "link 'hand'"),
-        (ARM.replace(r#"xyz="0 1 0""#, r#"xyz="0 0 0""#), "axis is zero", "joint 'elbow'"),
-        (ARM.replace(r#"<link name="forearm">"#, mesh), "absent", "link 'forearm'"),
-        (ARM.replace(r#"<axis xyz="0 1 0"/>"#, r#"<mimic joint="wrist"/>"#), "unknown joint 'wrist'", "joint 'elbow'"),
-        (ARM.replace(r#"lower="-3.1""#, r#"lower="4""#), "lower limit", "joint 'shoulder'"),
+        (
+            add(&hinge("body", "forearm")),
+            "makes a cycle",
+            "joint 'extra'",
+        ),
+        (
+            add(&hinge("forearm", "hand")),
+            "no link 'hand'",
+            "joint 'extra'",
+        ),
+        (
+            add(&(hinge("forearm", "hand") + r#"<link name="hand"/>"#)),
+            "no mass or inertia",
+            "link 'hand'",
+        ),
+        (
+            ARM.replace(r#"xyz="0 1 0""#, r#"xyz="0 0 0""#),
+            "axis is zero",
+            "joint 'elbow'",
+        ),
+        (
+            ARM.replace(r#"<link name="forearm">"#, mesh),
+            "absent",
+            "link 'forearm'",
+        ),
+        (
+            ARM.replace(r#"<axis xyz="0 1 0"/>"#, r#"<mimic joint="wrist"/>"#),
+            "unknown joint 'wrist'",
+            "joint 'elbow'",
+        ),
+        (
+            ARM.replace(r#"lower="-3.1""#, r#"lower="4""#),
+            "lower limit",
+            "joint 'shoulder'",
+        ),
     ];
     for (urdf, cause, culprit) in cases {
         let shell = Shell::with(&[("m.urdf", &urdf)]);
@@ -95,20 +156,44 @@ fn a_wrong_model_is_refused_by_the_name_of_its_link_or_joint() {
 fn a_wrong_key_beside_the_urdf_is_refused_with_its_line() {
     let cases = [
         ("joints: {elbo: {damping: 1}}", "did you mean 'elbow'?"),
-        ("joints: {elbow: {second_axis: [1, 0, 0]}}", "goes with `type: cardan`"),
-        ("joints: {elbow: {position: 2}, el*: {limits: [-1, 1]}}", "must be between -1.0 and 1.0"),
-        ("joints: {elbow: {position: 4}}", "must be between -3.1 and 3.1"),
-        ("joints: {elbow: {type: cardan, second_axis: [0, 1, 0]}}", "square to the URDF's axis"),
-        ("subsystems: {forearm: recursive}", "give joint 'elbow' a `coupling`"),
+        (
+            "joints: {elbow: {second_axis: [1, 0, 0]}}",
+            "goes with `type: cardan`",
+        ),
+        (
+            "joints: {elbow: {position: 2}, el*: {limits: [-1, 1]}}",
+            "must be between -1.0 and 1.0",
+        ),
+        (
+            "joints: {elbow: {position: 4}}",
+            "must be between -3.1 and 3.1",
+        ),
+        (
+            "joints: {elbow: {type: cardan, second_axis: [0, 1, 0]}}",
+            "square to the URDF's axis",
+        ),
+        (
+            "subsystems: {forearm: recursive}",
+            "give joint 'elbow' a `coupling`",
+        ),
         (
             "loops: {pin: {type: ball, from: {link: body, position_m: [9, 0, 0]}, to: {link: forearm, position_m: [0, 0, 0]}}}",
             "cannot be closed",
         ),
-        ("gears: {g: {joints: {elbow: 1}, capacity: 1, engaged_by: brake}}", "unknown input 'brake'"),
-        ("flexible: {body: {modes: [{frequency_hz: 1, shapes: {forearm: [1, 0, 0, 0, 0, 0]}}]}}", "by a fixed joint"),
+        (
+            "gears: {g: {joints: {elbow: 1}, capacity: 1, engaged_by: brake}}",
+            "unknown input 'brake'",
+        ),
+        (
+            "flexible: {body: {modes: [{frequency_hz: 1, shapes: {forearm: [1, 0, 0, 0, 0, 0]}}]}}",
+            "by a fixed joint",
+        ),
     ];
     for (line, cause) in cases {
-        let shell = Shell::with(&[("m.urdf", ARM), ("m.yaml", &format!("version: 1\n{line}\n"))]);
+        let shell = Shell::with(&[
+            ("m.urdf", ARM),
+            ("m.yaml", &format!("version: 1\n{line}\n")),
+        ]);
         shell.assert_fails("check m.urdf", 2, cause);
         shell.assert_fails("check m.urdf", 2, "m.yaml:2: ");
     }
@@ -116,27 +201,36 @@ fn a_wrong_key_beside_the_urdf_is_refused_with_its_line() {
 
 #[test]
 fn a_coupling_too_stiff_for_the_tick_is_refused_with_a_tick_that_does() {
-    let scenario =
-        "{duration_s: 1.0e-4, bodies: {a: {model: m.urdf, formalism: couplings, coupling: {stiffness: 1.0e+14}}}}";
+    let scenario = "{duration_s: 1.0e-4, bodies: {a: {model: m.urdf, formalism: couplings, coupling: {stiffness: 1.0e+14}}}}";
     let shell = Shell::with(&[("m.urdf", ARM), ("s.yaml", scenario)]);
     let refused = shell.run("run s.yaml --out o");
     assert_eq!((refused.code, refused.out.as_str()), (2, ""));
-    shell.ok(&format!("run s.yaml --out o --set tick_s={}", refused.err.trim().rsplit("tick_s: ").next().unwrap()));
+    shell.ok(&format!(
+        "run s.yaml --out o --set tick_s={}",
+        refused.err.trim().rsplit("tick_s: ").next().unwrap()
+    ));
     assert_eq!(shell.summary("o")["status"], "done");
 }
 
 #[test]
 fn a_jointed_run_that_diverges_names_the_body_and_the_time_and_keeps_its_bag() {
-    let scenario =
-        "{duration_s: 2, bodies: {a: {model: chain}}, script: [{at_s: 0.8, joints: {a: {joint_5: {effort: 1.0e+9}}}}]}";
+    let scenario = "{duration_s: 2, bodies: {a: {model: chain}}, script: [{at_s: 0.8, joints: {a: {joint_5: {effort: 1.0e+9}}}}]}";
     let shell = Shell::with(&[("s.yaml", scenario)]);
-    shell.assert_fails("run s.yaml --out o", 1, "at 0.8 s: the motion of a diverged");
-    assert_eq!(shell.ok("export o --topic a/joint_states").lines().count(), 1 + 51);
+    shell.assert_fails(
+        "run s.yaml --out o",
+        1,
+        "at 0.8 s: the motion of a diverged",
+    );
+    assert_eq!(
+        shell.ok("export o --topic a/joint_states").lines().count(),
+        1 + 51
+    );
 }
 
 #[test]
 fn check_shows_the_cars_subsystems_redundant_constraints_and_what_is_suspect() {
-    let heavy = "{shape: {sphere: 0.01}, mass_kg: 0.1, inertia_kg_m2: [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}";
+    let heavy =
+        "{shape: {sphere: 0.01}, mass_kg: 0.1, inertia_kg_m2: [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}";
     let shell = Shell::with(&[("m.yaml", heavy)]);
     let car = shell.ok("check car_step_steer");
     for line in [
@@ -147,19 +241,42 @@ fn check_shows_the_cars_subsystems_redundant_constraints_and_what_is_suspect() {
     ] {
         assert!(car.contains(line), "{car}");
     }
-    assert!(shell.ok("check four_bar").contains("5 on 3 coordinates, 3 of them redundant"));
-    assert!(shell.ok("check chain_cardan --set xacro_args.links=12").contains("fixed base, 24 degrees of freedom"));
-    assert!(shell.ok("check m.yaml").contains("its shapes reach only 0.010 m"));
+    assert!(
+        shell
+            .ok("check four_bar")
+            .contains("5 on 3 coordinates, 3 of them redundant")
+    );
+    assert!(
+        shell
+            .ok("check chain_cardan --set xacro_args.links=12")
+            .contains("fixed base, 24 degrees of freedom")
+    );
+    assert!(
+        shell
+            .ok("check m.yaml")
+            .contains("its shapes reach only 0.010 m")
+    );
 }
 
 #[test]
 fn a_wrong_case_is_refused_by_its_place() {
     for (case, cause) in [
-        (r#"{"joints": {"elbo": {}}}"#, "cases.0: unknown joint 'elbo'"),
-        (r#"{"joints": {"elbow": {"efort": 1}}}"#, "did you mean 'effort'?"),
+        (
+            r#"{"joints": {"elbo": {}}}"#,
+            "cases.0: unknown joint 'elbo'",
+        ),
+        (
+            r#"{"joints": {"elbow": {"efort": 1}}}"#,
+            "did you mean 'effort'?",
+        ),
     ] {
-        let cases = format!(r#"{{"floating_base": false, "gravity": [0, 0, 0], "cases": [{case}]}}"#);
-        Shell::with(&[("m.urdf", ARM), ("c.json", &cases)]).assert_fails("accel m.urdf c.json", 2, cause);
+        let cases =
+            format!(r#"{{"floating_base": false, "gravity": [0, 0, 0], "cases": [{case}]}}"#);
+        Shell::with(&[("m.urdf", ARM), ("c.json", &cases)]).assert_fails(
+            "accel m.urdf c.json",
+            2,
+            cause,
+        );
     }
 }
 
@@ -178,5 +295,9 @@ fn a_robot_with_a_mesh_in_its_package_loads_and_lands_on_the_floor() {
         ("s.yaml", scenario),
     ]);
     let ran = shell.run("run s.yaml --no-record");
-    assert!(ran.code == 0 && ran.err.contains("collides as the box that holds it"), "{}", ran.err);
+    assert!(
+        ran.code == 0 && ran.err.contains("collides as the box that holds it"),
+        "{}",
+        ran.err
+    );
 }

@@ -17,7 +17,12 @@ tests: [{data: x.csv, columns: {x: ball.x}}]";
 const MEASURED: &str = "t,x\n0,0.12\n0.032,0.1168\n0.064,0.1136\n0.096,0.1104\n";
 
 fn shell() -> Shell {
-    Shell::with(&[("scen.yaml", SCENARIO), ("study.yaml", STUDY), ("fit.yaml", FIT), ("x.csv", MEASURED)])
+    Shell::with(&[
+        ("scen.yaml", SCENARIO),
+        ("study.yaml", STUDY),
+        ("fit.yaml", FIT),
+        ("x.csv", MEASURED),
+    ])
 }
 
 fn write(shell: &Shell, name: &str, contents: impl AsRef<[u8]>) {
@@ -29,7 +34,11 @@ fn write(shell: &Shell, name: &str, contents: impl AsRef<[u8]>) {
 /// Every file below a folder, with what it holds.
 fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = BTreeMap::new();
-    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+    for path in folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         if path.is_dir() {
             files.extend(contents(&path));
         } else {
@@ -49,12 +58,20 @@ fn assert_fails_and_changes_nothing(shell: &Shell, line: &str, code: i32, cause:
 #[test]
 fn force_replaces_a_run_and_leaves_the_users_files_beside_it() {
     let shell = shell();
-    let kept = ["p/bag/flight_day1/real.mcap", "p/bag/NOTES.txt", "p/reset-1/bag/notes.txt", "p/notes.txt"];
+    let kept = [
+        "p/bag/flight_day1/real.mcap",
+        "p/bag/NOTES.txt",
+        "p/reset-1/bag/notes.txt",
+        "p/notes.txt",
+    ];
     kept.iter().for_each(|name| write(&shell, name, "mine"));
     shell.ok("run scen.yaml --out p");
     shell.ok("run scen.yaml --out p/reset-1");
     shell.ok("run scen.yaml --out p --force --set duration_s=0.16");
-    assert!(kept.iter().all(|name| fs::read(shell.0.path().join(name)).unwrap() == b"mine"));
+    assert!(
+        kept.iter()
+            .all(|name| fs::read(shell.0.path().join(name)).unwrap() == b"mine")
+    );
     assert_eq!(shell.summary("p")["ticks"], 11);
     assert!(shell.ok("rerun p").contains("all 11 ticks"));
     assert!(!shell.0.path().join("p/reset-1/summary.json").exists());
@@ -67,16 +84,33 @@ fn a_file_of_the_users_that_has_a_results_name_is_never_replaced() {
     for (command, names) in [
         (
             "run scen.yaml",
-            &["bag/bag_0.mcap", "bag/day_0.mcap", "bag/metadata.yaml", "summary.json", "report.html"][..],
+            &[
+                "bag/bag_0.mcap",
+                "bag/day_0.mcap",
+                "bag/metadata.yaml",
+                "summary.json",
+                "report.html",
+            ][..],
         ),
-        ("sweep study.yaml", &["cases.csv", "report.html", "study.json"]),
-        ("fit fit.yaml", &["report.html", "overlay-1.svg", "fit.json"]),
+        (
+            "sweep study.yaml",
+            &["cases.csv", "report.html", "study.json"],
+        ),
+        (
+            "fit fit.yaml",
+            &["report.html", "overlay-1.svg", "fit.json"],
+        ),
     ] {
         for name in names {
             let shell = shell();
             write(&shell, &format!("p/{name}"), ros_bag);
             assert_fails_and_changes_nothing(&shell, &format!("{command} --out p"), 2, name);
-            assert_fails_and_changes_nothing(&shell, &format!("{command} --out p --force"), 2, name);
+            assert_fails_and_changes_nothing(
+                &shell,
+                &format!("{command} --out p --force"),
+                2,
+                name,
+            );
         }
     }
 }
@@ -90,14 +124,26 @@ bodies:
   a: {shape: {sphere: 0.1}, mass_kg: 1, magnetometer: {position_m: [1, 0, 0]}}
   b: {shape: {sphere: 0.1}, mass_kg: 1, position_m: [1, 0.35, 0], coils: [{radius_m: 0.35, turns: 1}], coil_current_a: [1]}";
     write(&shell, "unmeasurable.yaml", unmeasurable);
-    for command in ["run scen.yaml --out p", "run scen.yaml --out p/reset-1", "sweep study.yaml --out sweep"] {
+    for command in [
+        "run scen.yaml --out p",
+        "run scen.yaml --out p/reset-1",
+        "sweep study.yaml --out sweep",
+    ] {
         shell.ok(command);
     }
     for (line, code, cause) in [
         ("run unmeasurable.yaml --out p --force", 1, "lies in a coil"),
-        ("rerun p/reset-1 --out p --force", 2, "the bag to rerun lies in this folder"),
+        (
+            "rerun p/reset-1 --out p --force",
+            2,
+            "the bag to rerun lies in this folder",
+        ),
         ("run scen.yaml --out sweep --force", 2, "holds a sweep"),
-        ("sweep study.yaml --out sweep --force --slurm --sbatch=--wait", 1, "sbatch cannot be given"),
+        (
+            "sweep study.yaml --out sweep --force --slurm --sbatch=--wait",
+            1,
+            "sbatch cannot be given",
+        ),
     ] {
         assert_fails_and_changes_nothing(&shell, line, code, cause);
     }
@@ -108,9 +154,17 @@ fn an_output_never_replaces_an_input_a_scenario_or_a_model() {
     let shell = shell();
     shell.ok("run scen.yaml --out p");
     let path = |name: &str| shell.0.path().join(name);
-    write(&shell, "figures.txt", "figures: [{title: x, fields: [ball.x]}]");
+    write(
+        &shell,
+        "figures.txt",
+        "figures: [{title: x, fields: [ball.x]}]",
+    );
     write(&shell, "scenario_with_no_ending", SCENARIO);
-    write(&shell, "robot.xml", "<?xml version=\"1.0\"?>\n<robot name=\"r\"/>");
+    write(
+        &shell,
+        "robot.xml",
+        "<?xml version=\"1.0\"?>\n<robot name=\"r\"/>",
+    );
     fs::copy(path("p/bag/bag_0.mcap"), path("flight.dat")).unwrap();
     symlink("scen.yaml", path("link.svg")).unwrap();
     fs::hard_link(path("scen.yaml"), path("twin.svg")).unwrap();
@@ -127,7 +181,11 @@ fn an_output_never_replaces_an_input_a_scenario_or_a_model() {
     ] {
         assert_fails_and_changes_nothing(&shell, line, 2, "choose another");
     }
-    for line in ["export p -o states.csv", "report p -o page.html", "plot p ball.x -o x.svg"] {
+    for line in [
+        "export p -o states.csv",
+        "report p -o page.html",
+        "plot p ball.x -o x.svg",
+    ] {
         shell.ok(line);
         shell.ok(line);
     }

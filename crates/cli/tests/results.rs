@@ -7,9 +7,18 @@ use common::Shell;
 use std::collections::HashMap;
 
 const FORMATION_LOST: [(&str, &str); 3] = [
-    ("s.yaml", include_str!("../../../tests/cases/formation_lost/s.yaml")),
-    ("sat50.yaml", include_str!("../../../tests/cases/formation_lost/sat50.yaml")),
-    ("study.yaml", include_str!("../../../tests/cases/formation_lost/study.yaml")),
+    (
+        "s.yaml",
+        include_str!("../../../tests/cases/formation_lost/s.yaml"),
+    ),
+    (
+        "sat50.yaml",
+        include_str!("../../../tests/cases/formation_lost/sat50.yaml"),
+    ),
+    (
+        "study.yaml",
+        include_str!("../../../tests/cases/formation_lost/study.yaml"),
+    ),
 ];
 
 /// It warns while it loads, in the plant, and in a participant.
@@ -18,7 +27,11 @@ emff: {model: thesis_printed}
 bodies: {a: {model: emff_sat}, b: {model: emff_sat, position_m: [2, 0, 0]}}
 script: [{current: {a: [1000, 0, 0]}}, {at_s: 5, current: {a: [0, 0, 0]}}]
 ";
-const WARNINGS: [&str; 3] = ["the run ends before its script does", "thesis_printed coil model is wrong", "emff/coils"];
+const WARNINGS: [&str; 3] = [
+    "the run ends before its script does",
+    "thesis_printed coil model is wrong",
+    "emff/coils",
+];
 
 fn read(shell: &Shell, path: &str) -> String {
     std::fs::read_to_string(shell.0.path().join(path)).unwrap()
@@ -26,23 +39,35 @@ fn read(shell: &Shell, path: &str) -> String {
 
 fn cases(shell: &Shell, folder: &str) -> Vec<HashMap<String, String>> {
     let table = read(shell, &format!("{folder}/cases.csv"));
-    csv::Reader::from_reader(table.as_bytes()).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(table.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn logged_warnings(log: &str) -> Vec<&str> {
-    log.lines().filter_map(|line| line.strip_prefix("warning: ")).collect()
+    log.lines()
+        .filter_map(|line| line.strip_prefix("warning: "))
+        .collect()
 }
 
 #[test]
 fn the_summary_and_the_report_have_every_warning_that_a_run_or_a_rerun_logs() {
     let shell = Shell::with(&[("s.yaml", WARNED)]);
-    for (command, folder) in [("run s.yaml --out first", "first"), ("rerun first --out again", "again")] {
+    for (command, folder) in [
+        ("run s.yaml --out first", "first"),
+        ("rerun first --out again", "again"),
+    ] {
         let ran = shell.run(command);
         let logged = logged_warnings(&ran.err);
         assert_eq!(shell.summary(folder)["warnings"], serde_json::json!(logged));
         let report = read(&shell, &format!("{folder}/report.html"));
         for warning in WARNINGS {
-            assert!(ran.err.contains(warning) && report.contains(warning), "{warning}: {}", ran.err);
+            assert!(
+                ran.err.contains(warning) && report.contains(warning),
+                "{warning}: {}",
+                ran.err
+            );
         }
     }
     shell.ok("run one_newton --out clean --no-record --no-report");
@@ -55,29 +80,53 @@ fn each_case_of_a_sweep_has_its_own_warnings() {
     let shell = Shell::with(&[("s.yaml", WARNED), ("study.yaml", study)]);
     let ran = shell.run("sweep study.yaml --out o");
     let (all, report) = (cases(&shell, "o"), read(&shell, "o/report.html"));
-    assert_eq!(WARNINGS.map(|warning| all[0]["warnings"].contains(warning)), [false, true, true]);
+    assert_eq!(
+        WARNINGS.map(|warning| all[0]["warnings"].contains(warning)),
+        [false, true, true]
+    );
     for warning in WARNINGS {
-        assert!(all[1]["warnings"].contains(warning) && report.contains(warning) && ran.err.contains(warning));
+        assert!(
+            all[1]["warnings"].contains(warning)
+                && report.contains(warning)
+                && ran.err.contains(warning)
+        );
     }
 }
 
 #[test]
 fn a_formation_whose_wheels_fill_fails_the_run_and_the_sweeps_cases() {
     let shell = Shell::with(&FORMATION_LOST);
-    shell.assert_fails("run s.yaml --record-rate 0.02 --out r", 1, "of formation was lost");
+    shell.assert_fails(
+        "run s.yaml --record-rate 0.02 --out r",
+        1,
+        "of formation was lost",
+    );
     let summary = shell.summary("r");
     assert_eq!(summary["status"], "failed");
     // The wheels' 8 N·m·s are full when the controller's own forecast says, and attitude goes before position.
     let forecast = summary["warnings"][0].as_str().unwrap();
     let full_s: f64 = forecast.rsplit(' ').nth(1).unwrap().parse().unwrap();
     let [attitude, position] = [0, 1].map(|index| &summary["lost_goals"][index]);
-    assert!(attitude["cause"].as_str().unwrap().starts_with("Attitude"), "{summary}");
-    assert!((attitude["time_s"].as_f64().unwrap() / full_s - 1.0).abs() < 0.1, "{summary}");
-    assert!(position["cause"].as_str().unwrap().starts_with("Position"), "{summary}");
+    assert!(
+        attitude["cause"].as_str().unwrap().starts_with("Attitude"),
+        "{summary}"
+    );
+    assert!(
+        (attitude["time_s"].as_f64().unwrap() / full_s - 1.0).abs() < 0.1,
+        "{summary}"
+    );
+    assert!(
+        position["cause"].as_str().unwrap().starts_with("Position"),
+        "{summary}"
+    );
     assert!(read(&shell, "r/report.html").contains("Position tolerance violated"));
 
     shell.assert_fails("sweep study.yaml --out sw", 1, "every case failed");
-    assert!(cases(&shell, "sw").iter().all(|case| case["outcome"] == "failed" && case["reason"].contains("was lost")));
+    assert!(
+        cases(&shell, "sw")
+            .iter()
+            .all(|case| case["outcome"] == "failed" && case["reason"].contains("was lost"))
+    );
 }
 
 #[test]
@@ -88,23 +137,42 @@ fn a_goal_that_was_reached_fails_the_run_if_it_is_lost_but_not_if_it_is_ended() 
     let shove = "push: {body: a, force_n: [0, 5, 0], for_s: 2}";
     for (bodies, goal, later, lost) in [
         (pair, hold, shove, Some("Position tolerance violated")),
-        (pair, hold, "push: {body: a, torque_n_m: [0.2, 0, 0], for_s: 5}", Some("Attitude tolerance violated")),
+        (
+            pair,
+            hold,
+            "push: {body: a, torque_n_m: [0.2, 0, 0], for_s: 5}",
+            Some("Attitude tolerance violated"),
+        ),
         (pair, hold, "delete: b", Some("A member was deleted")),
         (pair, hold, "formation: {release: true}", None),
         (pair, hold, "current: {b: [0, 2, 0]}", None),
         (pair, &format!("{hold}, may_fail: true"), shove, None),
-        (robot, fly, "push: {body: a, force_n: [0, 1, 0]}", Some("The robot ends")),
-        (robot, fly, "push: {body: a, force_n: [0, 2, 0], for_s: 1.5}", None),
+        (
+            robot,
+            fly,
+            "push: {body: a, force_n: [0, 1, 0]}",
+            Some("The robot ends"),
+        ),
+        (
+            robot,
+            fly,
+            "push: {body: a, force_n: [0, 2, 0], for_s: 1.5}",
+            None,
+        ),
         (robot, fly, "teleop: '-move -pos 1'", None),
     ] {
-        let text =
-            format!("duration_s: 90\ntick_s: 0.05\nbodies: {{{bodies}}}\nscript: [{{{goal}}}, {{at_s: 20, {later}}}]");
+        let text = format!(
+            "duration_s: 90\ntick_s: 0.05\nbodies: {{{bodies}}}\nscript: [{{{goal}}}, {{at_s: 20, {later}}}]"
+        );
         let shell = Shell::with(&[("s.yaml", &text)]);
         let ran = shell.run("run s.yaml --no-record --no-report --out o");
         let summary = shell.summary("o");
         assert_eq!(summary["goals"][0]["response"], 1, "{text}");
         assert_eq!(ran.code, i32::from(lost.is_some()), "{text}\n{}", ran.err);
-        assert!(lost.is_none_or(|cause| summary["failures"][0].as_str().unwrap().contains(cause)), "{summary}");
+        assert!(
+            lost.is_none_or(|cause| summary["failures"][0].as_str().unwrap().contains(cause)),
+            "{summary}"
+        );
     }
 }
 
@@ -112,20 +180,31 @@ fn a_goal_that_was_reached_fails_the_run_if_it_is_lost_but_not_if_it_is_ended() 
 fn a_docking_whose_latch_breaks_fails_the_run() {
     let script = "[{at_s: 1, dock: -dock -berth 1}, {at_s: 84, push: {body: honey, force_n: [400, 0, 0], for_s: 0.1}}]";
     let text = format!("scenario: iss_dock\nduration_s: 85\nexpect: []\nscript: {script}");
-    Shell::with(&[("s.yaml", &text)]).assert_fails("run s.yaml --no-record", 1, "between dock and honey broke");
+    Shell::with(&[("s.yaml", &text)]).assert_fails(
+        "run s.yaml --no-record",
+        1,
+        "between dock and honey broke",
+    );
 }
 
 /// Runs a scenario, and records it as if another version had, whose run differed by `setting`.
 fn record_as_another_version(shell: &Shell, setting: &str) {
     use lodestone_model::ScenarioSource;
     let file = shell.0.path().join("s.yaml").display().to_string();
-    let claimed = ScenarioSource { scenario: Some(file), ..Default::default() }.load().unwrap();
+    let claimed = ScenarioSource {
+        scenario: Some(file),
+        ..Default::default()
+    }
+    .load()
+    .unwrap();
     let mut flown = claimed.with(&[setting.into()]).unwrap();
     flown.world.origin = claimed.world.origin;
     std::sync::Arc::make_mut(&mut flown.world.origin).version = "0.0.1".into();
     let bag = lodestone_bag::Destination::new(shell.0.path().join("old"), None);
     let recorder = lodestone_sim::Recorder::create(&bag).unwrap();
-    lodestone_sim::run(&flown, Some(recorder), |_| std::ops::ControlFlow::Continue(()));
+    lodestone_sim::run(&flown, Some(recorder), |_| {
+        std::ops::ControlFlow::Continue(())
+    });
 }
 
 #[test]
@@ -135,16 +214,41 @@ bodies:
   sat: {model: emff_sat, coil_current_a: [1, 0, 0], velocity_m_s: [1, 0, 0]}
   arm: {model: astrobee_arm, position_m: [5, 0, 0]}";
     for (setting, code, verdict) in [
-        ("bodies.sat.velocity_m_s.0=1.000000000001", 0, "the same to rounding"),
-        ("bodies.sat.velocity_m_s.0=1.001", 1, "/gazebo/model_states differs most in twist.0.linear.x"),
-        ("bodies.sat.wheel_momentum_n_m_s=[0, 0.1, 0]", 1, "/sat/hw/wheels differs most in momentum.1"),
-        ("bodies.sat.coil_current_a.0=2", 1, "/sat/emff/coil_current differs"),
-        ("bodies.arm.joints.top_aft_arm_distal_joint.position=0.1", 1, "/arm/joint_states differs"),
+        (
+            "bodies.sat.velocity_m_s.0=1.000000000001",
+            0,
+            "the same to rounding",
+        ),
+        (
+            "bodies.sat.velocity_m_s.0=1.001",
+            1,
+            "/gazebo/model_states differs most in twist.0.linear.x",
+        ),
+        (
+            "bodies.sat.wheel_momentum_n_m_s=[0, 0.1, 0]",
+            1,
+            "/sat/hw/wheels differs most in momentum.1",
+        ),
+        (
+            "bodies.sat.coil_current_a.0=2",
+            1,
+            "/sat/emff/coil_current differs",
+        ),
+        (
+            "bodies.arm.joints.top_aft_arm_distal_joint.position=0.1",
+            1,
+            "/arm/joint_states differs",
+        ),
         ("bodies.arm.flight_mode=quiet", 1, "/arm/hw/fans differs"),
     ] {
         let shell = Shell::with(&[("s.yaml", scenario)]);
         record_as_another_version(&shell, setting);
         let ran = shell.run("rerun old");
-        assert!(ran.code == code && ran.out.contains(verdict), "{setting}: {}{}", ran.out, ran.err);
+        assert!(
+            ran.code == code && ran.out.contains(verdict),
+            "{setting}: {}{}",
+            ran.out,
+            ran.err
+        );
     }
 }

@@ -22,7 +22,12 @@ fn a_new_scenario_meets_its_expectations_and_names_the_schema_beside_it() {
     assert!(expectations.len() == 4 && expectations.iter().all(|own| own["met"] == true));
 
     let text = read(&shell, "scenario.yaml");
-    let named = text.lines().next().unwrap().strip_prefix("# yaml-language-server: $schema=").unwrap();
+    let named = text
+        .lines()
+        .next()
+        .unwrap()
+        .strip_prefix("# yaml-language-server: $schema=")
+        .unwrap();
     assert_eq!(read(&shell, named), shell.ok("schema"));
 
     let bolder = text.replace("# ball:", "ball:").replace("# - {", "- {");
@@ -34,8 +39,19 @@ fn a_new_scenario_meets_its_expectations_and_names_the_schema_beside_it() {
 fn new_replaces_nothing_unasked() {
     let shell = Shell::with(&[("mine.yaml", "mine"), ("scenario.schema.json", "old")]);
     shell.assert_fails("new mine", 2, "mine.yaml exists already; --force");
-    assert!(shell.run("new other.yml").err.contains("scenario.schema.json is kept"));
-    assert_eq!([read(&shell, "mine.yaml"), read(&shell, "scenario.schema.json")], ["mine", "old"]);
+    assert!(
+        shell
+            .run("new other.yml")
+            .err
+            .contains("scenario.schema.json is kept")
+    );
+    assert_eq!(
+        [
+            read(&shell, "mine.yaml"),
+            read(&shell, "scenario.schema.json")
+        ],
+        ["mine", "old"]
+    );
 
     shell.ok("new mine.yaml --force");
     assert_eq!(read(&shell, "mine.yaml"), read(&shell, "other.yml"));
@@ -54,20 +70,28 @@ fn a_copy_of_a_shipped_scenario_is_that_scenario() {
     shell.ok("new --from one_newton");
     shell.ok("run scenario.yaml --no-record --no-report --out copy");
     shell.ok("run one_newton --no-record --no-report --out shipped");
-    assert_eq!(shell.summary("copy")["bodies"], shell.summary("shipped")["bodies"]);
+    assert_eq!(
+        shell.summary("copy")["bodies"],
+        shell.summary("shipped")["bodies"]
+    );
 }
 
 #[test]
 fn list_describes_all_that_is_shipped() {
     let shell = Shell::with(&[]);
     let all = shell.ok("list");
-    for (kind, names) in
-        [("scenarios", shipped_scenarios()), ("models", shipped_models()), ("studies", shipped_studies())]
-    {
+    for (kind, names) in [
+        ("scenarios", shipped_scenarios()),
+        ("models", shipped_models()),
+        ("studies", shipped_studies()),
+    ] {
         let listed = shell.ok(&format!("list {kind}"));
         assert_eq!(listed.lines().count(), names.len());
         for (line, name) in listed.lines().zip(names) {
-            assert!(line.starts_with(name) && line.split_whitespace().count() > 4 && all.contains(line), "{line}");
+            assert!(
+                line.starts_with(name) && line.split_whitespace().count() > 4 && all.contains(line),
+                "{line}"
+            );
         }
     }
 }
@@ -80,7 +104,13 @@ fn each_schema_holds_all_that_it_refers_to() {
         let schema: Value = text.parse().unwrap();
         for rest in text.split(r#""$ref": ""#).skip(1) {
             let target = rest.split('"').next().unwrap();
-            assert!(target.strip_prefix('#').and_then(|path| schema.pointer(path)).is_some(), "{kind}: {target}");
+            assert!(
+                target
+                    .strip_prefix('#')
+                    .and_then(|path| schema.pointer(path))
+                    .is_some(),
+                "{kind}: {target}"
+            );
         }
     }
 }
@@ -101,9 +131,23 @@ fn shells_complete_commands_flags_and_shipped_names() {
         ("new --from tri", "triangle"),
     ] {
         let mut bash = Command::new("bash");
-        let output = bash.args(["-c", ask]).arg(&script).arg("lodestone").args(typed.split(' ')).output().unwrap();
-        assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), offered, "{typed}");
+        let output = bash
+            .args(["-c", ask])
+            .arg(&script)
+            .arg("lodestone")
+            .args(typed.split(' '))
+            .output()
+            .unwrap();
+        assert_eq!(
+            String::from_utf8_lossy(&output.stdout).trim(),
+            offered,
+            "{typed}"
+        );
     }
     assert!(shell.ok("completions zsh").contains("triangle; _files}"));
-    assert!(shell.ok("completions fish").contains("from run' -a 'arm_deploy "));
+    assert!(
+        shell
+            .ok("completions fish")
+            .contains("from run' -a 'arm_deploy ")
+    );
 }

@@ -31,7 +31,10 @@ impl ScenarioArgs {
     /// Also logs its warnings.
     pub fn load(&self, scenario: Option<&str>) -> Result<Scenario, Failure> {
         let scenario = self.source(scenario).load()?;
-        scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        scenario
+            .warnings
+            .iter()
+            .for_each(|warning| tracing::warn!("{warning}"));
         Ok(scenario)
     }
 }
@@ -72,13 +75,18 @@ impl OutputArgs {
 
     /// `None` if nothing is to be recorded.
     pub fn bag(&self, out: Option<&RunFolder>) -> Option<Destination> {
-        out.filter(|_| !self.no_record).map(|out| Destination::new(out.bag(), self.bag_for))
+        out.filter(|_| !self.no_record)
+            .map(|out| Destination::new(out.bag(), self.bag_for))
     }
 }
 
 /// Whether two paths lead to one file, by symbolic or hard links.
 pub fn is_same_file(first: &Path, second: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
+    let identity = |path: &Path| {
+        path.metadata()
+            .ok()
+            .map(|metadata| (metadata.dev(), metadata.ino()))
+    };
     identity(first).is_some_and(|known| Some(known) == identity(second))
 }
 
@@ -86,9 +94,13 @@ pub fn is_same_file(first: &Path, second: &Path) -> bool {
 pub fn new_numbered_folder(name: &str) -> PathBuf {
     let taken = |path: &PathBuf| {
         std::fs::create_dir_all("runs").is_ok()
-            && std::fs::create_dir(path).is_err_and(|cause| cause.kind() == std::io::ErrorKind::AlreadyExists)
+            && std::fs::create_dir(path)
+                .is_err_and(|cause| cause.kind() == std::io::ErrorKind::AlreadyExists)
     };
-    (1..).map(|number| PathBuf::from(format!("runs/{name}-{number}"))).find(|path| !taken(path)).unwrap_or_default()
+    (1..)
+        .map(|number| PathBuf::from(format!("runs/{name}-{number}")))
+        .find(|path| !taken(path))
+        .unwrap_or_default()
 }
 
 /// Simulated seconds per real second. Infinite means as fast as the machine can.
@@ -102,7 +114,9 @@ impl std::str::FromStr for Speed {
         match text.parse() {
             _ if text == "max" => Ok(Self(f64::INFINITY)),
             Ok(speed) if speed >= 1e-3 => Ok(Self(speed)),
-            _ => Err(format!("a speed is a number from 0.001 up, or max; got '{text}'")),
+            _ => Err(format!(
+                "a speed is a number from 0.001 up, or max; got '{text}'"
+            )),
         }
     }
 }
@@ -168,7 +182,12 @@ pub struct FormationArgs {
     range: Option<f64>,
 
     /// Spin the whole formation at this rate in rad/s, in world axes
-    #[arg(long, value_name = "x,y,z", allow_hyphen_values = true, conflicts_with = "release")]
+    #[arg(
+        long,
+        value_name = "x,y,z",
+        allow_hyphen_values = true,
+        conflicts_with = "release"
+    )]
     spin: Option<String>,
 
     /// The positions are the world's, and not just relative to each other
@@ -202,7 +221,9 @@ impl FormationArgs {
                 .as_deref()
                 .map_or(Ok(vec![0.0; 3]), parse_numbers)
                 .map_err(|cause| format!("--spin: {cause}"))?;
-            let spin_rad_s = <[f64; 3]>::try_from(spin).map_err(|_| "--spin takes x,y,z")?.into();
+            let spin_rad_s = <[f64; 3]>::try_from(spin)
+                .map_err(|_| "--spin takes x,y,z")?
+                .into();
             let mut spec = FormationSpec {
                 range_m: self.range,
                 spin_rad_s,
@@ -211,7 +232,9 @@ impl FormationArgs {
                 release: self.release,
                 ..Default::default()
             };
-            self.members.iter().try_for_each(|word| spec.add_member(word))?;
+            self.members
+                .iter()
+                .try_for_each(|word| spec.add_member(word))?;
             spec.command(goal_id)
         };
         read().map_err(Failure::BadInput)
@@ -231,7 +254,10 @@ impl TableArgs {
     pub fn scenario(&self) -> Result<lodestone_model::Scenario, crate::Failure> {
         let whole = self.inputs.source(Some(&self.scenario)).load()?;
         if whole.world.facility.is_none() {
-            return Err(crate::Failure::BadInput(format!("{}: it has no `facility`", self.scenario)));
+            return Err(crate::Failure::BadInput(format!(
+                "{}: it has no `facility`",
+                self.scenario
+            )));
         }
         let mut scenario = whole.with(&["facility.part=table".into(), "clock=lockstep".into()])?;
         (scenario.script, scenario.logic) = Default::default();

@@ -19,7 +19,10 @@ pub struct SpanArgs {
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|seconds| (0.0..1e12).contains(seconds)).ok_or("expected a number of seconds, from 0 up")
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.0..1e12).contains(seconds))
+        .ok_or("expected a number of seconds, from 0 up")
 }
 
 impl SpanArgs {
@@ -48,7 +51,12 @@ pub struct PlayArgs {
     pub bag: PathBuf,
 
     /// Seconds of the bag per real second
-    #[arg(long, visible_alias = "rate", value_name = "X|max", default_value = "1")]
+    #[arg(
+        long,
+        visible_alias = "rate",
+        value_name = "X|max",
+        default_value = "1"
+    )]
     pub speed: Speed,
 
     /// Publish only these

@@ -29,11 +29,18 @@ impl BrowserArgs {
     /// Prints the address. A person at a desktop also has it opened.
     pub fn invite(&self, url: &str) {
         crate::print(format_args!("The view is at {url}\n"));
-        let has_desktop = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+        let has_desktop = ["DISPLAY", "WAYLAND_DISPLAY"]
+            .iter()
+            .any(|name| std::env::var_os(name).is_some());
         if !self.no_open && has_desktop && std::io::stdout().is_terminal() {
             let mut opener = Command::new("xdg-open");
             // In a group of its own, so that our Ctrl-C does not close the browser.
-            opener.arg(url).process_group(0).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            opener
+                .arg(url)
+                .process_group(0)
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null());
             std::thread::spawn(move || opener.status());
         }
     }

@@ -66,13 +66,18 @@ pub fn conclude(
     report: Option<impl FnOnce(&Path) -> Result<(), String>>,
 ) -> Result<(), Failure> {
     // A run that never started leaves the one that it was to replace.
-    let out = out.filter(|folder| folder.earlier_run.is_none()).map(|folder| &folder.path);
+    let out = out
+        .filter(|folder| folder.earlier_run.is_none())
+        .map(|folder| &folder.path);
     let mut saved = out.map(|out| summary.write(out)).transpose();
     print(summary);
     if let (Some(out), Ok(_)) = (out, &saved) {
         print(format_args!("  saved in {}\n", out.display()));
         match report.map(|report| unless_stopped(|| report(out))) {
-            Some(Ok(())) => drop(print(format_args!("  report: {}\n", out.join(REPORT_FILE).display()))),
+            Some(Ok(())) => drop(print(format_args!(
+                "  report: {}\n",
+                out.join(REPORT_FILE).display()
+            ))),
             // It can be made again, so the run has not failed.
             Some(Err(cause)) => {
                 let warning = format!("there is no report: {cause}");
@@ -84,13 +89,24 @@ pub fn conclude(
             None => {}
         }
     }
-    let failures: Vec<String> = summary.failures.iter().cloned().chain(saved.err()).collect();
-    if failures.is_empty() { Ok(()) } else { Err(Failure::Run(failures.join("\n       "))) }
+    let failures: Vec<String> = summary
+        .failures
+        .iter()
+        .cloned()
+        .chain(saved.err())
+        .collect();
+    if failures.is_empty() {
+        Ok(())
+    } else {
+        Err(Failure::Run(failures.join("\n       ")))
+    }
 }
 
 /// Writes a report, which Ctrl-C may cut short. The Ctrl-C that ended the run does not count.
 fn unless_stopped(write_report: impl FnOnce() -> Result<(), String>) -> Result<(), String> {
-    let Ok(stop) = stop_flag() else { return write_report() };
+    let Ok(stop) = stop_flag() else {
+        return write_report();
+    };
     let started = Instant::now();
     let _watch = Watch::new(move |_| {
         if stop.load(Ordering::Relaxed) && started.elapsed() > REPORT_GRACE {
@@ -99,7 +115,8 @@ fn unless_stopped(write_report: impl FnOnce() -> Result<(), String>) -> Result<(
             ControlFlow::Continue(())
         }
     });
-    catch_abandoned(write_report).unwrap_or_else(|_| Err("it was interrupted; `lodestone report` writes it".into()))
+    catch_abandoned(write_report)
+        .unwrap_or_else(|_| Err("it was interrupted; `lodestone report` writes it".into()))
 }
 
 /// Set by Ctrl-C, by a polite kill, or by the terminal closing.

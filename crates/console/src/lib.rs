@@ -10,7 +10,8 @@ mod slow_tick;
 mod warnings;
 
 pub use args::{
-    FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, TableArgs, UpArgs, is_same_file, new_numbered_folder,
+    FormationArgs, OutputArgs, ScenarioArgs, SpawnArgs, Speed, TableArgs, UpArgs, is_same_file,
+    new_numbered_folder,
 };
 pub use bag_args::{BAG_HELP, EchoArgs, PlayArgs, SpanArgs};
 pub use browser::BrowserArgs;

@@ -9,7 +9,11 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
 pub fn start_logging() {
-    tracing_subscriber::fmt().with_max_level(Level::INFO).with_writer(|| AboveBars).event_format(Plain).init();
+    tracing_subscriber::fmt()
+        .with_max_level(Level::INFO)
+        .with_writer(|| AboveBars)
+        .event_format(Plain)
+        .init();
 }
 
 type Listener = Box<dyn Fn(Level, &str) + Send + Sync>;
@@ -23,8 +27,15 @@ pub fn copy_logs_to(listener: impl Fn(Level, &str) + Send + Sync + 'static) {
 
 struct Plain;
 
-impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static> FormatEvent<S, N> for Plain {
-    fn format_event(&self, context: &FmtContext<'_, S, N>, mut out: Writer<'_>, event: &Event<'_>) -> std::fmt::Result {
+impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static>
+    FormatEvent<S, N> for Plain
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut out: Writer<'_>,
+        event: &Event<'_>,
+    ) -> std::fmt::Result {
         match *event.metadata().level() {
             Level::ERROR => out.write_str("error: ")?,
             Level::WARN => out.write_str("warning: ")?,
@@ -35,7 +46,9 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
         if *event.metadata().level() == Level::WARN {
             crate::keep_warning(&text);
         }
-        LISTENER.get().inspect(|listener| listener(*event.metadata().level(), &text));
+        LISTENER
+            .get()
+            .inspect(|listener| listener(*event.metadata().level(), &text));
         writeln!(out, "{text}")
     }
 }

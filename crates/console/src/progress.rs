@@ -18,7 +18,8 @@ const MAX_STRIDE: u64 = 32;
 
 fn line(length: Option<u64>, template: &str) -> ProgressBar {
     let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     BARS.add(bar.with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
@@ -40,8 +41,11 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(scenario: &Scenario) -> Self {
-        let template =
-            if scenario.last_tick.is_some() { "{wide_bar} {msg}, {eta} left" } else { "{msg}; Ctrl-C stops" };
+        let template = if scenario.last_tick.is_some() {
+            "{wide_bar} {msg}, {eta} left"
+        } else {
+            "{msg}; Ctrl-C stops"
+        };
         let (bar, started) = (line(scenario.last_tick, template), Instant::now());
         Self {
             bar,
@@ -58,14 +62,21 @@ impl Progress {
             return;
         }
         let now = Instant::now();
-        let is_quick = now - std::mem::replace(&mut self.last_look, now) < Duration::from_micros(50);
-        self.stride = if is_quick { MAX_STRIDE.min(2 * self.stride) } else { (self.stride / 2).max(1) };
+        let is_quick =
+            now - std::mem::replace(&mut self.last_look, now) < Duration::from_micros(50);
+        self.stride = if is_quick {
+            MAX_STRIDE.min(2 * self.stride)
+        } else {
+            (self.stride / 2).max(1)
+        };
         if now >= self.next_draw {
             self.next_draw = now + REDRAW;
             let time_s = tick as f64 * self.tick_s;
             self.bar.set_position(tick);
-            self.bar
-                .set_message(format!("{time_s:.1} s at {:.1}× real time", time_s / (now - self.started).as_secs_f64()));
+            self.bar.set_message(format!(
+                "{time_s:.1} s at {:.1}× real time",
+                time_s / (now - self.started).as_secs_f64()
+            ));
         }
     }
 }
@@ -83,21 +94,34 @@ impl Count {
             Some(_) => "{wide_bar} {pos} of {len} {msg} in {elapsed}, {eta} left",
             None => "{pos} {msg} in {elapsed}",
         };
-        let bar = line(all.map(|all| all as u64), template).with_message(what).with_position(done as u64);
+        let bar = line(all.map(|all| all as u64), template)
+            .with_message(what)
+            .with_position(done as u64);
         bar.reset_eta();
         let (sender, receiver) = mpsc::channel();
         let shown = bar.clone();
-        let period = if bar.is_hidden() { LOG_PERIOD } else { FIRST_DRAW };
+        let period = if bar.is_hidden() {
+            LOG_PERIOD
+        } else {
+            FIRST_DRAW
+        };
         let thread = std::thread::spawn(move || {
             while receiver.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
                 shown.tick();
                 if shown.is_hidden() {
                     let of = all.map(|all| format!(" of {all}")).unwrap_or_default();
-                    tracing::info!("{}{of} {what} in {} s", shown.position(), shown.elapsed().as_secs());
+                    tracing::info!(
+                        "{}{of} {what} in {} s",
+                        shown.position(),
+                        shown.elapsed().as_secs()
+                    );
                 }
             }
         });
-        Self { bar, clock: Some((sender, thread)) }
+        Self {
+            bar,
+            clock: Some((sender, thread)),
+        }
     }
 
     /// From any thread.

@@ -52,7 +52,10 @@ impl SlowTicks {
             next_report: Instant::now(),
         }));
         let watched = state.clone();
-        Self { state, _watch: Watch::new(move |time_s| watched.borrow_mut().at_checkpoint(time_s)) }
+        Self {
+            state,
+            _watch: Watch::new(move |time_s| watched.borrow_mut().at_checkpoint(time_s)),
+        }
     }
 
     /// The work on the tick at this simulated time begins.
@@ -81,7 +84,12 @@ impl State {
 
     /// Returns how long to wait before the next report.
     fn report(&mut self, taken: Duration, time_in_tick_s: Option<f64>) -> Duration {
-        let mut text = format!("{} at {} s is slow: {} s so far", self.subject, self.start_s, taken.as_secs());
+        let mut text = format!(
+            "{} at {} s is slow: {} s so far",
+            self.subject,
+            self.start_s,
+            taken.as_secs()
+        );
         if let Some(time_s) = time_in_tick_s {
             text += &format!(", and it has come to {:.6} s", self.start_s + time_s);
         }

@@ -13,7 +13,11 @@ static KEPT: Mutex<Vec<String>> = Mutex::new(Vec::new());
 /// Keeps a warning without logging it. One that is kept already is not kept again.
 pub fn keep_warning(warning: &str) {
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    let warning = if kept.len() < MAX_KEPT { warning } else { OVERFLOW };
+    let warning = if kept.len() < MAX_KEPT {
+        warning
+    } else {
+        OVERFLOW
+    };
     if !kept.iter().any(|known| known == warning) {
         kept.push(warning.into());
     }

@@ -120,8 +120,14 @@ pub struct ArmDriver {
 impl Arm {
     /// The joint's angle at a value of 0, and for each unit more.
     fn scale(&self, joint: usize, mechanism: &Mechanism) -> (f64, f64) {
-        let [shut, open] = mechanism.linkage.axes[self.0[joint]].limits.unwrap_or([0.0, 1.0]);
-        [(0.0, 1_f64.to_radians()), (-90_f64.to_radians(), 1_f64.to_radians()), (shut, (open - shut) / 100.0)][joint]
+        let [shut, open] = mechanism.linkage.axes[self.0[joint]]
+            .limits
+            .unwrap_or([0.0, 1.0]);
+        [
+            (0.0, 1_f64.to_radians()),
+            (-90_f64.to_radians(), 1_f64.to_radians()),
+            (shut, (open - shut) / 100.0),
+        ][joint]
     }
 
     fn values(&self, mechanism: &Mechanism, state: &BodyState) -> [f64; 3] {
@@ -140,54 +146,85 @@ impl ArmAction {
             Self::Gripper(percent) => [None, None, Some(percent)],
             _ => return self,
         };
-        let responses = [ArmResponse::BadPanValue, ArmResponse::BadTiltValue, ArmResponse::BadGripperValue];
+        let responses = [
+            ArmResponse::BadPanValue,
+            ArmResponse::BadTiltValue,
+            ArmResponse::BadGripperValue,
+        ];
         let refusal = |joint: usize| {
             let [least, most] = RANGES[joint];
             let value = wanted[joint].filter(|value| !(least..=most).contains(value))?;
-            let reason = format!("the {} must be from {least} to {most}, got {value}", NAMES[joint]);
-            Some(Self::Invalid { response: responses[joint], reason })
+            let reason = format!(
+                "the {} must be from {least} to {most}, got {value}",
+                NAMES[joint]
+            );
+            Some(Self::Invalid {
+                response: responses[joint],
+                reason,
+            })
         };
         (0..3).find_map(refusal).unwrap_or(self)
     }
 
-    fn strokes(&self, [pan_now, tilt_now, gripper_now]: [f64; 3]) -> Result<Vec<Stroke>, (ArmResponse, String)> {
+    fn strokes(
+        &self,
+        [pan_now, tilt_now, gripper_now]: [f64; 3],
+    ) -> Result<Vec<Stroke>, (ArmResponse, String)> {
         use ArmState::*;
-        let collision =
-            |cause: String| Err((ArmResponse::CollisionAvoided, format!("the arm would strike the body: {cause}")));
+        let collision = |cause: String| {
+            Err((
+                ArmResponse::CollisionAvoided,
+                format!("the arm would strike the body: {cause}"),
+            ))
+        };
         let too_open = |tilt: f64| {
-            collision(format!("the gripper must be shut at a tilt over {MAX_OPEN_TILT}°, and the tilt is {tilt:.0}°"))
+            collision(format!(
+                "the gripper must be shut at a tilt over {MAX_OPEN_TILT}°, and the tilt is {tilt:.0}°"
+            ))
         };
         match *self {
             Self::Stop | Self::DisableServos => Ok(Vec::new()),
-            Self::Deploy => Ok(vec![(DeployingPanning, PAN, 0.0), (DeployingTilting, TILT, 0.0)]),
+            Self::Deploy => Ok(vec![
+                (DeployingPanning, PAN, 0.0),
+                (DeployingTilting, TILT, 0.0),
+            ]),
             Self::Stow => Ok(vec![
                 (StowingSetting, GRIPPER, 0.0),
                 (StowingPanning, PAN, 0.0),
                 (StowingTilting, TILT, STOWED_TILT),
             ]),
-            Self::Gripper(percent) if percent > 0.0 && tilt_now > MAX_OPEN_TILT + CLOSE => too_open(tilt_now),
+            Self::Gripper(percent) if percent > 0.0 && tilt_now > MAX_OPEN_TILT + CLOSE => {
+                too_open(tilt_now)
+            }
             Self::Gripper(percent) => Ok(vec![(Setting, GRIPPER, percent)]),
             Self::Move { pan, tilt } => {
                 let end_tilt = tilt.unwrap_or(tilt_now - CLOSE);
-                if end_tilt > MAX_PANNED_TILT && pan.map_or(pan_now.abs() > TOLERANCE, |pan| pan != 0.0) {
+                if end_tilt > MAX_PANNED_TILT
+                    && pan.map_or(pan_now.abs() > TOLERANCE, |pan| pan != 0.0)
+                {
                     return collision(format!(
                         "the pan must be 0 at a tilt over {MAX_PANNED_TILT}°, and the tilt is {end_tilt:.0}°"
                     ));
                 } else if end_tilt > MAX_OPEN_TILT && gripper_now > TOLERANCE {
                     return too_open(end_tilt);
                 }
-                let mut strokes: Vec<Stroke> =
-                    [pan.map(|pan| (Panning, PAN, pan)), tilt.map(|tilt| (Tilting, TILT, tilt))]
-                        .into_iter()
-                        .flatten()
-                        .collect();
+                let mut strokes: Vec<Stroke> = [
+                    pan.map(|pan| (Panning, PAN, pan)),
+                    tilt.map(|tilt| (Tilting, TILT, tilt)),
+                ]
+                .into_iter()
+                .flatten()
+                .collect();
                 // It pans first, unless it has yet to come out far enough for that.
                 if tilt_now > MAX_PANNED_TILT + CLOSE && end_tilt <= MAX_PANNED_TILT {
                     strokes.reverse();
                 }
                 Ok(strokes)
             }
-            Self::Invalid { response, ref reason } => Err((response, reason.clone())),
+            Self::Invalid {
+                response,
+                ref reason,
+            } => Err((response, reason.clone())),
         }
     }
 }
@@ -195,19 +232,35 @@ impl ArmAction {
 impl ArmDriver {
     /// A goal that is refused leaves the present one alone. Any other pre-empts it.
     pub fn accept(&mut self, arm: &Arm, mechanism: &Mechanism, state: &BodyState, goal: &ArmGoal) {
-        match goal.action.clone().checked().strokes(arm.values(mechanism, state)) {
+        match goal
+            .action
+            .clone()
+            .checked()
+            .strokes(arm.values(mechanism, state))
+        {
             Err((response, reason)) => self.outcomes.push(Outcome {
                 goal_id: goal.id.clone(),
                 response: response as i32,
                 text: format!("Refused: {reason}"),
             }),
             Ok(strokes) => {
-                self.halt(arm, state, ArmResponse::Preempted, "Pre-empted by a newer goal");
+                self.halt(
+                    arm,
+                    state,
+                    ArmResponse::Preempted,
+                    "Pre-empted by a newer goal",
+                );
                 match goal.action {
-                    ArmAction::Stop => self
+                    ArmAction::Stop => self.drives.extend(arm.0.map(|axis| {
+                        (
+                            axis,
+                            DriveMode::Position,
+                            state.linkage.joints[axis].position,
+                        )
+                    })),
+                    ArmAction::DisableServos => self
                         .drives
-                        .extend(arm.0.map(|axis| (axis, DriveMode::Position, state.linkage.joints[axis].position))),
-                    ArmAction::DisableServos => self.drives.extend(arm.0.map(|axis| (axis, DriveMode::Free, 0.0))),
+                        .extend(arm.0.map(|axis| (axis, DriveMode::Free, 0.0))),
                     _ => {}
                 }
                 (self.goal_id, self.strokes) = (Some(goal.id.clone()), strokes.into());
@@ -241,8 +294,8 @@ impl ArmDriver {
             let ((zero, unit), off) = (arm.scale(joint, mechanism), (values[joint] - target).abs());
             let elapsed_s = self.elapsed_s.map_or(0.0, |elapsed_s| elapsed_s + step_s);
             if self.elapsed_s.is_none() {
-                self.easing =
-                    (is_touching && joint != GRIPPER).then(|| (values[joint], (6.0 * off / PERCHED_DEG_S2).sqrt()));
+                self.easing = (is_touching && joint != GRIPPER)
+                    .then(|| (values[joint], (6.0 * off / PERCHED_DEG_S2).sqrt()));
             }
             let (from, easing_s) = self.easing.unwrap_or((target, 0.0));
             if elapsed_s < easing_s + step_s {
@@ -251,22 +304,35 @@ impl ArmDriver {
                 } else {
                     target
                 };
-                self.drives.push((arm.0[joint], DriveMode::Position, zero + unit * value));
+                self.drives
+                    .push((arm.0[joint], DriveMode::Position, zero + unit * value));
             }
             let late_s = elapsed_s - easing_s;
-            let has_stalled = late_s > 1.0 && state.linkage.joints[arm.0[joint]].velocity.abs() < STALLED_RAD_S;
+            let has_stalled =
+                late_s > 1.0 && state.linkage.joints[arm.0[joint]].velocity.abs() < STALLED_RAD_S;
             // A gripper that is stopped by what it closes on has done its work, and goes on squeezing.
-            let has_grasped = stage == ArmState::Setting && values[joint] > target && has_stalled && is_touching;
-            if late_s >= 0.0 && off < CLOSE || off < TOLERANCE && (has_stalled || late_s > TIMEOUT_S) || has_grasped {
+            let has_grasped =
+                stage == ArmState::Setting && values[joint] > target && has_stalled && is_touching;
+            if late_s >= 0.0 && off < CLOSE
+                || off < TOLERANCE && (has_stalled || late_s > TIMEOUT_S)
+                || has_grasped
+            {
                 self.strokes.pop_front();
                 self.elapsed_s = None;
             } else if late_s > TIMEOUT_S {
-                let response = [ArmResponse::PanFailed, ArmResponse::TiltFailed, ArmResponse::GripperFailed][joint];
+                let response = [
+                    ArmResponse::PanFailed,
+                    ArmResponse::TiltFailed,
+                    ArmResponse::GripperFailed,
+                ][joint];
                 self.halt(
                     arm,
                     state,
                     response,
-                    &format!("After {TIMEOUT_S} s the {} is {:.1}, not {target}", NAMES[joint], values[joint]),
+                    &format!(
+                        "After {TIMEOUT_S} s the {} is {:.1}, not {target}",
+                        NAMES[joint], values[joint]
+                    ),
                 );
             } else {
                 self.elapsed_s = Some(elapsed_s);
@@ -276,7 +342,11 @@ impl ArmDriver {
         if self.strokes.is_empty() {
             self.halt(arm, state, ArmResponse::Success, "Successful");
         }
-        let at_rest = if values[TILT] > STOWED_TILT - TOLERANCE { ArmState::Stowed } else { ArmState::Deployed };
+        let at_rest = if values[TILT] > STOWED_TILT - TOLERANCE {
+            ArmState::Stowed
+        } else {
+            ArmState::Deployed
+        };
         ArmReport {
             state: self.strokes.front().map_or(at_rest, |stroke| stroke.0),
             values,
@@ -288,13 +358,24 @@ impl ArmDriver {
 
     /// Ends the goal, and holds a joint that is on its way where it is.
     fn halt(&mut self, arm: &Arm, state: &BodyState, response: ArmResponse, text: &str) {
-        let moving =
-            self.strokes.drain(..).next().filter(|_| self.elapsed_s.take().is_some()).map(|stroke| arm.0[stroke.1]);
-        self.drives.extend(moving.map(|axis| (axis, DriveMode::Position, state.linkage.joints[axis].position)));
-        self.outcomes.extend(self.goal_id.take().map(|goal_id| Outcome {
-            goal_id,
-            response: response as i32,
-            text: text.into(),
+        let moving = self
+            .strokes
+            .drain(..)
+            .next()
+            .filter(|_| self.elapsed_s.take().is_some())
+            .map(|stroke| arm.0[stroke.1]);
+        self.drives.extend(moving.map(|axis| {
+            (
+                axis,
+                DriveMode::Position,
+                state.linkage.joints[axis].position,
+            )
         }));
+        self.outcomes
+            .extend(self.goal_id.take().map(|goal_id| Outcome {
+                goal_id,
+                response: response as i32,
+                text: text.into(),
+            }));
     }
 }

@@ -43,19 +43,39 @@ impl Controller {
         let omega = state.body_rate();
 
         let limited = |integral: Vec3, most: f64| integral.map(|part| part.clamp(-most, most));
-        self.linear = limited(self.linear + position_error * (gains.pos_ki * step_s), gains.max_pos_integral_m_s2);
-        self.angular = limited(self.angular + attitude_error * (gains.att_ki * step_s), gains.max_att_integral_rad_s2);
+        self.linear = limited(
+            self.linear + position_error * (gains.pos_ki * step_s),
+            gains.max_pos_integral_m_s2,
+        );
+        self.angular = limited(
+            self.angular + attitude_error * (gains.att_ki * step_s),
+            gains.max_att_integral_rad_s2,
+        );
 
         let velocity_error = target.velocity - state.velocity_world;
-        let accel = target.accel + position_error * gains.pos_kp + self.linear + velocity_error * gains.vel_kd;
+        let accel = target.accel
+            + position_error * gains.pos_kp
+            + self.linear
+            + velocity_error * gains.vel_kd;
         let omega_error = body_from_target * target.omega - omega;
         let alpha = body_from_target * target.alpha
             + attitude_error * gains.att_kp
             + self.angular
             + omega_error * gains.omega_kd;
         let accel = state.pose.rotation.inverse_transform_vector(&accel);
-        let (wrench, position_integral, attitude_integral) =
-            (wrench_for(mass, accel, omega, alpha), self.linear, self.angular);
-        Demand { wrench, accel, alpha, position_error, attitude_error, position_integral, attitude_integral }
+        let (wrench, position_integral, attitude_integral) = (
+            wrench_for(mass, accel, omega, alpha),
+            self.linear,
+            self.angular,
+        );
+        Demand {
+            wrench,
+            accel,
+            alpha,
+            position_error,
+            attitude_error,
+            position_integral,
+            attitude_integral,
+        }
     }
 }

@@ -102,19 +102,31 @@ pub enum Attitude {
 impl Goal {
     /// In the present flight mode, and with the robot's own options.
     pub fn new(id: &str, action: Action) -> Self {
-        Self { id: id.into(), mode: None, action, options: None }
+        Self {
+            id: id.into(),
+            mode: None,
+            action,
+            options: None,
+        }
     }
 
     /// The same goal with no stamps on its poses. A client that repeats a goal may stamp it anew each time.
     pub fn unstamped(&self) -> Self {
-        let Action::StampedMove { poses, from_here } = &self.action else { return self.clone() };
+        let Action::StampedMove { poses, from_here } = &self.action else {
+            return self.clone();
+        };
         let poses = poses.iter().map(|stamped| stamped.pose);
         let action = if *from_here {
             Action::MoveFromHere(poses.collect())
         } else {
             Action::Move(poses.map(Waypoint::from).collect())
         };
-        Self { id: self.id.clone(), mode: self.mode.clone(), action, options: self.options }
+        Self {
+            id: self.id.clone(),
+            mode: self.mode.clone(),
+            action,
+            options: self.options,
+        }
     }
 }
 
@@ -152,15 +164,21 @@ impl Waypoint {
         if setpoint::is_in_bounds(value) {
             Ok(value)
         } else {
-            Err(format!("a position must be a number within ±{} m, got {value}", Self::MAX_COORDINATE_M))
+            Err(format!(
+                "a position must be a number within ±{} m, got {value}",
+                Self::MAX_COORDINATE_M
+            ))
         }
     }
 
     pub fn resolve(&self, from: &Pose) -> Pose {
-        let position = Vec3::from_fn(|axis, _| self.position_m[axis].unwrap_or(from.translation.vector[axis]));
+        let position =
+            Vec3::from_fn(|axis, _| self.position_m[axis].unwrap_or(from.translation.vector[axis]));
         let rotation = match self.attitude {
             Attitude::Keep => from.rotation,
-            Attitude::Heading(yaw) => Quat::new(Vec3::z() * (yaw - heading(&from.rotation))) * from.rotation,
+            Attitude::Heading(yaw) => {
+                Quat::new(Vec3::z() * (yaw - heading(&from.rotation))) * from.rotation
+            }
             Attitude::Absolute(rotation) => rotation,
         };
         Pose::from_parts(position.into(), rotation)

@@ -11,11 +11,17 @@ const MAX_WRENCH: f64 = 1e6;
 #[serde(rename_all = "snake_case")]
 pub enum GuestInput {
     /// It is carried forward from `when_s`, or with none, from its arrival.
-    Setpoint { setpoint: Setpoint, when_s: Option<f64> },
+    Setpoint {
+        setpoint: Setpoint,
+        when_s: Option<f64>,
+    },
     /// In body axes, about the centre of mass.
     Wrench(Wrench),
     /// With no speeds, the impellers keep the flight mode's.
-    Nozzles { speeds_rad_s: Vec<f64>, flaps: Vec<u8> },
+    Nozzles {
+        speeds_rad_s: Vec<f64>,
+        flaps: Vec<u8>,
+    },
 }
 
 impl GuestInput {
@@ -25,19 +31,28 @@ impl GuestInput {
         match self {
             Self::Setpoint { setpoint, .. } => setpoint.check(),
             Self::Wrench(Wrench { force, torque })
-                if force.iter().chain(torque).all(|part| part.abs() <= MAX_WRENCH) =>
+                if force
+                    .iter()
+                    .chain(torque)
+                    .all(|part| part.abs() <= MAX_WRENCH) =>
             {
                 Ok(())
             }
             Self::Wrench(_) => Err(format!("a wrench must be numbers within ±{MAX_WRENCH}")),
-            Self::Nozzles { flaps, .. } if flaps.len() != count => {
-                Err(format!("this vehicle has {count} nozzles or thrusters, but {} positions were given", flaps.len()))
-            }
+            Self::Nozzles { flaps, .. } if flaps.len() != count => Err(format!(
+                "this vehicle has {count} nozzles or thrusters, but {} positions were given",
+                flaps.len()
+            )),
             Self::Nozzles { speeds_rad_s, .. } if ![0, modules].contains(&speeds_rad_s.len()) => {
-                Err(format!("this vehicle has {modules} impellers, but {} speeds were given", speeds_rad_s.len()))
+                Err(format!(
+                    "this vehicle has {modules} impellers, but {} speeds were given",
+                    speeds_rad_s.len()
+                ))
             }
             Self::Nozzles { speeds_rad_s, .. }
-                if speeds_rad_s.iter().all(|speed| speed.is_finite() && *speed >= 0.0) =>
+                if speeds_rad_s
+                    .iter()
+                    .all(|speed| speed.is_finite() && *speed >= 0.0) =>
             {
                 Ok(())
             }

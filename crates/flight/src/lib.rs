@@ -22,13 +22,17 @@ mod vehicle;
 pub use allocator::{Allocator, Hardware};
 pub use arm::{Arm, ArmAction, ArmDriver, ArmGoal, ArmReport, ArmResponse, ArmState};
 pub use controller::Demand;
-pub use dock::{Berth, DockGoal, DockReport, DockResponse, DockSite, DockState, Docker, PlanRequest};
+pub use dock::{
+    Berth, DockGoal, DockReport, DockResponse, DockSite, DockState, Docker, PlanRequest,
+};
 pub use goal::{Action, Attitude, DockAction, Goal, PlanSetting, PlanStep, StampedPose, Waypoint};
 pub use guest::GuestInput;
 pub use manipulator::{Manipulator, ManipulatorMode, ManipulatorOrder};
 pub use navigation::{Belief, Confidence, Estimate, Fix, Imu, ImuSample, Navigator};
 pub use outcome::{Outcome, Refusal, Response};
-pub use params::{Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors};
+pub use params::{
+    Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors,
+};
 pub use pilot::{Activity, Beam, Decision, Pilot, Progress};
 pub use planning::{Hull, Intent, Keep, MAX_TIME_S, Map, Neighbour, Row, Segment, Zone, Zones};
 pub use setpoint::{Setpoint, TrackingError};

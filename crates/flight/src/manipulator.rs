@@ -55,7 +55,10 @@ impl Manipulator {
         step_s: f64,
     ) {
         (goal.velocity_world, goal.angular_velocity_world) = Default::default();
-        goal.linkage.joints.iter_mut().for_each(|joint| joint.velocity = 0.0);
+        goal.linkage
+            .joints
+            .iter_mut()
+            .for_each(|joint| joint.velocity = 0.0);
         let (mut slopes, mut tip) = (Matrix6xX::zeros(self.axes.len()), LinkState::default());
         for (column, &axis) in self.axes.iter().enumerate() {
             goal.linkage.joints[axis].velocity = 1.0;
@@ -63,20 +66,38 @@ impl Manipulator {
             slopes.set_column(column, &stacked(tip.velocity, tip.omega));
             goal.linkage.joints[axis].velocity = 0.0;
         }
-        let in_world = |own: Vec3| if axes == Axes::World { own } else { tip.pose.rotation * own };
+        let in_world = |own: Vec3| {
+            if axes == Axes::World {
+                own
+            } else {
+                tip.pose.rotation * own
+            }
+        };
         let weights = (&slopes * slopes.transpose() + Matrix6::identity() * DAMPING).lu();
-        let Some(pull) = weights.solve(&stacked(in_world(velocity), in_world(rate))) else { return };
+        let Some(pull) = weights.solve(&stacked(in_world(velocity), in_world(rate))) else {
+            return;
+        };
         let rates = slopes.transpose() * pull;
-        let excess = (velocity.norm() / self.max_speed_m_s).max(rates.amax() / self.max_rate_rad_s).max(1.0);
-        let next = |column: usize| goal.linkage.joints[self.axes[column]].position + rates[column] * step_s / excess;
+        let excess = (velocity.norm() / self.max_speed_m_s)
+            .max(rates.amax() / self.max_rate_rad_s)
+            .max(1.0);
+        let next = |column: usize| {
+            goal.linkage.joints[self.axes[column]].position + rates[column] * step_s / excess
+        };
         let positions = Vec::from_iter((0..self.axes.len()).map(next));
         let passes_limit = |(column, &axis): (usize, &usize)| {
-            mechanism.linkage.axes[axis].limits.is_some_and(|[least, most]| {
-                positions[column] < least && rates[column] < 0.0 || positions[column] > most && rates[column] > 0.0
-            })
+            mechanism.linkage.axes[axis]
+                .limits
+                .is_some_and(|[least, most]| {
+                    positions[column] < least && rates[column] < 0.0
+                        || positions[column] > most && rates[column] > 0.0
+                })
         };
         if !self.axes.iter().enumerate().any(passes_limit) {
-            self.axes.iter().zip(positions).for_each(|(&axis, own)| goal.linkage.joints[axis].position = own);
+            self.axes
+                .iter()
+                .zip(positions)
+                .for_each(|(&axis, own)| goal.linkage.joints[axis].position = own);
         }
     }
 }

@@ -5,8 +5,11 @@ use std::fmt::Debug;
 /// `StowingPanning` becomes `STOWING_PANNING`.
 pub fn capitals(variant: impl Debug) -> String {
     let name = format!("{variant:?}");
-    let letters = name
-        .char_indices()
-        .flat_map(|(at, own)| (at > 0 && own.is_uppercase()).then_some('_').into_iter().chain([own]));
+    let letters = name.char_indices().flat_map(|(at, own)| {
+        (at > 0 && own.is_uppercase())
+            .then_some('_')
+            .into_iter()
+            .chain([own])
+    });
     letters.collect::<String>().to_uppercase()
 }

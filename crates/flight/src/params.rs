@@ -218,29 +218,54 @@ impl Planning {
 impl FlightMode {
     /// Of speed, acceleration, rate and angular acceleration.
     pub fn limits(&self) -> [f64; 4] {
-        [self.max_velocity_m_s, self.max_accel_m_s2, self.max_omega_rad_s, self.max_alpha_rad_s2]
+        [
+            self.max_velocity_m_s,
+            self.max_accel_m_s2,
+            self.max_omega_rad_s,
+            self.max_alpha_rad_s2,
+        ]
     }
 }
 
 impl MoveOptions {
     /// In the order of [`FlightMode::limits`].
     pub(crate) fn limits(&self, mode: &FlightMode) -> [f64; 4] {
-        let (soft, hard) = ([self.velocity_m_s, self.accel_m_s2, self.omega_rad_s, self.alpha_rad_s2], mode.limits());
-        std::array::from_fn(|index| if soft[index] < 0.0 { hard[index] } else { soft[index] })
+        let (soft, hard) = (
+            [
+                self.velocity_m_s,
+                self.accel_m_s2,
+                self.omega_rad_s,
+                self.alpha_rad_s2,
+            ],
+            mode.limits(),
+        );
+        std::array::from_fn(|index| {
+            if soft[index] < 0.0 {
+                hard[index]
+            } else {
+                soft[index]
+            }
+        })
     }
 }
 
 impl FlightParams {
     /// The name of the first mode in which the impellers stand still.
     pub fn stopped_mode(&self) -> Option<&String> {
-        self.modes.iter().find(|(_, mode)| mode.gear == 0).map(|(name, _)| name)
+        self.modes
+            .iter()
+            .find(|(_, mode)| mode.gear == 0)
+            .map(|(name, _)| name)
     }
 
     /// The error lists the modes there are.
     pub fn mode(&self, name: &str) -> Result<&FlightMode, String> {
         self.modes.get(name).ok_or_else(|| {
             let known: Vec<&str> = self.modes.keys().map(String::as_str).collect();
-            format!("unknown flight mode '{name}'; the modes are {}", known.join(", "))
+            format!(
+                "unknown flight mode '{name}'; the modes are {}",
+                known.join(", ")
+            )
         })
     }
 }

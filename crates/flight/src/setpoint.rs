@@ -26,7 +26,10 @@ pub struct TrackingError {
 
 impl Setpoint {
     pub fn at_rest(pose: Pose) -> Self {
-        Self { pose, ..Self::default() }
+        Self {
+            pose,
+            ..Self::default()
+        }
     }
 
     /// Carried forward at its accelerations.
@@ -34,7 +37,10 @@ impl Setpoint {
         let travel = |rate: Vec3, accel: Vec3| (rate + accel * (0.5 * seconds)) * seconds;
         let position = self.pose.translation.vector + travel(self.velocity, self.accel);
         Self {
-            pose: Pose::from_parts(position.into(), self.pose.rotation * Quat::new(travel(self.omega, self.alpha))),
+            pose: Pose::from_parts(
+                position.into(),
+                self.pose.rotation * Quat::new(travel(self.omega, self.alpha)),
+            ),
             velocity: self.velocity + self.accel * seconds,
             omega: self.omega + self.alpha * seconds,
             ..*self
@@ -43,9 +49,17 @@ impl Setpoint {
 
     /// The error says what no flight could have.
     pub fn check(&self) -> Result<(), String> {
-        let parts = [self.pose.translation.vector, self.velocity, self.accel, self.omega, self.alpha];
+        let parts = [
+            self.pose.translation.vector,
+            self.velocity,
+            self.accel,
+            self.omega,
+            self.alpha,
+        ];
         match parts.iter().flatten().find(|value| !is_in_bounds(**value)) {
-            Some(value) => Err(format!("a setpoint's numbers must lie within ±{MAX_COORDINATE_M}, got {value}")),
+            Some(value) => Err(format!(
+                "a setpoint's numbers must lie within ±{MAX_COORDINATE_M}, got {value}"
+            )),
             None => Ok(()),
         }
     }
@@ -61,7 +75,12 @@ impl Setpoint {
 
     /// The wrench that keeps a body on this setpoint, in body axes about its centre of mass.
     pub(crate) fn feed_forward(&self, mass: &MassProperties) -> Wrench {
-        wrench_for(mass, self.pose.rotation.inverse_transform_vector(&self.accel), self.omega, self.alpha)
+        wrench_for(
+            mass,
+            self.pose.rotation.inverse_transform_vector(&self.accel),
+            self.omega,
+            self.alpha,
+        )
     }
 }
 
@@ -69,7 +88,10 @@ impl Setpoint {
 pub(crate) fn wrench_for(mass: &MassProperties, accel: Vec3, omega: Vec3, alpha: Vec3) -> Wrench {
     let com_accel = accel + alpha.cross(&mass.com_m) + omega.cross(&omega.cross(&mass.com_m));
     let inertia = &mass.inertia_kg_m2;
-    Wrench { force: com_accel * mass.mass_kg, torque: inertia * alpha + omega.cross(&(inertia * omega)) }
+    Wrench {
+        force: com_accel * mass.mass_kg,
+        torque: inertia * alpha + omega.cross(&(inertia * omega)),
+    }
 }
 
 pub(crate) fn is_in_bounds(value: f64) -> bool {

@@ -37,6 +37,10 @@ pub struct Situation<'a> {
 
 impl Situation<'_> {
     pub(crate) fn hardware<'a>(&'a self, stuck: &'a [Option<f64>]) -> Hardware<'a> {
-        Hardware { propulsion: self.vehicle.propulsion(), state: &self.state.fans, stuck }
+        Hardware {
+            propulsion: self.vehicle.propulsion(),
+            state: &self.state.fans,
+            stuck,
+        }
     }
 }

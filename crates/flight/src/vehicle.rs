@@ -24,7 +24,10 @@ pub struct Vehicle {
 
 impl Vehicle {
     pub fn propulsion(&self) -> Propulsion<'_> {
-        Propulsion { fans: &self.fans, thrusters: &self.thrusters }
+        Propulsion {
+            fans: &self.fans,
+            thrusters: &self.thrusters,
+        }
     }
 }
 

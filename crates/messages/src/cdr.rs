@@ -32,7 +32,11 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub(crate) fn new(payload: &'a [u8]) -> Result<Self, DecodeError> {
         match payload {
-            [0, order @ (0 | 1), _, _, body @ ..] => Ok(Self { body, position: 0, is_big_endian: *order == 0 }),
+            [0, order @ (0 | 1), _, _, body @ ..] => Ok(Self {
+                body,
+                position: 0,
+                is_big_endian: *order == 0,
+            }),
             _ => Err(DecodeError::Encapsulation),
         }
     }
@@ -41,13 +45,19 @@ impl<'a> Reader<'a> {
     fn take(&mut self, length: usize, alignment: usize) -> Result<&'a [u8], DecodeError> {
         let start = self.position.next_multiple_of(alignment);
         self.position = start + length;
-        self.body.get(start..self.position).ok_or(DecodeError::Truncated)
+        self.body
+            .get(start..self.position)
+            .ok_or(DecodeError::Truncated)
     }
 
     /// A sequence's length. Every item takes a byte or more, which bounds what a damaged one can allocate.
     pub(crate) fn length(&mut self) -> Result<usize, DecodeError> {
         let length = u32::read(self)? as usize;
-        if length > self.body.len() - self.position { Err(DecodeError::Truncated) } else { Ok(length) }
+        if length > self.body.len() - self.position {
+            Err(DecodeError::Truncated)
+        } else {
+            Ok(length)
+        }
     }
 
     /// After the last field there may only be padding: up to three bytes of anything, or more zeros.
@@ -63,7 +73,9 @@ impl<'a> Reader<'a> {
     pub(crate) fn text(&mut self) -> Result<Cow<'a, str>, DecodeError> {
         let length = self.length()?;
         let bytes = self.take(length, 1)?;
-        Ok(String::from_utf8_lossy(bytes.strip_suffix(&[0]).unwrap_or(bytes)))
+        Ok(String::from_utf8_lossy(
+            bytes.strip_suffix(&[0]).unwrap_or(bytes),
+        ))
     }
 }
 
@@ -133,7 +145,9 @@ impl<T: Cdr, const N: usize> Cdr for [T; N] {
     }
 
     fn read(input: &mut Reader) -> Result<Self, DecodeError> {
-        let items = (0..N).map(|_| T::read(input)).collect::<Result<Vec<T>, _>>()?;
+        let items = (0..N)
+            .map(|_| T::read(input))
+            .collect::<Result<Vec<T>, _>>()?;
         items.try_into().map_err(|_| DecodeError::Truncated)
     }
 }

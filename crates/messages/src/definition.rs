@@ -30,7 +30,10 @@ pub enum Count {
 impl Count {
     /// From what stands between square brackets. A bounded sequence is a sequence.
     pub fn of_size(size: &str) -> Self {
-        size.parse().ok().filter(|&length| length > 0).map_or(Self::Sequence, Self::Fixed)
+        size.parse()
+            .ok()
+            .filter(|&length| length > 0)
+            .map_or(Self::Sequence, Self::Fixed)
     }
 }
 
@@ -78,9 +81,20 @@ pub fn fields(name: &str, text: &str) -> Vec<Field> {
             None => (declared, Count::One),
         };
         let kind = short_name(kind.split("<=").next()?);
-        let is_whole = kind.contains('/') || kind == "wstring" || PRIMITIVES.iter().any(|known| known.0 == kind);
-        let kind = if is_whole { kind } else { format!("{package}/{kind}") };
-        Some(Field { name: name.into(), kind, count, comment: comment.trim().into() })
+        let is_whole = kind.contains('/')
+            || kind == "wstring"
+            || PRIMITIVES.iter().any(|known| known.0 == kind);
+        let kind = if is_whole {
+            kind
+        } else {
+            format!("{package}/{kind}")
+        };
+        Some(Field {
+            name: name.into(),
+            kind,
+            count,
+            comment: comment.trim().into(),
+        })
     };
     text.lines().filter_map(field).collect()
 }

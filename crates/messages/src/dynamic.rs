@@ -96,37 +96,63 @@ pub struct Decoder(Format);
 
 impl Decoder {
     /// The two encodings are named as in MCAP.
-    pub fn new(encoding: &str, type_name: &str, schema_encoding: &str, schema: &str) -> Result<Self, DecodeError> {
+    pub fn new(
+        encoding: &str,
+        type_name: &str,
+        schema_encoding: &str,
+        schema: &str,
+    ) -> Result<Self, DecodeError> {
         let mut types = match (encoding, schema_encoding) {
             ("json", _) => return Ok(Self(Format::Json)),
             ("cdr", "ros2msg") => interfaces::msg_types(type_name, schema),
             ("cdr", "ros2idl") => idl::types(schema),
-            ("cdr", "" | "unknown") => return Err(DecodeError::Encoding("CDR with no schema".into())),
-            _ => return Err(DecodeError::Encoding(format!("'{encoding}' with a '{schema_encoding}' schema"))),
+            ("cdr", "" | "unknown") => {
+                return Err(DecodeError::Encoding("CDR with no schema".into()));
+            }
+            _ => {
+                return Err(DecodeError::Encoding(format!(
+                    "'{encoding}' with a '{schema_encoding}' schema"
+                )));
+            }
         };
         interfaces::add_generated(&mut types, type_name);
         let names: Vec<String> = types.keys().cloned().collect();
-        let root =
-            names.binary_search(&short_name(type_name)).map_err(|_| DecodeError::UnknownType(type_name.into()))?;
+        let root = names
+            .binary_search(&short_name(type_name))
+            .map_err(|_| DecodeError::UnknownType(type_name.into()))?;
         let typed = |field: Field| {
             let kind = kind(&field.kind, &names);
             (field, kind)
         };
-        let records =
-            types.into_iter().map(|(name, fields)| Record { name, fields: fields.into_iter().map(typed).collect() });
-        Ok(Self(Format::Cdr { records: records.collect(), root }))
+        let records = types.into_iter().map(|(name, fields)| Record {
+            name,
+            fields: fields.into_iter().map(typed).collect(),
+        });
+        Ok(Self(Format::Cdr {
+            records: records.collect(),
+            root,
+        }))
     }
 
     /// Calls `visit` for each value in order. After an error, those before it have been visited.
-    pub fn walk(&self, payload: &[u8], mut visit: impl FnMut(&Place, Leaf)) -> Result<(), DecodeError> {
+    pub fn walk(
+        &self,
+        payload: &[u8],
+        mut visit: impl FnMut(&Place, Leaf),
+    ) -> Result<(), DecodeError> {
         match &self.0 {
             Format::Cdr { records, root } => {
-                let mut walk = Walk { records, input: Reader::new(payload)?, visit };
+                let mut walk = Walk {
+                    records,
+                    input: Reader::new(payload)?,
+                    visit,
+                };
                 walk.record(&records[*root], &mut Place::default())?;
                 walk.input.check_end()
             }
             Format::Json => {
-                let value = serde_json::from_slice(payload).map_err(|cause| DecodeError::Json(cause.to_string()))?;
+                let value = serde_json::from_slice(payload)
+                    .map_err(|cause| DecodeError::Json(cause.to_string()))?;
                 walk_json(&value, &mut visit);
                 Ok(())
             }
@@ -149,7 +175,9 @@ fn kind(name: &str, records: &[String]) -> Kind {
         "float64" => Kind::Float64,
         "string" => Kind::Text,
         "wstring" => Kind::WideText,
-        _ => records.binary_search_by(|known| known.as_str().cmp(name)).map_or(Kind::Unknown, Kind::Record),
+        _ => records
+            .binary_search_by(|known| known.as_str().cmp(name))
+            .map_or(Kind::Unknown, Kind::Record),
     }
 }
 
@@ -169,12 +197,21 @@ impl<'a, V: FnMut(&Place, Leaf)> Walk<'a, V> {
             (self.visit)(place, Leaf::Empty("{}"));
         }
         record.fields.iter().try_for_each(|(field, kind)| {
-            let step = Step::Field { owner: &record.name, name: &field.name, comment: &field.comment };
+            let step = Step::Field {
+                owner: &record.name,
+                name: &field.name,
+                comment: &field.comment,
+            };
             place.below(step, |place| self.field(field, kind, place))
         })
     }
 
-    fn field(&mut self, field: &Field, kind: &Kind, place: &mut Place<'a>) -> Result<(), DecodeError> {
+    fn field(
+        &mut self,
+        field: &Field,
+        kind: &Kind,
+        place: &mut Place<'a>,
+    ) -> Result<(), DecodeError> {
         let length = match field.count {
             Count::One => return self.value(field, kind, place),
             Count::Fixed(length) => length,
@@ -183,10 +220,17 @@ impl<'a, V: FnMut(&Place, Leaf)> Walk<'a, V> {
         if length == 0 {
             (self.visit)(place, Leaf::Empty("[]"));
         }
-        (0..length).try_for_each(|index| place.below(Step::Item(index), |place| self.value(field, kind, place)))
+        (0..length).try_for_each(|index| {
+            place.below(Step::Item(index), |place| self.value(field, kind, place))
+        })
     }
 
-    fn value(&mut self, field: &Field, kind: &Kind, place: &mut Place<'a>) -> Result<(), DecodeError> {
+    fn value(
+        &mut self,
+        field: &Field,
+        kind: &Kind,
+        place: &mut Place<'a>,
+    ) -> Result<(), DecodeError> {
         let (input, text) = (&mut self.input, &mut std::borrow::Cow::default());
         let leaf = match kind {
             Kind::Record(index) => return self.record(&self.records[*index], place),
@@ -208,7 +252,10 @@ impl<'a, V: FnMut(&Place, Leaf)> Walk<'a, V> {
             }
             Kind::WideText => {
                 // Each UTF-16 unit takes four bytes.
-                let units: Vec<u16> = Vec::<u32>::read(input)?.into_iter().map(|unit| unit as u16).collect();
+                let units: Vec<u16> = Vec::<u32>::read(input)?
+                    .into_iter()
+                    .map(|unit| unit as u16)
+                    .collect();
                 *text = String::from_utf16_lossy(&units).into();
                 Leaf::Text(text)
             }
@@ -229,7 +276,10 @@ fn json_below<'a>(value: &'a Value, place: &mut Place<'a>, visit: &mut impl FnMu
         Value::Bool(value) => visit(place, Leaf::Bool(*value)),
         Value::Number(number) => visit(
             place,
-            number.as_i128().map_or_else(|| Leaf::Float(number.as_f64().unwrap_or(f64::NAN)), Leaf::Integer),
+            number.as_i128().map_or_else(
+                || Leaf::Float(number.as_f64().unwrap_or(f64::NAN)),
+                Leaf::Integer,
+            ),
         ),
         Value::String(text) => visit(place, Leaf::Text(text)),
         Value::Array(items) if items.is_empty() => visit(place, Leaf::Empty("[]")),
@@ -241,7 +291,14 @@ fn json_below<'a>(value: &'a Value, place: &mut Place<'a>, visit: &mut impl FnMu
         }
         Value::Object(fields) => {
             for (name, field) in fields {
-                place.below(Step::Field { owner: "", name, comment: "" }, |place| json_below(field, place, visit));
+                place.below(
+                    Step::Field {
+                        owner: "",
+                        name,
+                        comment: "",
+                    },
+                    |place| json_below(field, place, visit),
+                );
             }
         }
     }

@@ -14,9 +14,9 @@ pub fn types(text: &str) -> BTreeMap<String, Vec<Field>> {
         match token {
             "module" => modules.extend(tokens.next()),
             "}" => drop(modules.pop()),
-            "typedef" => {
-                aliases.extend(member(&mut tokens, package, &aliases).map(|alias| (alias.name.clone(), alias)))
-            }
+            "typedef" => aliases.extend(
+                member(&mut tokens, package, &aliases).map(|alias| (alias.name.clone(), alias)),
+            ),
             "struct" => {
                 let name = format!("{package}/{}", tokens.next().unwrap_or_default());
                 tokens.next();
@@ -37,19 +37,30 @@ fn member(tokens: &mut Tokens, package: &str, aliases: &BTreeMap<String, Field>)
     let words: Vec<&str> = tokens.take_while(|token| *token != ";").collect();
     let (kind, name, count) = match words[..] {
         [ref kind @ .., name, "[", size, "]"] => (kind, name, Count::of_size(size)),
-        ["sequence", "<", ref kind @ .., ",", _, ">", name] | ["sequence", "<", ref kind @ .., ">", name] => {
-            (kind, name, Count::Sequence)
-        }
+        ["sequence", "<", ref kind @ .., ",", _, ">", name]
+        | ["sequence", "<", ref kind @ .., ">", name] => (kind, name, Count::Sequence),
         [ref kind @ .., name] => (kind, name, Count::One),
         [] => return None,
     };
     // A string's bound follows it in angle brackets.
     let kind = kind.split(|word| *word == "<").next()?.join(" ");
     let (kind, count) = match aliases.get(&kind) {
-        Some(alias) => (alias.kind.clone(), if count == Count::One { alias.count } else { count }),
+        Some(alias) => (
+            alias.kind.clone(),
+            if count == Count::One {
+                alias.count
+            } else {
+                count
+            },
+        ),
         None => (msg_name(&kind, package), count),
     };
-    Some(Field { name: name.into(), kind, count, comment: String::new() })
+    Some(Field {
+        name: name.into(),
+        kind,
+        count,
+        comment: String::new(),
+    })
 }
 
 /// What a `.msg` file calls the same type.
@@ -77,14 +88,27 @@ fn tokens(mut text: &str) -> Tokens<'_> {
     let (mut tokens, mut brackets) = (Vec::new(), 0_usize);
     while let Some(first) = text.chars().next() {
         let until = |end: &str| text.find(end).map_or(text.len(), |at| at + end.len());
-        let word = |from: usize| text[from..].find(|letter| !is_in_word(letter)).map_or(text.len(), |at| from + at);
+        let word = |from: usize| {
+            text[from..]
+                .find(|letter| !is_in_word(letter))
+                .map_or(text.len(), |at| from + at)
+        };
         let (length, counts) = match first {
-            _ if ["//", "#", "===", "IDL:"].iter().any(|start| text.starts_with(start)) => (until("\n"), false),
+            _ if ["//", "#", "===", "IDL:"]
+                .iter()
+                .any(|start| text.starts_with(start)) =>
+            {
+                (until("\n"), false)
+            }
             _ if text.starts_with("/*") => (until("*/"), false),
             '"' => (quoted_length(text), false),
             '@' => (word(1), false),
             '(' | ')' => {
-                brackets = if first == '(' { brackets + 1 } else { brackets.saturating_sub(1) };
+                brackets = if first == '(' {
+                    brackets + 1
+                } else {
+                    brackets.saturating_sub(1)
+                };
                 (1, false)
             }
             _ if is_in_word(first) => (word(0), true),

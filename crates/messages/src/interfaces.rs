@@ -10,7 +10,12 @@ use std::collections::BTreeMap;
 pub type Types = BTreeMap<String, Vec<Field>>;
 
 /// What the names of recorded types add to the name of their service or action. The first that fits applies.
-const RECORDED_SUFFIXES: [&str; 4] = ["_SendGoal_Event", "_GetResult_Event", "_FeedbackMessage", "_Event"];
+const RECORDED_SUFFIXES: [&str; 4] = [
+    "_SendGoal_Event",
+    "_GetResult_Event",
+    "_FeedbackMessage",
+    "_Event",
+];
 
 /// ROS's own types that the generated ones use, and that such a schema leaves out.
 const STANDARD_TYPES: [(&str, &str); 3] = [
@@ -29,7 +34,9 @@ pub fn msg_types(type_name: &str, schema: &str) -> Types {
     let mut types = Types::new();
     for (name, text) in sections(type_name, &lines.join("\n")) {
         let lines: Vec<&str> = text.lines().collect();
-        let parts: Vec<&[&str]> = lines.split(|line| line.trim_start().starts_with("---")).collect();
+        let parts: Vec<&[&str]> = lines
+            .split(|line| line.trim_start().starts_with("---"))
+            .collect();
         let (stem, suffixes): (&str, &[&str]) = match parts.len() {
             1 => (&name, &[""]),
             2 => (interface_name(&name), &["_Request", "_Response"]),
@@ -59,19 +66,25 @@ pub fn add_generated(types: &mut Types, type_name: &str) {
     }
     generated.extend(STANDARD_TYPES.map(|(name, text)| (name.to_owned(), text.to_owned())));
     for (name, text) in generated {
-        types.entry(name).or_insert_with_key(|name| fields(name, &text));
+        types
+            .entry(name)
+            .or_insert_with_key(|name| fields(name, &text));
     }
 }
 
 /// `demo/Scale` for `demo/Scale_Event`.
 fn interface_name(type_name: &str) -> &str {
-    RECORDED_SUFFIXES.iter().find_map(|suffix| type_name.strip_suffix(suffix)).unwrap_or(type_name)
+    RECORDED_SUFFIXES
+        .iter()
+        .find_map(|suffix| type_name.strip_suffix(suffix))
+        .unwrap_or(type_name)
 }
 
 /// The name and the `.msg` text of a service's event.
 fn service_event(service: &str) -> (String, String) {
-    let text =
-        format!("service_msgs/ServiceEventInfo info\n{service}_Request[<=1] request\n{service}_Response[<=1] response");
+    let text = format!(
+        "service_msgs/ServiceEventInfo info\n{service}_Request[<=1] request\n{service}_Response[<=1] response"
+    );
     (format!("{service}_Event"), text)
 }
 
@@ -79,12 +92,24 @@ fn service_event(service: &str) -> (String, String) {
 fn action_types(action: &str) -> [(String, String); 7] {
     let goal_id = "unique_identifier_msgs/UUID goal_id";
     [
-        (format!("{action}_SendGoal_Request"), format!("{goal_id}\n{action}_Goal goal")),
-        (format!("{action}_SendGoal_Response"), "bool accepted\nbuiltin_interfaces/Time stamp".to_owned()),
+        (
+            format!("{action}_SendGoal_Request"),
+            format!("{goal_id}\n{action}_Goal goal"),
+        ),
+        (
+            format!("{action}_SendGoal_Response"),
+            "bool accepted\nbuiltin_interfaces/Time stamp".to_owned(),
+        ),
         service_event(&format!("{action}_SendGoal")),
         (format!("{action}_GetResult_Request"), goal_id.to_owned()),
-        (format!("{action}_GetResult_Response"), format!("int8 status\n{action}_Result result")),
+        (
+            format!("{action}_GetResult_Response"),
+            format!("int8 status\n{action}_Result result"),
+        ),
         service_event(&format!("{action}_GetResult")),
-        (format!("{action}_FeedbackMessage"), format!("{goal_id}\n{action}_Feedback feedback")),
+        (
+            format!("{action}_FeedbackMessage"),
+            format!("{goal_id}\n{action}_Feedback feedback"),
+        ),
     ]
 }

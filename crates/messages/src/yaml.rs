@@ -30,7 +30,11 @@ pub fn write_yaml(out: &mut String, place: &Place, leaf: Leaf) {
             is_after_dash = matches!(step, Step::Item(_));
         }
         // A list's dashes stand under its name.
-        indent += if matches!((step, next), (Step::Field { .. }, Some(Step::Item(_)))) { 0 } else { 2 };
+        indent += if matches!((step, next), (Step::Field { .. }, Some(Step::Item(_)))) {
+            0
+        } else {
+            2
+        };
     }
     match leaf {
         Leaf::Bool(value) => drop(write!(out, "{value}")),
@@ -59,11 +63,16 @@ fn write_float(out: &mut String, value: f64) {
 
 fn write_text(out: &mut String, text: &str) {
     let is_plain = text.starts_with(|first: char| first.is_alphabetic() || "/_".contains(first))
-        && text.chars().all(|letter| letter.is_alphanumeric() || "/_-. ".contains(letter))
+        && text
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "/_-. ".contains(letter))
         && !text.ends_with(' ')
-        && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
-    let needs_escape =
-        |letter: char| letter.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(letter);
+        && !KEYWORDS
+            .iter()
+            .any(|keyword| keyword.eq_ignore_ascii_case(text));
+    let needs_escape = |letter: char| {
+        letter.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(letter)
+    };
     if is_plain {
         out.push_str(text);
     } else if !text.contains(needs_escape) {

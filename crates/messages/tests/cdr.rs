@@ -7,12 +7,29 @@ use proptest::test_runner::RngSeed;
 
 #[test]
 fn fields_are_aligned_from_after_the_header() {
-    let bytes = Float64MultiArray { data: vec![1.0], ..Default::default() }.encode();
-    let expected = [[0, 1, 0, 0], [0; 4], [0; 4], [1, 0, 0, 0], [0; 4], [0; 4], [0, 0, 0xf0, 0x3f]];
+    let bytes = Float64MultiArray {
+        data: vec![1.0],
+        ..Default::default()
+    }
+    .encode();
+    let expected = [
+        [0, 1, 0, 0],
+        [0; 4],
+        [0; 4],
+        [1, 0, 0, 0],
+        [0; 4],
+        [0; 4],
+        [0, 0, 0xf0, 0x3f],
+    ];
     assert_eq!(bytes, expected.concat());
 }
 
-fn yaml(type_name: &str, schema_encoding: &str, schema: &str, payload: &[u8]) -> Result<String, DecodeError> {
+fn yaml(
+    type_name: &str,
+    schema_encoding: &str,
+    schema: &str,
+    payload: &[u8],
+) -> Result<String, DecodeError> {
     let mut text = String::new();
     let decoder = Decoder::new("cdr", type_name, schema_encoding, schema)?;
     decoder.walk(payload, |place, leaf| write_yaml(&mut text, place, leaf))?;
@@ -25,8 +42,17 @@ fn own_yaml<M: Message>(message: M) -> String {
 
 #[test]
 fn a_schema_alone_is_enough_to_decode() {
-    let header = Header { stamp: Time { sec: -3, nanosec: 7 }, frame_id: "wörld".into() };
-    assert_eq!(own_yaml(header), "stamp:\n  sec: -3\n  nanosec: 7\nframe_id: wörld\n");
+    let header = Header {
+        stamp: Time {
+            sec: -3,
+            nanosec: 7,
+        },
+        frame_id: "wörld".into(),
+    };
+    assert_eq!(
+        own_yaml(header),
+        "stamp:\n  sec: -3\n  nanosec: 7\nframe_id: wörld\n"
+    );
 }
 
 #[test]
@@ -40,17 +66,34 @@ fn lists_numbers_and_text_are_laid_out_as_ros2_topic_echo_does() {
     let item = "- bodies:\n  - 'no'\n  - \"a\\n'b'\"\n  peak_force_n: 1.0e-05\n  max_penetration_m: .nan\n  \
                 time_in_contact_s: 2.5e+20\n";
     let header = "header:\n  stamp:\n    sec: 0\n    nanosec: 0\n  frame_id: ''\n";
-    let message = Contacts { contacts: vec![contact; 2], ..Default::default() };
-    assert_eq!(own_yaml(message), format!("{header}contacts:\n{item}{item}"));
-    assert_eq!(own_yaml(Contacts::default()), format!("{header}contacts: []\n"));
+    let message = Contacts {
+        contacts: vec![contact; 2],
+        ..Default::default()
+    };
+    assert_eq!(
+        own_yaml(message),
+        format!("{header}contacts:\n{item}{item}")
+    );
+    assert_eq!(
+        own_yaml(Contacts::default()),
+        format!("{header}contacts: []\n")
+    );
 }
 
 #[test]
 fn constants_defaults_bounds_and_big_endian_are_understood() {
-    let schema = "int16 A = 1\nstring B=\"x\"\nstring<=9 name \"a=b\" # c\nint16[<=3] few [1]\nwstring wide";
-    let payload =
-        [&[0, 0, 0, 0][..], &[0, 0, 0, 2, b'a', 0, 0, 0], &[0, 0, 0, 1, 1, 0, 0, 0], &[0, 0, 0, 1, 0, 0, 0, 0xe9]];
-    assert_eq!(yaml("a/msg/B", "ros2msg", schema, &payload.concat()).unwrap(), "name: a\nfew:\n- 256\nwide: é\n");
+    let schema =
+        "int16 A = 1\nstring B=\"x\"\nstring<=9 name \"a=b\" # c\nint16[<=3] few [1]\nwstring wide";
+    let payload = [
+        &[0, 0, 0, 0][..],
+        &[0, 0, 0, 2, b'a', 0, 0, 0],
+        &[0, 0, 0, 1, 1, 0, 0, 0],
+        &[0, 0, 0, 1, 0, 0, 0, 0xe9],
+    ];
+    assert_eq!(
+        yaml("a/msg/B", "ros2msg", schema, &payload.concat()).unwrap(),
+        "name: a\nfew:\n- 256\nwide: é\n"
+    );
 }
 
 #[test]
@@ -72,9 +115,16 @@ module a { module msg {
 ================================================================================
 IDL: c/msg/D
 module c { module msg { /* a flag */ struct D { boolean set; }; }; };"#;
-    let msg = "uint32 count\nc/D[<=4] items\nfloat64[2] pair\nstring<=5[] words\n===\nMSG: c/D\nbool set";
+    let msg =
+        "uint32 count\nc/D[<=4] items\nfloat64[2] pair\nstring<=5[] words\n===\nMSG: c/D\nbool set";
     let numbers = [0.5_f64, -2.0].map(f64::to_le_bytes).concat();
-    let payload = [&[0, 1, 0, 0, 7, 0, 0, 0, 1, 0, 0, 0][..], &[1, 0, 0, 0, 0, 0, 0, 0], &numbers, &[0; 4]].concat();
+    let payload = [
+        &[0, 1, 0, 0, 7, 0, 0, 0, 1, 0, 0, 0][..],
+        &[1, 0, 0, 0, 0, 0, 0, 0],
+        &numbers,
+        &[0; 4],
+    ]
+    .concat();
     let expected = "count: 7\nitems:\n- set: true\npair:\n- 0.5\n- -2.0\nwords: []\n";
     assert_eq!(yaml("a/msg/B", "ros2idl", idl, &payload).unwrap(), expected);
     assert_eq!(yaml("a/msg/B", "ros2msg", msg, &payload).unwrap(), expected);
@@ -82,7 +132,10 @@ module c { module msg { /* a flag */ struct D { boolean set; }; }; };"#;
 
 #[test]
 fn a_schema_that_contains_itself_is_refused() {
-    assert_eq!(yaml("a/msg/Loop", "ros2msg", "Loop inner", &[0, 1, 0, 0]), Err(DecodeError::TooDeep));
+    assert_eq!(
+        yaml("a/msg/Loop", "ros2msg", "Loop inner", &[0, 1, 0, 0]),
+        Err(DecodeError::TooDeep)
+    );
 }
 
 proptest! {
@@ -111,7 +164,14 @@ proptest! {
 
 #[test]
 fn a_message_that_is_longer_than_its_schema_is_refused_unless_the_rest_is_padding() {
-    let decode = |body: &[u8]| yaml("a/msg/B", "ros2msg", "uint8 x", &[&[0, 1, 0, 0], body].concat());
+    let decode = |body: &[u8]| {
+        yaml(
+            "a/msg/B",
+            "ros2msg",
+            "uint8 x",
+            &[&[0, 1, 0, 0], body].concat(),
+        )
+    };
     assert_eq!(decode(&[7, 9, 9, 9]).unwrap(), "x: 7\n");
     assert_eq!(decode(&[7, 0, 0, 0, 0, 0, 0, 0]).unwrap(), "x: 7\n");
     assert_eq!(decode(&[7, 0, 0, 0, 1]), Err(DecodeError::Surplus(4)));
@@ -119,6 +179,11 @@ fn a_message_that_is_longer_than_its_schema_is_refused_unless_the_rest_is_paddin
 
 #[test]
 fn a_services_text_is_not_taken_for_the_schema_of_another_type() {
-    let refusal = yaml("a/msg/B", "ros2msg", "uint8 x\n---\nuint8 y", &[0, 1, 0, 0, 1, 2]);
+    let refusal = yaml(
+        "a/msg/B",
+        "ros2msg",
+        "uint8 x\n---\nuint8 y",
+        &[0, 1, 0, 0, 1, 2],
+    );
     assert_eq!(refusal, Err(DecodeError::UnknownType("a/msg/B".into())));
 }

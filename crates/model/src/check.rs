@@ -11,18 +11,32 @@ const MAX_CURRENT_A: f64 = 1e6;
 pub(crate) const MAX_FREQUENCY_HZ: f64 = 1e8;
 
 pub(crate) fn positive(key: &str, value: f64) -> Result<f64, Fault> {
-    if value > 0.0 { Ok(value) } else { Err(Fault::new(key, format!("must be positive, got {value:?}"))) }
+    if value > 0.0 {
+        Ok(value)
+    } else {
+        Err(Fault::new(key, format!("must be positive, got {value:?}")))
+    }
 }
 
 pub(crate) fn not_negative(key: &str, value: f64) -> Result<f64, Fault> {
-    if value >= 0.0 { Ok(value) } else { Err(Fault::new(key, format!("must not be negative, got {value:?}"))) }
+    if value >= 0.0 {
+        Ok(value)
+    } else {
+        Err(Fault::new(
+            key,
+            format!("must not be negative, got {value:?}"),
+        ))
+    }
 }
 
 pub(crate) fn between(key: &str, value: f64, least: f64, most: f64) -> Result<f64, Fault> {
     if (least..=most).contains(&value) {
         Ok(value)
     } else {
-        Err(Fault::new(key, format!("must be between {least:?} and {most:?}, got {value:?}")))
+        Err(Fault::new(
+            key,
+            format!("must be between {least:?} and {most:?}, got {value:?}"),
+        ))
     }
 }
 
@@ -35,14 +49,23 @@ pub(crate) fn length(key: &str, metres: f64) -> Result<f64, Fault> {
 }
 
 pub(crate) fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
-    position.iter().try_for_each(|&value| Waypoint::check_coordinate(value).map(drop)).under(key)?;
+    position
+        .iter()
+        .try_for_each(|&value| Waypoint::check_coordinate(value).map(drop))
+        .under(key)?;
     Ok(position)
 }
 
 /// From the keys `position_m` and `orientation`.
 pub(crate) fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Pose, Fault> {
-    let rotation = orientation.map(unit_quaternion).transpose().under("orientation")?;
-    Ok(Pose::from_parts(position("position_m", position_m)?.into(), rotation.unwrap_or_default()))
+    let rotation = orientation
+        .map(unit_quaternion)
+        .transpose()
+        .under("orientation")?;
+    Ok(Pose::from_parts(
+        position("position_m", position_m)?.into(),
+        rotation.unwrap_or_default(),
+    ))
 }
 
 pub(crate) fn direction(key: &str, vector: Vec3) -> Result<Vec3, Fault> {
@@ -54,7 +77,10 @@ pub(crate) fn version(version: Option<u32>) -> Result<(), Fault> {
     match version {
         Some(version) if version != crate::FORMAT_VERSION => Err(Fault::new(
             "version",
-            format!("this is format {version}, and this Lodestone reads format {}", crate::FORMAT_VERSION),
+            format!(
+                "this is format {version}, and this Lodestone reads format {}",
+                crate::FORMAT_VERSION
+            ),
         )),
         _ => Ok(()),
     }
@@ -71,7 +97,9 @@ pub fn name(name: &str) -> Result<(), String> {
 
 pub(crate) fn name_in_topic(name: &str, of_what: &str) -> Result<(), String> {
     let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+        && name
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
         && !name.contains("__");
     if well_formed && name.len() <= MAX_NAME_LENGTH {
         return Ok(());
@@ -84,16 +112,33 @@ pub(crate) fn name_in_topic(name: &str, of_what: &str) -> Result<(), String> {
 
 pub(crate) fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), String> {
     if amperes.len() != coils {
-        return Err(format!("{body} has {coils} coil(s), but {} current(s) were given", amperes.len()));
+        return Err(format!(
+            "{body} has {coils} coil(s), but {} current(s) were given",
+            amperes.len()
+        ));
     }
-    match amperes.iter().find(|current| current.is_nan() || current.abs() > MAX_CURRENT_A) {
-        Some(current) => Err(format!("a current must be a number within ±{MAX_CURRENT_A} A, got {current:?}")),
+    match amperes
+        .iter()
+        .find(|current| current.is_nan() || current.abs() > MAX_CURRENT_A)
+    {
+        Some(current) => Err(format!(
+            "a current must be a number within ±{MAX_CURRENT_A} A, got {current:?}"
+        )),
         None => Ok(()),
     }
 }
 
-pub(crate) fn drives(body: &str, coils: usize, drives: &[Drive], has_circuits: bool) -> Result<(), String> {
-    currents(body, coils, &Vec::from_iter(drives.iter().map(|drive| drive.current_a)))?;
+pub(crate) fn drives(
+    body: &str,
+    coils: usize,
+    drives: &[Drive],
+    has_circuits: bool,
+) -> Result<(), String> {
+    currents(
+        body,
+        coils,
+        &Vec::from_iter(drives.iter().map(|drive| drive.current_a)),
+    )?;
     drives.iter().try_for_each(|drive| {
         let ranges = [
             ("a frequency", drive.frequency_hz, 0.0, MAX_FREQUENCY_HZ),
@@ -104,11 +149,15 @@ pub(crate) fn drives(body: &str, coils: usize, drives: &[Drive], has_circuits: b
             between("", value, least, most).map_err(|fault| format!("{what} {}", fault.cause))?;
         }
         match drive {
-            _ if drive.load_ohm > 0.0 && !has_circuits => Err("a load needs `emff.circuits: true`".into()),
+            _ if drive.load_ohm > 0.0 && !has_circuits => {
+                Err("a load needs `emff.circuits: true`".into())
+            }
             _ if drive.load_ohm > 0.0 && drive.current_a != 0.0 => {
                 Err("a coil has a current or a load, not both".into())
             }
-            _ if drive.phase_rad != 0.0 && !drive.is_ac() => Err("a phase needs a frequency".into()),
+            _ if drive.phase_rad != 0.0 && !drive.is_ac() => {
+                Err("a phase needs a frequency".into())
+            }
             _ => Ok(()),
         }
     })
@@ -120,14 +169,17 @@ pub fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat, String> {
     if !quaternion.norm().is_finite() {
         return Err(format!("the quaternion {xyzw:?} is not finite"));
     }
-    Quat::try_new(quaternion, 1e-9)
-        .ok_or_else(|| "a zero quaternion is no orientation; no rotation is [0, 0, 0, 1] (x, y, z, w)".into())
+    Quat::try_new(quaternion, 1e-9).ok_or_else(|| {
+        "a zero quaternion is no orientation; no rotation is [0, 0, 0, 1] (x, y, z, w)".into()
+    })
 }
 
 /// Whether `name` is `pattern`, in which one `*` may stand for any text.
 pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        Some((start, end)) => name
+            .strip_prefix(start)
+            .is_some_and(|rest| rest.ends_with(end)),
         None => pattern == name,
     }
 }
@@ -140,7 +192,13 @@ pub(crate) fn each<S, T>(
     read: impl Fn(&str, &S) -> Result<T, Fault>,
 ) -> Result<Vec<T>, Fault> {
     if specs.len() > most {
-        return Err(Fault::new(key, format!("{owner} has at most {most} of these")));
+        return Err(Fault::new(
+            key,
+            format!("{owner} has at most {most} of these"),
+        ));
     }
-    specs.iter().map(|(name, spec)| read(name, spec).under(name).under(key)).collect()
+    specs
+        .iter()
+        .map(|(name, spec)| read(name, spec).under(name).under(key))
+        .collect()
 }

@@ -18,5 +18,8 @@ pub fn escape(text: &str) -> String {
 
 /// Text from a file, without the control characters that would act on a terminal or spoil XML.
 pub fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter), " ")
+    text.replace(
+        |letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter),
+        " ",
+    )
 }

@@ -21,8 +21,9 @@ pub use error::{InputError, InputErrorKind, unknown};
 pub use escape::{escape, printable};
 pub use expectation::{Expectation, Measure, Measured, Subject, When};
 pub use files::{
-    Document, addressed_file, file_address, is_scenario, leaves, plan_text, read_file_limited, read_limited, read_yaml,
-    shipped_models, shipped_scenarios, shipped_studies, shipped_text, use_python_for_xacro,
+    Document, addressed_file, file_address, is_scenario, leaves, plan_text, read_file_limited,
+    read_limited, read_yaml, shipped_models, shipped_scenarios, shipped_studies, shipped_text,
+    use_python_for_xacro,
 };
 pub use formula::Formula;
 pub use lodestone_flight::{Keep, Zone};
@@ -35,9 +36,10 @@ pub use spec::FormationSpec;
 pub use tools::{ARM_HELP, DOCK_HELP, Orders, TELEOP_HELP, Timeouts, Tool, ToolLine};
 pub use visual::{Geometry, Visual};
 pub use world::{
-    Battery, Body, Clock, Command, ContactSettings, Devices, EmffSettings, Environment, Facility, FacilityPart, Frame,
-    JointGoal, LatchOrder, LogicNames, Magnetometer, Malfunction, MountedCoil, Origin, Push, Resonance, ScriptLine,
-    Settings, Sine, Start, Surfaces, TOLERANCE_RANGE, Upkeep, World,
+    Battery, Body, Clock, Command, ContactSettings, Devices, EmffSettings, Environment, Facility,
+    FacilityPart, Frame, JointGoal, LatchOrder, LogicNames, Magnetometer, Malfunction, MountedCoil,
+    Origin, Push, Resonance, ScriptLine, Settings, Sine, Start, Surfaces, TOLERANCE_RANGE, Upkeep,
+    World,
 };
 
 /// Of scenario and model files, and of the world and commands that a bag holds.

@@ -18,7 +18,9 @@ pub fn parse_vector(text: &str) -> Result<Vec<f64>, String> {
     // With spaces about, "1,5" may be a decimal comma, so it is not split.
     let has_spaces = list.contains(char::is_whitespace);
     let is_separator = |letter: char| letter.is_whitespace() || letter == ',' && !has_spaces;
-    let words = list.split(is_separator).map(|word| word.trim_end_matches(','));
+    let words = list
+        .split(is_separator)
+        .map(|word| word.trim_end_matches(','));
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
     // Nobody starts a number as the last ones of "1,000" and "0,05" start.
     let has_leading_zero = |word: &&str| matches!(word.as_bytes(), [b'0', b'0'..=b'9', ..]);
@@ -76,14 +78,34 @@ mod tests {
 
     #[test]
     fn what_could_be_one_number_is_refused() {
-        for text in ["0,5", "-1,25", "1,5e-3", "0,5 0,5 0", "1,000", "1,000.5", "1,000,000", "0,05,0"] {
-            assert!(parse_numbers(text).unwrap_err().contains("is ambiguous"), "{text}");
+        for text in [
+            "0,5",
+            "-1,25",
+            "1,5e-3",
+            "0,5 0,5 0",
+            "1,000",
+            "1,000.5",
+            "1,000,000",
+            "0,05,0",
+        ] {
+            assert!(
+                parse_numbers(text).unwrap_err().contains("is ambiguous"),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn degrees_are_told_from_the_limits_of_real_joints() {
-        assert!([90.0, -170.0, 10.0, 22.5, 360.0].into_iter().all(looks_like_degrees));
-        assert!(![3.0, TAU, 6.981, 12.57, 1e3, 1e16].into_iter().any(looks_like_degrees));
+        assert!(
+            [90.0, -170.0, 10.0, 22.5, 360.0]
+                .into_iter()
+                .all(looks_like_degrees)
+        );
+        assert!(
+            ![3.0, TAU, 6.981, 12.57, 1e3, 1e16]
+                .into_iter()
+                .any(looks_like_degrees)
+        );
     }
 }

@@ -29,14 +29,20 @@ pub struct Watch {
 
 impl Watch {
     pub fn new(watcher: impl FnMut(Option<f64>) -> ControlFlow<()> + 'static) -> Self {
-        Self { outer: WATCHER.replace(Some(Box::new(watcher))) }
+        Self {
+            outer: WATCHER.replace(Some(Box::new(watcher))),
+        }
     }
 
     /// Abandons the work at the first checkpoint after `stop` is set.
     pub fn until(stop: Arc<AtomicBool>) -> Self {
-        Self::new(
-            move |_| if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) },
-        )
+        Self::new(move |_| {
+            if stop.load(Ordering::Relaxed) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })
     }
 }
 
@@ -58,7 +64,9 @@ pub fn checkpoint_at(time_s: f64) {
 
 fn call_watcher(time_s: Option<f64>) {
     // It is taken out for the call, so that it may itself run a simulation.
-    let Some(mut watcher) = WATCHER.take() else { return };
+    let Some(mut watcher) = WATCHER.take() else {
+        return;
+    };
     let flow = watcher(time_s);
     WATCHER.set(Some(watcher));
     if flow.is_break() {
@@ -89,8 +97,13 @@ mod tests {
                 done.set(step + 1);
             }
         };
-        let watch =
-            Watch::new(|time_s| if time_s == Some(3.0) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
+        let watch = Watch::new(|time_s| {
+            if time_s == Some(3.0) {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
         assert_eq!((catch_abandoned(work), done.get()), (Err(Abandoned), 3));
         drop(watch);
         assert_eq!((catch_abandoned(work), done.get()), (Ok(()), 10));

@@ -75,7 +75,8 @@ impl Flaps {
         if opening == 0.0 {
             0.0
         } else {
-            2.0 * self.length_m * (self.shut_cosine - (self.shut_rad + opening * self.travel_rad).cos())
+            2.0 * self.length_m
+                * (self.shut_cosine - (self.shut_rad + opening * self.travel_rad).cos())
         }
     }
 
@@ -83,7 +84,11 @@ impl Flaps {
     #[inline]
     pub fn opening(self, gap_m: f64) -> f64 {
         let cosine = self.shut_cosine - gap_m / (2.0 * self.length_m);
-        if gap_m == 0.0 { 0.0 } else { (cosine.clamp(-1.0, 1.0).acos() - self.shut_rad) / self.travel_rad }
+        if gap_m == 0.0 {
+            0.0
+        } else {
+            (cosine.clamp(-1.0, 1.0).acos() - self.shut_rad) / self.travel_rad
+        }
     }
 }
 
@@ -93,7 +98,12 @@ impl Fans {
     }
 
     pub fn gear_speed(&self, gear: u8) -> f64 {
-        self.gears_rad_s.iter().take(gear.into()).next_back().copied().unwrap_or(0.0)
+        self.gears_rad_s
+            .iter()
+            .take(gear.into())
+            .next_back()
+            .copied()
+            .unwrap_or(0.0)
     }
 
     pub(crate) fn gear_speeds(&self, gear: u8) -> Vec<f64> {
@@ -118,7 +128,9 @@ impl Fans {
     /// Linear between the curve's points, and level beyond its ends.
     pub fn pressure_coefficient(&self, area_m2: f64) -> f64 {
         let curve = &self.pressure_curve;
-        let above = curve.partition_point(|point| point[0] < area_m2).clamp(1, curve.len() - 1);
+        let above = curve
+            .partition_point(|point| point[0] < area_m2)
+            .clamp(1, curve.len() - 1);
         let ([area_0, value_0], [area_1, value_1]) = (curve[above - 1], curve[above]);
         value_0 + (value_1 - value_0) * ((area_m2 - area_0) / (area_1 - area_0)).clamp(0.0, 1.0)
     }
@@ -141,7 +153,11 @@ impl Fans {
 
     /// Angular momentum of the impellers, in link axes.
     pub fn spin_momentum(&self, state: &FanState) -> Vec3 {
-        let spins = self.modules.iter().zip(&state.speeds_rad_s).map(|(module, &speed)| module.spin_axis * speed);
+        let spins = self
+            .modules
+            .iter()
+            .zip(&state.speeds_rad_s)
+            .map(|(module, &speed)| module.spin_axis * speed);
         spins.sum::<Vec3>() * self.impeller_inertia_kg_m2
     }
 }

@@ -43,7 +43,10 @@ impl Frame {
     /// A mass that is given in this frame.
     pub(crate) fn mass_in_world(&self, mass: &MassProperties) -> MassProperties {
         let turned = mass.turned(&self.axes);
-        MassProperties { com_m: self.origin + turned.com_m, ..turned }
+        MassProperties {
+            com_m: self.origin + turned.com_m,
+            ..turned
+        }
     }
 
     pub fn axis(&self, index: usize) -> Vec3 {
@@ -51,8 +54,14 @@ impl Frame {
     }
 
     pub fn state(&self) -> LinkState {
-        let rotation = Quat::new_normalize(*Quat::from_rotation_matrix(&Rotation3::from_matrix_unchecked(self.axes)));
-        LinkState { pose: Pose::from_parts(self.origin.into(), rotation), velocity: self.velocity, omega: self.omega }
+        let rotation = Quat::new_normalize(*Quat::from_rotation_matrix(
+            &Rotation3::from_matrix_unchecked(self.axes),
+        ));
+        LinkState {
+            pose: Pose::from_parts(self.origin.into(), rotation),
+            velocity: self.velocity,
+            omega: self.omega,
+        }
     }
 
     /// A frame that is fixed in this one.

@@ -24,8 +24,8 @@ pub use mass::{MassError, MassProperties};
 pub use multibody::mechanism::{BodyState, Link, Mechanism};
 pub use propulsion::{Propulsion, Thruster};
 pub use spatial::{
-    Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, roll_pitch_yaw, rotation_vector, smooth_step, turn_to,
-    turned,
+    Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, roll_pitch_yaw, rotation_vector,
+    smooth_step, turn_to, turned,
 };
 pub use totals::Totals;
 pub use wheels::{Wheel, WheelState};

@@ -16,9 +16,18 @@ pub struct MassProperties {
 pub enum MassError {
     #[error("mass must be positive, got {0} kg")]
     Mass(f64),
-    #[error("inertia must be symmetric, but row {row} column {column} is {upper} and its mirror is {lower}")]
-    Asymmetric { row: usize, column: usize, upper: f64, lower: f64 },
-    #[error("no body can have this inertia: its principal moments, {0:.6?} kg·m², must all be positive")]
+    #[error(
+        "inertia must be symmetric, but row {row} column {column} is {upper} and its mirror is {lower}"
+    )]
+    Asymmetric {
+        row: usize,
+        column: usize,
+        upper: f64,
+        lower: f64,
+    },
+    #[error(
+        "no body can have this inertia: its principal moments, {0:.6?} kg·m², must all be positive"
+    )]
     NotPositive([f64; 3]),
     #[error(
         "no body can have this inertia: of its principal moments, {0:.6?} kg·m², \
@@ -36,7 +45,11 @@ impl MassProperties {
     /// The same for one part of a body, which may be a point mass or a thin rod.
     pub fn check_part(&self) -> Result<(), MassError> {
         if self.inertia_kg_m2 == Mat3::zeros() {
-            Self { inertia_kg_m2: Mat3::identity(), ..*self }.check()
+            Self {
+                inertia_kg_m2: Mat3::identity(),
+                ..*self
+            }
+            .check()
         } else {
             self.check_moments(-1e-6)
         }
@@ -52,7 +65,12 @@ impl MassProperties {
         for (row, column) in [(0, 1), (0, 2), (1, 2)] {
             let (upper, lower) = (inertia[(row, column)], inertia[(column, row)]);
             if (upper - lower).abs() > 1e-9 * size {
-                return Err(MassError::Asymmetric { row: row + 1, column: column + 1, upper, lower });
+                return Err(MassError::Asymmetric {
+                    row: row + 1,
+                    column: column + 1,
+                    upper,
+                    lower,
+                });
             }
         }
         // The eigenvalue iteration never ends on NaN, and overflows on huge entries unless scaled.
@@ -74,7 +92,10 @@ impl MassProperties {
     /// The same matter, described in the parent frame.
     pub fn transformed(&self, parent_from_link: &Pose) -> Self {
         let turned = self.turned(parent_from_link.rotation.to_rotation_matrix().matrix());
-        Self { com_m: parent_from_link.translation.vector + turned.com_m, ..turned }
+        Self {
+            com_m: parent_from_link.translation.vector + turned.com_m,
+            ..turned
+        }
     }
 
     /// The same about the same origin, where the link's axes are the columns of `axes`.
@@ -96,17 +117,25 @@ impl MassProperties {
     pub fn joined(&self, other: &Self) -> Self {
         if self.mass_kg == 0.0 || other.mass_kg == 0.0 {
             let massive = if self.mass_kg == 0.0 { other } else { self };
-            return Self { inertia_kg_m2: self.inertia_kg_m2 + other.inertia_kg_m2, ..*massive };
+            return Self {
+                inertia_kg_m2: self.inertia_kg_m2 + other.inertia_kg_m2,
+                ..*massive
+            };
         }
         let mass_kg = self.mass_kg + other.mass_kg;
         let com_m = (self.com_m * self.mass_kg + other.com_m * other.mass_kg) / mass_kg;
-        Self { mass_kg, com_m, inertia_kg_m2: self.inertia_about(com_m) + other.inertia_about(com_m) }
+        Self {
+            mass_kg,
+            com_m,
+            inertia_kg_m2: self.inertia_about(com_m) + other.inertia_about(com_m),
+        }
     }
 
     #[inline]
     pub fn inertia_about(&self, point: Vec3) -> Mat3 {
         let arm = self.com_m - point;
-        self.inertia_kg_m2 + (Mat3::identity() * arm.norm_squared() - arm * arm.transpose()) * self.mass_kg
+        self.inertia_kg_m2
+            + (Mat3::identity() * arm.norm_squared() - arm * arm.transpose()) * self.mass_kg
     }
 }
 
@@ -117,12 +146,21 @@ mod tests {
 
     fn with_moments(x: f64, y: f64, z: f64) -> MassProperties {
         let inertia_kg_m2 = Mat3::from_diagonal(&Vec3::new(x, y, z));
-        MassProperties { mass_kg: 1.0, com_m: Vec3::zeros(), inertia_kg_m2 }
+        MassProperties {
+            mass_kg: 1.0,
+            com_m: Vec3::zeros(),
+            inertia_kg_m2,
+        }
     }
 
     #[test]
     fn two_cubes_side_by_side_make_a_brick() {
-        let solid = |half_m, mass_kg| filled(&[Collider::new(Shape::Box { half_m }, Pose::identity())], mass_kg);
+        let solid = |half_m, mass_kg| {
+            filled(
+                &[Collider::new(Shape::Box { half_m }, Pose::identity())],
+                mass_kg,
+            )
+        };
         let cube = solid(Vec3::repeat(0.5), 2.0);
         let joined = cube.joined(&cube.transformed(&Pose::translation(1.0, 0.0, 0.0)));
         let brick = solid(Vec3::new(1.0, 0.5, 0.5), 4.0);
@@ -133,11 +171,27 @@ mod tests {
     #[test]
     fn only_possible_inertias_pass() {
         assert_eq!(with_moments(1.0, 1.0, 2.0).check(), Ok(()));
-        assert!(matches!(with_moments(1.0, 1.0, 2.1).check(), Err(MassError::Triangle(_))));
-        assert!(matches!(with_moments(1.0, -1.0, 1.0).check(), Err(MassError::NotPositive(_))));
-        assert!(matches!(with_moments(1.0, f64::NAN, 1.0).check(), Err(MassError::NotPositive(_))));
+        assert!(matches!(
+            with_moments(1.0, 1.0, 2.1).check(),
+            Err(MassError::Triangle(_))
+        ));
+        assert!(matches!(
+            with_moments(1.0, -1.0, 1.0).check(),
+            Err(MassError::NotPositive(_))
+        ));
+        assert!(matches!(
+            with_moments(1.0, f64::NAN, 1.0).check(),
+            Err(MassError::NotPositive(_))
+        ));
         let mut skewed = with_moments(1.0, 1.0, 1.0);
         skewed.inertia_kg_m2[(0, 2)] = 0.1;
-        assert!(matches!(skewed.check(), Err(MassError::Asymmetric { row: 1, column: 3, .. })));
+        assert!(matches!(
+            skewed.check(),
+            Err(MassError::Asymmetric {
+                row: 1,
+                column: 3,
+                ..
+            })
+        ));
     }
 }

@@ -23,8 +23,10 @@ impl Orbit {
 
     /// At time zero it crosses the equator going north.
     pub fn field_t(&self, time_s: f64) -> Vec3 {
-        let ((sine, cosine), (tilt, upright)) =
-            ((self.rate_rad_s() * time_s).sin_cos(), self.inclination_rad.sin_cos());
+        let ((sine, cosine), (tilt, upright)) = (
+            (self.rate_rad_s() * time_s).sin_cos(),
+            self.inclination_rad.sin_cos(),
+        );
         Vec3::new(-2.0 * tilt * sine, tilt * cosine, upright)
             * (self.equator_field_t * (EARTH_RADIUS_M / self.radius_m).powi(3))
     }
@@ -33,7 +35,11 @@ impl Orbit {
 /// Clohessy and Wiltshire's equations. They are linear, so they hold while `position` is small against the orbit.
 pub fn acceleration(rate_rad_s: f64, position: Vec3, velocity: Vec3) -> Vec3 {
     let n = rate_rad_s;
-    Vec3::new(3.0 * n * position.x + 2.0 * velocity.y, -2.0 * velocity.x, -n * position.z) * n
+    Vec3::new(
+        3.0 * n * position.x + 2.0 * velocity.y,
+        -2.0 * velocity.x,
+        -n * position.z,
+    ) * n
 }
 
 /// How the world's axes differ from inertial ones with no gravity. An inertial sensor feels that difference.
@@ -89,8 +95,9 @@ impl Orbiter {
         let (turning, inertia) = (Vec3::z() * rate_rad_s, &self.inertia);
         let gradient = Vec3::x().cross(&(inertia * Vec3::x())) * (3.0 * rate_rad_s * rate_rad_s);
         let momentum = inertia * (self.omega + turning) + self.rotor_momentum;
-        let apparent =
-            inertia * self.omega.cross(&turning) - self.omega.cross(&(inertia * turning)) - turning.cross(&momentum);
+        let apparent = inertia * self.omega.cross(&turning)
+            - self.omega.cross(&(inertia * turning))
+            - turning.cross(&momentum);
         Wrench {
             force: acceleration(rate_rad_s, self.position, self.velocity) * self.mass_kg,
             torque: gradient + apparent,

@@ -30,23 +30,35 @@ impl<'a> Propulsion<'a> {
 
     /// The load of one newton from each, in link axes about `point`. Force opposes the exhaust.
     pub fn unit_wrenches(self, point: Vec3) -> impl Iterator<Item = Wrench> + 'a {
-        let nozzles = self.fans.nozzles().map(|nozzle| (nozzle.position_m, nozzle.exhaust));
-        let all = nozzles.chain(self.thrusters.iter().map(|thruster| (thruster.position_m, thruster.exhaust)));
+        let nozzles = self
+            .fans
+            .nozzles()
+            .map(|nozzle| (nozzle.position_m, nozzle.exhaust));
+        let all = nozzles.chain(
+            self.thrusters
+                .iter()
+                .map(|thruster| (thruster.position_m, thruster.exhaust)),
+        );
         all.map(move |(position_m, exhaust)| Wrench::of_force(-exhaust, position_m - point))
     }
 
     /// Impellers at the gear's speed, and everything shut.
     pub fn steady(self, gear: u8) -> FanState {
-        FanState { speeds_rad_s: self.fans.gear_speeds(gear), openings: vec![0.0; self.count()] }
+        FanState {
+            speeds_rad_s: self.fans.gear_speeds(gear),
+            openings: vec![0.0; self.count()],
+        }
     }
 
     /// In newtons.
     pub fn thrusts(self, state: &'a FanState) -> impl Iterator<Item = f64> + 'a {
         let valves = &state.openings[state.openings.len().saturating_sub(self.thrusters.len())..];
-        self.fans
-            .thrusts(state)
-            .into_iter()
-            .chain(self.thrusters.iter().zip(valves).map(|(thruster, valve)| thruster.thrust_n * valve))
+        self.fans.thrusts(state).into_iter().chain(
+            self.thrusters
+                .iter()
+                .zip(valves)
+                .map(|(thruster, valve)| thruster.thrust_n * valve),
+        )
     }
 
     /// In link axes about `point`.
@@ -67,21 +79,43 @@ impl<'a> Propulsion<'a> {
         mean: &mut FanState,
     ) {
         let (fans, most) = (self.fans, self.fans.ramp_rad_s2 * step_s);
-        for ((speed, mean), target) in
-            state.speeds_rad_s.iter_mut().zip(&mut mean.speeds_rad_s).zip(&command.speeds_rad_s)
+        for ((speed, mean), target) in state
+            .speeds_rad_s
+            .iter_mut()
+            .zip(&mut mean.speeds_rad_s)
+            .zip(&command.speeds_rad_s)
         {
             let before = std::mem::replace(speed, target.clamp(*speed - most, *speed + most));
             *mean = 0.5 * (before + *speed);
         }
         let left = (-step_s / fans.flap_lag_s).exp();
-        let (mean_left, nozzles) = ((1.0 - left) * fans.flap_lag_s / step_s, fans.nozzles().count());
-        let openings = state.openings.iter_mut().zip(&mut mean.openings).zip(&command.flaps);
+        let (mean_left, nozzles) = (
+            (1.0 - left) * fans.flap_lag_s / step_s,
+            fans.nozzles().count(),
+        );
+        let openings = state
+            .openings
+            .iter_mut()
+            .zip(&mut mean.openings)
+            .zip(&command.flaps);
         for (index, ((opening, mean), &flap)) in openings.enumerate() {
-            let (target, thruster) =
-                (f64::from(flap) / 255.0, index.checked_sub(nozzles).map(|own| &self.thrusters[own]));
-            let valve = thruster.map(|thruster| if thruster.on_off { target.round() } else { target });
+            let (target, thruster) = (
+                f64::from(flap) / 255.0,
+                index.checked_sub(nozzles).map(|own| &self.thrusters[own]),
+            );
+            let valve = thruster.map(|thruster| {
+                if thruster.on_off {
+                    target.round()
+                } else {
+                    target
+                }
+            });
             // Without the bound a closing flap would decay into slow subnormal numbers.
-            let distance = if (*opening - target).abs() < 1e-12 { 0.0 } else { *opening - target };
+            let distance = if (*opening - target).abs() < 1e-12 {
+                0.0
+            } else {
+                *opening - target
+            };
             (*mean, *opening) = match stuck.get(index).copied().flatten().or(valve) {
                 Some(at) => (at, at),
                 None => (target + distance * mean_left, target + distance * left),

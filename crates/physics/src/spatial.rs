@@ -20,17 +20,26 @@ impl Wrench {
     /// A force that acts `lever` away from the reference point.
     #[inline]
     pub fn of_force(force: Vec3, lever: Vec3) -> Self {
-        Self { force, torque: lever.cross(&force) }
+        Self {
+            force,
+            torque: lever.cross(&force),
+        }
     }
 
     /// The same load about a new point, `offset` away from the old one.
     #[inline]
     pub fn shifted(self, offset: Vec3) -> Self {
-        Self { force: self.force, torque: self.torque - offset.cross(&self.force) }
+        Self {
+            force: self.force,
+            torque: self.torque - offset.cross(&self.force),
+        }
     }
 
     pub fn rotated(self, rotation: &Quat) -> Self {
-        Self { force: rotation * self.force, torque: rotation * self.torque }
+        Self {
+            force: rotation * self.force,
+            torque: rotation * self.torque,
+        }
     }
 
     #[inline]
@@ -41,7 +50,10 @@ impl Wrench {
     /// From the first six entries of an integrator's state: force, then torque.
     #[inline]
     pub fn read_from(values: &[f64]) -> Self {
-        Self { force: Vec3::from_column_slice(&values[..3]), torque: Vec3::from_column_slice(&values[3..6]) }
+        Self {
+            force: Vec3::from_column_slice(&values[..3]),
+            torque: Vec3::from_column_slice(&values[3..6]),
+        }
     }
 
     #[inline]
@@ -68,7 +80,10 @@ impl Add for Wrench {
     type Output = Self;
     #[inline]
     fn add(self, other: Self) -> Self {
-        Self { force: self.force + other.force, torque: self.torque + other.torque }
+        Self {
+            force: self.force + other.force,
+            torque: self.torque + other.torque,
+        }
     }
 }
 
@@ -83,7 +98,10 @@ impl Mul<f64> for Wrench {
     type Output = Self;
     #[inline]
     fn mul(self, factor: f64) -> Self {
-        Self { force: self.force * factor, torque: self.torque * factor }
+        Self {
+            force: self.force * factor,
+            torque: self.torque * factor,
+        }
     }
 }
 
@@ -122,8 +140,18 @@ pub fn roll_pitch_yaw(rotation: &Quat) -> [f64; 3] {
     let (w, x, y, z) = (rotation.w, rotation.i, rotation.j, rotation.k);
     let (half_sum, half_difference) = ((z + x).atan2(w - y), (z - x).atan2(w + y));
     let pitch = 2.0 * (w + y).hypot(z - x).atan2((w - y).hypot(z + x)) - FRAC_PI_2;
-    let wrapped = |angle: f64| if angle.abs() > PI { angle - TAU.copysign(angle) } else { angle };
-    [wrapped(half_sum - half_difference), pitch, wrapped(half_sum + half_difference)]
+    let wrapped = |angle: f64| {
+        if angle.abs() > PI {
+            angle - TAU.copysign(angle)
+        } else {
+            angle
+        }
+    };
+    [
+        wrapped(half_sum - half_difference),
+        pitch,
+        wrapped(half_sum + half_difference),
+    ]
 }
 
 /// Rises from 0 at `u` ≤ 0 to 1 at `u` ≥ 1, level at both ends.
@@ -137,7 +165,11 @@ pub fn smooth_step(u: f64) -> f64 {
 pub(crate) fn rotation_vector_rate(rotation: Vec3, omega: Vec3) -> Vec3 {
     let squared = rotation.norm_squared();
     let half = 0.5 * squared.sqrt();
-    let factor = if squared < 1e-4 { 1.0 / 12.0 + squared / 720.0 } else { (1.0 - half / half.tan()) / squared };
+    let factor = if squared < 1e-4 {
+        1.0 / 12.0 + squared / 720.0
+    } else {
+        (1.0 - half / half.tan()) / squared
+    };
     let cross = rotation.cross(&omega);
     omega - cross * 0.5 + rotation.cross(&cross) * factor
 }
@@ -159,24 +191,34 @@ mod tests {
     fn assert_round_trip(rotation: Quat) {
         for same in [rotation, Quat::new_unchecked(-*rotation)] {
             let angles @ [roll, pitch, yaw] = roll_pitch_yaw(&same);
-            assert!(roll.abs() <= PI && pitch.abs() <= FRAC_PI_2 && yaw.abs() <= PI, "{angles:?}");
-            assert!(angle_between(&same, &Quat::from_euler_angles(roll, pitch, yaw)) < 1e-13, "{angles:?}");
+            assert!(
+                roll.abs() <= PI && pitch.abs() <= FRAC_PI_2 && yaw.abs() <= PI,
+                "{angles:?}"
+            );
+            assert!(
+                angle_between(&same, &Quat::from_euler_angles(roll, pitch, yaw)) < 1e-13,
+                "{angles:?}"
+            );
         }
     }
 
     #[test]
     fn roll_pitch_and_yaw_give_back_any_rotation() {
-        let outcome = TestRunner::deterministic().run(&proptest::array::uniform3(-PI..PI), |turn| {
-            assert_round_trip(Quat::new(Vec3::from(turn)));
-            Ok(())
-        });
+        let outcome =
+            TestRunner::deterministic().run(&proptest::array::uniform3(-PI..PI), |turn| {
+                assert_round_trip(Quat::new(Vec3::from(turn)));
+                Ok(())
+            });
         outcome.unwrap();
     }
 
     #[test]
     fn roll_pitch_and_yaw_give_back_a_rotation_at_a_pole() {
         let angles = || (-12..=12).map(|step| f64::from(step * 15).to_radians());
-        for pitch in [0.0, 1e-15, 1e-8].into_iter().flat_map(|short| [FRAC_PI_2 - short, short - FRAC_PI_2]) {
+        for pitch in [0.0, 1e-15, 1e-8]
+            .into_iter()
+            .flat_map(|short| [FRAC_PI_2 - short, short - FRAC_PI_2])
+        {
             for (roll, yaw) in angles().flat_map(|roll| angles().map(move |yaw| (roll, yaw))) {
                 assert_round_trip(Quat::from_euler_angles(roll, pitch, yaw));
             }

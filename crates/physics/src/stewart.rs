@@ -48,11 +48,16 @@ impl Stewart {
     /// From its foot to its head, and from the top's centre to its head.
     fn leg(&self, index: usize, top: &Pose) -> (Vec3, Vec3) {
         let joint = |radius_m: f64, angle_deg: f64| {
-            let (sine, cosine) =
-                (120.0 * (index / 2) as f64 + [-angle_deg, angle_deg][index % 2]).to_radians().sin_cos();
+            let (sine, cosine) = (120.0 * (index / 2) as f64 + [-angle_deg, angle_deg][index % 2])
+                .to_radians()
+                .sin_cos();
             Vec3::new(cosine, sine, 0.0) * radius_m
         };
         let arm = top.rotation * joint(self.top_radius_m, self.top_angle_deg);
-        (top.translation.vector + Vec3::z() * self.height_m + arm - joint(self.base_radius_m, self.base_angle_deg), arm)
+        (
+            top.translation.vector + Vec3::z() * self.height_m + arm
+                - joint(self.base_radius_m, self.base_angle_deg),
+            arm,
+        )
     }
 }

@@ -9,26 +9,42 @@ use proptest::test_runner::RngSeed;
 use std::f64::consts::{PI, TAU};
 
 fn rings(centre: [f64; 3], axis: Vec3) -> Coil {
-    Coil { centre_m: centre.into(), axis, radius_m: 0.35, turns: 100.0, winding_radius_m: 0.0 }
+    Coil {
+        centre_m: centre.into(),
+        axis,
+        radius_m: 0.35,
+        turns: 100.0,
+        winding_radius_m: 0.0,
+    }
 }
 
 /// Points on the wire, each with its length of wire along the current.
 fn elements(coil: &Coil, count: u32) -> Vec<(Vec3, Vec3)> {
     let first = coil.axis.cross(&Vec3::new(0.3, -0.5, 0.81)).normalize() * coil.radius_m;
-    let arms = (0..count).map(|index| Quat::new(coil.axis * TAU * f64::from(index) / f64::from(count)) * first);
-    arms.map(|arm| (coil.centre_m + arm, coil.axis.cross(&arm) * TAU / f64::from(count))).collect()
+    let arms = (0..count)
+        .map(|index| Quat::new(coil.axis * TAU * f64::from(index) / f64::from(count)) * first);
+    arms.map(|arm| {
+        (
+            coil.centre_m + arm,
+            coil.axis.cross(&arm) * TAU / f64::from(count),
+        )
+    })
+    .collect()
 }
 
 fn any_coil() -> impl Strategy<Value = Coil> {
-    (prop::array::uniform3(-0.7..0.7), prop::array::uniform3(-2.0..2.0), 0.1..0.6).prop_map(
-        |(centre, turn, radius_m)| Coil {
+    (
+        prop::array::uniform3(-0.7..0.7),
+        prop::array::uniform3(-2.0..2.0),
+        0.1..0.6,
+    )
+        .prop_map(|(centre, turn, radius_m)| Coil {
             centre_m: centre.into(),
             axis: Quat::new(Vec3::from(turn)) * Vec3::x(),
             radius_m,
             turns: 3.0,
             winding_radius_m: 0.0,
-        },
-    )
+        })
 }
 
 proptest! {
@@ -82,23 +98,41 @@ fn the_three_models_give_the_known_figures_at_one_metre() {
     ];
     for (model, pull_n, torque_n_m) in cases {
         let load = |axis| {
-            let coupling = model.couple(&rings([0.0; 3], Vec3::x()), &rings([1.0, 0.0, 0.0], axis), 1e-9);
+            let coupling = model.couple(
+                &rings([0.0; 3], Vec3::x()),
+                &rings([1.0, 0.0, 0.0], axis),
+                1e-9,
+            );
             coupling.unwrap().on_b * 13.7_f64.powi(2)
         };
         assert!((load(Vec3::x()).force.x + pull_n).abs() < 1e-6, "{model:?}");
-        assert!((load(Vec3::y()).torque.z + torque_n_m).abs() < 1e-6, "{model:?}");
+        assert!(
+            (load(Vec3::y()).torque.z + torque_n_m).abs() < 1e-6,
+            "{model:?}"
+        );
     }
 }
 
 #[test]
 fn singular_poses_are_refused() {
     let a = rings([0.0; 3], Vec3::x());
-    for b in [a, rings([0.0, 0.5, 0.0], Vec3::x()), rings([0.0, 0.7, 0.0], Vec3::x()), rings([0.0; 3], Vec3::y())] {
-        assert_eq!(CoilModel::Exact.couple(&a, &b, 1e-9).unwrap_err(), Singular::WiresTouch);
+    for b in [
+        a,
+        rings([0.0, 0.5, 0.0], Vec3::x()),
+        rings([0.0, 0.7, 0.0], Vec3::x()),
+        rings([0.0; 3], Vec3::y()),
+    ] {
+        assert_eq!(
+            CoilModel::Exact.couple(&a, &b, 1e-9).unwrap_err(),
+            Singular::WiresTouch
+        );
     }
     let inner = Coil { radius_m: 0.1, ..a };
     assert!(CoilModel::Exact.couple(&a, &inner, 1e-9).is_ok());
-    assert_eq!(CoilModel::Dipole.couple(&a, &inner, 1e-9).unwrap_err(), Singular::CentresCoincide);
+    assert_eq!(
+        CoilModel::Dipole.couple(&a, &inner, 1e-9).unwrap_err(),
+        Singular::CentresCoincide
+    );
 }
 
 fn any_model() -> impl Strategy<Value = CoilModel> {
@@ -109,7 +143,10 @@ fn any_model() -> impl Strategy<Value = CoilModel> {
 fn any_source() -> impl Strategy<Value = Coil> {
     (any_coil(), 0..3).prop_map(|(coil, kind)| match kind {
         0 => coil,
-        1 => Coil { winding_radius_m: 0.02, ..coil },
+        1 => Coil {
+            winding_radius_m: 0.02,
+            ..coil
+        },
         _ => Coil::of_magnet(coil.centre_m, coil.axis * 2.0),
     })
 }
@@ -192,11 +229,17 @@ proptest! {
 
 #[test]
 fn a_thick_winding_is_the_sum_of_the_turns_that_fill_it() {
-    let thick = |x: f64| Coil { winding_radius_m: 0.032, ..rings([x, 0.0, 0.0], Vec3::x()) };
+    let thick = |x: f64| Coil {
+        winding_radius_m: 0.032,
+        ..rings([x, 0.0, 0.0], Vec3::x())
+    };
     // Rings of equal area, each with twelve turns round it.
     let turns = |x: f64| {
         (0..96).map(move |turn: u32| {
-            let (out_m, angle) = (0.032 * ((f64::from(turn / 12) + 0.5) / 8.0).sqrt(), TAU * f64::from(turn) / 12.0);
+            let (out_m, angle) = (
+                0.032 * ((f64::from(turn / 12) + 0.5) / 8.0).sqrt(),
+                TAU * f64::from(turn) / 12.0,
+            );
             Coil {
                 radius_m: 0.35 + out_m * angle.cos(),
                 turns: 100.0 / 96.0,
@@ -205,17 +248,33 @@ fn a_thick_winding_is_the_sum_of_the_turns_that_fill_it() {
         })
     };
     let pull = |a: &Coil, b: &Coil| CoilModel::Exact.couple(a, b, 1e-9).unwrap().on_b.force.x;
-    let summed: f64 = turns(0.0).flat_map(|a| turns(0.2).map(move |b| pull(&a, &b))).sum();
-    let thin = pull(&rings([0.0; 3], Vec3::x()), &rings([0.2, 0.0, 0.0], Vec3::x()));
+    let summed: f64 = turns(0.0)
+        .flat_map(|a| turns(0.2).map(move |b| pull(&a, &b)))
+        .sum();
+    let thin = pull(
+        &rings([0.0; 3], Vec3::x()),
+        &rings([0.2, 0.0, 0.0], Vec3::x()),
+    );
     assert!((pull(&thick(0.0), &thick(0.2)) - summed).abs() < 0.01 * (thin - summed).abs());
     assert!((thick(0.0).self_inductance_h().unwrap() - 0.01197).abs() < 1e-6);
-    assert!(CoilModel::Exact.couple(&thick(0.0), &thick(0.063), 1e-9).is_err());
-    assert!(CoilModel::Exact.couple(&thick(0.0), &thick(0.066), 1e-9).is_ok());
+    assert!(
+        CoilModel::Exact
+            .couple(&thick(0.0), &thick(0.063), 1e-9)
+            .is_err()
+    );
+    assert!(
+        CoilModel::Exact
+            .couple(&thick(0.0), &thick(0.066), 1e-9)
+            .is_ok()
+    );
 }
 
 #[test]
 fn coils_that_cross_on_one_link_have_the_inductance_of_neumanns_integral() {
-    let (a, tilted) = (rings([0.0; 3], Vec3::x()), rings([0.0; 3], Vec3::new(0.5, 0.75_f64.sqrt(), 0.0)));
+    let (a, tilted) = (
+        rings([0.0; 3], Vec3::x()),
+        rings([0.0; 3], Vec3::new(0.5, 0.75_f64.sqrt(), 0.0)),
+    );
     assert!(mutual_on_link(&a, &rings([0.0; 3], Vec3::y())).abs() < 1e-15);
     // The series for two loops on one sphere: μ0·π·N²·a·Σ P¹ₙ(0)²·Pₙ(cos γ)/(n(n + 1)), over odd n.
     let (mut legendre, mut at_zero, mut sum) = ([1.0, 0.5], 1.0, 0.0);
@@ -224,7 +283,10 @@ fn coils_that_cross_on_one_link_have_the_inductance_of_neumanns_integral() {
             sum += at_zero * at_zero * legendre[1] / (n * (n + 1.0));
             at_zero *= (n + 2.0) / (n + 1.0);
         }
-        legendre = [legendre[1], ((2.0 * n + 1.0) * 0.5 * legendre[1] - n * legendre[0]) / (n + 1.0)];
+        legendre = [
+            legendre[1],
+            ((2.0 * n + 1.0) * 0.5 * legendre[1] - n * legendre[0]) / (n + 1.0),
+        ];
     }
     assert!((mutual_on_link(&a, &tilted) / (MU_0 * PI * 1e4 * 0.35 * sum) - 1.0).abs() < 0.01);
 }
@@ -262,7 +324,12 @@ fn far_loads(a: &[(Coil, f64)], b: &[(Coil, f64)], tolerance: f64) -> FarShare {
     let coils = [a, b].into_iter().flat_map(|link| link.iter().enumerate());
     let (mut crowd, mut share) = (Crowd::default(), FarShare::default());
     crowd.arrange(
-        coils.map(|(place, own)| Energised { coil: &own.0, mean_a: own.1, is_steady: true, may_join: place > 0 }),
+        coils.map(|(place, own)| Energised {
+            coil: &own.0,
+            mean_a: own.1,
+            is_steady: true,
+            may_join: place > 0,
+        }),
         tolerance,
     );
     assert_eq!(crowd.cluster_count(), 2);

@@ -20,7 +20,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub fn state_of(state: &BodyState) -> [f64; 13] {
-    state_numbers(&pose(&state.pose), &twist(state.velocity_world, state.angular_velocity_world))
+    state_numbers(
+        &pose(&state.pose),
+        &twist(state.velocity_world, state.angular_velocity_world),
+    )
 }
 
 /// By body: the time, and then each of the state's columns.
@@ -29,14 +32,24 @@ pub struct Tracks(IndexMap<String, [Vec<f64>; 14]>);
 
 impl Tracks {
     pub fn add_tick(&mut self, world: &World, tick: &Tick) {
-        world
-            .present()
-            .for_each(|(index, body)| self.add(&body.name, world.time_s(tick.index), state_of(&tick.states[index])));
+        world.present().for_each(|(index, body)| {
+            self.add(
+                &body.name,
+                world.time_s(tick.index),
+                state_of(&tick.states[index]),
+            )
+        });
     }
 
     fn add(&mut self, body: &str, time_s: f64, state: [f64; 13]) {
-        let index = self.0.get_index_of(body).unwrap_or_else(|| self.0.insert_full(body.into(), Default::default()).0);
-        self.0[index].iter_mut().zip([time_s].into_iter().chain(state)).for_each(|(column, value)| column.push(value));
+        let index = self
+            .0
+            .get_index_of(body)
+            .unwrap_or_else(|| self.0.insert_full(body.into(), Default::default()).0);
+        self.0[index]
+            .iter_mut()
+            .zip([time_s].into_iter().chain(state))
+            .for_each(|(column, value)| column.push(value));
     }
 
     pub fn into_dict(self, py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
@@ -44,7 +57,9 @@ impl Tracks {
         for (body, columns) in self.0 {
             let own = PyDict::new(py);
             let mut named = ["t"].into_iter().chain(STATE_COLUMNS).zip(columns);
-            named.try_for_each(|(name, column)| own.set_item(name, PyArray1::from_vec(py, column)))?;
+            named.try_for_each(|(name, column)| {
+                own.set_item(name, PyArray1::from_vec(py, column))
+            })?;
             all.set_item(body, own)?;
         }
         Ok(all)
@@ -70,10 +85,14 @@ pub struct Columns {
 impl Columns {
     fn add(&mut self, decoder: &Decoder, time_s: f64, payload: &[u8]) -> Result<(), String> {
         let mut is_too_wide = false;
-        let walked = decoder.walk(payload, |place, leaf| is_too_wide |= !self.fill(&place.path, leaf));
+        let walked = decoder.walk(payload, |place, leaf| {
+            is_too_wide |= !self.fill(&place.path, leaf)
+        });
         self.times_s.push(time_s);
         if is_too_wide {
-            return Err(format!("it passes the limit of {MAX_COLUMNS} columns; choose some with `fields`"));
+            return Err(format!(
+                "it passes the limit of {MAX_COLUMNS} columns; choose some with `fields`"
+            ));
         }
         walked.map_err(|cause| cause.to_string())
     }
@@ -81,7 +100,9 @@ impl Columns {
     /// Returns whether there was room.
     fn fill(&mut self, path: &str, leaf: Leaf) -> bool {
         if !self.wanted.is_empty() && !self.wanted.iter().any(|own| is_within(path, own)) {
-            self.others.extend((self.times_s.is_empty() && self.others.len() < MAX_COLUMNS).then(|| path.into()));
+            self.others.extend(
+                (self.times_s.is_empty() && self.others.len() < MAX_COLUMNS).then(|| path.into()),
+            );
             return true;
         }
         let (row, path) = (self.times_s.len(), if path == "t" { "msg.t" } else { path });
@@ -89,8 +110,16 @@ impl Columns {
             (_, Leaf::Empty(_)) => return true,
             (Some(index), _) => index,
             _ if self.columns.len() == MAX_COLUMNS => return false,
-            (None, Leaf::Text(_)) => self.columns.insert_full(path.into(), Column::Text(Vec::new())).0,
-            (None, _) => self.columns.insert_full(path.into(), Column::Numbers(Vec::new())).0,
+            (None, Leaf::Text(_)) => {
+                self.columns
+                    .insert_full(path.into(), Column::Text(Vec::new()))
+                    .0
+            }
+            (None, _) => {
+                self.columns
+                    .insert_full(path.into(), Column::Numbers(Vec::new()))
+                    .0
+            }
         };
         match (&mut self.columns[index], leaf) {
             (Column::Numbers(all), _) => {
@@ -111,10 +140,15 @@ impl Columns {
 
     pub fn into_dict(self, py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
         let (all, rows) = (PyDict::new(py), self.times_s.len());
-        let is_unknown =
-            |own: &&String| rows > 0 && *own != "t" && !self.columns.keys().any(|path| is_within(path, own));
+        let is_unknown = |own: &&String| {
+            rows > 0 && *own != "t" && !self.columns.keys().any(|path| is_within(path, own))
+        };
         if let Some(field) = self.wanted.iter().find(is_unknown) {
-            return Err(PyKeyError::new_err(unknown("field", field, self.others.iter().map(String::as_str))));
+            return Err(PyKeyError::new_err(unknown(
+                "field",
+                field,
+                self.others.iter().map(String::as_str),
+            )));
         }
         all.set_item("t", PyArray1::from_vec(py, self.times_s))?;
         for (path, column) in self.columns {
@@ -125,7 +159,10 @@ impl Columns {
                 }
                 Column::Text(mut own) => {
                     own.resize(rows, String::new());
-                    all.set_item(path, py.import("numpy")?.call_method1("array", (own, "object"))?)?
+                    all.set_item(
+                        path,
+                        py.import("numpy")?.call_method1("array", (own, "object"))?,
+                    )?
                 }
             }
         }
@@ -152,17 +189,38 @@ impl Sink for Listener<'_> {
 }
 
 pub fn of_tick(finished: Finished, name: &str) -> PyResult<Columns> {
-    let (Finished { world, tick, answers }, wanted) = (finished, format!("/{}", name.trim_matches('/')));
-    let (mut listener, mut columns) =
-        (Listener { wanted: &wanted, known: BTreeSet::new(), heard: Vec::new() }, Columns::default());
-    answers.iter().for_each(|answer| topics::write_answer(&mut listener, world, tick, answer));
+    let (
+        Finished {
+            world,
+            tick,
+            answers,
+        },
+        wanted,
+    ) = (finished, format!("/{}", name.trim_matches('/')));
+    let (mut listener, mut columns) = (
+        Listener {
+            wanted: &wanted,
+            known: BTreeSet::new(),
+            heard: Vec::new(),
+        },
+        Columns::default(),
+    );
+    answers
+        .iter()
+        .for_each(|answer| topics::write_answer(&mut listener, world, tick, answer));
     topics::write_plant(&mut listener, finished);
     if !listener.known.contains(&wanted) {
-        return Err(PyKeyError::new_err(unknown("topic", &wanted, listener.known.iter().map(String::as_str))));
+        return Err(PyKeyError::new_err(unknown(
+            "topic",
+            &wanted,
+            listener.known.iter().map(String::as_str),
+        )));
     }
     for (Topic { schema, .. }, payload) in listener.heard {
         let decoder = Decoder::new("cdr", schema.name, "ros2msg", schema.text).map_err(refused)?;
-        columns.add(&decoder, world.time_s(tick.index), &payload).map_err(refused)?;
+        columns
+            .add(&decoder, world.time_s(tick.index), &payload)
+            .map_err(refused)?;
     }
     Ok(columns)
 }
@@ -186,35 +244,54 @@ pub fn read_bag<'py>(
     if from_s.iter().chain(&to_s).any(|own| !own.is_finite())
         || rate_hz.is_some_and(|own| !(own.is_finite() && own > 0.0))
     {
-        return Err(refused("from_s and to_s must be finite, and rate_hz above 0"));
+        return Err(refused(
+            "from_s and to_s must be finite, and rate_hz above 0",
+        ));
     } else if fields.is_some() && topic.is_none() {
         return Err(refused("`fields` needs a topic"));
     } else if !bag.exists() {
-        return Err(PyFileNotFoundError::new_err(format!("{}: there is no such file or folder", bag.display())));
+        return Err(PyFileNotFoundError::new_err(format!(
+            "{}: there is no such file or folder",
+            bag.display()
+        )));
     }
     let mut window = Window::new(from_s, to_s, rate_hz).map_err(refused)?;
     let mut reader = BagReader::open_with_topics(&bag).map_err(refused)?;
     let name = find_topic(&mut reader, topic.unwrap_or(MODEL_STATES_TOPIC)).map_err(refused)?;
     let wanted = fields.iter().flatten().map(|own| dotted(own)).collect();
-    let (mut tracks, mut columns, mut decoders) =
-        (Tracks::default(), Columns { wanted, ..Columns::default() }, IndexMap::new());
+    let (mut tracks, mut columns, mut decoders) = (
+        Tracks::default(),
+        Columns {
+            wanted,
+            ..Columns::default()
+        },
+        IndexMap::new(),
+    );
     reader.go_to(Default::default());
     patience::repeat(py, || {
         let Some(entry) = reader.next_entry().map_err(refused)? else {
             reader.warn_if_cut_short();
             return Ok(false);
         };
-        let (own, time_s, fault) =
-            (entry.topic, entry.time_ns as f64 / 1e9, |cause: String| refused(blame(&bag, &entry, cause)));
+        let (own, time_s, fault) = (entry.topic, entry.time_ns as f64 / 1e9, |cause: String| {
+            refused(blame(&bag, &entry, cause))
+        });
         let is_wanted = window.keeps(&entry) && own.name == name;
         if is_wanted && topic.is_none() {
             let states: ModelStates = decode(&bag, &entry).map_err(refused)?;
             let all = states.name.iter().zip(&states.pose).zip(&states.twist);
-            all.for_each(|((body, pose), twist)| tracks.add(body, time_s, state_numbers(pose, twist)));
+            all.for_each(|((body, pose), twist)| {
+                tracks.add(body, time_s, state_numbers(pose, twist))
+            });
         } else if is_wanted {
             let decoder = decoders.entry(entry.topic_index).or_insert_with(|| {
-                Decoder::new(&own.encoding, &own.type_name, &own.schema_encoding, &own.schema_text)
-                    .map_err(|cause| cause.to_string())
+                Decoder::new(
+                    &own.encoding,
+                    &own.type_name,
+                    &own.schema_encoding,
+                    &own.schema_text,
+                )
+                .map_err(|cause| cause.to_string())
             });
             decoder
                 .as_ref()
@@ -224,5 +301,9 @@ pub fn read_bag<'py>(
         }
         Ok(!window.is_over(&entry))
     })?;
-    if topic.is_none() { tracks.into_dict(py) } else { columns.into_dict(py) }
+    if topic.is_none() {
+        tracks.into_dict(py)
+    } else {
+        columns.into_dict(py)
+    }
 }

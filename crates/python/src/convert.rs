@@ -27,11 +27,18 @@ pub fn matrix(py: Python<'_>, by_rows: Vec<f64>, shape: [usize; 2]) -> PyResult<
 }
 
 fn shown(value: &Bound<PyAny>) -> String {
-    value.repr().map_or_else(|_| "something else".into(), |own| format!("{:.80}", own.to_string()))
+    value.repr().map_or_else(
+        |_| "something else".into(),
+        |own| format!("{:.80}", own.to_string()),
+    )
 }
 
 pub fn finite(what: &str, number: f64) -> PyResult<f64> {
-    if number.is_finite() { Ok(number) } else { Err(refused(format!("{what} must be finite, got {number}"))) }
+    if number.is_finite() {
+        Ok(number)
+    } else {
+        Err(refused(format!("{what} must be finite, got {number}")))
+    }
 }
 
 /// One number stands for a list of one.
@@ -41,9 +48,14 @@ pub fn numbers(what: &str, value: &Bound<PyAny>) -> PyResult<Vec<f64>> {
         Ok(_) => None,
         Err(_) => value.extract().ok().map(|own: f64| vec![own]),
     };
-    let all: Vec<f64> =
-        all.ok_or_else(|| refused(format!("{what} must be a flat list of numbers, got {}", shown(value))))?;
-    all.iter().try_for_each(|&own| finite(what, own).map(drop))?;
+    let all: Vec<f64> = all.ok_or_else(|| {
+        refused(format!(
+            "{what} must be a flat list of numbers, got {}",
+            shown(value)
+        ))
+    })?;
+    all.iter()
+        .try_for_each(|&own| finite(what, own).map(drop))?;
     Ok(all)
 }
 
@@ -54,13 +66,18 @@ pub fn exactly<const N: usize>(what: &str, value: &Bound<PyAny>) -> PyResult<[f6
 
 /// `None` is zero.
 pub fn three(what: &str, value: Option<&Bound<PyAny>>) -> PyResult<Vec3> {
-    value.map_or(Ok(Vec3::zeros()), |own| exactly::<3>(what, own).map(Vec3::from))
+    value.map_or(Ok(Vec3::zeros()), |own| {
+        exactly::<3>(what, own).map(Vec3::from)
+    })
 }
 
 pub fn whole(what: &str, value: &Bound<PyAny>) -> PyResult<u64> {
-    value
-        .extract()
-        .map_err(|_| refused(format!("{what} must be a whole number from 0 to 2⁶⁴ − 1, got {}", shown(value))))
+    value.extract().map_err(|_| {
+        refused(format!(
+            "{what} must be a whole number from 0 to 2⁶⁴ − 1, got {}",
+            shown(value)
+        ))
+    })
 }
 
 /// Arrays are lists, and paths are text.
@@ -70,13 +87,18 @@ pub fn tree(what: &str, value: &Bound<PyAny>) -> PyResult<Value> {
 
 fn tree_at(what: &str, value: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
     Ok(if depth > MAX_NESTING {
-        return Err(refused(format!("{what:.80} is nested more than {MAX_NESTING} deep")));
+        return Err(refused(format!(
+            "{what:.80} is nested more than {MAX_NESTING} deep"
+        )));
     } else if value.is_none() {
         Value::Null
     } else if value.is_instance_of::<PyBool>() {
         value.is_truthy()?.into()
     } else if value.is_instance_of::<PyInt>() {
-        value.extract::<i64>().map(Value::from).or_else(|_| whole(what, value).map(Value::from))?
+        value
+            .extract::<i64>()
+            .map(Value::from)
+            .or_else(|_| whole(what, value).map(Value::from))?
     } else if value.is_instance_of::<PyFloat>() {
         finite(what, value.extract()?)?.into()
     } else if value.is_instance_of::<PyString>() {
@@ -88,8 +110,14 @@ fn tree_at(what: &str, value: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
         };
         Value::Object(map.items().iter().map(entry).collect::<PyResult<_>>()?)
     } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
-        value.try_iter()?.map(|own| tree_at(what, &own?, depth + 1)).collect::<PyResult<_>>()?
-    } else if let Ok(plain) = value.call_method0("tolist").or_else(|_| value.call_method0("__fspath__")) {
+        value
+            .try_iter()?
+            .map(|own| tree_at(what, &own?, depth + 1))
+            .collect::<PyResult<_>>()?
+    } else if let Ok(plain) = value
+        .call_method0("tolist")
+        .or_else(|_| value.call_method0("__fspath__"))
+    {
         tree_at(what, &plain, depth + 1)?
     } else {
         return Err(PyTypeError::new_err(format!(

@@ -45,12 +45,22 @@ fn in_cube(draws: &mut Pcg64Mcg) -> Vec3 {
 
 fn draw_start(task: &Task, scenario: &mut Scenario, draws: &mut Pcg64Mcg) -> Result<(), String> {
     let (spec, body, world) = (&task.spec, task.bodies[0], &mut scenario.world);
-    let (states, mut cause) = (Vec::from_iter(world.bodies.iter().map(|own| own.start.state.clone())), String::new());
+    let (states, mut cause) = (
+        Vec::from_iter(world.bodies.iter().map(|own| own.start.state.clone())),
+        String::new(),
+    );
     for _ in 0..MAX_DRAWS {
         let offset = spec.start_offset_m + spec.start_spread_m.component_mul(&in_cube(draws));
-        let pose = task.goal * Pose::from_parts(offset.into(), Quat::new(in_cube(draws) * spec.start_spread_rad));
+        let pose = task.goal
+            * Pose::from_parts(
+                offset.into(),
+                Quat::new(in_cube(draws) * spec.start_spread_rad),
+            );
         let mut state = states[body].clone();
-        state.place(LinkState { pose, ..state.root() });
+        state.place(LinkState {
+            pose,
+            ..state.root()
+        });
         match world.check_room_for(body, &state, &states) {
             Ok(()) => {
                 world.bodies[body].start.state = state;
@@ -70,12 +80,28 @@ fn draw(task: &Task, draws: &mut Pcg64Mcg) -> Result<Scenario, String> {
         let mass = &mut body.mechanism.links[0].mass;
         mass.mass_kg *= 1.0 + spec.mass_spread * signed(draws);
         mass.inertia_kg_m2 *= 1.0 + spec.inertia_spread * signed(draws);
-        let (force_n, torque_n_m) = (in_cube(draws) * spec.disturbance_n, in_cube(draws) * spec.disturbance_n_m);
-        let push = Push { body: body.name.clone(), link: None, force_n, torque_n_m, axes: Axes::World, for_s: None };
+        let (force_n, torque_n_m) = (
+            in_cube(draws) * spec.disturbance_n,
+            in_cube(draws) * spec.disturbance_n_m,
+        );
+        let push = Push {
+            body: body.name.clone(),
+            link: None,
+            force_n,
+            torque_n_m,
+            axes: Axes::World,
+            for_s: None,
+        };
         if (force_n, torque_n_m) != Default::default() {
-            scenario
-                .script
-                .insert(0, ScriptLine { tick: 0, command: Command::Push(push), may_fail: false, scripted: true });
+            scenario.script.insert(
+                0,
+                ScriptLine {
+                    tick: 0,
+                    command: Command::Push(push),
+                    may_fail: false,
+                    scripted: true,
+                },
+            );
         }
     }
     draw_start(task, &mut scenario, draws).map(|()| scenario)
@@ -92,11 +118,19 @@ impl Episode {
 
     fn of(task: &Task, mut draws: Pcg64Mcg) -> Result<Self, String> {
         let scenario = Arc::new(draw(task, &mut draws)?);
-        Ok(Self { simulation: Simulation::new(&scenario)?, scenario, draws, is_over: false })
+        Ok(Self {
+            simulation: Simulation::new(&scenario)?,
+            scenario,
+            draws,
+            is_over: false,
+        })
     }
 
     pub fn observe(&self, task: &Task, observation: &mut [f32]) {
-        task.observe(&task.seen(|body| self.simulation.tick().estimate(body)), observation);
+        task.observe(
+            &task.seen(|body| self.simulation.tick().estimate(body)),
+            observation,
+        );
     }
 
     /// A simulation that fails ends its episode, and no others.
@@ -110,18 +144,34 @@ impl Episode {
                 .and_then(|()| simulation.answer().map(drop))
                 .and_then(|()| simulation.advance());
             let (world, tick) = (simulation.world(), simulation.tick());
-            outcome.reward -= task.cost(&task.seen(|body| tick.states[body].root())) * world.tick_s();
-            outcome.terminated =
-                task.ends_when_latched() && tick.contacts.holds.iter().any(|own| own.held == task.bodies[0]);
+            outcome.reward -=
+                task.cost(&task.seen(|body| tick.states[body].root())) * world.tick_s();
+            outcome.terminated = task.ends_when_latched()
+                && tick
+                    .contacts
+                    .holds
+                    .iter()
+                    .any(|own| own.held == task.bodies[0]);
             outcome.has_failed = stepped.is_err();
-            outcome.truncated = !outcome.terminated && (outcome.has_failed || simulation.is_at_end());
+            outcome.truncated =
+                !outcome.terminated && (outcome.has_failed || simulation.is_at_end());
             stepped.unwrap_or_else(|cause| {
-                tracing::warn!("an episode was cut short at {} s: {cause}", world.time_s(tick.index))
+                tracing::warn!(
+                    "an episode was cut short at {} s: {cause}",
+                    world.time_s(tick.index)
+                )
             });
             self.is_over = outcome.terminated || outcome.truncated;
             if self.is_over {
-                let is_there = || !outcome.has_failed && task.is_at_goal(&task.seen(|body| tick.states[body].root()));
-                outcome.is_success = if task.ends_when_latched() { outcome.terminated } else { is_there() };
+                let is_there = || {
+                    !outcome.has_failed
+                        && task.is_at_goal(&task.seen(|body| tick.states[body].root()))
+                };
+                outcome.is_success = if task.ends_when_latched() {
+                    outcome.terminated
+                } else {
+                    is_there()
+                };
                 break;
             }
         }

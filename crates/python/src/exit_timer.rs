@@ -17,7 +17,9 @@ impl ExitTimer {
     fn new(seconds: u64, status: u8, message: String) -> PyResult<Self> {
         let (cancel, cancelled) = mpsc::channel();
         std::thread::Builder::new().spawn(move || {
-            if cancelled.recv_timeout(Duration::from_secs(seconds)) == Err(RecvTimeoutError::Timeout) {
+            if cancelled.recv_timeout(Duration::from_secs(seconds))
+                == Err(RecvTimeoutError::Timeout)
+            {
                 eprintln!("{message}");
                 // SAFETY: unlike `exit`, it runs none of the process's code, which might wait for what hangs.
                 unsafe { nix::libc::_exit(status.into()) }

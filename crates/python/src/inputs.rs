@@ -26,23 +26,41 @@ type Chain<'py> = PyResult<PyRefMut<'py, Inputs>>;
 pub struct Inputs(pub GuestAnswer);
 
 pub fn wrench_control(body: &str, wrench: Wrench) -> GuestControl {
-    GuestControl { body: body.into(), level: WRENCH, wrench: convert::wrench(wrench), ..GuestControl::default() }
+    GuestControl {
+        body: body.into(),
+        level: WRENCH,
+        wrench: convert::wrench(wrench),
+        ..GuestControl::default()
+    }
 }
 
 /// Each opening is from 0 to 1.
 pub fn nozzle_control(body: &str, openings: impl Iterator<Item = f64>) -> GuestControl {
     let nozzle_positions = openings.map(|own| (255.0 * own).round() as u8).collect();
-    let nozzles = vec![PmcGoal { motor_speed: 0, nozzle_positions }];
-    GuestControl { body: body.into(), level: FLAPS, nozzles, ..GuestControl::default() }
+    let nozzles = vec![PmcGoal {
+        motor_speed: 0,
+        nozzle_positions,
+    }];
+    GuestControl {
+        body: body.into(),
+        level: FLAPS,
+        nozzles,
+        ..GuestControl::default()
+    }
 }
 
 fn load(force_n: Option<Given>, torque_n_m: Option<Given>) -> PyResult<Wrench> {
-    Ok(Wrench { force: three("force_n", force_n)?, torque: three("torque_n_m", torque_n_m)? })
+    Ok(Wrench {
+        force: three("force_n", force_n)?,
+        torque: three("torque_n_m", torque_n_m)?,
+    })
 }
 
 /// An empty list would mean no change.
 fn some_numbers(what: &str, value: Given) -> PyResult<Vec<f64>> {
-    Some(numbers(what, value)?).filter(|all| !all.is_empty()).ok_or_else(|| refused(format!("{what} is empty")))
+    Some(numbers(what, value)?)
+        .filter(|all| !all.is_empty())
+        .ok_or_else(|| refused(format!("{what} is empty")))
 }
 
 #[pymethods]
@@ -68,7 +86,9 @@ impl Inputs {
         force_n: Option<Given>,
         torque_n_m: Option<Given>,
     ) -> Chain<'py> {
-        this.0.controls.push(wrench_control(body, load(force_n, torque_n_m)?));
+        this.0
+            .controls
+            .push(wrench_control(body, load(force_n, torque_n_m)?));
         Ok(this)
     }
 
@@ -83,10 +103,23 @@ impl Inputs {
         body_rate: Option<Given>,
     ) -> Chain<'py> {
         let rotation = unit_quaternion(exactly("orientation", orientation)?).map_err(refused)?;
-        let pose = convert::pose(&Pose::from_parts(three("position", Some(position))?.into(), rotation));
-        let twist: msg::Twist = convert::twist(three("velocity", velocity)?, three("body_rate", body_rate)?);
-        let setpoint = ControlState { pose, twist, ..ControlState::default() };
-        this.0.controls.push(GuestControl { body: body.into(), level: SETPOINT, setpoint, ..GuestControl::default() });
+        let pose = convert::pose(&Pose::from_parts(
+            three("position", Some(position))?.into(),
+            rotation,
+        ));
+        let twist: msg::Twist =
+            convert::twist(three("velocity", velocity)?, three("body_rate", body_rate)?);
+        let setpoint = ControlState {
+            pose,
+            twist,
+            ..ControlState::default()
+        };
+        this.0.controls.push(GuestControl {
+            body: body.into(),
+            level: SETPOINT,
+            setpoint,
+            ..GuestControl::default()
+        });
         Ok(this)
     }
 
@@ -98,18 +131,31 @@ impl Inputs {
         openings: Given,
         speeds_rad_s: Option<Given>,
     ) -> Chain<'py> {
-        let within = |what: &str, all: Vec<f64>, most: f64| match all.iter().find(|own| !(0.0..=most).contains(*own)) {
-            Some(own) => Err(refused(format!("{what} must be from 0 to {most:.0}, got {own}"))),
+        let within = |what: &str, all: Vec<f64>, most: f64| match all
+            .iter()
+            .find(|own| !(0.0..=most).contains(*own))
+        {
+            Some(own) => Err(refused(format!(
+                "{what} must be from 0 to {most:.0}, got {own}"
+            ))),
             None => Ok(all),
         };
-        let mut control = nozzle_control(body, within("openings", numbers("openings", openings)?, 1.0)?.into_iter());
+        let mut control = nozzle_control(
+            body,
+            within("openings", numbers("openings", openings)?, 1.0)?.into_iter(),
+        );
         if let Some(speeds) = speeds_rad_s {
-            let speeds =
-                within("speeds_rad_s", some_numbers("speeds_rad_s", speeds)?, (255.0 / COUNTS_PER_RAD_S).ceil())?;
+            let speeds = within(
+                "speeds_rad_s",
+                some_numbers("speeds_rad_s", speeds)?,
+                (255.0 / COUNTS_PER_RAD_S).ceil(),
+            )?;
             control.level = NOZZLES;
             control.nozzles.resize(speeds.len(), PmcGoal::default());
             let goals = control.nozzles.iter_mut().zip(speeds);
-            goals.for_each(|(goal, speed)| goal.motor_speed = (speed * COUNTS_PER_RAD_S).round() as u8);
+            goals.for_each(|(goal, speed)| {
+                goal.motor_speed = (speed * COUNTS_PER_RAD_S).round() as u8
+            });
         }
         this.0.controls.push(control);
         Ok(this)
@@ -129,11 +175,19 @@ impl Inputs {
     ) -> Chain<'py> {
         let amperes = some_numbers("amperes", amperes)?;
         let for_each = |what: &str, value: Option<Given>| {
-            for_each_coil(what, value.map_or(Ok(vec![0.0]), |given| numbers(what, given))?, amperes.len())
+            for_each_coil(
+                what,
+                value.map_or(Ok(vec![0.0]), |given| numbers(what, given))?,
+                amperes.len(),
+            )
         };
         let frequencies = for_each("frequency_hz", frequency_hz)?;
         let phases = for_each("phase_rad", phase_rad)?;
-        let loads = for_each_coil("load_ohm", load_ohm.map_or(Ok(vec![None]), optional_loads)?, amperes.len())?;
+        let loads = for_each_coil(
+            "load_ohm",
+            load_ohm.map_or(Ok(vec![None]), optional_loads)?,
+            amperes.len(),
+        )?;
         let drive = |coil: usize| CoilDrive {
             current: amperes[coil],
             frequency: frequencies[coil],
@@ -141,14 +195,22 @@ impl Inputs {
             load: Drive::load_from_input(loads[coil], amperes[coil]),
         };
         let coils = (0..amperes.len()).map(drive).collect();
-        this.0.actuations.push(GuestActuation { body: body.into(), coils, wheel_torques: Vec::new() });
+        this.0.actuations.push(GuestActuation {
+            body: body.into(),
+            coils,
+            wheel_torques: Vec::new(),
+        });
         Ok(this)
     }
 
     /// A torque on each reaction wheel. The body feels the opposite.
     fn wheels<'py>(mut this: PyRefMut<'py, Self>, body: &str, torques_n_m: Given) -> Chain<'py> {
         let wheel_torques = some_numbers("torques_n_m", torques_n_m)?;
-        this.0.actuations.push(GuestActuation { body: body.into(), coils: Vec::new(), wheel_torques });
+        this.0.actuations.push(GuestActuation {
+            body: body.into(),
+            coils: Vec::new(),
+            wheel_torques,
+        });
         Ok(this)
     }
 
@@ -163,16 +225,30 @@ impl Inputs {
         axes: &str,
     ) -> Chain<'py> {
         if !["world", "body"].contains(&axes) {
-            return Err(refused(lodestone_model::unknown("axes", axes, ["world", "body"])));
+            return Err(refused(lodestone_model::unknown(
+                "axes",
+                axes,
+                ["world", "body"],
+            )));
         }
         let wrench = convert::wrench(load(force_n, torque_n_m)?);
-        this.0.loads.push(GuestLoad { body: body.into(), link: link.into(), wrench, in_body_axes: axes == "body" });
+        this.0.loads.push(GuestLoad {
+            body: body.into(),
+            link: link.into(),
+            wrench,
+            in_body_axes: axes == "body",
+        });
         Ok(this)
     }
 
     /// As the CDR of a `lodestone_msgs/GuestAnswer`, from that guest to the tick with that serial.
     fn encode(&self, guest: String, serial: u64) -> Vec<u8> {
-        GuestAnswer { guest, serial, ..self.0.clone() }.encode()
+        GuestAnswer {
+            guest,
+            serial,
+            ..self.0.clone()
+        }
+        .encode()
     }
 }
 
@@ -181,16 +257,20 @@ fn for_each_coil<T: Clone>(what: &str, values: Vec<T>, coils: usize) -> PyResult
     match &values[..] {
         [one] => Ok(vec![one.clone(); coils]),
         _ if values.len() == coils => Ok(values),
-        _ => Err(refused(format!("{what} must have 1 or {coils} numbers, got {}", values.len()))),
+        _ => Err(refused(format!(
+            "{what} must have 1 or {coils} numbers, got {}",
+            values.len()
+        ))),
     }
 }
 
 /// A list of loads may have `None` for a coil that has none.
 fn optional_loads(value: Given) -> PyResult<Vec<Option<f64>>> {
     match value.extract::<Vec<Option<f64>>>() {
-        Ok(loads) if loads.contains(&None) => {
-            loads.into_iter().map(|load| load.map(|ohms| finite("load_ohm", ohms)).transpose()).collect()
-        }
+        Ok(loads) if loads.contains(&None) => loads
+            .into_iter()
+            .map(|load| load.map(|ohms| finite("load_ohm", ohms)).transpose())
+            .collect(),
         _ => Ok(numbers("load_ohm", value)?.into_iter().map(Some).collect()),
     }
 }

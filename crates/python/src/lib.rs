@@ -27,7 +27,11 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.py().import("numpy")?;
     log::start();
     // pip has installed xacro for this interpreter, which need not be on the PATH. An embedded one has no program.
-    let interpreter: Option<PathBuf> = module.py().import("sys")?.getattr("executable")?.extract()?;
+    let interpreter: Option<PathBuf> = module
+        .py()
+        .import("sys")?
+        .getattr("executable")?
+        .extract()?;
     if let Some(interpreter) = interpreter.filter(|path| path.is_file()) {
         lodestone_model::use_python_for_xacro(interpreter);
     }

@@ -29,14 +29,23 @@ impl Write for Queue {
 }
 
 pub fn start() {
-    let bare = tracing_subscriber::fmt().without_time().with_level(false).with_target(false);
+    let bare = tracing_subscriber::fmt()
+        .without_time()
+        .with_level(false)
+        .with_target(false);
     // It fails only if the module was loaded before, and then there is one already.
-    let _ = bare.with_max_level(tracing::Level::WARN).with_writer(|| Queue).try_init();
+    let _ = bare
+        .with_max_level(tracing::Level::WARN)
+        .with_writer(|| Queue)
+        .try_init();
 }
 
 pub fn flush(py: Python) -> PyResult<()> {
     let lines = std::mem::take(&mut *waiting());
     lines.into_iter().try_for_each(|line| {
-        py.import("logging")?.call_method1("getLogger", ("lodestone",))?.call_method1("warning", (line,)).map(drop)
+        py.import("logging")?
+            .call_method1("getLogger", ("lodestone",))?
+            .call_method1("warning", (line,))
+            .map(drop)
     })
 }

@@ -34,12 +34,18 @@ impl Signals {
     pub fn look(&mut self) -> ControlFlow<()> {
         let now = Instant::now();
         if let Some((_, since)) = &self.raised {
-            return if now - *since > GRACE { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+            return if now - *since > GRACE {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            };
         }
         if now - *self.last_look.get_or_insert(now) > BETWEEN_LOOKS {
             self.last_look = Some(now);
             LOOKS.set(LOOKS.get() + 1);
-            self.raised = Python::attach(|py| py.check_signals()).err().map(|error| (error, now));
+            self.raised = Python::attach(|py| py.check_signals())
+                .err()
+                .map(|error| (error, now));
         }
         ControlFlow::Continue(())
     }
@@ -47,7 +53,10 @@ impl Signals {
     /// Joins what was raised, if anything, to the result of the work that was watched.
     pub fn conclude<T>(self, result: Result<T, Abandoned>) -> Result<T, Interruption> {
         match self.raised {
-            Some((error, _)) => Err(Interruption { error, left_unfinished: result.is_err() }),
+            Some((error, _)) => Err(Interruption {
+                error,
+                left_unfinished: result.is_err(),
+            }),
             None => Ok(result.expect("work is abandoned only after an exception")),
         }
     }

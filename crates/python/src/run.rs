@@ -64,17 +64,26 @@ impl Run {
     pub fn check_sound(&self) -> PyResult<()> {
         if self.is_abandoned {
             let cause = "Ctrl-C left this tick half done; restore a saved state, or reset";
-            return Err(SimulationError::new_err(format!("at {} s: {cause}", self.time_s())));
+            return Err(SimulationError::new_err(format!(
+                "at {} s: {cause}",
+                self.time_s()
+            )));
         }
-        self.failure
-            .as_ref()
-            .map_or(Ok(()), |cause| Err(SimulationError::new_err(format!("at {} s: {cause}", self.time_s()))))
+        self.failure.as_ref().map_or(Ok(()), |cause| {
+            Err(SimulationError::new_err(format!(
+                "at {} s: {cause}",
+                self.time_s()
+            )))
+        })
     }
 
     pub fn check_can_go_on(&self) -> PyResult<()> {
         self.check_sound()?;
         if self.simulation.is_at_end() {
-            let cause = format!("the scenario has ended, at {} s; reset it, or override duration_s", self.time_s());
+            let cause = format!(
+                "the scenario has ended, at {} s; reset it, or override duration_s",
+                self.time_s()
+            );
             return Err(SimulationError::new_err(cause));
         }
         Ok(())
@@ -83,7 +92,11 @@ impl Run {
     /// One tick. Inputs that are refused change nothing.
     ///
     /// If Ctrl-C abandons the tick, the recording is closed, and the run goes back to the tick's start where it can.
-    pub fn step(&mut self, inputs: Option<&GuestAnswer>, recording: &mut Option<Recording>) -> PyResult<()> {
+    pub fn step(
+        &mut self,
+        inputs: Option<&GuestAnswer>,
+        recording: &mut Option<Recording>,
+    ) -> PyResult<()> {
         let before = self.may_be_slow.then(|| Box::new(self.clone()));
         let looks_before = patience::looks();
         if let Ok(stepped) = catch_abandoned(|| self.step_whole(inputs, recording.as_mut())) {
@@ -94,7 +107,9 @@ impl Run {
         if let Some(recording) = recording.take() {
             // The bag may hold this tick already, and the next step may give it other inputs.
             match recording.finish(self) {
-                Ok(()) => tracing::warn!("Ctrl-C came in the middle of a tick, so the recording was closed"),
+                Ok(()) => tracing::warn!(
+                    "Ctrl-C came in the middle of a tick, so the recording was closed"
+                ),
                 Err(error) => tracing::warn!("the recording could not be closed: {error}"),
             }
         }
@@ -104,9 +119,19 @@ impl Run {
         Err(PyKeyboardInterrupt::new_err(()))
     }
 
-    fn step_whole(&mut self, inputs: Option<&GuestAnswer>, recording: Option<&mut Recording>) -> PyResult<()> {
-        inputs.iter().try_for_each(|own| self.simulation.obey(own)).map_err(refused)?;
-        self.failure = self.finish_tick(recording).and_then(|()| self.simulation.advance()).err();
+    fn step_whole(
+        &mut self,
+        inputs: Option<&GuestAnswer>,
+        recording: Option<&mut Recording>,
+    ) -> PyResult<()> {
+        inputs
+            .iter()
+            .try_for_each(|own| self.simulation.obey(own))
+            .map_err(refused)?;
+        self.failure = self
+            .finish_tick(recording)
+            .and_then(|()| self.simulation.advance())
+            .err();
         self.check_sound()
     }
 
@@ -115,22 +140,34 @@ impl Run {
         if self.is_abandoned {
             return self.tally.summary(Ok(Ending::Stopped));
         }
-        let (mut last, ending) =
-            (self.clone(), if self.simulation.is_at_end() { Ending::Completed } else { Ending::Stopped });
-        let finished = self.failure.clone().map_or_else(|| last.finish_tick(recording), Err);
+        let (mut last, ending) = (
+            self.clone(),
+            if self.simulation.is_at_end() {
+                Ending::Completed
+            } else {
+                Ending::Stopped
+            },
+        );
+        let finished = self
+            .failure
+            .clone()
+            .map_or_else(|| last.finish_tick(recording), Err);
         last.tally.summary(finished.map(|()| ending))
     }
 
     fn finish_tick(&mut self, recording: Option<&mut Recording>) -> Result<(), String> {
         let finished = self.simulation.answer()?;
         self.tally.observe(finished);
-        recording.map_or(Ok(()), |own| own.recorder.record(finished)).map_err(|cause| cause.to_string())
+        recording
+            .map_or(Ok(()), |own| own.recorder.record(finished))
+            .map_err(|cause| cause.to_string())
     }
 }
 
 impl Recording {
     pub fn start(out: &Path, replace: bool) -> PyResult<Self> {
-        let folder = RunFolder::claim(out, replace).map_err(|cause| PyOSError::new_err(cause.to_string()))?;
+        let folder = RunFolder::claim(out, replace)
+            .map_err(|cause| PyOSError::new_err(cause.to_string()))?;
         let recorder = Recorder::create(&Destination::new(folder.bag(), None))
             .map_err(|cause| PyOSError::new_err(cause.to_string()))?;
         Ok(Self { folder, recorder })
@@ -138,7 +175,12 @@ impl Recording {
 
     pub fn finish(mut self, run: &Run) -> PyResult<()> {
         let summary = run.summary(Some(&mut self));
-        let closed = self.recorder.finish(Some(&summary.to_json())).map_err(|cause| cause.to_string());
-        closed.and(summary.write(&self.folder.path)).map_err(PyOSError::new_err)
+        let closed = self
+            .recorder
+            .finish(Some(&summary.to_json()))
+            .map_err(|cause| cause.to_string());
+        closed
+            .and(summary.write(&self.folder.path))
+            .map_err(PyOSError::new_err)
     }
 }

@@ -40,17 +40,29 @@ impl Snapshot {
 
 impl From<Run> for Simulation {
     fn from(run: Run) -> Self {
-        Self { run, recording: Mutex::default() }
+        Self {
+            run,
+            recording: Mutex::default(),
+        }
     }
 }
 
 impl Simulation {
     fn parts(&mut self) -> (&mut Run, &mut Option<Recording>) {
-        (&mut self.run, self.recording.get_mut().unwrap_or_else(PoisonError::into_inner))
+        (
+            &mut self.run,
+            self.recording
+                .get_mut()
+                .unwrap_or_else(PoisonError::into_inner),
+        )
     }
 
     fn find(&self, body: &str) -> PyResult<usize> {
-        self.run.simulation.world().find(body).map_err(PyKeyError::new_err)
+        self.run
+            .simulation
+            .world()
+            .find(body)
+            .map_err(PyKeyError::new_err)
     }
 
     fn preview(&self) -> PyResult<Vec<Answer>> {
@@ -58,7 +70,11 @@ impl Simulation {
     }
 
     fn finished<'a>(&'a self, answers: &'a [Answer]) -> Finished<'a> {
-        Finished { world: self.run.simulation.world(), tick: self.run.simulation.tick(), answers }
+        Finished {
+            world: self.run.simulation.world(),
+            tick: self.run.simulation.tick(),
+            answers,
+        }
     }
 
     /// The tick at which a run of that length ends, unless the scenario does first.
@@ -68,8 +84,14 @@ impl Simulation {
             Some(seconds) if (0.0..=1e9).contains(&seconds) => {
                 Ok(simulation.tick().index + simulation.world().ticks_in(seconds))
             }
-            Some(seconds) => Err(refused(format!("duration_s must be from 0 to 1e9, got {seconds}"))),
-            None if self.run.scenario.last_tick.is_some() || !self.run.scenario.logic.stops.is_empty() => Ok(u64::MAX),
+            Some(seconds) => Err(refused(format!(
+                "duration_s must be from 0 to 1e9, got {seconds}"
+            ))),
+            None if self.run.scenario.last_tick.is_some()
+                || !self.run.scenario.logic.stops.is_empty() =>
+            {
+                Ok(u64::MAX)
+            }
             None => Err(refused("this scenario never ends, so give a duration_s")),
         }
     }
@@ -83,18 +105,36 @@ impl Drop for Simulation {
     }
 }
 
-fn load(scenario: Option<PathBuf>, overrides: Option<&Bound<PyDict>>, params: Vec<PathBuf>) -> PyResult<Scenario> {
+fn load(
+    scenario: Option<PathBuf>,
+    overrides: Option<&Bound<PyDict>>,
+    params: Vec<PathBuf>,
+) -> PyResult<Scenario> {
     let setting = |item: Bound<PyAny>| {
         let path: String = item.get_item(0)?.extract()?;
         Ok(format!("{path}={}", tree(&path, &item.get_item(1)?)?))
     };
-    let settings = overrides.iter().flat_map(|own| own.items()).map(setting).collect::<PyResult<_>>()?;
+    let settings = overrides
+        .iter()
+        .flat_map(|own| own.items())
+        .map(setting)
+        .collect::<PyResult<_>>()?;
     let text = |path: PathBuf| {
-        path.into_os_string().into_string().map_err(|_| refused("a scenario's path must be UTF-8 text"))
+        path.into_os_string()
+            .into_string()
+            .map_err(|_| refused("a scenario's path must be UTF-8 text"))
     };
-    let scenario =
-        ScenarioSource { scenario: scenario.map(text).transpose()?, params, settings }.load().map_err(refused)?;
-    scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    let scenario = ScenarioSource {
+        scenario: scenario.map(text).transpose()?,
+        params,
+        settings,
+    }
+    .load()
+    .map_err(refused)?;
+    scenario
+        .warnings
+        .iter()
+        .for_each(|warning| tracing::warn!("{warning}"));
     Ok(scenario)
 }
 
@@ -116,7 +156,9 @@ impl Simulation {
     #[pyo3(signature = (seed=None))]
     fn reset(&mut self, py: Python, seed: Option<&Bound<PyAny>>) -> PyResult<()> {
         let scenario = match seed.map(|own| whole("seed", own)).transpose()? {
-            Some(seed) if seed != self.run.scenario.world.seed => Arc::new(self.run.scenario.reseeded(seed)),
+            Some(seed) if seed != self.run.scenario.world.seed => {
+                Arc::new(self.run.scenario.reseeded(seed))
+            }
             _ => self.run.scenario.clone(),
         };
         let fresh = Run::new(scenario)?;
@@ -131,7 +173,8 @@ impl Simulation {
         if ticks < 0 {
             return Err(refused(format!("ticks must be 0 or more, got {ticks}")));
         }
-        let ((run, recording), inputs, mut left) = (self.parts(), inputs.as_ref().map(|own| &own.0), ticks);
+        let ((run, recording), inputs, mut left) =
+            (self.parts(), inputs.as_ref().map(|own| &own.0), ticks);
         run.check_can_go_on()?;
         patience::repeat(py, || {
             if left > 0 {
@@ -151,16 +194,28 @@ impl Simulation {
         controller: Option<Bound<'py, PyAny>>,
         duration_s: Option<f64>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, mut tracks, end) = (this.py(), Tracks::default(), this.try_borrow()?.end_of(duration_s)?);
+        let (py, mut tracks, end) = (
+            this.py(),
+            Tracks::default(),
+            this.try_borrow()?.end_of(duration_s)?,
+        );
         this.try_borrow()?.run.check_can_go_on()?;
         let mut note = |run: &Run| {
             tracks.add_tick(run.simulation.world(), run.simulation.tick());
             run.simulation.tick().index < end && !run.simulation.is_at_end()
         };
         if let Some(given) = controller {
-            let step = if given.is_instance_of::<PyType>() { given.call0()? } else { given }.getattr("step");
-            let step = step
-                .map_err(|_| PyTypeError::new_err("a controller is a class or an object with a method step(tick)"))?;
+            let step = if given.is_instance_of::<PyType>() {
+                given.call0()?
+            } else {
+                given
+            }
+            .getattr("step");
+            let step = step.map_err(|_| {
+                PyTypeError::new_err(
+                    "a controller is a class or an object with a method step(tick)",
+                )
+            })?;
             // The controller may read this simulation, so it is not borrowed meanwhile.
             while note(&this.try_borrow()?.run) {
                 let tick = this.try_borrow()?.tick();
@@ -171,13 +226,20 @@ impl Simulation {
                         answer.get_type()
                     ))
                 };
-                this.try_borrow_mut()?.step(py, answer.extract().map_err(wrong)?, 1)?;
+                this.try_borrow_mut()?
+                    .step(py, answer.extract().map_err(wrong)?, 1)?;
                 py.check_signals()?;
             }
         } else {
             let mut borrowed = this.try_borrow_mut()?;
             let (run, recording) = borrowed.parts();
-            patience::repeat(py, || if note(run) { run.step(None, recording).map(|()| true) } else { Ok(false) })?;
+            patience::repeat(py, || {
+                if note(run) {
+                    run.step(None, recording).map(|()| true)
+                } else {
+                    Ok(false)
+                }
+            })?;
         }
         tracks.into_dict(py)
     }
@@ -190,11 +252,20 @@ impl Simulation {
     fn command(&mut self, py: Python, line: Option<Bound<PyDict>>) -> PyResult<String> {
         self.run.check_sound()?;
         let keys = tree("command", &line.unwrap_or_else(|| PyDict::new(py)))?;
-        let (mut changed, id) = (self.run.simulation.clone(), format!("python.{}", self.run.commands));
+        let (mut changed, id) = (
+            self.run.simulation.clone(),
+            format!("python.{}", self.run.commands),
+        );
         let (commands, warnings) = changed.world().commands_of(keys, &id).map_err(refused)?;
-        commands.into_iter().try_for_each(|command| changed.submit(command)).map_err(refused)?;
+        commands
+            .into_iter()
+            .try_for_each(|command| changed.submit(command))
+            .map_err(refused)?;
         // The plant has logged those that it found too.
-        for warning in warnings.iter().filter(|warning| !changed.tick().warnings.contains(warning)) {
+        for warning in warnings
+            .iter()
+            .filter(|warning| !changed.tick().warnings.contains(warning))
+        {
             self.run.warn(warning);
         }
         (self.run.simulation, self.run.commands) = (changed, self.run.commands + 1);
@@ -237,7 +308,9 @@ impl Simulation {
     fn record(mut this: PyRefMut<Self>, out: PathBuf, force: bool) -> PyResult<PyRefMut<Self>> {
         let (run, recording) = this.parts();
         if run.simulation.tick().index > 0 || recording.is_some() {
-            return Err(SimulationError::new_err("a run is recorded once, from its first tick; reset it first"));
+            return Err(SimulationError::new_err(
+                "a run is recorded once, from its first tick; reset it first",
+            ));
         }
         // An earlier run is replaced only by one that can start.
         run.check_sound()?;
@@ -264,7 +337,10 @@ impl Simulation {
 
     /// What `summary.json` would hold if the run ended now: status, goals, contacts, loads and expectations.
     fn summary<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        py.import("json")?.call_method1("loads", (patience::interruptible(|| self.run.summary(None))?.to_json(),))
+        py.import("json")?.call_method1(
+            "loads",
+            (patience::interruptible(|| self.run.summary(None))?.to_json(),),
+        )
     }
 
     /// Simulated time.
@@ -288,29 +364,47 @@ impl Simulation {
     /// The bodies' names, in the order of `states`.
     #[getter]
     fn names(&self) -> Vec<&str> {
-        self.run.simulation.world().present().map(|own| own.1.name.as_str()).collect()
+        self.run
+            .simulation
+            .world()
+            .present()
+            .map(|own| own.1.name.as_str())
+            .collect()
     }
 
     /// A row for each body, as `lodestone export` has it: x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz, all in world axes.
     #[getter]
     fn states<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
         let (world, tick) = (self.run.simulation.world(), self.run.simulation.tick());
-        let numbers = world.present().flat_map(|own| columns::state_of(&tick.states[own.0]));
+        let numbers = world
+            .present()
+            .flat_map(|own| columns::state_of(&tick.states[own.0]));
         matrix(py, numbers.collect(), [world.present().count(), 13])
     }
 
     /// What a controller would be shown now.
     #[getter]
     fn tick(&self) -> Tick {
-        Tick(shown_tick(self.run.simulation.world(), self.run.simulation.tick(), 0))
+        Tick(shown_tick(
+            self.run.simulation.world(),
+            self.run.simulation.tick(),
+            0,
+        ))
     }
 
     /// The scenario's signals, by name.
     #[getter]
     fn signals<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let (all, simulation) = (PyDict::new(py), &self.run.simulation);
-        let mut named = simulation.world().logic_names.signals.iter().zip(&simulation.tick().logic.signals);
-        named.try_for_each(|(name, value)| all.set_item(name, value)).map(|()| all)
+        let mut named = simulation
+            .world()
+            .logic_names
+            .signals
+            .iter()
+            .zip(&simulation.tick().logic.signals);
+        named
+            .try_for_each(|(name, value)| all.set_item(name, value))
+            .map(|()| all)
     }
 
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
@@ -318,14 +412,21 @@ impl Simulation {
     }
 
     fn __getitem__(&self, name: &str) -> PyResult<Body> {
-        Ok(Body(shown_body(self.run.simulation.world(), self.run.simulation.tick(), self.find(name)?)))
+        Ok(Body(shown_body(
+            self.run.simulation.world(),
+            self.run.simulation.tick(),
+            self.find(name)?,
+        )))
     }
 
     /// An array for each sensor that the body has: its IMU, range, magnetometer, coils, fans, joints, contact and load sensors.
     fn sensors<'py>(&self, py: Python<'py>, body: &str) -> PyResult<Bound<'py, PyDict>> {
         let (body, answers, all) = (self.find(body)?, self.preview()?, PyDict::new(py));
         let readings = sensors::read(self.finished(&answers), body);
-        readings.into_iter().try_for_each(|(name, numbers)| all.set_item(name, vector(py, numbers))).map(|()| all)
+        readings
+            .into_iter()
+            .try_for_each(|(name, numbers)| all.set_item(name, vector(py, numbers)))
+            .map(|()| all)
     }
 
     /// The messages that any public topic has in this tick, as `read_bag` would give them.
@@ -337,14 +438,23 @@ impl Simulation {
     fn _linearize<'py>(&self, py: Python<'py>, frame: &str) -> PyResult<Bound<'py, PyTuple>> {
         self.run.check_sound()?;
         let frame = frame.parse().map_err(refused)?;
-        let model = patience::interruptible(|| linearize(&self.run.simulation, frame))?.map_err(refused)?;
-        let [a, b] = [&model.a, &model.b].map(|own| matrix(py, own.transpose().as_slice().into(), own.shape().into()));
-        let (drift, rate) =
-            (vector(py, model.drift.iter().copied()), vector(py, model.frame_rate_rad_s.iter().copied()));
+        let model =
+            patience::interruptible(|| linearize(&self.run.simulation, frame))?.map_err(refused)?;
+        let [a, b] = [&model.a, &model.b]
+            .map(|own| matrix(py, own.transpose().as_slice().into(), own.shape().into()));
+        let (drift, rate) = (
+            vector(py, model.drift.iter().copied()),
+            vector(py, model.frame_rate_rad_s.iter().copied()),
+        );
         (a?, b?, model.states, model.inputs, drift, rate).into_pyobject(py)
     }
 
     fn __repr__(&self) -> String {
-        format!("<Simulation {} at {} s: {}>", self.run.scenario.name, self.time_s(), self.names().join(", "))
+        format!(
+            "<Simulation {} at {} s: {}>",
+            self.run.scenario.name,
+            self.time_s(),
+            self.names().join(", ")
+        )
     }
 }

@@ -31,7 +31,10 @@ const POINTING_N_M_S_RAD: f64 = 2.0;
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum GoalSpec {
-    Pose { position: Vec3, orientation: [f64; 4] },
+    Pose {
+        position: Vec3,
+        orientation: [f64; 4],
+    },
     Berth(u8),
     RangeM(f64),
 }
@@ -88,36 +91,80 @@ pub struct Seen {
 }
 
 impl From<LinkState> for Seen {
-    fn from(LinkState { pose, velocity, omega }: LinkState) -> Self {
-        Self { pose, velocity, body_rate: pose.rotation.inverse_transform_vector(&omega) }
+    fn from(
+        LinkState {
+            pose,
+            velocity,
+            omega,
+        }: LinkState,
+    ) -> Self {
+        Self {
+            pose,
+            velocity,
+            body_rate: pose.rotation.inverse_transform_vector(&omega),
+        }
     }
 }
 
 impl From<&GuestBody> for Seen {
-    fn from(GuestBody { estimated_pose: pose, estimated_twist: twist, .. }: &GuestBody) -> Self {
+    fn from(
+        GuestBody {
+            estimated_pose: pose,
+            estimated_twist: twist,
+            ..
+        }: &GuestBody,
+    ) -> Self {
         let position = Vec3::new(pose.position.x, pose.position.y, pose.position.z);
         let pose = Pose::from_parts(position.into(), recorded_rotation(pose));
-        Self { pose, velocity: vector(&twist.linear), body_rate: vector(&twist.angular) }
+        Self {
+            pose,
+            velocity: vector(&twist.linear),
+            body_rate: vector(&twist.angular),
+        }
     }
 }
 
 /// The greatest force at which every corner of the box of actions can be given, so that no action saturates.
 fn full_force_n(vehicle: &Vehicle, state: &lodestone_physics::BodyState) -> f64 {
-    let hardware = Hardware { propulsion: vehicle.propulsion(), state: &state.fans, stuck: &[] };
+    let hardware = Hardware {
+        propulsion: vehicle.propulsion(),
+        state: &state.fans,
+        stuck: &[],
+    };
     let corners = (0..64).map(|bits: u32| {
-        let signs =
-            |first: u32| Vec3::from_fn(|axis, _| if bits >> (first + axis as u32) & 1 == 0 { 1.0 } else { -1.0 });
-        vehicle.allocator.capacity(hardware, &Wrench { force: signs(0), torque: signs(3) * LEVER_M })
+        let signs = |first: u32| {
+            Vec3::from_fn(|axis, _| {
+                if bits >> (first + axis as u32) & 1 == 0 {
+                    1.0
+                } else {
+                    -1.0
+                }
+            })
+        };
+        vehicle.allocator.capacity(
+            hardware,
+            &Wrench {
+                force: signs(0),
+                torque: signs(3) * LEVER_M,
+            },
+        )
     });
     corners.fold(f64::INFINITY, f64::min)
 }
 
 impl Task {
     fn new(simulation: &Simulation, spec: Spec) -> Result<Self, String> {
-        let (world, mut scenario) = (&simulation.run.scenario.world, Scenario::clone(&simulation.run.scenario));
+        let (world, mut scenario) = (
+            &simulation.run.scenario.world,
+            Scenario::clone(&simulation.run.scenario),
+        );
         // No file gives an episode's draws, so a rerun of its bag must start from its world.
         scenario.world.forget_files();
-        let bodies = spec.bodies.iter().map(|name| world.find(name)).collect::<Result<Vec<_>, _>>()?;
+        let bodies = spec
+            .bodies
+            .iter()
+            .map(|name| world.find(name))
+            .collect::<Result<Vec<_>, _>>()?;
         let (Some(&first), Some(&last)) = (bodies.first(), bodies.last()) else {
             return Err("a task needs a body".into());
         };
@@ -136,20 +183,40 @@ impl Task {
             (ActuatorSpec::Coils, _) | (_, GoalSpec::RangeM(_)) => {
                 return Err("the actuator must be wrench or nozzles".into());
             }
-            (ActuatorSpec::Wrench, _) => Actuator::Wrench(full_force_n(vehicle()?, &world.bodies[first].start.state)),
+            (ActuatorSpec::Wrench, _) => {
+                Actuator::Wrench(full_force_n(vehicle()?, &world.bodies[first].start.state))
+            }
             (ActuatorSpec::Nozzles, _) => Actuator::Nozzles(vehicle()?.propulsion().count()),
         };
         let goal = match spec.goal {
-            GoalSpec::Pose { position, orientation } => {
-                Pose::from_parts(position.into(), unit_quaternion(orientation)?)
-            }
+            GoalSpec::Pose {
+                position,
+                orientation,
+            } => Pose::from_parts(position.into(), unit_quaternion(orientation)?),
             GoalSpec::Berth(number) => {
-                let berth = simulation.run.simulation.berths(first).into_iter().find(|own| own.number == number);
-                berth.ok_or_else(|| format!("there is no berth {number} that {} fits", spec.bodies[0]))?.complete
+                let berth = simulation
+                    .run
+                    .simulation
+                    .berths(first)
+                    .into_iter()
+                    .find(|own| own.number == number);
+                berth
+                    .ok_or_else(|| {
+                        format!("there is no berth {number} that {} fits", spec.bodies[0])
+                    })?
+                    .complete
             }
-            GoalSpec::RangeM(range_m) => world.bodies[last].start.state.pose * Pose::translation(range_m, 0.0, 0.0),
+            GoalSpec::RangeM(range_m) => {
+                world.bodies[last].start.state.pose * Pose::translation(range_m, 0.0, 0.0)
+            }
         };
-        Ok(Self { spec, scenario, bodies, goal, actuator })
+        Ok(Self {
+            spec,
+            scenario,
+            bodies,
+            goal,
+            actuator,
+        })
     }
 
     pub fn action_size(&self) -> usize {
@@ -161,7 +228,11 @@ impl Task {
     }
 
     pub fn observation_size(&self) -> usize {
-        if matches!(self.spec.goal, GoalSpec::RangeM(_)) { 2 } else { 12 }
+        if matches!(self.spec.goal, GoalSpec::RangeM(_)) {
+            2
+        } else {
+            12
+        }
     }
 
     pub fn ends_when_latched(&self) -> bool {
@@ -177,23 +248,44 @@ impl Task {
     fn errors(&self, [own, other]: &[Seen; 2]) -> [Vec3; 4] {
         if let GoalSpec::RangeM(range_m) = self.spec.goal {
             let line = own.pose.translation.vector - other.pose.translation.vector;
-            let rate = line.try_normalize(0.0).unwrap_or_default().dot(&(own.velocity - other.velocity));
-            return [Vec3::new(line.norm() - range_m, rate, 0.0), Vec3::zeros(), Vec3::zeros(), Vec3::zeros()];
+            let rate = line
+                .try_normalize(0.0)
+                .unwrap_or_default()
+                .dot(&(own.velocity - other.velocity));
+            return [
+                Vec3::new(line.norm() - range_m, rate, 0.0),
+                Vec3::zeros(),
+                Vec3::zeros(),
+                Vec3::zeros(),
+            ];
         }
         let to_goal = own.pose.inv_mul(&self.goal);
         let velocity = own.pose.rotation.inverse_transform_vector(&own.velocity);
-        [to_goal.translation.vector, rotation_vector(&to_goal.rotation), velocity, own.body_rate]
+        [
+            to_goal.translation.vector,
+            rotation_vector(&to_goal.rotation),
+            velocity,
+            own.body_rate,
+        ]
     }
 
     pub fn observe(&self, seen: &[Seen; 2], observation: &mut [f32]) {
         let errors = self.errors(seen);
-        let numbers = errors.iter().flatten().map(|own| own.clamp(-MAX_OBSERVATION, MAX_OBSERVATION) as f32);
-        observation.iter_mut().zip(numbers).for_each(|(place, number)| *place = number);
+        let numbers = errors
+            .iter()
+            .flatten()
+            .map(|own| own.clamp(-MAX_OBSERVATION, MAX_OBSERVATION) as f32);
+        observation
+            .iter_mut()
+            .zip(numbers)
+            .for_each(|(place, number)| *place = number);
     }
 
     /// From 0 at the goal towards 1 far from it.
     pub fn cost(&self, truth: &[Seen; 2]) -> f64 {
-        let ([way, turn, ..], share) = (self.errors(truth), |error: f64, half: f64| error / (error + half));
+        let ([way, turn, ..], share) = (self.errors(truth), |error: f64, half: f64| {
+            error / (error + half)
+        });
         match self.spec.goal {
             GoalSpec::RangeM(_) => share(way.x.abs(), HALF_COST_M),
             _ => 0.5 * (share(way.norm(), HALF_COST_M) + share(turn.norm(), HALF_COST_RAD)),
@@ -210,32 +302,74 @@ impl Task {
 
     /// Each number is clipped to ±1.
     pub fn answer(&self, seen: &[Seen; 2], action: &[f32]) -> GuestAnswer {
-        let (part, body) = (|own: usize| f64::from(action[own].clamp(-1.0, 1.0)), &self.spec.bodies[0]);
+        let (part, body) = (
+            |own: usize| f64::from(action[own].clamp(-1.0, 1.0)),
+            &self.spec.bodies[0],
+        );
         let control = match self.actuator {
             Actuator::Wrench(force_n) => {
-                let [force, torque] = [0, 3].map(|first| Vec3::from_fn(|axis, _| part(first + axis)) * force_n);
-                wrench_control(body, Wrench { force, torque: torque * LEVER_M })
+                let [force, torque] =
+                    [0, 3].map(|first| Vec3::from_fn(|axis, _| part(first + axis)) * force_n);
+                wrench_control(
+                    body,
+                    Wrench {
+                        force,
+                        torque: torque * LEVER_M,
+                    },
+                )
             }
-            Actuator::Nozzles(count) => nozzle_control(body, (0..count).map(|own| part(own).max(0.0))),
+            Actuator::Nozzles(count) => {
+                nozzle_control(body, (0..count).map(|own| part(own).max(0.0)))
+            }
             Actuator::Coils(most_a) => {
                 // The force goes with the product of the currents, and like ones attract.
-                let (size_a, line) =
-                    (most_a * part(0).abs().sqrt(), seen[0].pose.translation.vector - seen[1].pose.translation.vector);
-                let each = self.spec.bodies.iter().zip(seen).zip([size_a, -size_a.copysign(part(0))]);
-                let actuations = each.map(|((body, own), current)| pointed(body, own, line, current)).collect();
-                return GuestAnswer { actuations, ..GuestAnswer::default() };
+                let (size_a, line) = (
+                    most_a * part(0).abs().sqrt(),
+                    seen[0].pose.translation.vector - seen[1].pose.translation.vector,
+                );
+                let each = self
+                    .spec
+                    .bodies
+                    .iter()
+                    .zip(seen)
+                    .zip([size_a, -size_a.copysign(part(0))]);
+                let actuations = each
+                    .map(|((body, own), current)| pointed(body, own, line, current))
+                    .collect();
+                return GuestAnswer {
+                    actuations,
+                    ..GuestAnswer::default()
+                };
             }
         };
-        GuestAnswer { controls: vec![control], ..GuestAnswer::default() }
+        GuestAnswer {
+            controls: vec![control],
+            ..GuestAnswer::default()
+        }
     }
 }
 
 /// That current in the coil along x, and wheels that turn x to `line`.
 fn pointed(body: &str, own: &Seen, line: Vec3, current: f64) -> GuestActuation {
-    let turn = turn_to(Vec3::x(), own.pose.rotation.inverse_transform_vector(&line), Vec3::z());
+    let turn = turn_to(
+        Vec3::x(),
+        own.pose.rotation.inverse_transform_vector(&line),
+        Vec3::z(),
+    );
     let on_wheels = own.body_rate * POINTING_N_M_S_RAD - rotation_vector(&turn) * POINTING_N_M_RAD;
-    let coils = vec![CoilDrive { current, ..CoilDrive::default() }, CoilDrive::default(), CoilDrive::default()];
-    GuestActuation { body: body.into(), coils, wheel_torques: on_wheels.as_slice().into() }
+    let coils = vec![
+        CoilDrive {
+            current,
+            ..CoilDrive::default()
+        },
+        CoilDrive::default(),
+        CoilDrive::default(),
+    ];
+    GuestActuation {
+        body: body.into(),
+        coils,
+        wheel_torques: on_wheels.as_slice().into(),
+    }
 }
 
 /// The compiled part of a `lodestone.tasks.Task`.
@@ -245,7 +379,10 @@ pub struct Rules(pub Arc<Task>);
 impl Rules {
     fn seen(&self, tick: &Tick) -> PyResult<[Seen; 2]> {
         let names = &self.0.spec.bodies;
-        Ok([tick.body(&names[0])?.into(), tick.body(&names[names.len() - 1])?.into()])
+        Ok([
+            tick.body(&names[0])?.into(),
+            tick.body(&names[names.len() - 1])?.into(),
+        ])
     }
 }
 
@@ -269,7 +406,10 @@ impl Rules {
 
     #[getter]
     fn step_s(&self) -> f64 {
-        self.0.scenario.world.time_s(self.0.spec.ticks_per_step.into())
+        self.0
+            .scenario
+            .world
+            .time_s(self.0.spec.ticks_per_step.into())
     }
 
     #[getter]
@@ -292,10 +432,15 @@ impl Rules {
     }
 
     fn inputs(&self, tick: &Tick, action: &Bound<PyAny>) -> PyResult<Inputs> {
-        let (action, size) =
-            (Vec::from_iter(numbers("an action", action)?.iter().map(|&own| own as f32)), self.0.action_size());
+        let (action, size) = (
+            Vec::from_iter(numbers("an action", action)?.iter().map(|&own| own as f32)),
+            self.0.action_size(),
+        );
         if action.len() != size {
-            return Err(refused(format!("an action must have {size} numbers, got {}", action.len())));
+            return Err(refused(format!(
+                "an action must have {size} numbers, got {}",
+                action.len()
+            )));
         }
         Ok(Inputs(self.0.answer(&self.seen(tick)?, &action)))
     }

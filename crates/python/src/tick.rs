@@ -23,9 +23,9 @@ pub struct Body(pub GuestBody);
 impl Tick {
     pub fn body(&self, name: &str) -> PyResult<&GuestBody> {
         let all = || self.0.bodies.iter();
-        all()
-            .find(|own| own.name == name)
-            .ok_or_else(|| PyKeyError::new_err(unknown("body", name, all().map(|own| own.name.as_str()))))
+        all().find(|own| own.name == name).ok_or_else(|| {
+            PyKeyError::new_err(unknown("body", name, all().map(|own| own.name.as_str())))
+        })
     }
 }
 
@@ -76,7 +76,12 @@ impl Tick {
     }
 
     fn __repr__(&self) -> String {
-        format!("<Tick {} at {} s: {}>", self.0.tick, self.time_s(), self.names().join(", "))
+        format!(
+            "<Tick {} at {} s: {}>",
+            self.0.tick,
+            self.time_s(),
+            self.names().join(", ")
+        )
     }
 }
 
@@ -88,7 +93,12 @@ fn position<'py>(py: Python<'py>, Pose { position: own, .. }: &Pose) -> Vector<'
     PyArray1::from_slice(py, &[own.x, own.y, own.z])
 }
 
-fn orientation<'py>(py: Python<'py>, Pose { orientation: own, .. }: &Pose) -> Vector<'py> {
+fn orientation<'py>(
+    py: Python<'py>,
+    Pose {
+        orientation: own, ..
+    }: &Pose,
+) -> Vector<'py> {
     PyArray1::from_slice(py, &[own.x, own.y, own.z, own.w])
 }
 
@@ -119,7 +129,12 @@ impl Body {
     /// World from body, as a matrix.
     #[getter]
     fn rotation<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        three_by_three(py, inputs::recorded_rotation(&self.0.pose).to_rotation_matrix().matrix())
+        three_by_three(
+            py,
+            inputs::recorded_rotation(&self.0.pose)
+                .to_rotation_matrix()
+                .matrix(),
+        )
     }
 
     /// In world axes, in m/s.
@@ -137,7 +152,11 @@ impl Body {
     /// The body as its filter had it a tick ago; or with `navigation: truth`, as it is.
     #[getter]
     fn estimate(&self) -> Self {
-        Self(GuestBody { pose: self.0.estimated_pose.clone(), twist: self.0.estimated_twist.clone(), ..self.0.clone() })
+        Self(GuestBody {
+            pose: self.0.estimated_pose.clone(),
+            twist: self.0.estimated_twist.clone(),
+            ..self.0.clone()
+        })
     }
 
     /// Of all its links.
@@ -166,6 +185,9 @@ impl Body {
 
     fn __repr__(&self) -> String {
         let at = &self.0.pose.position;
-        format!("<Body {} at ({:.4}, {:.4}, {:.4})>", self.0.name, at.x, at.y, at.z)
+        format!(
+            "<Body {} at ({:.4}, {:.4}, {:.4})>",
+            self.0.name, at.x, at.y, at.z
+        )
     }
 }

@@ -21,7 +21,10 @@ pub struct Workers {
 
 impl Workers {
     pub fn new(count: usize) -> Self {
-        Self { count: count.min(MAX_THREADS), pool: None }
+        Self {
+            count: count.min(MAX_THREADS),
+            pool: None,
+        }
     }
 
     /// In order, whatever the threads, and without the interpreter's lock. Ctrl-C gives the inner error.
@@ -32,7 +35,9 @@ impl Workers {
         work: impl Fn((usize, &mut T)) -> U + Send + Sync,
     ) -> PyResult<Result<Vec<U>, Interruption>> {
         if self.count == 1 || items.len() == 1 {
-            return Ok(py.detach(|| interruptible(|| items.iter_mut().enumerate().map(work).collect())));
+            return Ok(
+                py.detach(|| interruptible(|| items.iter_mut().enumerate().map(work).collect()))
+            );
         }
         let pool = self.pool()?;
         Ok(py.detach(|| map_in_pool(pool, items, work)))
@@ -46,7 +51,9 @@ impl Workers {
             Some(own) => own,
             empty => {
                 let pool = ThreadPoolBuilder::new().num_threads(self.count).build();
-                let pool = pool.map_err(|cause| SimulationError::new_err(format!("cannot start threads: {cause}")))?;
+                let pool = pool.map_err(|cause| {
+                    SimulationError::new_err(format!("cannot start threads: {cause}"))
+                })?;
                 empty.insert((process, pool))
             }
         };
@@ -70,7 +77,11 @@ fn map_in_pool<T: Send, U: Send>(
             scope.spawn(|_| {
                 let _working = working;
                 let watch = || Watch::until(must_stop.clone());
-                results = items.par_iter_mut().enumerate().map_init(watch, |_, item| work(item)).collect();
+                results = items
+                    .par_iter_mut()
+                    .enumerate()
+                    .map_init(watch, |_, item| work(item))
+                    .collect();
             });
             while has_ended.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
                 must_stop.store(signals.look().is_break(), Ordering::Relaxed);

@@ -45,10 +45,20 @@ struct JointCase {
 }
 
 /// Prints a JSON list with each case's accelerations. Gravity and the efforts are the only loads.
-pub fn accelerations(model: &str, cases: &Path, formalism: Formalism, mut out: impl Write) -> Result<(), ReportError> {
+pub fn accelerations(
+    model: &str,
+    cases: &Path,
+    formalism: Formalism,
+    mut out: impl Write,
+) -> Result<(), ReportError> {
     let file: Cases = read_yaml(cases)?;
     // With a tick this short no model is refused for its stiffness, which plays no part here.
-    let world = ScenarioSource { settings: vec!["tick_s=1e-6".into()], ..Default::default() }.load()?.world;
+    let world = ScenarioSource {
+        settings: vec!["tick_s=1e-6".into()],
+        ..Default::default()
+    }
+    .load()?
+    .world;
     let (mut body, _) = world.body_of_model(model, &[format!("fixed={}", !file.floating_base)])?;
     idealise(&mut body.mechanism, formalism);
     let mut engine = Engine::new(&body.mechanism);
@@ -64,12 +74,26 @@ pub fn accelerations(model: &str, cases: &Path, formalism: Formalism, mut out: i
 fn idealise(mechanism: &mut Mechanism, formalism: Formalism) {
     let linkage = &mut mechanism.linkage;
     linkage.formalisms = vec![formalism; mechanism.links.len()];
-    linkage.joints.iter_mut().for_each(|joint| joint.coupling = None);
-    linkage.loops.iter_mut().for_each(|closure| closure.coupling = None);
+    linkage
+        .joints
+        .iter_mut()
+        .for_each(|joint| joint.coupling = None);
+    linkage
+        .loops
+        .iter_mut()
+        .for_each(|closure| closure.coupling = None);
     linkage.gears.retain(|gear| gear.capacity.is_none());
     linkage.gears.iter_mut().for_each(|gear| gear.rates = None);
-    linkage.axes.iter_mut().for_each(|axis| (axis.limits, axis.motor, axis.servo.max_effort) = (None, None, None));
-    (linkage.joint_springs, linkage.line_springs, linkage.bushings, linkage.tyres) = Default::default();
+    linkage
+        .axes
+        .iter_mut()
+        .for_each(|axis| (axis.limits, axis.motor, axis.servo.max_effort) = (None, None, None));
+    (
+        linkage.joint_springs,
+        linkage.line_springs,
+        linkage.bushings,
+        linkage.tyres,
+    ) = Default::default();
 }
 
 fn state_of(body: &Body, case: &Case) -> Result<BodyState, String> {
@@ -79,13 +103,16 @@ fn state_of(body: &Body, case: &Case) -> Result<BodyState, String> {
         (Some(base), false) => {
             let rotation = unit_quaternion(base.orientation_xyzw.unwrap_or([0.0, 0.0, 0.0, 1.0]))?;
             state.pose = Pose::from_parts(base.position.into(), rotation);
-            (state.velocity_world, state.angular_velocity_world) = (base.linear_velocity, base.angular_velocity);
+            (state.velocity_world, state.angular_velocity_world) =
+                (base.linear_velocity, base.angular_velocity);
         }
         (None, _) => {}
     }
     let (linkage, own) = (&body.mechanism.linkage, &mut state.linkage);
-    (own.joints, own.drives) =
-        (vec![Default::default(); linkage.axes.len()], vec![Default::default(); linkage.axes.len()]);
+    (own.joints, own.drives) = (
+        vec![Default::default(); linkage.axes.len()],
+        vec![Default::default(); linkage.axes.len()],
+    );
     own.strains = vec![0.0; linkage.gears.len()];
     for (name, joint) in &case.joints {
         let axis = body.axis(name)?;
@@ -96,20 +123,46 @@ fn state_of(body: &Body, case: &Case) -> Result<BodyState, String> {
     Ok(state)
 }
 
-fn accelerate(body: &Body, engine: &mut Engine, case: &Case, gravity: Vec3) -> Result<Value, String> {
+fn accelerate(
+    body: &Body,
+    engine: &mut Engine,
+    case: &Case,
+    gravity: Vec3,
+) -> Result<Value, String> {
     let (mechanism, state) = (&body.mechanism, state_of(body, case)?);
-    let (mut y, mut rates) = (vec![0.0; engine.state_size()], vec![0.0; engine.state_size()]);
-    let weights: Vec<Wrench> =
-        mechanism.links.iter().map(|link| Wrench::of_force(gravity * link.mass.mass_kg, Vec3::zeros())).collect();
+    let (mut y, mut rates) = (
+        vec![0.0; engine.state_size()],
+        vec![0.0; engine.state_size()],
+    );
+    let weights: Vec<Wrench> = mechanism
+        .links
+        .iter()
+        .map(|link| Wrench::of_force(gravity * link.mass.mass_kg, Vec3::zeros()))
+        .collect();
     engine.pack(mechanism, &state, &mut y);
-    engine.rates(mechanism, &state.linkage, &Road::default(), &y, &weights, &mut rates);
+    engine.rates(
+        mechanism,
+        &state.linkage,
+        &Road::default(),
+        &y,
+        &weights,
+        &mut rates,
+    );
     if rates.iter().any(|rate| !rate.is_finite()) {
-        return Err("the accelerations are not finite here: the pose is singular, or the numbers too large".into());
+        return Err(
+            "the accelerations are not finite here: the pose is singular, or the numbers too large"
+                .into(),
+        );
     }
     let joints: Map<_, _> = mechanism
         .linkage
         .named_axes()
-        .filter_map(|(index, axis)| Some((axis.name.clone(), json!(rates[engine.axis_velocity(index)?]))))
+        .filter_map(|(index, axis)| {
+            Some((
+                axis.name.clone(),
+                json!(rates[engine.axis_velocity(index)?]),
+            ))
+        })
         .collect();
     let base = &rates[engine.velocities()];
     Ok(match mechanism.fixed {

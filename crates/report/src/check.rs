@@ -2,9 +2,12 @@
 
 use crate::ReportError;
 use lodestone_model::{
-    Body, Command, Scenario, ScenarioSource, World, degrees_warning, is_scenario, looks_like_degrees,
+    Body, Command, Scenario, ScenarioSource, World, degrees_warning, is_scenario,
+    looks_like_degrees,
 };
-use lodestone_physics::multibody::{DriveMode, Formalism, Joint, JointKind, independent_constraints, subsystems};
+use lodestone_physics::multibody::{
+    DriveMode, Formalism, Joint, JointKind, independent_constraints, subsystems,
+};
 use lodestone_physics::{LinkId, Vec3};
 use std::io::{self, Write};
 
@@ -19,7 +22,12 @@ pub fn check(source: &ScenarioSource, mut out: impl Write) -> Result<(), ReportE
         let goals = goals_in_degrees(&scenario);
         (scenario.world, [scenario.warnings, goals].concat())
     } else {
-        let mut world = ScenarioSource { params: source.params.clone(), ..Default::default() }.load()?.world;
+        let mut world = ScenarioSource {
+            params: source.params.clone(),
+            ..Default::default()
+        }
+        .load()?
+        .world;
         let (mut body, warnings) = world.body_of_model(name, &source.settings)?;
         body.name = name.into();
         world.bodies.push(body);
@@ -27,21 +35,44 @@ pub fn check(source: &ScenarioSource, mut out: impl Write) -> Result<(), ReportE
     };
     for body in &world.bodies {
         describe(body, &world, &mut out)?;
-        suspect.extend(suspicions(body, &world).into_iter().map(|what| format!("{}: {what}", body.name)));
+        suspect.extend(
+            suspicions(body, &world)
+                .into_iter()
+                .map(|what| format!("{}: {what}", body.name)),
+        );
     }
-    writeln!(out, "suspect: {}", if suspect.is_empty() { "nothing" } else { "" })?;
-    Ok(suspect.iter().try_for_each(|what| writeln!(out, "  {what}"))?)
+    writeln!(
+        out,
+        "suspect: {}",
+        if suspect.is_empty() { "nothing" } else { "" }
+    )?;
+    Ok(suspect
+        .iter()
+        .try_for_each(|what| writeln!(out, "  {what}"))?)
 }
 
 fn three(vector: Vec3) -> String {
-    format!("{:.6} {:.6} {:.6}", vector.x + 0.0, vector.y + 0.0, vector.z + 0.0)
+    format!(
+        "{:.6} {:.6} {:.6}",
+        vector.x + 0.0,
+        vector.y + 0.0,
+        vector.z + 0.0
+    )
 }
 
 /// The URDF links that were merged into one.
 fn link_name(body: &Body, link: LinkId) -> String {
-    let names: Vec<&str> =
-        body.frames.iter().filter(|frame| frame.link == link).map(|frame| frame.name.as_str()).collect();
-    if names.is_empty() { "(the mass of a flexible link)".into() } else { names.join(" + ") }
+    let names: Vec<&str> = body
+        .frames
+        .iter()
+        .filter(|frame| frame.link == link)
+        .map(|frame| frame.name.as_str())
+        .collect();
+    if names.is_empty() {
+        "(the mass of a flexible link)".into()
+    } else {
+        names.join(" + ")
+    }
 }
 
 fn substeps(body: &Body, world: &World) -> [f64; 2] {
@@ -51,7 +82,10 @@ fn substeps(body: &Body, world: &World) -> [f64; 2] {
 
 fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> {
     let (mechanism, linkage) = (&body.mechanism, &body.mechanism.linkage);
-    let (mass, trees) = (mechanism.locked_mass(&body.start.state), subsystems(mechanism));
+    let (mass, trees) = (
+        mechanism.locked_mass(&body.start.state),
+        subsystems(mechanism),
+    );
     let (constraints, independent) = independent_constraints(mechanism, &body.start.state);
     let coordinates = trees.last().map_or(0, |tree| tree.dofs.end);
     let base = if mechanism.fixed { "fixed" } else { "floating" };
@@ -70,18 +104,53 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
         (body.coils.len(), "coils"),
         (body.devices.magnets.len(), "magnets"),
         (body.devices.wheels.len(), "wheels"),
-        (body.vehicle.as_ref().map_or(0, |vehicle| vehicle.fans.nozzles().count()), "nozzles"),
-        (body.vehicle.as_ref().map_or(0, |vehicle| vehicle.thrusters.len()), "thrusters"),
-        (mechanism.links.iter().map(|link| link.colliders.len()).sum(), "collision shapes"),
+        (
+            body.vehicle
+                .as_ref()
+                .map_or(0, |vehicle| vehicle.fans.nozzles().count()),
+            "nozzles",
+        ),
+        (
+            body.vehicle
+                .as_ref()
+                .map_or(0, |vehicle| vehicle.thrusters.len()),
+            "thrusters",
+        ),
+        (
+            mechanism
+                .links
+                .iter()
+                .map(|link| link.colliders.len())
+                .sum(),
+            "collision shapes",
+        ),
         (linkage.line_springs.len(), "springs"),
         (linkage.bushings.len(), "bushings"),
         (linkage.loops.len(), "loops"),
-        (linkage.gears.iter().filter(|gear| !gear.name.is_empty()).count(), "gears"),
+        (
+            linkage
+                .gears
+                .iter()
+                .filter(|gear| !gear.name.is_empty())
+                .count(),
+            "gears",
+        ),
         (linkage.tyres.len(), "tyres"),
     ];
-    let counts: Vec<String> =
-        counts.iter().filter(|count| count.0 > 0).map(|(count, what)| format!("{what} {count}")).collect();
-    writeln!(out, "  elements        {}", if counts.is_empty() { "none".into() } else { counts.join(", ") })?;
+    let counts: Vec<String> = counts
+        .iter()
+        .filter(|count| count.0 > 0)
+        .map(|(count, what)| format!("{what} {count}"))
+        .collect();
+    writeln!(
+        out,
+        "  elements        {}",
+        if counts.is_empty() {
+            "none".into()
+        } else {
+            counts.join(", ")
+        }
+    )?;
     if constraints > 0 {
         writeln!(
             out,
@@ -91,16 +160,26 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
     }
     if !linkage.is_empty() {
         let [passive, driven] = substeps(body, world);
-        writeln!(out, "  sub-steps       {passive} in a tick of {} s; {driven} with every servo on", world.tick_s())?;
+        writeln!(
+            out,
+            "  sub-steps       {passive} in a tick of {} s; {driven} with every servo on",
+            world.tick_s()
+        )?;
         for tree in trees.iter().filter(|tree| !tree.dofs.is_empty()) {
             let is_coupled = tree.root.0 > 0 && linkage.joints[tree.root.0 - 1].coupling.is_some();
             let formalism = match tree.formalism {
                 _ if is_coupled && tree.links.len() == 1 => "dynamical couplings",
                 Formalism::Recursive => "recursive",
-                Formalism::MinimalWithoutVelocityTerms => "minimal coordinates without velocity terms",
+                Formalism::MinimalWithoutVelocityTerms => {
+                    "minimal coordinates without velocity terms"
+                }
                 Formalism::Minimal | Formalism::Auto => "minimal coordinates",
             };
-            let bodies = tree.links.iter().filter(|link| mechanism.links[link.0].mass.mass_kg > 0.0).count();
+            let bodies = tree
+                .links
+                .iter()
+                .filter(|link| mechanism.links[link.0].mass.mass_kg > 0.0)
+                .count();
             writeln!(
                 out,
                 "  subsystem       from {}: {formalism}, {bodies} bodies, {} DOF",
@@ -116,12 +195,23 @@ fn print_tree(body: &Body, out: &mut impl Write) -> io::Result<()> {
     let joints = &body.mechanism.linkage.joints;
     let mut waiting = vec![(LinkId::ROOT, 1)];
     while let Some((link, depth)) = waiting.pop() {
-        let joint = link
-            .0
-            .checked_sub(1)
-            .map(|index| format!("{} ({}) → ", joints[index].name, joint_type(body, &joints[index])));
-        let (indent, mass_kg) = ("  ".repeat(depth.min(MAX_INDENT)), body.mechanism.links[link.0].mass.mass_kg);
-        writeln!(out, "{indent}{}{}: {mass_kg:.6} kg", joint.unwrap_or_default().trim_start(), link_name(body, link))?;
+        let joint = link.0.checked_sub(1).map(|index| {
+            format!(
+                "{} ({}) → ",
+                joints[index].name,
+                joint_type(body, &joints[index])
+            )
+        });
+        let (indent, mass_kg) = (
+            "  ".repeat(depth.min(MAX_INDENT)),
+            body.mechanism.links[link.0].mass.mass_kg,
+        );
+        writeln!(
+            out,
+            "{indent}{}{}: {mass_kg:.6} kg",
+            joint.unwrap_or_default().trim_start(),
+            link_name(body, link)
+        )?;
         waiting.extend(
             (0..joints.len())
                 .rev()
@@ -146,8 +236,19 @@ fn joint_type(body: &Body, joint: &Joint) -> String {
             _ => "planar",
         },
     };
-    let limits = axes.iter().filter_map(|axis| axis.limits).map(|[lower, upper]| format!(", {lower} to {upper}"));
-    format!("{kind}{}{}", limits.collect::<String>(), if joint.coupling.is_some() { ", as a coupling" } else { "" })
+    let limits = axes
+        .iter()
+        .filter_map(|axis| axis.limits)
+        .map(|[lower, upper]| format!(", {lower} to {upper}"));
+    format!(
+        "{kind}{}{}",
+        limits.collect::<String>(),
+        if joint.coupling.is_some() {
+            ", as a coupling"
+        } else {
+            ""
+        }
+    )
 }
 
 /// The places of a body's axes whose positions are angles.
@@ -159,8 +260,15 @@ fn turning_axes(body: &Body) -> Vec<usize> {
             JointKind::Floating => {}
             JointKind::Ball => turning.extend(joint.axes()),
             JointKind::Series(freedoms) => {
-                let turns = joint.axes().zip(freedoms).filter(|(_, freedom)| freedom.turn != Vec3::zeros());
-                turning.extend(turns.map(|(index, _)| index).filter(|&index| !linkage.axes[index].is_modal()));
+                let turns = joint
+                    .axes()
+                    .zip(freedoms)
+                    .filter(|(_, freedom)| freedom.turn != Vec3::zeros());
+                turning.extend(
+                    turns
+                        .map(|(index, _)| index)
+                        .filter(|&index| !linkage.axes[index].is_modal()),
+                );
             }
         }
     }
@@ -169,17 +277,36 @@ fn turning_axes(body: &Body) -> Vec<usize> {
 
 /// The joint goals of the script and of the states that look like degrees.
 fn goals_in_degrees(scenario: &Scenario) -> Vec<String> {
-    let of_states = scenario.logic.states.iter().flat_map(|state| &state.commands);
+    let of_states = scenario
+        .logic
+        .states
+        .iter()
+        .flat_map(|state| &state.commands);
     let mut found = Vec::new();
-    for command in scenario.script.iter().map(|line| &line.command).chain(of_states) {
-        let Command::Joints { body: name, goals } = command else { continue };
-        let Some(body) = scenario.world.bodies.iter().find(|body| body.name == *name) else { continue };
+    for command in scenario
+        .script
+        .iter()
+        .map(|line| &line.command)
+        .chain(of_states)
+    {
+        let Command::Joints { body: name, goals } = command else {
+            continue;
+        };
+        let Some(body) = scenario.world.bodies.iter().find(|body| body.name == *name) else {
+            continue;
+        };
         let axes = &body.mechanism.linkage.axes;
-        for goal in
-            goals.iter().filter(|goal| goal.mode == Some(DriveMode::Position) && looks_like_degrees(goal.target))
-        {
-            if turning_axes(body).into_iter().any(|index| axes[index].name == goal.name) {
-                found.push(degrees_warning(&format!("{name}: a goal of joint '{}'", goal.name), goal.target));
+        for goal in goals.iter().filter(|goal| {
+            goal.mode == Some(DriveMode::Position) && looks_like_degrees(goal.target)
+        }) {
+            if turning_axes(body)
+                .into_iter()
+                .any(|index| axes[index].name == goal.name)
+            {
+                found.push(degrees_warning(
+                    &format!("{name}: a goal of joint '{}'", goal.name),
+                    goal.target,
+                ));
             }
         }
     }
@@ -188,13 +315,21 @@ fn goals_in_degrees(scenario: &Scenario) -> Vec<String> {
 
 fn suspicions(body: &Body, world: &World) -> Vec<String> {
     let mut found = Vec::new();
-    for (index, link) in body.mechanism.links.iter().enumerate().filter(|(_, link)| link.mass.mass_kg > 0.0) {
+    for (index, link) in body
+        .mechanism
+        .links
+        .iter()
+        .enumerate()
+        .filter(|(_, link)| link.mass.mass_kg > 0.0)
+    {
         let (name, mass) = (link_name(body, LinkId(index)), &link.mass);
         // The root mean square distance of its matter from its centre.
         let spread_m = (0.5 * mass.inertia_kg_m2.trace() / mass.mass_kg).sqrt();
         match link.reach_m() {
             _ if index == 0 && body.mechanism.fixed => {}
-            _ if spread_m == 0.0 => found.push(format!("{name} is a point mass: it has no inertia")),
+            _ if spread_m == 0.0 => {
+                found.push(format!("{name} is a point mass: it has no inertia"))
+            }
             Some(reach_m) if spread_m > 1.5 * reach_m => {
                 found.push(format!(
                     "{name} has the inertia of matter {spread_m:.3} m out, but its shapes reach only {reach_m:.3} m"
@@ -206,9 +341,17 @@ fn suspicions(body: &Body, world: &World) -> Vec<String> {
     for index in turning_axes(body) {
         let axis = &body.mechanism.linkage.axes[index];
         let start = ("the start", body.start.state.linkage.joints[index].position);
-        let limits = axis.limits.into_iter().flatten().map(|limit| ("a limit", limit));
-        let angle = limits.chain([start]).find(|(_, angle)| looks_like_degrees(*angle));
-        found.extend(angle.map(|(what, angle)| degrees_warning(&format!("{what} of joint '{}'", axis.name), angle)));
+        let limits = axis
+            .limits
+            .into_iter()
+            .flatten()
+            .map(|limit| ("a limit", limit));
+        let angle = limits
+            .chain([start])
+            .find(|(_, angle)| looks_like_degrees(*angle));
+        found.extend(angle.map(|(what, angle)| {
+            degrees_warning(&format!("{what} of joint '{}'", axis.name), angle)
+        }));
     }
     let [_, driven] = substeps(body, world);
     if !body.mechanism.linkage.is_empty() && driven > 200.0 {

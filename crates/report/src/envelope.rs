@@ -24,16 +24,36 @@ struct Stretch {
 
 impl Stretch {
     fn of(first: Point) -> Self {
-        Self { least: first, most: first, samples: 1 }
+        Self {
+            least: first,
+            most: first,
+            samples: 1,
+        }
     }
 
     fn with(self, next: Point) -> Self {
-        let least = if next[1] < self.least[1] { next } else { self.least };
-        Self { least, most: if next[1] >= self.most[1] { next } else { self.most }, samples: self.samples + 1 }
+        let least = if next[1] < self.least[1] {
+            next
+        } else {
+            self.least
+        };
+        Self {
+            least,
+            most: if next[1] >= self.most[1] {
+                next
+            } else {
+                self.most
+            },
+            samples: self.samples + 1,
+        }
     }
 
     fn in_order(self) -> [Point; 2] {
-        if self.least[0] <= self.most[0] { [self.least, self.most] } else { [self.most, self.least] }
+        if self.least[0] <= self.most[0] {
+            [self.least, self.most]
+        } else {
+            [self.most, self.least]
+        }
     }
 }
 
@@ -45,7 +65,9 @@ impl Envelope {
             return;
         }
         self.ends = Some([self.ends.map_or(point, |ends| ends[0]), point]);
-        let stretch = self.open.map_or(Stretch::of(point), |open| open.with(point));
+        let stretch = self
+            .open
+            .map_or(Stretch::of(point), |open| open.with(point));
         self.open = Some(stretch).filter(|_| stretch.samples < 2 << self.doublings);
         if self.open.is_none() {
             self.points.extend(stretch.in_order());
@@ -57,20 +79,34 @@ impl Envelope {
     pub fn finish(mut self, room: usize) -> Vec<Point> {
         self.shrink_to(room);
         let mut points = self.points;
-        points.extend(self.open.map(Stretch::in_order).into_iter().chain(self.ends).flatten());
+        points.extend(
+            self.open
+                .map(Stretch::in_order)
+                .into_iter()
+                .chain(self.ends)
+                .flatten(),
+        );
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         points.dedup();
         let is_level = |index: usize| {
             index > 0
-                && points.get(index - 1..index + 2).is_some_and(|three| three.iter().all(|own| own[1] == three[0][1]))
+                && points
+                    .get(index - 1..index + 2)
+                    .is_some_and(|three| three.iter().all(|own| own[1] == three[0][1]))
         };
-        (0..points.len()).filter(|&index| !is_level(index)).map(|index| points[index]).collect()
+        (0..points.len())
+            .filter(|&index| !is_level(index))
+            .map(|index| points[index])
+            .collect()
     }
 
     fn shrink_to(&mut self, room: usize) {
         while self.points.len() > room.max(4) {
-            let extremes =
-                |four: &[Point]| four.iter().fold(Stretch::of(four[0]), |own, &next| own.with(next)).in_order();
+            let extremes = |four: &[Point]| {
+                four.iter()
+                    .fold(Stretch::of(four[0]), |own, &next| own.with(next))
+                    .in_order()
+            };
             self.points = self.points.chunks(4).flat_map(extremes).collect();
             self.doublings += 1;
         }
@@ -84,14 +120,27 @@ mod tests {
 
     fn thinned(values: &[f64], room: usize) -> Vec<Point> {
         let mut envelope = Envelope::default();
-        values.iter().enumerate().for_each(|(index, &value)| envelope.push([index as f64, value], room));
+        values
+            .iter()
+            .enumerate()
+            .for_each(|(index, &value)| envelope.push([index as f64, value], room));
         envelope.finish(room)
     }
 
     #[test]
     fn a_short_series_is_kept_whole_but_for_its_level_runs_and_gaps() {
         let kept = thinned(&[3.0, 1.0, 1.0, 1.0, f64::NAN, 2.0, 5.0, 4.0], 100);
-        assert_eq!(kept, [[0.0, 3.0], [1.0, 1.0], [3.0, 1.0], [5.0, 2.0], [6.0, 5.0], [7.0, 4.0]]);
+        assert_eq!(
+            kept,
+            [
+                [0.0, 3.0],
+                [1.0, 1.0],
+                [3.0, 1.0],
+                [5.0, 2.0],
+                [6.0, 5.0],
+                [7.0, 4.0]
+            ]
+        );
     }
 
     proptest! {

@@ -17,7 +17,11 @@ impl Angles {
     pub fn follow(&mut self, pose: &Pose) -> [f64; 3] {
         let (roll, pitch, yaw) = recorded_rotation(pose).euler_angles();
         let nearest = |angle: f64, last: f64| {
-            if last.is_finite() { angle + TAU * ((last - angle) / TAU * (1.0 - 1e-12)).round() } else { angle }
+            if last.is_finite() {
+                angle + TAU * ((last - angle) / TAU * (1.0 - 1e-12)).round()
+            } else {
+                angle
+            }
         };
         self.0 = Vec3::new(roll, pitch, yaw).zip_map(&self.0, nearest);
         self.0.into()

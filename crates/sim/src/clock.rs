@@ -16,7 +16,9 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { last_due: Instant::now() }
+        Self {
+            last_due: Instant::now(),
+        }
     }
 }
 
@@ -33,7 +35,11 @@ impl Pace {
     pub fn wait(&mut self, period: Duration) -> Option<Duration> {
         self.left(period).or_else(|| {
             let due = self.last_due + period;
-            self.last_due = if due.elapsed() > MAX_CATCH_UP { Instant::now() } else { due };
+            self.last_due = if due.elapsed() > MAX_CATCH_UP {
+                Instant::now()
+            } else {
+                due
+            };
             None
         })
     }
@@ -59,11 +65,15 @@ pub(crate) struct StepTimes {
 
 impl StepTimes {
     pub fn new() -> Self {
-        Self { counts: vec![0; BINS], total: 0 }
+        Self {
+            counts: vec![0; BINS],
+            total: 0,
+        }
     }
 
     pub fn add(&mut self, step: Duration, timing: &mut Timing) {
-        self.counts[(((step.as_nanos() as f64).ln() * BINS_PER_E_FOLD) as usize).min(BINS - 1)] += 1;
+        self.counts[(((step.as_nanos() as f64).ln() * BINS_PER_E_FOLD) as usize).min(BINS - 1)] +=
+            1;
         self.total += 1;
         timing.step_worst_s = timing.step_worst_s.max(step.as_secs_f64());
         [timing.step_median_s, timing.step_99_9_s] =
@@ -77,7 +87,8 @@ impl StepTimes {
             below += count;
             below >= wanted
         };
-        ((self.counts.iter().position(reaches).unwrap_or(BINS) + 1) as f64 / BINS_PER_E_FOLD).exp() * 1e-9
+        ((self.counts.iter().position(reaches).unwrap_or(BINS) + 1) as f64 / BINS_PER_E_FOLD).exp()
+            * 1e-9
     }
 }
 

@@ -18,8 +18,19 @@ impl Handling {
         let level_from_world = Quat::new(Vec3::z() * -yaw);
         let velocity = level_from_world * link.velocity;
         // At rest the velocity's direction is only noise.
-        let side_slip_rad = if velocity.xy().norm() < 0.01 { 0.0 } else { velocity.y.atan2(velocity.x) };
+        let side_slip_rad = if velocity.xy().norm() < 0.01 {
+            0.0
+        } else {
+            velocity.y.atan2(velocity.x)
+        };
         let accel_m_s2 = level_from_world * accel_world;
-        Self { roll_rad, pitch_rad, side_slip_rad, yaw_rate_rad_s: link.omega.z, speed_m_s: velocity.x, accel_m_s2 }
+        Self {
+            roll_rad,
+            pitch_rad,
+            side_slip_rad,
+            yaw_rate_rad_s: link.omega.z,
+            speed_m_s: velocity.x,
+            accel_m_s2,
+        }
     }
 }

@@ -22,11 +22,12 @@ pub use dynamics::Dynamics;
 pub use finished::Finished;
 pub use linearize::{LinearFrame, Linearization, linearize};
 pub use participants::{
-    Answer, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer, Power, Role,
+    Answer, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer, Power,
+    Role,
 };
 pub use results::{Ending, SUMMARY_FILE, Status, Summary, Tally, Verdict};
 pub use run::{
-    Comparison, EarlierRun, Original, REPORT_FILE, Recorder, RunFolder, Simulation, check_not_a_source, is_report,
-    recorded, run, run_with,
+    Comparison, EarlierRun, Original, REPORT_FILE, Recorder, RunFolder, Simulation,
+    check_not_a_source, is_report, recorded, run, run_with,
 };
 pub use tick::{Demand, FacilityReport, LogicReport, Order, Readings, Tick};

@@ -28,7 +28,12 @@ impl Noise {
             let key = (key ^ (key >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
             key ^ (key >> 31)
         };
-        Self(Pcg64Mcg::seed_from_u64([world.seed, tick, purpose as u64].into_iter().chain(name).fold(0, mix)))
+        Self(Pcg64Mcg::seed_from_u64(
+            [world.seed, tick, purpose as u64]
+                .into_iter()
+                .chain(name)
+                .fold(0, mix),
+        ))
     }
 
     /// Three standard normal numbers.

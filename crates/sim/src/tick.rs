@@ -101,7 +101,9 @@ impl Tick {
 
     /// Of a body's root link: what its filter made of the tick before, or else the truth.
     pub fn estimate(&self, body: usize) -> LinkState {
-        self.readings_of(body).and_then(|own| own.estimate).unwrap_or_else(|| self.states[body].root())
+        self.readings_of(body)
+            .and_then(|own| own.estimate)
+            .unwrap_or_else(|| self.states[body].root())
     }
 
     pub fn readings_of(&self, body: usize) -> Option<&Readings> {

@@ -21,25 +21,56 @@ fn a_crowds_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
     };
     let mut simulation = Simulation::new(&source.load().unwrap()).unwrap();
     let finished = simulation.answer().unwrap();
-    let (world, states, Answer::Emff(emff)) = (finished.world, &finished.tick.states, &finished.answers[0]) else {
+    let (world, states, Answer::Emff(emff)) =
+        (finished.world, &finished.tick.states, &finished.answers[0])
+    else {
         panic!()
     };
-    let coils = |body: usize| world.bodies[body].placed_coils(&states[body]).into_iter().zip(&emff.bodies[body].coils);
-    let product = |a: &Drive, b: &Drive| if a.is_ac() == b.is_ac() { a.current_a * b.current_a } else { 0.0 };
+    let coils = |body: usize| {
+        world.bodies[body]
+            .placed_coils(&states[body])
+            .into_iter()
+            .zip(&emff.bodies[body].coils)
+    };
+    let product = |a: &Drive, b: &Drive| {
+        if a.is_ac() == b.is_ac() {
+            a.current_a * b.current_a
+        } else {
+            0.0
+        }
+    };
     for body in [0, 1, 7, 9, 50, 62, 99] {
         let (mut load, mut field_t, mut sizes) = (Wrench::default(), Vec3::zeros(), 0.0);
-        for (other, (source, theirs)) in (0..100).flat_map(|other| coils(other).map(move |own| (other, own))) {
-            field_t += CoilModel::Exact.field(&source, states[body].position()).unwrap()
+        for (other, (source, theirs)) in
+            (0..100).flat_map(|other| coils(other).map(move |own| (other, own)))
+        {
+            field_t += CoilModel::Exact
+                .field(&source, states[body].position())
+                .unwrap()
                 * product(&theirs.carried, &Drive::dc(1.0));
             for (target, own) in coils(body).filter(|_| other != body) {
-                let part = CoilModel::Exact.couple(&source, &target, 1e-12).unwrap().on_b
+                let part = CoilModel::Exact
+                    .couple(&source, &target, 1e-12)
+                    .unwrap()
+                    .on_b
                     * product(&theirs.carried, &own.carried);
                 (load, sizes) = (load + part, sizes + part.force.norm());
             }
         }
-        let miss = emff.loads.iter().filter(|own| own.0 == body).fold(load * -1.0, |sum, own| sum + own.2);
-        assert!(miss.force.norm() + miss.torque.norm() < 1e-8 * sizes, "{body}: {miss:?}");
+        let miss = emff
+            .loads
+            .iter()
+            .filter(|own| own.0 == body)
+            .fold(load * -1.0, |sum, own| sum + own.2);
+        assert!(
+            miss.force.norm() + miss.torque.norm() < 1e-8 * sizes,
+            "{body}: {miss:?}"
+        );
         // Five times the magnetometer's noise.
-        assert!((states[body].pose.rotation * emff.bodies[body].field_t.unwrap() - field_t).norm() < 5e-8, "{body}");
+        assert!(
+            (states[body].pose.rotation * emff.bodies[body].field_t.unwrap() - field_t).norm()
+                < 5e-8,
+            "{body}"
+        );
     }
 }

@@ -13,45 +13,110 @@ static SPHERES: LazyLock<Vehicle> = LazyLock::new(|| vehicle("spheres_rings"));
 
 /// Positive and negative, for each force and then each torque about the origin, in gears 1 to 3.
 const GREATEST: [[[f64; 2]; 6]; 3] = [
-    [[0.221, 0.228], [0.154, 0.127], [0.195, 0.198], [0.0259, 0.0236], [0.0158, 0.0161], [0.0286, 0.0253]],
-    [[0.345, 0.357], [0.241, 0.198], [0.304, 0.309], [0.0404, 0.0368], [0.0247, 0.0252], [0.0448, 0.0395]],
-    [[0.433, 0.448], [0.303, 0.248], [0.382, 0.388], [0.0507, 0.0462], [0.0310, 0.0316], [0.0562, 0.0495]],
+    [
+        [0.221, 0.228],
+        [0.154, 0.127],
+        [0.195, 0.198],
+        [0.0259, 0.0236],
+        [0.0158, 0.0161],
+        [0.0286, 0.0253],
+    ],
+    [
+        [0.345, 0.357],
+        [0.241, 0.198],
+        [0.304, 0.309],
+        [0.0404, 0.0368],
+        [0.0247, 0.0252],
+        [0.0448, 0.0395],
+    ],
+    [
+        [0.433, 0.448],
+        [0.303, 0.248],
+        [0.382, 0.388],
+        [0.0507, 0.0462],
+        [0.0310, 0.0316],
+        [0.0562, 0.0495],
+    ],
 ];
 
 fn vehicle(model: &str) -> Vehicle {
     let world = ScenarioSource::default().load().unwrap().world;
-    world.new_body("honey", model, "0 0 0").unwrap().0.vehicle.unwrap()
+    world
+        .new_body("honey", model, "0 0 0")
+        .unwrap()
+        .0
+        .vehicle
+        .unwrap()
 }
 
 /// What the plant gives, about `point`, for the bytes that the allocator chooses.
-fn delivered(vehicle: &Vehicle, point: Vec3, gear: u8, stuck: &[Option<f64>], wanted: &Wrench) -> Wrench {
+fn delivered(
+    vehicle: &Vehicle,
+    point: Vec3,
+    gear: u8,
+    stuck: &[Option<f64>],
+    wanted: &Wrench,
+) -> Wrench {
     let (propulsion, state) = (vehicle.propulsion(), vehicle.propulsion().steady(gear));
     let allocator = Allocator::new(propulsion, point, None).unwrap();
-    let openings = allocator.openings(Hardware { propulsion, state: &state, stuck }, wanted).into_iter().enumerate();
+    let openings = allocator
+        .openings(
+            Hardware {
+                propulsion,
+                state: &state,
+                stuck,
+            },
+            wanted,
+        )
+        .into_iter()
+        .enumerate();
     let real = |(index, opening): (usize, f64)| {
-        stuck.get(index).copied().flatten().unwrap_or((255.0 * opening).round() / 255.0)
+        stuck
+            .get(index)
+            .copied()
+            .flatten()
+            .unwrap_or((255.0 * opening).round() / 255.0)
     };
-    propulsion.wrench(&FanState { openings: openings.map(real).collect(), ..state }, point)
+    propulsion.wrench(
+        &FanState {
+            openings: openings.map(real).collect(),
+            ..state
+        },
+        point,
+    )
 }
 
 /// With torques over a lever of 0.1 m, so that both are about as large.
 fn parts(wrench: &Wrench) -> [f64; 6] {
-    std::array::from_fn(|axis| if axis < 3 { wrench.force[axis] } else { 10.0 * wrench.torque[axis - 3] })
+    std::array::from_fn(|axis| {
+        if axis < 3 {
+            wrench.force[axis]
+        } else {
+            10.0 * wrench.torque[axis - 3]
+        }
+    })
 }
 
 /// How many times `wanted` it is, and how much of it is off that direction, in newtons.
 fn along_and_across(given: &Wrench, wanted: &Wrench) -> (f64, f64) {
     let pairs = || parts(given).into_iter().zip(parts(wanted));
-    let share =
-        pairs().map(|(given, wanted)| given * wanted).sum::<f64>() / pairs().map(|pair| pair.1 * pair.1).sum::<f64>();
-    (share, pairs().map(|(given, wanted)| (given - share * wanted).powi(2)).sum::<f64>().sqrt())
+    let share = pairs().map(|(given, wanted)| given * wanted).sum::<f64>()
+        / pairs().map(|pair| pair.1 * pair.1).sum::<f64>();
+    (
+        share,
+        pairs()
+            .map(|(given, wanted)| (given - share * wanted).powi(2))
+            .sum::<f64>()
+            .sqrt(),
+    )
 }
 
 #[test]
 fn pressures_and_one_open_nozzle_meet_the_check_figures() {
     let fans = &ASTROBEE.fans;
     for (module, pressure) in fans.modules.iter().zip([79.4, 83.6]) {
-        let shut = fans.pressure_scale(fans.gear_speed(2)) * fans.pressure_coefficient(module.leak_area_m2);
+        let shut = fans.pressure_scale(fans.gear_speed(2))
+            * fans.pressure_coefficient(module.leak_area_m2);
         // Our 15 points lie within 0.7% of the curve that these figures come from.
         assert!((shut / pressure - 1.0).abs() < 0.007, "{shut}");
     }
@@ -71,10 +136,25 @@ fn the_greatest_force_and_torque_on_each_axis_and_gear_are_the_tables() {
         for (axis, both) in table.into_iter().enumerate() {
             for (sign, most) in [1.0, -1.0].into_iter().zip(both) {
                 let (load, none) = (Vec3::ith(axis % 3, sign * most), Vec3::zeros());
-                let table =
-                    if axis < 3 { Wrench { force: load, torque: none } } else { Wrench { force: none, torque: load } };
-                let (share, across) = along_and_across(&delivered(&ASTROBEE, none, gear, &[], &(table * 10.0)), &table);
-                assert!((share - 1.0).abs() < 0.02 && across < 3e-3, "gear {gear}, {table:?}: {share}, {across}");
+                let table = if axis < 3 {
+                    Wrench {
+                        force: load,
+                        torque: none,
+                    }
+                } else {
+                    Wrench {
+                        force: none,
+                        torque: load,
+                    }
+                };
+                let (share, across) = along_and_across(
+                    &delivered(&ASTROBEE, none, gear, &[], &(table * 10.0)),
+                    &table,
+                );
+                assert!(
+                    (share - 1.0).abs() < 0.02 && across < 3e-3,
+                    "gear {gear}, {table:?}: {share}, {across}"
+                );
                 worst = worst.max((share - 1.0).abs());
             }
         }
@@ -89,7 +169,10 @@ fn the_limit_that_scenarios_expect_is_the_most_a_nozzle_can_give() {
         state.openings[nozzle] = f64::from(flap) / 255.0;
         ASTROBEE.fans.thrusts(&state)[nozzle]
     };
-    let most = (0..12).flat_map(|nozzle| (0..=255).map(move |flap| (nozzle, flap))).map(alone).fold(0.0, f64::max);
+    let most = (0..12)
+        .flat_map(|nozzle| (0..=255).map(move |flap| (nozzle, flap)))
+        .map(alone)
+        .fold(0.0, f64::max);
     assert!((most - 0.297).abs() < 5e-4, "{most}");
 }
 
@@ -101,8 +184,14 @@ fn two_thrusters_push_and_two_turn() {
 }
 
 fn any_wrench() -> impl Strategy<Value = Wrench> {
-    (prop::array::uniform3(-1.0..1.0), prop::array::uniform3(-0.1..0.1))
-        .prop_map(|(force, torque)| Wrench { force: force.into(), torque: torque.into() })
+    (
+        prop::array::uniform3(-1.0..1.0),
+        prop::array::uniform3(-0.1..0.1),
+    )
+        .prop_map(|(force, torque)| Wrench {
+            force: force.into(),
+            torque: torque.into(),
+        })
 }
 
 proptest! {

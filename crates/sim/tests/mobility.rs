@@ -11,20 +11,35 @@ use proptest::test_runner::RngSeed;
 use serde::{Serialize, de::DeserializeOwned};
 
 fn robot(keys: &str, duration_s: f64, script: &str) -> Flight {
-    fly(&format!("{{duration_s: {duration_s}, bodies: {{honey: {{{keys}}}}}, script: [{script}]}}"))
+    fly(&format!(
+        "{{duration_s: {duration_s}, bodies: {{honey: {{{keys}}}}}, script: [{script}]}}"
+    ))
 }
 
 fn responses(flight: &Flight) -> Vec<i32> {
-    flight.summary.goals.iter().map(|goal| goal.response).collect()
+    flight
+        .summary
+        .goals
+        .iter()
+        .map(|goal| goal.response)
+        .collect()
 }
 
 /// The greatest position and attitude errors along the way.
 fn worst_tracking(flight: &Flight) -> (f64, f64) {
-    let errors = flight.ticks.iter().filter_map(|(_, answers)| match &answers[2] {
-        Answer::Mobility(answer) => Some(answer.decision.progress.error),
-        _ => None,
-    });
-    errors.fold((0.0, 0.0), |worst, error| (error.position_m.max(worst.0), error.attitude_rad.max(worst.1)))
+    let errors = flight
+        .ticks
+        .iter()
+        .filter_map(|(_, answers)| match &answers[2] {
+            Answer::Mobility(answer) => Some(answer.decision.progress.error),
+            _ => None,
+        });
+    errors.fold((0.0, 0.0), |worst, error| {
+        (
+            error.position_m.max(worst.0),
+            error.attitude_rad.max(worst.1),
+        )
+    })
 }
 
 proptest! {
@@ -50,18 +65,29 @@ proptest! {
 
 #[test]
 fn a_light_vehicle_takes_the_modes_time_and_a_heavy_one_longer() {
-    let arrival = |model: &str| robot(model, 80.0, r#"{teleop: '-move -pos "0 -3 0"'}"#).summary.goals[0].ended_s;
+    let arrival = |model: &str| {
+        robot(model, 80.0, r#"{teleop: '-move -pos "0 -3 0"'}"#)
+            .summary
+            .goals[0]
+            .ended_s
+    };
     assert!((arrival("model: astrobee") - 2.0 * (3.0 / (0.0175_f64 / 2.0)).sqrt()).abs() < 0.02);
     // The fans can give 0.198 N along −y in this gear, and the planner keeps a fifth back.
     let planned_force_n = 24.578 * 4.0 * 3.0 / arrival("model: astrobee_rings").powi(2);
-    assert!((0.75..0.8).contains(&(planned_force_n / 0.198)), "{planned_force_n}");
+    assert!(
+        (0.75..0.8).contains(&(planned_force_n / 0.198)),
+        "{planned_force_n}"
+    );
 }
 
 #[test]
 fn a_heading_keeps_the_tilt_and_a_short_position_keeps_the_rest() {
     let keys = "model: astrobee, position_m: [0, 2, 3], orientation: [0.2, 0.1, 0, 1]";
     let flight = robot(keys, 40.0, "{teleop: '-move -pos 0.5 -att 2'}");
-    let (before, after) = (flight.ticks[0].0.states[0].pose.rotation, flight.last(0).pose.rotation);
+    let (before, after) = (
+        flight.ticks[0].0.states[0].pose.rotation,
+        flight.last(0).pose.rotation,
+    );
     assert!((heading(&after) - 2.0).abs() < 1e-3);
     assert!((before.inverse() * Vec3::z() - after.inverse() * Vec3::z()).norm() < 1e-3);
     assert!((flight.last(0).position() - Vec3::new(0.5, 2.0, 3.0)).norm() < 1e-3);
@@ -69,35 +95,56 @@ fn a_heading_keeps_the_tilt_and_a_short_position_keeps_the_rest() {
 
 #[test]
 fn an_idle_robot_spins_up_before_it_moves_and_its_impellers_cancel() {
-    let flight = robot("model: astrobee, propulsion: idle", 12.4, "{teleop: '-move -pos 0.2'}");
+    let flight = robot(
+        "model: astrobee, propulsion: idle",
+        12.4,
+        "{teleop: '-move -pos 0.2'}",
+    );
     assert_eq!(flight.last(0).position(), Vec3::zeros());
     flight.assert_momenta_kept(1e-15);
-    let flight = robot("model: astrobee, propulsion: idle", 30.0, "{teleop: '-move -pos 0.2'}");
-    assert!((flight.summary.goals[0].ended_s - 12.5 - 2.0 * (0.2 / 0.00875_f64).sqrt()).abs() < 0.05);
+    let flight = robot(
+        "model: astrobee, propulsion: idle",
+        30.0,
+        "{teleop: '-move -pos 0.2'}",
+    );
+    assert!(
+        (flight.summary.goals[0].ended_s - 12.5 - 2.0 * (0.2 / 0.00875_f64).sqrt()).abs() < 0.05
+    );
 }
 
 #[test]
 fn one_impeller_spinning_up_turns_the_body_the_other_way() {
     let keys = "shape: {sphere: 0.2}, mass_kg: 10, propulsion: idle";
-    let model = include_str!("../../../models/astrobee.yaml").replace("[0, -1, 0]\n", "[0, 1, 0]\n");
+    let model =
+        include_str!("../../../models/astrobee.yaml").replace("[0, -1, 0]\n", "[0, 1, 0]\n");
     let model: String = model.lines().map(|line| format!("\n    {line}")).collect();
     let own: String = keys.replace(", ", "\n    ");
-    let flight = fly(&format!("duration_s: 13\nscript: [{{teleop: -prep}}]\nbodies:\n  honey:\n    {own}{model}"));
+    let flight = fly(&format!(
+        "duration_s: 13\nscript: [{{teleop: -prep}}]\nbodies:\n  honey:\n    {own}{model}"
+    ));
     let expected = -2.0 * 0.001 * 261.799388 / (0.4 * 10.0 * 0.2 * 0.2);
     assert!((flight.last(0).body_rate() - Vec3::y() * expected).norm() < 1e-9);
 }
 
 #[test]
 fn a_new_goal_preempts_and_the_robot_stops_before_it_turns_back() {
-    let flight = robot("model: astrobee_rings", 90.0, "{teleop: '-move -pos 3'}, {at_s: 15, teleop: '-move -pos 0'}");
-    assert_eq!((responses(&flight), flight.summary.status), (vec![0, 1], Status::Done));
+    let flight = robot(
+        "model: astrobee_rings",
+        90.0,
+        "{teleop: '-move -pos 3'}, {at_s: 15, teleop: '-move -pos 0'}",
+    );
+    assert_eq!(
+        (responses(&flight), flight.summary.status),
+        (vec![0, 1], Status::Done)
+    );
     assert!(flight.last(0).position().norm() < 1e-3);
 }
 
 #[test]
 fn a_heavy_robot_that_is_still_drifting_comes_to_rest_before_it_departs() {
     for mass_kg in [24.578, 100.0] {
-        let keys = format!("model: astrobee_rings, mass_kg: {mass_kg}, velocity_m_s: [0, 0, -0.019]");
+        let keys =
+            format!("model: astrobee_rings, mass_kg: {mass_kg}, velocity_m_s: [0, 0, -0.019]");
         let flight = robot(&keys, 80.0, r#"{teleop: '-move -pos "0 0 0.3"'}"#);
         assert_eq!(responses(&flight), [1]);
         assert!(worst_tracking(&flight).0 < 0.005);
@@ -106,10 +153,22 @@ fn a_heavy_robot_that_is_still_drifting_comes_to_rest_before_it_departs() {
 
 #[test]
 fn goals_that_differ_a_little_do_not_stop_the_robot_each_time() {
-    let line =
-        |index: u32| format!(r#"{{at_s: {index}, teleop: '-move -pos "{} 0 0"'}},"#, 1.0 + 1e-4 * f64::from(index));
-    let flight = robot("model: astrobee_rings", 30.0, &(0..20).map(line).collect::<String>());
-    assert!((flight.last(0).position().x - 1.0019).abs() < 1e-3, "{}", flight.summary);
+    let line = |index: u32| {
+        format!(
+            r#"{{at_s: {index}, teleop: '-move -pos "{} 0 0"'}},"#,
+            1.0 + 1e-4 * f64::from(index)
+        )
+    };
+    let flight = robot(
+        "model: astrobee_rings",
+        30.0,
+        &(0..20).map(line).collect::<String>(),
+    );
+    assert!(
+        (flight.last(0).position().x - 1.0019).abs() < 1e-3,
+        "{}",
+        flight.summary
+    );
 }
 
 #[test]
@@ -124,9 +183,20 @@ fn a_turn_that_is_blocked_fails() {
 
 #[test]
 fn stop_holds_idle_drifts_and_a_near_goal_is_already_there() {
-    let moving = "model: astrobee, propulsion: idle, flight_mode: nominal, velocity_m_s: [0.1, 0, 0]";
-    assert!(robot(moving, 30.0, "{teleop: -stop}").last(0).velocity_world.norm() < 1e-4);
-    let drifting = robot("model: astrobee", 20.0, "{teleop: '-move -pos 3'}, {at_s: 10, teleop: -idle}");
+    let moving =
+        "model: astrobee, propulsion: idle, flight_mode: nominal, velocity_m_s: [0.1, 0, 0]";
+    assert!(
+        robot(moving, 30.0, "{teleop: -stop}")
+            .last(0)
+            .velocity_world
+            .norm()
+            < 1e-4
+    );
+    let drifting = robot(
+        "model: astrobee",
+        20.0,
+        "{teleop: '-move -pos 3'}, {at_s: 10, teleop: -idle}",
+    );
     assert!((drifting.last(0).velocity_world.x - 0.0875).abs() < 1e-3);
     let near = robot("model: astrobee", 20.0, "{teleop: '-move -pos 0.04'}");
     assert_eq!(responses(&near), [2]);
@@ -140,7 +210,10 @@ fn a_robot_pushed_off_its_plan_aborts_and_fails_the_run_unless_that_is_allowed()
             "{{teleop: '-move -pos 3', may_fail: {may_fail}}}, {{at_s: 2, push: {{body: honey, force_n: [0, 1, 0], for_s: 3}}}}"
         );
         let flight = robot("model: astrobee", 60.0, &script);
-        assert_eq!((responses(&flight), flight.summary.status), (vec![-23], status));
+        assert_eq!(
+            (responses(&flight), flight.summary.status),
+            (vec![-23], status)
+        );
         assert!(flight.last(0).velocity_world.norm() < 1e-3);
     }
 }
@@ -168,12 +241,17 @@ fn nothing_is_lost_when_the_world_ticks_memories_and_answers_are_sent() {
     let mut dynamics = Dynamics::new(&load(text)).unwrap();
     let world: World = serde_json::from_str(&dynamics.world().to_json()).unwrap();
     assert_eq!(&world, dynamics.world());
-    let mut memories: Vec<Memory> = Role::roster(&world).map(|role| role.first_memory(&world)).collect();
+    let mut memories: Vec<Memory> = Role::roster(&world)
+        .map(|role| role.first_memory(&world))
+        .collect();
     for (expected, _) in fly(text).ticks {
         let tick = sent(dynamics.tick());
         assert_eq!(tick.states, expected.states);
         memories = sent(&memories);
-        let answers: Vec<Answer> = memories.iter_mut().map(|memory| memory.step(&world, &tick).unwrap()).collect();
+        let answers: Vec<Answer> = memories
+            .iter_mut()
+            .map(|memory| memory.step(&world, &tick).unwrap())
+            .collect();
         dynamics.advance(&sent(&answers)).unwrap();
     }
 }

@@ -6,37 +6,67 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 fn load(name: &str, settings: &[&str]) -> Scenario {
-    let settings = settings.iter().chain(&["clock=realtime"]).map(ToString::to_string).collect();
-    ScenarioSource { scenario: Some(name.into()), settings, ..Default::default() }.load().unwrap()
+    let settings = settings
+        .iter()
+        .chain(&["clock=realtime"])
+        .map(ToString::to_string)
+        .collect();
+    ScenarioSource {
+        scenario: Some(name.into()),
+        settings,
+        ..Default::default()
+    }
+    .load()
+    .unwrap()
 }
 
 #[test]
 fn no_step_allocates_from_the_first_on() {
-    for name in ["car_lane_change", "arm_deploy", "four_bar_swing", "cantilever_bend", "rendezvous"] {
+    for name in [
+        "car_lane_change",
+        "arm_deploy",
+        "four_bar_swing",
+        "cantilever_bend",
+        "rendezvous",
+    ] {
         let scenario = load(name, &[]);
         let mut dynamics = Dynamics::new(&scenario).unwrap();
-        let mut memories: Vec<Memory> =
-            Role::roster(&scenario.world).map(|role| role.first_memory(&scenario.world)).collect();
+        let mut memories: Vec<Memory> = Role::roster(&scenario.world)
+            .map(|role| role.first_memory(&scenario.world))
+            .collect();
         for next in 1..=scenario.last_tick.unwrap().min(2500) {
-            let answers: Vec<Answer> =
-                memories.iter_mut().map(|memory| memory.step(dynamics.world(), dynamics.tick()).unwrap()).collect();
-            let allocations = allocation_counter::measure(|| dynamics.advance(&answers).unwrap()).count_total;
+            let answers: Vec<Answer> = memories
+                .iter_mut()
+                .map(|memory| memory.step(dynamics.world(), dynamics.tick()).unwrap())
+                .collect();
+            let allocations =
+                allocation_counter::measure(|| dynamics.advance(&answers).unwrap()).count_total;
             let takes_a_command = scenario.script.iter().any(|line| line.tick == next);
-            assert!(allocations == 0 || takes_a_command, "{name} allocated {allocations} times before tick {next}");
+            assert!(
+                allocations == 0 || takes_a_command,
+                "{name} allocated {allocations} times before tick {next}"
+            );
         }
     }
 }
 
 #[test]
 fn a_warm_tick_allocates_nothing_with_fans_filter_coils_joints_or_contact() {
-    let on_filters = ["bodies.honey.navigation=filter", "bodies.bumble.navigation=filter"];
+    let on_filters = [
+        "bodies.honey.navigation=filter",
+        "bodies.bumble.navigation=filter",
+    ];
     for (name, settings) in [
         ("rendezvous", &on_filters[..]),
         ("in_home_rings", &[]),
         ("four_bar_swing", &[]),
         ("facility_bounce", &["facility=null"]),
     ] {
-        assert_eq!(allocations_once_warm(&load(name, settings), 200), 0, "{name}");
+        assert_eq!(
+            allocations_once_warm(&load(name, settings), 200),
+            0,
+            "{name}"
+        );
     }
 }
 
@@ -76,14 +106,19 @@ fn a_real_time_run_is_paced_reports_its_steps_and_has_the_same_states() {
     let mut free = scenario;
     free.world.clock = lodestone_model::Clock::Lockstep;
     let free = lodestone_sim::run(&free, None, |_| ControlFlow::Continue(()));
-    assert_eq!((free.bodies[0].position_m, free.realtime), (paced.bodies[0].position_m, None));
+    assert_eq!(
+        (free.bodies[0].position_m, free.realtime),
+        (paced.bodies[0].position_m, None)
+    );
 }
 
 #[test]
 fn a_tick_that_takes_too_long_is_counted() {
     let scenario = load("one_newton", &["duration_s=0.2", "expect=[]"]);
     let summary = lodestone_sim::run(&scenario, None, |finished| {
-        std::thread::sleep(std::time::Duration::from_millis(if finished.tick.index == 3 { 20 } else { 0 }));
+        std::thread::sleep(std::time::Duration::from_millis(
+            if finished.tick.index == 3 { 20 } else { 0 },
+        ));
         ControlFlow::Continue(())
     });
     assert!(summary.realtime.unwrap().overruns >= 1);

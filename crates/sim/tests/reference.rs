@@ -13,11 +13,20 @@ use std::ops::ControlFlow;
 type Row = HashMap<String, f64>;
 
 fn reference(run: &str, model: &str) -> Vec<Row> {
-    let mut table = csv::Reader::from_reader(include_str!("../../../tests/reference/thesis_runs.csv").as_bytes());
-    let rows = table.deserialize::<HashMap<String, String>>().map(Result::unwrap);
+    let mut table = csv::Reader::from_reader(
+        include_str!("../../../tests/reference/thesis_runs.csv").as_bytes(),
+    );
+    let rows = table
+        .deserialize::<HashMap<String, String>>()
+        .map(Result::unwrap);
     let rows = rows.filter(|row| row["run"] == run && row["model"] == model);
-    let rows: Vec<Row> =
-        rows.map(|row| row.into_iter().filter_map(|(key, text)| Some((key, text.parse().ok()?))).collect()).collect();
+    let rows: Vec<Row> = rows
+        .map(|row| {
+            row.into_iter()
+                .filter_map(|(key, text)| Some((key, text.parse().ok()?)))
+                .collect()
+        })
+        .collect();
     assert!(rows.len() > 20);
     rows
 }
@@ -29,13 +38,17 @@ fn quaternion(xyzw: [f64; 4]) -> Quat {
 /// Of the body's last link, on the cubic through the four nearest ticks.
 fn pose_at(flight: &Flight, body: usize, time_s: f64) -> (Vec3, Quat) {
     let place = time_s / flight.scenario.world.tick_s();
-    let first = (place as usize).saturating_sub(1).min(flight.ticks.len() - 4);
+    let first = (place as usize)
+        .saturating_sub(1)
+        .min(flight.ticks.len() - 4);
     let (mut position, mut rotation) = (Vec3::zeros(), Quat::identity().coords * 0.0);
     // A quaternion may change its sign from one tick to the next.
     let mut anchor = rotation;
     for own in first..first + 4 {
         let others = (first..first + 4).filter(|&other| other != own);
-        let weight: f64 = others.map(|other| (place - other as f64) / (own as f64 - other as f64)).product();
+        let weight: f64 = others
+            .map(|other| (place - other as f64) / (own as f64 - other as f64))
+            .product();
         let pose = flight.scenario.world.bodies[body]
             .mechanism
             .link_states(&flight.ticks[own].0.states[body])
@@ -44,8 +57,19 @@ fn pose_at(flight: &Flight, body: usize, time_s: f64) -> (Vec3, Quat) {
             .pose;
         position += pose.translation.vector * weight;
         rotation += pose.rotation.coords
-            * weight.copysign(weight * if own == first { 1.0 } else { pose.rotation.coords.dot(&anchor) });
-        anchor = if own == first { pose.rotation.coords } else { anchor };
+            * weight.copysign(
+                weight
+                    * if own == first {
+                        1.0
+                    } else {
+                        pose.rotation.coords.dot(&anchor)
+                    },
+            );
+        anchor = if own == first {
+            pose.rotation.coords
+        } else {
+            anchor
+        };
     }
     (position, quaternion(rotation.into()))
 }
@@ -68,7 +92,10 @@ fn free_yaw_meets_the_reference_and_keeps_both_momenta() {
                 let cell = |column: &str| row[&format!("{column}_{name}")];
                 let (position, rotation) = pose_at(&flight, body, row["t"]);
                 worst_m = worst_m.max((position - Vec3::from(["x", "y", "z"].map(cell))).norm());
-                worst_rad = worst_rad.max(angle_between(&rotation, &quaternion(["qx", "qy", "qz", "qw"].map(cell))));
+                worst_rad = worst_rad.max(angle_between(
+                    &rotation,
+                    &quaternion(["qx", "qy", "qz", "qw"].map(cell)),
+                ));
             }
         }
         println!("yaw_free, {model}: {worst_m:e} m, {worst_rad:e} rad");
@@ -79,7 +106,10 @@ fn free_yaw_meets_the_reference_and_keeps_both_momenta() {
 
 #[test]
 fn the_yaw_on_a_hinge_and_on_a_ball_meets_the_reference() {
-    for (run, mount) in [("yaw_hinge", "rings_on_hinge"), ("yaw_ball", "rings_on_ball")] {
+    for (run, mount) in [
+        ("yaw_hinge", "rings_on_hinge"),
+        ("yaw_ball", "rings_on_ball"),
+    ] {
         for model in ["exact", "dipole"] {
             let flight = fly(&format!(
                 "{{duration_s: 15, emff: {{model: {model}}}, bodies: {{a: {{model: astrobee_rings, fixed: true, coil_current_a: [13.7]}},
@@ -102,7 +132,11 @@ fn the_yaw_on_a_hinge_and_on_a_ball_meets_the_reference() {
 fn a_body_that_would_be_pushed_through_a_wall_stops_the_run() {
     let flight = fly("{duration_s: 1, materials: {pad: {stiffness: 1.0e+5}}, bodies: {wall: {shape: {box: [0.02, 2, 2]}, fixed: true, material: pad},
         ball: {shape: {sphere: 0.01}, mass_kg: 25, material: pad, position_m: [0.1, 0, 0], velocity_m_s: [-1, 0, 0]}}}");
-    assert!(flight.summary.failures[0].contains("wall and ball have sunk"), "{}", flight.summary);
+    assert!(
+        flight.summary.failures[0].contains("wall and ball have sunk"),
+        "{}",
+        flight.summary
+    );
 }
 
 #[test]
@@ -121,8 +155,10 @@ fn approach_times_meet_the_reference() {
 
 #[test]
 fn one_newton_moves_the_vehicle_as_newton_says() {
-    let flight = fly("{duration_s: 15, bodies: {b: {model: astrobee_rings, propulsion: idle}},
-                       script: [{push: {body: b, force_n: [1, 0, 0]}}]}");
+    let flight = fly(
+        "{duration_s: 15, bodies: {b: {model: astrobee_rings, propulsion: idle}},
+                       script: [{push: {body: b, force_n: [1, 0, 0]}}]}",
+    );
     for row in reference("push", "none") {
         assert!((pose_at(&flight, 0, row["t"]).0.x - row["x_b"]).abs() < 1e-9);
     }
@@ -133,11 +169,20 @@ fn the_tumbling_rings_body_meets_the_reference_after_ten_minutes() {
     let flight = fly(
         "{duration_s: 600, bodies: {b: {model: astrobee_rings, propulsion: idle, body_rate_rad_s: [0.5, -0.3, 0.8]}}}",
     );
-    let expected = quaternion([0.176175218913, -0.749687290307, 0.630901210252, 0.094312893580]);
+    let expected = quaternion([
+        0.176175218913,
+        -0.749687290307,
+        0.630901210252,
+        0.094312893580,
+    ]);
     let error = angle_between(&flight.last(0).pose.rotation, &expected);
     println!("tumbling: {error:e} rad");
     assert!(error < 1e-6);
-    assert!((flight.last(0).body_rate() - Vec3::new(-0.385450350439, -0.823306643601, 0.438017085749)).norm() < 1e-6);
+    assert!(
+        (flight.last(0).body_rate() - Vec3::new(-0.385450350439, -0.823306643601, 0.438017085749))
+            .norm()
+            < 1e-6
+    );
     flight.assert_momenta_kept(1e-9);
 }
 
@@ -165,9 +210,16 @@ fn attracting_vehicles_meet_and_come_to_rest_however_they_are_turned() {
     for keys_b in ["", "orientation: [0.1, 0.05, 0.2, 1]"] {
         let flight = coil_pair("exact", 40.0, "", keys_b, "");
         let (a, b) = (flight.last(0), flight.last(1));
-        assert!(((a.pose.inverse() * b.pose).translation.x - 0.319).abs() < 1e-3, "{}", flight.summary);
+        assert!(
+            ((a.pose.inverse() * b.pose).translation.x - 0.319).abs() < 1e-3,
+            "{}",
+            flight.summary
+        );
         // Smooth friction lets the coils creep into line, slower than the material's slip speed.
-        assert!((b.velocity_world - a.velocity_world).norm() < 1e-3 && b.angular_velocity_world.norm() < 1e-3);
+        assert!(
+            (b.velocity_world - a.velocity_world).norm() < 1e-3
+                && b.angular_velocity_world.norm() < 1e-3
+        );
         assert_eq!(flight.summary.contacts[0].bodies, ["a", "b"]);
         // A bounce takes the bodies off the path that the tick's coil force was worked out for:
         // about 1 N on a lever of 0.4 mm for 16 ms.
@@ -177,8 +229,9 @@ fn attracting_vehicles_meet_and_come_to_rest_however_they_are_turned() {
 
 #[test]
 fn cabin_air_slows_a_drifting_robot_as_the_closed_form_says() {
-    let flight =
-        fly("{duration_s: 20, world: iss, bodies: {a: {model: astrobee, propulsion: idle, velocity_m_s: [0, 2, 0]}}}");
+    let flight = fly(
+        "{duration_s: 20, world: iss, bodies: {a: {model: astrobee, propulsion: idle, velocity_m_s: [0, 2, 0]}}}",
+    );
     let expected = 2.0 / (1.0 + 0.059748 / 9.583788668 * 2.0 * 20.0);
     assert!((flight.last(0).velocity_world.y - expected).abs() < 1e-5);
 }
@@ -195,16 +248,37 @@ fn a_push_in_body_axes_turns_with_the_body_and_ends_on_time() {
 fn wires_that_run_into_each_other_stop_the_run() {
     let flight = coil_pair("exact", 20.0, "collide: false", "", "");
     assert_eq!(flight.summary.status, Status::Failed);
-    assert!(flight.summary.failures[0].contains("the coils of a and b"), "{:?}", flight.summary.failures);
+    assert!(
+        flight.summary.failures[0].contains("the coils of a and b"),
+        "{:?}",
+        flight.summary.failures
+    );
     assert!(flight.last(1).position().x > flight.last(0).position().x);
 }
 
 #[test]
 fn every_shipped_scenario_meets_what_it_expects() {
-    shipped_scenarios().into_par_iter().with_max_len(1).for_each(|name| {
-        let scenario = ScenarioSource { scenario: Some(name.into()), ..Default::default() }.load().unwrap();
-        let summary = lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(()));
-        assert!(!summary.expectations.is_empty() && summary.status == Status::Done, "{summary}");
-        assert!(summary.bodies.iter().all(|body| body.goal_under_way.is_none()), "{summary}");
-    });
+    shipped_scenarios()
+        .into_par_iter()
+        .with_max_len(1)
+        .for_each(|name| {
+            let scenario = ScenarioSource {
+                scenario: Some(name.into()),
+                ..Default::default()
+            }
+            .load()
+            .unwrap();
+            let summary = lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(()));
+            assert!(
+                !summary.expectations.is_empty() && summary.status == Status::Done,
+                "{summary}"
+            );
+            assert!(
+                summary
+                    .bodies
+                    .iter()
+                    .all(|body| body.goal_under_way.is_none()),
+                "{summary}"
+            );
+        });
 }

@@ -9,15 +9,26 @@ use lodestone_sim::Finished;
 
 /// Each tick's, with its magnetic energy.
 fn totals(flight: &Flight) -> Vec<(Totals, f64)> {
-    let finished = flight.ticks.iter().map(|(tick, answers)| Finished { world: &flight.scenario.world, tick, answers });
-    finished.map(|own| (own.totals(), own.magnetic_energy_j())).collect()
+    let finished = flight.ticks.iter().map(|(tick, answers)| Finished {
+        world: &flight.scenario.world,
+        tick,
+        answers,
+    });
+    finished
+        .map(|own| (own.totals(), own.magnetic_energy_j()))
+        .collect()
 }
 
 /// As a share of the greatest kinetic energy.
 fn energy_drift(flight: &Flight) -> f64 {
     let totals = totals(flight);
-    let sum = |(own, magnetic_j): &(Totals, f64)| own.kinetic_j + own.gravity_j + own.spring_j + magnetic_j;
-    let drift = totals.iter().map(|own| (sum(own) - sum(&totals[0])).abs()).fold(0.0, f64::max);
+    let sum = |(own, magnetic_j): &(Totals, f64)| {
+        own.kinetic_j + own.gravity_j + own.spring_j + magnetic_j
+    };
+    let drift = totals
+        .iter()
+        .map(|own| (sum(own) - sum(&totals[0])).abs())
+        .fold(0.0, f64::max);
     let share = drift / totals.iter().map(|own| own.0.kinetic_j).fold(0.0, f64::max);
     println!("energy drifts by {share:e}");
     share
@@ -26,9 +37,13 @@ fn energy_drift(flight: &Flight) -> f64 {
 #[test]
 fn a_spinning_ball_has_the_totals_of_the_textbook() {
     let ball = "{shape: {sphere: 0.5}, mass_kg: 2, position_m: [0, 3, 4], velocity_m_s: [5, 0, 0], body_rate_rad_s: [0, 0, 10]}";
-    let flight = fly(&format!("{{duration_s: 0, environment: {{gravity_m_s2: [0, 0, -10]}}, bodies: {{a: {ball}}}}}"));
+    let flight = fly(&format!(
+        "{{duration_s: 0, environment: {{gravity_m_s2: [0, 0, -10]}}, bodies: {{a: {ball}}}}}"
+    ));
     let (own, magnetic_j) = totals(&flight)[0];
-    assert!((own.kinetic_j - (25.0 + 10.0)).abs() < 1e-12 && own.gravity_j == 80.0 && magnetic_j == 0.0);
+    assert!(
+        (own.kinetic_j - (25.0 + 10.0)).abs() < 1e-12 && own.gravity_j == 80.0 && magnetic_j == 0.0
+    );
     assert_eq!(own.momentum.force, Vec3::new(10.0, 0.0, 0.0));
     assert!((own.momentum.torque - Vec3::new(0.0, 40.0, -30.0 + 2.0)).norm() < 1e-12);
 }
@@ -37,7 +52,11 @@ fn a_spinning_ball_has_the_totals_of_the_textbook() {
 fn coils_turn_magnetic_energy_into_motion_and_keep_both_momenta() {
     let flight = fly(include_str!("../../../scenarios/torque_coils.yaml"));
     assert!(energy_drift(&flight) < 1e-4);
-    assert!(totals(&flight).iter().all(|(own, _)| own.momentum.force.norm() + own.momentum.torque.norm() < 1e-11));
+    assert!(
+        totals(&flight)
+            .iter()
+            .all(|(own, _)| own.momentum.force.norm() + own.momentum.torque.norm() < 1e-11)
+    );
 }
 
 #[test]
@@ -69,8 +88,12 @@ fn a_resting_box_stands_on_its_corners_and_they_bear_its_weight() {
           crate: {shape: {box: [0.4, 0.2, 0.2]}, mass_kg: 3, position_m: [1, 0, 0.1]}");
     let points = &flight.ticks.last().unwrap().0.contacts.points;
     assert!(points.len() == 4 && points.iter().all(|point| point.bodies == [0, 1]));
-    assert!(points.iter().all(|point| ((point.position - Vec3::x()).abs() - Vec3::new(0.2, 0.1, 0.0)).norm() < 1e-3));
-    assert!((points.iter().map(|point| point.force).sum::<Vec3>() - Vec3::z() * 30.0).norm() < 1e-3);
+    assert!(points.iter().all(|point| {
+        ((point.position - Vec3::x()).abs() - Vec3::new(0.2, 0.1, 0.0)).norm() < 1e-3
+    }));
+    assert!(
+        (points.iter().map(|point| point.force).sum::<Vec3>() - Vec3::z() * 30.0).norm() < 1e-3
+    );
 }
 
 #[test]
@@ -81,7 +104,11 @@ fn a_bounce_shorter_than_a_tick_still_has_its_point() {
         bodies:
           a: {shape: {sphere: 0.1}, mass_kg: 1, velocity_m_s: [1, 0, 0]}
           b: {shape: {sphere: 0.1}, mass_kg: 1, position_m: [0.3, 0, 0]}");
-    let points: Vec<_> = flight.ticks.iter().flat_map(|(tick, _)| &tick.contacts.points).collect();
+    let points: Vec<_> = flight
+        .ticks
+        .iter()
+        .flat_map(|(tick, _)| &tick.contacts.points)
+        .collect();
     assert!(points.len() == 1 && (points[0].position - Vec3::x() * 0.2).norm() < 1e-3);
     assert!((points[0].force.x / flight.summary.contacts[0].peak_force_n - 1.0).abs() < 0.01);
 }

@@ -31,16 +31,24 @@ impl Owner {
 
     pub fn has_results_in(self, folder: &Path) -> bool {
         let stored = std::fs::read(folder.join(self.file())).ok();
-        let json = stored.and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
+        let json =
+            stored.and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
         json.is_some_and(|json| json.get(self.key()).is_some())
     }
 
     /// Refuses a folder that holds no results of this kind, but has a file that they would be written over.
-    pub fn check_not_in_the_way(self, folder: &Path, names: &[impl AsRef<Path>]) -> Result<(), InputError> {
+    pub fn check_not_in_the_way(
+        self,
+        folder: &Path,
+        names: &[impl AsRef<Path>],
+    ) -> Result<(), InputError> {
         if self.has_results_in(folder) {
             return Ok(());
         }
-        let mut paths = names.iter().map(|name| folder.join(name)).chain([folder.join(self.file())]);
+        let mut paths = names
+            .iter()
+            .map(|name| folder.join(name))
+            .chain([folder.join(self.file())]);
         match paths.find(|path| path.symlink_metadata().is_ok()) {
             Some(path) => Err(InputError::new(
                 path.display(),
@@ -51,10 +59,15 @@ impl Owner {
     }
 
     pub fn finds_another_in(self, folder: &Path) -> bool {
-        [Self::Run, Self::Sweep, Self::Fit].into_iter().any(|other| other != self && other.has_results_in(folder))
+        [Self::Run, Self::Sweep, Self::Fit]
+            .into_iter()
+            .any(|other| other != self && other.has_results_in(folder))
     }
 }
 
 pub fn unusable(folder: &Path, cause: std::io::Error) -> InputError {
-    InputError::new(folder.display(), format!("cannot keep results here: {cause}"))
+    InputError::new(
+        folder.display(),
+        format!("cannot keep results here: {cause}"),
+    )
 }

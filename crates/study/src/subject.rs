@@ -21,7 +21,9 @@ pub fn settings(values: &Values) -> impl Iterator<Item = String> {
 
 /// Of a command line's settings, those for the file's own `keys`, and those for its scenario.
 pub fn divided(all: &[String], keys: &[&str]) -> (Vec<String>, Vec<String>) {
-    all.iter().cloned().partition(|own| keys.contains(&own.split(['.', '=']).next().unwrap_or_default().trim()))
+    all.iter()
+        .cloned()
+        .partition(|own| keys.contains(&own.split(['.', '=']).next().unwrap_or_default().trim()))
 }
 
 pub struct Subject {
@@ -43,10 +45,16 @@ impl Subject {
         controller: Option<Controller>,
     ) -> Result<Self, InputError> {
         let name = document.scenario(given);
-        let source = ScenarioSource { scenario: Some(name.clone()), ..Default::default() };
-        let plain = source.load().map_err(|cause| document.error(&["scenario"], cause))?;
-        let mut scenario =
-            plain.with(&Vec::from_iter(settings(values))).map_err(|cause| document.error(&["set"], cause))?;
+        let source = ScenarioSource {
+            scenario: Some(name.clone()),
+            ..Default::default()
+        };
+        let plain = source
+            .load()
+            .map_err(|cause| document.error(&["scenario"], cause))?;
+        let mut scenario = plain
+            .with(&Vec::from_iter(settings(values)))
+            .map_err(|cause| document.error(&["set"], cause))?;
         scenario = scenario.with(&further)?;
         if scenario.world.clock != Clock::Lockstep {
             scenario = scenario.with(&["clock=lockstep".into()])?;
@@ -55,10 +63,28 @@ impl Subject {
             let cause = "it waits for guests, and they need a live graph; a sweep's --controller can stand in for one";
             return Err(document.error(&["scenario"], cause));
         }
-        scenario.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let controller_source = controller.as_ref().map(Controller::source).transpose()?.unwrap_or_default();
-        let idle = Mutex::new(controller.iter().map(Controller::start).collect::<Result<_, _>>()?);
-        Ok(Self { name, scenario, controller, idle, controller_source })
+        scenario
+            .warnings
+            .iter()
+            .for_each(|warning| tracing::warn!("{warning}"));
+        let controller_source = controller
+            .as_ref()
+            .map(Controller::source)
+            .transpose()?
+            .unwrap_or_default();
+        let idle = Mutex::new(
+            controller
+                .iter()
+                .map(Controller::start)
+                .collect::<Result<_, _>>()?,
+        );
+        Ok(Self {
+            name,
+            scenario,
+            controller,
+            idle,
+            controller_source,
+        })
     }
 
     /// Runs a variant of its scenario, with its controller. `files_read` is given the files that the controller has read.
@@ -73,22 +99,53 @@ impl Subject {
         let process = ready.or_else(|| self.controller.as_ref().map(Controller::start));
         let mut process = process.transpose().map_err(|cause| cause.to_string())?;
         let summary = lodestone_sim::run_with(variant, process.as_mut(), || Ok(None), watch);
-        files_read.extend(process.iter().flat_map(|process| process.files_read().clone()));
+        files_read.extend(
+            process
+                .iter()
+                .flat_map(|process| process.files_read().clone()),
+        );
         idle().extend(process.filter(|own| !own.has_ended()));
         Ok(summary)
     }
 
     /// The command that runs it with these settings too.
     pub fn command(&self, further: &[String]) -> String {
-        let sets = self.scenario.world.origin.settings.iter().chain(further).flat_map(|own| ["--set", own]);
-        let controller = self.controller.iter().flat_map(|own| ["--controller", &own.0]);
-        shlex::try_join(["lodestone", "run", &self.name].into_iter().chain(controller).chain(sets)).unwrap_or_default()
+        let sets = self
+            .scenario
+            .world
+            .origin
+            .settings
+            .iter()
+            .chain(further)
+            .flat_map(|own| ["--set", own]);
+        let controller = self
+            .controller
+            .iter()
+            .flat_map(|own| ["--controller", &own.0]);
+        shlex::try_join(
+            ["lodestone", "run", &self.name]
+                .into_iter()
+                .chain(controller)
+                .chain(sets),
+        )
+        .unwrap_or_default()
     }
 
     /// It changes if anything does that the scenario, its models and its controller's file say.
     pub fn checksum(&self) -> u32 {
-        let class = self.controller.as_ref().and_then(|own| own.0.rsplit(':').next()).unwrap_or_default();
-        crc32fast::hash(&[resolved(&self.scenario).as_bytes(), &self.controller_source, class.as_bytes()].concat())
+        let class = self
+            .controller
+            .as_ref()
+            .and_then(|own| own.0.rsplit(':').next())
+            .unwrap_or_default();
+        crc32fast::hash(
+            &[
+                resolved(&self.scenario).as_bytes(),
+                &self.controller_source,
+                class.as_bytes(),
+            ]
+            .concat(),
+        )
     }
 
     /// Of a file that the controller has read, as it is now. `name` is absolute, or from the controller's folder.
@@ -106,14 +163,27 @@ impl Subject {
 
 /// All that a run of the scenario depends on, as text. Comments and the files' places are not in it.
 pub fn resolved(scenario: &Scenario) -> String {
-    let Scenario { world, last_tick, script, logic, expectations, .. } = scenario;
+    let Scenario {
+        world,
+        last_tick,
+        script,
+        logic,
+        expectations,
+        ..
+    } = scenario;
     let mut bare = world.clone();
     bare.origin = Default::default();
-    format!("{} {last_tick:?} {script:?} {logic:?} {expectations:?}", bare.to_json())
+    format!(
+        "{} {last_tick:?} {script:?} {logic:?} {expectations:?}",
+        bare.to_json()
+    )
 }
 
 /// One of `fields` that the scenario does not have, by its place, and why.
-pub fn unknown_field<'a>(scenario: &Scenario, fields: impl Iterator<Item = &'a String>) -> Option<(usize, String)> {
+pub fn unknown_field<'a>(
+    scenario: &Scenario,
+    fields: impl Iterator<Item = &'a String>,
+) -> Option<(usize, String)> {
     let mut probes = Probes::new(&scenario.world, fields);
     lodestone_sim::run(scenario, None, |finished| {
         probes.read(finished);

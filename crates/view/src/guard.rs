@@ -11,7 +11,10 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; c
 
 pub async fn guard(request: Request, next: Next) -> Response {
     if !is_own(request.uri(), request.headers()) {
-        return (StatusCode::FORBIDDEN, "This view answers only its own page, at 127.0.0.1 or localhost.\n")
+        return (
+            StatusCode::FORBIDDEN,
+            "This view answers only its own page, at 127.0.0.1 or localhost.\n",
+        )
             .into_response();
     }
     let mut response = next.run(request).await;
@@ -22,19 +25,34 @@ pub async fn guard(request: Request, next: Next) -> Response {
         // The next view on this port shows another bag.
         ("cache-control", "no-store"),
     ] {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
     }
     response
 }
 
 /// The host's port is free, so that a tunnel may have another.
 fn is_own(uri: &Uri, headers: &HeaderMap) -> bool {
-    let values = |name| headers.get_all(name).iter().map(|value| value.to_str().unwrap_or("?").to_ascii_lowercase());
-    let [host] = &Vec::from_iter(values(header::HOST.as_str()))[..] else { return false };
-    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(&**host, |parts| parts.0);
-    let follows_a_link = uri.path() == "/" && values("sec-fetch-dest").any(|kind| kind == "document");
+    let values = |name| {
+        headers
+            .get_all(name)
+            .iter()
+            .map(|value| value.to_str().unwrap_or("?").to_ascii_lowercase())
+    };
+    let [host] = &Vec::from_iter(values(header::HOST.as_str()))[..] else {
+        return false;
+    };
+    let name = host
+        .rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(&**host, |parts| parts.0);
+    let follows_a_link =
+        uri.path() == "/" && values("sec-fetch-dest").any(|kind| kind == "document");
     ["127.0.0.1", "localhost", "[::1]"].contains(&name)
         && uri.authority().is_none_or(|authority| authority == &**host)
-        && values(header::ORIGIN.as_str()).all(|origin| origin.strip_prefix("http://") == Some(host))
-        && values("sec-fetch-site").all(|site| follows_a_link || site == "same-origin" || site == "none")
+        && values(header::ORIGIN.as_str())
+            .all(|origin| origin.strip_prefix("http://") == Some(host))
+        && values("sec-fetch-site")
+            .all(|site| follows_a_link || site == "same-origin" || site == "none")
 }

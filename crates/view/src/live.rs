@@ -33,7 +33,11 @@ struct State {
 impl Live {
     pub fn set_world(&self, world: World) {
         let mut state = self.state();
-        if state.world.as_ref().is_some_and(|(old, _)| world.revision <= old.revision) {
+        if state
+            .world
+            .as_ref()
+            .is_some_and(|(old, _)| world.revision <= old.revision)
+        {
             state.trails = Trails::default();
         }
         let framer = Framer::new(&world);
@@ -46,15 +50,22 @@ impl Live {
     pub fn take(&self, topic: &str, payload: &[u8]) {
         let mut state = self.state();
         state.has_moved |= topic == TF_TOPIC;
-        state.world.iter_mut().for_each(|(_, framer)| framer.take(topic, payload));
+        state
+            .world
+            .iter_mut()
+            .for_each(|(_, framer)| framer.take(topic, payload));
     }
 
     /// Sends a frame, if there is anything new.
     pub fn show(&self) -> Result<(), String> {
         let state = &mut *self.state();
         let has_moved = std::mem::take(&mut state.has_moved);
-        let Some((_, framer)) = state.world.as_mut().filter(|_| has_moved) else { return Ok(()) };
-        let Some(frame) = framer.frame()? else { return Ok(()) };
+        let Some((_, framer)) = state.world.as_mut().filter(|_| has_moved) else {
+            return Ok(());
+        };
+        let Some(frame) = framer.frame()? else {
+            return Ok(());
+        };
         if std::mem::replace(&mut state.time_s, frame.time_s) > frame.time_s {
             (state.trails, state.scene_number) = (Trails::default(), state.scene_number + 1);
         }
@@ -76,7 +87,9 @@ impl Live {
 
     pub(crate) fn scene_json(&self) -> String {
         let state = self.state();
-        let of_world = |(world, _): &(World, _)| scene::scene(world, &[scene::zones(world, 0.0)], &state.trails);
+        let of_world = |(world, _): &(World, _)| {
+            scene::scene(world, &[scene::zones(world, 0.0)], &state.trails)
+        };
         let mut scene = state.world.as_ref().map_or(Value::Null, of_world);
         scene["live"] = json!({"scene": state.scene_number});
         scene.to_string()

@@ -35,8 +35,10 @@ impl Replay {
     /// Reads the whole bag once.
     pub fn open(bag: &Path) -> Result<Self, InputError> {
         let mut reader = BagReader::open(bag).map_err(bag_error)?;
-        let (mut latest, mut zones, mut trails) = (None::<(World, Framer)>, Vec::new(), Trails::default());
-        let (mut blocks, mut block_ns, mut bookmark, mut span_ns) = (Vec::<Block>::new(), 0, Bookmark::default(), None);
+        let (mut latest, mut zones, mut trails) =
+            (None::<(World, Framer)>, Vec::new(), Trails::default());
+        let (mut blocks, mut block_ns, mut bookmark, mut span_ns) =
+            (Vec::<Block>::new(), 0, Bookmark::default(), None);
         while let Some(entry) = reader.next_entry().map_err(bag_error)? {
             let start_ns = span_ns.map_or(entry.time_ns, |(start_ns, _)| start_ns);
             let time_s = entry.time_ns.saturating_sub(start_ns) as f64 / 1e9;
@@ -49,10 +51,9 @@ impl Replay {
                     .zip(earlier)
                     .filter(|(body, _)| body.is_deleted)
                     .for_each(|(body, old)| body.clone_from(old));
-                if latest
-                    .as_ref()
-                    .is_none_or(|old| old.0.settings.environment.zones != world.settings.environment.zones)
-                {
+                if latest.as_ref().is_none_or(|old| {
+                    old.0.settings.environment.zones != world.settings.environment.zones
+                }) {
                     zones.push(scene::zones(&world, time_s));
                 }
                 let poses: usize = world.bodies.iter().map(|body| body.frames.len()).sum();
@@ -61,16 +62,31 @@ impl Replay {
                 let framer = Framer::new(&world);
                 latest = Some((world, framer));
             }
-            let Some((_, framer)) = &mut latest else { continue };
+            let Some((_, framer)) = &mut latest else {
+                continue;
+            };
             if entry.topic.name == TF_TOPIC && trails.wants(time_s) {
                 framer.take(TF_TOPIC, entry.payload);
-                let frame = framer.frame().map_err(|cause| recorded::blame(bag, &entry, cause))?;
-                frame.into_iter().for_each(|frame| trails.add(&frame.at(time_s)));
+                let frame = framer
+                    .frame()
+                    .map_err(|cause| recorded::blame(bag, &entry, cause))?;
+                frame
+                    .into_iter()
+                    .for_each(|frame| trails.add(&frame.at(time_s)));
             } else if entry.topic.name == CLOCK_TOPIC {
-                if blocks.last().is_none_or(|last| entry.time_ns.saturating_sub(last.start_ns) >= block_ns) {
-                    blocks.push(Block { bookmark, start_ns: entry.time_ns });
+                if blocks
+                    .last()
+                    .is_none_or(|last| entry.time_ns.saturating_sub(last.start_ns) >= block_ns)
+                {
+                    blocks.push(Block {
+                        bookmark,
+                        start_ns: entry.time_ns,
+                    });
                 }
-                (bookmark, span_ns) = (entry.bookmark, Some((start_ns, entry.time_ns.max(start_ns))));
+                (bookmark, span_ns) = (
+                    entry.bookmark,
+                    Some((start_ns, entry.time_ns.max(start_ns))),
+                );
             }
         }
         reader.warn_if_cut_short();
@@ -91,16 +107,32 @@ impl Replay {
             "block_starts_s": Vec::from_iter(blocks.iter().map(|block| seconds(block.start_ns))),
             "was_cut_short": reader.was_cut_short(),
         });
-        Ok(Self { reader, world, blocks, span_ns, scene_json: scene.to_string() })
+        Ok(Self {
+            reader,
+            world,
+            blocks,
+            span_ns,
+            scene_json: scene.to_string(),
+        })
     }
 
     /// `None` if there is no such block.
     pub(crate) fn block(&mut self, number: usize) -> Result<Option<Vec<Frame>>, String> {
-        let Some(block) = self.blocks.get(number) else { return Ok(None) };
-        let next_block_ns = self.blocks.get(number + 1).map_or(u64::MAX, |next| next.start_ns);
-        let (mut framer, mut frames, mut due_ns) = (Framer::new(&self.world), Vec::new(), block.start_ns);
+        let Some(block) = self.blocks.get(number) else {
+            return Ok(None);
+        };
+        let next_block_ns = self
+            .blocks
+            .get(number + 1)
+            .map_or(u64::MAX, |next| next.start_ns);
+        let (mut framer, mut frames, mut due_ns) =
+            (Framer::new(&self.world), Vec::new(), block.start_ns);
         self.reader.go_to(block.bookmark);
-        while let Some(entry) = self.reader.next_entry().map_err(|error| error.to_string())? {
+        while let Some(entry) = self
+            .reader
+            .next_entry()
+            .map_err(|error| error.to_string())?
+        {
             if entry.topic.name != CLOCK_TOPIC {
                 framer.take(&entry.topic.name, entry.payload);
             } else if entry.time_ns < block.start_ns {

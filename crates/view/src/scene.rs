@@ -33,10 +33,16 @@ fn body(body: &Body, index: usize) -> Value {
             Geometry::Mesh { id, scale, .. } => json!({"mesh": {"id": id, "scale": scale}}),
             other => json!(other),
         };
-        let (pose, colour) = (numbers(&visual.frame_from_shape), visual.colour.unwrap_or(colour));
+        let (pose, colour) = (
+            numbers(&visual.frame_from_shape),
+            visual.colour.unwrap_or(colour),
+        );
         json!({"frame": visual.frame, "pose": pose, "geometry": geometry, "colour": colour})
     };
-    let welds = body.frames.iter().map(|frame| (frame.link == LinkId::ROOT).then(|| numbers(&frame.link_from_frame)));
+    let welds = body
+        .frames
+        .iter()
+        .map(|frame| (frame.link == LinkId::ROOT).then(|| numbers(&frame.link_from_frame)));
     json!({
         "name": body.name,
         "colour": colour,

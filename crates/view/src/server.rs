@@ -33,9 +33,9 @@ impl Port {
     pub fn open(number: Option<u16>) -> Result<Self, String> {
         let bind = |port| {
             let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-            bound
-                .map(Self)
-                .map_err(|cause| format!("cannot listen on port {port}: {cause}; choose another with --port"))
+            bound.map(Self).map_err(|cause| {
+                format!("cannot listen on port {port}: {cause}; choose another with --port")
+            })
         };
         number.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind)
     }
@@ -47,18 +47,28 @@ impl Port {
             Source::Replay(replay) => {
                 let scene = replay.scene_json.clone();
                 let blocks = get(block).with_state(Arc::new(Mutex::new(*replay)));
-                Router::new().route("/scene", get(async || json(scene))).route("/blocks/{number}", blocks)
+                Router::new()
+                    .route("/scene", get(async || json(scene)))
+                    .route("/blocks/{number}", blocks)
             }
             Source::Live(live) => Router::new()
-                .route("/scene", get(async |State(live): State<Live>| json(live.scene_json())))
+                .route(
+                    "/scene",
+                    get(async |State(live): State<Live>| json(live.scene_json())),
+                )
                 .route("/news", get(news))
                 .with_state(live),
         };
-        let routes = routes.fallback(get(file)).layer(axum::middleware::from_fn(guard));
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let routes = routes
+            .fallback(get(file))
+            .layer(axum::middleware::from_fn(guard));
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         self.0.set_nonblocking(true)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(self.0) })?;
-        std::thread::Builder::new().spawn(move || runtime.block_on(axum::serve(listener, routes).into_future()))?;
+        std::thread::Builder::new()
+            .spawn(move || runtime.block_on(axum::serve(listener, routes).into_future()))?;
         Ok(url)
     }
 }
@@ -68,7 +78,10 @@ fn json(text: String) -> Response {
 }
 
 async fn block(State(replay): State<Arc<Mutex<Replay>>>, Path(number): Path<usize>) -> Response {
-    let frames = replay.lock().unwrap_or_else(PoisonError::into_inner).block(number);
+    let frames = replay
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .block(number);
     match frames {
         Ok(Some(frames)) => json(serde_json::json!(frames).to_string()),
         Ok(None) => StatusCode::NOT_FOUND.into_response(),
@@ -83,12 +96,17 @@ async fn news(State(live): State<Live>) -> Sse<impl Stream<Item = Result<Event, 
     Sse::new(futures::stream::unfold(news, async |mut news| {
         news.changed().await.ok()?;
         let text = news.borrow_and_update().clone();
-        Some((Ok(Event::default().data(if text.is_empty() { "{}" } else { &text })), news))
+        Some((
+            Ok(Event::default().data(if text.is_empty() { "{}" } else { &text })),
+            news,
+        ))
     }))
 }
 
 async fn file(uri: Uri) -> Response {
-    let name = Some(uri.path().trim_start_matches('/')).filter(|name| !name.is_empty()).unwrap_or("index.html");
+    let name = Some(uri.path().trim_start_matches('/'))
+        .filter(|name| !name.is_empty())
+        .unwrap_or("index.html");
     // An import map would need a script inside the page, which the policy forbids.
     let library = THREE
         .iter()

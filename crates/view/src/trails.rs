@@ -19,14 +19,17 @@ pub struct Trails {
 
 impl Trails {
     pub fn wants(&self, time_s: f64) -> bool {
-        self.samples.last().is_none_or(|last| time_s > last.0 + self.spacing_s)
+        self.samples
+            .last()
+            .is_none_or(|last| time_s > last.0 + self.spacing_s)
     }
 
     pub fn add(&mut self, frame: &Frame) {
         if !self.wants(frame.time_s) {
             return;
         }
-        self.samples.push((frame.time_s, frame.positions().collect()));
+        self.samples
+            .push((frame.time_s, frame.positions().collect()));
         let count = self.samples.len();
         if count > MAX_SAMPLES.min(MAX_POINTS / frame.positions().count().max(1)) {
             self.spacing_s = 1.9 * (frame.time_s - self.samples[0].0) / count as f64;

@@ -28,8 +28,11 @@ impl Viewer {
         // A port that is taken is found out before the run begins.
         drop(Port::open(browser.port).map_err(Failure::Run)?);
         let started = children::command("view").args(browser.words()).spawn();
-        let child = started.map_err(|cause| Failure::Run(format!("cannot start the viewer: {cause}")))?;
-        Ok(Self { _process: Companion(child) })
+        let child =
+            started.map_err(|cause| Failure::Run(format!("cannot start the viewer: {cause}")))?;
+        Ok(Self {
+            _process: Companion(child),
+        })
     }
 }
 
@@ -41,9 +44,14 @@ impl Extend<PathBuf> for Reports {
     fn extend<I: IntoIterator<Item = PathBuf>>(&mut self, folders: I) {
         self.0.retain(|report| !report.is_finished());
         let write = |folder: PathBuf| {
-            write_report(&folder).unwrap_or_else(|cause| tracing::warn!("there is no report: {cause}"))
+            write_report(&folder)
+                .unwrap_or_else(|cause| tracing::warn!("there is no report: {cause}"))
         };
-        self.0.extend(folders.into_iter().map(|folder| std::thread::spawn(move || write(folder))));
+        self.0.extend(
+            folders
+                .into_iter()
+                .map(|folder| std::thread::spawn(move || write(folder))),
+        );
     }
 }
 
@@ -57,8 +65,13 @@ pub fn write_report(folder: &Path) -> Result<(), String> {
     // From lib/lodestone/ of the same installation.
     let own = std::env::current_exe().map_err(|cause| cause.to_string())?;
     let program = own.ancestors().nth(3).unwrap_or(&own).join("bin/lodestone");
-    let started = std::process::Command::new(&program).args(["report", "--"]).arg(folder).stdout(Stdio::null()).spawn();
-    let mut writer = Companion(started.map_err(|cause| format!("cannot start {}: {cause}", program.display()))?);
+    let started = std::process::Command::new(&program)
+        .args(["report", "--"])
+        .arg(folder)
+        .stdout(Stdio::null())
+        .spawn();
+    let mut writer =
+        Companion(started.map_err(|cause| format!("cannot start {}: {cause}", program.display()))?);
     loop {
         match writer.0.try_wait().map_err(|cause| cause.to_string())? {
             Some(status) if status.success() => return Ok(()),

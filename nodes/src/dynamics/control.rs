@@ -28,7 +28,10 @@ pub type Refusal = (u8, String);
 
 pub fn outcome(result: Result<(), Refusal>) -> Outcome {
     let (result, error_message) = result.err().unwrap_or((OK, String::new()));
-    Outcome { result, error_message: error_message.replace('\0', " ") }
+    Outcome {
+        result,
+        error_message: error_message.replace('\0', " "),
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +45,11 @@ impl Scope {
     /// None of the bits means all of them.
     fn of(bits: u8) -> Self {
         let [time, state, spawned] = [1, 2, 4].map(|bit| bits == 0 || bits & bit != 0);
-        Self { time, state, spawned }
+        Self {
+            time,
+            state,
+            spawned,
+        }
     }
 }
 
@@ -104,15 +111,26 @@ impl Control {
 
     /// Between two ticks, with no reset left to do.
     pub fn send_replies(&mut self, result: Result<(), Refusal>) {
-        self.replies.drain(..).for_each(|replier| replier(outcome(result.clone())));
+        self.replies
+            .drain(..)
+            .for_each(|replier| replier(outcome(result.clone())));
         if let Some((_, request)) = self.stepping.take_if(|stepping| stepping.0 == 0) {
-            reply(request, StepSimulation::Response { result: outcome(Ok(())) });
+            reply(
+                request,
+                StepSimulation::Response {
+                    result: outcome(Ok(())),
+                },
+            );
         }
     }
 
     /// So that no client waits for ever.
     pub fn end(&mut self) {
-        self.send_replies(if self.is_quitting() { Ok(()) } else { Err((FAILED, "the simulation has ended".into())) });
+        self.send_replies(if self.is_quitting() {
+            Ok(())
+        } else {
+            Err((FAILED, "the simulation has ended".into()))
+        });
         self.break_off_steps("the simulation has ended");
     }
 
@@ -129,25 +147,48 @@ impl Control {
         if let Some(request) = take(&mut self.get_state) {
             reply(
                 request,
-                GetSimulationState::Response { state: SimulationState { state: self.state }, result: outcome(Ok(())) },
+                GetSimulationState::Response {
+                    state: SimulationState { state: self.state },
+                    result: outcome(Ok(())),
+                },
             );
         }
         if let Some(request) = take(&mut self.set_state) {
             match self.change_state(request.message.state.state) {
-                Ok(()) => self.replies.push(Box::new(|result| reply(request, SetSimulationState::Response { result }))),
-                refused => reply(request, SetSimulationState::Response { result: outcome(refused) }),
+                Ok(()) => self.replies.push(Box::new(|result| {
+                    reply(request, SetSimulationState::Response { result })
+                })),
+                refused => reply(
+                    request,
+                    SetSimulationState::Response {
+                        result: outcome(refused),
+                    },
+                ),
             }
         }
         if let Some(request) = take(&mut self.step) {
-            let cause = if self.state != PAUSED { "pause the simulation first" } else { "other steps are under way" };
+            let cause = if self.state != PAUSED {
+                "pause the simulation first"
+            } else {
+                "other steps are under way"
+            };
             match self.stepping {
-                None if self.state == PAUSED => self.stepping = Some((request.message.steps, request)),
-                _ => reply(request, StepSimulation::Response { result: outcome(Err((FAILED, cause.into()))) }),
+                None if self.state == PAUSED => {
+                    self.stepping = Some((request.message.steps, request))
+                }
+                _ => reply(
+                    request,
+                    StepSimulation::Response {
+                        result: outcome(Err((FAILED, cause.into()))),
+                    },
+                ),
             }
         }
         if let Some(request) = take(&mut self.reset) {
             self.want_reset(request.message.scope);
-            self.replies.push(Box::new(|result| reply(request, ResetSimulation::Response { result })));
+            self.replies.push(Box::new(|result| {
+                reply(request, ResetSimulation::Response { result })
+            }));
         }
     }
 
@@ -155,10 +196,15 @@ impl Control {
         if state > QUITTING {
             return Err((
                 INCORRECT_TRANSITION,
-                format!("the states are 0 stopped, 1 playing, 2 paused and 3 quitting; got {state}"),
+                format!(
+                    "the states are 0 stopped, 1 playing, 2 paused and 3 quitting; got {state}"
+                ),
             ));
         } else if state == self.state && self.stepping.is_none() {
-            return Err((ALREADY_IN_TARGET_STATE, "the simulation is in that state already".into()));
+            return Err((
+                ALREADY_IN_TARGET_STATE,
+                "the simulation is in that state already".into(),
+            ));
         } else if state == STOPPED {
             self.want_reset(0);
         }
@@ -168,7 +214,10 @@ impl Control {
     }
 
     fn want_reset(&mut self, bits: u8) {
-        let (new, old) = (Scope::of(bits), self.wanted_reset.unwrap_or(Scope::of(bits)));
+        let (new, old) = (
+            Scope::of(bits),
+            self.wanted_reset.unwrap_or(Scope::of(bits)),
+        );
         self.wanted_reset = Some(Scope {
             time: new.time || old.time,
             state: new.state || old.state,
@@ -179,8 +228,17 @@ impl Control {
 
     fn break_off_steps(&mut self, cause: &str) {
         if let Some((left, request)) = self.stepping.take() {
-            let result = if left == 0 { Ok(()) } else { Err((FAILED, format!("{cause}, with {left} step(s) left"))) };
-            reply(request, StepSimulation::Response { result: outcome(result) });
+            let result = if left == 0 {
+                Ok(())
+            } else {
+                Err((FAILED, format!("{cause}, with {left} step(s) left")))
+            };
+            reply(
+                request,
+                StepSimulation::Response {
+                    result: outcome(result),
+                },
+            );
         }
     }
 }

@@ -36,15 +36,25 @@ struct Watched {
 impl Watched {
     /// `None` until the goal has begun.
     fn news(&mut self, finished: Finished) -> Option<GoalNews> {
-        let (Finished { world, answers, .. }, Watch { robot, goal_id, wants_rows }) = (finished, &self.watch);
+        let (
+            Finished { world, answers, .. },
+            Watch {
+                robot,
+                goal_id,
+                wants_rows,
+            },
+        ) = (finished, &self.watch);
         let Some(robot) = robot else {
-            let FormationAnswer { outcomes, progress, .. } = finished.formation()?;
+            let FormationAnswer {
+                outcomes, progress, ..
+            } = finished.formation()?;
             let over = outcomes
                 .iter()
                 .find(|outcome| outcome.goal_id == *goal_id)
                 .map(|own| GoalNews::Over(own.clone(), Vec::new()));
             return over.or_else(|| {
-                (progress.goal_id.as_ref() == Some(goal_id)).then(|| GoalNews::FormationUnderWay(progress.clone()))
+                (progress.goal_id.as_ref() == Some(goal_id))
+                    .then(|| GoalNews::FormationUnderWay(progress.clone()))
             });
         };
         let answer = answers.iter().find_map(|answer| match answer {
@@ -54,16 +64,33 @@ impl Watched {
         let Some(answer) = answer else {
             let text = "The robot was deleted".into();
             return Some(GoalNews::Over(
-                Outcome { goal_id: goal_id.clone(), response: Response::ControlFailed as i32, text },
+                Outcome {
+                    goal_id: goal_id.clone(),
+                    response: Response::ControlFailed as i32,
+                    text,
+                },
                 Vec::new(),
             ));
         };
-        if let Some(outcome) = answer.outcomes().find(|outcome| outcome.goal_id == *goal_id) {
-            Some(GoalNews::Over(outcome.clone(), std::mem::take(&mut self.flown)))
+        if let Some(outcome) = answer
+            .outcomes()
+            .find(|outcome| outcome.goal_id == *goal_id)
+        {
+            Some(GoalNews::Over(
+                outcome.clone(),
+                std::mem::take(&mut self.flown),
+            ))
         } else if answer.dock.goal_id.as_ref() == Some(goal_id) {
-            Some(GoalNews::DockUnderWay(answer.dock.state, answer.decision.progress.clone().into()))
+            Some(GoalNews::DockUnderWay(
+                answer.dock.state,
+                answer.decision.progress.clone().into(),
+            ))
         } else if answer.decision.progress.goal_id.as_ref() == Some(goal_id) {
-            self.flown.extend(Some(&answer.decision.departure).filter(|rows| *wants_rows && !rows.is_empty()).cloned());
+            self.flown.extend(
+                Some(&answer.decision.departure)
+                    .filter(|rows| *wants_rows && !rows.is_empty())
+                    .cloned(),
+            );
             Some(GoalNews::UnderWay(answer.decision.progress.clone().into()))
         } else {
             answer
@@ -79,22 +106,37 @@ impl Desk {
     /// Returns what to tell the sender.
     pub fn hear(&mut self, request: Request) -> Vec<News> {
         let (sender, heard) = (request.sender, Instant::now());
-        let client = self.clients.entry(sender).or_insert(Client { heard, latest: 0, verdicts: Vec::new() });
+        let client = self.clients.entry(sender).or_insert(Client {
+            heard,
+            latest: 0,
+            verdicts: Vec::new(),
+        });
         client.heard = heard;
         let is_open = |ticket: Ticket| request.commands.iter().any(|command| command.0 == ticket);
         client.verdicts.retain(|verdict| is_open(verdict.0));
-        self.queue.retain(|queued| queued.0 != sender || is_open(queued.1));
+        self.queue
+            .retain(|queued| queued.0 != sender || is_open(queued.1));
         for (ticket, command) in request.commands {
             if ticket > client.latest {
                 client.latest = ticket;
                 self.queue.push_back((sender, ticket, command));
             }
         }
-        let mut news =
-            Vec::from_iter((!client.verdicts.is_empty()).then(|| News::Verdicts(sender, client.verdicts.clone())));
+        let mut news = Vec::from_iter(
+            (!client.verdicts.is_empty()).then(|| News::Verdicts(sender, client.verdicts.clone())),
+        );
         if let Some(watch) = request.watch {
-            let watch = self.watches.entry(sender).or_insert(Watched { watch, news: None, flown: Vec::new() });
-            news.extend(watch.news.clone().map(|latest| News::Watched(sender, latest)));
+            let watch = self.watches.entry(sender).or_insert(Watched {
+                watch,
+                news: None,
+                flown: Vec::new(),
+            });
+            news.extend(
+                watch
+                    .news
+                    .clone()
+                    .map(|latest| News::Watched(sender, latest)),
+            );
         }
         news
     }
@@ -111,7 +153,10 @@ impl Desk {
     pub fn submit_streamed(&mut self, command: Command) {
         let is_streamed = |queued: &(Instance, Ticket, Command)| (queued.0, queued.1) == (OWN, 0);
         if self.queue.len() >= MAX_STREAMED {
-            self.queue.iter().position(is_streamed).and_then(|oldest| self.queue.remove(oldest));
+            self.queue
+                .iter()
+                .position(is_streamed)
+                .and_then(|oldest| self.queue.remove(oldest));
         }
         self.queue.push_back((OWN, 0, command));
     }
@@ -123,13 +168,23 @@ impl Desk {
     }
 
     /// Puts every waiting command to `take`. One whose sender gave up during a pause is dropped.
-    pub fn submit_all(&mut self, mut take: impl FnMut(Command) -> Verdict) -> Vec<(Instance, Ticket, Verdict)> {
+    pub fn submit_all(
+        &mut self,
+        mut take: impl FnMut(Command) -> Verdict,
+    ) -> Vec<(Instance, Ticket, Verdict)> {
         let decide = |(sender, ticket, command): (Instance, Ticket, Command)| {
             let client = self.clients.get_mut(&sender);
-            let has_left = client.as_ref().is_some_and(|client| client.heard.elapsed() > 3 * SILENCE);
-            let verdict =
-                if has_left { Err("its sender fell silent before it could be taken".into()) } else { take(command) };
-            client.into_iter().for_each(|client| client.verdicts.push((ticket, verdict.clone())));
+            let has_left = client
+                .as_ref()
+                .is_some_and(|client| client.heard.elapsed() > 3 * SILENCE);
+            let verdict = if has_left {
+                Err("its sender fell silent before it could be taken".into())
+            } else {
+                take(command)
+            };
+            client
+                .into_iter()
+                .for_each(|client| client.verdicts.push((ticket, verdict.clone())));
             (sender, ticket, verdict)
         };
         self.queue.drain(..).map(decide).collect()
@@ -138,11 +193,17 @@ impl Desk {
     /// Returns the outcomes that watchers should hear at once.
     pub fn observe(&mut self, finished: Finished) -> Vec<News> {
         let mut outcomes = Vec::new();
-        for (&watcher, watched) in
-            self.watches.iter_mut().filter(|(_, own)| !matches!(own.news, Some(GoalNews::Over(..))))
+        for (&watcher, watched) in self
+            .watches
+            .iter_mut()
+            .filter(|(_, own)| !matches!(own.news, Some(GoalNews::Over(..))))
         {
-            let Some(news) = watched.news(finished) else { continue };
-            outcomes.extend(matches!(news, GoalNews::Over(..)).then(|| News::Watched(watcher, news.clone())));
+            let Some(news) = watched.news(finished) else {
+                continue;
+            };
+            outcomes.extend(
+                matches!(news, GoalNews::Over(..)).then(|| News::Watched(watcher, news.clone())),
+            );
             watched.news = Some(news);
         }
         outcomes

@@ -47,11 +47,17 @@ impl Entities {
     /// For a tick that is about to be left.
     pub fn note(&mut self, tick: &Tick) {
         self.rates_before.clear();
-        self.rates_before.extend(tick.states.iter().map(|own| own.angular_velocity_world));
+        self.rates_before
+            .extend(tick.states.iter().map(|own| own.angular_velocity_world));
     }
 
     pub fn serve(&mut self, world: &World, tick: &Tick, desk: &mut Desk) {
-        let names = |chosen: &[usize]| chosen.iter().map(|&body| world.bodies[body].name.clone()).collect();
+        let names = |chosen: &[usize]| {
+            chosen
+                .iter()
+                .map(|&body| world.bodies[body].name.clone())
+                .collect()
+        };
         let with_code = |code: u8| move |cause: String| (code, cause);
         if let Some(request) = take(&mut self.list) {
             let chosen = choose(world, &tick.states, &request.message.filters);
@@ -66,21 +72,49 @@ impl Entities {
         if let Some(request) = take(&mut self.get_all) {
             let chosen = choose(world, &tick.states, &request.message.filters);
             let bodies = chosen.as_deref().unwrap_or_default();
-            let (entities, states) =
-                (names(bodies), bodies.iter().map(|&body| state(world, tick, body, &self.rates_before)).collect());
-            reply(request, GetEntitiesStates::Response { entities, states, result: outcome(chosen.map(drop)) });
+            let (entities, states) = (
+                names(bodies),
+                bodies
+                    .iter()
+                    .map(|&body| state(world, tick, body, &self.rates_before))
+                    .collect(),
+            );
+            reply(
+                request,
+                GetEntitiesStates::Response {
+                    entities,
+                    states,
+                    result: outcome(chosen.map(drop)),
+                },
+            );
         }
         if let Some(request) = take(&mut self.get) {
-            let found = world.find(&request.message.entity).map_err(with_code(NOT_FOUND));
-            let state = found.as_ref().map(|&body| state(world, tick, body, &self.rates_before)).unwrap_or_default();
-            reply(request, GetEntityState::Response { state, result: outcome(found.map(drop)) });
+            let found = world
+                .find(&request.message.entity)
+                .map_err(with_code(NOT_FOUND));
+            let state = found
+                .as_ref()
+                .map(|&body| state(world, tick, body, &self.rates_before))
+                .unwrap_or_default();
+            reply(
+                request,
+                GetEntityState::Response {
+                    state,
+                    result: outcome(found.map(drop)),
+                },
+            );
         }
         if let Some(request) = take(&mut self.set) {
-            let response = |result| SetEntityState::Response { result: outcome(result) };
+            let response = |result| SetEntityState::Response {
+                result: outcome(result),
+            };
             match placement((world, &tick.states), &request.message) {
-                Ok(command) => self.awaiting.add(desk.submit_own(command), request, move |verdict| {
-                    response(verdict.map_err(with_code(FAILED)))
-                }),
+                Ok(command) => {
+                    self.awaiting
+                        .add(desk.submit_own(command), request, move |verdict| {
+                            response(verdict.map_err(with_code(FAILED)))
+                        })
+                }
                 Err(refusal) => reply(request, response(Err(refusal))),
             }
         }
@@ -88,25 +122,43 @@ impl Entities {
             match new_body((world, &tick.states), &request.message) {
                 Ok(body) => {
                     let entity_name = body.name.clone();
-                    self.awaiting.add(desk.submit_own(Command::Spawn(body.into())), request, move |verdict| {
-                        SpawnEntity::Response {
-                            entity_name: if verdict.is_ok() { entity_name } else { String::new() },
-                            result: outcome(verdict.map_err(|cause| (code_of_late_refusal(&cause), cause))),
-                        }
-                    })
+                    self.awaiting.add(
+                        desk.submit_own(Command::Spawn(body.into())),
+                        request,
+                        move |verdict| SpawnEntity::Response {
+                            entity_name: if verdict.is_ok() {
+                                entity_name
+                            } else {
+                                String::new()
+                            },
+                            result: outcome(
+                                verdict.map_err(|cause| (code_of_late_refusal(&cause), cause)),
+                            ),
+                        },
+                    )
                 }
-                Err(refusal) => {
-                    reply(request, SpawnEntity::Response { result: outcome(Err(refusal)), entity_name: String::new() })
-                }
+                Err(refusal) => reply(
+                    request,
+                    SpawnEntity::Response {
+                        result: outcome(Err(refusal)),
+                        entity_name: String::new(),
+                    },
+                ),
             }
         }
         if let Some(request) = take(&mut self.delete) {
-            let (response, body) =
-                (|result| DeleteEntity::Response { result: outcome(result) }, request.message.entity.clone());
+            let (response, body) = (
+                |result| DeleteEntity::Response {
+                    result: outcome(result),
+                },
+                request.message.entity.clone(),
+            );
             match world.find(&body) {
-                Ok(_) => self.awaiting.add(desk.submit_own(Command::Delete { body }), request, move |verdict| {
-                    response(verdict.map_err(with_code(FAILED)))
-                }),
+                Ok(_) => self.awaiting.add(
+                    desk.submit_own(Command::Delete { body }),
+                    request,
+                    move |verdict| response(verdict.map_err(with_code(FAILED))),
+                ),
                 Err(cause) => reply(request, response(Err((NOT_FOUND, cause)))),
             }
         }
@@ -116,13 +168,26 @@ impl Entities {
 /// Of the root link's origin, in world axes. The accelerations are the means over the tick that led here.
 fn state(world: &World, tick: &Tick, body: usize, rates_before: &[Vec3]) -> EntityState {
     let own = &tick.states[body];
-    let was_placed = tick.orders.iter().any(|own| matches!(own.command, Command::Place { .. } | Command::Restore));
-    let before = rates_before.get(body).filter(|_| tick.index > 0 && !was_placed);
-    let angular = before.map(|before| (own.angular_velocity_world - before) / world.tick_s()).unwrap_or_default();
+    let was_placed = tick
+        .orders
+        .iter()
+        .any(|own| matches!(own.command, Command::Place { .. } | Command::Restore));
+    let before = rates_before
+        .get(body)
+        .filter(|_| tick.index > 0 && !was_placed);
+    let angular = before
+        .map(|before| (own.angular_velocity_world - before) / world.tick_s())
+        .unwrap_or_default();
     EntityState {
-        header: theirs(&convert::header(&convert::stamp(world, tick.index), WORLD_FRAME)),
+        header: theirs(&convert::header(
+            &convert::stamp(world, tick.index),
+            WORLD_FRAME,
+        )),
         pose: theirs(&convert::pose(&own.pose)),
-        twist: theirs(&convert::twist(own.velocity_world, own.angular_velocity_world)),
+        twist: theirs(&convert::twist(
+            own.velocity_world,
+            own.angular_velocity_world,
+        )),
         acceleration: Accel {
             linear: theirs(&convert::vector(own.accel_world)),
             angular: theirs(&convert::vector(angular)),
@@ -134,7 +199,12 @@ fn state(world: &World, tick: &Tick, body: usize, rates_before: &[Vec3]) -> Enti
 fn code_of_late_refusal(cause: &str) -> u8 {
     match cause {
         _ if cause.contains("already a body") => NAME_NOT_UNIQUE,
-        _ if ["would overlap", "cannot lie"].iter().any(|word| cause.contains(word)) => BAD_SPAWN_POSE,
+        _ if ["would overlap", "cannot lie"]
+            .iter()
+            .any(|word| cause.contains(word)) =>
+        {
+            BAD_SPAWN_POSE
+        }
         _ => FAILED,
     }
 }

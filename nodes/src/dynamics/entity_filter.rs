@@ -11,13 +11,21 @@ const STATIC_OBJECT: u8 = 5;
 const NO_BOUNDS: u8 = 0;
 const SPHERE: u8 = 3;
 
-pub fn choose(world: &World, states: &[BodyState], filters: &EntityFilters) -> Result<Vec<usize>, Refusal> {
+pub fn choose(
+    world: &World,
+    states: &[BodyState],
+    filters: &EntityFilters,
+) -> Result<Vec<usize>, Refusal> {
     if !filters.tags.tags.is_empty() {
         return Err((UNSUPPORTED, "bodies have no tags".into()));
     }
     let sphere = sphere(&filters.bounds)?;
-    let pattern = regex_lite::Regex::new(&filters.filter)
-        .map_err(|cause| (FAILED, format!("the filter is no regular expression: {cause}")))?;
+    let pattern = regex_lite::Regex::new(&filters.filter).map_err(|cause| {
+        (
+            FAILED,
+            format!("the filter is no regular expression: {cause}"),
+        )
+    })?;
     let category = |body: &Body| match body.vehicle {
         Some(_) => ROBOT,
         None if body.mechanism.is_immovable() => STATIC_OBJECT,
@@ -25,10 +33,20 @@ pub fn choose(world: &World, states: &[BodyState], filters: &EntityFilters) -> R
     };
     let is_chosen = |&(index, body): &(usize, &Body)| {
         pattern.is_match(&body.name)
-            && (filters.categories.is_empty() || filters.categories.iter().any(|own| own.category == category(body)))
-            && sphere.is_none_or(|(centre, radius_m)| distance_m(body, &states[index], centre) <= radius_m)
+            && (filters.categories.is_empty()
+                || filters
+                    .categories
+                    .iter()
+                    .any(|own| own.category == category(body)))
+            && sphere.is_none_or(|(centre, radius_m)| {
+                distance_m(body, &states[index], centre) <= radius_m
+            })
     };
-    Ok(world.present().filter(is_chosen).map(|(index, _)| index).collect())
+    Ok(world
+        .present()
+        .filter(is_chosen)
+        .map(|(index, _)| index)
+        .collect())
 }
 
 /// Its centre and its radius.
@@ -36,7 +54,10 @@ fn sphere(bounds: &Bounds) -> Result<Option<(Vec3, f64)>, Refusal> {
     match (bounds.type_, &bounds.points[..]) {
         (NO_BOUNDS, _) => Ok(None),
         (SPHERE, [centre, radius]) => Ok(Some((Vec3::new(centre.x, centre.y, centre.z), radius.x))),
-        (SPHERE, _) => Err((FAILED, "a sphere has two points: its centre, and one whose x is its radius".into())),
+        (SPHERE, _) => Err((
+            FAILED,
+            "a sphere has two points: its centre, and one whose x is its radius".into(),
+        )),
         _ => Err((UNSUPPORTED, "the only bounds are a sphere".into())),
     }
 }

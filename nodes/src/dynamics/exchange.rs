@@ -6,7 +6,8 @@ use super::plant_inputs::PlantInputs;
 use super::seats::Seats;
 use super::settings::{Host, Own};
 use crate::lockstep::wire::{
-    Batch, CALM_HEARTBEAT, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request, Sender,
+    Batch, CALM_HEARTBEAT, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request,
+    Sender,
 };
 use crate::ros::{self, Every, POLL, ParameterServer, Publishers};
 use lodestone_bag::Destination;
@@ -53,9 +54,16 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    pub fn new(mut public: ros::OwnedNode, own: Own, bag: Option<Destination>) -> Result<Self, Failure> {
+    pub fn new(
+        mut public: ros::OwnedNode,
+        own: Own,
+        bag: Option<Destination>,
+    ) -> Result<Self, Failure> {
         let mut node = ros::create_hidden_node()?;
-        let epoch = SystemTime::UNIX_EPOCH.elapsed().map_err(Failure::run)?.as_nanos() as Epoch;
+        let epoch = SystemTime::UNIX_EPOCH
+            .elapsed()
+            .map_err(Failure::run)?
+            .as_nanos() as Epoch;
         Ok(Self {
             epoch,
             first_epoch: epoch,
@@ -105,12 +113,17 @@ impl Exchange {
 
     pub fn recorder_holds_up(&self) -> bool {
         let is_behind = |feed: &Feed| self.earlier_run.is_none() && !feed.has_room();
-        self.feed.as_ref().is_some_and(|feed| is_behind(feed) || !self.seats.is_alive(RECORDER_SEAT))
+        self.feed
+            .as_ref()
+            .is_some_and(|feed| is_behind(feed) || !self.seats.is_alive(RECORDER_SEAT))
     }
 
     /// For when this run is sure to start.
     pub fn remove_earlier_run(&mut self) -> Result<(), String> {
-        self.earlier_run.take().map_or(Ok(()), EarlierRun::remove).map_err(|error| error.to_string())
+        self.earlier_run
+            .take()
+            .map_or(Ok(()), EarlierRun::remove)
+            .map_err(|error| error.to_string())
     }
 
     /// For a simulation that cannot wait. The error ends it.
@@ -119,12 +132,20 @@ impl Exchange {
     }
 
     pub fn announce(&self, news: News) {
-        self.notices.send(&Notice { epoch: self.epoch, first_epoch: self.first_epoch, news });
+        self.notices.send(&Notice {
+            epoch: self.epoch,
+            first_epoch: self.first_epoch,
+            news,
+        });
     }
 
     /// Sends the world if it has changed.
     pub fn share_world(&mut self, world: &World) {
-        if self.shared_world.as_ref().is_none_or(|shared| shared.0 != world.revision) {
+        if self
+            .shared_world
+            .as_ref()
+            .is_none_or(|shared| shared.0 != world.revision)
+        {
             let json = world.to_json();
             self.shared_world = Some((world.revision, json.as_str().into()));
             self.announce(News::World(json));
@@ -137,7 +158,10 @@ impl Exchange {
         if let (Some(feed), Some((_, world_json))) = (&mut self.feed, &self.shared_world) {
             feed.push(finished, world_json.clone());
         }
-        self.desk.observe(finished).into_iter().for_each(|news| self.announce(news));
+        self.desk
+            .observe(finished)
+            .into_iter()
+            .for_each(|news| self.announce(news));
     }
 
     /// Waits for a message, for at most `timeout`, and deals with any but a reply. The error ends the run.
@@ -147,20 +171,31 @@ impl Exchange {
         self.node.spin_once(timeout);
         // A freeze most likely falls in that wait.
         self.excuse_absence();
-        if let Some(Notice { first_epoch, news: News::Alive { ending: false, .. }, .. }) = self.rival_notices.take()
+        if let Some(Notice {
+            first_epoch,
+            news: News::Alive { ending: false, .. },
+            ..
+        }) = self.rival_notices.take()
             && first_epoch < self.first_epoch
         {
             return Err(
                 "another simulation is running on this ROS graph; stop it, or choose another ROS_DOMAIN_ID".into()
             );
         }
-        if let Some(request) = self.requests.take().filter(|request| request.epoch == self.epoch) {
+        if let Some(request) = self
+            .requests
+            .take()
+            .filter(|request| request.epoch == self.epoch)
+        {
             self.hear(request, world)?;
         }
         if self.public_spin.is_due() {
             self.serve_public(world);
         }
-        Ok(self.replies.take().filter(|reply| reply.epoch == self.epoch))
+        Ok(self
+            .replies
+            .take()
+            .filter(|reply| reply.epoch == self.epoch))
     }
 
     pub fn close_bag(&mut self, world: &World, summary: &Summary) -> Result<(), String> {
@@ -171,7 +206,9 @@ impl Exchange {
             // This run never started, and the bag in its folder is the earlier one's.
             return Ok(());
         }
-        self.feed.iter_mut().for_each(|feed| feed.close(summary.to_json()));
+        self.feed
+            .iter_mut()
+            .for_each(|feed| feed.close(summary.to_json()));
         while let Some(feed) = self.feed.as_mut().filter(|feed| !feed.is_closed()) {
             if !self.seats.is_alive(RECORDER_SEAT) {
                 return feed.salvage();
@@ -208,32 +245,55 @@ impl Exchange {
         // The cap keeps a flood of input from starving the tick.
         for _ in 0..32 {
             self.public.node.spin_once(Duration::ZERO);
-            self.parameters.serve(&mut Host { own: &mut self.own, world, desk: &mut self.desk });
+            self.parameters.serve(&mut Host {
+                own: &mut self.own,
+                world,
+                desk: &mut self.desk,
+            });
             let commands = self.plant_inputs.take(&mut self.public.node, world);
             if commands.is_empty() {
                 break;
             }
-            commands.into_iter().for_each(|command| self.desk.submit_streamed(command));
+            commands
+                .into_iter()
+                .for_each(|command| self.desk.submit_streamed(command));
         }
     }
 
     fn send_what_is_due(&mut self) {
         // Nodes learn of a simulation by its heartbeat, and it does not tick until they have.
-        let is_calm = !self.ending && self.last_tick.is_some_and(|own| own.elapsed() < CALM_HEARTBEAT);
-        if self.heartbeat.is_due_at(if is_calm { CALM_HEARTBEAT } else { HEARTBEAT / 2 }) {
-            let paused = self
-                .paused
-                .clone()
-                .or_else(|| self.is_held.then(|| "paused, until /set_simulation_state plays it".into()));
-            self.announce(News::Alive { paused, ending: self.ending });
+        let is_calm = !self.ending
+            && self
+                .last_tick
+                .is_some_and(|own| own.elapsed() < CALM_HEARTBEAT);
+        if self.heartbeat.is_due_at(if is_calm {
+            CALM_HEARTBEAT
+        } else {
+            HEARTBEAT / 2
+        }) {
+            let paused = self.paused.clone().or_else(|| {
+                self.is_held
+                    .then(|| "paused, until /set_simulation_state plays it".into())
+            });
+            self.announce(News::Alive {
+                paused,
+                ending: self.ending,
+            });
         }
-        if let Some((_, json)) =
-            self.shared_world.as_ref().filter(|_| self.world_is_wanted && self.world_resend.is_due())
+        if let Some((_, json)) = self
+            .shared_world
+            .as_ref()
+            .filter(|_| self.world_is_wanted && self.world_resend.is_due())
         {
             self.announce(News::World(json.to_string()));
             self.world_is_wanted = false;
         }
-        while let Some(batch) = self.feed.as_mut().filter(|_| self.earlier_run.is_none()).and_then(Feed::next_batch) {
+        while let Some(batch) = self
+            .feed
+            .as_mut()
+            .filter(|_| self.earlier_run.is_none())
+            .and_then(Feed::next_batch)
+        {
             self.batches.send(&batch);
         }
     }
@@ -255,7 +315,9 @@ impl Exchange {
         let sender = request.sender;
         self.world_is_wanted |= request.revision != Some(world.revision);
         let claim = match request.seat.as_deref() {
-            Some(RECORDER_SEAT) if !self.is_recording() => Err("this simulation was started with --no-record".into()),
+            Some(RECORDER_SEAT) if !self.is_recording() => {
+                Err("this simulation was started with --no-record".into())
+            }
             Some(seat) => self.seats.claim(seat, &request),
             None => Ok(()),
         };
@@ -263,13 +325,24 @@ impl Exchange {
             self.announce(News::Dismissed(sender, reason));
             return Ok(());
         }
-        if let Some(feed) = self.feed.as_mut().filter(|_| self.seats.holder(RECORDER_SEAT) == Some(sender)) {
+        if let Some(feed) = self
+            .feed
+            .as_mut()
+            .filter(|_| self.seats.holder(RECORDER_SEAT) == Some(sender))
+        {
             feed.hear(sender, request.bag.clone())?;
         }
         // A second node of one name must not act, even in the moment before it is dismissed.
-        if request.seat.as_ref().is_none_or(|seat| self.seats.holder(seat) == Some(sender)) {
+        if request
+            .seat
+            .as_ref()
+            .is_none_or(|seat| self.seats.holder(seat) == Some(sender))
+        {
             self.keep_warnings(&request);
-            self.desk.hear(request).into_iter().for_each(|news| self.announce(news));
+            self.desk
+                .hear(request)
+                .into_iter()
+                .for_each(|news| self.announce(news));
         }
         Ok(())
     }

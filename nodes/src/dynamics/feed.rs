@@ -61,7 +61,11 @@ impl Feed {
     pub fn push(&mut self, finished: Finished, world_json: Rc<str>) {
         let (bytes, offset) = (encode(&(finished.tick, finished.answers)), self.total_bytes);
         self.total_bytes += bytes.len();
-        self.backlog.push_back(Record { world_json, bytes, offset });
+        self.backlog.push_back(Record {
+            world_json,
+            bytes,
+            offset,
+        });
     }
 
     pub fn close(&mut self, summary_json: String) {
@@ -73,12 +77,20 @@ impl Feed {
     }
 
     pub fn has_room(&self) -> bool {
-        self.recorded().is_some_and(|recorded| self.bytes_from(recorded) < WINDOW_BYTES)
+        self.recorded()
+            .is_some_and(|recorded| self.bytes_from(recorded) < WINDOW_BYTES)
     }
 
     pub fn check_backlog(&self) -> Result<(), String> {
         let is_full = self.bytes_from(self.first) > MAX_BACKLOG_BYTES;
-        if is_full { Err(format!("the recorder is {} GiB behind", MAX_BACKLOG_BYTES >> 30)) } else { Ok(()) }
+        if is_full {
+            Err(format!(
+                "the recorder is {} GiB behind",
+                MAX_BACKLOG_BYTES >> 30
+            ))
+        } else {
+            Ok(())
+        }
     }
 
     /// From whoever holds the recorder's seat. The error is why the run cannot be recorded.
@@ -86,9 +98,16 @@ impl Feed {
         let recorded_before = self.recorded().filter(|_| self.recorder == Some(recorder));
         (self.recorder, self.status) = (Some(recorder), status);
         match self.status {
-            Some(BagStatus::Failed(ref cause)) => return Err(format!("the recorder failed: {cause}")),
-            Some(BagStatus::Open { recorded, .. }) if !(self.first..=self.end()).contains(&recorded) => {
-                return Err(format!("{} was changed while the recorder was away", self.bag.folder.display()));
+            Some(BagStatus::Failed(ref cause)) => {
+                return Err(format!("the recorder failed: {cause}"));
+            }
+            Some(BagStatus::Open { recorded, .. })
+                if !(self.first..=self.end()).contains(&recorded) =>
+            {
+                return Err(format!(
+                    "{} was changed while the recorder was away",
+                    self.bag.folder.display()
+                ));
             }
             Some(BagStatus::Open { recorded, flushed }) => {
                 match recorded_before {
@@ -96,7 +115,8 @@ impl Feed {
                     Some(before) if before < recorded => self.last_progress = Instant::now(),
                     Some(_) => {}
                 }
-                self.backlog.drain(..flushed.saturating_sub(self.first) as usize);
+                self.backlog
+                    .drain(..flushed.saturating_sub(self.first) as usize);
                 self.first = self.first.max(flushed);
                 self.sent = self.sent.max(recorded);
             }
@@ -120,8 +140,9 @@ impl Feed {
         }
         let (unsent, unconfirmed) = (self.bytes_from(self.sent), self.bytes_from(recorded));
         let is_closing = self.summary_json.is_some();
-        let is_due =
-            unsent >= BATCH_BYTES || unsent > 0 && (is_closing || waited > BATCH_WAIT) || is_closing && waited > REPEAT;
+        let is_due = unsent >= BATCH_BYTES
+            || unsent > 0 && (is_closing || waited > BATCH_WAIT)
+            || is_closing && waited > REPEAT;
         (is_due && unconfirmed - unsent < WINDOW_BYTES).then(|| self.batch(to))
     }
 
@@ -136,7 +157,10 @@ impl Feed {
                 Some(BagStatus::Closed) => return Ok(()),
                 Some(BagStatus::Failed(cause)) => return Err(cause),
                 _ if is_last => {
-                    return Err(format!("{} lacks ticks that had been recorded", self.bag.folder.display()));
+                    return Err(format!(
+                        "{} lacks ticks that had been recorded",
+                        self.bag.folder.display()
+                    ));
                 }
                 _ => {}
             }
@@ -155,7 +179,9 @@ impl Feed {
     }
 
     fn bytes_from(&self, tick: u64) -> usize {
-        self.backlog.get((tick - self.first) as usize).map_or(0, |record| self.total_bytes - record.offset)
+        self.backlog
+            .get((tick - self.first) as usize)
+            .map_or(0, |record| self.total_bytes - record.offset)
     }
 
     fn rewind(&mut self, tick: u64) {
@@ -174,9 +200,13 @@ impl Feed {
         };
         if let Some(head) = unsent.clone().next() {
             let fits = |record: &&Record| {
-                Rc::ptr_eq(&record.world_json, &head.world_json) && record.offset - head.offset < BATCH_BYTES
+                Rc::ptr_eq(&record.world_json, &head.world_json)
+                    && record.offset - head.offset < BATCH_BYTES
             };
-            batch.records = unsent.take_while(fits).map(|record| record.bytes.clone()).collect();
+            batch.records = unsent
+                .take_while(fits)
+                .map(|record| record.bytes.clone())
+                .collect();
             let is_known = self
                 .sent_world
                 .replace(head.world_json.clone())

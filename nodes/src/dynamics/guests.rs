@@ -32,15 +32,27 @@ impl Guests {
     pub fn new(node: &mut Node, expected: &[String]) -> Result<Self, Failure> {
         let mut guests = Self {
             ticks: node
-                .create_publisher_untyped(TICK_TOPIC, GuestTick::SCHEMA.name, QosProfile::default().keep_last(1))
+                .create_publisher_untyped(
+                    TICK_TOPIC,
+                    GuestTick::SCHEMA.name,
+                    QosProfile::default().keep_last(1),
+                )
                 .map_err(failure)?,
-            answers: Subscription::new(node, ANSWER_TOPIC, QosProfile::default().best_effort().keep_last(256))?,
+            answers: Subscription::new(
+                node,
+                ANSWER_TOPIC,
+                QosProfile::default().best_effort().keep_last(256),
+            )?,
             members: Vec::new(),
             serial: 0,
         };
         for name in expected {
             guests.members.retain(|guest| guest.name != *name);
-            guests.members.push(Guest { name: name.clone(), is_expected: true, answer: None });
+            guests.members.push(Guest {
+                name: name.clone(),
+                is_expected: true,
+                answer: None,
+            });
         }
         Ok(guests)
     }
@@ -48,7 +60,12 @@ impl Guests {
     /// The message for a new tick, if anyone wants it.
     pub fn open(&mut self, world: &World, tick: &Tick) -> Option<Vec<u8>> {
         self.serial += 1;
-        if self.members.is_empty() && self.ticks.get_inter_process_subscription_count().is_ok_and(|count| count == 0) {
+        if self.members.is_empty()
+            && self
+                .ticks
+                .get_inter_process_subscription_count()
+                .is_ok_and(|count| count == 0)
+        {
             return None;
         }
         Some(guest::shown_tick(world, tick, self.serial).encode())
@@ -61,8 +78,13 @@ impl Guests {
 
     /// After each spin. `is_open` says whether the latest tick can still take answers.
     pub fn hear(&mut self, world: &World, is_open: bool) {
-        let Some(answer) = self.answers.take() else { return };
-        let known = self.members.iter().position(|guest| guest.name == answer.guest);
+        let Some(answer) = self.answers.take() else {
+            return;
+        };
+        let known = self
+            .members
+            .iter()
+            .position(|guest| guest.name == answer.guest);
         let counts = is_open && answer.serial == self.serial || world.clock == Clock::Realtime;
         match known {
             Some(index) if counts => self.members[index].answer = Some(answer),
@@ -80,13 +102,22 @@ impl Guests {
     }
 
     pub fn unanswered(&self) -> impl Iterator<Item = String> {
-        self.members.iter().filter(|guest| guest.answer.is_none()).map(|guest| format!("guest {:?}", guest.name))
+        self.members
+            .iter()
+            .filter(|guest| guest.answer.is_none())
+            .map(|guest| format!("guest {:?}", guest.name))
     }
 
     /// Stops waiting for those that came by themselves.
     pub fn dismiss_silent(&mut self) {
-        for guest in self.members.extract_if(.., |guest| guest.answer.is_none() && !guest.is_expected) {
-            tracing::warn!("guest {:?} is silent, and the simulation goes on without it", guest.name);
+        for guest in self
+            .members
+            .extract_if(.., |guest| guest.answer.is_none() && !guest.is_expected)
+        {
+            tracing::warn!(
+                "guest {:?} is silent, and the simulation goes on without it",
+                guest.name
+            );
         }
     }
 
@@ -94,8 +125,12 @@ impl Guests {
     pub fn take_commands(&mut self, world: &World) -> Vec<(String, Result<Command, String>)> {
         let mut commands = Vec::new();
         self.members.retain_mut(|guest| {
-            let Some(answer) = guest.answer.take() else { return true };
-            commands.extend(guest::commands(&answer, world).map(|command| (guest.name.clone(), command)));
+            let Some(answer) = guest.answer.take() else {
+                return true;
+            };
+            commands.extend(
+                guest::commands(&answer, world).map(|command| (guest.name.clone(), command)),
+            );
             !answer.leave
         });
         commands

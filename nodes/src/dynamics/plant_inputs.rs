@@ -28,44 +28,86 @@ pub struct PlantInputs {
 impl PlantInputs {
     /// What has arrived in the node's last spin.
     pub fn take(&mut self, node: &mut Node, world: &World) -> Vec<Command> {
-        for index in std::mem::replace(&mut self.bodies_seen, world.bodies.len())..world.bodies.len() {
+        for index in
+            std::mem::replace(&mut self.bodies_seen, world.bodies.len())..world.bodies.len()
+        {
             self.admit(node, world, index);
         }
-        self.inputs.iter_mut().filter_map(|input| input(world)).collect()
+        self.inputs
+            .iter_mut()
+            .filter_map(|input| input(world))
+            .collect()
     }
 
     fn admit(&mut self, node: &mut Node, world: &World, index: usize) {
-        let Body { name, mechanism, devices, .. } = &world.bodies[index];
+        let Body {
+            name,
+            mechanism,
+            devices,
+            ..
+        } = &world.bodies[index];
         if !(mechanism.linkage.axes.is_empty() && mechanism.linkage.inputs.is_empty()) {
-            self.listen(node, format!("/{name}/joint_goals"), index, |message: JointState, body| {
-                Ok(Command::Joints { body: body.name.clone(), goals: goals(&message, body)? })
-            });
+            self.listen(
+                node,
+                format!("/{name}/joint_goals"),
+                index,
+                |message: JointState, body| {
+                    Ok(Command::Joints {
+                        body: body.name.clone(),
+                        goals: goals(&message, body)?,
+                    })
+                },
+            );
         }
         if devices.manipulator.is_some() {
-            self.listen(node, format!("/{name}/cmd_vel"), index, |twist: Twist, body| {
-                Ok(moving(body, &twist, Axes::World))
-            });
-            self.listen(node, format!("/{name}/twist"), index, |TwistStamped { header, twist }, body| {
-                match header.frame_id.as_str() {
+            self.listen(
+                node,
+                format!("/{name}/cmd_vel"),
+                index,
+                |twist: Twist, body| Ok(moving(body, &twist, Axes::World)),
+            );
+            self.listen(
+                node,
+                format!("/{name}/twist"),
+                index,
+                |TwistStamped { header, twist }, body| match header.frame_id.as_str() {
                     "tip" => Ok(moving(body, &twist, Axes::Body)),
-                    frame if frame.is_empty() || is_world_frame(frame) => Ok(moving(body, &twist, Axes::World)),
-                    frame => Err(format!("its frame must be 'world', 'tip' or empty, got {frame:?}")),
-                }
-            });
-            self.listen(node, format!("/{name}/manipulator_mode"), index, |std_msgs::String { data }, body| {
-                let mode: ManipulatorMode =
-                    serde_json::from_value(data.trim().into()).map_err(|cause| cause.to_string())?;
-                Ok(Command::Manipulate { body: body.name.clone(), order: ManipulatorOrder::Mode(mode) })
-            });
+                    frame if frame.is_empty() || is_world_frame(frame) => {
+                        Ok(moving(body, &twist, Axes::World))
+                    }
+                    frame => Err(format!(
+                        "its frame must be 'world', 'tip' or empty, got {frame:?}"
+                    )),
+                },
+            );
+            self.listen(
+                node,
+                format!("/{name}/manipulator_mode"),
+                index,
+                |std_msgs::String { data }, body| {
+                    let mode: ManipulatorMode = serde_json::from_value(data.trim().into())
+                        .map_err(|cause| cause.to_string())?;
+                    Ok(Command::Manipulate {
+                        body: body.name.clone(),
+                        order: ManipulatorOrder::Mode(mode),
+                    })
+                },
+            );
         }
-        if world
-            .facility
-            .as_ref()
-            .is_some_and(|own| own.bodies[0] == index && own.settings.part == FacilityPart::Vehicles)
-        {
-            self.listen(node, FACILITY_WRENCH_TOPIC.into(), index, |WrenchStamped { wrench, .. }, _| {
-                Ok(Command::Measured(Wrench { force: vec3(&wrench.force), torque: vec3(&wrench.torque) }))
-            });
+        if world.facility.as_ref().is_some_and(|own| {
+            own.bodies[0] == index && own.settings.part == FacilityPart::Vehicles
+        }) {
+            self.listen(
+                node,
+                FACILITY_WRENCH_TOPIC.into(),
+                index,
+                |WrenchStamped { wrench, .. }, _| {
+                    Ok(Command::Measured(Wrench {
+                        force: vec3(&wrench.force),
+                        torque: vec3(&wrench.torque),
+                    }))
+                },
+            );
         }
     }
 
@@ -81,8 +123,13 @@ impl PlantInputs {
             Err(cause) => return tracing::warn!("cannot listen to {topic}: {cause:?}"),
         };
         self.inputs.push(Box::new(move |world| {
-            let (message, body) = (subscription.take()?, world.bodies.get(body).filter(|own| !own.is_deleted)?);
-            read(message, body).inspect_err(|cause| tracing::warn!("refused on {topic}: {cause}")).ok()
+            let (message, body) = (
+                subscription.take()?,
+                world.bodies.get(body).filter(|own| !own.is_deleted)?,
+            );
+            read(message, body)
+                .inspect_err(|cause| tracing::warn!("refused on {topic}: {cause}"))
+                .ok()
         }));
     }
 }
@@ -93,6 +140,14 @@ fn vec3(&Vector3 { x, y, z }: &Vector3) -> Vec3 {
 
 fn moving(body: &Body, twist: &Twist, axes: Axes) -> Command {
     let (velocity_m_s, rate_rad_s) = (vec3(&twist.linear), vec3(&twist.angular));
-    let order = ManipulatorOrder::Move { velocity_m_s, rate_rad_s, axes, for_s: Some(TWIST_LASTS_S) };
-    Command::Manipulate { body: body.name.clone(), order }
+    let order = ManipulatorOrder::Move {
+        velocity_m_s,
+        rate_rad_s,
+        axes,
+        for_s: Some(TWIST_LASTS_S),
+    };
+    Command::Manipulate {
+        body: body.name.clone(),
+        order,
+    }
 }

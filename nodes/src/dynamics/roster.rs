@@ -36,29 +36,49 @@ impl Roster {
             answered_by: None,
             answer: None,
         };
-        Role::follow(world, &mut self.members, |member| member.memory.role(), member);
+        Role::follow(
+            world,
+            &mut self.members,
+            |member| member.memory.role(),
+            member,
+        );
     }
 
     pub fn unanswered(&self, index: u64) -> impl Iterator<Item = &str> {
-        self.members.iter().filter(move |member| member.next_index <= index).map(|member| member.name.as_str())
+        self.members
+            .iter()
+            .filter(move |member| member.next_index <= index)
+            .map(|member| member.name.as_str())
     }
 
     pub fn handovers(&self, seats: &Seats) -> Vec<Handover> {
         let handover = |member: &Member| {
-            let to = seats.holder(&member.name).filter(|&holder| member.answered_by != Some(holder))?;
-            Some(Handover { to, next_index: member.next_index, memory: member.memory.clone() })
+            let to = seats
+                .holder(&member.name)
+                .filter(|&holder| member.answered_by != Some(holder))?;
+            Some(Handover {
+                to,
+                next_index: member.next_index,
+                memory: member.memory.clone(),
+            })
         };
         self.members.iter().filter_map(handover).collect()
     }
 
     /// The error is a participant's reason why the run cannot go on.
     pub fn accept(&mut self, reply: Reply, seats: &Seats) -> Result<(), String> {
-        let is_sender =
-            |member: &&mut Member| member.next_index <= reply.index && seats.holder(&member.name) == Some(reply.sender);
-        let Some(member) = self.members.iter_mut().find(is_sender) else { return Ok(()) };
+        let is_sender = |member: &&mut Member| {
+            member.next_index <= reply.index && seats.holder(&member.name) == Some(reply.sender)
+        };
+        let Some(member) = self.members.iter_mut().find(is_sender) else {
+            return Ok(());
+        };
         let mut answer = reply.answer?;
         // Two late answers may come within one tick, and the end of a goal must not be lost with the first.
-        member.answer.iter_mut().for_each(|earlier| answer.take_events(earlier));
+        member
+            .answer
+            .iter_mut()
+            .for_each(|earlier| answer.take_events(earlier));
         (member.answer, member.memory) = (Some(answer), reply.memory);
         (member.next_index, member.answered_by) = (reply.index + 1, Some(reply.sender));
         Ok(())
@@ -66,16 +86,32 @@ impl Roster {
 
     /// Everyone's latest answer. For a member that has none yet, the one that it is about to give.
     pub fn answers(&mut self, world: &World, tick: &Tick) -> Result<Vec<Answer>, String> {
-        let oldest = self.members.iter().map(|member| member.next_index).min().unwrap_or(u64::MAX);
-        self.undelivered
-            .extend(tick.orders.iter().filter(|_| oldest <= tick.index).map(|order| (tick.index, order.clone())));
+        let oldest = self
+            .members
+            .iter()
+            .map(|member| member.next_index)
+            .min()
+            .unwrap_or(u64::MAX);
+        self.undelivered.extend(
+            tick.orders
+                .iter()
+                .filter(|_| oldest <= tick.index)
+                .map(|order| (tick.index, order.clone())),
+        );
         self.undelivered.retain(|order| order.0 >= oldest);
-        self.undelivered.drain(..self.undelivered.len().saturating_sub(MAX_UNDELIVERED));
+        self.undelivered
+            .drain(..self.undelivered.len().saturating_sub(MAX_UNDELIVERED));
 
         let latest = |member: &mut Member| {
             let held = match &mut member.answer {
                 Some(answer) => answer,
-                none => none.insert(member.memory.clone().step(world, &Tick { orders: Vec::new(), ..tick.clone() })?),
+                none => none.insert(member.memory.clone().step(
+                    world,
+                    &Tick {
+                        orders: Vec::new(),
+                        ..tick.clone()
+                    },
+                )?),
             };
             let answer = held.clone();
             held.clear_events();

@@ -20,13 +20,22 @@ impl Seats {
     /// A rival gets the seat once its holder falls silent. It is refused if the holder lives on.
     pub fn claim(&mut self, name: &str, request: &Request) -> Result<(), String> {
         let now = Instant::now();
-        let fresh = || Seat { instance: request.sender, heard: now, ready: false, rivals: HashMap::new() };
+        let fresh = || Seat {
+            instance: request.sender,
+            heard: now,
+            ready: false,
+            rivals: HashMap::new(),
+        };
         let seat = self.0.entry(name.into()).or_insert_with(fresh);
         if seat.instance != request.sender {
             if now - seat.heard <= SILENCE {
                 let since = *seat.rivals.entry(request.sender).or_insert(now);
                 let is_taken = seat.heard > since + SILENCE / 2;
-                return if is_taken { Err(format!("duplicate name: {name} is running already")) } else { Ok(()) };
+                return if is_taken {
+                    Err(format!("duplicate name: {name} is running already"))
+                } else {
+                    Ok(())
+                };
             }
             *seat = fresh();
         }
@@ -53,7 +62,9 @@ impl Seats {
     }
 
     pub fn is_alive(&self, name: &str) -> bool {
-        self.0.get(name).is_some_and(|seat| seat.heard.elapsed() <= SILENCE)
+        self.0
+            .get(name)
+            .is_some_and(|seat| seat.heard.elapsed() <= SILENCE)
     }
 
     pub fn is_ready(&self, name: &str) -> bool {

@@ -24,7 +24,10 @@ impl Own {
             "tick_s": scenario.world.tick_s(),
             "seed": scenario.world.seed,
         });
-        Self { speed: run.speed, read_only }
+        Self {
+            speed: run.speed,
+            read_only,
+        }
     }
 }
 
@@ -39,12 +42,20 @@ pub fn apply_overrides(node: &r2r::Node, run: &mut UpArgs) -> Result<(), Failure
         match name.as_str() {
             "scenario" => run.scenario = Some(text(&value)).filter(|name| !name.is_empty()),
             "speed" => run.speed = text(&value).parse().map_err(Failure::BadInput)?,
-            "out" => run.output.out = Some(text(&value)).filter(|path| !path.is_empty()).map(Into::into),
+            "out" => {
+                run.output.out = Some(text(&value))
+                    .filter(|path| !path.is_empty())
+                    .map(Into::into)
+            }
             // ROS has no lists of lists.
-            _ if name.ends_with(".inertia_kg_m2") && value.as_array().is_some_and(|entries| entries.len() == 9) => {
+            _ if name.ends_with(".inertia_kg_m2")
+                && value.as_array().is_some_and(|entries| entries.len() == 9) =>
+            {
                 settings.push(format!(
                     "{name}={}",
-                    json!(Vec::from_iter(value.as_array().into_iter().flat_map(|all| all.chunks(3))))
+                    json!(Vec::from_iter(
+                        value.as_array().into_iter().flat_map(|all| all.chunks(3))
+                    ))
                 ))
             }
             _ => settings.push(format!("{name}={value}")),
@@ -62,7 +73,11 @@ pub struct Host<'a> {
 
 impl ParameterHost for Host<'_> {
     fn trees(&self) -> [Value; 2] {
-        let speed = if self.own.speed.0.is_finite() { json!(self.own.speed.0) } else { json!("max") };
+        let speed = if self.own.speed.0.is_finite() {
+            json!(self.own.speed.0)
+        } else {
+            json!("max")
+        };
         let masses = self.world.present().filter(|(_, body)| !body.mechanism.fixed).map(|(_, body)| {
             let mass = body.mechanism.root().mass;
             (
@@ -79,9 +94,10 @@ impl ParameterHost for Host<'_> {
 
     fn change(&mut self, values: Named) -> Result<Option<Ticket>, String> {
         match &values[..] {
-            _ if values.iter().all(|(name, _)| name != "speed") => {
-                Ok(Some(self.desk.submit_own(set_command(values, |name| name.into()))))
-            }
+            _ if values.iter().all(|(name, _)| name != "speed") => Ok(Some(
+                self.desk
+                    .submit_own(set_command(values, |name| name.into())),
+            )),
             [(_, speed)] => {
                 self.own.speed = text(speed).parse()?;
                 Ok(None)

@@ -32,6 +32,7 @@ impl SpawnedNodes {
 
     /// Of those that were killed.
     pub fn reap(&mut self) {
-        self.running.retain_mut(|own| matches!(own.1.try_wait(), Ok(None)));
+        self.running
+            .retain_mut(|own| matches!(own.1.try_wait(), Ok(None)));
     }
 }

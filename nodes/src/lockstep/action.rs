@@ -6,7 +6,10 @@ use crate::ros::{Every, Incoming, POLL, failure, take};
 use lodestone_console::Failure;
 use lodestone_flight::{Outcome, Row};
 use lodestone_model::Command;
-use r2r::{ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node, WrappedActionTypeSupport};
+use r2r::{
+    ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node,
+    WrappedActionTypeSupport,
+};
 use std::time::Duration;
 
 const FEEDBACK_PERIOD: Duration = Duration::from_millis(100);
@@ -32,7 +35,10 @@ pub trait Behaviour: WrappedActionTypeSupport + 'static {
     fn command(robot: &str, id: String, goal: &Self::Goal) -> Result<Command, String>;
 
     fn cancel(robot: &str, goal_id: String) -> Command {
-        Command::Cancel { body: robot.into(), goal_id }
+        Command::Cancel {
+            body: robot.into(),
+            goal_id,
+        }
     }
 
     /// `None` unless that goal is under way.
@@ -43,7 +49,12 @@ pub trait Behaviour: WrappedActionTypeSupport + 'static {
         false
     }
 
-    fn result(response: i32, text: &str, report: Option<Self::Report<'_>>, flown: &[Row]) -> Self::Result;
+    fn result(
+        response: i32,
+        text: &str,
+        report: Option<Self::Report<'_>>,
+        flown: &[Row],
+    ) -> Self::Result;
 }
 
 pub struct Server<B: Behaviour> {
@@ -66,11 +77,20 @@ struct OpenGoal<B: Behaviour> {
 impl<B: Behaviour> Server<B> {
     pub fn new(node: &mut Node, robot: &str) -> Result<Self, Failure> {
         let requests = Box::new(node.create_action_server::<B>(B::NAME).map_err(failure)?);
-        Ok(Self { robot: robot.into(), requests, open: Vec::new(), feedback: Every::new(FEEDBACK_PERIOD) })
+        Ok(Self {
+            robot: robot.into(),
+            requests,
+            open: Vec::new(),
+            feedback: Every::new(FEEDBACK_PERIOD),
+        })
     }
 
     /// Returns whether a goal or a cancel had arrived. One that `admits` turns down is rejected.
-    pub fn forward(&mut self, link: &mut Link, admits: impl FnOnce(&Command, &mut Link) -> bool) -> bool {
+    pub fn forward(
+        &mut self,
+        link: &mut Link,
+        admits: impl FnOnce(&Command, &mut Link) -> bool,
+    ) -> bool {
         let mut arrived = false;
         for goal in &mut self.open {
             if let Some(cancel) = take(&mut goal.cancels) {
@@ -79,39 +99,71 @@ impl<B: Behaviour> Server<B> {
                 (goal.cancelled, arrived) = (true, true);
             }
         }
-        let Some(request) = take(&mut self.requests) else { return arrived };
+        let Some(request) = take(&mut self.requests) else {
+            return arrived;
+        };
         let id = request.uuid.to_string();
         let command = B::command(&self.robot, id.clone(), &request.goal);
         let answered = match command.as_ref().is_ok_and(|command| !admits(command, link)) {
             true => request.reject(),
             false => request.accept().map(|(handle, cancels)| {
-                let (ticket, cancels) = (command.map(|command| link.submit(command)), Box::new(cancels));
+                let (ticket, cancels) = (
+                    command.map(|command| link.submit(command)),
+                    Box::new(cancels),
+                );
                 // Tickets count from 1.
                 let own = ticket.clone().unwrap_or(0);
-                self.open.push(OpenGoal { id, ticket: own, handle, cancels, cancelled: false, flown: Vec::new() });
-                ticket.err().into_iter().for_each(|reason| self.refuse(own, &reason));
+                self.open.push(OpenGoal {
+                    id,
+                    ticket: own,
+                    handle,
+                    cancels,
+                    cancelled: false,
+                    flown: Vec::new(),
+                });
+                ticket
+                    .err()
+                    .into_iter()
+                    .for_each(|reason| self.refuse(own, &reason));
             }),
         };
         answered.unwrap_or_else(|cause| {
-            tracing::warn!("a {} goal was dropped, since its client could not be answered: {cause}", B::NAME)
+            tracing::warn!(
+                "a {} goal was dropped, since its client could not be answered: {cause}",
+                B::NAME
+            )
         });
         true
     }
 
     pub fn refuse(&mut self, ticket: Ticket, reason: &str) {
-        self.close(|goal| goal.ticket == ticket, B::REFUSED, &format!("Refused: {reason}"), None);
+        self.close(
+            |goal| goal.ticket == ticket,
+            B::REFUSED,
+            &format!("Refused: {reason}"),
+            None,
+        );
     }
 
     pub fn report(&mut self, report: B::Report<'_>) {
-        self.open.iter_mut().for_each(|goal| goal.flown.extend(report.departure(&goal.id)));
+        self.open
+            .iter_mut()
+            .for_each(|goal| goal.flown.extend(report.departure(&goal.id)));
         for outcome in report.outcomes() {
-            self.close(|goal| goal.id == outcome.goal_id, outcome.response, &outcome.text, Some(report));
+            self.close(
+                |goal| goal.id == outcome.goal_id,
+                outcome.response,
+                &outcome.text,
+                Some(report),
+            );
         }
         if !self.open.is_empty() && (self.feedback.is_due() || B::has_news(report)) {
             for goal in &self.open {
-                let sent =
-                    B::feedback(report, &goal.id).map_or(Ok(()), |feedback| goal.handle.publish_feedback(feedback));
-                sent.unwrap_or_else(|cause| tracing::warn!("{} feedback was lost: {cause}", B::NAME));
+                let sent = B::feedback(report, &goal.id)
+                    .map_or(Ok(()), |feedback| goal.handle.publish_feedback(feedback));
+                sent.unwrap_or_else(|cause| {
+                    tracing::warn!("{} feedback was lost: {cause}", B::NAME)
+                });
             }
         }
     }

@@ -1,7 +1,8 @@
 //! A process's line to `dynamics`: it keeps the world up to date, and repeats commands until they have a verdict.
 
 use super::wire::{
-    CALM_HEARTBEAT, Epoch, GoalNews, HEARTBEAT, News, Notice, Receiver, Request, SILENCE, Sender, Ticket, Verdict,
+    CALM_HEARTBEAT, Epoch, GoalNews, HEARTBEAT, News, Notice, Receiver, Request, SILENCE, Sender,
+    Ticket, Verdict,
 };
 use crate::ros::{self, Every, IDLE_POLL, POLL};
 use lodestone_console::Failure;
@@ -52,7 +53,11 @@ impl Link {
             requests: Sender::new::<Request>(&mut node)?,
             notices: Receiver::new(&mut node)?,
             node,
-            request: Request { sender, seat, ..Request::default() },
+            request: Request {
+                sender,
+                seat,
+                ..Request::default()
+            },
             world: None,
             paused: None,
             ending: false,
@@ -102,7 +107,11 @@ impl Link {
 
     /// How often the process should look at its inputs.
     pub fn poll(&self) -> Duration {
-        if self.last_command.elapsed() < ALERT { POLL } else { IDLE_POLL }
+        if self.last_command.elapsed() < ALERT {
+            POLL
+        } else {
+            IDLE_POLL
+        }
     }
 
     /// Waits for any message on this link's node, for at most [`Self::poll`]. Being dismissed is an error.
@@ -113,19 +122,36 @@ impl Link {
                 self.send_soon();
             }
         }
-        let Request { commands, watch, revision, .. } = &self.request;
+        let Request {
+            commands,
+            watch,
+            revision,
+            ..
+        } = &self.request;
         let is_calm = commands.is_empty() && watch.is_none() && revision.is_some();
-        if self.heard.is_some() && self.heartbeat.is_due_at(if is_calm { CALM_HEARTBEAT } else { HEARTBEAT }) {
+        if self.heard.is_some()
+            && self
+                .heartbeat
+                .is_due_at(if is_calm { CALM_HEARTBEAT } else { HEARTBEAT })
+        {
             self.requests.send(&self.request);
         }
         let poll = self.poll();
         self.node.spin_once(poll);
         self.excuse_absence();
         let mut events = Vec::new();
-        let Some(Notice { epoch, first_epoch, news }) = self.notices.take() else { return Ok(events) };
+        let Some(Notice {
+            epoch,
+            first_epoch,
+            news,
+        }) = self.notices.take()
+        else {
+            return Ok(events);
+        };
         if epoch != self.epoch() {
             // Of two simulations on one graph the younger gives way, so follow the older; and follow it through a reset.
-            let is_free = self.heard.is_none() || self.silence() > SILENCE || first_epoch <= self.epoch();
+            let is_free =
+                self.heard.is_none() || self.silence() > SILENCE || first_epoch <= self.epoch();
             if !is_free || !matches!(news, News::Alive { ending: false, .. }) {
                 return Ok(events);
             }
@@ -138,12 +164,19 @@ impl Link {
             News::World(json) => self.adopt_world(&json)?,
             News::Verdicts(to, verdicts) if to == own => {
                 for (ticket, verdict) in verdicts {
-                    let was_waiting = self.request.commands.extract_if(.., |waiting| waiting.0 == ticket).count() > 0;
+                    let was_waiting = self
+                        .request
+                        .commands
+                        .extract_if(.., |waiting| waiting.0 == ticket)
+                        .count()
+                        > 0;
                     events.extend(was_waiting.then_some(Event::Verdict(ticket, verdict)));
                 }
             }
             News::Watched(to, news) if to == own => events.push(Event::Goal(news)),
-            News::WarningsKept(to, kept) if to == own => self.request.warnings.retain(|sent| !kept.contains(sent)),
+            News::WarningsKept(to, kept) if to == own => {
+                self.request.warnings.retain(|sent| !kept.contains(sent))
+            }
             News::Dismissed(to, reason) if to == own => return Err(Failure::BadInput(reason)),
             News::Ended => events.push(Event::Ended),
             _ => {}
@@ -163,17 +196,25 @@ impl Link {
     fn follow(&mut self, epoch: Epoch, events: &mut Vec<Event>) {
         if self.heard.is_some() {
             let lost = self.request.commands.drain(..);
-            events.extend(lost.map(|(ticket, _)| Event::Verdict(ticket, Err("the simulation was restarted".into()))));
+            events.extend(lost.map(|(ticket, _)| {
+                Event::Verdict(ticket, Err("the simulation was restarted".into()))
+            }));
             events.push(Event::NewSimulation);
         }
         self.world = None;
-        self.request = Request { epoch, revision: None, ready: false, bag: None, ..std::mem::take(&mut self.request) };
+        self.request = Request {
+            epoch,
+            revision: None,
+            ready: false,
+            bag: None,
+            ..std::mem::take(&mut self.request)
+        };
         self.send_soon();
     }
 
     fn adopt_world(&mut self, json: &str) -> Result<(), Failure> {
-        let world: World =
-            serde_json::from_str(json).map_err(|cause| Failure::Run(format!("cannot read the world: {cause}")))?;
+        let world: World = serde_json::from_str(json)
+            .map_err(|cause| Failure::Run(format!("cannot read the world: {cause}")))?;
         self.request.revision = Some(world.revision);
         self.world = Some(Rc::new(world));
         Ok(())

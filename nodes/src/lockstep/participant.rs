@@ -47,7 +47,12 @@ pub trait Adapter {
 
 /// Sets each of `values` at the dotted path that `path_of` gives for its name.
 pub fn set_command(values: Named, path_of: impl Fn(&str) -> String) -> Command {
-    Command::Set(values.into_iter().map(|(name, value)| (path_of(&name), value.to_string())).collect())
+    Command::Set(
+        values
+            .into_iter()
+            .map(|(name, value)| (path_of(&name), value.to_string()))
+            .collect(),
+    )
 }
 
 struct Participant<A> {
@@ -85,10 +90,18 @@ pub fn run<A: Adapter>(mut node: OwnedNode, seat: String, adapter: A) -> Result<
     };
     let mut public_spin = Every::new(POLL);
     while !stop.load(Ordering::Relaxed) && participant.hear_dynamics()? {
-        if calls.is_none() && participant.adapter.is_called(participant.link.world.as_deref()) {
+        if calls.is_none()
+            && participant
+                .adapter
+                .is_called(participant.link.world.as_deref())
+        {
             calls = Some(Receiver::new(&mut participant.link.node)?);
         }
-        if let Some(call) = calls.as_mut().and_then(Receiver::take).or_else(|| participant.early_call.take()) {
+        if let Some(call) = calls
+            .as_mut()
+            .and_then(Receiver::take)
+            .or_else(|| participant.early_call.take())
+        {
             participant.answer(call);
         }
         if public_spin.is_due_at(participant.link.poll()) {
@@ -113,7 +126,10 @@ impl<A: Adapter> Participant<A> {
                 Event::NewSimulation => {
                     self.adapter.on_end(&mut self.public.node);
                     self.public.forget();
-                    self.overrides = Some(parameter_values::overrides(&self.public.node, A::IS_MOBILITY)?);
+                    self.overrides = Some(parameter_values::overrides(
+                        &self.public.node,
+                        A::IS_MOBILITY,
+                    )?);
                     (self.early_call, self.last_reply) = (None, None);
                 }
                 Event::Ended => return Ok(false),
@@ -128,21 +144,36 @@ impl<A: Adapter> Participant<A> {
 
     /// Sends those start-up parameters that differ from the world's.
     fn get_ready(&mut self) -> Result<(), Failure> {
-        let Some(present) = self.link.world.as_ref().and_then(|world| self.adapter.parameters(world)) else {
+        let Some(present) = self
+            .link
+            .world
+            .as_ref()
+            .and_then(|world| self.adapter.parameters(world))
+        else {
             return Ok(());
         };
         let present = flatten(&present);
-        let differing = self.overrides.take().into_iter().flatten().filter(|value| !present.contains(value));
+        let differing = self
+            .overrides
+            .take()
+            .into_iter()
+            .flatten()
+            .filter(|value| !present.contains(value));
         // A new flight mode or material is valid only whole, so values go together where they can.
         let mut settings = Vec::new();
         for value in differing {
-            match self.adapter.command_for(vec![value]).map_err(Failure::BadInput)? {
+            match self
+                .adapter
+                .command_for(vec![value])
+                .map_err(Failure::BadInput)?
+            {
                 Command::Set(changes) => settings.extend(changes),
                 other => self.override_tickets.push(self.link.submit(other)),
             }
         }
         if !settings.is_empty() {
-            self.override_tickets.push(self.link.submit(Command::Set(settings)));
+            self.override_tickets
+                .push(self.link.submit(Command::Set(settings)));
         }
         if self.override_tickets.is_empty() {
             self.link.request.ready = true;
@@ -153,8 +184,12 @@ impl<A: Adapter> Participant<A> {
 
     fn answer(&mut self, mut call: Call<'static>) {
         let (index, own) = (call.tick.index, self.link.request.sender);
-        let is_gone =
-            |reply: &mut Reply| self.link.world.as_ref().is_some_and(|world| !reply.memory.role().is_wanted(world));
+        let is_gone = |reply: &mut Reply| {
+            self.link
+                .world
+                .as_ref()
+                .is_some_and(|world| !reply.memory.role().is_wanted(world))
+        };
         if self.last_reply.take_if(is_gone).is_some() {
             self.adapter.on_deletion(&mut self.public.node);
             self.public.forget();
@@ -164,15 +199,25 @@ impl<A: Adapter> Participant<A> {
             .iter()
             .find(|handover| handover.to == own)
             .map(|handover| (handover.next_index, &handover.memory));
-        let kept = self.last_reply.as_ref().map(|reply| (reply.index + 1, &reply.memory));
-        let (next_index, mut memory) =
-            match (&self.last_reply, handed.into_iter().chain(kept).max_by_key(|start| start.0)) {
-                _ if call.epoch != self.link.epoch() => return,
-                (Some(reply), _) if reply.index == index => return self.replies.send(reply),
-                (_, Some((next_index, memory))) if next_index <= index => (next_index, memory.clone()),
-                _ => return,
-            };
-        let Some(world) = self.link.world.as_ref().filter(|world| world.revision == call.tick.revision) else {
+        let kept = self
+            .last_reply
+            .as_ref()
+            .map(|reply| (reply.index + 1, &reply.memory));
+        let (next_index, mut memory) = match (
+            &self.last_reply,
+            handed.into_iter().chain(kept).max_by_key(|start| start.0),
+        ) {
+            _ if call.epoch != self.link.epoch() => return,
+            (Some(reply), _) if reply.index == index => return self.replies.send(reply),
+            (_, Some((next_index, memory))) if next_index <= index => (next_index, memory.clone()),
+            _ => return,
+        };
+        let Some(world) = self
+            .link
+            .world
+            .as_ref()
+            .filter(|world| world.revision == call.tick.revision)
+        else {
             self.early_call = Some(call);
             return;
         };
@@ -184,15 +229,27 @@ impl<A: Adapter> Participant<A> {
             if world.clock == Clock::Lockstep {
                 return;
             }
-            let skipped = call.undelivered.iter().filter(|order| order.0 >= next_index).map(|order| order.1.clone());
+            let skipped = call
+                .undelivered
+                .iter()
+                .filter(|order| order.0 >= next_index)
+                .map(|order| order.1.clone());
             call.tick.to_mut().orders.splice(..0, skipped);
         }
         self.slow_ticks.begin_tick(world.time_s(index));
         // It is abandoned only when this process has been told to stop.
-        let Ok(answer) = catch_abandoned(|| memory.step_after(world, &call.tick, index + 1 - next_index)) else {
+        let Ok(answer) =
+            catch_abandoned(|| memory.step_after(world, &call.tick, index + 1 - next_index))
+        else {
             return;
         };
-        let reply = Reply { epoch: call.epoch, sender: own, index, answer, memory };
+        let reply = Reply {
+            epoch: call.epoch,
+            sender: own,
+            index,
+            answer,
+            memory,
+        };
         self.replies.send(&reply);
         if let Ok(answer) = &reply.answer {
             topics::write_answer(&mut self.public, world, &call.tick, answer);
@@ -206,8 +263,14 @@ impl<A: Adapter> Participant<A> {
         for _ in 0..32 {
             // Never a blocking spin: once an r2r action goal is ten seconds old, it would not block.
             self.public.node.spin_once(Duration::ZERO);
-            self.parameters.serve(&mut Host { adapter: &self.adapter, link: &mut self.link });
-            if !self.adapter.forward_inputs(&mut self.public.node, &mut self.link)? {
+            self.parameters.serve(&mut Host {
+                adapter: &self.adapter,
+                link: &mut self.link,
+            });
+            if !self
+                .adapter
+                .forward_inputs(&mut self.public.node, &mut self.link)?
+            {
                 break;
             }
         }
@@ -222,7 +285,11 @@ struct Host<'a, A> {
 
 impl<A: Adapter> ParameterHost for Host<'_, A> {
     fn trees(&self) -> [Value; 2] {
-        let settable = self.link.world.as_ref().and_then(|world| self.adapter.parameters(world));
+        let settable = self
+            .link
+            .world
+            .as_ref()
+            .and_then(|world| self.adapter.parameters(world));
         [settable.unwrap_or(json!({})), json!({})]
     }
 

@@ -180,19 +180,28 @@ impl Channel for Batch {
 }
 
 pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("these types have lengths that are known, and paths that are text")
+    postcard::to_stdvec(value)
+        .expect("these types have lengths that are known, and paths that are text")
 }
 
 pub struct Sender(PublisherUntyped);
 
 impl Sender {
     pub fn new<T: Channel>(node: &mut Node) -> Result<Self, Failure> {
-        node.create_publisher_untyped(T::TOPIC, Packet::SCHEMA.name, T::QOS).map(Self).map_err(failure)
+        node.create_publisher_untyped(T::TOPIC, Packet::SCHEMA.name, T::QOS)
+            .map(Self)
+            .map_err(failure)
     }
 
     pub fn send(&self, value: &impl Channel) {
         // One that could not be sent is one more that was lost.
-        let _ = self.0.publish_raw(&Packet { protocol: PROTOCOL, payload: encode(value) }.encode());
+        let _ = self.0.publish_raw(
+            &Packet {
+                protocol: PROTOCOL,
+                payload: encode(value),
+            }
+            .encode(),
+        );
     }
 }
 
@@ -204,14 +213,23 @@ pub struct Receiver<T> {
 
 impl<T: Channel> Receiver<T> {
     pub fn new(node: &mut Node) -> Result<Self, Failure> {
-        Ok(Self { packets: Subscription::new(node, T::TOPIC, T::QOS)?, has_warned: false, carries: PhantomData })
+        Ok(Self {
+            packets: Subscription::new(node, T::TOPIC, T::QOS)?,
+            has_warned: false,
+            carries: PhantomData,
+        })
     }
 
     pub fn take(&mut self) -> Option<T> {
         let packet = self.packets.take()?;
-        let value = postcard::from_bytes(&packet.payload).ok().filter(|_| packet.protocol == PROTOCOL);
+        let value = postcard::from_bytes(&packet.payload)
+            .ok()
+            .filter(|_| packet.protocol == PROTOCOL);
         if value.is_none() && !std::mem::replace(&mut self.has_warned, true) {
-            tracing::warn!("ignoring a node of another Lodestone version on {}", T::TOPIC);
+            tracing::warn!(
+                "ignoring a node of another Lodestone version on {}",
+                T::TOPIC
+            );
         }
         value
     }

@@ -29,20 +29,40 @@ impl Behaviour for Arm::Action {
             ArmAction::Gripper(0.0),
             ArmAction::DisableServos,
         ];
-        let reason = format!("command must be from 0 to {}, got {}", actions.len() - 1, goal.command);
+        let reason = format!(
+            "command must be from 0 to {}, got {}",
+            actions.len() - 1,
+            goal.command
+        );
         let action = actions
             .into_iter()
             .nth(goal.command.into())
-            .unwrap_or(ArmAction::Invalid { response: ArmResponse::InvalidCommand, reason });
+            .unwrap_or(ArmAction::Invalid {
+                response: ArmResponse::InvalidCommand,
+                reason,
+            });
         // Checked here as well, since a bag cannot hold a NaN.
-        Ok(Command::Arm { body: robot.into(), goal: ArmGoal { id, action: action.checked() } })
+        Ok(Command::Arm {
+            body: robot.into(),
+            goal: ArmGoal {
+                id,
+                action: action.checked(),
+            },
+        })
     }
 
     fn feedback(Report { answer, now, .. }: Report, id: &str) -> Option<Arm::Feedback> {
-        let arm = answer.arm.as_ref().filter(|arm| arm.goal_id.as_deref() == Some(id))?;
+        let arm = answer
+            .arm
+            .as_ref()
+            .filter(|arm| arm.goal_id.as_deref() == Some(id))?;
         let [pan, tilt, gripper] = arm.values.map(|value| value as f32);
         Some(Arm::Feedback {
-            state: theirs(&arm_state(answer.before.and_then(|before| before.1), arm.state, now)),
+            state: theirs(&arm_state(
+                answer.before.and_then(|before| before.1),
+                arm.state,
+                now,
+            )),
             pan,
             tilt,
             gripper,
@@ -50,6 +70,9 @@ impl Behaviour for Arm::Action {
     }
 
     fn result(response: i32, text: &str, _: Option<Report>, _: &[Row]) -> Arm::Result {
-        Arm::Result { response, fsm_result: text.into() }
+        Arm::Result {
+            response,
+            fsm_result: text.into(),
+        }
     }
 }

@@ -16,16 +16,27 @@ impl Behaviour for Dock::Action {
 
     fn command(robot: &str, id: String, goal: &Dock::Goal) -> Result<Command, String> {
         let action = match goal.command {
-            1 => DockAction::Dock { berth: goal.berth, from_afar: goal.return_dock },
+            1 => DockAction::Dock {
+                berth: goal.berth,
+                from_afar: goal.return_dock,
+            },
             2 => DockAction::Undock,
-            other => return Err(format!("command must be 1 (DOCK) or 2 (UNDOCK), got {other}")),
+            other => {
+                return Err(format!(
+                    "command must be 1 (DOCK) or 2 (UNDOCK), got {other}"
+                ));
+            }
         };
-        Ok(Command::Dock { body: robot.into(), goal: DockGoal { id, action } })
+        Ok(Command::Dock {
+            body: robot.into(),
+            goal: DockGoal { id, action },
+        })
     }
 
     fn feedback(Report { answer, now, .. }: Report, id: &str) -> Option<Dock::Feedback> {
-        (answer.dock.goal_id.as_deref() == Some(id))
-            .then(|| Dock::Feedback { state: theirs(&dock_state(&answer.dock, now)) })
+        (answer.dock.goal_id.as_deref() == Some(id)).then(|| Dock::Feedback {
+            state: theirs(&dock_state(&answer.dock, now)),
+        })
     }
 
     fn has_news(Report { answer, .. }: Report) -> bool {
@@ -33,6 +44,9 @@ impl Behaviour for Dock::Action {
     }
 
     fn result(response: i32, text: &str, _: Option<Report>, _: &[Row]) -> Dock::Result {
-        Dock::Result { response, fsm_result: text.into() }
+        Dock::Result {
+            response,
+            fsm_result: text.into(),
+        }
     }
 }

@@ -22,7 +22,12 @@ pub struct FloodGuard {
 
 impl FloodGuard {
     pub fn new() -> Self {
-        Self { arrivals: VecDeque::new(), last: None, flooded_at: None, telling: Every::new(CALM) }
+        Self {
+            arrivals: VecDeque::new(),
+            last: None,
+            flooded_at: None,
+            telling: Every::new(CALM),
+        }
     }
 
     /// Whether to pass the goal on. When a flood begins it stops the robot, and while that lasts it says why.
@@ -31,7 +36,10 @@ impl FloodGuard {
         self.arrivals.push_back(Instant::now());
         let is_fast = self.arrivals.len() as f64 > MAX_RATE_HZ as f64 * WINDOW.as_secs_f64();
         let unstamped = match command {
-            Command::Goal { body, goal } => Command::Goal { body: body.clone(), goal: goal.unstamped() },
+            Command::Goal { body, goal } => Command::Goal {
+                body: body.clone(),
+                goal: goal.unstamped(),
+            },
             other => other.clone(),
         };
         let is_repeat = self.last.as_ref() == Some(&unstamped);
@@ -52,8 +60,13 @@ impl FloodGuard {
             send(Action::Stop);
         }
         if self.telling.is_due() {
-            let reason = format!("a flood of goals, over {MAX_RATE_HZ} a second; to steer, use gnc/ctl/setpoint");
-            send(Action::Invalid { response: Response::InvalidCommand, reason });
+            let reason = format!(
+                "a flood of goals, over {MAX_RATE_HZ} a second; to steer, use gnc/ctl/setpoint"
+            );
+            send(Action::Invalid {
+                response: Response::InvalidCommand,
+                reason,
+            });
         }
         false
     }

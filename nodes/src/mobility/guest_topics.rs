@@ -45,26 +45,34 @@ impl GuestTopics {
             listen_if_shared(node, &self.robot, FAM_COMMAND_TOPIC, &mut self.fam_commands)?;
             listen_if_shared(node, &self.robot, PMC_COMMAND_TOPIC, &mut self.pmc_commands)?;
         }
-        let in_body_axes = |message: WrenchStamped| match message.header.frame_id.trim_start_matches('/') {
-            frame if ["", "body", &format!("{}/body", self.robot)].contains(&frame) => {
-                Ok(GuestInput::Wrench(inputs::wrench(&message.wrench)))
-            }
-            frame => {
-                Err(format!("a wrench must be in the frame '{}/body' or have none, got '{frame:.80}'", self.robot))
-            }
-        };
+        let in_body_axes =
+            |message: WrenchStamped| match message.header.frame_id.trim_start_matches('/') {
+                frame if ["", "body", &format!("{}/body", self.robot)].contains(&frame) => {
+                    Ok(GuestInput::Wrench(inputs::wrench(&message.wrench)))
+                }
+                frame => Err(format!(
+                    "a wrench must be in the frame '{}/body' or have none, got '{frame:.80}'",
+                    self.robot
+                )),
+            };
         let (fam, pmc) = (
             self.fam_commands.as_mut().and_then(Subscription::take),
             self.pmc_commands.as_mut().and_then(Subscription::take),
         );
         let arrived = [
-            self.setpoints.take().map(|state| Some(inputs::setpoint(&state))),
-            self.wrenches.take().map(|message| Some(in_body_axes(message))),
+            self.setpoints
+                .take()
+                .map(|state| Some(inputs::setpoint(&state))),
+            self.wrenches
+                .take()
+                .map(|message| Some(in_body_axes(message))),
             fam.map(|own| {
-                (own.header.frame_id != OWN_COMMAND_FRAME).then(|| Ok(GuestInput::Wrench(inputs::wrench(&own.wrench))))
+                (own.header.frame_id != OWN_COMMAND_FRAME)
+                    .then(|| Ok(GuestInput::Wrench(inputs::wrench(&own.wrench))))
             }),
             pmc.map(|own| {
-                (own.header.frame_id != OWN_COMMAND_FRAME).then(|| Ok(inputs::nozzles(&own.goals, impellers)))
+                (own.header.frame_id != OWN_COMMAND_FRAME)
+                    .then(|| Ok(inputs::nozzles(&own.goals, impellers)))
             }),
         ];
         Ok(arrived.into_iter().flatten().collect())
@@ -78,7 +86,11 @@ fn listen_if_shared<M: Message>(
     input: &mut Option<Subscription<M>>,
 ) -> Result<(), Failure> {
     let name = format!("/{robot}/{topic}");
-    if input.is_none() && node.get_publishers_info_by_topic(&name, false).is_ok_and(|publishers| publishers.len() > 1) {
+    if input.is_none()
+        && node
+            .get_publishers_info_by_topic(&name, false)
+            .is_ok_and(|publishers| publishers.len() > 1)
+    {
         *input = Some(Subscription::new(node, &name, QOS.keep_last(100))?);
     }
     Ok(())

@@ -36,7 +36,12 @@ struct Args {
     model: Option<String>,
 
     /// Where to spawn it: "x y z", or "x y z qx qy qz qw"
-    #[arg(long, default_value = "0 0 0", allow_hyphen_values = true, requires = "model")]
+    #[arg(
+        long,
+        default_value = "0 0 0",
+        allow_hyphen_values = true,
+        requires = "model"
+    )]
     pose: String,
 }
 
@@ -59,9 +64,15 @@ struct Mobility {
 pub fn main() -> Result<(), Failure> {
     let args: Args = ros::parse_arguments();
     let mut node = ros::create_node("mobility")?;
-    let robot = node.namespace().map_err(ros::failure)?.trim_start_matches('/').to_owned();
+    let robot = node
+        .namespace()
+        .map_err(ros::failure)?
+        .trim_start_matches('/')
+        .to_owned();
     if robot.is_empty() {
-        return Err(Failure::BadInput("name the robot by the node's namespace: --ros-args -r __ns:=/honey".into()));
+        return Err(Failure::BadInput(
+            "name the robot by the node's namespace: --ros-args -r __ns:=/honey".into(),
+        ));
     }
     let mobility = Mobility {
         args,
@@ -82,14 +93,23 @@ pub fn main() -> Result<(), Failure> {
 
 impl Mobility {
     fn forward_guests(&mut self, node: &mut Node, link: &mut Link) -> Result<bool, Failure> {
-        let own = link.world.as_ref().and_then(|world| world.robots().find(|robot| robot.1.name == self.robot));
-        let inputs = self.guests.take(node, own.map_or(0, |robot| robot.2.fans.modules.len()))?;
+        let own = link
+            .world
+            .as_ref()
+            .and_then(|world| world.robots().find(|robot| robot.1.name == self.robot));
+        let inputs = self
+            .guests
+            .take(node, own.map_or(0, |robot| robot.2.fans.modules.len()))?;
         let arrived = !inputs.is_empty();
         for input in inputs.into_iter().flatten() {
             match input {
-                Ok(input) => link.submit_instead(Command::Guide { body: self.robot.clone(), input }, |other| {
-                    matches!(other, Command::Guide { .. })
-                }),
+                Ok(input) => link.submit_instead(
+                    Command::Guide {
+                        body: self.robot.clone(),
+                        input,
+                    },
+                    |other| matches!(other, Command::Guide { .. }),
+                ),
                 Err(cause) => self.complaints.warn(format!("refused: {cause}")),
             }
         }
@@ -106,7 +126,8 @@ impl Mobility {
         match (world.find(&self.robot), &self.args.model) {
             (Ok(_), _) => drop(world.robot(Some(&self.robot)).map_err(Failure::BadInput)?),
             (Err(_), Some(model)) => {
-                self.spawn_ticket = Some(link.submit(spawn_command(world, &self.robot, model, &self.args.pose)?))
+                self.spawn_ticket =
+                    Some(link.submit(spawn_command(world, &self.robot, model, &self.args.pose)?))
             }
             (Err(_), None) => tracing::info!("waiting for {} to be spawned", self.robot),
         }
@@ -118,11 +139,16 @@ impl Adapter for Mobility {
     const IS_MOBILITY: bool = true;
 
     fn parameters(&self, world: &World) -> Option<Value> {
-        world.robots().find(|robot| robot.1.name == self.robot).map(|robot| json!(robot.2.params))
+        world
+            .robots()
+            .find(|robot| robot.1.name == self.robot)
+            .map(|robot| json!(robot.2.params))
     }
 
     fn command_for(&self, values: Named) -> Result<Command, String> {
-        Ok(set_command(values, |name| format!("bodies.{}.mobility.{name}", self.robot)))
+        Ok(set_command(values, |name| {
+            format!("bodies.{}.mobility.{name}", self.robot)
+        }))
     }
 
     fn forward_inputs(&mut self, node: &mut Node, link: &mut Link) -> Result<bool, Failure> {
@@ -132,13 +158,21 @@ impl Adapter for Mobility {
             self.arrive(&world, link)?;
         }
         self.services.serve(link);
-        let mut arrived = self.motion.forward(link, |command, link| self.flood.admits(command, link));
+        let mut arrived = self
+            .motion
+            .forward(link, |command, link| self.flood.admits(command, link));
         arrived |= self.arm.forward(link, |_, _| true)
             | self.dock.forward(link, |_, _| true)
             | self.forward_guests(node, link)?;
         if let Some(pose) = self.goals.take() {
-            let goal = Goal::new(TOPIC_GOAL_ID, motion::or_invalid(motion::move_through(&self.robot, &[pose], "")));
-            let command = Command::Goal { body: self.robot.clone(), goal };
+            let goal = Goal::new(
+                TOPIC_GOAL_ID,
+                motion::or_invalid(motion::move_through(&self.robot, &[pose], "")),
+            );
+            let command = Command::Goal {
+                body: self.robot.clone(),
+                goal,
+            };
             if self.flood.admits(&command, link) {
                 link.submit_latest(command, |other| other.goal_id() == Some(TOPIC_GOAL_ID));
             }
@@ -151,7 +185,9 @@ impl Adapter for Mobility {
         match verdict {
             _ if self.services.awaiting.settle(ticket, &verdict) => {}
             Ok(()) if self.spawn_ticket == Some(ticket) => tracing::info!("spawned {}", self.robot),
-            Err(cause) if self.spawn_ticket == Some(ticket) => return Err(Failure::BadInput(cause)),
+            Err(cause) if self.spawn_ticket == Some(ticket) => {
+                return Err(Failure::BadInput(cause));
+            }
             Err(cause) => {
                 self.complaints.warn(format!("refused: {cause}"));
                 self.motion.refuse(ticket, &cause);
@@ -164,14 +200,24 @@ impl Adapter for Mobility {
     }
 
     fn on_answer(&mut self, world: &World, tick: &Tick, answer: &Answer) {
-        let Answer::Mobility(answer) = answer else { return };
-        let report = Report { body: &world.bodies[answer.body], answer, now: &topics::stamp(world, tick.index) };
+        let Answer::Mobility(answer) = answer else {
+            return;
+        };
+        let report = Report {
+            body: &world.bodies[answer.body],
+            answer,
+            now: &topics::stamp(world, tick.index),
+        };
         self.motion.report(report);
         self.arm.report(report);
         self.dock.report(report);
         // Nobody waits for the answer to a published goal, so a failure would go unseen.
-        for outcome in answer.outcomes().filter(|outcome| outcome.goal_id == TOPIC_GOAL_ID && outcome.response < 0) {
-            self.complaints.warn(format!("a goal for {}: {}", self.robot, outcome.text));
+        for outcome in answer
+            .outcomes()
+            .filter(|outcome| outcome.goal_id == TOPIC_GOAL_ID && outcome.response < 0)
+        {
+            self.complaints
+                .warn(format!("a goal for {}: {}", self.robot, outcome.text));
         }
     }
 
@@ -180,7 +226,10 @@ impl Adapter for Mobility {
     }
 
     fn on_end(&mut self, node: &mut Node) {
-        self.abandon_goals(node, "The simulation was stopped or reset, or its mobility node stopped");
+        self.abandon_goals(
+            node,
+            "The simulation was stopped or reset, or its mobility node stopped",
+        );
         self.has_arrived = false;
     }
 }

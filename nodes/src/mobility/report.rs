@@ -21,6 +21,10 @@ impl GoalReport for Report<'_> {
 
     fn departure(&self, id: &str) -> &[Row] {
         let decision = &self.answer.decision;
-        if decision.progress.goal_id.as_deref() == Some(id) { &decision.departure } else { &[] }
+        if decision.progress.goal_id.as_deref() == Some(id) {
+            &decision.departure
+        } else {
+            &[]
+        }
     }
 }

@@ -48,28 +48,38 @@ impl Services {
     }
 
     pub fn serve(&mut self, link: &mut Link) {
-        let mut submit = |upkeep| link.submit(Command::Upkeep { body: self.robot.clone(), upkeep });
+        let mut submit = |upkeep| {
+            link.submit(Command::Upkeep {
+                body: self.robot.clone(),
+                upkeep,
+            })
+        };
         if let Some(request) = take(&mut self.enable) {
             let ticket = submit(Upkeep::EnableControl(request.message.data));
-            self.awaiting.add(ticket, request, |verdict| SetBool::Response {
-                success: verdict.is_ok(),
-                message: reason(verdict),
-            });
+            self.awaiting
+                .add(ticket, request, |verdict| SetBool::Response {
+                    success: verdict.is_ok(),
+                    message: reason(verdict),
+                });
         }
-        for (requests, upkeep) in
-            [(&mut self.reset_filter, Upkeep::ResetFilter), (&mut self.estimate_bias, Upkeep::EstimateBias)]
-        {
-            take(requests)
-                .into_iter()
-                .for_each(|request| self.awaiting.add(submit(upkeep), request, |_| Empty::Response::default()));
+        for (requests, upkeep) in [
+            (&mut self.reset_filter, Upkeep::ResetFilter),
+            (&mut self.estimate_bias, Upkeep::EstimateBias),
+        ] {
+            take(requests).into_iter().for_each(|request| {
+                self.awaiting
+                    .add(submit(upkeep), request, |_| Empty::Response::default())
+            });
         }
         if let Some(request) = take(&mut self.set_inertia) {
-            let ticket =
-                submit(Upkeep::AssumeMass(inputs::mass(&ours(&request.message.inertia.inertia).unwrap_or_default())));
-            self.awaiting.add(ticket, request, |verdict| SetInertia::Response {
-                success: verdict.is_ok(),
-                message: reason(verdict),
-            });
+            let ticket = submit(Upkeep::AssumeMass(inputs::mass(
+                &ours(&request.message.inertia.inertia).unwrap_or_default(),
+            )));
+            self.awaiting
+                .add(ticket, request, |verdict| SetInertia::Response {
+                    success: verdict.is_ok(),
+                    message: reason(verdict),
+                });
         }
         let set_zones = take(&mut self.set_zones);
         let unknown = set_zones
@@ -79,38 +89,89 @@ impl Services {
             .find(|own| *own > CLUTTER);
         if let Some(request) = set_zones {
             if let Some(unknown) = unknown {
-                let message = format!("a zone's type is 0 (KEEPOUT), 1 (KEEPIN) or 2 (CLUTTER), got {unknown}");
-                return reply(request, SetZones::Response { success: false, message });
+                let message = format!(
+                    "a zone's type is 0 (KEEPOUT), 1 (KEEPIN) or 2 (CLUTTER), got {unknown}"
+                );
+                return reply(
+                    request,
+                    SetZones::Response {
+                        success: false,
+                        message,
+                    },
+                );
             }
-            let changes = ["null".into(), zones_tree(&request.message.zones).to_string()]
-                .map(|value| ("environment.zones".into(), value));
+            let changes = [
+                "null".into(),
+                zones_tree(&request.message.zones).to_string(),
+            ]
+            .map(|value| ("environment.zones".into(), value));
             let ticket = link.submit(Command::Set(changes.into()));
-            self.awaiting.add(ticket, request, |verdict| SetZones::Response {
-                success: verdict.is_ok(),
-                message: reason(verdict),
-            });
+            self.awaiting
+                .add(ticket, request, |verdict| SetZones::Response {
+                    success: verdict.is_ok(),
+                    message: reason(verdict),
+                });
         }
         if let Some(request) = take(&mut self.get_zones) {
-            let zones =
-                link.world.iter().flat_map(|world| &world.settings.environment.zones).map(zone_message).collect();
-            reply(request, GetZones::Response { zones, ..Default::default() });
+            let zones = link
+                .world
+                .iter()
+                .flat_map(|world| &world.settings.environment.zones)
+                .map(zone_message)
+                .collect();
+            reply(
+                request,
+                GetZones::Response {
+                    zones,
+                    ..Default::default()
+                },
+            );
         }
     }
 }
 
 fn zone_message((name, zone): (&String, &Zone)) -> msg::Zone {
-    let [min, max] = [zone.from_m.inf(&zone.to_m), zone.from_m.sup(&zone.to_m)].map(|corner| theirs(&vector(corner)));
-    msg::Zone { name: name.clone(), index: 0, type_: if zone.keep == Keep::In { KEEP_IN } else { KEEP_OUT }, min, max }
+    let [min, max] = [zone.from_m.inf(&zone.to_m), zone.from_m.sup(&zone.to_m)]
+        .map(|corner| theirs(&vector(corner)));
+    msg::Zone {
+        name: name.clone(),
+        index: 0,
+        type_: if zone.keep == Keep::In {
+            KEEP_IN
+        } else {
+            KEEP_OUT
+        },
+        min,
+        max,
+    }
 }
 
 /// Boxes of one name are told apart by a number.
 fn zones_tree(zones: &[msg::Zone]) -> Value {
     let mut tree = Map::new();
     for (place, zone) in zones.iter().enumerate() {
-        let name = zone.name.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        let name = if name.is_empty() || tree.contains_key(&name) { format!("{name}_{place}") } else { name };
-        let [from_m, to_m] = [&zone.min, &zone.max].map(|corner| Vec3::new(corner.x, corner.y, corner.z));
-        tree.insert(name, json!(Zone { keep: if zone.type_ == KEEP_IN { Keep::In } else { Keep::Out }, from_m, to_m }));
+        let name = zone
+            .name
+            .replace(|letter: char| !letter.is_alphanumeric(), "_");
+        let name = if name.is_empty() || tree.contains_key(&name) {
+            format!("{name}_{place}")
+        } else {
+            name
+        };
+        let [from_m, to_m] =
+            [&zone.min, &zone.max].map(|corner| Vec3::new(corner.x, corner.y, corner.z));
+        tree.insert(
+            name,
+            json!(Zone {
+                keep: if zone.type_ == KEEP_IN {
+                    Keep::In
+                } else {
+                    Keep::Out
+                },
+                from_m,
+                to_m
+            }),
+        );
     }
     tree.into()
 }

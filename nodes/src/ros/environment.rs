@@ -9,8 +9,13 @@ const LOCALHOST_ONLY: &str = "ROS_LOCALHOST_ONLY";
 
 /// Unless the user has a profile of their own.
 pub fn use_own_dds_profile() {
-    const VARIABLES: [&str; 2] = ["FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"];
-    let profile = env::current_exe().unwrap_or_default().with_file_name("fastdds.xml");
+    const VARIABLES: [&str; 2] = [
+        "FASTRTPS_DEFAULT_PROFILES_FILE",
+        "FASTDDS_DEFAULT_PROFILES_FILE",
+    ];
+    let profile = env::current_exe()
+        .unwrap_or_default()
+        .with_file_name("fastdds.xml");
     if profile.is_file() && VARIABLES.iter().all(|name| env::var_os(name).is_none()) {
         set(VARIABLES[0], profile);
     }
@@ -26,11 +31,14 @@ pub fn open_to_subnet() {
 pub fn stay_on_localhost() {
     let (variable, [localhost, subnet]) = discovery();
     let prefixes = env::var_os("AMENT_PREFIX_PATH").unwrap_or_default();
-    let ros_has_chosen = env::split_paths(&prefixes).any(|prefix| prefix.join("share/ros_environment").is_dir());
+    let ros_has_chosen =
+        env::split_paths(&prefixes).any(|prefix| prefix.join("share/ros_environment").is_dir());
     match env::var(variable).unwrap_or_default().as_str() {
         "" => set(variable, localhost),
         value if value == subnet && ros_has_chosen => {
-            tracing::info!("staying on this machine, with {variable}={localhost}; --subnet lets others in");
+            tracing::info!(
+                "staying on this machine, with {variable}={localhost}; --subnet lets others in"
+            );
             set(variable, localhost);
         }
         _ => {}

@@ -6,7 +6,12 @@ use r2r::WrappedTypesupport;
 
 /// The same message, as our type.
 pub fn ours<M: Message>(message: &impl WrappedTypesupport) -> Result<M, String> {
-    M::decode(&message.to_serialized_bytes().map_err(|cause| cause.to_string())?).map_err(|cause| cause.to_string())
+    M::decode(
+        &message
+            .to_serialized_bytes()
+            .map_err(|cause| cause.to_string())?,
+    )
+    .map_err(|cause| cause.to_string())
 }
 
 /// The same message, as r2r's type. `tests/cdr.rs` shows that it can read them all.

@@ -10,8 +10,11 @@ use r2r::{Context, Node};
 pub fn create_node(name: &str) -> Result<OwnedNode, Failure> {
     // r2r panics on malformed --ros-args, after ROS has printed what is wrong with them.
     let context = lodestone_model::catch_quietly(Context::create);
-    let refusal = "ROS could not start: check --ros-args, the parameter files they name, and ROS_DOMAIN_ID";
-    let context = context.ok_or_else(|| Failure::BadInput(refusal.into()))?.map_err(failure)?;
+    let refusal =
+        "ROS could not start: check --ros-args, the parameter files they name, and ROS_DOMAIN_ID";
+    let context = context
+        .ok_or_else(|| Failure::BadInput(refusal.into()))?
+        .map_err(failure)?;
     let mut node = Node::create(context, name, "").map_err(failure)?;
     if !name.starts_with('_') {
         rosout::attach(&mut node)?;

@@ -12,15 +12,25 @@ pub fn sections_for(full_name: &str) -> Vec<Value> {
         }
     }
     let own = parts(full_name);
-    sections.retain(|(pattern, _)| matches(&parts(pattern), &own) || own.last() == Some(&pattern.as_str()));
-    let is_known = |pattern: &str| ["/**", "**", full_name].contains(&pattern) || own.last() == Some(&pattern);
+    sections.retain(|(pattern, _)| {
+        matches(&parts(pattern), &own) || own.last() == Some(&pattern.as_str())
+    });
+    let is_known =
+        |pattern: &str| ["/**", "**", full_name].contains(&pattern) || own.last() == Some(&pattern);
     let has_missed = sections.iter().any(|own| !is_known(&own.0));
-    sections.into_iter().filter(|_| has_missed).map(|own| own.1).collect()
+    sections
+        .into_iter()
+        .filter(|_| has_missed)
+        .map(|own| own.1)
+        .collect()
 }
 
 /// Whether `-p` gives it, which overrides any file.
 pub fn is_on_command_line(name: &str) -> bool {
-    std::env::args().any(|word| word.split_once(":=").is_some_and(|own| own.0.rsplit(':').next() == Some(name)))
+    std::env::args().any(|word| {
+        word.split_once(":=")
+            .is_some_and(|own| own.0.rsplit(':').next() == Some(name))
+    })
 }
 
 /// A node's name may be one key, or be spread over nested ones.
@@ -41,7 +51,9 @@ fn parts(name: &str) -> Vec<&str> {
 fn matches(pattern: &[&str], name: &[&str]) -> bool {
     match (pattern, name) {
         (["**", rest @ ..], _) => (0..=name.len()).any(|skipped| matches(rest, &name[skipped..])),
-        ([wanted, rest @ ..], [part, others @ ..]) => ["*", part].contains(wanted) && matches(rest, others),
+        ([wanted, rest @ ..], [part, others @ ..]) => {
+            ["*", part].contains(wanted) && matches(rest, others)
+        }
         _ => pattern.is_empty() && name.is_empty(),
     }
 }

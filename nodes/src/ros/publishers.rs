@@ -16,7 +16,11 @@ pub struct Publishers {
 
 impl Publishers {
     pub fn new(node: super::OwnedNode) -> Self {
-        Self { node, by_topic: HashMap::new(), by_name: HashMap::new() }
+        Self {
+            node,
+            by_topic: HashMap::new(),
+            by_name: HashMap::new(),
+        }
     }
 
     /// For a new simulation, in which the same index may be another body. What was latched goes, so that nobody gets
@@ -41,15 +45,25 @@ impl Sink for Publishers {
             };
             let name = topic.full_name(world);
             let made = self.by_name.entry(name).or_insert_with_key(|name| {
-                let made = self.node.create_publisher_untyped(name, topic.schema.name, qos);
-                (made.inspect_err(|cause| tracing::warn!("cannot publish {name}: {cause}")).ok(), is_latched)
+                let made = self
+                    .node
+                    .create_publisher_untyped(name, topic.schema.name, qos);
+                (
+                    made.inspect_err(|cause| tracing::warn!("cannot publish {name}: {cause}"))
+                        .ok(),
+                    is_latched,
+                )
             });
             made.0.clone()
         });
         let has_readers = |publisher: &PublisherUntyped| {
-            publisher.get_inter_process_subscription_count().is_ok_and(|count| count > 0)
+            publisher
+                .get_inter_process_subscription_count()
+                .is_ok_and(|count| count > 0)
         };
-        publisher.as_ref().is_some_and(|publisher| is_latched || has_readers(publisher))
+        publisher
+            .as_ref()
+            .is_some_and(|publisher| is_latched || has_readers(publisher))
     }
 
     fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]) {

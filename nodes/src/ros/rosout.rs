@@ -10,9 +10,19 @@ use std::time::{Duration, SystemTime};
 use tracing::Level;
 
 pub fn attach(node: &mut Node) -> Result<(), Failure> {
-    let qos = QosProfile::default().keep_last(1000).transient_local().lifespan(Duration::from_secs(10));
-    let publisher = Mutex::new(node.create_publisher::<Log>("/rosout", qos).map_err(failure)?);
-    let name = node.fully_qualified_name().map_err(failure)?.trim_start_matches('/').replace('/', ".");
+    let qos = QosProfile::default()
+        .keep_last(1000)
+        .transient_local()
+        .lifespan(Duration::from_secs(10));
+    let publisher = Mutex::new(
+        node.create_publisher::<Log>("/rosout", qos)
+            .map_err(failure)?,
+    );
+    let name = node
+        .fully_qualified_name()
+        .map_err(failure)?
+        .trim_start_matches('/')
+        .replace('/', ".");
     lodestone_console::copy_logs_to(move |level, text| {
         let level = match level {
             Level::ERROR => Log::ERROR as u8,
@@ -21,8 +31,17 @@ pub fn attach(node: &mut Node) -> Result<(), Failure> {
         };
         // ROS stamps its logs with wall time, whatever clock the node runs on.
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        let stamp = Time { sec: now.as_secs() as i32, nanosec: now.subsec_nanos() };
-        let line = Log { stamp, level, name: name.clone(), msg: text.replace('\0', " "), ..Log::default() };
+        let stamp = Time {
+            sec: now.as_secs() as i32,
+            nanosec: now.subsec_nanos(),
+        };
+        let line = Log {
+            stamp,
+            level,
+            name: name.clone(),
+            msg: text.replace('\0', " "),
+            ..Log::default()
+        };
         // The line is on standard error in any case.
         drop(publisher.lock().map(|publisher| publisher.publish(&line)));
     });

@@ -10,14 +10,23 @@ pub type Verdict = Result<(), String>;
 
 pub type Requests<S> = Incoming<ServiceRequest<S>>;
 
-pub fn service<S: WrappedServiceTypeSupport + 'static>(node: &mut Node, name: &str) -> Result<Requests<S>, Failure> {
-    Ok(Box::new(node.create_service::<S>(name, QosProfile::parameters()).map_err(failure)?))
+pub fn service<S: WrappedServiceTypeSupport + 'static>(
+    node: &mut Node,
+    name: &str,
+) -> Result<Requests<S>, Failure> {
+    Ok(Box::new(
+        node.create_service::<S>(name, QosProfile::parameters())
+            .map_err(failure)?,
+    ))
 }
 
-pub fn reply<S: WrappedServiceTypeSupport + 'static>(request: ServiceRequest<S>, response: S::Response) {
-    request
-        .respond(response)
-        .unwrap_or_else(|cause| tracing::warn!("a service's client did not get its reply: {cause}"));
+pub fn reply<S: WrappedServiceTypeSupport + 'static>(
+    request: ServiceRequest<S>,
+    response: S::Response,
+) {
+    request.respond(response).unwrap_or_else(|cause| {
+        tracing::warn!("a service's client did not get its reply: {cause}")
+    });
 }
 
 type Replier = Box<dyn FnOnce(Verdict)>;
@@ -32,12 +41,19 @@ impl Awaiting {
         request: ServiceRequest<S>,
         response: impl FnOnce(Verdict) -> S::Response + 'static,
     ) {
-        self.0.push((ticket, Box::new(|verdict| reply(request, response(verdict)))));
+        self.0.push((
+            ticket,
+            Box::new(|verdict| reply(request, response(verdict))),
+        ));
     }
 
     /// Returns whether the ticket was one of these.
     pub fn settle(&mut self, ticket: Ticket, verdict: &Verdict) -> bool {
-        self.0.extract_if(.., |own| own.0 == ticket).map(|own| own.1(verdict.clone())).count() > 0
+        self.0
+            .extract_if(.., |own| own.0 == ticket)
+            .map(|own| own.1(verdict.clone()))
+            .count()
+            > 0
     }
 
     pub fn refuse_all(&mut self, reason: &str) {

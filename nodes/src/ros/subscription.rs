@@ -20,11 +20,19 @@ pub struct Subscription<M>(Incoming<Vec<u8>>, PhantomData<M>);
 
 impl<M: Message> Subscription<M> {
     pub fn new(node: &mut Node, topic: &str, qos: QosProfile) -> Result<Self, Failure> {
-        Ok(Self(Box::new(node.subscribe_raw(topic, M::SCHEMA.name, qos).map_err(failure)?), PhantomData))
+        Ok(Self(
+            Box::new(
+                node.subscribe_raw(topic, M::SCHEMA.name, qos)
+                    .map_err(failure)?,
+            ),
+            PhantomData,
+        ))
     }
 
     pub fn take(&mut self) -> Option<M> {
         let decoded = M::decode(&take(&mut self.0)?);
-        decoded.inspect_err(|cause| tracing::warn!("a {} was ignored: {cause}", M::SCHEMA.name)).ok()
+        decoded
+            .inspect_err(|cause| tracing::warn!("a {} was ignored: {cause}", M::SCHEMA.name))
+            .ok()
     }
 }

@@ -72,7 +72,10 @@ mod tests {
         for hangs in [false, true] {
             let ((release, blocked), (finish, finished)) = (mpsc::channel(), mpsc::channel());
             let _held = hangs.then_some(release);
-            drop_within(Blocked(blocked, finish), Duration::from_millis(if hangs { 10 } else { 60_000 }));
+            drop_within(
+                Blocked(blocked, finish),
+                Duration::from_millis(if hangs { 10 } else { 60_000 }),
+            );
             assert_eq!(finished.try_recv().is_err(), hangs);
         }
     }

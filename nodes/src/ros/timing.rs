@@ -13,7 +13,11 @@ pub struct Complaints(Option<(String, Instant)>);
 
 impl Complaints {
     pub fn warn(&mut self, text: String) {
-        if self.0.as_ref().is_none_or(|(last, when)| *last != text || when.elapsed() > Duration::from_secs(1)) {
+        if self
+            .0
+            .as_ref()
+            .is_none_or(|(last, when)| *last != text || when.elapsed() > Duration::from_secs(1))
+        {
             tracing::warn!("{text}");
             self.0 = Some((text, Instant::now()));
         }

@@ -25,18 +25,30 @@ pub fn main() -> Result<(), Failure> {
     let stop = lodestone_console::stop_flag()?;
     let mut node = ros::create_node(&format!("_lodestone_echo_{}", std::process::id()))?;
     let topic = format!("/{}", echo.topic.trim_matches('/'));
-    let Some(type_name) = find_type(&node, &topic, Duration::from_secs(echo.connect.into()), &stop)? else {
+    let Some(type_name) = find_type(
+        &node,
+        &topic,
+        Duration::from_secs(echo.connect.into()),
+        &stop,
+    )?
+    else {
         return Ok(());
     };
     let qos = matching_qos(&node, &topic)?;
     let messages = node.subscribe_untyped(&topic, &type_name, qos);
-    let unreadable = |_| Failure::Run(format!("{topic} is a {type_name}, which only `ros2 topic echo` can read"));
+    let unreadable = |_| {
+        Failure::Run(format!(
+            "{topic} is a {type_name}, which only `ros2 topic echo` can read"
+        ))
+    };
     let mut messages: Incoming<_> = Box::new(messages.map_err(unreadable)?);
     while !stop.load(Ordering::Relaxed) {
         node.spin_once(WAIT);
         if let Some(message) = ros::take(&mut messages) {
             let mut text = String::new();
-            walk_json(&message.map_err(failure)?, &mut |place, leaf| write_yaml(&mut text, place, leaf));
+            walk_json(&message.map_err(failure)?, &mut |place, leaf| {
+                write_yaml(&mut text, place, leaf)
+            });
             if !lodestone_console::print(format_args!("{text}---\n")) || echo.once {
                 break;
             }
@@ -46,23 +58,36 @@ pub fn main() -> Result<(), Failure> {
 }
 
 /// `None` if interrupted.
-fn find_type(node: &Node, topic: &str, patience: Duration, stop: &AtomicBool) -> Result<Option<String>, Failure> {
+fn find_type(
+    node: &Node,
+    topic: &str,
+    patience: Duration,
+    stop: &AtomicBool,
+) -> Result<Option<String>, Failure> {
     let started = Instant::now();
     while !stop.load(Ordering::Relaxed) {
         let topics = node.get_topic_names_and_types().map_err(failure)?;
         let is_late = started.elapsed() > patience;
         // A publisher's QoS must be known before subscribing. An input topic may never have one.
-        let is_published = || node.get_publishers_info_by_topic(topic, false).is_ok_and(|found| !found.is_empty());
+        let is_published = || {
+            node.get_publishers_info_by_topic(topic, false)
+                .is_ok_and(|found| !found.is_empty())
+        };
         match topics.get(topic).and_then(|types| types.first()) {
             Some(type_name) if started.elapsed() > patience / 4 || is_published() => {
                 return Ok(Some(type_name.clone()));
             }
             None if is_late && !topics.contains_key(CLOCK_TOPIC) => {
-                return Err(Failure::Run(format!("there is no {topic}, and no simulation on this ROS_DOMAIN_ID")));
+                return Err(Failure::Run(format!(
+                    "there is no {topic}, and no simulation on this ROS_DOMAIN_ID"
+                )));
             }
             None if is_late => {
-                let mut names: Vec<&str> =
-                    topics.keys().map(String::as_str).filter(|name| !name.contains("/_")).collect();
+                let mut names: Vec<&str> = topics
+                    .keys()
+                    .map(String::as_str)
+                    .filter(|name| !name.contains("/_"))
+                    .collect();
                 names.sort_unstable();
                 return Err(Failure::BadInput(unknown("topic", topic, names)));
             }
@@ -73,11 +98,23 @@ fn find_type(node: &Node, topic: &str, patience: Duration, stop: &AtomicBool) ->
 }
 
 fn matching_qos(node: &Node, topic: &str) -> Result<QosProfile, Failure> {
-    let publishers = node.get_publishers_info_by_topic(topic, false).map_err(failure)?;
+    let publishers = node
+        .get_publishers_info_by_topic(topic, false)
+        .map_err(failure)?;
     let all = |offers: fn(&QosProfile) -> bool| {
         !publishers.is_empty() && publishers.iter().all(|found| offers(&found.qos_profile))
     };
     let qos = QosProfile::default().keep_last(1000);
-    let qos = if all(|qos| qos.reliability == ReliabilityPolicy::Reliable) { qos } else { qos.best_effort() };
-    Ok(if all(|qos| qos.durability == DurabilityPolicy::TransientLocal) { qos.transient_local() } else { qos })
+    let qos = if all(|qos| qos.reliability == ReliabilityPolicy::Reliable) {
+        qos
+    } else {
+        qos.best_effort()
+    };
+    Ok(
+        if all(|qos| qos.durability == DurabilityPolicy::TransientLocal) {
+            qos.transient_local()
+        } else {
+            qos
+        },
+    )
 }

@@ -31,18 +31,35 @@ struct Player {
 
 pub fn main() -> Result<(), Failure> {
     let Args { play } = ros::parse_arguments();
-    let (window, mut reader) = (play.span.window(None)?, BagReader::open_with_topics(&play.bag)?);
-    let chosen = play.topics.iter().map(|topic| find_topic(&mut reader, topic)).collect::<Result<Vec<_>, _>>()?;
+    let (window, mut reader) = (
+        play.span.window(None)?,
+        BagReader::open_with_topics(&play.bag)?,
+    );
+    let chosen = play
+        .topics
+        .iter()
+        .map(|topic| find_topic(&mut reader, topic))
+        .collect::<Result<Vec<_>, _>>()?;
     let (stop, mut node) = (lodestone_console::stop_flag()?, ros::create_node("player")?);
     let is_chosen = |topic: &Topic| chosen.is_empty() || chosen.contains(&topic.name);
-    let publishers =
-        reader.topics().iter().map(|topic| is_chosen(topic).then(|| advertise(&mut node, topic)).flatten());
-    let player = Player { publishers: publishers.collect(), speed: play.speed.0, stop };
+    let publishers = reader.topics().iter().map(|topic| {
+        is_chosen(topic)
+            .then(|| advertise(&mut node, topic))
+            .flatten()
+    });
+    let player = Player {
+        publishers: publishers.collect(),
+        speed: play.speed.0,
+        stop,
+    };
     let topics = player.publishers.iter().flatten().count();
     if topics == 0 {
         reader.check_end()?;
         reader.warn_if_cut_short();
-        return Err(Failure::BadInput(format!("{}: it has no topic that can be published here", play.bag.display())));
+        return Err(Failure::BadInput(format!(
+            "{}: it has no topic that can be published here",
+            play.bag.display()
+        )));
     }
 
     tracing::info!("playing {topics} topic(s) of {}", play.bag.display());
@@ -62,20 +79,25 @@ pub fn main() -> Result<(), Failure> {
 fn advertise(node: &mut Node, topic: &Topic) -> Option<PublisherUntyped> {
     let qos = match topic.latched {
         // Another program's static frames may come in many messages.
-        true if topic.name == "/tf_static" => QosProfile::default().keep_last(100).transient_local(),
+        true if topic.name == "/tf_static" => {
+            QosProfile::default().keep_last(100).transient_local()
+        }
         true => QosProfile::default().keep_last(1).transient_local(),
         false => QosProfile::default().keep_last(QUEUE),
     };
     let made = match topic.encoding.as_str() {
-        "cdr" => node.create_publisher_untyped(&topic.name, &topic.type_name, qos).map_err(|cause| match cause {
-            r2r::Error::InvalidMessageType { .. } => {
-                format!("only `ros2 bag play` knows its type, {:?}", topic.type_name)
-            }
-            other => other.to_string(),
-        }),
+        "cdr" => node
+            .create_publisher_untyped(&topic.name, &topic.type_name, qos)
+            .map_err(|cause| match cause {
+                r2r::Error::InvalidMessageType { .. } => {
+                    format!("only `ros2 bag play` knows its type, {:?}", topic.type_name)
+                }
+                other => other.to_string(),
+            }),
         other => Err(format!("it is in {other:?}, and ROS takes CDR")),
     };
-    made.inspect_err(|cause| tracing::warn!("{:?} is left out: {cause}", topic.name)).ok()
+    made.inspect_err(|cause| tracing::warn!("{:?} is left out: {cause}", topic.name))
+        .ok()
 }
 
 impl Player {
@@ -89,10 +111,16 @@ impl Player {
             if window.is_over(&entry) {
                 break;
             }
-            let Some(Some(publisher)) = self.publishers.get(entry.topic_index) else { continue };
+            let Some(Some(publisher)) = self.publishers.get(entry.topic_index) else {
+                continue;
+            };
             if is_within {
-                let (began, first_ns) = *first.get_or_insert_with(|| (Instant::now(), entry.time_ns));
-                self.wait(began, entry.time_ns.saturating_sub(first_ns) as f64 / 1e9 / self.speed);
+                let (began, first_ns) =
+                    *first.get_or_insert_with(|| (Instant::now(), entry.time_ns));
+                self.wait(
+                    began,
+                    entry.time_ns.saturating_sub(first_ns) as f64 / 1e9 / self.speed,
+                );
                 count += 1;
             } else if !(entry.topic.latched && window.is_before(entry.time_ns)) {
                 // What was latched before the start still holds at it.
@@ -110,7 +138,8 @@ impl Player {
     }
 
     fn wait(&self, since: Instant, seconds: f64) {
-        let left_s = || Some(seconds - since.elapsed().as_secs_f64()).filter(|left_s| *left_s > 0.0);
+        let left_s =
+            || Some(seconds - since.elapsed().as_secs_f64()).filter(|left_s| *left_s > 0.0);
         while let Some(left_s) = left_s().filter(|_| !self.is_stopped()) {
             std::thread::sleep(Duration::from_secs_f64(left_s.min(0.05)));
         }

@@ -24,6 +24,11 @@ pub fn main() -> Result<(), Failure> {
     if args.at_start {
         scenario.script.clear();
     }
-    lodestone_console::print(scenario.robot_names().map(|name| format!("{name}\n")).collect::<String>());
+    lodestone_console::print(
+        scenario
+            .robot_names()
+            .map(|name| format!("{name}\n"))
+            .collect::<String>(),
+    );
     Ok(())
 }

@@ -24,12 +24,21 @@ impl Session {
         loop {
             link.spin()?;
             if let Some(world) = link.world.clone() {
-                return Ok((Self { link, stop, told_pause: None }, world));
+                return Ok((
+                    Self {
+                        link,
+                        stop,
+                        told_pause: None,
+                    },
+                    world,
+                ));
             } else if stop.load(Ordering::Relaxed) || started.elapsed() > patience {
                 return Err(Failure::run(
                     "no simulation answered; start one with `lodestone up`, on the same ROS_DOMAIN_ID",
                 ));
-            } else if started.elapsed() > Duration::from_secs(3) && !std::mem::replace(&mut has_told, true) {
+            } else if started.elapsed() > Duration::from_secs(3)
+                && !std::mem::replace(&mut has_told, true)
+            {
                 tracing::info!("waiting for a simulation");
             }
         }
@@ -42,14 +51,19 @@ impl Session {
     /// Fails when the simulation is gone.
     pub fn spin(&mut self) -> Result<Vec<Event>, Failure> {
         let events = self.link.spin()?;
-        if events.iter().any(|event| matches!(event, Event::Ended | Event::NewSimulation)) {
+        if events
+            .iter()
+            .any(|event| matches!(event, Event::Ended | Event::NewSimulation))
+        {
             return Err(Failure::run("the simulation ended first, or was reset"));
         } else if self.link.silence() > LOST_AFTER {
             return Err(Failure::run("the simulation no longer answers"));
         }
         if self.told_pause != self.link.paused {
             self.told_pause.clone_from(&self.link.paused);
-            self.told_pause.iter().for_each(|reason| tracing::warn!("the simulation is {reason}"));
+            self.told_pause
+                .iter()
+                .for_each(|reason| tracing::warn!("the simulation is {reason}"));
         }
         Ok(events)
     }

@@ -15,9 +15,16 @@ struct Args {
     spawn: SpawnArgs,
 }
 
-pub fn spawn_command(world: &World, name: &str, model: &str, pose: &str) -> Result<Command, Failure> {
+pub fn spawn_command(
+    world: &World,
+    name: &str,
+    model: &str,
+    pose: &str,
+) -> Result<Command, Failure> {
     let (body, warnings) = world.new_body(name, model, pose)?;
-    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    warnings
+        .iter()
+        .for_each(|warning| tracing::warn!("{warning}"));
     Ok(Command::Spawn(Box::new(body)))
 }
 
@@ -25,7 +32,9 @@ pub fn main() -> Result<(), Failure> {
     let Args { spawn } = ros::parse_arguments();
     let name = spawn.ns.trim_matches('/');
     let (mut session, world) = Session::connect(Duration::from_secs(spawn.connect.into()))?;
-    session.link.submit(spawn_command(&world, name, &spawn.model, &spawn.pose)?);
+    session
+        .link
+        .submit(spawn_command(&world, name, &spawn.model, &spawn.pose)?);
     while !session.is_interrupted() {
         if let Some(Event::Verdict(_, verdict)) = session.spin()?.pop() {
             verdict.map_err(Failure::BadInput)?;

@@ -27,32 +27,71 @@ struct Args {
 pub fn main() -> Result<(), Failure> {
     let Args { table } = ros::parse_arguments();
     let scenario = table.scenario()?;
-    let (world, mut dynamics) = (&scenario.world, Dynamics::new(&scenario).map_err(Failure::Run)?);
-    let mut memories: Vec<Memory> = Role::roster(world).map(|role| role.first_memory(world)).collect();
-    let frame = world.facility.as_ref().map(|own| world.bodies[own.bodies[0]].frame_id(0)).unwrap_or_default();
+    let (world, mut dynamics) = (
+        &scenario.world,
+        Dynamics::new(&scenario).map_err(Failure::Run)?,
+    );
+    let mut memories: Vec<Memory> = Role::roster(world)
+        .map(|role| role.first_memory(world))
+        .collect();
+    let frame = world
+        .facility
+        .as_ref()
+        .map(|own| world.bodies[own.bodies[0]].frame_id(0))
+        .unwrap_or_default();
     let (stop, mut node) = (lodestone_console::stop_flag()?, ros::create_node("table")?);
-    let mut legs = Subscription::<JointState>::new(&mut node, LEGS_TOPIC, QosProfile::default().keep_last(1))?;
-    let out = node.create_publisher_untyped(FACILITY_WRENCH_TOPIC, WrenchStamped::SCHEMA.name, QosProfile::default());
+    let mut legs =
+        Subscription::<JointState>::new(&mut node, LEGS_TOPIC, QosProfile::default().keep_last(1))?;
+    let out = node.create_publisher_untyped(
+        FACILITY_WRENCH_TOPIC,
+        WrenchStamped::SCHEMA.name,
+        QosProfile::default(),
+    );
     let (out, mut last) = (out.map_err(failure)?, None::<(u64, [f64; 6])>);
     tracing::info!("following {LEGS_TOPIC}");
     while !stop.load(Ordering::Relaxed) {
         node.spin_once(Duration::from_millis(50));
-        let Some(JointState { header: asked, position, .. }) = legs.take() else { continue };
-        let Ok(lengths_m) = <[f64; 6]>::try_from(position) else {
-            return Err(Failure::Run(format!("a message on {LEGS_TOPIC} must have six positions")));
+        let Some(JointState {
+            header: asked,
+            position,
+            ..
+        }) = legs.take()
+        else {
+            continue;
         };
-        let tick = (asked.stamp.sec.max(0) as u64 * 1_000_000_000 + u64::from(asked.stamp.nanosec)) / world.tick_ns;
+        let Ok(lengths_m) = <[f64; 6]>::try_from(position) else {
+            return Err(Failure::Run(format!(
+                "a message on {LEGS_TOPIC} must have six positions"
+            )));
+        };
+        let tick = (asked.stamp.sec.max(0) as u64 * 1_000_000_000 + u64::from(asked.stamp.nanosec))
+            / world.tick_ns;
         let (before, from_m) = last.replace((tick, lengths_m)).unwrap_or((tick, lengths_m));
         let ticks = tick.saturating_sub(before).clamp(1, MAX_MISSED);
         for share in (1..=ticks).map(|done| done as f64 / ticks as f64) {
-            let between = std::array::from_fn(|leg| from_m[leg] + share * (lengths_m[leg] - from_m[leg]));
-            dynamics.submit(Command::Legs(between)).map_err(Failure::Run)?;
-            let answers = memories.iter_mut().map(|own| own.step(dynamics.world(), dynamics.tick()));
+            let between =
+                std::array::from_fn(|leg| from_m[leg] + share * (lengths_m[leg] - from_m[leg]));
+            dynamics
+                .submit(Command::Legs(between))
+                .map_err(Failure::Run)?;
+            let answers = memories
+                .iter_mut()
+                .map(|own| own.step(dynamics.world(), dynamics.tick()));
             let answers = answers.collect::<Result<Vec<Answer>, _>>();
-            answers.and_then(|answers| dynamics.advance(&answers)).map_err(Failure::Run)?;
+            answers
+                .and_then(|answers| dynamics.advance(&answers))
+                .map_err(Failure::Run)?;
         }
-        let measured = dynamics.tick().facility.as_ref().map(|own| own.measured).unwrap_or_default();
-        let message = WrenchStamped { header: header(&asked.stamp, frame.as_str()), wrench: wrench(measured) };
+        let measured = dynamics
+            .tick()
+            .facility
+            .as_ref()
+            .map(|own| own.measured)
+            .unwrap_or_default();
+        let message = WrenchStamped {
+            header: header(&asked.stamp, frame.as_str()),
+            wrench: wrench(measured),
+        };
         out.publish_raw(&message.encode()).map_err(failure)?;
     }
     Ok(())

@@ -32,13 +32,21 @@ pub fn main() -> Result<(), Failure> {
     }
     // Bad input is refused before anything starts. `dynamics` gives the warnings.
     let scenario = run.inputs.source(run.scenario.as_deref()).load()?;
-    let mut names = vec!["/emff".to_owned(), "/contact".to_owned(), Role::FORMATION_NODE.to_owned()];
+    let mut names = vec![
+        "/emff".to_owned(),
+        "/contact".to_owned(),
+        Role::FORMATION_NODE.to_owned(),
+    ];
     names.extend(scenario.robot_names().map(Role::mobility_node_name));
     names.extend((!run.output.no_record).then(|| RECORDER_SEAT.to_owned()));
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::run)?;
-    let status =
-        runtime.block_on(supervise(&names)).map_err(|cause| Failure::Run(format!("cannot run the nodes: {cause}")))?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(Failure::run)?;
+    let status = runtime
+        .block_on(supervise(&names))
+        .map_err(|cause| Failure::Run(format!("cannot run the nodes: {cause}")))?;
     match status.code() {
         Some(0) => Ok(()),
         Some(code) => Err(Failure::Status(code as u8)),
@@ -48,14 +56,24 @@ pub fn main() -> Result<(), Failure> {
 
 /// Returns how `dynamics` ended, once every node has.
 async fn supervise(names: &[String]) -> std::io::Result<ExitStatus> {
-    let [interrupt, terminate, hang_up] =
-        [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()].map(signal);
+    let [interrupt, terminate, hang_up] = [
+        SignalKind::interrupt(),
+        SignalKind::terminate(),
+        SignalKind::hangup(),
+    ]
+    .map(signal);
     let (mut interrupt, mut terminate, mut hang_up) = (interrupt?, terminate?, hang_up?);
-    let mut dynamics = Command::from(children::command("/dynamics")).args(std::env::args_os().skip(1)).spawn()?;
+    let mut dynamics = Command::from(children::command("/dynamics"))
+        .args(std::env::args_os().skip(1))
+        .spawn()?;
     let (over, is_over) = watch::channel(false);
     let mut nodes = FuturesUnordered::new();
     for name in names {
-        nodes.push(attend(name, Command::from(children::command(name)).spawn()?, is_over.clone()));
+        nodes.push(attend(
+            name,
+            Command::from(children::command(name)).spawn()?,
+            is_over.clone(),
+        ));
     }
     let status = loop {
         tokio::select! {

@@ -32,10 +32,23 @@ pub fn main() -> Result<(), Failure> {
     let Args { browser } = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;
     let mut node = ros::create_node(&format!("_lodestone_view_{}", std::process::id()))?;
-    let worlds = Subscription::new(&mut node, WORLD_TOPIC, QosProfile::default().keep_last(1).transient_local())?;
-    let mut viewer = Viewer { node, worlds, drawn: HashMap::new(), live: Live::default() };
+    let worlds = Subscription::new(
+        &mut node,
+        WORLD_TOPIC,
+        QosProfile::default().keep_last(1).transient_local(),
+    )?;
+    let mut viewer = Viewer {
+        node,
+        worlds,
+        drawn: HashMap::new(),
+        live: Live::default(),
+    };
     let port = Port::open(browser.port).map_err(Failure::Run)?;
-    browser.invite(&port.serve(Source::Live(viewer.live.clone())).map_err(Failure::run)?);
+    browser.invite(
+        &port
+            .serve(Source::Live(viewer.live.clone()))
+            .map_err(Failure::run)?,
+    );
 
     let mut frames = Every::new(FRAME_PERIOD);
     loop {
@@ -59,13 +72,19 @@ impl Viewer {
         for (topic, messages) in &mut self.drawn {
             ros::take(messages).inspect(|payload| self.live.take(topic, payload));
         }
-        let Some(message) = self.worlds.take() else { return Ok(()) };
-        let world = recorded::world_of(&message).map_err(|cause| Failure::Run(format!("{WORLD_TOPIC}: {cause}")))?;
+        let Some(message) = self.worlds.take() else {
+            return Ok(());
+        };
+        let world = recorded::world_of(&message)
+            .map_err(|cause| Failure::Run(format!("{WORLD_TOPIC}: {cause}")))?;
         for topic in drawn_topics(&world) {
             if !self.drawn.contains_key(&topic.name) {
                 // Best effort, so that the simulation never waits for a picture.
                 let qos = QosProfile::default().best_effort().keep_last(1);
-                let messages = self.node.subscribe_raw(&topic.name, topic.schema.name, qos).map_err(failure)?;
+                let messages = self
+                    .node
+                    .subscribe_raw(&topic.name, topic.schema.name, qos)
+                    .map_err(failure)?;
                 self.drawn.insert(topic.name, Box::new(messages));
             }
         }

@@ -6,7 +6,10 @@ mod sequence;
 
 pub use goal::{Berth, DockGoal, DockReport, DockResponse, DockSite, DockState};
 
-use crate::{Action, ArmGoal, ArmReport, Decision, DockAction, Goal, Outcome, Pilot, PlanStep, Response, Situation};
+use crate::{
+    Action, ArmGoal, ArmReport, Decision, DockAction, Goal, Outcome, Pilot, PlanStep, Response,
+    Situation,
+};
 use plan::{Part, PlanRun};
 use sequence::{Sequence, Verdict};
 use serde::{Deserialize, Serialize};
@@ -51,13 +54,18 @@ enum Awaited {
 
 impl Errand {
     fn listen(&mut self, outcomes: &mut Vec<Outcome>) {
-        self.heard = outcomes.extract_if(.., |own| own.goal_id == self.id).last().or(self.heard.take());
+        self.heard = outcomes
+            .extract_if(.., |own| own.goal_id == self.id)
+            .last()
+            .or(self.heard.take());
     }
 
     fn order(&mut self, pilot: &mut Pilot, now: &Situation, goal: &Goal) {
         pilot.accept(now, goal);
         // What it pre-empts of its own is no news.
-        pilot.untold_outcomes().retain(|own| own.goal_id != self.id || own.response != Response::Preempted as i32);
+        pilot
+            .untold_outcomes()
+            .retain(|own| own.goal_id != self.id || own.response != Response::Preempted as i32);
     }
 }
 
@@ -66,19 +74,41 @@ impl Docker {
     pub fn accept(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite, goal: &DockGoal) {
         match Sequence::new(now, site, &goal.action) {
             Ok(sequence) => self.begin(pilot, &goal.id, None, Awaited::Docking(sequence.into())),
-            Err((response, text)) => self.outcomes.push(Outcome { goal_id: goal.id.clone(), response, text }),
+            Err((response, text)) => self.outcomes.push(Outcome {
+                goal_id: goal.id.clone(),
+                response,
+                text,
+            }),
         }
     }
 
     /// Every goal for the pilot passes through here.
     pub fn pass_on(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite, goal: &Goal) {
         match (&goal.action, site.held_at) {
-            (Action::Exec(steps), _) if !steps.iter().all(PlanStep::is_flight) => {
-                self.begin(pilot, &goal.id, Some(PlanRun::new(goal, steps, now)), Awaited::Nothing)
-            }
-            (Action::Move(_) | Action::MoveFromHere(_) | Action::StampedMove { .. } | Action::Exec(_), Some(berth)) => {
+            (Action::Exec(steps), _) if !steps.iter().all(PlanStep::is_flight) => self.begin(
+                pilot,
+                &goal.id,
+                Some(PlanRun::new(goal, steps, now)),
+                Awaited::Nothing,
+            ),
+            (
+                Action::Move(_)
+                | Action::MoveFromHere(_)
+                | Action::StampedMove { .. }
+                | Action::Exec(_),
+                Some(berth),
+            ) => {
                 let reason = format!("it is docked in berth {berth}; undock it first");
-                pilot.accept(now, &Goal::new(&goal.id, Action::Invalid { response: Response::ControlFailed, reason }))
+                pilot.accept(
+                    now,
+                    &Goal::new(
+                        &goal.id,
+                        Action::Invalid {
+                            response: Response::ControlFailed,
+                            reason,
+                        },
+                    ),
+                )
             }
             _ => pilot.accept(now, goal),
         }
@@ -86,8 +116,11 @@ impl Docker {
 
     pub fn cancel(&mut self, pilot: &mut Pilot, goal_id: &str) {
         if let Some(errand) = self.errand.as_ref().filter(|own| own.id == goal_id) {
-            let response =
-                if errand.plan.is_some() { Response::Cancelled as i32 } else { DockResponse::Cancelled as i32 };
+            let response = if errand.plan.is_some() {
+                Response::Cancelled as i32
+            } else {
+                DockResponse::Cancelled as i32
+            };
             self.end(pilot, (response, "Cancelled".into()));
         }
     }
@@ -99,10 +132,15 @@ impl Docker {
 
     /// Before the pilot's step.
     pub fn step(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite) {
-        let Some(errand) = &mut self.errand else { return };
+        let Some(errand) = &mut self.errand else {
+            return;
+        };
         errand.listen(pilot.untold_outcomes());
         let heard = errand.heard.take();
-        if let Some(own) = heard.as_ref().filter(|own| own.response == Response::Preempted as i32) {
+        if let Some(own) = heard
+            .as_ref()
+            .filter(|own| own.response == Response::Preempted as i32)
+        {
             return self.pre_empt(pilot, &own.text);
         } else if pilot.serves_another(&errand.id) {
             return self.pre_empt(pilot, "Pre-empted by a newer goal");
@@ -110,9 +148,17 @@ impl Docker {
         let verdict = match &mut errand.awaited {
             Awaited::Docking(sequence) => {
                 let turn = sequence.step(now, site, &errand.id, heard);
-                turn.goal.iter().for_each(|goal| errand.order(pilot, now, goal));
+                turn.goal
+                    .iter()
+                    .for_each(|goal| errand.order(pilot, now, goal));
                 self.releases.extend(turn.release);
-                turn.verdict.map(|own| if errand.plan.is_some() { as_plans(own) } else { own })
+                turn.verdict.map(|own| {
+                    if errand.plan.is_some() {
+                        as_plans(own)
+                    } else {
+                        own
+                    }
+                })
             }
             Awaited::Pilot => heard.map(|outcome| (outcome.response, outcome.text)),
             Awaited::Arm => heard.map(arm_verdict),
@@ -133,7 +179,11 @@ impl Docker {
 
     /// After the arm's step. It takes the outcome of a plan's goal out of the report.
     pub fn hear_arm(&mut self, report: &mut ArmReport) {
-        if let Some(errand) = self.errand.as_mut().filter(|errand| matches!(errand.awaited, Awaited::Arm)) {
+        if let Some(errand) = self
+            .errand
+            .as_mut()
+            .filter(|errand| matches!(errand.awaited, Awaited::Arm))
+        {
             errand.listen(&mut report.outcomes);
         }
     }
@@ -144,15 +194,26 @@ impl Docker {
             errand.listen(&mut decision.outcomes);
             decision.progress.goal_id = Some(errand.id.clone());
         }
-        let at_rest = if site.held_at.is_some() { DockState::Docked } else { DockState::Undocked };
+        let at_rest = if site.held_at.is_some() {
+            DockState::Docked
+        } else {
+            DockState::Undocked
+        };
         let state = match &self.errand {
-            Some(Errand { awaited: Awaited::Docking(sequence), .. }) => sequence.state,
+            Some(Errand {
+                awaited: Awaited::Docking(sequence),
+                ..
+            }) => sequence.state,
             _ => at_rest,
         };
         DockReport {
             state,
             was: self.told.replace(state),
-            goal_id: self.errand.as_ref().filter(|own| own.plan.is_none()).map(|own| own.id.clone()),
+            goal_id: self
+                .errand
+                .as_ref()
+                .filter(|own| own.plan.is_none())
+                .map(|own| own.id.clone()),
             outcomes: std::mem::take(&mut self.outcomes),
             releases: std::mem::take(&mut self.releases),
         }
@@ -161,24 +222,41 @@ impl Docker {
     fn begin(&mut self, pilot: &mut Pilot, id: &str, plan: Option<PlanRun>, awaited: Awaited) {
         self.pre_empt(pilot, "Pre-empted by a newer goal");
         pilot.stand_by();
-        self.errand = Some(Errand { id: id.into(), plan, awaited, heard: None });
+        self.errand = Some(Errand {
+            id: id.into(),
+            plan,
+            awaited,
+            heard: None,
+        });
     }
 
     /// Starts on the plan's next part.
     fn follow_plan(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite) {
-        let Some(errand) = &mut self.errand else { return };
+        let Some(errand) = &mut self.errand else {
+            return;
+        };
         let Some(plan) = &mut errand.plan else { return };
         errand.awaited = Awaited::Nothing;
-        let is_at_berth = site.held_at.is_some() || Sequence::new(now, site, &DockAction::Undock).is_ok();
+        let is_at_berth =
+            site.held_at.is_some() || Sequence::new(now, site, &DockAction::Undock).is_ok();
         match plan.next_part(now, site.held_at, is_at_berth) {
-            None => self.end(pilot, (Response::Success as i32, "Motion completed successfully".into())),
+            None => self.end(
+                pilot,
+                (
+                    Response::Success as i32,
+                    "Motion completed successfully".into(),
+                ),
+            ),
             Some(Part::Pilot(goal)) => {
                 errand.awaited = Awaited::Pilot;
                 errand.order(pilot, now, &goal);
             }
             Some(Part::Arm(action)) => {
                 errand.awaited = Awaited::Arm;
-                self.requests.push(PlanRequest::Arm(ArmGoal { id: errand.id.clone(), action }));
+                self.requests.push(PlanRequest::Arm(ArmGoal {
+                    id: errand.id.clone(),
+                    action,
+                }));
             }
             Some(Part::EstimateBias) => self.requests.push(PlanRequest::EstimateBias),
             Some(Part::Rest(seconds)) => errand.awaited = Awaited::Time(now.time_s + seconds),
@@ -191,14 +269,25 @@ impl Docker {
     }
 
     fn end(&mut self, pilot: &mut Pilot, (response, text): Verdict) {
-        let Some(mut errand) = self.errand.take() else { return };
+        let Some(mut errand) = self.errand.take() else {
+            return;
+        };
         if matches!(errand.awaited, Awaited::Arm) {
-            self.requests.push(PlanRequest::WithdrawArmGoal(errand.id.clone()));
+            self.requests
+                .push(PlanRequest::WithdrawArmGoal(errand.id.clone()));
         }
         pilot.cancel(&errand.id);
         errand.listen(pilot.untold_outcomes());
-        let told = if errand.plan.is_some() { pilot.untold_outcomes() } else { &mut self.outcomes };
-        told.push(Outcome { goal_id: errand.id, response, text });
+        let told = if errand.plan.is_some() {
+            pilot.untold_outcomes()
+        } else {
+            &mut self.outcomes
+        };
+        told.push(Outcome {
+            goal_id: errand.id,
+            response,
+            text,
+        });
     }
 }
 
@@ -207,7 +296,10 @@ fn arm_verdict(Outcome { response, text, .. }: Outcome) -> Verdict {
     if response > 0 {
         (response, text)
     } else {
-        (Response::ControlFailed as i32, format!("{text} (arm code {response})"))
+        (
+            Response::ControlFailed as i32,
+            format!("{text} (arm code {response})"),
+        )
     }
 }
 
@@ -216,6 +308,9 @@ fn as_plans((response, text): Verdict) -> Verdict {
     if response > 0 {
         (response, text)
     } else {
-        (Response::ControlFailed as i32, format!("{text} (dock code {response})"))
+        (
+            Response::ControlFailed as i32,
+            format!("{text} (dock code {response})"),
+        )
     }
 }

@@ -39,7 +39,12 @@ impl PlanRun {
 
     /// `None` once the plan is done. `held_at` is the berth that holds the robot, and `is_at_berth` is also true for one
     /// that lies loose in a berth.
-    pub fn next_part(&mut self, now: &Situation, held_at: Option<u8>, is_at_berth: bool) -> Option<Part> {
+    pub fn next_part(
+        &mut self,
+        now: &Situation,
+        held_at: Option<u8>,
+        is_at_berth: bool,
+    ) -> Option<Part> {
         loop {
             match self.steps.pop_front()? {
                 PlanStep::Set(setting) => setting.apply(&mut self.options),
@@ -52,9 +57,14 @@ impl PlanRun {
                 PlanStep::Idle => {
                     self.is_idle = true;
                     let mode = now.vehicle.params.stopped_mode().cloned();
-                    return Some(Part::Pilot(Goal { mode, ..Goal::new(&self.goal_id, Action::Idle) }));
+                    return Some(Part::Pilot(Goal {
+                        mode,
+                        ..Goal::new(&self.goal_id, Action::Idle)
+                    }));
                 }
-                PlanStep::Wait(seconds) if self.is_idle || held_at.is_some() => return Some(Part::Rest(seconds)),
+                PlanStep::Wait(seconds) if self.is_idle || held_at.is_some() => {
+                    return Some(Part::Rest(seconds));
+                }
                 // A docked robot is as near to the station that it undocks at as it can be.
                 PlanStep::Station(_) if is_at_berth => {}
                 first @ (PlanStep::Station(_) | PlanStep::Segment(_) | PlanStep::Wait(_)) => {
@@ -68,14 +78,32 @@ impl PlanRun {
     fn flight(&mut self, first: PlanStep, held_at: Option<u8>) -> Goal {
         if let Some(berth) = held_at {
             let reason = format!("the plan flies on while the robot is docked in berth {berth}");
-            return Goal::new(&self.goal_id, Action::Invalid { response: Response::ControlFailed, reason });
+            return Goal::new(
+                &self.goal_id,
+                Action::Invalid {
+                    response: Response::ControlFailed,
+                    reason,
+                },
+            );
         }
-        let count = self.steps.iter().take_while(|step| step.is_flight()).count();
-        let steps = [first].into_iter().chain(self.steps.drain(..count)).collect();
+        let count = self
+            .steps
+            .iter()
+            .take_while(|step| step.is_flight())
+            .count();
+        let steps = [first]
+            .into_iter()
+            .chain(self.steps.drain(..count))
+            .collect();
         let options = Some(self.options);
         // A late start delays the plan once, and not each of its parts.
         self.options.wait_s = 0.0;
         self.is_idle = false;
-        Goal { id: self.goal_id.clone(), mode: self.mode.clone(), action: Action::Exec(steps), options }
+        Goal {
+            id: self.goal_id.clone(),
+            mode: self.mode.clone(),
+            action: Action::Exec(steps),
+            options,
+        }
     }
 }

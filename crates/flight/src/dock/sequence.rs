@@ -38,19 +38,41 @@ impl Sequence {
     /// The error is the verdict on one that has nothing to do, or cannot be done.
     pub fn new(now: &Situation, site: &DockSite, action: &DockAction) -> Result<Self, Verdict> {
         let (params, berths) = (&now.vehicle.params.docking, (site.berths)());
-        let off_m = |berth: &Berth, out_m: f64| (berth.pose_at(out_m).translation.vector - now.state.position()).norm();
-        let nearest = |wanted: &dyn Fn(&Berth) -> bool| {
-            berths.iter().filter(|own| wanted(own)).min_by(|a, b| off_m(a, 0.0).total_cmp(&off_m(b, 0.0))).cloned()
+        let off_m = |berth: &Berth, out_m: f64| {
+            (berth.pose_at(out_m).translation.vector - now.state.position()).norm()
         };
-        let start = |state, berth, is_far| Self { state, berth, is_far, since_s: now.time_s, tries: 0, failure: None };
-        let &DockAction::Dock { berth: number, from_afar } = action else {
-            let berth = nearest(&|own| site.held_at == Some(own.number) || off_m(own, 0.0) <= params.docked_within_m);
-            let berth = berth.ok_or_else(|| verdict(DockResponse::AlreadyUndocked, "Already undocked"))?;
+        let nearest = |wanted: &dyn Fn(&Berth) -> bool| {
+            berths
+                .iter()
+                .filter(|own| wanted(own))
+                .min_by(|a, b| off_m(a, 0.0).total_cmp(&off_m(b, 0.0)))
+                .cloned()
+        };
+        let start = |state, berth, is_far| Self {
+            state,
+            berth,
+            is_far,
+            since_s: now.time_s,
+            tries: 0,
+            failure: None,
+        };
+        let &DockAction::Dock {
+            berth: number,
+            from_afar,
+        } = action
+        else {
+            let berth = nearest(&|own| {
+                site.held_at == Some(own.number) || off_m(own, 0.0) <= params.docked_within_m
+            });
+            let berth =
+                berth.ok_or_else(|| verdict(DockResponse::AlreadyUndocked, "Already undocked"))?;
             return Ok(start(UndockingSwitchingToMlLoc, berth, false));
         };
-        let refusal = |response, reason: String| Err(verdict(response, format!("Refused: {reason}")));
+        let refusal =
+            |response, reason: String| Err(verdict(response, format!("Refused: {reason}")));
         let Some(berth) = nearest(&|own| own.number == number) else {
-            let numbers = Vec::from_iter(berths.iter().map(|own| own.number.to_string())).join(", ");
+            let numbers =
+                Vec::from_iter(berths.iter().map(|own| own.number.to_string())).join(", ");
             return refusal(
                 DockResponse::InvalidBerth,
                 match berths.is_empty() {
@@ -64,9 +86,17 @@ impl Sequence {
         };
         let distance_m = off_m(&berth, params.approach_m);
         match (site.held_at, &berth.guest) {
-            (Some(own), _) if own == number => Err(verdict(DockResponse::AlreadyDocked, "Already docked")),
-            (Some(own), _) => refusal(DockResponse::NotInUndockedState, format!("it is docked in berth {own}")),
-            (_, Some(guest)) => refusal(DockResponse::InvalidBerth, format!("{guest} is in berth {number}")),
+            (Some(own), _) if own == number => {
+                Err(verdict(DockResponse::AlreadyDocked, "Already docked"))
+            }
+            (Some(own), _) => refusal(
+                DockResponse::NotInUndockedState,
+                format!("it is docked in berth {own}"),
+            ),
+            (_, Some(guest)) => refusal(
+                DockResponse::InvalidBerth,
+                format!("{guest} is in berth {number}"),
+            ),
             _ if distance_m > params.start_within_m && !from_afar => refusal(
                 DockResponse::TooFarAwayFromApproach,
                 format!(
@@ -74,22 +104,52 @@ impl Sequence {
                     params.start_within_m
                 ),
             ),
-            _ => Ok(start(DockingSwitchingToMlLoc, berth, distance_m > params.start_within_m)),
+            _ => Ok(start(
+                DockingSwitchingToMlLoc,
+                berth,
+                distance_m > params.start_within_m,
+            )),
         }
     }
 
     /// `heard` is the outcome of the pilot's goal, if that has just ended.
-    pub fn step(&mut self, now: &Situation, site: &DockSite, id: &str, heard: Option<Outcome>) -> Turn {
+    pub fn step(
+        &mut self,
+        now: &Situation,
+        site: &DockSite,
+        id: &str,
+        heard: Option<Outcome>,
+    ) -> Turn {
         let (params, waited_s) = (&now.vehicle.params.docking, now.time_s - self.since_s);
-        let (is_held, has_fix) = (site.held_at == Some(self.berth.number), now.confidence != Confidence::Lost);
-        let end = |own: Verdict| Turn { verdict: Some(own), ..Turn::default() };
-        let next = match (self.state, heard.map(|own| if own.response > 0 { Ok(()) } else { Err(own.text) })) {
+        let (is_held, has_fix) = (
+            site.held_at == Some(self.berth.number),
+            now.confidence != Confidence::Lost,
+        );
+        let end = |own: Verdict| Turn {
+            verdict: Some(own),
+            ..Turn::default()
+        };
+        let next = match (
+            self.state,
+            heard.map(|own| {
+                if own.response > 0 {
+                    Ok(())
+                } else {
+                    Err(own.text)
+                }
+            }),
+        ) {
             (DockingSwitchingToMlLoc | UndockingSwitchingToMlLoc, _) if !has_fix => {
-                return end(verdict(DockResponse::SwitchToMlFailed, "The robot has no fix"));
+                return end(verdict(
+                    DockResponse::SwitchToMlFailed,
+                    "The robot has no fix",
+                ));
             }
             (DockingSwitchingToMlLoc, _) => DockingMovingToApproachPose,
             // A robot that starts near the berth may be drawn in before it can leave.
-            (DockingMovingToApproachPose | DockingMovingToCompletePose, _) if is_held => DockingCheckingAttached,
+            (DockingMovingToApproachPose | DockingMovingToCompletePose, _) if is_held => {
+                DockingCheckingAttached
+            }
             (DockingMovingToApproachPose, Some(Ok(()))) => DockingSwitchingToArLoc,
             (DockingMovingToApproachPose, Some(Err(cause))) => {
                 return end(verdict(
@@ -99,28 +159,39 @@ impl Sequence {
             }
             (DockingSwitchingToArLoc, _) => DockingMovingToCompletePose,
             (DockingMovingToCompletePose, Some(result)) => {
-                let cause =
-                    if has_fix { "The berth did not capture it".into() } else { result.err().unwrap_or_default() };
+                let cause = if has_fix {
+                    "The berth did not capture it".into()
+                } else {
+                    result.err().unwrap_or_default()
+                };
                 self.miss(verdict(DockResponse::MotionCompleteFailed, cause))
             }
-            (DockingCheckingAttached, _) if !is_held => {
-                self.miss(verdict(DockResponse::MotionAttachedFailed, "The berth let go when it pulled"))
-            }
+            (DockingCheckingAttached, _) if !is_held => self.miss(verdict(
+                DockResponse::MotionAttachedFailed,
+                "The berth let go when it pulled",
+            )),
             (DockingCheckingAttached, _) if waited_s >= params.pull_s => DockingWaitingForSpinDown,
             (DockingWaitingForSpinDown, Some(Ok(()))) => DockingSwitchingToNoLoc,
             (DockingWaitingForSpinDown, Some(Err(cause))) => {
                 return end(verdict(DockResponse::PrepDisableFailed, cause));
             }
             (DockingSwitchingToNoLoc, _) => {
-                return end(verdict(DockResponse::Docked, format!("Docked in berth {}", self.berth.number)));
+                return end(verdict(
+                    DockResponse::Docked,
+                    format!("Docked in berth {}", self.berth.number),
+                ));
             }
 
             (RecoverySwitchingToMlLoc, _) if has_fix => RecoveryMovingToApproachPose,
             (RecoverySwitchingToMlLoc, _) if waited_s > params.wait_for_fix_s => {
                 return end(self.give_up("with no fix it cannot back away"));
             }
-            (RecoveryMovingToApproachPose, Some(Ok(()))) if self.tries < params.tries => DockingSwitchingToArLoc,
-            (RecoveryMovingToApproachPose, Some(Ok(()))) => return end(self.give_up("it has backed away")),
+            (RecoveryMovingToApproachPose, Some(Ok(()))) if self.tries < params.tries => {
+                DockingSwitchingToArLoc
+            }
+            (RecoveryMovingToApproachPose, Some(Ok(()))) => {
+                return end(self.give_up("it has backed away"));
+            }
             (RecoveryMovingToApproachPose, Some(Err(_))) if !has_fix => RecoverySwitchingToMlLoc,
             (RecoveryMovingToApproachPose, Some(Err(cause))) => {
                 return end(self.give_up(&format!("it could not back away. {cause}")));
@@ -132,17 +203,29 @@ impl Sequence {
                 return end(verdict(DockResponse::PrepEnableFailed, cause));
             }
             (UndockingMovingToApproachPose, Some(_)) if is_held => {
-                return end(verdict(DockResponse::EpsUndockFailed, "The berth still holds it"));
+                return end(verdict(
+                    DockResponse::EpsUndockFailed,
+                    "The berth still holds it",
+                ));
             }
-            (UndockingMovingToApproachPose, Some(Ok(()))) => return end(verdict(DockResponse::Undocked, "Undocked")),
+            (UndockingMovingToApproachPose, Some(Ok(()))) => {
+                return end(verdict(DockResponse::Undocked, "Undocked"));
+            }
             (UndockingMovingToApproachPose, Some(Err(cause))) => {
                 return end(verdict(DockResponse::MotionApproachFailed, cause));
             }
             _ => return Turn::default(),
         };
         (self.state, self.since_s) = (next, now.time_s);
-        let is_leaving = matches!(next, RecoveryMovingToApproachPose | UndockingMovingToApproachPose);
-        Turn { goal: self.goal(now, id), release: is_leaving.then(|| self.berth.names.clone()), verdict: None }
+        let is_leaving = matches!(
+            next,
+            RecoveryMovingToApproachPose | UndockingMovingToApproachPose
+        );
+        Turn {
+            goal: self.goal(now, id),
+            release: is_leaving.then(|| self.berth.names.clone()),
+            verdict: None,
+        }
     }
 
     fn miss(&mut self, failure: Verdict) -> DockState {
@@ -152,7 +235,10 @@ impl Sequence {
 
     fn give_up(&mut self, ending: &str) -> Verdict {
         let (response, cause) = self.failure.take().unwrap_or_default();
-        (response, format!("{cause}, in try {}; {ending}", self.tries))
+        (
+            response,
+            format!("{cause}, in try {}; {ending}", self.tries),
+        )
     }
 
     /// For the state just entered. Near the dock, zones are not checked.
@@ -160,25 +246,46 @@ impl Sequence {
         let params = &now.vehicle.params;
         let named = |name: &str| params.modes.contains_key(name).then(|| name.to_owned());
         let stopped = params.stopped_mode().cloned();
-        let plain = MoveOptions { validate: false, already_there_m: 0.0, ..MoveOptions::default() };
-        let blind = MoveOptions { check_collisions: false, ..plain };
+        let plain = MoveOptions {
+            validate: false,
+            already_there_m: 0.0,
+            ..MoveOptions::default()
+        };
+        let blind = MoveOptions {
+            check_collisions: false,
+            ..plain
+        };
         let fly = |out_m: f64| Action::Move(vec![self.berth.pose_at(out_m).into()]);
         let (mode, action, options) = match self.state {
             DockingMovingToApproachPose if self.is_far => (
                 None,
                 fly(params.docking.approach_m),
-                MoveOptions { planner: Planner::Grid, validate: true, replan: true, ..plain },
+                MoveOptions {
+                    planner: Planner::Grid,
+                    validate: true,
+                    replan: true,
+                    ..plain
+                },
             ),
-            DockingMovingToApproachPose | RecoveryMovingToApproachPose | UndockingMovingToApproachPose => {
-                (None, fly(params.docking.approach_m), plain)
-            }
-            DockingMovingToCompletePose => (named(CAREFUL_MODE), fly(-params.docking.aim_beyond_m), blind),
+            DockingMovingToApproachPose
+            | RecoveryMovingToApproachPose
+            | UndockingMovingToApproachPose => (None, fly(params.docking.approach_m), plain),
+            DockingMovingToCompletePose => (
+                named(CAREFUL_MODE),
+                fly(-params.docking.aim_beyond_m),
+                blind,
+            ),
             DockingCheckingAttached => (named(CAREFUL_MODE), fly(params.docking.approach_m), blind),
             DockingWaitingForSpinDown if stopped.is_some() => (stopped, Action::Prep, plain),
             DockingWaitingForSpinDown => (None, Action::Idle, plain),
             UndockingWaitingForSpinUp => (None, Action::Prep, plain),
             _ => return None,
         };
-        Some(Goal { id: id.into(), mode: mode.or_else(|| named(&params.default_mode)), action, options: Some(options) })
+        Some(Goal {
+            id: id.into(),
+            mode: mode.or_else(|| named(&params.default_mode)),
+            action,
+            options: Some(options),
+        })
     }
 }

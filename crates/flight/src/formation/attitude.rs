@@ -43,14 +43,18 @@ impl AttitudeLoop {
         bandwidth_rad_s: f64,
         step_s: f64,
     ) -> Vec3 {
-        let last_omega_rad_s = self.last_omega_rad_s.replace(omega_rad_s).unwrap_or(omega_rad_s);
+        let last_omega_rad_s = self
+            .last_omega_rad_s
+            .replace(omega_rad_s)
+            .unwrap_or(omega_rad_s);
         if !delay_matters(bandwidth_rad_s, step_s) {
             return (error.angle_rad * bandwidth_rad_s + error.rate_rad_s * 2.0) * bandwidth_rad_s;
         }
         // What the last tick showed beyond its command is a disturbance, and is taken to go on.
         let disturbance = (omega_rad_s - last_omega_rad_s) / step_s - self.acted_rad_s2;
         let error_alpha = planned_alpha_rad_s2 - self.pending_rad_s2 - disturbance;
-        let angle_rad = error.angle_rad + error.rate_rad_s * step_s + error_alpha * (0.5 * step_s * step_s);
+        let angle_rad =
+            error.angle_rad + error.rate_rad_s * step_s + error_alpha * (0.5 * step_s * step_s);
         let rate_rad_s = error.rate_rad_s + error_alpha * step_s;
         // These put both poles of the sampled loop at 1 − bandwidth · step.
         let stiffness = bandwidth_rad_s * bandwidth_rad_s;

@@ -6,7 +6,9 @@ use super::path::Motion;
 use crate::{Hardware, Hull, Vehicle};
 use lodestone_physics::contact::Fittings;
 use lodestone_physics::magnetics::{Coil, Singular};
-use lodestone_physics::{LinkState, MassProperties, Mat3, Pose, Vec3, Wheel, WheelState, Wrench, orbit};
+use lodestone_physics::{
+    LinkState, MassProperties, Mat3, Pose, Vec3, Wheel, WheelState, Wrench, orbit,
+};
 use nalgebra::DMatrix;
 
 /// Axes that span less than this, as the determinant of their Gram matrix, are taken not to span space.
@@ -57,7 +59,8 @@ pub struct Allocation {
 }
 
 fn gram(axes: impl Iterator<Item = Vec3>) -> Option<Mat3> {
-    Some(axes.map(|axis| axis * axis.transpose()).sum::<Mat3>()).filter(|gram| gram.determinant() > LEAST_SPAN)
+    Some(axes.map(|axis| axis * axis.transpose()).sum::<Mat3>())
+        .filter(|gram| gram.determinant() > LEAST_SPAN)
 }
 
 impl Member<'_> {
@@ -76,14 +79,21 @@ impl Member<'_> {
 
     /// What its wheels can hold about any axis.
     pub(crate) fn wheel_room(&self) -> f64 {
-        self.wheels.iter().map(|wheel| wheel.max_momentum_n_m_s).reduce(f64::min).unwrap_or(0.0)
+        self.wheels
+            .iter()
+            .map(|wheel| wheel.max_momentum_n_m_s)
+            .reduce(f64::min)
+            .unwrap_or(0.0)
     }
 
     /// For a torque on the body, in its axes; with how many times their limits that takes.
     pub(crate) fn wheel_torques(&self, torque: Vec3) -> Option<(Vec<f64>, f64)> {
         let shared = gram(self.wheels.iter().map(|wheel| wheel.axis))?.try_inverse()? * torque;
         let torques = Vec::from_iter(self.wheels.iter().map(|wheel| -wheel.axis.dot(&shared)));
-        let uses = torques.iter().zip(self.wheels).map(|(torque, wheel)| torque.abs() / wheel.max_torque_n_m);
+        let uses = torques
+            .iter()
+            .zip(self.wheels)
+            .map(|(torque, wheel)| torque.abs() / wheel.max_torque_n_m);
         let most = uses.fold(0.0, f64::max);
         Some((torques, most))
     }
@@ -91,16 +101,29 @@ impl Member<'_> {
     /// Of its fullest wheel, if they held this momentum in its axes.
     pub(crate) fn share_of_wheels(&self, momentum: Vec3) -> Option<f64> {
         let each = self.wheel_torques(momentum)?.0.into_iter().zip(self.wheels);
-        Some(each.map(|(own, wheel)| own.abs() / wheel.max_momentum_n_m_s).fold(0.0, f64::max))
+        Some(
+            each.map(|(own, wheel)| own.abs() / wheel.max_momentum_n_m_s)
+                .fold(0.0, f64::max),
+        )
     }
 
     /// Of its wheels and fans, for a load in its axes that the coils leave to them.
     pub(crate) fn use_of_actuators(&self, Wrench { force, torque }: Wrench) -> f64 {
-        let (of_wheels, torque) = self.wheel_torques(torque).map_or((0.0, torque), |found| (found.1, Vec3::zeros()));
+        let (of_wheels, torque) = self
+            .wheel_torques(torque)
+            .map_or((0.0, torque), |found| (found.1, Vec3::zeros()));
         let of_fans = |vehicle: &Vehicle| {
-            let state = vehicle.propulsion().steady(vehicle.params.modes[&vehicle.params.default_mode].gear);
-            let hardware = Hardware { propulsion: vehicle.propulsion(), state: &state, stuck: &[] };
-            1.0 / vehicle.allocator.capacity(hardware, &Wrench { force, torque })
+            let state = vehicle
+                .propulsion()
+                .steady(vehicle.params.modes[&vehicle.params.default_mode].gear);
+            let hardware = Hardware {
+                propulsion: vehicle.propulsion(),
+                state: &state,
+                stuck: &[],
+            };
+            1.0 / vehicle
+                .allocator
+                .capacity(hardware, &Wrench { force, torque })
         };
         of_wheels.max(self.vehicle.map_or(0.0, of_fans))
     }
@@ -128,45 +151,69 @@ impl Crew<'_> {
 
     /// Weighted by mass.
     pub(crate) fn mean(&self, vectors: impl IntoIterator<Item = Vec3>) -> Vec3 {
-        self.members.iter().zip(vectors).map(|(member, own)| own * member.mass.mass_kg).sum::<Vec3>() / self.mass_kg()
+        self.members
+            .iter()
+            .zip(vectors)
+            .map(|(member, own)| own * member.mass.mass_kg)
+            .sum::<Vec3>()
+            / self.mass_kg()
     }
 
     /// The formation's centre of mass and its velocity, and the members' motions from that.
     pub(crate) fn motions(&self) -> ([Vec3; 2], Vec<Motion>) {
-        let centres = Vec::from_iter(self.members.iter().map(|member| member.state.point(member.mass.com_m)));
-        let (centre, velocity) =
-            (self.mean(centres.iter().map(|own| own.0)), self.mean(centres.iter().map(|own| own.1)));
+        let centres = Vec::from_iter(
+            self.members
+                .iter()
+                .map(|member| member.state.point(member.mass.com_m)),
+        );
+        let (centre, velocity) = (
+            self.mean(centres.iter().map(|own| own.0)),
+            self.mean(centres.iter().map(|own| own.1)),
+        );
         let motion = |(member, own): (&Member, &(Vec3, Vec3))| Motion {
             pose: Pose::from_parts((own.0 - centre).into(), member.state.pose.rotation),
             velocity: own.1 - velocity,
             omega: member.state.omega,
             ..Motion::default()
         };
-        ([centre, velocity], self.members.iter().zip(&centres).map(motion).collect())
+        (
+            [centre, velocity],
+            self.members.iter().zip(&centres).map(motion).collect(),
+        )
     }
 
     /// What each must be given to move so, about its centre of mass. The forces add up to nothing.
     pub(crate) fn needs(&self, motions: &[Motion]) -> Vec<Wrench> {
-        let specific =
-            |own: &Motion| own.accel - orbit::acceleration(self.orbit_rad_s, own.pose.translation.vector, own.velocity);
+        let specific = |own: &Motion| {
+            own.accel
+                - orbit::acceleration(self.orbit_rad_s, own.pose.translation.vector, own.velocity)
+        };
         let common = self.mean(motions.iter().map(specific));
         let need = |(member, own): (&Member, &Motion)| {
             let inertia = member.inertia(&own.pose);
             let torque = inertia * own.alpha + own.omega.cross(&(inertia * own.omega));
-            Wrench { force: (specific(own) - common) * member.mass.mass_kg, torque }
+            Wrench {
+                force: (specific(own) - common) * member.mass.mass_kg,
+                torque,
+            }
         };
         self.members.iter().zip(motions).map(need).collect()
     }
 
     pub(crate) fn couplings(&self, motions: &[Motion]) -> Result<Couplings, Singular> {
-        let windings = self.members.iter().zip(motions).enumerate().flat_map(|(index, (member, motion))| {
-            let pose = member.root_pose(&motion.pose);
-            member.coils.iter().map(move |own| Winding {
-                member: index,
-                coil: own.coil.transformed(&pose),
-                resistance_ohm: own.resistance_ohm,
-            })
-        });
+        let windings =
+            self.members
+                .iter()
+                .zip(motions)
+                .enumerate()
+                .flat_map(|(index, (member, motion))| {
+                    let pose = member.root_pose(&motion.pose);
+                    member.coils.iter().map(move |own| Winding {
+                        member: index,
+                        coil: own.coil.transformed(&pose),
+                        resistance_ohm: own.resistance_ohm,
+                    })
+                });
         Couplings::new(
             windings.collect(),
             &Vec::from_iter(motions.iter().map(|own| own.pose.translation.vector)),
@@ -175,7 +222,11 @@ impl Crew<'_> {
     }
 
     pub(crate) fn limits_a(&self) -> Vec<f64> {
-        self.members.iter().flat_map(|member| &member.coils).map(|own| own.max_current_a).collect()
+        self.members
+            .iter()
+            .flat_map(|member| &member.coils)
+            .map(|own| own.max_current_a)
+            .collect()
     }
 
     /// From the first member to the second.
@@ -186,9 +237,19 @@ impl Crew<'_> {
     }
 
     /// The part of a member's load that is left to its wheels and fans, in its own axes.
-    pub(crate) fn remainder(&self, motions: &[Motion], member: usize, need: &Wrench, of_coils: &Wrench) -> Wrench {
+    pub(crate) fn remainder(
+        &self,
+        motions: &[Motion],
+        member: usize,
+        need: &Wrench,
+        of_coils: &Wrench,
+    ) -> Wrench {
         let (left, line) = (*need + *of_coils * -1.0, Self::line(motions));
-        let force = if self.is_axial() { left.force - line * line.dot(&left.force) } else { Vec3::zeros() };
+        let force = if self.is_axial() {
+            left.force - line * line.dot(&left.force)
+        } else {
+            Vec3::zeros()
+        };
         Wrench { force, ..left }.rotated(&motions[member].pose.rotation.inverse())
     }
 
@@ -202,7 +263,13 @@ impl Crew<'_> {
         seed: &mut DMatrix<f64>,
     ) -> Allocation {
         let along = |member: usize, force: Vec3| Demand {
-            weights: vec![(member, Wrench { force, ..Wrench::default() })],
+            weights: vec![(
+                member,
+                Wrench {
+                    force,
+                    ..Wrench::default()
+                },
+            )],
             value: force.dot(&needs[member].force),
         };
         let mut demands = if self.is_axial() {
@@ -210,13 +277,21 @@ impl Crew<'_> {
         } else {
             // The first member's force is the reaction to the others'.
             (1..needs.len())
-                .flat_map(|member| [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| along(member, axis)))
+                .flat_map(|member| {
+                    [Vec3::x(), Vec3::y(), Vec3::z()].map(|axis| along(member, axis))
+                })
                 .collect()
         };
         demands.extend(more);
-        let (currents, is_met) = couplings.solve(&demands, if self.params.frequency_hz > 0.0 { 2 } else { 1 }, seed);
-        let uses =
-            currents.row_iter().zip(self.limits_a()).map(|(own, limit_a)| own.norm_squared() / (limit_a * limit_a));
+        let (currents, is_met) = couplings.solve(
+            &demands,
+            if self.params.frequency_hz > 0.0 { 2 } else { 1 },
+            seed,
+        );
+        let uses = currents
+            .row_iter()
+            .zip(self.limits_a())
+            .map(|(own, limit_a)| own.norm_squared() / (limit_a * limit_a));
         let most = uses.fold(0.0, f64::max);
         // A little inside, so that rounding does not clip it.
         let currents = currents / (most * (1.0 + 1e-9)).max(1.0).sqrt();

@@ -43,16 +43,28 @@ fn dot(a: &Wrench, b: &Wrench) -> f64 {
 
 impl Couplings {
     /// `centres` are the members' centres of mass.
-    pub fn new(windings: Vec<Winding>, centres: &[Vec3], model: CoilModel) -> Result<Self, Singular> {
+    pub fn new(
+        windings: Vec<Winding>,
+        centres: &[Vec3],
+        model: CoilModel,
+    ) -> Result<Self, Singular> {
         let mut loads = vec![vec![Wrench::default(); windings.len()]; windings.len()];
         for (second, b) in windings.iter().enumerate() {
-            for (first, a) in windings[..second].iter().enumerate().filter(|(_, a)| a.member != b.member) {
+            for (first, a) in windings[..second]
+                .iter()
+                .enumerate()
+                .filter(|(_, a)| a.member != b.member)
+            {
                 let on_b = model.couple(&a.coil, &b.coil, TOLERANCE)?.on_b;
                 loads[first][second] = on_b.shifted(centres[b.member] - b.coil.centre_m);
                 loads[second][first] = (on_b * -1.0).shifted(centres[a.member] - b.coil.centre_m);
             }
         }
-        Ok(Self { windings, members: centres.len(), loads })
+        Ok(Self {
+            windings,
+            members: centres.len(),
+            loads,
+        })
     }
 
     /// For each member, the greatest force that one of its coils and one of another's give at these currents.
@@ -69,7 +81,10 @@ impl Couplings {
 
     /// On each member.
     pub fn loads(&self, currents: &DMatrix<f64>) -> Vec<Wrench> {
-        let (products, mut loads) = (currents * currents.transpose(), vec![Wrench::default(); self.members]);
+        let (products, mut loads) = (
+            currents * currents.transpose(),
+            vec![Wrench::default(); self.members],
+        );
         for (source, row) in self.loads.iter().enumerate() {
             for (target, load) in row.iter().enumerate() {
                 loads[self.windings[target].member] += *load * products[(target, source)];
@@ -80,22 +95,36 @@ impl Couplings {
 
     /// `seed` holds the last solution at a size of one, or is empty. The flag says whether the demands are met; if not,
     /// these currents come as near as any that were found.
-    pub fn solve(&self, demands: &[Demand], channels: usize, seed: &mut DMatrix<f64>) -> (DMatrix<f64>, bool) {
+    pub fn solve(
+        &self,
+        demands: &[Demand],
+        channels: usize,
+        seed: &mut DMatrix<f64>,
+    ) -> (DMatrix<f64>, bool) {
         let count = self.windings.len();
         let Some((problem, size_a)) = Problem::scaled(self, demands) else {
-            return (DMatrix::zeros(count, channels), demands.iter().all(|demand| demand.value.abs() < 1e-15));
+            return (
+                DMatrix::zeros(count, channels),
+                demands.iter().all(|demand| demand.value.abs() < 1e-15),
+            );
         };
         // A little of everything lets it leave a saddle, such as an empty channel.
         let scatter = |round: u32| {
             let own = |row: usize, column: usize| {
-                (1.0 + row as f64 * 12.9898 + column as f64 * 78.233 + f64::from(round) * 37.719).sin()
+                (1.0 + row as f64 * 12.9898 + column as f64 * 78.233 + f64::from(round) * 37.719)
+                    .sin()
             };
-            DMatrix::from_fn(count, channels, |row, column| (own(row, column) * 43758.5453).fract()).normalize()
+            DMatrix::from_fn(count, channels, |row, column| {
+                (own(row, column) * 43758.5453).fract()
+            })
+            .normalize()
         };
-        let warm = (seed.shape() == (count, channels)).then(|| (&*seed + scatter(0) * 1e-4, WARM_DESCENTS));
+        let warm = (seed.shape() == (count, channels))
+            .then(|| (&*seed + scatter(0) * 1e-4, WARM_DESCENTS));
         let mut best: Option<(DMatrix<f64>, f64)> = None;
-        for (start, descents) in
-            warm.into_iter().chain((1..=RESTARTS).map(|round| (scatter(round), COLD_DESCENTS / count)))
+        for (start, descents) in warm
+            .into_iter()
+            .chain((1..=RESTARTS).map(|round| (scatter(round), COLD_DESCENTS / count)))
         {
             let found = problem.search(start, descents);
             let is_met = found.1 <= TOLERANCE;
@@ -116,7 +145,8 @@ fn principal(currents: &DMatrix<f64>) -> DMatrix<f64> {
         return currents.clone();
     }
     let moments = currents.tr_mul(currents);
-    let (sine, cosine) = (0.5 * (2.0 * moments[(0, 1)]).atan2(moments[(0, 0)] - moments[(1, 1)])).sin_cos();
+    let (sine, cosine) =
+        (0.5 * (2.0 * moments[(0, 1)]).atan2(moments[(0, 0)] - moments[(1, 1)])).sin_cos();
     currents * DMatrix::from_row_slice(2, 2, &[cosine, -sine, sine, cosine])
 }
 
@@ -133,23 +163,47 @@ impl<'a> Problem<'a> {
     fn scaled(couplings: &'a Couplings, demands: &'a [Demand]) -> Option<(Self, f64)> {
         let strength = |demand: &Demand| {
             let of_member = |(member, weight): &(usize, Wrench)| {
-                let own = (0..couplings.windings.len()).filter(|&target| couplings.windings[target].member == *member);
-                own.flat_map(|target| couplings.loads.iter().map(move |row| dot(weight, &row[target]).powi(2)))
-                    .sum::<f64>()
+                let own = (0..couplings.windings.len())
+                    .filter(|&target| couplings.windings[target].member == *member);
+                own.flat_map(|target| {
+                    couplings
+                        .loads
+                        .iter()
+                        .map(move |row| dot(weight, &row[target]).powi(2))
+                })
+                .sum::<f64>()
             };
             demand.weights.iter().map(of_member).sum::<f64>().sqrt()
         };
-        let row_scales =
-            DVector::from_iterator(demands.len(), demands.iter().map(|demand| 1.0 / strength(demand).max(1e-30)));
+        let row_scales = DVector::from_iterator(
+            demands.len(),
+            demands
+                .iter()
+                .map(|demand| 1.0 / strength(demand).max(1e-30)),
+        );
         let wanted = DVector::from_fn(demands.len(), |row, _| demands[row].value * row_scales[row]);
         let size = Some(wanted.norm()).filter(|size| (1e-12..1e18).contains(size))?;
-        Some((Self { couplings, demands, row_scales, wanted: wanted / size }, size.sqrt()))
+        Some((
+            Self {
+                couplings,
+                demands,
+                row_scales,
+                wanted: wanted / size,
+            },
+            size.sqrt(),
+        ))
     }
 
     fn of_loads(&self, loads: &[Wrench]) -> DVector<f64> {
-        let value =
-            |demand: &Demand| demand.weights.iter().map(|(member, weight)| dot(weight, &loads[*member])).sum::<f64>();
-        DVector::from_iterator(self.demands.len(), self.demands.iter().map(value)).component_mul(&self.row_scales)
+        let value = |demand: &Demand| {
+            demand
+                .weights
+                .iter()
+                .map(|(member, weight)| dot(weight, &loads[*member]))
+                .sum::<f64>()
+        };
+        DVector::from_iterator(self.demands.len(), self.demands.iter().map(value))
+            .component_mul(&self.row_scales)
     }
 
     fn lack(&self, currents: &DMatrix<f64>) -> DVector<f64> {
@@ -166,31 +220,47 @@ impl<'a> Problem<'a> {
 
     /// The Jacobian, with a column for each entry of the currents; and its transpose over the resistances.
     fn slopes(&self, currents: &DMatrix<f64>) -> (DMatrix<f64>, DMatrix<f64>) {
-        let Couplings { windings, members, loads } = self.couplings;
+        let Couplings {
+            windings,
+            members,
+            loads,
+        } = self.couplings;
         let mut slopes = DMatrix::zeros(self.demands.len(), currents.len());
         for (entry, mut column) in slopes.column_iter_mut().enumerate() {
-            let (own, channel, mut changes) =
-                (entry % windings.len(), entry / windings.len(), vec![Wrench::default(); *members]);
+            let (own, channel, mut changes) = (
+                entry % windings.len(),
+                entry / windings.len(),
+                vec![Wrench::default(); *members],
+            );
             for (other, winding) in windings.iter().enumerate() {
                 changes[winding.member] += loads[own][other] * currents[(other, channel)];
                 changes[windings[own].member] += loads[other][own] * currents[(other, channel)];
             }
             column.copy_from(&self.of_loads(&changes));
         }
-        let weighted = slopes
-            .transpose()
-            .map_with_location(|entry, _, slope| slope / windings[entry % windings.len()].resistance_ohm);
+        let weighted = slopes.transpose().map_with_location(|entry, _, slope| {
+            slope / windings[entry % windings.len()].resistance_ohm
+        });
         (slopes, weighted)
     }
 
     /// The change of least heat that, to first order, changes the demands by `change`.
-    fn least_change(&self, currents: &DMatrix<f64>, change: &DVector<f64>, damping: f64) -> Option<DMatrix<f64>> {
+    fn least_change(
+        &self,
+        currents: &DMatrix<f64>,
+        change: &DVector<f64>,
+        damping: f64,
+    ) -> Option<DMatrix<f64>> {
         let (slopes, weighted) = self.slopes(currents);
         let mut gram = &slopes * &weighted;
         let floor = (damping * gram.trace() / gram.nrows() as f64).max(f64::MIN_POSITIVE);
         gram.set_diagonal(&gram.diagonal().add_scalar(floor));
         let step = weighted * gram.cholesky()?.solve(change);
-        Some(DMatrix::from_column_slice(currents.nrows(), currents.ncols(), step.as_slice()))
+        Some(DMatrix::from_column_slice(
+            currents.nrows(),
+            currents.ncols(),
+            step.as_slice(),
+        ))
     }
 
     /// With how far they are from meeting the demands.
@@ -200,8 +270,13 @@ impl<'a> Problem<'a> {
             if lack.norm() <= TOLERANCE {
                 break;
             }
-            let trial = self.least_change(&currents, &lack, damping).map(|step| &currents + step);
-            match trial.map(|trial| (self.lack(&trial), trial)).filter(|trial| trial.0.norm() < lack.norm()) {
+            let trial = self
+                .least_change(&currents, &lack, damping)
+                .map(|step| &currents + step);
+            match trial
+                .map(|trial| (self.lack(&trial), trial))
+                .filter(|trial| trial.0.norm() < lack.norm())
+            {
                 Some(better) => ((lack, currents), damping) = (better, (0.1 * damping).max(1e-12)),
                 None => damping = (10.0 * damping).max(1e-3),
             }
@@ -213,7 +288,9 @@ impl<'a> Problem<'a> {
         let ((mut currents, mut miss), mut stride) = (self.correct(start), 0.5);
         for _ in 0..if miss <= TOLERANCE { descents } else { 0 } {
             // The slopes times the currents are twice the loads, so this is the least heat on the tangent plane.
-            let Some(least) = self.least_change(&currents, &(&self.wanted * 2.0), 1e-12) else { break };
+            let Some(least) = self.least_change(&currents, &(&self.wanted * 2.0), 1e-12) else {
+                break;
+            };
             let (trial, trial_miss) = self.correct(&currents + (least - &currents) * stride);
             let gain = 1.0 - self.heat(&trial) / self.heat(&currents);
             if trial_miss <= TOLERANCE && gain > -10.0 * TOLERANCE {

@@ -90,33 +90,57 @@ impl Target {
     pub fn check(&self) -> Result<(), String> {
         let count = self.members.len();
         if !(2..=MAX_MEMBERS).contains(&count) {
-            return Err(format!("a formation has from 2 to {MAX_MEMBERS} members, got {count}"));
-        } else if let Some(twice) = (1..count).find(|&index| self.members[..index].contains(&self.members[index])) {
+            return Err(format!(
+                "a formation has from 2 to {MAX_MEMBERS} members, got {count}"
+            ));
+        } else if let Some(twice) =
+            (1..count).find(|&index| self.members[..index].contains(&self.members[index]))
+        {
             return Err(format!("'{}' is named twice", self.members[twice]));
         } else if ![0, count].contains(&self.attitudes.len()) {
-            return Err(format!("there are {} attitudes for {count} members", self.attitudes.len()));
-        } else if !self.spin_rad_s.iter().all(|part| part.abs() <= MAX_SPIN_RAD_S) {
-            return Err(format!("a spin must be numbers within ±{MAX_SPIN_RAD_S} rad/s"));
+            return Err(format!(
+                "there are {} attitudes for {count} members",
+                self.attitudes.len()
+            ));
+        } else if !self
+            .spin_rad_s
+            .iter()
+            .all(|part| part.abs() <= MAX_SPIN_RAD_S)
+        {
+            return Err(format!(
+                "a spin must be numbers within ±{MAX_SPIN_RAD_S} rad/s"
+            ));
         }
         match &self.shape {
-            Shape::Dock if count > 2 => {
-                Err(format!("a docking is between two members; name two of {}", self.members.join(", ")))
-            }
-            Shape::Dock if self.spin_rad_s != Vec3::zeros() || self.attitudes.iter().any(Option::is_some) => {
+            Shape::Dock if count > 2 => Err(format!(
+                "a docking is between two members; name two of {}",
+                self.members.join(", ")
+            )),
+            Shape::Dock
+                if self.spin_rad_s != Vec3::zeros()
+                    || self.attitudes.iter().any(Option::is_some) =>
+            {
                 Err("a docking takes no spin and no attitudes".into())
             }
             Shape::Dock => Ok(()),
-            Shape::Range(_) if count > 2 => {
-                Err(format!("a range is between two members; name two of {}", self.members.join(", ")))
+            Shape::Range(_) if count > 2 => Err(format!(
+                "a range is between two members; name two of {}",
+                self.members.join(", ")
+            )),
+            Shape::Range(range_m) if *range_m > 0.0 => {
+                Waypoint::check_coordinate(*range_m).map(drop)
             }
-            Shape::Range(range_m) if *range_m > 0.0 => Waypoint::check_coordinate(*range_m).map(drop),
-            Shape::Range(range_m) => Err(format!("a range must be a positive number, got {range_m}")),
-            Shape::Relative(all) | Shape::InWorld(all) if all.len() == count => {
-                all.iter().flatten().try_for_each(|part| Waypoint::check_coordinate(*part).map(drop))
+            Shape::Range(range_m) => {
+                Err(format!("a range must be a positive number, got {range_m}"))
             }
-            Shape::Relative(all) | Shape::InWorld(all) => {
-                Err(format!("there are {} positions for {count} members", all.len()))
-            }
+            Shape::Relative(all) | Shape::InWorld(all) if all.len() == count => all
+                .iter()
+                .flatten()
+                .try_for_each(|part| Waypoint::check_coordinate(*part).map(drop)),
+            Shape::Relative(all) | Shape::InWorld(all) => Err(format!(
+                "there are {} positions for {count} members",
+                all.len()
+            )),
         }
     }
 }

@@ -33,10 +33,18 @@ impl Mating {
     pub fn choose(crew: &Crew) -> Result<Self, String> {
         let mut ways = Vec::new();
         for (own, other) in [(0, 1), (1, 0)] {
-            for latch in crew.members[own].fittings.latches.iter().filter(|latch| latch.mount.link == LinkId::ROOT) {
+            for latch in crew.members[own]
+                .fittings
+                .latches
+                .iter()
+                .filter(|latch| latch.mount.link == LinkId::ROOT)
+            {
                 let ports = crew.members[other].fittings.ports.iter();
-                let fitting = ports.filter(|port| port.fits == latch.fits && port.mount.link == LinkId::ROOT);
-                ways.extend(fitting.map(|port| Self::by(crew, own, latch, &port.mount.link_from_frame)));
+                let fitting =
+                    ports.filter(|port| port.fits == latch.fits && port.mount.link == LinkId::ROOT);
+                ways.extend(
+                    fitting.map(|port| Self::by(crew, own, latch, &port.mount.link_from_frame)),
+                );
             }
         }
         let turning = |way: &Self| -> f64 {
@@ -55,8 +63,10 @@ impl Mating {
     fn by(crew: &Crew, owner: usize, latch: &Latch, root_from_port: &Pose) -> Self {
         let [own, other] = [owner, 1 - owner].map(|index| crew.members[index].state.pose);
         let own_from_other = latch.mount.link_from_frame * root_from_port.inverse();
-        let (ahead, line) =
-            (own.rotation * own_from_other.translation.vector, other.translation.vector - own.translation.vector);
+        let (ahead, line) = (
+            own.rotation * own_from_other.translation.vector,
+            other.translation.vector - own.translation.vector,
+        );
         let about = || Quat::new(own.rotation * Vec3::z() * std::f64::consts::PI);
         let attitude = Quat::rotation_between(&ahead, &line).unwrap_or_else(about) * own.rotation;
         let (mut attitudes, sign) = ([attitude; 2], if owner == 0 { 1.0 } else { -1.0 });
@@ -74,7 +84,10 @@ impl Mating {
     pub fn stand_off(&self, members: &[String]) -> Target {
         Target {
             members: members.into(),
-            shape: Shape::Relative(vec![Vec3::zeros(), self.offset_m + self.apart * STAND_OFF_M]),
+            shape: Shape::Relative(vec![
+                Vec3::zeros(),
+                self.offset_m + self.apart * STAND_OFF_M,
+            ]),
             attitudes: self.attitudes.map(Some).into(),
             spin_rad_s: Vec3::zeros(),
         }
@@ -84,11 +97,22 @@ impl Mating {
     pub fn way_in(&self, crew: &Crew) -> Path {
         let poses = |gap_m: f64| {
             let origins = [Vec3::zeros(), self.offset_m + self.apart * gap_m];
-            let centres = [0, 1].map(|own| origins[own] + self.attitudes[own] * crew.members[own].mass.com_m);
-            [0, 1].map(|own| Pose::from_parts((centres[own] - crew.mean(centres)).into(), self.attitudes[own]))
+            let centres =
+                [0, 1].map(|own| origins[own] + self.attitudes[own] * crew.members[own].mass.com_m);
+            [0, 1].map(|own| {
+                Pose::from_parts(
+                    (centres[own] - crew.mean(centres)).into(),
+                    self.attitudes[own],
+                )
+            })
         };
-        let mut path =
-            Path::new(&poses(STAND_OFF_M), &poses(-BEYOND_M), Quat::identity(), Vec3::zeros(), Vec3::zeros());
+        let mut path = Path::new(
+            &poses(STAND_OFF_M),
+            &poses(-BEYOND_M),
+            Quat::identity(),
+            Vec3::zeros(),
+            Vec3::zeros(),
+        );
         path.duration_s = PEAK_TO_MEAN * (STAND_OFF_M + BEYOND_M) / self.speed_m_s;
         path
     }

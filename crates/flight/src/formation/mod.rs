@@ -55,7 +55,10 @@ impl Formation {
 
     /// `crew` has the target's members. A goal that is refused leaves the present one alone.
     pub fn accept(&mut self, crew: &Crew, id: &str, target: &Target) {
-        let mating = match (target.shape == Shape::Dock).then(|| Mating::choose(crew)).transpose() {
+        let mating = match (target.shape == Shape::Dock)
+            .then(|| Mating::choose(crew))
+            .transpose()
+        {
             Ok(Some(_)) if !crew.holds.is_empty() => {
                 return self.outcomes.push(Outcome {
                     goal_id: id.into(),
@@ -66,29 +69,43 @@ impl Formation {
             Ok(mating) => mating,
             Err(reason) => return self.refuse(id, &reason),
         };
-        let target = &mating.as_ref().map_or_else(|| target.clone(), |own| own.stand_off(&target.members));
+        let target = &mating
+            .as_ref()
+            .map_or_else(|| target.clone(), |own| own.stand_off(&target.members));
         match (admission::plan(crew, target), braking::pace(crew)) {
             (Err(reason), _) => self.refuse(id, &reason),
             (_, Pace::Escaping) => self.refuse(id, ESCAPING),
             (Ok((path, filled_s)), pace) => {
                 self.end_goal(Response::Preempted, "Pre-empted by a newer goal");
-                let left_out =
-                    Vec::from_iter(self.members().iter().filter(|name| !target.members.contains(name)).cloned());
+                let left_out = Vec::from_iter(
+                    self.members()
+                        .iter()
+                        .filter(|name| !target.members.contains(name))
+                        .cloned(),
+                );
                 if !left_out.is_empty() {
-                    self.warnings
-                        .push(format!("there is one formation at a time, so it lets go of {}", left_out.join(", ")));
+                    self.warnings.push(format!(
+                        "there is one formation at a time, so it lets go of {}",
+                        left_out.join(", ")
+                    ));
                 }
                 if filled_s < WORTH_TELLING_S {
                     self.warnings.push(format!(
                         "holding that shape takes a steady torque, which fills the wheels in about {filled_s:.0} s"
                     ));
                 }
-                (self.goal_id, self.flight) =
-                    (Some(id.into()), Some((target.members.clone(), Tracker::new(crew, path))));
+                (self.goal_id, self.flight) = (
+                    Some(id.into()),
+                    Some((target.members.clone(), Tracker::new(crew, path))),
+                );
                 self.latest_goal_id = id.into();
                 self.holds_attitudes = false;
                 self.after_braking = matches!(pace, Pace::Fast).then(|| target.clone());
-                self.latches.extend(crew.holds.iter().map(|names| (names.map(Into::into), false)));
+                self.latches.extend(
+                    crew.holds
+                        .iter()
+                        .map(|names| (names.map(Into::into), false)),
+                );
                 self.mating = mating;
             }
         }
@@ -110,9 +127,19 @@ impl Formation {
 
     /// It comes back to the shape that it has now, and holds that at the spin that was planned for now.
     pub fn cancel(&mut self, crew: &Crew, id: &str) {
-        let Some((_, tracker)) = self.flight.as_ref().filter(|_| self.goal_id.as_deref() == Some(id)) else { return };
+        let Some((_, tracker)) = self
+            .flight
+            .as_ref()
+            .filter(|_| self.goal_id.as_deref() == Some(id))
+        else {
+            return;
+        };
         let spin_rad_s = tracker.spin_rad_s(crew);
-        let positions = crew.members.iter().map(|member| member.state.pose.translation.vector).collect();
+        let positions = crew
+            .members
+            .iter()
+            .map(|member| member.state.pose.translation.vector)
+            .collect();
         let here = Target {
             members: self.members().into(),
             shape: Shape::Relative(positions),
@@ -125,7 +152,9 @@ impl Formation {
 
     /// Stops the members, and then plans for them.
     fn brake(&mut self, crew: &Crew) {
-        let (Some((_, tracker)), Some(target)) = (&mut self.flight, &self.after_braking) else { return };
+        let (Some((_, tracker)), Some(target)) = (&mut self.flight, &self.after_braking) else {
+            return;
+        };
         tracker.follow(crew, braking::as_it_is(crew));
         match braking::pace(crew) {
             Pace::Fast => {}
@@ -133,8 +162,10 @@ impl Formation {
             Pace::Slight => {
                 match admission::plan(crew, target) {
                     Ok((path, _)) => tracker.follow(crew, path),
-                    Err(reason) => self
-                        .end_goal(Response::PlanFailed, &format!("It holds the shape at which it stopped: {reason}")),
+                    Err(reason) => self.end_goal(
+                        Response::PlanFailed,
+                        &format!("It holds the shape at which it stopped: {reason}"),
+                    ),
                 }
                 self.after_braking = None;
             }
@@ -149,14 +180,20 @@ impl Formation {
 
     fn note_loss(&mut self, response: Response, text: &str) {
         let goal_id = self.latest_goal_id.clone();
-        self.losses.push(Outcome { goal_id, response: response as i32, text: text.into() });
+        self.losses.push(Outcome {
+            goal_id,
+            response: response as i32,
+            text: text.into(),
+        });
     }
 
     /// Lets its members go.
     pub fn give_up(&mut self, response: Response, text: &str) {
         self.after_braking = None;
-        if self.flight.take().is_some() && self.goal_id.is_none() && response != Response::Preempted {
-            self.warnings.push(format!("it lets its members go. {text}"));
+        if self.flight.take().is_some() && self.goal_id.is_none() && response != Response::Preempted
+        {
+            self.warnings
+                .push(format!("it lets its members go. {text}"));
         }
         self.end_goal(response, text);
     }
@@ -165,40 +202,72 @@ impl Formation {
     pub fn step(&mut self, crew: &Crew) -> (Vec<Actuation>, FormationProgress) {
         self.brake(crew);
         if self.mating.is_some() && !crew.holds.is_empty() {
-            self.give_up(Response::Success, "Latched: the coils are off, and the two fly as one");
+            self.give_up(
+                Response::Success,
+                "Latched: the coils are off, and the two fly as one",
+            );
         }
-        let Some((_, tracker)) = &mut self.flight else { return Default::default() };
+        let Some((_, tracker)) = &mut self.flight else {
+            return Default::default();
+        };
         let (overdue_s, params) = (tracker.overdue_s(crew), crew.params);
         let (actuations, progress) = match tracker.step(crew) {
             Ok(stepped) if stepped.1.position_error_m <= params.tolerance_m => stepped,
-            Ok((_, FormationProgress { position_error_m, .. })) => {
-                let text = format!("Position tolerance violated: {position_error_m:.3} m off the plan");
+            Ok((
+                _,
+                FormationProgress {
+                    position_error_m, ..
+                },
+            )) => {
+                let text =
+                    format!("Position tolerance violated: {position_error_m:.3} m off the plan");
                 self.lose(Response::ToleranceViolationPosition, &text);
                 return Default::default();
             }
             Err(cause) => {
-                self.lose(Response::ControlFailed, &format!("The coils cannot be solved for: {cause}"));
+                self.lose(
+                    Response::ControlFailed,
+                    &format!("The coils cannot be solved for: {cause}"),
+                );
                 return Default::default();
             }
         };
         self.warnings.extend(tracker.take_warning());
-        let has_lost_attitude = self.holds_attitudes && progress.attitude_error_rad > params.tolerance_rad;
+        let has_lost_attitude =
+            self.holds_attitudes && progress.attitude_error_rad > params.tolerance_rad;
         // A member on its filter cannot tell that it is nearer than its fixes are good.
-        let on_filter =
-            crew.members.iter().filter_map(|own| own.vehicle).filter(|own| own.navigation == Navigation::Filter);
-        let noise_m: f64 = on_filter.map(|own| own.params.sensors.fix_position_m).fold(0.0, f64::max);
-        let is_settled = progress.position_error_m.max(progress.velocity_error_m_s * SETTLED_S)
+        let on_filter = crew
+            .members
+            .iter()
+            .filter_map(|own| own.vehicle)
+            .filter(|own| own.navigation == Navigation::Filter);
+        let noise_m: f64 = on_filter
+            .map(|own| own.params.sensors.fix_position_m)
+            .fold(0.0, f64::max);
+        let is_settled = progress
+            .position_error_m
+            .max(progress.velocity_error_m_s * SETTLED_S)
             < params.settled_m + noise_m
             && progress.attitude_error_rad < params.settled_rad;
-        if let Some(mating) = self.mating.as_mut().filter(|own| own.is_closing || overdue_s >= 0.0 && is_settled) {
+        if let Some(mating) = self
+            .mating
+            .as_mut()
+            .filter(|own| own.is_closing || overdue_s >= 0.0 && is_settled)
+        {
             if !std::mem::replace(&mut mating.is_closing, true) {
                 tracker.follow(crew, mating.way_in(crew));
                 self.latches.push((mating.latch.clone(), true));
             } else if overdue_s > PRESSING_S {
                 let stand_off = mating.stand_off(&progress.members);
-                self.end_goal(Response::ControlFailed, "The latch did not close, so the members back off");
+                self.end_goal(
+                    Response::ControlFailed,
+                    "The latch did not close, so the members back off",
+                );
                 match admission::plan(crew, &stand_off) {
-                    Ok((path, _)) => self.flight.iter_mut().for_each(|flight| flight.1.follow(crew, path.clone())),
+                    Ok((path, _)) => self
+                        .flight
+                        .iter_mut()
+                        .for_each(|flight| flight.1.follow(crew, path.clone())),
                     Err(reason) => self.lose(Response::PlanFailed, &reason),
                 }
             }
@@ -206,7 +275,10 @@ impl Formation {
             self.holds_attitudes |= self.goal_id.is_some();
             self.end_goal(Response::Success, "In formation");
         } else if overdue_s > params.settle_s {
-            let (metres, degrees) = (progress.position_error_m, progress.attitude_error_rad.to_degrees());
+            let (metres, degrees) = (
+                progress.position_error_m,
+                progress.attitude_error_rad.to_degrees(),
+            );
             self.end_goal(
                 Response::ToleranceViolationPositionEndpoint,
                 &format!("It has not settled: {metres:.4} m and {degrees:.2}° off"),
@@ -220,15 +292,22 @@ impl Formation {
             self.note_loss(Response::ToleranceViolationAttitude, &text);
             self.warnings.push(text);
         }
-        (actuations, FormationProgress { goal_id: self.goal_id.clone(), ..progress })
+        (
+            actuations,
+            FormationProgress {
+                goal_id: self.goal_id.clone(),
+                ..progress
+            },
+        )
     }
 
     fn end_goal(&mut self, response: Response, text: &str) {
         self.mating = None;
-        self.outcomes.extend(self.goal_id.take().map(|goal_id| Outcome {
-            goal_id,
-            response: response as i32,
-            text: text.into(),
-        }));
+        self.outcomes
+            .extend(self.goal_id.take().map(|goal_id| Outcome {
+                goal_id,
+                response: response as i32,
+                text: text.into(),
+            }));
     }
 }

@@ -30,9 +30,15 @@ pub struct Path {
 
 /// The rotation that takes one set of offsets nearest to another, by Kabsch's method. Of equal ones it is the least.
 pub fn best_turn(from: &[Vec3], to: &[Vec3]) -> Quat {
-    let sum: Mat3 = from.iter().zip(to).map(|(from, to)| to * from.transpose()).sum();
+    let sum: Mat3 = from
+        .iter()
+        .zip(to)
+        .map(|(from, to)| to * from.transpose())
+        .sum();
     let svd = (sum + Mat3::identity() * (1e-6 * sum.norm())).svd(true, true);
-    let (Some(mut left), Some(right)) = (svd.u, svd.v_t) else { return Quat::identity() };
+    let (Some(mut left), Some(right)) = (svd.u, svd.v_t) else {
+        return Quat::identity();
+    };
     let sign = (left * right).determinant().signum();
     left.column_mut(2).scale_mut(sign);
     Quat::from_rotation_matrix(&nalgebra::Rotation3::from_matrix_unchecked(left * right))
@@ -48,7 +54,11 @@ impl Path {
         let first_spin = axis * axis.dot(&rate_rad_s);
         Self {
             duration_s: 1.0,
-            ends: from.iter().zip(to).map(|(from, to)| [*from, unturned * to]).collect(),
+            ends: from
+                .iter()
+                .zip(to)
+                .map(|(from, to)| [*from, unturned * to])
+                .collect(),
             swing: twist.inverse() * turn,
             spins_rad_s: [first_spin, spin_rad_s],
             tumble_rad_s: rate_rad_s - first_spin,
@@ -59,17 +69,30 @@ impl Path {
         let frames = [-DIFFERENCE_S, 0.0, DIFFERENCE_S].map(|later_s| self.frame(time_s + later_s));
         let motion = |[from, to]: &[Pose; 2]| {
             let [before, pose, after] = frames.map(|(frame, share)| {
-                let turn = Quat::new(rotation_vector(&(to.rotation * from.rotation.inverse())) * share);
+                let turn =
+                    Quat::new(rotation_vector(&(to.rotation * from.rotation.inverse())) * share);
                 let position = from.translation.vector.lerp(&to.translation.vector, share);
                 Pose::from_parts((frame * position).into(), frame * turn * from.rotation)
             });
             let rates = |from: &Pose, to: &Pose| {
                 let turn = rotation_vector(&(to.rotation * from.rotation.inverse()));
-                ((to.translation.vector - from.translation.vector) / DIFFERENCE_S, turn / DIFFERENCE_S)
+                (
+                    (to.translation.vector - from.translation.vector) / DIFFERENCE_S,
+                    turn / DIFFERENCE_S,
+                )
             };
             let (early, late) = (rates(&before, &pose), rates(&pose, &after));
-            let (accel, alpha) = ((late.0 - early.0) / DIFFERENCE_S, (late.1 - early.1) / DIFFERENCE_S);
-            Motion { pose, velocity: (early.0 + late.0) * 0.5, omega: (early.1 + late.1) * 0.5, accel, alpha }
+            let (accel, alpha) = (
+                (late.0 - early.0) / DIFFERENCE_S,
+                (late.1 - early.1) / DIFFERENCE_S,
+            );
+            Motion {
+                pose,
+                velocity: (early.0 + late.0) * 0.5,
+                omega: (early.1 + late.1) * 0.5,
+                accel,
+                alpha,
+            }
         };
         self.ends.iter().map(motion).collect()
     }
@@ -83,10 +106,16 @@ impl Path {
         let u = (time_s / self.duration_s).clamp(0.0, 1.0);
         let share = u.powi(3) * (10.0 + u * (6.0 * u - 15.0));
         // The integrals of the share, and of the rest.
-        let done_s = self.duration_s * u.powi(4) * (2.5 + u * (u - 3.0)) + (time_s - self.duration_s).max(0.0);
+        let done_s = self.duration_s * u.powi(4) * (2.5 + u * (u - 3.0))
+            + (time_s - self.duration_s).max(0.0);
         let undone_s = time_s - done_s;
         let spin = Quat::new(self.spins_rad_s[0] * undone_s + self.spins_rad_s[1] * done_s);
-        let left_to_turn = rotation_vector(&(Quat::new(self.tumble_rad_s * (-0.5 * self.duration_s)) * self.swing));
-        (spin * Quat::new(self.tumble_rad_s * undone_s) * Quat::new(left_to_turn * share), share)
+        let left_to_turn = rotation_vector(
+            &(Quat::new(self.tumble_rad_s * (-0.5 * self.duration_s)) * self.swing),
+        );
+        (
+            spin * Quat::new(self.tumble_rad_s * undone_s) * Quat::new(left_to_turn * share),
+            share,
+        )
     }
 }

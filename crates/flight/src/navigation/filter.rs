@@ -76,17 +76,23 @@ impl Transition {
         let times = |matrix: &Mat3, axis: usize, [x, y, z]: [f64; 3]| {
             matrix[(axis, 0)] * x + matrix[(axis, 1)] * y + matrix[(axis, 2)] * z
         };
-        let (turns, biases) =
-            ([0, 1, 2].map(|own| columns[ATTITUDE + own]), [0, 1, 2].map(|own| columns[ACCEL_BIAS + own]));
+        let (turns, biases) = (
+            [0, 1, 2].map(|own| columns[ATTITUDE + own]),
+            [0, 1, 2].map(|own| columns[ACCEL_BIAS + own]),
+        );
         for axis in 0..3 {
             for row in 0..15 {
-                let (turn, bias) =
-                    ([turns[0][row], turns[1][row], turns[2][row]], [biases[0][row], biases[1][row], biases[2][row]]);
-                let gain = times(&self.gain_by_attitude, axis, turn) + times(&self.gain_by_bias, axis, bias);
-                columns[POSITION + axis][row] += (columns[VELOCITY + axis][row] + 0.5 * gain) * self.step_s;
+                let (turn, bias) = (
+                    [turns[0][row], turns[1][row], turns[2][row]],
+                    [biases[0][row], biases[1][row], biases[2][row]],
+                );
+                let gain = times(&self.gain_by_attitude, axis, turn)
+                    + times(&self.gain_by_bias, axis, bias);
+                columns[POSITION + axis][row] +=
+                    (columns[VELOCITY + axis][row] + 0.5 * gain) * self.step_s;
                 columns[VELOCITY + axis][row] += gain;
-                columns[ATTITUDE + axis][row] =
-                    times(&self.of_attitude, axis, turn) - columns[GYRO_BIAS + axis][row] * self.step_s;
+                columns[ATTITUDE + axis][row] = times(&self.of_attitude, axis, turn)
+                    - columns[GYRO_BIAS + axis][row] * self.step_s;
             }
         }
     }
@@ -97,20 +103,36 @@ impl Belief {
     pub(super) fn doubt(&mut self, part: usize, sigma: f64) {
         self.covariance.fixed_rows_mut::<3>(part).fill(0.0);
         self.covariance.fixed_columns_mut::<3>(part).fill(0.0);
-        self.covariance.fixed_view_mut::<3, 3>(part, part).fill_diagonal(sigma * sigma);
+        self.covariance
+            .fixed_view_mut::<3, 3>(part, part)
+            .fill_diagonal(sigma * sigma);
     }
 
     /// `sample` is in body axes. The covariance leaves out an orbit's own terms, which change an error by about a
     /// thousandth of itself in a second.
-    pub(super) fn propagate(&mut self, sample: &ImuSample, step_s: f64, frame: &WorldFrame, sensors: &Sensors) {
-        let (turn, force) = ((sample.omega - self.gyro_bias) * step_s, sample.specific_force - self.accel_bias);
+    pub(super) fn propagate(
+        &mut self,
+        sample: &ImuSample,
+        step_s: f64,
+        frame: &WorldFrame,
+        sensors: &Sensors,
+    ) {
+        let (turn, force) = (
+            (sample.omega - self.gyro_bias) * step_s,
+            sample.specific_force - self.accel_bias,
+        );
         let half_turn = Quat::new(turn * 0.5);
         let whole_turn = half_turn * half_turn;
-        let midway = *(frame.unturned(self.attitude, 0.5 * step_s) * half_turn).to_rotation_matrix().matrix();
+        let midway = *(frame.unturned(self.attitude, 0.5 * step_s) * half_turn)
+            .to_rotation_matrix()
+            .matrix();
         let force_world = midway * force;
-        let mean_velocity =
-            self.velocity + (force_world + frame.free_fall(self.position, self.velocity)) * (0.5 * step_s);
-        let free_fall = frame.free_fall(self.position + mean_velocity * (0.5 * step_s), mean_velocity);
+        let mean_velocity = self.velocity
+            + (force_world + frame.free_fall(self.position, self.velocity)) * (0.5 * step_s);
+        let free_fall = frame.free_fall(
+            self.position + mean_velocity * (0.5 * step_s),
+            mean_velocity,
+        );
         let gain = (force_world + free_fall) * step_s;
         self.position += (self.velocity + gain * 0.5) * step_s;
         self.velocity += gain;
@@ -123,7 +145,12 @@ impl Belief {
             step_s,
         };
         transition.carry(&mut self.covariance);
-        let densities = [sensors.gyro_noise, sensors.gyro_bias_walk, sensors.accel_noise, sensors.accel_bias_walk];
+        let densities = [
+            sensors.gyro_noise,
+            sensors.gyro_bias_walk,
+            sensors.accel_noise,
+            sensors.accel_bias_walk,
+        ];
         for index in 0..POSITION {
             self.covariance[(index, index)] += densities[index / 3].powi(2) * step_s;
         }
@@ -136,23 +163,38 @@ impl Belief {
         let by_attitude = self.attitude.to_rotation_matrix() * lever_m.cross_matrix();
         // The rows of a matrix as a fix sees them: times Hᵀ.
         let seen = |own: &Square| {
-            let (mut both, turns) = (SMatrix::<f64, 15, 6>::zeros(), own.fixed_columns::<3>(ATTITUDE));
+            let (mut both, turns) = (
+                SMatrix::<f64, 15, 6>::zeros(),
+                own.fixed_columns::<3>(ATTITUDE),
+            );
             both.fixed_columns_mut::<3>(0)
                 .copy_from(&(own.fixed_columns::<3>(POSITION) + turns * by_attitude.transpose()));
             both.fixed_columns_mut::<3>(3).copy_from(&turns);
             both
         };
-        let sigmas = Vector6::from_fn(|row, _| if row < 3 { sensors.fix_position_m } else { sensors.fix_attitude_rad });
+        let sigmas = Vector6::from_fn(|row, _| {
+            if row < 3 {
+                sensors.fix_position_m
+            } else {
+                sensors.fix_attitude_rad
+            }
+        });
         // The floor lets a fix be perfect.
-        let noise = SMatrix::<f64, 6, 6>::from_diagonal(&sigmas.map(|sigma| (sigma * sigma).max(1e-14)));
+        let noise =
+            SMatrix::<f64, 6, 6>::from_diagonal(&sigmas.map(|sigma| (sigma * sigma).max(1e-14)));
         let (shared, mut spread) = (seen(&self.covariance), noise);
         let turns = shared.fixed_rows::<3>(ATTITUDE);
-        spread.fixed_rows_mut::<3>(0).add_assign(shared.fixed_rows::<3>(POSITION) + by_attitude * turns);
+        spread
+            .fixed_rows_mut::<3>(0)
+            .add_assign(shared.fixed_rows::<3>(POSITION) + by_attitude * turns);
         spread.fixed_rows_mut::<3>(3).add_assign(turns);
-        let Some(spread) = spread.cholesky() else { return };
+        let Some(spread) = spread.cholesky() else {
+            return;
+        };
         let gain = spread.solve(&shared.transpose()).transpose();
 
-        let error: SVector<f64, 15> = gain * Vector6::from_iterator(offset.iter().chain(&turn).copied());
+        let error: SVector<f64, 15> =
+            gain * Vector6::from_iterator(offset.iter().chain(&turn).copied());
         let part = |first| Vec3::from(error.fixed_rows::<3>(first));
         self.attitude *= Quat::new(part(ATTITUDE));
         self.gyro_bias += part(GYRO_BIAS);
@@ -183,15 +225,25 @@ mod tests {
 
     #[test]
     fn the_transition_does_what_its_whole_matrix_would() {
-        let block = |seed: f64| Mat3::from_fn(|row, column| (seed + (3 * row + column * column) as f64).sin());
-        let own =
-            Transition { of_attitude: block(1.0), gain_by_attitude: block(2.0), gain_by_bias: block(3.0), step_s: 0.3 };
+        let block = |seed: f64| {
+            Mat3::from_fn(|row, column| (seed + (3 * row + column * column) as f64).sin())
+        };
+        let own = Transition {
+            of_attitude: block(1.0),
+            gain_by_attitude: block(2.0),
+            gain_by_bias: block(3.0),
+            step_s: 0.3,
+        };
         let mut whole = Square::identity();
-        let mut put = |row, column, block: Mat3| whole.fixed_view_mut::<3, 3>(row, column).copy_from(&block);
+        let mut put =
+            |row, column, block: Mat3| whole.fixed_view_mut::<3, 3>(row, column).copy_from(&block);
         put(ATTITUDE, ATTITUDE, own.of_attitude);
         put(ATTITUDE, GYRO_BIAS, Mat3::identity() * -0.3);
         put(POSITION, VELOCITY, Mat3::identity() * 0.3);
-        for (column, block) in [(ATTITUDE, own.gain_by_attitude), (ACCEL_BIAS, own.gain_by_bias)] {
+        for (column, block) in [
+            (ATTITUDE, own.gain_by_attitude),
+            (ACCEL_BIAS, own.gain_by_bias),
+        ] {
             put(VELOCITY, column, block);
             put(POSITION, column, block * 0.15);
         }

@@ -50,7 +50,10 @@ impl Estimate {
     pub fn of_truth(state: &BodyState) -> Self {
         Self {
             root: state.root(),
-            accel: state.pose.rotation.inverse_transform_vector(&state.accel_world),
+            accel: state
+                .pose
+                .rotation
+                .inverse_transform_vector(&state.accel_world),
             ..Self::default()
         }
     }
@@ -79,40 +82,60 @@ impl Navigator {
         time_s: f64,
         mut draw: impl FnMut() -> Vec3,
     ) -> Self {
-        let (sensors, (position, velocity)) =
-            (&vehicle.params.sensors, truth.root().point(vehicle.body_from_imu.translation.vector));
+        let (sensors, (position, velocity)) = (
+            &vehicle.params.sensors,
+            truth.root().point(vehicle.body_from_imu.translation.vector),
+        );
         let mut belief = Belief::default();
         let mut error = |part, sigma| {
             belief.doubt(part, sigma);
             draw() * sigma
         };
         let now = Belief {
-            attitude: truth.pose.rotation * Quat::new(error(ATTITUDE, START_POSE_SHARE * sensors.fix_attitude_rad)),
-            gyro_bias: bias_body.omega + error(GYRO_BIAS, START_BIAS_SHARE * sensors.gyro_bias_rad_s),
+            attitude: truth.pose.rotation
+                * Quat::new(error(ATTITUDE, START_POSE_SHARE * sensors.fix_attitude_rad)),
+            gyro_bias: bias_body.omega
+                + error(GYRO_BIAS, START_BIAS_SHARE * sensors.gyro_bias_rad_s),
             velocity: velocity + error(VELOCITY, START_VELOCITY_M_S),
-            accel_bias: bias_body.specific_force + error(ACCEL_BIAS, START_BIAS_SHARE * sensors.accel_bias_m_s2),
+            accel_bias: bias_body.specific_force
+                + error(ACCEL_BIAS, START_BIAS_SHARE * sensors.accel_bias_m_s2),
             position: position + error(POSITION, START_POSE_SHARE * sensors.fix_position_m),
             covariance: belief.covariance,
         };
         let latest = ImuSample {
-            omega: truth.body_rate() + now.attitude.inverse_transform_vector(&frame.omega()) + now.gyro_bias,
+            omega: truth.body_rate()
+                + now.attitude.inverse_transform_vector(&frame.omega())
+                + now.gyro_bias,
             specific_force: now.accel_bias
-                - now.attitude.inverse_transform_vector(&frame.free_fall(now.position, now.velocity)),
+                - now
+                    .attitude
+                    .inverse_transform_vector(&frame.free_fall(now.position, now.velocity)),
         };
-        Self { earlier: (now.clone(), time_s), now, latest, last_fix_s: time_s, ..Self::default() }
+        Self {
+            earlier: (now.clone(), time_s),
+            now,
+            latest,
+            last_fix_s: time_s,
+            ..Self::default()
+        }
     }
 
     /// Lets the fixes to come find the biases afresh.
     pub fn estimate_bias(&mut self, vehicle: &Vehicle, time_s: f64) {
         let sensors = &vehicle.params.sensors;
-        self.doubt(&[(GYRO_BIAS, sensors.gyro_bias_rad_s), (ACCEL_BIAS, 0.1 * sensors.accel_bias_m_s2)]);
+        self.doubt(&[
+            (GYRO_BIAS, sensors.gyro_bias_rad_s),
+            (ACCEL_BIAS, 0.1 * sensors.accel_bias_m_s2),
+        ]);
         self.estimating_bias_until_s = time_s + BIAS_ESTIMATE_S;
     }
 
     /// A robot that takes them up again is not lost while it waits for the first.
     pub fn use_fixes(&mut self, vehicle: &Vehicle, uses: bool, time_s: f64) {
         if std::mem::replace(&mut self.ignores_fixes, !uses) && uses {
-            self.last_fix_s = self.last_fix_s.max(time_s - vehicle.params.safety.poor_after_s);
+            self.last_fix_s = self
+                .last_fix_s
+                .max(time_s - vehicle.params.safety.poor_after_s);
         }
     }
 
@@ -123,7 +146,9 @@ impl Navigator {
 
     fn doubt(&mut self, sigmas: &[(usize, f64)]) {
         for belief in [&mut self.now, &mut self.earlier.0] {
-            sigmas.iter().for_each(|&(part, sigma)| belief.doubt(part, sigma));
+            sigmas
+                .iter()
+                .for_each(|&(part, sigma)| belief.doubt(part, sigma));
         }
     }
 
@@ -136,42 +161,74 @@ impl Navigator {
         sample: &ImuSample,
         fix: Option<&Fix>,
     ) -> Estimate {
-        let (sensors, lever_m) = (&vehicle.params.sensors, vehicle.body_from_imu.translation.vector);
+        let (sensors, lever_m) = (
+            &vehicle.params.sensors,
+            vehicle.body_from_imu.translation.vector,
+        );
         let carry = |(belief, at_s): &mut (Belief, f64), (sample, end_s): &(ImuSample, f64)| {
-            belief.propagate(sample, end_s - std::mem::replace(at_s, *end_s), frame, sensors);
+            belief.propagate(
+                sample,
+                end_s - std::mem::replace(at_s, *end_s),
+                frame,
+                sensors,
+            );
         };
-        let before_s = self.samples.back().map_or(self.earlier.1, |sample| sample.1);
+        let before_s = self
+            .samples
+            .back()
+            .map_or(self.earlier.1, |sample| sample.1);
         if time_s > before_s {
             self.latest = sample.rotated(&vehicle.body_from_imu.rotation);
             self.samples.push_back((self.latest, time_s));
-            self.now.propagate(&self.latest, time_s - before_s, frame, sensors);
+            self.now
+                .propagate(&self.latest, time_s - before_s, frame, sensors);
         }
         let fix = fix.filter(|fix| !self.ignores_fixes && fix.time_s >= self.earlier.1);
         // A fix that is on its way was taken at most its delay, rounded up to a tick, before the next tick.
         let settled_s = fix.map_or(time_s - sensors.fix_delay_s - 1e-9, |fix| fix.time_s);
         let settled = self.samples.partition_point(|sample| sample.1 <= settled_s);
-        self.samples.drain(..settled).for_each(|sample| carry(&mut self.earlier, &sample));
+        self.samples
+            .drain(..settled)
+            .for_each(|sample| carry(&mut self.earlier, &sample));
         if let Some(fix) = fix {
             self.earlier.0.correct(fix, lever_m, sensors);
             let mut again = self.earlier.clone();
-            self.samples.iter().for_each(|sample| carry(&mut again, sample));
+            self.samples
+                .iter()
+                .for_each(|sample| carry(&mut again, sample));
             (self.now, self.last_fix_s) = (again.0, time_s);
         }
         self.estimate(vehicle, frame, time_s, fix.is_some())
     }
 
-    fn estimate(&self, vehicle: &Vehicle, frame: &WorldFrame, time_s: f64, took_a_fix: bool) -> Estimate {
-        let (belief, safety, silent_s) = (&self.now, &vehicle.params.safety, time_s - self.last_fix_s);
+    fn estimate(
+        &self,
+        vehicle: &Vehicle,
+        frame: &WorldFrame,
+        time_s: f64,
+        took_a_fix: bool,
+    ) -> Estimate {
+        let (belief, safety, silent_s) =
+            (&self.now, &vehicle.params.safety, time_s - self.last_fix_s);
         let (arm, omega) = (
             belief.attitude * vehicle.body_from_imu.translation.vector,
             belief.attitude * (self.latest.omega - belief.gyro_bias) - frame.omega(),
         );
         let pose = Pose::from_parts((belief.position - arm).into(), belief.attitude);
         Estimate {
-            root: LinkState { pose, velocity: belief.velocity - omega.cross(&arm), omega },
+            root: LinkState {
+                pose,
+                velocity: belief.velocity - omega.cross(&arm),
+                omega,
+            },
             accel: self.latest.specific_force - belief.accel_bias
-                + belief.attitude.inverse_transform_vector(&frame.free_fall(belief.position, belief.velocity)),
-            bias: ImuSample { omega: belief.gyro_bias, specific_force: belief.accel_bias },
+                + belief
+                    .attitude
+                    .inverse_transform_vector(&frame.free_fall(belief.position, belief.velocity)),
+            bias: ImuSample {
+                omega: belief.gyro_bias,
+                specific_force: belief.accel_bias,
+            },
             variances: belief.covariance.diagonal().into(),
             confidence: match silent_s {
                 _ if silent_s > safety.lost_after_s => Confidence::Lost,

@@ -21,7 +21,10 @@ pub struct ImuSample {
 
 impl ImuSample {
     pub fn rotated(&self, rotation: &Quat) -> Self {
-        Self { omega: rotation * self.omega, specific_force: rotation * self.specific_force }
+        Self {
+            omega: rotation * self.omega,
+            specific_force: rotation * self.specific_force,
+        }
     }
 }
 

@@ -14,7 +14,10 @@ impl Pilot {
     ) -> (Setpoint, Option<Demand>) {
         let (vehicle, here) = (now.vehicle, Setpoint::at_rest(now.state.pose));
         fans.speeds_rad_s.clear();
-        fans.speeds_rad_s.resize(vehicle.fans.modules.len(), vehicle.fans.gear_speed(mode.gear));
+        fans.speeds_rad_s.resize(
+            vehicle.fans.modules.len(),
+            vehicle.fans.gear_speed(mode.gear),
+        );
         // Only a setpoint that is being tracked keeps the integrals.
         let mut controller = std::mem::take(&mut self.controller);
         let setpoint = match &self.phase {
@@ -26,7 +29,10 @@ impl Pilot {
             Phase::Stopping => {
                 controller = Controller::default();
                 // A lower gear waits, or the robot would need more room to stop than it was given.
-                let speeds = fans.speeds_rad_s.iter_mut().zip(&now.state.fans.speeds_rad_s);
+                let speeds = fans
+                    .speeds_rad_s
+                    .iter_mut()
+                    .zip(&now.state.fans.speeds_rad_s);
                 speeds.for_each(|(wanted, speed)| *wanted = wanted.max(*speed));
                 here
             }
@@ -35,16 +41,25 @@ impl Pilot {
             Phase::Guided(input, since_s) => match &**input {
                 GuestInput::Setpoint { setpoint, when_s } => {
                     // A stamp from another clock would carry it off.
-                    let is_recent =
-                        |when_s: &f64| (now.time_s - when_s).abs() <= 2.0 * vehicle.params.safety.setpoint_timeout_s;
-                    setpoint.after((now.time_s - when_s.filter(is_recent).unwrap_or(*since_s)).max(0.0))
+                    let is_recent = |when_s: &f64| {
+                        (now.time_s - when_s).abs()
+                            <= 2.0 * vehicle.params.safety.setpoint_timeout_s
+                    };
+                    setpoint
+                        .after((now.time_s - when_s.filter(is_recent).unwrap_or(*since_s)).max(0.0))
                 }
                 &GuestInput::Wrench(wrench) => {
-                    let demand = Demand { wrench, ..Demand::default() };
+                    let demand = Demand {
+                        wrench,
+                        ..Demand::default()
+                    };
                     self.set_flaps(now, &demand, &mut fans.flaps);
                     return (here, Some(demand));
                 }
-                GuestInput::Nozzles { speeds_rad_s, flaps } => {
+                GuestInput::Nozzles {
+                    speeds_rad_s,
+                    flaps,
+                } => {
                     let top_speed = vehicle.fans.gears_rad_s.iter().copied().fold(0.0, f64::max);
                     fans.speeds_rad_s
                         .iter_mut()
@@ -55,7 +70,13 @@ impl Pilot {
                 }
             },
         };
-        let demand = controller.track(&vehicle.params.gains, &now.mass, &setpoint, now.state, now.step_s);
+        let demand = controller.track(
+            &vehicle.params.gains,
+            &now.mass,
+            &setpoint,
+            now.state,
+            now.step_s,
+        );
         self.controller = controller;
         self.set_flaps(now, &demand, &mut fans.flaps);
         (setpoint, Some(demand))
@@ -64,12 +85,17 @@ impl Pilot {
     fn set_flaps(&mut self, now: &Situation, demand: &Demand, flaps: &mut Vec<u8>) {
         let vehicle = now.vehicle;
         let wrench = demand.wrench.shifted(vehicle.mass.com_m - now.mass.com_m);
-        let mut openings = vehicle.allocator.openings(now.hardware(&self.stuck), &wrench);
+        let mut openings = vehicle
+            .allocator
+            .openings(now.hardware(&self.stuck), &wrench);
         let first_valve = openings.len() - vehicle.thrusters.len();
         self.owed.resize(vehicle.thrusters.len(), 0.0);
         // An on-off thruster fires in the right share of the ticks.
-        for ((valve, owed), _) in
-            openings[first_valve..].iter_mut().zip(&mut self.owed).zip(&vehicle.thrusters).filter(|own| own.1.on_off)
+        for ((valve, owed), _) in openings[first_valve..]
+            .iter_mut()
+            .zip(&mut self.owed)
+            .zip(&vehicle.thrusters)
+            .filter(|own| own.1.on_off)
         {
             *owed += *valve;
             *valve = owed.round().clamp(0.0, 1.0);

@@ -11,7 +11,9 @@ mod task;
 pub use decision::{Activity, Beam, Decision, Progress};
 
 use crate::controller::Controller;
-use crate::{Confidence, FlightMode, GuestInput, Outcome, Response, Row, Setpoint, Situation, Vehicle};
+use crate::{
+    Confidence, FlightMode, GuestInput, Outcome, Response, Row, Setpoint, Situation, Vehicle,
+};
 use leg::Leg;
 use lodestone_physics::{BodyState, Pose};
 use serde::{Deserialize, Serialize};
@@ -78,7 +80,8 @@ impl Pilot {
 
     /// Whether a goal other than this one, or a guest, has it.
     pub(crate) fn serves_another(&self, goal_id: &str) -> bool {
-        self.task.as_ref().is_some_and(|task| task.id != goal_id) || matches!(self.phase, Phase::Guided(..))
+        self.task.as_ref().is_some_and(|task| task.id != goal_id)
+            || matches!(self.phase, Phase::Guided(..))
     }
 
     /// Those that no decision has told yet.
@@ -96,7 +99,10 @@ impl Pilot {
 
     /// Drifts, so as not to fight a robot that it is latched to.
     pub fn give_way(&mut self, to: &str) {
-        self.finish(Response::Preempted, &format!("Pre-empted: {to}, which it is latched to, flies the pair"));
+        self.finish(
+            Response::Preempted,
+            &format!("Pre-empted: {to}, which it is latched to, flies the pair"),
+        );
         self.phase = Phase::Drifting;
     }
 
@@ -116,8 +122,11 @@ impl Pilot {
     pub fn enable(&mut self, vehicle: &Vehicle, is_enabled: bool) {
         if std::mem::replace(&mut self.is_enabled, is_enabled) != is_enabled {
             self.finish(Response::Preempted, "Pre-empted: control was disabled");
-            self.phase =
-                if is_enabled && self.flight_mode(vehicle).gear > 0 { Phase::Stopping } else { Phase::Drifting };
+            self.phase = if is_enabled && self.flight_mode(vehicle).gear > 0 {
+                Phase::Stopping
+            } else {
+                Phase::Drifting
+            };
         }
     }
 
@@ -129,7 +138,10 @@ impl Pilot {
 
     /// After the robot was put somewhere else.
     pub fn start_over(&mut self) {
-        self.finish(Response::Preempted, "Pre-empted: the robot was put elsewhere");
+        self.finish(
+            Response::Preempted,
+            "Pre-empted: the robot was put elsewhere",
+        );
         if matches!(self.phase, Phase::Holding(_) | Phase::Flying(_)) {
             self.phase = Phase::Stopping;
         }
@@ -141,30 +153,51 @@ impl Pilot {
             (
                 take(&mut last.fans),
                 take(&mut last.intent),
-                (take(&mut last.progress.goal_id), take(&mut last.progress.mode)),
+                (
+                    take(&mut last.progress.goal_id),
+                    take(&mut last.progress.mode),
+                ),
             )
         });
         let (vehicle, mode) = (now.vehicle, *self.flight_mode(now.vehicle));
-        let at_speed = now.state.fans.speeds_rad_s.iter().all(|&speed| speed == vehicle.fans.gear_speed(mode.gear));
+        let at_speed = now
+            .state
+            .fans
+            .speeds_rad_s
+            .iter()
+            .all(|&speed| speed == vehicle.fans.gear_speed(mode.gear));
         self.mind_the_fix(now);
         self.watch(now, &mode);
         let needs_no_speed = |task: &Task| {
-            task.purpose == Purpose::Idle || task.purpose != Purpose::Prep && self.phase == Phase::Stopping
+            task.purpose == Purpose::Idle
+                || task.purpose != Purpose::Prep && self.phase == Phase::Stopping
         };
         if at_speed || self.task.as_ref().is_some_and(needs_no_speed) {
             self.pursue(now, &mode);
         }
         let (setpoint, demand) = self.drive(now, &mode, &mut fans);
-        let leg = if let Phase::Flying(leg) = &self.phase { Some(leg) } else { None };
-        let looks = now.senses_range && self.task.as_ref().is_some_and(|task| task.options.check_collisions);
+        let leg = if let Phase::Flying(leg) = &self.phase {
+            Some(leg)
+        } else {
+            None
+        };
+        let looks = now.senses_range
+            && self
+                .task
+                .as_ref()
+                .is_some_and(|task| task.options.check_collisions);
         let beam = match &self.phase {
-            Phase::Flying(leg) if looks => leg.heading(now.step_s).map_or(Beam::WhileMoving, Beam::Along),
+            Phase::Flying(leg) if looks => leg
+                .heading(now.step_s)
+                .map_or(Beam::WhileMoving, Beam::Along),
             Phase::Guided(..) => Beam::Always,
             _ => Beam::WhileMoving,
         };
         intent.route.clear();
         intent.wish.clear();
-        self.task.iter().for_each(|task| task.tell_intent(leg.map(|leg| leg.motion.end()), &mut intent));
+        self.task
+            .iter()
+            .for_each(|task| task.tell_intent(leg.map(|leg| leg.motion.end()), &mut intent));
         Decision {
             fans,
             demand,
@@ -186,15 +219,22 @@ impl Pilot {
         let is_lost = now.confidence == Confidence::Lost;
         if is_lost && !self.was_lost {
             self.warnings.push("it has lost its fix, and stops".into());
-            if self.task.as_ref().is_some_and(|task| matches!(task.purpose, Purpose::Fly(_))) {
+            if self
+                .task
+                .as_ref()
+                .is_some_and(|task| matches!(task.purpose, Purpose::Fly(_)))
+            {
                 self.abort(Response::CannotQueryRobotPose, "The fix was lost");
             }
         }
         self.was_lost = is_lost;
-        let is_still = now.state.velocity_world.norm() < STILL && now.state.angular_velocity_world.norm() < STILL;
+        let is_still = now.state.velocity_world.norm() < STILL
+            && now.state.angular_velocity_world.norm() < STILL;
         match &self.phase {
             Phase::Holding(_) if is_lost => self.phase = Phase::Stopping,
-            Phase::Guided(input, _) if is_lost && matches!(**input, GuestInput::Setpoint { .. }) => {
+            Phase::Guided(input, _)
+                if is_lost && matches!(**input, GuestInput::Setpoint { .. }) =>
+            {
                 self.phase = Phase::Stopping
             }
             Phase::Stopping if is_lost && is_still => self.phase = Phase::Lost,
@@ -205,17 +245,28 @@ impl Pilot {
 
     /// Ends a stop, a leg or a guest's turn when the robot's state or the time says so.
     fn watch(&mut self, now: &Situation, mode: &FlightMode) {
-        let (safety, will_move) = (&now.vehicle.params.safety, self.task.as_ref().is_some_and(Task::will_move));
+        let (safety, will_move) = (
+            &now.vehicle.params.safety,
+            self.task.as_ref().is_some_and(Task::will_move),
+        );
         let at_rest = || leg::is_slow(now) && (!will_move || fit::can_depart(now, &self.stuck));
         match &mut self.phase {
-            Phase::Stopping if !self.was_lost && at_rest() => self.phase = Phase::Holding(now.state.pose),
+            Phase::Stopping if !self.was_lost && at_rest() => {
+                self.phase = Phase::Holding(now.state.pose)
+            }
             // A move is planned from rest, so a robot that was knocked while holding stops first.
             Phase::Holding(_) if will_move && !at_rest() => self.phase = Phase::Stopping,
             Phase::Guided(input, since_s) => {
                 let is_setpoint = matches!(**input, GuestInput::Setpoint { .. });
-                let timeout_s = if is_setpoint { safety.setpoint_timeout_s } else { safety.command_timeout_s };
+                let timeout_s = if is_setpoint {
+                    safety.setpoint_timeout_s
+                } else {
+                    safety.command_timeout_s
+                };
                 if now.time_s - *since_s > timeout_s - 1e-9 {
-                    self.warnings.push(format!("its guest has sent nothing for {timeout_s} s, so it stops"));
+                    self.warnings.push(format!(
+                        "its guest has sent nothing for {timeout_s} s, so it stops"
+                    ));
                     (self.phase, self.is_enabled) = (Phase::Stopping, true);
                 }
             }
@@ -233,8 +284,11 @@ impl Pilot {
     }
 
     fn finish(&mut self, response: Response, text: &str) {
-        let ended =
-            self.task.take().map(|task| Outcome { goal_id: task.id, response: response as i32, text: text.into() });
+        let ended = self.task.take().map(|task| Outcome {
+            goal_id: task.id,
+            response: response as i32,
+            text: text.into(),
+        });
         self.outcomes.extend(ended);
     }
 
@@ -267,16 +321,22 @@ impl Pilot {
             (_, Some(_)) if !at_speed => Activity::Prepping,
             (Phase::Drifting | Phase::Lost, _) => Activity::Idle,
             (Phase::Stopping, _) => Activity::Stopping,
-            (Phase::Holding(_), task) => task.as_ref().map_or(Activity::Stopped, Task::activity_at_rest),
+            (Phase::Holding(_), task) => task
+                .as_ref()
+                .map_or(Activity::Stopped, Task::activity_at_rest),
         };
         Progress {
             activity,
-            goal_id: self
+            goal_id: self.task.as_ref().map(|task| {
+                last_id
+                    .filter(|id| *id == task.id)
+                    .unwrap_or_else(|| task.id.clone())
+            }),
+            mode,
+            waypoint: self
                 .task
                 .as_ref()
-                .map(|task| last_id.filter(|id| *id == task.id).unwrap_or_else(|| task.id.clone())),
-            mode,
-            waypoint: self.task.as_ref().map_or(0, |task| task.begun.saturating_sub(1)),
+                .map_or(0, |task| task.begun.saturating_sub(1)),
             setpoint,
             error: setpoint.error(state),
             completed,

@@ -3,8 +3,8 @@
 use super::{Activity, fit};
 use crate::planning::{Motion, facing_forward};
 use crate::{
-    Action, Echo, FlightMode, Goal, Intent, MoveOptions, Planner, Planning, Refusal, Response, Segment, Situation,
-    Waypoint,
+    Action, Echo, FlightMode, Goal, Intent, MoveOptions, Planner, Planning, Refusal, Response,
+    Segment, Situation, Waypoint,
 };
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Quat, Vec3, angle_between};
@@ -83,10 +83,17 @@ pub fn resolve(now: &Situation, waypoint: &Waypoint, from: &Pose) -> Result<Pose
         return Ok(wanted);
     }
     let turn = wanted.rotation * from.rotation.inverse();
-    let mut level = Pose { rotation: Quat::new(Vec3::z() * 2.0 * turn.k.atan2(turn.w)) * from.rotation, ..wanted };
+    let mut level = Pose {
+        rotation: Quat::new(Vec3::z() * 2.0 * turn.k.atan2(turn.w)) * from.rotation,
+        ..wanted
+    };
     level.translation.z = from.translation.z;
-    let refusal =
-        || format!("on its air bearing the robot stays at z = {:.3} m, and turns only about z", from.translation.z);
+    let refusal = || {
+        format!(
+            "on its air bearing the robot stays at z = {:.3} m, and turns only about z",
+            from.translation.z
+        )
+    };
     if now.vehicle.params.planner.is_already_there(&wanted, &level) {
         Ok(level)
     } else {
@@ -131,7 +138,13 @@ impl Task {
 
     /// Adds to an empty one.
     pub fn tell_intent(&self, leg_end: Option<Pose>, intent: &mut Intent) {
-        let legs = self.steps.iter().map_while(|step| if let Step::Leg(end) = step { Some(*end) } else { None });
+        let legs = self.steps.iter().map_while(|step| {
+            if let Step::Leg(end) = step {
+                Some(*end)
+            } else {
+                None
+            }
+        });
         intent.route.extend(leg_end.into_iter().chain(legs));
         intent.wish.extend(&self.wish);
     }
@@ -148,21 +161,32 @@ impl Task {
     pub fn replan(&mut self, echo: &Echo) {
         self.seen.extend((!echo.is_robot).then_some(echo.bounds));
         self.replans += 1;
-        self.steps.drain(..self.steps.iter().take_while(|step| matches!(step, Step::Leg(_) | Step::Seek(_))).count());
+        self.steps.drain(
+            ..self
+                .steps
+                .iter()
+                .take_while(|step| matches!(step, Step::Leg(_) | Step::Seek(_)))
+                .count(),
+        );
         self.do_next([Step::Seek(self.target)]);
     }
 
     fn do_next(&mut self, steps: impl IntoIterator<Item = Step, IntoIter: DoubleEndedIterator>) {
-        steps.into_iter().rev().for_each(|step| self.steps.push_front(step));
+        steps
+            .into_iter()
+            .rev()
+            .for_each(|step| self.steps.push_front(step));
     }
 
     fn head_for(&mut self, now: &Situation, to: Pose) {
         self.target = to;
         match self.options.planner {
             Planner::Grid => self.do_next([Step::Seek(to)]),
-            _ if self.options.face_forward => {
-                self.do_next(facing_forward(now.state.pose, &[to], now.is_planar).into_iter().map(Step::Leg))
-            }
+            _ if self.options.face_forward => self.do_next(
+                facing_forward(now.state.pose, &[to], now.is_planar)
+                    .into_iter()
+                    .map(Step::Leg),
+            ),
             _ => self.do_next([Step::Leg(to)]),
         }
     }
@@ -170,23 +194,41 @@ impl Task {
     /// Puts the legs that lead to `to` next, or those that lead out of another robot's way, or none for now.
     fn seek(&mut self, now: &Situation, to: Pose) -> Result<(), Refusal> {
         let (map, from) = ((now.map)(), now.state.pose);
-        let route = |minds_robots| map.route(from, to, self.options.face_forward, &self.seen, minds_robots);
+        let route = |minds_robots| {
+            map.route(
+                from,
+                to,
+                self.options.face_forward,
+                &self.seen,
+                minds_robots,
+            )
+        };
         if let Some(ends) = route(true) {
             self.wish.clear();
             self.do_next(ends.into_iter().map(Step::Leg));
             return Ok(());
         }
-        let failure = if self.replans > 0 { Response::ReplanFailed } else { Response::PlanFailed };
-        let wish =
-            route(false).ok_or((failure, "There is no way to the goal that this vehicle fits through".into()))?;
+        let failure = if self.replans > 0 {
+            Response::ReplanFailed
+        } else {
+            Response::PlanFailed
+        };
+        let wish = route(false).ok_or((
+            failure,
+            "There is no way to the goal that this vehicle fits through".into(),
+        ))?;
         if self.wish.is_empty() || map.has_traffic() {
             self.still_since_s = now.time_s;
         }
-        if now.time_s - self.still_since_s > now.vehicle.params.safety.wait_for_way_s || self.moves_aside > MAX_DETOURS
+        if now.time_s - self.still_since_s > now.vehicle.params.safety.wait_for_way_s
+            || self.moves_aside > MAX_DETOURS
         {
             return Err((
                 failure,
-                format!("The way to the goal stays blocked by {}", map.in_the_way(from, &wish).join(" and ")),
+                format!(
+                    "The way to the goal stays blocked by {}",
+                    map.in_the_way(from, &wish).join(" and ")
+                ),
             ));
         }
         let aside = map.way_aside(from, &self.seen);
@@ -210,12 +252,23 @@ impl Task {
             later_m += (later_end - corner).norm();
             corner = later_end;
         }
-        if later_m > 0.0 { left_s * length_m / (length_m + later_m) } else { left_s }
+        if later_m > 0.0 {
+            left_s * length_m / (length_m + later_m)
+        } else {
+            left_s
+        }
     }
 
-    pub fn check_zones(&self, now: &Situation, motion: &Motion, from_s: f64) -> Result<(), Refusal> {
+    pub fn check_zones(
+        &self,
+        now: &Situation,
+        motion: &Motion,
+        from_s: f64,
+    ) -> Result<(), Refusal> {
         let map = self.options.validate.then(now.map);
-        let checked = map.map_or(Ok(()), |map| map.zones.check_path(&map.hull, motion.poses(from_s)));
+        let checked = map.map_or(Ok(()), |map| {
+            map.zones.check_path(&map.hull, motion.poses(from_s))
+        });
         checked.map_err(|(response, cause)| (response, format!("Stopped: {cause}")))
     }
 
@@ -228,9 +281,14 @@ impl Task {
     ) -> Result<Next, Refusal> {
         let (here, mut planning) = (now.state.pose, now.vehicle.params.planner);
         // What a goal leaves out keeps its held value, so that small errors do not add up from move to move.
-        let from = if planning.is_already_there(&here, held) { *held } else { here };
-        planning.already_there_m =
-            Some(self.options.already_there_m).filter(|own| *own >= 0.0).unwrap_or(planning.already_there_m);
+        let from = if planning.is_already_there(&here, held) {
+            *held
+        } else {
+            here
+        };
+        planning.already_there_m = Some(self.options.already_there_m)
+            .filter(|own| *own >= 0.0)
+            .unwrap_or(planning.already_there_m);
         while let Some(step) = self.steps.pop_front() {
             match step {
                 Step::Waypoint { waypoint, least_s } => {
@@ -246,23 +304,30 @@ impl Task {
                 }
                 Step::Approach(waypoint) => {
                     let to = resolve(now, &waypoint, &from)?;
-                    self.is_approaching = self.options.bootstrap && !is_settled_at(&planning, &from, &to);
+                    self.is_approaching =
+                        self.options.bootstrap && !is_settled_at(&planning, &from, &to);
                     if self.is_approaching {
                         self.head_for(now, to);
                     }
                 }
-                Step::Seek(to) if now.time_s >= self.retry_at_s && (now.may_plan)() => self.seek(now, to)?,
+                Step::Seek(to) if now.time_s >= self.retry_at_s && (now.may_plan)() => {
+                    self.seek(now, to)?
+                }
                 Step::Leg(to) => {
-                    let fastest = fit::plan(now, stuck, mode, &self.options, to)
-                        .ok_or((Response::PlanFailed, "The fans can give no thrust for this move".into()))?;
-                    let motion = Motion::Planned(fastest.lasting(self.least_duration_s(now, &to)).into());
+                    let fastest = fit::plan(now, stuck, mode, &self.options, to).ok_or((
+                        Response::PlanFailed,
+                        "The fans can give no thrust for this move".into(),
+                    ))?;
+                    let motion =
+                        Motion::Planned(fastest.lasting(self.least_duration_s(now, &to)).into());
                     self.check_zones(now, &motion, 0.0)?;
                     return Ok(Next::Fly(motion));
                 }
                 Step::Segment(segment) => {
                     let motion = Motion::Given(segment);
                     self.check_zones(now, &motion, 0.0)?;
-                    (self.begun, self.is_approaching, self.target) = (self.begun + 1, false, motion.end());
+                    (self.begun, self.is_approaching, self.target) =
+                        (self.begun + 1, false, motion.end());
                     return Ok(Next::Fly(motion));
                 }
                 Step::Wait(seconds) => self.do_next([Step::Until(now.time_s + seconds)]),

@@ -9,14 +9,20 @@ const LEAST_FACED_M: f64 = 0.05;
 pub fn facing_forward(mut from: Pose, route: &[Pose], is_planar: bool) -> Vec<Pose> {
     let mut ends = Vec::new();
     for &to in route {
-        let Some(ahead) = (to.translation.vector - from.translation.vector).try_normalize(LEAST_FACED_M) else {
+        let Some(ahead) =
+            (to.translation.vector - from.translation.vector).try_normalize(LEAST_FACED_M)
+        else {
             continue;
         };
         let rotation = if is_planar {
-            Quat::new(Vec3::z() * (ahead.y.atan2(ahead.x) - heading(&from.rotation))) * from.rotation
+            Quat::new(Vec3::z() * (ahead.y.atan2(ahead.x) - heading(&from.rotation)))
+                * from.rotation
         } else {
             // Body z is as near to world z as it can be. On a vertical path, body y is world y.
-            let side = Vec3::z().cross(&ahead).try_normalize(0.01).unwrap_or((Vec3::y() - ahead * ahead.y).normalize());
+            let side = Vec3::z()
+                .cross(&ahead)
+                .try_normalize(0.01)
+                .unwrap_or((Vec3::y() - ahead * ahead.y).normalize());
             Quat::from_basis_unchecked(&[ahead, side, ahead.cross(&side)])
         };
         ends.extend([Pose { rotation, ..from }, Pose { rotation, ..to }]);

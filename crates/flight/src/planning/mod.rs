@@ -54,7 +54,8 @@ impl Motion {
     /// From `from_s` on, and close enough together to check it.
     pub fn poses(&self, from_s: f64) -> impl Iterator<Item = Pose> {
         let left_s = (self.duration_s() - from_s).max(0.0);
-        shares(left_s * CHECK_RATE_HZ).map(move |share| self.setpoint(from_s + share * left_s, 1.0).pose)
+        shares(left_s * CHECK_RATE_HZ)
+            .map(move |share| self.setpoint(from_s + share * left_s, 1.0).pose)
     }
 
     /// One at each corner, and at least `rate_hz` of them. Times count from `start_s`.
@@ -72,7 +73,10 @@ impl Motion {
         times.reverse();
         let row = |(index, &time_s): (usize, &f64)| {
             let step_s = times.get(index + 1).map_or(1.0, |next_s| next_s - time_s);
-            Row { time_s: start_s + time_s, setpoint: self.setpoint(time_s, step_s) }
+            Row {
+                time_s: start_s + time_s,
+                setpoint: self.setpoint(time_s, step_s),
+            }
         };
         times.iter().enumerate().map(row).collect()
     }
@@ -86,10 +90,15 @@ fn shares(steps: f64) -> impl Iterator<Item = f64> + Clone {
 
 /// Along a line and about one axis, both evenly, and at most 2 cm or 3° apart.
 pub fn straight(from: Pose, to: Pose) -> impl Iterator<Item = Pose> {
-    let (offset, turn) =
-        (to.translation.vector - from.translation.vector, rotation_vector(&(from.rotation.inverse() * to.rotation)));
+    let (offset, turn) = (
+        to.translation.vector - from.translation.vector,
+        rotation_vector(&(from.rotation.inverse() * to.rotation)),
+    );
     let steps = (offset.norm() / 0.02).max(angle_between(&from.rotation, &to.rotation) / 0.05);
     shares(steps).map(move |share| {
-        Pose::from_parts((from.translation.vector + offset * share).into(), from.rotation * Quat::new(turn * share))
+        Pose::from_parts(
+            (from.translation.vector + offset * share).into(),
+            from.rotation * Quat::new(turn * share),
+        )
     })
 }

@@ -30,11 +30,18 @@ impl Segment {
 
     pub fn new(rows: Vec<Row>, is_stamped: bool) -> Result<Self, Refusal> {
         if rows.is_empty() {
-            return Err((Response::UnexpectedEmptySegment, "the segment has no setpoints".into()));
+            return Err((
+                Response::UnexpectedEmptySegment,
+                "the segment has no setpoints".into(),
+            ));
         } else if rows.len() > Self::MAX_ROWS {
             return Err((
                 Response::InvalidCommand,
-                format!("a segment has at most {} setpoints, got {}", Self::MAX_ROWS, rows.len()),
+                format!(
+                    "a segment has at most {} setpoints, got {}",
+                    Self::MAX_ROWS,
+                    rows.len()
+                ),
             ));
         }
         let mut before_s = 0.0;
@@ -45,7 +52,12 @@ impl Segment {
                     format!("setpoint {index}: times must not fall or be negative, got {time_s}"),
                 ));
             }
-            setpoint.check().map_err(|cause| (Response::InvalidCommand, format!("setpoint {index}: {cause}")))?;
+            setpoint.check().map_err(|cause| {
+                (
+                    Response::InvalidCommand,
+                    format!("setpoint {index}: {cause}"),
+                )
+            })?;
         }
         Ok(Self { rows, is_stamped })
     }
@@ -55,7 +67,10 @@ impl Segment {
     }
 
     pub(crate) fn first(&self) -> Row {
-        self.rows.first().copied().unwrap_or(Row { time_s: 0.0, setpoint: Setpoint::default() })
+        self.rows.first().copied().unwrap_or(Row {
+            time_s: 0.0,
+            setpoint: Setpoint::default(),
+        })
     }
 
     /// From its start.
@@ -69,12 +84,19 @@ impl Segment {
 
     pub(super) fn setpoint(&self, time_s: f64, step_s: f64) -> Setpoint {
         let (now, next) = (self.at(time_s), self.at(time_s + step_s));
-        Setpoint { accel: (next.velocity - now.velocity) / step_s, alpha: (next.omega - now.omega) / step_s, ..now }
+        Setpoint {
+            accel: (next.velocity - now.velocity) / step_s,
+            alpha: (next.omega - now.omega) / step_s,
+            ..now
+        }
     }
 
     fn at(&self, time_s: f64) -> Setpoint {
         let start_s = self.first().time_s;
-        match self.rows.split_at(self.rows.partition_point(|row| row.time_s - start_s <= time_s)) {
+        match self.rows.split_at(
+            self.rows
+                .partition_point(|row| row.time_s - start_s <= time_s),
+        ) {
             ([.., row], []) => Setpoint::at_rest(row.setpoint.pose),
             ([.., row], _) => row.setpoint.after(time_s - (row.time_s - start_s)),
             ([], _) => self.first().setpoint,
@@ -86,21 +108,43 @@ impl Segment {
             (Response::ViolatesHardLimitVel, "a speed", "m/s"),
             (Response::ViolatesHardLimitAccel, "an acceleration", "m/s²"),
             (Response::ViolatesHardLimitOmega, "a rate", "rad/s"),
-            (Response::ViolatesHardLimitAlpha, "an angular acceleration", "rad/s²"),
+            (
+                Response::ViolatesHardLimitAlpha,
+                "an angular acceleration",
+                "rad/s²",
+            ),
         ];
         for (index, Row { setpoint, .. }) in self.rows.iter().enumerate() {
-            let sizes = [setpoint.velocity, setpoint.accel, setpoint.omega, setpoint.alpha].map(|part| part.norm());
-            for (((response, what, unit), size), limit) in kinds.into_iter().zip(sizes).zip(mode.limits()) {
+            let sizes = [
+                setpoint.velocity,
+                setpoint.accel,
+                setpoint.omega,
+                setpoint.alpha,
+            ]
+            .map(|part| part.norm());
+            for (((response, what, unit), size), limit) in
+                kinds.into_iter().zip(sizes).zip(mode.limits())
+            {
                 if size > limit + LIMIT_SLACK {
                     return Err((
                         response,
-                        format!("setpoint {index} has {what} of {size:.6} {unit}, and the flight mode allows {limit}"),
+                        format!(
+                            "setpoint {index} has {what} of {size:.6} {unit}, and the flight mode allows {limit}"
+                        ),
                     ));
                 }
             }
         }
-        for (index, [before, row]) in self.rows.windows(2).map(|pair| [pair[0], pair[1]]).enumerate() {
-            let (reached, wanted) = (before.setpoint.after(row.time_s - before.time_s).pose, row.setpoint.pose);
+        for (index, [before, row]) in self
+            .rows
+            .windows(2)
+            .map(|pair| [pair[0], pair[1]])
+            .enumerate()
+        {
+            let (reached, wanted) = (
+                before.setpoint.after(row.time_s - before.time_s).pose,
+                row.setpoint.pose,
+            );
             let jump_m = (wanted.translation.vector - reached.translation.vector).norm();
             let jump_rad = lodestone_physics::angle_between(&reached.rotation, &wanted.rotation);
             if jump_m > mode.tolerance_m || jump_rad > mode.tolerance_rad {
@@ -111,10 +155,16 @@ impl Segment {
                 return Err((Response::ViolatesResampling, cause));
             }
         }
-        match self.rows.last().map(|last| last.setpoint.velocity.norm().max(last.setpoint.omega.norm())) {
-            Some(rate) if rate > STATIONARY => {
-                Err((Response::ViolatesStationaryEndpoint, "its last setpoint is not at rest".into()))
-            }
+        match self.rows.last().map(|last| {
+            last.setpoint
+                .velocity
+                .norm()
+                .max(last.setpoint.omega.norm())
+        }) {
+            Some(rate) if rate > STATIONARY => Err((
+                Response::ViolatesStationaryEndpoint,
+                "its last setpoint is not at rest".into(),
+            )),
             _ => Ok(()),
         }
     }

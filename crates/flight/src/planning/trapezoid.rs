@@ -41,27 +41,49 @@ impl Limits {
 
     /// The limits of the same move made `factor` times slower.
     pub fn slowed(self, factor: f64) -> Self {
-        Self { speed: self.speed / factor, accel: self.accel / (factor * factor) }
+        Self {
+            speed: self.speed / factor,
+            accel: self.accel / (factor * factor),
+        }
     }
 }
 
 impl Ramp {
     /// Keeps its acceleration, and cruises as fast as it must to take `duration_s`.
     fn new(distance: f64, accel: f64, duration_s: f64) -> Self {
-        let cruise_s = (duration_s * duration_s - 4.0 * distance / accel).max(0.0).sqrt();
-        let ramp_s = if distance > 0.0 { 2.0 * distance / (accel * (duration_s + cruise_s)) } else { 0.0 };
-        Self { distance, accel, ramp_s }
+        let cruise_s = (duration_s * duration_s - 4.0 * distance / accel)
+            .max(0.0)
+            .sqrt();
+        let ramp_s = if distance > 0.0 {
+            2.0 * distance / (accel * (duration_s + cruise_s))
+        } else {
+            0.0
+        };
+        Self {
+            distance,
+            accel,
+            ramp_s,
+        }
     }
 
     /// Distance covered and speed.
     fn at(&self, time_s: f64, duration_s: f64) -> (f64, f64) {
         let (elapsed_s, left_s) = (time_s.min(duration_s), (duration_s - time_s).max(0.0));
         if elapsed_s < self.ramp_s {
-            (0.5 * self.accel * elapsed_s * elapsed_s, self.accel * elapsed_s)
+            (
+                0.5 * self.accel * elapsed_s * elapsed_s,
+                self.accel * elapsed_s,
+            )
         } else if left_s <= self.ramp_s {
-            (self.distance - 0.5 * self.accel * left_s * left_s, self.accel * left_s)
+            (
+                self.distance - 0.5 * self.accel * left_s * left_s,
+                self.accel * left_s,
+            )
         } else {
-            (self.accel * self.ramp_s * (elapsed_s - 0.5 * self.ramp_s), self.accel * self.ramp_s)
+            (
+                self.accel * self.ramp_s * (elapsed_s - 0.5 * self.ramp_s),
+                self.accel * self.ramp_s,
+            )
         }
     }
 }
@@ -71,7 +93,9 @@ impl Trapezoid {
     pub fn new(from: Pose, to: Pose, line: Limits, turn: Limits) -> Self {
         let offset = to.translation.vector - from.translation.vector;
         let rotation = rotation_vector(&(from.rotation.inverse() * to.rotation));
-        let duration_s = line.least_time(offset.norm()).max(turn.least_time(rotation.norm()));
+        let duration_s = line
+            .least_time(offset.norm())
+            .max(turn.least_time(rotation.norm()));
         Self {
             from,
             to,
@@ -89,7 +113,12 @@ impl Trapezoid {
             return self;
         }
         let stretched = |ramp: Ramp| Ramp::new(ramp.distance, ramp.accel, least_s);
-        Self { duration_s: least_s, line: stretched(self.line), turn: stretched(self.turn), ..self }
+        Self {
+            duration_s: least_s,
+            line: stretched(self.line),
+            turn: stretched(self.turn),
+            ..self
+        }
     }
 
     /// Accelerations are means over the next `step_s`, since a command holds that long.
@@ -99,12 +128,20 @@ impl Trapezoid {
         }
         let sample = |ramp: &Ramp| {
             let (covered, speed) = ramp.at(time_s, self.duration_s);
-            (covered, speed, (ramp.at(time_s + step_s, self.duration_s).1 - speed) / step_s)
+            (
+                covered,
+                speed,
+                (ramp.at(time_s + step_s, self.duration_s).1 - speed) / step_s,
+            )
         };
-        let ((distance, speed, accel), (angle, omega, alpha)) = (sample(&self.line), sample(&self.turn));
+        let ((distance, speed, accel), (angle, omega, alpha)) =
+            (sample(&self.line), sample(&self.turn));
         let position = self.from.translation.vector + self.direction_world * distance;
         Setpoint {
-            pose: Pose::from_parts(position.into(), self.from.rotation * Quat::new(self.axis_body * angle)),
+            pose: Pose::from_parts(
+                position.into(),
+                self.from.rotation * Quat::new(self.axis_body * angle),
+            ),
             velocity: self.direction_world * speed,
             accel: self.direction_world * accel,
             omega: self.axis_body * omega,
@@ -115,7 +152,14 @@ impl Trapezoid {
     /// The times at which an acceleration changes, in order.
     pub fn corners(&self) -> [f64; 6] {
         let (line_s, turn_s) = (self.line.ramp_s, self.turn.ramp_s);
-        let mut corners = [0.0, line_s, turn_s, self.duration_s - turn_s, self.duration_s - line_s, self.duration_s];
+        let mut corners = [
+            0.0,
+            line_s,
+            turn_s,
+            self.duration_s - turn_s,
+            self.duration_s - line_s,
+            self.duration_s,
+        ];
         corners.sort_by(f64::total_cmp);
         corners
     }
@@ -123,9 +167,17 @@ impl Trapezoid {
     /// Setpoints spread over every stretch in which both accelerations are constant, ends included.
     pub fn survey(&self) -> Vec<Setpoint> {
         let corners = self.corners();
-        let stretches = corners.windows(2).map(|ends| (ends[0], ends[1] - ends[0])).filter(|stretch| stretch.1 > 1e-6);
+        let stretches = corners
+            .windows(2)
+            .map(|ends| (ends[0], ends[1] - ends[0]))
+            .filter(|stretch| stretch.1 > 1e-6);
         let sample = |(start_s, length_s): (f64, f64)| {
-            (0..=8).map(move |part| self.setpoint(start_s + length_s * 0.998 * f64::from(part) / 8.0, 1e-3 * length_s))
+            (0..=8).map(move |part| {
+                self.setpoint(
+                    start_s + length_s * 0.998 * f64::from(part) / 8.0,
+                    1e-3 * length_s,
+                )
+            })
         };
         stretches.flat_map(sample).collect()
     }
@@ -138,7 +190,10 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     fn any_pose() -> impl Strategy<Value = Pose> {
-        (prop::array::uniform3(-3.0..3.0), prop::array::uniform3(-2.0..2.0))
+        (
+            prop::array::uniform3(-3.0..3.0),
+            prop::array::uniform3(-2.0..2.0),
+        )
             .prop_map(|(position, turn)| Pose::new(position.into(), turn.into()))
     }
 

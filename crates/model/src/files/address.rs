@@ -13,9 +13,16 @@ pub fn file_address(path: &str) -> String {
 /// `None` for any other text. Many writers encode nothing, so a file that has the very name comes first.
 pub fn addressed_file(address: &str, folder: &Path) -> Option<PathBuf> {
     let path = address.strip_prefix("file://")?;
-    let path = path.strip_prefix("localhost").filter(|rest| rest.starts_with('/')).unwrap_or(path);
+    let path = path
+        .strip_prefix("localhost")
+        .filter(|rest| rest.starts_with('/'))
+        .unwrap_or(path);
     let as_written = folder.join(path);
-    Some(if as_written.exists() { as_written } else { folder.join(&*percent_decode_str(path).decode_utf8_lossy()) })
+    Some(if as_written.exists() {
+        as_written
+    } else {
+        folder.join(&*percent_decode_str(path).decode_utf8_lossy())
+    })
 }
 
 #[cfg(test)]
@@ -24,10 +31,19 @@ mod tests {
 
     #[test]
     fn an_address_leads_back_to_its_path() {
-        assert_eq!(file_address("/my meshes/a+b_#1?%20.stl"), "file:///my%20meshes/a+b_%231%3F%2520.stl");
+        assert_eq!(
+            file_address("/my meshes/a+b_#1?%20.stl"),
+            "file:///my%20meshes/a+b_%231%3F%2520.stl"
+        );
         for path in ["/mèches/a+b_1.stl", "/my meshes/#1?%20\t.stl"] {
-            assert_eq!(addressed_file(&file_address(path), Path::new("")), Some(path.into()));
+            assert_eq!(
+                addressed_file(&file_address(path), Path::new("")),
+                Some(path.into())
+            );
         }
-        assert_eq!(addressed_file("file://localhost/a.stl", Path::new("")), Some("/a.stl".into()));
+        assert_eq!(
+            addressed_file("file://localhost/a.stl", Path::new("")),
+            Some("/a.stl".into())
+        );
     }
 }

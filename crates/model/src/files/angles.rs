@@ -12,7 +12,10 @@ const BOUNDS: [&str; 3] = ["equals", "at_least", "at_most"];
 pub fn angles_in_degrees(layer: &Layer) -> Vec<String> {
     let mut faults = Vec::new();
     search(layer.tree(), &mut Vec::new(), &mut faults);
-    faults.iter().map(|fault| layer.blame(fault).to_string()).collect()
+    faults
+        .iter()
+        .map(|fault| layer.blame(fault).to_string())
+        .collect()
 }
 
 /// `keys` lead to `value`.
@@ -22,18 +25,29 @@ fn search(value: &Value, keys: &mut Vec<String>, faults: &mut Vec<Fault>) {
             let bounds_an_angle = value["measure"].as_str().is_some_and(names_an_angle);
             for (key, entry) in entries {
                 // Yaw counts whole turns, so a bound on it may well be a large fraction.
-                let is_whole_bound = bounds_an_angle && BOUNDS.contains(&key.as_str()) && entry.is_i64();
+                let is_whole_bound =
+                    bounds_an_angle && BOUNDS.contains(&key.as_str()) && entry.is_i64();
                 let is_angle = names_an_angle(key) || is_whole_bound;
                 keys.push(key.clone());
-                if let Some(angle) = entry.as_f64().filter(|angle| is_angle && looks_like_degrees(*angle)) {
-                    faults.push(Fault { keys: keys.clone(), ..Fault::new("", degrees_warning("this", angle)) });
+                if let Some(angle) = entry
+                    .as_f64()
+                    .filter(|angle| is_angle && looks_like_degrees(*angle))
+                {
+                    faults.push(Fault {
+                        keys: keys.clone(),
+                        ..Fault::new("", degrees_warning("this", angle))
+                    });
                 }
                 search(entry, keys, faults);
                 keys.pop();
             }
         }
         Value::Array(items) => {
-            for (index, item) in items.iter().enumerate().filter(|(_, item)| item.is_object()) {
+            for (index, item) in items
+                .iter()
+                .enumerate()
+                .filter(|(_, item)| item.is_object())
+            {
                 keys.push(index.to_string());
                 search(item, keys, faults);
                 keys.pop();

@@ -71,9 +71,21 @@ impl Archive {
     pub fn of_model(name: &str, text: &str) -> Self {
         let source = Source::Disk(name.into());
         let own = |is_yaml: bool| Some(source.clone()).filter(|source| source.is_yaml() == is_yaml);
-        let models = [(model_key(name, Path::new("")), ModelFiles { urdf: own(false), yaml: own(true) })].into();
+        let models = [(
+            model_key(name, Path::new("")),
+            ModelFiles {
+                urdf: own(false),
+                yaml: own(true),
+            },
+        )]
+        .into();
         let texts = [(key(&source), text.trim_start_matches('\u{feff}').into())].into();
-        Self { texts, models, expander: Expander::without_python(), ..Self::default() }
+        Self {
+            texts,
+            models,
+            expander: Expander::without_python(),
+            ..Self::default()
+        }
     }
 
     pub fn text(&mut self, source: &Source) -> Result<String, InputError> {
@@ -90,22 +102,33 @@ impl Archive {
             let source = Source::find(Kind::Model, name, folder)?;
             Ok(if source.is_yaml() {
                 ModelFiles {
-                    urdf: Source::URDF_ENDINGS.into_iter().find_map(|ending| source.beside(ending)),
+                    urdf: Source::URDF_ENDINGS
+                        .into_iter()
+                        .find_map(|ending| source.beside(ending)),
                     yaml: Some(source),
                 }
             } else {
-                ModelFiles { yaml: source.beside("yaml").or_else(|| source.beside("yml")), urdf: Some(source) }
+                ModelFiles {
+                    yaml: source.beside("yaml").or_else(|| source.beside("yml")),
+                    urdf: Some(source),
+                }
             })
         })
     }
 
     /// One that another builds on.
     pub fn scenario(&mut self, name: &str, folder: &Path) -> Result<Source, String> {
-        remembered(&mut self.scenarios, model_key(name, folder), || Source::find(Kind::Scenario, name, folder))
+        remembered(&mut self.scenarios, model_key(name, folder), || {
+            Source::find(Kind::Scenario, name, folder)
+        })
     }
 
     /// The URDF of a xacro file, and xacro's warnings. The files that xacro reads are kept with the other texts.
-    pub fn expansion(&mut self, source: &Source, arguments: &Arguments) -> Result<(String, Vec<String>), InputError> {
+    pub fn expansion(
+        &mut self,
+        source: &Source,
+        arguments: &Arguments,
+    ) -> Result<(String, Vec<String>), InputError> {
         let question = format!("{} {arguments:?}", key(source));
         if !self.expansions.contains_key(&question) {
             let text = self.text(source)?;
@@ -114,21 +137,30 @@ impl Archive {
                 let file = Source::Disk(path);
                 let kept = self.texts.entry(key(&file)).or_insert_with(|| text.clone());
                 if !kept.lines().eq(text.lines()) {
-                    let cause = "it has changed since the run read it, so it cannot take other xacro_args";
+                    let cause =
+                        "it has changed since the run read it, so it cannot take other xacro_args";
                     return Err(InputError::new(file, cause));
                 }
             }
             self.expansions.insert(question.clone(), expansion.urdf);
             if !expansion.warnings.is_empty() {
-                self.xacro_warnings.insert(question.clone(), expansion.warnings);
+                self.xacro_warnings
+                    .insert(question.clone(), expansion.warnings);
             }
         }
-        Ok((self.expansions[&question].clone(), self.xacro_warnings.get(&question).cloned().unwrap_or_default()))
+        Ok((
+            self.expansions[&question].clone(),
+            self.xacro_warnings
+                .get(&question)
+                .cloned()
+                .unwrap_or_default(),
+        ))
     }
 
     /// Lets an archive from a bag expand xacro files that are on disk, if the user's `settings` ask for another model.
     pub fn allow_xacro_for(&mut self, settings: &[String]) {
-        let changes_model = |setting: &String| setting.contains("xacro_args") || setting.contains("model");
+        let changes_model =
+            |setting: &String| setting.contains("xacro_args") || setting.contains("model");
         if self.expander.permission == Permission::Nothing && settings.iter().any(changes_model) {
             self.expander.permission = Permission::PlainArguments;
         }
@@ -143,8 +175,14 @@ impl Archive {
                 self.meshes.insert(id.clone(), mesh.into());
                 id
             });
-            Ok(MeshFile { path: path.canonicalize().unwrap_or(path).to_string_lossy().into(), id })
+            Ok(MeshFile {
+                path: path.canonicalize().unwrap_or(path).to_string_lossy().into(),
+                id,
+            })
         };
-        self.mesh_files.entry(format!("{name} in {}", key(urdf))).or_insert_with(find).clone()
+        self.mesh_files
+            .entry(format!("{name} in {}", key(urdf)))
+            .or_insert_with(find)
+            .clone()
     }
 }

@@ -48,18 +48,30 @@ pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, Input
 
 /// Whether a shipped name or a path is that of a scenario, and not of a model.
 pub fn is_scenario(name: &str) -> bool {
-    let Ok(source) = Source::find(Kind::Scenario, name, Path::new("")) else { return false };
-    let has_its_keys =
-        |layer: Layer| ["bodies", "duration_s", "script", "scenario"].iter().any(|key| layer.at(key).is_some());
+    let Ok(source) = Source::find(Kind::Scenario, name, Path::new("")) else {
+        return false;
+    };
+    let has_its_keys = |layer: Layer| {
+        ["bodies", "duration_s", "script", "scenario"]
+            .iter()
+            .any(|key| layer.at(key).is_some())
+    };
     source.is_yaml() && Layer::read(&source).is_ok_and(has_its_keys)
 }
 
 /// For NASA's formats, in which unknown keys are passed over.
-fn parse_json<T: serde::de::DeserializeOwned>(source: &Source, text: &str) -> Result<T, InputError> {
+fn parse_json<T: serde::de::DeserializeOwned>(
+    source: &Source,
+    text: &str,
+) -> Result<T, InputError> {
     if text.trim().is_empty() {
         return Err(InputError::new(source, "the file is empty"));
     }
-    let tree: serde_json::Value = serde_json::from_str(text)
-        .map_err(|cause| InputError::new(format!("{source}:{}", cause.line()), format!("this is not JSON: {cause}")))?;
+    let tree: serde_json::Value = serde_json::from_str(text).map_err(|cause| {
+        InputError::new(
+            format!("{source}:{}", cause.line()),
+            format!("this is not JSON: {cause}"),
+        )
+    })?;
     Layers(vec![Layer::of_tree(source, text.into(), tree)?]).parse()
 }

@@ -10,14 +10,26 @@ pub fn resolve(uri: &str, from_file: &Path) -> Result<PathBuf, String> {
     let path = match uri.trim().split_once("://") {
         Some(("package", rest)) => {
             let (package, rest) = rest.split_once('/').unwrap_or((rest, ""));
-            let root = find(package, from_file).map_err(|cause| format!("cannot find '{uri}': {cause}"))?;
+            let root = find(package, from_file)
+                .map_err(|cause| format!("cannot find '{uri}': {cause}"))?;
             root.join(rest.trim_start_matches('/'))
         }
         Some(("file", _)) => addressed_file(uri.trim(), folder).unwrap_or_default(),
-        Some(_) => return Err(format!("cannot find '{uri}': only package://, file:// and plain paths are read")),
+        Some(_) => {
+            return Err(format!(
+                "cannot find '{uri}': only package://, file:// and plain paths are read"
+            ));
+        }
         None => folder.join(uri.trim()),
     };
-    if path.is_file() { Ok(path) } else { Err(format!("cannot find '{uri}': there is no file '{}'", path.display())) }
+    if path.is_file() {
+        Ok(path)
+    } else {
+        Err(format!(
+            "cannot find '{uri}': there is no file '{}'",
+            path.display()
+        ))
+    }
 }
 
 /// The package's folder, as an absolute path. Sources near `from_file` win over an installed copy.
@@ -25,7 +37,11 @@ pub fn find(package: &str, from_file: &Path) -> Result<PathBuf, String> {
     find_with(package, from_file, |name| std::env::var_os(name))
 }
 
-fn find_with(package: &str, from_file: &Path, variable: impl Fn(&str) -> Option<OsString>) -> Result<PathBuf, String> {
+fn find_with(
+    package: &str,
+    from_file: &Path,
+    variable: impl Fn(&str) -> Option<OsString>,
+) -> Result<PathBuf, String> {
     if matches!(package, "" | "." | "..") || package.contains('/') {
         return Err(format!("'{package}' is not a package name"));
     }
@@ -35,7 +51,9 @@ fn find_with(package: &str, from_file: &Path, variable: impl Fn(&str) -> Option<
     let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
     let listed = |name| -> Vec<PathBuf> {
         let list = variable(name).unwrap_or_default();
-        std::env::split_paths(&list).filter_map(|path| std::path::absolute(path).ok()).collect()
+        std::env::split_paths(&list)
+            .filter_map(|path| std::path::absolute(path).ok())
+            .collect()
     };
     let declares = |folder: &Path| declared_name(folder).is_some_and(|name| name == package);
     let is_named = |folder: &Path| folder.ends_with(package) && folder.is_dir();
@@ -43,12 +61,20 @@ fn find_with(package: &str, from_file: &Path, variable: impl Fn(&str) -> Option<
     let child_of = |folder: &Path| {
         let named = folder.join(package);
         let installed = named.join("share").join(package);
-        let mut candidates = [named.clone(), named.join(package), installed].into_iter().chain(children(folder));
-        candidates.find(|child| declares(child)).or_else(|| named.is_dir().then_some(named))
+        let mut candidates = [named.clone(), named.join(package), installed]
+            .into_iter()
+            .chain(children(folder));
+        candidates
+            .find(|child| declares(child))
+            .or_else(|| named.is_dir().then_some(named))
     };
 
     let ancestor = folder.ancestors().find(|folder| declares(folder));
-    let ancestor = ancestor.or_else(|| folder.ancestors().find(|f| is_named(f) && !declares(&f.join(package))));
+    let ancestor = ancestor.or_else(|| {
+        folder
+            .ancestors()
+            .find(|f| is_named(f) && !declares(&f.join(package)))
+    });
     ancestor
         .map(PathBuf::from)
         .or_else(|| folder.ancestors().find_map(child_of))
@@ -65,7 +91,13 @@ fn find_with(package: &str, from_file: &Path, variable: impl Fn(&str) -> Option<
 
 /// Sorted, so that the same one wins on every machine.
 fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<PathBuf> = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     paths.sort();
     paths
 }
@@ -107,10 +139,19 @@ mod tests {
                 "\u{feff}<package><!-- <name>old</name> -->\r\n<name> rover </name></package>",
             ),
             ("src/rover-main/urdf/rover.urdf", ""),
-            ("src/wheels-1.0/package.xml", "<package><name>wheels</name></package>"),
-            ("src/lidar/lidar/package.xml", "<package><name>lidar</name></package>"),
+            (
+                "src/wheels-1.0/package.xml",
+                "<package><name>wheels</name></package>",
+            ),
+            (
+                "src/lidar/lidar/package.xml",
+                "<package><name>lidar</name></package>",
+            ),
             ("src/bare/mesh.stl", ""),
-            ("arm/share/arm/package.xml", "<package><name>arm</name></package>"),
+            (
+                "arm/share/arm/package.xml",
+                "<package><name>arm</name></package>",
+            ),
         ]);
         let file = root.join("src/rover-main/urdf/rover.urdf");
         for (package, folder) in [
@@ -127,28 +168,59 @@ mod tests {
 
     #[test]
     fn sources_win_over_ament_and_ament_over_the_ros_package_path() {
-        let files = ["ws/near/a", "opt/share/near/a", "opt/share/both/a", "ros/one/both/a", "ros/one/last/a"];
+        let files = [
+            "ws/near/a",
+            "opt/share/near/a",
+            "opt/share/both/a",
+            "ros/one/both/a",
+            "ros/one/last/a",
+        ];
         let (_keep, root) = tree(&files.map(|name| (name, "")));
         let variable = |name: &str| {
-            let entry = root.join(if name == "AMENT_PREFIX_PATH" { "opt" } else { "ros/one" });
+            let entry = root.join(if name == "AMENT_PREFIX_PATH" {
+                "opt"
+            } else {
+                "ros/one"
+            });
             std::env::join_paths([root.join("gone"), entry]).ok()
         };
-        for (package, folder) in [("near", "ws/near"), ("both", "opt/share/both"), ("last", "ros/one/last")] {
-            assert_eq!(find_with(package, &root.join("ws/robot.urdf"), variable), Ok(root.join(folder)));
+        for (package, folder) in [
+            ("near", "ws/near"),
+            ("both", "opt/share/both"),
+            ("last", "ros/one/last"),
+        ] {
+            assert_eq!(
+                find_with(package, &root.join("ws/robot.urdf"), variable),
+                Ok(root.join(folder))
+            );
         }
     }
 
     #[test]
     fn every_kind_of_address_resolves_or_says_where_it_looked() {
         let (_keep, root) = tree(&[("rover/my meshes/a.stl", "")]);
-        let (file, mesh) = (root.join("rover/rover.urdf"), root.join("rover/my meshes/a.stl"));
+        let (file, mesh) = (
+            root.join("rover/rover.urdf"),
+            root.join("rover/my meshes/a.stl"),
+        );
         let absolute = mesh.to_str().unwrap();
-        for uri in ["package://rover/my meshes/a.stl", "my meshes/a.stl", absolute, &format!("file://{absolute}")] {
+        for uri in [
+            "package://rover/my meshes/a.stl",
+            "my meshes/a.stl",
+            absolute,
+            &format!("file://{absolute}"),
+        ] {
             assert_eq!(resolve(uri, &file).as_ref(), Ok(&mesh));
         }
         for (uri, words) in [
-            ("package://rover/b.stl", root.join("rover/b.stl").to_str().unwrap()),
-            ("package://no_such_rover/a.stl", "no package 'no_such_rover'"),
+            (
+                "package://rover/b.stl",
+                root.join("rover/b.stl").to_str().unwrap(),
+            ),
+            (
+                "package://no_such_rover/a.stl",
+                "no package 'no_such_rover'",
+            ),
             ("package:///a.stl", "not a package name"),
             ("my meshes", "there is no file"),
             ("model://rover/a.stl", "only package://"),

@@ -16,7 +16,8 @@ pub fn layers(own: &[Source], archive: &mut Archive) -> Result<Vec<Layer>, Input
         }
         collect_nodes(&archive.layer(&file)?, "", &mut layers)?;
     }
-    own.iter().try_for_each(|file| collect_nodes(&archive.layer(file)?, "", &mut layers))?;
+    own.iter()
+        .try_for_each(|file| collect_nodes(&archive.layer(file)?, "", &mut layers))?;
     Ok(layers)
 }
 
@@ -25,26 +26,42 @@ pub fn find(path: &Path) -> Result<Vec<Source>, InputError> {
     if !path.is_dir() {
         return Ok(vec![Source::Disk(path.into())]);
     }
-    let entries = path.read_dir().map_err(|cause| InputError::new(path.display(), cause))?;
+    let entries = path
+        .read_dir()
+        .map_err(|cause| InputError::new(path.display(), cause))?;
     let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
-    let files: Vec<Source> = paths.into_iter().map(Source::Disk).filter(Source::is_yaml).collect();
+    let files: Vec<Source> = paths
+        .into_iter()
+        .map(Source::Disk)
+        .filter(Source::is_yaml)
+        .collect();
     if files.is_empty() {
-        Err(InputError::new(path.display(), "there is no YAML file in this folder"))
+        Err(InputError::new(
+            path.display(),
+            "there is no YAML file in this folder",
+        ))
     } else {
         Ok(files)
     }
 }
 
 fn children(layer: &Layer) -> impl Iterator<Item = (&str, Layer)> {
-    let keys = layer.tree().as_object().into_iter().flat_map(|map| map.keys());
+    let keys = layer
+        .tree()
+        .as_object()
+        .into_iter()
+        .flat_map(|map| map.keys());
     keys.filter_map(|key| Some((key.as_str(), layer.at(key)?)))
 }
 
 /// A node's name may be one key, or be spread over nested ones.
 fn collect_nodes(layer: &Layer, node: &str, layers: &mut Vec<Layer>) -> Result<(), InputError> {
     if !layer.tree().is_object() {
-        return Err(layer.blame(&Fault::new("", "expected a node's name, then ros__parameters, then its values")));
+        return Err(layer.blame(&Fault::new(
+            "",
+            "expected a node's name, then ros__parameters, then its values",
+        )));
     }
     for (key, child) in children(layer) {
         if key == "ros__parameters" {
@@ -62,13 +79,21 @@ fn collect_values(layer: &Layer, path: &str, layers: &mut Vec<Layer>) {
     // Every node runs on simulation time, whatever a shared file says.
     for (key, child) in children(layer).filter(|(key, _)| *key != "use_sim_time") {
         let path = format!("{path}.{key}");
-        if child.tree().is_object() { collect_values(&child, &path, layers) } else { layers.push(child.under(&path)) }
+        if child.tree().is_object() {
+            collect_values(&child, &path, layers)
+        } else {
+            layers.push(child.under(&path))
+        }
     }
 }
 
 /// Where a node's parameters lie in a scenario.
 fn scenario_path(node: &str) -> Result<String, String> {
-    match node.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
+    match node
+        .split('/')
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()[..]
+    {
         ["dynamics"] => Ok(String::new()),
         [name @ ("emff" | "contact" | "formation")] => Ok(name.into()),
         ["**" | "mobility"] | ["**" | "*", "mobility"] => Ok("mobility".into()),
@@ -76,7 +101,14 @@ fn scenario_path(node: &str) -> Result<String, String> {
         _ => Err(unknown(
             "node",
             node.trim_start_matches('/'),
-            ["dynamics", "emff", "contact", "formation", "**", "<ns>/mobility"],
+            [
+                "dynamics",
+                "emff",
+                "contact",
+                "formation",
+                "**",
+                "<ns>/mobility",
+            ],
         )),
     }
 }

@@ -81,31 +81,50 @@ pub enum Meaning {
 impl PlanCommand {
     /// As in NASA's loader, the name's case does not count, and an unknown name is an error.
     pub fn meaning(&self, equipment: Equipment) -> Result<Meaning, Fault> {
-        let Some(name) = NAMES.into_iter().find(|name| name.eq_ignore_ascii_case(&self.r#type)) else {
+        let Some(name) = NAMES
+            .into_iter()
+            .find(|name| name.eq_ignore_ascii_case(&self.r#type))
+        else {
             return Err(Fault::new("type", unknown("command", &self.r#type, NAMES)));
         };
         let step = match name {
-            "dock" | "undock" if !equipment.has_dock => return Ok(Meaning::Skipped("in a world with no dock")),
+            "dock" | "undock" if !equipment.has_dock => {
+                return Ok(Meaning::Skipped("in a world with no dock"));
+            }
             "armPanAndTilt" | "gripperControl" if !equipment.has_arm => {
                 return Ok(Meaning::Skipped("for a robot with no arm"));
             }
-            "initializeBias" if !equipment.has_filter => return Ok(Meaning::Skipped("with `navigation: truth`")),
-            "wait" | "stationKeep" => PlanStep::Wait(check::time("duration", self.needs("duration", self.duration)?)?),
-            "dock" => PlanStep::Dock(DockAction::Dock { berth: self.needs("berth", self.berth)?, from_afar: true }),
+            "initializeBias" if !equipment.has_filter => {
+                return Ok(Meaning::Skipped("with `navigation: truth`"));
+            }
+            "wait" | "stationKeep" => PlanStep::Wait(check::time(
+                "duration",
+                self.needs("duration", self.duration)?,
+            )?),
+            "dock" => PlanStep::Dock(DockAction::Dock {
+                berth: self.needs("berth", self.berth)?,
+                from_afar: true,
+            }),
             "undock" => PlanStep::Dock(DockAction::Undock),
             "armPanAndTilt" => PlanStep::Arm(self.arm_move()?),
             "gripperControl" => {
-                PlanStep::Arm(ArmAction::Gripper(if self.needs("open", self.open)? { 100.0 } else { 0.0 }))
+                PlanStep::Arm(ArmAction::Gripper(if self.needs("open", self.open)? {
+                    100.0
+                } else {
+                    0.0
+                }))
             }
             "idlePropulsion" => PlanStep::Idle,
             "initializeBias" => PlanStep::EstimateBias,
-            "setCheckZones" => PlanStep::Set(PlanSetting::Validate(self.needs("checkZones", self.check_zones)?)),
-            "setCheckObstacles" => {
-                PlanStep::Set(PlanSetting::CheckCollisions(self.needs("checkObstacles", self.check_obstacles)?))
-            }
-            "setHolonomicMode" => {
-                PlanStep::Set(PlanSetting::FaceForward(!self.needs("enableHolonomic", self.enable_holonomic)?))
-            }
+            "setCheckZones" => PlanStep::Set(PlanSetting::Validate(
+                self.needs("checkZones", self.check_zones)?,
+            )),
+            "setCheckObstacles" => PlanStep::Set(PlanSetting::CheckCollisions(
+                self.needs("checkObstacles", self.check_obstacles)?,
+            )),
+            "setHolonomicMode" => PlanStep::Set(PlanSetting::FaceForward(
+                !self.needs("enableHolonomic", self.enable_holonomic)?,
+            )),
             "setPlanner" => PlanStep::Set(PlanSetting::Planner(self.planner()?)),
             _ => return Ok(Meaning::Skipped("here")),
         };
@@ -122,7 +141,12 @@ impl PlanCommand {
             "pan" => (true, false),
             "tilt" => (false, true),
             "both" => (true, true),
-            _ => return Err(Fault::new("which", unknown("value", which, ["Pan", "Tilt", "Both"]))),
+            _ => {
+                return Err(Fault::new(
+                    "which",
+                    unknown("value", which, ["Pan", "Tilt", "Both"]),
+                ));
+            }
         };
         let pan = pans.then(|| self.needs("pan", self.pan)).transpose()?;
         let tilt = tilts.then(|| self.needs("tilt", self.tilt)).transpose()?;

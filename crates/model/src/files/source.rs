@@ -47,12 +47,17 @@ impl Kind {
     }
 
     pub fn shipped_texts(self) -> impl Iterator<Item = &'static str> {
-        self.folder().files().filter_map(|file| file.contents_utf8())
+        self.folder()
+            .files()
+            .filter_map(|file| file.contents_utf8())
     }
 
     pub fn shipped_names(self) -> Vec<&'static str> {
-        let mut names: Vec<&str> =
-            self.folder().files().filter_map(|file| file.path().to_str()?.split('.').next()).collect();
+        let mut names: Vec<&str> = self
+            .folder()
+            .files()
+            .filter_map(|file| file.path().to_str()?.split('.').next())
+            .collect();
         names.sort_unstable();
         names.dedup();
         names
@@ -74,8 +79,14 @@ pub fn shipped_studies() -> Vec<&'static str> {
 /// The text of a shipped file, by its folder and name: `scenarios/rendezvous`. A model's is its YAML, if it has one.
 pub fn shipped_text(path: &str) -> Option<String> {
     let (folder, name) = path.split_once('/')?;
-    let kinds = [("models", Kind::Model), ("scenarios", Kind::Scenario), ("studies", Kind::Study)];
-    let (_, kind) = kinds.into_iter().find(|(own, kind)| *own == folder && kind.shipped_names().contains(&name))?;
+    let kinds = [
+        ("models", Kind::Model),
+        ("scenarios", Kind::Scenario),
+        ("studies", Kind::Study),
+    ];
+    let (_, kind) = kinds
+        .into_iter()
+        .find(|(own, kind)| *own == folder && kind.shipped_names().contains(&name))?;
     Source::find(kind, name, Path::new("")).ok()?.read().ok()
 }
 
@@ -84,15 +95,19 @@ impl Source {
 
     /// `name` is a shipped name, or a path from `folder`.
     pub fn find(kind: Kind, name: &str, folder: &Path) -> Result<Self, String> {
-        let shipped =
-            ["yaml", "urdf", "urdf.xacro"].map(|ending| Self::Shipped(kind, format!("{name}.{ending}").into()));
+        let shipped = ["yaml", "urdf", "urdf.xacro"]
+            .map(|ending| Self::Shipped(kind, format!("{name}.{ending}").into()));
         if let Some(source) = shipped.into_iter().find(Self::exists) {
             return Ok(source);
         }
         match folder.join(name) {
             path if path.exists() && !path.is_dir() => Ok(Self::Disk(path)),
             path if path.is_dir() => Err(format!("'{name}' is a folder, not a {}", kind.word())),
-            path if name.contains(['/', '.']) => Err(format!("there is no {} file '{}'", kind.word(), path.display())),
+            path if name.contains(['/', '.']) => Err(format!(
+                "there is no {} file '{}'",
+                kind.word(),
+                path.display()
+            )),
             _ => Err(unknown(kind.word(), name, kind.shipped_names())),
         }
     }
@@ -116,7 +131,11 @@ impl Source {
     pub fn beside(&self, ending: &str) -> Option<Self> {
         let mut other = self.clone();
         let (Self::Shipped(_, path) | Self::Disk(path)) = &mut other;
-        if path.as_os_str().as_encoded_bytes().ends_with(b".urdf.xacro") {
+        if path
+            .as_os_str()
+            .as_encoded_bytes()
+            .ends_with(b".urdf.xacro")
+        {
             path.set_extension("");
         }
         path.set_extension(ending);
@@ -133,8 +152,12 @@ impl Source {
     pub fn read(&self) -> Result<String, InputError> {
         match self {
             Self::Shipped(kind, path) => {
-                let text = kind.folder().get_file(path).and_then(|file| file.contents_utf8());
-                text.map(Into::into).ok_or_else(|| InputError::new(self, "no such file"))
+                let text = kind
+                    .folder()
+                    .get_file(path)
+                    .and_then(|file| file.contents_utf8());
+                text.map(Into::into)
+                    .ok_or_else(|| InputError::new(self, "no such file"))
             }
             Self::Disk(path) => text::read(path),
         }

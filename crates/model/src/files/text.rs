@@ -10,7 +10,8 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 
 /// Reads UTF-8, or what a byte-order mark names. A stray byte becomes U+FFFD, which no number or key can hold.
 pub fn read(path: &Path) -> Result<String, InputError> {
-    let bytes = read_file_limited(path, MAX_FILE_BYTES).map_err(|cause| InputError::new(path.display(), cause))?;
+    let bytes = read_file_limited(path, MAX_FILE_BYTES)
+        .map_err(|cause| InputError::new(path.display(), cause))?;
     Ok(UTF_8.decode(&bytes).0.into_owned())
 }
 
@@ -22,7 +23,10 @@ pub fn read_file_limited(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 
 pub fn read_limited(input: impl Read, max_bytes: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    check_size(input.take(max_bytes + 1).read_to_end(&mut bytes)? as u64, max_bytes)?;
+    check_size(
+        input.take(max_bytes + 1).read_to_end(&mut bytes)? as u64,
+        max_bytes,
+    )?;
     Ok(bytes)
 }
 
@@ -32,7 +36,10 @@ pub fn check_text_size(text: &str) -> io::Result<()> {
 
 fn check_size(bytes: u64, max_bytes: u64) -> io::Result<()> {
     if bytes > max_bytes {
-        return Err(io::Error::other(format!("larger than the limit of {} MiB", max_bytes >> 20)));
+        return Err(io::Error::other(format!(
+            "larger than the limit of {} MiB",
+            max_bytes >> 20
+        )));
     }
     Ok(())
 }

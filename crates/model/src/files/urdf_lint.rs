@@ -15,10 +15,16 @@ const fn allowed(
     children: &'static [&'static str],
     attributes: &'static [&'static str],
 ) -> Allowed {
-    Allowed { element, children, attributes }
+    Allowed {
+        element,
+        children,
+        attributes,
+    }
 }
 
-const OF_JOINT: &[&str] = &["origin", "parent", "child", "axis", "limit", "dynamics", "mimic"];
+const OF_JOINT: &[&str] = &[
+    "origin", "parent", "child", "axis", "limit", "dynamics", "mimic",
+];
 const SPECIFICATION: &[Allowed] = &[
     allowed("robot", &["link", "joint", "material"], &["name"]),
     allowed("link", &["inertial", "visual", "collision"], &["name"]),
@@ -43,7 +49,9 @@ const SPECIFICATION: &[Allowed] = &[
 const TEXT_ATTRIBUTES: [&str; 4] = ["name", "type", "joint", "filename"];
 
 fn specification(element: &str) -> Option<&'static Allowed> {
-    SPECIFICATION.iter().find(|allowed| allowed.element == element)
+    SPECIFICATION
+        .iter()
+        .find(|allowed| allowed.element == element)
 }
 
 /// The one of `known` that `name` is a slip of the keys away from.
@@ -55,11 +63,15 @@ fn meant(name: &str, known: &[&'static str]) -> Option<&'static str> {
 
 fn attributes<'a>(tag: &'a BytesStart) -> impl Iterator<Item = (String, String)> + 'a {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    tag.attributes().flatten().map(move |attribute| (text(attribute.key.as_ref()), text(&attribute.value)))
+    tag.attributes()
+        .flatten()
+        .map(move |attribute| (text(attribute.key.as_ref()), text(&attribute.value)))
 }
 
 pub fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
-    attributes(tag).find(|(key, _)| key == name).map(|(_, value)| value)
+    attributes(tag)
+        .find(|(key, _)| key == name)
+        .map(|(_, value)| value)
 }
 
 /// Why a child that is not read may be a mistake. Other tools' elements, such as `<gazebo>`, are none.
@@ -75,7 +87,8 @@ pub fn of_skipped_element(parent: &str, child: &str, tag: &BytesStart) -> Option
         Some(format!("<{child}> is passed over; did you mean <{meant}>?"))
     } else {
         let is_misplaced = specification(child).is_some() && child != "material";
-        is_misplaced.then(|| format!("<{child}> does not belong in <{parent}>, so it is passed over"))
+        is_misplaced
+            .then(|| format!("<{child}> does not belong in <{parent}>, so it is passed over"))
     }
 }
 
@@ -88,10 +101,17 @@ pub fn of_attributes(element: &str, tag: &BytesStart) -> Vec<String> {
             // An origin has nothing but a pose, so whatever else it holds was meant to be part of one.
             let is_lost_pose = element == "origin" && !key.contains(':');
             let meant = meant(&key, known).or(is_lost_pose.then_some("xyz or rpy"));
-            found.extend(meant.map(|meant| format!("{key} in <{element}> is passed over; did you mean {meant}?")));
+            found.extend(meant.map(|meant| {
+                format!("{key} in <{element}> is passed over; did you mean {meant}?")
+            }));
         } else if key == "rpy" {
-            let angle = value.split_whitespace().flat_map(str::parse).find(|angle| looks_like_degrees(*angle));
-            found.extend(angle.map(|angle| degrees_warning(&format!("{key} in <{element}>"), angle)));
+            let angle = value
+                .split_whitespace()
+                .flat_map(str::parse)
+                .find(|angle| looks_like_degrees(*angle));
+            found.extend(
+                angle.map(|angle| degrees_warning(&format!("{key} in <{element}>"), angle)),
+            );
         }
     }
     found
@@ -105,8 +125,13 @@ pub fn check_numbers(element: &str, tag: &BytesStart) -> Result<(), String> {
             continue;
         }
         let value = quick_xml::escape::unescape(&value).map_err(|cause| cause.to_string())?;
-        if let Some(word) = value.split_whitespace().find(|word| word.parse::<f64>().is_err()) {
-            return Err(format!("{key} in <{element}>: '{word:.40}' is not a number"));
+        if let Some(word) = value
+            .split_whitespace()
+            .find(|word| word.parse::<f64>().is_err())
+        {
+            return Err(format!(
+                "{key} in <{element}>: '{word:.40}' is not a number"
+            ));
         }
     }
     Ok(())

@@ -22,16 +22,26 @@ pub fn parse(text: &str, has_users_lines: bool) -> Result<Parsed, String> {
     let read = |xml: &str| urdf_rs::read_from_string(xml).map_err(|cause| cause.to_string());
     let (xml, suspicions) = tidy(text, has_users_lines, |_| true)?;
     if let Ok(robot) = read(&xml) {
-        return Ok(Parsed { robot, undrawn: Vec::new(), suspicions });
+        return Ok(Parsed {
+            robot,
+            undrawn: Vec::new(),
+            suspicions,
+        });
     }
     let mut undrawn = Vec::new();
     let is_sound = |visual: &str| {
-        let alone = read(&format!(r#"<robot name="r"><link name="l">{visual}</link></robot>"#));
+        let alone = read(&format!(
+            r#"<robot name="r"><link name="l">{visual}</link></robot>"#
+        ));
         alone.map_err(|cause| undrawn.push(cause)).is_ok()
     };
     let (xml, _) = tidy(text, has_users_lines, is_sound)?;
     let robot = read(&xml).map_err(|cause| [&[cause][..], &suspicions].concat().join("; "))?;
-    Ok(Parsed { robot, undrawn, suspicions })
+    Ok(Parsed {
+        robot,
+        undrawn,
+        suspicions,
+    })
 }
 
 /// An element whose end tag has not come yet.
@@ -51,19 +61,33 @@ impl Open {
         let owner = match parent {
             None => String::new(),
             Some(parent) if parent.name == "robot" => {
-                format!("{name} '{}': ", urdf_lint::attribute(tag, "name").unwrap_or_default())
+                format!(
+                    "{name} '{}': ",
+                    urdf_lint::attribute(tag, "name").unwrap_or_default()
+                )
             }
             Some(parent) => parent.owner.clone(),
         };
         let is_in_visual = name == "visual" || parent.is_some_and(|parent| parent.is_in_visual);
-        Self { name, owner, is_in_visual, start, singles: Vec::new() }
+        Self {
+            name,
+            owner,
+            is_in_visual,
+            start,
+            singles: Vec::new(),
+        }
     }
 
     /// Of two children that should be one, the first counts.
     fn takes(&mut self, child: &str, tag: &BytesStart) -> bool {
-        let has = |attribute: &str| tag.try_get_attribute(attribute).is_ok_and(|found| found.is_some());
+        let has = |attribute: &str| {
+            tag.try_get_attribute(attribute)
+                .is_ok_and(|found| found.is_some())
+        };
         let kind = match (self.name.as_str(), child) {
-            ("robot", "link" | "joint" | "material") | ("link", "visual" | "collision") => return true,
+            ("robot", "link" | "joint" | "material") | ("link", "visual" | "collision") => {
+                return true;
+            }
             ("link", "inertial") | ("inertial", "origin" | "mass" | "inertia") => child,
             ("visual" | "collision", "origin" | "geometry") | ("visual", "material") => child,
             ("joint", "origin" | "parent" | "child" | "limit" | "dynamics" | "mimic") => child,
@@ -87,7 +111,11 @@ fn tidy(
     let mut reader = quick_xml::Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let placed = |reader: &quick_xml::Reader<&[u8]>, what: String| {
-        if has_users_lines { at_line(text, reader, what) } else { what }
+        if has_users_lines {
+            at_line(text, reader, what)
+        } else {
+            what
+        }
     };
     let mut suspicions = Vec::new();
     let suspect = |reader: &quick_xml::Reader<&[u8]>, what: String| {
@@ -95,7 +123,8 @@ fn tidy(
             suspicions.push(placed(reader, what));
         }
     };
-    let xml = tidy_root(&mut reader, keeps_visual, suspect).map_err(|cause| placed(&reader, cause.to_string()))?;
+    let xml = tidy_root(&mut reader, keeps_visual, suspect)
+        .map_err(|cause| placed(&reader, cause.to_string()))?;
     Ok((xml, suspicions))
 }
 
@@ -152,7 +181,10 @@ fn start_tag(name: &str, tag: &BytesStart) -> Result<String, Box<dyn Error>> {
     let mut xml = format!("<{name}");
     for attribute in tag.attributes() {
         let attribute = attribute?;
-        let (key, value) = (str::from_utf8(attribute.key.as_ref())?, str::from_utf8(&attribute.value)?);
+        let (key, value) = (
+            str::from_utf8(attribute.key.as_ref())?,
+            str::from_utf8(&attribute.value)?,
+        );
         if !key.contains(':') && key != "xmlns" {
             xml.extend([" ", key, "=\"", &value.replace('"', "&quot;"), "\""]);
         }

@@ -11,14 +11,25 @@ const MAX_ATTRIBUTES: usize = 200;
 /// Text that is not well formed is left for the parser to refuse.
 pub fn check_limits(text: &str, max_elements: usize) -> Result<(), String> {
     let (mut reader, mut depth, mut elements) = (Reader::from_str(text), 0, 0);
-    (reader.config_mut().expand_empty_elements, reader.config_mut().check_end_names) = (true, false);
+    (
+        reader.config_mut().expand_empty_elements,
+        reader.config_mut().check_end_names,
+    ) = (true, false);
     loop {
         let cause = match reader.read_event() {
-            Ok(Event::Start(_)) if depth == MAX_DEPTH => format!("elements nest past the limit of {MAX_DEPTH} levels"),
+            Ok(Event::Start(_)) if depth == MAX_DEPTH => {
+                format!("elements nest past the limit of {MAX_DEPTH} levels")
+            }
             Ok(Event::Start(_)) if elements == max_elements => {
                 format!("more than the limit of {max_elements} elements")
             }
-            Ok(Event::Start(tag)) if tag.attributes().with_checks(false).nth(MAX_ATTRIBUTES).is_some() => {
+            Ok(Event::Start(tag))
+                if tag
+                    .attributes()
+                    .with_checks(false)
+                    .nth(MAX_ATTRIBUTES)
+                    .is_some() =>
+            {
                 format!("an element has more than the limit of {MAX_ATTRIBUTES} attributes")
             }
             Ok(Event::Eof) | Err(_) => return Ok(()),
@@ -38,5 +49,9 @@ pub fn check_limits(text: &str, max_elements: usize) -> Result<(), String> {
 /// Puts the line to which `reader` has come before `cause`.
 pub fn at_line(text: &str, reader: &Reader<&[u8]>, cause: impl ToString) -> String {
     let read = text.bytes().take(reader.buffer_position() as usize);
-    format!("line {}: {:.300}", read.filter(|byte| *byte == b'\n').count() + 1, cause.to_string().replace('\n', " "))
+    format!(
+        "line {}: {:.300}",
+        read.filter(|byte| *byte == b'\n').count() + 1,
+        cause.to_string().replace('\n', " ")
+    )
 }

@@ -14,15 +14,27 @@ const MAX_VALUES: usize = 1_000_000;
 pub fn parse(text: &str) -> Result<Value, (Option<usize>, String)> {
     let text = &with_plain_spaces(text);
     if bracket_depth(text.bytes()).max(bracket_depth(unquoted(text))) > MAX_BRACKET_DEPTH {
-        return Err((None, format!("brackets are nested more than {MAX_BRACKET_DEPTH} deep")));
+        return Err((
+            None,
+            format!("brackets are nested more than {MAX_BRACKET_DEPTH} deep"),
+        ));
     }
-    Tree(&Cell::new(0)).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
-        let line = error.location().map(|location| location.line());
-        let indented_by_tab =
-            |line: usize| text.lines().nth(line - 1).is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'));
-        let hint = if line.is_some_and(indented_by_tab) { "; indent with spaces, not tabs" } else { "" };
-        (line, format!("{error}{hint}"))
-    })
+    Tree(&Cell::new(0))
+        .deserialize(serde_yaml::Deserializer::from_str(text))
+        .map_err(|error| {
+            let line = error.location().map(|location| location.line());
+            let indented_by_tab = |line: usize| {
+                text.lines()
+                    .nth(line - 1)
+                    .is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'))
+            };
+            let hint = if line.is_some_and(indented_by_tab) {
+                "; indent with spaces, not tabs"
+            } else {
+                ""
+            };
+            (line, format!("{error}{hint}"))
+        })
 }
 
 /// Text that is pasted from a web page is often indented with no-break spaces, which YAML would take for letters.
@@ -32,7 +44,8 @@ fn with_plain_spaces(text: &str) -> String {
 
 fn bracket_depth(bytes: impl Iterator<Item = u8>) -> i32 {
     let depths = bytes.scan(0, |depth, byte| {
-        *depth = (*depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte))).max(0);
+        *depth =
+            (*depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte))).max(0);
         Some(*depth)
     });
     depths.max().unwrap_or(0)
@@ -56,8 +69,16 @@ fn unquoted(text: &str) -> impl Iterator<Item = u8> {
 pub fn line_of(text: &str, keys: &[String]) -> Option<usize> {
     let text = &with_plain_spaces(text);
     // The parser gives places only for errors, so the walk fails on purpose where it arrives.
-    let arrival = |depth: usize| Walk(&keys[..depth]).deserialize(serde_yaml::Deserializer::from_str(text)).err();
-    (1..=keys.len()).rev().find_map(arrival)?.location().map(|location| location.line())
+    let arrival = |depth: usize| {
+        Walk(&keys[..depth])
+            .deserialize(serde_yaml::Deserializer::from_str(text))
+            .err()
+    };
+    (1..=keys.len())
+        .rev()
+        .find_map(arrival)?
+        .location()
+        .map(|location| location.line())
 }
 
 /// It counts the values that it has made.
@@ -68,7 +89,9 @@ impl Tree<'_> {
     fn count<E: de::Error>(self, text: &str) -> Result<(), E> {
         self.0.set(self.0.get() + 1 + text.len() / 8);
         if self.0.get() > MAX_VALUES {
-            return Err(E::custom(format!("more than the limit of {MAX_VALUES} values, counting what aliases repeat")));
+            return Err(E::custom(format!(
+                "more than the limit of {MAX_VALUES} values, counting what aliases repeat"
+            )));
         }
         Ok(())
     }
@@ -79,7 +102,8 @@ impl<'de> DeserializeSeed<'de> for Tree<'_> {
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Value, D::Error> {
         let value = input.deserialize_any(self)?;
-        self.count(value.as_str().unwrap_or_default()).map(|()| value)
+        self.count(value.as_str().unwrap_or_default())
+            .map(|()| value)
     }
 }
 
@@ -139,7 +163,9 @@ impl<'de> Visitor<'de> for Tree<'_> {
             one => Vec::from_iter(one),
         };
         for shared in shared {
-            let Value::Object(shared) = shared else { return Err(de::Error::custom("<< can only merge maps")) };
+            let Value::Object(shared) = shared else {
+                return Err(de::Error::custom("<< can only merge maps"));
+            };
             for (key, value) in shared {
                 map.entry(key).or_insert(value);
             }
@@ -167,7 +193,11 @@ impl<F: Fn(&str) -> bool> Visitor<'_> for Key<F> {
     }
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
-        if self.0(key) { Err(E::custom(format!("duplicate name '{key}'"))) } else { Ok(key.into()) }
+        if self.0(key) {
+            Err(E::custom(format!("duplicate name '{key}'")))
+        } else {
+            Ok(key.into())
+        }
     }
 }
 
@@ -190,7 +220,10 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let (first, rest) = self.0.split_first().ok_or_else(|| de::Error::custom("arrived"))?;
+        let (first, rest) = self
+            .0
+            .split_first()
+            .ok_or_else(|| de::Error::custom("arrived"))?;
         for index in 0.. {
             let item = if first.parse() == Ok(index) {
                 items.next_element_seed(Walk(rest))?
@@ -205,8 +238,13 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let (first, rest) = self.0.split_first().ok_or_else(|| de::Error::custom("arrived"))?;
-        while let Some(key) = entries.next_key_seed(Key(|key: &str| rest.is_empty() && key == first))? {
+        let (first, rest) = self
+            .0
+            .split_first()
+            .ok_or_else(|| de::Error::custom("arrived"))?;
+        while let Some(key) =
+            entries.next_key_seed(Key(|key: &str| rest.is_empty() && key == first))?
+        {
             if key == *first {
                 entries.next_value_seed(Walk(rest))?;
             } else {

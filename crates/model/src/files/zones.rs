@@ -16,8 +16,16 @@ struct ZoneFile {
 
 /// Each is named after the file's set, and numbered from 0.
 pub fn read(source: &Source, text: &str) -> Result<Vec<(String, Zone)>, InputError> {
-    let ZoneFile { name, safe, sequence } = parse_json(source, text)?;
-    let stem = source.path().file_stem().unwrap_or_default().to_string_lossy();
+    let ZoneFile {
+        name,
+        safe,
+        sequence,
+    } = parse_json(source, text)?;
+    let stem = source
+        .path()
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
     // It is to be part of a parameter's name.
     let name = name
         .filter(|name| !name.is_empty())
@@ -31,7 +39,11 @@ pub fn read(source: &Source, text: &str) -> Result<Vec<(String, Zone)>, InputErr
         });
         Ok((
             format!("{name}_{index}"),
-            Zone { keep: if safe { Keep::In } else { Keep::Out }, from_m: from_m?, to_m: to_m? },
+            Zone {
+                keep: if safe { Keep::In } else { Keep::Out },
+                from_m: from_m?,
+                to_m: to_m?,
+            },
         ))
     };
     sequence.into_iter().enumerate().map(zone).collect()

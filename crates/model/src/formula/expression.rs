@@ -32,7 +32,10 @@ const FUNCTIONS: &[(&str, Function)] = &[
     ("true", Function::Constant(1.0)),
     ("false", Function::Constant(0.0)),
     ("abs", Function::OfOne(f64::abs)),
-    ("sign", Function::OfOne(|x| if x == 0.0 { 0.0 } else { x.signum() })),
+    (
+        "sign",
+        Function::OfOne(|x| if x == 0.0 { 0.0 } else { x.signum() }),
+    ),
     ("int", Function::OfOne(f64::trunc)),
     ("floor", Function::OfOne(f64::floor)),
     ("ceil", Function::OfOne(f64::ceil)),
@@ -57,12 +60,21 @@ const FUNCTIONS: &[(&str, Function)] = &[
     ("atan2", Function::OfTwo(f64::atan2)),
     ("hypot", Function::OfMany(f64::hypot)),
     // A signal that has no value is NaN, which f64::min and f64::max would hide.
-    ("min", Function::OfMany(|a, b| if a < b || a.is_nan() { a } else { b })),
-    ("max", Function::OfMany(|a, b| if a > b || a.is_nan() { a } else { b })),
+    (
+        "min",
+        Function::OfMany(|a, b| if a < b || a.is_nan() { a } else { b }),
+    ),
+    (
+        "max",
+        Function::OfMany(|a, b| if a > b || a.is_nan() { a } else { b }),
+    ),
 ];
 
 fn function(name: &str) -> Option<Function> {
-    FUNCTIONS.iter().find(|(known, _)| *known == name).map(|(_, function)| *function)
+    FUNCTIONS
+        .iter()
+        .find(|(known, _)| *known == name)
+        .map(|(_, function)| *function)
 }
 
 /// Zero and NaN are false.
@@ -114,12 +126,15 @@ impl Expression {
         let mut arguments = arguments.into_iter();
         let call = match function {
             Function::Constant(value) => Some(Self::Number(value)),
-            Function::OfOne(function) => arguments.next().map(|operand| Self::Unary(function, Box::new(operand))),
+            Function::OfOne(function) => arguments
+                .next()
+                .map(|operand| Self::Unary(function, Box::new(operand))),
             Function::OfTwo(function) | Function::OfMany(function) => {
                 arguments.reduce(|left, right| Self::binary(function, left, right))
             }
         };
-        call.filter(|_| fits).ok_or_else(|| format!("{name}() takes {wanted}, got {count}"))
+        call.filter(|_| fits)
+            .ok_or_else(|| format!("{name}() takes {wanted}, got {count}"))
     }
 
     pub fn evaluate(&self, values: &impl Fn(usize) -> f64) -> f64 {
@@ -127,7 +142,9 @@ impl Expression {
             Self::Number(number) => *number,
             Self::Variable(place) => values(*place),
             Self::Unary(function, operand) => function(operand.evaluate(values)),
-            Self::Binary(function, left, right) => function(left.evaluate(values), right.evaluate(values)),
+            Self::Binary(function, left, right) => {
+                function(left.evaluate(values), right.evaluate(values))
+            }
             Self::Comparisons(first, rest) => {
                 let mut left = first.evaluate(values);
                 for (compare, operand) in rest {

@@ -109,6 +109,9 @@ fn chain(first: Parsed, rest: Vec<(Binary, Parsed)>) -> Parsed {
         return first;
     }
     let first = Box::new(first?);
-    let rest: Result<_, String> = rest.into_iter().map(|(compare, operand)| Ok((compare, operand?))).collect();
+    let rest: Result<_, String> = rest
+        .into_iter()
+        .map(|(compare, operand)| Ok((compare, operand?)))
+        .collect();
     Ok(Expression::Comparisons(first, rest?))
 }

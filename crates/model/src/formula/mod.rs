@@ -31,20 +31,26 @@ impl Formula {
     /// Its values will be those of `names`, in order.
     pub fn parse<'a>(text: &str, names: impl Iterator<Item = &'a str>) -> Result<Self, String> {
         let text = text.trim();
-        let unreadable = |cause: String| format!("cannot read the formula \"{text:.200}\": {cause}");
+        let unreadable =
+            |cause: String| format!("cannot read the formula \"{text:.200}\": {cause}");
         let powers = text.matches('^').count() + text.matches("**").count();
         if text.len() > MAX_LETTERS || nesting(text) > MAX_NESTING || powers > MAX_POWERS {
             return Err(unreadable("it is too long, or nested too deep".into()));
         }
         let names: Vec<&str> = names.collect();
         match grammar::formula(text, &names) {
-            Ok(expression) => Ok(Self { text: text.into(), expression: Arc::new(expression?) }),
+            Ok(expression) => Ok(Self {
+                text: text.into(),
+                expression: Arc::new(expression?),
+            }),
             Err(error) => {
                 let cause = match &text[error.location.offset..] {
                     "" => "it ends too soon".into(),
                     rest => format!("it makes no sense from \"{rest:.40}\" on"),
                 };
-                Err(unreadable(format!("{cause}; it takes + - * / % ^ < <= == != >= > and or not ! ( )")))
+                Err(unreadable(format!(
+                    "{cause}; it takes + - * / % ^ < <= == != >= > and or not ! ( )"
+                )))
             }
         }
     }

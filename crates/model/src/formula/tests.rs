@@ -14,7 +14,10 @@ fn evaluate(text: &str) -> Result<f64, String> {
 fn assert_values(cases: &[(&str, f64)]) {
     for &(text, expected) in cases {
         let value = evaluate(text).unwrap();
-        assert!((value - expected).abs() <= 1e-15 * expected.abs(), "{text} gave {value}, not {expected}");
+        assert!(
+            (value - expected).abs() <= 1e-15 * expected.abs(),
+            "{text} gave {value}, not {expected}"
+        );
     }
 }
 
@@ -54,7 +57,11 @@ fn conditions_give_one_or_zero() {
         ("!(x > 5) + !x", 1.0),
         ("missing < 1 or missing >= 1", 0.0),
     ]);
-    assert!(!Formula::parse("missing and x", NAMES.into_iter()).unwrap().holds(|place| VALUES[place]));
+    assert!(
+        !Formula::parse("missing and x", NAMES.into_iter())
+            .unwrap()
+            .holds(|place| VALUES[place])
+    );
 }
 
 #[test]
@@ -72,7 +79,10 @@ fn functions_have_their_usual_values() {
         ("pi + pi()", 2.0 * PI),
         ("sign(0) + sign(info)", -1.0),
     ]);
-    assert!(evaluate("max(missing, 1)").unwrap().is_nan() && evaluate("min(1, missing)").unwrap().is_nan());
+    assert!(
+        evaluate("max(missing, 1)").unwrap().is_nan()
+            && evaluate("min(1, missing)").unwrap().is_nan()
+    );
 }
 
 #[test]

@@ -25,9 +25,14 @@ fn path_of(setting: &str) -> &str {
 
 impl Change {
     fn all_of(setting: &str) -> Result<Vec<Self>, InputError> {
-        let change =
-            |(path, value): (String, &Value)| Self { path: path.trim_start_matches('.').into(), value: value.clone() };
-        Ok(leaves("", Layer::assignment(setting)?.tree()).into_iter().map(change).collect())
+        let change = |(path, value): (String, &Value)| Self {
+            path: path.trim_start_matches('.').into(),
+            value: value.clone(),
+        };
+        Ok(leaves("", Layer::assignment(setting)?.tree())
+            .into_iter()
+            .map(change)
+            .collect())
     }
 
     /// The rest of its path, if it is `path` or lies below it.
@@ -68,14 +73,22 @@ impl Recording {
             .flatten()
             .collect();
         let has_files = !self.world.origin.version.is_empty();
-        let mut scenario = if has_files { self.of_files(settings)? } else { self.of_world_alone(settings)? };
+        let mut scenario = if has_files {
+            self.of_files(settings)?
+        } else {
+            self.of_world_alone(settings)?
+        };
         // With nobody to wait for, the real-time clock would only make it slow.
         scenario.world.clock = Clock::Lockstep;
         // What they answered is among the commands.
         scenario.guests.clear();
         for change in &changes {
             let mut undone_at = None;
-            for line in scenario.script.iter_mut().filter(|line| change.is_undone_by(&line.command)) {
+            for line in scenario
+                .script
+                .iter_mut()
+                .filter(|line| change.is_undone_by(&line.command))
+            {
                 match &mut line.command {
                     // A value that is asked for holds, even if a parameter was changed while the run went on.
                     Command::Set(later) if !line.scripted => {
@@ -84,7 +97,12 @@ impl Recording {
                     _ => undone_at = undone_at.or(Some(scenario.world.time_s(line.tick))),
                 }
             }
-            let warning = |time_s| format!("{} holds only until a command changes it, at {time_s} s", change.path);
+            let warning = |time_s| {
+                format!(
+                    "{} holds only until a command changes it, at {time_s} s",
+                    change.path
+                )
+            };
             scenario.warnings.extend(undone_at.map(warning));
         }
         if !changes.is_empty() {
@@ -95,7 +113,9 @@ impl Recording {
 
     /// Whether `settings` give the run another length.
     pub fn changes_duration(settings: &[String]) -> bool {
-        settings.iter().any(|setting| path_of(setting) == "duration_s")
+        settings
+            .iter()
+            .any(|setting| path_of(setting) == "duration_s")
     }
 
     fn of_files(&self, settings: &[String]) -> Result<Scenario, InputError> {
@@ -109,18 +129,33 @@ impl Recording {
                     .iter()
                     .find(|line| matches!(&line.command, Command::Spawn(body) if change.of_body(&body.name).is_some()))
             };
-            if changes.iter().filter_map(spawn_of).any(|line| line.scripted) {
+            if changes
+                .iter()
+                .filter_map(spawn_of)
+                .any(|line| line.scripted)
+            {
                 let cause = "the script spawns this body, so its keys are under script.LINE.spawn.NAME, with lines counted from 0";
                 return Err(InputError::new(format!("--set {setting}"), cause));
             }
-            let (of_spawns, own): (Vec<_>, Vec<_>) = changes.iter().partition(|change| spawn_of(change).is_some());
-            let one_by_one = own.iter().map(|change| format!("{}={}", change.path, change.value));
-            origin.settings.extend(if of_spawns.is_empty() { vec![setting.clone()] } else { one_by_one.collect() });
+            let (of_spawns, own): (Vec<_>, Vec<_>) = changes
+                .iter()
+                .partition(|change| spawn_of(change).is_some());
+            let one_by_one = own
+                .iter()
+                .map(|change| format!("{}={}", change.path, change.value));
+            origin.settings.extend(if of_spawns.is_empty() {
+                vec![setting.clone()]
+            } else {
+                one_by_one.collect()
+            });
         }
         let mut scenario = origin.load()?;
         let tick_ns = scenario.world.tick_ns;
         let at_same_time = |line: &ScriptLine| ScriptLine {
-            tick: line.tick.saturating_mul(self.world.tick_ns).div_ceil(tick_ns),
+            tick: line
+                .tick
+                .saturating_mul(self.world.tick_ns)
+                .div_ceil(tick_ns),
             ..line.clone()
         };
         scenario.script.extend(outside.clone().map(at_same_time));
@@ -134,14 +169,27 @@ impl Recording {
         let mut world = self.world.clone();
         for setting in settings {
             let value = setting.split_once('=').map(|parts| parts.1);
-            let value = value.ok_or_else(|| InputError::new(format!("--set {setting}"), "expected path=value"))?;
+            let value = value.ok_or_else(|| {
+                InputError::new(format!("--set {setting}"), "expected path=value")
+            })?;
             let change = Command::Set(vec![(path_of(setting).into(), value.into())]);
-            world.apply(&change).map_err(|cause| InputError::new(NO_FILES, cause))?;
+            world
+                .apply(&change)
+                .map_err(|cause| InputError::new(NO_FILES, cause))?;
         }
         let is_in_world = |line: &&ScriptLine| {
-            line.tick == 0 && matches!(line.command, Command::Spawn(_) | Command::Set(_) | Command::Delete { .. })
+            line.tick == 0
+                && matches!(
+                    line.command,
+                    Command::Spawn(_) | Command::Set(_) | Command::Delete { .. }
+                )
         };
-        let script = self.commands.iter().filter(|line| !is_in_world(line)).cloned().collect();
+        let script = self
+            .commands
+            .iter()
+            .filter(|line| !is_in_world(line))
+            .cloned()
+            .collect();
         Ok(Scenario {
             name: "rerun".into(),
             world,
@@ -157,15 +205,21 @@ impl Recording {
 
 /// Each in the world as it then is, since that gives a robot its parameters.
 fn build_spawns_again(scenario: &mut Scenario, changes: &[Change]) -> Result<(), InputError> {
-    let is_removed =
-        |name: &str| changes.iter().any(|change| change.of_body(name) == Some("") && change.value.is_null());
-    scenario.script.retain(|line| !matches!(&line.command, Command::Spawn(body) if is_removed(&body.name)));
+    let is_removed = |name: &str| {
+        changes
+            .iter()
+            .any(|change| change.of_body(name) == Some("") && change.value.is_null())
+    };
+    scenario
+        .script
+        .retain(|line| !matches!(&line.command, Command::Spawn(body) if is_removed(&body.name)));
     let mut world = scenario.world.clone();
     for line in &mut scenario.script {
         if let Command::Spawn(body) = &mut line.command
             && let Some(mut origin) = body.origin.take()
         {
-            let own = |change: &Change| Some(format!("{}={}", change.of_body(&body.name)?, change.value));
+            let own =
+                |change: &Change| Some(format!("{}={}", change.of_body(&body.name)?, change.value));
             let settings: Vec<String> = changes.iter().filter_map(own).collect();
             origin.archive.allow_xacro_for(&settings);
             origin.settings.extend(settings);

@@ -24,9 +24,14 @@ impl World {
             },
         });
         let layers = Layers([vec![Layer::built_in(&defaults)], given.0.clone()].concat());
-        let facility = self.checked_facility(layers.parse()?).map_err(|fault| layers.blame(&fault))?;
+        let facility = self
+            .checked_facility(layers.parse()?)
+            .map_err(|fault| layers.blame(&fault))?;
         if facility.settings.part != FacilityPart::Watch {
-            facility.bodies.iter().for_each(|&body| make_article(&mut self.bodies[body], facility.settings.part));
+            facility
+                .bodies
+                .iter()
+                .for_each(|&body| make_article(&mut self.bodies[body], facility.settings.part));
         }
         self.facility = Some(facility.into());
         Ok(())
@@ -34,9 +39,14 @@ impl World {
 
     fn checked_facility(&self, settings: FacilitySettings) -> Result<Facility, Fault> {
         settings.check()?;
-        let bodies =
-            [self.find(&settings.on_sensor).under("on_sensor")?, self.find(&settings.on_table).under("on_table")?];
-        let (both @ [first, second], environment) = (bodies.map(|body| &self.bodies[body]), &self.settings.environment);
+        let bodies = [
+            self.find(&settings.on_sensor).under("on_sensor")?,
+            self.find(&settings.on_table).under("on_table")?,
+        ];
+        let (both @ [first, second], environment) = (
+            bodies.map(|body| &self.bodies[body]),
+            &self.settings.environment,
+        );
         let drifts = |body: &&Body| {
             body.vehicle.is_none()
                 && body.coils.is_empty()
@@ -44,32 +54,64 @@ impl World {
                 && body.devices.wheels.is_empty()
                 && body.drag_area_m2 * environment.air_density_kg_m3 == 0.0
         };
-        let is_plain =
-            both.iter().all(drifts) && environment.gravity_m_s2 == Vec3::zeros() && environment.orbit.is_none();
+        let is_plain = both.iter().all(drifts)
+            && environment.gravity_m_s2 == Vec3::zeros()
+            && environment.orbit.is_none();
         if bodies[0] == bodies[1] || second.mechanism.fixed {
-            return Err(Fault::new("on_table", "the table carries another body, which is not fixed"));
+            return Err(Fault::new(
+                "on_table",
+                "the table carries another body, which is not fixed",
+            ));
         } else if settings.part != FacilityPart::Watch && !is_plain {
             return Err(Fault::new(
                 "",
                 "a facility's vehicles drift: they have no fans, coils, magnets, wheels or drag, and there is no gravity or orbit",
             ));
         }
-        let vehicles = both.map(|Body { mechanism, start, .. }| {
-            (Mechanism::rigid(mechanism.locked_mass(&start.state), Vec::new(), mechanism.fixed), start.state.root())
-        });
+        let vehicles = both.map(
+            |Body {
+                 mechanism, start, ..
+             }| {
+                (
+                    Mechanism::rigid(
+                        mechanism.locked_mass(&start.state),
+                        Vec::new(),
+                        mechanism.fixed,
+                    ),
+                    start.state.root(),
+                )
+            },
+        );
         let up = check::direction("up", settings.up)?;
-        let top = Quat::rotation_between(&Vec3::z(), &up).unwrap_or(Quat::new(Vec3::x() * std::f64::consts::PI));
+        let top = Quat::rotation_between(&Vec3::z(), &up)
+            .unwrap_or(Quat::new(Vec3::x() * std::f64::consts::PI));
         let top = Pose::from_parts(Vec3::zeros().into(), top);
-        let centre = settings.centre_m.map(|own| check::position("centre_m", own).map(Pose::from)).transpose()?;
-        let centre = centre.unwrap_or_else(|| first.start.state.pose.inverse() * second.start.state.pose);
-        Ok(Facility { settings, bodies, vehicles, mounts: [centre * top, top] })
+        let centre = settings
+            .centre_m
+            .map(|own| check::position("centre_m", own).map(Pose::from))
+            .transpose()?;
+        let centre =
+            centre.unwrap_or_else(|| first.start.state.pose.inverse() * second.start.state.pose);
+        Ok(Facility {
+            settings,
+            bodies,
+            vehicles,
+            mounts: [centre * top, top],
+        })
     }
 }
 
 fn make_article(body: &mut Body, part: FacilityPart) {
     let inertia_kg_m2 = Mat3::identity() * IMMOVABLE_KG;
-    body.mechanism.links[0].mass = MassProperties { mass_kg: IMMOVABLE_KG, com_m: Vec3::zeros(), inertia_kg_m2 };
-    (body.start.state.velocity_world, body.start.state.angular_velocity_world) = Default::default();
+    body.mechanism.links[0].mass = MassProperties {
+        mass_kg: IMMOVABLE_KG,
+        com_m: Vec3::zeros(),
+        inertia_kg_m2,
+    };
+    (
+        body.start.state.velocity_world,
+        body.start.state.angular_velocity_world,
+    ) = Default::default();
     if part == FacilityPart::Vehicles {
         body.collide = false;
         body.mechanism.fittings.ports.clear();
@@ -78,7 +120,12 @@ fn make_article(body: &mut Body, part: FacilityPart) {
 
 impl FacilitySettings {
     fn check(&self) -> Result<(), Fault> {
-        let Self { platform, legs, sensor, .. } = self;
+        let Self {
+            platform,
+            legs,
+            sensor,
+            ..
+        } = self;
         length("platform.base_radius_m", platform.base_radius_m)?;
         length("platform.top_radius_m", platform.top_radius_m)?;
         length("platform.height_m", platform.height_m)?;
@@ -87,7 +134,10 @@ impl FacilitySettings {
             .pose(&platform.lengths_m(&tried), &Pose::identity())
             .is_none_or(|own| (own.inverse() * tried).translation.vector.norm() > 1e-9)
         {
-            return Err(Fault::new("platform", "legs that stand like this do not fix the top's pose"));
+            return Err(Fault::new(
+                "platform",
+                "legs that stand like this do not fix the top's pose",
+            ));
         }
         length("legs.stroke_m", legs.stroke_m)?;
         positive("legs.max_rate_m_s", legs.max_rate_m_s)?;

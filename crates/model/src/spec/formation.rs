@@ -27,7 +27,8 @@ impl FormationSpec {
             self.members.push(word.into());
             return Ok(());
         };
-        let position = match parse_vector(numbers).map_err(|cause| format!("{name}: {cause}"))?[..] {
+        let position = match parse_vector(numbers).map_err(|cause| format!("{name}: {cause}"))?[..]
+        {
             [x, y, z] => Vec3::new(x, y, z),
             [x, y, z, qx, qy, qz, qw] => {
                 self.orientations.insert(name.into(), [qx, qy, qz, qw]);
@@ -35,12 +36,17 @@ impl FormationSpec {
             }
             _ => return Err(format!("{name}: expected x,y,z or x,y,z,qx,qy,qz,qw")),
         };
-        self.positions_m.insert(name.into(), position).map_or(Ok(()), |_| Err(format!("'{name}' is named twice")))
+        self.positions_m
+            .insert(name.into(), position)
+            .map_or(Ok(()), |_| Err(format!("'{name}' is named twice")))
     }
 
     /// Whether it has any of the keys that only qualify a shape.
     fn has_details(&self) -> bool {
-        !self.members.is_empty() || !self.orientations.is_empty() || self.spin_rad_s != Vec3::zeros() || self.in_world
+        !self.members.is_empty()
+            || !self.orientations.is_empty()
+            || self.spin_rad_s != Vec3::zeros()
+            || self.in_world
     }
 
     pub fn command(&self, id: String) -> Result<Command, String> {
@@ -49,21 +55,33 @@ impl FormationSpec {
             (None, true, false) if self.dock && !self.in_world && self.orientations.is_empty() => {
                 (self.members.clone(), Shape::Dock)
             }
-            _ if self.dock => return Err("a docking takes two members' names, or none, and nothing else".into()),
+            _ if self.dock => {
+                return Err("a docking takes two members' names, or none, and nothing else".into());
+            }
             (None, true, true) if self.has_details() => {
                 return Err("a release takes nothing else: it lets all members go".into());
             }
-            (None, true, true) => return Ok(Command::Formation(FormationGoal { id, target: None })),
+            (None, true, true) => {
+                return Ok(Command::Formation(FormationGoal { id, target: None }));
+            }
             (Some(range_m), true, false) if !self.in_world => {
                 let turned = self.orientations.keys().cloned();
                 (
-                    if self.members.is_empty() && turned.len() == 2 { turned.collect() } else { self.members.clone() },
+                    if self.members.is_empty() && turned.len() == 2 {
+                        turned.collect()
+                    } else {
+                        self.members.clone()
+                    },
                     Shape::Range(range_m),
                 )
             }
             (None, false, false) if self.members.is_empty() => (
                 self.positions_m.keys().cloned().collect(),
-                if self.in_world { Shape::InWorld(positions) } else { Shape::Relative(positions) },
+                if self.in_world {
+                    Shape::InWorld(positions)
+                } else {
+                    Shape::Relative(positions)
+                },
             ),
             _ => {
                 return Err(
@@ -71,14 +89,31 @@ impl FormationSpec {
                 );
             }
         };
-        if let Some(stray) = self.orientations.keys().find(|name| !members.contains(name)) {
-            return Err(format!("'{stray}' has an orientation, but is not named among the members"));
+        if let Some(stray) = self
+            .orientations
+            .keys()
+            .find(|name| !members.contains(name))
+        {
+            return Err(format!(
+                "'{stray}' has an orientation, but is not named among the members"
+            ));
         }
-        let attitude = |name: &String| self.orientations.get(name).copied().map(unit_quaternion).transpose();
+        let attitude = |name: &String| {
+            self.orientations
+                .get(name)
+                .copied()
+                .map(unit_quaternion)
+                .transpose()
+        };
         let attitudes = members.iter().map(attitude).collect::<Result<_, _>>()?;
         Ok(Command::Formation(FormationGoal {
             id,
-            target: Some(Target { members, shape, attitudes, spin_rad_s: self.spin_rad_s }),
+            target: Some(Target {
+                members,
+                shape,
+                attitudes,
+                spin_rad_s: self.spin_rad_s,
+            }),
         }))
     }
 }

@@ -73,8 +73,13 @@ pub struct MagnetometerSpec {
 
 /// In the frame of the link that the named one is part of.
 fn on_link(coil: Coil, name: Option<&String>, frames: &[Frame]) -> Result<(LinkId, Coil), Fault> {
-    let frame = name.map(|name| find_frame(frames, name).map(|index| &frames[index])).transpose().under("link")?;
-    let (link, link_from_frame) = frame.map_or((LinkId::ROOT, Pose::identity()), |own| (own.link, own.link_from_frame));
+    let frame = name
+        .map(|name| find_frame(frames, name).map(|index| &frames[index]))
+        .transpose()
+        .under("link")?;
+    let (link, link_from_frame) = frame.map_or((LinkId::ROOT, Pose::identity()), |own| {
+        (own.link, own.link_from_frame)
+    });
     Ok((link, coil.transformed(&link_from_frame)))
 }
 
@@ -85,29 +90,52 @@ impl CoilSpec {
             axis: direction("axis", self.axis)?,
             radius_m: length("radius_m", self.radius_m)?,
             turns: positive("turns", self.turns)?,
-            winding_radius_m: between("winding_radius_m", self.winding_radius_m, 0.0, 0.5 * self.radius_m)?,
+            winding_radius_m: between(
+                "winding_radius_m",
+                self.winding_radius_m,
+                0.0,
+                0.5 * self.radius_m,
+            )?,
         };
         let (link, coil) = on_link(coil, self.link.as_ref(), frames)?;
         // There is no one rotation from x to −x, but a ring looks the same from both sides.
         let rotation = Quat::rotation_between(&Vec3::x(), &coil.axis).unwrap_or_default();
         let link_from_shape = Pose::from_parts(coil.centre_m.into(), rotation);
-        let housing =
-            self.housing_radius_m.map(|tube| ring(coil.radius_m, tube)).transpose().under("housing_radius_m")?;
+        let housing = self
+            .housing_radius_m
+            .map(|tube| ring(coil.radius_m, tube))
+            .transpose()
+            .under("housing_radius_m")?;
         let mounted = MountedCoil {
             link,
             coil,
-            max_current_a: self.max_current_a.map(|most| between("max_current_a", most, 1e-9, 1e6)).transpose()?,
-            circuit: self.circuit.as_ref().map(|own| own.circuit(&coil)).transpose().under("circuit")?,
+            max_current_a: self
+                .max_current_a
+                .map(|most| between("max_current_a", most, 1e-9, 1e6))
+                .transpose()?,
+            circuit: self
+                .circuit
+                .as_ref()
+                .map(|own| own.circuit(&coil))
+                .transpose()
+                .under("circuit")?,
         };
-        Ok((mounted, housing.map(|shape| Collider::new(shape, link_from_shape))))
+        Ok((
+            mounted,
+            housing.map(|shape| Collider::new(shape, link_from_shape)),
+        ))
     }
 }
 
 impl CircuitSpec {
     fn circuit(&self, coil: &Coil) -> Result<Circuit, Fault> {
         let henries = self.inductance_h.or(coil.self_inductance_h());
-        let henries = henries
-            .ok_or_else(|| Fault::new("", "give inductance_h, or the coil's winding_radius_m to derive it from"))?;
+        let henries = henries.ok_or_else(|| {
+            Fault::new(
+                "",
+                "give inductance_h, or the coil's winding_radius_m to derive it from",
+            )
+        })?;
         Ok(Circuit {
             resistance_ohm: between("resistance_ohm", self.resistance_ohm, 1e-9, 1e9)?,
             inductance_h: between("inductance_h", henries, 1e-12, 1e6)?,
@@ -116,14 +144,22 @@ impl CircuitSpec {
                 .iter()
                 .map(|farads| between("capacitors_f", *farads, 1e-15, 1e3))
                 .collect::<Result<_, _>>()?,
-            max_voltage_v: self.max_voltage_v.map(|most| positive("max_voltage_v", most)).transpose()?,
+            max_voltage_v: self
+                .max_voltage_v
+                .map(|most| positive("max_voltage_v", most))
+                .transpose()?,
         })
     }
 }
 
 impl DriveSpec {
     pub fn drives(specs: &[Self]) -> Vec<Drive> {
-        let drive = |&Self { current_a, frequency_hz, phase_rad, load_ohm }: &Self| Drive {
+        let drive = |&Self {
+                         current_a,
+                         frequency_hz,
+                         phase_rad,
+                         load_ohm,
+                     }: &Self| Drive {
             current_a,
             frequency_hz,
             phase_rad,
@@ -137,7 +173,10 @@ impl MagnetSpec {
     pub fn mount(&self, frames: &[Frame]) -> Result<(LinkId, Coil), Fault> {
         between("moment_a_m2", self.moment_a_m2.norm(), 1e-12, 1e12)?;
         on_link(
-            Coil::of_magnet(check::position("position_m", self.position_m)?, self.moment_a_m2),
+            Coil::of_magnet(
+                check::position("position_m", self.position_m)?,
+                self.moment_a_m2,
+            ),
             self.link.as_ref(),
             frames,
         )
@@ -146,21 +185,39 @@ impl MagnetSpec {
 
 impl MagnetometerSpec {
     pub fn mount(&self) -> Result<Magnetometer, Fault> {
-        let root_from_sensor = MountSpec { position_m: self.position_m, orientation: self.orientation }.pose()?;
-        Ok(Magnetometer { root_from_sensor, noise_t: between("noise_t", self.noise_t, 0.0, 1.0)? })
+        let root_from_sensor = MountSpec {
+            position_m: self.position_m,
+            orientation: self.orientation,
+        }
+        .pose()?;
+        Ok(Magnetometer {
+            root_from_sensor,
+            noise_t: between("noise_t", self.noise_t, 0.0, 1.0)?,
+        })
     }
 }
 
 /// For a body with those coils.
 pub fn checked_battery(battery: Battery, coils: &[CoilSpec]) -> Result<Battery, Fault> {
     if coils.is_empty() {
-        return Err(Fault::new("", "only coils draw on a battery or charge it, and this body has none"));
+        return Err(Fault::new(
+            "",
+            "only coils draw on a battery or charge it, and this body has none",
+        ));
     }
     if let Some(index) = coils.iter().position(|coil| coil.circuit.is_none()) {
         return Err(Fault::new(
             "",
-            format!("coil {index} needs its `circuit`, whose resistance says how fast it drains the battery"),
+            format!(
+                "coil {index} needs its `circuit`, whose resistance says how fast it drains the battery"
+            ),
         ));
     }
-    between("charge_j", battery.charge_j, 0.0, positive("capacity_j", battery.capacity_j)?).map(|_| battery)
+    between(
+        "charge_j",
+        battery.charge_j,
+        0.0,
+        positive("capacity_j", battery.capacity_j)?,
+    )
+    .map(|_| battery)
 }

@@ -4,7 +4,10 @@ use super::expect::ExpectSpec;
 use crate::error::{Fault, Under};
 use crate::files::{Archive, Layer, Layers, Source, zones};
 use crate::world::check_flight;
-use crate::{Clock, ContactSettings, EmffSettings, Environment, InputError, Settings, World, Zone, check, unknown};
+use crate::{
+    Clock, ContactSettings, EmffSettings, Environment, InputError, Settings, World, Zone, check,
+    unknown,
+};
 use indexmap::IndexMap;
 use lodestone_flight::FlightParams;
 use lodestone_flight::formation::FormationParams;
@@ -76,9 +79,18 @@ pub struct EmffSpec {
 
 impl ScenarioSpec {
     /// The files' keep-ins take the place of the world's, and so do their keep-outs. The scenario's own stay.
-    pub fn read_zone_files(&self, world: &mut World, layers: &Layers, archive: &mut Archive) -> Result<(), InputError> {
+    pub fn read_zone_files(
+        &self,
+        world: &mut World,
+        layers: &Layers,
+        archive: &mut Archive,
+    ) -> Result<(), InputError> {
         let mut read = IndexMap::<String, Zone>::new();
-        for source in self.zone_files.iter().map(|path| Source::Disk(layers.folder_of("zone_files").join(path))) {
+        for source in self
+            .zone_files
+            .iter()
+            .map(|path| Source::Disk(layers.folder_of("zone_files").join(path)))
+        {
             for (mut name, zone) in zones::read(&source, &archive.text(&source)?)? {
                 while read.contains_key(&name) {
                     name += "b";
@@ -86,16 +98,27 @@ impl ScenarioSpec {
                 read.insert(name, zone);
             }
         }
-        let (own, all) = (layers.at("environment").at("zones"), &mut world.settings.environment.zones);
-        all.retain(|name, zone| !own.at(name).0.is_empty() || read.values().all(|new| new.keep != zone.keep));
+        let (own, all) = (
+            layers.at("environment").at("zones"),
+            &mut world.settings.environment.zones,
+        );
+        all.retain(|name, zone| {
+            !own.at(name).0.is_empty() || read.values().all(|new| new.keep != zone.keep)
+        });
         all.extend(read);
-        world.settings.check().map_err(|fault| layers.at("zone_files").blame(&Fault::new("", fault.cause)))
+        world
+            .settings
+            .check()
+            .map_err(|fault| layers.at("zone_files").blame(&Fault::new("", fault.cause)))
     }
 
     pub fn empty_world(&self, layers: &Layers) -> Result<World, InputError> {
         let blame = |fault: Fault| layers.blame(&fault);
         let known = || self.worlds.keys().map(String::as_str);
-        let chosen = self.worlds.get(&self.world).ok_or_else(|| unknown("world", &self.world, known()));
+        let chosen = self
+            .worlds
+            .get(&self.world)
+            .ok_or_else(|| unknown("world", &self.world, known()));
         let chosen = Layer::built_in(chosen.under("world").map_err(blame)?);
         let settings = Settings {
             environment: Layers([vec![chosen], layers.at("environment").0].concat()).parse()?,
@@ -117,7 +140,8 @@ impl ScenarioSpec {
             let merged = Layers([vec![Layer::built_in(&self.mobility)], own.0].concat());
             check_flight(&merged.parse()?).map_err(|fault| merged.blame(&fault))?;
         }
-        let tick_ns = (check::between("tick_s", self.tick_s, 1e-6, 1.0).map_err(blame)? * 1e9).round() as u64;
+        let tick_ns =
+            (check::between("tick_s", self.tick_s, 1e-6, 1.0).map_err(blame)? * 1e9).round() as u64;
         let robot_mobility = self.robot_mobility.clone();
         Ok(World {
             revision: 0,

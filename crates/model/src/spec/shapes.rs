@@ -9,7 +9,8 @@ use lodestone_physics::{Pose, Quat, Vec3};
 use serde::Deserialize;
 use std::path::Path;
 
-const KINDS: &str = "sphere, box, cylinder, capsule, ring, plane, socket, mesh, segment, arc or outline";
+const KINDS: &str =
+    "sphere, box, cylinder, capsule, ring, plane, socket, mesh, segment, arc or outline";
 const MAX_OUTLINE_POINTS: usize = 200;
 
 #[derive(Deserialize)]
@@ -82,22 +83,31 @@ pub struct Meshes<'a> {
 }
 
 pub fn ring(radius_m: f64, tube_radius_m: f64) -> Result<Shape, Fault> {
-    Ok(Shape::Ring { radius_m, tube_radius_m: between("", tube_radius_m, 1e-6, radius_m)? })
+    Ok(Shape::Ring {
+        radius_m,
+        tube_radius_m: between("", tube_radius_m, 1e-6, radius_m)?,
+    })
 }
 
 fn curve(from: Vec3, via: Option<Vec3>, to: Vec3) -> Result<Curve, Fault> {
-    let (from, to) = (check::position("from_m", from)?, check::position("to_m", to)?);
+    let (from, to) = (
+        check::position("from_m", from)?,
+        check::position("to_m", to)?,
+    );
     if (to - from).norm() < 1e-6 {
         return Err(Fault::new("to_m", "it ends where it begins"));
     }
-    let Some(via) = via else { return Ok(Curve::Segment { from, to }) };
+    let Some(via) = via else {
+        return Ok(Curve::Segment { from, to });
+    };
     let arc = Curve::arc_through(from, check::position("via_m", via)?, to);
     arc.ok_or_else(|| Fault::new("via_m", "an arc's three points must not lie on one line"))
 }
 
 /// Its z runs along `direction`.
 fn along(origin: Vec3, direction: Vec3) -> Pose {
-    let turn = Quat::rotation_between(&Vec3::z(), &direction).unwrap_or(Quat::new(Vec3::x() * std::f64::consts::PI));
+    let turn = Quat::rotation_between(&Vec3::z(), &direction)
+        .unwrap_or(Quat::new(Vec3::x() * std::f64::consts::PI));
     Pose::from_parts(origin.into(), turn)
 }
 
@@ -109,12 +119,18 @@ fn wire(mut curves: Vec<Curve>, radius_m: f64) -> Result<Collider, Fault> {
             Curve::Arc { centre, .. } => *centre -= middle,
         }
     }
-    Ok(Collider::new(Shape::Wire(Wire::new(curves, length("radius_m", radius_m)?).into()), Pose::from(middle)))
+    Ok(Collider::new(
+        Shape::Wire(Wire::new(curves, length("radius_m", radius_m)?).into()),
+        Pose::from(middle),
+    ))
 }
 
 impl SocketSpec {
     fn colliders(&self) -> Result<Vec<Collider>, Fault> {
-        let (mouth_radius_m, wall_m) = (length("mouth_radius_m", self.mouth_radius_m)?, length("wall_m", self.wall_m)?);
+        let (mouth_radius_m, wall_m) = (
+            length("mouth_radius_m", self.mouth_radius_m)?,
+            length("wall_m", self.wall_m)?,
+        );
         let funnel = Funnel {
             mouth_radius_m,
             throat_radius_m: between("throat_radius_m", self.throat_radius_m, 0.0, mouth_radius_m)?,
@@ -122,9 +138,15 @@ impl SocketSpec {
             cone_depth_m: length("depth_m", self.depth_m)?,
             length_m: self.depth_m + between("bore_depth_m", self.bore_depth_m, 0.0, 1e6)?,
         };
-        let floor = Shape::Cylinder { radius_m: funnel.outer_radius_m, half_length_m: 0.5 * wall_m };
+        let floor = Shape::Cylinder {
+            radius_m: funnel.outer_radius_m,
+            half_length_m: 0.5 * wall_m,
+        };
         let below = Pose::translation(0.0, 0.0, -funnel.length_m - 0.5 * wall_m);
-        Ok(vec![Collider::new(Shape::Funnel(funnel), Pose::identity()), Collider::new(floor, below)])
+        Ok(vec![
+            Collider::new(Shape::Funnel(funnel), Pose::identity()),
+            Collider::new(floor, below),
+        ])
     }
 }
 
@@ -139,7 +161,10 @@ impl CurveSpec {
                 Ok(Collider::new(shape, along((from + to) / 2.0, to - from)))
             }
             arc @ Curve::Arc { .. } if is_arc => wire(vec![arc], self.radius_m),
-            _ => Err(Fault::new("", "an arc has a via_m, a point between its ends, and a segment has none")),
+            _ => Err(Fault::new(
+                "",
+                "an arc has a via_m, a point between its ends, and a segment has none",
+            )),
         }
     }
 }
@@ -147,13 +172,20 @@ impl CurveSpec {
 impl OutlineSpec {
     fn collider(&self) -> Result<Collider, Fault> {
         if !(1..=MAX_OUTLINE_POINTS).contains(&self.then.len()) {
-            return Err(Fault::new("then", format!("an outline has from 1 to {MAX_OUTLINE_POINTS} segments and arcs")));
+            return Err(Fault::new(
+                "then",
+                format!("an outline has from 1 to {MAX_OUTLINE_POINTS} segments and arcs"),
+            ));
         }
-        let starts = [self.from_m].into_iter().chain(self.then.iter().map(|own| own.to_m));
+        let starts = [self.from_m]
+            .into_iter()
+            .chain(self.then.iter().map(|own| own.to_m));
         let curves = starts
             .zip(&self.then)
             .enumerate()
-            .map(|(index, (from, own))| curve(from, own.via_m, own.to_m).under(&format!("then.{index}")));
+            .map(|(index, (from, own))| {
+                curve(from, own.via_m, own.to_m).under(&format!("then.{index}"))
+            });
         wire(curves.collect::<Result<_, _>>()?, self.radius_m)
     }
 }
@@ -161,65 +193,130 @@ impl OutlineSpec {
 impl ShapeSpec {
     /// What collides and what is drawn, in its link's frame.
     pub fn build(&self, meshes: Meshes) -> Result<(Vec<Collider>, Vec<Visual>), Fault> {
-        let (mut looks, one) = (None, |shape: Shape| vec![Collider::new(shape, Pose::identity())]);
-        let rod = |[radius, own]: [f64; 2]| Ok::<_, Fault>((length("", radius)?, 0.5 * length("", own)?));
+        let (mut looks, one) = (None, |shape: Shape| {
+            vec![Collider::new(shape, Pose::identity())]
+        });
+        let rod =
+            |[radius, own]: [f64; 2]| Ok::<_, Fault>((length("", radius)?, 0.5 * length("", own)?));
         let mesh = |name: &String| {
             let scale = Vec3::repeat(
                 between("", self.scale.unwrap_or(1.0), 1e-9, 1e9)
                     .map_err(|fault| Fault::new("", format!("its scale {}", fault.cause)))?,
             );
-            let file = meshes.archive.mesh_file(&Source::Disk(meshes.folder.join("shape")), name).under("")?;
+            let file = meshes
+                .archive
+                .mesh_file(&Source::Disk(meshes.folder.join("shape")), name)
+                .under("")?;
             let id = file.id.under("")?;
-            let pieces =
-                meshes.archive.meshes.get(&id).ok_or("its mesh is missing".into()).and_then(|mesh| mesh.pieces(scale));
-            looks = Some(Geometry::Mesh { id, scale, path: file.path });
+            let pieces = meshes
+                .archive
+                .meshes
+                .get(&id)
+                .ok_or("its mesh is missing".into())
+                .and_then(|mesh| mesh.pieces(scale));
+            looks = Some(Geometry::Mesh {
+                id,
+                scale,
+                path: file.path,
+            });
             pieces.map_err(|cause| Fault::new("", format!("{name} cannot collide: {cause}")))
         };
         let kinds = [
-            ("sphere", self.sphere.map(|radius| Ok(one(Shape::Sphere { radius_m: length("", radius)? })))),
+            (
+                "sphere",
+                self.sphere.map(|radius| {
+                    Ok(one(Shape::Sphere {
+                        radius_m: length("", radius)?,
+                    }))
+                }),
+            ),
             (
                 "box",
                 self.r#box.map(|[x, y, z]| {
-                    Ok(one(Shape::Box { half_m: Vec3::new(length("", x)?, length("", y)?, length("", z)?) / 2.0 }))
+                    Ok(one(Shape::Box {
+                        half_m: Vec3::new(length("", x)?, length("", y)?, length("", z)?) / 2.0,
+                    }))
                 }),
             ),
             (
                 "cylinder",
                 self.cylinder.map(|own| {
-                    rod(own).map(|(radius_m, half_length_m)| one(Shape::Cylinder { radius_m, half_length_m }))
+                    rod(own).map(|(radius_m, half_length_m)| {
+                        one(Shape::Cylinder {
+                            radius_m,
+                            half_length_m,
+                        })
+                    })
                 }),
             ),
             (
                 "capsule",
                 self.capsule.map(|own| {
-                    rod(own).map(|(radius_m, half_length_m)| one(Shape::Capsule { radius_m, half_length_m }))
+                    rod(own).map(|(radius_m, half_length_m)| {
+                        one(Shape::Capsule {
+                            radius_m,
+                            half_length_m,
+                        })
+                    })
                 }),
             ),
-            ("ring", self.ring.map(|[radius, tube]| ring(length("", radius)?, tube).map(one))),
+            (
+                "ring",
+                self.ring
+                    .map(|[radius, tube]| ring(length("", radius)?, tube).map(one)),
+            ),
             (
                 "plane",
                 self.plane.map(|normal| {
-                    Ok(vec![Collider::new(Shape::Plane, along(Vec3::zeros(), check::direction("", normal)?))])
+                    Ok(vec![Collider::new(
+                        Shape::Plane,
+                        along(Vec3::zeros(), check::direction("", normal)?),
+                    )])
                 }),
             ),
             ("socket", self.socket.as_ref().map(SocketSpec::colliders)),
             ("mesh", self.mesh.as_ref().map(mesh)),
-            ("segment", self.segment.as_ref().map(|own| Ok(vec![own.collider(false)?]))),
-            ("arc", self.arc.as_ref().map(|own| Ok(vec![own.collider(true)?]))),
-            ("outline", self.outline.as_ref().map(|own| Ok(vec![own.collider()?]))),
+            (
+                "segment",
+                self.segment
+                    .as_ref()
+                    .map(|own| Ok(vec![own.collider(false)?])),
+            ),
+            (
+                "arc",
+                self.arc.as_ref().map(|own| Ok(vec![own.collider(true)?])),
+            ),
+            (
+                "outline",
+                self.outline.as_ref().map(|own| Ok(vec![own.collider()?])),
+            ),
         ];
-        let mut given = kinds.into_iter().filter_map(|(key, colliders)| Some(colliders?.under(key)));
+        let mut given = kinds
+            .into_iter()
+            .filter_map(|(key, colliders)| Some(colliders?.under(key)));
         let colliders = match (given.next(), given.next()) {
-            _ if self.scale.is_some() && self.mesh.is_none() => Err(Fault::new("scale", "this goes with a mesh")),
+            _ if self.scale.is_some() && self.mesh.is_none() => {
+                Err(Fault::new("scale", "this goes with a mesh"))
+            }
             (Some(colliders), None) => colliders,
             _ => Err(Fault::new("", format!("give exactly one of {KINDS}"))),
         }?;
         let pose = check::pose(self.position_m, self.orientation)?;
         let pair = self.pair.as_deref().map(Into::into);
-        let colliders = Vec::from_iter(colliders.iter().map(|own| Collider { pair: pair.clone(), ..own.moved(&pose) }));
-        let shapes =
-            looks.map_or_else(|| colliders.iter().flat_map(Geometry::of_collider).collect(), |mesh| vec![(pose, mesh)]);
-        let visual = |(frame_from_shape, geometry)| Visual { frame: 0, frame_from_shape, geometry, colour: None };
+        let colliders = Vec::from_iter(colliders.iter().map(|own| Collider {
+            pair: pair.clone(),
+            ..own.moved(&pose)
+        }));
+        let shapes = looks.map_or_else(
+            || colliders.iter().flat_map(Geometry::of_collider).collect(),
+            |mesh| vec![(pose, mesh)],
+        );
+        let visual = |(frame_from_shape, geometry)| Visual {
+            frame: 0,
+            frame_from_shape,
+            geometry,
+            colour: None,
+        };
         Ok((colliders, shapes.into_iter().map(visual).collect()))
     }
 }

@@ -33,13 +33,20 @@ impl Dresser<'_> {
         for (name, material) in &self.surfaces.materials {
             check_material(material).under(name).under("materials")?;
         }
-        own_material.map(|name| self.check_known(name)).transpose().under("material")?;
+        own_material
+            .map(|name| self.check_known(name))
+            .transpose()
+            .under("material")?;
         let mut of_parts = vec![0; self.frames.len()];
         for (pattern, name) in of_links {
             let surface = self.surface(name).under(pattern).under("link_materials")?;
-            let parts = Vec::from_iter((0..of_parts.len()).filter(|&part| matches(pattern, &self.frames[part].name)));
+            let parts = Vec::from_iter(
+                (0..of_parts.len()).filter(|&part| matches(pattern, &self.frames[part].name)),
+            );
             if parts.is_empty() {
-                find_frame(self.frames, pattern).under(pattern).under("link_materials")?;
+                find_frame(self.frames, pattern)
+                    .under(pattern)
+                    .under("link_materials")?;
             }
             parts.into_iter().for_each(|part| of_parts[part] = surface);
         }
@@ -52,11 +59,26 @@ impl Dresser<'_> {
         let mut looks = Vec::new();
         for (name, spec, (colliders, visuals)) in shapes {
             let key = |key: &str| format!("shapes.{name}.{key}");
-            let part = spec.link.as_ref().map_or(Ok(0), |link| find_frame(self.frames, link)).under(&key("link"))?;
-            let surface =
-                spec.material.as_ref().map_or(Ok(of_parts[part]), |own| self.surface(own)).under(&key("material"))?;
-            let Frame { link, link_from_frame, .. } = &self.frames[part];
-            let placed = colliders.iter().map(|own| Collider { surface, part, ..own.moved(link_from_frame) });
+            let part = spec
+                .link
+                .as_ref()
+                .map_or(Ok(0), |link| find_frame(self.frames, link))
+                .under(&key("link"))?;
+            let surface = spec
+                .material
+                .as_ref()
+                .map_or(Ok(of_parts[part]), |own| self.surface(own))
+                .under(&key("material"))?;
+            let Frame {
+                link,
+                link_from_frame,
+                ..
+            } = &self.frames[part];
+            let placed = colliders.iter().map(|own| Collider {
+                surface,
+                part,
+                ..own.moved(link_from_frame)
+            });
             self.mechanism.links[link.0].colliders.extend(placed);
             looks.extend(visuals.into_iter().map(|own| Visual { frame: part, ..own }));
         }
@@ -64,28 +86,45 @@ impl Dresser<'_> {
         if links().map(|link| link.1.colliders.len()).sum::<usize>() > MAX_SHAPES {
             return Err(Fault::new(
                 "",
-                format!("a body has at most {} shapes, counting each piece of a mesh", MAX_SHAPES),
+                format!(
+                    "a body has at most {} shapes, counting each piece of a mesh",
+                    MAX_SHAPES
+                ),
             ));
         } else if links().any(|(index, link)| {
-            !self.mechanism.is_still(LinkId(index)) && link.colliders.iter().any(|own| own.shape == Shape::Plane)
+            !self.mechanism.is_still(LinkId(index))
+                && link.colliders.iter().any(|own| own.shape == Shape::Plane)
         }) {
-            return Err(Fault::new("", "a plane has no end, so it must be on the root link of a body that is `fixed`"));
+            return Err(Fault::new(
+                "",
+                "a plane has no end, so it must be on the root link of a body that is `fixed`",
+            ));
         }
         Ok(looks)
     }
 
     fn check_known(&self, name: &str) -> Result<(), String> {
-        let mut known = self.of_world.keys().chain(self.surfaces.materials.keys()).map(String::as_str);
-        if known.clone().any(|own| own == name) { Ok(()) } else { Err(unknown("material", name, &mut known)) }
+        let mut known = self
+            .of_world
+            .keys()
+            .chain(self.surfaces.materials.keys())
+            .map(String::as_str);
+        if known.clone().any(|own| own == name) {
+            Ok(())
+        } else {
+            Err(unknown("material", name, &mut known))
+        }
     }
 
     /// The body's own material is surface 0.
     fn surface(&mut self, name: &str) -> Result<usize, String> {
         self.check_known(name)?;
         let names = &mut self.surfaces.further;
-        Ok(1 + names.iter().position(|own| own == name).unwrap_or_else(|| {
-            names.push(name.into());
-            names.len() - 1
-        }))
+        Ok(
+            1 + names.iter().position(|own| own == name).unwrap_or_else(|| {
+                names.push(name.into());
+                names.len() - 1
+            }),
+        )
     }
 }

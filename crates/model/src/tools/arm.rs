@@ -27,13 +27,18 @@ pub const VALUED: &[&str] = &["-set", "-pan", "-tilt"];
 pub fn action(flags: &Flags) -> Result<ArmAction, String> {
     let (pan, tilt) = (flags.number("-pan")?, flags.number("-tilt")?);
     let moving = if pan.is_some() { "-pan" } else { "-tilt" };
-    Ok(match flags.at_most_one_of(&[SWITCHES, &["-set", moving]].concat())? {
-        None => return Err("give one of -deploy, -stow, -stop, -open, -close or -set, or -pan, -tilt or both".into()),
-        Some("-deploy") => ArmAction::Deploy,
-        Some("-stow") => ArmAction::Stow,
-        Some("-stop") => ArmAction::Stop,
-        Some("-open") => ArmAction::Gripper(100.0),
-        Some("-close" | "-set") => ArmAction::Gripper(flags.number("-set")?.unwrap_or(0.0)),
-        Some(_) => ArmAction::Move { pan, tilt },
-    })
+    Ok(
+        match flags.at_most_one_of(&[SWITCHES, &["-set", moving]].concat())? {
+            None => return Err(
+                "give one of -deploy, -stow, -stop, -open, -close or -set, or -pan, -tilt or both"
+                    .into(),
+            ),
+            Some("-deploy") => ArmAction::Deploy,
+            Some("-stow") => ArmAction::Stow,
+            Some("-stop") => ArmAction::Stop,
+            Some("-open") => ArmAction::Gripper(100.0),
+            Some("-close" | "-set") => ArmAction::Gripper(flags.number("-set")?.unwrap_or(0.0)),
+            Some(_) => ArmAction::Move { pan, tilt },
+        },
+    )
 }

@@ -28,7 +28,10 @@ pub fn action(flags: &Flags) -> Result<DockAction, String> {
         _ if berth.fract() != 0.0 || !(0.0..=255.0).contains(&berth) => {
             Err(format!("-berth takes a berth's number, got {berth}"))
         }
-        Some("-dock") => Ok(DockAction::Dock { berth: berth as u8, from_afar: flags.has("-return_dock") }),
+        Some("-dock") => Ok(DockAction::Dock {
+            berth: berth as u8,
+            from_afar: flags.has("-return_dock"),
+        }),
         Some(_) => Ok(DockAction::Undock),
     }
 }

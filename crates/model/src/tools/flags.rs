@@ -6,20 +6,34 @@ use std::collections::HashMap;
 pub struct Flags<'a>(HashMap<&'static str, &'a str>);
 
 impl<'a> Flags<'a> {
-    pub fn parse(words: &'a [String], switches: &[&'static str], valued: &[&'static str]) -> Result<Self, String> {
+    pub fn parse(
+        words: &'a [String],
+        switches: &[&'static str],
+        valued: &[&'static str],
+    ) -> Result<Self, String> {
         let (mut flags, known) = (HashMap::new(), || switches.iter().chain(valued).copied());
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
-            let (name, joined) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
-            let name = if name.starts_with("--") { &name[1..] } else { name };
+            let (name, joined) = word
+                .split_once('=')
+                .map_or((word, None), |(name, value)| (name, Some(value)));
+            let name = if name.starts_with("--") {
+                &name[1..]
+            } else {
+                name
+            };
             let Some(flag) = known().find(|flag| *flag == name) else {
                 return Err(match word.parse::<f64>() {
-                    Ok(_) => format!("stray number {word}; put a flag's numbers in quotes, as in -pos \"3 0 5\""),
+                    Ok(_) => format!(
+                        "stray number {word}; put a flag's numbers in quotes, as in -pos \"3 0 5\""
+                    ),
                     Err(_) => unknown("flag", name, known()),
                 });
             };
             let value = match (valued.contains(&flag), joined) {
-                (true, _) => joined.or_else(|| words.next()).ok_or(format!("{flag} needs a value"))?,
+                (true, _) => joined
+                    .or_else(|| words.next())
+                    .ok_or(format!("{flag} needs a value"))?,
                 (false, None | Some("true")) => "",
                 (false, Some("false")) => continue,
                 (false, Some(_)) => return Err(format!("{flag} takes no value")),
@@ -41,12 +55,20 @@ impl<'a> Flags<'a> {
     }
 
     pub fn numbers(&self, flag: &str) -> Result<Option<Vec<f64>>, String> {
-        self.0.get(flag).map(|text| parse_numbers(text).map_err(|cause| format!("{flag}: {cause}"))).transpose()
+        self.0
+            .get(flag)
+            .map(|text| parse_numbers(text).map_err(|cause| format!("{flag}: {cause}")))
+            .transpose()
     }
 
     pub fn number(&self, flag: &str) -> Result<Option<f64>, String> {
-        let one =
-            |numbers: Vec<f64>| if let [one] = numbers[..] { Ok(one) } else { Err(format!("{flag} takes one number")) };
+        let one = |numbers: Vec<f64>| {
+            if let [one] = numbers[..] {
+                Ok(one)
+            } else {
+                Err(format!("{flag} takes one number"))
+            }
+        };
         self.numbers(flag)?.map(one).transpose()
     }
 

@@ -62,7 +62,9 @@ impl Tool {
     }
 
     pub fn asks_for_help(words: &[String]) -> bool {
-        words.iter().any(|word| ["-h", "-help", "--help"].contains(&word.as_str()))
+        words
+            .iter()
+            .any(|word| ["-h", "-help", "--help"].contains(&word.as_str()))
     }
 
     pub fn parse(self, words: &[String]) -> Result<ToolLine, String> {
@@ -74,14 +76,23 @@ impl Tool {
         let flags = Flags::parse(
             words,
             switches,
-            &[&["-ns", "-connect", "-active", "-response", "-deadline"], valued].concat(),
+            &[
+                &["-ns", "-connect", "-active", "-response", "-deadline"],
+                valued,
+            ]
+            .concat(),
         )?;
         let seconds = |flag: &str, default: f64| match flags.number(flag)?.unwrap_or(default) {
-            seconds if seconds > 0.0 && seconds <= 1e6 || flag == "-deadline" && seconds < 0.0 => Ok(seconds),
+            seconds if seconds > 0.0 && seconds <= 1e6 || flag == "-deadline" && seconds < 0.0 => {
+                Ok(seconds)
+            }
             _ => Err(format!("{flag} takes a positive number of seconds")),
         };
         Ok(ToolLine {
-            robot: flags.text("-ns").map(|name| name.trim_matches('/').into()).filter(|name: &String| !name.is_empty()),
+            robot: flags
+                .text("-ns")
+                .map(|name| name.trim_matches('/').into())
+                .filter(|name: &String| !name.is_empty()),
             request: match self {
                 Self::Teleop => Request::Teleop(Teleop::parse(&flags)?.into()),
                 Self::Arm => Request::Arm(arm::action(&flags)?),
@@ -101,7 +112,10 @@ impl Tool {
 impl ToolLine {
     /// Whether the robot that is meant could still be spawned.
     pub fn lacks_robot(&self, world: &World) -> bool {
-        self.robot.as_ref().map_or_else(|| world.robots().next().is_none(), |name| world.find(name).is_err())
+        self.robot.as_ref().map_or_else(
+            || world.robots().next().is_none(),
+            |name| world.find(name).is_err(),
+        )
     }
 
     /// A plan's path starts from the working folder.
@@ -117,20 +131,39 @@ impl ToolLine {
         archive: &mut Archive,
     ) -> Result<Orders, String> {
         let (_, body, vehicle) = world.robot(self.robot.as_deref())?;
-        let mut orders = Orders { robot: body.name.clone(), commands: Vec::new(), notices: Vec::new() };
+        let mut orders = Orders {
+            robot: body.name.clone(),
+            commands: Vec::new(),
+            notices: Vec::new(),
+        };
         match &self.request {
             Request::Teleop(teleop) => {
-                let mut latches = world.bodies.iter().flat_map(|body| &body.mechanism.fittings.latches);
+                let mut latches = world
+                    .bodies
+                    .iter()
+                    .flat_map(|body| &body.mechanism.fittings.latches);
                 let has_dock = latches.any(|latch| latch.berth.is_some());
                 teleop.add_to(&mut orders, (vehicle, has_dock), goal_id, folder, archive)?
             }
             Request::Dock(action) => {
-                let goal = DockGoal { id: goal_id.into(), action: action.clone() };
-                orders.commands.push(Command::Dock { body: body.name.clone(), goal });
+                let goal = DockGoal {
+                    id: goal_id.into(),
+                    action: action.clone(),
+                };
+                orders.commands.push(Command::Dock {
+                    body: body.name.clone(),
+                    goal,
+                });
             }
             Request::Arm(action) => {
-                let goal = lodestone_flight::ArmGoal { id: goal_id.into(), action: action.clone() };
-                orders.commands.push(Command::Arm { body: body.name.clone(), goal });
+                let goal = lodestone_flight::ArmGoal {
+                    id: goal_id.into(),
+                    action: action.clone(),
+                };
+                orders.commands.push(Command::Arm {
+                    body: body.name.clone(),
+                    goal,
+                });
             }
         }
         Ok(orders)

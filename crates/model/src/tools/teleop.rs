@@ -3,7 +3,9 @@
 use super::{Flags, Orders};
 use crate::files::{Archive, Equipment, Plan, Source};
 use crate::{Command, Upkeep, check, degrees_warning, looks_like_degrees, unknown};
-use lodestone_flight::{Action, Attitude, Goal, MoveOptions, Navigation, Planner, Vehicle, Waypoint};
+use lodestone_flight::{
+    Action, Attitude, Goal, MoveOptions, Navigation, Planner, Vehicle, Waypoint,
+};
 use lodestone_physics::{Quat, Vec3};
 use std::path::{Path, PathBuf};
 
@@ -101,14 +103,20 @@ pub struct Teleop {
 impl Teleop {
     pub fn parse(flags: &Flags) -> Result<Self, String> {
         let (position, attitude) = (flags.numbers("-pos")?, flags.numbers("-att")?);
-        let (has_target, (upkeep, notice)) = (position.is_some() || attitude.is_some(), upkeep(flags)?);
-        let angle_rad = attitude.as_ref().and_then(|numbers| numbers.first().copied());
+        let (has_target, (upkeep, notice)) =
+            (position.is_some() || attitude.is_some(), upkeep(flags)?);
+        let angle_rad = attitude
+            .as_ref()
+            .and_then(|numbers| numbers.first().copied());
         let chosen = flags.at_most_one_of(&["-move", "-stop", "-idle", "-prep", "-exec"])?;
         let action = match chosen {
             Some("-move") if has_target => Some(Action::Move(vec![waypoint(position, attitude)?])),
             Some("-move") => return Err("-move needs -pos or -att".into()),
             _ if has_target => return Err("-pos and -att need -move".into()),
-            Some("-exec") => flags.text("-exec").map(|_| None).ok_or("-exec needs a file")?,
+            Some("-exec") => flags
+                .text("-exec")
+                .map(|_| None)
+                .ok_or("-exec needs a file")?,
             Some("-stop") => Some(Action::Stop),
             Some("-idle") => Some(Action::Idle),
             Some(_) => Some(Action::Prep),
@@ -117,20 +125,27 @@ impl Teleop {
             None => return Err("give one of -move, -exec, -stop, -idle or -prep".into()),
         };
         let mut numbers = [None; 7];
-        for (number, flag) in
-            numbers.iter_mut().zip(["-vel", "-accel", "-omega", "-alpha", "-rate", "-tolerance_pos", "-wait"])
-        {
+        for (number, flag) in numbers.iter_mut().zip([
+            "-vel",
+            "-accel",
+            "-omega",
+            "-alpha",
+            "-rate",
+            "-tolerance_pos",
+            "-wait",
+        ]) {
             *number = flags.number(flag)?;
         }
-        let wait_s =
-            check::time("", flags.number("-wait")?.unwrap_or(0.0)).map_err(|fault| format!("-wait {}", fault.cause))?;
+        let wait_s = check::time("", flags.number("-wait")?.unwrap_or(0.0))
+            .map_err(|fault| format!("-wait {}", fault.cause))?;
         if wait_s > 0.0 && !flags.has("-noimmediate") {
             return Err("-wait needs -noimmediate".into());
         } else if flags.has("-rec") && !matches!(chosen, Some("-move" | "-exec")) {
             return Err("-rec needs -move or -exec".into());
         }
         let planner = flags.text("-planner").map(|name| {
-            serde_json::from_value(name.into()).map_err(|_| unknown("planner", name, ["trapezoidal", "grid", "qp"]))
+            serde_json::from_value(name.into())
+                .map_err(|_| unknown("planner", name, ["trapezoidal", "grid", "qp"]))
         });
         Ok(Self {
             upkeep,
@@ -141,8 +156,15 @@ impl Teleop {
             plan: flags.text("-exec").map(Into::into),
             planner: planner.transpose()?,
             numbers,
-            switches: ["-ff", "-replan", "-novalidate", "-nocollision", "-nobootstrap", "-noimmediate"]
-                .map(|flag| flags.has(flag)),
+            switches: [
+                "-ff",
+                "-replan",
+                "-novalidate",
+                "-nocollision",
+                "-nobootstrap",
+                "-noimmediate",
+            ]
+            .map(|flag| flags.has(flag)),
         })
     }
 
@@ -156,32 +178,59 @@ impl Teleop {
     ) -> Result<(), String> {
         let body = orders.robot.clone();
         if self.upkeep.is_some() && vehicle.navigation == Navigation::Truth {
-            orders
-                .notices
-                .push(format!("-loc, -bias and -reset have no meaning for {body}, which has `navigation: truth`"));
+            orders.notices.push(format!(
+                "-loc, -bias and -reset have no meaning for {body}, which has `navigation: truth`"
+            ));
         } else {
             orders.notices.extend(self.notice.clone());
         }
         if let Some(angle_rad) = self.angle_rad.filter(|angle| looks_like_degrees(*angle)) {
-            orders.notices.push(degrees_warning(&format!("{body}: the angle of -att"), angle_rad));
+            orders.notices.push(degrees_warning(
+                &format!("{body}: the angle of -att"),
+                angle_rad,
+            ));
         }
-        orders.commands.extend(self.upkeep.map(|upkeep| Command::Upkeep { body: body.clone(), upkeep }));
+        orders
+            .commands
+            .extend(self.upkeep.map(|upkeep| Command::Upkeep {
+                body: body.clone(),
+                upkeep,
+            }));
 
-        let (mut action, mut mode, mut options) = (self.action.clone(), self.mode.clone(), vehicle.params.moves);
-        if let Some(source) = self.plan.as_ref().map(|path| Source::Disk(folder.join(path))) {
+        let (mut action, mut mode, mut options) =
+            (self.action.clone(), self.mode.clone(), vehicle.params.moves);
+        if let Some(source) = self
+            .plan
+            .as_ref()
+            .map(|path| Source::Disk(folder.join(path)))
+        {
             let has_filter = vehicle.navigation == Navigation::Filter;
-            let equipment = Equipment { has_dock, has_arm: vehicle.arm.is_some(), has_filter };
+            let equipment = Equipment {
+                has_dock,
+                has_arm: vehicle.arm.is_some(),
+                has_filter,
+            };
             let plan = archive
                 .text(&source)
                 .and_then(|text| Plan::read(&source, &text, equipment))
                 .map_err(|error| error.to_string())?;
-            let other_mass_kg = plan.mass_kg.filter(|mass_kg| (mass_kg / vehicle.mass.mass_kg - 1.0).abs() > 0.01);
+            let other_mass_kg = plan
+                .mass_kg
+                .filter(|mass_kg| (mass_kg / vehicle.mass.mass_kg - 1.0).abs() > 0.01);
             let notice = |mass_kg| {
-                format!("{source} was made for {mass_kg} kg; {body} keeps its own {:.3} kg", vehicle.mass.mass_kg)
+                format!(
+                    "{source} was made for {mass_kg} kg; {body} keeps its own {:.3} kg",
+                    vehicle.mass.mass_kg
+                )
             };
-            orders.notices.extend(plan.notices.into_iter().chain(other_mass_kg.map(notice)));
+            orders
+                .notices
+                .extend(plan.notices.into_iter().chain(other_mass_kg.map(notice)));
             (action, mode) = (Some(Action::Exec(plan.steps)), mode.or(plan.mode));
-            let hard = vehicle.params.mode(mode.as_ref().unwrap_or(&vehicle.params.default_mode))?.limits();
+            let hard = vehicle
+                .params
+                .mode(mode.as_ref().unwrap_or(&vehicle.params.default_mode))?
+                .limits();
             let soft = [
                 &mut options.velocity_m_s,
                 &mut options.accel_m_s2,
@@ -189,24 +238,47 @@ impl Teleop {
                 &mut options.alpha_rad_s2,
             ];
             for ((soft, hard), planned) in soft.into_iter().zip(hard).zip(plan.limits) {
-                *soft = planned.filter(|planned| *planned > 0.0 && *planned < hard).unwrap_or(*soft);
+                *soft = planned
+                    .filter(|planned| *planned > 0.0 && *planned < hard)
+                    .unwrap_or(*soft);
             }
             let notice = "-vel, -accel, -omega and -alpha slow only the way to a plan's rows, and not the rows";
-            orders.notices.extend(self.numbers[..4].iter().any(Option::is_some).then(|| notice.into()));
+            orders.notices.extend(
+                self.numbers[..4]
+                    .iter()
+                    .any(Option::is_some)
+                    .then(|| notice.into()),
+            );
         }
         let Some(action) = action else { return Ok(()) };
         let flies = !matches!(action, Action::Stop | Action::Idle);
         let mode = mode.or_else(|| flies.then(|| vehicle.params.default_mode.clone()));
-        mode.iter().try_for_each(|mode| vehicle.params.mode(mode).map(drop))?;
+        mode.iter()
+            .try_for_each(|mode| vehicle.params.mode(mode).map(drop))?;
         let options = Some(self.options(options));
-        orders.commands.push(Command::Goal { body, goal: Goal { id: goal_id.into(), mode, action, options } });
+        orders.commands.push(Command::Goal {
+            body,
+            goal: Goal {
+                id: goal_id.into(),
+                mode,
+                action,
+                options,
+            },
+        });
         Ok(())
     }
 
     /// The flags, laid over the robot's parameters.
     fn options(&self, own: MoveOptions) -> MoveOptions {
         let [velocity, accel, omega, alpha, rate, tolerance, wait] = self.numbers;
-        let [face_forward, replan, no_validate, no_collision, no_bootstrap, no_immediate] = self.switches;
+        let [
+            face_forward,
+            replan,
+            no_validate,
+            no_collision,
+            no_bootstrap,
+            no_immediate,
+        ] = self.switches;
         MoveOptions {
             planner: self.planner.unwrap_or(own.planner),
             face_forward: own.face_forward || face_forward,
@@ -228,22 +300,35 @@ impl Teleop {
 
 /// With a notice, if it means less here than on the robot.
 fn upkeep(flags: &Flags) -> Result<(Option<Upkeep>, Option<String>), String> {
-    Ok(match (flags.at_most_one_of(&["-loc", "-bias", "-reset"])?, flags.text("-loc")) {
-        (Some("-bias"), _) => (Some(Upkeep::EstimateBias), None),
-        (Some("-reset"), _) => (Some(Upkeep::ResetFilter), None),
-        (_, None) => (None, None),
-        (_, Some(name @ ("no" | "ml"))) => (Some(Upkeep::UseFixes(name == "ml")), None),
-        (_, Some(name @ ("ar" | "hr"))) => (
-            Some(Upkeep::UseFixes(true)),
-            Some(format!("-loc {name} has no meaning of its own here: there is one kind of pose fix")),
-        ),
-        (_, Some(name)) => return Err(unknown("localisation", name, ["no", "ml", "ar", "hr"])),
-    })
+    Ok(
+        match (
+            flags.at_most_one_of(&["-loc", "-bias", "-reset"])?,
+            flags.text("-loc"),
+        ) {
+            (Some("-bias"), _) => (Some(Upkeep::EstimateBias), None),
+            (Some("-reset"), _) => (Some(Upkeep::ResetFilter), None),
+            (_, None) => (None, None),
+            (_, Some(name @ ("no" | "ml"))) => (Some(Upkeep::UseFixes(name == "ml")), None),
+            (_, Some(name @ ("ar" | "hr"))) => (
+                Some(Upkeep::UseFixes(true)),
+                Some(format!(
+                    "-loc {name} has no meaning of its own here: there is one kind of pose fix"
+                )),
+            ),
+            (_, Some(name)) => return Err(unknown("localisation", name, ["no", "ml", "ar", "hr"])),
+        },
+    )
 }
 
 fn waypoint(position: Option<Vec<f64>>, attitude: Option<Vec<f64>>) -> Result<Waypoint, String> {
-    if let Some(position) = position.as_ref().filter(|position| !(1..=3).contains(&position.len())) {
-        return Err(format!("-pos takes \"x [y [z]]\", got {} numbers", position.len()));
+    if let Some(position) = position
+        .as_ref()
+        .filter(|position| !(1..=3).contains(&position.len()))
+    {
+        return Err(format!(
+            "-pos takes \"x [y [z]]\", got {} numbers",
+            position.len()
+        ));
     }
     let mut position_m = [None; 3];
     for (place, value) in position_m.iter_mut().zip(position.unwrap_or_default()) {
@@ -254,11 +339,19 @@ fn waypoint(position: Option<Vec<f64>>, attitude: Option<Vec<f64>>) -> Result<Wa
         Some(&[yaw]) => Attitude::Heading(yaw % std::f64::consts::TAU),
         Some(&[0.0, _, _, _]) => Attitude::Absolute(Quat::identity()),
         Some(&[angle, x, y, z]) => {
-            let axis =
-                check::direction("", Vec3::new(x, y, z)).map_err(|fault| format!("-att: the axis {}", fault.cause))?;
+            let axis = check::direction("", Vec3::new(x, y, z))
+                .map_err(|fault| format!("-att: the axis {}", fault.cause))?;
             Attitude::Absolute(Quat::new(axis * (angle % std::f64::consts::TAU)))
         }
-        Some(other) => return Err(format!("-att takes \"yaw\" or \"angle x y z\", got {} numbers", other.len())),
+        Some(other) => {
+            return Err(format!(
+                "-att takes \"yaw\" or \"angle x y z\", got {} numbers",
+                other.len()
+            ));
+        }
     };
-    Ok(Waypoint { position_m, attitude })
+    Ok(Waypoint {
+        position_m,
+        attitude,
+    })
 }

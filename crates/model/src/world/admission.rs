@@ -19,64 +19,101 @@ impl World {
 
     fn check_contents(&self, command: &Command) -> Result<(), String> {
         match command {
-            Command::Goal { body, .. } | Command::Cancel { body, .. } | Command::Dock { body, .. } => {
-                self.robot(Some(body)).map(drop)
+            Command::Goal { body, .. }
+            | Command::Cancel { body, .. }
+            | Command::Dock { body, .. } => self.robot(Some(body)).map(drop),
+            Command::Latch { body, latch, .. } => {
+                self.bodies[self.find(body)?].latch(latch).map(drop)
             }
-            Command::Latch { body, latch, .. } => self.bodies[self.find(body)?].latch(latch).map(drop),
             Command::Arm { body, .. } => self
                 .robot(Some(body))?
                 .2
                 .arm
                 .map(drop)
                 .ok_or_else(|| format!("'{body}' has no arm; astrobee_arm is a model that has")),
-            Command::Manipulate { body, order } => check_order(&self.bodies[self.find(body)?], order),
-            Command::Measured(load) => {
-                self.check_facility_input(FacilityPart::Vehicles, load.force.iter().chain(&load.torque))
+            Command::Manipulate { body, order } => {
+                check_order(&self.bodies[self.find(body)?], order)
             }
+            Command::Measured(load) => self.check_facility_input(
+                FacilityPart::Vehicles,
+                load.force.iter().chain(&load.torque),
+            ),
             Command::Legs(lengths_m) => self.check_facility_input(FacilityPart::Table, lengths_m),
             Command::Guide { body, input } => input.check(self.robot(Some(body))?.2),
-            Command::Upkeep { body, upkeep: Upkeep::AssumeMass(mass) } => {
+            Command::Upkeep {
+                body,
+                upkeep: Upkeep::AssumeMass(mass),
+            } => {
                 check::position("", mass.com_m).map_err(|fault| fault.cause)?;
-                self.robot(Some(body)).and(mass.check().map_err(|cause| cause.to_string()))
+                self.robot(Some(body))
+                    .and(mass.check().map_err(|cause| cause.to_string()))
             }
             Command::Upkeep { body, .. } => self.robot(Some(body)).map(drop),
             Command::Fail { body, failure } => check_failure(failure, self.robot(Some(body))?.2),
-            Command::Place { body, root } => {
-                check_place(&self.bodies[self.find(body)?], root, self.settings.environment.air_bearing)
-            }
+            Command::Place { body, root } => check_place(
+                &self.bodies[self.find(body)?],
+                root,
+                self.settings.environment.air_bearing,
+            ),
             Command::Restore | Command::CancelFormation { .. } => Ok(()),
-            Command::Drive { body, drives } => {
-                check::drives(body, self.bodies[self.find(body)?].coils.len(), drives, self.settings.emff.circuits)
-            }
-            Command::Wheels { body, torques_n_m } => match self.bodies[self.find(body)?].devices.wheels.len() {
-                count if count != torques_n_m.len() => {
-                    Err(format!("{body} has {count} wheel(s), but {} torque(s) were given", torques_n_m.len()))
+            Command::Drive { body, drives } => check::drives(
+                body,
+                self.bodies[self.find(body)?].coils.len(),
+                drives,
+                self.settings.emff.circuits,
+            ),
+            Command::Wheels { body, torques_n_m } => {
+                match self.bodies[self.find(body)?].devices.wheels.len() {
+                    count if count != torques_n_m.len() => Err(format!(
+                        "{body} has {count} wheel(s), but {} torque(s) were given",
+                        torques_n_m.len()
+                    )),
+                    _ if torques_n_m.iter().all(|torque| torque.is_finite()) => Ok(()),
+                    _ => Err("a wheel's torque must be a finite number".into()),
                 }
-                _ if torques_n_m.iter().all(|torque| torque.is_finite()) => Ok(()),
-                _ => Err("a wheel's torque must be a finite number".into()),
-            },
-            Command::Formation(goal) => goal.target.iter().try_for_each(|target| self.with_members(target).map(drop)),
+            }
+            Command::Formation(goal) => goal
+                .target
+                .iter()
+                .try_for_each(|target| self.with_members(target).map(drop)),
             Command::Delete { body } => self.find(body).map(drop),
             Command::Current { body, amperes } => {
                 check::currents(body, self.bodies[self.find(body)?].coils.len(), amperes)
             }
             Command::Joints { body, goals } => {
                 let body = &self.bodies[self.find(body)?];
-                goals.iter().try_for_each(|goal| goal.index_in(body).map(drop))
+                goals
+                    .iter()
+                    .try_for_each(|goal| goal.index_in(body).map(drop))
             }
             Command::Push(push) => {
                 let body = &self.bodies[self.find(&push.body)?];
-                let link = push.link.as_ref().map(|name| body.frame(name)).transpose()?.map(|frame| frame.link);
+                let link = push
+                    .link
+                    .as_ref()
+                    .map(|name| body.frame(name))
+                    .transpose()?
+                    .map(|frame| frame.link);
                 let is_still = body.mechanism.fixed && link.unwrap_or_default().0 == 0;
-                if !push.force_n.iter().chain(&push.torque_n_m).all(|part| part.is_finite()) {
+                if !push
+                    .force_n
+                    .iter()
+                    .chain(&push.torque_n_m)
+                    .all(|part| part.is_finite())
+                {
                     Err("a load must be finite numbers".into())
                 } else if is_still {
-                    Err(format!("'{}' is fixed there, so a push would do nothing", push.body))
+                    Err(format!(
+                        "'{}' is fixed there, so a push would do nothing",
+                        push.body
+                    ))
                 } else {
                     Ok(())
                 }
             }
-            Command::Spawn(body) => self.check_name_is_free(&body.name).and_then(|()| self.check_circuits(Some(body))),
+            Command::Spawn(body) => self
+                .check_name_is_free(&body.name)
+                .and_then(|()| self.check_circuits(Some(body))),
             // A setting can be judged only by making it.
             Command::Set(_) => Ok(()),
         }
@@ -86,14 +123,21 @@ impl World {
     pub fn with_members(&self, target: &Target) -> Result<Target, String> {
         let mut target = target.clone();
         if target.members.is_empty() {
-            let able = self.present().filter(|(_, body)| !body.coils.is_empty() && !body.mechanism.fixed);
+            let able = self
+                .present()
+                .filter(|(_, body)| !body.coils.is_empty() && !body.mechanism.fixed);
             target.members = able.map(|(_, body)| body.name.clone()).collect();
             if target.members.len() < 2 {
-                return Err("a formation needs two bodies that have coils and are not fixed".into());
+                return Err(
+                    "a formation needs two bodies that have coils and are not fixed".into(),
+                );
             }
         }
         target.check()?;
-        target.members.iter().try_for_each(|name| self.member(name).map(drop))?;
+        target
+            .members
+            .iter()
+            .try_for_each(|name| self.member(name).map(drop))?;
         Ok(target)
     }
 
@@ -102,19 +146,35 @@ impl World {
         let index = self.find(name)?;
         match &self.bodies[index] {
             body if body.coils.is_empty() => Err(format!("'{name}' has no coils")),
-            body if body.mechanism.fixed => Err(format!("'{name}' is fixed, and a formation's members must be free")),
+            body if body.mechanism.fixed => Err(format!(
+                "'{name}' is fixed, and a formation's members must be free"
+            )),
             _ => Ok(index),
         }
     }
 
     /// With a body that is about to be added.
     pub(crate) fn check_circuits(&self, new: Option<&Body>) -> Result<(), String> {
-        let bodies = || self.bodies.iter().chain(new).filter(|_| self.settings.emff.circuits);
-        if let Some(body) = bodies().find(|body| body.coils.iter().any(|coil| coil.circuit.is_none())) {
-            Err(format!("with circuits on, each coil of '{}' needs its `circuit`", body.name))
+        let bodies = || {
+            self.bodies
+                .iter()
+                .chain(new)
+                .filter(|_| self.settings.emff.circuits)
+        };
+        if let Some(body) =
+            bodies().find(|body| body.coils.iter().any(|coil| coil.circuit.is_none()))
+        {
+            Err(format!(
+                "with circuits on, each coil of '{}' needs its `circuit`",
+                body.name
+            ))
         } else if bodies().map(|body| body.coils.len()).sum::<usize>() > MAX_CIRCUITS {
-            Err(format!("with circuits on, a world has at most {MAX_CIRCUITS} coils"))
-        } else if self.settings.emff.circuits && self.settings.emff.model == CoilModel::ThesisPrinted {
+            Err(format!(
+                "with circuits on, a world has at most {MAX_CIRCUITS} coils"
+            ))
+        } else if self.settings.emff.circuits
+            && self.settings.emff.model == CoilModel::ThesisPrinted
+        {
             Err("circuits need a mutual inductance, which the thesis_printed model lacks".into())
         } else {
             Ok(())
@@ -126,8 +186,15 @@ impl World {
         part: FacilityPart,
         numbers: impl IntoIterator<Item = &'a f64>,
     ) -> Result<(), String> {
-        if self.facility.as_ref().is_none_or(|own| own.settings.part != part) {
-            Err(format!("this needs a facility with `part: {}`", json!(part).as_str().unwrap_or_default()))
+        if self
+            .facility
+            .as_ref()
+            .is_none_or(|own| own.settings.part != part)
+        {
+            Err(format!(
+                "this needs a facility with `part: {}`",
+                json!(part).as_str().unwrap_or_default()
+            ))
         } else if numbers.into_iter().all(|own| own.is_finite()) {
             Ok(())
         } else {
@@ -139,12 +206,23 @@ impl World {
 fn check_order(body: &Body, order: &ManipulatorOrder) -> Result<(), String> {
     let name = &body.name;
     match (&body.devices.manipulator, order) {
-        (None, _) => Err(format!("'{name}' has no `manipulator`; berthing_arm is a model that has")),
+        (None, _) => Err(format!(
+            "'{name}' has no `manipulator`; berthing_arm is a model that has"
+        )),
         (Some(own), ManipulatorOrder::Mode(ManipulatorMode::Brake)) if own.brakes.is_none() => {
             Err(format!("'{name}' has no brakes"))
         }
-        (_, ManipulatorOrder::Move { velocity_m_s, rate_rad_s, .. })
-            if !velocity_m_s.iter().chain(rate_rad_s).all(|part| part.abs() <= 1e6) =>
+        (
+            _,
+            ManipulatorOrder::Move {
+                velocity_m_s,
+                rate_rad_s,
+                ..
+            },
+        ) if !velocity_m_s
+            .iter()
+            .chain(rate_rad_s)
+            .all(|part| part.abs() <= 1e6) =>
         {
             Err("a twist must be finite numbers".into())
         }
@@ -155,27 +233,45 @@ fn check_order(body: &Body, order: &ManipulatorOrder) -> Result<(), String> {
 fn check_failure(failure: &Malfunction, vehicle: &Vehicle) -> Result<(), String> {
     let count = vehicle.propulsion().count();
     match *failure {
-        Malfunction::Stuck { nozzle, .. } if nozzle >= count => {
-            Err(format!("its nozzles and thrusters are numbered from 1 to {count}, got {}", nozzle.wrapping_add(1)))
-        }
-        Malfunction::Stuck { opening: Some(opening), .. } => {
-            check::between("", opening, 0.0, 1.0).map(drop).map_err(|fault| fault.cause)
-        }
+        Malfunction::Stuck { nozzle, .. } if nozzle >= count => Err(format!(
+            "its nozzles and thrusters are numbered from 1 to {count}, got {}",
+            nozzle.wrapping_add(1)
+        )),
+        Malfunction::Stuck {
+            opening: Some(opening),
+            ..
+        } => check::between("", opening, 0.0, 1.0)
+            .map(drop)
+            .map_err(|fault| fault.cause),
         Malfunction::Stuck { .. } => Ok(()),
-        Malfunction::LoseFix { for_s } => check::time("", for_s).map(drop).map_err(|fault| fault.cause),
+        Malfunction::LoseFix { for_s } => check::time("", for_s)
+            .map(drop)
+            .map_err(|fault| fault.cause),
     }
 }
 
 fn check_place(body: &Body, root: &LinkState, on_bearing: bool) -> Result<(), String> {
     check::position("", root.pose.translation.vector).map_err(|fault| fault.cause)?;
     let normal = |rotation: &lodestone_physics::Quat| rotation.inverse() * Vec3::z();
-    let is_level = (normal(&root.pose.rotation) - normal(&body.start.state.pose.rotation)).norm() < 1e-6;
-    if !root.velocity.iter().chain(&root.omega).all(|rate| rate.abs() <= 1e5) {
+    let is_level =
+        (normal(&root.pose.rotation) - normal(&body.start.state.pose.rotation)).norm() < 1e-6;
+    if !root
+        .velocity
+        .iter()
+        .chain(&root.omega)
+        .all(|rate| rate.abs() <= 1e5)
+    {
         Err("a velocity must be a number within ±100000".into())
     } else if body.mechanism.fixed && (root.velocity, root.omega) != Default::default() {
         Err(format!("'{}' is fixed, and cannot move", body.name))
-    } else if on_bearing && !body.mechanism.fixed && !(is_level && check::is_in_plane(root.velocity, root.omega)) {
-        Err("on an air bearing a body keeps its tilt, moves along x and y, and turns about z".into())
+    } else if on_bearing
+        && !body.mechanism.fixed
+        && !(is_level && check::is_in_plane(root.velocity, root.omega))
+    {
+        Err(
+            "on an air bearing a body keeps its tilt, moves along x and y, and turns about z"
+                .into(),
+        )
     } else {
         Ok(())
     }

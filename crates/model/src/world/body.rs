@@ -136,20 +136,29 @@ impl Body {
     /// Every robot has one, and so has any other body that was given one.
     pub fn imu(&self) -> Option<Imu> {
         match &self.vehicle {
-            Some(vehicle) => Some(Imu { root_from_sensor: vehicle.body_from_imu, sensors: vehicle.params.sensors }),
+            Some(vehicle) => Some(Imu {
+                root_from_sensor: vehicle.body_from_imu,
+                sensors: vehicle.params.sensors,
+            }),
             None => self.devices.imu,
         }
     }
 
     /// Of its impellers and wheels, in the root link's axes.
     pub fn rotor_momentum(&self, state: &BodyState) -> Vec3 {
-        let of_fans = self.vehicle.as_ref().map(|vehicle| vehicle.fans.spin_momentum(&state.fans));
+        let of_fans = self
+            .vehicle
+            .as_ref()
+            .map(|vehicle| vehicle.fans.spin_momentum(&state.fans));
         of_fans.unwrap_or_default() + Wheel::momentum(&self.devices.wheels, &state.wheels)
     }
 
     /// What stands in for it once it is deleted: nothing acts on that, and it acts on nothing.
     pub(crate) fn remains(&self) -> Self {
-        let state = BodyState { pose: self.start.state.pose, ..BodyState::default() };
+        let state = BodyState {
+            pose: self.start.state.pose,
+            ..BodyState::default()
+        };
         Self {
             name: self.name.clone(),
             mechanism: Mechanism::rigid(Default::default(), Vec::new(), true),
@@ -177,17 +186,34 @@ impl Body {
 
     /// The coils in the world.
     pub fn placed_coils(&self, state: &BodyState) -> Vec<Coil> {
-        let links = if self.coils.is_empty() { Vec::new() } else { self.mechanism.link_states(state) };
-        self.coils.iter().map(|mounted| mounted.coil.transformed(&links[mounted.link.0].pose)).collect()
+        let links = if self.coils.is_empty() {
+            Vec::new()
+        } else {
+            self.mechanism.link_states(state)
+        };
+        self.coils
+            .iter()
+            .map(|mounted| mounted.coil.transformed(&links[mounted.link.0].pose))
+            .collect()
     }
 
     /// No shape or coil reaches further from its origin. With joints there is no such bound.
     pub(crate) fn span_m(&self) -> f64 {
         let shapes = self.mechanism.root().colliders.iter();
-        let shapes = shapes.map(|own| own.link_from_shape.translation.vector.norm() + own.shape.bounding_radius());
-        let coils =
-            self.coils.iter().map(|own| own.coil.centre_m.norm() + own.coil.radius_m + own.coil.winding_radius_m);
-        shapes.chain(coils).fold(if self.mechanism.links.len() > 1 { f64::INFINITY } else { 0.0 }, f64::max)
+        let shapes = shapes
+            .map(|own| own.link_from_shape.translation.vector.norm() + own.shape.bounding_radius());
+        let coils = self
+            .coils
+            .iter()
+            .map(|own| own.coil.centre_m.norm() + own.coil.radius_m + own.coil.winding_radius_m);
+        shapes.chain(coils).fold(
+            if self.mechanism.links.len() > 1 {
+                f64::INFINITY
+            } else {
+                0.0
+            },
+            f64::max,
+        )
     }
 
     pub fn frame(&self, name: &str) -> Result<&Frame, String> {
@@ -211,8 +237,16 @@ impl Body {
 
     /// The index of one of its latches.
     pub fn latch(&self, name: &str) -> Result<usize, String> {
-        let names = || self.mechanism.fittings.latches.iter().map(|own| own.name.as_str());
-        names().position(|own| own == name).ok_or_else(|| unknown("latch", name, names()))
+        let names = || {
+            self.mechanism
+                .fittings
+                .latches
+                .iter()
+                .map(|own| own.name.as_str())
+        };
+        names()
+            .position(|own| own == name)
+            .ok_or_else(|| unknown("latch", name, names()))
     }
 
     /// The index of a joint's axis.
@@ -229,11 +263,16 @@ impl AsRef<Mechanism> for Body {
 
 pub(crate) fn find_frame(frames: &[Frame], name: &str) -> Result<usize, String> {
     let names = || frames.iter().map(|frame| frame.name.as_str());
-    names().position(|known| known == name).ok_or_else(|| unknown("link", name, names()))
+    names()
+        .position(|known| known == name)
+        .ok_or_else(|| unknown("link", name, names()))
 }
 
 pub(crate) fn find_axis(mechanism: &Mechanism, name: &str) -> Result<usize, String> {
     let axes = mechanism.linkage.named_axes();
-    let found = axes.clone().find(|(_, axis)| axis.name == name).map(|(index, _)| index);
+    let found = axes
+        .clone()
+        .find(|(_, axis)| axis.name == name)
+        .map(|(index, _)| index);
     found.ok_or_else(|| unknown("joint", name, axes.map(|(_, axis)| axis.name.as_str())))
 }

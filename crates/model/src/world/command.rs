@@ -135,9 +135,18 @@ impl Command {
     /// For a goal of a robot, its arm or a formation, which will have an outcome.
     pub fn goal_id(&self) -> Option<&str> {
         match self {
-            Self::Goal { goal: Goal { id, .. }, .. }
-            | Self::Arm { goal: ArmGoal { id, .. }, .. }
-            | Self::Dock { goal: DockGoal { id, .. }, .. }
+            Self::Goal {
+                goal: Goal { id, .. },
+                ..
+            }
+            | Self::Arm {
+                goal: ArmGoal { id, .. },
+                ..
+            }
+            | Self::Dock {
+                goal: DockGoal { id, .. },
+                ..
+            }
             | Self::Formation(FormationGoal { id, .. }) => Some(id),
             _ => None,
         }

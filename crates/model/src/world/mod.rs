@@ -115,36 +115,60 @@ impl World {
 
     /// Those that have not been deleted, each with its index.
     pub fn present(&self) -> impl Iterator<Item = (usize, &Body)> + Clone {
-        self.bodies.iter().enumerate().filter(|(_, body)| !body.is_deleted)
+        self.bodies
+            .iter()
+            .enumerate()
+            .filter(|(_, body)| !body.is_deleted)
     }
 
     pub fn find(&self, name: &str) -> Result<usize, String> {
-        let found = self.present().find(|(_, body)| body.name == name).map(|(index, _)| index);
-        found.ok_or_else(|| unknown("body", name, self.present().map(|(_, body)| body.name.as_str())))
+        let found = self
+            .present()
+            .find(|(_, body)| body.name == name)
+            .map(|(index, _)| index);
+        found.ok_or_else(|| {
+            unknown(
+                "body",
+                name,
+                self.present().map(|(_, body)| body.name.as_str()),
+            )
+        })
     }
 
     pub fn robots(&self) -> impl Iterator<Item = (usize, &Body, &Vehicle)> + Clone {
-        self.bodies.iter().enumerate().filter_map(|(index, body)| Some((index, body, body.vehicle.as_ref()?)))
+        self.bodies
+            .iter()
+            .enumerate()
+            .filter_map(|(index, body)| Some((index, body, body.vehicle.as_ref()?)))
     }
 
     /// With no name, the only robot there is.
     pub fn robot(&self, name: Option<&str>) -> Result<(usize, &Body, &Vehicle), String> {
-        let names: Vec<&str> = self.robots().map(|(_, body, _)| body.name.as_str()).collect();
+        let names: Vec<&str> = self
+            .robots()
+            .map(|(_, body, _)| body.name.as_str())
+            .collect();
         let wanted = match (name, &names[..]) {
             (Some(name), _) => name,
             (None, [only]) => only,
             (None, []) => return Err("there is no robot; spawn one first".into()),
             (None, _) => return Err(format!("choose a robot with -ns: {}", names.join(", "))),
         };
-        self.robots().find(|(_, body, _)| body.name == wanted).ok_or_else(|| match self.find(wanted) {
-            Ok(_) => format!("'{wanted}' is not a robot: it is fixed, or has no fans or thrusters"),
-            Err(_) => unknown("robot", wanted, names),
-        })
+        self.robots()
+            .find(|(_, body, _)| body.name == wanted)
+            .ok_or_else(|| match self.find(wanted) {
+                Ok(_) => {
+                    format!("'{wanted}' is not a robot: it is fixed, or has no fans or thrusters")
+                }
+                Err(_) => unknown("robot", wanted, names),
+            })
     }
 
     pub(crate) fn check_name_is_free(&self, name: &str) -> Result<(), String> {
         if self.present().any(|own| own.1.name == name) {
-            Err(format!("duplicate name: there is already a body called '{name}'"))
+            Err(format!(
+                "duplicate name: there is already a body called '{name}'"
+            ))
         } else {
             Self::check_count(self.bodies.len() + 1)
         }
@@ -152,7 +176,9 @@ impl World {
 
     pub(crate) fn check_count(bodies: usize) -> Result<(), String> {
         if bodies > MAX_BODIES {
-            return Err(format!("a world holds at most {MAX_BODIES} bodies, deleted ones included"));
+            return Err(format!(
+                "a world holds at most {MAX_BODIES} bodies, deleted ones included"
+            ));
         }
         Ok(())
     }

@@ -89,31 +89,65 @@ pub struct ContactSettings {
 
 impl Environment {
     pub fn frame(&self) -> WorldFrame {
-        WorldFrame { gravity_m_s2: self.gravity_m_s2, orbit_rad_s: self.orbit.map(|orbit| orbit.rate_rad_s()) }
+        WorldFrame {
+            gravity_m_s2: self.gravity_m_s2,
+            orbit_rad_s: self.orbit.map(|orbit| orbit.rate_rad_s()),
+        }
     }
 
     pub fn field_t(&self, time_s: f64) -> Vec3 {
-        self.magnetic_field_t + self.orbit.map(|orbit| orbit.field_t(time_s)).unwrap_or_default()
+        self.magnetic_field_t
+            + self
+                .orbit
+                .map(|orbit| orbit.field_t(time_s))
+                .unwrap_or_default()
     }
 }
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<(), Fault> {
-        not_negative("environment.air_density_kg_m3", self.environment.air_density_kg_m3)?;
+        not_negative(
+            "environment.air_density_kg_m3",
+            self.environment.air_density_kg_m3,
+        )?;
         crate::check::direction("environment.up", self.environment.up)?;
         crate::check::length("environment.road.length_m", self.environment.road.length_m)?;
         if self.environment.zones.len() > MAX_ZONES {
-            return Err(Fault::new("environment.zones", format!("a world has at most {MAX_ZONES} zones")));
+            return Err(Fault::new(
+                "environment.zones",
+                format!("a world has at most {MAX_ZONES} zones"),
+            ));
         }
         for (name, zone) in &self.environment.zones {
-            let corners = crate::check::position("from_m", zone.from_m).and(crate::check::position("to_m", zone.to_m));
+            let corners = crate::check::position("from_m", zone.from_m)
+                .and(crate::check::position("to_m", zone.to_m));
             corners.under(name).under("environment.zones")?;
         }
-        between("environment.magnetic_field_t", self.environment.magnetic_field_t.norm(), 0.0, 100.0)?;
+        between(
+            "environment.magnetic_field_t",
+            self.environment.magnetic_field_t.norm(),
+            0.0,
+            100.0,
+        )?;
         if let Some(orbit) = &self.environment.orbit {
-            between("environment.orbit.radius_m", orbit.radius_m, EARTH_RADIUS_M, 1e10)?;
-            between("environment.orbit.inclination_rad", orbit.inclination_rad, 0.0, std::f64::consts::PI)?;
-            between("environment.orbit.equator_field_t", orbit.equator_field_t, 0.0, 1.0)?;
+            between(
+                "environment.orbit.radius_m",
+                orbit.radius_m,
+                EARTH_RADIUS_M,
+                1e10,
+            )?;
+            between(
+                "environment.orbit.inclination_rad",
+                orbit.inclination_rad,
+                0.0,
+                std::f64::consts::PI,
+            )?;
+            between(
+                "environment.orbit.equator_field_t",
+                orbit.equator_field_t,
+                0.0,
+                1.0,
+            )?;
             if self.environment.air_density_kg_m3 > 0.0 {
                 let cause = "there is no drag in orbit yet, so air must have a density of 0 there: it would go round with \
                              the world's axes, and not meet a body at the orbit's speed";
@@ -121,19 +155,34 @@ impl Settings {
             }
         }
         check_formation(&self.formation).under("formation")?;
-        between("emff.tolerance", self.emff.tolerance, TOLERANCE_RANGE[0], TOLERANCE_RANGE[1])?;
-        between("contact.max_substeps", self.contact.max_substeps.into(), 1.0, 1e8)?;
+        between(
+            "emff.tolerance",
+            self.emff.tolerance,
+            TOLERANCE_RANGE[0],
+            TOLERANCE_RANGE[1],
+        )?;
+        between(
+            "contact.max_substeps",
+            self.contact.max_substeps.into(),
+            1.0,
+            1e8,
+        )?;
         between("contact.tolerance", self.contact.tolerance.0, 1e-9, 1e-2)?;
         between("contact.halvings", self.contact.halvings.into(), 0.0, 3.0)?;
         check_material(&self.contact.default_material).under("contact.default_material")?;
         for (name, material) in &self.materials {
             check_material(material).under(name).under("materials")?;
         }
-        for (first, (second, material)) in
-            self.material_pairs.iter().flat_map(|(first, all)| all.iter().map(move |own| (first, own)))
+        for (first, (second, material)) in self
+            .material_pairs
+            .iter()
+            .flat_map(|(first, all)| all.iter().map(move |own| (first, own)))
         {
-            let is_repeated =
-                first != second && self.material_pairs.get(second).is_some_and(|own| own.contains_key(first));
+            let is_repeated = first != second
+                && self
+                    .material_pairs
+                    .get(second)
+                    .is_some_and(|own| own.contains_key(first));
             let checked = if is_repeated {
                 Err(Fault::new("", "this pair is given in both orders"))
             } else {
@@ -146,12 +195,31 @@ impl Settings {
 }
 
 fn check_formation(params: &FormationParams) -> Result<(), Fault> {
-    between("frequency_hz", params.frequency_hz, 0.0, crate::check::MAX_FREQUENCY_HZ)?;
-    each_number(&FormationParams { frequency_hz: 1.0, ..*params }, |key, value| between(key, value, 1e-9, 1e6))?;
+    between(
+        "frequency_hz",
+        params.frequency_hz,
+        0.0,
+        crate::check::MAX_FREQUENCY_HZ,
+    )?;
+    each_number(
+        &FormationParams {
+            frequency_hz: 1.0,
+            ..*params
+        },
+        |key, value| between(key, value, 1e-9, 1e6),
+    )?;
     between("plan_share", params.plan_share, 0.01, 1.0)?;
-    between("unload_until", params.unload_until, 0.0, params.unload_above)?;
+    between(
+        "unload_until",
+        params.unload_until,
+        0.0,
+        params.unload_above,
+    )?;
     match params.model {
-        CoilModel::ThesisPrinted => Err(Fault::new("model", "a controller's model is exact or dipole")),
+        CoilModel::ThesisPrinted => Err(Fault::new(
+            "model",
+            "a controller's model is exact or dipole",
+        )),
         _ => Ok(()),
     }
 }
@@ -166,30 +234,51 @@ pub(crate) fn check_material(material: &Material) -> Result<(), Fault> {
     between("restitution", material.restitution, 0.0, 1.0)?;
     positive("restitution_speed_m_s", material.restitution_speed_m_s)?;
     not_negative("dissipation_s_m", material.dissipation_s_m)?;
-    between("stick_stiffness_n_m", material.stick_stiffness_n_m, 1e-3, 1e15)?;
+    between(
+        "stick_stiffness_n_m",
+        material.stick_stiffness_n_m,
+        1e-3,
+        1e15,
+    )?;
     if let Some(dynamic) = material.dynamic_friction {
         between("dynamic_friction", dynamic, 0.0, material.friction)?;
-        between("dynamic_speed_m_s", material.dynamic_speed_m_s, material.slip_speed_m_s, 1e6)?;
+        between(
+            "dynamic_speed_m_s",
+            material.dynamic_speed_m_s,
+            material.slip_speed_m_s,
+            1e6,
+        )?;
     } else if material.dynamic_speed_m_s != Material::USUAL_DYNAMIC_SPEED_M_S {
-        return Err(Fault::new("dynamic_speed_m_s", "this needs `dynamic_friction`"));
+        return Err(Fault::new(
+            "dynamic_speed_m_s",
+            "this needs `dynamic_friction`",
+        ));
     }
     // A figure that the law would pass over is surely a mistake.
     match material.law {
         law if law != NormalLaw::Restitution && material.restitution != 1.0 => {
             Err(Fault::new("restitution", "this needs `law: restitution`"))
         }
-        law if law != NormalLaw::Restitution && material.restitution_speed_m_s != Material::USUAL_TURNING_SPEED_M_S => {
-            Err(Fault::new("restitution_speed_m_s", "this needs `law: restitution`"))
+        law if law != NormalLaw::Restitution
+            && material.restitution_speed_m_s != Material::USUAL_TURNING_SPEED_M_S =>
+        {
+            Err(Fault::new(
+                "restitution_speed_m_s",
+                "this needs `law: restitution`",
+            ))
         }
-        law if law != NormalLaw::Impact && material.damping_depth_m != Material::USUAL_DAMPING_DEPTH_M => {
+        law if law != NormalLaw::Impact
+            && material.damping_depth_m != Material::USUAL_DAMPING_DEPTH_M =>
+        {
             Err(Fault::new("damping_depth_m", "this needs `law: impact`"))
         }
-        law if law != NormalLaw::HuntCrossley && material.dissipation_s_m != 0.0 => {
-            Err(Fault::new("dissipation_s_m", "this needs `law: hunt_crossley`"))
-        }
-        law if law != NormalLaw::Impact && material.max_damping != 0.0 => {
-            Err(Fault::new("max_damping", "this needs `law: impact`; give 0 with another law"))
-        }
+        law if law != NormalLaw::HuntCrossley && material.dissipation_s_m != 0.0 => Err(
+            Fault::new("dissipation_s_m", "this needs `law: hunt_crossley`"),
+        ),
+        law if law != NormalLaw::Impact && material.max_damping != 0.0 => Err(Fault::new(
+            "max_damping",
+            "this needs `law: impact`; give 0 with another law",
+        )),
         _ => Ok(()),
     }
 }
@@ -199,8 +288,15 @@ pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
     each_number(&params.planner, positive).under("planner")?;
     between("planner.fan_share", params.planner.fan_share, 0.01, 1.0)?;
     for (name, mode) in &params.modes {
-        let required = FlightMode { tolerance_m_s: 1.0, tolerance_rad_s: 1.0, ..*mode };
-        each_number(&required, positive).and(each_number(mode, not_negative)).under(name).under("modes")?;
+        let required = FlightMode {
+            tolerance_m_s: 1.0,
+            tolerance_rad_s: 1.0,
+            ..*mode
+        };
+        each_number(&required, positive)
+            .and(each_number(mode, not_negative))
+            .under(name)
+            .under("modes")?;
     }
     each_number(&params.docking, positive).under("docking")?;
     each_number(&params.safety, positive).under("safety")?;
@@ -209,8 +305,15 @@ pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
     between("sensors.fix_dropout", params.sensors.fix_dropout, 0.0, 1.0)?;
     between("sensors.range_m", params.sensors.range_m, 0.1, 100.0)?;
     crate::check::time("moves.wait_s", params.moves.wait_s)?;
-    match params.mode(&params.default_mode).under("default_mode")?.gear {
-        0 => Err(Fault::new("default_mode", "the default mode must run the impellers")),
+    match params
+        .mode(&params.default_mode)
+        .under("default_mode")?
+        .gear
+    {
+        0 => Err(Fault::new(
+            "default_mode",
+            "the default mode must run the impellers",
+        )),
         _ => Ok(()),
     }
 }
@@ -218,17 +321,31 @@ pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
 pub(crate) fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
     check_flight(params)?;
     let gears = fans.gears_rad_s.len();
-    match params.modes.iter().find(|(_, mode)| usize::from(mode.gear) > gears && !fans.modules.is_empty()) {
-        Some((name, mode)) => {
-            Err(Fault::new(&format!("modes.{name}.gear"), format!("the fans have {gears} gears, got {}", mode.gear)))
-        }
+    match params
+        .modes
+        .iter()
+        .find(|(_, mode)| usize::from(mode.gear) > gears && !fans.modules.is_empty())
+    {
+        Some((name, mode)) => Err(Fault::new(
+            &format!("modes.{name}.gear"),
+            format!("the fans have {gears} gears, got {}", mode.gear),
+        )),
         None => Ok(()),
     }
 }
 
 /// Checks every real number in a flat struct.
-fn each_number(values: &impl Serialize, check: fn(&str, f64) -> Result<f64, Fault>) -> Result<(), Fault> {
+fn each_number(
+    values: &impl Serialize,
+    check: fn(&str, f64) -> Result<f64, Fault>,
+) -> Result<(), Fault> {
     let values = serde_json::json!(values);
-    let reals = values.as_object().into_iter().flatten().filter(|(_, value)| value.is_f64());
-    reals.into_iter().try_for_each(|(key, value)| check(key, value.as_f64().unwrap_or_default()).map(drop))
+    let reals = values
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| value.is_f64());
+    reals
+        .into_iter()
+        .try_for_each(|(key, value)| check(key, value.as_f64().unwrap_or_default()).map(drop))
 }

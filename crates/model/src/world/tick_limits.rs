@@ -19,9 +19,14 @@ const DIPOLE_FORCE_FACTOR: f64 = 6e-7;
 impl World {
     /// Of what runs with no command: robots that hold their poses from the start, and a facility.
     pub(crate) fn check_tick(&self) -> Result<(), String> {
-        self.present().try_for_each(|(_, body)| self.check_tick_for_start(body))?;
+        self.present()
+            .try_for_each(|(_, body)| self.check_tick_for_start(body))?;
         let runs_a_loop = |part| part != FacilityPart::Watch;
-        if self.facility.as_ref().is_some_and(|facility| runs_a_loop(facility.settings.part)) {
+        if self
+            .facility
+            .as_ref()
+            .is_some_and(|facility| runs_a_loop(facility.settings.part))
+        {
             self.require_tick(MAX_FACILITY_TICK_S, || "the facility's loop".into())?;
         }
         Ok(())
@@ -31,23 +36,34 @@ impl World {
     pub(super) fn check_tick_for(&self, command: &Command) -> Result<(), String> {
         match command {
             Command::Spawn(body) => self.check_tick_for_start(body),
-            Command::Goal { goal, .. } if matches!(goal.action, Action::Idle | Action::Invalid { .. }) => Ok(()),
+            Command::Goal { goal, .. }
+                if matches!(goal.action, Action::Idle | Action::Invalid { .. }) =>
+            {
+                Ok(())
+            }
             Command::Goal { body, .. }
             | Command::Dock { body, .. }
             | Command::Arm { body, .. }
-            | Command::Guide { body, input: GuestInput::Setpoint { .. } } => {
-                self.check_tick_for_robot(&self.bodies[self.find(body)?])
-            }
-            Command::Manipulate { body, order: ManipulatorOrder::Move { .. } } => {
-                let Some(manipulator) = &self.bodies[self.find(body)?].devices.manipulator else { return Ok(()) };
+            | Command::Guide {
+                body,
+                input: GuestInput::Setpoint { .. },
+            } => self.check_tick_for_robot(&self.bodies[self.find(body)?]),
+            Command::Manipulate {
+                body,
+                order: ManipulatorOrder::Move { .. },
+            } => {
+                let Some(manipulator) = &self.bodies[self.find(body)?].devices.manipulator else {
+                    return Ok(());
+                };
                 // Its goals move in steps, and wait while a joint is more than max_lag_rad behind.
                 let stalling_tick_s = manipulator.max_lag_rad / manipulator.max_rate_rad_s;
                 let longest_s = (0.5 * stalling_tick_s).max(stalling_tick_s.min(FLIGHT_PERIOD_S));
                 self.require_tick(longest_s, || format!("the manipulator of '{body}'"))
             }
-            Command::Formation(goal) => {
-                goal.target.iter().try_for_each(|target| self.check_tick_for_formation(&self.with_members(target)?))
-            }
+            Command::Formation(goal) => goal
+                .target
+                .iter()
+                .try_for_each(|target| self.check_tick_for_formation(&self.with_members(target)?)),
             _ => Ok(()),
         }
     }
@@ -73,52 +89,78 @@ impl World {
         if !body.start.holding {
             return Ok(());
         }
-        self.check_tick_for_robot(body).map_err(|cause| format!("unless it has `propulsion: idle`, {cause}"))
+        self.check_tick_for_robot(body)
+            .map_err(|cause| format!("unless it has `propulsion: idle`, {cause}"))
     }
 
     fn check_tick_for_robot(&self, body: &Body) -> Result<(), String> {
-        let Some(vehicle) = &body.vehicle else { return Ok(()) };
+        let Some(vehicle) = &body.vehicle else {
+            return Ok(());
+        };
         self.require_tick(longest_tick_for_gains(&vehicle.params.gains), || {
             format!("the flight software of '{}'", body.name)
         })
     }
 
     fn check_tick_for_formation(&self, target: &Target) -> Result<(), String> {
-        let members = target.members.iter().map(|name| Ok(&self.bodies[self.find(name)?]));
+        let members = target
+            .members
+            .iter()
+            .map(|name| Ok(&self.bodies[self.find(name)?]));
         let members = members.collect::<Result<Vec<&Body>, String>>()?;
         let weakest_m_s2 = match &target.shape {
-            Shape::Range(range_m) => self.weakest_acceleration(&members, &[Vec3::zeros(), Vec3::x() * *range_m]),
-            Shape::Relative(positions) | Shape::InWorld(positions) => self.weakest_acceleration(&members, positions),
+            Shape::Range(range_m) => {
+                self.weakest_acceleration(&members, &[Vec3::zeros(), Vec3::x() * *range_m])
+            }
+            Shape::Relative(positions) | Shape::InWorld(positions) => {
+                self.weakest_acceleration(&members, positions)
+            }
             Shape::Dock => f64::INFINITY,
         };
-        let of_formation_s = self.settings.formation.longest_tick_s(weakest_m_s2, target.spin_rad_s.norm());
+        let of_formation_s = self
+            .settings
+            .formation
+            .longest_tick_s(weakest_m_s2, target.spin_rad_s.norm());
         // A robot is stopped by its own flight software when the formation lets it go.
         let vehicles = members.iter().filter_map(|body| body.vehicle.as_ref());
         let of_robots_s = vehicles.map(|vehicle| longest_tick_for_gains(&vehicle.params.gains));
-        self.require_tick(of_robots_s.fold(of_formation_s, f64::min), || "the formation's controller".into())
+        self.require_tick(of_robots_s.fold(of_formation_s, f64::min), || {
+            "the formation's controller".into()
+        })
     }
 
     /// The most that the coils can give to the member that they move least, taking them for dipoles at these positions.
     fn weakest_acceleration(&self, members: &[&Body], positions: &[Vec3]) -> f64 {
         let greatest_moment = |body: &&Body| {
             let moments = body.coils.iter().map(|mounted| {
-                mounted.coil.moment().norm() * mounted.max_current_a.unwrap_or(self.settings.formation.max_current_a)
+                mounted.coil.moment().norm()
+                    * mounted
+                        .max_current_a
+                        .unwrap_or(self.settings.formation.max_current_a)
             });
             moments.fold(0.0, f64::max)
         };
         let moments = Vec::from_iter(members.iter().map(greatest_moment));
         let acceleration = |member: usize| {
-            let forces = (0..members.len()).filter(|&other| other != member).map(|other| {
-                let distance_m = (positions[other] - positions[member]).norm();
-                DIPOLE_FORCE_FACTOR * moments[member] * moments[other] / distance_m.powi(4)
-            });
+            let forces = (0..members.len())
+                .filter(|&other| other != member)
+                .map(|other| {
+                    let distance_m = (positions[other] - positions[member]).norm();
+                    DIPOLE_FORCE_FACTOR * moments[member] * moments[other] / distance_m.powi(4)
+                });
             let body = members[member];
             forces.fold(0.0, f64::max) / body.mechanism.locked_mass(&body.start.state).mass_kg
         };
-        (0..members.len()).map(acceleration).fold(f64::INFINITY, f64::min)
+        (0..members.len())
+            .map(acceleration)
+            .fold(f64::INFINITY, f64::min)
     }
 
-    fn require_tick(&self, longest_s: f64, controller: impl FnOnce() -> String) -> Result<(), String> {
+    fn require_tick(
+        &self,
+        longest_s: f64,
+        controller: impl FnOnce() -> String,
+    ) -> Result<(), String> {
         // The limit is rounded to the nanosecond, as the tick is.
         let longest_ns = (longest_s * 1e9).round() as u64;
         if self.tick_ns <= longest_ns {

@@ -15,7 +15,8 @@ const NOTICEABLE_OVERLAP_M: f64 = 1e-7;
 impl Settings {
     /// With every latch armed.
     pub fn contact_law<'a>(&self, bodies: impl IntoIterator<Item = &'a Body>) -> ContactLaw {
-        let (max_substeps, records_substeps) = (self.contact.max_substeps, self.contact.record_substeps);
+        let (max_substeps, records_substeps) =
+            (self.contact.max_substeps, self.contact.record_substeps);
         let mut law = ContactLaw {
             max_substeps,
             records_substeps,
@@ -31,21 +32,39 @@ impl Settings {
                 .chain(body.surfaces.further.iter().map(Some))
                 .filter(|_| body.collide)
             {
-                let figures =
-                    name.and_then(|name| self.materials.get(name).or_else(|| body.surfaces.materials.get(name)));
+                let figures = name.and_then(|name| {
+                    self.materials
+                        .get(name)
+                        .or_else(|| body.surfaces.materials.get(name))
+                });
                 let own = (name, figures.unwrap_or(&self.contact.default_material));
-                law.surfaces.push(known.iter().position(|other| *other == own).unwrap_or_else(|| {
-                    known.push(own);
-                    known.len() - 1
-                }));
+                law.surfaces
+                    .push(
+                        known
+                            .iter()
+                            .position(|other| *other == own)
+                            .unwrap_or_else(|| {
+                                known.push(own);
+                                known.len() - 1
+                            }),
+                    );
             }
             law.bodies.push(first..law.surfaces.len());
         }
-        let named = |name| known.iter().enumerate().filter(move |own| own.1.0 == Some(name)).map(|own| own.0);
-        for (first, (second, figures)) in
-            self.material_pairs.iter().flat_map(|(first, all)| all.iter().map(move |own| (first, own)))
+        let named = |name| {
+            known
+                .iter()
+                .enumerate()
+                .filter(move |own| own.1.0 == Some(name))
+                .map(|own| own.0)
+        };
+        for (first, (second, figures)) in self
+            .material_pairs
+            .iter()
+            .flat_map(|(first, all)| all.iter().map(move |own| (first, own)))
         {
-            law.pairs.extend(named(first).flat_map(|a| named(second).map(move |b| ([a, b], *figures))));
+            law.pairs
+                .extend(named(first).flat_map(|a| named(second).map(move |b| ([a, b], *figures))));
         }
         law.materials = known.iter().map(|own| *own.1).collect();
         law
@@ -61,29 +80,53 @@ impl Settings {
             return Ok(None);
         }
         for a in old.placed_coils(state) {
-            if let Some(cause) = new.placed_coils(new_state).iter().find_map(|b| check_wires_clear(&a, b).err()) {
+            if let Some(cause) = new
+                .placed_coils(new_state)
+                .iter()
+                .find_map(|b| check_wires_clear(&a, b).err())
+            {
                 return Err(Fault::new(
                     "",
-                    format!("the coils of '{}' and '{}' cannot lie like this: {cause}", old.name, new.name),
+                    format!(
+                        "the coils of '{}' and '{}' cannot lie like this: {cause}",
+                        old.name, new.name
+                    ),
                 ));
             }
         }
         let can_touch = old.collide && new.collide && !(old.mechanism.fixed && new.mechanism.fixed);
-        let overlaps = if can_touch { old.mechanism.overlaps(state, &new.mechanism, new_state) } else { Vec::new() };
-        let Some(depth_m) = overlaps.iter().map(|own| own.0).reduce(f64::max).filter(|own| *own > NOTICEABLE_OVERLAP_M)
+        let overlaps = if can_touch {
+            old.mechanism.overlaps(state, &new.mechanism, new_state)
+        } else {
+            Vec::new()
+        };
+        let Some(depth_m) = overlaps
+            .iter()
+            .map(|own| own.0)
+            .reduce(f64::max)
+            .filter(|own| *own > NOTICEABLE_OVERLAP_M)
         else {
             return Ok(None);
         };
         let law = self.contact_law([old, new]);
         let summed = |of: fn(&Material, f64) -> f64| {
-            overlaps.iter().map(|own| of(&law.between([0, 1], own.1), own.0)).sum::<f64>()
+            overlaps
+                .iter()
+                .map(|own| of(&law.between([0, 1], own.1), own.0))
+                .sum::<f64>()
         };
-        let (force_n, masses_kg) =
-            (summed(|own, depth_m| own.normal_force(depth_m, 0.0)), [old, new].map(|own| own.mechanism.mass_kg()));
+        let (force_n, masses_kg) = (
+            summed(|own, depth_m| own.normal_force(depth_m, 0.0)),
+            [old, new].map(|own| own.mechanism.mass_kg()),
+        );
         let mass_kg = 1.0 / (1.0 / masses_kg[0] + 1.0 / masses_kg[1]);
         let speed_m_s = (2.0 * summed(Material::stored_j) / mass_kg).sqrt();
-        let is_resting = force_n <= 2.0 * masses_kg[0].min(masses_kg[1]) * self.environment.gravity_m_s2.norm();
-        let (pair, depth_mm) = (format!("'{}' would overlap '{}'", new.name, old.name), depth_m * 1e3);
+        let is_resting =
+            force_n <= 2.0 * masses_kg[0].min(masses_kg[1]) * self.environment.gravity_m_s2.norm();
+        let (pair, depth_mm) = (
+            format!("'{}' would overlap '{}'", new.name, old.name),
+            depth_m * 1e3,
+        );
         if depth_m > MAX_START_OVERLAP_M {
             Err(Fault::of_kind(
                 InputErrorKind::Overlap,
@@ -125,25 +168,60 @@ impl World {
         self.bodies
             .iter()
             .zip(states)
-            .filter_map(|old| self.settings.check_apart((new, &new.start.state), old).transpose())
+            .filter_map(|old| {
+                self.settings
+                    .check_apart((new, &new.start.state), old)
+                    .transpose()
+            })
             .collect()
     }
 
     /// Whether the body with this index can be put as in `state`, among the others as they are in `states`.
-    pub fn check_room_for(&self, index: usize, state: &BodyState, states: &[BodyState]) -> Result<(), String> {
-        let mut others = self.bodies.iter().zip(states).enumerate().filter(|(other, _)| *other != index);
+    pub fn check_room_for(
+        &self,
+        index: usize,
+        state: &BodyState,
+        states: &[BodyState],
+    ) -> Result<(), String> {
+        let mut others = self
+            .bodies
+            .iter()
+            .zip(states)
+            .enumerate()
+            .filter(|(other, _)| *other != index);
         others
-            .try_for_each(|(_, old)| self.settings.check_apart((&self.bodies[index], state), old).map(drop))
+            .try_for_each(|(_, old)| {
+                self.settings
+                    .check_apart((&self.bodies[index], state), old)
+                    .map(drop)
+            })
             .map_err(|fault| fault.cause)
     }
 
     /// Each must name materials that the scenario or one of its models defines.
     pub(crate) fn check_material_pairs(&self) -> Result<(), Fault> {
-        let of_models = || self.bodies.iter().flat_map(|body| body.surfaces.materials.keys());
-        let known = || self.settings.materials.keys().chain(of_models()).map(String::as_str);
+        let of_models = || {
+            self.bodies
+                .iter()
+                .flat_map(|body| body.surfaces.materials.keys())
+        };
+        let known = || {
+            self.settings
+                .materials
+                .keys()
+                .chain(of_models())
+                .map(String::as_str)
+        };
         for (first, all) in &self.settings.material_pairs {
-            if let Some(name) = [first].into_iter().chain(all.keys()).find(|name| known().all(|own| own != *name)) {
-                return Err(Fault::new(&format!("material_pairs.{first}"), unknown("material", name, known())));
+            if let Some(name) = [first]
+                .into_iter()
+                .chain(all.keys())
+                .find(|name| known().all(|own| own != *name))
+            {
+                return Err(Fault::new(
+                    &format!("material_pairs.{first}"),
+                    unknown("material", name, known()),
+                ));
             }
         }
         Ok(())

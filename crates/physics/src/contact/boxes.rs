@@ -14,11 +14,21 @@ enum Feature {
     Edges(usize, usize),
 }
 
-pub fn collect(a: Cuboid, b: Cuboid, level_m: f64, Manifold { points, outline, .. }: &mut Manifold) -> f64 {
+pub fn collect(
+    a: Cuboid,
+    b: Cuboid,
+    level_m: f64,
+    Manifold {
+        points, outline, ..
+    }: &mut Manifold,
+) -> f64 {
     let offset = b.0.centre - a.0.centre;
     let overlap = |axis: Vec3| {
         let normal = if axis.dot(&offset) < 0.0 { -axis } else { axis };
-        (extent(a, normal) + extent(b, normal) - normal.dot(&offset), normal)
+        (
+            extent(a, normal) + extent(b, normal) - normal.dot(&offset),
+            normal,
+        )
     };
     let mut least = (f64::INFINITY, Vec3::x(), Feature::FaceOfA);
     let mut consider = |axis: Vec3, feature: Feature| {
@@ -31,7 +41,13 @@ pub fn collect(a: Cuboid, b: Cuboid, level_m: f64, Manifold { points, outline, .
     (0..3).for_each(|index| consider(a.0.axis(index), Feature::FaceOfA));
     (0..3).for_each(|index| consider(b.0.axis(index), Feature::FaceOfB));
     for (edge_a, edge_b) in (0..9).map(|pair| (pair / 3, pair % 3)) {
-        let Some(axis) = a.0.axis(edge_a).cross(&b.0.axis(edge_b)).try_normalize(1e-6) else { continue };
+        let Some(axis) =
+            a.0.axis(edge_a)
+                .cross(&b.0.axis(edge_b))
+                .try_normalize(1e-6)
+        else {
+            continue;
+        };
         let (in_a, in_b) = (a.0.axes.tr_mul(&axis), b.0.axes.tr_mul(&axis));
         let feature = match (in_a.amax(), in_b.amax()) {
             (cosine, _) if cosine > FACE_CONE => Feature::FaceOfA,
@@ -50,7 +66,12 @@ pub fn collect(a: Cuboid, b: Cuboid, level_m: f64, Manifold { points, outline, .
         Feature::FaceOfB => outline.press([b.0, a.0], -normal, level_m, points),
         Feature::Edges(edge_a, edge_b) => {
             let position = crossing(a, edge_a, b, edge_b, normal);
-            points.push(ContactPoint { position, normal, depth_m, share: 1.0 });
+            points.push(ContactPoint {
+                position,
+                normal,
+                depth_m,
+                share: 1.0,
+            });
             depth_m
         }
     };
@@ -70,7 +91,10 @@ fn furthest_edge((placed, half): Cuboid, axis: usize, direction: Vec3) -> Vec3 {
 }
 
 fn crossing(a: Cuboid, edge_a: usize, b: Cuboid, edge_b: usize, normal: Vec3) -> Vec3 {
-    let (middle_a, middle_b) = (furthest_edge(a, edge_a, normal), furthest_edge(b, edge_b, -normal));
+    let (middle_a, middle_b) = (
+        furthest_edge(a, edge_a, normal),
+        furthest_edge(b, edge_b, -normal),
+    );
     let (along_a, across_b) = (a.0.axis(edge_a), b.0.axis(edge_b).cross(&normal));
     let offset = middle_b - middle_a;
     let travel = (offset.dot(&across_b) / along_a.dot(&across_b)).clamp(-a.1[edge_a], a.1[edge_a]);

@@ -12,25 +12,52 @@ const STEEP: [f64; 2] = [0.3, 0.9];
 
 /// Adds the points at which the capsule pushes the path, and returns the greatest depth. `None`, with nothing added, if
 /// the path comes near the capsule's ends, runs along it, or grips it all round.
-pub fn collect(capsule: &Placed, path: Path, level_m: f64, points: &mut Vec<ContactPoint>) -> Option<f64> {
+pub fn collect(
+    capsule: &Placed,
+    path: Path,
+    level_m: f64,
+    points: &mut Vec<ContactPoint>,
+) -> Option<f64> {
     let first = points.len();
     let depth_m = add_points(capsule, path, level_m, points);
     points.truncate(if depth_m.is_some() { usize::MAX } else { first });
     depth_m
 }
 
-fn add_points(capsule: &Placed, path: Path, level_m: f64, points: &mut Vec<ContactPoint>) -> Option<f64> {
-    let &Shape::Capsule { radius_m, half_length_m } = capsule.shape else { return None };
-    let (turn, offset, reach_m) =
-        (capsule.axes.tr_mul(&path.on.axes), capsule.local(path.on.centre), radius_m + path.radius_m);
+fn add_points(
+    capsule: &Placed,
+    path: Path,
+    level_m: f64,
+    points: &mut Vec<ContactPoint>,
+) -> Option<f64> {
+    let &Shape::Capsule {
+        radius_m,
+        half_length_m,
+    } = capsule.shape
+    else {
+        return None;
+    };
+    let (turn, offset, reach_m) = (
+        capsule.axes.tr_mul(&path.on.axes),
+        capsule.local(path.on.centre),
+        radius_m + path.radius_m,
+    );
     let (mut deepest_m, mut arrives_closing, mut last) = (f64::MIN, true, Vec3::zeros());
     let mut touch = |at: Vec3| {
         let distance_m = Some(at.xy().norm()).filter(|own| *own > 0.0)?;
-        let (depth_m, outward) = (reach_m - distance_m, Vec3::new(at.x, at.y, 0.0) / distance_m);
+        let (depth_m, outward) = (
+            reach_m - distance_m,
+            Vec3::new(at.x, at.y, 0.0) / distance_m,
+        );
         deepest_m = deepest_m.max(depth_m);
         if depth_m > -level_m {
             let position = capsule.point(at - outward * (path.radius_m - 0.5 * depth_m));
-            points.push(ContactPoint { position, normal: capsule.axes * outward, depth_m, share: 1.0 });
+            points.push(ContactPoint {
+                position,
+                normal: capsule.axes * outward,
+                depth_m,
+                share: 1.0,
+            });
         }
         Some(())
     };
@@ -51,7 +78,9 @@ fn add_points(capsule: &Placed, path: Path, level_m: f64, points: &mut Vec<Conta
                 let share = -start.xy().dot(&start_rate.xy()) / across_m2;
                 (share > 0.0 && share < 1.0).then(|| start + start_rate * share)
             }
-            Curve::Arc { centre, angle_rad, .. } => {
+            Curve::Arc {
+                centre, angle_rad, ..
+            } => {
                 let centre = offset + turn * centre;
                 nearest_on_arc(
                     centre,
@@ -84,14 +113,20 @@ fn nearest_on_arc(
     level_m: f64,
 ) -> Option<Option<Vec3>> {
     let (radius_m, tilt) = (u.norm(), u.cross(&v).z.abs() / u.norm_squared());
-    if tilt < STEEP[1] || radius_m * tilt < 1.01 * reach_m || centre.z.abs() + u.z.hypot(v.z) > half_length_m {
+    if tilt < STEEP[1]
+        || radius_m * tilt < 1.01 * reach_m
+        || centre.z.abs() + u.z.hypot(v.z) > half_length_m
+    {
         return None;
     }
     let (c, flat_u, flat_v) = (centre.xy(), u.xy(), v.xy());
     let mut angle_rad = (-c.dot(&flat_v)).atan2(-c.dot(&flat_u));
     for _ in 0..8 {
         let (sine, cosine) = angle_rad.sin_cos();
-        let (arm, tangent) = (flat_u * cosine + flat_v * sine, flat_v * cosine - flat_u * sine);
+        let (arm, tangent) = (
+            flat_u * cosine + flat_v * sine,
+            flat_v * cosine - flat_u * sine,
+        );
         let bend = tangent.norm_squared() - (c + arm).dot(&arm);
         let step_rad = (c + arm).dot(&tangent) / bend;
         // Near its centre any place is nearly the nearest, and all are clear.

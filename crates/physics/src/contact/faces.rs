@@ -23,12 +23,23 @@ impl Shape {
         let sign = |index: usize| [1.0, -1.0][index % 2];
         (0..).map_while(move |index| {
             let (normal, offset_m) = match self {
-                Self::Box { half_m } if index < 6 => (Vec3::ith(index / 2, sign(index)), half_m[index / 2]),
-                Self::Cylinder { half_length_m, .. } if index < 2 => (Vec3::z() * sign(index), *half_length_m),
-                Self::Polytope(own) => own.faces.get(index).map(|face| (face.normal, face.offset_m))?,
+                Self::Box { half_m } if index < 6 => {
+                    (Vec3::ith(index / 2, sign(index)), half_m[index / 2])
+                }
+                Self::Cylinder { half_length_m, .. } if index < 2 => {
+                    (Vec3::z() * sign(index), *half_length_m)
+                }
+                Self::Polytope(own) => own
+                    .faces
+                    .get(index)
+                    .map(|face| (face.normal, face.offset_m))?,
                 _ => return None,
             };
-            Some(Face { index, normal, offset_m })
+            Some(Face {
+                index,
+                normal,
+                offset_m,
+            })
         })
     }
 
@@ -37,15 +48,28 @@ impl Shape {
         let middle = face.normal * face.offset_m;
         match self {
             Self::Box { half_m } => {
-                let arm = |turn: usize| Vec3::ith((face.index / 2 + turn) % 3, half_m[(face.index / 2 + turn) % 3]);
+                let arm = |turn: usize| {
+                    Vec3::ith(
+                        (face.index / 2 + turn) % 3,
+                        half_m[(face.index / 2 + turn) % 3],
+                    )
+                };
                 let (first, second) = (arm(1), arm(2) * face.normal.sum());
-                [first + second, second - first, -first - second, first - second]
-                    .iter()
-                    .for_each(|own| take(middle + own));
+                [
+                    first + second,
+                    second - first,
+                    -first - second,
+                    first - second,
+                ]
+                .iter()
+                .for_each(|own| take(middle + own));
             }
             Self::Cylinder { radius_m, .. } => {
                 let (spacing, (lean, furthest)) = (TAU / NODES as f64, radially(toward));
-                let after_node = ((furthest.y * face.normal.z).atan2(furthest.x).rem_euclid(TAU) / spacing) as usize;
+                let after_node = ((furthest.y * face.normal.z)
+                    .atan2(furthest.x)
+                    .rem_euclid(TAU)
+                    / spacing) as usize;
                 for node in 0..NODES {
                     let (sine, cosine) = (node as f64 * spacing).sin_cos();
                     take(middle + Vec3::new(cosine, sine * face.normal.z, 0.0) * *radius_m);
@@ -54,7 +78,10 @@ impl Shape {
                     }
                 }
             }
-            Self::Polytope(own) => own.faces[face.index].corners.iter().for_each(|&corner| take(own.vertices[corner])),
+            Self::Polytope(own) => own.faces[face.index]
+                .corners
+                .iter()
+                .for_each(|&corner| take(own.vertices[corner])),
             _ => {}
         }
     }
@@ -83,7 +110,10 @@ impl Placed<'_> {
     /// The face that looks most nearly along `direction`, and the cosine between them.
     pub(super) fn facing(&self, direction: Vec3) -> Option<(Face, f64)> {
         let local = self.axes.tr_mul(&direction);
-        self.shape.faces().map(|face| (face, face.normal.dot(&local))).max_by(|a, b| a.1.total_cmp(&b.1))
+        self.shape
+            .faces()
+            .map(|face| (face, face.normal.dot(&local)))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }
 
@@ -96,7 +126,10 @@ pub struct Outline {
 
 impl Outline {
     pub fn with_room() -> Self {
-        Self { corners: Vec::with_capacity(3 * NODES), uncut: Vec::with_capacity(3 * NODES) }
+        Self {
+            corners: Vec::with_capacity(3 * NODES),
+            uncut: Vec::with_capacity(3 * NODES),
+        }
     }
 
     /// Cuts the most opposed face of `incident` to the face of `reference` that looks along `normal`. The points push
@@ -108,26 +141,55 @@ impl Outline {
         level_m: f64,
         points: &mut Vec<ContactPoint>,
     ) -> f64 {
-        let Some((face, cosine)) = reference.facing(normal) else { return 0.0 };
+        let Some((face, cosine)) = reference.facing(normal) else {
+            return 0.0;
+        };
         let outward = reference.axes * face.normal;
-        let Some((opposed, flatness)) = incident.facing(-outward) else { return 0.0 };
-        let (turn, offset) = (reference.axes.tr_mul(&incident.axes), reference.local(incident.centre));
+        let Some((opposed, flatness)) = incident.facing(-outward) else {
+            return 0.0;
+        };
+        let (turn, offset) = (
+            reference.axes.tr_mul(&incident.axes),
+            reference.local(incident.centre),
+        );
         self.corners.clear();
-        incident.shape.each_corner(opposed, turn.tr_mul(&-face.normal), |corner| self.push(offset + turn * corner));
-        reference.shape.each_side(face, |side, limit_m| self.clip(side, limit_m));
+        incident
+            .shape
+            .each_corner(opposed, turn.tr_mul(&-face.normal), |corner| {
+                self.push(offset + turn * corner)
+            });
+        reference
+            .shape
+            .each_side(face, |side, limit_m| self.clip(side, limit_m));
 
         let first = points.len();
         for (index, &corner) in self.corners.iter().enumerate() {
             let depth_m = (face.offset_m - corner.dot(&face.normal)) * cosine;
             let position = reference.point(corner) + outward * (0.5 * depth_m);
-            points.push(ContactPoint { position, normal, depth_m, share: self.turn_at(index) });
+            points.push(ContactPoint {
+                position,
+                normal,
+                depth_m,
+                share: self.turn_at(index),
+            });
         }
-        let Some(&deepest) = points[first..].iter().max_by(|a, b| a.depth_m.total_cmp(&b.depth_m)) else { return 0.0 };
+        let Some(&deepest) = points[first..]
+            .iter()
+            .max_by(|a, b| a.depth_m.total_cmp(&b.depth_m))
+        else {
+            return 0.0;
+        };
         if let Shape::Cylinder { radius_m, .. } = incident.shape {
             // A tilted disc touches at one point of its rim, and only a flat one all round.
-            let sharpness = smooth_step(2.0 * radius_m * (1.0 - flatness * flatness).max(0.0).sqrt() / level_m);
-            points[first..].iter_mut().for_each(|point| point.share *= 1.0 - sharpness);
-            points.push(ContactPoint { share: sharpness * TAU, ..deepest });
+            let sharpness =
+                smooth_step(2.0 * radius_m * (1.0 - flatness * flatness).max(0.0).sqrt() / level_m);
+            points[first..]
+                .iter_mut()
+                .for_each(|point| point.share *= 1.0 - sharpness);
+            points.push(ContactPoint {
+                share: sharpness * TAU,
+                ..deepest
+            });
         }
         deepest.depth_m
     }
@@ -147,7 +209,10 @@ impl Outline {
         std::mem::swap(&mut self.corners, &mut self.uncut);
         self.corners.clear();
         for index in 0..self.uncut.len() {
-            let (from, to) = (self.uncut[index], self.uncut[(index + 1) % self.uncut.len()]);
+            let (from, to) = (
+                self.uncut[index],
+                self.uncut[(index + 1) % self.uncut.len()],
+            );
             let (beyond_from, beyond_to) = (from.dot(&axis) - limit, to.dot(&axis) - limit);
             if beyond_from <= 0.0 {
                 self.push(from);
@@ -167,6 +232,9 @@ impl Outline {
         }
         let arriving = self.corners[index] - self.corners[(index + count - 1) % count];
         let leaving = self.corners[(index + 1) % count] - self.corners[index];
-        arriving.cross(&leaving).norm().atan2(arriving.dot(&leaving))
+        arriving
+            .cross(&leaving)
+            .norm()
+            .atan2(arriving.dot(&leaving))
     }
 }

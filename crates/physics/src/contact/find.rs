@@ -21,7 +21,9 @@ impl Manifold {
             (Shape::Plane, Shape::Plane) => f64::MIN,
             (Shape::Plane, other) => other.bounding_radius() - a.local(b.centre).z,
             (other, Shape::Plane) => other.bounding_radius() - b.local(a.centre).z,
-            (first, second) => first.bounding_radius() + second.bounding_radius() - (b.centre - a.centre).norm(),
+            (first, second) => {
+                first.bounding_radius() + second.bounding_radius() - (b.centre - a.centre).norm()
+            }
         };
         if bounding_depth < -level_m {
             return bounding_depth;
@@ -32,12 +34,17 @@ impl Manifold {
             self.collect(a, b, level_m, margin_m)
         } else {
             let depth = self.collect(b, a, level_m, margin_m);
-            self.points[first..].iter_mut().for_each(|point| point.normal = -point.normal);
+            self.points[first..]
+                .iter_mut()
+                .for_each(|point| point.normal = -point.normal);
             depth
         };
         if depth <= 0.0 {
-            self.points.truncate(if is_piece { usize::MAX } else { first });
-            self.points[first..].iter_mut().for_each(|point| point.depth_m = point.depth_m.min(depth));
+            self.points
+                .truncate(if is_piece { usize::MAX } else { first });
+            self.points[first..]
+                .iter_mut()
+                .for_each(|point| point.depth_m = point.depth_m.min(depth));
         }
         depth
     }
@@ -52,12 +59,19 @@ impl Manifold {
             (_, Shape::Ring { .. }) => paths_against(a, b, level_m, points),
             (_, Shape::Sphere { radius_m }) => touch_ball(a, b.centre, *radius_m, points),
             (Shape::Plane, _) => paths_against(a, b, level_m, points),
-            (_, Shape::Wire(_) | Shape::Capsule { .. }) => {
-                paths_against(a, b, level_m, points).max(flip(points, |points| paths_against(b, a, level_m, points)))
+            (_, Shape::Wire(_) | Shape::Capsule { .. }) => paths_against(a, b, level_m, points)
+                .max(flip(points, |points| paths_against(b, a, level_m, points))),
+            (_, Shape::Funnel(_)) => {
+                paths_against(a, b, level_m, points).max(flip(points, |points| {
+                    paths_against(b, a, level_m, points).max(solids::side_against(
+                        b,
+                        a,
+                        solids::SQUARE,
+                        level_m,
+                        points,
+                    ))
+                }))
             }
-            (_, Shape::Funnel(_)) => paths_against(a, b, level_m, points).max(flip(points, |points| {
-                paths_against(b, a, level_m, points).max(solids::side_against(b, a, solids::SQUARE, level_m, points))
-            })),
             (Shape::Box { half_m: half_a }, Shape::Box { half_m: half_b }) => {
                 boxes::collect((a, *half_a), (b, *half_b), level_m, self)
             }
@@ -79,8 +93,15 @@ fn rank(shape: &Shape) -> u8 {
     }
 }
 
-fn across_capsule(a: &Placed, b: &Placed, level_m: f64, points: &mut Vec<ContactPoint>) -> Option<f64> {
-    let (Shape::Capsule { .. }, Shape::Capsule { .. } | Shape::Wire(_)) = (a.shape, b.shape) else { return None };
+fn across_capsule(
+    a: &Placed,
+    b: &Placed,
+    level_m: f64,
+    points: &mut Vec<ContactPoint>,
+) -> Option<f64> {
+    let (Shape::Capsule { .. }, Shape::Capsule { .. } | Shape::Wire(_)) = (a.shape, b.shape) else {
+        return None;
+    };
     let mut found = None;
     b.each_path(|path| found = crossing::collect(a, path, level_m, points));
     if found.is_none() && matches!(b.shape, Shape::Capsule { .. }) {
@@ -92,7 +113,12 @@ fn across_capsule(a: &Placed, b: &Placed, level_m: f64, points: &mut Vec<Contact
     found
 }
 
-fn paths_against(other: &Placed, own: &Placed, level_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+fn paths_against(
+    other: &Placed,
+    own: &Placed,
+    level_m: f64,
+    points: &mut Vec<ContactPoint>,
+) -> f64 {
     let mut deepest_m = f64::MIN;
     own.each_path(|path| deepest_m = deepest_m.max(lead::collect(other, path, level_m, points)));
     deepest_m

@@ -87,7 +87,11 @@ pub enum GaugeKind {
     Touch { parts: Range<usize> },
     /// What these parts put on the rest of the body. `links` lie wholly among them, and `welded` is what they have
     /// of the gauge's own link, if that is not all of it.
-    Joint { parts: Range<usize>, links: Vec<LinkId>, welded: MassProperties },
+    Joint {
+        parts: Range<usize>,
+        links: Vec<LinkId>,
+        welded: MassProperties,
+    },
     /// What a port puts on this latch, by its hold and its magnet.
     Latch(usize),
 }
@@ -99,7 +103,10 @@ impl Fittings {
     }
 
     pub(crate) fn mating_mounts(&self) -> impl Iterator<Item = &Mount> {
-        self.ports.iter().map(|own| &own.mount).chain(self.latches.iter().map(|own| &own.mount))
+        self.ports
+            .iter()
+            .map(|own| &own.mount)
+            .chain(self.latches.iter().map(|own| &own.mount))
     }
 }
 
@@ -112,13 +119,21 @@ impl Mount {
 impl Latch {
     /// The gap within which it pulls or closes.
     pub fn reach_m(&self) -> f64 {
-        let of_magnet = |own: &Magnet| 3.0 * own.range_m + 2.0 * own.poles_m.iter().map(Vec3::norm).fold(0.0, f64::max);
-        self.magnet.as_ref().map_or(0.0, of_magnet).max(self.max_offset_m)
+        let of_magnet = |own: &Magnet| {
+            3.0 * own.range_m + 2.0 * own.poles_m.iter().map(Vec3::norm).fold(0.0, f64::max)
+        };
+        self.magnet
+            .as_ref()
+            .map_or(0.0, of_magnet)
+            .max(self.max_offset_m)
     }
 
     pub(crate) fn angle_rad(&self, [own, port]: &[Frame; 2]) -> f64 {
-        let cosine =
-            if self.any_roll { own.axis(0).dot(&port.axis(0)) } else { 0.5 * (own.axes.dot(&port.axes) - 1.0) };
+        let cosine = if self.any_roll {
+            own.axis(0).dot(&port.axis(0))
+        } else {
+            0.5 * (own.axes.dot(&port.axes) - 1.0)
+        };
         cosine.clamp(-1.0, 1.0).acos()
     }
 }

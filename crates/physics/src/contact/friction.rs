@@ -25,18 +25,27 @@ pub struct Anchor {
 
 impl Material {
     fn coefficient(&self, speed_m_s: f64) -> f64 {
-        let Some(dynamic) = self.dynamic_friction.filter(|_| speed_m_s > self.slip_speed_m_s) else {
+        let Some(dynamic) = self
+            .dynamic_friction
+            .filter(|_| speed_m_s > self.slip_speed_m_s)
+        else {
             return self.friction;
         };
-        let span_m_s = (self.dynamic_speed_m_s - self.slip_speed_m_s).max(self.slip_speed_m_s * 1e-3);
-        self.friction + (dynamic - self.friction) * smooth_step((speed_m_s - self.slip_speed_m_s) / span_m_s)
+        let span_m_s =
+            (self.dynamic_speed_m_s - self.slip_speed_m_s).max(self.slip_speed_m_s * 1e-3);
+        self.friction
+            + (dynamic - self.friction) * smooth_step((speed_m_s - self.slip_speed_m_s) / span_m_s)
     }
 
     /// Opposes `slip`. It never sticks: a steady load creeps, slower than `slip_speed_m_s`.
     pub(crate) fn smooth_friction(&self, normal_force_n: f64, slip: Vec3) -> Vec3 {
         let speed = slip.norm();
         let ratio = speed / self.slip_speed_m_s;
-        let per_speed = if ratio < 1.0 { 0.5 * (3.0 - ratio * ratio) / self.slip_speed_m_s } else { 1.0 / speed };
+        let per_speed = if ratio < 1.0 {
+            0.5 * (3.0 - ratio * ratio) / self.slip_speed_m_s
+        } else {
+            1.0 / speed
+        };
         slip * (-self.coefficient(speed) * normal_force_n * per_speed)
     }
 }
@@ -45,7 +54,10 @@ impl Anchor {
     pub const SIZE: usize = 6;
 
     pub fn read_from(values: &[f64]) -> Self {
-        Self { shift_m: Vec3::from_column_slice(&values[..3]), twist_m: Vec3::from_column_slice(&values[3..6]) }
+        Self {
+            shift_m: Vec3::from_column_slice(&values[..3]),
+            twist_m: Vec3::from_column_slice(&values[3..6]),
+        }
     }
 
     pub fn write_to(&self, values: &mut [f64]) {
@@ -57,23 +69,37 @@ impl Anchor {
     ///
     /// A critically damped spring holds each point up to its limit. Its stretch follows the slip while it holds,
     /// and settles at the limit while it slides, so there is no switch for the integrator to find.
-    pub fn hold(&self, material: &Material, mass_kg: f64, size_m: f64, omega: Vec3, points: &mut [Pressed]) -> Self {
+    pub fn hold(
+        &self,
+        material: &Material,
+        mass_kg: f64,
+        size_m: f64,
+        omega: Vec3,
+        points: &mut [Pressed],
+    ) -> Self {
         let stiffness = material.stick_stiffness_n_m;
-        let (damping, load_n) = (2.0 * (stiffness * mass_kg).sqrt(), points.iter().map(|own| own.push_n).sum::<f64>());
+        let (damping, load_n) = (
+            2.0 * (stiffness * mass_kg).sqrt(),
+            points.iter().map(|own| own.push_n).sum::<f64>(),
+        );
         if load_n <= 0.0 {
             return Self {
                 shift_m: self.shift_m * (-stiffness / damping),
                 twist_m: self.twist_m * (-stiffness / damping),
             };
         }
-        let mean = |of: fn(&Pressed) -> Vec3| points.iter().map(|own| of(own) * own.push_n).sum::<Vec3>() / load_n;
+        let mean = |of: fn(&Pressed) -> Vec3| {
+            points.iter().map(|own| of(own) * own.push_n).sum::<Vec3>() / load_n
+        };
         let (centre, normal) = (mean(|own| own.point.position), mean(|own| own.point.normal));
-        let (mut shifting, mut turning, mut spread_m2) = (Vec3::zeros(), Vec3::zeros(), 1e-12 * size_m * size_m);
+        let (mut shifting, mut turning, mut spread_m2) =
+            (Vec3::zeros(), Vec3::zeros(), 1e-12 * size_m * size_m);
         for own in points {
             let (arm, weight) = (own.point.position - centre, own.push_n / load_n);
             let stretch = self.shift_m + self.twist_m.cross(&arm) / size_m;
             let spring = (stretch - own.point.normal * stretch.dot(&own.point.normal)) * stiffness;
-            let held = (spring + own.slip * damping).cap_magnitude(material.coefficient(own.slip.norm()) * load_n);
+            let held = (spring + own.slip * damping)
+                .cap_magnitude(material.coefficient(own.slip.norm()) * load_n);
             own.friction = held * -weight;
             let rate = (held - spring) * (weight / damping);
             (shifting, turning) = (shifting + rate, turning + arm.cross(&rate));
@@ -81,6 +107,9 @@ impl Anchor {
         }
         // The stretch turns with the surfaces about their normal.
         let carried = (normal * omega.dot(&normal)).cross(&self.shift_m);
-        Self { shift_m: shifting + carried, twist_m: turning * (size_m / spread_m2) }
+        Self {
+            shift_m: shifting + carried,
+            twist_m: turning * (size_m / spread_m2),
+        }
     }
 }

@@ -18,9 +18,21 @@ pub struct Funnel {
 impl Funnel {
     /// The wall's section, as radius and z. It is convex, and runs clockwise.
     pub fn profile(&self) -> [Vector2<f64>; 5] {
-        let Self { mouth_radius_m: mouth, throat_radius_m: throat, outer_radius_m: outer, length_m, .. } = *self;
-        [[mouth, 0.0], [outer, 0.0], [outer, -length_m], [throat, -length_m], [throat, -self.cone_depth_m]]
-            .map(Vector2::from)
+        let Self {
+            mouth_radius_m: mouth,
+            throat_radius_m: throat,
+            outer_radius_m: outer,
+            length_m,
+            ..
+        } = *self;
+        [
+            [mouth, 0.0],
+            [outer, 0.0],
+            [outer, -length_m],
+            [throat, -length_m],
+            [throat, -self.cone_depth_m],
+        ]
+        .map(Vector2::from)
     }
 
     /// To the wall's section on the side that `outward` points to.
@@ -29,12 +41,20 @@ impl Funnel {
         let (mut inside, mut outside) = ((f64::MIN, Vector2::x()), None::<(f64, Vector2<f64>)>);
         for (index, from) in profile.iter().enumerate() {
             let side = profile[(index + 1) % profile.len()] - from;
-            let Some(normal) = Vector2::new(-side.y, side.x).try_normalize(0.0) else { continue };
-            let (above, along) = (normal.dot(&(at - from)), side.dot(&(at - from)) / side.norm_squared());
+            let Some(normal) = Vector2::new(-side.y, side.x).try_normalize(0.0) else {
+                continue;
+            };
+            let (above, along) = (
+                normal.dot(&(at - from)),
+                side.dot(&(at - from)) / side.norm_squared(),
+            );
             if above > 0.0 {
                 let offset = at - from - side * along.clamp(0.0, 1.0);
-                let own =
-                    if (0.0..=1.0).contains(&along) { (above, normal) } else { (offset.norm(), offset.normalize()) };
+                let own = if (0.0..=1.0).contains(&along) {
+                    (above, normal)
+                } else {
+                    (offset.norm(), offset.normalize())
+                };
                 outside = outside.filter(|nearest| nearest.0 <= own.0).or(Some(own));
             } else if above > inside.0 {
                 inside = (above, normal);

@@ -37,13 +37,22 @@ impl Default for StepTolerance {
 
 impl ContactLaw {
     pub(crate) fn is_solid(&self, body: usize) -> bool {
-        self.bodies.get(body).is_some_and(|surfaces| !surfaces.is_empty())
+        self.bodies
+            .get(body)
+            .is_some_and(|surfaces| !surfaces.is_empty())
     }
 
     /// In SI units, for a surface of each of two solid bodies.
     pub fn between(&self, bodies: [usize; 2], surfaces: [usize; 2]) -> Material {
-        let [a, b] = [0, 1].map(|side| self.surfaces[self.bodies[bodies[side]].start + surfaces[side]]);
-        let own = self.pairs.iter().find(|pair| pair.0 == [a, b] || pair.0 == [b, a]);
-        own.map_or_else(|| self.materials[a].against(&self.materials[b]), |pair| pair.1.in_si())
+        let [a, b] =
+            [0, 1].map(|side| self.surfaces[self.bodies[bodies[side]].start + surfaces[side]]);
+        let own = self
+            .pairs
+            .iter()
+            .find(|pair| pair.0 == [a, b] || pair.0 == [b, a]);
+        own.map_or_else(
+            || self.materials[a].against(&self.materials[b]),
+            |pair| pair.1.in_si(),
+        )
     }
 }

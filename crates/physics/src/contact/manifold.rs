@@ -25,6 +25,7 @@ impl Default for Manifold {
 
 impl Manifold {
     pub(crate) fn share_out(&mut self, size_m: f64) {
-        self.sharing.share_out(&mut self.points, LEVEL_SHARE * size_m);
+        self.sharing
+            .share_out(&mut self.points, LEVEL_SHARE * size_m);
     }
 }

@@ -148,7 +148,11 @@ impl Material {
             StiffnessUnit::PoundInch => (POUND_FORCE_N, 0.0254),
         };
         let stiffness = self.stiffness * force_n / length_m.powf(self.exponent);
-        Self { stiffness, stiffness_unit: StiffnessUnit::NewtonMetre, ..*self }
+        Self {
+            stiffness,
+            stiffness_unit: StiffnessUnit::NewtonMetre,
+            ..*self
+        }
     }
 
     /// The figures of a pair, in SI units: those of the material that is softer at a depth of 1 mm, with the lesser
@@ -158,15 +162,28 @@ impl Material {
         if a == b {
             return a;
         }
-        let rank = |own: &Self| (own.normal_force(1e-3, 0.0), -own.max_damping, own.restitution, -own.dissipation_s_m);
+        let rank = |own: &Self| {
+            (
+                own.normal_force(1e-3, 0.0),
+                -own.max_damping,
+                own.restitution,
+                -own.dissipation_s_m,
+            )
+        };
         let softer = if rank(&a) <= rank(&b) { a } else { b };
-        let anchored = [a, b].into_iter().filter(|own| own.friction_law == FrictionLaw::Anchored);
+        let anchored = [a, b]
+            .into_iter()
+            .filter(|own| own.friction_law == FrictionLaw::Anchored);
         let stick_stiffness_n_m = anchored.map(|own| own.stick_stiffness_n_m).reduce(f64::min);
-        let (friction, dynamic) = (a.friction.min(b.friction), a.sliding_friction().min(b.sliding_friction()));
+        let (friction, dynamic) = (
+            a.friction.min(b.friction),
+            a.sliding_friction().min(b.sliding_friction()),
+        );
         Self {
             friction,
             dynamic_friction: (dynamic != friction).then_some(dynamic),
-            friction_law: stick_stiffness_n_m.map_or(FrictionLaw::Smooth, |_| FrictionLaw::Anchored),
+            friction_law: stick_stiffness_n_m
+                .map_or(FrictionLaw::Smooth, |_| FrictionLaw::Anchored),
             stick_stiffness_n_m: stick_stiffness_n_m.unwrap_or(softer.stick_stiffness_n_m),
             ..softer
         }
@@ -188,10 +205,15 @@ impl Material {
                 other => depth_m.powf(other),
             };
         let force = match self.law {
-            NormalLaw::Impact => spring + self.max_damping * smooth_step(depth_m / self.damping_depth_m) * rate_m_s,
+            NormalLaw::Impact => {
+                spring + self.max_damping * smooth_step(depth_m / self.damping_depth_m) * rate_m_s
+            }
             NormalLaw::Restitution => {
                 let squared = self.restitution * self.restitution;
-                spring * (1.0 + (1.0 - squared) / (1.0 + squared) * (rate_m_s / self.restitution_speed_m_s).tanh())
+                spring
+                    * (1.0
+                        + (1.0 - squared) / (1.0 + squared)
+                            * (rate_m_s / self.restitution_speed_m_s).tanh())
             }
             NormalLaw::HuntCrossley => spring * (1.0 + self.dissipation_s_m * rate_m_s),
         };

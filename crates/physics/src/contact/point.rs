@@ -19,15 +19,25 @@ pub struct ContactPoint {
 }
 
 /// Turns round the points that `add` adds.
-pub(super) fn flip(points: &mut Vec<ContactPoint>, add: impl FnOnce(&mut Vec<ContactPoint>) -> f64) -> f64 {
+pub(super) fn flip(
+    points: &mut Vec<ContactPoint>,
+    add: impl FnOnce(&mut Vec<ContactPoint>) -> f64,
+) -> f64 {
     let first = points.len();
     let depth_m = add(points);
-    points[first..].iter_mut().for_each(|point| point.normal = -point.normal);
+    points[first..]
+        .iter_mut()
+        .for_each(|point| point.normal = -point.normal);
     depth_m
 }
 
 /// A ball that is seated in a funnel touches all round, and three points stand for that.
-pub(super) fn touch_ball(shape: &Placed, centre: Vec3, radius_m: f64, points: &mut Vec<ContactPoint>) -> f64 {
+pub(super) fn touch_ball(
+    shape: &Placed,
+    centre: Vec3,
+    radius_m: f64,
+    points: &mut Vec<ContactPoint>,
+) -> f64 {
     let nearest = ball_against(shape, centre, radius_m);
     points.push(nearest);
     if let Shape::Funnel(funnel) = shape.shape {
@@ -46,5 +56,10 @@ pub(super) fn ball_against(shape: &Placed, centre: Vec3, radius_m: f64) -> Conta
 
 fn ball_at(centre: Vec3, radius_m: f64, (distance_m, normal): (f64, Vec3)) -> ContactPoint {
     let depth_m = radius_m - distance_m;
-    ContactPoint { position: centre - normal * (radius_m - 0.5 * depth_m), normal, depth_m, share: 1.0 }
+    ContactPoint {
+        position: centre - normal * (radius_m - 0.5 * depth_m),
+        normal,
+        depth_m,
+        share: 1.0,
+    }
 }

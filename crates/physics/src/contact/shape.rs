@@ -74,9 +74,18 @@ impl Shape {
         match self {
             Self::Sphere { radius_m } => *radius_m,
             Self::Box { half_m } => half_m.norm(),
-            Self::Ring { radius_m, tube_radius_m } => radius_m + tube_radius_m,
-            Self::Cylinder { radius_m, half_length_m } => (radius_m * radius_m + half_length_m * half_length_m).sqrt(),
-            Self::Capsule { radius_m, half_length_m } => radius_m + half_length_m,
+            Self::Ring {
+                radius_m,
+                tube_radius_m,
+            } => radius_m + tube_radius_m,
+            Self::Cylinder {
+                radius_m,
+                half_length_m,
+            } => (radius_m * radius_m + half_length_m * half_length_m).sqrt(),
+            Self::Capsule {
+                radius_m,
+                half_length_m,
+            } => radius_m + half_length_m,
             Self::Plane => BOUNDLESS_M,
             Self::Funnel(own) => own.outer_radius_m.hypot(own.length_m),
             Self::Polytope(own) => own.outer_radius_m,
@@ -88,11 +97,17 @@ impl Shape {
     #[inline]
     pub(crate) fn half_thickness(&self) -> f64 {
         match self {
-            Self::Sphere { radius_m } | Self::Capsule { radius_m, .. } | Self::Ring { tube_radius_m: radius_m, .. } => {
-                *radius_m
-            }
+            Self::Sphere { radius_m }
+            | Self::Capsule { radius_m, .. }
+            | Self::Ring {
+                tube_radius_m: radius_m,
+                ..
+            } => *radius_m,
             Self::Box { half_m } => half_m.min(),
-            Self::Cylinder { radius_m, half_length_m } => radius_m.min(*half_length_m),
+            Self::Cylinder {
+                radius_m,
+                half_length_m,
+            } => radius_m.min(*half_length_m),
             Self::Plane => BOUNDLESS_M,
             Self::Funnel(own) => 0.5 * (own.outer_radius_m - own.mouth_radius_m).min(own.length_m),
             Self::Polytope(own) => own.inner_radius_m,
@@ -104,30 +119,48 @@ impl Shape {
     fn distance(&self, point: Vec3) -> (f64, Vec3) {
         match self {
             Self::Sphere { radius_m } => from_core(point, *radius_m),
-            Self::Ring { radius_m, tube_radius_m } => {
-                let outward = Vec3::new(0.0, point.y, point.z).try_normalize(0.0).unwrap_or_else(Vec3::y);
+            Self::Ring {
+                radius_m,
+                tube_radius_m,
+            } => {
+                let outward = Vec3::new(0.0, point.y, point.z)
+                    .try_normalize(0.0)
+                    .unwrap_or_else(Vec3::y);
                 from_core(point - outward * *radius_m, *tube_radius_m)
             }
             Self::Box { half_m } => {
                 let beyond = point.abs() - half_m;
                 let (axis, most) = beyond.argmax();
                 if most > 0.0 {
-                    from_core(beyond.zip_map(&point, |excess, side| excess.max(0.0).copysign(side)), 0.0)
+                    from_core(
+                        beyond.zip_map(&point, |excess, side| excess.max(0.0).copysign(side)),
+                        0.0,
+                    )
                 } else {
                     (most, Vec3::ith(axis, 1.0_f64.copysign(point[axis])))
                 }
             }
-            Self::Cylinder { radius_m, half_length_m } => {
-                let ((from_axis_m, outward), upward) = (radially(point), Vec3::z() * 1.0_f64.copysign(point.z));
+            Self::Cylinder {
+                radius_m,
+                half_length_m,
+            } => {
+                let ((from_axis_m, outward), upward) =
+                    (radially(point), Vec3::z() * 1.0_f64.copysign(point.z));
                 match (from_axis_m - radius_m, point.z.abs() - half_length_m) {
-                    (side, end) if side > 0.0 && end > 0.0 => from_core(outward * side + upward * end, 0.0),
+                    (side, end) if side > 0.0 && end > 0.0 => {
+                        from_core(outward * side + upward * end, 0.0)
+                    }
                     (side, end) if side > end => (side, outward),
                     (_, end) => (end, upward),
                 }
             }
-            Self::Capsule { radius_m, half_length_m } => {
-                from_core(point - Vec3::z() * point.z.clamp(-half_length_m, *half_length_m), *radius_m)
-            }
+            Self::Capsule {
+                radius_m,
+                half_length_m,
+            } => from_core(
+                point - Vec3::z() * point.z.clamp(-half_length_m, *half_length_m),
+                *radius_m,
+            ),
             Self::Plane => (point.z, Vec3::z()),
             Self::Funnel(own) => own.distance(point, radially(point).1),
             Self::Polytope(own) => own.distance(point),
@@ -143,13 +176,21 @@ pub(super) fn radially(point: Vec3) -> (f64, Vec3) {
 
 impl Collider {
     pub fn new(shape: Shape, link_from_shape: Pose) -> Self {
-        Self { shape, link_from_shape, surface: 0, part: 0, pair: None, piece: None }
+        Self {
+            shape,
+            link_from_shape,
+            surface: 0,
+            part: 0,
+            pair: None,
+            piece: None,
+        }
     }
 
     /// Of the whole that it may be a piece of.
     #[inline]
     pub(crate) fn size_m(&self) -> f64 {
-        self.piece.map_or_else(|| self.shape.bounding_radius(), |own| own.1)
+        self.piece
+            .map_or_else(|| self.shape.bounding_radius(), |own| own.1)
     }
 
     pub(crate) fn meets(&self, other: &Self) -> bool {
@@ -158,15 +199,29 @@ impl Collider {
 
     /// The same, in a frame from which its link is seen at `pose`.
     pub fn moved(&self, pose: &Pose) -> Self {
-        Self { link_from_shape: pose * self.link_from_shape, ..self.clone() }
+        Self {
+            link_from_shape: pose * self.link_from_shape,
+            ..self.clone()
+        }
     }
 
     #[inline]
     pub fn placed(&self, link: &Frame) -> Placed<'_> {
-        let Pose { translation, rotation } = &self.link_from_shape;
+        let Pose {
+            translation,
+            rotation,
+        } = &self.link_from_shape;
         let is_turned = rotation.imag() != Vec3::zeros();
-        let axes = if is_turned { link.axes * rotation.to_rotation_matrix().into_inner() } else { link.axes };
-        Placed { shape: &self.shape, centre: link.point(translation.vector), axes }
+        let axes = if is_turned {
+            link.axes * rotation.to_rotation_matrix().into_inner()
+        } else {
+            link.axes
+        };
+        Placed {
+            shape: &self.shape,
+            centre: link.point(translation.vector),
+            axes,
+        }
     }
 
     /// How far the surface moves, at most, when the link turns one radian about `pivot`.
@@ -204,12 +259,27 @@ impl Placed<'_> {
         let local = self.axes.tr_mul(&direction);
         match self.shape {
             Shape::Box { half_m } => local.abs().dot(half_m),
-            Shape::Ring { radius_m, tube_radius_m } => radius_m * local.yz().norm() + tube_radius_m,
-            Shape::Cylinder { radius_m, half_length_m } => radius_m * local.xy().norm() + half_length_m * local.z.abs(),
-            Shape::Capsule { radius_m, half_length_m } => radius_m + half_length_m * local.z.abs(),
+            Shape::Ring {
+                radius_m,
+                tube_radius_m,
+            } => radius_m * local.yz().norm() + tube_radius_m,
+            Shape::Cylinder {
+                radius_m,
+                half_length_m,
+            } => radius_m * local.xy().norm() + half_length_m * local.z.abs(),
+            Shape::Capsule {
+                radius_m,
+                half_length_m,
+            } => radius_m + half_length_m * local.z.abs(),
             Shape::Plane if local.z > 1.0 - 1e-15 => 0.0,
-            Shape::Funnel(own) => own.outer_radius_m * local.xy().norm() + (-own.length_m * local.z).max(0.0),
-            Shape::Polytope(own) => own.vertices.iter().map(|vertex| vertex.dot(&local)).fold(f64::MIN, f64::max),
+            Shape::Funnel(own) => {
+                own.outer_radius_m * local.xy().norm() + (-own.length_m * local.z).max(0.0)
+            }
+            Shape::Polytope(own) => own
+                .vertices
+                .iter()
+                .map(|vertex| vertex.dot(&local))
+                .fold(f64::MIN, f64::max),
             Shape::Sphere { .. } | Shape::Plane | Shape::Wire(_) => self.shape.bounding_radius(),
         }
     }

@@ -41,24 +41,43 @@ impl Sharing {
     pub fn share_out(&mut self, points: &mut Vec<ContactPoint>, level_m: f64) {
         self.0.clear();
         // It stands for the greatest depth, but passes smoothly from one point to another.
-        let moment = |power: i32| points.iter().map(|own| own.share * own.depth_m.max(0.0).powi(power)).sum::<f64>();
+        let moment = |power: i32| {
+            points
+                .iter()
+                .map(|own| own.share * own.depth_m.max(0.0).powi(power))
+                .sum::<f64>()
+        };
         let (total, common_m) = (moment(4), moment(5) / moment(4));
         for &point in points.iter().filter(|_| total > 0.0) {
-            let (short, depth_m) = ((common_m - point.depth_m).max(0.0) / level_m, point.depth_m.max(0.0));
-            self.0.extend((point.share > 0.0 && short < 1.0).then_some(Level {
-                point: ContactPoint { share: point.share * fade(short), ..point },
-                weight_slope: point.share * 4.0 * short * (1.0 - short * short) / level_m,
-                common_slope: point.share * depth_m.powi(3) * (5.0 * depth_m - 4.0 * common_m) / total,
-                crowd: 0.0,
-            }));
+            let (short, depth_m) = (
+                (common_m - point.depth_m).max(0.0) / level_m,
+                point.depth_m.max(0.0),
+            );
+            self.0
+                .extend((point.share > 0.0 && short < 1.0).then_some(Level {
+                    point: ContactPoint {
+                        share: point.share * fade(short),
+                        ..point
+                    },
+                    weight_slope: point.share * 4.0 * short * (1.0 - short * short) / level_m,
+                    common_slope: point.share * depth_m.powi(3) * (5.0 * depth_m - 4.0 * common_m)
+                        / total,
+                    crowd: 0.0,
+                }));
         }
         points.clear();
         for index in 0..self.0.len() {
             let point = self.0[index].point;
             if point.depth_m > 0.0 {
-                self.0[index].crowd =
-                    self.0.iter().map(|other| other.point.share * likeness(&point, &other.point)).sum();
-                points.push(ContactPoint { share: point.share / self.0[index].crowd.max(1.0), ..point });
+                self.0[index].crowd = self
+                    .0
+                    .iter()
+                    .map(|other| other.point.share * likeness(&point, &other.point))
+                    .sum();
+                points.push(ContactPoint {
+                    share: point.share / self.0[index].crowd.max(1.0),
+                    ..point
+                });
             }
         }
     }
@@ -70,19 +89,27 @@ impl Sharing {
         if self.0.iter().all(|own| own.weight_slope == 0.0) {
             return None;
         }
-        let along =
-            |own: &Level, force_n: f64| Wrench::of_force(own.point.normal * force_n, own.point.position - pivot);
+        let along = |own: &Level, force_n: f64| {
+            Wrench::of_force(own.point.normal * force_n, own.point.position - pivot)
+        };
         let (mut load, mut total_n) = (Wrench::default(), 0.0);
         for touching in self.0.iter().filter(|own| own.crowd > 0.0) {
             let per_weight_j = material.stored_j(touching.point.depth_m) / touching.crowd.max(1.0);
-            let crowding = if touching.crowd > 1.0 { touching.point.share / touching.crowd } else { 0.0 };
+            let crowding = if touching.crowd > 1.0 {
+                touching.point.share / touching.crowd
+            } else {
+                0.0
+            };
             for other in self.0.iter().filter(|own| own.weight_slope > 0.0) {
                 let own_part = f64::from(u8::from(std::ptr::eq(touching, other)));
-                let force_n =
-                    per_weight_j * other.weight_slope * (own_part - crowding * likeness(&touching.point, &other.point));
+                let force_n = per_weight_j
+                    * other.weight_slope
+                    * (own_part - crowding * likeness(&touching.point, &other.point));
                 (load, total_n) = (load + along(other, force_n), total_n + force_n);
             }
         }
-        Some(self.0.iter().fold(load, |sum, own| sum + along(own, -total_n * own.common_slope)))
+        Some(self.0.iter().fold(load, |sum, own| {
+            sum + along(own, -total_n * own.common_slope)
+        }))
     }
 }

@@ -61,7 +61,8 @@ impl<F: Flight> Equations for FromState<'_, F> {
         if !state.iter().chain(change).all(|value| value.is_finite()) {
             return f64::NAN;
         }
-        self.flight.error_ratio(self.time_s, self.before, state, change)
+        self.flight
+            .error_ratio(self.time_s, self.before, state, change)
     }
 }
 
@@ -82,7 +83,12 @@ impl FreeFlight {
     }
 
     /// Takes `state` from time zero to `tick_s`. `None` if the motion cannot be followed.
-    pub fn advance(&mut self, flight: &mut impl StiffFlight, state: &mut [f64], tick_s: f64) -> Option<()> {
+    pub fn advance(
+        &mut self,
+        flight: &mut impl StiffFlight,
+        state: &mut [f64],
+        tick_s: f64,
+    ) -> Option<()> {
         let mut time_s = 0.0;
         let mut steps_left = step_budget(tick_s);
         while time_s < tick_s {
@@ -108,9 +114,14 @@ impl FreeFlight {
         time_s: f64,
         tick_s: f64,
     ) -> Option<f64> {
-        let end_s = self.explicit.step(flight, state, time_s, tick_s, &mut self.next_explicit_s)?;
+        let end_s = self
+            .explicit
+            .step(flight, state, time_s, tick_s, &mut self.next_explicit_s)?;
         flight.tidy(state);
-        let is_short = self.next_explicit_s < SHORT_STEP_S.min(flight.longest_implicit_step_s()).min(tick_s);
+        let is_short = self.next_explicit_s
+            < SHORT_STEP_S
+                .min(flight.longest_implicit_step_s())
+                .min(tick_s);
         self.streak = if is_short { self.streak + 1 } else { 0 };
         if self.streak >= self.patience {
             self.is_stiff = true;
@@ -137,12 +148,20 @@ impl FreeFlight {
             self.before.clear();
             self.before.extend_from_slice(state);
             let left_s = tick_s - time_s;
-            let mut equations = FromState { flight, before: &self.before, time_s };
+            let mut equations = FromState {
+                flight,
+                before: &self.before,
+                time_s,
+            };
             if self.implicit.attempt(&mut equations, longest_s, left_s) {
                 self.implicit.accept();
                 longest_s = flight.longest_implicit_step_s();
                 let step = &self.implicit.step;
-                time_s = if step.length_s == left_s { tick_s } else { step.time_s };
+                time_s = if step.length_s == left_s {
+                    tick_s
+                } else {
+                    step.time_s
+                };
                 state.copy_from_slice(&step.state);
                 if flight.tidy(state) && time_s < tick_s {
                     self.begin_implicit(flight, state, time_s);
@@ -159,13 +178,26 @@ impl FreeFlight {
         step.state.clear();
         step.state.extend_from_slice(state);
         step.nudges.clear();
-        step.nudges.extend((0..state.len()).map(|index| flight.nudge(index)));
-        self.implicit.begin(&mut FromState { flight, before: state, time_s }, time_s, follows_on);
+        step.nudges
+            .extend((0..state.len()).map(|index| flight.nudge(index)));
+        self.implicit.begin(
+            &mut FromState {
+                flight,
+                before: state,
+                time_s,
+            },
+            time_s,
+            follows_on,
+        );
     }
 
     /// [`Integrator`] takes explicit steps of its own where those are less work. Merson's damp less.
     fn judge_trial(&mut self) {
-        self.streak = if self.implicit.pace.is_implicit { 0 } else { self.streak + 1 };
+        self.streak = if self.implicit.pace.is_implicit {
+            0
+        } else {
+            self.streak + 1
+        };
         if self.implicit.pace.implicit_pays() {
             self.patience = LEAST_PATIENCE;
         }

@@ -35,7 +35,11 @@ pub struct Merson<V> {
 impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
     #[inline(always)]
     pub fn new(zeros: V) -> Self {
-        Self { rates: std::array::from_fn(|_| zeros.clone()), trial: zeros.clone(), error: zeros }
+        Self {
+            rates: std::array::from_fn(|_| zeros.clone()),
+            trial: zeros.clone(),
+            error: zeros,
+        }
     }
 
     /// Takes one step from `time_s` toward `end_s`, and returns the time that it came to, or `None` if the state is no
@@ -60,9 +64,17 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
             if ratio <= 1.0 || is_shortest && ratio.is_finite() {
                 state.copy_from_slice(&self.trial.as_ref()[..state.len()]);
                 // A step that was cut short says nothing against a longer one.
-                *next_s = if growth >= 1.0 { next_s.max(step_s * growth) } else { step_s * growth };
+                *next_s = if growth >= 1.0 {
+                    next_s.max(step_s * growth)
+                } else {
+                    step_s * growth
+                };
                 *next_s = next_s.max(SHORTEST_STEP_S);
-                return Some(if step_s == left_s { end_s } else { time_s + step_s });
+                return Some(if step_s == left_s {
+                    end_s
+                } else {
+                    time_s + step_s
+                });
             }
             if is_shortest {
                 return None;
@@ -73,7 +85,13 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
 
     /// With the first stage's rates in place. Leaves the step's end in `trial`, and returns its error ratio.
     #[inline(always)]
-    fn attempt(&mut self, flight: &mut impl Flight, state: &[f64], time_s: f64, step_s: f64) -> f64 {
+    fn attempt(
+        &mut self,
+        flight: &mut impl Flight,
+        state: &[f64],
+        time_s: f64,
+        step_s: f64,
+    ) -> f64 {
         let size = state.len();
         let [k1, k2, k3, k4, k5] = &mut self.rates;
         let k1 = &k1.as_ref()[..size];
@@ -107,7 +125,11 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
             error[i] = 0.1 * third_s * (2.0 * k1[i] - 9.0 * k3[i] + 8.0 * k4[i] - k5[i]);
             is_finite &= trial[i].abs() < 1e150;
         }
-        if is_finite { flight.error_ratio(time_s + step_s, state, trial, error) } else { f64::INFINITY }
+        if is_finite {
+            flight.error_ratio(time_s + step_s, state, trial, error)
+        } else {
+            f64::INFINITY
+        }
     }
 }
 

@@ -56,12 +56,17 @@ impl Default for Pace {
 impl Pace {
     /// For a problem of which only a suitable step is known.
     fn from_step(next_s: f64) -> Self {
-        Self { next_s, ..Self::default() }
+        Self {
+            next_s,
+            ..Self::default()
+        }
     }
 
     /// Whether the implicit method was less work than the explicit one in its last trial.
     fn implicit_pays(&self) -> bool {
-        self.is_implicit && self.count >= TRIAL && self.work <= self.explicit_work_per_s * self.covered_s
+        self.is_implicit
+            && self.count >= TRIAL
+            && self.work <= self.explicit_work_per_s * self.covered_s
     }
 }
 
@@ -101,7 +106,13 @@ impl Integrator {
     /// Tries a step of at most `longest_s`, with `left_s` to go. If its error is small enough, the equations were last
     /// evaluated at its end. Otherwise the next try is shorter.
     pub fn attempt(&mut self, system: &mut impl Equations, longest_s: f64, left_s: f64) -> bool {
-        if self.pace.count >= if self.pace.is_implicit { TRIAL } else { self.pace.patience } {
+        if self.pace.count
+            >= if self.pace.is_implicit {
+                TRIAL
+            } else {
+                self.pace.patience
+            }
+        {
             self.choose_method();
         }
         let (pace, step) = (&mut self.pace, &mut self.step);
@@ -110,13 +121,20 @@ impl Integrator {
             // Equal steps share a factoring.
             step.length_s = left_s / (left_s / step.length_s - 1e-6).ceil();
             let error = self.implicit.attempt(system, step);
-            (pace.count, pace.work) = (pace.count + 1, pace.work + std::mem::take(&mut self.implicit.work));
+            (pace.count, pace.work) = (
+                pace.count + 1,
+                pace.work + std::mem::take(&mut self.implicit.work),
+            );
             (error.unwrap_or(50.0), 4.0)
         } else {
             pace.work += dormand_prince::EVALUATIONS;
             (self.explicit.attempt(system, step), 5.0)
         };
-        self.growth = if error.is_nan() { 0.1 } else { (0.85 * error.powf(-1.0 / order)).clamp(0.1, 4.0) };
+        self.growth = if error.is_nan() {
+            0.1
+        } else {
+            (0.85 * error.powf(-1.0 / order)).clamp(0.1, 4.0)
+        };
         if error <= 1.0 {
             let may_switch = !pace.is_implicit && step.nudges.len() <= MAX_IMPLICIT_SIZE;
             pace.count += u32::from(may_switch && self.explicit.was_stiff(system, step));
@@ -135,13 +153,18 @@ impl Integrator {
         let (pace, step) = (&mut self.pace, &mut self.step);
         std::mem::swap(&mut step.state, &mut step.trial);
         std::mem::swap(&mut step.rate, &mut step.trial_rate);
-        (step.time_s, pace.covered_s) = (step.time_s + step.length_s, pace.covered_s + step.length_s);
+        (step.time_s, pace.covered_s) =
+            (step.time_s + step.length_s, pace.covered_s + step.length_s);
         if pace.is_implicit {
             self.implicit.accept(step.length_s);
         } else if pace.count == 0 {
             (pace.work, pace.covered_s) = (0.0, 0.0);
         }
-        let growth = if pace.is_implicit && (1.0..1.5).contains(&self.growth) { 1.0 } else { self.growth };
+        let growth = if pace.is_implicit && (1.0..1.5).contains(&self.growth) {
+            1.0
+        } else {
+            self.growth
+        };
         // A step that was cut short says nothing against a longer one.
         let kept_s = if growth >= 1.0 { pace.next_s } else { 0.0 };
         pace.next_s = (step.length_s * growth).max(kept_s);
@@ -161,7 +184,8 @@ impl Integrator {
         let pace = &mut self.pace;
         let work_per_s = pace.work / pace.covered_s;
         if !pace.is_implicit {
-            (pace.is_implicit, pace.explicit_work_per_s, pace.next_s) = (true, work_per_s, 4.0 * pace.next_s);
+            (pace.is_implicit, pace.explicit_work_per_s, pace.next_s) =
+                (true, work_per_s, 4.0 * pace.next_s);
             self.implicit.forget();
         } else if work_per_s > pace.explicit_work_per_s {
             (pace.is_implicit, pace.patience) = (false, (2 * pace.patience).min(PATIENCE[1]));
@@ -172,7 +196,16 @@ impl Integrator {
     }
 
     fn buffers(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
-        let Step { trial, rate, trial_rate, scratch, .. } = &mut self.step;
-        [trial, rate, trial_rate, scratch].into_iter().chain(self.explicit.buffers()).chain(self.implicit.buffers())
+        let Step {
+            trial,
+            rate,
+            trial_rate,
+            scratch,
+            ..
+        } = &mut self.step;
+        [trial, rate, trial_rate, scratch]
+            .into_iter()
+            .chain(self.explicit.buffers())
+            .chain(self.implicit.buffers())
     }
 }

@@ -10,21 +10,45 @@ use nalgebra::Complex;
 
 const ROOT_6: f64 = 2.449_489_742_783_178;
 const TIMES: [f64; 3] = [(4.0 - ROOT_6) / 10.0, (4.0 + ROOT_6) / 10.0, 1.0];
-const ERROR_WEIGHTS: [f64; 3] = [(-13.0 - 7.0 * ROOT_6) / 3.0, (-13.0 + 7.0 * ROOT_6) / 3.0, -1.0 / 3.0];
+const ERROR_WEIGHTS: [f64; 3] = [
+    (-13.0 - 7.0 * ROOT_6) / 3.0,
+    (-13.0 + 7.0 * ROOT_6) / 3.0,
+    -1.0 / 3.0,
+];
 /// From the stages to the rate at the step's end, times its length.
 const END_WEIGHTS: [f64; 3] = [8.0 * ROOT_6 / 3.0 - 1.0, -8.0 * ROOT_6 / 3.0 - 1.0, 5.0];
 /// The eigenvalues of the inverse of the method's matrix, and the changes of basis.
 const REAL: f64 = 3.637_834_252_744_496;
 const COMPLEX: Complex<f64> = Complex::new(2.681_082_873_627_752, -3.050_430_199_247_411);
 const FROM_EIGEN: [[f64; 3]; 3] = [
-    [0.094_438_762_488_975_24, -0.141_255_295_020_954_2, 0.030_029_194_105_147_42],
-    [0.250_213_122_965_333_3, 0.204_129_352_293_799_94, -0.382_942_112_757_261_9],
+    [
+        0.094_438_762_488_975_24,
+        -0.141_255_295_020_954_2,
+        0.030_029_194_105_147_42,
+    ],
+    [
+        0.250_213_122_965_333_3,
+        0.204_129_352_293_799_94,
+        -0.382_942_112_757_261_9,
+    ],
     [1.0, 1.0, 0.0],
 ];
 const TO_EIGEN: [[f64; 3]; 3] = [
-    [4.178_718_591_551_904, 0.327_682_820_761_062_37, 0.523_376_445_499_449_5],
-    [-4.178_718_591_551_904, -0.327_682_820_761_062_37, 0.476_623_554_500_550_44],
-    [0.502_872_634_945_786_8, -2.571_926_949_855_605, 0.596_039_204_828_224_9],
+    [
+        4.178_718_591_551_904,
+        0.327_682_820_761_062_37,
+        0.523_376_445_499_449_5,
+    ],
+    [
+        -4.178_718_591_551_904,
+        -0.327_682_820_761_062_37,
+        0.476_623_554_500_550_44,
+    ],
+    [
+        0.502_872_634_945_786_8,
+        -2.571_926_949_855_605,
+        0.596_039_204_828_224_9,
+    ],
 ];
 
 const MAX_ITERATIONS: i32 = 7;
@@ -78,7 +102,9 @@ fn times(matrix: &[[f64; 3]; 3], vector: [f64; 3]) -> [f64; 3] {
 fn weights_at(u: f64) -> [f64; 3] {
     [0, 1, 2].map(|own| {
         let others = (0..3).filter(|other| *other != own);
-        others.fold(u / TIMES[own], |weight, other| weight * (u - TIMES[other]) / (TIMES[own] - TIMES[other]))
+        others.fold(u / TIMES[own], |weight, other| {
+            weight * (u - TIMES[other]) / (TIMES[own] - TIMES[other])
+        })
     })
 }
 
@@ -89,7 +115,11 @@ fn weighted(vectors: &[Vec<f64>; 3], weights: [f64; 3], index: usize) -> f64 {
 
 impl Radau {
     pub fn buffers(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
-        self.stages.iter_mut().chain(&mut self.earlier).chain(&mut self.rates).chain([&mut self.real_side])
+        self.stages
+            .iter_mut()
+            .chain(&mut self.earlier)
+            .chain(&mut self.rates)
+            .chain([&mut self.real_side])
     }
 
     pub fn reserve(&mut self, size: usize) {
@@ -126,7 +156,8 @@ impl Radau {
     /// The residual at the step's end does not pass through it.
     fn meets_equations(&self, system: &impl Equations, step: &mut Step) -> bool {
         for (index, residual) in step.scratch.iter_mut().enumerate() {
-            *residual = step.length_s * step.trial_rate[index] - weighted(&self.stages, END_WEIGHTS, index);
+            *residual =
+                step.length_s * step.trial_rate[index] - weighted(&self.stages, END_WEIGHTS, index);
         }
         system.error(&step.trial, &step.scratch) <= OVERSTATED
     }
@@ -150,11 +181,18 @@ impl Radau {
         let mut error = self.estimate(system, step);
         if error > 1.0 {
             // A state that lies a little off a stiff balance would make any step look wrong. This filters that out.
-            step.scratch.iter_mut().zip(step.state.iter().zip(&self.real_side)).for_each(|(sum, (a, b))| *sum = a + b);
+            step.scratch
+                .iter_mut()
+                .zip(step.state.iter().zip(&self.real_side))
+                .for_each(|(sum, (a, b))| *sum = a + b);
             system.rates(step.time_s, &step.scratch, &mut self.real_side);
             error = self.estimate(system, step);
         }
-        system.rates(step.time_s + step.length_s, &step.trial, &mut step.trial_rate);
+        system.rates(
+            step.time_s + step.length_s,
+            &step.trial,
+            &mut step.trial_rate,
+        );
         self.work += 2.0;
         Some(error)
     }
@@ -201,22 +239,33 @@ impl Radau {
                 .zip(self.real_side.iter().zip(&step.rate))
                 .for_each(|(entry, (a, b))| *entry = (a - b) * per_change);
         }
-        (self.age, self.factored_s, self.work) = (Jacobian::OfThisState, 0.0, self.work + columns as f64);
+        (self.age, self.factored_s, self.work) =
+            (Jacobian::OfThisState, 0.0, self.work + columns as f64);
     }
 
     fn solve_stages(&mut self, system: &mut impl Equations, step: &mut Step) -> bool {
-        let (size, real, complex) = (step.nudges.len(), REAL / step.length_s, COMPLEX / step.length_s);
+        let (size, real, complex) = (
+            step.nudges.len(),
+            REAL / step.length_s,
+            COMPLEX / step.length_s,
+        );
         if (self.factored_s / step.length_s - 1.0).abs() > 1e-6 {
             self.real.factor(real, &self.jacobian, size);
             self.complex.factor(complex, &self.jacobian, size);
-            (self.factored_s, self.work) = (step.length_s, self.work + (size * size) as f64 / PRODUCTS_PER_ENTRY);
+            (self.factored_s, self.work) = (
+                step.length_s,
+                self.work + (size * size) as f64 / PRODUCTS_PER_ENTRY,
+            );
         }
         for (stage, time) in self.stages.iter_mut().zip(TIMES) {
             // The first guess carries the step before on.
-            let weights = self.earlier_s.map(|earlier_s| weights_at(1.0 + time * step.length_s / earlier_s));
+            let weights = self
+                .earlier_s
+                .map(|earlier_s| weights_at(1.0 + time * step.length_s / earlier_s));
             for (index, value) in stage.iter_mut().enumerate() {
-                *value =
-                    weights.map_or(0.0, |weights| weighted(&self.earlier, weights, index) - self.earlier[2][index]);
+                *value = weights.map_or(0.0, |weights| {
+                    weighted(&self.earlier, weights, index) - self.earlier[2][index]
+                });
             }
         }
         let mut last_change = None;
@@ -226,8 +275,13 @@ impl Radau {
             self.was_slow = gain.is_some_and(|gain| gain > SLOW);
             match gain {
                 _ if change < 1e-3 * NEWTON_TOLERANCE => return true,
-                Some(gain) if gain < 1.0 && change * gain / (1.0 - gain) < NEWTON_TOLERANCE => return true,
-                Some(gain) if gain < 1.0 && change * gain.powi(MAX_ITERATIONS + 1 - iteration) < NEWTON_TOLERANCE => {}
+                Some(gain) if gain < 1.0 && change * gain / (1.0 - gain) < NEWTON_TOLERANCE => {
+                    return true;
+                }
+                Some(gain)
+                    if gain < 1.0
+                        && change * gain.powi(MAX_ITERATIONS + 1 - iteration)
+                            < NEWTON_TOLERANCE => {}
                 None if change.is_finite() => {}
                 _ => return false,
             }
@@ -236,26 +290,45 @@ impl Radau {
     }
 
     /// Returns by how many tolerances it changed the stages.
-    fn iterate(&mut self, system: &mut impl Equations, step: &mut Step, real: f64, complex: Complex<f64>) -> f64 {
+    fn iterate(
+        &mut self,
+        system: &mut impl Equations,
+        step: &mut Step,
+        real: f64,
+        complex: Complex<f64>,
+    ) -> f64 {
         for ((stage, rate), time) in self.stages.iter().zip(&mut self.rates).zip(TIMES) {
-            step.scratch.iter_mut().zip(step.state.iter().zip(stage)).for_each(|(sum, (a, b))| *sum = a + b);
+            step.scratch
+                .iter_mut()
+                .zip(step.state.iter().zip(stage))
+                .for_each(|(sum, (a, b))| *sum = a + b);
             system.rates(step.time_s + time * step.length_s, &step.scratch, rate);
         }
-        self.complex_side.resize(step.state.len(), Complex::default());
+        self.complex_side
+            .resize(step.state.len(), Complex::default());
         for index in 0..step.state.len() {
-            let [rate, stage] =
-                [&self.rates, &self.stages].map(|all| times(&TO_EIGEN, [all[0][index], all[1][index], all[2][index]]));
+            let [rate, stage] = [&self.rates, &self.stages]
+                .map(|all| times(&TO_EIGEN, [all[0][index], all[1][index], all[2][index]]));
             self.real_side[index] = rate[0] - real * stage[0];
-            self.complex_side[index] = Complex::new(rate[1], rate[2]) - complex * Complex::new(stage[1], stage[2]);
+            self.complex_side[index] =
+                Complex::new(rate[1], rate[2]) - complex * Complex::new(stage[1], stage[2]);
         }
         self.real.solve(&self.jacobian, &mut self.real_side);
         self.complex.solve(&self.jacobian, &mut self.complex_side);
         for (index, (real, complex)) in self.real_side.iter().zip(&self.complex_side).enumerate() {
-            for (stage, change) in times(&FROM_EIGEN, [*real, complex.re, complex.im]).into_iter().enumerate() {
-                (self.stages[stage][index], self.rates[stage][index]) = (self.stages[stage][index] + change, change);
+            for (stage, change) in times(&FROM_EIGEN, [*real, complex.re, complex.im])
+                .into_iter()
+                .enumerate()
+            {
+                (self.stages[stage][index], self.rates[stage][index]) =
+                    (self.stages[stage][index] + change, change);
             }
         }
         self.work += 3.0 + 5.0 * step.nudges.len() as f64 / PRODUCTS_PER_ENTRY;
-        self.rates.iter().map(|change| system.error(&step.scratch, change)).sum::<f64>() / 3.0
+        self.rates
+            .iter()
+            .map(|change| system.error(&step.scratch, change))
+            .sum::<f64>()
+            / 3.0
     }
 }

@@ -6,14 +6,21 @@ use std::ops::{Add, Div, Mul, Sub};
 
 /// `f64` or [`Lanes`].
 pub trait Number:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Mul<f64, Output = Self>
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Mul<f64, Output = Self>
 {
     /// Zero for what rounding has made negative.
     fn root(self) -> Self;
 }
 
 /// [`Vec3`] or [`Lanes3`].
-pub trait Vector: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Self::Number, Output = Self> {
+pub trait Vector:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Self::Number, Output = Self>
+{
     type Number: Number;
 
     fn inner(self, other: Self) -> Self::Number;

@@ -23,7 +23,16 @@ impl Lanes {
 
     #[inline(always)]
     pub fn from_fn(mut value: impl FnMut(usize) -> f64) -> Self {
-        Self([value(0), value(1), value(2), value(3), value(4), value(5), value(6), value(7)])
+        Self([
+            value(0),
+            value(1),
+            value(2),
+            value(3),
+            value(4),
+            value(5),
+            value(6),
+            value(7),
+        ])
     }
 
     #[inline(always)]
@@ -39,7 +48,13 @@ impl Lanes {
     pub fn max(self, other: Self) -> Self {
         Self::from_fn(
             #[inline(always)]
-            |lane| if self.0[lane] > other.0[lane] { self.0[lane] } else { other.0[lane] },
+            |lane| {
+                if self.0[lane] > other.0[lane] {
+                    self.0[lane]
+                } else {
+                    other.0[lane]
+                }
+            },
         )
     }
 
@@ -48,7 +63,13 @@ impl Lanes {
     pub fn unless_zero(self, mask: Self) -> Self {
         Self::from_fn(
             #[inline(always)]
-            |lane| if mask.0[lane] == 0.0 { 0.0 } else { self.0[lane] },
+            |lane| {
+                if mask.0[lane] == 0.0 {
+                    0.0
+                } else {
+                    self.0[lane]
+                }
+            },
         )
     }
 
@@ -92,7 +113,11 @@ by_lane!(Add add, Sub sub, Mul mul, Div div);
 impl Lanes3 {
     #[inline(always)]
     pub fn splat(vector: Vec3) -> Self {
-        Self([Lanes::splat(vector.x), Lanes::splat(vector.y), Lanes::splat(vector.z)])
+        Self([
+            Lanes::splat(vector.x),
+            Lanes::splat(vector.y),
+            Lanes::splat(vector.z),
+        ])
     }
 
     #[inline(always)]

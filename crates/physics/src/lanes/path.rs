@@ -27,9 +27,15 @@ impl VectorPath {
             #[cfg(target_arch = "x86_64")]
             ("avx2", Kind::Avx2, is_x86_feature_detected!("avx2")),
             #[cfg(target_arch = "x86_64")]
-            ("avx512", Kind::Avx512, is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl")),
+            (
+                "avx512",
+                Kind::Avx512,
+                is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl"),
+            ),
         ];
-        all.into_iter().filter(|own| own.2).map(|own| (own.0, Self(own.1)))
+        all.into_iter()
+            .filter(|own| own.2)
+            .map(|own| (own.0, Self(own.1)))
     }
 
     #[inline]

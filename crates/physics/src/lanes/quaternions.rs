@@ -14,7 +14,10 @@ impl Quaternions {
     /// It must have unit length.
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Quat {
-        Quat::new_unchecked(nalgebra::Quaternion::from_parts(self.scalar.0[lane], self.vector.lane(lane)))
+        Quat::new_unchecked(nalgebra::Quaternion::from_parts(
+            self.scalar.0[lane],
+            self.vector.lane(lane),
+        ))
     }
 
     #[inline(always)]
@@ -31,19 +34,27 @@ impl Quaternions {
     /// As a rotation.
     #[inline(always)]
     pub fn inverse(self) -> Self {
-        Self { scalar: self.scalar * -1.0, ..self }
+        Self {
+            scalar: self.scalar * -1.0,
+            ..self
+        }
     }
 
     /// They may have any length. Unlike normalising, this division can be done while other work goes on.
     #[inline(always)]
     pub fn rotate(self, vector: Lanes3) -> Lanes3 {
         let across = self.vector.cross(vector);
-        vector + (self.vector.cross(across) + across * self.scalar) * (Lanes::splat(2.0) / self.norm_squared())
+        vector
+            + (self.vector.cross(across) + across * self.scalar)
+                * (Lanes::splat(2.0) / self.norm_squared())
     }
 
     #[inline(always)]
     pub fn times_vector(self, other: Lanes3) -> Self {
-        Self { vector: other * self.scalar + self.vector.cross(other), scalar: self.vector.dot(other) * -1.0 }
+        Self {
+            vector: other * self.scalar + self.vector.cross(other),
+            scalar: self.vector.dot(other) * -1.0,
+        }
     }
 }
 
@@ -51,7 +62,10 @@ impl Add for Quaternions {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        Self { vector: self.vector + other.vector, scalar: self.scalar + other.scalar }
+        Self {
+            vector: self.vector + other.vector,
+            scalar: self.scalar + other.scalar,
+        }
     }
 }
 
@@ -59,6 +73,9 @@ impl Mul<Lanes> for Quaternions {
     type Output = Self;
     #[inline(always)]
     fn mul(self, factor: Lanes) -> Self {
-        Self { vector: self.vector * factor, scalar: self.scalar * factor }
+        Self {
+            vector: self.vector * factor,
+            scalar: self.scalar * factor,
+        }
     }
 }

@@ -48,7 +48,10 @@ impl Tone {
     pub const ONE: Self = Self::dc(1.0);
 
     pub const fn dc(value: f64) -> Self {
-        Self { frequency_hz: 0.0, phasor: Complex::new(value, 0.0) }
+        Self {
+            frequency_hz: 0.0,
+            phasor: Complex::new(value, 0.0),
+        }
     }
 
     #[inline]
@@ -59,13 +62,21 @@ impl Tone {
     /// The RMS value. Unlike `Complex::norm`, this is quick.
     #[inline]
     pub fn rms(&self) -> f64 {
-        if self.is_ac() { self.phasor.norm_sqr().sqrt() } else { self.phasor.re.abs() }
+        if self.is_ac() {
+            self.phasor.norm_sqr().sqrt()
+        } else {
+            self.phasor.re.abs()
+        }
     }
 
     /// The phasor z for which the signal is √2·Re(z·e^(2πi·f·t)), whether it is AC or DC.
     #[inline]
     pub(super) fn analytic_phasor(&self) -> Phasor {
-        if self.is_ac() { self.phasor } else { self.phasor * FRAC_1_SQRT_2 }
+        if self.is_ac() {
+            self.phasor
+        } else {
+            self.phasor * FRAC_1_SQRT_2
+        }
     }
 }
 
@@ -81,31 +92,42 @@ impl AcMode {
     pub fn averaging(self) -> Averaging {
         match self {
             Self::Averaged => Averaging::USUAL,
-            Self::Resolved => Averaging { least_cutoff_hz: f64::INFINITY },
+            Self::Resolved => Averaging {
+                least_cutoff_hz: f64::INFINITY,
+            },
         }
     }
 }
 
 impl Averaging {
     /// Mains frequency is the lowest that averages to nothing against a steady field.
-    pub const USUAL: Self = Self { least_cutoff_hz: 25.0 };
+    pub const USUAL: Self = Self {
+        least_cutoff_hz: 25.0,
+    };
 
     /// The same, but keeping every term up to `frequency_hz`.
     pub fn keeping(self, frequency_hz: f64) -> Self {
-        Self { least_cutoff_hz: self.least_cutoff_hz.max(frequency_hz) }
+        Self {
+            least_cutoff_hz: self.least_cutoff_hz.max(frequency_hz),
+        }
     }
 
     /// The difference term and the sum term. The difference may be negative.
     #[inline]
     pub fn terms(self, first_hz: f64, second_hz: f64) -> [Term; 2] {
         let cutoff_hz = self.least_cutoff_hz.max(first_hz.min(second_hz));
-        [first_hz - second_hz, first_hz + second_hz]
-            .map(|frequency_hz| Term { frequency_hz, weight: 1.0 - smooth_step(frequency_hz.abs() / cutoff_hz - 1.0) })
+        [first_hz - second_hz, first_hz + second_hz].map(|frequency_hz| Term {
+            frequency_hz,
+            weight: 1.0 - smooth_step(frequency_hz.abs() / cutoff_hz - 1.0),
+        })
     }
 
     /// The frequency of the fastest term that is kept, or `None` if the whole product averages to nothing.
     pub fn fastest_kept_hz(self, first_hz: f64, second_hz: f64) -> Option<f64> {
-        let kept = self.terms(first_hz, second_hz).into_iter().filter(|term| term.weight > 0.0);
+        let kept = self
+            .terms(first_hz, second_hz)
+            .into_iter()
+            .filter(|term| term.weight > 0.0);
         kept.map(|term| term.frequency_hz.abs()).reduce(f64::max)
     }
 
@@ -121,11 +143,22 @@ impl Averaging {
 
     /// The product, at one instant, of two signals that are each a sum of tones.
     pub fn product(self, first: &[Tone], second: &[Tone], time_s: f64) -> f64 {
-        let with_second = |a: &Tone| second.iter().map(|b| self.mean_product(a, b, time_s, 0.0)).sum::<f64>();
+        let with_second = |a: &Tone| {
+            second
+                .iter()
+                .map(|b| self.mean_product(a, b, time_s, 0.0))
+                .sum::<f64>()
+        };
         first.iter().map(with_second).sum()
     }
 
-    fn mean_alternating_product(self, first: &Tone, second: &Tone, from_s: f64, duration_s: f64) -> f64 {
+    fn mean_alternating_product(
+        self,
+        first: &Tone,
+        second: &Tone,
+        from_s: f64,
+        duration_s: f64,
+    ) -> f64 {
         let (a, b) = (first.analytic_phasor(), second.analytic_phasor());
         let terms = self.terms(first.frequency_hz, second.frequency_hz);
         let mut mean = 0.0;
@@ -133,7 +166,8 @@ impl Averaging {
             if term.frequency_hz == 0.0 {
                 mean += amplitude.re;
             } else if term.weight > 0.0 {
-                let at_middle = amplitude * rotation(TAU * term.frequency_hz * (from_s + 0.5 * duration_s));
+                let at_middle =
+                    amplitude * rotation(TAU * term.frequency_hz * (from_s + 0.5 * duration_s));
                 mean += term.weight * at_middle.re * sinc(PI * term.frequency_hz * duration_s);
             }
         }
@@ -142,5 +176,9 @@ impl Averaging {
 }
 
 fn sinc(angle_rad: f64) -> f64 {
-    if angle_rad == 0.0 { 1.0 } else { angle_rad.sin() / angle_rad }
+    if angle_rad == 0.0 {
+        1.0
+    } else {
+        angle_rad.sin() / angle_rad
+    }
 }

@@ -21,7 +21,13 @@ pub fn couple(a: &Coil, b: &Coil) -> Coupling {
     let field = field(a, b.centre_m);
     let radial = moment_a.dot(&moment_b) - 5.0 * along_a * along_b;
     let force = (moment_b * along_a + moment_a * along_b + line * radial) * (3.0 * scale / range);
-    Coupling { on_b: Wrench { force, torque: moment_b.cross(&field) }, mutual_h: Some(moment_b.dot(&field)) }
+    Coupling {
+        on_b: Wrench {
+            force,
+            torque: moment_b.cross(&field),
+        },
+        mutual_h: Some(moment_b.dot(&field)),
+    }
 }
 
 /// F = 3μ0·m²/(2πr⁴) along the line of centres, and T = μ0·m²·sin β/(2r⁴), with β between the axes.
@@ -31,5 +37,11 @@ pub fn couple_as_printed(a: &Coil, b: &Coil) -> Coupling {
     let range = offset.norm();
     let scale = MU_0 * a.moment().norm() * b.moment().norm() / (2.0 * range.powi(4));
     let force = offset * (-3.0 * scale / (PI * range));
-    Coupling { on_b: Wrench { force, torque: b.axis.cross(&a.axis) * scale }, mutual_h: None }
+    Coupling {
+        on_b: Wrench {
+            force,
+            torque: b.axis.cross(&a.axis) * scale,
+        },
+        mutual_h: None,
+    }
 }

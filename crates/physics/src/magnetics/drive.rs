@@ -21,7 +21,10 @@ impl Drive {
     pub const SHORT_CIRCUIT_OHM: f64 = 1e-30;
 
     pub fn dc(current_a: f64) -> Self {
-        Self { current_a, ..Self::default() }
+        Self {
+            current_a,
+            ..Self::default()
+        }
     }
 
     /// The `load_ohm` for what a user wrote. A load of zero on a coil that is given no current is a short circuit.
@@ -36,7 +39,12 @@ impl Drive {
     pub fn of_phasor(phasor: Complex<f64>, frequency_hz: f64) -> Self {
         let sign = 1_f64.copysign(phasor.re);
         let current_a = sign * phasor.re.hypot(phasor.im) + 0.0;
-        Self { current_a, frequency_hz, phase_rad: (sign * phasor.im).atan2(sign * phasor.re), load_ohm: 0.0 }
+        Self {
+            current_a,
+            frequency_hz,
+            phase_rad: (sign * phasor.im).atan2(sign * phasor.re),
+            load_ohm: 0.0,
+        }
     }
 
     pub fn is_ac(&self) -> bool {
@@ -50,7 +58,14 @@ impl Drive {
 
     #[inline]
     pub fn tone(&self) -> Tone {
-        let (sine, cosine) = if self.is_ac() { self.phase_rad.sin_cos() } else { (0.0, 1.0) };
-        Tone { frequency_hz: self.frequency_hz, phasor: Complex::new(cosine, sine) * self.current_a }
+        let (sine, cosine) = if self.is_ac() {
+            self.phase_rad.sin_cos()
+        } else {
+            (0.0, 1.0)
+        };
+        Tone {
+            frequency_hz: self.frequency_hz,
+            phasor: Complex::new(cosine, sine) * self.current_a,
+        }
     }
 }

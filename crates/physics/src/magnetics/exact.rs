@@ -19,19 +19,31 @@ pub fn couple(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
     if thickness_m == 0.0 {
         return couple_filaments(a, b, gap_m, tolerance);
     }
-    let (gap_m, mut on_b, mut mutual_h) = (gap_m + (1.0 - FILAMENT_SHARE) * thickness_m, Wrench::default(), 0.0);
-    for (source, target) in filaments(a).flat_map(|source| filaments(b).map(move |target| (source, target))) {
+    let (gap_m, mut on_b, mut mutual_h) = (
+        gap_m + (1.0 - FILAMENT_SHARE) * thickness_m,
+        Wrench::default(),
+        0.0,
+    );
+    for (source, target) in
+        filaments(a).flat_map(|source| filaments(b).map(move |target| (source, target)))
+    {
         let part = couple_filaments(&source, &target, gap_m, tolerance);
         on_b += part.on_b.shifted(b.centre_m - target.centre_m);
         mutual_h += part.mutual_h.unwrap_or_default();
     }
-    Coupling { on_b, mutual_h: Some(mutual_h) }
+    Coupling {
+        on_b,
+        mutual_h: Some(mutual_h),
+    }
 }
 
 pub fn field(coil: &Coil, point: Vec3) -> Vec3 {
     // One filament in each lane.
-    let (mut offset, mut radius, mut turns) =
-        (Lanes3::splat(point - coil.centre_m), Lanes::splat(coil.radius_m), Lanes::ZERO);
+    let (mut offset, mut radius, mut turns) = (
+        Lanes3::splat(point - coil.centre_m),
+        Lanes::splat(coil.radius_m),
+        Lanes::ZERO,
+    );
     for (lane, own) in filaments(coil).enumerate() {
         offset.set_lane(lane, point - own.centre_m);
         (radius.0[lane], turns.0[lane]) = (own.radius_m, own.turns);
@@ -53,28 +65,63 @@ pub fn field_of_loops(radius: Lanes, axis: Lanes3, offset: Lanes3, reach: Series
 
 /// Neumann's integral, with the wires kept a winding's geometric mean distance apart, or 1% of the radius.
 pub fn mutual_through_crossing(source: &Coil, target: &Coil) -> f64 {
-    let apart_m = (0.7788 * source.winding_radius_m.max(target.winding_radius_m)).max(0.01 * target.radius_m);
-    let (wire, radius_squared) = (Integrand::of_one(&wire_of(source, target)), Lanes::splat(source.radius_m.powi(2)));
+    let apart_m =
+        (0.7788 * source.winding_radius_m.max(target.winding_radius_m)).max(0.01 * target.radius_m);
+    let (wire, radius_squared) = (
+        Integrand::of_one(&wire_of(source, target)),
+        Lanes::splat(source.radius_m.powi(2)),
+    );
     let flux = |block: usize| {
         let directions = CROSSING_NODES.directions(block);
-        let (x, range_squared) = (wire.x.at(directions), wire.range_squared.at(directions) + apart_m * apart_m);
-        let field =
-            loop_field(radius_squared, (x * x + apart_m * apart_m).sqrt(), range_squared, SeriesReach::TO_ROUNDING);
+        let (x, range_squared) = (
+            wire.x.at(directions),
+            wire.range_squared.at(directions) + apart_m * apart_m,
+        );
+        let field = loop_field(
+            radius_squared,
+            (x * x + apart_m * apart_m).sqrt(),
+            range_squared,
+            SeriesReach::TO_ROUNDING,
+        );
         (field.potential_t * wire.sweep.at(directions)).sum()
     };
-    (0..CROSSING_NODES.blocks).map(flux).sum::<f64>() * source.turns * target.turns * CROSSING_NODES.spacing()
+    (0..CROSSING_NODES.blocks).map(flux).sum::<f64>()
+        * source.turns
+        * target.turns
+        * CROSSING_NODES.spacing()
 }
 
 /// A rule of degree five for the mean over a round section: its middle, and six more round that.
 fn filaments(coil: &Coil) -> impl Iterator<Item = Coil> {
-    let (is_thick, thin) = (coil.winding_radius_m > 0.0, Coil { winding_radius_m: 0.0, ..*coil });
+    let (is_thick, thin) = (
+        coil.winding_radius_m > 0.0,
+        Coil {
+            winding_radius_m: 0.0,
+            ..*coil
+        },
+    );
     let outer = (0..if is_thick { 6 } else { 0 }).map(move |sixth| {
         let (sine, cosine) = (TAU * f64::from(sixth) / 6.0).sin_cos();
         let out_m = FILAMENT_SHARE * coil.winding_radius_m;
-        let (centre_m, radius_m) = (thin.centre_m + thin.axis * (out_m * sine), thin.radius_m + out_m * cosine);
-        Coil { centre_m, radius_m, turns: thin.turns / 8.0, ..thin }
+        let (centre_m, radius_m) = (
+            thin.centre_m + thin.axis * (out_m * sine),
+            thin.radius_m + out_m * cosine,
+        );
+        Coil {
+            centre_m,
+            radius_m,
+            turns: thin.turns / 8.0,
+            ..thin
+        }
     });
-    outer.chain([Coil { turns: if is_thick { thin.turns / 4.0 } else { thin.turns }, ..thin }])
+    outer.chain([Coil {
+        turns: if is_thick {
+            thin.turns / 4.0
+        } else {
+            thin.turns
+        },
+        ..thin
+    }])
 }
 
 fn couple_filaments(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
@@ -85,7 +132,11 @@ fn couple_filaments(a: &Coil, b: &Coil, gap_m: f64, tolerance: f64) -> Coupling 
 /// The integral is taken round the smaller coil, which needs fewer nodes.
 #[inline(always)]
 pub fn source_and_target<'a>(a: &'a Coil, b: &'a Coil) -> [&'a Coil; 2] {
-    if b.radius_m <= a.radius_m { [a, b] } else { [b, a] }
+    if b.radius_m <= a.radius_m {
+        [a, b]
+    } else {
+        [b, a]
+    }
 }
 
 /// The load on the larger is the reaction.
@@ -94,14 +145,20 @@ pub fn on_second(a: &Coil, b: &Coil, on_target: Coupling) -> Coupling {
     if b.radius_m <= a.radius_m {
         return on_target;
     }
-    Coupling { on_b: (on_target.on_b * -1.0).shifted(b.centre_m - a.centre_m), ..on_target }
+    Coupling {
+        on_b: (on_target.on_b * -1.0).shifted(b.centre_m - a.centre_m),
+        ..on_target
+    }
 }
 
 fn integrate(source: &Coil, target: &Coil, gap_m: f64, tolerance: f64) -> Coupling {
     VectorPath::chosen().run(
         #[inline(always)]
         || {
-            let (nodes, wire) = (Nodes::fewest(target.radius_m, gap_m, tolerance), wire_of(source, target));
+            let (nodes, wire) = (
+                Nodes::fewest(target.radius_m, gap_m, tolerance),
+                wire_of(source, target),
+            );
             let mut sums = Sums::default();
             Integrand::of_one(&wire).sum(
                 nodes.blocks,
@@ -119,7 +176,10 @@ fn integrate(source: &Coil, target: &Coil, gap_m: f64, tolerance: f64) -> Coupli
 #[inline(never)]
 fn conclude(wire: &Wire<Vec3>, sums: &Sums, scale: f64) -> Coupling {
     let (force, torque, mutual_h) = wire.coupling(&sums.map(Lanes::sum), scale);
-    Coupling { on_b: Wrench { force, torque }, mutual_h: Some(mutual_h) }
+    Coupling {
+        on_b: Wrench { force, torque },
+        mutual_h: Some(mutual_h),
+    }
 }
 
 #[inline(always)]

@@ -14,15 +14,30 @@ pub struct Filament<V: Vector> {
 impl Filament<Vec3> {
     /// The middle of its winding.
     #[inline(always)]
-    pub fn of(&Coil { centre_m, axis, radius_m, .. }: &Coil) -> Self {
-        Self { centre_m, axis, radius_m }
+    pub fn of(
+        &Coil {
+            centre_m,
+            axis,
+            radius_m,
+            ..
+        }: &Coil,
+    ) -> Self {
+        Self {
+            centre_m,
+            axis,
+            radius_m,
+        }
     }
 }
 
 impl Filament<Lanes3> {
     #[inline(always)]
     pub fn of_each(coils: [&Coil; WIDTH]) -> Self {
-        let mut all = Self { centre_m: Lanes3::default(), axis: Lanes3::default(), radius_m: Lanes::ZERO };
+        let mut all = Self {
+            centre_m: Lanes3::default(),
+            axis: Lanes3::default(),
+            radius_m: Lanes::ZERO,
+        };
         for (lane, coil) in coils.into_iter().enumerate() {
             all.centre_m.set_lane(lane, coil.centre_m);
             all.axis.set_lane(lane, coil.axis);

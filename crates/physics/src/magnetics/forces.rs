@@ -2,7 +2,9 @@
 
 use super::circuit::{Induction, Network, NetworkEquations};
 use super::law::USUAL_SOURCES;
-use super::{Averaging, Coupling, Current, Interaction, MagneticLaw, MagneticLink, MovingCoil, Tone};
+use super::{
+    Averaging, Coupling, Current, Interaction, MagneticLaw, MagneticLink, MovingCoil, Tone,
+};
 use crate::frame::Frame;
 use crate::{Vec3, Wrench};
 use std::f64::consts::TAU;
@@ -85,16 +87,36 @@ impl MagneticForces {
         if !self.is_active() {
             return;
         }
-        let unloaded =
-            |place| LoadedLink { place, load: Wrench::default(), com_m: Vec3::zeros(), frame: None, has_moved: true };
-        self.links.extend(self.interactions.iter().flat_map(|interaction| interaction.links).map(unloaded));
+        let unloaded = |place| LoadedLink {
+            place,
+            load: Wrench::default(),
+            com_m: Vec3::zeros(),
+            frame: None,
+            has_moved: true,
+        };
+        self.links.extend(
+            self.interactions
+                .iter()
+                .flat_map(|interaction| interaction.links)
+                .map(unloaded),
+        );
         self.links.sort_unstable_by_key(|link| link.place);
         self.links.dedup_by_key(|link| link.place);
-        self.placed.resize(law.sources.len(), law.sources[0].placed(&Frame::default()));
-        let pairs = self.interactions.iter().filter(|interaction| !interaction.is_with_field());
-        self.couplings.resize(pairs.map(|pair| law.source_pairs(pair.links).count()).sum(), PairGeometry::default());
+        self.placed
+            .resize(law.sources.len(), law.sources[0].placed(&Frame::default()));
+        let pairs = self
+            .interactions
+            .iter()
+            .filter(|interaction| !interaction.is_with_field());
+        self.couplings.resize(
+            pairs.map(|pair| law.source_pairs(pair.links).count()).sum(),
+            PairGeometry::default(),
+        );
         self.circuits = law.network.as_ref().map(NetworkEquations::new);
-        let beats_hz = self.interactions.iter().filter_map(|each| law.fastest_kept_hz(each.links, each.averaging));
+        let beats_hz = self
+            .interactions
+            .iter()
+            .filter_map(|each| law.fastest_kept_hz(each.links, each.averaging));
         self.beat_step_s = MOST_PHASE_RAD / (TAU * beats_hz.fold(0.0, f64::max));
     }
 
@@ -111,13 +133,17 @@ impl MagneticForces {
         self.touching = None;
         for link in &mut self.links {
             let (frame, com_m) = locate(&law.links[link.place]);
-            link.has_moved = link.frame.is_none_or(|last| (last.origin, last.axes) != (frame.origin, frame.axes));
+            link.has_moved = link
+                .frame
+                .is_none_or(|last| (last.origin, last.axes) != (frame.origin, frame.axes));
             link.frame = Some(frame);
             link.com_m = com_m;
             link.load = Wrench::default();
             for source in law.links[link.place].sources.clone() {
                 self.placed[source] = law.sources[source].placed(&frame);
-                self.safe_step_s = self.safe_step_s.min(MOST_PHASE_RAD / self.placed[source].tilt_rate());
+                self.safe_step_s = self
+                    .safe_step_s
+                    .min(MOST_PHASE_RAD / self.placed[source].tilt_rate());
             }
         }
         if let Some(circuits) = &mut self.circuits {
@@ -141,10 +167,27 @@ impl MagneticForces {
     }
 
     /// The network's rates, for the state last sensed.
-    pub fn circuit_rates(&mut self, law: &MagneticLaw, after_s: f64, state_rates: &mut [f64], flow_rates: &mut [f64]) {
-        let Some(circuits) = &self.circuits else { return };
+    pub fn circuit_rates(
+        &mut self,
+        law: &MagneticLaw,
+        after_s: f64,
+        state_rates: &mut [f64],
+        flow_rates: &mut [f64],
+    ) {
+        let Some(circuits) = &self.circuits else {
+            return;
+        };
         let time_s = law.from_s + after_s;
-        if circuits.rates(&self.induction, self.network_averaging(), time_s, state_rates, flow_rates).is_err() {
+        if circuits
+            .rates(
+                &self.induction,
+                self.network_averaging(),
+                time_s,
+                state_rates,
+                flow_rates,
+            )
+            .is_err()
+        {
             self.was_overcoupled = true;
             state_rates.fill(f64::NAN);
         }
@@ -153,7 +196,9 @@ impl MagneticForces {
     /// The network at the end of the tick, which must have been sensed last.
     pub fn final_network(&self, law: &MagneticLaw, flows: &[f64]) -> Option<Network> {
         let end_s = law.from_s + law.step_s;
-        self.circuits.as_ref().map(|circuits| circuits.finish(&self.induction, self.network_averaging(), end_s, flows))
+        self.circuits.as_ref().map(|circuits| {
+            circuits.finish(&self.induction, self.network_averaging(), end_s, flows)
+        })
     }
 
     /// With a network, all interactions have the same.
@@ -168,7 +213,9 @@ impl MagneticForces {
     fn currents<'a>(&'a self, law: &'a MagneticLaw, source: usize, after_s: f64) -> &'a [Tone] {
         match (&law.sources[source].current, &self.circuits) {
             (Current::Given { tone, for_s }, _) if after_s <= *for_s => std::slice::from_ref(tone),
-            (Current::OfBranch(branch), Some(circuits)) => circuits.network.branches[*branch].state.currents(),
+            (Current::OfBranch(branch), Some(circuits)) => {
+                circuits.network.branches[*branch].state.currents()
+            }
             (Current::Given { .. } | Current::OfBranch(_), _) => &[],
         }
     }
@@ -177,11 +224,15 @@ impl MagneticForces {
         let (link, field_t) = (self.link_index(interaction.links[0]), law.field_at(after_s));
         for source in law.links[interaction.links[0]].sources.clone() {
             let currents = self.currents(law, source, after_s);
-            let current_a = interaction.averaging.product(currents, &[Tone::ONE], law.from_s + after_s);
+            let current_a =
+                interaction
+                    .averaging
+                    .product(currents, &[Tone::ONE], law.from_s + after_s);
             let placed = &self.placed[source];
             self.links[link].load.torque += placed.coil.moment().cross(&field_t) * current_a;
             if let Some(branch) = law.sources[source].branch() {
-                self.induction.add_back_emf(branch, placed.flux_rate(field_t, law.field.rate_t_s));
+                self.induction
+                    .add_back_emf(branch, placed.flux_rate(field_t, law.field.rate_t_s));
             }
         }
     }
@@ -202,16 +253,31 @@ impl MagneticForces {
             if has_moved {
                 self.couplings[*next_pair] = PairGeometry::of(law, a, b);
             }
-            let PairGeometry { coupling, clearance_m } = self.couplings[*next_pair];
+            let PairGeometry {
+                coupling,
+                clearance_m,
+            } = self.couplings[*next_pair];
             *next_pair += 1;
-            let [first_currents, second_currents] = [first, second].map(|source| self.currents(law, source, after_s));
-            let product = interaction.averaging.product(first_currents, second_currents, law.from_s + after_s);
-            on_second += (coupling.on_b * product).shifted(self.links[second_link].com_m - b.coil.centre_m);
+            let [first_currents, second_currents] =
+                [first, second].map(|source| self.currents(law, source, after_s));
+            let product = interaction.averaging.product(
+                first_currents,
+                second_currents,
+                law.from_s + after_s,
+            );
+            on_second +=
+                (coupling.on_b * product).shifted(self.links[second_link].com_m - b.coil.centre_m);
             if self.circuits.is_some() {
                 let branches = [first, second].map(|source| law.sources[source].branch());
-                self.induction.add_pair(branches, coupling.mutual_h.unwrap_or(0.0), a.mutual_rate(b, &coupling));
+                self.induction.add_pair(
+                    branches,
+                    coupling.mutual_h.unwrap_or(0.0),
+                    a.mutual_rate(b, &coupling),
+                );
             }
-            if clearance_m <= (TOUCHING_SHARE * a.coil.radius_m.min(b.coil.radius_m)).max(TOUCHING_M) {
+            if clearance_m
+                <= (TOUCHING_SHARE * a.coil.radius_m.min(b.coil.radius_m)).max(TOUCHING_M)
+            {
                 self.touching = Some(law.bodies_of(interaction));
             }
             meeting_s = meeting_s.min(clearance_m / a.closing_speed(b, law.model));
@@ -226,9 +292,15 @@ impl MagneticForces {
 impl PairGeometry {
     fn of(law: &MagneticLaw, a: &MovingCoil, b: &MovingCoil) -> Self {
         let clearance_m = law.model.rough_clearance(&a.coil, &b.coil);
-        let undefined = Coupling { on_b: Wrench::default() * f64::NAN, mutual_h: None };
+        let undefined = Coupling {
+            on_b: Wrench::default() * f64::NAN,
+            mutual_h: None,
+        };
         Self {
-            coupling: law.model.couple_at(&a.coil, &b.coil, clearance_m, law.tolerance).unwrap_or(undefined),
+            coupling: law
+                .model
+                .couple_at(&a.coil, &b.coil, clearance_m, law.tolerance)
+                .unwrap_or(undefined),
             clearance_m,
         }
     }

@@ -33,17 +33,29 @@ pub fn travel_gap(a: &Coil, b: &Coil) -> f64 {
 /// The gap between their shadows, unless that is narrow against `radius_m`.
 #[inline]
 fn gap_of_shadows_or_wires(a: &Coil, b: &Coil, radius_m: f64) -> f64 {
-    let apart_m = between_shadows(&Filament::of(a), &Filament::of(b)) - a.winding_radius_m - b.winding_radius_m;
-    if apart_m > NARROW_SHARE * radius_m { apart_m } else { wire_gap(a, b) }
+    let apart_m = between_shadows(&Filament::of(a), &Filament::of(b))
+        - a.winding_radius_m
+        - b.winding_radius_m;
+    if apart_m > NARROW_SHARE * radius_m {
+        apart_m
+    } else {
+        wire_gap(a, b)
+    }
 }
 
 /// The gap between their shadows on the line of centres.
 #[inline(always)]
 pub fn between_shadows<V: Vector>(a: &Filament<V>, b: &Filament<V>) -> V::Number {
     let offset = b.centre_m - a.centre_m;
-    let (range_squared, of_a, of_b) = (offset.inner(offset), offset.inner(a.axis), offset.inner(b.axis));
-    let shadows =
-        [a.radius_m * (range_squared - of_a * of_a).root(), b.radius_m * (range_squared - of_b * of_b).root()];
+    let (range_squared, of_a, of_b) = (
+        offset.inner(offset),
+        offset.inner(a.axis),
+        offset.inner(b.axis),
+    );
+    let shadows = [
+        a.radius_m * (range_squared - of_a * of_a).root(),
+        b.radius_m * (range_squared - of_b * of_b).root(),
+    ];
     (range_squared - shadows[0] - shadows[1]) / range_squared.root()
 }
 
@@ -56,11 +68,18 @@ pub fn wire_gap(a: &Coil, b: &Coil) -> f64 {
     if apart >= 2.0 * reach {
         return apart;
     }
-    let (large, small) = if a.radius_m >= b.radius_m { (a, b) } else { (b, a) };
+    let (large, small) = if a.radius_m >= b.radius_m {
+        (a, b)
+    } else {
+        (b, a)
+    };
     let (first_arm, second_arm) = small.arms();
     let distance_at = |angle: f64| {
         let (sine, cosine) = angle.sin_cos();
-        point_gap(large, small.centre_m + first_arm * cosine + second_arm * sine) - small.winding_radius_m
+        point_gap(
+            large,
+            small.centre_m + first_arm * cosine + second_arm * sine,
+        ) - small.winding_radius_m
     };
     let arcs = (0..FIRST_ARCS).map(|arc| TAU * f64::from(arc) / f64::from(FIRST_ARCS));
     let half_angle = PI / f64::from(FIRST_ARCS);
@@ -70,7 +89,12 @@ pub fn wire_gap(a: &Coil, b: &Coil) -> f64 {
 
 /// No point of an arc is nearer than its middle by more than half its length. Arcs are halved
 /// until that costs less than half the distance.
-fn arc_bound(distance_at: &impl Fn(f64) -> f64, radius_m: f64, middle: f64, half_angle: f64) -> f64 {
+fn arc_bound(
+    distance_at: &impl Fn(f64) -> f64,
+    radius_m: f64,
+    middle: f64,
+    half_angle: f64,
+) -> f64 {
     let (distance, slack) = (distance_at(middle), radius_m * half_angle);
     if distance >= 2.0 * slack {
         return distance - slack;

@@ -124,13 +124,20 @@ impl HoldCheck {
         self.sources.clear();
         self.links.clear();
         self.current_change = current_change;
-        self.has_ac = (0..law.sources.len()).any(|source| law.frequencies_hz(source).iter().any(|hz| *hz > 0.0));
+        self.has_ac = (0..law.sources.len())
+            .any(|source| law.frequencies_hz(source).iter().any(|hz| *hz > 0.0));
         for link in &law.links {
             self.add_link(law, link, bodies[link.body].as_ref(), &start_of(link));
         }
     }
 
-    fn add_link(&mut self, law: &MagneticLaw, link: &MagneticLink, mechanism: &Mechanism, frame: &Frame) {
+    fn add_link(
+        &mut self,
+        law: &MagneticLaw,
+        link: &MagneticLink,
+        mechanism: &Mechanism,
+        frame: &Frame,
+    ) {
         let mass = &mechanism.links[link.link.0].mass;
         // A link that is not welded to the world is taken to be free, which it is at the most.
         let is_still = mechanism.is_still(link.link);
@@ -140,7 +147,9 @@ impl HoldCheck {
             let inverse_inertia = mass.inertia_kg_m2.try_inverse();
             (
                 1.0 / mass.mass_kg.max(f64::EPSILON),
-                inverse_inertia.as_ref().map_or(1.0 / f64::EPSILON, eigenvalue_bound),
+                inverse_inertia
+                    .as_ref()
+                    .map_or(1.0 / f64::EPSILON, eigenvalue_bound),
             )
         };
         let first_centre_m = law.sources[link.sources.start].coil.centre_m;
@@ -168,15 +177,24 @@ impl HoldCheck {
                 angular_mobility,
             };
             let slow_moment_a_m2 = area_m2 * current.slow_a;
-            self.sources.push(SourceState { start, miss_m: Vec3::zeros(), scales, slow_moment_a_m2 });
-            let reach_m = (coil.centre_m - first_centre_m).norm() + coil.radius_m + coil.winding_radius_m;
+            self.sources.push(SourceState {
+                start,
+                miss_m: Vec3::zeros(),
+                scales,
+                slow_moment_a_m2,
+            });
+            let reach_m =
+                (coil.centre_m - first_centre_m).norm() + coil.radius_m + coil.winding_radius_m;
             summary.radius_m = summary.radius_m.max(reach_m);
-            summary.switches_off |= matches!(source.current, Current::Given { for_s, .. } if for_s < law.step_s);
+            summary.switches_off |=
+                matches!(source.current, Current::Given { for_s, .. } if for_s < law.step_s);
             moment_spread += coil.axis * scales.moment_a_m2 * coil.axis.transpose();
         }
         // Moments add in full only if they are parallel. This is the most that they can add up to, as a share of that.
         if link.sources.len() > 1 && moment_spread.trace() > 0.0 {
-            let coherence = (eigenvalue_bound(&moment_spread) / moment_spread.trace()).min(1.0).sqrt();
+            let coherence = (eigenvalue_bound(&moment_spread) / moment_spread.trace())
+                .min(1.0)
+                .sqrt();
             for source in &mut self.sources[link.sources.clone()] {
                 source.scales.moment_a_m2 *= coherence;
                 source.slow_moment_a_m2 *= coherence;
@@ -186,7 +204,11 @@ impl HoldCheck {
     }
 
     /// Notes where a trial of the tick left each link. Returns false if that surely changes nothing.
-    pub fn observe(&mut self, law: &MagneticLaw, mut end_of: impl FnMut(&MagneticLink) -> Frame) -> bool {
+    pub fn observe(
+        &mut self,
+        law: &MagneticLaw,
+        mut end_of: impl FnMut(&MagneticLink) -> Frame,
+    ) -> bool {
         let mut most_change: f64 = 0.0;
         for (link, summary) in law.links.iter().zip(&self.links) {
             if summary.is_still {
@@ -195,11 +217,19 @@ impl HoldCheck {
             let frame = end_of(link);
             for source in link.sources.clone() {
                 let (coil, state) = (&law.sources[source].coil, &mut self.sources[source]);
-                let MovingCoil { coil: first, velocity, omega } = state.start;
+                let MovingCoil {
+                    coil: first,
+                    velocity,
+                    omega,
+                } = state.start;
                 state.miss_m = frame.point(coil.centre_m) - first.centre_m - velocity * law.step_s;
                 let predicted_axis = first.axis + omega.cross(&first.axis) * law.step_s;
                 state.scales.tilt_miss_rad = (frame.axes * coil.axis - predicted_axis).norm();
-                most_change = most_change.max(state.scales.change_from_miss(state.miss_m.norm(), self.least_gap_m));
+                most_change = most_change.max(
+                    state
+                        .scales
+                        .change_from_miss(state.miss_m.norm(), self.least_gap_m),
+                );
             }
         }
         // Either link of a pair may add that change, and each counts twice in the variation.
@@ -224,32 +254,53 @@ impl HoldCheck {
         self.fast.retain(|fast| {
             let strongest_j = fast.interaction.links.map(|link| links[link].strongest_j);
             let share = fast.strength_j / strongest_j[0].min(strongest_j[1]);
-            let is_weak = fast.variation.is_finite() && fast.variation.min(WHOLLY_WRONG) * share <= MOST_VARIATION;
+            let is_weak = fast.variation.is_finite()
+                && fast.variation.min(WHOLLY_WRONG) * share <= MOST_VARIATION;
             !(is_crowded && is_weak || law.has_interaction(fast.interaction.links))
         });
-        law.interactions.extend(self.fast.iter().map(|fast| fast.interaction));
-        law.interactions.sort_unstable_by_key(|interaction| interaction.links);
+        law.interactions
+            .extend(self.fast.iter().map(|fast| fast.interaction));
+        law.interactions
+            .sort_unstable_by_key(|interaction| interaction.links);
         !self.fast.is_empty()
     }
 
     /// A network's currents depend on all its links, and its energy balances only if all are averaged alike.
     fn add_every_interaction(&self, law: &mut MagneticLaw) {
-        let cutoffs_hz = self.fast.iter().map(|fast| fast.interaction.averaging.least_cutoff_hz);
+        let cutoffs_hz = self
+            .fast
+            .iter()
+            .map(|fast| fast.interaction.averaging.least_cutoff_hz);
         let averaging = law.ac.averaging().keeping(cutoffs_hz.fold(0.0, f64::max));
         for first in 0..law.links.len() {
             law.interactions
-                .extend((first..law.links.len()).map(|second| Interaction { links: [first, second], averaging }));
+                .extend((first..law.links.len()).map(|second| Interaction {
+                    links: [first, second],
+                    averaging,
+                }));
         }
     }
 
     fn find_fast(&mut self, law: &MagneticLaw) {
         self.fast.clear();
-        let far_gap_m = if law.links.len() > FEW_LINKS { self.far_gap_m(law) } else { f64::INFINITY };
-        self.most_variation = if far_gap_m.is_finite() { FAR_VARIATION } else { 0.0 };
+        let far_gap_m = if law.links.len() > FEW_LINKS {
+            self.far_gap_m(law)
+        } else {
+            f64::INFINITY
+        };
+        self.most_variation = if far_gap_m.is_finite() {
+            FAR_VARIATION
+        } else {
+            0.0
+        };
         self.least_gap_m = far_gap_m;
         self.reaches.clear();
         self.reaches.extend(self.links.iter().map(|link| {
-            let reach_m = if link.is_restless { f64::INFINITY } else { link.radius_m + 0.5 * far_gap_m };
+            let reach_m = if link.is_restless {
+                f64::INFINITY
+            } else {
+                link.radius_m + 0.5 * far_gap_m
+            };
             (link.centre_m, reach_m)
         }));
         let has_field = law.field.mid_tick_t != Vec3::zeros();
@@ -276,9 +327,15 @@ impl HoldCheck {
         let reference = self.sources[0];
         for (link, summary) in law.links.iter().zip(&mut self.links) {
             let sources = &self.sources[link.sources.clone()];
-            let mut of_link = sources.iter().map(|source| source.scales).fold(Scales::default(), Scales::worse);
+            let mut of_link = sources
+                .iter()
+                .map(|source| source.scales)
+                .fold(Scales::default(), Scales::worse);
             of_link.moment_a_m2 = sources.iter().map(|source| source.scales.moment_a_m2).sum();
-            of_link.susceptibility = sources.iter().map(|source| source.scales.susceptibility).sum();
+            of_link.susceptibility = sources
+                .iter()
+                .map(|source| source.scales.susceptibility)
+                .sum();
             summary.is_restless = of_link.turning_variation() > MOST_VARIATION / 8.0
                 || summary.switches_off
                 || self.has_ac && summary.may_resonate;
@@ -287,7 +344,8 @@ impl HoldCheck {
             }
             worst = worst.worse(of_link);
             for source in sources {
-                travel_m = travel_m.max((source.start.velocity - reference.start.velocity).norm_squared());
+                travel_m =
+                    travel_m.max((source.start.velocity - reference.start.velocity).norm_squared());
                 miss_m = miss_m.max((source.miss_m - reference.miss_m).norm_squared());
             }
         }
@@ -295,14 +353,20 @@ impl HoldCheck {
         let beat_variation = fastest_beat_variation(&frequencies_hz, law);
         let (travel_m, miss_m) = (2.0 * travel_m.sqrt() * law.step_s, 2.0 * miss_m.sqrt());
         let can_be_held = |gap_m: &f64| {
-            let relative = Relative { gap_m: *gap_m, range_m: *gap_m, travel_m, miss_m };
+            let relative = Relative {
+                gap_m: *gap_m,
+                range_m: *gap_m,
+                travel_m,
+                miss_m,
+            };
             let mut variation = Variation::between(&worst, &worst, &relative, law.step_s);
             if frequencies_hz.len() > 1 {
                 variation.of_unlike_stiffness = variation.of_stiffness;
             }
-            let keeps_usual_averaging =
-                !self.has_ac || ripple_cutoff_hz(&variation, law) <= Averaging::USUAL.least_cutoff_hz;
-            keeps_usual_averaging && self.with_current_change(&variation) + beat_variation <= FAR_VARIATION
+            let keeps_usual_averaging = !self.has_ac
+                || ripple_cutoff_hz(&variation, law) <= Averaging::USUAL.least_cutoff_hz;
+            keeps_usual_averaging
+                && self.with_current_change(&variation) + beat_variation <= FAR_VARIATION
         };
         let first_gap_m = worst.radius_m.max(1e-3);
         let gaps_m = std::iter::successors(Some(first_gap_m), |gap_m| Some(1.5 * gap_m));
@@ -312,7 +376,9 @@ impl HoldCheck {
     /// Of all the sources. With no AC it is empty.
     fn distinct_frequencies_hz(&self, law: &MagneticLaw) -> SmallVec<[f64; 8]> {
         let mut frequencies_hz = SmallVec::new();
-        for frequency_hz in (0..law.sources.len()).filter(|_| self.has_ac).flat_map(|source| law.frequencies_hz(source))
+        for frequency_hz in (0..law.sources.len())
+            .filter(|_| self.has_ac)
+            .flat_map(|source| law.frequencies_hz(source))
         {
             if !frequencies_hz.contains(frequency_hz) {
                 frequencies_hz.push(*frequency_hz);
@@ -357,7 +423,10 @@ impl HoldCheck {
         }
         let (mut of_whole, mut of_slow) = (Variation::default(), Variation::default());
         for source in &self.sources[law.links[link].sources.clone()] {
-            let slow = Scales { moment_a_m2: source.slow_moment_a_m2, ..source.scales };
+            let slow = Scales {
+                moment_a_m2: source.slow_moment_a_m2,
+                ..source.scales
+            };
             of_whole = of_whole.and(Variation::in_field(&source.scales, &law.field, law.step_s));
             of_slow = of_slow.and(Variation::in_field(&slow, &law.field, law.step_s));
         }
@@ -366,7 +435,13 @@ impl HoldCheck {
     }
 
     /// `of_whole` is for the currents with all their ripple, and `of_mean` for what is left once that is averaged.
-    fn judge(&mut self, law: &MagneticLaw, links: [usize; 2], of_whole: &Variation, of_mean: &Variation) {
+    fn judge(
+        &mut self,
+        law: &MagneticLaw,
+        links: [usize; 2],
+        of_whole: &Variation,
+        of_mean: &Variation,
+    ) {
         if of_whole.strength_j == 0.0 {
             return;
         }
@@ -374,13 +449,21 @@ impl HoldCheck {
         let mut cutoff_hz = 0.0;
         if self.has_ac {
             let may_resonate = links.iter().any(|&link| self.links[link].may_resonate);
-            cutoff_hz = ripple_cutoff_hz(of_whole, law).max(if may_resonate { STRUCTURAL_RIPPLE_HZ } else { 0.0 });
+            cutoff_hz = ripple_cutoff_hz(of_whole, law).max(if may_resonate {
+                STRUCTURAL_RIPPLE_HZ
+            } else {
+                0.0
+            });
             let averaging = law.ac.averaging().keeping(cutoff_hz);
-            let Some(fastest_hz) = law.fastest_kept_hz(links, averaging) else { return };
+            let Some(fastest_hz) = law.fastest_kept_hz(links, averaging) else {
+                return;
+            };
             variation += beat_variation(fastest_hz, law);
             // The held loads have the usual averaging, so they lack any ripple that is kept beyond it.
             law.for_each_frequency_pair(links, |first_hz, second_hz| {
-                let weights = |averaging: Averaging| averaging.terms(first_hz, second_hz).map(|term| term.weight);
+                let weights = |averaging: Averaging| {
+                    averaging.terms(first_hz, second_hz).map(|term| term.weight)
+                };
                 if weights(averaging) != weights(law.ac.averaging()) {
                     variation = variation.max(MOST_BEAT_VARIATION);
                 }
@@ -391,13 +474,21 @@ impl HoldCheck {
         }
         self.most_variation = self.most_variation.max(variation);
         if variation > MOST_VARIATION {
-            let interaction = Interaction { links, averaging: law.ac.averaging().keeping(cutoff_hz) };
-            self.fast.push(FastInteraction { interaction, variation, strength_j: of_whole.strength_j });
+            let interaction = Interaction {
+                links,
+                averaging: law.ac.averaging().keeping(cutoff_hz),
+            };
+            self.fast.push(FastInteraction {
+                interaction,
+                variation,
+                strength_j: of_whole.strength_j,
+            });
         }
     }
 
     fn with_current_change(&self, variation: &Variation) -> f64 {
-        variation.total() + variation.of_stiffness * CURRENT_CHANGE_WEIGHT * self.current_change.share
+        variation.total()
+            + variation.of_stiffness * CURRENT_CHANGE_WEIGHT * self.current_change.share
     }
 }
 
@@ -408,13 +499,18 @@ fn eigenvalue_bound(matrix: &Mat3) -> f64 {
 
 /// Between any two of the frequencies.
 fn fastest_beat_variation(frequencies_hz: &[f64], law: &MagneticLaw) -> f64 {
-    let pairs = frequencies_hz.iter().flat_map(|first| frequencies_hz.iter().map(move |second| (*first, *second)));
-    let beats_hz = pairs.filter_map(|(first, second)| law.ac.averaging().fastest_kept_hz(first, second));
+    let pairs = frequencies_hz
+        .iter()
+        .flat_map(|first| frequencies_hz.iter().map(move |second| (*first, *second)));
+    let beats_hz =
+        pairs.filter_map(|(first, second)| law.ac.averaging().fastest_kept_hz(first, second));
     beat_variation(beats_hz.fold(0.0, f64::max), law)
 }
 
 fn beat_variation(frequency_hz: f64, law: &MagneticLaw) -> f64 {
-    (TAU * frequency_hz * law.step_s).powi(2).min(MOST_BEAT_VARIATION)
+    (TAU * frequency_hz * law.step_s)
+        .powi(2)
+        .min(MOST_BEAT_VARIATION)
 }
 
 fn ripple_cutoff_hz(variation: &Variation, law: &MagneticLaw) -> f64 {

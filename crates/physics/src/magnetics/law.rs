@@ -102,21 +102,29 @@ impl MagneticLaw {
         self.sources.push(source);
         match self.links.last_mut() {
             Some(last) if (last.body, last.link) == (body, link) => last.sources.end += 1,
-            _ => self.links.push(MagneticLink { body, link, sources: place..place + 1 }),
+            _ => self.links.push(MagneticLink {
+                body,
+                link,
+                sources: place..place + 1,
+            }),
         }
     }
 
     /// Whether the plant sub-steps the loads between two links, each given with its body. For the loads of the world's
     /// field, give one link twice.
     pub fn is_substepped(&self, first: (usize, LinkId), second: (usize, LinkId)) -> bool {
-        let place =
-            |(body, link): (usize, LinkId)| self.links.partition_point(|own| (own.body, own.link.0) < (body, link.0));
+        let place = |(body, link): (usize, LinkId)| {
+            self.links
+                .partition_point(|own| (own.body, own.link.0) < (body, link.0))
+        };
         let (first, second) = (place(first), place(second));
         self.has_interaction([first.min(second), first.max(second)])
     }
 
     pub(super) fn has_interaction(&self, links: [usize; 2]) -> bool {
-        self.interactions.binary_search_by_key(&links, |interaction| interaction.links).is_ok()
+        self.interactions
+            .binary_search_by_key(&links, |interaction| interaction.links)
+            .is_ok()
     }
 
     pub fn bodies_of(&self, interaction: &Interaction) -> [usize; 2] {
@@ -128,21 +136,33 @@ impl MagneticLaw {
     }
 
     /// The places of every two sources that the two links have, one on each.
-    pub(super) fn source_pairs(&self, [first, second]: [usize; 2]) -> impl Iterator<Item = [usize; 2]> + use<> {
+    pub(super) fn source_pairs(
+        &self,
+        [first, second]: [usize; 2],
+    ) -> impl Iterator<Item = [usize; 2]> + use<> {
         let seconds = self.links[second].sources.clone();
-        self.links[first].sources.clone().flat_map(move |a| seconds.clone().map(move |b| [a, b]))
+        self.links[first]
+            .sources
+            .clone()
+            .flat_map(move |a| seconds.clone().map(move |b| [a, b]))
     }
 
     /// All that the source's current may contain.
     pub(super) fn frequencies_hz(&self, source: usize) -> &[f64] {
         match (&self.sources[source].current, &self.network) {
             (Current::Given { tone, .. }, _) => std::slice::from_ref(&tone.frequency_hz),
-            (Current::OfBranch(_), network) => network.as_ref().map_or(&[], Network::frequencies_hz),
+            (Current::OfBranch(_), network) => {
+                network.as_ref().map_or(&[], Network::frequencies_hz)
+            }
         }
     }
 
     /// Each frequency of one link's currents, with each of the other's. The world's field counts as DC.
-    pub(super) fn for_each_frequency_pair(&self, links: [usize; 2], mut visit: impl FnMut(f64, f64)) {
+    pub(super) fn for_each_frequency_pair(
+        &self,
+        links: [usize; 2],
+        mut visit: impl FnMut(f64, f64),
+    ) {
         let mut visit_all = |firsts: &[f64], seconds: &[f64]| {
             for &first_hz in firsts {
                 for &second_hz in seconds {
@@ -179,8 +199,16 @@ impl LinkSource {
     #[inline]
     pub(super) fn placed(&self, frame: &Frame) -> MovingCoil {
         let centre_m = frame.point(self.coil.centre_m);
-        let coil = Coil { centre_m, axis: frame.axes * self.coil.axis, ..self.coil };
-        MovingCoil { coil, velocity: frame.velocity_at(centre_m), omega: frame.omega }
+        let coil = Coil {
+            centre_m,
+            axis: frame.axes * self.coil.axis,
+            ..self.coil
+        };
+        MovingCoil {
+            coil,
+            velocity: frame.velocity_at(centre_m),
+            omega: frame.omega,
+        }
     }
 
     pub(super) fn branch(&self) -> Option<usize> {

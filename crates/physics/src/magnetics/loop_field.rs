@@ -69,7 +69,16 @@ impl Means {
         let geometric = distances.sqrt();
         let arithmetic = (radius_squared + range_squared + geometric) * 0.5;
         let (next, sum, over_all) = (radius_squared, Lanes::ZERO, Lanes::ZERO);
-        Self { x, range_squared, distances, arithmetic, geometric, next, sum, over_all }
+        Self {
+            x,
+            range_squared,
+            distances,
+            arithmetic,
+            geometric,
+            next,
+            sum,
+            over_all,
+        }
     }
 
     #[inline(always)]
@@ -86,15 +95,25 @@ impl Means {
         for _ in 0..16 {
             let mut excess = Lanes::ZERO;
             for own in &*all {
-                excess = (own.rho_squared() * own.next - own.arithmetic * own.arithmetic * reach.0).max(excess);
+                excess = (own.rho_squared() * own.next - own.arithmetic * own.arithmetic * reach.0)
+                    .max(excess);
             }
             if !excess.has_any_above(Lanes::ZERO) {
                 break;
             }
             for own in &mut *all {
-                let (term, product) = (own.next / own.arithmetic, (own.arithmetic * own.geometric).sqrt());
-                (own.arithmetic, own.geometric) = ((own.arithmetic + own.geometric) * 0.25 + product * 0.5, product);
-                (own.sum, own.next) = (own.sum + term * weight, own.rho_squared() * term * term * 0.0625);
+                let (term, product) = (
+                    own.next / own.arithmetic,
+                    (own.arithmetic * own.geometric).sqrt(),
+                );
+                (own.arithmetic, own.geometric) = (
+                    (own.arithmetic + own.geometric) * 0.25 + product * 0.5,
+                    product,
+                );
+                (own.sum, own.next) = (
+                    own.sum + term * weight,
+                    own.rho_squared() * term * term * 0.0625,
+                );
             }
             weight *= 2.0;
         }
@@ -106,7 +125,18 @@ impl Means {
 
     #[inline(always)]
     pub fn field(&self, radius_squared: Lanes, weight: f64) -> LoopField {
-        let (Self { x, range_squared, distances, over_all, next, sum, .. }, a2) = (*self, radius_squared);
+        let (
+            Self {
+                x,
+                range_squared,
+                distances,
+                over_all,
+                next,
+                sum,
+                ..
+            },
+            a2,
+        ) = (*self, radius_squared);
         let (rho2, inside, both) = (self.rho_squared(), a2 - range_squared, a2 + range_squared);
         let over_mean = (over_all * distances) * (over_all * distances);
         let term = next * over_mean;
@@ -124,7 +154,12 @@ impl Means {
 }
 
 #[inline(always)]
-pub fn loop_field(radius_squared: Lanes, x: Lanes, range_squared: Lanes, reach: SeriesReach) -> LoopField {
+pub fn loop_field(
+    radius_squared: Lanes,
+    x: Lanes,
+    range_squared: Lanes,
+    reach: SeriesReach,
+) -> LoopField {
     let mut means = [Means::new(radius_squared, x, range_squared)];
     let weight = Means::settle(&mut means, reach);
     means[0].field(radius_squared, weight)
@@ -134,6 +169,9 @@ pub fn loop_field(radius_squared: Lanes, x: Lanes, range_squared: Lanes, reach: 
 #[inline(always)]
 fn polynomial(c: &[f64; 8], m: Lanes) -> Lanes {
     let m2 = m * m;
-    let (low, high) = ((m * c[1] + c[0]) + m2 * (m * c[3] + c[2]), (m * c[5] + c[4]) + m2 * (m * c[7] + c[6]));
+    let (low, high) = (
+        (m * c[1] + c[0]) + m2 * (m * c[3] + c[2]),
+        (m * c[5] + c[4]) + m2 * (m * c[7] + c[6]),
+    );
     low + m2 * m2 * high
 }

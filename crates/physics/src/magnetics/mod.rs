@@ -85,18 +85,30 @@ impl Coil {
     /// One that has this moment, in A·m², at one ampere.
     pub fn of_magnet(centre_m: Vec3, moment: Vec3) -> Self {
         let turns = moment.norm() / (PI * MAGNET_RADIUS_M * MAGNET_RADIUS_M);
-        Self { centre_m, axis: moment.normalize(), radius_m: MAGNET_RADIUS_M, turns, winding_radius_m: 0.0 }
+        Self {
+            centre_m,
+            axis: moment.normalize(),
+            radius_m: MAGNET_RADIUS_M,
+            turns,
+            winding_radius_m: 0.0,
+        }
     }
 
     /// μ0·N²·a·(ln(8a/w) − 7/4), which holds for a section w that is small against the radius a.
     pub fn self_inductance_h(&self) -> Option<f64> {
         let shape = (8.0 * self.radius_m / self.winding_radius_m).ln() - 1.75;
-        Some(MU_0 * self.turns * self.turns * self.radius_m * shape).filter(|henries| henries.is_finite())
+        Some(MU_0 * self.turns * self.turns * self.radius_m * shape)
+            .filter(|henries| henries.is_finite())
     }
 
     pub fn transformed(&self, parent_from_frame: &crate::Pose) -> Self {
-        let centre_m = parent_from_frame.translation.vector + parent_from_frame.rotation * self.centre_m;
-        Self { centre_m, axis: parent_from_frame.rotation * self.axis, ..*self }
+        let centre_m =
+            parent_from_frame.translation.vector + parent_from_frame.rotation * self.centre_m;
+        Self {
+            centre_m,
+            axis: parent_from_frame.rotation * self.axis,
+            ..*self
+        }
     }
 
     /// Magnetic moment at one ampere, in A·m².
@@ -113,7 +125,11 @@ impl Coil {
     /// Two arms from the centre to the wire, a quarter turn apart along the current.
     #[inline]
     fn arms(&self) -> (Vec3, Vec3) {
-        let across = if self.axis.x.abs() < 0.7 { Vec3::x() } else { Vec3::y() };
+        let across = if self.axis.x.abs() < 0.7 {
+            Vec3::x()
+        } else {
+            Vec3::y()
+        };
         let first = self.axis.cross(&across);
         let first = first * (self.radius_m / first.dot(&first).sqrt());
         (first, self.axis.cross(&first))
@@ -127,13 +143,23 @@ impl CoilModel {
 
     /// `tolerance` is the relative error allowed in the exact model.
     pub fn couple(self, a: &Coil, b: &Coil, tolerance: f64) -> Result<Coupling, Singular> {
-        let clearance_m = if self == Self::Exact { gap::rough_gap(a, b) } else { self.clearance(a, b) };
+        let clearance_m = if self == Self::Exact {
+            gap::rough_gap(a, b)
+        } else {
+            self.clearance(a, b)
+        };
         self.couple_at(a, b, clearance_m, tolerance)
     }
 
     /// The same, given a lower bound on their clearance.
     #[inline]
-    fn couple_at(self, a: &Coil, b: &Coil, clearance_m: f64, tolerance: f64) -> Result<Coupling, Singular> {
+    fn couple_at(
+        self,
+        a: &Coil,
+        b: &Coil,
+        clearance_m: f64,
+        tolerance: f64,
+    ) -> Result<Coupling, Singular> {
         let least_m = TOUCH_SHARE * a.radius_m.min(b.radius_m);
         match self {
             _ if clearance_m <= least_m => Err(self.singularity()),
@@ -145,8 +171,11 @@ impl CoilModel {
 
     /// In tesla, at one ampere.
     pub fn field(self, coil: &Coil, point: Vec3) -> Result<Vec3, Singular> {
-        let clearance_m =
-            if self == Self::Exact { gap::point_gap(coil, point) } else { (point - coil.centre_m).norm() };
+        let clearance_m = if self == Self::Exact {
+            gap::point_gap(coil, point)
+        } else {
+            (point - coil.centre_m).norm()
+        };
         match self {
             _ if clearance_m <= TOUCH_SHARE * coil.radius_m => Err(self.singularity()),
             Self::Exact => Ok(exact::field(coil, point)),
@@ -155,13 +184,21 @@ impl CoilModel {
     }
 
     pub fn singularity(self) -> Singular {
-        if self == Self::Exact { Singular::WiresTouch } else { Singular::CentresCoincide }
+        if self == Self::Exact {
+            Singular::WiresTouch
+        } else {
+            Singular::CentresCoincide
+        }
     }
 
     /// As [`Self::clearance`], but quicker for coils that are not near, and then only a fair lower bound.
     #[inline]
     fn rough_clearance(self, a: &Coil, b: &Coil) -> f64 {
-        if self == Self::Exact { gap::travel_gap(a, b) } else { self.clearance(a, b) }
+        if self == Self::Exact {
+            gap::travel_gap(a, b)
+        } else {
+            self.clearance(a, b)
+        }
     }
 
     /// At least half of how far the coils can move before this model is singular, and no more than all of it.
@@ -175,11 +212,18 @@ impl CoilModel {
 
 /// In henries, for coils on one link, whose wires may cross.
 pub fn mutual_on_link(a: &Coil, b: &Coil) -> f64 {
-    let apart = CoilModel::Exact.couple(a, b, 1e-9).ok().and_then(|coupling| coupling.mutual_h);
+    let apart = CoilModel::Exact
+        .couple(a, b, 1e-9)
+        .ok()
+        .and_then(|coupling| coupling.mutual_h);
     apart.unwrap_or_else(|| exact::mutual_through_crossing(a, b))
 }
 
 /// Refuses coils that could not be built, whichever model is used.
 pub fn check_wires_clear(a: &Coil, b: &Coil) -> Result<(), Singular> {
-    if wire_gap(a, b) > TOUCH_SHARE * a.radius_m.min(b.radius_m) { Ok(()) } else { Err(Singular::WiresTouch) }
+    if wire_gap(a, b) > TOUCH_SHARE * a.radius_m.min(b.radius_m) {
+        Ok(())
+    } else {
+        Err(Singular::WiresTouch)
+    }
 }

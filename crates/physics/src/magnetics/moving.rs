@@ -37,7 +37,11 @@ impl MovingCoil {
     /// A bound on how fast the model's clearance between the two can shrink.
     #[inline]
     pub fn closing_speed(&self, other: &Self, model: CoilModel) -> f64 {
-        let of_wires = if model == CoilModel::Exact { self.rim_speed() + other.rim_speed() } else { 0.0 };
+        let of_wires = if model == CoilModel::Exact {
+            self.rim_speed() + other.rim_speed()
+        } else {
+            0.0
+        };
         (other.velocity - self.velocity).norm() + of_wires
     }
 

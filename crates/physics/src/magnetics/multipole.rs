@@ -89,7 +89,14 @@ impl Series {
     pub fn loads(&mut self, pairs: &FarPairs, order: usize) -> FarLoads {
         let axes = pairs.line.axes_round();
         for (moments, members) in self.moments.iter_mut().zip(pairs.members) {
-            expand(moments, &mut self.powers, members, &axes, pairs.over_range, order);
+            expand(
+                moments,
+                &mut self.powers,
+                members,
+                &axes,
+                pairs.over_range,
+                order,
+            );
         }
         for (own, response) in self.responses.iter_mut().enumerate() {
             respond(response, &self.moments[own], &self.moments[1 - own], order);
@@ -97,13 +104,22 @@ impl Series {
         let ([a, b], scale) = (&self.responses, pairs.weight * (PI * MU_0));
         let in_world = {
             #[inline(always)]
-            |[x, y, z]: [Lanes; 3], scale: Lanes| axes[0] * (x * scale) + axes[1] * (y * scale) + axes[2] * (z * scale)
+            |[x, y, z]: [Lanes; 3], scale: Lanes| {
+                axes[0] * (x * scale) + axes[1] * (y * scale) + axes[2] * (z * scale)
+            }
         };
         // The force across the line is what balances the two torques.
-        let force = [(a.torque[1] + b.torque[1]) * -1.0, a.torque[0] + b.torque[0], (a.pull + b.pull) * -1.0];
+        let force = [
+            (a.torque[1] + b.torque[1]) * -1.0,
+            a.torque[0] + b.torque[0],
+            (a.pull + b.pull) * -1.0,
+        ];
         FarLoads {
             force_on_b: in_world(force, scale),
-            torques: [in_world(a.torque, scale * pairs.range_m), in_world(b.torque, scale * pairs.range_m)],
+            torques: [
+                in_world(a.torque, scale * pairs.range_m),
+                in_world(b.torque, scale * pairs.range_m),
+            ],
         }
     }
 }
@@ -124,7 +140,11 @@ fn expand(
     order: usize,
 ) {
     for (place, member) in members.iter().enumerate() {
-        let (x, y, z) = (member.axis.dot(axes[0]), member.axis.dot(axes[1]), member.axis.dot(axes[2]));
+        let (x, y, z) = (
+            member.axis.dot(axes[0]),
+            member.axis.dot(axes[1]),
+            member.axis.dot(axes[2]),
+        );
         // Of −(x + iy). The even ones take the factor z, which leaves a polynomial in z².
         let (twice, z2) = ([x * x - y * y, x * y * 2.0], z * z);
         (powers[0], powers[1]) = ([z, Lanes::ZERO], [x * -1.0, y * -1.0]);
@@ -133,16 +153,24 @@ fn expand(
             powers[m] = [re * twice[0] - im * twice[1], re * twice[1] + im * twice[0]];
         }
         let (size, mut weight) = (member.radius_m * over_range, member.ampere_turns);
-        for (row, (moments, polynomials)) in moments[..order].iter_mut().zip(&LEGENDRE).enumerate() {
+        for (row, (moments, polynomials)) in moments[..order].iter_mut().zip(&LEGENDRE).enumerate()
+        {
             weight = weight * (size * size);
-            let columns = moments[..row_length(row, order)].iter_mut().zip(polynomials).zip(&*powers);
+            let columns = moments[..row_length(row, order)]
+                .iter_mut()
+                .zip(polynomials)
+                .zip(&*powers);
             for (m, ((moment, polynomial), power)) in columns.enumerate() {
                 let mut sum = Lanes::splat(polynomial[0]);
                 for coefficient in &polynomial[1..=(2 * row + 1 - m) / 2] {
                     sum = sum * z2 + *coefficient;
                 }
                 let part = [power[0] * (sum * weight), power[1] * (sum * weight)];
-                *moment = if place == 0 { part } else { [moment[0] + part[0], moment[1] + part[1]] };
+                *moment = if place == 0 {
+                    part
+                } else {
+                    [moment[0] + part[0], moment[1] + part[1]]
+                };
             }
         }
     }
@@ -157,14 +185,24 @@ fn respond(response: &mut Response, own: &Moments, other: &Moments, order: usize
         for m in 0..=k.min(2 * other_rows - 1) {
             let [mut re, mut im] = [Lanes::ZERO; 2];
             for other_row in m / 2..other_rows {
-                let (moment, factor) = (&other[other_row][m], SIGNED_FACTORIALS[m % 2][row + other_row]);
+                let (moment, factor) = (
+                    &other[other_row][m],
+                    SIGNED_FACTORIALS[m % 2][row + other_row],
+                );
                 (re, im) = (re + moment[0] * factor, im + moment[1] * factor);
             }
-            let ([same, above, below], [of_same, of_above, of_below, of_twist]) =
-                ([&moments[m], &moments[m + 1], &moments[m.saturating_sub(1)]], LADDER[row][m]);
-            let (above, below) =
-                ([above[0] * of_above, above[1] * of_above], [below[0] * of_below, below[1] * of_below]);
-            let Response { torque: [x, y, z], pull } = *response;
+            let ([same, above, below], [of_same, of_above, of_below, of_twist]) = (
+                [&moments[m], &moments[m + 1], &moments[m.saturating_sub(1)]],
+                LADDER[row][m],
+            );
+            let (above, below) = (
+                [above[0] * of_above, above[1] * of_above],
+                [below[0] * of_below, below[1] * of_below],
+            );
+            let Response {
+                torque: [x, y, z],
+                pull,
+            } = *response;
             *response = Response {
                 torque: [
                     x + im * (above[0] + below[0]) - re * (above[1] + below[1]),
@@ -178,7 +216,11 @@ fn respond(response: &mut Response, own: &Moments, other: &Moments, order: usize
 }
 
 const fn factorial(of: usize) -> f64 {
-    if of == 0 { 1.0 } else { of as f64 * factorial(of - 1) }
+    if of == 0 {
+        1.0
+    } else {
+        of as f64 * factorial(of - 1)
+    }
 }
 
 /// (l + k)! and its negative, by the sum of the two rows.
@@ -197,7 +239,11 @@ const LADDER: [[[f64; 4]; MAX_ORDER + 1]; MAX_ORDER] = {
     while index < MAX_ORDER * (MAX_ORDER + 1) {
         let (row, column) = (index % MAX_ORDER, index / MAX_ORDER);
         let (k, m) = (2.0 * row as f64 + 1.0, column as f64);
-        let (same, below) = if column == 0 { (k + 0.5, 0.0) } else { (2.0 * k + 1.0, k - m + 1.0) };
+        let (same, below) = if column == 0 {
+            (k + 0.5, 0.0)
+        } else {
+            (2.0 * k + 1.0, k - m + 1.0)
+        };
         table[row][column] = [same, if m < k { k + m + 1.0 } else { 0.0 }, below, 2.0 * m];
         index += 1;
     }
@@ -206,14 +252,18 @@ const LADDER: [[[f64; 4]; MAX_ORDER + 1]; MAX_ORDER] = {
 
 /// By row and m: the mth derivative of Pₗ over (l + m)!, times the row's binomial coefficient, in falling powers of z².
 const LEGENDRE: [[[f64; MAX_ORDER]; MAX_ORDER + 1]; MAX_ORDER] = {
-    let (mut table, mut binomial, mut row) = ([[[0.0; MAX_ORDER]; MAX_ORDER + 1]; MAX_ORDER], 1.0, 0);
+    let (mut table, mut binomial, mut row) =
+        ([[[0.0; MAX_ORDER]; MAX_ORDER + 1]; MAX_ORDER], 1.0, 0);
     while row < MAX_ORDER {
         binomial *= 0.5 / (row + 1) as f64 - 1.0;
         let (l, mut index) = (2 * row + 1, 0);
         while index < MAX_ORDER * (MAX_ORDER + 1) {
             let (m, term) = (index / MAX_ORDER, index % MAX_ORDER);
             if 2 * term + m <= l {
-                let below = factorial(term) * factorial(l - term) * factorial(l - 2 * term - m) * factorial(l + m);
+                let below = factorial(term)
+                    * factorial(l - term)
+                    * factorial(l - 2 * term - m)
+                    * factorial(l + m);
                 let size = binomial * factorial(2 * (l - term)) / (below * (1_u32 << l) as f64);
                 table[row][m][term] = if term % 2 == 0 { size } else { -size };
             }

@@ -9,7 +9,11 @@ pub const MAX_SINGLY: usize = 96;
 
 /// For each count of blocks.
 static DIRECTIONS: LazyLock<[Vec<Directions>; MAX_TABLED]> = LazyLock::new(|| {
-    std::array::from_fn(|last| (0..=last).map(|block| Nodes { blocks: last + 1 }.computed(block)).collect())
+    std::array::from_fn(|last| {
+        (0..=last)
+            .map(|block| Nodes { blocks: last + 1 }.computed(block))
+            .collect()
+    })
 });
 
 /// The cosines and the sines of one block's angles.
@@ -29,7 +33,10 @@ impl Nodes {
         while error > tolerance {
             // Several at a time, since a branch that depends on the pose is mispredicted.
             for _ in 0..6 {
-                (blocks, error) = (blocks + usize::from(error > tolerance), error * (gain_of_four * gain_of_four));
+                (blocks, error) = (
+                    blocks + usize::from(error > tolerance),
+                    error * (gain_of_four * gain_of_four),
+                );
             }
         }
         Self { blocks }
@@ -43,16 +50,27 @@ impl Nodes {
 
     #[inline(always)]
     pub fn directions(self, block: usize) -> Directions {
-        if self.blocks <= MAX_TABLED { DIRECTIONS[self.blocks - 1][block] } else { self.computed(block) }
+        if self.blocks <= MAX_TABLED {
+            DIRECTIONS[self.blocks - 1][block]
+        } else {
+            self.computed(block)
+        }
     }
 
     /// A block's lie an eighth of a turn apart.
     #[inline(never)]
     fn computed(self, block: usize) -> Directions {
-        let cosines = Lanes([1.0, HALF_ROOT, 0.0, -HALF_ROOT, -1.0, -HALF_ROOT, 0.0, HALF_ROOT]);
-        let sines = Lanes([0.0, HALF_ROOT, 1.0, HALF_ROOT, 0.0, -HALF_ROOT, -1.0, -HALF_ROOT]);
+        let cosines = Lanes([
+            1.0, HALF_ROOT, 0.0, -HALF_ROOT, -1.0, -HALF_ROOT, 0.0, HALF_ROOT,
+        ]);
+        let sines = Lanes([
+            0.0, HALF_ROOT, 1.0, HALF_ROOT, 0.0, -HALF_ROOT, -1.0, -HALF_ROOT,
+        ]);
         let (sine, cosine) = (self.spacing() * block as f64).sin_cos();
-        (cosines * cosine - sines * sine, sines * cosine + cosines * sine)
+        (
+            cosines * cosine - sines * sine,
+            sines * cosine + cosines * sine,
+        )
     }
 }
 
@@ -67,7 +85,8 @@ pub fn fewest_singly(gaps_over_radius: Lanes, digits: f64) -> Lanes {
 
 /// The cosine and the sine of each node's angle.
 pub fn singly(count: usize) -> &'static [[f64; 2]] {
-    static TABLES: [OnceLock<Vec<[f64; 2]>>; MAX_SINGLY + 1] = [const { OnceLock::new() }; MAX_SINGLY + 1];
+    static TABLES: [OnceLock<Vec<[f64; 2]>>; MAX_SINGLY + 1] =
+        [const { OnceLock::new() }; MAX_SINGLY + 1];
     let angles = (0..count).map(|node| TAU * node as f64 / count as f64);
     TABLES[count].get_or_init(|| angles.map(|angle| [angle.cos(), angle.sin()]).collect())
 }

@@ -66,7 +66,8 @@ impl Scales {
     /// A bound on the share by which a load changes if the coil misses its predicted place by `miss_m`, and its
     /// predicted tilt as it did. No other wire is nearer than `gap_m`.
     pub fn change_from_miss(&self, miss_m: f64, gap_m: f64) -> f64 {
-        self.tilt_miss_rad + (4.0 * miss_m + self.radius_m * self.tilt_miss_rad) / gap_m.max(f64::EPSILON)
+        self.tilt_miss_rad
+            + (4.0 * miss_m + self.radius_m * self.tilt_miss_rad) / gap_m.max(f64::EPSILON)
     }
 
     /// s² from its turning alone, however far away the other coil is.
@@ -81,19 +82,28 @@ impl Variation {
     pub fn between(a: &Scales, b: &Scales, relative: &Relative, step_s: f64) -> Self {
         let per_gap = 1.0 / relative.gap_m.max(f64::EPSILON);
         // With this distance the dipole formula roughly holds for near loops too.
-        let per_distance = 1.0 / Vec3::new(relative.range_m.max(f64::EPSILON), a.radius_m, b.radius_m).norm();
+        let per_distance =
+            1.0 / Vec3::new(relative.range_m.max(f64::EPSILON), a.radius_m, b.radius_m).norm();
         let change_per_m = per_gap + 3.0 * per_distance;
         let [per_rad_a, per_rad_b] = [a, b].map(|coil| 1.0 + coil.radius_m * per_gap);
-        let change = relative.travel_m * change_per_m + a.tilt_rad * per_rad_a + b.tilt_rad * per_rad_b;
-        let miss = relative.miss_m * change_per_m + a.tilt_miss_rad * per_rad_a + b.tilt_miss_rad * per_rad_b;
+        let change =
+            relative.travel_m * change_per_m + a.tilt_rad * per_rad_a + b.tilt_rad * per_rad_b;
+        let miss = relative.miss_m * change_per_m
+            + a.tilt_miss_rad * per_rad_a
+            + b.tilt_miss_rad * per_rad_b;
 
         // The second factor is for a small coil that lies beside the wire of a large one.
-        let field_per_moment = AXIAL_FIELD * per_distance.powi(3) * (1.0 + (a.radius_m - b.radius_m).abs() * per_gap);
-        let (field_at_a_t, field_at_b_t) = (field_per_moment * b.moment_a_m2, field_per_moment * a.moment_a_m2);
+        let field_per_moment =
+            AXIAL_FIELD * per_distance.powi(3) * (1.0 + (a.radius_m - b.radius_m).abs() * per_gap);
+        let (field_at_a_t, field_at_b_t) = (
+            field_per_moment * b.moment_a_m2,
+            field_per_moment * a.moment_a_m2,
+        );
         let strength_j = a.moment_a_m2 * field_at_a_t
             + a.susceptibility * field_at_a_t.powi(2)
             + b.susceptibility * field_at_b_t.powi(2);
-        let turning = |coil: &Scales| coil.angular_mobility * (1.0 + (coil.radius_m * per_gap).powi(2));
+        let turning =
+            |coil: &Scales| coil.angular_mobility * (1.0 + (coil.radius_m * per_gap).powi(2));
         let mobility = (a.mobility + b.mobility) * change_per_m.powi(2) + turning(a) + turning(b);
         Self {
             of_motion: change * change + 2.0 * miss,

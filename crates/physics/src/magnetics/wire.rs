@@ -60,8 +60,16 @@ impl<V: Vector> Wire<V> {
         let (round, b2) = (axis.across(offset), target.radius_m * target.radius_m);
         let harmonics = [
             [offset.inner(axis), first.inner(axis), second.inner(axis)],
-            [offset.inner(offset) + b2, first.inner(offset) * 2.0, second.inner(offset) * 2.0],
-            [b2 * axis.inner(target.axis), round.inner(second), round.inner(first) * -1.0],
+            [
+                offset.inner(offset) + b2,
+                first.inner(offset) * 2.0,
+                second.inner(offset) * 2.0,
+            ],
+            [
+                b2 * axis.inner(target.axis),
+                round.inner(second),
+                round.inner(first) * -1.0,
+            ],
         ];
         Self {
             axes: [axis, target.axis],
@@ -75,53 +83,104 @@ impl<V: Vector> Wire<V> {
     /// The force, the torque and the mutual inductance. `scale` is both coils' turns, times the angle between two nodes.
     #[inline(always)]
     pub fn coupling(&self, sums: &[V::Number; 8], scale: V::Number) -> (V, V, V::Number) {
-        let Self { axes, radii_squared, offset, arms, .. } = *self;
+        let Self {
+            axes,
+            radii_squared,
+            offset,
+            arms,
+            ..
+        } = *self;
         let along_wire = {
             #[inline(always)]
             |first: usize| arms.1 * sums[first] - arms.0 * sums[first + 1]
         };
-        let force =
-            along_wire(0).across(axes[0]) + along_wire(2).across(offset) - axes[1] * (radii_squared[1] * sums[6]);
+        let force = along_wire(0).across(axes[0]) + along_wire(2).across(offset)
+            - axes[1] * (radii_squared[1] * sums[6]);
         (force * scale, along_wire(4) * scale, sums[7] * scale)
     }
 }
 
 impl Integrand {
     #[inline(always)]
-    pub fn of_one(Wire { harmonics, radii_squared: [a2, b2], .. }: &Wire<Vec3>) -> Self {
+    pub fn of_one(
+        Wire {
+            harmonics,
+            radii_squared: [a2, b2],
+            ..
+        }: &Wire<Vec3>,
+    ) -> Self {
         let splat = {
             #[inline(always)]
-            |[mean, cosine, sine]: [f64; 3]| Harmonic([Lanes::splat(mean), Lanes::splat(cosine), Lanes::splat(sine)])
+            |[mean, cosine, sine]: [f64; 3]| {
+                Harmonic([Lanes::splat(mean), Lanes::splat(cosine), Lanes::splat(sine)])
+            }
         };
         let radii_squared = [Lanes::splat(*a2), Lanes::splat(*b2)];
-        Self { x: splat(harmonics[0]), range_squared: splat(harmonics[1]), sweep: splat(harmonics[2]), radii_squared }
+        Self {
+            x: splat(harmonics[0]),
+            range_squared: splat(harmonics[1]),
+            sweep: splat(harmonics[2]),
+            radii_squared,
+        }
     }
 
     #[inline(always)]
-    pub fn of_each(&Wire { harmonics: [x, range_squared, sweep], radii_squared, .. }: &Wire<Lanes3>) -> Self {
-        Self { x: Harmonic(x), range_squared: Harmonic(range_squared), sweep: Harmonic(sweep), radii_squared }
+    pub fn of_each(
+        &Wire {
+            harmonics: [x, range_squared, sweep],
+            radii_squared,
+            ..
+        }: &Wire<Lanes3>,
+    ) -> Self {
+        Self {
+            x: Harmonic(x),
+            range_squared: Harmonic(range_squared),
+            sweep: Harmonic(sweep),
+            radii_squared,
+        }
     }
 
     #[inline(always)]
-    pub fn sum(&self, steps: usize, directions_of: impl Fn(usize) -> Directions, reach: SeriesReach, sums: &mut Sums) {
+    pub fn sum(
+        &self,
+        steps: usize,
+        directions_of: impl Fn(usize) -> Directions,
+        reach: SeriesReach,
+        sums: &mut Sums,
+    ) {
         for first in (0..steps).step_by(STEPS_AT_ONCE) {
             // A `SmallVec` is 5 to 8% slower here.
             let mut all = ArrayVec::<Means, STEPS_AT_ONCE>::new();
             for step in first..steps.min(first + STEPS_AT_ONCE) {
                 let directions = directions_of(step);
-                all.push(Means::new(self.radii_squared[0], self.x.at(directions), self.range_squared.at(directions)));
+                all.push(Means::new(
+                    self.radii_squared[0],
+                    self.x.at(directions),
+                    self.range_squared.at(directions),
+                ));
             }
             let weight = Means::settle(&mut all, reach);
             for (step, means) in (first..).zip(&all) {
-                self.add(directions_of(step), means.field(self.radii_squared[0], weight), sums);
+                self.add(
+                    directions_of(step),
+                    means.field(self.radii_squared[0], weight),
+                    sums,
+                );
             }
         }
     }
 
     #[inline(always)]
     fn add(&self, directions @ (cosine, sine): Directions, field: LoopField, sums: &mut Sums) {
-        let (x_swing, range_swing) = (self.x.swing(directions), self.range_squared.swing(directions));
-        let LoopField { axial_t, radial_t_per_m: of_way, potential_t } = field;
+        let (x_swing, range_swing) = (
+            self.x.swing(directions),
+            self.range_squared.swing(directions),
+        );
+        let LoopField {
+            axial_t,
+            radial_t_per_m: of_way,
+            potential_t,
+        } = field;
         let of_axis = axial_t - of_way * (x_swing + self.x.0[0]);
         let outward = of_axis * x_swing + of_way * (range_swing * 0.5 + self.radii_squared[1]);
         let flux = potential_t * self.sweep.at(directions);

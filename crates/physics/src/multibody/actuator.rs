@@ -23,8 +23,13 @@ impl Axis {
 
     /// At rest, if its servo or its motor has a limit.
     pub(super) fn greatest_effort(&self) -> Option<f64> {
-        let of_motor = self.motor.map(|motor| motor.effort(motor.max_voltage_v, 0.0).abs());
-        of_motor.into_iter().chain(self.servo.max_effort).reduce(f64::min)
+        let of_motor = self
+            .motor
+            .map(|motor| motor.effort(motor.max_voltage_v, 0.0).abs());
+        of_motor
+            .into_iter()
+            .chain(self.servo.max_effort)
+            .reduce(f64::min)
     }
 }
 
@@ -66,7 +71,8 @@ fn within(value: f64, most: Option<f64>) -> f64 {
 
 impl Motor {
     fn effort(&self, voltage_v: f64, velocity: f64) -> f64 {
-        let current_a = (within(voltage_v, Some(self.max_voltage_v)) - self.constant * velocity) / self.resistance_ohm;
+        let current_a = (within(voltage_v, Some(self.max_voltage_v)) - self.constant * velocity)
+            / self.resistance_ohm;
         self.constant * within(current_a, self.max_current_a)
     }
 }

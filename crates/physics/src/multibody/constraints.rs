@@ -43,10 +43,19 @@ impl LoopKind {
 
 /// For each constraint in turn, the name of the loop or gear that it belongs to.
 pub(super) fn owners(linkage: &Linkage) -> impl Iterator<Item = &str> {
-    let loops = linkage.loops.iter().filter(|closure| closure.coupling.is_none());
-    let gears = linkage.gears.iter().filter(|gear| gear.rates.is_none()).map(|gear| gear.name.as_str());
+    let loops = linkage
+        .loops
+        .iter()
+        .filter(|closure| closure.coupling.is_none());
+    let gears = linkage
+        .gears
+        .iter()
+        .filter(|gear| gear.rates.is_none())
+        .map(|gear| gear.name.as_str());
     loops
-        .flat_map(|closure| std::iter::repeat_n(closure.name.as_str(), 3 + closure.kind.square_axes().len()))
+        .flat_map(|closure| {
+            std::iter::repeat_n(closure.name.as_str(), 3 + closure.kind.square_axes().len())
+        })
         .chain(gears)
 }
 
@@ -73,33 +82,70 @@ impl Constraints {
 
     pub fn measure(&mut self, linkage: &Linkage, layout: &Layout, now: &Kinematics) {
         self.rows.fill(0.0);
-        let mut slots = self.rows.chunks_exact_mut(self.dofs).zip(self.errors.iter_mut().zip(&mut self.biases));
-        for closure in linkage.loops.iter().filter(|closure| closure.coupling.is_none()) {
+        let mut slots = self
+            .rows
+            .chunks_exact_mut(self.dofs)
+            .zip(self.errors.iter_mut().zip(&mut self.biases));
+        for closure in linkage
+            .loops
+            .iter()
+            .filter(|closure| closure.coupling.is_none())
+        {
             let [a, b] = closure.ends.map(|end| end.frame(&now.links));
             let along = (0..3).map(|axis| {
-                let unit = Wrench { force: Vec3::ith(axis, 1.0), torque: Vec3::zeros() };
+                let unit = Wrench {
+                    force: Vec3::ith(axis, 1.0),
+                    torque: Vec3::zeros(),
+                };
                 (unit, (b.origin - a.origin)[axis], (b.bias - a.bias)[axis])
             });
             let about = closure.kind.square_axes().iter().map(|&(of_a, of_b)| {
                 let (u, v) = (a.axis(of_a), b.axis(of_b));
-                let (axis, axis_rate) = (v.cross(&u), b.omega.cross(&v).cross(&u) + v.cross(&a.omega.cross(&u)));
-                let bias = axis.dot(&(b.angular_bias - a.angular_bias)) + axis_rate.dot(&(b.omega - a.omega));
-                (Wrench { force: Vec3::zeros(), torque: axis }, u.dot(&v), bias)
+                let (axis, axis_rate) = (
+                    v.cross(&u),
+                    b.omega.cross(&v).cross(&u) + v.cross(&a.omega.cross(&u)),
+                );
+                let bias = axis.dot(&(b.angular_bias - a.angular_bias))
+                    + axis_rate.dot(&(b.omega - a.omega));
+                (
+                    Wrench {
+                        force: Vec3::zeros(),
+                        torque: axis,
+                    },
+                    u.dot(&v),
+                    bias,
+                )
             });
             for ((unit, error, bias), (row, slot)) in along.chain(about).zip(&mut slots) {
-                for (end, point, sign) in [(closure.ends[0], a.origin, -1.0), (closure.ends[1], b.origin, 1.0)] {
+                for (end, point, sign) in [
+                    (closure.ends[0], a.origin, -1.0),
+                    (closure.ends[1], b.origin, 1.0),
+                ] {
                     let load = (unit * sign).shifted(now.reference(layout, end.link.0) - point);
-                    let chain = std::iter::successors(layout.last_dof(end.link.0), |&dof| layout.dofs[dof].parent);
-                    chain.for_each(|dof| row[dof] += now.motions[dof].dot(&spatial(load.torque, load.force)));
+                    let chain = std::iter::successors(layout.last_dof(end.link.0), |&dof| {
+                        layout.dofs[dof].parent
+                    });
+                    chain.for_each(|dof| {
+                        row[dof] += now.motions[dof].dot(&spatial(load.torque, load.force))
+                    });
                 }
                 (*slot.0, *slot.1) = (error, bias);
             }
         }
-        for (gear, (row, (error, _))) in linkage.gears.iter().filter(|gear| gear.rates.is_none()).zip(slots) {
-            gear.terms
-                .iter()
-                .for_each(|&(axis, ratio)| layout.axis_dofs[axis].into_iter().for_each(|dof| row[dof] += ratio));
-            *error = gear.offset.map_or(0.0, |offset| combine(gear.terms.iter().copied(), &now.joints).0 - offset);
+        for (gear, (row, (error, _))) in linkage
+            .gears
+            .iter()
+            .filter(|gear| gear.rates.is_none())
+            .zip(slots)
+        {
+            gear.terms.iter().for_each(|&(axis, ratio)| {
+                layout.axis_dofs[axis]
+                    .into_iter()
+                    .for_each(|dof| row[dof] += ratio)
+            });
+            *error = gear.offset.map_or(0.0, |offset| {
+                combine(gear.terms.iter().copied(), &now.joints).0 - offset
+            });
         }
     }
 
@@ -108,20 +154,34 @@ impl Constraints {
         let count = self.errors.len();
         self.responses.copy_from_slice(&self.rows);
         self.responses.chunks_exact_mut(self.dofs).for_each(respond);
-        for (entries, row) in self.matrix.chunks_exact_mut(count).zip(self.rows.chunks_exact(self.dofs)) {
+        for (entries, row) in self
+            .matrix
+            .chunks_exact_mut(count)
+            .zip(self.rows.chunks_exact(self.dofs))
+        {
             entries
                 .iter_mut()
                 .zip(self.responses.chunks_exact(self.dofs))
                 .for_each(|(entry, response)| *entry = dot(row, response));
         }
-        let greatest = (0..count).map(|index| self.matrix[index * (count + 1)]).fold(0.0, f64::max);
+        let greatest = (0..count)
+            .map(|index| self.matrix[index * (count + 1)])
+            .fold(0.0, f64::max);
         // From the same order each time, or ties would make a step depend on those before it.
-        self.pivots.iter_mut().enumerate().for_each(|(index, pivot)| *pivot = index);
+        self.pivots
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, pivot)| *pivot = index);
         self.rank = 0;
         while self.rank < count {
             let diagonal = |place: usize| self.matrix[self.pivots[place] * (count + 1)];
-            let best = (self.rank..count)
-                .fold(self.rank, |best, place| if diagonal(place) > diagonal(best) { place } else { best });
+            let best = (self.rank..count).fold(self.rank, |best, place| {
+                if diagonal(place) > diagonal(best) {
+                    place
+                } else {
+                    best
+                }
+            });
             let size = diagonal(best);
             if size <= REDUNDANT * greatest || size.is_nan() {
                 break;
@@ -131,7 +191,8 @@ impl Constraints {
             for &row in rest {
                 let factor = self.matrix[row * count + pivot] / size;
                 rest.iter().for_each(|&column| {
-                    self.matrix[row * count + column] -= factor * self.matrix[pivot * count + column]
+                    self.matrix[row * count + column] -=
+                        factor * self.matrix[pivot * count + column]
                 });
                 self.matrix[row * count + pivot] = factor;
             }
@@ -147,8 +208,9 @@ impl Constraints {
                 .iter()
                 .map(|&column| self.matrix[row * count + column] * self.multipliers[column])
                 .sum();
-            self.multipliers[row] =
-                dot(&self.rows[row * self.dofs..][..self.dofs], values) + offset(self, row) - earlier;
+            self.multipliers[row] = dot(&self.rows[row * self.dofs..][..self.dofs], values)
+                + offset(self, row)
+                - earlier;
         }
         for (place, &row) in pivots.iter().enumerate().rev() {
             let later: f64 = pivots[place + 1..]
@@ -166,7 +228,9 @@ impl Constraints {
 
     /// How fast each error grows at these velocities.
     pub fn rates<'a>(&'a self, velocities: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
-        self.rows.chunks_exact(self.dofs).map(|row| dot(row, velocities))
+        self.rows
+            .chunks_exact(self.dofs)
+            .map(|row| dot(row, velocities))
     }
 }
 

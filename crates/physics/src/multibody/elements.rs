@@ -103,9 +103,15 @@ impl Attachment {
 
 /// Σ ratio·position, and its rate.
 #[inline]
-pub(super) fn combine(terms: impl Iterator<Item = (usize, f64)>, joints: &[JointState]) -> (f64, f64) {
+pub(super) fn combine(
+    terms: impl Iterator<Item = (usize, f64)>,
+    joints: &[JointState],
+) -> (f64, f64) {
     terms.fold((0.0, 0.0), |sum, (axis, ratio)| {
-        (sum.0 + ratio * joints[axis].position, sum.1 + ratio * joints[axis].velocity)
+        (
+            sum.0 + ratio * joints[axis].position,
+            sum.1 + ratio * joints[axis].velocity,
+        )
     })
 }
 
@@ -114,8 +120,14 @@ impl LineSpring {
     pub(super) fn load(&self, [a, b]: &[Frame; 2]) -> Wrench {
         let offset = b.origin - a.origin;
         let line = offset.try_normalize(0.0).unwrap_or_default();
-        let push = self.rates.force(offset.dot(&line) - self.rest_length_m, (b.velocity - a.velocity).dot(&line));
-        Wrench { force: line * push, torque: Vec3::zeros() }
+        let push = self.rates.force(
+            offset.dot(&line) - self.rest_length_m,
+            (b.velocity - a.velocity).dot(&line),
+        );
+        Wrench {
+            force: line * push,
+            torque: Vec3::zeros(),
+        }
     }
 }
 
@@ -128,9 +140,12 @@ impl Bushing {
 
     /// On the second end, about its origin.
     pub(crate) fn load(&self, ends @ [a, b]: &[Frame; 2]) -> Wrench {
-        let (offset, rate) =
-            (a.axes.tr_mul(&(b.origin - a.origin)), a.axes.tr_mul(&(b.velocity - a.velocity_at(b.origin))));
-        let force = a.axes * Vec3::from_fn(|axis, _| self.linear[axis].force(offset[axis], rate[axis]));
+        let (offset, rate) = (
+            a.axes.tr_mul(&(b.origin - a.origin)),
+            a.axes.tr_mul(&(b.velocity - a.velocity_at(b.origin))),
+        );
+        let force =
+            a.axes * Vec3::from_fn(|axis, _| self.linear[axis].force(offset[axis], rate[axis]));
         let (along_a, along_b, omega) = (a.axis(0), b.axis(0), b.omega - a.omega);
         let mut torque = Vec3::zeros();
         if self.swing != SpringDamper::default() {
@@ -139,7 +154,10 @@ impl Bushing {
         }
         if self.twist != SpringDamper::default() {
             let bisector = (along_a + along_b) / (1.0 + along_a.dot(&along_b));
-            torque += bisector * self.twist.force(Self::twist_rad(ends), bisector.dot(&omega));
+            torque += bisector
+                * self
+                    .twist
+                    .force(Self::twist_rad(ends), bisector.dot(&omega));
         }
         Wrench { force, torque }
     }
@@ -148,9 +166,23 @@ impl Bushing {
 impl Loop {
     pub(super) fn bushing(&self) -> Option<Bushing> {
         let Coupling { linear, angular } = self.coupling?;
-        let held_if = |is_held: bool| if is_held { angular } else { SpringDamper::default() };
-        let (twist, swing) = (held_if(self.kind == LoopKind::Fixed), held_if(self.kind != LoopKind::Ball));
-        Some(Bushing { ends: self.ends, linear: [linear; 3], twist, swing })
+        let held_if = |is_held: bool| {
+            if is_held {
+                angular
+            } else {
+                SpringDamper::default()
+            }
+        };
+        let (twist, swing) = (
+            held_if(self.kind == LoopKind::Fixed),
+            held_if(self.kind != LoopKind::Ball),
+        );
+        Some(Bushing {
+            ends: self.ends,
+            linear: [linear; 3],
+            twist,
+            swing,
+        })
     }
 }
 
@@ -162,16 +194,26 @@ impl Gear {
         self.terms
             .iter()
             .enumerate()
-            .map(move |(index, &(axis, ratio))| (axis, if index == last { ratio * factor } else { ratio }))
+            .map(move |(index, &(axis, ratio))| {
+                (axis, if index == last { ratio * factor } else { ratio })
+            })
     }
 
     /// The factor for the last term, and the greatest load.
     #[inline]
     pub(super) fn setting(&self, inputs: &[f64]) -> (f64, f64) {
-        let engaged = self.engaged_by.map_or(1.0, |input| inputs[input].clamp(0.0, 1.0));
-        let most = self.capacity.map_or(f64::INFINITY, |capacity| capacity * engaged);
-        let Some((input, factors)) = &self.shifted_by else { return (1.0, most) };
-        let chosen = (inputs[*input].round() as usize).checked_sub(1).and_then(|index| factors.get(index));
+        let engaged = self
+            .engaged_by
+            .map_or(1.0, |input| inputs[input].clamp(0.0, 1.0));
+        let most = self
+            .capacity
+            .map_or(f64::INFINITY, |capacity| capacity * engaged);
+        let Some((input, factors)) = &self.shifted_by else {
+            return (1.0, most);
+        };
+        let chosen = (inputs[*input].round() as usize)
+            .checked_sub(1)
+            .and_then(|index| factors.get(index));
         chosen.map_or((1.0, 0.0), |&factor| (factor, most))
     }
 }

@@ -11,7 +11,9 @@ use super::minimal::Minimal;
 use super::recursive::Recursive;
 use super::{Formalism, Frame, Freedom, JointState, LinkageState, Road};
 use crate::spatial::{rotation_vector_rate, shorten};
-use crate::{BodyState, LinkState, MassProperties, Mechanism, Pose, Quat, Vec3, Wrench, rotation_vector};
+use crate::{
+    BodyState, LinkState, MassProperties, Mechanism, Pose, Quat, Vec3, Wrench, rotation_vector,
+};
 use nalgebra::Rotation3;
 use std::ops::Range;
 
@@ -28,7 +30,10 @@ impl Solver {
         for tree in &layout.trees {
             match tree.formalism {
                 _ if values[tree.dofs.clone()].iter().all(|value| *value == 0.0) => {}
-                Formalism::Recursive => self.recursive.solve(tree.dofs.clone(), &layout.dofs, motions, values),
+                Formalism::Recursive => {
+                    self.recursive
+                        .solve(tree.dofs.clone(), &layout.dofs, motions, values)
+                }
                 _ => self.minimal.solve(tree.dofs.clone(), &layout.dofs, values),
             }
         }
@@ -62,11 +67,14 @@ impl Engine {
     pub fn new(mechanism: &Mechanism) -> Self {
         let (layout, linkage) = (Layout::new(mechanism), &mechanism.linkage);
         let (links, axes, dofs) = (mechanism.links.len(), linkage.axes.len(), layout.dofs.len());
-        let is_minimal =
-            |dof: usize| layout.trees[layout.links[layout.dofs[dof].link].tree].formalism != Formalism::Recursive;
+        let is_minimal = |dof: usize| {
+            layout.trees[layout.links[layout.dofs[dof].link].tree].formalism != Formalism::Recursive
+        };
         let mut motions = vec![Spatial::zeros(); dofs];
         for place in layout.links.iter().filter(|place| place.free.is_some()) {
-            (0..6).for_each(|index| motions[place.dofs.start + index] = Spatial::ith((index + 3) % 6, 1.0));
+            (0..6).for_each(|index| {
+                motions[place.dofs.start + index] = Spatial::ith((index + 3) % 6, 1.0)
+            });
         }
         let frames = vec![Frame::default(); links];
         Self {
@@ -77,7 +85,10 @@ impl Engine {
                 ideal: frames,
                 measured: vec![Freedom::default(); axes],
             },
-            forces: Forces { on_links: vec![Wrench::default(); links], on_axes: vec![0.0; axes] },
+            forces: Forces {
+                on_links: vec![Wrench::default(); links],
+                on_axes: vec![0.0; axes],
+            },
             solver: Solver {
                 inertias: vec![Inertia::default(); dofs],
                 minimal: Minimal::new(&layout.dofs, is_minimal),
@@ -119,7 +130,9 @@ impl Engine {
 
     /// What an axis turns about, in world axes and as last located. It is zero for a slide.
     pub(super) fn axis_turn(&self, axis: usize) -> Vec3 {
-        self.layout.axis_dofs[axis].map_or(self.now.measured[axis].turn, |dof| halves(&self.now.motions[dof]).0)
+        self.layout.axis_dofs[axis].map_or(self.now.measured[axis].turn, |dof| {
+            halves(&self.now.motions[dof]).0
+        })
     }
 
     /// Fills `y` from `state`, and locates it.
@@ -128,11 +141,15 @@ impl Engine {
         self.now.links[0] = Frame::from(&root);
         for (axis, joint) in state.linkage.joints.iter().enumerate() {
             y[axis] = joint.position;
-            self.axis_velocity(axis).into_iter().for_each(|index| y[index] = joint.velocity);
+            self.axis_velocity(axis)
+                .into_iter()
+                .for_each(|index| y[index] = joint.velocity);
         }
         let free = std::iter::once(&root).chain(&state.linkage.loose);
         for (tree, link) in self.layout.trees.iter().zip(free) {
-            let Some(first) = self.layout.links[tree.root.0].free else { continue };
+            let Some(first) = self.layout.links[tree.root.0].free else {
+                continue;
+            };
             set_three(y, first, link.pose.translation.vector);
             set_three(y, first + 3, rotation_vector(&link.pose.rotation));
             set_three(y, first_velocity + tree.dofs.start, link.velocity);
@@ -145,9 +162,15 @@ impl Engine {
     /// `y` must be the one last located.
     pub fn unpack(&self, y: &[f64], state: &mut BodyState) {
         state.linkage.joints.copy_from_slice(&self.now.joints);
-        state.linkage.strains.copy_from_slice(&y[self.velocities().end..self.state_size()]);
+        state
+            .linkage
+            .strains
+            .copy_from_slice(&y[self.velocities().end..self.state_size()]);
         for (index, tree) in self.layout.trees.iter().enumerate() {
-            let (Some(first), frame) = (self.layout.links[tree.root.0].free, &self.now.links[tree.root.0]) else {
+            let (Some(first), frame) = (
+                self.layout.links[tree.root.0].free,
+                &self.now.links[tree.root.0],
+            ) else {
                 continue;
             };
             let mut rotation = Quat::new(three(y, first + 3));
@@ -163,8 +186,11 @@ impl Engine {
             match index.checked_sub(1) {
                 Some(loose) => state.linkage.loose[loose] = link,
                 None => {
-                    (state.pose, state.velocity_world, state.angular_velocity_world) =
-                        (link.pose, link.velocity, link.omega)
+                    (
+                        state.pose,
+                        state.velocity_world,
+                        state.angular_velocity_world,
+                    ) = (link.pose, link.velocity, link.omega)
                 }
             }
         }
@@ -174,27 +200,55 @@ impl Engine {
     pub fn locate(&mut self, mechanism: &Mechanism, y: &[f64]) {
         let (layout, now, velocities) = (&self.layout, &mut self.now, &y[self.layout.positions..]);
         for ((joint, dof), &position) in now.joints.iter_mut().zip(&layout.axis_dofs).zip(y) {
-            *joint = JointState { position, velocity: dof.map_or(0.0, |dof| velocities[dof]) };
+            *joint = JointState {
+                position,
+                velocity: dof.map_or(0.0, |dof| velocities[dof]),
+            };
         }
         for (link, place) in layout.links.iter().enumerate() {
             if let Some(first) = place.free {
-                let (axes, origin) = (Rotation3::new(three(y, first + 3)).into_inner(), three(y, first));
-                let (velocity, omega) = (three(velocities, place.dofs.start), three(velocities, place.dofs.start + 3));
-                now.links[link] = Frame { axes, origin, velocity, omega, ..Frame::default() };
+                let (axes, origin) = (
+                    Rotation3::new(three(y, first + 3)).into_inner(),
+                    three(y, first),
+                );
+                let (velocity, omega) = (
+                    three(velocities, place.dofs.start),
+                    three(velocities, place.dofs.start + 3),
+                );
+                now.links[link] = Frame {
+                    axes,
+                    origin,
+                    velocity,
+                    omega,
+                    ..Frame::default()
+                };
             }
-            let Some(joint) = link.checked_sub(1).map(|index| &mechanism.linkage.joints[index]) else { continue };
+            let Some(joint) = link
+                .checked_sub(1)
+                .map(|index| &mechanism.linkage.joints[index])
+            else {
+                continue;
+            };
             let (parent, axes) = (now.links[joint.parent.0], joint.axes());
             if place.free.is_none() {
                 let reference = now.reference(layout, link);
-                now.links[link] = parent.through(joint, &now.joints[axes], |index, Freedom { slide, turn }, pivot| {
-                    now.motions[place.dofs.start + index] = spatial(turn, slide + (pivot - reference).cross(&turn));
-                });
+                now.links[link] = parent.through(
+                    joint,
+                    &now.joints[axes],
+                    |index, Freedom { slide, turn }, pivot| {
+                        now.motions[place.dofs.start + index] =
+                            spatial(turn, slide + (pivot - reference).cross(&turn));
+                    },
+                );
             } else if joint.coupling.is_some() {
                 let ideal = parent.through(joint, &now.joints[axes.clone()], |index, free, _| {
                     now.measured[axes.start + index] = free
                 });
                 let child = &now.links[link];
-                let (drift, spin) = (child.velocity - ideal.velocity_at(child.origin), child.omega - ideal.omega);
+                let (drift, spin) = (
+                    child.velocity - ideal.velocity_at(child.origin),
+                    child.omega - ideal.omega,
+                );
                 axes.for_each(|axis| {
                     now.joints[axis].velocity =
                         now.measured[axis].slide.dot(&drift) + now.measured[axis].turn.dot(&spin)
@@ -228,20 +282,34 @@ impl Engine {
         self.forces.clear();
         for (link, (frame, mass)) in self.now.links.iter().zip(&self.masses).enumerate() {
             let mut load = outside[link];
-            if self.layout.trees[self.layout.links[link].tree].formalism != Formalism::MinimalWithoutVelocityTerms {
+            if self.layout.trees[self.layout.links[link].tree].formalism
+                != Formalism::MinimalWithoutVelocityTerms
+            {
                 let (omega, alpha) = (&frame.omega, &frame.angular_bias);
-                load.force -=
-                    (frame.bias + alpha.cross(&mass.com_m) + omega.cross(&omega.cross(&mass.com_m))) * mass.mass_kg;
-                load.torque -= mass.inertia_kg_m2 * alpha + omega.cross(&(mass.inertia_kg_m2 * omega));
+                load.force -= (frame.bias
+                    + alpha.cross(&mass.com_m)
+                    + omega.cross(&omega.cross(&mass.com_m)))
+                    * mass.mass_kg;
+                load.torque -=
+                    mass.inertia_kg_m2 * alpha + omega.cross(&(mass.inertia_kg_m2 * omega));
             }
             self.forces.on_links[link] = load.shifted(-mass.com_m);
         }
-        self.forces.add_elements(&mechanism.linkage, state, &self.now, road, &y[velocities.end..], strain_rates);
+        self.forces.add_elements(
+            &mechanism.linkage,
+            state,
+            &self.now,
+            road,
+            &y[velocities.end..],
+            strain_rates,
+        );
         self.generalise(accelerations);
-        self.solver.solve(&self.layout, &self.now.motions, accelerations);
+        self.solver
+            .solve(&self.layout, &self.now.motions, accelerations);
         if !self.constraints.is_empty() {
             self.factor_constraints(mechanism);
-            self.constraints.enforce(accelerations, |constraints, row| constraints.biases[row]);
+            self.constraints
+                .enforce(accelerations, |constraints, row| constraints.biases[row]);
         }
     }
 
@@ -249,15 +317,26 @@ impl Engine {
     /// rotation vectors short. It leaves `y` to be located anew, and returns whether that may have changed.
     pub(crate) fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
         // Runge-Kutta keeps a gear's tie by itself, since that is linear.
-        let mut has_changed = mechanism.linkage.loops.iter().any(|closure| closure.coupling.is_none());
+        let mut has_changed = mechanism
+            .linkage
+            .loops
+            .iter()
+            .any(|closure| closure.coupling.is_none());
         if has_changed {
             self.locate(mechanism, y);
             self.weigh(mechanism);
             self.factor_constraints(mechanism);
             self.close_loops(mechanism, y);
-            self.constraints.enforce(&mut y[self.layout.positions..][..self.layout.dofs.len()], |_, _| 0.0);
+            self.constraints.enforce(
+                &mut y[self.layout.positions..][..self.layout.dofs.len()],
+                |_, _| 0.0,
+            );
         }
-        let free = self.layout.links.iter().filter_map(|place| Some(place.free? + 3));
+        let free = self
+            .layout
+            .links
+            .iter()
+            .filter_map(|place| Some(place.free? + 3));
         for first in mechanism.linkage.ball_axes().chain(free) {
             let before = three(y, first);
             shorten(&mut y[first..first + 3]);
@@ -273,7 +352,10 @@ impl Engine {
             let mut mass = link.mass.turned(&frame.axes);
             let linear = frame.velocity_at(frame.origin + mass.com_m) * mass.mass_kg;
             mass.com_m += frame.origin - point;
-            momentum += Wrench { force: linear, torque: mass.inertia_kg_m2 * frame.omega + mass.com_m.cross(&linear) };
+            momentum += Wrench {
+                force: linear,
+                torque: mass.inertia_kg_m2 * frame.omega + mass.com_m.cross(&linear),
+            };
             locked = locked.joined(&mass);
         }
         (momentum, locked)
@@ -281,21 +363,38 @@ impl Engine {
 
     /// Adds one rigid motion to every link: `velocity` at `point`, and `omega`.
     pub(crate) fn add_motion(&self, y: &mut [f64], point: Vec3, velocity: Vec3, omega: Vec3) {
-        for (place, frame) in self.layout.links.iter().zip(&self.now.links).filter(|(place, _)| place.free.is_some()) {
+        for (place, frame) in self
+            .layout
+            .links
+            .iter()
+            .zip(&self.now.links)
+            .filter(|(place, _)| place.free.is_some())
+        {
             let first = self.layout.positions + place.dofs.start;
-            set_three(y, first, frame.velocity + velocity + omega.cross(&(frame.origin - point)));
+            set_three(
+                y,
+                first,
+                frame.velocity + velocity + omega.cross(&(frame.origin - point)),
+            );
             set_three(y, first + 3, frame.omega + omega);
         }
     }
 
     /// One Newton step on the positions, with the constraints as last factored.
     pub(super) fn close_loops(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
-        let (mut correction, mut change) =
-            (std::mem::take(&mut self.correction), std::mem::take(&mut self.position_change));
+        let (mut correction, mut change) = (
+            std::mem::take(&mut self.correction),
+            std::mem::take(&mut self.position_change),
+        );
         correction.fill(0.0);
-        self.constraints.enforce(&mut correction, |constraints, row| constraints.errors[row]);
+        self.constraints
+            .enforce(&mut correction, |constraints, row| constraints.errors[row]);
         // Only an assembly that starts far off asks for more, and Newton's method would overshoot.
-        let scale = (0.5 / correction.iter().fold(0.0, |most, part| part.abs().max(most))).min(1.0);
+        let scale = (0.5
+            / correction
+                .iter()
+                .fold(0.0, |most, part| part.abs().max(most)))
+        .min(1.0);
         self.position_rates(
             mechanism,
             y,
@@ -303,7 +402,9 @@ impl Engine {
             |axis| self.layout.axis_dofs[axis].map_or(0.0, |dof| correction[dof]),
             &mut change,
         );
-        y.iter_mut().zip(&change).for_each(|(position, change)| *position += scale * change);
+        y.iter_mut()
+            .zip(&change)
+            .for_each(|(position, change)| *position += scale * change);
         (self.correction, self.position_change) = (correction, change);
     }
 
@@ -317,10 +418,16 @@ impl Engine {
     ) {
         (0..self.now.joints.len()).for_each(|axis| rates[axis] = of_axis(axis));
         for first in mechanism.linkage.ball_axes() {
-            set_three(rates, first, rotation_vector_rate(-three(y, first), three(rates, first)));
+            set_three(
+                rates,
+                first,
+                rotation_vector_rate(-three(y, first), three(rates, first)),
+            );
         }
         for tree in &self.layout.trees {
-            let Some(first) = self.layout.links[tree.root.0].free else { continue };
+            let Some(first) = self.layout.links[tree.root.0].free else {
+                continue;
+            };
             set_three(rates, first, three(velocities, tree.dofs.start));
             set_three(
                 rates,
@@ -336,8 +443,14 @@ impl Engine {
         let (dofs, motions, solver) = (&self.layout.dofs, &self.now.motions, &mut self.solver);
         for tree in &self.layout.trees {
             match tree.formalism {
-                Formalism::Recursive => solver.recursive.factor(tree.dofs.clone(), dofs, motions, &solver.inertias),
-                _ => solver.minimal.factor(tree.dofs.clone(), dofs, motions, &mut solver.inertias),
+                Formalism::Recursive => {
+                    solver
+                        .recursive
+                        .factor(tree.dofs.clone(), dofs, motions, &solver.inertias)
+                }
+                _ => solver
+                    .minimal
+                    .factor(tree.dofs.clone(), dofs, motions, &mut solver.inertias),
             }
         }
     }
@@ -346,7 +459,9 @@ impl Engine {
         for (index, (link, frame)) in mechanism.links.iter().zip(&self.now.links).enumerate() {
             let mass = link.mass.turned(&frame.axes);
             self.masses[index] = mass;
-            if let Some((last, others)) = self.solver.inertias[self.layout.links[index].dofs.clone()].split_last_mut() {
+            if let Some((last, others)) =
+                self.solver.inertias[self.layout.links[index].dofs.clone()].split_last_mut()
+            {
                 let com_m = mass.com_m + (frame.origin - self.now.reference(&self.layout, index));
                 *last = Inertia::new(&MassProperties { com_m, ..mass });
                 others.fill(Inertia::default());
@@ -358,14 +473,19 @@ impl Engine {
     pub(super) fn generalise(&mut self, forces: &mut [f64]) {
         self.branch_loads.fill(Spatial::zeros());
         for (link, load) in self.forces.on_links.iter().enumerate() {
-            let Some(dof) = self.layout.last_dof(link) else { continue };
-            let load = load.shifted(self.now.reference(&self.layout, link) - self.now.links[link].origin);
+            let Some(dof) = self.layout.last_dof(link) else {
+                continue;
+            };
+            let load =
+                load.shifted(self.now.reference(&self.layout, link) - self.now.links[link].origin);
             self.branch_loads[dof] = spatial(load.torque, load.force);
         }
         for (index, dof) in self.layout.dofs.iter().enumerate().rev() {
             let load = self.branch_loads[index];
             forces[index] = self.now.motions[index].dot(&load);
-            dof.parent.into_iter().for_each(|parent| self.branch_loads[parent] += load);
+            dof.parent
+                .into_iter()
+                .for_each(|parent| self.branch_loads[parent] += load);
         }
         for (dof, effort) in self.layout.axis_dofs.iter().zip(&self.forces.on_axes) {
             dof.iter().for_each(|&dof| forces[dof] += effort);
@@ -373,7 +493,9 @@ impl Engine {
     }
 
     pub(super) fn factor_constraints(&mut self, mechanism: &Mechanism) {
-        self.constraints.measure(&mechanism.linkage, &self.layout, &self.now);
-        self.constraints.factor(|values| self.solver.solve(&self.layout, &self.now.motions, values));
+        self.constraints
+            .measure(&mechanism.linkage, &self.layout, &self.now);
+        self.constraints
+            .factor(|values| self.solver.solve(&self.layout, &self.now.motions, values));
     }
 }

@@ -23,13 +23,17 @@ impl Reach {
     fn extend(&mut self, other: Self, length: f64) {
         self.mass += other.mass;
         self.first_moment += other.first_moment + other.mass * length;
-        self.second_moment += other.second_moment + (2.0 * other.first_moment + other.mass * length) * length;
+        self.second_moment +=
+            other.second_moment + (2.0 * other.first_moment + other.mass * length) * length;
     }
 }
 
 pub(super) fn slides(mechanism: &Mechanism) -> Vec<bool> {
     let of_joint = |joint: &super::Joint| match &joint.kind {
-        JointKind::Series(freedoms) => freedoms.iter().map(|Freedom { turn, .. }| *turn == Vec3::zeros()).collect(),
+        JointKind::Series(freedoms) => freedoms
+            .iter()
+            .map(|Freedom { turn, .. }| *turn == Vec3::zeros())
+            .collect(),
         _ => vec![false; joint.axes().len()],
     };
     mechanism.linkage.joints.iter().flat_map(of_joint).collect()
@@ -39,7 +43,10 @@ pub(super) fn slides(mechanism: &Mechanism) -> Vec<bool> {
 pub(crate) fn can_outgrow_its_gains(mechanism: &Mechanism) -> bool {
     let slides = slides(mechanism);
     let is_short = |[lower, upper]: [f64; 2]| lower.abs().max(upper.abs()) <= LONGEST_TRAVEL_M;
-    mechanism.linkage.named_axes().any(|(index, axis)| slides[index] && !axis.limits.is_some_and(is_short))
+    mechanism
+        .linkage
+        .named_axes()
+        .any(|(index, axis)| slides[index] && !axis.limits.is_some_and(is_short))
 }
 
 /// One per axis.
@@ -72,14 +79,23 @@ pub(super) fn heaviest(mechanism: &Mechanism) -> Vec<f64> {
     let mut inertias = vec![0.0; linkage.axes.len()];
     for (joint, branch) in linkage.joints.iter().zip(&branches[1..]) {
         for axis in joint.axes() {
-            inertias[axis] =
-                linkage.axes[axis].armature + if slides[axis] { branch.mass } else { branch.second_moment };
+            inertias[axis] = linkage.axes[axis].armature
+                + if slides[axis] {
+                    branch.mass
+                } else {
+                    branch.second_moment
+                };
         }
     }
     // A wheel drives the whole vehicle through its tyre.
     let mass_kg: f64 = mechanism.links.iter().map(|link| link.mass.mass_kg).sum();
     for tyre in &linkage.tyres {
-        let joint = tyre.hub.link.0.checked_sub(1).map(|index| &linkage.joints[index]);
+        let joint = tyre
+            .hub
+            .link
+            .0
+            .checked_sub(1)
+            .map(|index| &linkage.joints[index]);
         if let Some(axis) = joint.and_then(|joint| joint.axes().next_back()) {
             inertias[axis] += mass_kg * tyre.radius_m.powi(2);
         }
@@ -90,13 +106,23 @@ pub(super) fn heaviest(mechanism: &Mechanism) -> Vec<f64> {
 
 /// From each link's own reach, that of it and all beyond it.
 fn branches(linkage: &Linkage, slides: &[bool], mut reaches: Vec<Reach>) -> Vec<Reach> {
-    for (index, joint) in linkage.joints.iter().enumerate().rev().filter(|(_, joint)| joint.kind != JointKind::Floating)
+    for (index, joint) in linkage
+        .joints
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|(_, joint)| joint.kind != JointKind::Floating)
     {
         let mut length = joint.origin.translation.vector.norm();
-        for axis in joint.axes().filter(|&axis| slides[axis] && !linkage.axes[axis].is_modal()) {
+        for axis in joint
+            .axes()
+            .filter(|&axis| slides[axis] && !linkage.axes[axis].is_modal())
+        {
             length += linkage.axes[axis]
                 .limits
-                .map_or(ASSUMED_TRAVEL_M, |[lower, upper]| lower.abs().max(upper.abs()).min(LONGEST_TRAVEL_M));
+                .map_or(ASSUMED_TRAVEL_M, |[lower, upper]| {
+                    lower.abs().max(upper.abs()).min(LONGEST_TRAVEL_M)
+                });
         }
         let child = reaches[index + 1];
         reaches[joint.parent.0].extend(child, length);
@@ -111,8 +137,9 @@ pub(super) fn reflect_through_gears(linkage: &Linkage, inertias: &mut [f64], bef
         for gear in &linkage.gears {
             for &(axis, ratio) in &gear.terms {
                 let others = gear.terms.iter().filter(|other| other.1 != 0.0);
-                inertias[axis] =
-                    others.map(|other| before[other.0] * (ratio / other.1).powi(2)).fold(inertias[axis], f64::max);
+                inertias[axis] = others
+                    .map(|other| before[other.0] * (ratio / other.1).powi(2))
+                    .fold(inertias[axis], f64::max);
             }
         }
         if before == inertias {

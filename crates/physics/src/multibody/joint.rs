@@ -70,10 +70,18 @@ impl Frame {
                 }
             }
             JointKind::Ball => {
-                frame.axes *= Rotation3::new(Vec3::from_fn(|index, _| states[index].position)).into_inner();
+                frame.axes *=
+                    Rotation3::new(Vec3::from_fn(|index, _| states[index].position)).into_inner();
                 frame.spin(frame.axes * Vec3::from_fn(|index, _| states[index].velocity));
                 (0..3).for_each(|index| {
-                    found(index, Freedom { slide: Vec3::zeros(), turn: frame.axis(index) }, frame.origin)
+                    found(
+                        index,
+                        Freedom {
+                            slide: Vec3::zeros(),
+                            turn: frame.axis(index),
+                        },
+                        frame.origin,
+                    )
                 });
             }
             JointKind::Floating => {}

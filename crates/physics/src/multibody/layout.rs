@@ -14,12 +14,17 @@ pub(super) type Spatial = Vector6<f64>;
 
 #[inline]
 pub(super) fn spatial(angular: Vec3, linear: Vec3) -> Spatial {
-    Spatial::new(angular.x, angular.y, angular.z, linear.x, linear.y, linear.z)
+    Spatial::new(
+        angular.x, angular.y, angular.z, linear.x, linear.y, linear.z,
+    )
 }
 
 #[inline]
 pub(super) fn halves(vector: &Spatial) -> (Vec3, Vec3) {
-    (Vec3::new(vector[0], vector[1], vector[2]), Vec3::new(vector[3], vector[4], vector[5]))
+    (
+        Vec3::new(vector[0], vector[1], vector[2]),
+        Vec3::new(vector[3], vector[4], vector[5]),
+    )
 }
 
 /// About a tree's reference point, where inertias simply add.
@@ -105,20 +110,36 @@ pub fn subsystems(mechanism: &Mechanism) -> Vec<Subsystem> {
 impl Layout {
     pub fn new(mechanism: &Mechanism) -> Self {
         let linkage = &mechanism.linkage;
-        let (mut members, mut links) = (vec![vec![0]], vec![LinkPlace::default(); mechanism.links.len()]);
+        let (mut members, mut links) = (
+            vec![vec![0]],
+            vec![LinkPlace::default(); mechanism.links.len()],
+        );
         for (joint, link) in linkage.joints.iter().zip(1..) {
-            links[link].tree = if joint.is_loose() { members.len() } else { links[joint.parent.0].tree };
+            links[link].tree = if joint.is_loose() {
+                members.len()
+            } else {
+                links[joint.parent.0].tree
+            };
             members.resize(members.len().max(links[link].tree + 1), Vec::new());
             members[links[link].tree].push(link);
         }
         let axes = linkage.axes.len();
-        let mut layout =
-            Self { trees: Vec::new(), links, dofs: Vec::new(), axis_dofs: vec![None; axes], positions: axes };
+        let mut layout = Self {
+            trees: Vec::new(),
+            links,
+            dofs: Vec::new(),
+            axis_dofs: vec![None; axes],
+            positions: axes,
+        };
         for tree in members {
             let first = layout.dofs.len();
-            tree.iter().for_each(|&link| layout.add_link(mechanism, link));
+            tree.iter()
+                .for_each(|&link| layout.add_link(mechanism, link));
             let dofs = first..layout.dofs.len();
-            let is_shallow = layout.dofs[first..].iter().map(|dof| dof.depth).sum::<usize>()
+            let is_shallow = layout.dofs[first..]
+                .iter()
+                .map(|dof| dof.depth)
+                .sum::<usize>()
                 <= MINIMAL_UP_TO_MEAN_DEPTH * dofs.len();
             let formalism = match linkage.formalisms.get(tree[0]).copied().unwrap_or_default() {
                 Formalism::Auto if is_shallow => Formalism::Minimal,
@@ -138,10 +159,22 @@ impl Layout {
     fn add_link(&mut self, mechanism: &Mechanism, link: usize) {
         let first = self.dofs.len();
         let add = |dofs: &mut Vec<Dof>, above: Option<usize>, armature: f64| {
-            let parent = if dofs.len() == first { above } else { Some(dofs.len() - 1) };
-            dofs.push(Dof { parent, link, depth: parent.map_or(0, |parent| dofs[parent].depth + 1), armature });
+            let parent = if dofs.len() == first {
+                above
+            } else {
+                Some(dofs.len() - 1)
+            };
+            dofs.push(Dof {
+                parent,
+                link,
+                depth: parent.map_or(0, |parent| dofs[parent].depth + 1),
+                armature,
+            });
         };
-        match link.checked_sub(1).map(|index| &mechanism.linkage.joints[index]) {
+        match link
+            .checked_sub(1)
+            .map(|index| &mechanism.linkage.joints[index])
+        {
             None if mechanism.fixed => {}
             Some(joint) if !joint.is_loose() => {
                 let above = self.last_dof(joint.parent.0);

@@ -1,6 +1,8 @@
 //! Joints, and all that acts between the links of one body.
 
-use super::{Axis, Bushing, Drive, Gear, Joint, JointKind, JointSpring, JointState, LineSpring, Loop, Tyre};
+use super::{
+    Axis, Bushing, Drive, Gear, Joint, JointKind, JointSpring, JointState, LineSpring, Loop, Tyre,
+};
 use crate::{LinkId, LinkState, Pose};
 use serde::{Deserialize, Serialize};
 
@@ -64,13 +66,19 @@ fn default_tolerance() -> f64 {
 
 impl Stepping {
     pub(crate) fn longest_step_s(&self, is_driven: bool) -> f64 {
-        if is_driven { self.driven_step_s } else { self.planned_step_s }
+        if is_driven {
+            self.driven_step_s
+        } else {
+            self.planned_step_s
+        }
     }
 
     /// The fewest that a tick takes, with the fastest link turning at `spin_rad_s`.
     pub fn substeps(&self, tick_s: f64, is_driven: bool, spin_rad_s: f64) -> f64 {
         // The allowance keeps rounding from adding a step.
-        (tick_s * (1.0 / self.longest_step_s(is_driven)).max(spin_rad_s / self.max_turn_rad) - 1e-9).ceil().max(1.0)
+        (tick_s * (1.0 / self.longest_step_s(is_driven)).max(spin_rad_s / self.max_turn_rad) - 1e-9)
+            .ceil()
+            .max(1.0)
     }
 }
 
@@ -102,21 +110,43 @@ pub struct LinkageState {
 impl Linkage {
     /// The joint and its axes go last, so its child must be the next link.
     pub fn add_joint(&mut self, name: &str, parent: LinkId, origin: Pose, kind: JointKind) {
-        let joint = Joint { name: name.into(), parent, origin, kind, first_axis: self.axes.len(), coupling: None };
+        let joint = Joint {
+            name: name.into(),
+            parent,
+            origin,
+            kind,
+            first_axis: self.axes.len(),
+            coupling: None,
+        };
         let axes = joint.axes();
-        let own_name = |number: usize| if axes.len() == 1 { name.into() } else { format!("{name}/{number}") };
-        self.axes.extend((1..=axes.len()).map(|number| Axis { name: own_name(number), ..Axis::default() }));
+        let own_name = |number: usize| {
+            if axes.len() == 1 {
+                name.into()
+            } else {
+                format!("{name}/{number}")
+            }
+        };
+        self.axes.extend((1..=axes.len()).map(|number| Axis {
+            name: own_name(number),
+            ..Axis::default()
+        }));
         self.joints.push(joint);
     }
 
     /// The axes that are shown and can be driven, each with its index.
     pub fn named_axes(&self) -> impl Iterator<Item = (usize, &Axis)> + Clone {
-        self.axes.iter().enumerate().filter(|(_, axis)| !axis.is_modal())
+        self.axes
+            .iter()
+            .enumerate()
+            .filter(|(_, axis)| !axis.is_modal())
     }
 
     /// Where each ball joint's three axes begin.
     pub fn ball_axes(&self) -> impl Iterator<Item = usize> {
-        self.joints.iter().filter(|joint| matches!(joint.kind, JointKind::Ball)).map(|joint| joint.first_axis)
+        self.joints
+            .iter()
+            .filter(|joint| matches!(joint.kind, JointKind::Ball))
+            .map(|joint| joint.first_axis)
     }
 
     /// Whether `link` is `ancestor`, or lies beyond it in the tree.

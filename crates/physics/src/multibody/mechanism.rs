@@ -45,18 +45,42 @@ impl Link {
     /// A bound on how far its shapes reach from its centre of mass; `None` if it has none.
     pub fn reach_m(&self) -> Option<f64> {
         let reach = |shape: &Collider| {
-            (shape.link_from_shape.translation.vector - self.mass.com_m).norm() + shape.shape.bounding_radius()
+            (shape.link_from_shape.translation.vector - self.mass.com_m).norm()
+                + shape.shape.bounding_radius()
         };
-        self.colliders.iter().filter(|own| own.shape != Shape::Plane).map(reach).reduce(f64::max)
+        self.colliders
+            .iter()
+            .filter(|own| own.shape != Shape::Plane)
+            .map(reach)
+            .reduce(f64::max)
     }
 }
 
 impl BodyState {
     /// Like `clone_from`, but it keeps its own room.
     pub fn copy_from(&mut self, other: &Self) {
-        let Self { pose, velocity_world, angular_velocity_world, accel_world, linkage, fans, wheels } = other;
-        let (LinkageState { joints, drives, loose, inputs, strains }, FanState { speeds_rad_s, openings }) =
-            (linkage, fans);
+        let Self {
+            pose,
+            velocity_world,
+            angular_velocity_world,
+            accel_world,
+            linkage,
+            fans,
+            wheels,
+        } = other;
+        let (
+            LinkageState {
+                joints,
+                drives,
+                loose,
+                inputs,
+                strains,
+            },
+            FanState {
+                speeds_rad_s,
+                openings,
+            },
+        ) = (linkage, fans);
         (self.pose, self.velocity_world) = (*pose, *velocity_world);
         (self.angular_velocity_world, self.accel_world) = (*angular_velocity_world, *accel_world);
         self.linkage.joints.clone_from(joints);
@@ -81,24 +105,44 @@ impl BodyState {
 
     #[inline]
     pub fn body_rate(&self) -> Vec3 {
-        self.pose.rotation.inverse_transform_vector(&self.angular_velocity_world)
+        self.pose
+            .rotation
+            .inverse_transform_vector(&self.angular_velocity_world)
     }
 
     /// Puts the root link there, and carries the loose links along.
     pub fn place(&mut self, root: LinkState) {
-        let (before, turn) = (self.root(), root.pose.rotation * self.pose.rotation.inverse());
+        let (before, turn) = (
+            self.root(),
+            root.pose.rotation * self.pose.rotation.inverse(),
+        );
         for link in &mut self.linkage.loose {
             let root_from_link = before.pose.inverse() * link.pose;
-            let (was, is) = (before.carried(&root_from_link), root.carried(&root_from_link));
-            let (velocity, omega) = (turn * (link.velocity - was.velocity), turn * (link.omega - was.omega));
-            *link = LinkState { pose: is.pose, velocity: is.velocity + velocity, omega: is.omega + omega };
+            let (was, is) = (
+                before.carried(&root_from_link),
+                root.carried(&root_from_link),
+            );
+            let (velocity, omega) = (
+                turn * (link.velocity - was.velocity),
+                turn * (link.omega - was.omega),
+            );
+            *link = LinkState {
+                pose: is.pose,
+                velocity: is.velocity + velocity,
+                omega: is.omega + omega,
+            };
         }
-        (self.pose, self.velocity_world, self.angular_velocity_world) = (root.pose, root.velocity, root.omega);
+        (self.pose, self.velocity_world, self.angular_velocity_world) =
+            (root.pose, root.velocity, root.omega);
     }
 
     #[inline]
     pub fn root(&self) -> LinkState {
-        LinkState { pose: self.pose, velocity: self.velocity_world, omega: self.angular_velocity_world }
+        LinkState {
+            pose: self.pose,
+            velocity: self.velocity_world,
+            omega: self.angular_velocity_world,
+        }
     }
 }
 
@@ -130,7 +174,10 @@ impl Mechanism {
         if self.is_immovable() {
             f64::INFINITY
         } else {
-            self.links[usize::from(self.fixed)..].iter().map(|link| link.mass.mass_kg).sum()
+            self.links[usize::from(self.fixed)..]
+                .iter()
+                .map(|link| link.mass.mass_kg)
+                .sum()
         }
     }
 
@@ -153,18 +200,35 @@ impl Mechanism {
     /// Its collision shapes, in the world.
     pub fn shapes(&self, state: &BodyState) -> Vec<Placed<'_>> {
         let links = self.links.iter().zip(self.link_states(state));
-        links.flat_map(|(link, now)| link.colliders.iter().map(move |shape| shape.placed(&Frame::from(&now)))).collect()
+        links
+            .flat_map(|(link, now)| {
+                link.colliders
+                    .iter()
+                    .map(move |shape| shape.placed(&Frame::from(&now)))
+            })
+            .collect()
     }
 
     /// For each two shapes of which one can move and that overlap as they stand: the depth, and their surfaces.
-    pub fn overlaps(&self, state: &BodyState, other: &Self, other_state: &BodyState) -> Vec<(f64, [usize; 2])> {
+    pub fn overlaps(
+        &self,
+        state: &BodyState,
+        other: &Self,
+        other_state: &BodyState,
+    ) -> Vec<(f64, [usize; 2])> {
         let [own, others] = [(self, state), (other, other_state)].map(|(body, state)| {
             let links = body.links.iter().enumerate();
-            let facts = links.flat_map(|(link, own)| own.colliders.iter().map(move |own| (LinkId(link), own)));
+            let facts = links
+                .flat_map(|(link, own)| own.colliders.iter().map(move |own| (LinkId(link), own)));
             Vec::from_iter(body.shapes(state).into_iter().zip(facts))
         });
-        let (mut manifold, pairs) = (Manifold::default(), own.iter().flat_map(|a| others.iter().map(move |b| (a, b))));
-        let moving = pairs.filter(|(a, b)| !(self.is_still(a.1.0) && other.is_still(b.1.0)) && a.1.1.meets(b.1.1));
+        let (mut manifold, pairs) = (
+            Manifold::default(),
+            own.iter().flat_map(|a| others.iter().map(move |b| (a, b))),
+        );
+        let moving = pairs.filter(|(a, b)| {
+            !(self.is_still(a.1.0) && other.is_still(b.1.0)) && a.1.1.meets(b.1.1)
+        });
         moving
             .map(|(a, b)| (manifold.find(&a.0, &b.0), [a.1.1.surface, b.1.1.surface]))
             .filter(|own| own.0 > 0.0)
@@ -174,8 +238,15 @@ impl Mechanism {
     /// Puts each loose link where its joint's values say, moving with its parent.
     pub fn place_loose_links(&self, state: &mut BodyState) {
         state.linkage.loose.clear();
-        let links = self.link_states(state).into_iter().skip(1).zip(&self.linkage.joints);
-        state.linkage.loose = links.filter(|(_, joint)| joint.is_loose()).map(|(link, _)| link).collect();
+        let links = self
+            .link_states(state)
+            .into_iter()
+            .skip(1)
+            .zip(&self.linkage.joints);
+        state.linkage.loose = links
+            .filter(|(_, joint)| joint.is_loose())
+            .map(|(link, _)| link)
+            .collect();
     }
 
     /// Of all the links as they stand, in the root link's frame.

@@ -22,26 +22,44 @@ impl Minimal {
         for (index, dof) in dofs.iter().enumerate() {
             starts.push(columns.len());
             if is_used(index) {
-                dof.parent
-                    .into_iter()
-                    .for_each(|parent| columns.extend_from_within(starts[parent]..starts[parent] + dof.depth));
+                dof.parent.into_iter().for_each(|parent| {
+                    columns.extend_from_within(starts[parent]..starts[parent] + dof.depth)
+                });
                 columns.push(index);
             }
         }
-        Self { rows: vec![0.0; columns.len()], starts, columns, inverse_pivots: vec![0.0; dofs.len()] }
+        Self {
+            rows: vec![0.0; columns.len()],
+            starts,
+            columns,
+            inverse_pivots: vec![0.0; dofs.len()],
+        }
     }
 
     /// Leaves each of `inertias` as that of the whole branch.
-    pub fn factor(&mut self, tree: Range<usize>, dofs: &[Dof], motions: &[Spatial], inertias: &mut [Inertia]) {
+    pub fn factor(
+        &mut self,
+        tree: Range<usize>,
+        dofs: &[Dof],
+        motions: &[Spatial],
+        inertias: &mut [Inertia],
+    ) {
         for index in tree.clone().rev() {
             let (dof, inertia) = (&dofs[index], inertias[index]);
-            let (momentum, row) =
-                (inertia.momentum(&motions[index]), self.starts[index]..=self.starts[index] + dof.depth);
-            for (entry, &column) in self.rows[row.clone()].iter_mut().zip(&self.columns[row.clone()]) {
+            let (momentum, row) = (
+                inertia.momentum(&motions[index]),
+                self.starts[index]..=self.starts[index] + dof.depth,
+            );
+            for (entry, &column) in self.rows[row.clone()]
+                .iter_mut()
+                .zip(&self.columns[row.clone()])
+            {
                 *entry = motions[column].dot(&momentum);
             }
             self.rows[*row.end()] += dof.armature;
-            dof.parent.into_iter().for_each(|parent| inertias[parent].add(&inertia));
+            dof.parent
+                .into_iter()
+                .for_each(|parent| inertias[parent].add(&inertia));
         }
         for index in tree.rev() {
             let (start, depth) = (self.starts[index], dofs[index].depth);
@@ -49,8 +67,14 @@ impl Minimal {
             let inverse_pivot = 1.0 / row[depth];
             self.inverse_pivots[index] = inverse_pivot;
             for level in (0..depth).rev() {
-                let (factor, other) = (row[level] * inverse_pivot, self.starts[self.columns[start + level]]);
-                above[other..=other + level].iter_mut().zip(&*row).for_each(|(entry, own)| *entry -= factor * own);
+                let (factor, other) = (
+                    row[level] * inverse_pivot,
+                    self.starts[self.columns[start + level]],
+                );
+                above[other..=other + level]
+                    .iter_mut()
+                    .zip(&*row)
+                    .for_each(|(entry, own)| *entry -= factor * own);
                 row[level] = factor;
             }
         }
@@ -60,14 +84,18 @@ impl Minimal {
     pub fn solve(&self, tree: Range<usize>, dofs: &[Dof], values: &mut [f64]) {
         let row = |index: usize| {
             let entries = self.starts[index]..self.starts[index] + dofs[index].depth;
-            self.rows[entries.clone()].iter().zip(&self.columns[entries])
+            self.rows[entries.clone()]
+                .iter()
+                .zip(&self.columns[entries])
         };
         for index in tree.clone().rev() {
             let own = values[index];
             row(index).for_each(|(factor, &column)| values[column] -= factor * own);
         }
         for index in tree {
-            let above: f64 = row(index).map(|(factor, &column)| factor * values[column]).sum();
+            let above: f64 = row(index)
+                .map(|(factor, &column)| factor * values[column])
+                .sum();
             values[index] = values[index] * self.inverse_pivots[index] - above;
         }
     }

@@ -29,7 +29,9 @@ mod tyre;
 pub use crate::frame::Frame;
 pub use crate::link::JointState;
 pub use actuator::{Axis, Drive, DriveMode, Motor};
-pub use elements::{Attachment, Bushing, Coupling, Gear, JointSpring, LineSpring, Loop, LoopKind, SpringDamper};
+pub use elements::{
+    Attachment, Bushing, Coupling, Gear, JointSpring, LineSpring, Loop, LoopKind, SpringDamper,
+};
 pub use engine::Engine;
 pub use flexible::{Mode, add_modes};
 pub(crate) use heaviest::can_outgrow_its_gains;

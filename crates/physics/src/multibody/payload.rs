@@ -40,37 +40,70 @@ pub(crate) struct AxisLoads {
 impl AxisLoads {
     pub fn new(mechanism: &Mechanism) -> Self {
         let zeros = vec![0.0; mechanism.linkage.axes.len()];
-        Self { inertias: zeros.clone(), scratch: zeros, branches: vec![Default::default(); mechanism.links.len()] }
+        Self {
+            inertias: zeros.clone(),
+            scratch: zeros,
+            branches: vec![Default::default(); mechanism.links.len()],
+        }
     }
 
     /// In the pose last located, with all other joints locked. `grips` are sorted by payload.
-    pub fn measure(&mut self, mechanism: &Mechanism, engine: &Engine, payloads: &[Payload], grips: &[Grip]) {
+    pub fn measure(
+        &mut self,
+        mechanism: &Mechanism,
+        engine: &Engine,
+        payloads: &[Payload],
+        grips: &[Grip],
+    ) {
         let linkage = &mechanism.linkage;
-        for ((branch, link), frame) in self.branches.iter_mut().zip(&mechanism.links).zip(engine.links()) {
+        for ((branch, link), frame) in self
+            .branches
+            .iter_mut()
+            .zip(&mechanism.links)
+            .zip(engine.links())
+        {
             *branch = frame.mass_in_world(&link.mass);
         }
         for (index, joint) in linkage.joints.iter().enumerate().rev() {
-            self.branches[joint.parent.0] = self.branches[joint.parent.0].joined(&self.branches[index + 1]);
+            self.branches[joint.parent.0] =
+                self.branches[joint.parent.0].joined(&self.branches[index + 1]);
         }
         for (joint, child) in linkage.joints.iter().zip(1..) {
             let pivot = engine.links()[child].origin;
             for axis in joint.axes() {
                 let turn = engine.axis_turn(axis);
                 let inertia_of = |mass: &MassProperties| {
-                    if turn == Vec3::zeros() { mass.mass_kg } else { turn.dot(&(mass.inertia_about(pivot) * turn)) }
+                    if turn == Vec3::zeros() {
+                        mass.mass_kg
+                    } else {
+                        turn.dot(&(mass.inertia_about(pivot) * turn))
+                    }
                 };
-                let mut outer = Side { inertia: inertia_of(&self.branches[child]), is_anchored: false };
-                let mut inner = Side { inertia: inertia_of(&self.branches[0]) - outer.inertia, is_anchored: false };
+                let mut outer = Side {
+                    inertia: inertia_of(&self.branches[child]),
+                    is_anchored: false,
+                };
+                let mut inner = Side {
+                    inertia: inertia_of(&self.branches[0]) - outer.inertia,
+                    is_anchored: false,
+                };
                 for of_one_payload in grips.chunk_by(|a, b| a.payload == b.payload) {
                     let payload = &payloads[of_one_payload[0].payload];
                     for (side, is_outer) in [(&mut outer, true), (&mut inner, false)] {
-                        if of_one_payload.iter().any(|grip| moves(linkage, LinkId(child), grip.link) == is_outer) {
+                        if of_one_payload
+                            .iter()
+                            .any(|grip| moves(linkage, LinkId(child), grip.link) == is_outer)
+                        {
                             side.inertia += inertia_of(&payload.mass);
                             side.is_anchored |= payload.is_anchored;
                         }
                     }
                 }
-                let moved = if mechanism.fixed { outer.inertia } else { lighter(&outer, &inner) };
+                let moved = if mechanism.fixed {
+                    outer.inertia
+                } else {
+                    lighter(&outer, &inner)
+                };
                 self.inertias[axis] = linkage.axes[axis].armature + moved;
             }
         }
@@ -93,6 +126,9 @@ fn moves(linkage: &Linkage, child: LinkId, link: LinkId) -> bool {
     let through = |near: LinkId, far: LinkId| {
         linkage.carries(child, near) && linkage.carries(far, link) && !linkage.carries(far, near)
     };
-    let mut loop_ends = linkage.loops.iter().map(|closure| closure.ends.map(|end| end.link));
+    let mut loop_ends = linkage
+        .loops
+        .iter()
+        .map(|closure| closure.ends.map(|end| end.link));
     linkage.carries(child, link) || loop_ends.any(|[a, b]| through(a, b) || through(b, a))
 }

@@ -16,11 +16,23 @@ pub struct Given {
 }
 
 /// `state` has the root's motion and the joints' values. Returns how far assembly had to move a given value.
-pub fn prepare(mechanism: &mut Mechanism, state: &mut BodyState, given: &[Given]) -> Result<f64, Unfit> {
+pub fn prepare(
+    mechanism: &mut Mechanism,
+    state: &mut BodyState,
+    given: &[Given],
+) -> Result<f64, Unfit> {
     state.linkage.strains = vec![0.0; mechanism.linkage.strain_count()];
     let mut ideal = mechanism.clone();
-    ideal.linkage.joints.iter_mut().for_each(|joint| joint.coupling = None);
-    ideal.linkage.loops.iter_mut().for_each(|closure| closure.coupling = None);
+    ideal
+        .linkage
+        .joints
+        .iter_mut()
+        .for_each(|joint| joint.coupling = None);
+    ideal
+        .linkage
+        .loops
+        .iter_mut()
+        .for_each(|closure| closure.coupling = None);
     ideal
         .linkage
         .gears
@@ -36,11 +48,20 @@ pub fn prepare(mechanism: &mut Mechanism, state: &mut BodyState, given: &[Given]
         axis.servo.is_planned = drive.mode != DriveMode::Free;
     }
     for gear in linkage.gears.iter_mut().filter(|gear| gear.rates.is_none()) {
-        gear.offset.get_or_insert(combine(gear.terms.iter().copied(), &state.linkage.joints).0);
+        gear.offset
+            .get_or_insert(combine(gear.terms.iter().copied(), &state.linkage.joints).0);
         // A coupling's axis is not a degree of freedom that could be constrained.
-        let is_measured =
-            |axis: usize| linkage.joints.iter().any(|joint| joint.coupling.is_some() && joint.axes().contains(&axis));
-        gear.rates = gear.terms.iter().any(|term| is_measured(term.0)).then(SpringDamper::default);
+        let is_measured = |axis: usize| {
+            linkage
+                .joints
+                .iter()
+                .any(|joint| joint.coupling.is_some() && joint.axes().contains(&axis))
+        };
+        gear.rates = gear
+            .terms
+            .iter()
+            .any(|term| is_measured(term.0))
+            .then(SpringDamper::default);
     }
     Tuner::new(mechanism, state)?.tune(mechanism);
     Ok(moved)
@@ -75,13 +96,21 @@ fn assemble(mechanism: &Mechanism, state: &mut BodyState, given: &[Given]) -> Re
             .zip(given)
             .filter(|(_, given)| !is_held(given))
             .for_each(|(dof, _)| dof.iter().for_each(|&dof| weights[dof] = 1.0));
-        engine.constraints.measure(&mechanism.linkage, &engine.layout, &engine.now);
         engine
             .constraints
-            .factor(|values| values.iter_mut().zip(&weights).for_each(|(value, weight)| *value *= weight));
+            .measure(&mechanism.linkage, &engine.layout, &engine.now);
+        engine.constraints.factor(|values| {
+            values
+                .iter_mut()
+                .zip(&weights)
+                .for_each(|(value, weight)| *value *= weight)
+        });
     };
     let worst = |errors: &mut dyn Iterator<Item = f64>| {
-        owners(&mechanism.linkage).zip(errors.map(f64::abs)).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+        owners(&mechanism.linkage)
+            .zip(errors.map(f64::abs))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap_or_default()
     };
     for holds_given in [true, false] {
         for _ in 0..100 {
@@ -95,21 +124,35 @@ fn assemble(mechanism: &Mechanism, state: &mut BodyState, given: &[Given]) -> Re
     let velocities = engine.velocities();
     for holds_given in [true, false] {
         factor(&mut engine, &y, &|given| holds_given && given.velocity);
-        engine.constraints.enforce(&mut y[velocities.clone()], |_, _| 0.0);
+        engine
+            .constraints
+            .enforce(&mut y[velocities.clone()], |_, _| 0.0);
     }
-    for (name, error) in
-        [worst(&mut engine.constraints.errors.iter().copied()), worst(&mut engine.constraints.rates(&y[velocities]))]
-    {
+    for (name, error) in [
+        worst(&mut engine.constraints.errors.iter().copied()),
+        worst(&mut engine.constraints.rates(&y[velocities])),
+    ] {
         if error > ASSEMBLED * (1.0 + state.position().norm()) * 100.0 || error.is_nan() {
             return Err(Unfit::Open(name.into(), error));
         }
     }
     engine.locate(mechanism, &y);
-    let changes =
-        state.linkage.joints.iter().zip(&engine.now.joints).zip(given).flat_map(|((before, after), given)| {
-            [(given.position, after.position - before.position), (given.velocity, after.velocity - before.velocity)]
+    let changes = state
+        .linkage
+        .joints
+        .iter()
+        .zip(&engine.now.joints)
+        .zip(given)
+        .flat_map(|((before, after), given)| {
+            [
+                (given.position, after.position - before.position),
+                (given.velocity, after.velocity - before.velocity),
+            ]
         });
-    let moved = changes.filter(|change| change.0).map(|change| change.1.abs()).fold(0.0, f64::max);
+    let moved = changes
+        .filter(|change| change.0)
+        .map(|change| change.1.abs())
+        .fold(0.0, f64::max);
     state.linkage.joints.copy_from_slice(&engine.now.joints);
     Ok(moved)
 }

@@ -26,9 +26,19 @@ impl Recursive {
         }
     }
 
-    pub fn factor(&mut self, tree: Range<usize>, dofs: &[Dof], motions: &[Spatial], inertias: &[Inertia]) {
+    pub fn factor(
+        &mut self,
+        tree: Range<usize>,
+        dofs: &[Dof],
+        motions: &[Spatial],
+        inertias: &[Inertia],
+    ) {
         for index in tree.clone() {
-            let Inertia { mass, first_moment: h, second_moment: i } = &inertias[index];
+            let Inertia {
+                mass,
+                first_moment: h,
+                second_moment: i,
+            } = &inertias[index];
             self.articulated[index] = Matrix6::from([
                 [i.m11, i.m21, i.m31, 0.0, -h.z, h.y],
                 [i.m12, i.m22, i.m32, h.z, 0.0, -h.x],
@@ -45,7 +55,13 @@ impl Recursive {
             let gain = load * inverse_pivot;
             (self.gains[index], self.inverse_pivots[index]) = (gain, inverse_pivot);
             if let Some(parent) = dofs[index].parent {
-                for ((sum, column), gain) in above[parent].data.0.iter_mut().zip(&own[0].data.0).zip(gain.as_slice()) {
+                for ((sum, column), gain) in above[parent]
+                    .data
+                    .0
+                    .iter_mut()
+                    .zip(&own[0].data.0)
+                    .zip(gain.as_slice())
+                {
                     (0..6).for_each(|row| sum[row] += column[row] - load.data.0[0][row] * gain);
                 }
             }
@@ -58,7 +74,13 @@ impl Recursive {
     }
 
     /// From generalised forces to accelerations, in place.
-    pub fn solve(&mut self, tree: Range<usize>, dofs: &[Dof], motions: &[Spatial], values: &mut [f64]) {
+    pub fn solve(
+        &mut self,
+        tree: Range<usize>,
+        dofs: &[Dof],
+        motions: &[Spatial],
+        values: &mut [f64],
+    ) {
         self.passed[tree.clone()].fill(Spatial::zeros());
         for index in tree.clone().rev() {
             let load = self.passed[index];
@@ -69,8 +91,11 @@ impl Recursive {
                 .for_each(|parent| self.passed[parent] += load + self.gains[index] * values[index]);
         }
         for index in tree {
-            let above = dofs[index].parent.map_or_else(Spatial::zeros, |parent| self.passed[parent]);
-            values[index] = values[index] * self.inverse_pivots[index] - self.gains[index].dot(&above);
+            let above = dofs[index]
+                .parent
+                .map_or_else(Spatial::zeros, |parent| self.passed[parent]);
+            values[index] =
+                values[index] * self.inverse_pivots[index] - self.gains[index].dot(&above);
             self.passed[index] = above + motions[index] * values[index];
         }
     }

@@ -58,7 +58,11 @@ impl Servo {
     /// `overload` is as in [`Drive`].
     #[inline]
     pub(crate) fn gains(&self, overload: f64) -> Gains {
-        let mut gains = Gains { stiffness: self.stiffness, damping: self.damping, inertia: self.heaviest };
+        let mut gains = Gains {
+            stiffness: self.stiffness,
+            damping: self.damping,
+            inertia: self.heaviest,
+        };
         if overload == 0.0 {
             return gains;
         }
@@ -89,14 +93,21 @@ impl Drive {
         } else {
             INTEGRAL_RATE.min(most_damping / gains.inertia)
         };
-        Observer { rate, damping: most_damping.min(rate * gains.inertia) }
+        Observer {
+            rate,
+            damping: most_damping.min(rate * gains.inertia),
+        }
     }
 
     /// What the servo asks for, before the limits of its effort and its motor.
     pub(super) fn servo_effort(&self, axis: &Axis, joint: &JointState) -> f64 {
         let gains = axis.servo.gains(self.overload);
         let toward = |position: f64| approach_velocity(axis, &gains, position - joint.position);
-        let mut velocity = if self.mode == DriveMode::Position { toward(self.target) } else { self.target };
+        let mut velocity = if self.mode == DriveMode::Position {
+            toward(self.target)
+        } else {
+            self.target
+        };
         if let Some([lower, upper]) = axis.limits {
             // A servo comes to rest at a limit, and does not press into its stop.
             velocity = velocity.max(toward(lower)).min(toward(upper));
@@ -104,13 +115,16 @@ impl Drive {
         let Some(max_velocity) = axis.servo.max_velocity else {
             return gains.damping * (velocity - joint.velocity) + self.integral;
         };
-        let effort = gains.damping * (velocity.clamp(-max_velocity, max_velocity) - joint.velocity) + self.integral;
+        let effort = gains.damping * (velocity.clamp(-max_velocity, max_velocity) - joint.velocity)
+            + self.integral;
         let excess = joint.velocity.abs() - OVERSPEED[0] * max_velocity;
         if excess <= 0.0 || axis.servo.is_compliant {
             return effort;
         }
         let band = (OVERSPEED[1] - OVERSPEED[0]) * max_velocity;
-        let slope = axis.greatest_effort().map_or(OVERSPEED_DAMPING * gains.damping, |most| 2.0 * most / band);
+        let slope = axis
+            .greatest_effort()
+            .map_or(OVERSPEED_DAMPING * gains.damping, |most| 2.0 * most / band);
         effort - (slope * excess).copysign(joint.velocity)
     }
 }
@@ -122,7 +136,9 @@ fn approach_velocity(axis: &Axis, gains: &Gains, distance: f64) -> f64 {
     if let Some(most) = axis.greatest_effort().filter(|_| plans_braking) {
         let braking = BRAKING_SHARE * most / gains.inertia;
         if distance.abs() * rate * rate > braking {
-            return (2.0 * braking * distance.abs() - (braking / rate).powi(2)).sqrt().copysign(distance);
+            return (2.0 * braking * distance.abs() - (braking / rate).powi(2))
+                .sqrt()
+                .copysign(distance);
         }
     }
     rate * distance

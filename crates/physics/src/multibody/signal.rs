@@ -57,20 +57,32 @@ impl Signal {
 
     /// A longer step from `time_s` into the tick could pass over whole waves unseen.
     pub(crate) fn longest_step_s(&self, time_s: f64) -> f64 {
-        self.sine_at(self.elapsed_s + time_s).map_or(f64::INFINITY, |sine| sine.period_s / 8.0)
+        self.sine_at(self.elapsed_s + time_s)
+            .map_or(f64::INFINITY, |sine| sine.period_s / 8.0)
     }
 
     fn value(&self, elapsed_s: f64) -> f64 {
         let ramp = if elapsed_s < self.over_s {
             let share = elapsed_s / self.over_s;
-            self.from + (self.to - self.from) * if self.is_smooth { crate::smooth_step(share) } else { share }
+            self.from
+                + (self.to - self.from)
+                    * if self.is_smooth {
+                        crate::smooth_step(share)
+                    } else {
+                        share
+                    }
         } else {
             self.to
         };
-        ramp + self.sine_at(elapsed_s).map_or(0.0, |sine| sine.amplitude * (TAU * elapsed_s / sine.period_s).sin())
+        ramp + self.sine_at(elapsed_s).map_or(0.0, |sine| {
+            sine.amplitude * (TAU * elapsed_s / sine.period_s).sin()
+        })
     }
 
     fn sine_at(&self, elapsed_s: f64) -> Option<Sine> {
-        self.sine.filter(|sine| sine.cycles.is_none_or(|cycles| elapsed_s < cycles * sine.period_s))
+        self.sine.filter(|sine| {
+            sine.cycles
+                .is_none_or(|cycles| elapsed_s < cycles * sine.period_s)
+        })
     }
 }

@@ -45,7 +45,12 @@ pub enum RoadProfile {
 
 impl Default for Road {
     fn default() -> Self {
-        Self { profile: RoadProfile::None, start_m: 0.0, height_m: 0.0, length_m: 1.0 }
+        Self {
+            profile: RoadProfile::None,
+            start_m: 0.0,
+            height_m: 0.0,
+            length_m: 1.0,
+        }
     }
 }
 
@@ -56,40 +61,69 @@ impl Road {
         let wave = |sign: f64| (sign * (TAU * along).sin(), sign * TAU * (TAU * along).cos());
         let (height, slope) = match self.profile {
             RoadProfile::None => return None,
-            RoadProfile::Step if along > 0.0 => (smooth_step(along), 6.0 * along * (1.0 - along).max(0.0)),
+            RoadProfile::Step if along > 0.0 => {
+                (smooth_step(along), 6.0 * along * (1.0 - along).max(0.0))
+            }
             RoadProfile::Sine if along > 0.0 => wave(1.0),
             RoadProfile::Torsion if along > 0.0 => wave(at.y.signum()),
             _ => (0.0, 0.0),
         };
-        Some((height * self.height_m, slope * self.height_m / self.length_m))
+        Some((
+            height * self.height_m,
+            slope * self.height_m / self.length_m,
+        ))
     }
 }
 
 impl Tyre {
     /// The load about the hub, and the rates of the tread's two deflections.
-    pub(super) fn load(&self, hub: &Frame, road: &Road, deflections: [f64; 2]) -> (Wrench, [f64; 2]) {
-        let in_the_air = (Wrench::default(), deflections.map(|deflection| -deflection / TREAD_LAG_S));
-        let Some((height, slope)) = road.surface(hub.origin) else { return in_the_air };
+    pub(super) fn load(
+        &self,
+        hub: &Frame,
+        road: &Road,
+        deflections: [f64; 2],
+    ) -> (Wrench, [f64; 2]) {
+        let in_the_air = (
+            Wrench::default(),
+            deflections.map(|deflection| -deflection / TREAD_LAG_S),
+        );
+        let Some((height, slope)) = road.surface(hub.origin) else {
+            return in_the_air;
+        };
         let up = Vec3::new(-slope, 0.0, 1.0).normalize();
-        let Some(forward) = hub.axis(0).cross(&up).try_normalize(1e-3) else { return in_the_air };
+        let Some(forward) = hub.axis(0).cross(&up).try_normalize(1e-3) else {
+            return in_the_air;
+        };
         let down_the_wheel = hub.axis(0).cross(&forward);
         let reach_m = (hub.origin.z - height) * up.z / -down_the_wheel.dot(&up);
         if reach_m >= self.radius_m {
             return in_the_air;
         }
         let arm = down_the_wheel * reach_m;
-        let load_n = self.vertical.force(reach_m - self.radius_m, hub.velocity.dot(&up)).max(0.0);
+        let load_n = self
+            .vertical
+            .force(reach_m - self.radius_m, hub.velocity.dot(&up))
+            .max(0.0);
 
-        let (slip, directions) = (hub.velocity + hub.omega.cross(&arm), [forward, up.cross(&forward)]);
+        let (slip, directions) = (
+            hub.velocity + hub.omega.cross(&arm),
+            [forward, up.cross(&forward)],
+        );
         let renewal = hub.velocity.dot(&forward).abs() / self.relaxation_m;
-        let stiffness = self.slip_stiffness_n.map(|per_slip| per_slip / self.relaxation_m);
+        let stiffness = self
+            .slip_stiffness_n
+            .map(|per_slip| per_slip / self.relaxation_m);
         let gripping = [0, 1].map(|axis| {
             let rate = -slip.dot(&directions[axis]) - renewal * deflections[axis];
             stiffness[axis] * (deflections[axis] + TREAD_LAG_S * rate)
         });
-        let share = (self.friction * load_n / (gripping[0].powi(2) + gripping[1].powi(2)).sqrt()).min(1.0);
-        let force = up * load_n + (directions[0] * gripping[0] + directions[1] * gripping[1]) * share;
-        let rates = [0, 1].map(|axis| (share * gripping[axis] / stiffness[axis] - deflections[axis]) / TREAD_LAG_S);
+        let share =
+            (self.friction * load_n / (gripping[0].powi(2) + gripping[1].powi(2)).sqrt()).min(1.0);
+        let force =
+            up * load_n + (directions[0] * gripping[0] + directions[1] * gripping[1]) * share;
+        let rates = [0, 1].map(|axis| {
+            (share * gripping[axis] / stiffness[axis] - deflections[axis]) / TREAD_LAG_S
+        });
         (Wrench::of_force(force, arm), rates)
     }
 }

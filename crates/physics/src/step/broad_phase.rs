@@ -28,7 +28,10 @@ pub struct NearShapes {
 }
 
 impl NearPair {
-    pub fn contacts<'a>(&self, shapes: &'a [NearShapes]) -> impl Iterator<Item = &'a [NearShapes]> + use<'a> {
+    pub fn contacts<'a>(
+        &self,
+        shapes: &'a [NearShapes],
+    ) -> impl Iterator<Item = &'a [NearShapes]> + use<'a> {
         shapes[self.shapes.clone()].chunk_by(|a, b| a.wholes == b.wholes)
     }
 }
@@ -78,7 +81,9 @@ impl BroadPhase {
         self.shapes.reserve(pairs);
         self.ties.reserve(2 * fittings);
         self.interactions.reserve(pairs);
-        self.candidates.iter_mut().for_each(|list| list.reserve(pairs));
+        self.candidates
+            .iter_mut()
+            .for_each(|list| list.reserve(pairs));
     }
 
     pub fn groups(&self) -> impl Iterator<Item = Group<'_>> {
@@ -129,28 +134,62 @@ impl BroadPhase {
         let is_in_network = |body: usize| {
             magnetic.network.is_some()
                 && !magnetic.interactions.is_empty()
-                && magnetic.links.binary_search_by_key(&body, |link| link.body).is_ok()
+                && magnetic
+                    .links
+                    .binary_search_by_key(&body, |link| link.body)
+                    .is_ok()
         };
-        let is_shared =
-            |body: usize| scene.bodies[body].as_ref().is_immovable() && !has_gauges(body) && !is_in_network(body);
-        let magnetic_pairs = || magnetic.interactions.iter().map(|interaction| magnetic.bodies_of(interaction));
+        let is_shared = |body: usize| {
+            scene.bodies[body].as_ref().is_immovable() && !has_gauges(body) && !is_in_network(body)
+        };
+        let magnetic_pairs = || {
+            magnetic
+                .interactions
+                .iter()
+                .map(|interaction| magnetic.bodies_of(interaction))
+        };
         self.leaders.clear();
         self.leaders.extend(0..tracks.len());
-        let joined = self.pairs.iter().map(|pair| pair.bodies).chain(self.ties.iter().map(|tie| tie.1.bodies()));
-        for bodies in joined.chain(magnetic_pairs()).filter(|bodies| !bodies.iter().any(|&body| is_shared(body))) {
+        let joined = self
+            .pairs
+            .iter()
+            .map(|pair| pair.bodies)
+            .chain(self.ties.iter().map(|tie| tie.1.bodies()));
+        for bodies in joined
+            .chain(magnetic_pairs())
+            .filter(|bodies| !bodies.iter().any(|&body| is_shared(body)))
+        {
             let [a, b] = bodies.map(|body| leader(&mut self.leaders, body));
             self.leaders[a.max(b)] = a.min(b);
         }
-        let mut leader_of = |bodies: [usize; 2]| leader(&mut self.leaders, bodies[usize::from(is_shared(bodies[0]))]);
-        self.pairs.iter_mut().for_each(|pair| pair.leader = leader_of(pair.bodies));
-        self.ties.iter_mut().for_each(|tie| tie.0 = leader_of(tie.1.bodies()));
-        self.interactions.extend(magnetic_pairs().map(&mut leader_of).zip(0..));
-        self.groups.extend(self.interactions.iter().map(|interaction| interaction.0));
-        self.groups.extend((0..tracks.len()).filter(|&body| is_group(body)).map(|body| leader_of([body; 2])));
-        self.groups.extend(self.pairs.iter().map(|pair| pair.leader).chain(self.ties.iter().map(|tie| tie.0)));
+        let mut leader_of = |bodies: [usize; 2]| {
+            leader(&mut self.leaders, bodies[usize::from(is_shared(bodies[0]))])
+        };
+        self.pairs
+            .iter_mut()
+            .for_each(|pair| pair.leader = leader_of(pair.bodies));
+        self.ties
+            .iter_mut()
+            .for_each(|tie| tie.0 = leader_of(tie.1.bodies()));
+        self.interactions
+            .extend(magnetic_pairs().map(&mut leader_of).zip(0..));
+        self.groups
+            .extend(self.interactions.iter().map(|interaction| interaction.0));
+        self.groups.extend(
+            (0..tracks.len())
+                .filter(|&body| is_group(body))
+                .map(|body| leader_of([body; 2])),
+        );
+        self.groups.extend(
+            self.pairs
+                .iter()
+                .map(|pair| pair.leader)
+                .chain(self.ties.iter().map(|tie| tie.0)),
+        );
         self.groups.sort_unstable();
         self.groups.dedup();
-        self.pairs.sort_unstable_by_key(|pair| (pair.leader, pair.bodies));
+        self.pairs
+            .sort_unstable_by_key(|pair| (pair.leader, pair.bodies));
         self.ties.sort_unstable();
         self.interactions.sort_unstable();
     }
@@ -160,83 +199,160 @@ impl BroadPhase {
         self.balls.clear();
         for body in (0..tracks.len()).filter(|&body| law.is_solid(body)) {
             let (track, centre) = (&tracks[body], tracks[body].start_links[0].origin);
-            self.balls.extend(track.extent_m(scene.bodies[body].as_ref()).map(|extent| Ball {
-                body,
-                centre,
-                radius_m: extent + track.reach_m,
-            }));
+            self.balls.extend(
+                track
+                    .extent_m(scene.bodies[body].as_ref())
+                    .map(|extent| Ball {
+                        body,
+                        centre,
+                        radius_m: extent + track.reach_m,
+                    }),
+            );
         }
-        let mean = self.balls.iter().map(|ball| ball.centre).sum::<Vec3>() / self.balls.len().max(1) as f64;
-        let axis = self.balls.iter().map(|ball| (ball.centre - mean).abs()).sum::<Vec3>().imax();
+        let mean = self.balls.iter().map(|ball| ball.centre).sum::<Vec3>()
+            / self.balls.len().max(1) as f64;
+        let axis = self
+            .balls
+            .iter()
+            .map(|ball| (ball.centre - mean).abs())
+            .sum::<Vec3>()
+            .imax();
         let low_m = |ball: &Ball| ball.centre[axis] - ball.radius_m;
-        self.balls.sort_unstable_by(|a, b| low_m(a).total_cmp(&low_m(b)));
+        self.balls
+            .sort_unstable_by(|a, b| low_m(a).total_cmp(&low_m(b)));
         for index in 0..self.balls.len() {
             let own = self.balls[index];
             for later in index + 1..self.balls.len() {
                 let other = self.balls[later];
                 if low_m(&other) > own.centre[axis] + own.radius_m {
                     break;
-                } else if (other.centre - own.centre).norm_squared() <= (own.radius_m + other.radius_m).powi(2) {
-                    self.compare(scene, tracks, law, if own.body < other.body { [own, other] } else { [other, own] });
+                } else if (other.centre - own.centre).norm_squared()
+                    <= (own.radius_m + other.radius_m).powi(2)
+                {
+                    self.compare(
+                        scene,
+                        tracks,
+                        law,
+                        if own.body < other.body {
+                            [own, other]
+                        } else {
+                            [other, own]
+                        },
+                    );
                 }
             }
         }
     }
 
-    fn compare(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw, balls: [Ball; 2]) {
+    fn compare(
+        &mut self,
+        scene: &Scene<impl AsRef<Mechanism>>,
+        tracks: &[Track],
+        law: &ContactLaw,
+        balls: [Ball; 2],
+    ) {
         let bodies = balls.map(|ball| ball.body);
         let mechanisms = bodies.map(|body| scene.bodies[body].as_ref());
         if mechanisms[0].is_immovable() && mechanisms[1].is_immovable() {
             return;
         }
-        let placed =
-            |side: usize, id: ShapeId| id.of(mechanisms[side]).placed(&tracks[bodies[side]].start_links[id.link]);
+        let placed = |side: usize, id: ShapeId| {
+            id.of(mechanisms[side])
+                .placed(&tracks[bodies[side]].start_links[id.link])
+        };
         for (side, list) in self.candidates.iter_mut().enumerate() {
             let (other, reach_m) = (balls[1 - side], tracks[bodies[side]].reach_m);
             let is_near = |Placed { shape, centre, .. }| {
                 *shape == Shape::Plane
-                    || (centre - other.centre).norm() <= shape.bounding_radius() + reach_m + other.radius_m
+                    || (centre - other.centre).norm()
+                        <= shape.bounding_radius() + reach_m + other.radius_m
             };
             list.clear();
             list.extend(shapes_of(mechanisms[side]).filter(|&id| is_near(placed(side, id))));
         }
-        let (first, reach_m) = (self.shapes.len(), tracks[bodies[0]].reach_m + tracks[bodies[1]].reach_m);
-        for ids in self.candidates[0].iter().flat_map(|&a| self.candidates[1].iter().map(move |&b| [a, b])) {
+        let (first, reach_m) = (
+            self.shapes.len(),
+            tracks[bodies[0]].reach_m + tracks[bodies[1]].reach_m,
+        );
+        for ids in self.candidates[0]
+            .iter()
+            .flat_map(|&a| self.candidates[1].iter().map(move |&b| [a, b]))
+        {
             let both_still = (0..2).all(|side| mechanisms[side].is_still(LinkId(ids[side].link)));
             let [a, b] = [0, 1].map(|side| ids[side].of(mechanisms[side]));
-            let level_m = if a.piece.or(b.piece).is_some() { LEVEL_SHARE * a.size_m().min(b.size_m()) } else { 0.0 };
+            let level_m = if a.piece.or(b.piece).is_some() {
+                LEVEL_SHARE * a.size_m().min(b.size_m())
+            } else {
+                0.0
+            };
             if !both_still
                 && a.meets(b)
                 && self.manifold.find(&placed(0, ids[0]), &placed(1, ids[1])) >= -reach_m - level_m
             {
                 let material = law.between(bodies, [a.surface, b.surface]);
                 let wholes = [0, 1].map(|side| ids[side].whole(mechanisms[side]));
-                self.shapes.push(NearShapes { ids, wholes, material });
+                self.shapes.push(NearShapes {
+                    ids,
+                    wholes,
+                    material,
+                });
             }
         }
         self.shapes[first..].sort_unstable_by_key(|own| (own.wholes, own.ids));
-        self.pairs.extend((self.shapes.len() > first).then_some(NearPair {
-            bodies,
-            shapes: first..self.shapes.len(),
-            leader: 0,
-        }));
+        self.pairs
+            .extend((self.shapes.len() > first).then_some(NearPair {
+                bodies,
+                shapes: first..self.shapes.len(),
+                leader: 0,
+            }));
     }
 
-    fn find_ties(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], before: &History) {
-        let all = || scene.bodies.iter().map(AsRef::as_ref).zip(tracks).enumerate();
+    fn find_ties(
+        &mut self,
+        scene: &Scene<impl AsRef<Mechanism>>,
+        tracks: &[Track],
+        before: &History,
+    ) {
+        let all = || {
+            scene
+                .bodies
+                .iter()
+                .map(AsRef::as_ref)
+                .zip(tracks)
+                .enumerate()
+        };
         for (own, (mechanism, track)) in all().filter(|(_, (_, track))| track.traits.has_latches) {
             for (index, latch) in mechanism.fittings.latches.iter().enumerate() {
-                let (seat, reach_m) = (latch.mount.frame(&track.start_links).origin, latch.reach_m() + track.reach_m);
+                let (seat, reach_m) = (
+                    latch.mount.frame(&track.start_links).origin,
+                    latch.reach_m() + track.reach_m,
+                );
                 for (body, (other, other_track)) in all().filter(|other| other.0 != own) {
-                    for (port, fitting) in
-                        other.fittings.ports.iter().enumerate().filter(|port| port.1.fits == latch.fits)
+                    for (port, fitting) in other
+                        .fittings
+                        .ports
+                        .iter()
+                        .enumerate()
+                        .filter(|port| port.1.fits == latch.fits)
                     {
-                        let id = TieId { latch: LatchId { body: own, latch: index }, body, port };
-                        let gap_m = (fitting.mount.frame(&other_track.start_links).origin - seat).norm();
-                        let can_move = !(mechanism.is_still(latch.mount.link) && other.is_still(fitting.mount.link));
-                        let is_held = matches!(super::history::recall(&before.ties, &id), TieState::Held(_));
-                        self.ties
-                            .extend((is_held || can_move && gap_m <= reach_m + other_track.reach_m).then_some((0, id)));
+                        let id = TieId {
+                            latch: LatchId {
+                                body: own,
+                                latch: index,
+                            },
+                            body,
+                            port,
+                        };
+                        let gap_m =
+                            (fitting.mount.frame(&other_track.start_links).origin - seat).norm();
+                        let can_move = !(mechanism.is_still(latch.mount.link)
+                            && other.is_still(fitting.mount.link));
+                        let is_held =
+                            matches!(super::history::recall(&before.ties, &id), TieState::Held(_));
+                        self.ties.extend(
+                            (is_held || can_move && gap_m <= reach_m + other_track.reach_m)
+                                .then_some((0, id)),
+                        );
                     }
                 }
             }

@@ -19,9 +19,19 @@ const STAGES: [(f64, [f64; 5]); 5] = [
     (0.25, [0.125, 0.125, 0.0, 0.0, 0.0]),
     (0.5, [0.0, -0.5, 1.0, 0.0, 0.0]),
     (0.75, [3.0 / 16.0, 0.0, 0.0, 9.0 / 16.0, 0.0]),
-    (1.0, [-3.0 / 7.0, 2.0 / 7.0, 12.0 / 7.0, -12.0 / 7.0, 8.0 / 7.0]),
+    (
+        1.0,
+        [-3.0 / 7.0, 2.0 / 7.0, 12.0 / 7.0, -12.0 / 7.0, 8.0 / 7.0],
+    ),
 ];
-const WEIGHTS: [f64; 6] = [7.0 / 90.0, 0.0, 32.0 / 90.0, 12.0 / 90.0, 32.0 / 90.0, 7.0 / 90.0];
+const WEIGHTS: [f64; 6] = [
+    7.0 / 90.0,
+    0.0,
+    32.0 / 90.0,
+    12.0 / 90.0,
+    32.0 / 90.0,
+    7.0 / 90.0,
+];
 
 /// Eight bodies as a tick finds them. A lane that is not boarded is at rest.
 pub struct Start {
@@ -71,18 +81,28 @@ impl Coasters {
     /// Returns false for loads that turn with the body, or depend on its motion.
     #[inline(always)]
     pub fn board(&self, lane: usize, loads: &Loads, state: &BodyState, start: &mut Start) -> bool {
-        let is_steady = loads.drag_kg_m == 0.0 && loads.bearing.is_none() && loads.orbit_rad_s.is_none();
+        let is_steady =
+            loads.drag_kg_m == 0.0 && loads.bearing.is_none() && loads.orbit_rad_s.is_none();
         if !is_steady
             || !loads.rotor_stops.is_empty()
-            || loads.on_links.iter().any(|own| own.axes == Axes::Body || own.offset != Vec3::zeros())
+            || loads
+                .on_links
+                .iter()
+                .any(|own| own.axes == Axes::Body || own.offset != Vec3::zeros())
         {
             return false;
         }
-        let total = loads.on_links.iter().fold(Wrench::default(), |sum, own| sum + own.wrench);
+        let total = loads
+            .on_links
+            .iter()
+            .fold(Wrench::default(), |sum, own| sum + own.wrench);
         start.attitude.set_lane(lane, &state.pose.rotation);
         start.velocity.set_lane(lane, state.velocity_world);
         start.omega.set_lane(lane, state.angular_velocity_world);
-        start.accel.set_lane(lane, total.force * self.inverse_mass.0[lane] + loads.gravity_m_s2);
+        start.accel.set_lane(
+            lane,
+            total.force * self.inverse_mass.0[lane] + loads.gravity_m_s2,
+        );
         start.torque.set_lane(lane, total.torque);
         start.rotor_momentum[0].set_lane(lane, loads.rotor_momentum[0]);
         start.rotor_momentum[1].set_lane(lane, loads.rotor_momentum[1]);
@@ -94,14 +114,28 @@ impl Coasters {
             #[inline(always)]
             || {
                 let before = start.attitude;
-                let spin =
-                    before.rotate(times(&self.inertia, before.inverse().rotate(start.omega)) + start.rotor_momentum[0]);
+                let spin = before.rotate(
+                    times(&self.inertia, before.inverse().rotate(start.omega))
+                        + start.rotor_momentum[0],
+                );
                 let turns = self.fastest_rad_s(start, spin, tick_s) * (tick_s / MAX_TURN_RAD);
                 let (mut steps, mut margin) = (Lanes::splat(1.0), Lanes::splat(REACH_MARGIN));
                 if turns.has_any_above(steps) {
                     let too_fast = turns.0.map(|own| own > MAX_STEPS);
-                    steps = Lanes::from_fn(|lane| if too_fast[lane] { 1.0 } else { turns.0[lane].ceil().max(1.0) });
-                    margin = Lanes::from_fn(|lane| if too_fast[lane] { f64::NAN } else { REACH_MARGIN });
+                    steps = Lanes::from_fn(|lane| {
+                        if too_fast[lane] {
+                            1.0
+                        } else {
+                            turns.0[lane].ceil().max(1.0)
+                        }
+                    });
+                    margin = Lanes::from_fn(|lane| {
+                        if too_fast[lane] {
+                            f64::NAN
+                        } else {
+                            REACH_MARGIN
+                        }
+                    });
                 }
                 self.attitude = before;
                 let (share, mut done) = (Lanes::splat(1.0) / steps, 0.0);
@@ -128,7 +162,8 @@ impl Coasters {
         // Adding the change keeps a body at rest exactly where it is.
         state.pose.translation.vector += self.shift.lane(lane);
         state.pose.rotation = self.attitude.lane(lane);
-        (state.velocity_world, state.angular_velocity_world) = (self.velocity.lane(lane), self.omega.lane(lane));
+        (state.velocity_world, state.angular_velocity_world) =
+            (self.velocity.lane(lane), self.omega.lane(lane));
     }
 
     /// A bound through the tick on how fast the body turns, and on how fast its rate of turn swings. The second goes by
@@ -137,23 +172,40 @@ impl Coasters {
     fn fastest_rad_s(&self, start: &Start, spin: Lanes3, tick_s: f64) -> Lanes {
         let nutation_squared = spin.dot(spin) * self.nimbleness * self.nimbleness;
         let rotor_change = start.rotor_momentum[1] - start.rotor_momentum[0];
-        let added_squared = (start.torque.dot(start.torque) * (tick_s * tick_s) + rotor_change.dot(rotor_change)) * 2.0;
-        nutation_squared.max(start.omega.dot(start.omega)).sqrt() + self.nimbleness * added_squared.sqrt()
+        let added_squared = (start.torque.dot(start.torque) * (tick_s * tick_s)
+            + rotor_change.dot(rotor_change))
+            * 2.0;
+        nutation_squared.max(start.omega.dot(start.omega)).sqrt()
+            + self.nimbleness * added_squared.sqrt()
     }
 
     /// In body axes. `progress` is the share of the tick that has passed.
     #[inline(always)]
-    fn body_rate(&self, start: &Start, spin: Lanes3, tick_s: f64, progress: Lanes, attitude: Quaternions) -> Lanes3 {
+    fn body_rate(
+        &self,
+        start: &Start,
+        spin: Lanes3,
+        tick_s: f64,
+        progress: Lanes,
+        attitude: Quaternions,
+    ) -> Lanes3 {
         let [first, last] = start.rotor_momentum;
-        let in_body = attitude.inverse().rotate(spin + start.torque * (progress * tick_s));
-        times(&self.inverse_inertia, in_body - (first + (last - first) * progress))
+        let in_body = attitude
+            .inverse()
+            .rotate(spin + start.torque * (progress * tick_s));
+        times(
+            &self.inverse_inertia,
+            in_body - (first + (last - first) * progress),
+        )
     }
 
     /// One step, from and for those shares of the tick.
     #[inline(always)]
     fn turn(&mut self, start: &Start, spin: Lanes3, tick_s: f64, from: Lanes, length: Lanes) {
         let (before, half_step_s) = (self.attitude, length * (0.5 * tick_s));
-        let mut changes = [before.times_vector(self.body_rate(start, spin, tick_s, from, before) * half_step_s); 6];
+        let mut changes = [before
+            .times_vector(self.body_rate(start, spin, tick_s, from, before) * half_step_s);
+            6];
         macro_rules! stages {
             ($($stage:literal)*) => {$(
                 let (at, weights) = STAGES[$stage];
@@ -171,33 +223,60 @@ impl Coasters {
         let (turned, tick) = (self.attitude, Lanes::splat(tick_s));
         self.attitude = turned * (Lanes::splat(1.0) / turned.norm_squared().sqrt());
         self.omega = turned.rotate(self.body_rate(start, spin, tick_s, Lanes::splat(1.0), turned));
-        let (arm_before, arm) = (start.attitude.rotate(self.com_m), self.attitude.rotate(self.com_m));
+        let (arm_before, arm) = (
+            start.attitude.rotate(self.com_m),
+            self.attitude.rotate(self.com_m),
+        );
         let first = start.velocity + start.omega.cross(arm_before);
         let last = first + start.accel * tick;
         self.shift = (first + last) * (tick * 0.5) - (arm - arm_before);
         self.velocity = last - self.omega.cross(arm);
         // The later figure goes second, since that is where a NaN is kept.
         let speed = first.dot(first).max(last.dot(last)).sqrt();
-        let turn_rad = start.omega.dot(start.omega).max(self.omega.dot(self.omega)).sqrt() * tick_s;
-        self.reach_m = speed * tick_s + (turn_rad - (turn_rad - 2.0).max(Lanes::ZERO)) * self.sweep_m;
+        let turn_rad = start
+            .omega
+            .dot(start.omega)
+            .max(self.omega.dot(self.omega))
+            .sqrt()
+            * tick_s;
+        self.reach_m =
+            speed * tick_s + (turn_rad - (turn_rad - 2.0).max(Lanes::ZERO)) * self.sweep_m;
     }
 }
 
 impl Start {
     pub const AT_REST: Self = {
         let (none, attitude) = (Lanes3([Lanes::ZERO; 3]), Lanes([1.0; WIDTH]));
-        let attitude = Quaternions { vector: none, scalar: attitude };
-        Self { attitude, velocity: none, omega: none, accel: none, torque: none, rotor_momentum: [none; 2] }
+        let attitude = Quaternions {
+            vector: none,
+            scalar: attitude,
+        };
+        Self {
+            attitude,
+            velocity: none,
+            omega: none,
+            accel: none,
+            torque: none,
+            rotor_momentum: [none; 2],
+        }
     };
 }
 
 #[inline(always)]
 fn times(rows: &[Lanes3; 3], vector: Lanes3) -> Lanes3 {
-    Lanes3([rows[0].dot(vector), rows[1].dot(vector), rows[2].dot(vector)])
+    Lanes3([
+        rows[0].dot(vector),
+        rows[1].dot(vector),
+        rows[2].dot(vector),
+    ])
 }
 
 #[inline(always)]
-fn weighted<const N: usize>(mut sum: Quaternions, changes: &[Quaternions; 6], weights: &[f64; N]) -> Quaternions {
+fn weighted<const N: usize>(
+    mut sum: Quaternions,
+    changes: &[Quaternions; 6],
+    weights: &[f64; N],
+) -> Quaternions {
     macro_rules! add {
         ($($index:literal)*) => {$(
             if let Some(&weight) = weights.get($index).filter(|own| **own != 0.0) {

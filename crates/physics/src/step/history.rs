@@ -18,7 +18,8 @@ pub struct History {
 }
 
 pub fn recall<K: Ord, V: Copy + Default>(list: &[(K, V)], key: &K) -> V {
-    list.binary_search_by(|entry| entry.0.cmp(key)).map_or_else(|_| V::default(), |index| list[index].1)
+    list.binary_search_by(|entry| entry.0.cmp(key))
+        .map_or_else(|_| V::default(), |index| list[index].1)
 }
 
 impl History {

@@ -49,19 +49,28 @@ pub struct Jointed {
 /// A hinge that carries less than a metre has that reach for a lever. All else has 1.
 fn levers_m(mechanism: &Mechanism, engine: &Engine) -> Vec<f64> {
     let reach = |link: &Link| {
-        let gyration_m = (link.mass.inertia_kg_m2.trace() / link.mass.mass_kg.max(f64::MIN_POSITIVE)).sqrt();
+        let gyration_m =
+            (link.mass.inertia_kg_m2.trace() / link.mass.mass_kg.max(f64::MIN_POSITIVE)).sqrt();
         link.mass.com_m.norm() + gyration_m.max(link.reach_m().unwrap_or(0.0))
     };
-    let (mut reaches, mut levers) =
-        (Vec::from_iter(mechanism.links.iter().map(reach)), vec![1.0; engine.velocities().end]);
+    let (mut reaches, mut levers) = (
+        Vec::from_iter(mechanism.links.iter().map(reach)),
+        vec![1.0; engine.velocities().end],
+    );
     for (index, joint) in mechanism.linkage.joints.iter().enumerate().rev() {
         let own_m = reaches[index + 1];
-        let is_hinge =
-            matches!(&joint.kind, JointKind::Series(all) if all.iter().all(|own| own.slide == Vec3::zeros()));
-        let beyond_m = if is_hinge { joint.origin.translation.vector.norm() + own_m } else { 1.0 };
+        let is_hinge = matches!(&joint.kind, JointKind::Series(all) if all.iter().all(|own| own.slide == Vec3::zeros()));
+        let beyond_m = if is_hinge {
+            joint.origin.translation.vector.norm() + own_m
+        } else {
+            1.0
+        };
         reaches[joint.parent.0] = reaches[joint.parent.0].max(beyond_m);
-        for place in
-            joint.axes().filter(|_| is_hinge).flat_map(|axis| [Some(axis), engine.axis_velocity(axis)]).flatten()
+        for place in joint
+            .axes()
+            .filter(|_| is_hinge)
+            .flat_map(|axis| [Some(axis), engine.axis_velocity(axis)])
+            .flatten()
         {
             levers[place] = own_m.clamp(LEAST_LEVER_M, 1.0);
         }
@@ -72,7 +81,9 @@ fn levers_m(mechanism: &Mechanism, engine: &Engine) -> Vec<f64> {
 impl Jointed {
     pub fn new(mechanism: &Mechanism) -> Self {
         let (engine, linkage) = (Engine::new(mechanism), &mechanism.linkage);
-        let is_exact = !linkage.formalisms.contains(&Formalism::MinimalWithoutVelocityTerms);
+        let is_exact = !linkage
+            .formalisms
+            .contains(&Formalism::MinimalWithoutVelocityTerms);
         let keeps_momentum = !mechanism.fixed && linkage.tyres.is_empty() && is_exact;
         let first_servo = engine.state_size() + if keeps_momentum { 6 } else { 0 };
         let no_contact = vec![Wrench::default(); mechanism.links.len()];
@@ -94,7 +105,9 @@ impl Jointed {
             first_servo,
             controls,
             joint_peaks: vec![JointState::default(); linkage.axes.len()],
-            free_flight: Some(Box::new(FreeFlight::new(first_servo + ENTRIES_PER_SERVO * linkage.axes.len()))),
+            free_flight: Some(Box::new(FreeFlight::new(
+                first_servo + ENTRIES_PER_SERVO * linkage.axes.len(),
+            ))),
         }
     }
 
@@ -109,7 +122,10 @@ impl Jointed {
 
     /// The servos' entries of an error in `y`, as errors of position.
     pub(super) fn servo_errors(&self, error: &[f64]) -> impl Iterator<Item = f64> {
-        error[self.first_servo..].iter().zip(&self.servos.weights).map(|(error, weight)| error * weight)
+        error[self.first_servo..]
+            .iter()
+            .zip(&self.servos.weights)
+            .map(|(error, weight)| error * weight)
     }
 
     /// At the end of the tick.
@@ -119,28 +135,51 @@ impl Jointed {
         let impulse = Wrench::read_from(&y[self.engine.state_size()..]);
         let lacking = (self.start_momentum + impulse + momentum * -1.0).shifted(locked.com_m);
         let omega = locked.inertia_kg_m2.try_inverse().unwrap_or_default() * lacking.torque;
-        self.engine.add_motion(y, self.pivot + locked.com_m, lacking.force / locked.mass_kg, omega);
+        self.engine.add_motion(
+            y,
+            self.pivot + locked.com_m,
+            lacking.force / locked.mass_kg,
+            omega,
+        );
         self.engine.locate(mechanism, y);
     }
 }
 
 /// On the root, about its centre of mass. A jointed body has no coordinates to leave out, so this is a stiff cushion.
-fn bearing_load(bearing: &Bearing, mechanism: &Mechanism, links: &[Frame], gravity_m_s2: f64) -> Wrench {
+fn bearing_load(
+    bearing: &Bearing,
+    mechanism: &Mechanism,
+    links: &[Frame],
+    gravity_m_s2: f64,
+) -> Wrench {
     let (root, mass) = (&links[0], &mechanism.root().mass);
     let com = root.point(mass.com_m);
     let weights = mechanism.links.iter().zip(links).map(|(link, frame)| {
-        Wrench::of_force(Vec3::z() * (-gravity_m_s2 * link.mass.mass_kg), frame.point(link.mass.com_m) - com)
+        Wrench::of_force(
+            Vec3::z() * (-gravity_m_s2 * link.mass.mass_kg),
+            frame.point(link.mass.com_m) - com,
+        )
     });
-    let restoring = |offset: Vec3, rate: Vec3| (offset * CUSHION_RAD_S + rate * 2.0) * -CUSHION_RAD_S;
+    let restoring =
+        |offset: Vec3, rate: Vec3| (offset * CUSHION_RAD_S + rate * 2.0) * -CUSHION_RAD_S;
     let level = |vector: Vec3| Vec3::new(vector.x, vector.y, 0.0);
     let sink = Vec3::z() * (root.origin.z - bearing.height_m);
     let lift = Wrench::of_force(
         restoring(sink, Vec3::z() * root.velocity_at(root.origin).z) * mass.mass_kg,
         root.origin - com,
     );
-    let righting = restoring(Vec3::z().cross(&(root.axes * bearing.normal_link)), level(root.omega));
+    let righting = restoring(
+        Vec3::z().cross(&(root.axes * bearing.normal_link)),
+        level(root.omega),
+    );
     let torque = level(root.axes * (mass.inertia_kg_m2 * root.axes.tr_mul(&righting)));
-    weights.fold(lift + Wrench { force: Vec3::zeros(), torque }, |sum, weight| sum + weight)
+    weights.fold(
+        lift + Wrench {
+            force: Vec3::zeros(),
+            torque,
+        },
+        |sum, weight| sum + weight,
+    )
 }
 
 impl Mover for Jointed {
@@ -149,13 +188,29 @@ impl Mover for Jointed {
     }
 
     fn size_in(&self, context: &Context) -> usize {
-        self.first_servo + ENTRIES_PER_SERVO * integrating_axes(context.mechanism, &context.state.linkage).count()
+        self.first_servo
+            + ENTRIES_PER_SERVO
+                * integrating_axes(context.mechanism, &context.state.linkage).count()
     }
 
-    fn begin(&mut self, Context { mechanism, loads, state, .. }: &Context, y: &mut [f64]) {
+    fn begin(
+        &mut self,
+        Context {
+            mechanism,
+            loads,
+            state,
+            ..
+        }: &Context,
+        y: &mut [f64],
+    ) {
         y.fill(0.0);
         self.engine.pack(mechanism, state, y);
-        self.servos.pack(mechanism, &state.linkage, self.engine.joints(), &mut y[self.first_servo..]);
+        self.servos.pack(
+            mechanism,
+            &state.linkage,
+            self.engine.joints(),
+            &mut y[self.first_servo..],
+        );
         self.controls.drives.clone_from(&state.linkage.drives);
         self.controls.inputs.clone_from(&state.linkage.inputs);
         if self.keeps_momentum {
@@ -175,7 +230,11 @@ impl Mover for Jointed {
         }
         let mut free_flight = self.free_flight.take()?;
         let no_contact = std::mem::take(&mut self.no_contact);
-        let outcome = free_flight.advance(&mut JointedFlight::new(self, context, &no_contact), y, context.step_s);
+        let outcome = free_flight.advance(
+            &mut JointedFlight::new(self, context, &no_contact),
+            y,
+            context.step_s,
+        );
         self.free_flight = Some(free_flight);
         self.no_contact = no_contact;
         outcome.filter(|()| y.iter().all(|value| value.abs() < 1e15))
@@ -191,15 +250,24 @@ impl Mover for Jointed {
 
     fn rates(
         &mut self,
-        Context { mechanism, loads, step_s, .. }: &Context,
+        Context {
+            mechanism,
+            loads,
+            step_s,
+            ..
+        }: &Context,
         time_s: f64,
         y: &[f64],
         contact: &[Wrench],
         rates: &mut [f64],
     ) {
         let links = self.engine.links();
-        for ((outside, link), contact) in self.outside.iter_mut().zip(&mechanism.links).zip(contact) {
-            *outside = Wrench { force: contact.force + loads.gravity_m_s2 * link.mass.mass_kg, ..*contact };
+        for ((outside, link), contact) in self.outside.iter_mut().zip(&mechanism.links).zip(contact)
+        {
+            *outside = Wrench {
+                force: contact.force + loads.gravity_m_s2 * link.mass.mass_kg,
+                ..*contact
+            };
         }
         for load in &loads.on_links {
             self.outside[load.link.0] += load.in_world(|vector| links[load.link.0].axes * vector);
@@ -218,7 +286,11 @@ impl Mover for Jointed {
                     position,
                     velocity: frame.velocity_at(position),
                     omega: frame.omega,
-                    rotor_momentum: if index == 0 { rotor_momentum } else { Vec3::zeros() },
+                    rotor_momentum: if index == 0 {
+                        rotor_momentum
+                    } else {
+                        Vec3::zeros()
+                    },
                 };
                 self.outside[index] += orbiter.load(rate_rad_s);
             }
@@ -243,9 +315,22 @@ impl Mover for Jointed {
         for signal in &loads.signals {
             signal.apply(time_s, &mut self.controls);
         }
-        self.servos.unpack(mechanism, &y[self.first_servo..], self.engine.joints(), &mut self.controls);
-        self.servos.rates(mechanism, &self.engine, &self.controls, servo_rates);
-        self.engine.rates(mechanism, &self.controls, &loads.road, y, &self.outside, engine_rates);
+        self.servos.unpack(
+            mechanism,
+            &y[self.first_servo..],
+            self.engine.joints(),
+            &mut self.controls,
+        );
+        self.servos
+            .rates(mechanism, &self.engine, &self.controls, servo_rates);
+        self.engine.rates(
+            mechanism,
+            &self.controls,
+            &loads.road,
+            y,
+            &self.outside,
+            engine_rates,
+        );
     }
 
     fn nutation_rad_s(&self, context: &Context) -> f64 {
@@ -262,7 +347,10 @@ impl Mover for Jointed {
 
     fn note_joint_peaks(&mut self, y: &[f64], is_first: bool) {
         if is_first {
-            self.joint_peaks.fill(JointState { position: f64::NEG_INFINITY, velocity: f64::NEG_INFINITY });
+            self.joint_peaks.fill(JointState {
+                position: f64::NEG_INFINITY,
+                velocity: f64::NEG_INFINITY,
+            });
         }
         for (axis, peak) in self.joint_peaks.iter_mut().enumerate() {
             // A joint that is modelled by couplings has no coordinates in `y`.
@@ -288,17 +376,27 @@ impl Mover for Jointed {
         };
         let velocities = self.engine.velocities();
         Deviation {
-            position: norm(error, 0..velocities.start) + self.servo_errors(error).map(f64::abs).sum::<f64>(),
+            position: norm(error, 0..velocities.start)
+                + self.servo_errors(error).map(f64::abs).sum::<f64>(),
             speed_error: norm(error, velocities.clone()),
             speed: norm(y, velocities),
         }
     }
 
     fn nudge(&self, index: usize) -> f64 {
-        index.checked_sub(self.first_servo).map_or(NUDGE, |entry| NUDGE / self.servos.weights[entry])
+        index
+            .checked_sub(self.first_servo)
+            .map_or(NUDGE, |entry| NUDGE / self.servos.weights[entry])
     }
 
-    fn store(&mut self, mechanism: &Mechanism, loads: &Loads, _: f64, y: &mut [f64], state: &mut BodyState) {
+    fn store(
+        &mut self,
+        mechanism: &Mechanism,
+        loads: &Loads,
+        _: f64,
+        y: &mut [f64],
+        state: &mut BodyState,
+    ) {
         // Again, for the sake of a body that came through an island.
         self.engine.tidy(mechanism, y);
         self.engine.locate(mechanism, y);
@@ -306,6 +404,11 @@ impl Mover for Jointed {
             self.restore_momentum(mechanism, loads, y);
         }
         self.engine.unpack(y, state);
-        self.servos.unpack(mechanism, &y[self.first_servo..], self.engine.joints(), &mut state.linkage);
+        self.servos.unpack(
+            mechanism,
+            &y[self.first_servo..],
+            self.engine.joints(),
+            &mut state.linkage,
+        );
     }
 }

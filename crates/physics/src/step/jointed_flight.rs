@@ -33,18 +33,37 @@ impl<'a> JointedFlight<'a> {
         let linkage = &context.mechanism.linkage;
         let drives = context.state.linkage.drives.iter().zip(&linkage.axes);
         let mut unplanned = drives.filter(|(_, axis)| !axis.servo.is_planned);
-        let is_driven = unplanned.any(|(drive, _)| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
+        let is_driven =
+            unplanned.any(|(drive, _)| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
         let stable_step_s = linkage.stepping.longest_step_s(is_driven);
-        Self { body, context, no_contact, is_located: true, stable_step_s, time_s: 0.0 }
+        Self {
+            body,
+            context,
+            no_contact,
+            is_located: true,
+            stable_step_s,
+            time_s: 0.0,
+        }
     }
 }
 
 fn greatest(values: impl Iterator<Item = f64>) -> f64 {
-    values.fold(0.0, |most, value| if value.abs() > most { value.abs() } else { most })
+    values.fold(0.0, |most, value| {
+        if value.abs() > most {
+            value.abs()
+        } else {
+            most
+        }
+    })
 }
 
 fn greatest_change(before: &[f64], after: &[f64]) -> f64 {
-    greatest(before.iter().zip(after).map(|(before, after)| after - before))
+    greatest(
+        before
+            .iter()
+            .zip(after)
+            .map(|(before, after)| after - before),
+    )
 }
 
 impl Flight for JointedFlight<'_> {
@@ -53,7 +72,8 @@ impl Flight for JointedFlight<'_> {
             self.body.locate(self.context, time_s, state);
         }
         self.time_s = time_s;
-        self.body.rates(self.context, time_s, state, self.no_contact, rates);
+        self.body
+            .rates(self.context, time_s, state, self.no_contact, rates);
     }
 
     fn longest_step_s(&self) -> f64 {
@@ -67,14 +87,22 @@ impl Flight for JointedFlight<'_> {
         let strains = velocities.end..self.body.engine().state_size();
 
         let of_servos = self.body.servo_errors(error);
-        let position_error = greatest(error[positions.clone()].iter().chain(&error[strains]).copied().chain(of_servos));
+        let position_error = greatest(
+            error[positions.clone()]
+                .iter()
+                .chain(&error[strains])
+                .copied()
+                .chain(of_servos),
+        );
         let travel = greatest_change(&before[positions.clone()], &after[positions.clone()]);
         let of_positions = position_error / (tolerance * (SMALL_POSITION + CHANGES * travel));
 
-        let velocity_change = greatest_change(&before[velocities.clone()], &after[velocities.clone()]);
+        let velocity_change =
+            greatest_change(&before[velocities.clone()], &after[velocities.clone()]);
         let rounding = ROUNDING_PER_S * greatest(after[positions].iter().copied());
         let shared = tolerance * (SMALL_VELOCITY + CHANGES * velocity_change) + rounding;
-        let of_velocities = velocities.map(|index| error[index] / (shared + tolerance * after[index].abs()));
+        let of_velocities =
+            velocities.map(|index| error[index] / (shared + tolerance * after[index].abs()));
         greatest(of_velocities).max(of_positions)
     }
 }
@@ -86,9 +114,18 @@ impl StiffFlight for JointedFlight<'_> {
 
     fn longest_implicit_step_s(&self) -> f64 {
         let stepping = &self.context.mechanism.linkage.stepping;
-        let spin_rad_s = greatest(self.body.links().iter().map(|link| link.omega.norm_squared())).sqrt();
+        let spin_rad_s = greatest(
+            self.body
+                .links()
+                .iter()
+                .map(|link| link.omega.norm_squared()),
+        )
+        .sqrt();
         let for_signals_s = self.context.loads.longest_step_s(self.time_s);
-        stepping.max_step_s.min(stepping.max_turn_rad / spin_rad_s).min(for_signals_s)
+        stepping
+            .max_step_s
+            .min(stepping.max_turn_rad / spin_rad_s)
+            .min(for_signals_s)
     }
 
     fn tidy(&mut self, state: &mut [f64]) -> bool {

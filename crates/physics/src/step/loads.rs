@@ -37,7 +37,8 @@ impl Loads {
     /// The rotors' angular momentum, when a share `progress` of the tick has passed.
     #[inline(always)]
     pub(super) fn rotors(&self, progress: f64) -> Vec3 {
-        let mut momentum = self.rotor_momentum[0] * (1.0 - progress) + self.rotor_momentum[1] * progress;
+        let mut momentum =
+            self.rotor_momentum[0] * (1.0 - progress) + self.rotor_momentum[1] * progress;
         for stop in &self.rotor_stops {
             momentum += stop.change * ((progress / stop.share).min(1.0) - progress);
         }
@@ -46,7 +47,10 @@ impl Loads {
 
     /// The greater of the rotors' angular momenta at the two ends of the tick.
     pub(super) fn most_rotor_momentum(&self) -> f64 {
-        self.rotor_momentum[0].norm_squared().max(self.rotor_momentum[1].norm_squared()).sqrt()
+        self.rotor_momentum[0]
+            .norm_squared()
+            .max(self.rotor_momentum[1].norm_squared())
+            .sqrt()
     }
 
     /// The derivative of [`Self::rotors`] by `progress`.
@@ -63,7 +67,10 @@ impl Loads {
 
     /// The longest step from `time_s` into the tick that cannot miss a signal's waves.
     pub(super) fn longest_step_s(&self, time_s: f64) -> f64 {
-        self.signals.iter().map(|signal| signal.longest_step_s(time_s)).fold(f64::INFINITY, f64::min)
+        self.signals
+            .iter()
+            .map(|signal| signal.longest_step_s(time_s))
+            .fold(f64::INFINITY, f64::min)
     }
 }
 
@@ -79,7 +86,10 @@ pub struct Bearing {
 impl Bearing {
     /// One that holds a body as it is.
     pub fn under(state: &BodyState) -> Self {
-        Self { height_m: state.position().z, normal_link: state.pose.rotation.inverse() * Vec3::z() }
+        Self {
+            height_m: state.position().z,
+            normal_link: state.pose.rotation.inverse() * Vec3::z(),
+        }
     }
 }
 
@@ -106,7 +116,13 @@ pub enum Axes {
 
 impl LinkLoad {
     pub fn about_com(link: LinkId, wrench: Wrench, axes: Axes) -> Self {
-        Self { link, part: 0, offset: Vec3::zeros(), wrench, axes }
+        Self {
+            link,
+            part: 0,
+            offset: Vec3::zeros(),
+            wrench,
+            axes,
+        }
     }
 
     /// In world axes about the centre of mass. `turned` takes the link's axes to the world's.
@@ -116,8 +132,15 @@ impl LinkLoad {
         let wrench = if self.axes == Axes::World {
             self.wrench
         } else {
-            Wrench { force: turned(force), torque: turned(torque) }
+            Wrench {
+                force: turned(force),
+                torque: turned(torque),
+            }
         };
-        if self.offset == Vec3::zeros() { wrench } else { wrench.shifted(-turned(self.offset)) }
+        if self.offset == Vec3::zeros() {
+            wrench
+        } else {
+            wrench.shifted(-turned(self.offset))
+        }
     }
 }

@@ -29,5 +29,7 @@ pub use error::StepError;
 pub use jointed::MAX_SUBSTEPS;
 pub use loads::{Axes, Bearing, LinkLoad, Loads, RotorStop};
 pub use mover::Scene;
-pub use report::{ContactEvent, ContactReport, EventKind, Extremes, GaugeReading, Hold, Sample, Touch, TouchPoint};
+pub use report::{
+    ContactEvent, ContactReport, EventKind, Extremes, GaugeReading, Hold, Sample, Touch, TouchPoint,
+};
 pub use stepper::Stepper;

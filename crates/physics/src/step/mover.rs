@@ -57,7 +57,14 @@ pub trait Mover: dyn_clone::DynClone + Send + Sync {
     /// As last located.
     fn links(&self) -> &[Frame];
     /// For the `y` last located. `contact` has a load for each link, in world axes about its centre of mass.
-    fn rates(&mut self, context: &Context, time_s: f64, y: &[f64], contact: &[Wrench], rates: &mut [f64]);
+    fn rates(
+        &mut self,
+        context: &Context,
+        time_s: f64,
+        y: &[f64],
+        contact: &[Wrench],
+        rates: &mut [f64],
+    );
     /// About the fastest that its rotors can make it nutate, in the tick that was begun.
     fn nutation_rad_s(&self, context: &Context) -> f64;
     /// Whether any servo that allows for payloads is on in the tick that was begun.
@@ -77,7 +84,14 @@ pub trait Mover: dyn_clone::DynClone + Send + Sync {
     fn nudge(&self, _index: usize) -> f64 {
         NUDGE
     }
-    fn store(&mut self, mechanism: &Mechanism, loads: &Loads, step_s: f64, y: &mut [f64], state: &mut BodyState);
+    fn store(
+        &mut self,
+        mechanism: &Mechanism,
+        loads: &Loads,
+        step_s: f64,
+        y: &mut [f64],
+        state: &mut BodyState,
+    );
 }
 
 dyn_clone::clone_trait_object!(Mover);

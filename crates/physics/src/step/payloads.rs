@@ -34,12 +34,26 @@ impl Payloads {
     }
 
     /// Tells each member that has servos what it carries, in the state last sensed.
-    pub fn tell_servos<B: AsRef<Mechanism>>(&mut self, scene: &Scene<B>, members: &[Member], tracks: &mut [Track]) {
+    pub fn tell_servos<B: AsRef<Mechanism>>(
+        &mut self,
+        scene: &Scene<B>,
+        members: &[Member],
+        tracks: &mut [Track],
+    ) {
         for (carrier, member) in members.iter().enumerate() {
-            if tracks[member.body].mover.has_servos() && self.joins.iter().any(|join| join.members.contains(&carrier)) {
+            if tracks[member.body].mover.has_servos()
+                && self
+                    .joins
+                    .iter()
+                    .any(|join| join.members.contains(&carrier))
+            {
                 self.connect(carrier, members);
                 self.weigh(carrier, scene, members, tracks);
-                tracks[member.body].mover.carry(scene.bodies[member.body].as_ref(), &self.payloads, &self.grips);
+                tracks[member.body].mover.carry(
+                    scene.bodies[member.body].as_ref(),
+                    &self.payloads,
+                    &self.grips,
+                );
             }
         }
     }
@@ -52,7 +66,10 @@ impl Payloads {
         let mut has_changed = true;
         while has_changed {
             has_changed = false;
-            for &Join { members: [a, b], .. } in &self.joins {
+            for &Join {
+                members: [a, b], ..
+            } in &self.joins
+            {
                 if passes_load(a) && passes_load(b) && self.firsts[a] != self.firsts[b] {
                     let first = self.firsts[a].min(self.firsts[b]);
                     self.firsts[a] = first;
@@ -64,7 +81,13 @@ impl Payloads {
     }
 
     /// Fills in the grips of the carrier, and the payloads that they name.
-    fn weigh<B: AsRef<Mechanism>>(&mut self, carrier: usize, scene: &Scene<B>, members: &[Member], tracks: &[Track]) {
+    fn weigh<B: AsRef<Mechanism>>(
+        &mut self,
+        carrier: usize,
+        scene: &Scene<B>,
+        members: &[Member],
+        tracks: &[Track],
+    ) {
         self.payloads.clear();
         self.payloads.resize(members.len(), Payload::default());
         self.grips.clear();
@@ -72,13 +95,17 @@ impl Payloads {
             for (near, far) in [(0, 1), (1, 0)] {
                 let other = join.members[far];
                 if join.members[near] == carrier {
-                    self.grips.push(Grip { link: join.links[near], payload: self.firsts[other] });
+                    self.grips.push(Grip {
+                        link: join.links[near],
+                        payload: self.firsts[other],
+                    });
                 } else if members[other].state.is_empty() {
                     self.payloads[self.firsts[join.members[near]]].is_anchored = true;
                 }
             }
         }
-        self.grips.sort_unstable_by_key(|grip| (grip.payload, grip.link.0));
+        self.grips
+            .sort_unstable_by_key(|grip| (grip.payload, grip.link.0));
         self.grips.dedup_by_key(|grip| (grip.payload, grip.link.0));
 
         for (member, &first) in members.iter().zip(&self.firsts) {
@@ -88,7 +115,10 @@ impl Payloads {
             let mechanism = scene.bodies[member.body].as_ref();
             let payload = &mut self.payloads[first];
             payload.is_anchored |= mechanism.fixed;
-            let links = mechanism.links.iter().zip(tracks[member.body].mover.links());
+            let links = mechanism
+                .links
+                .iter()
+                .zip(tracks[member.body].mover.links());
             for (link, frame) in links.skip(usize::from(mechanism.fixed)) {
                 payload.mass = payload.mass.joined(&frame.mass_in_world(&link.mass));
             }

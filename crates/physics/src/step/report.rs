@@ -115,7 +115,10 @@ pub struct ContactReport {
 
 impl ContactReport {
     pub fn mean_load(&self, body: usize) -> Wrench {
-        self.loads.iter().filter(|load| load.0 == body).fold(Wrench::default(), |sum, load| sum + load.1)
+        self.loads
+            .iter()
+            .filter(|load| load.0 == body)
+            .fold(Wrench::default(), |sum, load| sum + load.1)
     }
 
     /// The bodies that are latched to this one, directly or through others that are not `still`.
@@ -125,7 +128,11 @@ impl ContactReport {
         }
         let (mut found, mut next) = (vec![body], 0);
         while let Some(&own) = found.get(next) {
-            for hold in self.holds.iter().filter(|hold| !is_still(own) && [hold.latch.body, hold.held].contains(&own)) {
+            for hold in self
+                .holds
+                .iter()
+                .filter(|hold| !is_still(own) && [hold.latch.body, hold.held].contains(&own))
+            {
                 let other = hold.latch.body + hold.held - own;
                 found.extend((!found.contains(&other)).then_some(other));
             }
@@ -168,14 +175,29 @@ impl ContactReport {
 
 impl GaugeReading {
     pub(super) fn unloaded(body: usize, gauge: usize, step_s: f64) -> Self {
-        let last = Sample { time_s: step_s, ..Sample::default() };
-        Self { body, gauge, last, extremes: Extremes::default(), greatest: [0.0; 2] }
+        let last = Sample {
+            time_s: step_s,
+            ..Sample::default()
+        };
+        Self {
+            body,
+            gauge,
+            last,
+            extremes: Extremes::default(),
+            greatest: [0.0; 2],
+        }
     }
 }
 
 impl Touch {
     pub fn between(bodies: [usize; 2]) -> Self {
-        Self { bodies, peak_force_n: 0.0, max_penetration_m: 0.0, time_in_contact_s: 0.0, impulse_n_s: Vec3::zeros() }
+        Self {
+            bodies,
+            peak_force_n: 0.0,
+            max_penetration_m: 0.0,
+            time_in_contact_s: 0.0,
+            impulse_n_s: Vec3::zeros(),
+        }
     }
 
     /// Takes in a later stretch of time.
@@ -189,18 +211,28 @@ impl Touch {
 
 impl Extremes {
     pub fn of(sample: Sample) -> Self {
-        Self { least: [sample; 6], most: [sample; 6] }
+        Self {
+            least: [sample; 6],
+            most: [sample; 6],
+        }
     }
 
     pub fn later_by(&self, seconds: f64) -> Self {
-        let [least, most] =
-            [self.least, self.most].map(|all| all.map(|own| Sample { time_s: own.time_s + seconds, ..own }));
+        let [least, most] = [self.least, self.most].map(|all| {
+            all.map(|own| Sample {
+                time_s: own.time_s + seconds,
+                ..own
+            })
+        });
         Self { least, most }
     }
 
     /// Takes in a later stretch of time. Of equal loads the first is kept.
     pub fn extend(&mut self, later: &Self) {
-        for (own, later, sign) in [(&mut self.least, &later.least, -1.0), (&mut self.most, &later.most, 1.0)] {
+        for (own, later, sign) in [
+            (&mut self.least, &later.least, -1.0),
+            (&mut self.most, &later.most, 1.0),
+        ] {
             for (part, (own, later)) in own.iter_mut().zip(later).enumerate() {
                 if sign * later.load[part] > sign * own.load[part] {
                     *own = *later;

@@ -25,13 +25,20 @@ type Motion = SVector<f64, 13>;
 #[inline(always)]
 fn parts(motion: &[f64]) -> (Vec3, Vec3, Vec3, Quaternion<f64>) {
     let three = |first: usize| Vec3::new(motion[first], motion[first + 1], motion[first + 2]);
-    (three(0), three(3), three(6), Quaternion::from_parts(motion[12], three(9)))
+    (
+        three(0),
+        three(3),
+        three(6),
+        Quaternion::from_parts(motion[12], three(9)),
+    )
 }
 
 #[inline(always)]
 fn whole(shift: Vec3, velocity: Vec3, spin: Vec3, attitude: Quaternion<f64>) -> Motion {
     let [a, b, c, q] = [shift, velocity, spin, attitude.imag()];
-    Motion::from([a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, q.x, q.y, q.z, attitude.w])
+    Motion::from([
+        a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, q.x, q.y, q.z, attitude.w,
+    ])
 }
 
 /// The rotation of a quaternion of any length. Unlike normalising, its division can be done while other work goes on.
@@ -46,12 +53,19 @@ impl Turn {
     #[inline(always)]
     fn of(attitude: Quaternion<f64>) -> Self {
         let (vector, scalar) = (Vec3::new(attitude.i, attitude.j, attitude.k), attitude.w);
-        Self { vector, scalar, scale: 2.0 / (vector.dot(&vector) + scalar * scalar) }
+        Self {
+            vector,
+            scalar,
+            scale: 2.0 / (vector.dot(&vector) + scalar * scalar),
+        }
     }
 
     #[inline(always)]
     fn inverse(self) -> Self {
-        Self { scalar: -self.scalar, ..self }
+        Self {
+            scalar: -self.scalar,
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -81,12 +95,25 @@ pub struct Rigid {
 impl Rigid {
     pub fn new(mechanism: &Mechanism) -> Self {
         let (root, movable) = (mechanism.root(), !mechanism.fixed);
-        let inverse_inertia: Mat3 = root.mass.inertia_kg_m2.try_inverse().filter(|_| movable).unwrap_or_default();
+        let inverse_inertia: Mat3 = root
+            .mass
+            .inertia_kg_m2
+            .try_inverse()
+            .filter(|_| movable)
+            .unwrap_or_default();
         Self {
-            inverse_mass: if movable { 1.0 / root.mass.mass_kg } else { 0.0 },
+            inverse_mass: if movable {
+                1.0 / root.mass.mass_kg
+            } else {
+                0.0
+            },
             inverse_inertia,
             nimbleness: inverse_inertia.norm(),
-            nutation_per_momentum: if movable { root.mass.nutation_per_momentum() } else { 0.0 },
+            nutation_per_momentum: if movable {
+                root.mass.nutation_per_momentum()
+            } else {
+                0.0
+            },
             inertia: root.mass.inertia_kg_m2,
             radius_m: root.reach_m().unwrap_or(0.0),
             start_com: Vec3::zeros(),
@@ -102,9 +129,10 @@ impl Rigid {
         match loads.bearing {
             None => self.inverse_inertia * (turn.inverse().apply(spin) - rotors),
             // It takes up the rest of the angular momentum.
-            Some(Bearing { normal_link: normal, .. }) => {
-                normal * ((spin.z - rotors.dot(&normal)) / normal.dot(&(self.inertia * normal)))
-            }
+            Some(Bearing {
+                normal_link: normal,
+                ..
+            }) => normal * ((spin.z - rotors.dot(&normal)) / normal.dot(&(self.inertia * normal))),
         }
     }
 
@@ -112,7 +140,10 @@ impl Rigid {
     #[inline(always)]
     fn turning(&self, loads: &Loads, progress: f64, motion: &[f64]) -> (Quat, Vec3) {
         let (_, _, spin, attitude) = parts(motion);
-        (Quat::new_normalize(attitude), self.body_rate(loads, progress, Turn::of(attitude), spin))
+        (
+            Quat::new_normalize(attitude),
+            self.body_rate(loads, progress, Turn::of(attitude), spin),
+        )
     }
 
     #[inline(always)]
@@ -138,19 +169,27 @@ impl Rigid {
             accel.z = 0.0;
         }
         let half = body_rate * 0.5;
-        let turning = Quaternion::from_parts(-turn.vector.dot(&half), half * turn.scalar + turn.vector.cross(&half));
+        let turning = Quaternion::from_parts(
+            -turn.vector.dot(&half),
+            half * turn.scalar + turn.vector.cross(&half),
+        );
         whole(velocity, accel, total.torque, turning)
     }
 
     #[inline(never)]
     fn orbital_load(
         &self,
-        Context { mechanism, loads, .. }: &Context,
+        Context {
+            mechanism, loads, ..
+        }: &Context,
         progress: f64,
         (shift, velocity, attitude, body_rate): (Vec3, Vec3, Quaternion<f64>, Vec3),
     ) -> Wrench {
         let rotation = Quat::new_normalize(attitude);
-        let mass = mechanism.root().mass.turned(rotation.to_rotation_matrix().matrix());
+        let mass = mechanism
+            .root()
+            .mass
+            .turned(rotation.to_rotation_matrix().matrix());
         let orbiter = Orbiter {
             mass_kg: mass.mass_kg,
             inertia: mass.inertia_kg_m2,
@@ -174,7 +213,11 @@ impl Flight for RigidFlight<'_> {
     #[inline(always)]
     fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
         let progress = time_s * self.ticks_per_s;
-        rates.copy_from_slice(self.body.rate(self.context, progress, state, Wrench::default()).as_slice());
+        rates.copy_from_slice(
+            self.body
+                .rate(self.context, progress, state, Wrench::default())
+                .as_slice(),
+        );
     }
 
     /// The body rate is judged as well as the attitude. Beside a wheel's momentum, or about a slender body's length, a
@@ -185,16 +228,24 @@ impl Flight for RigidFlight<'_> {
         let (shift, velocity, spin, attitude) = parts(after);
         let (shift_error, velocity_error, spin_error, attitude_error) = parts(error);
         let body_rate = |attitude: Quaternion<f64>, spin: Vec3| {
-            self.body.body_rate(self.context.loads, end_s * self.ticks_per_s, Turn::of(attitude), spin)
+            self.body.body_rate(
+                self.context.loads,
+                end_s * self.ticks_per_s,
+                Turn::of(attitude),
+                spin,
+            )
         };
         let rate = body_rate(attitude, spin);
         let rate_error = body_rate(attitude + attitude_error, spin + spin_error) - rate;
-        let rate_rounding = 16.0 * f64::EPSILON * (self.body.nimbleness * (size(spin) + size(spin_before)));
+        let rate_rounding =
+            16.0 * f64::EPSILON * (self.body.nimbleness * (size(spin) + size(spin_before)));
 
         let of_shift = size(shift_error) / (TOLERANCE * size(shift) + NEGLIGIBLE);
-        let of_velocity = size(velocity_error) / (TOLERANCE * (size(velocity) + size(velocity_before)) + NEGLIGIBLE);
+        let of_velocity = size(velocity_error)
+            / (TOLERANCE * (size(velocity) + size(velocity_before)) + NEGLIGIBLE);
         let of_rate = size(rate_error) / (TOLERANCE * size(rate) + rate_rounding + NEGLIGIBLE);
-        let of_attitude = (size(attitude_error.imag()) + attitude_error.w.abs()) * (1.0 / ATTITUDE_TOLERANCE);
+        let of_attitude =
+            (size(attitude_error.imag()) + attitude_error.w.abs()) * (1.0 / ATTITUDE_TOLERANCE);
         of_shift.max(of_velocity).max(of_rate).max(of_attitude)
     }
 }
@@ -210,10 +261,20 @@ impl Mover for Rigid {
         13
     }
 
-    fn begin(&mut self, Context { mechanism, loads, state, .. }: &Context, y: &mut [f64]) {
+    fn begin(
+        &mut self,
+        Context {
+            mechanism,
+            loads,
+            state,
+            ..
+        }: &Context,
+        y: &mut [f64],
+    ) {
         let mass = &mechanism.root().mass;
         let (com, velocity) = state.root().point(mass.com_m);
-        let spin = state.pose.rotation * (mass.inertia_kg_m2 * state.body_rate() + loads.rotor_momentum[0]);
+        let spin = state.pose.rotation
+            * (mass.inertia_kg_m2 * state.body_rate() + loads.rotor_momentum[0]);
         self.start_com = com;
         y.copy_from_slice(whole(Vec3::zeros(), velocity, spin, *state.pose.rotation).as_slice());
     }
@@ -224,14 +285,24 @@ impl Mover for Rigid {
         }
         let mut motion: [f64; 13] = Motion::from_column_slice(y).into();
         let mut method = Merson::new([0.0; 13]);
-        let mut flight = RigidFlight { body: self, context, ticks_per_s: 1.0 / context.step_s };
+        let mut flight = RigidFlight {
+            body: self,
+            context,
+            ticks_per_s: 1.0 / context.step_s,
+        };
         let mut next_step_s = self.next_step_s;
         let mut time_s = 0.0;
         for step in 0..step_budget(context.step_s) {
             if step % 64 == 63 {
                 checkpoint_at(time_s);
             }
-            time_s = method.step(&mut flight, &mut motion, time_s, context.step_s, &mut next_step_s)?;
+            time_s = method.step(
+                &mut flight,
+                &mut motion,
+                time_s,
+                context.step_s,
+                &mut next_step_s,
+            )?;
             if time_s >= context.step_s {
                 y.copy_from_slice(&motion);
                 self.next_step_s = next_step_s;
@@ -242,19 +313,38 @@ impl Mover for Rigid {
     }
 
     fn locate(&mut self, context: &Context, time_s: f64, y: &[f64]) {
-        let ((shift, velocity, ..), (rotation, body_rate)) =
-            (parts(y), self.turning(context.loads, time_s / context.step_s, y));
-        let (arm, omega) = (rotation * context.mechanism.root().mass.com_m, rotation * body_rate);
+        let ((shift, velocity, ..), (rotation, body_rate)) = (
+            parts(y),
+            self.turning(context.loads, time_s / context.step_s, y),
+        );
+        let (arm, omega) = (
+            rotation * context.mechanism.root().mass.com_m,
+            rotation * body_rate,
+        );
         let pose = Pose::from_parts((self.start_com + shift - arm).into(), rotation);
-        self.link = [Frame::from(&LinkState { pose, velocity: velocity - omega.cross(&arm), omega })];
+        self.link = [Frame::from(&LinkState {
+            pose,
+            velocity: velocity - omega.cross(&arm),
+            omega,
+        })];
     }
 
     fn links(&self) -> &[Frame] {
         &self.link
     }
 
-    fn rates(&mut self, context: &Context, time_s: f64, y: &[f64], contact: &[Wrench], rates: &mut [f64]) {
-        rates.copy_from_slice(self.rate(context, time_s / context.step_s, y, contact[0]).as_slice());
+    fn rates(
+        &mut self,
+        context: &Context,
+        time_s: f64,
+        y: &[f64],
+        contact: &[Wrench],
+        rates: &mut [f64],
+    ) {
+        rates.copy_from_slice(
+            self.rate(context, time_s / context.step_s, y, contact[0])
+                .as_slice(),
+        );
     }
 
     fn nutation_rad_s(&self, context: &Context) -> f64 {
@@ -271,14 +361,26 @@ impl Mover for Rigid {
     }
 
     fn nudge(&self, index: usize) -> f64 {
-        if (6..9).contains(&index) { NUDGE / (self.nimbleness * self.radius_m.max(1e-3)) } else { NUDGE }
+        if (6..9).contains(&index) {
+            NUDGE / (self.nimbleness * self.radius_m.max(1e-3))
+        } else {
+            NUDGE
+        }
     }
 
-    fn store(&mut self, mechanism: &Mechanism, loads: &Loads, _: f64, y: &mut [f64], state: &mut BodyState) {
+    fn store(
+        &mut self,
+        mechanism: &Mechanism,
+        loads: &Loads,
+        _: f64,
+        y: &mut [f64],
+        state: &mut BodyState,
+    ) {
         if mechanism.fixed {
             return;
         }
-        let ((shift, velocity, ..), (rotation, body_rate)) = (parts(y), self.turning(loads, 1.0, y));
+        let ((shift, velocity, ..), (rotation, body_rate)) =
+            (parts(y), self.turning(loads, 1.0, y));
         let com = mechanism.root().mass.com_m;
         // Adding the change keeps a body at rest exactly where it is.
         state.pose.translation.vector += shift - (rotation * com - state.pose.rotation * com);

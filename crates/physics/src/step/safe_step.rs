@@ -14,7 +14,11 @@ pub struct SafeStep {
 impl Default for SafeStep {
     /// Nothing is near.
     fn default() -> Self {
-        Self { length_s: f64::INFINITY, travel_m: f64::MAX, margin_m: f64::MAX }
+        Self {
+            length_s: f64::INFINITY,
+            travel_m: f64::MAX,
+            margin_m: f64::MAX,
+        }
     }
 }
 

@@ -17,7 +17,10 @@ impl ShapeId {
 
     /// Its mesh's first piece, or else itself.
     pub fn whole(self, mechanism: &Mechanism) -> Self {
-        Self { index: self.index - self.of(mechanism).piece.map_or(0, |own| own.0), ..self }
+        Self {
+            index: self.index - self.of(mechanism).piece.map_or(0, |own| own.0),
+            ..self
+        }
     }
 }
 

@@ -33,17 +33,23 @@ impl Stepper {
     /// Makes room for the bodies that it has not seen. One that changes must be readmitted.
     pub fn admit(&mut self, bodies: &[impl AsRef<Mechanism>], report: &mut ContactReport) {
         if self.tracks.len() < bodies.len() {
-            self.coasters.resize_with(bodies.len().div_ceil(WIDTH), Coasters::default);
+            self.coasters
+                .resize_with(bodies.len().div_ceil(WIDTH), Coasters::default);
             for (body, own) in bodies.iter().enumerate().skip(self.tracks.len()) {
                 let track = self.new_track(body, own.as_ref());
                 self.tracks.push(track);
             }
-            let colliders =
-                bodies.iter().flat_map(|body| &body.as_ref().links).map(|link| link.colliders.len()).sum::<usize>();
+            let colliders = bodies
+                .iter()
+                .flat_map(|body| &body.as_ref().links)
+                .map(|link| link.colliders.len())
+                .sum::<usize>();
             // A sphere in a packing touches twelve others.
             let pairs = 8 * colliders;
             let fittings = bodies.iter().map(|body| &body.as_ref().fittings);
-            let fittings = fittings.map(|own| own.ports.len() + own.latches.len() + own.gauges.len()).sum();
+            let fittings = fittings
+                .map(|own| own.ports.len() + own.latches.len() + own.gauges.len())
+                .sum();
             self.broad_phase.reserve(bodies.len(), pairs, fittings);
             self.island.reserve(&self.tracks, pairs, fittings);
             self.history.reserve(bodies.len(), pairs, fittings);
@@ -87,7 +93,17 @@ impl Stepper {
     ) -> Result<(), StepError> {
         static NO_MAGNETICS: LazyLock<MagneticLaw> = LazyLock::new(MagneticLaw::default);
         self.admit(bodies, report);
-        self.attempt(&Scene { bodies, loads, states, step_s }, law, &NO_MAGNETICS, report)?;
+        self.attempt(
+            &Scene {
+                bodies,
+                loads,
+                states,
+                step_s,
+            },
+            law,
+            &NO_MAGNETICS,
+            report,
+        )?;
         self.commit(bodies, loads, step_s, states);
         Ok(())
     }
@@ -102,10 +118,19 @@ impl Stepper {
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
         let step_s = scene.step_s;
-        let magnetic_pairs = magnetic.interactions.iter().map(|interaction| magnetic.bodies_of(interaction));
-        let touching = report.touches.iter().filter(|own| own.time_in_contact_s > 0.5 * step_s).map(|own| own.bodies);
-        for body in
-            touching.chain(report.holds.iter().map(|own| [own.latch.body, own.held])).chain(magnetic_pairs).flatten()
+        let magnetic_pairs = magnetic
+            .interactions
+            .iter()
+            .map(|interaction| magnetic.bodies_of(interaction));
+        let touching = report
+            .touches
+            .iter()
+            .filter(|own| own.time_in_contact_s > 0.5 * step_s)
+            .map(|own| own.bodies);
+        for body in touching
+            .chain(report.holds.iter().map(|own| [own.latch.body, own.held]))
+            .chain(magnetic_pairs)
+            .flatten()
         {
             self.tracks[body].had_company = !scene.bodies[body].as_ref().is_immovable();
         }
@@ -120,7 +145,12 @@ impl Stepper {
     }
 
     /// A link's frame as the tick begins. Ask before the tick is attempted.
-    pub fn link_at_start(&mut self, scene: &Scene<impl AsRef<Mechanism>>, body: usize, link: LinkId) -> Frame {
+    pub fn link_at_start(
+        &mut self,
+        scene: &Scene<impl AsRef<Mechanism>>,
+        body: usize,
+        link: LinkId,
+    ) -> Frame {
         if link == LinkId::ROOT {
             return Frame::from(&scene.states[body].root());
         }
@@ -129,14 +159,24 @@ impl Stepper {
     }
 
     /// A link's frame where the last attempt left it.
-    pub fn link_at_end(&mut self, scene: &Scene<impl AsRef<Mechanism>>, body: usize, link: LinkId) -> Frame {
+    pub fn link_at_end(
+        &mut self,
+        scene: &Scene<impl AsRef<Mechanism>>,
+        body: usize,
+        link: LinkId,
+    ) -> Frame {
         let track = &mut self.tracks[body];
         if track.way == Way::Coasted {
-            let mut landed = BodyState { pose: scene.states[body].pose, ..BodyState::default() };
+            let mut landed = BodyState {
+                pose: scene.states[body].pose,
+                ..BodyState::default()
+            };
             self.coasters[body / WIDTH].land(body % WIDTH, &mut landed);
             return Frame::from(&landed.root());
         }
-        track.mover.locate(&scene.context(body), scene.step_s, &track.end);
+        track
+            .mover
+            .locate(&scene.context(body), scene.step_s, &track.end);
         track.mover.links()[link.0]
     }
 
@@ -147,25 +187,43 @@ impl Stepper {
 
     /// Takes `states` to where the last attempt ended. It must have succeeded, with these same arguments.
     #[inline]
-    pub fn commit(&mut self, bodies: &[impl AsRef<Mechanism>], loads: &[Loads], step_s: f64, states: &mut [BodyState]) {
+    pub fn commit(
+        &mut self,
+        bodies: &[impl AsRef<Mechanism>],
+        loads: &[Loads],
+        step_s: f64,
+        states: &mut [BodyState],
+    ) {
         std::mem::swap(&mut self.history, &mut self.next_history);
         let per_step = 1.0 / step_s;
         for (body, (track, state)) in self.tracks.iter_mut().zip(states).enumerate() {
             let velocity_before = state.velocity_world;
             match track.way {
                 Way::Coasted => self.coasters[body / WIDTH].land(body % WIDTH, state),
-                _ => track.mover.store(bodies[body].as_ref(), &loads[body], step_s, &mut track.end, state),
+                _ => track.mover.store(
+                    bodies[body].as_ref(),
+                    &loads[body],
+                    step_s,
+                    &mut track.end,
+                    state,
+                ),
             }
             state.accel_world = (state.velocity_world - velocity_before) * per_step;
         }
     }
 
     /// Each body as if it were alone. Returns whether any may be in an island.
-    fn fly(&mut self, scene: &Scene<impl AsRef<Mechanism>>, law: &ContactLaw) -> Result<bool, StepError> {
+    fn fly(
+        &mut self,
+        scene: &Scene<impl AsRef<Mechanism>>,
+        law: &ContactLaw,
+    ) -> Result<bool, StepError> {
         let (is_alone, mut may_meet) = (scene.bodies.len() == 1, false);
-        let may_touch = |body: usize, track: &Track| !is_alone && (law.is_solid(body) || track.traits.can_mate);
-        for (first, (tracks, coasters)) in
-            (0..).step_by(WIDTH).zip(self.tracks.chunks_mut(WIDTH).zip(&mut self.coasters))
+        let may_touch =
+            |body: usize, track: &Track| !is_alone && (law.is_solid(body) || track.traits.can_mate);
+        for (first, (tracks, coasters)) in (0..)
+            .step_by(WIDTH)
+            .zip(self.tracks.chunks_mut(WIDTH).zip(&mut self.coasters))
         {
             let (mut start, mut has_boarded) = (Start::AT_REST, false);
             for (lane, track) in tracks.iter_mut().enumerate() {
@@ -178,17 +236,25 @@ impl Stepper {
                 {
                     (track.way, has_boarded) = (Way::Coasted, true);
                 } else {
-                    track.fly(&scene.context(body), may_touch(body, track)).ok_or(StepError::Diverged { body })?;
+                    track
+                        .fly(&scene.context(body), may_touch(body, track))
+                        .ok_or(StepError::Diverged { body })?;
                 }
             }
             if !has_boarded {
                 continue;
             }
             coasters.fly(&start, scene.step_s);
-            for (lane, track) in tracks.iter_mut().enumerate().filter(|own| own.1.way == Way::Coasted) {
+            for (lane, track) in tracks
+                .iter_mut()
+                .enumerate()
+                .filter(|own| own.1.way == Way::Coasted)
+            {
                 let body = first + lane;
                 let Some(reach_m) = coasters.reach_m(lane) else {
-                    track.fly(&scene.context(body), may_touch(body, track)).ok_or(StepError::Diverged { body })?;
+                    track
+                        .fly(&scene.context(body), may_touch(body, track))
+                        .ok_or(StepError::Diverged { body })?;
                     continue;
                 };
                 track.reach_m = reach_m;
@@ -208,12 +274,17 @@ impl Stepper {
         magnetic: &MagneticLaw,
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
-        let is_magnetic =
-            |body: usize| magnetic.interactions.iter().any(|each| magnetic.bodies_of(each).contains(&body));
+        let is_magnetic = |body: usize| {
+            magnetic
+                .interactions
+                .iter()
+                .any(|each| magnetic.bodies_of(each).contains(&body))
+        };
         loop {
             report.clear();
             self.next_history.clear();
-            self.broad_phase.find(scene, &self.tracks, (law, magnetic), &self.history);
+            self.broad_phase
+                .find(scene, &self.tracks, (law, magnetic), &self.history);
             let mut reached_further = false;
             for (body, track) in self.tracks.iter_mut().enumerate() {
                 if track.way == Way::Expected
@@ -221,7 +292,9 @@ impl Stepper {
                     && !self.broad_phase.has_near(body)
                     && !is_magnetic(body)
                 {
-                    track.fly(&scene.context(body), true).ok_or(StepError::Diverged { body })?;
+                    track
+                        .fly(&scene.context(body), true)
+                        .ok_or(StepError::Diverged { body })?;
                     reached_further = true;
                 }
             }
@@ -231,13 +304,24 @@ impl Stepper {
             for group in self.broad_phase.groups() {
                 // Knocked beyond its reach, a body may have passed one that was left out.
                 let histories = (&self.history, &mut self.next_history);
-                reached_further |=
-                    self.island.advance((scene, law, magnetic), &mut self.tracks, group, histories, report)?;
+                reached_further |= self.island.advance(
+                    (scene, law, magnetic),
+                    &mut self.tracks,
+                    group,
+                    histories,
+                    report,
+                )?;
             }
             if !reached_further {
                 self.next_history.sort();
-                report.events.sort_unstable_by(|a, b| a.after_s.total_cmp(&b.after_s).then(a.bodies.cmp(&b.bodies)));
-                report.gauges.sort_unstable_by_key(|own| (own.body, own.gauge));
+                report.events.sort_unstable_by(|a, b| {
+                    a.after_s
+                        .total_cmp(&b.after_s)
+                        .then(a.bodies.cmp(&b.bodies))
+                });
+                report
+                    .gauges
+                    .sort_unstable_by_key(|own| (own.body, own.gauge));
                 return Ok(());
             }
         }

@@ -61,9 +61,17 @@ impl Track {
             Box::new(Jointed::new(mechanism))
         };
         let sweep = |(index, link): (usize, &Link)| {
-            let mounts = mechanism.fittings.mating_mounts().filter(|own| own.link.0 == index);
-            let of_mounts = mounts.map(|own| (own.link_from_frame.translation.vector - link.mass.com_m).norm());
-            link.colliders.iter().map(|shape| shape.sweep_per_rad(link.mass.com_m)).chain(of_mounts).reduce(f64::max)
+            let mounts = mechanism
+                .fittings
+                .mating_mounts()
+                .filter(|own| own.link.0 == index);
+            let of_mounts =
+                mounts.map(|own| (own.link_from_frame.translation.vector - link.mass.com_m).norm());
+            link.colliders
+                .iter()
+                .map(|shape| shape.sweep_per_rad(link.mass.com_m))
+                .chain(of_mounts)
+                .reduce(f64::max)
         };
         let is_adaptive = mechanism.linkage.stepping.is_adaptive;
         let sweeps = || mechanism.links.iter().enumerate().map(sweep);
@@ -83,7 +91,9 @@ impl Track {
             },
             sweeps_m: sweeps().map(Option::unwrap_or_default).collect(),
             root_extent_m: (mechanism.root().colliders.iter())
-                .map(|own| own.link_from_shape.translation.vector.norm() + own.shape.bounding_radius())
+                .map(|own| {
+                    own.link_from_shape.translation.vector.norm() + own.shape.bounding_radius()
+                })
                 .reduce(f64::max),
             can_meet: sweeps().map(|own| own.is_some()).collect(),
             mover,
@@ -105,10 +115,17 @@ impl Track {
             self.mover.locate(context, 0.0, &self.start);
             self.start_links.copy_from_slice(self.mover.links());
             self.mover.locate(context, context.step_s, &self.end);
-            let reaches = self.solid_links(context.mechanism).map(|(com, sweep_m, start, end)| {
-                let speed = start.velocity_at(start.point(com)).norm().max(end.velocity_at(end.point(com)).norm());
-                speed * context.step_s + (start.omega.norm().max(end.omega.norm()) * context.step_s).min(2.0) * sweep_m
-            });
+            let reaches = self
+                .solid_links(context.mechanism)
+                .map(|(com, sweep_m, start, end)| {
+                    let speed = start
+                        .velocity_at(start.point(com))
+                        .norm()
+                        .max(end.velocity_at(end.point(com)).norm());
+                    speed * context.step_s
+                        + (start.omega.norm().max(end.omega.norm()) * context.step_s).min(2.0)
+                            * sweep_m
+                });
             self.reach_m = REACH_MARGIN * reaches.fold(self.travel(context.mechanism), f64::max);
         }
         Some(())
@@ -122,34 +139,58 @@ impl Track {
         self.start_links.copy_from_slice(self.mover.links());
         let speeds = self
             .solid_links(context.mechanism)
-            .map(|(com, sweep_m, start, _)| start.velocity_at(start.point(com)).norm() + start.omega.norm() * sweep_m);
-        (self.reach_m, self.way) = (RESTING_REACH_M + 2.0 * context.step_s * speeds.fold(0.0, f64::max), Way::Expected);
+            .map(|(com, sweep_m, start, _)| {
+                start.velocity_at(start.point(com)).norm() + start.omega.norm() * sweep_m
+            });
+        (self.reach_m, self.way) = (
+            RESTING_REACH_M + 2.0 * context.step_s * speeds.fold(0.0, f64::max),
+            Way::Expected,
+        );
     }
 
     /// How far its shapes reach from its root link's origin as the tick begins, if it has any.
     #[inline]
     pub fn extent_m(&self, mechanism: &Mechanism) -> Option<f64> {
-        let of_others = self.start_links.iter().enumerate().skip(1).flat_map(|(link, frame)| {
-            mechanism.links[link].colliders.iter().map(|own| {
-                (frame.point(own.link_from_shape.translation.vector) - self.start_links[0].origin).norm()
-                    + own.shape.bounding_radius()
-            })
-        });
-        self.root_extent_m.into_iter().chain(of_others).reduce(f64::max)
+        let of_others = self
+            .start_links
+            .iter()
+            .enumerate()
+            .skip(1)
+            .flat_map(|(link, frame)| {
+                mechanism.links[link].colliders.iter().map(|own| {
+                    (frame.point(own.link_from_shape.translation.vector)
+                        - self.start_links[0].origin)
+                        .norm()
+                        + own.shape.bounding_radius()
+                })
+            });
+        self.root_extent_m
+            .into_iter()
+            .chain(of_others)
+            .reduce(f64::max)
     }
 
     /// How far any surface, as last located, lies from where the tick found it.
     pub fn travel(&self, mechanism: &Mechanism) -> f64 {
-        let travels = self.solid_links(mechanism).map(|(com, sweep_m, start, now)| {
-            (now.point(com) - start.point(com)).norm()
-                + (now.axes - start.axes).norm() * std::f64::consts::FRAC_1_SQRT_2 * sweep_m
-        });
+        let travels = self
+            .solid_links(mechanism)
+            .map(|(com, sweep_m, start, now)| {
+                (now.point(com) - start.point(com)).norm()
+                    + (now.axes - start.axes).norm() * std::f64::consts::FRAC_1_SQRT_2 * sweep_m
+            });
         travels.fold(0.0, f64::max)
     }
 
     /// Each link that can meet another: its centre of mass, its sweep, and its frame at the start and as last located.
-    fn solid_links<'a>(&'a self, mechanism: &'a Mechanism) -> impl Iterator<Item = (Vec3, f64, &'a Frame, &'a Frame)> {
-        let links = mechanism.links.iter().zip(&self.sweeps_m).zip(self.start_links.iter().zip(self.mover.links()));
+    fn solid_links<'a>(
+        &'a self,
+        mechanism: &'a Mechanism,
+    ) -> impl Iterator<Item = (Vec3, f64, &'a Frame, &'a Frame)> {
+        let links = mechanism
+            .links
+            .iter()
+            .zip(&self.sweeps_m)
+            .zip(self.start_links.iter().zip(self.mover.links()));
         links
             .zip(&self.can_meet)
             .filter(|own| *own.1)

@@ -34,7 +34,10 @@ pub fn may_miss_peak([start, middle, late, end]: [f64; 4], peak_so_far: f64) -> 
     let most = start.max(middle).max(late);
     let fall = (late - end) / (1.0 - INSTANTS[LATE]);
     // A tick that begins on a steady fall has its peak at the start.
-    let only_falls = peak_so_far == 0.0 && start >= middle && middle >= end && middle - end <= 3.0 * (start - middle);
+    let only_falls = peak_so_far == 0.0
+        && start >= middle
+        && middle >= end
+        && middle - end <= 3.0 * (start - middle);
     most >= peak_so_far && fall > 1e-4 * most && !only_falls
 }
 
@@ -61,40 +64,72 @@ impl Watch {
     }
 
     pub fn is_coarse(&self) -> bool {
-        may_miss_peak(self.readings.map(|own| own.force_n), self.touch.peak_force_n)
+        may_miss_peak(
+            self.readings.map(|own| own.force_n),
+            self.touch.peak_force_n,
+        )
     }
 
     pub fn add_step(&mut self, time_s: f64, step_s: f64) {
         let [start, middle, _, end] = self.readings;
         let bodies = self.touch.bodies;
-        for (from, to, from_s) in [(start, middle, time_s), (middle, end, time_s + 0.5 * step_s)] {
+        for (from, to, from_s) in [
+            (start, middle, time_s),
+            (middle, end, time_s + 0.5 * step_s),
+        ] {
             let inside_s = 0.5 * step_s * share_inside(from.depth_m, to.depth_m);
-            let event = |kind, after_s, speed_m_s| Some(ContactEvent { kind, after_s, bodies, latch: None, speed_m_s });
+            let event = |kind, after_s, speed_m_s| {
+                Some(ContactEvent {
+                    kind,
+                    after_s,
+                    bodies,
+                    latch: None,
+                    speed_m_s,
+                })
+            };
             match (from.depth_m > 0.0, to.depth_m > 0.0) {
                 (false, true) if self.touch.time_in_contact_s == 0.0 && self.began.is_none() => {
-                    self.began = event(EventKind::Touch, from_s + 0.5 * step_s - inside_s, to.closing_m_s)
+                    self.began = event(
+                        EventKind::Touch,
+                        from_s + 0.5 * step_s - inside_s,
+                        to.closing_m_s,
+                    )
                 }
-                (true, false) => self.ended = event(EventKind::Part, from_s + inside_s, from.closing_m_s.abs()),
+                (true, false) => {
+                    self.ended = event(EventKind::Part, from_s + inside_s, from.closing_m_s.abs())
+                }
                 _ => {}
             }
             self.touch.time_in_contact_s += inside_s;
         }
         let touch = &mut self.touch;
-        touch.peak_force_n = touch.peak_force_n.max(start.force_n).max(middle.force_n).max(end.force_n);
-        touch.max_penetration_m = touch.max_penetration_m.max(peak([start, middle, end].map(|own| own.depth_m)));
+        touch.peak_force_n = touch
+            .peak_force_n
+            .max(start.force_n)
+            .max(middle.force_n)
+            .max(end.force_n);
+        touch.max_penetration_m = touch
+            .max_penetration_m
+            .max(peak([start, middle, end].map(|own| own.depth_m)));
         self.kept_force_n = self.kept_force_n.max(middle.force_n);
     }
 
     /// At the end of the tick. Touch and parting come in turn, however often the two rattle within it.
     pub fn events(&self) -> impl Iterator<Item = ContactEvent> + use<> {
-        self.began.into_iter().chain(self.ended.filter(|_| !self.is_touching(END)))
+        self.began
+            .into_iter()
+            .chain(self.ended.filter(|_| !self.is_touching(END)))
     }
 }
 
 /// The greatest value of the parabola through three evenly spaced samples, between them.
 fn peak([start, middle, end]: [f64; 3]) -> f64 {
     let (slope, bend) = (0.5 * (end - start), 2.0 * middle - start - end);
-    if middle > 0.0 && slope.abs() < bend { middle + slope * slope / (2.0 * bend) } else { start.max(middle).max(end) }
+    if middle > 0.0 && slope.abs() < bend {
+        middle + slope * slope / (2.0 * bend)
+    } else {
+        start.max(middle).max(end)
+    }
 }
 
 /// For how much of an interval a depth that changes steadily is positive.

@@ -16,17 +16,30 @@ pub struct Decoders {
 
 impl Decoders {
     pub fn new(bag: &Path) -> Self {
-        Self { bag: bag.into(), by_topic: Vec::new() }
+        Self {
+            bag: bag.into(),
+            by_topic: Vec::new(),
+        }
     }
 
-    pub fn walk(&mut self, entry: &Entry, visit: impl FnMut(&Place, Leaf)) -> Result<(), InputError> {
+    pub fn walk(
+        &mut self,
+        entry: &Entry,
+        visit: impl FnMut(&Place, Leaf),
+    ) -> Result<(), InputError> {
         let (topic, refuse) = (entry.topic, |cause| blame(&self.bag, entry, cause));
-        self.by_topic.resize_with(self.by_topic.len().max(entry.topic_index + 1), || None);
+        self.by_topic
+            .resize_with(self.by_topic.len().max(entry.topic_index + 1), || None);
         let decoder = match &mut self.by_topic[entry.topic_index] {
             Some(decoder) => decoder,
             none => none.insert(
-                Decoder::new(&topic.encoding, &topic.type_name, &topic.schema_encoding, &topic.schema_text)
-                    .map_err(refuse)?,
+                Decoder::new(
+                    &topic.encoding,
+                    &topic.type_name,
+                    &topic.schema_encoding,
+                    &topic.schema_text,
+                )
+                .map_err(refuse)?,
             ),
         };
         decoder.walk(entry.payload, visit).map_err(refuse)
@@ -43,7 +56,9 @@ pub fn each_message(
     let mut window = window.clone();
     reader.go_to(Default::default());
     while let Some(entry) = reader.next_entry()? {
-        if window.keeps(&entry) && entry.topic.name == topic && visit(&entry)?.is_break() || window.is_over(&entry) {
+        if window.keeps(&entry) && entry.topic.name == topic && visit(&entry)?.is_break()
+            || window.is_over(&entry)
+        {
             break;
         }
     }

@@ -9,15 +9,26 @@ use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-pub fn echo(bag: &Path, topic: &str, window: &Window, once: bool, out: impl Write) -> Result<(), ReportError> {
+pub fn echo(
+    bag: &Path,
+    topic: &str,
+    window: &Window,
+    once: bool,
+    out: impl Write,
+) -> Result<(), ReportError> {
     let mut reader = BagReader::open_with_topics(bag)?;
     let topic = find_topic(&mut reader, topic)?;
-    let (mut out, mut decoders, mut text) = (BufWriter::new(out), Decoders::new(bag), String::new());
+    let (mut out, mut decoders, mut text) =
+        (BufWriter::new(out), Decoders::new(bag), String::new());
     each_message(&mut reader, &topic, window, |entry| {
         text.clear();
         decoders.walk(entry, |place, leaf| write_yaml(&mut text, place, leaf))?;
         writeln!(out, "{text}---")?;
-        Ok(if once { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        Ok(if once {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
     })?;
     out.flush()?;
     if text.is_empty() {

@@ -21,31 +21,54 @@ impl Count {
     }
 
     fn rate(self) -> String {
-        let span_ns = self.1.map(|(first, last)| last - first).filter(|span_ns| *span_ns > 0);
-        span_ns.map_or(String::new(), |span_ns| format!("{:.1} Hz", (self.0 - 1) as f64 * 1e9 / span_ns as f64))
+        let span_ns = self
+            .1
+            .map(|(first, last)| last - first)
+            .filter(|span_ns| *span_ns > 0);
+        span_ns.map_or(String::new(), |span_ns| {
+            format!("{:.1} Hz", (self.0 - 1) as f64 * 1e9 / span_ns as f64)
+        })
     }
 }
 
 pub fn info(bag: &Path, mut out: impl Write) -> Result<(), ReportError> {
     let mut reader = BagReader::open(bag)?;
-    let (mut all, mut counts, mut world, mut outside_commands) = (Count::default(), Vec::new(), None, 0);
+    let (mut all, mut counts, mut world, mut outside_commands) =
+        (Count::default(), Vec::new(), None, 0);
     while let Some(entry) = reader.next_entry()? {
         counts.resize(counts.len().max(entry.topic_index + 1), Count::default());
         counts[entry.topic_index].add(entry.time_ns);
         all.add(entry.time_ns);
         // A world of a later format is no reason to withhold the rest.
         world = recorded::world(bag, &entry).ok().flatten().or(world);
-        outside_commands += u64::from(matches!(recorded::command(bag, &entry), Ok(Some(line)) if !line.scripted));
+        outside_commands +=
+            u64::from(matches!(recorded::command(bag, &entry), Ok(Some(line)) if !line.scripted));
     }
 
     let files = reader.files().iter();
-    let bytes: u64 = files.clone().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
+    let bytes: u64 = files
+        .clone()
+        .filter_map(|file| file.metadata().ok())
+        .map(|file| file.len())
+        .sum();
     let (first_ns, last_ns) = all.1.unwrap_or_default();
     let mut lines = vec![
-        ("Files", files.map(|file| file.display().to_string()).collect::<Vec<_>>().join(", ")),
-        ("Size", format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))),
+        (
+            "Files",
+            files
+                .map(|file| file.display().to_string())
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
+        (
+            "Size",
+            format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20)),
+        ),
         ("State", state(&reader)),
-        ("Duration", format!("{} s", seconds_text(last_ns - first_ns))),
+        (
+            "Duration",
+            format!("{} s", seconds_text(last_ns - first_ns)),
+        ),
         ("Start", format!("{} s", seconds_text(first_ns))),
         ("End", format!("{} s", seconds_text(last_ns))),
         ("Messages", all.0.to_string()),
@@ -53,7 +76,9 @@ pub fn info(bag: &Path, mut out: impl Write) -> Result<(), ReportError> {
     if let Some(world) = &world {
         lines.extend(run_lines(world));
         lines.push(("Commands", format!("{outside_commands} from outside")));
-        lines.extend(recorded::summary(&reader).map(|summary| ("Outcome", summary.status.word().into())));
+        lines.extend(
+            recorded::summary(&reader).map(|summary| ("Outcome", summary.status.word().into())),
+        );
     }
     for (label, text) in lines.iter().filter(|line| !line.1.is_empty()) {
         writeln!(out, "{:<13}{}", format!("{label}:"), printable(text))?;
@@ -64,14 +89,28 @@ pub fn info(bag: &Path, mut out: impl Write) -> Result<(), ReportError> {
         .topics()
         .iter()
         .zip(counts)
-        .map(|(topic, count)| ([&topic.name, &topic.type_name].map(|text| printable(text)), count))
+        .map(|(topic, count)| {
+            (
+                [&topic.name, &topic.type_name].map(|text| printable(text)),
+                count,
+            )
+        })
         .collect();
     topics.sort_by(|a, b| a.0.cmp(&b.0));
-    let [name_width, type_width] =
-        [0, 1].map(|column| topics.iter().map(|topic| topic.0[column].chars().count().min(80)).max().unwrap_or(0));
+    let [name_width, type_width] = [0, 1].map(|column| {
+        topics
+            .iter()
+            .map(|topic| topic.0[column].chars().count().min(80))
+            .max()
+            .unwrap_or(0)
+    });
     writeln!(out, "Topics:      {}", topics.len())?;
     for ([name, type_name], count) in topics {
-        let line = format!("  {name:name_width$}  {type_name:type_width$}  {:>9}  {:>10}", count.0, count.rate());
+        let line = format!(
+            "  {name:name_width$}  {type_name:type_width$}  {:>9}  {:>10}",
+            count.0,
+            count.rate()
+        );
         writeln!(out, "{}", line.trim_end())?;
     }
     reader.warn_if_cut_short();
@@ -89,8 +128,12 @@ fn state(reader: &BagReader) -> String {
 }
 
 fn run_lines(world: &World) -> [(&'static str, String); 7] {
-    let (origin, names) = (&world.origin, world.bodies.iter().map(|body| body.name.clone()));
-    let more = (world.bodies.len() > SHOWN_BODIES).then(|| format!("and {} more", world.bodies.len() - SHOWN_BODIES));
+    let (origin, names) = (
+        &world.origin,
+        world.bodies.iter().map(|body| body.name.clone()),
+    );
+    let more = (world.bodies.len() > SHOWN_BODIES)
+        .then(|| format!("and {} more", world.bodies.len() - SHOWN_BODIES));
     [
         ("Scenario", origin.name.clone()),
         ("Description", origin.description.clone()),
@@ -98,6 +141,13 @@ fn run_lines(world: &World) -> [(&'static str, String); 7] {
         ("Lodestone", origin.version.clone()),
         ("Seed", world.seed.to_string()),
         ("Tick", format!("{} s", world.tick_s())),
-        ("Bodies", names.take(SHOWN_BODIES).chain(more).collect::<Vec<_>>().join(", ")),
+        (
+            "Bodies",
+            names
+                .take(SHOWN_BODIES)
+                .chain(more)
+                .collect::<Vec<_>>()
+                .join(", "),
+        ),
     ]
 }

@@ -69,8 +69,13 @@ impl Columns {
         match self.find(path) {
             Some(index) => {
                 let own = &mut self.list[index].kind;
-                let fits_no_integer = [kind.min(*own), kind.max(*own)] == [Kind::Signed, Kind::Unsigned];
-                *own = if fits_no_integer { Kind::Text } else { kind.max(*own) };
+                let fits_no_integer =
+                    [kind.min(*own), kind.max(*own)] == [Kind::Signed, Kind::Unsigned];
+                *own = if fits_no_integer {
+                    Kind::Text
+                } else {
+                    kind.max(*own)
+                };
             }
             None if self.list.len() == MAX_COLUMNS => {
                 return Err(format!(
@@ -79,7 +84,10 @@ impl Columns {
             }
             None => {
                 self.indices.insert(path.into(), self.list.len());
-                self.list.push(Column { path: path.into(), kind });
+                self.list.push(Column {
+                    path: path.into(),
+                    kind,
+                });
             }
         }
         Ok(())
@@ -98,8 +106,15 @@ impl Columns {
     }
 
     fn find(&mut self, path: &str) -> Option<usize> {
-        let is_likely = self.list.get(self.likely).is_some_and(|column| column.path == path);
-        let index = if is_likely { self.likely } else { *self.indices.get(path)? };
+        let is_likely = self
+            .list
+            .get(self.likely)
+            .is_some_and(|column| column.path == path);
+        let index = if is_likely {
+            self.likely
+        } else {
+            *self.indices.get(path)?
+        };
         self.likely = index + 1;
         Some(index)
     }
@@ -135,6 +150,10 @@ impl Cell {
     }
 
     pub fn float(&self) -> f64 {
-        if let Self::Float(value) = *self { value } else { self.integer() as f64 }
+        if let Self::Float(value) = *self {
+            value
+        } else {
+            self.integer() as f64
+        }
     }
 }

@@ -18,8 +18,19 @@ impl<W: Write> Writer<W> {
 
 impl<W: Write> RowWriter for Writer<W> {
     fn add_row(&mut self, time_ns: Option<u64>, cells: &[Cell]) -> Result<(), ReportError> {
-        let text = |cell: &Cell| if let Cell::Text(text) = cell { text_cell(text) } else { cell.text() };
-        Ok(self.0.write_record(time_ns.map(seconds_text).into_iter().chain(cells.iter().map(text)))?)
+        let text = |cell: &Cell| {
+            if let Cell::Text(text) = cell {
+                text_cell(text)
+            } else {
+                cell.text()
+            }
+        };
+        Ok(self.0.write_record(
+            time_ns
+                .map(seconds_text)
+                .into_iter()
+                .chain(cells.iter().map(text)),
+        )?)
     }
 
     fn finish(mut self: Box<Self>) -> Result<(), ReportError> {

@@ -39,9 +39,24 @@ pub struct Export {
 
 impl TableFormat {
     /// A column that mixes numbers and text is text.
-    pub fn write(self, names: &[String], rows: &[Vec<Cell>], out: &mut (dyn Write + Send)) -> Result<(), ReportError> {
-        let kind = |column: usize| rows.iter().filter_map(|row| row[column].kind()).max().unwrap_or(Kind::Float);
-        let named = Vec::from_iter(names.iter().enumerate().map(|(column, name)| (name.as_str(), kind(column))));
+    pub fn write(
+        self,
+        names: &[String],
+        rows: &[Vec<Cell>],
+        out: &mut (dyn Write + Send),
+    ) -> Result<(), ReportError> {
+        let kind = |column: usize| {
+            rows.iter()
+                .filter_map(|row| row[column].kind())
+                .max()
+                .unwrap_or(Kind::Float)
+        };
+        let named = Vec::from_iter(
+            names
+                .iter()
+                .enumerate()
+                .map(|(column, name)| (name.as_str(), kind(column))),
+        );
         let mut table = self.table(&named, out)?;
         rows.iter().try_for_each(|row| table.add_row(None, row))?;
         table.finish()
@@ -62,13 +77,22 @@ impl TableFormat {
 impl Export {
     pub fn write(&self, out: &mut (dyn Write + Send)) -> Result<(), ReportError> {
         let mut reader = BagReader::open_with_topics(&self.bag)?;
-        let topic = find_topic(&mut reader, self.topic.as_deref().unwrap_or(MODEL_STATES_TOPIC)).inspect_err(|_| {
+        let topic = find_topic(
+            &mut reader,
+            self.topic.as_deref().unwrap_or(MODEL_STATES_TOPIC),
+        )
+        .inspect_err(|_| {
             if self.topic.is_none() && !reader.topics().is_empty() {
-                tracing::info!("this bag has no states of bodies; choose what to export with --topic");
+                tracing::info!(
+                    "this bag has no states of bodies; choose what to export with --topic"
+                );
             }
         })?;
-        let (mut decoders, mut columns) = (Decoders::new(&self.bag), self.columns(&mut reader, &topic)?);
-        let named = [("t", Kind::Float)].into_iter().chain(columns.iter().map(|own| (own.name(), own.kind)));
+        let (mut decoders, mut columns) =
+            (Decoders::new(&self.bag), self.columns(&mut reader, &topic)?);
+        let named = [("t", Kind::Float)]
+            .into_iter()
+            .chain(columns.iter().map(|own| (own.name(), own.kind)));
         let mut table = self.format.table(&Vec::from_iter(named), out)?;
         let (mut row, mut rows) = (vec![Cell::Missing; columns.iter().len()], 0_u64);
         each_message(&mut reader, &topic, &self.window, |entry| {
@@ -77,7 +101,9 @@ impl Export {
                 self.add_states(entry, &mut columns, &mut row, table.as_mut())?;
             } else {
                 row.fill(Cell::Missing);
-                decoders.walk(entry, |place, leaf| columns.fill(&mut row, &place.path, leaf))?;
+                decoders.walk(entry, |place, leaf| {
+                    columns.fill(&mut row, &place.path, leaf)
+                })?;
                 table.add_row(Some(entry.time_ns), &row)?;
             }
             Ok(ControlFlow::Continue(()))
@@ -113,13 +139,22 @@ impl Export {
         let fields: Vec<String> = self.fields.iter().map(|field| dotted(field)).collect();
         let (mut chosen, mut others) = (Columns::default(), Columns::default());
         let mut note = |path: &str, leaf: Leaf, is_key: bool| {
-            let is_chosen = is_key || fields.is_empty() || fields.iter().any(|field| is_within(path, field));
-            if is_chosen { chosen.note(path, leaf) } else { others.note(path, leaf).or(Ok(())) }
+            let is_chosen =
+                is_key || fields.is_empty() || fields.iter().any(|field| is_within(path, field));
+            if is_chosen {
+                chosen.note(path, leaf)
+            } else {
+                others.note(path, leaf).or(Ok(()))
+            }
         };
-        let refuse = |cause: String| InputError::new(format!("{}: {topic}", self.bag.display()), cause);
+        let refuse =
+            |cause: String| InputError::new(format!("{}: {topic}", self.bag.display()), cause);
         if self.topic.is_none() {
             note("body", Leaf::Text(""), true).map_err(refuse)?;
-            STATE_COLUMNS.iter().try_for_each(|path| note(path, Leaf::Float(0.0), false)).map_err(refuse)?;
+            STATE_COLUMNS
+                .iter()
+                .try_for_each(|path| note(path, Leaf::Float(0.0), false))
+                .map_err(refuse)?;
         } else {
             let mut decoders = Decoders::new(&self.bag);
             each_message(reader, topic, &self.window, |entry| {
@@ -132,9 +167,15 @@ impl Export {
                 Ok(noted.map(ControlFlow::Continue).map_err(refuse)?)
             })?;
         }
-        let known = || chosen.iter().chain(others.iter()).map(|column| column.path.as_str());
-        let is_unknown =
-            |field: &&String| *field != "t" && known().next().is_some() && !known().any(|path| is_within(path, field));
+        let known = || {
+            chosen
+                .iter()
+                .chain(others.iter())
+                .map(|column| column.path.as_str())
+        };
+        let is_unknown = |field: &&String| {
+            *field != "t" && known().next().is_some() && !known().any(|path| is_within(path, field))
+        };
         match fields.iter().find(is_unknown) {
             Some(field) => Err(refuse(unknown("field", field, known())).into()),
             None => Ok(chosen),

@@ -23,7 +23,9 @@ pub struct Writer<W: Write + Send> {
 impl From<ParquetError> for ReportError {
     fn from(error: ParquetError) -> Self {
         Self::Output(match error {
-            ParquetError::External(cause) => cause.downcast().map_or_else(std::io::Error::other, |cause| *cause),
+            ParquetError::External(cause) => cause
+                .downcast()
+                .map_or_else(std::io::Error::other, |cause| *cause),
             other => std::io::Error::other(other),
         })
     }
@@ -40,18 +42,30 @@ impl<W: Write + Send> Writer<W> {
                 Kind::Text => (Physical::BYTE_ARRAY, ConvertedType::UTF8),
             };
             let field = Type::primitive_type_builder(name, physical).with_converted_type(meaning);
-            field.with_repetition(Repetition::OPTIONAL).build().map(Into::into)
+            field
+                .with_repetition(Repetition::OPTIONAL)
+                .build()
+                .map(Into::into)
         };
-        let schema = Type::group_type_builder("row").with_fields(named.iter().map(field).collect::<Result<_, _>>()?);
-        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+        let schema = Type::group_type_builder("row")
+            .with_fields(named.iter().map(field).collect::<Result<_, _>>()?);
+        let properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .build();
         let file = SerializedFileWriter::new(out, schema.build()?.into(), properties.into())?;
-        Ok(Self { file, columns: named.iter().map(|column| (column.1, Vec::new())).collect(), waiting_bytes: 0 })
+        Ok(Self {
+            file,
+            columns: named.iter().map(|column| (column.1, Vec::new())).collect(),
+            waiting_bytes: 0,
+        })
     }
 
     fn write_group(&mut self) -> Result<(), ParquetError> {
         let mut group = self.file.next_row_group()?;
         for (kind, cells) in &mut self.columns {
-            let Some(mut column) = group.next_column()? else { break };
+            let Some(mut column) = group.next_column()? else {
+                break;
+            };
             match kind {
                 Kind::Bool => write::<BoolType>(&mut column, cells, |cell| cell.integer() != 0),
                 // An unsigned one is stored as the same 64 bits.
@@ -59,9 +73,9 @@ impl<W: Write + Send> Writer<W> {
                     write::<Int64Type>(&mut column, cells, |cell| cell.integer() as i64)
                 }
                 Kind::Float => write::<DoubleType>(&mut column, cells, Cell::float),
-                Kind::Text => {
-                    write::<ByteArrayType>(&mut column, cells, |cell| ByteArray::from(cell.text().into_bytes()))
-                }
+                Kind::Text => write::<ByteArrayType>(&mut column, cells, |cell| {
+                    ByteArray::from(cell.text().into_bytes())
+                }),
             }?;
             column.close()?;
             cells.clear();
@@ -79,14 +93,22 @@ fn write<T: DataType>(
     let is_given = |cell: &&Cell| !matches!(cell, Cell::Missing);
     let levels: Vec<i16> = cells.iter().map(|cell| is_given(&cell).into()).collect();
     let values: Vec<T::T> = cells.iter().filter(is_given).map(value).collect();
-    column.typed::<T>().write_batch(&values, Some(&levels), None).map(drop)
+    column
+        .typed::<T>()
+        .write_batch(&values, Some(&levels), None)
+        .map(drop)
 }
 
 impl<W: Write + Send> RowWriter for Writer<W> {
     fn add_row(&mut self, time_ns: Option<u64>, cells: &[Cell]) -> Result<(), ReportError> {
         let time = time_ns.map(|own| Cell::Float(own as f64 / 1e9));
         for ((_, column), cell) in self.columns.iter_mut().zip(time.iter().chain(cells)) {
-            self.waiting_bytes += size_of::<Cell>() + if let Cell::Text(text) = cell { 32 + text.len() } else { 0 };
+            self.waiting_bytes += size_of::<Cell>()
+                + if let Cell::Text(text) = cell {
+                    32 + text.len()
+                } else {
+                    0
+                };
             column.push(cell.clone());
         }
         if self.waiting_bytes > GROUP_BYTES {

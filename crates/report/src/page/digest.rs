@@ -27,8 +27,7 @@ const MAX_PAIRED: usize = 4;
 
 const BALANCE_NOTE: &str = "Drift is the change since the start. It measures the integrator only while nothing else \
     acts: fans, pushes, drag, gravity, an orbit, a fixed body, damping, friction, a change of current and a spawn all move these sums.";
-const NO_TOTALS_NOTE: &str =
-    "This bag has no /totals, so there is no energy or momentum. lodestone rerun --out DIR records one that has.";
+const NO_TOTALS_NOTE: &str = "This bag has no /totals, so there is no energy or momentum. lodestone rerun --out DIR records one that has.";
 
 #[derive(Default)]
 pub struct Run {
@@ -65,24 +64,48 @@ struct Digest<'a> {
 
 impl Run {
     /// It plots up to `max_bodies` bodies, in about `points` points.
-    pub fn read(bag: &Path, name: &str, max_bodies: usize, points: usize) -> Result<Self, ReportError> {
-        let mut run = Self { name: name.into(), ..Self::default() };
+    pub fn read(
+        bag: &Path,
+        name: &str,
+        max_bodies: usize,
+        points: usize,
+    ) -> Result<Self, ReportError> {
+        let mut run = Self {
+            name: name.into(),
+            ..Self::default()
+        };
         if let Some(summary) = recorded::summary_in(bag).filter(|_| !bag.join("bag").exists()) {
-            return Ok(Self { duration_s: summary.time_s, summary: Some(summary), ..run });
+            return Ok(Self {
+                duration_s: summary.time_s,
+                summary: Some(summary),
+                ..run
+            });
         }
         let room = Room { points, curves: 0 };
-        let mut digest =
-            Digest { bag, bodies: IndexMap::new(), max_bodies, overall: Panels::default(), room, first_totals: None };
+        let mut digest = Digest {
+            bag,
+            bodies: IndexMap::new(),
+            max_bodies,
+            overall: Panels::default(),
+            room,
+            first_totals: None,
+        };
         let (mut reader, mut start_ns) = (BagReader::open(bag)?, None);
         // A body's first messages come before the world that has it, so that is read ahead.
         digest.admit(&first_world(bag, &mut reader)?);
         while let Some(entry) = reader.next_entry()? {
             checkpoint();
-            run.duration_s = entry.time_ns.saturating_sub(*start_ns.get_or_insert(entry.time_ns)) as f64 / 1e9;
+            run.duration_s = entry
+                .time_ns
+                .saturating_sub(*start_ns.get_or_insert(entry.time_ns))
+                as f64
+                / 1e9;
             if let Some(world) = recorded::world(bag, &entry)? {
                 digest.admit(run.world.insert(world));
-            } else if let Some(line) = recorded::command(bag, &entry)?.filter(|line| !line.scripted) {
-                run.commands.extend((run.command_count < SHOWN_COMMANDS).then_some(line));
+            } else if let Some(line) = recorded::command(bag, &entry)?.filter(|line| !line.scripted)
+            {
+                run.commands
+                    .extend((run.command_count < SHOWN_COMMANDS).then_some(line));
                 run.command_count += 1;
             } else if max_bodies > 0 {
                 digest.take(&entry, run.duration_s)?;
@@ -90,7 +113,12 @@ impl Run {
         }
         reader.warn_if_cut_short();
         let sections = digest.sections(run.world.as_ref().map_or(0, |world| world.bodies.len()));
-        Ok(Self { summary: recorded::summary(&reader), was_cut_short: reader.was_cut_short(), sections, ..run })
+        Ok(Self {
+            summary: recorded::summary(&reader),
+            was_cut_short: reader.was_cut_short(),
+            sections,
+            ..run
+        })
     }
 }
 
@@ -111,14 +139,29 @@ fn greatest(values: impl Iterator<Item = f64>) -> f64 {
 impl Digest<'_> {
     /// Where there is no room for all, robots and coils go first, and scenery last.
     fn admit(&mut self, world: &World) {
-        let mut new: Vec<&Body> = world.bodies.iter().filter(|body| !self.bodies.contains_key(&body.name)).collect();
-        new.sort_by_key(|body| (body.vehicle.is_none() && body.coils.is_empty(), body.mechanism.is_immovable()));
+        let mut new: Vec<&Body> = world
+            .bodies
+            .iter()
+            .filter(|body| !self.bodies.contains_key(&body.name))
+            .collect();
+        new.sort_by_key(|body| {
+            (
+                body.vehicle.is_none() && body.coils.is_empty(),
+                body.mechanism.is_immovable(),
+            )
+        });
         for body in new.into_iter().take(self.max_bodies - self.bodies.len()) {
             let can_move = !body.mechanism.fixed;
             let is_active = can_move || !body.coils.is_empty();
             self.bodies.insert(
                 body.name.clone(),
-                Followed { panels: Panels::default(), angles: Angles::default(), start_m: None, can_move, is_active },
+                Followed {
+                    panels: Panels::default(),
+                    angles: Angles::default(),
+                    start_m: None,
+                    can_move,
+                    is_active,
+                },
             );
         }
     }
@@ -128,8 +171,19 @@ impl Digest<'_> {
             topics::MODEL_STATES_TOPIC => self.take_states(&decode(self.bag, entry)?, time_s),
             topics::TOTALS_TOPIC => self.take_totals(&decode(self.bag, entry)?, time_s),
             topics::FORMATION_STATE_TOPIC => {
-                let FormationState { position_error, coil_use, wheel_use, .. } = decode(self.bag, entry)?;
-                self.overall.add(Panel::FormationError, 0, time_s, [position_error], &mut self.room);
+                let FormationState {
+                    position_error,
+                    coil_use,
+                    wheel_use,
+                    ..
+                } = decode(self.bag, entry)?;
+                self.overall.add(
+                    Panel::FormationError,
+                    0,
+                    time_s,
+                    [position_error],
+                    &mut self.room,
+                );
                 self.overall.add(
                     Panel::FormationUse,
                     0,
@@ -141,7 +195,9 @@ impl Digest<'_> {
             topics::CONTACTS_TOPIC => {
                 let Contacts { contacts, .. } = decode(self.bag, entry)?;
                 for (name, body) in &mut self.bodies {
-                    let own = contacts.iter().filter(|contact| contact.bodies.contains(name));
+                    let own = contacts
+                        .iter()
+                        .filter(|contact| contact.bodies.contains(name));
                     body.panels.add(
                         Panel::ContactLoad,
                         0,
@@ -158,23 +214,51 @@ impl Digest<'_> {
 
     fn take_of_body(&mut self, entry: &Entry, time_s: f64) -> Result<(), InputError> {
         let (name, topic) = topics::in_namespace(&entry.topic.name);
-        let Some(Followed { panels, .. }) = self.bodies.get_mut(name) else { return Ok(()) };
+        let Some(Followed { panels, .. }) = self.bodies.get_mut(name) else {
+            return Ok(());
+        };
         let (bag, room) = (self.bag, &mut self.room);
         match topic {
             topics::PROGRESS_TOPIC => {
                 let MotionProgress { progress, .. } = decode(bag, entry)?;
-                panels.add(Panel::PositionError, 0, time_s, [progress.error_position], room);
-                panels.add(Panel::AttitudeError, 0, time_s, [progress.error_attitude], room);
+                panels.add(
+                    Panel::PositionError,
+                    0,
+                    time_s,
+                    [progress.error_position],
+                    room,
+                );
+                panels.add(
+                    Panel::AttitudeError,
+                    0,
+                    time_s,
+                    [progress.error_attitude],
+                    room,
+                );
             }
             topics::FANS_TOPIC => {
-                let FanState { nozzle_opening: openings, nozzle_thrust, wrench, .. } = decode(bag, entry)?;
+                let FanState {
+                    nozzle_opening: openings,
+                    nozzle_thrust,
+                    wrench,
+                    ..
+                } = decode(bag, entry)?;
                 let mean = openings.iter().sum::<f64>() / openings.len() as f64;
-                panels.add(Panel::Nozzles, 0, time_s, [100.0 * greatest(openings.into_iter()), 100.0 * mean], room);
+                panels.add(
+                    Panel::Nozzles,
+                    0,
+                    time_s,
+                    [100.0 * greatest(openings.into_iter()), 100.0 * mean],
+                    room,
+                );
                 panels.add(
                     Panel::Thrust,
                     0,
                     time_s,
-                    [vector(&wrench.force).norm(), greatest(nozzle_thrust.into_iter())],
+                    [
+                        vector(&wrench.force).norm(),
+                        greatest(nozzle_thrust.into_iter()),
+                    ],
                     room,
                 );
             }
@@ -190,11 +274,31 @@ impl Digest<'_> {
             }
             topics::COIL_WRENCH_TOPIC => {
                 let WrenchStamped { wrench, .. } = decode(bag, entry)?;
-                panels.add::<3>(Panel::CoilForce, 0, time_s, vector(&wrench.force).into(), room);
-                panels.add::<3>(Panel::CoilTorque, 0, time_s, vector(&wrench.torque).into(), room);
+                panels.add::<3>(
+                    Panel::CoilForce,
+                    0,
+                    time_s,
+                    vector(&wrench.force).into(),
+                    room,
+                );
+                panels.add::<3>(
+                    Panel::CoilTorque,
+                    0,
+                    time_s,
+                    vector(&wrench.torque).into(),
+                    room,
+                );
             }
             topics::POWER_TOPIC => {
-                let Power { supplied, heat, received, efficiency, received_energy, charge, .. } = decode(bag, entry)?;
+                let Power {
+                    supplied,
+                    heat,
+                    received,
+                    efficiency,
+                    received_energy,
+                    charge,
+                    ..
+                } = decode(bag, entry)?;
                 panels.add(Panel::Power, 0, time_s, [supplied, heat, received], room);
                 if received_energy > 0.0 {
                     panels.add(Panel::Efficiency, 0, time_s, [100.0 * efficiency], room);
@@ -215,12 +319,24 @@ impl Digest<'_> {
             }
             topics::CONTACT_WRENCH_TOPIC => {
                 let WrenchStamped { wrench, .. } = decode(bag, entry)?;
-                panels.add(Panel::ContactLoad, 1, time_s, [vector(&wrench.force).norm()], room);
+                panels.add(
+                    Panel::ContactLoad,
+                    1,
+                    time_s,
+                    [vector(&wrench.force).norm()],
+                    room,
+                );
             }
             topics::JOINT_STATES_TOPIC => {
                 let JointState { name, position, .. } = decode(bag, entry)?;
                 let positions = position.into_iter().take(name.len()).enumerate();
-                panels.add_named(Panel::Joints, time_s, positions, |joint| name[joint].clone(), room);
+                panels.add_named(
+                    Panel::Joints,
+                    time_s,
+                    positions,
+                    |joint| name[joint].clone(),
+                    room,
+                );
             }
             _ => {}
         }
@@ -230,44 +346,97 @@ impl Digest<'_> {
     fn take_states(&mut self, states: &ModelStates, time_s: f64) {
         let (room, mut active) = (&mut self.room, Vec::new());
         for ((name, pose), twist) in states.name.iter().zip(&states.pose).zip(&states.twist) {
-            let Some(body) = self.bodies.get_mut(name) else { continue };
+            let Some(body) = self.bodies.get_mut(name) else {
+                continue;
+            };
             let position = Vec3::new(pose.position.x, pose.position.y, pose.position.z);
             active.extend(body.is_active.then_some((name, position)));
             if body.can_move {
-                body.panels.add::<3>(Panel::Position, 0, time_s, position.into(), room);
+                body.panels
+                    .add::<3>(Panel::Position, 0, time_s, position.into(), room);
                 let displacement = position - *body.start_m.get_or_insert(position);
-                body.panels.add::<3>(Panel::Displacement, 0, time_s, displacement.into(), room);
-                body.panels.add(Panel::Attitude, 0, time_s, body.angles.follow(pose), room);
-                body.panels.add::<3>(Panel::Velocity, 0, time_s, vector(&twist.linear).into(), room);
-                body.panels.add::<3>(Panel::BodyRates, 0, time_s, body_rate(pose, twist).into(), room);
+                body.panels
+                    .add::<3>(Panel::Displacement, 0, time_s, displacement.into(), room);
+                body.panels
+                    .add(Panel::Attitude, 0, time_s, body.angles.follow(pose), room);
+                body.panels.add::<3>(
+                    Panel::Velocity,
+                    0,
+                    time_s,
+                    vector(&twist.linear).into(),
+                    room,
+                );
+                body.panels.add::<3>(
+                    Panel::BodyRates,
+                    0,
+                    time_s,
+                    body_rate(pose, twist).into(),
+                    room,
+                );
             }
         }
         // A spawn only adds pairs at the end, so each keeps its line.
-        let pairs = (0..active.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-        let distances = pairs.clone().map(|(a, b)| (active[a].1 - active[b].1).norm());
+        let pairs =
+            (0..active.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
+        let distances = pairs
+            .clone()
+            .map(|(a, b)| (active[a].1 - active[b].1).norm());
         if active.len() > MAX_PAIRED {
-            let range = distances.fold([f64::INFINITY, 0.0], |[least, most], next| [next.min(least), next.max(most)]);
-            self.overall.add(Panel::SeparationRange, 0, time_s, range, room);
+            let range = distances.fold([f64::INFINITY, 0.0], |[least, most], next| {
+                [next.min(least), next.max(most)]
+            });
+            self.overall
+                .add(Panel::SeparationRange, 0, time_s, range, room);
         } else {
             let name = |line| {
-                pairs.clone().nth(line).map_or(String::new(), |(a, b)| format!("{} to {}", active[a].0, active[b].0))
+                pairs.clone().nth(line).map_or(String::new(), |(a, b)| {
+                    format!("{} to {}", active[a].0, active[b].0)
+                })
             };
-            self.overall.add_named(Panel::Separation, time_s, distances.enumerate(), name, room);
+            self.overall
+                .add_named(Panel::Separation, time_s, distances.enumerate(), name, room);
         }
     }
 
     fn take_totals(&mut self, totals: &Totals, time_s: f64) {
-        let energies = [totals.kinetic_energy, totals.gravity_energy, totals.magnetic_energy, totals.spring_energy];
-        let now = (energies.iter().sum::<f64>(), vector(&totals.momentum), vector(&totals.angular_momentum));
+        let energies = [
+            totals.kinetic_energy,
+            totals.gravity_energy,
+            totals.magnetic_energy,
+            totals.spring_energy,
+        ];
+        let now = (
+            energies.iter().sum::<f64>(),
+            vector(&totals.momentum),
+            vector(&totals.angular_momentum),
+        );
         let (first, room) = (*self.first_totals.get_or_insert(now), &mut self.room);
         self.overall.add(Panel::Energy, 0, time_s, energies, room);
-        self.overall.add(Panel::EnergyDrift, 0, time_s, [now.0 - first.0], room);
-        self.overall.add::<3>(Panel::MomentumDrift, 0, time_s, (now.1 - first.1).into(), room);
-        self.overall.add::<3>(Panel::AngularMomentumDrift, 0, time_s, (now.2 - first.2).into(), room);
+        self.overall
+            .add(Panel::EnergyDrift, 0, time_s, [now.0 - first.0], room);
+        self.overall.add::<3>(
+            Panel::MomentumDrift,
+            0,
+            time_s,
+            (now.1 - first.1).into(),
+            room,
+        );
+        self.overall.add::<3>(
+            Panel::AngularMomentumDrift,
+            0,
+            time_s,
+            (now.2 - first.2).into(),
+            room,
+        );
     }
 
     fn sections(self, body_count: usize) -> Vec<Section> {
-        let mut note = if self.first_totals.is_some() { BALANCE_NOTE } else { NO_TOTALS_NOTE }.to_owned();
+        let mut note = if self.first_totals.is_some() {
+            BALANCE_NOTE
+        } else {
+            NO_TOTALS_NOTE
+        }
+        .to_owned();
         if body_count > self.bodies.len() {
             note += &format!(
                 " Of {body_count} bodies, {} are plotted and measured against each other; lodestone plot draws any.",
@@ -279,7 +448,15 @@ impl Digest<'_> {
             note: String::new(),
             charts: body.panels.charts(&self.room),
         };
-        let overall = Section { title: "All bodies".into(), note, charts: self.overall.charts(&self.room) };
-        self.bodies.into_iter().map(of_body).chain([overall]).collect()
+        let overall = Section {
+            title: "All bodies".into(),
+            note,
+            charts: self.overall.charts(&self.room),
+        };
+        self.bodies
+            .into_iter()
+            .map(of_body)
+            .chain([overall])
+            .collect()
     }
 }

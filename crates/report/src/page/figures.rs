@@ -47,7 +47,10 @@ struct CurveSpec {
 
 impl Figures {
     pub fn read(path: &Path) -> Result<Self, InputError> {
-        let file = Self { path: path.into(), ..read_yaml(path)? };
+        let file = Self {
+            path: path.into(),
+            ..read_yaml(path)?
+        };
         match file.version.filter(|version| *version != FORMAT_VERSION) {
             Some(version) => Err(InputError::new(
                 path.display(),
@@ -63,18 +66,33 @@ impl Figures {
             let (mut lines, mut axis) = (Vec::new(), figure.axis.clone());
             for (index, spec) in figure.curves.iter().enumerate() {
                 let refuse = |cause: String| {
-                    InputError::new(format!("{}: figures.{number}.curves.{index}", self.path.display()), cause)
+                    InputError::new(
+                        format!("{}: figures.{number}.curves.{index}", self.path.display()),
+                        cause,
+                    )
                 };
-                let new = spec.lines(bags, names, &mut axis).map_err(|error| refuse(error.to_string()))?;
+                let new = spec
+                    .lines(bags, names, &mut axis)
+                    .map_err(|error| refuse(error.to_string()))?;
                 count += new.len();
                 if count > MAX_CURVES {
-                    return Err(refuse(format!("a report's figures have at most {MAX_CURVES} curves")).into());
+                    return Err(refuse(format!(
+                        "a report's figures have at most {MAX_CURVES} curves"
+                    ))
+                    .into());
                 }
                 lines.extend(new);
             }
-            let (given, simulated): (Vec<_>, Vec<_>) = lines.iter_mut().partition(|line| line.dashes > 0);
-            simulated.into_iter().zip(0..).for_each(|(line, colour)| line.colour = colour);
-            given.into_iter().zip(1..).for_each(|(line, dashes)| (line.colour, line.dashes) = (BLACK, dashes));
+            let (given, simulated): (Vec<_>, Vec<_>) =
+                lines.iter_mut().partition(|line| line.dashes > 0);
+            simulated
+                .into_iter()
+                .zip(0..)
+                .for_each(|(line, colour)| line.colour = colour);
+            given
+                .into_iter()
+                .zip(1..)
+                .for_each(|(line, dashes)| (line.colour, line.dashes) = (BLACK, dashes));
             charts.push(Chart {
                 title: figure.title.clone(),
                 note: figure.note.clone(),
@@ -82,7 +100,11 @@ impl Figures {
                 lines,
             });
         }
-        Ok(Section { title: "Figures".into(), note: self.note.clone(), charts })
+        Ok(Section {
+            title: "Figures".into(),
+            note: self.note.clone(),
+            charts,
+        })
     }
 }
 
@@ -100,16 +122,27 @@ impl CurveSpec {
                 let mut envelope = Envelope::default();
                 points.iter().for_each(|point| envelope.push(*point, room));
                 let label = self.label.clone().unwrap_or_else(|| "given".into());
-                return Ok(vec![Line { label, colour: 0, dashes: 1, points: envelope.finish(room) }]);
+                return Ok(vec![Line {
+                    label,
+                    colour: 0,
+                    dashes: 1,
+                    points: envelope.finish(room),
+                }]);
             }
             _ => return Err("give a `field`, perhaps with its `run`, or else `points`".into()),
         };
-        let runs: Vec<_> =
-            bags.iter().zip(names).filter(|(_, name)| self.run.as_ref().is_none_or(|run| run == *name)).collect();
+        let runs: Vec<_> = bags
+            .iter()
+            .zip(names)
+            .filter(|(_, name)| self.run.as_ref().is_none_or(|run| run == *name))
+            .collect();
         if runs.is_empty() {
-            return Err(
-                unknown("run", self.run.as_deref().unwrap_or_default(), names.iter().map(String::as_str)).into()
-            );
+            return Err(unknown(
+                "run",
+                self.run.as_deref().unwrap_or_default(),
+                names.iter().map(String::as_str),
+            )
+            .into());
         }
         let mut lines = Vec::new();
         for (bag, name) in &runs {
@@ -117,11 +150,20 @@ impl CurveSpec {
             let is_alone = runs.len() == 1 && curves.len() == 1;
             for curve in curves {
                 axis.get_or_insert_with(|| {
-                    format!("{} ({})", curve.measure.quantity, curve.measure.unit).replace(" ()", "")
+                    format!("{} ({})", curve.measure.quantity, curve.measure.unit)
+                        .replace(" ()", "")
                 });
-                let label =
-                    self.label.clone().filter(|_| is_alone).unwrap_or_else(|| format!("{name}: {}", curve.label));
-                lines.push(Line { label, colour: 0, dashes: 0, points: curve.points });
+                let label = self
+                    .label
+                    .clone()
+                    .filter(|_| is_alone)
+                    .unwrap_or_else(|| format!("{name}: {}", curve.label));
+                lines.push(Line {
+                    label,
+                    colour: 0,
+                    dashes: 0,
+                    points: curve.points,
+                });
             }
         }
         Ok(lines)

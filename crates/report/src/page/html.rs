@@ -7,7 +7,8 @@ use lodestone_web::{UPLOT_LICENCE, UPLOT_SCRIPT, UPLOT_STYLE};
 use serde::Serialize;
 use std::io::{self, Write};
 
-const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
+const POLICY: &str =
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 const STYLE: &str = include_str!("report.css");
 const SCRIPT: &str = include_str!("report.js");
 
@@ -21,13 +22,26 @@ struct Drawn<'a> {
     values: Vec<f32>,
 }
 
-pub fn write(out: &mut dyn Write, title: Option<&str>, runs: &[Run], sections: &[Section]) -> io::Result<()> {
-    let names = runs.iter().map(|run| run.name.as_str()).collect::<Vec<_>>().join(", ");
+pub fn write(
+    out: &mut dyn Write,
+    title: Option<&str>,
+    runs: &[Run],
+    sections: &[Section],
+) -> io::Result<()> {
+    let names = runs
+        .iter()
+        .map(|run| run.name.as_str())
+        .collect::<Vec<_>>()
+        .join(", ");
     let heading = clipped(title.unwrap_or(&names), 200);
     write_head(out, &heading)?;
     write!(out, "<nav><a href=\"#outcome\">Outcome</a>")?;
     for (index, section) in sections.iter().enumerate() {
-        write!(out, " <a href=\"#section-{index}\">{}</a>", clipped(&section.title, 200))?;
+        write!(
+            out,
+            " <a href=\"#section-{index}\">{}</a>",
+            clipped(&section.title, 200)
+        )?;
     }
     writeln!(out, "</nav></header>\n<main>")?;
     let outcomes = format!(
@@ -35,7 +49,11 @@ pub fn write(out: &mut dyn Write, title: Option<&str>, runs: &[Run], sections: &
         runs.iter().map(outcome).collect::<String>()
     );
     // Figures that were asked for by name are what the reader came for.
-    let (before, after) = if title.is_some() { ("", &*outcomes) } else { (&*outcomes, "") };
+    let (before, after) = if title.is_some() {
+        ("", &*outcomes)
+    } else {
+        (&*outcomes, "")
+    };
     out.write_all(before.as_bytes())?;
     for (index, section) in sections.iter().enumerate() {
         writeln!(
@@ -44,7 +62,10 @@ pub fn write(out: &mut dyn Write, title: Option<&str>, runs: &[Run], sections: &
             clipped(&section.title, 200),
             note(&section.note)
         )?;
-        section.charts.iter().try_for_each(|chart| write_chart(out, chart))?;
+        section
+            .charts
+            .iter()
+            .try_for_each(|chart| write_chart(out, chart))?;
         writeln!(out, "</div></section>")?;
     }
     writeln!(
@@ -52,16 +73,27 @@ pub fn write(out: &mut dyn Write, title: Option<&str>, runs: &[Run], sections: &
         "{after}</main>\n<footer>Drag across a plot to zoom, double-click to go back, and click a name in a legend to \
          hide its line. A long run is thinned to the least and greatest value of each stretch, so every peak is there.</footer>"
     )?;
-    writeln!(out, "<script>/* uPlot\n{UPLOT_LICENCE} */\n{UPLOT_SCRIPT}</script>\n<script>{SCRIPT}</script>")?;
+    writeln!(
+        out,
+        "<script>/* uPlot\n{UPLOT_LICENCE} */\n{UPLOT_SCRIPT}</script>\n<script>{SCRIPT}</script>"
+    )?;
     writeln!(out, "</html>")
 }
 
 /// One with no script. Each section has a title, and HTML.
-pub fn write_plain_page(out: &mut dyn Write, title: &str, sections: &[(&str, String)]) -> io::Result<()> {
+pub fn write_plain_page(
+    out: &mut dyn Write,
+    title: &str,
+    sections: &[(&str, String)],
+) -> io::Result<()> {
     write_head(out, &clipped(title, 200))?;
     writeln!(out, "</header>\n<main>")?;
     for (title, html) in sections.iter().filter(|own| !own.1.is_empty()) {
-        writeln!(out, "<section><h2>{}</h2><div class=\"run\">{html}</div></section>", clipped(title, 200))?;
+        writeln!(
+            out,
+            "<section><h2>{}</h2><div class=\"run\">{html}</div></section>",
+            clipped(title, 200)
+        )?;
     }
     writeln!(out, "</main>\n<footer></footer></html>")
 }
@@ -78,14 +110,21 @@ fn write_head(out: &mut dyn Write, heading: &str) -> io::Result<()> {
 }
 
 pub fn note(text: &str) -> String {
-    if text.is_empty() { String::new() } else { format!("<p class=\"note\">{}</p>", clipped(text, 4000)) }
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!("<p class=\"note\">{}</p>", clipped(text, 4000))
+    }
 }
 
 fn write_chart(out: &mut dyn Write, chart: &Chart) -> io::Result<()> {
     let lines: Vec<Drawn> = chart.lines.iter().map(drawn).collect();
     // No text in the data can then close its element.
     let data = serde_json::to_string(&lines)?.replace('<', "\\u003c");
-    let extremes = table(["", "Least", "at (s)", "Greatest", "at (s)"], chart.lines.iter().map(extremes));
+    let extremes = table(
+        ["", "Least", "at (s)", "Greatest", "at (s)"],
+        chart.lines.iter().map(extremes),
+    );
     writeln!(
         out,
         "<figure data-axis=\"{}\"><figcaption>{}</figcaption><div class=\"plot\"></div>{}\
@@ -97,12 +136,37 @@ fn write_chart(out: &mut dyn Write, chart: &Chart) -> io::Result<()> {
 }
 
 fn drawn(line: &Line) -> Drawn<'_> {
-    let (times, values) = line.points.iter().map(|point| (point[0], point[1] as f32)).unzip();
-    Drawn { label: &line.label, colour: line.colour, dashes: line.dashes, times, values }
+    let (times, values) = line
+        .points
+        .iter()
+        .map(|point| (point[0], point[1] as f32))
+        .unzip();
+    Drawn {
+        label: &line.label,
+        colour: line.colour,
+        dashes: line.dashes,
+        times,
+        values,
+    }
 }
 
 fn extremes(line: &Line) -> (&'static str, [String; 5]) {
-    let first_extreme = |sign: f64| line.points.iter().min_by(|a, b| (sign * a[1]).total_cmp(&(sign * b[1]))).copied();
-    let [[least_s, least], [most_s, most]] = [1.0, -1.0].map(|sign| first_extreme(sign).unwrap_or([f64::NAN; 2]));
-    ("", [line.label.clone(), number(least), least_s.to_string(), number(most), most_s.to_string()])
+    let first_extreme = |sign: f64| {
+        line.points
+            .iter()
+            .min_by(|a, b| (sign * a[1]).total_cmp(&(sign * b[1])))
+            .copied()
+    };
+    let [[least_s, least], [most_s, most]] =
+        [1.0, -1.0].map(|sign| first_extreme(sign).unwrap_or([f64::NAN; 2]));
+    (
+        "",
+        [
+            line.label.clone(),
+            number(least),
+            least_s.to_string(),
+            number(most),
+            most_s.to_string(),
+        ],
+    )
 }

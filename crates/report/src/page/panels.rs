@@ -50,22 +50,50 @@ impl Panel {
             Self::BodyRates => ("Angular rates, body axes", "rate (rad/s)", XYZ),
             Self::PositionError => ("Tracking error in position", "error (m)", &["error"]),
             Self::AttitudeError => ("Tracking error in attitude", "error (rad)", &["error"]),
-            Self::Nozzles => ("Fan use: nozzle opening", "opening (%)", &["widest", "mean"]),
-            Self::Thrust => ("Fan use: thrust", "force (N)", &["net force", "strongest nozzle"]),
+            Self::Nozzles => (
+                "Fan use: nozzle opening",
+                "opening (%)",
+                &["widest", "mean"],
+            ),
+            Self::Thrust => (
+                "Fan use: thrust",
+                "force (N)",
+                &["net force", "strongest nozzle"],
+            ),
             Self::CoilCurrent => ("Coil current", "current (A; RMS if AC)", &[]),
             Self::CoilForce => ("Coil force, world axes", "force (N)", XYZ),
             Self::CoilTorque => ("Coil torque, world axes", "torque (N·m)", XYZ),
             Self::Power => ("Power", "power (W)", &["supplied", "heat", "received"]),
-            Self::Efficiency => ("Efficiency of power transfer", "received over all supplied (%)", &["efficiency"]),
+            Self::Efficiency => (
+                "Efficiency of power transfer",
+                "received over all supplied (%)",
+                &["efficiency"],
+            ),
             Self::Charge => ("Battery", "charge (J)", &["charge"]),
             Self::Wheels => ("Wheel momentum", "momentum (N·m·s)", &[]),
             Self::FormationError => ("Formation error", "from the plan (m)", &["error"]),
-            Self::FormationUse => ("Formation's use of its limits", "share (%)", &["coil force", "fullest wheel"]),
-            Self::ContactLoad => ("Contact load", "force (N)", &["peak within the tick", "mean of the tick"]),
+            Self::FormationUse => (
+                "Formation's use of its limits",
+                "share (%)",
+                &["coil force", "fullest wheel"],
+            ),
+            Self::ContactLoad => (
+                "Contact load",
+                "force (N)",
+                &["peak within the tick", "mean of the tick"],
+            ),
             Self::Joints => ("Joint positions", "position (rad or m)", &[]),
             Self::Separation => ("Separation", "distance (m)", &[]),
-            Self::SeparationRange => ("Separation of all pairs", "distance (m)", &["nearest", "furthest"]),
-            Self::Energy => ("Energy", "energy (J)", &["kinetic", "gravity", "magnetic", "springs"]),
+            Self::SeparationRange => (
+                "Separation of all pairs",
+                "distance (m)",
+                &["nearest", "furthest"],
+            ),
+            Self::Energy => (
+                "Energy",
+                "energy (J)",
+                &["kinetic", "gravity", "magnetic", "springs"],
+            ),
             Self::EnergyDrift => ("Drift in energy", "change (J)", &["total"]),
             Self::MomentumDrift => ("Drift in momentum", "change (N·s)", XYZ),
             Self::AngularMomentumDrift => ("Drift in angular momentum", "change (N·m·s)", XYZ),
@@ -91,8 +119,21 @@ pub struct Panels(BTreeMap<Panel, Vec<(String, Envelope)>>);
 
 impl Panels {
     /// A value for each of the panel's own lines, from the one numbered `first`.
-    pub fn add<const N: usize>(&mut self, panel: Panel, first: usize, time_s: f64, values: [f64; N], room: &mut Room) {
-        self.add_named(panel, time_s, (first..).zip(values), |line| panel.words().2[line].into(), room);
+    pub fn add<const N: usize>(
+        &mut self,
+        panel: Panel,
+        first: usize,
+        time_s: f64,
+        values: [f64; N],
+        room: &mut Room,
+    ) {
+        self.add_named(
+            panel,
+            time_s,
+            (first..).zip(values),
+            |line| panel.words().2[line].into(),
+            room,
+        );
     }
 
     pub fn add_named(
@@ -127,9 +168,22 @@ impl Panels {
                 dashes: 0,
                 points: envelope.finish(room.per_curve()),
             };
-            let lines = lines.into_iter().enumerate().map(line).filter(|line| !line.points.is_empty());
-            Chart { title: title.into(), note, axis: axis.into(), lines: lines.collect() }
+            let lines = lines
+                .into_iter()
+                .enumerate()
+                .map(line)
+                .filter(|line| !line.points.is_empty());
+            Chart {
+                title: title.into(),
+                note,
+                axis: axis.into(),
+                lines: lines.collect(),
+            }
         };
-        self.0.into_iter().map(chart).filter(|chart| !chart.lines.is_empty()).collect()
+        self.0
+            .into_iter()
+            .map(chart)
+            .filter(|chart| !chart.lines.is_empty())
+            .collect()
     }
 }

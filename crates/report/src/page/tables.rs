@@ -30,8 +30,17 @@ pub fn table<const N: usize>(
 ) -> String {
     let more = rows.len().saturating_sub(MAX_ROWS);
     let row = |(class, cells): (&str, [String; N])| {
-        let class = if class.is_empty() { String::new() } else { format!(" class=\"{class}\"") };
-        format!("<tr{class}><td>{}", cells.map(|cell| clipped(&cell, MAX_CELL_LETTERS)).join("<td>"))
+        let class = if class.is_empty() {
+            String::new()
+        } else {
+            format!(" class=\"{class}\"")
+        };
+        format!(
+            "<tr{class}><td>{}",
+            cells
+                .map(|cell| clipped(&cell, MAX_CELL_LETTERS))
+                .join("<td>")
+        )
     };
     let mut body: String = rows.take(MAX_ROWS).map(row).collect();
     if more > 0 {
@@ -40,7 +49,10 @@ pub fn table<const N: usize>(
     if body.is_empty() {
         body
     } else {
-        format!("<table><thead><tr><th>{}<tbody>{body}</table>\n", headings.join("<th>"))
+        format!(
+            "<table><thead><tr><th>{}<tbody>{body}</table>\n",
+            headings.join("<th>")
+        )
     }
 }
 
@@ -55,8 +67,9 @@ pub fn outcome(run: &Run) -> String {
         "<article class=\"run\"><h3>{} <span class=\"status {class}\">{status}</span></h3>\n",
         clipped(&run.name, 200)
     );
-    let mut paragraph =
-        |class: &str, text: &str| html += &format!("<p class=\"{class}\">{}</p>\n", clipped(text, 4000));
+    let mut paragraph = |class: &str, text: &str| {
+        html += &format!("<p class=\"{class}\">{}</p>\n", clipped(text, 4000))
+    };
     let origin = run.world.as_ref().map(|world| &*world.origin);
     origin
         .iter()
@@ -69,15 +82,23 @@ pub fn outcome(run: &Run) -> String {
             "The bag was cut short: it was not closed, or a part of it is missing. This is what it holds.",
         );
     } else if run.world.is_none() {
-        paragraph("note", "This run was not recorded, so there is nothing to plot.");
+        paragraph(
+            "note",
+            "This run was not recorded, so there is nothing to plot.",
+        );
     }
     run.summary
         .iter()
         .flat_map(|summary| &summary.failures)
         .take(MAX_ROWS)
         .for_each(|failure| paragraph("problem", failure));
-    let warnings = run.summary.as_ref().map_or(&[][..], |summary| &summary.warnings);
-    warnings.iter().for_each(|warning| paragraph("warning", &format!("Warning: {warning}")));
+    let warnings = run
+        .summary
+        .as_ref()
+        .map_or(&[][..], |summary| &summary.warnings);
+    warnings
+        .iter()
+        .for_each(|warning| paragraph("warning", &format!("Warning: {warning}")));
     match &run.summary {
         Some(summary) => html += &(expectations(&summary.expectations) + &events(summary)),
         None => html += &expectations(&origin.map(open_expectations).unwrap_or_default()),
@@ -88,53 +109,133 @@ pub fn outcome(run: &Run) -> String {
 fn facts(run: &Run) -> Vec<String> {
     let mut facts = vec![format!("{} s", run.duration_s)];
     if let Some(summary) = &run.summary {
-        facts.extend(summary.logic.outcome.iter().map(|own| format!("outcome {own}")));
-        facts.extend(summary.logic.stopped_by.iter().map(|own| format!("stopped by {own}")));
+        facts.extend(
+            summary
+                .logic
+                .outcome
+                .iter()
+                .map(|own| format!("outcome {own}")),
+        );
+        facts.extend(
+            summary
+                .logic
+                .stopped_by
+                .iter()
+                .map(|own| format!("stopped by {own}")),
+        );
     }
     if let Some(world) = &run.world {
         let origin = &world.origin;
         facts.extend((!origin.name.is_empty()).then(|| format!("scenario {}", origin.name)));
-        facts.extend([format!("tick {} s", world.tick_s()), format!("seed {}", world.seed)]);
+        facts.extend([
+            format!("tick {} s", world.tick_s()),
+            format!("seed {}", world.seed),
+        ]);
         facts.extend((!origin.version.is_empty()).then(|| format!("Lodestone {}", origin.version)));
-        facts.extend(origin.settings.iter().map(|setting| format!("--set {setting}")));
+        facts.extend(
+            origin
+                .settings
+                .iter()
+                .map(|setting| format!("--set {setting}")),
+        );
     }
     facts
 }
 
 /// For a run that has no summary: what its scenario expected.
 fn open_expectations(origin: &Origin) -> Vec<Verdict> {
-    let expected = origin.clone().load().map(|scenario| scenario.expectations).unwrap_or_default();
-    expected.into_iter().map(|own| Verdict { what: own.label, value: None, wanted: own.wanted, met: None }).collect()
+    let expected = origin
+        .clone()
+        .load()
+        .map(|scenario| scenario.expectations)
+        .unwrap_or_default();
+    expected
+        .into_iter()
+        .map(|own| Verdict {
+            what: own.label,
+            value: None,
+            wanted: own.wanted,
+            met: None,
+        })
+        .collect()
 }
 
 fn expectations(verdicts: &[Verdict]) -> String {
     let row = |verdict: &Verdict| {
-        let (class, word) =
-            verdict.met.map_or(("open", "open"), |met| if met { ("met", "met") } else { ("unmet", "not met") });
-        let value = verdict.value.map_or(if verdict.met.is_some() { "never reached" } else { "" }.into(), number);
-        (class, [verdict.what.clone(), verdict.wanted.clone(), value, word.into()])
+        let (class, word) = verdict.met.map_or(("open", "open"), |met| {
+            if met {
+                ("met", "met")
+            } else {
+                ("unmet", "not met")
+            }
+        });
+        let value = verdict.value.map_or(
+            if verdict.met.is_some() {
+                "never reached"
+            } else {
+                ""
+            }
+            .into(),
+            number,
+        );
+        (
+            class,
+            [
+                verdict.what.clone(),
+                verdict.wanted.clone(),
+                value,
+                word.into(),
+            ],
+        )
     };
-    table(["Quantity", "Expected", "Result", "Verdict"], verdicts.iter().map(row))
+    table(
+        ["Quantity", "Expected", "Result", "Verdict"],
+        verdicts.iter().map(row),
+    )
 }
 
 fn events(summary: &Summary) -> String {
     let goals = summary.goals.iter().map(|goal| {
         (
             if goal.response < 0 { "unmet" } else { "" },
-            [format!("{} of {}", goal.goal_id, goal.body), number(goal.ended_s), goal.result.clone()],
+            [
+                format!("{} of {}", goal.goal_id, goal.body),
+                number(goal.ended_s),
+                goal.result.clone(),
+            ],
         )
     });
     let contacts = summary.contacts.iter().map(|contact| {
-        let [force, depth, time] =
-            [contact.peak_force_n, contact.max_penetration_m, contact.time_in_contact_s].map(number);
-        let [first, speed] =
-            [contact.first_touch_s, contact.touch_speed_m_s].map(|own| own.map(number).unwrap_or_default());
-        ("", [contact.bodies.join(" and "), force, depth, time, first, speed])
+        let [force, depth, time] = [
+            contact.peak_force_n,
+            contact.max_penetration_m,
+            contact.time_in_contact_s,
+        ]
+        .map(number);
+        let [first, speed] = [contact.first_touch_s, contact.touch_speed_m_s]
+            .map(|own| own.map(number).unwrap_or_default());
+        (
+            "",
+            [
+                contact.bodies.join(" and "),
+                force,
+                depth,
+                time,
+                first,
+                speed,
+            ],
+        )
     });
-    let lost_goals = summary
-        .lost_goals
-        .iter()
-        .map(|goal| ("unmet", [format!("{} of {}", goal.goal_id, goal.body), number(goal.time_s), goal.cause.clone()]));
+    let lost_goals = summary.lost_goals.iter().map(|goal| {
+        (
+            "unmet",
+            [
+                format!("{} of {}", goal.goal_id, goal.body),
+                number(goal.time_s),
+                goal.cause.clone(),
+            ],
+        )
+    });
     table(["Goal", "Ended (s)", "Result"], goals)
         + &table(["Goal", "Lost (s)", "Cause"], lost_goals)
         + &table(
@@ -148,10 +249,20 @@ fn events(summary: &Summary) -> String {
             ],
             contacts,
         )
-        + &table(["Time (s)", "Latch"], summary.latches.iter().map(|own| ("", [number(own.time_s), own.in_words()])))
+        + &table(
+            ["Time (s)", "Latch"],
+            summary
+                .latches
+                .iter()
+                .map(|own| ("", [number(own.time_s), own.in_words()])),
+        )
         + &table(
             ["Time (s)", "State"],
-            summary.logic.states.iter().map(|own| ("", [number(own.time_s), own.state.clone()])),
+            summary
+                .logic
+                .states
+                .iter()
+                .map(|own| ("", [number(own.time_s), own.state.clone()])),
         )
         + &loads(summary)
 }
@@ -160,18 +271,39 @@ fn events(summary: &Summary) -> String {
 fn loads(summary: &Summary) -> String {
     let tables = summary.loads.iter().take(MAX_ROWS).map(|sensor| {
         let rows = sensor.extremes.iter().map(|own| {
-            let ([fx, fy, fz], [tx, ty, tz]): ([f64; 3], [f64; 3]) = (own.force_n.into(), own.torque_n_m.into());
+            let ([fx, fy, fz], [tx, ty, tz]): ([f64; 3], [f64; 3]) =
+                (own.force_n.into(), own.torque_n_m.into());
             let [time, fx, fy, fz, tx, ty, tz] = [own.time_s, fx, fy, fz, tx, ty, tz].map(number);
             ("", [own.of.replace('_', " "), time, fx, fy, fz, tx, ty, tz])
         });
-        let title = format!("Loads at {}", clipped(&format!("{}/{}", sensor.body, sensor.sensor), MAX_CELL_LETTERS));
-        table([&title, "Time (s)", "fx (N)", "fy (N)", "fz (N)", "tx (N·m)", "ty (N·m)", "tz (N·m)"], rows)
+        let title = format!(
+            "Loads at {}",
+            clipped(
+                &format!("{}/{}", sensor.body, sensor.sensor),
+                MAX_CELL_LETTERS
+            )
+        );
+        table(
+            [
+                &title,
+                "Time (s)",
+                "fx (N)",
+                "fy (N)",
+                "fz (N)",
+                "tx (N·m)",
+                "ty (N·m)",
+                "tz (N·m)",
+            ],
+            rows,
+        )
     });
     tables.collect()
 }
 
 fn commands(run: &Run) -> String {
-    let Some(world) = run.world.as_ref().filter(|_| run.command_count > 0) else { return String::new() };
+    let Some(world) = run.world.as_ref().filter(|_| run.command_count > 0) else {
+        return String::new();
+    };
     let rows = run.commands.iter().map(|line| {
         let words = match &line.command {
             Command::Spawn(body) => format!("spawn {}", body.name),

@@ -27,40 +27,72 @@ const LEGEND_ROW_HEIGHT: u32 = 17;
 const LETTER_WIDTH: f64 = 7.4;
 
 /// Okabe and Ito's, which the colour-blind can tell apart.
-const COLOURS: [(u8, u8, u8); 7] =
-    [(0, 114, 178), (213, 94, 0), (0, 158, 115), (204, 121, 167), (230, 159, 0), (86, 180, 233), (0, 0, 0)];
+const COLOURS: [(u8, u8, u8); 7] = [
+    (0, 114, 178),
+    (213, 94, 0),
+    (0, 158, 115),
+    (204, 121, 167),
+    (230, 159, 0),
+    (86, 180, 233),
+    (0, 0, 0),
+];
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 pub fn svg(curves: &[Curve], title: Option<&str>, size: Option<[u32; 2]>) -> io::Result<String> {
     let mut panels = IndexMap::<_, Vec<&Curve>>::new();
     for curve in curves {
-        let quantity_if_no_unit = curve.measure.unit.is_empty().then_some(&curve.measure.quantity);
-        panels.entry((curve.measure.unit, quantity_if_no_unit)).or_default().push(curve);
+        let quantity_if_no_unit = curve
+            .measure
+            .unit
+            .is_empty()
+            .then_some(&curve.measure.quantity);
+        panels
+            .entry((curve.measure.unit, quantity_if_no_unit))
+            .or_default()
+            .push(curve);
     }
     let width = size.map_or(WIDTH, |size| size[0]);
-    let legends: Vec<Legend> =
-        panels.values().map(|curves| Legend::new(curves.iter().map(|own| &own.label), width)).collect();
-    let besides_axes =
-        legends.iter().map(Legend::height).sum::<u32>() + TIME_LABEL_HEIGHT + title.map_or(6, |_| TITLE_HEIGHT);
-    let height = size.map_or(besides_axes + AXES_HEIGHT * panels.len() as u32, |size| size[1]);
+    let legends: Vec<Legend> = panels
+        .values()
+        .map(|curves| Legend::new(curves.iter().map(|own| &own.label), width))
+        .collect();
+    let besides_axes = legends.iter().map(Legend::height).sum::<u32>()
+        + TIME_LABEL_HEIGHT
+        + title.map_or(6, |_| TITLE_HEIGHT);
+    let height = size.map_or(besides_axes + AXES_HEIGHT * panels.len() as u32, |size| {
+        size[1]
+    });
     let axes_height = height.saturating_sub(besides_axes) / panels.len().max(1) as u32;
     if axes_height < 40 {
-        return Err(io::Error::other(format!("{height} pixels are too few for these axes and their legends")));
+        return Err(io::Error::other(format!(
+            "{height} pixels are too few for these axes and their legends"
+        )));
     }
 
-    let time = Scale::of(curves.iter().flat_map(|curve| &curve.points).map(|point| point[0]), 0.0);
+    let time = Scale::of(
+        curves
+            .iter()
+            .flat_map(|curve| &curve.points)
+            .map(|point| point[0]),
+        0.0,
+    );
     document([width, height], |whole| {
         let (top, mut rest) = whole.split_vertically(title.map_or(6, |_| TITLE_HEIGHT) * FINE);
         if let Some(title) = title {
             let fitting = 1.6 * f64::from(width) / title.chars().count().max(1) as f64;
             let centred = font(fitting.clamp(6.0, 15.0)).pos(Pos::new(HPos::Center, VPos::Center));
-            top.draw_text(&printable(title), &centred, (fine(width / 2), fine(TITLE_HEIGHT / 2)))?;
+            top.draw_text(
+                &printable(title),
+                &centred,
+                (fine(width / 2), fine(TITLE_HEIGHT / 2)),
+            )?;
         }
         for (index, (curves, legend)) in panels.values().zip(&legends).enumerate() {
             let is_last = index + 1 == panels.len();
             let (above, below) = rest.split_vertically(legend.height() * FINE);
-            let (own, below) = below.split_vertically((axes_height + u32::from(is_last) * TIME_LABEL_HEIGHT) * FINE);
+            let (own, below) = below
+                .split_vertically((axes_height + u32::from(is_last) * TIME_LABEL_HEIGHT) * FINE);
             legend.draw(&above)?;
             draw_axes(&own, curves, &time, is_last)?;
             rest = below;
@@ -82,30 +114,74 @@ pub(super) fn document(
     };
     fill(SVGBackend::with_string(&mut text, (width * FINE, height * FINE)).into_drawing_area())
         .map_err(|cause| io::Error::other(cause.to_string()))?;
-    let sized = |scale: u32| format!("<svg width=\"{}\" height=\"{}\"", width * scale, height * scale);
-    Ok(text.replacen(&sized(FINE), &format!("{} stroke-linejoin=\"round\"", sized(1)), 1))
+    let sized = |scale: u32| {
+        format!(
+            "<svg width=\"{}\" height=\"{}\"",
+            width * scale,
+            height * scale
+        )
+    };
+    Ok(text.replacen(
+        &sized(FINE),
+        &format!("{} stroke-linejoin=\"round\"", sized(1)),
+        1,
+    ))
 }
 
 pub fn png(svg: &str) -> io::Result<Vec<u8>> {
     let mut fonts = usvg::fontdb::Database::new();
     fonts.load_font_data(dejavu::sans::regular().into());
     fonts.set_sans_serif_family("DejaVu Sans");
-    let resolvers = usvg::Resolvers { font: &usvg::FontdbResolver::new(|| fonts), ..Default::default() };
-    let tree = usvg::Tree::from_str(svg, &Default::default(), &resolvers).map_err(io::Error::other)?;
+    let resolvers = usvg::Resolvers {
+        font: &usvg::FontdbResolver::new(|| fonts),
+        ..Default::default()
+    };
+    let tree =
+        usvg::Tree::from_str(svg, &Default::default(), &resolvers).map_err(io::Error::other)?;
     let size = tree.size().to_int_size().scale_by(PNG_SCALE);
-    let mut picture =
-        size.and_then(|size| tiny_skia::Pixmap::new(size.width(), size.height())).ok_or(io::ErrorKind::OutOfMemory)?;
-    resvg::render(&tree, tiny_skia::Transform::from_scale(PNG_SCALE, PNG_SCALE), &mut picture.as_mut());
+    let mut picture = size
+        .and_then(|size| tiny_skia::Pixmap::new(size.width(), size.height()))
+        .ok_or(io::ErrorKind::OutOfMemory)?;
+    resvg::render(
+        &tree,
+        tiny_skia::Transform::from_scale(PNG_SCALE, PNG_SCALE),
+        &mut picture.as_mut(),
+    );
     picture.encode_png().map_err(io::Error::other)
 }
 
-fn draw_axes(area: &Area, curves: &[&Curve], time: &Scale, shows_time: bool) -> Result<(), Box<dyn Error>> {
-    let values = Scale::of(curves.iter().flat_map(|curve| &curve.points).map(|point| point[1]), 0.05);
-    let quantities: indexmap::IndexSet<&str> = curves.iter().map(|curve| curve.measure.quantity.as_str()).collect();
-    let up = values.label(&printable(&Vec::from_iter(quantities).join(", ")), curves[0].measure.unit);
-    let mut chart = empty_axes(area, [time, &values], shows_time.then(|| time.label("time", "s")), up)?;
+fn draw_axes(
+    area: &Area,
+    curves: &[&Curve],
+    time: &Scale,
+    shows_time: bool,
+) -> Result<(), Box<dyn Error>> {
+    let values = Scale::of(
+        curves
+            .iter()
+            .flat_map(|curve| &curve.points)
+            .map(|point| point[1]),
+        0.05,
+    );
+    let quantities: indexmap::IndexSet<&str> = curves
+        .iter()
+        .map(|curve| curve.measure.quantity.as_str())
+        .collect();
+    let up = values.label(
+        &printable(&Vec::from_iter(quantities).join(", ")),
+        curves[0].measure.unit,
+    );
+    let mut chart = empty_axes(
+        area,
+        [time, &values],
+        shows_time.then(|| time.label("time", "s")),
+        up,
+    )?;
     for (index, curve) in curves.iter().enumerate() {
-        let points = curve.points.iter().map(|point| (time.shown(point[0]), values.shown(point[1])));
+        let points = curve
+            .points
+            .iter()
+            .map(|point| (time.shown(point[0]), values.shown(point[1])));
         let dot = if curve.points.len() == 1 { 3 * FINE } else { 0 };
         chart.draw_series(LineSeries::new(points, stroke(index).filled()).point_size(dot))?;
     }
@@ -118,7 +194,10 @@ pub(super) fn empty_axes<'a, 'b>(
     scales: [&Scale; 2],
     across: Option<String>,
     up: String,
-) -> Result<ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>, Box<dyn Error>> {
+) -> Result<
+    ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>,
+    Box<dyn Error>,
+> {
     let mut chart = ChartBuilder::on(area)
         .margin_top(4 * FINE)
         .margin_left(LEFT_MARGIN * FINE)
@@ -156,19 +235,32 @@ pub(super) fn font(pixels: f64) -> TextStyle<'static> {
 /// Each round of the colours is paler.
 pub(super) fn stroke(index: usize) -> ShapeStyle {
     let (red, green, blue) = COLOURS[index % COLOURS.len()];
-    RGBColor(red, green, blue).mix(0.6_f64.powi((index / COLOURS.len()) as i32).max(0.2)).stroke_width(FINE * 3 / 2)
+    RGBColor(red, green, blue)
+        .mix(0.6_f64.powi((index / COLOURS.len()) as i32).max(0.2))
+        .stroke_width(FINE * 3 / 2)
 }
 
 pub(super) fn tick_text(value: &f64) -> String {
     let text = format!("{value:.9}");
     let text = text.trim_end_matches('0').trim_end_matches('.');
-    if text == "-0" { "0".into() } else { text.replace('-', "−") }
+    if text == "-0" {
+        "0".into()
+    } else {
+        text.replace('-', "−")
+    }
 }
 
 pub(super) fn power_of_ten(exponent: i32) -> String {
-    let raised =
-        |letter: char| letter.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize)).unwrap_or('⁻');
-    format!("10{}", exponent.to_string().chars().map(raised).collect::<String>())
+    let raised = |letter: char| {
+        letter
+            .to_digit(10)
+            .and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize))
+            .unwrap_or('⁻')
+    };
+    format!(
+        "10{}",
+        exponent.to_string().chars().map(raised).collect::<String>()
+    )
 }
 
 /// Takes an offset and a power of ten out of an axis's numbers where they would be too long.
@@ -184,8 +276,10 @@ impl Scale {
     /// `margin` is a share of the span.
     pub fn of(values: impl Iterator<Item = f64>, margin: f64) -> Self {
         let values = values.map(|value| value.clamp(-Self::LARGEST, Self::LARGEST));
-        let (least, most) =
-            values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let (least, most) = values
+            .map(|value| (value, value))
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            .unwrap_or_default();
         let size = least.abs().max(most.abs());
         let is_level = most - least <= (1e-14 * size).max(1.0 / Self::LARGEST);
         let room = if !is_level {
@@ -198,11 +292,30 @@ impl Scale {
         let (least, most) = (least - room, most + room);
         let is_narrow = most - least < 1e-4 * size;
         let digits = (size / (most - least)).log10().floor().max(1.0) as usize - 1;
-        let offset = if is_narrow { format!("{least:.digits$e}").parse().unwrap_or(least) } else { 0.0 };
-        let magnitude = (least - offset).abs().max((most - offset).abs()).log10().floor() as i32;
-        let exponent = if (-2..5).contains(&magnitude) { 0 } else { magnitude.div_euclid(3) * 3 };
-        let unranged = Self { offset, exponent, range: 0.0..1.0 };
-        Self { range: unranged.shown(least)..unranged.shown(most), ..unranged }
+        let offset = if is_narrow {
+            format!("{least:.digits$e}").parse().unwrap_or(least)
+        } else {
+            0.0
+        };
+        let magnitude = (least - offset)
+            .abs()
+            .max((most - offset).abs())
+            .log10()
+            .floor() as i32;
+        let exponent = if (-2..5).contains(&magnitude) {
+            0
+        } else {
+            magnitude.div_euclid(3) * 3
+        };
+        let unranged = Self {
+            offset,
+            exponent,
+            range: 0.0..1.0,
+        };
+        Self {
+            range: unranged.shown(least)..unranged.shown(most),
+            ..unranged
+        }
     }
 
     pub fn shown(&self, value: f64) -> f64 {
@@ -214,7 +327,11 @@ impl Scale {
         let unit = format!("{} {unit}", if self.exponent == 0 { "" } else { &power });
         let offset = match self.offset {
             0.0 => String::new(),
-            offset => format!(" {} {:?}", if offset > 0.0 { '−' } else { '+' }, offset.abs()),
+            offset => format!(
+                " {} {:?}",
+                if offset > 0.0 { '−' } else { '+' },
+                offset.abs()
+            ),
         };
         if unit.trim().is_empty() {
             format!("{quantity}{offset}")
@@ -235,14 +352,17 @@ impl Legend {
         let (mut left, mut row) = (VALUE_LABEL_WIDTH, 0);
         let place = |label: &String| {
             let label = printable(label);
-            let own_width = 44 + (label.chars().count() as f64 * LETTER_WIDTH).min(width.into()) as u32;
+            let own_width =
+                44 + (label.chars().count() as f64 * LETTER_WIDTH).min(width.into()) as u32;
             if left > VALUE_LABEL_WIDTH && left + own_width > width {
                 (left, row) = (VALUE_LABEL_WIDTH, row + 1);
             }
             left += own_width;
             (label, left - own_width, row)
         };
-        Self { entries: labels.map(place).collect() }
+        Self {
+            entries: labels.map(place).collect(),
+        }
     }
 
     pub fn height(&self) -> u32 {
@@ -252,8 +372,15 @@ impl Legend {
     pub fn draw(&self, area: &Area) -> Result<(), Box<dyn Error>> {
         for (index, (label, left, row)) in self.entries.iter().enumerate() {
             let y = fine(row * LEGEND_ROW_HEIGHT + LEGEND_ROW_HEIGHT / 2);
-            area.draw(&PathElement::new([(fine(*left), y), (fine(left + 22), y)], stroke(index)))?;
-            area.draw_text(label, &font(12.0).pos(Pos::new(HPos::Left, VPos::Center)), (fine(left + 28), y))?;
+            area.draw(&PathElement::new(
+                [(fine(*left), y), (fine(left + 22), y)],
+                stroke(index),
+            ))?;
+            area.draw_text(
+                label,
+                &font(12.0).pos(Pos::new(HPos::Left, VPos::Center)),
+                (fine(left + 28), y),
+            )?;
         }
         Ok(())
     }

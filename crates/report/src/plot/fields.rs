@@ -39,10 +39,22 @@ struct Request<'a> {
 }
 
 /// In the order of `fields`, each of which may stand for several. A curve has about `room` points at most.
-pub fn read_curves(bag: &Path, fields: &[String], window: &Window, room: usize) -> Result<Vec<Curve>, ReportError> {
+pub fn read_curves(
+    bag: &Path,
+    fields: &[String],
+    window: &Window,
+    room: usize,
+) -> Result<Vec<Curve>, ReportError> {
     let mut reader = BagReader::open_with_topics(bag)?;
-    let mut requests = fields.iter().map(|field| Request::new(field, &mut reader)).collect::<Result<Vec<_>, _>>()?;
-    let (mut window, mut decoders, mut angles) = (window.clone(), Decoders::new(bag), HashMap::<String, Angles>::new());
+    let mut requests = fields
+        .iter()
+        .map(|field| Request::new(field, &mut reader))
+        .collect::<Result<Vec<_>, _>>()?;
+    let (mut window, mut decoders, mut angles) = (
+        window.clone(),
+        Decoders::new(bag),
+        HashMap::<String, Angles>::new(),
+    );
     while let Some(entry) = reader.next_entry()? {
         if !window.keeps(&entry) {
             if window.is_over(&entry) {
@@ -51,31 +63,48 @@ pub fn read_curves(bag: &Path, fields: &[String], window: &Window, room: usize) 
             continue;
         }
         let (time_s, topic) = (window.elapsed_s(entry.time_ns), entry.topic.name.as_str());
-        for request in requests.iter_mut().filter(|request| request.topic.as_deref() == Some(topic)) {
+        for request in requests
+            .iter_mut()
+            .filter(|request| request.topic.as_deref() == Some(topic))
+        {
             let mut names = Names::default();
             decoders.walk(&entry, |place, leaf| {
                 let named = names.path_by_name(place, leaf);
                 let Some(value) = leaf.number() else { return };
                 let path = named.as_ref().unwrap_or(&place.path);
-                let is_wanted = is_within(&place.path, &request.path) || is_within(path, &request.path);
-                request.offer(path, is_wanted, [time_s, value], room, || Measure::of(topic, &place.steps));
+                let is_wanted =
+                    is_within(&place.path, &request.path) || is_within(path, &request.path);
+                request.offer(path, is_wanted, [time_s, value], room, || {
+                    Measure::of(topic, &place.steps)
+                });
             })?;
         }
         if topic == MODEL_STATES_TOPIC && requests.iter().any(|request| request.topic.is_none()) {
             let states: ModelStates = decode(bag, &entry)?;
             for ((body, pose), twist) in states.name.iter().zip(&states.pose).zip(&states.twist) {
-                let values =
-                    state_numbers(pose, twist).into_iter().chain(angles.entry(body.clone()).or_default().follow(pose));
+                let values = state_numbers(pose, twist)
+                    .into_iter()
+                    .chain(angles.entry(body.clone()).or_default().follow(pose));
                 for (column, value) in STATE_COLUMNS.iter().chain(&ANGLES).zip(values) {
                     let path = [body, ".", column].concat();
-                    for request in requests.iter_mut().filter(|request| request.topic.is_none()) {
+                    for request in requests
+                        .iter_mut()
+                        .filter(|request| request.topic.is_none())
+                    {
                         let is_wanted = [&path, *column].contains(&request.path.as_str());
-                        request.offer(&path, is_wanted, [time_s, value], room, || state_measure(column));
+                        request.offer(&path, is_wanted, [time_s, value], room, || {
+                            state_measure(column)
+                        });
                     }
                 }
             }
         }
-        if requests.iter().map(|request| request.found.len()).sum::<usize>() > MAX_CURVES {
+        if requests
+            .iter()
+            .map(|request| request.found.len())
+            .sum::<usize>()
+            > MAX_CURVES
+        {
             let cause = format!(
                 "these fields stand for more than the limit of {MAX_CURVES} curves; name fewer, or single ones"
             );
@@ -86,7 +115,11 @@ pub fn read_curves(bag: &Path, fields: &[String], window: &Window, room: usize) 
     let mut curves = Vec::new();
     for request in requests {
         let place = format!("{}: {}", bag.display(), request.as_given);
-        curves.extend(request.curves(room).map_err(|cause| InputError::new(place, cause))?);
+        curves.extend(
+            request
+                .curves(room)
+                .map_err(|cause| InputError::new(place, cause))?,
+        );
     }
     Ok(curves)
 }
@@ -99,9 +132,17 @@ impl Names {
     /// It must be shown every leaf in turn.
     pub fn path_by_name(&mut self, place: &Place, leaf: Leaf) -> Option<String> {
         match (&place.steps[..], leaf) {
-            ([Step::Field { name: "name", .. }, Step::Item(_)], Leaf::Text(name)) => self.0.push(dotted(name)),
-            (&[Step::Field { name: list, .. }, Step::Item(index), ..], _) if index < self.0.len() => {
-                return Some(place.path.replacen(&format!("{list}.{index}"), &format!("{list}.{}", self.0[index]), 1));
+            ([Step::Field { name: "name", .. }, Step::Item(_)], Leaf::Text(name)) => {
+                self.0.push(dotted(name))
+            }
+            (&[Step::Field { name: list, .. }, Step::Item(index), ..], _)
+                if index < self.0.len() =>
+            {
+                return Some(place.path.replacen(
+                    &format!("{list}.{index}"),
+                    &format!("{list}.{}", self.0[index]),
+                    1,
+                ));
             }
             _ => {}
         }
@@ -122,19 +163,50 @@ fn state_measure(column: &str) -> Measure {
 impl<'a> Request<'a> {
     /// The longest topic that the field starts with is its topic.
     fn new(field: &'a str, reader: &mut BagReader) -> Result<Self, ReportError> {
-        let (path, names) = (dotted(field), reader.topics().iter().map(|topic| &topic.name));
+        let (path, names) = (
+            dotted(field),
+            reader.topics().iter().map(|topic| &topic.name),
+        );
         let has_states = names.clone().any(|name| name == MODEL_STATES_TOPIC);
-        let topic = names.filter(|name| is_within(&path, &dotted(name))).max_by_key(|name| name.len()).cloned();
-        let names_a_state = STATE_COLUMNS.iter().chain(&ANGLES).any(|column| path.rsplit('.').next() == Some(column));
+        let topic = names
+            .filter(|name| is_within(&path, &dotted(name)))
+            .max_by_key(|name| name.len())
+            .cloned();
+        let names_a_state = STATE_COLUMNS
+            .iter()
+            .chain(&ANGLES)
+            .any(|column| path.rsplit('.').next() == Some(column));
         let path = match &topic {
             Some(topic) => path[dotted(topic).len()..].trim_start_matches('.').into(),
-            None if has_states && path.matches('.').count() < 2 && (names_a_state || !field.contains('/')) => path,
-            None => return Err(unknown_topic(reader, field.split(['.', ':']).next().unwrap_or(field)).into()),
+            None if has_states
+                && path.matches('.').count() < 2
+                && (names_a_state || !field.contains('/')) =>
+            {
+                path
+            }
+            None => {
+                return Err(
+                    unknown_topic(reader, field.split(['.', ':']).next().unwrap_or(field)).into(),
+                );
+            }
         };
-        Ok(Self { as_given: field, topic, path, found: IndexMap::new(), known: IndexSet::new() })
+        Ok(Self {
+            as_given: field,
+            topic,
+            path,
+            found: IndexMap::new(),
+            known: IndexSet::new(),
+        })
     }
 
-    fn offer(&mut self, path: &str, is_wanted: bool, point: Point, room: usize, measure: impl FnOnce() -> Measure) {
+    fn offer(
+        &mut self,
+        path: &str,
+        is_wanted: bool,
+        point: Point,
+        room: usize,
+        measure: impl FnOnce() -> Measure,
+    ) {
         if !is_wanted {
             if self.found.is_empty() && self.known.len() < MAX_KNOWN && !self.known.contains(path) {
                 self.known.insert(path.into());
@@ -142,7 +214,11 @@ impl<'a> Request<'a> {
         } else if let Some((_, envelope)) = self.found.get_mut(path) {
             envelope.push(point, room);
         } else if self.found.len() <= MAX_CURVES {
-            self.found.entry(path.into()).or_insert((measure(), Envelope::default())).1.push(point, room);
+            self.found
+                .entry(path.into())
+                .or_insert((measure(), Envelope::default()))
+                .1
+                .push(point, room);
         }
     }
 
@@ -151,12 +227,17 @@ impl<'a> Request<'a> {
             let known: Vec<String> = self.known.iter().map(|path| printable(path)).collect();
             return Err(match known.is_empty() {
                 true => "its topic has no numbers in that time".into(),
-                false => unknown("numeric field", &self.path, known.iter().map(String::as_str)),
+                false => unknown(
+                    "numeric field",
+                    &self.path,
+                    known.iter().map(String::as_str),
+                ),
             });
         }
         // Whoever names a whole message does not mean its time stamp.
         if self.path.is_empty() && self.found.keys().any(|path| !path.starts_with("header.")) {
-            self.found.retain(|path, _| !path.starts_with("header.") && !path.starts_with("layout."));
+            self.found
+                .retain(|path, _| !path.starts_with("header.") && !path.starts_with("layout."));
         }
         let prefix = self.topic.map(|topic| topic + ".").unwrap_or_default();
         let curve = |(path, (measure, envelope)): (String, (Measure, Envelope))| Curve {

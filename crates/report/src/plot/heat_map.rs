@@ -11,8 +11,13 @@ const BAR_STEPS: u32 = 96;
 /// Smaller values take the darkest colour.
 const MAX_DECADES: f64 = 6.0;
 /// From least to greatest. They grow lighter, so that they print in grey.
-const RAMP: [[f64; 3]; 5] =
-    [[30.0, 15.0, 75.0], [45.0, 85.0, 150.0], [30.0, 150.0, 140.0], [120.0, 205.0, 80.0], [250.0, 235.0, 60.0]];
+const RAMP: [[f64; 3]; 5] = [
+    [30.0, 15.0, 75.0],
+    [45.0, 85.0, 150.0],
+    [30.0, 150.0, 140.0],
+    [120.0, 205.0, 80.0],
+    [250.0, 235.0, 60.0],
+];
 
 pub struct HeatMap {
     /// Of the axis across, of that upward, and of the colours.
@@ -27,19 +32,31 @@ pub struct HeatMap {
 fn colour(share: f64) -> ShapeStyle {
     let place = share.clamp(0.0, 1.0) * (RAMP.len() - 1) as f64;
     let below = (place as usize).min(RAMP.len() - 2);
-    let [red, green, blue] = [0, 1, 2]
-        .map(|part| (RAMP[below][part] + (RAMP[below + 1][part] - RAMP[below][part]) * (place - below as f64)) as u8);
+    let [red, green, blue] = [0, 1, 2].map(|part| {
+        (RAMP[below][part] + (RAMP[below + 1][part] - RAMP[below][part]) * (place - below as f64))
+            as u8
+    });
     RGBColor(red, green, blue).filled()
 }
 
 impl HeatMap {
     pub fn svg(&self) -> io::Result<String> {
-        let powers = || self.values.iter().flatten().filter(|value| **value > 0.0).map(|value| value.log10());
+        let powers = || {
+            self.values
+                .iter()
+                .flatten()
+                .filter(|value| **value > 0.0)
+                .map(|value| value.log10())
+        };
         let most = powers().reduce(f64::max).unwrap_or(0.0).ceil();
-        let least = powers().fold(most - 1.0, f64::min).floor().max(most - MAX_DECADES);
+        let least = powers()
+            .fold(most - 1.0, f64::min)
+            .floor()
+            .max(most - MAX_DECADES);
         let edge = |axis: usize, cell: usize| {
             let [first, last] = self.ranges[axis];
-            (first + (last - first) * (cell as f64 - 0.5) / (self.counts[axis] - 1) as f64).clamp(first, last)
+            (first + (last - first) * (cell as f64 - 0.5) / (self.counts[axis] - 1) as f64)
+                .clamp(first, last)
         };
         let svg = document(SIZE, |whole| {
             let (left, right) = whole.split_horizontally((SIZE[0] - BAR_WIDTH) * FINE);
@@ -52,7 +69,10 @@ impl HeatMap {
             let cells = self.values.iter().enumerate().filter_map(|(index, value)| {
                 let (column, row) = (index / self.counts[1], index % self.counts[1]);
                 let corners = [0, 1].map(|far| (edge(0, column + far), edge(1, row + far)));
-                Some(Rectangle::new(corners, colour(((*value)?.log10() - least) / (most - least))))
+                Some(Rectangle::new(
+                    corners,
+                    colour(((*value)?.log10() - least) / (most - least)),
+                ))
             });
             map.draw_series(cells)?;
             let mut bar = ChartBuilder::on(&right)
@@ -87,8 +107,12 @@ impl HeatMap {
                 .y_labels(MAX_DECADES as usize + 1)
                 .y_label_formatter(&decade);
             for mesh in [&mut axes, &mut scale] {
-                mesh.disable_mesh().axis_style(BLACK.stroke_width(FINE)).set_all_tick_mark_size(4 * FINE);
-                mesh.label_style(font(12.0)).axis_desc_style(font(13.0)).draw()?;
+                mesh.disable_mesh()
+                    .axis_style(BLACK.stroke_width(FINE))
+                    .set_all_tick_mark_size(4 * FINE);
+                mesh.label_style(font(12.0))
+                    .axis_desc_style(font(13.0))
+                    .draw()?;
             }
             Ok(())
         });

@@ -37,20 +37,43 @@ struct Listener {
 impl Probes {
     pub fn new<'a>(world: &World, fields: impl Iterator<Item = &'a String>) -> Self {
         let source = |field: &String| {
-            let signal = world.logic_names.signals.iter().position(|own| own == field).map(Source::Signal);
+            let signal = world
+                .logic_names
+                .signals
+                .iter()
+                .position(|own| own == field)
+                .map(Source::Signal);
             let state = || {
                 let (body, column) = field.split_once('.')?;
-                let column = STATE_COLUMNS.iter().chain(&ANGLES).position(|own| *own == column)?;
-                Some(Source::State(world.find(body).ok()?, column, Angles::default()))
+                let column = STATE_COLUMNS
+                    .iter()
+                    .chain(&ANGLES)
+                    .position(|own| *own == column)?;
+                Some(Source::State(
+                    world.find(body).ok()?,
+                    column,
+                    Angles::default(),
+                ))
             };
-            signal.or_else(state).unwrap_or_else(|| Source::Topic(dotted(field)))
+            signal
+                .or_else(state)
+                .unwrap_or_else(|| Source::Topic(dotted(field)))
         };
         let sources = Vec::from_iter(fields.map(source));
-        Self { values: vec![f64::NAN; sources.len()], sources, topics: HashMap::new(), known: Some(Default::default()) }
+        Self {
+            values: vec![f64::NAN; sources.len()],
+            sources,
+            topics: HashMap::new(),
+            known: Some(Default::default()),
+        }
     }
 
     pub fn read(&mut self, finished: Finished) -> &[f64] {
-        let Finished { world, tick, answers } = finished;
+        let Finished {
+            world,
+            tick,
+            answers,
+        } = finished;
         self.known.take_if(|_| tick.index > 0);
         for (source, value) in self.sources.iter_mut().zip(&mut self.values) {
             *value = match source {
@@ -67,8 +90,14 @@ impl Probes {
                 Source::Topic(_) => f64::NAN,
             };
         }
-        if self.sources.iter().any(|own| matches!(own, Source::Topic(_))) {
-            answers.iter().for_each(|answer| topics::write_answer(self, world, tick, answer));
+        if self
+            .sources
+            .iter()
+            .any(|own| matches!(own, Source::Topic(_)))
+        {
+            answers
+                .iter()
+                .for_each(|answer| topics::write_answer(self, world, tick, answer));
             topics::write_plant(self, finished);
         }
         &self.values
@@ -78,13 +107,25 @@ impl Probes {
     pub fn stranger(&self, world: &World) -> Option<(usize, String)> {
         let [topics, fields] = self.known.as_ref()?;
         self.sources.iter().enumerate().find_map(|(index, source)| {
-            let Source::Topic(path) = source else { return None };
+            let Source::Topic(path) = source else {
+                return None;
+            };
             let Some(topic) = topics.iter().rfind(|own| is_within(path, own)) else {
-                let known = world.logic_names.signals.iter().chain(topics).map(String::as_str);
+                let known = world
+                    .logic_names
+                    .signals
+                    .iter()
+                    .chain(topics)
+                    .map(String::as_str);
                 return Some((index, unknown("signal or topic", path, known)));
             };
-            let mut own = fields.iter().filter(|own| is_within(own, topic)).map(String::as_str).peekable();
-            (own.peek().is_some() && !fields.contains(path)).then(|| (index, unknown("numeric field", path, own)))
+            let mut own = fields
+                .iter()
+                .filter(|own| is_within(own, topic))
+                .map(String::as_str)
+                .peekable();
+            (own.peek().is_some() && !fields.contains(path))
+                .then(|| (index, unknown("numeric field", path, own)))
         })
     }
 }
@@ -93,17 +134,26 @@ impl Sink for Probes {
     fn wants(&mut self, world: &World, topic: &Topic) -> bool {
         let listener = self.topics.entry(topic.key()).or_insert_with(|| {
             let name = dotted(&topic.full_name(world));
-            self.known.iter_mut().for_each(|known| known[0].extend([name.clone()]));
+            self.known
+                .iter_mut()
+                .for_each(|known| known[0].extend([name.clone()]));
             let inside = |(index, source): (usize, &Source)| match source {
-                Source::Topic(path) => {
-                    Some((index, path.strip_prefix(&name)?.strip_prefix('.').or((*path == name).then_some(""))?.into()))
-                }
+                Source::Topic(path) => Some((
+                    index,
+                    path.strip_prefix(&name)?
+                        .strip_prefix('.')
+                        .or((*path == name).then_some(""))?
+                        .into(),
+                )),
                 _ => None,
             };
-            let fields = Some(Vec::from_iter(self.sources.iter().enumerate().filter_map(inside)))
-                .filter(|own| !own.is_empty())?;
+            let fields = Some(Vec::from_iter(
+                self.sources.iter().enumerate().filter_map(inside),
+            ))
+            .filter(|own| !own.is_empty())?;
             Some(Listener {
-                decoder: Decoder::new("cdr", topic.schema.name, "ros2msg", topic.schema.text).ok()?,
+                decoder: Decoder::new("cdr", topic.schema.name, "ros2msg", topic.schema.text)
+                    .ok()?,
                 name,
                 fields,
             })
@@ -112,14 +162,23 @@ impl Sink for Probes {
     }
 
     fn write(&mut self, _: &World, topic: &Topic, payload: &[u8]) {
-        let (Some(Some(listener)), mut names) = (self.topics.get(&topic.key()), Names::default()) else { return };
+        let (Some(Some(listener)), mut names) = (self.topics.get(&topic.key()), Names::default())
+        else {
+            return;
+        };
         // These bytes were just encoded by the same schema.
         let _ = listener.decoder.walk(payload, |place, leaf| {
             let named = names.path_by_name(place, leaf);
             let Some(value) = leaf.number() else { return };
             for path in named.iter().chain([&place.path]) {
-                self.known.iter_mut().for_each(|known| known[1].extend([format!("{}.{path}", listener.name)]));
-                listener.fields.iter().filter(|own| own.1 == *path).for_each(|own| self.values[own.0] = value);
+                self.known
+                    .iter_mut()
+                    .for_each(|known| known[1].extend([format!("{}.{path}", listener.name)]));
+                listener
+                    .fields
+                    .iter()
+                    .filter(|own| own.1 == *path)
+                    .for_each(|own| self.values[own.0] = value);
             }
         });
     }

@@ -24,19 +24,30 @@ pub struct Series {
 impl Scatter {
     pub fn svg(&self) -> io::Result<String> {
         let legend = Legend::new(self.series.iter().map(|own| &own.label), self.size[0]);
-        let scales =
-            [0, 1].map(|axis| Scale::of(self.series.iter().flat_map(|own| &own.points).map(|own| own[axis]), 0.05));
-        let [across, up] = [0, 1].map(|axis| scales[axis].label(&printable(&self.labels[axis]), ""));
+        let scales = [0, 1].map(|axis| {
+            Scale::of(
+                self.series
+                    .iter()
+                    .flat_map(|own| &own.points)
+                    .map(|own| own[axis]),
+                0.05,
+            )
+        });
+        let [across, up] =
+            [0, 1].map(|axis| scales[axis].label(&printable(&self.labels[axis]), ""));
         document(self.size, |whole| {
             let (above, below) = whole.split_vertically(legend.height() * FINE);
             legend.draw(&above)?;
             let mut chart = empty_axes(&below, scales.each_ref(), Some(across), up)?;
             for (index, series) in self.series.iter().enumerate() {
-                let points = series.points.iter().map(|own| (scales[0].shown(own[0]), scales[1].shown(own[1])));
+                let points = series
+                    .points
+                    .iter()
+                    .map(|own| (scales[0].shown(own[0]), scales[1].shown(own[1])));
                 match series.dot_radius.map(|own| own * f64::from(FINE)) {
-                    Some(radius) => {
-                        chart.draw_series(points.map(|at| Circle::new(at, radius, stroke(index).filled())))?
-                    }
+                    Some(radius) => chart.draw_series(
+                        points.map(|at| Circle::new(at, radius, stroke(index).filled())),
+                    )?,
                     None => chart.draw_series(LineSeries::new(points, stroke(index)))?,
                 };
             }

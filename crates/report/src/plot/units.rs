@@ -65,24 +65,48 @@ pub struct Measure {
 
 impl Measure {
     pub fn new(quantity: &str, unit: &'static str) -> Self {
-        Self { quantity: quantity.into(), unit }
+        Self {
+            quantity: quantity.into(),
+            unit,
+        }
     }
 
     /// The innermost field that tells anything decides.
     pub fn of(topic: &str, steps: &[Step]) -> Self {
         let fields = steps.iter().rev().filter_map(|step| match *step {
-            Step::Field { owner, name, comment } => Some((owner.rsplit('/').next().unwrap_or(owner), name, comment)),
+            Step::Field {
+                owner,
+                name,
+                comment,
+            } => Some((owner.rsplit('/').next().unwrap_or(owner), name, comment)),
             Step::Item(_) => None,
         });
-        let holds_accelerations = fields.clone().any(|(owner, name, _)| (owner, name) == ("ControlState", "accel"));
+        let holds_accelerations = fields
+            .clone()
+            .any(|(owner, name, _)| (owner, name) == ("ControlState", "accel"));
         let told = |(owner, name, comment): (&str, &str, &str)| {
-            let owner = if holds_accelerations && owner == "Twist" { "Accel" } else { owner };
-            let known = KNOWN.iter().find(|known| known.0 == owner && [name, "*"].contains(&known.1));
-            let first_words =
-                comment.split([',', ';']).next().unwrap_or_default().trim_matches(['[', ']', '(', ')', ' ']);
-            let commented =
-                || IN_COMMENTS.iter().find(|known| known.0 == first_words).map(|known| Self::new(known.1, known.0));
-            known.map(|known| Self::new(known.2, known.3)).or_else(commented)
+            let owner = if holds_accelerations && owner == "Twist" {
+                "Accel"
+            } else {
+                owner
+            };
+            let known = KNOWN
+                .iter()
+                .find(|known| known.0 == owner && [name, "*"].contains(&known.1));
+            let first_words = comment
+                .split([',', ';'])
+                .next()
+                .unwrap_or_default()
+                .trim_matches(['[', ']', '(', ')', ' ']);
+            let commented = || {
+                IN_COMMENTS
+                    .iter()
+                    .find(|known| known.0 == first_words)
+                    .map(|known| Self::new(known.1, known.0))
+            };
+            known
+                .map(|known| Self::new(known.2, known.3))
+                .or_else(commented)
         };
         match fields.clone().find_map(told) {
             Some(measure) => measure,

@@ -17,7 +17,17 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 /// What loggers write where they have no reading.
 const GAPS: [&str; 8] = ["", "nan", "na", "n/a", "#n/a", "null", "-", "--"];
 /// Labels of rows that add up other rows.
-const TOTALS: [&str; 9] = ["total", "totals", "subtotal", "grand total", "sum", "summe", "gesamt", "somme", "totale"];
+const TOTALS: [&str; 9] = [
+    "total",
+    "totals",
+    "subtotal",
+    "grand total",
+    "sum",
+    "summe",
+    "gesamt",
+    "somme",
+    "totale",
+];
 /// These may also label a row of data, so they count only at the foot of the table.
 const AVERAGES: [&str; 4] = ["average", "avg", "mean", "median"];
 
@@ -45,7 +55,8 @@ impl Row {
 
     /// Whether it has no reading in this column.
     pub fn has_gap(&self, column: usize) -> bool {
-        GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(self.cell(column)))
+        GAPS.iter()
+            .any(|gap| gap.eq_ignore_ascii_case(self.cell(column)))
     }
 
     fn has_label(&self, labels: &[&str]) -> bool {
@@ -62,15 +73,36 @@ impl Table {
     pub fn read(path: &Path, wanted: &[&str]) -> Result<Self, InputError> {
         let name = path.display().to_string();
         let bytes = read_bytes(path).map_err(|cause| InputError::new(&name, cause))?;
-        let text = UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-        let (lines_above, separator) = find_header(&text, wanted).map_err(|cause| InputError::new(&name, cause))?;
-        let mut rows = read_rows(&text, lines_above, separator).map_err(|cause| InputError::new(&name, cause))?;
+        let text = UTF_8
+            .decode(&bytes)
+            .0
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
+        let (lines_above, separator) =
+            find_header(&text, wanted).map_err(|cause| InputError::new(&name, cause))?;
+        let mut rows = read_rows(&text, lines_above, separator)
+            .map_err(|cause| InputError::new(&name, cause))?;
         let header = rows.remove(0);
         let mut columns: Vec<String> = header.cells.iter().map(Into::into).collect();
-        columns.truncate(columns.iter().rposition(|column| !column.is_empty()).map_or(0, |last| last + 1));
+        columns.truncate(
+            columns
+                .iter()
+                .rposition(|column| !column.is_empty())
+                .map_or(0, |last| last + 1),
+        );
 
-        let mut table = Self { name, columns, rows, header_line: header.line, units: None, decimal_mark: None };
-        let numeric: Vec<usize> = wanted.iter().filter_map(|name| table.column(name).ok()).collect();
+        let mut table = Self {
+            name,
+            columns,
+            rows,
+            header_line: header.line,
+            units: None,
+            decimal_mark: None,
+        };
+        let numeric: Vec<usize> = wanted
+            .iter()
+            .filter_map(|name| table.column(name).ok())
+            .collect();
         table.check_widths()?;
         table.take_units(&numeric);
         if table.units.is_none() {
@@ -83,16 +115,30 @@ impl Table {
 
     fn check_widths(&self) -> Result<(), InputError> {
         let width = self.columns.len();
-        match self.rows.iter().find(|row| row.cells.iter().skip(width).any(|cell| !cell.is_empty())) {
-            Some(row) => Err(self.error(row, format!("{} cells under {width} columns", row.cells.len()))),
+        match self
+            .rows
+            .iter()
+            .find(|row| row.cells.iter().skip(width).any(|cell| !cell.is_empty()))
+        {
+            Some(row) => Err(self.error(
+                row,
+                format!("{} cells under {width} columns", row.cells.len()),
+            )),
             None => Ok(()),
         }
     }
 
     /// A first row that has words, and no number but a plain 1, is a row of units.
     fn take_units(&mut self, numeric: &[usize]) {
-        let Some(first) = self.rows.first() else { return };
-        let filled = || numeric.iter().filter(|&&column| !first.has_gap(column)).map(|&column| first.cell(column));
+        let Some(first) = self.rows.first() else {
+            return;
+        };
+        let filled = || {
+            numeric
+                .iter()
+                .filter(|&&column| !first.has_gap(column))
+                .map(|&column| first.cell(column))
+        };
         let is_word = |cell: &str| !Readings::of(cell).is_number();
         let has_only_ones = filled().next().is_some() && filled().all(|cell| cell == "1");
         if filled().all(|cell| cell == "1" || is_word(cell)) && !has_only_ones {
@@ -102,18 +148,29 @@ impl Table {
 
     fn drop_totals(&mut self) {
         let is_summary = |row: &Row| row.has_label(&TOTALS) || row.has_label(&AVERAGES);
-        let foot = self.rows.iter().rfind(|row| !is_summary(row)).map_or(usize::MAX, |last_data| last_data.line);
+        let foot = self
+            .rows
+            .iter()
+            .rfind(|row| !is_summary(row))
+            .map_or(usize::MAX, |last_data| last_data.line);
         self.rows.retain(|row| {
             let is_data = row.line <= foot && !row.has_label(&TOTALS);
             if !is_data {
-                tracing::warn!("{}:{}: this row sums up others, so it is left out", self.name, row.line);
+                tracing::warn!(
+                    "{}:{}: this row sums up others, so it is left out",
+                    self.name,
+                    row.line
+                );
             }
             is_data
         });
     }
 
     fn find_decimal_mark(&self, numeric: &[usize], separator: u8) -> Option<char> {
-        let cells = self.rows.iter().flat_map(|row| numeric.iter().map(|&column| row.cell(column)));
+        let cells = self
+            .rows
+            .iter()
+            .flat_map(|row| numeric.iter().map(|&column| row.cell(column)));
         let mut proven = cells.filter_map(|cell| Readings::of(cell).decimal_mark());
         match proven.next() {
             Some(first) => proven.all(|mark| mark == first).then_some(first),
@@ -125,15 +182,25 @@ impl Table {
 
     /// `name` is a [`column_key`]. The heading may add a unit in brackets.
     pub fn column(&self, name: &str) -> Result<usize, InputError> {
-        let places: Vec<usize> = (0..self.columns.len()).filter(|&place| heads(&self.columns[place], name)).collect();
+        let places: Vec<usize> = (0..self.columns.len())
+            .filter(|&place| heads(&self.columns[place], name))
+            .collect();
         match places[..] {
             [place] => Ok(place),
             [] => {
-                let keys: Vec<String> = self.columns.iter().map(|column| column_key(column)).collect();
-                let cause = unknown("column", name, keys.iter().map(String::as_str)).replacen("unknown", "missing", 1);
+                let keys: Vec<String> = self
+                    .columns
+                    .iter()
+                    .map(|column| column_key(column))
+                    .collect();
+                let cause = unknown("column", name, keys.iter().map(String::as_str))
+                    .replacen("unknown", "missing", 1);
                 Err(InputError::new(&self.name, cause))
             }
-            _ => Err(InputError::new(&self.name, format!("there are two columns called '{name}'"))),
+            _ => Err(InputError::new(
+                &self.name,
+                format!("there are two columns called '{name}'"),
+            )),
         }
     }
 
@@ -144,7 +211,10 @@ impl Table {
 
     /// What the row of units says of a column, or else its heading.
     pub fn unit(&self, column: usize) -> Option<&str> {
-        let in_row = self.units.as_ref().map(|row| row.cell(column).trim_matches(['(', ')', '[', ']', ' ']));
+        let in_row = self
+            .units
+            .as_ref()
+            .map(|row| row.cell(column).trim_matches(['(', ')', '[', ']', ' ']));
         let in_heading = unit::split_heading(&self.columns[column]).map(|(_, unit)| unit);
         let is_given = |unit: &&str| !GAPS.contains(unit);
         in_row.filter(is_given).or(in_heading.filter(is_given))
@@ -152,7 +222,9 @@ impl Table {
 
     /// One of a column's [unit](Self::unit) in SI. `advice` says what to do about a unit that is not known.
     pub fn factor_to_si(&self, column: usize, advice: &str) -> Result<f64, InputError> {
-        let Some(unit) = self.unit(column) else { return Ok(1.0) };
+        let Some(unit) = self.unit(column) else {
+            return Ok(1.0);
+        };
         unit_in_si(unit).ok_or_else(|| {
             let line = self.units.as_ref().map_or(self.header_line, |row| row.line);
             let cause = format!("{}: unknown unit '{unit}'; {advice}", self.columns[column]);
@@ -163,8 +235,12 @@ impl Table {
     /// As written, in the column's unit. `1.000` or `1,000` is read only if its mark is the table's decimal mark.
     pub fn number(&self, row: &Row, column: usize) -> Result<f64, InputError> {
         let cell = row.cell(column);
-        let refuse = |cause: String| Err(self.error(row, format!("{}: {cause}", self.columns[column])));
-        let Readings { with_point, with_comma } = Readings::of(cell);
+        let refuse =
+            |cause: String| Err(self.error(row, format!("{}: {cause}", self.columns[column])));
+        let Readings {
+            with_point,
+            with_comma,
+        } = Readings::of(cell);
         match (with_point, with_comma) {
             (None, None) => refuse(format!("expected a finite number, got {cell:?}")),
             (Some(value), None) | (None, Some(value)) => Ok(value),
@@ -184,12 +260,16 @@ impl Table {
 
 /// A column's name, without what differs from one writer to another.
 pub fn column_key(column: &str) -> String {
-    column.trim_matches([' ', '"', '#']).to_lowercase().replace([' ', '\u{a0}', '-'], "_")
+    column
+        .trim_matches([' ', '"', '#'])
+        .to_lowercase()
+        .replace([' ', '\u{a0}', '-'], "_")
 }
 
 /// Whether `heading` is that of the column with this key.
 fn heads(heading: &str, key: &str) -> bool {
-    column_key(heading) == key || unit::split_heading(heading).is_some_and(|(name, _)| column_key(name) == key)
+    column_key(heading) == key
+        || unit::split_heading(heading).is_some_and(|(name, _)| column_key(name) == key)
 }
 
 /// Returns how many lines stand above the header, and its separator.
@@ -199,7 +279,9 @@ fn find_header(text: &str, wanted: &[&str]) -> Result<(usize, u8), String> {
     for (lines_above, line) in text.lines().take(MAX_LINES_ABOVE_HEADER).enumerate() {
         for separator in SEPARATORS {
             let cells = line.split(char::from(separator));
-            let found = cells.filter(|cell| wanted.iter().any(|key| heads(cell.trim(), key))).count();
+            let found = cells
+                .filter(|cell| wanted.iter().any(|key| heads(cell.trim(), key)))
+                .count();
             if found > most_found {
                 most_found = found;
                 best = Some((lines_above, separator));
@@ -213,18 +295,30 @@ fn find_header(text: &str, wanted: &[&str]) -> Result<(usize, u8), String> {
 }
 
 /// A comment just below the header, or the line just above it, if it has a known unit or a gap for each `numeric` column.
-fn units_beside_header(text: &str, lines_above: usize, separator: u8, numeric: &[usize]) -> Option<Row> {
+fn units_beside_header(
+    text: &str,
+    lines_above: usize,
+    separator: u8,
+    numeric: &[usize],
+) -> Option<Row> {
     let units_in = |index: usize| {
-        let line = text.lines().nth(index).filter(|line| index < lines_above || line.starts_with('#'))?;
+        let line = text
+            .lines()
+            .nth(index)
+            .filter(|line| index < lines_above || line.starts_with('#'))?;
         let cells = line.trim_start_matches('#').split(char::from(separator));
         let row = Row {
             line: index + 1,
-            cells: cells.map(|cell| cell.trim_matches(['(', ')', '[', ']', '"', ' '])).collect(),
+            cells: cells
+                .map(|cell| cell.trim_matches(['(', ')', '[', ']', '"', ' ']))
+                .collect(),
         };
         // A plain 1 is a unit too, but a line of them is more likely data that was commented out.
-        let has_unit = |column: &usize| row.cell(*column) != "1" && unit_in_si(row.cell(*column)).is_some();
+        let has_unit =
+            |column: &usize| row.cell(*column) != "1" && unit_in_si(row.cell(*column)).is_some();
         let fits = |column: &usize| {
-            *column < row.cells.len() && (row.has_gap(*column) || unit_in_si(row.cell(*column)).is_some())
+            *column < row.cells.len()
+                && (row.has_gap(*column) || unit_in_si(row.cell(*column)).is_some())
         };
         (numeric.iter().all(fits) && numeric.iter().any(has_unit)).then_some(row)
     };
@@ -233,15 +327,30 @@ fn units_beside_header(text: &str, lines_above: usize, separator: u8, numeric: &
 
 /// The header, and then each row that is neither empty nor a comment.
 fn read_rows(text: &str, lines_above: usize, separator: u8) -> Result<Vec<Row>, csv::Error> {
-    let body = text.splitn(lines_above + 1, '\n').last().unwrap_or_default();
+    let body = text
+        .splitn(lines_above + 1, '\n')
+        .last()
+        .unwrap_or_default();
     let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
+    builder
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All);
     let mut rows = Vec::new();
-    for record in builder.from_reader(body.trim_start_matches('#').as_bytes()).into_records() {
+    for record in builder
+        .from_reader(body.trim_start_matches('#').as_bytes())
+        .into_records()
+    {
         let cells = record?;
-        let line = lines_above + cells.position().map_or(0, |position| position.line() as usize);
+        let line = lines_above
+            + cells
+                .position()
+                .map_or(0, |position| position.line() as usize);
         // The space tells a comment from a spreadsheet's #DIV/0!, which must not drop its row unseen.
-        let is_comment = cells.get(0).is_some_and(|cell| cell == "#" || cell.starts_with("# "));
+        let is_comment = cells
+            .get(0)
+            .is_some_and(|cell| cell == "#" || cell.starts_with("# "));
         if rows.is_empty() || !is_comment && cells.iter().any(|cell| !cell.is_empty()) {
             rows.push(Row { line, cells });
         }

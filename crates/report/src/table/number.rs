@@ -13,7 +13,10 @@ pub struct Readings {
 impl Readings {
     pub fn of(cell: &str) -> Self {
         let cell = cell.trim_matches('"').replace('−', "-");
-        Self { with_point: read(&cell, '.', ','), with_comma: read(&cell, ',', '.') }
+        Self {
+            with_point: read(&cell, '.', ','),
+            with_comma: read(&cell, ',', '.'),
+        }
     }
 
     pub fn is_number(self) -> bool {
@@ -37,7 +40,8 @@ fn read(cell: &str, decimal_mark: char, thousands_mark: char) -> Option<f64> {
         let mut groups = whole.trim_start_matches(['-', '+']).split(is_group_mark);
         let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
         let first = groups.next()?;
-        let starts_well = (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0');
+        let starts_well =
+            (1..=3).contains(&first.len()) && is_digits(first) && !first.starts_with('0');
         if !starts_well || !groups.all(|group| group.len() == 3 && is_digits(group)) {
             return None;
         }

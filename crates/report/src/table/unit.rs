@@ -3,15 +3,40 @@
 use std::f64::consts::{PI, TAU};
 
 /// Units that take a prefix.
-const METRIC: [&str; 17] =
-    ["m", "s", "N", "Nm", "Ns", "Nms", "A", "V", "W", "J", "T", "H", "Hz", "Pa", "rad", "ohm", "Ω"];
-const PREFIXES: [(&str, f64); 9] =
-    [("n", 1e-9), ("u", 1e-6), ("µ", 1e-6), ("μ", 1e-6), ("m", 1e-3), ("c", 1e-2), ("k", 1e3), ("M", 1e6), ("", 1.0)];
+const METRIC: [&str; 17] = [
+    "m", "s", "N", "Nm", "Ns", "Nms", "A", "V", "W", "J", "T", "H", "Hz", "Pa", "rad", "ohm", "Ω",
+];
+const PREFIXES: [(&str, f64); 9] = [
+    ("n", 1e-9),
+    ("u", 1e-6),
+    ("µ", 1e-6),
+    ("μ", 1e-6),
+    ("m", 1e-3),
+    ("c", 1e-2),
+    ("k", 1e3),
+    ("M", 1e6),
+    ("", 1.0),
+];
 /// Spellings in lower case. A bare `g` is left out, since it may be a mass or an acceleration.
 const OTHERS: [(&[&str], f64); 15] = [
-    (&["1", "kg", "turns", "sec", "secs", "second", "seconds", "meter", "meters", "metre", "metres"], 1.0),
-    (&["newton", "newtons", "amp", "amps", "ampere", "amperes", "volt", "volts", "radian", "radians"], 1.0),
-    (&["msec", "milliseconds", "millimeters", "millimetres"], 1e-3),
+    (
+        &[
+            "1", "kg", "turns", "sec", "secs", "second", "seconds", "meter", "meters", "metre",
+            "metres",
+        ],
+        1.0,
+    ),
+    (
+        &[
+            "newton", "newtons", "amp", "amps", "ampere", "amperes", "volt", "volts", "radian",
+            "radians",
+        ],
+        1.0,
+    ),
+    (
+        &["msec", "milliseconds", "millimeters", "millimetres"],
+        1e-3,
+    ),
     (&["min", "minutes"], 60.0),
     (&["h", "hr", "hours"], 3600.0),
     (&["deg", "degree", "degrees", "°", "º"], PI / 180.0),
@@ -30,10 +55,17 @@ const OTHERS: [(&[&str], f64); 15] = [
 pub fn in_si(unit: &str) -> Option<f64> {
     let mut factor = 1.0;
     for (index, part) in unit.split('/').enumerate() {
-        let mut terms = part.split([' ', '*', '·', '⋅', '.', '(', ')']).filter(|term| !term.is_empty()).peekable();
+        let mut terms = part
+            .split([' ', '*', '·', '⋅', '.', '(', ')'])
+            .filter(|term| !term.is_empty())
+            .peekable();
         terms.peek()?;
         let product: f64 = terms.map(term_in_si).product::<Option<f64>>()?;
-        factor = if index == 0 { product } else { factor / product };
+        factor = if index == 0 {
+            product
+        } else {
+            factor / product
+        };
     }
     Some(factor)
 }
@@ -43,8 +75,14 @@ fn term_in_si(term: &str) -> Option<f64> {
     if let Some(factor) = symbol_in_si(term) {
         return Some(factor);
     }
-    let term = term.replace('²', "2").replace('³', "3").replace('¹', "1").replace('⁻', "-").replace('^', "");
-    let (symbol, rest) = term.split_at(term.find(|letter: char| letter == '-' || letter.is_ascii_digit())?);
+    let term = term
+        .replace('²', "2")
+        .replace('³', "3")
+        .replace('¹', "1")
+        .replace('⁻', "-")
+        .replace('^', "");
+    let (symbol, rest) =
+        term.split_at(term.find(|letter: char| letter == '-' || letter.is_ascii_digit())?);
     let factor = symbol_in_si(symbol)?;
     match rest.parse() {
         Ok(power) => Some(factor.powi(power)),
@@ -53,16 +91,31 @@ fn term_in_si(term: &str) -> Option<f64> {
 }
 
 fn symbol_in_si(symbol: &str) -> Option<f64> {
-    let has_prefix = |prefix: &str| symbol.strip_prefix(prefix).is_some_and(|rest| METRIC.contains(&rest));
-    let metric = PREFIXES.iter().find(|(prefix, _)| has_prefix(prefix)).map(|(_, factor)| *factor);
+    let has_prefix = |prefix: &str| {
+        symbol
+            .strip_prefix(prefix)
+            .is_some_and(|rest| METRIC.contains(&rest))
+    };
+    let metric = PREFIXES
+        .iter()
+        .find(|(prefix, _)| has_prefix(prefix))
+        .map(|(_, factor)| *factor);
     let lower_case = symbol.to_lowercase();
-    let other = || OTHERS.iter().find(|(names, _)| names.contains(&lower_case.as_str())).map(|(_, factor)| *factor);
+    let other = || {
+        OTHERS
+            .iter()
+            .find(|(names, _)| names.contains(&lower_case.as_str()))
+            .map(|(_, factor)| *factor)
+    };
     metric.or_else(other)
 }
 
 /// The name and the unit of a heading such as `x (mm)` or `x [mm]`.
 pub fn split_heading(heading: &str) -> Option<(&str, &str)> {
-    let (name, unit) = heading.trim_matches([' ', '"']).strip_suffix([')', ']'])?.split_once(['(', '['])?;
+    let (name, unit) = heading
+        .trim_matches([' ', '"'])
+        .strip_suffix([')', ']'])?
+        .split_once(['(', '['])?;
     // In `position[2]` the number is an index.
     let is_index = unit.bytes().all(|byte| byte.is_ascii_digit());
     (!is_index).then(|| (name.trim_end_matches([' ', '_']), unit.trim()))
@@ -91,7 +144,10 @@ mod tests {
             ("RPM", 0.104_719_755_1),
             ("1/min", 1.0 / 60.0),
         ] {
-            assert!((in_si(unit).unwrap() / expected - 1.0).abs() < 1e-8, "{unit}");
+            assert!(
+                (in_si(unit).unwrap() / expected - 1.0).abs() < 1e-8,
+                "{unit}"
+            );
         }
         for unit in ["g", "lb", "counts", "%", "°C", "m/", "\u{fffd}m", "MM"] {
             assert_eq!(in_si(unit), None, "{unit}");

@@ -27,7 +27,11 @@ pub struct Magnetics {
 impl Magnetics {
     /// Makes room for the world's coils and magnets.
     pub fn reserve(&mut self, world: &World, tick: &mut Tick, stepper: &mut Stepper) {
-        let sources = world.bodies.iter().map(|body| body.coils.len() + body.devices.magnets.len()).sum();
+        let sources = world
+            .bodies
+            .iter()
+            .map(|body| body.coils.len() + body.devices.magnets.len())
+            .sum();
         self.law.reserve(sources);
         self.check.reserve(sources);
         self.held.reserve(sources);
@@ -48,20 +52,41 @@ impl Magnetics {
     ) -> Result<(), StepError> {
         let (bodies, step_s) = (&world.bodies[..], world.tick_s());
         self.describe(world, tick, emff);
-        let scene = Scene { bodies, loads, states: &tick.states, step_s };
-        self.check.begin(&self.law, bodies, emff.current_change, |at| stepper.link_at_start(&scene, at.body, at.link));
+        let scene = Scene {
+            bodies,
+            loads,
+            states: &tick.states,
+            step_s,
+        };
+        self.check
+            .begin(&self.law, bodies, emff.current_change, |at| {
+                stepper.link_at_start(&scene, at.body, at.link)
+            });
         self.check.add_fast_interactions(&mut self.law);
         loop {
             if !self.law.interactions.is_empty() {
                 self.find_remaining(world, tick, emff);
             }
-            let held = if self.law.interactions.is_empty() { &emff.loads } else { &self.remaining };
+            let held = if self.law.interactions.is_empty() {
+                &emff.loads
+            } else {
+                &self.remaining
+            };
             for &(body, link, wrench) in held {
-                loads[body].on_links.push(LinkLoad::about_com(link, wrench, Axes::World));
+                loads[body]
+                    .on_links
+                    .push(LinkLoad::about_com(link, wrench, Axes::World));
             }
-            let scene = Scene { bodies, loads, states: &tick.states, step_s };
+            let scene = Scene {
+                bodies,
+                loads,
+                states: &tick.states,
+                step_s,
+            };
             stepper.attempt(&scene, contact, &self.law, &mut tick.contacts)?;
-            let has_strayed = self.check.observe(&self.law, |at| stepper.link_at_end(&scene, at.body, at.link));
+            let has_strayed = self.check.observe(&self.law, |at| {
+                stepper.link_at_end(&scene, at.body, at.link)
+            });
             if !(has_strayed && self.check.add_fast_interactions(&mut self.law)) {
                 break;
             }
@@ -94,14 +119,26 @@ impl Magnetics {
             for (place, mounted) in body.coils.iter().enumerate().take(report.coils.len()) {
                 let current = match &emff.network {
                     Some(_) => Some(Current::OfBranch(first_branch + place)),
-                    None => report.given_current(place).map(|tone| Current::Given { tone, for_s }),
+                    None => report
+                        .given_current(place)
+                        .map(|tone| Current::Given { tone, for_s }),
                 };
-                self.body_sources
-                    .extend(current.map(|current| (mounted.link, LinkSource { coil: mounted.coil, current })));
+                self.body_sources.extend(current.map(|current| {
+                    (
+                        mounted.link,
+                        LinkSource {
+                            coil: mounted.coil,
+                            current,
+                        },
+                    )
+                }));
             }
             first_branch += report.coils.len();
             for &(link, coil) in &body.devices.magnets {
-                let current = Current::Given { tone: Tone::ONE, for_s: f64::INFINITY };
+                let current = Current::Given {
+                    tone: Tone::ONE,
+                    for_s: f64::INFINITY,
+                };
                 self.body_sources.push((link, LinkSource { coil, current }));
             }
             self.body_sources.sort_unstable_by_key(|(link, _)| link.0);
@@ -116,7 +153,9 @@ impl Magnetics {
         // With a network every interaction is in the law.
         if self.law.network.is_none() {
             // `emff` has evaluated these same pairs, and has stopped the run if any has no value.
-            let _ = self.held.find_remaining(world, tick, &emff.bodies, &self.law, &mut self.remaining);
+            let _ =
+                self.held
+                    .find_remaining(world, tick, &emff.bodies, &self.law, &mut self.remaining);
         }
     }
 
@@ -128,7 +167,10 @@ impl Magnetics {
             return;
         }
         for load in &self.remaining {
-            if reported[..substepped].iter().any(|(body, ..)| *body == load.0) {
+            if reported[..substepped]
+                .iter()
+                .any(|(body, ..)| *body == load.0)
+            {
                 reported.push(*load);
             }
         }

@@ -41,16 +41,31 @@ pub struct Dynamics {
 impl Dynamics {
     pub fn new(scenario: &Scenario) -> Result<Self, String> {
         let world = scenario.world.clone();
-        let states = world.bodies.iter().map(|body| body.start.state.clone()).collect();
+        let states = world
+            .bodies
+            .iter()
+            .map(|body| body.start.state.clone())
+            .collect();
         let timing = (world.clock == Clock::Realtime).then(Timing::default);
-        let mut tick = Tick { revision: world.revision, revised: true, states, timing, ..Tick::default() };
+        let mut tick = Tick {
+            revision: world.revision,
+            revised: true,
+            states,
+            timing,
+            ..Tick::default()
+        };
         let mut plant = Plant::new(&scenario.expectations);
         plant.admit(&world, &mut tick);
         let mut imus = Imus::default();
         imus.admit(&world, &mut tick);
         let script = scenario.script.iter().cloned().collect();
-        let (referee, bench) =
-            (Referee::new(&scenario.logic), world.facility.as_ref().map(|own| Bench::new(own, &mut tick)));
+        let (referee, bench) = (
+            Referee::new(&scenario.logic),
+            world
+                .facility
+                .as_ref()
+                .map(|own| Bench::new(own, &mut tick)),
+        );
         let mut dynamics = Self {
             world,
             tick,
@@ -76,7 +91,11 @@ impl Dynamics {
     }
 
     pub fn finished<'a>(&'a self, answers: &'a [Answer]) -> Finished<'a> {
-        Finished { world: &self.world, tick: &self.tick, answers }
+        Finished {
+            world: &self.world,
+            tick: &self.tick,
+            answers,
+        }
     }
 
     pub fn is_at_end(&self) -> bool {
@@ -90,7 +109,11 @@ impl Dynamics {
 
     /// Adds a command to the present tick, which no participant may have seen yet. A refused one changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<(), String> {
-        self.take(Order { command, scripted: false, is_relayed: false })
+        self.take(Order {
+            command,
+            scripted: false,
+            is_relayed: false,
+        })
     }
 
     /// Whether it would take a command, which must be one that leaves the world as it is.
@@ -108,12 +131,20 @@ impl Dynamics {
         self.tick.warnings.clear();
         self.imus.begin_step(&self.tick);
         if let (Some(bench), Some(facility)) = (&mut self.bench, &self.world.facility) {
-            let pushes = facility.bodies.map(|body| self.plant.pushes_on(&self.tick, body));
+            let pushes = facility
+                .bodies
+                .map(|body| self.plant.pushes_on(&self.tick, body));
             bench.drive(&self.world, &mut self.tick, pushes)?;
         }
-        self.plant.step(&self.world, &mut self.tick, answers).map_err(|error| self.explain(&error))?;
-        self.imus.end_step(&self.world, &mut self.tick, |body| self.plant.thrust_on(body));
-        self.bench.iter_mut().for_each(|bench| bench.sense(&self.world, &mut self.tick));
+        self.plant
+            .step(&self.world, &mut self.tick, answers)
+            .map_err(|error| self.explain(&error))?;
+        self.imus.end_step(&self.world, &mut self.tick, |body| {
+            self.plant.thrust_on(body)
+        });
+        self.bench
+            .iter_mut()
+            .for_each(|bench| bench.sense(&self.world, &mut self.tick));
         if let (Some(started), Some(timing)) = (started, &mut self.tick.timing) {
             self.step_times.add(started.elapsed(), timing);
         }
@@ -121,21 +152,34 @@ impl Dynamics {
         self.tick.orders.clear();
         for command in answers.iter().flat_map(Answer::commands).cloned() {
             // On the real-time clock it may be for a body that has gone.
-            let _ = self.take(Order { command, scripted: false, is_relayed: true });
+            let _ = self.take(Order {
+                command,
+                scripted: false,
+                is_relayed: true,
+            });
         }
         self.follow_script()
     }
 
     fn follow_script(&mut self) -> Result<(), String> {
-        while self.script.front().is_some_and(|line| line.tick <= self.tick.index)
+        while self
+            .script
+            .front()
+            .is_some_and(|line| line.tick <= self.tick.index)
             && let Some(line) = self.script.pop_front()
         {
-            match self.take(Order { command: line.command, scripted: line.scripted, is_relayed: false }) {
+            match self.take(Order {
+                command: line.command,
+                scripted: line.scripted,
+                is_relayed: false,
+            }) {
                 Err(cause) if line.scripted => return Err(format!("script: {cause}")),
                 // A live run would have gone on without it too.
                 Err(cause) => {
                     let time_s = self.world.time_s(line.tick);
-                    self.tick.warn(format!("a recorded command was refused at {time_s} s: {cause}"));
+                    self.tick.warn(format!(
+                        "a recorded command was refused at {time_s} s: {cause}"
+                    ));
                 }
                 Ok(()) => {}
             }
@@ -144,8 +188,12 @@ impl Dynamics {
             return Ok(());
         }
         for command in self.referee.observe(&self.world, &mut self.tick) {
-            self.take(Order { command, scripted: true, is_relayed: false })
-                .map_err(|cause| format!("states: {cause}"))?;
+            self.take(Order {
+                command,
+                scripted: true,
+                is_relayed: false,
+            })
+            .map_err(|cause| format!("states: {cause}"))?;
         }
         Ok(())
     }
@@ -172,7 +220,9 @@ impl Dynamics {
                 plant.admit(world, tick);
                 self.imus.admit(world, tick);
             }
-            Command::Delete { .. } => deleted.into_iter().for_each(|body| plant.delete(world, tick, body)),
+            Command::Delete { .. } => deleted
+                .into_iter()
+                .for_each(|body| plant.delete(world, tick, body)),
             Command::Place { body, root } => {
                 let body = world.find(body)?;
                 let mut state = tick.states[body].clone();
@@ -181,26 +231,52 @@ impl Dynamics {
                 plant.place(tick, body, state);
             }
             Command::Restore => {
-                let starts: Vec<_> = world.bodies.iter().map(|body| body.start.state.clone()).collect();
-                starts.iter().enumerate().try_for_each(|(body, state)| world.check_room_for(body, state, &starts))?;
-                starts.into_iter().enumerate().for_each(|(body, state)| plant.place(tick, body, state));
+                let starts: Vec<_> = world
+                    .bodies
+                    .iter()
+                    .map(|body| body.start.state.clone())
+                    .collect();
+                starts
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(body, state)| world.check_room_for(body, state, &starts))?;
+                starts
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(body, state)| plant.place(tick, body, state));
             }
             Command::Wheels { body, torques_n_m } => {
                 let wheels = tick.states[world.find(body)?].wheels.iter_mut();
-                wheels.zip(torques_n_m).for_each(|(wheel, torque_n_m)| wheel.command_n_m = *torque_n_m);
+                wheels
+                    .zip(torques_n_m)
+                    .for_each(|(wheel, torque_n_m)| wheel.command_n_m = *torque_n_m);
             }
-            Command::Manipulate { body, order } => plant.steer(world, tick, world.find(body)?, *order),
-            Command::Measured(load) => self.bench.iter_mut().for_each(|bench| bench.hear(*load, tick.index)),
-            Command::Legs(lengths_m) => self.bench.iter_mut().for_each(|bench| bench.ask(*lengths_m)),
+            Command::Manipulate { body, order } => {
+                plant.steer(world, tick, world.find(body)?, *order)
+            }
+            Command::Measured(load) => self
+                .bench
+                .iter_mut()
+                .for_each(|bench| bench.hear(*load, tick.index)),
+            Command::Legs(lengths_m) => self
+                .bench
+                .iter_mut()
+                .for_each(|bench| bench.ask(*lengths_m)),
             Command::Push(push) => plant.push(world, tick, push)?,
             Command::Fail { body, failure } => plant.fail(world, tick, world.find(body)?, failure),
             Command::Joints { body, goals } => {
                 let body = world.find(body)?;
-                goals.iter().try_for_each(|goal| plant.pursue(world, tick, body, goal))?;
+                goals
+                    .iter()
+                    .try_for_each(|goal| plant.pursue(world, tick, body, goal))?;
             }
             Command::Set(changes) => {
-                let names = changes.iter().filter_map(|(path, _)| path.strip_prefix("bodies.")?.split('.').next());
-                names.filter_map(|name| world.find(name).ok()).for_each(|body| plant.readmit(world, body));
+                let names = changes
+                    .iter()
+                    .filter_map(|(path, _)| path.strip_prefix("bodies.")?.split('.').next());
+                names
+                    .filter_map(|name| world.find(name).ok())
+                    .for_each(|body| plant.readmit(world, body));
             }
             _ => {}
         }
@@ -208,7 +284,9 @@ impl Dynamics {
             self.warn_of_coil_model();
         }
         let is_crowded = self.tick.orders.len() >= CROWDED;
-        self.tick.orders.retain(|earlier| !replaces(&order.command, &earlier.command, is_crowded));
+        self.tick
+            .orders
+            .retain(|earlier| !replaces(&order.command, &earlier.command, is_crowded));
         self.tick.revised |= self.tick.revision != self.world.revision;
         self.tick.revision = self.world.revision;
         self.tick.orders.push(order);
@@ -230,11 +308,20 @@ impl Dynamics {
                 self.world.settings.contact.max_substeps
             ),
             StepError::CoilsMeet { bodies: [a, b] } => {
-                format!("the coils of {} and {}: {}", name(a), name(b), self.world.settings.emff.model.singularity())
+                format!(
+                    "the coils of {} and {}: {}",
+                    name(a),
+                    name(b),
+                    self.world.settings.emff.model.singularity()
+                )
             }
             StepError::MagneticTooFast { bodies: [a, b] } => format!(
                 "the magnetic loads {} need more than contact.max_substeps in one tick; raise that, or shorten tick_s",
-                if a == b { format!("on {}", name(a)) } else { format!("between {} and {}", name(a), name(b)) }
+                if a == b {
+                    format!("on {}", name(a))
+                } else {
+                    format!("between {} and {}", name(a), name(b))
+                }
             ),
             StepError::Overcoupled => Overcoupled.to_string(),
             StepError::TooDeep { bodies: [a, b] } => format!(
@@ -256,9 +343,13 @@ impl Dynamics {
 fn replaces(later: &Command, earlier: &Command, is_crowded: bool) -> bool {
     match (later, earlier) {
         (Command::Guide { body: a, .. }, Command::Guide { body: b, .. }) => a == b,
-        (Command::Goal { body: a, goal }, Command::Goal { body: b, goal: other }) => {
-            is_crowded && (a, &goal.id) == (b, &other.id)
-        }
+        (
+            Command::Goal { body: a, goal },
+            Command::Goal {
+                body: b,
+                goal: other,
+            },
+        ) => is_crowded && (a, &goal.id) == (b, &other.id),
         (Command::Measured(_), Command::Measured(_)) => true,
         _ => false,
     }

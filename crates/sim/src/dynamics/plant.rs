@@ -6,7 +6,9 @@ use super::sensors::Rig;
 use super::steering::Steering;
 use crate::{Answer, MobilityAnswer, Tick};
 use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
-use lodestone_model::{Body, Expectation, JointGoal, Malfunction, Measure, Push, Subject, When, World};
+use lodestone_model::{
+    Body, Expectation, JointGoal, Malfunction, Measure, Push, Subject, When, World,
+};
 use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::fans::FanState;
 use lodestone_physics::multibody::{Control, DriveMode, LinkageState, Signal};
@@ -54,36 +56,56 @@ struct MovingGoal {
 impl Plant {
     /// It keeps what the expectations need to know of the motion between ticks.
     pub fn new(expectations: &[Expectation]) -> Self {
-        let joint_peak_bodies =
-            expectations.iter().filter_map(|expectation| match (&expectation.subject, expectation.when) {
+        let joint_peak_bodies = expectations.iter().filter_map(|expectation| {
+            match (&expectation.subject, expectation.when) {
                 (Subject::Measured(measured), When::Peak(_)) => {
-                    let is_of_joint = matches!(measured.measure, Measure::JointPosition(_) | Measure::JointVelocity(_));
+                    let is_of_joint = matches!(
+                        measured.measure,
+                        Measure::JointPosition(_) | Measure::JointVelocity(_)
+                    );
                     is_of_joint.then(|| measured.body.clone())
                 }
                 _ => None,
-            });
-        Self { joint_peak_bodies: joint_peak_bodies.collect(), ..Self::default() }
+            }
+        });
+        Self {
+            joint_peak_bodies: joint_peak_bodies.collect(),
+            ..Self::default()
+        }
     }
 
     /// Makes room for new bodies.
     pub fn admit(&mut self, world: &World, tick: &mut Tick) {
         for (index, body) in world.bodies.iter().enumerate().skip(self.loads.len()) {
-            let (state, on_links) =
-                (&body.start.state, Vec::with_capacity(body.coils.len() + body.devices.magnets.len() + 1));
-            let bearing =
-                (world.settings.environment.air_bearing && !body.mechanism.fixed).then(|| Bearing::under(state));
+            let (state, on_links) = (
+                &body.start.state,
+                Vec::with_capacity(body.coils.len() + body.devices.magnets.len() + 1),
+            );
+            let bearing = (world.settings.environment.air_bearing && !body.mechanism.fixed)
+                .then(|| Bearing::under(state));
             let rotor_stops = Vec::with_capacity(body.devices.wheels.len());
-            self.loads.push(Loads { on_links, rotor_stops, bearing, ..Loads::default() });
+            self.loads.push(Loads {
+                on_links,
+                rotor_stops,
+                bearing,
+                ..Loads::default()
+            });
             if self.joint_peak_bodies.contains(&body.name) {
                 self.loads[index].keeps_joint_peaks = true;
-                tick.joint_peaks.reserve(tick.joint_peaks.capacity() + state.linkage.joints.len());
+                tick.joint_peaks
+                    .reserve(tick.joint_peaks.capacity() + state.linkage.joints.len());
             }
             self.mean_fans.push(state.fans.clone());
             self.stuck.push(vec![None; state.fans.openings.len()]);
-            let (rig, readings) =
-                body.vehicle.as_ref().map(|vehicle| Rig::new(world, index, vehicle, tick.index, state)).unzip();
-            self.spare_intents
-                .extend(rig.as_ref().map(|_| Intent { route: Vec::with_capacity(8), wish: Vec::with_capacity(8) }));
+            let (rig, readings) = body
+                .vehicle
+                .as_ref()
+                .map(|vehicle| Rig::new(world, index, vehicle, tick.index, state))
+                .unzip();
+            self.spare_intents.extend(rig.as_ref().map(|_| Intent {
+                route: Vec::with_capacity(8),
+                wish: Vec::with_capacity(8),
+            }));
             self.rigs.push(rig);
             tick.readings.extend(readings);
         }
@@ -98,7 +120,10 @@ impl Plant {
     pub fn frozen(&self, tick: u64) -> Self {
         let mut frozen = self.clone();
         frozen.pushes.retain(|push| push.until_tick > tick);
-        frozen.pushes.iter_mut().for_each(|push| push.until_tick = u64::MAX);
+        frozen
+            .pushes
+            .iter_mut()
+            .for_each(|push| push.until_tick = u64::MAX);
         (frozen.signals, frozen.steerings) = Default::default();
         frozen.rigs.fill(None);
         frozen
@@ -111,7 +136,10 @@ impl Plant {
 
     /// The world has only its remains by now.
     pub fn delete(&mut self, world: &World, tick: &mut Tick, body: usize) {
-        tick.states[body] = BodyState { pose: tick.states[body].pose, ..BodyState::default() };
+        tick.states[body] = BodyState {
+            pose: tick.states[body].pose,
+            ..BodyState::default()
+        };
         tick.readings.retain(|own| own.body != body);
         tick.intents.retain(|own| own.0 != body);
         self.pushes.retain(|push| push.body != body);
@@ -122,7 +150,10 @@ impl Plant {
     }
 
     pub fn place(&mut self, tick: &mut Tick, body: usize, state: BodyState) {
-        self.loads[body].bearing.iter_mut().for_each(|bearing| bearing.height_m = state.position().z);
+        self.loads[body]
+            .bearing
+            .iter_mut()
+            .for_each(|bearing| bearing.height_m = state.position().z);
         if let Some(rig) = &mut self.rigs[body] {
             rig.before = state.root();
             rig.fixes.clear();
@@ -137,43 +168,86 @@ impl Plant {
 
     fn let_go(&mut self, tick: &mut Tick, body: usize) {
         self.stepper.let_go(body);
-        tick.contacts.holds.retain(|hold| hold.held != body && hold.latch.body != body);
+        tick.contacts
+            .holds
+            .retain(|hold| hold.held != body && hold.latch.body != body);
     }
 
     pub fn fail(&mut self, world: &World, tick: &Tick, body: usize, failure: &Malfunction) {
         match *failure {
-            Malfunction::Stuck { nozzle, opening, .. } => self.stuck[body][nozzle] = opening,
-            Malfunction::LoseFix { for_s } => {
-                self.rigs[body].iter_mut().for_each(|rig| rig.no_fix_until_tick = tick.index + world.ticks_in(for_s))
-            }
+            Malfunction::Stuck {
+                nozzle, opening, ..
+            } => self.stuck[body][nozzle] = opening,
+            Malfunction::LoseFix { for_s } => self.rigs[body]
+                .iter_mut()
+                .for_each(|rig| rig.no_fix_until_tick = tick.index + world.ticks_in(for_s)),
         }
     }
 
     pub fn push(&mut self, world: &World, tick: &Tick, push: &Push) -> Result<(), String> {
         let body = world.find(&push.body)?;
-        let Body { mechanism, coils, devices, .. } = &world.bodies[body];
-        let mut load =
-            LinkLoad::about_com(LinkId::ROOT, Wrench { force: push.force_n, torque: push.torque_n_m }, push.axes);
+        let Body {
+            mechanism,
+            coils,
+            devices,
+            ..
+        } = &world.bodies[body];
+        let mut load = LinkLoad::about_com(
+            LinkId::ROOT,
+            Wrench {
+                force: push.force_n,
+                torque: push.torque_n_m,
+            },
+            push.axes,
+        );
         if let Some(name) = &push.link {
             let frame = world.bodies[body].frame(name)?;
-            let part = world.bodies[body].frames.iter().position(|own| own.name == *name).unwrap_or_default();
-            let offset: Vec3 = frame.link_from_frame.translation.vector - mechanism.links[frame.link.0].mass.com_m;
+            let part = world.bodies[body]
+                .frames
+                .iter()
+                .position(|own| own.name == *name)
+                .unwrap_or_default();
+            let offset: Vec3 =
+                frame.link_from_frame.translation.vector - mechanism.links[frame.link.0].mass.com_m;
             let wrench = if push.axes == Axes::Body {
                 load.wrench.rotated(&frame.link_from_frame.rotation)
             } else {
                 load.wrench
             };
-            load = LinkLoad { link: frame.link, part, offset, wrench, ..load };
+            load = LinkLoad {
+                link: frame.link,
+                part,
+                offset,
+                wrench,
+                ..load
+            };
         }
-        let until_tick = push.for_s.map_or(u64::MAX, |seconds| tick.index + world.ticks_in(seconds));
-        self.pushes.push(HeldPush { body, load, until_tick });
-        self.loads[body].on_links.reserve(coils.len() + devices.magnets.len() + 1 + self.pushes.len());
+        let until_tick = push
+            .for_s
+            .map_or(u64::MAX, |seconds| tick.index + world.ticks_in(seconds));
+        self.pushes.push(HeldPush {
+            body,
+            load,
+            until_tick,
+        });
+        self.loads[body]
+            .on_links
+            .reserve(coils.len() + devices.magnets.len() + 1 + self.pushes.len());
         Ok(())
     }
 
     /// It takes the place of any earlier goal for the same axis or input.
-    pub fn pursue(&mut self, world: &World, tick: &mut Tick, body: usize, goal: &JointGoal) -> Result<(), String> {
-        let (index, state) = (goal.index_in(&world.bodies[body])?, &mut tick.states[body].linkage);
+    pub fn pursue(
+        &mut self,
+        world: &World,
+        tick: &mut Tick,
+        body: usize,
+        goal: &JointGoal,
+    ) -> Result<(), String> {
+        let (index, state) = (
+            goal.index_in(&world.bodies[body])?,
+            &mut tick.states[body].linkage,
+        );
         let from = match goal.mode {
             None => state.inputs[index],
             Some(mode) if mode == state.drives[index].mode => state.drives[index].target,
@@ -182,12 +256,20 @@ impl Plant {
             Some(_) => 0.0,
         };
         let signal = goal.signal(index, from);
-        self.signals.retain(|moving| (moving.body, moving.signal.control) != (body, signal.control));
-        let moving = MovingGoal { body, mode: goal.mode, signal, since_tick: tick.index };
+        self.signals
+            .retain(|moving| (moving.body, moving.signal.control) != (body, signal.control));
+        let moving = MovingGoal {
+            body,
+            mode: goal.mode,
+            signal,
+            since_tick: tick.index,
+        };
         moving.apply(state);
         if !signal.is_over() {
             self.signals.push(moving);
-            self.loads[body].signals.reserve(state.drives.len() + state.inputs.len());
+            self.loads[body]
+                .signals
+                .reserve(state.drives.len() + state.inputs.len());
         }
         Ok(())
     }
@@ -199,20 +281,37 @@ impl Plant {
                 Control::Drive(axis) => manipulator.axes.contains(&axis),
                 Control::Input(input) => manipulator.brakes == Some(input),
             };
-            self.signals.retain(|moving| moving.body != body || !is_steered(moving.signal.control));
+            self.signals
+                .retain(|moving| moving.body != body || !is_steered(moving.signal.control));
         }
         self.steerings.retain(|own| own.body != body);
-        self.steerings.extend(Steering::obey(world, body, order, tick.index, &mut tick.states[body]));
+        self.steerings.extend(Steering::obey(
+            world,
+            body,
+            order,
+            tick.index,
+            &mut tick.states[body],
+        ));
     }
 
     /// Those on its root link that will act in the coming step.
     pub fn pushes_on(&self, tick: &Tick, body: usize) -> Vec<LinkLoad> {
-        let acts =
-            |push: &&HeldPush| (push.body, push.load.link) == (body, LinkId::ROOT) && push.until_tick > tick.index;
-        self.pushes.iter().filter(acts).map(|push| push.load).collect()
+        let acts = |push: &&HeldPush| {
+            (push.body, push.load.link) == (body, LinkId::ROOT) && push.until_tick > tick.index
+        };
+        self.pushes
+            .iter()
+            .filter(acts)
+            .map(|push| push.load)
+            .collect()
     }
 
-    pub fn step(&mut self, world: &World, tick: &mut Tick, answers: &[Answer]) -> Result<(), StepError> {
+    pub fn step(
+        &mut self,
+        world: &World,
+        tick: &mut Tick,
+        answers: &[Answer],
+    ) -> Result<(), StepError> {
         let law = self.gather_loads(world, tick, answers);
         for moving in &self.signals {
             // A command may have put the body back as it started, with its drives in other modes.
@@ -220,11 +319,17 @@ impl Plant {
             self.loads[moving.body].signals.push(moving.signal);
         }
         self.steerings.retain(|steering| {
-            steering.advance(world, tick.index, &mut tick.states[steering.body], &mut self.loads[steering.body].signals)
+            steering.advance(
+                world,
+                tick.index,
+                &mut tick.states[steering.body],
+                &mut self.loads[steering.body].signals,
+            )
         });
         match answers.first() {
             Some(Answer::Emff(emff)) if !emff.loads.is_empty() => {
-                self.magnetics.step(world, tick, (emff, law), &mut self.loads, &mut self.stepper)?
+                self.magnetics
+                    .step(world, tick, (emff, law), &mut self.loads, &mut self.stepper)?
             }
             _ => self.stepper.step(
                 &world.bodies,
@@ -240,9 +345,9 @@ impl Plant {
             self.report_joint_peaks(tick);
         }
         for readings in &mut tick.readings {
-            self.rigs[readings.body]
-                .iter_mut()
-                .for_each(|rig| rig.read(world, tick.index, (&tick.states, &tick.contacts), readings));
+            self.rigs[readings.body].iter_mut().for_each(|rig| {
+                rig.read(world, tick.index, (&tick.states, &tick.contacts), readings)
+            });
         }
         self.signals.retain_mut(|moving| {
             moving.signal.elapsed_s = world.time_s(tick.index - moving.since_tick);
@@ -253,21 +358,35 @@ impl Plant {
     }
 
     /// Also moves the fans and the wheels on by a tick.
-    fn gather_loads<'a>(&mut self, world: &World, tick: &mut Tick, answers: &'a [Answer]) -> &'a ContactLaw {
+    fn gather_loads<'a>(
+        &mut self,
+        world: &World,
+        tick: &mut Tick,
+        answers: &'a [Answer],
+    ) -> &'a ContactLaw {
         static NO_CONTACT: LazyLock<ContactLaw> = LazyLock::new(ContactLaw::default);
         if self.revision.replace(world.revision) != Some(world.revision) {
             self.surround(world);
         }
-        for ((loads, body), state) in self.loads.iter_mut().zip(&world.bodies).zip(&mut tick.states) {
+        for ((loads, body), state) in self
+            .loads
+            .iter_mut()
+            .zip(&world.bodies)
+            .zip(&mut tick.states)
+        {
             loads.on_links.clear();
             loads.signals.clear();
             if state.has_rotors() {
                 loads.rotor_momentum[0] = body.rotor_momentum(state);
                 loads.rotor_stops.clear();
                 for (wheel, wheel_state) in body.devices.wheels.iter().zip(&mut state.wheels) {
-                    let change_n_m_s = wheel.torque_n_m(wheel_state, world.tick_s()) * world.tick_s();
+                    let change_n_m_s =
+                        wheel.torque_n_m(wheel_state, world.tick_s()) * world.tick_s();
                     if let Some(share) = wheel.share_until_full(wheel_state, world.tick_s()) {
-                        loads.rotor_stops.push(RotorStop { change: wheel.axis * change_n_m_s, share });
+                        loads.rotor_stops.push(RotorStop {
+                            change: wheel.axis * change_n_m_s,
+                            share,
+                        });
                     }
                     wheel_state.momentum_n_m_s += change_n_m_s;
                 }
@@ -275,10 +394,13 @@ impl Plant {
             }
         }
         self.pushes.retain(|push| push.until_tick > tick.index);
-        self.pushes.iter().for_each(|push| self.loads[push.body].on_links.push(push.load));
+        self.pushes
+            .iter()
+            .for_each(|push| self.loads[push.body].on_links.push(push.load));
 
         if !tick.intents.is_empty() {
-            self.spare_intents.extend(tick.intents.drain(..).map(|told| told.1));
+            self.spare_intents
+                .extend(tick.intents.drain(..).map(|told| told.1));
         }
         let mut law = &*NO_CONTACT;
         for answer in answers {
@@ -293,8 +415,10 @@ impl Plant {
 
     /// The force on a body's root link that turned with it in the last step, in its axes.
     pub fn thrust_on(&self, body: usize) -> Vec3 {
-        let loads =
-            self.loads[body].on_links.iter().filter(|load| load.link == LinkId::ROOT && load.axes == Axes::Body);
+        let loads = self.loads[body]
+            .on_links
+            .iter()
+            .filter(|load| load.link == LinkId::ROOT && load.axes == Axes::Body);
         loads.map(|load| load.wrench.force).sum()
     }
 
@@ -302,7 +426,8 @@ impl Plant {
         tick.joint_peaks.clear();
         for body in (0..self.loads.len()).filter(|&body| self.loads[body].keeps_joint_peaks) {
             let peaks = self.stepper.joint_peaks(body).iter().enumerate();
-            tick.joint_peaks.extend(peaks.map(|(axis, peak)| (body, axis, *peak)));
+            tick.joint_peaks
+                .extend(peaks.map(|(axis, peak)| (body, axis, *peak)));
         }
     }
 
@@ -319,22 +444,56 @@ impl Plant {
         &mut self,
         world: &World,
         tick: &mut Tick,
-        MobilityAnswer { body, decision, arm, estimate, .. }: &MobilityAnswer,
+        MobilityAnswer {
+            body,
+            decision,
+            arm,
+            estimate,
+            ..
+        }: &MobilityAnswer,
     ) {
-        let Body { vehicle: Some(vehicle), mechanism, .. } = &world.bodies[*body] else { return };
-        let (state, mean, loads) = (&mut tick.states[*body], &mut self.mean_fans[*body], &mut self.loads[*body]);
-        vehicle.propulsion().advance(&mut state.fans, &decision.fans, &self.stuck[*body], world.tick_s(), mean);
-        let wrench = vehicle.propulsion().wrench(mean, mechanism.root().mass.com_m);
-        loads.on_links.push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::Body));
+        let Body {
+            vehicle: Some(vehicle),
+            mechanism,
+            ..
+        } = &world.bodies[*body]
+        else {
+            return;
+        };
+        let (state, mean, loads) = (
+            &mut tick.states[*body],
+            &mut self.mean_fans[*body],
+            &mut self.loads[*body],
+        );
+        vehicle.propulsion().advance(
+            &mut state.fans,
+            &decision.fans,
+            &self.stuck[*body],
+            world.tick_s(),
+            mean,
+        );
+        let wrench = vehicle
+            .propulsion()
+            .wrench(mean, mechanism.root().mass.com_m);
+        loads
+            .on_links
+            .push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::Body));
         loads.rotor_momentum[1] = world.bodies[*body].rotor_momentum(state);
 
         for &(axis, mode, target) in arm.iter().flat_map(|arm| &arm.drives) {
-            self.signals.retain(|moving| (moving.body, moving.signal.control) != (*body, Control::Drive(axis)));
+            self.signals.retain(|moving| {
+                (moving.body, moving.signal.control) != (*body, Control::Drive(axis))
+            });
             state.linkage.drives[axis].set(mode, target);
         }
         let told = (vehicle.navigation == Navigation::Filter).then_some(estimate.root);
-        tick.readings.iter_mut().filter(|own| own.body == *body).for_each(|own| own.estimate = told);
-        self.rigs[*body].iter_mut().for_each(|rig| rig.beam = decision.beam);
+        tick.readings
+            .iter_mut()
+            .filter(|own| own.body == *body)
+            .for_each(|own| own.estimate = told);
+        self.rigs[*body]
+            .iter_mut()
+            .for_each(|rig| rig.beam = decision.beam);
         if decision.intent != Intent::default() {
             self.spare_intents.pop().into_iter().for_each(|mut room| {
                 room.route.clone_from(&decision.intent.route);

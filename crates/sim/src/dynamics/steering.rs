@@ -18,10 +18,19 @@ pub struct Steering {
 
 impl Steering {
     /// Sets the servos and the brakes. Servos that were on keep their goals, so that a stream of orders does not drift.
-    pub fn obey(world: &World, body: usize, order: ManipulatorOrder, now: u64, state: &mut BodyState) -> Option<Self> {
+    pub fn obey(
+        world: &World,
+        body: usize,
+        order: ManipulatorOrder,
+        now: u64,
+        state: &mut BodyState,
+    ) -> Option<Self> {
         let manipulator = world.bodies[body].devices.manipulator.as_ref()?;
         let is_braked = order == ManipulatorOrder::Mode(ManipulatorMode::Brake);
-        manipulator.brakes.iter().for_each(|&input| state.linkage.inputs[input] = u8::from(is_braked).into());
+        manipulator
+            .brakes
+            .iter()
+            .for_each(|&input| state.linkage.inputs[input] = u8::from(is_braked).into());
         for &axis in &manipulator.axes {
             let drive = &mut state.linkage.drives[axis];
             if is_braked || order == ManipulatorOrder::Mode(ManipulatorMode::Limp) {
@@ -30,23 +39,49 @@ impl Steering {
                 drive.set(DriveMode::Position, state.linkage.joints[axis].position);
             }
         }
-        let ManipulatorOrder::Move { for_s, .. } = order else { return None };
-        Some(Self { body, order, until_tick: for_s.map_or(u64::MAX, |seconds| now + world.ticks_in(seconds)) })
+        let ManipulatorOrder::Move { for_s, .. } = order else {
+            return None;
+        };
+        Some(Self {
+            body,
+            order,
+            until_tick: for_s.map_or(u64::MAX, |seconds| now + world.ticks_in(seconds)),
+        })
     }
 
     /// Sets the goals for the end of the coming tick, and adds the ramps that lead there to `signals`.
     /// Returns whether it has further to go.
-    pub fn advance(&self, world: &World, now: u64, state: &mut BodyState, signals: &mut Vec<Signal>) -> bool {
-        let Body { mechanism, devices, .. } = &world.bodies[self.body];
-        let (Some(manipulator), ManipulatorOrder::Move { velocity_m_s, rate_rad_s, axes, .. }, true) =
-            (&devices.manipulator, self.order, now < self.until_tick)
+    pub fn advance(
+        &self,
+        world: &World,
+        now: u64,
+        state: &mut BodyState,
+        signals: &mut Vec<Signal>,
+    ) -> bool {
+        let Body {
+            mechanism, devices, ..
+        } = &world.bodies[self.body];
+        let (
+            Some(manipulator),
+            ManipulatorOrder::Move {
+                velocity_m_s,
+                rate_rad_s,
+                axes,
+                ..
+            },
+            true,
+        ) = (&devices.manipulator, self.order, now < self.until_tick)
         else {
             return false;
         };
         // It knows its joints' goals, and nothing of how they or its booms yield.
         let mut goal = state.clone();
-        for ((joint, axis), drive) in
-            goal.linkage.joints.iter_mut().zip(&mechanism.linkage.axes).zip(&state.linkage.drives)
+        for ((joint, axis), drive) in goal
+            .linkage
+            .joints
+            .iter_mut()
+            .zip(&mechanism.linkage.axes)
+            .zip(&state.linkage.drives)
         {
             if axis.is_modal() || drive.mode == DriveMode::Position {
                 joint.position = drive.target;
@@ -63,7 +98,9 @@ impl Steering {
             // The midpoint rule: a piece takes the joints' rates from halfway along it.
             let halfway = advanced(&goal, 0.5 * piece_s);
             let beyond = advanced(&halfway, piece_s);
-            let change = |axis: usize| beyond.linkage.joints[axis].position - halfway.linkage.joints[axis].position;
+            let change = |axis: usize| {
+                beyond.linkage.joints[axis].position - halfway.linkage.joints[axis].position
+            };
             let winds_up = |&axis: &usize| {
                 let lag = goal.linkage.joints[axis].position - state.linkage.joints[axis].position;
                 lag.abs() > manipulator.max_lag_rad && lag * change(axis) > 0.0

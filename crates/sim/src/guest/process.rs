@@ -63,13 +63,23 @@ impl Read for Replies {
 
 impl Controller {
     pub fn source(&self) -> Result<Vec<u8>, InputError> {
-        let file = self.0.rsplit_once(':').ok_or_else(|| self.error("expected FILE.py:CLASS"))?.0;
+        let file = self
+            .0
+            .rsplit_once(':')
+            .ok_or_else(|| self.error("expected FILE.py:CLASS"))?
+            .0;
         std::fs::read(file).map_err(|cause| self.error(format!("cannot read {file}: {cause}")))
     }
 
     /// The one that holds its file, with links resolved.
     pub fn folder(&self) -> Option<PathBuf> {
-        Some(Path::new(self.0.rsplit_once(':')?.0).canonicalize().ok()?.parent()?.into())
+        Some(
+            Path::new(self.0.rsplit_once(':')?.0)
+                .canonicalize()
+                .ok()?
+                .parent()?
+                .into(),
+        )
     }
 
     pub fn start(&self) -> Result<ControllerProcess, InputError> {
@@ -86,10 +96,22 @@ impl Controller {
             .stdout(output)
             .spawn()
             .map_err(|cause| advice(format!("cannot start Python: {cause}")))?;
-        let ticks = child.stdin.take().ok_or_else(|| self.error("its process has no pipe"))?;
+        let ticks = child
+            .stdin
+            .take()
+            .ok_or_else(|| self.error("its process has no pipe"))?;
         let replies = BufReader::new(replies);
-        let mut process = ControllerProcess { child, ticks, replies, has_ended: true, files_read: BTreeMap::new() };
-        process.reply().map_err(|_| advice("its process ended at once".into()))?.map_err(|cause| self.error(cause))?;
+        let mut process = ControllerProcess {
+            child,
+            ticks,
+            replies,
+            has_ended: true,
+            files_read: BTreeMap::new(),
+        };
+        process
+            .reply()
+            .map_err(|_| advice("its process ended at once".into()))?
+            .map_err(|cause| self.error(cause))?;
         process.has_ended = false;
         Ok(process)
     }
@@ -107,7 +129,8 @@ impl ControllerProcess {
         self.has_ended = true;
         let reply = self.ticks.write_all(&frame).and_then(|()| self.reply());
         self.has_ended = reply.is_err();
-        GuestAnswer::decode(&reply.map_err(|_| "its process has ended")??).map_err(|cause| cause.to_string())
+        GuestAnswer::decode(&reply.map_err(|_| "its process has ended")??)
+            .map_err(|cause| cause.to_string())
     }
 
     pub fn has_ended(&self) -> bool {
@@ -127,8 +150,13 @@ impl ControllerProcess {
             match bytes.remove(0) {
                 0 => return Ok(Ok(bytes)),
                 2 => {
-                    let (checksum, name) = bytes.split_first_chunk().ok_or(io::ErrorKind::InvalidData)?;
-                    self.files_read.insert(String::from_utf8_lossy(name).into(), u32::from_le_bytes(*checksum));
+                    let (checksum, name) = bytes
+                        .split_first_chunk()
+                        .ok_or(io::ErrorKind::InvalidData)?;
+                    self.files_read.insert(
+                        String::from_utf8_lossy(name).into(),
+                        u32::from_le_bytes(*checksum),
+                    );
                 }
                 _ => return Ok(Err(String::from_utf8_lossy(&bytes).into())),
             }
@@ -139,7 +167,8 @@ impl ControllerProcess {
     fn frame(&mut self) -> io::Result<Vec<u8>> {
         let mut length = [0; 4];
         self.replies.read_exact(&mut length)?;
-        let length = Some(u32::from_le_bytes(length)).filter(|own| (1..=MAX_REPLY_BYTES).contains(own));
+        let length =
+            Some(u32::from_le_bytes(length)).filter(|own| (1..=MAX_REPLY_BYTES).contains(own));
         let mut bytes = vec![0; length.ok_or(io::ErrorKind::InvalidData)? as usize];
         self.replies.read_exact(&mut bytes)?;
         Ok(bytes)

@@ -40,7 +40,11 @@ impl std::str::FromStr for LinearFrame {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let all = [("auto", Self::Auto), ("world", Self::World), ("turning", Self::Turning)];
+        let all = [
+            ("auto", Self::Auto),
+            ("world", Self::World),
+            ("turning", Self::Turning),
+        ];
         all.iter()
             .find(|own| own.0 == text)
             .map(|own| own.1)
@@ -49,19 +53,43 @@ impl std::str::FromStr for LinearFrame {
 }
 
 pub fn linearize(simulation: &Simulation, frame: LinearFrame) -> Result<Linearization, String> {
-    let (world, now, answers) = (simulation.world(), &simulation.tick().states, simulation.preview()?);
-    let emff = simulation.dynamics.finished(&answers).emff().ok_or("the coils have not answered")?;
-    let (states, inputs) = (coordinates::states(world, now), coordinates::inputs(world, now, emff));
+    let (world, now, answers) = (
+        simulation.world(),
+        &simulation.tick().states,
+        simulation.preview()?,
+    );
+    let emff = simulation
+        .dynamics
+        .finished(&answers)
+        .emff()
+        .ok_or("the coils have not answered")?;
+    let (states, inputs) = (
+        coordinates::states(world, now),
+        coordinates::inputs(world, now, emff),
+    );
     if world.facility.is_some() {
         return Err("a scenario with a facility cannot be linearised; set facility to null".into());
     } else if !(1..=MAX_STATES).contains(&states.len()) {
-        return Err(format!("a linear model has from 1 to {MAX_STATES} states, and this world has {}", states.len()));
+        return Err(format!(
+            "a linear model has from 1 to {MAX_STATES} states, and this world has {}",
+            states.len()
+        ));
     }
     let trial = Trial::new(simulation, &answers, emff);
-    let with_drift = |frame: Turning| trial.rates(&states, &frame, Change::None, 0.0).map(|drift| (frame, drift));
-    let (still, turning) = (with_drift(Turning::default())?, with_drift(turning_together(world, now))?);
+    let with_drift = |frame: Turning| {
+        trial
+            .rates(&states, &frame, Change::None, 0.0)
+            .map(|drift| (frame, drift))
+    };
+    let (still, turning) = (
+        with_drift(Turning::default())?,
+        with_drift(turning_together(world, now))?,
+    );
     let acceleration = |drift: &DVector<f64>| {
-        let rows = states.iter().zip(drift).filter(|own| matches!(own.0.what, Coordinate::Link(_, Part::Velocity, _)));
+        let rows = states
+            .iter()
+            .zip(drift)
+            .filter(|own| matches!(own.0.what, Coordinate::Link(_, Part::Velocity, _)));
         rows.fold(0.0, |most, own| own.1.abs().max(most))
     };
     let is_steadier = world.present().filter(|own| !own.1.mechanism.fixed).count() > 1
@@ -93,16 +121,31 @@ pub fn linearize(simulation: &Simulation, frame: LinearFrame) -> Result<Lineariz
 }
 
 fn turning_together(world: &World, now: &[BodyState]) -> Turning {
-    let (free, mut totals) = (world.present().filter(|own| !own.1.mechanism.fixed), Totals::default());
+    let (free, mut totals) = (
+        world.present().filter(|own| !own.1.mechanism.fixed),
+        Totals::default(),
+    );
     let masses = free.map(|(index, body)| {
         totals.add(&body.mechanism, &now[index], Vec3::zeros());
-        body.mechanism.locked_mass(&now[index]).transformed(&now[index].pose)
+        body.mechanism
+            .locked_mass(&now[index])
+            .transformed(&now[index].pose)
     });
-    let Some(MassProperties { mass_kg, com_m, inertia_kg_m2 }) = masses.reduce(|sum, own| sum.joined(&own)) else {
+    let Some(MassProperties {
+        mass_kg,
+        com_m,
+        inertia_kg_m2,
+    }) = masses.reduce(|sum, own| sum.joined(&own))
+    else {
         return Turning::default();
     };
-    let rate = inertia_kg_m2.try_inverse().unwrap_or_default() * totals.momentum.shifted(com_m).torque;
-    Turning { rate, centre: com_m, velocity: totals.momentum.force / mass_kg }
+    let rate =
+        inertia_kg_m2.try_inverse().unwrap_or_default() * totals.momentum.shifted(com_m).torque;
+    Turning {
+        rate,
+        centre: com_m,
+        velocity: totals.momentum.force / mass_kg,
+    }
 }
 
 impl Linearization {
@@ -112,27 +155,56 @@ impl Linearization {
         nalgebra::linalg::balancing::balance_parlett_reinsch(&mut balanced);
         // The iteration can stall on the symmetric spectra of undamped motion, and a shift breaks that symmetry.
         let shifted = |shift: f64| {
-            let schur = Schur::try_new(&balanced + DMatrix::identity(size, size) * shift, 1e-15, 300 * size)?;
-            Some(Vec::from_iter(schur.complex_eigenvalues().iter().map(|own| own - shift)))
-                .filter(|all| all.iter().all(|own| own.re.is_finite() && own.im.is_finite()))
+            let schur = Schur::try_new(
+                &balanced + DMatrix::identity(size, size) * shift,
+                1e-15,
+                300 * size,
+            )?;
+            Some(Vec::from_iter(
+                schur.complex_eigenvalues().iter().map(|own| own - shift),
+            ))
+            .filter(|all| {
+                all.iter()
+                    .all(|own| own.re.is_finite() && own.im.is_finite())
+            })
         };
         let scale = balanced.amax().max(1e-6);
-        let mut all = [0.01, 0.13, 1.7, 23.0].into_iter().find_map(|share| shifted(share * scale));
-        all.iter_mut().for_each(|all| all.sort_by(|a, b| b.re.total_cmp(&a.re).then(b.im.total_cmp(&a.im))));
+        let mut all = [0.01, 0.13, 1.7, 23.0]
+            .into_iter()
+            .find_map(|share| shifted(share * scale));
+        all.iter_mut()
+            .for_each(|all| all.sort_by(|a, b| b.re.total_cmp(&a.re).then(b.im.total_cmp(&a.im))));
         all.ok_or_else(|| "the search for the eigenvalues does not converge".into())
     }
 
     /// Of a state to an input, at each frequency. It is NaN at an undamped resonance.
-    pub fn response(&self, input: &str, state: &str, frequencies_hz: &[f64]) -> Result<Vec<Complex<f64>>, String> {
+    pub fn response(
+        &self,
+        input: &str,
+        state: &str,
+        frequencies_hz: &[f64],
+    ) -> Result<Vec<Complex<f64>>, String> {
         let find = |what: &str, name: &str, all: &[String]| {
-            all.iter().position(|own| own == name).ok_or_else(|| unknown(what, name, all.iter().map(String::as_str)))
+            all.iter()
+                .position(|own| own == name)
+                .ok_or_else(|| unknown(what, name, all.iter().map(String::as_str)))
         };
-        let (column, row) = (find("input", input, &self.inputs)?, find("state", state, &self.states)?);
-        let (minus_a, b) = (self.a.map(|own| Complex::from(-own)), self.b.column(column).map(Complex::from));
+        let (column, row) = (
+            find("input", input, &self.inputs)?,
+            find("state", state, &self.states)?,
+        );
+        let (minus_a, b) = (
+            self.a.map(|own| Complex::from(-own)),
+            self.b.column(column).map(Complex::from),
+        );
         let at = |hertz: &f64| {
             let mut matrix = minus_a.clone();
-            (0..matrix.nrows()).for_each(|own| matrix[(own, own)].im = std::f64::consts::TAU * hertz);
-            matrix.lu().solve(&b).map_or(Complex::new(f64::NAN, f64::NAN), |all| all[row])
+            (0..matrix.nrows())
+                .for_each(|own| matrix[(own, own)].im = std::f64::consts::TAU * hertz);
+            matrix
+                .lu()
+                .solve(&b)
+                .map_or(Complex::new(f64::NAN, f64::NAN), |all| all[row])
         };
         Ok(frequencies_hz.iter().map(at).collect())
     }

@@ -20,8 +20,15 @@ const CARRIER_HZ: f64 = 1e5;
 
 /// The same drive on a carrier whose ripple the plant averages away. Its phase against other such drives stays.
 fn averaged(drive: Drive) -> Drive {
-    let shift_hz = if drive.frequency_hz >= AVERAGED_FROM_HZ { CARRIER_HZ } else { 0.0 };
-    Drive { frequency_hz: drive.frequency_hz + shift_hz, ..drive }
+    let shift_hz = if drive.frequency_hz >= AVERAGED_FROM_HZ {
+        CARRIER_HZ
+    } else {
+        0.0
+    };
+    Drive {
+        frequency_hz: drive.frequency_hz + shift_hz,
+        ..drive
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -48,13 +55,18 @@ impl<'a> Trial<'a> {
     pub fn new(simulation: &'a Simulation, answers: &[Answer], emff: &EmffAnswer) -> Self {
         let (mut world, mut tick) = (simulation.world().clone(), simulation.tick().clone());
         // Each step is far shorter than the fastest motion, and each nudge far smaller than a contact's depth.
-        let (step_ns, nudge) = if !tick.contacts.touches.is_empty() || !tick.contacts.holds.is_empty() {
-            (2_000, 1e-8)
-        } else if world.bodies.iter().any(|body| !body.mechanism.linkage.is_empty()) {
-            (20_000, 1e-6)
-        } else {
-            (1_000_000, 1e-5)
-        };
+        let (step_ns, nudge) =
+            if !tick.contacts.touches.is_empty() || !tick.contacts.holds.is_empty() {
+                (2_000, 1e-8)
+            } else if world
+                .bodies
+                .iter()
+                .any(|body| !body.mechanism.linkage.is_empty())
+            {
+                (20_000, 1e-6)
+            } else {
+                (1_000_000, 1e-5)
+            };
         for (body, state) in world.bodies.iter_mut().zip(&mut tick.states) {
             for coil in &mut body.coils {
                 coil.max_current_a = None;
@@ -82,24 +94,41 @@ impl<'a> Trial<'a> {
             worlds,
             plant: simulation.dynamics.plant().frozen(tick.index),
             tick,
-            law: answers.iter().filter(|own| matches!(own, Answer::Contact(_))).cloned().collect(),
+            law: answers
+                .iter()
+                .filter(|own| matches!(own, Answer::Contact(_)))
+                .cloned()
+                .collect(),
             drives: emff
                 .bodies
                 .iter()
-                .map(|own| own.coils.iter().map(|coil| averaged(coil.carried)).collect())
+                .map(|own| {
+                    own.coils
+                        .iter()
+                        .map(|coil| averaged(coil.carried))
+                        .collect()
+                })
                 .collect(),
             nudge,
         }
     }
 
     /// Of each rate, by central differences.
-    pub fn slopes(&self, of: &[Named<Coordinate>], frame: &Turning, change: Change) -> Result<DVector<f64>, String> {
+    pub fn slopes(
+        &self,
+        of: &[Named<Coordinate>],
+        frame: &Turning,
+        change: Change,
+    ) -> Result<DVector<f64>, String> {
         let by = match change {
-            Change::Input(&Named { body, what: Input::Joint(axis), .. })
-                if matches!(
-                    self.tick.states[body].linkage.drives[axis].mode,
-                    DriveMode::Position | DriveMode::Velocity
-                ) =>
+            Change::Input(&Named {
+                body,
+                what: Input::Joint(axis),
+                ..
+            }) if matches!(
+                self.tick.states[body].linkage.drives[axis].mode,
+                DriveMode::Position | DriveMode::Velocity
+            ) =>
             {
                 self.nudge
             }
@@ -117,7 +146,10 @@ impl<'a> Trial<'a> {
         change: Change,
         by: f64,
     ) -> Result<DVector<f64>, String> {
-        let [long, short] = self.worlds.each_ref().map(|world| self.mean_rates(world, of, frame, (change, by)));
+        let [long, short] = self
+            .worlds
+            .each_ref()
+            .map(|world| self.mean_rates(world, of, frame, (change, by)));
         Ok(short? * 2.0 - long?)
     }
 
@@ -128,7 +160,8 @@ impl<'a> Trial<'a> {
         frame: &Turning,
         (change, by): (Change, f64),
     ) -> Result<DVector<f64>, String> {
-        let (mut plant, mut tick, mut drives) = (self.plant.clone(), self.tick.clone(), self.drives.clone());
+        let (mut plant, mut tick, mut drives) =
+            (self.plant.clone(), self.tick.clone(), self.drives.clone());
         tick.index = world.ticks_in(self.simulation.world().time_s(tick.index));
         match change {
             Change::None => {}
@@ -136,11 +169,22 @@ impl<'a> Trial<'a> {
             Change::Input(&Named { body, what, .. }) => {
                 let push = |force_n: Vec3, torque_n_m: Vec3| {
                     let body = world.bodies[body].name.clone();
-                    Push { body, link: None, force_n, torque_n_m, axes: Axes::Body, for_s: None }
+                    Push {
+                        body,
+                        link: None,
+                        force_n,
+                        torque_n_m,
+                        axes: Axes::Body,
+                        for_s: None,
+                    }
                 };
                 match what {
-                    Input::Force(along) => plant.push(world, &tick, &push(along * by, Vec3::zeros()))?,
-                    Input::Torque(along) => plant.push(world, &tick, &push(Vec3::zeros(), along * by))?,
+                    Input::Force(along) => {
+                        plant.push(world, &tick, &push(along * by, Vec3::zeros()))?
+                    }
+                    Input::Torque(along) => {
+                        plant.push(world, &tick, &push(Vec3::zeros(), along * by))?
+                    }
                     Input::Current(coil) => drives[body][coil].current_a += by,
                     Input::Wheel(wheel) => tick.states[body].wheels[wheel].command_n_m += by,
                     Input::Joint(axis) => match &mut tick.states[body].linkage.drives[axis] {
@@ -154,12 +198,26 @@ impl<'a> Trial<'a> {
             body: body.name.clone(),
             drives: std::mem::take(&mut drives[index]),
         });
-        tick.orders.extend(commands.map(|command| Order { command, scripted: false, is_relayed: false }));
-        let answers = [vec![Memory::Emff(Vec::new()).step(world, &tick)?], self.law.clone()].concat();
+        tick.orders.extend(commands.map(|command| Order {
+            command,
+            scripted: false,
+            is_relayed: false,
+        }));
+        let answers = [
+            vec![Memory::Emff(Vec::new()).step(world, &tick)?],
+            self.law.clone(),
+        ]
+        .concat();
         let now = tick.states.clone();
-        plant.step(world, &mut tick, &answers).map_err(|error| self.simulation.dynamics.explain(&error))?;
+        plant
+            .step(world, &mut tick, &answers)
+            .map_err(|error| self.simulation.dynamics.explain(&error))?;
         let rate = |own: &Named<Coordinate>| {
-            own.what.rate([&self.tick.states, &now, &tick.states].map(|all| &all[own.body]), frame, world.tick_s())
+            own.what.rate(
+                [&self.tick.states, &now, &tick.states].map(|all| &all[own.body]),
+                frame,
+                world.tick_s(),
+            )
         };
         Ok(DVector::from_iterator(of.len(), of.iter().map(rate)))
     }

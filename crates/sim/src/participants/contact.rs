@@ -24,10 +24,13 @@ impl Arming {
     /// For a law of this same world.
     pub fn update(&mut self, world: &World, tick: &Tick, law: &mut ContactLaw) {
         self.admit(world);
-        self.released.retain(|_, until| until.is_none_or(|until| until > tick.index));
+        self.released
+            .retain(|_, until| until.is_none_or(|until| until > tick.index));
         for command in tick.commands() {
             match command {
-                Command::Latch { body, latch, order } => self.obey(world, tick, body, latch, *order),
+                Command::Latch { body, latch, order } => {
+                    self.obey(world, tick, body, latch, *order)
+                }
                 Command::Restore => {
                     *self = Self::default();
                     self.admit(world);
@@ -41,25 +44,37 @@ impl Arming {
 
     fn admit(&mut self, world: &World) {
         for (body, own) in world.bodies.iter().enumerate().skip(self.bodies_seen) {
-            let unarmed = own.mechanism.fittings.latches.iter().enumerate().filter(|(_, latch)| !latch.starts_armed);
-            self.released.extend(unarmed.map(|(latch, _)| (LatchId { body, latch }, None)));
+            let unarmed = own
+                .mechanism
+                .fittings
+                .latches
+                .iter()
+                .enumerate()
+                .filter(|(_, latch)| !latch.starts_armed);
+            self.released
+                .extend(unarmed.map(|(latch, _)| (LatchId { body, latch }, None)));
         }
         self.bodies_seen = world.bodies.len();
     }
 
     fn obey(&mut self, world: &World, tick: &Tick, body: &str, latch: &str, order: LatchOrder) {
         // Its body may have been deleted later in the same tick.
-        let Ok(id) = world.find(body).and_then(|body| Ok(LatchId { body, latch: world.bodies[body].latch(latch)? }))
-        else {
+        let Ok(id) = world.find(body).and_then(|body| {
+            Ok(LatchId {
+                body,
+                latch: world.bodies[body].latch(latch)?,
+            })
+        }) else {
             return;
         };
         let rearm_s = world.bodies[id.body].mechanism.fittings.latches[id.latch].rearm_s;
         match order {
             LatchOrder::Arm => self.released.remove(&id),
             LatchOrder::Release if self.released.get(&id) == Some(&None) => None,
-            LatchOrder::Release => {
-                self.released.insert(id, rearm_s.map(|seconds| tick.index + world.ticks_in(seconds).max(1)))
-            }
+            LatchOrder::Release => self.released.insert(
+                id,
+                rearm_s.map(|seconds| tick.index + world.ticks_in(seconds).max(1)),
+            ),
             LatchOrder::Disable => self.released.insert(id, None),
         };
     }

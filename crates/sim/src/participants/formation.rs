@@ -1,7 +1,9 @@
 //! The formation controller. It answers with commands for `emff`, the wheels and `mobility`, which the next tick delivers.
 
 use crate::Tick;
-use lodestone_flight::formation::{Actuation, Crew, Formation, FormationGoal, FormationProgress, Member, MemberCoil};
+use lodestone_flight::formation::{
+    Actuation, Crew, Formation, FormationGoal, FormationProgress, Member, MemberCoil,
+};
 use lodestone_flight::{Action, Goal, GuestInput, Hull, Outcome, Response};
 use lodestone_model::{Command, LatchOrder, MountedCoil, World};
 use lodestone_physics::magnetics::Coil;
@@ -26,43 +28,83 @@ pub struct FormationAnswer {
 
 /// `ticks` have passed since the last step.
 pub fn step(world: &World, formation: &mut Formation, tick: &Tick, ticks: u64) -> FormationAnswer {
-    let (before, crew_of) = (formation.members().to_vec(), |names: &[String]| crew(world, tick, ticks, names));
-    let outside = || tick.orders.iter().filter(|order| !order.is_relayed).map(|order| &order.command);
+    let (before, crew_of) = (formation.members().to_vec(), |names: &[String]| {
+        crew(world, tick, ticks, names)
+    });
+    let outside = || {
+        tick.orders
+            .iter()
+            .filter(|order| !order.is_relayed)
+            .map(|order| &order.command)
+    };
     for command in outside() {
-        let member = command.body().filter(|body| formation.members().iter().any(|name| name == body));
+        let member = command
+            .body()
+            .filter(|body| formation.members().iter().any(|name| name == body));
         match (command, member) {
             (Command::Formation(FormationGoal { id, target: None }), _) => formation.release(id),
-            (Command::Formation(FormationGoal { id, target: Some(target) }), _) => {
-                let accepted = world
-                    .with_members(target)
-                    .and_then(|target| crew_of(&target.members).map(|crew| formation.accept(&crew, id, &target)));
+            (
+                Command::Formation(FormationGoal {
+                    id,
+                    target: Some(target),
+                }),
+                _,
+            ) => {
+                let accepted = world.with_members(target).and_then(|target| {
+                    crew_of(&target.members).map(|crew| formation.accept(&crew, id, &target))
+                });
                 accepted.unwrap_or_else(|reason| formation.refuse(id, &reason));
             }
-            (Command::CancelFormation { goal_id }, _) => {
-                crew_of(formation.members()).iter().for_each(|crew| formation.cancel(crew, goal_id))
-            }
-            (Command::Restore, _) => formation.give_up(Response::ControlFailed, "Every body was put back at its start"),
-            (Command::Place { .. } | Command::Delete { .. }, Some(_)) => {
-                formation.lose(Response::ControlFailed, "A member was deleted, or put elsewhere")
-            }
-            (_, Some(name)) if hardware(command).is_some() => {
-                formation.give_up(Response::Preempted, &format!("Pre-empted by a command for {name}"))
-            }
+            (Command::CancelFormation { goal_id }, _) => crew_of(formation.members())
+                .iter()
+                .for_each(|crew| formation.cancel(crew, goal_id)),
+            (Command::Restore, _) => formation.give_up(
+                Response::ControlFailed,
+                "Every body was put back at its start",
+            ),
+            (Command::Place { .. } | Command::Delete { .. }, Some(_)) => formation.lose(
+                Response::ControlFailed,
+                "A member was deleted, or put elsewhere",
+            ),
+            (_, Some(name)) if hardware(command).is_some() => formation.give_up(
+                Response::Preempted,
+                &format!("Pre-empted by a command for {name}"),
+            ),
             _ => {}
         }
     }
-    let (actuations, progress) = crew_of(formation.members()).map(|crew| formation.step(&crew)).unwrap_or_default();
+    let (actuations, progress) = crew_of(formation.members())
+        .map(|crew| formation.step(&crew))
+        .unwrap_or_default();
     let mut commands = Vec::from_iter(actuations.into_iter().flat_map(commands_for));
-    let is_taken_over =
-        |own: &Command| outside().any(|other| (other.body(), hardware(other)) == (own.body(), hardware(own)));
-    let let_go = before.iter().filter(|name| !formation.members().contains(name));
-    commands.extend(let_go.flat_map(|name| switch_off(world, name)).filter(|own| !is_taken_over(own)));
-    let order = |arms: bool| if arms { LatchOrder::Arm } else { LatchOrder::Release };
-    commands.extend(formation.latches.drain(..).map(|([body, latch], arms)| Command::Latch {
-        body,
-        latch,
-        order: order(arms),
-    }));
+    let is_taken_over = |own: &Command| {
+        outside().any(|other| (other.body(), hardware(other)) == (own.body(), hardware(own)))
+    };
+    let let_go = before
+        .iter()
+        .filter(|name| !formation.members().contains(name));
+    commands.extend(
+        let_go
+            .flat_map(|name| switch_off(world, name))
+            .filter(|own| !is_taken_over(own)),
+    );
+    let order = |arms: bool| {
+        if arms {
+            LatchOrder::Arm
+        } else {
+            LatchOrder::Release
+        }
+    };
+    commands.extend(
+        formation
+            .latches
+            .drain(..)
+            .map(|([body, latch], arms)| Command::Latch {
+                body,
+                latch,
+                order: order(arms),
+            }),
+    );
     FormationAnswer {
         commands,
         progress,
@@ -84,48 +126,97 @@ fn hardware(command: &Command) -> Option<Hardware> {
     match command {
         Command::Current { .. } | Command::Drive { .. } => Some(Hardware::Coils),
         Command::Wheels { .. } => Some(Hardware::Wheels),
-        Command::Goal { goal: Goal { action: Action::Invalid { .. } | Action::Prep, .. }, .. } => None,
+        Command::Goal {
+            goal:
+                Goal {
+                    action: Action::Invalid { .. } | Action::Prep,
+                    ..
+                },
+            ..
+        } => None,
         Command::Goal { .. } | Command::Guide { .. } | Command::Dock { .. } => Some(Hardware::Fans),
         _ => None,
     }
 }
 
-fn commands_for(Actuation { member, drives, wheel_torques, wrench }: Actuation) -> impl Iterator<Item = Command> {
+fn commands_for(
+    Actuation {
+        member,
+        drives,
+        wheel_torques,
+        wrench,
+    }: Actuation,
+) -> impl Iterator<Item = Command> {
     let commands = [
-        drives.map(|drives| Command::Drive { body: member.clone(), drives }),
-        wheel_torques.map(|torques_n_m| Command::Wheels { body: member.clone(), torques_n_m }),
-        wrench.map(|wrench| Command::Guide { body: member, input: GuestInput::Wrench(wrench) }),
+        drives.map(|drives| Command::Drive {
+            body: member.clone(),
+            drives,
+        }),
+        wheel_torques.map(|torques_n_m| Command::Wheels {
+            body: member.clone(),
+            torques_n_m,
+        }),
+        wrench.map(|wrench| Command::Guide {
+            body: member,
+            input: GuestInput::Wrench(wrench),
+        }),
     ];
     commands.into_iter().flatten()
 }
 
 fn switch_off(world: &World, name: &str) -> Vec<Command> {
-    let Ok(body) = world.find(name).map(|index| &world.bodies[index]) else { return Vec::new() };
+    let Ok(body) = world.find(name).map(|index| &world.bodies[index]) else {
+        return Vec::new();
+    };
     let commands = [
-        Command::Current { body: name.into(), amperes: vec![0.0; body.coils.len()] },
-        Command::Wheels { body: name.into(), torques_n_m: vec![0.0; body.devices.wheels.len()] },
+        Command::Current {
+            body: name.into(),
+            amperes: vec![0.0; body.coils.len()],
+        },
+        Command::Wheels {
+            body: name.into(),
+            torques_n_m: vec![0.0; body.devices.wheels.len()],
+        },
     ];
-    let stop =
-        body.vehicle.as_ref().map(|_| Command::Goal { body: name.into(), goal: Goal::new(FORMATION, Action::Stop) });
+    let stop = body.vehicle.as_ref().map(|_| Command::Goal {
+        body: name.into(),
+        goal: Goal::new(FORMATION, Action::Stop),
+    });
     commands.into_iter().chain(stop).collect()
 }
 
-fn crew<'a>(world: &'a World, tick: &'a Tick, ticks: u64, names: &[String]) -> Result<Crew<'a>, String> {
-    let (params, environment, time_s) =
-        (&world.settings.formation, &world.settings.environment, world.time_s(tick.index));
+fn crew<'a>(
+    world: &'a World,
+    tick: &'a Tick,
+    ticks: u64,
+    names: &[String],
+) -> Result<Crew<'a>, String> {
+    let (params, environment, time_s) = (
+        &world.settings.formation,
+        &world.settings.environment,
+        world.time_s(tick.index),
+    );
     let member = |name: &String| {
         let index = world.member(name)?;
         let (body, state) = (&world.bodies[index], &tick.states[index]);
         let coil = |(mounted, placed): (&MountedCoil, Coil)| MemberCoil {
             coil: placed.transformed(&state.pose.inverse()),
-            resistance_ohm: mounted.circuit.as_ref().map_or(1.0, |circuit| circuit.resistance_ohm),
+            resistance_ohm: mounted
+                .circuit
+                .as_ref()
+                .map_or(1.0, |circuit| circuit.resistance_ohm),
             max_current_a: most_current_a(world, mounted),
         };
         Ok(Member {
             name: &body.name,
             state: tick.estimate(index),
             mass: body.mechanism.locked_mass(state),
-            coils: body.coils.iter().zip(body.placed_coils(state)).map(coil).collect(),
+            coils: body
+                .coils
+                .iter()
+                .zip(body.placed_coils(state))
+                .map(coil)
+                .collect(),
             wheels: &body.devices.wheels,
             wheel_states: &state.wheels,
             vehicle: body.vehicle.as_ref(),
@@ -136,10 +227,16 @@ fn crew<'a>(world: &'a World, tick: &'a Tick, ticks: u64, names: &[String]) -> R
     let between_members = |hold: &Hold| {
         let (own, other) = (&world.bodies[hold.latch.body], &world.bodies[hold.held]);
         let latch = own.mechanism.fittings.latches.get(hold.latch.latch)?;
-        (names.contains(&own.name) && names.contains(&other.name)).then_some([own.name.as_str(), latch.name.as_str()])
+        (names.contains(&own.name) && names.contains(&other.name))
+            .then_some([own.name.as_str(), latch.name.as_str()])
     };
     Ok(Crew {
-        holds: tick.contacts.holds.iter().filter_map(between_members).collect(),
+        holds: tick
+            .contacts
+            .holds
+            .iter()
+            .filter_map(between_members)
+            .collect(),
         members: names.iter().map(member).collect::<Result<_, String>>()?,
         params,
         time_s,
@@ -150,8 +247,19 @@ fn crew<'a>(world: &'a World, tick: &'a Tick, ticks: u64, names: &[String]) -> R
     })
 }
 
-fn most_current_a(world: &World, MountedCoil { circuit, max_current_a, .. }: &MountedCoil) -> f64 {
+fn most_current_a(
+    world: &World,
+    MountedCoil {
+        circuit,
+        max_current_a,
+        ..
+    }: &MountedCoil,
+) -> f64 {
     let (params, circuit) = (&world.settings.formation, circuit.as_ref());
-    let of_voltage_a = circuit.map_or(f64::INFINITY, |own| VOLTAGE_SHARE * own.most_current_a(params.frequency_hz));
-    max_current_a.unwrap_or(params.max_current_a).min(of_voltage_a)
+    let of_voltage_a = circuit.map_or(f64::INFINITY, |own| {
+        VOLTAGE_SHARE * own.most_current_a(params.frequency_hz)
+    });
+    max_current_a
+        .unwrap_or(params.max_current_a)
+        .min(of_voltage_a)
 }

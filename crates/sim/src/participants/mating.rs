@@ -16,15 +16,28 @@ pub fn partners(world: &World, tick: &Tick, body: usize) -> Vec<usize> {
 
 /// In the frame of the body's root link.
 pub fn joint_mass(world: &World, tick: &Tick, body: usize, partners: &[usize]) -> MassProperties {
-    let own = |index: usize| world.bodies[index].mechanism.locked_mass(&tick.states[index]);
+    let own = |index: usize| {
+        world.bodies[index]
+            .mechanism
+            .locked_mass(&tick.states[index])
+    };
     let root_from = |other: usize| tick.states[body].pose.inverse() * tick.states[other].pose;
-    partners.iter().fold(own(body), |sum, &other| sum.joined(&own(other).transformed(&root_from(other))))
+    partners.iter().fold(own(body), |sum, &other| {
+        sum.joined(&own(other).transformed(&root_from(other)))
+    })
 }
 
 /// The number of the berth that holds it.
 pub fn berth_of(world: &World, tick: &Tick, body: usize) -> Option<u8> {
     let mut holds = tick.contacts.holds.iter().filter(|hold| hold.held == body);
-    holds.find_map(|hold| world.bodies[hold.latch.body].mechanism.fittings.latches.get(hold.latch.latch)?.berth)
+    holds.find_map(|hold| {
+        world.bodies[hold.latch.body]
+            .mechanism
+            .fittings
+            .latches
+            .get(hold.latch.latch)?
+            .berth
+    })
 }
 
 /// Those that one of its ports fits.
@@ -32,16 +45,26 @@ pub fn berths(world: &World, tick: &Tick, body: usize) -> Vec<Berth> {
     let (robot, mut all) = (&world.bodies[body].mechanism, Vec::new());
     for (index, dock) in world.present().filter(|other| other.0 != body) {
         for (number, latch) in dock.mechanism.fittings.latches.iter().enumerate() {
-            let port = robot.fittings.ports.iter().find(|port| port.fits == latch.fits);
-            let Some((berth, port)) = latch.berth.zip(port) else { continue };
-            let seat =
-                dock.mechanism.link_states(&tick.states[index])[latch.mount.link.0].pose * latch.mount.link_from_frame;
-            let port = robot.link_states(&tick.states[body])[port.mount.link.0].pose * port.mount.link_from_frame;
-            let hold = tick
-                .contacts
-                .holds
+            let port = robot
+                .fittings
+                .ports
                 .iter()
-                .find(|hold| hold.latch == LatchId { body: index, latch: number } && hold.held != body);
+                .find(|port| port.fits == latch.fits);
+            let Some((berth, port)) = latch.berth.zip(port) else {
+                continue;
+            };
+            let seat = dock.mechanism.link_states(&tick.states[index])[latch.mount.link.0].pose
+                * latch.mount.link_from_frame;
+            let port = robot.link_states(&tick.states[body])[port.mount.link.0].pose
+                * port.mount.link_from_frame;
+            let hold = tick.contacts.holds.iter().find(|hold| {
+                hold.latch
+                    == LatchId {
+                        body: index,
+                        latch: number,
+                    }
+                    && hold.held != body
+            });
             all.push(Berth {
                 number: berth,
                 names: [dock.name.clone(), latch.name.clone()],

@@ -76,7 +76,9 @@ impl Answer {
     /// Takes those over from an earlier answer that was never used.
     pub fn take_events(&mut self, earlier: &mut Self) {
         match (self, earlier) {
-            (Self::Emff(own), Self::Emff(earlier)) => prepend(&mut own.warnings, &mut earlier.warnings),
+            (Self::Emff(own), Self::Emff(earlier)) => {
+                prepend(&mut own.warnings, &mut earlier.warnings)
+            }
             (Self::Mobility(own), Self::Mobility(earlier)) => own.take_events(earlier),
             (Self::Formation(own), Self::Formation(earlier)) => {
                 prepend(&mut own.commands, &mut earlier.commands);
@@ -95,14 +97,25 @@ impl Role {
     /// Who must answer each tick, in the order in which answers are combined.
     pub fn roster(world: &World) -> impl Iterator<Item = Self> {
         let robots = world.robots().map(|robot| Self::Mobility(robot.0));
-        [Self::Emff, Self::Contact].into_iter().chain(robots).chain(world.has_formation.then_some(Self::Formation))
+        [Self::Emff, Self::Contact]
+            .into_iter()
+            .chain(robots)
+            .chain(world.has_formation.then_some(Self::Formation))
     }
 
     /// Brings a list that has something for each role into line with the roster.
-    pub fn follow<T>(world: &World, members: &mut Vec<T>, role_of: impl Fn(&T) -> Self, new: impl Fn(Self) -> T) {
+    pub fn follow<T>(
+        world: &World,
+        members: &mut Vec<T>,
+        role_of: impl Fn(&T) -> Self,
+        new: impl Fn(Self) -> T,
+    ) {
         members.retain(|member| role_of(member).is_wanted(world));
         for (place, role) in Self::roster(world).enumerate() {
-            if members.get(place).is_none_or(|member| role_of(member) != role) {
+            if members
+                .get(place)
+                .is_none_or(|member| role_of(member) != role)
+            {
                 members.insert(place, new(role));
             }
         }
@@ -133,7 +146,9 @@ impl Role {
             Self::Emff => Memory::Emff(Vec::new()),
             Self::Contact => Memory::Contact(Default::default()),
             Self::Formation => Memory::Formation(Box::default()),
-            Self::Mobility(body) => Memory::Mobility(body, Box::new(Robot::new(&world.bodies[body]))),
+            Self::Mobility(body) => {
+                Memory::Mobility(body, Box::new(Robot::new(&world.bodies[body])))
+            }
         }
     }
 }
@@ -158,16 +173,26 @@ impl Memory {
         Ok(match self {
             Self::Emff(bodies) => {
                 let mut answer = EmffAnswer::default();
-                emff::step(world, bodies, tick, ticks, &mut answer).map(|()| Answer::Emff(answer))?
+                emff::step(world, bodies, tick, ticks, &mut answer)
+                    .map(|()| Answer::Emff(answer))?
             }
-            Self::Formation(own) => Answer::Formation(formation::step(world, own, tick, ticks).into()),
+            Self::Formation(own) => {
+                Answer::Formation(formation::step(world, own, tick, ticks).into())
+            }
             Self::Contact(arming) => Answer::Contact(arming.step(world, tick)),
-            Self::Mobility(body, robot) => Answer::Mobility(Box::new(robot.step(world, *body, tick, ticks, None)?)),
+            Self::Mobility(body, robot) => {
+                Answer::Mobility(Box::new(robot.step(world, *body, tick, ticks, None)?))
+            }
         })
     }
 
     /// As [`Self::step`], but in the room of its answer to the tick before, which must have had the same world.
-    pub(crate) fn step_over(&mut self, world: &World, tick: &Tick, answer: &mut Answer) -> Result<(), String> {
+    pub(crate) fn step_over(
+        &mut self,
+        world: &World,
+        tick: &Tick,
+        answer: &mut Answer,
+    ) -> Result<(), String> {
         match (self, answer) {
             (Self::Emff(bodies), Answer::Emff(own)) => emff::step(world, bodies, tick, 1, own)?,
             (Self::Contact(arming), Answer::Contact(law)) => arming.update(world, tick, law),

@@ -68,13 +68,19 @@ impl LoadTally {
     pub fn observe(&mut self, world: &World, tick: &Tick) {
         let since_s = world.time_s(tick.index.saturating_sub(1));
         for touch in &tick.contacts.touches {
-            self.touches.entry(touch.bodies).or_insert((Touch::between(touch.bodies), None)).0.extend(touch);
+            self.touches
+                .entry(touch.bodies)
+                .or_insert((Touch::between(touch.bodies), None))
+                .0
+                .extend(touch);
         }
         for event in &tick.contacts.events {
             let (time_s, speed_m_s) = (since_s + event.after_s, event.speed_m_s);
             let latches = &world.bodies[event.bodies[0]].mechanism.fittings.latches;
-            if let Some(latch) =
-                event.latch.and_then(|own| latches.get(own)).filter(|_| self.latches.len() < MAX_LATCH_EVENTS)
+            if let Some(latch) = event
+                .latch
+                .and_then(|own| latches.get(own))
+                .filter(|_| self.latches.len() < MAX_LATCH_EVENTS)
             {
                 let bodies = event.bodies.map(|body| world.bodies[body].name.clone());
                 self.latches.push(LatchRecord {
@@ -84,14 +90,25 @@ impl LoadTally {
                     latch: latch.name.clone(),
                     speed_m_s,
                 });
-            } else if let Some((_, met)) =
-                self.touches.get_mut(&event.bodies).filter(|_| event.kind == EventKind::Touch)
+            } else if let Some((_, met)) = self
+                .touches
+                .get_mut(&event.bodies)
+                .filter(|_| event.kind == EventKind::Touch)
             {
-                *met = Some(met.map_or((time_s, speed_m_s), |(first_s, fastest)| (first_s, fastest.max(speed_m_s))));
+                *met = Some(met.map_or((time_s, speed_m_s), |(first_s, fastest)| {
+                    (first_s, fastest.max(speed_m_s))
+                }));
             }
         }
         for reading in &tick.contacts.gauges {
-            let Some(gauge) = world.bodies[reading.body].mechanism.fittings.gauges.get(reading.gauge) else { continue };
+            let Some(gauge) = world.bodies[reading.body]
+                .mechanism
+                .fittings
+                .gauges
+                .get(reading.gauge)
+            else {
+                continue;
+            };
             let first = || (gauge.name.clone(), reading.extremes.later_by(since_s));
             self.extremes
                 .entry([reading.body, reading.gauge])
@@ -103,7 +120,13 @@ impl LoadTally {
 
     pub fn contacts(&self, name: impl Fn(usize) -> String) -> Vec<ContactRecord> {
         let record = |(touch, met): &(Touch, Option<(f64, f64)>)| {
-            let Touch { bodies, peak_force_n, max_penetration_m, time_in_contact_s, impulse_n_s } = *touch;
+            let Touch {
+                bodies,
+                peak_force_n,
+                max_penetration_m,
+                time_in_contact_s,
+                impulse_n_s,
+            } = *touch;
             let (first_touch_s, touch_speed_m_s) = met.unzip();
             ContactRecord {
                 bodies: bodies.map(&name),
@@ -121,34 +144,51 @@ impl LoadTally {
     /// Of the sensors that bore any load.
     pub fn loads(&self, name: impl Fn(usize) -> String) -> Vec<LoadRecord> {
         let record = |of: String, Sample { time_s, load }: Sample| {
-            let [force_n, torque_n_m] =
-                [0, 3].map(|first| Vec3::from_column_slice(&load[first..first + 3]).add_scalar(0.0));
-            ExtremeRecord { of, time_s, force_n, torque_n_m }
+            let [force_n, torque_n_m] = [0, 3]
+                .map(|first| Vec3::from_column_slice(&load[first..first + 3]).add_scalar(0.0));
+            ExtremeRecord {
+                of,
+                time_s,
+                force_n,
+                torque_n_m,
+            }
         };
         let both = |own: &Extremes, part: usize| {
             [("min", own.least[part]), ("max", own.most[part])]
                 .map(|(end, sample)| record(format!("{}_{end}", COMPONENTS[part]), sample))
         };
-        let of_sensor = |([body, _], (sensor, own)): (&[usize; 2], &(String, Extremes))| LoadRecord {
-            body: name(*body),
-            sensor: sensor.clone(),
-            extremes: (0..6).flat_map(|part| both(own, part)).collect(),
-        };
+        let of_sensor =
+            |([body, _], (sensor, own)): (&[usize; 2], &(String, Extremes))| LoadRecord {
+                body: name(*body),
+                sensor: sensor.clone(),
+                extremes: (0..6).flat_map(|part| both(own, part)).collect(),
+            };
         let is_loaded = |own: &LoadRecord| {
-            own.extremes.iter().any(|own| own.force_n != Vec3::zeros() || own.torque_n_m != Vec3::zeros())
+            own.extremes
+                .iter()
+                .any(|own| own.force_n != Vec3::zeros() || own.torque_n_m != Vec3::zeros())
         };
-        self.extremes.iter().map(of_sensor).filter(is_loaded).collect()
+        self.extremes
+            .iter()
+            .map(of_sensor)
+            .filter(is_loaded)
+            .collect()
     }
 }
 
 impl LoadRecord {
     /// The extreme of force that is greatest in size, and the same of torque, each with its value.
     pub fn worst(&self) -> impl Iterator<Item = (&ExtremeRecord, f64)> {
-        self.extremes.chunks(6).zip([0, 1]).filter_map(|(all, kind)| {
-            let valued =
-                all.iter().enumerate().map(|(index, own)| (own, [own.force_n, own.torque_n_m][kind][index / 2]));
-            valued.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
-        })
+        self.extremes
+            .chunks(6)
+            .zip([0, 1])
+            .filter_map(|(all, kind)| {
+                let valued = all
+                    .iter()
+                    .enumerate()
+                    .map(|(index, own)| (own, [own.force_n, own.torque_n_m][kind][index / 2]));
+                valued.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))
+            })
     }
 }
 
@@ -156,7 +196,10 @@ impl LatchRecord {
     pub fn in_words(&self) -> String {
         let ([own, other], latch) = (&self.bodies, &self.latch);
         match self.event {
-            EventKind::Capture => format!("{own}/{latch} captured {other}, at {:.4} m/s", self.speed_m_s),
+            EventKind::Capture => format!(
+                "{own}/{latch} captured {other}, at {:.4} m/s",
+                self.speed_m_s
+            ),
             EventKind::Miss => format!(
                 "{own}/{latch} missed {other}, which came too fast or too crooked, at {:.4} m/s",
                 self.speed_m_s

@@ -28,9 +28,13 @@ impl LogicRecord {
         self.outcome = report.outcome.map(|own| names.outcomes[own].clone());
         self.stopped_by = report.stop.map(|own| names.stops[own].clone());
         let is_new = |state: &&String| {
-            self.states.len() < MAX_STATES && self.states.last().is_none_or(|own| own.state != **state)
+            self.states.len() < MAX_STATES
+                && self.states.last().is_none_or(|own| own.state != **state)
         };
         let entered = report.state.map(|own| &names.states[own]).filter(is_new);
-        self.states.extend(entered.map(|state| StateRecord { time_s, state: state.clone() }));
+        self.states.extend(entered.map(|state| StateRecord {
+            time_s,
+            state: state.clone(),
+        }));
     }
 }

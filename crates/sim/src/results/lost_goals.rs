@@ -73,12 +73,22 @@ impl GoalWatch {
     pub fn lost_goals(&self, name_of: impl Fn(usize) -> String) -> Vec<LostGoal> {
         let mut lost = self.lost.clone();
         for (&body, held) in &self.poses {
-            let Some(Departure { since_s, distance_m, angle_rad }) = held.departure else { continue };
+            let Some(Departure {
+                since_s,
+                distance_m,
+                angle_rad,
+            }) = held.departure
+            else {
+                continue;
+            };
             lost.push(LostGoal {
                 body: name_of(body),
                 goal_id: held.goal_id.clone(),
                 time_s: since_s,
-                cause: format!("The robot ends {distance_m:.3} m and {:.1}° from its pose", angle_rad.to_degrees()),
+                cause: format!(
+                    "The robot ends {distance_m:.3} m and {:.1}° from its pose",
+                    angle_rad.to_degrees()
+                ),
             });
         }
         lost
@@ -86,8 +96,16 @@ impl GoalWatch {
 
     fn follow_latches(&mut self, Finished { world, tick, .. }: Finished) {
         for event in &tick.contacts.events {
-            let (Some(latch), EventKind::Release | EventKind::Break) = (event.latch, event.kind) else { continue };
-            let Some(docking) = self.dockings.remove(&LatchId { body: event.bodies[0], latch }) else { continue };
+            let (Some(latch), EventKind::Release | EventKind::Break) = (event.latch, event.kind)
+            else {
+                continue;
+            };
+            let Some(docking) = self.dockings.remove(&LatchId {
+                body: event.bodies[0],
+                latch,
+            }) else {
+                continue;
+            };
             if event.kind == EventKind::Break {
                 let [owner, held] = event.bodies.map(|body| &world.bodies[body].name);
                 self.lost.push(LostGoal {
@@ -100,7 +118,11 @@ impl GoalWatch {
         }
     }
 
-    fn follow_formation(&mut self, Finished { world, tick, .. }: Finished, formation: &FormationAnswer) {
+    fn follow_formation(
+        &mut self,
+        Finished { world, tick, .. }: Finished,
+        formation: &FormationAnswer,
+    ) {
         for loss in &formation.losses {
             self.lost.push(LostGoal {
                 body: FORMATION.into(),
@@ -111,10 +133,25 @@ impl GoalWatch {
         }
         // A docking ends the formation in the tick of the capture.
         if let Some(outcome) = last_success(formation.outcomes.iter()) {
-            let captures = tick.contacts.events.iter().filter(|event| event.kind == EventKind::Capture);
-            let latches = captures.filter_map(|event| Some(LatchId { body: event.bodies[0], latch: event.latch? }));
+            let captures = tick
+                .contacts
+                .events
+                .iter()
+                .filter(|event| event.kind == EventKind::Capture);
+            let latches = captures.filter_map(|event| {
+                Some(LatchId {
+                    body: event.bodies[0],
+                    latch: event.latch?,
+                })
+            });
             for latch in latches {
-                self.dockings.insert(latch, Docking { body: FORMATION.into(), goal_id: outcome.goal_id.clone() });
+                self.dockings.insert(
+                    latch,
+                    Docking {
+                        body: FORMATION.into(),
+                        goal_id: outcome.goal_id.clone(),
+                    },
+                );
             }
         }
     }
@@ -124,7 +161,11 @@ impl GoalWatch {
             return;
         }
         for command in tick.commands().filter(|command| supersedes_pose(command)) {
-            self.poses.retain(|&body, _| command.body().is_some_and(|name| name != world.bodies[body].name));
+            self.poses.retain(|&body, _| {
+                command
+                    .body()
+                    .is_some_and(|name| name != world.bodies[body].name)
+            });
         }
         // A robot that is latched to another body goes where that goes.
         for hold in &tick.contacts.holds {
@@ -133,33 +174,60 @@ impl GoalWatch {
     }
 
     fn note_success(&mut self, Finished { world, tick, .. }: Finished, robot: &MobilityAnswer) {
-        let Some(outcome) = last_success(robot.decision.outcomes.iter().chain(&robot.dock.outcomes)) else { return };
+        let Some(outcome) =
+            last_success(robot.decision.outcomes.iter().chain(&robot.dock.outcomes))
+        else {
+            return;
+        };
         let goal_id = outcome.goal_id.clone();
-        let mut holds = tick.contacts.holds.iter().filter(|hold| joins(hold, robot.body));
+        let mut holds = tick
+            .contacts
+            .holds
+            .iter()
+            .filter(|hold| joins(hold, robot.body));
         match holds.next() {
             Some(hold) if robot.dock.state == DockState::Docked => {
                 let body = world.bodies[robot.body].name.clone();
-                self.dockings.entry(hold.latch).or_insert(Docking { body, goal_id });
+                self.dockings
+                    .entry(hold.latch)
+                    .or_insert(Docking { body, goal_id });
             }
             // The stop with which a formation lets a robot go is no goal of the user's.
-            None if robot.decision.progress.activity == Activity::Stopped && goal_id != FORMATION => {
+            None if robot.decision.progress.activity == Activity::Stopped
+                && goal_id != FORMATION =>
+            {
                 let pose = robot.decision.progress.setpoint.pose;
-                self.poses.entry(robot.body).or_insert(HeldPose { goal_id, pose, departure: None });
+                self.poses.entry(robot.body).or_insert(HeldPose {
+                    goal_id,
+                    pose,
+                    departure: None,
+                });
             }
             _ => {}
         }
     }
 
-    fn follow_pose(&mut self, finished: Finished, robot: &MobilityAnswer, warn: &mut impl FnMut(&str, &str)) {
+    fn follow_pose(
+        &mut self,
+        finished: Finished,
+        robot: &MobilityAnswer,
+        warn: &mut impl FnMut(&str, &str),
+    ) {
         let Finished { world, tick, .. } = finished;
-        let Some(held) = self.poses.get_mut(&robot.body) else { return };
+        let Some(held) = self.poses.get_mut(&robot.body) else {
+            return;
+        };
         let (body, progress) = (&world.bodies[robot.body], &robot.decision.progress);
         if progress.activity == Activity::Idle && robot.estimate.confidence != Confidence::Lost {
             // It was told to drift, as by a flight mode with the impellers off.
             self.poses.remove(&robot.body);
             return;
         }
-        let Some(mode) = body.vehicle.as_ref().and_then(|vehicle| vehicle.params.modes.get(&progress.mode)) else {
+        let Some(mode) = body
+            .vehicle
+            .as_ref()
+            .and_then(|vehicle| vehicle.params.modes.get(&progress.mode))
+        else {
             return;
         };
         let pose = &tick.states[robot.body].pose;
@@ -170,10 +238,22 @@ impl GoalWatch {
             return;
         }
         if held.departure.is_none() {
-            warn(&body.name, &format!("it is beyond its tolerance from the pose that goal {} reached", held.goal_id));
+            warn(
+                &body.name,
+                &format!(
+                    "it is beyond its tolerance from the pose that goal {} reached",
+                    held.goal_id
+                ),
+            );
         }
-        let since_s = held.departure.map_or(world.time_s(tick.index), |earlier| earlier.since_s);
-        held.departure = Some(Departure { since_s, distance_m, angle_rad });
+        let since_s = held
+            .departure
+            .map_or(world.time_s(tick.index), |earlier| earlier.since_s);
+        held.departure = Some(Departure {
+            since_s,
+            distance_m,
+            angle_rad,
+        });
     }
 }
 
@@ -190,7 +270,10 @@ fn supersedes_pose(command: &Command) -> bool {
     match command {
         Command::Goal { goal, .. } => !matches!(goal.action, Action::Invalid { .. } | Action::Prep),
         Command::Upkeep { upkeep, .. } => *upkeep == Upkeep::EnableControl(false),
-        Command::Dock { .. } | Command::Guide { .. } | Command::Place { .. } | Command::Delete { .. } => true,
+        Command::Dock { .. }
+        | Command::Guide { .. }
+        | Command::Place { .. }
+        | Command::Delete { .. } => true,
         Command::Restore => true,
         _ => false,
     }

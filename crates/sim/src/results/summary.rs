@@ -114,9 +114,16 @@ pub struct Verdict {
 impl BodyRecord {
     pub(super) fn new(body: &Body) -> Self {
         let named = body.mechanism.linkage.named_axes();
-        let joints =
-            named.map(|(axis, own)| JointRecord { name: own.name.clone(), state: JointState::default(), axis });
-        Self { name: body.name.clone(), joints: joints.collect(), ..Self::default() }
+        let joints = named.map(|(axis, own)| JointRecord {
+            name: own.name.clone(),
+            state: JointState::default(),
+            axis,
+        });
+        Self {
+            name: body.name.clone(),
+            joints: joints.collect(),
+            ..Self::default()
+        }
     }
 
     #[inline]
@@ -125,15 +132,19 @@ impl BodyRecord {
         (self.velocity_m_s, self.body_rate_rad_s) = (state.velocity_world, state.body_rate());
         if !state.wheels.is_empty() {
             self.wheel_momentum_n_m_s.clear();
-            self.wheel_momentum_n_m_s.extend(state.wheels.iter().map(|wheel| wheel.momentum_n_m_s));
+            self.wheel_momentum_n_m_s
+                .extend(state.wheels.iter().map(|wheel| wheel.momentum_n_m_s));
         }
-        self.joints.iter_mut().for_each(|joint| joint.state = state.linkage.joints[joint.axis]);
+        self.joints
+            .iter_mut()
+            .for_each(|joint| joint.state = state.linkage.joints[joint.axis]);
     }
 }
 
 impl Verdict {
     pub(crate) fn shown_value(&self) -> String {
-        self.value.map_or("never reached".into(), |value| format!("{value:.6}"))
+        self.value
+            .map_or("never reached".into(), |value| format!("{value:.6}"))
     }
 }
 
@@ -184,76 +195,160 @@ impl Summary {
 
     pub fn write(&self, out: &Path) -> Result<(), String> {
         let path = out.join(SUMMARY_FILE);
-        std::fs::write(&path, self.to_json()).map_err(|cause| format!("{}: {cause}", path.display()))
+        std::fs::write(&path, self.to_json())
+            .map_err(|cause| format!("{}: {cause}", path.display()))
     }
 }
 
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let status = self.status.word();
-        writeln!(out, "{}: {status} after {} s ({} ticks)", self.scenario, self.time_s, self.ticks)?;
+        writeln!(
+            out,
+            "{}: {status} after {} s ({} ticks)",
+            self.scenario, self.time_s, self.ticks
+        )?;
         list(out, &self.bodies, |body| {
             let [x, y, z] = body.position_m.into();
-            let goal =
-                body.goal_under_way.as_ref().map(|id| format!(", goal {id} still under way")).unwrap_or_default();
-            let goal = if body.deleted { ", and then deleted".into() } else { goal };
+            let goal = body
+                .goal_under_way
+                .as_ref()
+                .map(|id| format!(", goal {id} still under way"))
+                .unwrap_or_default();
+            let goal = if body.deleted {
+                ", and then deleted".into()
+            } else {
+                goal
+            };
             format!(
                 "body     {} at {x:.4} {y:.4} {z:.4} m, moving at {:.4} m/s{goal}",
                 body.name,
                 body.velocity_m_s.norm()
             )
         })?;
-        list(out, &Vec::from_iter(self.bodies.iter().filter_map(|body| Some((body, body.energy?)))), |(body, own)| {
-            let battery =
-                body.battery_charge_j.map(|joules| format!("; {joules:.1} J in its battery")).unwrap_or_default();
-            let Energies { supplied_j, heat_j, delivered_j, .. } = own;
+        list(
+            out,
+            &Vec::from_iter(
+                self.bodies
+                    .iter()
+                    .filter_map(|body| Some((body, body.energy?))),
+            ),
+            |(body, own)| {
+                let battery = body
+                    .battery_charge_j
+                    .map(|joules| format!("; {joules:.1} J in its battery"))
+                    .unwrap_or_default();
+                let Energies {
+                    supplied_j,
+                    heat_j,
+                    delivered_j,
+                    ..
+                } = own;
+                format!(
+                    "energy   {} supplied {supplied_j:.1} J, lost {heat_j:.1} J as heat, received {delivered_j:.1} J{battery}",
+                    body.name
+                )
+            },
+        )?;
+        list(out, self.formation_under_way.as_slice(), |id| {
+            format!("goal     formation: {id} still under way")
+        })?;
+        list(out, &self.goals, |goal| {
             format!(
-                "energy   {} supplied {supplied_j:.1} J, lost {heat_j:.1} J as heat, received {delivered_j:.1} J{battery}",
-                body.name
+                "goal     {} at {} s: {}",
+                goal.body, goal.ended_s, goal.result
             )
         })?;
-        list(out, self.formation_under_way.as_slice(), |id| format!("goal     formation: {id} still under way"))?;
-        list(out, &self.goals, |goal| format!("goal     {} at {} s: {}", goal.body, goal.ended_s, goal.result))?;
-        list(out, &self.lost_goals, |goal| format!("lost     {} at {} s: {}", goal.body, goal.time_s, goal.cause))?;
+        list(out, &self.lost_goals, |goal| {
+            format!(
+                "lost     {} at {} s: {}",
+                goal.body, goal.time_s, goal.cause
+            )
+        })?;
         list(out, &self.contacts, |contact| {
             let ([a, b], depth_mm) = (&contact.bodies, contact.max_penetration_m * 1e3);
             let (force_n, time_s) = (contact.peak_force_n, contact.time_in_contact_s);
-            format!("contact  {a} and {b}: peak {force_n:.3} N, {depth_mm:.4} mm deep, for {time_s:.4} s")
-        })?;
-        list(out, &self.latches, |own| format!("latch    at {:.4} s: {}", own.time_s, own.in_words()))?;
-        list(out, &self.loads, |own| {
-            let worst = own
-                .worst()
-                .zip(["N", "N·m"])
-                .map(|((own, value), unit)| format!("{} {value:.4} {unit} at {:.4} s", own.of, own.time_s));
-            format!("load     {}/{}: {}", own.body, own.sensor, Vec::from_iter(worst).join(", "))
-        })?;
-        list(out, &self.logic.states, |own| format!("state    at {} s: {}", own.time_s, own.state))?;
-        list(out, self.logic.stopped_by.as_slice(), |rule| format!("stop     {rule}"))?;
-        list(out, self.logic.outcome.as_slice(), |outcome| format!("outcome  {outcome}"))?;
-        list(out, self.facility.as_slice(), |Demand { stroke_m, rate_m_s, force_n, torque_n_m, beyond }| {
-            let verdict = beyond.as_ref().map_or("within its limits".into(), |what| format!("beyond its {what}"));
             format!(
-                "facility {stroke_m:.4} m of stroke, {rate_m_s:.4} m/s, {force_n:.1} N, {torque_n_m:.1} N·m: {verdict}"
+                "contact  {a} and {b}: peak {force_n:.3} N, {depth_mm:.4} mm deep, for {time_s:.4} s"
             )
         })?;
+        list(out, &self.latches, |own| {
+            format!("latch    at {:.4} s: {}", own.time_s, own.in_words())
+        })?;
+        list(out, &self.loads, |own| {
+            let worst = own.worst().zip(["N", "N·m"]).map(|((own, value), unit)| {
+                format!("{} {value:.4} {unit} at {:.4} s", own.of, own.time_s)
+            });
+            format!(
+                "load     {}/{}: {}",
+                own.body,
+                own.sensor,
+                Vec::from_iter(worst).join(", ")
+            )
+        })?;
+        list(out, &self.logic.states, |own| {
+            format!("state    at {} s: {}", own.time_s, own.state)
+        })?;
+        list(out, self.logic.stopped_by.as_slice(), |rule| {
+            format!("stop     {rule}")
+        })?;
+        list(out, self.logic.outcome.as_slice(), |outcome| {
+            format!("outcome  {outcome}")
+        })?;
+        list(
+            out,
+            self.facility.as_slice(),
+            |Demand {
+                 stroke_m,
+                 rate_m_s,
+                 force_n,
+                 torque_n_m,
+                 beyond,
+             }| {
+                let verdict = beyond.as_ref().map_or("within its limits".into(), |what| {
+                    format!("beyond its {what}")
+                });
+                format!(
+                    "facility {stroke_m:.4} m of stroke, {rate_m_s:.4} m/s, {force_n:.1} N, {torque_n_m:.1} N·m: {verdict}"
+                )
+            },
+        )?;
         list(out, self.realtime.as_slice(), |timing| {
-            let [median, rare, worst] =
-                [timing.step_median_s, timing.step_99_9_s, timing.step_worst_s].map(|seconds| seconds * 1e6);
-            let Timing { overruns, late_answers, .. } = timing;
+            let [median, rare, worst] = [
+                timing.step_median_s,
+                timing.step_99_9_s,
+                timing.step_worst_s,
+            ]
+            .map(|seconds| seconds * 1e6);
+            let Timing {
+                overruns,
+                late_answers,
+                ..
+            } = timing;
             format!(
                 "clock    step {median:.1} µs median, {rare:.1} at 99.9%, {worst:.1} worst; {overruns} overruns, {late_answers} late answers"
             )
         })?;
         self.expectations.iter().try_for_each(|verdict| {
-            let word = verdict.met.map_or("open", |met| if met { "met" } else { "NOT MET" });
-            writeln!(out, "  {word:<8} {}: {} (expected {})", verdict.what, verdict.shown_value(), verdict.wanted)
+            let word = verdict
+                .met
+                .map_or("open", |met| if met { "met" } else { "NOT MET" });
+            writeln!(
+                out,
+                "  {word:<8} {}: {} (expected {})",
+                verdict.what,
+                verdict.shown_value(),
+                verdict.wanted
+            )
         })
     }
 }
 
 fn list<T>(out: &mut Formatter, items: &[T], line: impl Fn(&T) -> String) -> fmt::Result {
-    items.iter().take(SHOWN_ITEMS).try_for_each(|item| writeln!(out, "  {}", line(item)))?;
+    items
+        .iter()
+        .take(SHOWN_ITEMS)
+        .try_for_each(|item| writeln!(out, "  {}", line(item)))?;
     match items.len().saturating_sub(SHOWN_ITEMS) {
         0 => Ok(()),
         more => writeln!(out, "           and {more} more"),

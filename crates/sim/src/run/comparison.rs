@@ -63,7 +63,10 @@ struct Difference {
 impl Difference {
     /// Of a message that the rerun lacks, or that has other items.
     fn of_layout() -> Self {
-        Self { field: String::new(), size: f64::INFINITY }
+        Self {
+            field: String::new(),
+            size: f64::INFINITY,
+        }
     }
 }
 
@@ -75,7 +78,8 @@ enum Value {
 
 impl Value {
     fn of(leaf: Leaf) -> Self {
-        leaf.number().map_or_else(|| Self::Text(format!("{leaf:?}")), Self::Number)
+        leaf.number()
+            .map_or_else(|| Self::Text(format!("{leaf:?}")), Self::Number)
     }
 }
 
@@ -97,11 +101,25 @@ struct States(HashMap<String, (Schema, Vec<u8>)>);
 impl States {
     /// A later version may publish more frames, such as a sensor's, which the bag has nothing to compare with.
     fn drop_frames_that_the_bag_lacks(&mut self, recorded: &[(String, Vec<u8>)]) {
-        let Some((_, recorded)) = recorded.iter().find(|(topic, _)| topic == topics::TF_TOPIC) else { return };
-        let Some((_, bytes)) = self.0.get_mut(topics::TF_TOPIC) else { return };
-        let (Ok(recorded), Ok(mut rerun)) = (TFMessage::decode(recorded), TFMessage::decode(bytes)) else { return };
-        let known: BTreeSet<&String> = recorded.transforms.iter().map(|frame| &frame.child_frame_id).collect();
-        rerun.transforms.retain(|frame| known.contains(&frame.child_frame_id));
+        let Some((_, recorded)) = recorded.iter().find(|(topic, _)| topic == topics::TF_TOPIC)
+        else {
+            return;
+        };
+        let Some((_, bytes)) = self.0.get_mut(topics::TF_TOPIC) else {
+            return;
+        };
+        let (Ok(recorded), Ok(mut rerun)) = (TFMessage::decode(recorded), TFMessage::decode(bytes))
+        else {
+            return;
+        };
+        let known: BTreeSet<&String> = recorded
+            .transforms
+            .iter()
+            .map(|frame| &frame.child_frame_id)
+            .collect();
+        rerun
+            .transforms
+            .retain(|frame| known.contains(&frame.child_frame_id));
         *bytes = rerun.encode();
     }
 }
@@ -112,7 +130,8 @@ impl Sink for States {
     }
 
     fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]) {
-        self.0.insert(topic.full_name(world), (topic.schema, payload.into()));
+        self.0
+            .insert(topic.full_name(world), (topic.schema, payload.into()));
     }
 }
 
@@ -158,13 +177,19 @@ impl Comparison {
                 continue;
             }
             has_changed_bits = true;
-            let difference = rerun.and_then(|(schema, rerun_bytes)| self.difference(schema, bytes, rerun_bytes));
+            let difference =
+                rerun.and_then(|(schema, rerun_bytes)| self.difference(schema, bytes, rerun_bytes));
             let difference = difference.unwrap_or_else(Difference::of_layout);
             if self.is_of_another_version && difference.size < ROUNDING {
                 continue;
             }
-            self.first_difference.get_or_insert_with(|| (finished.world.time_s(finished.tick.index), topic.clone()));
-            if self.differences.get(topic).is_none_or(|worst| worst.size < difference.size) {
+            self.first_difference
+                .get_or_insert_with(|| (finished.world.time_s(finished.tick.index), topic.clone()));
+            if self
+                .differences
+                .get(topic)
+                .is_none_or(|worst| worst.size < difference.size)
+            {
                 self.differences.insert(topic.clone(), difference);
             }
         }
@@ -172,7 +197,9 @@ impl Comparison {
         if !has_changed_bits {
             return Ok(());
         }
-        let bodies = recorded.iter().find(|(topic, _)| topic == MODEL_STATES_TOPIC);
+        let bodies = recorded
+            .iter()
+            .find(|(topic, _)| topic == MODEL_STATES_TOPIC);
         if let Some(Ok(bodies)) = bodies.map(|(_, bytes)| ModelStates::decode(bytes)) {
             self.measure(finished, &bodies);
         }
@@ -192,21 +219,33 @@ impl Comparison {
     fn difference(&mut self, schema: &Schema, recorded: &[u8], rerun: &[u8]) -> Option<Difference> {
         let decoder = match self.decoders.entry(schema.name) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Decoder::new("cdr", schema.name, "ros2msg", schema.text).ok()?),
+            Entry::Vacant(new) => {
+                new.insert(Decoder::new("cdr", schema.name, "ros2msg", schema.text).ok()?)
+            }
         };
         let mut recorded_values = Vec::new();
-        decoder.walk(recorded, |_, leaf| recorded_values.push(Value::of(leaf))).ok()?;
+        decoder
+            .walk(recorded, |_, leaf| recorded_values.push(Value::of(leaf)))
+            .ok()?;
         let mut recorded_values = recorded_values.into_iter();
-        let mut worst = Difference { field: String::new(), size: 0.0 };
+        let mut worst = Difference {
+            field: String::new(),
+            size: 0.0,
+        };
         let mut has_same_layout = true;
-        let walked = decoder.walk(rerun, |place, leaf| match (recorded_values.next(), Value::of(leaf)) {
-            (Some(Value::Number(recorded)), Value::Number(rerun)) => {
-                let size = scaled_difference(recorded, rerun);
-                if size > worst.size {
-                    worst = Difference { field: place.path.clone(), size };
+        let walked = decoder.walk(rerun, |place, leaf| {
+            match (recorded_values.next(), Value::of(leaf)) {
+                (Some(Value::Number(recorded)), Value::Number(rerun)) => {
+                    let size = scaled_difference(recorded, rerun);
+                    if size > worst.size {
+                        worst = Difference {
+                            field: place.path.clone(),
+                            size,
+                        };
+                    }
                 }
+                (recorded, rerun) => has_same_layout &= recorded == Some(rerun),
             }
-            (recorded, rerun) => has_same_layout &= recorded == Some(rerun),
         });
         (walked.is_ok() && has_same_layout && recorded_values.next().is_none()).then_some(worst)
     }
@@ -215,13 +254,19 @@ impl Comparison {
         let mut found = Vec::new();
         loop {
             match self.ahead.take_if(|ahead| ahead.0 <= time_ns) {
-                Some((own_ns, topic, bytes)) => found.extend((own_ns == time_ns).then_some((topic, bytes))),
+                Some((own_ns, topic, bytes)) => {
+                    found.extend((own_ns == time_ns).then_some((topic, bytes)))
+                }
                 None if self.ahead.is_some() => return Ok(found),
                 None => {}
             }
-            let Some(entry) = self.reader.next_entry().map_err(bag_error)? else { return Ok(found) };
+            let Some(entry) = self.reader.next_entry().map_err(bag_error)? else {
+                return Ok(found);
+            };
             let name = &entry.topic.name;
-            if STATE_TOPICS.contains(&name.as_str()) || STATE_TOPICS.contains(&topics::in_namespace(name).1) {
+            if STATE_TOPICS.contains(&name.as_str())
+                || STATE_TOPICS.contains(&topics::in_namespace(name).1)
+            {
                 self.ahead = Some((entry.time_ns, name.clone(), entry.payload.into()));
             }
         }
@@ -229,22 +274,41 @@ impl Comparison {
 
     fn measure(&mut self, Finished { world, tick, .. }: Finished, recorded: &ModelStates) {
         let new = world.bodies[self.gaps.len()..].iter();
-        self.gaps.extend(new.map(|body| Gap { body: body.name.clone(), position_m: 0.0, attitude_rad: 0.0 }));
+        self.gaps.extend(new.map(|body| Gap {
+            body: body.name.clone(),
+            position_m: 0.0,
+            attitude_rad: 0.0,
+        }));
         let present: BTreeSet<&String> = world.present().map(|(_, body)| &body.name).collect();
-        self.lacking.extend(recorded.name.iter().filter(|name| !present.contains(name)).cloned());
+        self.lacking.extend(
+            recorded
+                .name
+                .iter()
+                .filter(|name| !present.contains(name))
+                .cloned(),
+        );
         let poses: HashMap<&String, _> = recorded.name.iter().zip(&recorded.pose).collect();
         for (gap, state) in self.gaps.iter_mut().zip(&tick.states) {
-            let Some(pose) = poses.get(&gap.body) else { continue };
+            let Some(pose) = poses.get(&gap.body) else {
+                continue;
+            };
             let (p, rotation) = (&pose.position, topics::inputs::recorded_rotation(pose));
-            gap.position_m = gap.position_m.max((state.position() - Vec3::new(p.x, p.y, p.z)).norm());
-            gap.attitude_rad = gap.attitude_rad.max(angle_between(&rotation, &state.pose.rotation));
+            gap.position_m = gap
+                .position_m
+                .max((state.position() - Vec3::new(p.x, p.y, p.z)).norm());
+            gap.attitude_rad = gap
+                .attitude_rad
+                .max(angle_between(&rotation, &state.pose.rotation));
         }
     }
 }
 
 impl Display for Comparison {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let (ticks, [reached_s, end_s]) = (self.ticks, [self.reached_ns, self.end_ns].map(|ns| ns as f64 / 1e9));
+        let (ticks, [reached_s, end_s]) = (
+            self.ticks,
+            [self.reached_ns, self.end_ns].map(|ns| ns as f64 / 1e9),
+        );
         match &self.first_difference {
             None if self.is_at_end() && self.has_changed_bits => writeln!(
                 out,
@@ -252,30 +316,47 @@ impl Display for Comparison {
                  of another version's bag"
             ),
             None if self.is_at_end() => {
-                writeln!(out, "identical: every state of all {ticks} ticks ({end_s} s) matches the bag bit for bit")
+                writeln!(
+                    out,
+                    "identical: every state of all {ticks} ticks ({end_s} s) matches the bag bit for bit"
+                )
             }
             None => writeln!(
                 out,
                 "incomplete: {ticks} ticks match the bag, but the rerun ended at {reached_s} s of {end_s} s"
             ),
             Some((time_s, topic)) => {
-                writeln!(out, "different: the states leave the bag's at {time_s} s, first on {topic}")?;
+                writeln!(
+                    out,
+                    "different: the states leave the bag's at {time_s} s, first on {topic}"
+                )?;
                 self.lacking
                     .iter()
                     .take(SHOWN_LINES)
                     .try_for_each(|body| writeln!(out, "  {body} is missing from the rerun"))?;
                 let mut gaps: Vec<&Gap> = self.gaps.iter().collect();
                 gaps.sort_by(|a, b| b.position_m.total_cmp(&a.position_m));
-                gaps.iter().take(SHOWN_LINES).try_for_each(|Gap { body, position_m, attitude_rad }| {
-                    writeln!(out, "  {body} by up to {position_m:.3e} m and {attitude_rad:.3e} rad")
-                })?;
-                self.differences.iter().take(SHOWN_LINES).try_for_each(|(topic, Difference { field, .. })| {
-                    if field.is_empty() {
-                        writeln!(out, "  {topic} differs")
-                    } else {
-                        writeln!(out, "  {topic} differs most in {field}")
-                    }
-                })
+                gaps.iter().take(SHOWN_LINES).try_for_each(
+                    |Gap {
+                         body,
+                         position_m,
+                         attitude_rad,
+                     }| {
+                        writeln!(
+                            out,
+                            "  {body} by up to {position_m:.3e} m and {attitude_rad:.3e} rad"
+                        )
+                    },
+                )?;
+                self.differences.iter().take(SHOWN_LINES).try_for_each(
+                    |(topic, Difference { field, .. })| {
+                        if field.is_empty() {
+                            writeln!(out, "  {topic} differs")
+                        } else {
+                            writeln!(out, "  {topic} differs most in {field}")
+                        }
+                    },
+                )
             }
         }
     }

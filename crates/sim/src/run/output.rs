@@ -21,17 +21,30 @@ impl RunFolder {
     /// An earlier run in it is refused unless `replace` is set. Anything else that is in the new run's way always is.
     pub fn reserve(path: &Path, replace: bool) -> Result<Self, InputError> {
         let refuse = |cause: &str| Err(InputError::new(path.display(), cause));
-        let unusable = |cause| InputError::new(path.display(), format!("cannot write the run here: {cause}"));
-        let lock = fs::create_dir_all(path).and_then(|()| File::open(path)).map_err(unusable)?;
+        let unusable = |cause| {
+            InputError::new(
+                path.display(),
+                format!("cannot write the run here: {cause}"),
+            )
+        };
+        let lock = fs::create_dir_all(path)
+            .and_then(|()| File::open(path))
+            .map_err(unusable)?;
         // A file system that has no locks is no reason to refuse.
         if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
             return refuse("another run is writing to this folder");
         }
         let earlier_run = EarlierRun::find(path)?;
         if earlier_run.is_some() && !replace {
-            return refuse("this folder holds a run already; choose another, or replace it with --force");
+            return refuse(
+                "this folder holds a run already; choose another, or replace it with --force",
+            );
         }
-        Ok(Self { path: path.into(), earlier_run, _lock: lock })
+        Ok(Self {
+            path: path.into(),
+            earlier_run,
+            _lock: lock,
+        })
     }
 
     /// For when the new run is sure to start.

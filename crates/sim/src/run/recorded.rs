@@ -14,7 +14,15 @@ pub fn bag_error(error: BagError) -> InputError {
 
 /// For a message that cannot be used.
 pub fn blame(bag: &Path, entry: &Entry, cause: impl ToString) -> InputError {
-    InputError::new(format!("{}: {} at {} s", bag.display(), entry.topic.name, entry.time_ns as f64 / 1e9), cause)
+    InputError::new(
+        format!(
+            "{}: {} at {} s",
+            bag.display(),
+            entry.topic.name,
+            entry.time_ns as f64 / 1e9
+        ),
+        cause,
+    )
 }
 
 /// For a tool that needs the world.
@@ -40,9 +48,17 @@ pub fn unknown_topic(reader: &mut BagReader, wanted: &str) -> InputError {
         return bag_error(error);
     }
     reader.warn_if_cut_short();
-    let mut names: Vec<String> = reader.topics().iter().map(|topic| printable(&topic.name)).collect();
+    let mut names: Vec<String> = reader
+        .topics()
+        .iter()
+        .map(|topic| printable(&topic.name))
+        .collect();
     names.sort_unstable();
-    let cause = unknown("topic", &format!("/{}", wanted.trim_matches('/')), names.iter().map(String::as_str));
+    let cause = unknown(
+        "topic",
+        &format!("/{}", wanted.trim_matches('/')),
+        names.iter().map(String::as_str),
+    );
     InputError::new(reader.path().display(), cause)
 }
 
@@ -55,12 +71,18 @@ pub fn world(bag: &Path, entry: &Entry) -> Result<Option<World>, InputError> {
     if entry.topic.name != WORLD_TOPIC {
         return Ok(None);
     }
-    world_of(&decode(bag, entry)?).map(Some).map_err(|cause| blame(bag, entry, cause))
+    world_of(&decode(bag, entry)?)
+        .map(Some)
+        .map_err(|cause| blame(bag, entry, cause))
 }
 
 pub fn world_of(message: &msg::World) -> Result<World, String> {
     let world: World = from_json(message.format_version, &message.json)?;
-    if world.tick_ns == 0 { Err("its tick has no length".into()) } else { Ok(world) }
+    if world.tick_ns == 0 {
+        Err("its tick has no length".into())
+    } else {
+        Ok(world)
+    }
 }
 
 /// `None` for a message of another topic.
@@ -68,9 +90,20 @@ pub fn command(bag: &Path, entry: &Entry) -> Result<Option<ScriptLine>, InputErr
     if entry.topic.name != COMMANDS_TOPIC {
         return Ok(None);
     }
-    let msg::Command { format_version, tick, scripted, json, .. } = decode(bag, entry)?;
+    let msg::Command {
+        format_version,
+        tick,
+        scripted,
+        json,
+        ..
+    } = decode(bag, entry)?;
     let command = from_json(format_version, &json).map_err(|cause| blame(bag, entry, cause))?;
-    Ok(Some(ScriptLine { tick, command, may_fail: true, scripted }))
+    Ok(Some(ScriptLine {
+        tick,
+        command,
+        may_fail: true,
+        scripted,
+    }))
 }
 
 /// Of a bag that has been read to its end. The first release kept it only beside the bag.
@@ -79,7 +112,11 @@ pub fn summary(reader: &BagReader) -> Option<Summary> {
         Some(json) => serde_json::from_str(json).ok(),
         None if reader.was_cut_short() => None,
         None => summary_in(
-            std::path::absolute(reader.files().first()?).ok()?.parent().filter(|bag| bag.ends_with("bag"))?.parent()?,
+            std::path::absolute(reader.files().first()?)
+                .ok()?
+                .parent()
+                .filter(|bag| bag.ends_with("bag"))?
+                .parent()?,
         ),
     }
 }

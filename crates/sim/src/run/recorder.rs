@@ -50,7 +50,10 @@ impl Recorder {
 
     /// It then takes samples only this often. Such a bag cannot be resumed.
     pub fn at_rate(self, rate_hz: f64) -> Self {
-        Self { period_ns: (1e9 / rate_hz).round() as u64, ..self }
+        Self {
+            period_ns: (1e9 / rate_hz).round() as u64,
+            ..self
+        }
     }
 
     /// How many ticks the bag has, and so the index of the next.
@@ -75,7 +78,11 @@ impl Recorder {
 
     /// For the last tick that was recorded, so that a bag of any rate shows how its run ended.
     pub(crate) fn record_end(&mut self, finished: Finished) -> Result<(), BagError> {
-        if self.is_due(finished) { Ok(()) } else { self.write_topics(finished, SAMPLES) }
+        if self.is_due(finished) {
+            Ok(())
+        } else {
+            self.write_topics(finished, SAMPLES)
+        }
     }
 
     fn is_due(&self, Finished { world, tick, .. }: Finished) -> bool {

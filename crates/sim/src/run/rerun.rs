@@ -26,7 +26,11 @@ impl Original {
             }
             commands.extend(recorded::command(bag, &entry)?);
             has_states |= entry.topic.name == MODEL_STATES_TOPIC;
-            end_ns = if entry.topic.name == CLOCK_TOPIC { Some(entry.time_ns) } else { end_ns };
+            end_ns = if entry.topic.name == CLOCK_TOPIC {
+                Some(entry.time_ns)
+            } else {
+                end_ns
+            };
         }
         reader.warn_if_cut_short();
         let (start_ns, world) = world.ok_or_else(|| recorded::not_ours(bag))?;
@@ -38,7 +42,12 @@ impl Original {
         };
         let summary = recorded::summary(&reader);
         reader.go_to(Default::default());
-        Ok(Self { recording: Recording { world, commands }, end_ns, summary, reader })
+        Ok(Self {
+            recording: Recording { world, commands },
+            end_ns,
+            summary,
+            reader,
+        })
     }
 
     /// Why a rerun with nothing changed might still differ.
@@ -66,9 +75,17 @@ impl Original {
     ///
     /// A goal is flown again by flight software that sees the new states, but a guest's commands answered the old ones.
     pub fn replay_warning(&self) -> Option<String> {
-        let outside = self.recording.commands.iter().filter(|line| !line.scripted).map(|line| &line.command);
+        let outside = self
+            .recording
+            .commands
+            .iter()
+            .filter(|line| !line.scripted)
+            .map(|line| &line.command);
         let replayed: Vec<&Command> = outside.filter(|command| drives_directly(command)).collect();
-        let bodies: BTreeSet<&str> = replayed.iter().map(|command| command.body().unwrap_or("the facility")).collect();
+        let bodies: BTreeSet<&str> = replayed
+            .iter()
+            .map(|command| command.body().unwrap_or("the facility"))
+            .collect();
         (!replayed.is_empty()).then(|| {
             format!(
                 "{} command(s) that a guest gave to {} are replayed as recorded, with no feedback from the changed \
@@ -81,11 +98,15 @@ impl Original {
 
     /// Whether a new run in this folder would remove the bag.
     pub fn lies_in(&self, folder: &RunFolder) -> bool {
-        folder.earlier_run.as_ref().is_some_and(|run| self.reader.files().iter().any(|file| run.includes(file)))
+        folder
+            .earlier_run
+            .as_ref()
+            .is_some_and(|run| self.reader.files().iter().any(|file| run.includes(file)))
     }
 
     pub fn into_comparison(self) -> Comparison {
-        let is_of_another_version = self.recording.world.origin.version != env!("CARGO_PKG_VERSION");
+        let is_of_another_version =
+            self.recording.world.origin.version != env!("CARGO_PKG_VERSION");
         Comparison::new(self.reader, self.end_ns, is_of_another_version)
     }
 }

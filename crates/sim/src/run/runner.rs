@@ -11,7 +11,11 @@ use std::time::Duration;
 const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
 /// `watch` sees each tick, and may stop the run. The bag is completed however the run ends.
-pub fn run(scenario: &Scenario, recorder: Option<Recorder>, watch: impl FnMut(Finished) -> ControlFlow<()>) -> Summary {
+pub fn run(
+    scenario: &Scenario,
+    recorder: Option<Recorder>,
+    watch: impl FnMut(Finished) -> ControlFlow<()>,
+) -> Summary {
     run_with(scenario, None, || Ok(recorder), watch)
 }
 
@@ -27,8 +31,17 @@ pub fn run_with(
     let mut tally = Tally::new(scenario);
     let mut recorder = None;
     // A tick that is abandoned half-way leaves no trace: the tally and the bag end with the last whole one.
-    let flown = catch_abandoned(|| fly(scenario, controller, &mut tally, start, &mut recorder, watch))
-        .unwrap_or(Ok(Ending::Stopped));
+    let flown = catch_abandoned(|| {
+        fly(
+            scenario,
+            controller,
+            &mut tally,
+            start,
+            &mut recorder,
+            watch,
+        )
+    })
+    .unwrap_or(Ok(Ending::Stopped));
     let summary = tally.summary(flown.clone());
     match recorder.map(|recorder| recorder.finish(Some(&summary.to_json()))) {
         Some(Err(error)) => tally.summary(flown.and(Err(error.to_string()))),
@@ -49,19 +62,30 @@ fn fly(
     loop {
         if let Some(controller) = &mut controller {
             let answer = controller.ask(&shown_tick(simulation.world(), simulation.tick(), 0));
-            answer.and_then(|answer| simulation.obey(&answer)).map_err(|cause| format!("the controller: {cause}"))?;
+            answer
+                .and_then(|answer| simulation.obey(&answer))
+                .map_err(|cause| format!("the controller: {cause}"))?;
         }
         let finished = simulation.answer()?;
         if let Some(start) = start.take() {
             *recorder = start()?;
         }
         tally.observe(finished);
-        recorder.iter_mut().try_for_each(|recorder| recorder.record(finished)).map_err(|error| error.to_string())?;
+        recorder
+            .iter_mut()
+            .try_for_each(|recorder| recorder.record(finished))
+            .map_err(|error| error.to_string())?;
         let flow = watch(finished);
         if simulation.is_at_end() || flow.is_break() {
-            let recorded = recorder.as_mut().map_or(Ok(()), |recorder| recorder.record_end(simulation.finished()));
+            let recorded = recorder.as_mut().map_or(Ok(()), |recorder| {
+                recorder.record_end(simulation.finished())
+            });
             recorded.map_err(|error| error.to_string())?;
-            return Ok(if simulation.is_at_end() { Ending::Completed } else { Ending::Stopped });
+            return Ok(if simulation.is_at_end() {
+                Ending::Completed
+            } else {
+                Ending::Stopped
+            });
         }
         simulation.advance()?;
         let period = Duration::from_nanos(scenario.world.tick_ns);

@@ -16,7 +16,11 @@ pub struct Simulation {
 /// Errors are causes in words. Each tick takes its commands, is answered once, and then advances.
 impl Simulation {
     pub fn new(scenario: &Scenario) -> Result<Self, String> {
-        Ok(Self { dynamics: Dynamics::new(scenario)?, memories: Vec::new(), answers: Vec::new() })
+        Ok(Self {
+            dynamics: Dynamics::new(scenario)?,
+            memories: Vec::new(),
+            answers: Vec::new(),
+        })
     }
 
     pub fn world(&self) -> &World {
@@ -49,9 +53,13 @@ impl Simulation {
     pub fn obey(&mut self, answer: &GuestAnswer) -> Result<(), String> {
         let commands = guest::commands(answer, self.world()).collect::<Result<Vec<_>, _>>()?;
         if commands.len() > 1 {
-            commands.iter().try_for_each(|command| self.dynamics.vet(command))?;
+            commands
+                .iter()
+                .try_for_each(|command| self.dynamics.vet(command))?;
         }
-        commands.into_iter().try_for_each(|command| self.submit(command))
+        commands
+            .into_iter()
+            .try_for_each(|command| self.submit(command))
     }
 
     pub fn answer(&mut self) -> Result<Finished<'_>, String> {
@@ -75,10 +83,16 @@ impl Simulation {
     }
 }
 
-fn ask(dynamics: &Dynamics, memories: &mut Vec<Memory>, answers: &mut Vec<Answer>) -> Result<(), String> {
+fn ask(
+    dynamics: &Dynamics,
+    memories: &mut Vec<Memory>,
+    answers: &mut Vec<Answer>,
+) -> Result<(), String> {
     let (world, tick) = (dynamics.world(), dynamics.tick());
     if tick.revised {
-        Role::follow(world, memories, Memory::role, |role| role.first_memory(world));
+        Role::follow(world, memories, Memory::role, |role| {
+            role.first_memory(world)
+        });
         answers.clear();
     }
     for (place, memory) in memories.iter_mut().enumerate() {

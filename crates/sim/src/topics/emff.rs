@@ -18,11 +18,17 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, 
     let world = out.world;
     for (index, (report, body)) in answer.bodies.iter().zip(&world.bodies).enumerate() {
         if !(body.coils.is_empty() && body.devices.magnets.is_empty()) {
-            out.one((COIL_WRENCH_TOPIC, Some(index)), || stamped_wrench(now, coil_load(world, tick, answer, index)));
+            out.one((COIL_WRENCH_TOPIC, Some(index)), || {
+                stamped_wrench(now, coil_load(world, tick, answer, index))
+            });
         }
         if !report.coils.is_empty() {
             out.one((COIL_CURRENT_TOPIC, Some(index)), || Float64MultiArray {
-                data: report.coils.iter().map(|own| own.carried.current_a).collect(),
+                data: report
+                    .coils
+                    .iter()
+                    .map(|own| own.carried.current_a)
+                    .collect(),
                 ..Default::default()
             });
             out.one(("emff/coils", Some(index)), || msg::CoilStates {
@@ -45,7 +51,11 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, 
 
 pub(super) fn magnetometer_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
     let pose = body.devices.magnetometer?.root_from_sensor;
-    Some(transform(header(now, convert::body_frame(body)), frame_id(body, MAGNETOMETER_FRAME), &pose))
+    Some(transform(
+        header(now, convert::body_frame(body)),
+        frame_id(body, MAGNETOMETER_FRAME),
+        &pose,
+    ))
 }
 
 /// In world axes, about the root link's centre of mass. Loads that are being sub-stepped are known only afterwards, so
@@ -55,12 +65,25 @@ pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: u
     let links = mechanism.link_states(&tick.states[body]);
     let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
     let substepped = &tick.contacts.magnetic_loads;
-    let loads = if substepped.iter().any(|load| load.0 == body) { substepped } else { &answer.loads };
+    let loads = if substepped.iter().any(|load| load.0 == body) {
+        substepped
+    } else {
+        &answer.loads
+    };
     let own = loads.iter().filter(|load| load.0 == body);
-    own.fold(Wrench::default(), |sum, (_, link, load)| sum + load.shifted(com(0) - com(link.0)))
+    own.fold(Wrench::default(), |sum, (_, link, load)| {
+        sum + load.shifted(com(0) - com(link.0))
+    })
 }
 
-fn coil_state(CoilReading { carried, voltage_v, is_limited, .. }: &CoilReading) -> msg::CoilState {
+fn coil_state(
+    CoilReading {
+        carried,
+        voltage_v,
+        is_limited,
+        ..
+    }: &CoilReading,
+) -> msg::CoilState {
     msg::CoilState {
         current: carried.current_a,
         frequency: carried.frequency_hz,

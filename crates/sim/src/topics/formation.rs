@@ -8,9 +8,14 @@ use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::lodestone_msgs::FormationState;
 
 pub(super) fn write(out: &mut Out<impl Sink>, answer: &FormationAnswer, now: &Time) {
-    out.one((FORMATION_STATE_TOPIC, None), || formation_state(&answer.progress, now));
+    out.one((FORMATION_STATE_TOPIC, None), || {
+        formation_state(&answer.progress, now)
+    });
     out.each(("/formation/result", None), Kind::Latched, || {
-        answer.outcomes.iter().map(|outcome| mobility::result(outcome, now))
+        answer
+            .outcomes
+            .iter()
+            .map(|outcome| mobility::result(outcome, now))
     });
 }
 

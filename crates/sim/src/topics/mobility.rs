@@ -1,10 +1,13 @@
 //! The topics of `mobility`.
 
-use super::convert::{body_frame, header, inertia, pose, stamped_pose, stamped_twist, twist, vector, wrench};
+use super::convert::{
+    body_frame, header, inertia, pose, stamped_pose, stamped_twist, twist, vector, wrench,
+};
 use super::{Kind, Out, PROGRESS_TOPIC, Sink, WORLD_FRAME};
 use crate::{MobilityAnswer, Tick};
 use lodestone_flight::{
-    Activity, ArmState, Demand, DockReport, DockState, Estimate, Outcome, Progress, Setpoint, Vehicle,
+    Activity, ArmState, Demand, DockReport, DockState, Estimate, Outcome, Progress, Setpoint,
+    Vehicle,
 };
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::{InertiaStamped, PoseWithCovariance, TwistWithCovariance};
@@ -22,20 +25,38 @@ pub const OWN_COMMAND_FRAME: &str = "lodestone";
 pub const COUNTS_PER_RAD_S: f64 = 0.792095;
 
 pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnswer, now: &Time) {
-    let (world, index, MobilityAnswer { decision, estimate, arm, before, .. }) = (out.world, Some(answer.body), answer);
+    let (
+        world,
+        index,
+        MobilityAnswer {
+            decision,
+            estimate,
+            arm,
+            before,
+            ..
+        },
+    ) = (out.world, Some(answer.body), answer);
     let (body, progress) = (&world.bodies[answer.body], &decision.progress);
     let Some(vehicle) = &body.vehicle else { return };
     out.one(("loc/pose", index), || stamped_pose(now, &estimate.root));
     out.one(("loc/twist", index), || stamped_twist(now, &estimate.root));
     out.one(("odom", index), || odometry(body, estimate, now));
     out.one(("gnc/ekf", index), || ekf_state(body, estimate, now));
-    out.one(("gnc/ctl/traj", index), || control_state(&progress.setpoint, now));
-    out.each((FAM_COMMAND_TOPIC, index), Kind::Samples, || {
-        decision.demand.map(|demand| fam_command(&demand, progress, now))
+    out.one(("gnc/ctl/traj", index), || {
+        control_state(&progress.setpoint, now)
     });
-    out.one((PMC_COMMAND_TOPIC, index), || pmc_command(vehicle, &decision.fans, now));
+    out.each((FAM_COMMAND_TOPIC, index), Kind::Samples, || {
+        decision
+            .demand
+            .map(|demand| fam_command(&demand, progress, now))
+    });
+    out.one((PMC_COMMAND_TOPIC, index), || {
+        pmc_command(vehicle, &decision.fans, now)
+    });
     out.one((PROGRESS_TOPIC, index), || motion_progress(progress, now));
-    out.each(("mob/result", index), Kind::Latched, || decision.outcomes.iter().map(|outcome| result(outcome, now)));
+    out.each(("mob/result", index), Kind::Latched, || {
+        decision.outcomes.iter().map(|outcome| result(outcome, now))
+    });
 
     let was = before.map(|before| before.0);
     out.each(("mob/state", index), Kind::Latched, || {
@@ -46,7 +67,10 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
     });
     out.each(("mob/inertia", index), Kind::Latched, || {
         let is_due = before.is_none() || tick.revised || world.is_due(tick.index, 1_000_000_000);
-        is_due.then(|| InertiaStamped { header: header(now, body_frame(body)), inertia: inertia(&answer.mass) })
+        is_due.then(|| InertiaStamped {
+            header: header(now, body_frame(body)),
+            inertia: inertia(&answer.mass),
+        })
     });
     if !body.mechanism.fittings.ports.is_empty() {
         let dock = &answer.dock;
@@ -62,7 +86,9 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
         out.each(("beh/arm/state", index), Kind::Latched, || {
             (was != Some(arm.state)).then(|| arm_state(was, arm.state, now))
         });
-        out.each(("beh/arm/result", index), Kind::Latched, || arm.outcomes.iter().map(|outcome| result(outcome, now)));
+        out.each(("beh/arm/result", index), Kind::Latched, || {
+            arm.outcomes.iter().map(|outcome| result(outcome, now))
+        });
     }
 }
 
@@ -71,16 +97,34 @@ fn in_body_axes(root: &LinkState, world: Vec3) -> Vec3 {
 }
 
 /// Its covariances are the filter's variances. Those of attitude and velocity are near enough the same on any axes.
-fn odometry(body: &Body, Estimate { root, variances, .. }: &Estimate, now: &Time) -> Odometry {
+fn odometry(
+    body: &Body,
+    Estimate {
+        root, variances, ..
+    }: &Estimate,
+    now: &Time,
+) -> Odometry {
     let diagonal = |parts: [&[f64]; 2]| {
-        std::array::from_fn(|entry| if entry % 7 == 0 { parts[entry / 21][entry / 7 % 3] } else { 0.0 })
+        std::array::from_fn(|entry| {
+            if entry % 7 == 0 {
+                parts[entry / 21][entry / 7 % 3]
+            } else {
+                0.0
+            }
+        })
     };
     Odometry {
         header: header(now, WORLD_FRAME),
         child_frame_id: body_frame(body),
-        pose: PoseWithCovariance { pose: pose(&root.pose), covariance: diagonal([&variances[12..], variances]) },
+        pose: PoseWithCovariance {
+            pose: pose(&root.pose),
+            covariance: diagonal([&variances[12..], variances]),
+        },
         twist: TwistWithCovariance {
-            twist: twist(in_body_axes(root, root.velocity), in_body_axes(root, root.omega)),
+            twist: twist(
+                in_body_axes(root, root.velocity),
+                in_body_axes(root, root.omega),
+            ),
             covariance: diagonal([&variances[6..], &variances[3..]]),
         },
     }
@@ -106,8 +150,16 @@ fn ekf_state(body: &Body, estimate: &Estimate, now: &Time) -> msg::EkfState {
 }
 
 pub fn control_state(setpoint: &Setpoint, when: &Time) -> msg::ControlState {
-    let (twist, accel) = (twist(setpoint.velocity, setpoint.omega), twist(setpoint.accel, setpoint.alpha));
-    msg::ControlState { when: when.clone(), pose: pose(&setpoint.pose), twist, accel }
+    let (twist, accel) = (
+        twist(setpoint.velocity, setpoint.omega),
+        twist(setpoint.accel, setpoint.alpha),
+    );
+    msg::ControlState {
+        when: when.clone(),
+        pose: pose(&setpoint.pose),
+        twist,
+        accel,
+    }
 }
 
 fn fam_command(demand: &Demand, progress: &Progress, now: &Time) -> msg::FamCommand {
@@ -133,24 +185,40 @@ fn fam_command(demand: &Demand, progress: &Progress, now: &Time) -> msg::FamComm
 }
 
 fn pmc_command(vehicle: &Vehicle, command: &FanCommand, now: &Time) -> msg::PmcCommand {
-    let modules =
-        vehicle.fans.modules.iter().zip(&command.speeds_rad_s).map(|(module, speed)| (module.nozzles.len(), *speed));
+    let modules = vehicle
+        .fans
+        .modules
+        .iter()
+        .zip(&command.speeds_rad_s)
+        .map(|(module, speed)| (module.nozzles.len(), *speed));
     let mut flaps = command.flaps.iter().copied();
     let goal = |(count, speed_rad_s): (usize, f64)| msg::PmcGoal {
         motor_speed: (speed_rad_s * COUNTS_PER_RAD_S).round() as u8,
         nozzle_positions: flaps.by_ref().take(count).collect(),
     };
     let thrusters = Some((vehicle.thrusters.len(), 0.0)).filter(|own| own.0 > 0);
-    msg::PmcCommand { header: header(now, OWN_COMMAND_FRAME), goals: modules.chain(thrusters).map(goal).collect() }
+    msg::PmcCommand {
+        header: header(now, OWN_COMMAND_FRAME),
+        goals: modules.chain(thrusters).map(goal).collect(),
+    }
 }
 
 pub fn motion_progress(progress: &Progress, now: &Time) -> msg::MotionProgress {
-    let Progress { setpoint, error, activity, .. } = progress;
+    let Progress {
+        setpoint,
+        error,
+        activity,
+        ..
+    } = progress;
     msg::MotionProgress {
         header: header(now, WORLD_FRAME),
         goal_id: progress.goal_id.clone().unwrap_or_default(),
         flight_mode: progress.mode.clone(),
-        state: msg::MotionPhase { header: header(now, ""), state: *activity as i8, fsm_state: activity.name() },
+        state: msg::MotionPhase {
+            header: header(now, ""),
+            state: *activity as i8,
+            fsm_state: activity.name(),
+        },
         progress: msg::ControlFeedback {
             index: progress.waypoint as u32,
             setpoint: control_state(setpoint, now),
@@ -200,7 +268,9 @@ pub fn arm_state(was: Option<ArmState>, is: ArmState, now: &Time) -> msg::ArmSta
 
 pub fn flight_mode(vehicle: &Vehicle, name: &str, now: &Time) -> msg::FlightMode {
     let (gains, planning) = (&vehicle.params.gains, &vehicle.params.planner);
-    let Ok(mode) = vehicle.params.mode(name) else { return msg::FlightMode::default() };
+    let Ok(mode) = vehicle.params.mode(name) else {
+        return msg::FlightMode::default();
+    };
     let on_each_axis = |gain: f64| vector(Vec3::repeat(gain));
     msg::FlightMode {
         header: header(now, ""),

@@ -53,7 +53,10 @@ pub const WORLD_FRAME: &str = "world";
 
 /// A topic's namespace, which may be a body's name, and the rest.
 pub fn in_namespace(topic: &str) -> (&str, &str) {
-    topic.trim_start_matches('/').split_once('/').unwrap_or_default()
+    topic
+        .trim_start_matches('/')
+        .split_once('/')
+        .unwrap_or_default()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -88,8 +91,12 @@ impl Topic {
     }
 
     pub fn full_name(&self, world: &World) -> String {
-        let Some(body) = self.body.map(|body| &world.bodies[body]) else { return self.name.into() };
-        let sensor = self.sensor.map_or("", |own| &body.mechanism.fittings.gauges[own].name);
+        let Some(body) = self.body.map(|body| &world.bodies[body]) else {
+            return self.name.into();
+        };
+        let sensor = self
+            .sensor
+            .map_or("", |own| &body.mechanism.fittings.gauges[own].name);
         format!("/{}/{}{sensor}", body.name, self.name)
     }
 }
@@ -114,23 +121,46 @@ struct Out<'a, S> {
 
 impl<'a, S: Sink> Out<'a, S> {
     fn new(sink: &'a mut S, world: &'a World) -> Self {
-        Self { sink, world, payload: Vec::with_capacity(1024) }
+        Self {
+            sink,
+            world,
+            payload: Vec::with_capacity(1024),
+        }
     }
 
     /// For a topic that comes once in each period.
     fn is_due(&self, tick: u64, period_ns: u64) -> bool {
-        self.world.was_due_within(tick, self.sink.ticks_covered(), period_ns)
+        self.world
+            .was_due_within(tick, self.sink.ticks_covered(), period_ns)
     }
 
     fn one<M: Message>(&mut self, key: Place, message: impl FnOnce() -> M) {
         self.each(key, Kind::Samples, || [message()]);
     }
 
-    fn each<M: Message, I: IntoIterator<Item = M>>(&mut self, key: Place, kind: Kind, messages: impl FnOnce() -> I) {
-        self.send(Topic { name: key.0, body: key.1, sensor: None, schema: M::SCHEMA, kind }, messages);
+    fn each<M: Message, I: IntoIterator<Item = M>>(
+        &mut self,
+        key: Place,
+        kind: Kind,
+        messages: impl FnOnce() -> I,
+    ) {
+        self.send(
+            Topic {
+                name: key.0,
+                body: key.1,
+                sensor: None,
+                schema: M::SCHEMA,
+                kind,
+            },
+            messages,
+        );
     }
 
-    fn send<M: Message, I: IntoIterator<Item = M>>(&mut self, topic: Topic, messages: impl FnOnce() -> I) {
+    fn send<M: Message, I: IntoIterator<Item = M>>(
+        &mut self,
+        topic: Topic,
+        messages: impl FnOnce() -> I,
+    ) {
         if self.sink.wants(self.world, &topic) {
             for message in messages() {
                 message.encode_into(&mut self.payload);

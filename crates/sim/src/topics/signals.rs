@@ -13,7 +13,11 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
             header: header(now, WORLD_FRAME),
             name: names.signals.clone(),
             value: tick.logic.signals.clone(),
-            state: tick.logic.state.map(|own| names.states[own].clone()).unwrap_or_default(),
+            state: tick
+                .logic
+                .state
+                .map(|own| names.states[own].clone())
+                .unwrap_or_default(),
         });
     }
 }

@@ -13,12 +13,20 @@ pub struct Flight {
 
 /// A URDF that stands before the scenario becomes `robot.urdf` beside it.
 pub fn load(text: &str) -> Scenario {
-    let (folder, (urdf, text)) =
-        (tempfile::tempdir().unwrap(), text.split_inclusive("</robot>").fold(("", ""), |last, part| (last.1, part)));
+    let (folder, (urdf, text)) = (
+        tempfile::tempdir().unwrap(),
+        text.split_inclusive("</robot>")
+            .fold(("", ""), |last, part| (last.1, part)),
+    );
     let file = folder.path().join("scenario.yaml");
     std::fs::write(&file, text).unwrap();
     std::fs::write(folder.path().join("robot.urdf"), urdf).unwrap();
-    ScenarioSource { scenario: Some(file.display().to_string()), ..Default::default() }.load().unwrap()
+    ScenarioSource {
+        scenario: Some(file.display().to_string()),
+        ..Default::default()
+    }
+    .load()
+    .unwrap()
 }
 
 pub fn fly(text: &str) -> Flight {
@@ -31,7 +39,11 @@ pub fn fly_scenario(scenario: Scenario) -> Flight {
         ticks.push((finished.tick.clone(), finished.answers.to_vec()));
         ControlFlow::Continue(())
     });
-    Flight { scenario, ticks, summary }
+    Flight {
+        scenario,
+        ticks,
+        summary,
+    }
 }
 
 impl Flight {
@@ -44,9 +56,15 @@ impl Flight {
         self.ticks.iter().map(|(tick, _)| {
             let mut totals = [Vec3::zeros(); 2];
             for (body, state) in self.scenario.world.bodies.iter().zip(&tick.states) {
-                for (Link { mass, .. }, link) in body.mechanism.links.iter().zip(body.mechanism.link_states(state)) {
+                for (Link { mass, .. }, link) in body
+                    .mechanism
+                    .links
+                    .iter()
+                    .zip(body.mechanism.link_states(state))
+                {
                     let (com, velocity) = link.point(mass.com_m);
-                    let spin = link.pose.rotation * (mass.inertia_kg_m2 * (link.pose.rotation.inverse() * link.omega));
+                    let spin = link.pose.rotation
+                        * (mass.inertia_kg_m2 * (link.pose.rotation.inverse() * link.omega));
                     totals[0] += velocity * mass.mass_kg;
                     totals[1] += com.cross(&velocity) * mass.mass_kg + spin;
                 }
@@ -58,8 +76,10 @@ impl Flight {
     #[track_caller]
     pub fn assert_momenta_kept(&self, tolerance: f64) {
         let first = self.momenta().next().unwrap();
-        let drift =
-            self.momenta().map(|now| (now[0] - first[0]).norm().max((now[1] - first[1]).norm())).fold(0.0, f64::max);
+        let drift = self
+            .momenta()
+            .map(|now| (now[0] - first[0]).norm().max((now[1] - first[1]).norm()))
+            .fold(0.0, f64::max);
         println!("momenta drift by {drift:e}");
         assert!(drift < tolerance);
     }

@@ -6,10 +6,14 @@ use lodestone_physics::{Pose, Vec3};
 use lodestone_sim::Summary;
 use proptest::prelude::*;
 
-const PERFECT_SENSOR: &str = "facility={fixture: {frequency_hz: 0}, sensor: {noise_n: 0, noise_n_m: 0, filter_hz: 0}}";
+const PERFECT_SENSOR: &str =
+    "facility={fixture: {frequency_hz: 0}, sensor: {noise_n: 0, noise_n_m: 0, filter_hz: 0}}";
 
 fn bounce(settings: &[&str]) -> Summary {
-    summary_of(&shipped("facility_bounce", &[&["expect=[]"], settings].concat()))
+    summary_of(&shipped(
+        "facility_bounce",
+        &[&["expect=[]"], settings].concat(),
+    ))
 }
 
 fn rebound(settings: &[&str]) -> f64 {
@@ -20,9 +24,18 @@ fn rebound(settings: &[&str]) -> f64 {
 fn the_tables_lag_adds_the_energy_that_theory_gives_and_a_lead_takes_it_away() {
     // A tick is a lag of its own, so it is made short.
     let table = [PERFECT_SENSOR, "tick_s=0.0001"];
-    let (lagging, led) = (rebound(&table), rebound(&[table[0], table[1], "facility.legs.lead_s=0.02228"]));
-    let delayed = rebound(&[PERFECT_SENSOR, "tick_s=0.01", "facility.legs.response.frequency_hz=0"]);
-    println!("it rebounds at {lagging:.4}, at {led:.4} with a lead, and at {delayed:.4} with a delay of 10 ms");
+    let (lagging, led) = (
+        rebound(&table),
+        rebound(&[table[0], table[1], "facility.legs.lead_s=0.02228"]),
+    );
+    let delayed = rebound(&[
+        PERFECT_SENSOR,
+        "tick_s=0.01",
+        "facility.legs.response.frequency_hz=0",
+    ]);
+    println!(
+        "it rebounds at {lagging:.4}, at {led:.4} with a lead, and at {delayed:.4} with a delay of 10 ms"
+    );
     assert_near(lagging, 1.180, 2e-3);
     assert_near(led, 1.001, 2e-3);
     assert_near(delayed, 1.076, 2e-3);
@@ -38,8 +51,13 @@ fn an_off_centre_blow_between_free_vehicles_ends_as_it_does_without_a_table() {
         "expect=[{signal: a, at_least: 0}, {signal: b, at_least: 0}]",
         "duration_s=2.5",
     ];
-    let perfect = [PERFECT_SENSOR, "facility.legs.response.frequency_hz=0", "tick_s=0.0002"];
-    let [on_table, without] = [&perfect[..], &["facility=null"]].map(|own| bounce(&[&free, own].concat()));
+    let perfect = [
+        PERFECT_SENSOR,
+        "facility.legs.response.frequency_hz=0",
+        "tick_s=0.0002",
+    ];
+    let [on_table, without] =
+        [&perfect[..], &["facility=null"]].map(|own| bounce(&[&free, own].concat()));
     assert!(!without.contacts.is_empty());
     for (a, b) in on_table.expectations.iter().zip(&without.expectations) {
         assert_near(a.value.unwrap(), b.value.unwrap(), 5e-3);
@@ -50,14 +68,26 @@ fn an_off_centre_blow_between_free_vehicles_ends_as_it_does_without_a_table() {
 fn the_sensor_has_its_noise_and_dead_band_and_a_limit_stops_the_test() {
     let resting = "bodies.ball.velocity_m_s.0=0";
     assert_eq!(bounce(&[resting]).facility.unwrap().force_n, 0.0);
-    let raw = bounce(&[resting, "facility.sensor={dead_band_sigmas: 0, filter_hz: 0}"]).facility.unwrap();
-    assert!((7.0..11.0).contains(&raw.force_n) && (0.7..1.1).contains(&raw.torque_n_m), "{raw:?}");
+    let raw = bounce(&[
+        resting,
+        "facility.sensor={dead_band_sigmas: 0, filter_hz: 0}",
+    ])
+    .facility
+    .unwrap();
     assert!(
-        bounce(&["facility.sensor.max_force_n=500"]).failures[0].contains("stops the test: its sensor reads a force")
+        (7.0..11.0).contains(&raw.force_n) && (0.7..1.1).contains(&raw.torque_n_m),
+        "{raw:?}"
+    );
+    assert!(
+        bounce(&["facility.sensor.max_force_n=500"]).failures[0]
+            .contains("stops the test: its sensor reads a force")
     );
     assert!(bounce(&["facility.legs.stroke_m=0.01"]).failures[0].contains("end of its stroke"));
     let slow = bounce(&["facility.legs.max_rate_m_s=0.01", "duration_s=0.5"]);
-    assert!(slow.facility.unwrap().beyond.unwrap() == "rate" && slow.bodies[1].velocity_m_s.norm() < 0.012);
+    assert!(
+        slow.facility.unwrap().beyond.unwrap() == "rate"
+            && slow.bodies[1].velocity_m_s.norm() < 0.012
+    );
 }
 
 proptest! {

@@ -5,7 +5,13 @@ use crate::{assert_near, run};
 use lodestone_physics::step::EventKind;
 use std::collections::HashMap;
 
-fn against_wall(materials: &str, [ball, wall]: [&str; 2], mass_kg: f64, speed_m_s: f64, gap_m: f64) -> String {
+fn against_wall(
+    materials: &str,
+    [ball, wall]: [&str; 2],
+    mass_kg: f64,
+    speed_m_s: f64,
+    gap_m: f64,
+) -> String {
     format!(
         "materials: {{{materials}}}
 bodies:
@@ -18,18 +24,30 @@ bodies:
 
 #[test]
 fn every_reference_impact_is_met_from_sixteen_gaps() {
-    let mut table = csv::Reader::from_reader(include_str!("../../../../tests/reference/impact.csv").as_bytes());
+    let mut table =
+        csv::Reader::from_reader(include_str!("../../../../tests/reference/impact.csv").as_bytes());
     let mut worst = [0.0_f64; 4];
-    for row in table.deserialize::<HashMap<String, f64>>().map(Result::unwrap) {
+    for row in table
+        .deserialize::<HashMap<String, f64>>()
+        .map(Result::unwrap)
+    {
         let material = format!(
             "m: {{stiffness: {}, exponent: {}, max_damping: {}, damping_depth_m: {}}}",
             row["stiffness"], row["exponent"], row["max_damping"], row["damping_depth"]
         );
         for sixteenths in 1..=16 {
             let flight_s = 0.016 * (1.0 + f64::from(sixteenths) / 16.0);
-            let text = against_wall(&material, ["m"; 2], row["mass"], row["speed"], flight_s * row["speed"]);
+            let text = against_wall(
+                &material,
+                ["m"; 2],
+                row["mass"],
+                row["speed"],
+                flight_s * row["speed"],
+            );
             let summary = run(&format!("{text}duration_s: {}", row["duration"] + 0.1));
-            let [touch] = &summary.contacts[..] else { panic!("{summary}") };
+            let [touch] = &summary.contacts[..] else {
+                panic!("{summary}")
+            };
             let errors = [
                 summary.bodies[1].velocity_m_s.x / row["speed"] / row["restitution"],
                 touch.peak_force_n / row["peak_force"],
@@ -37,7 +55,10 @@ fn every_reference_impact_is_met_from_sixteen_gaps() {
                 touch.max_penetration_m / row["max_penetration"],
             ];
             worst = std::array::from_fn(|own| worst[own].max((errors[own] - 1.0).abs()));
-            assert!((touch.first_touch_s.unwrap() - flight_s).abs() < 1e-6, "{touch:?}");
+            assert!(
+                (touch.first_touch_s.unwrap() - flight_s).abs() < 1e-6,
+                "{touch:?}"
+            );
             assert_near(touch.touch_speed_m_s.unwrap(), row["speed"], 0.01);
         }
     }
@@ -47,16 +68,24 @@ fn every_reference_impact_is_met_from_sixteen_gaps() {
 
 #[test]
 fn of_two_materials_the_softer_governs_unless_the_pair_has_figures_of_its_own() {
-    let materials = "soft: {stiffness: 100, stiffness_unit: N/mm, exponent: 1}, hard: {stiffness: 1.0e12}";
+    let materials =
+        "soft: {stiffness: 100, stiffness_unit: N/mm, exponent: 1}, hard: {stiffness: 1.0e12}";
     let peak_n = |sides, more: &str| {
-        run(&format!("{}duration_s: 0.2\n{more}", against_wall(materials, sides, 10.0, 0.1, 1e-3))).contacts[0]
+        run(&format!(
+            "{}duration_s: 0.2\n{more}",
+            against_wall(materials, sides, 10.0, 0.1, 1e-3)
+        ))
+        .contacts[0]
             .peak_force_n
     };
     // v·√(k·m)
     assert_near(peak_n(["soft", "hard"], ""), 100.0, 1e-4);
     assert_near(peak_n(["hard", "soft"], ""), 100.0, 1e-4);
     assert_near(
-        peak_n(["soft", "hard"], "material_pairs: {hard: {soft: {stiffness: 4.0e5, exponent: 1}}}"),
+        peak_n(
+            ["soft", "hard"],
+            "material_pairs: {hard: {soft: {stiffness: 4.0e5, exponent: 1}}}",
+        ),
         200.0,
         1e-4,
     );
@@ -64,17 +93,34 @@ fn of_two_materials_the_softer_governs_unless_the_pair_has_figures_of_its_own() 
 
 #[test]
 fn a_blow_within_one_tick_leaves_its_events_its_impulse_and_every_substep() {
-    let text = against_wall("m: {stiffness: 1.0e7, exponent: 1}", ["m"; 2], 1.0, 0.5, 0.01);
-    let flight = fly(&format!("{text}duration_s: 0.1\ncontact: {{record_substeps: true}}"));
-    let (report, half_period_s) = (&flight.ticks[2].0.contacts, std::f64::consts::PI / 1e7_f64.sqrt());
-    assert_eq!(Vec::from_iter(report.events.iter().map(|own| own.kind)), [EventKind::Touch, EventKind::Part]);
+    let text = against_wall(
+        "m: {stiffness: 1.0e7, exponent: 1}",
+        ["m"; 2],
+        1.0,
+        0.5,
+        0.01,
+    );
+    let flight = fly(&format!(
+        "{text}duration_s: 0.1\ncontact: {{record_substeps: true}}"
+    ));
+    let (report, half_period_s) = (
+        &flight.ticks[2].0.contacts,
+        std::f64::consts::PI / 1e7_f64.sqrt(),
+    );
+    assert_eq!(
+        Vec::from_iter(report.events.iter().map(|own| own.kind)),
+        [EventKind::Touch, EventKind::Part]
+    );
     assert_near(report.events[0].after_s, 0.004, 1e-4);
     assert_near(report.events[1].after_s, 0.004 + half_period_s, 1e-4);
     assert_near(report.touches[0].impulse_n_s.x, 1.0, 1e-5);
     assert!(report.substeps.len() > 10);
     for (time_s, point) in &report.substeps {
         let expected_n = 0.5 * 1e7_f64.sqrt() * ((time_s - 0.004) * 1e7_f64.sqrt()).sin();
-        assert!((point.force.x - expected_n).abs() < 0.2 && point.normal.x == 1.0, "{point:?} at {time_s}");
+        assert!(
+            (point.force.x - expected_n).abs() < 0.2 && point.normal.x == 1.0,
+            "{point:?} at {time_s}"
+        );
     }
 }
 
@@ -86,9 +132,14 @@ materials: {m: {stiffness: 1.0e7}}
 bodies:
   cube: {shape: {box: [0.1, 0.1, 0.1]}, mass_kg: 1, material: m, position_m: [0, 0, 0.06], rpy_deg: [0.46, 0.19, 0]}
   floor: {shape: {plane: [0, 0, 1]}, fixed: true, material: m}");
-    let aloft = flight.ticks.iter().filter(|tick| tick.0.contacts.touches.is_empty()).map(|tick| &tick.0.states[0]);
+    let aloft = flight
+        .ticks
+        .iter()
+        .filter(|tick| tick.0.contacts.touches.is_empty())
+        .map(|tick| &tick.0.states[0]);
     for own in aloft {
-        let energy_j = 0.5 * own.velocity_world.norm_squared() + own.angular_velocity_world.norm_squared() / 1200.0;
+        let energy_j = 0.5 * own.velocity_world.norm_squared()
+            + own.angular_velocity_world.norm_squared() / 1200.0;
         assert_near(energy_j + 10.0 * (own.position().z - 0.05), 0.1, 2e-3);
     }
 }
@@ -102,5 +153,8 @@ bodies:
   socket:
     {shape: {socket: {mouth_radius_m: 0.04, throat_radius_m: 0.0105, depth_m: 0.04, wall_m: 0.005, bore_depth_m: 0.05}},
      fixed: true, material: m}");
-    assert!(summary.contacts[0].peak_force_n < 370.0 && summary.bodies[0].velocity_m_s.norm() < 0.11, "{summary}");
+    assert!(
+        summary.contacts[0].peak_force_n < 370.0 && summary.bodies[0].velocity_m_s.norm() < 0.11,
+        "{summary}"
+    );
 }

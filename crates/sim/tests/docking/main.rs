@@ -19,7 +19,13 @@ use std::ops::ControlFlow;
 
 fn shipped(name: &str, settings: &[&str]) -> Scenario {
     let settings = settings.iter().map(ToString::to_string).collect();
-    ScenarioSource { scenario: Some(name.into()), settings, ..Default::default() }.load().unwrap()
+    ScenarioSource {
+        scenario: Some(name.into()),
+        settings,
+        ..Default::default()
+    }
+    .load()
+    .unwrap()
 }
 
 fn summary_of(scenario: &Scenario) -> Summary {
@@ -41,12 +47,22 @@ fn latch_events(summary: &Summary) -> Vec<EventKind> {
 /// Its time, and all six components then.
 #[track_caller]
 fn extreme(summary: &Summary, sensor: &str, of: &str) -> (f64, [f64; 6]) {
-    let loads = summary.loads.iter().find(|own| own.sensor == sensor).unwrap_or_else(|| panic!("{summary}"));
+    let loads = summary
+        .loads
+        .iter()
+        .find(|own| own.sensor == sensor)
+        .unwrap_or_else(|| panic!("{summary}"));
     let own = loads.extremes.iter().find(|own| own.of == of).unwrap();
-    (own.time_s, std::array::from_fn(|part| [own.force_n, own.torque_n_m][part / 3][part % 3]))
+    (
+        own.time_s,
+        std::array::from_fn(|part| [own.force_n, own.torque_n_m][part / 3][part % 3]),
+    )
 }
 
 #[track_caller]
 fn assert_near(value: f64, expected: f64, relative: f64) {
-    assert!((value - expected).abs() <= relative * expected.abs(), "{value} is not within {relative} of {expected}");
+    assert!(
+        (value - expected).abs() <= relative * expected.abs(),
+        "{value} is not within {relative} of {expected}"
+    );
 }

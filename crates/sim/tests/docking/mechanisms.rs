@@ -5,7 +5,8 @@ use crate::{assert_near, run, shipped, summary_of};
 use lodestone_sim::Summary;
 
 fn ending(summary: &Summary) -> [&str; 2] {
-    [&summary.logic.outcome, &summary.logic.stopped_by].map(|own| own.as_deref().unwrap_or_default())
+    [&summary.logic.outcome, &summary.logic.stopped_by]
+        .map(|own| own.as_deref().unwrap_or_default())
 }
 
 #[test]
@@ -14,17 +15,40 @@ fn a_capture_keeps_momentum_and_one_far_outside_the_envelope_is_stopped_by_an_ex
     let flight = fly_scenario(shipped("soft_capture", &askew));
     assert_eq!(ending(&flight.summary), ["full", "latched"]);
     flight.assert_momenta_kept(1e-3);
-    let from = |place: &str| summary_of(&shipped("soft_capture", &[&format!("bodies.hubble={place}")]));
-    assert_eq!(ending(&from("{position_m: [0.15, 0, 0], rpy_deg: [12, 0, 0]}")), ["none", "extension"]);
-    assert_eq!(ending(&from("{position_m: [0.15, 0, 0], rpy_deg: [6.5, 0, 0]}")), ["none", "separation"]);
+    let from = |place: &str| {
+        summary_of(&shipped(
+            "soft_capture",
+            &[&format!("bodies.hubble={place}")],
+        ))
+    };
+    assert_eq!(
+        ending(&from("{position_m: [0.15, 0, 0], rpy_deg: [12, 0, 0]}")),
+        ["none", "extension"]
+    );
+    assert_eq!(
+        ending(&from("{position_m: [0.15, 0, 0], rpy_deg: [6.5, 0, 0]}")),
+        ["none", "separation"]
+    );
 }
 
 #[test]
 fn a_latch_that_stalls_opens_all_four_again() {
-    let weak = ["bodies.station.joints.crank3={limits: [-1, 3.5]}", "duration_s=130"];
+    let weak = [
+        "bodies.station.joints.crank3={limits: [-1, 3.5]}",
+        "duration_s=130",
+    ];
     let summary = summary_of(&shipped("berthing", &weak));
     let states = Vec::from_iter(summary.logic.states.iter().map(|own| own.state.as_str()));
-    assert_eq!(states, ["approaching", "reaching", "drawing", "reopening", "reopened"]);
+    assert_eq!(
+        states,
+        [
+            "approaching",
+            "reaching",
+            "drawing",
+            "reopening",
+            "reopened"
+        ]
+    );
     assert_eq!(ending(&summary)[0], "not_berthed");
 }
 
@@ -37,7 +61,15 @@ signals:
 ";
 
 fn tip_after(duration_s: f64, script: &str) -> Vec<f64> {
-    fly(&format!("{ARM}duration_s: {duration_s}\nscript: [{script}]")).ticks.pop().unwrap().0.logic.signals
+    fly(&format!(
+        "{ARM}duration_s: {duration_s}\nscript: [{script}]"
+    ))
+    .ticks
+    .pop()
+    .unwrap()
+    .0
+    .logic
+    .signals
 }
 
 #[test]
@@ -49,8 +81,14 @@ fn the_arms_tip_goes_where_a_twist_sends_it_within_its_limits() {
     for (own, expected) in moved.iter().zip([8.2 - 0.32, 0.48, 0.16, 0.08]) {
         assert!((own - expected).abs() < 1e-3, "{moved:?}");
     }
-    let hurried = tip_after(30.0, "{manipulator: {body: arm, velocity_m_s: [0, 0, 5], for_s: 4}}");
-    assert!((0.1..0.2401).contains(&hurried[2]) && (hurried[0] - 8.2).abs() < 1e-3, "{hurried:?}");
+    let hurried = tip_after(
+        30.0,
+        "{manipulator: {body: arm, velocity_m_s: [0, 0, 5], for_s: 4}}",
+    );
+    assert!(
+        (0.1..0.2401).contains(&hurried[2]) && (hurried[0] - 8.2).abs() < 1e-3,
+        "{hurried:?}"
+    );
 }
 
 #[test]
@@ -65,8 +103,15 @@ fn pushed_at_its_tip_the_arm_yields_by_its_servos_by_its_booms_alone_or_freely()
     };
     let [held, braked, limp] = ["hold", "brake", "limp"].map(yields);
     // The shoulder's servo and the wrist's, each a spring of 2e5 N·m/rad, in series with what the brakes leave.
-    assert_near(held - braked, 10.0 * (8.2 * 8.2 + 1.0) * (1.0 / 2e5 - 1.0 / 1e7), 0.02);
-    assert!(braked > 2e-4 && limp > 100.0 * held, "{held}, {braked}, {limp}");
+    assert_near(
+        held - braked,
+        10.0 * (8.2 * 8.2 + 1.0) * (1.0 / 2e5 - 1.0 / 1e7),
+        0.02,
+    );
+    assert!(
+        braked > 2e-4 && limp > 100.0 * held,
+        "{held}, {braked}, {limp}"
+    );
 }
 
 #[test]
@@ -82,6 +127,16 @@ states:
 stop: {lingering: {when: far, for_s: 1.1}, gone: {when: x < 0, for_s: 0.5}}
 outcomes: {returned: x < 0, lost: true}");
     let entered = Vec::from_iter(summary.logic.states.iter().map(|own| own.time_s));
-    assert!(entered.iter().zip([0.0, 1.75, 4.75]).all(|(own, expected)| (own - expected).abs() < 0.025), "{summary}");
-    assert!(ending(&summary) == ["returned", "gone"] && (summary.time_s - entered[2] - 0.5).abs() < 1e-9, "{summary}");
+    assert!(
+        entered
+            .iter()
+            .zip([0.0, 1.75, 4.75])
+            .all(|(own, expected)| (own - expected).abs() < 0.025),
+        "{summary}"
+    );
+    assert!(
+        ending(&summary) == ["returned", "gone"]
+            && (summary.time_s - entered[2] - 0.5).abs() < 1e-9,
+        "{summary}"
+    );
 }

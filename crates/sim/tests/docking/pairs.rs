@@ -13,13 +13,32 @@ fn they_close_on_coils_alone_touch_below_a_centimetre_a_second_fly_as_one_and_pa
     assert!(summary.contacts[0].touch_speed_m_s.unwrap() < 0.01);
 
     let mut coils_n_s = 0.0;
-    for (tick, answers) in flight.ticks.iter().take_while(|tick| 0.016 * (tick.0.index as f64) < captured_s - 0.1) {
-        let lodestone_sim::Answer::Emff(emff) = &answers[0] else { panic!("the coils answer first") };
+    for (tick, answers) in flight
+        .ticks
+        .iter()
+        .take_while(|tick| 0.016 * (tick.0.index as f64) < captured_s - 0.1)
+    {
+        let lodestone_sim::Answer::Emff(emff) = &answers[0] else {
+            panic!("the coils answer first")
+        };
         // Whatever momentum bumble has along the line, the coils gave it.
-        assert!((24.578 * tick.states[1].velocity_world.x - coils_n_s).abs() < 2e-3, "at tick {}", tick.index);
-        coils_n_s += 0.016 * emff.loads.iter().filter(|own| own.0 == 1).map(|own| own.2.force.x).sum::<f64>();
+        assert!(
+            (24.578 * tick.states[1].velocity_world.x - coils_n_s).abs() < 2e-3,
+            "at tick {}",
+            tick.index
+        );
+        coils_n_s += 0.016
+            * emff
+                .loads
+                .iter()
+                .filter(|own| own.0 == 1)
+                .map(|own| own.2.force.x)
+                .sum::<f64>();
     }
-    let as_one = flight.ticks.iter().filter(|tick| !tick.0.contacts.holds.is_empty());
+    let as_one = flight
+        .ticks
+        .iter()
+        .filter(|tick| !tick.0.contacts.holds.is_empty());
     let mut relative = as_one.map(|tick| tick.0.states[0].pose.inverse() * tick.0.states[1].pose);
     let first = relative.next().unwrap();
     assert!(relative.all(|own| (own.translation.vector - first.translation.vector).norm() < 2e-4));
@@ -27,10 +46,25 @@ fn they_close_on_coils_alone_touch_below_a_centimetre_a_second_fly_as_one_and_pa
 
 #[test]
 fn a_pair_that_is_turned_and_aside_lines_up_first_and_one_with_no_latch_is_refused() {
-    let docking = ["script=[{formation: {dock: true}}]", "expect=[]", "duration_s=300"];
-    let askew = ["bodies.bumble.position_m=[0.9, 0.5, 5.2]", "bodies.bumble.orientation=[0.2, 0.1, 0.5, 1]"];
+    let docking = [
+        "script=[{formation: {dock: true}}]",
+        "expect=[]",
+        "duration_s=300",
+    ];
+    let askew = [
+        "bodies.bumble.position_m=[0.9, 0.5, 5.2]",
+        "bodies.bumble.orientation=[0.2, 0.1, 0.5, 1]",
+    ];
     let summary = summary_of(&shipped("rings_dock", &[&docking[..], &askew].concat()));
-    assert!(summary.failures.is_empty() && latch_events(&summary) == [Capture], "{summary}");
-    let plain = [docking[0], docking[1], "duration_s=1", "bodies.honey.model=astrobee_rings"];
+    assert!(
+        summary.failures.is_empty() && latch_events(&summary) == [Capture],
+        "{summary}"
+    );
+    let plain = [
+        docking[0],
+        docking[1],
+        "duration_s=1",
+        "bodies.honey.model=astrobee_rings",
+    ];
     assert!(summary_of(&shipped("rings_dock", &plain)).failures[0].contains("has a latch"));
 }

@@ -41,10 +41,22 @@ fn a_joint_bears_what_a_swinging_boom_asks_of_it() {
     // Let go level, with 2 kg·m of first moment. At the bottom it pulls with its weight and with m·r·ω².
     let inertia = 0.1 + 0.5 + 1e-3 + 1.0;
     let (alpha, omega_squared) = (20.0 / inertia, 40.0 / inertia);
-    assert_near(extreme(&summary, "hinge", "fx_max").1[0], 30.0 + 2.0 * omega_squared, 1e-3);
-    assert_near(extreme(&summary, "hinge", "fz_min").1[2], -30.0 + 2.0 * alpha, 1e-6);
+    assert_near(
+        extreme(&summary, "hinge", "fx_max").1[0],
+        30.0 + 2.0 * omega_squared,
+        1e-3,
+    );
+    assert_near(
+        extreme(&summary, "hinge", "fz_min").1[2],
+        -30.0 + 2.0 * alpha,
+        1e-6,
+    );
     assert!(extreme(&summary, "hinge", "ty_max").1[4].abs() < 1e-6);
-    assert_near(extreme(&summary, "weld", "fx_max").1[0], 10.0 + omega_squared, 1e-3);
+    assert_near(
+        extreme(&summary, "weld", "fx_max").1[0],
+        10.0 + omega_squared,
+        1e-3,
+    );
 }
 
 #[test]
@@ -64,7 +76,12 @@ expect:
 
 #[test]
 fn a_sensor_changes_no_motion() {
-    let plain = run(&format!("{BOOM}duration_s: 2\nbodies: {{boom: {{model: robot.urdf, fixed: true}}}}"));
+    let plain = run(&format!(
+        "{BOOM}duration_s: 2\nbodies: {{boom: {{model: robot.urdf, fixed: true}}}}"
+    ));
     let sensed = run(&format!("{BOOM}duration_s: 2\nbodies: {{{SENSED}}}"));
-    assert_eq!(plain.bodies[0].joints[0].state, sensed.bodies[0].joints[0].state);
+    assert_eq!(
+        plain.bodies[0].joints[0].state,
+        sensed.bodies[0].joints[0].state
+    );
 }

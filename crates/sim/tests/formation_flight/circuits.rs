@@ -6,7 +6,12 @@ use lodestone_sim::Power;
 use std::f64::consts::TAU;
 
 const AC: &str = "current_a: 13.7, frequency_hz: 83.882";
-const MODES: [&str; 4] = ["", "circuits: true", "ac: resolved", "ac: resolved, circuits: true"];
+const MODES: [&str; 4] = [
+    "",
+    "circuits: true",
+    "ac: resolved",
+    "ac: resolved, circuits: true",
+];
 
 fn held(duration_s: f64, emff: &str, range_m: f64, [a, b]: [&str; 2]) -> String {
     pair(
@@ -18,7 +23,9 @@ fn held(duration_s: f64, emff: &str, range_m: f64, [a, b]: [&str; 2]) -> String 
 }
 
 fn pulls(flight: &Flight) -> Vec<f64> {
-    finished(flight).map(|own| own.emff().unwrap().loads[1].2.force.x).collect()
+    finished(flight)
+        .map(|own| own.emff().unwrap().loads[1].2.force.x)
+        .collect()
 }
 
 fn mean(values: &[f64]) -> f64 {
@@ -32,9 +39,22 @@ fn power(flight: &Flight, body: usize) -> Power {
 #[test]
 fn the_mean_force_goes_as_the_cosine_of_the_phase() {
     for emff in MODES {
-        let flight = fly(&held(20.0, emff, 1.0, [AC, &format!("{AC}, phase_rad: {}", TAU / 6.0)]));
+        let flight = fly(&held(
+            20.0,
+            emff,
+            1.0,
+            [AC, &format!("{AC}, phase_rad: {}", TAU / 6.0)],
+        ));
         // A resolved mean ends part of the way through one of its 3,200 ripples.
-        assert_near(mean(&pulls(&flight)[50..]), -0.0503454, if emff.contains("resolved") { 2e-5 } else { 1e-7 });
+        assert_near(
+            mean(&pulls(&flight)[50..]),
+            -0.0503454,
+            if emff.contains("resolved") {
+                2e-5
+            } else {
+                1e-7
+            },
+        );
     }
 }
 
@@ -42,7 +62,15 @@ fn the_mean_force_goes_as_the_cosine_of_the_phase() {
 fn other_frequencies_give_no_force_and_a_clock_error_a_slow_swing() {
     for emff in MODES {
         let with = |frequency_hz: f64| {
-            pulls(&fly(&held(10.0, emff, 1.0, [AC, &format!("current_a: 13.7, frequency_hz: {frequency_hz}")])))
+            pulls(&fly(&held(
+                10.0,
+                emff,
+                1.0,
+                [
+                    AC,
+                    &format!("current_a: 13.7, frequency_hz: {frequency_hz}"),
+                ],
+            )))
         };
         assert_near(mean(&with(93.882)[125..625]), 0.0, 1e-4);
         assert_near(mean(&with(0.0)[125..625]), 0.0, 1e-4);
@@ -58,7 +86,8 @@ fn dc_rises_with_l_over_r_and_induces_the_opposite_in_a_partner() {
     // The sum and the difference of the currents decay by themselves, with L + M and L − M. M is 0.9675 mH.
     for own in finished(&flight) {
         let time_s = (own.tick.index as f64 + 0.5) * 0.001;
-        let [sum, difference] = [0.0129675, 0.0110325].map(|henries: f64| 10.0 * (1.0 - (-time_s / henries).exp()));
+        let [sum, difference] =
+            [0.0129675, 0.0110325].map(|henries: f64| 10.0 * (1.0 - (-time_s / henries).exp()));
         let current = |body: usize| own.emff().unwrap().bodies[body].coils[0].carried.current_a;
         assert_near(current(0), (sum + difference) / 2.0, 0.02);
         assert_near(current(1), (sum - difference) / 2.0, 0.004);
@@ -69,14 +98,27 @@ fn dc_rises_with_l_over_r_and_induces_the_opposite_in_a_partner() {
 fn power_transfer_has_the_efficiency_of_the_closed_form_and_no_mean_force() {
     for (range_m, load_ohm, efficiency) in [(1.0, 1.1803, 0.08270), (0.5, 2.9665, 0.49578)] {
         for emff in ["circuits: true", "circuits: true, ac: resolved"] {
-            let drives =
-                ["current_a: 10, frequency_hz: 459.441", &format!("load_ohm: {load_ohm}, frequency_hz: 459.441")];
+            let drives = [
+                "current_a: 10, frequency_hz: 459.441",
+                &format!("load_ohm: {load_ohm}, frequency_hz: 459.441"),
+            ];
             let flight = fly(&held(2.0, emff, range_m, drives));
             let steady = |body: usize, part: fn(Power) -> f64| {
-                finished(&flight).skip(60).map(|own| part(own.emff().unwrap().bodies[body].power.unwrap())).sum::<f64>()
+                finished(&flight)
+                    .skip(60)
+                    .map(|own| part(own.emff().unwrap().bodies[body].power.unwrap()))
+                    .sum::<f64>()
             };
             let found = steady(1, |own| own.delivered_w) / steady(0, |own| own.supplied_w);
-            assert_near(found, efficiency, if emff.contains("resolved") { 1e-3 } else { 1e-5 });
+            assert_near(
+                found,
+                efficiency,
+                if emff.contains("resolved") {
+                    1e-3
+                } else {
+                    1e-5
+                },
+            );
             assert_near(mean(&pulls(&flight)[60..]), 0.0, 5e-4);
         }
     }
@@ -87,22 +129,32 @@ fn a_battery_fills_to_its_capacity_and_an_empty_one_stops_the_coils() {
     let a = "fixed: true, coil_drive: [{current_a: 10, frequency_hz: 459.441}], battery: {capacity_j: 1000, charge_j: 1000}";
     let b = "fixed: true, position_m: [0.5, 0, 0], coil_drive: [{load_ohm: 2.9665, frequency_hz: 459.441}], battery: {capacity_j: 400, charge_j: 0}";
     let flight = fly(&pair(6.0, "circuits: true", a, b));
-    assert_eq!([0, 1].map(|body| power(&flight, body).charge_j), [Some(0.0), Some(400.0)]);
+    assert_eq!(
+        [0, 1].map(|body| power(&flight, body).charge_j),
+        [Some(0.0), Some(400.0)]
+    );
     assert_near(power(&flight, 1).so_far.delivered_j, 495.78, 3.0);
-    assert!(last_emff(&flight).bodies[0].coils[0].carried.current_a.abs() < 1e-6);
     assert!(
-        finished(&flight).any(|own| own
-            .emff()
+        last_emff(&flight).bodies[0].coils[0]
+            .carried
+            .current_a
+            .abs()
+            < 1e-6
+    );
+    assert!(finished(&flight).any(|own| {
+        own.emff()
             .unwrap()
             .warnings
             .iter()
-            .any(|warning| warning.1.contains("battery is empty")))
-    );
+            .any(|warning| warning.1.contains("battery is empty"))
+    }));
 }
 
 /// Both free, with b turned 60° and off the axis.
 fn swung(emff: &str, drive: &str, script: &str) -> Flight {
-    let b = format!("position_m: [1, 0.2, 0], orientation: [0, 0, 0.5, 0.866], coil_drive: [{{{drive}}}]");
+    let b = format!(
+        "position_m: [1, 0.2, 0], orientation: [0, 0, 0.5, 0.866], coil_drive: [{{{drive}}}]"
+    );
     fly(&(pair(6.0, emff, &format!("coil_drive: [{{{drive}}}]"), &b) + script))
 }
 
@@ -131,8 +183,7 @@ fn resolved_and_averaged_ac_give_the_same_trajectory() {
 
 #[test]
 fn energy_supplied_is_heat_and_stored_and_mechanical_and_back_emf_does_the_mechanical_work() {
-    let changes =
-        "script: [{at_s: 2, drive: {a: [{current_a: 5, frequency_hz: 459.441}]}}, {at_s: 4, current: {a: [-9]}}]";
+    let changes = "script: [{at_s: 2, drive: {a: [{current_a: 5, frequency_hz: 459.441}]}}, {at_s: 4, current: {a: [-9]}}]";
     for (mode, drive, script) in [
         ("averaged", "current_a: 13.7", ""),
         ("averaged", AC, ""),
@@ -141,13 +192,18 @@ fn energy_supplied_is_heat_and_stored_and_mechanical_and_back_emf_does_the_mecha
         ("resolved", AC, changes),
     ] {
         let flight = swung(&format!("circuits: true, ac: {mode}"), drive, script);
-        let (kinetic_j, [a, b]) =
-            (finished(&flight).next_back().unwrap().totals().kinetic_j, [0, 1].map(|body| power(&flight, body).so_far));
+        let (kinetic_j, [a, b]) = (
+            finished(&flight).next_back().unwrap().totals().kinetic_j,
+            [0, 1].map(|body| power(&flight, body).so_far),
+        );
         let supplied_j = a.supplied_j + b.supplied_j;
-        let lacking = (supplied_j - a.heat_j - b.heat_j - a.stored_j - b.stored_j - kinetic_j) / supplied_j;
+        let lacking =
+            (supplied_j - a.heat_j - b.heat_j - a.stored_j - b.stored_j - kinetic_j) / supplied_j;
         // Each of the two sources works against the whole of it. The other half goes into the field that they share.
         let of_work = greatest([a, b].map(|own| (own.back_emf_j / kinetic_j - 1.0).abs()));
-        println!("{mode}, {drive}: {lacking:.1e} of the energy is lacking, and the work is {of_work:.1e} off");
+        println!(
+            "{mode}, {drive}: {lacking:.1e} of the energy is lacking, and the work is {of_work:.1e} off"
+        );
         assert!(lacking.abs() < 1e-6 && of_work < 1e-3);
         // So the balance would not hold without the mechanical energy.
         assert!(lacking.abs() < 0.1 * kinetic_j / supplied_j);
@@ -168,13 +224,24 @@ fn a_magnet_that_moves_induces_a_current_that_brakes_it() {
 
 #[test]
 fn current_and_voltage_are_clipped_and_reported_once() {
-    let flight = fly("{duration_s: 1, bodies: {a: {model: emff_sat, coil_current_a: [-40, 3, 0]}}}");
+    let flight =
+        fly("{duration_s: 1, bodies: {a: {model: emff_sat, coil_current_a: [-40, 3, 0]}}}");
     let report = &last_emff(&flight).bodies[0];
     assert_eq!(
-        Vec::from_iter(report.coils.iter().map(|own| (own.carried.current_a, own.is_limited))),
+        Vec::from_iter(
+            report
+                .coils
+                .iter()
+                .map(|own| (own.carried.current_a, own.is_limited))
+        ),
         [(-16.0, true), (3.0, false), (0.0, false)]
     );
-    assert_eq!(finished(&flight).map(|own| own.emff().unwrap().warnings.len()).sum::<usize>(), 1);
+    assert_eq!(
+        finished(&flight)
+            .map(|own| own.emff().unwrap().warnings.len())
+            .sum::<usize>(),
+        1
+    );
 
     let flight = fly(
         "{duration_s: 1, emff: {circuits: true}, bodies: {a: {model: emff_sat, coil_drive: [{current_a: 16, frequency_hz: 120}, {}, {}]}}}",
@@ -191,8 +258,13 @@ fn current_and_voltage_are_clipped_and_reported_once() {
 #[test]
 fn a_slow_current_is_followed_through_its_cycle() {
     for emff in MODES {
-        let flight = fly(&held(10.0, emff, 1.0, ["current_a: 13.7, frequency_hz: 0.05", "current_a: 13.7"])
-            .replace("3.0e-4, 1.0e-5", ""));
+        let flight = fly(&held(
+            10.0,
+            emff,
+            1.0,
+            ["current_a: 13.7, frequency_hz: 0.05", "current_a: 13.7"],
+        )
+        .replace("3.0e-4, 1.0e-5", ""));
         assert_near(pulls(&flight)[625], 0.100691 * 2_f64.sqrt(), 1e-4);
     }
 }

@@ -10,22 +10,40 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn couplings(poses: &[(Vec3, Quat)]) -> Couplings {
-    let windings = poses.iter().enumerate().flat_map(|(member, &(centre_m, attitude))| {
-        let coil = move |axis| Coil {
-            centre_m,
-            axis: attitude * Vec3::ith(axis, 1.0),
-            radius_m: 0.35,
-            turns: 100.0,
-            winding_radius_m: 0.0,
-        };
-        (0..3).map(move |axis| Winding { member, coil: coil(axis), resistance_ohm: 1.0 })
-    });
-    Couplings::new(windings.collect(), &Vec::from_iter(poses.iter().map(|pose| pose.0)), CoilModel::Exact).unwrap()
+    let windings = poses
+        .iter()
+        .enumerate()
+        .flat_map(|(member, &(centre_m, attitude))| {
+            let coil = move |axis| Coil {
+                centre_m,
+                axis: attitude * Vec3::ith(axis, 1.0),
+                radius_m: 0.35,
+                turns: 100.0,
+                winding_radius_m: 0.0,
+            };
+            (0..3).map(move |axis| Winding {
+                member,
+                coil: coil(axis),
+                resistance_ohm: 1.0,
+            })
+        });
+    Couplings::new(
+        windings.collect(),
+        &Vec::from_iter(poses.iter().map(|pose| pose.0)),
+        CoilModel::Exact,
+    )
+    .unwrap()
 }
 
 fn demands(forces: &[Vec3]) -> Vec<Demand> {
     let demand = |row: usize| Demand {
-        weights: vec![(1 + row / 3, Wrench { force: Vec3::ith(row % 3, 1.0), ..Wrench::default() })],
+        weights: vec![(
+            1 + row / 3,
+            Wrench {
+                force: Vec3::ith(row % 3, 1.0),
+                ..Wrench::default()
+            },
+        )],
         value: forces[row / 3][row % 3],
     };
     (0..3 * forces.len()).map(demand).collect()
@@ -36,7 +54,11 @@ fn least(function: impl Fn(f64) -> f64) -> f64 {
     let (mut from, mut to) = (-5.0, 5.0);
     for _ in 0..30 {
         let (left, right) = (to - 0.618 * (to - from), from + 0.618 * (to - from));
-        if function(left) < function(right) { to = right } else { from = left }
+        if function(left) < function(right) {
+            to = right
+        } else {
+            from = left
+        }
     }
     function(from)
 }

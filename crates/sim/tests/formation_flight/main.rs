@@ -18,11 +18,17 @@ const RINGS: &str = "shape: {sphere: 0.1}, mass_kg: 24.578, inertia_kg_m2: [[0.7
 
 /// Two of those, a and b, each with more keys.
 fn pair(duration_s: f64, emff: &str, a: &str, b: &str) -> String {
-    format!("duration_s: {duration_s}\nemff: {{{emff}}}\nbodies:\n  a: {{{RINGS}, {a}}}\n  b: {{{RINGS}, {b}}}\n")
+    format!(
+        "duration_s: {duration_s}\nemff: {{{emff}}}\nbodies:\n  a: {{{RINGS}, {a}}}\n  b: {{{RINGS}, {b}}}\n"
+    )
 }
 
 fn finished(flight: &Flight) -> impl DoubleEndedIterator<Item = Finished<'_>> + Clone {
-    flight.ticks.iter().map(|(tick, answers)| Finished { world: &flight.scenario.world, tick, answers })
+    flight.ticks.iter().map(|(tick, answers)| Finished {
+        world: &flight.scenario.world,
+        tick,
+        answers,
+    })
 }
 
 fn last_emff(flight: &Flight) -> &EmffAnswer {
@@ -35,5 +41,8 @@ fn greatest(values: impl IntoIterator<Item = f64>) -> f64 {
 
 #[track_caller]
 fn assert_near(value: f64, expected: f64, within: f64) {
-    assert!((value - expected).abs() <= within, "{value} is not {expected} ± {within}");
+    assert!(
+        (value - expected).abs() <= within,
+        "{value} is not {expected} ± {within}"
+    );
 }

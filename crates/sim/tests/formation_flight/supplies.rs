@@ -9,10 +9,18 @@ const BATTERY_CASE: &str = include_str!("../../../../tests/cases/battery_ignored
 #[test]
 fn a_battery_runs_flat_at_the_same_instant_whatever_the_tick_and_whether_or_not_circuits_are_on() {
     // The pull of RINGS coils at 2 m is 9.0 mN at 13.7 A. 16 A in 1 Ω empties 1000 J in 3.906 s.
-    let pull_n = last_emff(&fly(&BATTERY_CASE.replace("duration_s: 30", "duration_s: 0"))).loads[1].2.force.x;
+    let pull_n = last_emff(&fly(
+        &BATTERY_CASE.replace("duration_s: 30", "duration_s: 0")
+    ))
+    .loads[1]
+        .2
+        .force
+        .x;
     let speed_m_s = pull_n / 25.0 * 1000.0 / 256.0;
     for (circuits, tick_s) in [(false, 0.016), (false, 1.0), (true, 0.016), (true, 1.0)] {
-        let flight = fly(&format!("{BATTERY_CASE}emff: {{circuits: {circuits}}}\ntick_s: {tick_s}"));
+        let flight = fly(&format!(
+            "{BATTERY_CASE}emff: {{circuits: {circuits}}}\ntick_s: {tick_s}"
+        ));
         assert_near(flight.last(1).position().x - 2.0, -0.054, 5e-4);
         // The pull grows by a few thousandths as they close.
         assert_near(flight.last(1).velocity_world.x / speed_m_s, 1.005, 0.005);
@@ -21,7 +29,12 @@ fn a_battery_runs_flat_at_the_same_instant_whatever_the_tick_and_whether_or_not_
         assert_near(power.so_far.supplied_j, 1000.0, 0.01);
         assert_eq!(flight.summary.bodies[0].battery_charge_j, Some(0.0));
         let warnings = finished(&flight).flat_map(|own| &own.emff().unwrap().warnings);
-        assert_eq!(warnings.filter(|warning| warning.1.contains("battery is empty")).count(), 2);
+        assert_eq!(
+            warnings
+                .filter(|warning| warning.1.contains("battery is empty"))
+                .count(),
+            2
+        );
     }
 }
 
@@ -30,12 +43,19 @@ fn the_supplys_voltage_limits_the_current_whether_or_not_circuits_are_on() {
     let omega = TAU * 200.0;
     let most_a = 48.0 / 2_f64.sqrt() / (omega * 0.012 - 1.0 / (omega * 3e-4)).hypot(1.0);
     for circuits in [false, true] {
-        let text = BATTERY_CASE.replace("83.882", "200").replace("duration_s: 30", "duration_s: 1");
+        let text = BATTERY_CASE
+            .replace("83.882", "200")
+            .replace("duration_s: 30", "duration_s: 1");
         let flight = fly(&format!("{text}emff: {{circuits: {circuits}}}"));
         let reading = last_emff(&flight).bodies[1].coils[0];
         assert!(reading.is_limited);
         assert_near(reading.carried.current_a.abs(), most_a, 0.01);
-        let pull_n: f64 = last_emff(&flight).loads.iter().filter(|load| load.0 == 1).map(|load| load.2.force.x).sum();
+        let pull_n: f64 = last_emff(&flight)
+            .loads
+            .iter()
+            .filter(|load| load.0 == 1)
+            .map(|load| load.2.force.x)
+            .sum();
         assert_near(pull_n, -0.354e-3, 3e-6);
     }
 }
@@ -56,23 +76,38 @@ fn a_battery_that_is_charged_more_slowly_than_it_is_drained_passes_on_what_it_is
 
 #[test]
 fn a_load_of_zero_is_a_short_circuit() {
-    let flight =
-        fly(&include_str!("../../../../tests/cases/load_ohm_zero/s.yaml").replace("duration_s: 5", "duration_s: 0.5"));
+    let flight = fly(
+        &include_str!("../../../../tests/cases/load_ohm_zero/s.yaml")
+            .replace("duration_s: 5", "duration_s: 0.5"),
+    );
     // Thomson's ring. The mutual inductance and its slope are Maxwell's, for coaxial loops.
     let mutual_h = |range_m: f64| {
         let neumann = |angle: f64| {
-            angle.cos() / (0.35_f64.powi(2) + 0.25_f64.powi(2) + range_m * range_m - 0.175 * angle.cos()).sqrt()
+            angle.cos()
+                / (0.35_f64.powi(2) + 0.25_f64.powi(2) + range_m * range_m - 0.175 * angle.cos())
+                    .sqrt()
         };
-        100.0 * 2e-7 * PI * 0.0875 * (0..200).map(|node| neumann(TAU * f64::from(node) / 200.0)).sum::<f64>() * TAU
+        100.0
+            * 2e-7
+            * PI
+            * 0.0875
+            * (0..200)
+                .map(|node| neumann(TAU * f64::from(node) / 200.0))
+                .sum::<f64>()
+            * TAU
             / 200.0
     };
     let (omega, slope_h_m) = (TAU * 50.0, (mutual_h(0.5001) - mutual_h(0.4999)) / 2e-4);
     let impedance_ohm = (omega * 1.11e-6).hypot(1.43e-4);
-    let push_n = -100.0 * omega * omega * 1.11e-6 * mutual_h(0.5) * slope_h_m / impedance_ohm.powi(2);
+    let push_n =
+        -100.0 * omega * omega * 1.11e-6 * mutual_h(0.5) * slope_h_m / impedance_ohm.powi(2);
     assert_near(push_n, 9.71e-3, 1e-5);
     assert_near(last_emff(&flight).loads[1].2.force.x, push_n, 5e-6);
     assert_near(
-        last_emff(&flight).bodies[1].coils[0].carried.current_a.abs(),
+        last_emff(&flight).bodies[1].coils[0]
+            .carried
+            .current_a
+            .abs(),
         10.0 * omega * mutual_h(0.5) / impedance_ohm,
         0.02,
     );
@@ -83,7 +118,11 @@ fn a_shorted_disc_is_levitated() {
     let text = include_str!("../../../../tests/cases/load_ohm_zero/team28.yaml")
         .replace("duration_s: 0.1", "duration_s: 0.08");
     let flight = fly(&text);
-    let highest_m = flight.ticks.iter().map(|(tick, _)| tick.states[1].position().z).fold(0.0, f64::max);
+    let highest_m = flight
+        .ticks
+        .iter()
+        .map(|(tick, _)| tick.states[1].position().z)
+        .fold(0.0, f64::max);
     assert_near(highest_m, 0.0185, 1e-3);
 }
 
@@ -94,7 +133,12 @@ fn the_turning_of_the_earths_field_induces_a_current() {
           coils: [{radius_m: 0.35, turns: 100, circuit: {resistance_ohm: 1, inductance_h: 0.012}}], coil_drive: [{load_ohm: 0}]}}}",
     );
     // As it crosses the equator, the upward field changes at −2·n·B·sin i.
-    let field_rate_t_s = -2.0 * 1.126378e-3 * 3e-5 * (6371.2_f64 / 6798.137).powi(3) * 0.9006_f64.sin();
+    let field_rate_t_s =
+        -2.0 * 1.126378e-3 * 3e-5 * (6371.2_f64 / 6798.137).powi(3) * 0.9006_f64.sin();
     let expected_a = -100.0 * PI * 0.35 * 0.35 * field_rate_t_s;
-    assert_near(last_emff(&flight).bodies[0].coils[0].carried.current_a / expected_a, 1.0, 1e-4);
+    assert_near(
+        last_emff(&flight).bodies[0].coils[0].carried.current_a / expected_a,
+        1.0,
+        1e-4,
+    );
 }

@@ -17,7 +17,9 @@ fn in_orbit(duration_s: f64, body: &str) -> Flight {
 #[test]
 fn the_earths_field_turns_a_coil_on_dc_and_not_on_ac() {
     let torque = |frequency_hz: f64| {
-        let body = format!("{RINGS}, fixed: true, coil_drive: [{{current_a: 13.7, frequency_hz: {frequency_hz}}}]");
+        let body = format!(
+            "{RINGS}, fixed: true, coil_drive: [{{current_a: 13.7, frequency_hz: {frequency_hz}}}]"
+        );
         last_emff(&fly(&format!(
             "{{duration_s: 0, environment: {{magnetic_field_t: [0, 3.0e-5, 0]}}, bodies: {{a: {{{body}}}}}}}"
         )))
@@ -32,17 +34,28 @@ fn the_earths_field_turns_a_coil_on_dc_and_not_on_ac() {
 #[test]
 fn a_magnetometer_reads_its_own_coils_in_its_own_axes() {
     let body = "model: emff_sat, coil_current_a: [2, 0, 0], magnetometer: {noise_t: 0, position_m: [0.1, 0, 0], orientation: [0, 0, 1, 1]}";
-    let field_t = last_emff(&fly(&format!("{{duration_s: 0, bodies: {{a: {{{body}}}}}}}"))).bodies[0].field_t.unwrap();
+    let field_t = last_emff(&fly(&format!(
+        "{{duration_s: 0, bodies: {{a: {{{body}}}}}}}"
+    )))
+    .bodies[0]
+        .field_t
+        .unwrap();
     let on_axis = 4e-7 * PI * 200.0 * 0.35_f64.powi(2) / (2.0 * 0.35_f64.hypot(0.1).powi(3));
     assert!((field_t + Vec3::y() * on_axis).norm() < 1e-15);
 }
 
 #[test]
 fn the_earths_field_is_a_dipoles_seen_from_the_orbit() {
-    let flight = in_orbit(TAU / ORBIT_RAD_S, "shape: {sphere: 0.1}, mass_kg: 1, magnetometer: {}");
+    let flight = in_orbit(
+        TAU / ORBIT_RAD_S,
+        "shape: {sphere: 0.1}, mass_kg: 1, magnetometer: {}",
+    );
     for own in finished(&flight).step_by(500) {
         let angle = ORBIT_RAD_S * (own.tick.index as f64 + 0.5) * flight.scenario.world.tick_s();
-        let (node, normal) = (Vec3::x(), Vec3::new(0.0, -0.9006_f64.sin(), 0.9006_f64.cos()));
+        let (node, normal) = (
+            Vec3::x(),
+            Vec3::new(0.0, -0.9006_f64.sin(), 0.9006_f64.cos()),
+        );
         let up = node * angle.cos() + normal.cross(&node) * angle.sin();
         // The Earth's moment points south.
         let field_t = (Vec3::z() - up * (3.0 * up.z)) * (3e-5 * (6371.2_f64 / 6798.137).powi(3));
@@ -55,10 +68,20 @@ fn the_earths_field_is_a_dipoles_seen_from_the_orbit() {
 fn a_body_drifts_in_orbit_as_clohessy_and_wiltshire_say() {
     let period_s = TAU / ORBIT_RAD_S;
     let body = "shape: {sphere: 0.1}, mass_kg: 1";
-    let drifted = in_orbit(period_s, &format!("{body}, position_m: [1, 0, 0.5]")).last(0).position();
-    assert!((drifted - Vec3::new(1.0, -37.699, 0.5)).norm() < 1e-3, "{drifted}");
-    let closed =
-        in_orbit(period_s, &format!("{body}, position_m: [1, 0, 0], velocity_m_s: [0, {}, 0]", -2.0 * ORBIT_RAD_S));
+    let drifted = in_orbit(period_s, &format!("{body}, position_m: [1, 0, 0.5]"))
+        .last(0)
+        .position();
+    assert!(
+        (drifted - Vec3::new(1.0, -37.699, 0.5)).norm() < 1e-3,
+        "{drifted}"
+    );
+    let closed = in_orbit(
+        period_s,
+        &format!(
+            "{body}, position_m: [1, 0, 0], velocity_m_s: [0, {}, 0]",
+            -2.0 * ORBIT_RAD_S
+        ),
+    );
     assert!((closed.last(0).position() - Vec3::x()).norm() < 1e-4);
 }
 
@@ -83,7 +106,11 @@ fn the_gravity_gradient_makes_a_long_body_librate_whether_it_is_rigid_or_jointed
             half_period_s.round()
         ));
         assert_near(heading(&flight.last(0).pose.rotation), -0.002, 1e-7);
-        assert_near(heading(&flight.ticks[986].0.states[0].pose.rotation), 0.0, 2e-6);
+        assert_near(
+            heading(&flight.ticks[986].0.states[0].pose.rotation),
+            0.0,
+            2e-6,
+        );
     }
 }
 
@@ -91,15 +118,24 @@ fn the_gravity_gradient_makes_a_long_body_librate_whether_it_is_rigid_or_jointed
 fn a_spinning_sphere_keeps_its_axis_among_the_stars() {
     let flight = in_orbit(
         0.25 * TAU / ORBIT_RAD_S,
-        &format!("shape: {{sphere: 0.1}}, mass_kg: 1, body_rate_rad_s: [0.01, 0, {}]", -ORBIT_RAD_S),
+        &format!(
+            "shape: {{sphere: 0.1}}, mass_kg: 1, body_rate_rad_s: [0.01, 0, {}]",
+            -ORBIT_RAD_S
+        ),
     );
     assert!((flight.last(0).pose.rotation * Vec3::x() + Vec3::y()).norm() < 1e-5);
 }
 
 #[test]
 fn a_wheel_turns_its_body_the_other_way_within_its_limits() {
-    let flight = fly("{duration_s: 24, bodies: {a: {model: emff_sat}}, script: [{wheels: {a: [0, 0, 0.2]}}]}");
-    assert_near(flight.ticks[500].0.states[0].body_rate().z, -0.05 * 8.0 / 1.375, 1e-12);
+    let flight = fly(
+        "{duration_s: 24, bodies: {a: {model: emff_sat}}, script: [{wheels: {a: [0, 0, 0.2]}}]}",
+    );
+    assert_near(
+        flight.ticks[500].0.states[0].body_rate().z,
+        -0.05 * 8.0 / 1.375,
+        1e-12,
+    );
     assert_near(flight.last(0).wheels[2].momentum_n_m_s, 1.0, 1e-12);
     assert!(greatest(finished(&flight).map(|own| own.totals().momentum.torque.norm())) < 1e-13);
 }
@@ -114,20 +150,31 @@ fn spinning(model: &str, force_n: f64, yaw_inertia: f64, off_m: f64, duration_s:
             side * 0.5 * rate
         )
     };
-    fly(&pair(duration_s, &format!("model: {model}"), &own(-1.0), &own(1.0)).replace("0.711", &yaw_inertia.to_string()))
+    fly(&pair(
+        duration_s,
+        &format!("model: {model}"),
+        &own(-1.0),
+        &own(1.0),
+    )
+    .replace("0.711", &yaw_inertia.to_string()))
 }
 
 #[test]
 fn a_pair_spins_with_the_period_and_diverges_at_the_rate_that_were_worked_out() {
     for (model, force_n, period_s) in [("exact", 0.1006908, 69.413), ("dipole", 0.166788, 53.933)] {
-        let position = spinning(model, force_n, 0.711, 0.0, 16.0).last(1).position();
+        let position = spinning(model, force_n, 0.711, 0.0, 16.0)
+            .last(1)
+            .position();
         assert_near(TAU * 16.0 / position.y.atan2(position.x), period_s, 1e-3);
     }
     // A body with next to no inertia keeps its axis on the line of centres.
     for (yaw_inertia, e_fold_s, duration_s) in [(0.001, 27.8, 150.0), (0.711, 15.1, 100.0)] {
-        let [on, off] = [0.0, 1e-7].map(|off_m| spinning("exact", 0.1006908, yaw_inertia, off_m, duration_s));
-        let gap =
-            |tick: usize| off.ticks[tick].0.states[1].position().norm() - on.ticks[tick].0.states[1].position().norm();
+        let [on, off] =
+            [0.0, 1e-7].map(|off_m| spinning("exact", 0.1006908, yaw_inertia, off_m, duration_s));
+        let gap = |tick: usize| {
+            off.ticks[tick].0.states[1].position().norm()
+                - on.ticks[tick].0.states[1].position().norm()
+        };
         // Differences leave out the steady offset that comes of the angular momentum.
         let last = on.ticks.len() - 1;
         let growth = (gap(last) - gap(last - 1000)) / (gap(last - 1000) - gap(last - 2000));

@@ -41,24 +41,36 @@ fn commanded(text: &str, commands: impl IntoIterator<Item = (f64, Command)>) -> 
 }
 
 fn responses(flight: &Flight) -> Vec<i32> {
-    flight.summary.goals.iter().map(|goal| goal.response).collect()
+    flight
+        .summary
+        .goals
+        .iter()
+        .map(|goal| goal.response)
+        .collect()
 }
 
 /// The code and the words of the only goal.
 #[track_caller]
 fn outcome(text: &str) -> (i32, String) {
     let summary = fly(text).summary;
-    let [goal] = &summary.goals[..] else { panic!("{summary}") };
+    let [goal] = &summary.goals[..] else {
+        panic!("{summary}")
+    };
     (goal.response, goal.result.clone())
 }
 
 fn first_robot(answers: &[Answer]) -> &MobilityAnswer {
-    let Answer::Mobility(answer) = &answers[2] else { panic!("there is no robot") };
+    let Answer::Mobility(answer) = &answers[2] else {
+        panic!("there is no robot")
+    };
     answer
 }
 
 fn progress(flight: &Flight) -> impl Iterator<Item = &Progress> + Clone {
-    flight.ticks.iter().map(|(_, answers)| &first_robot(answers).decision.progress)
+    flight
+        .ticks
+        .iter()
+        .map(|(_, answers)| &first_robot(answers).decision.progress)
 }
 
 fn greatest(values: impl IntoIterator<Item = f64>) -> f64 {

@@ -14,16 +14,32 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
     let mut dynamics = Dynamics::new(&load(text)).unwrap();
     let world = dynamics.world().clone();
     let mount = world.bodies[0].vehicle.as_ref().unwrap().body_from_imu;
-    let mut memories: Vec<Memory> = Role::roster(&world).map(|role| role.first_memory(&world)).collect();
+    let mut memories: Vec<Memory> = Role::roster(&world)
+        .map(|role| role.first_memory(&world))
+        .collect();
     ticks.map(|wanted| {
         loop {
             let tick = dynamics.tick().clone();
-            let answers: Vec<Answer> = memories.iter_mut().map(|memory| memory.step(&world, &tick).unwrap()).collect();
+            let answers: Vec<Answer> = memories
+                .iter_mut()
+                .map(|memory| memory.step(&world, &tick).unwrap())
+                .collect();
             dynamics.advance(&answers).unwrap();
-            let (Memory::Mobility(_, robot), true) = (&memories[2], tick.index == wanted) else { continue };
-            let Belief { attitude, gyro_bias, velocity, accel_bias, position, covariance } =
-                &robot.navigator.as_ref().unwrap().now;
-            let (truth, bias) = (tick.states[0].root(), tick.readings[0].bias.rotated(&mount.rotation));
+            let (Memory::Mobility(_, robot), true) = (&memories[2], tick.index == wanted) else {
+                continue;
+            };
+            let Belief {
+                attitude,
+                gyro_bias,
+                velocity,
+                accel_bias,
+                position,
+                covariance,
+            } = &robot.navigator.as_ref().unwrap().now;
+            let (truth, bias) = (
+                tick.states[0].root(),
+                tick.readings[0].bias.rotated(&mount.rotation),
+            );
             let (true_position, true_velocity) = truth.point(mount.translation.vector);
             let errors = [
                 rotation_vector(&(attitude.inverse() * truth.pose.rotation)),
@@ -40,9 +56,14 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
 
 #[test]
 fn over_fifty_seeds_the_filters_errors_agree_with_its_covariance() {
-    let text = scripted(FILTERED, 60.0, r#"{at_s: 5, teleop: '-move -pos "1 0.5 -0.4" -att "2.5 1 2 3"'}"#);
-    let runs: Vec<[f64; 4]> =
-        (1..=50).map(|seed| nees(&format!("{text}seed: {seed}"), [250, 1000, 1750, 3700])).collect();
+    let text = scripted(
+        FILTERED,
+        60.0,
+        r#"{at_s: 5, teleop: '-move -pos "1 0.5 -0.4" -att "2.5 1 2 3"'}"#,
+    );
+    let runs: Vec<[f64; 4]> = (1..=50)
+        .map(|seed| nees(&format!("{text}seed: {seed}"), [250, 1000, 1750, 3700]))
+        .collect();
     let means = [0, 1, 2, 3].map(|when| runs.iter().map(|run| run[when]).sum::<f64>() / 50.0);
     println!("the mean NEES is {means:.2?}");
     // The central 99% of χ² with 750 degrees of freedom, over 50.
@@ -53,8 +74,14 @@ fn over_fifty_seeds_the_filters_errors_agree_with_its_covariance() {
 fn it_keeps_station_within_a_centimetre_on_its_estimate() {
     let rms = |seed: u64| {
         let model = ["astrobee", "astrobee_rings"][seed as usize % 2];
-        let flight = fly(&format!("{}seed: {seed}", scripted(&FILTERED.replace("astrobee", model), 60.0, "")));
-        let squares = flight.ticks.iter().map(|tick| tick.0.states[0].position().norm_squared());
+        let flight = fly(&format!(
+            "{}seed: {seed}",
+            scripted(&FILTERED.replace("astrobee", model), 60.0, "")
+        ));
+        let squares = flight
+            .ticks
+            .iter()
+            .map(|tick| tick.0.states[0].position().norm_squared());
         (squares.sum::<f64>() / flight.ticks.len() as f64).sqrt()
     };
     let worst = greatest((1..=50).map(rms));
@@ -65,14 +92,20 @@ fn it_keeps_station_within_a_centimetre_on_its_estimate() {
 
 #[test]
 fn a_seed_repeats_and_another_differs() {
-    let end = |seed: u64| fly(&format!("{}seed: {seed}", scripted(FILTERED, 2.0, ""))).last(0).clone();
+    let end = |seed: u64| {
+        fly(&format!("{}seed: {seed}", scripted(FILTERED, 2.0, "")))
+            .last(0)
+            .clone()
+    };
     assert!(end(7) == end(7) && end(7) != end(8));
 }
 
 #[test]
 fn the_imu_feels_the_spin_where_it_sits_in_its_own_axes_with_the_stated_noise() {
-    let body = "honey: {model: astrobee, com_m: [0, 0, 0], propulsion: idle, body_rate_rad_s: [0, 0, 1]}";
-    let flight = fly(&(scripted(body, 60.0, "") + "mobility: {sensors: {gyro_bias_walk: 0, accel_bias_walk: 0}}"));
+    let body =
+        "honey: {model: astrobee, com_m: [0, 0, 0], propulsion: idle, body_rate_rad_s: [0, 0, 1]}";
+    let flight = fly(&(scripted(body, 60.0, "")
+        + "mobility: {sensors: {gyro_bias_walk: 0, accel_bias_walk: 0}}"));
     let count = flight.ticks.len() as f64 - 1.0;
     let readings = || flight.ticks[1..].iter().map(|tick| tick.0.readings[0]);
     let forces = || readings().map(|own| own.imu.specific_force - own.bias.specific_force);
@@ -80,40 +113,68 @@ fn the_imu_feels_the_spin_where_it_sits_in_its_own_axes_with_the_stated_noise() 
     let expected = Vec3::new(-0.0183, 0.0247, 0.0);
     assert!((forces().sum::<Vec3>() / count - expected).norm() < 1e-4);
     let density = |squares: f64| (squares / (3.0 * count) * 0.016).sqrt();
-    assert!((density(forces().map(|force| (force - expected).norm_squared()).sum()) / 1.5e-4 - 1.0).abs() < 0.03);
+    assert!(
+        (density(
+            forces()
+                .map(|force| (force - expected).norm_squared())
+                .sum()
+        ) / 1.5e-4
+            - 1.0)
+            .abs()
+            < 0.03
+    );
     let rates = readings().map(|own| (own.imu.omega - own.bias.omega - Vec3::z()).norm_squared());
     assert!((density(rates.sum()) / 1e-5 - 1.0).abs() < 0.03);
 }
 
 #[test]
 fn fixes_come_late_and_some_never() {
-    let flight = fly(&(scripted(FILTERED, 100.0, "") + "mobility: {sensors: {fix_dropout: 0.3, fix_delay_s: 0.48}}"));
-    let delay = |tick: &lodestone_sim::Tick| Some(tick.index as f64 * 0.016 - tick.readings[0].fix?.time_s);
-    let delays: Vec<f64> = flight.ticks.iter().filter_map(|tick| delay(&tick.0)).collect();
+    let flight = fly(&(scripted(FILTERED, 100.0, "")
+        + "mobility: {sensors: {fix_dropout: 0.3, fix_delay_s: 0.48}}"));
+    let delay =
+        |tick: &lodestone_sim::Tick| Some(tick.index as f64 * 0.016 - tick.readings[0].fix?.time_s);
+    let delays: Vec<f64> = flight
+        .ticks
+        .iter()
+        .filter_map(|tick| delay(&tick.0))
+        .collect();
     // 350 are due, give or take 10.
-    assert!((320..380).contains(&delays.len()) && delays.iter().all(|delay_s| (delay_s - 0.48).abs() < 1e-9));
+    assert!(
+        (320..380).contains(&delays.len())
+            && delays.iter().all(|delay_s| (delay_s - 0.48).abs() < 1e-9)
+    );
 }
 
 #[test]
 fn losing_the_fix_stops_the_robot_and_it_flies_again_with_one() {
-    for (lose, find) in
-        [("fault: {body: honey, lose_fix_for_s: 22}", "teleop: -bias"), ("teleop: -loc no", "teleop: -loc ml")]
-    {
+    for (lose, find) in [
+        ("fault: {body: honey, lose_fix_for_s: 22}", "teleop: -bias"),
+        ("teleop: -loc no", "teleop: -loc ml"),
+    ] {
         let go = r#"teleop: '-move -pos "3 0 0"'"#;
-        let script =
-            format!("{{{go}}}, {{at_s: 8, {lose}}}, {{at_s: 20, {go}}}, {{at_s: 30, {find}}}, {{at_s: 35, {go}}}");
+        let script = format!(
+            "{{{go}}}, {{at_s: 8, {lose}}}, {{at_s: 20, {go}}}, {{at_s: 30, {find}}}, {{at_s: 35, {go}}}"
+        );
         let flight = fly(&scripted(FILTERED, 80.0, &script));
         assert_eq!(responses(&flight), [-15, -15, 1]);
         let (tick, answers) = &flight.ticks[1800];
         // It is as still as its IMU can tell, from the 0.09 m/s that it had.
         let (at_stop, speed) = (
-            progress(&flight).position(|own| own.activity == Activity::Idle).unwrap(),
+            progress(&flight)
+                .position(|own| own.activity == Activity::Idle)
+                .unwrap(),
             tick.states[0].velocity_world.norm(),
         );
-        let sigma = first_robot(&flight.ticks[at_stop].1).estimate.variances[6..9].iter().sum::<f64>().sqrt();
+        let sigma = first_robot(&flight.ticks[at_stop].1).estimate.variances[6..9]
+            .iter()
+            .sum::<f64>()
+            .sqrt();
         assert!(speed < 2.0 * sigma && sigma < 3e-3, "{speed}, {sigma}");
         assert_eq!(first_robot(answers).estimate.confidence, Confidence::Lost);
-        assert_eq!(progress(&flight).last().unwrap().activity, Activity::Stopped);
+        assert_eq!(
+            progress(&flight).last().unwrap().activity,
+            Activity::Stopped
+        );
         assert!((flight.last(0).position() - Vec3::x() * 3.0).norm() < 0.01);
     }
 }
@@ -123,11 +184,22 @@ fn a_filter_that_is_reset_settles_again() {
     let flight = fly(&scripted(FILTERED, 30.0, "{at_s: 2, teleop: -reset}"));
     let variance = |tick: usize| first_robot(&flight.ticks[tick].1).estimate.variances[12];
     assert!(variance(125) > 0.2 && variance(1800) < 0.005_f64.powi(2));
-    assert!(greatest(flight.ticks.iter().map(|tick| tick.0.states[0].position().norm())) < 0.02);
+    assert!(
+        greatest(
+            flight
+                .ticks
+                .iter()
+                .map(|tick| tick.0.states[0].position().norm())
+        ) < 0.02
+    );
 }
 
 #[test]
 fn a_move_that_turns_the_fixes_on_again_is_flown() {
-    let flight = fly(&scripted(FILTERED, 40.0, "{teleop: -loc no}, {at_s: 10, teleop: -loc ml -move -pos 0.5}"));
+    let flight = fly(&scripted(
+        FILTERED,
+        40.0,
+        "{teleop: -loc no}, {at_s: 10, teleop: -loc ml -move -pos 0.5}",
+    ));
     assert_eq!(responses(&flight), [1]);
 }

@@ -19,8 +19,16 @@ fn load_plan(stations: &[Value], settings: &[&str]) -> Result<Scenario, InputErr
     std::fs::write(&file, json!({"sequence": stations}).to_string()).unwrap();
     let script = format!("script=[{{teleop: '-exec {}'}}]", file.path().display());
     let scene = ["duration_s=60", "bodies.honey.model=astrobee", &script];
-    let settings = scene.iter().chain(settings).map(ToString::to_string).collect();
-    ScenarioSource { settings, ..Default::default() }.load()
+    let settings = scene
+        .iter()
+        .chain(settings)
+        .map(ToString::to_string)
+        .collect();
+    ScenarioSource {
+        settings,
+        ..Default::default()
+    }
+    .load()
 }
 
 fn fly_plan(stations: &[Value], settings: &[&str]) -> Flight {
@@ -29,7 +37,11 @@ fn fly_plan(stations: &[Value], settings: &[&str]) -> Flight {
 
 /// Pan, tilt and gripper at the end.
 fn arm_values(flight: &Flight) -> [f64; 3] {
-    first_robot(&flight.ticks.last().unwrap().1).arm.as_ref().unwrap().values
+    first_robot(&flight.ticks.last().unwrap().1)
+        .arm
+        .as_ref()
+        .unwrap()
+        .values
 }
 
 #[test]
@@ -61,12 +73,28 @@ fn the_arm_takes_its_commands_in_turn_and_the_plan_waits_for_it() {
 
 #[test]
 fn an_arm_command_that_fails_fails_the_plan_and_a_plan_that_is_stopped_stops_the_arm() {
-    let stowed = fly_plan(&[station(0.0, json!([{"type": "gripperControl", "open": true}]))], &[ARMED, "duration_s=1"]);
+    let stowed = fly_plan(
+        &[station(
+            0.0,
+            json!([{"type": "gripperControl", "open": true}]),
+        )],
+        &[ARMED, "duration_s=1"],
+    );
     assert!(responses(&stowed) == [-4] && stowed.summary.goals[0].result.contains("arm code -10"));
 
-    let deploy = [station(0.0, json!([{"type": "armPanAndTilt", "pan": 0, "tilt": 0, "which": "Both"}]))];
+    let deploy = [station(
+        0.0,
+        json!([{"type": "armPanAndTilt", "pan": 0, "tilt": 0, "which": "Both"}]),
+    )];
     for stop in ["teleop: -stop", "arm: -stop"] {
-        let flight = fly_plan(&deploy, &[ARMED, "duration_s=4", &format!("script.1={{at_s: 2, {stop}}}")]);
+        let flight = fly_plan(
+            &deploy,
+            &[
+                ARMED,
+                "duration_s=4",
+                &format!("script.1={{at_s: 2, {stop}}}"),
+            ],
+        );
         let mut responses = responses(&flight);
         responses.sort();
         assert_eq!(responses, [0, 1], "{}", flight.summary);
@@ -79,10 +107,18 @@ fn an_idle_robot_drifts_through_a_wait_and_flies_on_after_it() {
     let idle = json!([{"type": "idlePropulsion"}, {"type": "stationKeep", "duration": 15}]);
     let nudge = "script.1={at_s: 1, push: {body: honey, force_n: [0, 0.1, 0], for_s: 0.96}}";
     let flight = fly_plan(&[station(0.0, idle), station(0.3, json!([]))], &[nudge]);
-    let drifting = &flight.ticks[flight.scenario.world.ticks_in(14.9) as usize].0.states[0];
-    assert!(drifting.fans.speeds_rad_s == [0.0; 2] && (drifting.velocity_world.y - 0.096 / 9.584).abs() < 1e-4);
+    let drifting = &flight.ticks[flight.scenario.world.ticks_in(14.9) as usize]
+        .0
+        .states[0];
+    assert!(
+        drifting.fans.speeds_rad_s == [0.0; 2]
+            && (drifting.velocity_world.y - 0.096 / 9.584).abs() < 1e-4
+    );
     assert_eq!(responses(&flight), [1], "{}", flight.summary);
-    assert!((flight.last(0).position() - Pose::translation(0.3, 0.0, 0.0).translation.vector).norm() < 0.005);
+    assert!(
+        (flight.last(0).position() - Pose::translation(0.3, 0.0, 0.0).translation.vector).norm()
+            < 0.005
+    );
 }
 
 #[test]
@@ -93,7 +129,12 @@ fn zones_are_checked_as_the_plan_last_said() {
     assert_eq!(fly(&[station(1.0, json!([]))]), [-28]);
     assert_eq!(fly(&[station(1.0, check(false))]), [1]);
     let back = fly_plan(
-        &[station(0.0, check(false)), station(1.0, json!([])), station(1.0, check(true)), station(0.0, json!([]))],
+        &[
+            station(0.0, check(false)),
+            station(1.0, json!([])),
+            station(1.0, check(true)),
+            station(0.0, json!([])),
+        ],
         &[zone],
     );
     assert!(responses(&back) == [-28] && (back.last(0).position().x - 1.0).abs() < 0.01);
@@ -101,45 +142,115 @@ fn zones_are_checked_as_the_plan_last_said() {
 
 #[test]
 fn the_other_settings_and_the_bias_estimate_act() {
-    let zone = "environment.zones.crate={keep: out, from_m: [0.4, -0.1, -0.1], to_m: [0.5, 0.1, 0.1]}";
-    let round = fly_plan(&[station(1.0, json!([{"type": "setPlanner", "planner": "qp"}]))], &[zone, "duration_s=90"]);
+    let zone =
+        "environment.zones.crate={keep: out, from_m: [0.4, -0.1, -0.1], to_m: [0.5, 0.1, 0.1]}";
+    let round = fly_plan(
+        &[station(
+            1.0,
+            json!([{"type": "setPlanner", "planner": "qp"}]),
+        )],
+        &[zone, "duration_s=90"],
+    );
     assert_eq!(responses(&round), [1]);
 
-    let facing = fly_plan(&[station(-0.3, json!([{"type": "setHolonomicMode", "enableHolonomic": false}]))], &[]);
-    assert!(greatest(facing.ticks.iter().map(|(tick, _)| tick.states[0].pose.rotation.angle())) > 3.0);
+    let facing = fly_plan(
+        &[station(
+            -0.3,
+            json!([{"type": "setHolonomicMode", "enableHolonomic": false}]),
+        )],
+        &[],
+    );
+    assert!(
+        greatest(
+            facing
+                .ticks
+                .iter()
+                .map(|(tick, _)| tick.states[0].pose.rotation.angle())
+        ) > 3.0
+    );
 
-    let bag =
-        ["environment.range_sensing=true", "bodies.bag={shape: {sphere: 0.1}, fixed: true, position_m: [0.7, 0, 0]}"];
+    let bag = [
+        "environment.range_sensing=true",
+        "bodies.bag={shape: {sphere: 0.1}, fixed: true, position_m: [0.7, 0, 0]}",
+    ];
     for (looks, touches) in [(true, false), (false, true)] {
-        let flight = fly_plan(&[station(1.0, json!([{"type": "setCheckObstacles", "checkObstacles": looks}]))], &bag);
+        let flight = fly_plan(
+            &[station(
+                1.0,
+                json!([{"type": "setCheckObstacles", "checkObstacles": looks}]),
+            )],
+            &bag,
+        );
         assert_eq!(!flight.summary.contacts.is_empty(), touches);
     }
 
     let filter = ["bodies.honey.navigation=filter", "duration_s=3"];
-    let estimating = fly_plan(&[station(0.0, json!([{"type": "initializeBias"}]))], &filter);
-    assert!(estimating.ticks.iter().any(|(_, answers)| first_robot(answers).estimate.is_estimating_bias));
+    let estimating = fly_plan(
+        &[station(0.0, json!([{"type": "initializeBias"}]))],
+        &filter,
+    );
+    assert!(
+        estimating
+            .ticks
+            .iter()
+            .any(|(_, answers)| first_robot(answers).estimate.is_estimating_bias)
+    );
 }
 
 #[test]
 fn a_command_that_cannot_act_is_refused_or_reported() {
-    let load = |command: Value, settings: &[&str]| load_plan(&[station(0.0, json!([command]))], settings);
+    let load =
+        |command: Value, settings: &[&str]| load_plan(&[station(0.0, json!([command]))], settings);
     let refusal = |command: Value| load(command, &[ARMED]).unwrap_err().to_string();
-    assert!(refusal(json!({"type": "stationKep", "duration": 3})).contains("did you mean 'stationKeep'"));
     assert!(
-        refusal(json!({"type": "stationKeep"})).contains("sequence.0.sequence.0: a stationKeep needs its `duration`")
+        refusal(json!({"type": "stationKep", "duration": 3}))
+            .contains("did you mean 'stationKeep'")
     );
-    assert!(refusal(json!({"type": "armPanAndTilt", "tilt": 200, "which": "Tilt"})).contains("from -20 to 180"));
-    assert!(refusal(json!({"type": "armPanAndTilt", "tilt": 20, "which": "Up"})).contains("unknown value 'Up'"));
+    assert!(
+        refusal(json!({"type": "stationKeep"}))
+            .contains("sequence.0.sequence.0: a stationKeep needs its `duration`")
+    );
+    assert!(
+        refusal(json!({"type": "armPanAndTilt", "tilt": 200, "which": "Tilt"}))
+            .contains("from -20 to 180")
+    );
+    assert!(
+        refusal(json!({"type": "armPanAndTilt", "tilt": 20, "which": "Up"}))
+            .contains("unknown value 'Up'")
+    );
     let warning = |command: Value| load(command, &[]).unwrap().warnings.concat();
-    assert!(warning(json!({"type": "gripperControl", "open": true})).contains("for a robot with no arm"));
-    assert!(warning(json!({"type": "PowerOnItem", "which": "Laser Pointer"})).contains("is skipped"));
+    assert!(
+        warning(json!({"type": "gripperControl", "open": true}))
+            .contains("for a robot with no arm")
+    );
+    assert!(
+        warning(json!({"type": "PowerOnItem", "which": "Laser Pointer"})).contains("is skipped")
+    );
 }
 
 /// A move along x that is sent at 2 s, through these positions with their stamps.
 fn stamped(poses: &[(f64, f64)], more: &str) -> Flight {
-    let poses = poses.iter().map(|&(x, stamp_s)| StampedPose { pose: Pose::translation(x, 0.0, 0.0), stamp_s });
-    let goal = Goal::new("move", Action::StampedMove { poses: poses.collect(), from_here: false });
-    commanded(&(scripted(HONEY, 70.0, "") + more), [(2.0, Command::Goal { body: "honey".into(), goal })])
+    let poses = poses.iter().map(|&(x, stamp_s)| StampedPose {
+        pose: Pose::translation(x, 0.0, 0.0),
+        stamp_s,
+    });
+    let goal = Goal::new(
+        "move",
+        Action::StampedMove {
+            poses: poses.collect(),
+            from_here: false,
+        },
+    );
+    commanded(
+        &(scripted(HONEY, 70.0, "") + more),
+        [(
+            2.0,
+            Command::Goal {
+                body: "honey".into(),
+                goal,
+            },
+        )],
+    )
 }
 
 #[test]
@@ -148,7 +259,10 @@ fn a_leg_lasts_at_least_from_one_stamp_to_the_next() {
     let fastest_s = 2.0 * (0.35 / 0.00875_f64).sqrt();
     // No stamp, the present, one that is too soon, and one of the wall clock.
     for stamp_s in [0.0, 2.0, 5.0, 1.8e9] {
-        assert!((ended_s(&[(0.35, stamp_s)]) - 2.0 - fastest_s).abs() < 0.05, "{stamp_s}");
+        assert!(
+            (ended_s(&[(0.35, stamp_s)]) - 2.0 - fastest_s).abs() < 0.05,
+            "{stamp_s}"
+        );
     }
     assert!((ended_s(&[(0.35, 32.0), (0.0, 57.0)]) - 57.0).abs() < 0.05);
     assert!((ended_s(&[(0.35, 0.0), (0.0, 25.0)]) - 2.0 - fastest_s - 25.0).abs() < 0.05);
@@ -161,15 +275,34 @@ fn a_leg_lasts_at_least_from_one_stamp_to_the_next() {
     let zone = "mobility: {moves: {planner: grid}}\n\
                 environment: {zones: {crate: {keep: out, from_m: [0.4, -0.1, -0.1], to_m: [0.5, 0.1, 0.1]}}}";
     let round = stamped(&[(1.0, 68.0)], zone);
-    assert!(responses(&round) == [1] && (round.summary.goals[0].ended_s - 68.0).abs() < 0.1, "{}", round.summary);
+    assert!(
+        responses(&round) == [1] && (round.summary.goals[0].ended_s - 68.0).abs() < 0.1,
+        "{}",
+        round.summary
+    );
 }
 
 #[test]
 fn a_goal_that_is_repeated_with_new_stamps_is_one_move() {
     let goal = |stamp_s: f64| {
-        let poses = vec![StampedPose { pose: Pose::translation(0.35, 0.0, 0.0), stamp_s }];
-        Command::Goal { body: "honey".into(), goal: Goal::new("topic", Action::StampedMove { poses, from_here: true }) }
+        let poses = vec![StampedPose {
+            pose: Pose::translation(0.35, 0.0, 0.0),
+            stamp_s,
+        }];
+        Command::Goal {
+            body: "honey".into(),
+            goal: Goal::new(
+                "topic",
+                Action::StampedMove {
+                    poses,
+                    from_here: true,
+                },
+            ),
+        }
     };
-    let flight = commanded(&scripted(HONEY, 20.0, ""), (0..10).map(f64::from).map(|at_s| (at_s, goal(at_s))));
+    let flight = commanded(
+        &scripted(HONEY, 20.0, ""),
+        (0..10).map(f64::from).map(|at_s| (at_s, goal(at_s))),
+    );
     assert!(responses(&flight) == [1] && (flight.last(0).position().x - 0.35).abs() < 1e-3);
 }

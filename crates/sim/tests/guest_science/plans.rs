@@ -12,14 +12,38 @@ use std::path::{Path, PathBuf};
 ///
 /// A test that calls this is marked `#[ignore]`, so that it counts as skipped until `--ignored` asks for it.
 pub fn nasa_data() -> PathBuf {
-    let folder = std::env::var("ASTROBEE_DATA").expect("ASTROBEE_DATA must name the folder of NASA's files");
-    Path::new(&folder).canonicalize().unwrap_or_else(|cause| panic!("ASTROBEE_DATA: {folder}: {cause}"))
+    let folder =
+        std::env::var("ASTROBEE_DATA").expect("ASTROBEE_DATA must name the folder of NASA's files");
+    Path::new(&folder)
+        .canonicalize()
+        .unwrap_or_else(|cause| panic!("ASTROBEE_DATA: {folder}: {cause}"))
 }
 
 /// Along x from `from_m`: a second at `accel`, two of coasting, and a second of braking.
 fn segment(from_m: f64, accel: f64) -> Value {
     let row = |time: f64, x: f64, v: f64, a: f64| {
-        json!([time, from_m + x * accel, 0, 0, v * accel, 0, 0, a * accel, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0])
+        json!([
+            time,
+            from_m + x * accel,
+            0,
+            0,
+            v * accel,
+            0,
+            0,
+            a * accel,
+            0,
+            0,
+            0,
+            0,
+            0,
+            1,
+            0,
+            0,
+            0,
+            0,
+            0,
+            0
+        ])
     };
     json!({"type": "Segment", "waypoints": [row(0., 0., 0., 0.), row(0., 0., 0., 1.), row(1., 0.5, 1., 0.), row(3., 2.5, 1., -1.), row(4., 3., 0., 0.)]})
 }
@@ -27,7 +51,11 @@ fn segment(from_m: f64, accel: f64) -> Value {
 fn with_plan<T>(text: &str, flags: &str, act: impl Fn(&str) -> T) -> T {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    act(&scripted(HONEY, 60.0, &format!("{{teleop: '-exec {} {flags}'}}", file.path().display())))
+    act(&scripted(
+        HONEY,
+        60.0,
+        &format!("{{teleop: '-exec {} {flags}'}}", file.path().display()),
+    ))
 }
 
 fn plan(sequence: Value) -> String {
@@ -38,25 +66,45 @@ fn plan(sequence: Value) -> String {
 #[ignore = "needs NASA's files: set ASTROBEE_DATA to their folder"]
 fn nasas_square_is_flown_within_five_millimetres_and_half_a_degree_of_its_rows() {
     let data = nasa_data();
-    let [plan, keep_in, keep_out] = ["P1_square.fplan", "keepin.json", "keepouts.json"].map(|name| data.join(name));
+    let [plan, keep_in, keep_out] =
+        ["P1_square.fplan", "keepin.json", "keepouts.json"].map(|name| data.join(name));
     let body = "honey: {model: astrobee, position_m: [10.63, -9.51, 4.5], navigation: truth}";
-    let text = scripted(body, 100.0, &format!("{{teleop: '-exec {}'}}", plan.display()));
-    let flight = fly(&format!("{text}world: iss\nzone_files: [{keep_in:?}, {keep_out:?}]"));
+    let text = scripted(
+        body,
+        100.0,
+        &format!("{{teleop: '-exec {}'}}", plan.display()),
+    );
+    let flight = fly(&format!(
+        "{text}world: iss\nzone_files: [{keep_in:?}, {keep_out:?}]"
+    ));
     assert_eq!(responses(&flight), [1], "{}", flight.summary);
     let (metres, radians) = (
         greatest(progress(&flight).map(|own| own.error.position_m)),
         greatest(progress(&flight).map(|own| own.error.attitude_rad)),
     );
-    println!("it strays by {:.2} mm and {:.3}°", 1e3 * metres, radians.to_degrees());
+    println!(
+        "it strays by {:.2} mm and {:.3}°",
+        1e3 * metres,
+        radians.to_degrees()
+    );
     assert!(metres < 0.005 && radians < 0.5_f64.to_radians());
 
     // Apart from our reader: it passes every row of the file, in order.
-    let (file, mut states) =
-        (std::fs::read_to_string(plan).unwrap(), flight.ticks.iter().map(|tick| &tick.0.states[0]).peekable());
-    for element in serde_json::from_str::<Value>(&file).unwrap()["sequence"].as_array().unwrap() {
-        for row in serde_json::from_value::<Vec<[f64; 20]>>(element["waypoints"].clone()).unwrap_or_default() {
-            let (position, rotation) =
-                (Vec3::new(row[1], row[2], row[3]), Quat::new_normalize([row[10], row[11], row[12], row[13]].into()));
+    let (file, mut states) = (
+        std::fs::read_to_string(plan).unwrap(),
+        flight.ticks.iter().map(|tick| &tick.0.states[0]).peekable(),
+    );
+    for element in serde_json::from_str::<Value>(&file).unwrap()["sequence"]
+        .as_array()
+        .unwrap()
+    {
+        for row in serde_json::from_value::<Vec<[f64; 20]>>(element["waypoints"].clone())
+            .unwrap_or_default()
+        {
+            let (position, rotation) = (
+                Vec3::new(row[1], row[2], row[3]),
+                Quat::new_normalize([row[10], row[11], row[12], row[13]].into()),
+            );
             while states
                 .next_if(|state| {
                     (state.position() - position).norm() > 0.005
@@ -73,31 +121,65 @@ fn nasas_square_is_flown_within_five_millimetres_and_half_a_degree_of_its_rows()
 #[ignore = "needs NASA's files: set ASTROBEE_DATA to their folder"]
 fn nasas_dock_plan_loads_on_the_table_and_says_what_it_skips() {
     let data = nasa_data();
-    let script = format!("{{teleop: '-exec {}'}}", data.join("plan4_dock.fplan").display());
-    let flight =
-        fly(&(scripted("honey: {model: astrobee, position_m: [0, 0, -0.72]}", 8.0, &script) + "world: granite"));
-    assert!(responses(&flight) == [1] && (flight.summary.goals[0].ended_s - 5.0).abs() < 0.1, "{}", flight.summary);
-    assert_eq!(flight.scenario.warnings.iter().filter(|warning| warning.contains("is skipped")).count(), 2);
+    let script = format!(
+        "{{teleop: '-exec {}'}}",
+        data.join("plan4_dock.fplan").display()
+    );
+    let flight = fly(&(scripted(
+        "honey: {model: astrobee, position_m: [0, 0, -0.72]}",
+        8.0,
+        &script,
+    ) + "world: granite"));
+    assert!(
+        responses(&flight) == [1] && (flight.summary.goals[0].ended_s - 5.0).abs() < 0.1,
+        "{}",
+        flight.summary
+    );
+    assert_eq!(
+        flight
+            .scenario
+            .warnings
+            .iter()
+            .filter(|warning| warning.contains("is skipped"))
+            .count(),
+        2
+    );
 }
 
 #[test]
 fn a_plan_is_approached_waits_and_skips_what_means_nothing_here() {
     let commands = json!([{"type": "setCamera"}, {"type": "wait", "duration": 3}]);
-    let station =
-        json!({"type": "ModuleBayStation", "coordinate": {"x": 0.35, "y": 0, "z": 0, "yaw": 90}, "sequence": commands});
+    let station = json!({"type": "ModuleBayStation", "coordinate": {"x": 0.35, "y": 0, "z": 0, "yaw": 90}, "sequence": commands});
     let text = plan(json!([station, segment(0.35, 0.01)]));
     let flight: Flight = with_plan(&text, "", fly);
-    assert!((flight.summary.goals[0].ended_s - (2.0 * (0.35 / 0.00875_f64).sqrt() + 3.0 + 4.0)).abs() < 0.1);
-    assert!((flight.last(0).position().x - 0.38).abs() < 1e-4 && flight.last(0).pose.rotation.angle() < 1e-3);
-    assert_eq!(progress(&flight).nth(10).unwrap().activity, Activity::Bootstrapping);
+    assert!(
+        (flight.summary.goals[0].ended_s - (2.0 * (0.35 / 0.00875_f64).sqrt() + 3.0 + 4.0)).abs()
+            < 0.1
+    );
+    assert!(
+        (flight.last(0).position().x - 0.38).abs() < 1e-4
+            && flight.last(0).pose.rotation.angle() < 1e-3
+    );
+    assert_eq!(
+        progress(&flight).nth(10).unwrap().activity,
+        Activity::Bootstrapping
+    );
     assert!(with_plan(&text, "", load).warnings[0].contains("\"setCamera\" has no meaning here"));
     assert_eq!(with_plan(&text, "-nobootstrap", outcome).0, -16);
 }
 
 #[test]
 fn a_plan_may_pass_a_limit_by_its_rounding_and_no_more() {
-    let code = |accel: f64, flags: &str| with_plan(&plan(json!([segment(0.0, accel)])), flags, outcome).0;
-    assert_eq!([code(0.0175 + 9e-7, ""), code(0.0175 + 2e-6, ""), code(0.018, "-novalidate")], [1, -35, 1]);
+    let code =
+        |accel: f64, flags: &str| with_plan(&plan(json!([segment(0.0, accel)])), flags, outcome).0;
+    assert_eq!(
+        [
+            code(0.0175 + 9e-7, ""),
+            code(0.0175 + 2e-6, ""),
+            code(0.018, "-novalidate")
+        ],
+        [1, -35, 1]
+    );
     let mut unfinished = segment(0.0, 0.01);
     unfinished["waypoints"].as_array_mut().unwrap().pop();
     assert_eq!(with_plan(&plan(json!([unfinished])), "", outcome).0, -31);
@@ -105,12 +187,29 @@ fn a_plan_may_pass_a_limit_by_its_rounding_and_no_more() {
 
 #[test]
 fn a_recorded_move_flies_again_the_same_way() {
-    let first = fly(&scripted(HONEY, 60.0, r#"{teleop: '-move -pos "0.5 0.4 0.1" -att "1 1 0 1" -ff'}"#));
-    let departures = first.ticks.iter().map(|tick| first_robot(&tick.1).decision.departure.clone());
-    let again = with_plan(&plan_text("nominal", &Vec::from_iter(departures.filter(|rows| !rows.is_empty()))), "", fly);
+    let first = fly(&scripted(
+        HONEY,
+        60.0,
+        r#"{teleop: '-move -pos "0.5 0.4 0.1" -att "1 1 0 1" -ff'}"#,
+    ));
+    let departures = first
+        .ticks
+        .iter()
+        .map(|tick| first_robot(&tick.1).decision.departure.clone());
+    let again = with_plan(
+        &plan_text(
+            "nominal",
+            &Vec::from_iter(departures.filter(|rows| !rows.is_empty())),
+        ),
+        "",
+        fly,
+    );
     assert_eq!(responses(&again), [1], "{}", again.summary);
-    let gaps =
-        first.ticks.iter().zip(&again.ticks).map(|(a, b)| (a.0.states[0].position() - b.0.states[0].position()).norm());
+    let gaps = first
+        .ticks
+        .iter()
+        .zip(&again.ticks)
+        .map(|(a, b)| (a.0.states[0].position() - b.0.states[0].position()).norm());
     assert!(greatest(gaps) < 0.005);
 }
 
@@ -120,9 +219,11 @@ fn rows_that_jump_are_refused_and_a_plans_limits_slow_the_way_between_stations()
     jumping["waypoints"][4][1] = 2.into();
     assert_eq!(with_plan(&plan(json!([jumping])), "", outcome).0, -27);
     let station = json!({"type": "ModuleBayStation", "coordinate": {"x": 0.8, "y": 0, "z": 0}});
-    let slow =
-        json!({"operatingLimits": {"targetLinearVelocity": 0.02, "targetAngularAccel": 9}, "sequence": [station]});
+    let slow = json!({"operatingLimits": {"targetLinearVelocity": 0.02, "targetAngularAccel": 9}, "sequence": [station]});
     assert!(
-        (with_plan(&slow.to_string(), "", fly).summary.goals[0].ended_s - (0.8 / 0.02 + 0.02 / 0.00875)).abs() < 0.05
+        (with_plan(&slow.to_string(), "", fly).summary.goals[0].ended_s
+            - (0.8 / 0.02 + 0.02 / 0.00875))
+            .abs()
+            < 0.05
     );
 }

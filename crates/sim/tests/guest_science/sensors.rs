@@ -21,15 +21,30 @@ fn samples(flight: &Flight) -> impl Iterator<Item = ImuSample> {
 #[test]
 fn an_imu_on_a_spinning_ball_reads_the_spin_and_its_pull_at_any_tick() {
     // From a small share of a turn in a tick to more than a whole one.
-    for (rate, tick_s) in [(0.1, 0.016), (6.0, 0.016), (7.0, 0.016), (7.0, 0.25), (7.0, 1.0)] {
+    for (rate, tick_s) in [
+        (0.1, 0.016),
+        (6.0, 0.016),
+        (7.0, 0.016),
+        (7.0, 0.25),
+        (7.0, 1.0),
+    ] {
         let ball = format!(
             "ball: {{shape: {{sphere: 0.2}}, mass_kg: 3, imu: {{position_m: [0.1, 0, 0]}}, body_rate_rad_s: [0, 0, {rate}]}}"
         );
-        let flight = fly(&format!("{}{PERFECT_IMU}tick_s: {tick_s}", scripted(&ball, 2.0, "")));
+        let flight = fly(&format!(
+            "{}{PERFECT_IMU}tick_s: {tick_s}",
+            scripted(&ball, 2.0, "")
+        ));
         let pull = Vec3::x() * -0.1 * rate * rate;
         for sample in samples(&flight) {
-            assert!((sample.omega - Vec3::z() * rate).norm() < 1e-6, "{rate} rad/s, {tick_s} s: {sample:?}");
-            assert!((sample.specific_force - pull).norm() < 5e-4 * pull.norm(), "{rate} rad/s, {tick_s} s: {sample:?}");
+            assert!(
+                (sample.omega - Vec3::z() * rate).norm() < 1e-6,
+                "{rate} rad/s, {tick_s} s: {sample:?}"
+            );
+            assert!(
+                (sample.specific_force - pull).norm() < 5e-4 * pull.norm(),
+                "{rate} rad/s, {tick_s} s: {sample:?}"
+            );
         }
     }
 }
@@ -37,10 +52,18 @@ fn an_imu_on_a_spinning_ball_reads_the_spin_and_its_pull_at_any_tick() {
 #[test]
 fn under_gravity_a_fixed_body_reads_its_weight_and_a_falling_one_nothing() {
     for (keys, weight) in [("fixed: true", 9.81), ("mass_kg: 1", 0.0)] {
-        let body = format!("a: {{shape: {{sphere: 0.2}}, {keys}, imu: {{orientation: [1, 0, 0, 1]}}}}");
-        let flight = fly(&format!("{}{PERFECT_IMU}world: road", scripted(&body, 0.5, "")));
+        let body =
+            format!("a: {{shape: {{sphere: 0.2}}, {keys}, imu: {{orientation: [1, 0, 0, 1]}}}}");
+        let flight = fly(&format!(
+            "{}{PERFECT_IMU}world: road",
+            scripted(&body, 0.5, "")
+        ));
         // A quarter turn about x brings the sensor's y up.
-        assert!(greatest(samples(&flight).map(|sample| (sample.specific_force - Vec3::y() * weight).norm())) < 1e-9);
+        assert!(
+            greatest(
+                samples(&flight).map(|sample| (sample.specific_force - Vec3::y() * weight).norm())
+            ) < 1e-9
+        );
     }
 }
 
@@ -51,20 +74,42 @@ fn in_orbit_an_imu_reads_thrust_and_tide_and_nothing_of_the_turning_axes() {
         let ball = format!(
             "a: {{shape: {{sphere: 0.2}}, mass_kg: 2, position_m: [500, 80, -300], velocity_m_s: [1, -2, 3], {keys}}}"
         );
-        fly(&format!("{}{PERFECT_IMU}world: orbit\ntick_s: {tick_s}", scripted(&ball, 20.0, script)))
+        fly(&format!(
+            "{}{PERFECT_IMU}world: orbit\ntick_s: {tick_s}",
+            scripted(&ball, 20.0, script)
+        ))
     };
     for tick_s in [0.016, 1.0] {
         // A ball that does not turn against the stars.
-        for sample in samples(&run(&format!("imu: {{}}, body_rate_rad_s: [0, 0, {}]", -n), "", tick_s)) {
-            assert!(sample.omega.norm() < 1e-11 && sample.specific_force.norm() < 1e-9, "{sample:?}");
+        for sample in samples(&run(
+            &format!("imu: {{}}, body_rate_rad_s: [0, 0, {}]", -n),
+            "",
+            tick_s,
+        )) {
+            assert!(
+                sample.omega.norm() < 1e-11 && sample.specific_force.norm() < 1e-9,
+                "{sample:?}"
+            );
         }
         // One that faces the Earth holds a point 2 m above its centre down by 3n²x.
         for sample in samples(&run("imu: {position_m: [2, 0, 0]}", "", tick_s)) {
             assert!((sample.omega - Vec3::z() * n).norm() < 1e-11, "{sample:?}");
-            assert!((sample.specific_force + Vec3::x() * 6.0 * n * n).norm() < 1e-9, "{sample:?}");
+            assert!(
+                (sample.specific_force + Vec3::x() * 6.0 * n * n).norm() < 1e-9,
+                "{sample:?}"
+            );
         }
-        for sample in samples(&run("imu: {}", "{push: {body: a, force_n: [0, 0.1, 0]}}", tick_s)).skip(1) {
-            assert!((sample.specific_force - Vec3::y() * 0.05).norm() < 1e-8, "{sample:?}");
+        for sample in samples(&run(
+            "imu: {}",
+            "{push: {body: a, force_n: [0, 0.1, 0]}}",
+            tick_s,
+        ))
+        .skip(1)
+        {
+            assert!(
+                (sample.specific_force - Vec3::y() * 0.05).norm() < 1e-8,
+                "{sample:?}"
+            );
         }
     }
 }
@@ -75,7 +120,10 @@ fn in_orbit_the_filter_carries_a_drifting_robot_through_a_minute_with_no_fix() {
                  velocity_m_s: [0.2, -0.5, 0.1], body_rate_rad_s: [0.02, 0.01, 0]}";
     let blind = "{at_s: 20, fault: {body: honey, lose_fix_for_s: 99}}";
     let exact = PERFECT_IMU.replace("}}", ", fix_position_m: 0, fix_attitude_rad: 0}}");
-    let flight = fly(&format!("{}{exact}world: orbit", scripted(honey, 80.0, blind)));
+    let flight = fly(&format!(
+        "{}{exact}world: orbit",
+        scripted(honey, 80.0, blind)
+    ));
     let estimate = first_robot(&flight.ticks.last().unwrap().1).estimate.root;
     let truth = flight.last(0).root();
     // A filter that knew nothing of the orbit would be off by 1 m and 4°.
@@ -87,7 +135,11 @@ fn in_orbit_the_filter_carries_a_drifting_robot_through_a_minute_with_no_fix() {
 #[test]
 fn in_orbit_a_robot_flies_a_move_on_its_filter() {
     let honey = "honey: {model: astrobee, navigation: filter, position_m: [20, 0, 10]}";
-    let flight = fly(&(scripted(honey, 40.0, r#"{teleop: '-move -pos "20.5 0.3 10" -att 1'}"#) + "world: orbit"));
+    let flight = fly(&(scripted(
+        honey,
+        40.0,
+        r#"{teleop: '-move -pos "20.5 0.3 10" -att 1'}"#,
+    ) + "world: orbit"));
     assert_eq!(responses(&flight), [1], "{}", flight.summary);
     assert!((flight.last(0).position() - Vec3::new(20.5, 0.3, 10.0)).norm() < 0.01);
 }
@@ -98,7 +150,13 @@ fn another_bodys_imu_leaves_a_robots_flight_as_it_is() {
         let bodies = format!(
             "a: {{shape: {{sphere: 0.1}}, mass_kg: 1, position_m: [0, 5, 0], {keys}}}, honey: {{model: astrobee}}"
         );
-        fly(&scripted(&bodies, 3.0, "{at_s: 0.016, teleop: '-move -pos 1 -planner grid'}")).last(1).clone()
+        fly(&scripted(
+            &bodies,
+            3.0,
+            "{at_s: 0.016, teleop: '-move -pos 1 -planner grid'}",
+        ))
+        .last(1)
+        .clone()
     };
     assert!(end("imu: {}") == end(""));
 }
@@ -109,32 +167,56 @@ const BY_A_WALL: &str = "wall: {shape: {box: [4, 0.2, 4]}, fixed: true, position
 /// In each tick from the second on, the range and the true gap.
 fn ranges_and_gaps(flight: &Flight) -> impl Iterator<Item = (f64, f64)> {
     let ticks = flight.ticks[1..].iter().map(|(tick, _)| tick);
-    ticks.map(|tick| (tick.readings[0].echo.unwrap().range_m, 0.84 - tick.states[0].position().y))
+    ticks.map(|tick| {
+        (
+            tick.readings[0].echo.unwrap().range_m,
+            0.84 - tick.states[0].position().y,
+        )
+    })
 }
 
 #[test]
 fn the_range_sensor_looks_the_way_that_a_guest_flies() {
     // The robot is turned so that it flies neither nose first nor along the axis that the guest names.
     let bodies = format!("honey: {{model: astrobee, rpy_deg: [90, 0, 0]}}, {BY_A_WALL}");
-    let input = GuestInput::Wrench(Wrench { force: Vec3::z() * -0.1, ..Wrench::default() });
-    let command = Command::Guide { body: "honey".into(), input };
+    let input = GuestInput::Wrench(Wrench {
+        force: Vec3::z() * -0.1,
+        ..Wrench::default()
+    });
+    let command = Command::Guide {
+        body: "honey".into(),
+        input,
+    };
     let commands = (0..60).map(|tenths| (f64::from(tenths) / 10.0, command.clone()));
-    let flight = commanded(&(scripted(&bodies, 6.0, "") + "environment: {range_sensing: true}"), commands);
+    let flight = commanded(
+        &(scripted(&bodies, 6.0, "") + "environment: {range_sensing: true}"),
+        commands,
+    );
     assert!(flight.last(0).position().y > 0.15);
-    assert!(greatest(ranges_and_gaps(&flight).map(|(range_m, gap_m)| (range_m - gap_m).abs())) < 0.01);
+    assert!(
+        greatest(ranges_and_gaps(&flight).map(|(range_m, gap_m)| (range_m - gap_m).abs())) < 0.01
+    );
 }
 
 #[test]
 fn the_range_sensor_looks_ahead_of_a_robot_that_drifts_or_that_a_guest_keeps_at_rest() {
     let sensing = "environment: {range_sensing: true}";
-    let drifting = format!("honey: {{model: astrobee, propulsion: idle, velocity_m_s: [0, 0.1, 0]}}, {BY_A_WALL}");
+    let drifting = format!(
+        "honey: {{model: astrobee, propulsion: idle, velocity_m_s: [0, 0.1, 0]}}, {BY_A_WALL}"
+    );
     let facing = format!("honey: {{model: astrobee, rpy_deg: [0, 0, 90]}}, {BY_A_WALL}");
-    let nothing = Command::Guide { body: "honey".into(), input: GuestInput::Wrench(Wrench::default()) };
+    let nothing = Command::Guide {
+        body: "honey".into(),
+        input: GuestInput::Wrench(Wrench::default()),
+    };
     let flights = [
         fly(&(scripted(&drifting, 3.0, "") + sensing)),
         commanded(&(scripted(&facing, 0.3, "") + sensing), [(0.0, nothing)]),
     ];
     for flight in flights {
-        assert!(greatest(ranges_and_gaps(&flight).map(|(range_m, gap_m)| (range_m - gap_m).abs())) < 0.002);
+        assert!(
+            greatest(ranges_and_gaps(&flight).map(|(range_m, gap_m)| (range_m - gap_m).abs()))
+                < 0.002
+        );
     }
 }

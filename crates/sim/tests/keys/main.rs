@@ -52,7 +52,14 @@ fn changes() -> Vec<Change> {
             let mut context = scene_settings.clone();
             context.extend(settings.split("; "));
             let setting = context.pop().unwrap();
-            changes.push(Change { line: index + 1, scenario, context, command, setting, refusal });
+            changes.push(Change {
+                line: index + 1,
+                scenario,
+                context,
+                command,
+                setting,
+                refusal,
+            });
         }
     }
     changes
@@ -60,16 +67,26 @@ fn changes() -> Vec<Change> {
 
 fn load(scenario: Option<&str>, settings: &[&str]) -> Result<Scenario, InputError> {
     let settings = settings.iter().map(ToString::to_string).collect();
-    ScenarioSource { scenario: scenario.map(Into::into), params: Vec::new(), settings }.load()
+    ScenarioSource {
+        scenario: scenario.map(Into::into),
+        params: Vec::new(),
+        settings,
+    }
+    .load()
 }
 
 impl Change {
     fn check(&self) -> Result<(), String> {
-        let before = load(self.scenario, &self.context).map_err(|error| format!("its scene is refused: {error}"))?;
+        let before = load(self.scenario, &self.context)
+            .map_err(|error| format!("its scene is refused: {error}"))?;
         match (before.with(&[self.setting.into()]), self.refusal) {
             (Ok(after), None) => {
                 let has_effect = results::differ(&self.commanded(before), &self.commanded(after));
-                if has_effect { Ok(()) } else { Err("it is accepted, and changes no result".into()) }
+                if has_effect {
+                    Ok(())
+                } else {
+                    Err("it is accepted, and changes no result".into())
+                }
             }
             (Ok(_), Some(_)) => Err("it is accepted".into()),
             (Err(error), Some(words)) if error.to_string().contains(words) => Ok(()),
@@ -80,7 +97,15 @@ impl Change {
     fn commanded(&self, mut scenario: Scenario) -> Scenario {
         if let Some(json) = self.command {
             let command = serde_json::from_str(json).unwrap();
-            scenario.script.insert(0, ScriptLine { tick: 0, command, may_fail: false, scripted: true });
+            scenario.script.insert(
+                0,
+                ScriptLine {
+                    tick: 0,
+                    command,
+                    may_fail: false,
+                    scripted: true,
+                },
+            );
         }
         scenario
     }
@@ -90,22 +115,34 @@ impl Change {
 fn every_key_of_the_schema_has_a_change() {
     let schema = schema::Schema::read();
     let changes = changes();
-    let paths = changes.iter().map(|change| change.setting.split('=').next().unwrap());
+    let paths = changes
+        .iter()
+        .map(|change| change.setting.split('=').next().unwrap());
     let mut unwalked = schema.all_keys();
     for path in paths.chain(KEYS_OF_THE_PROGRAM) {
         for key in schema.keys_along(path) {
             unwalked.remove(&key);
         }
     }
-    println!("{} changes walk {} keys", changes.len(), schema.all_keys().len());
-    assert!(unwalked.is_empty(), "changes.txt has no line for these keys: {unwalked:#?}");
+    println!(
+        "{} changes walk {} keys",
+        changes.len(),
+        schema.all_keys().len()
+    );
+    assert!(
+        unwalked.is_empty(),
+        "changes.txt has no line for these keys: {unwalked:#?}"
+    );
 }
 
 #[test]
 fn every_change_changes_a_result_or_is_refused() {
     let failure = |change: &Change| {
         let cause = change.check().err()?;
-        Some(format!("changes.txt:{}: {}: {cause}", change.line, change.setting))
+        Some(format!(
+            "changes.txt:{}: {}: {cause}",
+            change.line, change.setting
+        ))
     };
     let failures: Vec<String> = changes().par_iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
@@ -119,8 +156,15 @@ fn a_value_that_is_only_stored_or_repeated_is_no_result() {
         "expect=[{body: honey, measure: x_m, at_most: 1}]",
     ];
     let before = load(None, &scene).unwrap();
-    for idle in ["worlds.iss.air_density_kg_m3=2", "mobility.modes.nominal.tolerance_m=0.3", "expect.0.at_most=2"] {
-        assert!(!results::differ(&before, &before.with(&[idle.into()]).unwrap()), "{idle}");
+    for idle in [
+        "worlds.iss.air_density_kg_m3=2",
+        "mobility.modes.nominal.tolerance_m=0.3",
+        "expect.0.at_most=2",
+    ] {
+        assert!(
+            !results::differ(&before, &before.with(&[idle.into()]).unwrap()),
+            "{idle}"
+        );
     }
 }
 
@@ -133,7 +177,8 @@ fn a_joint_that_is_made_fixed_stays_at_its_position() {
     let world = load(None, &settings).unwrap().world;
     let body = &world.bodies[0];
     let finger = body.frame("finger").unwrap();
-    let pose = body.mechanism.link_states(&body.start.state)[finger.link.0].pose * finger.link_from_frame;
+    let pose =
+        body.mechanism.link_states(&body.start.state)[finger.link.0].pose * finger.link_from_frame;
     // The finger lies 0.7 m along the arm and 0.05 m across it, from a shoulder at x = 0.2 m.
     let (sine, cosine) = 0.5_f64.sin_cos();
     assert!((pose.translation.x - (0.2 + 0.7 * cosine - 0.05 * sine)).abs() < 1e-12);

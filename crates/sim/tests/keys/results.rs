@@ -47,7 +47,11 @@ struct Messages {
 impl Run {
     fn new(scenario: &Scenario) -> Self {
         assert!(scenario.last_tick.is_some(), "a scene needs a duration");
-        Self { simulation: Simulation::new(scenario).unwrap(), tally: Tally::new(scenario), ending: None }
+        Self {
+            simulation: Simulation::new(scenario).unwrap(),
+            tally: Tally::new(scenario),
+            ending: None,
+        }
     }
 
     fn next_tick(&mut self) -> Messages {

@@ -50,8 +50,15 @@ impl Schema {
 
 fn collect_keys(node: &Value, pointer: &str, keys: &mut BTreeSet<String>) {
     let children: Vec<(String, &Value)> = match node {
-        Value::Object(entries) => entries.iter().map(|(name, child)| (name.clone(), child)).collect(),
-        Value::Array(items) => items.iter().enumerate().map(|(index, child)| (index.to_string(), child)).collect(),
+        Value::Object(entries) => entries
+            .iter()
+            .map(|(name, child)| (name.clone(), child))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, child)| (index.to_string(), child))
+            .collect(),
         _ => Vec::new(),
     };
     for (name, child) in children {

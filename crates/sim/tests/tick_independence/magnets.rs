@@ -12,10 +12,16 @@ fn capture_peak_n(moment_a_m2: f64, first_gap_m: f64) -> f64 {
     let (reduced_mass_kg, pull) = (0.5, 6e-7 * moment_a_m2 * moment_a_m2);
     let push_n = |gap_m: f64, rate_m_s: f64| {
         let onset = (-gap_m / 1e-4).clamp(0.0, 1.0);
-        (1e6 * (-gap_m).max(0.0).powf(1.5) - 1000.0 * onset * onset * (3.0 - 2.0 * onset) * rate_m_s).max(0.0)
+        (1e6 * (-gap_m).max(0.0).powf(1.5)
+            - 1000.0 * onset * onset * (3.0 - 2.0 * onset) * rate_m_s)
+            .max(0.0)
     };
     let rates = |state: Vec3| {
-        Vec3::new(state.y, (push_n(state.x, state.y) - pull / (0.02 + state.x).powi(4)) / reduced_mass_kg, 0.0)
+        Vec3::new(
+            state.y,
+            (push_n(state.x, state.y) - pull / (0.02 + state.x).powi(4)) / reduced_mass_kg,
+            0.0,
+        )
     };
     let gained_j = pull / 3.0 * (0.02_f64.powi(-3) - (0.02 + first_gap_m).powi(-3));
     let mut state = Vec3::new(0.0, -(2.0 * gained_j / reduced_mass_kg).sqrt(), 0.0);
@@ -35,11 +41,20 @@ fn capture_peak_n(moment_a_m2: f64, first_gap_m: f64) -> f64 {
 fn the_load_of_a_capture_by_magnets_does_not_depend_on_where_the_tick_falls() {
     let case = include_str!("../../../../tests/cases/magnet_tick/s.yaml");
     assert!(capture_peak_n(3.0, 0.05).round() == 850.0);
-    for (position_m, tick_s) in [(0.15, 0.016), (0.151, 0.016), (0.152, 0.016), (0.153, 0.016), (0.154, 0.25)] {
+    for (position_m, tick_s) in [
+        (0.15, 0.016),
+        (0.151, 0.016),
+        (0.152, 0.016),
+        (0.153, 0.016),
+        (0.154, 0.25),
+    ] {
         let text = case
             .replace("[1, 0, 0]", "[3, 0, 0]")
             .replace("[0.15, 0, 0]", &format!("[{position_m}, 0, 0]"))
-            .replace("duration_s: 120", &format!("duration_s: 1\ntick_s: {tick_s}"));
+            .replace(
+                "duration_s: 120",
+                &format!("duration_s: 1\ntick_s: {tick_s}"),
+            );
         let peak_n = common::fly(&text).summary.contacts[0].peak_force_n;
         let error = peak_n / capture_peak_n(3.0, position_m - 0.1) - 1.0;
         println!("from {position_m} m at a tick of {tick_s} s: {peak_n} N, {error:.1e} off");
@@ -49,7 +64,10 @@ fn the_load_of_a_capture_by_magnets_does_not_depend_on_where_the_tick_falls() {
 
 #[test]
 fn coils_that_contact_keeps_apart_do_not_stop_the_run_at_a_coarse_tick() {
-    let summary = common::fly(include_str!("../../../../tests/cases/wires_cross_coarse_tick/s99.yaml")).summary;
+    let summary = common::fly(include_str!(
+        "../../../../tests/cases/wires_cross_coarse_tick/s99.yaml"
+    ))
+    .summary;
     assert_eq!(summary.status, Status::Done, "{summary}");
 }
 
@@ -74,8 +92,12 @@ fn a_magnet_that_is_struck_within_a_tick_feels_the_field_along_its_new_path() {
         post: {shape: {sphere: 0.01}, fixed: true, position_m: [0, 0.3, 0], magnets: [{moment_a_m2: [0, 300, 0]}]}\n  \
         puck: {shape: {sphere: 0.05}, mass_kg: 1, magnets: [{moment_a_m2: [0, 0.1, 0]}]}\n  \
         ball: {shape: {sphere: 0.05}, mass_kg: 1, position_m: [-0.2, 0, 0], velocity_m_s: [2, 0, 0]}";
-    let [short, long] = Run::at_both_ticks(text).map(|run| run.samples[4].states[1].velocity_world.y);
-    assert!(short > 1e-4 && (long / short - 1.0).abs() < 1e-4, "{long} is not {short}");
+    let [short, long] =
+        Run::at_both_ticks(text).map(|run| run.samples[4].states[1].velocity_world.y);
+    assert!(
+        short > 1e-4 && (long / short - 1.0).abs() < 1e-4,
+        "{long} is not {short}"
+    );
 }
 
 /// Two coils 1 m apart, the second a quarter turn ahead in phase and at `frequency_hz`. Returns how far it drifts.
@@ -87,7 +109,10 @@ fn beat_drift_m(frequency_hz: f64, tick_s: f64, emff: &str) -> f64 {
          b: {{{vehicle}, position_m: [1, 0, 0], coil_drive: [{{current_a: 10, frequency_hz: {frequency_hz}, phase_rad: {}}}]}}",
         TAU / 4.0
     );
-    Run::new(&text, tick_s, 5.0).samples[1].states[1].position().x - 1.0
+    Run::new(&text, tick_s, 5.0).samples[1].states[1]
+        .position()
+        .x
+        - 1.0
 }
 
 #[test]
@@ -99,7 +124,10 @@ fn near_frequencies_beat_at_any_tick() {
         let expected_m = accel_m_s2 / omega * (5.0 - (omega * 5.0).sin() / omega);
         for tick_s in [0.02, LONG_TICK_S] {
             let drift_m = beat_drift_m(80.0 + beat_hz, tick_s, "");
-            assert!((drift_m / expected_m - 1.0).abs() < 2e-3, "{drift_m} is not {expected_m}, at {beat_hz} Hz");
+            assert!(
+                (drift_m / expected_m - 1.0).abs() < 2e-3,
+                "{drift_m} is not {expected_m}, at {beat_hz} Hz"
+            );
         }
     }
     // The ripple at 161 Hz adds a drift of its own.
@@ -109,9 +137,15 @@ fn near_frequencies_beat_at_any_tick() {
 
 #[test]
 fn a_rotor_that_turns_at_the_drives_frequency_is_braked() {
-    let field_t = 4e-7 * std::f64::consts::PI * 1000.0 * 0.35_f64.powi(2) / (2.0 * 0.35_f64.hypot(0.8).powi(3));
+    let field_t = 4e-7 * std::f64::consts::PI * 1000.0 * 0.35_f64.powi(2)
+        / (2.0 * 0.35_f64.hypot(0.8).powi(3));
     let torque_n_m = 10.0 * field_t / 2_f64.sqrt();
-    for (frequency_hz, tick_s) in [(2.0, 0.016), (2.0, LONG_TICK_S), (60.0, 0.0005), (60.0, LONG_TICK_S)] {
+    for (frequency_hz, tick_s) in [
+        (2.0, 0.016),
+        (2.0, LONG_TICK_S),
+        (60.0, 0.0005),
+        (60.0, LONG_TICK_S),
+    ] {
         let flight = common::fly(&format!(
             "duration_s: 2\ntick_s: {tick_s}\nbodies:\n  \
              stator: {{shape: {{sphere: 0.01}}, fixed: true, coils: [{{radius_m: 0.35, turns: 100}}], \
@@ -121,10 +155,16 @@ fn a_rotor_that_turns_at_the_drives_frequency_is_braked() {
             TAU * frequency_hz
         ));
         let lost_rad_s = TAU * frequency_hz - flight.last(1).angular_velocity_world.z;
-        assert!((lost_rad_s / (torque_n_m * 2.0 / 0.2) - 1.0).abs() < 2e-3, "{lost_rad_s} at {frequency_hz} Hz");
+        assert!(
+            (lost_rad_s / (torque_n_m * 2.0 / 0.2) - 1.0).abs() < 2e-3,
+            "{lost_rad_s} at {frequency_hz} Hz"
+        );
         // The tick reports the mean of what acted, and not the average for a rotor at rest.
-        let reported =
-            flight.ticks.iter().flat_map(|(tick, _)| &tick.contacts.magnetic_loads).filter(|load| load.0 == 1);
+        let reported = flight
+            .ticks
+            .iter()
+            .flat_map(|(tick, _)| &tick.contacts.magnetic_loads)
+            .filter(|load| load.0 == 1);
         let impulse: f64 = reported.map(|load| load.2.torque.z * tick_s).sum();
         assert!((impulse / (-0.2 * lost_rad_s) - 1.0).abs() < 1e-6);
     }
@@ -133,17 +173,29 @@ fn a_rotor_that_turns_at_the_drives_frequency_is_braked() {
 #[test]
 fn a_levitated_disc_rises_alike_however_stiff_its_source_and_whatever_the_tick() {
     let case = include_str!("../../../../tests/cases/resolved_substeps/s.yaml");
-    let variants = [("1000", 0.016, "resolved"), ("10000", 0.004, "resolved"), ("10000", 0.032, "averaged")];
-    variants.into_par_iter().for_each(|(resistance_ohm, tick_s, ac)| {
-        let text = case
-            .replace("resistance_ohm: 1000}", &format!("resistance_ohm: {resistance_ohm}}}"))
-            .replace("duration_s: 0.096", "duration_s: 0.064")
-            .replace("ac: resolved", &format!("ac: {ac}"));
-        let gap_m = Run::new(&text, tick_s, 0.064).samples[1].states[1].position().z - 0.0015;
-        println!("{resistance_ohm} Ω, {ac}, at a tick of {tick_s} s: {gap_m} m");
-        // From SciPy's solve_ivp, for the same rings under an ideal source, on a floor that pushes but does not pull.
-        assert!((gap_m - 0.017448).abs() < 2e-5);
-    });
+    let variants = [
+        ("1000", 0.016, "resolved"),
+        ("10000", 0.004, "resolved"),
+        ("10000", 0.032, "averaged"),
+    ];
+    variants
+        .into_par_iter()
+        .for_each(|(resistance_ohm, tick_s, ac)| {
+            let text = case
+                .replace(
+                    "resistance_ohm: 1000}",
+                    &format!("resistance_ohm: {resistance_ohm}}}"),
+                )
+                .replace("duration_s: 0.096", "duration_s: 0.064")
+                .replace("ac: resolved", &format!("ac: {ac}"));
+            let gap_m = Run::new(&text, tick_s, 0.064).samples[1].states[1]
+                .position()
+                .z
+                - 0.0015;
+            println!("{resistance_ohm} Ω, {ac}, at a tick of {tick_s} s: {gap_m} m");
+            // From SciPy's solve_ivp, for the same rings under an ideal source, on a floor that pushes but does not pull.
+            assert!((gap_m - 0.017448).abs() < 2e-5);
+        });
 }
 
 #[test]
@@ -155,10 +207,14 @@ fn a_magnet_bounces_off_a_superconducting_ring_with_the_speed_that_it_came_with(
                  magnets: [{moment_a_m2: [20, 0, 0]}]}";
     for run in Run::at_both_ticks(text) {
         // The ring keeps its flux, so its current holds (Φ − Φ₀)²/2L. Its resistance takes about a thousandth of that.
-        let flux_wb = |x_m: f64| 2e-7 * std::f64::consts::PI * 20.0 * 0.0025 / x_m.hypot(0.05).powi(3);
+        let flux_wb =
+            |x_m: f64| 2e-7 * std::f64::consts::PI * 20.0 * 0.0025 / x_m.hypot(0.05).powi(3);
         for magnet in run.samples.iter().map(|sample| &sample.states[1]) {
             let stored_j = (flux_wb(magnet.position().x) - flux_wb(0.5)).powi(2) / 4e-7;
-            assert!(((0.05 * magnet.velocity_world.norm_squared() + stored_j) / 0.0125 - 1.0).abs() < 2e-3);
+            assert!(
+                ((0.05 * magnet.velocity_world.norm_squared() + stored_j) / 0.0125 - 1.0).abs()
+                    < 2e-3
+            );
         }
         assert!(run.samples[8].states[1].velocity_world.x < -0.49);
     }
@@ -176,7 +232,8 @@ struct RandomWorld {
 impl RandomWorld {
     fn new(seed: u64) -> Self {
         let mut random = Random::new(seed);
-        let (has_circuits, has_field, has_post) = (random.chance(0.3), random.chance(0.3), random.chance(0.2));
+        let (has_circuits, has_field, has_post) =
+            (random.chance(0.3), random.chance(0.3), random.chance(0.2));
         let carrier_hz = [0.0, 0.0, random.magnitude(0.3, 30.0), 80.0][random.below(4)];
         let field_t = random.list(if has_field { 1e-4 } else { 0.0 });
         let mut text = format!(
@@ -186,18 +243,35 @@ impl RandomWorld {
         for body in 0..2 + random.below(2) {
             let position_m = [Vec3::zeros(), Vec3::x(), Vec3::y()][body] + random.vector(0.1);
             let mut keys = vec![
-                format!("shape: {{box: [0.2, {}, 0.3]}}, collide: false", random.between(0.1, 0.3)),
-                format!("mass_kg: {}, position_m: {:?}", random.magnitude(3.0, 30.0), position_m.as_slice()),
+                format!(
+                    "shape: {{box: [0.2, {}, 0.3]}}, collide: false",
+                    random.between(0.1, 0.3)
+                ),
+                format!(
+                    "mass_kg: {}, position_m: {:?}",
+                    random.magnitude(3.0, 30.0),
+                    position_m.as_slice()
+                ),
                 format!("rpy_deg: {}", random.list(90.0)),
             ];
             if has_post && body == 0 {
                 keys.push("fixed: true".into());
             } else {
                 let rate_rad_s = random.magnitude(0.01, 5.0);
-                keys.push(format!("velocity_m_s: {}, body_rate_rad_s: {}", random.list(0.04), random.list(rate_rad_s)));
+                keys.push(format!(
+                    "velocity_m_s: {}, body_rate_rad_s: {}",
+                    random.list(0.04),
+                    random.list(rate_rad_s)
+                ));
                 if random.chance(0.3) {
-                    keys.push("wheels: [{axis: [0, 1, 0], max_torque_n_m: 0.1, max_momentum_n_m_s: 1}]".into());
-                    keys.push(format!("wheel_momentum_n_m_s: [{}]", random.between(-1.0, 1.0)));
+                    keys.push(
+                        "wheels: [{axis: [0, 1, 0], max_torque_n_m: 0.1, max_momentum_n_m_s: 1}]"
+                            .into(),
+                    );
+                    keys.push(format!(
+                        "wheel_momentum_n_m_s: [{}]",
+                        random.between(-1.0, 1.0)
+                    ));
                 }
             }
             if random.chance(0.4) {
@@ -220,7 +294,9 @@ impl RandomWorld {
                 } else {
                     carrier_hz
                 };
-                let drive = |current_a: f64| format!("[{{current_a: {current_a}, frequency_hz: {frequency_hz}}}]");
+                let drive = |current_a: f64| {
+                    format!("[{{current_a: {current_a}, frequency_hz: {frequency_hz}}}]")
+                };
                 let current_a = random.between(5.0, 15.0);
                 if has_circuits && body > 0 && random.chance(0.3) {
                     keys.push("coil_drive: [{load_ohm: 0}]".into());
@@ -228,12 +304,18 @@ impl RandomWorld {
                     keys.push(format!("coil_drive: {}", drive(current_a)));
                 }
                 if random.chance(0.2) {
-                    let charge_j = resistance_ohm * current_a * current_a * random.between(0.5, 2.0);
-                    keys.push(format!("battery: {{capacity_j: {charge_j}, charge_j: {charge_j}}}"));
+                    let charge_j =
+                        resistance_ohm * current_a * current_a * random.between(0.5, 2.0);
+                    keys.push(format!(
+                        "battery: {{capacity_j: {charge_j}, charge_j: {charge_j}}}"
+                    ));
                     has_battery = true;
                 }
                 if random.chance(0.2) {
-                    script += &format!("{{at_s: 0.75, drive: {{b{body}: {}}}}}, ", drive(-0.5 * current_a));
+                    script += &format!(
+                        "{{at_s: 0.75, drive: {{b{body}: {}}}}}, ",
+                        drive(-0.5 * current_a)
+                    );
                 }
             }
             text += &format!("  b{body}: {{{}}}\n", keys.join(", "));
@@ -252,14 +334,29 @@ fn random_worlds_of_magnets_and_coils_agree_at_both_ticks_and_keep_what_they_sho
         let world = RandomWorld::new(seed);
         let [short, long] = Run::at_both_ticks(&world.text);
         let gaps = short.gaps_to(&long);
-        assert!(gaps.position < 1e-4 && gaps.velocity < 1e-4, "seed {seed}: {gaps:?} in\n{}", world.text);
+        assert!(
+            gaps.position < 1e-4 && gaps.velocity < 1e-4,
+            "seed {seed}: {gaps:?} in\n{}",
+            world.text
+        );
         for run in [&short, &long] {
-            assert!(!world.keeps_momentum || run.momentum_drift() < 1e-5, "seed {seed}: {}", run.momentum_drift());
-            assert!(!world.keeps_energy || run.energy_drift() < 2e-4, "seed {seed}: {}", run.energy_drift());
+            assert!(
+                !world.keeps_momentum || run.momentum_drift() < 1e-5,
+                "seed {seed}: {}",
+                run.momentum_drift()
+            );
+            assert!(
+                !world.keeps_energy || run.energy_drift() < 2e-4,
+                "seed {seed}: {}",
+                run.energy_drift()
+            );
         }
         [gaps.position, gaps.velocity]
     };
-    let worst = seeds(40).into_par_iter().map(check).reduce(|| [0.0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]);
+    let worst = seeds(40)
+        .into_par_iter()
+        .map(check)
+        .reduce(|| [0.0; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]);
     println!("ticks of {SHORT_TICK_S} and {LONG_TICK_S} s differ by at most {worst:?}");
 }
 
@@ -268,7 +365,10 @@ fn one_spinning_satellite_in_a_crowd_moves_alike_at_both_ticks() {
     let mut text = "duration_s: 0.5\nemff: {tolerance: 1.0e-6}\nbodies:\n".to_owned();
     let mut random = Random::new(1);
     for body in 0..12 {
-        let (position_m, rate_rad_s) = ([2 * (body % 4), 2 * (body / 4), 0], if body == 5 { 25.0 } else { 0.0 });
+        let (position_m, rate_rad_s) = (
+            [2 * (body % 4), 2 * (body / 4), 0],
+            if body == 5 { 25.0 } else { 0.0 },
+        );
         text += &format!(
             "  s{body}: {{model: emff_sat, coil_current_a: [10, 5, 8], position_m: {position_m:?}, rpy_deg: {}, \
              body_rate_rad_s: [0, 0, {rate_rad_s}]}}\n",
@@ -287,8 +387,16 @@ fn a_magnet_swings_through_a_coil_and_keeps_its_energy() {
         coil: {shape: {sphere: 0.01}, fixed: true, collide: false, coils: [{radius_m: 0.35, turns: 100}], coil_current_a: [10]}\n  \
         magnet: {shape: {sphere: 0.02}, mass_kg: 0.1, position_m: [0.1, 0, 0], magnets: [{moment_a_m2: [10, 0, 0]}]}";
     let [short, long] = Run::at_both_ticks(text);
-    assert!(long.samples.iter().any(|sample| sample.states[1].position().x < -0.09));
-    assert!(short.gaps_to(&long).position < 1e-4 && short.energy_drift() < 2e-4 && long.energy_drift() < 2e-4);
+    assert!(
+        long.samples
+            .iter()
+            .any(|sample| sample.states[1].position().x < -0.09)
+    );
+    assert!(
+        short.gaps_to(&long).position < 1e-4
+            && short.energy_drift() < 2e-4
+            && long.energy_drift() < 2e-4
+    );
 }
 
 #[test]
@@ -310,10 +418,14 @@ bodies:
         link("b", 10.0)
     );
     // At resonance the speed grows as F·t/2m, where F is the peak of the moment times the field's slope.
-    let force_n = 2_f64.sqrt() * 1.5 * 2e-7 * TAU * 1000.0 * 0.35_f64.powi(2) * 0.2 / 0.35_f64.hypot(0.2).powi(5);
+    let force_n = 2_f64.sqrt() * 1.5 * 2e-7 * TAU * 1000.0 * 0.35_f64.powi(2) * 0.2
+        / 0.35_f64.hypot(0.2).powi(5);
     for run in Run::at_both_ticks(&text) {
         let speed_m_s = run.samples[1].states[1].linkage.joints[0].velocity;
-        assert!((speed_m_s / (force_n * 0.25 / 0.2) - 1.0).abs() < 1e-3, "{speed_m_s}");
+        assert!(
+            (speed_m_s / (force_n * 0.25 / 0.2) - 1.0).abs() < 1e-3,
+            "{speed_m_s}"
+        );
     }
 }
 
@@ -329,7 +441,14 @@ fn a_light_magnet_in_an_alternating_field_swings_as_kapitza_says() {
                     coil_drive: [{{current_a: 10, frequency_hz: 1000}}]}}\n  \
              magnet: {{shape: {{sphere: 0.01}}, mass_kg: 0.03, orientation: [0, 0, 0.01, 1], magnets: [{{moment_a_m2: [2, 0, 0]}}]}}"
         );
-        let turn_rad = heading(&Run::new(&text, LONG_TICK_S, 0.5).samples[1].states[1].pose.rotation);
-        assert!((turn_rad - 0.02 * (slow_rad_s * 0.5).cos()).abs() < 3e-5, "{ac}: {turn_rad}");
+        let turn_rad = heading(
+            &Run::new(&text, LONG_TICK_S, 0.5).samples[1].states[1]
+                .pose
+                .rotation,
+        );
+        assert!(
+            (turn_rad - 0.02 * (slow_rad_s * 0.5).cos()).abs() < 3e-5,
+            "{ac}: {turn_rad}"
+        );
     }
 }

@@ -31,7 +31,10 @@ struct Sample {
 
 impl Sample {
     fn energy_j(&self) -> f64 {
-        self.totals.kinetic_j + self.totals.gravity_j + self.totals.spring_j + self.magnetic_energy_j
+        self.totals.kinetic_j
+            + self.totals.gravity_j
+            + self.totals.spring_j
+            + self.magnetic_energy_j
     }
 }
 
@@ -57,7 +60,9 @@ impl Run {
         let mut simulation = Simulation::new(&scenario).unwrap();
         let mut samples = Vec::new();
         loop {
-            let finished = simulation.answer().unwrap_or_else(|cause| panic!("{cause}, at {tick_s} s in\n{text}"));
+            let finished = simulation
+                .answer()
+                .unwrap_or_else(|cause| panic!("{cause}, at {tick_s} s in\n{text}"));
             if finished.tick.index.is_multiple_of(ticks_per_sample) {
                 samples.push(Sample {
                     states: finished.tick.states.clone(),
@@ -68,7 +73,9 @@ impl Run {
             if simulation.is_at_end() {
                 return Self { scenario, samples };
             }
-            simulation.advance().unwrap_or_else(|cause| panic!("{cause}, at {tick_s} s in\n{text}"));
+            simulation
+                .advance()
+                .unwrap_or_else(|cause| panic!("{cause}, at {tick_s} s in\n{text}"));
         }
     }
 
@@ -81,13 +88,27 @@ impl Run {
         assert_eq!(self.samples.len(), other.samples.len());
         let mut gaps = Gaps::default();
         for (ours, theirs) in self.samples.iter().zip(&other.samples) {
-            for (body, (ours, theirs)) in self.scenario.world.bodies.iter().zip(ours.states.iter().zip(&theirs.states))
+            for (body, (ours, theirs)) in self
+                .scenario
+                .world
+                .bodies
+                .iter()
+                .zip(ours.states.iter().zip(&theirs.states))
             {
-                for (a, b) in body.mechanism.link_states(ours).iter().zip(body.mechanism.link_states(theirs)) {
+                for (a, b) in body
+                    .mechanism
+                    .link_states(ours)
+                    .iter()
+                    .zip(body.mechanism.link_states(theirs))
+                {
                     let apart_m = (a.pose.translation.vector - b.pose.translation.vector).norm();
-                    let askew_rad = 2.0 * (a.pose.rotation.inverse() * b.pose.rotation).imag().norm();
+                    let askew_rad =
+                        2.0 * (a.pose.rotation.inverse() * b.pose.rotation).imag().norm();
                     gaps.position = gaps.position.max(apart_m).max(askew_rad);
-                    gaps.velocity = gaps.velocity.max((a.velocity - b.velocity).norm()).max((a.omega - b.omega).norm());
+                    gaps.velocity = gaps
+                        .velocity
+                        .max((a.velocity - b.velocity).norm())
+                        .max((a.omega - b.omega).norm());
                 }
             }
         }
@@ -99,7 +120,9 @@ impl Run {
         let first = self.samples[0].totals.momentum;
         let drift = |sample: &Sample| {
             let now = sample.totals.momentum;
-            (now.force - first.force).norm().max((now.torque - first.torque).norm())
+            (now.force - first.force)
+                .norm()
+                .max((now.torque - first.torque).norm())
         };
         self.samples.iter().map(drift).fold(0.0, f64::max)
     }
@@ -107,15 +130,28 @@ impl Run {
     /// The greatest change in energy, as a share of the greatest kinetic energy.
     fn energy_drift(&self) -> f64 {
         let first_j = self.samples[0].energy_j();
-        let drift_j = self.samples.iter().map(|sample| (sample.energy_j() - first_j).abs()).fold(0.0, f64::max);
-        drift_j / self.samples.iter().map(|sample| sample.totals.kinetic_j).fold(0.0, f64::max)
+        let drift_j = self
+            .samples
+            .iter()
+            .map(|sample| (sample.energy_j() - first_j).abs())
+            .fold(0.0, f64::max);
+        drift_j
+            / self
+                .samples
+                .iter()
+                .map(|sample| sample.totals.kinetic_j)
+                .fold(0.0, f64::max)
     }
 }
 
 /// The first `usual` seeds, or the range in `LODESTONE_SEEDS`.
 fn seeds(usual: u64) -> Range<u64> {
-    let Ok(range) = std::env::var("LODESTONE_SEEDS") else { return 0..usual };
-    let (first, end) = range.split_once("..").expect("LODESTONE_SEEDS is a range, such as 0..300");
+    let Ok(range) = std::env::var("LODESTONE_SEEDS") else {
+        return 0..usual;
+    };
+    let (first, end) = range
+        .split_once("..")
+        .expect("LODESTONE_SEEDS is a range, such as 0..300");
     first.parse().unwrap()..end.parse().unwrap()
 }
 

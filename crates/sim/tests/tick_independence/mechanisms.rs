@@ -22,13 +22,26 @@ struct World {
 impl World {
     fn new(seed: u64, is_conservative: bool) -> Self {
         let (urdf, bodies, script) = Default::default();
-        Self { random: Random::new(seed), is_conservative, urdf, bodies, script }
+        Self {
+            random: Random::new(seed),
+            is_conservative,
+            urdf,
+            bodies,
+            script,
+        }
     }
 
     fn text(&self, surroundings: &str) -> String {
-        let Self { urdf, bodies, script, .. } = self;
+        let Self {
+            urdf,
+            bodies,
+            script,
+            ..
+        } = self;
         format!(r#"<robot name="r">{urdf}</robot>"#)
-            + &format!("\nduration_s: {DURATION_S}\n{surroundings}\nbodies:\n{bodies}script: [{script}]")
+            + &format!(
+                "\nduration_s: {DURATION_S}\n{surroundings}\nbodies:\n{bodies}script: [{script}]"
+            )
     }
 
     fn command(&mut self, command: &str) {
@@ -42,7 +55,10 @@ impl World {
         let most = inertia_kg_m2 * self.random.magnitude(0.3, 20.0);
         let wheels = Vec::from_iter((0..count).map(|_| {
             let axis = self.random.vector(1.0).normalize();
-            format!("{{axis: {:?}, max_torque_n_m: {most}, max_momentum_n_m_s: {most}}}", axis.as_slice())
+            format!(
+                "{{axis: {:?}, max_torque_n_m: {most}, max_momentum_n_m_s: {most}}}",
+                axis.as_slice()
+            )
         }));
         let momenta = Vec::from_iter((0..count).map(|_| most * self.random.between(-1.0, 1.0)));
         if count > 0 && !self.is_conservative {
@@ -50,7 +66,10 @@ impl World {
             let torques = Vec::from_iter((0..count).map(|_| most * self.random.between(-1.2, 1.2)));
             self.command(&format!("wheels: {{{body}: {torques:?}}}"));
         }
-        format!("wheels: [{}], wheel_momentum_n_m_s: {momenta:?}", wheels.join(", "))
+        format!(
+            "wheels: [{}], wheel_momentum_n_m_s: {momenta:?}",
+            wheels.join(", ")
+        )
     }
 
     fn motion(&mut self) -> String {
@@ -83,9 +102,14 @@ impl World {
     fn add_joint(&mut self, number: usize) -> String {
         let mass_kg = self.random.magnitude(0.05, 5.0);
         self.add_link(number, mass_kg);
-        let kind = if self.random.chance(0.3) { "prismatic" } else { "revolute" };
+        let kind = if self.random.chance(0.3) {
+            "prismatic"
+        } else {
+            "revolute"
+        };
         let parent = self.random.below(number);
-        let [origin, axis] = [self.random.vector(0.3), self.random.vector(1.0).normalize()].map(spaced);
+        let [origin, axis] =
+            [self.random.vector(0.3), self.random.vector(1.0).normalize()].map(spaced);
         self.urdf += &format!(
             r#"<joint name="j{number}" type="{kind}"><parent link="l{parent}"/><child link="l{number}"/>
                <origin xyz="{origin}"/><axis xyz="{axis}"/><limit lower="0" upper="0" effort="0" velocity="0"/></joint>"#
@@ -93,14 +117,20 @@ impl World {
         let [position, velocity] = [0.1, 0.5].map(|most| self.random.between(-most, most));
         let mut keys = format!("position: {position}, velocity: {velocity}");
         if self.random.chance(0.5) {
-            keys += &format!(", stiffness: {}", mass_kg * self.random.magnitude(0.1, 10.0));
+            keys += &format!(
+                ", stiffness: {}",
+                mass_kg * self.random.magnitude(0.1, 10.0)
+            );
         }
         if self.is_conservative {
             return keys;
         }
-        for (key, least, most) in
-            [("damping", 0.01, 1.0), ("friction", 0.01, 0.3), ("max_effort", 1.0, 100.0), ("max_velocity", 0.3, 3.0)]
-        {
+        for (key, least, most) in [
+            ("damping", 0.01, 1.0),
+            ("friction", 0.01, 0.3),
+            ("max_effort", 1.0, 100.0),
+            ("max_velocity", 0.3, 3.0),
+        ] {
             if self.random.chance(0.4) {
                 keys += &format!(", {key}: {}", self.random.magnitude(least, most));
             }
@@ -118,14 +148,24 @@ impl World {
     }
 
     fn add_goal(&mut self, joint: usize, mass_kg: f64) {
-        let (mode, most) = [("position", 0.5), ("velocity", 1.0), ("effort", 0.05 * mass_kg)][self.random.below(3)];
+        let (mode, most) = [
+            ("position", 0.5),
+            ("velocity", 1.0),
+            ("effort", 0.05 * mass_kg),
+        ][self.random.below(3)];
         let target = self.random.between(-most, most);
         let over_s = self.random.between(0.1, 1.0);
-        let mut goal = format!("{mode}: {target}, over_s: {over_s}, smooth: {}", self.random.chance(0.5));
+        let mut goal = format!(
+            "{mode}: {target}, over_s: {over_s}, smooth: {}",
+            self.random.chance(0.5)
+        );
         if self.random.chance(0.4) {
             let period_s = self.random.magnitude(0.1, 2.0);
             let cycles = self.random.between(0.5, 4.0);
-            goal += &format!(", sine: {{amplitude: {}, period_s: {period_s}, cycles: {cycles}}}", 0.05 * most);
+            goal += &format!(
+                ", sine: {{amplitude: {}, period_s: {period_s}, cycles: {cycles}}}",
+                0.05 * most
+            );
         }
         self.command(&format!("joints: {{arm: {{j{joint}: {{{goal}}}}}}}"));
     }
@@ -133,9 +173,14 @@ impl World {
     /// A tree of up to four joints.
     fn add_jointed_body(&mut self, is_fixed: bool) {
         self.add_link(0, 10.0);
-        let joints = (1..=1 + self.random.below(4)).map(|number| format!("j{number}: {{{}}}", self.add_joint(number)));
+        let joints = (1..=1 + self.random.below(4))
+            .map(|number| format!("j{number}: {{{}}}", self.add_joint(number)));
         let joints = Vec::from_iter(joints).join(", ");
-        let base = if is_fixed { "fixed: true".into() } else { self.motion() + ", " + &self.wheels("arm", 0.1) };
+        let base = if is_fixed {
+            "fixed: true".into()
+        } else {
+            self.motion() + ", " + &self.wheels("arm", 0.1)
+        };
         self.bodies += &format!("  arm: {{model: robot.urdf, {base}, joints: {{{joints}}}}}\n");
     }
 }
@@ -148,8 +193,14 @@ fn spaced(vector: Vec3) -> String {
 fn assert_ticks_agree(seed: u64, text: &str) -> [Run; 2] {
     let runs = Run::at_both_ticks(text);
     let gaps = runs[0].gaps_to(&runs[1]);
-    println!("seed {seed}: the ticks differ by {:.1e} and {:.1e} a second", gaps.position, gaps.velocity);
-    assert!(gaps.position < POSITION_TOLERANCE && gaps.velocity < VELOCITY_TOLERANCE, "seed {seed}: {gaps:?}\n{text}");
+    println!(
+        "seed {seed}: the ticks differ by {:.1e} and {:.1e} a second",
+        gaps.position, gaps.velocity
+    );
+    assert!(
+        gaps.position < POSITION_TOLERANCE && gaps.velocity < VELOCITY_TOLERANCE,
+        "seed {seed}: {gaps:?}\n{text}"
+    );
     runs
 }
 

@@ -11,7 +11,11 @@ const SERVICER_KEYS: &str = include_str!("../../../../tests/cases/servo_payload/
 
 /// The servicer of seven joints, latched to a target that rolls at 0.06 rad/s.
 fn servicer_with_target(mass_kg: f64, duration_s: f64, script: &str) -> String {
-    let keys: String = SERVICER_KEYS.lines().skip(1).map(|line| format!("\n    {line}")).collect();
+    let keys: String = SERVICER_KEYS
+        .lines()
+        .skip(1)
+        .map(|line| format!("\n    {line}"))
+        .collect();
     format!(
         "{SERVICER_URDF}duration_s: {duration_s}
 script: [{script}]
@@ -42,25 +46,41 @@ fn joint(kind: &str, parent: &str, child: &str, axis: &str, effort: f64) -> Stri
 
 /// Of the first body, at each sample.
 fn axis(run: &Run, index: usize) -> impl Iterator<Item = JointState> {
-    run.samples.iter().map(move |sample| sample.states[0].linkage.joints[index])
+    run.samples
+        .iter()
+        .map(move |sample| sample.states[0].linkage.joints[index])
 }
 
 /// Of any joint of the first body.
 fn top_speed(run: &Run) -> f64 {
-    let joints = run.samples.iter().flat_map(|sample| &sample.states[0].linkage.joints);
+    let joints = run
+        .samples
+        .iter()
+        .flat_map(|sample| &sample.states[0].linkage.joints);
     joints.map(|joint| joint.velocity.abs()).fold(0.0, f64::max)
 }
 
 #[track_caller]
 fn assert_settles(run: &Run, index: usize, goal: f64) {
     let last = axis(run, index).last().unwrap();
-    assert!((last.position - goal).abs() < 1e-4 && last.velocity.abs() < 1e-3, "{last:?} for a goal of {goal}");
+    assert!(
+        (last.position - goal).abs() < 1e-4 && last.velocity.abs() < 1e-3,
+        "{last:?} for a goal of {goal}"
+    );
 }
 
 #[test]
 fn an_arm_that_only_holds_stops_the_roll_of_a_latched_target() {
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases/servo_payload/hold.yaml");
-    let scenario = ScenarioSource { scenario: Some(file.into()), ..Default::default() }.load().unwrap();
+    let file = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../tests/cases/servo_payload/hold.yaml"
+    );
+    let scenario = ScenarioSource {
+        scenario: Some(file.into()),
+        ..Default::default()
+    }
+    .load()
+    .unwrap();
     let summary = lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(()));
     assert!(summary.status == Status::Done, "{summary}");
 }
@@ -70,9 +90,14 @@ fn it_does_so_with_a_far_lighter_or_heavier_target() {
     for mass_kg in [1.0, 10_000.0] {
         let run = Run::new(&servicer_with_target(mass_kg, 12.0, ""), 0.016, 0.016);
         let late = &run.samples[run.samples.len() / 2..];
-        let slips = late.iter().map(|now| now.states[1].angular_velocity_world - now.states[0].angular_velocity_world);
+        let slips = late
+            .iter()
+            .map(|now| now.states[1].angular_velocity_world - now.states[0].angular_velocity_world);
         let slip_rad_s = slips.map(|slip| slip.norm()).fold(0.0, f64::max);
-        println!("{mass_kg} kg: it rolls at {slip_rad_s:.1e} rad/s on its servicer; joints reach {}", top_speed(&run));
+        println!(
+            "{mass_kg} kg: it rolls at {slip_rad_s:.1e} rad/s on its servicer; joints reach {}",
+            top_speed(&run)
+        );
         assert!(slip_rad_s < if mass_kg > 100.0 { 0.01 } else { 1e-3 });
         assert!(top_speed(&run) < 0.2);
     }
@@ -80,7 +105,8 @@ fn it_does_so_with_a_far_lighter_or_heavier_target() {
 
 #[test]
 fn its_linear_model_has_no_mode_that_grows() {
-    let mut simulation = Simulation::new(&common::load(&servicer_with_target(100.0, 30.0, ""))).unwrap();
+    let mut simulation =
+        Simulation::new(&common::load(&servicer_with_target(100.0, 30.0, ""))).unwrap();
     for _ in 0..300 {
         simulation.answer().unwrap();
         simulation.advance().unwrap();
@@ -108,7 +134,8 @@ fn it_moves_a_latched_target_within_its_limits_and_alike_at_any_tick() {
 #[test]
 fn a_light_turntable_turns_a_heavy_crate_that_only_rests_on_it() {
     let top = r#"<collision><geometry><box size="1 1 0.1"/></geometry></collision>"#;
-    let parts = link("table", 0.1, 1e-3, top) + &joint("continuous", "world", "table", "0 0 1", 30.0);
+    let parts =
+        link("table", 0.1, 1e-3, top) + &joint("continuous", "world", "table", "0 0 1", 30.0);
     let text = format!(
         r#"<robot name="r"><link name="world"/>{parts}</robot>
 duration_s: 10
@@ -141,20 +168,36 @@ bodies:
     assert_settles(&run, 0, 1.0);
     assert!(axis(&run, 0).all(|joint| joint.position < 1.02));
     // The rated effort is all that can speed it up.
-    let spins = Vec::from_iter(run.samples.iter().map(|sample| sample.states[0].angular_velocity_world.x));
-    assert!(spins.windows(2).all(|pair| 20.0 * (pair[1] - pair[0]).abs() / 0.016 < 10.0 + 1e-6));
+    let spins = Vec::from_iter(
+        run.samples
+            .iter()
+            .map(|sample| sample.states[0].angular_velocity_world.x),
+    );
+    assert!(
+        spins
+            .windows(2)
+            .all(|pair| 20.0 * (pair[1] - pair[0]).abs() / 0.016 < 10.0 + 1e-6)
+    );
 }
 
 #[test]
 fn a_servo_is_brisk_with_a_load_of_a_million_times_its_link() {
     let hub = link("hub", 0.01, 1e-4, "") + &joint("continuous", "world", "hub", "0 0 1", 0.0);
     let boom = link("boom", 4.0, 1e-4, "") + &joint("prismatic", "hub", "boom", "1 0 0", 0.0);
-    let flywheel = link("load", 5.0, 100.0, "") + &joint("continuous", "world", "load", "0 0 1", 0.0);
+    let flywheel =
+        link("load", 5.0, 100.0, "") + &joint("continuous", "world", "load", "0 0 1", 0.0);
     for (load, keys) in [
         (&boom, "joints: {boom: {drive: position}}"),
-        (&flywheel, "gears: {g: {joints: {hub: 1, load: -1}, stiffness: 1.0e+3, damping: 0.5}}"),
+        (
+            &flywheel,
+            "gears: {g: {joints: {hub: 1, load: -1}, stiffness: 1.0e+3, damping: 0.5}}",
+        ),
     ] {
-        let extend = if load == &boom { "{joints: {a: {boom: {position: 5}}}}," } else { "" };
+        let extend = if load == &boom {
+            "{joints: {a: {boom: {position: 5}}}},"
+        } else {
+            ""
+        };
         let text = format!(
             r#"<robot name="r"><link name="world"/>{hub}{load}</robot>
 duration_s: 10
@@ -168,7 +211,8 @@ bodies: {{a: {{model: robot.urdf, {keys}}}}}"#
 
 #[test]
 fn a_servo_that_strains_and_is_let_go_keeps_its_velocity_limit() {
-    let parts = link("finger", 0.1, 1e-3, "") + &joint("continuous", "world", "finger", "0 0 1", 30.0);
+    let parts =
+        link("finger", 0.1, 1e-3, "") + &joint("continuous", "world", "finger", "0 0 1", 30.0);
     let text = format!(
         r#"<robot name="r"><link name="world"/>{parts}</robot>
 duration_s: 6
@@ -176,13 +220,18 @@ script: [{{joints: {{a: {{finger: {{position: 2}}}}}}}}, {{at_s: 3, joints: {{a:
 bodies: {{a: {{model: robot.urdf, inputs: {{brake: 1}}, gears: {{g: {{joints: {{finger: 1}}, capacity: 50, engaged_by: brake}}}}}}}}"#
     );
     let run = Run::new(&text, 0.002, 0.002);
-    assert!((0.99..=1.01).contains(&top_speed(&run)), "{}", top_speed(&run));
+    assert!(
+        (0.99..=1.01).contains(&top_speed(&run)),
+        "{}",
+        top_speed(&run)
+    );
     assert_settles(&run, 0, 2.0);
 }
 
 #[test]
 fn a_manipulator_steers_its_tip_alike_at_any_tick() {
-    let script = "{manipulator: {body: svc, velocity_m_s: [-0.2, 0.1, 0.05], axes: body, for_s: 1}}";
+    let script =
+        "{manipulator: {body: svc, velocity_m_s: [-0.2, 0.1, 0.05], axes: body, for_s: 1}}";
     // This manipulator refuses ticks over 62 ms.
     let text = servicer_with_target(1.0, 1.5, script);
     let [short, long] = [0.005, 0.05].map(|tick_s| Run::new(&text, tick_s, 0.25));

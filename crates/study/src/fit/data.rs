@@ -20,32 +20,57 @@ struct Column {
 /// One list for each of its columns, which in a bag are fields. They are in SI, at the scenario's times.
 pub(super) fn read(path: &Path, spec: &TestSpec) -> Result<Vec<Samples>, ReportError> {
     let is_bag = path.is_dir() || path.extension().is_some_and(|ending| ending == "mcap");
-    let columns = if is_bag { read_bag(path, spec)? } else { read_table(path, spec)? };
+    let columns = if is_bag {
+        read_bag(path, spec)?
+    } else {
+        read_table(path, spec)?
+    };
     let converted = |(column, name): (Column, &String)| {
-        let convert =
-            |[time, value]: [f64; 2]| [(time - spec.time_zero) * column.time_scale, value * column.value_scale];
-        let samples: Samples =
-            column.samples.iter().copied().map(convert).filter(|[time_s, _]| *time_s >= 0.0).collect();
+        let convert = |[time, value]: [f64; 2]| {
+            [
+                (time - spec.time_zero) * column.time_scale,
+                value * column.value_scale,
+            ]
+        };
+        let samples: Samples = column
+            .samples
+            .iter()
+            .copied()
+            .map(convert)
+            .filter(|[time_s, _]| *time_s >= 0.0)
+            .collect();
         if samples.len() < 2 {
             let cause = format!("'{name}' has fewer than two readings from time zero on");
             return Err(InputError::new(path.display(), cause).into());
         }
         Ok(samples)
     };
-    columns.into_iter().zip(spec.columns.keys()).map(converted).collect()
+    columns
+        .into_iter()
+        .zip(spec.columns.keys())
+        .map(converted)
+        .collect()
 }
 
 fn read_bag(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, ReportError> {
     let read_field = |field: &String| {
         let samples = read_curve(path, field, &Window::default())?.points;
-        Ok(Column { samples, time_scale: spec.scale_of(spec.time()), value_scale: spec.scale_of(field) })
+        Ok(Column {
+            samples,
+            time_scale: spec.scale_of(spec.time()),
+            value_scale: spec.scale_of(field),
+        })
     };
     spec.columns.keys().map(read_field).collect()
 }
 
 fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, InputError> {
     let time = spec.time();
-    let keys: Vec<String> = [time].into_iter().chain(spec.columns.keys().map(String::as_str)).map(column_key).collect();
+    let keys: Vec<String> = [time]
+        .into_iter()
+        .chain(spec.columns.keys().map(String::as_str))
+        .map(column_key)
+        .collect();
     let table = Table::read(path, &Vec::from_iter(keys.iter().map(String::as_str)))?;
     let time_place = table.column(&keys[0])?;
     let time_scale = scale(&table, spec, time, "")?;
@@ -53,7 +78,10 @@ fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, InputError> {
     for row in &table.rows {
         let now = table.number(row, time_place)?;
         if times.last().is_some_and(|before| now < *before) {
-            return Err(table.error(row, format!("{time}: times must not fall, and this is {now}")));
+            return Err(table.error(
+                row,
+                format!("{time}: times must not fall, and this is {now}"),
+            ));
         }
         times.push(now);
     }
@@ -61,10 +89,19 @@ fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, InputError> {
     for (name, field) in &spec.columns {
         let place = table.column(&column_key(name))?;
         let mut samples = Samples::new();
-        for (row, time) in table.rows.iter().zip(&times).filter(|(row, _)| !row.has_gap(place)) {
+        for (row, time) in table
+            .rows
+            .iter()
+            .zip(&times)
+            .filter(|(row, _)| !row.has_gap(place))
+        {
             samples.push([*time, table.number(row, place)?]);
         }
-        columns.push(Column { samples, time_scale, value_scale: scale(&table, spec, name, field)? });
+        columns.push(Column {
+            samples,
+            time_scale,
+            value_scale: scale(&table, spec, name, field)?,
+        });
     }
     Ok(columns)
 }
@@ -86,11 +123,20 @@ fn scale(table: &Table, spec: &TestSpec, name: &str, field: &str) -> Result<f64,
 
 /// The unit that ends a name such as `x_mm` or `rate_deg_s`, in SI. Only endings that can mean nothing else count.
 fn unit_of_name(name: &str) -> Option<f64> {
-    const ENDINGS: [&str; 14] = ["mm", "cm", "um", "km", "ms", "us", "ns", "deg", "rpm", "lbf", "kN", "mA", "mV", "uT"];
+    const ENDINGS: [&str; 14] = [
+        "mm", "cm", "um", "km", "ms", "us", "ns", "deg", "rpm", "lbf", "kN", "mA", "mV", "uT",
+    ];
     let name = name.strip_suffix("_s").unwrap_or(name);
     let (quantity, ending) = name.rsplit_once('_')?;
     // `v_ms` is more likely in m/s, and `p_ns` in N·s, than either is a time.
-    let is_time = ["t", "time", "stamp", "timestamp", "elapsed"].contains(&quantity.to_lowercase().as_str());
-    let unit = ENDINGS.into_iter().find(|unit| *unit == ending || unit.to_lowercase() == ending)?;
-    if unit.ends_with('s') && !is_time { None } else { unit_in_si(unit) }
+    let is_time =
+        ["t", "time", "stamp", "timestamp", "elapsed"].contains(&quantity.to_lowercase().as_str());
+    let unit = ENDINGS
+        .into_iter()
+        .find(|unit| *unit == ending || unit.to_lowercase() == ending)?;
+    if unit.ends_with('s') && !is_time {
+        None
+    } else {
+        unit_in_si(unit)
+    }
 }

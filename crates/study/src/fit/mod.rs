@@ -42,15 +42,30 @@ impl Fit {
         let spec: FitSpec = document.parse()?;
         let refuse = |keys: &[&str], cause: String| Err(document.error(keys, cause).into());
         if !(1..=MAX_PARAMETERS).contains(&spec.parameters.len()) {
-            return refuse(&["parameters"], format!("a fit has from 1 to {MAX_PARAMETERS} parameters"));
+            return refuse(
+                &["parameters"],
+                format!("a fit has from 1 to {MAX_PARAMETERS} parameters"),
+            );
         } else if spec.tests.is_empty() || spec.tests.iter().any(|own| own.columns.is_empty()) {
-            return refuse(&["tests"], "a fit needs tests, each with at least one of `columns`".into());
+            return refuse(
+                &["tests"],
+                "a fit needs tests, each with at least one of `columns`".into(),
+            );
         } else if spec.spread.is_some_and(|own| !(1.0..=1e6).contains(&own)) {
             return refuse(&["spread"], "it is a factor, from 1 to 1e6".into());
         }
         let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario, None)?;
         let mut bounds = [f64::MIN, f64::MAX].map(|own| Point::repeat(spec.parameters.len(), own));
-        for (index, (name, own @ Parameter { start, min, max, .. })) in spec.parameters.iter().enumerate() {
+        for (
+            index,
+            (
+                name,
+                own @ Parameter {
+                    start, min, max, ..
+                },
+            ),
+        ) in spec.parameters.iter().enumerate()
+        {
             let [least, most] = [min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX)];
             if *start == 0.0 || !(least..=most).contains(start) || least == most {
                 return refuse(
@@ -67,38 +82,72 @@ impl Fit {
         for (index, own) in spec.tests.iter().enumerate() {
             let (place, file) = (index.to_string(), document.path("tests", &own.data));
             let names = || own.columns.keys().map(String::as_str).chain([own.time()]);
-            if let Some(name) = own.scale.keys().find(|name| names().all(|own| own != *name)) {
-                return refuse(&["tests", &place, "scale"], unknown("column", name, names()));
+            if let Some(name) = own
+                .scale
+                .keys()
+                .find(|name| names().all(|own| own != *name))
+            {
+                return refuse(
+                    &["tests", &place, "scale"],
+                    unknown("column", name, names()),
+                );
             } else if own.scale_of(own.time()) <= 0.0 {
-                return refuse(&["tests", &place, "scale"], "that of the time is above 0".into());
+                return refuse(
+                    &["tests", &place, "scale"],
+                    "that of the time is above 0".into(),
+                );
             }
             let measured = data::read(&file, own)?;
-            let end_s = measured.iter().filter_map(|own| own.last()).fold(0.0, |most, own| own[0].max(most));
-            let whole = [format!("duration_s={}", end_s.min(MAX_TICKS)), "stop=null".into()];
-            let scenario = subject.scenario.with(&Vec::from_iter(settings(&own.set).chain(whole)));
+            let end_s = measured
+                .iter()
+                .filter_map(|own| own.last())
+                .fold(0.0, |most, own| own[0].max(most));
+            let whole = [
+                format!("duration_s={}", end_s.min(MAX_TICKS)),
+                "stop=null".into(),
+            ];
+            let scenario = subject
+                .scenario
+                .with(&Vec::from_iter(settings(&own.set).chain(whole)));
             let scenario = scenario.map_err(|cause| document.error(&["tests", &place], cause))?;
             if end_s > MAX_TICKS * scenario.world.tick_s().min(1.0) {
-                let advice = "if they do not count seconds from the start, give `time_zero` or `scale`";
+                let advice =
+                    "if they do not count seconds from the start, give `time_zero` or `scale`";
                 return refuse(
                     &["tests", &place],
                     format!("its times go on to {end_s} s, over {MAX_TICKS} ticks; {advice}"),
                 );
             } else if let Some((column, cause)) = unknown_field(&scenario, own.columns.values()) {
                 return refuse(
-                    &["tests", &place, "columns", own.columns.get_index(column).map_or("", |own| own.0)],
+                    &[
+                        "tests",
+                        &place,
+                        "columns",
+                        own.columns.get_index(column).map_or("", |own| own.0),
+                    ],
                     cause,
                 );
             }
             tests.push(Test { scenario, measured });
         }
-        Ok(Self { name: document.name(), spec, subject, tests, bounds })
+        Ok(Self {
+            name: document.name(),
+            spec,
+            subject,
+            tests,
+            bounds,
+        })
     }
 
     /// Makes the folder for its results. One that has results is refused, unless they are a fit's and `replaces` is set.
     pub fn claim(&self, folder: &Path, replaces: bool) -> Result<(), InputError> {
         let is_of_another = Owner::Fit.finds_another_in(folder);
         if is_of_another || !replaces && Owner::Fit.has_results_in(folder) {
-            let advice = if is_of_another { "" } else { ", or replace them with --force" };
+            let advice = if is_of_another {
+                ""
+            } else {
+                ", or replace them with --force"
+            };
             return Err(InputError::new(
                 folder.display(),
                 format!("this folder holds results already; choose another{advice}"),
@@ -111,11 +160,21 @@ impl Fit {
     }
 
     fn start(&self) -> Point {
-        Point::from_vec(self.spec.parameters.values().map(|own| own.start.abs().ln()).collect())
+        Point::from_vec(
+            self.spec
+                .parameters
+                .values()
+                .map(|own| own.start.abs().ln())
+                .collect(),
+        )
     }
 
     fn values<'a>(&'a self, point: &'a Point) -> impl Iterator<Item = f64> {
-        self.spec.parameters.values().zip(point).map(|(own, size)| size.exp().copysign(own.start))
+        self.spec
+            .parameters
+            .values()
+            .zip(point)
+            .map(|(own, size)| size.exp().copysign(own.start))
     }
 
     fn settings(&self, point: &Point) -> Vec<String> {
@@ -134,8 +193,12 @@ impl Fit {
 
     /// The same, as simulated.
     fn simulated(&self, point: &Point) -> Option<Vec<Samples>> {
-        let all: Option<Vec<_>> =
-            self.tests.par_iter().zip(&self.spec.tests).map(|own| self.simulate(own, point).ok()).collect();
+        let all: Option<Vec<_>> = self
+            .tests
+            .par_iter()
+            .zip(&self.spec.tests)
+            .map(|own| self.simulate(own, point).ok())
+            .collect();
         all.map(|own| own.concat())
     }
 
@@ -143,24 +206,44 @@ impl Fit {
         let of = |(simulated, measured): (Samples, &Samples)| {
             measured
                 .iter()
-                .map(|&[time_s, value]| Some(value_at(&simulated, time_s) - value).filter(|own| own.is_finite()))
+                .map(|&[time_s, value]| {
+                    Some(value_at(&simulated, time_s) - value).filter(|own| own.is_finite())
+                })
                 .collect()
         };
-        self.simulated(point)?.into_iter().zip(self.measured()).map(of).collect()
+        self.simulated(point)?
+            .into_iter()
+            .zip(self.measured())
+            .map(of)
+            .collect()
     }
 
     /// Those of every test, when it is run with these values.
     fn warnings(&self, point: &Point) -> Vec<String> {
         let mut warnings = indexmap::IndexSet::new();
-        for scenario in self.tests.iter().filter_map(|test| test.scenario.with(&self.settings(point)).ok()) {
-            warnings.extend(lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(())).warnings);
+        for scenario in self
+            .tests
+            .iter()
+            .filter_map(|test| test.scenario.with(&self.settings(point)).ok())
+        {
+            warnings.extend(
+                lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(())).warnings,
+            );
         }
         warnings.into_iter().collect()
     }
 
-    fn simulate(&self, (test, spec): (&Test, &TestSpec), point: &Point) -> Result<Vec<Samples>, String> {
-        let scenario = test.scenario.with(&self.settings(point)).map_err(|cause| cause.to_string())?;
-        let (mut probes, mut has_ended) = (Probes::new(&scenario.world, spec.columns.values()), false);
+    fn simulate(
+        &self,
+        (test, spec): (&Test, &TestSpec),
+        point: &Point,
+    ) -> Result<Vec<Samples>, String> {
+        let scenario = test
+            .scenario
+            .with(&self.settings(point))
+            .map_err(|cause| cause.to_string())?;
+        let (mut probes, mut has_ended) =
+            (Probes::new(&scenario.world, spec.columns.values()), false);
         let mut all = vec![Samples::new(); spec.columns.len()];
         let summary = lodestone_sim::run(&scenario, None, |finished| {
             let time_s = finished.world.time_s(finished.tick.index);
@@ -170,7 +253,11 @@ impl Fit {
             has_ended = scenario.last_tick == Some(finished.tick.index);
             ControlFlow::Continue(())
         });
-        match all.iter().zip(spec.columns.values()).find(|own| own.0.is_empty()) {
+        match all
+            .iter()
+            .zip(spec.columns.values())
+            .find(|own| own.0.is_empty())
+        {
             _ if !has_ended => Err(summary.failures.join("; ")),
             Some((_, field)) => Err(format!("{field} never has a value")),
             None => Ok(all),

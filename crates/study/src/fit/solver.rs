@@ -34,8 +34,10 @@ impl Problem<'_> {
                 least[part] + (most[part] - least[part]) * mirrored(index, PRIMES[part])
             }),
         };
-        let tried =
-            (0..=count).into_par_iter().map(point).filter_map(|own| Some(((self.residuals)(&own)?.norm(), own)));
+        let tried = (0..=count)
+            .into_par_iter()
+            .map(point)
+            .filter_map(|own| Some(((self.residuals)(&own)?.norm(), own)));
         let mut all: Vec<(f64, Point)> = tried.collect();
         all.sort_by(|a, b| a.0.total_cmp(&b.0));
         all.into_iter().map(|own| own.1).collect()
@@ -46,25 +48,46 @@ impl Problem<'_> {
         let (mut residuals, mut caution) = ((self.residuals)(&point)?, 1e-3);
         for _ in 0..rounds {
             let slopes = self.slopes(&point, &residuals);
-            let (curvature, downhill, cost) =
-                (slopes.tr_mul(&slopes), -slopes.tr_mul(&residuals), residuals.norm_squared());
-            let scale = curvature.diagonal().min().max(1e-9 * curvature.trace()).max(f64::MIN_POSITIVE);
+            let (curvature, downhill, cost) = (
+                slopes.tr_mul(&slopes),
+                -slopes.tr_mul(&residuals),
+                residuals.norm_squared(),
+            );
+            let scale = curvature
+                .diagonal()
+                .min()
+                .max(1e-9 * curvature.trace())
+                .max(f64::MIN_POSITIVE);
             let better = (0..14).find_map(|_| {
                 caution *= 4.0;
-                let step = (&curvature + DMatrix::identity(point.len(), point.len()) * (caution * scale))
+                let step = (&curvature
+                    + DMatrix::identity(point.len(), point.len()) * (caution * scale))
                     .cholesky()?
                     .solve(&downhill);
                 let next = self.bounded(&point + step.cap_magnitude(LONGEST_STEP));
-                (self.residuals)(&next).filter(|own| own.norm_squared() < cost).map(|own| (next, own))
+                (self.residuals)(&next)
+                    .filter(|own| own.norm_squared() < cost)
+                    .map(|own| (next, own))
             });
-            let has_settled = better.as_ref().is_none_or(|own| own.1.norm_squared() > (1.0 - tolerance) * cost);
-            (point, residuals, caution) =
-                better.map_or((point, residuals, caution), |own| (own.0, own.1, (caution / 40.0).max(1e-9)));
+            let has_settled = better
+                .as_ref()
+                .is_none_or(|own| own.1.norm_squared() > (1.0 - tolerance) * cost);
+            (point, residuals, caution) = better.map_or((point, residuals, caution), |own| {
+                (own.0, own.1, (caution / 40.0).max(1e-9))
+            });
             if has_settled {
-                return Some(Solution { point, residuals, has_settled });
+                return Some(Solution {
+                    point,
+                    residuals,
+                    has_settled,
+                });
             }
         }
-        Some(Solution { point, residuals, has_settled: false })
+        Some(Solution {
+            point,
+            residuals,
+            has_settled: false,
+        })
     }
 
     /// By central differences, or from one side where the other cannot be run.
@@ -76,10 +99,16 @@ impl Problem<'_> {
                 }))
             };
             let (before, after) = rayon::join(|| at(-1.0), || at(1.0));
-            let width = NUDGE * (usize::from(before.is_some()) + usize::from(after.is_some())).max(1) as f64;
+            let width = NUDGE
+                * (usize::from(before.is_some()) + usize::from(after.is_some())).max(1) as f64;
             (after.as_ref().unwrap_or(here) - before.as_ref().unwrap_or(here)) / width
         };
-        DMatrix::from_columns(&(0..point.len()).into_par_iter().map(column).collect::<Vec<_>>())
+        DMatrix::from_columns(
+            &(0..point.len())
+                .into_par_iter()
+                .map(column)
+                .collect::<Vec<_>>(),
+        )
     }
 
     fn bounded(&self, point: Point) -> Point {
@@ -89,5 +118,9 @@ impl Problem<'_> {
 
 /// Its digits in that base, mirrored about the point.
 fn mirrored(index: usize, base: usize) -> f64 {
-    if index == 0 { 0.0 } else { ((index % base) as f64 + mirrored(index / base, base)) / base as f64 }
+    if index == 0 {
+        0.0
+    } else {
+        ((index % base) as f64 + mirrored(index / base, base)) / base as f64
+    }
 }

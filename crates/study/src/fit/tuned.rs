@@ -42,16 +42,30 @@ pub struct Misfit {
 impl Misfit {
     /// `spread` is the data's standard deviation.
     pub fn new(errors: &[f64], spread: f64) -> Self {
-        let (size, steps) = (rms(errors.iter().copied()), rms(errors.windows(2).map(|own| own[1] - own[0])));
+        let (size, steps) = (
+            rms(errors.iter().copied()),
+            rms(errors.windows(2).map(|own| own[1] - own[0])),
+        );
         // White noise has steps of √2 times its size.
         let is_systematic = steps < size && size > NEGLIGIBLE * spread;
-        Self { rms: size, explained: 1.0 - (size / spread).powi(2), is_systematic }
+        Self {
+            rms: size,
+            explained: 1.0 - (size / spread).powi(2),
+            is_systematic,
+        }
     }
 
     fn in_words(&self) -> String {
-        let doubt =
-            if self.is_systematic { "; the errors are not noise, so the uncertainties are too small" } else { "" };
-        format!("{} RMS, with {:.1}% of the variance explained{doubt}", number(self.rms), 100.0 * self.explained)
+        let doubt = if self.is_systematic {
+            "; the errors are not noise, so the uncertainties are too small"
+        } else {
+            ""
+        };
+        format!(
+            "{} RMS, with {:.1}% of the variance explained{doubt}",
+            number(self.rms),
+            100.0 * self.explained
+        )
     }
 }
 
@@ -65,20 +79,38 @@ struct Estimate<'a> {
 }
 
 impl<'a> Tuned<'a> {
-    pub(super) fn new(fit: &'a Fit, solution: &Solution, slopes: &DMatrix<f64>, left: Vec<Misfit>) -> Self {
+    pub(super) fn new(
+        fit: &'a Fit,
+        solution: &Solution,
+        slopes: &DMatrix<f64>,
+        left: Vec<Misfit>,
+    ) -> Self {
         let (count, point) = (solution.point.len(), solution.point.clone());
-        let variance = solution.residuals.norm_squared() / solution.residuals.len().saturating_sub(count).max(1) as f64;
+        let variance = solution.residuals.norm_squared()
+            / solution.residuals.len().saturating_sub(count).max(1) as f64;
         // The faint prior leaves a parameter that nothing depends on with a great variance, and the others with theirs.
-        let information = slopes.tr_mul(slopes) / variance.max(1e-12) + DMatrix::identity(count, count) * 1e-4;
-        let covariance = information.try_inverse().unwrap_or_else(|| DMatrix::identity(count, count) * 1e4);
+        let information =
+            slopes.tr_mul(slopes) / variance.max(1e-12) + DMatrix::identity(count, count) * 1e-4;
+        let covariance = information
+            .try_inverse()
+            .unwrap_or_else(|| DMatrix::identity(count, count) * 1e4);
         let warnings = fit.warnings(&point);
-        Self { fit, point, covariance, left, has_settled: solution.has_settled, warnings }
+        Self {
+            fit,
+            point,
+            covariance,
+            left,
+            has_settled: solution.has_settled,
+            warnings,
+        }
     }
 
     /// Why its values should not be trusted.
     pub fn fault(&self) -> Option<&'static str> {
         if self.left.iter().all(|own| own.explained < 0.5) {
-            Some("the scenario does not match the data: it explains under half of the variance of every column")
+            Some(
+                "the scenario does not match the data: it explains under half of the variance of every column",
+            )
         } else {
             (!self.has_settled).then_some("the fit has not settled; start again from these values")
         }
@@ -89,7 +121,10 @@ impl<'a> Tuned<'a> {
         let (mut files, mut pictures) = (Vec::new(), String::new());
         let mut write = |name: String, text: &str| {
             files.push(folder.join(&name));
-            save(&folder.join(name), |out| Ok(out.write_all(text.as_bytes())?))
+            save(
+                &folder.join(name),
+                |out| Ok(out.write_all(text.as_bytes())?),
+            )
         };
         write(Owner::Fit.file().into(), &format!("{:#}\n", self.json()))?;
         for (index, overlay) in self.overlays().into_iter().enumerate() {
@@ -97,8 +132,17 @@ impl<'a> Tuned<'a> {
             write(overlay_file(index), &svg)?;
             pictures += &svg;
         }
-        let rows =
-            self.estimates().map(|own| ("", [own.name.clone(), number(own.start), number(own.value), own.doubt()]));
+        let rows = self.estimates().map(|own| {
+            (
+                "",
+                [
+                    own.name.clone(),
+                    number(own.start),
+                    number(own.value),
+                    own.doubt(),
+                ],
+            )
+        });
         let left = Vec::from_iter(
             self.columns()
                 .zip(&self.left)
@@ -106,8 +150,14 @@ impl<'a> Tuned<'a> {
         );
         let values = note(&self.fit.spec.description)
             + &note(self.fault().unwrap_or_default())
-            + &table(["Warning"], self.warnings.iter().map(|warning| ("", [warning.clone()])))
-            + &table(["Parameter", "Start", "Value", "Uncertainty (1σ)"], Vec::from_iter(rows).into_iter())
+            + &table(
+                ["Warning"],
+                self.warnings.iter().map(|warning| ("", [warning.clone()])),
+            )
+            + &table(
+                ["Parameter", "Start", "Value", "Uncertainty (1σ)"],
+                Vec::from_iter(rows).into_iter(),
+            )
             + &table(["Data", "Column", "Error"], left.into_iter())
             + &self
                 .fit
@@ -117,22 +167,41 @@ impl<'a> Tuned<'a> {
                 .map(|test| format!("<pre>{}</pre>", escape(&self.command(&test.set))))
                 .collect::<String>();
         let mut page = Vec::new();
-        write_plain_page(&mut page, &self.fit.name, &[("Values", values), ("Measured and simulated", pictures)])?;
-        write(lodestone_sim::REPORT_FILE.into(), &String::from_utf8_lossy(&page))?;
+        write_plain_page(
+            &mut page,
+            &self.fit.name,
+            &[("Values", values), ("Measured and simulated", pictures)],
+        )?;
+        write(
+            lodestone_sim::REPORT_FILE.into(),
+            &String::from_utf8_lossy(&page),
+        )?;
         Ok(files)
     }
 
     fn command(&self, of_test: &Values) -> String {
-        self.fit.subject.command(&Vec::from_iter(settings(of_test).chain(self.fit.settings(&self.point))))
+        self.fit.subject.command(&Vec::from_iter(
+            settings(of_test).chain(self.fit.settings(&self.point)),
+        ))
     }
 
     /// Each with the name of its data.
     fn columns(&self) -> impl Iterator<Item = (&String, &String)> {
-        self.fit.spec.tests.iter().flat_map(|test| test.columns.keys().map(|column| (&test.data, column)))
+        self.fit
+            .spec
+            .tests
+            .iter()
+            .flat_map(|test| test.columns.keys().map(|column| (&test.data, column)))
     }
 
     fn estimates(&self) -> impl Iterator<Item = Estimate<'_>> {
-        let all = self.fit.spec.parameters.iter().zip(self.fit.values(&self.point)).enumerate();
+        let all = self
+            .fit
+            .spec
+            .parameters
+            .iter()
+            .zip(self.fit.values(&self.point))
+            .enumerate();
         all.map(|(index, ((name, own), value))| Estimate {
             name,
             start: own.start,
@@ -140,7 +209,11 @@ impl<'a> Tuned<'a> {
             uncertainty: Some(self.covariance[(index, index)].sqrt())
                 .filter(|own| *own < UNKNOWN)
                 .map(|own| own * value.abs()),
-            is_at_bound: self.fit.bounds.iter().any(|own| own[index] == self.point[index]),
+            is_at_bound: self
+                .fit
+                .bounds
+                .iter()
+                .any(|own| own[index] == self.point[index]),
         })
     }
 
@@ -151,7 +224,10 @@ impl<'a> Tuned<'a> {
             .collect();
         let (covariance, all) = (&self.covariance, 0..self.point.len());
         let correlation = |a: usize| {
-            Vec::from_iter(all.clone().map(|b| covariance[(a, b)] / (covariance[(a, a)] * covariance[(b, b)]).sqrt()))
+            Vec::from_iter(
+                all.clone()
+                    .map(|b| covariance[(a, b)] / (covariance[(a, a)] * covariance[(b, b)]).sqrt()),
+            )
         };
         let errors = self.columns().zip(&self.left).map(
             |((data, column), own)| json!({"data": data, "column": column, "rms": own.rms, "explained": own.explained}),
@@ -164,20 +240,41 @@ impl<'a> Tuned<'a> {
     }
 
     fn overlays(&self) -> Vec<Scatter> {
-        let [tuned, first] = [&self.point, &self.fit.start()].map(|own| self.fit.simulated(own).unwrap_or_default());
-        let overlay = |index: usize, measured: &Vec<[f64; 2]>, (data, column): (&String, &String)| {
-            let curves = [
-                (data.as_str(), Some(measured), Some(1.8)),
-                ("tuned", tuned.get(index), None),
-                ("at the start", first.get(index), None),
-            ];
-            let series = curves.into_iter().filter_map(|(label, points, dot_radius)| {
-                let points = points?.iter().step_by(points?.len().div_ceil(MAX_DRAWN).max(1)).copied().collect();
-                Some(Series { label: label.into(), points, dot_radius })
-            });
-            Scatter { labels: ["time (s)".into(), column.clone()], series: series.collect(), size: [720, 340] }
-        };
-        self.fit.measured().zip(self.columns()).enumerate().map(|(index, own)| overlay(index, own.0, own.1)).collect()
+        let [tuned, first] =
+            [&self.point, &self.fit.start()].map(|own| self.fit.simulated(own).unwrap_or_default());
+        let overlay =
+            |index: usize, measured: &Vec<[f64; 2]>, (data, column): (&String, &String)| {
+                let curves = [
+                    (data.as_str(), Some(measured), Some(1.8)),
+                    ("tuned", tuned.get(index), None),
+                    ("at the start", first.get(index), None),
+                ];
+                let series = curves
+                    .into_iter()
+                    .filter_map(|(label, points, dot_radius)| {
+                        let points = points?
+                            .iter()
+                            .step_by(points?.len().div_ceil(MAX_DRAWN).max(1))
+                            .copied()
+                            .collect();
+                        Some(Series {
+                            label: label.into(),
+                            points,
+                            dot_radius,
+                        })
+                    });
+                Scatter {
+                    labels: ["time (s)".into(), column.clone()],
+                    series: series.collect(),
+                    size: [720, 340],
+                }
+            };
+        self.fit
+            .measured()
+            .zip(self.columns())
+            .enumerate()
+            .map(|(index, own)| overlay(index, own.0, own.1))
+            .collect()
     }
 }
 
@@ -193,12 +290,30 @@ impl Estimate<'_> {
 
 impl Display for Tuned<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        writeln!(out, "{}: {}", self.fit.name, if self.has_settled { "settled" } else { "not settled" })?;
-        self.estimates()
-            .try_for_each(|own| writeln!(out, "  value    {} = {} {}", own.name, number(own.value), own.doubt()))?;
+        writeln!(
+            out,
+            "{}: {}",
+            self.fit.name,
+            if self.has_settled {
+                "settled"
+            } else {
+                "not settled"
+            }
+        )?;
+        self.estimates().try_for_each(|own| {
+            writeln!(
+                out,
+                "  value    {} = {} {}",
+                own.name,
+                number(own.value),
+                own.doubt()
+            )
+        })?;
         self.columns()
             .zip(&self.left)
-            .try_for_each(|((data, column), own)| writeln!(out, "  error    {data}, {column}: {}", own.in_words()))
+            .try_for_each(|((data, column), own)| {
+                writeln!(out, "  error    {data}, {column}: {}", own.in_words())
+            })
     }
 }
 

@@ -75,29 +75,58 @@ impl Tally {
 
     fn result(self, statistic: Statistic) -> Option<f64> {
         self.so_far
-            .map(|own| if statistic == Statistic::Rms { (own / self.count).sqrt() } else { own })
+            .map(|own| {
+                if statistic == Statistic::Rms {
+                    (own / self.count).sqrt()
+                } else {
+                    own
+                }
+            })
             .filter(|own| own.is_finite())
     }
 }
 
 /// With time reversed: every velocity is turned round, and nothing acts but what bodies do to each other.
 pub fn backward(scenario: &Scenario, spec: &BackUpSpec) -> Result<Scenario, InputError> {
-    let bare = ["script=[]", "expect=[]", "states=null", "facility=null", "stop=null"].map(String::from);
-    let own = bare.into_iter().chain([format!("stop.until={}", json!(spec.until))]).chain(settings(&spec.set));
+    let bare = [
+        "script=[]",
+        "expect=[]",
+        "states=null",
+        "facility=null",
+        "stop=null",
+    ]
+    .map(String::from);
+    let own = bare
+        .into_iter()
+        .chain([format!("stop.until={}", json!(spec.until))])
+        .chain(settings(&spec.set));
     let mut scenario = scenario.with(&Vec::from_iter(own))?;
-    scenario.world.bodies.iter_mut().for_each(|body| reverse(&mut body.start.state));
+    scenario
+        .world
+        .bodies
+        .iter_mut()
+        .for_each(|body| reverse(&mut body.start.state));
     Ok(scenario)
 }
 
 fn reverse(state: &mut BodyState) {
-    (state.velocity_world, state.angular_velocity_world) = (-state.velocity_world, -state.angular_velocity_world);
-    state.linkage.joints.iter_mut().for_each(|joint| joint.velocity = -joint.velocity);
+    (state.velocity_world, state.angular_velocity_world) =
+        (-state.velocity_world, -state.angular_velocity_world);
+    state
+        .linkage
+        .joints
+        .iter_mut()
+        .for_each(|joint| joint.velocity = -joint.velocity);
 }
 
 impl Study {
     /// `None` if it was stopped.
     pub(super) fn fly(&self, case: usize, stop: &AtomicBool) -> Option<Row> {
-        let mut row = Row { case, values: vec![None; self.spec.columns.len()], ..Row::default() };
+        let mut row = Row {
+            case,
+            values: vec![None; self.spec.columns.len()],
+            ..Row::default()
+        };
         row.add_warnings(&self.warnings);
         if let Err(reason) = self.fill(&mut row, stop) {
             (row.outcome, row.reason) = (FAILED.into(), reason);
@@ -111,7 +140,10 @@ impl Study {
         if scenario.last_tick.is_none() {
             return Err("it would never end, since it has no duration_s".into());
         } else if let Some(spec) = &self.spec.back_up {
-            if !back_up(&backward(&scenario, spec).map_err(|own| own.to_string())?, row)? {
+            if !back_up(
+                &backward(&scenario, spec).map_err(|own| own.to_string())?,
+                row,
+            )? {
                 return Ok(());
             }
             scenario = scenario.with(&row.start).map_err(|own| own.to_string())?;
@@ -119,28 +151,52 @@ impl Study {
         let columns = || self.spec.columns.values();
         let mut probes = Probes::new(&scenario.world, columns().map(|own| &own.field));
         let (mut tallies, mut has_ended) = (vec![Tally::default(); row.values.len()], false);
-        let summary = self.subject.run(&scenario, &mut row.controller_files, |finished| {
-            for ((tally, column), &value) in tallies.iter_mut().zip(columns()).zip(probes.read(finished)) {
-                if !value.is_nan() {
-                    tally.add(column.take, value);
+        let summary = self
+            .subject
+            .run(&scenario, &mut row.controller_files, |finished| {
+                for ((tally, column), &value) in
+                    tallies.iter_mut().zip(columns()).zip(probes.read(finished))
+                {
+                    if !value.is_nan() {
+                        tally.add(column.take, value);
+                    }
                 }
-            }
-            has_ended = finished.tick.logic.stop.is_some() || scenario.last_tick == Some(finished.tick.index);
-            if stop.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
-        (row.time_s, row.facility, row.reason) =
-            (summary.time_s, summary.facility.clone(), summary.failures.join("; "));
+                has_ended = finished.tick.logic.stop.is_some()
+                    || scenario.last_tick == Some(finished.tick.index);
+                if stop.load(Ordering::Relaxed) {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })?;
+        (row.time_s, row.facility, row.reason) = (
+            summary.time_s,
+            summary.facility.clone(),
+            summary.failures.join("; "),
+        );
         row.add_warnings(&summary.warnings);
         if !has_ended {
             return Err(std::mem::take(&mut row.reason));
         }
-        row.values = tallies.iter().zip(columns()).map(|(tally, column)| tally.result(column.take)).collect();
+        row.values = tallies
+            .iter()
+            .zip(columns())
+            .map(|(tally, column)| tally.result(column.take))
+            .collect();
         for own in &summary.loads {
-            let sizes = own.extremes.iter().map(|own| [own.force_n.amax(), own.torque_n_m.amax()]);
+            let sizes = own
+                .extremes
+                .iter()
+                .map(|own| [own.force_n.amax(), own.torque_n_m.amax()]);
             let greatest = sizes.fold([0.0_f64; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]);
-            row.loads.insert(format!("{}/{}", own.body, own.sensor), greatest);
+            row.loads
+                .insert(format!("{}/{}", own.body, own.sensor), greatest);
         }
-        row.stopped_by = summary.logic.stopped_by.clone().unwrap_or("duration".into());
+        row.stopped_by = summary
+            .logic
+            .stopped_by
+            .clone()
+            .unwrap_or("duration".into());
         row.outcome = outcome(&scenario, &summary);
         Ok(())
     }
@@ -151,7 +207,10 @@ fn outcome(scenario: &Scenario, summary: &Summary) -> String {
         return FAILED.into();
     }
     summary.logic.outcome.clone().unwrap_or_else(|| {
-        match (scenario.logic.outcomes.is_empty(), summary.failures.is_empty()) {
+        match (
+            scenario.logic.outcomes.is_empty(),
+            summary.failures.is_empty(),
+        ) {
             (true, true) => "met".into(),
             (true, false) => "unmet".into(),
             (false, _) => "other".into(),
@@ -164,18 +223,33 @@ fn back_up(scenario: &Scenario, row: &mut Row) -> Result<bool, String> {
     let mut states = Vec::new();
     let summary = lodestone_sim::run(scenario, None, |finished| {
         states.clone_from(&finished.tick.states);
-        if finished.tick.contacts.touches.is_empty() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if finished.tick.contacts.touches.is_empty() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     });
     row.add_warnings(&summary.warnings);
     if !summary.contacts.is_empty() {
-        (row.outcome, row.stopped_by) = (summary.logic.outcome.unwrap_or("other".into()), BACK_UP_CONTACT.into());
+        (row.outcome, row.stopped_by) = (
+            summary.logic.outcome.unwrap_or("other".into()),
+            BACK_UP_CONTACT.into(),
+        );
         return Ok(false);
     } else if summary.logic.stopped_by.is_none() {
-        let cause =
-            summary.failures.first().cloned().unwrap_or(format!("it has not come there after {} s", summary.time_s));
+        let cause = summary
+            .failures
+            .first()
+            .cloned()
+            .unwrap_or(format!("it has not come there after {} s", summary.time_s));
         return Err(format!("backing up to a safe start: {cause}"));
     }
-    let moved = scenario.world.bodies.iter().zip(states).filter(|(body, state)| body.start.state.pose != state.pose);
+    let moved = scenario
+        .world
+        .bodies
+        .iter()
+        .zip(states)
+        .filter(|(body, state)| body.start.state.pose != state.pose);
     for (body, mut state) in moved {
         reverse(&mut state);
         let keys = json!({

@@ -29,10 +29,18 @@ impl Study {
         let mut hasher = crc32fast::Hasher::new();
         let mut add = |scenario: &Result<Scenario, InputError>| {
             // A case that cannot be read fails. Its row is out of date once it can be.
-            hasher.update(scenario.as_ref().map_or("refused".into(), resolved).as_bytes());
+            hasher.update(
+                scenario
+                    .as_ref()
+                    .map_or("refused".into(), resolved)
+                    .as_bytes(),
+            );
         };
         if let Some(screen) = &self.spec.screen {
-            add(&self.subject.scenario.with(&Vec::from_iter(settings(&screen.set))));
+            add(&self
+                .subject
+                .scenario
+                .with(&Vec::from_iter(settings(&screen.set))));
         }
         for case in self.cases() {
             let key = self.files_key(case);
@@ -52,7 +60,12 @@ impl Study {
 
     pub(super) fn scenario_of(&self, case: usize) -> Result<Scenario, InputError> {
         let base = &self.subject.scenario.world.origin;
-        let mut origin = Origin::clone(self.case_files.origins.get(&self.files_key(case)).unwrap_or(base));
+        let mut origin = Origin::clone(
+            self.case_files
+                .origins
+                .get(&self.files_key(case))
+                .unwrap_or(base),
+        );
         origin.settings = [base.settings.clone(), self.settings(case)].concat();
         origin.load()
     }
@@ -70,10 +83,18 @@ impl Study {
 
 /// Numbers the levels of a variable so that those which may read other files, or set other keys, differ.
 fn groups_of(variable: &Variable) -> Vec<usize> {
-    let Variable::Listed(levels) = variable else { return vec![0] };
+    let Variable::Listed(levels) = variable else {
+        return vec![0];
+    };
     let mut groups = HashMap::new();
     let group = |level: &Level| {
-        let naming = Vec::from_iter(level.settings.iter().filter(|setting| may_name_a_file(setting)).cloned());
+        let naming = Vec::from_iter(
+            level
+                .settings
+                .iter()
+                .filter(|setting| may_name_a_file(setting))
+                .cloned(),
+        );
         let next = groups.len();
         *groups.entry((level.paths(), naming)).or_insert(next)
     };
@@ -83,8 +104,13 @@ fn groups_of(variable: &Variable) -> Vec<usize> {
 /// Only numbers cannot, unless a xacro file makes a name of them.
 fn may_name_a_file(setting: &str) -> bool {
     fn is_numeric(value: &Value) -> bool {
-        value.is_number() || value.as_array().is_some_and(|items| items.iter().all(is_numeric))
+        value.is_number()
+            || value
+                .as_array()
+                .is_some_and(|items| items.iter().all(is_numeric))
     }
-    let value = setting.split_once('=').and_then(|(_, text)| text.parse::<Value>().ok());
+    let value = setting
+        .split_once('=')
+        .and_then(|(_, text)| text.parse::<Value>().ok());
     setting.contains("xacro_args") || !value.as_ref().is_some_and(is_numeric)
 }

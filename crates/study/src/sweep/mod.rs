@@ -50,22 +50,45 @@ pub struct Study {
 
 impl Study {
     /// `name` is a shipped name or a path. It is checked as far as can be without running.
-    pub fn load(name: &str, given: &[String], controller: Option<Controller>) -> Result<Self, InputError> {
+    pub fn load(
+        name: &str,
+        given: &[String],
+        controller: Option<Controller>,
+    ) -> Result<Self, InputError> {
         let (own, of_scenario) = divided(given, &spec::KEYS);
         let document = Document::study(name, &own)?;
         let spec: StudySpec = document.parse()?;
         let variable = |(name, spec): (&String, _)| {
             Variable::new(name, spec).map_err(|(key, cause)| {
-                document.error(&["variables", name, key][..2 + usize::from(!key.is_empty())], cause)
+                document.error(
+                    &["variables", name, key][..2 + usize::from(!key.is_empty())],
+                    cause,
+                )
             })
         };
-        let variables: Vec<Variable> = spec.variables.iter().map(variable).collect::<Result<_, _>>()?;
-        let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario, controller)?;
+        let variables: Vec<Variable> = spec
+            .variables
+            .iter()
+            .map(variable)
+            .collect::<Result<_, _>>()?;
+        let subject = Subject::load(
+            &document,
+            &spec.scenario,
+            &spec.set,
+            of_scenario,
+            controller,
+        )?;
         let mut keys = document.values()?;
         keys["scenario"] = subject.checksum().into();
         keys["description"] = Value::Null;
         let identity = json!({"version": RESULTS_VERSION, "program": env!("CARGO_PKG_VERSION"), "study": keys});
-        let lengths = variables.iter().map(|own| if let Variable::Listed(all) = own { all.len() } else { 1 });
+        let lengths = variables.iter().map(|own| {
+            if let Variable::Listed(all) = own {
+                all.len()
+            } else {
+                1
+            }
+        });
         let combinations = lengths.fold(1, usize::saturating_mul);
         let mut study = Self {
             name: document.name(),
@@ -93,9 +116,14 @@ impl Study {
 
     /// One for each variable. The last listed one changes fastest.
     fn levels(&self, case: usize) -> Vec<Level> {
-        let (mut drawn, mut stride) = (self.draws[case / self.combinations].iter(), self.combinations);
+        let (mut drawn, mut stride) = (
+            self.draws[case / self.combinations].iter(),
+            self.combinations,
+        );
         let level = |variable: &Variable| match variable {
-            Variable::Drawn(path, law) => law.level(path, drawn.next().copied().unwrap_or_default()),
+            Variable::Drawn(path, law) => {
+                law.level(path, drawn.next().copied().unwrap_or_default())
+            }
             Variable::Listed(all) => {
                 stride /= all.len();
                 all[case / stride % all.len()].clone()
@@ -105,21 +133,35 @@ impl Study {
     }
 
     fn settings(&self, case: usize) -> Vec<String> {
-        self.levels(case).into_iter().flat_map(|own| own.settings).collect()
+        self.levels(case)
+            .into_iter()
+            .flat_map(|own| own.settings)
+            .collect()
     }
 
     fn draw(&mut self, document: &Document) -> Result<(), InputError> {
-        let drawn = self
-            .variables
-            .iter()
-            .filter_map(|own| if let Variable::Drawn(path, law) = own { Some((path.as_str(), *law)) } else { None });
+        let drawn = self.variables.iter().filter_map(|own| {
+            if let Variable::Drawn(path, law) = own {
+                Some((path.as_str(), *law))
+            } else {
+                None
+            }
+        });
         let ((paths, laws), spec): ((Vec<&str>, Vec<Law>), _) = (drawn.unzip(), &self.spec);
         let count = match (spec.draws, laws.is_empty()) {
             (None, true) if !spec.sigma_classes => 1,
             (Some(count @ 1..=MAX_DRAWS), false) => count,
-            (_, true) => return Err(document.error(&["draws"], "no variable is drawn; give one `uniform` or `normal`")),
+            (_, true) => {
+                return Err(document.error(
+                    &["draws"],
+                    "no variable is drawn; give one `uniform` or `normal`",
+                ));
+            }
             (_, false) => {
-                return Err(document.error(&["draws"], format!("drawn variables need `draws`, from 1 to {MAX_DRAWS}")));
+                return Err(document.error(
+                    &["draws"],
+                    format!("drawn variables need `draws`, from 1 to {MAX_DRAWS}"),
+                ));
             }
         };
         let mut draws = draws::draw(&laws, count, spec.seed.unwrap_or(1));
@@ -136,10 +178,17 @@ impl Study {
             }
         }
         self.counts = [count, draws.len()];
-        self.draws = if spec.sigma_classes { draws::one_of_each_class(&laws, draws) } else { draws };
+        self.draws = if spec.sigma_classes {
+            draws::one_of_each_class(&laws, draws)
+        } else {
+            draws
+        };
         match self.draws.len().saturating_mul(self.combinations) {
             ..=MAX_CASES => Ok(()),
-            _ => Err(document.error(&["variables"], format!("a study has at most {MAX_CASES} cases"))),
+            _ => Err(document.error(
+                &["variables"],
+                format!("a study has at most {MAX_CASES} cases"),
+            )),
         }
     }
 }

@@ -7,7 +7,15 @@ use lodestone_model::InputError;
 use lodestone_report::Cell;
 use std::fmt::{self, Display, Formatter};
 
-pub const OWN_COLUMNS: [&str; 7] = ["case", "outcome", "stopped_by", "time_s", "reason", "command", "warnings"];
+pub const OWN_COLUMNS: [&str; 7] = [
+    "case",
+    "outcome",
+    "stopped_by",
+    "time_s",
+    "reason",
+    "command",
+    "warnings",
+];
 const MAX_LOGGED_WARNINGS: usize = 100;
 /// For 95% confidence.
 const Z: f64 = 1.959_964;
@@ -30,7 +38,11 @@ impl<'a> Results<'a> {
     pub fn read(study: &'a Study, journal: &Journal) -> Result<Option<Self>, InputError> {
         let mut rows = journal.rows(study)?;
         journal.check_controller_files(study, &rows)?;
-        Ok(study.cases().map(|case| rows.remove(&case)).collect::<Option<_>>().map(|rows| Self { study, rows }))
+        Ok(study
+            .cases()
+            .map(|case| rows.remove(&case))
+            .collect::<Option<_>>()
+            .map(|rows| Self { study, rows }))
     }
 
     pub fn have_all_failed(&self) -> bool {
@@ -58,49 +70,97 @@ impl<'a> Results<'a> {
             }
         }
         if all.len() > MAX_LOGGED_WARNINGS {
-            tracing::info!("cases.csv has {} more warnings", all.len() - MAX_LOGGED_WARNINGS);
+            tracing::info!(
+                "cases.csv has {} more warnings",
+                all.len() - MAX_LOGGED_WARNINGS
+            );
         }
     }
 
     pub(super) fn count_beyond(&self, column: usize, limit: f64) -> usize {
-        self.rows.iter().filter(|row| row.values[column].is_some_and(|own| own.abs() > limit)).count()
+        self.rows
+            .iter()
+            .filter(|row| row.values[column].is_some_and(|own| own.abs() > limit))
+            .count()
     }
 
     pub(super) fn command(&self, row: &Row) -> String {
-        self.study.subject.command(&[self.study.settings(row.case), row.start.clone()].concat())
+        self.study
+            .subject
+            .command(&[self.study.settings(row.case), row.start.clone()].concat())
     }
 
     pub(super) fn sensors(&self) -> IndexSet<&String> {
-        self.rows.iter().flat_map(|row| row.loads.keys()).collect::<IndexSet<_>>().sorted_by(Ord::cmp).collect()
+        self.rows
+            .iter()
+            .flat_map(|row| row.loads.keys())
+            .collect::<IndexSet<_>>()
+            .sorted_by(Ord::cmp)
+            .collect()
     }
 
     /// Those of `order` come first, even if no case has them.
-    pub(super) fn shares<'b>(&'b self, order: &'b [String], of: impl Fn(&'b Row) -> &'b str) -> Vec<Share> {
-        let mut counts: IndexMap<&str, usize> = order.iter().map(|name| (name.as_str(), 0)).collect();
-        self.rows.iter().for_each(|row| *counts.entry(of(row)).or_default() += 1);
+    pub(super) fn shares<'b>(
+        &'b self,
+        order: &'b [String],
+        of: impl Fn(&'b Row) -> &'b str,
+    ) -> Vec<Share> {
+        let mut counts: IndexMap<&str, usize> =
+            order.iter().map(|name| (name.as_str(), 0)).collect();
+        self.rows
+            .iter()
+            .for_each(|row| *counts.entry(of(row)).or_default() += 1);
         let all = self.rows.len() as f64;
         let share = |(name, count): (&str, usize)| {
             let (part, weight) = (count as f64 / all, Z * Z / all);
-            let (middle, half) = (part + weight / 2.0, Z * (part * (1.0 - part) / all + weight / (4.0 * all)).sqrt());
-            let interval = [middle - half, middle + half].map(|own| (100.0 * own / (1.0 + weight)).clamp(0.0, 100.0));
-            Share { name: name.into(), count, percent: 100.0 * part, interval }
+            let (middle, half) = (
+                part + weight / 2.0,
+                Z * (part * (1.0 - part) / all + weight / (4.0 * all)).sqrt(),
+            );
+            let interval = [middle - half, middle + half]
+                .map(|own| (100.0 * own / (1.0 + weight)).clamp(0.0, 100.0));
+            Share {
+                name: name.into(),
+                count,
+                percent: 100.0 * part,
+                interval,
+            }
         };
-        counts.into_iter().filter(|own| !own.0.is_empty()).map(share).collect()
+        counts
+            .into_iter()
+            .filter(|own| !own.0.is_empty())
+            .map(share)
+            .collect()
     }
 
     pub(super) fn outcomes(&self) -> Vec<Share> {
-        self.shares(&self.study.subject.scenario.world.logic_names.outcomes, |row| &row.outcome)
+        self.shares(
+            &self.study.subject.scenario.world.logic_names.outcomes,
+            |row| &row.outcome,
+        )
     }
 
     /// How the cases came about.
     pub(super) fn counts(&self) -> String {
-        let Study { spec, counts: [drawn, clear], draws, combinations, .. } = self.study;
+        let Study {
+            spec,
+            counts: [drawn, clear],
+            draws,
+            combinations,
+            ..
+        } = self.study;
         let steps = [
             spec.draws.map(|_| format!("{drawn} draws")),
-            spec.screen.as_ref().map(|_| format!("{clear} clear of contact")),
-            spec.sigma_classes.then(|| format!("{} sigma classes", draws.len())),
-            (spec.draws.is_some() && *combinations > 1).then(|| format!("each in {combinations} ways")),
-            spec.every.filter(|own| *own > 1).map(|own| format!("one in {own} of those")),
+            spec.screen
+                .as_ref()
+                .map(|_| format!("{clear} clear of contact")),
+            spec.sigma_classes
+                .then(|| format!("{} sigma classes", draws.len())),
+            (spec.draws.is_some() && *combinations > 1)
+                .then(|| format!("each in {combinations} ways")),
+            spec.every
+                .filter(|own| *own > 1)
+                .map(|own| format!("one in {own} of those")),
             Some(format!("{} cases", self.rows.len())),
         ];
         Vec::from_iter(steps.into_iter().flatten()).join(", ")
@@ -109,14 +169,27 @@ impl<'a> Results<'a> {
     pub(super) fn table(&self) -> (Vec<String>, Vec<Vec<Cell>>) {
         let (spec, sensors) = (&self.study.spec, self.sensors());
         let has_facility = self.rows.iter().any(|row| row.facility.is_some());
-        let [case, outcome, stopped_by, time_s, reason, command, warnings] = OWN_COLUMNS.map(String::from);
+        let [case, outcome, stopped_by, time_s, reason, command, warnings] =
+            OWN_COLUMNS.map(String::from);
         let mut names = Vec::from_iter(
-            [case].into_iter().chain(spec.variables.keys().cloned()).chain([outcome, stopped_by, time_s]),
+            [case]
+                .into_iter()
+                .chain(spec.variables.keys().cloned())
+                .chain([outcome, stopped_by, time_s]),
         );
         names.extend(spec.columns.keys().cloned());
-        names.extend(sensors.iter().flat_map(|name| ["force_n", "torque_n_m"].map(|kind| format!("{name}.{kind}"))));
+        names.extend(
+            sensors
+                .iter()
+                .flat_map(|name| ["force_n", "torque_n_m"].map(|kind| format!("{name}.{kind}"))),
+        );
         let of_facility = ["stroke_m", "rate_m_s", "force_n", "torque_n_m", "beyond"];
-        names.extend(of_facility.iter().filter(|_| has_facility).map(|own| format!("facility.{own}")));
+        names.extend(
+            of_facility
+                .iter()
+                .filter(|_| has_facility)
+                .map(|own| format!("facility.{own}")),
+        );
         names.extend([reason, command, warnings]);
         let cells = |row: &Row| {
             let mut cells = vec![Cell::Integer(row.case as i128)];
@@ -126,15 +199,36 @@ impl<'a> Results<'a> {
                 Cell::Text(row.stopped_by.clone()),
                 Cell::Float(row.time_s),
             ]);
-            cells.extend(row.values.iter().map(|own| own.map_or(Cell::Missing, Cell::Float)));
-            let loads = sensors.iter().flat_map(|name| row.loads.get(*name).copied().unwrap_or_default());
-            cells.extend(loads.map(|own| if row.was_run_through() { Cell::Float(own) } else { Cell::Missing }));
+            cells.extend(
+                row.values
+                    .iter()
+                    .map(|own| own.map_or(Cell::Missing, Cell::Float)),
+            );
+            let loads = sensors
+                .iter()
+                .flat_map(|name| row.loads.get(*name).copied().unwrap_or_default());
+            cells.extend(loads.map(|own| {
+                if row.was_run_through() {
+                    Cell::Float(own)
+                } else {
+                    Cell::Missing
+                }
+            }));
             if let Some(own) = &row.facility {
-                cells.extend([own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m].map(Cell::Float));
+                cells.extend(
+                    [own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m].map(Cell::Float),
+                );
                 cells.push(Cell::Text(own.beyond.clone().unwrap_or_default()));
             }
             cells.resize(names.len() - 3, Cell::Missing);
-            cells.extend([row.reason.clone(), self.command(row), row.warnings.join(" | ")].map(Cell::Text));
+            cells.extend(
+                [
+                    row.reason.clone(),
+                    self.command(row),
+                    row.warnings.join(" | "),
+                ]
+                .map(Cell::Text),
+            );
             cells
         };
         let rows = self.rows.iter().map(cells).collect();
@@ -145,20 +239,43 @@ impl<'a> Results<'a> {
 impl Display for Results<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "{}: {}", self.study.name, self.counts())?;
-        for Share { name, count, percent, interval: [least, most] } in self.outcomes() {
-            writeln!(out, "  {name:<12} {count:>6} {percent:>6.1}%   ({least:.1} to {most:.1}%)")?;
+        for Share {
+            name,
+            count,
+            percent,
+            interval: [least, most],
+        } in self.outcomes()
+        {
+            writeln!(
+                out,
+                "  {name:<12} {count:>6} {percent:>6.1}%   ({least:.1} to {most:.1}%)"
+            )?;
         }
         for (index, (name, column)) in self.study.spec.columns.iter().enumerate() {
-            if let Some((limit, count @ 1..)) = column.allowable.map(|own| (own, self.count_beyond(index, own))) {
-                writeln!(out, "  {name} is beyond its allowable, {limit}, in {count} of them")?;
+            if let Some((limit, count @ 1..)) = column
+                .allowable
+                .map(|own| (own, self.count_beyond(index, own)))
+            {
+                writeln!(
+                    out,
+                    "  {name} is beyond its allowable, {limit}, in {count} of them"
+                )?;
             }
         }
-        let warned = self.rows.iter().filter(|row| !row.warnings.is_empty()).count();
+        let warned = self
+            .rows
+            .iter()
+            .filter(|row| !row.warnings.is_empty())
+            .count();
         if warned > 0 {
             writeln!(out, "  there are warnings in {warned} of them")?;
         }
         match self.rows.iter().find(|row| row.outcome == FAILED) {
-            Some(row) => writeln!(out, "  case {} is the first that failed: {}", row.case, row.reason),
+            Some(row) => writeln!(
+                out,
+                "  case {} is the first that failed: {}",
+                row.case, row.reason
+            ),
             None => Ok(()),
         }
     }

@@ -27,13 +27,28 @@ pub struct SlurmJob {
 
 impl SlurmJob {
     /// Each task runs `words` in the working folder. Its log goes to `folder`. `options` are for sbatch.
-    pub fn submit(folder: &Path, tasks: usize, words: &[OsString], options: &[String]) -> Result<Self, String> {
+    pub fn submit(
+        folder: &Path,
+        tasks: usize,
+        words: &[OsString],
+        options: &[String],
+    ) -> Result<Self, String> {
         check_request(folder, options)?;
-        let here = std::env::current_dir().map_err(|cause| format!("the working folder: {cause}"))?;
-        std::fs::write(folder.join(SCRIPT_FILE), SCRIPT).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+        let here =
+            std::env::current_dir().map_err(|cause| format!("the working folder: {cause}"))?;
+        std::fs::write(folder.join(SCRIPT_FILE), SCRIPT)
+            .map_err(|cause| format!("{}: {cause}", folder.display()))?;
         let mut sbatch = command("sbatch");
-        sbatch.current_dir(folder).args(["--parsable", "--job-name=lodestone", "--output=/dev/null"]).args(options);
-        sbatch.arg(format!("--array=1-{tasks}")).arg(SCRIPT_FILE).arg(here).arg(tasks.to_string()).args(words);
+        sbatch
+            .current_dir(folder)
+            .args(["--parsable", "--job-name=lodestone", "--output=/dev/null"])
+            .args(options);
+        sbatch
+            .arg(format!("--array=1-{tasks}"))
+            .arg(SCRIPT_FILE)
+            .arg(here)
+            .arg(tasks.to_string())
+            .args(words);
         let printed = printed(&mut sbatch)?;
         Self::named_in(&printed).ok_or_else(|| format!("sbatch gave no job's number: {printed:?}"))
     }
@@ -42,18 +57,29 @@ impl SlurmJob {
     pub fn try_out(folder: &Path, tasks: usize, options: &[String]) -> Result<(), String> {
         check_request(folder, options)?;
         let mut sbatch = command("sbatch");
-        sbatch.args(["--test-only", "--wrap=true"]).args(options).arg(format!("--array=1-{tasks}"));
+        sbatch
+            .args(["--test-only", "--wrap=true"])
+            .args(options)
+            .arg(format!("--array=1-{tasks}"));
         printed(&mut sbatch).map(drop)
     }
 
     fn named_in(printed: &str) -> Option<Self> {
         let mut parts = printed.lines().last()?.split(';');
-        Some(Self { id: parts.next()?.parse::<u64>().ok()?.to_string(), cluster: parts.next().map(Into::into) })
+        Some(Self {
+            id: parts.next()?.parse::<u64>().ok()?.to_string(),
+            cluster: parts.next().map(Into::into),
+        })
     }
 
     /// Whether any task waits or runs. The error is why Slurm cannot tell.
     pub fn is_alive(&self) -> Result<bool, String> {
-        match printed(self.on_its_cluster("squeue").args(["--noheader", "--format=%i", "--jobs", &self.id])) {
+        match printed(self.on_its_cluster("squeue").args([
+            "--noheader",
+            "--format=%i",
+            "--jobs",
+            &self.id,
+        ])) {
             Err(cause) if cause.contains("Invalid job id") => Ok(false),
             other => other.map(|tasks| tasks.lines().any(|line| line.trim().starts_with(&self.id))),
         }
@@ -71,13 +97,19 @@ impl SlurmJob {
 }
 
 fn check_request(folder: &Path, options: &[String]) -> Result<(), String> {
-    let is_refused = |option: &&String| REFUSED_OPTIONS.contains(&option.split('=').next().unwrap_or(option));
+    let is_refused =
+        |option: &&String| REFUSED_OPTIONS.contains(&option.split('=').next().unwrap_or(option));
     if let Some(option) = options.iter().find(is_refused) {
-        return Err(format!("sbatch cannot be given {option}: the sweep chooses its tasks, and follows them"));
+        return Err(format!(
+            "sbatch cannot be given {option}: the sweep chooses its tasks, and follows them"
+        ));
     }
     let script = folder.join(SCRIPT_FILE);
     if std::fs::read(&script).is_ok_and(|text| text != SCRIPT.as_bytes()) {
-        return Err(format!("{}: no sweep wrote this; move it, or choose another folder", script.display()));
+        return Err(format!(
+            "{}: no sweep wrote this; move it, or choose another folder",
+            script.display()
+        ));
     }
     Ok(())
 }
@@ -97,8 +129,13 @@ fn command(program: &str) -> Command {
 fn printed(command: &mut Command) -> Result<String, String> {
     let program = command.get_program().to_string_lossy().into_owned();
     match command.output() {
-        Ok(Output { status, stdout, .. }) if status.success() => Ok(String::from_utf8_lossy(&stdout).into()),
-        Ok(Output { stderr, .. }) => Err(format!("{program} failed: {}", String::from_utf8_lossy(&stderr).trim())),
+        Ok(Output { status, stdout, .. }) if status.success() => {
+            Ok(String::from_utf8_lossy(&stdout).into())
+        }
+        Ok(Output { stderr, .. }) => Err(format!(
+            "{program} failed: {}",
+            String::from_utf8_lossy(&stderr).trim()
+        )),
         Err(cause) => Err(format!("cannot run Slurm's {program}: {cause}")),
     }
 }
@@ -109,10 +146,16 @@ mod tests {
 
     #[test]
     fn a_job_on_another_cluster_is_followed_there() {
-        for (printed, options) in [("41\n", &[][..]), ("a notice\n41;north\n", &["--clusters=north"])] {
+        for (printed, options) in [
+            ("41\n", &[][..]),
+            ("a notice\n41;north\n", &["--clusters=north"]),
+        ] {
             let job = SlurmJob::named_in(printed).unwrap();
             assert_eq!(job.id, "41");
-            assert_eq!(Vec::from_iter(job.on_its_cluster("scancel").get_args()), options);
+            assert_eq!(
+                Vec::from_iter(job.on_its_cluster("scancel").get_args()),
+                options
+            );
         }
     }
 }

@@ -36,7 +36,9 @@ impl Law {
         match self {
             Self::Uniform([least, most]) => least + (most - least) * share(),
             Self::Seed => (share() * 1e9).floor(),
-            Self::Normal([mean, sigma]) => mean + sigma * Distribution::<f64>::sample(&StandardNormal, rng),
+            Self::Normal([mean, sigma]) => {
+                mean + sigma * Distribution::<f64>::sample(&StandardNormal, rng)
+            }
         }
     }
 
@@ -50,20 +52,31 @@ impl Law {
     }
 
     pub fn level(self, path: &str, value: f64) -> Level {
-        Level::of(path, &if self == Self::Seed { (value as u64).into() } else { value.into() })
+        Level::of(
+            path,
+            &if self == Self::Seed {
+                (value as u64).into()
+            } else {
+                value.into()
+            },
+        )
     }
 }
 
 impl Level {
     fn of(path: &str, value: &Value) -> Self {
         let cell = match value {
-            Value::Number(own) => own
-                .as_i64()
-                .map_or_else(|| Cell::Float(own.as_f64().unwrap_or(f64::NAN)), |own| Cell::Integer(own.into())),
+            Value::Number(own) => own.as_i64().map_or_else(
+                || Cell::Float(own.as_f64().unwrap_or(f64::NAN)),
+                |own| Cell::Integer(own.into()),
+            ),
             Value::String(own) => Cell::Text(own.clone()),
             other => Cell::Text(other.to_string()),
         };
-        Self { cell, settings: vec![format!("{path}={value}")] }
+        Self {
+            cell,
+            settings: vec![format!("{path}={value}")],
+        }
     }
 
     /// Those that it replaces. A map is merged, so it stands for its keys.
@@ -71,9 +84,18 @@ impl Level {
         let below = |(path, text): (&str, &str)| {
             let value: Value = text.parse().unwrap_or_default();
             // An empty map replaces nothing.
-            Vec::from_iter(leaves(path, &value).into_iter().filter(|own| !own.1.is_object()).map(|own| own.0))
+            Vec::from_iter(
+                leaves(path, &value)
+                    .into_iter()
+                    .filter(|own| !own.1.is_object())
+                    .map(|own| own.0),
+            )
         };
-        self.settings.iter().filter_map(|own| own.split_once('=')).flat_map(below).collect()
+        self.settings
+            .iter()
+            .filter_map(|own| own.split_once('='))
+            .flat_map(below)
+            .collect()
     }
 }
 
@@ -81,7 +103,10 @@ impl Variable {
     /// The error has the key that is wrong.
     pub fn new(name: &str, spec: &VariableSpec) -> Result<Self, (&'static str, String)> {
         let is_seed = spec.seeds.is_some() || spec.drawn_seed;
-        let path = spec.path.as_deref().unwrap_or(if is_seed { "seed" } else { name });
+        let path = spec
+            .path
+            .as_deref()
+            .unwrap_or(if is_seed { "seed" } else { name });
         let listed = |count: usize, level: &dyn Fn(usize) -> Level| match count {
             1..=MAX_LEVELS => Ok(Self::Listed((0..count).map(level).collect())),
             0 => Err("it is empty".to_owned()),
@@ -89,16 +114,29 @@ impl Variable {
         };
         let rising = |least: f64, most: f64| match most - least {
             width if width > 0.0 && width.is_finite() => Ok(()),
-            _ => Err(format!("a range goes from a lesser number to a greater, and this is from {least} to {most}")),
+            _ => Err(format!(
+                "a range goes from a lesser number to a greater, and this is from {least} to {most}"
+            )),
         };
         let range = |RangeSpec { from, to, count }| {
             let share = |index: usize| index as f64 / (count - 1) as f64;
-            rising(from, to).and(if count == 1 { Err("its count is 2 or more".into()) } else { Ok(()) })?;
-            listed(count, &|index| Level::of(path, &(from * (1.0 - share(index)) + to * share(index)).into()))
+            rising(from, to).and(if count == 1 {
+                Err("its count is 2 or more".into())
+            } else {
+                Ok(())
+            })?;
+            listed(count, &|index| {
+                Level::of(
+                    path,
+                    &(from * (1.0 - share(index)) + to * share(index)).into(),
+                )
+            })
         };
         let normal = |own @ [_, sigma]: [f64; 2]| match sigma > 0.0 {
             true => Ok(Self::Drawn(path.into(), Law::Normal(own))),
-            false => Err(format!("it takes a mean and a standard deviation above 0, got {sigma}")),
+            false => Err(format!(
+                "it takes a mean and a standard deviation above 0, got {sigma}"
+            )),
         };
         let choice = |index: usize| {
             let (name, values) = spec.choices.iter().flatten().nth(index).unzip();
@@ -110,17 +148,37 @@ impl Variable {
         let kinds = [
             (
                 "uniform",
-                spec.uniform.map(|own| rising(own[0], own[1]).map(|()| Self::Drawn(path.into(), Law::Uniform(own)))),
+                spec.uniform.map(|own| {
+                    rising(own[0], own[1]).map(|()| Self::Drawn(path.into(), Law::Uniform(own)))
+                }),
             ),
             ("normal", spec.normal.map(normal)),
-            ("drawn_seed", spec.drawn_seed.then(|| Ok(Self::Drawn(path.into(), Law::Seed)))),
-            ("grid", spec.grid.as_ref().map(|all| listed(all.len(), &|index| Level::of(path, &all[index])))),
+            (
+                "drawn_seed",
+                spec.drawn_seed
+                    .then(|| Ok(Self::Drawn(path.into(), Law::Seed))),
+            ),
+            (
+                "grid",
+                spec.grid
+                    .as_ref()
+                    .map(|all| listed(all.len(), &|index| Level::of(path, &all[index]))),
+            ),
             ("range", spec.range.map(range)),
-            ("seeds", spec.seeds.map(|count| listed(count, &|index| Level::of(path, &(index + 1).into())))),
-            ("choices", spec.choices.as_ref().map(|all| listed(all.len(), &choice))),
+            (
+                "seeds",
+                spec.seeds
+                    .map(|count| listed(count, &|index| Level::of(path, &(index + 1).into()))),
+            ),
+            (
+                "choices",
+                spec.choices.as_ref().map(|all| listed(all.len(), &choice)),
+            ),
         ];
         let keys = kinds.each_ref().map(|kind| kind.0).join(", ");
-        let mut given = kinds.into_iter().filter_map(|(key, own)| Some(own?.map_err(|cause| (key, cause))));
+        let mut given = kinds
+            .into_iter()
+            .filter_map(|(key, own)| Some(own?.map_err(|cause| (key, cause))));
         match (given.next(), given.next()) {
             _ if spec.choices.is_some() && spec.path.is_some() => {
                 Err(("path", "each choice names its own paths".into()))
@@ -136,9 +194,14 @@ impl Variable {
             Self::Drawn(path, law) => vec![law.level(path, law.centre().unwrap_or(1.0))],
             Self::Listed(all) => {
                 let mut seen = HashSet::new();
-                let is_kept =
-                    |(index, own): &(usize, &Level)| seen.insert(own.paths()) || index % all.len().div_ceil(20) == 0;
-                all.iter().enumerate().filter(is_kept).map(|own| own.1.clone()).collect()
+                let is_kept = |(index, own): &(usize, &Level)| {
+                    seen.insert(own.paths()) || index % all.len().div_ceil(20) == 0
+                };
+                all.iter()
+                    .enumerate()
+                    .filter(is_kept)
+                    .map(|own| own.1.clone())
+                    .collect()
             }
         }
     }

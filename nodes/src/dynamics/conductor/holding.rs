@@ -10,8 +10,12 @@ impl Conductor {
     pub(super) fn hold(&mut self) -> Result<bool, Halt> {
         let mut has_waited = false;
         loop {
-            let reset = self.control.take_reset().map_or(Ok(Ok(())), |scope| self.reset(scope))?;
-            self.control.send_replies(reset.map_err(|cause| (FAILED, cause)));
+            let reset = self
+                .control
+                .take_reset()
+                .map_or(Ok(Ok(())), |scope| self.reset(scope))?;
+            self.control
+                .send_replies(reset.map_err(|cause| (FAILED, cause)));
             self.exchange.is_held = !self.control.lets_tick_begin();
             if !self.exchange.is_held {
                 return Ok(has_waited);
@@ -27,20 +31,24 @@ impl Conductor {
         if scope.time && scope.state && scope.spawned {
             return Err(Halt::Reset(self.first_scenario.clone().into()));
         }
-        let spawned = self
-            .dynamics
-            .world()
-            .present()
-            .filter(|(_, body)| scope.spawned && self.first_scenario.world.find(&body.name).is_err());
+        let spawned = self.dynamics.world().present().filter(|(_, body)| {
+            scope.spawned && self.first_scenario.world.find(&body.name).is_err()
+        });
         let commands: Vec<Command> = spawned
-            .map(|(_, body)| Command::Delete { body: body.name.clone() })
+            .map(|(_, body)| Command::Delete {
+                body: body.name.clone(),
+            })
             .chain(scope.state.then_some(Command::Restore))
             .collect();
-        let done = commands.into_iter().try_for_each(|command| self.dynamics.submit(command));
+        let done = commands
+            .into_iter()
+            .try_for_each(|command| self.dynamics.submit(command));
         self.take_commands();
         match done {
             Ok(()) if scope.time => Err(Halt::Reset(
-                self.first_scenario.resumed(self.dynamics.world(), &self.dynamics.tick().states).into(),
+                self.first_scenario
+                    .resumed(self.dynamics.world(), &self.dynamics.tick().states)
+                    .into(),
             )),
             done => Ok(done),
         }

@@ -96,8 +96,14 @@ impl Conductor {
     }
 
     /// How it ended, or why it could not go on; and after a reset, what is to follow.
-    pub fn fly(&mut self, scenario: &Scenario, tally: &mut Tally) -> (Result<Ending, String>, Option<Scenario>) {
-        match catch_abandoned(|| self.fly_to_the_end(scenario, tally)).unwrap_or_else(|Abandoned| Err(Halt::Stopped)) {
+    pub fn fly(
+        &mut self,
+        scenario: &Scenario,
+        tally: &mut Tally,
+    ) -> (Result<Ending, String>, Option<Scenario>) {
+        match catch_abandoned(|| self.fly_to_the_end(scenario, tally))
+            .unwrap_or_else(|Abandoned| Err(Halt::Stopped))
+        {
             Ok(()) => (Ok(Ending::Completed), None),
             Err(Halt::Stopped) => (Ok(Ending::Stopped), None),
             Err(Halt::Reset(next)) => (Ok(Ending::Stopped), Some(*next)),
@@ -111,8 +117,9 @@ impl Conductor {
 
     pub fn restart(&mut self, scenario: &Scenario, bag: Option<Destination>) -> Result<(), String> {
         (self.dynamics, self.roster) = (Dynamics::new(scenario)?, Roster::default());
-        self.spawned
-            .keep_only(|node| robot_of_seat(node).is_none_or(|own| scenario.robot_names().any(|robot| robot == own)));
+        self.spawned.keep_only(|node| {
+            robot_of_seat(node).is_none_or(|own| scenario.robot_names().any(|robot| robot == own))
+        });
         self.exchange.restart(bag);
         Ok(())
     }
@@ -125,7 +132,9 @@ impl Conductor {
     /// Lets the other nodes go, and every client that waits. Returns the run that it was to replace, if it never started.
     pub fn finish(mut self) -> Option<EarlierRun> {
         self.control.end();
-        self.entities.awaiting.refuse_all("the simulation has ended");
+        self.entities
+            .awaiting
+            .refuse_all("the simulation has ended");
         self.exchange.announce_end();
         self.spawned.keep_only(|_| false);
         self.exchange.earlier_run.take()
@@ -148,7 +157,9 @@ impl Conductor {
                 self.call_in_lockstep()?
             }
             slow_ticks.begin_tick(self.dynamics.world().time_s(self.dynamics.tick().index));
-            let answers = self.roster.answers(self.dynamics.world(), self.dynamics.tick())?;
+            let answers = self
+                .roster
+                .answers(self.dynamics.world(), self.dynamics.tick())?;
             self.exchange.remove_earlier_run()?;
             let finished = self.dynamics.finished(&answers);
             tally.observe(finished);
@@ -160,7 +171,11 @@ impl Conductor {
             self.entities.note(self.dynamics.tick());
             self.dynamics.advance(&answers)?;
             self.exchange.excuse_absence();
-            if is_realtime { self.keep_time(&mut pace)? } else { self.await_turn(&mut pace)? }
+            if is_realtime {
+                self.keep_time(&mut pace)?
+            } else {
+                self.await_turn(&mut pace)?
+            }
         }
     }
 
@@ -169,11 +184,22 @@ impl Conductor {
         let since = Instant::now();
         loop {
             self.take_commands();
-            let unready = self.roster.unanswered(0).filter(|name| !self.exchange.seats.is_ready(name));
-            let absent: Vec<String> =
-                unready.chain(self.exchange.recorder_holds_up().then_some(RECORDER_SEAT)).map(Into::into).collect();
-            self.note_absent(if since.elapsed() > FIRST_WAIT { &absent } else { &[] });
-            if absent.is_empty() && (self.exchange.earlier_run.is_none() || since.elapsed() > RIVAL_WAIT) {
+            let unready = self
+                .roster
+                .unanswered(0)
+                .filter(|name| !self.exchange.seats.is_ready(name));
+            let absent: Vec<String> = unready
+                .chain(self.exchange.recorder_holds_up().then_some(RECORDER_SEAT))
+                .map(Into::into)
+                .collect();
+            self.note_absent(if since.elapsed() > FIRST_WAIT {
+                &absent
+            } else {
+                &[]
+            });
+            if absent.is_empty()
+                && (self.exchange.earlier_run.is_none() || since.elapsed() > RIVAL_WAIT)
+            {
                 return Ok(());
             }
             self.listen(POLL)?;
@@ -182,7 +208,12 @@ impl Conductor {
 
     /// The real-time clock waits for them only before its first tick. After that, their answers count when they come.
     fn ask_guests(&mut self, is_realtime: bool) -> Result<(), Halt> {
-        let Some(message) = self.guests.open(self.dynamics.world(), self.dynamics.tick()) else { return Ok(()) };
+        let Some(message) = self
+            .guests
+            .open(self.dynamics.world(), self.dynamics.tick())
+        else {
+            return Ok(());
+        };
         let since = self.exchange.time_listened();
         let mut resend = Every::new(RECALL);
         let waits = !is_realtime || self.dynamics.tick().index == 0;
@@ -205,7 +236,10 @@ impl Conductor {
         self.is_asking_guests = false;
         for (guest, command) in self.guests.take_commands(self.dynamics.world()) {
             let taken = command.and_then(|command| self.dynamics.submit(command));
-            taken.unwrap_or_else(|cause| self.complaints.warn(format!("refused from guest {guest:?}: {cause}")));
+            taken.unwrap_or_else(|cause| {
+                self.complaints
+                    .warn(format!("refused from guest {guest:?}: {cause}"))
+            });
         }
         Ok(())
     }
@@ -214,13 +248,16 @@ impl Conductor {
     fn await_turn(&mut self, pace: &mut Pace) -> Result<(), Halt> {
         loop {
             self.take_commands();
-            let is_gone = self.exchange.is_recording() && !self.exchange.seats.is_alive(RECORDER_SEAT);
+            let is_gone =
+                self.exchange.is_recording() && !self.exchange.seats.is_alive(RECORDER_SEAT);
             self.note_absent(&Vec::from_iter(is_gone.then(|| RECORDER_SEAT.into())));
             let wait = match self.exchange.recorder_holds_up() {
                 true => Some(POLL),
                 // Steps that were asked for run as fast as they can.
                 false if !self.control.is_playing() || self.control.has_replies() => None,
-                false => pace.wait(Duration::from_secs_f64(self.dynamics.world().tick_s() / self.exchange.own.speed.0)),
+                false => pace.wait(Duration::from_secs_f64(
+                    self.dynamics.world().tick_s() / self.exchange.own.speed.0,
+                )),
             };
             let Some(wait) = wait else { return Ok(()) };
             self.listen(wait.min(IDLE_POLL))?;
@@ -228,7 +265,10 @@ impl Conductor {
     }
 
     fn call(&self) {
-        let (tick, undelivered) = (Cow::Borrowed(self.dynamics.tick()), Cow::Borrowed(&self.roster.undelivered[..]));
+        let (tick, undelivered) = (
+            Cow::Borrowed(self.dynamics.tick()),
+            Cow::Borrowed(&self.roster.undelivered[..]),
+        );
         self.calls.send(&Call {
             epoch: self.exchange.epoch,
             tick,
@@ -252,9 +292,14 @@ impl Conductor {
             }
             let waited = self.exchange.time_listened().saturating_sub(since);
             if waited > SILENCE {
-                let is_starting = |name: &str| self.exchange.seats.holder(name).is_none() && waited < FIRST_WAIT;
-                let absent: Vec<String> =
-                    self.roster.unanswered(index).filter(|name| !is_starting(name)).map(Into::into).collect();
+                let is_starting =
+                    |name: &str| self.exchange.seats.holder(name).is_none() && waited < FIRST_WAIT;
+                let absent: Vec<String> = self
+                    .roster
+                    .unanswered(index)
+                    .filter(|name| !is_starting(name))
+                    .map(Into::into)
+                    .collect();
                 self.note_absent(&absent);
             }
         }
@@ -265,9 +310,14 @@ impl Conductor {
             return Err(Halt::Stopped);
         }
         let reply = self.exchange.spin(self.dynamics.world(), timeout)?;
-        self.guests.hear(self.dynamics.world(), self.is_asking_guests);
+        self.guests
+            .hear(self.dynamics.world(), self.is_asking_guests);
         self.control.serve();
-        self.entities.serve(self.dynamics.world(), self.dynamics.tick(), &mut self.exchange.desk);
+        self.entities.serve(
+            self.dynamics.world(),
+            self.dynamics.tick(),
+            &mut self.exchange.desk,
+        );
         if let Some(reply) = reply.filter(|reply| reply.index <= self.dynamics.tick().index) {
             self.roster.accept(reply, &self.exchange.seats)?;
         }
@@ -278,42 +328,64 @@ impl Conductor {
         let mut new_nodes = Vec::new();
         let verdicts = self.exchange.desk.submit_all(|command| {
             let node = match &command {
-                Command::Spawn(body) if body.vehicle.is_some() => Some(Role::mobility_node_name(&body.name)),
-                Command::Formation(_) if !self.dynamics.world().has_formation => Some(Role::FORMATION_NODE.into()),
+                Command::Spawn(body) if body.vehicle.is_some() => {
+                    Some(Role::mobility_node_name(&body.name))
+                }
+                Command::Formation(_) if !self.dynamics.world().has_formation => {
+                    Some(Role::FORMATION_NODE.into())
+                }
                 _ => None,
             };
-            self.dynamics.submit(command).inspect(|()| new_nodes.extend(node))
+            self.dynamics
+                .submit(command)
+                .inspect(|()| new_nodes.extend(node))
         });
         // The world goes first, so that whoever hears a verdict already has its effect.
         self.exchange.share_world(self.dynamics.world());
-        self.roster.follow(self.dynamics.world(), self.dynamics.tick().index);
+        self.roster
+            .follow(self.dynamics.world(), self.dynamics.tick().index);
         for (sender, ticket, verdict) in verdicts {
             match sender {
                 OWN => drop(
                     self.exchange.parameters.settle(ticket, &verdict)
                         || self.entities.awaiting.settle(ticket, &verdict),
                 ),
-                _ => self.exchange.announce(News::Verdicts(sender, vec![(ticket, verdict)])),
+                _ => self
+                    .exchange
+                    .announce(News::Verdicts(sender, vec![(ticket, verdict)])),
             }
         }
         let world = self.dynamics.world();
-        self.spawned
-            .keep_only(|node| robot_of_seat(node).is_none_or(|own| world.robots().any(|robot| robot.1.name == own)));
-        new_nodes.into_iter().for_each(|name| self.spawned.start(name, &self.exchange.seats));
+        self.spawned.keep_only(|node| {
+            robot_of_seat(node).is_none_or(|own| world.robots().any(|robot| robot.1.name == own))
+        });
+        new_nodes
+            .into_iter()
+            .for_each(|name| self.spawned.start(name, &self.exchange.seats));
     }
 
     /// Says, when it changes, which nodes the simulation waits for.
     fn note_absent(&mut self, absent: &[String]) {
         let (world, tick) = (self.dynamics.world(), self.dynamics.tick().index);
-        let reason = (!absent.is_empty())
-            .then(|| format!("paused at {} s, waiting for {}", world.time_s(tick), absent.join(" and ")));
+        let reason = (!absent.is_empty()).then(|| {
+            format!(
+                "paused at {} s, waiting for {}",
+                world.time_s(tick),
+                absent.join(" and ")
+            )
+        });
         if reason != self.exchange.paused {
             match &reason {
                 Some(reason) => {
                     let nodes = absent.iter().filter(|name| name.starts_with('/'));
-                    let commands: String =
-                        nodes.map(|name| format!("\n    {}", children::command_line(name))).collect();
-                    let advice = if commands.is_empty() { "" } else { ". If it has stopped, start it again:" };
+                    let commands: String = nodes
+                        .map(|name| format!("\n    {}", children::command_line(name)))
+                        .collect();
+                    let advice = if commands.is_empty() {
+                        ""
+                    } else {
+                        ". If it has stopped, start it again:"
+                    };
                     // A pause changes no result, so it is no warning: equal runs must give equal summaries.
                     tracing::info!("{reason}{advice}{commands}");
                 }
@@ -321,7 +393,12 @@ impl Conductor {
             }
             self.exchange.paused = reason;
         }
-        if let Some(reason) = self.exchange.paused.as_ref().filter(|_| self.pause_report.is_due()) {
+        if let Some(reason) = self
+            .exchange
+            .paused
+            .as_ref()
+            .filter(|_| self.pause_report.is_due())
+        {
             topics::pause_report(&mut self.exchange.public, world, tick, reason);
             self.spawned.reap();
         }

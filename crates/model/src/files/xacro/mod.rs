@@ -58,17 +58,31 @@ impl PartialEq for Expander {
 impl Expander {
     /// For models that came out of a bag or over the graph.
     pub fn without_python() -> Self {
-        Self { permission: Permission::Nothing, ..Self::default() }
+        Self {
+            permission: Permission::Nothing,
+            ..Self::default()
+        }
     }
 
     /// `text` is the contents of `source`. It is never given to Python, which reads the file on disk.
-    pub fn expand(&self, source: &Source, text: &str, arguments: &Arguments) -> Result<Expansion, InputError> {
+    pub fn expand(
+        &self,
+        source: &Source,
+        text: &str,
+        arguments: &Arguments,
+    ) -> Result<Expansion, InputError> {
         let key = format!("{source:?} {arguments:?}");
-        let remembered = || self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        let remembered = || {
+            self.remembered
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
         if let Some(expansion) = remembered().get(&key) {
             return Ok(expansion.clone());
         }
-        let expansion = self.expand_afresh(source, text, arguments).map_err(|cause| InputError::new(source, cause))?;
+        let expansion = self
+            .expand_afresh(source, text, arguments)
+            .map_err(|cause| InputError::new(source, cause))?;
         let mut remembered = remembered();
         if remembered.len() < MAX_REMEMBERED {
             remembered.insert(key, expansion.clone());
@@ -76,7 +90,12 @@ impl Expander {
         Ok(expansion)
     }
 
-    fn expand_afresh(&self, source: &Source, text: &str, arguments: &Arguments) -> Result<Expansion, String> {
+    fn expand_afresh(
+        &self,
+        source: &Source,
+        text: &str,
+        arguments: &Arguments,
+    ) -> Result<Expansion, String> {
         if let Some(model) = shipped::model_with_text(text) {
             return shipped::expand(model, arguments);
         }
@@ -90,7 +109,11 @@ impl Expander {
 
     fn check_permission(&self, arguments: &Arguments) -> Result<(), String> {
         // With no brackets, quotes or operators but + - /, a value can call nothing and cannot grow.
-        let is_plain = |value: &str| value.chars().all(|letter| letter.is_alphanumeric() || "_+-./ ".contains(letter));
+        let is_plain = |value: &str| {
+            value
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || "_+-./ ".contains(letter))
+        };
         match self.permission {
             Permission::Everything => Ok(()),
             Permission::PlainArguments => match arguments.iter().find(|(_, value)| !is_plain(value)) {
@@ -108,9 +131,16 @@ impl Expander {
 
 pub fn is_xacro(path: &Path, text: &str) -> bool {
     let mut reader = quick_xml::Reader::from_str(text);
-    let mut events = std::iter::from_fn(|| reader.read_event().ok().filter(|event| *event != Event::Eof));
+    let mut events = std::iter::from_fn(|| {
+        reader
+            .read_event()
+            .ok()
+            .filter(|event| *event != Event::Eof)
+    });
     let is_directive = |event| matches!(event, Event::Start(tag) | Event::Empty(tag) if tag.starts_with(b"xacro:"));
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xacro")) || events.any(is_directive)
+    path.extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("xacro"))
+        || events.any(is_directive)
 }
 
 #[cfg(test)]
@@ -120,7 +150,13 @@ mod tests {
     #[test]
     fn xacro_is_known_by_its_ending_or_its_elements() {
         assert!(is_xacro(Path::new("r.urdf.XACRO"), ""));
-        assert!(is_xacro(Path::new("r.urdf"), "<robot><xacro:wheel/></robot>"));
-        assert!(!is_xacro(Path::new("r.urdf"), "<robot><!-- <xacro:wheel/> --></robot>"));
+        assert!(is_xacro(
+            Path::new("r.urdf"),
+            "<robot><xacro:wheel/></robot>"
+        ));
+        assert!(!is_xacro(
+            Path::new("r.urdf"),
+            "<robot><!-- <xacro:wheel/> --></robot>"
+        ));
     }
 }

@@ -24,24 +24,40 @@ pub fn expand(model: &'static str, arguments: &Arguments) -> Result<Expansion, S
     check_arguments(model, arguments)?;
     let arguments = arguments.iter().cloned().collect();
     let run = move || {
-        let builder = XacroProcessor::builder().with_args(arguments).with_compat_all().with_max_depth(MAX_DEPTH);
+        let builder = XacroProcessor::builder()
+            .with_args(arguments)
+            .with_compat_all()
+            .with_max_depth(MAX_DEPTH);
         builder.build().run_from_string(model).map_err(describe)
     };
-    let thread = std::thread::Builder::new().name("xacro".into()).stack_size(STACK_BYTES);
+    let thread = std::thread::Builder::new()
+        .name("xacro".into())
+        .stack_size(STACK_BYTES);
     let worker = thread.spawn(run).map_err(|cause| cause.to_string())?;
-    let urdf = worker.join().map_err(|_| "it cannot be expanded with these xacro_args")??;
-    Ok(Expansion { urdf, ..Expansion::default() })
+    let urdf = worker
+        .join()
+        .map_err(|_| "it cannot be expanded with these xacro_args")??;
+    Ok(Expansion {
+        urdf,
+        ..Expansion::default()
+    })
 }
 
 fn check_arguments(model: &str, arguments: &Arguments) -> Result<(), String> {
     let document = roxmltree::Document::parse(model).map_err(|cause| cause.to_string())?;
-    let declarations = document.descendants().filter(|node| node.has_tag_name("arg"));
-    let declared: Vec<&str> = declarations.filter_map(|node| node.attribute("name")).collect();
+    let declarations = document
+        .descendants()
+        .filter(|node| node.has_tag_name("arg"));
+    let declared: Vec<&str> = declarations
+        .filter_map(|node| node.attribute("name"))
+        .collect();
     for (name, value) in arguments {
         if !declared.contains(&name.as_str()) {
             return Err(unknown("xacro argument", name, declared));
         }
-        let is_number = value.parse().is_ok_and(|number: f64| number.abs() <= MAX_ARGUMENT);
+        let is_number = value
+            .parse()
+            .is_ok_and(|number: f64| number.abs() <= MAX_ARGUMENT);
         if !is_number && value.parse::<bool>().is_err() {
             return Err(format!(
                 "xacro_args.{name}: expected a number up to {MAX_ARGUMENT}, or true or false, got {value:?}"
@@ -55,7 +71,9 @@ fn check_arguments(model: &str, arguments: &Arguments) -> Result<(), String> {
 fn describe(error: XacroError) -> String {
     match error {
         XacroError::WithContext { source, .. } => describe(*source),
-        XacroError::MacroRecursionLimit { .. } => format!("with these xacro_args it nests past {MAX_DEPTH} levels"),
+        XacroError::MacroRecursionLimit { .. } => {
+            format!("with these xacro_args it nests past {MAX_DEPTH} levels")
+        }
         other => other.to_string().lines().next().unwrap_or_default().into(),
     }
 }

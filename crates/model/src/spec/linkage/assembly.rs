@@ -49,8 +49,10 @@ impl<'a> Assembly<'a> {
     /// ROS's `world` link, or any other massless base that a joint hangs from.
     pub fn is_anchored(&self) -> bool {
         let root = &self.urdf.links[0];
-        let is_bare_base = self.mechanism.root().mass.mass_kg == 0.0 && self.mechanism.links.len() > 1;
-        root.name == "world" && root.mass.mass_kg == 0.0 || is_bare_base && self.spec.mass_kg.is_none()
+        let is_bare_base =
+            self.mechanism.root().mass.mass_kg == 0.0 && self.mechanism.links.len() > 1;
+        root.name == "world" && root.mass.mass_kg == 0.0
+            || is_bare_base && self.spec.mass_kg.is_none()
     }
 
     /// Adds the elements, and puts the joints' starting values into `state`.
@@ -60,20 +62,35 @@ impl<'a> Assembly<'a> {
         self.equip_joints()?;
         self.add_elements()?;
         let stepping = &mut self.mechanism.linkage.stepping;
-        stepping.max_step_s =
-            check::between("max_step_s", self.spec.max_step_s.unwrap_or(stepping.max_step_s), 1e-7, 1.0)?;
-        stepping.max_turn_rad =
-            check::between("max_turn_rad", self.spec.max_turn_rad.unwrap_or(stepping.max_turn_rad), 1e-4, 1.0)?;
-        stepping.tolerance =
-            check::between("step_tolerance", self.spec.step_tolerance.unwrap_or(stepping.tolerance), 1e-12, 1e-2)?;
+        stepping.max_step_s = check::between(
+            "max_step_s",
+            self.spec.max_step_s.unwrap_or(stepping.max_step_s),
+            1e-7,
+            1.0,
+        )?;
+        stepping.max_turn_rad = check::between(
+            "max_turn_rad",
+            self.spec.max_turn_rad.unwrap_or(stepping.max_turn_rad),
+            1e-4,
+            1.0,
+        )?;
+        stepping.tolerance = check::between(
+            "step_tolerance",
+            self.spec.step_tolerance.unwrap_or(stepping.tolerance),
+            1e-12,
+            1e-2,
+        )?;
         if self.mechanism.linkage.is_empty() {
             return Ok(());
         }
         self.mechanism.linkage.stepping.is_adaptive = self.spec.adaptive_steps;
         state.linkage = std::mem::take(&mut self.state);
-        let moved = prepare(&mut self.mechanism, state, &self.given).map_err(|unfit| self.explain(unfit))?;
+        let moved = prepare(&mut self.mechanism, state, &self.given)
+            .map_err(|unfit| self.explain(unfit))?;
         if moved > NOTICEABLE {
-            self.warnings.push(format!("a joint's starting value was changed by {moved:.4} to close its loop or gear"));
+            self.warnings.push(format!(
+                "a joint's starting value was changed by {moved:.4} to close its loop or gear"
+            ));
         }
         self.start_servos(&mut state.linkage);
 
@@ -92,22 +109,37 @@ impl<'a> Assembly<'a> {
     fn explain(&self, unfit: Unfit) -> Fault {
         match unfit {
             Unfit::NoInertia(link) => {
-                let name = self.frames.iter().find(|frame| frame.link == link).map_or("", |frame| &frame.name);
+                let name = self
+                    .frames
+                    .iter()
+                    .find(|frame| frame.link == link)
+                    .map_or("", |frame| &frame.name);
                 let advice = if link.0 == 0 {
                     "give it an <inertial>, or make the body `fixed`"
                 } else {
                     "give it an <inertial>, or fix its joint"
                 };
                 self.urdf
-                    .error("link", name, format!("it can move, but has no mass or inertia to move; {advice}"))
+                    .error(
+                        "link",
+                        name,
+                        format!("it can move, but has no mass or inertia to move; {advice}"),
+                    )
                     .into()
             }
             Unfit::Open(name, error) => {
                 let cause = format!(
                     "'{name}' cannot be closed: it stays {error:.2e} off; start the joints nearer to where it closes"
                 );
-                let key = if self.spec.loops.contains_key(&name) { "loops" } else { "gears" };
-                Fault { keys: vec![key.into(), name], ..Fault::new("", cause) }
+                let key = if self.spec.loops.contains_key(&name) {
+                    "loops"
+                } else {
+                    "gears"
+                };
+                Fault {
+                    keys: vec![key.into(), name],
+                    ..Fault::new("", cause)
+                }
             }
         }
     }

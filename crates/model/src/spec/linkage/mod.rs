@@ -9,6 +9,6 @@ mod tree;
 
 pub use assembly::Assembly;
 pub use keys::{
-    BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LinkageKeys, LoopSpec, SpringSpec,
-    TyreSpec,
+    BushingSpec, CouplingSpec, FlexibleSpec, FormalismSpec, GearSpec, JointSpec, LinkageKeys,
+    LoopSpec, SpringSpec, TyreSpec,
 };

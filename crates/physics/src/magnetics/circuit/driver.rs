@@ -24,20 +24,30 @@ pub struct Voltage {
 
 impl Network {
     /// One for each branch. `supply_share` gives, for a body, the share of its voltage that its battery sustains.
-    pub(super) fn voltages(&self, induction: &Induction, supply_share: impl Fn(usize) -> f64) -> Vec<Voltage> {
+    pub(super) fn voltages(
+        &self,
+        induction: &Induction,
+        supply_share: impl Fn(usize) -> f64,
+    ) -> Vec<Voltage> {
         let mut voltages = vec![Voltage::default(); self.branches.len()];
         for &frequency_hz in &self.frequencies_hz {
             let crest_factor = if frequency_hz > 0.0 { SQRT_2 } else { 1.0 };
-            for (voltage, phasor) in voltages.iter_mut().zip(self.steady_voltages(induction, frequency_hz)) {
-                let tone = Tone { frequency_hz, phasor };
+            for (voltage, phasor) in voltages
+                .iter_mut()
+                .zip(self.steady_voltages(induction, frequency_hz))
+            {
+                let tone = Tone {
+                    frequency_hz,
+                    phasor,
+                };
                 voltage.peak_v += crest_factor * tone.rms();
                 voltage.tones.push(tone);
             }
         }
         for (voltage, branch) in voltages.iter_mut().zip(&self.branches) {
             let wanted_v = voltage.peak_v;
-            voltage.peak_v =
-                wanted_v.min(branch.circuit.max_voltage_v.unwrap_or(f64::INFINITY)) * supply_share(branch.body);
+            voltage.peak_v = wanted_v.min(branch.circuit.max_voltage_v.unwrap_or(f64::INFINITY))
+                * supply_share(branch.body);
             voltage.is_limited = voltage.peak_v < wanted_v;
             if voltage.is_limited {
                 for tone in &mut voltage.tones {
@@ -52,8 +62,13 @@ impl Network {
     pub(super) fn fade_charges_j(&self) -> Vec<f64> {
         let mut charges_j = vec![LEAST_FADE_J; self.accounts.len()];
         for branch in &self.branches {
-            let current_a = branch.drive.current_a.abs().min(branch.circuit.most_current_a(branch.drive.frequency_hz));
-            charges_j[branch.body] += FADE_S * branch.circuit.resistance_ohm * current_a * current_a;
+            let current_a = branch
+                .drive
+                .current_a
+                .abs()
+                .min(branch.circuit.most_current_a(branch.drive.frequency_hz));
+            charges_j[branch.body] +=
+                FADE_S * branch.circuit.resistance_ohm * current_a * current_a;
         }
         charges_j
     }
@@ -65,13 +80,21 @@ impl Network {
             let branch = &self.branches[row];
             let mut ohms = Phasor::new(0.0, omega * induction.inductance_h[(row, column)]);
             if row == column {
-                let of_capacitor = if omega > 0.0 { branch.state.elastance / omega } else { 0.0 };
+                let of_capacitor = if omega > 0.0 {
+                    branch.state.elastance / omega
+                } else {
+                    0.0
+                };
                 ohms += Phasor::new(branch.resistance_ohm(), -of_capacitor);
             }
             ohms
         };
         let voltage = |row: usize, currents: &[Phasor]| -> Phasor {
-            currents.iter().enumerate().map(|(column, current)| impedance(row, column) * current).sum()
+            currents
+                .iter()
+                .enumerate()
+                .map(|(column, current)| impedance(row, column) * current)
+                .sum()
         };
 
         let mut currents = vec![Phasor::default(); self.branches.len()];
@@ -83,17 +106,28 @@ impl Network {
         let is_loaded = |branch: usize| self.branches[branch].drive.is_loaded();
         let loaded = Vec::from_iter((0..currents.len()).filter(|&branch| is_loaded(branch)));
         if omega > 0.0 && !loaded.is_empty() {
-            let among_loaded =
-                DMatrix::from_fn(loaded.len(), loaded.len(), |row, column| impedance(loaded[row], loaded[column]));
-            let induced_v = DVector::from_fn(loaded.len(), |row, _| -voltage(loaded[row], &currents));
+            let among_loaded = DMatrix::from_fn(loaded.len(), loaded.len(), |row, column| {
+                impedance(loaded[row], loaded[column])
+            });
+            let induced_v =
+                DVector::from_fn(loaded.len(), |row, _| -voltage(loaded[row], &currents));
             // Every winding has some resistance, so the matrix is not singular.
-            let induced_a = among_loaded.lu().solve(&induced_v).unwrap_or_else(|| DVector::zeros(loaded.len()));
+            let induced_a = among_loaded
+                .lu()
+                .solve(&induced_v)
+                .unwrap_or_else(|| DVector::zeros(loaded.len()));
             for (&branch, current) in loaded.iter().zip(&induced_a) {
                 currents[branch] = *current;
             }
         }
         (0..currents.len())
-            .map(|row| if is_loaded(row) { Phasor::default() } else { voltage(row, &currents) })
+            .map(|row| {
+                if is_loaded(row) {
+                    Phasor::default()
+                } else {
+                    voltage(row, &currents)
+                }
+            })
             .collect()
     }
 }

@@ -39,7 +39,11 @@ impl Exponential {
         for level in 0..doublings {
             changes.push(multiply(&changes[level], &changes[level]) + &changes[level] * 2.0);
         }
-        Self { matrix, first_step_s, changes }
+        Self {
+            matrix,
+            first_step_s,
+            changes,
+        }
     }
 
     /// The state at the end of the interval.
@@ -96,7 +100,10 @@ fn multiply(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
     VectorPath::chosen().run(
         #[inline(always)]
         || {
-            let columns = product.as_mut_slice().chunks_exact_mut(size).zip(right.as_slice().chunks_exact(size));
+            let columns = product
+                .as_mut_slice()
+                .chunks_exact_mut(size)
+                .zip(right.as_slice().chunks_exact(size));
             for (sums, factors) in columns {
                 for (left_column, &factor) in left.as_slice().chunks_exact(size).zip(factors) {
                     if factor != 0.0 {

@@ -40,7 +40,9 @@ impl Flow {
     pub fn mean_product(&self, branches: [Option<usize>; 2]) -> f64 {
         match branches {
             [Some(first), Some(second)] => self.products[(first, second)],
-            [Some(branch), None] | [None, Some(branch)] => self.products[(branch, self.products.ncols() - 1)],
+            [Some(branch), None] | [None, Some(branch)] => {
+                self.products[(branch, self.products.ncols() - 1)]
+            }
             [None, None] => 1.0,
         }
     }
@@ -53,10 +55,25 @@ impl Layout {
             size += entries;
             size - entries
         };
-        let charges = network.branches.iter().map(|branch| branch.has_capacitor().then(|| take(1))).collect();
-        let is_driven = |tone: usize| tone > 0 && voltages.iter().any(|voltage| voltage.tones[tone].rms() > 0.0);
-        let waves = (0..network.frequencies_hz.len()).map(|tone| is_driven(tone).then(|| take(2))).collect();
-        Self { charges, waves, constant: take(1) }
+        let charges = network
+            .branches
+            .iter()
+            .map(|branch| branch.has_capacitor().then(|| take(1)))
+            .collect();
+        let is_driven = |tone: usize| {
+            tone > 0
+                && voltages
+                    .iter()
+                    .any(|voltage| voltage.tones[tone].rms() > 0.0)
+        };
+        let waves = (0..network.frequencies_hz.len())
+            .map(|tone| is_driven(tone).then(|| take(2)))
+            .collect();
+        Self {
+            charges,
+            waves,
+            constant: take(1),
+        }
     }
 
     fn size(&self) -> usize {
@@ -91,42 +108,69 @@ impl Network {
         let fastest_rad_s = self.fastest_rate(&layout, &matrix);
         let exponential = Exponential::new(matrix, fastest_rad_s, step_s);
 
-        let starts =
-            Vec::from_iter((0..self.frequencies_hz.len()).map(|tone| self.analytic_state(&layout, tone, from_s)));
+        let starts = Vec::from_iter(
+            (0..self.frequencies_hz.len()).map(|tone| self.analytic_state(&layout, tone, from_s)),
+        );
         let products = exponential.mean_products(self.averaged_products(&starts, averaging));
-        let before = Vec::from_iter(self.branches.iter().map(|branch| branch.state.currents.clone()));
+        let before = Vec::from_iter(
+            self.branches
+                .iter()
+                .map(|branch| branch.state.currents.clone()),
+        );
         let mut mean_currents = before.clone();
         for (tone, start) in starts.iter().enumerate() {
             let omega = TAU * self.frequencies_hz[tone];
-            let mean = exponential.mean_phasor(start, omega) * self.phasor_per_analytic(tone, from_s);
+            let mean =
+                exponential.mean_phasor(start, omega) * self.phasor_per_analytic(tone, from_s);
             let end = exponential.end(start) * self.phasor_per_analytic(tone, from_s + step_s);
             for (index, branch) in self.branches.iter_mut().enumerate() {
                 mean_currents[index][tone].phasor = mean[index];
                 branch.state.currents[tone].phasor = end[index];
-                branch.state.charges[tone].phasor = layout.charges[index].map_or(Phasor::default(), |place| end[place]);
+                branch.state.charges[tone].phasor =
+                    layout.charges[index].map_or(Phasor::default(), |place| end[place]);
             }
         }
 
         let mut energies = self.energies(&layout, induction, &voltages, &products, step_s);
-        let inductance_at_end = &induction.inductance_h + &induction.inductance_rate * (0.5 * step_s);
+        let inductance_at_end =
+            &induction.inductance_h + &induction.inductance_rate * (0.5 * step_s);
         let stored_j = self.stored_energies_j(&inductance_at_end, averaging, from_s + step_s);
-        for ((account, flowed), stored_j) in self.accounts.iter_mut().zip(&mut energies).zip(stored_j) {
+        for ((account, flowed), stored_j) in
+            self.accounts.iter_mut().zip(&mut energies).zip(stored_j)
+        {
             flowed.stored_j = stored_j;
             account.book(flowed);
         }
         let is_empty = self.empty_batteries();
-        let supply_switches = self.branches.iter().zip(&voltages).any(|(branch, voltage)| {
-            let wants_voltage = voltage.peak_v > 0.0 || voltage.is_limited;
-            wants_voltage && is_empty[branch.body] != was_empty[branch.body]
-        });
+        let supply_switches = self
+            .branches
+            .iter()
+            .zip(&voltages)
+            .any(|(branch, voltage)| {
+                let wants_voltage = voltage.peak_v > 0.0 || voltage.is_limited;
+                wants_voltage && is_empty[branch.body] != was_empty[branch.body]
+            });
         let current_change = self.current_change(&before);
-        Ok(Flow { mean_currents, voltages, energies, current_change, supply_switches, products })
+        Ok(Flow {
+            mean_currents,
+            voltages,
+            energies,
+            current_change,
+            supply_switches,
+            products,
+        })
     }
 
     /// By body.
     fn empty_batteries(&self) -> Vec<bool> {
-        let batteries = self.accounts.iter().map(|account| account.battery).zip(self.fade_charges_j());
-        batteries.map(|(battery, fade_j)| battery.is_some_and(|battery| battery.charge_j <= fade_j)).collect()
+        let batteries = self
+            .accounts
+            .iter()
+            .map(|account| account.battery)
+            .zip(self.fade_charges_j());
+        batteries
+            .map(|(battery, fade_j)| battery.is_some_and(|battery| battery.charge_j <= fade_j))
+            .collect()
     }
 
     /// The A of x′ = A·x.
@@ -139,7 +183,9 @@ impl Network {
         let count = self.branches.len();
         let mut matrix = DMatrix::zeros(layout.size(), layout.size());
         // The first rows hold the voltage across each inductance, until they are divided by the inductances.
-        matrix.view_mut((0, 0), (count, count)).copy_from(&-&induction.inductance_rate);
+        matrix
+            .view_mut((0, 0), (count, count))
+            .copy_from(&-&induction.inductance_rate);
         for (row, branch) in self.branches.iter().enumerate() {
             matrix[(row, row)] -= branch.resistance_ohm();
             matrix[(row, layout.constant)] -= induction.back_emf_v[row];
@@ -151,7 +197,12 @@ impl Network {
                 matrix[(charge, row)] = branch.resonance_rad_s();
             }
         }
-        induction.inductance_h.clone().cholesky().ok_or(Overcoupled)?.solve_mut(&mut matrix.rows_mut(0, count));
+        induction
+            .inductance_h
+            .clone()
+            .cholesky()
+            .ok_or(Overcoupled)?
+            .solve_mut(&mut matrix.rows_mut(0, count));
         for (wave, frequency_hz) in layout.waves.iter().zip(&self.frequencies_hz) {
             if let Some(cosine) = *wave {
                 matrix[(cosine, cosine + 1)] = -TAU * frequency_hz;
@@ -169,10 +220,20 @@ impl Network {
             scales.extend(places.map(|place| (place, branch.circuit.inductance_h.sqrt())));
         }
         let row_sum = |&(row, row_scale): &(usize, f64)| {
-            scales.iter().map(|&(column, scale)| matrix[(row, column)].abs() * row_scale / scale).sum::<f64>()
+            scales
+                .iter()
+                .map(|&(column, scale)| matrix[(row, column)].abs() * row_scale / scale)
+                .sum::<f64>()
         };
-        let of_waves = self.frequencies_hz.iter().map(|frequency_hz| TAU * frequency_hz);
-        scales.iter().map(row_sum).chain(of_waves).fold(0.0, f64::max)
+        let of_waves = self
+            .frequencies_hz
+            .iter()
+            .map(|frequency_hz| TAU * frequency_hz);
+        scales
+            .iter()
+            .map(row_sum)
+            .chain(of_waves)
+            .fold(0.0, f64::max)
     }
 
     /// The complex state z of one frequency, whose part of the real state is √2·Re z.
@@ -195,7 +256,11 @@ impl Network {
 
     /// What turns that complex state into the phasors of its frequency.
     fn phasor_per_analytic(&self, tone: usize, time_s: f64) -> Phasor {
-        if tone == 0 { Phasor::from(1.0 / FRAC_1_SQRT_2) } else { rotation(-TAU * self.frequencies_hz[tone] * time_s) }
+        if tone == 0 {
+            Phasor::from(1.0 / FRAC_1_SQRT_2)
+        } else {
+            rotation(-TAU * self.frequencies_hz[tone] * time_s)
+        }
     }
 
     /// x·xᵀ without the terms that are averaged away, from the complex state of each frequency.
@@ -206,9 +271,11 @@ impl Network {
             let mut partner = DVector::<Phasor>::zeros(size);
             for (second, &second_hz) in states.iter().zip(&self.frequencies_hz) {
                 let [difference, sum] = averaging.terms(first_hz, second_hz);
-                partner += second.map(|value| value.conj() * difference.weight + value * sum.weight);
+                partner +=
+                    second.map(|value| value.conj() * difference.weight + value * sum.weight);
             }
-            products += DMatrix::from_fn(size, size, |row, column| (first[row] * partner[column]).re);
+            products +=
+                DMatrix::from_fn(size, size, |row, column| (first[row] * partner[column]).re);
         }
         products
     }
@@ -245,7 +312,8 @@ impl Network {
         for (branch, before) in self.branches.iter().zip(before) {
             for (now, before) in branch.state.currents.iter().zip(before) {
                 change += branch.circuit.inductance_h * (now.phasor - before.phasor).norm_sqr();
-                size += branch.circuit.inductance_h * now.phasor.norm_sqr().max(before.phasor.norm_sqr());
+                size += branch.circuit.inductance_h
+                    * now.phasor.norm_sqr().max(before.phasor.norm_sqr());
             }
         }
         (change / size).sqrt()

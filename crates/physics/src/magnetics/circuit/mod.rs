@@ -102,7 +102,9 @@ pub struct Energies {
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-#[error("the coils' circuits: their mutual inductance is too great for their own; raise inductance_h")]
+#[error(
+    "the coils' circuits: their mutual inductance is too great for their own; raise inductance_h"
+)]
 pub struct Overcoupled;
 
 impl Circuit {
@@ -112,7 +114,10 @@ impl Circuit {
             return self.resistance_ohm;
         }
         let omega = TAU * frequency_hz;
-        SQRT_2 * self.resistance_ohm.hypot(omega * self.inductance_h - self.elastance(frequency_hz) / omega)
+        SQRT_2
+            * self
+                .resistance_ohm
+                .hypot(omega * self.inductance_h - self.elastance(frequency_hz) / omega)
     }
 
     /// That its voltage can drive, with no other coil near.
@@ -123,8 +128,14 @@ impl Circuit {
     /// One over the capacitance that tunes it best to that frequency, or zero if no capacitor is switched in.
     fn elastance(&self, frequency_hz: f64) -> f64 {
         let resonant = (TAU * frequency_hz).powi(2) * self.inductance_h;
-        let choices = self.capacitors_f.iter().map(|farads| 1.0 / farads).filter(|_| frequency_hz > 0.0);
-        choices.min_by(|a, b| (a - resonant).abs().total_cmp(&(b - resonant).abs())).unwrap_or(0.0)
+        let choices = self
+            .capacitors_f
+            .iter()
+            .map(|farads| 1.0 / farads)
+            .filter(|_| frequency_hz > 0.0);
+        choices
+            .min_by(|a, b| (a - resonant).abs().total_cmp(&(b - resonant).abs()))
+            .unwrap_or(0.0)
     }
 }
 
@@ -144,8 +155,8 @@ impl Account {
         self.so_far.back_emf_j += flowed.back_emf_j;
         self.so_far.stored_j = flowed.stored_j;
         if let Some(battery) = &mut self.battery {
-            battery.charge_j =
-                (battery.charge_j + flowed.delivered_j - flowed.supplied_j).clamp(0.0, battery.capacity_j);
+            battery.charge_j = (battery.charge_j + flowed.delivered_j - flowed.supplied_j)
+                .clamp(0.0, battery.capacity_j);
         }
     }
 }
@@ -196,7 +207,11 @@ impl Network {
                 frequencies_hz.push(branch.drive.frequency_hz);
             }
             let tones = branch.state.currents.iter().chain(&branch.state.charges);
-            frequencies_hz.extend(tones.filter(|tone| tone.rms() > RUNG_DOWN_A).map(|tone| tone.frequency_hz));
+            frequencies_hz.extend(
+                tones
+                    .filter(|tone| tone.rms() > RUNG_DOWN_A)
+                    .map(|tone| tone.frequency_hz),
+            );
         }
         frequencies_hz.sort_by(f64::total_cmp);
         frequencies_hz.dedup();
@@ -204,7 +219,12 @@ impl Network {
             branch.state.currents = at_frequencies(&branch.state.currents, &frequencies_hz);
             branch.state.charges = at_frequencies(&branch.state.charges, &frequencies_hz);
         }
-        Self { branches, accounts, frequencies_hz, fixed_mutuals_h }
+        Self {
+            branches,
+            accounts,
+            frequencies_hz,
+            fixed_mutuals_h,
+        }
     }
 
     pub fn frequencies_hz(&self) -> &[f64] {
@@ -218,8 +238,11 @@ impl Network {
         for (index, branch) in self.branches.iter().enumerate() {
             inductance_h[(index, index)] = branch.circuit.inductance_h;
         }
-        let mut induction =
-            Induction { inductance_h, inductance_rate: DMatrix::zeros(count, count), back_emf_v: vec![0.0; count] };
+        let mut induction = Induction {
+            inductance_h,
+            inductance_rate: DMatrix::zeros(count, count),
+            back_emf_v: vec![0.0; count],
+        };
         for &(branches, mutual_h) in &self.fixed_mutuals_h {
             induction.add_pair(branches.map(Some), mutual_h, 0.0);
         }
@@ -227,10 +250,26 @@ impl Network {
     }
 
     /// The energy in each body's capacitors and coils, for those inductances.
-    fn stored_energies_j(&self, inductance_h: &DMatrix<f64>, averaging: Averaging, time_s: f64) -> Vec<f64> {
+    fn stored_energies_j(
+        &self,
+        inductance_h: &DMatrix<f64>,
+        averaging: Averaging,
+        time_s: f64,
+    ) -> Vec<f64> {
         let mut stored_j = vec![0.0; self.accounts.len()];
-        for (row, Branch { body, circuit, state, .. }) in self.branches.iter().enumerate() {
-            stored_j[*body] += 0.5 * circuit.inductance_h * averaging.product(&state.charges, &state.charges, time_s);
+        for (
+            row,
+            Branch {
+                body,
+                circuit,
+                state,
+                ..
+            },
+        ) in self.branches.iter().enumerate()
+        {
+            stored_j[*body] += 0.5
+                * circuit.inductance_h
+                * averaging.product(&state.charges, &state.charges, time_s);
             for (column, other) in self.branches.iter().enumerate() {
                 let product = averaging.product(&state.currents, &other.state.currents, time_s);
                 stored_j[*body] += 0.5 * inductance_h[(row, column)] * product;
@@ -264,7 +303,10 @@ impl Induction {
 fn at_frequencies(tones: &[Tone], frequencies_hz: &[f64]) -> Vec<Tone> {
     let tone_at = |&frequency_hz: &f64| {
         let known = tones.iter().find(|tone| tone.frequency_hz == frequency_hz);
-        known.copied().unwrap_or(Tone { frequency_hz, phasor: Phasor::default() })
+        known.copied().unwrap_or(Tone {
+            frequency_hz,
+            phasor: Phasor::default(),
+        })
     };
     frequencies_hz.iter().map(tone_at).collect()
 }

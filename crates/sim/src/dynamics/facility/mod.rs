@@ -39,7 +39,11 @@ impl Bench {
         });
         let top = top_of(facility, vehicles.each_ref().map(|own| own.pose));
         let wanted_m = facility.settings.platform.lengths_m(&top);
-        let report = FacilityReport { commanded_m: wanted_m, lengths_m: wanted_m, ..Default::default() };
+        let report = FacilityReport {
+            commanded_m: wanted_m,
+            lengths_m: wanted_m,
+            ..Default::default()
+        };
         tick.facility = Some(report.clone());
         Self {
             facility: facility.clone(),
@@ -67,7 +71,12 @@ impl Bench {
     }
 
     /// Before the plant's step: it sets the articles moving to where the table will be. `pushes` are the script's.
-    pub fn drive(&mut self, world: &World, tick: &mut Tick, pushes: [Vec<LinkLoad>; 2]) -> Result<(), String> {
+    pub fn drive(
+        &mut self,
+        world: &World,
+        tick: &mut Tick,
+        pushes: [Vec<LinkLoad>; 2],
+    ) -> Result<(), String> {
         let (facility, tick_s) = (self.facility.clone(), world.tick_s());
         let (settings, before_m) = (&facility.settings, self.report.commanded_m);
         if settings.part == FacilityPart::Watch {
@@ -78,21 +87,37 @@ impl Bench {
             (FacilityPart::Table, _) => self.command(self.asked_m.unwrap_or(before_m), 0.0, tick_s),
             // The test begins when the sensor is first heard.
             (FacilityPart::Vehicles, None) => {}
-            (FacilityPart::Vehicles, Some(heard)) if world.time_s(tick.index - heard) > settings.silence_s => {
-                return Err(format!("the facility's sensor has been silent for {} s", settings.silence_s));
+            (FacilityPart::Vehicles, Some(heard))
+                if world.time_s(tick.index - heard) > settings.silence_s =>
+            {
+                return Err(format!(
+                    "the facility's sensor has been silent for {} s",
+                    settings.silence_s
+                ));
             }
             _ => {
                 self.fly_vehicles(pushes, tick_s)?;
                 let top = top_of(&facility, self.vehicles.each_ref().map(|own| own.pose));
-                self.command(settings.platform.lengths_m(&top), settings.legs.lead_s, tick_s);
+                self.command(
+                    settings.platform.lengths_m(&top),
+                    settings.legs.lead_s,
+                    tick_s,
+                );
             }
         }
         for (index, leg) in self.legs.iter_mut().enumerate() {
             let path = [before_m[index], self.report.commanded_m[index]];
-            leg.follow(&settings.legs.response, path, settings.legs.max_rate_m_s, tick_s);
+            leg.follow(
+                &settings.legs.response,
+                path,
+                settings.legs.max_rate_m_s,
+                tick_s,
+            );
         }
-        (self.report.lengths_m, self.report.rates_m_s) =
-            (self.legs.map(|own| own.value), self.legs.map(|own| own.rate));
+        (self.report.lengths_m, self.report.rates_m_s) = (
+            self.legs.map(|own| own.value),
+            self.legs.map(|own| own.rate),
+        );
         let top = settings.platform.pose(&self.report.lengths_m, &self.top);
         let top = top.ok_or("the facility stops the test: no pose of its table has such legs")?;
 
@@ -101,8 +126,15 @@ impl Bench {
             .map(|own| held * facility.mounts[0] * own * facility.mounts[1].inverse());
         let velocity = (to.translation.vector - from.translation.vector) / tick_s;
         let omega = rotation_vector(&(to.rotation * from.rotation.inverse())) / tick_s;
-        tick.states[facility.bodies[0]].place(LinkState { pose: held, ..LinkState::default() });
-        tick.states[facility.bodies[1]].place(LinkState { pose: from, velocity, omega });
+        tick.states[facility.bodies[0]].place(LinkState {
+            pose: held,
+            ..LinkState::default()
+        });
+        tick.states[facility.bodies[1]].place(LinkState {
+            pose: from,
+            velocity,
+            omega,
+        });
         Ok(())
     }
 
@@ -119,14 +151,24 @@ impl Bench {
         match settings.part {
             FacilityPart::Vehicles => {}
             FacilityPart::Watch => {
-                let top = top_of(&facility, [held, carried].map(|body| tick.states[body].pose));
+                let top = top_of(
+                    &facility,
+                    [held, carried].map(|body| tick.states[body].pose),
+                );
                 self.command(settings.platform.lengths_m(&top), 0.0, tick_s);
                 (self.report.lengths_m, self.report.measured) = (self.report.commanded_m, load);
             }
-            _ => self.read_sensor(load, Noise::new(world, held, tick.index, Purpose::ForceSensor), tick_s),
+            _ => self.read_sensor(
+                load,
+                Noise::new(world, held, tick.index, Purpose::ForceSensor),
+                tick_s,
+            ),
         }
         let (demand, Wrench { force, torque }) = (&mut self.report.demand, self.report.measured);
-        (demand.force_n, demand.torque_n_m) = (demand.force_n.max(force.norm()), demand.torque_n_m.max(torque.norm()));
+        (demand.force_n, demand.torque_n_m) = (
+            demand.force_n.max(force.norm()),
+            demand.torque_n_m.max(torque.norm()),
+        );
         if self.report.demand.beyond.is_none() {
             let first = self.excesses().next();
             self.report.demand.beyond = first.map(|own| own.0.into());
@@ -151,19 +193,32 @@ impl Bench {
         let cause = match self.excesses().next() {
             None | Some(("rate", ..)) => return Ok(()),
             Some(("stroke", _, limit)) => format!("a leg is at the end of its stroke, {limit} m"),
-            Some((what, value, limit)) => format!("its sensor reads a {what} of {value:.1}, and the limit is {limit}"),
+            Some((what, value, limit)) => {
+                format!("its sensor reads a {what} of {value:.1}, and the limit is {limit}")
+            }
         };
         Err(format!("the facility stops the test: {cause}"))
     }
 
     fn command(&mut self, wanted_m: [f64; 6], lead_s: f64, tick_s: f64) {
         let neutral_m = self.facility.settings.platform.lengths_m(&Pose::identity());
-        let (before_m, FacilityReport { commanded_m, demand, .. }) =
-            (std::mem::replace(&mut self.wanted_m, wanted_m), &mut self.report);
+        let (
+            before_m,
+            FacilityReport {
+                commanded_m,
+                demand,
+                ..
+            },
+        ) = (
+            std::mem::replace(&mut self.wanted_m, wanted_m),
+            &mut self.report,
+        );
         for leg in 0..6 {
             let rate_m_s = (wanted_m[leg] - before_m[leg]) / tick_s;
             commanded_m[leg] = wanted_m[leg] + lead_s * rate_m_s;
-            demand.stroke_m = demand.stroke_m.max((commanded_m[leg] - neutral_m[leg]).abs());
+            demand.stroke_m = demand
+                .stroke_m
+                .max((commanded_m[leg] - neutral_m[leg]).abs());
             demand.rate_m_s = demand.rate_m_s.max(rate_m_s.abs());
         }
     }
@@ -171,27 +226,62 @@ impl Bench {
     fn fly_vehicles(&mut self, pushes: [Vec<LinkLoad>; 2], tick_s: f64) -> Result<(), String> {
         let sensor = self.vehicles[0].pose;
         for (side, mut all) in pushes.into_iter().enumerate() {
-            let com = self.vehicles[side].root().point(self.mechanisms[side].root().mass.com_m).0;
-            let load = self.report.measured.rotated(&sensor.rotation).shifted(com - sensor.translation.vector);
-            all.push(LinkLoad::about_com(LinkId::ROOT, load * [1.0, -1.0][side], Axes::World));
+            let com = self.vehicles[side]
+                .root()
+                .point(self.mechanisms[side].root().mass.com_m)
+                .0;
+            let load = self
+                .report
+                .measured
+                .rotated(&sensor.rotation)
+                .shifted(com - sensor.translation.vector);
+            all.push(LinkLoad::about_com(
+                LinkId::ROOT,
+                load * [1.0, -1.0][side],
+                Axes::World,
+            ));
             self.loads[side].on_links = all;
         }
         let (law, mut unused) = (ContactLaw::default(), ContactReport::default());
-        let stepped = self.stepper.step(&self.mechanisms, &self.loads, &law, tick_s, &mut self.vehicles, &mut unused);
+        let stepped = self.stepper.step(
+            &self.mechanisms,
+            &self.loads,
+            &law,
+            tick_s,
+            &mut self.vehicles,
+            &mut unused,
+        );
         stepped.map_err(|_| "the motion of the facility's vehicles diverged".into())
     }
 
     fn read_sensor(&mut self, load: Wrench, mut noise: Noise, tick_s: f64) {
-        let (fixture, sensor) = (&self.facility.settings.fixture, &self.facility.settings.sensor);
+        let (fixture, sensor) = (
+            &self.facility.settings.fixture,
+            &self.facility.settings.sensor,
+        );
         let (mut parts, noises) = ([0.0; 6], [noise.normal(), noise.normal()]);
         load.write_to(&mut parts);
         for (index, part) in parts.iter_mut().enumerate() {
-            let (before, sigma) = (self.fixture[index].value, [sensor.noise_n, sensor.noise_n_m][index / 3]);
+            let (before, sigma) = (
+                self.fixture[index].value,
+                [sensor.noise_n, sensor.noise_n_m][index / 3],
+            );
             self.fixture[index].follow(fixture, [*part; 2], f64::MAX, tick_s);
-            let borne = if fixture.frequency_hz > 0.0 { 0.5 * (before + self.fixture[index].value) } else { *part };
-            let read =
-                self.filter[index].smooth(sensor.filter_hz, borne + sigma * noises[index / 3][index % 3], tick_s);
-            *part = if read.abs() < sensor.dead_band_sigmas * sigma { 0.0 } else { read };
+            let borne = if fixture.frequency_hz > 0.0 {
+                0.5 * (before + self.fixture[index].value)
+            } else {
+                *part
+            };
+            let read = self.filter[index].smooth(
+                sensor.filter_hz,
+                borne + sigma * noises[index / 3][index % 3],
+                tick_s,
+            );
+            *part = if read.abs() < sensor.dead_band_sigmas * sigma {
+                0.0
+            } else {
+                read
+            };
         }
         self.report.measured = Wrench::read_from(&parts);
     }

@@ -14,7 +14,13 @@ pub struct Follower {
 
 impl Follower {
     /// The input goes steadily from one value to the other. The trapezoid rule adds no lag or damping of its own.
-    pub fn follow(&mut self, response: &Resonance, [from, to]: [f64; 2], max_rate: f64, tick_s: f64) {
+    pub fn follow(
+        &mut self,
+        response: &Resonance,
+        [from, to]: [f64; 2],
+        max_rate: f64,
+        tick_s: f64,
+    ) {
         let omega = TAU * response.frequency_hz;
         if omega == 0.0 {
             self.rate = ((to - self.value) / tick_s).clamp(-max_rate, max_rate);

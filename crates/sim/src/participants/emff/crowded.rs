@@ -25,14 +25,20 @@ impl Crowded {
         if all.len() < FEWEST_COILS || settings.model != CoilModel::Exact {
             return self.shares.clear();
         }
-        let coils = all.iter().zip(mean_a).enumerate().map(|(place, (own, &mean_a))| Energised {
-            coil: &own.coil,
-            mean_a,
-            is_steady: !own.current.is_ac(),
-            may_join: place > 0 && own.shares_link(&all[place - 1]),
-        });
+        let coils = all
+            .iter()
+            .zip(mean_a)
+            .enumerate()
+            .map(|(place, (own, &mean_a))| Energised {
+                coil: &own.coil,
+                mean_a,
+                is_steady: !own.current.is_ac(),
+                may_join: place > 0 && own.shares_link(&all[place - 1]),
+            });
         self.crowd.arrange(coils, settings.tolerance);
-        let shares = (self.crowd.cluster_count() / CLUSTERS_IN_A_SHARE).next_power_of_two().min(MAX_SHARES);
+        let shares = (self.crowd.cluster_count() / CLUSTERS_IN_A_SHARE)
+            .next_power_of_two()
+            .min(MAX_SHARES);
         self.shares.resize_with(shares, FarShare::default);
     }
 
@@ -50,16 +56,34 @@ impl Crowded {
         let (all, crowd, shares) = (&sources.all, &self.crowd, self.shares.len());
         let product_of = |a: usize, b: usize| product(&all[a].current, &all[b].current);
         if shares == 0 {
-            return sources
-                .pairs()
-                .try_for_each(|pair| pair.map(|own| sources.add_pair(&own, product_of(own.a, own.b), loads)));
+            return sources.pairs().try_for_each(|pair| {
+                pair.map(|own| sources.add_pair(&own, product_of(own.a, own.b), loads))
+            });
         }
         // A steady current is already in its cluster's moments.
-        let rest = |own: usize| if all[own].current.is_ac() { &all[own].current } else { &Tone::ONE };
-        let weight = |a: usize, b: usize| if sources.interact(a, b) { product(rest(a), rest(b)) } else { 0.0 };
+        let rest = |own: usize| {
+            if all[own].current.is_ac() {
+                &all[own].current
+            } else {
+                &Tone::ONE
+            }
+        };
+        let weight = |a: usize, b: usize| {
+            if sources.interact(a, b) {
+                product(rest(a), rest(b))
+            } else {
+                0.0
+            }
+        };
         // This is asked of every two clusters, so the usual case has a quicker form.
         let is_plain = sources.has_every_pair() && all.iter().all(|source| !source.current.is_ac());
-        let plain_weight = |a: usize, b: usize| if all[a].shares_link(&all[b]) { 0.0 } else { 1.0 };
+        let plain_weight = |a: usize, b: usize| {
+            if all[a].shares_link(&all[b]) {
+                0.0
+            } else {
+                1.0
+            }
+        };
         each(shares > 1, &mut self.shares, |first, share| {
             let targets = (first..crowd.cluster_count()).step_by(shares);
             if is_plain {
@@ -67,8 +91,13 @@ impl Crowded {
             } else {
                 crowd.far_loads(targets, weight, share);
             }
-            let apart = share.near.iter().filter(|[a, b]| sources.interact(a.start, b.start));
-            for (a, b) in apart.flat_map(|[a, b]| a.clone().flat_map(|a| b.clone().map(move |b| (a, b)))) {
+            let apart = share
+                .near
+                .iter()
+                .filter(|[a, b]| sources.interact(a.start, b.start));
+            for (a, b) in
+                apart.flat_map(|[a, b]| a.clone().flat_map(|a| b.clone().map(move |b| (a, b))))
+            {
                 for (source, load) in sources.loads_of(&sources.pair(a, b)?, product_of(a, b)) {
                     share.loads[source] += load;
                 }
@@ -76,7 +105,10 @@ impl Crowded {
             Ok(())
         })?;
         for share in &self.shares {
-            loads.iter_mut().zip(&share.loads).for_each(|(sum, load)| sum.2 += *load);
+            loads
+                .iter_mut()
+                .zip(&share.loads)
+                .for_each(|(sum, load)| sum.2 += *load);
         }
         Ok(())
     }
@@ -98,9 +130,16 @@ fn each<T: Send>(
     work: impl Fn(usize, &mut T) -> Result<(), String> + Sync,
 ) -> Result<(), String> {
     if is_large && has_threads() {
-        items.par_iter_mut().enumerate().map(|(place, item)| work(place, item)).reduce(|| Ok(()), Result::and)
+        items
+            .par_iter_mut()
+            .enumerate()
+            .map(|(place, item)| work(place, item))
+            .reduce(|| Ok(()), Result::and)
     } else {
-        items.iter_mut().enumerate().try_for_each(|(place, item)| work(place, item))
+        items
+            .iter_mut()
+            .enumerate()
+            .try_for_each(|(place, item)| work(place, item))
     }
 }
 

@@ -55,13 +55,29 @@ impl HeldLoads {
             }
             Some(current)
         };
-        Sources::new(world, tick, 0.5 * world.tick_s(), std::mem::take(&mut self.sources), current_of)
+        Sources::new(
+            world,
+            tick,
+            0.5 * world.tick_s(),
+            std::mem::take(&mut self.sources),
+            current_of,
+        )
     }
 
-    pub(super) fn find(&mut self, sources: &Sources, now: &Interval, loads: &mut Loads) -> Result<(), String> {
+    pub(super) fn find(
+        &mut self,
+        sources: &Sources,
+        now: &Interval,
+        loads: &mut Loads,
+    ) -> Result<(), String> {
         let product = |a: &Tone, b: &Tone| now.averaging.mean_product(a, b, now.from_s, now.step_s);
         self.mean_currents_a.clear();
-        self.mean_currents_a.extend(sources.all.iter().map(|source| product(&source.current, &Tone::ONE)));
+        self.mean_currents_a.extend(
+            sources
+                .all
+                .iter()
+                .map(|source| product(&source.current, &Tone::ONE)),
+        );
         sources.begin_loads(&self.mean_currents_a, now.field.mid_tick_t, loads);
         self.crowded.arrange(sources, &self.mean_currents_a);
         self.crowded.add_every_pair(sources, product, loads)?;

@@ -11,7 +11,9 @@ pub(crate) use held::HeldLoads;
 use crate::Tick;
 use crate::noise::{Noise, Purpose};
 use lodestone_model::{Body, Command, World};
-use lodestone_physics::magnetics::circuit::{Account, BatteryState, CircuitState, Energies, Network};
+use lodestone_physics::magnetics::circuit::{
+    Account, BatteryState, CircuitState, Energies, Network,
+};
 use lodestone_physics::magnetics::{Averaging, Crowd, CurrentChange, Drive, Tone, UniformField};
 use lodestone_physics::{LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
@@ -107,15 +109,29 @@ impl Interval {
             mid_tick_t: environment.field_t(from_s + 0.5 * tick_s),
             rate_t_s: (environment.field_t(from_s + tick_s) - environment.field_t(from_s)) / tick_s,
         };
-        Self { from_s, step_s: world.time_s(ticks), averaging: world.settings.emff.ac.averaging(), field }
+        Self {
+            from_s,
+            step_s: world.time_s(ticks),
+            averaging: world.settings.emff.ac.averaging(),
+            field,
+        }
     }
 }
 
 impl Electrics {
     fn new(body: &Body) -> Self {
-        let battery =
-            body.devices.battery.map(|own| BatteryState { capacity_j: own.capacity_j, charge_j: own.charge_j });
-        Self { drives: body.start.drives(), account: Account { battery, ..Account::default() }, ..Self::default() }
+        let battery = body.devices.battery.map(|own| BatteryState {
+            capacity_j: own.capacity_j,
+            charge_j: own.charge_j,
+        });
+        Self {
+            drives: body.start.drives(),
+            account: Account {
+                battery,
+                ..Account::default()
+            },
+            ..Self::default()
+        }
     }
 }
 
@@ -145,11 +161,23 @@ pub fn step(
         return Ok(());
     }
     take_commands(world, memory, tick);
-    let (has_circuits, now) = (world.settings.emff.circuits, Interval::new(world, tick, ticks));
-    answer.bodies.resize_with(world.bodies.len(), Default::default);
-    for ((electrics, body), report) in memory.iter_mut().zip(&world.bodies).zip(&mut answer.bodies) {
+    let (has_circuits, now) = (
+        world.settings.emff.circuits,
+        Interval::new(world, tick, ticks),
+    );
+    answer
+        .bodies
+        .resize_with(world.bodies.len(), Default::default);
+    for ((electrics, body), report) in memory.iter_mut().zip(&world.bodies).zip(&mut answer.bodies)
+    {
         report.coils.clear();
-        report.coils.extend(electrics.drives.iter().zip(&body.coils).map(|(drive, coil)| ideal::clipped(drive, coil)));
+        report.coils.extend(
+            electrics
+                .drives
+                .iter()
+                .zip(&body.coils)
+                .map(|(drive, coil)| ideal::clipped(drive, coil)),
+        );
         report.power = None;
         report.runs_flat_after_s = None;
         if !has_circuits {
@@ -158,16 +186,22 @@ pub fn step(
     }
     answer.warnings.clear();
     answer.is_inert = !has_circuits
-        && world
-            .bodies
-            .iter()
-            .all(|own| own.coils.is_empty() && own.devices.magnets.is_empty() && own.devices.magnetometer.is_none());
+        && world.bodies.iter().all(|own| {
+            own.coils.is_empty()
+                && own.devices.magnets.is_empty()
+                && own.devices.magnetometer.is_none()
+        });
     let mut scratch = answer.scratch.take().unwrap_or_default();
     let sources = if has_circuits {
         // The network finds the currents.
         let every_coil = |_, _| Some(Tone::default());
-        let mut sources =
-            Sources::new(world, tick, 0.5 * world.tick_s(), std::mem::take(&mut scratch.sources), every_coil);
+        let mut sources = Sources::new(
+            world,
+            tick,
+            0.5 * world.tick_s(),
+            std::mem::take(&mut scratch.sources),
+            every_coil,
+        );
         scratch.mean_currents_a = circuits::step(&mut sources, memory, &now, answer)?;
         scratch.crowded.arrange(&sources, &scratch.mean_currents_a);
         sources
@@ -176,16 +210,34 @@ pub fn step(
         scratch.find(&sources, &now, &mut answer.loads)?;
         sources
     };
-    let HeldLoads { mean_currents_a, crowded, .. } = &*scratch;
+    let HeldLoads {
+        mean_currents_a,
+        crowded,
+        ..
+    } = &*scratch;
     crowded.each(&mut answer.bodies, |index, report| {
-        report.field_t = read_magnetometer(&sources, mean_currents_a, crowded.crowd(), tick, index, &now)?;
+        report.field_t = read_magnetometer(
+            &sources,
+            mean_currents_a,
+            crowded.crowd(),
+            tick,
+            index,
+            &now,
+        )?;
         Ok(())
     })?;
     for (index, (report, electrics)) in answer.bodies.iter().zip(memory).enumerate() {
-        let has_warned = if report.is_flat() { &mut electrics.has_warned_flat } else { &mut electrics.has_warned };
+        let has_warned = if report.is_flat() {
+            &mut electrics.has_warned_flat
+        } else {
+            &mut electrics.has_warned
+        };
         if !*has_warned && let Some(text) = report.limit() {
             *has_warned = true;
-            answer.warnings.push((index, text + "; emff/coils and /diagnostics show when that happens again"));
+            answer.warnings.push((
+                index,
+                text + "; emff/coils and /diagnostics show when that happens again",
+            ));
         }
     }
     scratch.sources = sources.all;
@@ -203,24 +255,35 @@ fn take_commands(world: &World, memory: &mut Vec<Electrics>, tick: &Tick) {
     }
     for command in tick.commands() {
         let (body, drives) = match command {
-            Command::Current { body, amperes } => (body, amperes.iter().copied().map(Drive::dc).collect()),
+            Command::Current { body, amperes } => {
+                (body, amperes.iter().copied().map(Drive::dc).collect())
+            }
             Command::Drive { body, drives } => (body, drives.clone()),
             _ => continue,
         };
         // The body may have been deleted since, and its name taken by another.
-        if let Some(own) =
-            world.find(body).ok().map(|body| &mut memory[body].drives).filter(|own| own.len() == drives.len())
+        if let Some(own) = world
+            .find(body)
+            .ok()
+            .map(|body| &mut memory[body].drives)
+            .filter(|own| own.len() == drives.len())
         {
             *own = drives;
         }
     }
     let has_circuits = world.settings.emff.circuits;
     // A velocity that changed fast, or by a jump, says nothing of how it will go on.
-    let was_moved = || tick.commands().any(|command| matches!(command, Command::Place { .. } | Command::Restore));
+    let was_moved = || {
+        tick.commands()
+            .any(|command| matches!(command, Command::Place { .. } | Command::Restore))
+    };
     let keeps_twists = has_circuits && tick.contacts.network.is_none() && !was_moved();
     for (electrics, body) in memory.iter_mut().zip(&world.bodies) {
         electrics.drives.truncate(body.coils.len());
-        electrics.circuits.resize(if has_circuits { body.coils.len() } else { 0 }, CircuitState::default());
+        electrics.circuits.resize(
+            if has_circuits { body.coils.len() } else { 0 },
+            CircuitState::default(),
+        );
         if !keeps_twists {
             electrics.twists.clear();
         }
@@ -240,22 +303,37 @@ fn read_magnetometer(
     now: &Interval,
 ) -> Result<Option<Vec3>, String> {
     let (world, body) = (sources.world, &sources.world.bodies[index]);
-    let Some(sensor) = body.devices.magnetometer else { return Ok(None) };
-    let pose = tick.states[index].root().coasted_pose(body.mechanism.root().mass.com_m, 0.5 * world.tick_s())
+    let Some(sensor) = body.devices.magnetometer else {
+        return Ok(None);
+    };
+    let pose = tick.states[index]
+        .root()
+        .coasted_pose(body.mechanism.root().mass.com_m, 0.5 * world.tick_s())
         * sensor.root_from_sensor;
     let field_t = now.field.mid_tick_t
-        + sources.field_t(pose.translation.vector, steady_a, crowd, index).map_err(|other| {
-            format!("the magnetometer of {} lies in a coil or a magnet of {}", body.name, world.bodies[other].name)
-        })?;
-    let noise = Noise::new(world, index, tick.index, Purpose::Magnetometer).normal() * sensor.noise_t;
-    Ok(Some(pose.rotation.inverse_transform_vector(&field_t) + noise))
+        + sources
+            .field_t(pose.translation.vector, steady_a, crowd, index)
+            .map_err(|other| {
+                format!(
+                    "the magnetometer of {} lies in a coil or a magnet of {}",
+                    body.name, world.bodies[other].name
+                )
+            })?;
+    let noise =
+        Noise::new(world, index, tick.index, Purpose::Magnetometer).normal() * sensor.noise_t;
+    Ok(Some(
+        pose.rotation.inverse_transform_vector(&field_t) + noise,
+    ))
 }
 
 impl EmffReport {
     /// What a coil carries with circuits off, or `None` if that is nothing.
     #[inline]
     pub(crate) fn given_current(&self, coil: usize) -> Option<Tone> {
-        self.coils.get(coil).filter(|reading| reading.carried.current_a != 0.0).map(|reading| reading.carried.tone())
+        self.coils
+            .get(coil)
+            .filter(|reading| reading.carried.current_a != 0.0)
+            .map(|reading| reading.carried.tone())
     }
 
     fn is_flat(&self) -> bool {
@@ -264,9 +342,16 @@ impl EmffReport {
 
     /// In words, of the first coil that cannot do as it was told.
     pub fn limit(&self) -> Option<String> {
-        let (coil, reading) = self.coils.iter().enumerate().find(|(_, reading)| reading.is_limited)?;
+        let (coil, reading) = self
+            .coils
+            .iter()
+            .enumerate()
+            .find(|(_, reading)| reading.is_limited)?;
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
-        let (asked_a, given_a) = (rounded(reading.commanded.current_a), rounded(reading.carried.current_a));
+        let (asked_a, given_a) = (
+            rounded(reading.commanded.current_a),
+            rounded(reading.carried.current_a),
+        );
         Some(if self.is_flat() {
             "its battery is empty, so its drivers give no voltage".into()
         } else if reading.carried.is_loaded() {
@@ -286,16 +371,27 @@ impl EmffAnswer {
     /// −Σ M·I·I over the pairs, and −m·B, whose gradient is the load at steady currents. NaN if the model has no M.
     pub fn potential_j(&self, world: &World, tick: &Tick) -> f64 {
         let current_of = |body: usize, coil: usize| self.bodies.get(body)?.given_current(coil);
-        let (sources, time_s) = (Sources::new(world, tick, 0.0, Vec::new(), current_of), world.time_s(tick.index));
+        let (sources, time_s) = (
+            Sources::new(world, tick, 0.0, Vec::new(), current_of),
+            world.time_s(tick.index),
+        );
         let product = |a: &Tone, b: &Tone| Averaging::USUAL.mean_product(a, b, time_s, 0.0);
         let of_pairs = sources.pairs().map(|pair| {
             pair.ok().and_then(|own| {
-                Some(own.coupling.mutual_h? * product(&sources.all[own.a].current, &sources.all[own.b].current))
+                Some(
+                    own.coupling.mutual_h?
+                        * product(&sources.all[own.a].current, &sources.all[own.b].current),
+                )
             })
         });
         let field_t = world.settings.environment.field_t(time_s);
-        let in_field =
-            sources.all.iter().map(|own| own.coil.moment().dot(&field_t) * product(&own.current, &Tone::ONE));
-        0.0 - of_pairs.map(|joules| joules.unwrap_or(f64::NAN)).chain(in_field).sum::<f64>()
+        let in_field = sources
+            .all
+            .iter()
+            .map(|own| own.coil.moment().dot(&field_t) * product(&own.current, &Tone::ONE));
+        0.0 - of_pairs
+            .map(|joules| joules.unwrap_or(f64::NAN))
+            .chain(in_field)
+            .sum::<f64>()
     }
 }

@@ -7,7 +7,9 @@
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::checkpoint::checkpoint;
-use lodestone_physics::magnetics::{Coil, CoilModel, Coupling, Crowd, MagneticLaw, MovingCoil, Singular, Tone};
+use lodestone_physics::magnetics::{
+    Coil, CoilModel, Coupling, Crowd, MagneticLaw, MovingCoil, Singular, Tone,
+};
 use lodestone_physics::{LinkId, Vec3, Wrench};
 
 /// By source: its body and link, and a load in world axes.
@@ -57,9 +59,18 @@ impl<'a> Sources<'a> {
         for (body, (own, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
             let coils = own.coils.iter().enumerate();
             let coils = coils.filter_map(|(index, mounted)| {
-                Some((Some(index), mounted.link, mounted.coil, current_of(body, index)?))
+                Some((
+                    Some(index),
+                    mounted.link,
+                    mounted.coil,
+                    current_of(body, index)?,
+                ))
             });
-            let magnets = own.devices.magnets.iter().map(|&(link, coil)| (None, link, coil, Tone::ONE));
+            let magnets = own
+                .devices
+                .magnets
+                .iter()
+                .map(|&(link, coil)| (None, link, coil, Tone::ONE));
             let mut links = None;
             for (index, link, coil, current) in coils.chain(magnets) {
                 let now = match link {
@@ -68,8 +79,10 @@ impl<'a> Sources<'a> {
                 };
                 let com_link = own.mechanism.links[link.0].mass.com_m;
                 let world_from_link = now.coasted_pose(com_link, ahead_s);
-                let (arm, velocity) =
-                    (world_from_link.rotation * (coil.centre_m - com_link), now.point(coil.centre_m).1);
+                let (arm, velocity) = (
+                    world_from_link.rotation * (coil.centre_m - com_link),
+                    now.point(coil.centre_m).1,
+                );
                 all.push(Source {
                     body,
                     link,
@@ -82,12 +95,21 @@ impl<'a> Sources<'a> {
                 });
             }
         }
-        Self { world, all, tick, ahead_s, substepped: None }
+        Self {
+            world,
+            all,
+            tick,
+            ahead_s,
+            substepped: None,
+        }
     }
 
     /// The same, without the loads that the plant sub-steps.
     pub fn without(self, substepped: &'a MagneticLaw) -> Self {
-        Self { substepped: Some(substepped), ..self }
+        Self {
+            substepped: Some(substepped),
+            ..self
+        }
     }
 
     /// Nothing is left out for the plant to sub-step.
@@ -104,7 +126,8 @@ impl<'a> Sources<'a> {
 
     #[inline]
     fn is_substepped(&self, a: &Source, b: &Source) -> bool {
-        self.substepped.is_some_and(|law| law.is_substepped((a.body, a.link), (b.body, b.link)))
+        self.substepped
+            .is_some_and(|law| law.is_substepped((a.body, a.link), (b.body, b.link)))
     }
 
     /// The error is why a pair has no force.
@@ -116,21 +139,36 @@ impl<'a> Sources<'a> {
             }
             (0..b).map(move |a| (a, b))
         });
-        places.filter(|&(a, b)| self.interact(a, b)).map(|(a, b)| self.pair(a, b))
+        places
+            .filter(|&(a, b)| self.interact(a, b))
+            .map(|(a, b)| self.pair(a, b))
     }
 
     pub fn pair(&self, a: usize, b: usize) -> Result<Pair, String> {
-        self.couple(&self.all[a], &self.all[b]).map(|coupling| Pair { a, b, coupling }).map_err(|cause| {
-            let [first, second] = [a, b].map(|own| &self.world.bodies[self.all[own].body].name);
-            format!("the coils of {first} and {second}: {cause}")
-        })
+        self.couple(&self.all[a], &self.all[b])
+            .map(|coupling| Pair { a, b, coupling })
+            .map_err(|cause| {
+                let [first, second] = [a, b].map(|own| &self.world.bodies[self.all[own].body].name);
+                format!("the coils of {first} and {second}: {cause}")
+            })
     }
 
     /// With the torque of the world's field. Until they are finished, loads are about the sources' centres.
     pub fn begin_loads(&self, steady_a: &[f64], field_t: Vec3, loads: &mut Loads) {
         let in_field = |(own, amperes): (&Source, &f64)| {
-            let amperes = if self.is_substepped(own, own) { 0.0 } else { *amperes };
-            (own.body, own.link, Wrench { torque: own.coil.moment().cross(&field_t) * amperes, ..Wrench::default() })
+            let amperes = if self.is_substepped(own, own) {
+                0.0
+            } else {
+                *amperes
+            };
+            (
+                own.body,
+                own.link,
+                Wrench {
+                    torque: own.coil.moment().cross(&field_t) * amperes,
+                    ..Wrench::default()
+                },
+            )
         };
         loads.clear();
         loads.extend(self.all.iter().zip(steady_a).map(in_field));
@@ -138,28 +176,52 @@ impl<'a> Sources<'a> {
 
     /// `product` is the mean product of their currents.
     pub fn add_pair(&self, pair: &Pair, product: f64, loads: &mut Loads) {
-        self.loads_of(pair, product).into_iter().for_each(|(source, load)| loads[source].2 += load);
+        self.loads_of(pair, product)
+            .into_iter()
+            .for_each(|(source, load)| loads[source].2 += load);
     }
 
     pub fn loads_of(&self, &Pair { a, b, coupling }: &Pair, product: f64) -> [(usize, Wrench); 2] {
         let on_b = coupling.on_b * product;
-        [(b, on_b), (a, (on_b * -1.0).shifted(self.all[a].coil.centre_m - self.all[b].coil.centre_m))]
+        [
+            (b, on_b),
+            (
+                a,
+                (on_b * -1.0).shifted(self.all[a].coil.centre_m - self.all[b].coil.centre_m),
+            ),
+        ]
     }
 
     /// They are then about their links' centres of mass.
     pub fn finish_loads(&self, loads: &mut Loads) {
-        self.all.iter().zip(loads).for_each(|(own, load)| load.2 = load.2.shifted(-own.arm));
+        self.all
+            .iter()
+            .zip(loads)
+            .for_each(|(own, load)| load.2 = load.2.shifted(-own.arm));
     }
 
     /// At a point on `body`. The error is the body in whose coil or magnet that lies.
-    pub fn field_t(&self, point: Vec3, steady_a: &[f64], crowd: Option<&Crowd>, body: usize) -> Result<Vec3, usize> {
+    pub fn field_t(
+        &self,
+        point: Vec3,
+        steady_a: &[f64],
+        crowd: Option<&Crowd>,
+        body: usize,
+    ) -> Result<Vec3, usize> {
         let mut near_t = Ok(Vec3::zeros());
         let mut add = |index: usize| {
             let (source, amperes) = (&self.all[index], steady_a[index]);
             // A point model would be far out among a body's own coils.
-            let model = if source.body == body { CoilModel::Exact } else { self.world.settings.emff.model };
+            let model = if source.body == body {
+                CoilModel::Exact
+            } else {
+                self.world.settings.emff.model
+            };
             if let (Ok(sum), true) = (near_t, amperes != 0.0) {
-                near_t = model.field(&source.coil, point).map(|unit| sum + unit * amperes).map_err(|_| source.body);
+                near_t = model
+                    .field(&source.coil, point)
+                    .map(|unit| sum + unit * amperes)
+                    .map_err(|_| source.body);
             }
         };
         let far_t = crowd.map(|crowd| crowd.far_field(point, &mut add));
@@ -171,17 +233,22 @@ impl<'a> Sources<'a> {
 
     /// Of the mutual inductance.
     pub fn mutual_rate(&self, Pair { a, b, coupling }: &Pair) -> f64 {
-        self.all[*a].moving().mutual_rate(&self.all[*b].moving(), coupling)
+        self.all[*a]
+            .moving()
+            .mutual_rate(&self.all[*b].moving(), coupling)
     }
 
     fn couple(&self, a: &Source, b: &Source) -> Result<Coupling, Singular> {
         let settings = &self.world.settings.emff;
         let travel_m = a.moving().closing_speed(&b.moving(), settings.model) * self.ahead_s;
-        let near = (b.coil.centre_m - a.coil.centre_m).norm() <= a.coil.radius_m + b.coil.radius_m + travel_m;
+        let near = (b.coil.centre_m - a.coil.centre_m).norm()
+            <= a.coil.radius_m + b.coil.radius_m + travel_m;
         if near && settings.model.clearance(&a.coil, &b.coil) <= travel_m {
             // Coasting would take the wires through each other, which contact may well prevent. The plant sub-steps
             // such a pair, so this value is only reported.
-            return settings.model.couple(&self.at_tick(a), &self.at_tick(b), settings.tolerance);
+            return settings
+                .model
+                .couple(&self.at_tick(a), &self.at_tick(b), settings.tolerance);
         }
         settings.model.couple(&a.coil, &b.coil, settings.tolerance)
     }
@@ -198,7 +265,11 @@ impl<'a> Sources<'a> {
 impl Source {
     #[inline]
     pub fn moving(&self) -> MovingCoil {
-        MovingCoil { coil: self.coil, velocity: self.velocity, omega: self.omega }
+        MovingCoil {
+            coil: self.coil,
+            velocity: self.velocity,
+            omega: self.omega,
+        }
     }
 
     #[inline]
