@@ -2,9 +2,7 @@
 
 #![no_main]
 
-use lodestone_messages::{
-    Decoder, Message, diagnostic_msgs, gazebo_msgs, sensor_msgs, tf2_msgs, visualization_msgs,
-};
+use lodestone_messages::{Decoder, Message, diagnostic_msgs, gazebo_msgs, sensor_msgs, tf2_msgs, visualization_msgs};
 use std::sync::OnceLock;
 
 fn decode<M: Message>(payload: &[u8], decoder: &OnceLock<Decoder>) {

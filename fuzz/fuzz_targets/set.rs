@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use lodestone_model::ScenarioSource;
+use lodestone_scenario::{ScenarioSource};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // No input may choose a file outside the working folder to be read. A backslash could spell a slash.

@@ -2,7 +2,9 @@
 
 #![no_main]
 
-use lodestone_model::{ScenarioSource, Tool, World};
+use lodestone_scenario::{ScenarioSource};
+use lodestone_teleop::{Tool};
+use lodestone_model::{World};
 use std::sync::LazyLock;
 
 static WORLD: LazyLock<World> = LazyLock::new(|| {

@@ -1,9 +1,11 @@
 //! The `contact` node.
 
-use crate::lockstep::Link;
-use crate::lockstep::participant::{self, Adapter, set_command};
+use crate::lockstep::participant::{Adapter, set_command};
 use crate::lockstep::wire::{Ticket, Verdict};
-use crate::ros::{self, Awaiting, Requests, parameter_values::Named, reply, service, take};
+use crate::lockstep::{Link, participant};
+use crate::ros;
+use crate::ros::parameter_values::Named;
+use crate::ros::{Awaiting, Requests, reply, service, take};
 use lodestone_console::Failure;
 use lodestone_model::{Command, LatchOrder, World};
 use r2r::Node;

@@ -1,9 +1,11 @@
 //! The `emff` node. It also takes the torques for reaction wheels, which go with the coils.
 
-use crate::lockstep::Link;
-use crate::lockstep::participant::{self, Adapter, set_command};
+use crate::lockstep::participant::{Adapter, set_command};
 use crate::lockstep::wire::{Ticket, Verdict};
-use crate::ros::{self, Complaints, Subscription, parameter_values::Named};
+use crate::lockstep::{Link, participant};
+use crate::ros;
+use crate::ros::parameter_values::Named;
+use crate::ros::{Complaints, Subscription};
 use lodestone_console::Failure;
 use lodestone_messages::lodestone_msgs::CoilDrives;
 use lodestone_messages::std_msgs::Float64MultiArray;

@@ -1,18 +1,20 @@
 //! The `formation` node, and its action `/formation/goal`.
 
-use crate::lockstep::Link;
 use crate::lockstep::action::{Behaviour, GoalReport, Server};
-use crate::lockstep::participant::{self, Adapter, set_command};
+use crate::lockstep::participant::{Adapter, set_command};
 use crate::lockstep::wire::{Ticket, Verdict};
+use crate::lockstep::{Link, participant};
+use crate::ros;
 use crate::ros::inputs::{is_world_frame, theirs};
-use crate::ros::{self, parameter_values::Named};
+use crate::ros::parameter_values::Named;
 use lodestone_console::Failure;
 use lodestone_flight::formation::{FormationGoal, Shape, Target};
 use lodestone_flight::{Outcome, Response, Row};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_model::{Command, World, unit_quaternion};
 use lodestone_physics::Vec3;
-use lodestone_sim::{Answer, FormationAnswer, Role, Tick, topics};
+use lodestone_sim::{Answer, FormationAnswer, Role, Tick};
+use lodestone_topics as topics;
 use r2r::Node;
 use r2r::lodestone_msgs::action::Formation;
 use serde_json::{Value, json};

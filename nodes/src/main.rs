@@ -12,7 +12,7 @@ mod ros;
 mod tools;
 
 use lodestone_console::Failure;
-use lodestone_model::Tool;
+use lodestone_teleop::Tool;
 use std::path::PathBuf;
 use std::process::ExitCode;
 

@@ -3,11 +3,13 @@
 
 use crate::lockstep::wire::{BagStatus, Batch, RECORDER_SEAT, Receiver, SILENCE};
 use crate::lockstep::{Event, Link};
+use crate::ros;
 use crate::ros::parameter_values::Named;
-use crate::ros::{self, Every, POLL, ParameterHost, ParameterServer};
+use crate::ros::{Every, POLL, ParameterHost, ParameterServer};
 use lodestone_console::Failure;
 use lodestone_model::World;
-use lodestone_sim::{Answer, Finished, Recorder, Tick};
+use lodestone_record::Recorder;
+use lodestone_sim::{Answer, Finished, Tick};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;

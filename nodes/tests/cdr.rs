@@ -1,8 +1,10 @@
 //! Our CDR against the middleware's, for every topic that a run publishes.
 
 use lodestone_messages::{Decoder, Leaf, Place, walk_json};
-use lodestone_model::{ScenarioSource, World};
-use lodestone_sim::topics::{self, Sink, Topic};
+use lodestone_model::World;
+use lodestone_scenario::ScenarioSource;
+use lodestone_topics as topics;
+use lodestone_topics::{Sink, Topic};
 use r2r::WrappedNativeMsgUntyped;
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -74,7 +76,7 @@ fn ros_reads_every_message_as_we_meant_it() {
     .load()
     .unwrap();
     let mut comparison = Comparison::default();
-    lodestone_sim::run(&scenario, None, |finished| {
+    lodestone::run(&scenario, None, |finished| {
         finished.answers.iter().for_each(|answer| {
             topics::write_answer(&mut comparison, finished.world, finished.tick, answer)
         });

@@ -1,6 +1,6 @@
 """The process that `lodestone run` and `lodestone sweep` start for `--controller`.
 
-`crates/sim/src/guest/process.rs` is the other end, and describes the frames.
+`crates/guest/src/process.rs` is the other end, and describes the frames.
 """
 
 import contextlib

@@ -2,7 +2,7 @@
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, Command, ValueEnum};
-use lodestone_model::{shipped_models, shipped_scenarios, shipped_studies};
+use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies};
 
 pub const HELP: &str = "Put one line in the shell's start-up file:
   bash  source <(lodestone completions bash)

@@ -1,10 +1,12 @@
 //! The flags of `coils` and `field`.
 
 use clap::{Args, ValueEnum};
-use lodestone_model::{TOLERANCE_RANGE, parse_numbers, parse_vector};
+use lodestone_design::{CoilPair, FieldMap, Quantity, Winding, coil_table};
+use lodestone_input::{parse_numbers, parse_vector};
+use lodestone_model::TOLERANCE_RANGE;
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_report::{CoilPair, FieldMap, Quantity, ReportError, Winding, coil_table};
+use lodestone_report::ReportError;
 use std::io::stdout;
 use std::path::PathBuf;
 

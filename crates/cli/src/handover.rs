@@ -1,7 +1,7 @@
 //! Commands that need ROS are programs of the `nodes` package. This process becomes one of them.
 
 use lodestone_console::Failure;
-use lodestone_model::Tool;
+use lodestone_teleop::Tool;
 use std::env;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;

@@ -3,7 +3,7 @@
 use crate::outcome::reported;
 use clap::Args;
 use lodestone_console::{Failure, ScenarioArgs};
-use lodestone_report::linear::{Response, write_eigenvalues, write_json};
+use lodestone_design::linear::{Response, write_eigenvalues, write_json};
 use lodestone_sim::{LinearFrame, Simulation, linearize};
 use std::io::stdout;
 use std::path::PathBuf;

@@ -1,7 +1,7 @@
 //! `lodestone list`. It reads only the files' text, and builds no world.
 
 use clap::ValueEnum;
-use lodestone_model::{shipped_models, shipped_scenarios, shipped_studies, shipped_text};
+use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies, shipped_text};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Shelf {

@@ -14,10 +14,9 @@ mod study;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use lodestone_console::{FormationArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
-use lodestone_model::{
-    ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool, shipped_models, shipped_scenarios, shipped_studies,
-};
+use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies};
 use lodestone_physics::multibody::Formalism;
+use lodestone_teleop::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool};
 use outcome::{printed, reported};
 use std::io::stdout;
 use std::path::PathBuf;
@@ -154,7 +153,7 @@ fn main() -> ExitCode {
         Command::List { kind } => printed(&list::listing(kind)),
         Command::Schema { kind } => printed(&kind.schema()),
         Command::Completions { shell } => printed(&shell.script(Cli::command())),
-        Command::Check { name, inputs } => reported(lodestone_report::check(
+        Command::Check { name, inputs } => reported(lodestone_design::check(
             &inputs.source(Some(&name)),
             stdout().lock(),
         )),
@@ -167,7 +166,7 @@ fn main() -> ExitCode {
                 Solver::Recursive => Formalism::Recursive,
                 Solver::Minimal => Formalism::Minimal,
             };
-            reported(lodestone_report::accelerations(
+            reported(lodestone_design::accelerations(
                 &model,
                 &cases,
                 formalism,

@@ -3,7 +3,7 @@
 use crate::outcome::printed;
 use crate::schema::{Format, SCENARIO_FILE};
 use lodestone_console::Failure;
-use lodestone_model::{shipped_scenarios, shipped_text, unknown};
+use lodestone_input::{shipped_scenarios, shipped_text, unknown};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};

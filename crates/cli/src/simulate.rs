@@ -2,10 +2,12 @@
 
 use clap::Args;
 use lodestone_console::{BAG_HELP, Failure, OutputArgs, Progress, ScenarioArgs, SlowTicks, print};
-use lodestone_model::{Recording, Scenario};
+use lodestone_guest::{Controller, ControllerProcess};
+use lodestone_model::Scenario;
+use lodestone_record::{Original, REPORT_FILE, Recorder, RunFolder};
 use lodestone_report::{save, write_report};
-use lodestone_sim::guest::{Controller, ControllerProcess};
-use lodestone_sim::{Finished, Original, REPORT_FILE, Recorder, RunFolder, Summary};
+use lodestone_scenario::Recording;
+use lodestone_sim::{Finished, Summary};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -184,7 +186,7 @@ fn fly(
     let stop = lodestone_console::stop_flag()?;
     let mut progress = Progress::new(scenario);
     let slow_ticks = SlowTicks::watch("the tick", stop.clone());
-    Ok(lodestone_sim::run_with(
+    Ok(lodestone::run_with(
         scenario,
         controller,
         start,

@@ -4,6 +4,7 @@
 mod common;
 
 use common::Shell;
+use lodestone_scenario::with_settings;
 use std::collections::HashMap;
 
 const FORMATION_LOST: [(&str, &str); 3] = [
@@ -189,7 +190,7 @@ fn a_docking_whose_latch_breaks_fails_the_run() {
 
 /// Runs a scenario, and records it as if another version had, whose run differed by `setting`.
 fn record_as_another_version(shell: &Shell, setting: &str) {
-    use lodestone_model::ScenarioSource;
+    use lodestone_scenario::ScenarioSource;
     let file = shell.0.path().join("s.yaml").display().to_string();
     let claimed = ScenarioSource {
         scenario: Some(file),
@@ -197,12 +198,12 @@ fn record_as_another_version(shell: &Shell, setting: &str) {
     }
     .load()
     .unwrap();
-    let mut flown = claimed.with(&[setting.into()]).unwrap();
+    let mut flown = with_settings(&claimed, &[setting.into()]).unwrap();
     flown.world.origin = claimed.world.origin;
     std::sync::Arc::make_mut(&mut flown.world.origin).version = "0.0.1".into();
     let bag = lodestone_bag::Destination::new(shell.0.path().join("old"), None);
-    let recorder = lodestone_sim::Recorder::create(&bag).unwrap();
-    lodestone_sim::run(&flown, Some(recorder), |_| {
+    let recorder = lodestone_record::Recorder::create(&bag).unwrap();
+    lodestone::run(&flown, Some(recorder), |_| {
         std::ops::ControlFlow::Continue(())
     });
 }

@@ -3,7 +3,7 @@
 mod common;
 
 use common::Shell;
-use lodestone_model::{shipped_models, shipped_scenarios, shipped_studies};
+use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies};
 use serde_json::Value;
 use std::fs;
 use std::process::Command;

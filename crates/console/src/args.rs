@@ -3,8 +3,10 @@
 use crate::{BrowserArgs, Failure};
 use clap::Args;
 use lodestone_bag::{Destination, Dialect};
-use lodestone_model::{Command, FormationSpec, Scenario, ScenarioSource, parse_numbers};
-use lodestone_sim::RunFolder;
+use lodestone_input::parse_numbers;
+use lodestone_model::{Command, Scenario};
+use lodestone_record::RunFolder;
+use lodestone_scenario::{FormationSpec, ScenarioSource, with_settings};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -259,7 +261,10 @@ impl TableArgs {
                 self.scenario
             )));
         }
-        let mut scenario = whole.with(&["facility.part=table".into(), "clock=lockstep".into()])?;
+        let mut scenario = with_settings(
+            &whole,
+            &["facility.part=table".into(), "clock=lockstep".into()],
+        )?;
         (scenario.script, scenario.logic) = Default::default();
         Ok(scenario)
     }

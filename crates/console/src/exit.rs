@@ -1,9 +1,10 @@
 //! How a program ends: 0 done, 1 the run or goal failed, 2 bad input.
 
 use lodestone_bag::BagError;
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 use lodestone_physics::checkpoint::{Watch, catch_abandoned};
-use lodestone_sim::{REPORT_FILE, RunFolder, Summary};
+use lodestone_record::{REPORT_FILE, RunFolder};
+use lodestone_sim::Summary;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use std::io::Write;
 use std::ops::ControlFlow;

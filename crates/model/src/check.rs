@@ -1,16 +1,16 @@
 //! Checks on single values. Each error says what is allowed and what was given.
 
-use crate::error::{Fault, Under};
 use indexmap::IndexMap;
 use lodestone_flight::{MAX_TIME_S, Waypoint};
+use lodestone_input::{Fault, Under};
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{Pose, Quat, Vec3};
 
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_CURRENT_A: f64 = 1e6;
-pub(crate) const MAX_FREQUENCY_HZ: f64 = 1e8;
+pub const MAX_FREQUENCY_HZ: f64 = 1e8;
 
-pub(crate) fn positive(key: &str, value: f64) -> Result<f64, Fault> {
+pub fn positive(key: &str, value: f64) -> Result<f64, Fault> {
     if value > 0.0 {
         Ok(value)
     } else {
@@ -18,7 +18,7 @@ pub(crate) fn positive(key: &str, value: f64) -> Result<f64, Fault> {
     }
 }
 
-pub(crate) fn not_negative(key: &str, value: f64) -> Result<f64, Fault> {
+pub fn not_negative(key: &str, value: f64) -> Result<f64, Fault> {
     if value >= 0.0 {
         Ok(value)
     } else {
@@ -29,7 +29,7 @@ pub(crate) fn not_negative(key: &str, value: f64) -> Result<f64, Fault> {
     }
 }
 
-pub(crate) fn between(key: &str, value: f64, least: f64, most: f64) -> Result<f64, Fault> {
+pub fn between(key: &str, value: f64, least: f64, most: f64) -> Result<f64, Fault> {
     if (least..=most).contains(&value) {
         Ok(value)
     } else {
@@ -40,15 +40,15 @@ pub(crate) fn between(key: &str, value: f64, least: f64, most: f64) -> Result<f6
     }
 }
 
-pub(crate) fn time(key: &str, seconds: f64) -> Result<f64, Fault> {
+pub fn time(key: &str, seconds: f64) -> Result<f64, Fault> {
     between(key, seconds, 0.0, MAX_TIME_S)
 }
 
-pub(crate) fn length(key: &str, metres: f64) -> Result<f64, Fault> {
+pub fn length(key: &str, metres: f64) -> Result<f64, Fault> {
     between(key, metres, 1e-6, Waypoint::MAX_COORDINATE_M)
 }
 
-pub(crate) fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
+pub fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
     position
         .iter()
         .try_for_each(|&value| Waypoint::check_coordinate(value).map(drop))
@@ -57,7 +57,7 @@ pub(crate) fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
 }
 
 /// From the keys `position_m` and `orientation`.
-pub(crate) fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Pose, Fault> {
+pub fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Pose, Fault> {
     let rotation = orientation
         .map(unit_quaternion)
         .transpose()
@@ -68,25 +68,12 @@ pub(crate) fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Po
     ))
 }
 
-pub(crate) fn direction(key: &str, vector: Vec3) -> Result<Vec3, Fault> {
+pub fn direction(key: &str, vector: Vec3) -> Result<Vec3, Fault> {
     let unit = vector.try_normalize(1e-12).filter(|unit| unit.norm() > 0.5);
     unit.ok_or_else(|| Fault::new(key, format!("{:?} has no direction", vector.as_slice())))
 }
 
-pub(crate) fn version(version: Option<u32>) -> Result<(), Fault> {
-    match version {
-        Some(version) if version != crate::FORMAT_VERSION => Err(Fault::new(
-            "version",
-            format!(
-                "this is format {version}, and this Lodestone reads format {}",
-                crate::FORMAT_VERSION
-            ),
-        )),
-        _ => Ok(()),
-    }
-}
-
-pub(crate) fn is_in_plane(velocity: Vec3, omega_world: Vec3) -> bool {
+pub fn is_in_plane(velocity: Vec3, omega_world: Vec3) -> bool {
     velocity.z == 0.0 && omega_world.xy().norm() <= 1e-9 * omega_world.norm()
 }
 
@@ -95,7 +82,7 @@ pub fn name(name: &str) -> Result<(), String> {
     name_in_topic(name, "a body: it becomes a ROS namespace")
 }
 
-pub(crate) fn name_in_topic(name: &str, of_what: &str) -> Result<(), String> {
+pub fn name_in_topic(name: &str, of_what: &str) -> Result<(), String> {
     let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name
             .chars()
@@ -110,7 +97,7 @@ pub(crate) fn name_in_topic(name: &str, of_what: &str) -> Result<(), String> {
     ))
 }
 
-pub(crate) fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), String> {
+pub fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), String> {
     if amperes.len() != coils {
         return Err(format!(
             "{body} has {coils} coil(s), but {} current(s) were given",
@@ -128,7 +115,7 @@ pub(crate) fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), 
     }
 }
 
-pub(crate) fn drives(
+pub fn drives(
     body: &str,
     coils: usize,
     drives: &[Drive],
@@ -175,7 +162,7 @@ pub fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat, String> {
 }
 
 /// Whether `name` is `pattern`, in which one `*` may stand for any text.
-pub(crate) fn matches(pattern: &str, name: &str) -> bool {
+pub fn matches(pattern: &str, name: &str) -> bool {
     match pattern.split_once('*') {
         Some((start, end)) => name
             .strip_prefix(start)
@@ -185,7 +172,7 @@ pub(crate) fn matches(pattern: &str, name: &str) -> bool {
 }
 
 /// Reads each entry of the map under `key`, of which `owner` may have at most `most`.
-pub(crate) fn each<S, T>(
+pub fn each<S, T>(
     key: &str,
     specs: &IndexMap<String, S>,
     (owner, most): (&str, usize),

@@ -1,6 +1,7 @@
 //! A scenario's signals, and the rules on them that stop it, name its outcome and drive its states.
 
-use crate::{Command, Formula, Measured};
+use crate::{Command, Measured};
+use lodestone_input::Formula;
 
 /// What every formula may use besides signals: the time, and how long the present state has lasted.
 pub const CLOCKS: [&str; 2] = ["time_s", "state_s"];

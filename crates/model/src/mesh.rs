@@ -31,7 +31,7 @@ struct Indexed {
 
 impl Mesh {
     /// `corners` holds three for each triangle.
-    pub(crate) fn new(corners: Vec<Vec3>) -> Result<Self, String> {
+    pub fn new(corners: Vec<Vec3>) -> Result<Self, String> {
         let Some(&first) = corners.first() else {
             return Err("the mesh has no triangles".into());
         };
@@ -72,7 +72,7 @@ impl Mesh {
     }
 
     /// Equal meshes have equal ids.
-    pub(crate) fn id(&self) -> String {
+    pub fn id(&self) -> String {
         let mut hasher = DefaultHasher::new();
         let bounds = self
             .least
@@ -85,7 +85,7 @@ impl Mesh {
     }
 
     /// Convex ones that fill it exactly. The error is why there are none.
-    pub(crate) fn pieces(&self, scale: Vec3) -> Result<Vec<Collider>, String> {
+    pub fn pieces(&self, scale: Vec3) -> Result<Vec<Collider>, String> {
         let corners = Vec::from_iter(
             self.corners()
                 .iter()

@@ -47,7 +47,7 @@ pub enum Geometry {
 
 impl Geometry {
     /// In its link's frame. A piece of a mesh has none, since the mesh is drawn.
-    pub(crate) fn of_collider(
+    pub fn of_collider(
         Collider {
             shape,
             link_from_shape,
@@ -146,7 +146,7 @@ impl Geometry {
 }
 
 /// For a shape that looks the same from both ends of `own_axis`.
-pub(crate) fn along(own_axis: Vec3, direction: Vec3) -> Pose {
+pub fn along(own_axis: Vec3, direction: Vec3) -> Pose {
     Pose::from_parts(
         Default::default(),
         Quat::rotation_between(&own_axis, &direction).unwrap_or_default(),

@@ -47,7 +47,7 @@ fn model_named(name: &str) -> PyResult<CoilModel> {
     match name {
         "exact" => Ok(CoilModel::Exact),
         "dipole" => Ok(CoilModel::Dipole),
-        _ => Err(refused(lodestone_model::unknown(
+        _ => Err(refused(lodestone_input::unknown(
             "model",
             name,
             ["exact", "dipole"],

@@ -1,6 +1,7 @@
 //! One copy of a task: its draws, and its steps.
 
 use crate::task::Task;
+use lodestone_guest::submit_answer;
 use lodestone_model::{Command, Push, Scenario, ScriptLine};
 use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::step::Axes;
@@ -139,8 +140,7 @@ impl Episode {
         for _ in 0..task.spec.ticks_per_step {
             checkpoint();
             let answer = task.answer(&task.seen(|body| simulation.tick().estimate(body)), action);
-            let stepped = simulation
-                .obey(&answer)
+            let stepped = submit_answer(simulation, &answer)
                 .and_then(|()| simulation.answer().map(drop))
                 .and_then(|()| simulation.advance());
             let (world, tick) = (simulation.world(), simulation.tick());

@@ -1,17 +1,16 @@
 //! What a controller answers. It is the message that a guest on ROS sends, so that both have the same effect.
 
 use crate::convert::{exactly, finite, numbers, refused, three};
-use lodestone_messages::Message;
-use lodestone_messages::geometry_msgs as msg;
+use lodestone_guest::{FLAPS, NOZZLES, SETPOINT, WRENCH};
 use lodestone_messages::lodestone_msgs::{
     CoilDrive, ControlState, GuestActuation, GuestAnswer, GuestControl, GuestLoad, PmcGoal,
 };
+use lodestone_messages::{Message, geometry_msgs as msg};
 use lodestone_model::unit_quaternion;
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{Pose, Wrench};
-use lodestone_sim::guest::{FLAPS, NOZZLES, SETPOINT, WRENCH};
-use lodestone_sim::topics::convert;
-use lodestone_sim::topics::mobility::COUNTS_PER_RAD_S;
+use lodestone_topics::convert;
+use lodestone_topics::mobility::COUNTS_PER_RAD_S;
 use pyo3::prelude::*;
 
 type Given<'a, 'py> = &'a Bound<'py, PyAny>;
@@ -225,7 +224,7 @@ impl Inputs {
         axes: &str,
     ) -> Chain<'py> {
         if !["world", "body"].contains(&axes) {
-            return Err(refused(lodestone_model::unknown(
+            return Err(refused(lodestone_input::unknown(
                 "axes",
                 axes,
                 ["world", "body"],

@@ -33,7 +33,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
         .getattr("executable")?
         .extract()?;
     if let Some(interpreter) = interpreter.filter(|path| path.is_file()) {
-        lodestone_model::use_python_for_xacro(interpreter);
+        lodestone_files::use_python_for_xacro(interpreter);
     }
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("SimulationError", module.py().get_type::<SimulationError>())?;

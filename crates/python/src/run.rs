@@ -4,10 +4,12 @@ use crate::convert::refused;
 use crate::error::SimulationError;
 use crate::patience;
 use lodestone_bag::Destination;
+use lodestone_guest::submit_answer;
 use lodestone_messages::lodestone_msgs::GuestAnswer;
 use lodestone_model::Scenario;
 use lodestone_physics::checkpoint::catch_abandoned;
-use lodestone_sim::{Ending, Recorder, RunFolder, Simulation, Summary, Tally};
+use lodestone_record::{Recorder, RunFolder};
+use lodestone_sim::{Ending, Simulation, Summary, Tally};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;
 use std::path::Path;
@@ -126,7 +128,7 @@ impl Run {
     ) -> PyResult<()> {
         inputs
             .iter()
-            .try_for_each(|own| self.simulation.obey(own))
+            .try_for_each(|own| submit_answer(&mut self.simulation, own))
             .map_err(refused)?;
         self.failure = self
             .finish_tick(recording)

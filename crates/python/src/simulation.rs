@@ -1,14 +1,15 @@
 //! The class `Simulation`.
 
-use crate::columns::{self, Tracks};
+use crate::columns::Tracks;
 use crate::convert::{Matrix, matrix, refused, tree, vector, whole};
 use crate::error::SimulationError;
 use crate::inputs::Inputs;
 use crate::run::{Recording, Run};
 use crate::tick::{Body, Tick};
-use crate::{log, patience, sensors};
-use lodestone_model::{Scenario, ScenarioSource};
-use lodestone_sim::guest::{shown_body, shown_tick};
+use crate::{columns, log, patience, sensors};
+use lodestone_guest::{shown_body, shown_tick};
+use lodestone_model::Scenario;
+use lodestone_scenario::{ScenarioSource, commands_of};
 use lodestone_sim::{Answer, Finished, linearize};
 use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
@@ -256,7 +257,7 @@ impl Simulation {
             self.run.simulation.clone(),
             format!("python.{}", self.run.commands),
         );
-        let (commands, warnings) = changed.world().commands_of(keys, &id).map_err(refused)?;
+        let (commands, warnings) = commands_of(&changed.world(), keys, &id).map_err(refused)?;
         commands
             .into_iter()
             .try_for_each(|command| changed.submit(command))

@@ -8,7 +8,7 @@ use lodestone_flight::{Hardware, Vehicle};
 use lodestone_messages::lodestone_msgs::{CoilDrive, GuestActuation, GuestAnswer, GuestBody};
 use lodestone_model::{Scenario, unit_quaternion};
 use lodestone_physics::{LinkState, Pose, Vec3, Wrench, rotation_vector, turn_to};
-use lodestone_sim::topics::inputs::{recorded_rotation, vector};
+use lodestone_topics::inputs::{recorded_rotation, vector};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use serde::Deserialize;

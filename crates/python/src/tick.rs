@@ -1,12 +1,12 @@
 //! What a controller is shown. It is the message that a guest on ROS is sent, so that both see the same numbers.
 
 use crate::convert::{Matrix, Vector, matrix, refused, vector};
+use lodestone_input::unknown;
 use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::{Pose, Vector3};
 use lodestone_messages::lodestone_msgs::{GuestBody, GuestTick};
-use lodestone_model::unknown;
 use lodestone_physics::Mat3;
-use lodestone_sim::topics::inputs;
+use lodestone_topics::inputs;
 use numpy::PyArray1;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;

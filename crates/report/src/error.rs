@@ -1,6 +1,6 @@
 //! Why a command could not give its result.
 
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReportError {

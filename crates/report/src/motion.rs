@@ -2,7 +2,7 @@
 
 use lodestone_messages::geometry_msgs::{Pose, Twist};
 use lodestone_physics::Vec3;
-use lodestone_sim::topics::inputs::{recorded_rotation, vector};
+use lodestone_topics::inputs::{recorded_rotation, vector};
 use std::f64::consts::TAU;
 
 pub fn body_rate(pose: &Pose, twist_world: &Twist) -> Vec3 {

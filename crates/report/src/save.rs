@@ -1,8 +1,8 @@
 //! Writes a result to a file, whole or not at all.
 
 use crate::ReportError;
-use lodestone_model::InputError;
-use lodestone_sim::check_not_a_source;
+use lodestone_input::InputError;
+use lodestone_record::check_not_a_source;
 use std::fs::{self, File, Permissions};
 use std::io::{BufWriter, Read, Write};
 use std::os::unix::fs::PermissionsExt;

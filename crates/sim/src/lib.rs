@@ -6,28 +6,24 @@
 mod clock;
 mod dynamics;
 mod finished;
-pub mod guest;
 mod handling;
 mod linearize;
 mod measure;
 mod noise;
 mod participants;
 mod results;
-mod run;
+mod simulation;
 mod tick;
-pub mod topics;
 
 pub use clock::{Pace, Timing};
 pub use dynamics::Dynamics;
 pub use finished::Finished;
+pub use handling::Handling;
 pub use linearize::{LinearFrame, Linearization, linearize};
 pub use participants::{
     Answer, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer, Power,
     Role,
 };
 pub use results::{Ending, SUMMARY_FILE, Status, Summary, Tally, Verdict};
-pub use run::{
-    Comparison, EarlierRun, Original, REPORT_FILE, Recorder, RunFolder, Simulation,
-    check_not_a_source, is_report, recorded, run, run_with,
-};
+pub use simulation::Simulation;
 pub use tick::{Demand, FacilityReport, LogicReport, Order, Readings, Tick};

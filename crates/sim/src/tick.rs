@@ -110,7 +110,7 @@ impl Tick {
         self.readings.iter().find(|own| own.body == body)
     }
 
-    pub(crate) fn commands(&self) -> impl Iterator<Item = &Command> {
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
         self.orders.iter().map(|order| &order.command)
     }
 }

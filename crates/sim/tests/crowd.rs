@@ -1,8 +1,8 @@
 //! Many coils, against the sum of their pairs' integrals.
 
-use lodestone_model::ScenarioSource;
 use lodestone_physics::magnetics::{CoilModel, Drive};
 use lodestone_physics::{Vec3, Wrench};
+use lodestone_scenario::ScenarioSource;
 use lodestone_sim::{Answer, Simulation};
 
 #[test]

@@ -1,6 +1,6 @@
 //! Faults that take thousands of seconds to grow.
 
-use lodestone_model::ScenarioSource;
+use lodestone_scenario::ScenarioSource;
 use lodestone_sim::Simulation;
 
 #[test]

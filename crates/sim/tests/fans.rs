@@ -1,9 +1,9 @@
 //! The shipped Astrobee's fans and allocator, against figures derived apart from this code.
 
 use lodestone_flight::{Allocator, Hardware, Vehicle};
-use lodestone_model::ScenarioSource;
 use lodestone_physics::fans::FanState;
 use lodestone_physics::{Vec3, Wrench};
+use lodestone_scenario::{ScenarioSource, new_body};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::sync::LazyLock;
@@ -41,8 +41,7 @@ const GREATEST: [[[f64; 2]; 6]; 3] = [
 
 fn vehicle(model: &str) -> Vehicle {
     let world = ScenarioSource::default().load().unwrap().world;
-    world
-        .new_body("honey", model, "0 0 0")
+    new_body(&world, "honey", model, "0 0 0")
         .unwrap()
         .0
         .vehicle

@@ -1,6 +1,7 @@
 //! What the real-time clock promises, short of any figure for speed.
 
-use lodestone_model::{Scenario, ScenarioSource};
+use lodestone_model::Scenario;
+use lodestone_scenario::ScenarioSource;
 use lodestone_sim::{Answer, Dynamics, Memory, Role, Simulation};
 use std::ops::ControlFlow;
 use std::time::Instant;
@@ -94,7 +95,7 @@ fn allocations_once_warm(scenario: &Scenario, ticks: u32) -> u64 {
 fn a_real_time_run_is_paced_reports_its_steps_and_has_the_same_states() {
     let scenario = load("car_step_steer", &["duration_s=0.3", "expect=[]"]);
     let started = Instant::now();
-    let paced = lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(()));
+    let paced = lodestone::run(&scenario, None, |_| ControlFlow::Continue(()));
     assert!(started.elapsed().as_secs_f64() >= 0.3);
     let timing = paced.realtime.unwrap();
     assert!(
@@ -105,7 +106,7 @@ fn a_real_time_run_is_paced_reports_its_steps_and_has_the_same_states() {
 
     let mut free = scenario;
     free.world.clock = lodestone_model::Clock::Lockstep;
-    let free = lodestone_sim::run(&free, None, |_| ControlFlow::Continue(()));
+    let free = lodestone::run(&free, None, |_| ControlFlow::Continue(()));
     assert_eq!(
         (free.bodies[0].position_m, free.realtime),
         (paced.bodies[0].position_m, None)
@@ -115,7 +116,7 @@ fn a_real_time_run_is_paced_reports_its_steps_and_has_the_same_states() {
 #[test]
 fn a_tick_that_takes_too_long_is_counted() {
     let scenario = load("one_newton", &["duration_s=0.2", "expect=[]"]);
-    let summary = lodestone_sim::run(&scenario, None, |finished| {
+    let summary = lodestone::run(&scenario, None, |finished| {
         std::thread::sleep(std::time::Duration::from_millis(
             if finished.tick.index == 3 { 20 } else { 0 },
         ));

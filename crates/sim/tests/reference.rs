@@ -3,8 +3,9 @@
 mod common;
 
 use common::{Flight, fly};
-use lodestone_model::{ScenarioSource, shipped_scenarios};
+use lodestone_input::shipped_scenarios;
 use lodestone_physics::{Quat, Vec3, angle_between};
+use lodestone_scenario::ScenarioSource;
 use lodestone_sim::Status;
 use rayon::prelude::*;
 use std::collections::HashMap;
@@ -268,7 +269,7 @@ fn every_shipped_scenario_meets_what_it_expects() {
             }
             .load()
             .unwrap();
-            let summary = lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(()));
+            let summary = lodestone::run(&scenario, None, |_| ControlFlow::Continue(()));
             assert!(
                 !summary.expectations.is_empty() && summary.status == Status::Done,
                 "{summary}"

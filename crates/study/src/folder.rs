@@ -1,6 +1,6 @@
 //! Whose results a folder holds. Runs, sweeps and fits never share one.
 
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq)]

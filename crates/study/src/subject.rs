@@ -1,9 +1,11 @@
 //! The scenario that a study or a fit runs again and again.
 
 use indexmap::IndexMap;
-use lodestone_model::{Clock, Document, InputError, Scenario, ScenarioSource};
+use lodestone_guest::{Controller, ControllerProcess};
+use lodestone_input::{Document, InputError};
+use lodestone_model::{Clock, Scenario};
 use lodestone_report::Probes;
-use lodestone_sim::guest::{Controller, ControllerProcess};
+use lodestone_scenario::{ScenarioSource, with_settings};
 use lodestone_sim::{Finished, Summary};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -52,12 +54,11 @@ impl Subject {
         let plain = source
             .load()
             .map_err(|cause| document.error(&["scenario"], cause))?;
-        let mut scenario = plain
-            .with(&Vec::from_iter(settings(values)))
+        let mut scenario = with_settings(&plain, &Vec::from_iter(settings(values)))
             .map_err(|cause| document.error(&["set"], cause))?;
-        scenario = scenario.with(&further)?;
+        scenario = with_settings(&scenario, &further)?;
         if scenario.world.clock != Clock::Lockstep {
-            scenario = scenario.with(&["clock=lockstep".into()])?;
+            scenario = with_settings(&scenario, &["clock=lockstep".into()])?;
         }
         if scenario.guests.len() > controller.iter().len() {
             let cause = "it waits for guests, and they need a live graph; a sweep's --controller can stand in for one";
@@ -98,7 +99,7 @@ impl Subject {
         let ready = idle().pop().map(Ok);
         let process = ready.or_else(|| self.controller.as_ref().map(Controller::start));
         let mut process = process.transpose().map_err(|cause| cause.to_string())?;
-        let summary = lodestone_sim::run_with(variant, process.as_mut(), || Ok(None), watch);
+        let summary = lodestone::run_with(variant, process.as_mut(), || Ok(None), watch);
         files_read.extend(
             process
                 .iter()
@@ -185,7 +186,7 @@ pub fn unknown_field<'a>(
     fields: impl Iterator<Item = &'a String>,
 ) -> Option<(usize, String)> {
     let mut probes = Probes::new(&scenario.world, fields);
-    lodestone_sim::run(scenario, None, |finished| {
+    lodestone::run(scenario, None, |finished| {
         probes.read(finished);
         ControlFlow::Break(())
     });

@@ -6,8 +6,8 @@ use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_messages::{DecodeError, Message, Schema};
 use lodestone_model::World;
 use lodestone_physics::{Quat, Vec3};
-use lodestone_sim::topics::inputs::vector;
-use lodestone_sim::topics::{
+use lodestone_topics::inputs::vector;
+use lodestone_topics::{
     COIL_WRENCH_TOPIC, CONTACT_POINTS_TOPIC, FANS_TOPIC, TF_TOPIC, force_arrow_m,
 };
 use serde::Serialize;

@@ -4,7 +4,7 @@ use crate::frames::Framer;
 use crate::scene;
 use crate::trails::Trails;
 use lodestone_model::World;
-use lodestone_sim::topics::TF_TOPIC;
+use lodestone_topics::TF_TOPIC;
 use serde_json::{Value, json};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};

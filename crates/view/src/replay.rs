@@ -4,9 +4,11 @@ use crate::frames::{Frame, Framer};
 use crate::scene;
 use crate::trails::Trails;
 use lodestone_bag::{BagReader, Bookmark};
-use lodestone_model::{InputError, World};
-use lodestone_sim::recorded::{self, bag_error};
-use lodestone_sim::topics::{CLOCK_TOPIC, TF_TOPIC};
+use lodestone_input::InputError;
+use lodestone_model::World;
+use lodestone_record::recorded;
+use lodestone_record::recorded::bag_error;
+use lodestone_topics::{CLOCK_TOPIC, TF_TOPIC};
 use serde_json::json;
 use std::path::Path;
 

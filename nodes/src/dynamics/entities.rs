@@ -10,7 +10,7 @@ use lodestone_console::Failure;
 use lodestone_model::{Command, World};
 use lodestone_physics::Vec3;
 use lodestone_sim::Tick;
-use lodestone_sim::topics::{WORLD_FRAME, convert};
+use lodestone_topics::{WORLD_FRAME, convert};
 use r2r::Node;
 use r2r::geometry_msgs::msg::Accel;
 use r2r::simulation_interfaces::msg::EntityState;

@@ -1,10 +1,13 @@
 //! From a request to place or spawn a body to what it asks for.
 
 use super::control::{NOT_FOUND, Refusal};
-use crate::ros::inputs::{self, is_world_frame, ours};
-use lodestone_model::{Body, Command, World, addressed_file, check_name};
+use crate::ros::inputs;
+use crate::ros::inputs::{is_world_frame, ours};
+use lodestone_input::addressed_file;
+use lodestone_model::{Body, Command, World, check_name};
 use lodestone_physics::{BodyState, LinkState, Vec3};
-use lodestone_sim::topics::WORLD_FRAME;
+use lodestone_scenario::new_body_of_text;
+use lodestone_topics::WORLD_FRAME;
 use r2r::simulation_interfaces::srv::{SetEntityState, SpawnEntity};
 use std::path::Path;
 
@@ -110,8 +113,8 @@ pub fn new_body(
             ));
         }
         ("", 0) => return Err((NO_RESOURCE, "give a uri or a resource_string".into())),
-        ("", _) => world.new_body_of_text(&name, text, &pose),
-        _ => world.new_body(&name, uri, &pose),
+        ("", _) => new_body_of_text(&world, &name, text, &pose),
+        _ => lodestone_scenario::new_body(&world, &name, uri, &pose),
     };
     let (body, warnings) = built.map_err(|error| (RESOURCE_PARSE_ERROR, error.to_string()))?;
     warnings

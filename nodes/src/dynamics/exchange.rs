@@ -9,11 +9,14 @@ use crate::lockstep::wire::{
     Batch, CALM_HEARTBEAT, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request,
     Sender,
 };
-use crate::ros::{self, Every, POLL, ParameterServer, Publishers};
+use crate::ros;
+use crate::ros::{Every, POLL, ParameterServer, Publishers};
 use lodestone_bag::Destination;
 use lodestone_console::Failure;
 use lodestone_model::World;
-use lodestone_sim::{EarlierRun, Finished, Summary, topics};
+use lodestone_record::EarlierRun;
+use lodestone_sim::{Finished, Summary};
+use lodestone_topics as topics;
 use std::rc::Rc;
 use std::time::{Duration, Instant, SystemTime};
 

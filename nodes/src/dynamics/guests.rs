@@ -2,10 +2,11 @@
 
 use crate::ros::{Subscription, failure};
 use lodestone_console::Failure;
+use lodestone_guest as guest;
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestTick};
 use lodestone_model::{Clock, Command, World};
-use lodestone_sim::{Tick, guest};
+use lodestone_sim::Tick;
 use r2r::{Node, PublisherUntyped, QosProfile};
 
 const TICK_TOPIC: &str = "/lodestone/guest/tick";

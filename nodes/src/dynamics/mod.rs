@@ -22,7 +22,8 @@ use conductor::Conductor;
 use exchange::Exchange;
 use lodestone_bag::Destination;
 use lodestone_console::{Failure, UpArgs};
-use lodestone_sim::{Dynamics, RunFolder, Tally};
+use lodestone_record::RunFolder;
+use lodestone_sim::{Dynamics, Tally};
 
 /// Simulates a scenario, once the emff, contact, mobility and recorder nodes have joined.
 #[derive(clap::Parser)]

@@ -4,14 +4,13 @@ use super::joint_goals::goals;
 use crate::ros::Subscription;
 use crate::ros::inputs::is_world_frame;
 use lodestone_flight::{ManipulatorMode, ManipulatorOrder};
-use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::{Twist, TwistStamped, Vector3, WrenchStamped};
 use lodestone_messages::sensor_msgs::JointState;
-use lodestone_messages::std_msgs;
+use lodestone_messages::{Message, std_msgs};
 use lodestone_model::{Body, Command, FacilityPart, World};
 use lodestone_physics::step::Axes;
 use lodestone_physics::{Vec3, Wrench};
-use lodestone_sim::topics::FACILITY_WRENCH_TOPIC;
+use lodestone_topics::FACILITY_WRENCH_TOPIC;
 use r2r::{Node, QosProfile};
 
 /// A joystick that falls silent must not leave an arm moving.

@@ -3,8 +3,8 @@
 use super::desk::Desk;
 use crate::lockstep::participant::set_command;
 use crate::lockstep::wire::Ticket;
-use crate::ros::ParameterHost;
-use crate::ros::parameter_values::{self, Named};
+use crate::ros::parameter_values::Named;
+use crate::ros::{ParameterHost, parameter_values};
 use lodestone_console::{Failure, Speed, UpArgs};
 use lodestone_model::{Scenario, World};
 use serde_json::{Value, json};

@@ -4,7 +4,8 @@ use super::wire::{
     CALM_HEARTBEAT, Epoch, GoalNews, HEARTBEAT, News, Notice, Receiver, Request, SILENCE, Sender,
     Ticket, Verdict,
 };
-use crate::ros::{self, Every, IDLE_POLL, POLL};
+use crate::ros;
+use crate::ros::{Every, IDLE_POLL, POLL};
 use lodestone_console::Failure;
 use lodestone_model::{Command, World};
 use std::hash::{BuildHasher, RandomState};

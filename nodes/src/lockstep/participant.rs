@@ -2,12 +2,15 @@
 
 use super::wire::{Call, Receiver, Reply, Sender, Ticket, Verdict};
 use super::{Event, Link};
-use crate::ros::parameter_values::{self, Named, flatten};
-use crate::ros::{Every, OwnedNode, POLL, ParameterHost, ParameterServer, Publishers};
+use crate::ros::parameter_values::{Named, flatten};
+use crate::ros::{
+    Every, OwnedNode, POLL, ParameterHost, ParameterServer, Publishers, parameter_values,
+};
 use lodestone_console::{Failure, SlowTicks};
 use lodestone_model::{Clock, Command, World};
 use lodestone_physics::checkpoint::catch_abandoned;
-use lodestone_sim::{Answer, Tick, topics};
+use lodestone_sim::{Answer, Tick};
+use lodestone_topics as topics;
 use r2r::Node;
 use serde_json::{Value, json};
 use std::sync::atomic::Ordering;

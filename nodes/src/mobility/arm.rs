@@ -5,7 +5,7 @@ use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::theirs;
 use lodestone_flight::{ArmAction, ArmGoal, ArmResponse, Row};
 use lodestone_model::Command;
-use lodestone_sim::topics::mobility::arm_state;
+use lodestone_topics::mobility::arm_state;
 use r2r::lodestone_msgs::action::Arm;
 
 impl Behaviour for Arm::Action {

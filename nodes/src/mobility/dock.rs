@@ -5,7 +5,7 @@ use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::theirs;
 use lodestone_flight::{DockAction, DockGoal, DockResponse, Row};
 use lodestone_model::Command;
-use lodestone_sim::topics::mobility::dock_state;
+use lodestone_topics::mobility::dock_state;
 use r2r::lodestone_msgs::action::Dock;
 
 impl Behaviour for Dock::Action {

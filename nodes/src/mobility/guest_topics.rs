@@ -6,7 +6,7 @@ use lodestone_flight::GuestInput;
 use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::lodestone_msgs::{ControlState, FamCommand, PmcCommand};
-use lodestone_sim::topics::mobility::{FAM_COMMAND_TOPIC, OWN_COMMAND_FRAME, PMC_COMMAND_TOPIC};
+use lodestone_topics::mobility::{FAM_COMMAND_TOPIC, OWN_COMMAND_FRAME, PMC_COMMAND_TOPIC};
 use r2r::{Node, QosProfile};
 use std::time::Duration;
 

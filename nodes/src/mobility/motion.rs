@@ -4,12 +4,13 @@
 
 use super::report::Report;
 use crate::lockstep::action::Behaviour;
-use crate::ros::inputs::{self, is_world_frame, ours, theirs};
+use crate::ros::inputs;
+use crate::ros::inputs::{is_world_frame, ours, theirs};
 use lodestone_flight::{Action, Goal, PlanStep, Refusal, Response, Row, Segment, StampedPose};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::Command;
-use lodestone_sim::topics::mobility::{control_state, flight_mode, motion_progress, motion_state};
+use lodestone_topics::mobility::{control_state, flight_mode, motion_progress, motion_state};
 use r2r::lodestone_msgs::action::Motion;
 
 const MAX_WAYPOINTS: usize = 1000;

@@ -2,12 +2,13 @@
 
 use crate::lockstep::Link;
 use crate::lockstep::wire::Verdict;
-use crate::ros::inputs::{self, ours, theirs};
-use crate::ros::{Awaiting, Requests, reply, service, take};
+use crate::ros::inputs::{ours, theirs};
+use crate::ros::{Awaiting, Requests, inputs, reply, service, take};
 use lodestone_console::Failure;
-use lodestone_model::{Command, Keep, Upkeep, Zone};
+use lodestone_flight::{Keep, Zone};
+use lodestone_model::{Command, Upkeep};
 use lodestone_physics::Vec3;
-use lodestone_sim::topics::convert::vector;
+use lodestone_topics::convert::vector;
 use r2r::Node;
 use r2r::lodestone_msgs::msg;
 use r2r::lodestone_msgs::srv::{GetZones, SetInertia, SetZones};

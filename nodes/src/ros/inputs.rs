@@ -1,7 +1,7 @@
 //! Between r2r's types and ours, and on to our quantities.
 
 use lodestone_messages::Message;
-pub use lodestone_sim::topics::inputs::*;
+pub use lodestone_topics::inputs::*;
 use r2r::WrappedTypesupport;
 
 /// The same message, as our type.

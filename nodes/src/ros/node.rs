@@ -9,7 +9,7 @@ use r2r::{Context, Node};
 /// A node whose name starts with `_` is hidden from `ros2 node list`.
 pub fn create_node(name: &str) -> Result<OwnedNode, Failure> {
     // r2r panics on malformed --ros-args, after ROS has printed what is wrong with them.
-    let context = lodestone_model::catch_quietly(Context::create);
+    let context = lodestone_input::catch_quietly(Context::create);
     let refusal =
         "ROS could not start: check --ros-args, the parameter files they name, and ROS_DOMAIN_ID";
     let context = context

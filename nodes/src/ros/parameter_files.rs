@@ -7,7 +7,7 @@ pub fn sections_for(full_name: &str) -> Vec<Value> {
     let (words, mut sections) = (Vec::from_iter(std::env::args()), Vec::new());
     for pair in words.windows(2).filter(|pair| pair[0] == "--params-file") {
         // ROS has read it already, and takes a few things that YAML does not.
-        if let Ok(tree) = lodestone_model::read_yaml(pair[1].as_ref()) {
+        if let Ok(tree) = lodestone_input::read_yaml(pair[1].as_ref()) {
             collect("", &tree, &mut sections);
         }
     }

@@ -7,7 +7,7 @@ use super::parameter_values::{Named, flatten, from_message, to_message};
 use super::services::{Ticket, Verdict};
 use super::{Requests, failure, reply, service, take};
 use lodestone_console::Failure;
-use lodestone_model::unknown;
+use lodestone_input::unknown;
 use r2r::rcl_interfaces::msg::{
     ListParametersResult, Parameter, ParameterDescriptor, ParameterEvent, SetParametersResult,
 };

@@ -1,7 +1,7 @@
 //! A node's public topics.
 
 use lodestone_model::World;
-use lodestone_sim::topics::{Kind, Sink, Topic, TopicKey};
+use lodestone_topics::{Kind, Sink, Topic, TopicKey};
 use r2r::{PublisherUntyped, QosProfile};
 use std::collections::HashMap;
 

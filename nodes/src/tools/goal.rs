@@ -3,10 +3,13 @@
 use super::session::Session;
 use crate::lockstep::Event;
 use crate::lockstep::wire::{GoalNews, Watch};
-use crate::ros::{self, Every};
+use crate::ros;
+use crate::ros::Every;
 use lodestone_console::{Failure, FormationArgs, print};
+use lodestone_files::plan_text;
 use lodestone_flight::{DockResponse, DockState, Outcome, Progress, Row};
-use lodestone_model::{Command, Orders, Timeouts, Tool, plan_text};
+use lodestone_model::Command;
+use lodestone_teleop::{Orders, Timeouts, Tool};
 use std::time::{Duration, Instant};
 
 /// A robot whose launch file has only just been started is not there yet.
@@ -32,7 +35,7 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
         )));
     }
     if let Some(path) = &line.record_to {
-        lodestone_sim::check_not_a_source(path)?;
+        lodestone_record::check_not_a_source(path)?;
         // `-rec` itself names it once.
         let paths = words.iter().map(|word| {
             word.strip_prefix('-')

@@ -3,7 +3,7 @@
 use crate::ros;
 use lodestone_bag::{BagReader, Topic, Window};
 use lodestone_console::{Failure, PlayArgs};
-use lodestone_sim::recorded::find_topic;
+use lodestone_record::recorded::find_topic;
 use r2r::{Node, PublisherUntyped, QosProfile};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -5,6 +5,7 @@ use crate::lockstep::Event;
 use crate::ros;
 use lodestone_console::{Failure, SpawnArgs};
 use lodestone_model::{Command, World};
+use lodestone_scenario::new_body;
 use std::time::Duration;
 
 /// Add a body to a running simulation
@@ -21,7 +22,7 @@ pub fn spawn_command(
     model: &str,
     pose: &str,
 ) -> Result<Command, Failure> {
-    let (body, warnings) = world.new_body(name, model, pose)?;
+    let (body, warnings) = new_body(&world, name, model, pose)?;
     warnings
         .iter()
         .for_each(|warning| tracing::warn!("{warning}"));

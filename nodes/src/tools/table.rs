@@ -1,14 +1,15 @@
 //! The model of a facility's table and sensor, in the place of the hardware.
 
-use crate::ros::{self, Subscription, failure};
+use crate::ros;
+use crate::ros::{Subscription, failure};
 use lodestone_console::{Failure, TableArgs};
 use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_model::Command;
-use lodestone_sim::topics::convert::{header, wrench};
-use lodestone_sim::topics::{FACILITY_WRENCH_TOPIC, LEGS_TOPIC};
 use lodestone_sim::{Answer, Dynamics, Memory, Role};
+use lodestone_topics::convert::{header, wrench};
+use lodestone_topics::{FACILITY_WRENCH_TOPIC, LEGS_TOPIC};
 use r2r::QosProfile;
 use std::sync::atomic::Ordering;
 use std::time::Duration;

@@ -1,10 +1,11 @@
 //! Feeds the 3D view from the public topics, so it shows a bag that is being played as well as a simulation.
 
-use crate::ros::{self, Every, Incoming, POLL, Subscription, failure};
+use crate::ros;
+use crate::ros::{Every, Incoming, POLL, Subscription, failure};
 use lodestone_console::{BrowserArgs, Failure};
 use lodestone_messages::lodestone_msgs as msg;
-use lodestone_sim::recorded;
-use lodestone_sim::topics::WORLD_TOPIC;
+use lodestone_record::recorded;
+use lodestone_topics::WORLD_TOPIC;
 use lodestone_view::{Live, Port, Source, drawn_topics};
 use r2r::QosProfile;
 use std::collections::HashMap;

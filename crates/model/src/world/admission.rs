@@ -154,7 +154,7 @@ impl World {
     }
 
     /// With a body that is about to be added.
-    pub(crate) fn check_circuits(&self, new: Option<&Body>) -> Result<(), String> {
+    pub fn check_circuits(&self, new: Option<&Body>) -> Result<(), String> {
         let bodies = || {
             self.bodies
                 .iter()

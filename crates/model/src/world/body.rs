@@ -1,9 +1,10 @@
 //! One body, with everything that its files said resolved.
 
 use super::origin::SpawnOrigin;
-use crate::{Visual, World, unknown};
+use crate::{Visual, World};
 use indexmap::IndexMap;
 use lodestone_flight::{Imu, Manipulator, Vehicle};
+use lodestone_input::unknown;
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
@@ -35,10 +36,10 @@ pub struct Body {
     pub is_deleted: bool,
     /// The shapes that its URDF gives to be drawn.
     #[serde(default)]
-    pub(crate) visuals: Vec<Visual>,
+    pub visuals: Vec<Visual>,
     /// Only in the command that spawns it from outside.
     #[serde(default)]
-    pub(crate) origin: Option<Box<SpawnOrigin>>,
+    pub origin: Option<Box<SpawnOrigin>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -154,7 +155,7 @@ impl Body {
     }
 
     /// What stands in for it once it is deleted: nothing acts on that, and it acts on nothing.
-    pub(crate) fn remains(&self) -> Self {
+    pub fn remains(&self) -> Self {
         let state = BodyState {
             pose: self.start.state.pose,
             ..BodyState::default()
@@ -198,7 +199,7 @@ impl Body {
     }
 
     /// No shape or coil reaches further from its origin. With joints there is no such bound.
-    pub(crate) fn span_m(&self) -> f64 {
+    pub fn span_m(&self) -> f64 {
         let shapes = self.mechanism.root().colliders.iter();
         let shapes = shapes
             .map(|own| own.link_from_shape.translation.vector.norm() + own.shape.bounding_radius());
@@ -261,14 +262,14 @@ impl AsRef<Mechanism> for Body {
     }
 }
 
-pub(crate) fn find_frame(frames: &[Frame], name: &str) -> Result<usize, String> {
+pub fn find_frame(frames: &[Frame], name: &str) -> Result<usize, String> {
     let names = || frames.iter().map(|frame| frame.name.as_str());
     names()
         .position(|known| known == name)
         .ok_or_else(|| unknown("link", name, names()))
 }
 
-pub(crate) fn find_axis(mechanism: &Mechanism, name: &str) -> Result<usize, String> {
+pub fn find_axis(mechanism: &Mechanism, name: &str) -> Result<usize, String> {
     let axes = mechanism.linkage.named_axes();
     let found = axes
         .clone()

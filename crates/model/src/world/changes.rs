@@ -1,10 +1,9 @@
 //! What a command changes in the world.
 
 use super::settings::{Settings, check_flight, check_flight_for};
-use crate::error::{Fault, Under};
-use crate::files::{Layer, Layers};
-use crate::{Body, Command, InputError, World, check};
+use crate::{Body, Command, World, check};
 use lodestone_flight::FlightParams;
+use lodestone_input::{Fault, InputError, Layer, Layers, Under};
 use lodestone_physics::{Mat3, Vec3};
 use serde_json::Value;
 use std::sync::Arc;
@@ -18,7 +17,7 @@ impl World {
     }
 
     /// The same, but the refusal keeps its kind.
-    pub(crate) fn try_apply(&mut self, command: &Command) -> Result<(), Fault> {
+    pub fn try_apply(&mut self, command: &Command) -> Result<(), Fault> {
         self.check(command).under("")?;
         match command {
             Command::Formation(_) => {

@@ -30,13 +30,13 @@ pub enum FacilityPart {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FacilitySettings {
-    pub(crate) on_sensor: String,
-    pub(crate) on_table: String,
+    pub on_sensor: String,
+    pub on_table: String,
     pub part: FacilityPart,
     /// The second body's origin in the first's frame, with the table at neutral. `None` is its starting pose.
-    pub(crate) centre_m: Option<Vec3>,
+    pub centre_m: Option<Vec3>,
     /// The way that the table rises, in the second body's axes.
-    pub(crate) up: Vec3,
+    pub up: Vec3,
     pub platform: Stewart,
     pub legs: Legs,
     pub fixture: Resonance,

@@ -1,6 +1,7 @@
 //! Goals for a body's actuators and inputs.
 
-use crate::{Body, unknown};
+use crate::Body;
+use lodestone_input::unknown;
 pub use lodestone_physics::multibody::Sine;
 use lodestone_physics::multibody::{Control, DriveMode, JointKind, Signal};
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,6 @@
 //! What a body looks like: the shapes that its model gives, and stand-ins for what has none.
 
-use crate::visual::along;
-use crate::{Body, Geometry, Visual};
+use crate::{Body, Geometry, Visual, along};
 use lodestone_physics::contact::{Collider, Shape};
 use lodestone_physics::{LinkId, MassProperties, Pose, Quat, Vec3};
 

@@ -19,14 +19,15 @@ pub use joint_goal::{JointGoal, Sine};
 pub use origin::Origin;
 pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
 
-pub(crate) use body::{find_axis, find_frame};
-pub(crate) use facility::FacilitySettings;
-pub(crate) use origin::SpawnOrigin;
-pub(crate) use settings::{check_flight, check_flight_for, check_material};
+pub use body::{find_axis, find_frame};
+pub use facility::FacilitySettings;
+pub use origin::SpawnOrigin;
+pub use settings::{check_flight, check_flight_for, check_material};
 
-use crate::{Mesh, unknown};
+use crate::Mesh;
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
+use lodestone_input::unknown;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -44,7 +45,7 @@ pub struct World {
     pub clock: Clock,
     pub settings: Settings,
     /// Parameters given for single robots by name, which may be spawned later.
-    pub(crate) robot_mobility: IndexMap<String, Value>,
+    pub robot_mobility: IndexMap<String, Value>,
     pub bodies: Vec<Body>,
     /// The formation controller takes part from its first goal on, or from the start if the script has one.
     #[serde(default)]
@@ -164,7 +165,7 @@ impl World {
             })
     }
 
-    pub(crate) fn check_name_is_free(&self, name: &str) -> Result<(), String> {
+    pub fn check_name_is_free(&self, name: &str) -> Result<(), String> {
         if self.present().any(|own| own.1.name == name) {
             Err(format!(
                 "duplicate name: there is already a body called '{name}'"
@@ -174,7 +175,7 @@ impl World {
         }
     }
 
-    pub(crate) fn check_count(bodies: usize) -> Result<(), String> {
+    pub fn check_count(bodies: usize) -> Result<(), String> {
         if bodies > MAX_BODIES {
             return Err(format!(
                 "a world holds at most {MAX_BODIES} bodies, deleted ones included"

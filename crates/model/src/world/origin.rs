@@ -1,6 +1,7 @@
 //! What a world and its bodies were made from. A bag holds it, so that they can be made again with other values.
 
-use crate::files::{Archive, Source};
+use crate::Archive;
+use lodestone_input::Source;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,14 +13,14 @@ pub struct Origin {
     pub description: String,
     /// Each `dotted.path=value`.
     pub settings: Vec<String>,
-    pub(crate) scenario: Option<Source>,
+    pub scenario: Option<Source>,
     /// Besides the shipped ones.
-    pub(crate) params: Vec<Source>,
-    pub(crate) archive: Archive,
+    pub params: Vec<Source>,
+    pub archive: Archive,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct SpawnOrigin {
+pub struct SpawnOrigin {
     /// Empty for a simple shape.
     pub model: String,
     pub pose: String,

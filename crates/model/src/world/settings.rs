@@ -1,10 +1,10 @@
 //! The values that can be changed while a simulation runs.
 
 use crate::check::{between, not_negative, positive};
-use crate::error::{Fault, Under};
 use indexmap::IndexMap;
 use lodestone_flight::formation::FormationParams;
 use lodestone_flight::{FlightMode, FlightParams, Zone};
+use lodestone_input::{Fault, Under};
 use lodestone_physics::Vec3;
 use lodestone_physics::contact::{Material, NormalLaw, StepTolerance};
 use lodestone_physics::fans::Fans;
@@ -105,7 +105,7 @@ impl Environment {
 }
 
 impl Settings {
-    pub(crate) fn check(&self) -> Result<(), Fault> {
+    pub fn check(&self) -> Result<(), Fault> {
         not_negative(
             "environment.air_density_kg_m3",
             self.environment.air_density_kg_m3,
@@ -224,7 +224,7 @@ fn check_formation(params: &FormationParams) -> Result<(), Fault> {
     }
 }
 
-pub(crate) fn check_material(material: &Material) -> Result<(), Fault> {
+pub fn check_material(material: &Material) -> Result<(), Fault> {
     positive("stiffness", material.stiffness)?;
     between("exponent", material.exponent, 0.5, 5.0)?;
     not_negative("max_damping", material.max_damping)?;
@@ -283,7 +283,7 @@ pub(crate) fn check_material(material: &Material) -> Result<(), Fault> {
     }
 }
 
-pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
+pub fn check_flight(params: &FlightParams) -> Result<(), Fault> {
     each_number(&params.gains, not_negative).under("gains")?;
     each_number(&params.planner, positive).under("planner")?;
     between("planner.fan_share", params.planner.fan_share, 0.01, 1.0)?;
@@ -318,7 +318,7 @@ pub(crate) fn check_flight(params: &FlightParams) -> Result<(), Fault> {
     }
 }
 
-pub(crate) fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
+pub fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
     check_flight(params)?;
     let gears = fans.gears_rad_s.len();
     match params

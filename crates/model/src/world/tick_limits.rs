@@ -18,7 +18,7 @@ const DIPOLE_FORCE_FACTOR: f64 = 6e-7;
 
 impl World {
     /// Of what runs with no command: robots that hold their poses from the start, and a facility.
-    pub(crate) fn check_tick(&self) -> Result<(), String> {
+    pub fn check_tick(&self) -> Result<(), String> {
         self.present()
             .try_for_each(|(_, body)| self.check_tick_for_start(body))?;
         let runs_a_loop = |part| part != FacilityPart::Watch;

@@ -1,7 +1,7 @@
 //! The law of contact that a world's settings and bodies make, and bodies that start inside each other.
 
-use crate::error::{Fault, Under};
-use crate::{Body, InputErrorKind, Settings, World, unknown};
+use crate::{Body, Settings, World};
+use lodestone_input::{Fault, InputErrorKind, Under, unknown};
 use lodestone_physics::BodyState;
 use lodestone_physics::contact::{ContactLaw, Material};
 use lodestone_physics::magnetics::check_wires_clear;
@@ -71,7 +71,7 @@ impl Settings {
     }
 
     /// Whether a body can be put beside another, as they stand. If they would press on each other, it says how hard.
-    pub(crate) fn check_apart(
+    pub fn check_apart(
         &self,
         (new, new_state): (&Body, &BodyState),
         (old, state): (&Body, &BodyState),
@@ -159,7 +159,7 @@ impl World {
     }
 
     /// The same, but the refusal keeps its kind.
-    pub(crate) fn try_room<'a>(
+    pub fn try_room<'a>(
         &self,
         new: &Body,
         states: impl IntoIterator<Item = &'a BodyState>,
@@ -199,7 +199,7 @@ impl World {
     }
 
     /// Each must name materials that the scenario or one of its models defines.
-    pub(crate) fn check_material_pairs(&self) -> Result<(), Fault> {
+    pub fn check_material_pairs(&self) -> Result<(), Fault> {
         let of_models = || {
             self.bodies
                 .iter()

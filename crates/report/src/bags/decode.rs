@@ -2,9 +2,9 @@
 
 use crate::ReportError;
 use lodestone_bag::{BagReader, Entry, Window};
+use lodestone_input::InputError;
 use lodestone_messages::{Decoder, Leaf, Place};
-use lodestone_model::InputError;
-use lodestone_sim::recorded::blame;
+use lodestone_record::recorded::blame;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 

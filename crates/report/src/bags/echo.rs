@@ -4,7 +4,7 @@ use super::{Decoders, each_message};
 use crate::ReportError;
 use lodestone_bag::{BagReader, Window};
 use lodestone_messages::write_yaml;
-use lodestone_sim::recorded::find_topic;
+use lodestone_record::recorded::find_topic;
 use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::Path;

@@ -3,8 +3,9 @@
 use crate::ReportError;
 use crate::cells::seconds_text;
 use lodestone_bag::BagReader;
-use lodestone_model::{World, printable};
-use lodestone_sim::recorded;
+use lodestone_input::printable;
+use lodestone_model::World;
+use lodestone_record::recorded;
 use std::io::Write;
 use std::path::Path;
 

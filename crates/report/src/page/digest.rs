@@ -6,6 +6,7 @@ use crate::ReportError;
 use crate::motion::{Angles, body_rate};
 use indexmap::IndexMap;
 use lodestone_bag::{BagReader, Entry};
+use lodestone_input::InputError;
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::lodestone_msgs::{
@@ -13,12 +14,14 @@ use lodestone_messages::lodestone_msgs::{
 };
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::std_msgs::Float64MultiArray;
-use lodestone_model::{Body, InputError, ScriptLine, World};
+use lodestone_model::{Body, ScriptLine, World};
 use lodestone_physics::Vec3;
 use lodestone_physics::checkpoint::checkpoint;
-use lodestone_sim::recorded::{self, decode};
-use lodestone_sim::topics::inputs::vector;
-use lodestone_sim::{Summary, topics};
+use lodestone_record::recorded;
+use lodestone_record::recorded::decode;
+use lodestone_sim::Summary;
+use lodestone_topics as topics;
+use lodestone_topics::inputs::vector;
 use std::path::Path;
 
 const SHOWN_COMMANDS: usize = 100;

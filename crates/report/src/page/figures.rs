@@ -4,7 +4,7 @@ use super::chart::{CURVE_POINTS, Chart, Line, PAGE_POINTS, Section};
 use crate::ReportError;
 use crate::envelope::{Envelope, Point};
 use crate::plot::read_curves;
-use lodestone_model::{FORMAT_VERSION, InputError, read_yaml, unknown};
+use lodestone_input::{FORMAT_VERSION, InputError, read_yaml, unknown};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 

@@ -14,7 +14,7 @@ use crate::ReportError;
 use chart::{PAGE_POINTS, Section};
 use digest::Run;
 use indexmap::IndexMap;
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

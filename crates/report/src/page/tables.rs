@@ -1,7 +1,8 @@
 //! A run's outcome, as HTML.
 
 use super::digest::Run;
-use lodestone_model::{Command, Origin, escape};
+use lodestone_input::escape;
+use lodestone_model::{Command, Origin};
 use lodestone_sim::{Summary, Verdict};
 
 /// `summary.json` has them all.
@@ -144,9 +145,7 @@ fn facts(run: &Run) -> Vec<String> {
 
 /// For a run that has no summary: what its scenario expected.
 fn open_expectations(origin: &Origin) -> Vec<Verdict> {
-    let expected = origin
-        .clone()
-        .load()
+    let expected = lodestone_scenario::load(origin.clone())
         .map(|scenario| scenario.expectations)
         .unwrap_or_default();
     expected

@@ -2,7 +2,7 @@
 
 use super::Curve;
 use indexmap::IndexMap;
-use lodestone_model::printable;
+use lodestone_input::printable;
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;

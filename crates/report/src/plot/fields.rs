@@ -8,11 +8,11 @@ use crate::export::{STATE_COLUMNS, state_numbers};
 use crate::motion::Angles;
 use indexmap::{IndexMap, IndexSet};
 use lodestone_bag::{BagReader, Window};
+use lodestone_input::{InputError, printable, unknown};
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::{Leaf, Place, Step};
-use lodestone_model::{InputError, printable, unknown};
-use lodestone_sim::recorded::{decode, unknown_topic};
-use lodestone_sim::topics::MODEL_STATES_TOPIC;
+use lodestone_record::recorded::{decode, unknown_topic};
+use lodestone_topics::MODEL_STATES_TOPIC;
 use std::collections::HashMap;
 use std::path::Path;
 

@@ -14,7 +14,7 @@ pub use scatter::{Scatter, Series};
 
 use crate::{ReportError, save};
 use lodestone_bag::Window;
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 use std::path::{Path, PathBuf};
 
 /// A curve keeps its peaks in this many points, several for each dot of a printed figure.

@@ -4,11 +4,13 @@ use super::fields::{ANGLES, Names};
 use crate::bags::{dotted, is_within};
 use crate::export::{STATE_COLUMNS, state_numbers};
 use crate::motion::Angles;
+use lodestone_input::unknown;
 use lodestone_messages::Decoder;
-use lodestone_model::{World, unknown};
+use lodestone_model::World;
 use lodestone_sim::Finished;
-use lodestone_sim::topics::convert::{pose, twist};
-use lodestone_sim::topics::{self, Sink, Topic, TopicKey};
+use lodestone_topics as topics;
+use lodestone_topics::convert::{pose, twist};
+use lodestone_topics::{Sink, Topic, TopicKey};
 use std::collections::{BTreeSet, HashMap};
 
 pub struct Probes {

@@ -2,7 +2,7 @@
 
 use super::draw::{FINE, Legend, Scale, document, empty_axes, stroke};
 use crate::envelope::Point;
-use lodestone_model::printable;
+use lodestone_input::printable;
 use plotters::prelude::*;
 use std::io;
 

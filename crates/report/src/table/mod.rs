@@ -6,7 +6,7 @@ mod unit;
 pub use unit::in_si as unit_in_si;
 
 use encoding_rs::UTF_8;
-use lodestone_model::{InputError, read_file_limited, read_limited, unknown};
+use lodestone_input::{InputError, read_file_limited, read_limited, unknown};
 use number::Readings;
 use std::path::Path;
 

@@ -5,7 +5,8 @@ mod trial;
 
 use crate::Simulation;
 use coordinates::{Coordinate, Part, Turning};
-use lodestone_model::{World, unknown};
+use lodestone_input::unknown;
+use lodestone_model::World;
 use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::{BodyState, MassProperties, Totals, Vec3};
 use nalgebra::{Complex, DMatrix, DVector, Schur};

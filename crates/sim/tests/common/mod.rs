@@ -1,7 +1,8 @@
 //! Runs scenario text, and keeps every tick.
 
-use lodestone_model::{Scenario, ScenarioSource};
+use lodestone_model::Scenario;
 use lodestone_physics::{BodyState, Link, Vec3};
+use lodestone_scenario::ScenarioSource;
 use lodestone_sim::{Answer, Summary, Tick};
 use std::ops::ControlFlow;
 
@@ -35,7 +36,7 @@ pub fn fly(text: &str) -> Flight {
 
 pub fn fly_scenario(scenario: Scenario) -> Flight {
     let mut ticks = Vec::new();
-    let summary = lodestone_sim::run(&scenario, None, |finished| {
+    let summary = lodestone::run(&scenario, None, |finished| {
         ticks.push((finished.tick.clone(), finished.answers.to_vec()));
         ControlFlow::Continue(())
     });

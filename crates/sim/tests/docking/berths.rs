@@ -25,7 +25,7 @@ fn in_module(honey: &str, duration_s: f64, script: &str) -> String {
 }
 
 fn until_a_goal_ends(text: &str) -> Summary {
-    lodestone_sim::run(&load(text), None, |finished| {
+    lodestone::run(&load(text), None, |finished| {
         let has_ended =
             |own: &Answer| matches!(own, Answer::Mobility(own) if own.outcomes().next().is_some());
         if finished.answers.iter().any(has_ended) {

@@ -12,8 +12,9 @@ mod mechanisms;
 mod pairs;
 mod sensors;
 
-use lodestone_model::{Scenario, ScenarioSource};
+use lodestone_model::Scenario;
 use lodestone_physics::step::EventKind;
+use lodestone_scenario::ScenarioSource;
 use lodestone_sim::Summary;
 use std::ops::ControlFlow;
 
@@ -29,7 +30,7 @@ fn shipped(name: &str, settings: &[&str]) -> Scenario {
 }
 
 fn summary_of(scenario: &Scenario) -> Summary {
-    lodestone_sim::run(scenario, None, |_| ControlFlow::Continue(()))
+    lodestone::run(scenario, None, |_| ControlFlow::Continue(()))
 }
 
 fn run(text: &str) -> Summary {

@@ -44,7 +44,7 @@ fn two_hundred_random_moves_with_rings_all_arrive_in_every_flying_mode() {
             "{{teleop: '-move {flags} -mode {mode}{}'}}",
             if number % 5 == 0 { " -ff" } else { "" }
         );
-        let summary = lodestone_sim::run(&load(&scripted(&body, 900.0, &line)), None, |finished| {
+        let summary = lodestone::run(&load(&scripted(&body, 900.0, &line)), None, |finished| {
             if first_robot(finished.answers).decision.outcomes.is_empty() {
                 return ControlFlow::Continue(());
             }

@@ -3,8 +3,10 @@
 use crate::common::{Flight, fly_scenario};
 use crate::{HONEY, commanded, first_robot, greatest, responses, scripted};
 use lodestone_flight::{Action, Goal, StampedPose};
-use lodestone_model::{Command, InputError, Scenario, ScenarioSource};
+use lodestone_input::InputError;
+use lodestone_model::{Command, Scenario};
 use lodestone_physics::Pose;
+use lodestone_scenario::ScenarioSource;
 use serde_json::{Value, json};
 
 const ARMED: &str = "bodies.honey.model=astrobee_arm";

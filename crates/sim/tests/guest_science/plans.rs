@@ -2,8 +2,8 @@
 
 use crate::common::{Flight, fly, load};
 use crate::{HONEY, first_robot, greatest, outcome, progress, responses, scripted};
+use lodestone_files::plan_text;
 use lodestone_flight::Activity;
-use lodestone_model::plan_text;
 use lodestone_physics::{Quat, Vec3, angle_between};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};

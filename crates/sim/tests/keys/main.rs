@@ -6,7 +6,9 @@
 mod results;
 mod schema;
 
-use lodestone_model::{InputError, Scenario, ScenarioSource, ScriptLine};
+use lodestone_input::InputError;
+use lodestone_model::{Scenario, ScriptLine};
+use lodestone_scenario::{ScenarioSource, with_settings};
 use rayon::prelude::*;
 
 /// Only the `lodestone` program acts on these, so `crates/cli/tests/keys.rs` has their test.
@@ -79,7 +81,7 @@ impl Change {
     fn check(&self) -> Result<(), String> {
         let before = load(self.scenario, &self.context)
             .map_err(|error| format!("its scene is refused: {error}"))?;
-        match (before.with(&[self.setting.into()]), self.refusal) {
+        match (with_settings(&before, &[self.setting.into()]), self.refusal) {
             (Ok(after), None) => {
                 let has_effect = results::differ(&self.commanded(before), &self.commanded(after));
                 if has_effect {
@@ -162,7 +164,7 @@ fn a_value_that_is_only_stored_or_repeated_is_no_result() {
         "expect.0.at_most=2",
     ] {
         assert!(
-            !results::differ(&before, &before.with(&[idle.into()]).unwrap()),
+            !results::differ(&before, &with_settings(&before, &[idle.into()]).unwrap()),
             "{idle}"
         );
     }

@@ -1,8 +1,8 @@
 //! What a run gives its user: the topics of each tick, and the summary. What only repeats the input is left out.
 
 use lodestone_model::{Scenario, World};
-use lodestone_sim::topics::{Sink, Topic, write_answer, write_plant};
 use lodestone_sim::{Ending, Simulation, Tally};
+use lodestone_topics::{Sink, Topic, write_answer, write_plant};
 use serde_json::Value;
 
 /// They show the scenario, its parameters or its shapes, whether or not anything acts on those.

@@ -1,8 +1,8 @@
 //! Servos with default gains are stable under any load, and keep their limits.
 
 use super::{Run, common};
-use lodestone_model::ScenarioSource;
 use lodestone_physics::multibody::JointState;
+use lodestone_scenario::ScenarioSource;
 use lodestone_sim::{LinearFrame, Simulation, Status, linearize};
 use std::ops::ControlFlow;
 
@@ -81,7 +81,7 @@ fn an_arm_that_only_holds_stops_the_roll_of_a_latched_target() {
     }
     .load()
     .unwrap();
-    let summary = lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(()));
+    let summary = lodestone::run(&scenario, None, |_| ControlFlow::Continue(()));
     assert!(summary.status == Status::Done, "{summary}");
 }
 

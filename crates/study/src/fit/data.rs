@@ -2,7 +2,7 @@
 
 use super::spec::TestSpec;
 use lodestone_bag::Window;
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 use lodestone_report::{ReportError, Table, column_key, read_curve, unit_in_si};
 use std::path::Path;
 

@@ -9,8 +9,10 @@ mod tuned;
 use crate::folder::{Owner, unusable};
 use crate::subject::{Subject, divided, settings, unknown_field};
 use data::Samples;
-use lodestone_model::{Document, InputError, Scenario, unknown};
+use lodestone_input::{Document, InputError, unknown};
+use lodestone_model::Scenario;
 use lodestone_report::{Probes, ReportError, value_at};
+use lodestone_scenario::with_settings;
 use rayon::prelude::*;
 use solver::{MAX_PARAMETERS, Point};
 use spec::{FitSpec, KEYS, Parameter, TestSpec};
@@ -72,7 +74,9 @@ impl Fit {
                     &["parameters", name],
                     "its start is not zero, and lies between a min and a greater max".into(),
                 );
-            } else if let Err(cause) = subject.scenario.with(&[own.setting(name, *start)]) {
+            } else if let Err(cause) =
+                with_settings(&subject.scenario, &[own.setting(name, *start)])
+            {
                 return refuse(&["parameters", name], cause.to_string());
             }
             let sizes = [least, most].map(|own| (own * start.signum()).max(f64::MIN_POSITIVE).ln());
@@ -106,9 +110,10 @@ impl Fit {
                 format!("duration_s={}", end_s.min(MAX_TICKS)),
                 "stop=null".into(),
             ];
-            let scenario = subject
-                .scenario
-                .with(&Vec::from_iter(settings(&own.set).chain(whole)));
+            let scenario = with_settings(
+                &subject.scenario,
+                &Vec::from_iter(settings(&own.set).chain(whole)),
+            );
             let scenario = scenario.map_err(|cause| document.error(&["tests", &place], cause))?;
             if end_s > MAX_TICKS * scenario.world.tick_s().min(1.0) {
                 let advice =
@@ -154,7 +159,7 @@ impl Fit {
             ));
         }
         let overlays = (0..self.measured().count()).map(tuned::overlay_file);
-        let names = Vec::from_iter(overlays.chain([lodestone_sim::REPORT_FILE.into()]));
+        let names = Vec::from_iter(overlays.chain([lodestone_record::REPORT_FILE.into()]));
         Owner::Fit.check_not_in_the_way(folder, &names)?;
         std::fs::create_dir_all(folder).map_err(|cause| unusable(folder, cause))
     }
@@ -224,11 +229,10 @@ impl Fit {
         for scenario in self
             .tests
             .iter()
-            .filter_map(|test| test.scenario.with(&self.settings(point)).ok())
+            .filter_map(|test| with_settings(&test.scenario, &self.settings(point)).ok())
         {
-            warnings.extend(
-                lodestone_sim::run(&scenario, None, |_| ControlFlow::Continue(())).warnings,
-            );
+            warnings
+                .extend(lodestone::run(&scenario, None, |_| ControlFlow::Continue(())).warnings);
         }
         warnings.into_iter().collect()
     }
@@ -238,14 +242,12 @@ impl Fit {
         (test, spec): (&Test, &TestSpec),
         point: &Point,
     ) -> Result<Vec<Samples>, String> {
-        let scenario = test
-            .scenario
-            .with(&self.settings(point))
+        let scenario = with_settings(&test.scenario, &self.settings(point))
             .map_err(|cause| cause.to_string())?;
         let (mut probes, mut has_ended) =
             (Probes::new(&scenario.world, spec.columns.values()), false);
         let mut all = vec![Samples::new(); spec.columns.len()];
-        let summary = lodestone_sim::run(&scenario, None, |finished| {
+        let summary = lodestone::run(&scenario, None, |finished| {
             let time_s = finished.world.time_s(finished.tick.index);
             for (samples, &value) in all.iter_mut().zip(probes.read(finished)) {
                 samples.extend(value.is_finite().then_some([time_s, value]));

@@ -173,7 +173,7 @@ impl<'a> Tuned<'a> {
             &[("Values", values), ("Measured and simulated", pictures)],
         )?;
         write(
-            lodestone_sim::REPORT_FILE.into(),
+            lodestone_record::REPORT_FILE.into(),
             &String::from_utf8_lossy(&page),
         )?;
         Ok(files)

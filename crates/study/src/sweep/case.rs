@@ -4,9 +4,11 @@ use super::Study;
 use super::spec::{BackUpSpec, Statistic};
 use crate::subject::settings;
 use indexmap::IndexMap;
-use lodestone_model::{InputError, Scenario};
+use lodestone_input::InputError;
+use lodestone_model::Scenario;
 use lodestone_physics::BodyState;
 use lodestone_report::Probes;
+use lodestone_scenario::with_settings;
 use lodestone_sim::{Demand, Summary};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -100,7 +102,7 @@ pub fn backward(scenario: &Scenario, spec: &BackUpSpec) -> Result<Scenario, Inpu
         .into_iter()
         .chain([format!("stop.until={}", json!(spec.until))])
         .chain(settings(&spec.set));
-    let mut scenario = scenario.with(&Vec::from_iter(own))?;
+    let mut scenario = with_settings(&scenario, &Vec::from_iter(own))?;
     scenario
         .world
         .bodies
@@ -146,7 +148,7 @@ impl Study {
             )? {
                 return Ok(());
             }
-            scenario = scenario.with(&row.start).map_err(|own| own.to_string())?;
+            scenario = with_settings(&scenario, &row.start).map_err(|own| own.to_string())?;
         }
         let columns = || self.spec.columns.values();
         let mut probes = Probes::new(&scenario.world, columns().map(|own| &own.field));
@@ -221,7 +223,7 @@ fn outcome(scenario: &Scenario, summary: &Summary) -> String {
 /// Returns whether it came to the safe start. One that touches on the way cannot be tested, and its row is complete.
 fn back_up(scenario: &Scenario, row: &mut Row) -> Result<bool, String> {
     let mut states = Vec::new();
-    let summary = lodestone_sim::run(scenario, None, |finished| {
+    let summary = lodestone::run(scenario, None, |finished| {
         states.clone_from(&finished.tick.states);
         if finished.tick.contacts.touches.is_empty() {
             ControlFlow::Continue(())

@@ -4,7 +4,8 @@ use super::variables::Level;
 use super::{Study, case, results};
 use crate::subject::unknown_field;
 use indexmap::IndexMap;
-use lodestone_model::{Document, InputError, InputErrorKind, unknown};
+use lodestone_input::{Document, InputError, InputErrorKind, unknown};
+use lodestone_scenario::with_settings;
 
 impl Study {
     pub(super) fn check(&self, document: &Document) -> Result<(), InputError> {
@@ -107,8 +108,7 @@ impl Study {
     fn try_samples(&self, samples: &[Level]) -> Result<(), String> {
         let scenario = &self.subject.scenario;
         let refused = |own: &Level| {
-            scenario
-                .with(&own.settings)
+            with_settings(&scenario, &own.settings)
                 .err()
                 .map(|cause| (own.paths(), cause))
         };

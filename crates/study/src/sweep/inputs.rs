@@ -6,7 +6,9 @@
 use super::variables::{Level, Variable};
 use super::{Study, case};
 use crate::subject::{resolved, settings};
-use lodestone_model::{InputError, Origin, Scenario};
+use lodestone_input::InputError;
+use lodestone_model::{Origin, Scenario};
+use lodestone_scenario::with_settings;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -37,10 +39,10 @@ impl Study {
             );
         };
         if let Some(screen) = &self.spec.screen {
-            add(&self
-                .subject
-                .scenario
-                .with(&Vec::from_iter(settings(&screen.set))));
+            add(&with_settings(
+                &self.subject.scenario,
+                &Vec::from_iter(settings(&screen.set)),
+            ));
         }
         for case in self.cases() {
             let key = self.files_key(case);
@@ -67,7 +69,7 @@ impl Study {
                 .unwrap_or(base),
         );
         origin.settings = [base.settings.clone(), self.settings(case)].concat();
-        origin.load()
+        lodestone_scenario::load(origin)
     }
 
     fn files_key(&self, case: usize) -> FilesKey {

@@ -6,7 +6,7 @@
 use super::Study;
 use super::case::Row;
 use crate::folder::{Owner, unusable};
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 use lodestone_report::{ReportError, save};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};

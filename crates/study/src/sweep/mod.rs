@@ -19,8 +19,9 @@ pub use slurm::SlurmJob;
 use crate::subject::{Subject, divided, settings};
 use draws::Draw;
 use inputs::CaseFiles;
-use lodestone_model::{Document, InputError};
-use lodestone_sim::guest::Controller;
+use lodestone_guest::Controller;
+use lodestone_input::{Document, InputError};
+use lodestone_scenario::with_settings;
 use serde_json::{Value, json};
 use spec::StudySpec;
 use variables::{Law, Level, Variable};
@@ -167,11 +168,11 @@ impl Study {
         let mut draws = draws::draw(&laws, count, spec.seed.unwrap_or(1));
         if let Some(screen) = &spec.screen {
             let blame = |cause: String| document.error(&["screen"], cause);
-            let scenario = self
-                .subject
-                .scenario
-                .with(&Vec::from_iter(settings(&screen.set)))
-                .map_err(|own| blame(own.to_string()))?;
+            let scenario = with_settings(
+                &self.subject.scenario,
+                &Vec::from_iter(settings(&screen.set)),
+            )
+            .map_err(|own| blame(own.to_string()))?;
             draws = draws::clear_of_contact(&scenario, &paths, draws).map_err(blame)?;
             if draws.is_empty() {
                 return Err(blame("every draw starts in contact".into()));

@@ -3,7 +3,7 @@
 use super::case::{FAILED, Row};
 use super::{Journal, Study};
 use indexmap::{IndexMap, IndexSet};
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 use lodestone_report::Cell;
 use std::fmt::{self, Display, Formatter};
 

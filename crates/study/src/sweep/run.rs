@@ -1,7 +1,7 @@
 //! Runs the cases of a study, and notes each in its journal.
 
 use super::{Journal, Study};
-use lodestone_model::InputError;
+use lodestone_input::InputError;
 use lodestone_physics::checkpoint::{Watch, catch_abandoned};
 use rayon::prelude::*;
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 use super::spec::{RangeSpec, VariableSpec};
 use crate::subject::settings;
-use lodestone_model::leaves;
+use lodestone_input::leaves;
 use lodestone_report::Cell;
 use rand_distr::{Distribution, StandardNormal, StandardUniform};
 use rand_pcg::Pcg64;

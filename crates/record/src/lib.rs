@@ -1,0 +1,16 @@
+//! What a run leaves on disk: its folder and its bag, which can be read back and simulated again.
+
+mod comparison;
+mod earlier_run;
+mod output;
+pub mod recorded;
+mod recorder;
+mod rerun;
+mod source_files;
+
+pub use comparison::Comparison;
+pub use earlier_run::{EarlierRun, is_report};
+pub use output::{REPORT_FILE, RunFolder};
+pub use recorder::Recorder;
+pub use rerun::Original;
+pub use source_files::check_not_a_source;

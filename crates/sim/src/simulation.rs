@@ -1,0 +1,104 @@
+//! The plant and every participant in one process. A clone has the same future, to the last bit.
+
+use crate::participants::berths;
+use crate::{Answer, Dynamics, Finished, Memory, Role, Tick, Timing};
+use lodestone_flight::Berth;
+use lodestone_model::{Command, Scenario, World};
+
+#[derive(Clone)]
+pub struct Simulation {
+    pub(crate) dynamics: Dynamics,
+    memories: Vec<Memory>,
+    answers: Vec<Answer>,
+}
+
+/// Errors are causes in words. Each tick takes its commands, is answered once, and then advances.
+impl Simulation {
+    pub fn new(scenario: &Scenario) -> Result<Self, String> {
+        Ok(Self {
+            dynamics: Dynamics::new(scenario)?,
+            memories: Vec::new(),
+            answers: Vec::new(),
+        })
+    }
+
+    pub fn world(&self) -> &World {
+        self.dynamics.world()
+    }
+
+    pub fn tick(&self) -> &Tick {
+        self.dynamics.tick()
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.dynamics.is_at_end()
+    }
+
+    /// Those that the body could dock in.
+    pub fn berths(&self, body: usize) -> Vec<Berth> {
+        berths(self.world(), self.tick(), body)
+    }
+
+    pub fn timing(&mut self) -> Option<&mut Timing> {
+        self.dynamics.timing()
+    }
+
+    /// A refused one changes nothing.
+    pub fn submit(&mut self, command: Command) -> Result<(), String> {
+        self.dynamics.submit(command)
+    }
+
+    /// Takes all of the commands, or none. Several may be given only if none of them changes the world.
+    pub fn submit_all(&mut self, commands: Vec<Command>) -> Result<(), String> {
+        if commands.len() > 1 {
+            for command in &commands {
+                self.dynamics.vet(command)?;
+            }
+        }
+        for command in commands {
+            self.submit(command)?;
+        }
+        Ok(())
+    }
+
+    pub fn answer(&mut self) -> Result<Finished<'_>, String> {
+        ask(&self.dynamics, &mut self.memories, &mut self.answers)?;
+        Ok(self.finished())
+    }
+
+    /// Once it has been answered.
+    pub fn finished(&self) -> Finished<'_> {
+        self.dynamics.finished(&self.answers)
+    }
+
+    /// What the participants would answer now. Nothing changes.
+    pub fn preview(&self) -> Result<Vec<Answer>, String> {
+        let mut answers = Vec::new();
+        ask(&self.dynamics, &mut self.memories.clone(), &mut answers).map(|()| answers)
+    }
+
+    pub fn advance(&mut self) -> Result<(), String> {
+        self.dynamics.advance(&self.answers)
+    }
+}
+
+fn ask(
+    dynamics: &Dynamics,
+    memories: &mut Vec<Memory>,
+    answers: &mut Vec<Answer>,
+) -> Result<(), String> {
+    let (world, tick) = (dynamics.world(), dynamics.tick());
+    if tick.revised {
+        Role::follow(world, memories, Memory::role, |role| {
+            role.first_memory(world)
+        });
+        answers.clear();
+    }
+    for (place, memory) in memories.iter_mut().enumerate() {
+        match answers.get_mut(place) {
+            Some(answer) => memory.step_over(world, tick, answer)?,
+            None => answers.push(memory.step(world, tick)?),
+        }
+    }
+    Ok(())
+}

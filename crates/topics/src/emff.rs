@@ -1,0 +1,110 @@
+//! The topics of `emff`.
+
+use super::convert::{header, stamped_wrench, transform, vector};
+use super::sensors::{diagonal, frame_id};
+use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, Out, POWER_TOPIC, Sink, convert};
+use lodestone_messages::builtin_interfaces::Time;
+use lodestone_messages::geometry_msgs::TransformStamped;
+use lodestone_messages::lodestone_msgs as msg;
+use lodestone_messages::sensor_msgs::MagneticField;
+use lodestone_messages::std_msgs::Float64MultiArray;
+use lodestone_model::{Body, World};
+use lodestone_physics::Wrench;
+use lodestone_sim::{CoilReading, EmffAnswer, Power, Tick};
+
+const MAGNETOMETER_FRAME: &str = "mag";
+
+pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, now: &Time) {
+    let world = out.world;
+    for (index, (report, body)) in answer.bodies.iter().zip(&world.bodies).enumerate() {
+        if !(body.coils.is_empty() && body.devices.magnets.is_empty()) {
+            out.one((COIL_WRENCH_TOPIC, Some(index)), || {
+                stamped_wrench(now, coil_load(world, tick, answer, index))
+            });
+        }
+        if !report.coils.is_empty() {
+            out.one((COIL_CURRENT_TOPIC, Some(index)), || Float64MultiArray {
+                data: report
+                    .coils
+                    .iter()
+                    .map(|own| own.carried.current_a)
+                    .collect(),
+                ..Default::default()
+            });
+            out.one(("emff/coils", Some(index)), || msg::CoilStates {
+                header: header(now, ""),
+                coils: report.coils.iter().map(coil_state).collect(),
+            });
+        }
+        if let Some(own) = &report.power {
+            out.one((POWER_TOPIC, Some(index)), || power(own, now));
+        }
+        if let Some((field_t, sensor)) = report.field_t.zip(body.devices.magnetometer) {
+            out.one(("hw/mag", Some(index)), || MagneticField {
+                header: header(now, frame_id(body, MAGNETOMETER_FRAME)),
+                magnetic_field: vector(field_t),
+                magnetic_field_covariance: diagonal(sensor.noise_t.powi(2)),
+            });
+        }
+    }
+}
+
+pub(super) fn magnetometer_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
+    let pose = body.devices.magnetometer?.root_from_sensor;
+    Some(transform(
+        header(now, convert::body_frame(body)),
+        frame_id(body, MAGNETOMETER_FRAME),
+        &pose,
+    ))
+}
+
+/// In world axes, about the root link's centre of mass. Loads that are being sub-stepped are known only afterwards, so
+/// for those it is the mean over the tick before.
+pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: usize) -> Wrench {
+    let mechanism = &world.bodies[body].mechanism;
+    let links = mechanism.link_states(&tick.states[body]);
+    let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
+    let substepped = &tick.contacts.magnetic_loads;
+    let loads = if substepped.iter().any(|load| load.0 == body) {
+        substepped
+    } else {
+        &answer.loads
+    };
+    let own = loads.iter().filter(|load| load.0 == body);
+    own.fold(Wrench::default(), |sum, (_, link, load)| {
+        sum + load.shifted(com(0) - com(link.0))
+    })
+}
+
+fn coil_state(
+    CoilReading {
+        carried,
+        voltage_v,
+        is_limited,
+        ..
+    }: &CoilReading,
+) -> msg::CoilState {
+    msg::CoilState {
+        current: carried.current_a,
+        frequency: carried.frequency_hz,
+        phase: carried.phase_rad,
+        voltage: *voltage_v,
+        clipped: *is_limited,
+    }
+}
+
+fn power(own: &Power, now: &Time) -> msg::Power {
+    msg::Power {
+        header: header(now, ""),
+        supplied: own.supplied_w,
+        heat: own.heat_w,
+        received: own.delivered_w,
+        efficiency: own.efficiency,
+        supplied_energy: own.so_far.supplied_j,
+        heat_energy: own.so_far.heat_j,
+        received_energy: own.so_far.delivered_j,
+        back_emf_work: own.so_far.back_emf_j,
+        stored_energy: own.so_far.stored_j,
+        charge: own.charge_j.unwrap_or(f64::NAN),
+    }
+}
