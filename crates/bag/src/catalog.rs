@@ -1,42 +1,43 @@
-//! What a bag's records say about it apart from the messages: its topics, and the run's summary.
+//! Collects what a bag's records say apart from the messages: its topics, and the run's summary.
 
-use crate::lengths::parse_record;
-use crate::records::Fault;
-use crate::{SUMMARY_RECORD, Topic};
+use crate::parse::parse_record;
+use crate::{Damage, MESSAGE_HEADER_BYTES, SUMMARY_RECORD, Topic};
 use mcap::records::{Channel, Record, op};
 use std::collections::HashMap;
 
-/// A channel, a sequence number and two times.
-const MESSAGE_HEADER_BYTES: usize = 22;
-
 #[derive(Clone, Default)]
-struct Schema {
+struct SchemaRecord {
     name: String,
     encoding: String,
     text: String,
 }
 
-/// A message's record, taken apart.
-pub struct Message<'a> {
-    /// Its topic's place in [`Catalog::topics`].
+/// A message's record, with its channel resolved to a topic.
+pub struct MessageRecord<'a> {
+    /// The index of the message's topic in [`Catalog::topics`].
     pub topic_index: usize,
-    /// When it was recorded, which MCAP calls the log time.
+    /// The time at which the message was recorded, which MCAP calls the log time.
     pub time_ns: u64,
+    /// The encoded message.
     pub payload: &'a [u8],
 }
 
-/// Each file of a bag numbers its schemas and channels by itself. A topic that several have is listed once.
+/// The topics of all files of a bag.
+///
+/// Each file numbers its schemas and channels by itself. A topic that several have is listed once.
 pub struct Catalog {
-    /// By file, and the schema's number there.
-    schemas: HashMap<(usize, u16), Schema>,
-    /// The index of each channel's topic: by file, and the channel's number there.
+    /// The schemas, by file and by the schema's number in that file.
+    schemas: HashMap<(usize, u16), SchemaRecord>,
+    /// The index of each channel's topic, by file and by the channel's number in that file.
     channels: Vec<Vec<Option<usize>>>,
-    /// In the order in which they were met.
+    /// The topics, in the order in which they were met.
     pub topics: Vec<Topic>,
+    /// The run's `summary.json`, once its record has been met.
     pub summary_json: Option<String>,
 }
 
 impl Catalog {
+    /// Returns an empty catalog for a bag of this many files.
     pub fn new(file_count: usize) -> Self {
         Self {
             schemas: HashMap::new(),
@@ -53,30 +54,25 @@ impl Catalog {
         file: usize,
         opcode: u8,
         body: &'a [u8],
-    ) -> Result<Option<Message<'a>>, Fault> {
-        if opcode == op::MESSAGE {
-            return self.message(file, body).map(Some);
-        }
-        if matches!(
-            opcode,
-            op::HEADER | op::STATISTICS | op::SCHEMA | op::CHANNEL | op::METADATA
-        ) {
-            let nonsense =
-                || Fault::Damaged("a record about the topics or the bag makes no sense".into());
-            self.add(file, parse_record(opcode, body).ok_or_else(nonsense)?);
+    ) -> Result<Option<MessageRecord<'a>>, Damage> {
+        match opcode {
+            op::MESSAGE => return self.message(file, body).map(Some),
+            op::HEADER | op::STATISTICS | op::SCHEMA | op::CHANNEL | op::METADATA => {
+                self.add(file, parse_record(opcode, body).ok_or(Damage::BadRecord)?);
+            }
+            _ => {}
         }
         Ok(None)
     }
 
-    /// Takes in a schema, a channel or the run's summary. Other records are passed over.
+    /// Takes in a schema, a channel or the run's summary. Other records are ignored.
     pub fn add(&mut self, file: usize, record: Record) {
         match record {
             Record::Schema { header, data } => {
-                let text = String::from_utf8_lossy(&data).into_owned();
-                let schema = Schema {
+                let schema = SchemaRecord {
                     name: header.name,
                     encoding: header.encoding,
-                    text,
+                    text: String::from_utf8_lossy(&data).into_owned(),
                 };
                 self.schemas.entry((file, header.id)).or_insert(schema);
             }
@@ -88,41 +84,36 @@ impl Catalog {
         }
     }
 
+    /// Parses the body of a message's record.
+    ///
+    /// With the `mcap` crate's parser in its place, a pass through a bag takes two thirds longer.
     #[inline]
-    pub fn message<'a>(&self, file: usize, body: &'a [u8]) -> Result<Message<'a>, Fault> {
+    pub fn message<'a>(&self, file: usize, body: &'a [u8]) -> Result<MessageRecord<'a>, Damage> {
         let Some((header, payload)) = body.split_first_chunk::<MESSAGE_HEADER_BYTES>() else {
-            return Err(Fault::Damaged(
-                "a message is shorter than its header".into(),
-            ));
+            return Err(Damage::ShortMessage);
         };
         let channel = usize::from(u16::from_le_bytes([header[0], header[1]]));
         let Some(&Some(topic_index)) = self.channels[file].get(channel) else {
-            return Err(Fault::Damaged("a message belongs to no topic".into()));
+            return Err(Damage::UnknownChannel);
         };
-        let time_ns = u64::from_le_bytes(std::array::from_fn(|index| header[6 + index]));
-        Ok(Message {
+        Ok(MessageRecord {
             topic_index,
-            time_ns,
+            time_ns: u64::from_le_bytes(std::array::from_fn(|index| header[6 + index])),
             payload,
         })
     }
 
     fn add_channel(&mut self, file: usize, channel: Channel) {
         let id = usize::from(channel.id);
-        let known = &mut self.channels[file];
-        known.resize(known.len().max(id + 1), None);
-        if known[id].is_some() {
+        let topic_indices = &mut self.channels[file];
+        topic_indices.resize(topic_indices.len().max(id + 1), None);
+        if topic_indices[id].is_some() {
             return;
         }
-        let schema = self
-            .schemas
-            .get(&(file, channel.schema_id))
-            .cloned()
-            .unwrap_or_default();
-        let qos = channel
-            .metadata
-            .get("offered_qos_profiles")
-            .map_or("", String::as_str);
+        let schema = self.schemas.get(&(file, channel.schema_id));
+        let schema = schema.cloned().unwrap_or_default();
+        let qos = channel.metadata.get("offered_qos_profiles");
+        let qos = qos.map_or("", String::as_str);
         let topic = Topic {
             name: channel.topic,
             type_name: schema.name,
@@ -132,21 +123,19 @@ impl Catalog {
             // Up to Iron, a policy was written as a number.
             latched: qos.contains("transient_local") || qos.contains("durability: 1"),
         };
-        let is_same = |other: &Topic| {
-            other.name == topic.name
-                && Topic {
-                    latched: topic.latched,
-                    ..other.clone()
-                } == topic
-        };
-        let index = self
-            .topics
-            .iter()
-            .position(is_same)
-            .unwrap_or(self.topics.len());
-        if index == self.topics.len() {
+        let known_index = self.topics.iter().position(|known| is_same(known, &topic));
+        topic_indices[id] = Some(known_index.unwrap_or(self.topics.len()));
+        if known_index.is_none() {
             self.topics.push(topic);
         }
-        known[id] = Some(index);
     }
+}
+
+/// Returns whether two topics differ at most in their durability.
+fn is_same(a: &Topic, b: &Topic) -> bool {
+    a.name == b.name
+        && a.type_name == b.type_name
+        && a.encoding == b.encoding
+        && a.schema_encoding == b.schema_encoding
+        && a.schema_text == b.schema_text
 }

@@ -1,72 +1,70 @@
-//! rosbag2 (MCAP) in and out.
+//! Reads and writes ROS 2 bags (rosbag2) that are stored as MCAP.
+//!
+//! [`BagWriter`] records a bag so that a crash loses little. [`BagReader`] gives the messages of
+//! any bag in order of time, even if it was cut short, compressed or split into parts.
 
 mod catalog;
-mod container;
+mod chunk;
 mod destination;
+mod error;
 mod file_order;
 mod files;
-mod lengths;
+mod index;
+mod mcap_writer;
 mod metadata;
+mod parse;
 mod reader;
 mod records;
-mod survey;
 mod time_order;
 mod window;
 mod writer;
 
-pub use destination::{Destination, Dialect};
+pub use destination::{Destination, Dialect, UnknownDistribution};
+pub use error::{BagError, BagErrorCause, Damage};
 pub use reader::{BagReader, Bookmark, Entry};
-pub use window::Window;
+pub use window::{ReversedWindow, Window};
 pub use writer::{BagWriter, TopicId};
 
-use std::path::{Path, PathBuf};
+/// The size of what begins every MCAP record: an opcode and a length.
+const RECORD_PREFIX_BYTES: usize = 9;
+/// The size of a message's fields before its payload: a channel, a sequence number and two times.
+const MESSAGE_HEADER_BYTES: usize = 22;
+/// The size of an uncompressed chunk without its records. No chunk is shorter.
+const CHUNK_HEAD_BYTES: usize = 49;
+/// The largest record that is read, before or after decompression.
+const MAX_RECORD_BYTES: u64 = 1 << 30;
+/// The library that the header of our files names.
+const LIBRARY: &str = "lodestone";
+/// The name of the MCAP metadata record that holds a run's `summary.json`, and of its one key.
+const SUMMARY_RECORD: &str = "lodestone_summary";
 
+/// A topic of a bag, with what is needed to decode its messages.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Topic {
+    /// The topic's full name, such as `/clock`.
     pub name: String,
-    /// `package/msg/Type`.
+    /// The type of the messages, as `package/msg/Type`.
     pub type_name: String,
-    /// Of the messages and of the schema, as MCAP names them.
+    /// The encoding of the messages as MCAP names it, such as `cdr`.
     pub encoding: String,
+    /// The encoding of the schema as MCAP names it, such as `ros2msg`.
     pub schema_encoding: String,
+    /// The definition of the message type and of the types that it uses.
     pub schema_text: String,
+    /// Whether the topic's durability is transient local, so that late subscribers get a message.
     pub latched: bool,
 }
 
 impl Topic {
-    /// CDR, with a schema in the `ros2msg` form.
+    /// Returns a topic of CDR messages with a schema in the `ros2msg` form.
     pub fn ros2(name: String, type_name: &str, schema_text: &str, latched: bool) -> Self {
-        let (encoding, schema_encoding) = ("cdr".into(), "ros2msg".into());
         Self {
             name,
             type_name: type_name.into(),
-            encoding,
-            schema_encoding,
+            encoding: "cdr".into(),
+            schema_encoding: "ros2msg".into(),
             schema_text: schema_text.into(),
             latched,
-        }
-    }
-}
-
-/// An opcode, a length, and the fields of a plain chunk that come before its records. No chunk is shorter.
-const CHUNK_HEAD_BYTES: usize = 49;
-/// In the header of the files that we write.
-const LIBRARY: &str = "lodestone";
-/// Names the MCAP metadata record that holds a run's `summary.json`, and its one key.
-const SUMMARY_RECORD: &str = "lodestone_summary";
-
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
-pub struct BagError {
-    pub path: PathBuf,
-    pub cause: String,
-}
-
-impl BagError {
-    fn new(path: &Path, cause: impl std::fmt::Display) -> Self {
-        Self {
-            path: path.into(),
-            cause: cause.to_string(),
         }
     }
 }

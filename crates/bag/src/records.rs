@@ -1,278 +1,192 @@
-//! The records of one MCAP file in order, with its chunks checked and unpacked.
+//! Streams the records of one MCAP file in order, with those inside chunks in the chunk's place.
 //!
-//! The MCAP crate's own readers cannot say where they are, which an error and a bookmark need.
+//! This module only cuts the file at the records' lengths; the `mcap` crate parses their fields.
+//! That crate's `LinearReader` cannot say where it is, or tell a damaged file from one cut short.
+//! Wrapped so that it can, it is 9% slower on our bags and 29% slower on files without chunks.
 
-use crate::CHUNK_HEAD_BYTES;
-use crate::files::is_packed;
-use crate::lengths::{counted, parse_record};
+use crate::error::{Damage, ReadError};
+use crate::files::is_compressed;
+use crate::parse::{opcode_and_length, take_prefixed};
+use crate::{CHUNK_HEAD_BYTES, MAX_RECORD_BYTES, RECORD_PREFIX_BYTES, chunk};
 use mcap::MAGIC;
-use mcap::records::{Record, op};
+use mcap::records::op;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-pub const MAX_RECORD_BYTES: u64 = 1 << 30;
-/// With a longer one, the topics are found by reading the messages.
-const MAX_SUMMARY_BYTES: u64 = 32 << 20;
-/// An opcode and a length.
-const PREFIX_BYTES: usize = 9;
-
-pub enum Fault {
-    /// The file ends early, as it does while it is being written or if its writer was killed.
-    CutShort,
-    Foreign,
-    Damaged(String),
-    Io(io::Error),
-}
-
-impl From<io::Error> for Fault {
-    fn from(cause: io::Error) -> Self {
-        if cause.kind() == io::ErrorKind::UnexpectedEof {
-            Self::CutShort
-        } else {
-            Self::Io(cause)
-        }
-    }
-}
-
-pub struct Records {
+/// A cursor over the records of one file.
+pub struct RecordReader {
     input: Box<dyn Read + Send>,
-    /// Of a file whose writer closed it, so that an early end means damage.
-    whole_bytes: Option<u64>,
-    /// Where the outermost record being read begins, and where the next does.
+
+    /// The size of the file if its writer closed it, in which case an early end means damage.
+    closed_size: Option<u64>,
+    /// The offset of the top-level record that was read last.
     pub offset: u64,
     next_offset: u64,
-    outer: Vec<u8>,
-    /// The records of a chunk, or one that stood outside any.
-    unpacked: Vec<u8>,
-    position: usize,
+    /// The body of the top-level record as the file has it.
+    scratch: Vec<u8>,
+    /// The records of a chunk, or the body of a record that stands outside chunks.
+    buffer: Vec<u8>,
+    /// Where the body of the current record lies in `buffer`.
+    body: Range<usize>,
     is_past_data: bool,
 }
 
-impl Records {
-    /// `offset` is that of an outermost record, or 0.
-    pub fn open(path: &Path, offset: u64) -> Result<Self, Fault> {
+impl RecordReader {
+    /// Opens a file at `offset`, which is 0 or the offset of a top-level record.
+    pub fn open(path: &Path, offset: u64) -> Result<Self, ReadError> {
         let mut file = File::open(path)?;
-        let (bytes, mut end) = (file.metadata()?.len(), [0; MAGIC.len()]);
-        let is_closed = bytes > 2 * MAGIC.len() as u64
-            && file.read_exact_at(&mut end, bytes - 8).is_ok()
-            && end == MAGIC;
-        let mut input: Box<dyn Read + Send> = if is_packed(path) {
-            let mut unpacked = zstd::Decoder::new(file)?;
-            io::copy(&mut unpacked.by_ref().take(offset), &mut io::sink())?;
-            Box::new(unpacked)
+        let closed_size = size_if_closed(&file)?;
+        let mut input: Box<dyn Read + Send> = if is_compressed(path) {
+            let mut decoder = zstd::Decoder::new(file)?;
+            io::copy(&mut decoder.by_ref().take(offset), &mut io::sink())?;
+            Box::new(decoder)
         } else {
             file.seek(SeekFrom::Start(offset))?;
             Box::new(BufReader::new(file))
         };
         if offset == 0 {
-            let mut start = Vec::new();
-            input
-                .by_ref()
-                .take(MAGIC.len() as u64)
-                .read_to_end(&mut start)?;
-            if start != MAGIC {
-                return Err(if MAGIC.starts_with(&start) {
-                    Fault::CutShort
-                } else {
-                    Fault::Foreign
-                });
-            }
+            skip_magic(&mut input)?;
         }
-        let (whole_bytes, next_offset) =
-            (is_closed.then_some(bytes), offset.max(MAGIC.len() as u64));
         Ok(Self {
             input,
-            whole_bytes,
+
+            closed_size,
             offset,
-            next_offset,
-            outer: Vec::new(),
-            unpacked: Vec::new(),
-            position: 0,
+            next_offset: offset.max(MAGIC.len() as u64),
+            scratch: Vec::new(),
+            buffer: Vec::new(),
+            body: 0..0,
             is_past_data: false,
         })
     }
 
-    /// The next record's opcode, and where its body lies in [`Self::bytes`]. The last is the footer.
+    /// Moves to the next record and returns its opcode. The footer is the last.
     #[inline]
-    pub fn next(&mut self) -> Result<(u8, Range<usize>), Fault> {
-        while self.position == self.unpacked.len() {
-            self.read_outer()?;
+    pub fn advance(&mut self) -> Result<u8, ReadError> {
+        while self.body.end == self.buffer.len() {
+            let opcode = self.read_top_level()?;
+            if opcode != op::CHUNK {
+                return Ok(opcode);
+            }
         }
-        let (opcode, length) = prefix(&self.unpacked[self.position..]).unwrap_or((0, u64::MAX));
-        let start = self.position + PREFIX_BYTES;
-        if length > self.unpacked.len().saturating_sub(start) as u64 {
-            return Err(Fault::Damaged(
-                "a record runs past the end of its chunk".into(),
-            ));
+        let start = self.body.end + RECORD_PREFIX_BYTES;
+        match opcode_and_length(&self.buffer[self.body.end..]) {
+            Some((opcode, length)) if length <= (self.buffer.len() - start) as u64 => {
+                self.body = start..start + length as usize;
+                Ok(opcode)
+            }
+            _ => Err(Damage::PastEndOfChunk.into()),
         }
-        self.position = start + length as usize;
-        Ok((opcode, start..self.position))
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.unpacked
+    /// Returns the body of the record that [`Self::advance`] moved to.
+    #[inline]
+    pub fn body(&self) -> &[u8] {
+        &self.buffer[self.body.clone()]
     }
 
-    /// The offset of the next record, unless that lies inside a chunk.
-    pub fn boundary(&self) -> Option<u64> {
-        (self.position == self.unpacked.len()).then_some(self.next_offset)
+    /// Returns the offset of the next record, unless that record lies inside a chunk.
+    pub fn next_top_level_offset(&self) -> Option<u64> {
+        (self.body.end == self.buffer.len()).then_some(self.next_offset)
     }
 
-    fn read_outer(&mut self) -> Result<(), Fault> {
-        (self.offset, self.position) = (self.next_offset, 0);
-        self.unpacked.clear();
-        self.outer.resize(PREFIX_BYTES, 0);
-        let overrun = || Fault::Damaged("a record runs past the end of the file".into());
-        let started = self.input.read_exact(&mut self.outer).map_err(Fault::from);
-        started.map_err(|fault| {
-            if self.whole_bytes.is_some() {
-                overrun()
-            } else {
-                fault
-            }
-        })?;
-        let (opcode, length) = prefix(&self.outer).unwrap_or_default();
-        self.next_offset = (self.offset + PREFIX_BYTES as u64).saturating_add(length);
-        match opcode {
-            // After a power cut, a file may end in blocks of zeros.
-            0 if self.whole_bytes.is_none() && length == 0 => return Err(Fault::CutShort),
-            0x10..0x80 | 0 => {
-                return Err(Fault::Damaged(format!(
-                    "there is no kind of record numbered {opcode}"
-                )));
-            }
-            op::MESSAGE if self.is_past_data => {
-                return Err(Fault::Damaged("a message lies in the index".into()));
-            }
-            _ if self
-                .whole_bytes
-                .is_some_and(|bytes| self.next_offset > bytes) =>
-            {
-                return Err(overrun());
-            }
-            _ if length > MAX_RECORD_BYTES => return Err(too_long()),
-            _ => {}
+    /// Reads the next top-level record into the buffer, and returns its opcode.
+    fn read_top_level(&mut self) -> Result<u8, ReadError> {
+        self.offset = self.next_offset;
+        self.scratch.clear();
+        self.buffer.clear();
+        self.body = 0..0;
+        let mut prefix = [0; RECORD_PREFIX_BYTES];
+        match self.input.read_exact(&mut prefix) {
+            Err(_) if self.closed_size.is_some() => return Err(Damage::PastEndOfFile.into()),
+            outcome => outcome?,
         }
+        let (opcode, length) = opcode_and_length(&prefix).unwrap_or_default();
+        self.next_offset = (self.offset + RECORD_PREFIX_BYTES as u64).saturating_add(length);
+        self.check_prefix(opcode, length)?;
         self.is_past_data |= opcode == op::DATA_END;
-        if self
-            .input
-            .by_ref()
+
+        // The scratch grows as bytes arrive, so a false length allocates no more than the file has.
+        let count = (&mut self.input)
             .take(length)
-            .read_to_end(&mut self.outer)? as u64
-            != length
-        {
-            let own_length =
-                chunk_length(&self.outer[PREFIX_BYTES..]).filter(|_| opcode == op::CHUNK);
-            let is_damaged = own_length.is_some_and(|own| own != length);
-            return Err(if is_damaged {
-                Fault::Damaged("a chunk has the wrong length".into())
-            } else {
-                Fault::CutShort
+            .read_to_end(&mut self.scratch)?;
+        if count as u64 != length {
+            return Err(match chunk::implied_length(&self.scratch) {
+                Some(implied) if opcode == op::CHUNK && implied != length => {
+                    Damage::ChunkLength.into()
+                }
+                _ => ReadError::CutShort,
             });
         }
         if opcode == op::CHUNK {
-            unpack(&self.outer[PREFIX_BYTES..], &mut self.unpacked)
-        } else if is_chunk(&self.outer[PREFIX_BYTES..]) {
-            // No checksum covers the opcode, and the chunk's messages would be passed over in silence.
-            Err(Fault::Damaged(
-                "a chunk is marked as another kind of record".into(),
-            ))
-        } else if opcode == op::MESSAGE_INDEX && !is_whole_index(&self.outer[PREFIX_BYTES..]) {
-            // With a wrong length, it could swallow the chunk after it.
-            Err(Fault::Damaged(
-                "a message index has the wrong length".into(),
-            ))
+            chunk::unpack(&self.scratch, &mut self.buffer)?;
         } else {
-            std::mem::swap(&mut self.outer, &mut self.unpacked);
-            Ok(())
+            check_unchunked(opcode, &self.scratch)?;
+            std::mem::swap(&mut self.scratch, &mut self.buffer);
+            self.body = 0..count;
         }
+        Ok(opcode)
+    }
+
+    fn check_prefix(&self, opcode: u8, length: u64) -> Result<(), ReadError> {
+        let is_past_end = self.closed_size.is_some_and(|size| self.next_offset > size);
+        let damage = match opcode {
+            // After a power cut, a file may end in blocks of zeros.
+            0 if self.closed_size.is_none() && length == 0 => return Err(ReadError::CutShort),
+            0x10..0x80 | 0 => Damage::UnknownOpcode(opcode),
+            op::MESSAGE if self.is_past_data => Damage::MessageAfterData,
+            _ if is_past_end => Damage::PastEndOfFile,
+            _ if length > MAX_RECORD_BYTES => Damage::TooLong,
+            _ => return Ok(()),
+        };
+        Err(damage.into())
     }
 }
 
-#[inline]
-fn prefix(bytes: &[u8]) -> Option<(u8, u64)> {
-    let (opcode, rest) = bytes.split_first()?;
-    Some((*opcode, u64::from_le_bytes(*rest.first_chunk()?)))
+/// Returns the size of a file that ends in MCAP's closing magic.
+fn size_if_closed(file: &File) -> io::Result<Option<u64>> {
+    let size = file.metadata()?.len();
+    let mut end = [0; MAGIC.len()];
+    let is_closed = size > 2 * MAGIC.len() as u64
+        && file
+            .read_exact_at(&mut end, size - MAGIC.len() as u64)
+            .is_ok()
+        && end == MAGIC;
+    Ok(is_closed.then_some(size))
 }
 
-fn too_long() -> Fault {
-    Fault::Damaged(format!(
-        "a record is longer than the limit of {} GiB",
-        MAX_RECORD_BYTES >> 30
-    ))
+/// Reads the opening magic. A file that holds only the start of it is a bag that was cut short.
+fn skip_magic(input: impl Read) -> Result<(), ReadError> {
+    let mut start = Vec::new();
+    input.take(MAGIC.len() as u64).read_to_end(&mut start)?;
+    if start == MAGIC {
+        Ok(())
+    } else if MAGIC.starts_with(&start) {
+        Err(ReadError::CutShort)
+    } else {
+        Err(ReadError::NotMcap)
+    }
 }
 
-/// A later version of MCAP may add fields to its end.
-fn is_whole_index(body: &[u8]) -> bool {
-    body.get(2..)
-        .and_then(counted)
-        .is_some_and(|(_, surplus)| surplus.len() < CHUNK_HEAD_BYTES)
-}
-
-/// By its header: two times, a size and a checksum; the compression's name; the length of the rest.
-fn chunk_length(body: &[u8]) -> Option<u64> {
-    let (_, after_name) = counted(body.get(28..)?)?;
-    let (length, data) = after_name.split_first_chunk()?;
-    // A power cut may have left zeros here.
-    let length = Some(u64::from_le_bytes(*length)).filter(|length| *length > 0)?;
-    length.checked_add((body.len() - data.len()) as u64)
-}
-
-fn is_chunk(body: &[u8]) -> bool {
-    chunk_length(body) == Some(body.len() as u64) && unpack(body, &mut Vec::new()).is_ok()
-}
-
-fn unpack(chunk: &[u8], out: &mut Vec<u8>) -> Result<(), Fault> {
-    let Some(Record::Chunk { header, data }) = parse_record(op::CHUNK, chunk) else {
-        return Err(Fault::Damaged("a chunk's header makes no sense".into()));
-    };
-    let (packed, size) = (&data[..], header.uncompressed_size);
-    let read = match header.compression.as_str() {
-        _ if size > MAX_RECORD_BYTES => return Err(too_long()),
-        "" => packed.take(size).read_to_end(out),
-        "zstd" => {
-            zstd::Decoder::with_buffer(packed).and_then(|input| input.take(size).read_to_end(out))
-        }
-        "lz4" => lz4::Decoder::new(packed).and_then(|input| input.take(size).read_to_end(out)),
-        other => {
-            return Err(Fault::Damaged(format!(
-                "a chunk has the unknown compression {other:?}"
-            )));
-        }
-    };
-    if !read.is_ok_and(|read| read as u64 == size) {
-        Err(Fault::Damaged(
-            "a chunk does not unpack to its stated size".into(),
-        ))
-    } else if header.uncompressed_crc != 0 && header.uncompressed_crc != crc32fast::hash(out) {
-        Err(Fault::Damaged("a chunk fails its CRC check".into()))
+/// Finds damage to a record's prefix that would hide a chunk, since no checksum covers a prefix.
+fn check_unchunked(opcode: u8, body: &[u8]) -> Result<(), Damage> {
+    if chunk::is_chunk(body) {
+        Err(Damage::ChunkOpcode)
+    } else if opcode == op::MESSAGE_INDEX && !is_whole_index(body) {
+        Err(Damage::MessageIndexLength)
     } else {
         Ok(())
     }
 }
 
-/// Where the summary section of a closed file begins, if it is sound. It lists every topic.
-pub fn summary_offset(path: &Path) -> Option<u64> {
-    let file = File::open(path).ok()?;
-    // The footer's prefix, two offsets and a checksum, then the closing magic.
-    let mut end = [0; PREFIX_BYTES + 20 + MAGIC.len()];
-    let start = file.metadata().ok()?.len().checked_sub(end.len() as u64)?;
-    file.read_exact_at(&mut end, start).ok()?;
-    let offset = u64::from_le_bytes(*end[PREFIX_BYTES..].first_chunk()?);
-    let crc = u32::from_le_bytes(*end[PREFIX_BYTES + 16..].first_chunk()?);
-    if end[0] != op::FOOTER || !end.ends_with(MAGIC) || offset == 0 {
-        return None;
-    }
-    // The checksum runs from the summary's start up to itself.
-    let length = (start + PREFIX_BYTES as u64 + 16)
-        .checked_sub(offset)
-        .filter(|length| *length < MAX_SUMMARY_BYTES)?;
-    let mut summary = vec![0; length as usize];
-    file.read_exact_at(&mut summary, offset).ok()?;
-    (crc == 0 || crc == crc32fast::hash(&summary)).then_some(offset)
+/// Returns whether a message index holds its entries and has not swallowed the chunk after it.
+/// A later version of MCAP may add fields to its end.
+fn is_whole_index(body: &[u8]) -> bool {
+    let mut after_channel = body.get(2..).unwrap_or_default();
+    take_prefixed(&mut after_channel).is_some() && after_channel.len() < CHUNK_HEAD_BYTES
 }
 
 #[cfg(test)]

@@ -5,28 +5,42 @@ use crate::Entry;
 /// No run lasts three years, so a later time is a date.
 const FIRST_DATE_S: f64 = 1e8;
 
+/// A filter that keeps the messages in a span of time, at no more than some rate.
+///
 /// Times are seconds from the bag's first message, or since 1970. Both ends are included.
 #[derive(Clone, Debug, Default)]
+// RENAME: TimeWindow
 pub struct Window {
     from_s: Option<f64>,
     to_s: Option<f64>,
     rate_hz: Option<f64>,
     start_ns: Option<u64>,
-    /// By topic, the latest period of the rate in which a message was kept.
+    /// For each topic, the latest period of the rate in which a message was kept.
     periods: Vec<Option<i64>>,
 }
 
+/// The end that was asked of a [`Window`] lies before its start.
+#[derive(Debug, thiserror::Error)]
+#[error("--to {to_s} is before --from {from_s}")]
+pub struct ReversedWindow {
+    /// The start that was asked for.
+    pub from_s: f64,
+    /// The end that was asked for.
+    pub to_s: f64,
+}
+
 impl Window {
+    /// Returns a window. A bound or a rate that is `None` does not restrict it.
     pub fn new(
         from_s: Option<f64>,
         to_s: Option<f64>,
         rate_hz: Option<f64>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, ReversedWindow> {
         match from_s.zip(to_s) {
             Some((from_s, to_s))
                 if to_s < from_s && (from_s < FIRST_DATE_S || to_s >= FIRST_DATE_S) =>
             {
-                Err(format!("--to {to_s} is before --from {from_s}"))
+                Err(ReversedWindow { from_s, to_s })
             }
             _ => Ok(Self {
                 from_s,
@@ -37,7 +51,8 @@ impl Window {
         }
     }
 
-    /// It must be shown every message from the start. With a rate, it keeps a topic's first in each period.
+    /// Returns whether to keep a message. It must be shown every message from the start. With a
+    /// rate, it keeps a topic's first message in each period.
     pub fn keeps(&mut self, entry: &Entry) -> bool {
         self.start_ns.get_or_insert(entry.start_ns);
         if self.is_before(entry.time_ns) || self.is_after(entry.time_ns) {
@@ -46,22 +61,22 @@ impl Window {
         let Some(rate_hz) = self.rate_hz else {
             return true;
         };
-        // The nanosecond keeps a message on the edge of a period from being rounded into the one before.
-        let period = ((self.ns_after(self.from_s.unwrap_or(0.0), entry.time_ns) + 1) as f64
-            * 1e-9
-            * rate_hz)
-            .floor() as i64;
-        self.periods
-            .resize(self.periods.len().max(entry.topic_index + 1), None);
+        // The added nanosecond keeps a message on a period's edge from rounding into the last one.
+        let elapsed_ns = self.ns_after(self.from_s.unwrap_or(0.0), entry.time_ns) + 1;
+        let period = (elapsed_ns as f64 * 1e-9 * rate_hz).floor() as i64;
+        if self.periods.len() <= entry.topic_index {
+            self.periods.resize(entry.topic_index + 1, None);
+        }
         self.periods[entry.topic_index].replace(period) != Some(period)
     }
 
+    /// Returns whether a time lies before the window's start.
     pub fn is_before(&self, time_ns: u64) -> bool {
         self.from_s
             .is_some_and(|from_s| self.ns_after(from_s, time_ns) < 0)
     }
 
-    /// Whether nothing later in the bag can be kept.
+    /// Returns whether this message and all later ones lie after the window's end.
     pub fn is_over(&self, entry: &Entry) -> bool {
         self.is_after(entry.time_ns)
     }
@@ -71,11 +86,12 @@ impl Window {
             .is_some_and(|to_s| self.ns_after(to_s, time_ns) > 0)
     }
 
-    /// From the bag's start.
+    /// Returns the seconds from the bag's first message to `time_ns`.
     pub fn elapsed_s(&self, time_ns: u64) -> f64 {
         self.ns_after(0.0, time_ns) as f64 / 1e9
     }
 
+    /// Returns by how much `time_ns` is later than a bound of the window, given in `seconds`.
     fn ns_after(&self, seconds: f64, time_ns: u64) -> i128 {
         // As a double, a date is good to a microsecond only.
         let moment_ns = if seconds < FIRST_DATE_S {

@@ -1,29 +1,38 @@
 //! Writes a bag so that whatever has been flushed survives a crash.
 
-use crate::container::Container;
+use crate::mcap_writer::McapWriter;
 use crate::{BagError, BagReader, Destination, Dialect, SUMMARY_RECORD, Topic, metadata};
-use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 const FILE_NAME: &str = "bag_0.mcap";
 const CHUNK_BYTES: usize = 1 << 20;
-/// Bounds what is lost if the process is killed.
-const LONGEST_UNFLUSHED: Duration = Duration::from_millis(400);
+/// The longest that a message waits in memory, which bounds what is lost if the process is killed.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(400);
 
+/// The handle of a topic in the [`BagWriter`] that returned it.
 #[derive(Clone, Copy, Debug)]
 pub struct TopicId(u16);
 
+/// A writer of one bag: an MCAP file and, when it is finished, its `metadata.yaml`.
 pub struct BagWriter {
     path: PathBuf,
     dialect: Dialect,
-    container: Container,
+    mcap: McapWriter,
     last_flush: Instant,
 }
 
+/// A message of a bag that is being resumed, held back until the commit that follows it.
+struct Uncommitted {
+    topic_index: usize,
+    time_ns: u64,
+    payload: Vec<u8>,
+}
+
 impl BagWriter {
-    /// Replaces any bag of ours that is there.
+    /// Starts a bag, replacing any bag of ours that is there.
     pub fn create(Destination { folder, dialect }: &Destination) -> Result<Self, BagError> {
         fs::create_dir_all(folder).map_err(|cause| BagError::new(folder, cause))?;
         Self::create_file(folder.join(FILE_NAME), *dialect)
@@ -38,15 +47,20 @@ impl BagWriter {
         }
         // The old file stays until the copy is safe, in case this process is killed too.
         let mut writer = Self::create_file(path.with_extension("resumed"), bag.dialect)?;
-        let (mut commits, mut pending) = (0, Vec::new());
+        let mut commits = 0;
+        let mut pending = Vec::new();
         let mut reader = BagReader::open(&path)?;
         while let Some(entry) = reader.next_entry()? {
-            pending.push((entry.topic_index, entry.time_ns, entry.payload.to_vec()));
+            pending.push(Uncommitted {
+                topic_index: entry.topic_index,
+                time_ns: entry.time_ns,
+                payload: entry.payload.to_vec(),
+            });
             if entry.topic.name == commit_topic {
                 commits += 1;
-                for (topic, time_ns, payload) in pending.drain(..) {
-                    let topic = writer.topic(&reader.topics()[topic])?;
-                    writer.write(topic, time_ns, &payload);
+                for message in pending.drain(..) {
+                    let topic = writer.topic(&reader.topics()[message.topic_index])?;
+                    writer.write(topic, message.time_ns, &message.payload);
                 }
                 writer.flush_if_due()?;
             }
@@ -58,51 +72,48 @@ impl BagWriter {
     }
 
     fn create_file(path: PathBuf, dialect: Dialect) -> Result<Self, BagError> {
-        let container = Container::create(&path).map_err(|cause| BagError::new(&path, cause))?;
+        let mcap = McapWriter::create(&path).map_err(|cause| BagError::new(&path, cause))?;
         Ok(Self {
             path,
             dialect,
-            container,
+            mcap,
             last_flush: Instant::now(),
         })
     }
 
-    /// Adds the topic unless the bag has it.
+    /// Returns the handle of a topic, which is added unless the bag has one of that name.
     pub fn topic(&mut self, topic: &Topic) -> Result<TopicId, BagError> {
-        if let Some(index) = self
-            .container
-            .channels
-            .iter()
-            .position(|known| known.topic.name == topic.name)
-        {
+        let mut channels = self.mcap.channels.iter();
+        if let Some(index) = channels.position(|known| known.topic.name == topic.name) {
             return Ok(TopicId(index as u16));
         }
         let profiles = metadata::yaml(&metadata::qos_profiles(self.dialect, topic.latched));
-        let added = self.container.add_channel(
-            topic,
-            &[("offered_qos_profiles", &profiles), ("topic_type_hash", "")],
-        );
-        added
-            .map(TopicId)
+        let qos = [
+            ("offered_qos_profiles", &*profiles),
+            ("topic_type_hash", ""),
+        ];
+        let id = self.mcap.add_channel(topic, &qos);
+        id.map(TopicId)
             .map_err(|cause| BagError::new(&self.path, cause))
     }
 
-    /// Times must not fall. It is held in memory until the next flush.
+    /// Adds a message, which is held in memory until the next flush. Times must not fall.
     pub fn write(&mut self, topic: TopicId, time_ns: u64, payload: &[u8]) {
-        self.container.add_message(topic.0, time_ns, payload);
+        self.mcap.add_message(topic.0, time_ns, payload);
     }
 
+    /// Writes the messages that are held in memory to the file, as one chunk.
     pub fn flush(&mut self) -> Result<(), BagError> {
         self.last_flush = Instant::now();
-        self.container
+        self.mcap
             .flush()
             .map_err(|cause| BagError::new(&self.path, cause))
     }
 
-    /// Flushes once there is about a megabyte, or a little has waited long, and says whether it did.
+    /// Flushes if about a megabyte is held, or the last flush is long ago. Returns whether it did.
     pub fn flush_if_due(&mut self) -> Result<bool, BagError> {
-        let is_due = self.container.unflushed_bytes() >= CHUNK_BYTES
-            || self.last_flush.elapsed() > LONGEST_UNFLUSHED;
+        let is_due = self.mcap.unflushed_bytes() >= CHUNK_BYTES
+            || self.last_flush.elapsed() > FLUSH_INTERVAL;
         if is_due {
             self.flush()?;
         }
@@ -110,23 +121,11 @@ impl BagWriter {
     }
 
     /// Writes the run's summary, if there is one, the index and `metadata.yaml`.
-    pub fn finish(mut self, summary_json: Option<&str>) -> Result<(), BagError> {
-        let information = metadata::information(self.dialect, FILE_NAME, &self.container);
-        let closed = summary_json
-            .map_or(Ok(()), |json| {
-                self.container
-                    .add_metadata(SUMMARY_RECORD, SUMMARY_RECORD, json)
-            })
-            .and_then(|()| {
-                self.container.add_metadata(
-                    "rosbag2",
-                    "serialized_metadata",
-                    &metadata::yaml(&information),
-                )
-            })
-            .and_then(|()| self.container.finish());
+    pub fn finish(self, summary_json: Option<&str>) -> Result<(), BagError> {
+        let information = metadata::information(self.dialect, FILE_NAME, &self.mcap);
+        let closed = close(self.mcap, summary_json, &metadata::yaml(&information));
         let file = closed.map_err(|cause| BagError::new(&self.path, cause))?;
-        // While this process stood frozen, another has resumed the bag, and its counts are the right ones.
+        // While this process stood frozen, another has resumed the bag, and has the right counts.
         if file.metadata().is_ok_and(|file| file.nlink() == 0) {
             return Ok(());
         }
@@ -134,4 +133,12 @@ impl BagWriter {
         let text = metadata::yaml(&serde_json::json!({ metadata::ROOT_KEY: information }));
         fs::write(&path, text).map_err(|cause| BagError::new(&path, cause))
     }
+}
+
+fn close(mut mcap: McapWriter, summary_json: Option<&str>, metadata: &str) -> io::Result<fs::File> {
+    if let Some(json) = summary_json {
+        mcap.add_metadata(SUMMARY_RECORD, SUMMARY_RECORD, json)?;
+    }
+    mcap.add_metadata("rosbag2", "serialized_metadata", metadata)?;
+    mcap.finish()
 }

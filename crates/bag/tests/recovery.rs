@@ -1,3 +1,5 @@
+//! Bags that are cut short, damaged or resumed give the right messages or an error.
+
 use lodestone_bag::{BagReader, BagWriter, Destination, Entry, Topic};
 use std::fs;
 use std::path::Path;
@@ -16,15 +18,23 @@ fn write_ticks(writer: &mut BagWriter, ticks: std::ops::Range<u64>) {
     }
 }
 
-fn contents(path: &Path) -> Vec<(String, u64, Vec<u8>)> {
+#[derive(Debug, PartialEq)]
+struct OwnedEntry {
+    topic: String,
+    time_ns: u64,
+    payload: Vec<u8>,
+}
+
+fn owned(entry: Entry) -> OwnedEntry {
+    OwnedEntry {
+        topic: entry.topic.name.clone(),
+        time_ns: entry.time_ns,
+        payload: entry.payload.to_vec(),
+    }
+}
+
+fn contents(path: &Path) -> Vec<OwnedEntry> {
     let mut reader = BagReader::open(path).unwrap();
-    let owned = |entry: Entry| {
-        (
-            entry.topic.name.clone(),
-            entry.time_ns,
-            entry.payload.to_vec(),
-        )
-    };
     std::iter::from_fn(|| reader.next_entry().unwrap().map(owned)).collect()
 }
 
@@ -35,21 +45,22 @@ fn a_bag_cut_at_any_byte_resumes_to_the_same_messages() {
     let mut writer = BagWriter::create(&Destination::new(folder.path(), None)).unwrap();
     write_ticks(&mut writer, 0..10);
     writer.finish(None).unwrap();
-    let (bytes, whole) = (fs::read(&file).unwrap(), contents(folder.path()));
+    let bytes = fs::read(&file).unwrap();
+    let whole = contents(folder.path());
     assert_eq!(whole.len(), 20);
 
-    let mut most_kept = 0;
+    let mut max_kept = 0;
     for length in (0..bytes.len()).step_by(7) {
         fs::write(&file, &bytes[..length]).unwrap();
         let (mut writer, kept) =
             BagWriter::resume(&Destination::new(folder.path(), None), "/clock").unwrap();
-        assert!(kept >= most_kept);
-        most_kept = kept;
+        assert!(kept >= max_kept);
+        max_kept = kept;
         write_ticks(&mut writer, kept..10);
         writer.finish(None).unwrap();
         assert_eq!(contents(folder.path()), whole, "cut at {length}");
     }
-    assert_eq!(most_kept, 10);
+    assert_eq!(max_kept, 10);
 }
 
 #[test]
@@ -85,7 +96,8 @@ fn no_changed_byte_gives_wrong_messages_or_passes_for_a_bag_cut_short() {
     write_ticks(&mut writer, 0..7);
     writer.finish(Some("{}")).unwrap();
     let file = folder.path().join("bag_0.mcap");
-    let (bytes, whole) = (fs::read(&file).unwrap(), contents(&file));
+    let bytes = fs::read(&file).unwrap();
+    let whole = contents(&file);
     // A file whose closing magic is changed cannot be told from one that was never closed.
     for (place, flip) in
         (0..bytes.len() - 8).flat_map(|place| [(place, 0x40), (place, 0x04), (place, 0x01)])
@@ -93,22 +105,20 @@ fn no_changed_byte_gives_wrong_messages_or_passes_for_a_bag_cut_short() {
         let mut changed = bytes.clone();
         changed[place] ^= flip;
         fs::write(&file, changed).unwrap();
-        let (mut reader, mut count) = (BagReader::open_with_topics(&file).unwrap(), 0);
-        let ending = loop {
+        let mut reader = BagReader::open_with_topics(&file).unwrap();
+        let mut count = 0;
+        let is_refused = loop {
             match reader.next_entry() {
                 Ok(Some(entry)) => {
-                    assert_eq!(
-                        (&entry.topic.name, entry.time_ns, entry.payload),
-                        (&whole[count].0, whole[count].1, &whole[count].2[..]),
-                        "byte {place}"
-                    );
+                    assert_eq!(owned(entry), whole[count], "byte {place}");
                     count += 1;
                 }
-                other => break other.map(drop),
+                Ok(None) => break false,
+                Err(_) => break true,
             }
         };
         assert!(
-            ending.is_err() || count == whole.len() && !reader.was_cut_short(),
+            is_refused || count == whole.len() && !reader.was_cut_short(),
             "byte {place}"
         );
     }
@@ -149,4 +159,24 @@ fn more_chunks_than_memory_holds_indexes_for_are_all_in_the_summary() {
         .unwrap()
         .unwrap();
     assert_eq!(last.log_time, 2999);
+}
+
+#[test]
+fn a_false_chunk_length_in_an_unclosed_bag_is_damage_but_trailing_zeros_are_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut writer = BagWriter::create(&Destination::new(folder.path(), None)).unwrap();
+    let file = folder.path().join("bag_0.mcap");
+    let chunk_offset = fs::read(&file).unwrap().len();
+    write_ticks(&mut writer, 0..3);
+    let mut bytes = fs::read(&file).unwrap();
+    bytes.extend([0; 512]);
+    fs::write(&file, &bytes).unwrap();
+    assert_eq!(contents(&file).len(), 6);
+
+    // This adds 16 MiB to the length that follows the opcode.
+    bytes[chunk_offset + 4] = 1;
+    fs::write(&file, &bytes).unwrap();
+    let error = BagReader::open(&file).unwrap().check_end().unwrap_err();
+    let expected = format!("at byte {chunk_offset}: a chunk has the wrong length");
+    assert!(error.to_string().ends_with(&expected), "{error}");
 }

@@ -27,7 +27,8 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 
 impl SpanArgs {
     pub fn window(&self, rate_hz: Option<f64>) -> Result<Window, Failure> {
-        Window::new(self.from, self.to, rate_hz).map_err(Failure::BadInput)
+        Window::new(self.from, self.to, rate_hz)
+            .map_err(|error| Failure::BadInput(error.to_string()))
     }
 }
 
