@@ -3,27 +3,26 @@
 #[path = "src/definition.rs"]
 mod definition;
 
-use definition::{Count, Field, PRIMITIVES, fields, sections};
+use definition::{FieldDefinition, Multiplicity, fields, rust_primitive, sections};
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fs;
 use std::path::Path;
 
+/// The `.msg` text of each type, by `package/Type`.
 type Texts = BTreeMap<String, String>;
 
-const OWN_MESSAGES: &str = "../../msgs/msg";
+const LODESTONE_MESSAGES: &str = "../../msgs/msg";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=standard.msgs");
-    println!("cargo::rerun-if-changed={OWN_MESSAGES}");
+    println!("cargo::rerun-if-changed={LODESTONE_MESSAGES}");
     let mut texts = sections("", &fs::read_to_string("standard.msgs")?);
     texts.remove("");
-    for entry in fs::read_dir(OWN_MESSAGES)? {
+    for entry in fs::read_dir(LODESTONE_MESSAGES)? {
         let path = entry?.path();
-        if let Some(name) = path
-            .file_name()
-            .and_then(|name| name.to_str()?.strip_suffix(".msg"))
-        {
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(name) = file_name.strip_suffix(".msg") {
             texts.insert(format!("lodestone_msgs/{name}"), fs::read_to_string(&path)?);
         }
     }
@@ -33,37 +32,36 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (package, short_name) = name.split_once('/').ok_or("a type needs its package")?;
         *packages.entry(package).or_default() += &message(package, short_name, &texts);
     }
-    let code: String = packages
-        .iter()
-        .map(|(package, code)| format!("pub mod {package} {{\n{code}}}\n"))
-        .collect();
-    Ok(fs::write(
-        Path::new(&std::env::var("OUT_DIR")?).join("messages.rs"),
-        code,
-    )?)
+    let mut code = String::new();
+    for (package, items) in packages {
+        code += &format!("pub mod {package} {{\n{items}}}\n");
+    }
+    let out_dir = std::env::var("OUT_DIR")?;
+    fs::write(Path::new(&out_dir).join("messages.rs"), code)?;
+    Ok(())
 }
 
+/// Returns the Rust code of one message type: its struct, and the traits that it implements.
 fn message(package: &str, short_name: &str, texts: &Texts) -> String {
     let name = format!("{package}/{short_name}");
-    let fields = fields(&name, &texts[&name]);
-    let each = |line: fn(&Field) -> String| fields.iter().map(line).collect::<String>();
-    let members = each(|field| {
-        let doc = if field.comment.is_empty() {
-            String::new()
-        } else {
-            format!("#[doc = {:?}]", field.comment)
+    let mut members = String::new();
+    let mut defaults = String::new();
+    let mut writes = String::new();
+    let mut reads = String::new();
+    for field in fields(&name, &texts[&name]) {
+        let identifier = format!("r#{}", field.name);
+        let default = match field.multiplicity {
+            Multiplicity::Fixed(_) => "std::array::from_fn(|_| Default::default())",
+            Multiplicity::One | Multiplicity::Sequence => "Default::default()",
         };
-        format!("{doc} pub r#{}: {},", field.name, rust_type(field))
-    });
-    let defaults = each(|field| match field.count {
-        Count::Fixed(_) => format!(
-            "r#{}: std::array::from_fn(|_| Default::default()),",
-            field.name
-        ),
-        _ => format!("r#{}: Default::default(),", field.name),
-    });
-    let writes = each(|field| format!("crate::Cdr::write(&self.r#{}, out);", field.name));
-    let reads = each(|field| format!("r#{}: crate::Cdr::read(input)?,", field.name));
+        if !field.comment.is_empty() {
+            members += &format!("#[doc = {:?}]", field.comment);
+        }
+        members += &format!(" pub {identifier}: {},", rust_type(&field));
+        defaults += &format!("{identifier}: {default},");
+        writes += &format!("crate::Cdr::write(&self.{identifier}, out);");
+        reads += &format!("{identifier}: crate::Cdr::read(input)?,");
+    }
     let text = schema_text(&name, texts);
     format!(
         "#[derive(Clone, Debug, PartialEq)] pub struct {short_name} {{ {members} }}
@@ -79,43 +77,34 @@ fn message(package: &str, short_name: &str, texts: &Texts) -> String {
     )
 }
 
-fn rust_type(field: &Field) -> String {
-    let primitive = PRIMITIVES
-        .iter()
-        .find(|primitive| primitive.0 == field.kind);
-    let item = primitive.map_or_else(
-        || format!("crate::{}", field.kind.replace('/', "::")),
-        |found| found.1.into(),
-    );
-    match field.count {
-        Count::One => item,
-        Count::Fixed(length) => format!("[{item}; {length}]"),
-        Count::Sequence => format!("Vec<{item}>"),
+fn rust_type(field: &FieldDefinition) -> String {
+    let item = match rust_primitive(&field.type_name) {
+        Some(primitive) => primitive.into(),
+        None => format!("crate::{}", field.type_name.replace('/', "::")),
+    };
+    match field.multiplicity {
+        Multiplicity::One => item,
+        Multiplicity::Fixed(length) => format!("[{item}; {length}]"),
+        Multiplicity::Sequence => format!("Vec<{item}>"),
     }
 }
 
-/// The `ros2msg` form: the definition, then every type it uses.
+/// Returns a schema in the `ros2msg` form: the type's definition, then every type that it uses.
 fn schema_text(name: &str, texts: &Texts) -> String {
     let mut used = vec![name.to_owned()];
     let mut next = 0;
     while let Some(user) = used.get(next) {
         for field in fields(user, &texts[user]) {
-            if field.kind.contains('/') && !used.contains(&field.kind) {
-                used.push(field.kind);
+            if field.type_name.contains('/') && !used.contains(&field.type_name) {
+                used.push(field.type_name);
             }
         }
         next += 1;
     }
-    let section = |name: &String| {
-        format!(
-            "\n{}\nMSG: {name}\n{}\n",
-            "=".repeat(80),
-            texts[name].trim()
-        )
-    };
-    format!(
-        "{}\n{}",
-        texts[name].trim(),
-        used[1..].iter().map(section).collect::<String>()
-    )
+    let rule = "=".repeat(80);
+    let mut schema = format!("{}\n", texts[name].trim());
+    for name in &used[1..] {
+        schema += &format!("\n{rule}\nMSG: {name}\n{}\n", texts[name].trim());
+    }
+    schema
 }

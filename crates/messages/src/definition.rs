@@ -1,53 +1,62 @@
-//! Reads `.msg` text. The build script shares this file.
+//! Parses the text of `.msg` files. The build script shares this file.
 
 use std::collections::BTreeMap;
 
-/// Each primitive's name in a `.msg` file and in Rust.
-pub const PRIMITIVES: [(&str, &str); 14] = [
-    ("bool", "bool"),
-    ("byte", "u8"),
-    ("char", "u8"),
-    ("int8", "i8"),
-    ("uint8", "u8"),
-    ("int16", "i16"),
-    ("uint16", "u16"),
-    ("int32", "i32"),
-    ("uint32", "u32"),
-    ("int64", "i64"),
-    ("uint64", "u64"),
-    ("float32", "f32"),
-    ("float64", "f64"),
-    ("string", "std::string::String"),
-];
+/// Returns the Rust type of a primitive of `.msg` files, or `None` for any other name.
+pub fn rust_primitive(type_name: &str) -> Option<&'static str> {
+    Some(match type_name {
+        "bool" => "bool",
+        "int8" => "i8",
+        "uint8" | "byte" | "char" => "u8",
+        "int16" => "i16",
+        "uint16" => "u16",
+        "int32" => "i32",
+        "uint32" => "u32",
+        "int64" => "i64",
+        "uint64" => "u64",
+        "float32" => "f32",
+        "float64" => "f64",
+        "string" => "std::string::String",
+        _ => return None,
+    })
+}
 
+/// How many values a field holds.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Count {
+pub enum Multiplicity {
+    /// The field is a single value.
     One,
+    /// The field is an array of this length.
     Fixed(usize),
+    /// The field is a list whose length comes before it on the wire.
     Sequence,
 }
 
-impl Count {
-    /// From what stands between square brackets. A bounded sequence is a sequence.
-    pub fn of_size(size: &str) -> Self {
-        size.parse()
-            .ok()
-            .filter(|&length| length > 0)
-            .map_or(Self::Sequence, Self::Fixed)
+impl Multiplicity {
+    /// Parses what stands between a type's square brackets. A bounded sequence is a sequence.
+    pub fn from_brackets(size: &str) -> Self {
+        match size.parse() {
+            Ok(length) if length > 0 => Self::Fixed(length),
+            _ => Self::Sequence,
+        }
     }
 }
 
+/// One field of a message type.
 #[derive(Clone)]
-pub struct Field {
+pub struct FieldDefinition {
+    /// The field's name.
     pub name: String,
-    /// A primitive's name, or `package/Type`.
-    pub kind: String,
-    pub count: Count,
-    /// What follows it on its line, which by custom starts with the unit.
+    /// The type of the field's values: a primitive's name, or `package/Type`.
+    pub type_name: String,
+    /// Whether the field is one value, an array or a sequence.
+    pub multiplicity: Multiplicity,
+    /// The comment on the field's line, which by custom starts with the unit.
     pub comment: String,
 }
 
-/// Cuts text at its `MSG: package/Type` lines. What comes before the first is filed under `first`.
+/// Cuts a schema at its `MSG: package/Type` lines, and returns each type's text by its name. What
+/// comes before the first such line is filed under `first`.
 pub fn sections(first: &str, text: &str) -> BTreeMap<String, String> {
     let mut sections = BTreeMap::<String, String>::new();
     let mut name = short_name(first);
@@ -65,44 +74,46 @@ pub fn sections(first: &str, text: &str) -> BTreeMap<String, String> {
     sections
 }
 
-/// The fields of `package/Type`, whose text this is. Constants are left out.
-pub fn fields(name: &str, text: &str) -> Vec<Field> {
+/// Parses `text` as the definition of `name`, which is `package/Type`. Constants are left out.
+pub fn fields(name: &str, text: &str) -> Vec<FieldDefinition> {
     let package = name.split('/').next().unwrap_or_default();
-    let field = |line: &str| {
-        let (declaration, comment) = line.split_once('#').unwrap_or((line, ""));
-        let (declared, rest) = declaration.trim().split_once(char::is_whitespace)?;
-        let rest = rest.trim_start();
-        let (name, after) = rest.split_at(rest.find([' ', '\t', '=']).unwrap_or(rest.len()));
-        if after.trim_start().starts_with('=') {
-            return None;
-        }
-        let (kind, count) = match declared.split_once('[') {
-            Some((kind, size)) => (kind, Count::of_size(size.trim_end_matches(']'))),
-            None => (declared, Count::One),
-        };
-        let kind = short_name(kind.split("<=").next()?);
-        let is_whole = kind.contains('/')
-            || kind == "wstring"
-            || PRIMITIVES.iter().any(|known| known.0 == kind);
-        let kind = if is_whole {
-            kind
-        } else {
-            format!("{package}/{kind}")
-        };
-        Some(Field {
-            name: name.into(),
-            kind,
-            count,
-            comment: comment.trim().into(),
-        })
-    };
-    text.lines().filter_map(field).collect()
+    let fields = text.lines().filter_map(|line| parse_field(package, line));
+    fields.collect()
 }
 
-/// `package/Type`, from that or `package/msg/Type`.
+/// Parses a line of the form `type[size] name default # comment`, unless it is blank or a constant.
+fn parse_field(package: &str, line: &str) -> Option<FieldDefinition> {
+    let (declaration, comment) = line.split_once('#').unwrap_or((line, ""));
+    let (declared_type, rest) = declaration.trim().split_once(char::is_whitespace)?;
+    let rest = rest.trim_start();
+    let (name, after_name) = rest.split_at(rest.find([' ', '\t', '=']).unwrap_or(rest.len()));
+    if after_name.trim_start().starts_with('=') {
+        return None;
+    }
+    let (item_type, multiplicity) = match declared_type.split_once('[') {
+        Some((item, size)) => (
+            item,
+            Multiplicity::from_brackets(size.trim_end_matches(']')),
+        ),
+        None => (declared_type, Multiplicity::One),
+    };
+    let mut type_name = short_name(item_type.split("<=").next()?);
+    let is_primitive = type_name == "wstring" || rust_primitive(&type_name).is_some();
+    if !is_primitive && !type_name.contains('/') {
+        type_name = format!("{package}/{type_name}");
+    }
+    Some(FieldDefinition {
+        name: name.into(),
+        type_name,
+        multiplicity,
+        comment: comment.trim().into(),
+    })
+}
+
+/// Returns `package/Type` for a name of that form or of the form `package/msg/Type`.
 pub fn short_name(name: &str) -> String {
     match name.split('/').collect::<Vec<_>>()[..] {
-        [package, _, own] => format!("{package}/{own}"),
+        [package, _, type_name] => format!("{package}/{type_name}"),
         _ => name.into(),
     }
 }

@@ -1,23 +1,29 @@
-//! Goes through a message of any type, by its schema text, one value at a time and without storing it.
+//! Decodes a message of any type by its schema text, one value at a time and without storing it.
 
-use crate::definition::{Count, Field, short_name};
+use crate::definition::{FieldDefinition, Multiplicity, short_name};
 use crate::{Cdr, DecodeError, Reader, idl, interfaces};
 use serde_json::Value;
 use std::fmt::Write;
 
 const MAX_NESTING: usize = 64;
 
+/// One value of a message, which has no fields or items below it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Leaf<'a> {
+    /// A boolean.
     Bool(bool),
+    /// An integer of any width and sign.
     Integer(i128),
+    /// A floating-point number of either width.
     Float(f64),
+    /// A string, narrow or wide.
     Text(&'a str),
     /// A list, record or JSON null with nothing in it, as YAML writes that.
     Empty(&'static str),
 }
 
 impl Leaf<'_> {
+    /// Returns the value as a number, with a boolean as 0 or 1. Text and empty values give `None`.
     pub fn number(self) -> Option<f64> {
         match self {
             Self::Bool(value) => Some(value.into()),
@@ -28,37 +34,46 @@ impl Leaf<'_> {
     }
 }
 
+/// One step of the path from a message to a value in it.
 #[derive(Clone, Copy, Debug)]
+// RENAME: PathStep
 pub enum Step<'a> {
-    /// `owner` is the `package/Type` that has this field.
+    /// A step into a named field.
     Field {
+        /// The `package/Type` that has the field. It is empty for JSON.
         owner: &'a str,
+        /// The field's name.
         name: &'a str,
+        /// The comment on the field's line in the schema, which by custom starts with the unit.
         comment: &'a str,
     },
+    /// A step into the item of a list with this index.
     Item(usize),
 }
 
-/// Where a value lies in its message.
+/// The path from a message to one value in it.
 #[derive(Default)]
+// RENAME: ValuePath
 pub struct Place<'a> {
-    /// Such as `pose.0.position.x`.
+    /// The path as dotted text, such as `pose.0.position.x`.
     pub path: String,
+    /// The path's steps, from the outermost inward.
     pub steps: Vec<Step<'a>>,
-    /// How many of the steps are the same as those of the value before.
+    /// How many of the steps are the same as those of the value visited before.
     pub shared_steps: usize,
 }
 
 impl<'a> Place<'a> {
+    /// Calls `visit` with the path extended by one step, and then takes the step back.
     #[inline]
-    fn below<T>(&mut self, step: Step<'a>, visit: impl FnOnce(&mut Self) -> T) -> T {
+    fn descend<T>(&mut self, step: Step<'a>, visit: impl FnOnce(&mut Self) -> T) -> T {
         let length = self.path.len();
         if length > 0 {
             self.path.push('.');
         }
         match step {
             Step::Field { name, .. } => self.path.push_str(name),
-            Step::Item(index) => drop(write!(self.path, "{index}")),
+            Step::Item(index) => _ = write!(self.path, "{index}"),
         }
         self.steps.push(step);
         let result = visit(self);
@@ -69,33 +84,49 @@ impl<'a> Place<'a> {
     }
 }
 
-enum Kind {
+enum ValueType {
     Bool,
-    Signed(u8),
-    Unsigned(u8),
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Uint8,
+    Uint16,
+    Uint32,
+    Uint64,
     Float32,
     Float64,
     Text,
     WideText,
-    /// By its place among the records.
+    /// A nested message, by its index among the schema's types.
     Record(usize),
     Unknown,
 }
 
-struct Record {
+struct RecordType {
     name: String,
-    fields: Vec<(Field, Kind)>,
+    fields: Vec<TypedField>,
 }
 
-enum Format {
-    Cdr { records: Vec<Record>, root: usize },
+/// A field whose type has been looked up.
+struct TypedField {
+    definition: FieldDefinition,
+    kind: ValueType,
+}
+
+enum MessageFormat {
+    Cdr {
+        records: Vec<RecordType>,
+        root: usize,
+    },
     Json,
 }
 
-pub struct Decoder(Format);
+/// A decoder for the messages of one topic, built from the topic's schema.
+pub struct Decoder(MessageFormat);
 
 impl Decoder {
-    /// The two encodings are named as in MCAP.
+    /// Parses the schema of `type_name`. The two encodings are named as in MCAP.
     pub fn new(
         encoding: &str,
         type_name: &str,
@@ -103,16 +134,15 @@ impl Decoder {
         schema: &str,
     ) -> Result<Self, DecodeError> {
         let mut types = match (encoding, schema_encoding) {
-            ("json", _) => return Ok(Self(Format::Json)),
+            ("json", _) => return Ok(Self(MessageFormat::Json)),
             ("cdr", "ros2msg") => interfaces::msg_types(type_name, schema),
             ("cdr", "ros2idl") => idl::types(schema),
-            ("cdr", "" | "unknown") => {
-                return Err(DecodeError::Encoding("CDR with no schema".into()));
-            }
+            ("cdr", "" | "unknown") => return Err(DecodeError::NoSchema),
             _ => {
-                return Err(DecodeError::Encoding(format!(
-                    "'{encoding}' with a '{schema_encoding}' schema"
-                )));
+                return Err(DecodeError::Encoding {
+                    encoding: encoding.into(),
+                    schema_encoding: schema_encoding.into(),
+                });
             }
         };
         interfaces::add_generated(&mut types, type_name);
@@ -120,29 +150,28 @@ impl Decoder {
         let root = names
             .binary_search(&short_name(type_name))
             .map_err(|_| DecodeError::UnknownType(type_name.into()))?;
-        let typed = |field: Field| {
-            let kind = kind(&field.kind, &names);
-            (field, kind)
+        let resolve = |definition: FieldDefinition| TypedField {
+            kind: resolve_type(&definition.type_name, &names),
+            definition,
         };
-        let records = types.into_iter().map(|(name, fields)| Record {
-            name,
-            fields: fields.into_iter().map(typed).collect(),
-        });
-        Ok(Self(Format::Cdr {
-            records: records.collect(),
-            root,
-        }))
+        let mut records = Vec::new();
+        for (name, fields) in types {
+            let fields = fields.into_iter().map(resolve).collect();
+            records.push(RecordType { name, fields });
+        }
+        Ok(Self(MessageFormat::Cdr { records, root }))
     }
 
-    /// Calls `visit` for each value in order. After an error, those before it have been visited.
+    /// Calls `visit` for each value of a message in order. After an error, the values before it
+    /// have been visited.
     pub fn walk(
         &self,
         payload: &[u8],
         mut visit: impl FnMut(&Place, Leaf),
     ) -> Result<(), DecodeError> {
         match &self.0 {
-            Format::Cdr { records, root } => {
-                let mut walk = Walk {
+            MessageFormat::Cdr { records, root } => {
+                let mut walk = CdrWalker {
                     records,
                     input: Reader::new(payload)?,
                     visit,
@@ -150,7 +179,7 @@ impl Decoder {
                 walk.record(&records[*root], &mut Place::default())?;
                 walk.input.check_end()
             }
-            Format::Json => {
+            MessageFormat::Json => {
                 let value = serde_json::from_slice(payload)
                     .map_err(|cause| DecodeError::Json(cause.to_string()))?;
                 walk_json(&value, &mut visit);
@@ -160,104 +189,100 @@ impl Decoder {
     }
 }
 
-fn kind(name: &str, records: &[String]) -> Kind {
+/// Looks up a type's name. `records` are the sorted names of the types that the schema defines.
+fn resolve_type(name: &str, records: &[String]) -> ValueType {
     match name {
-        "bool" => Kind::Bool,
-        "int8" => Kind::Signed(1),
-        "int16" => Kind::Signed(2),
-        "int32" => Kind::Signed(4),
-        "int64" => Kind::Signed(8),
-        "uint8" | "byte" | "char" => Kind::Unsigned(1),
-        "uint16" => Kind::Unsigned(2),
-        "uint32" => Kind::Unsigned(4),
-        "uint64" => Kind::Unsigned(8),
-        "float32" => Kind::Float32,
-        "float64" => Kind::Float64,
-        "string" => Kind::Text,
-        "wstring" => Kind::WideText,
+        "bool" => ValueType::Bool,
+        "int8" => ValueType::Int8,
+        "int16" => ValueType::Int16,
+        "int32" => ValueType::Int32,
+        "int64" => ValueType::Int64,
+        "uint8" | "byte" | "char" => ValueType::Uint8,
+        "uint16" => ValueType::Uint16,
+        "uint32" => ValueType::Uint32,
+        "uint64" => ValueType::Uint64,
+        "float32" => ValueType::Float32,
+        "float64" => ValueType::Float64,
+        "string" => ValueType::Text,
+        "wstring" => ValueType::WideText,
         _ => records
             .binary_search_by(|known| known.as_str().cmp(name))
-            .map_or(Kind::Unknown, Kind::Record),
+            .map_or(ValueType::Unknown, ValueType::Record),
     }
 }
 
-struct Walk<'a, V> {
-    records: &'a [Record],
+/// The state of one pass through a CDR message.
+struct CdrWalker<'a, V> {
+    records: &'a [RecordType],
     input: Reader<'a>,
     visit: V,
 }
 
-impl<'a, V: FnMut(&Place, Leaf)> Walk<'a, V> {
-    fn record(&mut self, record: &'a Record, place: &mut Place<'a>) -> Result<(), DecodeError> {
+impl<'a, V: FnMut(&Place, Leaf)> CdrWalker<'a, V> {
+    fn record(&mut self, record: &'a RecordType, place: &mut Place<'a>) -> Result<(), DecodeError> {
         if place.steps.len() > MAX_NESTING {
             return Err(DecodeError::TooDeep);
-        } else if record.fields.is_empty() {
+        }
+        if record.fields.is_empty() {
             // ROS gives an empty message one byte.
             u8::read(&mut self.input)?;
             (self.visit)(place, Leaf::Empty("{}"));
         }
-        record.fields.iter().try_for_each(|(field, kind)| {
+        for field in &record.fields {
             let step = Step::Field {
                 owner: &record.name,
-                name: &field.name,
-                comment: &field.comment,
+                name: &field.definition.name,
+                comment: &field.definition.comment,
             };
-            place.below(step, |place| self.field(field, kind, place))
-        })
+            place.descend(step, |place| self.field(field, place))?;
+        }
+        Ok(())
     }
 
-    fn field(
-        &mut self,
-        field: &Field,
-        kind: &Kind,
-        place: &mut Place<'a>,
-    ) -> Result<(), DecodeError> {
-        let length = match field.count {
-            Count::One => return self.value(field, kind, place),
-            Count::Fixed(length) => length,
-            Count::Sequence => self.input.length()?,
+    fn field(&mut self, field: &TypedField, place: &mut Place<'a>) -> Result<(), DecodeError> {
+        let length = match field.definition.multiplicity {
+            Multiplicity::One => return self.value(field, place),
+            Multiplicity::Fixed(length) => length,
+            Multiplicity::Sequence => self.input.length()?,
         };
         if length == 0 {
             (self.visit)(place, Leaf::Empty("[]"));
         }
-        (0..length).try_for_each(|index| {
-            place.below(Step::Item(index), |place| self.value(field, kind, place))
-        })
+        for index in 0..length {
+            place.descend(Step::Item(index), |place| self.value(field, place))?;
+        }
+        Ok(())
     }
 
-    fn value(
-        &mut self,
-        field: &Field,
-        kind: &Kind,
-        place: &mut Place<'a>,
-    ) -> Result<(), DecodeError> {
-        let (input, text) = (&mut self.input, &mut std::borrow::Cow::default());
-        let leaf = match kind {
-            Kind::Record(index) => return self.record(&self.records[*index], place),
-            Kind::Unknown => return Err(DecodeError::UnknownType(field.kind.clone())),
-            Kind::Bool => Leaf::Bool(bool::read(input)?),
-            Kind::Signed(1) => Leaf::Integer(i8::read(input)?.into()),
-            Kind::Signed(2) => Leaf::Integer(i16::read(input)?.into()),
-            Kind::Signed(4) => Leaf::Integer(i32::read(input)?.into()),
-            Kind::Signed(_) => Leaf::Integer(i64::read(input)?.into()),
-            Kind::Unsigned(1) => Leaf::Integer(u8::read(input)?.into()),
-            Kind::Unsigned(2) => Leaf::Integer(u16::read(input)?.into()),
-            Kind::Unsigned(4) => Leaf::Integer(u32::read(input)?.into()),
-            Kind::Unsigned(_) => Leaf::Integer(u64::read(input)?.into()),
-            Kind::Float32 => Leaf::Float(f32::read(input)?.into()),
-            Kind::Float64 => Leaf::Float(f64::read(input)?),
-            Kind::Text => {
-                *text = input.text()?;
-                Leaf::Text(text)
+    fn value(&mut self, field: &TypedField, place: &mut Place<'a>) -> Result<(), DecodeError> {
+        let input = &mut self.input;
+        let text;
+        let leaf = match &field.kind {
+            ValueType::Record(index) => return self.record(&self.records[*index], place),
+            ValueType::Unknown => {
+                return Err(DecodeError::UnknownType(field.definition.type_name.clone()));
             }
-            Kind::WideText => {
+            ValueType::Bool => Leaf::Bool(bool::read(input)?),
+            ValueType::Int8 => Leaf::Integer(i8::read(input)?.into()),
+            ValueType::Int16 => Leaf::Integer(i16::read(input)?.into()),
+            ValueType::Int32 => Leaf::Integer(i32::read(input)?.into()),
+            ValueType::Int64 => Leaf::Integer(i64::read(input)?.into()),
+            ValueType::Uint8 => Leaf::Integer(u8::read(input)?.into()),
+            ValueType::Uint16 => Leaf::Integer(u16::read(input)?.into()),
+            ValueType::Uint32 => Leaf::Integer(u32::read(input)?.into()),
+            ValueType::Uint64 => Leaf::Integer(u64::read(input)?.into()),
+            ValueType::Float32 => Leaf::Float(f32::read(input)?.into()),
+            ValueType::Float64 => Leaf::Float(f64::read(input)?),
+            ValueType::Text => {
+                text = input.text()?;
+                Leaf::Text(&text)
+            }
+            ValueType::WideText => {
                 // Each UTF-16 unit takes four bytes.
-                let units: Vec<u16> = Vec::<u32>::read(input)?
-                    .into_iter()
-                    .map(|unit| unit as u16)
-                    .collect();
-                *text = String::from_utf16_lossy(&units).into();
-                Leaf::Text(text)
+                let padded = Vec::<u32>::read(input)?;
+                let units: Vec<u16> = padded.into_iter().map(|unit| unit as u16).collect();
+                text = String::from_utf16_lossy(&units).into();
+                Leaf::Text(&text)
             }
         };
         (self.visit)(place, leaf);
@@ -265,40 +290,35 @@ impl<'a, V: FnMut(&Place, Leaf)> Walk<'a, V> {
     }
 }
 
-/// The same for a message that is JSON.
+/// Calls `visit` for each value of a JSON message in order, as [`Decoder::walk`] does.
 pub fn walk_json(value: &Value, visit: &mut impl FnMut(&Place, Leaf)) {
-    json_below(value, &mut Place::default(), visit);
+    walk_json_at(value, &mut Place::default(), visit);
 }
 
-fn json_below<'a>(value: &'a Value, place: &mut Place<'a>, visit: &mut impl FnMut(&Place, Leaf)) {
+fn walk_json_at<'a>(value: &'a Value, place: &mut Place<'a>, visit: &mut impl FnMut(&Place, Leaf)) {
     match value {
         Value::Null => visit(place, Leaf::Empty("null")),
         Value::Bool(value) => visit(place, Leaf::Bool(*value)),
-        Value::Number(number) => visit(
-            place,
-            number.as_i128().map_or_else(
-                || Leaf::Float(number.as_f64().unwrap_or(f64::NAN)),
-                Leaf::Integer,
-            ),
-        ),
+        Value::Number(number) => match number.as_i128() {
+            Some(integer) => visit(place, Leaf::Integer(integer)),
+            None => visit(place, Leaf::Float(number.as_f64().unwrap_or(f64::NAN))),
+        },
         Value::String(text) => visit(place, Leaf::Text(text)),
         Value::Array(items) if items.is_empty() => visit(place, Leaf::Empty("[]")),
         Value::Object(fields) if fields.is_empty() => visit(place, Leaf::Empty("{}")),
         Value::Array(items) => {
             for (index, item) in items.iter().enumerate() {
-                place.below(Step::Item(index), |place| json_below(item, place, visit));
+                place.descend(Step::Item(index), |place| walk_json_at(item, place, visit));
             }
         }
         Value::Object(fields) => {
             for (name, field) in fields {
-                place.below(
-                    Step::Field {
-                        owner: "",
-                        name,
-                        comment: "",
-                    },
-                    |place| json_below(field, place, visit),
-                );
+                let step = Step::Field {
+                    owner: "",
+                    name,
+                    comment: "",
+                };
+                place.descend(step, |place| walk_json_at(field, place, visit));
             }
         }
     }

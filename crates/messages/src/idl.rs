@@ -1,28 +1,35 @@
 //! Reads the IDL that rosbag2 embeds for a type that has no `.msg` file.
 
-use crate::definition::{Count, Field, short_name};
+use crate::definition::{FieldDefinition, Multiplicity, short_name};
+use crate::interfaces::Types;
 use std::collections::BTreeMap;
 
 type Tokens<'a> = std::iter::Peekable<std::vec::IntoIter<&'a str>>;
 
-/// The fields of each struct, by `package/Type`. What cannot be understood is left out.
-pub fn types(text: &str) -> BTreeMap<String, Vec<Field>> {
-    let (mut types, mut aliases) = (BTreeMap::new(), BTreeMap::new());
-    let (mut tokens, mut modules) = (tokens(text), Vec::new());
+/// Returns the fields of each struct, by `package/Type`. What cannot be understood is left out.
+pub fn types(text: &str) -> Types {
+    let mut types = BTreeMap::new();
+    let mut aliases = BTreeMap::new();
+    let mut modules = Vec::new();
+    let mut tokens = tokenize(text);
     while let Some(token) = tokens.next() {
         let package = modules.first().copied().unwrap_or_default();
         match token {
-            "module" => modules.extend(tokens.next()),
-            "}" => drop(modules.pop()),
-            "typedef" => aliases.extend(
-                member(&mut tokens, package, &aliases).map(|alias| (alias.name.clone(), alias)),
-            ),
+            "module" => modules.push(tokens.next().unwrap_or_default()),
+            "}" => _ = modules.pop(),
+            "typedef" => {
+                if let Some(alias) = parse_member(&mut tokens, package, &aliases) {
+                    aliases.insert(alias.name.clone(), alias);
+                }
+            }
             "struct" => {
                 let name = format!("{package}/{}", tokens.next().unwrap_or_default());
-                tokens.next();
+                let _opening_brace = tokens.next();
                 let mut fields = Vec::new();
                 while tokens.peek().is_some() && tokens.next_if_eq(&"}").is_none() {
-                    fields.extend(member(&mut tokens, package, &aliases));
+                    if let Some(field) = parse_member(&mut tokens, package, &aliases) {
+                        fields.push(field);
+                    }
                 }
                 types.insert(name, fields);
             }
@@ -32,40 +39,44 @@ pub fn types(text: &str) -> BTreeMap<String, Vec<Field>> {
     types
 }
 
-/// `type name[size];`
-fn member(tokens: &mut Tokens, package: &str, aliases: &BTreeMap<String, Field>) -> Option<Field> {
+/// Parses `type name[size];`, which is a struct's member or the rest of a typedef.
+fn parse_member(
+    tokens: &mut Tokens,
+    package: &str,
+    aliases: &BTreeMap<String, FieldDefinition>,
+) -> Option<FieldDefinition> {
     let words: Vec<&str> = tokens.take_while(|token| *token != ";").collect();
-    let (kind, name, count) = match words[..] {
-        [ref kind @ .., name, "[", size, "]"] => (kind, name, Count::of_size(size)),
-        ["sequence", "<", ref kind @ .., ",", _, ">", name]
-        | ["sequence", "<", ref kind @ .., ">", name] => (kind, name, Count::Sequence),
-        [ref kind @ .., name] => (kind, name, Count::One),
+    let (idl_type, name, multiplicity) = match words[..] {
+        [ref idl_type @ .., name, "[", size, "]"] => {
+            (idl_type, name, Multiplicity::from_brackets(size))
+        }
+        ["sequence", "<", ref idl_type @ .., ",", _, ">", name]
+        | ["sequence", "<", ref idl_type @ .., ">", name] => {
+            (idl_type, name, Multiplicity::Sequence)
+        }
+        [ref idl_type @ .., name] => (idl_type, name, Multiplicity::One),
         [] => return None,
     };
     // A string's bound follows it in angle brackets.
-    let kind = kind.split(|word| *word == "<").next()?.join(" ");
-    let (kind, count) = match aliases.get(&kind) {
-        Some(alias) => (
-            alias.kind.clone(),
-            if count == Count::One {
-                alias.count
-            } else {
-                count
-            },
-        ),
-        None => (msg_name(&kind, package), count),
+    let idl_type = idl_type.split(|word| *word == "<").next()?.join(" ");
+    let (type_name, multiplicity) = match aliases.get(&idl_type) {
+        Some(alias) if multiplicity == Multiplicity::One => {
+            (alias.type_name.clone(), alias.multiplicity)
+        }
+        Some(alias) => (alias.type_name.clone(), multiplicity),
+        None => (msg_name(&idl_type, package), multiplicity),
     };
-    Some(Field {
+    Some(FieldDefinition {
         name: name.into(),
-        kind,
-        count,
+        type_name,
+        multiplicity,
         comment: String::new(),
     })
 }
 
-/// What a `.msg` file calls the same type.
-fn msg_name(kind: &str, package: &str) -> String {
-    match kind {
+/// Returns what a `.msg` file calls an IDL type.
+fn msg_name(idl_type: &str, package: &str) -> String {
+    match idl_type {
         "boolean" => "bool".into(),
         "octet" => "byte".into(),
         "float" => "float32".into(),
@@ -76,50 +87,48 @@ fn msg_name(kind: &str, package: &str) -> String {
         "unsigned short" => "uint16".into(),
         "unsigned long" => "uint32".into(),
         "unsigned long long" => "uint64".into(),
-        _ if kind.contains("::") => short_name(&kind.trim_start_matches(':').replace("::", "/")),
-        _ if kind.starts_with(char::is_uppercase) => format!("{package}/{kind}"),
-        _ => kind.into(),
+        _ if idl_type.contains("::") => {
+            short_name(&idl_type.trim_start_matches(':').replace("::", "/"))
+        }
+        _ if idl_type.starts_with(char::is_uppercase) => format!("{package}/{idl_type}"),
+        _ => idl_type.into(),
     }
 }
 
-/// Without comments, strings, annotations, includes and the lines between files.
-fn tokens(mut text: &str) -> Tokens<'_> {
+/// Cuts IDL into words and punctuation, leaving out comments, strings, annotations, includes and
+/// the lines between files.
+fn tokenize(mut text: &str) -> Tokens<'_> {
     let is_in_word = |letter: char| letter.is_alphanumeric() || "_:".contains(letter);
-    let (mut tokens, mut brackets) = (Vec::new(), 0_usize);
+    let mut tokens = Vec::new();
+    let mut open_brackets = 0_usize;
     while let Some(first) = text.chars().next() {
-        let until = |end: &str| text.find(end).map_or(text.len(), |at| at + end.len());
-        let word = |from: usize| {
-            text[from..]
-                .find(|letter| !is_in_word(letter))
-                .map_or(text.len(), |at| from + at)
-        };
-        let (length, counts) = match first {
-            _ if ["//", "#", "===", "IDL:"]
-                .iter()
-                .any(|start| text.starts_with(start)) =>
-            {
-                (until("\n"), false)
-            }
-            _ if text.starts_with("/*") => (until("*/"), false),
+        let length_through = |end: &str| text.find(end).map_or(text.len(), |at| at + end.len());
+        let word_length = |rest: &str| rest.len() - rest.trim_start_matches(is_in_word).len();
+        let skips_line = ["//", "#", "===", "IDL:"]
+            .iter()
+            .any(|start| text.starts_with(start));
+        let (length, is_token) = match first {
+            _ if skips_line => (length_through("\n"), false),
+            _ if text.starts_with("/*") => (length_through("*/"), false),
             '"' => (quoted_length(text), false),
-            '@' => (word(1), false),
-            '(' | ')' => {
-                brackets = if first == '(' {
-                    brackets + 1
-                } else {
-                    brackets.saturating_sub(1)
-                };
-                (1, false)
-            }
-            _ if is_in_word(first) => (word(0), true),
+            '@' => (1 + word_length(&text[1..]), false),
+            '(' | ')' => (1, false),
+            _ if is_in_word(first) => (word_length(text), true),
             _ => (first.len_utf8(), !first.is_whitespace()),
         };
-        tokens.extend((counts && brackets == 0).then(|| &text[..length]));
+        // Round brackets hold only the arguments of annotations.
+        match first {
+            '(' => open_brackets += 1,
+            ')' => open_brackets = open_brackets.saturating_sub(1),
+            _ if is_token && open_brackets == 0 => tokens.push(&text[..length]),
+            _ => {}
+        }
         text = &text[length..];
     }
     tokens.into_iter().peekable()
 }
 
+/// Returns the length of the string literal that `text` begins with, quotes included.
 fn quoted_length(text: &str) -> usize {
     let mut is_escaped = true;
     let closes = |letter: char| {

@@ -1,15 +1,17 @@
 //! The message types that ROS generates from a service or an action.
 //!
-//! For a topic of such a type, rosbag2 stores the `.srv` or `.action` text as the schema. That text does not describe
-//! the messages: a service's event, for one, wraps the request and the response in lists, after a header.
+//! For a topic of such a type, rosbag2 stores the `.srv` or `.action` text as the schema. That text
+//! does not describe the messages: a service's event, for one, wraps the request and the response
+//! in lists, after a header.
 
-use crate::definition::{Field, fields, sections, short_name};
+use crate::definition::{FieldDefinition, fields, sections, short_name};
 use std::collections::BTreeMap;
 
 /// The fields of each type, by `package/Type`.
-pub type Types = BTreeMap<String, Vec<Field>>;
+pub type Types = BTreeMap<String, Vec<FieldDefinition>>;
 
-/// What the names of recorded types add to the name of their service or action. The first that fits applies.
+/// What the names of recorded types add to that of their service or action. The first that fits
+/// applies.
 const RECORDED_SUFFIXES: [&str; 4] = [
     "_SendGoal_Event",
     "_GetResult_Event",
@@ -27,7 +29,8 @@ const STANDARD_TYPES: [(&str, &str); 3] = [
     ),
 ];
 
-/// The types that a `ros2msg` schema defines. It begins with the text of a message, a service or an action.
+/// Returns the types that a `ros2msg` schema defines. The schema begins with the text of a message,
+/// a service or an action.
 pub fn msg_types(type_name: &str, schema: &str) -> Types {
     let is_heading = |line: &str| line.starts_with("SRV:") || line.starts_with("ACTION:");
     let lines: Vec<&str> = schema.lines().filter(|line| !is_heading(line)).collect();
@@ -50,29 +53,33 @@ pub fn msg_types(type_name: &str, schema: &str) -> Types {
     types
 }
 
-/// If `type_name` is generated from a service or an action whose parts are among `types`, adds it and what it uses.
+/// Adds `type_name` and the types that it uses, if it is generated from a service or an action
+/// whose parts are among `types`.
 pub fn add_generated(types: &mut Types, type_name: &str) {
     let name = short_name(type_name);
     if types.contains_key(&name) {
         return;
     }
     let interface = interface_name(&name);
-    let mut generated = Vec::new();
     if types.contains_key(&format!("{interface}_Request")) {
-        generated.push(service_event(interface));
+        define_service_event(types, interface);
     }
     if types.contains_key(&format!("{interface}_Goal")) {
-        generated.extend(action_types(interface));
+        define_action_types(types, interface);
     }
-    generated.extend(STANDARD_TYPES.map(|(name, text)| (name.to_owned(), text.to_owned())));
-    for (name, text) in generated {
-        types
-            .entry(name)
-            .or_insert_with_key(|name| fields(name, &text));
+    for (name, text) in STANDARD_TYPES {
+        define(types, name.into(), text);
     }
 }
 
-/// `demo/Scale` for `demo/Scale_Event`.
+/// Adds a type from its `.msg` text, unless the schema has defined it.
+fn define(types: &mut Types, name: String, text: &str) {
+    types
+        .entry(name)
+        .or_insert_with_key(|name| fields(name, text));
+}
+
+/// Returns the service or action behind a recorded type: `demo/Scale` for `demo/Scale_Event`.
 fn interface_name(type_name: &str) -> &str {
     RECORDED_SUFFIXES
         .iter()
@@ -80,36 +87,26 @@ fn interface_name(type_name: &str) -> &str {
         .unwrap_or(type_name)
 }
 
-/// The name and the `.msg` text of a service's event.
-fn service_event(service: &str) -> (String, String) {
+/// Adds the type of a service's events.
+fn define_service_event(types: &mut Types, service: &str) {
     let text = format!(
         "service_msgs/ServiceEventInfo info\n{service}_Request[<=1] request\n{service}_Response[<=1] response"
     );
-    (format!("{service}_Event"), text)
+    define(types, format!("{service}_Event"), &text);
 }
 
-/// The names and the `.msg` texts of the types that carry an action's goal, result and feedback.
-fn action_types(action: &str) -> [(String, String); 7] {
+/// Adds the types that carry an action's goal, result and feedback.
+fn define_action_types(types: &mut Types, action: &str) {
     let goal_id = "unique_identifier_msgs/UUID goal_id";
-    [
-        (
-            format!("{action}_SendGoal_Request"),
-            format!("{goal_id}\n{action}_Goal goal"),
-        ),
-        (
-            format!("{action}_SendGoal_Response"),
-            "bool accepted\nbuiltin_interfaces/Time stamp".to_owned(),
-        ),
-        service_event(&format!("{action}_SendGoal")),
-        (format!("{action}_GetResult_Request"), goal_id.to_owned()),
-        (
-            format!("{action}_GetResult_Response"),
-            format!("int8 status\n{action}_Result result"),
-        ),
-        service_event(&format!("{action}_GetResult")),
-        (
-            format!("{action}_FeedbackMessage"),
-            format!("{goal_id}\n{action}_Feedback feedback"),
-        ),
-    ]
+    let goal = format!("{goal_id}\n{action}_Goal goal");
+    let acceptance = "bool accepted\nbuiltin_interfaces/Time stamp";
+    let result = format!("int8 status\n{action}_Result result");
+    let feedback = format!("{goal_id}\n{action}_Feedback feedback");
+    define(types, format!("{action}_SendGoal_Request"), &goal);
+    define(types, format!("{action}_SendGoal_Response"), acceptance);
+    define_service_event(types, &format!("{action}_SendGoal"));
+    define(types, format!("{action}_GetResult_Request"), goal_id);
+    define(types, format!("{action}_GetResult_Response"), &result);
+    define_service_event(types, &format!("{action}_GetResult"));
+    define(types, format!("{action}_FeedbackMessage"), &feedback);
 }

@@ -1,9 +1,9 @@
 //! The dotted paths that name a message's fields.
 
-/// Of a table that has a column for each path.
+/// The most columns in a table that has one for each path.
 pub const MAX_COLUMNS: usize = 10_000;
 
-/// Whether `path` is `wanted` or lies below it.
+/// Returns whether `path` is `wanted` or lies below it. Every path lies below the empty one.
 pub fn is_within(path: &str, wanted: &str) -> bool {
     wanted.is_empty()
         || path
@@ -11,11 +11,9 @@ pub fn is_within(path: &str, wanted: &str) -> bool {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-/// `pose[0]/position` and `pose.0.position` are the same field.
+/// Returns a field's path in the dotted form: `pose.0.position` for `pose[0]/position`.
 pub fn dotted(field: &str) -> String {
-    field
-        .split(['.', '/', ':', '[', ']'])
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()
-        .join(".")
+    let parts = field.split(['.', '/', ':', '[', ']']);
+    let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
+    parts.join(".")
 }

@@ -1,4 +1,4 @@
-//! A message as YAML, laid out as `ros2 topic echo` does.
+//! Writes a message as YAML, laid out as `ros2 topic echo` does.
 
 use crate::{Leaf, Place, Step};
 use std::fmt::Write;
@@ -6,9 +6,24 @@ use std::fmt::Write;
 /// What YAML 1.1, which ROS's tools speak, takes for something other than text.
 const KEYWORDS: [&str; 9] = ["true", "false", "yes", "no", "on", "off", "y", "n", "null"];
 
-/// Adds the lines of one value. Values must come in the order in which a [`crate::Decoder`] visits them.
+/// Appends the lines of one value. Values must come in the order in which a [`crate::Decoder`]
+/// visits them.
 pub fn write_yaml(out: &mut String, place: &Place, leaf: Leaf) {
-    let (mut indent, mut is_after_dash) = (0, false);
+    write_path(out, place);
+    match leaf {
+        Leaf::Bool(value) => _ = write!(out, "{value}"),
+        Leaf::Integer(value) => _ = write!(out, "{value}"),
+        Leaf::Float(value) => write_float(out, value),
+        Leaf::Text(text) => write_text(out, text),
+        Leaf::Empty(text) => out.push_str(text),
+    }
+    out.push('\n');
+}
+
+/// Writes the keys and dashes that lead to a value, from where its path leaves the last value's.
+fn write_path(out: &mut String, place: &Place) {
+    let mut indent = 0;
+    let mut is_after_dash = false;
     for (depth, step) in place.steps.iter().enumerate() {
         let next = place.steps.get(depth + 1);
         if depth >= place.shared_steps {
@@ -30,23 +45,13 @@ pub fn write_yaml(out: &mut String, place: &Place, leaf: Leaf) {
             is_after_dash = matches!(step, Step::Item(_));
         }
         // A list's dashes stand under its name.
-        indent += if matches!((step, next), (Step::Field { .. }, Some(Step::Item(_)))) {
-            0
-        } else {
-            2
-        };
+        if !matches!((step, next), (Step::Field { .. }, Some(Step::Item(_)))) {
+            indent += 2;
+        }
     }
-    match leaf {
-        Leaf::Bool(value) => drop(write!(out, "{value}")),
-        Leaf::Integer(value) => drop(write!(out, "{value}")),
-        Leaf::Float(value) => write_float(out, value),
-        Leaf::Text(text) => write_text(out, text),
-        Leaf::Empty(text) => out.push_str(text),
-    }
-    out.push('\n');
 }
 
-/// YAML 1.1 needs a point, and a sign in the exponent.
+/// Writes a number as YAML 1.1 needs it: with a point, and a sign in any exponent.
 fn write_float(out: &mut String, value: f64) {
     let text = format!("{value:?}");
     match (text.as_str(), text.split_once('e')) {
@@ -61,15 +66,13 @@ fn write_float(out: &mut String, value: f64) {
     }
 }
 
+/// Writes a string with as little quoting as keeps it a string.
 fn write_text(out: &mut String, text: &str) {
+    let is_safe = |letter: char| letter.is_alphanumeric() || "/_-. ".contains(letter);
     let is_plain = text.starts_with(|first: char| first.is_alphabetic() || "/_".contains(first))
-        && text
-            .chars()
-            .all(|letter| letter.is_alphanumeric() || "/_-. ".contains(letter))
+        && text.chars().all(is_safe)
         && !text.ends_with(' ')
-        && !KEYWORDS
-            .iter()
-            .any(|keyword| keyword.eq_ignore_ascii_case(text));
+        && !KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
     let needs_escape = |letter: char| {
         letter.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(letter)
     };
@@ -83,7 +86,7 @@ fn write_text(out: &mut String, text: &str) {
             match letter {
                 '\n' => out.push_str("\\n"),
                 '"' | '\\' => out.extend(['\\', letter]),
-                _ if needs_escape(letter) => drop(write!(out, "\\u{:04X}", u32::from(letter))),
+                _ if needs_escape(letter) => _ = write!(out, "\\u{:04X}", u32::from(letter)),
                 _ => out.push(letter),
             }
         }

@@ -1,3 +1,5 @@
+//! CDR is laid out as ROS has it, and any schema decodes to the YAML that ROS would print.
+
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::lodestone_msgs::{Contact, Contacts};
 use lodestone_messages::std_msgs::{Float64MultiArray, Header};
@@ -36,7 +38,7 @@ fn yaml(
     Ok(text)
 }
 
-fn own_yaml<M: Message>(message: M) -> String {
+fn message_yaml<M: Message>(message: M) -> String {
     yaml(M::SCHEMA.name, "ros2msg", M::SCHEMA.text, &message.encode()).unwrap()
 }
 
@@ -50,7 +52,7 @@ fn a_schema_alone_is_enough_to_decode() {
         frame_id: "wörld".into(),
     };
     assert_eq!(
-        own_yaml(header),
+        message_yaml(header),
         "stamp:\n  sec: -3\n  nanosec: 7\nframe_id: wörld\n"
     );
 }
@@ -71,11 +73,11 @@ fn lists_numbers_and_text_are_laid_out_as_ros2_topic_echo_does() {
         ..Default::default()
     };
     assert_eq!(
-        own_yaml(message),
+        message_yaml(message),
         format!("{header}contacts:\n{item}{item}")
     );
     assert_eq!(
-        own_yaml(Contacts::default()),
+        message_yaml(Contacts::default()),
         format!("{header}contacts: []\n")
     );
 }
