@@ -108,7 +108,7 @@ impl ReadFiles for Archive {
 
     fn scenario(&mut self, name: &str, folder: &Path) -> Result<Source, String> {
         remembered(&mut self.scenarios, model_key(name, folder), || {
-            Source::find(Kind::Scenario, name, folder)
+            Ok(Source::find(Kind::Scenario, name, folder)?)
         })
     }
 

@@ -1,99 +1,96 @@
-//! A study's or a fit's file, whose keys another crate knows.
+//! The YAML file of a study or a fit, with `--set` applied. Other crates define its keys.
 
-use crate::{Fault, InputError, Kind, Layer, Layers, Source, ambiguous, shipped_scenarios};
+use crate::{Fault, InputError, Kind, Layer, Layers, NumberError, Source, shipped_scenarios};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
+/// A study's or a fit's file, with the command line's settings laid over it.
 pub struct Document {
-    source: Source,
+    file: Source,
     layers: Layers,
 }
 
 impl Document {
-    /// `name` is a shipped study or a path. Each of `settings` is `path=value`.
+    /// Reads a study by its shipped name or its path. Each of `settings` is `path=value`.
     pub fn study(name: &str, settings: &[String]) -> Result<Self, InputError> {
-        Self::read(
-            Source::find(Kind::Study, name, Path::new(""))
-                .map_err(|cause| InputError::new("study", cause))?,
-            settings,
-        )
+        let file = Source::find(Kind::Study, name, Path::new(""))
+            .map_err(|cause| InputError::new("study", cause))?;
+        Self::read(file, settings)
     }
 
+    /// Reads the file at `path`. Each of `settings` is `path=value`.
+    // RENAME: open
     pub fn at(path: &Path, settings: &[String]) -> Result<Self, InputError> {
         Self::read(Source::Disk(path.into()), settings)
     }
 
-    fn read(source: Source, settings: &[String]) -> Result<Self, InputError> {
-        let text = source.read()?;
-        refuse_decimal_commas(&source, &text)?;
-        let layers = [Layer::of_text(&source, text)]
-            .into_iter()
-            .chain(settings.iter().map(|own| Layer::assignment(own)));
-        let layers = Layers(layers.collect::<Result<_, _>>()?);
-        crate::check_version(layers.at("version").parse().ok())
-            .map_err(|fault| layers.blame(&fault))?;
-        Ok(Self { source, layers })
+    fn read(file: Source, settings: &[String]) -> Result<Self, InputError> {
+        let text = file.read()?;
+        refuse_decimal_commas(&file, &text)?;
+        let mut layers = Layers(vec![Layer::of_text(&file, text)?]);
+        for setting in settings {
+            layers.0.push(Layer::assignment(setting)?);
+        }
+        let version = layers.at("version").parse().ok();
+        crate::check_version(version).map_err(|error| layers.blame(&error))?;
+        Ok(Self { file, layers })
     }
 
+    /// Returns the name of the file, without its folder and extension.
     pub fn name(&self) -> String {
-        self.source
-            .path()
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into()
+        let stem = self.file.path().file_stem().unwrap_or_default();
+        stem.to_string_lossy().into()
     }
 
+    /// Deserializes the document into a `T`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
         self.layers.parse()
     }
 
+    /// Returns the document's values as one tree.
     pub fn values(&self) -> Result<Value, InputError> {
         self.layers.merged()
     }
 
-    /// It names the line of the value at these keys.
+    /// Creates an error that names the line of the value at `keys`.
     pub fn error(&self, keys: &[&str], cause: impl ToString) -> InputError {
-        self.layers.blame(&Fault {
-            keys: keys.iter().map(ToString::to_string).collect(),
-            ..Fault::new("", cause)
-        })
+        self.layers.blame(&Fault::at_keys(keys, cause))
     }
 
-    /// From the working folder, for a path that it gives under `key`.
-    pub fn path(&self, key: &str, given: &str) -> PathBuf {
-        self.layers.folder_of(key).join(given)
+    /// Resolves `path`, which the document gives at `key`, against the folder it is relative to.
+    // RENAME: resolve_path
+    pub fn path(&self, key: &str, path: &str) -> PathBuf {
+        self.layers.folder_of(key).join(path)
     }
 
-    /// As `lodestone run` would take the one that it names.
-    pub fn scenario(&self, given: &str) -> String {
-        let is_name = shipped_scenarios().contains(&given) || !given.contains(['.', '/']);
-        if is_name {
-            given.into()
+    /// Resolves the document's `scenario` into a name or a path that `lodestone run` would take.
+    // RENAME: resolve_scenario
+    pub fn scenario(&self, scenario: &str) -> String {
+        if shipped_scenarios().contains(&scenario) || !scenario.contains(['.', '/']) {
+            scenario.into()
         } else {
-            self.path("scenario", given).to_string_lossy().into()
+            self.path("scenario", scenario).to_string_lossy().into()
         }
     }
 }
 
-/// To YAML, `grid: [0,5, 1,5]` is four numbers. Other lists of numbers have a fixed length, which gives that away.
-fn refuse_decimal_commas(source: &Source, text: &str) -> Result<(), InputError> {
+/// Refuses `grid: [0,5, 1,5]`, which YAML reads as four numbers.
+///
+/// Other lists of numbers have a fixed length, which gives such a mistake away.
+fn refuse_decimal_commas(file: &Source, text: &str) -> Result<(), InputError> {
+    let has_decimal_comma =
+        |item: &&str| item.contains(',') && item.trim().replace(',', ".").parse::<f64>().is_ok();
     for (index, line) in text.lines().enumerate() {
         let without_comment = line.split('#').next().unwrap_or_default();
-        let lists = without_comment
-            .split("grid: [")
-            .skip(1)
-            .filter_map(|rest| rest.split(']').next());
-        for list in lists.filter(|list| list.contains(", ")) {
-            let is_fraction = |item: &&str| {
-                item.contains(',') && item.trim().replace(',', ".").parse::<f64>().is_ok()
-            };
-            if let Some(item) = list.split(", ").find(is_fraction) {
-                return Err(InputError::new(
-                    format!("{source}:{}", index + 1),
-                    ambiguous(item.trim()),
-                ));
+        for rest in without_comment.split("grid: [").skip(1) {
+            let list = rest.split(']').next().unwrap_or_default();
+            if !list.contains(", ") {
+                continue;
+            }
+            if let Some(item) = list.split(", ").find(has_decimal_comma) {
+                let cause = NumberError::Ambiguous(item.trim().into());
+                return Err(InputError::new(format!("{file}:{}", index + 1), cause));
             }
         }
     }

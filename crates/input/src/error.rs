@@ -1,42 +1,32 @@
-//! Bad input, and where it is.
+//! Errors that say where in the user's input a mistake is.
+//!
+//! Code that checks a value knows its keys but not its file, so it returns a [`Fault`]. The code
+//! that read the files then locates it, which gives an [`InputError`].
 
-/// Names the file, the place in it and the cause.
+use std::error::Error;
+
+/// A mistake in the user's input, with its place (a file and line, or a flag) and its cause.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{place}: {cause}{}", advice_on_letters(.cause))]
+#[error("{place}: {cause}{}", advice_on_characters(.cause))]
 pub struct InputError {
     place: String,
     cause: String,
     kind: InputErrorKind,
 }
 
-/// Explains the letters in a message that look right, or look like nothing, and are the reason for it.
-fn advice_on_letters(cause: &str) -> &'static str {
-    const STRAY_BYTE: &str = " (\u{fffd} is a byte that is not UTF-8, such as a Windows dash; retype it, or save as UTF-8)";
-    const DASH: &str = " (that is a typographic dash; a minus sign is typed as -)";
-    // One error may be the cause of another.
-    if cause.ends_with(STRAY_BYTE) || cause.ends_with(DASH) {
-        ""
-    } else if cause.contains(char::REPLACEMENT_CHARACTER) {
-        STRAY_BYTE
-    } else if cause.contains([
-        '\u{2010}', '\u{2011}', '\u{2012}', '\u{2013}', '\u{2014}', '\u{2212}',
-    ]) {
-        DASH
-    } else {
-        ""
-    }
-}
-
-/// The causes that a caller may need to tell apart.
+/// The causes of an [`InputError`] that a caller may need to tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InputErrorKind {
+    /// A map has a key that its type does not accept.
     UnknownKey,
     /// A body would start too far inside another.
     Overlap,
+    /// The cause is one that no caller treats specially.
     Other,
 }
 
 impl InputError {
+    /// Creates an error that reads `place: cause`.
     pub fn new(place: impl ToString, cause: impl ToString) -> Self {
         Self {
             place: place.to_string(),
@@ -45,27 +35,89 @@ impl InputError {
         }
     }
 
-    pub fn of_fault(place: String, fault: &Fault) -> Self {
+    pub(crate) fn from_key_error(place: String, error: &Fault) -> Self {
         Self {
             place,
-            cause: fault.cause.clone(),
-            kind: fault.kind,
+            cause: error.cause.clone(),
+            kind: error.kind,
         }
     }
 
+    /// Returns where the mistake is, such as `dock.yaml:12: bodies.honey.mass_kg`.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// Returns what is wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// Returns the category of the cause.
     pub fn kind(&self) -> InputErrorKind {
         self.kind
     }
 }
 
-/// A wrong value, by its keys. Whoever knows which file gave it makes it an [`InputError`].
-#[derive(Debug)]
+/// Explains characters in a message that look right, or look like nothing, but are its reason.
+fn advice_on_characters(cause: &str) -> &'static str {
+    const STRAY_BYTE: &str = " (\u{fffd} is a byte that is not UTF-8, such as a Windows dash; \
+                              retype it, or save as UTF-8)";
+    const DASH: &str = " (that is a typographic dash; a minus sign is typed as -)";
+    // One error may be the cause of another, and the advice should appear once.
+    if cause.ends_with(STRAY_BYTE) || cause.ends_with(DASH) {
+        ""
+    } else if cause.contains(char::REPLACEMENT_CHARACTER) {
+        STRAY_BYTE
+    } else if cause.contains(|letter| matches!(letter, '\u{2010}'..='\u{2014}' | '\u{2212}')) {
+        DASH
+    } else {
+        ""
+    }
+}
+
+/// A wrong value, identified by the keys that lead to it.
+///
+/// It displays as its cause alone. [`crate::Layers::blame`] adds the file, the line and the keys.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{cause}")]
+// RENAME: KeyError
 pub struct Fault {
+    /// The keys and list indices that lead to the value, outermost first.
     pub keys: Vec<String>,
+    /// What is wrong with the value.
     pub cause: String,
+    /// The category of the cause.
     pub kind: InputErrorKind,
-    /// Set if the fault lies in a URDF, whatever keys led to it.
+    /// The error to report instead, if the mistake is in another file, such as a URDF.
+    // RENAME: in_other_file
     pub elsewhere: Option<Box<InputError>>,
+}
+
+impl Fault {
+    /// Creates an error about the value at the dotted `path`, which may be empty.
+    pub fn new(path: &str, cause: impl ToString) -> Self {
+        Self::at_keys(path.split('.').filter(|key| !key.is_empty()), cause)
+    }
+
+    /// Creates an error about the value at `keys`, each of which may contain dots.
+    pub fn at_keys(keys: impl IntoIterator<Item: ToString>, cause: impl ToString) -> Self {
+        Self {
+            keys: keys.into_iter().map(|key| key.to_string()).collect(),
+            cause: cause.to_string(),
+            kind: InputErrorKind::Other,
+            elsewhere: None,
+        }
+    }
+
+    /// Creates an error of the given category, with no keys yet.
+    // RENAME: with_kind
+    pub fn of_kind(kind: InputErrorKind, cause: impl ToString) -> Self {
+        Self {
+            kind,
+            ..Self::new("", cause)
+        }
+    }
 }
 
 impl From<InputError> for Fault {
@@ -77,80 +129,28 @@ impl From<InputError> for Fault {
     }
 }
 
-impl Fault {
-    /// `path` is dotted, and may be empty.
-    pub fn new(path: &str, cause: impl ToString) -> Self {
-        Self {
-            keys: path
-                .split('.')
-                .filter(|key| !key.is_empty())
-                .map(Into::into)
-                .collect(),
-            cause: cause.to_string(),
-            kind: InputErrorKind::Other,
-            elsewhere: None,
-        }
-    }
+/// Attaches keys to the error of a `Result`, as it passes up through nested maps.
+// RENAME: AtKey
+pub trait Under<T>: Sized {
+    /// Places the error at the dotted `path`.
+    ///
+    /// A [`Fault`] keeps its keys, below `path`. Any other error becomes the cause of a new one.
+    fn at_key(self, path: &str) -> Result<T, Fault>;
 
-    pub fn of_kind(kind: InputErrorKind, cause: impl ToString) -> Self {
-        Self {
-            kind,
-            ..Self::new("", cause)
-        }
-    }
-}
-
-pub trait Under<T> {
-    /// Places an error below the dotted `path`.
-    fn under(self, path: &str) -> Result<T, Fault>;
-}
-
-impl<T> Under<T> for Result<T, Fault> {
-    fn under(self, path: &str) -> Self {
-        self.map_err(|fault| Fault {
-            keys: [Fault::new(path, "").keys, fault.keys].concat(),
-            ..fault
-        })
-    }
-}
-
-impl<T> Under<T> for Result<T, String> {
+    // TEMPORARY
     fn under(self, path: &str) -> Result<T, Fault> {
-        self.map_err(|cause| Fault::new(path, cause))
+        self.at_key(path)
     }
 }
 
-/// Words for a name that is not among `known`: the nearest ones, or all of them if they are few.
-pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
-    let name: String = name.chars().take(80).collect();
-    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), other);
-    match known
-        .iter()
-        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-    {
-        None => format!("unknown {what} '{name}'; there are none"),
-        Some(nearest) if known.len() == 1 => {
-            format!("unknown {what} '{name}'; did you mean '{nearest}'?")
-        }
-        Some(nearest) if known.len() > 8 => {
-            let mut others: Vec<(f64, &str)> = known
-                .iter()
-                .filter(|other| *other != nearest)
-                .map(|other| (likeness(other), *other))
-                .collect();
-            others.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let next: Vec<&str> = others.iter().take(3).map(|other| other.1).collect();
-            format!(
-                "unknown {what} '{name}'; did you mean '{nearest}'? The next nearest are {}",
-                next.join(", ")
-            )
-        }
-        Some(nearest) => {
-            format!(
-                "unknown {what} '{name}'; did you mean '{nearest}'? The choices are {}",
-                known.join(", ")
-            )
-        }
+impl<T, E: Into<Box<dyn Error>>> Under<T> for Result<T, E> {
+    fn at_key(self, path: &str) -> Result<T, Fault> {
+        self.map_err(|error| match error.into().downcast::<Fault>() {
+            Ok(inner) => Fault {
+                keys: [Fault::new(path, "").keys, inner.keys].concat(),
+                ..*inner
+            },
+            Err(other) => Fault::new(path, other),
+        })
     }
 }

@@ -1,6 +1,7 @@
-//! Text that stays text, in a page, in XML or on a terminal.
+//! Makes text from users safe to put in HTML, in XML or on a terminal.
 
-/// For HTML or XML, between tags or quotes.
+/// Escapes text for use between the tags or quotes of HTML or XML.
+// RENAME: escape_markup
 pub fn escape(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for letter in text.chars() {
@@ -16,7 +17,7 @@ pub fn escape(text: &str) -> String {
     out
 }
 
-/// Text from a file, without the control characters that would act on a terminal or spoil XML.
+/// Replaces with spaces the control characters that would act on a terminal or spoil XML.
 pub fn printable(text: &str) -> String {
     text.replace(
         |letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter),

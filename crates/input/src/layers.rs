@@ -1,30 +1,36 @@
-//! Values from several files laid over one another, each of which can be traced back to its line.
+//! Values from several files and settings, laid over one another.
+//!
+//! Each layer remembers where it came from, so an error in the merged values can be traced back to
+//! its file and line.
 
-use super::yaml;
-use crate::{Fault, InputError, InputErrorKind, Source, unknown};
+use crate::{Fault, InputError, Source, serde_errors, yaml};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use serde_path_to_error::Segment;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
+const MAX_KEYS_IN_PATH: usize = 32;
+
+/// Where the values of a layer came from.
 #[derive(Clone)]
 enum Provenance {
+    /// A file, with its text, in which lines are looked up.
     File(Source, Rc<str>),
-    /// A command line's or a parameter's setting, in words. Only these can remove a value, with `null`.
+    /// A setting on a command line or in a ROS parameter, with the label that errors give it.
     Setting(String),
-    /// Values that are checked already.
+    /// Defaults, which are already checked.
     BuiltIn,
 }
 
+/// A tree of values from one file, one setting or the defaults.
 #[derive(Clone)]
 pub struct Layer {
     provenance: Provenance,
     tree: Value,
-    /// Keys from the top of the file to where `tree` was taken.
+    /// The keys from the top of the file to where `tree` was taken.
     keys_in_file: Vec<String>,
-    /// How many keys have been put above it since.
+    /// How many of the outer keys of `tree` were added here, and are not in the file.
     added_keys: usize,
 }
 
@@ -38,71 +44,70 @@ impl Layer {
         }
     }
 
-    pub fn read(source: &Source) -> Result<Self, InputError> {
-        Self::of_text(source, source.read()?)
+    /// Reads and parses a YAML file.
+    pub fn read(file: &Source) -> Result<Self, InputError> {
+        Self::of_text(file, file.read()?)
     }
 
-    pub fn of_text(source: &Source, text: String) -> Result<Self, InputError> {
+    /// Parses `text`, the YAML that was read from `file`.
+    // RENAME: from_text
+    pub fn of_text(file: &Source, text: String) -> Result<Self, InputError> {
         let tree = yaml::parse(&text)
-            .map_err(|(line, cause)| InputError::new(place(source, line), cause))?;
-        Self::of_tree(source, text, tree)
+            .map_err(|error| InputError::new(file_and_line(file, error.line()), error))?;
+        Self::of_tree(file, text, tree)
     }
 
-    pub fn of_tree(source: &Source, text: String, tree: Value) -> Result<Self, InputError> {
-        if !tree.is_object() {
-            let cause = if tree.is_null() {
-                "the file is empty"
-            } else {
-                "expected lines of `key: value`"
-            };
-            return Err(InputError::new(source, cause));
+    /// Wraps `tree`, which was parsed from the `text` of `file`. It must be a map.
+    // RENAME: from_tree
+    pub fn of_tree(file: &Source, text: String, tree: Value) -> Result<Self, InputError> {
+        match tree {
+            Value::Object(_) => Ok(Self::new(Provenance::File(file.clone(), text.into()), tree)),
+            Value::Null => Err(InputError::new(file, "the file is empty")),
+            _ => Err(InputError::new(file, "expected lines of `key: value`")),
         }
-        Ok(Self::new(
-            Provenance::File(source.clone(), text.into()),
-            tree,
-        ))
     }
 
-    /// The YAML `value` at the dotted `path`. Errors start with `label`.
+    /// Creates a layer that sets the dotted `path` to the YAML `value`. Errors start with `label`.
     pub fn setting(label: String, path: &str, value: &str) -> Result<Self, InputError> {
-        if path.split('.').any(str::is_empty) || path.split('.').count() > 32 {
-            return Err(InputError::new(
-                label,
-                "expected keys joined by dots, such as bodies.honey.mass_kg",
-            ));
+        if path.split('.').any(str::is_empty) || path.split('.').count() > MAX_KEYS_IN_PATH {
+            let cause = "expected keys joined by dots, such as bodies.honey.mass_kg";
+            return Err(InputError::new(label, cause));
         }
-        let tree = yaml::parse(value).map_err(|(_, cause)| InputError::new(&label, cause))?;
+        let tree = yaml::parse(value).map_err(|error| InputError::new(&label, error))?;
         Ok(Self::value(label, tree).under(path))
     }
 
-    /// From `path=value` on a command line.
+    /// Parses the `path=value` that follows `--set` on a command line.
     pub fn assignment(setting: &str) -> Result<Self, InputError> {
         let label = format!("--set {setting}");
-        let (path, value) = setting
-            .split_once('=')
-            .ok_or_else(|| InputError::new(&label, "expected path=value"))?;
+        let Some((path, value)) = setting.split_once('=') else {
+            return Err(InputError::new(label, "expected path=value"));
+        };
         if value.trim().is_empty() {
-            return Err(InputError::new(
-                label,
-                "the value is missing; to remove one, set it to null",
-            ));
+            let cause = "the value is missing; to remove one, set it to null";
+            return Err(InputError::new(label, cause));
         }
         Self::setting(label, path.trim(), value)
     }
 
+    /// Creates a setting from values that are already parsed. Errors start with `label`.
+    // RENAME: from_value
     pub fn value(label: String, tree: Value) -> Self {
         Self::new(Provenance::Setting(label), tree)
     }
 
+    /// Creates a layer of defaults, which errors are not attributed to.
     pub fn built_in(values: &impl Serialize) -> Self {
         Self::new(Provenance::BuiltIn, json!(values))
     }
 
+    /// Returns the values of this layer.
     pub fn tree(&self) -> &Value {
         &self.tree
     }
 
-    /// The same values, below the dotted `path`.
+    /// Moves the values of this layer below the dotted `path`.
+    // RENAME: nested_under
     pub fn under(mut self, path: &str) -> Self {
         for key in path.rsplit('.').filter(|key| !key.is_empty()) {
             self.tree = json!({ key: self.tree });
@@ -111,230 +116,196 @@ impl Layer {
         self
     }
 
+    /// Returns the part of this layer at `key`, which may be an index into a list.
     pub fn at(&self, key: &str) -> Option<Self> {
         self.along(&[key])
     }
 
-    /// It copies only what lies at the end of them.
+    /// Returns the part of this layer that `keys` lead to, and copies nothing else.
+    // RENAME: at_keys
     pub fn along(&self, keys: &[&str]) -> Option<Self> {
+        let mut node = &self.tree;
+        for key in keys {
+            node = child(node, key)?;
+        }
         let in_file = keys.iter().skip(self.added_keys).map(ToString::to_string);
         Some(Self {
-            tree: keys
-                .iter()
-                .try_fold(&self.tree, |node, key| child(node, key))?
-                .clone(),
+            tree: node.clone(),
             provenance: self.provenance.clone(),
             keys_in_file: self.keys_in_file.iter().cloned().chain(in_file).collect(),
             added_keys: self.added_keys.saturating_sub(keys.len()),
         })
     }
 
-    pub fn blame(&self, fault: &Fault) -> InputError {
-        let keys = [
-            &self.keys_in_file,
-            fault.keys.get(self.added_keys..).unwrap_or_default(),
-        ]
-        .concat();
-        let at = |place: String, keys: &[String]| match keys {
-            [] => InputError::of_fault(place, fault),
-            _ => InputError::of_fault(format!("{place}: {}", keys.join(".")), fault),
+    /// Adds the file and line, or the setting's label, to an error about a value of this layer.
+    // RENAME: locate
+    pub fn blame(&self, error: &Fault) -> InputError {
+        let inner_keys = error.keys.get(self.added_keys..).unwrap_or_default();
+        let keys = [&self.keys_in_file, inner_keys].concat();
+        let (mut place, keys) = match &self.provenance {
+            Provenance::File(file, text) => {
+                (file_and_line(file, yaml::line_of(text, &keys)), &keys)
+            }
+            Provenance::Setting(label) => (label.clone(), &keys),
+            Provenance::BuiltIn => ("the defaults".into(), &error.keys),
         };
-        match &self.provenance {
-            Provenance::File(source, text) => at(place(source, yaml::line_of(text, &keys)), &keys),
-            Provenance::Setting(label) => at(label.clone(), &keys),
-            Provenance::BuiltIn => at("the defaults".into(), &fault.keys),
+        if !keys.is_empty() {
+            place = format!("{place}: {}", keys.join("."));
         }
+        InputError::from_key_error(place, error)
     }
 
-    /// How many of `keys` lead somewhere in this layer.
+    /// Only a setting can remove a value. In a file, `null` leaves the value as it was.
+    fn null_removes(&self) -> bool {
+        matches!(self.provenance, Provenance::Setting(_))
+    }
+
+    /// Returns how many of `keys`, from the first, lead somewhere in this layer.
     fn depth_along(&self, keys: &[String]) -> usize {
-        keys.iter()
-            .scan(&self.tree, |node, key| {
-                child(node, key).map(|next| *node = next)
-            })
-            .count()
+        let mut node = &self.tree;
+        for (depth, key) in keys.iter().enumerate() {
+            match child(node, key) {
+                Some(next) => node = next,
+                None => return depth,
+            }
+        }
+        keys.len()
     }
 }
 
-/// What `value`, which lies at `path`, holds at the ends of its maps, each by its dotted path. An empty map is an end.
+/// Flattens the nested maps of `value`, which lies at `path`, into dotted paths and their values.
+///
+/// A list or an empty map counts as one value.
 pub fn leaves<'a>(path: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
     match value.as_object().filter(|map| !map.is_empty()) {
         Some(map) => map
             .iter()
-            .flat_map(|(key, own)| leaves(&format!("{path}.{key}"), own))
+            .flat_map(|(key, child)| leaves(&format!("{path}.{key}"), child))
             .collect(),
         None => vec![(path.into(), value)],
     }
 }
 
 fn child<'a>(node: &'a Value, key: &str) -> Option<&'a Value> {
-    node.get(key).or_else(|| {
-        let index = key.parse::<usize>().ok()?;
-        // A map of indices may spell one as 01.
-        node.get(index).or_else(|| {
-            Some(
-                node.as_object()?
-                    .iter()
-                    .find(|own| own.0.parse() == Ok(index))?
-                    .1,
-            )
-        })
-    })
+    if let Some(value) = node.get(key) {
+        return Some(value);
+    }
+    let index: usize = key.parse().ok()?;
+    let Value::Object(map) = node else {
+        return node.get(index);
+    };
+    // A map of indices may spell 1 as 01.
+    let (_, value) = map.iter().find(|(key, _)| key.parse() == Ok(index))?;
+    Some(value)
 }
 
-fn place(source: &Source, line: Option<usize>) -> String {
-    line.map_or_else(|| source.to_string(), |line| format!("{source}:{line}"))
+fn file_and_line(file: &Source, line: Option<usize>) -> String {
+    match line {
+        Some(line) => format!("{file}:{line}"),
+        None => file.to_string(),
+    }
 }
 
-/// Later layers win. Maps merge key by key, and a list is replaced whole unless a map of indices is laid over it.
+/// A stack of layers, in which later ones win.
+///
+/// Maps merge key by key. A list is replaced whole, unless a map of indices is laid over it.
 #[derive(Clone, Default)]
 pub struct Layers(pub Vec<Layer>);
 
 impl Layers {
+    /// Returns each layer's part at `key`, without those that a later layer replaces or removes.
     pub fn at(&self, key: &str) -> Self {
-        let last_list = self
-            .0
-            .iter()
-            .rposition(|layer| layer.tree.is_array())
-            .unwrap_or(0);
-        let mut own = Vec::from_iter(self.0[last_list..].iter().filter_map(|layer| layer.at(key)));
-        let removed = own.iter().rposition(|layer| {
-            layer.tree.is_null() && matches!(layer.provenance, Provenance::Setting(_))
-        });
-        Self(own.split_off(removed.map_or(0, |last| last + 1)))
+        let last_list = self.0.iter().rposition(|layer| layer.tree.is_array());
+        let in_effect = &self.0[last_list.unwrap_or(0)..];
+        let mut parts = Vec::new();
+        for part in in_effect.iter().filter_map(|layer| layer.at(key)) {
+            if part.tree.is_null() && part.null_removes() {
+                parts.clear();
+            } else {
+                parts.push(part);
+            }
+        }
+        Self(parts)
     }
 
+    /// Merges the layers into one tree of values.
     pub fn merged(&self) -> Result<Value, InputError> {
         let mut merged = json!({});
         for layer in &self.0 {
-            let removes = matches!(layer.provenance, Provenance::Setting(_));
-            merge(&mut merged, &layer.tree, removes).map_err(|fault| layer.blame(&fault))?;
+            merge(&mut merged, &layer.tree, layer.null_removes())
+                .map_err(|error| layer.blame(&error))?;
         }
         Ok(merged)
     }
 
+    /// Merges the layers and deserializes the result into a `T`.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
-        serde_path_to_error::deserialize(self.merged()?).map_err(|error| {
-            let keys = error.path().iter().map(|segment| match segment {
-                Segment::Seq { index } => index.to_string(),
-                other => other.to_string(),
-            });
-            self.blame(&Fault {
-                keys: keys.collect(),
-                ..in_plain_words(&error.inner().to_string())
-            })
-        })
+        serde_path_to_error::deserialize(self.merged()?)
+            .map_err(|error| self.blame(&serde_errors::to_key_error(&error)))
     }
 
-    /// Names the last layer that has the faulty value, or comes nearest to it.
-    pub fn blame(&self, fault: &Fault) -> InputError {
-        if let Some(error) = &fault.elsewhere {
-            return (**error).clone();
+    /// Locates an error in the last layer that has the wrong value, or that comes nearest to it.
+    // RENAME: locate
+    pub fn blame(&self, error: &Fault) -> InputError {
+        if let Some(located) = &error.elsewhere {
+            return (**located).clone();
         }
-        let given = self
-            .0
-            .iter()
-            .filter(|layer| !matches!(layer.provenance, Provenance::BuiltIn));
-        match given.max_by_key(|layer| layer.depth_along(&fault.keys)) {
-            Some(layer) => layer.blame(fault),
-            None => InputError::of_fault(fault.keys.join("."), fault),
+        let is_from_user = |layer: &&Layer| !matches!(layer.provenance, Provenance::BuiltIn);
+        let user_layers = self.0.iter().filter(is_from_user);
+        match user_layers.max_by_key(|layer| layer.depth_along(&error.keys)) {
+            Some(layer) => layer.blame(error),
+            None => InputError::from_key_error(error.keys.join("."), error),
         }
     }
 
-    /// Where a path given under `key` starts from: its file's folder, or else the working one.
+    /// Returns the folder that a path given at `key` is relative to.
+    ///
+    /// That is the folder of the file that gave it, or else the working directory.
     pub fn folder_of(&self, key: &str) -> PathBuf {
-        match self
-            .0
-            .iter()
-            .rfind(|layer| layer.tree.get(key).is_some())
-            .map(|layer| &layer.provenance)
-        {
-            Some(Provenance::File(source, _)) => source.folder().into(),
-            _ => Path::new("").into(),
+        let last = self.0.iter().rfind(|layer| layer.tree.get(key).is_some());
+        match last.map(|layer| &layer.provenance) {
+            Some(Provenance::File(file, _)) => file.folder().into(),
+            _ => PathBuf::new(),
         }
     }
 }
 
-fn merge(base: &mut Value, over: &Value, null_removes: bool) -> Result<(), Fault> {
-    let Value::Object(entries) = over else {
-        if !over.is_null() {
-            *base = over.clone();
+/// Lays `overlay` over `base`. It fails only at an index beyond the end of a list.
+fn merge(base: &mut Value, overlay: &Value, null_removes: bool) -> Result<(), Fault> {
+    let Value::Object(entries) = overlay else {
+        if !overlay.is_null() {
+            *base = overlay.clone();
         }
         return Ok(());
     };
-    if !(base.is_object()
-        || base.is_array() && entries.keys().all(|key| key.parse::<usize>().is_ok()))
-    {
+    let edits_list = base.is_array() && entries.keys().all(|key| key.parse::<usize>().is_ok());
+    if !base.is_object() && !edits_list {
         *base = json!({});
     }
     for (key, value) in entries {
-        let place = match &mut *base {
+        let target = match &mut *base {
             Value::Object(map) if null_removes && value.is_null() => {
                 map.shift_remove(key);
                 continue;
             }
-            Value::Array(items) => {
-                let (index, length) = (key.parse().unwrap_or(usize::MAX), items.len());
-                if index == length {
-                    items.push(Value::Null);
-                }
-                let cause = || {
-                    Fault::new(
-                        key,
-                        format!("the list has {length} item(s), counted from 0"),
-                    )
-                };
-                items.get_mut(index).ok_or_else(cause)?
-            }
+            Value::Array(items) => item_or_append(items, key)?,
             map => &mut map[key],
         };
-        merge(place, value, null_removes).map_err(|fault| Fault {
-            keys: [vec![key.clone()], fault.keys].concat(),
-            ..fault
-        })?;
+        if let Err(mut error) = merge(target, value, null_removes) {
+            error.keys.insert(0, key.clone());
+            return Err(error);
+        }
     }
     Ok(())
 }
 
-/// Serde's messages, without Rust's names for things.
-fn in_plain_words(message: &str) -> Fault {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    for (start, what, kind) in [
-        ("unknown field", "key", InputErrorKind::UnknownKey),
-        ("unknown variant", "value", InputErrorKind::Other),
-    ] {
-        if message.starts_with(start) {
-            return Fault::of_kind(
-                kind,
-                unknown(what, quoted.next().unwrap_or_default(), quoted),
-            );
-        }
+/// Returns the item whose index is `key`. The index just past the end appends an item.
+fn item_or_append<'a>(items: &'a mut Vec<Value>, key: &str) -> Result<&'a mut Value, Fault> {
+    let index = key.parse().unwrap_or(usize::MAX);
+    let length = items.len();
+    if index == length {
+        items.push(Value::Null);
     }
-    Fault::new("", mismatch_in_words(message))
-}
-
-fn mismatch_in_words(message: &str) -> String {
-    let Some((found, wanted)) = message.rsplit_once(", expected ") else {
-        return message.replace("field", "key");
-    };
-    let wanted = match wanted {
-        "f64" => "a number",
-        "u8" | "u32" | "u64" => "a whole number, 0 or more",
-        "a boolean" => "true or false",
-        "a sequence" => "a list, such as [1.0]",
-        "fewer elements in array" => "fewer items",
-        _ if wanted.starts_with("struct") => "keys and values",
-        _ if wanted.contains("matrix") => "a list of 3 numbers",
-        _ => wanted,
-    };
-    let found = found
-        .trim_start_matches("invalid type: ")
-        .trim_start_matches("invalid value: ");
-    let found: String = found
-        .replace("invalid length", "a list of length")
-        .replace("sequence", "a list");
-    format!(
-        "expected {wanted}, got {}",
-        found.chars().take(120).collect::<String>()
-    )
+    let cause = || format!("the list has {length} item(s), counted from 0");
+    items.get_mut(index).ok_or_else(|| Fault::new(key, cause()))
 }

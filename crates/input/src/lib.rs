@@ -1,60 +1,93 @@
-//! Reads what people type: text, numbers, formulas and layers of YAML. Its errors name the file and the line.
+//! Reads what people type: text, numbers, formulas and layers of YAML.
+//!
+//! Its errors name the file and the line of a mistake. It also holds the models, scenarios,
+//! parameters and studies that are built into the program.
 
-mod address;
 mod document;
 mod error;
 mod escape;
+mod file_url;
 mod formula;
 mod layers;
 mod numbers;
 mod panics;
+mod serde_errors;
 mod source;
 pub mod text;
+mod unknown_name;
 mod yaml;
 
-pub use address::{addressed_file, file_address};
 pub use document::Document;
-pub use error::{Fault, InputError, InputErrorKind, Under, unknown};
+pub use error::{Fault, InputError, InputErrorKind, Under};
 pub use escape::{escape, printable};
-pub use formula::Formula;
+pub use file_url::{addressed_file, file_address};
+pub use formula::{Formula, FormulaError};
 pub use layers::{Layer, Layers, leaves};
-pub use numbers::{ambiguous, degrees_warning, looks_like_degrees, parse_numbers, parse_vector};
+pub use numbers::{NumberError, degrees_warning, looks_like_degrees, parse_numbers, parse_vector};
 pub use panics::catch_quietly;
-pub use source::{Kind, Source, shipped_models, shipped_scenarios, shipped_studies, shipped_text};
+pub use source::{
+    FindError, Kind, Source, shipped_models, shipped_scenarios, shipped_studies, shipped_text,
+};
 pub use text::{check_text_size, read_file_limited, read_limited};
+pub use unknown_name::{UnknownName, unknown};
 
 use std::path::Path;
 
-/// Of scenario and model files, and of the world and commands that a bag holds.
+/// The version of the format of scenario and model files, and of the world and commands in a bag.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// Refuses a file whose `version` key is not [`FORMAT_VERSION`]. The key may be left out.
 pub fn check_version(version: Option<u32>) -> Result<(), Fault> {
     match version {
         Some(version) if version != FORMAT_VERSION => Err(Fault::new(
             "version",
-            format!(
-                "this is format {version}, and this Lodestone reads format {}",
-                FORMAT_VERSION
-            ),
+            format!("this is format {version}, and this Lodestone reads format {FORMAT_VERSION}"),
         )),
         _ => Ok(()),
     }
 }
 
-/// Also reads JSON, which is YAML.
+/// Reads a YAML or JSON file into a `T`.
 pub fn read_yaml<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T, InputError> {
     Layers(vec![Layer::read(&Source::Disk(path.into()))?]).parse()
 }
 
-/// Whether a shipped name or a path is that of a scenario, and not of a model.
+/// Returns whether a shipped name or a path is that of a scenario, and not of a model.
 pub fn is_scenario(name: &str) -> bool {
-    let Ok(source) = Source::find(Kind::Scenario, name, Path::new("")) else {
+    let Ok(file) = Source::find(Kind::Scenario, name, Path::new("")) else {
         return false;
     };
-    let has_its_keys = |layer: Layer| {
-        ["bodies", "duration_s", "script", "scenario"]
-            .iter()
-            .any(|key| layer.at(key).is_some())
+    let has_scenario_keys = |layer: Layer| {
+        let keys = ["bodies", "duration_s", "script", "scenario"];
+        keys.iter().any(|key| layer.at(key).is_some())
     };
-    source.is_yaml() && Layer::read(&source).is_ok_and(has_its_keys)
+    file.is_yaml() && Layer::read(&file).is_ok_and(has_scenario_keys)
+}
+
+// TEMPORARY
+impl From<UnknownName> for String {
+    fn from(error: UnknownName) -> Self {
+        error.to_string()
+    }
+}
+
+// TEMPORARY
+impl From<NumberError> for String {
+    fn from(error: NumberError) -> Self {
+        error.to_string()
+    }
+}
+
+// TEMPORARY
+impl From<FormulaError> for String {
+    fn from(error: FormulaError) -> Self {
+        error.to_string()
+    }
+}
+
+// TEMPORARY
+impl From<FindError> for String {
+    fn from(error: FindError) -> Self {
+        error.to_string()
+    }
 }

@@ -2,18 +2,34 @@
 
 use std::f64::consts::TAU;
 
-/// One or more numbers. Text that could be either one or two, such as `0,5`, is refused.
-pub fn parse_numbers(text: &str) -> Result<Vec<f64>, String> {
+/// Why text could not be read as numbers.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NumberError {
+    /// The text may be one number with a comma in it, or two numbers.
+    #[error(
+        "'{0}' is ambiguous: write a fraction with a point and no other mark, \
+         and put a space between two numbers"
+    )]
+    Ambiguous(String),
+    /// The word is not a number, or is infinite or NaN.
+    #[error("'{0}' is not a finite number")]
+    NotFinite(String),
+}
+
+/// Parses one or more numbers. Text that could be either one or two, such as `0,5`, is refused.
+pub fn parse_numbers(text: &str) -> Result<Vec<f64>, NumberError> {
     let text = text.trim();
     let numbers = parse_vector(text)?;
     if numbers.len() == 2 && text.replace(',', ".").parse::<f64>().is_ok() {
-        return Err(ambiguous(text));
+        return Err(NumberError::Ambiguous(text.into()));
     }
     Ok(numbers)
 }
 
-/// Finite numbers apart by spaces or commas, where a single one would not do, so that `0,5` can only be two.
-pub fn parse_vector(text: &str) -> Result<Vec<f64>, String> {
+/// Parses finite numbers separated by spaces or commas.
+///
+/// Use it where a single number would not do, so that `0,5` can only be two.
+pub fn parse_vector(text: &str) -> Result<Vec<f64>, NumberError> {
     let list = text.trim().trim_start_matches('[').trim_end_matches(']');
     // With spaces about, "1,5" may be a decimal comma, so it is not split.
     let has_spaces = list.contains(char::is_whitespace);
@@ -25,41 +41,35 @@ pub fn parse_vector(text: &str) -> Result<Vec<f64>, String> {
     // Nobody starts a number as the last ones of "1,000" and "0,05" start.
     let has_leading_zero = |word: &&str| matches!(word.as_bytes(), [b'0', b'0'..=b'9', ..]);
     if !has_spaces && words.iter().skip(1).any(has_leading_zero) {
-        return Err(ambiguous(list));
+        return Err(NumberError::Ambiguous(list.into()));
     }
     words.into_iter().map(parse_number).collect()
 }
 
-fn parse_number(word: &str) -> Result<f64, String> {
+fn parse_number(word: &str) -> Result<f64, NumberError> {
     match word.parse::<f64>() {
         Ok(value) if value.is_finite() => Ok(value),
-        _ if word.contains(',') => Err(ambiguous(word)),
-        _ => Err(format!("'{word}' is not a finite number")),
+        _ if word.contains(',') => Err(NumberError::Ambiguous(word.into())),
+        _ => Err(NumberError::NotFinite(word.into())),
     }
 }
 
-/// The words for text that may be one number with a comma in it, or two numbers.
-pub fn ambiguous(text: &str) -> String {
-    format!(
-        "'{text}' is ambiguous: write a fraction with a point and no other mark, and put a space between two numbers"
-    )
-}
-
-/// Whether an angle that is read as radians was more likely meant as degrees.
+/// Returns whether an angle that is read as radians was more likely meant as degrees.
 ///
-/// Real joints go a little beyond a turn, and a limit in the thousands is a way to write that there is none.
+/// Real joints go a little beyond a turn, and a limit in the thousands means that there is none.
 pub fn looks_like_degrees(angle_rad: f64) -> bool {
     let size = angle_rad.abs();
-    let least = if size.fract() == 0.0 { TAU } else { 2.1 * TAU };
-    size > least && size <= 720.0
+    let threshold = if size.fract() == 0.0 { TAU } else { 2.1 * TAU };
+    size > threshold && size <= 720.0
 }
 
-/// The words for an angle that [`looks_like_degrees`].
+/// Returns the warning for an angle, called `what`, that [`looks_like_degrees`].
 pub fn degrees_warning(what: &str, angle_rad: f64) -> String {
     let turns = angle_rad.abs() / TAU;
     let meant_rad = angle_rad.to_radians();
     format!(
-        "{what} is {angle_rad} rad, or {turns:.1} turns, which looks like degrees; {angle_rad}° is {meant_rad:.4} rad"
+        "{what} is {angle_rad} rad, or {turns:.1} turns, which looks like degrees; \
+         {angle_rad}° is {meant_rad:.4} rad"
     )
 }
 
@@ -88,24 +98,18 @@ mod tests {
             "1,000,000",
             "0,05,0",
         ] {
-            assert!(
-                parse_numbers(text).unwrap_err().contains("is ambiguous"),
-                "{text}"
-            );
+            let message = parse_numbers(text).unwrap_err().to_string();
+            assert!(message.contains("is ambiguous"), "{text}");
         }
     }
 
     #[test]
     fn degrees_are_told_from_the_limits_of_real_joints() {
-        assert!(
-            [90.0, -170.0, 10.0, 22.5, 360.0]
-                .into_iter()
-                .all(looks_like_degrees)
-        );
-        assert!(
-            ![3.0, TAU, 6.981, 12.57, 1e3, 1e16]
-                .into_iter()
-                .any(looks_like_degrees)
-        );
+        for angle in [90.0, -170.0, 10.0, 22.5, 360.0] {
+            assert!(looks_like_degrees(angle), "{angle}");
+        }
+        for angle in [3.0, TAU, 6.981, 12.57, 1e3, 1e16] {
+            assert!(!looks_like_degrees(angle), "{angle}");
+        }
     }
 }

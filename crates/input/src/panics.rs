@@ -1,18 +1,20 @@
-//! For crates that panic on bad input.
+//! Guards calls into third-party parsers that panic on bad input.
 
 use std::cell::Cell;
 use std::panic::{self, UnwindSafe};
 use std::sync::Once;
 
-/// `None` if it panicked, of which nothing is printed. Other threads' panics still are.
+/// Runs `work`, and returns `None` if it panics, without printing the panic.
+///
+/// Panics on other threads are still printed.
 pub fn catch_quietly<T>(work: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
     thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
     static HOOKED: Once = Once::new();
     HOOKED.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |about| {
+        let previous_hook = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
             if !IS_QUIET.get() {
-                usual(about);
+                previous_hook(info);
             }
         }));
     });

@@ -1,6 +1,6 @@
-//! A file on disk, or one of those built into the program.
+//! Finds and reads input files, which are on disk or shipped inside the program.
 
-use crate::{InputError, text, unknown};
+use crate::{InputError, UnknownName, text};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -10,20 +10,44 @@ static SCENARIOS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../scenarios");
 static PARAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../params");
 static STUDIES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../studies");
 
+/// The categories of input file, each of which has a folder of shipped files.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+// RENAME: InputFileKind
 pub enum Kind {
+    /// A body's URDF, xacro or YAML, as in `models/`.
     Model,
+    /// A scenario, as in `scenarios/`.
     Scenario,
+    /// A file of ROS parameters, as in `params/`.
     Params,
+    /// A study, as in `studies/`.
     Study,
 }
 
+/// An input file, on disk or shipped inside the program.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+// RENAME: InputFile
 pub enum Source {
+    /// A file built into the program, by its category and its path in that category's folder.
     Shipped(Kind, PathBuf),
+    /// A file on disk, by its path.
     Disk(PathBuf),
+}
+
+/// Why a name or a path does not lead to an input file.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum FindError {
+    /// The path is that of a folder.
+    #[error("'{name}' is a folder, not a {}", kind.noun())]
+    IsFolder { kind: Kind, name: String },
+    /// Nothing exists at the path.
+    #[error("there is no {} file '{}'", kind.noun(), path.display())]
+    NoFile { kind: Kind, path: PathBuf },
+    /// The name is not a path, and no shipped file has it.
+    #[error(transparent)]
+    NotShipped(#[from] UnknownName),
 }
 
 impl Kind {
@@ -36,7 +60,7 @@ impl Kind {
         }
     }
 
-    fn word(self) -> &'static str {
+    fn noun(self) -> &'static str {
         match self {
             Self::Model => "model",
             Self::Scenario => "scenario",
@@ -45,12 +69,14 @@ impl Kind {
         }
     }
 
+    /// Returns the text of each shipped file of this category.
     pub fn shipped_texts(self) -> impl Iterator<Item = &'static str> {
         self.folder()
             .files()
             .filter_map(|file| file.contents_utf8())
     }
 
+    /// Returns the sorted names of this category's shipped files, without extensions.
     pub fn shipped_names(self) -> Vec<&'static str> {
         let mut names: Vec<&str> = self
             .folder()
@@ -63,81 +89,90 @@ impl Kind {
     }
 }
 
+/// Returns the sorted names of the shipped models.
 pub fn shipped_models() -> Vec<&'static str> {
     Kind::Model.shipped_names()
 }
 
+/// Returns the sorted names of the shipped scenarios.
 pub fn shipped_scenarios() -> Vec<&'static str> {
     Kind::Scenario.shipped_names()
 }
 
+/// Returns the sorted names of the shipped studies.
 pub fn shipped_studies() -> Vec<&'static str> {
     Kind::Study.shipped_names()
 }
 
-/// The text of a shipped file, by its folder and name: `scenarios/rendezvous`. A model's is its YAML, if it has one.
+/// Returns the text of a shipped file by its folder and name, such as `scenarios/rendezvous`.
+///
+/// For a model that has both a YAML file and a URDF, it returns the YAML.
 pub fn shipped_text(path: &str) -> Option<String> {
     let (folder, name) = path.split_once('/')?;
-    let kinds = [
-        ("models", Kind::Model),
-        ("scenarios", Kind::Scenario),
-        ("studies", Kind::Study),
-    ];
-    let (_, kind) = kinds
-        .into_iter()
-        .find(|(own, kind)| *own == folder && kind.shipped_names().contains(&name))?;
+    let kind = match folder {
+        "models" => Kind::Model,
+        "scenarios" => Kind::Scenario,
+        "studies" => Kind::Study,
+        _ => return None,
+    };
+    if !kind.shipped_names().contains(&name) {
+        return None;
+    }
     Source::find(kind, name, Path::new("")).ok()?.read().ok()
 }
 
 impl Source {
+    /// The extensions that a robot description may have, in order of preference.
+    // RENAME: URDF_EXTENSIONS
     pub const URDF_ENDINGS: [&str; 3] = ["urdf", "urdf.xacro", "xacro"];
 
-    /// `name` is a shipped name, or a path from `folder`.
-    pub fn find(kind: Kind, name: &str, folder: &Path) -> Result<Self, String> {
-        let shipped = ["yaml", "urdf", "urdf.xacro"]
-            .map(|ending| Self::Shipped(kind, format!("{name}.{ending}").into()));
-        if let Some(source) = shipped.into_iter().find(Self::exists) {
-            return Ok(source);
+    /// Finds the file that `name` means: a shipped file, or else a path relative to `folder`.
+    pub fn find(kind: Kind, name: &str, folder: &Path) -> Result<Self, FindError> {
+        for extension in ["yaml", "urdf", "urdf.xacro"] {
+            let shipped = Self::Shipped(kind, format!("{name}.{extension}").into());
+            if shipped.exists() {
+                return Ok(shipped);
+            }
         }
-        match folder.join(name) {
-            path if path.exists() && !path.is_dir() => Ok(Self::Disk(path)),
-            path if path.is_dir() => Err(format!("'{name}' is a folder, not a {}", kind.word())),
-            path if name.contains(['/', '.']) => Err(format!(
-                "there is no {} file '{}'",
-                kind.word(),
-                path.display()
-            )),
-            _ => Err(unknown(kind.word(), name, kind.shipped_names())),
+        let path = folder.join(name);
+        if path.is_dir() {
+            let name = name.into();
+            Err(FindError::IsFolder { kind, name })
+        } else if path.exists() {
+            Ok(Self::Disk(path))
+        } else if name.contains(['/', '.']) {
+            Err(FindError::NoFile { kind, path })
+        } else {
+            Err(UnknownName::new(kind.noun(), name, kind.shipped_names()).into())
         }
     }
 
+    /// Returns the file's path on disk, or within its folder of shipped files.
     pub fn path(&self) -> &Path {
         let (Self::Shipped(_, path) | Self::Disk(path)) = self;
         path
     }
 
-    /// Where the paths inside this file start from.
+    /// Returns the folder that paths inside this file are relative to.
     pub fn folder(&self) -> &Path {
         self.path().parent().unwrap_or(Path::new(""))
     }
 
+    /// Returns whether the file's extension is `yaml` or `yml`, in either case.
     pub fn is_yaml(&self) -> bool {
-        let ending = self.path().extension().unwrap_or_default();
-        ending.eq_ignore_ascii_case("yaml") || ending.eq_ignore_ascii_case("yml")
+        let extension = self.path().extension().unwrap_or_default();
+        extension.eq_ignore_ascii_case("yaml") || extension.eq_ignore_ascii_case("yml")
     }
 
-    /// The file beside this one with another ending, if there is one.
-    pub fn beside(&self, ending: &str) -> Option<Self> {
+    /// Returns the file with the same name and another extension, if it exists.
+    // RENAME: sibling
+    pub fn beside(&self, extension: &str) -> Option<Self> {
         let mut other = self.clone();
         let (Self::Shipped(_, path) | Self::Disk(path)) = &mut other;
-        if path
-            .as_os_str()
-            .as_encoded_bytes()
-            .ends_with(b".urdf.xacro")
-        {
+        if path.to_string_lossy().ends_with(".urdf.xacro") {
             path.set_extension("");
         }
-        path.set_extension(ending);
+        path.set_extension(extension);
         other.exists().then_some(other)
     }
 
@@ -148,15 +183,13 @@ impl Source {
         }
     }
 
+    /// Reads the file as text.
     pub fn read(&self) -> Result<String, InputError> {
         match self {
             Self::Shipped(kind, path) => {
-                let text = kind
-                    .folder()
-                    .get_file(path)
-                    .and_then(|file| file.contents_utf8());
-                text.map(Into::into)
-                    .ok_or_else(|| InputError::new(self, "no such file"))
+                let file = kind.folder().get_file(path);
+                let text = file.and_then(|file| file.contents_utf8()).map(String::from);
+                text.ok_or_else(|| InputError::new(self, "no such file"))
             }
             Self::Disk(path) => text::read(path),
         }
@@ -167,7 +200,7 @@ impl std::fmt::Display for Source {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Shipped(Kind::Study, path) => write!(out, "studies/{}", path.display()),
-            Self::Shipped(kind, path) => write!(out, "{}s/{}", kind.word(), path.display()),
+            Self::Shipped(kind, path) => write!(out, "{}s/{}", kind.noun(), path.display()),
             Self::Disk(path) => path.display().fmt(out),
         }
     }

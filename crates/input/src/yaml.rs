@@ -1,4 +1,7 @@
-//! YAML text to a tree of values, and from a place in the tree back to its line.
+//! Parses YAML into a tree of values, and finds the line of a value in that tree.
+//!
+//! The tree is built by a visitor of our own, to refuse duplicate keys and numbers that are not
+//! finite, and to bound what aliases expand to.
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
@@ -7,85 +10,100 @@ use std::fmt::{Formatter, Result as FmtResult};
 
 /// The scanner's time grows with the square of the nesting.
 const MAX_BRACKET_DEPTH: i32 = 200;
-/// With every alias spelt out. Eight letters of a name or a text count as one more.
+/// The limit on values, with every alias expanded. Eight bytes of a key or a string count as one.
 const MAX_VALUES: usize = 1_000_000;
 
-/// The error holds a line, if there is one, and the cause.
-pub fn parse(text: &str) -> Result<Value, (Option<usize>, String)> {
-    let text = &with_plain_spaces(text);
-    if bracket_depth(text.bytes()).max(bracket_depth(unquoted(text))) > MAX_BRACKET_DEPTH {
-        return Err((
-            None,
-            format!("brackets are nested more than {MAX_BRACKET_DEPTH} deep"),
-        ));
-    }
-    Tree(&Cell::new(0))
-        .deserialize(serde_yaml::Deserializer::from_str(text))
-        .map_err(|error| {
-            let line = error.location().map(|location| location.line());
-            let indented_by_tab = |line: usize| {
-                text.lines()
-                    .nth(line - 1)
-                    .is_some_and(|line| line.trim_start_matches(' ').starts_with('\t'))
-            };
-            let hint = if line.is_some_and(indented_by_tab) {
-                "; indent with spaces, not tabs"
-            } else {
-                ""
-            };
-            (line, format!("{error}{hint}"))
-        })
+/// Why text could not be parsed as YAML.
+#[derive(Debug, thiserror::Error)]
+pub enum YamlError {
+    #[error("brackets are nested more than {MAX_BRACKET_DEPTH} deep")]
+    TooDeep,
+    #[error("{0}; indent with spaces, not tabs")]
+    TabIndent(serde_yaml::Error),
+    #[error("{0}")]
+    Syntax(serde_yaml::Error),
 }
 
-/// Text that is pasted from a web page is often indented with no-break spaces, which YAML would take for letters.
+impl YamlError {
+    /// Returns the line of the mistake, counted from 1, if it has one.
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            Self::TooDeep => None,
+            Self::TabIndent(error) | Self::Syntax(error) => Some(error.location()?.line()),
+        }
+    }
+}
+
+/// Parses YAML text into a tree of values.
+pub fn parse(text: &str) -> Result<Value, YamlError> {
+    let text = &with_plain_spaces(text);
+    if bracket_depth(text.bytes()).max(bracket_depth(unquoted(text))) > MAX_BRACKET_DEPTH {
+        return Err(YamlError::TooDeep);
+    }
+    let tree = TreeBuilder(&Cell::new(0)).deserialize(serde_yaml::Deserializer::from_str(text));
+    tree.map_err(|error| {
+        let line = error
+            .location()
+            .and_then(|at| text.lines().nth(at.line() - 1));
+        if line.is_some_and(|line| line.trim_start_matches(' ').starts_with('\t')) {
+            YamlError::TabIndent(error)
+        } else {
+            YamlError::Syntax(error)
+        }
+    })
+}
+
+/// Text pasted from a web page is often indented with no-break spaces, which YAML takes for letters.
 fn with_plain_spaces(text: &str) -> String {
     text.replace('\u{a0}', " ")
 }
 
 fn bracket_depth(bytes: impl Iterator<Item = u8>) -> i32 {
-    let depths = bytes.scan(0, |depth, byte| {
-        *depth =
-            (*depth + i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte))).max(0);
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
+    let mut depth = 0;
+    let mut deepest = 0;
+    for byte in bytes {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth > 0 => depth -= 1,
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
 }
 
-/// Without what seems to be quoted or a comment, where a bracket closes nothing.
+/// Skips what seems to be quoted or a comment, where a bracket closes nothing.
 fn unquoted(text: &str) -> impl Iterator<Item = u8> {
-    let mut until = None;
+    let mut skip_until = None;
     text.bytes().filter(move |&byte| {
-        until = match (until, byte) {
+        skip_until = match (skip_until, byte) {
             (None, b'"' | b'\'') => Some(byte),
             (None, b'#') => Some(b'\n'),
             (Some(end), _) if byte != end && byte != b'\n' => Some(end),
             _ => None,
         };
-        until.is_none()
+        skip_until.is_none()
     })
 }
 
-/// The line of the value at `keys`, or of the nearest one above it that the text has.
+/// Returns the line of the value at `keys`, or of the nearest one above it that the text has.
 pub fn line_of(text: &str, keys: &[String]) -> Option<usize> {
     let text = &with_plain_spaces(text);
-    // The parser gives places only for errors, so the walk fails on purpose where it arrives.
-    let arrival = |depth: usize| {
-        Walk(&keys[..depth])
-            .deserialize(serde_yaml::Deserializer::from_str(text))
-            .err()
-    };
-    (1..=keys.len())
-        .rev()
-        .find_map(arrival)?
-        .location()
-        .map(|location| location.line())
+    // The parser gives places only for errors, so the search fails on purpose where it arrives.
+    for depth in (1..=keys.len()).rev() {
+        let input = serde_yaml::Deserializer::from_str(text);
+        if let Err(arrival) = FailAtKeys(&keys[..depth]).deserialize(input) {
+            return Some(arrival.location()?.line());
+        }
+    }
+    None
 }
 
-/// It counts the values that it has made.
+/// A visitor that builds the tree, and holds the count of the values made so far.
 #[derive(Clone, Copy)]
-struct Tree<'a>(&'a Cell<usize>);
+struct TreeBuilder<'a>(&'a Cell<usize>);
 
-impl Tree<'_> {
+impl TreeBuilder<'_> {
     fn count<E: de::Error>(self, text: &str) -> Result<(), E> {
         self.0.set(self.0.get() + 1 + text.len() / 8);
         if self.0.get() > MAX_VALUES {
@@ -97,17 +115,17 @@ impl Tree<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Tree<'_> {
+impl<'de> DeserializeSeed<'de> for TreeBuilder<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Value, D::Error> {
         let value = input.deserialize_any(self)?;
-        self.count(value.as_str().unwrap_or_default())
-            .map(|()| value)
+        self.count(value.as_str().unwrap_or_default())?;
+        Ok(value)
     }
 }
 
-impl<'de> Visitor<'de> for Tree<'_> {
+impl<'de> Visitor<'de> for TreeBuilder<'_> {
     type Value = Value;
 
     fn expecting(&self, out: &mut Formatter) -> FmtResult {
@@ -148,25 +166,30 @@ impl<'de> Visitor<'de> for Tree<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| items.next_element_seed(self).transpose()).collect()
+        let mut list = Vec::new();
+        while let Some(item) = items.next_element_seed(self)? {
+            list.push(item);
+        }
+        Ok(list.into())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let mut map = Map::new();
-        while let Some(key) = entries.next_key_seed(Key(|key: &str| map.contains_key(key)))? {
+        while let Some(key) = entries.next_key_seed(UniqueKey(|key: &str| map.contains_key(key)))? {
             self.count(&key)?;
             map.insert(key, entries.next_value_seed(self)?);
         }
         // YAML's merge key: entries of other maps, which this one's own override.
-        let shared = match map.shift_remove("<<") {
+        let merged_maps = match map.shift_remove("<<") {
             Some(Value::Array(maps)) => maps,
-            one => Vec::from_iter(one),
+            Some(single) => vec![single],
+            None => Vec::new(),
         };
-        for shared in shared {
-            let Value::Object(shared) = shared else {
+        for merged in merged_maps {
+            let Value::Object(merged) = merged else {
                 return Err(de::Error::custom("<< can only merge maps"));
             };
-            for (key, value) in shared {
+            for (key, value) in merged {
                 map.entry(key).or_insert(value);
             }
         }
@@ -174,10 +197,10 @@ impl<'de> Visitor<'de> for Tree<'_> {
     }
 }
 
-/// A key, which fails if the function says that it is taken.
-struct Key<F>(F);
+/// A visitor that reads a map's key, and fails there if the function says that it is taken.
+struct UniqueKey<F>(F);
 
-impl<'de, F: Fn(&str) -> bool> DeserializeSeed<'de> for Key<F> {
+impl<'de, F: Fn(&str) -> bool> DeserializeSeed<'de> for UniqueKey<F> {
     type Value = String;
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<String, D::Error> {
@@ -185,7 +208,7 @@ impl<'de, F: Fn(&str) -> bool> DeserializeSeed<'de> for Key<F> {
     }
 }
 
-impl<F: Fn(&str) -> bool> Visitor<'_> for Key<F> {
+impl<F: Fn(&str) -> bool> Visitor<'_> for UniqueKey<F> {
     type Value = String;
 
     fn expecting(&self, out: &mut Formatter) -> FmtResult {
@@ -201,9 +224,10 @@ impl<F: Fn(&str) -> bool> Visitor<'_> for Key<F> {
     }
 }
 
-struct Walk<'a>(&'a [String]);
+/// A visitor that follows keys down the tree, and fails at the value that they lead to.
+struct FailAtKeys<'a>(&'a [String]);
 
-impl<'de> DeserializeSeed<'de> for Walk<'_> {
+impl<'de> DeserializeSeed<'de> for FailAtKeys<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
@@ -211,8 +235,8 @@ impl<'de> DeserializeSeed<'de> for Walk<'_> {
     }
 }
 
-/// Any other kind of value fails by default, which also marks the end of the walk.
-impl<'de> Visitor<'de> for Walk<'_> {
+/// Any other kind of value fails by default, which also marks the arrival.
+impl<'de> Visitor<'de> for FailAtKeys<'_> {
     type Value = ();
 
     fn expecting(&self, out: &mut Formatter) -> FmtResult {
@@ -220,17 +244,16 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let (first, rest) = self
-            .0
-            .split_first()
-            .ok_or_else(|| de::Error::custom("arrived"))?;
+        let [first, rest @ ..] = self.0 else {
+            return Err(de::Error::custom("arrived"));
+        };
         for index in 0.. {
-            let item = if first.parse() == Ok(index) {
-                items.next_element_seed(Walk(rest))?
+            let is_past_end = if first.parse() == Ok(index) {
+                items.next_element_seed(FailAtKeys(rest))?.is_none()
             } else {
-                items.next_element::<IgnoredAny>()?.map(drop)
+                items.next_element::<IgnoredAny>()?.is_none()
             };
-            if item.is_none() {
+            if is_past_end {
                 break;
             }
         }
@@ -238,15 +261,14 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
-        let (first, rest) = self
-            .0
-            .split_first()
-            .ok_or_else(|| de::Error::custom("arrived"))?;
+        let [first, rest @ ..] = self.0 else {
+            return Err(de::Error::custom("arrived"));
+        };
         while let Some(key) =
-            entries.next_key_seed(Key(|key: &str| rest.is_empty() && key == first))?
+            entries.next_key_seed(UniqueKey(|key: &str| rest.is_empty() && key == first))?
         {
             if key == *first {
-                entries.next_value_seed(Walk(rest))?;
+                entries.next_value_seed(FailAtKeys(rest))?;
             } else {
                 entries.next_value::<IgnoredAny>()?;
             }

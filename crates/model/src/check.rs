@@ -1,4 +1,6 @@
-//! Checks on single values. Each error says what is allowed and what was given.
+//! Checks on single values from the user. Each error says what is allowed and what was given.
+//!
+//! A check that takes a `key` returns the value if it passes, and an error at that key if not.
 
 use indexmap::IndexMap;
 use lodestone_flight::{MAX_TIME_S, Waypoint};
@@ -8,184 +10,271 @@ use lodestone_physics::{Pose, Quat, Vec3};
 
 const MAX_NAME_LENGTH: usize = 64;
 const MAX_CURRENT_A: f64 = 1e6;
+/// The highest frequency at which a coil may be driven.
 pub const MAX_FREQUENCY_HZ: f64 = 1e8;
 
+/// A name that cannot be part of a ROS topic's name.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(
+    "{name:?} cannot name {what}, so use a letter and then letters, digits or single _, \
+     {MAX_NAME_LENGTH} at most"
+)]
+pub struct InvalidName {
+    /// The name as it was given.
+    pub name: String,
+    /// What it was to name, and why that must fit in a topic.
+    pub what: String,
+}
+
+/// Why four numbers are not an orientation.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum QuaternionError {
+    /// The norm of these x, y, z and w is infinite or NaN.
+    #[error("the quaternion {0:?} is not finite")]
+    NotFinite([f64; 4]),
+    /// The norm is too near zero to normalise.
+    #[error("a zero quaternion is no orientation; no rotation is [0, 0, 0, 1] (x, y, z, w)")]
+    Zero,
+}
+
+/// Why the currents or drives for a body's coils were refused.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum CoilDriveError {
+    /// There is not one current for each coil.
+    #[error("{body} has {coils} coil(s), but {currents} current(s) were given")]
+    WrongCount {
+        body: String,
+        coils: usize,
+        currents: usize,
+    },
+    /// A current, in amperes, is NaN or too large.
+    #[error("a current must be a number within ±{MAX_CURRENT_A} A, got {0:?}")]
+    Current(f64),
+    /// A frequency, a phase or a load is out of its range.
+    #[error("{what} {cause}")]
+    OutOfRange { what: &'static str, cause: Fault },
+    /// A coil has a resistive load, but circuits are not simulated.
+    #[error("a load needs `emff.circuits: true`")]
+    LoadWithoutCircuits,
+    /// A coil has both a resistive load and a driven current.
+    #[error("a coil has a current or a load, not both")]
+    LoadAndCurrent,
+    /// A direct current has a phase.
+    #[error("a phase needs a frequency")]
+    PhaseWithoutFrequency,
+}
+
+/// Checks that a value is above zero.
 pub fn positive(key: &str, value: f64) -> Result<f64, Fault> {
     if value > 0.0 {
-        Ok(value)
-    } else {
-        Err(Fault::new(key, format!("must be positive, got {value:?}")))
+        return Ok(value);
     }
+    Err(Fault::new(key, format!("must be positive, got {value:?}")))
 }
 
+/// Checks that a value is zero or more.
 pub fn not_negative(key: &str, value: f64) -> Result<f64, Fault> {
     if value >= 0.0 {
-        Ok(value)
-    } else {
-        Err(Fault::new(
-            key,
-            format!("must not be negative, got {value:?}"),
-        ))
+        return Ok(value);
     }
+    let cause = format!("must not be negative, got {value:?}");
+    Err(Fault::new(key, cause))
 }
 
-pub fn between(key: &str, value: f64, least: f64, most: f64) -> Result<f64, Fault> {
-    if (least..=most).contains(&value) {
-        Ok(value)
-    } else {
-        Err(Fault::new(
-            key,
-            format!("must be between {least:?} and {most:?}, got {value:?}"),
-        ))
+/// Checks that a value lies from `min` to `max`, both included.
+pub fn between(key: &str, value: f64, min: f64, max: f64) -> Result<f64, Fault> {
+    if (min..=max).contains(&value) {
+        return Ok(value);
     }
+    let cause = format!("must be between {min:?} and {max:?}, got {value:?}");
+    Err(Fault::new(key, cause))
 }
 
+/// Checks that a time or a duration lies from zero to [`MAX_TIME_S`].
 pub fn time(key: &str, seconds: f64) -> Result<f64, Fault> {
     between(key, seconds, 0.0, MAX_TIME_S)
 }
 
+/// Checks that a length is at least a micrometre, and no larger than a coordinate may be.
 pub fn length(key: &str, metres: f64) -> Result<f64, Fault> {
     between(key, metres, 1e-6, Waypoint::MAX_COORDINATE_M)
 }
 
+/// Checks that each coordinate of a position is finite and within the size of the world.
 pub fn position(key: &str, position: Vec3) -> Result<Vec3, Fault> {
-    position
-        .iter()
-        .try_for_each(|&value| Waypoint::check_coordinate(value).map(drop))
-        .under(key)?;
+    for &coordinate in &position {
+        Waypoint::check_coordinate(coordinate).at_key(key)?;
+    }
     Ok(position)
 }
 
-/// From the keys `position_m` and `orientation`.
+/// Builds a pose from the values of the keys `position_m` and `orientation` (x, y, z, w).
 pub fn pose(position_m: Vec3, orientation: Option<[f64; 4]>) -> Result<Pose, Fault> {
-    let rotation = orientation
-        .map(unit_quaternion)
-        .transpose()
-        .under("orientation")?;
-    Ok(Pose::from_parts(
-        position("position_m", position_m)?.into(),
-        rotation.unwrap_or_default(),
-    ))
+    let rotation = match orientation {
+        Some(xyzw) => unit_quaternion(xyzw).at_key("orientation")?,
+        None => Quat::identity(),
+    };
+    let translation = position("position_m", position_m)?;
+    Ok(Pose::from_parts(translation.into(), rotation))
 }
 
+/// Returns the unit vector along `vector`, which must be finite and not zero.
 pub fn direction(key: &str, vector: Vec3) -> Result<Vec3, Fault> {
     let unit = vector.try_normalize(1e-12).filter(|unit| unit.norm() > 0.5);
     unit.ok_or_else(|| Fault::new(key, format!("{:?} has no direction", vector.as_slice())))
 }
 
+/// Returns whether a motion stays in the world's xy plane, and turns only about z.
 pub fn is_in_plane(velocity: Vec3, omega_world: Vec3) -> bool {
     velocity.z == 0.0 && omega_world.xy().norm() <= 1e-9 * omega_world.norm()
 }
 
-/// A body's name is also its ROS namespace.
-pub fn name(name: &str) -> Result<(), String> {
+/// Checks the name of a body, which is also its ROS namespace.
+// RENAME: body_name
+pub fn name(name: &str) -> Result<(), InvalidName> {
     name_in_topic(name, "a body: it becomes a ROS namespace")
 }
 
-pub fn name_in_topic(name: &str, of_what: &str) -> Result<(), String> {
-    let well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name
-            .chars()
-            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+/// Checks a name that becomes part of a ROS topic's name. The error says that it names `what`.
+pub fn name_in_topic(name: &str, what: &str) -> Result<(), InvalidName> {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let is_well_formed = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(is_allowed)
         && !name.contains("__");
-    if well_formed && name.len() <= MAX_NAME_LENGTH {
+    if is_well_formed && name.len() <= MAX_NAME_LENGTH {
         return Ok(());
     }
-    Err(format!(
-        "{name:?} cannot name {of_what}, so use a letter and then letters, digits or single _, \
-         {MAX_NAME_LENGTH} at most"
-    ))
+    Err(InvalidName {
+        name: name.into(),
+        what: what.into(),
+    })
 }
 
-pub fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), String> {
+/// Checks that there is one current, within range, for each of a body's `coils`.
+pub fn coil_currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), CoilDriveError> {
     if amperes.len() != coils {
-        return Err(format!(
-            "{body} has {coils} coil(s), but {} current(s) were given",
-            amperes.len()
-        ));
+        return Err(CoilDriveError::WrongCount {
+            body: body.into(),
+            coils,
+            currents: amperes.len(),
+        });
     }
-    match amperes
-        .iter()
-        .find(|current| current.is_nan() || current.abs() > MAX_CURRENT_A)
-    {
-        Some(current) => Err(format!(
-            "a current must be a number within ±{MAX_CURRENT_A} A, got {current:?}"
-        )),
-        None => Ok(()),
+    for &current in amperes {
+        if current.is_nan() || current.abs() > MAX_CURRENT_A {
+            return Err(CoilDriveError::Current(current));
+        }
     }
+    Ok(())
 }
 
-pub fn drives(
+/// Checks that there is one consistent drive, within range, for each of a body's `coils`.
+pub fn coil_drives(
     body: &str,
     coils: usize,
     drives: &[Drive],
     has_circuits: bool,
-) -> Result<(), String> {
-    currents(
-        body,
-        coils,
-        &Vec::from_iter(drives.iter().map(|drive| drive.current_a)),
-    )?;
-    drives.iter().try_for_each(|drive| {
-        let ranges = [
-            ("a frequency", drive.frequency_hz, 0.0, MAX_FREQUENCY_HZ),
-            ("a phase", drive.phase_rad, -1e6, 1e6),
-            ("a load", drive.load_ohm, 0.0, 1e9),
-        ];
-        for (what, value, least, most) in ranges {
-            between("", value, least, most).map_err(|fault| format!("{what} {}", fault.cause))?;
+) -> Result<(), CoilDriveError> {
+    let amperes: Vec<f64> = drives.iter().map(|drive| drive.current_a).collect();
+    coil_currents(body, coils, &amperes)?;
+    let check_range = |what, value, min, max| {
+        between("", value, min, max).map_err(|cause| CoilDriveError::OutOfRange { what, cause })
+    };
+    for drive in drives {
+        check_range("a frequency", drive.frequency_hz, 0.0, MAX_FREQUENCY_HZ)?;
+        check_range("a phase", drive.phase_rad, -1e6, 1e6)?;
+        check_range("a load", drive.load_ohm, 0.0, 1e9)?;
+        if drive.load_ohm > 0.0 && !has_circuits {
+            return Err(CoilDriveError::LoadWithoutCircuits);
         }
-        match drive {
-            _ if drive.load_ohm > 0.0 && !has_circuits => {
-                Err("a load needs `emff.circuits: true`".into())
-            }
-            _ if drive.load_ohm > 0.0 && drive.current_a != 0.0 => {
-                Err("a coil has a current or a load, not both".into())
-            }
-            _ if drive.phase_rad != 0.0 && !drive.is_ac() => {
-                Err("a phase needs a frequency".into())
-            }
-            _ => Ok(()),
+        if drive.load_ohm > 0.0 && drive.current_a != 0.0 {
+            return Err(CoilDriveError::LoadAndCurrent);
         }
-    })
+        if drive.phase_rad != 0.0 && !drive.is_ac() {
+            return Err(CoilDriveError::PhaseWithoutFrequency);
+        }
+    }
+    Ok(())
 }
 
-/// From x, y, z, w of any length but zero.
-pub fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat, String> {
+/// Normalises a quaternion given as x, y, z, w, which may have any length but zero.
+pub fn unit_quaternion(xyzw: [f64; 4]) -> Result<Quat, QuaternionError> {
     let quaternion = nalgebra::Quaternion::from(xyzw);
     if !quaternion.norm().is_finite() {
-        return Err(format!("the quaternion {xyzw:?} is not finite"));
+        return Err(QuaternionError::NotFinite(xyzw));
     }
-    Quat::try_new(quaternion, 1e-9).ok_or_else(|| {
-        "a zero quaternion is no orientation; no rotation is [0, 0, 0, 1] (x, y, z, w)".into()
-    })
+    Quat::try_new(quaternion, 1e-9).ok_or(QuaternionError::Zero)
 }
 
-/// Whether `name` is `pattern`, in which one `*` may stand for any text.
+/// Returns whether `name` matches `pattern`, in which one `*` may stand for any text.
+// RENAME: matches_pattern
 pub fn matches(pattern: &str, name: &str) -> bool {
-    match pattern.split_once('*') {
-        Some((start, end)) => name
-            .strip_prefix(start)
-            .is_some_and(|rest| rest.ends_with(end)),
-        None => pattern == name,
-    }
+    let Some((prefix, suffix)) = pattern.split_once('*') else {
+        return pattern == name;
+    };
+    name.strip_prefix(prefix)
+        .is_some_and(|rest| rest.ends_with(suffix))
 }
 
-/// Reads each entry of the map under `key`, of which `owner` may have at most `most`.
-pub fn each<S, T>(
+/// Reads each entry of the map at `key`, of which `owner` may have at most `max_count`.
+pub fn read_entries<S, T>(
     key: &str,
     specs: &IndexMap<String, S>,
-    (owner, most): (&str, usize),
+    owner: &str,
+    max_count: usize,
     read: impl Fn(&str, &S) -> Result<T, Fault>,
 ) -> Result<Vec<T>, Fault> {
-    if specs.len() > most {
-        return Err(Fault::new(
-            key,
-            format!("{owner} has at most {most} of these"),
-        ));
+    if specs.len() > max_count {
+        let cause = format!("{owner} has at most {max_count} of these");
+        return Err(Fault::new(key, cause));
     }
     specs
         .iter()
-        .map(|(name, spec)| read(name, spec).under(name).under(key))
+        .map(|(name, spec)| read(name, spec).at_key(name).at_key(key))
         .collect()
+}
+
+// TEMPORARY
+pub fn each<S, T>(
+    key: &str,
+    specs: &IndexMap<String, S>,
+    (owner, max_count): (&str, usize),
+    read: impl Fn(&str, &S) -> Result<T, Fault>,
+) -> Result<Vec<T>, Fault> {
+    read_entries(key, specs, owner, max_count, read)
+}
+
+// TEMPORARY
+impl From<InvalidName> for String {
+    fn from(error: InvalidName) -> Self {
+        error.to_string()
+    }
+}
+
+// TEMPORARY
+impl From<QuaternionError> for String {
+    fn from(error: QuaternionError) -> Self {
+        error.to_string()
+    }
+}
+
+// TEMPORARY
+impl From<CoilDriveError> for String {
+    fn from(error: CoilDriveError) -> Self {
+        error.to_string()
+    }
+}
+
+// TEMPORARY
+pub fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), String> {
+    Ok(coil_currents(body, coils, amperes)?)
+}
+
+// TEMPORARY
+pub fn drives(body: &str, coils: usize, drives: &[Drive], circuits: bool) -> Result<(), String> {
+    Ok(coil_drives(body, coils, drives, circuits)?)
+}
+
+// TEMPORARY
+pub fn check_name(body: &str) -> Result<(), String> {
+    Ok(name(body)?)
 }

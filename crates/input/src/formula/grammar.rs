@@ -1,21 +1,26 @@
 //! The syntax of formulas. Operators bind as they do in mathematics and in Python.
 
+use super::FormulaError;
 use super::expression::{Binary, Expression, Unary, and, are_equal, is_true, or};
 
 pub use parser::formula;
 
 /// The text may be well formed and still name a signal or a function that does not exist.
-type Parsed = Result<Expression, String>;
+type Parsed = Result<Expression, FormulaError>;
 
 peg::parser! {
     grammar parser(names: &[&str]) for str {
         pub rule formula() -> Parsed = _ whole:disjunction() _ { whole }
 
         rule disjunction() -> Parsed
-            = terms:conjunction() ++ (_ ("||" / keyword(<"or">)) _) { join(or, terms) }
+            = first:conjunction() rest:(_ ("||" / keyword(<"or">)) _ next:conjunction() { next })* {
+                join(or, first, rest)
+            }
 
         rule conjunction() -> Parsed
-            = terms:negation() ++ (_ ("&&" / keyword(<"and">)) _) { join(and, terms) }
+            = first:negation() rest:(_ ("&&" / keyword(<"and">)) _ next:negation() { next })* {
+                join(and, first, rest)
+            }
 
         rule negation() -> Parsed
             = keyword(<"not">) _ operand:comparison() { apply(|x| (!is_true(x)).into(), operand) }
@@ -98,20 +103,19 @@ fn fold(first: Parsed, rest: impl IntoIterator<Item = (Binary, Parsed)>) -> Pars
     Ok(whole)
 }
 
-fn join(function: Binary, terms: Vec<Parsed>) -> Parsed {
-    let mut terms = terms.into_iter();
-    let first = terms.next().ok_or("a term is missing")?;
-    fold(first, terms.map(|term| (function, term)))
+fn join(function: Binary, first: Parsed, rest: Vec<Parsed>) -> Parsed {
+    fold(first, rest.into_iter().map(|term| (function, term)))
 }
 
+/// Builds a chain of comparisons, such as 0 < x < 1.
 fn chain(first: Parsed, rest: Vec<(Binary, Parsed)>) -> Parsed {
     if rest.is_empty() {
         return first;
     }
     let first = Box::new(first?);
-    let rest: Result<_, String> = rest
-        .into_iter()
-        .map(|(compare, operand)| Ok((compare, operand?)))
-        .collect();
-    Ok(Expression::Comparisons(first, rest?))
+    let mut comparisons = Vec::new();
+    for (compare, operand) in rest {
+        comparisons.push((compare, operand?));
+    }
+    Ok(Expression::Comparisons(first, comparisons))
 }

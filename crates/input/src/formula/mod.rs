@@ -5,13 +5,46 @@ mod grammar;
 #[cfg(test)]
 mod tests;
 
+use crate::UnknownName;
 use expression::{Expression, is_true};
 use std::sync::Arc;
 
-/// These bound the recursion of the parser and of the evaluation.
-const MAX_LETTERS: usize = 4096;
+// These limits bound the recursion of the parser and of the evaluation.
+const MAX_BYTES: usize = 4096;
 const MAX_NESTING: usize = 32;
 const MAX_POWERS: usize = 100;
+
+/// Why a formula was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum FormulaError {
+    /// The formula exceeds a limit on its length, its nesting or its number of powers.
+    #[error("cannot read the formula \"{text:.200}\": it is too long, or nested too deep")]
+    TooLarge { text: String },
+    /// The formula is not well formed from the byte at `offset` on.
+    #[error(
+        "cannot read the formula \"{text:.200}\": {}; \
+         it takes + - * / % ^ < <= == != >= > and or not ! ( )",
+        describe_unparsed(&text[*offset..])
+    )]
+    Syntax { text: String, offset: usize },
+    /// The formula names a signal or a function that does not exist.
+    #[error(transparent)]
+    UnknownName(#[from] UnknownName),
+    /// A function is called with the wrong number of arguments.
+    #[error("{function}() takes {expected}, got {count}")]
+    ArgumentCount {
+        function: String,
+        expected: &'static str,
+        count: usize,
+    },
+}
+
+fn describe_unparsed(rest: &str) -> String {
+    match rest {
+        "" => "it ends too soon".into(),
+        _ => format!("it makes no sense from \"{rest:.40}\" on"),
+    }
+}
 
 /// A checked formula. A comparison in it gives 1 or 0. Evaluating it does not allocate.
 #[derive(Clone)]
@@ -20,7 +53,7 @@ pub struct Formula {
     expression: Arc<Expression>,
 }
 
-/// Shows the text. The expression holds addresses of functions, which differ from one process to the next.
+/// Shows only the text, since the expression holds addresses that differ between processes.
 impl std::fmt::Debug for Formula {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.debug_tuple("Formula").field(&self.text).finish()
@@ -28,14 +61,15 @@ impl std::fmt::Debug for Formula {
 }
 
 impl Formula {
-    /// Its values will be those of `names`, in order.
-    pub fn parse<'a>(text: &str, names: impl Iterator<Item = &'a str>) -> Result<Self, String> {
+    /// Parses `text`, in which each of `names` may stand for a value.
+    pub fn parse<'a>(
+        text: &str,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Result<Self, FormulaError> {
         let text = text.trim();
-        let unreadable =
-            |cause: String| format!("cannot read the formula \"{text:.200}\": {cause}");
         let powers = text.matches('^').count() + text.matches("**").count();
-        if text.len() > MAX_LETTERS || nesting(text) > MAX_NESTING || powers > MAX_POWERS {
-            return Err(unreadable("it is too long, or nested too deep".into()));
+        if text.len() > MAX_BYTES || nesting(text) > MAX_NESTING || powers > MAX_POWERS {
+            return Err(FormulaError::TooLarge { text: text.into() });
         }
         let names: Vec<&str> = names.collect();
         match grammar::formula(text, &names) {
@@ -43,29 +77,25 @@ impl Formula {
                 text: text.into(),
                 expression: Arc::new(expression?),
             }),
-            Err(error) => {
-                let cause = match &text[error.location.offset..] {
-                    "" => "it ends too soon".into(),
-                    rest => format!("it makes no sense from \"{rest:.40}\" on"),
-                };
-                Err(unreadable(format!(
-                    "{cause}; it takes + - * / % ^ < <= == != >= > and or not ! ( )"
-                )))
-            }
+            Err(error) => Err(FormulaError::Syntax {
+                text: text.into(),
+                offset: error.location.offset,
+            }),
         }
     }
 
-    /// `values` gives the value of each name, by its place among those given to [`Self::parse`].
+    /// Evaluates the formula. `values` maps the index of a name in [`Self::parse`] to its value.
     pub fn value(&self, values: impl Fn(usize) -> f64) -> f64 {
         self.expression.evaluate(&values)
     }
 
+    /// Evaluates the formula as a condition, in which zero and NaN are false.
     pub fn holds(&self, values: impl Fn(usize) -> f64) -> bool {
         is_true(self.value(values))
     }
 }
 
-/// The greatest depth of brackets.
+/// Returns the greatest depth of brackets.
 fn nesting(text: &str) -> usize {
     let mut depth: usize = 0;
     let mut deepest = 0;

@@ -6,8 +6,8 @@ use std::f64::consts::{FRAC_PI_4, PI};
 const NAMES: [&str; 5] = ["x", "order", "info", "missing", "notch"];
 const VALUES: [f64; 5] = [3.0, 4.0, -2.0, f64::NAN, 5.0];
 
-fn evaluate(text: &str) -> Result<f64, String> {
-    Ok(Formula::parse(text, NAMES.into_iter())?.value(|place| VALUES[place]))
+fn evaluate(text: &str) -> Result<f64, FormulaError> {
+    Ok(Formula::parse(text, NAMES.into_iter())?.value(|index| VALUES[index]))
 }
 
 #[track_caller]
@@ -57,11 +57,8 @@ fn conditions_give_one_or_zero() {
         ("!(x > 5) + !x", 1.0),
         ("missing < 1 or missing >= 1", 0.0),
     ]);
-    assert!(
-        !Formula::parse("missing and x", NAMES.into_iter())
-            .unwrap()
-            .holds(|place| VALUES[place])
-    );
+    let formula = Formula::parse("missing and x", NAMES.into_iter()).unwrap();
+    assert!(!formula.holds(|index| VALUES[index]));
 }
 
 #[test]
@@ -79,10 +76,8 @@ fn functions_have_their_usual_values() {
         ("pi + pi()", 2.0 * PI),
         ("sign(0) + sign(info)", -1.0),
     ]);
-    assert!(
-        evaluate("max(missing, 1)").unwrap().is_nan()
-            && evaluate("min(1, missing)").unwrap().is_nan()
-    );
+    assert!(evaluate("max(missing, 1)").unwrap().is_nan());
+    assert!(evaluate("min(1, missing)").unwrap().is_nan());
 }
 
 #[test]
@@ -102,7 +97,7 @@ fn mistakes_are_refused_with_their_cause() {
         (&"1^".repeat(2000), "too long"),
         (&"1+".repeat(3000), "too long"),
     ] {
-        let error = evaluate(text).unwrap_err();
+        let error = evaluate(text).unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
     }
 }

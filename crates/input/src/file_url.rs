@@ -3,26 +3,30 @@
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use std::path::{Path, PathBuf};
 
-/// What a reader of URLs would refuse, or take for something else.
+/// The characters that a reader of URLs would refuse, or take for something else.
 const SPECIAL: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
 
+/// Returns the `file://` URL of an absolute path.
+// RENAME: file_url
 pub fn file_address(path: &str) -> String {
     format!("file://{}", utf8_percent_encode(path, SPECIAL))
 }
 
-/// `None` for any other text. Many writers encode nothing, so a file that has the very name comes first.
-pub fn addressed_file(address: &str, folder: &Path) -> Option<PathBuf> {
-    let path = address.strip_prefix("file://")?;
+/// Returns the path that a `file://` URL names, relative to `folder`, or `None` for other text.
+///
+/// Many writers encode nothing, so a file whose name is exactly as written is preferred.
+// RENAME: path_from_file_url
+pub fn addressed_file(url: &str, folder: &Path) -> Option<PathBuf> {
+    let path = url.strip_prefix("file://")?;
     let path = path
         .strip_prefix("localhost")
         .filter(|rest| rest.starts_with('/'))
         .unwrap_or(path);
     let as_written = folder.join(path);
-    Some(if as_written.exists() {
-        as_written
-    } else {
-        folder.join(&*percent_decode_str(path).decode_utf8_lossy())
-    })
+    if as_written.exists() {
+        return Some(as_written);
+    }
+    Some(folder.join(&*percent_decode_str(path).decode_utf8_lossy()))
 }
 
 #[cfg(test)]
@@ -30,7 +34,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_address_leads_back_to_its_path() {
+    fn a_url_leads_back_to_its_path() {
         assert_eq!(
             file_address("/my meshes/a+b_#1?%20.stl"),
             "file:///my%20meshes/a+b_%231%3F%2520.stl"
