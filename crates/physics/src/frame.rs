@@ -3,16 +3,22 @@
 use crate::{LinkState, MassProperties, Mat3, Pose, Quat, Vec3};
 use nalgebra::Rotation3;
 
-/// Everything is in world axes.
+/// The pose and the velocity of a frame, all in world axes. Unlike [`LinkState`] it holds a
+/// rotation matrix, which is quicker to apply.
 #[derive(Clone, Copy, Debug, Default)]
+// RENAME: MovingFrame
 pub struct Frame {
-    /// Columns are the frame's axes.
+    /// The rotation from the frame to the world: its columns are the frame's axes.
     pub axes: Mat3,
+    /// The position of the frame's origin.
     pub origin: Vec3,
+    /// The velocity of the frame's origin.
     pub velocity: Vec3,
+    /// The frame's angular velocity.
     pub omega: Vec3,
-    /// The accelerations that it would have if no joint accelerated.
+    /// The bias acceleration: that which the origin would have if no joint accelerated.
     pub(crate) bias: Vec3,
+    /// The angular acceleration that the frame would have if no joint accelerated.
     pub(crate) angular_bias: Vec3,
 }
 
@@ -30,33 +36,36 @@ impl From<&LinkState> for Frame {
 }
 
 impl Frame {
+    /// Returns the velocity of the point of the frame that is at the world position `point`.
     #[inline]
     pub(crate) fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.velocity + self.omega.cross(&(point - self.origin))
     }
 
+    /// Returns the world position of a point that is given in this frame.
     #[inline]
     pub fn point(&self, point_in_frame: Vec3) -> Vec3 {
         self.origin + self.axes * point_in_frame
     }
 
-    /// A mass that is given in this frame.
+    /// Returns mass properties that are given in this frame as they are seen from the world.
     pub(crate) fn mass_in_world(&self, mass: &MassProperties) -> MassProperties {
-        let turned = mass.turned(&self.axes);
+        let rotated = mass.turned(&self.axes);
         MassProperties {
-            com_m: self.origin + turned.com_m,
-            ..turned
+            com_m: self.origin + rotated.com_m,
+            ..rotated
         }
     }
 
+    /// Returns the frame's x, y or z axis, for an `index` of 0, 1 or 2.
     pub fn axis(&self, index: usize) -> Vec3 {
         self.axes.column(index).into()
     }
 
+    /// Returns the frame's pose and velocity as a [`LinkState`].
     pub fn state(&self) -> LinkState {
-        let rotation = Quat::new_normalize(*Quat::from_rotation_matrix(
-            &Rotation3::from_matrix_unchecked(self.axes),
-        ));
+        let matrix = Rotation3::from_matrix_unchecked(self.axes);
+        let rotation = Quat::new_normalize(*Quat::from_rotation_matrix(&matrix));
         LinkState {
             pose: Pose::from_parts(self.origin.into(), rotation),
             velocity: self.velocity,
@@ -64,8 +73,9 @@ impl Frame {
         }
     }
 
-    /// A frame that is fixed in this one.
+    /// Returns the frame that is rigidly attached to this one at `pose`.
     #[inline(always)]
+    // RENAME: attached_frame
     pub fn carried(mut self, pose: &Pose) -> Self {
         self.shift(self.axes * pose.translation.vector);
         if pose.rotation.imag() != Vec3::zeros() {
@@ -74,11 +84,12 @@ impl Frame {
         self
     }
 
+    /// Moves the origin to another point of the same rigid body, `offset` away in world axes.
     #[inline(always)]
-    pub(crate) fn shift(&mut self, arm: Vec3) {
-        let swept = self.omega.cross(&arm);
-        self.origin += arm;
-        self.velocity += swept;
-        self.bias += self.angular_bias.cross(&arm) + self.omega.cross(&swept);
+    pub(crate) fn shift(&mut self, offset: Vec3) {
+        let relative_velocity = self.omega.cross(&offset);
+        self.origin += offset;
+        self.velocity += relative_velocity;
+        self.bias += self.angular_bias.cross(&offset) + self.omega.cross(&relative_velocity);
     }
 }

@@ -3,32 +3,43 @@
 use crate::{Mat3, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
+/// The mass, centre of mass and inertia of a rigid link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MassProperties {
+    /// The mass of the link.
     pub mass_kg: f64,
-    /// In the link's frame.
+    /// The centre of mass, in the link's frame.
     pub com_m: Vec3,
-    /// About the centre of mass, in the link's axes.
+    /// The inertia tensor about the centre of mass, in the link's axes.
     pub inertia_kg_m2: Mat3,
 }
 
+/// Why no solid body can have some mass properties.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum MassError {
+    /// The mass, in kilograms, is not positive and finite.
     #[error("mass must be positive, got {0} kg")]
     Mass(f64),
+    /// The inertia tensor is not symmetric.
     #[error(
         "inertia must be symmetric, but row {row} column {column} is {upper} and its mirror is {lower}"
     )]
     Asymmetric {
+        /// The row of the entry above the diagonal, counted from 1.
         row: usize,
+        /// The column of the entry above the diagonal, counted from 1.
         column: usize,
+        /// The entry above the diagonal.
         upper: f64,
+        /// Its mirror image below the diagonal.
         lower: f64,
     },
+    /// One of these principal moments is not positive.
     #[error(
         "no body can have this inertia: its principal moments, {0:.6?} kg·m², must all be positive"
     )]
     NotPositive([f64; 3]),
+    /// These principal moments break the triangle inequality.
     #[error(
         "no body can have this inertia: of its principal moments, {0:.6?} kg·m², \
          the largest exceeds the sum of the other two"
@@ -37,33 +48,35 @@ pub enum MassError {
 }
 
 impl MassProperties {
-    /// Refuses figures that no solid body can have.
+    /// Checks that a solid body can have these mass properties.
     pub fn check(&self) -> Result<(), MassError> {
         self.check_moments(1e-14)
     }
 
-    /// The same for one part of a body, which may be a point mass or a thin rod.
+    /// Checks the mass properties of one part of a body, which may be a point mass or a thin rod.
     pub fn check_part(&self) -> Result<(), MassError> {
         if self.inertia_kg_m2 == Mat3::zeros() {
-            Self {
-                inertia_kg_m2: Mat3::identity(),
-                ..*self
-            }
-            .check()
+            return self.check_mass();
+        }
+        self.check_moments(-1e-6)
+    }
+
+    fn check_mass(&self) -> Result<(), MassError> {
+        if self.mass_kg > 0.0 && self.mass_kg.is_finite() {
+            Ok(())
         } else {
-            self.check_moments(-1e-6)
+            Err(MassError::Mass(self.mass_kg))
         }
     }
 
-    /// The least principal moment must be above `least_share` of the greatest entry.
-    fn check_moments(&self, least_share: f64) -> Result<(), MassError> {
-        if !(self.mass_kg > 0.0 && self.mass_kg.is_finite()) {
-            return Err(MassError::Mass(self.mass_kg));
-        }
+    /// The smallest principal moment must be above `min_fraction` of the inertia's largest entry.
+    fn check_moments(&self, min_fraction: f64) -> Result<(), MassError> {
+        self.check_mass()?;
         let inertia = &self.inertia_kg_m2;
         let size = inertia.amax();
         for (row, column) in [(0, 1), (0, 2), (1, 2)] {
-            let (upper, lower) = (inertia[(row, column)], inertia[(column, row)]);
+            let upper = inertia[(row, column)];
+            let lower = inertia[(column, row)];
             if (upper - lower).abs() > 1e-9 * size {
                 return Err(MassError::Asymmetric {
                     row: row + 1,
@@ -79,7 +92,7 @@ impl MassProperties {
         }
         let mut moments: [f64; 3] = ((inertia / size).symmetric_eigenvalues() * size).into();
         moments.sort_by(f64::total_cmp);
-        if moments[0] <= least_share * size {
+        if moments[0] <= min_fraction * size {
             return Err(MassError::NotPositive(moments));
         }
         // A flat plate lies on the bound, and its figures are usually rounded.
@@ -89,17 +102,19 @@ impl MassProperties {
         Ok(())
     }
 
-    /// The same matter, described in the parent frame.
+    /// Returns these mass properties as they are seen from the parent frame.
     pub fn transformed(&self, parent_from_link: &Pose) -> Self {
-        let turned = self.turned(parent_from_link.rotation.to_rotation_matrix().matrix());
+        let rotated = self.turned(parent_from_link.rotation.to_rotation_matrix().matrix());
         Self {
-            com_m: parent_from_link.translation.vector + turned.com_m,
-            ..turned
+            com_m: parent_from_link.translation.vector + rotated.com_m,
+            ..rotated
         }
     }
 
-    /// The same about the same origin, where the link's axes are the columns of `axes`.
+    /// Returns these mass properties in a frame with the same origin, in which the link's axes are
+    /// the columns of `axes`.
     #[inline]
+    // RENAME: rotated
     pub fn turned(&self, axes: &Mat3) -> Self {
         Self {
             mass_kg: self.mass_kg,
@@ -108,12 +123,13 @@ impl MassProperties {
         }
     }
 
-    /// A bound on the frequency of nutation, in rad/s, for each N·m·s that rotors hold about any axis.
+    /// Returns a bound on the frequency of nutation, in rad/s, for each N·m·s that rotors hold
+    /// about any axis.
     pub(crate) fn nutation_per_momentum(&self) -> f64 {
         (self.inertia_kg_m2.trace() / self.inertia_kg_m2.determinant()).sqrt()
     }
 
-    /// Two parts, given in one frame, welded together.
+    /// Returns the mass properties of two parts welded together. Both must be given in one frame.
     pub fn joined(&self, other: &Self) -> Self {
         if self.mass_kg == 0.0 || other.mass_kg == 0.0 {
             let massive = if self.mass_kg == 0.0 { other } else { self };
@@ -131,6 +147,7 @@ impl MassProperties {
         }
     }
 
+    /// Returns the inertia tensor about `point`, by the parallel-axis theorem.
     #[inline]
     pub fn inertia_about(&self, point: Vec3) -> Mat3 {
         let arm = self.com_m - point;

@@ -1,24 +1,31 @@
-//! Vectors, poses and loads.
+//! Vectors, rotations, poses and wrenches.
 
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::ops::{Add, AddAssign, Mul};
 
+/// A three-dimensional vector.
 pub type Vec3 = nalgebra::Vector3<f64>;
+/// A 3×3 matrix.
 pub type Mat3 = nalgebra::Matrix3<f64>;
+/// A rotation, as a unit quaternion.
 pub type Quat = nalgebra::UnitQuaternion<f64>;
+/// A rigid transform: a rotation and then a translation.
 pub type Pose = nalgebra::Isometry3<f64>;
 
-/// A force and a torque. Whoever holds one says in which axes and about which point.
+/// A force and a torque. Whatever holds a wrench says in which axes it is, and about which point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Wrench {
+    /// The force, in newtons.
     pub force: Vec3,
+    /// The torque about the reference point, in newton metres.
     pub torque: Vec3,
 }
 
 impl Wrench {
-    /// A force that acts `lever` away from the reference point.
+    /// Returns the wrench of a force that acts `lever` away from the reference point.
     #[inline]
+    // RENAME: from_force
     pub fn of_force(force: Vec3, lever: Vec3) -> Self {
         Self {
             force,
@@ -26,7 +33,7 @@ impl Wrench {
         }
     }
 
-    /// The same load about a new point, `offset` away from the old one.
+    /// Returns the same load about a new point, `offset` away from the old one.
     #[inline]
     pub fn shifted(self, offset: Vec3) -> Self {
         Self {
@@ -35,6 +42,7 @@ impl Wrench {
         }
     }
 
+    /// Returns the wrench with its force and its torque both rotated.
     pub fn rotated(self, rotation: &Quat) -> Self {
         Self {
             force: rotation * self.force,
@@ -42,12 +50,13 @@ impl Wrench {
         }
     }
 
+    /// Returns the dot product of the two wrenches as six-vectors.
     #[inline]
     pub fn dot(&self, other: &Self) -> f64 {
         self.force.dot(&other.force) + self.torque.dot(&other.torque)
     }
 
-    /// From the first six entries of an integrator's state: force, then torque.
+    /// Reads a wrench from the first six of `values`: the force, then the torque.
     #[inline]
     pub fn read_from(values: &[f64]) -> Self {
         Self {
@@ -56,6 +65,7 @@ impl Wrench {
         }
     }
 
+    /// Writes the wrench into the first six of `values`: the force, then the torque.
     #[inline]
     pub fn write_to(&self, values: &mut [f64]) {
         values[..3].copy_from_slice(self.force.as_slice());
@@ -105,17 +115,21 @@ impl Mul<f64> for Wrench {
     }
 }
 
-/// A pose that only turns.
+/// Returns a pose that has this rotation and no translation.
+// RENAME: pose_from_rotation
 pub fn turned(rotation: Quat) -> Pose {
     Pose::from_parts(Default::default(), rotation)
 }
 
-/// The shortest turn from one direction to another. Between opposites it is a half turn about the unit `if_opposite`.
+/// Returns the shortest rotation from one direction to another. Between opposite directions it is a
+/// half turn about the unit vector `if_opposite`.
+// RENAME: shortest_rotation
 pub fn turn_to(from: Vec3, to: Vec3, if_opposite: Vec3) -> Quat {
     Quat::rotation_between(&from, &to).unwrap_or_else(|| Quat::new(if_opposite * PI))
 }
 
-/// Axis times angle, the short way round. Keeps its digits for tiny turns, where `acos` does not.
+/// Returns a rotation's axis times its angle, the short way round. It keeps its precision for tiny
+/// angles, where `acos` does not.
 pub fn rotation_vector(rotation: &Quat) -> Vec3 {
     let sine = rotation.imag().norm();
     if sine == 0.0 {
@@ -124,21 +138,25 @@ pub fn rotation_vector(rotation: &Quat) -> Vec3 {
     rotation.imag() * (2.0 * sine.atan2(rotation.w.abs()) / sine).copysign(rotation.w)
 }
 
+/// Returns the angle between two orientations, from 0 to π radians.
 pub fn angle_between(from: &Quat, to: &Quat) -> f64 {
     rotation_vector(&(from.inverse() * to)).norm()
 }
 
-/// Angle of the body's x axis about world z, from world x.
+/// Returns the angle of the body's x axis about world z, measured from world x, in radians.
 pub fn heading(world_from_body: &Quat) -> f64 {
     let forward = world_from_body * Vec3::x();
     forward.y.atan2(forward.x)
 }
 
-/// About fixed x, y and z, as in URDF, each within ±π. At a pitch of ±π/2 only the sum or the difference of roll and
-/// yaw has a meaning. This keeps it, where nalgebra's `euler_angles` can lose it to rounding.
+/// Returns a rotation's angles about fixed x, y and z, as in URDF, each within ±π.
+///
+/// At a pitch of ±π/2 only the sum or the difference of roll and yaw has a meaning. This function
+/// keeps it, where nalgebra's `euler_angles` can lose it to rounding.
 pub fn roll_pitch_yaw(rotation: &Quat) -> [f64; 3] {
-    let (w, x, y, z) = (rotation.w, rotation.i, rotation.j, rotation.k);
-    let (half_sum, half_difference) = ((z + x).atan2(w - y), (z - x).atan2(w + y));
+    let [x, y, z, w]: [f64; 4] = rotation.coords.into();
+    let half_sum = (z + x).atan2(w - y);
+    let half_difference = (z - x).atan2(w + y);
     let pitch = 2.0 * (w + y).hypot(z - x).atan2((w - y).hypot(z + x)) - FRAC_PI_2;
     let wrapped = |angle: f64| {
         if angle.abs() > PI {
@@ -147,39 +165,42 @@ pub fn roll_pitch_yaw(rotation: &Quat) -> [f64; 3] {
             angle
         }
     };
-    [
-        wrapped(half_sum - half_difference),
-        pitch,
-        wrapped(half_sum + half_difference),
-    ]
+    let roll = wrapped(half_sum - half_difference);
+    let yaw = wrapped(half_sum + half_difference);
+    [roll, pitch, yaw]
 }
 
-/// Rises from 0 at `u` ≤ 0 to 1 at `u` ≥ 1, level at both ends.
+/// Returns the smoothstep 3u² − 2u³, which rises from 0 at `u` ≤ 0 to 1 at `u` ≥ 1 and is level at
+/// both ends.
 pub fn smooth_step(u: f64) -> f64 {
     let u = u.clamp(0.0, 1.0);
     u * u * (3.0 - 2.0 * u)
 }
 
-/// The rate of a rotation vector, for an angular velocity in the axes that it turns away from.
-/// For one in the turned axes, negate `rotation`.
+/// Returns the time derivative of a rotation vector (the Bortz equation), for an angular velocity
+/// in the unrotated axes. For one in the rotated axes, negate `rotation`.
 pub(crate) fn rotation_vector_rate(rotation: Vec3, omega: Vec3) -> Vec3 {
-    let squared = rotation.norm_squared();
-    let half = 0.5 * squared.sqrt();
-    let factor = if squared < 1e-4 {
-        1.0 / 12.0 + squared / 720.0
+    let angle_squared = rotation.norm_squared();
+    let half_angle = 0.5 * angle_squared.sqrt();
+    let factor = if angle_squared < 1e-4 {
+        1.0 / 12.0 + angle_squared / 720.0
     } else {
-        (1.0 - half / half.tan()) / squared
+        (1.0 - half_angle / half_angle.tan()) / angle_squared
     };
     let cross = rotation.cross(&omega);
     omega - cross * 0.5 + rotation.cross(&cross) * factor
 }
 
-/// The same attitude by a turn of at most π. Its rate is singular at 2π.
+/// Replaces a rotation vector with one of at most π for the same attitude, because its derivative
+/// is singular at 2π.
+// RENAME: wrap_rotation_vector
 pub(crate) fn shorten(rotation: &mut [f64]) {
     let angle = Vec3::from_column_slice(rotation).norm();
     if angle > PI {
         let scale = 1.0 - TAU * (angle / TAU).round() / angle;
-        rotation.iter_mut().for_each(|part| *part *= scale);
+        for component in rotation {
+            *component *= scale;
+        }
     }
 }
 
@@ -215,12 +236,13 @@ mod tests {
     #[test]
     fn roll_pitch_and_yaw_give_back_a_rotation_at_a_pole() {
         let angles = || (-12..=12).map(|step| f64::from(step * 15).to_radians());
-        for pitch in [0.0, 1e-15, 1e-8]
-            .into_iter()
-            .flat_map(|short| [FRAC_PI_2 - short, short - FRAC_PI_2])
-        {
-            for (roll, yaw) in angles().flat_map(|roll| angles().map(move |yaw| (roll, yaw))) {
-                assert_round_trip(Quat::from_euler_angles(roll, pitch, yaw));
+        for offset in [0.0, 1e-15, 1e-8] {
+            for pitch in [FRAC_PI_2 - offset, offset - FRAC_PI_2] {
+                for roll in angles() {
+                    for yaw in angles() {
+                        assert_round_trip(Quat::from_euler_angles(roll, pitch, yaw));
+                    }
+                }
             }
         }
     }

@@ -1,31 +1,33 @@
-//! A body's energy and momentum.
+//! The total energy and momentum of bodies, by which conservation is checked.
 
 use crate::{BodyState, Mechanism, Vec3, Wrench};
 
+/// The energy and momentum of a set of bodies.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
+    /// The kinetic energy of the links and of the joints' armatures.
     pub kinetic_j: f64,
-    /// Zero at the world's origin.
+    /// The potential energy in uniform gravity, which is zero at the world's origin.
     pub gravity_j: f64,
+    /// The energy stored in the mechanisms' springs.
     pub spring_j: f64,
-    /// Linear, and angular about the world's origin.
+    /// The linear momentum (as `force`) and the angular momentum about the world's origin (as
+    /// `torque`), in world axes.
     pub momentum: Wrench,
 }
 
 impl Totals {
+    /// Adds one body's energy and momentum to the totals.
     pub fn add(&mut self, mechanism: &Mechanism, state: &BodyState, gravity_m_s2: Vec3) {
         let links = mechanism.link_states(state);
+        let link_states = mechanism.links.iter().zip(&links);
         // A fixed root would only add a constant.
-        for (link, now) in mechanism
-            .links
-            .iter()
-            .zip(&links)
-            .skip(mechanism.fixed.into())
-        {
-            let (mass, (com, velocity)) =
-                (link.mass.transformed(&now.pose), now.point(link.mass.com_m));
-            let (linear, spin) = (velocity * mass.mass_kg, mass.inertia_kg_m2 * now.omega);
-            self.kinetic_j += 0.5 * (linear.dot(&velocity) + spin.dot(&now.omega));
+        for (link, motion) in link_states.skip(mechanism.fixed.into()) {
+            let mass = link.mass.transformed(&motion.pose);
+            let (com, velocity) = motion.point(link.mass.com_m);
+            let linear = velocity * mass.mass_kg;
+            let spin = mass.inertia_kg_m2 * motion.omega;
+            self.kinetic_j += 0.5 * (linear.dot(&velocity) + spin.dot(&motion.omega));
             self.gravity_j -= mass.mass_kg * gravity_m_s2.dot(&com);
             self.momentum += Wrench {
                 force: linear,

@@ -1,22 +1,28 @@
-//! Boxes along the world's axes, and how far one set of shapes can travel before it meets another.
+//! Axis-aligned bounding boxes, and how far one shape can travel before it meets another.
 
 use super::{Manifold, Placed};
 use crate::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// The least advance in a sweep, and so how much too far its answer can be.
+/// The smallest advance in a sweep, and so the most by which its answer can be too far.
 const SWEEP_STEP_M: f64 = 0.01;
-/// Shapes that touch already have met only once they are this much deeper, so that they can part or slide.
-const DEEPER_M: f64 = 1e-3;
+/// Shapes that touch already count as meeting only once they are this much deeper, so that they can
+/// part or slide.
+const SWEEP_SLACK_M: f64 = 1e-3;
 
+/// An axis-aligned bounding box in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
+    /// The corner with the smallest coordinates.
+    // RENAME: min
     pub least: Vec3,
+    /// The corner with the largest coordinates.
+    // RENAME: max
     pub most: Vec3,
 }
 
 impl Bounds {
-    /// From any two opposite corners.
+    /// Returns the box that has `a` and `b` as opposite corners.
     pub fn between(a: Vec3, b: Vec3) -> Self {
         Self {
             least: a.inf(&b),
@@ -24,6 +30,7 @@ impl Bounds {
         }
     }
 
+    /// Returns the smallest box that holds both boxes.
     pub fn union(self, other: Self) -> Self {
         Self {
             least: self.least.inf(&other.least),
@@ -31,6 +38,7 @@ impl Bounds {
         }
     }
 
+    /// Returns the box moved by `offset`.
     pub fn shifted(self, offset: Vec3) -> Self {
         Self {
             least: self.least + offset,
@@ -38,6 +46,7 @@ impl Bounds {
         }
     }
 
+    /// Returns the box with each of its faces moved outward by `margin_m`.
     pub fn grown(self, margin_m: f64) -> Self {
         Self {
             least: self.least.add_scalar(-margin_m),
@@ -45,27 +54,30 @@ impl Bounds {
         }
     }
 
+    /// Returns whether `other` lies wholly inside this box.
     pub fn contains(&self, other: &Self) -> bool {
         self.least <= other.least && other.most <= self.most
     }
 
-    /// Touching is not overlapping.
+    /// Returns whether the two boxes overlap. Boxes that only touch do not.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.least < other.most && other.least < self.most
     }
 
-    /// The shares of `travel`, from 0 to 1, between which this box overlaps `other` as it goes.
+    /// Returns the fractions of `travel`, from 0 to 1, at which this box enters and leaves `other`
+    /// as it moves, by the slab method. Returns `None` if it misses.
     pub fn crossing(&self, travel: Vec3, other: &Self) -> Option<(f64, f64)> {
-        let (mut enter, mut leave) = (0.0_f64, 1.0_f64);
+        let mut enter = 0.0_f64;
+        let mut leave = 1.0_f64;
         for axis in 0..3 {
-            let gaps = [
-                other.least[axis] - self.most[axis],
-                other.most[axis] - self.least[axis],
-            ];
+            let to_near_m = other.least[axis] - self.most[axis];
+            let to_far_m = other.most[axis] - self.least[axis];
             if travel[axis] != 0.0 {
-                let [a, b] = gaps.map(|gap| gap / travel[axis]);
-                (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
-            } else if gaps[0] >= 0.0 || gaps[1] <= 0.0 {
+                let near = to_near_m / travel[axis];
+                let far = to_far_m / travel[axis];
+                enter = enter.max(near.min(far));
+                leave = leave.min(near.max(far));
+            } else if to_near_m >= 0.0 || to_far_m <= 0.0 {
                 return None;
             }
         }
@@ -74,6 +86,7 @@ impl Bounds {
 }
 
 impl Placed<'_> {
+    /// Returns an axis-aligned box that holds the shape.
     pub fn bounds(&self) -> Bounds {
         let reach = |sign: f64| Vec3::from_fn(|axis, _| self.extent(Vec3::ith(axis, sign)));
         Bounds {
@@ -82,7 +95,8 @@ impl Placed<'_> {
         }
     }
 
-    /// How far it can go along the unit vector `direction` before it meets `other`, if that is within `reach_m`.
+    /// Returns how far the shape can travel along the unit vector `direction` before it meets
+    /// `other`, if that is within `reach_m`. It uses conservative advancement.
     pub fn sweep(
         &self,
         direction: Vec3,
@@ -90,25 +104,20 @@ impl Placed<'_> {
         other: &Placed,
         scratch: &mut Manifold,
     ) -> Option<f64> {
-        let (enter, leave) = self
-            .bounds()
-            .crossing(direction * reach_m, &other.bounds())?;
-        let mut depth_after = |gone_m: f64| {
-            scratch.find(
-                &Self {
-                    centre: self.centre + direction * gone_m,
-                    ..*self
-                },
-                other,
-            )
+        let travel = direction * reach_m;
+        let (enter, leave) = self.bounds().crossing(travel, &other.bounds())?;
+        let mut depth_after = |travelled_m: f64| {
+            let centre = self.centre + direction * travelled_m;
+            scratch.find(&Self { centre, ..*self }, other)
         };
-        let (mut gone_m, met_at_m) = (enter * reach_m, depth_after(0.0).max(0.0) + DEEPER_M);
-        while gone_m <= leave * reach_m {
-            let depth_m = depth_after(gone_m);
-            if depth_m > met_at_m {
-                return Some((gone_m - depth_m).max(0.0));
+        let hit_depth_m = depth_after(0.0).max(0.0) + SWEEP_SLACK_M;
+        let mut travelled_m = enter * reach_m;
+        while travelled_m <= leave * reach_m {
+            let depth_m = depth_after(travelled_m);
+            if depth_m > hit_depth_m {
+                return Some((travelled_m - depth_m).max(0.0));
             }
-            gone_m += SWEEP_STEP_M.max(-depth_m);
+            travelled_m += SWEEP_STEP_M.max(-depth_m);
         }
         None
     }

@@ -1,31 +1,37 @@
-//! The points at which two shapes touch.
+//! The contact manifold: the set of points at which two shapes touch.
 
-use super::curve::NODES;
-use super::faces::Outline;
+use super::clipping::ClipPolygon;
+use super::curve::CIRCLE_SAMPLES;
+use super::load_sharing::LoadSharing;
 use super::point::{ContactPoint, LEVEL_SHARE};
-use super::sharing::Sharing;
 
-/// Reused from pair to pair, so that finding contacts does not allocate.
+/// The points at which two shapes touch, with the scratch for finding them. Reuse one from pair to
+/// pair, so that finding contacts does not allocate.
 #[derive(Clone, Debug)]
 pub struct Manifold {
+    /// The contact points of the pair that was last examined.
     pub points: Vec<ContactPoint>,
-    pub(super) outline: Outline,
-    pub(crate) sharing: Sharing,
+    pub(super) polygon: ClipPolygon,
+    /// How those points share the material's force.
+    pub(crate) sharing: LoadSharing,
 }
 
 impl Default for Manifold {
     fn default() -> Self {
         Self {
-            points: Vec::with_capacity(8 * NODES),
-            outline: Outline::with_room(),
-            sharing: Sharing::with_room(8 * NODES),
+            points: Vec::with_capacity(8 * CIRCLE_SAMPLES),
+            polygon: ClipPolygon::with_capacity(3 * CIRCLE_SAMPLES),
+            sharing: LoadSharing::with_capacity(8 * CIRCLE_SAMPLES),
         }
     }
 }
 
 impl Manifold {
+    /// Keeps the points that touch, and gives each its share of the material's force. `size_m` is
+    /// the bounding radius of the smaller shape.
+    // RENAME: share_load
     pub(crate) fn share_out(&mut self, size_m: f64) {
-        self.sharing
-            .share_out(&mut self.points, LEVEL_SHARE * size_m);
+        let band_m = LEVEL_SHARE * size_m;
+        self.sharing.assign_shares(&mut self.points, band_m);
     }
 }

@@ -1,85 +1,108 @@
-//! A material's figures, and the force along the normal.
+//! The parameters of a contact material, and the laws for the force along the normal.
 
 use crate::smooth_step;
 use serde::{Deserialize, Serialize};
 
 const POUND_FORCE_N: f64 = 4.448_221_615_260_5;
 
+/// The parameters of compliant contact for one surface, or for a pair of surfaces.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Material {
-    /// Force per length to the power of `exponent`.
+    /// The stiffness k: force per depth to the power of `exponent`.
     pub stiffness: f64,
+    /// The units of force and length in which `stiffness` is given.
     #[serde(default)]
     pub stiffness_unit: StiffnessUnit,
+    /// The exponent e of the depth in the spring's force. The default is Hertz's 1.5.
     #[serde(default = "hertz_exponent")]
     pub exponent: f64,
+    /// The law by which the normal force loses energy.
     #[serde(default)]
     pub law: NormalLaw,
-    /// N·s/m, reached at `damping_depth_m`.
+    /// The damping c of the impact law, in N·s/m, which is reached at `damping_depth_m`.
     #[serde(default)]
     pub max_damping: f64,
-    #[serde(default = "usual_damping_depth_m")]
+    /// The depth d over which the impact law's damping rises from zero.
+    #[serde(default = "default_damping_depth_m")]
     pub damping_depth_m: f64,
-    #[serde(default = "elastic")]
+    /// The coefficient of restitution r of the restitution law.
+    #[serde(default = "default_restitution")]
     pub restitution: f64,
-    /// Over this speed the force passes from its loading value to its unloading one.
-    #[serde(default = "usual_turning_speed_m_s")]
+    /// The speed vₜ over which the restitution law's force passes from its loading value to its
+    /// unloading one.
+    #[serde(default = "default_transition_speed_m_s")]
     pub restitution_speed_m_s: f64,
-    /// Hunt and Crossley's α.
+    /// The dissipation α of Hunt and Crossley's law.
     #[serde(default)]
     pub dissipation_s_m: f64,
+    /// The law of the force along the surface.
     #[serde(default)]
     pub friction_law: FrictionLaw,
-    /// The static coefficient, reached at `slip_speed_m_s`.
+    /// The static coefficient of friction, which is reached at `slip_speed_m_s`.
     #[serde(default)]
     pub friction: f64,
-    #[serde(default = "usual_turning_speed_m_s")]
+    /// The slip speed at which friction has its static coefficient.
+    #[serde(default = "default_transition_speed_m_s")]
     pub slip_speed_m_s: f64,
-    /// Reached at `dynamic_speed_m_s`. `None` is the same as the static one.
+    /// The dynamic coefficient of friction, which is reached at `dynamic_speed_m_s`. `None` means
+    /// the same as the static one.
     #[serde(default)]
     pub dynamic_friction: Option<f64>,
-    #[serde(default = "usual_dynamic_speed_m_s")]
+    /// The slip speed from which friction has its dynamic coefficient.
+    #[serde(default = "default_dynamic_speed_m_s")]
     pub dynamic_speed_m_s: f64,
-    /// Along the surface, while anchored friction holds.
-    #[serde(default = "usual_stick_stiffness_n_m")]
+    /// The stiffness along the surface while anchored friction holds.
+    #[serde(default = "default_stick_stiffness_n_m")]
     pub stick_stiffness_n_m: f64,
 }
 
+/// A law for the normal force, from the depth x and its rate v.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum NormalLaw {
-    /// k·xᵉ + c·S(x/d)·v
+    /// A spring with a damper that fades in by the smoothstep S: k·xᵉ + c·S(x/d)·v.
     #[default]
     Impact,
-    /// k·xᵉ·(1 + b·tanh(v/vₜ)), with b = (1 − r²)/(1 + r²)
+    /// A spring that is stiffer while it loads than while it unloads: k·xᵉ·(1 + b·tanh(v/vₜ)), with
+    /// b = (1 − r²)/(1 + r²).
     #[serde(alias = "poisson")]
     Restitution,
-    /// k·xᵉ·(1 + α·v)
+    /// Hunt and Crossley's law: k·xᵉ·(1 + α·v).
     HuntCrossley,
 }
 
+/// A law for the friction force.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FrictionLaw {
+    /// Regularised Coulomb friction, under which a steady load creeps.
     #[default]
     Smooth,
+    /// Coulomb friction with a tangential spring, which holds a steady load still.
     Anchored,
 }
 
+/// The units of force and length of a stiffness. The length is raised to the material's exponent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StiffnessUnit {
+    /// Newtons and metres.
     #[default]
     #[serde(rename = "N/m")]
     NewtonMetre,
+    /// Kilonewtons and metres.
     #[serde(rename = "kN/m")]
     KilonewtonMetre,
+    /// Newtons and millimetres.
     #[serde(rename = "N/mm")]
     NewtonMillimetre,
+    /// Kilonewtons and millimetres.
     #[serde(rename = "kN/mm")]
     KilonewtonMillimetre,
+    /// Pounds-force and feet.
     #[serde(rename = "lbf/ft")]
     PoundFoot,
+    /// Pounds-force and inches.
     #[serde(rename = "lbf/in")]
     PoundInch,
 }
@@ -88,35 +111,38 @@ fn hertz_exponent() -> f64 {
     1.5
 }
 
-fn usual_damping_depth_m() -> f64 {
+fn default_damping_depth_m() -> f64 {
     Material::USUAL_DAMPING_DEPTH_M
 }
 
-fn elastic() -> f64 {
+fn default_restitution() -> f64 {
     1.0
 }
 
-fn usual_turning_speed_m_s() -> f64 {
+fn default_transition_speed_m_s() -> f64 {
     Material::USUAL_TURNING_SPEED_M_S
 }
 
-fn usual_dynamic_speed_m_s() -> f64 {
+fn default_dynamic_speed_m_s() -> f64 {
     Material::USUAL_DYNAMIC_SPEED_M_S
 }
 
-fn usual_stick_stiffness_n_m() -> f64 {
+fn default_stick_stiffness_n_m() -> f64 {
     1e6
 }
 
 impl Material {
     /// The default of `damping_depth_m`.
+    // RENAME: DEFAULT_DAMPING_DEPTH_M
     pub const USUAL_DAMPING_DEPTH_M: f64 = 1e-4;
     /// The default of `restitution_speed_m_s` and of `slip_speed_m_s`.
+    // RENAME: DEFAULT_TRANSITION_SPEED_M_S
     pub const USUAL_TURNING_SPEED_M_S: f64 = 1e-4;
     /// The default of `dynamic_speed_m_s`.
+    // RENAME: DEFAULT_DYNAMIC_SPEED_M_S
     pub const USUAL_DYNAMIC_SPEED_M_S: f64 = 0.01;
 
-    /// With no damping and no friction.
+    /// Returns a material with no damping and no friction. `stiffness` is in SI units.
     pub fn elastic(stiffness: f64, exponent: f64) -> Self {
         Self {
             stiffness,
@@ -124,20 +150,20 @@ impl Material {
             exponent,
             law: NormalLaw::Impact,
             max_damping: 0.0,
-            damping_depth_m: usual_damping_depth_m(),
-            restitution: elastic(),
-            restitution_speed_m_s: usual_turning_speed_m_s(),
+            damping_depth_m: default_damping_depth_m(),
+            restitution: default_restitution(),
+            restitution_speed_m_s: default_transition_speed_m_s(),
             dissipation_s_m: 0.0,
             friction_law: FrictionLaw::Smooth,
             friction: 0.0,
-            slip_speed_m_s: usual_turning_speed_m_s(),
+            slip_speed_m_s: default_transition_speed_m_s(),
             dynamic_friction: None,
-            dynamic_speed_m_s: usual_dynamic_speed_m_s(),
-            stick_stiffness_n_m: usual_stick_stiffness_n_m(),
+            dynamic_speed_m_s: default_dynamic_speed_m_s(),
+            stick_stiffness_n_m: default_stick_stiffness_n_m(),
         }
     }
 
-    /// The unit of length is raised to the exponent.
+    /// Returns the material with its stiffness in newtons and metres.
     pub fn in_si(&self) -> Self {
         let (force_n, length_m): (f64, f64) = match self.stiffness_unit {
             StiffnessUnit::NewtonMetre => return *self,
@@ -155,72 +181,76 @@ impl Material {
         }
     }
 
-    /// The figures of a pair, in SI units: those of the material that is softer at a depth of 1 mm, with the lesser
-    /// friction, anchored if either is. Exponents may differ, so springs in series would have no such form.
+    /// Returns the parameters for contact between two materials, in SI units.
+    ///
+    /// They are those of the material that is softer at a depth of 1 mm, with the lesser friction,
+    /// which is anchored if either is. Exponents may differ, so springs in series would have no
+    /// such form.
+    // RENAME: combined_with
     pub(crate) fn against(&self, other: &Self) -> Self {
-        let (a, b) = (self.in_si(), other.in_si());
+        let a = self.in_si();
+        let b = other.in_si();
         if a == b {
             return a;
         }
-        let rank = |own: &Self| {
-            (
-                own.normal_force(1e-3, 0.0),
-                -own.max_damping,
-                own.restitution,
-                -own.dissipation_s_m,
-            )
+        // Of two that are equally stiff, the one that loses more energy counts as the softer.
+        let hardness = |material: &Self| {
+            [
+                material.normal_force(1e-3, 0.0),
+                -material.max_damping,
+                material.restitution,
+                -material.dissipation_s_m,
+            ]
         };
-        let softer = if rank(&a) <= rank(&b) { a } else { b };
-        let anchored = [a, b]
+        let mut pair = if hardness(&a) <= hardness(&b) { a } else { b };
+        pair.friction = a.friction.min(b.friction);
+        let dynamic = a.sliding_friction().min(b.sliding_friction());
+        pair.dynamic_friction = (dynamic != pair.friction).then_some(dynamic);
+        let min_stick_stiffness_n_m = [a, b]
             .into_iter()
-            .filter(|own| own.friction_law == FrictionLaw::Anchored);
-        let stick_stiffness_n_m = anchored.map(|own| own.stick_stiffness_n_m).reduce(f64::min);
-        let (friction, dynamic) = (
-            a.friction.min(b.friction),
-            a.sliding_friction().min(b.sliding_friction()),
-        );
-        Self {
-            friction,
-            dynamic_friction: (dynamic != friction).then_some(dynamic),
-            friction_law: stick_stiffness_n_m
-                .map_or(FrictionLaw::Smooth, |_| FrictionLaw::Anchored),
-            stick_stiffness_n_m: stick_stiffness_n_m.unwrap_or(softer.stick_stiffness_n_m),
-            ..softer
+            .filter(|material| material.friction_law == FrictionLaw::Anchored)
+            .map(|material| material.stick_stiffness_n_m)
+            .reduce(f64::min);
+        if let Some(stiffness_n_m) = min_stick_stiffness_n_m {
+            pair.friction_law = FrictionLaw::Anchored;
+            pair.stick_stiffness_n_m = stiffness_n_m;
         }
+        pair
     }
 
+    /// Returns the coefficient of friction in fast sliding.
     pub(crate) fn sliding_friction(&self) -> f64 {
         self.dynamic_friction.unwrap_or(self.friction)
     }
 
-    /// In SI units, with the depth and its rate positive inward. It never pulls.
+    /// Returns the normal force in newtons, which never pulls. The depth and its rate are positive
+    /// inward, and the material must be in SI units.
     pub fn normal_force(&self, depth_m: f64, rate_m_s: f64) -> f64 {
         if depth_m <= 0.0 {
             return 0.0;
         }
-        let spring = self.stiffness
-            * match self.exponent {
-                1.0 => depth_m,
-                1.5 => depth_m * depth_m.sqrt(),
-                other => depth_m.powf(other),
-            };
+        let depth_power = match self.exponent {
+            1.0 => depth_m,
+            1.5 => depth_m * depth_m.sqrt(),
+            exponent => depth_m.powf(exponent),
+        };
+        let spring = self.stiffness * depth_power;
         let force = match self.law {
             NormalLaw::Impact => {
                 spring + self.max_damping * smooth_step(depth_m / self.damping_depth_m) * rate_m_s
             }
             NormalLaw::Restitution => {
                 let squared = self.restitution * self.restitution;
-                spring
-                    * (1.0
-                        + (1.0 - squared) / (1.0 + squared)
-                            * (rate_m_s / self.restitution_speed_m_s).tanh())
+                let hysteresis = (1.0 - squared) / (1.0 + squared);
+                spring * (1.0 + hysteresis * (rate_m_s / self.restitution_speed_m_s).tanh())
             }
             NormalLaw::HuntCrossley => spring * (1.0 + self.dissipation_s_m * rate_m_s),
         };
         force.max(0.0)
     }
 
-    /// What the spring holds at that depth, in joules.
+    /// Returns the energy that the spring holds at a depth, in joules.
+    // RENAME: stored_energy_j
     pub fn stored_j(&self, depth_m: f64) -> f64 {
         self.normal_force(depth_m, 0.0) * depth_m / (self.exponent + 1.0)
     }

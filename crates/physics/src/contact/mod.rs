@@ -1,31 +1,36 @@
-//! Where shapes touch, and with what force.
+//! Compliant contact: where shapes touch, and with what force.
+//!
+//! [`Manifold::find`] is the narrow phase, which gives the contact points of two shapes and each
+//! point's share of the load. A [`Material`] turns a point's depth and slip into a normal force and
+//! friction. The docking hardware that bodies carry (ports, latches, load sensors) is here too.
 
 mod bounds;
 mod boxes;
-mod crossing;
+mod capsule_crossing;
+mod clipping;
 mod curve;
 mod decompose;
+mod distance;
 mod faces;
-mod filling;
-mod find;
 mod fittings;
 mod friction;
 mod funnel;
 mod law;
-mod lead;
+mod load_sharing;
 mod manifold;
 mod material;
-mod path;
+mod narrow_phase;
 mod point;
 mod polytope;
 mod shape;
-mod sharing;
 mod solids;
+mod swept_sphere;
+mod tube;
+mod uniform_density;
 
 pub use bounds::Bounds;
 pub use curve::{Curve, Wire};
 pub use decompose::{MeshError, convex_pieces};
-pub use filling::filled;
 pub use fittings::{Fittings, Gauge, GaugeKind, Latch, LatchId, Magnet, Mount, Port};
 pub(crate) use friction::{Anchor, Pressed};
 pub use funnel::Funnel;
@@ -36,3 +41,4 @@ pub use point::ContactPoint;
 pub(crate) use point::LEVEL_SHARE;
 pub use polytope::Polytope;
 pub use shape::{Collider, Placed, Shape};
+pub use uniform_density::filled;

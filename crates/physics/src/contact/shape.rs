@@ -1,6 +1,6 @@
-//! Collision shapes and their distance fields.
+//! Collision shapes and their signed distance fields.
 
-use super::curve::from_core;
+use super::distance::SignedDistance;
 use super::{Funnel, Polytope, Wire};
 use crate::frame::Frame;
 use crate::{Mat3, Pose, Vec3};
@@ -10,65 +10,89 @@ use std::sync::Arc;
 /// Stands for the size of a plane. It is beyond any coordinate, and keeps sums finite.
 const BOUNDLESS_M: f64 = 1e9;
 
+/// The geometry of a collider, in a frame of its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Shape {
+    /// A sphere about the origin.
     Sphere {
+        /// The radius of the sphere.
         radius_m: f64,
     },
+    /// A box about the origin, along the axes.
     Box {
+        /// Half the length of the box along each axis.
         half_m: Vec3,
     },
-    /// A torus about its own x axis. `radius_m` runs to the middle of the tube.
+    /// A torus about the x axis.
     Ring {
+        /// The distance from the axis to the middle of the tube.
         radius_m: f64,
+        /// The radius of the tube.
         tube_radius_m: f64,
     },
-    /// These two lie along z. A capsule's length leaves out its round ends.
+    /// A cylinder along the z axis, centred on the origin.
     Cylinder {
+        /// The radius of the cylinder.
         radius_m: f64,
+        /// Half the length of the cylinder.
         half_length_m: f64,
     },
+    /// A cylinder along the z axis with a hemisphere on each end.
     Capsule {
+        /// The radius of the capsule.
         radius_m: f64,
+        /// Half the length of the straight part, which leaves out the round ends.
         half_length_m: f64,
     },
-    /// Solid where z is negative.
+    /// The half-space in which z is negative.
     Plane,
+    /// A conical socket.
     Funnel(Funnel),
+    /// A convex mesh, or one convex piece of a concave mesh.
     Polytope(Arc<Polytope>),
+    /// A bent rod of round section.
     Wire(Arc<Wire>),
 }
 
-/// A shape on a link.
+/// A collision shape on a link.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Collider {
+    /// The geometry of the collider.
     pub shape: Shape,
+    /// The pose of the shape in the link's frame.
     pub link_from_shape: Pose,
-    /// Which of its body's materials it has.
+    /// The index of the collider's material among those of its body.
     #[serde(default)]
     pub surface: usize,
-    /// Which of the model's links it came with, before those that are welded together were merged.
+    /// The index of the model's link that the collider came with, before links that are welded
+    /// together were merged.
     #[serde(default)]
     pub part: usize,
-    /// Two shapes that both have such a word touch only if it is the same.
+    /// A label that filters collisions: two colliders that both have one touch only if it is the
+    /// same.
     #[serde(default)]
     pub pair: Option<Arc<str>>,
-    /// For a piece of a concave mesh: how many others come before it, and the whole's bounding radius.
+    /// For a convex piece of a concave mesh: its index among the pieces, and the bounding radius of
+    /// the whole mesh.
     #[serde(default)]
     pub piece: Option<(usize, f64)>,
 }
 
-/// A shape in the world.
+/// A shape at a pose in the world.
 #[derive(Clone, Copy, Debug)]
+// RENAME: PlacedShape
 pub struct Placed<'a> {
+    /// The geometry, in its own frame.
     pub shape: &'a Shape,
+    /// The position of the shape's origin in the world.
     pub centre: Vec3,
-    /// Columns are the shape's axes.
+    /// The rotation from the shape to the world: its columns are the shape's axes.
     pub axes: Mat3,
 }
 
 impl Shape {
+    /// Returns the radius of a sphere about the shape's origin that holds the shape.
     #[inline]
     pub fn bounding_radius(&self) -> f64 {
         match self {
@@ -87,13 +111,13 @@ impl Shape {
                 half_length_m,
             } => radius_m + half_length_m,
             Self::Plane => BOUNDLESS_M,
-            Self::Funnel(own) => own.outer_radius_m.hypot(own.length_m),
-            Self::Polytope(own) => own.outer_radius_m,
-            Self::Wire(own) => own.reach_m + own.radius_m,
+            Self::Funnel(funnel) => funnel.outer_radius_m.hypot(funnel.length_m),
+            Self::Polytope(polytope) => polytope.outer_radius_m,
+            Self::Wire(wire) => wire.reach_m + wire.radius_m,
         }
     }
 
-    /// Half the least width.
+    /// Returns half of the shape's smallest width.
     #[inline]
     pub(crate) fn half_thickness(&self) -> f64 {
         match self {
@@ -109,72 +133,73 @@ impl Shape {
                 half_length_m,
             } => radius_m.min(*half_length_m),
             Self::Plane => BOUNDLESS_M,
-            Self::Funnel(own) => 0.5 * (own.outer_radius_m - own.mouth_radius_m).min(own.length_m),
-            Self::Polytope(own) => own.inner_radius_m,
-            Self::Wire(own) => own.radius_m,
+            Self::Funnel(funnel) => {
+                0.5 * (funnel.outer_radius_m - funnel.mouth_radius_m).min(funnel.length_m)
+            }
+            Self::Polytope(polytope) => polytope.inner_radius_m,
+            Self::Wire(wire) => wire.radius_m,
         }
     }
 
-    /// Signed distance from the surface to `point`, and the outward direction, in the shape's frame.
-    fn distance(&self, point: Vec3) -> (f64, Vec3) {
+    /// Returns the signed distance from the surface to `point`, in the shape's frame.
+    fn distance(&self, point: Vec3) -> SignedDistance {
         match self {
-            Self::Sphere { radius_m } => from_core(point, *radius_m),
+            Self::Sphere { radius_m } => SignedDistance::from_sphere(point, *radius_m),
             Self::Ring {
                 radius_m,
                 tube_radius_m,
             } => {
-                let outward = Vec3::new(0.0, point.y, point.z)
-                    .try_normalize(0.0)
-                    .unwrap_or_else(Vec3::y);
-                from_core(point - outward * *radius_m, *tube_radius_m)
+                let in_plane = Vec3::new(0.0, point.y, point.z);
+                let outward = in_plane.try_normalize(0.0).unwrap_or_else(Vec3::y);
+                SignedDistance::from_sphere(point - outward * *radius_m, *tube_radius_m)
             }
             Self::Box { half_m } => {
                 let beyond = point.abs() - half_m;
-                let (axis, most) = beyond.argmax();
-                if most > 0.0 {
-                    from_core(
-                        beyond.zip_map(&point, |excess, side| excess.max(0.0).copysign(side)),
-                        0.0,
-                    )
+                let (axis, max_m) = beyond.argmax();
+                if max_m > 0.0 {
+                    let offset = beyond.zip_map(&point, |excess, x| excess.max(0.0).copysign(x));
+                    SignedDistance::from_sphere(offset, 0.0)
                 } else {
-                    (most, Vec3::ith(axis, 1.0_f64.copysign(point[axis])))
+                    SignedDistance::new(max_m, Vec3::ith(axis, 1.0_f64.copysign(point[axis])))
                 }
             }
             Self::Cylinder {
                 radius_m,
                 half_length_m,
             } => {
-                let ((from_axis_m, outward), upward) =
-                    (radially(point), Vec3::z() * 1.0_f64.copysign(point.z));
-                match (from_axis_m - radius_m, point.z.abs() - half_length_m) {
-                    (side, end) if side > 0.0 && end > 0.0 => {
-                        from_core(outward * side + upward * end, 0.0)
-                    }
-                    (side, end) if side > end => (side, outward),
-                    (_, end) => (end, upward),
+                let radial = SignedDistance::from_z_axis(point);
+                let end_normal = Vec3::z() * 1.0_f64.copysign(point.z);
+                let side_m = radial.distance_m - radius_m;
+                let end_m = point.z.abs() - half_length_m;
+                if side_m > 0.0 && end_m > 0.0 {
+                    SignedDistance::from_sphere(radial.normal * side_m + end_normal * end_m, 0.0)
+                } else if side_m > end_m {
+                    SignedDistance::new(side_m, radial.normal)
+                } else {
+                    SignedDistance::new(end_m, end_normal)
                 }
             }
             Self::Capsule {
                 radius_m,
                 half_length_m,
-            } => from_core(
-                point - Vec3::z() * point.z.clamp(-half_length_m, *half_length_m),
-                *radius_m,
-            ),
-            Self::Plane => (point.z, Vec3::z()),
-            Self::Funnel(own) => own.distance(point, radially(point).1),
-            Self::Polytope(own) => own.distance(point),
-            Self::Wire(own) => from_core(point - own.nearest(point), own.radius_m),
+            } => {
+                let on_axis = Vec3::z() * point.z.clamp(-half_length_m, *half_length_m);
+                SignedDistance::from_sphere(point - on_axis, *radius_m)
+            }
+            Self::Plane => SignedDistance::new(point.z, Vec3::z()),
+            Self::Funnel(funnel) => {
+                funnel.distance(point, SignedDistance::from_z_axis(point).normal)
+            }
+            Self::Polytope(polytope) => polytope.distance(point),
+            Self::Wire(wire) => {
+                SignedDistance::from_sphere(point - wire.nearest(point), wire.radius_m)
+            }
         }
     }
 }
 
-/// How far from the z axis, and in which direction.
-pub(super) fn radially(point: Vec3) -> (f64, Vec3) {
-    from_core(Vec3::new(point.x, point.y, 0.0), 0.0)
-}
-
 impl Collider {
+    /// Creates a collider with its body's first material, which may touch any other.
     pub fn new(shape: Shape, link_from_shape: Pose) -> Self {
         Self {
             shape,
@@ -186,18 +211,23 @@ impl Collider {
         }
     }
 
-    /// Of the whole that it may be a piece of.
+    /// Returns the bounding radius of the shape, or of the whole mesh that it is a piece of.
     #[inline]
     pub(crate) fn size_m(&self) -> f64 {
-        self.piece
-            .map_or_else(|| self.shape.bounding_radius(), |own| own.1)
+        match self.piece {
+            Some((_, mesh_radius_m)) => mesh_radius_m,
+            None => self.shape.bounding_radius(),
+        }
     }
 
+    /// Returns whether the `pair` labels of two colliders let them touch.
+    // RENAME: may_touch
     pub(crate) fn meets(&self, other: &Self) -> bool {
         self.pair.is_none() || other.pair.is_none() || self.pair == other.pair
     }
 
-    /// The same, in a frame from which its link is seen at `pose`.
+    /// Returns the collider as it is seen from a frame in which its link is at `pose`.
+    // RENAME: transformed
     pub fn moved(&self, pose: &Pose) -> Self {
         Self {
             link_from_shape: pose * self.link_from_shape,
@@ -205,26 +235,22 @@ impl Collider {
         }
     }
 
+    /// Returns the collider's shape in the world, when its link is at `link`.
     #[inline]
     pub fn placed(&self, link: &Frame) -> Placed<'_> {
-        let Pose {
-            translation,
-            rotation,
-        } = &self.link_from_shape;
-        let is_turned = rotation.imag() != Vec3::zeros();
-        let axes = if is_turned {
-            link.axes * rotation.to_rotation_matrix().into_inner()
-        } else {
-            link.axes
-        };
+        let pose = &self.link_from_shape;
+        let mut axes = link.axes;
+        if pose.rotation.imag() != Vec3::zeros() {
+            axes = link.axes * pose.rotation.to_rotation_matrix().into_inner();
+        }
         Placed {
             shape: &self.shape,
-            centre: link.point(translation.vector),
+            centre: link.point(pose.translation.vector),
             axes,
         }
     }
 
-    /// How far the surface moves, at most, when the link turns one radian about `pivot`.
+    /// Returns how far the surface moves, at most, when the link turns one radian about `pivot`.
     pub(crate) fn sweep_per_rad(&self, pivot: Vec3) -> f64 {
         let offset = (self.link_from_shape.translation.vector - pivot).norm();
         match self.shape {
@@ -236,16 +262,18 @@ impl Collider {
 }
 
 impl Placed<'_> {
-    /// Signed distance from the surface to `point`, and the outward direction.
-    pub(super) fn distance(&self, point: Vec3) -> (f64, Vec3) {
-        let (distance, outward) = self.shape.distance(self.local(point));
-        (distance, self.axes * outward)
+    /// Returns the signed distance from the surface to `point`, in world axes.
+    pub(super) fn distance(&self, point: Vec3) -> SignedDistance {
+        let local = self.shape.distance(self.local(point));
+        SignedDistance::new(local.distance_m, self.axes * local.normal)
     }
 
+    /// Converts a point from the world to the shape's frame.
     pub(super) fn local(&self, point: Vec3) -> Vec3 {
         self.axes.tr_mul(&(point - self.centre))
     }
 
+    /// Converts a point from the shape's frame to the world.
     pub(super) fn point(&self, local: Vec3) -> Vec3 {
         self.centre + self.axes * local
     }
@@ -254,7 +282,8 @@ impl Placed<'_> {
         self.axes.column(index).into()
     }
 
-    /// How far it reaches from its centre along a unit vector. For a hollow shape that is only a bound.
+    /// Returns how far the shape reaches from its origin along a unit vector (its support
+    /// function). For a hollow shape that is only a bound.
     pub(super) fn extent(&self, direction: Vec3) -> f64 {
         let local = self.axes.tr_mul(&direction);
         match self.shape {
@@ -272,14 +301,13 @@ impl Placed<'_> {
                 half_length_m,
             } => radius_m + half_length_m * local.z.abs(),
             Shape::Plane if local.z > 1.0 - 1e-15 => 0.0,
-            Shape::Funnel(own) => {
-                own.outer_radius_m * local.xy().norm() + (-own.length_m * local.z).max(0.0)
+            Shape::Funnel(funnel) => {
+                funnel.outer_radius_m * local.xy().norm() + (-funnel.length_m * local.z).max(0.0)
             }
-            Shape::Polytope(own) => own
-                .vertices
-                .iter()
-                .map(|vertex| vertex.dot(&local))
-                .fold(f64::MIN, f64::max),
+            Shape::Polytope(polytope) => {
+                let heights_m = polytope.vertices.iter().map(|vertex| vertex.dot(&local));
+                heights_m.fold(f64::MIN, f64::max)
+            }
             Shape::Sphere { .. } | Shape::Plane | Shape::Wire(_) => self.shape.bounding_radius(),
         }
     }

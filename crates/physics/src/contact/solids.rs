@@ -1,147 +1,157 @@
-//! Two convex solids: the direction of least overlap, and then the face, the side or the point that lies that way.
+//! Two convex solids (boxes, cylinders and polytopes), by the separating-axis test: first the
+//! direction of least overlap, and then the face, the curved side or the point that lies that way.
 //!
-//! The directions tried are the faces' normals, and those at which an edge of one lies in the other.
+//! The directions tried are the faces' normals, and those at which an edge of one solid lies in
+//! the other.
 
-use super::faces::FACE_CONE;
-use super::lead;
-use super::path::Path;
-use super::point::flip;
-use super::{ContactPoint, Curve, Manifold, Placed, Shape};
+use super::faces::{FACE_CONE, Face, add_face_contact};
+use super::point::flip_normals;
+use super::tube::Tube;
+use super::{ContactPoint, Curve, Manifold, Placed, Shape, swept_sphere};
 use crate::{Vec3, smooth_step};
 
-/// Sine of 3°: a normal this near to square with a cylinder's axis is on its side.
+/// The sine of 3°. A normal this near to perpendicular to a cylinder's axis is on its curved side.
 const SIDE_CONE: f64 = 0.0523;
 /// A normal that leans this far from a face or a side, in radians, is that of two edges alone.
-const CLEAR_LEAN: f64 = 1e-3;
-pub const SQUARE: f64 = 1e-6;
+const EDGE_LEAN_RAD: f64 = 1e-3;
+/// A normal that leans by less than this sine counts as perpendicular to a cylinder's axis.
+pub const PERPENDICULAR_SINE: f64 = 1e-6;
 const SAME_DEPTH_M: f64 = 1e-9;
 
-/// The normal pushes the second solid. There is a position only if an edge gave it.
+/// The overlap of two solids along one direction.
 struct Overlap {
     depth_m: f64,
+    /// The direction in which the second solid is pushed.
     normal: Vec3,
-    position: Option<Vec3>,
+    /// Where an edge lies deepest, if an edge gave this direction.
+    edge_position: Option<Vec3>,
 }
 
-/// Solids that are less than `margin_m` apart have points too.
-pub fn collect(
-    a: &Placed,
-    b: &Placed,
-    [level_m, margin_m]: [f64; 2],
-    Manifold {
-        points, outline, ..
-    }: &mut Manifold,
-) -> f64 {
-    let mut least = among_faces(a, b);
-    if least.depth_m > 0.0 {
-        try_edges(a, b, &mut least);
+impl Overlap {
+    fn new(depth_m: f64, normal: Vec3, edge_position: Option<Vec3>) -> Self {
+        Self {
+            depth_m,
+            normal,
+            edge_position,
+        }
     }
-    let Overlap {
-        depth_m,
-        normal,
-        position,
-    } = least;
+}
+
+/// Adds the points at which `a` pushes `b`, and returns the depth. Solids that are less than
+/// `margin_m` apart get points too.
+pub fn collide(a: &Placed, b: &Placed, band_m: f64, margin_m: f64, manifold: &mut Manifold) -> f64 {
+    let mut overlap = least_face_overlap(a, b);
+    if overlap.depth_m > 0.0 {
+        try_edge_directions(a, b, &mut overlap);
+    }
+    let depth_m = overlap.depth_m;
     if depth_m <= -margin_m {
         return depth_m;
     }
-    let cosines = [a.facing(normal), b.facing(-normal)].map(|found| found.map_or(0.0, |own| own.1));
-    let (first, cosine) = (points.len(), cosines[0].max(cosines[1]));
-    let found_m = match position {
-        _ if is_on_side(b, normal) => along_side(a, b, normal, level_m, points),
-        _ if is_on_side(a, normal) => {
-            flip(points, |points| along_side(b, a, -normal, level_m, points))
-        }
-        Some(position) if cosine < FACE_CONE => {
-            points.push(ContactPoint {
-                position,
-                normal,
-                depth_m,
-                share: 1.0,
-            });
-            return depth_m;
-        }
-        _ if cosines[0] >= cosines[1] => outline.press([a, b], normal, level_m, points),
-        _ => flip(points, |points| {
-            outline.press([b, a], -normal, level_m, points)
-        }),
-    };
+    let normal = overlap.normal;
+    let cosine_a = a.face_toward(normal).map_or(0.0, |(_, cosine)| cosine);
+    let cosine_b = b.face_toward(-normal).map_or(0.0, |(_, cosine)| cosine);
+    let face_cosine = cosine_a.max(cosine_b);
+
+    let first = manifold.points.len();
+    let points_depth_m;
+    if is_on_side(b, normal) {
+        points_depth_m = add_line_contact(a, b, normal, band_m, &mut manifold.points);
+    } else if is_on_side(a, normal) {
+        points_depth_m = add_line_contact(b, a, -normal, band_m, &mut manifold.points);
+        flip_normals(&mut manifold.points[first..]);
+    } else if let Some(position) = overlap.edge_position
+        && face_cosine < FACE_CONE
+    {
+        let point = ContactPoint::new(position, normal, depth_m);
+        manifold.points.push(point);
+        return depth_m;
+    } else if cosine_a >= cosine_b {
+        points_depth_m = add_face_contact(a, b, normal, band_m, manifold);
+    } else {
+        points_depth_m = add_face_contact(b, a, -normal, band_m, manifold);
+        flip_normals(&mut manifold.points[first..]);
+    }
     if depth_m <= 0.0 {
         return depth_m;
     }
-    let is_deepest = |point: &ContactPoint| (point.depth_m - depth_m).abs() < SAME_DEPTH_M;
-    let is_true = |point: &ContactPoint| {
-        is_deepest(point) && !is_beside_disc(a, point) && !is_beside_disc(b, point)
+
+    let is_true_deepest = |point: &ContactPoint| {
+        (point.depth_m - depth_m).abs() < SAME_DEPTH_M
+            && !is_beside_disc(a, point)
+            && !is_beside_disc(b, point)
     };
-    if !is_round(a) && !is_round(b)
-        || position.is_none()
-            && found_m < depth_m + SAME_DEPTH_M
-            && points[first..].iter().any(is_true)
-    {
-        // Edges that pass each other may be nearer than these points say, so they tell of no gap.
-        return found_m.max(0.0);
+    let are_points_exact = !is_cylinder(a) && !is_cylinder(b)
+        || overlap.edge_position.is_none()
+            && points_depth_m < depth_m + SAME_DEPTH_M
+            && manifold.points[first..].iter().any(is_true_deepest);
+    if are_points_exact {
+        // Edges that pass each other may be nearer than these points say, so they prove no gap.
+        return points_depth_m.max(0.0);
     }
-    // Those points took a rim for a polygon or a ball. If no edge lies in the other solid, only that stand-in touches.
-    let Some(position) = position.or_else(|| deepest_edge(a, b)) else {
+    // The points took a rim for a polygon or a sphere. If no edge lies in the other solid, only
+    // that approximation touches.
+    let Some(position) = overlap.edge_position.or_else(|| deepest_edge_point(a, b)) else {
         return 0.0;
     };
-    let off_sides = [a, b]
-        .into_iter()
-        .filter(|own| is_on_side(own, normal))
-        .map(|own| own.axis(2).dot(&normal).abs());
-    let off_face = if cosine < FACE_CONE {
-        0.0
-    } else {
-        (1.0 - cosine * cosine).max(0.0).sqrt()
-    };
-    let share = smooth_step(off_sides.fold(off_face, f64::max) / CLEAR_LEAN);
-    settle_on(
-        points,
-        first,
-        ContactPoint {
-            position,
-            normal,
-            depth_m,
-            share,
-        },
-    );
+    let blend = smooth_step(lean_rad([a, b], normal, face_cosine) / EDGE_LEAN_RAD);
+    let exact = ContactPoint::new(position, normal, depth_m);
+    correct_points(&mut manifold.points, first, exact, blend);
     depth_m
 }
 
-/// Gives the deepest of the points from `first` on the true depth, and moves it by its share toward the true point.
-/// Energy would not be kept otherwise.
-fn settle_on(points: &mut Vec<ContactPoint>, first: usize, truth: ContactPoint) {
-    let counted = points[first..].iter().filter(|own| own.share > 0.0);
-    let Some(deepest_m) = counted.map(|own| own.depth_m).reduce(f64::max) else {
-        return points.push(ContactPoint {
-            share: 1.0,
-            ..truth
-        });
+/// Returns how far `normal` leans from the face or the curved side that it is nearly normal to.
+fn lean_rad(solids: [&Placed; 2], normal: Vec3, face_cosine: f64) -> f64 {
+    let mut lean_rad: f64 = if face_cosine < FACE_CONE {
+        0.0
+    } else {
+        (1.0 - face_cosine * face_cosine).max(0.0).sqrt()
     };
-    for point in points[first..].iter_mut().filter(|own| own.share > 0.0) {
-        if point.depth_m == deepest_m {
-            point.position = point.position.lerp(&truth.position, truth.share);
-            point.normal = point.normal.lerp(&truth.normal, truth.share).normalize();
+    for solid in solids {
+        if is_on_side(solid, normal) {
+            lean_rad = lean_rad.max(solid.axis(2).dot(&normal).abs());
         }
-        point.depth_m += truth.depth_m - deepest_m;
+    }
+    lean_rad
+}
+
+/// Shifts the depths of the points from `first` on so that the deepest has the `exact` depth, and
+/// moves that one by `blend` toward the exact point. Energy would not be conserved otherwise.
+fn correct_points(points: &mut Vec<ContactPoint>, first: usize, exact: ContactPoint, blend: f64) {
+    let loaded = points[first..].iter().filter(|point| point.share > 0.0);
+    let Some(deepest_m) = loaded.map(|point| point.depth_m).reduce(f64::max) else {
+        points.push(exact);
+        return;
+    };
+    for point in points[first..].iter_mut().filter(|point| point.share > 0.0) {
+        if point.depth_m == deepest_m {
+            point.position = point.position.lerp(&exact.position, blend);
+            point.normal = point.normal.lerp(&exact.normal, blend).normalize();
+        }
+        point.depth_m += exact.depth_m - deepest_m;
     }
 }
 
-fn deepest_edge(a: &Placed, b: &Placed) -> Option<Vec3> {
+/// Returns where an edge of either solid lies deepest in the other, if any does.
+fn deepest_edge_point(a: &Placed, b: &Placed) -> Option<Vec3> {
     let mut deepest = None::<ContactPoint>;
-    for (own, other) in [(a, b), (b, a)] {
-        own.each_path(|path| {
-            let is_deeper =
-                |point: &ContactPoint| deepest.is_none_or(|so_far| point.depth_m > so_far.depth_m);
-            deepest = lead::deepest(other, path).filter(is_deeper).or(deepest);
+    for (solid, other) in [(a, b), (b, a)] {
+        solid.visit_tubes(|edge| {
+            if let Some(point) = swept_sphere::deepest(other, edge)
+                && deepest.is_none_or(|so_far| point.depth_m > so_far.depth_m)
+            {
+                deepest = Some(point);
+            }
         });
     }
     deepest.map(|point| point.position)
 }
 
-fn is_round(solid: &Placed) -> bool {
+fn is_cylinder(solid: &Placed) -> bool {
     matches!(solid.shape, Shape::Cylinder { .. })
 }
 
+/// Returns whether a point lies on the polygon that stands for a cylinder's end, but off its disc.
 fn is_beside_disc(solid: &Placed, point: &ContactPoint) -> bool {
     let &Shape::Cylinder { radius_m, .. } = solid.shape else {
         return false;
@@ -150,104 +160,92 @@ fn is_beside_disc(solid: &Placed, point: &ContactPoint) -> bool {
         && solid.local(point.position).xy().norm() > radius_m + SAME_DEPTH_M
 }
 
+/// Returns whether `solid` is a cylinder, and `normal` is nearly a normal of its curved side.
 fn is_on_side(solid: &Placed, normal: Vec3) -> bool {
-    is_round(solid) && solid.axis(2).dot(&normal).abs() < SIDE_CONE
+    is_cylinder(solid) && solid.axis(2).dot(&normal).abs() < SIDE_CONE
 }
 
-fn among_faces(a: &Placed, b: &Placed) -> Overlap {
-    let mut least = Overlap {
-        depth_m: f64::INFINITY,
-        normal: Vec3::x(),
-        position: None,
-    };
-    for (own, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
-        let (other_centre, other_core_m) = (own.local(other.centre), other.shape.half_thickness());
-        let nearest = own.facing(other.centre - own.centre).map(|found| found.0);
-        for face in nearest.into_iter().chain(own.shape.faces()) {
+/// Returns the least overlap along the normals of the two solids' faces.
+fn least_face_overlap(a: &Placed, b: &Placed) -> Overlap {
+    let mut best = Overlap::new(f64::INFINITY, Vec3::x(), None);
+    for (solid, other, sign) in [(a, b, 1.0), (b, a, -1.0)] {
+        let other_centre = solid.local(other.centre);
+        let other_core_m = other.shape.half_thickness();
+        let mut test_face = |face: Face| {
+            let centre_depth_m = face.offset_m - face.normal.dot(&other_centre);
             // Parallel faces tie; the margin keeps rounding from choosing between them.
-            let (to_centre_m, to_beat_m) = (
-                face.offset_m - face.normal.dot(&other_centre),
-                least.depth_m - 1e-12,
-            );
-            if to_centre_m + other_core_m < to_beat_m {
-                let outward = own.axes * face.normal;
-                let depth_m = to_centre_m + other.extent(-outward);
+            let to_beat_m = best.depth_m - 1e-12;
+            if centre_depth_m + other_core_m < to_beat_m {
+                let outward = solid.axes * face.normal;
+                let depth_m = centre_depth_m + other.extent(-outward);
                 if depth_m < to_beat_m {
-                    least = Overlap {
-                        depth_m,
-                        normal: outward * sign,
-                        position: None,
-                    };
+                    best = Overlap::new(depth_m, outward * sign, None);
                 }
             }
+        };
+        // The likeliest face goes first, so that most of the others fail the cheap test.
+        if let Some((likeliest, _)) = solid.face_toward(other.centre - solid.centre) {
+            test_face(likeliest);
+        }
+        for face in solid.shape.faces() {
+            test_face(face);
         }
     }
-    least
+    best
 }
 
-fn try_edges(a: &Placed, b: &Placed, least: &mut Overlap) {
-    let first_normal = least.normal;
-    for (own, other, sign) in [(b, a, 1.0), (a, b, -1.0)] {
-        // Where edges cross, either shape's finds the place. Straight ones are the cheaper.
-        let is_needed = if sign > 0.0 {
-            is_round(a) || !is_round(b)
-        } else {
-            is_round(b)
-        };
+/// Improves `best` with the directions at which an edge of one solid lies in the other.
+fn try_edge_directions(a: &Placed, b: &Placed, best: &mut Overlap) {
+    let face_normal = best.normal;
+    // Where edges cross, those of either solid find the place. Straight ones are the cheaper.
+    let needs_b = is_cylinder(a) || !is_cylinder(b);
+    let needs_a = is_cylinder(b);
+    for (solid, other, sign, is_needed) in [(b, a, 1.0, needs_b), (a, b, -1.0, needs_a)] {
         if !is_needed {
             continue;
         }
-        let outward = first_normal * sign;
+        let outward = face_normal * sign;
         let top_m = other.centre.dot(&outward) + other.extent(outward);
-        let mut consider = |path: Path| {
-            if let [Curve::Segment { from, to }] = path.curves
-                && own
-                    .point(*from)
-                    .dot(&outward)
-                    .min(own.point(*to).dot(&outward))
-                    - path.radius_m
-                    > top_m
+        let height_m = |local: Vec3| solid.point(local).dot(&outward);
+        let mut test_edge = |edge: Tube| {
+            if let [Curve::Segment { from, to }] = *edge.curves
+                && height_m(from).min(height_m(to)) - edge.radius_m > top_m
             {
                 return;
             }
-            // The ball that is led along a cylinder's axis stands out beyond its ends.
-            let is_real = |point: &ContactPoint| {
-                path.radius_m == 0.0 || own.axis(2).dot(&point.normal).abs() < SQUARE
-            };
-            let Some(point) = lead::deepest(other, path).filter(is_real) else {
+            let Some(point) = swept_sphere::deepest(other, edge) else {
                 return;
             };
+            // The sphere that is swept along a cylinder's axis stands out beyond its ends.
+            let is_on_solid =
+                edge.radius_m == 0.0 || solid.axis(2).dot(&point.normal).abs() < PERPENDICULAR_SINE;
+            if !is_on_solid {
+                return;
+            }
             let normal = point.normal * sign;
             let depth_m = a.extent(normal) + b.extent(-normal) - normal.dot(&(b.centre - a.centre));
-            if depth_m < least.depth_m - 1e-12 {
-                *least = Overlap {
-                    depth_m,
-                    normal,
-                    position: Some(point.position),
-                };
+            if depth_m < best.depth_m - 1e-12 {
+                *best = Overlap::new(depth_m, normal, Some(point.position));
             }
         };
-        own.each_path(&mut consider);
+        solid.visit_tubes(&mut test_edge);
         if let &Shape::Cylinder {
             radius_m,
             half_length_m,
-        } = own.shape
+        } = solid.shape
         {
-            consider(Path {
-                curves: &[Curve::along_z(half_length_m)],
-                radius_m,
-                on: own,
-            });
+            test_edge(solid.tube(&[Curve::along_z(half_length_m)], radius_m));
         }
     }
 }
 
-/// The side of `cylinder` lies on `other`: at its own two ends, and where the other's edges cross it.
-fn along_side(
+/// Adds the points of a cylinder whose curved side lies on `other`: at its two ends, and where the
+/// other's edges cross it. Returns their greatest depth, or zero.
+fn add_line_contact(
     other: &Placed,
     cylinder: &Placed,
     normal: Vec3,
-    level_m: f64,
+    band_m: f64,
     points: &mut Vec<ContactPoint>,
 ) -> f64 {
     let &Shape::Cylinder {
@@ -257,56 +255,59 @@ fn along_side(
     else {
         return 0.0;
     };
-    let own_first = points.len();
-    side_against(other, cylinder, 2.0 * SIDE_CONE, level_m, points);
-    let rod = Placed {
-        shape: &Shape::Capsule {
-            radius_m,
-            half_length_m,
-        },
-        ..*cylinder
-    };
     let first = points.len();
-    flip(points, |points| {
-        other.each_path(|path| match *path.curves {
-            [Curve::Segment { from, to }] => {
-                let [start, end] = [from, to].map(|own| cylinder.local(other.point(own)).z);
-                let [enter, leave] =
-                    [-half_length_m, half_length_m].map(|z| (z - start) / (end - start));
-                let (enter, leave) = (enter.min(leave).max(0.0), enter.max(leave).min(1.0));
-                if enter < leave {
-                    let curves = &[Curve::Segment {
-                        from: from.lerp(&to, enter),
-                        to: from.lerp(&to, leave),
-                    }];
-                    lead::collect(&rod, Path { curves, ..path }, level_m, points);
-                }
-            }
-            _ => drop(lead::collect(&rod, path, level_m, points)),
-        });
-        if is_on_side(other, normal) {
-            side_against(&rod, other, 2.0 * SIDE_CONE, level_m, points);
+    collide_side(other, cylinder, 2.0 * SIDE_CONE, band_m, points);
+
+    let first_crossing = points.len();
+    let shape = &Shape::Capsule {
+        radius_m,
+        half_length_m,
+    };
+    let capsule = Placed { shape, ..*cylinder };
+    other.visit_tubes(|edge| {
+        let [Curve::Segment { from, to }] = *edge.curves else {
+            swept_sphere::collide(&capsule, edge, band_m, points);
+            return;
+        };
+        // Only the part of a straight edge that lies between the cylinder's ends can touch.
+        let [start_m, end_m] = [from, to].map(|end| cylinder.local(other.point(end)).z);
+        let [low, high] =
+            [-half_length_m, half_length_m].map(|z| (z - start_m) / (end_m - start_m));
+        let enter = low.min(high).max(0.0);
+        let leave = low.max(high).min(1.0);
+        if enter < leave {
+            let curves = &[Curve::Segment {
+                from: from.lerp(&to, enter),
+                to: from.lerp(&to, leave),
+            }];
+            swept_sphere::collide(&capsule, Tube { curves, ..edge }, band_m, points);
         }
-        0.0
     });
-    let is_astray = |point: &&mut ContactPoint| point.normal.dot(&cylinder.axis(2)).abs() > SQUARE;
-    points[first..]
-        .iter_mut()
-        .filter(is_astray)
-        .for_each(|point| (point.depth_m, point.share) = (0.0, 0.0));
-    points[own_first..]
-        .iter()
-        .map(|point| point.depth_m)
-        .fold(0.0, f64::max)
+    if is_on_side(other, normal) {
+        collide_side(&capsule, other, 2.0 * SIDE_CONE, band_m, points);
+    }
+    flip_normals(&mut points[first_crossing..]);
+    for point in &mut points[first_crossing..] {
+        // A point on the capsule's round ends is not on the cylinder.
+        if point.normal.dot(&cylinder.axis(2)).abs() > PERPENDICULAR_SINE {
+            point.depth_m = 0.0;
+            point.share = 0.0;
+        }
+    }
+    let depths_m = points[first..].iter().map(|point| point.depth_m);
+    depths_m.fold(0.0, f64::max)
 }
 
-/// Adds the points at which `other` pushes a cylinder's curved side. Returns their depth, or a bound on the gap.
-/// Against a flat face it holds for a normal that leans, and against anything else only for one that is [`SQUARE`].
-pub fn side_against(
+/// Adds the points at which `other` pushes a cylinder's curved side. Returns their depth, or a
+/// bound on the gap.
+///
+/// `max_lean` is the sine by which a normal may lean along the axis. The result holds for a leaning
+/// normal only against a flat face; against anything else, pass [`PERPENDICULAR_SINE`].
+pub fn collide_side(
     other: &Placed,
     cylinder: &Placed,
     max_lean: f64,
-    level_m: f64,
+    band_m: f64,
     points: &mut Vec<ContactPoint>,
 ) -> f64 {
     let &Shape::Cylinder {
@@ -316,20 +317,19 @@ pub fn side_against(
     else {
         return f64::MIN;
     };
-    let (first, axis) = (points.len(), cylinder.axis(2));
-    let path = Path {
-        curves: &[Curve::along_z(half_length_m)],
-        radius_m,
-        on: cylinder,
-    };
-    let mut deepest_m = lead::collect(other, path, level_m, points).min(0.0);
-    // What was led along the axis is a ball, and the cylinder is only that ball's equator.
+    let first = points.len();
+    let axis = cylinder.axis(2);
+    let centre_line = [Curve::along_z(half_length_m)];
+    let tube = cylinder.tube(&centre_line, radius_m);
+    let mut deepest_m = swept_sphere::collide(other, tube, band_m, points).min(0.0);
+    // What was swept along the axis is a sphere, and the cylinder is only that sphere's equator.
     for point in &mut points[first..] {
         let lean = point.normal.dot(&axis);
         point.depth_m -= radius_m * (1.0 - (1.0 - lean * lean).max(0.0).sqrt());
         point.position += axis * (radius_m * lean);
         if lean.abs() > max_lean {
-            (point.depth_m, point.share) = (0.0, 0.0);
+            point.depth_m = 0.0;
+            point.share = 0.0;
         } else {
             deepest_m = deepest_m.max(point.depth_m);
         }

@@ -1,10 +1,12 @@
-//! One step of the explicit Dormand-Prince 5(4) pair.
+//! One step of the explicit Dormand-Prince 5(4) Runge-Kutta pair.
 
 use super::{Equations, Step};
 use crate::checkpoint::checkpoint_at;
 
-const TIMES: [f64; 6] = [1.0 / 5.0, 3.0 / 10.0, 4.0 / 5.0, 8.0 / 9.0, 1.0, 1.0];
-const WEIGHTS: [&[f64]; 6] = [
+/// The times of the second to the seventh stage, as fractions of the step.
+const STAGE_TIMES: [f64; 6] = [1.0 / 5.0, 3.0 / 10.0, 4.0 / 5.0, 8.0 / 9.0, 1.0, 1.0];
+/// The rows of the Butcher tableau. The last row gives the fifth-order solution.
+const STAGE_WEIGHTS: [&[f64]; 6] = [
     &[1.0 / 5.0],
     &[3.0 / 40.0, 9.0 / 40.0],
     &[44.0 / 45.0, -56.0 / 15.0, 32.0 / 9.0],
@@ -30,6 +32,7 @@ const WEIGHTS: [&[f64]; 6] = [
         11.0 / 84.0,
     ],
 ];
+/// The differences between the weights of the fifth-order and the fourth-order solution.
 const ERROR_WEIGHTS: [f64; 7] = [
     71.0 / 57600.0,
     0.0,
@@ -40,33 +43,37 @@ const ERROR_WEIGHTS: [f64; 7] = [
     -1.0 / 40.0,
 ];
 
-/// The method is stable up to about 3.3 of the fastest decay in a step. Accuracy alone never lets it come this near.
-const STIFF: f64 = 1.5;
+/// A step is stiff if its length times the fastest decay rate exceeds this. The method is stable up
+/// to about 3.3, and accuracy alone never lets a step come this near.
+const STIFFNESS_THRESHOLD: f64 = 1.5;
 
-/// Of the equations, in one step.
-pub const EVALUATIONS: f64 = 6.0;
+/// How many times one step evaluates the equations.
+pub const EVALUATIONS_PER_STEP: f64 = 6.0;
 
+/// The scratch of the Dormand-Prince method.
 #[derive(Clone, Default)]
 pub struct DormandPrince {
     rates: [Vec<f64>; 7],
-    /// The stage before the last, which is at the same time.
-    sixth: Vec<f64>,
+    /// The state of the stage before the last, which is at the same time as the last.
+    sixth_stage: Vec<f64>,
 }
 
 impl DormandPrince {
+    /// Returns the buffers that must be as long as the state.
     pub fn buffers(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
-        self.rates.iter_mut().chain([&mut self.sixth])
+        self.rates.iter_mut().chain([&mut self.sixth_stage])
     }
 
-    /// Returns the error, as a multiple of the tolerance.
+    /// Computes the state at the end of `step`, and returns its error as a multiple of the
+    /// tolerance.
     pub fn attempt(&mut self, system: &mut impl Equations, step: &mut Step) -> f64 {
-        // A tick of one step is not long.
+        // A tick that takes only one step needs no checkpoint.
         if step.time_s > 0.0 {
             checkpoint_at(step.time_s);
         }
         self.rates[0].copy_from_slice(&step.rate);
-        for (stage, (weights, time)) in WEIGHTS.iter().zip(TIMES).enumerate() {
-            std::mem::swap(&mut self.sixth, &mut step.trial);
+        for (stage, (weights, time)) in STAGE_WEIGHTS.iter().zip(STAGE_TIMES).enumerate() {
+            std::mem::swap(&mut self.sixth_stage, &mut step.trial);
             step.trial.copy_from_slice(&step.state);
             add_weighted(&mut step.trial, &self.rates, weights, step.length_s);
             system.rates(
@@ -86,22 +93,25 @@ impl DormandPrince {
         system.error(&step.trial, &step.scratch)
     }
 
-    /// Whether stability, and not accuracy, set the length of the step last attempted.
+    /// Returns whether stability, and not accuracy, set the length of the step last attempted. The
+    /// last two stages give an estimate of the fastest decay rate.
     pub fn was_stiff(&self, system: &impl Equations, step: &mut Step) -> bool {
-        let mut apart = |a: &[f64], b: &[f64]| {
-            step.scratch
-                .iter_mut()
-                .zip(a.iter().zip(b))
-                .for_each(|(gap, (a, b))| *gap = a - b);
+        let mut distance = |a: &[f64], b: &[f64]| {
+            for (difference, (a, b)) in step.scratch.iter_mut().zip(a.iter().zip(b)) {
+                *difference = a - b;
+            }
             system.error(&step.trial, &step.scratch)
         };
-        step.length_s * apart(&self.rates[6], &self.rates[5])
-            > STIFF * apart(&step.trial, &self.sixth)
+        let rate_change = distance(&self.rates[6], &self.rates[5]);
+        let state_change = distance(&step.trial, &self.sixth_stage);
+        step.length_s * rate_change > STIFFNESS_THRESHOLD * state_change
     }
 
-    /// Puts in the scratch the state a share `u` of the way through the step, on the cubic through its ends.
-    pub fn within(u: f64, step: &mut Step) {
-        let (blend, bulge_s) = (crate::smooth_step(u), u * (1.0 - u) * step.length_s);
+    /// Writes into `step.scratch` the state a fraction `u` of the way through the step, by cubic
+    /// Hermite interpolation between its ends.
+    pub fn interpolate(u: f64, step: &mut Step) {
+        let blend = crate::smooth_step(u);
+        let bulge_s = u * (1.0 - u) * step.length_s;
         for (index, value) in step.scratch.iter_mut().enumerate() {
             let bulge = (1.0 - u) * step.rate[index] - u * step.trial_rate[index];
             *value = step.state[index]
@@ -114,8 +124,8 @@ impl DormandPrince {
 #[inline]
 fn add_weighted(sums: &mut [f64], rates: &[Vec<f64>], weights: &[f64], step_s: f64) {
     for (rates, weight) in rates.iter().zip(weights) {
-        sums.iter_mut()
-            .zip(rates)
-            .for_each(|(sum, rate)| *sum += weight * step_s * rate);
+        for (sum, rate) in sums.iter_mut().zip(rates) {
+            *sum += weight * step_s * rate;
+        }
     }
 }

@@ -1,22 +1,33 @@
-//! What a method is given: the equations, and the step under way.
+//! What an integration method is given: the differential equations, and the step under way.
 
+/// A system of ordinary differential equations y′ = f(t, y), with a norm for its errors.
+// RENAME: OdeSystem
 pub trait Equations {
+    /// Writes the derivatives f(`time_s`, `state`) into `rates`.
     fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]);
-    /// The size of a change to `state`, as a multiple of the error that one step may have.
+    /// Returns the size of a change to `state`, as a multiple of the error that one step may have.
     fn error(&self, state: &[f64], change: &[f64]) -> f64;
 }
 
-/// The step under way.
+/// The integration step under way: its interval, and the states and derivatives at its two ends.
 #[derive(Clone, Default)]
+// RENAME: OdeStep
 pub struct Step {
+    /// The time at which the step starts.
     pub time_s: f64,
+    /// The length of the step that was last attempted.
     pub length_s: f64,
-    /// At its start and its end.
+    /// The state at the start of the step.
     pub state: Vec<f64>,
+    /// The state at the end of the step that was last attempted.
     pub trial: Vec<f64>,
-    /// A small change for each of the first entries of the state. No rate depends on those that follow.
+    /// The finite-difference step for each of the first entries of the state. No derivative
+    /// depends on the entries that follow those.
+    // RENAME: finite_difference_steps
     pub nudges: Vec<f64>,
+    /// The derivatives at `state`.
     pub(super) rate: Vec<f64>,
+    /// The derivatives at `trial`.
     pub(super) trial_rate: Vec<f64>,
     pub(super) scratch: Vec<f64>,
 }

@@ -1,4 +1,5 @@
-//! Takes a jointed body through a tick of free flight: by Merson's method, or by Radau's while the body is stiff.
+//! Integrates a jointed body through a tick of free flight: by Merson's explicit method, or by the
+//! implicit Radau method while the body is stiff.
 //!
 //! The choice goes by counts of steps and never by the clock, so runs repeat.
 
@@ -8,51 +9,62 @@ use crate::checkpoint::checkpoint_at;
 
 /// Explicit steps shorter than this are slow enough to make the implicit method worth a trial.
 pub const SHORT_STEP_S: f64 = 2e-4;
-/// Short steps in a row before that trial. This doubles each time that it fails to pay.
-const LEAST_PATIENCE: u32 = 100;
-const MOST_PATIENCE: u32 = 50_000;
-/// The trial is over after this many explicit attempts in a row.
+/// How many short steps in a row come before a trial of the implicit method. The number doubles, up
+/// to the maximum, each time that the trial fails to pay.
+const MIN_STEPS_BEFORE_TRIAL: u32 = 100;
+const MAX_STEPS_BEFORE_TRIAL: u32 = 50_000;
+/// A trial of the implicit method ends after this many explicit attempts in a row.
 const TRIAL_ATTEMPTS: u32 = 40;
 
-/// A tick may take this many steps, or as many in each 16 ms. A motion that needs more cannot be followed.
-const MOST_STEPS: f64 = 1e5;
+/// A tick may take this many steps, or as many in each 16 ms. A motion that needs more cannot be
+/// followed.
+const MAX_STEPS_PER_TICK: f64 = 1e5;
 
+/// Returns the greatest number of steps that a tick of `tick_s` may take.
 pub fn step_budget(tick_s: f64) -> u32 {
-    (MOST_STEPS * (tick_s / 0.016).max(1.0)) as u32
+    (MAX_STEPS_PER_TICK * (tick_s / 0.016).max(1.0)) as u32
 }
 
-/// What the implicit method, and coordinates that need upkeep, ask beyond [`Flight`].
+/// What the implicit method, and coordinates that drift off their constraints, need to know beyond
+/// [`FlightDynamics`].
+// RENAME: StiffFlightDynamics
 pub trait StiffFlight: Flight {
-    /// A small change to that entry of the state, for taking differences.
+    /// Returns the finite-difference step for entry `index` of the state.
     fn nudge(&self, index: usize) -> f64;
-    /// Like [`Flight::longest_step_s`], without the bounds that only keep an explicit method stable.
+    /// Returns the bound on the length of an implicit step. It leaves out those bounds of
+    /// [`FlightDynamics::longest_step_s`] that only keep an explicit method stable.
     fn longest_implicit_step_s(&self) -> f64;
-    /// Brings a state back to its constraints after a step. Returns whether that may have changed it.
+    /// Projects a state back onto its constraints after a step. Returns whether that may have
+    /// changed it.
     fn tidy(&mut self, state: &mut [f64]) -> bool;
 }
 
-/// Holds scratch, and what has been learned of the body's steps, which carries over from tick to tick.
+/// The integrator of one jointed body in free flight. It holds scratch, and what has been learned
+/// about the body's step lengths, which carries over from tick to tick.
 #[derive(Clone)]
+// RENAME: FreeFlightIntegrator
 pub struct FreeFlight {
     explicit: Merson<Vec<f64>>,
     next_explicit_s: f64,
     implicit: Integrator,
     is_stiff: bool,
-    /// Short explicit steps in a row; or while it is stiff, explicit attempts in a row.
+    /// The number of short explicit steps in a row; or, while the body is stiff, of explicit
+    /// attempts in a row.
     streak: u32,
-    patience: u32,
+    steps_before_trial: u32,
     /// The state at the start of an implicit step.
-    before: Vec<f64>,
+    start_state: Vec<f64>,
 }
 
-/// Judges the changes that [`Integrator`] asks about as errors of a step from `before`.
-struct FromState<'a, F> {
+/// Adapts a body's dynamics to [`Integrator`]: a change is measured as the error of a step from
+/// `start_state`.
+struct ImplicitStepEquations<'a, F> {
     flight: &'a mut F,
-    before: &'a [f64],
+    start_state: &'a [f64],
     time_s: f64,
 }
 
-impl<F: Flight> Equations for FromState<'_, F> {
+impl<F: Flight> Equations for ImplicitStepEquations<'_, F> {
     fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
         self.flight.rates(time_s, state, rates);
     }
@@ -62,12 +74,12 @@ impl<F: Flight> Equations for FromState<'_, F> {
             return f64::NAN;
         }
         self.flight
-            .error_ratio(self.time_s, self.before, state, change)
+            .error_ratio(self.time_s, self.start_state, state, change)
     }
 }
 
 impl FreeFlight {
-    /// For states of up to `size` entries.
+    /// Creates an integrator for states of up to `size` entries.
     pub fn new(size: usize) -> Self {
         let mut implicit = Integrator::default();
         implicit.reserve(size);
@@ -77,12 +89,13 @@ impl FreeFlight {
             implicit,
             is_stiff: false,
             streak: 0,
-            patience: LEAST_PATIENCE,
-            before: Vec::with_capacity(size),
+            steps_before_trial: MIN_STEPS_BEFORE_TRIAL,
+            start_state: Vec::with_capacity(size),
         }
     }
 
-    /// Takes `state` from time zero to `tick_s`. `None` if the motion cannot be followed.
+    /// Integrates `state` from time zero to `tick_s`. Returns `None` if the motion cannot be
+    /// followed.
     pub fn advance(
         &mut self,
         flight: &mut impl StiffFlight,
@@ -96,7 +109,7 @@ impl FreeFlight {
                 self.advance_while_stiff(flight, state, time_s, tick_s, &mut steps_left)?
             } else {
                 steps_left = steps_left.checked_sub(1)?;
-                // A tick of one step is not long.
+                // A tick that takes only one step needs no checkpoint.
                 if time_s > 0.0 {
                     checkpoint_at(time_s);
                 }
@@ -106,7 +119,7 @@ impl FreeFlight {
         Some(())
     }
 
-    /// Returns the time that it came to.
+    /// Takes one step of Merson's method, and returns the time that it reached.
     fn take_explicit_step(
         &mut self,
         flight: &mut impl StiffFlight,
@@ -118,12 +131,10 @@ impl FreeFlight {
             .explicit
             .step(flight, state, time_s, tick_s, &mut self.next_explicit_s)?;
         flight.tidy(state);
-        let is_short = self.next_explicit_s
-            < SHORT_STEP_S
-                .min(flight.longest_implicit_step_s())
-                .min(tick_s);
+        let short_s = SHORT_STEP_S.min(flight.longest_implicit_step_s());
+        let is_short = self.next_explicit_s < short_s.min(tick_s);
         self.streak = if is_short { self.streak + 1 } else { 0 };
-        if self.streak >= self.patience {
+        if self.streak >= self.steps_before_trial {
             self.is_stiff = true;
             self.streak = 0;
             self.implicit.pace = Pace::from_step(self.next_explicit_s);
@@ -132,7 +143,8 @@ impl FreeFlight {
         Some(end_s)
     }
 
-    /// Goes on to the end of the tick, or until the implicit method no longer pays. Returns the time that it came to.
+    /// Integrates to the end of the tick, or until the implicit method no longer pays. Returns the
+    /// time that it reached.
     fn advance_while_stiff(
         &mut self,
         flight: &mut impl StiffFlight,
@@ -145,12 +157,12 @@ impl FreeFlight {
         let mut longest_s = flight.longest_implicit_step_s();
         while time_s < tick_s && self.is_stiff {
             *steps_left = steps_left.checked_sub(1)?;
-            self.before.clear();
-            self.before.extend_from_slice(state);
+            self.start_state.clear();
+            self.start_state.extend_from_slice(state);
             let left_s = tick_s - time_s;
-            let mut equations = FromState {
+            let mut equations = ImplicitStepEquations {
                 flight,
-                before: &self.before,
+                start_state: &self.start_state,
                 time_s,
             };
             if self.implicit.attempt(&mut equations, longest_s, left_s) {
@@ -167,44 +179,44 @@ impl FreeFlight {
                     self.begin_implicit(flight, state, time_s);
                 }
             }
-            self.judge_trial();
+            self.review_implicit_trial();
         }
         Some(time_s)
     }
 
     fn begin_implicit(&mut self, flight: &mut impl StiffFlight, state: &[f64], time_s: f64) {
         let step = &mut self.implicit.step;
-        let follows_on = step.state.len() == state.len();
+        let continues_last_step = step.state.len() == state.len();
         step.state.clear();
         step.state.extend_from_slice(state);
         step.nudges.clear();
-        step.nudges
-            .extend((0..state.len()).map(|index| flight.nudge(index)));
-        self.implicit.begin(
-            &mut FromState {
-                flight,
-                before: state,
-                time_s,
-            },
+        for index in 0..state.len() {
+            step.nudges.push(flight.nudge(index));
+        }
+        let mut equations = ImplicitStepEquations {
+            flight,
+            start_state: state,
             time_s,
-            follows_on,
-        );
+        };
+        self.implicit
+            .begin(&mut equations, time_s, continues_last_step);
     }
 
-    /// [`Integrator`] takes explicit steps of its own where those are less work. Merson's damp less.
-    fn judge_trial(&mut self) {
+    /// Goes back to Merson's method once [`Integrator`] keeps choosing its own explicit steps as
+    /// less work, because Merson's steps damp less.
+    fn review_implicit_trial(&mut self) {
         self.streak = if self.implicit.pace.is_implicit {
             0
         } else {
             self.streak + 1
         };
         if self.implicit.pace.implicit_pays() {
-            self.patience = LEAST_PATIENCE;
+            self.steps_before_trial = MIN_STEPS_BEFORE_TRIAL;
         }
         if self.streak >= TRIAL_ATTEMPTS {
             self.is_stiff = false;
             self.streak = 0;
-            self.patience = (2 * self.patience).min(MOST_PATIENCE);
+            self.steps_before_trial = (2 * self.steps_before_trial).min(MAX_STEPS_BEFORE_TRIAL);
         }
     }
 }

@@ -1,30 +1,35 @@
 //! Error-controlled steps of the Kutta-Merson method, for bodies in free flight.
 //!
-//! It has order four, and five stages. It suits long runs because it hardly damps: in a step of θ radians a vibration
-//! loses θ⁸/3456 of its amplitude, where the classical Runge-Kutta method loses θ⁶/144.
+//! The method has order four, and five stages. It suits long runs because it hardly damps: in a
+//! step of θ radians a vibration loses θ⁸/3456 of its amplitude, where classical RK4 loses θ⁶/144.
 
 /// A step this short is taken whatever its error, so that a jump in a force can be passed.
 const SHORTEST_STEP_S: f64 = 1e-14;
 /// Bounds on the ratio of a step's length to the one before.
-const LEAST_GROWTH: f64 = 0.1;
-const MOST_GROWTH: f64 = 4.0;
-/// The next step is this share of the longest that is expected to pass.
-const SAFETY: f64 = 0.85;
+const MIN_GROWTH: f64 = 0.1;
+const MAX_GROWTH: f64 = 4.0;
+/// The next step is this fraction of the longest that is expected to pass.
+const SAFETY_FACTOR: f64 = 0.85;
 
-/// Equations of motion y′ = f(t, y), with what a step of them may do.
+/// The equations of motion y′ = f(t, y) of a body in free flight, with the limits on a step of
+/// them.
+// RENAME: FlightDynamics
 pub trait Flight {
+    /// Writes the derivatives f(`time_s`, `state`) into `rates`.
     fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]);
 
-    /// A bound on a step from the state whose rates were last taken, whatever its error.
+    /// Returns a bound on the length of a step, whatever its error, from the state whose
+    /// derivatives were last taken.
     fn longest_step_s(&self) -> f64 {
         f64::INFINITY
     }
 
-    /// The `error` of a step from `before` to `after`, which ends at `end_s`, as a multiple of what it may be.
+    /// Returns the `error` of a step from `before` to `after`, which ends at `end_s`, as a multiple
+    /// of the tolerance.
     fn error_ratio(&self, end_s: f64, before: &[f64], after: &[f64], error: &[f64]) -> f64;
 }
 
-/// The method's scratch. `V` is an array or a vector as long as the state.
+/// The scratch of the Kutta-Merson method. `V` is an array or a vector as long as the state.
 #[derive(Clone)]
 pub struct Merson<V> {
     rates: [V; 5],
@@ -33,6 +38,7 @@ pub struct Merson<V> {
 }
 
 impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
+    /// Creates the scratch from one buffer of zeros, which sets the greatest size of a state.
     #[inline(always)]
     pub fn new(zeros: V) -> Self {
         Self {
@@ -42,8 +48,10 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
         }
     }
 
-    /// Takes one step from `time_s` toward `end_s`, and returns the time that it came to, or `None` if the state is no
-    /// longer finite. `next_s` is the length to try, and is left as the length for the step after.
+    /// Takes one step from `time_s` toward `end_s`. Returns the time that it reached, or `None` if
+    /// the state is no longer finite.
+    ///
+    /// `next_s` is the length to try, and is left as the length for the step after.
     #[inline(always)]
     pub fn step(
         &mut self,
@@ -70,11 +78,8 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
                     step_s * growth
                 };
                 *next_s = next_s.max(SHORTEST_STEP_S);
-                return Some(if step_s == left_s {
-                    end_s
-                } else {
-                    time_s + step_s
-                });
+                let is_last = step_s == left_s;
+                return Some(if is_last { end_s } else { time_s + step_s });
             }
             if is_shortest {
                 return None;
@@ -83,7 +88,8 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
         }
     }
 
-    /// With the first stage's rates in place. Leaves the step's end in `trial`, and returns its error ratio.
+    /// Computes the step's end in `trial`, and returns its error ratio. The first stage's
+    /// derivatives must be in place.
     #[inline(always)]
     fn attempt(
         &mut self,
@@ -133,7 +139,7 @@ impl<V: Clone + AsRef<[f64]> + AsMut<[f64]>> Merson<V> {
     }
 }
 
-/// The longest step of at most `longest_s` that goes a whole number of times into `left_s`.
+/// Returns the longest step of at most `longest_s` that goes a whole number of times into `left_s`.
 #[inline(always)]
 fn even_step_s(left_s: f64, longest_s: f64) -> f64 {
     if left_s <= longest_s {
@@ -143,14 +149,14 @@ fn even_step_s(left_s: f64, longest_s: f64) -> f64 {
     left_s / (left_s / longest_s - 1e-9).ceil()
 }
 
-/// By how much to scale a step that had this error ratio.
+/// Returns the factor by which to scale a step that had this error ratio.
 #[inline(always)]
 fn growth(error_ratio: f64) -> f64 {
-    if error_ratio <= (SAFETY / MOST_GROWTH).powi(4) {
-        MOST_GROWTH
+    if error_ratio <= (SAFETY_FACTOR / MAX_GROWTH).powi(4) {
+        MAX_GROWTH
     } else if error_ratio.is_nan() {
-        LEAST_GROWTH
+        MIN_GROWTH
     } else {
-        (SAFETY / error_ratio.sqrt().sqrt()).max(LEAST_GROWTH)
+        (SAFETY_FACTOR / error_ratio.sqrt().sqrt()).max(MIN_GROWTH)
     }
 }

@@ -1,7 +1,8 @@
-//! Adaptive steps for y′ = f(t, y), explicit through a blow and implicit while stiff contact rests.
+//! Adaptive integration of y′ = f(t, y): explicit (Dormand-Prince) through an impact, and implicit
+//! (Radau IIA) while a stiff contact rests.
 //!
-//! Which method is used goes by the work that each has been seen to take, counted in evaluations
-//! and never in time, so runs repeat.
+//! The method is chosen by the work that each has been seen to take. Work is counted in evaluations
+//! of the equations and never in time, so runs repeat.
 
 mod dormand_prince;
 mod equations;
@@ -17,194 +18,222 @@ pub use merson::{Flight, Merson};
 use dormand_prince::DormandPrince;
 use radau::Radau;
 
-/// Beyond this many coupled entries, dense factoring costs more than it saves.
+/// Beyond this many coupled entries, dense factorisation costs more than it saves.
 const MAX_IMPLICIT_SIZE: usize = 1600;
-/// Room that is made beforehand.
-const USUAL_IMPLICIT_SIZE: usize = 96;
-/// Stiff explicit steps before the implicit method is tried. This doubles each time that fails to pay.
-const PATIENCE: [u32; 2] = [8, 512];
-/// Implicit attempts, after which their work is judged.
-const TRIAL: u32 = 16;
+/// The implicit method's matrices are allocated beforehand for up to this many entries.
+const PREALLOCATED_IMPLICIT_SIZE: usize = 96;
+/// How many stiff explicit steps come before a trial of the implicit method. The number doubles,
+/// up to the maximum, each time that the trial fails to pay.
+const MIN_STEPS_BEFORE_TRIAL: u32 = 8;
+const MAX_STEPS_BEFORE_TRIAL: u32 = 512;
+/// The implicit method's work is compared with the explicit one's after this many attempts.
+const TRIAL_ATTEMPTS: u32 = 16;
+/// The error ratio that is assumed for a step in which Newton's method fails.
+const NEWTON_FAILURE_ERROR: f64 = 50.0;
 
-/// What has been learned of a problem. It carries over from tick to tick.
+/// The step length and the method that suit a problem. They carry over from tick to tick.
 #[derive(Clone, Copy, Debug)]
+// RENAME: StepControl
 pub struct Pace {
+    /// The length of the next step to try.
     next_s: f64,
     is_implicit: bool,
-    patience: u32,
-    /// Stiff explicit steps, or implicit attempts, with their work and how far they went.
+    steps_before_trial: u32,
+    /// The stiff explicit steps, or the implicit attempts, since the method was last chosen.
     count: u32,
+    /// The evaluations of the equations that those steps took.
     work: f64,
+    /// The simulated time that those steps covered.
     covered_s: f64,
     explicit_work_per_s: f64,
 }
 
 impl Default for Pace {
     fn default() -> Self {
+        Self::from_step(f64::INFINITY)
+    }
+}
+
+impl Pace {
+    /// Starts on a problem of which only a suitable step length is known.
+    fn from_step(next_s: f64) -> Self {
         Self {
-            next_s: f64::INFINITY,
+            next_s,
             is_implicit: false,
-            patience: PATIENCE[0],
+            steps_before_trial: MIN_STEPS_BEFORE_TRIAL,
             count: 0,
             work: 0.0,
             covered_s: 0.0,
             explicit_work_per_s: 0.0,
         }
     }
-}
 
-impl Pace {
-    /// For a problem of which only a suitable step is known.
-    fn from_step(next_s: f64) -> Self {
-        Self {
-            next_s,
-            ..Self::default()
-        }
-    }
-
-    /// Whether the implicit method was less work than the explicit one in its last trial.
+    /// Returns whether the implicit method was less work than the explicit one in its last trial.
     fn implicit_pays(&self) -> bool {
         self.is_implicit
-            && self.count >= TRIAL
+            && self.count >= TRIAL_ATTEMPTS
             && self.work <= self.explicit_work_per_s * self.covered_s
+    }
+
+    fn is_choice_due(&self) -> bool {
+        if self.is_implicit {
+            self.count >= TRIAL_ATTEMPTS
+        } else {
+            self.count >= self.steps_before_trial
+        }
     }
 }
 
+/// An adaptive integrator that switches between an explicit and an implicit method.
+///
+/// Fill in `step`, and call [`Self::begin`]. Then call [`Self::attempt`] over and over, and follow
+/// each attempt that succeeds with [`Self::accept`] or [`Self::shorten`].
 #[derive(Clone, Default)]
 pub struct Integrator {
+    /// The step under way, which holds the state.
     pub step: Step,
+    /// The present step length and method.
+    // RENAME: control
     pub pace: Pace,
     explicit: DormandPrince,
     implicit: Radau,
-    /// For the step after the one last attempted.
+    /// The ratio of the next step's length to that of the step last attempted.
     growth: f64,
 }
 
 impl Integrator {
+    /// Allocates for states of up to `size` entries.
     pub fn reserve(&mut self, size: usize) {
         self.step.state.reserve(size);
         self.step.nudges.reserve(size);
-        self.buffers().for_each(|buffer| buffer.reserve(size));
-        self.implicit.reserve(size.min(USUAL_IMPLICIT_SIZE));
+        for buffer in self.buffers() {
+            buffer.reserve(size);
+        }
+        self.implicit.reserve(size.min(PREALLOCATED_IMPLICIT_SIZE));
     }
 
-    /// After the state and the nudges have been filled, and again whenever the equations change.
-    /// If it `follows_on` from the last step, in the same layout, what was found of the equations there is tried first.
-    pub fn begin(&mut self, system: &mut impl Equations, time_s: f64, follows_on: bool) {
+    /// Starts to integrate at `time_s`. Call it after the state and the finite-difference steps
+    /// have been filled in, and again whenever the equations change.
+    ///
+    /// If the state `continues` from the last step, in the same layout, that step's Jacobian is
+    /// tried first.
+    pub fn begin(&mut self, system: &mut impl Equations, time_s: f64, continues: bool) {
         let size = self.step.state.len();
-        self.buffers().for_each(|buffer| buffer.resize(size, 0.0));
+        for buffer in self.buffers() {
+            buffer.resize(size, 0.0);
+        }
         self.pace.is_implicit &= self.step.nudges.len() <= MAX_IMPLICIT_SIZE;
         self.step.time_s = time_s;
-        if follows_on {
-            self.implicit.inherit()
+        if continues {
+            self.implicit.inherit_jacobian();
         } else {
-            self.implicit.forget()
+            self.implicit.reset();
         }
         system.rates(time_s, &self.step.state, &mut self.step.rate);
     }
 
-    /// Tries a step of at most `longest_s`, with `left_s` to go. If its error is small enough, the equations were last
-    /// evaluated at its end. Otherwise the next try is shorter.
+    /// Tries a step of at most `longest_s`, with `left_s` to go, and returns whether its error is
+    /// small enough. If so, the equations were last evaluated at its end. If not, the next try is
+    /// shorter.
     pub fn attempt(&mut self, system: &mut impl Equations, longest_s: f64, left_s: f64) -> bool {
-        if self.pace.count
-            >= if self.pace.is_implicit {
-                TRIAL
-            } else {
-                self.pace.patience
-            }
-        {
+        if self.pace.is_choice_due() {
             self.choose_method();
         }
-        let (pace, step) = (&mut self.pace, &mut self.step);
-        step.length_s = pace.next_s.min(longest_s).min(left_s);
-        let (error, order) = if pace.is_implicit {
-            // Equal steps share a factoring.
+        let control = &mut self.pace;
+        let step = &mut self.step;
+        step.length_s = control.next_s.min(longest_s).min(left_s);
+        let error = if control.is_implicit {
+            // Equal steps share a factorisation.
             step.length_s = left_s / (left_s / step.length_s - 1e-6).ceil();
             let error = self.implicit.attempt(system, step);
-            (pace.count, pace.work) = (
-                pace.count + 1,
-                pace.work + std::mem::take(&mut self.implicit.work),
-            );
-            (error.unwrap_or(50.0), 4.0)
+            control.count += 1;
+            control.work += std::mem::take(&mut self.implicit.work);
+            error.unwrap_or(NEWTON_FAILURE_ERROR)
         } else {
-            pace.work += dormand_prince::EVALUATIONS;
-            (self.explicit.attempt(system, step), 5.0)
+            control.work += dormand_prince::EVALUATIONS_PER_STEP;
+            self.explicit.attempt(system, step)
         };
+        let order = if control.is_implicit { 4.0 } else { 5.0 };
         self.growth = if error.is_nan() {
             0.1
         } else {
             (0.85 * error.powf(-1.0 / order)).clamp(0.1, 4.0)
         };
         if error <= 1.0 {
-            let may_switch = !pace.is_implicit && step.nudges.len() <= MAX_IMPLICIT_SIZE;
-            pace.count += u32::from(may_switch && self.explicit.was_stiff(system, step));
+            let may_switch = !control.is_implicit && step.nudges.len() <= MAX_IMPLICIT_SIZE;
+            if may_switch && self.explicit.was_stiff(system, step) {
+                control.count += 1;
+            }
             return true;
         }
-        pace.next_s = step.length_s * self.growth;
+        control.next_s = step.length_s * self.growth;
         false
     }
 
-    /// In place of accepting the step.
-    pub fn shorten(&mut self, share: f64) {
-        self.pace.next_s = share * self.step.length_s;
+    /// Rejects the step last attempted, and makes the next try this `fraction` of its length.
+    pub fn shorten(&mut self, fraction: f64) {
+        self.pace.next_s = fraction * self.step.length_s;
     }
 
+    /// Moves the state to the end of the step last attempted, and sets the next step's length.
     pub fn accept(&mut self) {
-        let (pace, step) = (&mut self.pace, &mut self.step);
+        let control = &mut self.pace;
+        let step = &mut self.step;
         std::mem::swap(&mut step.state, &mut step.trial);
         std::mem::swap(&mut step.rate, &mut step.trial_rate);
-        (step.time_s, pace.covered_s) =
-            (step.time_s + step.length_s, pace.covered_s + step.length_s);
-        if pace.is_implicit {
+        step.time_s += step.length_s;
+        control.covered_s += step.length_s;
+        if control.is_implicit {
             self.implicit.accept(step.length_s);
-        } else if pace.count == 0 {
-            (pace.work, pace.covered_s) = (0.0, 0.0);
+        } else if control.count == 0 {
+            control.work = 0.0;
+            control.covered_s = 0.0;
         }
-        let growth = if pace.is_implicit && (1.0..1.5).contains(&self.growth) {
-            1.0
-        } else {
-            self.growth
-        };
+        // A slightly longer step is not worth a new factorisation.
+        let keeps_length = control.is_implicit && (1.0..1.5).contains(&self.growth);
+        let growth = if keeps_length { 1.0 } else { self.growth };
         // A step that was cut short says nothing against a longer one.
-        let kept_s = if growth >= 1.0 { pace.next_s } else { 0.0 };
-        pace.next_s = (step.length_s * growth).max(kept_s);
+        let kept_s = if growth >= 1.0 { control.next_s } else { 0.0 };
+        control.next_s = (step.length_s * growth).max(kept_s);
     }
 
-    /// The state a share `u` of the way through the step last attempted.
-    pub fn within(&mut self, u: f64) -> &[f64] {
+    /// Returns the state a `fraction` of the way through the step last attempted (dense output).
+    // RENAME: interpolate
+    pub fn within(&mut self, fraction: f64) -> &[f64] {
         if self.pace.is_implicit {
-            self.implicit.within(u, &mut self.step)
+            self.implicit.interpolate(fraction, &mut self.step);
         } else {
-            DormandPrince::within(u, &mut self.step)
+            DormandPrince::interpolate(fraction, &mut self.step);
         }
         &self.step.scratch
     }
 
+    /// Starts a trial of the implicit method, or ends one if it took more work than the explicit.
     fn choose_method(&mut self) {
-        let pace = &mut self.pace;
-        let work_per_s = pace.work / pace.covered_s;
-        if !pace.is_implicit {
-            (pace.is_implicit, pace.explicit_work_per_s, pace.next_s) =
-                (true, work_per_s, 4.0 * pace.next_s);
-            self.implicit.forget();
-        } else if work_per_s > pace.explicit_work_per_s {
-            (pace.is_implicit, pace.patience) = (false, (2 * pace.patience).min(PATIENCE[1]));
+        let control = &mut self.pace;
+        let work_per_s = control.work / control.covered_s;
+        if !control.is_implicit {
+            control.is_implicit = true;
+            control.explicit_work_per_s = work_per_s;
+            control.next_s *= 4.0;
+            self.implicit.reset();
+        } else if work_per_s > control.explicit_work_per_s {
+            control.is_implicit = false;
+            control.steps_before_trial = MAX_STEPS_BEFORE_TRIAL.min(2 * control.steps_before_trial);
         } else {
-            pace.patience = PATIENCE[0];
+            control.steps_before_trial = MIN_STEPS_BEFORE_TRIAL;
         }
-        (pace.count, pace.work, pace.covered_s) = (0, 0.0, 0.0);
+        control.count = 0;
+        control.work = 0.0;
+        control.covered_s = 0.0;
     }
 
+    /// Returns the buffers that must be as long as the state.
     fn buffers(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
-        let Step {
-            trial,
-            rate,
-            trial_rate,
-            scratch,
-            ..
-        } = &mut self.step;
-        [trial, rate, trial_rate, scratch]
+        let step = &mut self.step;
+        [&mut step.trial, &mut step.rate, &mut step.trial_rate]
             .into_iter()
+            .chain([&mut step.scratch])
             .chain(self.explicit.buffers())
             .chain(self.implicit.buffers())
     }

@@ -1,13 +1,15 @@
-//! Eight numbers at a time. The compiler puts them in whatever vectors the chosen path has.
+//! Portable SIMD: arithmetic on eight numbers at a time, which the compiler puts in whatever vector
+//! registers the chosen instruction set has.
 //!
-//! Every path does the same operations in the same order, and none fuses them, so all give the same bits.
+//! Every instruction set does the same operations in the same order, and none fuses them, so all
+//! give the same bits.
 
-mod either;
+mod dispatch;
+mod generic;
 mod numbers;
-mod path;
 mod quaternions;
 
-pub use either::{Number, Vector};
+pub use dispatch::VectorPath;
+pub use generic::{Number, Vector};
 pub use numbers::{Lanes, Lanes3, WIDTH};
-pub use path::VectorPath;
 pub use quaternions::Quaternions;

@@ -1,37 +1,41 @@
-//! A quaternion in each lane.
+//! A quaternion in each of eight SIMD lanes.
 
 use super::numbers::{Lanes, Lanes3};
 use crate::Quat;
 use std::ops::{Add, Mul};
 
+/// A quaternion in each lane, which need not have unit length.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Quaternions {
+    /// The imaginary parts.
     pub vector: Lanes3,
+    /// The real parts.
     pub scalar: Lanes,
 }
 
 impl Quaternions {
-    /// It must have unit length.
+    /// Returns the rotation in one lane, whose quaternion must have unit length.
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Quat {
-        Quat::new_unchecked(nalgebra::Quaternion::from_parts(
-            self.scalar.0[lane],
-            self.vector.lane(lane),
-        ))
+        let quaternion =
+            nalgebra::Quaternion::from_parts(self.scalar.0[lane], self.vector.lane(lane));
+        Quat::new_unchecked(quaternion)
     }
 
+    /// Puts `rotation` in one lane.
     #[inline(always)]
     pub fn set_lane(&mut self, lane: usize, rotation: &Quat) {
         self.vector.set_lane(lane, rotation.imag());
         self.scalar.0[lane] = rotation.w;
     }
 
+    /// Returns the squared length of each quaternion.
     #[inline(always)]
     pub fn norm_squared(self) -> Lanes {
         self.vector.dot(self.vector) + self.scalar * self.scalar
     }
 
-    /// As a rotation.
+    /// Returns quaternions that stand for the inverse rotations.
     #[inline(always)]
     pub fn inverse(self) -> Self {
         Self {
@@ -40,15 +44,16 @@ impl Quaternions {
         }
     }
 
-    /// They may have any length. Unlike normalising, this division can be done while other work goes on.
+    /// Rotates the vector in each lane. The quaternions may have any length: unlike normalising
+    /// them first, the division here can be done while other work goes on.
     #[inline(always)]
     pub fn rotate(self, vector: Lanes3) -> Lanes3 {
-        let across = self.vector.cross(vector);
-        vector
-            + (self.vector.cross(across) + across * self.scalar)
-                * (Lanes::splat(2.0) / self.norm_squared())
+        let cross = self.vector.cross(vector);
+        let scale = Lanes::splat(2.0) / self.norm_squared();
+        vector + (self.vector.cross(cross) + cross * self.scalar) * scale
     }
 
+    /// Returns the quaternion product with the pure quaternion (0, `other`).
     #[inline(always)]
     pub fn times_vector(self, other: Lanes3) -> Self {
         Self {

@@ -1,10 +1,10 @@
-//! For a formula that is written once, and used for one item and for eight.
+//! Traits that let a formula be written once, and used both for one item and for eight lanes.
 
 use super::{Lanes, Lanes3};
 use crate::Vec3;
 use std::ops::{Add, Div, Mul, Sub};
 
-/// `f64` or [`Lanes`].
+/// A scalar in a generic formula: `f64` or [`Lanes`].
 pub trait Number:
     Copy
     + Add<Output = Self>
@@ -13,17 +13,20 @@ pub trait Number:
     + Div<Output = Self>
     + Mul<f64, Output = Self>
 {
-    /// Zero for what rounding has made negative.
+    /// Returns the square root, or zero for a value that rounding has made negative.
     fn root(self) -> Self;
 }
 
-/// [`Vec3`] or [`Lanes3`].
+/// A three-dimensional vector in a generic formula: [`Vec3`] or [`Lanes3`].
 pub trait Vector:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Self::Number, Output = Self>
 {
+    /// The type of the vector's components.
     type Number: Number;
 
+    /// Returns the dot product.
     fn inner(self, other: Self) -> Self::Number;
+    /// Returns the cross product.
     fn across(self, other: Self) -> Self;
 }
 
