@@ -1,4 +1,4 @@
-//! The chain that the benchmarks time.
+//! The chain of links whose equations of motion the benchmarks time.
 
 use lodestone_physics::multibody::{
     Coupling, Engine, Formalism, Freedom, JointKind, JointState, Road,
@@ -8,10 +8,11 @@ use lodestone_physics::{
 };
 use std::hint::black_box;
 
-/// The links of `models/chain.urdf.xacro`.
+/// Returns a chain with the links of `models/chain.urdf.xacro`, in motion. Each joint turns about
+/// all of `joint_axes`, and is a spring and a damper if a `coupling` is given.
 pub fn chain(
     links: usize,
-    turns: &[Vec3],
+    joint_axes: &[Vec3],
     formalism: Formalism,
     coupling: Option<Coupling>,
 ) -> (Mechanism, BodyState) {
@@ -21,52 +22,41 @@ pub fn chain(
         inertia_kg_m2: Mat3::from_diagonal(&Vec3::new(4e-4, 35e-4, 35e-4)),
     };
     let mut mechanism = Mechanism::rigid(MassProperties::default(), Vec::new(), true);
-    let kind = JointKind::Series(
-        turns
-            .iter()
-            .map(|&turn| Freedom {
-                slide: Vec3::zeros(),
-                turn,
-            })
-            .collect(),
-    );
+    let slide = Vec3::zeros();
+    let freedoms = joint_axes.iter().map(|&turn| Freedom { slide, turn });
+    let kind = JointKind::Series(freedoms.collect());
+    let offset = Pose::translation(0.2, 0.0, 0.0);
     for parent in 0..links {
         mechanism.links.push(Link {
             mass,
             colliders: Vec::new(),
         });
-        mechanism.linkage.add_joint(
-            "joint",
-            LinkId(parent),
-            Pose::translation(0.2, 0.0, 0.0),
-            kind.clone(),
-        );
+        mechanism
+            .linkage
+            .add_joint("joint", LinkId(parent), offset, kind.clone());
     }
     mechanism.linkage.formalisms = vec![formalism; links + 1];
-    mechanism
-        .linkage
-        .joints
-        .iter_mut()
-        .for_each(|joint| joint.coupling = coupling);
+    for joint in &mut mechanism.linkage.joints {
+        joint.coupling = coupling;
+    }
     let mut state = BodyState::default();
-    state.linkage.joints = (0..links * turns.len())
+    state.linkage.joints = (0..links * joint_axes.len())
         .map(|axis| JointState {
             position: (axis as f64).sin(),
             velocity: 0.1,
         })
         .collect();
-    state.linkage.drives = vec![Default::default(); links * turns.len()];
+    state.linkage.drives = vec![Default::default(); links * joint_axes.len()];
     mechanism.place_loose_links(&mut state);
     (mechanism, state)
 }
 
-/// It evaluates the equations of motion under gravity that many times, and returns the accelerations.
+/// Returns a function that evaluates the equations of motion under gravity a given number of times,
+/// and returns the accelerations.
 pub fn evaluator(mechanism: Mechanism, state: BodyState) -> impl FnMut(u32) -> Vec<f64> {
     let mut engine = Engine::new(&mechanism);
-    let (mut y, mut rates) = (
-        vec![0.0; engine.state_size()],
-        vec![0.0; engine.state_size()],
-    );
+    let mut y = vec![0.0; engine.state_size()];
+    let mut rates = y.clone();
     let weights = vec![Wrench::of_force(Vec3::z() * -9.81, Vec3::zeros()); mechanism.links.len()];
     engine.pack(&mechanism, &state, &mut y);
     move |repeats| {

@@ -1,7 +1,8 @@
-//! Repeats a kernel on a file of numbers and prints its results, for `benches/side_by_side` to time and to check.
+//! Repeats a kernel on a file of numbers and prints its results, for `benches/side_by_side` to time
+//! and to check.
 //!
-//! `kernels coils|batch TOLERANCE FILE REPEATS` takes a centre and an axis for each pose, and `kernels chain LINKS FILE REPEATS` a
-//! position and a velocity for each joint.
+//! - `kernels coils|batch TOLERANCE FILE REPEATS` takes a centre and an axis for each pose.
+//! - `kernels chain LINKS FILE REPEATS` takes a position and a velocity for each joint.
 
 mod chain;
 
@@ -11,10 +12,11 @@ use lodestone_physics::multibody::{Formalism, JointState};
 use std::error::Error;
 use std::hint::black_box;
 
-/// As many as the Python module takes at once.
+/// The number of coil pairs in a batch: as many as the Python module takes at once.
 const BATCH: usize = 1024;
 
-fn coils(
+/// Returns the wrench on a coil at each pose in `numbers`, from a coil at the origin.
+fn coil_wrenches(
     is_batched: bool,
     tolerance: f64,
     numbers: &[f64],
@@ -27,53 +29,42 @@ fn coils(
         turns: 100.0,
         winding_radius_m: 0.0,
     };
-    let pairs = Vec::from_iter(numbers.chunks_exact(6).map(|pose| {
-        [
-            source,
-            Coil {
-                centre_m: Vec3::from_row_slice(&pose[..3]),
-                axis: Vec3::from_row_slice(&pose[3..]),
-                ..source
-            },
-        ]
-    }));
+    let mut pairs = Vec::new();
+    for pose in numbers.chunks_exact(6) {
+        let mut target = source;
+        target.centre_m = Vec3::from_row_slice(&pose[..3]);
+        target.axis = Vec3::from_row_slice(&pose[3..]);
+        pairs.push([source, target]);
+    }
     let mut loads = vec![0.0; numbers.len()];
     for _ in 0..repeats {
-        for (pairs, loads) in black_box(&pairs)
-            .chunks(BATCH)
-            .zip(black_box(&mut loads).chunks_mut(6 * BATCH))
-        {
+        let load_batches = black_box(&mut loads).chunks_mut(6 * BATCH);
+        for (pairs, loads) in black_box(&pairs).chunks(BATCH).zip(load_batches) {
             let loads = loads.chunks_exact_mut(6);
             if is_batched {
                 let couplings = CoilModel::Exact
                     .couple_each(pairs, black_box(tolerance))
-                    .map_err(|own| own.1)?;
-                couplings
-                    .iter()
-                    .zip(loads)
-                    .for_each(|(own, load)| own.on_b.write_to(load));
-                continue;
-            }
-            for ([a, b], load) in pairs.iter().zip(loads) {
-                CoilModel::Exact
-                    .couple(a, b, black_box(tolerance))?
-                    .on_b
-                    .write_to(load);
+                    .map_err(|(_, error)| error)?;
+                for (coupling, load) in couplings.iter().zip(loads) {
+                    coupling.on_b.write_to(load);
+                }
+            } else {
+                for ([a, b], load) in pairs.iter().zip(loads) {
+                    let coupling = CoilModel::Exact.couple(a, b, black_box(tolerance))?;
+                    coupling.on_b.write_to(load);
+                }
             }
         }
     }
     Ok(loads)
 }
 
+/// Returns the joint accelerations of a chain in the state that `numbers` gives.
 fn accelerations(links: usize, numbers: &[f64], repeats: u32) -> Vec<f64> {
     let (mechanism, mut state) = chain::chain(links, &[Vec3::y()], Formalism::Recursive, None);
-    state.linkage.joints = numbers
-        .chunks_exact(2)
-        .map(|own| JointState {
-            position: own[0],
-            velocity: own[1],
-        })
-        .collect();
+    let joints = numbers.as_chunks().0.iter();
+    let joints = joints.map(|&[position, velocity]| JointState { position, velocity });
+    state.linkage.joints = joints.collect();
     chain::evaluator(mechanism, state)(repeats)
 }
 
@@ -86,18 +77,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         .lines()
         .map(str::parse)
         .collect::<Result<Vec<f64>, _>>()?;
+    let repeats = repeats.parse()?;
     let results = match kernel.as_str() {
-        "coils" | "batch" => coils(
-            kernel == "batch",
-            setting.parse()?,
-            &numbers,
-            repeats.parse()?,
-        )?,
-        _ => accelerations(setting.parse()?, &numbers, repeats.parse()?),
+        "coils" | "batch" => coil_wrenches(kernel == "batch", setting.parse()?, &numbers, repeats)?,
+        _ => accelerations(setting.parse()?, &numbers, repeats),
     };
-    println!(
-        "{}",
-        Vec::from_iter(results.iter().map(f64::to_string)).join(" ")
-    );
+    let words = Vec::from_iter(results.iter().map(f64::to_string));
+    println!("{}", words.join(" "));
     Ok(())
 }
