@@ -1,65 +1,88 @@
 //! Products of alternating signals, and which of their oscillations are averaged away.
 //!
-//! The load between two coils is proportional to the product of their currents. For two tones that product oscillates
-//! at the difference of their frequencies, which is the beat, and at their sum. A term is kept in full up to a cutoff
-//! frequency and fades smoothly to nothing at twice the cutoff, so no result jumps as a frequency is varied.
+//! The load between two coils is proportional to the product of their currents. For two tones with
+//! phasors a and b, that product oscillates at the difference of their frequencies, which is the
+//! beat, and at their sum:
+//!
+//! ```text
+//! i₁·i₂ = Re(a·conj(b)·e^(2πi·(f₁ − f₂)·t)) + Re(a·b·e^(2πi·(f₁ + f₂)·t))
+//! ```
+//!
+//! A term is kept in full up to a cutoff frequency, and fades smoothly to nothing at twice the
+//! cutoff, so no result jumps as a frequency is varied.
 
 use crate::smooth_step;
 use nalgebra::Complex;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
 
+/// The RMS amplitude and the phase of a sinusoid, as a complex number.
 pub type Phasor = Complex<f64>;
 
-/// One frequency of a current or a voltage: √2·Re(phasor·e^(2πi·f·t)), or for DC the real phasor itself.
+/// One frequency of a current or a voltage. The signal is √2·Re(phasor·e^(2πi·f·t)), or for DC the
+/// real phasor itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tone {
+    /// The frequency f of the signal. Zero is DC.
     pub frequency_hz: f64,
+    /// The RMS amplitude of the signal, and its phase at time zero.
     pub phasor: Phasor,
 }
 
+/// How the ripple in the loads of alternating currents is simulated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AcMode {
     /// Ripple that is too fast for the bodies to respond to is left out.
     #[default]
     Averaged,
-    /// Nothing is left out.
+    /// All ripple is simulated.
     Resolved,
 }
 
 /// The low-pass filter on a product of tones.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Averaging {
-    /// The cutoff is this, or the lower of the two tones' frequencies if that is greater.
-    pub least_cutoff_hz: f64,
+    /// The lowest cutoff frequency. If both tones are above it, the lower of them is the cutoff.
+    pub min_cutoff_hz: f64,
 }
 
 /// One of the two oscillations in a product of tones.
 #[derive(Clone, Copy, Debug)]
-pub struct Term {
+pub struct ProductTerm {
+    /// The frequency of the oscillation. That of the beat may be negative.
     pub frequency_hz: f64,
-    /// The share of it that is kept, from 0 to 1.
+    /// The fraction of the oscillation that the filter keeps, from 0 to 1.
     pub weight: f64,
 }
 
 impl Tone {
-    /// A constant 1. Its product with a signal is that signal, averaged.
+    /// The constant 1. Its product with a signal is that signal, averaged.
     pub const ONE: Self = Self::dc(1.0);
 
+    /// Returns a constant signal.
     pub const fn dc(value: f64) -> Self {
         Self {
             frequency_hz: 0.0,
-            phasor: Complex::new(value, 0.0),
+            phasor: Phasor::new(value, 0.0),
         }
     }
 
+    /// Returns a signal of that frequency whose amplitude is zero.
+    pub(super) fn zero(frequency_hz: f64) -> Self {
+        Self {
+            frequency_hz,
+            phasor: Phasor::default(),
+        }
+    }
+
+    /// Returns whether the signal alternates.
     #[inline]
     pub fn is_ac(&self) -> bool {
         self.frequency_hz > 0.0
     }
 
-    /// The RMS value. Unlike `Complex::norm`, this is quick.
+    /// Returns the signal's RMS value. It avoids `Complex::norm`, which is slow.
     #[inline]
     pub fn rms(&self) -> f64 {
         if self.is_ac() {
@@ -69,9 +92,9 @@ impl Tone {
         }
     }
 
-    /// The phasor z for which the signal is √2·Re(z·e^(2πi·f·t)), whether it is AC or DC.
+    /// Returns the phasor z for which the signal is √2·Re(z·e^(2πi·f·t)), whether it is AC or DC.
     #[inline]
-    pub(super) fn analytic_phasor(&self) -> Phasor {
+    fn analytic_phasor(&self) -> Phasor {
         if self.is_ac() {
             self.phasor
         } else {
@@ -80,94 +103,87 @@ impl Tone {
     }
 }
 
-/// e^(i·angle)
+/// Returns e^(i·angle).
 #[inline]
-pub(super) fn rotation(angle_rad: f64) -> Phasor {
-    let (sine, cosine) = angle_rad.sin_cos();
-    Complex::new(cosine, sine)
+pub fn unit_phasor(angle_rad: f64) -> Phasor {
+    let (sin, cos) = angle_rad.sin_cos();
+    Phasor::new(cos, sin)
 }
 
 impl AcMode {
-    /// For bodies that move slowly.
+    /// Returns the filter that this mode applies between bodies that move slowly.
     pub fn averaging(self) -> Averaging {
         match self {
             Self::Averaged => Averaging::USUAL,
-            Self::Resolved => Averaging {
-                least_cutoff_hz: f64::INFINITY,
-            },
+            Self::Resolved => Averaging::USUAL.with_min_cutoff(f64::INFINITY),
         }
     }
 }
 
 impl Averaging {
-    /// Mains frequency is the lowest that averages to nothing against a steady field.
+    /// The filter for bodies that move slowly. With it, mains frequency is the lowest that averages
+    /// to nothing against a steady field.
+    // RENAME: DEFAULT
     pub const USUAL: Self = Self {
-        least_cutoff_hz: 25.0,
+        min_cutoff_hz: 25.0,
     };
 
-    /// The same, but keeping every term up to `frequency_hz`.
-    pub fn keeping(self, frequency_hz: f64) -> Self {
-        Self {
-            least_cutoff_hz: self.least_cutoff_hz.max(frequency_hz),
-        }
+    /// Returns this filter, widened if need be so that it keeps every term up to `frequency_hz`.
+    pub fn with_min_cutoff(self, frequency_hz: f64) -> Self {
+        let min_cutoff_hz = self.min_cutoff_hz.max(frequency_hz);
+        Self { min_cutoff_hz }
     }
 
-    /// The difference term and the sum term. The difference may be negative.
+    /// Returns the difference term and the sum term of a product of two frequencies.
     #[inline]
-    pub fn terms(self, first_hz: f64, second_hz: f64) -> [Term; 2] {
-        let cutoff_hz = self.least_cutoff_hz.max(first_hz.min(second_hz));
-        [first_hz - second_hz, first_hz + second_hz].map(|frequency_hz| Term {
+    pub fn terms(self, first_hz: f64, second_hz: f64) -> [ProductTerm; 2] {
+        let cutoff_hz = self.min_cutoff_hz.max(first_hz.min(second_hz));
+        [first_hz - second_hz, first_hz + second_hz].map(|frequency_hz| ProductTerm {
             frequency_hz,
             weight: 1.0 - smooth_step(frequency_hz.abs() / cutoff_hz - 1.0),
         })
     }
 
-    /// The frequency of the fastest term that is kept, or `None` if the whole product averages to nothing.
+    /// Returns the frequency of the fastest term that is kept of a product of two frequencies, or
+    /// `None` if the whole product averages to nothing.
     pub fn fastest_kept_hz(self, first_hz: f64, second_hz: f64) -> Option<f64> {
-        let kept = self
-            .terms(first_hz, second_hz)
-            .into_iter()
-            .filter(|term| term.weight > 0.0);
+        let terms = self.terms(first_hz, second_hz);
+        let kept = terms.into_iter().filter(|term| term.weight > 0.0);
         kept.map(|term| term.frequency_hz.abs()).reduce(f64::max)
     }
 
-    /// The mean of the product over `duration_s` from `from_s`, in closed form. With no duration, its value then.
+    /// Returns the mean of the filtered product of two tones over `duration_s` from `from_s`, in
+    /// closed form. With a duration of zero, it is the value at `from_s`.
     #[inline]
     pub fn mean_product(self, first: &Tone, second: &Tone, from_s: f64, duration_s: f64) -> f64 {
         if first.is_ac() || second.is_ac() {
-            self.mean_alternating_product(first, second, from_s, duration_s)
+            self.mean_ac_product(first, second, from_s, duration_s)
         } else {
             first.phasor.re * second.phasor.re
         }
     }
 
-    /// The product, at one instant, of two signals that are each a sum of tones.
+    /// Returns the filtered product, at one instant, of two signals that are each a sum of tones.
     pub fn product(self, first: &[Tone], second: &[Tone], time_s: f64) -> f64 {
-        let with_second = |a: &Tone| {
-            second
-                .iter()
-                .map(|b| self.mean_product(a, b, time_s, 0.0))
-                .sum::<f64>()
+        let times_second = |a: &Tone| -> f64 {
+            let products = second.iter().map(|b| self.mean_product(a, b, time_s, 0.0));
+            products.sum()
         };
-        first.iter().map(with_second).sum()
+        first.iter().map(times_second).sum()
     }
 
-    fn mean_alternating_product(
-        self,
-        first: &Tone,
-        second: &Tone,
-        from_s: f64,
-        duration_s: f64,
-    ) -> f64 {
-        let (a, b) = (first.analytic_phasor(), second.analytic_phasor());
+    /// The mean of a sinusoid over a time T is its value at the middle, times sinc(π·f·T).
+    fn mean_ac_product(self, first: &Tone, second: &Tone, from_s: f64, duration_s: f64) -> f64 {
+        let a = first.analytic_phasor();
+        let b = second.analytic_phasor();
         let terms = self.terms(first.frequency_hz, second.frequency_hz);
+        let middle_s = from_s + 0.5 * duration_s;
         let mut mean = 0.0;
         for (term, amplitude) in terms.into_iter().zip([a * b.conj(), a * b]) {
             if term.frequency_hz == 0.0 {
                 mean += amplitude.re;
             } else if term.weight > 0.0 {
-                let at_middle =
-                    amplitude * rotation(TAU * term.frequency_hz * (from_s + 0.5 * duration_s));
+                let at_middle = amplitude * unit_phasor(TAU * term.frequency_hz * middle_s);
                 mean += term.weight * at_middle.re * sinc(PI * term.frequency_hz * duration_s);
             }
         }

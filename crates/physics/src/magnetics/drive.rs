@@ -1,25 +1,31 @@
-//! The current that a coil is told to carry.
+//! The current that a coil is commanded to carry.
 
-use super::Tone;
-use nalgebra::Complex;
+use super::averaging::{Phasor, Tone, unit_phasor};
 use serde::{Deserialize, Serialize};
 
-/// DC, or √2·I·cos(2πft + φ) on the simulation's clock.
+/// The command to one coil: a direct current I, an alternating current √2·I·cos(2πft + φ) on the
+/// simulation's clock, or a load to feed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+// RENAME: CoilDrive
 pub struct Drive {
-    /// RMS, if it has a frequency. It may be negative.
+    /// The current I, which is the RMS value if it alternates. It may be negative.
     pub current_a: f64,
+    /// The frequency f of the current. Zero is DC.
     pub frequency_hz: f64,
+    /// The phase φ of an alternating current at time zero.
     pub phase_rad: f64,
-    /// Above zero, the coil is not driven but feeds this load, tuned to the frequency.
+    /// The resistance of a load. If it is above zero, the coil is not driven but feeds this load,
+    /// tuned to the frequency.
     pub load_ohm: f64,
 }
 
 impl Drive {
-    /// The load that stands for a short circuit. In messages and bags a load of zero marks a driven coil.
+    /// The load that stands for a short circuit. In messages and bags, a load of zero marks a
+    /// driven coil.
     pub const SHORT_CIRCUIT_OHM: f64 = 1e-30;
 
+    /// Returns the command for a direct current.
     pub fn dc(current_a: f64) -> Self {
         Self {
             current_a,
@@ -27,7 +33,8 @@ impl Drive {
         }
     }
 
-    /// The `load_ohm` for what a user wrote. A load of zero on a coil that is given no current is a short circuit.
+    /// Returns the `load_ohm` for what a user wrote. A load of zero on a coil that is given no
+    /// current is a short circuit.
     pub fn load_from_input(load_ohm: Option<f64>, current_a: f64) -> f64 {
         match load_ohm {
             Some(0.0) if current_a == 0.0 => Self::SHORT_CIRCUIT_OHM,
@@ -35,37 +42,41 @@ impl Drive {
         }
     }
 
-    /// The current's sign keeps the phase within a quarter turn of zero.
-    pub fn of_phasor(phasor: Complex<f64>, frequency_hz: f64) -> Self {
+    /// Returns the command for an RMS phasor. The current takes whichever sign keeps the phase
+    /// within a quarter turn of zero.
+    // RENAME: from_phasor
+    pub fn of_phasor(phasor: Phasor, frequency_hz: f64) -> Self {
         let sign = 1_f64.copysign(phasor.re);
-        let current_a = sign * phasor.re.hypot(phasor.im) + 0.0;
         Self {
-            current_a,
+            // Adding zero turns −0 into 0.
+            current_a: sign * phasor.re.hypot(phasor.im) + 0.0,
             frequency_hz,
             phase_rad: (sign * phasor.im).atan2(sign * phasor.re),
             load_ohm: 0.0,
         }
     }
 
+    /// Returns whether the current alternates.
     pub fn is_ac(&self) -> bool {
         self.frequency_hz > 0.0
     }
 
-    /// Whether the coil feeds a load, and has no driver.
+    /// Returns whether the coil feeds a load, and so has no driver.
     pub fn is_loaded(&self) -> bool {
         self.load_ohm > 0.0
     }
 
+    /// Returns the commanded current as a frequency and a phasor.
     #[inline]
     pub fn tone(&self) -> Tone {
-        let (sine, cosine) = if self.is_ac() {
-            self.phase_rad.sin_cos()
+        let phase = if self.is_ac() {
+            unit_phasor(self.phase_rad)
         } else {
-            (0.0, 1.0)
+            Phasor::new(1.0, 0.0)
         };
         Tone {
             frequency_hz: self.frequency_hz,
-            phasor: Complex::new(cosine, sine) * self.current_a,
+            phasor: phase * self.current_a,
         }
     }
 }

@@ -1,59 +1,69 @@
 //! The sub-stepped magnetic loads of one group of bodies, at any pose and instant of a tick.
+//!
+//! The load between two sources is their coupling at one ampere, times the filtered product of
+//! their currents. The world's uniform field B gives a source of moment m the torque m × B.
 
+use super::averaging::{Averaging, Tone};
 use super::circuit::{Induction, Network, NetworkEquations};
-use super::law::USUAL_SOURCES;
-use super::{
-    Averaging, Coupling, Current, Interaction, MagneticLaw, MagneticLink, MovingCoil, Tone,
-};
+use super::coil::{Coil, Coupling, TOUCH_FRACTION};
+use super::law::{Current, Interaction, MagneticLaw, MagneticLink, USUAL_SOURCES};
+use super::moving::MovingCoil;
 use crate::frame::Frame;
 use crate::{Vec3, Wrench};
 use std::f64::consts::TAU;
 
-/// In one sub-step two wires close by at most this share of their gap, so that a weak load on a fast body is followed too.
-const CLOSING_SHARE: f64 = 0.25;
-/// In one sub-step a coil turns, or a beat advances, by at most this angle. The error control alone could step over
-/// whole cycles of a weak load.
-const MOST_PHASE_RAD: f64 = 1.0;
-/// Wires this near, as a share of the smaller radius, are about to cross. Ever shorter sub-steps would not get there.
-const TOUCHING_SHARE: f64 = 4.0 * super::TOUCH_SHARE;
-/// The same for magnets, which have next to no radius.
-const TOUCHING_M: f64 = 1e-5;
+/// In one sub-step two wires close by at most this fraction of their gap, so that a weak load on a
+/// fast body is followed too.
+const MAX_CLOSING_FRACTION: f64 = 0.25;
+/// In one sub-step a coil turns, or a beat advances, by at most this angle. The error control alone
+/// could step over whole cycles of a weak load.
+const MAX_PHASE_RAD: f64 = 1.0;
+/// Wires are about to cross if they are this near, as a fraction of the smaller radius. Ever
+/// shorter sub-steps would not get there.
+const CROSSING_FRACTION: f64 = 4.0 * TOUCH_FRACTION;
+/// Sources of any radius are about to cross if they are this near. A magnet has next to no radius.
+const CROSSING_M: f64 = 1e-5;
 
-/// It keeps its scratch from tick to tick.
+/// Evaluates the sub-stepped magnetic loads of a group of bodies. It keeps only scratch between
+/// ticks.
 #[derive(Clone, Default)]
 pub struct MagneticForces {
     interactions: Vec<Interaction>,
-    /// The links that they concern, sorted.
+    /// The links that the interactions concern, in the law's order.
     pub links: Vec<LoadedLink>,
-    /// By source of the law.
+    /// Each source of the law, in world axes.
     placed: Vec<MovingCoil>,
-    /// For every pair of sources in turn, kept while their links stay where they are.
-    couplings: Vec<PairGeometry>,
+    /// The geometry of every pair of sources in turn. It is kept while their links do not move.
+    geometries: Vec<PairGeometry>,
+    /// The equations of the coils' circuits, if the law has a network.
     pub circuits: Option<NetworkEquations>,
     induction: Induction,
     /// The longest sub-step that follows the fastest beat.
     beat_step_s: f64,
-    /// The longest sub-step from the state last sensed in which no wire can pass through another.
+    /// The longest sub-step from the state last evaluated in which no two wires can cross.
     pub safe_step_s: f64,
-    /// The two bodies whose wires could meet soonest from that state.
+    /// The two bodies whose wires could meet soonest from the state last evaluated.
     pub nearest: Option<[usize; 2]>,
-    /// Two bodies whose wires are about to cross in that state.
+    /// Two bodies whose wires are about to cross in the state last evaluated.
     pub touching: Option<[usize; 2]>,
-    /// The network had no solution in a state that was tried.
+    /// Whether the network had no solution in any state that was tried in this tick.
     pub was_overcoupled: bool,
 }
 
+/// A link that has sub-stepped magnetic loads.
 #[derive(Clone)]
 pub struct LoadedLink {
-    /// Its place in the law.
+    /// The link's index in [`MagneticLaw::links`].
+    // RENAME: law_index
     pub place: usize,
-    /// In world axes about its centre of mass, as last sensed.
+    /// The load in the state last evaluated, in world axes and about the link's centre of mass.
     pub load: Wrench,
     com_m: Vec3,
     frame: Option<Frame>,
     has_moved: bool,
 }
 
+/// What depends only on the poses of two sources.
 #[derive(Clone, Copy, Default)]
 struct PairGeometry {
     coupling: Coupling,
@@ -61,20 +71,21 @@ struct PairGeometry {
 }
 
 impl MagneticForces {
-    /// Makes room for a few bodies' worth of a world's sources.
+    /// Allocates scratch for a few bodies' worth of the sources of a world that has that many.
     pub fn reserve(&mut self, sources: usize) {
         let pairs = sources.min(USUAL_SOURCES).pow(2);
         self.interactions.reserve(pairs);
         self.links.reserve(2 * pairs);
-        self.couplings.reserve(pairs);
+        self.geometries.reserve(pairs);
         self.placed.reserve(sources);
     }
 
+    /// Returns whether the group has any sub-stepped magnetic loads in this tick.
     pub fn is_active(&self) -> bool {
         !self.interactions.is_empty()
     }
 
-    /// Prepares for some of the law's interactions, which may be none.
+    /// Begins a tick with some of the law's interactions, which may be none.
     pub fn begin(&mut self, law: &MagneticLaw, interactions: impl Iterator<Item = Interaction>) {
         self.interactions.clear();
         self.interactions.extend(interactions);
@@ -87,41 +98,31 @@ impl MagneticForces {
         if !self.is_active() {
             return;
         }
-        let unloaded = |place| LoadedLink {
-            place,
-            load: Wrench::default(),
-            com_m: Vec3::zeros(),
-            frame: None,
-            has_moved: true,
-        };
-        self.links.extend(
-            self.interactions
-                .iter()
-                .flat_map(|interaction| interaction.links)
-                .map(unloaded),
-        );
+        let mut pair_count = 0;
+        let mut fastest_beat_hz: f64 = 0.0;
+        for interaction in &self.interactions {
+            self.links.extend(interaction.links.map(LoadedLink::new));
+            if !interaction.is_with_field() {
+                pair_count += law.source_pairs(interaction.links).count();
+            }
+            if let Some(beat_hz) = law.fastest_kept_hz(interaction.links, interaction.averaging) {
+                fastest_beat_hz = fastest_beat_hz.max(beat_hz);
+            }
+        }
         self.links.sort_unstable_by_key(|link| link.place);
         self.links.dedup_by_key(|link| link.place);
-        self.placed
-            .resize(law.sources.len(), law.sources[0].placed(&Frame::default()));
-        let pairs = self
-            .interactions
-            .iter()
-            .filter(|interaction| !interaction.is_with_field());
-        self.couplings.resize(
-            pairs.map(|pair| law.source_pairs(pair.links).count()).sum(),
-            PairGeometry::default(),
-        );
+        let placeholder = law.sources[0].placed(&Frame::default());
+        self.placed.resize(law.sources.len(), placeholder);
+        self.geometries.resize(pair_count, PairGeometry::default());
         self.circuits = law.network.as_ref().map(NetworkEquations::new);
-        let beats_hz = self
-            .interactions
-            .iter()
-            .filter_map(|each| law.fastest_kept_hz(each.links, each.averaging));
-        self.beat_step_s = MOST_PHASE_RAD / (TAU * beats_hz.fold(0.0, f64::max));
+        self.beat_step_s = MAX_PHASE_RAD / (TAU * fastest_beat_hz);
     }
 
-    /// Finds each link's load, `after_s` into the tick. `locate` gives a link's frame and its centre of mass.
+    /// Finds each link's load, `after_s` into the tick. `locate` gives a link's frame and its
+    /// centre of mass.
+    ///
     /// Where wires touch, the loads are NaN, so that the sub-step is tried again shorter.
+    // RENAME: evaluate
     pub fn sense(
         &mut self,
         law: &MagneticLaw,
@@ -131,26 +132,13 @@ impl MagneticForces {
     ) {
         self.safe_step_s = self.beat_step_s;
         self.touching = None;
-        for link in &mut self.links {
-            let (frame, com_m) = locate(&law.links[link.place]);
-            link.has_moved = link
-                .frame
-                .is_none_or(|last| (last.origin, last.axes) != (frame.origin, frame.axes));
-            link.frame = Some(frame);
-            link.com_m = com_m;
-            link.load = Wrench::default();
-            for source in law.links[link.place].sources.clone() {
-                self.placed[source] = law.sources[source].placed(&frame);
-                self.safe_step_s = self
-                    .safe_step_s
-                    .min(MOST_PHASE_RAD / self.placed[source].tilt_rate());
-            }
-        }
+        self.place_sources(law, locate);
         if let Some(circuits) = &mut self.circuits {
             circuits.unpack(circuit_state);
             self.induction = circuits.network.fixed_induction();
         }
-        let (mut next_pair, mut soonest_s) = (0, f64::INFINITY);
+        let mut next_pair = 0;
+        let mut soonest_s = f64::INFINITY;
         for index in 0..self.interactions.len() {
             let interaction = self.interactions[index];
             if interaction.is_with_field() {
@@ -163,10 +151,35 @@ impl MagneticForces {
                 self.nearest = Some(law.bodies_of(&interaction));
             }
         }
-        self.safe_step_s = self.safe_step_s.min(CLOSING_SHARE * soonest_s);
+        self.safe_step_s = self.safe_step_s.min(MAX_CLOSING_FRACTION * soonest_s);
     }
 
-    /// The network's rates, for the state last sensed.
+    /// Moves the sources to where their links are, clears the links' loads, and limits the sub-step
+    /// by how fast the sources tilt.
+    #[inline]
+    fn place_sources(
+        &mut self,
+        law: &MagneticLaw,
+        locate: impl Fn(&MagneticLink) -> (Frame, Vec3),
+    ) {
+        for link in &mut self.links {
+            let (frame, com_m) = locate(&law.links[link.place]);
+            let differs = |last: Frame| last.origin != frame.origin || last.axes != frame.axes;
+            link.has_moved = link.frame.is_none_or(differs);
+            link.frame = Some(frame);
+            link.com_m = com_m;
+            link.load = Wrench::default();
+            for source in law.links[link.place].sources.clone() {
+                self.placed[source] = law.sources[source].placed(&frame);
+                let tilt_step_s = MAX_PHASE_RAD / self.placed[source].tilt_rate();
+                self.safe_step_s = self.safe_step_s.min(tilt_step_s);
+            }
+        }
+    }
+
+    /// Writes the time derivatives of the network's state and energy flows, for the state last
+    /// evaluated. If the network has no solution, those of the state are NaN.
+    // RENAME: circuit_derivatives
     pub fn circuit_rates(
         &mut self,
         law: &MagneticLaw,
@@ -178,38 +191,34 @@ impl MagneticForces {
             return;
         };
         let time_s = law.from_s + after_s;
-        if circuits
-            .rates(
-                &self.induction,
-                self.network_averaging(),
-                time_s,
-                state_rates,
-                flow_rates,
-            )
-            .is_err()
-        {
+        let averaging = self.network_averaging();
+        let solved =
+            circuits.derivatives(&self.induction, averaging, time_s, state_rates, flow_rates);
+        if solved.is_err() {
             self.was_overcoupled = true;
             state_rates.fill(f64::NAN);
         }
     }
 
-    /// The network at the end of the tick, which must have been sensed last.
+    /// Returns the network at the end of the tick, which must be the state last evaluated. `flows`
+    /// has the integrals of the energy flows over the tick.
     pub fn final_network(&self, law: &MagneticLaw, flows: &[f64]) -> Option<Network> {
+        let circuits = self.circuits.as_ref()?;
         let end_s = law.from_s + law.step_s;
-        self.circuits.as_ref().map(|circuits| {
-            circuits.finish(&self.induction, self.network_averaging(), end_s, flows)
-        })
+        Some(circuits.finish(&self.induction, self.network_averaging(), end_s, flows))
     }
 
-    /// With a network, all interactions have the same.
+    /// Returns the filter of a network, all of whose interactions have the same one.
     fn network_averaging(&self) -> Averaging {
         self.interactions[0].averaging
     }
 
-    fn link_index(&self, place: usize) -> usize {
-        self.links.partition_point(|link| link.place < place)
+    /// Returns the index in `self.links` of one of the law's links.
+    fn link_index(&self, law_index: usize) -> usize {
+        self.links.partition_point(|link| link.place < law_index)
     }
 
+    /// Returns the tones of a source's current, `after_s` into the tick.
     fn currents<'a>(&'a self, law: &'a MagneticLaw, source: usize, after_s: f64) -> &'a [Tone] {
         match (&law.sources[source].current, &self.circuits) {
             (Current::Given { tone, for_s }, _) if after_s <= *for_s => std::slice::from_ref(tone),
@@ -220,24 +229,25 @@ impl MagneticForces {
         }
     }
 
+    /// Adds the torque of the world's field on one link, and the voltages that it induces.
     fn add_field_loads(&mut self, law: &MagneticLaw, interaction: &Interaction, after_s: f64) {
-        let (link, field_t) = (self.link_index(interaction.links[0]), law.field_at(after_s));
-        for source in law.links[interaction.links[0]].sources.clone() {
+        let Interaction { links, averaging } = *interaction;
+        let link = self.link_index(links[0]);
+        let field_t = law.field_at(after_s);
+        for source in law.links[links[0]].sources.clone() {
             let currents = self.currents(law, source, after_s);
-            let current_a =
-                interaction
-                    .averaging
-                    .product(currents, &[Tone::ONE], law.from_s + after_s);
+            let current_a = averaging.product(currents, &[Tone::ONE], law.from_s + after_s);
             let placed = &self.placed[source];
             self.links[link].load.torque += placed.coil.moment().cross(&field_t) * current_a;
             if let Some(branch) = law.sources[source].branch() {
-                self.induction
-                    .add_back_emf(branch, placed.flux_rate(field_t, law.field.rate_t_s));
+                let flux_rate_v = placed.flux_rate(field_t, law.field.rate_t_s);
+                self.induction.add_back_emf(branch, flux_rate_v);
             }
         }
     }
 
-    /// Returns the least time in which their wires could meet.
+    /// Adds the loads between two links, and their mutual inductances. Returns the least time in
+    /// which their wires could meet. `next_pair` counts through `self.geometries`.
     fn add_pair_loads(
         &mut self,
         law: &MagneticLaw,
@@ -245,62 +255,65 @@ impl MagneticForces {
         after_s: f64,
         next_pair: &mut usize,
     ) -> f64 {
-        let [first_link, second_link] = interaction.links.map(|place| self.link_index(place));
+        let Interaction { links, averaging } = *interaction;
+        let [first_link, second_link] = links.map(|link| self.link_index(link));
         let has_moved = self.links[first_link].has_moved || self.links[second_link].has_moved;
-        let (mut on_second, mut meeting_s) = (Wrench::default(), f64::INFINITY);
-        for [first, second] in law.source_pairs(interaction.links) {
-            let (a, b) = (&self.placed[first], &self.placed[second]);
+        let second_com_m = self.links[second_link].com_m;
+        let mut on_second = Wrench::default();
+        let mut meeting_s = f64::INFINITY;
+        for sources in law.source_pairs(links) {
+            let [a, b] = sources.map(|source| &self.placed[source]);
             if has_moved {
-                self.couplings[*next_pair] = PairGeometry::of(law, a, b);
+                self.geometries[*next_pair] = PairGeometry::new(law, &a.coil, &b.coil);
             }
-            let PairGeometry {
-                coupling,
-                clearance_m,
-            } = self.couplings[*next_pair];
+            let pair = self.geometries[*next_pair];
             *next_pair += 1;
-            let [first_currents, second_currents] =
-                [first, second].map(|source| self.currents(law, source, after_s));
-            let product = interaction.averaging.product(
-                first_currents,
-                second_currents,
-                law.from_s + after_s,
-            );
-            on_second +=
-                (coupling.on_b * product).shifted(self.links[second_link].com_m - b.coil.centre_m);
+            let [a_tones, b_tones] = sources.map(|source| self.currents(law, source, after_s));
+            let product = averaging.product(a_tones, b_tones, law.from_s + after_s);
+            on_second += (pair.coupling.on_b * product).shifted(second_com_m - b.coil.centre_m);
             if self.circuits.is_some() {
-                let branches = [first, second].map(|source| law.sources[source].branch());
-                self.induction.add_pair(
-                    branches,
-                    coupling.mutual_h.unwrap_or(0.0),
-                    a.mutual_rate(b, &coupling),
-                );
+                let branches = sources.map(|source| law.sources[source].branch());
+                let mutual_h = pair.coupling.mutual_h.unwrap_or(0.0);
+                let mutual_rate = a.mutual_rate(b, &pair.coupling);
+                self.induction.add_pair(branches, mutual_h, mutual_rate);
             }
-            if clearance_m
-                <= (TOUCHING_SHARE * a.coil.radius_m.min(b.coil.radius_m)).max(TOUCHING_M)
-            {
+            let smaller_radius_m = a.coil.radius_m.min(b.coil.radius_m);
+            if pair.clearance_m <= (CROSSING_FRACTION * smaller_radius_m).max(CROSSING_M) {
                 self.touching = Some(law.bodies_of(interaction));
             }
-            meeting_s = meeting_s.min(clearance_m / a.closing_speed(b, law.model));
+            meeting_s = meeting_s.min(pair.clearance_m / a.closing_speed(b, law.model));
         }
-        let between_centres = self.links[first_link].com_m - self.links[second_link].com_m;
+        let between_centres = self.links[first_link].com_m - second_com_m;
         self.links[first_link].load += (on_second * -1.0).shifted(between_centres);
         self.links[second_link].load += on_second;
         meeting_s
     }
 }
 
+impl LoadedLink {
+    fn new(law_index: usize) -> Self {
+        Self {
+            place: law_index,
+            load: Wrench::default(),
+            com_m: Vec3::zeros(),
+            frame: None,
+            has_moved: true,
+        }
+    }
+}
+
 impl PairGeometry {
-    fn of(law: &MagneticLaw, a: &MovingCoil, b: &MovingCoil) -> Self {
-        let clearance_m = law.model.rough_clearance(&a.coil, &b.coil);
+    /// Returns the geometry of two coils. At a singular pose, the load is NaN.
+    fn new(law: &MagneticLaw, a: &Coil, b: &Coil) -> Self {
+        let model = law.model;
+        let clearance_m = model.rough_clearance(a, b);
+        let coupling = model.couple_with_clearance(a, b, clearance_m, law.tolerance);
         let undefined = Coupling {
             on_b: Wrench::default() * f64::NAN,
             mutual_h: None,
         };
         Self {
-            coupling: law
-                .model
-                .couple_at(&a.coil, &b.coil, clearance_m, law.tolerance)
-                .unwrap_or(undefined),
+            coupling: coupling.unwrap_or(undefined),
             clearance_m,
         }
     }

@@ -1,26 +1,30 @@
-//! A coil on a moving link, and what its motion induces.
+//! A coil on a moving link, and the voltages that its motion induces.
 
-use super::{Coil, CoilModel, Coupling};
+use super::coil::{Coil, Coupling};
+use super::model::CoilModel;
 use crate::{Vec3, Wrench};
 
-/// A coil or a magnet, in world axes.
+/// A coil or a magnet with its velocity, in world axes.
 #[derive(Clone, Copy, Debug)]
 pub struct MovingCoil {
+    /// The coil where it now is.
     pub coil: Coil,
-    /// Of its centre.
+    /// The velocity of the coil's centre, in m/s.
     pub velocity: Vec3,
+    /// The angular velocity of the coil, in rad/s.
     pub omega: Vec3,
 }
 
 impl MovingCoil {
-    /// The load on this coil, about its centre, that balances `on_other`, which is about the other's.
+    /// Returns the load on this coil that balances `on_other`. Each load is about the centre of the
+    /// coil that it acts on.
     #[inline]
     pub fn reaction(&self, other: &Self, on_other: Wrench) -> Wrench {
         (on_other * -1.0).shifted(self.coil.centre_m - other.coil.centre_m)
     }
 
-    /// The rate of their mutual inductance, which equals the power of the loads at one ampere in each.
-    /// `coupling` has `other` as its second coil.
+    /// Returns the rate of change of two coils' mutual inductance, in H/s. It equals the power of
+    /// their loads at one ampere in each. `coupling` must have `other` as its coil b.
     pub fn mutual_rate(&self, other: &Self, coupling: &Coupling) -> f64 {
         let on_self = self.reaction(other, coupling.on_b);
         coupling.on_b.force.dot(&(other.velocity - self.velocity))
@@ -28,24 +32,24 @@ impl MovingCoil {
             + on_self.torque.dot(&self.omega)
     }
 
-    /// The rate of the flux that a uniform field sends through it, in volts.
+    /// Returns the rate of change of a uniform field's flux through the coil, in volts:
+    /// d(m·B)/dt = (m × B)·ω + m·dB/dt, where m is the moment per ampere.
     pub fn flux_rate(&self, field_t: Vec3, field_rate_t_s: Vec3) -> f64 {
         let moment = self.coil.moment();
         moment.cross(&field_t).dot(&self.omega) + moment.dot(&field_rate_t_s)
     }
 
-    /// A bound on how fast the model's clearance between the two can shrink.
+    /// Returns a bound on how fast the model's clearance between two coils can shrink, in m/s.
     #[inline]
     pub fn closing_speed(&self, other: &Self, model: CoilModel) -> f64 {
-        let of_wires = if model == CoilModel::Exact {
-            self.rim_speed() + other.rim_speed()
-        } else {
-            0.0
+        let rim_speeds = match model {
+            CoilModel::Exact => self.rim_speed() + other.rim_speed(),
+            CoilModel::Dipole | CoilModel::ThesisPrinted => 0.0,
         };
-        (other.velocity - self.velocity).norm() + of_wires
+        (other.velocity - self.velocity).norm() + rim_speeds
     }
 
-    /// How fast its axis turns. A spin about the axis changes nothing.
+    /// Returns how fast the coil's axis turns, in rad/s. A spin about the axis does not count.
     #[inline]
     pub fn tilt_rate(&self) -> f64 {
         self.omega.cross(&self.coil.axis).norm()

@@ -1,41 +1,43 @@
 //! The voltages that the coils' drivers apply.
 //!
-//! A driver applies the voltage that would give the current asked for once all is steady, as far as its supply allows.
+//! A driver is a feed-forward voltage source. It applies V = Z·I, which gives the commanded current
+//! once all is steady, as far as its supply allows. The impedance matrix is Z = R + iωL + 1/(iωC).
 
-use super::{Induction, Network};
-use crate::magnetics::{Phasor, Tone};
+use super::network::{Induction, Network};
+use crate::magnetics::averaging::{Phasor, Tone};
 use nalgebra::{DMatrix, DVector};
 use std::f64::consts::{SQRT_2, TAU};
 
-/// A battery's voltage fades to nothing over the last of its charge, which lasts about this long. So one that is
-/// charged more slowly than it is drained passes on just what it is given.
+/// A battery's voltage fades to nothing over the last of its charge, which lasts about this long.
+/// So a battery that is charged more slowly than it is drained passes on just what it is given.
 const FADE_S: f64 = 1e-5;
-const LEAST_FADE_J: f64 = 1e-9;
+/// A battery's voltage fades over at least this much charge, even if no current is commanded.
+const MIN_FADE_J: f64 = 1e-9;
 
-/// What one driver applies.
+/// The voltage that one coil's driver applies.
 #[derive(Clone, Debug, Default)]
-pub struct Voltage {
-    /// One for each frequency of the network.
+pub struct DriverVoltage {
+    /// The voltage at each frequency of the network.
     pub(super) tones: Vec<Tone>,
+    /// The sum of the peak voltages of all the frequencies.
     pub peak_v: f64,
-    /// By the circuit's greatest voltage, or by an empty battery.
+    /// Whether the circuit's greatest voltage, or an empty battery, holds the voltage down.
     pub is_limited: bool,
 }
 
 impl Network {
-    /// One for each branch. `supply_share` gives, for a body, the share of its voltage that its battery sustains.
+    /// Returns the voltage of each branch's driver. `supply_fraction` gives, for a body, the
+    /// fraction of its voltage that its battery sustains.
     pub(super) fn voltages(
         &self,
         induction: &Induction,
-        supply_share: impl Fn(usize) -> f64,
-    ) -> Vec<Voltage> {
-        let mut voltages = vec![Voltage::default(); self.branches.len()];
+        supply_fraction: impl Fn(usize) -> f64,
+    ) -> Vec<DriverVoltage> {
+        let mut voltages = vec![DriverVoltage::default(); self.branches.len()];
         for &frequency_hz in &self.frequencies_hz {
             let crest_factor = if frequency_hz > 0.0 { SQRT_2 } else { 1.0 };
-            for (voltage, phasor) in voltages
-                .iter_mut()
-                .zip(self.steady_voltages(induction, frequency_hz))
-            {
+            let phasors = self.steady_voltages(induction, frequency_hz);
+            for (voltage, phasor) in voltages.iter_mut().zip(phasors) {
                 let tone = Tone {
                     frequency_hz,
                     phasor,
@@ -46,8 +48,8 @@ impl Network {
         }
         for (voltage, branch) in voltages.iter_mut().zip(&self.branches) {
             let wanted_v = voltage.peak_v;
-            voltage.peak_v = wanted_v.min(branch.circuit.max_voltage_v.unwrap_or(f64::INFINITY))
-                * supply_share(branch.body);
+            let max_v = branch.circuit.max_voltage_v.unwrap_or(f64::INFINITY);
+            voltage.peak_v = wanted_v.min(max_v) * supply_fraction(branch.body);
             voltage.is_limited = voltage.peak_v < wanted_v;
             if voltage.is_limited {
                 for tone in &mut voltage.tones {
@@ -58,76 +60,66 @@ impl Network {
         voltages
     }
 
-    /// For each body, the charge below which its battery counts as empty.
+    /// Returns, for each body, the charge below which its battery counts as empty.
     pub(super) fn fade_charges_j(&self) -> Vec<f64> {
-        let mut charges_j = vec![LEAST_FADE_J; self.accounts.len()];
+        let mut charges_j = vec![MIN_FADE_J; self.accounts.len()];
         for branch in &self.branches {
-            let current_a = branch
-                .drive
-                .current_a
-                .abs()
-                .min(branch.circuit.most_current_a(branch.drive.frequency_hz));
+            let max_current_a = branch.circuit.most_current_a(branch.drive.frequency_hz);
+            let current_a = branch.drive.current_a.abs().min(max_current_a);
             charges_j[branch.body] +=
                 FADE_S * branch.circuit.resistance_ohm * current_a * current_a;
         }
         charges_j
     }
 
-    /// By branch. In the steady state a driven coil has the current asked for, and a loaded one has no voltage.
+    /// Returns the voltage of each branch at one frequency, in the steady state. There a driven
+    /// coil has its commanded current, and a loaded one has no voltage.
     fn steady_voltages(&self, induction: &Induction, frequency_hz: f64) -> Vec<Phasor> {
         let omega = TAU * frequency_hz;
         let impedance = |row: usize, column: usize| {
             let branch = &self.branches[row];
             let mut ohms = Phasor::new(0.0, omega * induction.inductance_h[(row, column)]);
             if row == column {
-                let of_capacitor = if omega > 0.0 {
+                let capacitor_ohm = if omega > 0.0 {
                     branch.state.elastance / omega
                 } else {
                     0.0
                 };
-                ohms += Phasor::new(branch.resistance_ohm(), -of_capacitor);
+                ohms += Phasor::new(branch.resistance_ohm(), -capacitor_ohm);
             }
             ohms
         };
+        let count = self.branches.len();
         let voltage = |row: usize, currents: &[Phasor]| -> Phasor {
-            currents
-                .iter()
-                .enumerate()
-                .map(|(column, current)| impedance(row, column) * current)
-                .sum()
+            let drops = (0..count).map(|column| impedance(row, column) * currents[column]);
+            drops.sum()
         };
 
-        let mut currents = vec![Phasor::default(); self.branches.len()];
+        let mut currents = vec![Phasor::default(); count];
         for (current, branch) in currents.iter_mut().zip(&self.branches) {
             if branch.drive.frequency_hz == frequency_hz {
                 *current = branch.drive.tone().phasor;
             }
         }
         let is_loaded = |branch: usize| self.branches[branch].drive.is_loaded();
-        let loaded = Vec::from_iter((0..currents.len()).filter(|&branch| is_loaded(branch)));
+        let loaded = Vec::from_iter((0..count).filter(|&branch| is_loaded(branch)));
         if omega > 0.0 && !loaded.is_empty() {
-            let among_loaded = DMatrix::from_fn(loaded.len(), loaded.len(), |row, column| {
+            let size = loaded.len();
+            let impedances = DMatrix::from_fn(size, size, |row, column| {
                 impedance(loaded[row], loaded[column])
             });
-            let induced_v =
-                DVector::from_fn(loaded.len(), |row, _| -voltage(loaded[row], &currents));
+            let induced_v = DVector::from_fn(size, |row, _| -voltage(loaded[row], &currents));
             // Every winding has some resistance, so the matrix is not singular.
-            let induced_a = among_loaded
-                .lu()
-                .solve(&induced_v)
-                .unwrap_or_else(|| DVector::zeros(loaded.len()));
+            let induced_a = impedances.lu().solve(&induced_v);
+            let induced_a = induced_a.unwrap_or_else(|| DVector::zeros(size));
             for (&branch, current) in loaded.iter().zip(&induced_a) {
                 currents[branch] = *current;
             }
         }
-        (0..currents.len())
-            .map(|row| {
-                if is_loaded(row) {
-                    Phasor::default()
-                } else {
-                    voltage(row, &currents)
-                }
-            })
-            .collect()
+        let mut voltages = vec![Phasor::default(); count];
+        for row in (0..count).filter(|&branch| !is_loaded(branch)) {
+            voltages[row] = voltage(row, &currents);
+        }
+        voltages
     }
 }

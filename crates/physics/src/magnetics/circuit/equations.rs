@@ -1,47 +1,67 @@
-//! A network as differential equations, for the plant to integrate together with the bodies' motion.
+//! A network as differential equations, for the plant to integrate with the bodies' motion.
+//!
+//! The phasors of each frequency ω, in the frame that turns with it, follow:
+//!
+//! ```text
+//! L·(I′ + iω·I) = V − R·I − q/C − L′·I − back-EMF
+//!     q′ + iω·q = I
+//! ```
 
-use super::{Energies, Induction, Network, Overcoupled};
-use crate::magnetics::{Averaging, Phasor, Tone};
+use super::energy::Energies;
+use super::network::{Induction, Network, Overcoupled};
+use crate::magnetics::averaging::{Averaging, Phasor, Tone};
 use nalgebra::DMatrix;
 use std::f64::consts::TAU;
 
-/// The error that one sub-step may make in a current, as a share of it.
+/// The error that one sub-step may make in a current, as a fraction of it.
 const RELATIVE_TOLERANCE: f64 = 1e-6;
-/// A weak current is held to this share of the current that would have the energy of the strongest coil.
+/// A weak current may also err by this fraction of the current at which its coil would have the
+/// energy of the strongest coil.
 const TOLERANCE_OF_STRONGEST: f64 = 1e-8;
+/// Any current may err by this much.
 const ABSOLUTE_TOLERANCE_A: f64 = 1e-12;
-/// As a share of the charge over which a battery fades.
+/// The error allowed in a battery's charge, as a fraction of the charge over which it fades.
 const CHARGE_TOLERANCE: f64 = 1e-2;
-/// Energy supplied, heat, energy delivered and work against back-EMF.
+
+// The order of each body's energy flows.
+const SUPPLIED: usize = 0;
+const HEAT: usize = 1;
+const DELIVERED: usize = 2;
+const BACK_EMF: usize = 3;
 const FLOWS_PER_BODY: usize = 4;
 
-/// Its state has the phasors of the currents and charges, and then the charge of each battery. Its flows are
-/// integrals on which no rate depends.
+/// The differential equations of a network over one tick.
+///
+/// The state has the phasors of the currents and charges, and then the charge of each battery. The
+/// energy flows are further integrals, on which no rate depends.
 #[derive(Clone, Default)]
 pub struct NetworkEquations {
-    /// With the currents and charges last unpacked. Its accounts stay as the tick found them.
+    /// The network, with the currents and charges that were last unpacked. Its accounts stay as the
+    /// tick found them.
     pub network: Network,
-    /// What each of the first entries of the state is.
-    entries: Vec<Entry>,
+    /// The meaning of each entry of the state, up to the batteries.
+    entries: Vec<PhasorEntry>,
     /// The bodies that have a battery.
     batteries: Vec<usize>,
-    /// By body: the charge over which its battery fades, and the share of its voltage that it now sustains.
+    /// For each body, the charge over which its battery fades.
     fade_charges_j: Vec<f64>,
-    supply_shares: Vec<f64>,
-    /// Of the strongest current that is asked for, times the root of its coil's inductance.
-    asked_strength: f64,
+    /// For each body, the fraction of its voltage that its battery now sustains.
+    supply_fractions: Vec<f64>,
+    /// The greatest strength of any commanded current. A strength is |I|·√L, the root of twice the
+    /// coil's energy.
+    commanded_strength: f64,
 }
 
-/// The real or the imaginary part of one phasor.
+/// One entry of the state: the real or the imaginary part of one current or charge.
 #[derive(Clone, Copy)]
-struct Entry {
+struct PhasorEntry {
     branch: usize,
     tone: usize,
     is_charge: bool,
     is_imaginary: bool,
 }
 
-impl Entry {
+impl PhasorEntry {
     fn part_of(&self, phasor: Phasor) -> f64 {
         if self.is_imaginary {
             phasor.im
@@ -61,12 +81,11 @@ impl Entry {
 
     fn set(&self, network: &mut Network, value: f64) {
         let state = &mut network.branches[self.branch].state;
-        let tones = if self.is_charge {
-            &mut state.charges
+        let phasor = if self.is_charge {
+            &mut state.charges[self.tone].phasor
         } else {
-            &mut state.currents
+            &mut state.currents[self.tone].phasor
         };
-        let phasor = &mut tones[self.tone].phasor;
         if self.is_imaginary {
             phasor.im = value
         } else {
@@ -76,80 +95,73 @@ impl Entry {
 }
 
 impl NetworkEquations {
+    /// Lays out the state of a network as the tick begins.
     pub fn new(network: &Network) -> Self {
         let mut entries = Vec::new();
+        let mut commanded_strength: f64 = 0.0;
         for (index, branch) in network.branches.iter().enumerate() {
+            let strength = branch.drive.current_a.abs() * branch.circuit.inductance_h.sqrt();
+            commanded_strength = commanded_strength.max(strength);
             for tone in 0..network.frequencies_hz.len() {
-                for (is_charge, is_imaginary) in
-                    [(false, false), (false, true), (true, false), (true, true)]
-                {
-                    // DC has no imaginary part.
-                    if (branch.has_capacitor() || !is_charge) && (tone > 0 || !is_imaginary) {
-                        entries.push(Entry {
-                            branch: index,
-                            tone,
-                            is_charge,
-                            is_imaginary,
-                        });
+                for is_charge in [false, true] {
+                    for is_imaginary in [false, true] {
+                        // DC has no imaginary part.
+                        if (branch.has_capacitor() || !is_charge) && (tone > 0 || !is_imaginary) {
+                            entries.push(PhasorEntry {
+                                branch: index,
+                                tone,
+                                is_charge,
+                                is_imaginary,
+                            });
+                        }
                     }
                 }
             }
         }
-        let bodies = 0..network.accounts.len();
-        let strengths = network
-            .branches
-            .iter()
-            .map(|branch| branch.drive.current_a.abs() * branch.circuit.inductance_h.sqrt());
+        let body_count = network.accounts.len();
+        let has_battery = |body: &usize| network.accounts[*body].battery.is_some();
         Self {
             network: network.clone(),
             entries,
-            batteries: bodies
-                .clone()
-                .filter(|&body| network.accounts[body].battery.is_some())
-                .collect(),
+            batteries: (0..body_count).filter(has_battery).collect(),
             fade_charges_j: network.fade_charges_j(),
-            supply_shares: vec![1.0; bodies.len()],
-            asked_strength: strengths.fold(0.0, f64::max),
+            supply_fractions: vec![1.0; body_count],
+            commanded_strength,
         }
     }
 
+    /// Returns the number of energy flows that are integrated beside the state.
     pub fn flow_count(&self) -> usize {
         FLOWS_PER_BODY * self.network.accounts.len()
     }
 
-    /// Appends its state, and for each entry a small change for taking differences.
-    pub fn pack(&self, state: &mut Vec<f64>, nudges: &mut Vec<f64>) {
+    /// Appends the network's state, and a finite-difference step for each of its entries.
+    pub fn pack(&self, state: &mut Vec<f64>, difference_steps: &mut Vec<f64>) {
         for entry in &self.entries {
             let value = entry.part_of(entry.phasor(&self.network));
-            let usual_a = self.asked_strength
-                / self.network.branches[entry.branch]
-                    .circuit
-                    .inductance_h
-                    .sqrt();
+            let typical_a = self.commanded_strength / self.root_inductance(entry.branch);
             state.push(value);
-            nudges.push(1e-8 * usual_a.max(value.abs()).max(1e-2));
+            difference_steps.push(1e-8 * typical_a.max(value.abs()).max(1e-2));
         }
         for &body in &self.batteries {
-            state.push(
-                self.network.accounts[body]
-                    .battery
-                    .map_or(0.0, |battery| battery.charge_j),
-            );
-            nudges.push(1e-4 * self.fade_charges_j[body]);
+            let battery = self.network.accounts[body].battery;
+            state.push(battery.map_or(0.0, |battery| battery.charge_j));
+            difference_steps.push(1e-4 * self.fade_charges_j[body]);
         }
     }
 
+    /// Sets the currents, the charges and the batteries' voltages from a state.
     pub fn unpack(&mut self, state: &[f64]) {
         for (entry, &value) in self.entries.iter().zip(state) {
             entry.set(&mut self.network, value);
         }
         for (&body, charge_j) in self.batteries.iter().zip(&state[self.entries.len()..]) {
-            self.supply_shares[body] = (charge_j / self.fade_charges_j[body]).clamp(0.0, 1.0);
+            self.supply_fractions[body] = (charge_j / self.fade_charges_j[body]).clamp(0.0, 1.0);
         }
     }
 
-    /// For the state last unpacked: L·I′ = V − R·I − q/C − L′·I − back-EMF, in each frequency's turning frame.
-    pub fn rates(
+    /// Writes the time derivatives of the state that was last unpacked, and of the energy flows.
+    pub fn derivatives(
         &self,
         induction: &Induction,
         averaging: Averaging,
@@ -158,96 +170,91 @@ impl NetworkEquations {
         flow_rates: &mut [f64],
     ) -> Result<(), Overcoupled> {
         let network = &self.network;
-        let voltages = network.voltages(induction, |body| self.supply_shares[body]);
-        // Each frequency has a column for its real part and one for its imaginary part.
-        let mut current_rates =
-            DMatrix::zeros(network.branches.len(), 2 * network.frequencies_hz.len());
-        flow_rates.fill(0.0);
-        for (row, (branch, voltage)) in network.branches.iter().zip(&voltages).enumerate() {
-            let currents = &branch.state.currents;
-            let back_emfs = self.back_emfs(induction, row);
-            for (tone, back_emf) in back_emfs.iter().enumerate() {
-                let of_capacitor = branch.state.charges[tone].phasor
-                    * (branch.resonance_rad_s() * branch.circuit.inductance_h);
-                let of_resistance = currents[tone].phasor * branch.resistance_ohm();
-                let across_inductance =
-                    voltage.tones[tone].phasor - of_resistance - of_capacitor - back_emf.phasor;
-                current_rates[(row, 2 * tone)] = across_inductance.re;
-                current_rates[(row, 2 * tone + 1)] = across_inductance.im;
-            }
-            let squared = averaging.product(currents, currents, time_s);
-            let flows = &mut flow_rates[FLOWS_PER_BODY * branch.body..];
-            flows[0] += averaging.product(&voltage.tones, currents, time_s);
-            flows[1] += branch.circuit.resistance_ohm * squared;
-            flows[2] += branch.drive.load_ohm * squared;
-            flows[3] += averaging.product(&back_emfs, currents, time_s);
-        }
-        induction
-            .inductance_h
-            .clone()
-            .cholesky()
-            .ok_or(Overcoupled)?
-            .solve_mut(&mut current_rates);
+        let mut current_rates = self.inductor_voltages(induction, averaging, time_s, flow_rates);
+        induction.factorise()?.solve_mut(&mut current_rates);
 
-        for (entry, rate) in self.entries.iter().zip(&mut *state_rates) {
-            let (branch, tone) = (&network.branches[entry.branch], entry.tone);
-            let in_fixed_frame = if entry.is_charge {
-                branch.state.currents[tone].phasor * branch.resonance_rad_s()
+        let (phasor_rates, battery_rates) = state_rates.split_at_mut(self.entries.len());
+        for (entry, rate) in self.entries.iter().zip(phasor_rates) {
+            let branch = &network.branches[entry.branch];
+            let fixed_frame_rate = if entry.is_charge {
+                branch.state.currents[entry.tone].phasor * branch.resonance_rad_s()
             } else {
-                Phasor::new(
-                    current_rates[(entry.branch, 2 * tone)],
-                    current_rates[(entry.branch, 2 * tone + 1)],
-                )
+                let re = current_rates[(entry.branch, 2 * entry.tone)];
+                let im = current_rates[(entry.branch, 2 * entry.tone + 1)];
+                Phasor::new(re, im)
             };
-            let of_turning =
-                entry.phasor(network) * Phasor::new(0.0, TAU * network.frequencies_hz[tone]);
-            *rate = entry.part_of(in_fixed_frame - of_turning);
+            let i_omega = Phasor::new(0.0, TAU * network.frequencies_hz[entry.tone]);
+            *rate = entry.part_of(fixed_frame_rate - entry.phasor(network) * i_omega);
         }
-        for (&body, rate) in self
-            .batteries
-            .iter()
-            .zip(&mut state_rates[self.entries.len()..])
-        {
-            let flowing = energies_of(flow_rates, body);
-            *rate = flowing.delivered_j - flowing.supplied_j;
+        for (&body, rate) in self.batteries.iter().zip(battery_rates) {
+            let powers_w = &flow_rates[FLOWS_PER_BODY * body..];
+            *rate = powers_w[DELIVERED] - powers_w[SUPPLIED];
         }
         Ok(())
     }
 
-    /// The size of a `change` to `state`, as a multiple of the error that one sub-step may have.
+    /// Returns the voltage across each branch's inductance, and writes each body's powers. Each
+    /// frequency has a column for its real part and one for its imaginary part.
+    fn inductor_voltages(
+        &self,
+        induction: &Induction,
+        averaging: Averaging,
+        time_s: f64,
+        flow_rates: &mut [f64],
+    ) -> DMatrix<f64> {
+        let network = &self.network;
+        let drivers = network.voltages(induction, |body| self.supply_fractions[body]);
+        let mut voltages = DMatrix::zeros(drivers.len(), 2 * network.frequencies_hz.len());
+        flow_rates.fill(0.0);
+        for (row, (branch, driver)) in network.branches.iter().zip(&drivers).enumerate() {
+            let currents = &branch.state.currents;
+            let back_emfs = self.back_emfs(induction, row);
+            for (tone, back_emf) in back_emfs.iter().enumerate() {
+                let capacitor_v = branch.state.charges[tone].phasor
+                    * (branch.resonance_rad_s() * branch.circuit.inductance_h);
+                let resistor_v = currents[tone].phasor * branch.resistance_ohm();
+                let voltage =
+                    driver.tones[tone].phasor - resistor_v - capacitor_v - back_emf.phasor;
+                voltages[(row, 2 * tone)] = voltage.re;
+                voltages[(row, 2 * tone + 1)] = voltage.im;
+            }
+            let current_squared = averaging.product(currents, currents, time_s);
+            let powers_w = &mut flow_rates[FLOWS_PER_BODY * branch.body..];
+            powers_w[SUPPLIED] += averaging.product(&driver.tones, currents, time_s);
+            powers_w[HEAT] += branch.circuit.resistance_ohm * current_squared;
+            powers_w[DELIVERED] += branch.drive.load_ohm * current_squared;
+            powers_w[BACK_EMF] += averaging.product(&back_emfs, currents, time_s);
+        }
+        voltages
+    }
+
+    /// Returns the size of a `change` to `state`, as a multiple of the error that one sub-step may
+    /// have.
     pub fn error(&self, state: &[f64], change: &[f64]) -> f64 {
-        let branches = &self.network.branches;
-        let mut sizes_a = vec![0.0_f64; branches.len()];
+        let mut sizes_a = vec![0.0_f64; self.network.branches.len()];
         for (entry, value) in self.entries.iter().zip(state) {
             sizes_a[entry.branch] = sizes_a[entry.branch].max(value.abs());
         }
-        let root_inductance = |branch: usize| branches[branch].circuit.inductance_h.sqrt();
-        let strengths = sizes_a
-            .iter()
-            .enumerate()
-            .map(|(branch, size_a)| size_a * root_inductance(branch));
-        let strongest = strengths.fold(self.asked_strength, f64::max);
-        let of_currents = self.entries.iter().map(|entry| {
+        let mut max_strength = self.commanded_strength;
+        for (branch, size_a) in sizes_a.iter().enumerate() {
+            max_strength = max_strength.max(size_a * self.root_inductance(branch));
+        }
+        let phasor_tolerances = self.entries.iter().map(|entry| {
             RELATIVE_TOLERANCE * sizes_a[entry.branch]
-                + TOLERANCE_OF_STRONGEST * strongest / root_inductance(entry.branch)
+                + TOLERANCE_OF_STRONGEST * max_strength / self.root_inductance(entry.branch)
                 + ABSOLUTE_TOLERANCE_A
         });
-        let of_batteries =
-            self.batteries
-                .iter()
-                .zip(&state[self.entries.len()..])
-                .map(|(&body, charge_j)| {
-                    RELATIVE_TOLERANCE * charge_j.abs()
-                        + CHARGE_TOLERANCE * self.fade_charges_j[body]
-                });
-        let ratios = of_currents
-            .chain(of_batteries)
-            .zip(change)
-            .map(|(tolerance, change)| change.abs() / tolerance);
+        let batteries = self.batteries.iter().zip(&state[self.entries.len()..]);
+        let battery_tolerances = batteries.map(|(&body, charge_j)| {
+            RELATIVE_TOLERANCE * charge_j.abs() + CHARGE_TOLERANCE * self.fade_charges_j[body]
+        });
+        let tolerances = phasor_tolerances.chain(battery_tolerances);
+        let ratios = std::iter::zip(tolerances, change).map(|(limit, change)| change.abs() / limit);
         ratios.max_by(f64::total_cmp).unwrap_or(0.0)
     }
 
-    /// The network at the end of the tick, for the state last unpacked, with the tick's `flows` booked.
+    /// Returns the network at the end of the tick: the state that was last unpacked, with the
+    /// tick's energy `flows` added to the accounts.
     pub fn finish(
         &self,
         induction: &Induction,
@@ -258,12 +265,16 @@ impl NetworkEquations {
         let mut network = self.network.clone();
         let stored_j = network.stored_energies_j(&induction.inductance_h, averaging, time_s);
         for (body, account) in network.accounts.iter_mut().enumerate() {
+            let flows_j = &flows[FLOWS_PER_BODY * body..];
             account.book(&Energies {
+                supplied_j: flows_j[SUPPLIED],
+                heat_j: flows_j[HEAT],
+                delivered_j: flows_j[DELIVERED],
+                back_emf_j: flows_j[BACK_EMF],
                 stored_j: stored_j[body],
-                ..energies_of(flows, body)
             });
             if let Some(battery) = &mut account.battery
-                && self.supply_shares[body] < 1.0
+                && self.supply_fractions[body] < 1.0
             {
                 battery.charge_j = 0.0;
             }
@@ -271,13 +282,13 @@ impl NetworkEquations {
         network
     }
 
-    /// In one branch, at each frequency.
+    fn root_inductance(&self, branch: usize) -> f64 {
+        self.network.branches[branch].circuit.inductance_h.sqrt()
+    }
+
+    /// Returns the voltage that motion induces in one branch at each frequency, L′·I included.
     fn back_emfs(&self, induction: &Induction, row: usize) -> Vec<Tone> {
-        let silent = |&frequency_hz: &f64| Tone {
-            frequency_hz,
-            phasor: Phasor::default(),
-        };
-        let mut tones = Vec::from_iter(self.network.frequencies_hz.iter().map(silent));
+        let mut tones = Vec::from_iter(self.network.frequencies_hz.iter().copied().map(Tone::zero));
         tones[0].phasor.re = induction.back_emf_v[row];
         for (column, other) in self.network.branches.iter().enumerate() {
             for (tone, current) in tones.iter_mut().zip(&other.state.currents) {
@@ -285,16 +296,5 @@ impl NetworkEquations {
             }
         }
         tones
-    }
-}
-
-fn energies_of(flows: &[f64], body: usize) -> Energies {
-    let flows = &flows[FLOWS_PER_BODY * body..];
-    Energies {
-        supplied_j: flows[0],
-        heat_j: flows[1],
-        delivered_j: flows[2],
-        back_emf_j: flows[3],
-        stored_j: 0.0,
     }
 }

@@ -1,0 +1,57 @@
+//! The account of the energy that passes through a body's coils, and its battery.
+
+use serde::{Deserialize, Serialize};
+
+/// The energies of one body's coils over a stretch of time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: CoilEnergies
+pub struct Energies {
+    /// The energy that the drivers supplied.
+    pub supplied_j: f64,
+    /// The energy that was lost as heat.
+    pub heat_j: f64,
+    /// The energy that was delivered to loads.
+    pub delivered_j: f64,
+    /// The work that was done against the back-EMF of motion.
+    pub back_emf_j: f64,
+    /// The energy in the capacitors and the field at the end. Each coil has half of what it shares
+    /// with another.
+    pub stored_j: f64,
+}
+
+/// The battery that supplies a body's coils.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BatteryState {
+    /// The energy that the battery holds when it is full.
+    pub capacity_j: f64,
+    /// The energy that the battery holds now.
+    pub charge_j: f64,
+}
+
+/// The running account of one body's electrical energy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: EnergyAccount
+pub struct Account {
+    /// The energies since the run began.
+    // RENAME: totals
+    pub so_far: Energies,
+    /// The body's battery, or `None` if its supply never runs out.
+    pub battery: Option<BatteryState>,
+}
+
+impl Account {
+    /// Adds the energies of a stretch of time to the totals, and to the battery. A full battery
+    /// sheds what it is given.
+    // RENAME: record
+    pub fn book(&mut self, energies: &Energies) {
+        self.so_far.supplied_j += energies.supplied_j;
+        self.so_far.heat_j += energies.heat_j;
+        self.so_far.delivered_j += energies.delivered_j;
+        self.so_far.back_emf_j += energies.back_emf_j;
+        self.so_far.stored_j = energies.stored_j;
+        if let Some(battery) = &mut self.battery {
+            let charge_j = battery.charge_j + energies.delivered_j - energies.supplied_j;
+            battery.charge_j = charge_j.clamp(0.0, battery.capacity_j);
+        }
+    }
+}
