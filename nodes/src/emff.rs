@@ -9,7 +9,8 @@ use crate::ros::{Complaints, Subscription};
 use lodestone_console::Failure;
 use lodestone_messages::lodestone_msgs::CoilDrives;
 use lodestone_messages::std_msgs::Float64MultiArray;
-use lodestone_model::{Body, Command, World};
+use lodestone_model::{Body, CoilCommand, Command, PlantCommand, World};
+use lodestone_physics::{BodyId, with_body_ids};
 use lodestone_sim::{Answer, EmffReport, Tick};
 use r2r::{Node, QosProfile};
 use serde_json::{Map, Value, json};
@@ -54,18 +55,15 @@ impl Inputs {
 
     fn take(&mut self, body: &str) -> [Option<Command>; 3] {
         [
-            self.currents.take().map(|own| Command::Current {
-                body: body.into(),
-                amperes: own.data,
+            self.currents
+                .take()
+                .map(|own| Command::coils(body, CoilCommand::Currents(own.data))),
+            self.drives.take().map(|own| {
+                Command::coils(body, CoilCommand::Drives(ros::inputs::drives(&own.coils)))
             }),
-            self.drives.take().map(|own| Command::Drive {
-                body: body.into(),
-                drives: ros::inputs::drives(&own.coils),
-            }),
-            self.wheel_torques.take().map(|own| Command::Wheels {
-                body: body.into(),
-                torques_n_m: own.data,
-            }),
+            self.wheel_torques
+                .take()
+                .map(|own| Command::plant(body, PlantCommand::WheelTorques(own.data))),
         ]
     }
 }
@@ -75,12 +73,8 @@ pub fn main() -> Result<(), Failure> {
     participant::run(ros::create_node("emff")?, "/emff".into(), Emff::default())
 }
 
-fn with_coils(world: &World) -> impl Iterator<Item = (usize, &Body)> {
-    world
-        .bodies
-        .iter()
-        .enumerate()
-        .filter(|(_, body)| !body.coils.is_empty())
+fn with_coils(world: &World) -> impl Iterator<Item = (BodyId, &Body)> {
+    with_body_ids(&world.bodies).filter(|(_, body)| !body.coils.is_empty())
 }
 
 impl Adapter for Emff {
@@ -90,7 +84,7 @@ impl Adapter for Emff {
                 body.name.clone(),
                 json!(
                     self.currents_a
-                        .get(index)
+                        .get(index.0)
                         .unwrap_or(&body.start.coil_current_a)
                 ),
             )
@@ -116,10 +110,10 @@ impl Adapter for Emff {
                 let amperes = amperes.ok_or_else(|| {
                     format!("{name}: expected amperes, one per coil, such as [13.7]")
                 })?;
-                Ok(Command::Current {
-                    body: name[CURRENT_PREFIX.len()..].into(),
-                    amperes,
-                })
+                Ok(Command::coils(
+                    &name[CURRENT_PREFIX.len()..],
+                    CoilCommand::Currents(amperes),
+                ))
             }
             _ => Err("a current cannot be set atomically with another value".into()),
         }

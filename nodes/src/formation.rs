@@ -11,7 +11,7 @@ use lodestone_console::Failure;
 use lodestone_flight::formation::{FormationGoal, Shape, Target};
 use lodestone_flight::{Outcome, Response, Row};
 use lodestone_messages::builtin_interfaces::Time;
-use lodestone_model::{Command, World, unit_quaternion};
+use lodestone_model::{Command, FormationCommand, World, unit_quaternion};
 use lodestone_physics::Vec3;
 use lodestone_sim::{Answer, FormationAnswer, Role, Tick};
 use lodestone_topics as topics;
@@ -107,7 +107,10 @@ impl Behaviour for Formation::Action {
                 return Err("a docking takes two members' names, or none, and nothing else".into());
             }
             (true, true, true, _) => {
-                return Ok(Command::Formation(FormationGoal { id, target: None }));
+                return Ok(Command::Formation(FormationCommand::Goal(FormationGoal {
+                    id,
+                    target: None,
+                })));
             }
             (false, false, true, "") => Shape::Range(goal.range),
             (false, true, false, "") => Shape::Relative(positions),
@@ -128,14 +131,14 @@ impl Behaviour for Formation::Action {
             attitudes: attitudes.collect::<Result<_, _>>()?,
             spin_rad_s,
         };
-        Ok(Command::Formation(FormationGoal {
+        Ok(Command::Formation(FormationCommand::Goal(FormationGoal {
             id,
             target: Some(target),
-        }))
+        })))
     }
 
     fn cancel(_: &str, goal_id: String) -> Command {
-        Command::CancelFormation { goal_id }
+        Command::Formation(FormationCommand::Cancel { goal_id })
     }
 
     fn feedback(Report { answer, now }: Report, id: &str) -> Option<Formation::Feedback> {

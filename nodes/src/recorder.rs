@@ -9,7 +9,7 @@ use crate::ros::{Every, POLL, ParameterHost, ParameterServer};
 use lodestone_console::Failure;
 use lodestone_model::World;
 use lodestone_record::Recorder;
-use lodestone_sim::{Answer, Finished, Tick};
+use lodestone_sim::{Answers, Finished, Tick};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -107,7 +107,7 @@ impl Scribe {
             self.world = Some(serde_json::from_str(&json)?);
         }
         for record in &batch.records {
-            let (tick, answers): (Tick, Vec<Answer>) = postcard::from_bytes(record)?;
+            let (tick, answers): (Tick, Answers) = postcard::from_bytes(record)?;
             let world = self
                 .world
                 .as_ref()

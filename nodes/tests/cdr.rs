@@ -77,9 +77,7 @@ fn ros_reads_every_message_as_we_meant_it() {
     .unwrap();
     let mut comparison = Comparison::default();
     lodestone::run(&scenario, None, |finished| {
-        finished.answers.iter().for_each(|answer| {
-            topics::write_answer(&mut comparison, finished.world, finished.tick, answer)
-        });
+        topics::write_answers(&mut comparison, finished);
         topics::write_plant(&mut comparison, finished);
         ControlFlow::Continue(())
     });

@@ -1,7 +1,7 @@
 //! What a model or a scenario is made of, and anything suspect in it.
 
 use lodestone_input::{degrees_warning, is_scenario, looks_like_degrees};
-use lodestone_model::{Body, Command, Scenario, World};
+use lodestone_model::{Body, Command, PlantCommand, Scenario, World};
 use lodestone_physics::multibody::{
     DriveMode, Formalism, Joint, JointKind, independent_constraints, subsystems,
 };
@@ -288,7 +288,11 @@ fn goals_in_degrees(scenario: &Scenario) -> Vec<String> {
         .map(|line| &line.command)
         .chain(of_states)
     {
-        let Command::Joints { body: name, goals } = command else {
+        let Command::Plant {
+            body: name,
+            command: PlantCommand::Joints(goals),
+        } = command
+        else {
             continue;
         };
         let Some(body) = scenario.world.bodies.iter().find(|body| body.name == *name) else {

@@ -8,9 +8,9 @@ use lodestone_flight::GuestInput;
 use lodestone_messages::lodestone_msgs::{
     GuestActuation, GuestAnswer, GuestBody, GuestControl, GuestLoad, GuestTick,
 };
-use lodestone_model::{Command, Push, World};
-use lodestone_physics::Wrench;
+use lodestone_model::{CoilCommand, Command, MobilityCommand, PlantCommand, Push, World};
 use lodestone_physics::step::Axes;
+use lodestone_physics::{BodyId, Wrench};
 use lodestone_sim::{Simulation, Tick};
 use lodestone_topics::{WORLD_FRAME, convert, inputs};
 
@@ -33,7 +33,7 @@ pub fn shown_tick(world: &World, tick: &Tick, serial: u64) -> GuestTick {
     }
 }
 
-pub fn shown_body(world: &World, tick: &Tick, index: usize) -> GuestBody {
+pub fn shown_body(world: &World, tick: &Tick, index: BodyId) -> GuestBody {
     let (body, state, estimate) = (
         &world.bodies[index],
         &tick.states[index],
@@ -94,10 +94,10 @@ fn guide(control: &GuestControl, world: &World) -> Result<Command, String> {
             ));
         }
     };
-    Ok(Command::Guide {
-        body: control.body.clone(),
-        input,
-    })
+    Ok(Command::mobility(
+        control.body.clone(),
+        MobilityCommand::Guide(input),
+    ))
 }
 
 fn push(load: &GuestLoad, tick_s: f64) -> Command {
@@ -113,14 +113,16 @@ fn push(load: &GuestLoad, tick_s: f64) -> Command {
             Axes::World
         },
     );
-    Command::Push(Push {
-        body: load.body.clone(),
-        link,
-        force_n,
-        torque_n_m,
-        axes,
-        for_s: Some(tick_s),
-    })
+    Command::plant(
+        &load.body,
+        PlantCommand::Push(Push {
+            link,
+            force_n,
+            torque_n_m,
+            axes,
+            for_s: Some(tick_s),
+        }),
+    )
 }
 
 fn actuate(
@@ -130,13 +132,13 @@ fn actuate(
         wheel_torques,
     }: &GuestActuation,
 ) -> impl Iterator<Item = Command> {
-    let of_coils = (!coils.is_empty()).then(|| Command::Drive {
-        body: body.clone(),
-        drives: inputs::drives(coils),
-    });
-    let of_wheels = (!wheel_torques.is_empty()).then(|| Command::Wheels {
-        body: body.clone(),
-        torques_n_m: wheel_torques.clone(),
+    let of_coils = (!coils.is_empty())
+        .then(|| Command::coils(body.clone(), CoilCommand::Drives(inputs::drives(coils))));
+    let of_wheels = (!wheel_torques.is_empty()).then(|| {
+        Command::plant(
+            body.clone(),
+            PlantCommand::WheelTorques(wheel_torques.clone()),
+        )
     });
     of_coils.into_iter().chain(of_wheels)
 }

@@ -1,6 +1,6 @@
 //! A world with its script, its rules and what is expected of it.
 
-use crate::{Command, Expectation, Logic, ScriptLine, World};
+use crate::{Command, Expectation, Logic, ScriptLine, World, WorldCommand};
 use lodestone_physics::BodyState;
 
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ impl Scenario {
     /// Those that the script spawns included.
     pub fn robot_names(&self) -> impl Iterator<Item = &str> {
         let spawned = self.script.iter().filter_map(|line| match &line.command {
-            Command::Spawn(body) => Some(&**body),
+            Command::World(WorldCommand::Spawn(body)) => Some(&**body),
             _ => None,
         });
         self.world

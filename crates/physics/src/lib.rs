@@ -1,5 +1,6 @@
 //! Rigid and jointed bodies, contact, magnetics, orbit and actuators. SI units throughout; no I/O.
 
+mod body_id;
 pub mod checkpoint;
 pub mod contact;
 pub mod fans;
@@ -18,6 +19,7 @@ pub mod stewart;
 mod totals;
 mod wheels;
 
+pub use body_id::{BodyId, with_body_ids};
 pub use lanes::VectorPath;
 pub use link::{LinkId, LinkState};
 pub use mass::{MassError, MassProperties};

@@ -191,14 +191,7 @@ impl Sink for Listener<'_> {
 }
 
 pub fn of_tick(finished: Finished, name: &str) -> PyResult<Columns> {
-    let (
-        Finished {
-            world,
-            tick,
-            answers,
-        },
-        wanted,
-    ) = (finished, format!("/{}", name.trim_matches('/')));
+    let wanted = format!("/{}", name.trim_matches('/'));
     let (mut listener, mut columns) = (
         Listener {
             wanted: &wanted,
@@ -207,9 +200,7 @@ pub fn of_tick(finished: Finished, name: &str) -> PyResult<Columns> {
         },
         Columns::default(),
     );
-    answers
-        .iter()
-        .for_each(|answer| topics::write_answer(&mut listener, world, tick, answer));
+    topics::write_answers(&mut listener, finished);
     topics::write_plant(&mut listener, finished);
     if !listener.known.contains(&wanted) {
         return Err(PyKeyError::new_err(unknown(
@@ -221,7 +212,11 @@ pub fn of_tick(finished: Finished, name: &str) -> PyResult<Columns> {
     for (Topic { schema, .. }, payload) in listener.heard {
         let decoder = Decoder::new("cdr", schema.name, "ros2msg", schema.text).map_err(refused)?;
         columns
-            .add(&decoder, world.time_s(tick.index), &payload)
+            .add(
+                &decoder,
+                finished.world.time_s(finished.tick.index),
+                &payload,
+            )
             .map_err(refused)?;
     }
     Ok(columns)

@@ -2,7 +2,7 @@
 
 use crate::task::Task;
 use lodestone_guest::submit_answer;
-use lodestone_model::{Command, Push, Scenario, ScriptLine};
+use lodestone_model::{Command, PlantCommand, Push, Scenario, ScriptLine};
 use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::step::Axes;
 use lodestone_physics::{LinkState, Pose, Quat, Vec3};
@@ -86,7 +86,6 @@ fn draw(task: &Task, draws: &mut Pcg64Mcg) -> Result<Scenario, String> {
             in_cube(draws) * spec.disturbance_n_m,
         );
         let push = Push {
-            body: body.name.clone(),
             link: None,
             force_n,
             torque_n_m,
@@ -98,7 +97,7 @@ fn draw(task: &Task, draws: &mut Pcg64Mcg) -> Result<Scenario, String> {
                 0,
                 ScriptLine {
                     tick: 0,
-                    command: Command::Push(push),
+                    command: Command::plant(&body.name, PlantCommand::Push(push)),
                     may_fail: false,
                     scripted: true,
                 },

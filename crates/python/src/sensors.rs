@@ -1,6 +1,6 @@
 //! One body's readings, by name.
 
-use lodestone_physics::{Vec3, Wrench};
+use lodestone_physics::{BodyId, Vec3, Wrench};
 use lodestone_sim::Finished;
 
 fn six(Wrench { force, torque }: Wrench) -> Vec<f64> {
@@ -8,7 +8,7 @@ fn six(Wrench { force, torque }: Wrench) -> Vec<f64> {
 }
 
 /// Those that it lacks are left out.
-pub fn read(finished: Finished, index: usize) -> Vec<(String, Vec<f64>)> {
+pub fn read(finished: Finished, index: BodyId) -> Vec<(String, Vec<f64>)> {
     let (Finished { world, tick, .. }, mut all) = (finished, Vec::new());
     let (body, state) = (&world.bodies[index], &tick.states[index]);
     let mut add = |name: &str, numbers: Vec<f64>| {
@@ -26,7 +26,7 @@ pub fn read(finished: Finished, index: usize) -> Vec<(String, Vec<f64>)> {
     }
     add("impellers_rad_s", state.fans.speeds_rad_s.clone());
     add("nozzle_openings", state.fans.openings.clone());
-    if let Some(own) = finished.emff().and_then(|emff| emff.bodies.get(index)) {
+    if let Some(own) = finished.answers.emff.bodies.get(index.0) {
         add("magnetometer_t", own.field_t.map(three).unwrap_or_default());
         add(
             "coil_currents_a",

@@ -9,8 +9,9 @@ use crate::tick::{Body, Tick};
 use crate::{columns, log, patience, sensors};
 use lodestone_guest::{shown_body, shown_tick};
 use lodestone_model::Scenario;
+use lodestone_physics::BodyId;
 use lodestone_scenario::{ScenarioSource, commands_of};
-use lodestone_sim::{Answer, Finished, linearize};
+use lodestone_sim::{Answers, Finished, linearize};
 use pyo3::exceptions::{PyKeyError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyIterator, PyTuple, PyType};
@@ -58,7 +59,7 @@ impl Simulation {
         )
     }
 
-    fn find(&self, body: &str) -> PyResult<usize> {
+    fn find(&self, body: &str) -> PyResult<BodyId> {
         self.run
             .simulation
             .world()
@@ -66,11 +67,11 @@ impl Simulation {
             .map_err(PyKeyError::new_err)
     }
 
-    fn preview(&self) -> PyResult<Vec<Answer>> {
+    fn preview(&self) -> PyResult<Answers> {
         patience::interruptible(|| self.run.simulation.preview())?.map_err(SimulationError::new_err)
     }
 
-    fn finished<'a>(&'a self, answers: &'a [Answer]) -> Finished<'a> {
+    fn finished<'a>(&'a self, answers: &'a Answers) -> Finished<'a> {
         Finished {
             world: self.run.simulation.world(),
             tick: self.run.simulation.tick(),

@@ -7,7 +7,7 @@ use crate::tick::Tick;
 use lodestone_flight::{Hardware, Vehicle};
 use lodestone_messages::lodestone_msgs::{CoilDrive, GuestActuation, GuestAnswer, GuestBody};
 use lodestone_model::{Scenario, unit_quaternion};
-use lodestone_physics::{LinkState, Pose, Vec3, Wrench, rotation_vector, turn_to};
+use lodestone_physics::{BodyId, LinkState, Pose, Vec3, Wrench, rotation_vector, turn_to};
 use lodestone_topics::inputs::{recorded_rotation, vector};
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -76,7 +76,7 @@ enum Actuator {
 pub struct Task {
     pub spec: Spec,
     pub scenario: Scenario,
-    pub bodies: Vec<usize>,
+    pub bodies: Vec<BodyId>,
     /// Of the first body, if its partner stays where it starts.
     pub goal: Pose,
     actuator: Actuator,
@@ -171,7 +171,7 @@ impl Task {
         let vehicle = || world.robot(Some(&spec.bodies[0])).map(|own| own.2);
         let actuator = match (spec.actuator, &spec.goal) {
             (ActuatorSpec::Coils, GoalSpec::RangeM(_)) => {
-                let limit = |&body: &usize| {
+                let limit = |&body: &BodyId| {
                     let own = &world.bodies[body];
                     let most_a = own.coils.first().and_then(|coil| coil.max_current_a);
                     most_a
@@ -240,7 +240,7 @@ impl Task {
     }
 
     /// The first body and the last.
-    pub fn seen(&self, of: impl Fn(usize) -> LinkState) -> [Seen; 2] {
+    pub fn seen(&self, of: impl Fn(BodyId) -> LinkState) -> [Seen; 2] {
         [0, self.bodies.len() - 1].map(|own| of(self.bodies[own]).into())
     }
 

@@ -166,9 +166,7 @@ impl Comparison {
         self.ticks += 1;
         let mut states = States::default();
         topics::write_plant(&mut states, finished);
-        for answer in finished.answers {
-            topics::write_answer(&mut states, finished.world, finished.tick, answer);
-        }
+        topics::write_answers(&mut states, finished);
         if self.is_of_another_version {
             states.drop_frames_that_the_bag_lacks(&recorded);
         }

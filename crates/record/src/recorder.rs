@@ -92,9 +92,7 @@ impl Recorder {
 
     fn write_topics(&mut self, finished: Finished, kinds: &'static [Kind]) -> Result<(), BagError> {
         (self.time_ns, self.kinds) = (finished.tick.index * finished.world.tick_ns, kinds);
-        for answer in finished.answers {
-            topics::write_answer(self, finished.world, finished.tick, answer);
-        }
+        topics::write_answers(self, finished);
         topics::write_plant(self, finished);
         if kinds.contains(&Kind::Samples) {
             self.ticks_since_sample = 0;

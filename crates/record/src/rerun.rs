@@ -5,7 +5,7 @@ use super::recorded::bag_error;
 use crate::{Comparison, RunFolder};
 use lodestone_bag::BagReader;
 use lodestone_input::InputError;
-use lodestone_model::{Clock, Command};
+use lodestone_model::{Clock, Command, MobilityCommand, PlantCommand};
 use lodestone_scenario::Recording;
 use lodestone_sim::Summary;
 use lodestone_topics::{CLOCK_TOPIC, MODEL_STATES_TOPIC};
@@ -117,16 +117,10 @@ impl Original {
 
 /// Whether it is a command of the kind that a controller gives in answer to the states that it sees.
 fn drives_directly(command: &Command) -> bool {
-    matches!(
-        command,
-        Command::Guide { .. }
-            | Command::Current { .. }
-            | Command::Drive { .. }
-            | Command::Wheels { .. }
-            | Command::Joints { .. }
-            | Command::Push(_)
-            | Command::Manipulate { .. }
-            | Command::Measured(_)
-            | Command::Legs(_)
-    )
+    match command {
+        Command::Plant { command, .. } => !matches!(command, PlantCommand::Fail(_)),
+        Command::Mobility { command, .. } => matches!(command, MobilityCommand::Guide(_)),
+        Command::Coils { .. } | Command::Facility(_) => true,
+        Command::World(_) | Command::Latch { .. } | Command::Formation(_) => false,
+    }
 }

@@ -2,7 +2,9 @@
 
 use lodestone_files::ReadFiles;
 use lodestone_input::{InputError, Layer, leaves};
-use lodestone_model::{Clock, Command, Origin, Scenario, ScriptLine, World};
+use lodestone_model::{
+    Clock, CoilCommand, Command, Origin, Scenario, ScriptLine, World, WorldCommand,
+};
 use serde_json::Value;
 
 const NO_FILES: &str = "this bag holds its world but not the files that it was made from";
@@ -50,8 +52,17 @@ impl Change {
 
     fn is_undone_by(&self, command: &Command) -> bool {
         match command {
-            Command::Set(later) => later.iter().any(|(path, _)| self.within(path).is_some()),
-            Command::Current { body, .. } | Command::Drive { body, .. } => [
+            Command::World(WorldCommand::Set(later)) => {
+                later.iter().any(|(path, _)| self.within(path).is_some())
+            }
+            Command::Coils {
+                body,
+                command: CoilCommand::Currents(_),
+            }
+            | Command::Coils {
+                body,
+                command: CoilCommand::Drives(_),
+            } => [
                 format!("bodies.{body}.coil_current_a"),
                 format!("bodies.{body}.coil_drive"),
                 format!("emff.coil_current_a.{body}"),
@@ -92,7 +103,7 @@ impl Recording {
             {
                 match &mut line.command {
                     // A value that is asked for holds, even if a parameter was changed while the run went on.
-                    Command::Set(later) if !line.scripted => {
+                    Command::World(WorldCommand::Set(later)) if !line.scripted => {
                         later.push((change.path.clone(), change.value.to_string()))
                     }
                     _ => undone_at = undone_at.or(Some(scenario.world.time_s(line.tick))),
@@ -128,7 +139,7 @@ impl Recording {
             let spawn_of = |change: &Change| {
                 self.commands
                     .iter()
-                    .find(|line| matches!(&line.command, Command::Spawn(body) if change.of_body(&body.name).is_some()))
+                    .find(|line| matches!(&line.command, Command::World(WorldCommand::Spawn(body)) if change.of_body(&body.name).is_some()))
             };
             if changes
                 .iter()
@@ -173,7 +184,10 @@ impl Recording {
             let value = value.ok_or_else(|| {
                 InputError::new(format!("--set {setting}"), "expected path=value")
             })?;
-            let change = Command::Set(vec![(path_of(setting).into(), value.into())]);
+            let change = Command::World(WorldCommand::Set(vec![(
+                path_of(setting).into(),
+                value.into(),
+            )]));
             world
                 .apply(&change)
                 .map_err(|cause| InputError::new(NO_FILES, cause))?;
@@ -182,7 +196,9 @@ impl Recording {
             line.tick == 0
                 && matches!(
                     line.command,
-                    Command::Spawn(_) | Command::Set(_) | Command::Delete { .. }
+                    Command::World(WorldCommand::Spawn(_))
+                        | Command::World(WorldCommand::Set(_))
+                        | Command::World(WorldCommand::Delete { .. })
                 )
         };
         let script = self
@@ -213,10 +229,10 @@ fn build_spawns_again(scenario: &mut Scenario, changes: &[Change]) -> Result<(),
     };
     scenario
         .script
-        .retain(|line| !matches!(&line.command, Command::Spawn(body) if is_removed(&body.name)));
+        .retain(|line| !matches!(&line.command, Command::World(WorldCommand::Spawn(body)) if is_removed(&body.name)));
     let mut world = scenario.world.clone();
     for line in &mut scenario.script {
-        if let Command::Spawn(body) = &mut line.command
+        if let Command::World(WorldCommand::Spawn(body)) = &mut line.command
             && let Some(mut origin) = body.origin.take()
         {
             let own =

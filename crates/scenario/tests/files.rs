@@ -1,6 +1,6 @@
 //! Scenario, model and parameter files: what they mean, and what is said when they are wrong.
 
-use lodestone_model::{Command, Scenario};
+use lodestone_model::{Command, Scenario, WorldCommand};
 use lodestone_physics::{Mat3, Vec3};
 use lodestone_scenario::ScenarioSource;
 use std::fs;
@@ -417,7 +417,7 @@ fn a_refused_change_leaves_the_world_as_it_was() {
     ];
     assert!(
         world
-            .apply(&Command::Set(changes))
+            .apply(&Command::World(WorldCommand::Set(changes)))
             .unwrap_err()
             .contains("the fans have 3 gears")
     );

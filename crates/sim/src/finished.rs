@@ -1,6 +1,6 @@
 //! A tick with its answers, and the energy and momentum of its world.
 
-use crate::{Answer, EmffAnswer, FormationAnswer, Tick};
+use crate::{Answers, Tick};
 use lodestone_model::World;
 use lodestone_physics::Totals;
 
@@ -9,27 +9,11 @@ use lodestone_physics::Totals;
 pub struct Finished<'a> {
     pub world: &'a World,
     pub tick: &'a Tick,
-    /// In the order of the roster.
-    pub answers: &'a [Answer],
+
+    pub answers: &'a Answers,
 }
 
 impl<'a> Finished<'a> {
-    pub fn emff(self) -> Option<&'a EmffAnswer> {
-        if let Some(Answer::Emff(answer)) = self.answers.first() {
-            Some(answer)
-        } else {
-            None
-        }
-    }
-
-    pub fn formation(self) -> Option<&'a FormationAnswer> {
-        if let Some(Answer::Formation(answer)) = self.answers.last() {
-            Some(answer)
-        } else {
-            None
-        }
-    }
-
     /// The spin of impellers and wheels counts in the angular momentum, but not in the energy.
     pub fn totals(self) -> Totals {
         let mut totals = Totals::default();
@@ -45,7 +29,6 @@ impl<'a> Finished<'a> {
     }
 
     pub fn magnetic_energy_j(self) -> f64 {
-        self.emff()
-            .map_or(0.0, |emff| emff.potential_j(self.world, self.tick))
+        self.answers.emff.potential_j(self.world, self.tick)
     }
 }

@@ -21,8 +21,8 @@ pub use finished::Finished;
 pub use handling::Handling;
 pub use linearize::{LinearFrame, Linearization, linearize};
 pub use participants::{
-    Answer, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer, Power,
-    Role,
+    Answer, Answers, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer,
+    Power, Role,
 };
 pub use results::{Ending, SUMMARY_FILE, Status, Summary, Tally, Verdict};
 pub use simulation::Simulation;

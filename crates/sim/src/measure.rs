@@ -4,7 +4,7 @@ use crate::Finished;
 use crate::handling::Handling;
 use lodestone_model::{Frame, Measure, Measured};
 use lodestone_physics::step::Sample;
-use lodestone_physics::{LinkState, Vec3, angle_between, heading};
+use lodestone_physics::{BodyId, LinkState, Vec3, angle_between, heading};
 use std::f64::consts::TAU;
 
 /// `None` unless the bodies concerned are there. `last` is its value in the tick before. A sensor gives the tick's greatest
@@ -24,8 +24,8 @@ pub fn measure(
     };
     let index = find(&subject.body)?;
     let body = &tick.states[index];
-    let electrics = || finished.emff()?.bodies.get(index);
-    let at = |body: usize, frame: &Frame| {
+    let electrics = || finished.answers.emff.bodies.get(index.0);
+    let at = |body: BodyId, frame: &Frame| {
         world.bodies[body].mechanism.link_states(&tick.states[body])[frame.link.0]
             .carried(&frame.link_from_frame)
     };

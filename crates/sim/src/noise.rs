@@ -1,7 +1,7 @@
 //! Random numbers that depend on the seed, the body's name, the tick and their purpose, and on nothing else.
 
 use lodestone_model::World;
-use lodestone_physics::Vec3;
+use lodestone_physics::{BodyId, Vec3};
 use rand_distr::{Distribution, StandardNormal};
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -19,7 +19,7 @@ pub enum Purpose {
 pub struct Noise(Pcg64Mcg);
 
 impl Noise {
-    pub fn new(world: &World, body: usize, tick: u64, purpose: Purpose) -> Self {
+    pub fn new(world: &World, body: BodyId, tick: u64, purpose: Purpose) -> Self {
         let name = world.bodies[body].name.bytes().map(u64::from);
         // SplitMix64's last step, after each part of the key.
         let mix = |key: u64, part: u64| {

@@ -1,15 +1,16 @@
 //! The plant and every participant in one process. A clone has the same future, to the last bit.
 
 use crate::participants::berths;
-use crate::{Answer, Dynamics, Finished, Memory, Role, Tick, Timing};
+use crate::{Answers, Dynamics, Finished, Memory, Role, Tick, Timing};
 use lodestone_flight::Berth;
 use lodestone_model::{Command, Scenario, World};
+use lodestone_physics::BodyId;
 
 #[derive(Clone)]
 pub struct Simulation {
     pub(crate) dynamics: Dynamics,
     memories: Vec<Memory>,
-    answers: Vec<Answer>,
+    answers: Answers,
 }
 
 /// Errors are causes in words. Each tick takes its commands, is answered once, and then advances.
@@ -18,7 +19,7 @@ impl Simulation {
         Ok(Self {
             dynamics: Dynamics::new(scenario)?,
             memories: Vec::new(),
-            answers: Vec::new(),
+            answers: Answers::default(),
         })
     }
 
@@ -35,7 +36,7 @@ impl Simulation {
     }
 
     /// Those that the body could dock in.
-    pub fn berths(&self, body: usize) -> Vec<Berth> {
+    pub fn berths(&self, body: BodyId) -> Vec<Berth> {
         berths(self.world(), self.tick(), body)
     }
 
@@ -62,7 +63,14 @@ impl Simulation {
     }
 
     pub fn answer(&mut self) -> Result<Finished<'_>, String> {
-        ask(&self.dynamics, &mut self.memories, &mut self.answers)?;
+        let (world, tick) = (self.dynamics.world(), self.dynamics.tick());
+        if tick.revised {
+            self.answers = ask(&self.dynamics, &mut self.memories)?;
+        } else {
+            for memory in &mut self.memories {
+                memory.step_over(world, tick, &mut self.answers)?;
+            }
+        }
         Ok(self.finished())
     }
 
@@ -72,9 +80,8 @@ impl Simulation {
     }
 
     /// What the participants would answer now. Nothing changes.
-    pub fn preview(&self) -> Result<Vec<Answer>, String> {
-        let mut answers = Vec::new();
-        ask(&self.dynamics, &mut self.memories.clone(), &mut answers).map(|()| answers)
+    pub fn preview(&self) -> Result<Answers, String> {
+        ask(&self.dynamics, &mut self.memories.clone())
     }
 
     pub fn advance(&mut self) -> Result<(), String> {
@@ -82,23 +89,13 @@ impl Simulation {
     }
 }
 
-fn ask(
-    dynamics: &Dynamics,
-    memories: &mut Vec<Memory>,
-    answers: &mut Vec<Answer>,
-) -> Result<(), String> {
+fn ask(dynamics: &Dynamics, memories: &mut Vec<Memory>) -> Result<Answers, String> {
     let (world, tick) = (dynamics.world(), dynamics.tick());
-    if tick.revised {
-        Role::follow(world, memories, Memory::role, |role| {
-            role.first_memory(world)
-        });
-        answers.clear();
-    }
-    for (place, memory) in memories.iter_mut().enumerate() {
-        match answers.get_mut(place) {
-            Some(answer) => memory.step_over(world, tick, answer)?,
-            None => answers.push(memory.step(world, tick)?),
-        }
-    }
-    Ok(())
+    Role::follow(world, memories, Memory::role, |role| {
+        role.first_memory(world)
+    });
+    memories
+        .iter_mut()
+        .map(|memory| memory.step(world, tick))
+        .collect()
 }

@@ -5,7 +5,7 @@ use lodestone_flight::{Echo, Fix, ImuSample, Intent};
 use lodestone_model::Command;
 use lodestone_physics::multibody::JointState;
 use lodestone_physics::step::ContactReport;
-use lodestone_physics::{BodyState, LinkState, Vec3, Wrench};
+use lodestone_physics::{BodyId, BodyState, LinkState, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,11 +23,11 @@ pub struct Tick {
     pub contacts: ContactReport,
     /// For the bodies of which a joint's peak is expected: the body, an axis, and the greatest position and velocity
     /// that the axis had in that step.
-    pub joint_peaks: Vec<(usize, usize, JointState)>,
+    pub joint_peaks: Vec<(BodyId, usize, JointState)>,
     /// One per robot and per other body with an IMU, in the order of the bodies.
     pub readings: Vec<Readings>,
     /// What the robots that are going somewhere told in the tick before, each with its body.
-    pub intents: Vec<(usize, Intent)>,
+    pub intents: Vec<(BodyId, Intent)>,
     /// `None` unless the clock is real time.
     pub timing: Option<Timing>,
     pub logic: LogicReport,
@@ -47,7 +47,7 @@ pub struct Order {
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Readings {
-    pub body: usize,
+    pub body: BodyId,
     /// Both are in the IMU's axes. The flight software is not told the bias.
     pub imu: ImuSample,
     pub bias: ImuSample,
@@ -100,13 +100,13 @@ impl Tick {
     }
 
     /// Of a body's root link: what its filter made of the tick before, or else the truth.
-    pub fn estimate(&self, body: usize) -> LinkState {
+    pub fn estimate(&self, body: BodyId) -> LinkState {
         self.readings_of(body)
             .and_then(|own| own.estimate)
             .unwrap_or_else(|| self.states[body].root())
     }
 
-    pub fn readings_of(&self, body: usize) -> Option<&Readings> {
+    pub fn readings_of(&self, body: BodyId) -> Option<&Readings> {
         self.readings.iter().find(|own| own.body == body)
     }
 

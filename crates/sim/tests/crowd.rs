@@ -1,9 +1,9 @@
 //! Many coils, against the sum of their pairs' integrals.
 
 use lodestone_physics::magnetics::{CoilModel, Drive};
-use lodestone_physics::{Vec3, Wrench};
+use lodestone_physics::{BodyId, Vec3, Wrench};
 use lodestone_scenario::ScenarioSource;
-use lodestone_sim::{Answer, Simulation};
+use lodestone_sim::Simulation;
 
 #[test]
 fn a_crowds_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternating_coils() {
@@ -21,11 +21,11 @@ fn a_crowds_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
     };
     let mut simulation = Simulation::new(&source.load().unwrap()).unwrap();
     let finished = simulation.answer().unwrap();
-    let (world, states, Answer::Emff(emff)) =
-        (finished.world, &finished.tick.states, &finished.answers[0])
-    else {
-        panic!()
-    };
+    let (world, states, emff) = (
+        finished.world,
+        &finished.tick.states,
+        &finished.answers.emff,
+    );
     let coils = |body: usize| {
         world.bodies[body]
             .placed_coils(&states[body])
@@ -60,7 +60,7 @@ fn a_crowds_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
         let miss = emff
             .loads
             .iter()
-            .filter(|own| own.0 == body)
+            .filter(|own| own.0 == BodyId(body))
             .fold(load * -1.0, |sum, own| sum + own.2);
         assert!(
             miss.force.norm() + miss.torque.norm() < 1e-8 * sizes,

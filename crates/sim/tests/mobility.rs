@@ -5,7 +5,7 @@ mod common;
 use common::{Flight, fly, load};
 use lodestone_model::World;
 use lodestone_physics::{Quat, Vec3, angle_between, heading};
-use lodestone_sim::{Answer, Dynamics, Memory, Role, Status};
+use lodestone_sim::{Answers, Dynamics, Memory, Role, Status};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde::{Serialize, de::DeserializeOwned};
@@ -30,10 +30,7 @@ fn worst_tracking(flight: &Flight) -> (f64, f64) {
     let errors = flight
         .ticks
         .iter()
-        .filter_map(|(_, answers)| match &answers[2] {
-            Answer::Mobility(answer) => Some(answer.decision.progress.error),
-            _ => None,
-        });
+        .map(|(_, answers)| answers.robots[0].decision.progress.error);
     errors.fold((0.0, 0.0), |worst, error| {
         (
             error.position_m.max(worst.0),
@@ -248,7 +245,7 @@ fn nothing_is_lost_when_the_world_ticks_memories_and_answers_are_sent() {
         let tick = sent(dynamics.tick());
         assert_eq!(tick.states, expected.states);
         memories = sent(&memories);
-        let answers: Vec<Answer> = memories
+        let answers: Answers = memories
             .iter_mut()
             .map(|memory| memory.step(&world, &tick).unwrap())
             .collect();

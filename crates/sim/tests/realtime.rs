@@ -2,7 +2,7 @@
 
 use lodestone_model::Scenario;
 use lodestone_scenario::ScenarioSource;
-use lodestone_sim::{Answer, Dynamics, Memory, Role, Simulation};
+use lodestone_sim::{Answers, Dynamics, Memory, Role, Simulation};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
@@ -36,7 +36,7 @@ fn no_step_allocates_from_the_first_on() {
             .map(|role| role.first_memory(&scenario.world))
             .collect();
         for next in 1..=scenario.last_tick.unwrap().min(2500) {
-            let answers: Vec<Answer> = memories
+            let answers: Answers = memories
                 .iter_mut()
                 .map(|memory| memory.step(dynamics.world(), dynamics.tick()).unwrap())
                 .collect();

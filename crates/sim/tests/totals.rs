@@ -4,7 +4,7 @@
 mod common;
 
 use common::{Flight, fly};
-use lodestone_physics::{Totals, Vec3};
+use lodestone_physics::{BodyId, Totals, Vec3};
 use lodestone_sim::Finished;
 
 /// Each tick's, with its magnetic energy.
@@ -87,7 +87,12 @@ fn a_resting_box_stands_on_its_corners_and_they_bear_its_weight() {
           floor: {shape: {box: [4, 4, 1]}, fixed: true, position_m: [0, 0, -0.5]}
           crate: {shape: {box: [0.4, 0.2, 0.2]}, mass_kg: 3, position_m: [1, 0, 0.1]}");
     let points = &flight.ticks.last().unwrap().0.contacts.points;
-    assert!(points.len() == 4 && points.iter().all(|point| point.bodies == [0, 1]));
+    assert!(
+        points.len() == 4
+            && points
+                .iter()
+                .all(|point| point.bodies == [BodyId(0), BodyId(1)])
+    );
     assert!(points.iter().all(|point| {
         ((point.position - Vec3::x()).abs() - Vec3::new(0.2, 0.1, 0.0)).norm() < 1e-3
     }));

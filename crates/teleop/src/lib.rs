@@ -13,7 +13,7 @@ pub use teleop::TELEOP_HELP;
 
 use flags::Flags;
 use lodestone_flight::{ArmAction, DockAction, DockGoal};
-use lodestone_model::{Archive, Command, World};
+use lodestone_model::{Archive, Command, MobilityCommand, World};
 use std::path::{Path, PathBuf};
 use teleop::Teleop;
 
@@ -149,20 +149,20 @@ impl ToolLine {
                     id: goal_id.into(),
                     action: action.clone(),
                 };
-                orders.commands.push(Command::Dock {
-                    body: body.name.clone(),
-                    goal,
-                });
+                orders.commands.push(Command::mobility(
+                    body.name.clone(),
+                    MobilityCommand::Dock(goal),
+                ));
             }
             Request::Arm(action) => {
                 let goal = lodestone_flight::ArmGoal {
                     id: goal_id.into(),
                     action: action.clone(),
                 };
-                orders.commands.push(Command::Arm {
-                    body: body.name.clone(),
-                    goal,
-                });
+                orders.commands.push(Command::mobility(
+                    body.name.clone(),
+                    MobilityCommand::Arm(goal),
+                ));
             }
         }
         Ok(orders)

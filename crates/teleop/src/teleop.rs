@@ -6,7 +6,7 @@ use lodestone_flight::{
     Action, Attitude, Goal, MoveOptions, Navigation, Planner, Vehicle, Waypoint,
 };
 use lodestone_input::{Source, degrees_warning, looks_like_degrees, unknown};
-use lodestone_model::{Archive, Command, Upkeep, check};
+use lodestone_model::{Archive, Command, MobilityCommand, Upkeep, check};
 use lodestone_physics::{Quat, Vec3};
 use std::path::{Path, PathBuf};
 
@@ -191,12 +191,10 @@ impl Teleop {
                 angle_rad,
             ));
         }
-        orders
-            .commands
-            .extend(self.upkeep.map(|upkeep| Command::Upkeep {
-                body: body.clone(),
-                upkeep,
-            }));
+        orders.commands.extend(
+            self.upkeep
+                .map(|upkeep| Command::mobility(body.clone(), MobilityCommand::Upkeep(upkeep))),
+        );
 
         let (mut action, mut mode, mut options) =
             (self.action.clone(), self.mode.clone(), vehicle.params.moves);
@@ -257,15 +255,15 @@ impl Teleop {
         mode.iter()
             .try_for_each(|mode| vehicle.params.mode(mode).map(drop))?;
         let options = Some(self.options(options));
-        orders.commands.push(Command::Goal {
+        orders.commands.push(Command::mobility(
             body,
-            goal: Goal {
+            MobilityCommand::Goal(Goal {
                 id: goal_id.into(),
                 mode,
                 action,
                 options,
-            },
-        });
+            }),
+        ));
         Ok(())
     }
 

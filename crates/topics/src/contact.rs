@@ -9,6 +9,7 @@ use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::{Message, lodestone_msgs as msg};
 use lodestone_model::{Body, World};
+use lodestone_physics::BodyId;
 use lodestone_physics::step::{ContactEvent, ContactReport, GaugeReading, Hold, Touch, TouchPoint};
 use lodestone_sim::Tick;
 
@@ -83,12 +84,12 @@ pub(super) fn sensor_frame(body: &Body, gauge: usize) -> String {
     )
 }
 
-fn names(world: &World, bodies: [usize; 2]) -> [String; 2] {
+fn names(world: &World, bodies: [BodyId; 2]) -> [String; 2] {
     bodies.map(|body| world.bodies[body].name.clone())
 }
 
 /// Empty once its body is deleted.
-fn latch_name(world: &World, body: usize, latch: Option<usize>) -> String {
+fn latch_name(world: &World, body: BodyId, latch: Option<usize>) -> String {
     latch
         .and_then(|own| world.bodies[body].mechanism.fittings.latches.get(own))
         .map(|own| own.name.clone())

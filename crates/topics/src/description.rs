@@ -3,14 +3,14 @@
 use lodestone_input::{escape, file_address};
 use lodestone_model::{Body, Geometry, Visual};
 use lodestone_physics::multibody::{Joint, JointKind};
-use lodestone_physics::{LinkId, Pose, Quat, Vec3, roll_pitch_yaw};
+use lodestone_physics::{BodyId, LinkId, Pose, Quat, Vec3, roll_pitch_yaw};
 use std::f64::consts::TAU;
 
 /// URDF has no torus, so a ring is this many cylinders.
 const RING_PIECES: u32 = 24;
 
 /// `index` is the body's place in the world.
-pub fn robot_description(body: &Body, index: usize) -> String {
+pub fn robot_description(body: &Body, index: BodyId) -> String {
     let mut visuals = vec![String::new(); body.frames.len()];
     for (number, own) in body
         .looks()

@@ -6,7 +6,7 @@ use lodestone_flight::{Confidence, Hull, Zones};
 use lodestone_messages::diagnostic_msgs::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use lodestone_model::World;
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_sim::{Answer, Finished, MobilityAnswer, Role, Tick, Timing};
+use lodestone_sim::{Finished, MobilityAnswer, Role, Tick, Timing};
 
 pub const TOPIC: &str = "/diagnostics";
 
@@ -29,13 +29,14 @@ pub fn report(
         "running",
         [("tick", tick.index.to_string())],
     );
-    let participants = Role::roster(world).zip(answers).map(|(role, answer)| {
+    let participants = Role::roster(world).filter_map(|role| {
         let name = role.node_name(world);
-        match answer {
-            Answer::Emff(_) if world.settings.emff.model == CoilModel::ThesisPrinted => {
+        Some(match role {
+            Role::Emff if world.settings.emff.model == CoilModel::ThesisPrinted => {
                 status(name, WARN, CoilModel::THESIS_WARNING, [])
             }
-            Answer::Emff(emff) => {
+            Role::Emff => {
+                let emff = &answers.emff;
                 let limit = emff
                     .bodies
                     .iter()
@@ -51,7 +52,8 @@ pub fn report(
                     [("live coils", emff.loads.len().to_string())],
                 )
             }
-            Answer::Formation(own) => {
+            Role::Formation => {
+                let own = answers.formation.as_ref()?;
                 let (level, message) = match &own.progress {
                     own if own.use_of_wheels > NEARLY_FULL => (WARN, "a wheel is nearly full"),
                     own if own.use_of_coils > 1.0 => {
@@ -66,14 +68,14 @@ pub fn report(
                     [("members", own.progress.members.len().to_string())],
                 )
             }
-            Answer::Contact(_) => status(
+            Role::Contact => status(
                 name,
                 OK,
                 "running",
                 [("pairs touching", tick.contacts.touches.len().to_string())],
             ),
-            Answer::Mobility(mobility) => robot_status(name, world, tick, mobility),
-        }
+            Role::Mobility(body) => robot_status(name, world, tick, answers.robot(body)?),
+        })
     });
     let status = [plant]
         .into_iter()

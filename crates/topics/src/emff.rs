@@ -9,14 +9,14 @@ use lodestone_messages::lodestone_msgs as msg;
 use lodestone_messages::sensor_msgs::MagneticField;
 use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{Body, World};
-use lodestone_physics::Wrench;
+use lodestone_physics::{BodyId, Wrench, with_body_ids};
 use lodestone_sim::{CoilReading, EmffAnswer, Power, Tick};
 
 const MAGNETOMETER_FRAME: &str = "mag";
 
 pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, now: &Time) {
     let world = out.world;
-    for (index, (report, body)) in answer.bodies.iter().zip(&world.bodies).enumerate() {
+    for (index, (report, body)) in with_body_ids(answer.bodies.iter().zip(&world.bodies)) {
         if !(body.coils.is_empty() && body.devices.magnets.is_empty()) {
             out.one((COIL_WRENCH_TOPIC, Some(index)), || {
                 stamped_wrench(now, coil_load(world, tick, answer, index))
@@ -60,7 +60,7 @@ pub(super) fn magnetometer_frame(body: &Body, now: &Time) -> Option<TransformSta
 
 /// In world axes, about the root link's centre of mass. Loads that are being sub-stepped are known only afterwards, so
 /// for those it is the mean over the tick before.
-pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: usize) -> Wrench {
+pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: BodyId) -> Wrench {
     let mechanism = &world.bodies[body].mechanism;
     let links = mechanism.link_states(&tick.states[body]);
     let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;

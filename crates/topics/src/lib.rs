@@ -21,11 +21,12 @@ pub use convert::stamp;
 pub use diagnostics::pause_report;
 pub use formation::formation_state;
 pub use markers::force_arrow_m;
-pub use participants::write_answer;
+pub use participants::{write_answer, write_answers};
 pub use plant::write_plant;
 
 use lodestone_messages::{Message, Schema};
 use lodestone_model::World;
+use lodestone_physics::BodyId;
 
 pub const CLOCK_TOPIC: &str = "/clock";
 pub const MODEL_STATES_TOPIC: &str = "/gazebo/model_states";
@@ -63,7 +64,7 @@ pub fn in_namespace(topic: &str) -> (&str, &str) {
 pub struct Topic {
     /// Absolute, or relative to the body's namespace.
     name: &'static str,
-    body: Option<usize>,
+    body: Option<BodyId>,
     /// One of the body's load sensors, whose name ends the topic's.
     sensor: Option<usize>,
     pub schema: Schema,
@@ -80,10 +81,10 @@ pub enum Kind {
 }
 
 /// Tells topics apart without building their names.
-pub type TopicKey = (&'static str, Option<usize>, Option<usize>);
+pub type TopicKey = (&'static str, Option<BodyId>, Option<usize>);
 
 /// A topic's name, and the body in whose namespace it lies.
-type Place = (&'static str, Option<usize>);
+type Place = (&'static str, Option<BodyId>);
 
 impl Topic {
     pub fn key(&self) -> TopicKey {

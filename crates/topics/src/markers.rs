@@ -8,7 +8,7 @@ use lodestone_messages::builtin_interfaces::{Duration, Time};
 use lodestone_messages::std_msgs::ColorRGBA;
 use lodestone_messages::visualization_msgs::{Marker, MarkerArray};
 use lodestone_model::{Body, Geometry, Visual, World};
-use lodestone_physics::{Pose, Vec3};
+use lodestone_physics::{Pose, Vec3, with_body_ids};
 use lodestone_sim::{Finished, Tick};
 use std::f64::consts::TAU;
 
@@ -79,7 +79,7 @@ fn replacing(now: &Time, markers: impl Iterator<Item = Marker>) -> MarkerArray {
 /// Each is locked to its link's frame, so that it need be sent only once.
 pub fn shapes(world: &World, now: &Time, looks: impl Fn(&Body) -> Vec<Visual>) -> MarkerArray {
     let (mut markers, mut corners_left) = (Vec::new(), MAX_CORNERS);
-    for (index, body) in world.bodies.iter().enumerate() {
+    for (index, body) in with_body_ids(&world.bodies) {
         for (id, visual) in looks(body).into_iter().enumerate() {
             let colour = visual.colour.unwrap_or(body.colour(index));
             let mut own = marker(
@@ -168,7 +168,7 @@ pub fn zones(world: &World, now: &Time) -> MarkerArray {
 /// The coils' and the fans' force on each body, from its centre of mass.
 pub fn forces(finished: Finished, now: &Time) -> MarkerArray {
     let (Finished { world, tick, .. }, mut arrows) = (finished, Vec::new());
-    for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
+    for (index, (body, state)) in with_body_ids(world.bodies.iter().zip(&tick.states)) {
         let com = state.root().point(body.mechanism.root().mass.com_m).0;
         let fans = body.vehicle.as_ref().map(|vehicle| {
             state.pose.rotation
@@ -178,8 +178,7 @@ pub fn forces(finished: Finished, now: &Time) -> MarkerArray {
                     .force
         });
         let is_magnetic = !(body.coils.is_empty() && body.devices.magnets.is_empty());
-        let coils = finished
-            .emff()
+        let coils = Some(&finished.answers.emff)
             .filter(|_| is_magnetic)
             .map(|own| emff::coil_load(world, tick, own, index).force);
         for (ns, force, colour) in [("coils", coils, COIL_FORCE), ("fans", fans, FAN_FORCE)] {
@@ -190,7 +189,7 @@ pub fn forces(finished: Finished, now: &Time) -> MarkerArray {
                 points: vec![point(com), point(com + arrow)],
                 // The shaft's and the head's diameters; the head's length is left to the viewer.
                 scale: vector(Vec3::new(0.016, 0.045, 0.0)),
-                ..marker(now, WORLD_FRAME.into(), ns, index, ARROW, colour)
+                ..marker(now, WORLD_FRAME.into(), ns, index.0, ARROW, colour)
             }));
         }
     }

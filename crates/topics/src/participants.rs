@@ -1,17 +1,33 @@
-//! Which participant has which topics.
+//! Says which participant has which topics.
 
 use super::convert::stamp;
 use super::{Out, Sink, contact, emff, formation, mobility};
 use lodestone_model::World;
-use lodestone_sim::{Answer, Tick};
+use lodestone_sim::{Answer, Finished, Tick};
 
-/// The topics of whichever participant gave `answer`.
+/// Writes the topics of the participant that gave `answer`, as its node does.
 pub fn write_answer(sink: &mut impl Sink, world: &World, tick: &Tick, answer: &Answer) {
-    let (mut out, now) = (Out::new(sink, world), stamp(world, tick.index));
+    let mut out = Out::new(sink, world);
+    let now = stamp(world, tick.index);
     match answer {
         Answer::Emff(answer) => emff::write(&mut out, tick, answer, &now),
-        Answer::Formation(answer) => formation::write(&mut out, answer, &now),
         Answer::Contact(_) => contact::write(&mut out, tick, &now),
         Answer::Mobility(answer) => mobility::write(&mut out, tick, answer, &now),
+        Answer::Formation(answer) => formation::write(&mut out, answer, &now),
+    }
+}
+
+/// Writes the topics of all the participants.
+pub fn write_answers(sink: &mut impl Sink, finished: Finished) {
+    let tick = finished.tick;
+    let mut out = Out::new(sink, finished.world);
+    let now = stamp(finished.world, tick.index);
+    emff::write(&mut out, tick, &finished.answers.emff, &now);
+    contact::write(&mut out, tick, &now);
+    for robot in &finished.answers.robots {
+        mobility::write(&mut out, tick, robot, &now);
+    }
+    if let Some(answer) = &finished.answers.formation {
+        formation::write(&mut out, answer, &now);
     }
 }

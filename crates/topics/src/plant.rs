@@ -17,8 +17,8 @@ use lodestone_messages::rosgraph_msgs::Clock;
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_messages::{lodestone_msgs as msg, std_msgs};
-use lodestone_model::{Body, Command, World};
-use lodestone_physics::{BodyState, LinkId, Pose, Propulsion, Vec3, turn_to, turned};
+use lodestone_model::{Body, Command, World, WorldCommand};
+use lodestone_physics::{BodyId, BodyState, LinkId, Pose, Propulsion, Vec3, turn_to, turned};
 use lodestone_sim::{Finished, Handling, Order, Tick};
 
 /// The world turned so that its z is up, which RViz takes for granted. The name is NASA's.
@@ -84,7 +84,7 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
 fn present<'a>(
     world: &'a World,
     tick: &'a Tick,
-) -> impl Iterator<Item = (usize, &'a Body, &'a BodyState)> {
+) -> impl Iterator<Item = (BodyId, &'a Body, &'a BodyState)> {
     world
         .present()
         .map(|(index, body)| (index, body, &tick.states[index]))
@@ -94,7 +94,7 @@ fn write_for_viewers(out: &mut Out<impl Sink>, finished: Finished, now: &Time) {
     let Finished { world, tick, .. } = finished;
     let spawned = tick
         .commands()
-        .filter(|command| matches!(command, Command::Spawn(_)))
+        .filter(|command| matches!(command, Command::World(WorldCommand::Spawn(_))))
         .count();
     let first_new = if tick.index == 0 {
         0
@@ -103,7 +103,7 @@ fn write_for_viewers(out: &mut Out<impl Sink>, finished: Finished, now: &Time) {
     };
     for (index, body) in world.present() {
         out.each(("robot_description", Some(index)), Kind::Latched, || {
-            (index >= first_new).then(|| std_msgs::String {
+            (index.0 >= first_new).then(|| std_msgs::String {
                 data: robot_description(body, index),
             })
         });
@@ -111,7 +111,7 @@ fn write_for_viewers(out: &mut Out<impl Sink>, finished: Finished, now: &Time) {
     let has_new = first_new < world.bodies.len()
         || tick
             .commands()
-            .any(|command| matches!(command, Command::Delete { .. }));
+            .any(|command| matches!(command, Command::World(WorldCommand::Delete { .. })));
     let is_due = out.is_due(tick.index, SLOW_PERIOD_NS);
     out.each(("/markers/bodies", None), Kind::Latched, || {
         has_new.then(|| markers::shapes(world, now, Body::looks))

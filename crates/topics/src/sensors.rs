@@ -6,7 +6,7 @@ use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::sensor_msgs::{Imu, Range};
 use lodestone_model::{Body, World};
-use lodestone_physics::{Vec3, turn_to, turned};
+use lodestone_physics::{BodyId, Vec3, turn_to, turned};
 use lodestone_sim::{Readings, Tick};
 
 const INFRARED: u8 = 1;
@@ -50,7 +50,7 @@ pub fn beam_frame(
     ))
 }
 
-pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: usize, now: &Time) {
+pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: BodyId, now: &Time) {
     let world = out.world;
     let Some(sensors) = world.bodies[index].imu().map(|imu| imu.sensors) else {
         return;

@@ -2,7 +2,7 @@
 
 use crate::trails::Trails;
 use lodestone_model::{Body, Geometry, Visual, World};
-use lodestone_physics::{LinkId, Pose};
+use lodestone_physics::{BodyId, LinkId, Pose};
 use serde_json::{Value, json};
 
 /// `zones` holds what [`zones`] gave each time that they changed.
@@ -26,7 +26,7 @@ pub fn zones(world: &World, time_s: f64) -> Value {
 }
 
 fn body(body: &Body, index: usize) -> Value {
-    let colour = body.colour(index);
+    let colour = body.colour(BodyId(index));
     let shape = |visual: Visual| {
         let geometry = match visual.geometry {
             // Where its file lay is not the page's business.

@@ -3,7 +3,7 @@
 use crate::lockstep::wire::{GoalNews, Instance, News, Request, SILENCE, Ticket, Verdict, Watch};
 use lodestone_flight::{Outcome, Response, Row};
 use lodestone_model::Command;
-use lodestone_sim::{Answer, Finished, FormationAnswer};
+use lodestone_sim::{Finished, FormationAnswer};
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
@@ -47,7 +47,7 @@ impl Watched {
         let Some(robot) = robot else {
             let FormationAnswer {
                 outcomes, progress, ..
-            } = finished.formation()?;
+            } = finished.answers.formation.as_ref()?;
             let over = outcomes
                 .iter()
                 .find(|outcome| outcome.goal_id == *goal_id)
@@ -57,10 +57,10 @@ impl Watched {
                     .then(|| GoalNews::FormationUnderWay(progress.clone()))
             });
         };
-        let answer = answers.iter().find_map(|answer| match answer {
-            Answer::Mobility(answer) if world.bodies[answer.body].name == *robot => Some(answer),
-            _ => None,
-        });
+        let answer = answers
+            .robots
+            .iter()
+            .find(|answer| world.bodies[answer.body].name == *robot);
         let Some(answer) = answer else {
             let text = "The robot was deleted".into();
             return Some(GoalNews::Over(

@@ -7,8 +7,8 @@ use super::entity_requests::{BAD_SPAWN_POSE, NAME_NOT_UNIQUE, new_body, placemen
 use crate::ros::inputs::theirs;
 use crate::ros::{Awaiting, Requests, reply, service, take};
 use lodestone_console::Failure;
-use lodestone_model::{Command, World};
-use lodestone_physics::Vec3;
+use lodestone_model::{Command, World, WorldCommand};
+use lodestone_physics::{BodyId, Vec3};
 use lodestone_sim::Tick;
 use lodestone_topics::{WORLD_FRAME, convert};
 use r2r::Node;
@@ -52,7 +52,7 @@ impl Entities {
     }
 
     pub fn serve(&mut self, world: &World, tick: &Tick, desk: &mut Desk) {
-        let names = |chosen: &[usize]| {
+        let names = |chosen: &[BodyId]| {
             chosen
                 .iter()
                 .map(|&body| world.bodies[body].name.clone())
@@ -123,7 +123,7 @@ impl Entities {
                 Ok(body) => {
                     let entity_name = body.name.clone();
                     self.awaiting.add(
-                        desk.submit_own(Command::Spawn(body.into())),
+                        desk.submit_own(Command::World(WorldCommand::Spawn(body.into()))),
                         request,
                         move |verdict| SpawnEntity::Response {
                             entity_name: if verdict.is_ok() {
@@ -155,7 +155,7 @@ impl Entities {
             );
             match world.find(&body) {
                 Ok(_) => self.awaiting.add(
-                    desk.submit_own(Command::Delete { body }),
+                    desk.submit_own(Command::World(WorldCommand::Delete { body })),
                     request,
                     move |verdict| response(verdict.map_err(with_code(FAILED))),
                 ),
@@ -166,14 +166,16 @@ impl Entities {
 }
 
 /// Of the root link's origin, in world axes. The accelerations are the means over the tick that led here.
-fn state(world: &World, tick: &Tick, body: usize, rates_before: &[Vec3]) -> EntityState {
+fn state(world: &World, tick: &Tick, body: BodyId, rates_before: &[Vec3]) -> EntityState {
     let own = &tick.states[body];
-    let was_placed = tick
-        .orders
-        .iter()
-        .any(|own| matches!(own.command, Command::Place { .. } | Command::Restore));
+    let was_placed = tick.orders.iter().any(|own| {
+        matches!(
+            own.command,
+            Command::World(WorldCommand::Place { .. }) | Command::World(WorldCommand::Restore)
+        )
+    });
     let before = rates_before
-        .get(body)
+        .get(body.0)
         .filter(|_| tick.index > 0 && !was_placed);
     let angular = before
         .map(|before| (own.angular_velocity_world - before) / world.tick_s())

@@ -2,7 +2,7 @@
 
 use super::control::{FAILED, Refusal, UNSUPPORTED};
 use lodestone_model::{Body, World};
-use lodestone_physics::{BodyState, Vec3};
+use lodestone_physics::{BodyId, BodyState, Vec3};
 use r2r::simulation_interfaces::msg::{Bounds, EntityFilters};
 
 const ROBOT: u8 = 1;
@@ -15,7 +15,7 @@ pub fn choose(
     world: &World,
     states: &[BodyState],
     filters: &EntityFilters,
-) -> Result<Vec<usize>, Refusal> {
+) -> Result<Vec<BodyId>, Refusal> {
     if !filters.tags.tags.is_empty() {
         return Err((UNSUPPORTED, "bodies have no tags".into()));
     }
@@ -31,7 +31,7 @@ pub fn choose(
         None if body.mechanism.is_immovable() => STATIC_OBJECT,
         None => DYNAMIC_OBJECT,
     };
-    let is_chosen = |&(index, body): &(usize, &Body)| {
+    let is_chosen = |&(index, body): &(BodyId, &Body)| {
         pattern.is_match(&body.name)
             && (filters.categories.is_empty()
                 || filters

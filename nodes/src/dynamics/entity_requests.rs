@@ -4,7 +4,7 @@ use super::control::{NOT_FOUND, Refusal};
 use crate::ros::inputs;
 use crate::ros::inputs::{is_world_frame, ours};
 use lodestone_input::addressed_file;
-use lodestone_model::{Body, Command, World, check_name};
+use lodestone_model::{Body, Command, World, WorldCommand, check_name};
 use lodestone_physics::{BodyState, LinkState, Vec3};
 use lodestone_scenario::new_body_of_text;
 use lodestone_topics::WORLD_FRAME;
@@ -66,10 +66,10 @@ pub fn placement(
         [&state.twist.linear, &state.twist.angular].map(|rate| [rate.x, rate.y, rate.z].into());
     let root = in_world(now, &state.header.frame_id, &state.pose, rates)
         .map_err(|cause| (BAD_STATE_POSE, cause))?;
-    Ok(Command::Place {
+    Ok(Command::World(WorldCommand::Place {
         body: entity.clone(),
         root,
-    })
+    }))
 }
 
 pub fn new_body(

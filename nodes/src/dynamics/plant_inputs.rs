@@ -7,9 +7,9 @@ use lodestone_flight::{ManipulatorMode, ManipulatorOrder};
 use lodestone_messages::geometry_msgs::{Twist, TwistStamped, Vector3, WrenchStamped};
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::{Message, std_msgs};
-use lodestone_model::{Body, Command, FacilityPart, World};
+use lodestone_model::{Body, Command, FacilityCommand, FacilityPart, PlantCommand, World};
 use lodestone_physics::step::Axes;
-use lodestone_physics::{Vec3, Wrench};
+use lodestone_physics::{BodyId, Vec3, Wrench};
 use lodestone_topics::FACILITY_WRENCH_TOPIC;
 use r2r::{Node, QosProfile};
 
@@ -30,7 +30,7 @@ impl PlantInputs {
         for index in
             std::mem::replace(&mut self.bodies_seen, world.bodies.len())..world.bodies.len()
         {
-            self.admit(node, world, index);
+            self.admit(node, world, BodyId(index));
         }
         self.inputs
             .iter_mut()
@@ -38,7 +38,7 @@ impl PlantInputs {
             .collect()
     }
 
-    fn admit(&mut self, node: &mut Node, world: &World, index: usize) {
+    fn admit(&mut self, node: &mut Node, world: &World, index: BodyId) {
         let Body {
             name,
             mechanism,
@@ -51,10 +51,10 @@ impl PlantInputs {
                 format!("/{name}/joint_goals"),
                 index,
                 |message: JointState, body| {
-                    Ok(Command::Joints {
-                        body: body.name.clone(),
-                        goals: goals(&message, body)?,
-                    })
+                    Ok(Command::plant(
+                        body.name.clone(),
+                        PlantCommand::Joints(goals(&message, body)?),
+                    ))
                 },
             );
         }
@@ -86,10 +86,10 @@ impl PlantInputs {
                 |std_msgs::String { data }, body| {
                     let mode: ManipulatorMode = serde_json::from_value(data.trim().into())
                         .map_err(|cause| cause.to_string())?;
-                    Ok(Command::Manipulate {
-                        body: body.name.clone(),
-                        order: ManipulatorOrder::Mode(mode),
-                    })
+                    Ok(Command::plant(
+                        body.name.clone(),
+                        PlantCommand::Manipulate(ManipulatorOrder::Mode(mode)),
+                    ))
                 },
             );
         }
@@ -101,10 +101,10 @@ impl PlantInputs {
                 FACILITY_WRENCH_TOPIC.into(),
                 index,
                 |WrenchStamped { wrench, .. }, _| {
-                    Ok(Command::Measured(Wrench {
+                    Ok(Command::Facility(FacilityCommand::MeasuredLoad(Wrench {
                         force: vec3(&wrench.force),
                         torque: vec3(&wrench.torque),
-                    }))
+                    })))
                 },
             );
         }
@@ -114,7 +114,7 @@ impl PlantInputs {
         &mut self,
         node: &mut Node,
         topic: String,
-        body: usize,
+        body: BodyId,
         read: fn(M, &Body) -> Result<Command, String>,
     ) {
         let mut subscription = match Subscription::new(node, &topic, QosProfile::default()) {
@@ -124,7 +124,7 @@ impl PlantInputs {
         self.inputs.push(Box::new(move |world| {
             let (message, body) = (
                 subscription.take()?,
-                world.bodies.get(body).filter(|own| !own.is_deleted)?,
+                world.bodies.get(body.0).filter(|own| !own.is_deleted)?,
             );
             read(message, body)
                 .inspect_err(|cause| tracing::warn!("refused on {topic}: {cause}"))
@@ -145,8 +145,5 @@ fn moving(body: &Body, twist: &Twist, axes: Axes) -> Command {
         axes,
         for_s: Some(TWIST_LASTS_S),
     };
-    Command::Manipulate {
-        body: body.name.clone(),
-        order,
-    }
+    Command::plant(body.name.clone(), PlantCommand::Manipulate(order))
 }

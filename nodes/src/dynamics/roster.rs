@@ -3,7 +3,7 @@
 use super::seats::Seats;
 use crate::lockstep::wire::{Handover, Instance, Reply};
 use lodestone_model::World;
-use lodestone_sim::{Answer, Memory, Order, Role, Tick};
+use lodestone_sim::{Answer, Answers, Memory, Order, Role, Tick};
 
 /// On the real-time clock, commands wait for a participant that is behind. Beyond this many the oldest are dropped.
 const MAX_UNDELIVERED: usize = 256;
@@ -85,7 +85,7 @@ impl Roster {
     }
 
     /// Everyone's latest answer. For a member that has none yet, the one that it is about to give.
-    pub fn answers(&mut self, world: &World, tick: &Tick) -> Result<Vec<Answer>, String> {
+    pub fn answers(&mut self, world: &World, tick: &Tick) -> Result<Answers, String> {
         let oldest = self
             .members
             .iter()

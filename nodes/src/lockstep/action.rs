@@ -5,7 +5,7 @@ use crate::lockstep::wire::Ticket;
 use crate::ros::{Every, Incoming, POLL, failure, take};
 use lodestone_console::Failure;
 use lodestone_flight::{Outcome, Row};
-use lodestone_model::Command;
+use lodestone_model::{Command, MobilityCommand};
 use r2r::{
     ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node,
     WrappedActionTypeSupport,
@@ -35,10 +35,7 @@ pub trait Behaviour: WrappedActionTypeSupport + 'static {
     fn command(robot: &str, id: String, goal: &Self::Goal) -> Result<Command, String>;
 
     fn cancel(robot: &str, goal_id: String) -> Command {
-        Command::Cancel {
-            body: robot.into(),
-            goal_id,
-        }
+        Command::mobility(robot, MobilityCommand::Cancel { goal_id })
     }
 
     /// `None` unless that goal is under way.

@@ -7,7 +7,7 @@ use crate::ros::{
     Every, OwnedNode, POLL, ParameterHost, ParameterServer, Publishers, parameter_values,
 };
 use lodestone_console::{Failure, SlowTicks};
-use lodestone_model::{Clock, Command, World};
+use lodestone_model::{Clock, Command, World, WorldCommand};
 use lodestone_physics::checkpoint::catch_abandoned;
 use lodestone_sim::{Answer, Tick};
 use lodestone_topics as topics;
@@ -50,12 +50,12 @@ pub trait Adapter {
 
 /// Sets each of `values` at the dotted path that `path_of` gives for its name.
 pub fn set_command(values: Named, path_of: impl Fn(&str) -> String) -> Command {
-    Command::Set(
+    Command::World(WorldCommand::Set(
         values
             .into_iter()
             .map(|(name, value)| (path_of(&name), value.to_string()))
             .collect(),
-    )
+    ))
 }
 
 struct Participant<A> {
@@ -170,13 +170,15 @@ impl<A: Adapter> Participant<A> {
                 .command_for(vec![value])
                 .map_err(Failure::BadInput)?
             {
-                Command::Set(changes) => settings.extend(changes),
+                Command::World(WorldCommand::Set(changes)) => settings.extend(changes),
                 other => self.override_tickets.push(self.link.submit(other)),
             }
         }
         if !settings.is_empty() {
-            self.override_tickets
-                .push(self.link.submit(Command::Set(settings)));
+            self.override_tickets.push(
+                self.link
+                    .submit(Command::World(WorldCommand::Set(settings))),
+            );
         }
         if self.override_tickets.is_empty() {
             self.link.request.ready = true;

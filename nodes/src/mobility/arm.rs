@@ -4,7 +4,7 @@ use super::report::Report;
 use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::theirs;
 use lodestone_flight::{ArmAction, ArmGoal, ArmResponse, Row};
-use lodestone_model::Command;
+use lodestone_model::{Command, MobilityCommand};
 use lodestone_topics::mobility::arm_state;
 use r2r::lodestone_msgs::action::Arm;
 
@@ -42,13 +42,13 @@ impl Behaviour for Arm::Action {
                 reason,
             });
         // Checked here as well, since a bag cannot hold a NaN.
-        Ok(Command::Arm {
-            body: robot.into(),
-            goal: ArmGoal {
+        Ok(Command::mobility(
+            robot,
+            MobilityCommand::Arm(ArmGoal {
                 id,
                 action: action.checked(),
-            },
-        })
+            }),
+        ))
     }
 
     fn feedback(Report { answer, now, .. }: Report, id: &str) -> Option<Arm::Feedback> {

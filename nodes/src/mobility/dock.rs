@@ -4,7 +4,7 @@ use super::report::Report;
 use crate::lockstep::action::Behaviour;
 use crate::ros::inputs::theirs;
 use lodestone_flight::{DockAction, DockGoal, DockResponse, Row};
-use lodestone_model::Command;
+use lodestone_model::{Command, MobilityCommand};
 use lodestone_topics::mobility::dock_state;
 use r2r::lodestone_msgs::action::Dock;
 
@@ -27,10 +27,10 @@ impl Behaviour for Dock::Action {
                 ));
             }
         };
-        Ok(Command::Dock {
-            body: robot.into(),
-            goal: DockGoal { id, action },
-        })
+        Ok(Command::mobility(
+            robot,
+            MobilityCommand::Dock(DockGoal { id, action }),
+        ))
     }
 
     fn feedback(Report { answer, now, .. }: Report, id: &str) -> Option<Dock::Feedback> {

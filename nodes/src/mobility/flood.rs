@@ -3,7 +3,7 @@
 use crate::lockstep::Link;
 use crate::ros::Every;
 use lodestone_flight::{Action, Goal, Response};
-use lodestone_model::Command;
+use lodestone_model::{Command, MobilityCommand};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -36,10 +36,10 @@ impl FloodGuard {
         self.arrivals.push_back(Instant::now());
         let is_fast = self.arrivals.len() as f64 > MAX_RATE_HZ as f64 * WINDOW.as_secs_f64();
         let unstamped = match command {
-            Command::Goal { body, goal } => Command::Goal {
-                body: body.clone(),
-                goal: goal.unstamped(),
-            },
+            Command::Mobility {
+                body,
+                command: MobilityCommand::Goal(goal),
+            } => Command::mobility(body.clone(), MobilityCommand::Goal(goal.unstamped())),
             other => other.clone(),
         };
         let is_repeat = self.last.as_ref() == Some(&unstamped);
@@ -51,10 +51,10 @@ impl FloodGuard {
         }
         self.flooded_at = Some(Instant::now());
         let mut send = |action| {
-            link.submit(Command::Goal {
-                body: command.body().unwrap_or_default().into(),
-                goal: Goal::new(TOPIC_GOAL_ID, action),
-            })
+            link.submit(Command::mobility(
+                command.body().unwrap_or_default(),
+                MobilityCommand::Goal(Goal::new(TOPIC_GOAL_ID, action)),
+            ))
         };
         if !was_flooded {
             send(Action::Stop);

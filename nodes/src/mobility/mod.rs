@@ -21,7 +21,7 @@ use guest_topics::GuestTopics;
 use lodestone_console::Failure;
 use lodestone_flight::Goal;
 use lodestone_messages::geometry_msgs::PoseStamped;
-use lodestone_model::{Command, World};
+use lodestone_model::{Command, MobilityCommand, World};
 use lodestone_sim::{Answer, Role, Tick};
 use lodestone_topics as topics;
 use r2r::lodestone_msgs::action::{Arm, Dock, Motion};
@@ -107,11 +107,16 @@ impl Mobility {
         for input in inputs.into_iter().flatten() {
             match input {
                 Ok(input) => link.submit_instead(
-                    Command::Guide {
-                        body: self.robot.clone(),
-                        input,
+                    Command::mobility(self.robot.clone(), MobilityCommand::Guide(input)),
+                    |other| {
+                        matches!(
+                            other,
+                            Command::Mobility {
+                                command: MobilityCommand::Guide(_),
+                                ..
+                            }
+                        )
                     },
-                    |other| matches!(other, Command::Guide { .. }),
                 ),
                 Err(cause) => self.complaints.warn(format!("refused: {cause}")),
             }
@@ -172,10 +177,7 @@ impl Adapter for Mobility {
                 TOPIC_GOAL_ID,
                 motion::or_invalid(motion::move_through(&self.robot, &[pose], "")),
             );
-            let command = Command::Goal {
-                body: self.robot.clone(),
-                goal,
-            };
+            let command = Command::mobility(self.robot.clone(), MobilityCommand::Goal(goal));
             if self.flood.admits(&command, link) {
                 link.submit_latest(command, |other| other.goal_id() == Some(TOPIC_GOAL_ID));
             }

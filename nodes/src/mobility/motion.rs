@@ -9,7 +9,7 @@ use crate::ros::inputs::{is_world_frame, ours, theirs};
 use lodestone_flight::{Action, Goal, PlanStep, Refusal, Response, Row, Segment, StampedPose};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::PoseStamped;
-use lodestone_model::Command;
+use lodestone_model::{Command, MobilityCommand};
 use lodestone_topics::mobility::{control_state, flight_mode, motion_progress, motion_state};
 use r2r::lodestone_msgs::action::Motion;
 
@@ -31,15 +31,15 @@ impl Behaviour for Motion::Action {
             Some(goal.flight_mode.clone()).filter(|mode| !mode.is_empty()),
             or_invalid(action(robot, goal)),
         );
-        Ok(Command::Goal {
-            body: robot.into(),
-            goal: Goal {
+        Ok(Command::mobility(
+            robot,
+            MobilityCommand::Goal(Goal {
                 id,
                 mode,
                 action,
                 options: None,
-            },
-        })
+            }),
+        ))
     }
 
     fn feedback(Report { answer, now, .. }: Report, id: &str) -> Option<Motion::Feedback> {

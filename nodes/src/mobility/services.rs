@@ -6,7 +6,7 @@ use crate::ros::inputs::{ours, theirs};
 use crate::ros::{Awaiting, Requests, inputs, reply, service, take};
 use lodestone_console::Failure;
 use lodestone_flight::{Keep, Zone};
-use lodestone_model::{Command, Upkeep};
+use lodestone_model::{Command, MobilityCommand, Upkeep, WorldCommand};
 use lodestone_physics::Vec3;
 use lodestone_topics::convert::vector;
 use r2r::Node;
@@ -50,10 +50,10 @@ impl Services {
 
     pub fn serve(&mut self, link: &mut Link) {
         let mut submit = |upkeep| {
-            link.submit(Command::Upkeep {
-                body: self.robot.clone(),
-                upkeep,
-            })
+            link.submit(Command::mobility(
+                self.robot.clone(),
+                MobilityCommand::Upkeep(upkeep),
+            ))
         };
         if let Some(request) = take(&mut self.enable) {
             let ticket = submit(Upkeep::EnableControl(request.message.data));
@@ -106,7 +106,7 @@ impl Services {
                 zones_tree(&request.message.zones).to_string(),
             ]
             .map(|value| ("environment.zones".into(), value));
-            let ticket = link.submit(Command::Set(changes.into()));
+            let ticket = link.submit(Command::World(WorldCommand::Set(changes.into())));
             self.awaiting
                 .add(ticket, request, |verdict| SetZones::Response {
                     success: verdict.is_ok(),

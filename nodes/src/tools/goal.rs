@@ -8,7 +8,7 @@ use crate::ros::Every;
 use lodestone_console::{Failure, FormationArgs, print};
 use lodestone_files::plan_text;
 use lodestone_flight::{DockResponse, DockState, Outcome, Progress, Row};
-use lodestone_model::Command;
+use lodestone_model::{Command, FormationCommand, MobilityCommand};
 use lodestone_teleop::{Orders, Timeouts, Tool};
 use std::time::{Duration, Instant};
 
@@ -73,7 +73,11 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
     } = line.orders(&world, &goal_id).map_err(Failure::BadInput)?;
     notices.iter().for_each(|notice| tracing::warn!("{notice}"));
     let mode = commands.iter().find_map(|own| {
-        if let Command::Goal { goal, .. } = own {
+        if let Command::Mobility {
+            command: MobilityCommand::Goal(goal),
+            ..
+        } = own
+        {
             goal.mode.clone()
         } else {
             None
@@ -95,10 +99,7 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
     let (outcome, flown) = follow(
         &mut session,
         &line.timeouts,
-        Command::Cancel {
-            body: robot,
-            goal_id,
-        },
+        Command::mobility(robot, MobilityCommand::Cancel { goal_id }),
     )?;
     let status = if tool == Tool::Dock {
         conclude_docking(&outcome)
@@ -145,7 +146,7 @@ pub fn formation() -> Result<(), Failure> {
         &follow(
             &mut session,
             &timeouts,
-            Command::CancelFormation { goal_id },
+            Command::Formation(FormationCommand::Cancel { goal_id }),
         )?
         .0,
     )

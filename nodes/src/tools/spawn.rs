@@ -4,7 +4,7 @@ use super::session::Session;
 use crate::lockstep::Event;
 use crate::ros;
 use lodestone_console::{Failure, SpawnArgs};
-use lodestone_model::{Command, World};
+use lodestone_model::{Command, World, WorldCommand};
 use lodestone_scenario::new_body;
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ pub fn spawn_command(
     warnings
         .iter()
         .for_each(|warning| tracing::warn!("{warning}"));
-    Ok(Command::Spawn(Box::new(body)))
+    Ok(Command::World(WorldCommand::Spawn(Box::new(body))))
 }
 
 pub fn main() -> Result<(), Failure> {

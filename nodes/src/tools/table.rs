@@ -6,8 +6,8 @@ use lodestone_console::{Failure, TableArgs};
 use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::sensor_msgs::JointState;
-use lodestone_model::Command;
-use lodestone_sim::{Answer, Dynamics, Memory, Role};
+use lodestone_model::{Command, FacilityCommand};
+use lodestone_sim::{Answers, Dynamics, Memory, Role};
 use lodestone_topics::convert::{header, wrench};
 use lodestone_topics::{FACILITY_WRENCH_TOPIC, LEGS_TOPIC};
 use r2r::QosProfile;
@@ -73,12 +73,12 @@ pub fn main() -> Result<(), Failure> {
             let between =
                 std::array::from_fn(|leg| from_m[leg] + share * (lengths_m[leg] - from_m[leg]));
             dynamics
-                .submit(Command::Legs(between))
+                .submit(Command::Facility(FacilityCommand::LegLengths(between)))
                 .map_err(Failure::Run)?;
             let answers = memories
                 .iter_mut()
                 .map(|own| own.step(dynamics.world(), dynamics.tick()));
-            let answers = answers.collect::<Result<Vec<Answer>, _>>();
+            let answers = answers.collect::<Result<Answers, _>>();
             answers
                 .and_then(|answers| dynamics.advance(&answers))
                 .map_err(Failure::Run)?;

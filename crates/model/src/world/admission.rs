@@ -1,10 +1,13 @@
 //! Whether a command fits the world.
 
-use crate::{Body, Command, FacilityPart, Malfunction, Upkeep, World, check};
+use crate::{
+    Body, CoilCommand, Command, FacilityCommand, FacilityPart, FormationCommand, Malfunction,
+    MobilityCommand, PlantCommand, Upkeep, World, WorldCommand, check,
+};
 use lodestone_flight::formation::Target;
 use lodestone_flight::{ManipulatorMode, ManipulatorOrder, Vehicle};
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_physics::{LinkState, Vec3};
+use lodestone_physics::{BodyId, LinkState, Vec3};
 use serde_json::json;
 
 /// They are solved together, at a cost that grows as the cube.
@@ -19,75 +22,111 @@ impl World {
 
     fn check_contents(&self, command: &Command) -> Result<(), String> {
         match command {
-            Command::Goal { body, .. }
-            | Command::Cancel { body, .. }
-            | Command::Dock { body, .. } => self.robot(Some(body)).map(drop),
+            Command::Mobility {
+                body,
+                command: MobilityCommand::Goal(_),
+            }
+            | Command::Mobility {
+                body,
+                command: MobilityCommand::Cancel { goal_id: _ },
+            }
+            | Command::Mobility {
+                body,
+                command: MobilityCommand::Dock(_),
+            } => self.robot(Some(body)).map(drop),
             Command::Latch { body, latch, .. } => {
                 self.bodies[self.find(body)?].latch(latch).map(drop)
             }
-            Command::Arm { body, .. } => self
+            Command::Mobility {
+                body,
+                command: MobilityCommand::Arm(_),
+            } => self
                 .robot(Some(body))?
                 .2
                 .arm
                 .map(drop)
                 .ok_or_else(|| format!("'{body}' has no arm; astrobee_arm is a model that has")),
-            Command::Manipulate { body, order } => {
-                check_order(&self.bodies[self.find(body)?], order)
-            }
-            Command::Measured(load) => self.check_facility_input(
+            Command::Plant {
+                body,
+                command: PlantCommand::Manipulate(order),
+            } => check_order(&self.bodies[self.find(body)?], order),
+            Command::Facility(FacilityCommand::MeasuredLoad(load)) => self.check_facility_input(
                 FacilityPart::Vehicles,
                 load.force.iter().chain(&load.torque),
             ),
-            Command::Legs(lengths_m) => self.check_facility_input(FacilityPart::Table, lengths_m),
-            Command::Guide { body, input } => input.check(self.robot(Some(body))?.2),
-            Command::Upkeep {
+            Command::Facility(FacilityCommand::LegLengths(lengths_m)) => {
+                self.check_facility_input(FacilityPart::Table, lengths_m)
+            }
+            Command::Mobility {
                 body,
-                upkeep: Upkeep::AssumeMass(mass),
+                command: MobilityCommand::Guide(input),
+            } => input.check(self.robot(Some(body))?.2),
+            Command::Mobility {
+                body,
+                command: MobilityCommand::Upkeep(Upkeep::AssumeMass(mass)),
             } => {
                 check::position("", mass.com_m).map_err(|fault| fault.cause)?;
                 self.robot(Some(body))
                     .and(mass.check().map_err(|cause| cause.to_string()))
             }
-            Command::Upkeep { body, .. } => self.robot(Some(body)).map(drop),
-            Command::Fail { body, failure } => check_failure(failure, self.robot(Some(body))?.2),
-            Command::Place { body, root } => check_place(
+            Command::Mobility {
+                body,
+                command: MobilityCommand::Upkeep(_),
+            } => self.robot(Some(body)).map(drop),
+            Command::Plant {
+                body,
+                command: PlantCommand::Fail(failure),
+            } => check_failure(failure, self.robot(Some(body))?.2),
+            Command::World(WorldCommand::Place { body, root }) => check_place(
                 &self.bodies[self.find(body)?],
                 root,
                 self.settings.environment.air_bearing,
             ),
-            Command::Restore | Command::CancelFormation { .. } => Ok(()),
-            Command::Drive { body, drives } => check::drives(
+            Command::World(WorldCommand::Restore)
+            | Command::Formation(FormationCommand::Cancel { .. }) => Ok(()),
+            Command::Coils {
+                body,
+                command: CoilCommand::Drives(drives),
+            } => check::drives(
                 body,
                 self.bodies[self.find(body)?].coils.len(),
                 drives,
                 self.settings.emff.circuits,
             ),
-            Command::Wheels { body, torques_n_m } => {
-                match self.bodies[self.find(body)?].devices.wheels.len() {
-                    count if count != torques_n_m.len() => Err(format!(
-                        "{body} has {count} wheel(s), but {} torque(s) were given",
-                        torques_n_m.len()
-                    )),
-                    _ if torques_n_m.iter().all(|torque| torque.is_finite()) => Ok(()),
-                    _ => Err("a wheel's torque must be a finite number".into()),
-                }
-            }
-            Command::Formation(goal) => goal
+            Command::Plant {
+                body,
+                command: PlantCommand::WheelTorques(torques_n_m),
+            } => match self.bodies[self.find(body)?].devices.wheels.len() {
+                count if count != torques_n_m.len() => Err(format!(
+                    "{body} has {count} wheel(s), but {} torque(s) were given",
+                    torques_n_m.len()
+                )),
+                _ if torques_n_m.iter().all(|torque| torque.is_finite()) => Ok(()),
+                _ => Err("a wheel's torque must be a finite number".into()),
+            },
+            Command::Formation(FormationCommand::Goal(goal)) => goal
                 .target
                 .iter()
                 .try_for_each(|target| self.with_members(target).map(drop)),
-            Command::Delete { body } => self.find(body).map(drop),
-            Command::Current { body, amperes } => {
-                check::currents(body, self.bodies[self.find(body)?].coils.len(), amperes)
-            }
-            Command::Joints { body, goals } => {
+            Command::World(WorldCommand::Delete { body }) => self.find(body).map(drop),
+            Command::Coils {
+                body,
+                command: CoilCommand::Currents(amperes),
+            } => check::currents(body, self.bodies[self.find(body)?].coils.len(), amperes),
+            Command::Plant {
+                body,
+                command: PlantCommand::Joints(goals),
+            } => {
                 let body = &self.bodies[self.find(body)?];
                 goals
                     .iter()
                     .try_for_each(|goal| goal.index_in(body).map(drop))
             }
-            Command::Push(push) => {
-                let body = &self.bodies[self.find(&push.body)?];
+            Command::Plant {
+                body,
+                command: PlantCommand::Push(push),
+            } => {
+                let body = &self.bodies[self.find(body)?];
                 let link = push
                     .link
                     .as_ref()
@@ -105,17 +144,17 @@ impl World {
                 } else if is_still {
                     Err(format!(
                         "'{}' is fixed there, so a push would do nothing",
-                        push.body
+                        body.name
                     ))
                 } else {
                     Ok(())
                 }
             }
-            Command::Spawn(body) => self
+            Command::World(WorldCommand::Spawn(body)) => self
                 .check_name_is_free(&body.name)
                 .and_then(|()| self.check_circuits(Some(body))),
             // A setting can be judged only by making it.
-            Command::Set(_) => Ok(()),
+            Command::World(WorldCommand::Set(_)) => Ok(()),
         }
     }
 
@@ -142,7 +181,7 @@ impl World {
     }
 
     /// The index of a body that can fly in a formation.
-    pub fn member(&self, name: &str) -> Result<usize, String> {
+    pub fn member(&self, name: &str) -> Result<BodyId, String> {
         let index = self.find(name)?;
         match &self.bodies[index] {
             body if body.coils.is_empty() => Err(format!("'{name}' has no coils")),

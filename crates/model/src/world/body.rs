@@ -8,7 +8,7 @@ use lodestone_input::unknown;
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
-use lodestone_physics::{BodyState, LinkId, Mechanism, Pose, Vec3, Wheel};
+use lodestone_physics::{BodyId, BodyState, LinkId, Mechanism, Pose, Vec3, Wheel};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,7 +128,7 @@ impl Start {
 
 impl World {
     /// Only robots have one, and only in a world with `range_sensing`.
-    pub fn has_range_sensor(&self, body: usize) -> bool {
+    pub fn has_range_sensor(&self, body: BodyId) -> bool {
         self.settings.environment.range_sensing && self.bodies[body].vehicle.is_some()
     }
 }

@@ -1,10 +1,10 @@
 //! What a command changes in the world.
 
 use super::settings::{Settings, check_flight, check_flight_for};
-use crate::{Body, Command, World, check};
+use crate::{Body, Command, FormationCommand, World, WorldCommand, check};
 use lodestone_flight::FlightParams;
 use lodestone_input::{Fault, InputError, Layer, Layers, Under};
-use lodestone_physics::{Mat3, Vec3};
+use lodestone_physics::{BodyId, Mat3, Vec3};
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -20,15 +20,15 @@ impl World {
     pub fn try_apply(&mut self, command: &Command) -> Result<(), Fault> {
         self.check(command).under("")?;
         match command {
-            Command::Formation(_) => {
+            Command::Formation(FormationCommand::Goal(_)) => {
                 self.revision += u32::from(!std::mem::replace(&mut self.has_formation, true))
             }
-            Command::Delete { body } => {
+            Command::World(WorldCommand::Delete { body }) => {
                 let index = self.find(body).under("")?;
                 self.bodies[index] = self.bodies[index].remains();
                 self.revision += 1;
             }
-            Command::Spawn(body) => {
+            Command::World(WorldCommand::Spawn(body)) => {
                 let mut body = (**body).clone();
                 if let Some(origin) = body
                     .origin
@@ -43,7 +43,7 @@ impl World {
                 self.bodies.push(body);
                 self.revision += 1;
             }
-            Command::Set(changes) => {
+            Command::World(WorldCommand::Set(changes)) => {
                 let mut changed = self.clone();
                 changes
                     .iter()
@@ -71,7 +71,7 @@ impl World {
                 Layer::setting(label.clone(), path, value)?,
             ]))
         };
-        let (bodies, path_in_mobility): (Vec<usize>, _) = match path
+        let (bodies, path_in_mobility): (Vec<BodyId>, _) = match path
             .splitn(4, '.')
             .collect::<Vec<_>>()[..]
         {

@@ -1,14 +1,14 @@
 //! A test facility: a table that moves one half of a mechanism as two vehicles would, and a sensor under the other half.
 
 use lodestone_physics::stewart::Stewart;
-use lodestone_physics::{LinkState, Mechanism, Pose, Vec3};
+use lodestone_physics::{BodyId, LinkState, Mechanism, Pose, Vec3};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Facility {
     pub settings: FacilitySettings,
     /// The body on the sensor, and then the one on the table.
-    pub bodies: [usize; 2],
+    pub bodies: [BodyId; 2],
     /// What those stand for, rigid, and how they start.
     pub vehicles: [(Mechanism, LinkState); 2],
     /// The table's neutral frame in the first body's, and its top in the second's.

@@ -2,7 +2,7 @@
 
 use crate::{Body, Geometry, Visual, along};
 use lodestone_physics::contact::{Collider, Shape};
-use lodestone_physics::{LinkId, MassProperties, Pose, Quat, Vec3};
+use lodestone_physics::{BodyId, LinkId, MassProperties, Pose, Quat, Vec3};
 
 const COPPER: [f64; 4] = [0.85, 0.5, 0.22, 1.0];
 const DARK: [f64; 4] = [0.22, 0.24, 0.27, 1.0];
@@ -19,11 +19,11 @@ const SCENERY_COLOUR: [f64; 4] = [0.62, 0.65, 0.7, 1.0];
 
 impl Body {
     /// `index` is its place in the world.
-    pub fn colour(&self, index: usize) -> [f64; 4] {
+    pub fn colour(&self, index: BodyId) -> [f64; 4] {
         if self.is_scenery() {
             SCENERY_COLOUR
         } else {
-            BODY_COLOURS[index % BODY_COLOURS.len()]
+            BODY_COLOURS[index.0 % BODY_COLOURS.len()]
         }
     }
 

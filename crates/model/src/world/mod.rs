@@ -13,7 +13,10 @@ mod tick_limits;
 mod touch;
 
 pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, Surfaces};
-pub use command::{Command, LatchOrder, Malfunction, Push, ScriptLine, Upkeep};
+pub use command::{
+    CoilCommand, Command, FacilityCommand, FormationCommand, LatchOrder, Malfunction,
+    MobilityCommand, PlantCommand, Push, ScriptLine, Upkeep, WorldCommand,
+};
 pub use facility::{Facility, FacilityPart, Resonance};
 pub use joint_goal::{JointGoal, Sine};
 pub use origin::Origin;
@@ -28,6 +31,7 @@ use crate::Mesh;
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
 use lodestone_input::unknown;
+use lodestone_physics::{BodyId, with_body_ids};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -115,14 +119,11 @@ impl World {
     }
 
     /// Those that have not been deleted, each with its index.
-    pub fn present(&self) -> impl Iterator<Item = (usize, &Body)> + Clone {
-        self.bodies
-            .iter()
-            .enumerate()
-            .filter(|(_, body)| !body.is_deleted)
+    pub fn present(&self) -> impl Iterator<Item = (BodyId, &Body)> + Clone {
+        with_body_ids(&self.bodies).filter(|(_, body)| !body.is_deleted)
     }
 
-    pub fn find(&self, name: &str) -> Result<usize, String> {
+    pub fn find(&self, name: &str) -> Result<BodyId, String> {
         let found = self
             .present()
             .find(|(_, body)| body.name == name)
@@ -136,15 +137,13 @@ impl World {
         })
     }
 
-    pub fn robots(&self) -> impl Iterator<Item = (usize, &Body, &Vehicle)> + Clone {
-        self.bodies
-            .iter()
-            .enumerate()
+    pub fn robots(&self) -> impl Iterator<Item = (BodyId, &Body, &Vehicle)> + Clone {
+        with_body_ids(&self.bodies)
             .filter_map(|(index, body)| Some((index, body, body.vehicle.as_ref()?)))
     }
 
     /// With no name, the only robot there is.
-    pub fn robot(&self, name: Option<&str>) -> Result<(usize, &Body, &Vehicle), String> {
+    pub fn robot(&self, name: Option<&str>) -> Result<(BodyId, &Body, &Vehicle), String> {
         let names: Vec<&str> = self
             .robots()
             .map(|(_, body, _)| body.name.as_str())

@@ -1,6 +1,9 @@
 //! Controllers run once in a tick. One that would not hold at the world's tick is refused before it starts.
 
-use crate::{Body, Command, FacilityPart, World};
+use crate::{
+    Body, Command, FacilityPart, FormationCommand, MobilityCommand, PlantCommand, World,
+    WorldCommand,
+};
 use lodestone_flight::formation::{Shape, Target};
 use lodestone_flight::{Action, Gains, GuestInput, ManipulatorOrder};
 use lodestone_physics::Vec3;
@@ -35,22 +38,30 @@ impl World {
     /// Of the controller that a command sets to work. The command fits the world otherwise.
     pub(super) fn check_tick_for(&self, command: &Command) -> Result<(), String> {
         match command {
-            Command::Spawn(body) => self.check_tick_for_start(body),
-            Command::Goal { goal, .. }
-                if matches!(goal.action, Action::Idle | Action::Invalid { .. }) =>
-            {
-                Ok(())
+            Command::World(WorldCommand::Spawn(body)) => self.check_tick_for_start(body),
+            Command::Mobility {
+                command: MobilityCommand::Goal(goal),
+                ..
+            } if matches!(goal.action, Action::Idle | Action::Invalid { .. }) => Ok(()),
+            Command::Mobility {
+                body,
+                command: MobilityCommand::Goal(_),
             }
-            Command::Goal { body, .. }
-            | Command::Dock { body, .. }
-            | Command::Arm { body, .. }
-            | Command::Guide {
+            | Command::Mobility {
                 body,
-                input: GuestInput::Setpoint { .. },
+                command: MobilityCommand::Dock(_),
+            }
+            | Command::Mobility {
+                body,
+                command: MobilityCommand::Arm(_),
+            }
+            | Command::Mobility {
+                body,
+                command: MobilityCommand::Guide(GuestInput::Setpoint { .. }),
             } => self.check_tick_for_robot(&self.bodies[self.find(body)?]),
-            Command::Manipulate {
+            Command::Plant {
                 body,
-                order: ManipulatorOrder::Move { .. },
+                command: PlantCommand::Manipulate(ManipulatorOrder::Move { .. }),
             } => {
                 let Some(manipulator) = &self.bodies[self.find(body)?].devices.manipulator else {
                     return Ok(());
@@ -60,7 +71,7 @@ impl World {
                 let longest_s = (0.5 * stalling_tick_s).max(stalling_tick_s.min(FLIGHT_PERIOD_S));
                 self.require_tick(longest_s, || format!("the manipulator of '{body}'"))
             }
-            Command::Formation(goal) => goal
+            Command::Formation(FormationCommand::Goal(goal)) => goal
                 .target
                 .iter()
                 .try_for_each(|target| self.check_tick_for_formation(&self.with_members(target)?)),

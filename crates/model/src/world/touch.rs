@@ -2,9 +2,9 @@
 
 use crate::{Body, Settings, World};
 use lodestone_input::{Fault, InputErrorKind, Under, unknown};
-use lodestone_physics::BodyState;
 use lodestone_physics::contact::{ContactLaw, Material};
 use lodestone_physics::magnetics::check_wires_clear;
+use lodestone_physics::{BodyId, BodyState, with_body_ids};
 
 /// Bodies may start pressed together, as when one rests on the other, but not so that they would be flung apart.
 const MAX_START_OVERLAP_M: f64 = 1e-3;
@@ -112,7 +112,7 @@ impl Settings {
         let summed = |of: fn(&Material, f64) -> f64| {
             overlaps
                 .iter()
-                .map(|own| of(&law.between([0, 1], own.1), own.0))
+                .map(|own| of(&law.between([BodyId(0), BodyId(1)], own.1), own.0))
                 .sum::<f64>()
         };
         let (force_n, masses_kg) = (
@@ -179,16 +179,12 @@ impl World {
     /// Whether the body with this index can be put as in `state`, among the others as they are in `states`.
     pub fn check_room_for(
         &self,
-        index: usize,
+        index: BodyId,
         state: &BodyState,
         states: &[BodyState],
     ) -> Result<(), String> {
-        let mut others = self
-            .bodies
-            .iter()
-            .zip(states)
-            .enumerate()
-            .filter(|(other, _)| *other != index);
+        let mut others =
+            with_body_ids(self.bodies.iter().zip(states)).filter(|(other, _)| *other != index);
         others
             .try_for_each(|(_, old)| {
                 self.settings

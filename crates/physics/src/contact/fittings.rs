@@ -1,7 +1,7 @@
 //! What a body carries for docking: latches, the ports that they take, and gauges that read loads.
 
 use crate::frame::Frame;
-use crate::{LinkId, MassProperties, Pose, Vec3, Wrench};
+use crate::{BodyId, LinkId, MassProperties, Pose, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -59,7 +59,7 @@ pub struct Latch {
 /// By the index of its body, and its own there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LatchId {
-    pub body: usize,
+    pub body: BodyId,
     pub latch: usize,
 }
 

@@ -1,6 +1,7 @@
 //! Which bodies are solid, and of what material.
 
 use super::{LatchId, Material};
+use crate::BodyId;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -36,14 +37,14 @@ impl Default for StepTolerance {
 }
 
 impl ContactLaw {
-    pub(crate) fn is_solid(&self, body: usize) -> bool {
+    pub(crate) fn is_solid(&self, body: BodyId) -> bool {
         self.bodies
-            .get(body)
+            .get(body.0)
             .is_some_and(|surfaces| !surfaces.is_empty())
     }
 
     /// In SI units, for a surface of each of two solid bodies.
-    pub fn between(&self, bodies: [usize; 2], surfaces: [usize; 2]) -> Material {
+    pub fn between(&self, bodies: [BodyId; 2], surfaces: [usize; 2]) -> Material {
         let [a, b] =
             [0, 1].map(|side| self.surfaces[self.bodies[bodies[side]].start + surfaces[side]]);
         let own = self

@@ -9,7 +9,7 @@ use super::coil::{Coil, Coupling, TOUCH_FRACTION};
 use super::law::{Current, Interaction, MagneticLaw, MagneticLink, USUAL_SOURCES};
 use super::moving::MovingCoil;
 use crate::frame::Frame;
-use crate::{Vec3, Wrench};
+use crate::{BodyId, Vec3, Wrench};
 use std::f64::consts::TAU;
 
 /// In one sub-step two wires close by at most this fraction of their gap, so that a weak load on a
@@ -43,9 +43,9 @@ pub struct MagneticForces {
     /// The longest sub-step from the state last evaluated in which no two wires can cross.
     pub safe_step_s: f64,
     /// The two bodies whose wires could meet soonest from the state last evaluated.
-    pub nearest: Option<[usize; 2]>,
+    pub nearest: Option<[BodyId; 2]>,
     /// Two bodies whose wires are about to cross in the state last evaluated.
-    pub touching: Option<[usize; 2]>,
+    pub touching: Option<[BodyId; 2]>,
     /// Whether the network had no solution in any state that was tried in this tick.
     pub was_overcoupled: bool,
 }

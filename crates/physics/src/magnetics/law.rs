@@ -6,7 +6,7 @@
 use super::circuit::Network;
 use super::{AcMode, Averaging, Coil, CoilModel, MovingCoil, Tone};
 use crate::frame::Frame;
-use crate::{LinkId, Vec3};
+use crate::{BodyId, LinkId, Vec3};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -41,7 +41,7 @@ pub struct UniformField {
 /// A link that carries coils or magnets.
 #[derive(Clone, Debug)]
 pub struct MagneticLink {
-    pub body: usize,
+    pub body: BodyId,
     pub link: LinkId,
     /// In [`MagneticLaw::sources`].
     pub sources: Range<usize>,
@@ -97,7 +97,7 @@ impl MagneticLaw {
     }
 
     /// Sources must be added in the order of their bodies and links.
-    pub fn add_source(&mut self, body: usize, link: LinkId, source: LinkSource) {
+    pub fn add_source(&mut self, body: BodyId, link: LinkId, source: LinkSource) {
         let place = self.sources.len();
         self.sources.push(source);
         match self.links.last_mut() {
@@ -112,8 +112,8 @@ impl MagneticLaw {
 
     /// Whether the plant sub-steps the loads between two links, each given with its body. For the loads of the world's
     /// field, give one link twice.
-    pub fn is_substepped(&self, first: (usize, LinkId), second: (usize, LinkId)) -> bool {
-        let place = |(body, link): (usize, LinkId)| {
+    pub fn is_substepped(&self, first: (BodyId, LinkId), second: (BodyId, LinkId)) -> bool {
+        let place = |(body, link): (BodyId, LinkId)| {
             self.links
                 .partition_point(|own| (own.body, own.link.0) < (body, link.0))
         };
@@ -127,7 +127,7 @@ impl MagneticLaw {
             .is_ok()
     }
 
-    pub fn bodies_of(&self, interaction: &Interaction) -> [usize; 2] {
+    pub fn bodies_of(&self, interaction: &Interaction) -> [BodyId; 2] {
         interaction.links.map(|link| self.links[link].body)
     }
 

@@ -7,16 +7,16 @@ use super::tie::{TieId, TieState};
 use super::track::Track;
 use crate::contact::{ContactLaw, LEVEL_SHARE, LatchId, Manifold, Material, Placed, Shape};
 use crate::magnetics::MagneticLaw;
-use crate::{LinkId, Mechanism, Vec3};
+use crate::{BodyId, LinkId, Mechanism, Vec3, with_body_ids};
 use std::ops::Range;
 
 /// Two bodies, lower index first, that have shapes within reach of each other.
 #[derive(Clone)]
 pub struct NearPair {
-    pub bodies: [usize; 2],
+    pub bodies: [BodyId; 2],
     /// In [`BroadPhase::shapes`].
     pub shapes: Range<usize>,
-    leader: usize,
+    leader: BodyId,
 }
 
 #[derive(Clone)]
@@ -40,19 +40,19 @@ impl NearPair {
 #[derive(Clone, Copy)]
 pub struct Group<'a> {
     /// The first such body.
-    pub leader: usize,
+    pub leader: BodyId,
     pub pairs: &'a [NearPair],
     pub shapes: &'a [NearShapes],
     /// Each after its leader.
-    pub ties: &'a [(usize, TieId)],
+    pub ties: &'a [(BodyId, TieId)],
     /// Places among the magnetic law's interactions, each after its leader.
-    pub interactions: &'a [(usize, usize)],
+    pub interactions: &'a [(BodyId, usize)],
 }
 
 /// It holds a body throughout the tick.
 #[derive(Clone, Copy)]
 struct Ball {
-    body: usize,
+    body: BodyId,
     centre: Vec3,
     radius_m: f64,
 }
@@ -61,14 +61,14 @@ struct Ball {
 pub struct BroadPhase {
     shapes: Vec<NearShapes>,
     pairs: Vec<NearPair>,
-    ties: Vec<(usize, TieId)>,
-    interactions: Vec<(usize, usize)>,
-    groups: Vec<usize>,
+    ties: Vec<(BodyId, TieId)>,
+    interactions: Vec<(BodyId, usize)>,
+    groups: Vec<BodyId>,
     balls: Vec<Ball>,
     /// Of each of two bodies, the shapes that come near the other's ball.
     candidates: [Vec<ShapeId>; 2],
     /// For each body, another of its group, or itself if it leads that.
-    leaders: Vec<usize>,
+    leaders: Vec<BodyId>,
     manifold: Manifold,
 }
 
@@ -87,7 +87,7 @@ impl BroadPhase {
     }
 
     pub fn groups(&self) -> impl Iterator<Item = Group<'_>> {
-        fn led<T>(all: &[T], leader: usize, leader_of: impl Fn(&T) -> usize) -> &[T] {
+        fn led<T>(all: &[T], leader: BodyId, leader_of: impl Fn(&T) -> BodyId) -> &[T] {
             &all[all.partition_point(|own| leader_of(own) < leader)
                 ..all.partition_point(|own| leader_of(own) <= leader)]
         }
@@ -100,7 +100,7 @@ impl BroadPhase {
         })
     }
 
-    pub fn has_near(&self, body: usize) -> bool {
+    pub fn has_near(&self, body: BodyId) -> bool {
         self.pairs.iter().any(|pair| pair.bodies.contains(&body))
             || self.ties.iter().any(|tie| tie.1.bodies().contains(&body))
     }
@@ -121,17 +121,17 @@ impl BroadPhase {
             self.sweep(scene, tracks, law);
             self.find_ties(scene, tracks, before);
         }
-        let has_gauges = |body: usize| !scene.bodies[body].as_ref().fittings.gauges.is_empty();
-        let is_group = |body: usize| tracks[body].traits.is_island;
+        let has_gauges = |body: BodyId| !scene.bodies[body].as_ref().fittings.gauges.is_empty();
+        let is_group = |body: BodyId| tracks[body].traits.is_island;
         if self.pairs.is_empty()
             && self.ties.is_empty()
             && magnetic.interactions.is_empty()
-            && !(0..tracks.len()).any(is_group)
+            && !(0..tracks.len()).map(BodyId).any(is_group)
         {
             return;
         }
         // A fixed body's circuits are part of the state, so it can be in only one group.
-        let is_in_network = |body: usize| {
+        let is_in_network = |body: BodyId| {
             magnetic.network.is_some()
                 && !magnetic.interactions.is_empty()
                 && magnetic
@@ -139,7 +139,7 @@ impl BroadPhase {
                     .binary_search_by_key(&body, |link| link.body)
                     .is_ok()
         };
-        let is_shared = |body: usize| {
+        let is_shared = |body: BodyId| {
             scene.bodies[body].as_ref().is_immovable() && !has_gauges(body) && !is_in_network(body)
         };
         let magnetic_pairs = || {
@@ -149,7 +149,7 @@ impl BroadPhase {
                 .map(|interaction| magnetic.bodies_of(interaction))
         };
         self.leaders.clear();
-        self.leaders.extend(0..tracks.len());
+        self.leaders.extend((0..tracks.len()).map(BodyId));
         let joined = self
             .pairs
             .iter()
@@ -162,7 +162,7 @@ impl BroadPhase {
             let [a, b] = bodies.map(|body| leader(&mut self.leaders, body));
             self.leaders[a.max(b)] = a.min(b);
         }
-        let mut leader_of = |bodies: [usize; 2]| {
+        let mut leader_of = |bodies: [BodyId; 2]| {
             leader(&mut self.leaders, bodies[usize::from(is_shared(bodies[0]))])
         };
         self.pairs
@@ -177,6 +177,7 @@ impl BroadPhase {
             .extend(self.interactions.iter().map(|interaction| interaction.0));
         self.groups.extend(
             (0..tracks.len())
+                .map(BodyId)
                 .filter(|&body| is_group(body))
                 .map(|body| leader_of([body; 2])),
         );
@@ -197,7 +198,10 @@ impl BroadPhase {
     /// Sweeps the bodies' balls along the axis on which they are spread most.
     fn sweep(&mut self, scene: &Scene<impl AsRef<Mechanism>>, tracks: &[Track], law: &ContactLaw) {
         self.balls.clear();
-        for body in (0..tracks.len()).filter(|&body| law.is_solid(body)) {
+        for body in (0..tracks.len())
+            .map(BodyId)
+            .filter(|&body| law.is_solid(body))
+        {
             let (track, centre) = (&tracks[body], tracks[body].start_links[0].origin);
             self.balls.extend(
                 track
@@ -303,7 +307,7 @@ impl BroadPhase {
             .extend((self.shapes.len() > first).then_some(NearPair {
                 bodies,
                 shapes: first..self.shapes.len(),
-                leader: 0,
+                leader: BodyId::default(),
             }));
     }
 
@@ -313,14 +317,7 @@ impl BroadPhase {
         tracks: &[Track],
         before: &History,
     ) {
-        let all = || {
-            scene
-                .bodies
-                .iter()
-                .map(AsRef::as_ref)
-                .zip(tracks)
-                .enumerate()
-        };
+        let all = || with_body_ids(scene.bodies.iter().map(AsRef::as_ref).zip(tracks));
         for (own, (mechanism, track)) in all().filter(|(_, (_, track))| track.traits.has_latches) {
             for (index, latch) in mechanism.fittings.latches.iter().enumerate() {
                 let (seat, reach_m) = (
@@ -351,7 +348,7 @@ impl BroadPhase {
                             matches!(super::history::recall(&before.ties, &id), TieState::Held(_));
                         self.ties.extend(
                             (is_held || can_move && gap_m <= reach_m + other_track.reach_m)
-                                .then_some((0, id)),
+                                .then_some((BodyId::default(), id)),
                         );
                     }
                 }
@@ -360,7 +357,7 @@ impl BroadPhase {
     }
 }
 
-fn leader(leaders: &mut [usize], mut body: usize) -> usize {
+fn leader(leaders: &mut [BodyId], mut body: BodyId) -> BodyId {
     while leaders[body] != body {
         leaders[body] = leaders[leaders[body]];
         body = leaders[body];

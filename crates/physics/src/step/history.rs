@@ -2,11 +2,12 @@
 
 use super::shape_id::ShapeId;
 use super::tie::{TieId, TieState};
+use crate::BodyId;
 use crate::contact::Anchor;
 use crate::integrate::Pace;
 
 /// Two bodies, and a shape of each.
-pub type AnchorId = ([usize; 2], [ShapeId; 2]);
+pub type AnchorId = ([BodyId; 2], [ShapeId; 2]);
 
 /// Each list is sorted, and holds only what is near.
 #[derive(Clone, Default)]
@@ -14,7 +15,7 @@ pub struct History {
     pub anchors: Vec<(AnchorId, Anchor)>,
     pub ties: Vec<(TieId, TieState)>,
     /// By the first moving body of a group.
-    pub paces: Vec<(usize, Pace)>,
+    pub paces: Vec<(BodyId, Pace)>,
 }
 
 pub fn recall<K: Ord, V: Copy + Default>(list: &[(K, V)], key: &K) -> V {
@@ -42,7 +43,7 @@ impl History {
         self.paces.sort_unstable_by_key(|entry| entry.0);
     }
 
-    pub fn forget(&mut self, body: usize) {
+    pub fn forget(&mut self, body: BodyId) {
         self.anchors.retain(|(id, _)| !id.0.contains(&body));
         self.ties.retain(|(id, _)| !id.bodies().contains(&body));
     }

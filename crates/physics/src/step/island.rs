@@ -13,7 +13,7 @@ use super::watch::{END, INSTANTS, LATE, MIDDLE, START, Watch};
 use crate::contact::{Anchor, ContactLaw, GaugeKind};
 use crate::integrate::{Integrator, Pace};
 use crate::magnetics::{MagneticLaw, MagneticLink};
-use crate::{Mechanism, Vec3, Wrench};
+use crate::{BodyId, Mechanism, Vec3, Wrench};
 
 /// Of a bound on a nutation's phase. At this, it loses under 1e-8 of its size in each radian.
 const NUTATION_STEP_RAD: f64 = 0.12;
@@ -104,7 +104,7 @@ impl Island {
         report: &mut ContactReport,
     ) -> Result<bool, StepError> {
         let gauges = &scene.bodies[group.leader].as_ref().fittings.gauges;
-        let is_adaptive = |body: usize| scene.bodies[body].as_ref().linkage.stepping.is_adaptive;
+        let is_adaptive = |body: BodyId| scene.bodies[body].as_ref().linkage.stepping.is_adaptive;
         if group.pairs.is_empty()
             && !is_adaptive(group.leader)
             && group.ties.is_empty()
@@ -128,7 +128,7 @@ impl Island {
         let (is_adaptive, layout) = (
             own.members.iter().any(|own| is_adaptive(own.body)),
             [
-                group.leader,
+                group.leader.0,
                 solver.step.nudges.len(),
                 solver.step.state.len(),
             ],
@@ -271,7 +271,7 @@ impl Island {
         own.sensed_rates
             .resize(own.anchors.len() + 3 * group.pairs.len(), 0.0);
 
-        let places = |bodies: [usize; 2]| {
+        let places = |bodies: [BodyId; 2]| {
             bodies.map(|body| own.members.partition_point(|member| member.body < body))
         };
         own.watches.clear();

@@ -3,7 +3,7 @@
 use super::Loads;
 use crate::link::JointState;
 use crate::multibody::{Frame, Grip, Payload};
-use crate::{BodyState, Mechanism, Wrench};
+use crate::{BodyId, BodyState, Mechanism, Wrench};
 
 /// In metres, radians and their rates: far below any depth or slip speed, and far above rounding.
 pub const NUDGE: f64 = 1e-9;
@@ -25,7 +25,7 @@ pub struct Context<'a> {
 }
 
 impl<'a, B: AsRef<Mechanism>> Scene<'a, B> {
-    pub fn context(&self, body: usize) -> Context<'a> {
+    pub fn context(&self, body: BodyId) -> Context<'a> {
         Context {
             mechanism: self.bodies[body].as_ref(),
             loads: &self.loads[body],

@@ -2,7 +2,7 @@
 
 use crate::contact::LatchId;
 use crate::magnetics::circuit::Network;
-use crate::{LinkId, Vec3, Wrench};
+use crate::{BodyId, LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
 /// Room that is made beforehand. A face has four points, and a ring that lies flat some dozens.
@@ -11,7 +11,7 @@ pub(super) const POINTS_PER_PAIR: usize = 16;
 /// Two bodies that touched, by index.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Touch {
-    pub bodies: [usize; 2],
+    pub bodies: [BodyId; 2],
     /// The normal forces of all their contact points, added up.
     pub peak_force_n: f64,
     pub max_penetration_m: f64,
@@ -23,7 +23,7 @@ pub struct Touch {
 /// Where two bodies press on each other, in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TouchPoint {
-    pub bodies: [usize; 2],
+    pub bodies: [BodyId; 2],
     pub position: Vec3,
     /// These two are on the second body.
     pub normal: Vec3,
@@ -50,7 +50,7 @@ pub struct ContactEvent {
     /// From the start of the tick.
     pub after_s: f64,
     /// For a latch, its body is the first.
-    pub bodies: [usize; 2],
+    pub bodies: [BodyId; 2],
     pub latch: Option<usize>,
     /// Of closing, for a touch; and of the port against its latch.
     pub speed_m_s: f64,
@@ -61,7 +61,7 @@ pub struct ContactEvent {
 pub struct Hold {
     pub latch: LatchId,
     /// The body whose port it has.
-    pub held: usize,
+    pub held: BodyId,
 }
 
 /// A gauge's load at one instant: the force, and then the torque.
@@ -81,7 +81,7 @@ pub struct Extremes {
 /// Its times count from the start of the tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GaugeReading {
-    pub body: usize,
+    pub body: BodyId,
     pub gauge: usize,
     pub last: Sample,
     pub extremes: Extremes,
@@ -103,18 +103,18 @@ pub struct ContactReport {
     pub gauges: Vec<GaugeReading>,
     /// Mean magnetic loads over the tick, on the links whose loads were sub-stepped: the body, the link, and the load in
     /// world axes about its centre of mass. A link may appear more than once.
-    pub magnetic_loads: Vec<(usize, LinkId, Wrench)>,
+    pub magnetic_loads: Vec<(BodyId, LinkId, Wrench)>,
     /// The coils' circuits at the end of the tick, if they were sub-stepped.
     pub network: Option<Network>,
     /// How many sub-steps were tried, in all groups.
     pub attempts: u64,
     /// Mean contact and latch loads over the tick, in world axes about the root link's centre of mass. A fixed body
     /// appears once for each group that it carries.
-    loads: Vec<(usize, Wrench)>,
+    loads: Vec<(BodyId, Wrench)>,
 }
 
 impl ContactReport {
-    pub fn mean_load(&self, body: usize) -> Wrench {
+    pub fn mean_load(&self, body: BodyId) -> Wrench {
         self.loads
             .iter()
             .filter(|load| load.0 == body)
@@ -122,7 +122,7 @@ impl ContactReport {
     }
 
     /// The bodies that are latched to this one, directly or through others that are not `still`.
-    pub fn latched_to(&self, body: usize, is_still: impl Fn(usize) -> bool) -> Vec<usize> {
+    pub fn latched_to(&self, body: BodyId, is_still: impl Fn(BodyId) -> bool) -> Vec<BodyId> {
         if self.holds.is_empty() {
             return Vec::new();
         }
@@ -133,7 +133,11 @@ impl ContactReport {
                 .iter()
                 .filter(|hold| !is_still(own) && [hold.latch.body, hold.held].contains(&own))
             {
-                let other = hold.latch.body + hold.held - own;
+                let other = if hold.held == own {
+                    hold.latch.body
+                } else {
+                    hold.held
+                };
                 found.extend((!found.contains(&other)).then_some(other));
             }
             next += 1;
@@ -141,7 +145,7 @@ impl ContactReport {
         found.split_off(1)
     }
 
-    pub(super) fn add_load(&mut self, body: usize, load: Wrench) {
+    pub(super) fn add_load(&mut self, body: BodyId, load: Wrench) {
         if load != Wrench::default() {
             self.loads.push((body, load));
         }
@@ -174,7 +178,7 @@ impl ContactReport {
 }
 
 impl GaugeReading {
-    pub(super) fn unloaded(body: usize, gauge: usize, step_s: f64) -> Self {
+    pub(super) fn unloaded(body: BodyId, gauge: usize, step_s: f64) -> Self {
         let last = Sample {
             time_s: step_s,
             ..Sample::default()
@@ -190,7 +194,7 @@ impl GaugeReading {
 }
 
 impl Touch {
-    pub fn between(bodies: [usize; 2]) -> Self {
+    pub fn between(bodies: [BodyId; 2]) -> Self {
         Self {
             bodies,
             peak_force_n: 0.0,

@@ -12,7 +12,7 @@ use crate::lanes::WIDTH;
 use crate::link::JointState;
 use crate::magnetics::MagneticLaw;
 use crate::multibody::Frame;
-use crate::{BodyState, LinkId, Mechanism};
+use crate::{BodyId, BodyState, LinkId, Mechanism, with_body_ids};
 use std::sync::LazyLock;
 
 /// Holds scratch, and the state of friction and latches. It allocates when it is given new bodies, or more contacts than it has
@@ -35,7 +35,7 @@ impl Stepper {
         if self.tracks.len() < bodies.len() {
             self.coasters
                 .resize_with(bodies.len().div_ceil(WIDTH), Coasters::default);
-            for (body, own) in bodies.iter().enumerate().skip(self.tracks.len()) {
+            for (body, own) in with_body_ids(bodies).skip(self.tracks.len()) {
                 let track = self.new_track(body, own.as_ref());
                 self.tracks.push(track);
             }
@@ -64,20 +64,20 @@ impl Stepper {
     }
 
     /// For a body that has changed, but has not grown.
-    pub fn readmit(&mut self, body: usize, mechanism: &Mechanism) {
+    pub fn readmit(&mut self, body: BodyId, mechanism: &Mechanism) {
         self.tracks[body] = self.new_track(body, mechanism);
     }
 
-    fn new_track(&mut self, body: usize, mechanism: &Mechanism) -> Track {
+    fn new_track(&mut self, body: BodyId, mechanism: &Mechanism) -> Track {
         let track = Track::new(mechanism);
         if track.traits.can_coast {
-            self.coasters[body / WIDTH].admit(body % WIDTH, mechanism, track.sweeps_m[0]);
+            self.coasters[body.0 / WIDTH].admit(body.0 % WIDTH, mechanism, track.sweeps_m[0]);
         }
         track
     }
 
     /// For a body that was put elsewhere, or deleted: it is no longer stuck or latched to anything.
-    pub fn let_go(&mut self, body: usize) {
+    pub fn let_go(&mut self, body: BodyId) {
         self.history.forget(body);
     }
 
@@ -148,7 +148,7 @@ impl Stepper {
     pub fn link_at_start(
         &mut self,
         scene: &Scene<impl AsRef<Mechanism>>,
-        body: usize,
+        body: BodyId,
         link: LinkId,
     ) -> Frame {
         if link == LinkId::ROOT {
@@ -162,7 +162,7 @@ impl Stepper {
     pub fn link_at_end(
         &mut self,
         scene: &Scene<impl AsRef<Mechanism>>,
-        body: usize,
+        body: BodyId,
         link: LinkId,
     ) -> Frame {
         let track = &mut self.tracks[body];
@@ -171,7 +171,7 @@ impl Stepper {
                 pose: scene.states[body].pose,
                 ..BodyState::default()
             };
-            self.coasters[body / WIDTH].land(body % WIDTH, &mut landed);
+            self.coasters[body.0 / WIDTH].land(body.0 % WIDTH, &mut landed);
             return Frame::from(&landed.root());
         }
         track
@@ -181,7 +181,7 @@ impl Stepper {
     }
 
     /// By axis, the greatest position and velocity in the last tick, for a body whose loads ask to keep them.
-    pub fn joint_peaks(&self, body: usize) -> &[JointState] {
+    pub fn joint_peaks(&self, body: BodyId) -> &[JointState] {
         self.tracks[body].mover.joint_peaks()
     }
 
@@ -196,10 +196,10 @@ impl Stepper {
     ) {
         std::mem::swap(&mut self.history, &mut self.next_history);
         let per_step = 1.0 / step_s;
-        for (body, (track, state)) in self.tracks.iter_mut().zip(states).enumerate() {
+        for (body, (track, state)) in with_body_ids(self.tracks.iter_mut().zip(states)) {
             let velocity_before = state.velocity_world;
             match track.way {
-                Way::Coasted => self.coasters[body / WIDTH].land(body % WIDTH, state),
+                Way::Coasted => self.coasters[body.0 / WIDTH].land(body.0 % WIDTH, state),
                 _ => track.mover.store(
                     bodies[body].as_ref(),
                     &loads[body],
@@ -219,15 +219,16 @@ impl Stepper {
         law: &ContactLaw,
     ) -> Result<bool, StepError> {
         let (is_alone, mut may_meet) = (scene.bodies.len() == 1, false);
-        let may_touch =
-            |body: usize, track: &Track| !is_alone && (law.is_solid(body) || track.traits.can_mate);
+        let may_touch = |body: BodyId, track: &Track| {
+            !is_alone && (law.is_solid(body) || track.traits.can_mate)
+        };
         for (first, (tracks, coasters)) in (0..)
             .step_by(WIDTH)
             .zip(self.tracks.chunks_mut(WIDTH).zip(&mut self.coasters))
         {
             let (mut start, mut has_boarded) = (Start::AT_REST, false);
             for (lane, track) in tracks.iter_mut().enumerate() {
-                let body = first + lane;
+                let body = BodyId(first + lane);
                 may_meet |= may_touch(body, track) || track.traits.is_island || track.had_company;
                 if std::mem::take(&mut track.had_company) || track.traits.is_adaptive {
                     track.expect_company(&scene.context(body));
@@ -250,7 +251,7 @@ impl Stepper {
                 .enumerate()
                 .filter(|own| own.1.way == Way::Coasted)
             {
-                let body = first + lane;
+                let body = BodyId(first + lane);
                 let Some(reach_m) = coasters.reach_m(lane) else {
                     track
                         .fly(&scene.context(body), may_touch(body, track))
@@ -274,7 +275,7 @@ impl Stepper {
         magnetic: &MagneticLaw,
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
-        let is_magnetic = |body: usize| {
+        let is_magnetic = |body: BodyId| {
             magnetic
                 .interactions
                 .iter()
@@ -286,7 +287,7 @@ impl Stepper {
             self.broad_phase
                 .find(scene, &self.tracks, (law, magnetic), &self.history);
             let mut reached_further = false;
-            for (body, track) in self.tracks.iter_mut().enumerate() {
+            for (body, track) in with_body_ids(&mut self.tracks) {
                 if track.way == Way::Expected
                     && !track.traits.is_adaptive
                     && !self.broad_phase.has_near(body)

@@ -12,7 +12,7 @@ use crate::contact::{Anchor, Collider, FrictionLaw, Manifold, Placed, Pressed};
 use crate::integrate::Equations;
 use crate::magnetics::{MagneticForces, MagneticLaw, MagneticLink};
 use crate::multibody::Frame;
-use crate::{LinkId, Mechanism, Vec3, Wrench};
+use crate::{BodyId, LinkId, Mechanism, Vec3, Wrench};
 use std::ops::Range;
 
 // Error allowed in one sub-step.
@@ -25,7 +25,7 @@ const TRAVEL_SHARE: f64 = 0.25;
 
 #[derive(Clone)]
 pub struct Member {
-    pub body: usize,
+    pub body: BodyId,
     /// Its parts of the state, and of the contact loads. A body that cannot move has no state.
     pub state: Range<usize>,
     pub links: Range<usize>,
@@ -36,7 +36,7 @@ pub struct Member {
 /// A load on one part of a body, in world axes about `point`.
 #[derive(Clone)]
 pub struct PartLoad {
-    pub body: usize,
+    pub body: BodyId,
     pub part: usize,
     pub point: Vec3,
     pub load: Wrench,
@@ -70,7 +70,7 @@ pub struct Workings {
     /// The change of state over a sub-step.
     pub change: Vec<f64>,
     /// A pair that is, in that state, about to pass through each other.
-    pub too_deep: Option<[usize; 2]>,
+    pub too_deep: Option<[BodyId; 2]>,
 }
 
 pub struct System<'a, B> {
@@ -85,7 +85,7 @@ pub struct System<'a, B> {
 
 /// One shape of a pair, at one instant.
 struct Side<'a> {
-    body: usize,
+    body: BodyId,
     collider: &'a Collider,
     placed: Placed<'a>,
     frame: &'a Frame,

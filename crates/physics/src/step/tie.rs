@@ -5,7 +5,7 @@ use super::safe_step::SafeStep;
 use super::watch::{END, START, may_miss_peak};
 use crate::contact::{Latch, LatchId, Port};
 use crate::multibody::{Attachment, Bushing, Frame, SpringDamper};
-use crate::{LinkId, Mechanism, Pose, Wrench};
+use crate::{BodyId, LinkId, Mechanism, Pose, Wrench};
 
 /// A port that missed is taken once it has been within every limit for this long. A bounce passes through rest sooner.
 const SETTLE_S: f64 = 0.5;
@@ -17,7 +17,7 @@ const BREAK_MARGIN: f64 = 0.002;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TieId {
     pub latch: LatchId,
-    pub body: usize,
+    pub body: BodyId,
     pub port: usize,
 }
 
@@ -51,7 +51,7 @@ pub struct Tie {
 }
 
 impl TieId {
-    pub fn bodies(&self) -> [usize; 2] {
+    pub fn bodies(&self) -> [BodyId; 2] {
         [self.latch.body, self.body]
     }
 

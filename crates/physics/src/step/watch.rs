@@ -1,6 +1,7 @@
 //! Follows one pair of bodies through the sub-steps of a tick, for its peaks and its moments of touch.
 
 use super::report::{ContactEvent, EventKind, Touch};
+use crate::BodyId;
 
 /// The instants of a sub-step that are looked at, as shares of it. The third gives the slope at its end.
 pub const INSTANTS: [f64; 4] = [0.0, 0.5, 0.99, 1.0];
@@ -42,7 +43,7 @@ pub fn may_miss_peak([start, middle, late, end]: [f64; 4], peak_so_far: f64) -> 
 }
 
 impl Watch {
-    pub fn new(bodies: [usize; 2]) -> Self {
+    pub fn new(bodies: [BodyId; 2]) -> Self {
         Self {
             readings: Default::default(),
             touch: Touch::between(bodies),

@@ -3,7 +3,7 @@
 use crate::{BALL, GRAVITY_M_S2, RING, Rig, TICK_S, assert_near, cuboid, elastic, metal};
 use lodestone_physics::contact::{Material, NormalLaw, Shape, StiffnessUnit};
 use lodestone_physics::step::StepError;
-use lodestone_physics::{Quat, Vec3};
+use lodestone_physics::{BodyId, Quat, Vec3};
 use std::collections::HashMap;
 
 #[test]
@@ -270,6 +270,8 @@ fn contact_that_needs_too_many_substeps_is_reported() {
     rig.add(BALL, 1e-3, [0.1505, 0.0, 0.0], [-0.1, 0.0, 0.0]);
     assert_eq!(
         rig.try_run(elastic(), 0.1, 10),
-        Err(StepError::TooStiff { bodies: [0, 1] })
+        Err(StepError::TooStiff {
+            bodies: [BodyId(0), BodyId(1)]
+        })
     );
 }

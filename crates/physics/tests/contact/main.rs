@@ -7,7 +7,7 @@ mod shapes;
 
 use lodestone_physics::contact::{Collider, ContactLaw, Material, Shape, filled};
 use lodestone_physics::step::{ContactReport, Loads, StepError, Stepper, Touch};
-use lodestone_physics::{BodyState, Mechanism, Pose, Vec3};
+use lodestone_physics::{BodyId, BodyState, Mechanism, Pose, Vec3};
 
 const TICK_S: f64 = 0.016;
 const GRAVITY_M_S2: f64 = 9.80665;
@@ -107,7 +107,10 @@ impl Rig {
             max_substeps,
             ..Default::default()
         };
-        let (mut total, ticks) = (Touch::between([0, 1]), (duration_s / TICK_S).ceil());
+        let (mut total, ticks) = (
+            Touch::between([BodyId(0), BodyId(1)]),
+            (duration_s / TICK_S).ceil(),
+        );
         self.substeps = 0.0;
         for _ in 0..ticks as u32 {
             self.stepper.step(

@@ -2,7 +2,7 @@
 
 use super::digest::Run;
 use lodestone_input::escape;
-use lodestone_model::{Command, Origin};
+use lodestone_model::{Command, Origin, WorldCommand};
 use lodestone_sim::{Summary, Verdict};
 
 /// `summary.json` has them all.
@@ -305,7 +305,7 @@ fn commands(run: &Run) -> String {
     };
     let rows = run.commands.iter().map(|line| {
         let words = match &line.command {
-            Command::Spawn(body) => format!("spawn {}", body.name),
+            Command::World(WorldCommand::Spawn(body)) => format!("spawn {}", body.name),
             other => serde_json::json!(other).to_string(),
         };
         ("", [number(line.tick as f64 * world.tick_s()), words])

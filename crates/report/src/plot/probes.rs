@@ -7,6 +7,7 @@ use crate::motion::Angles;
 use lodestone_input::unknown;
 use lodestone_messages::Decoder;
 use lodestone_model::World;
+use lodestone_physics::BodyId;
 use lodestone_sim::Finished;
 use lodestone_topics as topics;
 use lodestone_topics::convert::{pose, twist};
@@ -25,7 +26,7 @@ pub struct Probes {
 enum Source {
     Signal(usize),
     /// A body, and a place among its state's columns and then its angles.
-    State(usize, usize, Angles),
+    State(BodyId, usize, Angles),
     Topic(String),
 }
 
@@ -71,11 +72,7 @@ impl Probes {
     }
 
     pub fn read(&mut self, finished: Finished) -> &[f64] {
-        let Finished {
-            world,
-            tick,
-            answers,
-        } = finished;
+        let tick = finished.tick;
         self.known.take_if(|_| tick.index > 0);
         for (source, value) in self.sources.iter_mut().zip(&mut self.values) {
             *value = match source {
@@ -97,9 +94,7 @@ impl Probes {
             .iter()
             .any(|own| matches!(own, Source::Topic(_)))
         {
-            answers
-                .iter()
-                .for_each(|answer| topics::write_answer(self, world, tick, answer));
+            topics::write_answers(self, finished);
             topics::write_plant(self, finished);
         }
         &self.values

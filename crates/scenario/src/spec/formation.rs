@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use lodestone_flight::formation::{FormationGoal, Shape, Target};
 use lodestone_input::parse_vector;
-use lodestone_model::{Command, unit_quaternion};
+use lodestone_model::{Command, FormationCommand, unit_quaternion};
 use lodestone_physics::Vec3;
 use serde::Deserialize;
 
@@ -63,7 +63,10 @@ impl FormationSpec {
                 return Err("a release takes nothing else: it lets all members go".into());
             }
             (None, true, true) => {
-                return Ok(Command::Formation(FormationGoal { id, target: None }));
+                return Ok(Command::Formation(FormationCommand::Goal(FormationGoal {
+                    id,
+                    target: None,
+                })));
             }
             (Some(range_m), true, false) if !self.in_world => {
                 let turned = self.orientations.keys().cloned();
@@ -107,7 +110,7 @@ impl FormationSpec {
                 .transpose()
         };
         let attitudes = members.iter().map(attitude).collect::<Result<_, _>>()?;
-        Ok(Command::Formation(FormationGoal {
+        Ok(Command::Formation(FormationCommand::Goal(FormationGoal {
             id,
             target: Some(Target {
                 members,
@@ -115,6 +118,6 @@ impl FormationSpec {
                 attitudes,
                 spin_rad_s: self.spin_rad_s,
             }),
-        }))
+        })))
     }
 }

@@ -2,7 +2,7 @@
 
 use lodestone_flight::{Manipulator, ManipulatorMode, ManipulatorOrder};
 use lodestone_input::{Fault, Under, unknown};
-use lodestone_model::{Command, Frame, check, find_axis, find_frame};
+use lodestone_model::{Command, Frame, PlantCommand, check, find_axis, find_frame};
 use lodestone_physics::step::Axes;
 use lodestone_physics::{Mechanism, Vec3};
 use serde::Deserialize;
@@ -87,9 +87,9 @@ impl OrderSpec {
                 ));
             }
         };
-        Ok(Command::Manipulate {
-            body: self.body.clone(),
-            order,
-        })
+        Ok(Command::plant(
+            self.body.clone(),
+            PlantCommand::Manipulate(order),
+        ))
     }
 }

@@ -8,8 +8,8 @@ use lodestone_flight::Navigation;
 use lodestone_input::{Fault, InputError, Layer, Layers, Under};
 use lodestone_model::check::matches;
 use lodestone_model::{
-    Body, Command, JointGoal, LatchOrder, Malfunction, Push, ScriptLine, Sine, SpawnOrigin, World,
-    check,
+    Body, CoilCommand, Command, JointGoal, LatchOrder, Malfunction, PlantCommand, Push, ScriptLine,
+    Sine, SpawnOrigin, World, WorldCommand, check,
 };
 use lodestone_physics::multibody::DriveMode;
 use lodestone_teleop::Tool;
@@ -30,7 +30,7 @@ struct LineSpec {
     delete: Option<String>,
     #[serde(default)]
     may_fail: bool,
-    push: Option<Push>,
+    push: Option<PushSpec>,
     /// Amperes, by body.
     current: Option<IndexMap<String, Vec<f64>>>,
     /// These two are by body too.
@@ -120,10 +120,10 @@ impl FaultSpec {
                 ));
             }
         };
-        Ok(Command::Fail {
-            body: self.body.clone(),
-            failure,
-        })
+        Ok(Command::plant(
+            self.body.clone(),
+            PlantCommand::Fail(failure),
+        ))
     }
 }
 
@@ -222,14 +222,12 @@ pub fn read_script(
             )));
         }
         for name in spec.spawn.iter().flat_map(IndexMap::keys) {
-            commands.push(Command::Spawn(Box::new(builder.build(
-                world,
-                name,
-                layers.at("spawn").at(name),
-            )?)));
+            commands.push(Command::World(WorldCommand::Spawn(Box::new(
+                builder.build(world, name, layers.at("spawn").at(name))?,
+            ))));
         }
         for command in commands {
-            if let (Command::Spawn(body), 0) = (&command, tick) {
+            if let (Command::World(WorldCommand::Spawn(body)), 0) = (&command, tick) {
                 let room = world.try_room(body, world.bodies.iter().map(|body| &body.start.state));
                 builder.warn(room.under(key).map_err(|fault| layers.blame(&fault))?);
             }
@@ -313,7 +311,7 @@ pub fn commands_of(
             ..SpawnOrigin::default()
         };
         let (body, own) = super::build_spawn(origin, world, name)?;
-        commands.push(Command::Spawn(body.into()));
+        commands.push(Command::World(WorldCommand::Spawn(body.into())));
         warnings.extend(own);
     }
     Ok((commands, warnings))
@@ -344,30 +342,30 @@ impl LineSpec {
             builder.warn(orders.notices);
             Ok(orders.commands)
         };
-        let push = |push: &Push| {
+        let push = |push: &PushSpec| {
             push.for_s
                 .map(|seconds| check::time("for_s", seconds))
                 .transpose()
-                .map(|_| vec![Command::Push(push.clone())])
+                .map(|_| vec![push.command()])
         };
         let formation = |spec: &FormationSpec| Ok(vec![spec.command(goal_id.into()).under("")?]);
         let set = |values: &IndexMap<String, Value>| {
-            Ok(vec![Command::Set(
+            Ok(vec![Command::World(WorldCommand::Set(
                 values
                     .iter()
                     .map(|(path, value)| (path.clone(), value.to_string()))
                     .collect(),
-            )])
+            ))])
         };
         let joints = |(name, specs): (&String, &IndexMap<String, GoalSpec>)| {
             let body = &world.bodies[world.find(name).under(name)?];
             let goals = specs
                 .iter()
                 .map(|(pattern, spec)| spec.goals(body, pattern).under(pattern).under(name));
-            Ok(Command::Joints {
-                body: name.clone(),
-                goals: goals.collect::<Result<Vec<_>, _>>()?.concat(),
-            })
+            Ok(Command::plant(
+                name.clone(),
+                PlantCommand::Joints(goals.collect::<Result<Vec<_>, _>>()?.concat()),
+            ))
         };
         let kinds = [
             (
@@ -397,23 +395,20 @@ impl LineSpec {
             ("push", self.push.as_ref().map(push)),
             (
                 "current",
-                by_body(&self.current, |body, amperes| Command::Current {
-                    body,
-                    amperes,
+                by_body(&self.current, |body, amperes| {
+                    Command::coils(body, CoilCommand::Currents(amperes))
                 }),
             ),
             (
                 "drive",
-                by_body(&self.drive, |body, drives| Command::Drive {
-                    body,
-                    drives: DriveSpec::drives(&drives),
+                by_body(&self.drive, |body, drives| {
+                    Command::coils(body, CoilCommand::Drives(DriveSpec::drives(&drives)))
                 }),
             ),
             (
                 "wheels",
-                by_body(&self.wheels, |body, torques_n_m| Command::Wheels {
-                    body,
-                    torques_n_m,
+                by_body(&self.wheels, |body, torques_n_m| {
+                    Command::plant(body, PlantCommand::WheelTorques(torques_n_m))
                 }),
             ),
             ("formation", self.formation.as_ref().map(formation)),
@@ -439,7 +434,7 @@ impl LineSpec {
                 "delete",
                 self.delete
                     .clone()
-                    .map(|body| Ok(vec![Command::Delete { body }])),
+                    .map(|body| Ok(vec![Command::World(WorldCommand::Delete { body })])),
             ),
         ];
         builder.warn(
@@ -481,4 +476,33 @@ fn by_body<T: Clone>(
             .map(|(body, own)| command(body, own))
             .collect())
     })
+}
+
+/// A load on a body. It acts at the centre of mass of the root link, or at the origin of `link`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PushSpec {
+    body: String,
+    link: Option<String>,
+    #[serde(default)]
+    force_n: lodestone_physics::Vec3,
+    #[serde(default)]
+    torque_n_m: lodestone_physics::Vec3,
+    #[serde(default)]
+    axes: lodestone_physics::step::Axes,
+    /// Without it, the load lasts to the end of the run.
+    for_s: Option<f64>,
+}
+
+impl PushSpec {
+    fn command(&self) -> Command {
+        let push = Push {
+            link: self.link.clone(),
+            force_n: self.force_n,
+            torque_n_m: self.torque_n_m,
+            axes: self.axes,
+            for_s: self.for_s,
+        };
+        Command::plant(&self.body, PlantCommand::Push(push))
+    }
 }

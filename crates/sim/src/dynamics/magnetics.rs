@@ -10,7 +10,7 @@ use lodestone_model::World;
 use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::magnetics::{Current, HoldCheck, LinkSource, MagneticLaw, Tone};
 use lodestone_physics::step::{Axes, LinkLoad, Loads, Scene, StepError, Stepper};
-use lodestone_physics::{LinkId, Wrench};
+use lodestone_physics::{BodyId, LinkId, Wrench, with_body_ids};
 
 /// It holds only scratch.
 #[derive(Clone, Default)]
@@ -19,7 +19,7 @@ pub struct Magnetics {
     check: HoldCheck,
     held: HeldLoads,
     /// What is left to hold once some interactions are in the law.
-    remaining: Vec<(usize, LinkId, Wrench)>,
+    remaining: Vec<(BodyId, LinkId, Wrench)>,
     /// Of one body, each with its link.
     body_sources: Vec<(LinkId, LinkSource)>,
 }
@@ -114,7 +114,7 @@ impl Magnetics {
         law.interactions.clear();
         let mut first_branch = 0;
         // On the real-time clock the answer may be for a world that had other bodies.
-        for (index, (body, report)) in world.bodies.iter().zip(&emff.bodies).enumerate() {
+        for (index, (body, report)) in with_body_ids(world.bodies.iter().zip(&emff.bodies)) {
             let for_s = report.runs_flat_after_s.unwrap_or(f64::INFINITY);
             for (place, mounted) in body.coils.iter().enumerate().take(report.coils.len()) {
                 let current = match &emff.network {

@@ -10,12 +10,16 @@ mod steering;
 pub(crate) use plant::Plant;
 
 use crate::clock::StepTimes;
-use crate::{Answer, Finished, Order, Tick, Timing};
+use crate::{Answers, Finished, Order, Tick, Timing};
 use facility::Bench;
-use lodestone_model::{Clock, Command, Scenario, ScriptLine, World};
+use lodestone_model::{
+    Clock, Command, FacilityCommand, MobilityCommand, PlantCommand, Scenario, ScriptLine, World,
+    WorldCommand,
+};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::magnetics::circuit::Overcoupled;
 use lodestone_physics::step::StepError;
+use lodestone_physics::{BodyId, with_body_ids};
 use referee::Referee;
 use sensors::Imus;
 use std::collections::VecDeque;
@@ -90,7 +94,7 @@ impl Dynamics {
         &self.tick
     }
 
-    pub fn finished<'a>(&'a self, answers: &'a [Answer]) -> Finished<'a> {
+    pub fn finished<'a>(&'a self, answers: &'a Answers) -> Finished<'a> {
         Finished {
             world: &self.world,
             tick: &self.tick,
@@ -126,7 +130,7 @@ impl Dynamics {
     }
 
     /// Integrates to the next tick. It allocates only for a command of the script, or of a participant.
-    pub fn advance(&mut self, answers: &[Answer]) -> Result<(), String> {
+    pub fn advance(&mut self, answers: &Answers) -> Result<(), String> {
         let started = self.tick.timing.map(|_| Instant::now());
         self.tick.warnings.clear();
         self.imus.begin_step(&self.tick);
@@ -150,7 +154,7 @@ impl Dynamics {
         }
         self.tick.revised = false;
         self.tick.orders.clear();
-        for command in answers.iter().flat_map(Answer::commands).cloned() {
+        for command in answers.commands().cloned() {
             // On the real-time clock it may be for a body that has gone.
             let _ = self.take(Order {
                 command,
@@ -202,7 +206,7 @@ impl Dynamics {
         let (world, tick, plant) = (&mut self.world, &mut self.tick, &mut self.plant);
         let model_before = world.settings.emff.model;
         let deleted = match &order.command {
-            Command::Spawn(body) => {
+            Command::World(WorldCommand::Spawn(body)) => {
                 let warnings = world.check_room(body, &tick.states)?;
                 // Those of the script's first tick were given when the scenario was read.
                 if tick.index > 0 || !order.scripted {
@@ -210,67 +214,75 @@ impl Dynamics {
                 }
                 None
             }
-            Command::Delete { body } => Some(world.find(body)?),
+            Command::World(WorldCommand::Delete { body }) => Some(world.find(body)?),
             _ => None,
         };
         world.apply(&order.command)?;
         match &order.command {
-            Command::Spawn(body) => {
+            Command::World(WorldCommand::Spawn(body)) => {
                 tick.states.push(body.start.state.clone());
                 plant.admit(world, tick);
                 self.imus.admit(world, tick);
             }
-            Command::Delete { .. } => deleted
+            Command::World(WorldCommand::Delete { .. }) => deleted
                 .into_iter()
                 .for_each(|body| plant.delete(world, tick, body)),
-            Command::Place { body, root } => {
+            Command::World(WorldCommand::Place { body, root }) => {
                 let body = world.find(body)?;
                 let mut state = tick.states[body].clone();
                 state.place(*root);
                 world.check_room_for(body, &state, &tick.states)?;
                 plant.place(tick, body, state);
             }
-            Command::Restore => {
+            Command::World(WorldCommand::Restore) => {
                 let starts: Vec<_> = world
                     .bodies
                     .iter()
                     .map(|body| body.start.state.clone())
                     .collect();
-                starts
-                    .iter()
-                    .enumerate()
+                with_body_ids(&starts)
                     .try_for_each(|(body, state)| world.check_room_for(body, state, &starts))?;
-                starts
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(body, state)| plant.place(tick, body, state));
+                with_body_ids(starts).for_each(|(body, state)| plant.place(tick, body, state));
             }
-            Command::Wheels { body, torques_n_m } => {
+            Command::Plant {
+                body,
+                command: PlantCommand::WheelTorques(torques_n_m),
+            } => {
                 let wheels = tick.states[world.find(body)?].wheels.iter_mut();
                 wheels
                     .zip(torques_n_m)
                     .for_each(|(wheel, torque_n_m)| wheel.command_n_m = *torque_n_m);
             }
-            Command::Manipulate { body, order } => {
-                plant.steer(world, tick, world.find(body)?, *order)
-            }
-            Command::Measured(load) => self
+            Command::Plant {
+                body,
+                command: PlantCommand::Manipulate(order),
+            } => plant.steer(world, tick, world.find(body)?, *order),
+            Command::Facility(FacilityCommand::MeasuredLoad(load)) => self
                 .bench
                 .iter_mut()
                 .for_each(|bench| bench.hear(*load, tick.index)),
-            Command::Legs(lengths_m) => self
+            Command::Facility(FacilityCommand::LegLengths(lengths_m)) => self
                 .bench
                 .iter_mut()
                 .for_each(|bench| bench.ask(*lengths_m)),
-            Command::Push(push) => plant.push(world, tick, push)?,
-            Command::Fail { body, failure } => plant.fail(world, tick, world.find(body)?, failure),
-            Command::Joints { body, goals } => {
+            Command::Plant {
+                body,
+                command: PlantCommand::Push(push),
+            } => plant.push(world, tick, world.find(body)?, push)?,
+            Command::Plant {
+                body,
+                command: PlantCommand::Fail(failure),
+            } => plant.fail(world, tick, world.find(body)?, failure),
+            Command::Plant {
+                body,
+                command: PlantCommand::Joints(goals),
+            } => {
                 let body = world.find(body)?;
                 goals
                     .iter()
                     .try_for_each(|goal| plant.pursue(world, tick, body, goal))?;
             }
-            Command::Set(changes) => {
+            Command::World(WorldCommand::Set(changes)) => {
                 let names = changes
                     .iter()
                     .filter_map(|(path, _)| path.strip_prefix("bodies.")?.split('.').next());
@@ -294,7 +306,7 @@ impl Dynamics {
     }
 
     pub(crate) fn explain(&self, error: &StepError) -> String {
-        let name = |body: usize| &self.world.bodies[body].name;
+        let name = |body: BodyId| &self.world.bodies[body].name;
         match *error {
             StepError::Diverged { body } => format!(
                 "the motion of {} diverged: its loads are too great for its inertia, or its steps too long",
@@ -342,15 +354,30 @@ impl Dynamics {
 /// A guest's input and a measured load are sampled: only the latest in a tick counts.
 fn replaces(later: &Command, earlier: &Command, is_crowded: bool) -> bool {
     match (later, earlier) {
-        (Command::Guide { body: a, .. }, Command::Guide { body: b, .. }) => a == b,
         (
-            Command::Goal { body: a, goal },
-            Command::Goal {
+            Command::Mobility {
+                body: a,
+                command: MobilityCommand::Guide(_),
+            },
+            Command::Mobility {
                 body: b,
-                goal: other,
+                command: MobilityCommand::Guide(_),
+            },
+        ) => a == b,
+        (
+            Command::Mobility {
+                body: a,
+                command: MobilityCommand::Goal(goal),
+            },
+            Command::Mobility {
+                body: b,
+                command: MobilityCommand::Goal(other),
             },
         ) => is_crowded && (a, &goal.id) == (b, &other.id),
-        (Command::Measured(_), Command::Measured(_)) => true,
+        (
+            Command::Facility(FacilityCommand::MeasuredLoad(_)),
+            Command::Facility(FacilityCommand::MeasuredLoad(_)),
+        ) => true,
         _ => false,
     }
 }

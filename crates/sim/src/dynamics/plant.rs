@@ -4,17 +4,15 @@
 use super::magnetics::Magnetics;
 use super::sensors::Rig;
 use super::steering::Steering;
-use crate::{Answer, MobilityAnswer, Tick};
+use crate::{Answers, MobilityAnswer, Tick};
 use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
 use lodestone_model::{
     Body, Expectation, JointGoal, Malfunction, Measure, Push, Subject, When, World,
 };
-use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::fans::FanState;
 use lodestone_physics::multibody::{Control, DriveMode, LinkageState, Signal};
 use lodestone_physics::step::{Axes, Bearing, LinkLoad, Loads, RotorStop, StepError, Stepper};
-use lodestone_physics::{BodyState, LinkId, Vec3, Wrench};
-use std::sync::LazyLock;
+use lodestone_physics::{BodyId, BodyState, LinkId, Vec3, Wrench, with_body_ids};
 
 #[derive(Clone, Default)]
 pub struct Plant {
@@ -38,7 +36,7 @@ pub struct Plant {
 
 #[derive(Clone)]
 struct HeldPush {
-    body: usize,
+    body: BodyId,
     load: LinkLoad,
     until_tick: u64,
 }
@@ -46,7 +44,7 @@ struct HeldPush {
 /// A joint goal that is still changing.
 #[derive(Clone)]
 struct MovingGoal {
-    body: usize,
+    body: BodyId,
     /// `None` for an input.
     mode: Option<DriveMode>,
     signal: Signal,
@@ -76,7 +74,7 @@ impl Plant {
 
     /// Makes room for new bodies.
     pub fn admit(&mut self, world: &World, tick: &mut Tick) {
-        for (index, body) in world.bodies.iter().enumerate().skip(self.loads.len()) {
+        for (index, body) in with_body_ids(&world.bodies).skip(self.loads.len()) {
             let (state, on_links) = (
                 &body.start.state,
                 Vec::with_capacity(body.coils.len() + body.devices.magnets.len() + 1),
@@ -130,12 +128,12 @@ impl Plant {
     }
 
     /// After its mass has changed.
-    pub fn readmit(&mut self, world: &World, body: usize) {
+    pub fn readmit(&mut self, world: &World, body: BodyId) {
         self.stepper.readmit(body, &world.bodies[body].mechanism);
     }
 
     /// The world has only its remains by now.
-    pub fn delete(&mut self, world: &World, tick: &mut Tick, body: usize) {
+    pub fn delete(&mut self, world: &World, tick: &mut Tick, body: BodyId) {
         tick.states[body] = BodyState {
             pose: tick.states[body].pose,
             ..BodyState::default()
@@ -149,7 +147,7 @@ impl Plant {
         self.let_go(tick, body);
     }
 
-    pub fn place(&mut self, tick: &mut Tick, body: usize, state: BodyState) {
+    pub fn place(&mut self, tick: &mut Tick, body: BodyId, state: BodyState) {
         self.loads[body]
             .bearing
             .iter_mut()
@@ -166,14 +164,14 @@ impl Plant {
         self.let_go(tick, body);
     }
 
-    fn let_go(&mut self, tick: &mut Tick, body: usize) {
+    fn let_go(&mut self, tick: &mut Tick, body: BodyId) {
         self.stepper.let_go(body);
         tick.contacts
             .holds
             .retain(|hold| hold.held != body && hold.latch.body != body);
     }
 
-    pub fn fail(&mut self, world: &World, tick: &Tick, body: usize, failure: &Malfunction) {
+    pub fn fail(&mut self, world: &World, tick: &Tick, body: BodyId, failure: &Malfunction) {
         match *failure {
             Malfunction::Stuck {
                 nozzle, opening, ..
@@ -184,8 +182,13 @@ impl Plant {
         }
     }
 
-    pub fn push(&mut self, world: &World, tick: &Tick, push: &Push) -> Result<(), String> {
-        let body = world.find(&push.body)?;
+    pub fn push(
+        &mut self,
+        world: &World,
+        tick: &Tick,
+        body: BodyId,
+        push: &Push,
+    ) -> Result<(), String> {
         let Body {
             mechanism,
             coils,
@@ -241,7 +244,7 @@ impl Plant {
         &mut self,
         world: &World,
         tick: &mut Tick,
-        body: usize,
+        body: BodyId,
         goal: &JointGoal,
     ) -> Result<(), String> {
         let (index, state) = (
@@ -275,7 +278,7 @@ impl Plant {
     }
 
     /// The order takes the place of any moving goal for the manipulator's joints and brakes.
-    pub fn steer(&mut self, world: &World, tick: &mut Tick, body: usize, order: ManipulatorOrder) {
+    pub fn steer(&mut self, world: &World, tick: &mut Tick, body: BodyId, order: ManipulatorOrder) {
         if let Some(manipulator) = &world.bodies[body].devices.manipulator {
             let is_steered = |control: Control| match control {
                 Control::Drive(axis) => manipulator.axes.contains(&axis),
@@ -295,7 +298,7 @@ impl Plant {
     }
 
     /// Those on its root link that will act in the coming step.
-    pub fn pushes_on(&self, tick: &Tick, body: usize) -> Vec<LinkLoad> {
+    pub fn pushes_on(&self, tick: &Tick, body: BodyId) -> Vec<LinkLoad> {
         let acts = |push: &&HeldPush| {
             (push.body, push.load.link) == (body, LinkId::ROOT) && push.until_tick > tick.index
         };
@@ -310,9 +313,10 @@ impl Plant {
         &mut self,
         world: &World,
         tick: &mut Tick,
-        answers: &[Answer],
+        answers: &Answers,
     ) -> Result<(), StepError> {
-        let law = self.gather_loads(world, tick, answers);
+        self.gather_loads(world, tick, answers);
+        let law = &answers.contact;
         for moving in &self.signals {
             // A command may have put the body back as it started, with its drives in other modes.
             moving.apply(&mut tick.states[moving.body].linkage);
@@ -326,8 +330,8 @@ impl Plant {
                 &mut self.loads[steering.body].signals,
             )
         });
-        match answers.first() {
-            Some(Answer::Emff(emff)) if !emff.loads.is_empty() => {
+        match &answers.emff {
+            emff if !emff.loads.is_empty() => {
                 self.magnetics
                     .step(world, tick, (emff, law), &mut self.loads, &mut self.stepper)?
             }
@@ -358,13 +362,7 @@ impl Plant {
     }
 
     /// Also moves the fans and the wheels on by a tick.
-    fn gather_loads<'a>(
-        &mut self,
-        world: &World,
-        tick: &mut Tick,
-        answers: &'a [Answer],
-    ) -> &'a ContactLaw {
-        static NO_CONTACT: LazyLock<ContactLaw> = LazyLock::new(ContactLaw::default);
+    fn gather_loads(&mut self, world: &World, tick: &mut Tick, answers: &Answers) {
         if self.revision.replace(world.revision) != Some(world.revision) {
             self.surround(world);
         }
@@ -402,19 +400,13 @@ impl Plant {
             self.spare_intents
                 .extend(tick.intents.drain(..).map(|told| told.1));
         }
-        let mut law = &*NO_CONTACT;
-        for answer in answers {
-            match answer {
-                Answer::Contact(answered) => law = answered,
-                Answer::Mobility(mobility) => self.obey(world, tick, mobility),
-                Answer::Emff(_) | Answer::Formation(_) => {}
-            }
+        for robot in &answers.robots {
+            self.obey(world, tick, robot);
         }
-        law
     }
 
     /// The force on a body's root link that turned with it in the last step, in its axes.
-    pub fn thrust_on(&self, body: usize) -> Vec3 {
+    pub fn thrust_on(&self, body: BodyId) -> Vec3 {
         let loads = self.loads[body]
             .on_links
             .iter()
@@ -424,7 +416,10 @@ impl Plant {
 
     fn report_joint_peaks(&self, tick: &mut Tick) {
         tick.joint_peaks.clear();
-        for body in (0..self.loads.len()).filter(|&body| self.loads[body].keeps_joint_peaks) {
+        for body in (0..self.loads.len())
+            .map(BodyId)
+            .filter(|&body| self.loads[body].keeps_joint_peaks)
+        {
             let peaks = self.stepper.joint_peaks(body).iter().enumerate();
             tick.joint_peaks
                 .extend(peaks.map(|(axis, peak)| (body, axis, *peak)));

@@ -59,7 +59,7 @@ impl Referee {
                         Finished {
                             world,
                             tick,
-                            answers: &[],
+                            answers: &crate::Answers::default(),
                         },
                         last,
                         true,

@@ -2,8 +2,8 @@
 
 use lodestone_flight::{ManipulatorMode, ManipulatorOrder};
 use lodestone_model::{Body, World};
-use lodestone_physics::BodyState;
 use lodestone_physics::multibody::{Control, DriveMode, Signal};
+use lodestone_physics::{BodyId, BodyState};
 
 /// The goals follow the tip's path in straight pieces of at most this long, whatever the tick.
 const LONGEST_PIECE_S: f64 = 0.016;
@@ -11,7 +11,7 @@ const LONGEST_PIECE_S: f64 = 0.016;
 /// A manipulator that is moving.
 #[derive(Clone)]
 pub struct Steering {
-    pub body: usize,
+    pub body: BodyId,
     order: ManipulatorOrder,
     until_tick: u64,
 }
@@ -20,7 +20,7 @@ impl Steering {
     /// Sets the servos and the brakes. Servos that were on keep their goals, so that a stream of orders does not drift.
     pub fn obey(
         world: &World,
-        body: usize,
+        body: BodyId,
         order: ManipulatorOrder,
         now: u64,
         state: &mut BodyState,

@@ -4,7 +4,7 @@ use crate::EmffAnswer;
 use lodestone_model::{Body, World};
 use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::step::Bearing;
-use lodestone_physics::{BodyState, LinkState, Quat, Vec3, rotation_vector};
+use lodestone_physics::{BodyId, BodyState, LinkState, Quat, Vec3, rotation_vector};
 
 /// Axes that are the world's at first. They turn steadily about a point that moves steadily.
 #[derive(Clone, Copy, Default)]
@@ -47,12 +47,12 @@ pub enum Input {
 
 pub struct Named<T> {
     pub name: String,
-    pub body: usize,
+    pub body: BodyId,
     pub what: T,
 }
 
 /// Puts the body's name before each of its own.
-fn named<T>(index: usize, body: &Body, own: Vec<(String, T)>) -> impl Iterator<Item = Named<T>> {
+fn named<T>(index: BodyId, body: &Body, own: Vec<(String, T)>) -> impl Iterator<Item = Named<T>> {
     own.into_iter().map(move |(name, what)| Named {
         name: format!("{}.{name}", body.name),
         body: index,

@@ -59,11 +59,7 @@ pub fn linearize(simulation: &Simulation, frame: LinearFrame) -> Result<Lineariz
         &simulation.tick().states,
         simulation.preview()?,
     );
-    let emff = simulation
-        .dynamics
-        .finished(&answers)
-        .emff()
-        .ok_or("the coils have not answered")?;
+    let emff = &answers.emff;
     let (states, inputs) = (
         coordinates::states(world, now),
         coordinates::inputs(world, now, emff),

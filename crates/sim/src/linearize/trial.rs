@@ -2,8 +2,8 @@
 
 use super::coordinates::{Coordinate, Input, Named, Turning};
 use crate::dynamics::Plant;
-use crate::{Answer, EmffAnswer, Memory, Order, Simulation, Tick};
-use lodestone_model::{Command, Push, World};
+use crate::{Answer, Answers, EmffAnswer, Memory, Order, Simulation, Tick};
+use lodestone_model::{CoilCommand, Command, Push, World};
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::{AcMode, Drive};
 use lodestone_physics::multibody::DriveMode;
@@ -44,7 +44,7 @@ pub struct Trial<'a> {
     worlds: [World; 2],
     plant: Plant,
     tick: Tick,
-    law: Vec<Answer>,
+    law: lodestone_physics::contact::ContactLaw,
     /// By body.
     drives: Vec<Vec<Drive>>,
     /// In metres, radians and their rates.
@@ -52,7 +52,7 @@ pub struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(simulation: &'a Simulation, answers: &[Answer], emff: &EmffAnswer) -> Self {
+    pub fn new(simulation: &'a Simulation, answers: &Answers, emff: &EmffAnswer) -> Self {
         let (mut world, mut tick) = (simulation.world().clone(), simulation.tick().clone());
         // Each step is far shorter than the fastest motion, and each nudge far smaller than a contact's depth.
         let (step_ns, nudge) =
@@ -94,11 +94,7 @@ impl<'a> Trial<'a> {
             worlds,
             plant: simulation.dynamics.plant().frozen(tick.index),
             tick,
-            law: answers
-                .iter()
-                .filter(|own| matches!(own, Answer::Contact(_)))
-                .cloned()
-                .collect(),
+            law: answers.contact.clone(),
             drives: emff
                 .bodies
                 .iter()
@@ -167,23 +163,19 @@ impl<'a> Trial<'a> {
             Change::None => {}
             Change::State(own) => own.what.nudge(&mut tick.states[own.body], frame, by),
             Change::Input(&Named { body, what, .. }) => {
-                let push = |force_n: Vec3, torque_n_m: Vec3| {
-                    let body = world.bodies[body].name.clone();
-                    Push {
-                        body,
-                        link: None,
-                        force_n,
-                        torque_n_m,
-                        axes: Axes::Body,
-                        for_s: None,
-                    }
+                let push = |force_n: Vec3, torque_n_m: Vec3| Push {
+                    link: None,
+                    force_n,
+                    torque_n_m,
+                    axes: Axes::Body,
+                    for_s: None,
                 };
                 match what {
                     Input::Force(along) => {
-                        plant.push(world, &tick, &push(along * by, Vec3::zeros()))?
+                        plant.push(world, &tick, body, &push(along * by, Vec3::zeros()))?
                     }
                     Input::Torque(along) => {
-                        plant.push(world, &tick, &push(Vec3::zeros(), along * by))?
+                        plant.push(world, &tick, body, &push(Vec3::zeros(), along * by))?
                     }
                     Input::Current(coil) => drives[body][coil].current_a += by,
                     Input::Wheel(wheel) => tick.states[body].wheels[wheel].command_n_m += by,
@@ -194,9 +186,11 @@ impl<'a> Trial<'a> {
                 }
             }
         }
-        let commands = world.present().map(|(index, body)| Command::Drive {
-            body: body.name.clone(),
-            drives: std::mem::take(&mut drives[index]),
+        let commands = world.present().map(|(index, body)| {
+            Command::coils(
+                body.name.clone(),
+                CoilCommand::Drives(std::mem::take(&mut drives[index])),
+            )
         });
         tick.orders.extend(commands.map(|command| Order {
             command,
@@ -204,10 +198,11 @@ impl<'a> Trial<'a> {
             is_relayed: false,
         }));
         let answers = [
-            vec![Memory::Emff(Vec::new()).step(world, &tick)?],
-            self.law.clone(),
+            Memory::Emff(Vec::new()).step(world, &tick)?,
+            Answer::Contact(self.law.clone()),
         ]
-        .concat();
+        .into_iter()
+        .collect();
         let now = tick.states.clone();
         plant
             .step(world, &mut tick, &answers)

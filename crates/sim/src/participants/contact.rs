@@ -2,8 +2,9 @@
 //! It also keeps which latches are armed.
 
 use crate::Tick;
-use lodestone_model::{Command, LatchOrder, World};
+use lodestone_model::{Command, LatchOrder, World, WorldCommand};
 use lodestone_physics::contact::{ContactLaw, LatchId};
+use lodestone_physics::with_body_ids;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -31,7 +32,7 @@ impl Arming {
                 Command::Latch { body, latch, order } => {
                     self.obey(world, tick, body, latch, *order)
                 }
-                Command::Restore => {
+                Command::World(WorldCommand::Restore) => {
                     *self = Self::default();
                     self.admit(world);
                 }
@@ -43,7 +44,7 @@ impl Arming {
     }
 
     fn admit(&mut self, world: &World) {
-        for (body, own) in world.bodies.iter().enumerate().skip(self.bodies_seen) {
+        for (body, own) in with_body_ids(&world.bodies).skip(self.bodies_seen) {
             let unarmed = own
                 .mechanism
                 .fittings

@@ -5,7 +5,10 @@ use lodestone_flight::formation::{
     Actuation, Crew, Formation, FormationGoal, FormationProgress, Member, MemberCoil,
 };
 use lodestone_flight::{Action, Goal, GuestInput, Hull, Outcome, Response};
-use lodestone_model::{Command, LatchOrder, MountedCoil, World};
+use lodestone_model::{
+    CoilCommand, Command, FormationCommand, LatchOrder, MobilityCommand, MountedCoil, PlantCommand,
+    World, WorldCommand,
+};
 use lodestone_physics::magnetics::Coil;
 use lodestone_physics::step::Hold;
 use serde::{Deserialize, Serialize};
@@ -42,12 +45,14 @@ pub fn step(world: &World, formation: &mut Formation, tick: &Tick, ticks: u64) -
             .body()
             .filter(|body| formation.members().iter().any(|name| name == body));
         match (command, member) {
-            (Command::Formation(FormationGoal { id, target: None }), _) => formation.release(id),
+            (Command::Formation(FormationCommand::Goal(FormationGoal { id, target: None })), _) => {
+                formation.release(id)
+            }
             (
-                Command::Formation(FormationGoal {
+                Command::Formation(FormationCommand::Goal(FormationGoal {
                     id,
                     target: Some(target),
-                }),
+                })),
                 _,
             ) => {
                 let accepted = world.with_members(target).and_then(|target| {
@@ -55,14 +60,20 @@ pub fn step(world: &World, formation: &mut Formation, tick: &Tick, ticks: u64) -
                 });
                 accepted.unwrap_or_else(|reason| formation.refuse(id, &reason));
             }
-            (Command::CancelFormation { goal_id }, _) => crew_of(formation.members())
-                .iter()
-                .for_each(|crew| formation.cancel(crew, goal_id)),
-            (Command::Restore, _) => formation.give_up(
+            (Command::Formation(FormationCommand::Cancel { goal_id }), _) => {
+                crew_of(formation.members())
+                    .iter()
+                    .for_each(|crew| formation.cancel(crew, goal_id))
+            }
+            (Command::World(WorldCommand::Restore), _) => formation.give_up(
                 Response::ControlFailed,
                 "Every body was put back at its start",
             ),
-            (Command::Place { .. } | Command::Delete { .. }, Some(_)) => formation.lose(
+            (
+                Command::World(WorldCommand::Place { .. })
+                | Command::World(WorldCommand::Delete { .. }),
+                Some(_),
+            ) => formation.lose(
                 Response::ControlFailed,
                 "A member was deleted, or put elsewhere",
             ),
@@ -124,17 +135,38 @@ enum Hardware {
 /// What a command takes charge of.
 fn hardware(command: &Command) -> Option<Hardware> {
     match command {
-        Command::Current { .. } | Command::Drive { .. } => Some(Hardware::Coils),
-        Command::Wheels { .. } => Some(Hardware::Wheels),
-        Command::Goal {
-            goal:
-                Goal {
+        Command::Coils {
+            command: CoilCommand::Currents(_),
+            ..
+        }
+        | Command::Coils {
+            command: CoilCommand::Drives(_),
+            ..
+        } => Some(Hardware::Coils),
+        Command::Plant {
+            command: PlantCommand::WheelTorques(_),
+            ..
+        } => Some(Hardware::Wheels),
+        Command::Mobility {
+            command:
+                MobilityCommand::Goal(Goal {
                     action: Action::Invalid { .. } | Action::Prep,
                     ..
-                },
+                }),
             ..
         } => None,
-        Command::Goal { .. } | Command::Guide { .. } | Command::Dock { .. } => Some(Hardware::Fans),
+        Command::Mobility {
+            command: MobilityCommand::Goal(_),
+            ..
+        }
+        | Command::Mobility {
+            command: MobilityCommand::Guide(_),
+            ..
+        }
+        | Command::Mobility {
+            command: MobilityCommand::Dock(_),
+            ..
+        } => Some(Hardware::Fans),
         _ => None,
     }
 }
@@ -148,17 +180,12 @@ fn commands_for(
     }: Actuation,
 ) -> impl Iterator<Item = Command> {
     let commands = [
-        drives.map(|drives| Command::Drive {
-            body: member.clone(),
-            drives,
+        drives.map(|drives| Command::coils(member.clone(), CoilCommand::Drives(drives))),
+        wheel_torques.map(|torques_n_m| {
+            Command::plant(member.clone(), PlantCommand::WheelTorques(torques_n_m))
         }),
-        wheel_torques.map(|torques_n_m| Command::Wheels {
-            body: member.clone(),
-            torques_n_m,
-        }),
-        wrench.map(|wrench| Command::Guide {
-            body: member,
-            input: GuestInput::Wrench(wrench),
+        wrench.map(|wrench| {
+            Command::mobility(member, MobilityCommand::Guide(GuestInput::Wrench(wrench)))
         }),
     ];
     commands.into_iter().flatten()
@@ -169,18 +196,17 @@ fn switch_off(world: &World, name: &str) -> Vec<Command> {
         return Vec::new();
     };
     let commands = [
-        Command::Current {
-            body: name.into(),
-            amperes: vec![0.0; body.coils.len()],
-        },
-        Command::Wheels {
-            body: name.into(),
-            torques_n_m: vec![0.0; body.devices.wheels.len()],
-        },
+        Command::coils(name, CoilCommand::Currents(vec![0.0; body.coils.len()])),
+        Command::plant(
+            name,
+            PlantCommand::WheelTorques(vec![0.0; body.devices.wheels.len()]),
+        ),
     ];
-    let stop = body.vehicle.as_ref().map(|_| Command::Goal {
-        body: name.into(),
-        goal: Goal::new(FORMATION, Action::Stop),
+    let stop = body.vehicle.as_ref().map(|_| {
+        Command::mobility(
+            name,
+            MobilityCommand::Goal(Goal::new(FORMATION, Action::Stop)),
+        )
     });
     commands.into_iter().chain(stop).collect()
 }

@@ -9,13 +9,16 @@ use lodestone_flight::{
     Estimate, Hull, Map, Navigation, Navigator, Neighbour, Outcome, Pilot, PlanRequest, Progress,
     Situation, Vehicle, Zones,
 };
-use lodestone_model::{Body, Command, LatchOrder, Malfunction, Upkeep, World};
-use lodestone_physics::{BodyState, MassProperties};
+use lodestone_model::{
+    Body, Command, LatchOrder, Malfunction, MobilityCommand, PlantCommand, Upkeep, World,
+    WorldCommand,
+};
+use lodestone_physics::{BodyId, BodyState, MassProperties};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MobilityAnswer {
-    pub body: usize,
+    pub body: BodyId,
     pub decision: Decision,
     pub estimate: Estimate,
     /// What the controller takes it to be.
@@ -104,7 +107,7 @@ impl Robot {
     pub fn step(
         &mut self,
         world: &World,
-        index: usize,
+        index: BodyId,
         tick: &Tick,
         ticks: u64,
         last: Option<&mut MobilityAnswer>,
@@ -119,8 +122,12 @@ impl Robot {
         };
         let commands = || own_commands(tick, &body.name);
         let (time_s, step_s) = (world.time_s(tick.index), world.time_s(ticks));
-        let is_placed =
-            commands().any(|command| matches!(command, Command::Place { .. } | Command::Restore));
+        let is_placed = commands().any(|command| {
+            matches!(
+                command,
+                Command::World(WorldCommand::Place { .. }) | Command::World(WorldCommand::Restore)
+            )
+        });
         if vehicle.navigation == Navigation::Filter && (self.navigator.is_none() || is_placed) {
             self.navigator = Some(start_navigator(world, tick, vehicle, readings));
         }
@@ -230,7 +237,11 @@ impl Robot {
 
     /// What must be done before the estimate is made.
     fn keep_up(&mut self, vehicle: &Vehicle, command: &Command, time_s: f64) {
-        let Command::Upkeep { upkeep, .. } = command else {
+        let Command::Mobility {
+            command: MobilityCommand::Upkeep(upkeep),
+            ..
+        } = command
+        else {
             return;
         };
         match (*upkeep, &mut self.navigator) {
@@ -260,41 +271,70 @@ impl Robot {
 
     fn obey(&mut self, body: &Body, now: &Situation, site: &DockSite, command: &Command) {
         match (command, &now.vehicle.arm) {
-            (Command::Goal { goal, .. }, _) => {
-                self.docker.pass_on(&mut self.pilot, now, site, goal)
-            }
-            (Command::Dock { goal, .. }, _) => self.docker.accept(&mut self.pilot, now, site, goal),
-            (Command::Cancel { goal_id, .. }, arm) => {
+            (
+                Command::Mobility {
+                    command: MobilityCommand::Goal(goal),
+                    ..
+                },
+                _,
+            ) => self.docker.pass_on(&mut self.pilot, now, site, goal),
+            (
+                Command::Mobility {
+                    command: MobilityCommand::Dock(goal),
+                    ..
+                },
+                _,
+            ) => self.docker.accept(&mut self.pilot, now, site, goal),
+            (
+                Command::Mobility {
+                    command: MobilityCommand::Cancel { goal_id },
+                    ..
+                },
+                arm,
+            ) => {
                 self.docker.cancel(&mut self.pilot, goal_id);
                 self.pilot.cancel(goal_id);
                 arm.iter()
                     .for_each(|arm| self.arm.cancel(arm, now.state, goal_id));
             }
-            (Command::Arm { goal, .. }, Some(arm)) => {
-                self.arm.accept(arm, &body.mechanism, now.state, goal)
-            }
-            (Command::Guide { input, .. }, _) => self.pilot.follow_guest(now, input),
             (
-                &Command::Upkeep {
-                    upkeep: Upkeep::EnableControl(is_enabled),
+                Command::Mobility {
+                    command: MobilityCommand::Arm(goal),
+                    ..
+                },
+                Some(arm),
+            ) => self.arm.accept(arm, &body.mechanism, now.state, goal),
+            (
+                Command::Mobility {
+                    command: MobilityCommand::Guide(input),
+                    ..
+                },
+                _,
+            ) => self.pilot.follow_guest(now, input),
+            (
+                &Command::Mobility {
+                    command: MobilityCommand::Upkeep(Upkeep::EnableControl(is_enabled)),
                     ..
                 },
                 _,
             ) => self.pilot.enable(now.vehicle, is_enabled),
             (
-                &Command::Fail {
-                    failure:
-                        Malfunction::Stuck {
+                &Command::Plant {
+                    command:
+                        PlantCommand::Fail(Malfunction::Stuck {
                             nozzle,
                             opening,
                             is_known,
-                        },
+                        }),
                     ..
                 },
                 _,
             ) => self.pilot.note_stuck(nozzle, opening.filter(|_| is_known)),
-            (Command::Set(_), _) => self.pilot.check_way_again(now),
-            (Command::Place { .. } | Command::Restore, _) => {
+            (Command::World(WorldCommand::Set(_)), _) => self.pilot.check_way_again(now),
+            (
+                Command::World(WorldCommand::Place { .. }) | Command::World(WorldCommand::Restore),
+                _,
+            ) => {
                 self.docker
                     .pre_empt(&mut self.pilot, "Pre-empted: the robot was put elsewhere");
                 self.pilot.start_over()
@@ -305,7 +345,7 @@ impl Robot {
 }
 
 /// The robot whose turn it is to plan a route.
-fn planning_robot(world: &World, tick: &Tick) -> Option<usize> {
+fn planning_robot(world: &World, tick: &Tick) -> Option<BodyId> {
     let turn = tick.index % world.robots().count() as u64;
     world.robots().nth(turn as usize).map(|(index, ..)| index)
 }
@@ -335,7 +375,7 @@ fn own_commands<'a>(tick: &'a Tick, name: &'a str) -> impl Iterator<Item = &'a C
     let spawn = tick
         .orders
         .iter()
-        .rposition(|order| matches!(&order.command, Command::Spawn(body) if body.name == name));
+        .rposition(|order| matches!(&order.command, Command::World(WorldCommand::Spawn(body)) if body.name == name));
     tick.commands()
         .skip(spawn.unwrap_or(0))
         .filter(move |command| command.body().is_none_or(|body| body == name))
@@ -346,14 +386,20 @@ fn leading_partner<'a>(
     world: &World,
     tick: &'a Tick,
     name: &str,
-    partners: &[usize],
+    partners: &[BodyId],
 ) -> Option<&'a str> {
     let takes_charge = |command: &&Command| match command {
-        Command::Goal { goal, .. } => !matches!(
+        Command::Mobility {
+            command: MobilityCommand::Goal(goal),
+            ..
+        } => !matches!(
             goal.action,
             Action::Idle | Action::Prep | Action::Invalid { .. }
         ),
-        Command::Dock { .. } => true,
+        Command::Mobility {
+            command: MobilityCommand::Dock(_),
+            ..
+        } => true,
         _ => false,
     };
     let is_partner = |body: &str| {
@@ -374,12 +420,12 @@ fn leading_partner<'a>(
 fn map<'a>(
     world: &'a World,
     tick: &'a Tick,
-    index: usize,
+    index: BodyId,
     vehicle: &Vehicle,
     state: &BodyState,
-    partners: &[usize],
+    partners: &[BodyId],
 ) -> Map<'a> {
-    let neighbour = |(other, body, _): (usize, &'a Body, _)| Neighbour {
+    let neighbour = |(other, body, _): (BodyId, &'a Body, _)| Neighbour {
         name: &body.name,
         pose: tick.states[other].pose,
         hull: Hull::of(&body.mechanism, &tick.states[other]),

@@ -1,5 +1,6 @@
 //! A participant is a function of the world, its memory and a tick. It has no clock and does no I/O.
 
+mod answers;
 mod contact;
 mod emff;
 mod events;
@@ -7,6 +8,7 @@ mod formation;
 mod mating;
 mod mobility;
 
+pub use answers::{Answer, Answers};
 pub(crate) use emff::HeldLoads;
 pub use emff::{CoilReading, Electrics, EmffAnswer, EmffReport, Power};
 pub(crate) use formation::FORMATION;
@@ -15,10 +17,9 @@ pub use mating::berths;
 pub use mobility::{MobilityAnswer, Robot};
 
 use crate::Tick;
-use events::prepend;
 use lodestone_flight::formation::Formation;
-use lodestone_model::{Command, World};
-use lodestone_physics::contact::ContactLaw;
+use lodestone_model::World;
+use lodestone_physics::BodyId;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +27,7 @@ pub enum Role {
     Emff,
     Contact,
     /// Of the body with this index.
-    Mobility(usize),
+    Mobility(BodyId),
     Formation,
 }
 
@@ -36,59 +37,8 @@ pub enum Memory {
     /// By body.
     Emff(Vec<Electrics>),
     Contact(contact::Arming),
-    Mobility(usize, Box<Robot>),
+    Mobility(BodyId, Box<Robot>),
     Formation(Box<Formation>),
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Answer {
-    Emff(EmffAnswer),
-    Contact(ContactLaw),
-    Mobility(Box<MobilityAnswer>),
-    Formation(Box<FormationAnswer>),
-}
-
-impl Answer {
-    /// For the next tick to deliver.
-    pub fn commands(&self) -> &[Command] {
-        match self {
-            Self::Formation(own) => &own.commands,
-            Self::Mobility(own) => &own.commands,
-            Self::Emff(_) | Self::Contact(_) => &[],
-        }
-    }
-
-    /// Leaves out what happens once, so that it can be held over.
-    pub fn clear_events(&mut self) {
-        match self {
-            Self::Emff(own) => own.warnings.clear(),
-            Self::Contact(_) => {}
-            Self::Mobility(own) => own.clear_events(),
-            Self::Formation(own) => {
-                own.commands.clear();
-                own.outcomes.clear();
-                own.losses.clear();
-                own.warnings.clear();
-            }
-        }
-    }
-
-    /// Takes those over from an earlier answer that was never used.
-    pub fn take_events(&mut self, earlier: &mut Self) {
-        match (self, earlier) {
-            (Self::Emff(own), Self::Emff(earlier)) => {
-                prepend(&mut own.warnings, &mut earlier.warnings)
-            }
-            (Self::Mobility(own), Self::Mobility(earlier)) => own.take_events(earlier),
-            (Self::Formation(own), Self::Formation(earlier)) => {
-                prepend(&mut own.commands, &mut earlier.commands);
-                prepend(&mut own.outcomes, &mut earlier.outcomes);
-                prepend(&mut own.losses, &mut earlier.losses);
-                prepend(&mut own.warnings, &mut earlier.warnings);
-            }
-            _ => {}
-        }
-    }
 }
 
 impl Role {
@@ -123,7 +73,7 @@ impl Role {
 
     /// Whether it is still on the roster.
     pub fn is_wanted(self, world: &World) -> bool {
-        !matches!(self, Self::Mobility(body) if world.bodies.get(body).is_none_or(|body| body.is_deleted))
+        !matches!(self, Self::Mobility(body) if world.bodies.get(body.0).is_none_or(|body| body.is_deleted))
     }
 
     pub fn node_name(self, world: &World) -> String {
@@ -186,20 +136,26 @@ impl Memory {
         })
     }
 
-    /// As [`Self::step`], but in the room of its answer to the tick before, which must have had the same world.
+    /// As [`Self::step`], but it writes over its answer to the tick before, which must have had the same world.
     pub(crate) fn step_over(
         &mut self,
         world: &World,
         tick: &Tick,
-        answer: &mut Answer,
+        answers: &mut Answers,
     ) -> Result<(), String> {
-        match (self, answer) {
-            (Self::Emff(bodies), Answer::Emff(own)) => emff::step(world, bodies, tick, 1, own)?,
-            (Self::Contact(arming), Answer::Contact(law)) => arming.update(world, tick, law),
-            (Self::Mobility(body, robot), Answer::Mobility(own)) => {
-                **own = robot.step(world, *body, tick, 1, Some(own))?
+        match self {
+            Self::Emff(bodies) => emff::step(world, bodies, tick, 1, &mut answers.emff)?,
+            Self::Contact(arming) => arming.update(world, tick, &mut answers.contact),
+            Self::Mobility(body, robot) => match answers.search_robots(*body) {
+                Ok(index) => {
+                    let answer = &mut answers.robots[index];
+                    *answer = robot.step(world, *body, tick, 1, Some(answer))?;
+                }
+                Err(_) => answers.insert(self.step(world, tick)?),
+            },
+            Self::Formation(formation) => {
+                answers.formation = Some(formation::step(world, formation, tick, 1))
             }
-            (other, answer) => *answer = other.step(world, tick)?,
         }
         Ok(())
     }

@@ -2,8 +2,8 @@
 
 use crate::Tick;
 use lodestone_model::World;
-use lodestone_physics::Vec3;
 use lodestone_physics::step::{EventKind, Extremes, Sample, Touch};
+use lodestone_physics::{BodyId, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -58,10 +58,10 @@ type Meeting = (f64, f64);
 
 #[derive(Clone, Default)]
 pub struct LoadTally {
-    touches: BTreeMap<[usize; 2], (Touch, Option<Meeting>)>,
+    touches: BTreeMap<[BodyId; 2], (Touch, Option<Meeting>)>,
     pub latches: Vec<LatchRecord>,
     /// By body and gauge, with the gauge's name.
-    extremes: BTreeMap<[usize; 2], (String, Extremes)>,
+    extremes: BTreeMap<(BodyId, usize), (String, Extremes)>,
 }
 
 impl LoadTally {
@@ -111,14 +111,14 @@ impl LoadTally {
             };
             let first = || (gauge.name.clone(), reading.extremes.later_by(since_s));
             self.extremes
-                .entry([reading.body, reading.gauge])
+                .entry((reading.body, reading.gauge))
                 .or_insert_with(first)
                 .1
                 .extend(&reading.extremes.later_by(since_s));
         }
     }
 
-    pub fn contacts(&self, name: impl Fn(usize) -> String) -> Vec<ContactRecord> {
+    pub fn contacts(&self, name: impl Fn(BodyId) -> String) -> Vec<ContactRecord> {
         let record = |(touch, met): &(Touch, Option<(f64, f64)>)| {
             let Touch {
                 bodies,
@@ -142,7 +142,7 @@ impl LoadTally {
     }
 
     /// Of the sensors that bore any load.
-    pub fn loads(&self, name: impl Fn(usize) -> String) -> Vec<LoadRecord> {
+    pub fn loads(&self, name: impl Fn(BodyId) -> String) -> Vec<LoadRecord> {
         let record = |of: String, Sample { time_s, load }: Sample| {
             let [force_n, torque_n_m] = [0, 3]
                 .map(|first| Vec3::from_column_slice(&load[first..first + 3]).add_scalar(0.0));
@@ -158,7 +158,7 @@ impl LoadTally {
                 .map(|(end, sample)| record(format!("{}_{end}", COMPONENTS[part]), sample))
         };
         let of_sensor =
-            |([body, _], (sensor, own)): (&[usize; 2], &(String, Extremes))| LoadRecord {
+            |((body, _), (sensor, own)): (&(BodyId, usize), &(String, Extremes))| LoadRecord {
                 body: name(*body),
                 sensor: sensor.clone(),
                 extremes: (0..6).flat_map(|part| both(own, part)).collect(),

@@ -1,12 +1,12 @@
 //! Goals that reported success, and whose result did not last.
 
 use crate::participants::FORMATION;
-use crate::{Answer, Finished, FormationAnswer, MobilityAnswer};
+use crate::{Finished, FormationAnswer, MobilityAnswer};
 use lodestone_flight::{Action, Activity, Confidence, DockState, Outcome};
-use lodestone_model::{Command, Upkeep};
+use lodestone_model::{Command, MobilityCommand, Upkeep, WorldCommand};
 use lodestone_physics::contact::LatchId;
 use lodestone_physics::step::{EventKind, Hold};
-use lodestone_physics::{Pose, angle_between};
+use lodestone_physics::{BodyId, Pose, angle_between};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -48,7 +48,7 @@ struct Docking {
 pub struct GoalWatch {
     lost: Vec<LostGoal>,
     /// By the robot's index among the bodies.
-    poses: BTreeMap<usize, HeldPose>,
+    poses: BTreeMap<BodyId, HeldPose>,
     dockings: BTreeMap<LatchId, Docking>,
 }
 
@@ -57,20 +57,17 @@ impl GoalWatch {
     pub fn observe(&mut self, finished: Finished, mut warn: impl FnMut(&str, &str)) {
         self.follow_latches(finished);
         self.forget_superseded_poses(finished);
-        for answer in finished.answers {
-            match answer {
-                Answer::Formation(formation) => self.follow_formation(finished, formation),
-                Answer::Mobility(robot) => {
-                    self.note_success(finished, robot);
-                    self.follow_pose(finished, robot, &mut warn);
-                }
-                Answer::Emff(_) | Answer::Contact(_) => {}
-            }
+        for robot in &finished.answers.robots {
+            self.note_success(finished, robot);
+            self.follow_pose(finished, robot, &mut warn);
+        }
+        if let Some(formation) = &finished.answers.formation {
+            self.follow_formation(finished, formation);
         }
     }
 
     /// Those that are lost if the run ends now. A robot that was knocked off its pose and came back has not lost it.
-    pub fn lost_goals(&self, name_of: impl Fn(usize) -> String) -> Vec<LostGoal> {
+    pub fn lost_goals(&self, name_of: impl Fn(BodyId) -> String) -> Vec<LostGoal> {
         let mut lost = self.lost.clone();
         for (&body, held) in &self.poses {
             let Some(Departure {
@@ -261,20 +258,32 @@ fn last_success<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Option<&'a O
     outcomes.filter(|outcome| outcome.response > 0).last()
 }
 
-fn joins(hold: &Hold, body: usize) -> bool {
+fn joins(hold: &Hold, body: BodyId) -> bool {
     hold.held == body || hold.latch.body == body
 }
 
 /// Whether a command releases its robot from the pose that it holds. One that names no body is for them all.
 fn supersedes_pose(command: &Command) -> bool {
     match command {
-        Command::Goal { goal, .. } => !matches!(goal.action, Action::Invalid { .. } | Action::Prep),
-        Command::Upkeep { upkeep, .. } => *upkeep == Upkeep::EnableControl(false),
-        Command::Dock { .. }
-        | Command::Guide { .. }
-        | Command::Place { .. }
-        | Command::Delete { .. } => true,
-        Command::Restore => true,
+        Command::Mobility {
+            command: MobilityCommand::Goal(goal),
+            ..
+        } => !matches!(goal.action, Action::Invalid { .. } | Action::Prep),
+        Command::Mobility {
+            command: MobilityCommand::Upkeep(upkeep),
+            ..
+        } => *upkeep == Upkeep::EnableControl(false),
+        Command::Mobility {
+            command: MobilityCommand::Dock(_),
+            ..
+        }
+        | Command::Mobility {
+            command: MobilityCommand::Guide(_),
+            ..
+        }
+        | Command::World(WorldCommand::Place { .. })
+        | Command::World(WorldCommand::Delete { .. }) => true,
+        Command::World(WorldCommand::Restore) => true,
         _ => false,
     }
 }

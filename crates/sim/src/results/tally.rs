@@ -4,10 +4,11 @@ use super::judge::Judge;
 use super::loads::LoadTally;
 use super::lost_goals::{GoalWatch, LostGoal};
 use super::summary::{BodyRecord, GoalRecord, Status, Summary};
+use crate::Finished;
 use crate::participants::FORMATION;
-use crate::{Answer, Finished};
 use lodestone_flight::{Outcome, Response};
 use lodestone_model::Scenario;
+use lodestone_physics::{BodyId, with_body_ids};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +29,7 @@ pub struct Tally {
     optional_goals: Vec<String>,
     goal_watch: GoalWatch,
     /// The bodies of whose wheels the user has been warned.
-    clipped_wheels: BTreeSet<usize>,
+    clipped_wheels: BTreeSet<BodyId>,
 }
 
 impl Summary {
@@ -136,7 +137,7 @@ impl Tally {
             (record.deleted, record.goal_under_way) = (true, None);
         }
         self.loads.observe(world, tick);
-        for (index, (body, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
+        for (index, (body, state)) in with_body_ids(world.bodies.iter().zip(&tick.states)) {
             if !summary.bodies[index].deleted {
                 summary.bodies[index].update(state);
             }
@@ -152,7 +153,8 @@ impl Tally {
                 summary.warn(&body.name, &text);
             }
         }
-        if let Some(emff) = finished.emff() {
+        {
+            let emff = &answers.emff;
             let reports = if emff.counts_energy {
                 &emff.bodies[..]
             } else {
@@ -170,7 +172,7 @@ impl Tally {
                 .iter()
                 .for_each(|(body, warning)| summary.warn(&world.bodies[*body].name, warning));
         }
-        if let Some(formation) = finished.formation() {
+        if let Some(formation) = &answers.formation {
             summary
                 .formation_under_way
                 .clone_from(&formation.progress.goal_id);
@@ -183,10 +185,7 @@ impl Tally {
                 .iter()
                 .for_each(|outcome| summary.note_outcome(FORMATION, outcome));
         }
-        for answer in answers {
-            let Answer::Mobility(mobility) = answer else {
-                continue;
-            };
+        for mobility in &answers.robots {
             summary.bodies[mobility.body]
                 .goal_under_way
                 .clone_from(&mobility.decision.progress.goal_id);
@@ -210,7 +209,7 @@ impl Tally {
     /// The error is why the run could not go on.
     pub fn summary(&self, ending: Result<Ending, String>) -> Summary {
         let mut summary = self.summary.clone();
-        let name = |body: usize| self.summary.bodies[body].name.clone();
+        let name = |body: BodyId| self.summary.bodies[body].name.clone();
         (summary.contacts, summary.loads) = (self.loads.contacts(name), self.loads.loads(name));
         summary.latches.clone_from(&self.loads.latches);
         summary.expectations = self

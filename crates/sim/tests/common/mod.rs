@@ -3,12 +3,12 @@
 use lodestone_model::Scenario;
 use lodestone_physics::{BodyState, Link, Vec3};
 use lodestone_scenario::ScenarioSource;
-use lodestone_sim::{Answer, Summary, Tick};
+use lodestone_sim::{Answers, Summary, Tick};
 use std::ops::ControlFlow;
 
 pub struct Flight {
     pub scenario: Scenario,
-    pub ticks: Vec<(Tick, Vec<Answer>)>,
+    pub ticks: Vec<(Tick, Answers)>,
     pub summary: Summary,
 }
 
@@ -37,7 +37,7 @@ pub fn fly(text: &str) -> Flight {
 pub fn fly_scenario(scenario: Scenario) -> Flight {
     let mut ticks = Vec::new();
     let summary = lodestone::run(&scenario, None, |finished| {
-        ticks.push((finished.tick.clone(), finished.answers.to_vec()));
+        ticks.push((finished.tick.clone(), finished.answers.clone()));
         ControlFlow::Continue(())
     });
     Flight {

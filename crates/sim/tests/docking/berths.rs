@@ -5,7 +5,7 @@ use crate::{latch_events, responses, run};
 use lodestone_flight::DockState;
 use lodestone_physics::step::EventKind::{Capture, Miss, Release};
 use lodestone_physics::{Quat, Vec3, angle_between};
-use lodestone_sim::{Answer, Summary};
+use lodestone_sim::Summary;
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use std::ops::ControlFlow;
@@ -26,9 +26,8 @@ fn in_module(honey: &str, duration_s: f64, script: &str) -> String {
 
 fn until_a_goal_ends(text: &str) -> Summary {
     lodestone::run(&load(text), None, |finished| {
-        let has_ended =
-            |own: &Answer| matches!(own, Answer::Mobility(own) if own.outcomes().next().is_some());
-        if finished.answers.iter().any(has_ended) {
+        let has_ended = |own: &lodestone_sim::MobilityAnswer| own.outcomes().next().is_some();
+        if finished.answers.robots.iter().any(has_ended) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
@@ -86,14 +85,7 @@ fn it_passes_through_nasas_states_and_stops_its_impellers() {
         150.0,
         "{dock: -dock}, {at_s: 90, dock: -undock}",
     ));
-    let robots = flight
-        .ticks
-        .iter()
-        .flat_map(|tick| &tick.1)
-        .filter_map(|own| match own {
-            Answer::Mobility(own) => Some(own),
-            _ => None,
-        });
+    let robots = flight.ticks.iter().flat_map(|tick| &tick.1.robots);
     let mut states = Vec::from_iter(robots.clone().map(|own| own.dock.state as i8));
     states.dedup();
     assert_eq!(states, [6, 5, 4, 3, 2, 1, 0, -2, -3, -4]);
@@ -158,13 +150,12 @@ fn after_a_miss_or_a_lost_fix_it_backs_away_and_docks_at_the_next_try() {
             200.0,
             &format!("{faults}, {{dock: -dock}}"),
         ));
-        let is_recovering =
-            |own: &Answer| matches!(own, Answer::Mobility(own) if own.dock.state as i8 == 14);
+        let is_recovering = |own: &lodestone_sim::MobilityAnswer| own.dock.state as i8 == 14;
         assert!(
             flight
                 .ticks
                 .iter()
-                .flat_map(|tick| &tick.1)
+                .flat_map(|tick| &tick.1.robots)
                 .any(is_recovering),
             "{}",
             flight.summary

@@ -2,6 +2,7 @@
 
 use crate::common::fly;
 use crate::{assert_near, extreme, latch_events, run, shipped, summary_of};
+use lodestone_physics::BodyId;
 use lodestone_physics::step::EventKind::{Break, Capture, Miss, Release};
 
 /// A probe of 4 kg, 5 cm from a free body of 12 kg that has the latch. Their shapes never meet.
@@ -131,7 +132,7 @@ fn sprung_fingers_let_a_pin_in_and_bear_the_pull_that_would_take_it_out() {
     let late = &flight.ticks[flight.ticks.len() - 1250..];
     let mean_n = late
         .iter()
-        .map(|tick| tick.0.contacts.mean_load(0).force.z)
+        .map(|tick| tick.0.contacts.mean_load(BodyId(0)).force.z)
         .sum::<f64>()
         / 1250.0;
     assert_near(mean_n, 2.0, 0.05);

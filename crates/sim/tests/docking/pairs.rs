@@ -2,6 +2,7 @@
 
 use crate::common::fly_scenario;
 use crate::{latch_events, shipped, summary_of};
+use lodestone_physics::BodyId;
 use lodestone_physics::step::EventKind::{Capture, Release};
 
 #[test]
@@ -18,9 +19,7 @@ fn they_close_on_coils_alone_touch_below_a_centimetre_a_second_fly_as_one_and_pa
         .iter()
         .take_while(|tick| 0.016 * (tick.0.index as f64) < captured_s - 0.1)
     {
-        let lodestone_sim::Answer::Emff(emff) = &answers[0] else {
-            panic!("the coils answer first")
-        };
+        let emff = &answers.emff;
         // Whatever momentum bumble has along the line, the coils gave it.
         assert!(
             (24.578 * tick.states[1].velocity_world.x - coils_n_s).abs() < 2e-3,
@@ -31,7 +30,7 @@ fn they_close_on_coils_alone_touch_below_a_centimetre_a_second_fly_as_one_and_pa
             * emff
                 .loads
                 .iter()
-                .filter(|own| own.0 == 1)
+                .filter(|own| own.0 == BodyId(1))
                 .map(|own| own.2.force.x)
                 .sum::<f64>();
     }

@@ -24,7 +24,7 @@ fn held(duration_s: f64, emff: &str, range_m: f64, [a, b]: [&str; 2]) -> String 
 
 fn pulls(flight: &Flight) -> Vec<f64> {
     finished(flight)
-        .map(|own| own.emff().unwrap().loads[1].2.force.x)
+        .map(|own| own.answers.emff.loads[1].2.force.x)
         .collect()
 }
 
@@ -88,7 +88,7 @@ fn dc_rises_with_l_over_r_and_induces_the_opposite_in_a_partner() {
         let time_s = (own.tick.index as f64 + 0.5) * 0.001;
         let [sum, difference] =
             [0.0129675, 0.0110325].map(|henries: f64| 10.0 * (1.0 - (-time_s / henries).exp()));
-        let current = |body: usize| own.emff().unwrap().bodies[body].coils[0].carried.current_a;
+        let current = |body: usize| own.answers.emff.bodies[body].coils[0].carried.current_a;
         assert_near(current(0), (sum + difference) / 2.0, 0.02);
         assert_near(current(1), (sum - difference) / 2.0, 0.004);
     }
@@ -106,7 +106,7 @@ fn power_transfer_has_the_efficiency_of_the_closed_form_and_no_mean_force() {
             let steady = |body: usize, part: fn(Power) -> f64| {
                 finished(&flight)
                     .skip(60)
-                    .map(|own| part(own.emff().unwrap().bodies[body].power.unwrap()))
+                    .map(|own| part(own.answers.emff.bodies[body].power.unwrap()))
                     .sum::<f64>()
             };
             let found = steady(1, |own| own.delivered_w) / steady(0, |own| own.supplied_w);
@@ -142,8 +142,8 @@ fn a_battery_fills_to_its_capacity_and_an_empty_one_stops_the_coils() {
             < 1e-6
     );
     assert!(finished(&flight).any(|own| {
-        own.emff()
-            .unwrap()
+        own.answers
+            .emff
             .warnings
             .iter()
             .any(|warning| warning.1.contains("battery is empty"))
@@ -238,7 +238,7 @@ fn current_and_voltage_are_clipped_and_reported_once() {
     );
     assert_eq!(
         finished(&flight)
-            .map(|own| own.emff().unwrap().warnings.len())
+            .map(|own| own.answers.emff.warnings.len())
             .sum::<usize>(),
         1
     );

@@ -4,8 +4,8 @@ use crate::common::{Flight, fly, fly_scenario, load};
 use crate::{assert_near, finished, greatest, last_emff};
 use lodestone_flight::GuestInput;
 use lodestone_flight::formation::FormationParams;
-use lodestone_model::{Command, ScriptLine};
-use lodestone_physics::{Quat, Vec3};
+use lodestone_model::{Command, FormationCommand, MobilityCommand, ScriptLine};
+use lodestone_physics::{BodyId, Quat, Vec3};
 use lodestone_sim::{Finished, Status};
 use rand_distr::{Distribution, Uniform};
 
@@ -30,7 +30,14 @@ fn responses(flight: &Flight) -> Vec<i32> {
 }
 
 fn worst_error_m(flight: &Flight) -> f64 {
-    greatest(finished(flight).map(|own| own.formation().unwrap().progress.position_error_m))
+    greatest(finished(flight).map(|own| {
+        own.answers
+            .formation
+            .as_ref()
+            .unwrap()
+            .progress
+            .position_error_m
+    }))
 }
 
 #[test]
@@ -55,14 +62,16 @@ fn rings_steps_its_range_on_coils_with_no_fan_force_along_the_line() {
         holding(224, 270, 1.0),
     ]);
     let along_line = finished(&flight).flat_map(|own| {
-        own.formation()
+        own.answers
+            .formation
+            .as_ref()
             .unwrap()
             .commands
             .iter()
             .filter_map(move |command| {
-                let Command::Guide {
+                let Command::Mobility {
                     body,
-                    input: GuestInput::Wrench(wrench),
+                    command: MobilityCommand::Guide(GuestInput::Wrench(wrench)),
                 } = command
                 else {
                     return None;
@@ -183,7 +192,14 @@ fn a_triangle_reaches_its_shape_from_twenty_random_starts_and_keeps_its_momentum
         let found = [
             greatest([1, 2].map(|own| (offset(last, own) - goal[own]).norm())),
             greatest(drifts.map(|drift| drift.force.norm().max(drift.torque.norm()))),
-            greatest(finished(&flight).map(|own| own.formation().unwrap().progress.use_of_wheels)),
+            greatest(finished(&flight).map(|own| {
+                own.answers
+                    .formation
+                    .as_ref()
+                    .unwrap()
+                    .progress
+                    .use_of_wheels
+            })),
             flight.summary.goals[0].ended_s,
         ];
         worst = [0, 1, 2, 3].map(|kind| worst[kind].max(found[kind]));
@@ -206,7 +222,7 @@ fn a_radial_pair_takes_the_worked_pull_and_on_dc_reverses_its_currents_against_t
         last_emff(&flight)
             .loads
             .iter()
-            .filter(|load| load.0 == 1)
+            .filter(|load| load.0 == BodyId(1))
             .map(|load| load.2.force.x)
             .sum(),
         -93.55e-6,
@@ -216,9 +232,14 @@ fn a_radial_pair_takes_the_worked_pull_and_on_dc_reverses_its_currents_against_t
     let flight = fly(&(orbit + "formation: {frequency_hz: 0}"));
     assert!(
         worst_error_m(&flight) < 1e-3
-            && greatest(
-                finished(&flight).map(|own| own.formation().unwrap().progress.use_of_wheels)
-            ) < 0.05
+            && greatest(finished(&flight).map(|own| {
+                own.answers
+                    .formation
+                    .as_ref()
+                    .unwrap()
+                    .progress
+                    .use_of_wheels
+            })) < 0.05
     );
 }
 
@@ -250,7 +271,9 @@ fn uneven_wheels_are_evened_out_while_the_shape_holds() {
         finished(&flight)
             .next_back()
             .unwrap()
-            .formation()
+            .answers
+            .formation
+            .as_ref()
             .unwrap()
             .progress
             .use_of_wheels
@@ -372,9 +395,9 @@ fn a_goal_ends_by_another_a_cancel_a_release_a_command_for_a_member_or_a_knock()
     let mut scenario = load(&text(TWO, 150.0, "{formation: {range_m: 1}}"));
     scenario.script.push(ScriptLine {
         tick: 200,
-        command: Command::CancelFormation {
+        command: Command::Formation(FormationCommand::Cancel {
             goal_id: "script.0".into(),
-        },
+        }),
         may_fail: true,
         scripted: true,
     });
@@ -476,8 +499,14 @@ fn a_spinning_triangle_keeps_its_wheels_from_filling() {
     let bodies = format!("{TWO}, c: {{model: emff_sat, position_m: [0.75, 1.299, 0]}}");
     let goal = "{formation: {positions_m: {a: [0, 0, 0], b: [1.5, 0, 0], c: [0.75, 1.299, 0]}, spin_rad_s: [0, 0, 0.03]}}";
     let flight = fly(&(text(&bodies, 1500.0, goal) + "formation: {period_s: 0.2}"));
-    let fullest =
-        greatest(finished(&flight).map(|own| own.formation().unwrap().progress.use_of_wheels));
+    let fullest = greatest(finished(&flight).map(|own| {
+        own.answers
+            .formation
+            .as_ref()
+            .unwrap()
+            .progress
+            .use_of_wheels
+    }));
     assert!(
         responses(&flight) == [1] && fullest < 0.95,
         "{fullest}: {}",

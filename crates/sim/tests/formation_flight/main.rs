@@ -32,7 +32,7 @@ fn finished(flight: &Flight) -> impl DoubleEndedIterator<Item = Finished<'_>> + 
 }
 
 fn last_emff(flight: &Flight) -> &EmffAnswer {
-    finished(flight).next_back().unwrap().emff().unwrap()
+    &finished(flight).next_back().unwrap().answers.emff
 }
 
 fn greatest(values: impl IntoIterator<Item = f64>) -> f64 {

@@ -2,6 +2,7 @@
 
 use crate::common::fly;
 use crate::{assert_near, finished, last_emff};
+use lodestone_physics::BodyId;
 use std::f64::consts::{PI, TAU};
 
 const BATTERY_CASE: &str = include_str!("../../../../tests/cases/battery_ignored/s.yaml");
@@ -28,7 +29,7 @@ fn a_battery_runs_flat_at_the_same_instant_whatever_the_tick_and_whether_or_not_
         assert_eq!(power.charge_j, Some(0.0));
         assert_near(power.so_far.supplied_j, 1000.0, 0.01);
         assert_eq!(flight.summary.bodies[0].battery_charge_j, Some(0.0));
-        let warnings = finished(&flight).flat_map(|own| &own.emff().unwrap().warnings);
+        let warnings = finished(&flight).flat_map(|own| &own.answers.emff.warnings);
         assert_eq!(
             warnings
                 .filter(|warning| warning.1.contains("battery is empty"))
@@ -53,7 +54,7 @@ fn the_supplys_voltage_limits_the_current_whether_or_not_circuits_are_on() {
         let pull_n: f64 = last_emff(&flight)
             .loads
             .iter()
-            .filter(|load| load.0 == 1)
+            .filter(|load| load.0 == BodyId(1))
             .map(|load| load.2.force.x)
             .sum();
         assert_near(pull_n, -0.354e-3, 3e-6);

@@ -60,7 +60,7 @@ fn the_earths_field_is_a_dipoles_seen_from_the_orbit() {
         // The Earth's moment points south.
         let field_t = (Vec3::z() - up * (3.0 * up.z)) * (3e-5 * (6371.2_f64 / 6798.137).powi(3));
         let expected = Vec3::from([up, normal.cross(&up), normal].map(|axis| axis.dot(&field_t)));
-        assert!((own.emff().unwrap().bodies[0].field_t.unwrap() - expected).norm() < 1e-10);
+        assert!((own.answers.emff.bodies[0].field_t.unwrap() - expected).norm() < 1e-10);
     }
 }
 

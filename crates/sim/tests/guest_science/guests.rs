@@ -3,15 +3,12 @@
 use crate::common::Flight;
 use crate::{commanded, progress, responses, scripted};
 use lodestone_flight::{Activity, GuestInput, Setpoint};
-use lodestone_model::Command;
+use lodestone_model::{Command, MobilityCommand};
 use lodestone_physics::{Pose, Vec3, Wrench};
 
 /// The same input ten times a second, until `until_s`.
 fn guided(input: GuestInput, until_s: u32, duration_s: f64, script: &str) -> Flight {
-    let command = Command::Guide {
-        body: "honey".into(),
-        input,
-    };
+    let command = Command::mobility("honey", MobilityCommand::Guide(input));
     let commands = (1..until_s * 10).map(|tenths| (f64::from(tenths) / 10.0, command.clone()));
     commanded(&scripted(crate::HONEY, duration_s, script), commands)
 }

@@ -17,7 +17,7 @@ mod zones;
 use common::{Flight, fly};
 use lodestone_flight::Progress;
 use lodestone_model::{Command, Scenario, ScriptLine};
-use lodestone_sim::{Answer, MobilityAnswer};
+use lodestone_sim::{Answers, MobilityAnswer};
 
 const HONEY: &str = "honey: {model: astrobee}";
 
@@ -59,11 +59,8 @@ fn outcome(text: &str) -> (i32, String) {
     (goal.response, goal.result.clone())
 }
 
-fn first_robot(answers: &[Answer]) -> &MobilityAnswer {
-    let Answer::Mobility(answer) = &answers[2] else {
-        panic!("there is no robot")
-    };
-    answer
+fn first_robot(answers: &Answers) -> &MobilityAnswer {
+    &answers.robots[0]
 }
 
 fn progress(flight: &Flight) -> impl Iterator<Item = &Progress> + Clone {

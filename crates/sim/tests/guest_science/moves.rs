@@ -3,7 +3,7 @@
 use crate::common::{fly, load};
 use crate::{HONEY, commanded, first_robot, greatest, outcome, progress, responses, scripted};
 use lodestone_flight::{Action, Activity, Goal, MoveOptions, Safety, Sensors};
-use lodestone_model::Command;
+use lodestone_model::{Command, MobilityCommand};
 use lodestone_physics::{Pose, Quat, Vec3, angle_between};
 use rand_distr::{Distribution, StandardNormal, Uniform};
 use std::ops::ControlFlow;
@@ -156,13 +156,7 @@ fn waypoints_in_its_own_frame_are_flown_in_turn() {
     );
     let flight = commanded(
         &scripted(body, 25.0, ""),
-        [(
-            0.0,
-            Command::Goal {
-                body: "honey".into(),
-                goal,
-            },
-        )],
+        [(0.0, Command::mobility("honey", MobilityCommand::Goal(goal)))],
     );
     assert!(
         flight

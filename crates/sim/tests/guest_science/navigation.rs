@@ -4,7 +4,7 @@ use crate::common::{fly, load};
 use crate::{first_robot, greatest, progress, responses, scripted};
 use lodestone_flight::{Activity, Belief, Confidence};
 use lodestone_physics::{Vec3, rotation_vector};
-use lodestone_sim::{Answer, Dynamics, Memory, Role};
+use lodestone_sim::{Answers, Dynamics, Memory, Role};
 use nalgebra::SVector;
 
 const FILTERED: &str = "honey: {model: astrobee, navigation: filter}";
@@ -20,7 +20,7 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
     ticks.map(|wanted| {
         loop {
             let tick = dynamics.tick().clone();
-            let answers: Vec<Answer> = memories
+            let answers: Answers = memories
                 .iter_mut()
                 .map(|memory| memory.step(&world, &tick).unwrap())
                 .collect();

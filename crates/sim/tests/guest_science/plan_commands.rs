@@ -4,7 +4,7 @@ use crate::common::{Flight, fly_scenario};
 use crate::{HONEY, commanded, first_robot, greatest, responses, scripted};
 use lodestone_flight::{Action, Goal, StampedPose};
 use lodestone_input::InputError;
-use lodestone_model::{Command, Scenario};
+use lodestone_model::{Command, MobilityCommand, Scenario};
 use lodestone_physics::Pose;
 use lodestone_scenario::ScenarioSource;
 use serde_json::{Value, json};
@@ -245,13 +245,7 @@ fn stamped(poses: &[(f64, f64)], more: &str) -> Flight {
     );
     commanded(
         &(scripted(HONEY, 70.0, "") + more),
-        [(
-            2.0,
-            Command::Goal {
-                body: "honey".into(),
-                goal,
-            },
-        )],
+        [(2.0, Command::mobility("honey", MobilityCommand::Goal(goal)))],
     )
 }
 
@@ -291,16 +285,16 @@ fn a_goal_that_is_repeated_with_new_stamps_is_one_move() {
             pose: Pose::translation(0.35, 0.0, 0.0),
             stamp_s,
         }];
-        Command::Goal {
-            body: "honey".into(),
-            goal: Goal::new(
+        Command::mobility(
+            "honey",
+            MobilityCommand::Goal(Goal::new(
                 "topic",
                 Action::StampedMove {
                     poses,
                     from_here: true,
                 },
-            ),
-        }
+            )),
+        )
     };
     let flight = commanded(
         &scripted(HONEY, 20.0, ""),

@@ -3,7 +3,7 @@
 use crate::common::{Flight, fly};
 use crate::{commanded, first_robot, greatest, responses, scripted};
 use lodestone_flight::{GuestInput, ImuSample};
-use lodestone_model::Command;
+use lodestone_model::{Command, MobilityCommand};
 use lodestone_physics::{Vec3, Wrench};
 
 const PERFECT_IMU: &str = "mobility: {sensors: {gyro_noise: 0, accel_noise: 0, gyro_bias_rad_s: 0, accel_bias_m_s2: 0, \
@@ -183,10 +183,7 @@ fn the_range_sensor_looks_the_way_that_a_guest_flies() {
         force: Vec3::z() * -0.1,
         ..Wrench::default()
     });
-    let command = Command::Guide {
-        body: "honey".into(),
-        input,
-    };
+    let command = Command::mobility("honey", MobilityCommand::Guide(input));
     let commands = (0..60).map(|tenths| (f64::from(tenths) / 10.0, command.clone()));
     let flight = commanded(
         &(scripted(&bodies, 6.0, "") + "environment: {range_sensing: true}"),
@@ -205,10 +202,10 @@ fn the_range_sensor_looks_ahead_of_a_robot_that_drifts_or_that_a_guest_keeps_at_
         "honey: {{model: astrobee, propulsion: idle, velocity_m_s: [0, 0.1, 0]}}, {BY_A_WALL}"
     );
     let facing = format!("honey: {{model: astrobee, rpy_deg: [0, 0, 90]}}, {BY_A_WALL}");
-    let nothing = Command::Guide {
-        body: "honey".into(),
-        input: GuestInput::Wrench(Wrench::default()),
-    };
+    let nothing = Command::mobility(
+        "honey",
+        MobilityCommand::Guide(GuestInput::Wrench(Wrench::default())),
+    );
     let flights = [
         fly(&(scripted(&drifting, 3.0, "") + sensing)),
         commanded(&(scripted(&facing, 0.3, "") + sensing), [(0.0, nothing)]),

@@ -2,7 +2,7 @@
 
 use lodestone_model::{Scenario, World};
 use lodestone_sim::{Ending, Simulation, Tally};
-use lodestone_topics::{Sink, Topic, write_answer, write_plant};
+use lodestone_topics::{Sink, Topic, write_answers, write_plant};
 use serde_json::Value;
 
 /// They show the scenario, its parameters or its shapes, whether or not anything acts on those.
@@ -68,9 +68,7 @@ impl Run {
     fn write_and_advance(&mut self, messages: &mut Messages) -> Result<bool, String> {
         let finished = self.simulation.answer()?;
         self.tally.observe(finished);
-        for answer in finished.answers {
-            write_answer(messages, finished.world, finished.tick, answer);
-        }
+        write_answers(messages, finished);
         write_plant(messages, finished);
         if self.simulation.is_at_end() {
             return Ok(true);

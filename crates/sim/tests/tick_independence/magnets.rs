@@ -1,7 +1,7 @@
 //! Magnets and coils that move fast for their tick.
 
 use crate::{LONG_TICK_S, Random, Run, SHORT_TICK_S, common, seeds};
-use lodestone_physics::{Vec3, heading};
+use lodestone_physics::{BodyId, Vec3, heading};
 use lodestone_sim::Status;
 use rayon::prelude::*;
 use std::f64::consts::TAU;
@@ -164,7 +164,7 @@ fn a_rotor_that_turns_at_the_drives_frequency_is_braked() {
             .ticks
             .iter()
             .flat_map(|(tick, _)| &tick.contacts.magnetic_loads)
-            .filter(|load| load.0 == 1);
+            .filter(|load| load.0 == BodyId(1));
         let impulse: f64 = reported.map(|load| load.2.torque.z * tick_s).sum();
         assert!((impulse / (-0.2 * lost_rad_s) - 1.0).abs() < 1e-6);
     }

@@ -27,7 +27,7 @@ fn pose_part(scenario: &Scenario, path: &str) -> Option<(usize, usize)> {
         .iter()
         .position(|own| *own == key)?;
     Some((
-        scenario.world.find(body).ok()?,
+        scenario.world.find(body).ok()?.0,
         first + index.parse::<usize>().ok().filter(|own| *own < 3)?,
     ))
 }

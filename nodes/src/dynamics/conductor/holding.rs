@@ -3,7 +3,7 @@
 use super::{Conductor, Halt};
 use crate::dynamics::control::{FAILED, Scope};
 use crate::ros::POLL;
-use lodestone_model::Command;
+use lodestone_model::{Command, WorldCommand};
 
 impl Conductor {
     /// Between two ticks: resets, and waits while it is paused. Returns whether it had to.
@@ -35,10 +35,12 @@ impl Conductor {
             scope.spawned && self.first_scenario.world.find(&body.name).is_err()
         });
         let commands: Vec<Command> = spawned
-            .map(|(_, body)| Command::Delete {
-                body: body.name.clone(),
+            .map(|(_, body)| {
+                Command::World(WorldCommand::Delete {
+                    body: body.name.clone(),
+                })
             })
-            .chain(scope.state.then_some(Command::Restore))
+            .chain(scope.state.then_some(Command::World(WorldCommand::Restore)))
             .collect();
         let done = commands
             .into_iter()

@@ -15,7 +15,7 @@ use crate::lockstep::wire::{Call, News, RECORDER_SEAT, SILENCE, Sender, robot_of
 use crate::ros::{Complaints, Every, IDLE_POLL, POLL};
 use lodestone_bag::Destination;
 use lodestone_console::{Failure, Progress, SlowTicks};
-use lodestone_model::{Clock, Command, Scenario};
+use lodestone_model::{Clock, Command, FormationCommand, Scenario, WorldCommand};
 use lodestone_physics::checkpoint::{Abandoned, catch_abandoned};
 use lodestone_record::EarlierRun;
 use lodestone_sim::{Dynamics, Ending, Pace, Role, Summary, Tally};
@@ -329,10 +329,12 @@ impl Conductor {
         let mut new_nodes = Vec::new();
         let verdicts = self.exchange.desk.submit_all(|command| {
             let node = match &command {
-                Command::Spawn(body) if body.vehicle.is_some() => {
+                Command::World(WorldCommand::Spawn(body)) if body.vehicle.is_some() => {
                     Some(Role::mobility_node_name(&body.name))
                 }
-                Command::Formation(_) if !self.dynamics.world().has_formation => {
+                Command::Formation(FormationCommand::Goal(_))
+                    if !self.dynamics.world().has_formation =>
+                {
                     Some(Role::FORMATION_NODE.into())
                 }
                 _ => None,

@@ -5,7 +5,7 @@ use crate::{Readings, Tick};
 use lodestone_flight::{Imu, ImuSample};
 use lodestone_model::World;
 use lodestone_physics::orbit::WorldFrame;
-use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3, rotation_vector};
+use lodestone_physics::{BodyId, BodyState, LinkState, Pose, Quat, Vec3, rotation_vector};
 
 /// Up to this turn in one tick, the chord between two states gives the centripetal acceleration to 4e-4 of itself.
 const MAX_CHORD_TURN_RAD: f64 = 0.1;
@@ -47,7 +47,7 @@ impl Imus {
     }
 
     /// `tick` is the one that the step led to. `thrust_of` gives the force on a body that turned with it, in its axes.
-    pub fn end_step(&self, world: &World, tick: &mut Tick, thrust_of: impl Fn(usize) -> Vec3) {
+    pub fn end_step(&self, world: &World, tick: &mut Tick, thrust_of: impl Fn(BodyId) -> Vec3) {
         for (readings, before) in tick.readings.iter_mut().zip(&self.starts) {
             if let Some(imu) = world.bodies[readings.body].imu() {
                 let after = tick.states[readings.body].root();
@@ -68,7 +68,7 @@ impl Imus {
 /// unless it is fixed or rides on an air bearing.
 pub fn first_readings(
     world: &World,
-    body: usize,
+    body: BodyId,
     imu: &Imu,
     tick: u64,
     state: &BodyState,
@@ -126,7 +126,7 @@ fn read(
     imu: &Imu,
     tick: u64,
     [before, after]: [&LinkState; 2],
-    thrust_of: impl Fn(usize) -> Vec3,
+    thrust_of: impl Fn(BodyId) -> Vec3,
     readings: &mut Readings,
 ) {
     let frame = world.settings.environment.frame();

@@ -10,7 +10,7 @@ use lodestone_flight::{Beam, Echo, Fix, Imu, Navigation, Vehicle};
 use lodestone_model::World;
 use lodestone_physics::contact::Manifold;
 use lodestone_physics::step::ContactReport;
-use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3};
+use lodestone_physics::{BodyId, BodyState, LinkState, Pose, Quat, Vec3};
 use std::collections::VecDeque;
 
 const RANGE_PERIOD_NS: u64 = 100_000_000;
@@ -37,7 +37,7 @@ impl Rig {
     /// And its first readings.
     pub fn new(
         world: &World,
-        body: usize,
+        body: BodyId,
         vehicle: &Vehicle,
         tick: u64,
         state: &BodyState,
@@ -126,7 +126,7 @@ impl Rig {
         world: &World,
         vehicle: &Vehicle,
         tick: u64,
-        body: usize,
+        body: BodyId,
         truth: &Pose,
     ) -> Option<Fix> {
         let sensors = &vehicle.params.sensors;
@@ -157,7 +157,7 @@ impl Rig {
     fn look(
         &mut self,
         world: &World,
-        (body, carried): (usize, &[usize]),
+        (body, carried): (BodyId, &[BodyId]),
         states: &[BodyState],
         direction: Vec3,
         mut reach_m: f64,

@@ -5,6 +5,7 @@ use super::sources::{Loads, Source, Sources};
 use super::{EmffReport, Interval};
 use crate::Tick;
 use lodestone_model::World;
+use lodestone_physics::BodyId;
 use lodestone_physics::magnetics::{MagneticLaw, Tone};
 
 /// Scratch that is kept from tick to tick.
@@ -47,8 +48,8 @@ impl HeldLoads {
         reports: &[EmffReport],
         now: &Interval,
     ) -> Sources<'a> {
-        let current_of = |body: usize, coil: usize| {
-            let report = reports.get(body)?;
+        let current_of = |body: BodyId, coil: usize| {
+            let report = reports.get(body.0)?;
             let mut current = report.given_current(coil)?;
             if let Some(after_s) = report.runs_flat_after_s {
                 current.phasor *= after_s / now.step_s;

@@ -10,12 +10,12 @@ pub(crate) use held::HeldLoads;
 
 use crate::Tick;
 use crate::noise::{Noise, Purpose};
-use lodestone_model::{Body, Command, World};
+use lodestone_model::{Body, CoilCommand, Command, World, WorldCommand};
 use lodestone_physics::magnetics::circuit::{
     Account, BatteryState, CircuitState, Energies, Network,
 };
 use lodestone_physics::magnetics::{Averaging, Crowd, CurrentChange, Drive, Tone, UniformField};
-use lodestone_physics::{LinkId, Vec3, Wrench};
+use lodestone_physics::{BodyId, LinkId, Vec3, Wrench, with_body_ids};
 use serde::{Deserialize, Serialize};
 use sources::Sources;
 
@@ -27,7 +27,7 @@ pub struct EmffAnswer {
     pub bodies: Vec<EmffReport>,
     /// One for each magnet, and each coil that may carry current: its body and link, and its load in world axes about
     /// that link's centre of mass.
-    pub loads: Vec<(usize, LinkId, Wrench)>,
+    pub loads: Vec<(BodyId, LinkId, Wrench)>,
     /// Whether any body's report has `power`.
     pub counts_energy: bool,
     /// The world's own.
@@ -36,7 +36,7 @@ pub struct EmffAnswer {
     pub network: Option<Network>,
     pub current_change: CurrentChange,
     /// What the user should hear of, each with its body.
-    pub warnings: Vec<(usize, String)>,
+    pub warnings: Vec<(BodyId, String)>,
     /// No body has a coil, a magnet or a magnetometer, so it holds for as long as the world does.
     #[serde(skip)]
     is_inert: bool,
@@ -221,12 +221,12 @@ pub fn step(
             mean_currents_a,
             crowded.crowd(),
             tick,
-            index,
+            BodyId(index),
             &now,
         )?;
         Ok(())
     })?;
-    for (index, (report, electrics)) in answer.bodies.iter().zip(memory).enumerate() {
+    for (index, (report, electrics)) in with_body_ids(answer.bodies.iter().zip(memory)) {
         let has_warned = if report.is_flat() {
             &mut electrics.has_warned_flat
         } else {
@@ -255,10 +255,14 @@ fn take_commands(world: &World, memory: &mut Vec<Electrics>, tick: &Tick) {
     }
     for command in tick.commands() {
         let (body, drives) = match command {
-            Command::Current { body, amperes } => {
-                (body, amperes.iter().copied().map(Drive::dc).collect())
-            }
-            Command::Drive { body, drives } => (body, drives.clone()),
+            Command::Coils {
+                body,
+                command: CoilCommand::Currents(amperes),
+            } => (body, amperes.iter().copied().map(Drive::dc).collect()),
+            Command::Coils {
+                body,
+                command: CoilCommand::Drives(drives),
+            } => (body, drives.clone()),
             _ => continue,
         };
         // The body may have been deleted since, and its name taken by another.
@@ -274,8 +278,12 @@ fn take_commands(world: &World, memory: &mut Vec<Electrics>, tick: &Tick) {
     let has_circuits = world.settings.emff.circuits;
     // A velocity that changed fast, or by a jump, says nothing of how it will go on.
     let was_moved = || {
-        tick.commands()
-            .any(|command| matches!(command, Command::Place { .. } | Command::Restore))
+        tick.commands().any(|command| {
+            matches!(
+                command,
+                Command::World(WorldCommand::Place { .. }) | Command::World(WorldCommand::Restore)
+            )
+        })
     };
     let keeps_twists = has_circuits && tick.contacts.network.is_none() && !was_moved();
     for (electrics, body) in memory.iter_mut().zip(&world.bodies) {
@@ -299,7 +307,7 @@ fn read_magnetometer(
     steady_a: &[f64],
     crowd: Option<&Crowd>,
     tick: &Tick,
-    index: usize,
+    index: BodyId,
     now: &Interval,
 ) -> Result<Option<Vec3>, String> {
     let (world, body) = (sources.world, &sources.world.bodies[index]);
@@ -370,7 +378,7 @@ impl EmffReport {
 impl EmffAnswer {
     /// −Σ M·I·I over the pairs, and −m·B, whose gradient is the load at steady currents. NaN if the model has no M.
     pub fn potential_j(&self, world: &World, tick: &Tick) -> f64 {
-        let current_of = |body: usize, coil: usize| self.bodies.get(body)?.given_current(coil);
+        let current_of = |body: BodyId, coil: usize| self.bodies.get(body.0)?.given_current(coil);
         let (sources, time_s) = (
             Sources::new(world, tick, 0.0, Vec::new(), current_of),
             world.time_s(tick.index),

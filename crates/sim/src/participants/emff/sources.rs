@@ -10,14 +10,14 @@ use lodestone_physics::checkpoint::checkpoint;
 use lodestone_physics::magnetics::{
     Coil, CoilModel, Coupling, Crowd, MagneticLaw, MovingCoil, Singular, Tone,
 };
-use lodestone_physics::{LinkId, Vec3, Wrench};
+use lodestone_physics::{BodyId, LinkId, Vec3, Wrench, with_body_ids};
 
 /// By source: its body and link, and a load in world axes.
-pub type Loads = Vec<(usize, LinkId, Wrench)>;
+pub type Loads = Vec<(BodyId, LinkId, Wrench)>;
 
 #[derive(Clone, Debug)]
 pub struct Source {
-    pub body: usize,
+    pub body: BodyId,
     pub link: LinkId,
     /// Its place among the body's coils. `None` is a magnet.
     pub index: Option<usize>,
@@ -53,10 +53,10 @@ impl<'a> Sources<'a> {
         tick: &'a Tick,
         ahead_s: f64,
         mut all: Vec<Source>,
-        current_of: impl Fn(usize, usize) -> Option<Tone>,
+        current_of: impl Fn(BodyId, usize) -> Option<Tone>,
     ) -> Self {
         all.clear();
-        for (body, (own, state)) in world.bodies.iter().zip(&tick.states).enumerate() {
+        for (body, (own, state)) in with_body_ids(world.bodies.iter().zip(&tick.states)) {
             let coils = own.coils.iter().enumerate();
             let coils = coils.filter_map(|(index, mounted)| {
                 Some((
@@ -206,8 +206,8 @@ impl<'a> Sources<'a> {
         point: Vec3,
         steady_a: &[f64],
         crowd: Option<&Crowd>,
-        body: usize,
-    ) -> Result<Vec3, usize> {
+        body: BodyId,
+    ) -> Result<Vec3, BodyId> {
         let mut near_t = Ok(Vec3::zeros());
         let mut add = |index: usize| {
             let (source, amperes) = (&self.all[index], steady_a[index]);
