@@ -1,154 +1,200 @@
-//! What a body carries for docking: latches, the ports that they take, and gauges that read loads.
+//! The hardware that a body carries for docking: latches, the ports that they capture, and load
+//! sensors.
 
 use crate::frame::Frame;
 use crate::{BodyId, LinkId, MassProperties, Pose, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
+/// The ports, latches and load sensors of one body.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: DockingHardware
 pub struct Fittings {
+    /// The ports, which other bodies' latches may capture.
     pub ports: Vec<Port>,
+    /// The latches, which may capture other bodies' ports.
     pub latches: Vec<Latch>,
+    /// The load sensors.
+    // RENAME: load_sensors
     pub gauges: Vec<Gauge>,
 }
 
-/// A frame on a link.
+/// A frame that is fixed on a link.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mount {
+    /// The link that carries the frame.
     pub link: LinkId,
+    /// The pose of the frame in the link's frame.
     pub link_from_frame: Pose,
-    /// As [`super::Collider::part`].
+    /// The index of the model's link that the frame came with, as in [`super::Collider::part`].
     pub part: usize,
 }
 
+/// The passive half of a docking interface, which a latch captures.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: DockingPort
 pub struct Port {
+    /// The name of the port on its body.
     pub name: String,
+    /// The frame of the port.
     pub mount: Mount,
-    /// It is taken by latches that fit the same.
+    /// The kind of interface. Only a latch of the same kind captures the port.
     pub fits: String,
 }
 
-/// It is mated when a port's frame lies on its own. The port comes from its +x side.
+/// The active half of a docking interface. It is mated when a port's frame lies on its frame. The
+/// port comes from its +x side.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Latch {
+    /// The name of the latch on its body.
     pub name: String,
+    /// The frame of the latch.
     pub mount: Mount,
+    /// The kind of interface. The latch captures only ports of the same kind.
     pub fits: String,
+    /// The greatest distance between the two frames at which the latch closes.
     pub max_offset_m: f64,
+    /// The greatest angle between the two frames at which the latch closes.
     pub max_angle_rad: f64,
+    /// The greatest relative speed at which the latch closes.
     pub max_speed_m_s: f64,
-    /// A turn about x does not count toward the angle.
+    /// Whether a rotation about x is left out of the angle between the frames.
     pub any_roll: bool,
-    /// It closes only while the two bodies touch.
+    /// Whether the latch closes only while the two bodies touch.
     pub needs_touch: bool,
+    /// The magnet that draws a port in, if the latch has one.
     pub magnet: Option<Magnet>,
-    /// Of its hold.
+    /// The stiffness of the spring with which the closed latch holds the port.
     pub stiffness_n_m: f64,
+    /// The stiffness of that spring against rotation.
     pub angular_stiffness_n_m_rad: f64,
+    /// The damping of the closed latch, as a fraction of critical damping.
     pub damping_ratio: f64,
+    /// The force at which the latch breaks open, if there is one.
     pub break_force_n: Option<f64>,
+    /// The torque at which the latch breaks open, if there is one.
     pub break_torque_n_m: Option<f64>,
+    /// Whether the latch is ready to capture when the run starts.
     pub starts_armed: bool,
-    /// After a release it arms itself again this much later.
+    /// How long after a release the latch arms itself again, if it does.
     pub rearm_s: Option<f64>,
-    /// Its number, if it is a berth of a dock.
+    /// The number of the berth, if the latch is a berth of a dock.
     pub berth: Option<u8>,
 }
 
-/// By the index of its body, and its own there.
+/// Identifies one latch in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LatchId {
+    /// The body that carries the latch.
     pub body: BodyId,
+    /// The index of the latch among those of its body.
     pub latch: usize,
 }
 
+/// The magnet of a latch, which draws a port toward the mated pose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: LatchMagnet
 pub struct Magnet {
-    /// Of all the poles, on a port that is mated.
+    /// The total pull of all the poles on a port that is mated.
     pub pull_n: f64,
-    /// Beyond this gap there is no pull.
+    /// The gap beyond which there is no pull.
     pub range_m: f64,
-    /// In the latch's frame. Each draws the same point of the port's, so that several also turn it.
+    /// The positions of the poles in the latch's frame. Each draws the same point of the port's
+    /// frame, so that several poles also align the port.
     pub poles_m: Vec<Vec3>,
 }
 
+/// A six-axis sensor of force and torque.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: LoadSensor
 pub struct Gauge {
+    /// The name of the sensor on its body.
     pub name: String,
-    /// It reads about this frame's origin, in its axes.
+    /// The sensor's frame. It reads about this frame's origin, in its axes.
     pub mount: Mount,
+    /// Which load the sensor reads.
     pub kind: GaugeKind,
 }
 
+/// Which load a load sensor reads.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: LoadSensorKind
 pub enum GaugeKind {
-    /// What contacts and latches put on these parts.
-    Touch { parts: Range<usize> },
-    /// What these parts put on the rest of the body. `links` lie wholly among them, and `welded` is what they have
-    /// of the gauge's own link, if that is not all of it.
-    Joint {
+    /// The load that contacts and latches put on some parts of the body.
+    Touch {
+        /// The parts that are sensed, numbered as in [`Mount::part`].
         parts: Range<usize>,
+    },
+    /// The load that some parts of the body put on the rest of it.
+    Joint {
+        /// The parts beyond the sensor, numbered as in [`Mount::part`].
+        parts: Range<usize>,
+        /// The links that lie wholly among those parts.
         links: Vec<LinkId>,
+        /// The mass that those parts have of the sensor's own link, if that is not all of it.
         welded: MassProperties,
     },
-    /// What a port puts on this latch, by its hold and its magnet.
+    /// The load that a port puts on the latch with this index, by its spring and its magnet.
     Latch(usize),
 }
 
 impl Fittings {
-    /// Whether it can be latched to another body.
+    /// Returns whether the body can be latched to another.
     pub(crate) fn can_mate(&self) -> bool {
         !self.ports.is_empty() || !self.latches.is_empty()
     }
 
+    /// Returns the mounts of the ports, and then those of the latches.
     pub(crate) fn mating_mounts(&self) -> impl Iterator<Item = &Mount> {
-        self.ports
-            .iter()
-            .map(|own| &own.mount)
-            .chain(self.latches.iter().map(|own| &own.mount))
+        let ports = self.ports.iter().map(|port| &port.mount);
+        ports.chain(self.latches.iter().map(|latch| &latch.mount))
     }
 }
 
 impl Mount {
+    /// Returns the mount's frame in the world, given the frames of its body's links.
     pub fn frame(&self, links: &[Frame]) -> Frame {
         links[self.link.0].carried(&self.link_from_frame)
     }
 }
 
 impl Latch {
-    /// The gap within which it pulls or closes.
+    /// Returns the gap within which the latch pulls or closes.
     pub fn reach_m(&self) -> f64 {
-        let of_magnet = |own: &Magnet| {
-            3.0 * own.range_m + 2.0 * own.poles_m.iter().map(Vec3::norm).fold(0.0, f64::max)
+        let Some(magnet) = &self.magnet else {
+            return self.max_offset_m.max(0.0);
         };
-        self.magnet
-            .as_ref()
-            .map_or(0.0, of_magnet)
-            .max(self.max_offset_m)
+        let pole_radius_m = magnet.poles_m.iter().map(Vec3::norm).fold(0.0, f64::max);
+        (3.0 * magnet.range_m + 2.0 * pole_radius_m).max(self.max_offset_m)
     }
 
-    pub(crate) fn angle_rad(&self, [own, port]: &[Frame; 2]) -> f64 {
+    /// Returns the angle between the frames of the latch and a port.
+    pub(crate) fn angle_rad(&self, [latch, port]: &[Frame; 2]) -> f64 {
         let cosine = if self.any_roll {
-            own.axis(0).dot(&port.axis(0))
+            latch.axis(0).dot(&port.axis(0))
         } else {
-            0.5 * (own.axes.dot(&port.axes) - 1.0)
+            0.5 * (latch.axes.dot(&port.axes) - 1.0)
         };
         cosine.clamp(-1.0, 1.0).acos()
     }
 }
 
 impl Magnet {
-    /// On the port, about its origin. Each pole is a smooth well of potential, sunk behind the seat so that it pulls
-    /// hardest there: the force is d·(1 − d²/R²)² at a distance d, which peaks at R/√5.
+    /// Returns the magnet's wrench on a port, about the port's origin.
+    ///
+    /// Each pole is a smooth potential well of radius R. Its force at a distance d goes as d·(1 −
+    /// d²/R²)², which peaks at R/√5. The well is set back that far behind the seat, so that it
+    /// pulls hardest on a mated port.
     pub(crate) fn pull(&self, [latch, port]: &[Frame; 2]) -> Wrench {
-        let radius_m = self.range_m / (1.0 - 0.2_f64.sqrt());
-        let sunk_m = radius_m - self.range_m;
-        let stiffness = self.pull_n / (0.64 * sunk_m * self.poles_m.len() as f64);
-        self.poles_m.iter().fold(Wrench::default(), |sum, &pole| {
-            let toward = latch.point(pole - Vec3::x() * sunk_m) - port.point(pole);
-            let fade = (1.0 - toward.norm_squared() / (radius_m * radius_m)).max(0.0);
-            sum + Wrench::of_force(toward * (stiffness * fade * fade), port.axes * pole)
-        })
+        let well_radius_m = self.range_m / (1.0 - 0.2_f64.sqrt());
+        let setback_m = well_radius_m - self.range_m;
+        let stiffness = self.pull_n / (0.64 * setback_m * self.poles_m.len() as f64);
+        let mut wrench = Wrench::default();
+        for &pole in &self.poles_m {
+            let toward = latch.point(pole - Vec3::x() * setback_m) - port.point(pole);
+            let fade = (1.0 - toward.norm_squared() / (well_radius_m * well_radius_m)).max(0.0);
+            wrench += Wrench::of_force(toward * (stiffness * fade * fade), port.axes * pole);
+        }
+        wrench
     }
 }

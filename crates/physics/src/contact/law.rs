@@ -1,31 +1,38 @@
-//! Which bodies are solid, and of what material.
+//! The contact law: which bodies are solid, of what materials, and how finely contact is stepped.
 
 use super::{LatchId, Material};
 use crate::BodyId;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// What may touch, and how. The plant applies it inside its own sub-steps.
+/// What may touch, and with what materials. Contact is stiff, so the plant applies this law inside
+/// its own sub-steps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ContactLaw {
-    /// For each body, its part of `surfaces`. A body that has none passes through everything.
+    /// Each body's range in `surfaces`. A body whose range is empty passes through everything.
     pub bodies: Vec<Range<usize>>,
-    /// For each [`Collider::surface`](super::Collider::surface), its place in `materials`.
+    /// The index in `materials` of each [`Collider::surface`](super::Collider::surface), body by
+    /// body.
     pub surfaces: Vec<usize>,
+    /// The materials that the surfaces are made of.
     pub materials: Vec<Material>,
-    /// Figures of their own for two of the materials, in either order.
+    /// The parameters that replace the usual combination for two of the materials, in either order.
     pub pairs: Vec<([usize; 2], Material)>,
-    /// These neither pull nor hold.
+    /// The latches that are released, and so neither pull nor hold.
     pub released: Vec<LatchId>,
-    /// A group of touching bodies that needs more sub-steps than this in one tick stops the run.
+    /// The most sub-steps that a group of touching bodies may take in one tick. Needing more stops
+    /// the run.
     pub max_substeps: u32,
+    /// Whether the contacts of every sub-step are recorded, as well as those of the whole tick.
     pub records_substeps: bool,
     /// How many times every sub-step is halved, to see whether a result depends on their length.
     pub halvings: u8,
+    /// The error that one sub-step may make.
     pub tolerance: StepTolerance,
 }
 
-/// The error that one sub-step may make in a speed, as a share of it. Those allowed in positions and at rest go with it.
+/// The relative error that one sub-step may make in a speed. The errors that are allowed in
+/// positions, and at rest, scale with it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct StepTolerance(pub f64);
@@ -37,23 +44,24 @@ impl Default for StepTolerance {
 }
 
 impl ContactLaw {
+    /// Returns whether a body can touch others.
     pub(crate) fn is_solid(&self, body: BodyId) -> bool {
         self.bodies
             .get(body.0)
             .is_some_and(|surfaces| !surfaces.is_empty())
     }
 
-    /// In SI units, for a surface of each of two solid bodies.
+    /// Returns the material parameters, in SI units, for contact between a surface of each of two
+    /// solid bodies.
+    // RENAME: material_between
     pub fn between(&self, bodies: [BodyId; 2], surfaces: [usize; 2]) -> Material {
         let [a, b] =
             [0, 1].map(|side| self.surfaces[self.bodies[bodies[side]].start + surfaces[side]]);
-        let own = self
-            .pairs
-            .iter()
-            .find(|pair| pair.0 == [a, b] || pair.0 == [b, a]);
-        own.map_or_else(
-            || self.materials[a].against(&self.materials[b]),
-            |pair| pair.1.in_si(),
-        )
+        for (pair, material) in &self.pairs {
+            if *pair == [a, b] || *pair == [b, a] {
+                return material.in_si();
+            }
+        }
+        self.materials[a].against(&self.materials[b])
     }
 }

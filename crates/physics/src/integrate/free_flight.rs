@@ -30,13 +30,13 @@ pub fn step_budget(tick_s: f64) -> u32 {
 // RENAME: StiffFlightDynamics
 pub trait StiffFlight: Flight {
     /// Returns the finite-difference step for entry `index` of the state.
-    fn nudge(&self, index: usize) -> f64;
+    fn finite_difference_step(&self, index: usize) -> f64;
     /// Returns the bound on the length of an implicit step. It leaves out those bounds of
     /// [`FlightDynamics::longest_step_s`] that only keep an explicit method stable.
     fn longest_implicit_step_s(&self) -> f64;
     /// Projects a state back onto its constraints after a step. Returns whether that may have
     /// changed it.
-    fn tidy(&mut self, state: &mut [f64]) -> bool;
+    fn project_onto_constraints(&mut self, state: &mut [f64]) -> bool;
 }
 
 /// The integrator of one jointed body in free flight. It holds scratch, and what has been learned
@@ -130,7 +130,7 @@ impl FreeFlight {
         let end_s = self
             .explicit
             .step(flight, state, time_s, tick_s, &mut self.next_explicit_s)?;
-        flight.tidy(state);
+        flight.project_onto_constraints(state);
         let short_s = SHORT_STEP_S.min(flight.longest_implicit_step_s());
         let is_short = self.next_explicit_s < short_s.min(tick_s);
         self.streak = if is_short { self.streak + 1 } else { 0 };
@@ -175,7 +175,7 @@ impl FreeFlight {
                     step.time_s
                 };
                 state.copy_from_slice(&step.state);
-                if flight.tidy(state) && time_s < tick_s {
+                if flight.project_onto_constraints(state) && time_s < tick_s {
                     self.begin_implicit(flight, state, time_s);
                 }
             }
@@ -191,7 +191,7 @@ impl FreeFlight {
         step.state.extend_from_slice(state);
         step.nudges.clear();
         for index in 0..state.len() {
-            step.nudges.push(flight.nudge(index));
+            step.nudges.push(flight.finite_difference_step(index));
         }
         let mut equations = ImplicitStepEquations {
             flight,

@@ -14,7 +14,7 @@ pub trait Number:
     + Mul<f64, Output = Self>
 {
     /// Returns the square root, or zero for a value that rounding has made negative.
-    fn root(self) -> Self;
+    fn clamped_sqrt(self) -> Self;
 }
 
 /// A three-dimensional vector in a generic formula: [`Vec3`] or [`Lanes3`].
@@ -25,21 +25,21 @@ pub trait Vector:
     type Number: Number;
 
     /// Returns the dot product.
-    fn inner(self, other: Self) -> Self::Number;
+    fn dot_product(self, other: Self) -> Self::Number;
     /// Returns the cross product.
-    fn across(self, other: Self) -> Self;
+    fn cross_product(self, other: Self) -> Self;
 }
 
 impl Number for f64 {
     #[inline(always)]
-    fn root(self) -> Self {
+    fn clamped_sqrt(self) -> Self {
         self.max(0.0).sqrt()
     }
 }
 
 impl Number for Lanes {
     #[inline(always)]
-    fn root(self) -> Self {
+    fn clamped_sqrt(self) -> Self {
         self.max(Self::ZERO).sqrt()
     }
 }
@@ -48,12 +48,12 @@ impl Vector for Vec3 {
     type Number = f64;
 
     #[inline(always)]
-    fn inner(self, other: Self) -> f64 {
+    fn dot_product(self, other: Self) -> f64 {
         self.dot(&other)
     }
 
     #[inline(always)]
-    fn across(self, other: Self) -> Self {
+    fn cross_product(self, other: Self) -> Self {
         self.cross(&other)
     }
 }
@@ -62,12 +62,12 @@ impl Vector for Lanes3 {
     type Number = Lanes;
 
     #[inline(always)]
-    fn inner(self, other: Self) -> Lanes {
+    fn dot_product(self, other: Self) -> Lanes {
         self.dot(other)
     }
 
     #[inline(always)]
-    fn across(self, other: Self) -> Self {
+    fn cross_product(self, other: Self) -> Self {
         self.cross(other)
     }
 }

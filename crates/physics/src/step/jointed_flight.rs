@@ -108,7 +108,7 @@ impl Flight for JointedFlight<'_> {
 }
 
 impl StiffFlight for JointedFlight<'_> {
-    fn nudge(&self, index: usize) -> f64 {
+    fn finite_difference_step(&self, index: usize) -> f64 {
         self.body.nudge(index)
     }
 
@@ -128,7 +128,7 @@ impl StiffFlight for JointedFlight<'_> {
             .min(for_signals_s)
     }
 
-    fn tidy(&mut self, state: &mut [f64]) -> bool {
+    fn project_onto_constraints(&mut self, state: &mut [f64]) -> bool {
         let has_changed = self.body.tidy(self.context.mechanism, state);
         if self.context.loads.keeps_joint_peaks {
             self.body.note_joint_peaks(state, false);

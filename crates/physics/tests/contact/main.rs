@@ -21,7 +21,7 @@ fn elastic() -> Material {
     Material::elastic(1e8, 1.5)
 }
 
-/// The paper's, for the gripper.
+/// Returns the material of the gripper in the paper on the SCARA arm.
 fn metal() -> Material {
     Material {
         max_damping: 1e4,
@@ -31,29 +31,39 @@ fn metal() -> Material {
     }
 }
 
+/// Returns the metal with one coefficient of friction at every speed.
+fn metal_with_friction(friction: f64) -> Material {
+    Material {
+        friction,
+        dynamic_friction: None,
+        ..metal()
+    }
+}
+
 fn cuboid(x: f64, y: f64, z: f64) -> Shape {
     Shape::Box {
         half_m: Vec3::new(x, y, z) / 2.0,
     }
 }
 
-fn alone(shape: Shape) -> Vec<Collider> {
+fn single_collider(shape: Shape) -> Vec<Collider> {
     vec![Collider::new(shape, Pose::identity())]
 }
 
+/// Rigid bodies of one material, and the stepper that moves them.
 #[derive(Default)]
-struct Rig {
+struct TestWorld {
     mechanisms: Vec<Mechanism>,
     states: Vec<BodyState>,
     loads: Vec<Loads>,
     stepper: Stepper,
     report: ContactReport,
-    /// For each tick of the last run, on average.
-    substeps: f64,
+    /// The mean number of sub-steps in a tick of the last run.
+    substeps_per_tick: f64,
 }
 
-impl Rig {
-    /// A mass of zero makes a fixed body.
+impl TestWorld {
+    /// Adds a body of one shape, and returns its state. A mass of zero makes it fixed.
     fn add(
         &mut self,
         shape: Shape,
@@ -61,21 +71,26 @@ impl Rig {
         position: [f64; 3],
         velocity: [f64; 3],
     ) -> &mut BodyState {
-        self.add_all(alone(shape), mass_kg, position, velocity)
+        self.add_compound(single_collider(shape), mass_kg, position, velocity)
     }
 
-    fn add_all(
+    /// Adds a fixed body at the origin.
+    fn add_fixed(&mut self, shape: Shape) {
+        self.add(shape, 0.0, [0.0; 3], [0.0; 3]);
+    }
+
+    /// Adds a body of several shapes. A mass of zero makes it fixed.
+    fn add_compound(
         &mut self,
         shapes: Vec<Collider>,
         mass_kg: f64,
         position: [f64; 3],
         velocity: [f64; 3],
     ) -> &mut BodyState {
-        self.mechanisms.push(Mechanism::rigid(
-            filled(&shapes, mass_kg),
-            shapes,
-            mass_kg == 0.0,
-        ));
+        let mass = filled(&shapes, mass_kg);
+        let is_fixed = mass_kg == 0.0;
+        let mechanism = Mechanism::rigid(mass, shapes, is_fixed);
+        self.mechanisms.push(mechanism);
         self.loads.push(Loads::default());
         self.states.push(BodyState {
             pose: position.into(),
@@ -85,33 +100,32 @@ impl Rig {
         self.states.last_mut().unwrap()
     }
 
-    /// Down z, on a ground that slopes by this angle toward x.
-    fn weigh(&mut self, slope_rad: f64) {
+    /// Sets gravity down z, as it is on a ground that slopes by this angle toward x.
+    fn set_gravity(&mut self, slope_rad: f64) {
         let gravity = Vec3::new(slope_rad.sin(), 0.0, -slope_rad.cos()) * GRAVITY_M_S2;
-        self.loads
-            .iter_mut()
-            .for_each(|loads| loads.gravity_m_s2 = gravity);
+        for loads in &mut self.loads {
+            loads.gravity_m_s2 = gravity;
+        }
     }
 
+    /// Steps for `duration_s`, and returns all the contacts of that time as one.
     fn try_run(
         &mut self,
         material: Material,
         duration_s: f64,
         max_substeps: u32,
     ) -> Result<Touch, StepError> {
-        let (bodies, materials) = (vec![0..1; self.states.len()], vec![material]);
+        let bodies = vec![0..1; self.states.len()];
         let law = ContactLaw {
             bodies,
             surfaces: vec![0],
-            materials,
+            materials: vec![material],
             max_substeps,
             ..Default::default()
         };
-        let (mut total, ticks) = (
-            Touch::between([BodyId(0), BodyId(1)]),
-            (duration_s / TICK_S).ceil(),
-        );
-        self.substeps = 0.0;
+        let mut total = Touch::between([BodyId(0), BodyId(1)]);
+        let ticks = (duration_s / TICK_S).ceil();
+        self.substeps_per_tick = 0.0;
         for _ in 0..ticks as u32 {
             self.stepper.step(
                 &self.mechanisms,
@@ -121,11 +135,10 @@ impl Rig {
                 &mut self.states,
                 &mut self.report,
             )?;
-            self.report
-                .touches
-                .iter()
-                .for_each(|touch| total.extend(touch));
-            self.substeps += self.report.attempts as f64 / ticks;
+            for touch in &self.report.touches {
+                total.extend(touch);
+            }
+            self.substeps_per_tick += self.report.attempts as f64 / ticks;
         }
         Ok(total)
     }
@@ -135,24 +148,27 @@ impl Rig {
         self.try_run(material, duration_s, 100_000).unwrap()
     }
 
-    /// Energy, momentum, and angular momentum about the origin.
-    fn totals(&self) -> (f64, Vec3, Vec3) {
-        let mut totals = (0.0, Vec3::zeros(), Vec3::zeros());
+    fn totals(&self) -> ConservedQuantities {
+        let mut totals = ConservedQuantities::default();
         for (mechanism, state) in self.mechanisms.iter().zip(&self.states) {
-            let (mass, (com, velocity)) = (
-                mechanism.root().mass,
-                state.root().point(mechanism.root().mass.com_m),
-            );
-            let (momentum, spin) = (
-                velocity * mass.mass_kg,
-                mass.inertia_kg_m2 * state.body_rate(),
-            );
-            totals.0 += 0.5 * (momentum.dot(&velocity) + spin.dot(&state.body_rate()));
-            totals.1 += momentum;
-            totals.2 += com.cross(&momentum) + state.pose.rotation * spin;
+            let mass = mechanism.root().mass;
+            let (com, velocity) = state.root().point(mass.com_m);
+            let momentum = velocity * mass.mass_kg;
+            let spin = mass.inertia_kg_m2 * state.body_rate();
+            totals.energy_j += 0.5 * (momentum.dot(&velocity) + spin.dot(&state.body_rate()));
+            totals.momentum += momentum;
+            totals.angular_momentum += com.cross(&momentum) + state.pose.rotation * spin;
         }
         totals
     }
+}
+
+/// The kinetic energy, the momentum and the angular momentum about the origin of all the bodies.
+#[derive(Default)]
+struct ConservedQuantities {
+    energy_j: f64,
+    momentum: Vec3,
+    angular_momentum: Vec3,
 }
 
 #[track_caller]

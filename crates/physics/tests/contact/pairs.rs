@@ -1,7 +1,7 @@
 //! Every shape against every other, in random poses.
 
 use crate::shapes::{brick, capsule, convex, cylinder, prism, saddle, socket};
-use crate::{RING, Rig, TICK_S, cuboid, elastic};
+use crate::{RING, TICK_S, TestWorld, cuboid, elastic};
 use lodestone_physics::contact::{Collider, ContactPoint, Manifold, Material, Shape};
 use lodestone_physics::multibody::Frame;
 use lodestone_physics::{LinkState, Pose, Quat, Vec3};
@@ -25,76 +25,79 @@ fn all_shapes() -> [Shape; 8] {
     ]
 }
 
-/// Each pair in turn, with three random vectors.
+/// Returns each pair of shapes in turn, with three random vectors.
 fn cases(shapes: &[Shape], count: usize) -> impl Iterator<Item = ([&Shape; 2], [Vec3; 3])> {
-    let (mut rng, kinds) = (
-        TestRng::deterministic_rng(RngAlgorithm::ChaCha),
-        shapes.len(),
-    );
+    let mut rng = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let kinds = shapes.len();
     (0..count).map(move |case| {
+        let pair = [&shapes[case % kinds], &shapes[case / kinds % kinds]];
         let vectors = [(); 3].map(|_| Vec3::from_fn(|_, _| rng.random_range(-2.0..2.0)));
-        (
-            [&shapes[case % kinds], &shapes[case / kinds % kinds]],
-            vectors,
-        )
+        (pair, vectors)
     })
 }
 
-/// The bound on the depth, and the deepest point.
-fn touch(shapes: [&Shape; 2], poses: [Pose; 2]) -> (f64, Option<ContactPoint>) {
-    let colliders = [0, 1].map(|side| Collider::new(shapes[side].clone(), poses[side]));
-    let [a, b] = colliders
-        .each_ref()
-        .map(|own| own.placed(&Frame::from(&LinkState::default())));
-    let mut manifold = Manifold::default();
-    (
-        manifold.find(&a, &b),
-        manifold
-            .points
-            .into_iter()
-            .max_by(|a, b| a.depth_m.total_cmp(&b.depth_m)),
-    )
+/// What the narrow phase finds for two shapes.
+struct Penetration {
+    /// The depth, or a bound on the gap as a negative depth.
+    depth_m: f64,
+    deepest: Option<ContactPoint>,
 }
 
-/// The poses in which the second shape, coming along `way`, has gone `further_m` since it touched.
+fn collide(shapes: [&Shape; 2], poses: [Pose; 2]) -> Penetration {
+    let [a, b] = [0, 1].map(|side| Collider::new(shapes[side].clone(), poses[side]));
+    let origin = Frame::from(&LinkState::default());
+    let mut manifold = Manifold::default();
+    let depth_m = manifold.find(&a.placed(&origin), &b.placed(&origin));
+    let points = manifold.points.into_iter();
+    let deepest = points.max_by(|a, b| a.depth_m.total_cmp(&b.depth_m));
+    Penetration { depth_m, deepest }
+}
+
+/// Returns the poses in which the second shape, coming from `direction`, has gone `further_m` since
+/// it touched the first. `first` and `second` are their rotation vectors.
 fn just_touching(
     shapes: [&Shape; 2],
-    [first, second, way]: [Vec3; 3],
+    [first, second, direction]: [Vec3; 3],
     further_m: f64,
 ) -> Option<[Pose; 2]> {
     let poses = |apart_m: f64| {
-        [
-            Pose::new(Vec3::zeros(), first),
-            Pose::new(way.normalize() * apart_m, second),
-        ]
+        let offset = direction.normalize() * apart_m;
+        [Pose::new(Vec3::zeros(), first), Pose::new(offset, second)]
     };
-    let (mut clear_m, mut step_m) = (0.9, 0.004);
+    let mut clear_m = 0.9;
+    let mut step_m = 0.004;
     while step_m > 1e-9 && clear_m > 0.0 {
-        if touch(shapes, poses(clear_m - step_m)).0 > 0.0 {
-            step_m /= 2.0
+        if collide(shapes, poses(clear_m - step_m)).depth_m > 0.0 {
+            step_m /= 2.0;
         } else {
-            clear_m -= step_m
+            clear_m -= step_m;
         }
     }
     (clear_m > 0.0).then(|| poses(clear_m - further_m))
 }
 
-/// The greatest share of energy that an undamped collision gains or loses. Both momenta must be kept.
+/// Returns the greatest fraction of its energy that an undamped collision gains or loses, and
+/// checks that both momenta are conserved.
 fn worst_energy_error(shapes: &[Shape], count: usize, material: Material) -> f64 {
     let mut errors = Vec::new();
     for ([a, b], [first, second, spin]) in cases(shapes, count) {
-        let mut rig = Rig::default();
-        rig.add(a.clone(), 4.0, [0.0; 3], [0.0; 3]).pose.rotation = Quat::new(first);
-        let moving = rig.add(b.clone(), 7.0, [0.8, 0.1, 0.05], [-0.3, 0.0, 0.0]);
-        (moving.pose.rotation, moving.angular_velocity_world) = (Quat::new(second), spin / 4.0);
-        let (before, touch) = (rig.totals(), rig.run(material, 3.0));
-        while !rig.report.touches.is_empty() {
-            rig.run(material, TICK_S);
+        let mut world = TestWorld::default();
+        world.add(a.clone(), 4.0, [0.0; 3], [0.0; 3]).pose.rotation = Quat::new(first);
+        let moving = world.add(b.clone(), 7.0, [0.8, 0.1, 0.05], [-0.3, 0.0, 0.0]);
+        moving.pose.rotation = Quat::new(second);
+        moving.angular_velocity_world = spin / 4.0;
+        let before = world.totals();
+        let touch = world.run(material, 3.0);
+        while !world.report.touches.is_empty() {
+            world.run(material, TICK_S);
         }
-        let after = rig.totals();
-        assert!((after.1 - before.1).norm() < 1e-12 && (after.2 - before.2).norm() < 1e-9);
-        errors.extend((touch.time_in_contact_s > 0.0).then_some((after.0 / before.0 - 1.0).abs()));
-        assert!(rig.substeps < 10.0, "{a:?} and {b:?}");
+        let after = world.totals();
+        assert!((after.momentum - before.momentum).norm() < 1e-12);
+        assert!((after.angular_momentum - before.angular_momentum).norm() < 1e-9);
+        if touch.time_in_contact_s > 0.0 {
+            errors.push((after.energy_j / before.energy_j - 1.0).abs());
+        }
+        assert!(world.substeps_per_tick < 10.0, "{a:?} and {b:?}");
     }
     errors.sort_by(f64::total_cmp);
     let [median, rare, worst] =
@@ -117,29 +120,31 @@ fn hard_undamped_collisions_of_all_shapes_keep_energy_and_momentum() {
     assert!(worst_energy_error(&all_shapes(), 512, Material::elastic(1e11, 1.5)) < 3e-3);
 }
 
+/// A gap is never overstated, and a depth grows from nothing. Neither the order of the two shapes
+/// nor whether a box is a mesh changes the depth.
 #[test]
-fn a_gap_is_never_overstated_and_a_depth_grows_from_nothing_and_does_not_depend_on_order_or_on_whether_a_box_is_a_mesh()
- {
-    let (plain, mesh, shapes) = (
-        cuboid(0.5, 0.4, 0.3),
-        convex(&brick(0.5, 0.4, 0.3)),
-        all_shapes(),
-    );
+fn depths_and_gaps_are_consistent_for_every_pair() {
+    let plain = cuboid(0.5, 0.4, 0.3);
+    let mesh = convex(&brick(0.5, 0.4, 0.3));
+    let shapes = all_shapes();
     for (pair, vectors) in cases(&shapes, 3200) {
         let Some([a, b]) = just_touching(pair, vectors, 1e-4) else {
             continue;
         };
-        let forward = touch(pair, [a, b]).0;
+        let forward = collide(pair, [a, b]).depth_m;
         for gap_m in [3e-4, 4e-3] {
             let back = Pose::from(vectors[2].normalize() * (gap_m + 1e-4)) * b;
-            let told = -touch(pair, [a, back]).0;
-            assert!(told <= 1.001 * gap_m, "{pair:?} are not {told} m apart");
+            let reported_m = -collide(pair, [a, back]).depth_m;
+            assert!(
+                reported_m <= 1.001 * gap_m,
+                "{pair:?} are not {reported_m} m apart"
+            );
         }
-        let as_mesh = pair.map(|own| if *own == plain { &mesh } else { own });
+        let as_mesh = pair.map(|shape| if *shape == plain { &mesh } else { shape });
         assert!(forward < 1.001e-4, "{pair:?} jump to {forward} m");
         for same in [
-            touch([pair[1], pair[0]], [b, a]).0,
-            touch(as_mesh, [a, b]).0,
+            collide([pair[1], pair[0]], [b, a]).depth_m,
+            collide(as_mesh, [a, b]).depth_m,
         ] {
             assert!(
                 (forward - same).abs() < 2e-6,
@@ -149,18 +154,18 @@ fn a_gap_is_never_overstated_and_a_depth_grows_from_nothing_and_does_not_depend_
     }
 }
 
-/// How far a box or a cylinder reaches along a direction.
-fn reach_m(shape: &Shape, pose: &Pose, way: Vec3) -> f64 {
-    let own = pose.rotation.inverse() * way;
-    way.dot(&pose.translation.vector)
-        + match shape {
-            Shape::Box { half_m } => half_m.dot(&own.abs()),
-            Shape::Cylinder {
-                radius_m,
-                half_length_m,
-            } => radius_m * own.xy().norm() + half_length_m * own.z.abs(),
-            _ => unreachable!(),
-        }
+/// Returns how far a box or a cylinder reaches along a direction (its support function).
+fn reach_m(shape: &Shape, pose: &Pose, direction: Vec3) -> f64 {
+    let local = pose.rotation.inverse() * direction;
+    let extent_m = match shape {
+        Shape::Box { half_m } => half_m.dot(&local.abs()),
+        Shape::Cylinder {
+            radius_m,
+            half_length_m,
+        } => radius_m * local.xy().norm() + half_length_m * local.z.abs(),
+        _ => unreachable!(),
+    };
+    direction.dot(&pose.translation.vector) + extent_m
 }
 
 #[test]
@@ -172,7 +177,7 @@ fn boxes_and_cylinders_begin_to_touch_where_a_plane_just_parts_them() {
     ];
     for (pair, vectors) in cases(&shapes, 5000) {
         let [a, b] = just_touching(pair, vectors, 1e-5).unwrap();
-        let deepest = touch(pair, [a, b]).1.unwrap();
+        let deepest = collide(pair, [a, b]).deepest.unwrap();
         let overlap_m =
             reach_m(pair[0], &a, deepest.normal) + reach_m(pair[1], &b, -deepest.normal);
         assert!(

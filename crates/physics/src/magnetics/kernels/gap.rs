@@ -51,12 +51,12 @@ fn projected_or_wire_gap(a: &Coil, b: &Coil, radius_m: f64) -> f64 {
 #[inline(always)]
 pub fn projected_gap<V: Vector>(a: &Filament<V>, b: &Filament<V>) -> V::Number {
     let offset = b.centre_m - a.centre_m;
-    let range_squared = offset.inner(offset);
-    let along_a = offset.inner(a.axis);
-    let along_b = offset.inner(b.axis);
-    let extent_a = a.radius_m * (range_squared - along_a * along_a).root();
-    let extent_b = b.radius_m * (range_squared - along_b * along_b).root();
-    (range_squared - extent_a - extent_b) / range_squared.root()
+    let range_squared = offset.dot_product(offset);
+    let along_a = offset.dot_product(a.axis);
+    let along_b = offset.dot_product(b.axis);
+    let extent_a = a.radius_m * (range_squared - along_a * along_a).clamped_sqrt();
+    let extent_b = b.radius_m * (range_squared - along_b * along_b).clamped_sqrt();
+    (range_squared - extent_a - extent_b) / range_squared.clamped_sqrt()
 }
 
 /// Returns a lower bound on the distance between two windings, in metres. It is at least half of

@@ -90,18 +90,22 @@ impl<V: Vector> LineIntegral<V> {
         let [u, v] = spokes;
         let axis = source.axis;
         let offset = target.centre_m - source.centre_m;
-        let azimuthal = axis.across(offset);
+        let azimuthal = axis.cross_product(offset);
         let target_radius_squared = target.radius_m * target.radius_m;
-        let x = [offset.inner(axis), u.inner(axis), v.inner(axis)];
+        let x = [
+            offset.dot_product(axis),
+            u.dot_product(axis),
+            v.dot_product(axis),
+        ];
         let range_squared = [
-            offset.inner(offset) + target_radius_squared,
-            u.inner(offset) * 2.0,
-            v.inner(offset) * 2.0,
+            offset.dot_product(offset) + target_radius_squared,
+            u.dot_product(offset) * 2.0,
+            v.dot_product(offset) * 2.0,
         ];
         let sweep = [
-            target_radius_squared * axis.inner(target.axis),
-            azimuthal.inner(v),
-            azimuthal.inner(u) * -1.0,
+            target_radius_squared * axis.dot_product(target.axis),
+            azimuthal.dot_product(v),
+            azimuthal.dot_product(u) * -1.0,
         ];
         Self {
             source_axis: axis,
@@ -130,8 +134,8 @@ impl<V: Vector> LineIntegral<V> {
             flux,
         ] = *sums;
         // dl = (v·cos θ − u·sin θ)·dθ
-        let force = (v * p_cos - u * p_sin).across(self.source_axis)
-            + (v * q_cos - u * q_sin).across(self.offset)
+        let force = (v * p_cos - u * p_sin).cross_product(self.source_axis)
+            + (v * q_cos - u * q_sin).cross_product(self.offset)
             - self.target_axis * (self.target_radius_squared * q);
         LoopLoad {
             force: force * scale,
