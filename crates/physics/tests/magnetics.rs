@@ -241,8 +241,8 @@ proptest! {
         }
         pairs.push([coaxial(0.0); 2]);
         let error = model.couple_each(&pairs, 1e-10).unwrap_err();
-        prop_assert_eq!(error.0, pairs.len() - 1);
-        prop_assert_eq!(error.1, model.singularity());
+        prop_assert_eq!(error.index, pairs.len() - 1);
+        prop_assert_eq!(error.cause, model.singularity());
     }
 
     #[test]

@@ -127,7 +127,7 @@ pub fn couple_rows<'py>(
         })?;
         let couplings = model
             .couple_each(&pairs, tolerance)
-            .map_err(|(place, cause)| (place, impossible(cause)))?;
+            .map_err(|pair| (pair.index, impossible(pair.cause)))?;
         Ok(Vec::from_iter(couplings.iter().zip(rows).map(
             |(coupling, row)| {
                 let mut own = [coupling.mutual_h.unwrap_or_default(); 7];

@@ -6,7 +6,7 @@
 use super::averaging::{Averaging, Tone};
 use super::circuit::{Induction, Network, NetworkEquations};
 use super::coil::{Coil, Coupling, TOUCH_FRACTION};
-use super::law::{Current, Interaction, MagneticLaw, MagneticLink, USUAL_SOURCES};
+use super::law::{Current, Interaction, MagneticLaw, MagneticLink, reserved_pairs};
 use super::moving::MovingCoil;
 use crate::frame::Frame;
 use crate::{BodyId, Vec3, Wrench};
@@ -73,7 +73,7 @@ struct PairGeometry {
 impl MagneticForces {
     /// Allocates scratch for a few bodies' worth of the sources of a world that has that many.
     pub fn reserve(&mut self, sources: usize) {
-        let pairs = sources.min(USUAL_SOURCES).pow(2);
+        let pairs = reserved_pairs(sources);
         self.interactions.reserve(pairs);
         self.links.reserve(2 * pairs);
         self.geometries.reserve(pairs);

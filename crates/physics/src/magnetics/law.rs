@@ -1,77 +1,113 @@
-//! The coils and magnets of one tick, described so that the plant can find their loads at any pose and instant.
+//! The coils and magnets of one tick, described so that the plant can find their loads at any pose
+//! and instant.
 //!
-//! Most magnetic loads change so little within a tick that their mid-tick values are held. Those that do not are listed
-//! as [`Interaction`]s, which the plant evaluates inside its sub-steps, as it does contact.
+//! Most magnetic loads change so little within a tick that their mid-tick values are held. Those
+//! that do not are listed as [`Interaction`]s, which the plant evaluates inside its sub-steps, as
+//! it does contact.
 
+use super::averaging::{AcMode, Averaging, Tone};
 use super::circuit::Network;
-use super::{AcMode, Averaging, Coil, CoilModel, MovingCoil, Tone};
+use super::coil::Coil;
+use super::model::CoilModel;
+use super::moving::MovingCoil;
 use crate::frame::Frame;
 use crate::{BodyId, LinkId, Vec3};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// Room is made beforehand for the interactions of this many sources.
-pub(super) const USUAL_SOURCES: usize = 16;
+/// Scratch is allocated beforehand for the interactions of up to this many sources.
+const MAX_RESERVED_SOURCES: usize = 16;
 
+/// Returns the number of pairs for which scratch is allocated, in a world with that many sources.
+pub fn reserved_pairs(sources: usize) -> usize {
+    sources.min(MAX_RESERVED_SOURCES).pow(2)
+}
+
+/// The coils, the magnets and the field of one tick, and which of their loads are sub-stepped.
 #[derive(Clone, Debug)]
 pub struct MagneticLaw {
+    /// The formulas by which the loads between coils are computed.
     pub model: CoilModel,
+    /// The relative error allowed in the exact coil model.
     pub tolerance: f64,
+    /// How the ripple of alternating currents is simulated.
     pub ac: AcMode,
-    /// When the tick begins, on the simulation's clock.
+    /// The time at which the tick begins, on the simulation's clock.
     pub from_s: f64,
+    /// The length of the tick.
     pub step_s: f64,
+    /// The world's magnetic field during the tick.
     pub field: UniformField,
-    /// Sorted by body and link.
+    /// The links that carry sources, sorted by body and link.
     pub links: Vec<MagneticLink>,
+    /// The coils and the magnets, in the order of their links.
     pub sources: Vec<LinkSource>,
-    /// As the tick begins. `None` if each coil carries the current that it is given.
+    /// The coils' circuits as the tick begins, or `None` if every current is prescribed.
     pub network: Option<Network>,
-    /// Those that are sub-stepped, sorted by their links. With a network there are all or none.
+    /// The interactions that are sub-stepped, sorted by their links. With a network, either all
+    /// are or none.
     pub interactions: Vec<Interaction>,
 }
 
-/// The world's own field.
+/// The world's magnetic field during a tick. It is the same everywhere, and linear in time.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct UniformField {
+    /// The field at the middle of the tick, in world axes.
     pub mid_tick_t: Vec3,
+    /// The rate of change of the field, in world axes.
     pub rate_t_s: Vec3,
 }
 
 /// A link that carries coils or magnets.
 #[derive(Clone, Debug)]
 pub struct MagneticLink {
+    /// The body to which the link belongs.
     pub body: BodyId,
+    /// The link within its body.
     pub link: LinkId,
-    /// In [`MagneticLaw::sources`].
+    /// The indices of the link's sources in [`MagneticLaw::sources`].
     pub sources: Range<usize>,
 }
 
-/// A coil or a magnet, in its link's frame.
+/// A coil or a magnet that is mounted on a link.
 #[derive(Clone, Copy, Debug)]
 pub struct LinkSource {
+    /// The source's geometry, in its link's frame.
     pub coil: Coil,
+    /// The current that the source carries.
     pub current: Current,
 }
 
+/// Where the current of a source comes from.
 #[derive(Clone, Copy, Debug)]
+// RENAME: SourceCurrent
 pub enum Current {
-    /// It flows for this long from the start of the tick, and then stops. A magnet has one ampere for ever.
-    Given { tone: Tone, for_s: f64 },
-    /// Whatever flows in this branch of the network.
+    /// The current is known beforehand. A magnet has one ampere for ever.
+    // RENAME: Prescribed
+    Given {
+        /// The current's frequency, amplitude and phase.
+        tone: Tone,
+        /// How long the current flows from the start of the tick, before it stops.
+        // RENAME: duration_s
+        for_s: f64,
+    },
+    /// The current is whatever flows in the branch of the network that has this index.
+    // RENAME: Branch
     OfBranch(usize),
 }
 
 /// All the loads between two links, or between one link and the world's field.
 #[derive(Clone, Copy, Debug)]
 pub struct Interaction {
-    /// Places in [`MagneticLaw::links`], the lower first. For the world's field they are the same.
+    /// The indices of the two links in [`MagneticLaw::links`], the lower first. For the world's
+    /// field they are the same.
     pub links: [usize; 2],
+    /// The filter on the product of the two links' currents.
     pub averaging: Averaging,
 }
 
 impl Default for MagneticLaw {
-    /// It has no sources.
+    /// Returns a law that has no sources.
     fn default() -> Self {
         Self {
             model: CoilModel::Exact,
@@ -89,75 +125,75 @@ impl Default for MagneticLaw {
 }
 
 impl MagneticLaw {
-    /// Makes room for that many sources.
+    /// Allocates space for that many sources.
     pub fn reserve(&mut self, sources: usize) {
         self.links.reserve(sources);
         self.sources.reserve(sources);
-        self.interactions.reserve(sources.min(USUAL_SOURCES).pow(2));
+        self.interactions.reserve(reserved_pairs(sources));
     }
 
-    /// Sources must be added in the order of their bodies and links.
+    /// Adds a source to a link. Sources must be added in the order of their bodies and links.
     pub fn add_source(&mut self, body: BodyId, link: LinkId, source: LinkSource) {
-        let place = self.sources.len();
+        let index = self.sources.len();
         self.sources.push(source);
         match self.links.last_mut() {
-            Some(last) if (last.body, last.link) == (body, link) => last.sources.end += 1,
+            Some(last) if last.body == body && last.link == link => last.sources.end += 1,
             _ => self.links.push(MagneticLink {
                 body,
                 link,
-                sources: place..place + 1,
+                sources: index..index + 1,
             }),
         }
     }
 
-    /// Whether the plant sub-steps the loads between two links, each given with its body. For the loads of the world's
-    /// field, give one link twice.
+    /// Returns whether the plant sub-steps the loads between two links, each given with its body.
+    /// For the loads of the world's field, give one link twice.
     pub fn is_substepped(&self, first: (BodyId, LinkId), second: (BodyId, LinkId)) -> bool {
-        let place = |(body, link): (BodyId, LinkId)| {
-            self.links
-                .partition_point(|own| (own.body, own.link.0) < (body, link.0))
-        };
-        let (first, second) = (place(first), place(second));
+        let [first, second] = [first, second].map(|(body, link)| {
+            let is_before = |other: &MagneticLink| (other.body, other.link.0) < (body, link.0);
+            self.links.partition_point(is_before)
+        });
         self.has_interaction([first.min(second), first.max(second)])
     }
 
+    /// Returns whether the interaction between the links with those indices is sub-stepped.
     pub(super) fn has_interaction(&self, links: [usize; 2]) -> bool {
         self.interactions
             .binary_search_by_key(&links, |interaction| interaction.links)
             .is_ok()
     }
 
+    /// Returns the bodies of an interaction's two links.
     pub fn bodies_of(&self, interaction: &Interaction) -> [BodyId; 2] {
         interaction.links.map(|link| self.links[link].body)
     }
 
+    /// Returns the world's field, in tesla, `after_s` into the tick.
     pub(super) fn field_at(&self, after_s: f64) -> Vec3 {
         self.field.mid_tick_t + self.field.rate_t_s * (after_s - 0.5 * self.step_s)
     }
 
-    /// The places of every two sources that the two links have, one on each.
+    /// Returns the indices of every pair of sources that has one on each of two links.
     pub(super) fn source_pairs(
         &self,
         [first, second]: [usize; 2],
     ) -> impl Iterator<Item = [usize; 2]> + use<> {
-        let seconds = self.links[second].sources.clone();
-        self.links[first]
-            .sources
-            .clone()
-            .flat_map(move |a| seconds.clone().map(move |b| [a, b]))
+        let on_first = self.links[first].sources.clone();
+        let on_second = self.links[second].sources.clone();
+        on_first.flat_map(move |a| on_second.clone().map(move |b| [a, b]))
     }
 
-    /// All that the source's current may contain.
+    /// Returns all the frequencies that a source's current may contain.
     pub(super) fn frequencies_hz(&self, source: usize) -> &[f64] {
         match (&self.sources[source].current, &self.network) {
             (Current::Given { tone, .. }, _) => std::slice::from_ref(&tone.frequency_hz),
-            (Current::OfBranch(_), network) => {
-                network.as_ref().map_or(&[], Network::frequencies_hz)
-            }
+            (Current::OfBranch(_), Some(network)) => network.frequencies_hz(),
+            (Current::OfBranch(_), None) => &[],
         }
     }
 
-    /// Each frequency of one link's currents, with each of the other's. The world's field counts as DC.
+    /// Calls `visit` with each frequency of one link's currents and each of the other's. The
+    /// world's field counts as DC.
     pub(super) fn for_each_frequency_pair(
         &self,
         links: [usize; 2],
@@ -181,7 +217,8 @@ impl MagneticLaw {
         }
     }
 
-    /// The fastest oscillation of the loads between two links, or `None` if they average to nothing.
+    /// Returns the frequency of the fastest oscillation that a filter keeps in the loads between
+    /// two links, or `None` if they average to nothing.
     pub(super) fn fastest_kept_hz(&self, links: [usize; 2], averaging: Averaging) -> Option<f64> {
         let mut fastest_hz = None;
         self.for_each_frequency_pair(links, |first_hz, second_hz| {
@@ -195,7 +232,7 @@ impl MagneticLaw {
 }
 
 impl LinkSource {
-    /// In world axes, on a link that is at `frame`.
+    /// Returns the source in world axes, when its link is at `frame`.
     #[inline]
     pub(super) fn placed(&self, frame: &Frame) -> MovingCoil {
         let centre_m = frame.point(self.coil.centre_m);
@@ -211,6 +248,7 @@ impl LinkSource {
         }
     }
 
+    /// Returns the source's branch of the network, or `None` if its current is prescribed.
     pub(super) fn branch(&self) -> Option<usize> {
         match self.current {
             Current::Given { .. } => None,
@@ -220,6 +258,7 @@ impl LinkSource {
 }
 
 impl Interaction {
+    /// Returns whether this is between a link and the world's field, not between two links.
     pub(super) fn is_with_field(&self) -> bool {
         self.links[0] == self.links[1]
     }

@@ -35,5 +35,5 @@ pub(crate) use forces::MagneticForces;
 pub use hold::{CurrentChange, HoldCheck};
 pub use kernels::gap::wire_gap;
 pub use law::{Current, Interaction, LinkSource, MagneticLaw, MagneticLink, UniformField};
-pub use model::{CoilModel, Singular, check_wires_clear, mutual_on_link};
+pub use model::{CoilModel, Singular, SingularPair, check_wires_clear, mutual_on_link};
 pub use moving::MovingCoil;

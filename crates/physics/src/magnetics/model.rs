@@ -31,6 +31,16 @@ pub enum Singular {
     CentresCoincide,
 }
 
+/// The first pair of coils in a batch for which the coil model has no value.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{cause}")]
+pub struct SingularPair {
+    /// The index of the pair in the batch.
+    pub index: usize,
+    /// What is wrong with the pair's pose.
+    pub cause: Singular,
+}
+
 impl CoilModel {
     /// The warning that a user who chooses [`Self::ThesisPrinted`] is shown.
     pub const THESIS_WARNING: &str = "the thesis_printed coil model is wrong, and is here for comparison only: \
@@ -74,7 +84,7 @@ impl CoilModel {
         self,
         pairs: &[[Coil; 2]],
         tolerance: f64,
-    ) -> Result<Vec<Coupling>, (usize, Singular)> {
+    ) -> Result<Vec<Coupling>, SingularPair> {
         let node_counts = match self {
             Self::Exact => batch::node_counts(pairs, tolerance),
             Self::Dipole | Self::ThesisPrinted => vec![batch::UNBATCHED; pairs.len()],
@@ -88,7 +98,7 @@ impl CoilModel {
         for &index in &order[..unbatched] {
             let [a, b] = &pairs[index];
             let coupling = self.couple(a, b, tolerance);
-            couplings[index] = coupling.map_err(|cause| (index, cause))?;
+            couplings[index] = coupling.map_err(|cause| SingularPair { index, cause })?;
         }
         let batched = &order[unbatched..];
         batch::couple(pairs, batched, &node_counts, tolerance, &mut couplings);

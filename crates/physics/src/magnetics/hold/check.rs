@@ -6,7 +6,7 @@ use super::summary::{CurrentChange, MagneticSummary};
 use super::variation::{MAX_HELD_VARIATION, SourceScales, Variation};
 use crate::frame::Frame;
 use crate::magnetics::averaging::Averaging;
-use crate::magnetics::law::{Interaction, MagneticLaw, MagneticLink, USUAL_SOURCES};
+use crate::magnetics::law::{Interaction, MagneticLaw, MagneticLink, reserved_pairs};
 use crate::{Mechanism, Vec3};
 
 /// At this variation a held load is wholly wrong, and it cannot get worse.
@@ -50,7 +50,7 @@ impl HoldCheck {
         self.summary.sources.reserve(sources);
         self.summary.links.reserve(sources);
         self.spheres.reserve(sources);
-        self.fast.reserve(sources.min(USUAL_SOURCES).pow(2));
+        self.fast.reserve(reserved_pairs(sources));
     }
 
     /// Begins a tick. `frame_at_start` gives a link's frame as the tick begins.
