@@ -13,12 +13,10 @@ pub struct Archive {
     pub texts: BTreeMap<String, String>,
     /// By the name or path that was given for it.
     pub models: BTreeMap<String, ModelFiles>,
-    #[serde(default)]
     pub scenarios: BTreeMap<String, Source>,
     /// By a xacro file and its arguments.
     pub expansions: BTreeMap<String, String>,
     /// What xacro warned of, under the same keys.
-    #[serde(default)]
     pub xacro_warnings: BTreeMap<String, Vec<String>>,
     /// An archive that is read back has come out of a bag or over the graph.
     #[serde(skip, default = "Expander::without_python")]

@@ -19,9 +19,10 @@ pub struct Mesh {
     /// The corners of the bounding box.
     pub least: Vec3,
     pub most: Vec3,
-    /// Base64 of little-endian numbers: three `f32` for a vertex, and three `u16` for a face.
-    vertices: String,
-    faces: String,
+    /// The vertices that are drawn, as base64 of three little-endian `f32` each.
+    pub vertices: String,
+    /// The triangles that are drawn, as base64 of three little-endian `u16` indices each.
+    pub faces: String,
 }
 
 struct Indexed {

@@ -1,133 +1,121 @@
-//! Tells the files that a run wrote from the user's own, by what they hold and not by their names alone.
+//! Finds and removes the files that an earlier run wrote. They are told from the user's own by what
+//! they hold, and not by their names alone.
 
-use super::recorded;
-use crate::REPORT_FILE;
+use crate::recorded;
+use crate::run_folder::{BAG_FOLDER, REPORT_FILE, reset_folder};
+use crate::source_files::{has_extension, read_start};
 use lodestone_input::InputError;
 use lodestone_sim::SUMMARY_FILE;
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
+use lodestone_stored::FORMAT_1_MCAP_LIBRARY;
+use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-pub(super) const BAG_FOLDER: &str = "bag";
-pub(super) const RESET_PREFIX: &str = "reset-";
-/// The second is the copy that a restarted recorder makes.
+/// The bag's MCAP file, and the copy of it that a restarted recorder makes.
 const MCAP_FILES: [&str; 2] = ["bag_0.mcap", "bag_0.resumed"];
 const METADATA_FILE: &str = "metadata.yaml";
-/// A reader would take a file that ends so for a part of the new bag.
-const BAG_ENDINGS: [&str; 3] = ["mcap", "zstd", "db3"];
-/// By these a sweep's folder and a fit's are known.
+/// A reader would take a file with one of these extensions for a part of the new bag.
+const BAG_EXTENSIONS: [&str; 3] = ["mcap", "zstd", "db3"];
+/// The files that mark a sweep's folder and a fit's.
 const STUDY_FILES: [&str; 2] = ["study.json", "fit.json"];
 
 /// What a run left in a folder, with the runs that followed its resets.
 pub struct EarlierRun {
     files: Vec<PathBuf>,
-    /// Inner ones come first.
+    /// The folders to remove if they are left empty. Inner ones come first.
     folders: Vec<PathBuf>,
 }
 
 impl EarlierRun {
-    /// `None` if the folder holds no run. The error names a file that is in a new run's way, and that no run wrote.
-    pub(super) fn find(folder: &Path) -> Result<Option<Self>, InputError> {
-        let mut run = Self {
-            files: files_of_run(folder)?,
-            folders: vec![folder.join(BAG_FOLDER)],
-        };
-        let resets = (1..).map(|number| folder.join(format!("{RESET_PREFIX}{number}")));
-        for reset in resets.take_while(|path| path.is_dir() && !path.is_symlink()) {
-            // One that holds something of the user's in a run's place stays as it is.
-            if let Ok(files) = files_of_run(&reset) {
-                run.files.extend(files);
-                run.folders.extend([reset.join(BAG_FOLDER), reset]);
+    /// Returns the run in a folder, if there is one. The error names a file that is in a new run's
+    /// way, and that no run wrote.
+    pub(crate) fn find(folder: &Path) -> Result<Option<Self>, InputError> {
+        let mut files = files_of_run(folder)?;
+        let mut folders = vec![folder.join(BAG_FOLDER)];
+        for number in 1.. {
+            let reset = reset_folder(folder, number);
+            if !reset.is_dir() || reset.is_symlink() {
+                break;
+            }
+            // A folder that holds something of the user's in a run's place stays as it is.
+            if let Ok(reset_files) = files_of_run(&reset) {
+                files.extend(reset_files);
+                folders.extend([reset.join(BAG_FOLDER), reset]);
             }
         }
-        Ok((!run.files.is_empty()).then_some(run))
+        Ok((!files.is_empty()).then_some(Self { files, folders }))
     }
 
-    /// Whether `file` would be removed with it, under this name or through a symbolic link.
+    /// Returns whether removing the run would remove `file`, even through a symbolic link.
     pub fn includes(&self, file: &Path) -> bool {
         let Ok(file) = file.canonicalize() else {
             return false;
         };
-        self.files
-            .iter()
-            .any(|path| path.canonicalize().is_ok_and(|path| path == file))
+        let is_file = |path: &PathBuf| path.canonicalize().is_ok_and(|path| path == file);
+        self.files.iter().any(is_file)
     }
 
+    /// Removes the run's files, and those of its folders that then hold nothing else.
     pub fn remove(self) -> Result<(), InputError> {
         for file in &self.files {
-            match fs::remove_file(file) {
-                Err(cause) if cause.kind() != ErrorKind::NotFound => {
-                    return Err(InputError::new(
-                        file.display(),
-                        format!("cannot replace it: {cause}"),
-                    ));
-                }
-                _ => {}
+            if let Err(cause) = fs::remove_file(file)
+                && cause.kind() != ErrorKind::NotFound
+            {
+                let cause = format!("cannot replace it: {cause}");
+                return Err(InputError::new(file.display(), cause));
             }
         }
         for folder in &self.folders {
-            // This fails for one that holds anything else, which is to stay.
+            // This fails for a folder that holds anything else, which is to stay.
             let _ = fs::remove_dir(folder);
         }
         Ok(())
     }
 }
 
-/// Whether Lodestone wrote this page.
+/// Returns whether the file is an HTML report that Lodestone wrote.
 pub fn is_report(path: &Path) -> bool {
     has_near_start(path, 4096, "· Lodestone</title>")
 }
 
+/// Lists the files of one run, without its resets. Anything else in their places is an error.
 fn files_of_run(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
-    if STUDY_FILES.iter().any(|name| folder.join(name).exists())
-        && folder.join(REPORT_FILE).exists()
-    {
-        return Err(InputError::new(
-            folder.display(),
-            "this folder holds a sweep or a fit; choose another",
-        ));
+    let report = folder.join(REPORT_FILE);
+    if report.exists() && STUDY_FILES.iter().any(|name| folder.join(name).exists()) {
+        let cause = "this folder holds a sweep or a fit; choose another";
+        return Err(InputError::new(folder.display(), cause));
     }
     let bag = folder.join(BAG_FOLDER);
     if bag.is_symlink() || bag.is_file() {
         return Err(in_the_way(&bag));
     }
     let has_summary = recorded::summary_in(folder).is_some();
-    // An MCAP's header names the library that wrote it. The first release used the `mcap` crate's.
+    // An MCAP's header names the library that wrote it.
     let is_our_mcap = |path: &Path| {
         has_near_start(path, 40, "lodestone")
-            || has_summary && has_near_start(path, 40, "mcap-rust")
+            || has_summary && has_near_start(path, 40, FORMAT_1_MCAP_LIBRARY)
     };
     let has_our_mcap = MCAP_FILES.iter().any(|name| is_our_mcap(&bag.join(name)));
 
-    let mut candidates = vec![
+    // Each place that a run writes, and whether a run wrote what is there.
+    let mut places = vec![
         (folder.join(SUMMARY_FILE), has_summary),
-        (
-            folder.join(REPORT_FILE),
-            is_report(&folder.join(REPORT_FILE)),
-        ),
+        (report.clone(), is_report(&report)),
     ];
-    for path in bag
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-    {
-        let ending = path.extension().unwrap_or_default();
-        if MCAP_FILES.iter().any(|name| path.ends_with(name)) {
-            candidates.push((path.clone(), is_our_mcap(&path)));
-        } else if path.ends_with(METADATA_FILE) {
-            candidates.push((path, has_our_mcap));
-        } else if path.is_file()
-            && BAG_ENDINGS
-                .iter()
-                .any(|known| ending.eq_ignore_ascii_case(known))
-        {
-            return Err(in_the_way(&path));
+    if let Ok(entries) = bag.read_dir() {
+        for entry in entries.flatten() {
+            let path = entry.path();
+            if MCAP_FILES.iter().any(|name| path.ends_with(name)) {
+                places.push((path.clone(), is_our_mcap(&path)));
+            } else if path.ends_with(METADATA_FILE) {
+                places.push((path, has_our_mcap));
+            } else if path.is_file() && has_extension(&path, &BAG_EXTENSIONS) {
+                return Err(in_the_way(&path));
+            }
         }
     }
     let mut files = Vec::new();
-    for (path, is_ours) in candidates {
+    for (path, is_ours) in places {
         let Ok(metadata) = path.symlink_metadata() else {
             continue;
         };
@@ -140,17 +128,13 @@ fn files_of_run(folder: &Path) -> Result<Vec<PathBuf>, InputError> {
     Ok(files)
 }
 
-/// Whether `text` is among the first `length` bytes of a file.
+/// Returns whether `text` is among the first `length` bytes of a file.
 fn has_near_start(path: &Path, length: u64, text: &str) -> bool {
-    let mut start = Vec::new();
-    let is_read = path.is_file()
-        && File::open(path)
-            .and_then(|file| file.take(length).read_to_end(&mut start))
-            .is_ok();
-    is_read && String::from_utf8_lossy(&start).contains(text)
+    read_start(path, length).is_some_and(|start| String::from_utf8_lossy(&start).contains(text))
 }
 
 fn in_the_way(path: &Path) -> InputError {
-    let cause = "no run wrote this, and it is where the new run would go; move it, or choose another folder";
+    let cause = "no run wrote this, and it is where the new run would go; move it, or choose \
+                 another folder";
     InputError::new(path.display(), cause)
 }

@@ -1,16 +1,17 @@
 //! What a run leaves on disk: its folder and its bag, which can be read back and simulated again.
 
 mod comparison;
+mod difference;
 mod earlier_run;
-mod output;
 pub mod recorded;
 mod recorder;
 mod rerun;
+mod run_folder;
 mod source_files;
 
 pub use comparison::Comparison;
 pub use earlier_run::{EarlierRun, is_report};
-pub use output::{REPORT_FILE, RunFolder};
 pub use recorder::Recorder;
 pub use rerun::Original;
+pub use run_folder::{REPORT_FILE, RunFolder};
 pub use source_files::check_not_a_source;

@@ -1,136 +1,109 @@
 //! Reads back what the recorder wrote of a run: its world, its commands and its summary.
 
 use lodestone_bag::{BagError, BagReader, Entry};
-use lodestone_input::{FORMAT_VERSION, InputError, printable, unknown};
+use lodestone_input::{InputError, printable, unknown};
 use lodestone_messages::{Message, lodestone_msgs as msg};
 use lodestone_model::{ScriptLine, World};
 use lodestone_sim::{SUMMARY_FILE, Summary};
+use lodestone_stored::{FormatError, command_from_json, format_1_summary_folder, world_from_json};
 use lodestone_topics::{COMMANDS_TOPIC, WORLD_TOPIC};
-use serde::de::DeserializeOwned;
 use std::path::Path;
 
+/// Turns the error of a bag that cannot be read into an input error that names its file.
 pub fn bag_error(error: BagError) -> InputError {
     InputError::new(error.path.display(), error.cause)
 }
 
-/// For a message that cannot be used.
+/// Returns the error for a message that cannot be used. It names the bag, the topic and the time.
+// RENAME: message_error
 pub fn blame(bag: &Path, entry: &Entry, cause: impl ToString) -> InputError {
-    InputError::new(
-        format!(
-            "{}: {} at {} s",
-            bag.display(),
-            entry.topic.name,
-            entry.time_ns as f64 / 1e9
-        ),
-        cause,
-    )
+    let time_s = entry.time_ns as f64 / 1e9;
+    let place = format!("{}: {} at {time_s} s", bag.display(), entry.topic.name);
+    InputError::new(place, cause)
 }
 
-/// For a tool that needs the world.
+/// Returns the error for a bag that holds no world, for a tool that needs one.
+// RENAME: no_world_error
 pub fn not_ours(bag: &Path) -> InputError {
     let cause = format!(
-        "this is not a bag of a Lodestone run, or it was cut short before its first tick: it has no {WORLD_TOPIC}"
+        "this is not a bag of a Lodestone run, or it was cut short before its first tick: it has \
+         no {WORLD_TOPIC}"
     );
     InputError::new(bag.display(), cause)
 }
 
-/// Its name in the bag. The leading slash may be left out.
+/// Returns the name that a topic has in the bag. `wanted` may lack the leading slash.
 pub fn find_topic(reader: &mut BagReader, wanted: &str) -> Result<String, InputError> {
-    let is_it = |name: &&String| name.trim_matches('/') == wanted.trim_matches('/');
-    match reader.topics().iter().map(|topic| &topic.name).find(is_it) {
-        Some(name) => Ok(name.clone()),
-        None => Err(unknown_topic(reader, wanted)),
+    for topic in reader.topics() {
+        if topic.name.trim_matches('/') == wanted.trim_matches('/') {
+            return Ok(topic.name.clone());
+        }
     }
+    Err(unknown_topic(reader, wanted))
 }
 
-/// A fault in the file, which may be why the topic was not found, comes first.
+/// Returns the error for a topic that the bag lacks. A fault in the file, which may be why the
+/// topic was not found, is reported in its place.
 pub fn unknown_topic(reader: &mut BagReader, wanted: &str) -> InputError {
     if let Err(error) = reader.check_end() {
         return bag_error(error);
     }
     reader.warn_if_cut_short();
-    let mut names: Vec<String> = reader
-        .topics()
-        .iter()
-        .map(|topic| printable(&topic.name))
-        .collect();
+    let topics = reader.topics().iter();
+    let mut names: Vec<String> = topics.map(|topic| printable(&topic.name)).collect();
     names.sort_unstable();
-    let cause = unknown(
-        "topic",
-        &format!("/{}", wanted.trim_matches('/')),
-        names.iter().map(String::as_str),
-    );
+    let wanted = format!("/{}", wanted.trim_matches('/'));
+    let cause = unknown("topic", &wanted, names.iter().map(String::as_str));
     InputError::new(reader.path().display(), cause)
 }
 
+/// Decodes an entry of a bag as a message of type `M`.
 pub fn decode<M: Message>(bag: &Path, entry: &Entry) -> Result<M, InputError> {
     M::decode(entry.payload).map_err(|cause| blame(bag, entry, cause))
 }
 
-/// `None` for a message of another topic.
+/// Returns the world that an entry holds, or `None` if the entry is on another topic.
 pub fn world(bag: &Path, entry: &Entry) -> Result<Option<World>, InputError> {
     if entry.topic.name != WORLD_TOPIC {
         return Ok(None);
     }
-    world_of(&decode(bag, entry)?)
-        .map(Some)
-        .map_err(|cause| blame(bag, entry, cause))
+    let world = world_of(&decode(bag, entry)?).map_err(|cause| blame(bag, entry, cause))?;
+    Ok(Some(world))
 }
 
-pub fn world_of(message: &msg::World) -> Result<World, String> {
-    let world: World = from_json(message.format_version, &message.json)?;
-    if world.tick_ns == 0 {
-        Err("its tick has no length".into())
-    } else {
-        Ok(world)
-    }
+/// Returns the world that a message on `/lodestone/world` holds.
+// RENAME: world_from_message
+pub fn world_of(message: &msg::World) -> Result<World, FormatError> {
+    world_from_json(message.format_version, &message.json)
 }
 
-/// `None` for a message of another topic.
+/// Returns the command that an entry holds, or `None` if the entry is on another topic.
 pub fn command(bag: &Path, entry: &Entry) -> Result<Option<ScriptLine>, InputError> {
     if entry.topic.name != COMMANDS_TOPIC {
         return Ok(None);
     }
-    let msg::Command {
-        format_version,
-        tick,
-        scripted,
-        json,
-        ..
-    } = decode(bag, entry)?;
-    let command = from_json(format_version, &json).map_err(|cause| blame(bag, entry, cause))?;
+    let message: msg::Command = decode(bag, entry)?;
+    let command = command_from_json(message.format_version, &message.json)
+        .map_err(|cause| blame(bag, entry, cause))?;
     Ok(Some(ScriptLine {
-        tick,
+        tick: message.tick,
         command,
         may_fail: true,
-        scripted,
+        scripted: message.scripted,
     }))
 }
 
-/// Of a bag that has been read to its end. The first release kept it only beside the bag.
+/// Returns the summary of a bag's run, if it has one. The bag must have been read to its end.
 pub fn summary(reader: &BagReader) -> Option<Summary> {
     match reader.summary_json() {
         Some(json) => serde_json::from_str(json).ok(),
         None if reader.was_cut_short() => None,
-        None => summary_in(
-            std::path::absolute(reader.files().first()?)
-                .ok()?
-                .parent()
-                .filter(|bag| bag.ends_with("bag"))?
-                .parent()?,
-        ),
+        None => summary_in(&format_1_summary_folder(reader.files().first()?)?),
     }
 }
 
+/// Returns the summary that a run's folder holds, if it holds one that can be read.
 pub fn summary_in(run_folder: &Path) -> Option<Summary> {
-    serde_json::from_slice(&std::fs::read(run_folder.join(SUMMARY_FILE)).ok()?).ok()
-}
-
-fn from_json<T: DeserializeOwned>(format_version: u32, json: &str) -> Result<T, String> {
-    if format_version > FORMAT_VERSION {
-        return Err(format!(
-            "it has format {format_version}, and this Lodestone reads up to {FORMAT_VERSION}; use a later one"
-        ));
-    }
-    serde_json::from_str(json).map_err(|cause| format!("its JSON cannot be read: {cause}"))
+    let json = std::fs::read(run_folder.join(SUMMARY_FILE)).ok()?;
+    serde_json::from_slice(&json).ok()
 }

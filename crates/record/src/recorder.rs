@@ -7,91 +7,115 @@ use lodestone_sim::Finished;
 use lodestone_topics as topics;
 use lodestone_topics::{CLOCK_TOPIC, Kind, Sink, Topic, TopicKey};
 
-const SAMPLES: &[Kind] = &[Kind::Samples];
-const THE_REST: &[Kind] = &[Kind::Events, Kind::Latched];
-const ALL: &[Kind] = &[Kind::Samples, Kind::Events, Kind::Latched];
+const SAMPLES_ONLY: &[Kind] = &[Kind::Samples];
+const ALL_BUT_SAMPLES: &[Kind] = &[Kind::Events, Kind::Latched];
+const ALL_KINDS: &[Kind] = &[Kind::Samples, Kind::Events, Kind::Latched];
 
+/// The writer of a run's bag. It is given each finished tick in turn.
 pub struct Recorder {
     bag: BagWriter,
-    topics: HashMap<TopicKey, TopicId>,
+    /// The id in the bag of each topic that has been written.
+    topic_ids: HashMap<TopicKey, TopicId>,
+    /// The time of the tick that is being written.
     time_ns: u64,
-    /// Between samples; zero keeps them all.
-    period_ns: u64,
+    /// The time between samples. Zero keeps those of every tick.
+    sample_period_ns: u64,
     ticks_since_sample: u64,
-    /// Of what is being written.
+    /// The kinds of topic that are being written.
     kinds: &'static [Kind],
+    /// The first error in this tick. It is kept here because a [`Sink`] cannot return one.
     error: Option<BagError>,
-    recorded: u64,
-    flushed: u64,
+    recorded_ticks: u64,
+    flushed_ticks: u64,
 }
 
 impl Recorder {
+    /// Starts a new bag.
     pub fn create(bag: &Destination) -> Result<Self, BagError> {
         Ok(Self::new(BagWriter::create(bag)?, 0))
     }
 
     /// Carries on after the last whole tick of a bag whose recorder was killed.
     pub fn resume(bag: &Destination) -> Result<Self, BagError> {
-        BagWriter::resume(bag, CLOCK_TOPIC).map(|(bag, ticks)| Self::new(bag, ticks))
+        let (bag, ticks) = BagWriter::resume(bag, CLOCK_TOPIC)?;
+        Ok(Self::new(bag, ticks))
     }
 
     fn new(bag: BagWriter, ticks: u64) -> Self {
         Self {
             bag,
-            topics: HashMap::default(),
+            topic_ids: HashMap::default(),
             time_ns: 0,
-            period_ns: 0,
+            sample_period_ns: 0,
             ticks_since_sample: 0,
-            kinds: ALL,
+            kinds: ALL_KINDS,
             error: None,
-            recorded: ticks,
-            flushed: ticks,
+            recorded_ticks: ticks,
+            flushed_ticks: ticks,
         }
     }
 
-    /// It then takes samples only this often. Such a bag cannot be resumed.
-    pub fn at_rate(self, rate_hz: f64) -> Self {
-        Self {
-            period_ns: (1e9 / rate_hz).round() as u64,
-            ..self
-        }
+    /// Makes the recorder take samples only at this rate. Such a bag cannot be resumed.
+    pub fn at_rate(mut self, rate_hz: f64) -> Self {
+        self.sample_period_ns = (1e9 / rate_hz).round() as u64;
+        self
     }
 
-    /// How many ticks the bag has, and so the index of the next.
+    /// Returns how many ticks the bag has, which is also the index of the next.
+    // RENAME: recorded_ticks
     pub fn recorded(&self) -> u64 {
-        self.recorded
+        self.recorded_ticks
     }
 
-    /// How many of them would survive if this process were killed.
+    /// Returns how many of the bag's ticks would survive if this process were killed.
+    // RENAME: flushed_ticks
     pub fn flushed(&self) -> u64 {
-        self.flushed
+        self.flushed_ticks
     }
 
+    /// Writes a tick's events and latched topics, and its samples if they are due.
     pub fn record(&mut self, finished: Finished) -> Result<(), BagError> {
         self.ticks_since_sample += 1;
-        self.write_topics(finished, if self.is_due(finished) { ALL } else { THE_REST })?;
-        self.recorded += 1;
+        if self.is_sample_due(finished) {
+            self.write_topics(finished, ALL_KINDS)?;
+        } else {
+            self.write_topics(finished, ALL_BUT_SAMPLES)?;
+        }
+        self.recorded_ticks += 1;
         if self.bag.flush_if_due()? {
-            self.flushed = self.recorded;
+            self.flushed_ticks = self.recorded_ticks;
         }
         Ok(())
     }
 
-    /// For the last tick that was recorded, so that a bag of any rate shows how its run ended.
+    /// Adds the samples of the last recorded tick if they were not due, so that a bag of any rate
+    /// shows how its run ended.
     pub fn record_end(&mut self, finished: Finished) -> Result<(), BagError> {
-        if self.is_due(finished) {
-            Ok(())
-        } else {
-            self.write_topics(finished, SAMPLES)
+        if self.is_sample_due(finished) {
+            return Ok(());
         }
+        self.write_topics(finished, SAMPLES_ONLY)
     }
 
-    fn is_due(&self, Finished { world, tick, .. }: Finished) -> bool {
-        self.period_ns == 0 || world.is_due(tick.index, self.period_ns)
+    /// Writes all the recorded ticks to the file, so that they survive if this process is killed.
+    pub fn flush(&mut self) -> Result<(), BagError> {
+        self.bag.flush()?;
+        self.flushed_ticks = self.recorded_ticks;
+        Ok(())
+    }
+
+    /// Closes the bag. `summary_json` is `None` if this process was stopped before the run ended.
+    pub fn finish(self, summary_json: Option<&str>) -> Result<(), BagError> {
+        self.bag.finish(summary_json)
+    }
+
+    fn is_sample_due(&self, Finished { world, tick, .. }: Finished) -> bool {
+        self.sample_period_ns == 0 || world.is_due(tick.index, self.sample_period_ns)
     }
 
     fn write_topics(&mut self, finished: Finished, kinds: &'static [Kind]) -> Result<(), BagError> {
-        (self.time_ns, self.kinds) = (finished.tick.index * finished.world.tick_ns, kinds);
+        self.time_ns = finished.tick.index * finished.world.tick_ns;
+        self.kinds = kinds;
         topics::write_answers(self, finished);
         topics::write_plant(self, finished);
         if kinds.contains(&Kind::Samples) {
@@ -100,33 +124,19 @@ impl Recorder {
         self.error.take().map_or(Ok(()), Err)
     }
 
-    pub fn flush(&mut self) -> Result<(), BagError> {
-        self.bag.flush()?;
-        self.flushed = self.recorded;
-        Ok(())
-    }
-
-    /// `summary_json` is `None` if this process was stopped before the run was over.
-    pub fn finish(self, summary_json: Option<&str>) -> Result<(), BagError> {
-        self.bag.finish(summary_json)
-    }
-
-    fn try_write(&mut self, world: &World, topic: &Topic, payload: &[u8]) -> Result<(), BagError> {
-        let id = match self.topics.get(&topic.key()) {
-            Some(&id) => id,
-            None => {
-                let Topic { schema, kind, .. } = *topic;
-                let id = self.bag.topic(&lodestone_bag::Topic::ros2(
-                    topic.full_name(world),
-                    schema.name,
-                    schema.text,
-                    kind == Kind::Latched,
-                ))?;
-                *self.topics.entry(topic.key()).or_insert(id)
-            }
-        };
-        self.bag.write(id, self.time_ns, payload);
-        Ok(())
+    /// Returns the id of a topic, and adds the topic to the bag if it is new.
+    fn topic_id(&mut self, world: &World, topic: &Topic) -> Result<TopicId, BagError> {
+        if let Some(&id) = self.topic_ids.get(&topic.key()) {
+            return Ok(id);
+        }
+        let id = self.bag.topic(&lodestone_bag::Topic::ros2(
+            topic.full_name(world),
+            topic.schema.name,
+            topic.schema.text,
+            topic.kind == Kind::Latched,
+        ))?;
+        self.topic_ids.insert(topic.key(), id);
+        Ok(id)
     }
 }
 
@@ -140,8 +150,12 @@ impl Sink for Recorder {
     }
 
     fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]) {
-        if self.error.is_none() {
-            self.error = self.try_write(world, topic, payload).err();
+        if self.error.is_some() {
+            return;
+        }
+        match self.topic_id(world, topic) {
+            Ok(id) => self.bag.write(id, self.time_ns, payload),
+            Err(error) => self.error = Some(error),
         }
     }
 }

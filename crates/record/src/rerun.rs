@@ -1,7 +1,6 @@
 //! A recorded run, read so that it can be simulated again.
 
-use super::recorded;
-use super::recorded::bag_error;
+use crate::recorded::{self, bag_error};
 use crate::{Comparison, RunFolder};
 use lodestone_bag::BagReader;
 use lodestone_input::InputError;
@@ -12,35 +11,48 @@ use lodestone_topics::{CLOCK_TOPIC, MODEL_STATES_TOPIC};
 use std::collections::BTreeSet;
 use std::path::Path;
 
+const THIS_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// A run as its bag has it: all that is needed to simulate it again and to compare the two.
+// RENAME: RecordedRun
 pub struct Original {
+    /// The run's first world, and all its commands.
     pub recording: Recording,
-    /// Of the last whole tick.
+    /// The time of the last whole tick.
     pub end_ns: u64,
+    /// The run's summary. A run that was cut short has none.
     pub summary: Option<Summary>,
     reader: BagReader,
 }
 
 impl Original {
+    /// Reads a bag, which must have the world, the clock and the states from the first tick on.
     pub fn read(bag: &Path) -> Result<Self, InputError> {
         let mut reader = BagReader::open(bag).map_err(bag_error)?;
-        let (mut world, mut commands, mut end_ns, mut has_states) = (None, Vec::new(), None, false);
+        let mut world = None;
+        let mut start_ns = 0;
+        let mut commands = Vec::new();
+        let mut end_ns = None;
+        let mut has_states = false;
         while let Some(entry) = reader.next_entry().map_err(bag_error)? {
             if world.is_none() {
-                world = recorded::world(bag, &entry)?.map(|world| (entry.time_ns, world));
+                world = recorded::world(bag, &entry)?;
+                start_ns = entry.time_ns;
             }
-            commands.extend(recorded::command(bag, &entry)?);
-            has_states |= entry.topic.name == MODEL_STATES_TOPIC;
-            end_ns = if entry.topic.name == CLOCK_TOPIC {
-                Some(entry.time_ns)
-            } else {
-                end_ns
-            };
+            if let Some(line) = recorded::command(bag, &entry)? {
+                commands.push(line);
+            } else if entry.topic.name == MODEL_STATES_TOPIC {
+                has_states = true;
+            } else if entry.topic.name == CLOCK_TOPIC {
+                end_ns = Some(entry.time_ns);
+            }
         }
         reader.warn_if_cut_short();
-        let (start_ns, world) = world.ok_or_else(|| recorded::not_ours(bag))?;
-        let (0, Some(end_ns), true) = (start_ns, end_ns, has_states) else {
+        let world = world.ok_or_else(|| recorded::not_ours(bag))?;
+        let Some(end_ns) = end_ns.filter(|_| start_ns == 0 && has_states) else {
             let cause = format!(
-                "a rerun needs {CLOCK_TOPIC} and {MODEL_STATES_TOPIC} from the first tick on, as Lodestone records them"
+                "a rerun needs {CLOCK_TOPIC} and {MODEL_STATES_TOPIC} from the first tick on, as \
+                 Lodestone records them"
             );
             return Err(InputError::new(bag.display(), cause));
         };
@@ -54,68 +66,71 @@ impl Original {
         })
     }
 
-    /// Why a rerun with nothing changed might still differ.
+    /// Returns the reasons why a rerun with nothing changed might still differ.
     pub fn caveats(&self) -> Vec<String> {
-        let (world, own_version) = (&self.recording.world, env!("CARGO_PKG_VERSION"));
+        let world = &self.recording.world;
         let mut caveats = Vec::new();
         if world.clock == Clock::Realtime {
-            let late = self.summary.as_ref().and_then(|summary| summary.realtime);
-            let late = late.map_or("any".into(), |timing| timing.late_answers.to_string());
+            let timing = self.summary.as_ref().and_then(|summary| summary.realtime);
+            let late = timing.map_or("any".into(), |timing| timing.late_answers.to_string());
             caveats.push(format!(
-                "it ran on the real-time clock, where {late} late answers were held over; a rerun has none"
+                "it ran on the real-time clock, where {late} late answers were held over; a rerun \
+                 has none"
             ));
         }
-        if world.origin.version != own_version {
-            let version = Some(&*world.origin.version).filter(|version| !version.is_empty());
+        if world.origin.version != THIS_VERSION {
+            let version = match world.origin.version.as_str() {
+                "" => "of an earlier build",
+                version => version,
+            };
             caveats.push(format!(
-                "it was recorded by Lodestone {}, and this is {own_version}",
-                version.unwrap_or("of an earlier build")
+                "it was recorded by Lodestone {version}, and this is {THIS_VERSION}"
             ));
         }
         caveats
     }
 
-    /// For a rerun in a changed world, if anything outside the simulation drove a body directly.
+    /// Returns the warning for a rerun in a changed world, if anything outside the simulation drove
+    /// a body directly.
     ///
-    /// A goal is flown again by flight software that sees the new states, but a guest's commands answered the old ones.
+    /// A goal is flown again by flight software that sees the new states, but a guest's commands
+    /// answered the old ones.
     pub fn replay_warning(&self) -> Option<String> {
-        let outside = self
-            .recording
-            .commands
-            .iter()
-            .filter(|line| !line.scripted)
-            .map(|line| &line.command);
-        let replayed: Vec<&Command> = outside.filter(|command| drives_directly(command)).collect();
-        let bodies: BTreeSet<&str> = replayed
-            .iter()
-            .map(|command| command.body().unwrap_or("the facility"))
-            .collect();
-        (!replayed.is_empty()).then(|| {
-            format!(
-                "{} command(s) that a guest gave to {} are replayed as recorded, with no feedback from the changed \
-                 world; to see what a controller would do there, run it again with these values",
-                replayed.len(),
-                Vec::from_iter(bodies).join(", ")
-            )
-        })
+        let mut count = 0;
+        let mut bodies = BTreeSet::new();
+        for line in &self.recording.commands {
+            if !line.scripted && drives_directly(&line.command) {
+                count += 1;
+                bodies.insert(line.command.body().unwrap_or("the facility"));
+            }
+        }
+        if count == 0 {
+            return None;
+        }
+        let bodies = Vec::from_iter(bodies).join(", ");
+        Some(format!(
+            "{count} command(s) that a guest gave to {bodies} are replayed as recorded, with no \
+             feedback from the changed world; to see what a controller would do there, run it \
+             again with these values"
+        ))
     }
 
-    /// Whether a new run in this folder would remove the bag.
+    /// Returns whether a new run in this folder would remove the bag.
     pub fn lies_in(&self, folder: &RunFolder) -> bool {
-        folder
-            .earlier_run
-            .as_ref()
-            .is_some_and(|run| self.reader.files().iter().any(|file| run.includes(file)))
+        let Some(run) = &folder.earlier_run else {
+            return false;
+        };
+        self.reader.files().iter().any(|file| run.includes(file))
     }
 
+    /// Starts the comparison of a rerun with this run.
     pub fn into_comparison(self) -> Comparison {
-        let is_of_another_version =
-            self.recording.world.origin.version != env!("CARGO_PKG_VERSION");
+        let is_of_another_version = self.recording.world.origin.version != THIS_VERSION;
         Comparison::new(self.reader, self.end_ns, is_of_another_version)
     }
 }
 
-/// Whether it is a command of the kind that a controller gives in answer to the states that it sees.
+/// Returns whether a command is of the kind that a controller gives in answer to states.
 fn drives_directly(command: &Command) -> bool {
     match command {
         Command::Plant { command, .. } => !matches!(command, PlantCommand::Fail(_)),

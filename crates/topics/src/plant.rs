@@ -9,7 +9,6 @@ use super::{
     Sink, TF_TOPIC, TOTALS_TOPIC, WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, contact, diagnostics,
     emff, facility, markers, sensors, signals,
 };
-use lodestone_input::FORMAT_VERSION;
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::geometry_msgs::TransformStamped;
@@ -20,6 +19,7 @@ use lodestone_messages::{lodestone_msgs as msg, std_msgs};
 use lodestone_model::{Body, Command, World, WorldCommand};
 use lodestone_physics::{BodyId, BodyState, LinkId, Pose, Propulsion, Vec3, turn_to, turned};
 use lodestone_sim::{Finished, Handling, Order, Tick};
+use lodestone_stored::{BAG_FORMAT, command_to_json, world_to_json};
 
 /// The world turned so that its z is up, which RViz takes for granted. The name is NASA's.
 const UPRIGHT_FRAME: &str = "rviz";
@@ -145,19 +145,19 @@ fn totals(finished: Finished, now: &Time) -> msg::Totals {
 
 fn world_message(world: &World) -> msg::World {
     msg::World {
-        format_version: FORMAT_VERSION,
+        format_version: BAG_FORMAT,
         revision: world.revision,
-        json: world.to_json(),
+        json: world_to_json(world),
     }
 }
 
 fn command(order: &Order, tick: &Tick, now: &Time) -> msg::Command {
     msg::Command {
         header: header(now, ""),
-        format_version: FORMAT_VERSION,
+        format_version: BAG_FORMAT,
         tick: tick.index,
         scripted: order.scripted,
-        json: serde_json::json!(order.command).to_string(),
+        json: command_to_json(&order.command),
     }
 }
 

@@ -19,26 +19,21 @@ pub struct Body {
     /// The URDF's links, the root first. A simple shape has one, called `body`.
     pub frames: Vec<Frame>,
     pub coils: Vec<MountedCoil>,
-    #[serde(default)]
     pub devices: Devices,
     /// Only a body that has fans or thrusters and is free to move is a robot.
     pub vehicle: Option<Vehicle>,
     /// `None` means the default material.
     pub material: Option<String>,
-    #[serde(default)]
     pub surfaces: Surfaces,
     pub collide: bool,
     /// Drag coefficient times area.
     pub drag_area_m2: f64,
     pub start: Start,
     /// Only its name and its place among the bodies are left.
-    #[serde(default)]
     pub is_deleted: bool,
     /// The shapes that its URDF gives to be drawn.
-    #[serde(default)]
     pub visuals: Vec<Visual>,
     /// Only in the command that spawns it from outside.
-    #[serde(default)]
     pub origin: Option<Box<SpawnOrigin>>,
 }
 
@@ -55,9 +50,7 @@ pub struct MountedCoil {
     /// In the link's frame.
     pub coil: Coil,
     /// RMS, for AC.
-    #[serde(default)]
     pub max_current_a: Option<f64>,
-    #[serde(default)]
     pub circuit: Option<Circuit>,
 }
 
@@ -77,10 +70,8 @@ pub struct Devices {
     pub wheels: Vec<Wheel>,
     pub magnetometer: Option<Magnetometer>,
     pub battery: Option<Battery>,
-    #[serde(default)]
     pub manipulator: Option<Manipulator>,
     /// Of a body that is no robot. [`Body::imu`] gives that of any body.
-    #[serde(default)]
     pub imu: Option<Imu>,
 }
 
@@ -105,11 +96,9 @@ pub struct Battery {
 pub struct Start {
     pub state: BodyState,
     /// The part of its attitude that was given so.
-    #[serde(default)]
     pub rpy_deg: Vec3,
     pub coil_current_a: Vec<f64>,
     /// Unless it is empty, it takes the place of those.
-    #[serde(default)]
     pub coil_drive: Vec<Drive>,
     pub flight_mode: String,
     /// Whether a robot holds its pose, or drifts.

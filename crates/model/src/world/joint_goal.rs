@@ -18,7 +18,6 @@ pub struct JointGoal {
     /// How long to ramp from the present value.
     pub over_s: f64,
     /// The ramp is a cubic step, which starts and ends at rest.
-    #[serde(default)]
     pub is_smooth: bool,
     /// Added to the target.
     pub sine: Option<Sine>,

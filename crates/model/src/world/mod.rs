@@ -52,13 +52,9 @@ pub struct World {
     pub robot_mobility: IndexMap<String, Value>,
     pub bodies: Vec<Body>,
     /// The formation controller takes part from its first goal on, or from the start if the script has one.
-    #[serde(default)]
     pub has_formation: bool,
-    #[serde(default)]
     pub origin: Arc<Origin>,
-    #[serde(default)]
     pub logic_names: Arc<LogicNames>,
-    #[serde(default)]
     pub facility: Option<Arc<Facility>>,
 }
 
@@ -80,7 +76,8 @@ pub struct LogicNames {
 }
 
 impl World {
-    /// It reads back the same to the last bit.
+    /// Returns the world as JSON for the nodes of this build, which read it back to the last bit.
+    /// Bags hold the format of `lodestone-stored` instead.
     pub fn to_json(&self) -> String {
         json!(self).to_string()
     }

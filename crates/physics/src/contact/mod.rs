@@ -39,6 +39,6 @@ pub use manifold::Manifold;
 pub use material::{FrictionLaw, Material, NormalLaw, StiffnessUnit};
 pub use point::ContactPoint;
 pub(crate) use point::LEVEL_SHARE;
-pub use polytope::Polytope;
+pub use polytope::{Facet, Polytope};
 pub use shape::{Collider, Placed, Shape};
 pub use uniform_density::filled;

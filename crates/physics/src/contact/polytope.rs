@@ -9,20 +9,24 @@ use std::collections::{BTreeMap, BTreeSet};
 /// A convex solid with flat faces, whose origin lies inside it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Polytope {
-    pub(super) vertices: Vec<Vec3>,
-    pub(super) faces: Vec<Facet>,
+    /// The corners of the solid.
+    pub vertices: Vec<Vec3>,
+    /// The faces of the solid.
+    pub faces: Vec<Facet>,
     /// The two vertices of each edge.
-    pub(super) edges: Vec<[usize; 2]>,
+    pub edges: Vec<[usize; 2]>,
     /// The radius of the largest sphere about the origin that lies inside the solid.
-    pub(super) inner_radius_m: f64,
+    pub inner_radius_m: f64,
     /// The radius of the smallest sphere about the origin that holds the solid.
-    pub(super) outer_radius_m: f64,
+    pub outer_radius_m: f64,
 }
 
 /// One face of a polytope: its plane, and its corners.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Facet {
+pub struct Facet {
+    /// The unit normal of the face, which points out of the solid.
     pub normal: Vec3,
+    /// The distance of the face's plane from the origin.
     pub offset_m: f64,
     /// The indices of the face's vertices, anticlockwise from outside.
     pub corners: Vec<usize>,

@@ -63,19 +63,15 @@ pub struct Collider {
     /// The pose of the shape in the link's frame.
     pub link_from_shape: Pose,
     /// The index of the collider's material among those of its body.
-    #[serde(default)]
     pub surface: usize,
     /// The index of the model's link that the collider came with, before links that are welded
     /// together were merged.
-    #[serde(default)]
     pub part: usize,
     /// A label that filters collisions: two colliders that both have one touch only if it is the
     /// same.
-    #[serde(default)]
     pub pair: Option<Arc<str>>,
     /// For a convex piece of a concave mesh: its index among the pieces, and the bounding radius of
     /// the whole mesh.
-    #[serde(default)]
     pub piece: Option<(usize, f64)>,
 }
 

@@ -26,7 +26,6 @@ pub struct Coil {
     /// The number of turns of wire.
     pub turns: f64,
     /// The radius of the round cross-section that the turns fill evenly. Zero is a thin filament.
-    #[serde(default)]
     pub winding_radius_m: f64,
 }
 

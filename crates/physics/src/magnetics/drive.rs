@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 /// The command to one coil: a direct current I, an alternating current √2·I·cos(2πft + φ) on the
 /// simulation's clock, or a load to feed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 // RENAME: CoilDrive
 pub struct Drive {
     /// The current I, which is the RMS value if it alternates. It may be negative.

@@ -61,7 +61,6 @@ pub struct Drive {
     /// The servo's integral term, as an effort.
     pub integral: f64,
     /// The logarithm of how many times [`Servo::heaviest`] the servo's gains now allow for. It is zero with no payload.
-    #[serde(default)]
     pub overload: f64,
 }
 

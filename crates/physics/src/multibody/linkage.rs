@@ -42,27 +42,18 @@ pub enum Formalism {
 pub struct Stepping {
     pub max_step_s: f64,
     /// The same for an explicit step, which must be stable with the planned servos too.
-    #[serde(default = "default_step_s")]
     pub planned_step_s: f64,
     /// And while a servo that was not planned is on.
     pub driven_step_s: f64,
     /// Of any link, at the speed that it has when the step begins.
     pub max_turn_rad: f64,
     /// The error of a step, relative to the size of the motion.
-    #[serde(default = "default_tolerance")]
     pub tolerance: f64,
     /// In place of all these, it takes the steps of a body in contact.
-    #[serde(default)]
     pub is_adaptive: bool,
 }
 
-fn default_step_s() -> f64 {
-    0.004
-}
-
-fn default_tolerance() -> f64 {
-    1e-8
-}
+const DEFAULT_STEP_S: f64 = 0.004;
 
 impl Stepping {
     pub(crate) fn longest_step_s(&self, is_driven: bool) -> f64 {
@@ -85,11 +76,11 @@ impl Stepping {
 impl Default for Stepping {
     fn default() -> Self {
         Self {
-            max_step_s: default_step_s(),
-            planned_step_s: default_step_s(),
-            driven_step_s: default_step_s(),
+            max_step_s: DEFAULT_STEP_S,
+            planned_step_s: DEFAULT_STEP_S,
+            driven_step_s: DEFAULT_STEP_S,
             max_turn_rad: 0.02,
-            tolerance: default_tolerance(),
+            tolerance: 1e-8,
             is_adaptive: false,
         }
     }

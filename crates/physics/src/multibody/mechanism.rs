@@ -15,7 +15,6 @@ pub struct Mechanism {
     pub links: Vec<Link>,
     /// Empty for a single rigid body.
     pub linkage: Linkage,
-    #[serde(default)]
     pub fittings: Fittings,
 }
 
@@ -37,7 +36,6 @@ pub struct BodyState {
     pub accel_world: Vec3,
     pub linkage: LinkageState,
     pub fans: FanState,
-    #[serde(default)]
     pub wheels: Vec<WheelState>,
 }
 

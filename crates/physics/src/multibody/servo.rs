@@ -30,12 +30,9 @@ pub struct Servo {
     /// It starts on, or was given gains, so every explicit step allows for it. Others shorten it only while they are on.
     pub is_planned: bool,
     /// Which gains were filled in. Only those rise under a payload.
-    #[serde(default)]
     pub has_default_stiffness: bool,
-    #[serde(default)]
     pub has_default_damping: bool,
     /// It has no integral term, and so gives way to a load as a spring does.
-    #[serde(default)]
     pub is_compliant: bool,
 }
 

@@ -9,6 +9,7 @@ mod schema;
 use lodestone_input::InputError;
 use lodestone_model::{Scenario, ScriptLine};
 use lodestone_scenario::{ScenarioSource, with_settings};
+use lodestone_stored::{BAG_FORMAT, command_from_json};
 use rayon::prelude::*;
 
 /// Only the `lodestone` program acts on these, so `crates/cli/tests/keys.rs` has their test.
@@ -98,7 +99,7 @@ impl Change {
 
     fn commanded(&self, mut scenario: Scenario) -> Scenario {
         if let Some(json) = self.command {
-            let command = serde_json::from_str(json).unwrap();
+            let command = command_from_json(BAG_FORMAT, json).unwrap();
             scenario.script.insert(
                 0,
                 ScriptLine {

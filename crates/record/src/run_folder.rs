@@ -1,16 +1,20 @@
 //! The folder that a run writes: `bag/`, `summary.json` and `report.html`.
 
-use super::earlier_run::{BAG_FOLDER, EarlierRun, RESET_PREFIX};
+use crate::EarlierRun;
 use lodestone_input::InputError;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+/// The name of the HTML report in a run's folder.
 pub const REPORT_FILE: &str = "report.html";
+/// The name of the bag's folder in a run's folder.
+pub(crate) const BAG_FOLDER: &str = "bag";
 
-/// Locked for as long as this lives, so that no other run can replace it.
+/// The folder of a run. It is locked while this value lives, so that no other run can replace it.
 pub struct RunFolder {
+    /// The path of the folder, as the user gave it.
     pub path: PathBuf,
-    /// The run that this one is to replace. Nothing may be written in the folder until that has been removed.
+    /// The run that this one is to replace. Nothing may be written until that has been removed.
     pub earlier_run: Option<EarlierRun>,
     _lock: File,
 }
@@ -18,27 +22,22 @@ pub struct RunFolder {
 impl RunFolder {
     /// Makes the folder and locks it, but removes nothing yet.
     ///
-    /// An earlier run in it is refused unless `replace` is set. Anything else that is in the new run's way always is.
+    /// An earlier run in the folder is an error unless `replace` is set. Anything else that is in
+    /// the new run's way is always an error.
     pub fn reserve(path: &Path, replace: bool) -> Result<Self, InputError> {
-        let refuse = |cause: &str| Err(InputError::new(path.display(), cause));
-        let unusable = |cause| {
-            InputError::new(
-                path.display(),
-                format!("cannot write the run here: {cause}"),
-            )
-        };
+        let error = |cause: &str| InputError::new(path.display(), cause);
         let lock = fs::create_dir_all(path)
             .and_then(|()| File::open(path))
-            .map_err(unusable)?;
+            .map_err(|cause| error(&format!("cannot write the run here: {cause}")))?;
         // A file system that has no locks is no reason to refuse.
         if matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) {
-            return refuse("another run is writing to this folder");
+            return Err(error("another run is writing to this folder"));
         }
         let earlier_run = EarlierRun::find(path)?;
         if earlier_run.is_some() && !replace {
-            return refuse(
-                "this folder holds a run already; choose another, or replace it with --force",
-            );
+            let cause =
+                "this folder holds a run already; choose another, or replace it with --force";
+            return Err(error(cause));
         }
         Ok(Self {
             path: path.into(),
@@ -47,7 +46,7 @@ impl RunFolder {
         })
     }
 
-    /// For when the new run is sure to start.
+    /// Removes the run that this one replaces. Call it once the new run is sure to start.
     pub fn remove_earlier_run(&mut self) -> Result<(), InputError> {
         self.earlier_run.take().map_or(Ok(()), EarlierRun::remove)
     }
@@ -59,12 +58,19 @@ impl RunFolder {
         Ok(folder)
     }
 
-    /// Time starts again at a reset, so what follows is a run of its own. They count from 1.
+    /// Returns the folder for what follows a reset, which is a run of its own because time starts
+    /// again. Resets are numbered from 1.
     pub fn after_reset(&self, number: u64) -> PathBuf {
-        self.path.join(format!("{RESET_PREFIX}{number}"))
+        reset_folder(&self.path, number)
     }
 
+    /// Returns the folder of the run's bag.
     pub fn bag(&self) -> PathBuf {
         self.path.join(BAG_FOLDER)
     }
+}
+
+/// Returns the folder, inside a run's, of the run that follows its reset of this number.
+pub(crate) fn reset_folder(run_folder: &Path, number: u64) -> PathBuf {
+    run_folder.join(format!("reset-{number}"))
 }

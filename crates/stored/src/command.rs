@@ -1,0 +1,135 @@
+//! Stored commands: every change that comes from outside the physics.
+
+use crate::body::{StoredBody, StoredCoilDrive, StoredWrench};
+use crate::convert::{Stores, stored};
+use crate::goal::{
+    StoredArmGoal, StoredDockGoal, StoredFormationGoal, StoredGoal, StoredGuestInput,
+    StoredManipulatorOrder,
+};
+use crate::mechanism::{StoredDriveMode, StoredLinkState, StoredMassProperties};
+use lodestone_model::{
+    CoilCommand, Command, FacilityCommand, FormationCommand, JointGoal, LatchOrder, Malfunction,
+    MobilityCommand, PlantCommand, Push, Sine, Upkeep, WorldCommand,
+};
+use lodestone_physics::Vec3;
+use lodestone_physics::step::Axes;
+
+/// Declares [`StoredCommand`], which is flat where the engine's commands are grouped by receiver.
+///
+/// On the left of each `=` are the tag and keys of the JSON, which must never change. On the right
+/// is the engine's command, which serves as a pattern to store it and as an expression to load it.
+macro_rules! stored_commands {
+    ($($tag:ident $(($value:ident: $value_type:ty))? $({ $($key:ident: $type:ty),* })?
+        = [$($command:tt)*],
+    )*) => {
+        /// The JSON of a message on `/lodestone/commands`.
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[allow(non_camel_case_types)]
+        pub enum StoredCommand {
+            $($tag $(($value_type))? $({ $($key: $type,)* })?,)*
+        }
+
+        impl Stores<Command> for StoredCommand {
+            fn store(command: &Command) -> Self {
+                match command {
+                    $($($command)* => Self::$tag
+                        $((Stores::store($value)))?
+                        $({ $($key: Stores::store($key),)* })?,
+                    )*
+                }
+            }
+
+            fn load(&self) -> Command {
+                match self {
+                    $(Self::$tag $(($value))? $({ $($key,)* })? => {
+                        $(let $value = $value.load();)?
+                        $($(let $key = $key.load();)*)?
+                        $($command)*
+                    })*
+                }
+            }
+        }
+    };
+}
+
+stored_commands! {
+    goal { body: String, goal: StoredGoal }
+        = [Command::Mobility { body, command: MobilityCommand::Goal(goal) }],
+    cancel { body: String, goal_id: String }
+        = [Command::Mobility { body, command: MobilityCommand::Cancel { goal_id } }],
+    dock { body: String, goal: StoredDockGoal }
+        = [Command::Mobility { body, command: MobilityCommand::Dock(goal) }],
+    arm { body: String, goal: StoredArmGoal }
+        = [Command::Mobility { body, command: MobilityCommand::Arm(goal) }],
+    guide { body: String, input: StoredGuestInput }
+        = [Command::Mobility { body, command: MobilityCommand::Guide(input) }],
+    upkeep { body: String, upkeep: StoredUpkeep }
+        = [Command::Mobility { body, command: MobilityCommand::Upkeep(upkeep) }],
+    current { body: String, amperes: Vec<f64> }
+        = [Command::Coils { body, command: CoilCommand::Currents(amperes) }],
+    drive { body: String, drives: Vec<StoredCoilDrive> }
+        = [Command::Coils { body, command: CoilCommand::Drives(drives) }],
+    joints { body: String, goals: Vec<StoredJointGoal> }
+        = [Command::Plant { body, command: PlantCommand::Joints(goals) }],
+    wheels { body: String, torques_n_m: Vec<f64> }
+        = [Command::Plant { body, command: PlantCommand::WheelTorques(torques_n_m) }],
+    manipulate { body: String, order: StoredManipulatorOrder }
+        = [Command::Plant { body, command: PlantCommand::Manipulate(order) }],
+    fail { body: String, failure: StoredMalfunction }
+        = [Command::Plant { body, command: PlantCommand::Fail(failure) }],
+    push {
+        body: String,
+        link: Option<String>,
+        force_n: Vec3,
+        torque_n_m: Vec3,
+        axes: Axes,
+        for_s: Option<f64>
+    } = [Command::Plant {
+        body,
+        command: PlantCommand::Push(Push { link, force_n, torque_n_m, axes, for_s }),
+    }],
+    latch { body: String, latch: String, order: LatchOrder }
+        = [Command::Latch { body, latch, order }],
+    spawn(body: Box<StoredBody>) = [Command::World(WorldCommand::Spawn(body))],
+    delete { body: String } = [Command::World(WorldCommand::Delete { body })],
+    set(settings: Vec<(String, String)>) = [Command::World(WorldCommand::Set(settings))],
+    place { body: String, root: StoredLinkState }
+        = [Command::World(WorldCommand::Place { body, root })],
+    restore = [Command::World(WorldCommand::Restore)],
+    formation(goal: StoredFormationGoal) = [Command::Formation(FormationCommand::Goal(goal))],
+    cancel_formation { goal_id: String }
+        = [Command::Formation(FormationCommand::Cancel { goal_id })],
+    measured(load: StoredWrench) = [Command::Facility(FacilityCommand::MeasuredLoad(load))],
+    legs(lengths_m: [f64; 6]) = [Command::Facility(FacilityCommand::LegLengths(lengths_m))],
+}
+
+stored! {
+    /// A target for one joint or input.
+    struct StoredJointGoal for JointGoal {
+        name = name: String,
+        mode = mode: Option<StoredDriveMode>,
+        target = target: f64,
+        over_s = over_s: f64,
+        is_smooth = is_smooth: bool,
+        sine = sine: Option<Sine>,
+    }
+
+    /// A change to a robot's flight software that is made at once.
+    enum StoredUpkeep for Upkeep {
+        enable_control = EnableControl(is_on: bool),
+        assume_mass = AssumeMass(mass: StoredMassProperties),
+        use_fixes = UseFixes(is_on: bool),
+        estimate_bias = EstimateBias,
+        reset_filter = ResetFilter,
+    }
+
+    /// A fault that is injected into a robot.
+    enum StoredMalfunction for Malfunction {
+        stuck = Stuck {
+            nozzle = nozzle: usize,
+            opening = opening: Option<f64>,
+            is_known = is_known: bool,
+        },
+        lose_fix = LoseFix { for_s = for_s: f64 },
+    }
+}

@@ -1,0 +1,161 @@
+//! All that is known of the bags of release 0.1.0, whose JSON is in format 1.
+//!
+//! Format 1 grew while it was in use, so a bag may lack any key that was added after its first
+//! build. The tables below give each such key the value that means what the bag meant. A key that
+//! may be null needs no line, and neither does a key of the scenario format, which has a default.
+//!
+//! JSON of the wrong shape is left as it is, and is refused when it is read afterwards.
+
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+/// The library that the header of an MCAP file may name in place of Lodestone, in format 1.
+pub const FORMAT_1_MCAP_LIBRARY: &str = "mcap-rust";
+
+/// A dotted path, in which `*` stands for every element of a list, and the JSON to put there if
+/// the key is missing. Lines apply in order, so a later one can fill in what an earlier one made.
+type Fill = (&'static str, &'static str);
+
+const WORLD: &[Fill] = &[
+    ("has_formation", "false"),
+    ("origin", "{}"),
+    // An empty version says that the bag holds no files, so a rerun starts from the world itself.
+    ("origin.version", r#""""#),
+    ("origin.name", r#""""#),
+    ("origin.description", r#""""#),
+    ("origin.settings", "[]"),
+    ("origin.params", "[]"),
+    ("origin.archive", "{}"),
+    ("logic_names", "{}"),
+    ("logic_names.signals", "[]"),
+    ("logic_names.stops", "[]"),
+    ("logic_names.outcomes", "[]"),
+    ("logic_names.states", "[]"),
+];
+
+const ARCHIVE: &[Fill] = &[
+    ("texts", "{}"),
+    ("models", "{}"),
+    ("scenarios", "{}"),
+    ("expansions", "{}"),
+    ("xacro_warnings", "{}"),
+    ("mesh_files", "{}"),
+    ("meshes", "{}"),
+];
+
+const BODY: &[Fill] = &[
+    ("coils.*.coil.winding_radius_m", "0"),
+    ("devices", r#"{"magnets": [], "wheels": []}"#),
+    ("devices.magnets.*.1.winding_radius_m", "0"),
+    ("vehicle.thrusters", "[]"),
+    ("vehicle.allocator.com_m", "[0, 0, 0]"),
+    ("vehicle.navigation", r#""truth""#),
+    ("vehicle.body_from_imu", "{}"),
+    ("vehicle.body_from_imu.rotation", "[0, 0, 0, 1]"),
+    ("vehicle.body_from_imu.translation", "[0, 0, 0]"),
+    ("surfaces", r#"{"further": [], "materials": {}}"#),
+    ("start.state.linkage.drives.*.overload", "0"),
+    ("start.state.wheels", "[]"),
+    ("start.rpy_deg", "[0, 0, 0]"),
+    ("start.coil_drive", "[]"),
+    ("start.coil_drive.*.load_ohm", "0"),
+    ("is_deleted", "false"),
+    ("visuals", "[]"),
+];
+
+const MECHANISM: &[Fill] = &[
+    ("links.*.colliders.*.surface", "0"),
+    ("links.*.colliders.*.part", "0"),
+    ("linkage.axes.*.servo.has_default_stiffness", "false"),
+    ("linkage.axes.*.servo.has_default_damping", "false"),
+    ("linkage.axes.*.servo.is_compliant", "false"),
+    ("linkage.stepping.planned_step_s", "0.004"),
+    ("linkage.stepping.tolerance", "1e-8"),
+    ("linkage.stepping.is_adaptive", "false"),
+    ("fittings", r#"{"ports": [], "latches": [], "gauges": []}"#),
+];
+
+const COMMAND: &[Fill] = &[
+    ("joints.goals.*.is_smooth", "false"),
+    ("drive.drives.*.load_ohm", "0"),
+];
+
+/// Returns the run's folder that an MCAP file lies in. In format 1 the run's summary may be only
+/// there, and not in the bag.
+pub fn format_1_summary_folder(mcap_file: &Path) -> Option<PathBuf> {
+    let mcap_file = std::path::absolute(mcap_file).ok()?;
+    let bag = mcap_file.parent().filter(|bag| bag.ends_with("bag"))?;
+    Some(bag.parent()?.into())
+}
+
+/// Migrates the JSON of a world.
+pub fn world(world: &mut Value) {
+    fill(world, "", WORLD);
+    fill(world, "origin.archive", ARCHIVE);
+    fill(world, "facility.vehicles.*.0", MECHANISM);
+    for body in select(world, "bodies.*") {
+        self::body(body);
+    }
+}
+
+/// Migrates the JSON of a command.
+pub fn command(command: &mut Value) {
+    fill(command, "", COMMAND);
+    if let Some(spawned) = command.get_mut("spawn") {
+        body(spawned);
+    }
+}
+
+fn body(body: &mut Value) {
+    fill(body, "", BODY);
+    fill(body, "mechanism", MECHANISM);
+    fill(body, "origin.archive", ARCHIVE);
+    if let Some(start) = body.get_mut("start") {
+        turn_currents_into_drives(start);
+    }
+}
+
+/// Format 1 had direct currents beside the drives. They counted only if there were no drives.
+fn turn_currents_into_drives(start: &mut Value) {
+    let Some(currents_a) = start["coil_current_a"].as_array() else {
+        return;
+    };
+    if start["coil_drive"] == json!([]) {
+        let direct = |current_a| json!({"current_a": current_a, "frequency_hz": 0, "phase_rad": 0, "load_ohm": 0});
+        start["coil_drive"] = currents_a.iter().map(direct).collect();
+    }
+}
+
+/// Adds the keys of `table` that are missing below the path `under`.
+fn fill(tree: &mut Value, under: &str, table: &[Fill]) {
+    for root in select(tree, under) {
+        for (path, json) in table {
+            let (parent_path, key) = path.rsplit_once('.').unwrap_or(("", path));
+            for parent in select(root, parent_path) {
+                if let Value::Object(keys) = parent {
+                    keys.entry(key)
+                        .or_insert_with(|| json.parse().expect("the tables hold valid JSON"));
+                }
+            }
+        }
+    }
+}
+
+/// Returns every value at a dotted path. The empty path gives the tree itself.
+fn select<'a>(tree: &'a mut Value, path: &str) -> Vec<&'a mut Value> {
+    let mut selected = vec![tree];
+    for step in path.split_terminator('.') {
+        let mut children = Vec::new();
+        for parent in selected {
+            if step == "*" {
+                if let Value::Array(elements) = parent {
+                    children.extend(elements);
+                }
+            } else if let Some(child) = parent.pointer_mut(&format!("/{step}")) {
+                children.push(child);
+            }
+        }
+        selected = children;
+    }
+    selected
+}

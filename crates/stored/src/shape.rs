@@ -1,0 +1,121 @@
+//! Stored shapes: those that collide, and those that are drawn.
+
+use crate::convert::stored;
+use lodestone_model::{Geometry, Mesh, Visual};
+use lodestone_physics::contact::{Collider, Curve, Facet, Funnel, Polytope, Shape, Wire};
+use lodestone_physics::{Pose, Vec3};
+
+stored! {
+    /// A shape on a link that takes part in contact.
+    struct StoredCollider for Collider {
+        shape = shape: StoredShape,
+        link_from_shape = link_from_shape: Pose,
+        surface = surface: usize,
+        part = part: usize,
+        pair = pair: Option<String>,
+        piece = piece: Option<(usize, f64)>,
+    }
+
+    /// The geometry of a collider.
+    enum StoredShape for Shape {
+        sphere = Sphere { radius_m = radius_m: f64 },
+        r#box = Box { half_m = half_m: Vec3 },
+        ring = Ring {
+            radius_m = radius_m: f64,
+            tube_radius_m = tube_radius_m: f64,
+        },
+        cylinder = Cylinder {
+            radius_m = radius_m: f64,
+            half_length_m = half_length_m: f64,
+        },
+        capsule = Capsule {
+            radius_m = radius_m: f64,
+            half_length_m = half_length_m: f64,
+        },
+        plane = Plane,
+        funnel = Funnel(funnel: StoredFunnel),
+        polytope = Polytope(polytope: Box<StoredPolytope>),
+        wire = Wire(wire: Box<StoredWire>),
+    }
+
+    /// A hollow cone with a throat.
+    struct StoredFunnel for Funnel {
+        mouth_radius_m = mouth_radius_m: f64,
+        throat_radius_m = throat_radius_m: f64,
+        outer_radius_m = outer_radius_m: f64,
+        cone_depth_m = cone_depth_m: f64,
+        length_m = length_m: f64,
+    }
+
+    /// A convex polyhedron.
+    struct StoredPolytope for Polytope {
+        vertices = vertices: Vec<Vec3>,
+        faces = faces: Vec<StoredFacet>,
+        edges = edges: Vec<[usize; 2]>,
+        inner_radius_m = inner_radius_m: f64,
+        outer_radius_m = outer_radius_m: f64,
+    }
+
+    /// One face of a convex polyhedron.
+    struct StoredFacet for Facet {
+        normal = normal: Vec3,
+        offset_m = offset_m: f64,
+        corners = corners: Vec<usize>,
+    }
+
+    /// A round wire that follows curves.
+    struct StoredWire for Wire {
+        curves = curves: Vec<StoredCurve>,
+        radius_m = radius_m: f64,
+        reach_m = reach_m: f64,
+    }
+
+    /// A straight or circular piece of a wire.
+    enum StoredCurve for Curve {
+        segment = Segment {
+            from = from: Vec3,
+            to = to: Vec3,
+        },
+        arc = Arc {
+            centre = centre: Vec3,
+            arms = arms: [Vec3; 2],
+            angle_rad = angle_rad: f64,
+        },
+    }
+
+    /// A shape that is drawn in one of a body's frames.
+    struct StoredVisual for Visual {
+        frame = frame: usize,
+        frame_from_shape = frame_from_shape: Pose,
+        geometry = geometry: StoredGeometry,
+        colour = colour: Option<[f64; 4]>,
+    }
+
+    /// The geometry of a shape that is drawn.
+    enum StoredGeometry for Geometry {
+        r#box = Box { size_m = size_m: Vec3 },
+        sphere = Sphere { radius_m = radius_m: f64 },
+        cylinder = Cylinder {
+            radius_m = radius_m: f64,
+            length_m = length_m: f64,
+        },
+        ring = Ring {
+            radius_m = radius_m: f64,
+            tube_radius_m = tube_radius_m: f64,
+        },
+        mesh = Mesh {
+            id = id: String,
+            scale = scale: Vec3,
+            path = path: String,
+        },
+    }
+
+    /// A mesh. Its vertices and faces are base64 of little-endian `f32` and `u16` triples.
+    struct StoredMesh for Mesh {
+        triangle_count = triangle_count: usize,
+        least = least: Vec3,
+        most = most: Vec3,
+        vertices = vertices: String,
+        faces = faces: String,
+    }
+}
