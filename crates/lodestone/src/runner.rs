@@ -64,6 +64,7 @@ fn fly(
         if let Some(controller) = &mut controller {
             let answer = controller.ask(&shown_tick(simulation.world(), simulation.tick(), 0));
             answer
+                .map_err(String::from)
                 .and_then(|answer| lodestone_guest::submit_answer(&mut simulation, &answer))
                 .map_err(|cause| format!("the controller: {cause}"))?;
         }
