@@ -87,7 +87,7 @@ impl<'a> Propulsion<'a> {
             *speed = target.clamp(before - max_change, before + max_change);
             *mean_speed = 0.5 * (before + *speed);
         }
-        // The part of a flap's distance from its target that is left after the step, and on average.
+        // What is left of a flap's distance from its target: after the step, and on average.
         let decay = (-step_s / self.fans.flap_lag_s).exp();
         let mean_decay = (1.0 - decay) * self.fans.flap_lag_s / step_s;
         let nozzle_count = self.fans.nozzles().count();

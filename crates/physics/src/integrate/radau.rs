@@ -62,7 +62,8 @@ const NEWTON_TOLERANCE: f64 = 0.03 * ERROR_OVERESTIMATE;
 /// If a Newton correction is more than this fraction of the one before, the next step takes a new
 /// Jacobian.
 const SLOW_CONTRACTION: f64 = 0.2;
-/// How many multiplications cost about as much as one evaluation of the equations, for each entry of the state.
+/// How many multiplications cost about as much as one evaluation of the equations, for each entry
+/// of the state.
 const PRODUCTS_PER_ENTRY: f64 = 400.0;
 
 /// Where the stored Jacobian was evaluated.
