@@ -85,14 +85,14 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
         mechanism.locked_mass(&body.start.state),
         subsystems(mechanism),
     );
-    let (constraints, independent) = independent_constraints(mechanism, &body.start.state);
+    let constraints = independent_constraints(mechanism, &body.start.state);
     let coordinates = trees.last().map_or(0, |tree| tree.dofs.end);
     let base = if mechanism.fixed { "fixed" } else { "floating" };
     writeln!(
         out,
         "{}: {base} base, {} degrees of freedom, {:.6} kg",
         body.name,
-        coordinates - independent,
+        coordinates - constraints.independent,
         mass.mass_kg
     )?;
     writeln!(out, "  centre of mass  {} m", three(mass.com_m))?;
@@ -150,11 +150,12 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
             counts.join(", ")
         }
     )?;
-    if constraints > 0 {
+    if constraints.total > 0 {
         writeln!(
             out,
-            "  constraints     {constraints} on {coordinates} coordinates, {} of them redundant",
-            constraints - independent
+            "  constraints     {} on {coordinates} coordinates, {} of them redundant",
+            constraints.total,
+            constraints.total - constraints.independent
         )?;
     }
     if !linkage.is_empty() {

@@ -23,7 +23,8 @@ pub use body_id::{BodyId, with_body_ids};
 pub use lanes::VectorPath;
 pub use link::{LinkId, LinkState};
 pub use mass::{MassError, MassProperties};
-pub use multibody::mechanism::{BodyState, Link, Mechanism};
+pub use multibody::body_state::BodyState;
+pub use multibody::mechanism::{Link, Mechanism};
 pub use propulsion::{Propulsion, Thruster};
 pub use spatial::{
     Mat3, Pose, Quat, Vec3, Wrench, angle_between, heading, roll_pitch_yaw, rotation_vector,

@@ -1,82 +1,105 @@
-//! A joint's axis, its DC motor, and what drives it.
+//! A joint's axis, its DC motor, and the command that drives it.
 
 use super::{JointState, Servo, SpringDamper};
 use serde::{Deserialize, Serialize};
 
-/// What belongs to one joint freedom. Units are radians and N·m, or metres and N.
+/// The properties of one coordinate of a joint. Units are radians and N·m, or metres and N.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: JointAxis
 pub struct Axis {
-    /// Empty for a modal coordinate, which is neither shown nor driven.
+    /// The axis's name. It is empty for a modal coordinate, which is neither shown nor driven.
     pub name: String,
+    /// The lower and the upper limit of the axis's position, if it has them.
     pub limits: Option<[f64; 2]>,
+    /// The spring and damper that push the axis back once it is beyond a limit.
     pub stop: SpringDamper,
-    /// Inertia that moves with this coordinate alone, such as a geared rotor's.
+    /// The inertia that moves with this coordinate alone, such as a geared rotor's.
     pub armature: f64,
+    /// The gains and the limits of the axis's servo.
     pub servo: Servo,
+    /// The DC motor whose voltage and current limit the axis's effort, if it has one.
     pub motor: Option<Motor>,
 }
 
 impl Axis {
+    /// Returns whether the axis is a coordinate of a flexible link's mode.
     pub fn is_modal(&self) -> bool {
         self.name.is_empty()
     }
 
-    /// At rest, if its servo or its motor has a limit.
-    pub(super) fn greatest_effort(&self) -> Option<f64> {
-        let of_motor = self
-            .motor
-            .map(|motor| motor.effort(motor.max_voltage_v, 0.0).abs());
-        of_motor
-            .into_iter()
-            .chain(self.servo.max_effort)
-            .reduce(f64::min)
+    /// Returns the largest effort that the axis can give at rest, if its servo or its motor has a
+    /// limit.
+    pub(super) fn max_effort_at_rest(&self) -> Option<f64> {
+        let Some(motor) = self.motor else {
+            return self.servo.max_effort;
+        };
+        let stall = motor.effort(motor.max_voltage_v, 0.0).abs();
+        Some(self.servo.max_effort.map_or(stall, |max| stall.min(max)))
     }
 }
 
-/// Without inductance, whose time constant is far below the mechanical one.
+/// A DC motor: effort = K·I, with I = (V − K·velocity)/R. Its inductance is left out, since the
+/// electrical time constant is far below the mechanical one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Motor {
+    /// The resistance R of the winding.
     pub resistance_ohm: f64,
-    /// At the joint, so with the gear ratio in it: effort per ampere, and volts per unit of speed.
+    /// The motor constant K at the joint, so with the gear ratio in it: effort per ampere, and
+    /// volts per unit of speed.
     pub constant: f64,
+    /// The largest voltage that the supply gives, in either direction.
     pub max_voltage_v: f64,
+    /// The largest current that the driver allows, in either direction.
     pub max_current_a: Option<f64>,
 }
 
+/// The quantity that is commanded of an axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DriveMode {
+    /// Nothing drives the axis.
     #[default]
     Free,
+    /// The target is a torque or a force.
     Effort,
+    /// The servo holds the target velocity.
     Velocity,
+    /// The servo moves to the target position and holds it.
     Position,
+    /// The target is the voltage on the axis's motor.
     Voltage,
 }
 
+/// The command of one axis, and the state of its servo.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: JointDrive
 pub struct Drive {
+    /// The quantity that is commanded.
     pub mode: DriveMode,
+    /// The commanded value, in the unit that the mode implies.
     pub target: f64,
     /// The servo's integral term, as an effort.
     pub integral: f64,
-    /// The logarithm of how many times [`Servo::heaviest`] the servo's gains now allow for. It is zero with no payload.
+    /// The natural logarithm of the inertia that the servo's gains now allow for, over
+    /// [`Servo::max_inertia`]. It is zero with no payload.
     pub overload: f64,
 }
 
-fn within(value: f64, most: Option<f64>) -> f64 {
-    most.map_or(value, |most| value.clamp(-most, most))
+fn saturate(value: f64, limit: Option<f64>) -> f64 {
+    limit.map_or(value, |limit| value.clamp(-limit, limit))
 }
 
 impl Motor {
+    /// Returns the motor's effort at this voltage and velocity, within its limits.
     fn effort(&self, voltage_v: f64, velocity: f64) -> f64 {
-        let current_a = (within(voltage_v, Some(self.max_voltage_v)) - self.constant * velocity)
-            / self.resistance_ohm;
-        self.constant * within(current_a, self.max_current_a)
+        let voltage_v = saturate(voltage_v, Some(self.max_voltage_v));
+        let current_a = (voltage_v - self.constant * velocity) / self.resistance_ohm;
+        self.constant * saturate(current_a, self.max_current_a)
     }
 }
 
 impl Drive {
+    /// Gives the axis a new command.
     pub fn set(&mut self, mode: DriveMode, target: f64) {
         self.mode = mode;
         self.target = target;
@@ -87,6 +110,7 @@ impl Drive {
         }
     }
 
+    /// Returns the effort that the drive applies, within the limits of its motor and its servo.
     #[inline]
     pub fn effort(&self, axis: &Axis, state: &JointState) -> f64 {
         let wanted = match (self.mode, &axis.motor) {
@@ -96,11 +120,10 @@ impl Drive {
             (DriveMode::Velocity | DriveMode::Position, _) => self.servo_effort(axis, state),
         };
         let possible = axis.motor.map_or(wanted, |motor| {
-            motor.effort(
-                motor.constant * state.velocity + motor.resistance_ohm * wanted / motor.constant,
-                state.velocity,
-            )
+            let back_emf_v = motor.constant * state.velocity;
+            let voltage_v = back_emf_v + motor.resistance_ohm * wanted / motor.constant;
+            motor.effort(voltage_v, state.velocity)
         });
-        within(possible, axis.servo.max_effort)
+        saturate(possible, axis.servo.max_effort)
     }
 }

@@ -1,14 +1,16 @@
-//! A mechanism's equations of motion, y′ = f(y). Once made, an engine never allocates.
+//! A mechanism's equations of motion, y′ = f(y), for an integrator to call.
 //!
-//! `y` holds the positions (axes, then free links), the velocities (one per degree of freedom),
-//! and the strains.
+//! The state vector `y` holds the positions (of the axes, then of the free links), the velocities
+//! (one for each DOF), and the strains of gears and tyres. Evaluating f takes two calls: forward
+//! kinematics, then the derivatives. Neither allocates.
 
+use super::aba::AbaSolver;
 use super::constraints::Constraints;
-use super::forces::Forces;
+use super::crba::CrbaSolver;
+use super::forces::MechanismLoads;
 use super::kinematics::Kinematics;
-use super::layout::{Inertia, Layout, Spatial, halves, spatial};
-use super::minimal::Minimal;
-use super::recursive::Recursive;
+use super::layout::TreeLayout;
+use super::spatial_algebra::{SpatialInertia, SpatialVector, spatial};
 use super::{Formalism, Frame, Freedom, JointState, LinkageState, Road};
 use crate::spatial::{rotation_vector_rate, shorten};
 use crate::{
@@ -17,163 +19,213 @@ use crate::{
 use nalgebra::Rotation3;
 use std::ops::Range;
 
-/// Solves M·a = f for every tree, each by its own formalism.
+/// The largest change of a coordinate in one Newton step on the loops, in radians or metres. Only
+/// an assembly that starts far off asks for more, and would overshoot.
+const MAX_NEWTON_STEP: f64 = 0.5;
+
+/// The solver of M·a = f for every tree, each by the formalism chosen for it.
 #[derive(Clone)]
-pub(super) struct Solver {
-    pub inertias: Vec<Inertia>,
-    minimal: Minimal,
-    recursive: Recursive,
+pub(super) struct MassSolver {
+    /// The spatial inertia that each DOF carries. CRBA overwrites those of its trees.
+    pub inertias: Vec<SpatialInertia>,
+    crba: CrbaSolver,
+    aba: AbaSolver,
 }
 
-impl Solver {
-    pub fn solve(&mut self, layout: &Layout, motions: &[Spatial], values: &mut [f64]) {
+impl MassSolver {
+    /// Factors the mass matrix of every tree, from [`Self::inertias`].
+    fn factor(&mut self, layout: &TreeLayout, subspaces: &[SpatialVector]) {
         for tree in &layout.trees {
-            match tree.formalism {
-                _ if values[tree.dofs.clone()].iter().all(|value| *value == 0.0) => {}
-                Formalism::Recursive => {
-                    self.recursive
-                        .solve(tree.dofs.clone(), &layout.dofs, motions, values)
-                }
-                _ => self.minimal.solve(tree.dofs.clone(), &layout.dofs, values),
+            let dofs = tree.dofs.clone();
+            if tree.formalism.uses_aba() {
+                self.aba
+                    .factor(dofs, &layout.dofs, subspaces, &self.inertias);
+            } else {
+                self.crba
+                    .factor(dofs, &layout.dofs, subspaces, &mut self.inertias);
+            }
+        }
+    }
+
+    /// Multiplies `values` by M⁻¹ in place, which turns generalised forces into accelerations.
+    pub fn solve(&mut self, layout: &TreeLayout, subspaces: &[SpatialVector], values: &mut [f64]) {
+        for tree in &layout.trees {
+            let dofs = tree.dofs.clone();
+            if values[dofs.clone()].iter().all(|value| *value == 0.0) {
+                continue;
+            }
+            if tree.formalism.uses_aba() {
+                self.aba.solve(dofs, &layout.dofs, subspaces, values);
+            } else {
+                self.crba.solve(dofs, &layout.dofs, values);
             }
         }
     }
 }
 
+/// The equations of motion of one mechanism, with all the scratch that they need.
+///
+/// Its methods take the mechanism that it was made from.
 #[derive(Clone)]
+// RENAME: MultibodyDynamics
 pub struct Engine {
-    pub(super) layout: Layout,
-    pub(super) now: Kinematics,
-    pub(super) forces: Forces,
-    pub(super) solver: Solver,
+    /// The trees, and the numbering of the coordinates.
+    pub(super) layout: TreeLayout,
+    /// The results of the last forward kinematics.
+    pub(super) kinematics: Kinematics,
+    /// The loads that have been gathered on links and axes.
+    pub(super) forces: MechanismLoads,
+    /// The factors of the mass matrix.
+    pub(super) solver: MassSolver,
+    /// The constraints of the rigid loops and gears.
     pub(super) constraints: Constraints,
-    /// Each link's mass in world axes, with its centre measured from its frame's origin.
+    /// Each link's mass properties in world axes, with its centre measured from its frame's origin.
     masses: Vec<MassProperties>,
-    branch_loads: Vec<Spatial>,
+    /// For each DOF, the sum of the loads on all links that it carries.
+    branch_loads: Vec<SpatialVector>,
+    /// Scratch for a Newton step on the loops: its size along each DOF.
     correction: Vec<f64>,
+    /// Scratch for a Newton step on the loops: its size in each position coordinate.
     position_change: Vec<f64>,
-    strains: usize,
+    strain_count: usize,
 }
 
-fn three(values: &[f64], first: usize) -> Vec3 {
+fn vec3_at(values: &[f64], first: usize) -> Vec3 {
     Vec3::from_column_slice(&values[first..first + 3])
 }
 
-fn set_three(values: &mut [f64], first: usize, vector: Vec3) {
+fn set_vec3(values: &mut [f64], first: usize, vector: Vec3) {
     values[first..first + 3].copy_from_slice(vector.as_slice());
 }
 
 impl Engine {
+    /// Allocates the equations of motion of a mechanism.
     pub fn new(mechanism: &Mechanism) -> Self {
-        let (layout, linkage) = (Layout::new(mechanism), &mechanism.linkage);
-        let (links, axes, dofs) = (mechanism.links.len(), linkage.axes.len(), layout.dofs.len());
-        let is_minimal = |dof: usize| {
-            layout.trees[layout.links[layout.dofs[dof].link].tree].formalism != Formalism::Recursive
-        };
-        let mut motions = vec![Spatial::zeros(); dofs];
-        for place in layout.links.iter().filter(|place| place.free.is_some()) {
-            (0..6).for_each(|index| {
-                motions[place.dofs.start + index] = Spatial::ith((index + 3) % 6, 1.0)
-            });
+        let linkage = &mechanism.linkage;
+        let layout = TreeLayout::new(mechanism);
+        let links = mechanism.links.len();
+        let axes = linkage.axes.len();
+        let dofs = layout.dofs.len();
+        let uses_crba = |dof: usize| !layout.tree_of(layout.dofs[dof].link).formalism.uses_aba();
+        // A free link's DOFs are linear first, and a spatial vector is angular first.
+        let mut subspaces = vec![SpatialVector::zeros(); dofs];
+        for indices in layout
+            .links
+            .iter()
+            .filter(|indices| indices.free_pose.is_some())
+        {
+            for index in 0..6 {
+                subspaces[indices.dofs.start + index] = SpatialVector::ith((index + 3) % 6, 1.0);
+            }
         }
-        let frames = vec![Frame::default(); links];
         Self {
-            now: Kinematics {
-                links: frames.clone(),
+            kinematics: Kinematics {
+                links: vec![Frame::default(); links],
                 joints: vec![JointState::default(); axes],
-                motions,
-                ideal: frames,
-                measured: vec![Freedom::default(); axes],
+                subspaces,
+                ideal: vec![Frame::default(); links],
+                coupled_axes: vec![Freedom::default(); axes],
             },
-            forces: Forces {
+            forces: MechanismLoads {
                 on_links: vec![Wrench::default(); links],
                 on_axes: vec![0.0; axes],
             },
-            solver: Solver {
-                inertias: vec![Inertia::default(); dofs],
-                minimal: Minimal::new(&layout.dofs, is_minimal),
-                recursive: Recursive::new(dofs),
+            solver: MassSolver {
+                inertias: vec![SpatialInertia::default(); dofs],
+                crba: CrbaSolver::new(&layout.dofs, uses_crba),
+                aba: AbaSolver::new(dofs),
             },
             constraints: Constraints::new(linkage, dofs),
             masses: vec![MassProperties::default(); links],
-            branch_loads: vec![Spatial::zeros(); dofs],
+            branch_loads: vec![SpatialVector::zeros(); dofs],
             correction: vec![0.0; dofs],
-            position_change: vec![0.0; layout.positions],
-            strains: linkage.strain_count(),
+            position_change: vec![0.0; layout.position_count],
+            strain_count: linkage.strain_count(),
             layout,
         }
     }
 
+    /// Returns an engine that has been given `state`, and the state vector that stands for it.
+    pub(super) fn at_state(mechanism: &Mechanism, state: &BodyState) -> (Self, Vec<f64>) {
+        let mut engine = Self::new(mechanism);
+        let mut y = vec![0.0; engine.state_size()];
+        engine.pack(mechanism, state, &mut y);
+        (engine, y)
+    }
+
+    /// Returns the length of the state vector `y`.
     pub fn state_size(&self) -> usize {
-        self.velocities().end + self.strains
+        self.velocities().end + self.strain_count
     }
 
-    /// Where the velocities lie in `y`. Before them are the positions.
+    /// Returns where the velocities lie in `y`. The positions come before them.
     pub fn velocities(&self) -> Range<usize> {
-        self.layout.positions..self.layout.positions + self.layout.dofs.len()
+        self.layout.position_count..self.layout.position_count + self.layout.dofs.len()
     }
 
-    /// Where in `y` an axis's velocity lies, unless its joint is a coupling.
+    /// Returns where in `y` an axis's velocity lies, or `None` if its joint is a coupling.
     pub fn axis_velocity(&self, axis: usize) -> Option<usize> {
-        self.layout.axis_dofs[axis].map(|dof| self.layout.positions + dof)
+        self.layout.axis_dofs[axis].map(|dof| self.layout.position_count + dof)
     }
 
-    /// As last located.
+    /// Returns each link's frame, from the last forward kinematics.
     pub fn links(&self) -> &[Frame] {
-        &self.now.links
+        &self.kinematics.links
     }
 
-    /// One per axis, as last located.
+    /// Returns each axis's position and velocity, from the last forward kinematics.
     pub(crate) fn joints(&self) -> &[JointState] {
-        &self.now.joints
+        &self.kinematics.joints
     }
 
-    /// What an axis turns about, in world axes and as last located. It is zero for a slide.
-    pub(super) fn axis_turn(&self, axis: usize) -> Vec3 {
-        self.layout.axis_dofs[axis].map_or(self.now.measured[axis].turn, |dof| {
-            halves(&self.now.motions[dof]).0
-        })
+    /// Returns the direction that an axis turns about, in world axes. It is zero for a prismatic
+    /// axis.
+    pub(super) fn rotation_axis(&self, axis: usize) -> Vec3 {
+        match self.layout.axis_dofs[axis] {
+            Some(dof) => self.kinematics.subspaces[dof].xyz(),
+            None => self.kinematics.coupled_axes[axis].turn,
+        }
     }
 
-    /// Fills `y` from `state`, and locates it.
+    /// Fills `y` from `state`, and runs forward kinematics on it.
     pub fn pack(&mut self, mechanism: &Mechanism, state: &BodyState, y: &mut [f64]) {
-        let (root, first_velocity) = (state.root(), self.layout.positions);
-        self.now.links[0] = Frame::from(&root);
+        let root = state.root();
+        let first_velocity = self.layout.position_count;
+        self.kinematics.links[0] = Frame::from(&root);
         for (axis, joint) in state.linkage.joints.iter().enumerate() {
             y[axis] = joint.position;
-            self.axis_velocity(axis)
-                .into_iter()
-                .for_each(|index| y[index] = joint.velocity);
+            if let Some(index) = self.axis_velocity(axis) {
+                y[index] = joint.velocity;
+            }
         }
-        let free = std::iter::once(&root).chain(&state.linkage.loose);
-        for (tree, link) in self.layout.trees.iter().zip(free) {
-            let Some(first) = self.layout.links[tree.root.0].free else {
+        let tree_roots = std::iter::once(&root).chain(&state.linkage.loose);
+        for (tree, link) in self.layout.trees.iter().zip(tree_roots) {
+            let Some(first) = self.layout.links[tree.root.0].free_pose else {
                 continue;
             };
-            set_three(y, first, link.pose.translation.vector);
-            set_three(y, first + 3, rotation_vector(&link.pose.rotation));
-            set_three(y, first_velocity + tree.dofs.start, link.velocity);
-            set_three(y, first_velocity + tree.dofs.start + 3, link.omega);
+            set_vec3(y, first, link.pose.translation.vector);
+            set_vec3(y, first + 3, rotation_vector(&link.pose.rotation));
+            set_vec3(y, first_velocity + tree.dofs.start, link.velocity);
+            set_vec3(y, first_velocity + tree.dofs.start + 3, link.omega);
         }
         y[self.velocities().end..self.state_size()].copy_from_slice(&state.linkage.strains);
         self.locate(mechanism, y);
     }
 
-    /// `y` must be the one last located.
+    /// Writes `y` into `state`. Forward kinematics must last have been run on this `y`.
     pub fn unpack(&self, y: &[f64], state: &mut BodyState) {
-        state.linkage.joints.copy_from_slice(&self.now.joints);
         state
             .linkage
-            .strains
-            .copy_from_slice(&y[self.velocities().end..self.state_size()]);
+            .joints
+            .copy_from_slice(&self.kinematics.joints);
+        let strains = &y[self.velocities().end..self.state_size()];
+        state.linkage.strains.copy_from_slice(strains);
         for (index, tree) in self.layout.trees.iter().enumerate() {
-            let (Some(first), frame) = (
-                self.layout.links[tree.root.0].free,
-                &self.now.links[tree.root.0],
-            ) else {
+            let Some(first) = self.layout.links[tree.root.0].free_pose else {
                 continue;
             };
-            let mut rotation = Quat::new(three(y, first + 3));
+            let frame = &self.kinematics.links[tree.root.0];
+            let mut rotation = Quat::new(vec3_at(y, first + 3));
             if index == 0 && rotation.dot(&state.pose.rotation) < 0.0 {
                 // The same attitude, without a jump in a plot of the quaternion.
                 rotation = Quat::new_unchecked(-*rotation);
@@ -185,127 +237,103 @@ impl Engine {
             };
             match index.checked_sub(1) {
                 Some(loose) => state.linkage.loose[loose] = link,
-                None => {
-                    (
-                        state.pose,
-                        state.velocity_world,
-                        state.angular_velocity_world,
-                    ) = (link.pose, link.velocity, link.omega)
-                }
+                None => state.set_root(link),
             }
         }
     }
 
-    /// The outward sweep: every link's pose and velocity, and every freedom's motion.
+    /// Computes every link's pose, velocity and bias acceleration, and every DOF's motion subspace,
+    /// in one pass outward from the roots.
+    // RENAME: forward_kinematics
     pub fn locate(&mut self, mechanism: &Mechanism, y: &[f64]) {
-        let (layout, now, velocities) = (&self.layout, &mut self.now, &y[self.layout.positions..]);
-        for ((joint, dof), &position) in now.joints.iter_mut().zip(&layout.axis_dofs).zip(y) {
+        let layout = &self.layout;
+        let kinematics = &mut self.kinematics;
+        let velocities = &y[layout.position_count..];
+        for ((joint, dof), &position) in kinematics.joints.iter_mut().zip(&layout.axis_dofs).zip(y)
+        {
             *joint = JointState {
                 position,
                 velocity: dof.map_or(0.0, |dof| velocities[dof]),
             };
         }
-        for (link, place) in layout.links.iter().enumerate() {
-            if let Some(first) = place.free {
-                let (axes, origin) = (
-                    Rotation3::new(three(y, first + 3)).into_inner(),
-                    three(y, first),
-                );
-                let (velocity, omega) = (
-                    three(velocities, place.dofs.start),
-                    three(velocities, place.dofs.start + 3),
-                );
-                now.links[link] = Frame {
-                    axes,
-                    origin,
-                    velocity,
-                    omega,
+        for (link, indices) in layout.links.iter().enumerate() {
+            if let Some(first) = indices.free_pose {
+                kinematics.links[link] = Frame {
+                    axes: Rotation3::new(vec3_at(y, first + 3)).into_inner(),
+                    origin: vec3_at(y, first),
+                    velocity: vec3_at(velocities, indices.dofs.start),
+                    omega: vec3_at(velocities, indices.dofs.start + 3),
                     ..Frame::default()
                 };
             }
-            let Some(joint) = link
-                .checked_sub(1)
-                .map(|index| &mechanism.linkage.joints[index])
-            else {
+            let Some(joint) = mechanism.linkage.parent_joint(link) else {
                 continue;
             };
-            let (parent, axes) = (now.links[joint.parent.0], joint.axes());
-            if place.free.is_none() {
-                let reference = now.reference(layout, link);
-                now.links[link] = parent.through(
-                    joint,
-                    &now.joints[axes],
-                    |index, Freedom { slide, turn }, pivot| {
-                        now.motions[place.dofs.start + index] =
-                            spatial(turn, slide + (pivot - reference).cross(&turn));
-                    },
-                );
+            let parent = kinematics.links[joint.parent.0];
+            let axes = joint.axes();
+            let states = &kinematics.joints[axes.clone()];
+            if indices.free_pose.is_none() {
+                let reference = kinematics.reference(layout, link);
+                kinematics.links[link] =
+                    parent.across_joint(joint, states, |index, motion, pivot| {
+                        let linear = motion.slide + (pivot - reference).cross(&motion.turn);
+                        kinematics.subspaces[indices.dofs.start + index] =
+                            spatial(motion.turn, linear);
+                    });
             } else if joint.coupling.is_some() {
-                let ideal = parent.through(joint, &now.joints[axes.clone()], |index, free, _| {
-                    now.measured[axes.start + index] = free
+                // A coupling's axes are not DOFs, so their velocities come from the child's motion.
+                let ideal = parent.across_joint(joint, states, |index, motion, _| {
+                    kinematics.coupled_axes[axes.start + index] = motion;
                 });
-                let child = &now.links[link];
-                let (drift, spin) = (
-                    child.velocity - ideal.velocity_at(child.origin),
-                    child.omega - ideal.omega,
-                );
-                axes.for_each(|axis| {
-                    now.joints[axis].velocity =
-                        now.measured[axis].slide.dot(&drift) + now.measured[axis].turn.dot(&spin)
-                });
-                now.ideal[link] = ideal;
+                let child = &kinematics.links[link];
+                let velocity = child.velocity - ideal.velocity_at(child.origin);
+                let omega = child.omega - ideal.omega;
+                for axis in axes {
+                    let Freedom { slide, turn } = &kinematics.coupled_axes[axis];
+                    kinematics.joints[axis].velocity = slide.dot(&velocity) + turn.dot(&omega);
+                }
+                kinematics.ideal[link] = ideal;
             }
         }
     }
 
-    /// f(y), for the `y` last located. `outside` has a load for each link, in world axes about its centre of mass.
+    /// Computes y′ = f(y) into `rates`: the forward dynamics. Forward kinematics must last have
+    /// been run on this `y`. `external_loads` has a load for each link, in world axes about its
+    /// centre of mass.
+    // RENAME: derivatives
     pub fn rates(
         &mut self,
         mechanism: &Mechanism,
         state: &LinkageState,
         road: &Road,
         y: &[f64],
-        outside: &[Wrench],
+        external_loads: &[Wrench],
         rates: &mut [f64],
     ) {
         let velocities = self.velocities();
         let (position_rates, rest) = rates.split_at_mut(velocities.start);
         let (accelerations, strain_rates) = rest.split_at_mut(velocities.len());
+        let axis_rate = |axis: usize| self.kinematics.joints[axis].velocity;
         self.position_rates(
             mechanism,
             y,
             &y[velocities.clone()],
-            |axis| self.now.joints[axis].velocity,
+            axis_rate,
             position_rates,
         );
-        self.weigh(mechanism);
-        self.forces.clear();
-        for (link, (frame, mass)) in self.now.links.iter().zip(&self.masses).enumerate() {
-            let mut load = outside[link];
-            if self.layout.trees[self.layout.links[link].tree].formalism
-                != Formalism::MinimalWithoutVelocityTerms
-            {
-                let (omega, alpha) = (&frame.omega, &frame.angular_bias);
-                load.force -= (frame.bias
-                    + alpha.cross(&mass.com_m)
-                    + omega.cross(&omega.cross(&mass.com_m)))
-                    * mass.mass_kg;
-                load.torque -=
-                    mass.inertia_kg_m2 * alpha + omega.cross(&(mass.inertia_kg_m2 * omega));
-            }
-            self.forces.on_links[link] = load.shifted(-mass.com_m);
-        }
+        self.factor_mass_matrix(mechanism);
+        self.set_link_loads(external_loads);
+        let strains = &y[velocities.end..];
         self.forces.add_elements(
             &mechanism.linkage,
             state,
-            &self.now,
+            &self.kinematics,
             road,
-            &y[velocities.end..],
+            strains,
             strain_rates,
         );
-        self.generalise(accelerations);
-        self.solver
-            .solve(&self.layout, &self.now.motions, accelerations);
+        self.generalised_forces(accelerations);
+        self.solve(accelerations);
         if !self.constraints.is_empty() {
             self.factor_constraints(mechanism);
             self.constraints
@@ -313,42 +341,56 @@ impl Engine {
         }
     }
 
-    /// After a step: closes the loops again, by the change of least kinetic energy, and keeps
-    /// rotation vectors short. It leaves `y` to be located anew, and returns whether that may have changed.
+    /// Starts each link's load as the external one, less the Coriolis, centrifugal and gyroscopic
+    /// terms. Those are the Newton–Euler equations of the link when no DOF accelerates.
+    #[inline]
+    fn set_link_loads(&mut self, external_loads: &[Wrench]) {
+        self.forces.clear();
+        for (link, (frame, mass)) in self.kinematics.links.iter().zip(&self.masses).enumerate() {
+            let mut load = external_loads[link];
+            if self.layout.tree_of(link).formalism != Formalism::MinimalWithoutVelocityTerms {
+                let omega = &frame.omega;
+                let alpha = &frame.angular_bias;
+                let centripetal = omega.cross(&omega.cross(&mass.com_m));
+                load.force -= (frame.bias + alpha.cross(&mass.com_m) + centripetal) * mass.mass_kg;
+                load.torque -=
+                    mass.inertia_kg_m2 * alpha + omega.cross(&(mass.inertia_kg_m2 * omega));
+            }
+            self.forces.on_links[link] = load.shifted(-mass.com_m);
+        }
+    }
+
+    /// Corrects `y` after a step: closes the loops again, by the change of least kinetic energy,
+    /// and keeps rotation vectors short. Returns whether `y` may have changed, in which case
+    /// forward kinematics must be run again.
+    // RENAME: project_state
     pub(crate) fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
-        // Runge-Kutta keeps a gear's tie by itself, since that is linear.
-        let mut has_changed = mechanism
-            .linkage
-            .loops
-            .iter()
-            .any(|closure| closure.coupling.is_none());
+        // A Runge–Kutta step keeps a gear's constraint by itself, since that is linear.
+        let mut has_changed = mechanism.linkage.rigid_loops().next().is_some();
         if has_changed {
             self.locate(mechanism, y);
-            self.weigh(mechanism);
+            self.factor_mass_matrix(mechanism);
             self.factor_constraints(mechanism);
             self.close_loops(mechanism, y);
-            self.constraints.enforce(
-                &mut y[self.layout.positions..][..self.layout.dofs.len()],
-                |_, _| 0.0,
-            );
+            let velocities = self.velocities();
+            self.constraints.enforce(&mut y[velocities], |_, _| 0.0);
         }
-        let free = self
-            .layout
-            .links
-            .iter()
-            .filter_map(|place| Some(place.free? + 3));
-        for first in mechanism.linkage.ball_axes().chain(free) {
-            let before = three(y, first);
+        let links = self.layout.links.iter();
+        let free_rotations = links.filter_map(|indices| Some(indices.free_pose? + 3));
+        for first in mechanism.linkage.ball_axes().chain(free_rotations) {
+            let before = vec3_at(y, first);
             shorten(&mut y[first..first + 3]);
-            has_changed |= three(y, first) != before;
+            has_changed |= vec3_at(y, first) != before;
         }
         has_changed
     }
 
-    /// Momentum and angular momentum about `point`, and the inertia there of all the links locked together.
+    /// Returns the momentum and the angular momentum about `point`, and the mass properties of all
+    /// links locked together, measured from that point.
     pub fn momentum(&self, mechanism: &Mechanism, point: Vec3) -> (Wrench, MassProperties) {
-        let (mut momentum, mut locked) = (Wrench::default(), MassProperties::default());
-        for (link, frame) in mechanism.links.iter().zip(&self.now.links) {
+        let mut momentum = Wrench::default();
+        let mut locked = MassProperties::default();
+        for (link, frame) in mechanism.links.iter().zip(&self.kinematics.links) {
             let mut mass = link.mass.turned(&frame.axes);
             let linear = frame.velocity_at(frame.origin + mass.com_m) * mass.mass_kg;
             mass.com_m += frame.origin - point;
@@ -361,141 +403,133 @@ impl Engine {
         (momentum, locked)
     }
 
-    /// Adds one rigid motion to every link: `velocity` at `point`, and `omega`.
+    /// Adds one rigid motion to the velocities of every link in `y`: `velocity` at `point`, and
+    /// `omega`.
     pub(crate) fn add_motion(&self, y: &mut [f64], point: Vec3, velocity: Vec3, omega: Vec3) {
-        for (place, frame) in self
-            .layout
-            .links
-            .iter()
-            .zip(&self.now.links)
-            .filter(|(place, _)| place.free.is_some())
-        {
-            let first = self.layout.positions + place.dofs.start;
-            set_three(
-                y,
-                first,
-                frame.velocity + velocity + omega.cross(&(frame.origin - point)),
-            );
-            set_three(y, first + 3, frame.omega + omega);
+        for (indices, frame) in self.layout.links.iter().zip(&self.kinematics.links) {
+            if indices.free_pose.is_some() {
+                let first = self.layout.position_count + indices.dofs.start;
+                let lever = frame.origin - point;
+                set_vec3(y, first, frame.velocity + velocity + omega.cross(&lever));
+                set_vec3(y, first + 3, frame.omega + omega);
+            }
         }
     }
 
-    /// One Newton step on the positions, with the constraints as last factored.
+    /// Takes one Newton step on the positions in `y`, with the constraints as last factored.
     pub(super) fn close_loops(&mut self, mechanism: &Mechanism, y: &mut [f64]) {
-        let (mut correction, mut change) = (
-            std::mem::take(&mut self.correction),
-            std::mem::take(&mut self.position_change),
-        );
+        let mut correction = std::mem::take(&mut self.correction);
+        let mut change = std::mem::take(&mut self.position_change);
         correction.fill(0.0);
         self.constraints
             .enforce(&mut correction, |constraints, row| constraints.errors[row]);
-        // Only an assembly that starts far off asks for more, and Newton's method would overshoot.
-        let scale = (0.5
-            / correction
-                .iter()
-                .fold(0.0, |most, part| part.abs().max(most)))
-        .min(1.0);
-        self.position_rates(
-            mechanism,
-            y,
-            &correction,
-            |axis| self.layout.axis_dofs[axis].map_or(0.0, |dof| correction[dof]),
-            &mut change,
-        );
-        y.iter_mut()
-            .zip(&change)
-            .for_each(|(position, change)| *position += scale * change);
-        (self.correction, self.position_change) = (correction, change);
+        let largest = correction.iter().fold(0.0, |max, part| part.abs().max(max));
+        let scale = (MAX_NEWTON_STEP / largest).min(1.0);
+        let axis_rate =
+            |axis: usize| self.layout.axis_dofs[axis].map_or(0.0, |dof| correction[dof]);
+        self.position_rates(mechanism, y, &correction, axis_rate, &mut change);
+        for (position, change) in y.iter_mut().zip(&change) {
+            *position += scale * change;
+        }
+        self.correction = correction;
+        self.position_change = change;
     }
 
+    /// Computes the rates of the position coordinates from the DOFs' `velocities`. `axis_rate`
+    /// gives the velocity of an axis, since not every axis is a DOF.
     fn position_rates(
         &self,
         mechanism: &Mechanism,
         y: &[f64],
         velocities: &[f64],
-        of_axis: impl Fn(usize) -> f64,
+        axis_rate: impl Fn(usize) -> f64,
         rates: &mut [f64],
     ) {
-        (0..self.now.joints.len()).for_each(|axis| rates[axis] = of_axis(axis));
+        for (axis, rate) in rates[..self.kinematics.joints.len()].iter_mut().enumerate() {
+            *rate = axis_rate(axis);
+        }
         for first in mechanism.linkage.ball_axes() {
-            set_three(
-                rates,
-                first,
-                rotation_vector_rate(-three(y, first), three(rates, first)),
-            );
+            // The negated rotation gives the rate for an angular velocity in the child's axes.
+            let rate = rotation_vector_rate(-vec3_at(y, first), vec3_at(rates, first));
+            set_vec3(rates, first, rate);
         }
         for tree in &self.layout.trees {
-            let Some(first) = self.layout.links[tree.root.0].free else {
+            let Some(first) = self.layout.links[tree.root.0].free_pose else {
                 continue;
             };
-            set_three(rates, first, three(velocities, tree.dofs.start));
-            set_three(
-                rates,
-                first + 3,
-                rotation_vector_rate(three(y, first + 3), three(velocities, tree.dofs.start + 3)),
-            );
+            set_vec3(rates, first, vec3_at(velocities, tree.dofs.start));
+            let omega = vec3_at(velocities, tree.dofs.start + 3);
+            let rate = rotation_vector_rate(vec3_at(y, first + 3), omega);
+            set_vec3(rates, first + 3, rate);
         }
     }
 
-    /// Turns the inertias into world axes, and factors each tree.
-    pub(super) fn weigh(&mut self, mechanism: &Mechanism) {
-        self.fill_inertias(mechanism);
-        let (dofs, motions, solver) = (&self.layout.dofs, &self.now.motions, &mut self.solver);
-        for tree in &self.layout.trees {
-            match tree.formalism {
-                Formalism::Recursive => {
-                    solver
-                        .recursive
-                        .factor(tree.dofs.clone(), dofs, motions, &solver.inertias)
-                }
-                _ => solver
-                    .minimal
-                    .factor(tree.dofs.clone(), dofs, motions, &mut solver.inertias),
-            }
-        }
+    /// Factors each tree's mass matrix in the present pose.
+    pub(super) fn factor_mass_matrix(&mut self, mechanism: &Mechanism) {
+        self.update_inertias(mechanism);
+        self.solver.factor(&self.layout, &self.kinematics.subspaces);
     }
 
-    pub(super) fn fill_inertias(&mut self, mechanism: &Mechanism) {
-        for (index, (link, frame)) in mechanism.links.iter().zip(&self.now.links).enumerate() {
+    /// Multiplies `values` by M⁻¹ in place, ignoring the constraints.
+    #[inline]
+    pub(super) fn solve(&mut self, values: &mut [f64]) {
+        self.solver
+            .solve(&self.layout, &self.kinematics.subspaces, values);
+    }
+
+    /// Computes each link's inertia in world axes, and gives it to the link's last DOF.
+    pub(super) fn update_inertias(&mut self, mechanism: &Mechanism) {
+        for (index, (link, frame)) in mechanism
+            .links
+            .iter()
+            .zip(&self.kinematics.links)
+            .enumerate()
+        {
             let mass = link.mass.turned(&frame.axes);
             self.masses[index] = mass;
-            if let Some((last, others)) =
-                self.solver.inertias[self.layout.links[index].dofs.clone()].split_last_mut()
-            {
-                let com_m = mass.com_m + (frame.origin - self.now.reference(&self.layout, index));
-                *last = Inertia::new(&MassProperties { com_m, ..mass });
-                others.fill(Inertia::default());
+            let dofs = self.layout.links[index].dofs.clone();
+            if let Some((last, others)) = self.solver.inertias[dofs].split_last_mut() {
+                let com_m =
+                    mass.com_m + (frame.origin - self.kinematics.reference(&self.layout, index));
+                *last = SpatialInertia::new(&MassProperties { com_m, ..mass });
+                others.fill(SpatialInertia::default());
             }
         }
     }
 
-    /// The inward sweep: from the loads on links and axes to generalised forces.
-    pub(super) fn generalise(&mut self, forces: &mut [f64]) {
-        self.branch_loads.fill(Spatial::zeros());
+    /// Turns the loads on links and axes into generalised forces, f = Σ Jᵀ·load, in one pass
+    /// inward. This is the backward pass of the recursive Newton–Euler algorithm.
+    pub(super) fn generalised_forces(&mut self, forces: &mut [f64]) {
+        self.branch_loads.fill(SpatialVector::zeros());
         for (link, load) in self.forces.on_links.iter().enumerate() {
             let Some(dof) = self.layout.last_dof(link) else {
                 continue;
             };
-            let load =
-                load.shifted(self.now.reference(&self.layout, link) - self.now.links[link].origin);
+            let reference = self.kinematics.reference(&self.layout, link);
+            let load = load.shifted(reference - self.kinematics.links[link].origin);
             self.branch_loads[dof] = spatial(load.torque, load.force);
         }
         for (index, dof) in self.layout.dofs.iter().enumerate().rev() {
             let load = self.branch_loads[index];
-            forces[index] = self.now.motions[index].dot(&load);
-            dof.parent
-                .into_iter()
-                .for_each(|parent| self.branch_loads[parent] += load);
+            forces[index] = self.kinematics.subspaces[index].dot(&load);
+            if let Some(parent) = dof.parent {
+                self.branch_loads[parent] += load;
+            }
         }
         for (dof, effort) in self.layout.axis_dofs.iter().zip(&self.forces.on_axes) {
-            dof.iter().for_each(|&dof| forces[dof] += effort);
+            if let Some(dof) = *dof {
+                forces[dof] += effort;
+            }
         }
     }
 
+    /// Evaluates and factors the constraints. The mass matrix must have been factored in this pose.
     pub(super) fn factor_constraints(&mut self, mechanism: &Mechanism) {
         self.constraints
-            .measure(&mechanism.linkage, &self.layout, &self.now);
-        self.constraints
-            .factor(|values| self.solver.solve(&self.layout, &self.now.motions, values));
+            .measure(&mechanism.linkage, &self.layout, &self.kinematics);
+        self.constraints.factor(|values| {
+            self.solver
+                .solve(&self.layout, &self.kinematics.subspaces, values)
+        });
     }
 }

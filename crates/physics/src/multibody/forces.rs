@@ -1,144 +1,168 @@
-//! The loads that a mechanism's own elements make.
+//! Gathers the loads that act inside a mechanism: those of its drives, limit stops, springs, gears,
+//! bushings, tyres and couplings.
 
-use super::elements::combine;
+use super::elements::weighted_sum;
 use super::kinematics::Kinematics;
-use super::{Attachment, Frame, Linkage, LinkageState, Road};
+use super::{Attachment, Coupling, Frame, Gear, Linkage, LinkageState, Road};
 use crate::{Vec3, Wrench};
 
+/// The sums of the loads on a mechanism's links and axes.
 #[derive(Clone)]
-pub(super) struct Forces {
-    /// On each link, in world axes about its frame's origin.
+pub(super) struct MechanismLoads {
+    /// The load on each link, in world axes about its frame's origin.
     pub on_links: Vec<Wrench>,
+    /// The effort on each axis.
     pub on_axes: Vec<f64>,
 }
 
-impl Forces {
+impl MechanismLoads {
+    /// Sets every load to zero.
     pub fn clear(&mut self) {
         self.on_links.fill(Wrench::default());
         self.on_axes.fill(0.0);
     }
 
-    /// `strains` and `strain_rates` are laid out as in [`LinkageState`], whose own strains are not read.
+    /// Adds the load of every element of the linkage, and computes `strain_rates`. Those and
+    /// `strains` are laid out as [`LinkageState::strains`], which itself is not read.
     pub fn add_elements(
         &mut self,
         linkage: &Linkage,
         state: &LinkageState,
-        now: &Kinematics,
+        kinematics: &Kinematics,
         road: &Road,
         strains: &[f64],
         strain_rates: &mut [f64],
     ) {
-        for (((effort, axis), drive), joint) in self
-            .on_axes
-            .iter_mut()
-            .zip(&linkage.axes)
+        self.add_drives_and_stops(linkage, state, kinematics);
+        for spring in &linkage.joint_springs {
+            let terms = spring.terms.iter().copied();
+            let sum = weighted_sum(terms.clone(), &kinematics.joints);
+            let effort = spring.rates.force(sum.position - spring.rest, sum.velocity);
+            self.add_along(terms, effort);
+        }
+        for (index, gear) in linkage.gears.iter().enumerate() {
+            strain_rates[index] = self.add_gear(gear, strains[index], &state.inputs, kinematics);
+        }
+        for spring in &linkage.line_springs {
+            self.add_between(&spring.ends, &kinematics.links, |ends| spring.load(ends));
+        }
+        for bushing in linkage.all_bushings() {
+            self.add_between(&bushing.ends, &kinematics.links, |ends| bushing.load(ends));
+        }
+        for (tyre, first) in linkage.tyres.iter().zip((linkage.gears.len()..).step_by(2)) {
+            let hub = tyre.hub.frame(&kinematics.links);
+            let (load, rates) = tyre.load(&hub, road, [strains[first], strains[first + 1]]);
+            self.add_at(tyre.hub.link.0, load, hub.origin, &kinematics.links);
+            strain_rates[first..first + 2].copy_from_slice(&rates);
+        }
+        // Last, since a coupling passes on all the effort on its joint's axes.
+        self.add_couplings(linkage, kinematics, true);
+    }
+
+    #[inline]
+    fn add_drives_and_stops(
+        &mut self,
+        linkage: &Linkage,
+        state: &LinkageState,
+        kinematics: &Kinematics,
+    ) {
+        let drives = linkage
+            .axes
+            .iter()
             .zip(&state.drives)
-            .zip(&now.joints)
-        {
+            .zip(&kinematics.joints);
+        for (effort, ((axis, drive), joint)) in self.on_axes.iter_mut().zip(drives) {
             *effort += drive.effort(axis, joint);
+            // A stop pushes, and never pulls.
+            let stop_effort = |limit: f64| axis.stop.force(joint.position - limit, joint.velocity);
             match axis.limits {
                 Some([lower, _]) if joint.position < lower => {
-                    *effort += axis
-                        .stop
-                        .force(joint.position - lower, joint.velocity)
-                        .max(0.0)
+                    *effort += stop_effort(lower).max(0.0)
                 }
                 Some([_, upper]) if joint.position > upper => {
-                    *effort += axis
-                        .stop
-                        .force(joint.position - upper, joint.velocity)
-                        .min(0.0)
+                    *effort += stop_effort(upper).min(0.0)
                 }
                 _ => {}
             }
         }
-        for spring in &linkage.joint_springs {
-            let (position, velocity) = combine(spring.terms.iter().copied(), &now.joints);
-            self.add_along(
-                spring.terms.iter().copied(),
-                spring.rates.force(position - spring.rest, velocity),
-            );
-        }
-        for ((gear, &twist), twist_rate) in
-            linkage.gears.iter().zip(strains).zip(&mut *strain_rates)
-        {
-            let (factor, most) = gear.setting(&state.inputs);
-            *twist_rate = gear.rates.map_or(0.0, |rates| {
-                let effort = rates
-                    .force(twist, combine(gear.shifted_terms(factor), &now.joints).1)
-                    .clamp(-most, most);
-                self.add_along(gear.shifted_terms(factor), effort);
-                // The slip itself while it grips. While it slides, the twist settles at the capacity.
-                (-effort - rates.stiffness * twist) / rates.damping
-            });
-        }
-        for spring in &linkage.line_springs {
-            self.add_between(&spring.ends, &now.links, |ends| spring.load(ends));
-        }
-        for bushing in linkage
-            .bushings
-            .iter()
-            .copied()
-            .chain(linkage.loops.iter().filter_map(|closure| closure.bushing()))
-        {
-            self.add_between(&bushing.ends, &now.links, |ends| bushing.load(ends));
-        }
-        for (tyre, first) in linkage.tyres.iter().zip((linkage.gears.len()..).step_by(2)) {
-            let hub = tyre.hub.frame(&now.links);
-            let (load, rates) = tyre.load(&hub, road, [strains[first], strains[first + 1]]);
-            self.add_at(tyre.hub.link.0, load, hub.origin, &now.links);
-            strain_rates[first..first + 2].copy_from_slice(&rates);
-        }
-        // Last, since a coupling passes on all the effort on its joint's axes.
-        self.add_couplings(linkage, now, true);
     }
 
-    /// Without `with_springs`, only the efforts are passed on.
-    pub fn add_couplings(&mut self, linkage: &Linkage, now: &Kinematics, with_springs: bool) {
+    /// Adds the effort of a compliant gear, and returns the rate of its twist. That is the slip
+    /// while the gear grips. While it slides, the twist settles at the gear's capacity.
+    #[inline]
+    fn add_gear(
+        &mut self,
+        gear: &Gear,
+        twist: f64,
+        inputs: &[f64],
+        kinematics: &Kinematics,
+    ) -> f64 {
+        let Some(spring) = gear.rates else {
+            return 0.0;
+        };
+        let (factor, capacity) = gear.setting(inputs);
+        let terms = gear.shifted_terms(factor);
+        let slip = weighted_sum(terms.clone(), &kinematics.joints).velocity;
+        let effort = spring.force(twist, slip).clamp(-capacity, capacity);
+        self.add_along(terms, effort);
+        (-effort - spring.stiffness * twist) / spring.damping
+    }
+
+    /// Adds the loads of the joints that are couplings: their springs if `with_springs`, and in any
+    /// case the efforts on their axes, which become loads on the two links.
+    pub fn add_couplings(
+        &mut self,
+        linkage: &Linkage,
+        kinematics: &Kinematics,
+        with_springs: bool,
+    ) {
         for (joint, link) in linkage.joints.iter().zip(1..) {
-            let Some(coupling) = joint.coupling.map(|coupling| {
-                if with_springs {
-                    coupling
-                } else {
-                    Default::default()
-                }
-            }) else {
-                continue;
+            let coupling = match joint.coupling {
+                Some(coupling) if with_springs => coupling,
+                Some(_) => Coupling::default(),
+                None => continue,
             };
-            let (ideal, child) = (&now.ideal[link], &now.links[link]);
+            let ideal = &kinematics.ideal[link];
+            let child = &kinematics.links[link];
             let tilt: Vec3 = (0..3)
                 .map(|axis| ideal.axis(axis).cross(&child.axis(axis)) * 0.5)
                 .sum();
-            let (offset, drift) = (
-                child.origin - ideal.origin,
-                child.velocity - ideal.velocity_at(child.origin),
-            );
+            let offset = child.origin - ideal.origin;
+            let drift = child.velocity - ideal.velocity_at(child.origin);
             let mut load = Wrench {
                 force: -offset * coupling.linear.stiffness - drift * coupling.linear.damping,
                 torque: -tilt * coupling.angular.stiffness
                     - (child.omega - ideal.omega) * coupling.angular.damping,
             };
+            // Along the joint's axes, the axes' efforts take the place of the springs.
             for axis in joint.axes() {
-                let (free, effort) = (&now.measured[axis], self.on_axes[axis]);
-                load.force += free.slide * (effort - free.slide.dot(&load.force));
-                load.torque += free.turn * (effort - free.turn.dot(&load.torque));
+                let motion = &kinematics.coupled_axes[axis];
+                let effort = self.on_axes[axis];
+                load.force += motion.slide * (effort - motion.slide.dot(&load.force));
+                load.torque += motion.turn * (effort - motion.turn.dot(&load.torque));
             }
             self.on_links[link] += load;
-            self.add_at(joint.parent.0, load * -1.0, child.origin, &now.links);
+            self.add_at(joint.parent.0, load * -1.0, child.origin, &kinematics.links);
         }
     }
 
+    /// Adds an effort that acts on Σ ratio·position, where `terms` are pairs of an axis and a
+    /// ratio.
     #[inline]
     pub fn add_along(&mut self, terms: impl Iterator<Item = (usize, f64)>, effort: f64) {
-        terms.for_each(|(axis, ratio)| self.on_axes[axis] += ratio * effort);
+        for (axis, ratio) in terms {
+            self.on_axes[axis] += ratio * effort;
+        }
     }
 
+    /// Adds a load that acts on `link` at `point`, in the world.
     #[inline]
     pub fn add_at(&mut self, link: usize, load: Wrench, point: Vec3, links: &[Frame]) {
         self.on_links[link] += load.shifted(links[link].origin - point);
     }
 
-    /// Load and reaction act at one point, so that together they turn nothing.
+    /// Adds the load that `load` gives for the two frames to the second one, and its reaction to
+    /// the first. Both act at one point, so that together they exert no torque.
     #[inline]
     pub fn add_between(
         &mut self,

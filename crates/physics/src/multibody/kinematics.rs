@@ -1,25 +1,31 @@
-//! The frames and motions that the engine works out, for forces and constraints to read.
+//! The results of forward kinematics, which forces and constraints read.
 
-use super::layout::{Layout, Spatial};
+use super::layout::TreeLayout;
+use super::spatial_algebra::SpatialVector;
 use super::{Frame, Freedom, JointState};
 use crate::Vec3;
 
-/// Where everything is, for the `y` last located.
+/// The poses and velocities of a mechanism's parts, for one state vector.
 #[derive(Clone)]
 pub(super) struct Kinematics {
+    /// The frame of each link.
     pub links: Vec<Frame>,
+    /// The position and the velocity of each axis.
     pub joints: Vec<JointState>,
-    /// One per degree of freedom, about its tree's reference point.
-    pub motions: Vec<Spatial>,
-    /// For a link on a coupling: where an ideal joint would hold it, moving as one with the parent.
+    /// The motion subspace S of each DOF: the spatial velocity that a unit rate of it causes, about
+    /// its tree's reference point. These are the columns of every link's Jacobian.
+    pub subspaces: Vec<SpatialVector>,
+    /// For each link on a coupling, the frame in which an ideal joint would hold it, moving as one
+    /// with the parent.
     pub ideal: Vec<Frame>,
-    /// For the axes of such a joint, their directions.
-    pub measured: Vec<Freedom>,
+    /// For each axis of a coupling, its motion in world axes.
+    pub coupled_axes: Vec<Freedom>,
 }
 
 impl Kinematics {
+    /// Returns the reference point of a link's tree, which is the origin of that tree's root.
     #[inline]
-    pub fn reference(&self, layout: &Layout, link: usize) -> Vec3 {
-        self.links[layout.trees[layout.links[link].tree].root.0].origin
+    pub fn reference(&self, layout: &TreeLayout, link: usize) -> Vec3 {
+        self.links[layout.tree_of(link).root.0].origin
     }
 }

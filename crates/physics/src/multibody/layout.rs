@@ -1,127 +1,87 @@
 //! Cuts a mechanism into trees, and numbers their degrees of freedom.
 
 use super::Formalism;
-use crate::{LinkId, MassProperties, Mat3, Mechanism, Vec3};
-use nalgebra::Vector6;
+use crate::{LinkId, Mechanism};
 use std::ops::Range;
 
-/// `auto` takes minimal coordinates up to this mean number of freedoms between a freedom and its
-/// root. That is a chain of thirteen freedoms, about where the curves of `cargo bench` cross.
+/// The formalism `auto` takes CRBA up to this mean depth of a tree's DOFs. That is a chain of
+/// thirteen, about where the curves of `cargo bench` cross.
 const MINIMAL_UP_TO_MEAN_DEPTH: usize = 6;
 
-/// Angular part first: a freedom's motion, or a load, about a tree's reference point.
-pub(super) type Spatial = Vector6<f64>;
-
-#[inline]
-pub(super) fn spatial(angular: Vec3, linear: Vec3) -> Spatial {
-    Spatial::new(
-        angular.x, angular.y, angular.z, linear.x, linear.y, linear.z,
-    )
-}
-
-#[inline]
-pub(super) fn halves(vector: &Spatial) -> (Vec3, Vec3) {
-    (
-        Vec3::new(vector[0], vector[1], vector[2]),
-        Vec3::new(vector[3], vector[4], vector[5]),
-    )
-}
-
-/// About a tree's reference point, where inertias simply add.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Inertia {
-    pub mass: f64,
-    pub first_moment: Vec3,
-    pub second_moment: Mat3,
-}
-
-impl Inertia {
-    /// `mass` is in world axes, with its centre measured from the reference point.
-    #[inline]
-    pub fn new(mass: &MassProperties) -> Self {
-        Self {
-            mass: mass.mass_kg,
-            first_moment: mass.com_m * mass.mass_kg,
-            second_moment: mass.inertia_about(Vec3::zeros()),
-        }
-    }
-
-    #[inline]
-    pub fn add(&mut self, other: &Self) {
-        self.mass += other.mass;
-        self.first_moment += other.first_moment;
-        self.second_moment += other.second_moment;
-    }
-
-    #[inline]
-    pub fn momentum(&self, motion: &Spatial) -> Spatial {
-        let (omega, velocity) = halves(motion);
-        spatial(
-            self.second_moment * omega + self.first_moment.cross(&velocity),
-            velocity * self.mass - self.first_moment.cross(&omega),
-        )
-    }
-}
-
-/// One degree of freedom. A link's last one carries its inertia.
+/// One degree of freedom. The last one of a link carries that link's inertia.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dof {
+    /// The next DOF toward the tree's root, which always has a lower index.
     pub parent: Option<usize>,
+    /// The link that the DOF belongs to.
     pub link: usize,
-    /// How many lie between it and its tree's root.
+    /// How many DOFs lie between this one and its tree's root.
     pub depth: usize,
+    /// The inertia that moves with this DOF alone.
     pub armature: f64,
 }
 
-/// Links that ideal joints hold together.
+/// A kinematic tree: links that ideal joints hold together.
 #[derive(Clone, Debug)]
+// RENAME: KinematicTree
 pub struct Subsystem {
+    /// The tree's first link, which is free or fixed to the world.
     pub root: LinkId,
+    /// All links of the tree, each after its parent.
     pub links: Vec<LinkId>,
+    /// The indices of the tree's degrees of freedom among the mechanism's.
     pub dofs: Range<usize>,
-    /// Never `Auto`.
+    /// The algorithm that solves the tree, which is never [`Formalism::Auto`].
     pub formalism: Formalism,
 }
 
+/// Where one link's coordinates lie.
 #[derive(Clone, Debug, Default)]
-pub(super) struct LinkPlace {
+pub(super) struct LinkIndices {
+    /// The index of the link's tree.
     pub tree: usize,
-    /// Empty for a fixed root. A free link has three of velocity, then three of angular velocity.
+    /// The link's DOFs. A fixed root has none. A free link has three of velocity, then three of
+    /// angular velocity.
     pub dofs: Range<usize>,
-    /// For a free link, where its position and rotation vector start among the positions.
-    pub free: Option<usize>,
+    /// For a free link, the index among the positions of its origin. Its rotation vector follows.
+    pub free_pose: Option<usize>,
 }
 
+/// The trees of a mechanism, and the numbering of its coordinates.
 #[derive(Clone)]
-pub(super) struct Layout {
+pub(super) struct TreeLayout {
+    /// The trees: that of the root link, then one for each other free link.
     pub trees: Vec<Subsystem>,
-    pub links: Vec<LinkPlace>,
+    /// The coordinates of each link.
+    pub links: Vec<LinkIndices>,
+    /// All degrees of freedom, tree by tree.
     pub dofs: Vec<Dof>,
-    /// `None` for the axis of a coupling, which is only measured.
+    /// The DOF of each axis. The axis of a coupling has none, since it is only measured.
     pub axis_dofs: Vec<Option<usize>>,
-    /// The axes', then those of the free links.
-    pub positions: usize,
+    /// The number of position coordinates: one for each axis, then six for each free link.
+    pub position_count: usize,
 }
 
+/// Returns the kinematic trees that a mechanism is cut into.
+// RENAME: kinematic_trees
 pub fn subsystems(mechanism: &Mechanism) -> Vec<Subsystem> {
-    Layout::new(mechanism).trees
+    TreeLayout::new(mechanism).trees
 }
 
-impl Layout {
+impl TreeLayout {
+    /// Cuts a mechanism into trees, and chooses the formalism of each.
     pub fn new(mechanism: &Mechanism) -> Self {
         let linkage = &mechanism.linkage;
-        let (mut members, mut links) = (
-            vec![vec![0]],
-            vec![LinkPlace::default(); mechanism.links.len()],
-        );
+        let mut links = vec![LinkIndices::default(); mechanism.links.len()];
+        let mut members = vec![vec![0]];
         for (joint, link) in linkage.joints.iter().zip(1..) {
-            links[link].tree = if joint.is_loose() {
-                members.len()
-            } else {
-                links[joint.parent.0].tree
-            };
-            members.resize(members.len().max(links[link].tree + 1), Vec::new());
-            members[links[link].tree].push(link);
+            let mut tree = links[joint.parent.0].tree;
+            if joint.is_loose() {
+                tree = members.len();
+                members.push(Vec::new());
+            }
+            links[link].tree = tree;
+            members[tree].push(link);
         }
         let axes = linkage.axes.len();
         let mut layout = Self {
@@ -129,18 +89,16 @@ impl Layout {
             links,
             dofs: Vec::new(),
             axis_dofs: vec![None; axes],
-            positions: axes,
+            position_count: axes,
         };
         for tree in members {
             let first = layout.dofs.len();
-            tree.iter()
-                .for_each(|&link| layout.add_link(mechanism, link));
+            for &link in &tree {
+                layout.add_link(mechanism, link);
+            }
             let dofs = first..layout.dofs.len();
-            let is_shallow = layout.dofs[first..]
-                .iter()
-                .map(|dof| dof.depth)
-                .sum::<usize>()
-                <= MINIMAL_UP_TO_MEAN_DEPTH * dofs.len();
+            let total_depth: usize = layout.dofs[first..].iter().map(|dof| dof.depth).sum();
+            let is_shallow = total_depth <= MINIMAL_UP_TO_MEAN_DEPTH * dofs.len();
             let formalism = match linkage.formalisms.get(tree[0]).copied().unwrap_or_default() {
                 Formalism::Auto if is_shallow => Formalism::Minimal,
                 Formalism::Auto => Formalism::Recursive,
@@ -158,40 +116,47 @@ impl Layout {
 
     fn add_link(&mut self, mechanism: &Mechanism, link: usize) {
         let first = self.dofs.len();
-        let add = |dofs: &mut Vec<Dof>, above: Option<usize>, armature: f64| {
-            let parent = if dofs.len() == first {
-                above
-            } else {
-                Some(dofs.len() - 1)
-            };
-            dofs.push(Dof {
-                parent,
-                link,
-                depth: parent.map_or(0, |parent| dofs[parent].depth + 1),
-                armature,
-            });
-        };
-        match link
-            .checked_sub(1)
-            .map(|index| &mechanism.linkage.joints[index])
-        {
+        match mechanism.linkage.parent_joint(link) {
             None if mechanism.fixed => {}
             Some(joint) if !joint.is_loose() => {
-                let above = self.last_dof(joint.parent.0);
+                let mut parent = self.last_dof(joint.parent.0);
                 for axis in joint.axes() {
-                    self.axis_dofs[axis] = Some(self.dofs.len());
-                    add(&mut self.dofs, above, mechanism.linkage.axes[axis].armature);
+                    let armature = mechanism.linkage.axes[axis].armature;
+                    parent = Some(self.add_dof(link, parent, armature));
+                    self.axis_dofs[axis] = parent;
                 }
             }
             _ => {
-                (0..6).for_each(|_| add(&mut self.dofs, None, 0.0));
-                self.links[link].free = Some(self.positions);
-                self.positions += 6;
+                let mut parent = None;
+                for _ in 0..6 {
+                    parent = Some(self.add_dof(link, parent, 0.0));
+                }
+                self.links[link].free_pose = Some(self.position_count);
+                self.position_count += 6;
             }
         }
         self.links[link].dofs = first..self.dofs.len();
     }
 
+    /// Appends a DOF, and returns its index.
+    fn add_dof(&mut self, link: usize, parent: Option<usize>, armature: f64) -> usize {
+        let depth = parent.map_or(0, |parent| self.dofs[parent].depth + 1);
+        self.dofs.push(Dof {
+            parent,
+            link,
+            depth,
+            armature,
+        });
+        self.dofs.len() - 1
+    }
+
+    /// Returns the tree that a link belongs to.
+    #[inline]
+    pub fn tree_of(&self, link: usize) -> &Subsystem {
+        &self.trees[self.links[link].tree]
+    }
+
+    /// Returns the DOF that carries a link, or `None` for a fixed root.
     #[inline]
     pub fn last_dof(&self, link: usize) -> Option<usize> {
         self.links[link].dofs.clone().next_back()

@@ -1,150 +1,53 @@
-//! What a body is made of, and the state that moves it.
+//! The constant description of a body: its links, and what joins them.
 
-use super::{Frame, Linkage, LinkageState};
+use super::{Frame, Linkage};
 use crate::contact::{Collider, Fittings, Manifold, Placed, Shape};
-use crate::fans::FanState;
-use crate::{LinkId, LinkState, MassProperties, Pose, Vec3, WheelState};
+use crate::{BodyState, LinkId, LinkState, MassProperties};
 use serde::{Deserialize, Serialize};
 
-/// The constant part of one body. Loads, coils and shapes attach to its links.
+/// The constant part of one body: its links, and the joints and elements between them. Loads, coils
+/// and shapes attach to its links.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mechanism {
-    /// The root link is welded to the world.
+    /// Whether the root link is welded to the world.
     pub fixed: bool,
-    /// The root comes first, and a parent before its children. Links welded together are merged.
+    /// The body's links: the root first, and a parent before its children. Links that are welded
+    /// together are merged into one.
     pub links: Vec<Link>,
-    /// Empty for a single rigid body.
+    /// The joints and the elements that act between links. It is empty for a single rigid body.
     pub linkage: Linkage,
+    /// The docking ports, latches and load sensors that are mounted on the links.
+    // RENAME: docking
     pub fittings: Fittings,
 }
 
+/// One rigid part of a body.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Link {
+    /// The link's mass, centre of mass and inertia, in the link's frame.
     pub mass: MassProperties,
+    /// The shapes with which the link touches others.
     pub colliders: Vec<Collider>,
 }
 
-/// Positions, velocities and actuator states of one body.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct BodyState {
-    /// World from root link.
-    pub pose: Pose,
-    /// Of the root link's origin, in world axes.
-    pub velocity_world: Vec3,
-    pub angular_velocity_world: Vec3,
-    /// Of the root link's origin: the mean over the tick that led here.
-    pub accel_world: Vec3,
-    pub linkage: LinkageState,
-    pub fans: FanState,
-    pub wheels: Vec<WheelState>,
-}
-
 impl Link {
-    /// A bound on how far its shapes reach from its centre of mass; `None` if it has none.
+    /// Returns a bound on how far the link's shapes reach from its centre of mass. Planes do not
+    /// count, and a link with no other shapes gives `None`.
     pub fn reach_m(&self) -> Option<f64> {
-        let reach = |shape: &Collider| {
-            (shape.link_from_shape.translation.vector - self.mass.com_m).norm()
-                + shape.shape.bounding_radius()
-        };
-        self.colliders
+        let bounded = self
+            .colliders
             .iter()
-            .filter(|own| own.shape != Shape::Plane)
-            .map(reach)
-            .reduce(f64::max)
-    }
-}
-
-impl BodyState {
-    /// Like `clone_from`, but it keeps its own room.
-    pub fn copy_from(&mut self, other: &Self) {
-        let Self {
-            pose,
-            velocity_world,
-            angular_velocity_world,
-            accel_world,
-            linkage,
-            fans,
-            wheels,
-        } = other;
-        let (
-            LinkageState {
-                joints,
-                drives,
-                loose,
-                inputs,
-                strains,
-            },
-            FanState {
-                speeds_rad_s,
-                openings,
-            },
-        ) = (linkage, fans);
-        (self.pose, self.velocity_world) = (*pose, *velocity_world);
-        (self.angular_velocity_world, self.accel_world) = (*angular_velocity_world, *accel_world);
-        self.linkage.joints.clone_from(joints);
-        self.linkage.drives.clone_from(drives);
-        self.linkage.loose.clone_from(loose);
-        self.linkage.inputs.clone_from(inputs);
-        self.linkage.strains.clone_from(strains);
-        self.fans.speeds_rad_s.clone_from(speeds_rad_s);
-        self.fans.openings.clone_from(openings);
-        self.wheels.clone_from(wheels);
-    }
-
-    #[inline]
-    pub fn has_rotors(&self) -> bool {
-        !self.wheels.is_empty() || !self.fans.speeds_rad_s.is_empty()
-    }
-
-    #[inline]
-    pub fn position(&self) -> Vec3 {
-        self.pose.translation.vector
-    }
-
-    #[inline]
-    pub fn body_rate(&self) -> Vec3 {
-        self.pose
-            .rotation
-            .inverse_transform_vector(&self.angular_velocity_world)
-    }
-
-    /// Puts the root link there, and carries the loose links along.
-    pub fn place(&mut self, root: LinkState) {
-        let (before, turn) = (
-            self.root(),
-            root.pose.rotation * self.pose.rotation.inverse(),
-        );
-        for link in &mut self.linkage.loose {
-            let root_from_link = before.pose.inverse() * link.pose;
-            let (was, is) = (
-                before.carried(&root_from_link),
-                root.carried(&root_from_link),
-            );
-            let (velocity, omega) = (
-                turn * (link.velocity - was.velocity),
-                turn * (link.omega - was.omega),
-            );
-            *link = LinkState {
-                pose: is.pose,
-                velocity: is.velocity + velocity,
-                omega: is.omega + omega,
-            };
-        }
-        (self.pose, self.velocity_world, self.angular_velocity_world) =
-            (root.pose, root.velocity, root.omega);
-    }
-
-    #[inline]
-    pub fn root(&self) -> LinkState {
-        LinkState {
-            pose: self.pose,
-            velocity: self.velocity_world,
-            omega: self.angular_velocity_world,
-        }
+            .filter(|collider| collider.shape != Shape::Plane);
+        let reaches = bounded.map(|collider| {
+            let offset = collider.link_from_shape.translation.vector - self.mass.com_m;
+            offset.norm() + collider.shape.bounding_radius()
+        });
+        reaches.reduce(f64::max)
     }
 }
 
 impl Mechanism {
+    /// Returns a body of one link.
     pub fn rigid(mass: MassProperties, colliders: Vec<Collider>, fixed: bool) -> Self {
         Self {
             fixed,
@@ -154,108 +57,110 @@ impl Mechanism {
         }
     }
 
+    /// Returns the body's root link.
     pub fn root(&self) -> &Link {
         &self.links[LinkId::ROOT.0]
     }
 
+    /// Returns whether no part of the body can move: it is fixed, and has no joints.
     pub fn is_immovable(&self) -> bool {
         self.fixed && self.linkage.joints.is_empty()
     }
 
-    /// Whether that link is welded to the world.
+    /// Returns whether `link` is welded to the world.
     pub fn is_still(&self, link: LinkId) -> bool {
         self.fixed && link == LinkId::ROOT
     }
 
-    /// Of the links that can move. With none, it is infinite.
+    /// Returns the mass of the links that can move, or infinity if none can.
     pub fn mass_kg(&self) -> f64 {
         if self.is_immovable() {
-            f64::INFINITY
-        } else {
-            self.links[usize::from(self.fixed)..]
-                .iter()
-                .map(|link| link.mass.mass_kg)
-                .sum()
+            return f64::INFINITY;
         }
+        let movable = &self.links[usize::from(self.fixed)..];
+        movable.iter().map(|link| link.mass.mass_kg).sum()
     }
 
-    /// One per link. Loose links are where the state says. Those that it lacks are where their joints would put them.
+    /// Returns the pose and the velocities of every link, by forward kinematics. Free links are
+    /// where `state` says. Any that it lacks are where their joints would put them.
     pub fn link_states(&self, state: &BodyState) -> Vec<LinkState> {
         let mut links = vec![state.root()];
         let mut loose = state.linkage.loose.iter();
         for joint in &self.linkage.joints {
-            let given = joint.is_loose().then(|| loose.next()).flatten().copied();
-            let carried = || {
-                Frame::from(&links[joint.parent.0])
-                    .through(joint, &state.linkage.joints[joint.axes()], |_, _, _| {})
-                    .state()
-            };
-            links.push(given.unwrap_or_else(carried));
+            let stored = if joint.is_loose() { loose.next() } else { None };
+            if let Some(link) = stored {
+                links.push(*link);
+            } else {
+                let parent = Frame::from(&links[joint.parent.0]);
+                let axes = &state.linkage.joints[joint.axes()];
+                links.push(parent.across_joint(joint, axes, |_, _, _| {}).state());
+            }
         }
         links
     }
 
-    /// Its collision shapes, in the world.
+    /// Returns the body's collision shapes, placed in the world.
     pub fn shapes(&self, state: &BodyState) -> Vec<Placed<'_>> {
-        let links = self.links.iter().zip(self.link_states(state));
-        links
-            .flat_map(|(link, now)| {
-                link.colliders
-                    .iter()
-                    .map(move |shape| shape.placed(&Frame::from(&now)))
-            })
-            .collect()
+        let mut shapes = Vec::new();
+        for (link, link_state) in self.links.iter().zip(self.link_states(state)) {
+            let frame = Frame::from(&link_state);
+            shapes.extend(link.colliders.iter().map(|shape| shape.placed(&frame)));
+        }
+        shapes
     }
 
-    /// For each two shapes of which one can move and that overlap as they stand: the depth, and their surfaces.
+    /// Returns each collider with its link, in the order of [`Self::shapes`].
+    fn colliders(&self) -> impl Iterator<Item = (LinkId, &Collider)> {
+        let links = (0..).map(LinkId).zip(&self.links);
+        links.flat_map(|(id, link)| link.colliders.iter().map(move |collider| (id, collider)))
+    }
+
+    /// Returns the depth and the two surfaces of each overlap between a shape of this body and one
+    /// of `other`. Pairs in which neither shape can move are left out.
     pub fn overlaps(
         &self,
         state: &BodyState,
         other: &Self,
         other_state: &BodyState,
     ) -> Vec<(f64, [usize; 2])> {
-        let [own, others] = [(self, state), (other, other_state)].map(|(body, state)| {
-            let links = body.links.iter().enumerate();
-            let facts = links
-                .flat_map(|(link, own)| own.colliders.iter().map(move |own| (LinkId(link), own)));
-            Vec::from_iter(body.shapes(state).into_iter().zip(facts))
-        });
-        let (mut manifold, pairs) = (
-            Manifold::default(),
-            own.iter().flat_map(|a| others.iter().map(move |b| (a, b))),
-        );
-        let moving = pairs.filter(|(a, b)| {
-            !(self.is_still(a.1.0) && other.is_still(b.1.0)) && a.1.1.meets(b.1.1)
-        });
-        moving
-            .map(|(a, b)| (manifold.find(&a.0, &b.0), [a.1.1.surface, b.1.1.surface]))
-            .filter(|own| own.0 > 0.0)
-            .collect()
+        let other_shapes = other.shapes(other_state);
+        let mut manifold = Manifold::default();
+        let mut overlaps = Vec::new();
+        for ((link_a, a), shape_a) in self.colliders().zip(self.shapes(state)) {
+            for ((link_b, b), shape_b) in other.colliders().zip(&other_shapes) {
+                if (self.is_still(link_a) && other.is_still(link_b)) || !a.meets(b) {
+                    continue;
+                }
+                let depth_m = manifold.find(&shape_a, shape_b);
+                if depth_m > 0.0 {
+                    overlaps.push((depth_m, [a.surface, b.surface]));
+                }
+            }
+        }
+        overlaps
     }
 
-    /// Puts each loose link where its joint's values say, moving with its parent.
+    /// Puts each free link where its joint's values say, moving with its parent.
+    // RENAME: place_free_links
     pub fn place_loose_links(&self, state: &mut BodyState) {
         state.linkage.loose.clear();
-        let links = self
-            .link_states(state)
-            .into_iter()
-            .skip(1)
-            .zip(&self.linkage.joints);
-        state.linkage.loose = links
-            .filter(|(_, joint)| joint.is_loose())
-            .map(|(link, _)| link)
-            .collect();
+        let links = self.link_states(state);
+        for (joint, link) in self.linkage.joints.iter().zip(&links[1..]) {
+            if joint.is_loose() {
+                state.linkage.loose.push(*link);
+            }
+        }
     }
 
-    /// Of all the links as they stand, in the root link's frame.
+    /// Returns the mass properties of all links with the joints locked, in the root link's frame.
     pub fn locked_mass(&self, state: &BodyState) -> MassProperties {
         if self.links.len() == 1 {
             return self.root().mass;
         }
         let root_from_world = state.pose.inverse();
         let others = self.links.iter().zip(self.link_states(state)).skip(1);
-        others.fold(self.root().mass, |sum, (link, now)| {
-            sum.joined(&link.mass.transformed(&(root_from_world * now.pose)))
+        others.fold(self.root().mass, |sum, (link, link_state)| {
+            sum.joined(&link.mass.transformed(&(root_from_world * link_state.pose)))
         })
     }
 }

@@ -1,46 +1,51 @@
-//! Readies a mechanism to run: assembles its loops, places its loose links, and has it tuned.
+//! Readies a mechanism to run: assembles its loops, places its free links, and fills in the
+//! stiffnesses and step limits that its model leaves out.
 
-use super::constraints::owners;
-use super::elements::combine;
-use super::tuner::{Tuner, Unfit};
-use super::{DriveMode, Engine, SpringDamper};
-use crate::{BodyState, Mechanism};
+use super::constraints::constraint_names;
+use super::elements::weighted_sum;
+use super::tuning::tune;
+use super::{DriveMode, Engine, Linkage, SpringDamper};
+use crate::{BodyState, LinkId, Mechanism};
 
-const ASSEMBLED: f64 = 1e-11;
+/// The scale of the constraint error that assembly accepts, in metres or radians.
+const ASSEMBLY_TOLERANCE: f64 = 1e-11;
+const MAX_NEWTON_ITERATIONS: usize = 100;
 
-/// Which of an axis's starting values the user gave. Assembly moves the others first.
+/// Why a mechanism cannot be simulated.
+#[derive(Debug, PartialEq, thiserror::Error)]
+// RENAME: MechanismError
+pub enum Unfit {
+    /// This link can move in some way that accelerates no mass.
+    #[error("link {} can move, but has no mass or inertia to move", .0.0)]
+    NoInertia(LinkId),
+    /// The loop or gear of this name cannot be closed, and keeps this error.
+    #[error("'{0}' cannot be closed: it stays {1:.2e} off")]
+    // RENAME: CannotClose
+    Open(String, f64),
+}
+
+/// Which of an axis's starting values the user specified. Assembly moves the others first.
 #[derive(Clone, Copy, Debug, Default)]
+// RENAME: SpecifiedValues
 pub struct Given {
+    /// Whether the user specified the axis's position.
     pub position: bool,
+    /// Whether the user specified the axis's velocity.
     pub velocity: bool,
 }
 
-/// `state` has the root's motion and the joints' values. Returns how far assembly had to move a given value.
+/// Readies a mechanism and its starting state to run. `state` must have the root's motion and the
+/// joints' values, and `specified` has an entry for each axis. Returns how far assembly had to move
+/// a value that the user specified.
 pub fn prepare(
     mechanism: &mut Mechanism,
     state: &mut BodyState,
-    given: &[Given],
+    specified: &[Given],
 ) -> Result<f64, Unfit> {
     state.linkage.strains = vec![0.0; mechanism.linkage.strain_count()];
-    let mut ideal = mechanism.clone();
-    ideal
-        .linkage
-        .joints
-        .iter_mut()
-        .for_each(|joint| joint.coupling = None);
-    ideal
-        .linkage
-        .loops
-        .iter_mut()
-        .for_each(|closure| closure.coupling = None);
-    ideal
-        .linkage
-        .gears
-        .iter_mut()
-        .filter(|gear| gear.capacity.is_none() && gear.shifted_by.is_none())
-        .for_each(|gear| gear.rates = None);
+    let ideal = with_ideal_joints(mechanism);
     ideal.place_loose_links(state);
-    let moved = assemble(&ideal, state, given)?;
+    let moved = assemble(&ideal, state, specified)?;
     mechanism.place_loose_links(state);
 
     let linkage = &mut mechanism.linkage;
@@ -48,111 +53,156 @@ pub fn prepare(
         axis.servo.is_planned = drive.mode != DriveMode::Free;
     }
     for gear in linkage.gears.iter_mut().filter(|gear| gear.rates.is_none()) {
-        gear.offset
-            .get_or_insert(combine(gear.terms.iter().copied(), &state.linkage.joints).0);
-        // A coupling's axis is not a degree of freedom that could be constrained.
-        let is_measured = |axis: usize| {
-            linkage
-                .joints
-                .iter()
-                .any(|joint| joint.coupling.is_some() && joint.axes().contains(&axis))
-        };
-        gear.rates = gear
-            .terms
+        let start = weighted_sum(gear.terms.iter().copied(), &state.linkage.joints);
+        gear.offset.get_or_insert(start.position);
+        // A coupling's axis is not a DOF that could be constrained, so the gear becomes a spring.
+        let couplings = linkage
+            .joints
             .iter()
-            .any(|term| is_measured(term.0))
-            .then(SpringDamper::default);
+            .filter(|joint| joint.coupling.is_some());
+        let mut coupled_axes = couplings.flat_map(|joint| joint.axes());
+        if coupled_axes.any(|coupled| gear.terms.iter().any(|&(axis, _)| axis == coupled)) {
+            gear.rates = Some(SpringDamper::default());
+        }
     }
-    Tuner::new(mechanism, state)?.tune(mechanism);
+    tune(mechanism, state)?;
     Ok(moved)
 }
 
-/// How many constraints there are, and how many of those are independent in this pose.
-pub fn independent_constraints(mechanism: &Mechanism, state: &BodyState) -> (usize, usize) {
-    let mut engine = Engine::new(mechanism);
-    if !engine.constraints.is_empty() {
-        let mut y = vec![0.0; engine.state_size()];
-        engine.pack(mechanism, state, &mut y);
-        engine.weigh(mechanism);
-        engine.factor_constraints(mechanism);
-    }
-    (engine.constraints.errors.len(), engine.constraints.rank)
+/// The number of scalar constraints that a mechanism's rigid loops and gears make.
+#[derive(Clone, Copy, Debug)]
+pub struct ConstraintCount {
+    /// The number of all constraints.
+    pub total: usize,
+    /// The number of constraints that the others do not imply.
+    pub independent: usize,
 }
 
-fn assemble(mechanism: &Mechanism, state: &mut BodyState, given: &[Given]) -> Result<f64, Unfit> {
-    let mut engine = Engine::new(mechanism);
+/// Returns how many constraints a mechanism has, and how many of them are independent in this pose.
+pub fn independent_constraints(mechanism: &Mechanism, state: &BodyState) -> ConstraintCount {
+    let (mut engine, _) = Engine::at_state(mechanism, state);
+    if !engine.constraints.is_empty() {
+        engine.factor_mass_matrix(mechanism);
+        engine.factor_constraints(mechanism);
+    }
+    ConstraintCount {
+        total: engine.constraints.errors.len(),
+        independent: engine.constraints.rank,
+    }
+}
+
+/// Returns a copy in which couplings, and gears that neither slip nor shift, are rigid.
+fn with_ideal_joints(mechanism: &Mechanism) -> Mechanism {
+    let mut ideal = mechanism.clone();
+    for joint in &mut ideal.linkage.joints {
+        joint.coupling = None;
+    }
+    for closure in &mut ideal.linkage.loops {
+        closure.coupling = None;
+    }
+    for gear in &mut ideal.linkage.gears {
+        if gear.capacity.is_none() && gear.shifted_by.is_none() {
+            gear.rates = None;
+        }
+    }
+    ideal
+}
+
+/// Moves the joints in `state` until the constraints hold: the positions by Newton's method, then
+/// the velocities by projection. Each is tried first with the user's values held, and then with all
+/// free. Returns the largest change to a value that the user gave.
+fn assemble(
+    mechanism: &Mechanism,
+    state: &mut BodyState,
+    specified: &[Given],
+) -> Result<f64, Unfit> {
+    let linkage = &mechanism.linkage;
+    let (mut engine, mut y) = Engine::at_state(mechanism, state);
     if engine.constraints.is_empty() {
         return Ok(0.0);
     }
-    let mut y = vec![0.0; engine.state_size()];
-    engine.pack(mechanism, state, &mut y);
-    let factor = |engine: &mut Engine, y: &[f64], is_held: &dyn Fn(&Given) -> bool| {
-        engine.locate(mechanism, y);
-        let mut weights = vec![0.0; engine.layout.dofs.len()];
-        engine
-            .layout
-            .axis_dofs
-            .iter()
-            .zip(given)
-            .filter(|(_, given)| !is_held(given))
-            .for_each(|(dof, _)| dof.iter().for_each(|&dof| weights[dof] = 1.0));
-        engine
-            .constraints
-            .measure(&mechanism.linkage, &engine.layout, &engine.now);
-        engine.constraints.factor(|values| {
-            values
-                .iter_mut()
-                .zip(&weights)
-                .for_each(|(value, weight)| *value *= weight)
-        });
-    };
-    let worst = |errors: &mut dyn Iterator<Item = f64>| {
-        owners(&mechanism.linkage)
-            .zip(errors.map(f64::abs))
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .unwrap_or_default()
-    };
-    for holds_given in [true, false] {
-        for _ in 0..100 {
-            factor(&mut engine, &y, &|given| holds_given && given.position);
-            if worst(&mut engine.constraints.errors.iter().copied()).1 < 1e-3 * ASSEMBLED {
+    for keeps_specified in [true, false] {
+        for _ in 0..MAX_NEWTON_ITERATIONS {
+            factor_for_assembly(&mut engine, mechanism, &y, |axis| {
+                specified
+                    .get(axis)
+                    .is_some_and(|values| !(keeps_specified && values.position))
+            });
+            let (_, error) = worst(linkage, engine.constraints.errors.iter().copied());
+            if error < 1e-3 * ASSEMBLY_TOLERANCE {
                 break;
             }
             engine.close_loops(mechanism, &mut y);
         }
     }
     let velocities = engine.velocities();
-    for holds_given in [true, false] {
-        factor(&mut engine, &y, &|given| holds_given && given.velocity);
+    for keeps_specified in [true, false] {
+        factor_for_assembly(&mut engine, mechanism, &y, |axis| {
+            specified
+                .get(axis)
+                .is_some_and(|values| !(keeps_specified && values.velocity))
+        });
         engine
             .constraints
             .enforce(&mut y[velocities.clone()], |_, _| 0.0);
     }
     for (name, error) in [
-        worst(&mut engine.constraints.errors.iter().copied()),
-        worst(&mut engine.constraints.rates(&y[velocities])),
+        worst(linkage, engine.constraints.errors.iter().copied()),
+        worst(linkage, engine.constraints.error_rates(&y[velocities])),
     ] {
-        if error > ASSEMBLED * (1.0 + state.position().norm()) * 100.0 || error.is_nan() {
+        if error > ASSEMBLY_TOLERANCE * (1.0 + state.position().norm()) * 100.0 || error.is_nan() {
             return Err(Unfit::Open(name.into(), error));
         }
     }
+
     engine.locate(mechanism, &y);
-    let changes = state
+    let mut moved = 0.0_f64;
+    for ((before, after), values) in state
         .linkage
         .joints
         .iter()
-        .zip(&engine.now.joints)
-        .zip(given)
-        .flat_map(|((before, after), given)| {
-            [
-                (given.position, after.position - before.position),
-                (given.velocity, after.velocity - before.velocity),
-            ]
-        });
-    let moved = changes
-        .filter(|change| change.0)
-        .map(|change| change.1.abs())
-        .fold(0.0, f64::max);
-    state.linkage.joints.copy_from_slice(&engine.now.joints);
+        .zip(engine.joints())
+        .zip(specified)
+    {
+        if values.position {
+            moved = moved.max((after.position - before.position).abs());
+        }
+        if values.velocity {
+            moved = moved.max((after.velocity - before.velocity).abs());
+        }
+    }
+    state.linkage.joints.copy_from_slice(engine.joints());
     Ok(moved)
+}
+
+/// Factors the constraints at `y` as if each axis that `may_move` had unit inertia, and every other
+/// DOF were locked.
+fn factor_for_assembly(
+    engine: &mut Engine,
+    mechanism: &Mechanism,
+    y: &[f64],
+    may_move: impl Fn(usize) -> bool,
+) {
+    engine.locate(mechanism, y);
+    let mut weights = vec![0.0; engine.layout.dofs.len()];
+    for (axis, dof) in engine.layout.axis_dofs.iter().enumerate() {
+        if let Some(dof) = *dof {
+            weights[dof] = if may_move(axis) { 1.0 } else { 0.0 };
+        }
+    }
+    let constraints = &mut engine.constraints;
+    constraints.measure(&mechanism.linkage, &engine.layout, &engine.kinematics);
+    constraints.factor(|values| {
+        for (value, weight) in values.iter_mut().zip(&weights) {
+            *value *= weight;
+        }
+    });
+}
+
+/// Returns the name of the loop or gear that has the largest of `errors`, and that error's size.
+fn worst(linkage: &Linkage, errors: impl Iterator<Item = f64>) -> (&str, f64) {
+    let named = constraint_names(linkage).zip(errors.map(f64::abs));
+    named
+        .max_by(|(_, a), (_, b)| a.total_cmp(b))
+        .unwrap_or_default()
 }

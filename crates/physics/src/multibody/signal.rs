@@ -1,44 +1,58 @@
-//! A goal that changes with time: a ramp to its target, with a sine added.
+//! A setpoint that changes with time: a ramp to its target, with a sine added.
 
 use super::LinkageState;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 
+/// A sine wave that is added to a setpoint, starting from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sine {
+    /// The wave's amplitude, in the unit of the setpoint.
     pub amplitude: f64,
+    /// The duration of one cycle.
     pub period_s: f64,
-    /// `None` goes on for good.
+    /// How many cycles the wave lasts. With `None` it never ends.
     pub cycles: Option<f64>,
 }
 
-/// What a signal sets, by its index.
+/// The value of a linkage that a setpoint drives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME: SetpointTarget
 pub enum Control {
-    /// The target of an axis's drive.
+    /// The target of the drive of the axis with this index.
     Drive(usize),
-    /// An input that works a clutch, a brake or a gearbox.
+    /// The input with this index, which works a clutch, a brake or a gearbox.
     Input(usize),
 }
 
-/// It is part of the equations of motion, so it changes within a tick.
+/// A setpoint as a function of time. It is part of the equations of motion, so it changes within a
+/// tick.
 #[derive(Clone, Copy, Debug)]
+// RENAME: SetpointProfile
 pub struct Signal {
+    /// The value that the setpoint drives.
+    // RENAME: target
     pub control: Control,
+    /// The value at which the ramp starts.
     pub from: f64,
+    /// The value at which the ramp ends.
     pub to: f64,
-    /// How long the ramp takes.
+    /// The duration of the ramp.
+    // RENAME: ramp_s
     pub over_s: f64,
-    /// The ramp is a cubic step, which starts and ends at rest.
+    /// Whether the ramp is a cubic step, which starts and ends at rest, rather than a straight
+    /// line.
     pub is_smooth: bool,
+    /// The wave that is added to the ramp, if any.
     pub sine: Option<Sine>,
-    /// How long it has run when the tick begins. It is negative for one that starts within the tick.
+    /// How long the profile has run when the tick begins. It is negative for one that starts within
+    /// the tick.
     pub elapsed_s: f64,
 }
 
 impl Signal {
-    /// Sets its control to the value that it has `time_s` into the tick, if it has started by then.
+    /// Sets the target to the value that it has `time_s` into the tick, if the profile has started.
     pub fn apply(&self, time_s: f64, state: &mut LinkageState) {
         if self.elapsed_s + time_s < 0.0 {
             return;
@@ -50,12 +64,14 @@ impl Signal {
         }
     }
 
-    /// Whether it has come to its last value by the start of the tick.
+    /// Returns whether the profile has come to its last value by the start of the tick.
     pub fn is_over(&self) -> bool {
         self.elapsed_s >= self.over_s && self.sine_at(self.elapsed_s).is_none()
     }
 
-    /// A longer step from `time_s` into the tick could pass over whole waves unseen.
+    /// Returns the longest step from `time_s` into the tick that cannot pass over whole waves
+    /// unseen.
+    // RENAME: max_step_s
     pub(crate) fn longest_step_s(&self, time_s: f64) -> f64 {
         self.sine_at(self.elapsed_s + time_s)
             .map_or(f64::INFINITY, |sine| sine.period_s / 8.0)
@@ -63,22 +79,19 @@ impl Signal {
 
     fn value(&self, elapsed_s: f64) -> f64 {
         let ramp = if elapsed_s < self.over_s {
-            let share = elapsed_s / self.over_s;
-            self.from
-                + (self.to - self.from)
-                    * if self.is_smooth {
-                        crate::smooth_step(share)
-                    } else {
-                        share
-                    }
+            let mut progress = elapsed_s / self.over_s;
+            if self.is_smooth {
+                progress = crate::smooth_step(progress);
+            }
+            self.from + (self.to - self.from) * progress
         } else {
             self.to
         };
-        ramp + self.sine_at(elapsed_s).map_or(0.0, |sine| {
-            sine.amplitude * (TAU * elapsed_s / sine.period_s).sin()
-        })
+        let wave = |sine: Sine| sine.amplitude * (TAU * elapsed_s / sine.period_s).sin();
+        ramp + self.sine_at(elapsed_s).map_or(0.0, wave)
     }
 
+    /// Returns the sine, unless there is none or it has ended by `elapsed_s`.
     fn sine_at(&self, elapsed_s: f64) -> Option<Sine> {
         self.sine.filter(|sine| {
             sine.cycles
