@@ -65,7 +65,7 @@ fn fly(
             let answer = controller.ask(&shown_tick(simulation.world(), simulation.tick(), 0));
             answer
                 .map_err(String::from)
-                .and_then(|answer| lodestone_guest::submit_answer(&mut simulation, &answer))
+                .and_then(|answer| Ok(lodestone_guest::submit_answer(&mut simulation, &answer)?))
                 .map_err(|cause| format!("the controller: {cause}"))?;
         }
         let finished = simulation.answer()?;

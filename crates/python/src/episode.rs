@@ -140,6 +140,7 @@ impl Episode {
             checkpoint();
             let answer = task.answer(&task.seen(|body| simulation.tick().estimate(body)), action);
             let stepped = submit_answer(simulation, &answer)
+                .map_err(String::from)
                 .and_then(|()| simulation.answer().map(drop))
                 .and_then(|()| simulation.advance());
             let (world, tick) = (simulation.world(), simulation.tick());

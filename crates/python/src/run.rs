@@ -129,7 +129,7 @@ impl Run {
         inputs
             .iter()
             .try_for_each(|own| submit_answer(&mut self.simulation, own))
-            .map_err(refused)?;
+            .map_err(|cause| refused(cause.to_string()))?;
         self.failure = self
             .finish_tick(recording)
             .and_then(|()| self.simulation.advance())

@@ -123,7 +123,10 @@ impl Guests {
     }
 
     /// Each with its guest's name. An error is a command that could not be read.
-    pub fn take_commands(&mut self, world: &World) -> Vec<(String, Result<Command, String>)> {
+    pub fn take_commands(
+        &mut self,
+        world: &World,
+    ) -> Vec<(String, Result<Command, guest::AnswerError>)> {
         let mut commands = Vec::new();
         self.members.retain_mut(|guest| {
             let Some(answer) = guest.answer.take() else {

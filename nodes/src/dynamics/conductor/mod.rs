@@ -236,7 +236,9 @@ impl Conductor {
         }
         self.is_asking_guests = false;
         for (guest, command) in self.guests.take_commands(self.dynamics.world()) {
-            let taken = command.and_then(|command| self.dynamics.submit(command));
+            let taken = command
+                .map_err(String::from)
+                .and_then(|command| self.dynamics.submit(command));
             taken.unwrap_or_else(|cause| {
                 self.complaints
                     .warn(format!("refused from guest {guest:?}: {cause}"))
