@@ -237,7 +237,7 @@ impl FormationArgs {
             self.members
                 .iter()
                 .try_for_each(|word| spec.add_member(word))?;
-            spec.command(goal_id)
+            Ok::<_, String>(spec.command(goal_id)?)
         };
         read().map_err(Failure::BadInput)
     }

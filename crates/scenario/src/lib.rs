@@ -1,9 +1,23 @@
-//! Scenario and model files, parameters and `--set`, laid over one another and built into a checked world.
+//! Builds a checked world from scenario and model files, parameters and `--set`.
+//!
+//! [`ScenarioSource::load`] is the way in. It lays the files over one another, reads the
+//! scenario's keys, builds each body from its parts, and tries the script on the result. The
+//! types that the keys are read into also give the JSON Schemas, in [`schema`].
 
+mod body;
+mod checks;
+mod expect;
+mod facility;
+mod keys;
 mod load;
+mod logic;
+mod measure;
 mod recording;
-mod spec;
+mod script;
+mod source;
 
-pub use load::{ScenarioSource, load, with_settings};
+pub use body::{body_of_model, new_body, new_body_of_text};
+pub use load::{load, with_settings};
 pub use recording::Recording;
-pub use spec::{FormationSpec, body_of_model, commands_of, new_body, new_body_of_text};
+pub use script::{FormationSpec, FormationSpecError, commands_of};
+pub use source::ScenarioSource;

@@ -1,6 +1,7 @@
 //! Scenario, model and parameter files: what they mean, and what is said when they are wrong.
 
 use lodestone_model::{Command, Scenario, WorldCommand};
+use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::{Mat3, Vec3};
 use lodestone_scenario::ScenarioSource;
 use std::fs;
@@ -14,33 +15,48 @@ const DUMBBELL: &str = r#"<robot name="dumbbell">
     <collision><geometry><cylinder radius="0.1" length="1"/></geometry></collision></link>
 </robot>"#;
 
-/// The first file is the scenario, and one called `params.yaml` is given as parameters.
-fn load(files: &[(&str, &[u8])], settings: &[&str]) -> Result<Scenario, String> {
+/// A scenario that was refused, with the message that a user would see.
+#[derive(Debug)]
+struct Refusal {
+    message: String,
+}
+
+/// Writes `files` to a new folder, and loads the first as the scenario. A file that is called
+/// `params.yaml` is given as parameters.
+fn load(files: &[(&str, &[u8])], settings: &[&str]) -> Result<Scenario, Refusal> {
     let folder = tempfile::tempdir().unwrap();
-    files
-        .iter()
-        .for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    let source = ScenarioSource {
-        scenario: Some(folder.path().join(files[0].0).display().to_string()),
-        params: Vec::from_iter(
-            Some(folder.path().join("params.yaml")).filter(|path| path.exists()),
-        ),
-        settings: settings.iter().map(ToString::to_string).collect(),
-    };
-    source.load().map_err(|error| {
-        error
-            .to_string()
-            .replace(&format!("{}/", folder.path().display()), "")
+    let mut source = ScenarioSource::default();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        source.scenario.get_or_insert(path.display().to_string());
+        if *name == "params.yaml" {
+            source.params.push(path);
+        }
+    }
+    source.settings = settings.iter().map(ToString::to_string).collect();
+    let folder_prefix = format!("{}/", folder.path().display());
+    source.load().map_err(|error| Refusal {
+        message: error.to_string().replace(&folder_prefix, ""),
     })
 }
 
-fn scenario(text: &str) -> Result<Scenario, String> {
-    load(&[("s.yaml", text.as_bytes())], &[])
+fn scenario(text: &str) -> Result<Scenario, Refusal> {
+    with_settings(text, &[])
+}
+
+fn with_settings(text: &str, settings: &[&str]) -> Result<Scenario, Refusal> {
+    load(&[("s.yaml", text.as_bytes())], settings)
+}
+
+fn with_urdf(urdf: &str) -> Result<Scenario, Refusal> {
+    let text = b"bodies: {a: {model: d.urdf}}";
+    load(&[("s.yaml", text), ("d.urdf", urdf.as_bytes())], &[])
 }
 
 #[track_caller]
-fn assert_refused(result: Result<Scenario, String>, start: &str, cause: &str) {
-    let message = result.expect_err(cause);
+fn assert_refused(result: Result<Scenario, Refusal>, start: &str, cause: &str) {
+    let message = result.expect_err(cause).message;
     assert!(
         message.starts_with(start) && message.contains(cause) && !message.contains('\n'),
         "{message}"
@@ -51,6 +67,7 @@ fn assert_refused(result: Result<Scenario, String>, start: &str, cause: &str) {
 fn a_wrong_body_key_is_named_with_its_line() {
     let cases = [
         ("positon_m: [0, 0, 0]", "did you mean 'position_m'?"),
+        ("magnetometer: {noise: 1}", "did you mean 'noise_t'?"),
         ("mass_kg: -2", "mass must be positive, got -2 kg"),
         ("mass_kg: heavy", "expected a number"),
         ("mass_kg: .nan", "NaN is not a finite number"),
@@ -80,13 +97,8 @@ fn a_wrong_body_key_is_named_with_its_line() {
         ("coils: {0: {link: arm}}", "unknown link 'arm'"),
     ];
     for (line, cause) in cases {
-        assert_refused(
-            scenario(&format!(
-                "bodies:\n  honey:\n    model: astrobee_rings\n    {line}\n"
-            )),
-            "s.yaml:4: ",
-            cause,
-        );
+        let text = format!("bodies:\n  honey:\n    model: astrobee_rings\n    {line}\n");
+        assert_refused(scenario(&text), "s.yaml:4: ", cause);
     }
 }
 
@@ -164,13 +176,8 @@ fn a_wrong_scenario_line_is_named() {
         ("\tseed: 1".into(), "spaces, not tabs"),
     ];
     for (line, cause) in cases {
-        assert_refused(
-            scenario(&format!(
-                "bodies:\n  honey: {{model: astrobee_rings}}\n{line}\n"
-            )),
-            "s.yaml:3: ",
-            cause,
-        );
+        let text = format!("bodies:\n  honey: {{model: astrobee_rings}}\n{line}\n");
+        assert_refused(scenario(&text), "s.yaml:3: ", cause);
     }
 }
 
@@ -210,7 +217,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let clean = scenario(text).unwrap().world;
     for bytes in forms {
         let mut world = load(&[("s.yaml", &bytes)], &[]).unwrap().world;
-        // That holds the file itself.
+        // The origin holds the file's text, which does differ.
         world.origin = clean.origin.clone();
         assert_eq!(world, clean);
     }
@@ -224,10 +231,8 @@ fn fixed_links_merge_by_the_parallel_axis_rule() {
         ("d.yaml", b"coils: [{radius_m: 0.2, turns: 5, link: right}]"),
     ];
     let loaded = load(&files, &[]).unwrap();
-    let (body, mass) = (
-        &loaded.world.bodies[0],
-        loaded.world.bodies[0].mechanism.root().mass,
-    );
+    let body = &loaded.world.bodies[0];
+    let mass = body.mechanism.root().mass;
     assert_eq!((mass.mass_kg, mass.com_m), (4.0, Vec3::new(0.5, 0.0, 0.0)));
     assert!((mass.inertia_kg_m2 - Mat3::from_diagonal(&Vec3::new(3.0, 5.0, 6.0))).norm() < 1e-12);
     assert_eq!(body.coils[0].coil.centre_m, Vec3::new(2.0, 0.0, 0.0));
@@ -237,20 +242,8 @@ fn fixed_links_merge_by_the_parallel_axis_rule() {
 
 #[test]
 fn what_urdfdom_lets_pass_changes_nothing() {
-    let mass = |urdf: &str| {
-        let loaded = load(
-            &[
-                ("s.yaml", b"bodies: {a: {model: d.urdf}}"),
-                ("d.urdf", urdf.as_bytes()),
-            ],
-            &[],
-        )
-        .unwrap();
-        (
-            loaded.world.bodies[0].mechanism.root().mass,
-            loaded.warnings.join("\n"),
-        )
-    };
+    let root_mass = |loaded: &Scenario| loaded.world.bodies[0].mechanism.root().mass;
+    let plain_mass = root_mass(&with_urdf(DUMBBELL).unwrap());
     let frame = r#"<joint name="j" type="fixed"><parent link="left"/><child link="eye"/></joint><link name="eye">
         <inertial><mass value="0"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>"#;
     for (before, added, warning) in [
@@ -286,8 +279,9 @@ fn what_urdfdom_lets_pass_changes_nothing() {
         ),
         ("</robot>", frame, "no mass"),
     ] {
-        let (found, warnings) = mass(&DUMBBELL.replace(before, &format!("{added}{before}")));
-        assert_eq!(found, mass(DUMBBELL).0, "{added}");
+        let loaded = with_urdf(&DUMBBELL.replace(before, &format!("{added}{before}"))).unwrap();
+        assert_eq!(root_mass(&loaded), plain_mass, "{added}");
+        let warnings = loaded.warnings.join("\n");
         assert!(
             warnings.contains(warning) && warnings.is_empty() == warning.is_empty(),
             "{added}: {warnings}"
@@ -325,18 +319,7 @@ fn a_wrong_urdf_names_its_link_or_joint() {
         ("</robot>", "", "d.urdf", "not valid URDF"),
     ];
     for (right, wrong, start, cause) in cases {
-        let urdf = DUMBBELL.replace(right, wrong);
-        assert_refused(
-            load(
-                &[
-                    ("s.yaml", b"bodies: {a: {model: d.urdf}}"),
-                    ("d.urdf", urdf.as_bytes()),
-                ],
-                &[],
-            ),
-            start,
-            cause,
-        );
+        assert_refused(with_urdf(&DUMBBELL.replace(right, wrong)), start, cause);
     }
 }
 
@@ -356,31 +339,19 @@ emff: {ros__parameters: {model: dipole, tolerance: 1.0e-3, coil_current_a: {b: [
     let world = load(&[("s.yaml", text), ("params.yaml", params)], &settings)
         .unwrap()
         .world;
-    let gains: Vec<_> = world
-        .robots()
-        .map(|robot| (robot.2.params.gains.pos_kp, robot.2.params.gains.vel_kd))
-        .collect();
-    assert_eq!(gains, [(2.0, 4.0), (2.0, 3.0)]);
-    assert_eq!(
-        format!(
-            "{:?} {}",
-            world.settings.emff.model, world.settings.emff.tolerance
-        ),
-        "Exact 0.00001"
-    );
     let [a, b] = &world.bodies[..] else { panic!() };
-    assert_eq!(
-        (a.start.state.velocity_world, b.start.state.position()),
-        (Vec3::z(), Vec3::new(2.0, 3.0, 0.0))
-    );
-    assert_eq!(
-        (
-            b.coils[0].coil.turns,
-            b.coils[0].coil.radius_m,
-            b.start.coil_current_a[0]
-        ),
-        (7.0, 0.35, 5.0)
-    );
+    let gains = [a, b].map(|body| {
+        let gains = &body.vehicle.as_ref().unwrap().params.gains;
+        [gains.pos_kp, gains.vel_kd]
+    });
+    assert_eq!(gains, [[2.0, 4.0], [2.0, 3.0]]);
+    assert_eq!(world.settings.emff.model, CoilModel::Exact);
+    assert_eq!(world.settings.emff.tolerance, 1e-5);
+    assert_eq!(a.start.state.velocity_world, Vec3::z());
+    assert_eq!(b.start.state.position(), Vec3::new(2.0, 3.0, 0.0));
+    assert_eq!(b.coils[0].coil.turns, 7.0);
+    assert_eq!(b.coils[0].coil.radius_m, 0.35);
+    assert_eq!(b.start.coil_current_a[0], 5.0);
 }
 
 #[test]
@@ -415,12 +386,10 @@ fn a_refused_change_leaves_the_world_as_it_was() {
         ("emff.model".into(), "dipole".into()),
         ("mobility.modes.quiet.gear".into(), "9".into()),
     ];
-    assert!(
-        world
-            .apply(&Command::World(WorldCommand::Set(changes)))
-            .unwrap_err()
-            .contains("the fans have 3 gears")
-    );
+    let error = world
+        .apply(&Command::World(WorldCommand::Set(changes)))
+        .unwrap_err();
+    assert!(error.to_string().contains("the fans have 3 gears"));
     assert_eq!(world, before);
 }
 
@@ -443,7 +412,7 @@ fn a_malformed_plan_or_zone_file_is_refused_at_its_place() {
     let row = "[0, 1, 2, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0]";
     let plan = format!(r#"{{"sequence": [{{"type": "Segment", "waypoints": [{row}]}}]}}"#);
     let zones = r#"{"safe": false, "sequence": [[9, 9, 9, 8, 8, 8]]}"#;
-    let with = |plan: &str, zones: &str| {
+    let with_files = |plan: &str, zones: &str| {
         let text = b"{zone_files: [z.json], bodies: {a: {model: astrobee}}, script: [{teleop: -exec p.fplan}]}";
         load(
             &[
@@ -454,7 +423,7 @@ fn a_malformed_plan_or_zone_file_is_refused_at_its_place() {
             &[],
         )
     };
-    with(
+    with_files(
         &format!("\u{feff}{plan}\r\n"),
         &format!("\u{feff}{zones}\r\n"),
     )
@@ -471,7 +440,7 @@ fn a_malformed_plan_or_zone_file_is_refused_at_its_place() {
         ("]}]}", "", "p.fplan"),
     ] {
         assert_refused(
-            with(&plan.replace(right, wrong), zones),
+            with_files(&plan.replace(right, wrong), zones),
             "s.yaml:1: ",
             cause,
         );
@@ -481,7 +450,11 @@ fn a_malformed_plan_or_zone_file_is_refused_at_its_place() {
         ("[9,", "[1e99,", "sequence.0"),
         ("safe", "save", "`safe`"),
     ] {
-        assert_refused(with(&plan, &zones.replace(right, wrong)), "z.json", cause);
+        assert_refused(
+            with_files(&plan, &zones.replace(right, wrong)),
+            "z.json",
+            cause,
+        );
     }
 }
 
@@ -490,7 +463,7 @@ fn a_script_that_is_set_takes_nothing_from_the_lines_that_it_replaces() {
     let text = format!(
         "bodies: {{a: {{{BALL}}}}}\nscript: [{{at_s: 2, push: {{body: a, force_n: [1, 0, 0]}}}}]"
     );
-    let script = load(&[("s.yaml", text.as_bytes())], &["script=[{delete: a}]"])
+    let script = with_settings(&text, &["script=[{delete: a}]"])
         .unwrap()
         .script;
     assert!(script.len() == 1 && script[0].tick == 0);
@@ -500,14 +473,14 @@ fn a_script_that_is_set_takes_nothing_from_the_lines_that_it_replaces() {
 fn an_index_with_a_leading_zero_reaches_its_script_line() {
     let text = format!("bodies: {{a: {{{BALL}}}}}\nscript: [{{at_s: 1, delete: a}}]");
     assert_eq!(
-        load(&[("s.yaml", text.as_bytes())], &["script.00.at_s=0.16"])
+        with_settings(&text, &["script.00.at_s=0.16"])
             .unwrap()
             .script[0]
             .tick,
         10
     );
     assert_refused(
-        load(&[("s.yaml", text.as_bytes())], &["script.01.at_s=2"]),
+        with_settings(&text, &["script.01.at_s=2"]),
         "--set script.01",
         "exactly one",
     );

@@ -1,0 +1,188 @@
+//! The keys of one line of a script, and the commands that each of them gives.
+
+use super::FormationSpec;
+use super::joint_goal::JointGoalSpec;
+use super::plant_commands::{MalfunctionSpec, ManipulatorOrderSpec, PushSpec};
+use crate::body::BodyBuilder;
+use crate::body::parts::coils::DriveSpec;
+use crate::checks::refuse;
+use indexmap::IndexMap;
+use lodestone_input::{Fault, Layers, Under};
+use lodestone_model::{CoilCommand, Command, LatchOrder, PlantCommand, World, WorldCommand};
+use lodestone_teleop::Tool;
+use serde::Deserialize;
+use serde_json::Value;
+
+/// A line of a script: a time, and exactly one key that gives a command.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LineSpec {
+    /// The time of the command, in s, which is rounded up to a whole tick.
+    #[serde(default)]
+    pub at_s: f64,
+    /// Whether the run still counts as a success if this line's goal fails.
+    #[serde(default)]
+    pub may_fail: bool,
+    /// The flags of `lodestone teleop`, as one line of text.
+    teleop: Option<String>,
+    /// The flags of `lodestone arm`, as one line of text.
+    arm: Option<String>,
+    /// The flags of `lodestone dock`, as one line of text.
+    dock: Option<String>,
+    /// Commands for latches, by body and then by latch.
+    latch: Option<IndexMap<String, IndexMap<String, LatchOrder>>>,
+    /// A force and a torque on a body.
+    push: Option<PushSpec>,
+    /// The direct current of each coil, in A, by body.
+    current: Option<IndexMap<String, Vec<f64>>>,
+    /// An alternating current or a load for each coil, by body.
+    drive: Option<IndexMap<String, Vec<DriveSpec>>>,
+    /// The torque on each reaction wheel, in N·m, by body. It holds until it is changed.
+    wheels: Option<IndexMap<String, Vec<f64>>>,
+    /// A goal for the formation controller.
+    formation: Option<FormationSpec>,
+    /// Goals by body, and then by joint, by input or by a pattern with one `*`.
+    joints: Option<IndexMap<String, IndexMap<String, JointGoalSpec>>>,
+    /// A command for a body's manipulator.
+    manipulator: Option<ManipulatorOrderSpec>,
+    /// A fault that breaks or mends a nozzle, or takes a robot's pose fix away.
+    fault: Option<MalfunctionSpec>,
+    /// Values of the world's settings to change, by dotted path.
+    set: Option<IndexMap<String, Value>>,
+    /// Bodies to add, by name.
+    pub spawn: Option<IndexMap<String, Value>>,
+    /// The name of a body to remove.
+    pub delete: Option<String>,
+}
+
+impl LineSpec {
+    /// Returns the one key that gives this line's command.
+    pub fn command_key(&self) -> Result<&'static str, Fault> {
+        let keys = [
+            ("teleop", self.teleop.is_some()),
+            ("arm", self.arm.is_some()),
+            ("dock", self.dock.is_some()),
+            ("latch", self.latch.is_some()),
+            ("push", self.push.is_some()),
+            ("current", self.current.is_some()),
+            ("drive", self.drive.is_some()),
+            ("wheels", self.wheels.is_some()),
+            ("formation", self.formation.is_some()),
+            ("joints", self.joints.is_some()),
+            ("manipulator", self.manipulator.is_some()),
+            ("fault", self.fault.is_some()),
+            ("set", self.set.is_some()),
+            ("spawn", self.spawn.is_some()),
+            ("delete", self.delete.is_some()),
+        ];
+        let mut given_keys = keys.iter().filter(|(_, is_given)| *is_given);
+        if let (Some((key, _)), None) = (given_keys.next(), given_keys.next()) {
+            return Ok(key);
+        }
+        let names = keys.map(|(key, _)| key).join(", ");
+        refuse("", format!("a script line takes exactly one of {names}"))
+    }
+
+    /// Returns the names and the keys of the bodies that the line spawns.
+    pub fn spawns(&self) -> impl Iterator<Item = (&String, &Value)> {
+        entries(&self.spawn)
+    }
+
+    /// Returns the line's commands, other than its spawns. `keys` are the layers it was read from.
+    pub fn commands(
+        &self,
+        world: &World,
+        goal_id: &str,
+        keys: &Layers,
+        builder: &mut BodyBuilder,
+    ) -> Result<Vec<Command>, Fault> {
+        let key = self.command_key()?;
+        let (tool, flags) = match (&self.teleop, &self.arm, &self.dock) {
+            (Some(flags), _, _) => (Tool::Teleop, flags),
+            (_, Some(flags), _) => (Tool::Arm, flags),
+            (_, _, Some(flags)) => (Tool::Dock, flags),
+            _ => return self.direct_commands(world, goal_id, builder).at_key(key),
+        };
+        let words = shlex::split(flags)
+            .ok_or("a quote is not closed")
+            .at_key(key)?;
+        let line = tool.parse(&words).at_key(key)?;
+        if line.record_to.is_some() || line.timeouts.deadline_s.is_some() {
+            return refuse(key, "-rec and -deadline have no meaning in a script");
+        }
+        let archive = &mut builder.models.archive;
+        let orders = line
+            .orders_from(world, goal_id, &keys.folder_of(key), archive)
+            .at_key(key)?;
+        builder.warnings.extend(orders.notices);
+        Ok(orders.commands)
+    }
+
+    /// Returns the commands of any key that does not hold a tool's flags.
+    fn direct_commands(
+        &self,
+        world: &World,
+        goal_id: &str,
+        builder: &mut BodyBuilder,
+    ) -> Result<Vec<Command>, Fault> {
+        let mut commands = Vec::new();
+        for (body, orders) in entries(&self.latch) {
+            for (latch, &order) in orders {
+                commands.push(Command::Latch {
+                    body: body.clone(),
+                    latch: latch.clone(),
+                    order,
+                });
+            }
+        }
+        for (body, amperes) in entries(&self.current) {
+            commands.push(Command::coils(body, CoilCommand::Currents(amperes.clone())));
+        }
+        for (body, specs) in entries(&self.drive) {
+            let drives = specs.iter().map(DriveSpec::drive).collect();
+            commands.push(Command::coils(body, CoilCommand::Drives(drives)));
+        }
+        for (body, torques_n_m) in entries(&self.wheels) {
+            let command = PlantCommand::WheelTorques(torques_n_m.clone());
+            commands.push(Command::plant(body, command));
+        }
+        for (name, specs) in entries(&self.joints) {
+            let body = &world.bodies[world.find(name).at_key(name)?];
+            let mut goals = Vec::new();
+            for (pattern, spec) in specs {
+                goals.extend(spec.goals(body, pattern).at_key(pattern).at_key(name)?);
+            }
+            commands.push(Command::plant(name, PlantCommand::Joints(goals)));
+        }
+        if let Some(push) = &self.push {
+            commands.push(push.command()?);
+        }
+        if let Some(formation) = &self.formation {
+            commands.push(formation.command(goal_id.into()).at_key("")?);
+        }
+        if let Some(order) = &self.manipulator {
+            commands.push(order.command()?);
+        }
+        if let Some(malfunction) = &self.fault {
+            if let Some(warning) = malfunction.warning(world) {
+                builder.warnings.insert(warning);
+            }
+            commands.push(malfunction.command()?);
+        }
+        if let Some(values) = &self.set {
+            let changes = values
+                .iter()
+                .map(|(path, value)| (path.clone(), value.to_string()));
+            commands.push(Command::World(WorldCommand::Set(changes.collect())));
+        }
+        if let Some(body) = self.delete.clone() {
+            commands.push(Command::World(WorldCommand::Delete { body }));
+        }
+        Ok(commands)
+    }
+}
+
+/// Returns the entries of a map that may be left out.
+fn entries<T>(map: &Option<IndexMap<String, T>>) -> impl Iterator<Item = (&String, &T)> {
+    map.as_ref().map(IndexMap::iter).unwrap_or_default()
+}
