@@ -1,18 +1,20 @@
-//! Payloads of our own types, decoded both as structs and by their schemas. The first byte picks the type.
+//! Decodes a payload both as a struct and by its schema, and checks that the two agree.
+//!
+//! The first byte picks the message type.
 
 #![no_main]
 
-use lodestone_messages::{Decoder, Message, diagnostic_msgs, gazebo_msgs, sensor_msgs, tf2_msgs, visualization_msgs};
+use lodestone_messages::{
+    Decoder, Message, diagnostic_msgs, gazebo_msgs, sensor_msgs, tf2_msgs, visualization_msgs,
+};
 use std::sync::OnceLock;
 
 fn decode<M: Message>(payload: &[u8], decoder: &OnceLock<Decoder>) {
     let decoder = decoder
         .get_or_init(|| Decoder::new("cdr", M::SCHEMA.name, "ros2msg", M::SCHEMA.text).unwrap());
     let typed = M::decode(payload);
-    assert_eq!(
-        typed.as_ref().err(),
-        decoder.walk(payload, |_, _| {}).as_ref().err()
-    );
+    let by_schema = decoder.walk(payload, |_, _| {});
+    assert_eq!(typed.as_ref().err(), by_schema.as_ref().err());
     if let Ok(message) = typed {
         let bytes = message.encode();
         assert_eq!(M::decode(&bytes).unwrap().encode(), bytes);

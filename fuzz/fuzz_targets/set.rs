@@ -1,29 +1,20 @@
-//! `--set`, one to a line, on a scenario of one ball.
+//! Applies each line as a `--set` to a scenario of one ball, and checks that errors name a place.
 
 #![no_main]
 
-use lodestone_scenario::{ScenarioSource};
+use lodestone_scenario::ScenarioSource;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    // No input may choose a file outside the working folder to be read. A backslash could spell a slash.
+    // No input may name a file outside the working folder. A backslash could spell a slash.
     if text.contains(['/', '\\']) {
         return;
     }
-    let ball = "bodies.a={shape: {sphere: 0.1}, mass_kg: 1}";
-    let settings = [ball]
-        .into_iter()
-        .chain(text.lines())
-        .map(Into::into)
-        .collect();
-    if let Err(error) = (ScenarioSource {
-        settings,
+    let mut source = ScenarioSource {
+        settings: vec!["bodies.a={shape: {sphere: 0.1}, mass_kg: 1}".into()],
         ..Default::default()
-    })
-    .load()
-    {
-        assert!(
-            !error.to_string().starts_with(": "),
-            "the error names no place: {error}"
-        );
+    };
+    source.settings.extend(text.lines().map(String::from));
+    if let Err(error) = source.load() {
+        assert!(!error.place().is_empty(), "no place is named: {error}");
     }
 });

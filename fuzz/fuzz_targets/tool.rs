@@ -1,21 +1,18 @@
-//! A line for `teleop`, `arm_tool` and `dock_tool`, parsed and turned into commands.
+//! Parses a line as `teleop`, `arm_tool` and `dock_tool` do, and turns it into commands.
 
 #![no_main]
 
-use lodestone_scenario::{ScenarioSource};
-use lodestone_teleop::{Tool};
-use lodestone_model::{World};
+use lodestone_model::World;
+use lodestone_scenario::ScenarioSource;
+use lodestone_teleop::Tool;
 use std::sync::LazyLock;
 
 static WORLD: LazyLock<World> = LazyLock::new(|| {
-    let settings = vec!["bodies.honey.model=astrobee".into()];
-    ScenarioSource {
-        settings,
+    let source = ScenarioSource {
+        settings: vec!["bodies.honey.model=astrobee".into()],
         ..Default::default()
-    }
-    .load()
-    .unwrap()
-    .world
+    };
+    source.load().unwrap().world
 });
 
 libfuzzer_sys::fuzz_target!(|line: &str| {

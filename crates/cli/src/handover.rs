@@ -20,7 +20,8 @@ pub fn tool(tool: Tool, program: &str, flags: &[String]) -> Result<(), Failure> 
         .take_while(|flag| *flag != "--ros-args")
         .cloned()
         .collect();
-    tool.parse(&own).map_err(Failure::BadInput)?;
+    tool.parse(&own)
+        .map_err(|error| Failure::BadInput(error.to_string()))?;
     to(program)
 }
 

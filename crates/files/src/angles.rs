@@ -1,61 +1,49 @@
-//! Finds values in a scenario that are read as radians and look like degrees.
+//! Finds values in a scenario that are read as radians but look like degrees.
 
 use lodestone_input::{Fault, Layer, degrees_warning, looks_like_degrees};
 use serde_json::Value;
 
-/// The keys of an expectation that are in the unit of its measure.
-const BOUNDS: [&str; 3] = ["equals", "at_least", "at_most"];
+/// The keys of an expectation whose values are in the unit of its measure.
+const BOUND_KEYS: [&str; 3] = ["equals", "at_least", "at_most"];
 
-/// One warning for each, with its file and line.
+/// Returns a warning, with its file and line, for each angle in `layer` that looks like degrees.
 pub fn angles_in_degrees(layer: &Layer) -> Vec<String> {
-    let mut faults = Vec::new();
-    search(layer.tree(), &mut Vec::new(), &mut faults);
-    faults
-        .iter()
-        .map(|fault| layer.blame(fault).to_string())
-        .collect()
+    let mut suspects = Vec::new();
+    search(layer.tree(), &mut Vec::new(), &mut suspects);
+    let locate = |suspect| layer.blame(suspect).to_string();
+    suspects.iter().map(locate).collect()
 }
 
-/// `keys` lead to `value`.
-fn search(value: &Value, keys: &mut Vec<String>, faults: &mut Vec<Fault>) {
-    match value {
-        Value::Object(entries) => {
-            let bounds_an_angle = value["measure"].as_str().is_some_and(names_an_angle);
-            for (key, entry) in entries {
-                // Yaw counts whole turns, so a bound on it may well be a large fraction.
-                let is_whole_bound =
-                    bounds_an_angle && BOUNDS.contains(&key.as_str()) && entry.is_i64();
-                let is_angle = names_an_angle(key) || is_whole_bound;
-                keys.push(key.clone());
-                if let Some(angle) = entry
-                    .as_f64()
-                    .filter(|angle| is_angle && looks_like_degrees(*angle))
-                {
-                    faults.push(Fault {
-                        keys: keys.clone(),
-                        ..Fault::new("", degrees_warning("this", angle))
-                    });
-                }
-                search(entry, keys, faults);
-                keys.pop();
-            }
-        }
-        Value::Array(items) => {
-            for (index, item) in items
-                .iter()
-                .enumerate()
-                .filter(|(_, item)| item.is_object())
-            {
+/// Searches `value`, which `keys` lead to, and everything below it.
+fn search(value: &Value, keys: &mut Vec<String>, suspects: &mut Vec<Fault>) {
+    if let Value::Array(items) = value {
+        for (index, item) in items.iter().enumerate() {
+            if item.is_object() {
                 keys.push(index.to_string());
-                search(item, keys, faults);
+                search(item, keys, suspects);
                 keys.pop();
             }
         }
-        _ => {}
+    } else if let Value::Object(entries) = value {
+        let measures_angle = value["measure"].as_str().is_some_and(names_an_angle);
+        for (key, entry) in entries {
+            // Yaw counts whole turns, so a bound on it may well be a large fraction.
+            let is_whole_bound =
+                measures_angle && BOUND_KEYS.contains(&key.as_str()) && entry.is_i64();
+            keys.push(key.clone());
+            if (names_an_angle(key) || is_whole_bound)
+                && let Some(angle) = entry.as_f64()
+                && looks_like_degrees(angle)
+            {
+                suspects.push(Fault::at_keys(&*keys, degrees_warning("this", angle)));
+            }
+            search(entry, keys, suspects);
+            keys.pop();
+        }
     }
 }
 
-/// A stiffness, in N/rad or N·m/rad, has the same ending.
+/// A stiffness, in N/rad or N·m/rad, also ends in `_rad`, but is no angle.
 fn names_an_angle(name: &str) -> bool {
     name.ends_with("_rad") && !name.ends_with("_n_rad") && !name.ends_with("_n_m_rad")
 }

@@ -1,148 +1,141 @@
-//! All that a load takes from files, kept so that it can be done again with none of them.
+//! Fills an [`Archive`] from the disk, and reads from it.
+//!
+//! The archive is plain data in `lodestone-model`, because a world carries it. This module holds
+//! the I/O. The keys that it makes are stored in bags, so their spelling must not change.
 
-use super::xacro::Arguments;
-use super::{mesh, package, xacro};
-use lodestone_input::{InputError, Kind, Layer, Source};
+use crate::xacro::{self, Arguments};
+use crate::{mesh, package};
+use lodestone_input::{FindError, InputError, Kind, Layer, Source};
 use lodestone_model::{Archive, Expander, MeshFile, ModelFiles, Permission};
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::path::Path;
 
-fn key(source: &Source) -> String {
-    match source {
-        Source::Shipped(..) => format!("shipped:{source}"),
-        Source::Disk(_) => source.to_string(),
-    }
+/// A mesh file that has been read into an archive.
+pub struct ArchivedMesh {
+    /// The mesh's key in [`Archive::meshes`].
+    pub id: String,
+    /// The absolute path of the file, on the machine that read it.
+    pub path: String,
 }
 
-fn model_key(name: &str, folder: &Path) -> String {
-    format!("{name} in {}/", folder.display())
+/// Why a mesh file is of no use.
+///
+/// The cause is text because the archive stores it, so that a rerun gives the same message.
+#[derive(Debug, thiserror::Error)]
+pub enum ArchivedMeshError {
+    /// The name leads to no file.
+    #[error("{message}")]
+    NotFound { message: String },
+    /// The file exists, but is not a mesh that can be read.
+    #[error("{message}")]
+    Unreadable { message: String },
 }
 
-fn remembered<T: Clone, E>(
-    answers: &mut BTreeMap<String, T>,
-    question: String,
-    find_out: impl FnOnce() -> Result<T, E>,
-) -> Result<T, E> {
-    match answers.get(&question) {
-        Some(answer) => Ok(answer.clone()),
-        None => Ok(answers.entry(question).or_insert(find_out()?).clone()),
-    }
-}
-
-/// Reads a file from the archive, or from the disk if the archive does not have it yet.
+/// Reads files from an archive, and from the disk if the archive does not have them yet.
 pub trait ReadFiles {
-    /// One that has a model which is in no file.
+    /// Creates an archive with one model that is in no file. `name`'s extension gives its format.
     fn of_model(name: &str, text: &str) -> Self;
 
-    fn text(&mut self, source: &Source) -> Result<String, InputError>;
+    /// Returns the text of a file.
+    fn text(&mut self, file: &Source) -> Result<String, InputError>;
 
-    fn layer(&mut self, source: &Source) -> Result<Layer, InputError>;
+    /// Returns the values of a YAML file.
+    fn layer(&mut self, file: &Source) -> Result<Layer, InputError>;
 
-    /// `name` is a shipped name, or a path from `folder`.
-    fn model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, String>;
+    /// Finds the URDF and YAML files of a model, by its shipped name or its path from `folder`.
+    fn find_model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, FindError>;
 
-    /// One that another builds on.
-    fn scenario(&mut self, name: &str, folder: &Path) -> Result<Source, String>;
+    /// Finds a scenario that another builds on, by its shipped name or its path from `folder`.
+    fn find_scenario(&mut self, name: &str, folder: &Path) -> Result<Source, FindError>;
 
-    /// The URDF of a xacro file, and xacro's warnings. The files that xacro reads are kept with the other texts.
-    fn expansion(
+    /// Reads the mesh that the file `named_in` refers to as `uri`.
+    fn read_mesh(
         &mut self,
-        source: &Source,
-        arguments: &Arguments,
-    ) -> Result<(String, Vec<String>), InputError>;
+        named_in: &Source,
+        uri: &str,
+    ) -> Result<ArchivedMesh, ArchivedMeshError>;
 
-    /// Lets an archive from a bag expand xacro files that are on disk, if the user's `settings` ask for another model.
+    /// Lets an archive from a bag expand xacro files on disk, if `settings` ask for another model.
     fn allow_xacro_for(&mut self, settings: &[String]);
 
-    /// The error is why it cannot be found.
-    fn mesh_file(&mut self, urdf: &Source, name: &str) -> Result<MeshFile, String>;
+    // TEMPORARY
+    fn model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, String> {
+        Ok(self.find_model(name, folder)?)
+    }
+
+    // TEMPORARY
+    fn scenario(&mut self, name: &str, folder: &Path) -> Result<Source, String> {
+        Ok(self.find_scenario(name, folder)?)
+    }
+
+    // TEMPORARY
+    fn mesh_file(&mut self, named_in: &Source, uri: &str) -> Result<MeshFile, String> {
+        let ArchivedMesh { id, path } = self
+            .read_mesh(named_in, uri)
+            .map_err(|error| error.to_string())?;
+        Ok(MeshFile { id: Ok(id), path })
+    }
 }
 
 impl ReadFiles for Archive {
     fn of_model(name: &str, text: &str) -> Self {
-        let source = Source::Disk(name.into());
-        let own = |is_yaml: bool| Some(source.clone()).filter(|source| source.is_yaml() == is_yaml);
-        let models = [(
-            model_key(name, Path::new("")),
-            ModelFiles {
-                urdf: own(false),
-                yaml: own(true),
-            },
-        )]
-        .into();
-        let texts = [(key(&source), text.trim_start_matches('\u{feff}').into())].into();
+        let file = Source::Disk(name.into());
+        let text = text.trim_start_matches('\u{feff}');
+        let files = ModelFiles {
+            urdf: (!file.is_yaml()).then(|| file.clone()),
+            yaml: file.is_yaml().then(|| file.clone()),
+        };
         Self {
-            texts,
-            models,
+            texts: [(file_key(&file), text.into())].into(),
+            models: [(name_key(name, Path::new("")), files)].into(),
             expander: Expander::without_python(),
             ..Self::default()
         }
     }
 
-    fn text(&mut self, source: &Source) -> Result<String, InputError> {
-        remembered(&mut self.texts, key(source), || source.read())
+    fn text(&mut self, file: &Source) -> Result<String, InputError> {
+        cached(&mut self.texts, file_key(file), || file.read())
     }
 
-    fn layer(&mut self, source: &Source) -> Result<Layer, InputError> {
-        Layer::of_text(source, self.text(source)?)
+    fn layer(&mut self, file: &Source) -> Result<Layer, InputError> {
+        Layer::of_text(file, self.text(file)?)
     }
 
-    fn model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, String> {
-        remembered(&mut self.models, model_key(name, folder), || {
-            let source = Source::find(Kind::Model, name, folder)?;
-            Ok(if source.is_yaml() {
-                ModelFiles {
-                    urdf: Source::URDF_ENDINGS
-                        .into_iter()
-                        .find_map(|ending| source.beside(ending)),
-                    yaml: Some(source),
-                }
-            } else {
-                ModelFiles {
-                    yaml: source.beside("yaml").or_else(|| source.beside("yml")),
-                    urdf: Some(source),
-                }
-            })
-        })
+    fn find_model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, FindError> {
+        let find = || Source::find(Kind::Model, name, folder).map(with_sibling);
+        cached(&mut self.models, name_key(name, folder), find)
     }
 
-    fn scenario(&mut self, name: &str, folder: &Path) -> Result<Source, String> {
-        remembered(&mut self.scenarios, model_key(name, folder), || {
-            Ok(Source::find(Kind::Scenario, name, folder)?)
-        })
+    fn find_scenario(&mut self, name: &str, folder: &Path) -> Result<Source, FindError> {
+        let find = || Source::find(Kind::Scenario, name, folder);
+        cached(&mut self.scenarios, name_key(name, folder), find)
     }
 
-    fn expansion(
+    fn read_mesh(
         &mut self,
-        source: &Source,
-        arguments: &Arguments,
-    ) -> Result<(String, Vec<String>), InputError> {
-        let question = format!("{} {arguments:?}", key(source));
-        if !self.expansions.contains_key(&question) {
-            let text = self.text(source)?;
-            let expansion = xacro::expand(&self.expander, source, &text, arguments)?;
-            for (path, text) in expansion.files {
-                let file = Source::Disk(path);
-                let kept = self.texts.entry(key(&file)).or_insert_with(|| text.clone());
-                if !kept.lines().eq(text.lines()) {
-                    let cause =
-                        "it has changed since the run read it, so it cannot take other xacro_args";
-                    return Err(InputError::new(file, cause));
+        named_in: &Source,
+        uri: &str,
+    ) -> Result<ArchivedMesh, ArchivedMeshError> {
+        let key = format!("{uri} in {}", file_key(named_in));
+        let entry = self.mesh_files.entry(key).or_insert_with(|| {
+            let path = package::resolve(uri, named_in.path()).map_err(|error| error.to_string())?;
+            let id = match mesh::read(&path) {
+                Ok(mesh) => {
+                    let id = mesh.id();
+                    self.meshes.insert(id.clone(), mesh.into());
+                    Ok(id)
                 }
-            }
-            self.expansions.insert(question.clone(), expansion.urdf);
-            if !expansion.warnings.is_empty() {
-                self.xacro_warnings
-                    .insert(question.clone(), expansion.warnings);
-            }
-        }
-        Ok((
-            self.expansions[&question].clone(),
-            self.xacro_warnings
-                .get(&question)
-                .cloned()
-                .unwrap_or_default(),
-        ))
+                Err(error) => Err(error.to_string()),
+            };
+            let path = path.canonicalize().unwrap_or(path).to_string_lossy().into();
+            Ok(MeshFile { path, id })
+        });
+        let MeshFile { path, id } = entry
+            .clone()
+            .map_err(|message| ArchivedMeshError::NotFound { message })?;
+        let id = id.map_err(|message| ArchivedMeshError::Unreadable { message })?;
+        Ok(ArchivedMesh { id, path })
     }
 
     fn allow_xacro_for(&mut self, settings: &[String]) {
@@ -152,23 +145,85 @@ impl ReadFiles for Archive {
             self.expander.permission = Permission::PlainArguments;
         }
     }
+}
 
-    fn mesh_file(&mut self, urdf: &Source, name: &str) -> Result<MeshFile, String> {
-        let find = || {
-            let path = package::resolve(name, urdf.path())?;
-            let id = mesh::read(&path).map(|mesh| {
-                let id = mesh.id();
-                self.meshes.insert(id.clone(), mesh.into());
-                id
-            });
-            Ok(MeshFile {
-                path: path.canonicalize().unwrap_or(path).to_string_lossy().into(),
-                id,
-            })
-        };
-        self.mesh_files
-            .entry(format!("{name} in {}", key(urdf)))
-            .or_insert_with(find)
-            .clone()
+/// Returns the URDF that a xacro file expands to, and adds xacro's warnings to `warnings`.
+///
+/// The files that xacro reads are kept with the archive's other texts.
+pub(crate) fn expand_xacro(
+    archive: &mut Archive,
+    file: &Source,
+    arguments: &Arguments,
+    warnings: &mut Vec<String>,
+) -> Result<String, InputError> {
+    let key = format!("{} {arguments:?}", file_key(file));
+    if !archive.expansions.contains_key(&key) {
+        let text = archive.text(file)?;
+        let expansion = xacro::expand(&archive.expander, file, &text, arguments)?;
+        for (path, text) in expansion.files {
+            let included = Source::Disk(path);
+            let kept = archive
+                .texts
+                .entry(file_key(&included))
+                .or_insert_with(|| text.clone());
+            if !kept.lines().eq(text.lines()) {
+                let cause =
+                    "it has changed since the run read it, so it cannot take other xacro_args";
+                return Err(InputError::new(included, cause));
+            }
+        }
+        archive.expansions.insert(key.clone(), expansion.urdf);
+        if !expansion.warnings.is_empty() {
+            archive
+                .xacro_warnings
+                .insert(key.clone(), expansion.warnings);
+        }
+    }
+    if let Some(kept) = archive.xacro_warnings.get(&key) {
+        warnings.extend_from_slice(kept);
+    }
+    Ok(archive.expansions[&key].clone())
+}
+
+/// Pairs a model's YAML file with the URDF beside it, or its URDF with the YAML file beside it.
+fn with_sibling(file: Source) -> ModelFiles {
+    let sibling = |extensions: &[&str]| {
+        extensions
+            .iter()
+            .find_map(|extension| file.beside(extension))
+    };
+    if file.is_yaml() {
+        ModelFiles {
+            urdf: sibling(&Source::URDF_ENDINGS),
+            yaml: Some(file),
+        }
+    } else {
+        ModelFiles {
+            yaml: sibling(&["yaml", "yml"]),
+            urdf: Some(file),
+        }
+    }
+}
+
+fn file_key(file: &Source) -> String {
+    match file {
+        Source::Shipped(..) => format!("shipped:{file}"),
+        Source::Disk(_) => file.to_string(),
+    }
+}
+
+fn name_key(name: &str, folder: &Path) -> String {
+    format!("{name} in {}/", folder.display())
+}
+
+/// Returns the value at `key`, which is computed and stored if it is missing. Errors are not kept.
+fn cached<T: Clone, E>(
+    cache: &mut BTreeMap<String, T>,
+    key: String,
+    compute: impl FnOnce() -> Result<T, E>,
+) -> Result<T, E> {
+    match cache.entry(key) {
+        Entry::Occupied(entry) => Ok(entry.get().clone()),
+        Entry::Vacant(entry) => Ok(entry.insert(compute()?).clone()),
     }
 }

@@ -1,117 +1,153 @@
-//! The files that a URDF names, found with or without ROS.
+//! Finds the files and ROS packages that a URDF names, with or without a ROS installation.
 
 use lodestone_input::{addressed_file, text};
+use quick_xml::events::Event;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-/// The file that `uri` means in `from_file`: `package://name/rest`, `file://path` or a plain path.
-pub fn resolve(uri: &str, from_file: &Path) -> Result<PathBuf, String> {
+/// Why a package was not found.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum PackageError {
+    #[error("'{0}' is not a package name")]
+    InvalidName(String),
+    #[error(
+        "no package '{package}' in, above or beside '{near}', \
+         in AMENT_PREFIX_PATH or in ROS_PACKAGE_PATH"
+    )]
+    NotFound { package: String, near: PathBuf },
+}
+
+/// Why a URI leads to no file.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum UriError {
+    #[error("cannot find '{0}': {1}")]
+    Package(String, PackageError),
+    #[error("cannot find '{0}': only package://, file:// and plain paths are read")]
+    Scheme(String),
+    #[error("cannot find '{0}': there is no file '{1}'")]
+    NoFile(String, PathBuf),
+}
+
+/// Returns the file that `uri` means in `from_file`: `package://name/rest`, `file://path` or a path.
+pub fn resolve(uri: &str, from_file: &Path) -> Result<PathBuf, UriError> {
     let folder = from_file.parent().unwrap_or(Path::new(""));
     let path = match uri.trim().split_once("://") {
         Some(("package", rest)) => {
             let (package, rest) = rest.split_once('/').unwrap_or((rest, ""));
-            let root = find(package, from_file)
-                .map_err(|cause| format!("cannot find '{uri}': {cause}"))?;
+            let root =
+                find(package, from_file).map_err(|cause| UriError::Package(uri.into(), cause))?;
             root.join(rest.trim_start_matches('/'))
         }
         Some(("file", _)) => addressed_file(uri.trim(), folder).unwrap_or_default(),
-        Some(_) => {
-            return Err(format!(
-                "cannot find '{uri}': only package://, file:// and plain paths are read"
-            ));
-        }
+        Some(_) => return Err(UriError::Scheme(uri.into())),
         None => folder.join(uri.trim()),
     };
-    if path.is_file() {
-        Ok(path)
-    } else {
-        Err(format!(
-            "cannot find '{uri}': there is no file '{}'",
-            path.display()
-        ))
+    if !path.is_file() {
+        return Err(UriError::NoFile(uri.into(), path));
     }
+    Ok(path)
 }
 
-/// The package's folder, as an absolute path. Sources near `from_file` win over an installed copy.
-pub fn find(package: &str, from_file: &Path) -> Result<PathBuf, String> {
+/// Returns the absolute path of a package's folder. Sources near `from_file` win over an installed
+/// copy.
+pub fn find(package: &str, from_file: &Path) -> Result<PathBuf, PackageError> {
     find_with(package, from_file, |name| std::env::var_os(name))
 }
 
+/// Does the work of [`find`], and reads environment variables through `variable`.
 fn find_with(
     package: &str,
     from_file: &Path,
     variable: impl Fn(&str) -> Option<OsString>,
-) -> Result<PathBuf, String> {
+) -> Result<PathBuf, PackageError> {
     if matches!(package, "" | "." | "..") || package.contains('/') {
-        return Err(format!("'{package}' is not a package name"));
+        return Err(PackageError::InvalidName(package.into()));
     }
-    // The folder is resolved but the file is not: a symlink install keeps its generated files beside the links.
+    // Links are followed for the folder but not for the file, because a symlink install keeps its
+    // generated files beside the links.
     let file = std::path::absolute(from_file).unwrap_or_else(|_| from_file.into());
     let folder = file.parent().unwrap_or(&file);
-    let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
-    let listed = |name| -> Vec<PathBuf> {
+    let near = folder.canonicalize().unwrap_or_else(|_| folder.into());
+    if let Some(found) = find_near(package, &near) {
+        return Ok(found);
+    }
+    let folders_in = |name| -> Vec<PathBuf> {
         let list = variable(name).unwrap_or_default();
         std::env::split_paths(&list)
-            .filter_map(|path| std::path::absolute(path).ok())
+            .flat_map(std::path::absolute)
             .collect()
     };
-    let declares = |folder: &Path| declared_name(folder).is_some_and(|name| name == package);
-    let is_named = |folder: &Path| folder.ends_with(package) && folder.is_dir();
-    // A repository or colcon prefix often has the name of the package inside it, so a manifest outranks a name.
-    let child_of = |folder: &Path| {
-        let named = folder.join(package);
-        let installed = named.join("share").join(package);
-        let mut candidates = [named.clone(), named.join(package), installed]
-            .into_iter()
-            .chain(children(folder));
-        candidates
-            .find(|child| declares(child))
-            .or_else(|| named.is_dir().then_some(named))
-    };
-
-    let ancestor = folder.ancestors().find(|folder| declares(folder));
-    let ancestor = ancestor.or_else(|| {
-        folder
-            .ancestors()
-            .find(|f| is_named(f) && !declares(&f.join(package)))
-    });
-    ancestor
-        .map(PathBuf::from)
-        .or_else(|| folder.ancestors().find_map(child_of))
-        .or_else(|| listed("AMENT_PREFIX_PATH").iter().map(|at| at.join("share").join(package)).find(|at| at.is_dir()))
-        .or_else(|| {
-            let roots = listed("ROS_PACKAGE_PATH");
-            roots.into_iter().find_map(|root| if declares(&root) { Some(root) } else { child_of(&root) })
-        })
-        .ok_or_else(|| {
-            let near = folder.display();
-            format!("no package '{package}' in, above or beside '{near}', in AMENT_PREFIX_PATH or in ROS_PACKAGE_PATH")
-        })
+    for prefix in folders_in("AMENT_PREFIX_PATH") {
+        let installed = prefix.join("share").join(package);
+        if installed.is_dir() {
+            return Ok(installed);
+        }
+    }
+    for root in folders_in("ROS_PACKAGE_PATH") {
+        if declares(&root, package) {
+            return Ok(root);
+        }
+        if let Some(found) = find_inside(package, &root) {
+            return Ok(found);
+        }
+    }
+    let package = package.into();
+    Err(PackageError::NotFound { package, near })
 }
 
-/// Sorted, so that the same one wins on every machine.
-fn children(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> = folder
-        .read_dir()
+/// Looks for the package among the ancestors of `folder`, and then among their children.
+fn find_near(package: &str, folder: &Path) -> Option<PathBuf> {
+    let has_its_name = |above: &&Path| {
+        above.ends_with(package) && above.is_dir() && !declares(&above.join(package), package)
+    };
+    let by_manifest = folder.ancestors().find(|above| declares(above, package));
+    match by_manifest.or_else(|| folder.ancestors().find(has_its_name)) {
+        Some(ancestor) => Some(ancestor.into()),
+        None => folder
+            .ancestors()
+            .find_map(|above| find_inside(package, above)),
+    }
+}
+
+/// Looks for the package among the children of `folder`.
+///
+/// A repository or a colcon prefix often has the name of the package inside it, so a manifest
+/// outranks a folder's name.
+fn find_inside(package: &str, folder: &Path) -> Option<PathBuf> {
+    let named = folder.join(package);
+    let installed = named.join("share").join(package);
+    let mut candidates = vec![named.clone(), named.join(package), installed];
+    candidates.extend(sorted_children(folder));
+    let by_manifest = candidates
         .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
+        .find(|child| declares(child, package));
+    by_manifest.or_else(|| named.is_dir().then_some(named))
+}
+
+/// The order is fixed so that the same child wins on every machine.
+fn sorted_children(folder: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
+    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
     paths
 }
 
-fn declared_name(folder: &Path) -> Option<String> {
-    let manifest = Some(folder.join("package.xml")).filter(|path| path.is_file())?;
-    let manifest = text::read(&manifest).ok()?;
-    let mut reader = quick_xml::Reader::from_str(&manifest);
+fn declares(folder: &Path, package: &str) -> bool {
+    let manifest = folder.join("package.xml");
+    manifest.is_file() && declared_name(&manifest).is_some_and(|name| name == package)
+}
+
+fn declared_name(manifest: &Path) -> Option<String> {
+    let xml = text::read(manifest).ok()?;
+    let mut reader = quick_xml::Reader::from_str(&xml);
     loop {
         match reader.read_event().ok()? {
-            quick_xml::events::Event::Start(tag) if tag.name().as_ref() == b"name" => {
+            Event::Start(tag) if tag.name().as_ref() == b"name" => {
                 return Some(reader.read_text(tag.name()).ok()?.trim().into());
             }
-            quick_xml::events::Event::Eof => return None,
+            Event::Eof => return None,
             _ => {}
         }
     }
@@ -121,7 +157,7 @@ fn declared_name(folder: &Path) -> Option<String> {
 mod tests {
     use super::*;
 
-    fn tree(files: &[(&str, &str)]) -> (tempfile::TempDir, PathBuf) {
+    fn folder_with(files: &[(&str, &str)]) -> (tempfile::TempDir, PathBuf) {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();
         for (name, text) in files {
@@ -133,7 +169,7 @@ mod tests {
 
     #[test]
     fn packages_are_found_above_and_beside_the_file() {
-        let (_keep, root) = tree(&[
+        let (_folder, root) = folder_with(&[
             (
                 "src/rover-main/package.xml",
                 "\u{feff}<package><!-- <name>old</name> -->\r\n<name> rover </name></package>",
@@ -175,7 +211,7 @@ mod tests {
             "ros/one/both/a",
             "ros/one/last/a",
         ];
-        let (_keep, root) = tree(&files.map(|name| (name, "")));
+        let (_folder, root) = folder_with(&files.map(|name| (name, "")));
         let variable = |name: &str| {
             let entry = root.join(if name == "AMENT_PREFIX_PATH" {
                 "opt"
@@ -189,20 +225,16 @@ mod tests {
             ("both", "opt/share/both"),
             ("last", "ros/one/last"),
         ] {
-            assert_eq!(
-                find_with(package, &root.join("ws/robot.urdf"), variable),
-                Ok(root.join(folder))
-            );
+            let found = find_with(package, &root.join("ws/robot.urdf"), variable);
+            assert_eq!(found, Ok(root.join(folder)));
         }
     }
 
     #[test]
     fn every_kind_of_address_resolves_or_says_where_it_looked() {
-        let (_keep, root) = tree(&[("rover/my meshes/a.stl", "")]);
-        let (file, mesh) = (
-            root.join("rover/rover.urdf"),
-            root.join("rover/my meshes/a.stl"),
-        );
+        let (_folder, root) = folder_with(&[("rover/my meshes/a.stl", "")]);
+        let file = root.join("rover/rover.urdf");
+        let mesh = root.join("rover/my meshes/a.stl");
         let absolute = mesh.to_str().unwrap();
         for uri in [
             "package://rover/my meshes/a.stl",
@@ -212,11 +244,9 @@ mod tests {
         ] {
             assert_eq!(resolve(uri, &file).as_ref(), Ok(&mesh));
         }
+        let missing = root.join("rover/b.stl");
         for (uri, words) in [
-            (
-                "package://rover/b.stl",
-                root.join("rover/b.stl").to_str().unwrap(),
-            ),
+            ("package://rover/b.stl", missing.to_str().unwrap()),
             (
                 "package://no_such_rover/a.stl",
                 "no package 'no_such_rover'",
@@ -225,7 +255,7 @@ mod tests {
             ("my meshes", "there is no file"),
             ("model://rover/a.stl", "only package://"),
         ] {
-            let error = resolve(uri, &file).unwrap_err();
+            let error = resolve(uri, &file).unwrap_err().to_string();
             assert!(error.contains(uri) && error.contains(words), "{error}");
         }
     }

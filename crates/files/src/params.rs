@@ -1,12 +1,22 @@
-//! ROS parameter files, as layers under a scenario.
+//! Reads ROS parameter files into layers that lie under a scenario's own values.
 
 use crate::ReadFiles;
-use lodestone_input::{Fault, InputError, Kind, Layer, Source, unknown};
+use lodestone_input::{Fault, InputError, Kind, Layer, Source, UnknownName};
 use lodestone_model::Archive;
 use std::path::{Path, PathBuf};
 
-/// The shipped files and then `own`, each of which overrides those before it.
-pub fn layers(own: &[Source], archive: &mut Archive) -> Result<Vec<Layer>, InputError> {
+/// The nodes that take parameters, as an error lists them.
+const NODES: [&str; 6] = [
+    "dynamics",
+    "emff",
+    "contact",
+    "formation",
+    "**",
+    "<ns>/mobility",
+];
+
+/// Reads the shipped parameter files and then `user_files`. Each overrides those before it.
+pub fn layers(user_files: &[Source], archive: &mut Archive) -> Result<Vec<Layer>, InputError> {
     let mut layers = Vec::new();
     for name in Kind::Params.shipped_names() {
         let file = Source::Shipped(Kind::Params, format!("{name}.yaml").into());
@@ -16,12 +26,13 @@ pub fn layers(own: &[Source], archive: &mut Archive) -> Result<Vec<Layer>, Input
         }
         collect_nodes(&archive.layer(&file)?, "", &mut layers)?;
     }
-    own.iter()
-        .try_for_each(|file| collect_nodes(&archive.layer(file)?, "", &mut layers))?;
+    for file in user_files {
+        collect_nodes(&archive.layer(file)?, "", &mut layers)?;
+    }
     Ok(layers)
 }
 
-/// `path` is a file, or a folder whose YAML files are taken in order of name.
+/// Lists the parameter files at `path`: the file itself, or a folder's YAML files in order of name.
 pub fn find(path: &Path) -> Result<Vec<Source>, InputError> {
     if !path.is_dir() {
         return Ok(vec![Source::Disk(path.into())]);
@@ -31,37 +42,29 @@ pub fn find(path: &Path) -> Result<Vec<Source>, InputError> {
         .map_err(|cause| InputError::new(path.display(), cause))?;
     let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
-    let files: Vec<Source> = paths
-        .into_iter()
-        .map(Source::Disk)
-        .filter(Source::is_yaml)
-        .collect();
+    let mut files: Vec<Source> = paths.into_iter().map(Source::Disk).collect();
+    files.retain(Source::is_yaml);
     if files.is_empty() {
-        Err(InputError::new(
-            path.display(),
-            "there is no YAML file in this folder",
-        ))
-    } else {
-        Ok(files)
+        let cause = "there is no YAML file in this folder";
+        return Err(InputError::new(path.display(), cause));
     }
+    Ok(files)
 }
 
-fn children(layer: &Layer) -> impl Iterator<Item = (&str, Layer)> {
-    let keys = layer
-        .tree()
-        .as_object()
-        .into_iter()
-        .flat_map(|map| map.keys());
-    keys.filter_map(|key| Some((key.as_str(), layer.at(key)?)))
+fn children(layer: &Layer) -> Vec<(&str, Layer)> {
+    let Some(map) = layer.tree().as_object() else {
+        return Vec::new();
+    };
+    map.keys()
+        .filter_map(|key| Some((key.as_str(), layer.at(key)?)))
+        .collect()
 }
 
-/// A node's name may be one key, or be spread over nested ones.
+/// Collects the parameters of every node below `node`, whose name may span nested keys.
 fn collect_nodes(layer: &Layer, node: &str, layers: &mut Vec<Layer>) -> Result<(), InputError> {
     if !layer.tree().is_object() {
-        return Err(layer.blame(&Fault::new(
-            "",
-            "expected a node's name, then ros__parameters, then its values",
-        )));
+        let cause = "expected a node's name, then ros__parameters, then its values";
+        return Err(layer.blame(&Fault::new("", cause)));
     }
     for (key, child) in children(layer) {
         if key == "ros__parameters" {
@@ -74,41 +77,34 @@ fn collect_nodes(layer: &Layer, node: &str, layers: &mut Vec<Layer>) -> Result<(
     Ok(())
 }
 
-/// A layer per value, because ROS lets a dotted key stand for nested ones.
+/// Makes a layer of each value, because ROS lets a dotted key stand for nested ones.
 fn collect_values(layer: &Layer, path: &str, layers: &mut Vec<Layer>) {
-    // Every node runs on simulation time, whatever a shared file says.
-    for (key, child) in children(layer).filter(|(key, _)| *key != "use_sim_time") {
+    for (key, child) in children(layer) {
+        // Every node runs on simulation time, whatever a shared file says.
+        if key == "use_sim_time" {
+            continue;
+        }
         let path = format!("{path}.{key}");
         if child.tree().is_object() {
-            collect_values(&child, &path, layers)
+            collect_values(&child, &path, layers);
         } else {
-            layers.push(child.under(&path))
+            layers.push(child.under(&path));
         }
     }
 }
 
-/// Where a node's parameters lie in a scenario.
-fn scenario_path(node: &str) -> Result<String, String> {
-    match node
-        .split('/')
-        .filter(|part| !part.is_empty())
-        .collect::<Vec<_>>()[..]
-    {
+/// Returns the dotted path at which a node's parameters lie in a scenario.
+fn scenario_path(node: &str) -> Result<String, UnknownName> {
+    let parts: Vec<&str> = node.split('/').filter(|part| !part.is_empty()).collect();
+    match parts[..] {
         ["dynamics"] => Ok(String::new()),
         [name @ ("emff" | "contact" | "formation")] => Ok(name.into()),
         ["**" | "mobility"] | ["**" | "*", "mobility"] => Ok("mobility".into()),
         [robot, "mobility"] => Ok(format!("robot_mobility.{robot}")),
-        _ => Err(unknown(
+        _ => Err(UnknownName::new(
             "node",
             node.trim_start_matches('/'),
-            [
-                "dynamics",
-                "emff",
-                "contact",
-                "formation",
-                "**",
-                "<ns>/mobility",
-            ],
+            NODES,
         )),
     }
 }

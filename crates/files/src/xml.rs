@@ -1,57 +1,64 @@
-//! Limits that XML parsers need and lack: they recurse on nesting, and compare each attribute with all before it.
+//! Limits that XML parsers need but lack.
+//!
+//! They recurse on nested elements, and compare each attribute with all those before it.
 
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
-/// Of a URDF or xacro file.
+/// The most elements that a URDF or xacro file may have.
 pub const MAX_MODEL_ELEMENTS: usize = 100_000;
 const MAX_DEPTH: usize = 100;
 const MAX_ATTRIBUTES: usize = 200;
 
-/// Text that is not well formed is left for the parser to refuse.
-pub fn check_limits(text: &str, max_elements: usize) -> Result<(), String> {
-    let (mut reader, mut depth, mut elements) = (Reader::from_str(text), 0, 0);
-    (
-        reader.config_mut().expand_empty_elements,
-        reader.config_mut().check_end_names,
-    ) = (true, false);
+/// A limit that an XML document exceeds, with the line at which it does.
+#[derive(Debug, thiserror::Error)]
+pub enum XmlLimitError {
+    #[error("line {line}: elements nest past the limit of {MAX_DEPTH} levels")]
+    Depth { line: usize },
+    #[error("line {line}: more than the limit of {max_elements} elements")]
+    Elements { line: usize, max_elements: usize },
+    #[error("line {line}: an element has more than the limit of {MAX_ATTRIBUTES} attributes")]
+    Attributes { line: usize },
+}
+
+/// Checks that a document is safe to parse. Text that is not well formed is left to the parser.
+pub fn check_limits(text: &str, max_elements: usize) -> Result<(), XmlLimitError> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    reader.config_mut().check_end_names = false;
+    let mut depth: usize = 0;
+    let mut elements = 0;
     loop {
-        let cause = match reader.read_event() {
-            Ok(Event::Start(_)) if depth == MAX_DEPTH => {
-                format!("elements nest past the limit of {MAX_DEPTH} levels")
-            }
-            Ok(Event::Start(_)) if elements == max_elements => {
-                format!("more than the limit of {max_elements} elements")
-            }
-            Ok(Event::Start(tag))
+        match reader.read_event() {
+            Ok(Event::Start(tag)) => {
+                depth += 1;
+                elements += 1;
+                let line = || current_line(text, &reader);
+                if depth > MAX_DEPTH {
+                    return Err(XmlLimitError::Depth { line: line() });
+                }
+                if elements > max_elements {
+                    let line = line();
+                    return Err(XmlLimitError::Elements { line, max_elements });
+                }
                 if tag
                     .attributes()
                     .with_checks(false)
                     .nth(MAX_ATTRIBUTES)
-                    .is_some() =>
-            {
-                format!("an element has more than the limit of {MAX_ATTRIBUTES} attributes")
-            }
-            Ok(Event::Eof) | Err(_) => return Ok(()),
-            Ok(other) => {
-                match other {
-                    Event::Start(_) => (depth, elements) = (depth + 1, elements + 1),
-                    Event::End(_) => depth = depth.saturating_sub(1),
-                    _ => {}
+                    .is_some()
+                {
+                    return Err(XmlLimitError::Attributes { line: line() });
                 }
-                continue;
             }
-        };
-        return Err(at_line(text, &reader, cause));
+            Ok(Event::End(_)) => depth = depth.saturating_sub(1),
+            Ok(Event::Eof) | Err(_) => return Ok(()),
+            Ok(_) => {}
+        }
     }
 }
 
-/// Puts the line to which `reader` has come before `cause`.
-pub fn at_line(text: &str, reader: &Reader<&[u8]>, cause: impl ToString) -> String {
+/// Returns the line of `text` that `reader` has reached, counted from 1.
+pub fn current_line(text: &str, reader: &Reader<&[u8]>) -> usize {
     let read = text.bytes().take(reader.buffer_position() as usize);
-    format!(
-        "line {}: {:.300}",
-        read.filter(|byte| *byte == b'\n').count() + 1,
-        cause.to_string().replace('\n', " ")
-    )
+    read.filter(|byte| *byte == b'\n').count() + 1
 }

@@ -1,4 +1,6 @@
 //! The files that a world was made from, kept so that it can be made again without them.
+//!
+//! This module holds only the data. `lodestone_files::ReadFiles` fills it and reads from it.
 
 use crate::Mesh;
 use lodestone_input::Source;
@@ -7,65 +9,83 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-/// Each question is put to the disk once. After that, and in a bag, the archive answers it.
+/// Everything that loading a world took from the disk.
+///
+/// Each file is read once. After that, and in a bag, the archive stands in for the disk.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Archive {
+    /// The text of each file, by its path.
     pub texts: BTreeMap<String, String>,
-    /// By the name or path that was given for it.
+    /// The files of each model, by the name or path that was given for it.
     pub models: BTreeMap<String, ModelFiles>,
+    /// The file of each scenario that another builds on, by the name or path given for it.
     pub scenarios: BTreeMap<String, Source>,
-    /// By a xacro file and its arguments.
+    /// The URDF that xacro produced, by the xacro file and its arguments.
     pub expansions: BTreeMap<String, String>,
-    /// What xacro warned of, under the same keys.
+    /// The warnings that xacro gave, by the xacro file and its arguments.
     pub xacro_warnings: BTreeMap<String, Vec<String>>,
-    /// An archive that is read back has come out of a bag or over the graph.
+    /// The means to expand more xacro. An archive that is deserialized has come out of a bag or
+    /// over the ROS graph, so it may not run Python.
     #[serde(skip, default = "Expander::without_python")]
     pub expander: Expander,
-    /// By a URDF and the name that it gives.
+    /// Each mesh file, or the message of why it was not found, by its URI and the file naming it.
     pub mesh_files: BTreeMap<String, Result<MeshFile, String>>,
-    /// By their ids.
+    /// The meshes that were read, by their [`Mesh::id`].
     pub meshes: BTreeMap<String, Arc<Mesh>>,
 }
 
+/// The files that describe one model. It has either of them, or both.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModelFiles {
+    /// The URDF or xacro file, with the links and joints.
     pub urdf: Option<Source>,
+    /// The YAML file, with the keys of a body.
     pub yaml: Option<Source>,
 }
 
+/// A mesh file that was found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MeshFile {
-    /// Absolute, on the machine that read it.
+    /// The absolute path of the file, on the machine that read it.
     pub path: String,
-    /// Or why it cannot be read.
+    /// The mesh's key in [`Archive::meshes`], or the message of why it could not be read.
     pub id: Result<String, String>,
 }
 
+/// The result of expanding one xacro file.
 #[derive(Clone, Debug, Default)]
+// RENAME: XacroExpansion
 pub struct Expansion {
+    /// The plain URDF that xacro produced.
     pub urdf: String,
-    /// The text of each file that was read for it.
+    /// The text of each file that xacro read, by its path.
     pub files: BTreeMap<PathBuf, String>,
+    /// The warnings that xacro gave.
     pub warnings: Vec<String>,
 }
 
 /// What may be given to ROS's `xacro`, which evaluates files and arguments as Python.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+// RENAME: XacroPermission
 pub enum Permission {
     /// The user named the files, and they are on this machine.
     #[default]
     Everything,
-    /// The user asked for another expansion of a recorded model. Some arguments may still come from the bag.
+    /// The user asked for another expansion of a recorded model.
+    /// Some arguments may still come from the bag.
     PlainArguments,
     /// The model came out of a bag or over the graph.
     Nothing,
 }
 
-/// Expands xacro. Its clones share their results, so the cases of a sweep do not each start Python.
+/// The permission and the cache with which xacro files are expanded.
 #[derive(Clone, Debug, Default)]
+// RENAME: XacroExpander
 pub struct Expander {
+    /// What may be given to Python.
     pub permission: Permission,
-    pub remembered: Arc<Mutex<HashMap<String, Expansion>>>,
+    /// Earlier results. Clones share them, so the cases of a sweep do not each start Python.
+    pub cache: Arc<Mutex<HashMap<String, Expansion>>>,
 }
 
 /// An expander is no part of what a world is, so it never makes two worlds differ.
@@ -76,7 +96,7 @@ impl PartialEq for Expander {
 }
 
 impl Expander {
-    /// For models that came out of a bag or over the graph.
+    /// Creates an expander for models that came out of a bag or over the ROS graph.
     pub fn without_python() -> Self {
         Self {
             permission: Permission::Nothing,

@@ -1,82 +1,114 @@
-//! What a scenario says should come of it.
+//! A scenario's expectations: bounds on what is measured in a run, which decide whether it passes.
 
 use crate::Frame;
 use lodestone_physics::{Quat, Vec3};
 
+/// A check that one quantity lies within bounds at some moment of the run.
 #[derive(Clone, Debug)]
 pub struct Expectation {
+    /// The name under which the result is reported.
     pub label: String,
+    /// The quantity that is checked.
     pub subject: Subject,
+    /// Which of the quantity's values over the run is checked.
     pub when: When,
+    /// The lower bound, if there is one.
     pub at_least: Option<f64>,
+    /// The upper bound, if there is one.
     pub at_most: Option<f64>,
-    /// The bounds, in words.
+    /// The bounds in words, for reports.
+    // RENAME: bounds_text
     pub wanted: String,
 }
 
-/// A number that each tick has.
+/// A quantity that has a value at each tick.
 #[derive(Clone, Debug)]
+// RENAME: CheckedQuantity
 pub enum Subject {
-    /// One of the scenario's, by its index.
+    /// One of the scenario's signals, by its index.
     Signal(usize),
+    /// A measurement of a body.
     Measured(Box<Measured>),
 }
 
+/// A [`Measure`] applied to one body.
 #[derive(Clone, Debug)]
+// RENAME: BodyMeasurement
 pub struct Measured {
+    /// The name of the body that is measured.
     pub body: String,
-    /// `None` measures the root link.
+    /// The frame of the body that is measured, or `None` for its root link.
     pub link: Option<Frame>,
-    /// The body and the frame of it that stand for the world's.
+    /// Another body's name and one of its frames, which then takes the place of the world frame.
     pub seen_from: Option<(String, Frame)>,
+    /// What is measured.
     pub measure: Measure,
 }
 
+/// The quantities that can be measured on a body. They are in SI units unless stated.
 #[derive(Clone, Debug)]
 pub enum Measure {
-    /// Along this world axis.
+    /// The position along the world axis with this index.
     Position(usize),
+    /// The heading about world z, which counts whole turns.
     Yaw,
+    /// The roll angle.
     Roll,
+    /// The pitch angle.
     Pitch,
+    /// The angle from the heading to the level part of the velocity.
     SideSlip,
+    /// The angular velocity about world z.
     YawRate,
-    /// Along this level axis: 0 ahead, 1 to the left.
+    /// The acceleration along a level axis: 0 is ahead, and 1 is to the left.
     Accel(usize),
-    /// Of the axis with this index.
+    /// The position of the joint axis with this index.
     JointPosition(usize),
+    /// The velocity of the joint axis with this index.
     JointVelocity(usize),
+    /// The magnitude of the velocity.
     Speed,
+    /// The magnitude of the angular velocity.
     Omega,
-    /// Between origins, from the named body.
+    /// The distance to the origin of the named body.
     Separation(String),
+    /// The distance from this point.
     PositionError(Vec3),
-    /// In degrees.
+    /// The angle from this attitude, in degrees.
     AttitudeError(Quat),
+    /// The peak force in the tick of the body's hardest contact.
     ContactForce,
-    /// Of the strongest nozzle.
+    /// The thrust of the strongest nozzle.
     NozzleThrust,
-    /// From this distance to the named body.
+    /// How far the distance to the named body is from this one.
     SeparationError(String, f64),
-    /// From this offset from the named body.
+    /// The distance from the point at this offset from the named body.
     OffsetError(String, Vec3),
-    /// Of the coil that carries most, and of the fullest wheel.
+    /// The current in the coil that carries most.
     CoilCurrent,
+    /// The angular momentum of the fullest reaction wheel.
     WheelMomentum,
+    /// The energy left in the battery, in joules.
     BatteryCharge,
+    /// The efficiency of inductive power transfer.
     TransferEfficiency,
-    /// 1 or 0; to the named body, or to any.
+    /// 1 if the body is latched to the named body, or to any if none is named, and otherwise 0.
     Latched(Option<String>),
-    /// Of the sensor with this index: the size of the three components from this one on.
+    /// The magnitude of the force or torque at a load sensor. It holds the sensor's index, and then
+    /// that of the first component: 0 for force, or 3 for torque.
     SensorLoad(usize, usize),
 }
 
+/// Which of a quantity's values over a run an [`Expectation`] checks. Times are in seconds.
 #[derive(Clone, Copy, Debug)]
+// RENAME: CheckTime
 pub enum When {
+    /// The value at the last tick.
     End,
+    /// The value at this time.
     At(f64),
     /// The greatest value from this time on.
     Peak(f64),
-    /// Judges not the measure but the time at which it first passes this value.
+    /// The time at which the quantity first passes this value.
     FirstReaches(f64),
 }

@@ -13,7 +13,7 @@ pub use archive::{Archive, Expander, Expansion, MeshFile, ModelFiles, Permission
 pub use check::{check_name, unit_quaternion};
 pub use expectation::{Expectation, Measure, Measured, Subject, When};
 pub use logic::{CLOCKS, Logic, Rule, Signal, State};
-pub use mesh::Mesh;
+pub use mesh::{InvalidMesh, Mesh};
 pub use scenario::Scenario;
 pub use visual::{Geometry, Visual, along};
 pub use world::*;

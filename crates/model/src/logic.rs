@@ -1,40 +1,49 @@
-//! A scenario's signals, and the rules on them that stop it, name its outcome and drive its states.
+//! A scenario's signals, and the rules that stop it, name its outcome and drive its state machine.
 
 use crate::{Command, Measured};
 use lodestone_input::Formula;
 
-/// What every formula may use besides signals: the time, and how long the present state has lasted.
+/// The names that every formula may use besides signals: the time, and the time in this state.
 pub const CLOCKS: [&str; 2] = ["time_s", "state_s"];
 
-/// Each list goes with that of [`crate::LogicNames`].
+/// A scenario's signals and rules. [`crate::LogicNames`] has their names, in the same order.
 #[derive(Clone, Debug, Default)]
 pub struct Logic {
+    /// The signals, which are computed in order at each tick.
     pub signals: Vec<Signal>,
+    /// The rules that end the run.
     pub stops: Vec<Rule>,
+    /// The condition of each outcome that the run may have.
     pub outcomes: Vec<Formula>,
-    /// The run begins in the first.
+    /// The states of the scenario's state machine. The run begins in the first.
     pub states: Vec<State>,
 }
 
+/// A named number that is computed at each tick.
 #[derive(Clone, Debug)]
+// RENAME: ScenarioSignal
 pub enum Signal {
-    /// With the step to which it is rounded, as by an encoder.
+    /// A measurement, and the resolution to which it is rounded, as by an encoder.
     Measured(Box<Measured>, Option<f64>),
-    /// Of the signals before it.
+    /// A formula of the signals before this one.
     Formula(Formula),
 }
 
+/// A condition that fires once it has held for long enough.
 #[derive(Clone, Debug)]
 pub struct Rule {
+    /// The condition, as a formula of the signals and [`CLOCKS`].
     pub when: Formula,
-    /// For how long it must hold without a break.
+    /// How long the condition must hold without a break.
     pub for_s: f64,
 }
 
+/// One state of a scenario's state machine.
 #[derive(Clone, Debug)]
+// RENAME: LogicState
 pub struct State {
-    /// Given on entering it.
+    /// The commands that are given on entering the state.
     pub commands: Vec<Command>,
-    /// Each with the state that it leads to. The first that holds is taken.
+    /// The transitions, each a rule and the index of the next state. The first that fires is taken.
     pub exits: Vec<(Rule, usize)>,
 }

@@ -1,23 +1,28 @@
 //! A mesh as the world keeps it: its true extent, and triangles few enough to send and draw.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use indexmap::IndexSet;
 use lodestone_physics::Vec3;
 use lodestone_physics::contact::{Collider, MeshError, convex_pieces};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// With three corners each, every vertex still has a 16-bit index.
+/// With three corners each, every vertex of this many triangles still has a 16-bit index.
 const MAX_DRAWN_TRIANGLES: usize = 20_000;
-/// Along the longest side, in the first try at simplifying.
+/// The number of grid cells along the longest side, in the first try at simplifying.
 const FINEST_CELLS: f64 = 256.0;
 
+/// A triangle mesh, simplified if its file has too many triangles to draw.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
-    /// In the file, which may be more than are drawn.
+    /// The number of triangles in the file, which may be more than are drawn.
     pub triangle_count: usize,
-    /// The corners of the bounding box.
+    /// The corner of the bounding box with the lowest coordinates.
+    // RENAME: min
     pub least: Vec3,
+    /// The corner of the bounding box with the highest coordinates.
+    // RENAME: max
     pub most: Vec3,
     /// The vertices that are drawn, as base64 of three little-endian `f32` each.
     pub vertices: String,
@@ -25,156 +30,152 @@ pub struct Mesh {
     pub faces: String,
 }
 
-struct Indexed {
-    vertices: Vec<Vec3>,
-    faces: Vec<[usize; 3]>,
+/// Why a list of corners is not a mesh.
+#[derive(Debug, thiserror::Error)]
+pub enum InvalidMesh {
+    /// The list is empty.
+    #[error("the mesh has no triangles")]
+    Empty,
+    /// A coordinate is NaN, or too large for an `f32`.
+    #[error("a vertex is not finite")]
+    NotFinite,
 }
 
 impl Mesh {
-    /// `corners` holds three for each triangle.
-    pub fn new(corners: Vec<Vec3>) -> Result<Self, String> {
-        let Some(&first) = corners.first() else {
-            return Err("the mesh has no triangles".into());
-        };
-        if !corners
-            .iter()
-            .flatten()
-            .all(|value| (*value as f32).is_finite())
-        {
-            return Err("a vertex is not finite".into());
+    /// Builds a mesh from three corners for each triangle.
+    pub fn new(corners: Vec<Vec3>) -> Result<Self, InvalidMesh> {
+        let first = *corners.first().ok_or(InvalidMesh::Empty)?;
+        if !corners.iter().flatten().all(|&x| (x as f32).is_finite()) {
+            return Err(InvalidMesh::NotFinite);
         }
-        let (least, most) = corners.iter().fold((first, first), |(least, most), at| {
-            (least.inf(at), most.sup(at))
-        });
+        let min = corners.iter().fold(first, |min, corner| min.inf(corner));
+        let max = corners.iter().fold(first, |max, corner| max.sup(corner));
         let triangle_count = corners.len() / 3;
-        let faces = (0..triangle_count)
-            .map(|face| [3 * face, 3 * face + 1, 3 * face + 2])
-            .collect();
-        let whole = Indexed {
+        let faces = (0..triangle_count).map(|face| [3 * face, 3 * face + 1, 3 * face + 2]);
+        let separate = IndexedMesh {
             vertices: corners,
-            faces,
-        }
-        .merged(|vertex| vertex.map(f64::to_bits).into());
-        let (mut drawn, mut cell_m) = (None, (most - least).max() / FINEST_CELLS);
-        while drawn.as_ref().unwrap_or(&whole).faces.len() > MAX_DRAWN_TRIANGLES {
-            drawn = Some(
-                whole.merged(|vertex| ((vertex - least) / cell_m).map(|cells| cells as u64).into()),
-            );
-            cell_m *= 1.4;
-        }
-        let (vertices, faces) = drawn.unwrap_or(whole).packed();
+            faces: faces.collect(),
+        };
+        let welded = separate.clustered(|vertex| vertex.map(f64::to_bits).into());
+        drop(separate);
+        let (vertices, faces) = welded.simplified(min, max).packed();
         Ok(Self {
             triangle_count,
-            least,
-            most,
-            vertices,
-            faces,
+            least: min,
+            most: max,
+            vertices: BASE64_STANDARD.encode(vertices),
+            faces: BASE64_STANDARD.encode(faces),
         })
     }
 
-    /// Equal meshes have equal ids.
+    /// Returns a hash of the mesh's contents, so that equal meshes have equal ids.
     pub fn id(&self) -> String {
+        let bounds = self.least.iter().chain(&self.most);
+        let bounds: Vec<u64> = bounds.map(|bound| bound.to_bits()).collect();
         let mut hasher = DefaultHasher::new();
-        let bounds = self
-            .least
-            .iter()
-            .chain(&self.most)
-            .map(|bound| bound.to_bits())
-            .collect::<Vec<_>>();
         (self.triangle_count, bounds, &self.vertices, &self.faces).hash(&mut hasher);
         format!("{:016x}", hasher.finish())
     }
 
-    /// Convex ones that fill it exactly. The error is why there are none.
-    pub fn pieces(&self, scale: Vec3) -> Result<Vec<Collider>, String> {
-        let corners = Vec::from_iter(
-            self.corners()
-                .iter()
-                .map(|corner| corner.component_mul(&scale)),
-        );
-        let is_whole = self.triangle_count <= MAX_DRAWN_TRIANGLES;
-        let pieces = if is_whole {
-            convex_pieces(&corners)
-        } else {
-            Err(MeshError::TooFine(self.triangle_count))
-        };
-        pieces.map_err(|cause| cause.to_string())
+    /// Splits the scaled mesh into convex colliders that fill it exactly.
+    pub fn convex_pieces(&self, scale: Vec3) -> Result<Vec<Collider>, MeshError> {
+        if self.triangle_count > MAX_DRAWN_TRIANGLES {
+            return Err(MeshError::TooFine(self.triangle_count));
+        }
+        let mut corners = self.corners();
+        for corner in &mut corners {
+            corner.component_mul_assign(&scale);
+        }
+        convex_pieces(&corners)
     }
 
-    /// Three for each triangle that is drawn.
+    // TEMPORARY
+    pub fn pieces(&self, scale: Vec3) -> Result<Vec<Collider>, String> {
+        self.convex_pieces(scale).map_err(|error| error.to_string())
+    }
+
+    /// Returns three corners for each triangle that is drawn.
     pub fn corners(&self) -> Vec<Vec3> {
-        let [vertices, faces] = [&self.vertices, &self.faces]
-            .map(|text| BASE64_STANDARD.decode(text).unwrap_or_default());
-        let numbers: Vec<f64> = vertices
-            .as_chunks()
-            .0
-            .iter()
-            .map(|bytes| f32::from_le_bytes(*bytes).into())
-            .collect();
-        let vertex = |index: &[u8; 2]| {
-            numbers
-                .as_chunks::<3>()
-                .0
-                .get(usize::from(u16::from_le_bytes(*index)))
-                .copied()
-        };
-        faces
-            .as_chunks()
-            .0
-            .iter()
-            .map(|index| vertex(index).unwrap_or_default().into())
-            .collect()
+        let vertex_bytes = BASE64_STANDARD.decode(&self.vertices).unwrap_or_default();
+        let face_bytes = BASE64_STANDARD.decode(&self.faces).unwrap_or_default();
+        let mut coordinates = Vec::new();
+        for &bytes in vertex_bytes.as_chunks().0 {
+            coordinates.push(f64::from(f32::from_le_bytes(bytes)));
+        }
+        let (vertices, _) = coordinates.as_chunks::<3>();
+        let mut corners = Vec::new();
+        for &bytes in face_bytes.as_chunks().0 {
+            let index = usize::from(u16::from_le_bytes(bytes));
+            corners.push(vertices.get(index).copied().unwrap_or_default().into());
+        }
+        corners
     }
 }
 
-impl Indexed {
-    /// The vertices of each cell become their mean. Faces that collapse or coincide go.
-    fn merged(&self, cell_of: impl Fn(Vec3) -> [u64; 3]) -> Self {
-        let (mut cells, mut sums) = (HashMap::new(), Vec::<(Vec3, f64)>::new());
-        let merge = |&vertex: &Vec3| {
-            let index = *cells.entry(cell_of(vertex)).or_insert(sums.len());
-            sums.resize(cells.len(), Default::default());
-            sums[index] = (sums[index].0 + vertex, sums[index].1 + 1.0);
-            index
-        };
-        let (new_indices, mut seen) = (
-            self.vertices.iter().map(merge).collect::<Vec<_>>(),
-            HashSet::new(),
-        );
-        let faces = self
-            .faces
-            .iter()
-            .map(|face| face.map(|index| new_indices[index]))
-            .filter(|face| {
-                let mut sorted = *face;
-                sorted.sort_unstable();
-                sorted[0] < sorted[1] && sorted[1] < sorted[2] && seen.insert(sorted)
-            });
-        Self {
-            faces: faces.collect(),
-            vertices: sums.into_iter().map(|(sum, count)| sum / count).collect(),
+/// Triangles that refer to their vertices by index.
+struct IndexedMesh {
+    vertices: Vec<Vec3>,
+    faces: Vec<[usize; 3]>,
+}
+
+impl IndexedMesh {
+    /// Simplifies by vertex clustering, on ever coarser grids, until few enough faces are left.
+    fn simplified(self, min: Vec3, max: Vec3) -> Self {
+        if self.faces.len() <= MAX_DRAWN_TRIANGLES {
+            return self;
+        }
+        let mut cell_m = (max - min).max() / FINEST_CELLS;
+        loop {
+            let coarse =
+                self.clustered(|vertex| ((vertex - min) / cell_m).map(|x| x as u64).into());
+            if coarse.faces.len() <= MAX_DRAWN_TRIANGLES {
+                return coarse;
+            }
+            cell_m *= 1.4;
         }
     }
 
-    /// Without the vertices that no face uses.
-    fn packed(&self) -> (String, String) {
-        let (mut numbers, mut vertices, mut faces) = (HashMap::new(), Vec::new(), Vec::new());
-        for &index in self.faces.as_flattened() {
-            let next = numbers.len() as u16;
-            let number = numbers.entry(index).or_insert_with(|| {
-                vertices.extend(
-                    self.vertices[index]
-                        .iter()
-                        .flat_map(|&value| (value as f32).to_le_bytes()),
-                );
-                next
-            });
-            faces.extend(number.to_le_bytes());
+    /// Replaces the vertices of each cell by their mean, and drops faces that collapse or coincide.
+    fn clustered(&self, cell_of: impl Fn(Vec3) -> [u64; 3]) -> Self {
+        let mut cells = HashMap::new();
+        let mut vertices = Vec::new();
+        let mut counts = Vec::new();
+        let mut new_indices = Vec::with_capacity(self.vertices.len());
+        for &vertex in &self.vertices {
+            let index = *cells.entry(cell_of(vertex)).or_insert(vertices.len());
+            vertices.resize(cells.len(), Vec3::zeros());
+            counts.resize(cells.len(), 0.0);
+            vertices[index] += vertex;
+            counts[index] += 1.0;
+            new_indices.push(index);
         }
-        (
-            BASE64_STANDARD.encode(vertices),
-            BASE64_STANDARD.encode(faces),
-        )
+        for (sum, count) in vertices.iter_mut().zip(counts) {
+            *sum /= count;
+        }
+        let mut seen = HashSet::new();
+        let mut faces = Vec::new();
+        for face in &self.faces {
+            let face = face.map(|index| new_indices[index]);
+            let mut sorted = face;
+            sorted.sort_unstable();
+            if sorted[0] < sorted[1] && sorted[1] < sorted[2] && seen.insert(sorted) {
+                faces.push(face);
+            }
+        }
+        Self { vertices, faces }
+    }
+
+    /// Returns the bytes of the vertices and of the faces, without vertices that no face uses.
+    fn packed(&self) -> (Vec<u8>, Vec<u8>) {
+        let mut used = IndexSet::new();
+        let mut faces = Vec::new();
+        for &index in self.faces.as_flattened() {
+            let (packed_index, _) = used.insert_full(index);
+            faces.extend((packed_index as u16).to_le_bytes());
+        }
+        let coordinates = used.iter().flat_map(|&index| &self.vertices[index]);
+        let vertices = coordinates.flat_map(|&x| (x as f32).to_le_bytes());
+        (vertices.collect(), faces)
     }
 }
 
@@ -185,35 +186,26 @@ mod tests {
 
     #[test]
     fn a_fine_sphere_is_drawn_with_fewer_triangles_and_keeps_its_volume() {
-        let at = |row: u32, column: u32| {
-            let (polar, around) = (f64::from(row) * PI / 200.0, f64::from(column) * PI / 200.0);
-            Vec3::new(
-                polar.sin() * around.cos(),
-                polar.sin() * around.sin(),
-                polar.cos(),
-            )
+        let point = |row: u32, column: u32| {
+            let polar = f64::from(row) * PI / 200.0;
+            let azimuth = f64::from(column) * PI / 200.0;
+            let radius = polar.sin();
+            Vec3::new(radius * azimuth.cos(), radius * azimuth.sin(), polar.cos())
         };
-        let quads = (0..200).flat_map(|row| (0..400).map(move |column| (row, column)));
-        let corners = quads.flat_map(|(r, c)| {
-            [
-                at(r, c),
-                at(r + 1, c),
-                at(r + 1, c + 1),
-                at(r, c),
-                at(r + 1, c + 1),
-                at(r, c + 1),
-            ]
-        });
-        let mesh = Mesh::new(corners.collect()).unwrap();
+        let mut corners = Vec::new();
+        for row in 0..200 {
+            for column in 0..400 {
+                for (down, across) in [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)] {
+                    corners.push(point(row + down, column + across));
+                }
+            }
+        }
+        let mesh = Mesh::new(corners).unwrap();
         let drawn = mesh.corners();
         assert_eq!((mesh.triangle_count, mesh.most.z), (160_000, 1.0));
         assert!((MAX_DRAWN_TRIANGLES / 3..=MAX_DRAWN_TRIANGLES).contains(&(drawn.len() / 3)));
-        let volume: f64 = drawn
-            .as_chunks()
-            .0
-            .iter()
-            .map(|[a, b, c]| a.dot(&b.cross(c)) / 6.0)
-            .sum();
+        let tetrahedra = drawn.as_chunks().0.iter();
+        let volume: f64 = tetrahedra.map(|[a, b, c]| a.dot(&b.cross(c)) / 6.0).sum();
         assert!((volume / (4.0 * PI / 3.0) - 1.0).abs() < 0.01, "{volume}");
     }
 }

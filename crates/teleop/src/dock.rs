@@ -1,8 +1,9 @@
-//! The flags of `dock_tool`.
+//! The flags of `dock_tool`, which docks and undocks a robot.
 
-use super::Flags;
+use crate::{Flags, ToolError};
 use lodestone_flight::DockAction;
 
+/// The text that `dock_tool -help` prints.
 pub const DOCK_HELP: &str = "Dock or undock a robot in a running simulation
 
 Usage: dock_tool [-ns ROBOT] (-dock [-berth N] [-return_dock] | -undock)
@@ -18,20 +19,26 @@ Usage: dock_tool [-ns ROBOT] (-dock [-berth N] [-return_dock] | -undock)
 
 Exit status: 0 done, 1 the goal failed, 2 bad input. Ctrl-C cancels the goal.";
 
+/// The flags that take no value.
 pub const SWITCHES: &[&str] = &["-dock", "-undock", "-return_dock"];
+/// The flags that take a value, besides those that every tool has.
 pub const VALUED: &[&str] = &["-berth"];
 
-pub fn action(flags: &Flags) -> Result<DockAction, String> {
+/// Returns the one action that the flags ask for.
+pub fn action(flags: &Flags) -> Result<DockAction, ToolError> {
     let berth = flags.number("-berth")?.unwrap_or(1.0);
-    match flags.at_most_one_of(&["-dock", "-undock"])? {
-        None => Err("give -dock or -undock".into()),
-        _ if berth.fract() != 0.0 || !(0.0..=255.0).contains(&berth) => {
-            Err(format!("-berth takes a berth's number, got {berth}"))
-        }
-        Some("-dock") => Ok(DockAction::Dock {
-            berth: berth as u8,
-            from_afar: flags.has("-return_dock"),
-        }),
-        Some(_) => Ok(DockAction::Undock),
+    if flags.at_most_one_of(&["-dock", "-undock"])?.is_none() {
+        let choices = "-dock or -undock";
+        return Err(ToolError::NoAction { choices });
     }
+    if berth.fract() != 0.0 || !(0.0..=255.0).contains(&berth) {
+        return Err(ToolError::Berth(berth));
+    }
+    if flags.has("-undock") {
+        return Ok(DockAction::Undock);
+    }
+    Ok(DockAction::Dock {
+        berth: berth as u8,
+        from_afar: flags.has("-return_dock"),
+    })
 }

@@ -1,81 +1,93 @@
-//! Flags with one dash. Like NASA's tools, it also takes two dashes, and `=` before a value.
+//! Parses flags in the style of gflags, which NASA's tools use.
+//!
+//! A long name follows one dash or two, and a value follows a space or `=`. The parser is our own
+//! because clap reads `-move` as four short flags.
 
-use lodestone_input::{parse_numbers, unknown};
+use crate::ToolError;
+use lodestone_input::{UnknownName, parse_numbers};
 use std::collections::HashMap;
 
+/// The flags of one command line, each with its value. A switch has an empty one.
 pub struct Flags<'a>(HashMap<&'static str, &'a str>);
 
 impl<'a> Flags<'a> {
+    /// Parses `words`, in which `switches` take no value and the `valued` flags take one each.
     pub fn parse(
         words: &'a [String],
         switches: &[&'static str],
         valued: &[&'static str],
-    ) -> Result<Self, String> {
-        let (mut flags, known) = (HashMap::new(), || switches.iter().chain(valued).copied());
+    ) -> Result<Self, ToolError> {
+        let known = [switches, valued].concat();
+        let mut flags = HashMap::new();
         let mut words = words.iter().map(String::as_str);
         while let Some(word) = words.next() {
-            let (name, joined) = word
-                .split_once('=')
-                .map_or((word, None), |(name, value)| (name, Some(value)));
-            let name = if name.starts_with("--") {
-                &name[1..]
+            let (mut name, joined_value) = match word.split_once('=') {
+                Some((name, value)) => (name, Some(value)),
+                None => (word, None),
+            };
+            if name.starts_with("--") {
+                name = &name[1..];
+            }
+            let Some(&flag) = known.iter().find(|flag| **flag == name) else {
+                if word.parse::<f64>().is_ok() {
+                    return Err(ToolError::StrayNumber(word.into()));
+                }
+                return Err(UnknownName::new("flag", name, known).into());
+            };
+            let value = if valued.contains(&flag) {
+                let value = joined_value.or_else(|| words.next());
+                value.ok_or(ToolError::needs(flag, "a value"))?
             } else {
-                name
-            };
-            let Some(flag) = known().find(|flag| *flag == name) else {
-                return Err(match word.parse::<f64>() {
-                    Ok(_) => format!(
-                        "stray number {word}; put a flag's numbers in quotes, as in -pos \"3 0 5\""
-                    ),
-                    Err(_) => unknown("flag", name, known()),
-                });
-            };
-            let value = match (valued.contains(&flag), joined) {
-                (true, _) => joined
-                    .or_else(|| words.next())
-                    .ok_or(format!("{flag} needs a value"))?,
-                (false, None | Some("true")) => "",
-                (false, Some("false")) => continue,
-                (false, Some(_)) => return Err(format!("{flag} takes no value")),
+                match joined_value {
+                    None | Some("true") => "",
+                    Some("false") => continue,
+                    Some(_) => return Err(ToolError::takes(flag, "no value")),
+                }
             };
             if flags.insert(flag, value).is_some() {
-                return Err(format!("{flag} is given twice"));
+                return Err(ToolError::Repeated(flag));
             }
         }
         Ok(Self(flags))
     }
 
+    /// Returns whether a flag is given.
     pub fn has(&self, flag: &str) -> bool {
         self.0.contains_key(flag)
     }
 
-    /// An empty one counts as not given.
+    /// Returns a flag's value. An empty value counts as not given.
     pub fn text(&self, flag: &str) -> Option<&'a str> {
         self.0.get(flag).copied().filter(|text| !text.is_empty())
     }
 
-    pub fn numbers(&self, flag: &str) -> Result<Option<Vec<f64>>, String> {
-        self.0
-            .get(flag)
-            .map(|text| parse_numbers(text).map_err(|cause| format!("{flag}: {cause}")))
-            .transpose()
-    }
-
-    pub fn number(&self, flag: &str) -> Result<Option<f64>, String> {
-        let one = |numbers: Vec<f64>| {
-            if let [one] = numbers[..] {
-                Ok(one)
-            } else {
-                Err(format!("{flag} takes one number"))
-            }
+    /// Returns the numbers in a flag's value, if the flag is given.
+    pub fn numbers(&self, flag: &'static str) -> Result<Option<Vec<f64>>, ToolError> {
+        let Some(text) = self.0.get(flag) else {
+            return Ok(None);
         };
-        self.numbers(flag)?.map(one).transpose()
+        let numbers = parse_numbers(text).map_err(|cause| ToolError::Number { flag, cause })?;
+        Ok(Some(numbers))
     }
 
-    pub fn at_most_one_of(&self, flags: &[&'static str]) -> Result<Option<&'static str>, String> {
-        match Vec::from_iter(flags.iter().copied().filter(|flag| self.has(flag)))[..] {
-            [first, second, ..] => Err(format!("{first} and {second} cannot be given together")),
-            ref given => Ok(given.first().copied()),
+    /// Returns the one number that is a flag's value, if the flag is given.
+    pub fn number(&self, flag: &'static str) -> Result<Option<f64>, ToolError> {
+        match self.numbers(flag)?.as_deref() {
+            None => Ok(None),
+            Some(&[number]) => Ok(Some(number)),
+            Some(_) => Err(ToolError::takes(flag, "one number")),
+        }
+    }
+
+    /// Returns which of `flags` is given, and refuses more than one.
+    pub fn at_most_one_of(
+        &self,
+        flags: &[&'static str],
+    ) -> Result<Option<&'static str>, ToolError> {
+        let mut present = flags.iter().copied().filter(|flag| self.has(flag));
+        match (present.next(), present.next()) {
+            (Some(first), Some(second)) => Err(ToolError::Conflict(first, second)),
+            (only, _) => Ok(only),
         }
     }
 }

@@ -1,57 +1,41 @@
-//! The command lines of `teleop`, `arm_tool` and `dock_tool`, in NASA's spelling. Scripts use them too.
+//! Turns the command lines of `teleop`, `arm_tool` and `dock_tool` into commands for a robot.
+//!
+//! The flags are spelt as in NASA's tools of the same names. A scenario's script uses them too.
 
 mod arm;
 mod dock;
+mod error;
 mod flags;
-mod orders;
+mod line;
 mod teleop;
 
 pub use arm::ARM_HELP;
 pub use dock::DOCK_HELP;
-pub use orders::Orders;
+pub use error::ToolError;
+pub use line::{Orders, Timeouts, ToolLine};
 pub use teleop::TELEOP_HELP;
 
 use flags::Flags;
-use lodestone_flight::{ArmAction, DockAction, DockGoal};
-use lodestone_model::{Archive, Command, MobilityCommand, World};
-use std::path::{Path, PathBuf};
-use teleop::Teleop;
+use line::ToolRequest;
+use teleop::TeleopRequest;
 
+/// The flags that every tool has. Each takes a value.
+const COMMON_FLAGS: &[&str] = &["-ns", "-connect", "-active", "-response", "-deadline"];
+const MAX_TIMEOUT_S: f64 = 1e6;
+
+/// One of the command-line tools that send a goal to a robot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tool {
+    /// `teleop`, which moves, stops or idles a robot.
     Teleop,
+    /// `arm_tool`, which works a robot's perching arm.
     Arm,
+    /// `dock_tool`, which docks or undocks a robot.
     Dock,
 }
 
-/// In seconds of wall time.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Timeouts {
-    /// For the simulation to be found, for it to take the goal, and between its reports.
-    pub connect_s: f64,
-    pub active_s: f64,
-    pub response_s: f64,
-    /// For the whole goal.
-    pub deadline_s: Option<f64>,
-}
-
-#[derive(Debug)]
-pub struct ToolLine {
-    robot: Option<String>,
-    request: Request,
-    pub timeouts: Timeouts,
-    /// Where to save what was flown.
-    pub record_to: Option<PathBuf>,
-}
-
-#[derive(Debug)]
-enum Request {
-    Teleop(Box<Teleop>),
-    Arm(ArmAction),
-    Dock(DockAction),
-}
-
 impl Tool {
+    /// Returns the text that the tool prints for `-help`.
     pub fn help(self) -> &'static str {
         match self {
             Self::Teleop => TELEOP_HELP,
@@ -60,111 +44,48 @@ impl Tool {
         }
     }
 
+    /// Returns whether a command line has `-h`, `-help` or `--help`.
     pub fn asks_for_help(words: &[String]) -> bool {
-        words
-            .iter()
-            .any(|word| ["-h", "-help", "--help"].contains(&word.as_str()))
+        let is_help = |word: &String| matches!(word.as_str(), "-h" | "-help" | "--help");
+        words.iter().any(is_help)
     }
 
-    pub fn parse(self, words: &[String]) -> Result<ToolLine, String> {
-        let (switches, valued, [connect_s, active_s, response_s]) = match self {
+    /// Parses the words that follow the tool's name. It needs no world, and reads no file.
+    pub fn parse(self, words: &[String]) -> Result<ToolLine, ToolError> {
+        let (switches, valued, default_timeouts_s) = match self {
             Self::Teleop => (teleop::SWITCHES, teleop::VALUED, [30.0; 3]),
             Self::Arm => (arm::SWITCHES, arm::VALUED, [10.0, 60.0, 60.0]),
             Self::Dock => (dock::SWITCHES, dock::VALUED, [10.0, 10.0, 200.0]),
         };
-        let flags = Flags::parse(
-            words,
-            switches,
-            &[
-                &["-ns", "-connect", "-active", "-response", "-deadline"],
-                valued,
-            ]
-            .concat(),
-        )?;
-        let seconds = |flag: &str, default: f64| match flags.number(flag)?.unwrap_or(default) {
-            seconds if seconds > 0.0 && seconds <= 1e6 || flag == "-deadline" && seconds < 0.0 => {
-                Ok(seconds)
-            }
-            _ => Err(format!("{flag} takes a positive number of seconds")),
-        };
+        let flags = Flags::parse(words, switches, &[COMMON_FLAGS, valued].concat())?;
+        let robot = flags.text("-ns").unwrap_or_default().trim_matches('/');
         Ok(ToolLine {
-            robot: flags
-                .text("-ns")
-                .map(|name| name.trim_matches('/').into())
-                .filter(|name: &String| !name.is_empty()),
+            robot: (!robot.is_empty()).then(|| robot.into()),
             request: match self {
-                Self::Teleop => Request::Teleop(Teleop::parse(&flags)?.into()),
-                Self::Arm => Request::Arm(arm::action(&flags)?),
-                Self::Dock => Request::Dock(dock::action(&flags)?),
+                Self::Teleop => ToolRequest::Teleop(TeleopRequest::parse(&flags)?.into()),
+                Self::Arm => ToolRequest::Arm(arm::action(&flags)?),
+                Self::Dock => ToolRequest::Dock(dock::action(&flags)?),
             },
-            timeouts: Timeouts {
-                connect_s: seconds("-connect", connect_s)?,
-                active_s: seconds("-active", active_s)?,
-                response_s: seconds("-response", response_s)?,
-                deadline_s: Some(seconds("-deadline", -1.0)?).filter(|seconds| *seconds > 0.0),
-            },
+            timeouts: parse_timeouts(&flags, default_timeouts_s)?,
             record_to: flags.text("-rec").map(Into::into),
         })
     }
 }
 
-impl ToolLine {
-    /// Whether the robot that is meant could still be spawned.
-    pub fn lacks_robot(&self, world: &World) -> bool {
-        self.robot.as_ref().map_or_else(
-            || world.robots().next().is_none(),
-            |name| world.find(name).is_err(),
-        )
-    }
-
-    /// A plan's path starts from the working folder.
-    pub fn orders(&self, world: &World, goal_id: &str) -> Result<Orders, String> {
-        self.orders_from(world, goal_id, Path::new(""), &mut Archive::default())
-    }
-
-    pub fn orders_from(
-        &self,
-        world: &World,
-        goal_id: &str,
-        folder: &Path,
-        archive: &mut Archive,
-    ) -> Result<Orders, String> {
-        let (_, body, vehicle) = world.robot(self.robot.as_deref())?;
-        let mut orders = Orders {
-            robot: body.name.clone(),
-            commands: Vec::new(),
-            notices: Vec::new(),
-        };
-        match &self.request {
-            Request::Teleop(teleop) => {
-                let mut latches = world
-                    .bodies
-                    .iter()
-                    .flat_map(|body| &body.mechanism.fittings.latches);
-                let has_dock = latches.any(|latch| latch.berth.is_some());
-                teleop.add_to(&mut orders, (vehicle, has_dock), goal_id, folder, archive)?
-            }
-            Request::Dock(action) => {
-                let goal = DockGoal {
-                    id: goal_id.into(),
-                    action: action.clone(),
-                };
-                orders.commands.push(Command::mobility(
-                    body.name.clone(),
-                    MobilityCommand::Dock(goal),
-                ));
-            }
-            Request::Arm(action) => {
-                let goal = lodestone_flight::ArmGoal {
-                    id: goal_id.into(),
-                    action: action.clone(),
-                };
-                orders.commands.push(Command::mobility(
-                    body.name.clone(),
-                    MobilityCommand::Arm(goal),
-                ));
-            }
-        }
-        Ok(orders)
-    }
+/// `defaults_s` are those of `-connect`, `-active` and `-response`.
+fn parse_timeouts(flags: &Flags, defaults_s: [f64; 3]) -> Result<Timeouts, ToolError> {
+    let [connect_s, active_s, response_s] = defaults_s;
+    let seconds = |flag| match flags.number(flag)? {
+        None => Ok(None),
+        Some(seconds) if seconds > 0.0 && seconds <= MAX_TIMEOUT_S => Ok(Some(seconds)),
+        // A negative deadline means that there is none.
+        Some(seconds) if seconds < 0.0 && flag == "-deadline" => Ok(None),
+        Some(_) => Err(ToolError::takes(flag, "a positive number of seconds")),
+    };
+    Ok(Timeouts {
+        connect_s: seconds("-connect")?.unwrap_or(connect_s),
+        active_s: seconds("-active")?.unwrap_or(active_s),
+        response_s: seconds("-response")?.unwrap_or(response_s),
+        deadline_s: seconds("-deadline")?,
+    })
 }

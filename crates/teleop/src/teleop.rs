@@ -1,15 +1,17 @@
-//! The flags of `teleop`.
+//! The flags of `teleop`, which moves, stops or idles a robot.
 
-use super::{Flags, Orders};
-use lodestone_files::{Equipment, Plan, ReadFiles};
+use crate::{Flags, Orders, ToolError};
+use lodestone_files::Plan;
 use lodestone_flight::{
-    Action, Attitude, Goal, MoveOptions, Navigation, Planner, Vehicle, Waypoint,
+    Action, Attitude, FlightMode, Goal, MoveOptions, Navigation, Planner, Vehicle, Waypoint,
 };
-use lodestone_input::{Source, degrees_warning, looks_like_degrees, unknown};
-use lodestone_model::{Archive, Command, MobilityCommand, Upkeep, check};
+use lodestone_input::{UnknownName, degrees_warning, looks_like_degrees};
+use lodestone_model::{MobilityCommand, Upkeep, check};
 use lodestone_physics::{Quat, Vec3};
-use std::path::{Path, PathBuf};
+use std::f64::consts::TAU;
+use std::path::PathBuf;
 
+/// The text that `teleop -help` prints.
 pub const TELEOP_HELP: &str = r#"Move, stop or idle a robot in a running simulation
 
 Usage: teleop [-ns ROBOT] (-move | -exec FILE | -stop | -idle | -prep) [FLAGS]
@@ -53,6 +55,7 @@ Examples:
   teleop -ns honey -move -pos "3 0 5"
   teleop -ns bumble -move -att "-1.5 0 0 1""#;
 
+/// The flags that take no value.
 pub const SWITCHES: &[&str] = &[
     "-move",
     "-stop",
@@ -67,6 +70,7 @@ pub const SWITCHES: &[&str] = &[
     "-noimmediate",
     "-replan",
 ];
+/// The flags that take a value, besides those that every tool has.
 pub const VALUED: &[&str] = &[
     "-exec",
     "-loc",
@@ -84,273 +88,268 @@ pub const VALUED: &[&str] = &[
     "-rec",
 ];
 
+/// What a `teleop` command line asks for, before it is known which robot it is for.
 #[derive(Debug)]
-pub struct Teleop {
+pub struct TeleopRequest {
+    /// What is done to the navigation filter first.
     upkeep: Option<Upkeep>,
-    notice: Option<String>,
+    /// The name given to `-loc`, if it means less here than on the real robot.
+    unmodelled_pipeline: Option<String>,
     /// The angle of `-att`, as it was given.
     angle_rad: Option<f64>,
     mode: Option<String>,
-    /// With neither of these two, there is only the upkeep.
+    /// The action, unless the line has a plan or only upkeep.
     action: Option<Action>,
-    plan: Option<PathBuf>,
-    planner: Option<Planner>,
-    /// Of `-vel`, `-accel`, `-omega`, `-alpha`, `-rate`, `-tolerance_pos` and `-wait`.
-    numbers: [Option<f64>; 7],
-    /// Whether `-ff`, `-replan`, `-novalidate`, `-nocollision`, `-nobootstrap` and `-noimmediate` are given.
-    switches: [bool; 6],
+    /// The file that `-exec` names.
+    pub plan_path: Option<PathBuf>,
+    move_flags: MoveFlags,
 }
 
-impl Teleop {
-    pub fn parse(flags: &Flags) -> Result<Self, String> {
-        let (position, attitude) = (flags.numbers("-pos")?, flags.numbers("-att")?);
-        let (has_target, (upkeep, notice)) =
-            (position.is_some() || attitude.is_some(), upkeep(flags)?);
-        let angle_rad = attitude
-            .as_ref()
-            .and_then(|numbers| numbers.first().copied());
-        let chosen = flags.at_most_one_of(&["-move", "-stop", "-idle", "-prep", "-exec"])?;
-        let action = match chosen {
-            Some("-move") if has_target => Some(Action::Move(vec![waypoint(position, attitude)?])),
-            Some("-move") => return Err("-move needs -pos or -att".into()),
-            _ if has_target => return Err("-pos and -att need -move".into()),
-            Some("-exec") => flags
-                .text("-exec")
-                .map(|_| None)
-                .ok_or("-exec needs a file")?,
+impl TeleopRequest {
+    /// Reads the request from the flags, and checks that they agree with each other.
+    pub fn parse(flags: &Flags) -> Result<Self, ToolError> {
+        let position = flags.numbers("-pos")?;
+        let attitude = flags.numbers("-att")?;
+        let upkeep = upkeep(flags)?;
+        let has_target = position.is_some() || attitude.is_some();
+        let action = match flags.at_most_one_of(&["-move", "-stop", "-idle", "-prep", "-exec"])? {
+            Some("-move") if has_target => Some(Action::Move(vec![Waypoint {
+                position_m: target_position(position.as_deref())?,
+                attitude: target_attitude(attitude.as_deref())?,
+            }])),
+            Some("-move") => return Err(ToolError::needs("-move", "-pos or -att")),
+            _ if has_target => return Err(ToolError::TargetWithoutMove),
+            Some("-exec") if flags.text("-exec").is_some() => None,
+            Some("-exec") => return Err(ToolError::needs("-exec", "a file")),
             Some("-stop") => Some(Action::Stop),
             Some("-idle") => Some(Action::Idle),
             Some(_) => Some(Action::Prep),
             None if flags.has("-mode") => Some(Action::Prep),
             None if upkeep.is_some() => None,
-            None => return Err("give one of -move, -exec, -stop, -idle or -prep".into()),
+            None => {
+                let choices = "one of -move, -exec, -stop, -idle or -prep";
+                return Err(ToolError::NoAction { choices });
+            }
         };
-        let mut numbers = [None; 7];
-        for (number, flag) in numbers.iter_mut().zip([
-            "-vel",
-            "-accel",
-            "-omega",
-            "-alpha",
-            "-rate",
-            "-tolerance_pos",
-            "-wait",
-        ]) {
-            *number = flags.number(flag)?;
+        let move_flags = MoveFlags::parse(flags)?;
+        if flags.has("-rec") && !flags.has("-move") && !flags.has("-exec") {
+            return Err(ToolError::needs("-rec", "-move or -exec"));
         }
-        let wait_s = check::time("", flags.number("-wait")?.unwrap_or(0.0))
-            .map_err(|fault| format!("-wait {}", fault.cause))?;
-        if wait_s > 0.0 && !flags.has("-noimmediate") {
-            return Err("-wait needs -noimmediate".into());
-        } else if flags.has("-rec") && !matches!(chosen, Some("-move" | "-exec")) {
-            return Err("-rec needs -move or -exec".into());
-        }
-        let planner = flags.text("-planner").map(|name| {
-            serde_json::from_value(name.into())
-                .map_err(|_| unknown("planner", name, ["trapezoidal", "grid", "qp"]))
-        });
+        let pipeline = flags.text("-loc");
         Ok(Self {
             upkeep,
-            notice,
-            angle_rad,
+            unmodelled_pipeline: pipeline
+                .filter(|name| matches!(*name, "ar" | "hr"))
+                .map(Into::into),
+            angle_rad: attitude.and_then(|numbers| numbers.first().copied()),
             mode: flags.text("-mode").map(Into::into),
             action,
-            plan: flags.text("-exec").map(Into::into),
-            planner: planner.transpose()?,
-            numbers,
-            switches: [
-                "-ff",
-                "-replan",
-                "-novalidate",
-                "-nocollision",
-                "-nobootstrap",
-                "-noimmediate",
-            ]
-            .map(|flag| flags.has(flag)),
+            plan_path: flags.text("-exec").map(Into::into),
+            move_flags,
         })
     }
 
-    pub fn add_to(
-        &self,
-        orders: &mut Orders,
-        (vehicle, has_dock): (&Vehicle, bool),
-        goal_id: &str,
-        folder: &Path,
-        archive: &mut Archive,
-    ) -> Result<(), String> {
-        let body = orders.robot.clone();
+    /// Adds the command for `-loc`, `-bias` or `-reset`, and notices about the flags.
+    pub fn add_upkeep_and_notices(&self, orders: &mut Orders, vehicle: &Vehicle) {
+        let robot = &orders.robot;
         if self.upkeep.is_some() && vehicle.navigation == Navigation::Truth {
             orders.notices.push(format!(
-                "-loc, -bias and -reset have no meaning for {body}, which has `navigation: truth`"
+                "-loc, -bias and -reset have no meaning for {robot}, which has `navigation: truth`"
             ));
-        } else {
-            orders.notices.extend(self.notice.clone());
+        } else if let Some(name) = &self.unmodelled_pipeline {
+            orders.notices.push(format!(
+                "-loc {name} has no meaning of its own here: there is one kind of pose fix"
+            ));
         }
         if let Some(angle_rad) = self.angle_rad.filter(|angle| looks_like_degrees(*angle)) {
-            orders.notices.push(degrees_warning(
-                &format!("{body}: the angle of -att"),
-                angle_rad,
-            ));
+            let what = format!("{robot}: the angle of -att");
+            orders.notices.push(degrees_warning(&what, angle_rad));
         }
-        orders.commands.extend(
-            self.upkeep
-                .map(|upkeep| Command::mobility(body.clone(), MobilityCommand::Upkeep(upkeep))),
-        );
+        if let Some(upkeep) = self.upkeep {
+            orders.push(MobilityCommand::Upkeep(upkeep));
+        }
+    }
 
-        let (mut action, mut mode, mut options) =
-            (self.action.clone(), self.mode.clone(), vehicle.params.moves);
-        if let Some(source) = self
-            .plan
-            .as_ref()
-            .map(|path| Source::Disk(folder.join(path)))
-        {
-            let has_filter = vehicle.navigation == Navigation::Filter;
-            let equipment = Equipment {
-                has_dock,
-                has_arm: vehicle.arm.is_some(),
-                has_filter,
-            };
-            let plan = archive
-                .text(&source)
-                .and_then(|text| Plan::read(&source, &text, equipment))
-                .map_err(|error| error.to_string())?;
-            let other_mass_kg = plan
-                .mass_kg
-                .filter(|mass_kg| (mass_kg / vehicle.mass.mass_kg - 1.0).abs() > 0.01);
-            let notice = |mass_kg| {
-                format!(
-                    "{source} was made for {mass_kg} kg; {body} keeps its own {:.3} kg",
-                    vehicle.mass.mass_kg
-                )
-            };
-            orders
-                .notices
-                .extend(plan.notices.into_iter().chain(other_mass_kg.map(notice)));
-            (action, mode) = (Some(Action::Exec(plan.steps)), mode.or(plan.mode));
-            let hard = vehicle
-                .params
-                .mode(mode.as_ref().unwrap_or(&vehicle.params.default_mode))?
-                .limits();
-            let soft = [
-                &mut options.velocity_m_s,
-                &mut options.accel_m_s2,
-                &mut options.omega_rad_s,
-                &mut options.alpha_rad_s2,
-            ];
-            for ((soft, hard), planned) in soft.into_iter().zip(hard).zip(plan.limits) {
-                *soft = planned
-                    .filter(|planned| *planned > 0.0 && *planned < hard)
-                    .unwrap_or(*soft);
+    /// Adds the goal of this request, if it has one. `plan` is the one at [`Self::plan_path`].
+    pub fn add_goal(
+        &self,
+        orders: &mut Orders,
+        vehicle: &Vehicle,
+        goal_id: &str,
+        plan: Option<Plan>,
+    ) -> Result<(), ToolError> {
+        let params = &vehicle.params;
+        let find_mode = |name: &str| {
+            params
+                .mode(name)
+                .map_err(|error| ToolError::FlightMode(error.into()))
+        };
+        let mut mode = self.mode.clone();
+        let mut options = params.moves;
+        let action = if let Some(plan) = plan {
+            mode = mode.or(plan.mode);
+            let flight_mode = find_mode(mode.as_ref().unwrap_or(&params.default_mode))?;
+            apply_plan_limits(&mut options, plan.limits, flight_mode);
+            if self.move_flags.limits.iter().any(Option::is_some) {
+                let notice = "-vel, -accel, -omega and -alpha slow only the way to a plan's rows, \
+                              and not the rows";
+                orders.notices.push(notice.into());
             }
-            let notice = "-vel, -accel, -omega and -alpha slow only the way to a plan's rows, and not the rows";
-            orders.notices.extend(
-                self.numbers[..4]
-                    .iter()
-                    .any(Option::is_some)
-                    .then(|| notice.into()),
-            );
+            Action::Exec(plan.steps)
+        } else if let Some(action) = &self.action {
+            action.clone()
+        } else {
+            return Ok(());
+        };
+        if mode.is_none() && !matches!(action, Action::Stop | Action::Idle) {
+            mode = Some(params.default_mode.clone());
         }
-        let Some(action) = action else { return Ok(()) };
-        let flies = !matches!(action, Action::Stop | Action::Idle);
-        let mode = mode.or_else(|| flies.then(|| vehicle.params.default_mode.clone()));
-        mode.iter()
-            .try_for_each(|mode| vehicle.params.mode(mode).map(drop))?;
-        let options = Some(self.options(options));
-        orders.commands.push(Command::mobility(
-            body,
-            MobilityCommand::Goal(Goal {
-                id: goal_id.into(),
-                mode,
-                action,
-                options,
-            }),
-        ));
+        if let Some(name) = &mode {
+            find_mode(name)?;
+        }
+        orders.push(MobilityCommand::Goal(Goal {
+            id: goal_id.into(),
+            mode,
+            action,
+            options: Some(self.move_flags.laid_over(options)),
+        }));
         Ok(())
     }
+}
 
-    /// The flags, laid over the robot's parameters.
-    fn options(&self, own: MoveOptions) -> MoveOptions {
-        let [velocity, accel, omega, alpha, rate, tolerance, wait] = self.numbers;
-        let [
-            face_forward,
-            replan,
-            no_validate,
-            no_collision,
-            no_bootstrap,
-            no_immediate,
-        ] = self.switches;
+/// The flags that override a robot's [`MoveOptions`].
+#[derive(Debug)]
+struct MoveFlags {
+    /// The values of `-vel`, `-accel`, `-omega` and `-alpha`.
+    limits: [Option<f64>; 4],
+    rate_hz: Option<f64>,
+    tolerance_m: Option<f64>,
+    wait_s: Option<f64>,
+    planner: Option<Planner>,
+    face_forward: bool,
+    replan: bool,
+    no_validate: bool,
+    no_collision: bool,
+    no_bootstrap: bool,
+    no_immediate: bool,
+}
+
+impl MoveFlags {
+    fn parse(flags: &Flags) -> Result<Self, ToolError> {
+        let parsed = Self {
+            limits: [
+                flags.number("-vel")?,
+                flags.number("-accel")?,
+                flags.number("-omega")?,
+                flags.number("-alpha")?,
+            ],
+            rate_hz: flags.number("-rate")?,
+            tolerance_m: flags.number("-tolerance_pos")?,
+            wait_s: flags.number("-wait")?,
+            planner: flags.text("-planner").map(planner).transpose()?,
+            face_forward: flags.has("-ff"),
+            replan: flags.has("-replan"),
+            no_validate: flags.has("-novalidate"),
+            no_collision: flags.has("-nocollision"),
+            no_bootstrap: flags.has("-nobootstrap"),
+            no_immediate: flags.has("-noimmediate"),
+        };
+        let wait_s = check::time("", parsed.wait_s.unwrap_or(0.0)).map_err(ToolError::Wait)?;
+        if wait_s > 0.0 && !parsed.no_immediate {
+            return Err(ToolError::needs("-wait", "-noimmediate"));
+        }
+        Ok(parsed)
+    }
+
+    fn laid_over(&self, base: MoveOptions) -> MoveOptions {
+        let [velocity, accel, omega, alpha] = self.limits;
         MoveOptions {
-            planner: self.planner.unwrap_or(own.planner),
-            face_forward: own.face_forward || face_forward,
-            velocity_m_s: velocity.unwrap_or(own.velocity_m_s),
-            accel_m_s2: accel.unwrap_or(own.accel_m_s2),
-            omega_rad_s: omega.unwrap_or(own.omega_rad_s),
-            alpha_rad_s2: alpha.unwrap_or(own.alpha_rad_s2),
-            rate_hz: rate.unwrap_or(own.rate_hz),
-            already_there_m: tolerance.unwrap_or(own.already_there_m),
-            validate: own.validate && !no_validate,
-            check_collisions: own.check_collisions && !no_collision,
-            replan: own.replan || replan,
-            bootstrap: own.bootstrap && !no_bootstrap,
-            immediate: own.immediate && !no_immediate,
-            wait_s: wait.unwrap_or(own.wait_s),
+            planner: self.planner.unwrap_or(base.planner),
+            face_forward: base.face_forward || self.face_forward,
+            velocity_m_s: velocity.unwrap_or(base.velocity_m_s),
+            accel_m_s2: accel.unwrap_or(base.accel_m_s2),
+            omega_rad_s: omega.unwrap_or(base.omega_rad_s),
+            alpha_rad_s2: alpha.unwrap_or(base.alpha_rad_s2),
+            rate_hz: self.rate_hz.unwrap_or(base.rate_hz),
+            already_there_m: self.tolerance_m.unwrap_or(base.already_there_m),
+            validate: base.validate && !self.no_validate,
+            check_collisions: base.check_collisions && !self.no_collision,
+            replan: base.replan || self.replan,
+            bootstrap: base.bootstrap && !self.no_bootstrap,
+            immediate: base.immediate && !self.no_immediate,
+            wait_s: self.wait_s.unwrap_or(base.wait_s),
         }
     }
 }
 
-/// With a notice, if it means less here than on the robot.
-fn upkeep(flags: &Flags) -> Result<(Option<Upkeep>, Option<String>), String> {
-    Ok(
-        match (
-            flags.at_most_one_of(&["-loc", "-bias", "-reset"])?,
-            flags.text("-loc"),
-        ) {
-            (Some("-bias"), _) => (Some(Upkeep::EstimateBias), None),
-            (Some("-reset"), _) => (Some(Upkeep::ResetFilter), None),
-            (_, None) => (None, None),
-            (_, Some(name @ ("no" | "ml"))) => (Some(Upkeep::UseFixes(name == "ml")), None),
-            (_, Some(name @ ("ar" | "hr"))) => (
-                Some(Upkeep::UseFixes(true)),
-                Some(format!(
-                    "-loc {name} has no meaning of its own here: there is one kind of pose fix"
-                )),
-            ),
-            (_, Some(name)) => return Err(unknown("localisation", name, ["no", "ml", "ar", "hr"])),
-        },
-    )
+/// Takes each of a plan's limits that is positive and below the flight mode's.
+fn apply_plan_limits(options: &mut MoveOptions, planned: [Option<f64>; 4], mode: &FlightMode) {
+    let limits = [
+        &mut options.velocity_m_s,
+        &mut options.accel_m_s2,
+        &mut options.omega_rad_s,
+        &mut options.alpha_rad_s2,
+    ];
+    for ((limit, max), planned) in limits.into_iter().zip(mode.limits()).zip(planned) {
+        if let Some(planned) = planned.filter(|&planned| planned > 0.0 && planned < max) {
+            *limit = planned;
+        }
+    }
 }
 
-fn waypoint(position: Option<Vec<f64>>, attitude: Option<Vec<f64>>) -> Result<Waypoint, String> {
-    if let Some(position) = position
-        .as_ref()
-        .filter(|position| !(1..=3).contains(&position.len()))
-    {
-        return Err(format!(
-            "-pos takes \"x [y [z]]\", got {} numbers",
-            position.len()
-        ));
+fn planner(name: &str) -> Result<Planner, UnknownName> {
+    serde_json::from_value(name.into())
+        .map_err(|_| UnknownName::new("planner", name, ["trapezoidal", "grid", "qp"]))
+}
+
+fn upkeep(flags: &Flags) -> Result<Option<Upkeep>, ToolError> {
+    let flag = flags.at_most_one_of(&["-loc", "-bias", "-reset"])?;
+    match (flag, flags.text("-loc")) {
+        (Some("-bias"), _) => Ok(Some(Upkeep::EstimateBias)),
+        (Some("-reset"), _) => Ok(Some(Upkeep::ResetFilter)),
+        (_, None) => Ok(None),
+        (_, Some("no")) => Ok(Some(Upkeep::UseFixes(false))),
+        (_, Some("ml" | "ar" | "hr")) => Ok(Some(Upkeep::UseFixes(true))),
+        (_, Some(name)) => {
+            Err(UnknownName::new("localisation", name, ["no", "ml", "ar", "hr"]).into())
+        }
     }
+}
+
+/// Reads the numbers of `-pos`. A coordinate that is left out stays as it is.
+fn target_position(numbers: Option<&[f64]>) -> Result<[Option<f64>; 3], ToolError> {
     let mut position_m = [None; 3];
-    for (place, value) in position_m.iter_mut().zip(position.unwrap_or_default()) {
-        *place = Some(Waypoint::check_coordinate(value).map_err(|cause| format!("-pos: {cause}"))?);
-    }
-    let attitude = match attitude.as_deref() {
-        None => Attitude::Keep,
-        Some(&[yaw]) => Attitude::Heading(yaw % std::f64::consts::TAU),
-        Some(&[0.0, _, _, _]) => Attitude::Absolute(Quat::identity()),
-        Some(&[angle, x, y, z]) => {
-            let axis = check::direction("", Vec3::new(x, y, z))
-                .map_err(|fault| format!("-att: the axis {}", fault.cause))?;
-            Attitude::Absolute(Quat::new(axis * (angle % std::f64::consts::TAU)))
-        }
-        Some(other) => {
-            return Err(format!(
-                "-att takes \"yaw\" or \"angle x y z\", got {} numbers",
-                other.len()
-            ));
-        }
+    let Some(numbers) = numbers else {
+        return Ok(position_m);
     };
-    Ok(Waypoint {
-        position_m,
-        attitude,
-    })
+    if !(1..=3).contains(&numbers.len()) {
+        return Err(ToolError::NumberCount {
+            flag: "-pos",
+            expected: r#""x [y [z]]""#,
+            count: numbers.len(),
+        });
+    }
+    for (axis, &value) in numbers.iter().enumerate() {
+        Waypoint::check_coordinate(value).map_err(|error| ToolError::Position(error.into()))?;
+        position_m[axis] = Some(value);
+    }
+    Ok(position_m)
+}
+
+/// Reads the numbers of `-att`: a heading, or an angle and its axis.
+fn target_attitude(numbers: Option<&[f64]>) -> Result<Attitude, ToolError> {
+    match numbers {
+        None => Ok(Attitude::Keep),
+        Some(&[yaw]) => Ok(Attitude::Heading(yaw % TAU)),
+        Some(&[0.0, _, _, _]) => Ok(Attitude::Absolute(Quat::identity())),
+        Some(&[angle, x, y, z]) => {
+            let axis = check::direction("", Vec3::new(x, y, z)).map_err(ToolError::Axis)?;
+            Ok(Attitude::Absolute(Quat::new(axis * (angle % TAU))))
+        }
+        Some(numbers) => Err(ToolError::NumberCount {
+            flag: "-att",
+            expected: r#""yaw" or "angle x y z""#,
+            count: numbers.len(),
+        }),
+    }
 }

@@ -22,7 +22,9 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
         print(format_args!("{}\n", tool.help()));
         return Ok(());
     }
-    let line = tool.parse(words).map_err(Failure::BadInput)?;
+    let line = tool
+        .parse(words)
+        .map_err(|error| Failure::BadInput(error.to_string()))?;
     let folder = line.record_to.as_ref().map(|path| path.with_file_name("."));
     if let Some(path) = line
         .record_to
@@ -70,7 +72,9 @@ pub fn main(tool: Tool) -> Result<(), Failure> {
         robot,
         commands,
         notices,
-    } = line.orders(&world, &goal_id).map_err(Failure::BadInput)?;
+    } = line
+        .orders(&world, &goal_id)
+        .map_err(|error| Failure::BadInput(error.to_string()))?;
     notices.iter().for_each(|notice| tracing::warn!("{notice}"));
     let mode = commands.iter().find_map(|own| {
         if let Command::Mobility {

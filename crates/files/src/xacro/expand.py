@@ -1,4 +1,7 @@
-"""Expands one file with ROS's xacro. It is built into the program, and `ros.rs` is the other end of its pipes."""
+"""Expands one file with ROS's xacro.
+
+The script is built into the program. It exchanges lines of JSON with `ros.rs` over its pipes.
+"""
 
 # ruff: noqa: E402
 import sys
@@ -22,16 +25,18 @@ MAX_URDF_BYTES = 8 << 20
 MAX_PYTHON_FRAMES = 4000
 
 # These warnings are about style, and common files give them.
-HARMLESS = ("redefining global symbol", "directly is deprecated")
+STYLE_WARNINGS = ("redefining global symbol", "directly is deprecated")
 
 PIPE = sys.stdout
 
 
-def say(kind: str, **fields: object) -> None:
+def send(kind: str, **fields: object) -> None:
+    """Sends one message, which `ros.rs` reads as a `PythonMessage`."""
     print(json.dumps({kind: fields}), file=PIPE, flush=True)
 
 
-def hear() -> Any:
+def receive() -> Any:
+    """Returns the next message from `ros.rs`, or exits if it has closed the pipe."""
     line = sys.stdin.buffer.readline()
     if not line:
         os._exit(1)
@@ -40,13 +45,14 @@ def hear() -> Any:
 
 def finish(kind: str, **fields: object) -> NoReturn:
     """Ends at once, since xacro would catch an exception, and freeing a large document takes time."""
-    say(kind, **fields)
+    send(kind, **fields)
     os._exit(0)
 
 
 def open_text(path: str) -> io.StringIO:
-    say("read", path=path.removeprefix("./"))
-    answer = hear()
+    """Stands in for `open` in xacro, so that `ros.rs` reads and records each file."""
+    send("read", path=path.removeprefix("./"))
+    answer = receive()
     if "Err" in answer:
         raise OSError(errno.ENOENT, answer["Err"], path)
     file = io.StringIO(answer["Ok"])
@@ -55,8 +61,9 @@ def open_text(path: str) -> io.StringIO:
 
 
 def find_package(package: str) -> str:
-    say("find", package=package, from_file=sys.modules["xacro"].filestack[-1])
-    answer = hear()
+    """Asks `ros.rs` for the folder of a package."""
+    send("find", package=package, from_file=sys.modules["xacro"].filestack[-1])
+    answer = receive()
     if "Err" in answer:
         raise sys.modules["xacro.substitution_args"].SubstitutionException(answer["Err"])
     return str(answer["Ok"])
@@ -73,8 +80,8 @@ def replace_ament_index() -> None:
 class Arguments(dict[str, str]):
     """Remembers which names the file has declared or read."""
 
-    def __init__(self, given: list[tuple[str, str]]) -> None:
-        super().__init__(given)
+    def __init__(self, values: list[tuple[str, str]]) -> None:
+        super().__init__(values)
         self.used: set[str] = set()
 
     def __contains__(self, name: object) -> bool:
@@ -87,20 +94,21 @@ class Arguments(dict[str, str]):
 
 
 def set_limits() -> None:
+    """Bounds the time, memory and recursion that a file can use."""
     too_slow = f"takes longer to expand than the limit of {MAX_PROCESSOR_S} s"
     signal.signal(signal.SIGPROF, lambda *_: finish("failed", cause=too_slow))
     signal.setitimer(signal.ITIMER_PROF, MAX_PROCESSOR_S)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # The second limit on time ends a computation that Python cannot interrupt.
-    for kind, most in [(resource.RLIMIT_AS, MAX_MEMORY_BYTES), (resource.RLIMIT_CPU, 2 * MAX_PROCESSOR_S)]:
-        present, _ = resource.getrlimit(kind)
-        if present == resource.RLIM_INFINITY or present > most:
-            resource.setrlimit(kind, (most, most))
+    for kind, limit in [(resource.RLIMIT_AS, MAX_MEMORY_BYTES), (resource.RLIMIT_CPU, 2 * MAX_PROCESSOR_S)]:
+        current, _ = resource.getrlimit(kind)
+        if current == resource.RLIM_INFINITY or current > limit:
+            resource.setrlimit(kind, (limit, limit))
     sys.setrecursionlimit(MAX_PYTHON_FRAMES)
 
 
 def describe(error: Exception, xacro: Any) -> str:
-    """One line, with the macro and the included file in which it arose."""
+    """Describes an error in one line, with the macro and the included file in which it arose."""
     cause = " ".join(str(error).split())[:500] or type(error).__name__
     if "maximum recursion depth" in cause:
         cause = "it nests too deep; does a macro call itself, or a file include itself, without end?"
@@ -114,7 +122,7 @@ def describe(error: Exception, xacro: Any) -> str:
 
 
 def main() -> None:
-    request = hear()
+    request = receive()
     replace_ament_index()
     try:
         import xacro
@@ -134,7 +142,7 @@ def main() -> None:
         finish("failed", cause=f"expands past the limit of {MAX_URDF_BYTES >> 20} MiB")
     lines = dict.fromkeys(printed.getvalue().splitlines())
     warnings = [line.split(": ", 1)[1] for line in lines if line.startswith(("warning: ", "error: "))]
-    warnings = [warning for warning in warnings if not any(words in warning for words in HARMLESS)]
+    warnings = [warning for warning in warnings if not any(words in warning for words in STYLE_WARNINGS)]
     finish("expanded", urdf=urdf, warnings=warnings, used_arguments=sorted(arguments.used))
 
 

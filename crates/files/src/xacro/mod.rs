@@ -1,104 +1,102 @@
-//! Xacro expanded to plain URDF.
+//! Expands xacro to plain URDF.
 //!
-//! Users' files go through ROS's own `xacro`, so that they mean here what they mean in ROS. The shipped models go
-//! through the `xacro-rs` crate, so that they load with no Python.
+//! Users' files go through ROS's own `xacro`, so that they mean here what they mean in ROS. The
+//! shipped models go through the `xacro-rs` crate, so that they load with no Python.
 
+mod error;
 mod ros;
 mod shipped;
 
 pub use ros::use_python_for_xacro;
 
+use crate::xml;
+use error::XacroError;
 use lodestone_input::{InputError, Source};
 use lodestone_model::{Expander, Expansion, Permission};
 use quick_xml::events::Event;
 use std::path::Path;
 use std::sync::PoisonError;
 
-/// How many expansions an [`Expander`] remembers. A study that draws its arguments never asks for one twice.
-const MAX_REMEMBERED: usize = 256;
+/// The most expansions that are cached. A study that draws its arguments never asks for one twice.
+const MAX_CACHED: usize = 256;
 
 /// Names and values that override the defaults of `xacro:arg`.
 pub type Arguments = [(String, String)];
 
-/// `text` is the contents of `source`. It is never given to Python, which reads the file on disk.
+/// Expands `file`, or returns the cached result.
+///
+/// `text` is the file's contents. It is never given to Python, which reads the file on disk.
 pub fn expand(
     expander: &Expander,
-    source: &Source,
+    file: &Source,
     text: &str,
     arguments: &Arguments,
 ) -> Result<Expansion, InputError> {
-    let key = format!("{source:?} {arguments:?}");
-    let remembered = || {
+    let key = format!("{file:?} {arguments:?}");
+    let lock_cache = || {
         expander
-            .remembered
+            .cache
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
     };
-    if let Some(expansion) = remembered().get(&key) {
+    if let Some(expansion) = lock_cache().get(&key) {
         return Ok(expansion.clone());
     }
-    let expansion = expand_afresh(expander, source, text, arguments)
-        .map_err(|cause| InputError::new(source, cause))?;
-    let mut remembered = remembered();
-    if remembered.len() < MAX_REMEMBERED {
-        remembered.insert(key, expansion.clone());
+    let expansion = expand_uncached(expander.permission, file, text, arguments)
+        .map_err(|cause| InputError::new(file, cause))?;
+    let mut cache = lock_cache();
+    if cache.len() < MAX_CACHED {
+        cache.insert(key, expansion.clone());
     }
     Ok(expansion)
 }
 
-fn expand_afresh(
-    expander: &Expander,
-    source: &Source,
+fn expand_uncached(
+    permission: Permission,
+    file: &Source,
     text: &str,
     arguments: &Arguments,
-) -> Result<Expansion, String> {
+) -> Result<Expansion, XacroError> {
     if let Some(model) = shipped::model_with_text(text) {
         return shipped::expand(model, arguments);
     }
-    let Source::Disk(path) = source else {
-        return Err(
-            "the bag has another version of this model, which takes only the recorded xacro_args"
-                .into(),
-        );
+    let Source::Disk(path) = file else {
+        return Err(XacroError::OtherVersionInBag);
     };
-    check_permission(expander, arguments)?;
-    super::xml::check_limits(text, super::xml::MAX_MODEL_ELEMENTS)?;
+    match permission {
+        Permission::Everything => {}
+        Permission::PlainArguments => check_arguments_are_plain(arguments)?,
+        Permission::Nothing => return Err(XacroError::NotPermitted),
+    }
+    xml::check_limits(text, xml::MAX_MODEL_ELEMENTS)?;
     ros::expand(path, arguments)
 }
 
-fn check_permission(expander: &Expander, arguments: &Arguments) -> Result<(), String> {
-    // With no brackets, quotes or operators but + - /, a value can call nothing and cannot grow.
-    let is_plain = |value: &str| {
-        value
-            .chars()
-            .all(|letter| letter.is_alphanumeric() || "_+-./ ".contains(letter))
-    };
-    match expander.permission {
-            Permission::Everything => Ok(()),
-            Permission::PlainArguments => match arguments.iter().find(|(_, value)| !is_plain(value)) {
-                None => Ok(()),
-                Some((name, _)) => Err(format!(
-                    "xacro_args.{name}: in a rerun, an argument may have only letters, digits, spaces and _ + - . /"
-                )),
-            },
-            Permission::Nothing => Err("xacro runs Python, so it is not expanded for text that came over the graph \
-                 or out of a bag; give the file's path as the model, or run `xacro FILE` and give the URDF"
-                .into()),
+/// With no brackets, no quotes and no operators but + - /, a value can call nothing and cannot grow.
+fn check_arguments_are_plain(arguments: &Arguments) -> Result<(), XacroError> {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_+-./ ".contains(letter);
+    for (name, value) in arguments {
+        if !value.chars().all(is_plain) {
+            return Err(XacroError::ArgumentNotPlain { name: name.clone() });
         }
+    }
+    Ok(())
 }
 
+/// Returns whether a file is xacro, by its extension or by a `xacro:` element in its `text`.
 pub fn is_xacro(path: &Path, text: &str) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    if extension.eq_ignore_ascii_case("xacro") {
+        return true;
+    }
     let mut reader = quick_xml::Reader::from_str(text);
-    let mut events = std::iter::from_fn(|| {
-        reader
-            .read_event()
-            .ok()
-            .filter(|event| *event != Event::Eof)
-    });
-    let is_directive = |event| matches!(event, Event::Start(tag) | Event::Empty(tag) if tag.starts_with(b"xacro:"));
-    path.extension()
-        .is_some_and(|ending| ending.eq_ignore_ascii_case("xacro"))
-        || events.any(is_directive)
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag) | Event::Empty(tag)) if tag.starts_with(b"xacro:") => return true,
+            Ok(Event::Eof) | Err(_) => return false,
+            Ok(_) => {}
+        }
+    }
 }
 
 #[cfg(test)]
@@ -106,15 +104,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn xacro_is_known_by_its_ending_or_its_elements() {
+    fn xacro_is_known_by_its_extension_or_its_elements() {
         assert!(is_xacro(Path::new("r.urdf.XACRO"), ""));
-        assert!(is_xacro(
-            Path::new("r.urdf"),
-            "<robot><xacro:wheel/></robot>"
-        ));
-        assert!(!is_xacro(
-            Path::new("r.urdf"),
-            "<robot><!-- <xacro:wheel/> --></robot>"
-        ));
+        let plain = Path::new("r.urdf");
+        assert!(is_xacro(plain, "<robot><xacro:wheel/></robot>"));
+        assert!(!is_xacro(plain, "<robot><!-- <xacro:wheel/> --></robot>"));
     }
 }

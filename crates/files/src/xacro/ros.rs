@@ -1,11 +1,11 @@
 //! Runs ROS's `xacro` in a Python process. `expand.py` is the other end.
 //!
-//! The two exchange lines of JSON. Python asks for each file and package, so these are found, decoded and limited as
-//! all other input is, and we learn what the model depends on.
+//! The two exchange lines of JSON. Python asks for each file and package, so these are found,
+//! decoded and limited as all other input is, and we learn what the model depends on.
 
-use super::{Arguments, Expansion};
+use super::{Arguments, Expansion, XacroError};
 use crate::package;
-use lodestone_input::{text, unknown};
+use lodestone_input::{UnknownName, text};
 use serde::Deserialize;
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -16,8 +16,6 @@ use std::sync::OnceLock;
 
 const SCRIPT: &str = include_str!("expand.py");
 const PYTHON_VARIABLE: &str = "LODESTONE_PYTHON";
-const HOW_TO_INSTALL: &str = "install it with `pip install xacro`, `pipx install xacro` or \
-    `apt install ros-$ROS_DISTRO-xacro`, or name a Python that has it in LODESTONE_PYTHON";
 
 static HOST_PYTHON: OnceLock<PathBuf> = OnceLock::new();
 
@@ -26,10 +24,10 @@ pub fn use_python_for_xacro(interpreter: PathBuf) {
     HOST_PYTHON.get_or_init(|| interpreter);
 }
 
-/// What Python says.
+/// A message from Python: a request for a file or a package, or the outcome.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Message {
+enum PythonMessage {
     Read {
         path: PathBuf,
     },
@@ -50,38 +48,35 @@ enum Message {
     },
 }
 
-pub fn expand(file: &Path, arguments: &Arguments) -> Result<Expansion, String> {
+/// Expands a file on disk with ROS's `xacro`.
+pub fn expand(file: &Path, arguments: &Arguments) -> Result<Expansion, XacroError> {
     let python = python();
-    let not_installed = |cause: String| {
-        format!(
-            "this file needs ROS's xacro, which {} cannot run ({cause}); {HOW_TO_INSTALL}",
-            python.display()
-        )
+    let not_installed = |cause| XacroError::NotInstalled {
+        python: python.clone(),
+        cause,
     };
-    let mut command = Command::new(&python);
-    command
+    let mut child = Command::new(&python)
         .args(["-c", SCRIPT])
         .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
-    let mut child = command
+        .stdout(Stdio::piped())
         .spawn()
         .map_err(|cause| not_installed(cause.to_string()))?;
     let mut files = BTreeMap::new();
-    let last_message = answer_questions(&mut child, file, arguments, &mut files);
-    // Its pipes are closed by now, which ends it.
-    let status = child.wait().map_err(|cause| cause.to_string())?;
-    match last_message {
-        Ok(Message::Expanded {
+    let outcome = serve_requests(&mut child, file, arguments, &mut files);
+    // The child's pipes are closed by now, which ends it.
+    let status = child.wait()?;
+    match outcome {
+        Ok(PythonMessage::Expanded {
             urdf,
             mut warnings,
             used_arguments,
         }) => {
-            for (name, _) in arguments
-                .iter()
-                .filter(|(name, _)| !used_arguments.contains(name))
-            {
-                let advice = unknown("argument", name, used_arguments.iter().map(String::as_str));
-                warnings.push(format!("xacro_args.{name} has no effect: {advice}"));
+            for (name, _) in arguments {
+                if !used_arguments.contains(name) {
+                    let known = used_arguments.iter().map(String::as_str);
+                    let advice = UnknownName::new("argument", name, known);
+                    warnings.push(format!("xacro_args.{name} has no effect: {advice}"));
+                }
             }
             Ok(Expansion {
                 urdf,
@@ -89,16 +84,15 @@ pub fn expand(file: &Path, arguments: &Arguments) -> Result<Expansion, String> {
                 warnings,
             })
         }
-        Ok(Message::Failed { cause }) => Err(cause),
-        Ok(Message::NotInstalled { cause }) => Err(not_installed(cause)),
-        Ok(Message::Read { .. } | Message::Find { .. }) | Err(_) => Err(format!(
-            "{} ended before xacro had expanded it ({status}); it may have run out of time or memory",
-            python.display()
-        )),
+        Ok(PythonMessage::Failed { cause }) => Err(XacroError::Refused { message: cause }),
+        Ok(PythonMessage::NotInstalled { cause }) => Err(not_installed(cause)),
+        Ok(PythonMessage::Read { .. } | PythonMessage::Find { .. }) | Err(_) => {
+            Err(XacroError::PythonEnded { python, status })
+        }
     }
 }
 
-/// The interpreter to run: the host, the one that the user names, or the one that the `xacro` command belongs to.
+/// Chooses the interpreter: the host, the one that the user names, or that of the `xacro` command.
 fn python() -> PathBuf {
     if let Some(host) = HOST_PYTHON.get() {
         return host.clone();
@@ -116,13 +110,13 @@ fn python() -> PathBuf {
         .unwrap_or("python3".into())
 }
 
-/// Returns the first message that is not a question. The files that Python has read are added to `files`.
-fn answer_questions(
+/// Answers Python's requests until it sends its outcome. Each file that it reads is put in `files`.
+fn serve_requests(
     child: &mut Child,
     file: &Path,
     arguments: &Arguments,
     files: &mut BTreeMap<PathBuf, String>,
-) -> io::Result<Message> {
+) -> io::Result<PythonMessage> {
     let mut to_python = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let mut from_python =
         BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?).lines();
@@ -131,26 +125,26 @@ fn answer_questions(
         to_python.write_all(format!("{reply}\n").as_bytes())?;
         let line = from_python.next().ok_or(io::ErrorKind::UnexpectedEof)??;
         reply = match serde_json::from_str(&line)? {
-            Message::Read { path } => {
-                json!(read(&path).inspect(|text| drop(files.insert(path, text.clone()))))
+            // Opening a pipe would wait for ever, so this is checked first.
+            PythonMessage::Read { path } if !path.is_file() => {
+                json!({"Err": "there is no such file"})
             }
-            Message::Find {
-                package: name,
-                from_file,
-            } => {
-                let folder = package::find(&name, file)
-                    .or_else(|cause| package::find(&name, &from_file).or(Err(cause)));
-                json!(folder.map(|folder| folder.to_string_lossy().into_owned()))
+            PythonMessage::Read { path } => match text::read(&path) {
+                Ok(text) => {
+                    files.insert(path, text.clone());
+                    json!({"Ok": text})
+                }
+                Err(error) => json!({"Err": error.to_string()}),
+            },
+            PythonMessage::Find { package, from_file } => {
+                let found = package::find(&package, file)
+                    .or_else(|error| package::find(&package, &from_file).or(Err(error)));
+                match found {
+                    Ok(folder) => json!({"Ok": folder.to_string_lossy()}),
+                    Err(error) => json!({"Err": error.to_string()}),
+                }
             }
-            last => return Ok(last),
+            outcome => return Ok(outcome),
         };
     }
-}
-
-fn read(path: &Path) -> Result<String, String> {
-    // Checked before opening, which would wait for ever on a pipe.
-    if !path.is_file() {
-        return Err("there is no such file".into());
-    }
-    text::read(path).map_err(|error| error.to_string())
 }

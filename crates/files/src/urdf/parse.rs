@@ -1,0 +1,255 @@
+//! Parses URDF text as ROS's urdfdom does, which accepts more than the `urdf-rs` crate.
+//!
+//! The text is first normalised into XML that holds only what is read, and that goes to `urdf-rs`.
+
+use super::lint;
+use crate::xml::{self, XmlLimitError};
+use quick_xml::events::{BytesStart, Event};
+
+/// One mistake in a macro or an exporter is repeated for every link, so warnings are capped.
+const MAX_WARNINGS: usize = 20;
+
+/// Why text is not valid URDF.
+#[derive(Debug, thiserror::Error)]
+pub enum UrdfXmlError {
+    #[error(transparent)]
+    Limit(#[from] XmlLimitError),
+    #[error(transparent)]
+    Xml(#[from] quick_xml::Error),
+    #[error(transparent)]
+    Attribute(#[from] quick_xml::events::attributes::AttrError),
+    #[error(transparent)]
+    Utf8(#[from] std::str::Utf8Error),
+    #[error("{0}{1}")]
+    Escape(String, quick_xml::escape::EscapeError),
+    #[error("expected <robot>, got <{0}>")]
+    WrongRoot(String),
+    #[error("an end tag has no start")]
+    StrayEndTag,
+    #[error("the XML is empty or cut short")]
+    CutShort,
+    #[error("{place}: '{word:.40}' is not a number")]
+    NotANumber { place: String, word: String },
+    /// `urdf-rs` refused the robot. The warnings often explain why.
+    #[error("{}", [&[cause.to_string()], &warnings[..]].concat().join("; "))]
+    Structure {
+        cause: urdf_rs::UrdfError,
+        warnings: Vec<String>,
+    },
+    #[error("{}", at_line(*line, cause))]
+    AtLine { line: usize, cause: Box<Self> },
+}
+
+/// A robot as `urdf-rs` reads it, with what was noticed on the way.
+pub struct ParsedUrdf {
+    pub robot: urdf_rs::Robot,
+    /// The reason for each `<visual>` that was left out.
+    pub dropped_visuals: Vec<String>,
+    /// What looks like a mistake, though it is valid URDF.
+    pub warnings: Vec<String>,
+}
+
+/// Parses a URDF. Messages name lines only if `name_lines`, since an expansion's are in no file.
+pub fn parse(text: &str, name_lines: bool) -> Result<ParsedUrdf, UrdfXmlError> {
+    xml::check_limits(text, xml::MAX_MODEL_ELEMENTS)?;
+    let mut normaliser = Normaliser::new(text, name_lines);
+    let mut robot = urdf_rs::read_from_string(&normaliser.run()?);
+    if robot.is_err() {
+        // A bad visual need not stop a run. Checking each by itself is slow, so it comes second.
+        normaliser = Normaliser::new(text, name_lines);
+        normaliser.checks_visuals = true;
+        robot = urdf_rs::read_from_string(&normaliser.run()?);
+    }
+    let warnings = normaliser.warnings;
+    match robot {
+        Ok(robot) => Ok(ParsedUrdf {
+            robot,
+            dropped_visuals: normaliser.dropped_visuals,
+            warnings,
+        }),
+        Err(cause) => Err(UrdfXmlError::Structure { cause, warnings }),
+    }
+}
+
+/// Copies only the elements that are read, and no attribute with a prefix, which is often
+/// undeclared.
+struct Normaliser<'a> {
+    text: &'a str,
+    reader: quick_xml::Reader<&'a [u8]>,
+    name_lines: bool,
+    /// Whether each `<visual>` is parsed by itself, and dropped if that fails.
+    checks_visuals: bool,
+    output: String,
+    open_elements: Vec<OpenElement>,
+    warnings: Vec<String>,
+    dropped_visuals: Vec<String>,
+}
+
+impl<'a> Normaliser<'a> {
+    fn new(text: &'a str, name_lines: bool) -> Self {
+        let mut reader = quick_xml::Reader::from_str(text);
+        reader.config_mut().expand_empty_elements = true;
+        Self {
+            text,
+            reader,
+            name_lines,
+            checks_visuals: false,
+            output: String::new(),
+            open_elements: Vec::new(),
+            warnings: Vec::new(),
+            dropped_visuals: Vec::new(),
+        }
+    }
+
+    /// Returns the normalised XML.
+    fn run(&mut self) -> Result<String, UrdfXmlError> {
+        match self.copy_root() {
+            Ok(()) => Ok(std::mem::take(&mut self.output)),
+            Err(cause) if self.name_lines => Err(UrdfXmlError::AtLine {
+                line: xml::current_line(self.text, &self.reader),
+                cause: cause.into(),
+            }),
+            Err(cause) => Err(cause),
+        }
+    }
+
+    fn copy_root(&mut self) -> Result<(), UrdfXmlError> {
+        loop {
+            match self.reader.read_event()? {
+                Event::Start(tag) => self.start_element(&tag)?,
+                Event::End(_) => {
+                    self.end_element()?;
+                    if self.open_elements.is_empty() {
+                        return Ok(());
+                    }
+                }
+                Event::Eof => return Err(UrdfXmlError::CutShort),
+                _ => {}
+            }
+        }
+    }
+
+    fn start_element(&mut self, tag: &BytesStart) -> Result<(), UrdfXmlError> {
+        let name = str::from_utf8(tag.name().as_ref())?.to_owned();
+        if self.open_elements.is_empty() && name != "robot" {
+            return Err(UrdfXmlError::WrongRoot(name));
+        }
+        if let Some(parent) = self.open_elements.last_mut()
+            && !parent.accept_child(&name, tag)
+        {
+            if let Some(warning) = lint::skipped_element_warning(&parent.name, &name, tag) {
+                let warning = format!("{}{warning}", parent.owner);
+                self.warn(warning);
+            }
+            self.reader.read_to_end(tag.name())?;
+            return Ok(());
+        }
+        let element = OpenElement::new(name, tag, self.open_elements.last(), self.output.len());
+        self.output += &start_tag(&element.name, tag)?;
+        for warning in lint::attribute_warnings(&element.name, tag) {
+            self.warn(format!("{}{warning}", element.owner));
+        }
+        // A visual that cannot be read is only left out.
+        if !element.is_in_visual {
+            lint::check_numbers(&element.owner, &element.name, tag)?;
+        }
+        self.open_elements.push(element);
+        Ok(())
+    }
+
+    fn end_element(&mut self) -> Result<(), UrdfXmlError> {
+        let element = self.open_elements.pop().ok_or(UrdfXmlError::StrayEndTag)?;
+        self.output.extend(["</", &element.name, ">"]);
+        if self.checks_visuals && element.name == "visual" {
+            let visual = &self.output[element.start..];
+            let alone = format!(r#"<robot name="r"><link name="l">{visual}</link></robot>"#);
+            if let Err(cause) = urdf_rs::read_from_string(&alone) {
+                self.dropped_visuals.push(cause.to_string());
+                self.output.truncate(element.start);
+            }
+        }
+        Ok(())
+    }
+
+    fn warn(&mut self, mut warning: String) {
+        if self.warnings.len() < MAX_WARNINGS {
+            if self.name_lines {
+                warning = at_line(xml::current_line(self.text, &self.reader), warning);
+            }
+            self.warnings.push(warning);
+        }
+    }
+}
+
+/// An element whose end tag has not come yet.
+struct OpenElement {
+    name: String,
+    /// The link or joint that it is or belongs to, as a message starts: `joint 'elbow': `.
+    owner: String,
+    is_in_visual: bool,
+    /// The offset at which it starts in the normalised text.
+    start: usize,
+    /// The children so far that may appear only once.
+    unique_children: Vec<String>,
+}
+
+impl OpenElement {
+    fn new(name: String, tag: &BytesStart, parent: Option<&Self>, start: usize) -> Self {
+        let owner = match parent {
+            None => String::new(),
+            Some(parent) if parent.name == "robot" => {
+                let label = lint::attribute(tag, "name").unwrap_or_default();
+                format!("{name} '{label}': ")
+            }
+            Some(parent) => parent.owner.clone(),
+        };
+        Self {
+            is_in_visual: name == "visual" || parent.is_some_and(|parent| parent.is_in_visual),
+            name,
+            owner,
+            start,
+            unique_children: Vec::new(),
+        }
+    }
+
+    /// Returns whether a child is read. Of two children that should be one, the first counts.
+    fn accept_child(&mut self, child: &str, tag: &BytesStart) -> bool {
+        let has = |attribute: &str| matches!(tag.try_get_attribute(attribute), Ok(Some(_)));
+        let role = match (self.name.as_str(), child) {
+            ("robot", "link" | "joint" | "material") | ("link", "visual" | "collision") => {
+                return true;
+            }
+            ("link", "inertial") | ("inertial", "origin" | "mass" | "inertia") => child,
+            ("visual" | "collision", "origin" | "geometry") | ("visual", "material") => child,
+            ("joint", "origin" | "parent" | "child" | "limit" | "dynamics" | "mimic") => child,
+            ("joint", "axis") if has("xyz") => child,
+            ("material", "color") if has("rgba") => child,
+            ("geometry", _) if !child.contains(':') => "shape",
+            _ => return false,
+        };
+        if self.unique_children.iter().any(|seen| seen == role) {
+            return false;
+        }
+        self.unique_children.push(role.into());
+        true
+    }
+}
+
+fn start_tag(name: &str, tag: &BytesStart) -> Result<String, UrdfXmlError> {
+    let mut xml = format!("<{name}");
+    for attribute in tag.attributes() {
+        let attribute = attribute?;
+        let key = str::from_utf8(attribute.key.as_ref())?;
+        let value = str::from_utf8(&attribute.value)?;
+        if !key.contains(':') && key != "xmlns" {
+            xml.extend([" ", key, "=\"", &value.replace('"', "&quot;"), "\""]);
+        }
+    }
+    Ok(xml + ">")
+}
+
+/// Puts a line number before a message, which is cut to one short line.
+fn at_line(line: usize, message: impl ToString) -> String {
+    let message = message.to_string().replace('\n', " ");
+    format!("line {line}: {message:.300}")
+}

@@ -1,0 +1,225 @@
+//! Reads the shapes of a URDF's links: those that collide, and those that are drawn.
+
+use super::error::UrdfElementError as Error;
+use super::read_pose;
+use crate::ReadFiles;
+use lodestone_input::Source;
+use lodestone_model::{Archive, Geometry, Visual, check};
+use lodestone_physics::contact::{Collider, Shape};
+use lodestone_physics::{Pose, Vec3};
+use urdf_rs::Geometry as Element;
+
+/// Reads the `<collision>` and `<visual>` elements of one robot, and the meshes that they name.
+pub struct ShapeReader<'a> {
+    file: &'a Source,
+    archive: &'a mut Archive,
+    /// The materials that a visual may name: the robot's, and then those of its links.
+    materials: Vec<&'a urdf_rs::Material>,
+    /// The reason for each visual that cannot be drawn.
+    pub dropped_visuals: Vec<String>,
+}
+
+impl<'a> ShapeReader<'a> {
+    /// Creates a reader for `robot`, from which the parser has dropped `dropped_visuals` already.
+    pub fn new(
+        file: &'a Source,
+        archive: &'a mut Archive,
+        robot: &'a urdf_rs::Robot,
+        dropped_visuals: Vec<String>,
+    ) -> Self {
+        let visuals = robot.links.iter().flat_map(|link| &link.visual);
+        let link_materials = visuals.filter_map(|visual| visual.material.as_ref());
+        let materials = robot.materials.iter().chain(link_materials).collect();
+        Self {
+            file,
+            archive,
+            materials,
+            dropped_visuals,
+        }
+    }
+
+    /// Returns the colliders of a `<collision>`, and warns if they are not its real shape.
+    pub fn colliders(
+        &mut self,
+        collision: &urdf_rs::Collision,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Collider>, Error> {
+        let origin = read_pose(&collision.origin)?;
+        let shape = match collision.geometry {
+            // This is how files say that a link has no shape.
+            Element::Sphere { radius: 0.0 }
+            | Element::Box {
+                size: urdf_rs::Vec3([0.0, 0.0, 0.0]),
+            } => {
+                warnings.push("a shape of no size does not collide".into());
+                return Ok(Vec::new());
+            }
+            Element::Sphere { radius }
+            | Element::Capsule {
+                radius,
+                length: 0.0,
+            } => Shape::Sphere {
+                radius_m: collision_size(radius)?,
+            },
+            Element::Box { size } => collision_box(size.0.into())?,
+            Element::Cylinder { radius, length } => Shape::Cylinder {
+                radius_m: collision_size(radius)?,
+                half_length_m: collision_size(length)? / 2.0,
+            },
+            Element::Capsule { radius, length } => Shape::Capsule {
+                radius_m: collision_size(radius)?,
+                half_length_m: collision_size(length)? / 2.0,
+            },
+            Element::Mesh {
+                ref filename,
+                scale,
+            } => return self.mesh_colliders(filename, scale, origin, warnings),
+        };
+        Ok(vec![Collider::new(shape, origin)])
+    }
+
+    fn mesh_colliders(
+        &mut self,
+        uri: &str,
+        scale: Option<urdf_rs::Vec3>,
+        origin: Pose,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Collider>, Error> {
+        let lower_case = uri.trim().to_lowercase();
+        if !lower_case.ends_with(".stl") && !lower_case.ends_with(".obj") {
+            warnings.push(format!(
+                "{uri} is neither STL nor OBJ, and does not collide"
+            ));
+            return Ok(Vec::new());
+        }
+        let id = self.archive.read_mesh(self.file, uri)?.id;
+        let mesh = self.archive.meshes.get(&id).ok_or(Error::MeshMissing)?;
+        let scale = mesh_scale(scale)?;
+        let cause = match mesh.convex_pieces(scale) {
+            Ok(pieces) => return Ok(pieces.iter().map(|piece| piece.moved(&origin)).collect()),
+            Err(cause) => cause,
+        };
+        // Many a robot's URDF gives its visual mesh for collision too, and must still open.
+        let from = mesh.least.component_mul(&scale);
+        let to = mesh.most.component_mul(&scale);
+        let bounding_box = collision_box((to - from).map(|edge| edge.abs().max(1e-4)))?;
+        warnings.push(format!(
+            "{uri} collides as the box that holds it, since {cause}; its loads mean little"
+        ));
+        let centre = origin * Pose::from((from + to) / 2.0);
+        Ok(vec![Collider::new(bounding_box, centre)])
+    }
+
+    /// Returns a link's `<visual>` elements, or else the true shapes of its `<collision>` ones.
+    ///
+    /// A visual never stops a run. One that cannot be drawn goes to [`Self::dropped_visuals`].
+    pub fn visuals(&mut self, link: &urdf_rs::Link) -> Vec<Visual> {
+        let mut visuals = Vec::new();
+        for visual in &link.visual {
+            match self.draw(&visual.origin, &visual.geometry, self.colour(visual)) {
+                Ok(parts) => visuals.extend(parts),
+                Err(cause) => self
+                    .dropped_visuals
+                    .push(format!("link '{}': {cause}", link.name)),
+            }
+        }
+        if visuals.is_empty() {
+            for collision in &link.collision {
+                let parts = self.draw(&collision.origin, &collision.geometry, None);
+                visuals.extend(parts.unwrap_or_default());
+            }
+        }
+        visuals
+    }
+
+    /// Returns the colour of a visual's material, or else that of the first with the same name.
+    fn colour(&self, visual: &urdf_rs::Visual) -> Option<[f64; 4]> {
+        let material = visual.material.as_ref()?;
+        let mut namesakes = self
+            .materials
+            .iter()
+            .filter(|other| other.name == material.name);
+        let by_name = || namesakes.find_map(|other| other.color.as_ref());
+        let rgba = material.color.as_ref().or_else(by_name)?.rgba.0;
+        let clamp = |x: f64| if x.is_nan() { 1.0 } else { x.clamp(0.0, 1.0) };
+        Some(rgba.map(clamp))
+    }
+
+    fn draw(
+        &mut self,
+        origin: &urdf_rs::Pose,
+        element: &Element,
+        colour: Option<[f64; 4]>,
+    ) -> Result<Vec<Visual>, Error> {
+        let origin = read_pose(origin)?;
+        let at_z = |z_m: f64, geometry| Visual {
+            frame: 0,
+            frame_from_shape: origin * Pose::translation(0.0, 0.0, z_m),
+            geometry,
+            colour,
+        };
+        let geometry = match *element {
+            Element::Sphere { radius } => visual_sphere(radius)?,
+            Element::Box { size } => {
+                let [x, y, z] = size.0.map(visual_size);
+                let size_m = Vec3::new(x?, y?, z?);
+                Geometry::Box { size_m }
+            }
+            Element::Cylinder { radius, length } => visual_cylinder(radius, length)?,
+            Element::Capsule { radius, length } => {
+                return Ok(vec![
+                    at_z(0.0, visual_cylinder(radius, length)?),
+                    at_z(-length / 2.0, visual_sphere(radius)?),
+                    at_z(length / 2.0, visual_sphere(radius)?),
+                ]);
+            }
+            Element::Mesh {
+                ref filename,
+                scale,
+            } => {
+                let mesh = self.archive.read_mesh(self.file, filename)?;
+                Geometry::Mesh {
+                    id: mesh.id,
+                    scale: mesh_scale(scale)?,
+                    path: mesh.path,
+                }
+            }
+        };
+        Ok(vec![at_z(0.0, geometry)])
+    }
+}
+
+fn collision_size(metres: f64) -> Result<f64, Error> {
+    check::length("", metres).map_err(Error::CollisionSize)
+}
+
+fn collision_box(edges_m: Vec3) -> Result<Shape, Error> {
+    for &edge_m in &edges_m {
+        collision_size(edge_m)?;
+    }
+    let half_m = edges_m / 2.0;
+    Ok(Shape::Box { half_m })
+}
+
+fn visual_size(metres: f64) -> Result<f64, Error> {
+    check::between("", metres, 0.0, 1e6).map_err(Error::VisualSize)
+}
+
+fn visual_sphere(radius: f64) -> Result<Geometry, Error> {
+    visual_size(radius).map(|radius_m| Geometry::Sphere { radius_m })
+}
+
+fn visual_cylinder(radius: f64, length: f64) -> Result<Geometry, Error> {
+    Ok(Geometry::Cylinder {
+        radius_m: visual_size(radius)?,
+        length_m: visual_size(length)?,
+    })
+}
+
+fn mesh_scale(scale: Option<urdf_rs::Vec3>) -> Result<Vec3, Error> {
+    let scale = scale.map_or([1.0; 3], |scale| scale.0);
+    if !scale.iter().all(|factor| factor.is_finite()) {
+        return Err(Error::MeshScale);
+    }
+    Ok(scale.into())
+}

@@ -1,0 +1,136 @@
+//! A parsed command line, and the commands that it comes to in a particular world.
+
+use crate::{TeleopRequest, ToolError};
+use lodestone_files::{Equipment, Plan, ReadFiles};
+use lodestone_flight::{ArmAction, ArmGoal, DockAction, DockGoal, Navigation, Vehicle};
+use lodestone_input::Source;
+use lodestone_model::{Archive, Command, MobilityCommand, World};
+use std::path::{Path, PathBuf};
+
+/// A tool's command line whose flags have been checked.
+#[derive(Debug)]
+pub struct ToolLine {
+    pub(crate) robot: Option<String>,
+    pub(crate) request: ToolRequest,
+    /// How long the tool waits for the simulation.
+    pub timeouts: Timeouts,
+    /// The file in which to save what was flown, from `-rec`.
+    pub record_to: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub(crate) enum ToolRequest {
+    Teleop(Box<TeleopRequest>),
+    Arm(ArmAction),
+    Dock(DockAction),
+}
+
+/// How long a tool waits at each stage of a goal, in seconds of wall time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timeouts {
+    /// The wait for the simulation to be found.
+    pub connect_s: f64,
+    /// The wait for the simulation to accept the goal.
+    pub active_s: f64,
+    /// The wait between two reports on the goal.
+    pub response_s: f64,
+    /// The wait for the whole goal, if it is limited.
+    pub deadline_s: Option<f64>,
+}
+
+/// What a command line asks of the simulation.
+// RENAME: ToolCommands
+pub struct Orders {
+    /// The name of the robot that the commands are for.
+    pub robot: String,
+    /// The commands, in the order in which to give them.
+    pub commands: Vec<Command>,
+    /// A message for each thing that the line asked for that has no meaning here.
+    pub notices: Vec<String>,
+}
+
+impl Orders {
+    pub(crate) fn push(&mut self, command: MobilityCommand) {
+        let robot = self.robot.clone();
+        self.commands.push(Command::mobility(robot, command));
+    }
+}
+
+impl ToolLine {
+    /// Returns whether the world lacks the robot that the line means, which may yet be spawned.
+    pub fn lacks_robot(&self, world: &World) -> bool {
+        match &self.robot {
+            Some(name) => world.find(name).is_err(),
+            None => world.robots().next().is_none(),
+        }
+    }
+
+    /// Returns the line's commands in `world`. A plan's path is relative to the working directory.
+    // RENAME: commands
+    pub fn orders(&self, world: &World, goal_id: &str) -> Result<Orders, ToolError> {
+        self.orders_from(world, goal_id, Path::new(""), &mut Archive::default())
+    }
+
+    /// Returns the line's commands in `world`. A plan is read from `folder`, through `archive`.
+    // RENAME: commands_with_archive
+    pub fn orders_from(
+        &self,
+        world: &World,
+        goal_id: &str,
+        folder: &Path,
+        archive: &mut Archive,
+    ) -> Result<Orders, ToolError> {
+        let found = world.robot(self.robot.as_deref());
+        let (_, body, vehicle) = found.map_err(|error| ToolError::Robot(error.into()))?;
+        let mut orders = Orders {
+            robot: body.name.clone(),
+            commands: Vec::new(),
+            notices: Vec::new(),
+        };
+        match &self.request {
+            ToolRequest::Teleop(teleop) => {
+                teleop.add_upkeep_and_notices(&mut orders, vehicle);
+                let mut plan = None;
+                if let Some(path) = &teleop.plan_path {
+                    let file = Source::Disk(folder.join(path));
+                    let read = Plan::read(&file, &archive.text(&file)?, equipment(world, vehicle))?;
+                    add_plan_notices(&mut orders, &read, &file, vehicle.mass.mass_kg);
+                    plan = Some(read);
+                }
+                teleop.add_goal(&mut orders, vehicle, goal_id, plan)?;
+            }
+            ToolRequest::Dock(action) => orders.push(MobilityCommand::Dock(DockGoal {
+                id: goal_id.into(),
+                action: action.clone(),
+            })),
+            ToolRequest::Arm(action) => orders.push(MobilityCommand::Arm(ArmGoal {
+                id: goal_id.into(),
+                action: action.clone(),
+            })),
+        }
+        Ok(orders)
+    }
+}
+
+fn equipment(world: &World, vehicle: &Vehicle) -> Equipment {
+    let bodies = world.bodies.iter();
+    let mut latches = bodies.flat_map(|body| &body.mechanism.fittings.latches);
+    Equipment {
+        has_dock: latches.any(|latch| latch.berth.is_some()),
+        has_arm: vehicle.arm.is_some(),
+        has_filter: vehicle.navigation == Navigation::Filter,
+    }
+}
+
+/// Passes on a plan's notices, and adds one if it was made for a mass that differs by over 1%.
+fn add_plan_notices(orders: &mut Orders, plan: &Plan, file: &Source, mass_kg: f64) {
+    orders.notices.extend_from_slice(&plan.notices);
+    if let Some(planned_kg) = plan.mass_kg
+        && (planned_kg / mass_kg - 1.0).abs() > 0.01
+    {
+        orders.notices.push(format!(
+            "{file} was made for {planned_kg} kg; {} keeps its own {mass_kg:.3} kg",
+            orders.robot
+        ));
+    }
+}
