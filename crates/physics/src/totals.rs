@@ -1,6 +1,7 @@
 //! The total energy and momentum of bodies, by which conservation is checked.
 
-use crate::{BodyState, Mechanism, Vec3, Wrench};
+use crate::orbit::WorldFrame;
+use crate::{BodyState, Mechanism, Wrench};
 
 /// The energy and momentum of a set of bodies.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,8 +18,9 @@ pub struct Totals {
 }
 
 impl Totals {
-    /// Adds one body's energy and momentum to the totals.
-    pub fn add(&mut self, mechanism: &Mechanism, state: &BodyState, gravity_m_s2: Vec3) {
+    /// Adds one body's energy and momentum, as they are seen from `frame`, to the totals. Neither
+    /// is conserved in a frame that turns with an orbit.
+    pub fn add(&mut self, mechanism: &Mechanism, state: &BodyState, frame: &WorldFrame) {
         let links = mechanism.link_states(state);
         let link_states = mechanism.links.iter().zip(&links);
         // A fixed root would only add a constant.
@@ -28,7 +30,7 @@ impl Totals {
             let linear = velocity * mass.mass_kg;
             let spin = mass.inertia_kg_m2 * motion.omega;
             self.kinetic_j += 0.5 * (linear.dot(&velocity) + spin.dot(&motion.omega));
-            self.gravity_j -= mass.mass_kg * gravity_m_s2.dot(&com);
+            self.gravity_j += frame.potential_j(mass.mass_kg, com);
             self.momentum += Wrench {
                 force: linear,
                 torque: spin + com.cross(&linear),

@@ -17,12 +17,9 @@ impl<'a> Finished<'a> {
     /// The spin of impellers and wheels counts in the angular momentum, but not in the energy.
     pub fn totals(self) -> Totals {
         let mut totals = Totals::default();
+        let frame = self.world.settings.environment.frame();
         for (body, state) in self.world.bodies.iter().zip(&self.tick.states) {
-            totals.add(
-                &body.mechanism,
-                state,
-                self.world.settings.environment.gravity_m_s2,
-            );
+            totals.add(&body.mechanism, state, &frame);
             totals.momentum.torque += state.pose.rotation * body.rotor_momentum(state);
         }
         totals

@@ -6,6 +6,7 @@
 mod clock;
 mod dynamics;
 mod finished;
+mod forces;
 mod handling;
 mod linearize;
 mod measure;
@@ -18,6 +19,9 @@ mod tick;
 pub use clock::{Pace, Timing};
 pub use dynamics::Dynamics;
 pub use finished::Finished;
+pub use forces::{
+    Evaluation, ForceContext, ForceError, ForceModel, ForceTarget, LinkSelection, LoadedLink,
+};
 pub use handling::Handling;
 pub use linearize::{LinearFrame, Linearization, linearize};
 pub use participants::{

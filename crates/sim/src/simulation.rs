@@ -1,7 +1,7 @@
 //! The plant and every participant in one process. A clone has the same future, to the last bit.
 
 use crate::participants::berths;
-use crate::{Answers, Dynamics, Finished, Memory, Role, Tick, Timing};
+use crate::{Answers, Dynamics, Finished, ForceError, ForceModel, Memory, Role, Tick, Timing};
 use lodestone_flight::Berth;
 use lodestone_model::{Command, Scenario, World};
 use lodestone_physics::BodyId;
@@ -47,6 +47,14 @@ impl Simulation {
     /// A refused one changes nothing.
     pub fn submit(&mut self, command: Command) -> Result<(), String> {
         self.dynamics.submit(command)
+    }
+
+    /// Adds a force model, which acts from the coming step on. One that is refused changes nothing.
+    ///
+    /// The model stays through spawns, deletions and a restore, and a clone of the simulation has a
+    /// clone of it. It is not a command, so a bag does not record it.
+    pub fn add_force_model(&mut self, model: impl ForceModel + 'static) -> Result<(), ForceError> {
+        self.dynamics.add_force_model(Box::new(model))
     }
 
     /// Takes all of the commands, or none. Several may be given only if none of them changes the world.

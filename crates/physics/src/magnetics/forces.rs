@@ -114,7 +114,7 @@ impl MagneticForces {
         let placeholder = law.sources[0].placed(&Frame::default());
         self.placed.resize(law.sources.len(), placeholder);
         self.geometries.resize(pair_count, PairGeometry::default());
-        self.circuits = law.network.as_ref().map(NetworkEquations::new);
+        self.circuits = law.network.as_deref().map(NetworkEquations::new);
         self.beat_step_s = MAX_PHASE_RAD / (TAU * fastest_beat_hz);
     }
 

@@ -14,6 +14,7 @@ use crate::frame::Frame;
 use crate::{BodyId, LinkId, Vec3};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Scratch is allocated beforehand for the interactions of up to this many sources.
 const MAX_RESERVED_SOURCES: usize = 16;
@@ -43,7 +44,7 @@ pub struct MagneticLaw {
     /// The coils and the magnets, in the order of their links.
     pub sources: Vec<LinkSource>,
     /// The coils' circuits as the tick begins, or `None` if every current is prescribed.
-    pub network: Option<Network>,
+    pub network: Option<Arc<Network>>,
     /// The interactions that are sub-stepped, sorted by their links. With a network, either all
     /// are or none.
     pub interactions: Vec<Interaction>,

@@ -1,19 +1,25 @@
-//! Rigid bodies whose loads keep their direction in the world, eight at a time.
+//! The fast path for rigid bodies whose loads keep their direction in the world. It takes eight
+//! bodies at a time, one in each SIMD lane.
 //!
-//! Their centres of mass follow parabolas and their angular momenta straight lines, so only the attitude is integrated. No lane
-//! affects another, and so a body's flight does not depend on its company.
+//! Such a body's centre of mass follows a parabola and its angular momentum a straight line, so
+//! only its attitude is integrated. No lane affects another, and so a body's flight does not depend
+//! on which bodies share its batch.
 
-use super::loads::{Axes, Loads};
-use super::track::REACH_MARGIN;
+use super::body_stepper::REACH_MARGIN;
+use super::{Axes, BodyLoads, LinkLoad};
 use crate::lanes::{Lanes, Lanes3, Quaternions, WIDTH};
+use crate::orbit::WorldFrame;
 use crate::{BodyState, Mat3, Mechanism, Vec3, VectorPath, Wrench};
 
-/// Of the fastest motion that a body can have, nutation included. At this angle the method loses under 1e-12 rad a step.
+/// The angle that a body's fastest motion, nutation included, may cover in one step. At this angle
+/// the method loses under 1e-12 rad a step.
 const MAX_TURN_RAD: f64 = 0.025;
-/// A body that would need more steps in a tick is left to its mover. That measures its error, where a lane has only a bound.
+/// A body that would need more steps in a tick is left to its own equations. Their integrator
+/// measures its error, whereas a lane has only a bound.
 const MAX_STEPS: f64 = 32.0;
 
-/// Butcher's Runge-Kutta method of order five. For each later stage: its time, and the weights of those before it.
+/// Butcher's Runge-Kutta method of order five. Each stage after the first has its time, and the
+/// weights of the stages before it.
 const STAGES: [(f64, [f64; 5]); 5] = [
     (0.25, [0.25, 0.0, 0.0, 0.0, 0.0]),
     (0.25, [0.125, 0.125, 0.0, 0.0, 0.0]),
@@ -33,237 +39,278 @@ const WEIGHTS: [f64; 6] = [
     7.0 / 90.0,
 ];
 
-/// Eight bodies as a tick finds them. A lane that is not boarded is at rest.
-pub struct Start {
+/// The states and the loads of a batch as a tick begins. A lane that was not filled is at rest.
+pub struct CoastingInput {
     attitude: Quaternions,
-    /// These four are in world axes. The velocity is that of the link's origin.
-    velocity: Lanes3,
-    omega: Lanes3,
-    accel: Lanes3,
-    torque: Lanes3,
+    /// The velocity of the link's origin.
+    velocity_world: Lanes3,
+    omega_world: Lanes3,
+    acceleration_world: Lanes3,
+    torque_world: Lanes3,
     rotor_momentum: [Lanes3; 2],
 }
 
-/// Eight bodies, and where their last flight ended.
+impl CoastingInput {
+    /// The input with no lane filled.
+    pub const AT_REST: Self = {
+        let zeros = Lanes3([Lanes::ZERO; 3]);
+        Self {
+            attitude: Quaternions {
+                vector: zeros,
+                scalar: Lanes([1.0; WIDTH]),
+            },
+            velocity_world: zeros,
+            omega_world: zeros,
+            acceleration_world: zeros,
+            torque_world: zeros,
+            rotor_momentum: [zeros; 2],
+        }
+    };
+}
+
+/// The mass properties of eight bodies, and where their last flight ended.
 #[derive(Clone, Default)]
-pub struct Coasters {
-    /// By rows.
-    inertia: [Lanes3; 3],
-    inverse_inertia: [Lanes3; 3],
-    /// The norm of the inverse inertia.
-    nimbleness: Lanes,
+pub struct CoastingBatch {
+    inertia_rows: [Lanes3; 3],
+    inverse_inertia_rows: [Lanes3; 3],
+    inverse_inertia_norm: Lanes,
     inverse_mass: Lanes,
     com_m: Lanes3,
+    /// How far the body's surfaces move for each radian that it turns.
     sweep_m: Lanes,
     attitude: Quaternions,
-    /// Of the link's origin.
-    shift: Lanes3,
+    /// How far the link's origin has moved.
+    displacement: Lanes3,
     velocity: Lanes3,
     omega: Lanes3,
-    /// A bound on how far any surface has moved. It is not finite for a body that is left to its mover.
+    /// A bound on how far any surface has moved. It is not finite if the lane could not follow.
     reach_m: Lanes,
 }
 
-impl Coasters {
-    /// `sweep_m` is how far its surfaces move per radian.
-    pub fn admit(&mut self, lane: usize, mechanism: &Mechanism, sweep_m: f64) {
+/// Returns the sum of a body's loads, if that is constant in world axes about its centre of mass.
+///
+/// Both patterns name every field, so a new kind of load does not compile until it is decided here
+/// whether a body that has it may coast.
+#[inline(always)]
+fn constant_wrench(loads: &BodyLoads) -> Option<Wrench> {
+    let BodyLoads {
+        held,
+        sub_stepped,
+        rotor_stops,
+        bearing,
+        // The lanes follow a linear change of this.
+        rotor_momentum: _,
+        // These concern joints and tyres, which a rigid body does not have.
+        signals: _,
+        road: _,
+        keeps_joint_peaks: _,
+    } = loads;
+    if !sub_stepped.is_empty() || !rotor_stops.is_empty() || bearing.is_some() {
+        return None;
+    }
+    let mut total = Wrench::default();
+    for load in held {
+        let LinkLoad {
+            offset,
+            wrench,
+            axes,
+            link: _,
+            part: _,
+        } = *load;
+        if axes != Axes::World || offset != Vec3::zeros() {
+            return None;
+        }
+        total += wrench;
+    }
+    Some(total)
+}
+
+impl CoastingBatch {
+    /// Gives a lane a body's mass properties. `sweep_m` is how far its surfaces move per radian.
+    pub fn set_body(&mut self, lane: usize, mechanism: &Mechanism, sweep_m: f64) {
         let mass = &mechanism.root().mass;
         let inverse: Mat3 = mass.inertia_kg_m2.try_inverse().unwrap_or_default();
         for row in 0..3 {
-            self.inertia[row].set_lane(lane, mass.inertia_kg_m2.row(row).transpose());
-            self.inverse_inertia[row].set_lane(lane, inverse.row(row).transpose());
+            self.inertia_rows[row].set_lane(lane, mass.inertia_kg_m2.row(row).transpose());
+            self.inverse_inertia_rows[row].set_lane(lane, inverse.row(row).transpose());
         }
         self.com_m.set_lane(lane, mass.com_m);
-        (self.nimbleness.0[lane], self.inverse_mass.0[lane]) = (inverse.norm(), 1.0 / mass.mass_kg);
+        self.inverse_inertia_norm.0[lane] = inverse.norm();
+        self.inverse_mass.0[lane] = 1.0 / mass.mass_kg;
         self.sweep_m.0[lane] = sweep_m;
     }
 
-    /// Returns false for loads that turn with the body, or depend on its motion.
+    /// Fills a lane of `input` with a body's state and loads. Returns false, and fills nothing, if
+    /// the loads turn with the body or depend on its motion.
     #[inline(always)]
-    pub fn board(&self, lane: usize, loads: &Loads, state: &BodyState, start: &mut Start) -> bool {
-        let is_steady =
-            loads.drag_kg_m == 0.0 && loads.bearing.is_none() && loads.orbit_rad_s.is_none();
-        if !is_steady
-            || !loads.rotor_stops.is_empty()
-            || loads
-                .on_links
-                .iter()
-                .any(|own| own.axes == Axes::Body || own.offset != Vec3::zeros())
-        {
+    pub fn try_fill_lane(
+        &self,
+        lane: usize,
+        frame: &WorldFrame,
+        loads: &BodyLoads,
+        state: &BodyState,
+        input: &mut CoastingInput,
+    ) -> bool {
+        // The terms of an orbit are among the sub-stepped loads.
+        let WorldFrame {
+            gravity_m_s2,
+            orbit_rad_s: _,
+        } = *frame;
+        let Some(wrench) = constant_wrench(loads) else {
             return false;
-        }
-        let total = loads
-            .on_links
-            .iter()
-            .fold(Wrench::default(), |sum, own| sum + own.wrench);
-        start.attitude.set_lane(lane, &state.pose.rotation);
-        start.velocity.set_lane(lane, state.velocity_world);
-        start.omega.set_lane(lane, state.angular_velocity_world);
-        start.accel.set_lane(
-            lane,
-            total.force * self.inverse_mass.0[lane] + loads.gravity_m_s2,
-        );
-        start.torque.set_lane(lane, total.torque);
-        start.rotor_momentum[0].set_lane(lane, loads.rotor_momentum[0]);
-        start.rotor_momentum[1].set_lane(lane, loads.rotor_momentum[1]);
+        };
+        let acceleration = wrench.force * self.inverse_mass.0[lane] + gravity_m_s2;
+        input.attitude.set_lane(lane, &state.pose.rotation);
+        input.velocity_world.set_lane(lane, state.velocity_world);
+        input
+            .omega_world
+            .set_lane(lane, state.angular_velocity_world);
+        input.acceleration_world.set_lane(lane, acceleration);
+        input.torque_world.set_lane(lane, wrench.torque);
+        input.rotor_momentum[0].set_lane(lane, loads.rotor_momentum[0]);
+        input.rotor_momentum[1].set_lane(lane, loads.rotor_momentum[1]);
         true
     }
 
-    pub fn fly(&mut self, start: &Start, tick_s: f64) {
+    /// Takes every lane through one tick.
+    pub fn fly(&mut self, input: &CoastingInput, tick_s: f64) {
         VectorPath::chosen().run(
             #[inline(always)]
             || {
-                let before = start.attitude;
-                let spin = before.rotate(
-                    times(&self.inertia, before.inverse().rotate(start.omega))
-                        + start.rotor_momentum[0],
-                );
-                let turns = self.fastest_rad_s(start, spin, tick_s) * (tick_s / MAX_TURN_RAD);
-                let (mut steps, mut margin) = (Lanes::splat(1.0), Lanes::splat(REACH_MARGIN));
-                if turns.has_any_above(steps) {
-                    let too_fast = turns.0.map(|own| own > MAX_STEPS);
-                    steps = Lanes::from_fn(|lane| {
-                        if too_fast[lane] {
-                            1.0
+                let body_rate = input.attitude.inverse().rotate(input.omega_world);
+                let momentum_body =
+                    multiply(&self.inertia_rows, body_rate) + input.rotor_momentum[0];
+                let momentum = input.attitude.rotate(momentum_body);
+                let needed = self.max_rate_rad_s(input, momentum, tick_s) * (tick_s / MAX_TURN_RAD);
+                let mut steps = Lanes::splat(1.0);
+                let mut margin = Lanes::splat(REACH_MARGIN);
+                if needed.has_any_above(steps) {
+                    for lane in 0..WIDTH {
+                        if needed.0[lane] > MAX_STEPS {
+                            margin.0[lane] = f64::NAN;
                         } else {
-                            turns.0[lane].ceil().max(1.0)
+                            steps.0[lane] = needed.0[lane].ceil().max(1.0);
                         }
-                    });
-                    margin = Lanes::from_fn(|lane| {
-                        if too_fast[lane] {
-                            f64::NAN
-                        } else {
-                            REACH_MARGIN
-                        }
-                    });
+                    }
                 }
-                self.attitude = before;
-                let (share, mut done) = (Lanes::splat(1.0) / steps, 0.0);
-                while steps.has_any_above(Lanes::splat(done)) {
-                    // A lane that has taken all its steps takes ones of no length.
-                    let length = share.unless_zero((steps - done).max(Lanes::ZERO));
-                    self.turn(start, spin, tick_s, share * done, length);
-                    done += 1.0;
+                self.attitude = input.attitude;
+                let fraction = Lanes::splat(1.0) / steps;
+                let mut taken = 0.0;
+                while steps.has_any_above(Lanes::splat(taken)) {
+                    // A lane that has taken all its steps takes steps of no length.
+                    let length = fraction.unless_zero((steps - taken).max(Lanes::ZERO));
+                    self.step_attitude(input, momentum, tick_s, fraction * taken, length);
+                    taken += 1.0;
                 }
-                self.finish(start, spin, tick_s);
+                self.finish(input, momentum, tick_s);
                 self.reach_m = self.reach_m * margin;
             },
         );
     }
 
-    /// A bound on how far any of its surfaces has moved. `None` if the lane could not follow it, and its mover must.
+    /// Returns a bound on how far any surface of a lane's body has moved, or `None` if the lane
+    /// could not follow the body, and its own equations must.
     #[inline(always)]
     pub fn reach_m(&self, lane: usize) -> Option<f64> {
         Some(self.reach_m.0[lane]).filter(|reach_m| *reach_m < 1e140)
     }
 
+    /// Moves `state` from the start of the tick to where a lane's flight ended.
     #[inline(always)]
-    pub fn land(&self, lane: usize, state: &mut BodyState) {
+    pub fn store(&self, lane: usize, state: &mut BodyState) {
         // Adding the change keeps a body at rest exactly where it is.
-        state.pose.translation.vector += self.shift.lane(lane);
+        state.pose.translation.vector += self.displacement.lane(lane);
         state.pose.rotation = self.attitude.lane(lane);
-        (state.velocity_world, state.angular_velocity_world) =
-            (self.velocity.lane(lane), self.omega.lane(lane));
+        state.velocity_world = self.velocity.lane(lane);
+        state.angular_velocity_world = self.omega.lane(lane);
     }
 
-    /// A bound through the tick on how fast the body turns, and on how fast its rate of turn swings. The second goes by
-    /// the whole angular momentum over the least inertia, and is far the greater with a wheel or a slender body.
+    /// Returns a bound, for the whole tick, on how fast a body turns and on how fast it nutates.
+    /// Nutation goes by the angular momentum over the least inertia, and is far the faster with a
+    /// wheel or a slender body.
     #[inline(always)]
-    fn fastest_rad_s(&self, start: &Start, spin: Lanes3, tick_s: f64) -> Lanes {
-        let nutation_squared = spin.dot(spin) * self.nimbleness * self.nimbleness;
-        let rotor_change = start.rotor_momentum[1] - start.rotor_momentum[0];
-        let added_squared = (start.torque.dot(start.torque) * (tick_s * tick_s)
-            + rotor_change.dot(rotor_change))
-            * 2.0;
-        nutation_squared.max(start.omega.dot(start.omega)).sqrt()
-            + self.nimbleness * added_squared.sqrt()
+    fn max_rate_rad_s(&self, input: &CoastingInput, momentum: Lanes3, tick_s: f64) -> Lanes {
+        let per_inertia = self.inverse_inertia_norm;
+        let nutation_squared = momentum.dot(momentum) * per_inertia * per_inertia;
+        let rate_squared = input.omega_world.dot(input.omega_world);
+        let impulse_squared = input.torque_world.dot(input.torque_world) * (tick_s * tick_s);
+        let rotor_change = input.rotor_momentum[1] - input.rotor_momentum[0];
+        let added_squared = (impulse_squared + rotor_change.dot(rotor_change)) * 2.0;
+        nutation_squared.max(rate_squared).sqrt() + per_inertia * added_squared.sqrt()
     }
 
-    /// In body axes. `progress` is the share of the tick that has passed.
+    /// Returns the angular velocity in body axes, when the fraction `progress` of the tick has
+    /// passed. `momentum` is the angular momentum in world axes as the tick began.
     #[inline(always)]
     fn body_rate(
         &self,
-        start: &Start,
-        spin: Lanes3,
+        input: &CoastingInput,
+        momentum: Lanes3,
         tick_s: f64,
         progress: Lanes,
         attitude: Quaternions,
     ) -> Lanes3 {
-        let [first, last] = start.rotor_momentum;
-        let in_body = attitude
-            .inverse()
-            .rotate(spin + start.torque * (progress * tick_s));
-        times(
-            &self.inverse_inertia,
-            in_body - (first + (last - first) * progress),
-        )
+        let [first, last] = input.rotor_momentum;
+        let rotors = first + (last - first) * progress;
+        let momentum_world = momentum + input.torque_world * (progress * tick_s);
+        let momentum_body = attitude.inverse().rotate(momentum_world);
+        multiply(&self.inverse_inertia_rows, momentum_body - rotors)
     }
 
-    /// One step, from and for those shares of the tick.
+    /// Takes one Runge-Kutta step of the attitude. `from` and `length` are fractions of the tick.
     #[inline(always)]
-    fn turn(&mut self, start: &Start, spin: Lanes3, tick_s: f64, from: Lanes, length: Lanes) {
-        let (before, half_step_s) = (self.attitude, length * (0.5 * tick_s));
-        let mut changes = [before
-            .times_vector(self.body_rate(start, spin, tick_s, from, before) * half_step_s);
-            6];
+    fn step_attitude(
+        &mut self,
+        input: &CoastingInput,
+        momentum: Lanes3,
+        tick_s: f64,
+        from: Lanes,
+        length: Lanes,
+    ) {
+        let before = self.attitude;
+        let half_step_s = length * (0.5 * tick_s);
+        let first_rate = self.body_rate(input, momentum, tick_s, from, before);
+        let mut changes = [before.times_vector(first_rate * half_step_s); 6];
+        // The macro unrolls the stages, so that their weights are constants.
         macro_rules! stages {
             ($($stage:literal)*) => {$(
-                let (at, weights) = STAGES[$stage];
-                let trial = weighted(before, &changes, &weights);
-                let rate = self.body_rate(start, spin, tick_s, from + length * at, trial);
+                let (time, weights) = STAGES[$stage];
+                let trial = add_weighted(before, &changes, &weights);
+                let rate = self.body_rate(input, momentum, tick_s, from + length * time, trial);
                 changes[$stage + 1] = trial.times_vector(rate * half_step_s);
             )*};
         }
         stages!(0 1 2 3 4);
-        self.attitude = before + weighted(Quaternions::default(), &changes, &WEIGHTS);
+        self.attitude = before + add_weighted(Quaternions::default(), &changes, &WEIGHTS);
     }
 
+    /// Finds the rest of the state at the end of the tick, in closed form.
     #[inline(always)]
-    fn finish(&mut self, start: &Start, spin: Lanes3, tick_s: f64) {
-        let (turned, tick) = (self.attitude, Lanes::splat(tick_s));
-        self.attitude = turned * (Lanes::splat(1.0) / turned.norm_squared().sqrt());
-        self.omega = turned.rotate(self.body_rate(start, spin, tick_s, Lanes::splat(1.0), turned));
-        let (arm_before, arm) = (
-            start.attitude.rotate(self.com_m),
-            self.attitude.rotate(self.com_m),
-        );
-        let first = start.velocity + start.omega.cross(arm_before);
-        let last = first + start.accel * tick;
-        self.shift = (first + last) * (tick * 0.5) - (arm - arm_before);
-        self.velocity = last - self.omega.cross(arm);
-        // The later figure goes second, since that is where a NaN is kept.
-        let speed = first.dot(first).max(last.dot(last)).sqrt();
-        let turn_rad = start
-            .omega
-            .dot(start.omega)
-            .max(self.omega.dot(self.omega))
-            .sqrt()
-            * tick_s;
-        self.reach_m =
-            speed * tick_s + (turn_rad - (turn_rad - 2.0).max(Lanes::ZERO)) * self.sweep_m;
+    fn finish(&mut self, input: &CoastingInput, momentum: Lanes3, tick_s: f64) {
+        let attitude = self.attitude;
+        let one = Lanes::splat(1.0);
+        let tick = Lanes::splat(tick_s);
+        self.attitude = attitude * (one / attitude.norm_squared().sqrt());
+        self.omega = attitude.rotate(self.body_rate(input, momentum, tick_s, one, attitude));
+        let start_arm = input.attitude.rotate(self.com_m);
+        let end_arm = self.attitude.rotate(self.com_m);
+        // These are the velocities of the centre of mass.
+        let start = input.velocity_world + input.omega_world.cross(start_arm);
+        let end = start + input.acceleration_world * tick;
+        self.displacement = (start + end) * (tick * 0.5) - (end_arm - start_arm);
+        self.velocity = end - self.omega.cross(end_arm);
+        // The later value goes second, since that is where `max` keeps a NaN.
+        let speed = start.dot(start).max(end.dot(end)).sqrt();
+        let start_rate_squared = input.omega_world.dot(input.omega_world);
+        let turn_rad = start_rate_squared.max(self.omega.dot(self.omega)).sqrt() * tick_s;
+        // No turn moves a point further than twice its radius.
+        let chord = turn_rad - (turn_rad - 2.0).max(Lanes::ZERO);
+        self.reach_m = speed * tick_s + chord * self.sweep_m;
     }
-}
-
-impl Start {
-    pub const AT_REST: Self = {
-        let (none, attitude) = (Lanes3([Lanes::ZERO; 3]), Lanes([1.0; WIDTH]));
-        let attitude = Quaternions {
-            vector: none,
-            scalar: attitude,
-        };
-        Self {
-            attitude,
-            velocity: none,
-            omega: none,
-            accel: none,
-            torque: none,
-            rotor_momentum: [none; 2],
-        }
-    };
 }
 
 #[inline(always)]
-fn times(rows: &[Lanes3; 3], vector: Lanes3) -> Lanes3 {
+fn multiply(rows: &[Lanes3; 3], vector: Lanes3) -> Lanes3 {
     Lanes3([
         rows[0].dot(vector),
         rows[1].dot(vector),
@@ -272,14 +319,14 @@ fn times(rows: &[Lanes3; 3], vector: Lanes3) -> Lanes3 {
 }
 
 #[inline(always)]
-fn weighted<const N: usize>(
+fn add_weighted<const N: usize>(
     mut sum: Quaternions,
     changes: &[Quaternions; 6],
     weights: &[f64; N],
 ) -> Quaternions {
     macro_rules! add {
         ($($index:literal)*) => {$(
-            if let Some(&weight) = weights.get($index).filter(|own| **own != 0.0) {
+            if let Some(&weight) = weights.get($index) && weight != 0.0 {
                 sum = sum + changes[$index] * Lanes::splat(weight);
             }
         )*};

@@ -1,602 +1,348 @@
-//! Sub-steps a group of bodies through one tick, and reports what passed between them.
+//! Takes one island through a tick: it lays out the state vector, has it integrated, and hands out
+//! the results.
 
-use super::StepError;
-use super::broad_phase::Group;
-use super::gauges::Gauges;
-use super::history::{AnchorId, History, recall};
-use super::mover::{NUDGE, Scene};
-use super::report::{ContactReport, EventKind, GaugeReading, Hold, POINTS_PER_PAIR, TouchPoint};
-use super::system::{Member, RELATIVE_TOLERANCE, System, Workings};
-use super::tie::Tie;
-use super::track::{Track, Way};
-use super::watch::{END, INSTANTS, LATE, MIDDLE, START, Watch};
-use crate::contact::{Anchor, ContactLaw, GaugeKind};
-use crate::integrate::{Integrator, Pace};
-use crate::magnetics::{MagneticLaw, MagneticLink};
+use super::body_equations::DIFFERENCE_STEP;
+use super::body_stepper::{BodyStepper, Propagation};
+use super::broad_phase::Island;
+use super::contact_cache::{AnchorId, ContactCache, lookup};
+use super::contact_monitor::ContactMonitor;
+use super::island_equations::{
+    IslandEquations, IslandMember, IslandScratch, PairPoint, RELATIVE_TOLERANCE,
+};
+use super::island_integration::IslandIntegration;
+use super::latch_pair::LatchPair;
+use super::load_sensors::{LoadSensorReader, has_joint_sensor};
+use super::report::POINTS_PER_PAIR;
+use super::{ContactReport, GaugeReading, Hold, StepConditions, StepError, StepInput, Touch};
+use crate::contact::Anchor;
+use crate::integrate::Integrator;
+use crate::magnetics::MagneticLink;
 use crate::{BodyId, Mechanism, Vec3, Wrench};
 
-/// Of a bound on a nutation's phase. At this, it loses under 1e-8 of its size in each radian.
-const NUTATION_STEP_RAD: f64 = 0.12;
-/// Ends the search for a peak at a jump in force.
-const FINEST_PEAK_S: f64 = 1e-8;
-/// A tick's record of sub-steps stops at this many points.
-const MAX_SUBSTEP_POINTS: usize = 20_000;
-/// Magnetic loads may have this many sub-steps in a tick, or as many as contact may if that is more.
-const MAX_MAGNETIC_SUBSTEPS: u32 = 100_000;
-
+/// The integrator and the scratch that all islands use in turn.
 #[derive(Clone, Default)]
-pub struct Island {
-    solver: Integrator,
-    workings: Workings,
-    gauges: Gauges,
-    /// Contact points, each with its pair's place in the group.
-    kept: Vec<(usize, TouchPoint)>,
-    /// Of the group that the solver had last: its leader, and how many entries of its state move and how many there are.
-    last_layout: Option<[usize; 3]>,
+pub struct IslandSolver {
+    integrator: Integrator,
+    scratch: IslandScratch,
+    load_sensors: LoadSensorReader,
+    /// Each pair's contact points, from the sub-step in which it pressed hardest.
+    peak_points: Vec<PairPoint>,
+    last_layout: Option<StateLayout>,
 }
 
-/// One group on its way through the tick.
-struct Passage<'a, B> {
-    system: System<'a, B>,
-    solver: &'a mut Integrator,
-    gauges: Option<&'a mut Gauges>,
-    kept: &'a mut Vec<(usize, TouchPoint)>,
-    law: &'a ContactLaw,
-    report: &'a mut ContactReport,
+/// Enough about an island's state vector to tell whether a Jacobian may be used again.
+#[derive(Clone, Copy, PartialEq)]
+struct StateLayout {
+    leader: BodyId,
+    /// How many entries the derivatives depend on.
+    coupled_size: usize,
+    size: usize,
 }
 
-fn anchored<'a>(group: &Group<'a>) -> impl Iterator<Item = AnchorId> + use<'a> {
-    let shapes = group.shapes;
-    group.pairs.iter().flat_map(move |pair| {
-        pair.contacts(shapes)
-            .filter(|near| near[0].is_anchored())
-            .map(|near| (pair.bodies, near[0].wholes))
+/// Returns the island's friction anchors, in the order of the state vector.
+fn anchor_ids<'a>(island: Island<'a>) -> impl Iterator<Item = AnchorId> + use<'a> {
+    island.pairs.iter().flat_map(move |pair| {
+        let contacts = island.contacts(&pair.item);
+        let anchored = contacts.filter(|pieces| pieces[0].is_anchored());
+        anchored.map(|pieces| AnchorId {
+            bodies: pair.item.bodies,
+            shapes: pieces[0].first_pieces,
+        })
     })
 }
 
-fn has_joint_gauge(mechanism: &Mechanism) -> bool {
-    mechanism
-        .fittings
-        .gauges
-        .iter()
-        .any(|own| matches!(own.kind, GaugeKind::Joint { .. }))
-}
-
-impl Island {
-    pub fn reserve(&mut self, tracks: &[Track], pairs: usize, fittings: usize) {
-        let size = tracks
-            .iter()
-            .map(|track| track.mover.size() + 12)
-            .sum::<usize>()
-            + 3 * pairs;
-        let (own, links) = (
-            &mut self.workings,
-            tracks.iter().map(|track| track.start_links.len()).sum(),
-        );
-        self.solver.reserve(size);
-        self.gauges.reserve(size, links, fittings);
-        self.kept.reserve(POINTS_PER_PAIR * pairs);
-        own.change.reserve(size);
-        own.loads.reserve(links);
-        own.loads_with_magnetic.reserve(links);
-        own.members.reserve(2 * (pairs + fittings) + 1);
-        own.watches.reserve(pairs);
-        own.payloads.reserve(tracks.len(), pairs + fittings);
-        own.ties.reserve(2 * fittings);
-        own.points.reserve(POINTS_PER_PAIR * pairs);
-        own.part_loads
-            .reserve(2 * (POINTS_PER_PAIR * pairs + fittings));
-        own.sensed_rates.reserve(3 * pairs);
-        own.pressed.reserve(4 * POINTS_PER_PAIR);
+impl IslandSolver {
+    /// Allocates ahead for an island of all the bodies, so that a tick need not.
+    pub fn reserve(&mut self, steppers: &[BodyStepper], pairs: usize, fittings: usize) {
+        let mut size = 3 * pairs;
+        let mut links = 0;
+        for stepper in steppers {
+            size += stepper.equations.max_state_size() + 12;
+            links += stepper.start_links.len();
+        }
+        let points = POINTS_PER_PAIR * pairs;
+        self.integrator.reserve(size);
+        self.load_sensors.reserve(size, links, fittings);
+        self.peak_points.reserve(points);
+        let scratch = &mut self.scratch;
+        scratch.state_change.reserve(size);
+        scratch.contact_loads.reserve(links);
+        scratch.field_loads.reserve(links);
+        scratch.total_loads.reserve(links);
+        scratch.members.reserve(2 * (pairs + fittings) + 1);
+        scratch.monitors.reserve(pairs);
+        scratch.payloads.reserve(steppers.len(), pairs + fittings);
+        scratch.latches.reserve(2 * fittings);
+        scratch.points.reserve(points);
+        scratch.part_loads.reserve(2 * (points + fittings));
+        scratch.contact_derivatives.reserve(3 * pairs);
+        scratch.point_forces.reserve(4 * POINTS_PER_PAIR);
     }
 
+    /// Reserves space for sub-stepping the loads of that many coils and magnets.
     pub fn reserve_magnetic(&mut self, sources: usize) {
-        self.workings.magnetic.reserve(sources);
+        self.scratch.magnetic.reserve(sources);
     }
 
-    /// Sets each member's end. Returns whether one went beyond its reach, which is then made longer.
+    /// Finds where each body of an island ends the tick, and adds to `next_cache` and `report`.
+    /// Returns whether a body went beyond its reach, which is then made longer.
     pub fn advance<B: AsRef<Mechanism>>(
         &mut self,
-        (scene, law, magnetic_law): (&Scene<B>, &ContactLaw, &MagneticLaw),
-        tracks: &mut [Track],
-        group: Group,
-        (before, after): (&History, &mut History),
+        input: &StepInput<B>,
+        steppers: &mut [BodyStepper],
+        island: Island,
+        cache: &ContactCache,
+        next_cache: &mut ContactCache,
         report: &mut ContactReport,
     ) -> Result<bool, StepError> {
-        let gauges = &scene.bodies[group.leader].as_ref().fittings.gauges;
-        let is_adaptive = |body: BodyId| scene.bodies[body].as_ref().linkage.stepping.is_adaptive;
-        if group.pairs.is_empty()
-            && !is_adaptive(group.leader)
-            && group.ties.is_empty()
-            && group.interactions.is_empty()
-            && !has_joint_gauge(scene.bodies[group.leader].as_ref())
-        {
-            report.gauges.extend(
-                (0..gauges.len())
-                    .map(|gauge| GaugeReading::unloaded(group.leader, gauge, scene.step_s)),
-            );
+        let conditions = input.conditions;
+        let leader = input.mechanism(island.leader);
+        let is_leader_adaptive = steppers[island.leader].flags.is_adaptive;
+        if !island.has_edges() && !is_leader_adaptive && !has_joint_sensor(leader) {
+            for sensor in 0..leader.fittings.gauges.len() {
+                let reading = GaugeReading::unloaded(island.leader, sensor, conditions.step_s);
+                report.gauges.push(reading);
+            }
             return Ok(false);
         }
-        self.gather(scene, tracks, &group, (law, magnetic_law), before);
-        let Self {
-            solver,
-            workings: own,
-            gauges,
-            kept,
-            last_layout,
-        } = self;
-        let (is_adaptive, layout) = (
-            own.members.iter().any(|own| is_adaptive(own.body)),
-            [
-                group.leader.0,
-                solver.step.nudges.len(),
-                solver.step.state.len(),
-            ],
-        );
-        let follows_on = last_layout.replace(layout) == Some(layout) && is_adaptive;
-        let has_gauges = own
-            .members
-            .iter()
-            .any(|own| !scene.bodies[own.body].as_ref().fittings.gauges.is_empty());
-        // A step's error goes as the fifth power of its length.
-        let strictness = 32_f64.powi(law.halvings.into()) * (RELATIVE_TOLERANCE / law.tolerance.0);
-        let system = System {
-            scene,
-            tracks,
-            group,
-            magnetic_law,
-            own,
-            strictness,
-        };
-        Passage {
-            system,
-            solver,
-            gauges: has_gauges.then_some(gauges),
-            kept,
-            law,
-            report,
-        }
-        .integrate(is_adaptive, follows_on)?;
-
-        self.tell(scene.step_s, report);
-        self.report_magnetic(magnetic_law, report);
-        let (state, own) = (&self.solver.step.state, &self.workings);
-        after.paces.push((group.leader, self.solver.pace));
-        after
-            .ties
-            .extend(own.ties.iter().map(|tie| (tie.id, tie.state)));
-        after.anchors.extend(
-            anchored(&group).zip(
-                state[own.anchors.clone()]
-                    .chunks(Anchor::SIZE)
-                    .map(Anchor::read_from),
-            ),
-        );
-        let mut reached_further = false;
-        // A body that is here only for its gauges keeps its free flight, so that watching it changes nothing.
-        let replaces_flight = is_adaptive || own.members.len() > 1 || own.magnetic.is_active();
-        for member in own
-            .members
-            .iter()
-            .filter(|member| replaces_flight && !member.state.is_empty())
-        {
-            let track = &mut tracks[member.body];
-            track.end.copy_from_slice(&state[member.state.clone()]);
-            if track.way == Way::Coasted {
-                track.way = Way::Moved;
-            }
-            if member.travel_m > track.reach_m {
-                (track.reach_m, reached_further) = (2.0 * member.travel_m, true);
-            }
-        }
-        Ok(reached_further)
+        self.list_members(conditions, island);
+        self.pack_members(input, steppers);
+        self.pack_interactions(input, island, cache);
+        let mut members = self.scratch.members.iter();
+        let is_adaptive = members.any(|member| steppers[member.body].flags.is_adaptive);
+        self.integrate(input, steppers, island, is_adaptive, report)?;
+        self.report_contacts(conditions.step_s, report);
+        self.report_magnetic(conditions, report);
+        self.cache_states(island, next_cache);
+        // A body that is here only for its load sensors keeps its free flight, so that measuring it
+        // changes nothing.
+        let replaces_flight = is_adaptive || island.has_edges();
+        Ok(replaces_flight && self.unpack_members(steppers))
     }
 
-    fn gather<B: AsRef<Mechanism>>(
-        &mut self,
-        scene: &Scene<B>,
-        tracks: &mut [Track],
-        group: &Group,
-        (law, magnetic_law): (&ContactLaw, &MagneticLaw),
-        before: &History,
-    ) {
-        let (own, step) = (&mut self.workings, &mut self.solver.step);
-        own.magnetic.begin(
-            magnetic_law,
-            group
-                .interactions
-                .iter()
-                .map(|&(_, place)| magnetic_law.interactions[place]),
-        );
-        let magnetic_bodies = own
-            .magnetic
-            .links
-            .iter()
-            .map(|link| magnetic_law.links[link.place].body);
-        let joined = group
-            .pairs
-            .iter()
-            .flat_map(|pair| pair.bodies)
-            .chain(group.ties.iter().flat_map(|tie| tie.1.bodies()));
-        own.members.clear();
-        own.members.extend(
-            joined
-                .chain(magnetic_bodies)
-                .chain([group.leader])
-                .map(|body| Member {
+    fn list_members(&mut self, conditions: &StepConditions, island: Island) {
+        let scratch = &mut self.scratch;
+        let law = conditions.magnetic;
+        let interactions = island.interactions.iter();
+        let interactions = interactions.map(|edge| law.interactions[edge.item]);
+        scratch.magnetic.begin(law, interactions);
+        scratch.members.clear();
+        let mut add = |bodies: &[BodyId]| {
+            scratch
+                .members
+                .extend(bodies.iter().map(|&body| IslandMember {
                     body,
-                    state: 0..0,
+                    entries: 0..0,
                     links: 0..0,
                     travel_m: 0.0,
-                }),
-        );
-        own.members.sort_unstable_by_key(|member| member.body);
-        own.members.dedup_by_key(|member| member.body);
+                }));
+        };
+        add(&[island.leader]);
+        for pair in island.pairs {
+            add(&pair.item.bodies);
+        }
+        for latch in island.latches {
+            add(&latch.item.bodies());
+        }
+        for link in &scratch.magnetic.links {
+            add(&[law.links[link.place].body]);
+        }
+        for coupling in island.couplings {
+            add(&conditions.couplings[coupling.item].bodies);
+        }
+        scratch.members.sort_unstable_by_key(|member| member.body);
+        scratch.members.dedup_by_key(|member| member.body);
+    }
+
+    /// Begins the state vector with the members' states.
+    fn pack_members<B: AsRef<Mechanism>>(
+        &mut self,
+        input: &StepInput<B>,
+        steppers: &mut [BodyStepper],
+    ) {
+        let step = &mut self.integrator.step;
+        let loads = &mut self.scratch.contact_loads;
         step.state.clear();
         step.nudges.clear();
-        own.loads.clear();
-        for member in &mut own.members {
-            let (track, context, first) = (
-                &mut tracks[member.body],
-                scene.context(member.body),
-                step.state.len(),
-            );
-            if track.way == Way::Coasted {
-                track.mover.begin(&context, &mut track.start);
+        loads.clear();
+        for member in &mut self.scratch.members {
+            let stepper = &mut steppers[member.body];
+            let context = input.context(member.body);
+            let first_entry = step.state.len();
+            if stepper.propagation == Propagation::Coasted {
+                stepper.equations.begin(&context, &mut stepper.start);
             }
             if context.mechanism.is_immovable() {
-                track.mover.locate(&context, 0.0, &track.start);
+                stepper.equations.locate(&context, 0.0, &stepper.start);
             } else {
-                step.state.extend(&track.start);
-                step.nudges
-                    .extend((0..track.start.len()).map(|index| track.mover.nudge(index)));
+                step.state.extend(&stepper.start);
+                for index in 0..stepper.start.len() {
+                    step.nudges.push(stepper.equations.difference_step(index));
+                }
             }
-            (member.state, member.links) = (
-                first..step.state.len(),
-                own.loads.len()..own.loads.len() + track.start_links.len(),
-            );
-            own.loads.resize(member.links.end, Wrench::default());
+            member.entries = first_entry..step.state.len();
+            member.links = loads.len()..loads.len() + stepper.start_links.len();
+            loads.resize(member.links.end, Wrench::default());
         }
+    }
+
+    /// Completes the state vector, and sets up the monitors and the latches.
+    fn pack_interactions<B: AsRef<Mechanism>>(
+        &mut self,
+        input: &StepInput<B>,
+        island: Island,
+        cache: &ContactCache,
+    ) {
+        let scratch = &mut self.scratch;
+        let step = &mut self.integrator.step;
         let first_anchor = step.state.len();
-        for id in anchored(group) {
-            let Anchor { shift_m, twist_m } = recall(&before.anchors, &id);
+        for id in anchor_ids(island) {
+            let Anchor { shift_m, twist_m } = lookup(&cache.anchors, &id);
             step.state.extend(shift_m.iter().chain(&twist_m));
         }
-        own.anchors = first_anchor..step.state.len();
-        step.nudges.resize(own.anchors.end, NUDGE);
-        if let Some(circuits) = &own.magnetic.circuits {
+        scratch.anchors = first_anchor..step.state.len();
+        step.nudges.resize(scratch.anchors.end, DIFFERENCE_STEP);
+        if let Some(circuits) = &scratch.magnetic.circuits {
             circuits.pack(&mut step.state, &mut step.nudges);
         }
-        own.circuits = own.anchors.end..step.state.len();
-        own.sensed_rates
-            .resize(own.anchors.len() + 3 * group.pairs.len(), 0.0);
+        scratch.circuits = scratch.anchors.end..step.state.len();
+        let contact_size = scratch.anchors.len() + 3 * island.pairs.len();
+        scratch.contact_derivatives.resize(contact_size, 0.0);
 
-        let places = |bodies: [BodyId; 2]| {
-            bodies.map(|body| own.members.partition_point(|member| member.body < body))
+        scratch.monitors.clear();
+        for pair in island.pairs {
+            let bodies = pair.item.bodies;
+            let members = bodies.map(|body| scratch.member_index(body));
+            scratch.monitors.push(ContactMonitor::new(bodies, members));
+        }
+        step.state.resize(scratch.circuit_flow_entries().end, 0.0);
+
+        scratch.latches.clear();
+        for edge in island.latches {
+            let id = edge.item;
+            let [a, b] = id.bodies();
+            let mut latch = LatchPair::new(id, lookup(&cache.latches, &id), input.bodies);
+            latch.is_armed = !input.conditions.contact.released.contains(&id.latch);
+            latch.members = [a, b].map(|body| scratch.member_index(body));
+            let mut pairs = island.pairs.iter();
+            latch.monitor = pairs.position(|pair| pair.item.bodies == [a.min(b), a.max(b)]);
+            scratch.latches.push(latch);
+        }
+        self.integrator.pace = lookup(&cache.step_controls, &island.leader);
+    }
+
+    fn integrate<B: AsRef<Mechanism>>(
+        &mut self,
+        input: &StepInput<B>,
+        steppers: &mut [BodyStepper],
+        island: Island,
+        is_adaptive: bool,
+        report: &mut ContactReport,
+    ) -> Result<(), StepError> {
+        let layout = Some(StateLayout {
+            leader: island.leader,
+            coupled_size: self.integrator.step.nudges.len(),
+            size: self.integrator.step.state.len(),
+        });
+        let reuses_jacobian = is_adaptive && self.last_layout == layout;
+        self.last_layout = layout;
+        self.peak_points.clear();
+        self.load_sensors.readings.clear();
+        let mut members = self.scratch.members.iter();
+        let has_sensors =
+            members.any(|member| !input.mechanism(member.body).fittings.gauges.is_empty());
+        let law = input.conditions.contact;
+        // A step's error goes as the fifth power of its length, so a halving divides it by 32.
+        let error_scale = 32_f64.powi(law.halvings.into()) * (RELATIVE_TOLERANCE / law.tolerance.0);
+        let mut integration = IslandIntegration {
+            equations: IslandEquations {
+                input,
+                steppers,
+                island,
+                scratch: &mut self.scratch,
+                error_scale,
+            },
+            integrator: &mut self.integrator,
+            load_sensors: has_sensors.then_some(&mut self.load_sensors),
+            peak_points: &mut self.peak_points,
+            report,
         };
-        own.watches.clear();
-        own.watches.extend(
-            group
-                .pairs
-                .iter()
-                .map(|pair| (Watch::new(pair.bodies), places(pair.bodies))),
-        );
-        step.state.resize(own.circuit_flows().end, 0.0);
-        own.ties.clear();
-        own.ties.extend(group.ties.iter().map(|&(_, id)| {
-            let (mut tie, [a, b]) = (
-                Tie::new(id, recall(&before.ties, &id), scene.bodies),
-                id.bodies(),
-            );
-            (tie.is_armed, tie.members) = (!law.released.contains(&id.latch), places([a, b]));
-            tie.pair = group
-                .pairs
-                .iter()
-                .position(|pair| pair.bodies == [a.min(b), a.max(b)]);
-            tie
-        }));
-        self.solver.pace = recall(&before.paces, &group.leader);
-        self.kept.clear();
-        self.gauges.readings.clear();
+        integration.run(is_adaptive, reuses_jacobian)?;
+        self.load_sensors.check_finite()
     }
 
-    fn tell(&self, step_s: f64, report: &mut ContactReport) {
-        let (state, own) = (&self.solver.step.state, &self.workings);
-        for (index, (watch, _)) in own
-            .watches
-            .iter()
-            .enumerate()
-            .filter(|own| own.1.0.touch.max_penetration_m > 0.0)
-        {
-            let impulse_n_s = Vec3::from_column_slice(&state[own.impulse_of_pair(index)..][..3]);
-            report.touches.push(super::Touch {
-                impulse_n_s,
-                ..watch.touch
+    fn report_contacts(&self, step_s: f64, report: &mut ContactReport) {
+        let state = &self.integrator.step.state;
+        let scratch = &self.scratch;
+        for (index, monitor) in scratch.monitors.iter().enumerate() {
+            if monitor.summary.max_penetration_m > 0.0 {
+                let impulse = &state[scratch.pair_impulse_entry(index)..][..3];
+                report.touches.push(Touch {
+                    impulse_n_s: Vec3::from_column_slice(impulse),
+                    ..monitor.summary
+                });
+                monitor.report_events(&mut report.events);
+            }
+        }
+        for (index, member) in scratch.members.iter().enumerate() {
+            let impulse = Wrench::read_from(&state[scratch.member_impulse_entry(index)..]);
+            report.add_load(member.body, impulse * (1.0 / step_s));
+        }
+        for peak in &self.peak_points {
+            report.points.push(peak.point);
+        }
+        for latch in scratch.latches.iter().filter(|latch| latch.is_closed()) {
+            report.holds.push(Hold {
+                latch: latch.id.latch,
+                held: latch.id.port_body,
             });
-            report.events.extend(watch.events());
         }
-        for (index, member) in own.members.iter().enumerate() {
-            report.add_load(
-                member.body,
-                Wrench::read_from(&state[own.impulse_of_member(index)..]) * (1.0 / step_s),
-            );
-        }
-        report.points.extend(self.kept.iter().map(|point| point.1));
-        report
-            .holds
-            .extend(own.ties.iter().filter(|tie| tie.is_held()).map(|tie| Hold {
-                latch: tie.id.latch,
-                held: tie.id.body,
-            }));
-        report.gauges.extend(&self.gauges.readings);
+        report.gauges.extend(&self.load_sensors.readings);
     }
 
-    fn report_magnetic(&self, law: &MagneticLaw, report: &mut ContactReport) {
-        let (state, own) = (&self.solver.step.state, &self.workings);
-        for (index, loaded) in own.magnetic.links.iter().enumerate() {
+    fn report_magnetic(&self, conditions: &StepConditions, report: &mut ContactReport) {
+        let state = &self.integrator.step.state;
+        let scratch = &self.scratch;
+        let law = conditions.magnetic;
+        for (index, loaded) in scratch.magnetic.links.iter().enumerate() {
             let MagneticLink { body, link, .. } = law.links[loaded.place];
-            let impulse = Wrench::read_from(&state[own.magnetic_impulse_of_link(index)..]);
-            report
-                .magnetic_loads
-                .push((body, link, impulse * (1.0 / law.step_s)));
+            let impulse = Wrench::read_from(&state[scratch.magnetic_impulse_entry(index)..]);
+            let mean_load = impulse * (1.0 / law.step_s);
+            report.magnetic_loads.push((body, link, mean_load));
         }
-        if let Some(network) = own.magnetic.final_network(law, &state[own.circuit_flows()]) {
+        let flows = &state[scratch.circuit_flow_entries()];
+        if let Some(network) = scratch.magnetic.final_network(law, flows) {
             report.network = Some(network);
         }
     }
-}
 
-impl<B: AsRef<Mechanism>> Passage<'_, B> {
-    /// A blow begins with explicit steps, unless a member is stiff by itself and so `is_adaptive`.
-    fn integrate(&mut self, is_adaptive: bool, follows_on: bool) -> Result<(), StepError> {
-        let tick_s = self.system.scene.step_s;
-        self.solver.begin(&mut self.system, 0.0, follows_on);
-        if !is_adaptive && !self.is_loaded(END) && self.system.own.circuits.is_empty() {
-            self.solver.pace = Pace::default();
+    fn cache_states(&self, island: Island, cache: &mut ContactCache) {
+        let step_control = self.integrator.pace;
+        cache.step_controls.push((island.leader, step_control));
+        for latch in &self.scratch.latches {
+            cache.latches.push((latch.id, latch.state));
         }
-        self.work_latches(0.0);
-        self.take_notes();
-        let (mut safe, share) = (
-            self.system.own.safe_step,
-            0.5_f64.powi(self.law.halvings.into()),
-        );
-        let is_magnetic = self.system.own.magnetic.is_active();
-        let touches_nothing = self.system.own.watches.is_empty() && self.system.own.ties.is_empty();
-        let least_limit = if is_magnetic && touches_nothing {
-            MAX_MAGNETIC_SUBSTEPS
-        } else {
-            0
-        };
-        for _ in 0..self.law.max_substeps.max(least_limit) {
-            let left_s = tick_s - self.solver.step.time_s;
-            self.report.attempts += 1;
-            let longest_s = safe
-                .length_s
-                .min(self.longest_for_members_s())
-                .min(1.001 * tick_s);
-            if !self
-                .solver
-                .attempt(&mut self.system, share * longest_s, left_s)
-            {
-                continue;
-            }
-            // A body that starts slowly and is pushed hard may have gone much further than its first speed said.
-            let step = &self.solver.step;
-            if !safe.allows(
-                step.length_s,
-                self.system.speed_change_m_s(&step.state, &step.trial),
-            ) {
-                self.solver.shorten(0.5);
-                continue;
-            } else if let Some(bodies) = self.system.own.too_deep {
-                return Err(StepError::TooDeep { bodies });
-            } else if let Some(bodies) = self.system.own.magnetic.touching {
-                return Err(StepError::CoilsMeet { bodies });
-            }
-            let (next_safe, step_s) = (self.system.own.safe_step, self.solver.step.length_s);
-            for member in self
-                .system
-                .own
-                .members
-                .iter_mut()
-                .filter(|member| !member.state.is_empty())
-            {
-                let travel_m = self.system.tracks[member.body]
-                    .travel(self.system.scene.bodies[member.body].as_ref());
-                member.travel_m = member.travel_m.max(travel_m);
-            }
-            let crossing = self
-                .system
-                .own
-                .watches
-                .iter()
-                .filter_map(|own| own.0.crossing())
-                .reduce(f64::min);
-            if let Some(share) = crossing
-                .filter(|_| step_s > FINEST_PEAK_S)
-                .or_else(|| (!self.look_within()).then_some(0.5))
-            {
-                self.solver.shorten(share);
-                continue;
-            }
-            self.solver.accept();
-            self.take_notes();
-            safe = if self.work_latches(step_s) {
-                self.system.own.safe_step
-            } else {
-                next_safe
-            };
-            if step_s == left_s {
-                if !self.system.own.circuits.is_empty() {
-                    // The energy that the circuits store is found from the state last sensed.
-                    self.system
-                        .sense(tick_s, &self.solver.step.state, END, false);
-                }
-                return Ok(());
-            }
-        }
-        let own = &self.system.own;
-        if own.magnetic.was_overcoupled {
-            return Err(StepError::Overcoupled);
-        } else if is_magnetic && !self.is_loaded(START) {
-            let bodies = own
-                .magnetic
-                .nearest
-                .unwrap_or([self.system.group.leader; 2]);
-            return Err(StepError::MagneticTooFast { bodies });
-        }
-        let deepest = own.watches.iter().map(|own| &own.0).max_by(|a, b| {
-            a.readings[START]
-                .depth_m
-                .total_cmp(&b.readings[START].depth_m)
-        });
-        let bodies = deepest
-            .map(|watch| watch.touch.bodies)
-            .or(own.ties.first().map(|tie| tie.id.bodies()));
-        Err(bodies.map_or(
-            StepError::Diverged {
-                body: self.system.group.leader,
-            },
-            |bodies| StepError::TooStiff { bodies },
-        ))
+        let entries = &self.integrator.step.state[self.scratch.anchors.clone()];
+        let anchors = entries.chunks(Anchor::SIZE).map(Anchor::read_from);
+        cache.anchors.extend(anchor_ids(island).zip(anchors));
     }
 
-    /// The longest next step that cannot miss the waves of a member's joint goal, or wear away its nutation. That is so
-    /// small a turn that the tolerance of contact would not keep it.
-    fn longest_for_members_s(&self) -> f64 {
-        let of_member = |member: &Member| {
-            let context = self.system.scene.context(member.body);
-            let nutation_rad_s = self.system.tracks[member.body]
-                .mover
-                .nutation_rad_s(&context);
-            context
-                .loads
-                .longest_step_s(self.solver.step.time_s)
-                .min(NUTATION_STEP_RAD / nutation_rad_s)
-        };
-        self.system
-            .own
-            .members
-            .iter()
-            .map(of_member)
-            .fold(f64::INFINITY, f64::min)
-    }
-
-    fn is_loaded(&self, instant: usize) -> bool {
-        let own = &self.system.own;
-        own.watches.iter().any(|own| own.0.is_touching(instant))
-            || own.ties.iter().any(Tie::is_loaded)
-    }
-
-    /// Looks inside the step just attempted. Returns false, and records nothing, if it is too long to show a peak.
-    fn look_within(&mut self) -> bool {
-        let feels_inertia =
-            |own: &Member| has_joint_gauge(self.system.scene.bodies[own.body].as_ref());
-        if !self.is_loaded(START)
-            && !self.is_loaded(END)
-            && !self.system.own.members.iter().any(feels_inertia)
-        {
-            return true;
-        }
-        let (time_s, step_s) = (self.solver.step.time_s, self.solver.step.length_s);
-        for instant in [LATE, MIDDLE] {
-            let state = self.solver.within(INSTANTS[instant]);
-            self.system.sense(
-                time_s + INSTANTS[instant] * step_s,
-                state,
-                instant,
-                instant == MIDDLE,
-            );
-        }
-        let (own, bodies) = (&mut *self.system.own, self.system.scene.bodies);
-        let is_coarse = own.watches.iter().any(|own| own.0.is_coarse())
-            || own
-                .ties
-                .iter()
-                .any(|tie| tie.is_coarse(tie.id.of(bodies).0));
-        if is_coarse && step_s > FINEST_PEAK_S {
-            return false;
-        }
-        let presses_harder = |pair: usize| {
-            own.watches[pair].0.readings[MIDDLE].force_n > own.watches[pair].0.kept_force_n
-        };
-        self.kept.retain(|point| !presses_harder(point.0));
-        self.kept
-            .extend(own.points.iter().filter(|point| presses_harder(point.0)));
-        own.watches
-            .iter_mut()
-            .for_each(|own| own.0.add_step(time_s, step_s));
-        self.record_points(time_s + 0.5 * step_s);
-        if let Some(gauges) = &mut self.gauges {
-            gauges.read(
-                &mut self.system,
-                time_s + 0.5 * step_s,
-                self.solver.within(0.5),
-            );
-        }
-        true
-    }
-
-    /// At the state that the solver has come to.
-    fn take_notes(&mut self) {
-        let step = &self.solver.step;
-        for Member { body, state, .. } in &self.system.own.members {
-            if self.system.scene.loads[*body].keeps_joint_peaks {
-                self.system.tracks[*body]
-                    .mover
-                    .note_joint_peaks(&step.state[state.clone()], step.time_s == 0.0);
+    /// Gives each member its state at the end of the tick. Returns whether any went beyond its
+    /// reach, which is then made longer.
+    fn unpack_members(&self, steppers: &mut [BodyStepper]) -> bool {
+        let mut has_reach_grown = false;
+        for member in self.scratch.moving_members() {
+            let stepper = &mut steppers[member.body];
+            let end = &self.integrator.step.state[member.entries.clone()];
+            stepper.end.copy_from_slice(end);
+            if stepper.propagation == Propagation::Coasted {
+                stepper.propagation = Propagation::Integrated;
+            }
+            if member.travel_m > stepper.reach_m {
+                stepper.reach_m = 2.0 * member.travel_m;
+                has_reach_grown = true;
             }
         }
-        if self.gauges.is_some() || self.law.records_substeps || !self.system.own.ties.is_empty() {
-            self.system.sense(step.time_s, &step.state, END, true);
-            self.gauges
-                .iter_mut()
-                .for_each(|gauges| gauges.read(&mut self.system, step.time_s, &step.state));
-        }
-        self.system
-            .own
-            .watches
-            .iter_mut()
-            .for_each(|(watch, _)| watch.readings[START] = watch.readings[END]);
-        if step.time_s > 0.0 {
-            self.record_points(step.time_s);
-        }
-    }
-
-    fn record_points(&mut self, time_s: f64) {
-        if self.law.records_substeps && self.report.substeps.len() < MAX_SUBSTEP_POINTS {
-            self.report
-                .substeps
-                .extend(self.system.own.points.iter().map(|point| (time_s, point.1)));
-        }
-    }
-
-    /// Closes and opens them after a step of `step_s`. Returns whether that changed the equations.
-    fn work_latches(&mut self, step_s: f64) -> bool {
-        let (own, time_s, mut has_changed) =
-            (&mut *self.system.own, self.solver.step.time_s, false);
-        for index in 0..own.ties.len() {
-            let Tie { id, pair, .. } = own.ties[index];
-            let is_taken = own.ties.iter().any(|tie| {
-                tie.is_held()
-                    && (tie.id.latch == id.latch
-                        || (tie.id.body, tie.id.port) == (id.body, id.port))
-            });
-            let is_touching = pair.is_some_and(|pair| own.watches[pair].0.is_touching(END));
-            if let Some(kind) = own.ties[index].update(
-                id.of(self.system.scene.bodies).0,
-                is_touching,
-                !is_taken,
-                step_s,
-            ) {
-                self.report.events.push(own.ties[index].event(kind, time_s));
-                has_changed |= kind != EventKind::Miss;
-            }
-        }
-        if has_changed {
-            self.solver.begin(&mut self.system, time_s, false);
-            self.take_notes();
-        }
-        has_changed
+        has_reach_grown
     }
 }

@@ -1,113 +1,114 @@
-//! A jointed body's equations of motion: the multibody engine, with the loads from outside and the servos' states.
+//! A jointed body's equations of motion: the multibody engine, with the external loads and the
+//! servos' states.
 
+use super::body_equations::{BodyEquations, DIFFERENCE_STEP, ErrorNorms, StepObserver};
+use super::input::BodyContext;
 use super::jointed_flight::JointedFlight;
-use super::mover::{Context, Deviation, Mover, NUDGE};
-use super::servos::{ENTRIES_PER_SERVO, Servos, integrating_axes};
-use super::{Bearing, Loads};
+use super::servos::{ENTRIES_PER_SERVO, ServoStates, integrating_axes};
+use super::{BodyLoads, StepError};
 use crate::integrate::FreeFlight;
 use crate::link::JointState;
 use crate::multibody::{Engine, Formalism, Frame, Grip, JointKind, LinkageState, Payload};
-use crate::orbit::Orbiter;
 use crate::{BodyState, Link, Mechanism, Vec3, Wrench};
 use std::ops::Range;
 
-/// A model whose springs need more than this in a tick, even at rest, is refused.
+/// The most sub-steps that a model's springs may need in a tick at rest. A stiffer one is refused.
 pub const MAX_SUBSTEPS: f64 = 1e4;
 
-/// The natural frequency of an air bearing under a jointed body.
-const CUSHION_RAD_S: f64 = 200.0;
-/// For a hinge with next to nothing on it, which may still drive a gear.
-const LEAST_LEVER_M: f64 = 0.02;
+/// The lever of a hinge that carries next to nothing. It may still drive a gear.
+const MIN_LEVER_M: f64 = 0.02;
 
-/// `y` has the engine's state, then the outside impulse if it `keeps_momentum`, and then the servos' entries.
+/// The equations of a body with joints. Its state vector `y` has the engine's state, then the
+/// external impulse if it `conserves_momentum`, and then the servos' entries.
 #[derive(Clone)]
-pub struct Jointed {
+pub struct JointedEquations {
     engine: Engine,
-    /// A free body's outside impulse is integrated too, as six more entries of `y`, and its momentum
-    /// is set to match after each tick. Joint coordinates would let that drift.
-    keeps_momentum: bool,
-    /// Moments are about this point: where the root's origin was when the tick began.
+    /// Whether the external impulse is integrated too, as six more entries of `y`, so that the
+    /// momentum can be set to match it after each tick. Joint coordinates would let it drift.
+    conserves_momentum: bool,
+    /// The point that moments are about: where the root link's origin was as the tick began.
     pivot: Vec3,
-    /// Rotors included.
+    /// The momentum as the tick began, rotors included.
     start_momentum: Wrench,
-    /// Of all its links locked together as the tick began, if it `keeps_momentum` and has rotors.
+    /// The nutation rate of all links locked together as the tick began, per unit of the rotors'
+    /// momentum. It is found only for a body that `conserves_momentum` and has rotors.
     nutation_per_momentum: f64,
-    outside: Vec<Wrench>,
-    no_contact: Vec<Wrench>,
-    servos: Servos,
-    /// Where their entries begin in `y`.
+    /// The external load on each link, in world axes about its centre of mass.
+    external_loads: Vec<Wrench>,
+    /// A zero for each link, which stands for an island's loads in free flight.
+    zero_loads: Vec<Wrench>,
+    servos: ServoStates,
+    /// The index in `y` of the servos' first entry.
     first_servo: usize,
-    /// Only its drives and inputs are kept, as they are at the instant last evaluated.
+    /// The drives and the inputs at the instant that was evaluated last. The rest is unused.
     controls: LinkageState,
-    /// It is taken out while it works on the rest.
-    free_flight: Option<Box<FreeFlight>>,
-    /// For each position and velocity in `y`, what turns its error into one at a surface.
+    /// The integrator of free flight. It is taken out while it works on the other fields.
+    integrator: Option<Box<FreeFlight>>,
+    /// For each position and velocity in `y`, the factor that turns its error into one at a
+    /// surface.
     levers_m: Vec<f64>,
     joint_peaks: Vec<JointState>,
 }
 
-/// A hinge that carries less than a metre has that reach for a lever. All else has 1.
+/// Returns the lever of each position and velocity of the engine's state. A hinge that carries
+/// less than a metre has that reach for a lever, and every other coordinate has 1.
 fn levers_m(mechanism: &Mechanism, engine: &Engine) -> Vec<f64> {
-    let reach = |link: &Link| {
-        let gyration_m =
-            (link.mass.inertia_kg_m2.trace() / link.mass.mass_kg.max(f64::MIN_POSITIVE)).sqrt();
-        link.mass.com_m.norm() + gyration_m.max(link.reach_m().unwrap_or(0.0))
+    let reach_m = |link: &Link| {
+        let mass = &link.mass;
+        let gyration_m = (mass.inertia_kg_m2.trace() / mass.mass_kg.max(f64::MIN_POSITIVE)).sqrt();
+        mass.com_m.norm() + gyration_m.max(link.reach_m().unwrap_or(0.0))
     };
-    let (mut reaches, mut levers) = (
-        Vec::from_iter(mechanism.links.iter().map(reach)),
-        vec![1.0; engine.velocities().end],
-    );
+    let mut reaches_m: Vec<f64> = mechanism.links.iter().map(reach_m).collect();
+    let mut levers_m = vec![1.0; engine.velocities().end];
     for (index, joint) in mechanism.linkage.joints.iter().enumerate().rev() {
-        let own_m = reaches[index + 1];
-        let is_hinge = matches!(&joint.kind, JointKind::Series(all) if all.iter().all(|own| own.slide == Vec3::zeros()));
-        let beyond_m = if is_hinge {
-            joint.origin.translation.vector.norm() + own_m
-        } else {
-            1.0
-        };
-        reaches[joint.parent.0] = reaches[joint.parent.0].max(beyond_m);
-        for place in joint
-            .axes()
-            .filter(|_| is_hinge)
-            .flat_map(|axis| [Some(axis), engine.axis_velocity(axis)])
-            .flatten()
-        {
-            levers[place] = own_m.clamp(LEAST_LEVER_M, 1.0);
+        let child_reach_m = reaches_m[index + 1];
+        let is_hinge = matches!(&joint.kind, JointKind::Series(freedoms)
+            if freedoms.iter().all(|freedom| freedom.slide == Vec3::zeros()));
+        let mut beyond_parent_m = 1.0;
+        if is_hinge {
+            beyond_parent_m = joint.origin.translation.vector.norm() + child_reach_m;
+            for axis in joint.axes() {
+                levers_m[axis] = child_reach_m.clamp(MIN_LEVER_M, 1.0);
+                if let Some(velocity) = engine.axis_velocity(axis) {
+                    levers_m[velocity] = levers_m[axis];
+                }
+            }
         }
+        reaches_m[joint.parent.0] = reaches_m[joint.parent.0].max(beyond_parent_m);
     }
-    levers
+    levers_m
 }
 
-impl Jointed {
+impl JointedEquations {
+    /// Prepares the equations of a mechanism that has a linkage.
     pub fn new(mechanism: &Mechanism) -> Self {
-        let (engine, linkage) = (Engine::new(mechanism), &mechanism.linkage);
+        let engine = Engine::new(mechanism);
+        let linkage = &mechanism.linkage;
         let is_exact = !linkage
             .formalisms
             .contains(&Formalism::MinimalWithoutVelocityTerms);
-        let keeps_momentum = !mechanism.fixed && linkage.tyres.is_empty() && is_exact;
-        let first_servo = engine.state_size() + if keeps_momentum { 6 } else { 0 };
-        let no_contact = vec![Wrench::default(); mechanism.links.len()];
-        let controls = LinkageState {
-            drives: vec![Default::default(); linkage.axes.len()],
-            inputs: vec![0.0; linkage.inputs.len()],
-            ..LinkageState::default()
-        };
+        let conserves_momentum = !mechanism.fixed && linkage.tyres.is_empty() && is_exact;
+        let first_servo = engine.state_size() + if conserves_momentum { 6 } else { 0 };
+        let max_state_size = first_servo + ENTRIES_PER_SERVO * linkage.axes.len();
+        let zero_loads = vec![Wrench::default(); mechanism.links.len()];
         Self {
             levers_m: levers_m(mechanism, &engine),
             engine,
-            keeps_momentum,
+            conserves_momentum,
             pivot: Vec3::zeros(),
             start_momentum: Wrench::default(),
             nutation_per_momentum: 0.0,
-            outside: no_contact.clone(),
-            no_contact,
-            servos: Servos::new(mechanism),
+            external_loads: zero_loads.clone(),
+            zero_loads,
+            servos: ServoStates::new(mechanism),
             first_servo,
-            controls,
+            controls: LinkageState {
+                drives: vec![Default::default(); linkage.axes.len()],
+                inputs: vec![0.0; linkage.inputs.len()],
+                ..LinkageState::default()
+            },
             joint_peaks: vec![JointState::default(); linkage.axes.len()],
-            free_flight: Some(Box::new(FreeFlight::new(
-                first_servo + ENTRIES_PER_SERVO * linkage.axes.len(),
-            ))),
+            integrator: Some(Box::new(FreeFlight::new(max_state_size))),
         }
     }
 
@@ -115,132 +116,124 @@ impl Jointed {
         &self.engine
     }
 
-    /// As [`Engine::tidy`].
-    pub(super) fn tidy(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
+    /// Brings `y` back to its constraints after a step. Returns whether that may have changed it.
+    pub(super) fn project(&mut self, mechanism: &Mechanism, y: &mut [f64]) -> bool {
         self.engine.tidy(mechanism, y)
     }
 
-    /// The servos' entries of an error in `y`, as errors of position.
+    /// Returns the servos' entries of an error in `y`, as errors of position.
     pub(super) fn servo_errors(&self, error: &[f64]) -> impl Iterator<Item = f64> {
         error[self.first_servo..]
             .iter()
-            .zip(&self.servos.weights)
+            .zip(&self.servos.error_weights)
             .map(|(error, weight)| error * weight)
     }
 
-    /// At the end of the tick.
-    fn restore_momentum(&mut self, mechanism: &Mechanism, loads: &Loads, y: &mut [f64]) {
+    /// Adds the rigid motion that makes the momentum at the end of the tick match the impulse.
+    fn restore_momentum(&mut self, mechanism: &Mechanism, loads: &BodyLoads, y: &mut [f64]) {
         let (mut momentum, locked) = self.engine.momentum(mechanism, self.pivot);
         momentum.torque += self.engine.links()[0].axes * loads.rotor_momentum[1];
         let impulse = Wrench::read_from(&y[self.engine.state_size()..]);
-        let lacking = (self.start_momentum + impulse + momentum * -1.0).shifted(locked.com_m);
-        let omega = locked.inertia_kg_m2.try_inverse().unwrap_or_default() * lacking.torque;
-        self.engine.add_motion(
-            y,
-            self.pivot + locked.com_m,
-            lacking.force / locked.mass_kg,
-            omega,
-        );
+        let missing = (self.start_momentum + impulse + momentum * -1.0).shifted(locked.com_m);
+        let velocity = missing.force / locked.mass_kg;
+        let omega = locked.inertia_kg_m2.try_inverse().unwrap_or_default() * missing.torque;
+        self.engine
+            .add_motion(y, self.pivot + locked.com_m, velocity, omega);
         self.engine.locate(mechanism, y);
+    }
+
+    /// Fills `external_loads` for the state that was located last.
+    #[inline]
+    fn sum_external_loads(&mut self, context: &BodyContext, time_s: f64, island_loads: &[Wrench]) {
+        let frames = self.engine.links();
+        let gravity_m_s2 = context.conditions.frame.gravity_m_s2;
+        let external = &mut self.external_loads;
+        let links = context.mechanism.links.iter().zip(island_loads);
+        for (total, (link, island_load)) in external.iter_mut().zip(links) {
+            total.force = island_load.force + gravity_m_s2 * link.mass.mass_kg;
+            total.torque = island_load.torque;
+        }
+        for load in &context.loads.held {
+            external[load.link.0] += load.in_world(|vector| frames[load.link.0].axes * vector);
+        }
+        for force in &context.loads.sub_stepped {
+            external[force.target.link.0] += force.wrench_at(context, time_s, frames);
+        }
+        if let Some(bearing) = &context.loads.bearing {
+            external[0] += bearing.cushion_load(context.mechanism, frames, gravity_m_s2.z);
+        }
+    }
+
+    /// Returns the sum of `external_loads`, about the pivot.
+    #[inline]
+    fn total_external_load(&self, mechanism: &Mechanism) -> Wrench {
+        let mut total = Wrench::default();
+        let links = mechanism.links.iter().zip(self.engine.links());
+        for (load, (link, frame)) in self.external_loads.iter().zip(links) {
+            total += load.shifted(self.pivot - frame.point(link.mass.com_m));
+        }
+        total
     }
 }
 
-/// On the root, about its centre of mass. A jointed body has no coordinates to leave out, so this is a stiff cushion.
-fn bearing_load(
-    bearing: &Bearing,
-    mechanism: &Mechanism,
-    links: &[Frame],
-    gravity_m_s2: f64,
-) -> Wrench {
-    let (root, mass) = (&links[0], &mechanism.root().mass);
-    let com = root.point(mass.com_m);
-    let weights = mechanism.links.iter().zip(links).map(|(link, frame)| {
-        Wrench::of_force(
-            Vec3::z() * (-gravity_m_s2 * link.mass.mass_kg),
-            frame.point(link.mass.com_m) - com,
-        )
-    });
-    let restoring =
-        |offset: Vec3, rate: Vec3| (offset * CUSHION_RAD_S + rate * 2.0) * -CUSHION_RAD_S;
-    let level = |vector: Vec3| Vec3::new(vector.x, vector.y, 0.0);
-    let sink = Vec3::z() * (root.origin.z - bearing.height_m);
-    let lift = Wrench::of_force(
-        restoring(sink, Vec3::z() * root.velocity_at(root.origin).z) * mass.mass_kg,
-        root.origin - com,
-    );
-    let righting = restoring(
-        Vec3::z().cross(&(root.axes * bearing.normal_link)),
-        level(root.omega),
-    );
-    let torque = level(root.axes * (mass.inertia_kg_m2 * root.axes.tr_mul(&righting)));
-    weights.fold(
-        lift + Wrench {
-            force: Vec3::zeros(),
-            torque,
-        },
-        |sum, weight| sum + weight,
-    )
-}
-
-impl Mover for Jointed {
-    fn size(&self) -> usize {
+impl BodyEquations for JointedEquations {
+    fn max_state_size(&self) -> usize {
         self.first_servo + ENTRIES_PER_SERVO * self.controls.drives.len()
     }
 
-    fn size_in(&self, context: &Context) -> usize {
-        self.first_servo
-            + ENTRIES_PER_SERVO
-                * integrating_axes(context.mechanism, &context.state.linkage).count()
+    fn state_size(&self, context: &BodyContext) -> usize {
+        let servos = integrating_axes(context.mechanism, &context.state.linkage).count();
+        self.first_servo + ENTRIES_PER_SERVO * servos
     }
 
-    fn begin(
-        &mut self,
-        Context {
-            mechanism,
-            loads,
-            state,
-            ..
-        }: &Context,
-        y: &mut [f64],
-    ) {
+    fn begin(&mut self, context: &BodyContext, y: &mut [f64]) {
+        let BodyContext {
+            mechanism, state, ..
+        } = *context;
         y.fill(0.0);
         self.engine.pack(mechanism, state, y);
-        self.servos.pack(
-            mechanism,
-            &state.linkage,
-            self.engine.joints(),
-            &mut y[self.first_servo..],
-        );
+        let servo_entries = &mut y[self.first_servo..];
+        let joints = self.engine.joints();
+        self.servos
+            .pack(mechanism, &state.linkage, joints, servo_entries);
         self.controls.drives.clone_from(&state.linkage.drives);
         self.controls.inputs.clone_from(&state.linkage.inputs);
-        if self.keeps_momentum {
+        if self.conserves_momentum {
             self.pivot = state.position();
             let (momentum, locked) = self.engine.momentum(mechanism, self.pivot);
             if state.has_rotors() {
                 self.nutation_per_momentum = locked.nutation_per_momentum();
             }
             self.start_momentum = momentum;
-            self.start_momentum.torque += self.engine.links()[0].axes * loads.rotor_momentum[0];
+            self.start_momentum.torque +=
+                self.engine.links()[0].axes * context.loads.rotor_momentum[0];
         }
     }
 
-    fn fly(&mut self, context: &Context, y: &mut [f64]) -> Option<()> {
+    fn fly(
+        &mut self,
+        context: &BodyContext,
+        y: &mut [f64],
+        observer: Option<StepObserver>,
+    ) -> Result<(), StepError> {
+        let diverged = || StepError::Diverged { body: context.body };
         if context.loads.keeps_joint_peaks {
-            self.note_joint_peaks(y, true);
+            self.record_joint_peaks(y, true);
         }
-        let mut free_flight = self.free_flight.take()?;
-        let no_contact = std::mem::take(&mut self.no_contact);
-        let outcome = free_flight.advance(
-            &mut JointedFlight::new(self, context, &no_contact),
-            y,
-            context.step_s,
-        );
-        self.free_flight = Some(free_flight);
-        self.no_contact = no_contact;
-        outcome.filter(|()| y.iter().all(|value| value.abs() < 1e15))
+        let mut integrator = self.integrator.take().ok_or_else(diverged)?;
+        let zero_loads = std::mem::take(&mut self.zero_loads);
+        let mut flight = JointedFlight::new(self, context, &zero_loads, observer);
+        let outcome = integrator.advance(&mut flight, y, context.conditions.step_s);
+        self.integrator = Some(integrator);
+        self.zero_loads = zero_loads;
+        if outcome.is_some() && y.iter().all(|value| value.abs() < 1e15) {
+            Ok(())
+        } else {
+            Err(diverged())
+        }
     }
 
-    fn locate(&mut self, context: &Context, _: f64, y: &[f64]) {
+    fn locate(&mut self, context: &BodyContext, _: f64, y: &[f64]) {
         self.engine.locate(context.mechanism, y);
     }
 
@@ -248,104 +241,65 @@ impl Mover for Jointed {
         self.engine.links()
     }
 
-    fn rates(
+    fn derivatives(
         &mut self,
-        Context {
-            mechanism,
-            loads,
-            step_s,
-            ..
-        }: &Context,
+        context: &BodyContext,
         time_s: f64,
         y: &[f64],
-        contact: &[Wrench],
-        rates: &mut [f64],
+        island_loads: &[Wrench],
+        derivatives: &mut [f64],
     ) {
-        let links = self.engine.links();
-        for ((outside, link), contact) in self.outside.iter_mut().zip(&mechanism.links).zip(contact)
-        {
-            *outside = Wrench {
-                force: contact.force + loads.gravity_m_s2 * link.mass.mass_kg,
-                ..*contact
-            };
-        }
-        for load in &loads.on_links {
-            self.outside[load.link.0] += load.in_world(|vector| links[load.link.0].axes * vector);
-        }
-        let root = &links[0];
-        let progress = time_s / step_s;
-        let rotor_momentum = root.axes * loads.rotors(progress);
-        let velocity = root.velocity_at(root.point(mechanism.root().mass.com_m));
-        self.outside[0].force -= velocity * (loads.drag_kg_m * velocity.norm());
-        if let Some(rate_rad_s) = loads.orbit_rad_s {
-            for (index, (link, frame)) in mechanism.links.iter().zip(links).enumerate() {
-                let position = frame.point(link.mass.com_m);
-                let orbiter = Orbiter {
-                    mass_kg: link.mass.mass_kg,
-                    inertia: link.mass.turned(&frame.axes).inertia_kg_m2,
-                    position,
-                    velocity: frame.velocity_at(position),
-                    omega: frame.omega,
-                    rotor_momentum: if index == 0 {
-                        rotor_momentum
-                    } else {
-                        Vec3::zeros()
-                    },
-                };
-                self.outside[index] += orbiter.load(rate_rad_s);
-            }
-        }
-        if let Some(bearing) = &loads.bearing {
-            self.outside[0] += bearing_load(bearing, mechanism, links, loads.gravity_m_s2.z);
+        let BodyContext {
+            mechanism, loads, ..
+        } = *context;
+        let (derivatives, servo_derivatives) = derivatives.split_at_mut(self.first_servo);
+        let (engine_derivatives, impulse_rate) = derivatives.split_at_mut(self.engine.state_size());
+        self.sum_external_loads(context, time_s, island_loads);
+        if self.conserves_momentum {
+            self.total_external_load(mechanism).write_to(impulse_rate);
         }
 
-        let (rates, servo_rates) = rates.split_at_mut(self.first_servo);
-        let (engine_rates, impulse) = rates.split_at_mut(self.engine.state_size());
-        if self.keeps_momentum {
-            let placed = self.outside.iter().zip(links).zip(&mechanism.links);
-            let total = placed.fold(Wrench::default(), |sum, ((load, frame), link)| {
-                sum + load.shifted(self.pivot - frame.point(link.mass.com_m))
-            });
-            total.write_to(impulse);
-        }
         // The rotors' reaction comes after the impulse, since they are part of the body.
-        self.outside[0].torque -=
-            root.axes * loads.rotors_slope(progress) / *step_s + root.omega.cross(&rotor_momentum);
+        let root = &self.engine.links()[0];
+        let tick_s = context.conditions.step_s;
+        let progress = time_s / tick_s;
+        let rotor_momentum = root.axes * loads.rotor_momentum_at(progress);
+        let rotor_torque = root.axes * loads.rotor_momentum_derivative(progress) / tick_s;
+        self.external_loads[0].torque -= rotor_torque + root.omega.cross(&rotor_momentum);
 
         for signal in &loads.signals {
             signal.apply(time_s, &mut self.controls);
         }
-        self.servos.unpack(
-            mechanism,
-            &y[self.first_servo..],
-            self.engine.joints(),
-            &mut self.controls,
-        );
+        let servo_entries = &y[self.first_servo..];
+        let joints = self.engine.joints();
         self.servos
-            .rates(mechanism, &self.engine, &self.controls, servo_rates);
+            .unpack(mechanism, servo_entries, joints, &mut self.controls);
+        self.servos
+            .derivatives(mechanism, &self.engine, &self.controls, servo_derivatives);
         self.engine.rates(
             mechanism,
             &self.controls,
             &loads.road,
             y,
-            &self.outside,
-            engine_rates,
+            &self.external_loads,
+            engine_derivatives,
         );
     }
 
-    fn nutation_rad_s(&self, context: &Context) -> f64 {
-        self.nutation_per_momentum * context.loads.most_rotor_momentum()
+    fn nutation_rad_s(&self, context: &BodyContext) -> f64 {
+        self.nutation_per_momentum * context.loads.max_rotor_momentum()
     }
 
     fn has_servos(&self) -> bool {
         !self.servos.is_empty()
     }
 
-    fn carry(&mut self, mechanism: &Mechanism, payloads: &[Payload], grips: &[Grip]) {
-        self.servos.carry(mechanism, &self.engine, payloads, grips);
+    fn set_payloads(&mut self, mechanism: &Mechanism, payloads: &[Payload], grips: &[Grip]) {
+        self.servos
+            .measure_loads(mechanism, &self.engine, payloads, grips);
     }
 
-    fn note_joint_peaks(&mut self, y: &[f64], is_first: bool) {
+    fn record_joint_peaks(&mut self, y: &[f64], is_first: bool) {
         if is_first {
             self.joint_peaks.fill(JointState {
                 position: f64::NEG_INFINITY,
@@ -365,50 +319,46 @@ impl Mover for Jointed {
         &self.joint_peaks
     }
 
-    fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {
-        let norm = |values: &[f64], places: Range<usize>| {
-            values[places.clone()]
-                .iter()
-                .zip(&self.levers_m[places])
-                .map(|(own, lever)| (own * lever).powi(2))
-                .sum::<f64>()
-                .sqrt()
+    fn error_norms(&self, y: &[f64], error: &[f64]) -> ErrorNorms {
+        let norm = |values: &[f64], entries: Range<usize>| {
+            let levers_m = &self.levers_m[entries.clone()];
+            let scaled = values[entries].iter().zip(levers_m);
+            let squares = scaled.map(|(value, lever_m)| (value * lever_m).powi(2));
+            squares.sum::<f64>().sqrt()
         };
         let velocities = self.engine.velocities();
-        Deviation {
-            position: norm(error, 0..velocities.start)
-                + self.servo_errors(error).map(f64::abs).sum::<f64>(),
-            speed_error: norm(error, velocities.clone()),
-            speed: norm(y, velocities),
+        let servo_error: f64 = self.servo_errors(error).map(f64::abs).sum();
+        ErrorNorms {
+            position_m: norm(error, 0..velocities.start) + servo_error,
+            speed_m_s: norm(error, velocities.clone()),
+            reference_speed_m_s: norm(y, velocities),
         }
     }
 
-    fn nudge(&self, index: usize) -> f64 {
-        index
-            .checked_sub(self.first_servo)
-            .map_or(NUDGE, |entry| NUDGE / self.servos.weights[entry])
+    fn difference_step(&self, index: usize) -> f64 {
+        match index.checked_sub(self.first_servo) {
+            Some(entry) => DIFFERENCE_STEP / self.servos.error_weights[entry],
+            None => DIFFERENCE_STEP,
+        }
     }
 
     fn store(
         &mut self,
         mechanism: &Mechanism,
-        loads: &Loads,
-        _: f64,
+        loads: &BodyLoads,
         y: &mut [f64],
         state: &mut BodyState,
     ) {
-        // Again, for the sake of a body that came through an island.
-        self.engine.tidy(mechanism, y);
+        // Free flight has done this already, but an island has not.
+        self.project(mechanism, y);
         self.engine.locate(mechanism, y);
-        if self.keeps_momentum {
+        if self.conserves_momentum {
             self.restore_momentum(mechanism, loads, y);
         }
         self.engine.unpack(y, state);
-        self.servos.unpack(
-            mechanism,
-            &y[self.first_servo..],
-            self.engine.joints(),
-            &mut state.linkage,
-        );
+        let servo_entries = &y[self.first_servo..];
+        let joints = self.engine.joints();
+        self.servos
+            .unpack(mechanism, servo_entries, joints, &mut state.linkage);
     }
 }

@@ -1,79 +1,86 @@
-//! A jointed body that touches nothing, as its integrator sees it: the equations, and the error that a step may have.
+//! A jointed body in free flight, as its integrator sees it: the equations, and the error that a
+//! step may have.
 
-use super::jointed::Jointed;
-use super::mover::{Context, Mover};
+use super::body_equations::{BodyEquations, StepObserver};
+use super::input::BodyContext;
+use super::jointed::JointedEquations;
 use crate::Wrench;
 use crate::integrate::{Flight, StiffFlight};
 use crate::multibody::DriveMode;
 
-/// An error is judged against this many times the greatest change in its step. For a vibration that is about its
-/// amplitude, in whatever phase.
-const CHANGES: f64 = 10.0;
-/// Motions smaller than these, in metres or radians and their rates, are judged as if they had this size.
-const SMALL_POSITION: f64 = 1e-4;
-const SMALL_VELOCITY: f64 = 1e-2;
-/// Far from the origin, the rounding of positions shakes a stiff element by this much velocity for each metre.
+/// An error is judged against this many times the greatest change in its step. For a vibration
+/// that is about the amplitude, in whatever phase.
+const AMPLITUDE_PER_CHANGE: f64 = 10.0;
+/// A smaller motion, in metres or radians, is judged as if it had this size.
+const MIN_POSITION_SCALE: f64 = 1e-4;
+/// A smaller velocity, in m/s or rad/s, is judged as if it had this size.
+const MIN_VELOCITY_SCALE: f64 = 1e-2;
+/// Far from the origin, the rounding of positions shakes a stiff element by this much velocity for
+/// each metre.
 const ROUNDING_PER_S: f64 = 1e-13;
 
-pub struct JointedFlight<'a> {
-    body: &'a mut Jointed,
-    context: &'a Context<'a>,
-    no_contact: &'a [Wrench],
-    /// The body is already located in the state whose rates will be asked for next.
+/// A jointed body during one tick of free flight.
+pub struct JointedFlight<'a, 'o> {
+    equations: &'a mut JointedEquations,
+    context: &'a BodyContext<'a>,
+    zero_loads: &'a [Wrench],
+    observer: Option<StepObserver<'o>>,
+    /// Whether the body is already located in the state whose derivatives will be asked for next.
     is_located: bool,
     /// The longest explicit step that is stable in the starting pose, with the servos that are on.
     stable_step_s: f64,
-    /// Of the rates last taken.
+    /// The time of the derivatives that were found last.
     time_s: f64,
 }
 
-impl<'a> JointedFlight<'a> {
-    /// The body must be located at the start of the tick.
-    pub fn new(body: &'a mut Jointed, context: &'a Context<'a>, no_contact: &'a [Wrench]) -> Self {
+impl<'a, 'o> JointedFlight<'a, 'o> {
+    /// Begins the flight of a body that is located at the start of the tick.
+    pub fn new(
+        equations: &'a mut JointedEquations,
+        context: &'a BodyContext<'a>,
+        zero_loads: &'a [Wrench],
+        observer: Option<StepObserver<'o>>,
+    ) -> Self {
         let linkage = &context.mechanism.linkage;
-        let drives = context.state.linkage.drives.iter().zip(&linkage.axes);
-        let mut unplanned = drives.filter(|(_, axis)| !axis.servo.is_planned);
-        let is_driven =
-            unplanned.any(|(drive, _)| !matches!(drive.mode, DriveMode::Free | DriveMode::Effort));
-        let stable_step_s = linkage.stepping.longest_step_s(is_driven);
+        let mut drives = context.state.linkage.drives.iter().zip(&linkage.axes);
+        let is_driven = drives.any(|(drive, axis)| {
+            !axis.servo.is_planned && !matches!(drive.mode, DriveMode::Free | DriveMode::Effort)
+        });
         Self {
-            body,
+            equations,
             context,
-            no_contact,
+            zero_loads,
+            observer,
             is_located: true,
-            stable_step_s,
+            stable_step_s: linkage.stepping.longest_step_s(is_driven),
             time_s: 0.0,
         }
     }
 }
 
-fn greatest(values: impl Iterator<Item = f64>) -> f64 {
-    values.fold(0.0, |most, value| {
-        if value.abs() > most {
-            value.abs()
-        } else {
-            most
-        }
-    })
-}
-
-fn greatest_change(before: &[f64], after: &[f64]) -> f64 {
-    greatest(
-        before
-            .iter()
-            .zip(after)
-            .map(|(before, after)| after - before),
+/// Returns the greatest absolute value. It passes over a NaN.
+fn max_abs(values: impl Iterator<Item = f64>) -> f64 {
+    values.fold(
+        0.0,
+        |max, value| {
+            if value.abs() > max { value.abs() } else { max }
+        },
     )
 }
 
-impl Flight for JointedFlight<'_> {
-    fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
-        if !std::mem::take(&mut self.is_located) {
-            self.body.locate(self.context, time_s, state);
+fn max_change(before: &[f64], after: &[f64]) -> f64 {
+    max_abs(before.iter().zip(after).map(|(old, new)| new - old))
+}
+
+impl Flight for JointedFlight<'_, '_> {
+    fn rates(&mut self, time_s: f64, y: &[f64], derivatives: &mut [f64]) {
+        if !self.is_located {
+            self.equations.locate(self.context, time_s, y);
         }
+        self.is_located = false;
         self.time_s = time_s;
-        self.body
-            .rates(self.context, time_s, state, self.no_contact, rates);
+        self.equations
+            .derivatives(self.context, time_s, y, self.zero_loads, derivatives);
     }
 
     fn longest_step_s(&self) -> f64 {
@@ -82,56 +89,50 @@ impl Flight for JointedFlight<'_> {
 
     fn error_ratio(&self, _: f64, before: &[f64], after: &[f64], error: &[f64]) -> f64 {
         let tolerance = self.context.mechanism.linkage.stepping.tolerance;
-        let velocities = self.body.engine().velocities();
-        let positions = 0..velocities.start;
-        let strains = velocities.end..self.body.engine().state_size();
+        let engine = self.equations.engine();
+        let velocities = engine.velocities();
+        let positions = ..velocities.start;
+        let strains = velocities.end..engine.state_size();
 
-        let of_servos = self.body.servo_errors(error);
-        let position_error = greatest(
-            error[positions.clone()]
-                .iter()
-                .chain(&error[strains])
-                .copied()
-                .chain(of_servos),
-        );
-        let travel = greatest_change(&before[positions.clone()], &after[positions.clone()]);
-        let of_positions = position_error / (tolerance * (SMALL_POSITION + CHANGES * travel));
+        let engine_errors = error[positions].iter().chain(&error[strains]).copied();
+        let position_error = max_abs(engine_errors.chain(self.equations.servo_errors(error)));
+        let travel = max_change(&before[positions], &after[positions]);
+        let position_ratio =
+            position_error / (tolerance * (MIN_POSITION_SCALE + AMPLITUDE_PER_CHANGE * travel));
 
-        let velocity_change =
-            greatest_change(&before[velocities.clone()], &after[velocities.clone()]);
-        let rounding = ROUNDING_PER_S * greatest(after[positions].iter().copied());
-        let shared = tolerance * (SMALL_VELOCITY + CHANGES * velocity_change) + rounding;
-        let of_velocities =
-            velocities.map(|index| error[index] / (shared + tolerance * after[index].abs()));
-        greatest(of_velocities).max(of_positions)
+        let velocity_change = max_change(&before[velocities.clone()], &after[velocities.clone()]);
+        let rounding = ROUNDING_PER_S * max_abs(after[positions].iter().copied());
+        let allowance =
+            tolerance * (MIN_VELOCITY_SCALE + AMPLITUDE_PER_CHANGE * velocity_change) + rounding;
+        let velocity_ratios =
+            velocities.map(|index| error[index] / (allowance + tolerance * after[index].abs()));
+        max_abs(velocity_ratios).max(position_ratio)
     }
 }
 
-impl StiffFlight for JointedFlight<'_> {
+impl StiffFlight for JointedFlight<'_, '_> {
     fn finite_difference_step(&self, index: usize) -> f64 {
-        self.body.nudge(index)
+        self.equations.difference_step(index)
     }
 
     fn longest_implicit_step_s(&self) -> f64 {
         let stepping = &self.context.mechanism.linkage.stepping;
-        let spin_rad_s = greatest(
-            self.body
-                .links()
-                .iter()
-                .map(|link| link.omega.norm_squared()),
-        )
-        .sqrt();
-        let for_signals_s = self.context.loads.longest_step_s(self.time_s);
+        let links = self.equations.links().iter();
+        let max_rate_rad_s = max_abs(links.map(|link| link.omega.norm_squared())).sqrt();
         stepping
             .max_step_s
-            .min(stepping.max_turn_rad / spin_rad_s)
-            .min(for_signals_s)
+            .min(stepping.max_turn_rad / max_rate_rad_s)
+            .min(self.context.loads.max_step_s(self.time_s))
     }
 
-    fn project_onto_constraints(&mut self, state: &mut [f64]) -> bool {
-        let has_changed = self.body.tidy(self.context.mechanism, state);
+    fn project_onto_constraints(&mut self, y: &mut [f64]) -> bool {
+        // The last stage of a step is at its end, so the links are located there.
+        if let Some(observe) = &mut self.observer {
+            observe(self.equations.links());
+        }
+        let has_changed = self.equations.project(self.context.mechanism, y);
         if self.context.loads.keeps_joint_peaks {
-            self.body.note_joint_peaks(state, false);
+            self.equations.record_joint_peaks(y, false);
         }
         has_changed
     }

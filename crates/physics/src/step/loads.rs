@@ -1,72 +1,72 @@
-//! What acts on a body, besides contact.
+//! What acts on one body during a tick, besides contact and the gravity of the world's frame.
 
+use super::{Bearing, LinkForce};
 use crate::multibody::{Road, Signal};
-use crate::{BodyState, LinkId, Vec3, Wrench};
+use crate::{LinkId, Vec3, Wrench};
 
-/// What acts on one body throughout a tick, besides contact.
+/// What acts on one body during a tick, besides contact and the gravity of the world's frame.
 #[derive(Clone, Debug, Default)]
-pub struct Loads {
-    pub on_links: Vec<LinkLoad>,
-    pub gravity_m_s2: Vec3,
-    /// Air drag on the root link is this times its speed squared.
-    pub drag_kg_m: f64,
-    /// Angular momentum of rotors in the root link's axes, at the start and the end of the tick.
+pub struct BodyLoads {
+    /// The wrenches that are constant over the tick.
+    pub held: Vec<LinkLoad>,
+    /// The forces on single links that are evaluated at every stage of the integrator.
+    pub sub_stepped: Vec<LinkForce>,
+    /// The angular momentum of the body's rotors in the root link's axes, at the start and at the
+    /// end of the tick. It changes linearly between the two, except for `rotor_stops`.
     pub rotor_momentum: [Vec3; 2],
-    /// Between those, it changes steadily but for these rotors.
+    /// The rotors that reach their speed limit during the tick.
     pub rotor_stops: Vec<RotorStop>,
-    /// Goals and inputs that change within the tick.
+    /// The joint goals and inputs that change within the tick.
     pub signals: Vec<Signal>,
+    /// The road under the body's tyres.
     pub road: Road,
+    /// The air bearing that carries the body, if there is one.
     pub bearing: Option<Bearing>,
-    /// Of the world's axes about z, if they go round an orbit.
-    pub orbit_rad_s: Option<f64>,
-    /// Whether to keep the greatest position and velocity that each joint has in the sub-steps.
+    /// Whether to record the greatest position and velocity that each joint has in the sub-steps.
     pub keeps_joint_peaks: bool,
 }
 
-/// A rotor that reaches its last speed before the tick ends.
+/// A rotor that reaches its final speed before the tick ends.
 #[derive(Clone, Copy, Debug)]
 pub struct RotorStop {
-    /// Of its angular momentum over the tick, in the root link's axes.
+    /// The change of the rotor's angular momentum over the tick, in the root link's axes.
     pub change: Vec3,
-    /// The share of the tick that this takes.
-    pub share: f64,
+    /// The fraction of the tick that the change takes.
+    pub fraction: f64,
 }
 
-impl Loads {
-    /// The rotors' angular momentum, when a share `progress` of the tick has passed.
+impl BodyLoads {
+    /// Returns the rotors' angular momentum when the fraction `progress` of the tick has passed.
     #[inline(always)]
-    pub(super) fn rotors(&self, progress: f64) -> Vec3 {
-        let mut momentum =
-            self.rotor_momentum[0] * (1.0 - progress) + self.rotor_momentum[1] * progress;
+    pub(super) fn rotor_momentum_at(&self, progress: f64) -> Vec3 {
+        let [start, end] = self.rotor_momentum;
+        let mut momentum = start * (1.0 - progress) + end * progress;
         for stop in &self.rotor_stops {
-            momentum += stop.change * ((progress / stop.share).min(1.0) - progress);
+            momentum += stop.change * ((progress / stop.fraction).min(1.0) - progress);
         }
         momentum
     }
 
-    /// The greater of the rotors' angular momenta at the two ends of the tick.
-    pub(super) fn most_rotor_momentum(&self) -> f64 {
-        self.rotor_momentum[0]
-            .norm_squared()
-            .max(self.rotor_momentum[1].norm_squared())
-            .sqrt()
-    }
-
-    /// The derivative of [`Self::rotors`] by `progress`.
-    pub(super) fn rotors_slope(&self, progress: f64) -> Vec3 {
-        let mut slope = self.rotor_momentum[1] - self.rotor_momentum[0];
+    /// Returns the derivative of [`Self::rotor_momentum_at`] with respect to `progress`.
+    pub(super) fn rotor_momentum_derivative(&self, progress: f64) -> Vec3 {
+        let mut derivative = self.rotor_momentum[1] - self.rotor_momentum[0];
         for stop in &self.rotor_stops {
-            slope -= stop.change;
-            if progress < stop.share {
-                slope += stop.change / stop.share;
+            derivative -= stop.change;
+            if progress < stop.fraction {
+                derivative += stop.change / stop.fraction;
             }
         }
-        slope
+        derivative
     }
 
-    /// The longest step from `time_s` into the tick that cannot miss a signal's waves.
-    pub(super) fn longest_step_s(&self, time_s: f64) -> f64 {
+    /// Returns the greater magnitude of the rotors' angular momentum at the two ends of the tick.
+    pub(super) fn max_rotor_momentum(&self) -> f64 {
+        let [start, end] = self.rotor_momentum;
+        start.norm_squared().max(end.norm_squared()).sqrt()
+    }
+
+    /// Returns the longest step from `time_s` into the tick that cannot miss a signal's waves.
+    pub(super) fn max_step_s(&self, time_s: f64) -> f64 {
         self.signals
             .iter()
             .map(|signal| signal.longest_step_s(time_s))
@@ -74,47 +74,36 @@ impl Loads {
     }
 }
 
-/// An air bearing with no friction. It lets a body move along world x and y, and turn about z.
-#[derive(Clone, Copy, Debug)]
-pub struct Bearing {
-    /// Of the root link's origin.
-    pub height_m: f64,
-    /// World z, in the root link's axes.
-    pub normal_link: Vec3,
-}
-
-impl Bearing {
-    /// One that holds a body as it is.
-    pub fn under(state: &BodyState) -> Self {
-        Self {
-            height_m: state.position().z,
-            normal_link: state.pose.rotation.inverse() * Vec3::z(),
-        }
-    }
-}
-
-/// A load on a link.
+/// A wrench on a link that is held over a tick.
 #[derive(Clone, Copy, Debug)]
 pub struct LinkLoad {
+    /// The link that bears the wrench.
     pub link: LinkId,
-    /// As [`crate::contact::Collider::part`], if that is known, and otherwise zero.
+    /// The URDF link that bears it, numbered as [`crate::contact::Collider::part`] is, or zero if
+    /// that is not known. It tells on which side of a load sensor in a welded joint the load is.
     pub part: usize,
-    /// From the link's centre of mass to where the wrench is about, in the link's axes.
+    /// The vector from the link's centre of mass to the point that the wrench is about, in the
+    /// link's axes.
     pub offset: Vec3,
+    /// The force and the torque.
     pub wrench: Wrench,
+    /// The axes that the wrench is in.
     pub axes: Axes,
 }
 
+/// The axes in which a load or a velocity is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Axes {
+    /// The vector keeps its direction in the world.
     #[default]
     World,
-    /// The load turns with the link.
+    /// The vector turns with the link.
     Body,
 }
 
 impl LinkLoad {
+    /// Returns a load whose wrench is about the link's centre of mass.
     pub fn about_com(link: LinkId, wrench: Wrench, axes: Axes) -> Self {
         Self {
             link,
@@ -125,22 +114,20 @@ impl LinkLoad {
         }
     }
 
-    /// In world axes about the centre of mass. `turned` takes the link's axes to the world's.
+    /// Returns the wrench in world axes, about the link's centre of mass.
     #[inline(always)]
-    pub(super) fn in_world(&self, turned: impl Fn(Vec3) -> Vec3) -> Wrench {
-        let Wrench { force, torque } = self.wrench;
-        let wrench = if self.axes == Axes::World {
-            self.wrench
-        } else {
-            Wrench {
-                force: turned(force),
-                torque: turned(torque),
-            }
+    pub(super) fn in_world(&self, world_from_link: impl Fn(Vec3) -> Vec3) -> Wrench {
+        let wrench = match self.axes {
+            Axes::World => self.wrench,
+            Axes::Body => Wrench {
+                force: world_from_link(self.wrench.force),
+                torque: world_from_link(self.wrench.torque),
+            },
         };
         if self.offset == Vec3::zeros() {
             wrench
         } else {
-            wrench.shifted(-turned(self.offset))
+            wrench.shifted(-world_from_link(self.offset))
         }
     }
 }

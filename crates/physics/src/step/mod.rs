@@ -1,18 +1,30 @@
 //! Advances every body by one tick.
 //!
-//! A body that cannot reach another takes error-controlled steps of its own. Bodies that can are gathered into
-//! islands, which are sub-stepped together; and so is a jointed body that asks for it.
+//! A body that cannot reach another is in *free flight*: it takes error-controlled steps of its
+//! own, or *coasts* in closed form if its loads are simple enough. Bodies that may touch, or that a
+//! latch, a fast magnetic load or a [`ForceCoupling`] joins, are gathered into *islands*, and each
+//! island is sub-stepped as one system of equations. [`Stepper`] is the entry point.
 
+mod bearing;
+mod body_equations;
+mod body_stepper;
 mod broad_phase;
 mod coasting;
+mod contact_cache;
+mod contact_forces;
+mod contact_monitor;
 mod error;
-mod gauges;
-mod history;
+mod force_law;
+mod input;
 mod island;
+mod island_equations;
+mod island_integration;
 mod jointed;
 mod jointed_flight;
+mod latch_pair;
+mod load_sensors;
+mod loaded_link;
 mod loads;
-mod mover;
 mod payloads;
 mod report;
 mod rigid;
@@ -20,15 +32,14 @@ mod safe_step;
 mod servos;
 mod shape_id;
 mod stepper;
-mod system;
-mod tie;
-mod track;
-mod watch;
 
+pub use bearing::Bearing;
 pub use error::StepError;
+pub use force_law::{ForceCoupling, ForceId, ForceLaw, LinkForce};
+pub use input::{StepConditions, StepInput};
 pub use jointed::MAX_SUBSTEPS;
-pub use loads::{Axes, Bearing, LinkLoad, Loads, RotorStop};
-pub use mover::Scene;
+pub use loaded_link::{ForceTarget, LoadedLink};
+pub use loads::{Axes, BodyLoads, LinkLoad, RotorStop};
 pub use report::{
     ContactEvent, ContactReport, EventKind, Extremes, GaugeReading, Hold, Sample, Touch, TouchPoint,
 };

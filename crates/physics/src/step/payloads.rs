@@ -1,124 +1,119 @@
 //! Finds what each body of an island holds or touches, so that its servos can allow for the load.
 
-use super::mover::Scene;
-use super::system::Member;
-use super::track::Track;
+use super::StepInput;
+use super::body_stepper::BodyStepper;
+use super::island_equations::IslandMember;
 use crate::multibody::{Grip, Payload};
 use crate::{LinkId, Mechanism};
 
 /// Two links that touch, or that a latch holds together.
 #[derive(Clone, Copy)]
-pub struct Join {
-    /// Their bodies' places among the island's members.
+pub struct LoadPath {
+    /// The indices of the links' bodies among the island's members.
     pub members: [usize; 2],
     pub links: [LinkId; 2],
 }
 
+/// Scratch for finding the payloads of an island's members.
 #[derive(Clone, Default)]
-pub struct Payloads {
-    /// In the state last sensed.
-    pub joins: Vec<Join>,
-    /// For each member, the first member of the payload that it belongs to.
-    firsts: Vec<usize>,
-    /// By that first member.
+pub struct PayloadFinder {
+    /// The load paths in the state that was evaluated last.
+    pub paths: Vec<LoadPath>,
+    /// For each member, the payload that it is part of. A payload has the index of its first
+    /// member.
+    payload_of: Vec<usize>,
     payloads: Vec<Payload>,
     grips: Vec<Grip>,
 }
 
-impl Payloads {
-    pub fn reserve(&mut self, bodies: usize, joins: usize) {
-        self.joins.reserve(joins);
-        self.firsts.reserve(bodies);
+impl PayloadFinder {
+    /// Allocates ahead, so that a tick need not.
+    pub fn reserve(&mut self, bodies: usize, paths: usize) {
+        self.paths.reserve(paths);
+        self.payload_of.reserve(bodies);
         self.payloads.reserve(bodies);
-        self.grips.reserve(joins);
+        self.grips.reserve(paths);
     }
 
-    /// Tells each member that has servos what it carries, in the state last sensed.
-    pub fn tell_servos<B: AsRef<Mechanism>>(
+    /// Tells each member that has servos what it carries, in the state that was evaluated last.
+    pub fn update_servos<B: AsRef<Mechanism>>(
         &mut self,
-        scene: &Scene<B>,
-        members: &[Member],
-        tracks: &mut [Track],
+        input: &StepInput<B>,
+        members: &[IslandMember],
+        steppers: &mut [BodyStepper],
     ) {
         for (carrier, member) in members.iter().enumerate() {
-            if tracks[member.body].mover.has_servos()
-                && self
-                    .joins
-                    .iter()
-                    .any(|join| join.members.contains(&carrier))
-            {
-                self.connect(carrier, members);
-                self.weigh(carrier, scene, members, tracks);
-                tracks[member.body].mover.carry(
-                    scene.bodies[member.body].as_ref(),
-                    &self.payloads,
-                    &self.grips,
-                );
+            let is_carriers = |path: &LoadPath| path.members.contains(&carrier);
+            if steppers[member.body].equations.has_servos() && self.paths.iter().any(is_carriers) {
+                self.group_members(carrier, members);
+                self.find_grips(carrier, members);
+                self.sum_masses(input, members, steppers);
+                let equations = &mut steppers[member.body].equations;
+                equations.set_payloads(input.mechanism(member.body), &self.payloads, &self.grips);
             }
         }
     }
 
-    /// Groups the members that are joined other than through the carrier, or through a body that cannot move.
-    fn connect(&mut self, carrier: usize, members: &[Member]) {
-        self.firsts.clear();
-        self.firsts.extend(0..members.len());
-        let passes_load = |member: usize| member != carrier && !members[member].state.is_empty();
+    /// Groups the members that are joined other than through the carrier or an immovable body.
+    fn group_members(&mut self, carrier: usize, members: &[IslandMember]) {
+        self.payload_of.clear();
+        self.payload_of.extend(0..members.len());
+        let passes_load = |member: usize| member != carrier && members[member].can_move();
         let mut has_changed = true;
         while has_changed {
             has_changed = false;
-            for &Join {
-                members: [a, b], ..
-            } in &self.joins
-            {
-                if passes_load(a) && passes_load(b) && self.firsts[a] != self.firsts[b] {
-                    let first = self.firsts[a].min(self.firsts[b]);
-                    self.firsts[a] = first;
-                    self.firsts[b] = first;
+            for path in &self.paths {
+                let [a, b] = path.members;
+                if passes_load(a) && passes_load(b) && self.payload_of[a] != self.payload_of[b] {
+                    let first = self.payload_of[a].min(self.payload_of[b]);
+                    self.payload_of[a] = first;
+                    self.payload_of[b] = first;
                     has_changed = true;
                 }
             }
         }
     }
 
-    /// Fills in the grips of the carrier, and the payloads that they name.
-    fn weigh<B: AsRef<Mechanism>>(
-        &mut self,
-        carrier: usize,
-        scene: &Scene<B>,
-        members: &[Member],
-        tracks: &[Track],
-    ) {
+    /// Finds where the carrier grips each payload, and which payloads rest on an immovable body.
+    fn find_grips(&mut self, carrier: usize, members: &[IslandMember]) {
         self.payloads.clear();
         self.payloads.resize(members.len(), Payload::default());
         self.grips.clear();
-        for join in &self.joins {
-            for (near, far) in [(0, 1), (1, 0)] {
-                let other = join.members[far];
-                if join.members[near] == carrier {
+        for path in &self.paths {
+            for side in 0..2 {
+                let near = path.members[side];
+                let far = path.members[1 - side];
+                if near == carrier {
                     self.grips.push(Grip {
-                        link: join.links[near],
-                        payload: self.firsts[other],
+                        link: path.links[side],
+                        payload: self.payload_of[far],
                     });
-                } else if members[other].state.is_empty() {
-                    self.payloads[self.firsts[join.members[near]]].is_anchored = true;
+                } else if !members[far].can_move() {
+                    self.payloads[self.payload_of[near]].is_anchored = true;
                 }
             }
         }
         self.grips
             .sort_unstable_by_key(|grip| (grip.payload, grip.link.0));
         self.grips.dedup_by_key(|grip| (grip.payload, grip.link.0));
+    }
 
-        for (member, &first) in members.iter().zip(&self.firsts) {
-            if !self.grips.iter().any(|grip| grip.payload == first) {
+    /// Adds up the mass of each payload that is gripped.
+    fn sum_masses<B: AsRef<Mechanism>>(
+        &mut self,
+        input: &StepInput<B>,
+        members: &[IslandMember],
+        steppers: &[BodyStepper],
+    ) {
+        for (member, &index) in members.iter().zip(&self.payload_of) {
+            if !self.grips.iter().any(|grip| grip.payload == index) {
                 continue;
             }
-            let mechanism = scene.bodies[member.body].as_ref();
-            let payload = &mut self.payloads[first];
+            let mechanism = input.mechanism(member.body);
+            let payload = &mut self.payloads[index];
             payload.is_anchored |= mechanism.fixed;
-            let links = mechanism
-                .links
-                .iter()
-                .zip(tracks[member.body].mover.links());
+            let frames = steppers[member.body].equations.links();
+            let links = mechanism.links.iter().zip(frames);
             for (link, frame) in links.skip(usize::from(mechanism.fixed)) {
                 payload.mass = payload.mass.joined(&frame.mass_in_world(&link.mass));
             }

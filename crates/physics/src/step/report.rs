@@ -1,154 +1,211 @@
-//! What the sub-steps of a tick found.
+//! What the sub-steps of a tick found: contacts, latch events and the readings of load sensors.
 
 use crate::contact::LatchId;
 use crate::magnetics::circuit::Network;
 use crate::{BodyId, LinkId, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
-/// Room that is made beforehand. A face has four points, and a ring that lies flat some dozens.
+/// The number of contact points that is reserved for each pair of bodies. A face has four points,
+/// and a ring that lies flat some dozens.
 pub(super) const POINTS_PER_PAIR: usize = 16;
 
-/// Two bodies that touched, by index.
+/// A summary of the contact between two bodies over a stretch of time.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: PairContact
 pub struct Touch {
+    /// The two bodies, the lower index first.
     pub bodies: [BodyId; 2],
-    /// The normal forces of all their contact points, added up.
+    /// The peak of the sum of the normal forces at all their contact points.
     pub peak_force_n: f64,
+    /// The greatest depth to which the bodies sank into each other.
     pub max_penetration_m: f64,
+    /// How long the bodies touched in all.
     pub time_in_contact_s: f64,
-    /// On the second body, in world axes, friction included.
+    /// The impulse on the second body in world axes, friction included.
     pub impulse_n_s: Vec3,
 }
 
-/// Where two bodies press on each other, in the world.
+/// A point at which two bodies press on each other. Its vectors are in world axes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: ContactForce
 pub struct TouchPoint {
+    /// The two bodies, the lower index first.
     pub bodies: [BodyId; 2],
+    /// The position of the point, in metres.
     pub position: Vec3,
-    /// These two are on the second body.
+    /// The unit normal, in the direction in which the second body is pushed.
     pub normal: Vec3,
+    /// The force on the second body in newtons, friction included.
     pub force: Vec3,
+    /// How deep the bodies overlap at the point.
     pub depth_m: f64,
 }
 
+/// What happened between two bodies, or between a latch and a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+// RENAME: ContactEventKind
 pub enum EventKind {
+    /// Two bodies began to touch.
     Touch,
+    /// Two bodies ceased to touch.
     Part,
+    /// A latch closed on a port.
     Capture,
     /// A port came to its latch too fast, or too crooked.
     Miss,
+    /// A latch was commanded to let its port go.
     Release,
-    /// The load passed what the latch can hold.
+    /// The load passed what a latch can hold.
     Break,
 }
 
+/// Something that happened between two bodies at one instant of a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ContactEvent {
+    /// What happened.
     pub kind: EventKind,
-    /// From the start of the tick.
+    /// The time of the event, counted from the start of the tick.
     pub after_s: f64,
-    /// For a latch, its body is the first.
+    /// The two bodies. In the event of a latch, the latch's body is the first.
     pub bodies: [BodyId; 2],
+    /// The index of the latch among its body's, if the event is a latch's.
     pub latch: Option<usize>,
-    /// Of closing, for a touch; and of the port against its latch.
+    /// The speed at which the bodies closed or parted, or that of the port against its latch.
     pub speed_m_s: f64,
 }
 
 /// A latch that is closed at the end of the tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: ClosedLatch
 pub struct Hold {
+    /// The latch that is closed.
     pub latch: LatchId,
-    /// The body whose port it has.
+    /// The body whose port the latch holds.
+    // RENAME: port_body
     pub held: BodyId,
 }
 
-/// A gauge's load at one instant: the force, and then the torque.
+/// What a load sensor reads at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: LoadSample
 pub struct Sample {
+    /// The time of the sample.
     pub time_s: f64,
+    /// The force in newtons and then the torque in N·m, in the sensor's axes.
     pub load: [f64; 6],
 }
 
-/// For each of the six components, the instants at which it was least and greatest.
+/// The samples of a load sensor at which each of the six components had its extremes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: LoadExtremes
 pub struct Extremes {
+    /// For each component, the sample at which it was least.
+    // RENAME: min
     pub least: [Sample; 6],
+    /// For each component, the sample at which it was greatest.
+    // RENAME: max
     pub most: [Sample; 6],
 }
 
-/// Its times count from the start of the tick.
+/// What a load sensor read over one tick. The samples' times count from the start of the tick.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: LoadSensorReading
 pub struct GaugeReading {
+    /// The body that has the sensor.
     pub body: BodyId,
+    /// The index of the sensor among its body's load sensors.
+    // RENAME: sensor
     pub gauge: usize,
+    /// The sample at the end of the tick.
     pub last: Sample,
+    /// The extremes of each component within the tick.
     pub extremes: Extremes,
-    /// The greatest size of the force, and of the torque.
+    /// The greatest magnitude of the force, and then that of the torque.
+    // RENAME: peak_magnitudes
     pub greatest: [f64; 2],
 }
 
+/// What the islands found in the sub-steps of one tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ContactReport {
+    /// A summary for each pair of bodies that touched.
+    // RENAME: pairs
     pub touches: Vec<Touch>,
-    /// Each pair's points, from the middle of the sub-step in which it pressed hardest.
+    /// Each pair's contact points, from the middle of the sub-step in which it pressed hardest.
     pub points: Vec<TouchPoint>,
-    /// If the law asks for them: the points at the middle and the end of each sub-step, with their times in the tick.
+    /// The contact points at the middle and the end of each sub-step, each after its time in the
+    /// tick. They are recorded only if the contact law asks for them.
+    // RENAME: substep_points
     pub substeps: Vec<(f64, TouchPoint)>,
-    /// In order of time.
+    /// The events of contacts and latches, in order of time.
     pub events: Vec<ContactEvent>,
+    /// The latches that are closed at the end of the tick.
+    // RENAME: closed_latches
     pub holds: Vec<Hold>,
-    /// One for every gauge, in the order of the bodies.
+    /// A reading for every load sensor, in the order of the bodies.
+    // RENAME: load_sensors
     pub gauges: Vec<GaugeReading>,
-    /// Mean magnetic loads over the tick, on the links whose loads were sub-stepped: the body, the link, and the load in
-    /// world axes about its centre of mass. A link may appear more than once.
+    /// The mean magnetic loads over the tick, on the links whose loads were sub-stepped. Each has
+    /// the body, the link, and the load in world axes about the link's centre of mass. A link may
+    /// appear more than once.
     pub magnetic_loads: Vec<(BodyId, LinkId, Wrench)>,
     /// The coils' circuits at the end of the tick, if they were sub-stepped.
     pub network: Option<Network>,
-    /// How many sub-steps were tried, in all groups.
+    /// How many sub-steps were attempted, in all islands together.
     pub attempts: u64,
-    /// Mean contact and latch loads over the tick, in world axes about the root link's centre of mass. A fixed body
-    /// appears once for each group that it carries.
-    loads: Vec<(BodyId, Wrench)>,
+    /// The mean loads of contact and latches. A fixed body has one for each island that it is in.
+    mean_loads: Vec<(BodyId, Wrench)>,
 }
 
 impl ContactReport {
+    /// Returns the mean load of contact and latches on a body over the tick, in world axes about
+    /// its root link's centre of mass.
     pub fn mean_load(&self, body: BodyId) -> Wrench {
-        self.loads
-            .iter()
-            .filter(|load| load.0 == body)
-            .fold(Wrench::default(), |sum, load| sum + load.1)
+        let mut total = Wrench::default();
+        for &(loaded_body, load) in &self.mean_loads {
+            if loaded_body == body {
+                total += load;
+            }
+        }
+        total
     }
 
-    /// The bodies that are latched to this one, directly or through others that are not `still`.
-    pub fn latched_to(&self, body: BodyId, is_still: impl Fn(BodyId) -> bool) -> Vec<BodyId> {
+    /// Returns the bodies that are latched to `body`, directly or through others. The search does
+    /// not go on through a body that `is_fixed`.
+    pub fn latched_to(&self, body: BodyId, is_fixed: impl Fn(BodyId) -> bool) -> Vec<BodyId> {
         if self.holds.is_empty() {
             return Vec::new();
         }
-        let (mut found, mut next) = (vec![body], 0);
-        while let Some(&own) = found.get(next) {
-            for hold in self
-                .holds
-                .iter()
-                .filter(|hold| !is_still(own) && [hold.latch.body, hold.held].contains(&own))
-            {
-                let other = if hold.held == own {
-                    hold.latch.body
-                } else {
-                    hold.held
-                };
-                found.extend((!found.contains(&other)).then_some(other));
-            }
+        let mut found = vec![body];
+        let mut next = 0;
+        while let Some(&current) = found.get(next) {
             next += 1;
+            for closed in &self.holds {
+                let ends = [closed.latch.body, closed.held];
+                let other = if ends[0] == current { ends[1] } else { ends[0] };
+                if ends.contains(&current) && !is_fixed(current) && !found.contains(&other) {
+                    found.push(other);
+                }
+            }
         }
         found.split_off(1)
     }
 
     pub(super) fn add_load(&mut self, body: BodyId, load: Wrench) {
         if load != Wrench::default() {
-            self.loads.push((body, load));
+            self.mean_loads.push((body, load));
         }
+    }
+
+    /// Puts the events and the readings in order, once all islands have added theirs.
+    pub(super) fn sort(&mut self) {
+        self.events.sort_unstable_by(|a, b| {
+            let by_time = a.after_s.total_cmp(&b.after_s);
+            by_time.then(a.bodies.cmp(&b.bodies))
+        });
+        self.gauges
+            .sort_unstable_by_key(|reading| (reading.body, reading.gauge));
     }
 
     #[inline]
@@ -159,7 +216,7 @@ impl ContactReport {
         self.events.clear();
         self.holds.clear();
         self.gauges.clear();
-        self.loads.clear();
+        self.mean_loads.clear();
         self.magnetic_loads.clear();
         if self.network.is_some() {
             self.network = None;
@@ -173,20 +230,20 @@ impl ContactReport {
         self.gauges.reserve(fittings);
         self.touches.reserve(pairs);
         self.points.reserve(POINTS_PER_PAIR * pairs);
-        self.loads.reserve(2 * pairs);
+        self.mean_loads.reserve(2 * pairs);
     }
 }
 
 impl GaugeReading {
-    pub(super) fn unloaded(body: BodyId, gauge: usize, step_s: f64) -> Self {
-        let last = Sample {
-            time_s: step_s,
-            ..Sample::default()
-        };
+    /// Returns the reading of a sensor that bore no load in a tick of `step_s`.
+    pub(super) fn unloaded(body: BodyId, sensor: usize, step_s: f64) -> Self {
         Self {
             body,
-            gauge,
-            last,
+            gauge: sensor,
+            last: Sample {
+                time_s: step_s,
+                load: [0.0; 6],
+            },
             extremes: Extremes::default(),
             greatest: [0.0; 2],
         }
@@ -194,6 +251,7 @@ impl GaugeReading {
 }
 
 impl Touch {
+    /// Returns the summary of two bodies that have not touched yet.
     pub fn between(bodies: [BodyId; 2]) -> Self {
         Self {
             bodies,
@@ -204,7 +262,7 @@ impl Touch {
         }
     }
 
-    /// Takes in a later stretch of time.
+    /// Extends the summary by that of a later stretch of time.
     pub fn extend(&mut self, later: &Self) {
         self.peak_force_n = self.peak_force_n.max(later.peak_force_n);
         self.max_penetration_m = self.max_penetration_m.max(later.max_penetration_m);
@@ -214,6 +272,8 @@ impl Touch {
 }
 
 impl Extremes {
+    /// Returns the extremes of a single sample.
+    // RENAME: from_sample
     pub fn of(sample: Sample) -> Self {
         Self {
             least: [sample; 6],
@@ -221,26 +281,23 @@ impl Extremes {
         }
     }
 
+    /// Returns the extremes with `seconds` added to the time of each sample.
     pub fn later_by(&self, seconds: f64) -> Self {
-        let [least, most] = [self.least, self.most].map(|all| {
-            all.map(|own| Sample {
-                time_s: own.time_s + seconds,
-                ..own
-            })
-        });
-        Self { least, most }
+        let mut later = *self;
+        for sample in later.least.iter_mut().chain(&mut later.most) {
+            sample.time_s += seconds;
+        }
+        later
     }
 
-    /// Takes in a later stretch of time. Of equal loads the first is kept.
+    /// Extends the extremes by those of a later stretch of time. Of equal loads the first is kept.
     pub fn extend(&mut self, later: &Self) {
-        for (own, later, sign) in [
-            (&mut self.least, &later.least, -1.0),
-            (&mut self.most, &later.most, 1.0),
-        ] {
-            for (part, (own, later)) in own.iter_mut().zip(later).enumerate() {
-                if sign * later.load[part] > sign * own.load[part] {
-                    *own = *later;
-                }
+        for component in 0..6 {
+            if later.least[component].load[component] < self.least[component].load[component] {
+                self.least[component] = later.least[component];
+            }
+            if later.most[component].load[component] > self.most[component].load[component] {
+                self.most[component] = later.most[component];
             }
         }
     }

@@ -1,58 +1,77 @@
-//! One rigid body's equations of motion, in centre-of-mass and momentum form.
+//! One rigid body's equations of motion: Newton's and Euler's, about the centre of mass.
 //!
-//! With world angular momentum as a state, any Runge-Kutta method conserves it to rounding.
+//! The angular momentum in world axes is a state, so any Runge-Kutta method conserves it to
+//! rounding.
 
-use super::mover::{Context, Deviation, Mover, NUDGE};
-use super::{Bearing, Loads};
+use super::body_equations::{BodyEquations, DIFFERENCE_STEP, ErrorNorms, StepObserver};
+use super::input::BodyContext;
+use super::loaded_link::LinkRotation;
+use super::{BodyLoads, LoadedLink, StepError};
 use crate::checkpoint::checkpoint_at;
 use crate::integrate::{Flight, Merson, step_budget};
 use crate::multibody::Frame;
-use crate::orbit::Orbiter;
 use crate::{BodyState, LinkState, Mat3, Mechanism, Pose, Quat, Vec3, Wrench};
-use nalgebra::{Quaternion, SVector};
+use nalgebra::Quaternion;
+use std::ops::Range;
 
-/// The error of a step of free flight in a velocity, a rate or a shift, relative to its size.
+/// The relative error that a step of free flight may have in a displacement, a velocity or a rate.
 const TOLERANCE: f64 = 1e-10;
-/// And in each part of the attitude's quaternion.
+/// The error that a step of free flight may have in the attitude's quaternion.
 const ATTITUDE_TOLERANCE: f64 = 1e-11;
-/// In metres, radians and their rates. An error below this passes, however small the motion.
+/// An error below this, in metres, radians or their rates, passes however small the motion is.
 const NEGLIGIBLE: f64 = 1e-15;
 
-/// How far the centre of mass has moved since the tick began; its velocity; the angular momentum
-/// about it, rotors included; and the attitude. Vectors are in world axes.
-type Motion = SVector<f64, 13>;
+const STATE_SIZE: usize = 13;
+const MOMENTUM_ENTRIES: Range<usize> = 6..9;
 
-#[inline(always)]
-fn parts(motion: &[f64]) -> (Vec3, Vec3, Vec3, Quaternion<f64>) {
-    let three = |first: usize| Vec3::new(motion[first], motion[first + 1], motion[first + 2]);
-    (
-        three(0),
-        three(3),
-        three(6),
-        Quaternion::from_parts(motion[12], three(9)),
-    )
-}
-
-#[inline(always)]
-fn whole(shift: Vec3, velocity: Vec3, spin: Vec3, attitude: Quaternion<f64>) -> Motion {
-    let [a, b, c, q] = [shift, velocity, spin, attitude.imag()];
-    Motion::from([
-        a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, q.x, q.y, q.z, attitude.w,
-    ])
-}
-
-/// The rotation of a quaternion of any length. Unlike normalising, its division can be done while other work goes on.
+/// A rigid body's state vector, or its derivative or error. The vectors are in world axes.
 #[derive(Clone, Copy)]
-struct Turn {
+struct RigidState {
+    /// How far the centre of mass has moved since the tick began.
+    displacement: Vec3,
+    /// The velocity of the centre of mass.
+    velocity: Vec3,
+    /// The angular momentum about the centre of mass, rotors included.
+    momentum: Vec3,
+    attitude: Quaternion<f64>,
+}
+
+impl RigidState {
+    #[inline(always)]
+    fn read_from(y: &[f64]) -> Self {
+        let vector = |first: usize| Vec3::new(y[first], y[first + 1], y[first + 2]);
+        Self {
+            displacement: vector(0),
+            velocity: vector(3),
+            momentum: vector(6),
+            attitude: Quaternion::from_parts(y[12], vector(9)),
+        }
+    }
+
+    #[inline(always)]
+    fn write_to(&self, y: &mut [f64]) {
+        let [x, v, h] = [self.displacement, self.velocity, self.momentum];
+        let q = self.attitude;
+        y.copy_from_slice(&[
+            x.x, x.y, x.z, v.x, v.y, v.z, h.x, h.y, h.z, q.i, q.j, q.k, q.w,
+        ]);
+    }
+}
+
+/// The rotation of a quaternion of any length. Normalising it would stall the processor on a
+/// square root, whereas this one division overlaps with other work.
+#[derive(Clone, Copy)]
+struct ScaledRotation {
     vector: Vec3,
     scalar: f64,
     scale: f64,
 }
 
-impl Turn {
+impl ScaledRotation {
     #[inline(always)]
-    fn of(attitude: Quaternion<f64>) -> Self {
-        let (vector, scalar) = (Vec3::new(attitude.i, attitude.j, attitude.k), attitude.w);
+    fn new(attitude: Quaternion<f64>) -> Self {
+        let vector = Vec3::new(attitude.i, attitude.j, attitude.k);
+        let scalar = attitude.w;
         Self {
             vector,
             scalar,
@@ -69,323 +88,332 @@ impl Turn {
     }
 
     #[inline(always)]
-    fn apply(self, to: Vec3) -> Vec3 {
-        let across = self.vector.cross(&to);
-        to + (self.vector.cross(&across) + across * self.scalar) * self.scale
+    fn rotate(self, vector: Vec3) -> Vec3 {
+        let across = self.vector.cross(&vector);
+        vector + (self.vector.cross(&across) + across * self.scalar) * self.scale
     }
 }
 
+/// The equations of a body with a single link.
 #[derive(Clone)]
-pub struct Rigid {
-    /// Both are zero for a fixed body.
+pub struct RigidEquations {
+    /// Zero for a fixed body.
     inverse_mass: f64,
+    /// Zero for a fixed body.
     inverse_inertia: Mat3,
+    inverse_inertia_norm: f64,
     inertia: Mat3,
-    /// The norm of the inverse inertia.
-    nimbleness: f64,
     nutation_per_momentum: f64,
-    /// Turns errors in attitude into errors at the surface.
+    /// The lever that turns an error in attitude into an error at the surface.
     radius_m: f64,
     start_com: Vec3,
-    /// The length to try for its next step of free flight.
+    /// The length to try for the next step of free flight.
     next_step_s: f64,
     link: [Frame; 1],
 }
 
-impl Rigid {
+impl RigidEquations {
+    /// Prepares the equations of a mechanism that has no joints.
     pub fn new(mechanism: &Mechanism) -> Self {
-        let (root, movable) = (mechanism.root(), !mechanism.fixed);
-        let inverse_inertia: Mat3 = root
-            .mass
-            .inertia_kg_m2
-            .try_inverse()
-            .filter(|_| movable)
-            .unwrap_or_default();
-        Self {
-            inverse_mass: if movable {
-                1.0 / root.mass.mass_kg
-            } else {
-                0.0
-            },
-            inverse_inertia,
-            nimbleness: inverse_inertia.norm(),
-            nutation_per_momentum: if movable {
-                root.mass.nutation_per_momentum()
-            } else {
-                0.0
-            },
-            inertia: root.mass.inertia_kg_m2,
-            radius_m: root.reach_m().unwrap_or(0.0),
+        let mass = &mechanism.root().mass;
+        let mut equations = Self {
+            inverse_mass: 0.0,
+            inverse_inertia: Mat3::zeros(),
+            inverse_inertia_norm: 0.0,
+            inertia: mass.inertia_kg_m2,
+            nutation_per_momentum: 0.0,
+            radius_m: mechanism.root().reach_m().unwrap_or(0.0),
             start_com: Vec3::zeros(),
             next_step_s: f64::INFINITY,
             link: [Frame::default()],
+        };
+        if !mechanism.fixed {
+            equations.inverse_mass = 1.0 / mass.mass_kg;
+            equations.inverse_inertia = mass.inertia_kg_m2.try_inverse().unwrap_or_default();
+            equations.inverse_inertia_norm = equations.inverse_inertia.norm();
+            equations.nutation_per_momentum = mass.nutation_per_momentum();
+        }
+        equations
+    }
+
+    /// Returns the angular velocity in body axes, when the fraction `progress` of the tick has
+    /// passed.
+    #[inline(always)]
+    fn body_rate(&self, loads: &BodyLoads, progress: f64, state: &RigidState) -> Vec3 {
+        let rotors = loads.rotor_momentum_at(progress);
+        match &loads.bearing {
+            None => {
+                let body_from_world = ScaledRotation::new(state.attitude).inverse();
+                self.inverse_inertia * (body_from_world.rotate(state.momentum) - rotors)
+            }
+            // The bearing takes up all angular momentum but that about the vertical.
+            Some(bearing) => {
+                let normal = bearing.normal_link;
+                let inertia = normal.dot(&(self.inertia * normal));
+                normal * ((state.momentum.z - rotors.dot(&normal)) / inertia)
+            }
         }
     }
 
-    /// In body axes. `progress` is the share of the tick that has passed.
     #[inline(always)]
-    fn body_rate(&self, loads: &Loads, progress: f64, turn: Turn, spin: Vec3) -> Vec3 {
-        let rotors = loads.rotors(progress);
-        match loads.bearing {
-            None => self.inverse_inertia * (turn.inverse().apply(spin) - rotors),
-            // It takes up the rest of the angular momentum.
-            Some(Bearing {
-                normal_link: normal,
-                ..
-            }) => normal * ((spin.z - rotors.dot(&normal)) / normal.dot(&(self.inertia * normal))),
-        }
-    }
-
-    /// The attitude, and the angular velocity in body axes.
-    #[inline(always)]
-    fn turning(&self, loads: &Loads, progress: f64, motion: &[f64]) -> (Quat, Vec3) {
-        let (_, _, spin, attitude) = parts(motion);
-        (
-            Quat::new_normalize(attitude),
-            self.body_rate(loads, progress, Turn::of(attitude), spin),
-        )
-    }
-
-    #[inline(always)]
-    fn rate(&self, context: &Context, progress: f64, motion: &[f64], contact: Wrench) -> Motion {
-        let (loads, (shift, velocity, spin, attitude)) = (context.loads, parts(motion));
-        let turn = Turn::of(attitude);
-        let body_rate = self.body_rate(loads, progress, turn, spin);
-        let mut total = contact;
-        for load in &loads.on_links {
+    fn derivative(
+        &self,
+        context: &BodyContext,
+        time_s: f64,
+        progress: f64,
+        y: &[f64],
+        island_load: Wrench,
+    ) -> RigidState {
+        let loads = context.loads;
+        let state = RigidState::read_from(y);
+        let rotation = ScaledRotation::new(state.attitude);
+        let body_rate = self.body_rate(loads, progress, &state);
+        let mut total = island_load;
+        for load in &loads.held {
             total += load.in_world(
                 #[inline(always)]
-                |vector| turn.apply(vector),
+                |vector| rotation.rotate(vector),
             );
         }
-        if loads.orbit_rad_s.is_some() {
-            total += self.orbital_load(context, progress, (shift, velocity, attitude, body_rate));
+        if !loads.sub_stepped.is_empty() {
+            let link_rotation = LinkRotation::InLinkAxes {
+                attitude: state.attitude,
+                rate: body_rate,
+                rotor_momentum: loads.rotor_momentum_at(progress),
+            };
+            total = self.add_sub_stepped(context, time_s, y, link_rotation, total);
         }
-        if loads.drag_kg_m != 0.0 {
-            total.force -= velocity * (loads.drag_kg_m * velocity.norm());
-        }
-        let mut accel = total.force * self.inverse_mass + loads.gravity_m_s2;
+        let mut acceleration =
+            total.force * self.inverse_mass + context.conditions.frame.gravity_m_s2;
         if loads.bearing.is_some() {
-            accel.z = 0.0;
+            acceleration.z = 0.0;
         }
-        let half = body_rate * 0.5;
-        let turning = Quaternion::from_parts(
-            -turn.vector.dot(&half),
-            half * turn.scalar + turn.vector.cross(&half),
-        );
-        whole(velocity, accel, total.torque, turning)
+        let half_rate = body_rate * 0.5;
+        RigidState {
+            displacement: state.velocity,
+            velocity: acceleration,
+            momentum: total.torque,
+            attitude: Quaternion::from_parts(
+                -rotation.vector.dot(&half_rate),
+                half_rate * rotation.scalar + rotation.vector.cross(&half_rate),
+            ),
+        }
     }
 
+    /// Returns `total` plus the sub-stepped forces. It stays out of line, so that a body which has
+    /// none keeps a tight loop.
     #[inline(never)]
-    fn orbital_load(
+    fn add_sub_stepped(
         &self,
-        Context {
-            mechanism, loads, ..
-        }: &Context,
-        progress: f64,
-        (shift, velocity, attitude, body_rate): (Vec3, Vec3, Quaternion<f64>, Vec3),
+        context: &BodyContext,
+        time_s: f64,
+        y: &[f64],
+        link_rotation: LinkRotation,
+        mut total: Wrench,
     ) -> Wrench {
-        let rotation = Quat::new_normalize(attitude);
-        let mass = mechanism
-            .root()
-            .mass
-            .turned(rotation.to_rotation_matrix().matrix());
-        let orbiter = Orbiter {
-            mass_kg: mass.mass_kg,
-            inertia: mass.inertia_kg_m2,
-            position: self.start_com + shift,
-            velocity,
-            omega: rotation * body_rate,
-            rotor_momentum: rotation * loads.rotors(progress),
-        };
-        orbiter.load(loads.orbit_rad_s.unwrap_or_default())
+        let state = RigidState::read_from(y);
+        let com = self.start_com + state.displacement;
+        for force in &context.loads.sub_stepped {
+            let link = LoadedLink::new(force.target, com, state.velocity, link_rotation);
+            total += force.wrench(context.conditions.forces, time_s, link);
+        }
+        total
+    }
+
+    #[inline(always)]
+    fn frame(&self, context: &BodyContext, time_s: f64, y: &[f64]) -> Frame {
+        let state = RigidState::read_from(y);
+        let rotation = Quat::new_normalize(state.attitude);
+        let progress = time_s / context.conditions.step_s;
+        let omega = rotation * self.body_rate(context.loads, progress, &state);
+        let arm = rotation * context.mechanism.root().mass.com_m;
+        Frame::from(&LinkState {
+            pose: Pose::from_parts((self.start_com + state.displacement - arm).into(), rotation),
+            velocity: state.velocity - omega.cross(&arm),
+            omega,
+        })
     }
 }
 
-/// A rigid body that touches nothing, as its integrator sees it.
+/// A rigid body in free flight, as its integrator sees it.
 struct RigidFlight<'a> {
-    body: &'a Rigid,
-    context: &'a Context<'a>,
+    equations: &'a RigidEquations,
+    context: &'a BodyContext<'a>,
     ticks_per_s: f64,
 }
 
 impl Flight for RigidFlight<'_> {
     #[inline(always)]
-    fn rates(&mut self, time_s: f64, state: &[f64], rates: &mut [f64]) {
+    fn rates(&mut self, time_s: f64, y: &[f64], derivatives: &mut [f64]) {
         let progress = time_s * self.ticks_per_s;
-        rates.copy_from_slice(
-            self.body
-                .rate(self.context, progress, state, Wrench::default())
-                .as_slice(),
-        );
+        self.equations
+            .derivative(self.context, time_s, progress, y, Wrench::default())
+            .write_to(derivatives);
     }
 
-    /// The body rate is judged as well as the attitude. Beside a wheel's momentum, or about a slender body's length, a
-    /// tiny error in the one is a great error in the other.
+    /// The body rate is judged as well as the attitude. Beside a wheel's momentum, or about a
+    /// slender body's long axis, a tiny error in the attitude is a great error in the rate.
     #[inline(always)]
     fn error_ratio(&self, end_s: f64, before: &[f64], after: &[f64], error: &[f64]) -> f64 {
-        let (_, velocity_before, spin_before, _) = parts(before);
-        let (shift, velocity, spin, attitude) = parts(after);
-        let (shift_error, velocity_error, spin_error, attitude_error) = parts(error);
-        let body_rate = |attitude: Quaternion<f64>, spin: Vec3| {
-            self.body.body_rate(
-                self.context.loads,
-                end_s * self.ticks_per_s,
-                Turn::of(attitude),
-                spin,
-            )
+        let before = RigidState::read_from(before);
+        let after = RigidState::read_from(after);
+        let error = RigidState::read_from(error);
+        let perturbed = RigidState {
+            momentum: after.momentum + error.momentum,
+            attitude: after.attitude + error.attitude,
+            ..after
         };
-        let rate = body_rate(attitude, spin);
-        let rate_error = body_rate(attitude + attitude_error, spin + spin_error) - rate;
-        let rate_rounding =
-            16.0 * f64::EPSILON * (self.body.nimbleness * (size(spin) + size(spin_before)));
+        let loads = self.context.loads;
+        let progress = end_s * self.ticks_per_s;
+        let rate = self.equations.body_rate(loads, progress, &after);
+        let rate_error = self.equations.body_rate(loads, progress, &perturbed) - rate;
+        let momenta = l1_norm(after.momentum) + l1_norm(before.momentum);
+        let rate_rounding = 16.0 * f64::EPSILON * (self.equations.inverse_inertia_norm * momenta);
+        let speeds = l1_norm(after.velocity) + l1_norm(before.velocity);
 
-        let of_shift = size(shift_error) / (TOLERANCE * size(shift) + NEGLIGIBLE);
-        let of_velocity = size(velocity_error)
-            / (TOLERANCE * (size(velocity) + size(velocity_before)) + NEGLIGIBLE);
-        let of_rate = size(rate_error) / (TOLERANCE * size(rate) + rate_rounding + NEGLIGIBLE);
-        let of_attitude =
-            (size(attitude_error.imag()) + attitude_error.w.abs()) * (1.0 / ATTITUDE_TOLERANCE);
-        of_shift.max(of_velocity).max(of_rate).max(of_attitude)
+        let position_ratio =
+            l1_norm(error.displacement) / (TOLERANCE * l1_norm(after.displacement) + NEGLIGIBLE);
+        let velocity_ratio = l1_norm(error.velocity) / (TOLERANCE * speeds + NEGLIGIBLE);
+        let rate_ratio =
+            l1_norm(rate_error) / (TOLERANCE * l1_norm(rate) + rate_rounding + NEGLIGIBLE);
+        let attitude_ratio =
+            (l1_norm(error.attitude.imag()) + error.attitude.w.abs()) * (1.0 / ATTITUDE_TOLERANCE);
+        position_ratio
+            .max(velocity_ratio)
+            .max(rate_ratio)
+            .max(attitude_ratio)
     }
 }
 
-/// A norm that needs no root.
+/// Returns a norm that needs no square root.
 #[inline(always)]
-fn size(vector: Vec3) -> f64 {
+fn l1_norm(vector: Vec3) -> f64 {
     vector.x.abs() + vector.y.abs() + vector.z.abs()
 }
 
-impl Mover for Rigid {
-    fn size(&self) -> usize {
-        13
+impl BodyEquations for RigidEquations {
+    fn max_state_size(&self) -> usize {
+        STATE_SIZE
     }
 
-    fn begin(
-        &mut self,
-        Context {
-            mechanism,
-            loads,
-            state,
-            ..
-        }: &Context,
-        y: &mut [f64],
-    ) {
-        let mass = &mechanism.root().mass;
+    fn begin(&mut self, context: &BodyContext, y: &mut [f64]) {
+        let state = context.state;
+        let mass = &context.mechanism.root().mass;
         let (com, velocity) = state.root().point(mass.com_m);
-        let spin = state.pose.rotation
-            * (mass.inertia_kg_m2 * state.body_rate() + loads.rotor_momentum[0]);
+        let momentum_body =
+            mass.inertia_kg_m2 * state.body_rate() + context.loads.rotor_momentum[0];
         self.start_com = com;
-        y.copy_from_slice(whole(Vec3::zeros(), velocity, spin, *state.pose.rotation).as_slice());
+        let start = RigidState {
+            displacement: Vec3::zeros(),
+            velocity,
+            momentum: state.pose.rotation * momentum_body,
+            attitude: *state.pose.rotation,
+        };
+        start.write_to(y);
     }
 
-    fn fly(&mut self, context: &Context, y: &mut [f64]) -> Option<()> {
+    fn fly(
+        &mut self,
+        context: &BodyContext,
+        y: &mut [f64],
+        mut observer: Option<StepObserver>,
+    ) -> Result<(), StepError> {
         if context.mechanism.fixed {
-            return Some(());
+            return Ok(());
         }
-        let mut motion: [f64; 13] = Motion::from_column_slice(y).into();
-        let mut method = Merson::new([0.0; 13]);
+        let tick_s = context.conditions.step_s;
+        let mut state = [0.0; STATE_SIZE];
+        state.copy_from_slice(y);
+        let mut method = Merson::new([0.0; STATE_SIZE]);
         let mut flight = RigidFlight {
-            body: self,
+            equations: self,
             context,
-            ticks_per_s: 1.0 / context.step_s,
+            ticks_per_s: 1.0 / tick_s,
         };
         let mut next_step_s = self.next_step_s;
         let mut time_s = 0.0;
-        for step in 0..step_budget(context.step_s) {
+        for step in 0..step_budget(tick_s) {
             if step % 64 == 63 {
                 checkpoint_at(time_s);
             }
-            time_s = method.step(
-                &mut flight,
-                &mut motion,
-                time_s,
-                context.step_s,
-                &mut next_step_s,
-            )?;
-            if time_s >= context.step_s {
-                y.copy_from_slice(&motion);
+            match method.step(&mut flight, &mut state, time_s, tick_s, &mut next_step_s) {
+                Some(reached_s) => time_s = reached_s,
+                None => break,
+            }
+            if time_s >= tick_s {
+                y.copy_from_slice(&state);
                 self.next_step_s = next_step_s;
-                return Some(());
+                return Ok(());
+            }
+            if let Some(observe) = &mut observer {
+                observe(&[self.frame(context, time_s, &state)]);
             }
         }
-        None
+        Err(StepError::Diverged { body: context.body })
     }
 
-    fn locate(&mut self, context: &Context, time_s: f64, y: &[f64]) {
-        let ((shift, velocity, ..), (rotation, body_rate)) = (
-            parts(y),
-            self.turning(context.loads, time_s / context.step_s, y),
-        );
-        let (arm, omega) = (
-            rotation * context.mechanism.root().mass.com_m,
-            rotation * body_rate,
-        );
-        let pose = Pose::from_parts((self.start_com + shift - arm).into(), rotation);
-        self.link = [Frame::from(&LinkState {
-            pose,
-            velocity: velocity - omega.cross(&arm),
-            omega,
-        })];
+    fn locate(&mut self, context: &BodyContext, time_s: f64, y: &[f64]) {
+        self.link = [self.frame(context, time_s, y)];
     }
 
     fn links(&self) -> &[Frame] {
         &self.link
     }
 
-    fn rates(
+    fn derivatives(
         &mut self,
-        context: &Context,
+        context: &BodyContext,
         time_s: f64,
         y: &[f64],
-        contact: &[Wrench],
-        rates: &mut [f64],
+        island_loads: &[Wrench],
+        derivatives: &mut [f64],
     ) {
-        rates.copy_from_slice(
-            self.rate(context, time_s / context.step_s, y, contact[0])
-                .as_slice(),
-        );
+        let progress = time_s / context.conditions.step_s;
+        self.derivative(context, time_s, progress, y, island_loads[0])
+            .write_to(derivatives);
     }
 
-    fn nutation_rad_s(&self, context: &Context) -> f64 {
-        self.nutation_per_momentum * context.loads.most_rotor_momentum()
+    fn nutation_rad_s(&self, context: &BodyContext) -> f64 {
+        self.nutation_per_momentum * context.loads.max_rotor_momentum()
     }
 
-    fn deviation(&self, y: &[f64], error: &[f64]) -> Deviation {
-        let (shift, velocity, spin, attitude) = parts(error);
-        Deviation {
-            position: shift.norm() + 10.0 * attitude.norm(),
-            speed_error: velocity.norm() + self.nimbleness * spin.norm() * self.radius_m,
-            speed: parts(y).1.norm() + self.link[0].omega.norm() * self.radius_m,
+    fn error_norms(&self, y: &[f64], error: &[f64]) -> ErrorNorms {
+        let velocity = RigidState::read_from(y).velocity;
+        let error = RigidState::read_from(error);
+        let rate_error = self.inverse_inertia_norm * error.momentum.norm();
+        ErrorNorms {
+            position_m: error.displacement.norm() + 10.0 * error.attitude.norm(),
+            speed_m_s: error.velocity.norm() + rate_error * self.radius_m,
+            reference_speed_m_s: velocity.norm() + self.link[0].omega.norm() * self.radius_m,
         }
     }
 
-    fn nudge(&self, index: usize) -> f64 {
-        if (6..9).contains(&index) {
-            NUDGE / (self.nimbleness * self.radius_m.max(1e-3))
+    fn difference_step(&self, index: usize) -> f64 {
+        if MOMENTUM_ENTRIES.contains(&index) {
+            DIFFERENCE_STEP / (self.inverse_inertia_norm * self.radius_m.max(1e-3))
         } else {
-            NUDGE
+            DIFFERENCE_STEP
         }
     }
 
     fn store(
         &mut self,
         mechanism: &Mechanism,
-        loads: &Loads,
-        _: f64,
+        loads: &BodyLoads,
         y: &mut [f64],
         state: &mut BodyState,
     ) {
         if mechanism.fixed {
             return;
         }
-        let ((shift, velocity, ..), (rotation, body_rate)) =
-            (parts(y), self.turning(loads, 1.0, y));
+        let end = RigidState::read_from(y);
+        let rotation = Quat::new_normalize(end.attitude);
         let com = mechanism.root().mass.com_m;
+        let arm = rotation * com;
         // Adding the change keeps a body at rest exactly where it is.
-        state.pose.translation.vector += shift - (rotation * com - state.pose.rotation * com);
+        state.pose.translation.vector += end.displacement - (arm - state.pose.rotation * com);
         state.pose.rotation = rotation;
-        state.angular_velocity_world = rotation * body_rate;
-        state.velocity_world = velocity - state.angular_velocity_world.cross(&(rotation * com));
+        state.angular_velocity_world = rotation * self.body_rate(loads, 1.0, &end);
+        state.velocity_world = end.velocity - state.angular_velocity_world.cross(&arm);
     }
 }

@@ -1,6 +1,7 @@
-//! How far a sub-step may go before one shape could pass through another, or a port pass its latch, unseen.
+//! The guard against tunnelling: how far a sub-step may go before a shape could pass through
+//! another, or a port pass its latch, unseen.
 
-/// The limits for all of a group's shapes and latches, from one state.
+/// The limits that all the shapes and latches of an island put on a sub-step from one state.
 #[derive(Clone, Copy, Debug)]
 pub struct SafeStep {
     /// The longest step, if every body keeps its speed.
@@ -12,7 +13,7 @@ pub struct SafeStep {
 }
 
 impl Default for SafeStep {
-    /// Nothing is near.
+    /// Returns the limits when nothing is near.
     fn default() -> Self {
         Self {
             length_s: f64::INFINITY,
@@ -23,7 +24,8 @@ impl Default for SafeStep {
 }
 
 impl SafeStep {
-    /// Takes in two things that may close by `travel_m`, and now close at `speed_m_s` at the most.
+    /// Tightens the limits for two things that may close by `travel_m`, and now close no faster
+    /// than `speed_m_s`.
     #[inline]
     pub fn limit(&mut self, travel_m: f64, margin_m: f64, speed_m_s: f64) {
         self.length_s = self.length_s.min(travel_m / speed_m_s);
@@ -31,7 +33,8 @@ impl SafeStep {
         self.margin_m = self.margin_m.min(margin_m);
     }
 
-    /// Whether a step from that state was short enough, given the most by which any body's speed changed in it.
+    /// Returns whether a step was short enough, given the most by which any body's speed changed
+    /// during it.
     pub fn allows(&self, step_s: f64, speed_change_m_s: f64) -> bool {
         let unused_m = self.travel_m * (1.0 - step_s / self.length_s).max(0.0);
         0.5 * step_s * speed_change_m_s <= self.margin_m + unused_m

@@ -1,35 +1,42 @@
-//! The states of a jointed body's servos, which are integrated with its motion.
+//! The states of a jointed body's servos, which are integrated together with its motion.
 
 use crate::Mechanism;
 use crate::multibody::{
     AxisLoads, Engine, Grip, JointState, LinkageState, Payload, can_outgrow_its_gains,
 };
 
-/// Time constants with which a servo's gains follow its load. They fall slowly, to ride out a payload that rattles.
+/// The time constant with which a servo's gains rise to meet its load.
 const RISE_S: f64 = 0.005;
+/// The time constant with which the gains fall. It is long, to ride out a payload that rattles.
 const FALL_S: f64 = 0.2;
 /// An overload below this has died away.
-const NO_OVERLOAD: f64 = 1e-12;
-/// An error in an overload counts as this much in a position.
+const MIN_OVERLOAD: f64 = 1e-12;
+/// An integrator's trial state may stray far, and this bound on the overload keeps the gains
+/// finite.
+const MAX_OVERLOAD: f64 = 100.0;
+/// An error in an overload counts as this much error in a position.
 const OVERLOAD_WEIGHT: f64 = 1e-5;
 
-/// Each servo that is on and has an integral term has two entries of the state. The first is that term plus the
-/// observer's damping times the joint's velocity, whose rate needs no acceleration. The second is its overload.
+/// Each servo that is on and has an integral term has two entries in the state vector. The first is
+/// that term plus the observer's damping times the joint's velocity, whose derivative needs no
+/// acceleration. The second is its overload: the logarithm of its load over the heaviest that its
+/// gains were tuned for.
 pub const ENTRIES_PER_SERVO: usize = 2;
 
+/// Moves the servos' states between the drives and the state vector, and finds their derivatives.
 #[derive(Clone)]
-pub struct Servos {
-    /// The axes of those that have entries in this tick.
+pub struct ServoStates {
+    /// The axes whose servos have entries in this tick.
     axes: Vec<usize>,
-    /// For each entry, what turns its error into one of a position.
-    pub weights: Vec<f64>,
+    /// For each entry, the factor that turns its error into an error of position.
+    pub error_weights: Vec<f64>,
     loads: AxisLoads,
-    /// `loads` has been measured with payloads, for the evaluation that comes next.
-    is_carrying: bool,
+    /// Whether `loads` has been measured for the evaluation that comes next.
+    are_loads_measured: bool,
     can_outgrow_its_gains: bool,
 }
 
-/// The axes whose servos are on and have an integral term.
+/// Returns the axes whose servos are on and have an integral term.
 pub fn integrating_axes(
     mechanism: &Mechanism,
     state: &LinkageState,
@@ -39,18 +46,20 @@ pub fn integrating_axes(
         .filter(move |&axis| state.drives[axis].is_servo() && !axes[axis].servo.is_compliant)
 }
 
-impl Servos {
+impl ServoStates {
+    /// Allocates for every axis of the mechanism.
     pub fn new(mechanism: &Mechanism) -> Self {
-        let most = mechanism.linkage.axes.len();
+        let axis_count = mechanism.linkage.axes.len();
         Self {
-            axes: Vec::with_capacity(most),
-            weights: Vec::with_capacity(ENTRIES_PER_SERVO * most),
+            axes: Vec::with_capacity(axis_count),
+            error_weights: Vec::with_capacity(ENTRIES_PER_SERVO * axis_count),
             loads: AxisLoads::new(mechanism),
-            is_carrying: false,
+            are_loads_measured: false,
             can_outgrow_its_gains: can_outgrow_its_gains(mechanism),
         }
     }
 
+    /// Returns whether no servo has entries in this tick.
     pub fn is_empty(&self) -> bool {
         self.axes.is_empty()
     }
@@ -65,21 +74,16 @@ impl Servos {
     ) {
         self.axes.clear();
         self.axes.extend(integrating_axes(mechanism, state));
-        self.weights.clear();
-        self.is_carrying = false;
-        for (&index, entries) in self
-            .axes
-            .iter()
-            .zip(entries.chunks_exact_mut(ENTRIES_PER_SERVO))
-        {
+        self.error_weights.clear();
+        self.are_loads_measured = false;
+        let servos = entries.chunks_exact_mut(ENTRIES_PER_SERVO);
+        for (&index, servo) in self.axes.iter().zip(servos) {
             let axis = &mechanism.linkage.axes[index];
             let drive = &state.drives[index];
-            entries[0] = drive.integral + drive.observer(axis).damping * joints[index].velocity;
-            entries[1] = drive.overload;
-            self.weights.extend([
-                1.0 / axis.servo.gains(drive.overload).stiffness,
-                OVERLOAD_WEIGHT,
-            ]);
+            servo[0] = drive.integral + drive.observer(axis).damping * joints[index].velocity;
+            servo[1] = drive.overload;
+            let compliance = 1.0 / axis.servo.gains(drive.overload).stiffness;
+            self.error_weights.extend([compliance, OVERLOAD_WEIGHT]);
         }
     }
 
@@ -91,25 +95,22 @@ impl Servos {
         joints: &[JointState],
         state: &mut LinkageState,
     ) {
-        for (&index, entries) in self
-            .axes
-            .iter()
-            .zip(entries.chunks_exact(ENTRIES_PER_SERVO))
-        {
+        let servos = entries.chunks_exact(ENTRIES_PER_SERVO);
+        for (&index, servo) in self.axes.iter().zip(servos) {
             let drive = &mut state.drives[index];
-            // An integrator's trial may stray far, and the bound keeps the gains finite.
-            drive.overload = if entries[1] < NO_OVERLOAD {
+            drive.overload = if servo[1] < MIN_OVERLOAD {
                 0.0
             } else {
-                entries[1].min(100.0)
+                servo[1].min(MAX_OVERLOAD)
             };
             let observer = drive.observer(&mechanism.linkage.axes[index]);
-            drive.integral = entries[0] - observer.damping * joints[index].velocity;
+            drive.integral = servo[0] - observer.damping * joints[index].velocity;
         }
     }
 
-    /// For the pose last located, and the next call of [`Self::rates`] only.
-    pub fn carry(
+    /// Measures the inertia on each axis in the pose that was located last, payloads included. That
+    /// counts only for the next call of [`Self::derivatives`].
+    pub fn measure_loads(
         &mut self,
         mechanism: &Mechanism,
         engine: &Engine,
@@ -117,43 +118,37 @@ impl Servos {
         grips: &[Grip],
     ) {
         self.loads.measure(mechanism, engine, payloads, grips);
-        self.is_carrying = true;
+        self.are_loads_measured = true;
     }
 
-    /// Of the entries that `state` was last unpacked from.
-    pub fn rates(
+    /// Finds the derivatives of the entries that `state` was last unpacked from.
+    pub fn derivatives(
         &mut self,
         mechanism: &Mechanism,
         engine: &Engine,
         state: &LinkageState,
-        rates: &mut [f64],
+        derivatives: &mut [f64],
     ) {
-        if self.can_outgrow_its_gains && !self.is_carrying && !self.is_empty() {
-            self.carry(mechanism, engine, &[], &[]);
+        if self.can_outgrow_its_gains && !self.are_loads_measured && !self.is_empty() {
+            self.measure_loads(mechanism, engine, &[], &[]);
         }
-        let is_carrying = std::mem::take(&mut self.is_carrying);
-        for (&index, rates) in self
-            .axes
-            .iter()
-            .zip(rates.chunks_exact_mut(ENTRIES_PER_SERVO))
-        {
+        let are_loads_measured = std::mem::take(&mut self.are_loads_measured);
+        let servos = derivatives.chunks_exact_mut(ENTRIES_PER_SERVO);
+        for (&index, servo) in self.axes.iter().zip(servos) {
             let axis = &mechanism.linkage.axes[index];
             let drive = &state.drives[index];
-            rates[0] = drive.observer(axis).rate
-                * (drive.effort(axis, &engine.joints()[index]) - drive.integral);
+            let effort = drive.effort(axis, &engine.joints()[index]);
+            servo[0] = drive.observer(axis).rate * (effort - drive.integral);
 
-            let load_ratio = if is_carrying {
-                self.loads.inertias[index] / axis.servo.heaviest
-            } else {
-                0.0
-            };
-            let overload = if load_ratio > 1.0 {
-                load_ratio.ln()
-            } else {
-                0.0
-            };
+            let mut overload = 0.0;
+            if are_loads_measured {
+                let load_ratio = self.loads.inertias[index] / axis.servo.heaviest;
+                if load_ratio > 1.0 {
+                    overload = load_ratio.ln();
+                }
+            }
             let shortfall = overload - drive.overload;
-            rates[1] = shortfall / if shortfall > 0.0 { RISE_S } else { FALL_S };
+            servo[1] = shortfall / if shortfall > 0.0 { RISE_S } else { FALL_S };
         }
     }
 }

@@ -1,9 +1,9 @@
-//! Names a shape of a mechanism.
+//! Names a collision shape of a mechanism.
 
 use crate::Mechanism;
 use crate::contact::Collider;
 
-/// A shape, by its link and its place among that link's.
+/// A collision shape, named by its link and its index among that link's shapes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ShapeId {
     pub link: usize,
@@ -11,20 +11,26 @@ pub struct ShapeId {
 }
 
 impl ShapeId {
-    pub fn of(self, mechanism: &Mechanism) -> &Collider {
+    /// Returns every shape of a mechanism.
+    pub fn all(mechanism: &Mechanism) -> impl Iterator<Item = Self> {
+        let counts = mechanism.links.iter().map(|link| link.colliders.len());
+        counts
+            .enumerate()
+            .flat_map(|(link, count)| (0..count).map(move |index| Self { link, index }))
+    }
+
+    /// Returns the collider that this names.
+    pub fn collider(self, mechanism: &Mechanism) -> &Collider {
         &mechanism.links[self.link].colliders[self.index]
     }
 
-    /// Its mesh's first piece, or else itself.
-    pub fn whole(self, mechanism: &Mechanism) -> Self {
+    /// Returns the first piece of the mesh that this shape is a convex piece of, or else the shape
+    /// itself.
+    pub fn first_piece(self, mechanism: &Mechanism) -> Self {
+        let piece = self.collider(mechanism).piece.map_or(0, |piece| piece.0);
         Self {
-            index: self.index - self.of(mechanism).piece.map_or(0, |own| own.0),
+            index: self.index - piece,
             ..self
         }
     }
-}
-
-pub fn shapes_of(mechanism: &Mechanism) -> impl Iterator<Item = ShapeId> {
-    let links = mechanism.links.iter().enumerate();
-    links.flat_map(|(link, own)| (0..own.colliders.len()).map(move |index| ShapeId { link, index }))
 }

@@ -1,330 +1,348 @@
-//! The order of a tick: free flight, then the islands, then the new states.
+//! The order of a tick: free flight, then the broad phase and the islands, then the new states.
 
+use super::body_stepper::{BodyStepper, Propagation};
 use super::broad_phase::BroadPhase;
-use super::coasting::{Coasters, Start};
-use super::history::History;
-use super::island::Island;
-use super::mover::Scene;
-use super::track::{Track, Way};
-use super::{ContactReport, Loads, StepError};
-use crate::contact::ContactLaw;
+use super::coasting::{CoastingBatch, CoastingInput};
+use super::contact_cache::ContactCache;
+use super::island::IslandSolver;
+use super::{
+    BodyLoads, ContactReport, ForceTarget, LoadedLink, StepConditions, StepError, StepInput,
+};
 use crate::lanes::WIDTH;
 use crate::link::JointState;
-use crate::magnetics::MagneticLaw;
 use crate::multibody::Frame;
-use crate::{BodyId, BodyState, LinkId, Mechanism, with_body_ids};
-use std::sync::LazyLock;
+use crate::{BodyId, BodyState, LinkId, Mechanism};
 
-/// Holds scratch, and the state of friction and latches. It allocates when it is given new bodies, or more contacts than it has
-/// room for, and otherwise never.
+/// Advances bodies tick by tick. It holds scratch, and the states of friction and latches.
+///
+/// It allocates when it is given new bodies, or more contacts than it has reserved for, and
+/// otherwise never.
 #[derive(Clone, Default)]
 pub struct Stepper {
-    tracks: Vec<Track>,
-    /// A lane for each track, used or not.
-    coasters: Vec<Coasters>,
+    bodies: Vec<BodyStepper>,
+    /// A lane for each body, whether it coasts or not.
+    batches: Vec<CoastingBatch>,
     broad_phase: BroadPhase,
-    island: Island,
-    /// As the last tick left it, and as the present one will.
-    history: History,
-    next_history: History,
+    island_solver: IslandSolver,
+    /// What the last tick left.
+    cache: ContactCache,
+    /// What the present tick will leave, once it is committed.
+    next_cache: ContactCache,
 }
 
 impl Stepper {
-    /// Makes room for the bodies that it has not seen. One that changes must be readmitted.
-    pub fn admit(&mut self, bodies: &[impl AsRef<Mechanism>], report: &mut ContactReport) {
-        if self.tracks.len() < bodies.len() {
-            self.coasters
-                .resize_with(bodies.len().div_ceil(WIDTH), Coasters::default);
-            for (body, own) in with_body_ids(bodies).skip(self.tracks.len()) {
-                let track = self.new_track(body, own.as_ref());
-                self.tracks.push(track);
+    /// Prepares for the bodies at the end of the list that the stepper has not seen yet, and
+    /// reserves space for their contacts in `report`.
+    pub fn add_bodies(&mut self, bodies: &[impl AsRef<Mechanism>], report: &mut ContactReport) {
+        if self.bodies.len() >= bodies.len() {
+            return;
+        }
+        self.batches
+            .resize_with(bodies.len().div_ceil(WIDTH), CoastingBatch::default);
+        for (index, body) in bodies.iter().enumerate().skip(self.bodies.len()) {
+            let stepper = self.prepare(BodyId(index), body.as_ref());
+            self.bodies.push(stepper);
+        }
+        let mut colliders = 0;
+        let mut fittings = 0;
+        for mechanism in bodies.iter().map(AsRef::as_ref) {
+            for link in &mechanism.links {
+                colliders += link.colliders.len();
             }
-            let colliders = bodies
-                .iter()
-                .flat_map(|body| &body.as_ref().links)
-                .map(|link| link.colliders.len())
-                .sum::<usize>();
-            // A sphere in a packing touches twelve others.
-            let pairs = 8 * colliders;
-            let fittings = bodies.iter().map(|body| &body.as_ref().fittings);
-            let fittings = fittings
-                .map(|own| own.ports.len() + own.latches.len() + own.gauges.len())
-                .sum();
-            self.broad_phase.reserve(bodies.len(), pairs, fittings);
-            self.island.reserve(&self.tracks, pairs, fittings);
-            self.history.reserve(bodies.len(), pairs, fittings);
-            self.next_history.reserve(bodies.len(), pairs, fittings);
-            report.reserve(pairs, fittings);
+            let fitted = &mechanism.fittings;
+            fittings += fitted.ports.len() + fitted.latches.len() + fitted.gauges.len();
         }
+        // A sphere in a close packing touches twelve others, which makes six pairs for each.
+        let pairs = 8 * colliders;
+        self.broad_phase.reserve(bodies.len(), pairs, fittings);
+        self.island_solver.reserve(&self.bodies, pairs, fittings);
+        self.cache.reserve(bodies.len(), pairs, fittings);
+        self.next_cache.reserve(bodies.len(), pairs, fittings);
+        report.reserve(pairs, fittings);
     }
 
-    /// Makes room for sub-stepping the loads of that many coils and magnets.
+    /// Reserves space for sub-stepping the loads of that many coils and magnets.
     pub fn reserve_magnetic(&mut self, sources: usize) {
-        self.island.reserve_magnetic(sources);
+        self.island_solver.reserve_magnetic(sources);
     }
 
-    /// For a body that has changed, but has not grown.
-    pub fn readmit(&mut self, body: BodyId, mechanism: &Mechanism) {
-        self.tracks[body] = self.new_track(body, mechanism);
+    /// Takes the new mechanism of a body that has changed. It must not have more links or shapes.
+    pub fn replace_body(&mut self, body: BodyId, mechanism: &Mechanism) {
+        self.bodies[body] = self.prepare(body, mechanism);
     }
 
-    fn new_track(&mut self, body: BodyId, mechanism: &Mechanism) -> Track {
-        let track = Track::new(mechanism);
-        if track.traits.can_coast {
-            self.coasters[body.0 / WIDTH].admit(body.0 % WIDTH, mechanism, track.sweeps_m[0]);
+    fn prepare(&mut self, body: BodyId, mechanism: &Mechanism) -> BodyStepper {
+        let stepper = BodyStepper::new(mechanism);
+        if stepper.flags.can_coast {
+            self.batches[body.0 / WIDTH].set_body(body.0 % WIDTH, mechanism, stepper.sweeps_m[0]);
         }
-        track
+        stepper
     }
 
-    /// For a body that was put elsewhere, or deleted: it is no longer stuck or latched to anything.
-    pub fn let_go(&mut self, body: BodyId) {
-        self.history.forget(body);
+    /// Frees a body that was moved or deleted from all that it was stuck or latched to.
+    pub fn detach(&mut self, body: BodyId) {
+        self.cache.forget(body);
     }
 
-    /// A whole tick with no sub-stepped magnetic loads. On an error `states` is unchanged.
+    /// Takes `states` through one whole tick. On an error they are unchanged.
+    #[inline]
     pub fn step(
         &mut self,
         bodies: &[impl AsRef<Mechanism>],
-        loads: &[Loads],
-        law: &ContactLaw,
-        step_s: f64,
+        loads: &[BodyLoads],
+        conditions: &StepConditions,
         states: &mut [BodyState],
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
-        static NO_MAGNETICS: LazyLock<MagneticLaw> = LazyLock::new(MagneticLaw::default);
-        self.admit(bodies, report);
-        self.attempt(
-            &Scene {
-                bodies,
-                loads,
-                states,
-                step_s,
-            },
-            law,
-            &NO_MAGNETICS,
-            report,
-        )?;
-        self.commit(bodies, loads, step_s, states);
+        self.add_bodies(bodies, report);
+        let input = StepInput {
+            bodies,
+            loads,
+            states,
+            conditions,
+        };
+        self.attempt(&input, report)?;
+        self.commit(bodies, loads, conditions.step_s, states);
         Ok(())
     }
 
-    /// Finds where the tick ends, for bodies that have been admitted. It may be tried again, until it is committed.
+    /// Finds where a tick ends, for bodies that have been added. The tick may be attempted again
+    /// with other loads, until it is committed.
     #[inline]
     pub fn attempt(
         &mut self,
-        scene: &Scene<impl AsRef<Mechanism>>,
-        law: &ContactLaw,
-        magnetic: &MagneticLaw,
+        input: &StepInput<impl AsRef<Mechanism>>,
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
-        let step_s = scene.step_s;
-        let magnetic_pairs = magnetic
-            .interactions
-            .iter()
-            .map(|interaction| magnetic.bodies_of(interaction));
-        let touching = report
-            .touches
-            .iter()
-            .filter(|own| own.time_in_contact_s > 0.5 * step_s)
-            .map(|own| own.bodies);
-        for body in touching
-            .chain(report.holds.iter().map(|own| [own.latch.body, own.held]))
-            .chain(magnetic_pairs)
-            .flatten()
-        {
-            self.tracks[body].had_company = !scene.bodies[body].as_ref().is_immovable();
-        }
-        let may_meet = self.fly(scene, law)?;
-        if may_meet || !magnetic.interactions.is_empty() {
-            self.collide(scene, law, magnetic, report)
+        let conditions = input.conditions;
+        self.predict_islands(input, report);
+        let may_meet = self.fly(input)?;
+        let is_joined =
+            !conditions.magnetic.interactions.is_empty() || !conditions.couplings.is_empty();
+        if may_meet || is_joined {
+            self.solve_islands(input, report)
         } else {
             report.clear();
-            self.next_history.clear();
+            self.next_cache.clear();
             Ok(())
         }
     }
 
-    /// A link's frame as the tick begins. Ask before the tick is attempted.
+    /// Returns a link's frame as the tick begins. Ask before the tick is attempted.
+    #[inline]
     pub fn link_at_start(
         &mut self,
-        scene: &Scene<impl AsRef<Mechanism>>,
+        input: &StepInput<impl AsRef<Mechanism>>,
         body: BodyId,
         link: LinkId,
     ) -> Frame {
         if link == LinkId::ROOT {
-            return Frame::from(&scene.states[body].root());
+            return Frame::from(&input.states[body].root());
         }
-        self.tracks[body].expect_company(&scene.context(body));
-        self.tracks[body].start_links[link.0]
+        self.bodies[body].defer(&input.context(body));
+        self.bodies[body].start_links[link.0]
     }
 
-    /// A link's frame where the last attempt left it.
+    /// Returns a force's target on `body` as the tick begins. Ask before the tick is attempted.
+    #[inline]
+    pub fn target_at_start(
+        &mut self,
+        input: &StepInput<impl AsRef<Mechanism>>,
+        body: BodyId,
+        target: ForceTarget,
+    ) -> LoadedLink {
+        let frame = self.link_at_start(input, body, target.link);
+        LoadedLink::at_frame(target, &input.context(body), 0.0, &frame)
+    }
+
+    /// Returns a link's frame where the last attempt left it.
     pub fn link_at_end(
         &mut self,
-        scene: &Scene<impl AsRef<Mechanism>>,
+        input: &StepInput<impl AsRef<Mechanism>>,
         body: BodyId,
         link: LinkId,
     ) -> Frame {
-        let track = &mut self.tracks[body];
-        if track.way == Way::Coasted {
-            let mut landed = BodyState {
-                pose: scene.states[body].pose,
+        let stepper = &mut self.bodies[body];
+        if stepper.propagation == Propagation::Coasted {
+            let mut end = BodyState {
+                pose: input.states[body].pose,
                 ..BodyState::default()
             };
-            self.coasters[body.0 / WIDTH].land(body.0 % WIDTH, &mut landed);
-            return Frame::from(&landed.root());
+            self.batches[body.0 / WIDTH].store(body.0 % WIDTH, &mut end);
+            return Frame::from(&end.root());
         }
-        track
-            .mover
-            .locate(&scene.context(body), scene.step_s, &track.end);
-        track.mover.links()[link.0]
+        let equations = &mut stepper.equations;
+        equations.locate(&input.context(body), input.conditions.step_s, &stepper.end);
+        equations.links()[link.0]
     }
 
-    /// By axis, the greatest position and velocity in the last tick, for a body whose loads ask to keep them.
+    /// Returns the greatest position and velocity of each axis in the last tick, for a body whose
+    /// loads ask to keep them.
     pub fn joint_peaks(&self, body: BodyId) -> &[JointState] {
-        self.tracks[body].mover.joint_peaks()
+        self.bodies[body].equations.joint_peaks()
     }
 
-    /// Takes `states` to where the last attempt ended. It must have succeeded, with these same arguments.
+    /// Takes `states` to where the last attempt ended. That attempt must have succeeded, with these
+    /// same bodies, loads and states.
     #[inline]
     pub fn commit(
         &mut self,
         bodies: &[impl AsRef<Mechanism>],
-        loads: &[Loads],
+        loads: &[BodyLoads],
         step_s: f64,
         states: &mut [BodyState],
     ) {
-        std::mem::swap(&mut self.history, &mut self.next_history);
-        let per_step = 1.0 / step_s;
-        for (body, (track, state)) in with_body_ids(self.tracks.iter_mut().zip(states)) {
-            let velocity_before = state.velocity_world;
-            match track.way {
-                Way::Coasted => self.coasters[body.0 / WIDTH].land(body.0 % WIDTH, state),
-                _ => track.mover.store(
-                    bodies[body].as_ref(),
-                    &loads[body],
-                    step_s,
-                    &mut track.end,
-                    state,
-                ),
+        std::mem::swap(&mut self.cache, &mut self.next_cache);
+        let steps_per_s = 1.0 / step_s;
+        for (index, (stepper, state)) in self.bodies.iter_mut().zip(states).enumerate() {
+            let start_velocity = state.velocity_world;
+            if stepper.propagation == Propagation::Coasted {
+                self.batches[index / WIDTH].store(index % WIDTH, state);
+            } else {
+                let mechanism = bodies[index].as_ref();
+                let equations = &mut stepper.equations;
+                equations.store(mechanism, &loads[index], &mut stepper.end, state);
             }
-            state.accel_world = (state.velocity_world - velocity_before) * per_step;
+            state.accel_world = (state.velocity_world - start_velocity) * steps_per_s;
         }
     }
 
-    /// Each body as if it were alone. Returns whether any may be in an island.
-    fn fly(
+    /// Marks the bodies that a sub-stepped force joins, or that were in lasting contact or latched
+    /// in the last tick.
+    #[inline]
+    fn predict_islands(
         &mut self,
-        scene: &Scene<impl AsRef<Mechanism>>,
-        law: &ContactLaw,
-    ) -> Result<bool, StepError> {
-        let (is_alone, mut may_meet) = (scene.bodies.len() == 1, false);
-        let may_touch = |body: BodyId, track: &Track| {
-            !is_alone && (law.is_solid(body) || track.traits.can_mate)
+        input: &StepInput<impl AsRef<Mechanism>>,
+        last_report: &ContactReport,
+    ) {
+        let conditions = input.conditions;
+        let mut mark = |bodies: &[BodyId]| {
+            for &body in bodies {
+                self.bodies[body].expects_island = !input.mechanism(body).is_immovable();
+            }
         };
-        for (first, (tracks, coasters)) in (0..)
-            .step_by(WIDTH)
-            .zip(self.tracks.chunks_mut(WIDTH).zip(&mut self.coasters))
-        {
-            let (mut start, mut has_boarded) = (Start::AT_REST, false);
-            for (lane, track) in tracks.iter_mut().enumerate() {
-                let body = BodyId(first + lane);
-                may_meet |= may_touch(body, track) || track.traits.is_island || track.had_company;
-                if std::mem::take(&mut track.had_company) || track.traits.is_adaptive {
-                    track.expect_company(&scene.context(body));
-                } else if track.traits.can_coast
-                    && coasters.board(lane, &scene.loads[body], &scene.states[body], &mut start)
+        for contact in &last_report.touches {
+            if contact.time_in_contact_s > 0.5 * conditions.step_s {
+                mark(&contact.bodies);
+            }
+        }
+        for closed in &last_report.holds {
+            mark(&[closed.latch.body, closed.held]);
+        }
+        for interaction in &conditions.magnetic.interactions {
+            mark(&conditions.magnetic.bodies_of(interaction));
+        }
+        for coupling in conditions.couplings {
+            mark(&coupling.bodies);
+        }
+    }
+
+    /// Takes each body through the tick as if it were alone. Returns whether any body may be in an
+    /// island.
+    fn fly(&mut self, input: &StepInput<impl AsRef<Mechanism>>) -> Result<bool, StepError> {
+        let conditions = input.conditions;
+        let is_alone = input.bodies.len() == 1;
+        let may_touch = |body: BodyId, stepper: &BodyStepper| {
+            !is_alone && (conditions.contact.is_solid(body) || stepper.flags.can_mate)
+        };
+        let mut may_meet = false;
+        let batches = self.bodies.chunks_mut(WIDTH).zip(&mut self.batches);
+        for (batch_index, (steppers, batch)) in batches.enumerate() {
+            let body_in = |lane: usize| BodyId(batch_index * WIDTH + lane);
+            let mut lanes = CoastingInput::AT_REST;
+            let mut is_any_coasting = false;
+            for (lane, stepper) in steppers.iter_mut().enumerate() {
+                let body = body_in(lane);
+                let expects_island = std::mem::take(&mut stepper.expects_island);
+                may_meet |=
+                    may_touch(body, stepper) || stepper.flags.is_always_island || expects_island;
+                let loads = &input.loads[body];
+                let state = &input.states[body];
+                if expects_island || stepper.flags.is_adaptive {
+                    stepper.defer(&input.context(body));
+                } else if stepper.flags.can_coast
+                    && batch.try_fill_lane(lane, &conditions.frame, loads, state, &mut lanes)
                 {
-                    (track.way, has_boarded) = (Way::Coasted, true);
+                    stepper.propagation = Propagation::Coasted;
+                    is_any_coasting = true;
                 } else {
-                    track
-                        .fly(&scene.context(body), may_touch(body, track))
-                        .ok_or(StepError::Diverged { body })?;
+                    stepper.fly(&input.context(body), may_touch(body, stepper))?;
                 }
             }
-            if !has_boarded {
+            if !is_any_coasting {
                 continue;
             }
-            coasters.fly(&start, scene.step_s);
-            for (lane, track) in tracks
-                .iter_mut()
-                .enumerate()
-                .filter(|own| own.1.way == Way::Coasted)
-            {
-                let body = BodyId(first + lane);
-                let Some(reach_m) = coasters.reach_m(lane) else {
-                    track
-                        .fly(&scene.context(body), may_touch(body, track))
-                        .ok_or(StepError::Diverged { body })?;
+            batch.fly(&lanes, conditions.step_s);
+            for (lane, stepper) in steppers.iter_mut().enumerate() {
+                if stepper.propagation != Propagation::Coasted {
+                    continue;
+                }
+                let body = body_in(lane);
+                let Some(reach_m) = batch.reach_m(lane) else {
+                    stepper.fly(&input.context(body), may_touch(body, stepper))?;
                     continue;
                 };
-                track.reach_m = reach_m;
-                if may_touch(body, track) {
-                    track.start_links[0] = (&scene.states[body].root()).into();
+                stepper.reach_m = reach_m;
+                if may_touch(body, stepper) {
+                    stepper.start_links[0] = Frame::from(&input.states[body].root());
                 }
             }
         }
         Ok(may_meet)
     }
 
-    /// Replaces the free flight of every body that may touch another.
-    fn collide(
+    /// Finds the islands, and replaces the free flight of their bodies.
+    ///
+    /// A body that goes beyond its reach may have passed one that the broad phase left out. Its
+    /// reach is then made longer, and everything is done again.
+    fn solve_islands(
         &mut self,
-        scene: &Scene<impl AsRef<Mechanism>>,
-        law: &ContactLaw,
-        magnetic: &MagneticLaw,
+        input: &StepInput<impl AsRef<Mechanism>>,
         report: &mut ContactReport,
     ) -> Result<(), StepError> {
-        let is_magnetic = |body: BodyId| {
-            magnetic
-                .interactions
-                .iter()
-                .any(|each| magnetic.bodies_of(each).contains(&body))
-        };
         loop {
             report.clear();
-            self.next_history.clear();
-            self.broad_phase
-                .find(scene, &self.tracks, (law, magnetic), &self.history);
-            let mut reached_further = false;
-            for (body, track) in with_body_ids(&mut self.tracks) {
-                if track.way == Way::Expected
-                    && !track.traits.is_adaptive
-                    && !self.broad_phase.has_near(body)
-                    && !is_magnetic(body)
-                {
-                    track
-                        .fly(&scene.context(body), true)
-                        .ok_or(StepError::Diverged { body })?;
-                    reached_further = true;
-                }
-            }
-            if reached_further {
+            self.next_cache.clear();
+            self.broad_phase.update(input, &self.bodies, &self.cache);
+            if self.fly_mispredicted(input)? {
                 continue;
             }
-            for group in self.broad_phase.groups() {
-                // Knocked beyond its reach, a body may have passed one that was left out.
-                let histories = (&self.history, &mut self.next_history);
-                reached_further |= self.island.advance(
-                    (scene, law, magnetic),
-                    &mut self.tracks,
-                    group,
-                    histories,
+            let mut has_reach_grown = false;
+            for island in self.broad_phase.islands() {
+                has_reach_grown |= self.island_solver.advance(
+                    input,
+                    &mut self.bodies,
+                    island,
+                    &self.cache,
+                    &mut self.next_cache,
                     report,
                 )?;
             }
-            if !reached_further {
-                self.next_history.sort();
-                report.events.sort_unstable_by(|a, b| {
-                    a.after_s
-                        .total_cmp(&b.after_s)
-                        .then(a.bodies.cmp(&b.bodies))
-                });
-                report
-                    .gauges
-                    .sort_unstable_by_key(|own| (own.body, own.gauge));
+            if !has_reach_grown {
+                self.next_cache.sort();
+                report.sort();
                 return Ok(());
             }
         }
+    }
+
+    /// Flies the bodies that were left to an island, but are in none. Returns whether there were
+    /// any, since their reach is then no longer the one that the broad phase used.
+    fn fly_mispredicted(
+        &mut self,
+        input: &StepInput<impl AsRef<Mechanism>>,
+    ) -> Result<bool, StepError> {
+        let mut has_flown = false;
+        for (index, stepper) in self.bodies.iter_mut().enumerate() {
+            let body = BodyId(index);
+            if stepper.propagation == Propagation::Deferred
+                && !stepper.flags.is_adaptive
+                && !self.broad_phase.is_joined(input.conditions, body)
+            {
+                stepper.fly(&input.context(body), true)?;
+                has_flown = true;
+            }
+        }
+        Ok(has_flown)
     }
 }

@@ -154,7 +154,7 @@ fn an_anchored_block_holds_a_torque_up_to_what_its_corners_can() {
             torque: Vec3::z() * fraction * limit_n_m,
         };
         world.loads[1]
-            .on_links
+            .held
             .push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::World));
         world.run(anchored(metal()), 0.5);
         world.states[1].angular_velocity_world.z

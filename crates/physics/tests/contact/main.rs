@@ -6,7 +6,10 @@ mod pairs;
 mod shapes;
 
 use lodestone_physics::contact::{Collider, ContactLaw, Material, Shape, filled};
-use lodestone_physics::step::{ContactReport, Loads, StepError, Stepper, Touch};
+use lodestone_physics::orbit::WorldFrame;
+use lodestone_physics::step::{
+    BodyLoads, ContactReport, StepConditions, StepError, Stepper, Touch,
+};
 use lodestone_physics::{BodyId, BodyState, Mechanism, Pose, Vec3};
 
 const TICK_S: f64 = 0.016;
@@ -55,7 +58,8 @@ fn single_collider(shape: Shape) -> Vec<Collider> {
 struct TestWorld {
     mechanisms: Vec<Mechanism>,
     states: Vec<BodyState>,
-    loads: Vec<Loads>,
+    loads: Vec<BodyLoads>,
+    frame: WorldFrame,
     stepper: Stepper,
     report: ContactReport,
     /// The mean number of sub-steps in a tick of the last run.
@@ -91,7 +95,7 @@ impl TestWorld {
         let is_fixed = mass_kg == 0.0;
         let mechanism = Mechanism::rigid(mass, shapes, is_fixed);
         self.mechanisms.push(mechanism);
-        self.loads.push(Loads::default());
+        self.loads.push(BodyLoads::default());
         self.states.push(BodyState {
             pose: position.into(),
             velocity_world: velocity.into(),
@@ -103,9 +107,7 @@ impl TestWorld {
     /// Sets gravity down z, as it is on a ground that slopes by this angle toward x.
     fn set_gravity(&mut self, slope_rad: f64) {
         let gravity = Vec3::new(slope_rad.sin(), 0.0, -slope_rad.cos()) * GRAVITY_M_S2;
-        for loads in &mut self.loads {
-            loads.gravity_m_s2 = gravity;
-        }
+        self.frame.gravity_m_s2 = gravity;
     }
 
     /// Steps for `duration_s`, and returns all the contacts of that time as one.
@@ -123,6 +125,11 @@ impl TestWorld {
             max_substeps,
             ..Default::default()
         };
+        let conditions = StepConditions {
+            frame: self.frame,
+            contact: &law,
+            ..StepConditions::new(TICK_S)
+        };
         let mut total = Touch::between([BodyId(0), BodyId(1)]);
         let ticks = (duration_s / TICK_S).ceil();
         self.substeps_per_tick = 0.0;
@@ -130,8 +137,7 @@ impl TestWorld {
             self.stepper.step(
                 &self.mechanisms,
                 &self.loads,
-                &law,
-                TICK_S,
+                &conditions,
                 &mut self.states,
                 &mut self.report,
             )?;

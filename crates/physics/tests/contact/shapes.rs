@@ -355,7 +355,7 @@ fn rings_pressed_together_askew_settle_flat() {
         torque: Vec3::zeros(),
     };
     world.loads[1]
-        .on_links
+        .held
         .push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::World));
     let damped = Material {
         stiffness: 1e6,

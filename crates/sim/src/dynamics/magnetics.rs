@@ -1,107 +1,109 @@
 //! Steps the bodies under the magnetic loads that `emff` answered with.
 //!
-//! Loads that vary little are held over the tick. The rest become a law that the stepper evaluates in its sub-steps.
-//! If a trial of the tick takes bodies off the path for which their held loads were found, it is tried again with
-//! those loads in the law too.
+//! Loads that vary little are held over the tick. The rest become a law that the stepper evaluates
+//! in its sub-steps. If an attempt at the tick takes bodies off the path for which their held loads
+//! were found, the tick is attempted again with those loads in the law too.
 
 use crate::participants::HeldLoads;
 use crate::{EmffAnswer, Tick};
 use lodestone_model::World;
-use lodestone_physics::contact::ContactLaw;
 use lodestone_physics::magnetics::{Current, HoldCheck, LinkSource, MagneticLaw, Tone};
-use lodestone_physics::step::{Axes, LinkLoad, Loads, Scene, StepError, Stepper};
+use lodestone_physics::step::{
+    Axes, BodyLoads, LinkLoad, StepConditions, StepError, StepInput, Stepper,
+};
 use lodestone_physics::{BodyId, LinkId, Wrench, with_body_ids};
 
-/// It holds only scratch.
+/// Scratch for stepping a world that has magnetic loads.
 #[derive(Clone, Default)]
-pub struct Magnetics {
+pub struct MagneticStepper {
     law: MagneticLaw,
-    check: HoldCheck,
-    held: HeldLoads,
-    /// What is left to hold once some interactions are in the law.
+    hold_check: HoldCheck,
+    held_loads: HeldLoads,
+    /// The loads that are left to hold once some interactions are in the law.
     remaining: Vec<(BodyId, LinkId, Wrench)>,
-    /// Of one body, each with its link.
+    /// The coils and magnets of one body, each after its link.
     body_sources: Vec<(LinkId, LinkSource)>,
 }
 
-impl Magnetics {
-    /// Makes room for the world's coils and magnets.
+impl MagneticStepper {
+    /// Allocates for the world's coils and magnets, so that a tick need not.
     pub fn reserve(&mut self, world: &World, tick: &mut Tick, stepper: &mut Stepper) {
-        let sources = world
-            .bodies
-            .iter()
-            .map(|body| body.coils.len() + body.devices.magnets.len())
-            .sum();
+        let mut sources = 0;
+        for body in &world.bodies {
+            sources += body.coils.len() + body.devices.magnets.len();
+        }
         self.law.reserve(sources);
-        self.check.reserve(sources);
-        self.held.reserve(sources);
+        self.hold_check.reserve(sources);
+        self.held_loads.reserve(sources);
         self.remaining.reserve(sources);
         self.body_sources.reserve(sources);
         stepper.reserve_magnetic(sources);
         tick.contacts.magnetic_loads.reserve(2 * sources);
     }
 
-    /// Takes the states through the tick. `loads` has all that acts besides contact and magnetism.
+    /// Takes the tick's states through one step. `conditions` and `loads` have all that acts
+    /// besides magnetism.
     pub fn step(
         &mut self,
         world: &World,
         tick: &mut Tick,
-        (emff, contact): (&EmffAnswer, &ContactLaw),
-        loads: &mut [Loads],
+        emff: &EmffAnswer,
+        conditions: &StepConditions,
+        loads: &mut [BodyLoads],
         stepper: &mut Stepper,
     ) -> Result<(), StepError> {
-        let (bodies, step_s) = (&world.bodies[..], world.tick_s());
-        self.describe(world, tick, emff);
-        let scene = Scene {
+        let bodies = &world.bodies[..];
+        self.begin_law(world, tick, emff);
+        let input = StepInput {
             bodies,
             loads,
             states: &tick.states,
-            step_s,
+            conditions,
         };
-        self.check
-            .begin(&self.law, bodies, emff.current_change, |at| {
-                stepper.link_at_start(&scene, at.body, at.link)
+        self.hold_check
+            .begin(&self.law, bodies, emff.current_change, |carrier| {
+                stepper.link_at_start(&input, carrier.body, carrier.link)
             });
-        self.check.add_fast_interactions(&mut self.law);
+        self.hold_check.add_fast_interactions(&mut self.law);
         loop {
+            let mut held = &emff.loads;
             if !self.law.interactions.is_empty() {
-                self.find_remaining(world, tick, emff);
+                self.find_remaining(world, tick, emff)?;
+                held = &self.remaining;
             }
-            let held = if self.law.interactions.is_empty() {
-                &emff.loads
-            } else {
-                &self.remaining
-            };
             for &(body, link, wrench) in held {
-                loads[body]
-                    .on_links
-                    .push(LinkLoad::about_com(link, wrench, Axes::World));
+                let load = LinkLoad::about_com(link, wrench, Axes::World);
+                loads[body].held.push(load);
             }
-            let scene = Scene {
+            let input = StepInput {
                 bodies,
                 loads,
                 states: &tick.states,
-                step_s,
+                conditions: &StepConditions {
+                    magnetic: &self.law,
+                    ..*conditions
+                },
             };
-            stepper.attempt(&scene, contact, &self.law, &mut tick.contacts)?;
-            let has_strayed = self.check.observe(&self.law, |at| {
-                stepper.link_at_end(&scene, at.body, at.link)
+            stepper.attempt(&input, &mut tick.contacts)?;
+            let has_strayed = self.hold_check.observe(&self.law, |carrier| {
+                stepper.link_at_end(&input, carrier.body, carrier.link)
             });
-            if !(has_strayed && self.check.add_fast_interactions(&mut self.law)) {
+            if !has_strayed || !self.hold_check.add_fast_interactions(&mut self.law) {
                 break;
             }
             for &(body, ..) in held {
-                loads[body].on_links.pop();
+                loads[body].held.pop();
             }
         }
-        stepper.commit(bodies, loads, step_s, &mut tick.states);
+        stepper.commit(bodies, loads, conditions.step_s, &mut tick.states);
         self.report_remaining(tick);
         Ok(())
     }
 
     /// Fills the law with this tick's sources, and no interactions.
-    fn describe(&mut self, world: &World, tick: &Tick, emff: &EmffAnswer) {
-        let (law, settings) = (&mut self.law, &world.settings.emff);
+    fn begin_law(&mut self, world: &World, tick: &Tick, emff: &EmffAnswer) {
+        let law = &mut self.law;
+        let settings = &world.settings.emff;
         law.model = settings.model;
         law.tolerance = settings.tolerance;
         law.ac = settings.ac;
@@ -114,24 +116,19 @@ impl Magnetics {
         law.interactions.clear();
         let mut first_branch = 0;
         // On the real-time clock the answer may be for a world that had other bodies.
-        for (index, (body, report)) in with_body_ids(world.bodies.iter().zip(&emff.bodies)) {
+        for (id, (body, report)) in with_body_ids(world.bodies.iter().zip(&emff.bodies)) {
             let for_s = report.runs_flat_after_s.unwrap_or(f64::INFINITY);
-            for (place, mounted) in body.coils.iter().enumerate().take(report.coils.len()) {
-                let current = match &emff.network {
-                    Some(_) => Some(Current::OfBranch(first_branch + place)),
-                    None => report
-                        .given_current(place)
-                        .map(|tone| Current::Given { tone, for_s }),
+            for (index, mounted) in body.coils.iter().enumerate().take(report.coils.len()) {
+                let current = if emff.network.is_some() {
+                    Current::OfBranch(first_branch + index)
+                } else if let Some(tone) = report.given_current(index) {
+                    Current::Given { tone, for_s }
+                } else {
+                    continue;
                 };
-                self.body_sources.extend(current.map(|current| {
-                    (
-                        mounted.link,
-                        LinkSource {
-                            coil: mounted.coil,
-                            current,
-                        },
-                    )
-                }));
+                let coil = mounted.coil;
+                self.body_sources
+                    .push((mounted.link, LinkSource { coil, current }));
             }
             first_branch += report.coils.len();
             for &(link, coil) in &body.devices.magnets {
@@ -143,35 +140,42 @@ impl Magnetics {
             }
             self.body_sources.sort_unstable_by_key(|(link, _)| link.0);
             for (link, source) in self.body_sources.drain(..) {
-                law.add_source(index, link, source);
+                law.add_source(id, link, source);
             }
         }
     }
 
-    fn find_remaining(&mut self, world: &World, tick: &Tick, emff: &EmffAnswer) {
+    /// Finds the loads of the pairs that are not in the law. With a network, all pairs are.
+    fn find_remaining(
+        &mut self,
+        world: &World,
+        tick: &Tick,
+        emff: &EmffAnswer,
+    ) -> Result<(), StepError> {
         self.remaining.clear();
-        // With a network every interaction is in the law.
-        if self.law.network.is_none() {
-            // `emff` has evaluated these same pairs, and has stopped the run if any has no value.
-            let _ =
-                self.held
-                    .find_remaining(world, tick, &emff.bodies, &self.law, &mut self.remaining);
+        if self.law.network.is_some() {
+            return Ok(());
         }
+        self.held_loads
+            .find_remaining(world, tick, &emff.bodies, &self.law, &mut self.remaining)
+            .map_err(|meeting| StepError::CoilsMeet {
+                bodies: meeting.bodies,
+            })
     }
 
-    /// Completes the report of each body that had sub-stepped loads with those that it held.
+    /// Completes the report of each body that had sub-stepped loads with the loads that it held.
     fn report_remaining(&self, tick: &mut Tick) {
         let reported = &mut tick.contacts.magnetic_loads;
-        let substepped = reported.len();
-        if substepped == 0 {
+        let sub_stepped = reported.len();
+        if sub_stepped == 0 {
             return;
         }
-        for load in &self.remaining {
-            if reported[..substepped]
+        for &(body, link, wrench) in &self.remaining {
+            if reported[..sub_stepped]
                 .iter()
-                .any(|(body, ..)| *body == load.0)
+                .any(|&(other, ..)| other == body)
             {
-                reported.push(*load);
+                reported.push((body, link, wrench));
             }
         }
     }

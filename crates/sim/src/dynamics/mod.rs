@@ -1,16 +1,17 @@
 //! Orders commands into ticks, and advances the plant from one tick to the next.
 
 mod facility;
+mod joint_goals;
 mod magnetics;
 mod plant;
 mod referee;
 mod sensors;
 mod steering;
 
-pub(crate) use plant::Plant;
+pub(crate) use plant::{Plant, PlantError};
 
 use crate::clock::StepTimes;
-use crate::{Answers, Finished, Order, Tick, Timing};
+use crate::{Answers, Finished, ForceError, ForceModel, Order, Tick, Timing};
 use facility::Bench;
 use lodestone_model::{
     Clock, Command, FacilityCommand, MobilityCommand, PlantCommand, Scenario, ScriptLine, World,
@@ -59,7 +60,7 @@ impl Dynamics {
             ..Tick::default()
         };
         let mut plant = Plant::new(&scenario.expectations);
-        plant.admit(&world, &mut tick);
+        plant.add_bodies(&world, &mut tick);
         let mut imus = Imus::default();
         imus.admit(&world, &mut tick);
         let script = scenario.script.iter().cloned().collect();
@@ -83,6 +84,7 @@ impl Dynamics {
         };
         dynamics.warn_of_coil_model();
         dynamics.follow_script()?;
+        dynamics.update_forces()?;
         Ok(dynamics)
     }
 
@@ -120,6 +122,11 @@ impl Dynamics {
         })
     }
 
+    /// Adds a force model, which acts from the coming step on. One that is refused changes nothing.
+    pub fn add_force_model(&mut self, model: Box<dyn ForceModel>) -> Result<(), ForceError> {
+        self.plant.add_force_model(&self.world, model)
+    }
+
     /// Whether it would take a command, which must be one that leaves the world as it is.
     pub(crate) fn vet(&mut self, command: &Command) -> Result<(), String> {
         self.world.apply(command)
@@ -134,11 +141,9 @@ impl Dynamics {
         let started = self.tick.timing.map(|_| Instant::now());
         self.tick.warnings.clear();
         self.imus.begin_step(&self.tick);
-        if let (Some(bench), Some(facility)) = (&mut self.bench, &self.world.facility) {
-            let pushes = facility
-                .bodies
-                .map(|body| self.plant.pushes_on(&self.tick, body));
-            bench.drive(&self.world, &mut self.tick, pushes)?;
+        if let Some(bench) = &mut self.bench {
+            let forces = self.plant.update_forces(&self.world, &self.tick)?;
+            bench.drive(&self.world, &mut self.tick, forces)?;
         }
         self.plant
             .step(&self.world, &mut self.tick, answers)
@@ -162,7 +167,18 @@ impl Dynamics {
                 is_relayed: true,
             });
         }
-        self.follow_script()
+        self.follow_script()?;
+        if self.tick.revised {
+            self.update_forces()?;
+        }
+        Ok(())
+    }
+
+    /// Has the force models follow a change of the world now, so that the next step need not
+    /// allocate for it.
+    fn update_forces(&mut self) -> Result<(), ForceError> {
+        self.plant.update_forces(&self.world, &self.tick)?;
+        Ok(())
     }
 
     fn follow_script(&mut self) -> Result<(), String> {
@@ -221,12 +237,12 @@ impl Dynamics {
         match &order.command {
             Command::World(WorldCommand::Spawn(body)) => {
                 tick.states.push(body.start.state.clone());
-                plant.admit(world, tick);
+                plant.add_bodies(world, tick);
                 self.imus.admit(world, tick);
             }
             Command::World(WorldCommand::Delete { .. }) => deleted
                 .into_iter()
-                .for_each(|body| plant.delete(world, tick, body)),
+                .for_each(|body| plant.remove_body(world, tick, body)),
             Command::World(WorldCommand::Place { body, root }) => {
                 let body = world.find(body)?;
                 let mut state = tick.states[body].clone();
@@ -280,7 +296,7 @@ impl Dynamics {
                 let body = world.find(body)?;
                 goals
                     .iter()
-                    .try_for_each(|goal| plant.pursue(world, tick, body, goal))?;
+                    .try_for_each(|goal| plant.set_joint_goal(world, tick, body, goal))?;
             }
             Command::World(WorldCommand::Set(changes)) => {
                 let names = changes
@@ -288,7 +304,7 @@ impl Dynamics {
                     .filter_map(|(path, _)| path.strip_prefix("bodies.")?.split('.').next());
                 names
                     .filter_map(|name| world.find(name).ok())
-                    .for_each(|body| plant.readmit(world, body));
+                    .for_each(|body| plant.update_body(world, body));
             }
             _ => {}
         }
@@ -305,7 +321,11 @@ impl Dynamics {
         Ok(())
     }
 
-    pub(crate) fn explain(&self, error: &StepError) -> String {
+    pub(crate) fn explain(&self, error: &PlantError) -> String {
+        let error = match error {
+            PlantError::Step(error) => error,
+            PlantError::Force(error) => return error.to_string(),
+        };
         let name = |body: BodyId| &self.world.bodies[body].name;
         match *error {
             StepError::Diverged { body } => format!(
@@ -335,6 +355,9 @@ impl Dynamics {
                     format!("between {} and {}", name(a), name(b))
                 }
             ),
+            StepError::CouplingTooStiff { .. } => {
+                "a force model needs more than contact.max_substeps in one tick".into()
+            }
             StepError::Overcoupled => Overcoupled.to_string(),
             StepError::TooDeep { bodies: [a, b] } => format!(
                 "{} and {} have sunk so far into each other that they would pass through; give them a stiffer material",

@@ -1,187 +1,173 @@
-//! One step of the plant: held commands and answers become loads, and the bodies move. It does not allocate,
-//! but for the range sensor and for a long route.
+//! The plant: everything that physics, and not software, decides. One step turns the commands that
+//! are in force and the participants' answers into loads, and moves the bodies.
+//!
+//! A step does not allocate, except for the range sensor and for a long route.
 
-use super::magnetics::Magnetics;
+use super::joint_goals::JointGoals;
+use super::magnetics::MagneticStepper;
 use super::sensors::Rig;
-use super::steering::Steering;
-use crate::{Answers, MobilityAnswer, Tick};
+use crate::forces::{ForceModels, PropulsionState, SteppedBodies, advance_wheels};
+use crate::{Answers, ForceError, ForceModel, MobilityAnswer, Tick};
 use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
 use lodestone_model::{
     Body, Expectation, JointGoal, Malfunction, Measure, Push, Subject, When, World,
 };
-use lodestone_physics::fans::FanState;
-use lodestone_physics::multibody::{Control, DriveMode, LinkageState, Signal};
-use lodestone_physics::step::{Axes, Bearing, LinkLoad, Loads, RotorStop, StepError, Stepper};
-use lodestone_physics::{BodyId, BodyState, LinkId, Vec3, Wrench, with_body_ids};
+use lodestone_physics::step::{
+    Axes, Bearing, BodyLoads, ForceCoupling, StepConditions, StepError, Stepper,
+};
+use lodestone_physics::{BodyId, BodyState, LinkId, Vec3, with_body_ids};
 
+/// Why the plant cannot take a step.
+#[derive(Debug)]
+pub enum PlantError {
+    /// The motion cannot be followed.
+    Step(StepError),
+    /// A force model is at fault.
+    Force(ForceError),
+}
+
+/// The state of the plant that is not in the tick, and its scratch.
 #[derive(Clone, Default)]
 pub struct Plant {
-    pushes: Vec<HeldPush>,
-    signals: Vec<MovingGoal>,
-    steerings: Vec<Steering>,
+    forces: ForceModels,
+    joint_goals: JointGoals,
     stepper: Stepper,
-    magnetics: Magnetics,
+    magnetics: MagneticStepper,
     /// The names of the bodies whose joints' peaks are kept.
     joint_peak_bodies: Vec<String>,
-    /// One of each per body.
-    loads: Vec<Loads>,
-    mean_fans: Vec<FanState>,
-    stuck: Vec<Vec<Option<f64>>>,
+    /// The loads on each body.
+    loads: Vec<BodyLoads>,
+    /// The sub-stepped forces between links.
+    couplings: Vec<ForceCoupling>,
+    /// The propulsion of each body.
+    propulsion: Vec<PropulsionState>,
+    /// The pose fixes and the range sensor of each body that is a robot.
     rigs: Vec<Option<Rig>>,
-    /// Room for one from each robot.
+    /// Storage for each robot's intent, while it is not in the tick.
     spare_intents: Vec<Intent>,
-    /// Of the world whose surroundings are in the loads.
-    revision: Option<u32>,
 }
 
-#[derive(Clone)]
-struct HeldPush {
-    body: BodyId,
-    load: LinkLoad,
-    until_tick: u64,
-}
-
-/// A joint goal that is still changing.
-#[derive(Clone)]
-struct MovingGoal {
-    body: BodyId,
-    /// `None` for an input.
-    mode: Option<DriveMode>,
-    signal: Signal,
-    since_tick: u64,
+/// Returns how many held loads a body can have, besides those of force models.
+fn max_device_loads(body: &Body) -> usize {
+    body.coils.len() + body.devices.magnets.len() + 1
 }
 
 impl Plant {
-    /// It keeps what the expectations need to know of the motion between ticks.
+    /// Returns a plant with no bodies. It will keep what the expectations need to know of the
+    /// motion between ticks.
     pub fn new(expectations: &[Expectation]) -> Self {
-        let joint_peak_bodies = expectations.iter().filter_map(|expectation| {
-            match (&expectation.subject, expectation.when) {
-                (Subject::Measured(measured), When::Peak(_)) => {
-                    let is_of_joint = matches!(
-                        measured.measure,
-                        Measure::JointPosition(_) | Measure::JointVelocity(_)
-                    );
-                    is_of_joint.then(|| measured.body.clone())
-                }
-                _ => None,
+        let mut plant = Self::default();
+        for expectation in expectations {
+            if let Subject::Measured(measured) = &expectation.subject
+                && let When::Peak(_) = expectation.when
+                && let Measure::JointPosition(_) | Measure::JointVelocity(_) = measured.measure
+            {
+                plant.joint_peak_bodies.push(measured.body.clone());
             }
-        });
-        Self {
-            joint_peak_bodies: joint_peak_bodies.collect(),
-            ..Self::default()
         }
+        plant
     }
 
-    /// Makes room for new bodies.
-    pub fn admit(&mut self, world: &World, tick: &mut Tick) {
-        for (index, body) in with_body_ids(&world.bodies).skip(self.loads.len()) {
-            let (state, on_links) = (
-                &body.start.state,
-                Vec::with_capacity(body.coils.len() + body.devices.magnets.len() + 1),
-            );
-            let bearing = (world.settings.environment.air_bearing && !body.mechanism.fixed)
-                .then(|| Bearing::under(state));
-            let rotor_stops = Vec::with_capacity(body.devices.wheels.len());
-            self.loads.push(Loads {
-                on_links,
-                rotor_stops,
-                bearing,
-                ..Loads::default()
+    /// Takes in the world's bodies that the plant has not seen yet.
+    pub fn add_bodies(&mut self, world: &World, tick: &mut Tick) {
+        for (id, body) in with_body_ids(&world.bodies).skip(self.loads.len()) {
+            let state = &body.start.state;
+            let has_bearing = world.settings.environment.air_bearing && !body.mechanism.fixed;
+            let keeps_joint_peaks = self.joint_peak_bodies.contains(&body.name);
+            self.loads.push(BodyLoads {
+                held: Vec::with_capacity(max_device_loads(body)),
+                rotor_stops: Vec::with_capacity(body.devices.wheels.len()),
+                bearing: has_bearing.then(|| Bearing::under(state)),
+                keeps_joint_peaks,
+                ..BodyLoads::default()
             });
-            if self.joint_peak_bodies.contains(&body.name) {
-                self.loads[index].keeps_joint_peaks = true;
-                tick.joint_peaks
-                    .reserve(tick.joint_peaks.capacity() + state.linkage.joints.len());
+            if keeps_joint_peaks {
+                let capacity = tick.joint_peaks.capacity() + state.linkage.joints.len();
+                tick.joint_peaks.reserve(capacity);
             }
-            self.mean_fans.push(state.fans.clone());
-            self.stuck.push(vec![None; state.fans.openings.len()]);
-            let (rig, readings) = body
-                .vehicle
-                .as_ref()
-                .map(|vehicle| Rig::new(world, index, vehicle, tick.index, state))
-                .unzip();
-            self.spare_intents.extend(rig.as_ref().map(|_| Intent {
-                route: Vec::with_capacity(8),
-                wish: Vec::with_capacity(8),
-            }));
-            self.rigs.push(rig);
-            tick.readings.extend(readings);
+            self.propulsion.push(PropulsionState::new(&state.fans));
+            self.rigs.push(None);
+            if let Some(vehicle) = &body.vehicle {
+                let (rig, readings) = Rig::new(world, id, vehicle, tick.index, state);
+                self.rigs[id] = Some(rig);
+                tick.readings.push(readings);
+                self.spare_intents.push(Intent {
+                    route: Vec::with_capacity(8),
+                    wish: Vec::with_capacity(8),
+                });
+            }
         }
-        self.revision = None;
         tick.intents.reserve(tick.readings.len());
         self.spare_intents.reserve(tick.readings.len());
-        self.stepper.admit(&world.bodies, &mut tick.contacts);
+        self.stepper.add_bodies(&world.bodies, &mut tick.contacts);
         self.magnetics.reserve(world, tick, &mut self.stepper);
+        self.forces.invalidate();
     }
 
-    /// With every load and goal held as it is in that tick, and no sensors.
-    pub fn frozen(&self, tick: u64) -> Self {
-        let mut frozen = self.clone();
-        frozen.pushes.retain(|push| push.until_tick > tick);
-        frozen
-            .pushes
-            .iter_mut()
-            .for_each(|push| push.until_tick = u64::MAX);
-        (frozen.signals, frozen.steerings) = Default::default();
-        frozen.rigs.fill(None);
-        frozen
+    /// Takes the new mechanism of a body whose mass has changed.
+    pub fn update_body(&mut self, world: &World, body: BodyId) {
+        let mechanism = &world.bodies[body].mechanism;
+        self.stepper.replace_body(body, mechanism);
+        self.forces.invalidate();
     }
 
-    /// After its mass has changed.
-    pub fn readmit(&mut self, world: &World, body: BodyId) {
-        self.stepper.readmit(body, &world.bodies[body].mechanism);
-    }
-
-    /// The world has only its remains by now.
-    pub fn delete(&mut self, world: &World, tick: &mut Tick, body: BodyId) {
+    /// Forgets a deleted body's loads, sensors and planned route. Call it after the world has
+    /// dropped the body.
+    pub fn remove_body(&mut self, world: &World, tick: &mut Tick, body: BodyId) {
         tick.states[body] = BodyState {
             pose: tick.states[body].pose,
             ..BodyState::default()
         };
-        tick.readings.retain(|own| own.body != body);
-        tick.intents.retain(|own| own.0 != body);
-        self.pushes.retain(|push| push.body != body);
-        self.signals.retain(|signal| signal.body != body);
-        (self.loads[body], self.rigs[body]) = (Loads::default(), None);
-        self.readmit(world, body);
-        self.let_go(tick, body);
+        tick.readings.retain(|readings| readings.body != body);
+        tick.intents.retain(|(robot, _)| *robot != body);
+        self.joint_goals.remove_body(body);
+        self.loads[body] = BodyLoads::default();
+        self.rigs[body] = None;
+        self.update_body(world, body);
+        self.detach(tick, body);
     }
 
+    /// Puts a body into a new state, free of all that it touched or was latched to.
     pub fn place(&mut self, tick: &mut Tick, body: BodyId, state: BodyState) {
-        self.loads[body]
-            .bearing
-            .iter_mut()
-            .for_each(|bearing| bearing.height_m = state.position().z);
+        if let Some(bearing) = &mut self.loads[body].bearing {
+            bearing.height_m = state.position().z;
+        }
         if let Some(rig) = &mut self.rigs[body] {
             rig.before = state.root();
             rig.fixes.clear();
         }
-        tick.readings
-            .iter_mut()
-            .filter(|own| own.body == body)
-            .for_each(|own| (own.fix, own.echo, own.estimate) = (None, None, None));
+        for readings in &mut tick.readings {
+            if readings.body == body {
+                readings.fix = None;
+                readings.echo = None;
+                readings.estimate = None;
+            }
+        }
         tick.states[body] = state;
-        self.let_go(tick, body);
+        self.detach(tick, body);
     }
 
-    fn let_go(&mut self, tick: &mut Tick, body: BodyId) {
-        self.stepper.let_go(body);
-        tick.contacts
-            .holds
-            .retain(|hold| hold.held != body && hold.latch.body != body);
+    fn detach(&mut self, tick: &mut Tick, body: BodyId) {
+        self.stepper.detach(body);
+        let closed_latches = &mut tick.contacts.holds;
+        closed_latches.retain(|closed| closed.held != body && closed.latch.body != body);
     }
 
+    /// Makes a part of a robot fail, or work again.
     pub fn fail(&mut self, world: &World, tick: &Tick, body: BodyId, failure: &Malfunction) {
         match *failure {
             Malfunction::Stuck {
                 nozzle, opening, ..
-            } => self.stuck[body][nozzle] = opening,
-            Malfunction::LoseFix { for_s } => self.rigs[body]
-                .iter_mut()
-                .for_each(|rig| rig.no_fix_until_tick = tick.index + world.ticks_in(for_s)),
+            } => self.propulsion[body].stuck_openings[nozzle] = opening,
+            Malfunction::LoseFix { for_s } => {
+                if let Some(rig) = &mut self.rigs[body] {
+                    rig.no_fix_until_tick = tick.index + world.ticks_in(for_s);
+                }
+            }
         }
     }
 
+    /// Starts a commanded push on a body.
     pub fn push(
         &mut self,
         world: &World,
@@ -189,322 +175,217 @@ impl Plant {
         body: BodyId,
         push: &Push,
     ) -> Result<(), String> {
-        let Body {
-            mechanism,
-            coils,
-            devices,
-            ..
-        } = &world.bodies[body];
-        let mut load = LinkLoad::about_com(
-            LinkId::ROOT,
-            Wrench {
-                force: push.force_n,
-                torque: push.torque_n_m,
-            },
-            push.axes,
-        );
-        if let Some(name) = &push.link {
-            let frame = world.bodies[body].frame(name)?;
-            let part = world.bodies[body]
-                .frames
-                .iter()
-                .position(|own| own.name == *name)
-                .unwrap_or_default();
-            let offset: Vec3 =
-                frame.link_from_frame.translation.vector - mechanism.links[frame.link.0].mass.com_m;
-            let wrench = if push.axes == Axes::Body {
-                load.wrench.rotated(&frame.link_from_frame.rotation)
-            } else {
-                load.wrench
-            };
-            load = LinkLoad {
-                link: frame.link,
-                part,
-                offset,
-                wrench,
-                ..load
-            };
+        if let Some(link) = &push.link {
+            world.bodies[body].frame(link)?;
         }
-        let until_tick = push
-            .for_s
-            .map_or(u64::MAX, |seconds| tick.index + world.ticks_in(seconds));
-        self.pushes.push(HeldPush {
-            body,
-            load,
-            until_tick,
-        });
-        self.loads[body]
-            .on_links
-            .reserve(coils.len() + devices.magnets.len() + 1 + self.pushes.len());
+        if let Some(push_count) = self.forces.push(world, tick.index, body, push) {
+            let capacity = max_device_loads(&world.bodies[body]) + push_count;
+            self.loads[body].held.reserve(capacity);
+        }
         Ok(())
     }
 
-    /// It takes the place of any earlier goal for the same axis or input.
-    pub fn pursue(
+    /// Gives a joint or an input a goal, in place of any that it had.
+    pub fn set_joint_goal(
         &mut self,
         world: &World,
         tick: &mut Tick,
         body: BodyId,
         goal: &JointGoal,
     ) -> Result<(), String> {
-        let (index, state) = (
-            goal.index_in(&world.bodies[body])?,
-            &mut tick.states[body].linkage,
-        );
-        let from = match goal.mode {
-            None => state.inputs[index],
-            Some(mode) if mode == state.drives[index].mode => state.drives[index].target,
-            Some(DriveMode::Position) => state.joints[index].position,
-            Some(DriveMode::Velocity) => state.joints[index].velocity,
-            Some(_) => 0.0,
-        };
-        let signal = goal.signal(index, from);
-        self.signals
-            .retain(|moving| (moving.body, moving.signal.control) != (body, signal.control));
-        let moving = MovingGoal {
-            body,
-            mode: goal.mode,
-            signal,
-            since_tick: tick.index,
-        };
-        moving.apply(state);
-        if !signal.is_over() {
-            self.signals.push(moving);
-            self.loads[body]
-                .signals
-                .reserve(state.drives.len() + state.inputs.len());
-        }
+        let index = goal.index_in(&world.bodies[body])?;
+        let signals = &mut self.loads[body].signals;
+        self.joint_goals.set(tick, body, index, goal, signals);
         Ok(())
     }
 
-    /// The order takes the place of any moving goal for the manipulator's joints and brakes.
+    /// Gives a body's manipulator an order, in place of any goals of its joints and brakes.
     pub fn steer(&mut self, world: &World, tick: &mut Tick, body: BodyId, order: ManipulatorOrder) {
-        if let Some(manipulator) = &world.bodies[body].devices.manipulator {
-            let is_steered = |control: Control| match control {
-                Control::Drive(axis) => manipulator.axes.contains(&axis),
-                Control::Input(input) => manipulator.brakes == Some(input),
-            };
-            self.signals
-                .retain(|moving| moving.body != body || !is_steered(moving.signal.control));
+        self.joint_goals.steer(world, tick, body, order);
+    }
+
+    /// Adds a force model to the end of the list. One that is refused changes nothing.
+    pub fn add_force_model(
+        &mut self,
+        world: &World,
+        model: Box<dyn ForceModel>,
+    ) -> Result<(), ForceError> {
+        self.forces.add(world, model)
+    }
+
+    /// Returns whether a user has added any force model.
+    pub fn has_added_forces(&self) -> bool {
+        self.forces.has_added_models()
+    }
+
+    /// Brings the force models up to date with the world and the tick, and returns them. This
+    /// allocates if they have come to act on more links.
+    #[inline]
+    pub fn update_forces(
+        &mut self,
+        world: &World,
+        tick: &Tick,
+    ) -> Result<&mut ForceModels, ForceError> {
+        if self.forces.update(world, tick.index)? {
+            for loads in &mut self.loads {
+                loads.road = world.settings.environment.road;
+            }
+            let (forces, mut bodies) = self.forces_and_bodies(world, tick);
+            forces.distribute(&mut bodies);
         }
-        self.steerings.retain(|own| own.body != body);
-        self.steerings.extend(Steering::obey(
-            world,
-            body,
-            order,
-            tick.index,
-            &mut tick.states[body],
-        ));
+        Ok(&mut self.forces)
     }
 
-    /// Those on its root link that will act in the coming step.
-    pub fn pushes_on(&self, tick: &Tick, body: BodyId) -> Vec<LinkLoad> {
-        let acts = |push: &&HeldPush| {
-            (push.body, push.load.link) == (body, LinkId::ROOT) && push.until_tick > tick.index
+    #[inline]
+    fn forces_and_bodies<'a>(
+        &'a mut self,
+        world: &'a World,
+        tick: &'a Tick,
+    ) -> (&'a mut ForceModels, SteppedBodies<'a, Body>) {
+        let bodies = SteppedBodies {
+            facility_bodies: None,
+            mechanisms: &world.bodies,
+            states: &tick.states,
+            loads: &mut self.loads,
+            couplings: &mut self.couplings,
+            stepper: &mut self.stepper,
         };
-        self.pushes
-            .iter()
-            .filter(acts)
-            .map(|push| push.load)
-            .collect()
+        (&mut self.forces, bodies)
     }
 
+    /// Returns a copy with no sensors, whose pushes and goals stay as they are in tick `now`.
+    pub fn frozen(&self, now: u64) -> Self {
+        let mut frozen = self.clone();
+        frozen.forces.freeze_pushes(now);
+        frozen.joint_goals = JointGoals::default();
+        frozen.rigs.fill(None);
+        frozen
+    }
+
+    /// Returns the force on a body's root link that turned with it in the last step, in its axes.
+    pub fn thrust_on(&self, body: BodyId) -> Vec3 {
+        let held = self.loads[body].held.iter();
+        let turning = held.filter(|load| load.link == LinkId::ROOT && load.axes == Axes::Body);
+        turning.map(|load| load.wrench.force).sum::<Vec3>() + self.forces.turning_force(body)
+    }
+
+    /// Takes the tick's states to the next tick.
     pub fn step(
         &mut self,
         world: &World,
         tick: &mut Tick,
         answers: &Answers,
-    ) -> Result<(), StepError> {
-        self.gather_loads(world, tick, answers);
-        let law = &answers.contact;
-        for moving in &self.signals {
-            // A command may have put the body back as it started, with its drives in other modes.
-            moving.apply(&mut tick.states[moving.body].linkage);
-            self.loads[moving.body].signals.push(moving.signal);
+    ) -> Result<(), PlantError> {
+        self.hold_loads(world, tick).map_err(PlantError::Force)?;
+        if !tick.intents.is_empty() {
+            let intents = tick.intents.drain(..).map(|(_, intent)| intent);
+            self.spare_intents.extend(intents);
         }
-        self.steerings.retain(|steering| {
-            steering.advance(
-                world,
-                tick.index,
-                &mut tick.states[steering.body],
-                &mut self.loads[steering.body].signals,
-            )
-        });
-        match &answers.emff {
-            emff if !emff.loads.is_empty() => {
-                self.magnetics
-                    .step(world, tick, (emff, law), &mut self.loads, &mut self.stepper)?
-            }
-            _ => self.stepper.step(
-                &world.bodies,
-                &self.loads,
-                law,
-                world.tick_s(),
-                &mut tick.states,
-                &mut tick.contacts,
-            )?,
+        for robot in &answers.robots {
+            self.follow_flight_software(world, tick, robot);
         }
+        self.joint_goals.begin_step(world, tick, &mut self.loads);
+        self.move_bodies(world, tick, answers)?;
         tick.index += 1;
         if !self.joint_peak_bodies.is_empty() {
             self.report_joint_peaks(tick);
         }
         for readings in &mut tick.readings {
-            self.rigs[readings.body].iter_mut().for_each(|rig| {
-                rig.read(world, tick.index, (&tick.states, &tick.contacts), readings)
-            });
+            if let Some(rig) = &mut self.rigs[readings.body] {
+                rig.read(world, tick.index, (&tick.states, &tick.contacts), readings);
+            }
         }
-        self.signals.retain_mut(|moving| {
-            moving.signal.elapsed_s = world.time_s(tick.index - moving.since_tick);
-            moving.apply(&mut tick.states[moving.body].linkage);
-            !moving.signal.is_over()
-        });
+        self.joint_goals.end_step(world, tick);
         Ok(())
     }
 
-    /// Also moves the fans and the wheels on by a tick.
-    fn gather_loads(&mut self, world: &World, tick: &mut Tick, answers: &Answers) {
-        if self.revision.replace(world.revision) != Some(world.revision) {
-            self.surround(world);
-        }
-        for ((loads, body), state) in self
-            .loads
-            .iter_mut()
-            .zip(&world.bodies)
-            .zip(&mut tick.states)
-        {
-            loads.on_links.clear();
+    /// Begins the tick's loads with the wheels and the held force models.
+    fn hold_loads(&mut self, world: &World, tick: &mut Tick) -> Result<(), ForceError> {
+        self.update_forces(world, tick)?;
+        let bodies = world.bodies.iter().zip(&mut tick.states);
+        for (loads, (body, state)) in self.loads.iter_mut().zip(bodies) {
+            loads.held.clear();
             loads.signals.clear();
             if state.has_rotors() {
-                loads.rotor_momentum[0] = body.rotor_momentum(state);
-                loads.rotor_stops.clear();
-                for (wheel, wheel_state) in body.devices.wheels.iter().zip(&mut state.wheels) {
-                    let change_n_m_s =
-                        wheel.torque_n_m(wheel_state, world.tick_s()) * world.tick_s();
-                    if let Some(share) = wheel.share_until_full(wheel_state, world.tick_s()) {
-                        loads.rotor_stops.push(RotorStop {
-                            change: wheel.axis * change_n_m_s,
-                            share,
-                        });
-                    }
-                    wheel_state.momentum_n_m_s += change_n_m_s;
-                }
-                loads.rotor_momentum[1] = body.rotor_momentum(state);
+                advance_wheels(body, world.tick_s(), state, loads);
             }
         }
-        self.pushes.retain(|push| push.until_tick > tick.index);
-        self.pushes
-            .iter()
-            .for_each(|push| self.loads[push.body].on_links.push(push.load));
+        let (forces, mut bodies) = self.forces_and_bodies(world, tick);
+        forces.hold(world, tick.index, &mut bodies)
+    }
 
-        if !tick.intents.is_empty() {
-            self.spare_intents
-                .extend(tick.intents.drain(..).map(|told| told.1));
+    /// Carries out what one robot's flight software answered: its commands to the fans, the arm and
+    /// the range sensor, and what it tells other robots.
+    fn follow_flight_software(&mut self, world: &World, tick: &mut Tick, answer: &MobilityAnswer) {
+        let id = answer.body;
+        let body = &world.bodies[id];
+        let Some(vehicle) = &body.vehicle else {
+            return;
+        };
+        let decision = &answer.decision;
+        let state = &mut tick.states[id];
+        let loads = &mut self.loads[id];
+        self.propulsion[id].advance(body, &decision.fans, world.tick_s(), state, loads);
+        if let Some(arm) = &answer.arm {
+            for &(axis, mode, target) in &arm.drives {
+                self.joint_goals.cancel(id, axis);
+                state.linkage.drives[axis].set(mode, target);
+            }
         }
-        for robot in &answers.robots {
-            self.obey(world, tick, robot);
+        let is_on_filter = vehicle.navigation == Navigation::Filter;
+        for readings in &mut tick.readings {
+            if readings.body == id {
+                readings.estimate = is_on_filter.then_some(answer.estimate.root);
+            }
+        }
+        if let Some(rig) = &mut self.rigs[id] {
+            rig.beam = decision.beam;
+        }
+        if decision.intent != Intent::default()
+            && let Some(mut intent) = self.spare_intents.pop()
+        {
+            intent.route.clone_from(&decision.intent.route);
+            intent.wish.clone_from(&decision.intent.wish);
+            tick.intents.push((id, intent));
         }
     }
 
-    /// The force on a body's root link that turned with it in the last step, in its axes.
-    pub fn thrust_on(&self, body: BodyId) -> Vec3 {
-        let loads = self.loads[body]
-            .on_links
-            .iter()
-            .filter(|load| load.link == LinkId::ROOT && load.axes == Axes::Body);
-        loads.map(|load| load.wrench.force).sum()
+    /// Integrates the bodies through the tick, with contact, magnetism and the sub-stepped force
+    /// models.
+    fn move_bodies(
+        &mut self,
+        world: &World,
+        tick: &mut Tick,
+        answers: &Answers,
+    ) -> Result<(), PlantError> {
+        let law = self.forces.law(world, tick.index);
+        let conditions = StepConditions {
+            contact: &answers.contact,
+            ..law.conditions(&self.couplings)
+        };
+        let loads = &mut self.loads;
+        let stepper = &mut self.stepper;
+        let outcome = if answers.emff.loads.is_empty() {
+            let report = &mut tick.contacts;
+            stepper.step(&world.bodies, loads, &conditions, &mut tick.states, report)
+        } else {
+            self.magnetics
+                .step(world, tick, &answers.emff, &conditions, loads, stepper)
+        };
+        outcome.map_err(|error| match law.cause_of(&error) {
+            Some(cause) => PlantError::Force(cause),
+            None => PlantError::Step(error),
+        })
     }
 
     fn report_joint_peaks(&self, tick: &mut Tick) {
         tick.joint_peaks.clear();
-        for body in (0..self.loads.len())
-            .map(BodyId)
-            .filter(|&body| self.loads[body].keeps_joint_peaks)
-        {
-            let peaks = self.stepper.joint_peaks(body).iter().enumerate();
-            tick.joint_peaks
-                .extend(peaks.map(|(axis, peak)| (body, axis, *peak)));
+        for (body, loads) in with_body_ids(&self.loads) {
+            if loads.keeps_joint_peaks {
+                for (axis, peak) in self.stepper.joint_peaks(body).iter().enumerate() {
+                    tick.joint_peaks.push((body, axis, *peak));
+                }
+            }
         }
-    }
-
-    fn surround(&mut self, world: &World) {
-        let environment = &world.settings.environment;
-        for (loads, body) in self.loads.iter_mut().zip(&world.bodies) {
-            loads.orbit_rad_s = environment.orbit.map(|orbit| orbit.rate_rad_s());
-            (loads.gravity_m_s2, loads.road) = (environment.gravity_m_s2, environment.road);
-            loads.drag_kg_m = 0.5 * environment.air_density_kg_m3 * body.drag_area_m2;
-        }
-    }
-
-    fn obey(
-        &mut self,
-        world: &World,
-        tick: &mut Tick,
-        MobilityAnswer {
-            body,
-            decision,
-            arm,
-            estimate,
-            ..
-        }: &MobilityAnswer,
-    ) {
-        let Body {
-            vehicle: Some(vehicle),
-            mechanism,
-            ..
-        } = &world.bodies[*body]
-        else {
-            return;
-        };
-        let (state, mean, loads) = (
-            &mut tick.states[*body],
-            &mut self.mean_fans[*body],
-            &mut self.loads[*body],
-        );
-        vehicle.propulsion().advance(
-            &mut state.fans,
-            &decision.fans,
-            &self.stuck[*body],
-            world.tick_s(),
-            mean,
-        );
-        let wrench = vehicle
-            .propulsion()
-            .wrench(mean, mechanism.root().mass.com_m);
-        loads
-            .on_links
-            .push(LinkLoad::about_com(LinkId::ROOT, wrench, Axes::Body));
-        loads.rotor_momentum[1] = world.bodies[*body].rotor_momentum(state);
-
-        for &(axis, mode, target) in arm.iter().flat_map(|arm| &arm.drives) {
-            self.signals.retain(|moving| {
-                (moving.body, moving.signal.control) != (*body, Control::Drive(axis))
-            });
-            state.linkage.drives[axis].set(mode, target);
-        }
-        let told = (vehicle.navigation == Navigation::Filter).then_some(estimate.root);
-        tick.readings
-            .iter_mut()
-            .filter(|own| own.body == *body)
-            .for_each(|own| own.estimate = told);
-        self.rigs[*body]
-            .iter_mut()
-            .for_each(|rig| rig.beam = decision.beam);
-        if decision.intent != Intent::default() {
-            self.spare_intents.pop().into_iter().for_each(|mut room| {
-                room.route.clone_from(&decision.intent.route);
-                room.wish.clone_from(&decision.intent.wish);
-                tick.intents.push((*body, room));
-            });
-        }
-    }
-}
-
-impl MovingGoal {
-    /// Sets its drive or input as it is at the start of the tick.
-    fn apply(&self, state: &mut LinkageState) {
-        if let (Some(mode), Control::Drive(axis)) = (self.mode, self.signal.control) {
-            state.drives[axis].set(mode, self.signal.from);
-        }
-        self.signal.apply(0.0, state);
     }
 }

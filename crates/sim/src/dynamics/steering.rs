@@ -1,42 +1,57 @@
-//! Turns a manipulator's orders into goals for its servos and brakes.
+//! Turns a manipulator's orders into goals for its servos and brakes: resolved-rate control.
 
 use lodestone_flight::{ManipulatorMode, ManipulatorOrder};
-use lodestone_model::{Body, World};
-use lodestone_physics::multibody::{Control, DriveMode, Signal};
-use lodestone_physics::{BodyId, BodyState};
+use lodestone_model::World;
+use lodestone_physics::multibody::{Control, DriveMode, LinkageState, Signal};
+use lodestone_physics::{BodyId, BodyState, Mechanism};
 
-/// The goals follow the tip's path in straight pieces of at most this long, whatever the tick.
-const LONGEST_PIECE_S: f64 = 0.016;
+/// The goals follow the tip's path in straight segments of at most this long, whatever the tick.
+const MAX_SEGMENT_S: f64 = 0.016;
 
-/// A manipulator that is moving.
+/// A manipulator whose tip is moving at an ordered velocity.
 #[derive(Clone)]
-pub struct Steering {
+pub struct ManipulatorMove {
+    /// The body that has the manipulator.
     pub body: BodyId,
     order: ManipulatorOrder,
     until_tick: u64,
 }
 
-impl Steering {
-    /// Sets the servos and the brakes. Servos that were on keep their goals, so that a stream of orders does not drift.
-    pub fn obey(
+/// Returns a state as the manipulator's controller believes it to be. It knows its joints' goals,
+/// and nothing of how they or its booms yield.
+fn state_at_goals(mechanism: &Mechanism, state: &BodyState) -> BodyState {
+    let mut believed = state.clone();
+    for (index, joint) in believed.linkage.joints.iter_mut().enumerate() {
+        let drive = &state.linkage.drives[index];
+        if mechanism.linkage.axes[index].is_modal() || drive.mode == DriveMode::Position {
+            joint.position = drive.target;
+        }
+    }
+    believed
+}
+
+impl ManipulatorMove {
+    /// Sets the servos and the brakes for an order, and returns the move if the order is one.
+    /// Servos that were on keep their goals, so that a stream of orders does not drift.
+    pub fn start(
         world: &World,
         body: BodyId,
         order: ManipulatorOrder,
         now: u64,
-        state: &mut BodyState,
+        state: &mut LinkageState,
     ) -> Option<Self> {
         let manipulator = world.bodies[body].devices.manipulator.as_ref()?;
         let is_braked = order == ManipulatorOrder::Mode(ManipulatorMode::Brake);
-        manipulator
-            .brakes
-            .iter()
-            .for_each(|&input| state.linkage.inputs[input] = u8::from(is_braked).into());
+        let is_limp = order == ManipulatorOrder::Mode(ManipulatorMode::Limp);
+        if let Some(brakes) = manipulator.brakes {
+            state.inputs[brakes] = if is_braked { 1.0 } else { 0.0 };
+        }
         for &axis in &manipulator.axes {
-            let drive = &mut state.linkage.drives[axis];
-            if is_braked || order == ManipulatorOrder::Mode(ManipulatorMode::Limp) {
+            let drive = &mut state.drives[axis];
+            if is_braked || is_limp {
                 drive.set(DriveMode::Free, 0.0);
             } else if drive.mode != DriveMode::Position {
-                drive.set(DriveMode::Position, state.linkage.joints[axis].position);
+                drive.set(DriveMode::Position, state.joints[axis].position);
             }
         }
         let ManipulatorOrder::Move { for_s, .. } = order else {
@@ -49,8 +64,8 @@ impl Steering {
         })
     }
 
-    /// Sets the goals for the end of the coming tick, and adds the ramps that lead there to `signals`.
-    /// Returns whether it has further to go.
+    /// Sets the servos' goals for the end of the coming tick, and adds the ramps that lead there to
+    /// `signals`. Returns whether the move goes on.
     pub fn advance(
         &self,
         world: &World,
@@ -58,68 +73,56 @@ impl Steering {
         state: &mut BodyState,
         signals: &mut Vec<Signal>,
     ) -> bool {
-        let Body {
-            mechanism, devices, ..
-        } = &world.bodies[self.body];
-        let (
-            Some(manipulator),
-            ManipulatorOrder::Move {
-                velocity_m_s,
-                rate_rad_s,
-                axes,
-                ..
-            },
-            true,
-        ) = (&devices.manipulator, self.order, now < self.until_tick)
+        let body = &world.bodies[self.body];
+        let Some(manipulator) = &body.devices.manipulator else {
+            return false;
+        };
+        let ManipulatorOrder::Move {
+            velocity_m_s,
+            rate_rad_s,
+            axes,
+            ..
+        } = self.order
         else {
             return false;
         };
-        // It knows its joints' goals, and nothing of how they or its booms yield.
-        let mut goal = state.clone();
-        for ((joint, axis), drive) in goal
-            .linkage
-            .joints
-            .iter_mut()
-            .zip(&mechanism.linkage.axes)
-            .zip(&state.linkage.drives)
-        {
-            if axis.is_modal() || drive.mode == DriveMode::Position {
-                joint.position = drive.target;
-            }
+        if now >= self.until_tick {
+            return false;
         }
-        let pieces = (world.tick_s() / LONGEST_PIECE_S - 1e-9).ceil();
-        let piece_s = world.tick_s() / pieces;
-        let advanced = |from: &BodyState, step_s: f64| {
-            let mut to = from.clone();
-            manipulator.advance(mechanism, &mut to, [velocity_m_s, rate_rad_s], axes, step_s);
-            to
+        let advanced = |start: &BodyState, step_s: f64| {
+            let mut end = start.clone();
+            let twist = [velocity_m_s, rate_rad_s];
+            manipulator.advance(&body.mechanism, &mut end, twist, axes, step_s);
+            end
         };
-        for piece in 0..pieces as u32 {
-            // The midpoint rule: a piece takes the joints' rates from halfway along it.
-            let halfway = advanced(&goal, 0.5 * piece_s);
-            let beyond = advanced(&halfway, piece_s);
-            let change = |axis: usize| {
-                beyond.linkage.joints[axis].position - halfway.linkage.joints[axis].position
-            };
+        let position = |state: &BodyState, axis: usize| state.linkage.joints[axis].position;
+        let mut goal = state_at_goals(&body.mechanism, state);
+        let segments = (world.tick_s() / MAX_SEGMENT_S - 1e-9).ceil();
+        let segment_s = world.tick_s() / segments;
+        for segment in 0..segments as u32 {
+            // The midpoint rule: a segment takes the joints' rates from halfway along it.
+            let halfway = advanced(&goal, 0.5 * segment_s);
+            let beyond = advanced(&halfway, segment_s);
+            let change = |axis: usize| position(&beyond, axis) - position(&halfway, axis);
             let winds_up = |&axis: &usize| {
-                let lag = goal.linkage.joints[axis].position - state.linkage.joints[axis].position;
+                let lag = position(&goal, axis) - position(state, axis);
                 lag.abs() > manipulator.max_lag_rad && lag * change(axis) > 0.0
             };
             // The joints are measured once a tick.
-            if piece == 0 && manipulator.axes.iter().any(winds_up) {
+            if segment == 0 && manipulator.axes.iter().any(winds_up) {
                 break;
             }
             for &axis in &manipulator.axes {
-                let from = goal.linkage.joints[axis].position;
+                let from = position(&goal, axis);
                 let to = from + change(axis);
                 signals.push(Signal {
                     control: Control::Drive(axis),
                     from,
                     to,
-                    over_s: piece_s,
+                    over_s: segment_s,
                     is_smooth: false,
                     sine: None,
-                    elapsed_s: -f64::from(piece) * piece_s,
+                    elapsed_s: -f64::from(segment) * segment_s,
                 });
                 goal.linkage.joints[axis].position = to;
                 state.linkage.drives[axis].set(DriveMode::Position, to);

@@ -122,8 +122,9 @@ fn turning_together(world: &World, now: &[BodyState]) -> Turning {
         world.present().filter(|own| !own.1.mechanism.fixed),
         Totals::default(),
     );
+    let frame = world.settings.environment.frame();
     let masses = free.map(|(index, body)| {
-        totals.add(&body.mechanism, &now[index], Vec3::zeros());
+        totals.add(&body.mechanism, &now[index], &frame);
         body.mechanism
             .locked_mass(&now[index])
             .transformed(&now[index].pose)

@@ -62,6 +62,7 @@ impl<'a> Trial<'a> {
                 .bodies
                 .iter()
                 .any(|body| !body.mechanism.linkage.is_empty())
+                || simulation.dynamics.plant().has_added_forces()
             {
                 (20_000, 1e-6)
             } else {

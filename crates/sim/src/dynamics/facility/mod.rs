@@ -2,11 +2,11 @@
 
 mod response;
 
+use crate::forces::{ForceModels, SteppedBodies};
 use crate::noise::{Noise, Purpose};
 use crate::{FacilityReport, Tick};
 use lodestone_model::{Facility, FacilityPart, World};
-use lodestone_physics::contact::ContactLaw;
-use lodestone_physics::step::{Axes, ContactReport, LinkLoad, Loads, Stepper};
+use lodestone_physics::step::{Axes, BodyLoads, ContactReport, LinkLoad, Stepper};
 use lodestone_physics::{BodyState, LinkId, LinkState, Mechanism, Pose, Wrench, rotation_vector};
 use response::Follower;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ pub struct Bench {
     facility: Arc<Facility>,
     mechanisms: [Mechanism; 2],
     vehicles: [BodyState; 2],
-    loads: [Loads; 2],
+    loads: [BodyLoads; 2],
     stepper: Stepper,
     /// The legs as the vehicles' motion has them, before any lead.
     wanted_m: [f64; 6],
@@ -70,12 +70,12 @@ impl Bench {
         self.asked_m = Some(lengths_m);
     }
 
-    /// Before the plant's step: it sets the articles moving to where the table will be. `pushes` are the script's.
+    /// Before the plant's step: it sets the articles moving to where the table will be.
     pub fn drive(
         &mut self,
         world: &World,
         tick: &mut Tick,
-        pushes: [Vec<LinkLoad>; 2],
+        forces: &mut ForceModels,
     ) -> Result<(), String> {
         let (facility, tick_s) = (self.facility.clone(), world.tick_s());
         let (settings, before_m) = (&facility.settings, self.report.commanded_m);
@@ -96,7 +96,7 @@ impl Bench {
                 ));
             }
             _ => {
-                self.fly_vehicles(pushes, tick_s)?;
+                self.fly_vehicles(world, tick.index, forces)?;
                 let top = top_of(&facility, self.vehicles.each_ref().map(|own| own.pose));
                 self.command(
                     settings.platform.lengths_m(&top),
@@ -223,35 +223,48 @@ impl Bench {
         }
     }
 
-    fn fly_vehicles(&mut self, pushes: [Vec<LinkLoad>; 2], tick_s: f64) -> Result<(), String> {
-        let sensor = self.vehicles[0].pose;
-        for (side, mut all) in pushes.into_iter().enumerate() {
-            let com = self.vehicles[side]
-                .root()
-                .point(self.mechanisms[side].root().mass.com_m)
-                .0;
-            let load = self
-                .report
-                .measured
-                .rotated(&sensor.rotation)
-                .shifted(com - sensor.translation.vector);
-            all.push(LinkLoad::about_com(
-                LinkId::ROOT,
-                load * [1.0, -1.0][side],
-                Axes::World,
-            ));
-            self.loads[side].on_links = all;
+    /// Takes the simulated vehicles through tick `now`, under the force models and the measured load.
+    fn fly_vehicles(
+        &mut self,
+        world: &World,
+        now: u64,
+        forces: &mut ForceModels,
+    ) -> Result<(), String> {
+        for loads in &mut self.loads {
+            loads.held.clear();
         }
-        let (law, mut unused) = (ContactLaw::default(), ContactReport::default());
+        let mut couplings = Vec::new();
+        let mut bodies = SteppedBodies {
+            facility_bodies: Some(self.facility.bodies),
+            mechanisms: &self.mechanisms,
+            states: &self.vehicles,
+            loads: &mut self.loads,
+            couplings: &mut couplings,
+            stepper: &mut self.stepper,
+        };
+        forces.distribute(&mut bodies);
+        forces.hold(world, now, &mut bodies)?;
+        let sensor = self.vehicles[0].pose;
+        let measured = self.report.measured.rotated(&sensor.rotation);
+        for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
+            let com_m = self.mechanisms[side].root().mass.com_m;
+            let (com, _) = self.vehicles[side].root().point(com_m);
+            let wrench = measured.shifted(com - sensor.translation.vector) * sign;
+            let load = LinkLoad::about_com(LinkId::ROOT, wrench, Axes::World);
+            self.loads[side].held.push(load);
+        }
+        let law = forces.law(world, now);
         let stepped = self.stepper.step(
             &self.mechanisms,
             &self.loads,
-            &law,
-            tick_s,
+            &law.conditions(&couplings),
             &mut self.vehicles,
-            &mut unused,
+            &mut ContactReport::default(),
         );
-        stepped.map_err(|_| "the motion of the facility's vehicles diverged".into())
+        stepped.map_err(|error| match law.cause_of(&error) {
+            Some(cause) => cause.into(),
+            None => "the motion of the facility's vehicles diverged".into(),
+        })
     }
 
     fn read_sensor(&mut self, load: Wrench, mut noise: Noise, tick_s: f64) {

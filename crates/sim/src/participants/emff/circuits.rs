@@ -49,7 +49,7 @@ pub fn step(
         share: flow.current_change,
         supply_switches: flow.supply_switches,
     };
-    answer.network = Some(start);
+    answer.network = Some(start.into());
     Ok(steady_a)
 }
 

@@ -1,6 +1,6 @@
 //! The loads and the fields among many coils, on every core.
 
-use super::sources::{Loads, Sources};
+use super::sources::{CoilsMeet, Loads, Sources};
 use lodestone_physics::magnetics::{CoilModel, Crowd, Energised, FarShare, Tone};
 use rayon::prelude::*;
 use std::sync::LazyLock;
@@ -52,7 +52,7 @@ impl Crowded {
         sources: &Sources,
         product: impl Fn(&Tone, &Tone) -> f64 + Sync,
         loads: &mut Loads,
-    ) -> Result<(), String> {
+    ) -> Result<(), CoilsMeet> {
         let (all, crowd, shares) = (&sources.all, &self.crowd, self.shares.len());
         let product_of = |a: usize, b: usize| product(&all[a].current, &all[b].current);
         if shares == 0 {
@@ -114,21 +114,21 @@ impl Crowded {
     }
 
     /// On every core, if the crowd is worth it.
-    pub fn each<T: Send>(
+    pub fn each<T: Send, E: Send>(
         &self,
         items: &mut [T],
-        work: impl Fn(usize, &mut T) -> Result<(), String> + Sync,
-    ) -> Result<(), String> {
+        work: impl Fn(usize, &mut T) -> Result<(), E> + Sync,
+    ) -> Result<(), E> {
         each(self.shares.len() > 1, items, work)
     }
 }
 
 /// The error is that of the first item that has one.
-fn each<T: Send>(
+fn each<T: Send, E: Send>(
     is_large: bool,
     items: &mut [T],
-    work: impl Fn(usize, &mut T) -> Result<(), String> + Sync,
-) -> Result<(), String> {
+    work: impl Fn(usize, &mut T) -> Result<(), E> + Sync,
+) -> Result<(), E> {
     if is_large && has_threads() {
         items
             .par_iter_mut()

@@ -1,7 +1,7 @@
 //! The loads that are held over a tick, for coils that carry given currents.
 
 use super::crowded::Crowded;
-use super::sources::{Loads, Source, Sources};
+use super::sources::{CoilsMeet, Loads, Source, Sources};
 use super::{EmffReport, Interval};
 use crate::Tick;
 use lodestone_model::World;
@@ -32,7 +32,7 @@ impl HeldLoads {
         reports: &[EmffReport],
         law: &MagneticLaw,
         loads: &mut Loads,
-    ) -> Result<(), String> {
+    ) -> Result<(), CoilsMeet> {
         let now = Interval::new(world, tick, 1);
         let sources = self.place(world, tick, reports, &now).without(law);
         self.find(&sources, &now, loads)?;
@@ -70,7 +70,7 @@ impl HeldLoads {
         sources: &Sources,
         now: &Interval,
         loads: &mut Loads,
-    ) -> Result<(), String> {
+    ) -> Result<(), CoilsMeet> {
         let product = |a: &Tone, b: &Tone| now.averaging.mean_product(a, b, now.from_s, now.step_s);
         self.mean_currents_a.clear();
         self.mean_currents_a.extend(

@@ -18,6 +18,7 @@ use lodestone_physics::magnetics::{Averaging, Crowd, CurrentChange, Drive, Tone,
 use lodestone_physics::{BodyId, LinkId, Vec3, Wrench, with_body_ids};
 use serde::{Deserialize, Serialize};
 use sources::Sources;
+use std::sync::Arc;
 
 /// It has both the loads for the plant to hold over the tick, and what the plant needs to sub-step those that vary too
 /// fast to be held: the currents, or the circuits that they flow in.
@@ -33,7 +34,7 @@ pub struct EmffAnswer {
     /// The world's own.
     pub field: UniformField,
     /// As the tick begins, if circuits are on.
-    pub network: Option<Network>,
+    pub network: Option<Arc<Network>>,
     pub current_change: CurrentChange,
     /// What the user should hear of, each with its body.
     pub warnings: Vec<(BodyId, String)>,
@@ -224,7 +225,7 @@ pub fn step(
             BodyId(index),
             &now,
         )?;
-        Ok(())
+        Ok::<_, String>(())
     })?;
     for (index, (report, electrics)) in with_body_ids(answer.bodies.iter().zip(memory)) {
         let has_warned = if report.is_flat() {

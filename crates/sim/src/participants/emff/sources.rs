@@ -131,7 +131,7 @@ impl<'a> Sources<'a> {
     }
 
     /// The error is why a pair has no force.
-    pub fn pairs(&self) -> impl Iterator<Item = Result<Pair, String>> {
+    pub fn pairs(&self) -> impl Iterator<Item = Result<Pair, CoilsMeet>> {
         let places = (0..self.all.len()).flat_map(|b| {
             // The first rows are too short to be worth a checkpoint.
             if b >= 16 {
@@ -144,12 +144,16 @@ impl<'a> Sources<'a> {
             .map(|(a, b)| self.pair(a, b))
     }
 
-    pub fn pair(&self, a: usize, b: usize) -> Result<Pair, String> {
+    pub fn pair(&self, a: usize, b: usize) -> Result<Pair, CoilsMeet> {
         self.couple(&self.all[a], &self.all[b])
             .map(|coupling| Pair { a, b, coupling })
             .map_err(|cause| {
-                let [first, second] = [a, b].map(|own| &self.world.bodies[self.all[own].body].name);
-                format!("the coils of {first} and {second}: {cause}")
+                let bodies = [a, b].map(|source| self.all[source].body);
+                CoilsMeet {
+                    bodies,
+                    names: bodies.map(|body| self.world.bodies[body].name.clone()),
+                    cause,
+                }
             })
     }
 
@@ -275,5 +279,22 @@ impl Source {
     #[inline]
     pub fn shares_link(&self, other: &Self) -> bool {
         (self.body, self.link) == (other.body, other.link)
+    }
+}
+
+/// Coils or magnets of two bodies have met, where their force has no value.
+#[derive(Debug, thiserror::Error)]
+#[error("the coils of {} and {}: {cause}", .names[0], .names[1])]
+pub struct CoilsMeet {
+    /// The two bodies.
+    pub bodies: [BodyId; 2],
+    names: [String; 2],
+    cause: Singular,
+}
+
+// TEMPORARY
+impl From<CoilsMeet> for String {
+    fn from(error: CoilsMeet) -> Self {
+        error.to_string()
     }
 }

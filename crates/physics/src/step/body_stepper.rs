@@ -1,0 +1,237 @@
+//! What the stepper keeps for one body: its equations, its state vector at both ends of the tick,
+//! and its *reach*, the bound on how far it moves that the broad phase relies on.
+
+use super::StepError;
+use super::body_equations::BodyEquations;
+use super::input::BodyContext;
+use super::jointed::JointedEquations;
+use super::rigid::RigidEquations;
+use crate::multibody::Frame;
+use crate::{Mechanism, Vec3};
+use std::f64::consts::FRAC_1_SQRT_2;
+
+/// The reach of a body that rests on another.
+const RESTING_REACH_M: f64 = 1e-4;
+/// The factor on a reach that allows for what a body does between the instants that were looked at.
+pub const REACH_MARGIN: f64 = 1.5;
+
+/// How a body's state at the end of the tick was found.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Propagation {
+    /// It is left to an island, and the body's reach is a guess, which the island checks.
+    Deferred,
+    /// The body's equations were integrated, in free flight or in an island.
+    Integrated,
+    /// A lane of a coasting batch holds it. The body's equations have not begun the tick.
+    Coasted,
+}
+
+/// What each tick asks about a mechanism. Kept here, it need not be fetched from memory.
+#[derive(Clone, Copy)]
+pub struct BodyFlags {
+    pub can_coast: bool,
+    /// Whether the body has a port or a latch.
+    pub can_mate: bool,
+    pub has_latches: bool,
+    /// Whether the body is so stiff by itself that it asks for an island's integrator.
+    pub is_adaptive: bool,
+    /// Whether the body is an island even when it touches nothing.
+    pub is_always_island: bool,
+}
+
+/// A link that has a shape, a port or a latch, and so can meet another body.
+#[derive(Clone)]
+struct SolidLink {
+    index: usize,
+    com_m: Vec3,
+    sweep_m: f64,
+}
+
+/// One body's progress through a tick.
+#[derive(Clone)]
+pub struct BodyStepper {
+    pub equations: Box<dyn BodyEquations>,
+    /// The state vector at the start of the tick.
+    pub start: Vec<f64>,
+    /// The state vector at the end of the tick.
+    pub end: Vec<f64>,
+    /// The links' frames at the start of the tick, if the body may touch another.
+    pub start_links: Vec<Frame>,
+    /// A bound on how far any surface moves in the tick, if the body may touch another.
+    pub reach_m: f64,
+    pub propagation: Propagation,
+    /// Whether the body will most likely be in an island, so that free flight would be wasted.
+    pub expects_island: bool,
+    pub flags: BodyFlags,
+    /// For each link, how far its surfaces move per radian of turn about its centre of mass.
+    pub sweeps_m: Vec<f64>,
+    /// How far the root link's shapes reach from its origin, if it has any.
+    root_extent_m: Option<f64>,
+    solid_links: Vec<SolidLink>,
+}
+
+/// Returns how far a link's shapes, ports and latches move per radian, if it has any.
+fn sweep_m(mechanism: &Mechanism, index: usize) -> Option<f64> {
+    let link = &mechanism.links[index];
+    let com_m = link.mass.com_m;
+    let mounts = mechanism.fittings.mating_mounts();
+    let mount_radii = mounts
+        .filter(|mount| mount.link.0 == index)
+        .map(|mount| (mount.link_from_frame.translation.vector - com_m).norm());
+    let shape_sweeps = link
+        .colliders
+        .iter()
+        .map(|shape| shape.sweep_per_rad(com_m));
+    shape_sweeps.chain(mount_radii).reduce(f64::max)
+}
+
+/// Returns how far any surface of links that are at `now` lies from where it was at `start`.
+fn travel_m(solid_links: &[SolidLink], start: &[Frame], now: &[Frame]) -> f64 {
+    let mut max_m = 0.0_f64;
+    for link in solid_links {
+        let start = &start[link.index];
+        let now = &now[link.index];
+        let shift_m = (now.point(link.com_m) - start.point(link.com_m)).norm();
+        let chord = (now.axes - start.axes).norm() * FRAC_1_SQRT_2;
+        max_m = max_m.max(shift_m + chord * link.sweep_m);
+    }
+    max_m
+}
+
+impl SolidLink {
+    fn com_speed_m_s(&self, frame: &Frame) -> f64 {
+        frame.velocity_at(frame.point(self.com_m)).norm()
+    }
+}
+
+impl BodyStepper {
+    /// Prepares the equations and the bounds of a mechanism.
+    pub fn new(mechanism: &Mechanism) -> Self {
+        let is_rigid = mechanism.linkage.is_empty();
+        let equations: Box<dyn BodyEquations> = if is_rigid {
+            Box::new(RigidEquations::new(mechanism))
+        } else {
+            Box::new(JointedEquations::new(mechanism))
+        };
+        let mut sweeps_m = vec![0.0; mechanism.links.len()];
+        let mut solid_links = Vec::new();
+        for (index, link) in mechanism.links.iter().enumerate() {
+            if let Some(sweep_m) = sweep_m(mechanism, index) {
+                sweeps_m[index] = sweep_m;
+                solid_links.push(SolidLink {
+                    index,
+                    com_m: link.mass.com_m,
+                    sweep_m,
+                });
+            }
+        }
+        let root_extents_m = mechanism.root().colliders.iter().map(|collider| {
+            collider.link_from_shape.translation.vector.norm() + collider.shape.bounding_radius()
+        });
+        let is_adaptive = mechanism.linkage.stepping.is_adaptive;
+        Self {
+            start: vec![0.0; equations.max_state_size()],
+            end: vec![0.0; equations.max_state_size()],
+            equations,
+            start_links: vec![Frame::default(); mechanism.links.len()],
+            reach_m: 0.0,
+            propagation: Propagation::Deferred,
+            expects_island: false,
+            flags: BodyFlags {
+                can_coast: is_rigid && !mechanism.fixed,
+                can_mate: mechanism.fittings.can_mate(),
+                has_latches: !mechanism.fittings.latches.is_empty(),
+                is_adaptive,
+                is_always_island: is_adaptive || !mechanism.fittings.gauges.is_empty(),
+            },
+            sweeps_m,
+            root_extent_m: root_extents_m.reduce(f64::max),
+            solid_links,
+        }
+    }
+
+    /// Sets both the start and the end to the state in which the tick begins.
+    fn begin(&mut self, context: &BodyContext) {
+        self.start.resize(self.equations.state_size(context), 0.0);
+        self.equations.begin(context, &mut self.start);
+        self.end.clone_from(&self.start);
+    }
+
+    fn locate_start(&mut self, context: &BodyContext) {
+        self.equations.locate(context, 0.0, &self.start);
+        self.start_links.copy_from_slice(self.equations.links());
+    }
+
+    /// Integrates the body through the tick in free flight. If it `may_touch` another body, this
+    /// also finds its reach.
+    pub fn fly(&mut self, context: &BodyContext, may_touch: bool) -> Result<(), StepError> {
+        self.propagation = Propagation::Integrated;
+        self.begin(context);
+        if !may_touch {
+            return self.equations.fly(context, &mut self.end, None);
+        }
+        self.locate_start(context);
+        let mut reach_m = 0.0_f64;
+        if context.loads.sub_stepped.is_empty() {
+            self.equations.fly(context, &mut self.end, None)?;
+        } else {
+            // An unknown force may take the body far out and back, which the ends would not show.
+            let mut observe = |links: &[Frame]| {
+                reach_m = reach_m.max(travel_m(&self.solid_links, &self.start_links, links));
+            };
+            self.equations
+                .fly(context, &mut self.end, Some(&mut observe))?;
+        }
+        let tick_s = context.conditions.step_s;
+        self.equations.locate(context, tick_s, &self.end);
+        reach_m = reach_m.max(self.travel_m());
+        for link in &self.solid_links {
+            let start = &self.start_links[link.index];
+            let end = &self.equations.links()[link.index];
+            let speed_m_s = link.com_speed_m_s(start).max(link.com_speed_m_s(end));
+            let turn_rad = start.omega.norm().max(end.omega.norm()) * tick_s;
+            // No turn moves a point further than twice its radius.
+            reach_m = reach_m.max(speed_m_s * tick_s + turn_rad.min(2.0) * link.sweep_m);
+        }
+        self.reach_m = REACH_MARGIN * reach_m;
+        Ok(())
+    }
+
+    /// Begins the tick of a body that will most likely be in an island, without integrating it.
+    ///
+    /// Its reach is guessed from its present motion. A free fall would make neighbours of all the
+    /// bodies that lie beside it, and one great island of them.
+    pub fn defer(&mut self, context: &BodyContext) {
+        self.begin(context);
+        self.locate_start(context);
+        let mut speed_m_s = 0.0_f64;
+        for link in &self.solid_links {
+            let start = &self.start_links[link.index];
+            speed_m_s =
+                speed_m_s.max(link.com_speed_m_s(start) + start.omega.norm() * link.sweep_m);
+        }
+        self.reach_m = RESTING_REACH_M + 2.0 * context.conditions.step_s * speed_m_s;
+        self.propagation = Propagation::Deferred;
+    }
+
+    /// Returns how far the body's shapes reach from its root link's origin as the tick begins, if
+    /// it has any.
+    #[inline]
+    pub fn extent_m(&self, mechanism: &Mechanism) -> Option<f64> {
+        let mut extent_m = self.root_extent_m;
+        for (index, frame) in self.start_links.iter().enumerate().skip(1) {
+            for collider in &mechanism.links[index].colliders {
+                let centre = frame.point(collider.link_from_shape.translation.vector);
+                let shape_m =
+                    (centre - self.start_links[0].origin).norm() + collider.shape.bounding_radius();
+                extent_m = Some(extent_m.map_or(shape_m, |max_m| max_m.max(shape_m)));
+            }
+        }
+        extent_m
+    }
+
+    /// Returns how far any surface, as located last, lies from where it was as the tick began.
+    pub fn travel_m(&self) -> f64 {
+        travel_m(&self.solid_links, &self.start_links, self.equations.links())
+    }
+}

@@ -1,0 +1,62 @@
+//! What contact carries over from one tick to the next.
+
+use super::latch_pair::{LatchPairId, LatchState};
+use super::shape_id::ShapeId;
+use crate::BodyId;
+use crate::contact::Anchor;
+use crate::integrate::Pace;
+
+/// Names the friction anchor between two shapes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct AnchorId {
+    pub bodies: [BodyId; 2],
+    pub shapes: [ShapeId; 2],
+}
+
+/// The states of friction, of latches and of the islands' integrators. Each list is sorted by its
+/// keys, and holds only what is near.
+#[derive(Clone, Default)]
+pub struct ContactCache {
+    pub anchors: Vec<(AnchorId, Anchor)>,
+    pub latches: Vec<(LatchPairId, LatchState)>,
+    /// What each island's integrator has learned about its steps, by the island's leader.
+    pub step_controls: Vec<(BodyId, Pace)>,
+}
+
+/// Returns the value for `key` in a sorted list, or the default if there is none.
+pub fn lookup<K: Ord, V: Copy + Default>(list: &[(K, V)], key: &K) -> V {
+    match list.binary_search_by(|(listed, _)| listed.cmp(key)) {
+        Ok(index) => list[index].1,
+        Err(_) => V::default(),
+    }
+}
+
+impl ContactCache {
+    /// Allocates ahead, so that a tick need not.
+    pub fn reserve(&mut self, bodies: usize, pairs: usize, fittings: usize) {
+        self.anchors.reserve(pairs);
+        self.latches.reserve(2 * fittings);
+        self.step_controls.reserve(bodies);
+    }
+
+    /// Empties every list.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.anchors.clear();
+        self.latches.clear();
+        self.step_controls.clear();
+    }
+
+    /// Sorts every list, once all islands have added to it.
+    pub fn sort(&mut self) {
+        self.anchors.sort_unstable_by_key(|(id, _)| *id);
+        self.latches.sort_unstable_by_key(|(id, _)| *id);
+        self.step_controls.sort_unstable_by_key(|(id, _)| *id);
+    }
+
+    /// Forgets the friction anchors and the latches that involve a body.
+    pub fn forget(&mut self, body: BodyId) {
+        self.anchors.retain(|(id, _)| !id.bodies.contains(&body));
+        self.latches.retain(|(id, _)| !id.bodies().contains(&body));
+    }
+}
