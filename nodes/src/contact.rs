@@ -1,13 +1,14 @@
 //! The `contact` node.
 
-use crate::lockstep::participant::{Adapter, set_command};
-use crate::lockstep::wire::{Ticket, Verdict};
-use crate::lockstep::{Link, participant};
-use crate::ros;
-use crate::ros::parameter_values::Named;
-use crate::ros::{Awaiting, Requests, reply, service, take};
+use crate::participant;
+use crate::participant::{Adapter, set_command};
 use lodestone_console::Failure;
+use lodestone_lockstep::wire::{Ticket, Verdict};
 use lodestone_model::{Command, LatchOrder, World};
+use lodestone_ros as ros;
+use lodestone_ros::Link;
+use lodestone_ros::parameter_values::Named;
+use lodestone_ros::{Awaiting, Requests, reply, service, take};
 use r2r::Node;
 use r2r::lodestone_msgs::srv::SetLatch;
 use serde_json::{Value, json};

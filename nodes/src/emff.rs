@@ -1,16 +1,17 @@
 //! The `emff` node. It also takes the torques for reaction wheels, which go with the coils.
 
-use crate::lockstep::participant::{Adapter, set_command};
-use crate::lockstep::wire::{Ticket, Verdict};
-use crate::lockstep::{Link, participant};
-use crate::ros;
-use crate::ros::parameter_values::Named;
-use crate::ros::{Complaints, Subscription};
+use crate::participant;
+use crate::participant::{Adapter, set_command};
 use lodestone_console::Failure;
+use lodestone_lockstep::wire::{Ticket, Verdict};
 use lodestone_messages::lodestone_msgs::CoilDrives;
 use lodestone_messages::std_msgs::Float64MultiArray;
 use lodestone_model::{Body, CoilCommand, Command, PlantCommand, World};
 use lodestone_physics::{BodyId, with_body_ids};
+use lodestone_ros as ros;
+use lodestone_ros::Link;
+use lodestone_ros::parameter_values::Named;
+use lodestone_ros::{Complaints, Subscription};
 use lodestone_sim::{Answer, EmffReport, Tick};
 use r2r::{Node, QosProfile};
 use serde_json::{Map, Value, json};

@@ -1,18 +1,19 @@
 //! The `formation` node, and its action `/formation/goal`.
 
-use crate::lockstep::action::{Behaviour, GoalReport, Server};
-use crate::lockstep::participant::{Adapter, set_command};
-use crate::lockstep::wire::{Ticket, Verdict};
-use crate::lockstep::{Link, participant};
-use crate::ros;
-use crate::ros::inputs::{is_world_frame, theirs};
-use crate::ros::parameter_values::Named;
+use crate::action_server::{Behaviour, GoalReport, Server};
+use crate::participant;
+use crate::participant::{Adapter, set_command};
 use lodestone_console::Failure;
 use lodestone_flight::formation::{FormationGoal, Shape, Target};
 use lodestone_flight::{Outcome, Response, Row};
+use lodestone_lockstep::wire::{Ticket, Verdict};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_model::{Command, FormationCommand, World, unit_quaternion};
 use lodestone_physics::Vec3;
+use lodestone_ros as ros;
+use lodestone_ros::Link;
+use lodestone_ros::inputs::{is_world_frame, theirs};
+use lodestone_ros::parameter_values::Named;
 use lodestone_sim::{Answer, FormationAnswer, Role, Tick};
 use lodestone_topics as topics;
 use r2r::Node;

@@ -1,18 +1,18 @@
 //! Lodestone's ROS 2 nodes and tools: one program that acts by the name it is called with.
 
-mod children;
+mod action_server;
 mod contact;
 mod dynamics;
 mod emff;
 mod formation;
-mod lockstep;
 mod mobility;
+mod participant;
 mod recorder;
-mod ros;
-mod tools;
 
 use lodestone_console::Failure;
+use lodestone_ros::{self as ros, children};
 use lodestone_teleop::Tool;
+use lodestone_tools as tools;
 use std::path::PathBuf;
 use std::process::ExitCode;
 

@@ -1,17 +1,14 @@
 //! The `recorder` node. It subscribes to no public topic: it is sent every finished tick, and runs
 //! the same functions that publish them.
 
-use crate::lockstep::wire::{BagStatus, Batch, RECORDER_SEAT, Receiver, SILENCE};
-use crate::lockstep::{Event, Link};
-use crate::ros;
-use crate::ros::parameter_values::Named;
-use crate::ros::{Every, POLL, ParameterHost, ParameterServer};
 use lodestone_console::Failure;
-use lodestone_model::World;
-use lodestone_record::Recorder;
-use lodestone_sim::{Answers, Finished, Tick};
+use lodestone_lockstep::wire::{Batch, RECORDER_SEAT, SILENCE};
+use lodestone_ros as ros;
+use lodestone_ros::channel::Receiver;
+use lodestone_ros::parameter_values::Named;
+use lodestone_ros::{Event, Link};
+use lodestone_ros::{Every, POLL, ParameterHost, ParameterServer};
 use serde_json::{Value, json};
-use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -22,15 +19,7 @@ const FLUSH_PERIOD: Duration = Duration::from_millis(400);
 #[command(name = "recorder", version)]
 struct Args {}
 
-/// Turns batches into a bag.
-#[derive(Default)]
-pub struct Scribe {
-    recorder: Option<Recorder>,
-    folder: PathBuf,
-    world: Option<World>,
-    /// Closed or failed.
-    end: Option<BagStatus>,
-}
+use lodestone_lockstep::batch_writer::Scribe;
 
 pub fn main() -> Result<(), Failure> {
     let Args {} = ros::parse_arguments();
@@ -65,7 +54,7 @@ pub fn main() -> Result<(), Failure> {
         }
         if public_spin.is_due() {
             node.spin_once(Duration::ZERO);
-            parameters.serve(&mut scribe);
+            parameters.serve(&mut BagParameters(&scribe));
         }
         // Ctrl-C reaches every node at once, and dynamics still has ticks to send.
         if stop.load(Ordering::Relaxed) {
@@ -79,87 +68,14 @@ pub fn main() -> Result<(), Failure> {
     }
 }
 
-impl Scribe {
-    pub fn status(&self) -> Option<BagStatus> {
-        let open = |recorder: &Recorder| BagStatus::Open {
-            recorded: recorder.recorded(),
-            flushed: recorder.flushed(),
-        };
-        self.end.clone().or(self.recorder.as_ref().map(open))
-    }
-
-    /// Ticks that the bag has already, or that would leave a gap, are skipped.
-    pub fn write(&mut self, batch: Batch) {
-        if self.end.is_none()
-            && let Err(cause) = self.try_write(batch)
-        {
-            self.end = Some(BagStatus::Failed(cause.to_string()));
-        }
-    }
-
-    fn try_write(&mut self, batch: Batch) -> Result<(), Box<dyn std::error::Error>> {
-        let recorder = match &mut self.recorder {
-            Some(recorder) => recorder,
-            unopened => unopened.insert(Recorder::resume(&batch.bag)?),
-        };
-        self.folder = batch.bag.folder;
-        if let Some(json) = batch.world {
-            self.world = Some(serde_json::from_str(&json)?);
-        }
-        for record in &batch.records {
-            let (tick, answers): (Tick, Answers) = postcard::from_bytes(record)?;
-            let world = self
-                .world
-                .as_ref()
-                .filter(|world| world.revision == tick.revision);
-            if let Some(world) = world.filter(|_| tick.index == recorder.recorded()) {
-                recorder.record(Finished {
-                    world,
-                    tick: &tick,
-                    answers: &answers,
-                })?;
-            }
-        }
-        if let Some((ticks, summary_json)) = batch.close_at
-            && let Some(recorder) = self
-                .recorder
-                .take_if(|recorder| recorder.recorded() == ticks)
-        {
-            recorder.finish(Some(&summary_json))?;
-            self.end = Some(BagStatus::Closed);
-        }
-        Ok(())
-    }
-
-    fn flush(&mut self) {
-        if let Some(Err(cause)) = self
-            .recorder
-            .as_mut()
-            .filter(|_| self.end.is_none())
-            .map(Recorder::flush)
-        {
-            self.end = Some(BagStatus::Failed(cause.to_string()));
-        }
-    }
-
-    fn close(self) -> Result<(), Failure> {
-        match self.end {
-            // `dynamics` has been told, and says why.
-            Some(BagStatus::Failed(_)) => Err(Failure::Status(1)),
-            _ => self
-                .recorder
-                .map_or(Ok(()), |recorder| recorder.finish(None))
-                .map_err(Failure::run),
-        }
-    }
-}
-
-impl ParameterHost for Scribe {
+impl ParameterHost for BagParameters<'_> {
     fn trees(&self) -> [Value; 2] {
-        [json!({}), json!({"bag": self.folder})]
+        [json!({}), json!({"bag": self.0.folder})]
     }
 
     fn change(&mut self, _: Named) -> Result<Option<u64>, String> {
         Err("the recorder has nothing to set".into())
     }
 }
+
+struct BagParameters<'a>(&'a Scribe);

@@ -1,9 +1,9 @@
 //! The viewer and the report. Each is a process of its own, so that neither can slow a tick or fail a run.
 
-use crate::children;
-use crate::ros::POLL;
 use lodestone_console::{BrowserArgs, Failure};
 use lodestone_physics::checkpoint::checkpoint;
+use lodestone_ros::POLL;
+use lodestone_ros::children;
 use lodestone_view::Port;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};

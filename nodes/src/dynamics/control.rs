@@ -1,7 +1,7 @@
 //! The standard services that play, pause, step and reset the simulation.
 
-use crate::ros::{Requests, reply, service, take};
 use lodestone_console::Failure;
+use lodestone_ros::{Requests, reply, service, take};
 use r2r::simulation_interfaces::msg::{Result as Outcome, SimulationState, SimulatorFeatures};
 use r2r::simulation_interfaces::srv::{
     GetSimulationState, GetSimulatorFeatures, ResetSimulation, SetSimulationState, StepSimulation,

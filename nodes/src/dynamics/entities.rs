@@ -1,14 +1,14 @@
 //! The standard services that list, read, place, spawn and delete bodies.
 
 use super::control::{FAILED, NOT_FOUND, outcome};
-use super::desk::Desk;
 use super::entity_filter::choose;
 use super::entity_requests::{BAD_SPAWN_POSE, NAME_NOT_UNIQUE, new_body, placement};
-use crate::ros::inputs::theirs;
-use crate::ros::{Awaiting, Requests, reply, service, take};
 use lodestone_console::Failure;
+use lodestone_lockstep::command_queue::Desk;
 use lodestone_model::{Command, World, WorldCommand};
 use lodestone_physics::{BodyId, Vec3};
+use lodestone_ros::inputs::theirs;
+use lodestone_ros::{Awaiting, Requests, reply, service, take};
 use lodestone_sim::Tick;
 use lodestone_topics::{WORLD_FRAME, convert};
 use r2r::Node;

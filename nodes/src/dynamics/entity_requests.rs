@@ -1,11 +1,11 @@
 //! From a request to place or spawn a body to what it asks for.
 
 use super::control::{NOT_FOUND, Refusal};
-use crate::ros::inputs;
-use crate::ros::inputs::{is_world_frame, ours};
 use lodestone_input::addressed_file;
 use lodestone_model::{Body, Command, World, WorldCommand, check_name};
 use lodestone_physics::{BodyState, LinkState, Vec3};
+use lodestone_ros::inputs;
+use lodestone_ros::inputs::{is_world_frame, ours};
 use lodestone_scenario::new_body_of_text;
 use lodestone_topics::WORLD_FRAME;
 use r2r::simulation_interfaces::srv::{SetEntityState, SpawnEntity};

@@ -1,20 +1,20 @@
 //! All of `dynamics`'s traffic but the tick itself: heartbeats, the world, commands, parameters and the bag.
 
-use super::desk::Desk;
-use super::feed::Feed;
 use super::plant_inputs::PlantInputs;
-use super::seats::Seats;
 use super::settings::{Host, Own};
-use crate::lockstep::wire::{
-    Batch, CALM_HEARTBEAT, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Receiver, Reply, Request,
-    Sender,
-};
-use crate::ros;
-use crate::ros::{Every, POLL, ParameterServer, Publishers};
 use lodestone_bag::Destination;
 use lodestone_console::Failure;
+use lodestone_lockstep::backlog::Feed;
+use lodestone_lockstep::command_queue::Desk;
+use lodestone_lockstep::registry::Seats;
+use lodestone_lockstep::wire::{
+    Batch, CALM_HEARTBEAT, Epoch, HEARTBEAT, News, Notice, RECORDER_SEAT, Reply, Request,
+};
 use lodestone_model::World;
 use lodestone_record::EarlierRun;
+use lodestone_ros as ros;
+use lodestone_ros::channel::{Receiver, Sender};
+use lodestone_ros::{Every, POLL, ParameterServer, Publishers};
 use lodestone_sim::{Finished, Summary};
 use lodestone_topics as topics;
 use std::rc::Rc;

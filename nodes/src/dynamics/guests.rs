@@ -1,11 +1,11 @@
 //! Guests in the lockstep. Each is shown a tick before the participants are, and its answer becomes commands of that tick.
 
-use crate::ros::{Subscription, failure};
 use lodestone_console::Failure;
 use lodestone_guest as guest;
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestTick};
 use lodestone_model::{Clock, Command, World};
+use lodestone_ros::{Subscription, failure};
 use lodestone_sim::Tick;
 use r2r::{Node, PublisherUntyped, QosProfile};
 

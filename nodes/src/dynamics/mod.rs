@@ -3,26 +3,22 @@
 mod companions;
 mod conductor;
 mod control;
-mod desk;
 mod entities;
 mod entity_filter;
 mod entity_requests;
 mod exchange;
-mod feed;
 mod guests;
 mod joint_goals;
 mod plant_inputs;
-mod roster;
-mod seats;
 mod settings;
 mod spawned;
 
-use crate::ros;
 use conductor::Conductor;
 use exchange::Exchange;
 use lodestone_bag::Destination;
 use lodestone_console::{Failure, UpArgs};
 use lodestone_record::RunFolder;
+use lodestone_ros as ros;
 use lodestone_sim::{Dynamics, Tally};
 
 /// Simulates a scenario, once the emff, contact, mobility and recorder nodes have joined.

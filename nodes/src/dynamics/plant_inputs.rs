@@ -1,8 +1,6 @@
 //! Topics that `dynamics` itself listens on, since servos and a facility are part of the plant.
 
 use super::joint_goals::goals;
-use crate::ros::Subscription;
-use crate::ros::inputs::is_world_frame;
 use lodestone_flight::{ManipulatorMode, ManipulatorOrder};
 use lodestone_messages::geometry_msgs::{Twist, TwistStamped, Vector3, WrenchStamped};
 use lodestone_messages::sensor_msgs::JointState;
@@ -10,6 +8,8 @@ use lodestone_messages::{Message, std_msgs};
 use lodestone_model::{Body, Command, FacilityCommand, FacilityPart, PlantCommand, World};
 use lodestone_physics::step::Axes;
 use lodestone_physics::{BodyId, Vec3, Wrench};
+use lodestone_ros::Subscription;
+use lodestone_ros::inputs::is_world_frame;
 use lodestone_topics::FACILITY_WRENCH_TOPIC;
 use r2r::{Node, QosProfile};
 

@@ -1,12 +1,12 @@
 //! The parameters of `dynamics`.
 
-use super::desk::Desk;
-use crate::lockstep::participant::set_command;
-use crate::lockstep::wire::Ticket;
-use crate::ros::parameter_values::Named;
-use crate::ros::{ParameterHost, parameter_values};
+use crate::participant::set_command;
 use lodestone_console::{Failure, Speed, UpArgs};
+use lodestone_lockstep::command_queue::Desk;
+use lodestone_lockstep::wire::Ticket;
 use lodestone_model::{Scenario, World};
+use lodestone_ros::parameter_values::Named;
+use lodestone_ros::{ParameterHost, parameter_values};
 use serde_json::{Value, json};
 use std::path::Path;
 

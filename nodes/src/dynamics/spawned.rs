@@ -1,7 +1,7 @@
 //! The nodes that a command called for, and that nobody had started: a spawned robot's, or `formation`.
 
-use super::seats::Seats;
-use crate::children;
+use lodestone_lockstep::registry::Seats;
+use lodestone_ros::children;
 use std::process::Child;
 
 #[derive(Default)]

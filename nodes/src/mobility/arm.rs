@@ -1,10 +1,10 @@
 //! The `beh/arm` action.
 
 use super::report::Report;
-use crate::lockstep::action::Behaviour;
-use crate::ros::inputs::theirs;
+use crate::action_server::Behaviour;
 use lodestone_flight::{ArmAction, ArmGoal, ArmResponse, Row};
 use lodestone_model::{Command, MobilityCommand};
+use lodestone_ros::inputs::theirs;
 use lodestone_topics::mobility::arm_state;
 use r2r::lodestone_msgs::action::Arm;
 

@@ -1,10 +1,10 @@
 //! The `beh/dock` action.
 
 use super::report::Report;
-use crate::lockstep::action::Behaviour;
-use crate::ros::inputs::theirs;
+use crate::action_server::Behaviour;
 use lodestone_flight::{DockAction, DockGoal, DockResponse, Row};
 use lodestone_model::{Command, MobilityCommand};
+use lodestone_ros::inputs::theirs;
 use lodestone_topics::mobility::dock_state;
 use r2r::lodestone_msgs::action::Dock;
 

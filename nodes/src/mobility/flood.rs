@@ -1,9 +1,9 @@
 //! Refuses a flood of goals, each of which would pre-empt the last. It goes by wall time, since that is the sender's.
 
-use crate::lockstep::Link;
-use crate::ros::Every;
 use lodestone_flight::{Action, Goal, Response};
 use lodestone_model::{Command, MobilityCommand};
+use lodestone_ros::Every;
+use lodestone_ros::Link;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 

@@ -1,11 +1,11 @@
 //! The topics on which a guest's controller commands a robot without joining the lockstep.
 
-use crate::ros::{Every, Subscription, inputs};
 use lodestone_console::Failure;
 use lodestone_flight::GuestInput;
 use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::lodestone_msgs::{ControlState, FamCommand, PmcCommand};
+use lodestone_ros::{Every, Subscription, inputs};
 use lodestone_topics::mobility::{FAM_COMMAND_TOPIC, OWN_COMMAND_FRAME, PMC_COMMAND_TOPIC};
 use r2r::{Node, QosProfile};
 use std::time::Duration;

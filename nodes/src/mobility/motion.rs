@@ -3,13 +3,13 @@
 //! What cannot be flown becomes an invalid action, whose refusal is then published like any outcome.
 
 use super::report::Report;
-use crate::lockstep::action::Behaviour;
-use crate::ros::inputs;
-use crate::ros::inputs::{is_world_frame, ours, theirs};
+use crate::action_server::Behaviour;
 use lodestone_flight::{Action, Goal, PlanStep, Refusal, Response, Row, Segment, StampedPose};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::{Command, MobilityCommand};
+use lodestone_ros::inputs;
+use lodestone_ros::inputs::{is_world_frame, ours, theirs};
 use lodestone_topics::mobility::{control_state, flight_mode, motion_progress, motion_state};
 use r2r::lodestone_msgs::action::Motion;
 

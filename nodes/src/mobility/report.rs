@@ -1,6 +1,6 @@
 //! What a robot's actions are told of each tick.
 
-use crate::lockstep::action::GoalReport;
+use crate::action_server::GoalReport;
 use lodestone_flight::{Outcome, Row};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_model::Body;

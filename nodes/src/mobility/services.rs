@@ -1,13 +1,13 @@
 //! A robot's services, by NASA's names.
 
-use crate::lockstep::Link;
-use crate::lockstep::wire::Verdict;
-use crate::ros::inputs::{ours, theirs};
-use crate::ros::{Awaiting, Requests, inputs, reply, service, take};
 use lodestone_console::Failure;
 use lodestone_flight::{Keep, Zone};
+use lodestone_lockstep::wire::Verdict;
 use lodestone_model::{Command, MobilityCommand, Upkeep, WorldCommand};
 use lodestone_physics::Vec3;
+use lodestone_ros::Link;
+use lodestone_ros::inputs::{ours, theirs};
+use lodestone_ros::{Awaiting, Requests, inputs, reply, service, take};
 use lodestone_topics::convert::vector;
 use r2r::Node;
 use r2r::lodestone_msgs::msg;

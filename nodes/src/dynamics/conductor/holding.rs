@@ -2,8 +2,8 @@
 
 use super::{Conductor, Halt};
 use crate::dynamics::control::{FAILED, Scope};
-use crate::ros::POLL;
 use lodestone_model::{Command, WorldCommand};
+use lodestone_ros::POLL;
 
 impl Conductor {
     /// Between two ticks: resets, and waits while it is paused. Returns whether it had to.

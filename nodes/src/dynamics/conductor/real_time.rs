@@ -1,8 +1,8 @@
 //! The real-time clock, which waits for nothing but itself.
 
 use super::{Conductor, Halt};
-use crate::children;
-use crate::ros::POLL;
+use lodestone_ros::POLL;
+use lodestone_ros::children;
 use lodestone_sim::Pace;
 use std::time::Duration;
 

@@ -1,6 +1,6 @@
 //! Commands from the live graph, each taken once, and news of goals for those who watch them.
 
-use crate::lockstep::wire::{GoalNews, Instance, News, Request, SILENCE, Ticket, Verdict, Watch};
+use crate::wire::{GoalNews, Instance, News, Request, SILENCE, Ticket, Verdict, Watch};
 use lodestone_flight::{Outcome, Response, Row};
 use lodestone_model::Command;
 use lodestone_sim::{Finished, FormationAnswer};

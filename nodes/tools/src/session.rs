@@ -1,8 +1,8 @@
 //! A tool's short visit to a running simulation.
 
-use crate::lockstep::{Event, Link};
 use lodestone_console::Failure;
 use lodestone_model::World;
+use lodestone_ros::{Event, Link};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

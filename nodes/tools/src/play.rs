@@ -1,9 +1,9 @@
 //! Publishes a bag, for those who have no `ros2 bag play`.
 
-use crate::ros;
 use lodestone_bag::{BagReader, Topic, Window};
 use lodestone_console::{Failure, PlayArgs};
 use lodestone_record::recorded::find_topic;
+use lodestone_ros as ros;
 use r2r::{Node, PublisherUntyped, QosProfile};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,7 +1,7 @@
 //! The participants, and what each has answered.
 
-use super::seats::Seats;
-use crate::lockstep::wire::{Handover, Instance, Reply};
+use crate::registry::Seats;
+use crate::wire::{Handover, Instance, Reply};
 use lodestone_model::World;
 use lodestone_sim::{Answer, Answers, Memory, Order, Role, Tick};
 

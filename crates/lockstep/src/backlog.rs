@@ -1,7 +1,7 @@
 //! Sends finished ticks to the recorder, and keeps each until it is safely in the bag.
 
-use crate::lockstep::wire::{BagStatus, Batch, Instance, encode};
-use crate::recorder::Scribe;
+use crate::batch_writer::Scribe;
+use crate::wire::{BagStatus, Batch, Instance, encode};
 use lodestone_bag::Destination;
 use lodestone_sim::Finished;
 use std::collections::VecDeque;

@@ -1,14 +1,14 @@
 //! `teleop`, `arm_tool`, `dock_tool` and `formation_tool`: each sends one goal, and follows it to its end.
 
 use super::session::Session;
-use crate::lockstep::Event;
-use crate::lockstep::wire::{GoalNews, Watch};
-use crate::ros;
-use crate::ros::Every;
 use lodestone_console::{Failure, FormationArgs, print};
 use lodestone_files::plan_text;
 use lodestone_flight::{DockResponse, DockState, Outcome, Progress, Row};
+use lodestone_lockstep::wire::{GoalNews, Watch};
 use lodestone_model::{Command, FormationCommand, MobilityCommand};
+use lodestone_ros as ros;
+use lodestone_ros::Event;
+use lodestone_ros::Every;
 use lodestone_teleop::{Orders, Timeouts, Tool};
 use std::time::{Duration, Instant};
 

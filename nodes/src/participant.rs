@@ -1,14 +1,15 @@
 //! Makes a node of any participant.
 
-use super::wire::{Call, Receiver, Reply, Sender, Ticket, Verdict};
-use super::{Event, Link};
-use crate::ros::parameter_values::{Named, flatten};
-use crate::ros::{
-    Every, OwnedNode, POLL, ParameterHost, ParameterServer, Publishers, parameter_values,
-};
 use lodestone_console::{Failure, SlowTicks};
+use lodestone_lockstep::wire::{Call, Reply, Ticket, Verdict};
 use lodestone_model::{Clock, Command, World, WorldCommand};
 use lodestone_physics::checkpoint::catch_abandoned;
+use lodestone_ros::channel::{Receiver, Sender};
+use lodestone_ros::parameter_values::{Named, flatten};
+use lodestone_ros::{Event, Link};
+use lodestone_ros::{
+    Every, OwnedNode, POLL, ParameterHost, ParameterServer, Publishers, parameter_values,
+};
 use lodestone_sim::{Answer, Tick};
 use lodestone_topics as topics;
 use r2r::Node;

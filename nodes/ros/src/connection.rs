@@ -1,12 +1,12 @@
 //! A process's line to `dynamics`: it keeps the world up to date, and repeats commands until they have a verdict.
 
-use super::wire::{
-    CALM_HEARTBEAT, Epoch, GoalNews, HEARTBEAT, News, Notice, Receiver, Request, SILENCE, Sender,
-    Ticket, Verdict,
-};
-use crate::ros;
-use crate::ros::{Every, IDLE_POLL, POLL};
+use crate as ros;
+use crate::channel::{Receiver, Sender};
+use crate::{Every, IDLE_POLL, POLL};
 use lodestone_console::Failure;
+use lodestone_lockstep::wire::{
+    CALM_HEARTBEAT, Epoch, GoalNews, HEARTBEAT, News, Notice, Request, SILENCE, Ticket, Verdict,
+};
 use lodestone_model::{Command, World};
 use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;

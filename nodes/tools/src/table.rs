@@ -1,12 +1,12 @@
 //! The model of a facility's table and sensor, in the place of the hardware.
 
-use crate::ros;
-use crate::ros::{Subscription, failure};
 use lodestone_console::{Failure, TableArgs};
 use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_model::{Command, FacilityCommand};
+use lodestone_ros as ros;
+use lodestone_ros::{Subscription, failure};
 use lodestone_sim::{Answers, Dynamics, Memory, Role};
 use lodestone_topics::convert::{header, wrench};
 use lodestone_topics::{FACILITY_WRENCH_TOPIC, LEGS_TOPIC};

@@ -1,6 +1,6 @@
 //! Starting nodes as child processes that do not outlive their parent.
 
-use crate::lockstep::wire::robot_of_seat;
+use lodestone_lockstep::wire::robot_of_seat;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, getppid};
 use std::path::PathBuf;

@@ -1,6 +1,6 @@
 //! Which process speaks for each node.
 
-use crate::lockstep::wire::{Instance, Request, SILENCE};
+use crate::wire::{Instance, Request, SILENCE};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 

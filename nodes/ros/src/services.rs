@@ -4,9 +4,7 @@ use super::{Incoming, failure};
 use lodestone_console::Failure;
 use r2r::{Node, QosProfile, ServiceRequest, WrappedServiceTypeSupport};
 
-/// Numbers one sender's commands.
-pub type Ticket = u64;
-pub type Verdict = Result<(), String>;
+pub use lodestone_lockstep::wire::{Ticket, Verdict};
 
 pub type Requests<S> = Incoming<ServiceRequest<S>>;
 

@@ -1,11 +1,11 @@
 //! An action whose goals are commands. Every goal is accepted, so that a refusal can give its reason in the result.
 
-use crate::lockstep::Link;
-use crate::lockstep::wire::Ticket;
-use crate::ros::{Every, Incoming, POLL, failure, take};
 use lodestone_console::Failure;
 use lodestone_flight::{Outcome, Row};
+use lodestone_lockstep::wire::Ticket;
 use lodestone_model::{Command, MobilityCommand};
+use lodestone_ros::Link;
+use lodestone_ros::{Every, Incoming, POLL, failure, take};
 use r2r::{
     ActionServerCancelRequest, ActionServerGoal, ActionServerGoalRequest, Node,
     WrappedActionTypeSupport,

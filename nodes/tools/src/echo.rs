@@ -1,10 +1,10 @@
 //! Prints a topic as YAML, for those who have no `ros2 topic echo`.
 
-use crate::ros;
-use crate::ros::{Incoming, failure};
 use lodestone_console::{EchoArgs, Failure};
 use lodestone_input::unknown;
 use lodestone_messages::{walk_json, write_yaml};
+use lodestone_ros as ros;
+use lodestone_ros::{Incoming, failure};
 use lodestone_topics::CLOCK_TOPIC;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r::{Node, QosProfile};

@@ -1,10 +1,10 @@
 //! Adds a body to a running simulation. `dynamics` starts the mobility node, if it needs one.
 
 use super::session::Session;
-use crate::lockstep::Event;
-use crate::ros;
 use lodestone_console::{Failure, SpawnArgs};
 use lodestone_model::{Command, World, WorldCommand};
+use lodestone_ros as ros;
+use lodestone_ros::Event;
 use lodestone_scenario::new_body;
 use std::time::Duration;
 

@@ -1,10 +1,10 @@
 //! Starts the nodes as separate processes, as `sim.launch.py` does, and stops them cleanly.
 
-use crate::lockstep::wire::RECORDER_SEAT;
-use crate::{children, ros};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use lodestone_console::{Failure, UpArgs};
+use lodestone_lockstep::wire::RECORDER_SEAT;
+use lodestone_ros::{self as ros, children};
 use lodestone_sim::Role;
 use std::process::ExitStatus;
 use std::time::Duration;

@@ -1,10 +1,10 @@
 //! Feeds the 3D view from the public topics, so it shows a bag that is being played as well as a simulation.
 
-use crate::ros;
-use crate::ros::{Every, Incoming, POLL, Subscription, failure};
 use lodestone_console::{BrowserArgs, Failure};
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_record::recorded;
+use lodestone_ros as ros;
+use lodestone_ros::{Every, Incoming, POLL, Subscription, failure};
 use lodestone_topics::WORLD_TOPIC;
 use lodestone_view::{Live, Port, Source, drawn_topics};
 use r2r::QosProfile;

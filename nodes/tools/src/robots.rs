@@ -1,7 +1,7 @@
 //! Tells a launch file which mobility nodes a scenario needs, so that it need not read scenarios itself.
 
-use crate::ros;
 use lodestone_console::{Failure, ScenarioArgs};
+use lodestone_ros as ros;
 
 /// List a scenario's robots, one to a line
 #[derive(clap::Parser)]
