@@ -5,29 +5,37 @@ use crate::{Gains, Setpoint};
 use lodestone_physics::{BodyState, MassProperties, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
-/// What the controller asks for, and why. It is in body axes, but for the errors in position.
+/// The wrench that the PID controller asks for, with the terms that led to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: ControlOutput
 pub struct Demand {
-    /// About the centre of mass.
+    /// The wrench in body axes, about the centre of mass.
     pub wrench: Wrench,
+    /// The commanded acceleration in m/s², in body axes.
     pub accel: Vec3,
+    /// The commanded angular acceleration in rad/s², in body axes.
     pub alpha: Vec3,
+    /// The setpoint's position less the robot's in metres, in world axes.
     pub position_error: Vec3,
-    /// About half the angle.
+    /// The vector part of the error quaternion, which is about half the angle, in body axes.
     pub attitude_error: Vec3,
-    /// The integral terms, as accelerations.
+    /// The position loop's integral term in m/s², in world axes.
     pub position_integral: Vec3,
+    /// The attitude loop's integral term in rad/s², in body axes.
     pub attitude_integral: Vec3,
 }
 
-/// The two integral terms, as accelerations.
+/// A PID controller of position and attitude, with feed-forward. Its state is its two integral
+/// terms, as accelerations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Controller {
-    linear: Vec3,
-    angular: Vec3,
+pub struct PidController {
+    position_integral: Vec3,
+    attitude_integral: Vec3,
 }
 
-impl Controller {
+impl PidController {
+    /// Returns the wrench that takes `state` toward `target`, and integrates the errors over
+    /// `step_s`.
     pub fn track(
         &mut self,
         gains: &Gains,
@@ -42,40 +50,35 @@ impl Controller {
         let attitude_error = body_from_target.imag() * 1.0_f64.copysign(body_from_target.w);
         let omega = state.body_rate();
 
-        let limited = |integral: Vec3, most: f64| integral.map(|part| part.clamp(-most, most));
-        self.linear = limited(
-            self.linear + position_error * (gains.pos_ki * step_s),
+        let clamped = |integral: Vec3, max: f64| integral.map(|part| part.clamp(-max, max));
+        self.position_integral = clamped(
+            self.position_integral + position_error * (gains.pos_ki * step_s),
             gains.max_pos_integral_m_s2,
         );
-        self.angular = limited(
-            self.angular + attitude_error * (gains.att_ki * step_s),
+        self.attitude_integral = clamped(
+            self.attitude_integral + attitude_error * (gains.att_ki * step_s),
             gains.max_att_integral_rad_s2,
         );
 
         let velocity_error = target.velocity - state.velocity_world;
-        let accel = target.accel
+        let accel_world = target.accel
             + position_error * gains.pos_kp
-            + self.linear
+            + self.position_integral
             + velocity_error * gains.vel_kd;
         let omega_error = body_from_target * target.omega - omega;
         let alpha = body_from_target * target.alpha
             + attitude_error * gains.att_kp
-            + self.angular
+            + self.attitude_integral
             + omega_error * gains.omega_kd;
-        let accel = state.pose.rotation.inverse_transform_vector(&accel);
-        let (wrench, position_integral, attitude_integral) = (
-            wrench_for(mass, accel, omega, alpha),
-            self.linear,
-            self.angular,
-        );
+        let accel_body = state.pose.rotation.inverse_transform_vector(&accel_world);
         Demand {
-            wrench,
-            accel,
+            wrench: wrench_for(mass, accel_body, omega, alpha),
+            accel: accel_body,
             alpha,
             position_error,
             attitude_error,
-            position_integral,
-            attitude_integral,
+            position_integral: self.position_integral,
+            attitude_integral: self.attitude_integral,
         }
     }
 }

@@ -4,20 +4,25 @@ use crate::{ArmAction, MoveOptions, Planner, Response, Segment, setpoint};
 use lodestone_physics::{Pose, Quat, Vec3, heading};
 use serde::{Deserialize, Serialize};
 
+/// A motion goal: a request to move, to stop or to run a plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: MotionGoal
 pub struct Goal {
-    /// Chosen by the sender, to match the goal with its progress and outcome.
+    /// The id that the sender chose, to match the goal with its progress and its outcome.
     pub id: String,
-    /// `None` keeps the present flight mode.
+    /// The name of the flight mode to fly in. `None` keeps the present one.
     pub mode: Option<String>,
+    /// What the robot is to do.
     pub action: Action,
-    /// `None` takes the robot's parameters.
+    /// How the robot is to fly. `None` takes the robot's parameters.
     #[serde(default)]
     pub options: Option<MoveOptions>,
 }
 
+/// What a motion goal asks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+// RENAME: MotionAction
 pub enum Action {
     /// Come to rest and hold that pose.
     Stop,
@@ -25,44 +30,58 @@ pub enum Action {
     Idle,
     /// Bring the impellers to the mode's speed.
     Prep,
+    /// Fly through these waypoints, coming to rest at each.
     Move(Vec<Waypoint>),
-    /// A request that could not be understood. It travels on so that its refusal is published and recorded.
+    /// A request that could not be understood. It travels on so that its refusal is published and
+    /// recorded.
     Invalid {
+        /// The result code of the refusal.
         response: Response,
+        /// The reason for the refusal.
         reason: String,
     },
-    /// Through poses that are given in the robot's own frame, as it is when the goal arrives.
+    /// Fly through poses that are given in the robot's frame, as it is when the goal arrives.
     MoveFromHere(Vec<Pose>),
+    /// Run a plan, step by step.
     Exec(Vec<PlanStep>),
-    /// A move whose legs each last at least from one pose's stamp to the next. The first counts from the goal's arrival.
+    /// Fly through poses, with each leg lasting at least from one pose's stamp to the next. The
+    /// first leg counts from the goal's arrival.
     StampedMove {
+        /// The poses to fly through.
         poses: Vec<StampedPose>,
-        /// The poses are in the robot's own frame, as for `MoveFromHere`.
+        /// Whether the poses are in the robot's frame, as it is when the goal arrives.
         from_here: bool,
     },
 }
 
+/// A pose with the earliest time at which to reach it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StampedPose {
+    /// The pose to reach.
     pub pose: Pose,
-    /// In simulated time.
+    /// The stamp, in simulated time.
     pub stamp_s: f64,
 }
 
+/// One step of a plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PlanStep {
-    /// Be there, by flying to it if need be.
+    /// Be at this waypoint, by flying to it if need be.
     Station(Waypoint),
+    /// Follow these timed setpoints.
     Segment(Segment),
-    /// In seconds.
+    /// Wait for this many seconds.
     Wait(f64),
+    /// Dock or undock.
     Dock(DockAction),
+    /// Move the perching arm.
     Arm(ArmAction),
     /// Stop the impellers, and drift until the plan flies again.
     Idle,
     /// Let the filter find the IMU's biases afresh.
     EstimateBias,
+    /// Change one of the options for the rest of the plan.
     Set(PlanSetting),
 }
 
@@ -70,37 +89,77 @@ pub enum PlanStep {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum PlanSetting {
+    /// Sets [`MoveOptions::validate`].
     Validate(bool),
+    /// Sets [`MoveOptions::check_collisions`].
     CheckCollisions(bool),
+    /// Sets [`MoveOptions::face_forward`].
     FaceForward(bool),
+    /// Sets [`MoveOptions::planner`].
     Planner(Planner),
 }
 
+/// What the dock behaviour can be asked to do.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DockAction {
-    Dock { berth: u8, from_afar: bool },
+    /// Fly into a berth, and stop the impellers.
+    Dock {
+        /// The number of the berth.
+        berth: u8,
+        /// Whether the robot may start far from the approach pose. NASA calls this `return_dock`.
+        from_afar: bool,
+    },
+    /// Leave the berth for its approach pose.
     Undock,
 }
 
+/// A pose to fly to, of which any part may be left as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Waypoint {
-    /// In the world. A coordinate left out stays as it is.
+    /// The position in the world. A coordinate that is left out stays as it is.
     pub position_m: [Option<f64>; 3],
+    /// The attitude to have there.
     pub attitude: Attitude,
 }
 
+/// The attitude that a waypoint asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Attitude {
+    /// Keep the present attitude.
     Keep,
-    /// Radians about world z. Tilt is kept.
+    /// Turn to this heading, in radians about world z, and keep the tilt.
     Heading(f64),
+    /// Turn to this attitude in the world.
     Absolute(Quat),
 }
 
+/// A coordinate is not a number, or is too large to be meant.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error(
+    "a position must be a number within ±{} m, got {value}",
+    Waypoint::MAX_COORDINATE_M
+)]
+pub struct BadCoordinate {
+    /// The coordinate that was given.
+    pub value: f64,
+}
+
+impl Action {
+    /// Returns whether the action takes the robot somewhere.
+    pub(crate) fn is_travel(&self) -> bool {
+        match self {
+            Self::Move(_) | Self::MoveFromHere(_) | Self::StampedMove { .. } | Self::Exec(_) => {
+                true
+            }
+            Self::Stop | Self::Idle | Self::Prep | Self::Invalid { .. } => false,
+        }
+    }
+}
+
 impl Goal {
-    /// In the present flight mode, and with the robot's own options.
+    /// Returns a goal in the present flight mode, with the robot's default options.
     pub fn new(id: &str, action: Action) -> Self {
         Self {
             id: id.into(),
@@ -110,7 +169,8 @@ impl Goal {
         }
     }
 
-    /// The same goal with no stamps on its poses. A client that repeats a goal may stamp it anew each time.
+    /// Returns this goal with no stamps on its poses. A client that repeats a goal may stamp it
+    /// anew each time.
     pub fn unstamped(&self) -> Self {
         let Action::StampedMove { poses, from_here } = &self.action else {
             return self.clone();
@@ -131,13 +191,14 @@ impl Goal {
 }
 
 impl PlanStep {
-    /// Whether the pilot alone carries it out.
+    /// Returns whether the pilot can carry out this step alone.
     pub fn is_flight(&self) -> bool {
         matches!(self, Self::Station(_) | Self::Segment(_) | Self::Wait(_))
     }
 }
 
 impl PlanSetting {
+    /// Makes this change to `options`.
     pub(crate) fn apply(self, options: &mut MoveOptions) {
         match self {
             Self::Validate(validate) => options.validate = validate,
@@ -158,19 +219,19 @@ impl From<Pose> for Waypoint {
 }
 
 impl Waypoint {
+    /// The greatest size of a coordinate. Any more is surely a mistake.
     pub const MAX_COORDINATE_M: f64 = setpoint::MAX_COORDINATE_M;
 
-    pub fn check_coordinate(value: f64) -> Result<f64, String> {
+    /// Returns `value` if it can be a coordinate of a position.
+    pub fn check_coordinate(value: f64) -> Result<f64, BadCoordinate> {
         if setpoint::is_in_bounds(value) {
             Ok(value)
         } else {
-            Err(format!(
-                "a position must be a number within ±{} m, got {value}",
-                Self::MAX_COORDINATE_M
-            ))
+            Err(BadCoordinate { value })
         }
     }
 
+    /// Returns the pose that this waypoint means for a robot whose pose is `from`.
     pub fn resolve(&self, from: &Pose) -> Pose {
         let position =
             Vec3::from_fn(|axis, _| self.position_m[axis].unwrap_or(from.translation.vector[axis]));

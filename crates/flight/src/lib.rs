@@ -1,8 +1,20 @@
-//! What would run on the robot: the navigation filter, the arm's and the dock's behaviours, and a [`Pilot`] that leads the planners,
-//! the controller and the allocator. Also the control of a whole [`formation`].
+//! What would run on the robot.
+//!
+//! [`FlightSoftware`] holds all of one robot's software, and hands each goal to the part that
+//! carries it out:
+//!
+//! - The [`Navigator`] estimates the robot's state from its IMU and from pose fixes.
+//! - The [`Pilot`] flies motion goals. It plans a trajectory, tracks it with a PID controller, and
+//!   has the [`Allocator`] turn the controller's wrench into openings of nozzles and thrusters.
+//! - The arm behaviour moves the perching arm.
+//! - The dock behaviour docks and undocks the robot, as a client of the pilot.
+//! - The plan executor runs NASA's plans, as a client of the other behaviours and of the pilot.
+//!
+//! The module [`formation`] controls several vehicles together, on the forces between their coils.
 
 mod allocator;
 mod arm;
+mod context;
 mod controller;
 mod dock;
 pub mod formation;
@@ -14,27 +26,65 @@ mod navigation;
 mod outcome;
 mod params;
 mod pilot;
+mod plan_executor;
 mod planning;
 mod setpoint;
-mod situation;
+mod software;
 mod vehicle;
 
-pub use allocator::{Allocator, Hardware};
-pub use arm::{Arm, ArmAction, ArmDriver, ArmGoal, ArmReport, ArmResponse, ArmState};
+pub use allocator::{Allocator, Hardware, Uncontrollable};
+pub use arm::{Arm, ArmAction, ArmGoal, ArmReport, ArmResponse, ArmState, ServoCommand};
+pub use context::{Echo, FlightContext};
 pub use controller::Demand;
-pub use dock::{
-    Berth, DockGoal, DockReport, DockResponse, DockSite, DockState, Docker, PlanRequest,
+pub use dock::{Berth, DockGoal, DockReport, DockResponse, DockState};
+pub use goal::{
+    Action, Attitude, BadCoordinate, DockAction, Goal, PlanSetting, PlanStep, StampedPose, Waypoint,
 };
-pub use goal::{Action, Attitude, DockAction, Goal, PlanSetting, PlanStep, StampedPose, Waypoint};
-pub use guest::GuestInput;
+pub use guest::{GuestInput, GuestInputError};
 pub use manipulator::{Manipulator, ManipulatorMode, ManipulatorOrder};
+pub use names::LatchName;
 pub use navigation::{Belief, Confidence, Estimate, Fix, Imu, ImuSample, Navigator};
-pub use outcome::{Outcome, Refusal, Response};
+pub use outcome::{Outcome, Response};
 pub use params::{
     Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors,
+    UnknownFlightMode,
 };
 pub use pilot::{Activity, Beam, Decision, Pilot, Progress};
-pub use planning::{Hull, Intent, Keep, MAX_TIME_S, Map, Neighbour, Row, Segment, Zone, Zones};
-pub use setpoint::{Setpoint, TrackingError};
-pub use situation::{Echo, Situation};
+pub use planning::{
+    Hull, Intent, Keep, MAX_TIME_S, Neighbour, PlanningMap, Row, Segment, SegmentError, Zone, Zones,
+};
+pub use setpoint::{BadSetpoint, Setpoint, TrackingError};
+pub use software::{FlightOutput, FlightSoftware};
 pub use vehicle::{Navigation, Vehicle};
+
+// TEMPORARY
+macro_rules! into_string {
+    ($($error:ty),*) => {$(
+        impl From<$error> for String {
+            fn from(error: $error) -> Self {
+                error.to_string()
+            }
+        }
+    )*};
+}
+// TEMPORARY
+into_string!(
+    BadCoordinate,
+    BadSetpoint,
+    GuestInputError,
+    SegmentError,
+    Uncontrollable,
+    UnknownFlightMode,
+    formation::TargetError
+);
+
+/// The result code and the reason with which a motion goal is refused.
+// TEMPORARY
+pub type Refusal = (Response, String);
+
+// TEMPORARY
+impl From<SegmentError> for Refusal {
+    fn from(error: SegmentError) -> Self {
+        (error.response(), error.to_string())
+    }
+}

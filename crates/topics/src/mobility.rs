@@ -32,7 +32,8 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
             decision,
             estimate,
             arm,
-            before,
+            previous_activity,
+            previous_arm_state,
             ..
         },
     ) = (out.world, Some(answer.body), answer);
@@ -58,7 +59,7 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
         decision.outcomes.iter().map(|outcome| result(outcome, now))
     });
 
-    let was = before.map(|before| before.0);
+    let was = *previous_activity;
     out.each(("mob/state", index), Kind::Latched, || {
         (was != Some(progress.activity)).then(|| motion_state(was, progress.activity, now))
     });
@@ -66,7 +67,8 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
         (answer.mode_has_changed || tick.revised).then(|| flight_mode(vehicle, &progress.mode, now))
     });
     out.each(("mob/inertia", index), Kind::Latched, || {
-        let is_due = before.is_none() || tick.revised || world.is_due(tick.index, 1_000_000_000);
+        let is_due =
+            previous_activity.is_none() || tick.revised || world.is_due(tick.index, 1_000_000_000);
         is_due.then(|| InertiaStamped {
             header: header(now, body_frame(body)),
             inertia: inertia(&answer.mass),
@@ -82,7 +84,7 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
         });
     }
     if let Some(arm) = arm {
-        let was = before.and_then(|before| before.1);
+        let was = *previous_arm_state;
         out.each(("beh/arm/state", index), Kind::Latched, || {
             (was != Some(arm.state)).then(|| arm_state(was, arm.state, now))
         });

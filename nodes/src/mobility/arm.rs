@@ -58,11 +58,7 @@ impl Behaviour for Arm::Action {
             .filter(|arm| arm.goal_id.as_deref() == Some(id))?;
         let [pan, tilt, gripper] = arm.values.map(|value| value as f32);
         Some(Arm::Feedback {
-            state: theirs(&arm_state(
-                answer.before.and_then(|before| before.1),
-                arm.state,
-                now,
-            )),
+            state: theirs(&arm_state(answer.previous_arm_state, arm.state, now)),
             pan,
             tilt,
             gripper,

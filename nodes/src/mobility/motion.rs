@@ -46,7 +46,7 @@ impl Behaviour for Motion::Action {
         let own = Some(&answer.decision.progress)
             .filter(|progress| progress.goal_id.as_deref() == Some(id))?;
         let (state, whole) = (
-            motion_state(answer.before.map(|before| before.0), own.activity, now),
+            motion_state(answer.previous_activity, own.activity, now),
             motion_progress(own, now),
         );
         let (perc_complete, secs_remaining) = (whole.perc_complete, whole.secs_remaining);

@@ -206,8 +206,7 @@ impl SequenceItem {
         for (index, numbers) in waypoints.iter().enumerate() {
             rows.push(row(numbers).at_key(&format!("waypoints.{index}"))?);
         }
-        let segment =
-            Segment::new(rows, false).map_err(|(_, cause)| Fault::new("waypoints", cause))?;
+        let segment = Segment::new(rows, false).under("waypoints")?;
         Ok(Some(segment))
     }
 

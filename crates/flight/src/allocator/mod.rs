@@ -1,162 +1,184 @@
-//! Turns a wrench into openings of nozzles and thrusters.
+//! Control allocation: turns a wrench into openings of nozzles and thrusters.
 //!
-//! Astrobee's pseudo-inverse serves while it can. Beyond it, and round a failed nozzle, a linear program finds the most
-//! of the wrench that can be given in the same direction.
+//! Astrobee's pseudo-inverse serves while it can. Where it saturates, or a nozzle has failed, a
+//! linear program finds the most of the wrench that can be given in the same direction.
 
-mod hardware;
-mod optimum;
+mod linear_program;
 mod plenum;
 
-pub use hardware::Hardware;
-
+use linear_program::ThrustSolution;
 use lodestone_physics::fans::{ByNozzle, FanState};
 use lodestone_physics::{Propulsion, Vec3, Wrench};
 use nalgebra::{Matrix6, Vector6};
+use plenum::PlenumModel;
 use serde::{Deserialize, Serialize};
 
-/// A vehicle with less than this in some direction, in newtons, cannot be controlled.
-const LEAST_AUTHORITY: f64 = 1e-7;
+/// A vehicle with less authority than this in some direction, in newtons, cannot be controlled.
+const MIN_AUTHORITY: f64 = 1e-7;
 
+/// A vehicle's propulsion, in the state for which a wrench is to be allocated.
+#[derive(Clone, Copy)]
+// RENAME: PropulsionStatus
+pub struct Hardware<'a> {
+    /// The fans and the thrusters.
+    pub propulsion: Propulsion<'a>,
+    /// The speeds of the impellers, and the present openings.
+    pub state: &'a FanState,
+    /// The opening at which each nozzle or thruster is known to be stuck. The list may be short or
+    /// empty.
+    pub stuck: &'a [Option<f64>],
+}
+
+/// A vehicle's propulsion cannot push or turn it in some direction.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("the nozzles and thrusters cannot give every force and torque")]
+pub struct Uncontrollable;
+
+/// Shares a wrench among one vehicle's nozzles and thrusters.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Allocator {
-    /// The pseudo-inverse, a row per nozzle: thrust per unit of force and of torque. Empty if it does not suit them.
+    /// The pseudo-inverse, with a row for each nozzle: its thrust per unit of force and of torque.
+    /// It is empty if the pseudo-inverse does not suit these nozzles.
     rows: Vec<Wrench>,
-    /// Parallel nozzles, whose equal thrusts cancel.
+    /// The groups of parallel nozzles. Equal thrusts within a group cancel.
     groups: Vec<Vec<usize>>,
+    /// The centre of mass, about which wrenches are given.
     #[serde(default)]
     com_m: Vec3,
-    /// On an air bearing, its normal in body axes. Only the force across that and the torque about it then count.
+    /// On an air bearing, its normal in body axes. Only the force across the normal and the torque
+    /// about it then count.
     #[serde(default)]
     normal: Option<Vec3>,
 }
 
-fn column(load: &Wrench) -> Vector6<f64> {
-    <[f64; 6]>::from(*load).into()
-}
-
 impl Allocator {
-    /// For wrenches about `com_m`. The error says why these nozzles cannot control a body.
-    pub fn new(propulsion: Propulsion, com_m: Vec3, normal: Option<Vec3>) -> Result<Self, String> {
-        let loads: Vec<Wrench> = propulsion.unit_wrenches(com_m).collect();
-        let (rows, groups) = pseudo_inverse(&loads).unwrap_or_default();
-        let allocator = Self {
-            rows,
-            groups,
+    /// Returns the allocator for wrenches about `com_m`. For a vehicle on an air bearing, `normal`
+    /// is the bearing's normal in body axes.
+    pub fn new(
+        propulsion: Propulsion,
+        com_m: Vec3,
+        normal: Option<Vec3>,
+    ) -> Result<Self, Uncontrollable> {
+        let unit_wrenches: Vec<Wrench> = propulsion.unit_wrenches(com_m).collect();
+        let mut allocator = Self {
+            rows: Vec::new(),
+            groups: Vec::new(),
             com_m,
             normal,
         };
-        let hardware = Hardware {
+        if let Some(rows) = pseudo_inverse(&unit_wrenches)
+            && let Some(groups) = cancelling_groups(&unit_wrenches)
+        {
+            allocator.rows = rows;
+            allocator.groups = groups;
+            return Ok(allocator);
+        }
+        let status = Hardware {
             propulsion,
             state: &propulsion.steady(u8::MAX),
             stuck: &[],
         };
-        let mut directions = allocator
-            .freedoms()
-            .into_iter()
-            .flat_map(|freedom| [freedom, freedom * -1.0]);
-        if !allocator.rows.is_empty()
-            || directions.all(|own| allocator.greatest(hardware, &own) > LEAST_AUTHORITY)
-        {
-            Ok(allocator)
-        } else {
-            Err("the nozzles and thrusters cannot give every force and torque".into())
+        let can_give = |wrench| allocator.optimal_capacity(status, &wrench) > MIN_AUTHORITY;
+        for direction in allocator.controlled_directions() {
+            if !can_give(direction) || !can_give(direction * -1.0) {
+                return Err(Uncontrollable);
+            }
         }
+        Ok(allocator)
     }
 
-    /// The same about another centre of mass.
-    pub fn about(&self, propulsion: Propulsion, com_m: Vec3) -> Result<Self, String> {
+    /// Returns the allocator of the same vehicle for wrenches about another centre of mass.
+    pub fn about(&self, propulsion: Propulsion, com_m: Vec3) -> Result<Self, Uncontrollable> {
         Self::new(propulsion, com_m, self.normal)
     }
 
-    /// From 0 to 1: for `wrench`, or for as much of it as can be given in the same direction.
-    pub fn openings(&self, hardware: Hardware, wrench: &Wrench) -> ByNozzle {
-        let Hardware {
-            propulsion,
-            state,
-            stuck,
-        } = hardware;
-        let (wrench, shut) = (self.within_freedoms(wrench), || {
-            ByNozzle::from_elem(0.0, propulsion.count())
-        });
-        let openings = |thrusts: &[f64], scale| {
-            plenum::openings(propulsion, &state.speeds_rad_s, thrusts, scale)
-        };
-        let is_leaking = stuck.iter().flatten().any(|opening| *opening > 0.0);
-        if wrench == Wrench::default() && !is_leaking {
-            return shut();
-        } else if let Some(found) = self
-            .plain_thrusts(hardware, &wrench)
-            .and_then(|thrusts| openings(&thrusts, 1.0))
+    /// Returns the opening of each nozzle and thruster, from 0 to 1. They give `wrench`, or as
+    /// much of it as can be given in the same direction.
+    pub fn openings(&self, status: Hardware, wrench: &Wrench) -> ByNozzle {
+        let wrench = self.controlled_part(wrench);
+        let all_shut = || ByNozzle::from_elem(0.0, status.propulsion.count());
+        if wrench == Wrench::default() && !is_any_stuck_open(status) {
+            return all_shut();
+        }
+        if let Some(thrusts) = self.pseudo_inverse_thrusts(status, &wrench)
+            && let Some(openings) = PlenumModel::new(status).openings(&thrusts, 1.0)
         {
-            return found;
+            return openings;
         }
-        let solve = |wrench: &Wrench| {
-            let (thrusts, share) =
-                optimum::thrusts(hardware, self.com_m, &self.freedoms(), wrench, 1.0)?;
-            // The program's pressures are a little low. A stuck nozzle's thrust cannot be scaled up with the rest.
-            let most = if is_leaking { 1.0 } else { 1.0 / share };
-            let scale = Some(most).filter(|most| openings(&thrusts, *most).is_some());
-            let scale = scale.unwrap_or_else(|| {
-                plenum::capacity(propulsion, &state.speeds_rad_s, &thrusts).min(most)
-            });
-            Some((openings(&thrusts, scale)?, share * scale))
+        let Some((mut openings, share)) = self.optimal_openings(status, &wrench) else {
+            return all_shut();
         };
-        let Some((mut found, share)) = solve(&wrench) else {
-            return shut();
-        };
-        if !is_leaking || share < 1.0 - 1e-6 {
-            return found;
+        if !is_any_stuck_open(status) || share < 1.0 - 1e-6 {
+            return openings;
         }
-        // For the same reason a stuck nozzle pushes a little more than the program took it to.
-        found
-            .iter_mut()
-            .zip(stuck)
-            .for_each(|(opening, stuck_at)| *opening = stuck_at.unwrap_or(*opening));
-        let real = FanState {
-            openings: found.to_vec(),
-            ..state.clone()
+        // The program's pressures are a little low, so a stuck nozzle pushes a little more than
+        // it allowed for. Solve once more, for the wrench less that excess.
+        for (opening, stuck_at) in openings.iter_mut().zip(status.stuck) {
+            *opening = stuck_at.unwrap_or(*opening);
+        }
+        let state = FanState {
+            openings: openings.to_vec(),
+            ..status.state.clone()
         };
-        let corrected =
-            self.within_freedoms(&(wrench * 2.0 + propulsion.wrench(&real, self.com_m) * -1.0));
-        solve(&corrected).map_or(found, |again| again.0)
-    }
-
-    /// How many times `wrench` a plan can count on.
-    pub fn capacity(&self, hardware: Hardware, wrench: &Wrench) -> f64 {
-        match self.plain_thrusts(hardware, &self.within_freedoms(wrench)) {
-            Some(thrusts) => {
-                plenum::capacity(hardware.propulsion, &hardware.state.speeds_rad_s, &thrusts)
-            }
-            None => self.greatest(hardware, wrench),
+        let achieved = status.propulsion.wrench(&state, self.com_m);
+        let corrected = self.controlled_part(&(wrench * 2.0 + achieved * -1.0));
+        match self.optimal_openings(status, &corrected) {
+            Some((corrected_openings, _)) => corrected_openings,
+            None => openings,
         }
     }
 
-    fn greatest(&self, hardware: Hardware, wrench: &Wrench) -> f64 {
-        match self.within_freedoms(wrench) {
-            none if none == Wrench::default() => f64::INFINITY,
-            wrench => optimum::thrusts(
-                hardware,
-                self.com_m,
-                &self.freedoms(),
-                &wrench,
-                f64::INFINITY,
-            )
-            .map_or(0.0, |found| found.1),
+    /// Returns how many times `wrench` the propulsion can be counted on to give.
+    pub fn capacity(&self, status: Hardware, wrench: &Wrench) -> f64 {
+        match self.pseudo_inverse_thrusts(status, &self.controlled_part(wrench)) {
+            Some(thrusts) => PlenumModel::new(status).capacity(&thrusts),
+            None => self.optimal_capacity(status, wrench),
         }
     }
 
-    /// Unit forces and torques, square to each other.
-    fn freedoms(&self) -> Vec<Wrench> {
-        let (force, torque) = (
-            |force| Wrench {
-                force,
-                ..Wrench::default()
-            },
-            |torque| Wrench {
-                torque,
-                ..Wrench::default()
-            },
-        );
+    /// Returns the openings that the linear program finds, and the share of `wrench` they give.
+    fn optimal_openings(&self, status: Hardware, wrench: &Wrench) -> Option<(ByNozzle, f64)> {
+        let ThrustSolution { thrusts, share, .. } = self.solve(status, wrench, 1.0)?;
+        // The program's pressures are a little low, so its thrusts can be scaled up. But the
+        // thrust of a nozzle that is stuck open cannot be scaled with the rest.
+        let max_scale = if is_any_stuck_open(status) {
+            1.0
+        } else {
+            1.0 / share
+        };
+        let plenums = PlenumModel::new(status);
+        if let Some(openings) = plenums.openings(&thrusts, max_scale) {
+            return Some((openings, share * max_scale));
+        }
+        let scale = plenums.capacity(&thrusts).min(max_scale);
+        Some((plenums.openings(&thrusts, scale)?, share * scale))
+    }
+
+    /// Returns how many times `wrench` the linear program can give.
+    fn optimal_capacity(&self, status: Hardware, wrench: &Wrench) -> f64 {
+        let wrench = self.controlled_part(wrench);
+        if wrench == Wrench::default() {
+            return f64::INFINITY;
+        }
+        let solution = self.solve(status, &wrench, f64::INFINITY);
+        solution.map_or(0.0, |solution| solution.share)
+    }
+
+    fn solve(&self, status: Hardware, wrench: &Wrench, max_share: f64) -> Option<ThrustSolution> {
+        let directions = self.controlled_directions();
+        linear_program::maximize(status, self.com_m, &directions, wrench, max_share)
+    }
+
+    /// Returns an orthonormal basis of the forces and torques that the vehicle must control.
+    fn controlled_directions(&self) -> Vec<Wrench> {
+        let force = |force| Wrench {
+            force,
+            ..Wrench::default()
+        };
+        let torque = |torque| Wrench {
+            torque,
+            ..Wrench::default()
+        };
         let axes = [Vec3::x(), Vec3::y(), Vec3::z()];
         let Some(normal) = self.normal else {
             return [axes.map(force), axes.map(torque)].concat();
@@ -165,63 +187,80 @@ impl Allocator {
         vec![force(across), force(normal.cross(&across)), torque(normal)]
     }
 
-    fn within_freedoms(&self, &Wrench { force, torque }: &Wrench) -> Wrench {
-        let in_plane = |normal: Vec3| Wrench {
-            force: force - normal * normal.dot(&force),
-            torque: normal * normal.dot(&torque),
+    /// Returns `wrench` without the part that an air bearing takes up.
+    fn controlled_part(&self, wrench: &Wrench) -> Wrench {
+        let Some(normal) = self.normal else {
+            return *wrench;
         };
-        self.normal.map_or(Wrench { force, torque }, in_plane)
+        Wrench {
+            force: wrench.force - normal * normal.dot(&wrench.force),
+            torque: normal * normal.dot(&wrench.torque),
+        }
     }
 
-    /// A nozzle can only push, so each group is raised until its least thrust is zero.
-    fn plain_thrusts(&self, hardware: Hardware, wrench: &Wrench) -> Option<ByNozzle> {
-        if self.rows.is_empty() || hardware.stuck.iter().any(Option::is_some) {
+    /// Returns the thrusts that the pseudo-inverse gives, or `None` if it does not apply.
+    fn pseudo_inverse_thrusts(&self, status: Hardware, wrench: &Wrench) -> Option<ByNozzle> {
+        if self.rows.is_empty() || status.stuck.iter().any(Option::is_some) {
             return None;
         }
-        let mut thrusts: ByNozzle = self.rows.iter().map(|row| row.dot(wrench)).collect();
+        let mut thrusts = ByNozzle::from_elem(0.0, self.rows.len());
+        let thrusts_n = thrusts.as_mut_slice();
+        for (thrust_n, row) in thrusts_n.iter_mut().zip(&self.rows) {
+            *thrust_n = row.dot(wrench);
+        }
+        // A nozzle can only push, so each group is raised until its least thrust is zero.
         for group in &self.groups {
-            let least = group
-                .iter()
-                .map(|&index| thrusts[index])
-                .fold(f64::INFINITY, f64::min);
-            group.iter().for_each(|&index| thrusts[index] -= least);
+            let mut min_n = f64::INFINITY;
+            for &nozzle in group {
+                min_n = min_n.min(thrusts_n[nozzle]);
+            }
+            for &nozzle in group {
+                thrusts_n[nozzle] -= min_n;
+            }
         }
         Some(thrusts)
     }
 }
 
-/// Its rows and the parallel groups. `None` unless the loads span every wrench, and each group's cancel.
-fn pseudo_inverse(loads: &[Wrench]) -> Option<(Vec<Wrench>, Vec<Vec<usize>>)> {
-    let gram: Matrix6<f64> = loads
-        .iter()
-        .map(|load| column(load) * column(load).transpose())
+fn is_any_stuck_open(status: Hardware) -> bool {
+    status.stuck.iter().flatten().any(|opening| *opening > 0.0)
+}
+
+fn as_column(wrench: &Wrench) -> Vector6<f64> {
+    <[f64; 6]>::from(*wrench).into()
+}
+
+/// Returns the rows of the Moore-Penrose pseudo-inverse of the matrix whose columns are
+/// `unit_wrenches`, or `None` unless they span every wrench.
+fn pseudo_inverse(unit_wrenches: &[Wrench]) -> Option<Vec<Wrench>> {
+    let columns = unit_wrenches.iter().map(as_column);
+    let gram: Matrix6<f64> = columns
+        .clone()
+        .map(|column| column * column.transpose())
         .sum();
     let factors = gram
         .cholesky()
         .filter(|factors| factors.l().diagonal().min() > 1e-6)?;
-    let rows = loads.iter().map(|load| factors.solve(&column(load)));
-    let rows = rows.map(|row| Wrench {
-        force: row.fixed_rows::<3>(0).into(),
-        torque: row.fixed_rows::<3>(3).into(),
-    });
+    let row = |column| Wrench::from(<[f64; 6]>::from(factors.solve(&column)));
+    Some(columns.map(row).collect())
+}
 
+/// Groups parallel nozzles. Returns `None` unless equal thrusts cancel within every group.
+fn cancelling_groups(unit_wrenches: &[Wrench]) -> Option<Vec<Vec<usize>>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
-    for (index, load) in loads.iter().enumerate() {
-        match groups
-            .iter_mut()
-            .find(|group| loads[group[0]].force.cross(&load.force).norm() < 1e-9)
-        {
-            Some(group) => group.push(index),
-            None => groups.push(vec![index]),
+    for (nozzle, wrench) in unit_wrenches.iter().enumerate() {
+        let is_parallel =
+            |other: usize| unit_wrenches[other].force.cross(&wrench.force).norm() < 1e-9;
+        match groups.iter_mut().find(|group| is_parallel(group[0])) {
+            Some(group) => group.push(nozzle),
+            None => groups.push(vec![nozzle]),
         }
     }
     let cancels = |group: &Vec<usize>| {
-        group
+        let columns = group
             .iter()
-            .map(|&index| column(&loads[index]))
-            .sum::<Vector6<f64>>()
-            .norm()
-            <= 1e-6
+            .map(|&nozzle| as_column(&unit_wrenches[nozzle]));
+        columns.sum::<Vector6<f64>>().norm() <= 1e-6
     };
-    groups.iter().all(cancels).then(|| (rows.collect(), groups))
+    groups.iter().all(cancels).then_some(groups)
 }

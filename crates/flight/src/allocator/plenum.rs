@@ -1,124 +1,150 @@
-//! From thrusts to openings, given that the nozzles of a module share its pressure.
+//! Turns thrusts into openings, given that the nozzles of a fan module share one plenum.
+//!
+//! A nozzle's thrust is 2·Cd²·A·Δp, and opening any nozzle lowers its module's pressure Δp.
 
-use lodestone_physics::Propulsion;
-use lodestone_physics::fans::{ByNozzle, FanModule, Fans};
+use super::Hardware;
+use lodestone_physics::Thruster;
+use lodestone_physics::fans::{ByNozzle, FanModule, Fans, Flaps, Nozzle};
 
-/// For `scale` times `thrusts`; `None` if they cannot be given.
-pub fn openings(
-    Propulsion { fans, thrusters }: Propulsion,
-    speeds_rad_s: &[f64],
-    thrusts: &[f64],
-    scale: f64,
-) -> Option<ByNozzle> {
-    let (flaps, mut all) = (fans.flaps(), ByNozzle::new());
-    for (module, pressure) in
-        fans.modules
-            .iter()
-            .zip(pressures(fans, speeds_rad_s, thrusts, scale)?)
-    {
-        for (nozzle, thrust) in module.nozzles.iter().zip(&thrusts[all.len()..]) {
-            all.push(flaps.opening(
-                scale * thrust
-                    / (2.0 * nozzle.discharge_coefficient.powi(2) * nozzle.width_m * pressure),
-            ));
+/// The number of bisections with which the fans' capacity is found.
+const BISECTIONS: usize = 18;
+
+/// The inverse model of a vehicle's propulsion, at given impeller speeds.
+pub struct PlenumModel<'a> {
+    fans: &'a Fans,
+    thrusters: &'a [Thruster],
+    speeds_rad_s: &'a [f64],
+    flaps: Flaps,
+    /// The gap between a nozzle's flaps when it is fully open.
+    full_gap_m: f64,
+}
+
+impl<'a> PlenumModel<'a> {
+    /// Returns the model of the propulsion at the impeller speeds in `status`.
+    pub fn new(status: Hardware<'a>) -> Self {
+        let flaps = status.propulsion.fans.flaps();
+        Self {
+            fans: status.propulsion.fans,
+            thrusters: status.propulsion.thrusters,
+            speeds_rad_s: &status.state.speeds_rad_s,
+            flaps,
+            full_gap_m: flaps.gap_m(1.0),
         }
     }
-    for (thruster, thrust) in thrusters.iter().zip(&thrusts[all.len()..]) {
-        all.push(Some(scale * thrust / thruster.thrust_n).filter(|valve| *valve <= 1.0 + 1e-9)?);
-    }
-    Some(all)
-}
 
-/// How many times `thrusts` can be given.
-pub fn capacity(
-    Propulsion { fans, thrusters }: Propulsion,
-    speeds_rad_s: &[f64],
-    thrusts: &[f64],
-) -> f64 {
-    let (of_nozzles, of_thrusters) = thrusts.split_at(thrusts.len() - thrusters.len());
-    let limits = thrusters
-        .iter()
-        .zip(of_thrusters)
-        .map(|(thruster, thrust)| thruster.thrust_n / thrust.abs());
-    limits.fold(fan_capacity(fans, speeds_rad_s, of_nozzles), f64::min)
-}
-
-fn fan_capacity(fans: &Fans, speeds_rad_s: &[f64], thrusts: &[f64]) -> f64 {
-    let greatest = thrusts.iter().copied().fold(0.0, f64::max);
-    if greatest == 0.0 {
-        return f64::INFINITY;
-    }
-    // No nozzle gives more than it would fully open at the highest pressure there is.
-    let top_speed = speeds_rad_s.iter().copied().fold(0.0, f64::max);
-    let top_area = fans
-        .nozzles()
-        .map(|nozzle| nozzle.width_m)
-        .fold(0.0, f64::max)
-        * fans.flaps().gap_m(1.0);
-    let top_thrust =
-        2.0 * top_area * fans.pressure_scale(top_speed) * fans.pressure_coefficient(0.0);
-    let (mut within, mut beyond) = (0.0, top_thrust / greatest);
-    for _ in 0..18 {
-        let middle = 0.5 * (within + beyond);
-        match pressures(fans, speeds_rad_s, thrusts, middle) {
-            Some(_) => within = middle,
-            None => beyond = middle,
+    /// Returns the openings that give `scale` times `thrusts`, or `None` if none can.
+    pub fn openings(&self, mut thrusts: &[f64], scale: f64) -> Option<ByNozzle> {
+        let mut openings = ByNozzle::new();
+        for (module, &speed) in self.fans.modules.iter().zip(self.speeds_rad_s) {
+            let module_thrusts = thrusts.split_off(..module.nozzles.len())?;
+            let pressure_pa = self.pressure_pa(module, speed, module_thrusts, scale)?;
+            for (nozzle, thrust) in module.nozzles.iter().zip(module_thrusts) {
+                let gap_m = scale * thrust / (thrust_per_gap_and_pressure(nozzle) * pressure_pa);
+                openings.push(self.flaps.opening(gap_m));
+            }
         }
+        for (thruster, thrust) in self.thrusters.iter().zip(thrusts) {
+            let valve = scale * thrust / thruster.thrust_n;
+            if valve > 1.0 + 1e-9 || valve.is_nan() {
+                return None;
+            }
+            openings.push(valve);
+        }
+        Some(openings)
     }
-    within
-}
 
-/// Each module's pressure when its nozzles give `scale` times `thrusts`; `None` if they cannot.
-fn pressures(
-    fans: &Fans,
-    speeds_rad_s: &[f64],
-    mut thrusts: &[f64],
-    scale: f64,
-) -> Option<ByNozzle> {
-    let full_gap_m = fans.flaps().gap_m(1.0);
-    let of_module = |(module, &speed): (&FanModule, &f64)| {
-        let own = module
-            .nozzles
-            .iter()
-            .zip(thrusts.split_off(..module.nozzles.len())?);
-        // Σ Cd·A·Δp.
-        let demand: f64 = own
-            .clone()
-            .map(|(nozzle, thrust)| scale * thrust / (2.0 * nozzle.discharge_coefficient))
-            .sum();
-        let area = effective_area(
-            fans,
-            module.leak_area_m2,
-            demand / fans.pressure_scale(speed),
-        )?;
-        let pressure = fans.pressure_scale(speed) * fans.pressure_coefficient(area);
-        let fits = own.into_iter().all(|(nozzle, thrust)| {
-            scale * thrust
-                <= 2.0
-                    * nozzle.discharge_coefficient.powi(2)
-                    * nozzle.width_m
-                    * full_gap_m
-                    * pressure
+    /// Returns how many times `thrusts` can be given.
+    pub fn capacity(&self, thrusts: &[f64]) -> f64 {
+        let nozzle_count = thrusts.len() - self.thrusters.len();
+        let mut capacity = self.fan_capacity(&thrusts[..nozzle_count]);
+        for (thruster, thrust) in self.thrusters.iter().zip(&thrusts[nozzle_count..]) {
+            capacity = capacity.min(thruster.thrust_n / thrust.abs());
+        }
+        capacity
+    }
+
+    fn fan_capacity(&self, thrusts: &[f64]) -> f64 {
+        let max_wanted_n = thrusts.iter().copied().fold(0.0, f64::max);
+        if max_wanted_n == 0.0 {
+            return f64::INFINITY;
+        }
+        // No nozzle gives more than it would fully open at the highest pressure there is.
+        let fans = self.fans;
+        let max_speed = self.speeds_rad_s.iter().copied().fold(0.0, f64::max);
+        let widths_m = fans.nozzles().map(|nozzle| nozzle.width_m);
+        let max_area_m2 = widths_m.fold(0.0, f64::max) * self.full_gap_m;
+        let max_thrust_n =
+            2.0 * max_area_m2 * fans.pressure_scale(max_speed) * fans.pressure_coefficient(0.0);
+        let mut feasible = 0.0;
+        let mut infeasible = max_thrust_n / max_wanted_n;
+        for _ in 0..BISECTIONS {
+            let middle = 0.5 * (feasible + infeasible);
+            if self.fans_can_give(thrusts, middle) {
+                feasible = middle;
+            } else {
+                infeasible = middle;
+            }
+        }
+        feasible
+    }
+
+    fn fans_can_give(&self, mut thrusts: &[f64], scale: f64) -> bool {
+        for (module, &speed) in self.fans.modules.iter().zip(self.speeds_rad_s) {
+            let Some(wanted) = thrusts.split_off(..module.nozzles.len()) else {
+                return false;
+            };
+            if self.pressure_pa(module, speed, wanted, scale).is_none() {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Returns a module's pressure when its nozzles give `scale` times `thrusts`, or `None` if
+    /// they cannot.
+    fn pressure_pa(
+        &self,
+        module: &FanModule,
+        speed_rad_s: f64,
+        thrusts: &[f64],
+        scale: f64,
+    ) -> Option<f64> {
+        // This is Σ Cd·A·Δp.
+        let mut flow_n = 0.0;
+        for (nozzle, thrust) in module.nozzles.iter().zip(thrusts) {
+            flow_n += scale * thrust / (2.0 * nozzle.discharge_coefficient);
+        }
+        let pressure_scale = self.fans.pressure_scale(speed_rad_s);
+        let area_m2 = self.effective_area_m2(module.leak_area_m2, flow_n / pressure_scale)?;
+        let pressure_pa = pressure_scale * self.fans.pressure_coefficient(area_m2);
+        let fits = module.nozzles.iter().zip(thrusts).all(|(nozzle, thrust)| {
+            scale * thrust <= thrust_per_gap_and_pressure(nozzle) * self.full_gap_m * pressure_pa
         });
-        fits.then_some(pressure)
-    };
-    fans.modules
-        .iter()
-        .zip(speeds_rad_s)
-        .map(of_module)
-        .collect()
+        fits.then_some(pressure_pa)
+    }
+
+    /// Returns the least area S for which (S − leak)·Cp(S) = `flow_m2`. On each straight piece of
+    /// the pressure curve Cp, that is a quadratic equation.
+    fn effective_area_m2(&self, leak_m2: f64, flow_m2: f64) -> Option<f64> {
+        for piece in self.fans.pressure_curve.windows(2) {
+            let [start_m2, start_coefficient] = piece[0];
+            let [end_m2, end_coefficient] = piece[1];
+            if end_m2 <= leak_m2 {
+                continue;
+            }
+            let slope = (end_coefficient - start_coefficient) / (end_m2 - start_m2);
+            let at_leak = start_coefficient + slope * (leak_m2 - start_m2);
+            let root = (at_leak * at_leak + 4.0 * slope * flow_m2).sqrt();
+            let area_m2 = leak_m2 + 2.0 * flow_m2 / (at_leak + root);
+            if area_m2 <= end_m2 {
+                return Some(area_m2);
+            }
+        }
+        None
+    }
 }
 
-/// The least S with (S − leak)·Cp(S) = `demand`. On each straight piece of Cp that is a quadratic.
-fn effective_area(fans: &Fans, leak_m2: f64, demand: f64) -> Option<f64> {
-    fans.pressure_curve
-        .windows(2)
-        .filter(|piece| piece[1][0] > leak_m2)
-        .find_map(|piece| {
-            let slope = (piece[1][1] - piece[0][1]) / (piece[1][0] - piece[0][0]);
-            let at_leak = piece[0][1] + slope * (leak_m2 - piece[0][0]);
-            let area = leak_m2
-                + 2.0 * demand / (at_leak + (at_leak * at_leak + 4.0 * slope * demand).sqrt());
-            (area <= piece[1][0]).then_some(area)
-        })
+/// Returns 2·Cd²·width, which times the flaps' gap and the pressure is a nozzle's thrust.
+pub fn thrust_per_gap_and_pressure(nozzle: &Nozzle) -> f64 {
+    2.0 * nozzle.discharge_coefficient.powi(2) * nozzle.width_m
 }

@@ -1,316 +1,154 @@
-//! Docks and undocks a robot by giving its pilot one goal after another, and leads it through plans that do more than fly.
+//! The dock behaviour, which docks and undocks a robot by giving its pilot one goal after another.
 
+mod ending;
 mod goal;
-mod plan;
 mod sequence;
 
-pub use goal::{Berth, DockGoal, DockReport, DockResponse, DockSite, DockState};
+pub use goal::{Berth, DockGoal, DockReport, DockResponse, DockState};
+pub use sequence::DockSequence;
 
-use crate::{
-    Action, ArmGoal, ArmReport, Decision, DockAction, Goal, Outcome, Pilot, PlanStep, Response,
-    Situation,
-};
-use plan::{Part, PlanRun};
-use sequence::{Sequence, Verdict};
+use crate::pilot::PilotClient;
+use crate::{Decision, FlightContext, LatchName, Outcome, Pilot};
+use sequence::SequenceEvent;
 use serde::{Deserialize, Serialize};
 
+/// Docks and undocks a robot, as a client of its pilot.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Docker {
-    errand: Option<Errand>,
-    told: Option<DockState>,
+pub struct DockBehaviour {
+    task: Option<DockTask>,
+    last_state: Option<DockState>,
+    /// The outcome of a plan's docking or undocking, until the plan executor takes it.
+    plan_outcome: Option<Outcome>,
+    // These two wait for the next report.
     outcomes: Vec<Outcome>,
-    releases: Vec<[String; 2]>,
-    requests: Vec<PlanRequest>,
+    releases: Vec<LatchName>,
 }
 
-/// What a plan asks of the arm or of the filter.
+/// A docking or an undocking that is under way.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum PlanRequest {
-    Arm(ArmGoal),
-    /// The plan of this id has ended while its goal for the arm was under way.
-    WithdrawArmGoal(String),
-    EstimateBias,
+struct DockTask {
+    client: PilotClient,
+    sequence: Box<DockSequence>,
+    /// Whether the task is a step of a plan, and so has no goal or outcome that others see.
+    is_for_plan: bool,
 }
 
-/// The pilot's and the arm's goals for it bear its id, and their outcomes come here and go no further.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Errand {
-    id: String,
-    plan: Option<PlanRun>,
-    awaited: Awaited,
-    heard: Option<Outcome>,
-}
-
-/// What must end before an errand goes on.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-enum Awaited {
-    Nothing,
-    Docking(Box<Sequence>),
-    Pilot,
-    Arm,
-    /// A rest, which is over at this time.
-    Time(f64),
-}
-
-impl Errand {
-    fn listen(&mut self, outcomes: &mut Vec<Outcome>) {
-        self.heard = outcomes
-            .extract_if(.., |own| own.goal_id == self.id)
-            .last()
-            .or(self.heard.take());
+impl DockBehaviour {
+    /// Starts `sequence` for the dock goal `goal_id`. No other may be under way.
+    pub fn start(&mut self, goal_id: &str, sequence: DockSequence) {
+        self.task = Some(DockTask::new(goal_id, sequence, false));
     }
 
-    fn order(&mut self, pilot: &mut Pilot, now: &Situation, goal: &Goal) {
-        pilot.accept(now, goal);
-        // What it pre-empts of its own is no news.
-        pilot
-            .untold_outcomes()
-            .retain(|own| own.goal_id != self.id || own.response != Response::Preempted as i32);
-    }
-}
-
-impl Docker {
-    /// A goal that is refused leaves the present one alone. Any other pre-empts it.
-    pub fn accept(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite, goal: &DockGoal) {
-        match Sequence::new(now, site, &goal.action) {
-            Ok(sequence) => self.begin(pilot, &goal.id, None, Awaited::Docking(sequence.into())),
-            Err((response, text)) => self.outcomes.push(Outcome {
-                goal_id: goal.id.clone(),
-                response,
-                text,
-            }),
-        }
+    /// Starts `sequence` as a step of the plan `goal_id`. No other may be under way.
+    pub fn start_for_plan(&mut self, goal_id: &str, sequence: DockSequence) {
+        self.task = Some(DockTask::new(goal_id, sequence, true));
     }
 
-    /// Every goal for the pilot passes through here.
-    pub fn pass_on(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite, goal: &Goal) {
-        match (&goal.action, site.held_at) {
-            (Action::Exec(steps), _) if !steps.iter().all(PlanStep::is_flight) => self.begin(
-                pilot,
-                &goal.id,
-                Some(PlanRun::new(goal, steps, now)),
-                Awaited::Nothing,
-            ),
-            (
-                Action::Move(_)
-                | Action::MoveFromHere(_)
-                | Action::StampedMove { .. }
-                | Action::Exec(_),
-                Some(berth),
-            ) => {
-                let reason = format!("it is docked in berth {berth}; undock it first");
-                pilot.accept(
-                    now,
-                    &Goal::new(
-                        &goal.id,
-                        Action::Invalid {
-                            response: Response::ControlFailed,
-                            reason,
-                        },
-                    ),
-                )
-            }
-            _ => pilot.accept(now, goal),
-        }
+    /// Returns the outcome of a plan's step, once it has ended.
+    pub fn take_plan_outcome(&mut self) -> Option<Outcome> {
+        self.plan_outcome.take()
     }
 
+    /// Adds `outcome` to those of dock goals that the next report holds.
+    pub fn report(&mut self, outcome: Outcome) {
+        self.outcomes.push(outcome);
+    }
+
+    /// Cancels the goal `goal_id`, if it is under way.
     pub fn cancel(&mut self, pilot: &mut Pilot, goal_id: &str) {
-        if let Some(errand) = self.errand.as_ref().filter(|own| own.id == goal_id) {
-            let response = if errand.plan.is_some() {
-                Response::Cancelled as i32
-            } else {
-                DockResponse::Cancelled as i32
-            };
-            self.end(pilot, (response, "Cancelled".into()));
+        if let Some(task) = &self.task
+            && task.client.goal_id == goal_id
+        {
+            let outcome = Outcome::new(goal_id, DockResponse::Cancelled as i32, "Cancelled");
+            self.end(pilot, outcome);
         }
     }
 
-    /// Ends whatever it is doing.
-    pub fn pre_empt(&mut self, pilot: &mut Pilot, text: &str) {
-        self.end(pilot, (DockResponse::Preempted as i32, text.into()));
+    /// Ends whatever is under way as pre-empted, with `text`.
+    pub fn preempt(&mut self, pilot: &mut Pilot, text: &str) {
+        if let Some(task) = &self.task {
+            self.end(pilot, Outcome::preempted(&task.client.goal_id, text));
+        }
     }
 
-    /// Before the pilot's step.
-    pub fn step(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite) {
-        let Some(errand) = &mut self.errand else {
+    /// Drops whatever is under way, with no outcome.
+    pub fn withdraw(&mut self, pilot: &mut Pilot) {
+        if let Some(mut task) = self.task.take() {
+            task.client.withdraw(pilot);
+        }
+    }
+
+    /// Advances the docking or undocking by one tick. Call it before the pilot's step.
+    pub fn step(&mut self, context: &FlightContext, pilot: &mut Pilot) {
+        let Some(DockTask {
+            client, sequence, ..
+        }) = &mut self.task
+        else {
             return;
         };
-        errand.listen(pilot.untold_outcomes());
-        let heard = errand.heard.take();
-        if let Some(own) = heard
-            .as_ref()
-            .filter(|own| own.response == Response::Preempted as i32)
-        {
-            return self.pre_empt(pilot, &own.text);
-        } else if pilot.serves_another(&errand.id) {
-            return self.pre_empt(pilot, "Pre-empted by a newer goal");
-        }
-        let verdict = match &mut errand.awaited {
-            Awaited::Docking(sequence) => {
-                let turn = sequence.step(now, site, &errand.id, heard);
-                turn.goal
-                    .iter()
-                    .for_each(|goal| errand.order(pilot, now, goal));
-                self.releases.extend(turn.release);
-                turn.verdict.map(|own| {
-                    if errand.plan.is_some() {
-                        as_plans(own)
-                    } else {
-                        own
-                    }
-                })
+        let pilot_outcome = match client.poll(pilot) {
+            Some(outcome) if outcome.is_preempted() => return self.end(pilot, outcome),
+            outcome => outcome,
+        };
+        match sequence.step(context, pilot_outcome) {
+            SequenceEvent::None => {}
+            SequenceEvent::EnteredState => {
+                if let Some(goal) = sequence.pilot_goal(context, &client.goal_id) {
+                    client.send(pilot, context, &goal);
+                }
+                if let Some(latch) = sequence.latch_to_release() {
+                    self.releases.push(latch.clone());
+                }
             }
-            Awaited::Pilot => heard.map(|outcome| (outcome.response, outcome.text)),
-            Awaited::Arm => heard.map(arm_verdict),
-            Awaited::Time(end_s) if now.time_s + 1e-9 < *end_s => None,
-            Awaited::Time(_) | Awaited::Nothing => Some((Response::Success as i32, String::new())),
-        };
-        match verdict {
-            Some(own) if own.0 > 0 && errand.plan.is_some() => self.follow_plan(pilot, now, site),
-            Some(own) => self.end(pilot, own),
-            None => {}
+            SequenceEvent::Ended(ending) => {
+                let outcome = ending.outcome(&client.goal_id);
+                self.end(pilot, outcome);
+            }
         }
     }
 
-    /// What a plan has asked for since the last call. Take them before the arm's step.
-    pub fn take_requests(&mut self) -> Vec<PlanRequest> {
-        std::mem::take(&mut self.requests)
-    }
-
-    /// After the arm's step. It takes the outcome of a plan's goal out of the report.
-    pub fn hear_arm(&mut self, report: &mut ArmReport) {
-        if let Some(errand) = self
-            .errand
-            .as_mut()
-            .filter(|errand| matches!(errand.awaited, Awaited::Arm))
-        {
-            errand.listen(&mut report.outcomes);
+    /// Takes the outcomes of this behaviour's goals out of the pilot's `output`, and reports the
+    /// dock goal as the one that is under way.
+    pub fn observe_pilot(&mut self, output: &mut Decision) {
+        if let Some(task) = &mut self.task {
+            task.client.collect(&mut output.outcomes);
+            output.progress.goal_id = Some(task.client.goal_id.clone());
         }
     }
 
-    /// After the pilot's step.
-    pub fn report(&mut self, decision: &mut Decision, site: &DockSite) -> DockReport {
-        if let Some(errand) = &mut self.errand {
-            errand.listen(&mut decision.outcomes);
-            decision.progress.goal_id = Some(errand.id.clone());
-        }
-        let at_rest = if site.held_at.is_some() {
-            DockState::Docked
-        } else {
-            DockState::Undocked
+    /// Returns this tick's report, and forgets the outcomes and releases that it holds.
+    pub fn take_report(&mut self, context: &FlightContext) -> DockReport {
+        let state = match &self.task {
+            Some(task) => task.sequence.state,
+            None if context.docked_in.is_some() => DockState::Docked,
+            None => DockState::Undocked,
         };
-        let state = match &self.errand {
-            Some(Errand {
-                awaited: Awaited::Docking(sequence),
-                ..
-            }) => sequence.state,
-            _ => at_rest,
-        };
+        let dock_goal = self.task.as_ref().filter(|task| !task.is_for_plan);
         DockReport {
             state,
-            was: self.told.replace(state),
-            goal_id: self
-                .errand
-                .as_ref()
-                .filter(|own| own.plan.is_none())
-                .map(|own| own.id.clone()),
+            was: self.last_state.replace(state),
+            goal_id: dock_goal.map(|task| task.client.goal_id.clone()),
             outcomes: std::mem::take(&mut self.outcomes),
             releases: std::mem::take(&mut self.releases),
         }
     }
 
-    fn begin(&mut self, pilot: &mut Pilot, id: &str, plan: Option<PlanRun>, awaited: Awaited) {
-        self.pre_empt(pilot, "Pre-empted by a newer goal");
-        pilot.stand_by();
-        self.errand = Some(Errand {
-            id: id.into(),
-            plan,
-            awaited,
-            heard: None,
-        });
-    }
-
-    /// Starts on the plan's next part.
-    fn follow_plan(&mut self, pilot: &mut Pilot, now: &Situation, site: &DockSite) {
-        let Some(errand) = &mut self.errand else {
-            return;
-        };
-        let Some(plan) = &mut errand.plan else { return };
-        errand.awaited = Awaited::Nothing;
-        let is_at_berth =
-            site.held_at.is_some() || Sequence::new(now, site, &DockAction::Undock).is_ok();
-        match plan.next_part(now, site.held_at, is_at_berth) {
-            None => self.end(
-                pilot,
-                (
-                    Response::Success as i32,
-                    "Motion completed successfully".into(),
-                ),
-            ),
-            Some(Part::Pilot(goal)) => {
-                errand.awaited = Awaited::Pilot;
-                errand.order(pilot, now, &goal);
-            }
-            Some(Part::Arm(action)) => {
-                errand.awaited = Awaited::Arm;
-                self.requests.push(PlanRequest::Arm(ArmGoal {
-                    id: errand.id.clone(),
-                    action,
-                }));
-            }
-            Some(Part::EstimateBias) => self.requests.push(PlanRequest::EstimateBias),
-            Some(Part::Rest(seconds)) => errand.awaited = Awaited::Time(now.time_s + seconds),
-            Some(Part::Dock(action)) => match Sequence::new(now, site, &action) {
-                Ok(sequence) => errand.awaited = Awaited::Docking(sequence.into()),
-                Err(verdict) if verdict.0 < 0 => self.end(pilot, as_plans(verdict)),
-                Err(_) => {}
-            },
-        }
-    }
-
-    fn end(&mut self, pilot: &mut Pilot, (response, text): Verdict) {
-        let Some(mut errand) = self.errand.take() else {
-            return;
-        };
-        if matches!(errand.awaited, Awaited::Arm) {
-            self.requests
-                .push(PlanRequest::WithdrawArmGoal(errand.id.clone()));
-        }
-        pilot.cancel(&errand.id);
-        errand.listen(pilot.untold_outcomes());
-        let told = if errand.plan.is_some() {
-            pilot.untold_outcomes()
+    fn end(&mut self, pilot: &mut Pilot, outcome: Outcome) {
+        if self.task.as_ref().is_some_and(|task| task.is_for_plan) {
+            self.plan_outcome = Some(outcome);
         } else {
-            &mut self.outcomes
-        };
-        told.push(Outcome {
-            goal_id: errand.id,
-            response,
-            text,
-        });
+            self.report(outcome);
+        }
+        self.withdraw(pilot);
     }
 }
 
-/// What the end of the arm's goal means for its plan.
-fn arm_verdict(Outcome { response, text, .. }: Outcome) -> Verdict {
-    if response > 0 {
-        (response, text)
-    } else {
-        (
-            Response::ControlFailed as i32,
-            format!("{text} (arm code {response})"),
-        )
-    }
-}
-
-/// A plan's codes are the Motion action's.
-fn as_plans((response, text): Verdict) -> Verdict {
-    if response > 0 {
-        (response, text)
-    } else {
-        (
-            Response::ControlFailed as i32,
-            format!("{text} (dock code {response})"),
-        )
+impl DockTask {
+    fn new(goal_id: &str, sequence: DockSequence, is_for_plan: bool) -> Self {
+        Self {
+            client: PilotClient::new(goal_id),
+            sequence: sequence.into(),
+            is_for_plan,
+        }
     }
 }

@@ -1,289 +1,274 @@
-//! One docking or undocking, from state to state. Each state gives the pilot at most one goal.
+//! The state machine of one docking or undocking. Each state gives the pilot at most one goal.
 
 use super::DockState::*;
-use super::{Berth, DockResponse, DockSite, DockState};
-use crate::{Action, Confidence, DockAction, Goal, MoveOptions, Outcome, Planner, Situation};
+use super::ending::{DockEnding, DockMiss, DockRecovery};
+use super::{Berth, DockState};
+use crate::{
+    Action, Confidence, DockAction, FlightContext, Goal, LatchName, MoveOptions, Outcome, Planner,
+};
 use serde::{Deserialize, Serialize};
 
-/// The flight mode of the last move, if the robot has one of that name.
+/// The flight mode of the moves at the berth, if the robot has one of this name.
 const CAREFUL_MODE: &str = "precision";
 
-/// A response and its text.
-pub type Verdict = (i32, String);
-
+/// One docking or undocking, from its start to its end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sequence {
+pub struct DockSequence {
+    /// The state that the sequence is in.
     pub state: DockState,
-    berth: Berth,
-    is_far: bool,
+    /// The time at which that state was entered.
     since_s: f64,
+    berth: Berth,
+    /// Whether the robot starts so far away that it needs the grid planner.
+    is_far: bool,
+    /// The number of attempts that have failed, and why the last did.
     tries: u32,
-    /// Why the last try failed.
-    failure: Option<Verdict>,
+    last_miss: DockMiss,
 }
 
-/// What a tick brings about.
-#[derive(Default)]
-pub struct Turn {
-    pub goal: Option<Goal>,
-    pub release: Option<[String; 2]>,
-    pub verdict: Option<Verdict>,
+/// What one tick of a sequence brings about.
+pub enum SequenceEvent {
+    /// The sequence stays in its state.
+    None,
+    /// The sequence has entered another state.
+    EnteredState,
+    /// The sequence is over.
+    Ended(DockEnding),
 }
 
-fn verdict(response: DockResponse, text: impl Into<String>) -> Verdict {
-    (response as i32, text.into())
+/// Returns the distance from the robot to the point `out_m` in front of `berth`.
+fn distance_m(context: &FlightContext, berth: &Berth, out_m: f64) -> f64 {
+    (berth.pose_at(out_m).translation.vector - context.state.position()).norm()
 }
 
-impl Sequence {
-    /// The error is the verdict on one that has nothing to do, or cannot be done.
-    pub fn new(now: &Situation, site: &DockSite, action: &DockAction) -> Result<Self, Verdict> {
-        let (params, berths) = (&now.vehicle.params.docking, (site.berths)());
-        let off_m = |berth: &Berth, out_m: f64| {
-            (berth.pose_at(out_m).translation.vector - now.state.position()).norm()
-        };
-        let nearest = |wanted: &dyn Fn(&Berth) -> bool| {
-            berths
-                .iter()
-                .filter(|own| wanted(own))
-                .min_by(|a, b| off_m(a, 0.0).total_cmp(&off_m(b, 0.0)))
-                .cloned()
-        };
-        let start = |state, berth, is_far| Self {
-            state,
-            berth,
-            is_far,
-            since_s: now.time_s,
-            tries: 0,
-            failure: None,
-        };
-        let &DockAction::Dock {
-            berth: number,
-            from_afar,
-        } = action
-        else {
-            let berth = nearest(&|own| {
-                site.held_at == Some(own.number) || off_m(own, 0.0) <= params.docked_within_m
-            });
-            let berth =
-                berth.ok_or_else(|| verdict(DockResponse::AlreadyUndocked, "Already undocked"))?;
-            return Ok(start(UndockingSwitchingToMlLoc, berth, false));
-        };
-        let refusal =
-            |response, reason: String| Err(verdict(response, format!("Refused: {reason}")));
-        let Some(berth) = nearest(&|own| own.number == number) else {
-            let numbers =
-                Vec::from_iter(berths.iter().map(|own| own.number.to_string())).join(", ");
-            return refusal(
-                DockResponse::InvalidBerth,
-                match berths.is_empty() {
-                    true => {
-                        "this world has no dock that the robot fits; `world: iss` has one, and so has the model `dock`"
-                            .into()
-                    }
-                    false => format!("there is no berth {number}, only {numbers}"),
-                },
-            );
-        };
-        let distance_m = off_m(&berth, params.approach_m);
-        match (site.held_at, &berth.guest) {
-            (Some(own), _) if own == number => {
-                Err(verdict(DockResponse::AlreadyDocked, "Already docked"))
-            }
-            (Some(own), _) => refusal(
-                DockResponse::NotInUndockedState,
-                format!("it is docked in berth {own}"),
-            ),
-            (_, Some(guest)) => refusal(
-                DockResponse::InvalidBerth,
-                format!("{guest} is in berth {number}"),
-            ),
-            _ if distance_m > params.start_within_m && !from_afar => refusal(
-                DockResponse::TooFarAwayFromApproach,
-                format!(
-                    "it is {distance_m:.2} m from the approach pose, and must be within {} m; or ask for return_dock",
-                    params.start_within_m
-                ),
-            ),
-            _ => Ok(start(
-                DockingSwitchingToMlLoc,
-                berth,
-                distance_m > params.start_within_m,
-            )),
+fn nearest<'a>(
+    context: &FlightContext,
+    berths: impl Iterator<Item = &'a Berth>,
+) -> Option<&'a Berth> {
+    berths.min_by(|a, b| distance_m(context, a, 0.0).total_cmp(&distance_m(context, b, 0.0)))
+}
+
+impl DockSequence {
+    /// Returns the sequence for `action`, or how it ends if it has nothing to do or cannot be done.
+    pub fn new(context: &FlightContext, action: &DockAction) -> Result<Self, DockEnding> {
+        match *action {
+            DockAction::Dock { berth, from_afar } => Self::docking(context, berth, from_afar),
+            DockAction::Undock => Self::undocking(context),
         }
     }
 
-    /// `heard` is the outcome of the pilot's goal, if that has just ended.
+    fn docking(context: &FlightContext, berth: u8, from_afar: bool) -> Result<Self, DockEnding> {
+        let params = &context.vehicle.params.docking;
+        let berths = (context.berths)();
+        if berths.is_empty() {
+            return Err(DockEnding::NoDock);
+        }
+        let candidates = berths.iter().filter(|other| other.number == berth);
+        let Some(chosen) = nearest(context, candidates) else {
+            let known = Vec::from_iter(berths.iter().map(|other| other.number.to_string()));
+            return Err(DockEnding::UnknownBerth { berth, known });
+        };
+        match context.docked_in {
+            Some(present) if present == berth => return Err(DockEnding::AlreadyDocked),
+            Some(berth) => return Err(DockEnding::DockedElsewhere { berth }),
+            None => {}
+        }
+        if let Some(occupant) = chosen.occupant.clone() {
+            return Err(DockEnding::Occupied { berth, occupant });
+        }
+        let distance_m = distance_m(context, chosen, params.approach_m);
+        let max_m = params.start_within_m;
+        let is_far = distance_m > max_m;
+        if is_far && !from_afar {
+            return Err(DockEnding::TooFar { distance_m, max_m });
+        }
+        Ok(Self::start(
+            context,
+            DockingSwitchingToMlLoc,
+            chosen,
+            is_far,
+        ))
+    }
+
+    fn undocking(context: &FlightContext) -> Result<Self, DockEnding> {
+        let max_m = context.vehicle.params.docking.docked_within_m;
+        let berths = (context.berths)();
+        let candidates = berths.iter().filter(|berth| {
+            context.docked_in == Some(berth.number) || distance_m(context, berth, 0.0) <= max_m
+        });
+        let berth = nearest(context, candidates).ok_or(DockEnding::AlreadyUndocked)?;
+        Ok(Self::start(
+            context,
+            UndockingSwitchingToMlLoc,
+            berth,
+            false,
+        ))
+    }
+
+    fn start(context: &FlightContext, state: DockState, berth: &Berth, is_far: bool) -> Self {
+        Self {
+            state,
+            since_s: context.time_s,
+            berth: berth.clone(),
+            is_far,
+            tries: 0,
+            last_miss: DockMiss::NotCaptured,
+        }
+    }
+
+    /// Advances the sequence by one tick. `pilot_outcome` is that of the pilot's goal, if it has
+    /// just ended.
     pub fn step(
         &mut self,
-        now: &Situation,
-        site: &DockSite,
-        id: &str,
-        heard: Option<Outcome>,
-    ) -> Turn {
-        let (params, waited_s) = (&now.vehicle.params.docking, now.time_s - self.since_s);
-        let (is_held, has_fix) = (
-            site.held_at == Some(self.berth.number),
-            now.confidence != Confidence::Lost,
-        );
-        let end = |own: Verdict| Turn {
-            verdict: Some(own),
-            ..Turn::default()
-        };
-        let next = match (
-            self.state,
-            heard.map(|own| {
-                if own.response > 0 {
-                    Ok(())
-                } else {
-                    Err(own.text)
-                }
-            }),
-        ) {
-            (DockingSwitchingToMlLoc | UndockingSwitchingToMlLoc, _) if !has_fix => {
-                return end(verdict(
-                    DockResponse::SwitchToMlFailed,
-                    "The robot has no fix",
-                ));
+        context: &FlightContext,
+        pilot_outcome: Option<Outcome>,
+    ) -> SequenceEvent {
+        match self.transition(context, pilot_outcome) {
+            Ok(state) if state == self.state => SequenceEvent::None,
+            Ok(state) => {
+                self.state = state;
+                self.since_s = context.time_s;
+                SequenceEvent::EnteredState
             }
-            (DockingSwitchingToMlLoc, _) => DockingMovingToApproachPose,
-            // A robot that starts near the berth may be drawn in before it can leave.
-            (DockingMovingToApproachPose | DockingMovingToCompletePose, _) if is_held => {
-                DockingCheckingAttached
-            }
-            (DockingMovingToApproachPose, Some(Ok(()))) => DockingSwitchingToArLoc,
-            (DockingMovingToApproachPose, Some(Err(cause))) => {
-                return end(verdict(
-                    DockResponse::MotionApproachFailed,
-                    format!("It did not reach the approach pose. {cause}"),
-                ));
-            }
-            (DockingSwitchingToArLoc, _) => DockingMovingToCompletePose,
-            (DockingMovingToCompletePose, Some(result)) => {
-                let cause = if has_fix {
-                    "The berth did not capture it".into()
-                } else {
-                    result.err().unwrap_or_default()
-                };
-                self.miss(verdict(DockResponse::MotionCompleteFailed, cause))
-            }
-            (DockingCheckingAttached, _) if !is_held => self.miss(verdict(
-                DockResponse::MotionAttachedFailed,
-                "The berth let go when it pulled",
-            )),
-            (DockingCheckingAttached, _) if waited_s >= params.pull_s => DockingWaitingForSpinDown,
-            (DockingWaitingForSpinDown, Some(Ok(()))) => DockingSwitchingToNoLoc,
-            (DockingWaitingForSpinDown, Some(Err(cause))) => {
-                return end(verdict(DockResponse::PrepDisableFailed, cause));
-            }
-            (DockingSwitchingToNoLoc, _) => {
-                return end(verdict(
-                    DockResponse::Docked,
-                    format!("Docked in berth {}", self.berth.number),
-                ));
-            }
-
-            (RecoverySwitchingToMlLoc, _) if has_fix => RecoveryMovingToApproachPose,
-            (RecoverySwitchingToMlLoc, _) if waited_s > params.wait_for_fix_s => {
-                return end(self.give_up("with no fix it cannot back away"));
-            }
-            (RecoveryMovingToApproachPose, Some(Ok(()))) if self.tries < params.tries => {
-                DockingSwitchingToArLoc
-            }
-            (RecoveryMovingToApproachPose, Some(Ok(()))) => {
-                return end(self.give_up("it has backed away"));
-            }
-            (RecoveryMovingToApproachPose, Some(Err(_))) if !has_fix => RecoverySwitchingToMlLoc,
-            (RecoveryMovingToApproachPose, Some(Err(cause))) => {
-                return end(self.give_up(&format!("it could not back away. {cause}")));
-            }
-
-            (UndockingSwitchingToMlLoc, _) => UndockingWaitingForSpinUp,
-            (UndockingWaitingForSpinUp, Some(Ok(()))) => UndockingMovingToApproachPose,
-            (UndockingWaitingForSpinUp, Some(Err(cause))) => {
-                return end(verdict(DockResponse::PrepEnableFailed, cause));
-            }
-            (UndockingMovingToApproachPose, Some(_)) if is_held => {
-                return end(verdict(
-                    DockResponse::EpsUndockFailed,
-                    "The berth still holds it",
-                ));
-            }
-            (UndockingMovingToApproachPose, Some(Ok(()))) => {
-                return end(verdict(DockResponse::Undocked, "Undocked"));
-            }
-            (UndockingMovingToApproachPose, Some(Err(cause))) => {
-                return end(verdict(DockResponse::MotionApproachFailed, cause));
-            }
-            _ => return Turn::default(),
-        };
-        (self.state, self.since_s) = (next, now.time_s);
-        let is_leaving = matches!(
-            next,
-            RecoveryMovingToApproachPose | UndockingMovingToApproachPose
-        );
-        Turn {
-            goal: self.goal(now, id),
-            release: is_leaving.then(|| self.berth.names.clone()),
-            verdict: None,
+            Err(ending) => SequenceEvent::Ended(ending),
         }
     }
 
-    fn miss(&mut self, failure: Verdict) -> DockState {
-        (self.failure, self.tries) = (Some(failure), self.tries + 1);
-        RecoverySwitchingToMlLoc
+    /// Returns the state to be in next, or how the sequence ends.
+    fn transition(
+        &mut self,
+        context: &FlightContext,
+        pilot_outcome: Option<Outcome>,
+    ) -> Result<DockState, DockEnding> {
+        let params = &context.vehicle.params.docking;
+        let berth = self.berth.number;
+        let waited_s = context.time_s - self.since_s;
+        let is_held = context.docked_in == Some(berth);
+        let has_fix = context.confidence != Confidence::Lost;
+        let has_ended = pilot_outcome.is_some();
+        let has_succeeded = pilot_outcome.as_ref().is_some_and(Outcome::is_success);
+        let has_failed = has_ended && !has_succeeded;
+        let cause = match pilot_outcome {
+            Some(outcome) if has_failed => outcome.text,
+            _ => String::new(),
+        };
+        match self.state {
+            DockingSwitchingToMlLoc | UndockingSwitchingToMlLoc if !has_fix => {
+                Err(DockEnding::NoFix)
+            }
+            DockingSwitchingToMlLoc => Ok(DockingMovingToApproachPose),
+            // A robot that starts near the berth may be drawn in before it can leave.
+            DockingMovingToApproachPose if is_held => Ok(DockingCheckingAttached),
+            DockingMovingToApproachPose if has_succeeded => Ok(DockingSwitchingToArLoc),
+            DockingMovingToApproachPose if has_failed => Err(DockEnding::ApproachFailed { cause }),
+            DockingSwitchingToArLoc => Ok(DockingMovingToCompletePose),
+            DockingMovingToCompletePose if is_held => Ok(DockingCheckingAttached),
+            DockingMovingToCompletePose if has_ended && has_fix => self.miss(DockMiss::NotCaptured),
+            DockingMovingToCompletePose if has_ended => self.miss(DockMiss::FixLost { cause }),
+            DockingCheckingAttached if !is_held => self.miss(DockMiss::PulledFree),
+            DockingCheckingAttached if waited_s >= params.pull_s => Ok(DockingWaitingForSpinDown),
+            DockingWaitingForSpinDown if has_succeeded => Ok(DockingSwitchingToNoLoc),
+            DockingWaitingForSpinDown if has_failed => Err(DockEnding::SpinDownFailed { cause }),
+            DockingSwitchingToNoLoc => Err(DockEnding::Docked { berth }),
+
+            RecoverySwitchingToMlLoc if has_fix => Ok(RecoveryMovingToApproachPose),
+            RecoverySwitchingToMlLoc if waited_s > params.wait_for_fix_s => {
+                self.give_up(DockRecovery::NoFix)
+            }
+            RecoveryMovingToApproachPose if has_succeeded && self.tries < params.tries => {
+                Ok(DockingSwitchingToArLoc)
+            }
+            RecoveryMovingToApproachPose if has_succeeded => self.give_up(DockRecovery::BackedAway),
+            RecoveryMovingToApproachPose if has_failed && !has_fix => Ok(RecoverySwitchingToMlLoc),
+            RecoveryMovingToApproachPose if has_failed => {
+                self.give_up(DockRecovery::Failed { cause })
+            }
+
+            UndockingSwitchingToMlLoc => Ok(UndockingWaitingForSpinUp),
+            UndockingWaitingForSpinUp if has_succeeded => Ok(UndockingMovingToApproachPose),
+            UndockingWaitingForSpinUp if has_failed => Err(DockEnding::SpinUpFailed { cause }),
+            UndockingMovingToApproachPose if has_ended && is_held => Err(DockEnding::StillHeld),
+            UndockingMovingToApproachPose if has_succeeded => Err(DockEnding::Undocked),
+            UndockingMovingToApproachPose if has_failed => {
+                Err(DockEnding::DepartureFailed { cause })
+            }
+
+            waiting => Ok(waiting),
+        }
     }
 
-    fn give_up(&mut self, ending: &str) -> Verdict {
-        let (response, cause) = self.failure.take().unwrap_or_default();
-        (
-            response,
-            format!("{cause}, in try {}; {ending}", self.tries),
-        )
+    fn miss(&mut self, miss: DockMiss) -> Result<DockState, DockEnding> {
+        self.last_miss = miss;
+        self.tries += 1;
+        Ok(RecoverySwitchingToMlLoc)
     }
 
-    /// For the state just entered. Near the dock, zones are not checked.
-    fn goal(&self, now: &Situation, id: &str) -> Option<Goal> {
-        let params = &now.vehicle.params;
-        let named = |name: &str| params.modes.contains_key(name).then(|| name.to_owned());
-        let stopped = params.stopped_mode().cloned();
-        let plain = MoveOptions {
+    fn give_up(&self, recovery: DockRecovery) -> Result<DockState, DockEnding> {
+        Err(DockEnding::Missed {
+            miss: self.last_miss.clone(),
+            tries: self.tries,
+            recovery,
+        })
+    }
+
+    /// Returns the latch that must let go in the state just entered, if the robot is to leave.
+    pub fn latch_to_release(&self) -> Option<&LatchName> {
+        let is_leaving = matches!(
+            self.state,
+            RecoveryMovingToApproachPose | UndockingMovingToApproachPose
+        );
+        is_leaving.then_some(&self.berth.latch)
+    }
+
+    /// Returns the pilot's goal for the state just entered. Near the dock, zones are not checked.
+    pub fn pilot_goal(&self, context: &FlightContext, goal_id: &str) -> Option<Goal> {
+        let params = &context.vehicle.params;
+        let fly_to = |out_m: f64| Action::Move(vec![self.berth.pose_at(out_m).into()]);
+        let mut action = fly_to(params.docking.approach_m);
+        let mut mode = params.default_mode.as_str();
+        let mut options = MoveOptions {
             validate: false,
             already_there_m: 0.0,
             ..MoveOptions::default()
         };
-        let blind = MoveOptions {
-            check_collisions: false,
-            ..plain
-        };
-        let fly = |out_m: f64| Action::Move(vec![self.berth.pose_at(out_m).into()]);
-        let (mode, action, options) = match self.state {
-            DockingMovingToApproachPose if self.is_far => (
-                None,
-                fly(params.docking.approach_m),
-                MoveOptions {
-                    planner: Planner::Grid,
-                    validate: true,
-                    replan: true,
-                    ..plain
-                },
-            ),
+        match self.state {
+            DockingMovingToApproachPose if self.is_far => {
+                options.planner = Planner::Grid;
+                options.validate = true;
+                options.replan = true;
+            }
             DockingMovingToApproachPose
             | RecoveryMovingToApproachPose
-            | UndockingMovingToApproachPose => (None, fly(params.docking.approach_m), plain),
-            DockingMovingToCompletePose => (
-                named(CAREFUL_MODE),
-                fly(-params.docking.aim_beyond_m),
-                blind,
-            ),
-            DockingCheckingAttached => (named(CAREFUL_MODE), fly(params.docking.approach_m), blind),
-            DockingWaitingForSpinDown if stopped.is_some() => (stopped, Action::Prep, plain),
-            DockingWaitingForSpinDown => (None, Action::Idle, plain),
-            UndockingWaitingForSpinUp => (None, Action::Prep, plain),
-            _ => return None,
-        };
+            | UndockingMovingToApproachPose => {}
+            // To check the capture, the robot pulls toward the approach pose.
+            DockingMovingToCompletePose | DockingCheckingAttached => {
+                if self.state == DockingMovingToCompletePose {
+                    action = fly_to(-params.docking.aim_beyond_m);
+                }
+                if params.modes.contains_key(CAREFUL_MODE) {
+                    mode = CAREFUL_MODE;
+                }
+                options.check_collisions = false;
+            }
+            DockingWaitingForSpinDown => match params.stopped_mode() {
+                Some(stopped_mode) => {
+                    mode = stopped_mode;
+                    action = Action::Prep;
+                }
+                None => action = Action::Idle,
+            },
+            UndockingWaitingForSpinUp => action = Action::Prep,
+            RecoverySwitchingToMlLoc
+            | DockingSwitchingToMlLoc
+            | DockingSwitchingToArLoc
+            | DockingSwitchingToNoLoc
+            | UndockingSwitchingToMlLoc
+            | Docked
+            | Undocked => return None,
+        }
         Some(Goal {
-            id: id.into(),
-            mode: mode.or_else(|| named(&params.default_mode)),
+            id: goal_id.into(),
+            mode: Some(mode.into()),
             action,
             options: Some(options),
         })

@@ -1,322 +1,361 @@
 //! Whether a formation can reach a target, and how fast.
+//!
+//! Throughout, `present` has the members' motions now, and `motions` those at a point of the path.
 
-use super::braking::{common_rate, orbital_momentum};
-use super::crew::{Crew, Member};
-use super::path::{Motion, Path, best_turn};
-use super::{Shape, Target};
+use super::context::{FormationMotion, line_of_pair};
+use super::error::{FormationRefusal, PathStage};
+use super::path::{FormationPath, MemberMotion, best_turn};
+use super::{Crew, Member, Shape, Target};
 use lodestone_physics::magnetics::check_wires_clear;
 use lodestone_physics::{Pose, Quat, Vec3, Wrench, orbit};
 use nalgebra::DMatrix;
 
-/// How far a target in the world may put the centre of mass from where it is, and how fast that may drift.
+/// How far a target in the world may put the centre of mass from where it is.
 const CENTRE_SLACK_M: f64 = 0.005;
+/// How fast the centre of mass may drift, for a target in the world.
 const CENTRE_SLACK_M_S: f64 = 1e-5;
-/// Of coils, actuators or wheel momentum, just to hold a shape. The rest is for corrections.
-const MOST_TO_HOLD: f64 = 0.95;
-/// A shape whose torque would fill the wheels sooner is refused.
-const LEAST_HOLD_S: f64 = 600.0;
-const DURATIONS_S: [f64; 2] = [2.0, 1e5];
+/// The share of the coils, the actuators or the wheels' momentum that just holding a shape may
+/// use. The rest is for corrections.
+const MAX_HOLDING_USE: f64 = 0.95;
+/// A shape whose torque would fill the wheels sooner than this is refused.
+const MIN_HOLD_S: f64 = 600.0;
+const MIN_DURATION_S: f64 = 2.0;
+const MAX_DURATION_S: f64 = 1e5;
+/// The number of points of a path at which its loads are checked.
 const LOAD_SAMPLES: u32 = 10;
-const ROOM_SAMPLES: u32 = 60;
+/// The number of points of a path at which its clearances are checked.
+const CLEARANCE_SAMPLES: u32 = 60;
 
-/// Shares of what the coils, the actuators and the wheels' momentum allow.
-type Uses = [f64; 3];
+/// A way to a target that the formation can fly.
+pub struct FormationPlan {
+    /// The path to the target.
+    pub path: FormationPath,
+    /// How long the target's shape can be held before the wheels are full.
+    pub hold_s: f64,
+}
 
-/// With how long its shape can be held before the wheels are full. The error is why it cannot be done.
-pub fn plan(crew: &Crew, target: &Target) -> Result<(Path, f64), String> {
-    check_hardware(crew)?;
-    let (centre, now) = crew.motions();
-    let (from, (to, turn)) = (
-        Vec::from_iter(now.iter().map(|own| own.pose)),
-        goal_poses(crew, target, centre, &now)?,
-    );
-    let mut path = Path::new(&from, &to, turn, common_rate(crew, &now), target.spin_rad_s);
-    path.duration_s = DURATIONS_S[0];
-    let (mut seed, held) = (DMatrix::zeros(0, 0), path.at(2.0 * path.duration_s));
-    check_room(crew, &held, "in that shape")?;
-    let at_end = uses(crew, &now, &held, &mut seed);
-    let filled_s = check_holding(crew, &held, at_end)?;
+/// What a motion takes, as shares of what the formation's hardware allows.
+#[derive(Clone, Copy, Default)]
+struct HardwareUse {
+    coils: f64,
+    /// The use of the wheels' torque, or of the fans.
+    actuators: f64,
+    /// The use of the wheels' momentum.
+    momentum: f64,
+}
 
-    // A move may take its share of what holding leaves. Loads fall as the square of its duration, and momentum as that.
-    let at_start = uses(crew, &now, &path.at(-1.0), &mut seed);
-    let base = [0, 1, 2].map(|kind| at_start[kind].max(at_end[kind]).min(MOST_TO_HOLD));
-    loop {
-        let samples =
-            (0..LOAD_SAMPLES).map(|sample| (f64::from(sample) + 0.5) / f64::from(LOAD_SAMPLES));
-        let slower = samples.flat_map(|share| {
-            let uses = uses(crew, &now, &path.at(share * path.duration_s), &mut seed);
-            let excess = |kind: usize| {
-                (uses[kind] - base[kind]).max(0.0) / (crew.params.plan_share * (1.0 - base[kind]))
-            };
-            [excess(0).sqrt(), excess(1).sqrt(), excess(2)]
-        });
-        let slower = slower.fold(0.0, f64::max);
-        if slower <= 1.0 {
-            break;
-        }
-        path.duration_s *= (1.02 * slower).clamp(1.1, 100.0);
-        if path.duration_s > DURATIONS_S[1] {
-            return Err(format!(
-                "the coils are too weak for the way there, or for how the members move now: it would take over {} s",
-                DURATIONS_S[1]
-            ));
-        }
-    }
+/// Plans the fastest path to `target` that leaves the hardware enough to spare for corrections.
+pub fn plan(context: &Crew, target: &Target) -> Result<FormationPlan, FormationRefusal> {
+    check_hardware(context)?;
+    let motion = context.motion();
+    let present = &motion.members;
+    let mut path = path_to(context, target, &motion)?;
+    path.duration_s = MIN_DURATION_S;
+
+    let held = path.at(2.0 * path.duration_s);
+    check_clearance(context, &held, PathStage::AtTarget)?;
+    let mut seed = DMatrix::zeros(0, 0);
+    let at_end = hardware_use(context, present, &held, &mut seed);
+    let hold_s = check_holding(context, &held, at_end)?;
+    fit_duration(context, present, &mut path, at_end, &mut seed)?;
+
     // Members that touch now need some of the way to get clear.
-    let first = if crew.holds.is_empty() && check_room(crew, &now, "").is_ok() {
+    let is_clear_now =
+        context.holds.is_empty() && check_clearance(context, present, PathStage::OnTheWay).is_ok();
+    let first_sample = if is_clear_now {
         1
     } else {
-        ROOM_SAMPLES / 5
+        CLEARANCE_SAMPLES / 5
     };
-    let mut on_the_way = (first..ROOM_SAMPLES)
-        .map(|sample| path.at(path.duration_s * f64::from(sample) / f64::from(ROOM_SAMPLES)));
-    on_the_way
-        .try_for_each(|motions| check_room(crew, &motions, "on the way; go by another shape"))?;
-    Ok((path, filled_s))
+    for sample in first_sample..CLEARANCE_SAMPLES {
+        let time_s = path.duration_s * f64::from(sample) / f64::from(CLEARANCE_SAMPLES);
+        check_clearance(context, &path.at(time_s), PathStage::OnTheWay)?;
+    }
+    Ok(FormationPlan { path, hold_s })
 }
 
-fn check_hardware(crew: &Crew) -> Result<(), String> {
-    let lacking = |has: fn(&Member) -> bool| {
-        crew.members
-            .iter()
-            .find(|member| !has(member))
-            .map(|member| member.name)
+/// Slows `path` until it takes no more than its share of what holding its ends leaves to spare.
+fn fit_duration(
+    context: &Crew,
+    present: &[MemberMotion],
+    path: &mut FormationPath,
+    at_end: HardwareUse,
+    seed: &mut DMatrix<f64>,
+) -> Result<(), FormationRefusal> {
+    let at_start = hardware_use(context, present, &path.at(-1.0), seed);
+    let excess = |used: f64, at_start: f64, at_end: f64| {
+        let holding = at_start.max(at_end).min(MAX_HOLDING_USE);
+        (used - holding).max(0.0) / (context.params.plan_share * (1.0 - holding))
     };
-    match (
-        lacking(|own| own.has_three_coils()),
-        lacking(|own| own.vehicle.is_some()),
-    ) {
-        (Some(name), _) if crew.members.len() > 2 => Err(format!(
-            "{name} has no coils along three axes, so it can fly only in a pair"
-        )),
-        (Some(weak), Some(name)) => Err(format!(
-            "{weak} has no coils along three axes, so the pair needs fans for shear, and {name} has none"
-        )),
-        _ => {
-            lacking(|own| own.has_three_wheels() || own.vehicle.is_some()).map_or(Ok(()), |name| {
-                Err(format!(
-                    "{name} needs three wheels, or fans, to hold its attitude"
-                ))
-            })
+    loop {
+        let mut slowdown = 0.0_f64;
+        for sample in 0..LOAD_SAMPLES {
+            let share = (f64::from(sample) + 0.5) / f64::from(LOAD_SAMPLES);
+            let used = hardware_use(context, present, &path.at(share * path.duration_s), seed);
+            // Loads fall as the square of the duration, and momentum as the duration.
+            slowdown = slowdown
+                .max(excess(used.coils, at_start.coils, at_end.coils).sqrt())
+                .max(excess(used.actuators, at_start.actuators, at_end.actuators).sqrt())
+                .max(excess(used.momentum, at_start.momentum, at_end.momentum));
+        }
+        if slowdown <= 1.0 {
+            return Ok(());
+        }
+        path.duration_s *= (1.02 * slowdown).clamp(1.1, 100.0);
+        if path.duration_s > MAX_DURATION_S {
+            return Err(FormationRefusal::TooSlow {
+                max_s: MAX_DURATION_S,
+            });
         }
     }
 }
 
-/// Of the members' centres of mass, from the formation's; and the turn that takes them nearly there.
-fn goal_poses(
-    crew: &Crew,
+/// Checks that the members have the coils, wheels and fans to control all their motion.
+fn check_hardware(context: &Crew) -> Result<(), FormationRefusal> {
+    let first_without = |has: fn(&Member) -> bool| {
+        let member = context.members.iter().find(|member| !has(member))?;
+        Some(member.name.to_owned())
+    };
+    if let Some(few_coils) = first_without(|member| member.has_three_coils()) {
+        if context.members.len() > 2 {
+            return Err(FormationRefusal::TooFewCoils { name: few_coils });
+        }
+        if let Some(no_fans) = first_without(|member| member.vehicle.is_some()) {
+            return Err(FormationRefusal::NoShear { few_coils, no_fans });
+        }
+    }
+    match first_without(|member| member.has_three_wheels() || member.vehicle.is_some()) {
+        Some(name) => Err(FormationRefusal::NoAttitudeControl { name }),
+        None => Ok(()),
+    }
+}
+
+/// Returns the path from the present `motion` to `target`, with its duration still to be chosen.
+fn path_to(
+    context: &Crew,
     target: &Target,
-    [centre, drift]: [Vec3; 2],
-    now: &[Motion],
-) -> Result<(Vec<Pose>, Quat), String> {
-    let origins = Vec::from_iter(
-        crew.members
-            .iter()
-            .map(|member| member.state.pose.translation.vector),
-    );
+    motion: &FormationMotion,
+) -> Result<FormationPath, FormationRefusal> {
+    let origins = context.origins();
     let wanted = match &target.shape {
         Shape::Range(range_m) => {
-            vec![
-                Vec3::zeros(),
-                (origins[1] - origins[0])
-                    .try_normalize(0.0)
-                    .unwrap_or(Vec3::x())
-                    * *range_m,
-            ]
+            let line = (origins[1] - origins[0]).try_normalize(0.0);
+            vec![Vec3::zeros(), line.unwrap_or(Vec3::x()) * *range_m]
         }
-        Shape::Relative(all) | Shape::InWorld(all) => all.clone(),
+        Shape::Relative(positions) | Shape::InWorld(positions) => positions.clone(),
         Shape::Dock => origins.clone(),
     };
-    let centred = |all: &[Vec3]| {
-        let mean = crew.mean(all.iter().copied());
-        Vec::from_iter(all.iter().map(|own| own - mean))
+    let centred = |positions: &[Vec3]| {
+        let mean = context.mass_mean(positions.iter().copied());
+        Vec::from_iter(positions.iter().map(|position| position - mean))
     };
     let turn = best_turn(&centred(&origins), &centred(&wanted));
-    let attitude = |index: usize| {
-        let (member, present) = (&crew.members[index], now[index].pose.rotation);
-        let axis = turn * present * member.coils[0].coil.axis;
-        let line = (wanted[1] - wanted[0]) * axis.dot(&(wanted[1] - wanted[0])).signum();
-        target
-            .attitudes
-            .get(index)
-            .copied()
-            .flatten()
-            .unwrap_or(match crew.is_axial() {
-                // A single coil is strongest, and gives no shear, along the line.
-                true => Quat::rotation_between(&axis, &line).unwrap_or_default() * turn * present,
-                false if target.spin_rad_s == Vec3::zeros() => present,
-                false => turn * present,
-            })
-    };
-    let attitudes = Vec::from_iter((0..wanted.len()).map(attitude));
-    let centres = Vec::from_iter(
-        (0..wanted.len()).map(|own| wanted[own] + attitudes[own] * crew.members[own].mass.com_m),
-    );
-    let shift_m = (crew.mean(centres.iter().copied()) - centre).norm();
-    if matches!(target.shape, Shape::InWorld(_)) && shift_m > CENTRE_SLACK_M {
-        let at = format!("{:.3} {:.3} {:.3}", centre.x, centre.y, centre.z);
-        return Err(format!(
-            "coils cannot move the centre of mass, which is at {at}, and these positions move it by {shift_m:.3} m"
-        ));
-    } else if matches!(target.shape, Shape::InWorld(_)) && drift.norm() > CENTRE_SLACK_M_S {
-        return Err(format!(
-            "coils cannot stop the centre of mass, which drifts at {:.2e} m/s; give relative positions",
-            drift.norm()
-        ));
-    } else if matches!(target.shape, Shape::InWorld(_))
-        && orbit::acceleration(crew.orbit_rad_s, centre, drift).norm()
-            > 3.0 * crew.orbit_rad_s.powi(2) * CENTRE_SLACK_M
-    {
-        return Err(
-            "coils cannot hold the centre of mass off the orbit; give relative positions".into(),
-        );
+
+    let mut to = Vec::new();
+    for (index, member) in context.members.iter().enumerate() {
+        let present = member.state.pose.rotation;
+        let attitude = if let Some(&Some(attitude)) = target.attitudes.get(index) {
+            attitude
+        } else if context.is_axial() {
+            // A single coil is strongest, and gives no shear, along the line.
+            let axis = turn * present * member.coils[0].coil.axis;
+            let line = wanted[1] - wanted[0];
+            let nearer_way = line * axis.dot(&line).signum();
+            Quat::rotation_between(&axis, &nearer_way).unwrap_or_default() * turn * present
+        } else if target.spin_rad_s == Vec3::zeros() {
+            present
+        } else {
+            turn * present
+        };
+        let position = wanted[index] + attitude * member.mass.com_m;
+        to.push(Pose::from_parts(position.into(), attitude));
     }
-    Ok((
-        centred(&centres)
-            .into_iter()
-            .zip(attitudes)
-            .map(|(own, attitude)| Pose::from_parts(own.into(), attitude))
-            .collect(),
+    let centre_m = context.mass_mean(to.iter().map(|pose| pose.translation.vector));
+    if matches!(target.shape, Shape::InWorld(_)) {
+        check_centre(context, motion, centre_m)?;
+    }
+    for pose in &mut to {
+        pose.translation.vector -= centre_m;
+    }
+    let from: Vec<Pose> = motion.members.iter().map(|member| member.pose).collect();
+    let rate_rad_s = context.common_rate(&motion.members);
+    Ok(FormationPath::new(
+        &from,
+        &to,
         turn,
+        rate_rad_s,
+        target.spin_rad_s,
     ))
 }
 
-/// The share of what the wheels can hold between them, in those attitudes. Zero if fans can take it away.
-fn wheel_share(crew: &Crew, motions: &[Motion], momentum: Vec3) -> f64 {
-    let room = |(member, own): (&Member, &Motion)| {
-        Some(1.0 / member.share_of_wheels(own.pose.rotation.inverse() * momentum)?)
-    };
-    let room: Option<f64> = crew.members.iter().zip(motions).map(room).sum();
-    room.filter(|_| !crew.is_axial()).map_or(0.0, f64::recip)
-}
-
-/// What the wheels are left with, if the members move like this.
-fn left_to_wheels(crew: &Crew, now: &[Motion], then: &[Motion]) -> Vec3 {
-    let spin = |all: &[Motion]| {
-        crew.members
-            .iter()
-            .zip(all)
-            .map(|(member, own)| member.inertia(&own.pose) * own.omega)
-            .sum::<Vec3>()
-    };
-    let stored: Vec3 = crew.members.iter().map(Member::wheel_momentum).sum();
-    stored + orbital_momentum(crew, now) + spin(now) - orbital_momentum(crew, then) - spin(then)
-}
-
-fn uses(crew: &Crew, now: &[Motion], motions: &[Motion], seed: &mut DMatrix<f64>) -> Uses {
-    // Wires that touch are for `check_room` to report.
-    let Ok(couplings) = crew.couplings(motions) else {
-        return [0.0; 3];
-    };
-    let needs = crew.needs(motions);
-    let given = crew.allocate(&couplings, motions, &needs, None, seed);
-    let of_member = |(index, member): (usize, &Member)| {
-        member.use_of_actuators(crew.remainder(motions, index, &needs[index], &given.loads[index]))
-    };
-    let of_actuators = crew
-        .members
-        .iter()
-        .enumerate()
-        .map(of_member)
-        .fold(0.0, f64::max);
-    [
-        given.use_of_coils,
-        of_actuators,
-        wheel_share(crew, motions, left_to_wheels(crew, now, motions)),
-    ]
-}
-
-/// Returns how long that takes to fill the wheels.
-fn check_holding(
-    crew: &Crew,
-    held: &[Motion],
-    [of_coils, of_actuators, of_momentum]: Uses,
-) -> Result<f64, String> {
-    let torque: Vec3 = crew
-        .needs(held)
-        .iter()
-        .zip(held)
-        .map(|(need, own)| own.pose.translation.vector.cross(&need.force))
-        .sum();
-    let filled_s = (1.0 - of_momentum) / wheel_share(crew, held, torque);
-    if crew.is_axial() && !gives_axial_force(crew, held) {
-        Err("in those attitudes the coils give no force along the line between them".into())
-    } else if of_coils > MOST_TO_HOLD {
-        Err(format!(
-            "holding that shape takes {:.3} times the force that the coils can give",
-            of_coils / MOST_TO_HOLD
-        ))
-    } else if of_actuators > MOST_TO_HOLD {
-        Err(format!(
-            "holding that shape takes {:.3} times what the wheels or fans can give",
-            of_actuators / MOST_TO_HOLD
-        ))
-    } else if of_momentum > MOST_TO_HOLD {
-        let times = of_momentum / MOST_TO_HOLD;
-        Err(format!(
-            "coils cannot change the angular momentum, and the difference is {times:.3} times what the wheels can hold"
-        ))
-    } else if filled_s < LEAST_HOLD_S {
-        Err(format!(
-            "holding that shape takes a steady torque, which would fill the wheels in {filled_s:.0} s"
-        ))
+/// Checks that the centre of mass is at `wanted_m` and will stay there, since coils cannot move it.
+fn check_centre(
+    context: &Crew,
+    motion: &FormationMotion,
+    wanted_m: Vec3,
+) -> Result<(), FormationRefusal> {
+    let shift_m = (wanted_m - motion.centre_m).norm();
+    let drift_m_s = motion.drift_m_s.norm();
+    let tidal = orbit::acceleration(context.orbit_rad_s, motion.centre_m, motion.drift_m_s);
+    if shift_m > CENTRE_SLACK_M {
+        let centre_m = motion.centre_m.into();
+        Err(FormationRefusal::MovesCentre { centre_m, shift_m })
+    } else if drift_m_s > CENTRE_SLACK_M_S {
+        Err(FormationRefusal::CentreDrifts { drift_m_s })
+    } else if tidal.norm() > 3.0 * context.orbit_rad_s.powi(2) * CENTRE_SLACK_M {
+        Err(FormationRefusal::CentreOffOrbit)
     } else {
-        Ok(filled_s)
+        Ok(())
     }
 }
 
-fn gives_axial_force(crew: &Crew, held: &[Motion]) -> bool {
-    let Ok(couplings) = crew.couplings(held) else {
-        return false;
-    };
-    let (line, limits_a) = (Crew::line(held), crew.limits_a());
-    // A tenth of the strongest force in any direction, within the limits.
-    let force = line * (0.1 * couplings.strongest_n(&limits_a)[1]);
-    let needs = [-force, force].map(|force| Wrench {
-        force,
-        ..Default::default()
-    });
-    force.norm() > 1e-12
-        && crew
-            .allocate(&couplings, held, &needs, None, &mut DMatrix::zeros(0, 0))
-            .use_of_coils
-            <= 1.0
+/// Returns `momentum` as a share of what the wheels can hold between them, in the attitudes of
+/// `motions`. It is zero if fans can take the momentum away.
+fn momentum_use(context: &Crew, motions: &[MemberMotion], momentum: Vec3) -> f64 {
+    if context.is_axial() {
+        return 0.0;
+    }
+    let mut capacity = 0.0;
+    for (member, motion) in context.members.iter().zip(motions) {
+        match member.wheel_momentum_use(motion.pose.rotation.inverse() * momentum) {
+            Some(share) => capacity += 1.0 / share,
+            None => return 0.0,
+        }
+    }
+    1.0 / capacity
 }
 
-fn check_room(crew: &Crew, motions: &[Motion], when: &str) -> Result<(), String> {
-    let placed = Vec::from_iter(
-        crew.members
-            .iter()
-            .zip(motions)
-            .map(|(member, own)| (member, (member.hull)(), member.root_pose(&own.pose))),
-    );
-    for (index, (b, hull_b, pose_b)) in placed.iter().enumerate() {
-        let (now, first_rises_m) = (
-            &b.state.pose,
-            placed[0].2.translation.z - placed[0].0.state.pose.translation.z,
-        );
-        let tilt = (pose_b.rotation * now.rotation.inverse() * Vec3::z())
-            .xy()
-            .norm();
-        let rises_m = pose_b.translation.z - now.translation.z - first_rises_m;
-        if crew.is_planar && (rises_m.abs() > CENTRE_SLACK_M || tilt > crew.params.settled_rad) {
-            return Err(format!(
-                "{} would have to leave its air bearing {when}",
-                b.name
-            ));
+/// Returns the angular momentum that the wheels are left with, if the members move as in `motions`.
+fn wheel_momentum_at(context: &Crew, present: &[MemberMotion], motions: &[MemberMotion]) -> Vec3 {
+    let spin_momentum = |motions: &[MemberMotion]| -> Vec3 {
+        let members = context.members.iter().zip(motions);
+        members
+            .map(|(member, motion)| member.inertia(&motion.pose) * motion.omega)
+            .sum()
+    };
+    let stored: Vec3 = context.members.iter().map(Member::wheel_momentum).sum();
+    let total = stored + context.orbital_momentum(present) + spin_momentum(present);
+    total - context.orbital_momentum(motions) - spin_momentum(motions)
+}
+
+fn hardware_use(
+    context: &Crew,
+    present: &[MemberMotion],
+    motions: &[MemberMotion],
+    seed: &mut DMatrix<f64>,
+) -> HardwareUse {
+    // Wires that touch are for `check_clearance` to report.
+    let Ok(couplings) = context.couplings(motions) else {
+        return HardwareUse::default();
+    };
+    let required = context.required_loads(motions);
+    let allocation = context.allocate_currents(&couplings, motions, &required, None, seed);
+    let mut actuators = 0.0_f64;
+    for (index, member) in context.members.iter().enumerate() {
+        let load =
+            context.residual_load(motions, index, &required[index], &allocation.loads[index]);
+        actuators = actuators.max(member.actuator_use(load));
+    }
+    let momentum = wheel_momentum_at(context, present, motions);
+    HardwareUse {
+        coils: allocation.coil_use,
+        actuators,
+        momentum: momentum_use(context, motions, momentum),
+    }
+}
+
+/// Checks that the shape `held` can be kept. Returns how long that takes to fill the wheels.
+fn check_holding(
+    context: &Crew,
+    held: &[MemberMotion],
+    used: HardwareUse,
+) -> Result<f64, FormationRefusal> {
+    let mut torque = Vec3::zeros();
+    for (load, motion) in context.required_loads(held).iter().zip(held) {
+        torque += motion.position().cross(&load.force);
+    }
+    let hold_s = (1.0 - used.momentum) / momentum_use(context, held, torque);
+    if context.is_axial() && !gives_axial_force(context, held) {
+        Err(FormationRefusal::NoAxialForce)
+    } else if used.coils > MAX_HOLDING_USE {
+        let times = used.coils / MAX_HOLDING_USE;
+        Err(FormationRefusal::CoilsTooWeak { times })
+    } else if used.actuators > MAX_HOLDING_USE {
+        let times = used.actuators / MAX_HOLDING_USE;
+        Err(FormationRefusal::ActuatorsTooWeak { times })
+    } else if used.momentum > MAX_HOLDING_USE {
+        let times = used.momentum / MAX_HOLDING_USE;
+        Err(FormationRefusal::TooMuchMomentum { times })
+    } else if hold_s < MIN_HOLD_S {
+        Err(FormationRefusal::WheelsWouldFill { hold_s })
+    } else {
+        Ok(hold_s)
+    }
+}
+
+/// Returns whether a pair's coils can give, along their line, a tenth of their strongest force in
+/// any direction.
+fn gives_axial_force(context: &Crew, held: &[MemberMotion]) -> bool {
+    let Ok(couplings) = context.couplings(held) else {
+        return false;
+    };
+    let max_force_n = couplings.max_forces_n(&context.current_limits_a())[1];
+    let force = line_of_pair(held) * (0.1 * max_force_n);
+    let required = [-force, force].map(|force| Wrench {
+        force,
+        ..Wrench::default()
+    });
+    let mut seed = DMatrix::zeros(0, 0);
+    let allocation = context.allocate_currents(&couplings, held, &required, None, &mut seed);
+    force.norm() > 1e-12 && allocation.coil_use <= 1.0
+}
+
+/// Checks that at the poses of `motions` no members touch, and none leaves its air bearing.
+fn check_clearance(
+    context: &Crew,
+    motions: &[MemberMotion],
+    when: PathStage,
+) -> Result<(), FormationRefusal> {
+    let members = &context.members;
+    let mut poses = Vec::new();
+    let mut hulls = Vec::new();
+    for (member, motion) in members.iter().zip(motions) {
+        poses.push(member.root_pose(&motion.pose));
+        hulls.push((member.hull)());
+    }
+    let rise_m =
+        |index: usize| poses[index].translation.z - members[index].state.pose.translation.z;
+    for (b, member) in members.iter().enumerate() {
+        let turn = poses[b].rotation * member.state.pose.rotation.inverse();
+        let is_tilted = (turn * Vec3::z()).xy().norm() > context.params.settled_rad;
+        let is_lifted = (rise_m(b) - rise_m(0)).abs() > CENTRE_SLACK_M;
+        if context.is_planar && (is_lifted || is_tilted) {
+            let name = member.name.into();
+            return Err(FormationRefusal::LeavesBearing { name, when });
         }
-        for (a, hull_a, pose_a) in &placed[..index] {
-            let mut coils = a
-                .coils
-                .iter()
-                .flat_map(|first| b.coils.iter().map(move |second| (first.coil, second.coil)));
-            let cross = coils.any(|(first, second)| {
-                check_wires_clear(&first.transformed(pose_a), &second.transformed(pose_b)).is_err()
-            });
-            if cross || hull_a.touches(pose_a, hull_b, pose_b) {
-                return Err(format!("{} and {} would touch {when}", a.name, b.name));
+        for a in 0..b {
+            if wires_touch(&members[a], &poses[a], member, &poses[b])
+                || hulls[a].touches(&poses[a], &hulls[b], &poses[b])
+            {
+                return Err(FormationRefusal::Collision {
+                    first: members[a].name.into(),
+                    second: member.name.into(),
+                    when,
+                });
             }
         }
     }
     Ok(())
+}
+
+fn wires_touch(a: &Member, pose_a: &Pose, b: &Member, pose_b: &Pose) -> bool {
+    for first in &a.coils {
+        let first = first.coil.transformed(pose_a);
+        for second in &b.coils {
+            if check_wires_clear(&first, &second.coil.transformed(pose_b)).is_err() {
+                return true;
+            }
+        }
+    }
+    false
 }

@@ -1,73 +1,58 @@
-//! Paths start from a shape that does not change. Members that close or part fast are first stopped, at full effort.
+//! Paths start from a shape that does not change, so members that close or part fast are first
+//! stopped, at full effort.
 
-use super::crew::{Crew, Member};
-use super::path::{Motion, Path};
-use lodestone_physics::{Mat3, Quat, Vec3};
+use super::Crew;
+use super::path::FormationPath;
+use lodestone_physics::{Pose, Quat};
 
 /// The tracker takes up motion that carries a member no further than this.
-const SLIGHT_M: f64 = 0.02;
-/// In sizes of the formation. The force falls so fast with range that members which would coast so far are lost.
+const MAX_COAST_M: f64 = 0.02;
+/// The force falls so fast with range that members are lost if they would coast this many times
+/// the size of the formation.
 const ESCAPE_SIZES: f64 = 3.0;
 
-pub enum Pace {
-    Slight,
+/// How fast the shape of a formation is changing.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RelativeSpeed {
+    /// A path can start at once.
+    Slow,
+    /// The members must be stopped first.
     Fast,
+    /// The members part too fast for their coils to stop them.
     Escaping,
 }
 
-pub fn pace(crew: &Crew) -> Pace {
-    let now = crew.motions().1;
-    let (rate, Ok(couplings)) = (common_rate(crew, &now), crew.couplings(&now)) else {
-        return Pace::Slight;
+/// Judges the members' relative speed by how far they would coast while their coils stop them.
+pub fn relative_speed(context: &Crew) -> RelativeSpeed {
+    let motions = context.motion().members;
+    let Ok(couplings) = context.couplings(&motions) else {
+        return RelativeSpeed::Slow;
     };
-    let strongest = couplings.strongest_n(&crew.limits_a());
-    let coast_m = |own: usize| {
-        let velocity = now[own].velocity - rate.cross(&now[own].pose.translation.vector);
-        0.5 * crew.members[own].mass.mass_kg * velocity.norm_squared() / strongest[own]
-    };
-    let size_m = now
-        .iter()
-        .map(|own| own.pose.translation.vector.norm())
-        .fold(0.0, f64::max);
-    let is_parting = now
-        .iter()
-        .map(|own| own.pose.translation.vector.dot(&own.velocity))
-        .sum::<f64>()
-        > 0.0;
-    match (0..now.len()).map(coast_m).fold(0.0, f64::max) {
-        coast_m if coast_m > ESCAPE_SIZES * size_m && is_parting => Pace::Escaping,
-        coast_m if coast_m > SLIGHT_M => Pace::Fast,
-        _ => Pace::Slight,
+    let rate_rad_s = context.common_rate(&motions);
+    let max_forces_n = couplings.max_forces_n(&context.current_limits_a());
+    let mut coast_m = 0.0_f64;
+    let mut size_m = 0.0_f64;
+    let mut expansion = 0.0;
+    for (index, motion) in motions.iter().enumerate() {
+        let velocity = motion.velocity - rate_rad_s.cross(&motion.position());
+        let energy_j = 0.5 * context.members[index].mass.mass_kg * velocity.norm_squared();
+        coast_m = coast_m.max(energy_j / max_forces_n[index]);
+        size_m = size_m.max(motion.position().norm());
+        expansion += motion.position().dot(&motion.velocity);
+    }
+    if coast_m > ESCAPE_SIZES * size_m && expansion > 0.0 {
+        RelativeSpeed::Escaping
+    } else if coast_m > MAX_COAST_M {
+        RelativeSpeed::Fast
+    } else {
+        RelativeSpeed::Slow
     }
 }
 
-/// The shape as it is, turning as it does.
-pub fn as_it_is(crew: &Crew) -> Path {
-    let now = crew.motions().1;
-    let (poses, rate) = (
-        Vec::from_iter(now.iter().map(|own| own.pose)),
-        common_rate(crew, &now),
-    );
-    Path::new(&poses, &poses, Quat::identity(), rate, rate)
-}
-
-pub fn orbital_momentum(crew: &Crew, motions: &[Motion]) -> Vec3 {
-    crew.mean(
-        motions
-            .iter()
-            .map(|own| own.pose.translation.vector.cross(&own.velocity)),
-    ) * crew.mass_kg()
-}
-
-/// The rate of a rigid shape that has the same angular momentum.
-pub fn common_rate(crew: &Crew, motions: &[Motion]) -> Vec3 {
-    let of_member = |(member, own): (&Member, &Motion)| {
-        own.pose.translation.vector.cross_matrix().pow(2) * -member.mass.mass_kg
-    };
-    let inertia: Mat3 = crew.members.iter().zip(motions).map(of_member).sum();
-    // Members on one line have no inertia about it, and no momentum either.
-    (inertia + Mat3::identity() * (1e-9 * inertia.norm()))
-        .try_inverse()
-        .unwrap_or_default()
-        * orbital_momentum(crew, motions)
+/// Returns the path that keeps the present shape, turning as it does now.
+pub fn present_shape(context: &Crew) -> FormationPath {
+    let motions = context.motion().members;
+    let poses: Vec<Pose> = motions.iter().map(|motion| motion.pose).collect();
+    let rate_rad_s = context.common_rate(&motions);
+    FormationPath::new(&poses, &poses, Quat::identity(), rate_rad_s, rate_rad_s)
 }

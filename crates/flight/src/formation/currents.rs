@@ -1,307 +1,337 @@
-//! The currents that give a formation's forces at the least power.
+//! Finds the currents that give a formation's forces at the least power.
 //!
-//! Each load is a quadratic form in the currents. AC has two channels, in phase and in quadrature, whose loads add; DC
-//! has one. Levenberg-Marquardt steps meet the demands, and steps along them toward less heat take turns with those.
-//! That is a local search, which starts from the last solution.
+//! Each load is a quadratic form in the currents. AC has two channels, in phase and in quadrature,
+//! whose loads add; DC has one. Levenberg-Marquardt steps meet the constraints, and take turns with
+//! steps along the constraints toward less power. That is a local search, which starts from the
+//! last solution.
+//!
+//! A matrix of currents has a row for each coil, and a column for each channel.
 
 use lodestone_physics::magnetics::{Coil, CoilModel, Singular};
 use lodestone_physics::{Vec3, Wrench};
 use nalgebra::{DMatrix, DVector};
 
-/// Of the exact model, and of the demands.
+/// The relative tolerance of the exact coil model, and of the constraints.
 const TOLERANCE: f64 = 1e-6;
+/// The most Levenberg-Marquardt steps in one attempt to meet the constraints.
 const MAX_CORRECTIONS: usize = 40;
-/// Toward less heat: from the last solution; and from nothing, over the number of coils.
+/// The number of steps toward less power from the last solution.
 const WARM_DESCENTS: usize = 2;
+/// The number of steps toward less power from a fresh start, times the number of coils.
 const COLD_DESCENTS: usize = 3000;
+/// The number of fresh starts.
 const RESTARTS: u32 = 4;
 
-/// One coil of a member, in the world.
+/// One coil of a formation, placed in the world.
+// RENAME: FormationCoil
 pub struct Winding {
+    /// The index of the member that carries the coil.
     pub member: usize,
+    /// The coil, in the world.
     pub coil: Coil,
+    /// The coil's resistance, by which its power is weighed against the other coils'.
     pub resistance_ohm: f64,
 }
 
-/// The sum of each member's load, dotted with a weight, is to have this value.
+/// A linear equation that the loads on a formation's members are to satisfy.
+// RENAME: LoadConstraint
 pub struct Demand {
+    /// The terms of the equation. Each is a member's index, and the weight with which that
+    /// member's load is dotted.
     pub weights: Vec<(usize, Wrench)>,
+    /// The value that the sum of the terms is to have.
     pub value: f64,
 }
 
-/// Currents have a row for each winding, and a column for each channel.
+/// The loads that each pair of a formation's coils gives, in one arrangement of the members.
+// RENAME: CoilCouplings
 pub struct Couplings {
-    pub windings: Vec<Winding>,
-    members: usize,
-    /// At `[source][target]`: the load on the target's member, about its centre of mass, at one ampere in each.
-    loads: Vec<Vec<Wrench>>,
-}
-
-fn dot(a: &Wrench, b: &Wrench) -> f64 {
-    a.force.dot(&b.force) + a.torque.dot(&b.torque)
+    pub(super) coils: Vec<Winding>,
+    member_count: usize,
+    /// At `[source][target]`, the load on the target coil's member, about its centre of mass, with
+    /// one ampere in each coil.
+    unit_loads: Vec<Vec<Wrench>>,
 }
 
 impl Couplings {
-    /// `centres` are the members' centres of mass.
-    pub fn new(
-        windings: Vec<Winding>,
-        centres: &[Vec3],
-        model: CoilModel,
-    ) -> Result<Self, Singular> {
-        let mut loads = vec![vec![Wrench::default(); windings.len()]; windings.len()];
-        for (second, b) in windings.iter().enumerate() {
-            for (first, a) in windings[..second]
-                .iter()
-                .enumerate()
-                .filter(|(_, a)| a.member != b.member)
-            {
-                let on_b = model.couple(&a.coil, &b.coil, TOLERANCE)?.on_b;
-                loads[first][second] = on_b.shifted(centres[b.member] - b.coil.centre_m);
-                loads[second][first] = (on_b * -1.0).shifted(centres[a.member] - b.coil.centre_m);
+    /// Computes the couplings of `coils` by `model`. `centres` are the members' centres of mass.
+    pub fn new(coils: Vec<Winding>, centres: &[Vec3], model: CoilModel) -> Result<Self, Singular> {
+        let mut unit_loads = vec![vec![Wrench::default(); coils.len()]; coils.len()];
+        for (second, b) in coils.iter().enumerate() {
+            for (first, a) in coils[..second].iter().enumerate() {
+                if a.member != b.member {
+                    let on_b = model.couple(&a.coil, &b.coil, TOLERANCE)?.on_b;
+                    let on_a = on_b * -1.0;
+                    unit_loads[first][second] = on_b.shifted(centres[b.member] - b.coil.centre_m);
+                    unit_loads[second][first] = on_a.shifted(centres[a.member] - b.coil.centre_m);
+                }
             }
         }
         Ok(Self {
-            windings,
-            members: centres.len(),
-            loads,
+            coils,
+            member_count: centres.len(),
+            unit_loads,
         })
     }
 
-    /// For each member, the greatest force that one of its coils and one of another's give at these currents.
-    pub(crate) fn strongest_n(&self, limits_a: &[f64]) -> Vec<f64> {
-        let mut strongest = vec![0.0_f64; self.members];
-        for (source, row) in self.loads.iter().enumerate() {
+    /// Returns, for each member, the greatest force between one of its coils and one of another
+    /// member's, with the currents at `limits_a`.
+    pub(super) fn max_forces_n(&self, limits_a: &[f64]) -> Vec<f64> {
+        let mut max_forces_n = vec![0.0_f64; self.member_count];
+        for (source, row) in self.unit_loads.iter().enumerate() {
             for (target, load) in row.iter().enumerate() {
-                let own = &mut strongest[self.windings[target].member];
-                *own = own.max(load.force.norm() * limits_a[source] * limits_a[target]);
+                let max_n = &mut max_forces_n[self.coils[target].member];
+                *max_n = max_n.max(load.force.norm() * limits_a[source] * limits_a[target]);
             }
         }
-        strongest
+        max_forces_n
     }
 
-    /// On each member.
+    /// Returns the load that `currents` put on each member, about its centre of mass. They have a
+    /// row for each coil, and a column for each channel.
     pub fn loads(&self, currents: &DMatrix<f64>) -> Vec<Wrench> {
-        let (products, mut loads) = (
-            currents * currents.transpose(),
-            vec![Wrench::default(); self.members],
-        );
-        for (source, row) in self.loads.iter().enumerate() {
+        let products = currents * currents.transpose();
+        let mut loads = vec![Wrench::default(); self.member_count];
+        for (source, row) in self.unit_loads.iter().enumerate() {
             for (target, load) in row.iter().enumerate() {
-                loads[self.windings[target].member] += *load * products[(target, source)];
+                loads[self.coils[target].member] += *load * products[(target, source)];
             }
         }
         loads
     }
 
-    /// `seed` holds the last solution at a size of one, or is empty. The flag says whether the demands are met; if not,
-    /// these currents come as near as any that were found.
+    /// Returns currents of low power on `channels` channels, and whether they meet `constraints`.
+    /// If they do not, they come as near as any that were found.
+    ///
+    /// `seed` holds the last solution scaled to a size of one, or is empty. It is updated.
     pub fn solve(
         &self,
-        demands: &[Demand],
+        constraints: &[Demand],
         channels: usize,
         seed: &mut DMatrix<f64>,
     ) -> (DMatrix<f64>, bool) {
-        let count = self.windings.len();
-        let Some((problem, size_a)) = Problem::scaled(self, demands) else {
+        let count = self.coils.len();
+        let Some(problem) = CurrentProblem::new(self, constraints) else {
+            let is_trivial = |constraint: &Demand| constraint.value.abs() < 1e-15;
             return (
                 DMatrix::zeros(count, channels),
-                demands.iter().all(|demand| demand.value.abs() < 1e-15),
+                constraints.iter().all(is_trivial),
             );
         };
-        // A little of everything lets it leave a saddle, such as an empty channel.
-        let scatter = |round: u32| {
-            let own = |row: usize, column: usize| {
-                (1.0 + row as f64 * 12.9898 + column as f64 * 78.233 + f64::from(round) * 37.719)
-                    .sin()
-            };
-            DMatrix::from_fn(count, channels, |row, column| {
-                (own(row, column) * 43758.5453).fract()
-            })
-            .normalize()
+        let cold_search =
+            |round| problem.search(scatter(count, channels, round), COLD_DESCENTS / count);
+        let is_warm = seed.shape() == (count, channels);
+        let mut best = if is_warm {
+            // A little of everything lets the search leave a saddle, such as an empty channel.
+            problem.search(&*seed + scatter(count, channels, 0) * 1e-4, WARM_DESCENTS)
+        } else {
+            cold_search(1)
         };
-        let warm = (seed.shape() == (count, channels))
-            .then(|| (&*seed + scatter(0) * 1e-4, WARM_DESCENTS));
-        let mut best: Option<(DMatrix<f64>, f64)> = None;
-        for (start, descents) in warm
-            .into_iter()
-            .chain((1..=RESTARTS).map(|round| (scatter(round), COLD_DESCENTS / count)))
-        {
-            let found = problem.search(start, descents);
-            let is_met = found.1 <= TOLERANCE;
-            best = best.filter(|best| best.1 <= found.1).or(Some(found));
-            if is_met {
+        let next_round = if is_warm { 1 } else { 2 };
+        for round in next_round..=RESTARTS {
+            if best.is_feasible() {
                 break;
             }
+            let candidate = cold_search(round);
+            best = if best.residual <= candidate.residual {
+                best
+            } else {
+                candidate
+            };
         }
-        let (currents, miss) = best.unwrap_or((DMatrix::zeros(count, channels), 1.0));
-        *seed = principal(&currents);
-        (&*seed * size_a, miss <= TOLERANCE)
+        *seed = in_principal_phase(&best.currents);
+        (&*seed * problem.unit_a, best.is_feasible())
+    }
+
+    /// Returns the size of the coefficients of `constraint`, as a form in the currents.
+    fn strength(&self, constraint: &Demand) -> f64 {
+        let mut total = 0.0;
+        for (member, weight) in &constraint.weights {
+            let mut squares = 0.0;
+            for (target, coil) in self.coils.iter().enumerate() {
+                if coil.member == *member {
+                    for row in &self.unit_loads {
+                        squares += weight.dot(&row[target]).powi(2);
+                    }
+                }
+            }
+            total += squares;
+        }
+        f64::sqrt(total)
     }
 }
 
-/// Loads do not depend on the common phase, so it is chosen to put as much as can be in the first channel.
-fn principal(currents: &DMatrix<f64>) -> DMatrix<f64> {
+/// Returns pseudo-random currents with a norm of one, which depend only on `round`.
+fn scatter(coils: usize, channels: usize, round: u32) -> DMatrix<f64> {
+    let hash = |row: usize, column: usize| {
+        let angle = 1.0 + row as f64 * 12.9898 + column as f64 * 78.233 + f64::from(round) * 37.719;
+        (angle.sin() * 43758.5453).fract()
+    };
+    DMatrix::from_fn(coils, channels, hash).normalize()
+}
+
+/// Returns `currents` with their common phase chosen to put as much as can be in the first
+/// channel. The loads do not depend on that phase.
+fn in_principal_phase(currents: &DMatrix<f64>) -> DMatrix<f64> {
     if currents.ncols() < 2 {
         return currents.clone();
     }
     let moments = currents.tr_mul(currents);
-    let (sine, cosine) =
-        (0.5 * (2.0 * moments[(0, 1)]).atan2(moments[(0, 0)] - moments[(1, 1)])).sin_cos();
+    let phase_rad = 0.5 * (2.0 * moments[(0, 1)]).atan2(moments[(0, 0)] - moments[(1, 1)]);
+    let (sine, cosine) = phase_rad.sin_cos();
     currents * DMatrix::from_row_slice(2, 2, &[cosine, -sine, sine, cosine])
 }
 
-/// The demands, each divided by its own strength, and all so that their values have a norm of one.
-struct Problem<'a> {
-    couplings: &'a Couplings,
-    demands: &'a [Demand],
-    row_scales: DVector<f64>,
-    wanted: DVector<f64>,
+/// Scaled currents, and how far they are from meeting the constraints.
+struct CurrentCandidate {
+    currents: DMatrix<f64>,
+    residual: f64,
 }
 
-impl<'a> Problem<'a> {
-    /// With the amperes that a current of one stands for. `None` if nothing is wanted, or nothing can be given.
-    fn scaled(couplings: &'a Couplings, demands: &'a [Demand]) -> Option<(Self, f64)> {
-        let strength = |demand: &Demand| {
-            let of_member = |(member, weight): &(usize, Wrench)| {
-                let own = (0..couplings.windings.len())
-                    .filter(|&target| couplings.windings[target].member == *member);
-                own.flat_map(|target| {
-                    couplings
-                        .loads
-                        .iter()
-                        .map(move |row| dot(weight, &row[target]).powi(2))
-                })
-                .sum::<f64>()
-            };
-            demand.weights.iter().map(of_member).sum::<f64>().sqrt()
-        };
-        let row_scales = DVector::from_iterator(
-            demands.len(),
-            demands
-                .iter()
-                .map(|demand| 1.0 / strength(demand).max(1e-30)),
-        );
-        let wanted = DVector::from_fn(demands.len(), |row, _| demands[row].value * row_scales[row]);
-        let size = Some(wanted.norm()).filter(|size| (1e-12..1e18).contains(size))?;
-        Some((
-            Self {
-                couplings,
-                demands,
-                row_scales,
-                wanted: wanted / size,
-            },
-            size.sqrt(),
-        ))
+impl CurrentCandidate {
+    fn is_feasible(&self) -> bool {
+        self.residual <= TOLERANCE
+    }
+}
+
+/// The constraints, each divided by its strength, and all scaled so that their values have a norm
+/// of one.
+struct CurrentProblem<'a> {
+    couplings: &'a Couplings,
+    constraints: &'a [Demand],
+    row_scales: DVector<f64>,
+    wanted: DVector<f64>,
+    /// The current that a scaled current of one stands for.
+    unit_a: f64,
+}
+
+impl<'a> CurrentProblem<'a> {
+    /// Returns `None` if nothing is wanted, or nothing can be given.
+    fn new(couplings: &'a Couplings, constraints: &'a [Demand]) -> Option<Self> {
+        let count = constraints.len();
+        let row_scale = |row: usize, _| 1.0 / couplings.strength(&constraints[row]).max(1e-30);
+        let row_scales = DVector::from_fn(count, row_scale);
+        let wanted = DVector::from_fn(count, |row, _| constraints[row].value * row_scales[row]);
+        let size = wanted.norm();
+        (1e-12..1e18).contains(&size).then(|| Self {
+            couplings,
+            constraints,
+            row_scales,
+            wanted: wanted / size,
+            unit_a: size.sqrt(),
+        })
     }
 
-    fn of_loads(&self, loads: &[Wrench]) -> DVector<f64> {
-        let value = |demand: &Demand| {
-            demand
-                .weights
-                .iter()
-                .map(|(member, weight)| dot(weight, &loads[*member]))
-                .sum::<f64>()
-        };
-        DVector::from_iterator(self.demands.len(), self.demands.iter().map(value))
-            .component_mul(&self.row_scales)
+    /// Returns the scaled value of each constraint under `loads`.
+    fn values(&self, loads: &[Wrench]) -> DVector<f64> {
+        DVector::from_fn(self.constraints.len(), |row, _| {
+            let weights = self.constraints[row].weights.iter();
+            let terms = weights.map(|(member, weight)| weight.dot(&loads[*member]));
+            terms.sum::<f64>() * self.row_scales[row]
+        })
     }
 
-    fn lack(&self, currents: &DMatrix<f64>) -> DVector<f64> {
-        &self.wanted - self.of_loads(&self.couplings.loads(currents))
+    fn residuals(&self, currents: &DMatrix<f64>) -> DVector<f64> {
+        &self.wanted - self.values(&self.couplings.loads(currents))
     }
 
-    fn heat(&self, currents: &DMatrix<f64>) -> f64 {
-        currents
-            .row_iter()
-            .zip(&self.couplings.windings)
-            .map(|(own, winding)| own.norm_squared() * winding.resistance_ohm)
+    fn power(&self, currents: &DMatrix<f64>) -> f64 {
+        let coils = currents.row_iter().zip(&self.couplings.coils);
+        coils
+            .map(|(current, coil)| current.norm_squared() * coil.resistance_ohm)
             .sum()
     }
 
-    /// The Jacobian, with a column for each entry of the currents; and its transpose over the resistances.
-    fn slopes(&self, currents: &DMatrix<f64>) -> (DMatrix<f64>, DMatrix<f64>) {
-        let Couplings {
-            windings,
-            members,
-            loads,
-        } = self.couplings;
-        let mut slopes = DMatrix::zeros(self.demands.len(), currents.len());
-        for (entry, mut column) in slopes.column_iter_mut().enumerate() {
-            let (own, channel, mut changes) = (
-                entry % windings.len(),
-                entry / windings.len(),
-                vec![Wrench::default(); *members],
-            );
-            for (other, winding) in windings.iter().enumerate() {
-                changes[winding.member] += loads[own][other] * currents[(other, channel)];
-                changes[windings[own].member] += loads[other][own] * currents[(other, channel)];
+    /// Returns the Jacobian of the constraints, with a column for each entry of `currents`.
+    fn jacobian(&self, currents: &DMatrix<f64>) -> DMatrix<f64> {
+        let coils = &self.couplings.coils;
+        let unit_loads = &self.couplings.unit_loads;
+        let mut jacobian = DMatrix::zeros(self.constraints.len(), currents.len());
+        let mut derivatives = vec![Wrench::default(); self.couplings.member_count];
+        for (entry, mut column) in jacobian.column_iter_mut().enumerate() {
+            let varied = entry % coils.len();
+            let channel = entry / coils.len();
+            derivatives.fill(Wrench::default());
+            for (other, coil) in coils.iter().enumerate() {
+                let current = currents[(other, channel)];
+                derivatives[coil.member] += unit_loads[varied][other] * current;
+                derivatives[coils[varied].member] += unit_loads[other][varied] * current;
             }
-            column.copy_from(&self.of_loads(&changes));
+            column.copy_from(&self.values(&derivatives));
         }
-        let weighted = slopes.transpose().map_with_location(|entry, _, slope| {
-            slope / windings[entry % windings.len()].resistance_ohm
-        });
-        (slopes, weighted)
+        jacobian
     }
 
-    /// The change of least heat that, to first order, changes the demands by `change`.
-    fn least_change(
+    /// Returns the step of least power that, to first order, changes the constraints' values by
+    /// `change`. This is the damped pseudo-inverse of the Jacobian, weighted by the resistances.
+    fn least_power_step(
         &self,
         currents: &DMatrix<f64>,
         change: &DVector<f64>,
         damping: f64,
     ) -> Option<DMatrix<f64>> {
-        let (slopes, weighted) = self.slopes(currents);
-        let mut gram = &slopes * &weighted;
+        let coils = &self.couplings.coils;
+        let jacobian = self.jacobian(currents);
+        let weigh = |entry: usize, _, value: f64| value / coils[entry % coils.len()].resistance_ohm;
+        let weighted = jacobian.transpose().map_with_location(weigh);
+        let mut gram = &jacobian * &weighted;
         let floor = (damping * gram.trace() / gram.nrows() as f64).max(f64::MIN_POSITIVE);
         gram.set_diagonal(&gram.diagonal().add_scalar(floor));
         let step = weighted * gram.cholesky()?.solve(change);
-        Some(DMatrix::from_column_slice(
-            currents.nrows(),
-            currents.ncols(),
-            step.as_slice(),
-        ))
+        let (rows, columns) = currents.shape();
+        Some(DMatrix::from_column_slice(rows, columns, step.as_slice()))
     }
 
-    /// With how far they are from meeting the demands.
-    fn correct(&self, mut currents: DMatrix<f64>) -> (DMatrix<f64>, f64) {
-        let (mut lack, mut damping) = (self.lack(&currents), 1e-9);
+    /// Moves `currents` onto the constraints, by Levenberg-Marquardt steps.
+    fn meet_constraints(&self, mut currents: DMatrix<f64>) -> CurrentCandidate {
+        let mut residuals = self.residuals(&currents);
+        let mut damping = 1e-9;
         for _ in 0..MAX_CORRECTIONS {
-            if lack.norm() <= TOLERANCE {
+            if residuals.norm() <= TOLERANCE {
                 break;
             }
-            let trial = self
-                .least_change(&currents, &lack, damping)
-                .map(|step| &currents + step);
-            match trial
-                .map(|trial| (self.lack(&trial), trial))
-                .filter(|trial| trial.0.norm() < lack.norm())
-            {
-                Some(better) => ((lack, currents), damping) = (better, (0.1 * damping).max(1e-12)),
-                None => damping = (10.0 * damping).max(1e-3),
+            if let Some(step) = self.least_power_step(&currents, &residuals, damping) {
+                let trial = &currents + step;
+                let trial_residuals = self.residuals(&trial);
+                if trial_residuals.norm() < residuals.norm() {
+                    currents = trial;
+                    residuals = trial_residuals;
+                    damping = (0.1 * damping).max(1e-12);
+                    continue;
+                }
             }
+            damping = (10.0 * damping).max(1e-3);
         }
-        (currents, lack.norm())
+        let residual = residuals.norm();
+        CurrentCandidate { currents, residual }
     }
 
-    fn search(&self, start: DMatrix<f64>, descents: usize) -> (DMatrix<f64>, f64) {
-        let ((mut currents, mut miss), mut stride) = (self.correct(start), 0.5);
-        for _ in 0..if miss <= TOLERANCE { descents } else { 0 } {
-            // The slopes times the currents are twice the loads, so this is the least heat on the tangent plane.
-            let Some(least) = self.least_change(&currents, &(&self.wanted * 2.0), 1e-12) else {
+    /// Meets the constraints from `start`, and then takes up to `descents` steps toward less power.
+    fn search(&self, start: DMatrix<f64>, descents: usize) -> CurrentCandidate {
+        let mut best = self.meet_constraints(start);
+        if !best.is_feasible() {
+            return best;
+        }
+        let mut stride = 0.5;
+        for _ in 0..descents {
+            // The Jacobian times the currents is twice the values, so this gives the currents of
+            // least power on the tangent plane.
+            let currents = &best.currents;
+            let Some(least) = self.least_power_step(currents, &(&self.wanted * 2.0), 1e-12) else {
                 break;
             };
-            let (trial, trial_miss) = self.correct(&currents + (least - &currents) * stride);
-            let gain = 1.0 - self.heat(&trial) / self.heat(&currents);
-            if trial_miss <= TOLERANCE && gain > -10.0 * TOLERANCE {
-                (currents, miss, stride) = (trial, trial_miss, (1.5 * stride).min(0.5));
-                if gain < 2.0 * TOLERANCE {
+            let trial = self.meet_constraints(currents + (least - currents) * stride);
+            let saving = 1.0 - self.power(&trial.currents) / self.power(currents);
+            if trial.is_feasible() && saving > -10.0 * TOLERANCE {
+                best = trial;
+                stride = (1.5 * stride).min(0.5);
+                if saving < 2.0 * TOLERANCE {
                     break;
                 }
             } else {
                 stride *= 0.25;
             }
         }
-        (currents, miss)
+        best
     }
 }

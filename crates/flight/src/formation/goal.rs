@@ -1,61 +1,89 @@
 //! What a formation can be asked to do, and the controller's settings.
 
-use crate::Waypoint;
+use crate::{BadCoordinate, Waypoint};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// The currents of all of them are solved for together, at a cost that grows as the cube.
+/// The most members of a formation. Their currents are solved for together, at a cost that grows as
+/// the cube.
 pub const MAX_MEMBERS: usize = 100;
 const MAX_SPIN_RAD_S: f64 = 10.0;
 
+/// A goal for the formation controller.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FormationGoal {
+    /// The id that the sender chose, to match the goal with its progress and its outcome.
     pub id: String,
-    /// `None` switches the coils and wheels off.
+    /// The formation to fly to. `None` switches the coils and wheels off.
     pub target: Option<Target>,
 }
 
+/// The members that are to fly in formation, and how.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: FormationTarget
 pub struct Target {
+    /// The names of the members.
     pub members: Vec<String>,
+    /// Where the members are to be.
     pub shape: Shape,
-    /// One for each member, or none at all. `None` leaves it to the controller.
+    /// An attitude in the world for each member, or none at all. `None` leaves a member's attitude
+    /// to the controller.
     pub attitudes: Vec<Option<Quat>>,
-    /// Of the whole formation, in world axes. With a spin, the shape may be turned about it by any angle.
+    /// The angular velocity of the whole formation, in world axes. With a spin, the shape may be
+    /// turned about it by any angle.
     pub spin_rad_s: Vec3,
 }
 
+/// Where the members of a formation are to be. Lengths are in metres.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+// RENAME: FormationShape
 pub enum Shape {
-    /// Of two members, along the line that they are on.
+    /// Two members, this far apart along the line that they are on.
     Range(f64),
-    /// Only their differences count.
+    /// A position for each member, of which only the differences count.
     Relative(Vec<Vec3>),
+    /// A position in the world for each member.
     InWorld(Vec<Vec3>),
     /// Two members, with the port of one in the latch of the other.
     Dock,
 }
 
-/// `params/formation.yaml` holds the values and explains them.
+/// The settings of the formation controller. `params/formation.yaml` holds the shipped values.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FormationParams {
+    /// The model by which the controller computes the coils' loads.
     pub model: CoilModel,
+    /// The frequency of the currents. Zero is DC.
     pub frequency_hz: f64,
+    /// The greatest current in a coil that has no limit of its own.
     pub max_current_a: f64,
+    /// The time between two solutions for the currents.
     pub period_s: f64,
+    /// The greatest bandwidth of the position loop. It is lower where the coils are weak, or
+    /// `period_s` is long.
     pub bandwidth_rad_s: f64,
+    /// The bandwidth of the attitude loop.
     pub attitude_bandwidth_rad_s: f64,
+    /// The share that a move may use of what coils, wheels and fans have to spare. The rest is for
+    /// corrections.
     pub plan_share: f64,
+    /// The position error within which a goal is done.
     pub settled_m: f64,
+    /// The attitude error within which a goal is done.
     pub settled_rad: f64,
+    /// How long after its plan a goal fails if it has not settled.
     pub settle_s: f64,
+    /// The position error at which the formation lets its members go, and the run fails.
     pub tolerance_m: f64,
+    /// The attitude error at which the run fails, once the members are in formation.
     #[serde(default = "default_tolerance_rad")]
     pub tolerance_rad: f64,
+    /// Wheels are evened out when one is off the mean by this share of the capacity that is left.
     pub unload_above: f64,
+    /// Wheels are evened out until each is within this share of the capacity that is left.
     pub unload_until: f64,
 }
 
@@ -85,62 +113,92 @@ impl Default for FormationParams {
     }
 }
 
+/// Why a formation's target makes no sense.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum TargetError {
+    /// There are this many members, which is too few or too many.
+    #[error("a formation has from 2 to {MAX_MEMBERS} members, got {0}")]
+    MemberCount(usize),
+    /// The member of this name is listed twice.
+    #[error("'{0}' is named twice")]
+    DuplicateMember(String),
+    /// A list does not have one entry for each member.
+    #[error("there are {got} {list} for {members} members")]
+    ListLength {
+        /// What the list holds: attitudes or positions.
+        list: &'static str,
+        /// The length of the list.
+        got: usize,
+        /// The number of members.
+        members: usize,
+    },
+    /// The spin is not a number, or is too fast to be meant.
+    #[error("a spin must be numbers within ±{MAX_SPIN_RAD_S} rad/s")]
+    Spin,
+    /// A shape for two members was given more.
+    #[error("a {shape} is between two members; name two of {}", members.join(", "))]
+    NotAPair {
+        /// The kind of shape: a docking or a range.
+        shape: &'static str,
+        /// The names of the members that were given.
+        members: Vec<String>,
+    },
+    /// A docking was given a spin or attitudes.
+    #[error("a docking takes no spin and no attitudes")]
+    OverconstrainedDocking,
+    /// This range is not above zero.
+    #[error("a range must be a positive number, got {0}")]
+    Range(f64),
+    /// A range or a position is out of bounds.
+    #[error(transparent)]
+    Coordinate(#[from] BadCoordinate),
+}
+
 impl Target {
-    /// Whether it makes sense at all. Whether it can be reached is for the controller to say.
-    pub fn check(&self) -> Result<(), String> {
-        let count = self.members.len();
-        if !(2..=MAX_MEMBERS).contains(&count) {
-            return Err(format!(
-                "a formation has from 2 to {MAX_MEMBERS} members, got {count}"
-            ));
-        } else if let Some(twice) =
-            (1..count).find(|&index| self.members[..index].contains(&self.members[index]))
-        {
-            return Err(format!("'{}' is named twice", self.members[twice]));
-        } else if ![0, count].contains(&self.attitudes.len()) {
-            return Err(format!(
-                "there are {} attitudes for {count} members",
-                self.attitudes.len()
-            ));
-        } else if !self
-            .spin_rad_s
-            .iter()
-            .all(|part| part.abs() <= MAX_SPIN_RAD_S)
-        {
-            return Err(format!(
-                "a spin must be numbers within ±{MAX_SPIN_RAD_S} rad/s"
-            ));
+    /// Checks that the target makes sense. Whether it can be reached is for the controller to say.
+    pub fn check(&self) -> Result<(), TargetError> {
+        let members = self.members.len();
+        let wrong_length = |list, got| TargetError::ListLength { list, got, members };
+        let not_a_pair = |shape| TargetError::NotAPair {
+            shape,
+            members: self.members.clone(),
+        };
+        if !(2..=MAX_MEMBERS).contains(&members) {
+            return Err(TargetError::MemberCount(members));
+        }
+        for (index, name) in self.members.iter().enumerate() {
+            if self.members[..index].contains(name) {
+                return Err(TargetError::DuplicateMember(name.clone()));
+            }
+        }
+        if !self.attitudes.is_empty() && self.attitudes.len() != members {
+            return Err(wrong_length("attitudes", self.attitudes.len()));
+        }
+        let is_in_bounds = |part: &f64| part.abs() <= MAX_SPIN_RAD_S;
+        if !self.spin_rad_s.iter().all(is_in_bounds) {
+            return Err(TargetError::Spin);
         }
         match &self.shape {
-            Shape::Dock if count > 2 => Err(format!(
-                "a docking is between two members; name two of {}",
-                self.members.join(", ")
-            )),
-            Shape::Dock
-                if self.spin_rad_s != Vec3::zeros()
-                    || self.attitudes.iter().any(Option::is_some) =>
-            {
-                Err("a docking takes no spin and no attitudes".into())
+            Shape::Dock if members > 2 => return Err(not_a_pair("docking")),
+            Shape::Dock => {
+                if self.spin_rad_s != Vec3::zeros() || self.attitudes.iter().any(Option::is_some) {
+                    return Err(TargetError::OverconstrainedDocking);
+                }
             }
-            Shape::Dock => Ok(()),
-            Shape::Range(_) if count > 2 => Err(format!(
-                "a range is between two members; name two of {}",
-                self.members.join(", ")
-            )),
-            Shape::Range(range_m) if *range_m > 0.0 => {
-                Waypoint::check_coordinate(*range_m).map(drop)
+            Shape::Range(_) if members > 2 => return Err(not_a_pair("range")),
+            &Shape::Range(range_m) if range_m > 0.0 => {
+                Waypoint::check_coordinate(range_m)?;
             }
-            Shape::Range(range_m) => {
-                Err(format!("a range must be a positive number, got {range_m}"))
+            &Shape::Range(range_m) => return Err(TargetError::Range(range_m)),
+            Shape::Relative(positions) | Shape::InWorld(positions) => {
+                if positions.len() != members {
+                    return Err(wrong_length("positions", positions.len()));
+                }
+                for &coordinate in positions.iter().flatten() {
+                    Waypoint::check_coordinate(coordinate)?;
+                }
             }
-            Shape::Relative(all) | Shape::InWorld(all) if all.len() == count => all
-                .iter()
-                .flatten()
-                .try_for_each(|part| Waypoint::check_coordinate(*part).map(drop)),
-            Shape::Relative(all) | Shape::InWorld(all) => Err(format!(
-                "there are {} positions for {count} members",
-                all.len()
-            )),
         }
+        Ok(())
     }
 }

@@ -1,313 +1,323 @@
 //! Flies vehicles in formation on the forces between their coils.
+//!
+//! [`Formation`] takes the goals. `admission` plans a path for each, `tracking` keeps the members
+//! to that path, and `currents` finds the currents that give the forces.
 
 mod admission;
 mod attitude;
 mod braking;
-mod crew;
+mod context;
 mod currents;
+mod docking;
+mod error;
 mod goal;
-mod mating;
+mod member;
 mod path;
 mod report;
 mod tracking;
+mod unloading;
 
-pub use crew::{Crew, Member, MemberCoil};
+pub use context::Crew;
 pub use currents::{Couplings, Demand, Winding};
-pub use goal::{FormationGoal, FormationParams, Shape, Target};
-pub use report::{Actuation, FormationProgress};
+pub use goal::{FormationGoal, FormationParams, Shape, Target, TargetError};
+pub use member::{Member, MemberCoil};
+pub use report::{Actuation, FormationProgress, LatchRequest};
 
+use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
 use crate::{Navigation, Outcome, Response};
-use braking::Pace;
-use mating::Mating;
+use admission::FormationPlan;
+use braking::RelativeSpeed;
+use docking::PairDocking;
+use error::FormationRefusal;
 use serde::{Deserialize, Serialize};
-use tracking::Tracker;
+use std::fmt::Display;
+use tracking::PathTracker;
 
 /// A goal is not done while a member would drift out of `settled_m` within this time.
 const SETTLED_S: f64 = 5.0;
-/// Wheels that would fill within this time are warned of.
-const WORTH_TELLING_S: f64 = 1e5;
+/// The user is warned of wheels that would fill within this time.
+const WARN_OF_HOLD_S: f64 = 1e5;
 /// How long two members press on each other for their latch to close.
 const PRESSING_S: f64 = 20.0;
-const ESCAPING: &str = "the members part too fast for their coils to stop them";
 
+/// The formation controller, with all that it remembers from tick to tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Formation {
-    flight: Option<(Vec<String>, Tracker)>,
+    /// The names of the members. There are some exactly when there is a tracker.
+    members: Vec<String>,
+    tracker: Option<PathTracker>,
     /// Where to go, once the members have been stopped.
     after_braking: Option<Target>,
     goal_id: Option<String>,
-    /// The goal that made the present formation. Unlike `goal_id`, it stays after the goal has ended.
+    /// The goal that made the present formation. Unlike `goal_id`, it stays after the goal ends.
     latest_goal_id: String,
-    /// It has come to its shape, and its attitudes have been within their tolerance ever since.
+    /// Whether the formation has reached its shape, and kept its attitudes in tolerance ever since.
     holds_attitudes: bool,
-    mating: Option<Mating>,
-    /// These four are for the caller to take. A latch is given by its member and its name, with whether to arm or release it.
-    pub latches: Vec<([String; 2], bool)>,
+    docking: Option<PairDocking>,
+    /// The commands for latches, which the caller is to take.
+    pub latches: Vec<LatchRequest>,
+    /// The outcomes of the goals that have ended, which the caller is to take.
     pub outcomes: Vec<Outcome>,
+    /// An entry for each time that the formation was lost, which the caller is to take. Each bears
+    /// the id of the goal that made the formation.
     pub losses: Vec<Outcome>,
+    /// The warnings for the user, which the caller is to take.
     pub warnings: Vec<String>,
 }
 
 impl Formation {
+    /// Returns the names of the formation's members.
     pub fn members(&self) -> &[String] {
-        self.flight.as_ref().map_or(&[], |flight| &flight.0)
+        &self.members
     }
 
-    /// `crew` has the target's members. A goal that is refused leaves the present one alone.
-    pub fn accept(&mut self, crew: &Crew, id: &str, target: &Target) {
-        let mating = match (target.shape == Shape::Dock)
-            .then(|| Mating::choose(crew))
-            .transpose()
-        {
-            Ok(Some(_)) if !crew.holds.is_empty() => {
-                return self.outcomes.push(Outcome {
-                    goal_id: id.into(),
-                    response: Response::AlreadyThere as i32,
-                    text: "Already latched".into(),
-                });
-            }
-            Ok(mating) => mating,
-            Err(reason) => return self.refuse(id, &reason),
-        };
-        let target = &mating
-            .as_ref()
-            .map_or_else(|| target.clone(), |own| own.stand_off(&target.members));
-        match (admission::plan(crew, target), braking::pace(crew)) {
-            (Err(reason), _) => self.refuse(id, &reason),
-            (_, Pace::Escaping) => self.refuse(id, ESCAPING),
-            (Ok((path, filled_s)), pace) => {
-                self.end_goal(Response::Preempted, "Pre-empted by a newer goal");
-                let left_out = Vec::from_iter(
-                    self.members()
-                        .iter()
-                        .filter(|name| !target.members.contains(name))
-                        .cloned(),
-                );
-                if !left_out.is_empty() {
-                    self.warnings.push(format!(
-                        "there is one formation at a time, so it lets go of {}",
-                        left_out.join(", ")
-                    ));
-                }
-                if filled_s < WORTH_TELLING_S {
-                    self.warnings.push(format!(
-                        "holding that shape takes a steady torque, which fills the wheels in about {filled_s:.0} s"
-                    ));
-                }
-                (self.goal_id, self.flight) = (
-                    Some(id.into()),
-                    Some((target.members.clone(), Tracker::new(crew, path))),
-                );
-                self.latest_goal_id = id.into();
-                self.holds_attitudes = false;
-                self.after_braking = matches!(pace, Pace::Fast).then(|| target.clone());
-                self.latches.extend(
-                    crew.holds
-                        .iter()
-                        .map(|names| (names.map(Into::into), false)),
-                );
-                self.mating = mating;
-            }
+    /// Starts on the goal `id`, which pre-empts the present one unless it is refused. `context`
+    /// has the members of `target`.
+    pub fn accept(&mut self, context: &Crew, id: &str, target: &Target) {
+        if let Err(refusal) = self.start_goal(context, id, target) {
+            self.refuse(id, refusal);
         }
     }
 
-    pub fn refuse(&mut self, id: &str, reason: &str) {
-        self.outcomes.push(Outcome {
-            goal_id: id.into(),
-            response: Response::PlanFailed as i32,
-            text: format!("Refused: {reason}"),
-        });
+    fn start_goal(
+        &mut self,
+        context: &Crew,
+        id: &str,
+        target: &Target,
+    ) -> Result<(), FormationRefusal> {
+        let mut target = target.clone();
+        let mut docking = None;
+        if target.shape == Shape::Dock {
+            let docking = docking.insert(PairDocking::choose(context)?);
+            if !context.holds.is_empty() {
+                let outcome = Outcome::new(id, Response::AlreadyThere as i32, "Already latched");
+                self.outcomes.push(outcome);
+                return Ok(());
+            }
+            target = docking.stand_off(&target.members);
+        }
+        let FormationPlan { path, hold_s } = admission::plan(context, &target)?;
+        let speed = braking::relative_speed(context);
+        if speed == RelativeSpeed::Escaping {
+            return Err(FormationRefusal::Escaping);
+        }
+
+        self.end_goal(Response::Preempted, PREEMPTED_BY_NEWER_GOAL);
+        let mut left_out = std::mem::replace(&mut self.members, target.members.clone());
+        left_out.retain(|name| !target.members.contains(name));
+        if !left_out.is_empty() {
+            let names = left_out.join(", ");
+            self.warnings.push(format!(
+                "there is one formation at a time, so it lets go of {names}"
+            ));
+        }
+        if hold_s < WARN_OF_HOLD_S {
+            self.warnings.push(format!(
+                "holding that shape takes a steady torque, which fills the wheels in about \
+                 {hold_s:.0} s"
+            ));
+        }
+        for latch in &context.holds {
+            self.latches.push(LatchRequest::Release(latch.clone()));
+        }
+        self.tracker = Some(PathTracker::new(context, path));
+        self.after_braking = (speed == RelativeSpeed::Fast).then_some(target);
+        self.goal_id = Some(id.into());
+        self.latest_goal_id = id.into();
+        self.holds_attitudes = false;
+        self.docking = docking;
+        Ok(())
     }
 
+    /// Reports that the goal `id` is refused for `reason`.
+    pub fn refuse(&mut self, id: &str, reason: impl Display) {
+        let outcome = Outcome::refused(id, Response::PlanFailed as i32, reason);
+        self.outcomes.push(outcome);
+    }
+
+    /// Carries out the goal `id`, which is to switch the coils and wheels off.
     pub fn release(&mut self, id: &str) {
-        self.end_goal(Response::Preempted, "Pre-empted by a newer goal");
+        self.end_goal(Response::Preempted, PREEMPTED_BY_NEWER_GOAL);
         self.goal_id = Some(id.into());
         self.give_up(Response::Success, "Released: coils and wheels are off");
     }
 
-    /// It comes back to the shape that it has now, and holds that at the spin that was planned for now.
-    pub fn cancel(&mut self, crew: &Crew, id: &str) {
-        let Some((_, tracker)) = self
-            .flight
-            .as_ref()
-            .filter(|_| self.goal_id.as_deref() == Some(id))
-        else {
-            return;
-        };
-        let spin_rad_s = tracker.spin_rad_s(crew);
-        let positions = crew
-            .members
-            .iter()
-            .map(|member| member.state.pose.translation.vector)
-            .collect();
-        let here = Target {
-            members: self.members().into(),
-            shape: Shape::Relative(positions),
-            attitudes: Vec::new(),
-            spin_rad_s,
-        };
-        self.end_goal(Response::Cancelled, "Cancelled");
-        self.after_braking = Some(here);
-    }
-
-    /// Stops the members, and then plans for them.
-    fn brake(&mut self, crew: &Crew) {
-        let (Some((_, tracker)), Some(target)) = (&mut self.flight, &self.after_braking) else {
-            return;
-        };
-        tracker.follow(crew, braking::as_it_is(crew));
-        match braking::pace(crew) {
-            Pace::Fast => {}
-            Pace::Escaping => self.lose(Response::PlanFailed, &format!("It failed: {ESCAPING}")),
-            Pace::Slight => {
-                match admission::plan(crew, target) {
-                    Ok((path, _)) => tracker.follow(crew, path),
-                    Err(reason) => self.end_goal(
-                        Response::PlanFailed,
-                        &format!("It holds the shape at which it stopped: {reason}"),
-                    ),
-                }
-                self.after_braking = None;
-            }
+    /// Cancels the goal `id`, if it is under way. The formation comes back to the shape that it
+    /// has now, and holds that at the spin that was planned for now.
+    pub fn cancel(&mut self, context: &Crew, id: &str) {
+        if let Some(tracker) = &self.tracker
+            && self.goal_id.as_deref() == Some(id)
+        {
+            self.after_braking = Some(Target {
+                members: self.members.clone(),
+                shape: Shape::Relative(context.origins()),
+                attitudes: Vec::new(),
+                spin_rad_s: tracker.spin_rad_s(context),
+            });
+            self.end_goal(Response::Cancelled, "Cancelled");
         }
     }
 
-    /// Lets its members go although nobody asked it to, which fails the run.
+    /// Lets the members go although nobody asked for that, which fails the run.
     pub fn lose(&mut self, response: Response, text: &str) {
         self.note_loss(response, text);
         self.give_up(response, text);
     }
 
-    fn note_loss(&mut self, response: Response, text: &str) {
-        let goal_id = self.latest_goal_id.clone();
-        self.losses.push(Outcome {
-            goal_id,
-            response: response as i32,
-            text: text.into(),
-        });
-    }
-
-    /// Lets its members go.
+    /// Lets the members go, and ends any goal with `response` and `text`.
     pub fn give_up(&mut self, response: Response, text: &str) {
-        self.after_braking = None;
-        if self.flight.take().is_some() && self.goal_id.is_none() && response != Response::Preempted
-        {
+        if self.tracker.is_some() && self.goal_id.is_none() && response != Response::Preempted {
             self.warnings
                 .push(format!("it lets its members go. {text}"));
         }
+        self.members.clear();
+        self.tracker = None;
+        self.after_braking = None;
         self.end_goal(response, text);
     }
 
-    /// `crew` has its members.
-    pub fn step(&mut self, crew: &Crew) -> (Vec<Actuation>, FormationProgress) {
-        self.brake(crew);
-        if self.mating.is_some() && !crew.holds.is_empty() {
-            self.give_up(
-                Response::Success,
-                "Latched: the coils are off, and the two fly as one",
-            );
+    /// Returns this tick's commands for each member, and the formation's progress. `context` has
+    /// the formation's members.
+    pub fn step(&mut self, context: &Crew) -> (Vec<Actuation>, FormationProgress) {
+        self.brake(context);
+        if self.docking.is_some() && !context.holds.is_empty() {
+            let text = "Latched: the coils are off, and the two fly as one";
+            self.give_up(Response::Success, text);
         }
-        let Some((_, tracker)) = &mut self.flight else {
+        let Some(tracker) = &mut self.tracker else {
             return Default::default();
         };
-        let (overdue_s, params) = (tracker.overdue_s(crew), crew.params);
-        let (actuations, progress) = match tracker.step(crew) {
-            Ok(stepped) if stepped.1.position_error_m <= params.tolerance_m => stepped,
-            Ok((
-                _,
-                FormationProgress {
-                    position_error_m, ..
-                },
-            )) => {
-                let text =
-                    format!("Position tolerance violated: {position_error_m:.3} m off the plan");
-                self.lose(Response::ToleranceViolationPosition, &text);
-                return Default::default();
-            }
+        let overdue_s = tracker.overdue_s(context);
+        let (actuations, mut progress) = match tracker.step(context) {
+            Ok(stepped) => stepped,
             Err(cause) => {
-                self.lose(
-                    Response::ControlFailed,
-                    &format!("The coils cannot be solved for: {cause}"),
-                );
+                let text = format!("The coils cannot be solved for: {cause}");
+                self.lose(Response::ControlFailed, &text);
                 return Default::default();
             }
         };
-        self.warnings.extend(tracker.take_warning());
-        let has_lost_attitude =
-            self.holds_attitudes && progress.attitude_error_rad > params.tolerance_rad;
-        // A member on its filter cannot tell that it is nearer than its fixes are good.
-        let on_filter = crew
-            .members
-            .iter()
-            .filter_map(|own| own.vehicle)
-            .filter(|own| own.navigation == Navigation::Filter);
-        let noise_m: f64 = on_filter
-            .map(|own| own.params.sensors.fix_position_m)
-            .fold(0.0, f64::max);
-        let is_settled = progress
-            .position_error_m
-            .max(progress.velocity_error_m_s * SETTLED_S)
-            < params.settled_m + noise_m
-            && progress.attitude_error_rad < params.settled_rad;
-        if let Some(mating) = self
-            .mating
-            .as_mut()
-            .filter(|own| own.is_closing || overdue_s >= 0.0 && is_settled)
-        {
-            if !std::mem::replace(&mut mating.is_closing, true) {
-                tracker.follow(crew, mating.way_in(crew));
-                self.latches.push((mating.latch.clone(), true));
-            } else if overdue_s > PRESSING_S {
-                let stand_off = mating.stand_off(&progress.members);
-                self.end_goal(
-                    Response::ControlFailed,
-                    "The latch did not close, so the members back off",
-                );
-                match admission::plan(crew, &stand_off) {
-                    Ok((path, _)) => self
-                        .flight
-                        .iter_mut()
-                        .for_each(|flight| flight.1.follow(crew, path.clone())),
-                    Err(reason) => self.lose(Response::PlanFailed, &reason),
-                }
-            }
-        } else if overdue_s >= 0.0 && is_settled {
-            self.holds_attitudes |= self.goal_id.is_some();
-            self.end_goal(Response::Success, "In formation");
-        } else if overdue_s > params.settle_s {
-            let (metres, degrees) = (
-                progress.position_error_m,
-                progress.attitude_error_rad.to_degrees(),
-            );
-            self.end_goal(
-                Response::ToleranceViolationPositionEndpoint,
-                &format!("It has not settled: {metres:.4} m and {degrees:.2}° off"),
-            );
+        let error_m = progress.position_error_m;
+        if error_m > context.params.tolerance_m || error_m.is_nan() {
+            let text = format!("Position tolerance violated: {error_m:.3} m off the plan");
+            self.lose(Response::ToleranceViolationPosition, &text);
+            return Default::default();
         }
+        if let Some(warning) = tracker.take_warning() {
+            self.warnings.push(warning);
+        }
+
+        let has_lost_attitude =
+            self.holds_attitudes && progress.attitude_error_rad > context.params.tolerance_rad;
+        self.advance_goal(context, &progress, overdue_s);
         if has_lost_attitude {
-            // The coils may still keep the shape, so it does not let go.
+            // The coils may still keep the shape, so the members are not let go.
             let degrees = progress.attitude_error_rad.to_degrees();
             let text = format!("Attitude tolerance violated: {degrees:.1}° off the plan");
             self.holds_attitudes = false;
             self.note_loss(Response::ToleranceViolationAttitude, &text);
             self.warnings.push(text);
         }
-        (
-            actuations,
-            FormationProgress {
-                goal_id: self.goal_id.clone(),
-                ..progress
-            },
-        )
+        progress.goal_id = self.goal_id.clone();
+        (actuations, progress)
+    }
+
+    /// Stops the members if a target waits for that, and then plans for the target.
+    fn brake(&mut self, context: &Crew) {
+        let (Some(tracker), Some(target)) = (&mut self.tracker, &self.after_braking) else {
+            return;
+        };
+        tracker.follow(context, braking::present_shape(context));
+        match braking::relative_speed(context) {
+            RelativeSpeed::Fast => {}
+            RelativeSpeed::Escaping => {
+                let text = format!("It failed: {}", FormationRefusal::Escaping);
+                self.lose(Response::PlanFailed, &text);
+            }
+            RelativeSpeed::Slow => {
+                match admission::plan(context, target) {
+                    Ok(plan) => tracker.follow(context, plan.path),
+                    Err(reason) => {
+                        let text = format!("It holds the shape at which it stopped: {reason}");
+                        self.end_goal(Response::PlanFailed, &text);
+                    }
+                }
+                self.after_braking = None;
+            }
+        }
+    }
+
+    /// Ends the goal or goes on with a docking, given how long the path has been over.
+    fn advance_goal(&mut self, context: &Crew, progress: &FormationProgress, overdue_s: f64) {
+        let has_arrived = overdue_s >= 0.0 && is_settled(context, progress);
+        match &mut self.docking {
+            Some(docking) if docking.is_closing => {
+                if overdue_s > PRESSING_S {
+                    let stand_off = docking.stand_off(&self.members);
+                    self.back_off(context, &stand_off);
+                }
+            }
+            Some(docking) if has_arrived => {
+                docking.is_closing = true;
+                self.latches.push(LatchRequest::Arm(docking.latch.clone()));
+                if let Some(tracker) = &mut self.tracker {
+                    tracker.follow(context, docking.final_approach(context));
+                }
+            }
+            None if has_arrived => {
+                self.holds_attitudes |= self.goal_id.is_some();
+                self.end_goal(Response::Success, "In formation");
+            }
+            Some(_) | None => {
+                if overdue_s > context.params.settle_s {
+                    let metres = progress.position_error_m;
+                    let degrees = progress.attitude_error_rad.to_degrees();
+                    let text = format!("It has not settled: {metres:.4} m and {degrees:.2}° off");
+                    self.end_goal(Response::ToleranceViolationPositionEndpoint, &text);
+                }
+            }
+        }
+    }
+
+    /// Fails a docking, and takes the members back to `stand_off`.
+    fn back_off(&mut self, context: &Crew, stand_off: &Target) {
+        let text = "The latch did not close, so the members back off";
+        self.end_goal(Response::ControlFailed, text);
+        match admission::plan(context, stand_off) {
+            Ok(plan) => {
+                if let Some(tracker) = &mut self.tracker {
+                    tracker.follow(context, plan.path);
+                }
+            }
+            Err(reason) => self.lose(Response::PlanFailed, &reason.to_string()),
+        }
+    }
+
+    fn note_loss(&mut self, response: Response, text: &str) {
+        let loss = Outcome::new(&self.latest_goal_id, response as i32, text);
+        self.losses.push(loss);
     }
 
     fn end_goal(&mut self, response: Response, text: &str) {
-        self.mating = None;
-        self.outcomes
-            .extend(self.goal_id.take().map(|goal_id| Outcome {
-                goal_id,
-                response: response as i32,
-                text: text.into(),
-            }));
+        self.docking = None;
+        if let Some(goal_id) = self.goal_id.take() {
+            self.outcomes
+                .push(Outcome::new(&goal_id, response as i32, text));
+        }
     }
+}
+
+/// Returns whether the members are as near to their plan as a goal needs them to be.
+fn is_settled(context: &Crew, progress: &FormationProgress) -> bool {
+    // A member on its filter cannot tell that it is nearer than its fixes are good.
+    let mut noise_m = 0.0_f64;
+    for member in &context.members {
+        if let Some(vehicle) = member.vehicle
+            && vehicle.navigation == Navigation::Filter
+        {
+            noise_m = noise_m.max(vehicle.params.sensors.fix_position_m);
+        }
+    }
+    let drift_m = progress.velocity_error_m_s * SETTLED_S;
+    progress.position_error_m.max(drift_m) < context.params.settled_m + noise_m
+        && progress.attitude_error_rad < context.params.settled_rad
 }

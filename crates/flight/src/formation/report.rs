@@ -1,32 +1,54 @@
-//! What formation control commands and tells in one tick.
+//! What formation control commands and reports in one tick.
 
+use crate::LatchName;
 use lodestone_physics::Wrench;
 use lodestone_physics::magnetics::Drive;
 use serde::{Deserialize, Serialize};
 
-/// What one member is told. `None` leaves things as they are.
+/// The commands for one member of a formation. A part that is `None` is left as it is.
 #[derive(Clone, Debug)]
 pub struct Actuation {
+    /// The member's name.
     pub member: String,
+    /// The drive of each of the member's coils.
     pub drives: Option<Vec<Drive>>,
+    /// The torque of each of the member's wheels, in newton-metres.
     pub wheel_torques: Option<Vec<f64>>,
-    /// For its fans, in its own axes.
+    /// The wrench for the member's fans, in body axes.
     pub wrench: Option<Wrench>,
 }
 
+/// A command for a latch between two members of a formation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum LatchRequest {
+    /// Make this latch ready to close.
+    Arm(LatchName),
+    /// Make this latch let go.
+    Release(LatchName),
+}
+
+/// How well a formation follows its plan, and how far it has come.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FormationProgress {
-    /// `None` while it holds a shape, or has no members.
+    /// The id of the goal that is under way. It is `None` while the formation holds a shape, or has
+    /// no members.
     pub goal_id: Option<String>,
+    /// The names of the members.
     pub members: Vec<String>,
-    /// The greatest, from the plan. That of position is between any two members.
+    /// A bound on the error in position between any two members.
     pub position_error_m: f64,
+    /// The greatest error in velocity of any member.
     pub velocity_error_m_s: f64,
+    /// The greatest error in attitude of any member.
     pub attitude_error_rad: f64,
-    /// Shares of the greatest force, and of the fullest wheel's momentum.
+    /// The force that is asked of the coils, as a share of the greatest that they can give.
     pub use_of_coils: f64,
+    /// The momentum of the fullest wheel, as a share of what it can hold.
     pub use_of_wheels: f64,
+    /// Whether the coils are moving momentum from the fuller wheels to the emptier.
     pub is_unloading: bool,
+    /// The share of the plan that is done, from 0 to 1.
     pub completed: f64,
+    /// The time that is left of the plan.
     pub remaining_s: f64,
 }

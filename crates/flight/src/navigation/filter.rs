@@ -4,50 +4,63 @@ use super::{Fix, ImuSample};
 use crate::Sensors;
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::{Mat3, Quat, Vec3, VectorPath, rotation_vector};
-use nalgebra::{SMatrix, SVector, Vector6};
+use nalgebra::{Matrix6, SMatrix, SVector, Vector6};
 use serde::{Deserialize, Serialize};
 use std::ops::AddAssign;
 
-// Where each error lies, in NASA's order. The attitude's is a small turn in body axes.
+// The errors are in NASA's order.
+/// The index of the attitude error, which is a small rotation in body axes.
 pub const ATTITUDE: usize = 0;
+/// The index of the error in the gyro's bias.
 pub const GYRO_BIAS: usize = 3;
+/// The index of the velocity error.
 pub const VELOCITY: usize = 6;
+/// The index of the error in the accelerometer's bias.
 pub const ACCEL_BIAS: usize = 9;
+/// The index of the position error.
 pub const POSITION: usize = 12;
 
-type Square = SMatrix<f64, 15, 15>;
+type Covariance = SMatrix<f64, 15, 15>;
 
-/// Position and velocity are those of the IMU, in the world. Biases are in body axes.
+/// The Kalman filter's estimate, and the covariance of its errors.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: FilterState
 pub struct Belief {
+    /// The attitude of the body in the world.
     pub attitude: Quat,
+    /// The gyro's bias in rad/s, in body axes.
     pub gyro_bias: Vec3,
+    /// The IMU's velocity in m/s, in world axes.
     pub velocity: Vec3,
+    /// The accelerometer's bias in m/s², in body axes.
     pub accel_bias: Vec3,
+    /// The IMU's position in the world, in metres.
     pub position: Vec3,
-    pub covariance: Square,
+    /// The covariance of the errors of the five parts above, in that order.
+    pub covariance: Covariance,
 }
 
-/// How errors pass through one step. As a matrix it is mostly the identity.
+/// The state transition matrix F of the errors over one step. It is mostly the identity, so only
+/// its other blocks are kept.
 struct Transition {
-    of_attitude: Mat3,
-    /// Of the velocity.
-    gain_by_attitude: Mat3,
-    gain_by_bias: Mat3,
+    attitude_by_attitude: Mat3,
+    velocity_by_attitude: Mat3,
+    velocity_by_bias: Mat3,
     step_s: f64,
 }
 
 impl Transition {
-    /// To F·P·Fᵀ, for a symmetric P.
-    fn carry(&self, covariance: &mut Square) {
+    /// Replaces a symmetric covariance P by F·P·Fᵀ.
+    fn propagate(&self, covariance: &mut Covariance) {
         let columns = &mut covariance.data.0;
         VectorPath::chosen().run(
             #[inline(always)]
-            || self.carry_rows(columns),
+            || self.apply_to_rows(columns),
         );
         for part in [ATTITUDE, VELOCITY, POSITION] {
+            #[allow(clippy::needless_range_loop, reason = "it indexes rows too")]
             for column in part..part + 3 {
-                self.carry_errors(&mut columns[column]);
+                self.apply_to_errors(&mut columns[column]);
                 // The biases pass unchanged, so their columns mirror these.
                 for axis in 0..3 {
                     columns[GYRO_BIAS + axis][column] = columns[column][GYRO_BIAS + axis];
@@ -57,41 +70,39 @@ impl Transition {
         }
     }
 
+    /// Replaces a vector of errors x by F·x.
     #[inline(always)]
-    fn carry_errors(&self, errors: &mut [f64; 15]) {
+    fn apply_to_errors(&self, errors: &mut [f64; 15]) {
         let part = |first: usize| Vec3::new(errors[first], errors[first + 1], errors[first + 2]);
-        let (turn, velocity) = (part(ATTITUDE), part(VELOCITY));
-        let gain = self.gain_by_attitude * turn + self.gain_by_bias * part(ACCEL_BIAS);
-        let turn = self.of_attitude * turn - part(GYRO_BIAS) * self.step_s;
-        let position = part(POSITION) + (velocity + gain * 0.5) * self.step_s;
-        let velocity = velocity + gain;
+        let turn = part(ATTITUDE);
+        let velocity = part(VELOCITY);
+        let delta_v = self.velocity_by_attitude * turn + self.velocity_by_bias * part(ACCEL_BIAS);
+        let turn = self.attitude_by_attitude * turn - part(GYRO_BIAS) * self.step_s;
+        let position = part(POSITION) + (velocity + delta_v * 0.5) * self.step_s;
+        let velocity = velocity + delta_v;
         errors[ATTITUDE..ATTITUDE + 3].copy_from_slice(turn.as_slice());
         errors[VELOCITY..VELOCITY + 3].copy_from_slice(velocity.as_slice());
         errors[POSITION..POSITION + 3].copy_from_slice(position.as_slice());
     }
 
-    /// The same for each row at once.
+    /// Replaces a matrix P, given by its columns, by P·Fᵀ. It works on all rows at once.
     #[inline(always)]
-    fn carry_rows(&self, columns: &mut [[f64; 15]; 15]) {
+    fn apply_to_rows(&self, columns: &mut [[f64; 15]; 15]) {
         let times = |matrix: &Mat3, axis: usize, [x, y, z]: [f64; 3]| {
             matrix[(axis, 0)] * x + matrix[(axis, 1)] * y + matrix[(axis, 2)] * z
         };
-        let (turns, biases) = (
-            [0, 1, 2].map(|own| columns[ATTITUDE + own]),
-            [0, 1, 2].map(|own| columns[ACCEL_BIAS + own]),
-        );
+        let turns = [0, 1, 2].map(|axis| columns[ATTITUDE + axis]);
+        let biases = [0, 1, 2].map(|axis| columns[ACCEL_BIAS + axis]);
         for axis in 0..3 {
             for row in 0..15 {
-                let (turn, bias) = (
-                    [turns[0][row], turns[1][row], turns[2][row]],
-                    [biases[0][row], biases[1][row], biases[2][row]],
-                );
-                let gain = times(&self.gain_by_attitude, axis, turn)
-                    + times(&self.gain_by_bias, axis, bias);
+                let turn = [turns[0][row], turns[1][row], turns[2][row]];
+                let bias = [biases[0][row], biases[1][row], biases[2][row]];
+                let delta_v = times(&self.velocity_by_attitude, axis, turn)
+                    + times(&self.velocity_by_bias, axis, bias);
                 columns[POSITION + axis][row] +=
-                    (columns[VELOCITY + axis][row] + 0.5 * gain) * self.step_s;
-                columns[VELOCITY + axis][row] += gain;
-                columns[ATTITUDE + axis][row] = times(&self.of_attitude, axis, turn)
+                    (columns[VELOCITY + axis][row] + 0.5 * delta_v) * self.step_s;
+                columns[VELOCITY + axis][row] += delta_v;
+                columns[ATTITUDE + axis][row] = times(&self.attitude_by_attitude, axis, turn)
                     - columns[GYRO_BIAS + axis][row] * self.step_s;
             }
         }
@@ -99,8 +110,9 @@ impl Transition {
 }
 
 impl Belief {
-    /// Takes one part to be known to within `sigma`, and to have nothing to do with the rest.
-    pub(super) fn doubt(&mut self, part: usize, sigma: f64) {
+    /// Takes the three errors from index `part` to have the standard deviation `sigma`, and to be
+    /// uncorrelated with the rest.
+    pub(super) fn reset_uncertainty(&mut self, part: usize, sigma: f64) {
         self.covariance.fixed_rows_mut::<3>(part).fill(0.0);
         self.covariance.fixed_columns_mut::<3>(part).fill(0.0);
         self.covariance
@@ -108,8 +120,8 @@ impl Belief {
             .fill_diagonal(sigma * sigma);
     }
 
-    /// `sample` is in body axes. The covariance leaves out an orbit's own terms, which change an error by about a
-    /// thousandth of itself in a second.
+    /// Runs the filter's prediction step on an IMU `sample` in body axes. The covariance leaves out
+    /// an orbit's own terms, which change an error by about a thousandth of itself in a second.
     pub(super) fn propagate(
         &mut self,
         sample: &ImuSample,
@@ -117,34 +129,32 @@ impl Belief {
         frame: &WorldFrame,
         sensors: &Sensors,
     ) {
-        let (turn, force) = (
-            (sample.omega - self.gyro_bias) * step_s,
-            sample.specific_force - self.accel_bias,
-        );
+        let turn = (sample.omega - self.gyro_bias) * step_s;
+        let force = sample.specific_force - self.accel_bias;
         let half_turn = Quat::new(turn * 0.5);
         let whole_turn = half_turn * half_turn;
-        let midway = *(frame.unturned(self.attitude, 0.5 * step_s) * half_turn)
+        let attitude_midway = *(frame.unturned(self.attitude, 0.5 * step_s) * half_turn)
             .to_rotation_matrix()
             .matrix();
-        let force_world = midway * force;
+        let force_world = attitude_midway * force;
         let mean_velocity = self.velocity
             + (force_world + frame.free_fall(self.position, self.velocity)) * (0.5 * step_s);
         let free_fall = frame.free_fall(
             self.position + mean_velocity * (0.5 * step_s),
             mean_velocity,
         );
-        let gain = (force_world + free_fall) * step_s;
-        self.position += (self.velocity + gain * 0.5) * step_s;
-        self.velocity += gain;
+        let delta_v = (force_world + free_fall) * step_s;
+        self.position += (self.velocity + delta_v * 0.5) * step_s;
+        self.velocity += delta_v;
         self.attitude = Quat::new_normalize(*(frame.unturned(self.attitude, step_s) * whole_turn));
 
         let transition = Transition {
-            of_attitude: *whole_turn.inverse().to_rotation_matrix().matrix(),
-            gain_by_attitude: midway * force.cross_matrix() * -step_s,
-            gain_by_bias: midway * -step_s,
+            attitude_by_attitude: *whole_turn.inverse().to_rotation_matrix().matrix(),
+            velocity_by_attitude: attitude_midway * force.cross_matrix() * -step_s,
+            velocity_by_bias: attitude_midway * -step_s,
             step_s,
         };
-        transition.carry(&mut self.covariance);
+        transition.propagate(&mut self.covariance);
         let densities = [
             sensors.gyro_noise,
             sensors.gyro_bias_walk,
@@ -156,65 +166,67 @@ impl Belief {
         }
     }
 
-    /// `lever_m` runs from the body's origin to the IMU.
+    /// Runs the filter's measurement update on a pose fix. `lever_m` runs from the body's origin to
+    /// the IMU.
     pub(super) fn correct(&mut self, fix: &Fix, lever_m: Vec3, sensors: &Sensors) {
-        let offset = fix.pose.translation.vector - (self.position - self.attitude * lever_m);
-        let turn = rotation_vector(&(self.attitude.inverse() * fix.pose.rotation));
-        let by_attitude = self.attitude.to_rotation_matrix() * lever_m.cross_matrix();
-        // The rows of a matrix as a fix sees them: times Hᵀ.
-        let seen = |own: &Square| {
-            let (mut both, turns) = (
-                SMatrix::<f64, 15, 6>::zeros(),
-                own.fixed_columns::<3>(ATTITUDE),
-            );
-            both.fixed_columns_mut::<3>(0)
-                .copy_from(&(own.fixed_columns::<3>(POSITION) + turns * by_attitude.transpose()));
-            both.fixed_columns_mut::<3>(3).copy_from(&turns);
-            both
+        let position_residual =
+            fix.pose.translation.vector - (self.position - self.attitude * lever_m);
+        let attitude_residual = rotation_vector(&(self.attitude.inverse() * fix.pose.rotation));
+        let residual =
+            Vector6::from_iterator(position_residual.iter().chain(&attitude_residual).copied());
+
+        // The measurement Jacobian H is this block and two identities.
+        let position_by_attitude = self.attitude.to_rotation_matrix() * lever_m.cross_matrix();
+        let times_h_transposed = |matrix: &Covariance| {
+            let attitude = matrix.fixed_columns::<3>(ATTITUDE);
+            let position =
+                matrix.fixed_columns::<3>(POSITION) + attitude * position_by_attitude.transpose();
+            let mut product = SMatrix::<f64, 15, 6>::zeros();
+            product.fixed_columns_mut::<3>(0).copy_from(&position);
+            product.fixed_columns_mut::<3>(3).copy_from(&attitude);
+            product
         };
-        let sigmas = Vector6::from_fn(|row, _| {
-            if row < 3 {
-                sensors.fix_position_m
-            } else {
-                sensors.fix_attitude_rad
-            }
-        });
+        let mut sigmas = Vector6::repeat(sensors.fix_attitude_rad);
+        sigmas.fixed_rows_mut::<3>(0).fill(sensors.fix_position_m);
         // The floor lets a fix be perfect.
-        let noise =
-            SMatrix::<f64, 6, 6>::from_diagonal(&sigmas.map(|sigma| (sigma * sigma).max(1e-14)));
-        let (shared, mut spread) = (seen(&self.covariance), noise);
-        let turns = shared.fixed_rows::<3>(ATTITUDE);
-        spread
-            .fixed_rows_mut::<3>(0)
-            .add_assign(shared.fixed_rows::<3>(POSITION) + by_attitude * turns);
-        spread.fixed_rows_mut::<3>(3).add_assign(turns);
-        let Some(spread) = spread.cholesky() else {
+        let noise = Matrix6::from_diagonal(&sigmas.map(|sigma| (sigma * sigma).max(1e-14)));
+
+        // The residual's covariance is S = H·P·Hᵀ + R, and the Kalman gain is P·Hᵀ·S⁻¹.
+        let cross_covariance = times_h_transposed(&self.covariance);
+        let attitude_rows = cross_covariance.fixed_rows::<3>(ATTITUDE);
+        let position_rows =
+            cross_covariance.fixed_rows::<3>(POSITION) + position_by_attitude * attitude_rows;
+        let mut innovation = noise;
+        innovation.fixed_rows_mut::<3>(0).add_assign(position_rows);
+        innovation.fixed_rows_mut::<3>(3).add_assign(attitude_rows);
+        let Some(factors) = innovation.cholesky() else {
             return;
         };
-        let gain = spread.solve(&shared.transpose()).transpose();
+        let gain = factors.solve(&cross_covariance.transpose()).transpose();
 
-        let error: SVector<f64, 15> =
-            gain * Vector6::from_iterator(offset.iter().chain(&turn).copied());
+        let error: SVector<f64, 15> = gain * residual;
         let part = |first| Vec3::from(error.fixed_rows::<3>(first));
         self.attitude *= Quat::new(part(ATTITUDE));
         self.gyro_bias += part(GYRO_BIAS);
         self.velocity += part(VELOCITY);
         self.accel_bias += part(ACCEL_BIAS);
         self.position += part(POSITION);
-        // Joseph's form, which stays positive.
-        subtract_product(&mut self.covariance, &gain, &shared);
-        let left = seen(&self.covariance) - gain * noise;
+        // The covariance is updated in Joseph's form, which keeps it positive.
+        subtract_product(&mut self.covariance, &gain, &cross_covariance);
+        let left = times_h_transposed(&self.covariance) - gain * noise;
         subtract_product(&mut self.covariance, &left, &gain);
-        // Both steps take it to be symmetric, so nothing in them holds back what rounding leaves over.
+        // Both steps assume symmetry, so nothing in them holds back the asymmetry of rounding.
         self.covariance = (self.covariance + self.covariance.transpose()) * 0.5;
     }
 }
 
-/// Of a·bᵀ.
-fn subtract_product(from: &mut Square, a: &SMatrix<f64, 15, 6>, b: &SMatrix<f64, 15, 6>) {
-    for (place, column) in from.data.0.iter_mut().enumerate() {
+/// Subtracts a·bᵀ from the matrix `from`.
+fn subtract_product(from: &mut Covariance, a: &SMatrix<f64, 15, 6>, b: &SMatrix<f64, 15, 6>) {
+    for (index, column) in from.data.0.iter_mut().enumerate() {
         for (a, b) in a.data.0.iter().zip(&b.data.0) {
-            (0..15).for_each(|row| column[row] -= a[row] * b[place]);
+            for row in 0..15 {
+                column[row] -= a[row] * b[index];
+            }
         }
     }
 }
@@ -228,28 +240,29 @@ mod tests {
         let block = |seed: f64| {
             Mat3::from_fn(|row, column| (seed + (3 * row + column * column) as f64).sin())
         };
-        let own = Transition {
-            of_attitude: block(1.0),
-            gain_by_attitude: block(2.0),
-            gain_by_bias: block(3.0),
+        let transition = Transition {
+            attitude_by_attitude: block(1.0),
+            velocity_by_attitude: block(2.0),
+            velocity_by_bias: block(3.0),
             step_s: 0.3,
         };
-        let mut whole = Square::identity();
+        let mut whole = Covariance::identity();
         let mut put =
             |row, column, block: Mat3| whole.fixed_view_mut::<3, 3>(row, column).copy_from(&block);
-        put(ATTITUDE, ATTITUDE, own.of_attitude);
+        put(ATTITUDE, ATTITUDE, transition.attitude_by_attitude);
         put(ATTITUDE, GYRO_BIAS, Mat3::identity() * -0.3);
         put(POSITION, VELOCITY, Mat3::identity() * 0.3);
         for (column, block) in [
-            (ATTITUDE, own.gain_by_attitude),
-            (ACCEL_BIAS, own.gain_by_bias),
+            (ATTITUDE, transition.velocity_by_attitude),
+            (ACCEL_BIAS, transition.velocity_by_bias),
         ] {
             put(VELOCITY, column, block);
             put(POSITION, column, block * 0.15);
         }
-        let before = Square::from_fn(|row, column| ((row * column + row + column) as f64).cos());
+        let before =
+            Covariance::from_fn(|row, column| ((row * column + row + column) as f64).cos());
         let mut after = before;
-        own.carry(&mut after);
+        transition.propagate(&mut after);
         assert!((after - whole * before * whole.transpose()).amax() < 1e-14);
     }
 }

@@ -1,4 +1,7 @@
-//! Where a robot takes itself to be, from its IMU and from pose fixes that come late.
+//! Estimates a robot's state from its IMU and from pose fixes that arrive late.
+//!
+//! The filter keeps a second, older state and the IMU samples since then. A fix corrects the older
+//! state, and the samples are replayed to bring it up to the present.
 
 mod filter;
 mod readings;
@@ -6,74 +9,108 @@ mod readings;
 pub use filter::Belief;
 pub use readings::{Fix, Imu, ImuSample};
 
-use crate::Vehicle;
+use crate::{Sensors, Vehicle};
 use filter::{ACCEL_BIAS, ATTITUDE, GYRO_BIAS, POSITION, VELOCITY};
 use lodestone_physics::orbit::WorldFrame;
 use lodestone_physics::{BodyState, LinkState, Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-/// A robot starts as one does whose filter has been running for a while. These are its errors as shares of a fix's, in
-/// m/s, and as a share of the biases.
+// A robot starts as if its filter had been running for a while.
+/// The error of the first pose, as a share of a fix's.
 const START_POSE_SHARE: f64 = 0.4;
+/// The error of the first velocity.
 const START_VELOCITY_M_S: f64 = 5e-4;
+/// The error of the first biases, as a share of the biases.
 const START_BIAS_SHARE: f64 = 0.02;
-/// What a filter that was reset allows for: m, rad and m/s.
-const RESET_SIGMAS: [(usize, f64); 3] = [(POSITION, 0.5), (ATTITUDE, 0.1), (VELOCITY, 0.005)];
-/// By then the fixes have told most of what they can of a bias.
+/// The time within which the fixes tell most of what they can of a bias.
 const BIAS_ESTIMATE_S: f64 = 5.0;
 
-/// Astrobee's numbers.
+/// How far an estimate can be trusted. The numbers are Astrobee's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Confidence {
+    /// Pose fixes are arriving.
     #[default]
     Good = 0,
+    /// No fix has arrived for `safety.poor_after_s`.
     Poor = 1,
+    /// No fix has arrived for `safety.lost_after_s`.
     Lost = 2,
 }
 
+/// What a robot takes its state to be in one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: StateEstimate
 pub struct Estimate {
-    /// Of the body's origin, in world axes.
+    /// The pose and the velocity of the body's origin, in the world.
     pub root: LinkState,
-    /// In body axes, as are the biases.
+    /// The acceleration in m/s², in body axes.
     pub accel: Vec3,
+    /// The biases of the IMU, in body axes.
     pub bias: ImuSample,
-    /// Of attitude, gyro bias, velocity, accelerometer bias and position.
+    /// The variances of attitude, gyro bias, velocity, accelerometer bias and position.
     pub variances: [f64; 15],
+    /// How far the estimate can be trusted.
     pub confidence: Confidence,
+    /// Whether a pose fix was used in this tick.
     pub took_a_fix: bool,
+    /// Whether the filter is finding the IMU's biases afresh.
     pub is_estimating_bias: bool,
 }
 
 impl Estimate {
+    /// Returns the perfect estimate of a robot that is given its true state.
+    // RENAME: from_truth
     pub fn of_truth(state: &BodyState) -> Self {
+        let attitude = state.pose.rotation;
         Self {
             root: state.root(),
-            accel: state
-                .pose
-                .rotation
-                .inverse_transform_vector(&state.accel_world),
+            accel: attitude.inverse_transform_vector(&state.accel_world),
             ..Self::default()
         }
     }
 }
 
+/// An IMU sample in body axes, with the time at which it ends.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct TimedImuSample {
+    sample: ImuSample,
+    end_s: f64,
+}
+
+/// The filter's state at some time in the past.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct PastFilterState {
+    state: Belief,
+    time_s: f64,
+}
+
+impl PastFilterState {
+    fn propagate(&mut self, timed: &TimedImuSample, frame: &WorldFrame, sensors: &Sensors) {
+        let step_s = timed.end_s - self.time_s;
+        self.state.propagate(&timed.sample, step_s, frame, sensors);
+        self.time_s = timed.end_s;
+    }
+}
+
+/// A robot's navigation filter, with what it must remember to use fixes that arrive late.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Navigator {
-    pub now: Belief,
-    /// From before any fix that is still on its way was taken, and its time.
-    earlier: (Belief, f64),
-    /// Since then, each in body axes with the time at which it ends.
-    samples: VecDeque<(ImuSample, f64)>,
-    latest: ImuSample,
+    /// The filter's state at the time of the latest IMU sample.
+    pub current: Belief,
+    /// The filter's state from before any fix that is still on its way was taken.
+    past: PastFilterState,
+    /// The IMU samples since the time of `past`.
+    samples: VecDeque<TimedImuSample>,
+    latest_sample: ImuSample,
     last_fix_s: f64,
     ignores_fixes: bool,
     estimating_bias_until_s: f64,
 }
 
 impl Navigator {
-    /// From the truth, with errors as large as its covariance says. `draw` gives three standard normal numbers.
+    /// Starts a filter at the true state, with errors as large as its covariance says. `draw`
+    /// returns three standard normal numbers.
     pub fn start(
         vehicle: &Vehicle,
         truth: &BodyState,
@@ -82,16 +119,14 @@ impl Navigator {
         time_s: f64,
         mut draw: impl FnMut() -> Vec3,
     ) -> Self {
-        let (sensors, (position, velocity)) = (
-            &vehicle.params.sensors,
-            truth.root().point(vehicle.body_from_imu.translation.vector),
-        );
-        let mut belief = Belief::default();
+        let sensors = &vehicle.params.sensors;
+        let (position, velocity) = truth.root().point(vehicle.body_from_imu.translation.vector);
+        let mut prior = Belief::default();
         let mut error = |part, sigma| {
-            belief.doubt(part, sigma);
+            prior.reset_uncertainty(part, sigma);
             draw() * sigma
         };
-        let now = Belief {
+        let state = Belief {
             attitude: truth.pose.rotation
                 * Quat::new(error(ATTITUDE, START_POSE_SHARE * sensors.fix_attitude_rad)),
             gyro_bias: bias_body.omega
@@ -100,59 +135,55 @@ impl Navigator {
             accel_bias: bias_body.specific_force
                 + error(ACCEL_BIAS, START_BIAS_SHARE * sensors.accel_bias_m_s2),
             position: position + error(POSITION, START_POSE_SHARE * sensors.fix_position_m),
-            covariance: belief.covariance,
+            covariance: prior.covariance,
         };
-        let latest = ImuSample {
-            omega: truth.body_rate()
-                + now.attitude.inverse_transform_vector(&frame.omega())
-                + now.gyro_bias,
-            specific_force: now.accel_bias
-                - now
-                    .attitude
-                    .inverse_transform_vector(&frame.free_fall(now.position, now.velocity)),
+        let in_body_axes = |vector| state.attitude.inverse_transform_vector(&vector);
+        let free_fall = frame.free_fall(state.position, state.velocity);
+        let latest_sample = ImuSample {
+            omega: truth.body_rate() + in_body_axes(frame.omega()) + state.gyro_bias,
+            specific_force: state.accel_bias - in_body_axes(free_fall),
         };
         Self {
-            earlier: (now.clone(), time_s),
-            now,
-            latest,
+            current: state.clone(),
+            past: PastFilterState { state, time_s },
+            latest_sample,
             last_fix_s: time_s,
             ..Self::default()
         }
     }
 
-    /// Lets the fixes to come find the biases afresh.
+    /// Lets the fixes to come find the IMU's biases afresh.
     pub fn estimate_bias(&mut self, vehicle: &Vehicle, time_s: f64) {
         let sensors = &vehicle.params.sensors;
-        self.doubt(&[
-            (GYRO_BIAS, sensors.gyro_bias_rad_s),
-            (ACCEL_BIAS, 0.1 * sensors.accel_bias_m_s2),
-        ]);
+        self.reset_uncertainty(GYRO_BIAS, sensors.gyro_bias_rad_s);
+        self.reset_uncertainty(ACCEL_BIAS, 0.1 * sensors.accel_bias_m_s2);
         self.estimating_bias_until_s = time_s + BIAS_ESTIMATE_S;
     }
 
-    /// A robot that takes them up again is not lost while it waits for the first.
-    pub fn use_fixes(&mut self, vehicle: &Vehicle, uses: bool, time_s: f64) {
-        if std::mem::replace(&mut self.ignores_fixes, !uses) && uses {
-            self.last_fix_s = self
-                .last_fix_s
-                .max(time_s - vehicle.params.safety.poor_after_s);
+    /// Turns the use of pose fixes on or off. A robot that takes them up again is not lost while
+    /// it waits for the first.
+    pub fn use_fixes(&mut self, vehicle: &Vehicle, uses_fixes: bool, time_s: f64) {
+        if self.ignores_fixes && uses_fixes {
+            let poor_since_s = time_s - vehicle.params.safety.poor_after_s;
+            self.last_fix_s = self.last_fix_s.max(poor_since_s);
         }
+        self.ignores_fixes = !uses_fixes;
     }
 
-    /// Lets the next fix set the pose.
+    /// Widens the covariance (in m, rad and m/s) so far that the next fix sets the pose.
     pub fn reset(&mut self) {
-        self.doubt(&RESET_SIGMAS);
+        self.reset_uncertainty(POSITION, 0.5);
+        self.reset_uncertainty(ATTITUDE, 0.1);
+        self.reset_uncertainty(VELOCITY, 0.005);
     }
 
-    fn doubt(&mut self, sigmas: &[(usize, f64)]) {
-        for belief in [&mut self.now, &mut self.earlier.0] {
-            sigmas
-                .iter()
-                .for_each(|&(part, sigma)| belief.doubt(part, sigma));
-        }
+    fn reset_uncertainty(&mut self, part: usize, sigma: f64) {
+        self.current.reset_uncertainty(part, sigma);
+        self.past.state.reset_uncertainty(part, sigma);
     }
 
-    /// `sample` is in the IMU's axes, and ends at `time_s`.
+    /// Takes in one tick's measurements, and returns the estimate at `time_s`. `sample` is in the
+    /// IMU's axes, and ends at `time_s`.
     pub fn step(
         &mut self,
         vehicle: &Vehicle,
@@ -161,46 +192,44 @@ impl Navigator {
         sample: &ImuSample,
         fix: Option<&Fix>,
     ) -> Estimate {
-        let (sensors, lever_m) = (
-            &vehicle.params.sensors,
-            vehicle.body_from_imu.translation.vector,
-        );
-        let carry = |(belief, at_s): &mut (Belief, f64), (sample, end_s): &(ImuSample, f64)| {
-            belief.propagate(
+        let sensors = &vehicle.params.sensors;
+        let last_sample = self.samples.back();
+        let step_s = time_s - last_sample.map_or(self.past.time_s, |timed| timed.end_s);
+        if step_s > 0.0 {
+            let sample = sample.rotated(&vehicle.body_from_imu.rotation);
+            self.latest_sample = sample;
+            self.samples.push_back(TimedImuSample {
                 sample,
-                end_s - std::mem::replace(at_s, *end_s),
-                frame,
-                sensors,
-            );
-        };
-        let before_s = self
-            .samples
-            .back()
-            .map_or(self.earlier.1, |sample| sample.1);
-        if time_s > before_s {
-            self.latest = sample.rotated(&vehicle.body_from_imu.rotation);
-            self.samples.push_back((self.latest, time_s));
-            self.now
-                .propagate(&self.latest, time_s - before_s, frame, sensors);
+                end_s: time_s,
+            });
+            self.current.propagate(&sample, step_s, frame, sensors);
         }
-        let fix = fix.filter(|fix| !self.ignores_fixes && fix.time_s >= self.earlier.1);
-        // A fix that is on its way was taken at most its delay, rounded up to a tick, before the next tick.
-        let settled_s = fix.map_or(time_s - sensors.fix_delay_s - 1e-9, |fix| fix.time_s);
-        let settled = self.samples.partition_point(|sample| sample.1 <= settled_s);
-        self.samples
-            .drain(..settled)
-            .for_each(|sample| carry(&mut self.earlier, &sample));
+
+        let fix = fix.filter(|fix| !self.ignores_fixes && fix.time_s >= self.past.time_s);
+        // A fix that is on its way was taken at most its delay, rounded up to a tick, before the
+        // next tick. So no fix to come can be older than this.
+        let horizon_s = fix.map_or(time_s - sensors.fix_delay_s - 1e-9, |fix| fix.time_s);
+        while let Some(oldest) = self.samples.front()
+            && oldest.end_s <= horizon_s
+        {
+            self.past.propagate(oldest, frame, sensors);
+            self.samples.pop_front();
+        }
+
         if let Some(fix) = fix {
-            self.earlier.0.correct(fix, lever_m, sensors);
-            let mut again = self.earlier.clone();
-            self.samples
-                .iter()
-                .for_each(|sample| carry(&mut again, sample));
-            (self.now, self.last_fix_s) = (again.0, time_s);
+            let lever_m = vehicle.body_from_imu.translation.vector;
+            self.past.state.correct(fix, lever_m, sensors);
+            let mut replay = self.past.clone();
+            for timed in &self.samples {
+                replay.propagate(timed, frame, sensors);
+            }
+            self.current = replay.state;
+            self.last_fix_s = time_s;
         }
         self.estimate(vehicle, frame, time_s, fix.is_some())
     }
 
+    /// Moves the filter's state from the IMU to the body's origin.
     fn estimate(
         &self,
         vehicle: &Vehicle,
@@ -208,33 +237,32 @@ impl Navigator {
         time_s: f64,
         took_a_fix: bool,
     ) -> Estimate {
-        let (belief, safety, silent_s) =
-            (&self.now, &vehicle.params.safety, time_s - self.last_fix_s);
-        let (arm, omega) = (
-            belief.attitude * vehicle.body_from_imu.translation.vector,
-            belief.attitude * (self.latest.omega - belief.gyro_bias) - frame.omega(),
-        );
-        let pose = Pose::from_parts((belief.position - arm).into(), belief.attitude);
+        let state = &self.current;
+        let lever_world = state.attitude * vehicle.body_from_imu.translation.vector;
+        let omega = state.attitude * (self.latest_sample.omega - state.gyro_bias) - frame.omega();
+        let free_fall = frame.free_fall(state.position, state.velocity);
+        let since_fix_s = time_s - self.last_fix_s;
+        let confidence = if since_fix_s > vehicle.params.safety.lost_after_s {
+            Confidence::Lost
+        } else if since_fix_s > vehicle.params.safety.poor_after_s {
+            Confidence::Poor
+        } else {
+            Confidence::Good
+        };
         Estimate {
             root: LinkState {
-                pose,
-                velocity: belief.velocity - omega.cross(&arm),
+                pose: Pose::from_parts((state.position - lever_world).into(), state.attitude),
+                velocity: state.velocity - omega.cross(&lever_world),
                 omega,
             },
-            accel: self.latest.specific_force - belief.accel_bias
-                + belief
-                    .attitude
-                    .inverse_transform_vector(&frame.free_fall(belief.position, belief.velocity)),
+            accel: self.latest_sample.specific_force - state.accel_bias
+                + state.attitude.inverse_transform_vector(&free_fall),
             bias: ImuSample {
-                omega: belief.gyro_bias,
-                specific_force: belief.accel_bias,
+                omega: state.gyro_bias,
+                specific_force: state.accel_bias,
             },
-            variances: belief.covariance.diagonal().into(),
-            confidence: match silent_s {
-                _ if silent_s > safety.lost_after_s => Confidence::Lost,
-                _ if silent_s > safety.poor_after_s => Confidence::Poor,
-                _ => Confidence::Good,
-            },
+            variances: state.covariance.diagonal().into(),
+            confidence,
             took_a_fix,
             is_estimating_bias: time_s < self.estimating_bias_until_s,
         }

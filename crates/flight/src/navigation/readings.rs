@@ -7,19 +7,23 @@ use serde::{Deserialize, Serialize};
 /// A gyro and an accelerometer on a body's root link.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Imu {
+    /// The pose of the IMU in the root link's frame.
     pub root_from_sensor: Pose,
-    /// These hold the sizes of its noise and its biases.
+    /// The parameters that give the sizes of the IMU's noise and biases.
     pub sensors: Sensors,
 }
 
-/// Means over one tick.
+/// What an IMU measures, as means over one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ImuSample {
+    /// The angular velocity in rad/s.
     pub omega: Vec3,
+    /// The acceleration relative to free fall, in m/s².
     pub specific_force: Vec3,
 }
 
 impl ImuSample {
+    /// Returns the sample with both of its vectors rotated by `rotation`.
     pub fn rotated(&self, rotation: &Quat) -> Self {
         Self {
             omega: rotation * self.omega,
@@ -28,9 +32,12 @@ impl ImuSample {
     }
 }
 
-/// The pose that the body had at `time_s`.
+/// A measurement of a body's pose, which arrives some time after it is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: PoseFix
 pub struct Fix {
+    /// The time at which the pose was measured.
     pub time_s: f64,
+    /// The measured pose of the body in the world.
     pub pose: Pose,
 }

@@ -1,334 +1,324 @@
-//! Whether a goal is taken. One that is refused leaves the present one alone, and any other pre-empts it.
+//! Whether the pilot takes a goal. One that is refused leaves the present goal alone, and any
+//! other pre-empts it.
 
-use super::task::{Purpose, Step, Task, resolve};
-use super::{Phase, Pilot};
-use crate::planning::{Motion, facing_forward, straight};
+use super::error::MotionRefusal;
+use super::task::{MotionTask, TaskKind, TaskStep, resolve_waypoint};
+use super::{Pilot, PilotPhase};
+use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
+use crate::planning::{LegTrajectory, facing_forward, poses_along};
 use crate::{
-    Action, Confidence, FlightMode, Goal, MoveOptions, Outcome, PlanStep, Planner, Refusal,
-    Response, Situation, StampedPose, Waypoint,
+    Action, Confidence, FlightContext, FlightMode, Goal, MoveOptions, Outcome, PlanStep, Planner,
+    PlanningMap, Response, StampedPose, Waypoint,
 };
-use std::ops::RangeInclusive;
+use lodestone_physics::Pose;
 
-const RATES_HZ: RangeInclusive<f64> = 1.0..=100.0;
+/// The least and the greatest rate of the setpoints in a result.
+const RATES_HZ: [f64; 2] = [1.0, 100.0];
 /// A stamp that is further ahead than this was read from another clock than the simulation's.
 const MAX_LEG_S: f64 = 86_400.0;
+const FOREIGN_CLOCK_WARNING: &str = "a pose's stamp is over a day ahead, so it is taken to be from \
+    another clock and does not slow the move; give the sender use_sim_time";
 
 impl Pilot {
-    pub fn accept(&mut self, now: &Situation, goal: &Goal) {
+    /// Starts on `goal`, which pre-empts the present one unless it is refused.
+    pub(crate) fn accept(&mut self, context: &FlightContext, goal: &Goal) {
+        if let Some(berth) = context.docked_in
+            && goal.action.is_travel()
+        {
+            self.refuse(&goal.id, MotionRefusal::Docked { berth });
+        } else {
+            self.accept_even_if_docked(context, goal);
+        }
+    }
+
+    /// Starts on a goal from a behaviour, which may have to fly against a berth's hold.
+    pub(super) fn accept_even_if_docked(&mut self, context: &FlightContext, goal: &Goal) {
         // A client that publishes one goal again and again means one move.
         let unstamped = goal.unstamped();
-        if self
-            .task
-            .as_ref()
-            .is_some_and(|task| task.repeatable.as_ref() == Some(&unstamped))
+        if let Some(task) = &self.task
+            && task.repeatable_goal.as_ref() == Some(&unstamped)
         {
             return;
         }
         let mut goal = goal;
         if let Action::StampedMove { poses, .. } = &goal.action {
-            if stamp_intervals_s(poses, now.time_s).any(|interval_s| interval_s > MAX_LEG_S) {
-                let warning = "a pose's stamp is over a day ahead, so it is taken to be from another clock and does not \
-                               slow the move; give the sender use_sim_time";
-                self.warnings.push(warning.into());
+            let mut intervals_s = stamp_intervals_s(poses, context.time_s);
+            if intervals_s.clone().any(|interval_s| interval_s > MAX_LEG_S) {
+                self.warnings.push(FOREIGN_CLOCK_WARNING.into());
             }
-            if least_durations_s(poses, now.time_s).all(|least_s| least_s == 0.0) {
+            if intervals_s.all(|interval_s| min_leg_duration_s(interval_s) == 0.0) {
                 goal = &unstamped;
             }
         }
-        let (mode, task) = match self.admit(now, goal) {
+        let (mode, task) = match self.admit(context, goal) {
             Ok(admitted) => admitted,
-            Err((response, reason)) => {
-                let text = format!("Refused: {reason}");
-                return self.outcomes.push(Outcome {
-                    goal_id: goal.id.clone(),
-                    response: response as i32,
-                    text,
-                });
-            }
+            Err(refusal) => return self.refuse(&goal.id, refusal),
         };
-        let flies_on = mode == self.mode && self.is_bound_near(now, goal);
-        if !flies_on || self.task.as_ref().is_some_and(|task| task.id != goal.id) {
-            self.finish(Response::Preempted, "Pre-empted by a newer goal");
+        let flies_on = mode == self.mode && self.leg_ends_at(context, goal);
+        if !flies_on || self.goal_id() != Some(&goal.id) {
+            self.end_goal(Response::Preempted, PREEMPTED_BY_NEWER_GOAL);
         }
         self.mode = mode;
-        match (task.purpose, &self.phase) {
-            _ if flies_on => {}
-            (Purpose::Idle, _) | (Purpose::Prep, Phase::Drifting) => self.phase = Phase::Drifting,
-            _ if self.flight_mode(now.vehicle).gear == 0 => self.phase = Phase::Drifting,
-            (Purpose::Prep | Purpose::Fly(_), Phase::Holding(_)) => {}
-            _ => self.phase = Phase::Stopping,
+        if !flies_on {
+            self.enter_first_phase(context, task.kind);
         }
         self.task = Some(task);
     }
 
-    /// Whether the leg under way ends so near this goal that stopping for it would be a waste.
-    fn is_bound_near(&self, now: &Situation, goal: &Goal) -> bool {
-        let (Phase::Flying(leg), Action::Move(waypoints)) = (&self.phase, &goal.action) else {
-            return false;
-        };
-        let [
-            Waypoint {
-                position_m: [Some(_), Some(_), Some(_)],
-                ..
-            },
-        ] = waypoints[..]
-        else {
-            return false;
-        };
-        now.vehicle
-            .params
-            .planner
-            .is_already_there(&leg.motion.end(), &waypoints[0].resolve(&leg.motion.end()))
+    /// Reports that the goal `goal_id` is refused.
+    pub(crate) fn refuse(&mut self, goal_id: &str, refusal: MotionRefusal) {
+        self.report(Outcome::refused(
+            goal_id,
+            refusal.response() as i32,
+            refusal,
+        ));
     }
 
-    /// The flight mode to fly it in, and what there is to do.
-    fn admit(&self, now: &Situation, goal: &Goal) -> Result<(String, Task), Refusal> {
-        let params = &now.vehicle.params;
-        let options = goal.options.unwrap_or(params.moves);
-        let (purpose, steps) = steps(now, &goal.action, &options)?;
-        let wakes = purpose != Purpose::Idle && self.flight_mode(now.vehicle).gear == 0;
-        let name = goal.mode.as_ref().unwrap_or(if wakes {
-            &params.default_mode
-        } else {
-            &self.mode
-        });
-        let mode = params
-            .mode(name)
-            .map_err(|cause| (Response::InvalidFlightMode, cause))?;
-        let needs_thrust = matches!(purpose, Purpose::Fly(_) | Purpose::Stop);
-        if needs_thrust && mode.gear == 0 {
-            return Err((
-                Response::InvalidFlightMode,
-                format!("the impellers are stopped in flight mode '{name}'"),
-            ));
-        } else if needs_thrust && !self.is_enabled {
-            return Err((
-                Response::ControlFailed,
-                "control is disabled; call gnc/ctl/enable".into(),
-            ));
-        } else if matches!(purpose, Purpose::Fly(_)) {
-            if now.confidence == Confidence::Lost {
-                return Err((
-                    Response::CannotQueryRobotPose,
-                    "the robot has no fix".into(),
-                ));
-            }
-            check_options(&options, mode, name)?;
-            check_steps(now, &steps, &options, mode)?;
+    fn enter_first_phase(&mut self, context: &FlightContext, kind: TaskKind) {
+        let has_thrust = self.flight_mode(context.vehicle).gear > 0;
+        let keeps_drifting = kind == TaskKind::Prep && self.phase == PilotPhase::Drifting;
+        let is_holding = matches!(self.phase, PilotPhase::Holding(_));
+        if kind == TaskKind::Idle || keeps_drifting || !has_thrust {
+            self.phase = PilotPhase::Drifting;
+        } else if kind == TaskKind::Stop || !is_holding {
+            self.phase = PilotPhase::Stopping;
         }
-        Ok((name.clone(), Task::new(goal, purpose, options, steps)))
+    }
+
+    /// Returns whether the leg under way ends so near `goal` that stopping would be a waste.
+    fn leg_ends_at(&self, context: &FlightContext, goal: &Goal) -> bool {
+        if let PilotPhase::Flying(leg) = &self.phase
+            && let Action::Move(waypoints) = &goal.action
+            && let [waypoint] = waypoints[..]
+            && waypoint.position_m.iter().all(Option::is_some)
+        {
+            let end = leg.trajectory.end();
+            let params = &context.vehicle.params.planner;
+            return params.is_already_there(&end, &waypoint.resolve(&end));
+        }
+        false
+    }
+
+    /// Checks `goal`, and returns the name of the flight mode to fly it in and the task to do.
+    fn admit(
+        &self,
+        context: &FlightContext,
+        goal: &Goal,
+    ) -> Result<(String, MotionTask), MotionRefusal> {
+        let params = &context.vehicle.params;
+        let options = goal.options.unwrap_or(params.moves);
+        let (kind, steps) = task_steps(context, &goal.action, &options)?;
+        let wakes = kind != TaskKind::Idle && self.flight_mode(context.vehicle).gear == 0;
+        let mode_name = match &goal.mode {
+            Some(name) => name.clone(),
+            None if wakes => params.default_mode.clone(),
+            None => self.mode.clone(),
+        };
+        let mode = params.mode(&mode_name)?;
+        let needs_thrust = kind.is_flight() || kind == TaskKind::Stop;
+        if needs_thrust && mode.gear == 0 {
+            return Err(MotionRefusal::NoThrustInMode { mode: mode_name });
+        }
+        if needs_thrust && !self.is_enabled {
+            return Err(MotionRefusal::ControlDisabled);
+        }
+        if kind.is_flight() {
+            if context.confidence == Confidence::Lost {
+                return Err(MotionRefusal::NoFix);
+            }
+            check_options(&options, mode, &mode_name)?;
+            check_steps(context, &steps, &options, mode)?;
+        }
+        Ok((mode_name, MotionTask::new(goal, kind, options, steps)))
     }
 }
 
-/// From the present to the first stamp, and then from each stamp to the next.
-fn stamp_intervals_s(poses: &[StampedPose], time_s: f64) -> impl Iterator<Item = f64> {
+/// Returns the time from the present to the first stamp, and then from each stamp to the next.
+fn stamp_intervals_s(poses: &[StampedPose], time_s: f64) -> impl Iterator<Item = f64> + Clone {
     let stamps_s = poses.iter().map(|stamped| stamped.stamp_s);
-    let starts_s = [time_s].into_iter().chain(stamps_s.clone());
+    let starts_s = std::iter::once(time_s).chain(stamps_s.clone());
     stamps_s
         .zip(starts_s)
-        .map(|(stamp_s, start_s)| stamp_s - start_s)
+        .map(|(end_s, start_s)| end_s - start_s)
 }
 
-/// For the leg to each pose. It is zero where the stamps ask for nothing.
-fn least_durations_s(poses: &[StampedPose], time_s: f64) -> impl Iterator<Item = f64> {
-    stamp_intervals_s(poses, time_s).map(|interval_s| {
-        if interval_s <= MAX_LEG_S {
-            interval_s.max(0.0)
-        } else {
-            0.0
-        }
-    })
+/// Returns the least time that a leg may take, given the interval between its stamps.
+fn min_leg_duration_s(interval_s: f64) -> f64 {
+    if interval_s <= MAX_LEG_S {
+        interval_s.max(0.0)
+    } else {
+        0.0
+    }
 }
 
-fn steps(
-    now: &Situation,
+/// Breaks `action` into the steps of a task.
+fn task_steps(
+    context: &FlightContext,
     action: &Action,
     options: &MoveOptions,
-) -> Result<(Purpose, Vec<Step>), Refusal> {
-    let untimed = |waypoint| Step::Waypoint {
-        waypoint,
-        least_s: 0.0,
-    };
-    let mut steps: Vec<Step> = match action {
-        Action::Stop => return Ok((Purpose::Stop, Vec::new())),
-        Action::Idle => return Ok((Purpose::Idle, Vec::new())),
-        Action::Prep => return Ok((Purpose::Prep, Vec::new())),
-        Action::Invalid { response, reason } => return Err((*response, reason.clone())),
-        Action::Move(waypoints) => waypoints.iter().copied().map(untimed).collect(),
-        Action::MoveFromHere(poses) => poses
-            .iter()
-            .map(|pose| untimed((now.state.pose * pose).into()))
-            .collect(),
+) -> Result<(TaskKind, Vec<TaskStep>), MotionRefusal> {
+    let here = context.state.pose;
+    let fly_to = |waypoint: Waypoint, min_s| TaskStep::Waypoint { waypoint, min_s };
+    let mut steps = Vec::new();
+    match action {
+        Action::Stop => return Ok((TaskKind::Stop, steps)),
+        Action::Idle => return Ok((TaskKind::Idle, steps)),
+        Action::Prep => return Ok((TaskKind::Prep, steps)),
+        Action::Invalid { response, reason } => {
+            return Err(MotionRefusal::Invalid {
+                response: *response,
+                reason: reason.clone(),
+            });
+        }
+        Action::Move(waypoints) => steps.extend(waypoints.iter().map(|to| fly_to(*to, 0.0))),
+        Action::MoveFromHere(poses) => {
+            steps.extend(poses.iter().map(|pose| fly_to((here * pose).into(), 0.0)));
+        }
         Action::StampedMove { poses, from_here } => {
-            let timed = |(stamped, least_s): (&StampedPose, f64)| {
-                let pose = if *from_here {
-                    now.state.pose * stamped.pose
-                } else {
-                    stamped.pose
-                };
-                Step::Waypoint {
-                    waypoint: pose.into(),
-                    least_s,
-                }
-            };
-            poses
-                .iter()
-                .zip(least_durations_s(poses, now.time_s))
-                .map(timed)
-                .collect()
+            let intervals_s = stamp_intervals_s(poses, context.time_s);
+            for (&StampedPose { pose, .. }, interval_s) in poses.iter().zip(intervals_s) {
+                let pose = if *from_here { here * pose } else { pose };
+                steps.push(fly_to(pose.into(), min_leg_duration_s(interval_s)));
+            }
         }
-        Action::Exec(plan) => plan
-            .iter()
-            .flat_map(|step| plan_steps(step, options))
-            .collect(),
-    };
+        Action::Exec(plan) => steps = plan_steps(plan, options),
+    }
     let is_plan = matches!(action, Action::Exec(_));
-    match steps.len() {
-        0 if is_plan => Err((
-            Response::UnexpectedEmptySegment,
-            "the plan has nothing to fly".into(),
-        )),
-        0 => Err((
-            Response::UnexpectedEmptyStates,
-            "a move needs at least one pose".into(),
-        )),
-        count => {
-            let is_stamped = steps.iter().any(|step| matches!(step, Step::Until(_)));
-            steps.splice(
-                ..0,
-                (!options.immediate && !is_stamped).then_some(Step::Wait(options.wait_s)),
-            );
-            Ok((Purpose::Fly(count == 1 && !is_plan), steps))
-        }
+    let kind = match steps.len() {
+        0 if is_plan => return Err(MotionRefusal::EmptyPlan),
+        0 => return Err(MotionRefusal::EmptyMove),
+        1 if !is_plan => TaskKind::FlyToPose,
+        _ => TaskKind::FlyRoute,
+    };
+    let is_stamped = steps
+        .iter()
+        .any(|step| matches!(step, TaskStep::WaitUntil(_)));
+    if !options.immediate && !is_stamped {
+        steps.insert(0, TaskStep::Wait(options.wait_s));
     }
+    Ok((kind, steps))
 }
 
-fn plan_steps(step: &PlanStep, options: &MoveOptions) -> Vec<Step> {
-    match step {
-        PlanStep::Station(waypoint) => vec![Step::Approach(*waypoint)],
-        // The dock's behaviour takes these out, and passes on what lies between them.
-        PlanStep::Dock(_)
-        | PlanStep::Arm(_)
-        | PlanStep::Idle
-        | PlanStep::EstimateBias
-        | PlanStep::Set(_) => Vec::new(),
-        PlanStep::Wait(seconds) => vec![Step::Wait(*seconds)],
-        PlanStep::Segment(segment) => {
-            let start = (segment.is_stamped && !options.immediate)
-                .then(|| Step::Until(segment.first().time_s + options.wait_s));
-            [Step::Approach(segment.first().setpoint.pose.into())]
-                .into_iter()
-                .chain(start)
-                .chain([Step::Segment(segment.clone())])
-                .collect()
+fn plan_steps(plan: &[PlanStep], options: &MoveOptions) -> Vec<TaskStep> {
+    let mut steps = Vec::new();
+    for step in plan {
+        match step {
+            PlanStep::Station(waypoint) => steps.push(TaskStep::Approach(*waypoint)),
+            PlanStep::Wait(seconds) => steps.push(TaskStep::Wait(*seconds)),
+            PlanStep::Segment(segment) => {
+                let first = segment.first();
+                steps.push(TaskStep::Approach(first.setpoint.pose.into()));
+                if segment.is_stamped && !options.immediate {
+                    steps.push(TaskStep::WaitUntil(first.time_s + options.wait_s));
+                }
+                steps.push(TaskStep::Segment(segment.clone()));
+            }
+            // The plan executor takes these out, and sends the pilot what lies between them.
+            PlanStep::Dock(_)
+            | PlanStep::Arm(_)
+            | PlanStep::Idle
+            | PlanStep::EstimateBias
+            | PlanStep::Set(_) => {}
         }
     }
+    steps
 }
 
-fn check_options(options: &MoveOptions, mode: &FlightMode, mode_name: &str) -> Result<(), Refusal> {
-    let kinds = [
+fn check_options(
+    options: &MoveOptions,
+    mode: &FlightMode,
+    mode_name: &str,
+) -> Result<(), MotionRefusal> {
+    let limits = [
         (Response::BadDesiredVelocity, "speed", "m/s"),
         (Response::BadDesiredAcceleration, "acceleration", "m/s²"),
         (Response::BadDesiredOmega, "rate", "rad/s"),
         (Response::BadDesiredAlpha, "angular acceleration", "rad/s²"),
     ];
-    for (((response, what, unit), soft), hard) in kinds
-        .into_iter()
-        .zip(options.limits(mode))
-        .zip(mode.limits())
-    {
+    for (index, (response, what, unit)) in limits.into_iter().enumerate() {
+        let soft = options.limits(mode)[index];
+        let hard = mode.limits()[index];
         if soft == 0.0 || soft > hard {
-            return Err((
+            return Err(MotionRefusal::BadLimit {
                 response,
-                format!(
-                    "the {what} limit must be above 0 and at most the {hard} {unit} of flight mode '{mode_name}', got {soft}"
-                ),
-            ));
+                what,
+                unit,
+                mode: mode_name.into(),
+                hard,
+                soft,
+            });
         }
     }
-    let (least, most) = RATES_HZ.into_inner();
-    let refusal = || {
-        (
-            Response::BadDesiredRate,
-            format!(
-                "the setpoint rate must be from {least} to {most} Hz, got {}",
-                options.rate_hz
-            ),
-        )
-    };
-    RATES_HZ
-        .contains(&options.rate_hz)
-        .then_some(())
-        .ok_or_else(refusal)
+    let [min, max] = RATES_HZ;
+    let rate_hz = options.rate_hz;
+    if !(min..=max).contains(&rate_hz) {
+        return Err(MotionRefusal::BadRate { min, max, rate_hz });
+    }
+    Ok(())
 }
 
-/// All of it before any of it is flown. Each leg is checked again as it is really planned.
+/// Checks all of a task before any of it is flown. Each leg is checked again when it is planned.
 fn check_steps(
-    now: &Situation,
-    steps: &[Step],
+    context: &FlightContext,
+    steps: &[TaskStep],
     options: &MoveOptions,
     mode: &FlightMode,
-) -> Result<(), Refusal> {
-    let (map, mut from, mut segments) = ((now.map)(), now.state.pose, 0);
+) -> Result<(), MotionRefusal> {
+    let map = (context.map)();
+    let params = &context.vehicle.params.planner;
+    let time_s = context.time_s;
+    let mut from = context.state.pose;
+    let mut segment = 0;
     for step in steps {
         match step {
-            Step::Until(time_s) if *time_s < now.time_s => {
-                return Err((
-                    Response::ViolatesFirstInPast,
-                    format!(
-                        "the segment starts at {time_s} s, and it is {} s",
-                        now.time_s
-                    ),
-                ));
+            &TaskStep::WaitUntil(start_s) if start_s < time_s => {
+                return Err(MotionRefusal::StartsInPast { start_s, time_s });
             }
-            Step::Waypoint { waypoint, .. } | Step::Approach(waypoint) => {
-                let to = resolve(now, waypoint, &from)?;
-                if matches!(step, Step::Approach(_))
-                    && !options.bootstrap
-                    && !now.vehicle.params.planner.is_already_there(&from, &to)
-                {
-                    return Err((
-                        Response::NotOnFirstPose,
-                        "the robot is not at the segment's first pose, and may not fly there"
-                            .into(),
-                    ));
+            TaskStep::Waypoint { waypoint, .. } | TaskStep::Approach(waypoint) => {
+                let to = resolve_waypoint(context, waypoint, &from)?;
+                let must_be_there = matches!(step, TaskStep::Approach(_)) && !options.bootstrap;
+                if must_be_there && !params.is_already_there(&from, &to) {
+                    return Err(MotionRefusal::NotOnFirstPose);
                 }
-                let ends = if options.face_forward {
-                    facing_forward(from, &[to], now.is_planar)
-                } else {
-                    vec![to]
-                };
-                let line = [from]
-                    .into_iter()
-                    .chain(ends.clone())
-                    .zip(ends)
-                    .flat_map(|(from, to)| straight(from, to));
-                match options.planner {
-                    _ if !options.validate => {}
-                    Planner::Trapezoidal => map.zones.check_path(&map.hull, line)?,
-                    // It will find its own way, so only where it ends can be wrong yet.
-                    Planner::Grid => map.zones.check_path(&map.hull, [from, to].into_iter())?,
+                if options.validate {
+                    check_move(&map, from, to, options)?;
                 }
                 from = to;
             }
-            Step::Segment(segment) => {
-                let motion = Motion::Given(segment.clone());
-                let checked = || {
-                    segment
-                        .check_limits(mode)
-                        .and_then(|()| map.zones.check_path(&map.hull, motion.poses(0.0)))
-                };
-                options
-                    .validate
-                    .then(checked)
-                    .transpose()
-                    .map_err(|(response, cause)| {
-                        (response, format!("segment {segments}: {cause}"))
-                    })?;
-                (from, segments) = (motion.end(), segments + 1);
+            TaskStep::Segment(setpoints) => {
+                let trajectory = LegTrajectory::Segment(setpoints.clone());
+                if options.validate {
+                    if let Err(cause) = setpoints.check_limits(mode) {
+                        return Err(MotionRefusal::SegmentLimits { segment, cause });
+                    }
+                    if let Err(cause) = map.zones.check_path(&map.hull, trajectory.poses(0.0)) {
+                        return Err(MotionRefusal::SegmentZones { segment, cause });
+                    }
+                }
+                from = trajectory.end();
+                segment += 1;
             }
-            _ => {}
+            TaskStep::FindRoute(_)
+            | TaskStep::Leg(_)
+            | TaskStep::Wait(_)
+            | TaskStep::WaitUntil(_) => {}
         }
     }
     Ok(())
+}
+
+/// Checks a move between two poses against the zones.
+fn check_move(
+    map: &PlanningMap,
+    from: Pose,
+    to: Pose,
+    options: &MoveOptions,
+) -> Result<(), MotionRefusal> {
+    let ends = match options.planner {
+        // This planner will find its own way, so only where the move ends can be wrong yet.
+        Planner::Grid => return Ok(map.zones.check_path(&map.hull, [from, to].into_iter())?),
+        Planner::Trapezoidal if options.face_forward => facing_forward(from, &[to], map.is_planar),
+        Planner::Trapezoidal => vec![to],
+    };
+    Ok(map.zones.check_path(&map.hull, poses_along(from, &ends))?)
 }

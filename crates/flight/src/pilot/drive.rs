@@ -1,105 +1,101 @@
-//! From the pilot's phase to commands for impellers, flaps and valves.
+//! Turns the pilot's phase into commands for impellers, flaps and valves.
 
-use super::{Phase, Pilot};
-use crate::controller::Controller;
-use crate::{Demand, FlightMode, GuestInput, Setpoint, Situation};
+use super::{Pilot, PilotPhase};
+use crate::controller::PidController;
+use crate::{Demand, FlightContext, FlightMode, GuestInput, Setpoint};
+use lodestone_physics::Wrench;
 use lodestone_physics::fans::FanCommand;
 
 impl Pilot {
+    /// Fills in `fans`. Returns the setpoint that is tracked, and the wrench that was asked for.
     pub(super) fn drive(
         &mut self,
-        now: &Situation,
+        context: &FlightContext,
         mode: &FlightMode,
         fans: &mut FanCommand,
     ) -> (Setpoint, Option<Demand>) {
-        let (vehicle, here) = (now.vehicle, Setpoint::at_rest(now.state.pose));
+        let vehicle = context.vehicle;
+        let here = Setpoint::at_rest(context.state.pose);
+        let gear_speed = vehicle.fans.gear_speed(mode.gear);
         fans.speeds_rad_s.clear();
-        fans.speeds_rad_s.resize(
-            vehicle.fans.modules.len(),
-            vehicle.fans.gear_speed(mode.gear),
-        );
-        // Only a setpoint that is being tracked keeps the integrals.
+        fans.speeds_rad_s
+            .resize(vehicle.fans.modules.len(), gear_speed);
+        // The integrals are kept only while a setpoint is being tracked.
         let mut controller = std::mem::take(&mut self.controller);
         let setpoint = match &self.phase {
-            Phase::Drifting | Phase::Lost => {
-                // All are shut, unless one that is stuck open must be balanced.
-                self.set_flaps(now, &Demand::default(), &mut fans.flaps);
+            PilotPhase::Drifting | PilotPhase::Lost => {
+                // All nozzles are shut, unless one that is stuck open must be balanced.
+                self.set_flaps(context, &Wrench::default(), &mut fans.flaps);
                 return (here, Some(Demand::default()));
             }
-            Phase::Stopping => {
-                controller = Controller::default();
-                // A lower gear waits, or the robot would need more room to stop than it was given.
-                let speeds = fans
-                    .speeds_rad_s
-                    .iter_mut()
-                    .zip(&now.state.fans.speeds_rad_s);
-                speeds.for_each(|(wanted, speed)| *wanted = wanted.max(*speed));
+            PilotPhase::Stopping => {
+                controller = PidController::default();
+                // A lower gear waits, or the robot would need further to stop than was allowed for.
+                let present_speeds = &context.state.fans.speeds_rad_s;
+                for (speed, present) in fans.speeds_rad_s.iter_mut().zip(present_speeds) {
+                    *speed = speed.max(*present);
+                }
                 here
             }
-            Phase::Holding(pose) => Setpoint::at_rest(*pose),
-            Phase::Flying(leg) => leg.motion.setpoint(leg.elapsed_s, now.step_s),
-            Phase::Guided(input, since_s) => match &**input {
+            PilotPhase::Holding(pose) => Setpoint::at_rest(*pose),
+            PilotPhase::Flying(leg) => leg.trajectory.setpoint(leg.elapsed_s, context.step_s),
+            PilotPhase::Guided { input, arrival_s } => match &**input {
                 GuestInput::Setpoint { setpoint, when_s } => {
-                    // A stamp from another clock would carry it off.
-                    let is_recent = |when_s: &f64| {
-                        (now.time_s - when_s).abs()
-                            <= 2.0 * vehicle.params.safety.setpoint_timeout_s
-                    };
-                    setpoint
-                        .after((now.time_s - when_s.filter(is_recent).unwrap_or(*since_s)).max(0.0))
+                    // A stamp from another clock would carry the robot off.
+                    let max_age_s = 2.0 * vehicle.params.safety.setpoint_timeout_s;
+                    let is_recent = |when_s: &f64| (context.time_s - when_s).abs() <= max_age_s;
+                    let start_s = when_s.filter(is_recent).unwrap_or(*arrival_s);
+                    setpoint.after((context.time_s - start_s).max(0.0))
                 }
                 &GuestInput::Wrench(wrench) => {
-                    let demand = Demand {
+                    self.set_flaps(context, &wrench, &mut fans.flaps);
+                    let control = Demand {
                         wrench,
                         ..Demand::default()
                     };
-                    self.set_flaps(now, &demand, &mut fans.flaps);
-                    return (here, Some(demand));
+                    return (here, Some(control));
                 }
                 GuestInput::Nozzles {
                     speeds_rad_s,
                     flaps,
                 } => {
-                    let top_speed = vehicle.fans.gears_rad_s.iter().copied().fold(0.0, f64::max);
-                    fans.speeds_rad_s
-                        .iter_mut()
-                        .zip(speeds_rad_s)
-                        .for_each(|(speed, wanted)| *speed = wanted.min(top_speed));
+                    let max_speed = vehicle.fans.gears_rad_s.iter().copied().fold(0.0, f64::max);
+                    for (speed, wanted) in fans.speeds_rad_s.iter_mut().zip(speeds_rad_s) {
+                        *speed = wanted.min(max_speed);
+                    }
                     fans.flaps.clone_from(flaps);
                     return (here, None);
                 }
             },
         };
-        let demand = controller.track(
+        let control = controller.track(
             &vehicle.params.gains,
-            &now.mass,
+            &context.mass,
             &setpoint,
-            now.state,
-            now.step_s,
+            context.state,
+            context.step_s,
         );
         self.controller = controller;
-        self.set_flaps(now, &demand, &mut fans.flaps);
-        (setpoint, Some(demand))
+        self.set_flaps(context, &control.wrench, &mut fans.flaps);
+        (setpoint, Some(control))
     }
 
-    fn set_flaps(&mut self, now: &Situation, demand: &Demand, flaps: &mut Vec<u8>) {
-        let vehicle = now.vehicle;
-        let wrench = demand.wrench.shifted(vehicle.mass.com_m - now.mass.com_m);
-        let mut openings = vehicle
-            .allocator
-            .openings(now.hardware(&self.stuck), &wrench);
+    /// Allocates `wrench`, which is in body axes about the present centre of mass.
+    fn set_flaps(&mut self, context: &FlightContext, wrench: &Wrench, flaps: &mut Vec<u8>) {
+        let vehicle = context.vehicle;
+        let wrench = wrench.shifted(vehicle.mass.com_m - context.mass.com_m);
+        let status = context.propulsion_status(&self.stuck);
+        let mut openings = vehicle.allocator.openings(status, &wrench);
         let first_valve = openings.len() - vehicle.thrusters.len();
-        self.owed.resize(vehicle.thrusters.len(), 0.0);
-        // An on-off thruster fires in the right share of the ticks.
-        for ((valve, owed), _) in openings[first_valve..]
-            .iter_mut()
-            .zip(&mut self.owed)
-            .zip(&vehicle.thrusters)
-            .filter(|own| own.1.on_off)
-        {
-            *owed += *valve;
-            *valve = owed.round().clamp(0.0, 1.0);
-            *owed -= *valve;
+        self.owed_firing.resize(vehicle.thrusters.len(), 0.0);
+        for (index, thruster) in vehicle.thrusters.iter().enumerate() {
+            // An on-off thruster fires in the right share of the ticks, by sigma-delta modulation.
+            if thruster.on_off {
+                let wanted = self.owed_firing[index] + openings[first_valve + index];
+                let fired = wanted.round().clamp(0.0, 1.0);
+                openings[first_valve + index] = fired;
+                self.owed_firing[index] = wanted - fired;
+            }
         }
         flaps.clear();
         flaps.extend(openings.iter().map(|opening| (255.0 * opening + 0.5) as u8));

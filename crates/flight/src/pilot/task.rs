@@ -1,256 +1,360 @@
-//! A goal that has been taken, and its steps from one rest to the next.
+//! A motion goal that has been accepted, and its steps from one rest to the next.
 
-use super::{Activity, fit};
-use crate::planning::{Motion, facing_forward};
+use super::Activity;
+use super::error::{MotionFailure, OutOfPlane};
+use super::limits::fastest_move;
+use crate::planning::{LegTrajectory, ZoneViolation, facing_forward};
 use crate::{
-    Action, Echo, FlightMode, Goal, Intent, MoveOptions, Planner, Planning, Refusal, Response,
-    Segment, Situation, Waypoint,
+    Action, Echo, FlightContext, FlightMode, Goal, MoveOptions, Planner, Planning, Segment,
+    Waypoint,
 };
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Quat, Vec3, angle_between};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 
-/// Between searches for a way that other robots block.
+/// The time between two searches for a route that other robots block.
 const RETRY_S: f64 = 1.0;
-/// Of replans, and of moves aside, in one goal.
+/// The most replans in one goal, and also the most moves out of another robot's way.
 const MAX_DETOURS: u32 = 30;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Purpose {
+/// What a task is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum TaskKind {
+    /// Come to rest.
+    #[default]
     Stop,
+    /// Drift.
     Idle,
+    /// Bring the impellers to speed.
     Prep,
-    /// True for a move to a single pose, where the robot may be already.
-    Fly(bool),
+    /// Fly to a single pose, where the robot may be already.
+    FlyToPose,
+    /// Fly through several poses, or through a plan.
+    FlyRoute,
 }
 
+impl TaskKind {
+    /// Returns whether the task flies trajectories.
+    pub fn is_flight(self) -> bool {
+        matches!(self, Self::FlyToPose | Self::FlyRoute)
+    }
+}
+
+/// One step of a task. When its turn comes, a step may be replaced by simpler ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Step {
-    /// The way there is to take at least `least_s`.
-    Waypoint {
-        waypoint: Waypoint,
-        least_s: f64,
-    },
-    /// The start of a segment, or a plan's station.
+pub enum TaskStep {
+    /// Fly to a waypoint, taking at least `min_s`.
+    Waypoint { waypoint: Waypoint, min_s: f64 },
+    /// Be at the start of a segment, or at a plan's station.
     Approach(Waypoint),
-    /// A pose that the planner has yet to find a way to.
-    Seek(Pose),
-    /// A trapezoid to this pose.
+    /// Have the grid planner find the legs to this pose.
+    FindRoute(Pose),
+    /// Fly a trapezoid to this pose.
     Leg(Pose),
+    /// Follow these timed setpoints.
     Segment(Segment),
+    /// Wait for this many seconds.
     Wait(f64),
-    Until(f64),
+    /// Wait until this simulated time.
+    WaitUntil(f64),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Task {
-    pub id: String,
-    /// The goal, unless sending it again means doing it again.
-    pub repeatable: Option<Goal>,
-    pub purpose: Purpose,
+/// A motion goal that the pilot is carrying out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct MotionTask {
+    /// The id of the goal.
+    pub goal_id: String,
+    /// The goal without its stamps, unless sending it again means doing it again.
+    pub repeatable_goal: Option<Goal>,
+    /// What the task is for.
+    pub kind: TaskKind,
+    /// How the task is flown.
     pub options: MoveOptions,
-    steps: VecDeque<Step>,
-    /// How many waypoints or segments.
+    /// The number of waypoints or segments that have been begun.
     pub begun: usize,
+    /// Whether the robot is flying to the start of a segment, or to a station.
     pub is_approaching: bool,
+    /// How long the task has waited for the robot to come to rest.
+    pub stopping_s: f64,
+    /// The route that the robot would fly, while other robots block it.
+    pub blocked_route: Vec<Pose>,
+    steps: VecDeque<TaskStep>,
     /// Where the present waypoint or segment ends.
     target: Pose,
     /// The robot is not to reach the target before this time.
     earliest_arrival_s: f64,
-    pub stopping_s: f64,
+    /// The obstacles that the range sensor has found.
     seen: Vec<Bounds>,
     replans: u32,
     moves_aside: u32,
-    /// While other robots are in the way: the route that it wants, since when nobody has moved, and when to look again.
-    wish: Vec<Pose>,
-    still_since_s: f64,
+    /// While the route is blocked, the time since which no other robot has moved.
+    no_traffic_since_s: f64,
+    /// While the route is blocked, the time at which to search again.
     retry_at_s: f64,
 }
 
-/// What comes of a robot's next steps, while it is at rest.
-pub enum Next {
+/// What a robot at rest is to do next for its task.
+pub enum NextMove {
+    /// Stay where it is for now.
     Stay,
-    Fly(Motion),
+    /// Fly this trajectory.
+    Fly(LegTrajectory),
+    /// Hold this pose, since the robot is at its goal already.
     AlreadyAt(Pose),
+    /// Nothing, since the task is done.
     Done,
 }
 
-/// On an air bearing, the pose in the plane that a waypoint means.
-pub fn resolve(now: &Situation, waypoint: &Waypoint, from: &Pose) -> Result<Pose, Refusal> {
+/// Returns the pose that `waypoint` means for a robot at `from`. On an air bearing, that is the
+/// nearest pose in the plane.
+pub fn resolve_waypoint(
+    context: &FlightContext,
+    waypoint: &Waypoint,
+    from: &Pose,
+) -> Result<Pose, OutOfPlane> {
     let wanted = waypoint.resolve(from);
-    if !now.is_planar {
+    if !context.is_planar {
         return Ok(wanted);
     }
+    let z_m = from.translation.z;
     let turn = wanted.rotation * from.rotation.inverse();
-    let mut level = Pose {
-        rotation: Quat::new(Vec3::z() * 2.0 * turn.k.atan2(turn.w)) * from.rotation,
-        ..wanted
-    };
-    level.translation.z = from.translation.z;
-    let refusal = || {
-        format!(
-            "on its air bearing the robot stays at z = {:.3} m, and turns only about z",
-            from.translation.z
-        )
-    };
-    if now.vehicle.params.planner.is_already_there(&wanted, &level) {
+    let mut level = wanted;
+    level.rotation = Quat::new(Vec3::z() * 2.0 * turn.k.atan2(turn.w)) * from.rotation;
+    level.translation.z = z_m;
+    let params = &context.vehicle.params.planner;
+    if params.is_already_there(&wanted, &level) {
         Ok(level)
     } else {
-        Err((Response::PlanFailed, refusal()))
+        Err(OutOfPlane { z_m })
     }
 }
 
-impl Task {
-    pub fn new(goal: &Goal, purpose: Purpose, options: MoveOptions, steps: Vec<Step>) -> Self {
+impl MotionTask {
+    /// Returns the task that carries out `goal` by `steps`.
+    pub fn new(goal: &Goal, kind: TaskKind, options: MoveOptions, steps: Vec<TaskStep>) -> Self {
+        let is_plan = matches!(goal.action, Action::Exec(_));
         Self {
-            id: goal.id.clone(),
-            repeatable: (!matches!(goal.action, Action::Exec(_))).then(|| goal.unstamped()),
-            purpose,
+            goal_id: goal.id.clone(),
+            repeatable_goal: (!is_plan).then(|| goal.unstamped()),
+            kind,
             options,
             steps: steps.into(),
-            begun: 0,
-            is_approaching: false,
-            target: Pose::identity(),
-            earliest_arrival_s: 0.0,
-            stopping_s: 0.0,
-            seen: Vec::new(),
-            replans: 0,
-            moves_aside: 0,
-            wish: Vec::new(),
-            still_since_s: 0.0,
-            retry_at_s: 0.0,
+            ..Self::default()
         }
     }
 
-    pub fn will_move(&self) -> bool {
+    /// Returns whether any step is still to be begun.
+    pub fn has_steps_left(&self) -> bool {
         !self.steps.is_empty()
     }
 
+    /// Returns the activity to report while the robot holds a pose for this task.
     pub fn activity_at_rest(&self) -> Activity {
         match self.steps.front() {
-            Some(Step::Seek(_)) if self.replans > 0 => Activity::Replanning,
-            Some(Step::Seek(_)) => Activity::Planning,
-            Some(Step::Until(_)) => Activity::Preparing,
+            Some(TaskStep::FindRoute(_)) if self.replans > 0 => Activity::Replanning,
+            Some(TaskStep::FindRoute(_)) => Activity::Planning,
+            Some(TaskStep::WaitUntil(_)) => Activity::Preparing,
             _ => Activity::Stopped,
         }
     }
 
-    /// Adds to an empty one.
-    pub fn tell_intent(&self, leg_end: Option<Pose>, intent: &mut Intent) {
-        let legs = self.steps.iter().map_while(|step| {
-            if let Step::Leg(end) = step {
-                Some(*end)
-            } else {
-                None
-            }
-        });
-        intent.route.extend(leg_end.into_iter().chain(legs));
-        intent.wish.extend(&self.wish);
+    /// Returns the ends of the legs that are planned to come next.
+    pub fn planned_leg_ends(&self) -> impl Iterator<Item = Pose> {
+        self.steps.iter().map_while(|step| match step {
+            TaskStep::Leg(end) => Some(*end),
+            _ => None,
+        })
     }
 
-    pub fn goes_round(&self, echo: &Echo) -> bool {
-        self.options.replan || echo.is_robot && self.options.planner == Planner::Grid
-    }
-
-    pub fn has_replans_left(&self) -> bool {
-        self.replans < MAX_DETOURS
-    }
-
-    /// Drops the route that it had, and seeks another that passes what it has seen.
-    pub fn replan(&mut self, echo: &Echo) {
-        self.seen.extend((!echo.is_robot).then_some(echo.bounds));
+    /// Drops the present route, for one that is to pass the obstacle in `reading`. Fails if the
+    /// options do not allow that, or if there have been too many replans.
+    pub fn replan(&mut self, reading: &Echo) -> Result<(), MotionFailure> {
+        let is_replan =
+            self.options.replan || reading.is_robot && self.options.planner == Planner::Grid;
+        if !is_replan || self.replans >= MAX_DETOURS {
+            let range_m = reading.range_m;
+            return Err(MotionFailure::Obstacle { is_replan, range_m });
+        }
+        if !reading.is_robot {
+            self.seen.push(reading.bounds);
+        }
         self.replans += 1;
-        self.steps.drain(
-            ..self
-                .steps
-                .iter()
-                .take_while(|step| matches!(step, Step::Leg(_) | Step::Seek(_)))
-                .count(),
-        );
-        self.do_next([Step::Seek(self.target)]);
-    }
-
-    fn do_next(&mut self, steps: impl IntoIterator<Item = Step, IntoIter: DoubleEndedIterator>) {
-        steps
-            .into_iter()
-            .rev()
-            .for_each(|step| self.steps.push_front(step));
-    }
-
-    fn head_for(&mut self, now: &Situation, to: Pose) {
-        self.target = to;
-        match self.options.planner {
-            Planner::Grid => self.do_next([Step::Seek(to)]),
-            _ if self.options.face_forward => self.do_next(
-                facing_forward(now.state.pose, &[to], now.is_planar)
-                    .into_iter()
-                    .map(Step::Leg),
-            ),
-            _ => self.do_next([Step::Leg(to)]),
+        while let Some(TaskStep::Leg(_) | TaskStep::FindRoute(_)) = self.steps.front() {
+            self.steps.pop_front();
         }
-    }
-
-    /// Puts the legs that lead to `to` next, or those that lead out of another robot's way, or none for now.
-    fn seek(&mut self, now: &Situation, to: Pose) -> Result<(), Refusal> {
-        let (map, from) = ((now.map)(), now.state.pose);
-        let route = |minds_robots| {
-            map.route(
-                from,
-                to,
-                self.options.face_forward,
-                &self.seen,
-                minds_robots,
-            )
-        };
-        if let Some(ends) = route(true) {
-            self.wish.clear();
-            self.do_next(ends.into_iter().map(Step::Leg));
-            return Ok(());
-        }
-        let failure = if self.replans > 0 {
-            Response::ReplanFailed
-        } else {
-            Response::PlanFailed
-        };
-        let wish = route(false).ok_or((
-            failure,
-            "There is no way to the goal that this vehicle fits through".into(),
-        ))?;
-        if self.wish.is_empty() || map.has_traffic() {
-            self.still_since_s = now.time_s;
-        }
-        if now.time_s - self.still_since_s > now.vehicle.params.safety.wait_for_way_s
-            || self.moves_aside > MAX_DETOURS
-        {
-            return Err((
-                failure,
-                format!(
-                    "The way to the goal stays blocked by {}",
-                    map.in_the_way(from, &wish).join(" and ")
-                ),
-            ));
-        }
-        let aside = map.way_aside(from, &self.seen);
-        self.moves_aside += u32::from(!aside.is_empty());
-        (self.wish, self.retry_at_s) = (wish, now.time_s + RETRY_S);
-        self.do_next(aside.into_iter().map(Step::Leg).chain([Step::Seek(to)]));
+        self.steps.push_front(TaskStep::FindRoute(self.target));
         Ok(())
     }
 
-    /// For the leg that is about to be flown to `end`. The legs to one target share the time that is left by their lengths.
-    fn least_duration_s(&self, now: &Situation, end: &Pose) -> f64 {
-        let left_s = self.earliest_arrival_s - now.time_s;
-        let later_ends = self.steps.iter().map_while(|step| match step {
-            Step::Leg(pose) | Step::Seek(pose) => Some(pose.translation.vector),
-            _ => None,
-        });
+    /// Checks `trajectory` against the zones from `from_s` on, if the options ask for that.
+    pub fn check_zones(
+        &self,
+        context: &FlightContext,
+        trajectory: &LegTrajectory,
+        from_s: f64,
+    ) -> Result<(), ZoneViolation> {
+        if !self.options.validate {
+            return Ok(());
+        }
+        let map = (context.map)();
+        map.zones.check_path(&map.hull, trajectory.poses(from_s))
+    }
+
+    /// Works through the steps until one needs time. The robot is at rest, holding `held`.
+    pub fn next_move(
+        &mut self,
+        context: &FlightContext,
+        stuck: &[Option<f64>],
+        mode: &FlightMode,
+        held: &Pose,
+    ) -> Result<NextMove, MotionFailure> {
+        let params = &context.vehicle.params.planner;
+        let here = context.state.pose;
+        let time_s = context.time_s;
+        // What a goal leaves out keeps its held value, so that small errors do not add up from
+        // move to move.
+        let is_at_held = params.is_already_there(&here, held);
+        let from = if is_at_held { *held } else { here };
+        while let Some(step) = self.steps.pop_front() {
+            match step {
+                TaskStep::Waypoint { waypoint, min_s } => {
+                    let to = resolve_waypoint(context, &waypoint, &from)?;
+                    if self.kind == TaskKind::FlyToPose && self.is_near_enough(context, &to) {
+                        // The controller alone may close a small gap, but not one that a wide
+                        // tolerance lets pass.
+                        let is_gap_small = params.is_already_there(&here, &to);
+                        return Ok(NextMove::AlreadyAt(if is_gap_small { to } else { from }));
+                    }
+                    self.begun += 1;
+                    self.earliest_arrival_s = time_s + min_s;
+                    self.head_for(context, to);
+                }
+                TaskStep::Approach(waypoint) => {
+                    let to = resolve_waypoint(context, &waypoint, &from)?;
+                    self.is_approaching = self.options.bootstrap && !is_settled(params, &from, &to);
+                    if self.is_approaching {
+                        self.head_for(context, to);
+                    }
+                }
+                TaskStep::FindRoute(to) if time_s >= self.retry_at_s && (context.may_plan)() => {
+                    self.find_route(context, to)?;
+                }
+                TaskStep::Leg(to) => {
+                    let fastest = fastest_move(context, stuck, mode, &self.options, to)
+                        .ok_or(MotionFailure::NoThrust)?;
+                    let trapezoid = fastest.lasting(self.min_duration_s(context, &to));
+                    let trajectory = LegTrajectory::Trapezoid(trapezoid.into());
+                    self.check_zones(context, &trajectory, 0.0)?;
+                    return Ok(NextMove::Fly(trajectory));
+                }
+                TaskStep::Segment(segment) => {
+                    let trajectory = LegTrajectory::Segment(segment);
+                    self.check_zones(context, &trajectory, 0.0)?;
+                    self.begun += 1;
+                    self.is_approaching = false;
+                    self.target = trajectory.end();
+                    return Ok(NextMove::Fly(trajectory));
+                }
+                TaskStep::Wait(wait_s) => {
+                    self.steps.push_front(TaskStep::WaitUntil(time_s + wait_s))
+                }
+                TaskStep::WaitUntil(end_s) if time_s + 1e-9 >= end_s => {}
+                TaskStep::WaitUntil(_) | TaskStep::FindRoute(_) => {
+                    self.steps.push_front(step);
+                    return Ok(NextMove::Stay);
+                }
+            }
+        }
+        Ok(NextMove::Done)
+    }
+
+    /// Returns whether the robot is at `pose`, within the goal's own tolerance if it has one.
+    fn is_near_enough(&self, context: &FlightContext, pose: &Pose) -> bool {
+        let mut params = context.vehicle.params.planner;
+        if self.options.already_there_m >= 0.0 {
+            params.already_there_m = self.options.already_there_m;
+        }
+        params.is_already_there(&context.state.pose, pose)
+    }
+
+    /// Puts legs to each of `ends` before the other steps.
+    fn insert_legs(&mut self, ends: &[Pose]) {
+        for &end in ends.iter().rev() {
+            self.steps.push_front(TaskStep::Leg(end));
+        }
+    }
+
+    fn head_for(&mut self, context: &FlightContext, to: Pose) {
+        self.target = to;
+        match self.options.planner {
+            Planner::Grid => self.steps.push_front(TaskStep::FindRoute(to)),
+            Planner::Trapezoidal if self.options.face_forward => {
+                self.insert_legs(&facing_forward(
+                    context.state.pose,
+                    &[to],
+                    context.is_planar,
+                ));
+            }
+            Planner::Trapezoidal => self.insert_legs(&[to]),
+        }
+    }
+
+    /// Puts the legs that lead to `to` next. If other robots block the way, it puts next the legs
+    /// that lead out of theirs, if any, and then another search.
+    fn find_route(&mut self, context: &FlightContext, to: Pose) -> Result<(), MotionFailure> {
+        let map = (context.map)();
+        let from = context.state.pose;
+        let route_past = |obstacles: &[_]| {
+            if self.options.face_forward {
+                map.route_facing_forward(from, to, obstacles)
+            } else {
+                map.route(from, to, obstacles)
+            }
+        };
+        let obstacles = map.obstacles(&self.seen, true);
+        if let Some(ends) = route_past(&obstacles) {
+            self.blocked_route.clear();
+            self.insert_legs(&ends);
+            return Ok(());
+        }
+
+        let is_replan = self.replans > 0;
+        let Some(blocked_route) = route_past(&map.obstacles(&self.seen, false)) else {
+            return Err(MotionFailure::NoRoute { is_replan });
+        };
+        if self.blocked_route.is_empty() || map.has_traffic() {
+            self.no_traffic_since_s = context.time_s;
+        }
+        let timeout_s = context.vehicle.params.safety.wait_for_way_s;
+        if context.time_s - self.no_traffic_since_s > timeout_s || self.moves_aside > MAX_DETOURS {
+            let robots = map.robots_blocking(from, &blocked_route);
+            return Err(MotionFailure::Blocked { is_replan, robots });
+        }
+        let aside = map.route_aside(from, &obstacles);
+        if !aside.is_empty() {
+            self.moves_aside += 1;
+        }
+        self.blocked_route = blocked_route;
+        self.retry_at_s = context.time_s + RETRY_S;
+        self.steps.push_front(TaskStep::FindRoute(to));
+        self.insert_legs(&aside);
+        Ok(())
+    }
+
+    /// Returns the least time that the leg about to be flown to `end` may take. The legs to one
+    /// target share the time that is left by their lengths.
+    fn min_duration_s(&self, context: &FlightContext, end: &Pose) -> f64 {
+        let left_s = self.earliest_arrival_s - context.time_s;
         let mut corner = end.translation.vector;
-        let length_m = (corner - now.state.position()).norm();
+        let length_m = (corner - context.state.position()).norm();
         let mut later_m = 0.0;
-        for later_end in later_ends {
-            later_m += (later_end - corner).norm();
-            corner = later_end;
+        for step in &self.steps {
+            let (TaskStep::Leg(next) | TaskStep::FindRoute(next)) = step else {
+                break;
+            };
+            later_m += (next.translation.vector - corner).norm();
+            corner = next.translation.vector;
         }
         if later_m > 0.0 {
             left_s * length_m / (length_m + later_m)
@@ -258,92 +362,10 @@ impl Task {
             left_s
         }
     }
-
-    pub fn check_zones(
-        &self,
-        now: &Situation,
-        motion: &Motion,
-        from_s: f64,
-    ) -> Result<(), Refusal> {
-        let map = self.options.validate.then(now.map);
-        let checked = map.map_or(Ok(()), |map| {
-            map.zones.check_path(&map.hull, motion.poses(from_s))
-        });
-        checked.map_err(|(response, cause)| (response, format!("Stopped: {cause}")))
-    }
-
-    pub fn next(
-        &mut self,
-        now: &Situation,
-        stuck: &[Option<f64>],
-        mode: &FlightMode,
-        held: &Pose,
-    ) -> Result<Next, Refusal> {
-        let (here, mut planning) = (now.state.pose, now.vehicle.params.planner);
-        // What a goal leaves out keeps its held value, so that small errors do not add up from move to move.
-        let from = if planning.is_already_there(&here, held) {
-            *held
-        } else {
-            here
-        };
-        planning.already_there_m = Some(self.options.already_there_m)
-            .filter(|own| *own >= 0.0)
-            .unwrap_or(planning.already_there_m);
-        while let Some(step) = self.steps.pop_front() {
-            match step {
-                Step::Waypoint { waypoint, least_s } => {
-                    let to = resolve(now, &waypoint, &from)?;
-                    if self.purpose == Purpose::Fly(true) && planning.is_already_there(&here, &to) {
-                        // The controller alone may close a small gap, but not one that a wide tolerance lets pass.
-                        let is_near = now.vehicle.params.planner.is_already_there(&here, &to);
-                        return Ok(Next::AlreadyAt(if is_near { to } else { from }));
-                    }
-                    self.begun += 1;
-                    self.earliest_arrival_s = now.time_s + least_s;
-                    self.head_for(now, to);
-                }
-                Step::Approach(waypoint) => {
-                    let to = resolve(now, &waypoint, &from)?;
-                    self.is_approaching =
-                        self.options.bootstrap && !is_settled_at(&planning, &from, &to);
-                    if self.is_approaching {
-                        self.head_for(now, to);
-                    }
-                }
-                Step::Seek(to) if now.time_s >= self.retry_at_s && (now.may_plan)() => {
-                    self.seek(now, to)?
-                }
-                Step::Leg(to) => {
-                    let fastest = fit::plan(now, stuck, mode, &self.options, to).ok_or((
-                        Response::PlanFailed,
-                        "The fans can give no thrust for this move".into(),
-                    ))?;
-                    let motion =
-                        Motion::Planned(fastest.lasting(self.least_duration_s(now, &to)).into());
-                    self.check_zones(now, &motion, 0.0)?;
-                    return Ok(Next::Fly(motion));
-                }
-                Step::Segment(segment) => {
-                    let motion = Motion::Given(segment);
-                    self.check_zones(now, &motion, 0.0)?;
-                    (self.begun, self.is_approaching, self.target) =
-                        (self.begun + 1, false, motion.end());
-                    return Ok(Next::Fly(motion));
-                }
-                Step::Wait(seconds) => self.do_next([Step::Until(now.time_s + seconds)]),
-                Step::Until(time_s) if now.time_s + 1e-9 >= time_s => {}
-                Step::Until(_) | Step::Seek(_) => {
-                    self.do_next([step]);
-                    return Ok(Next::Stay);
-                }
-            }
-        }
-        Ok(Next::Done)
-    }
 }
 
-/// Nearer than a move would bring it.
-fn is_settled_at(planning: &Planning, held: &Pose, wanted: &Pose) -> bool {
-    (held.translation.vector - wanted.translation.vector).norm() < 0.1 * planning.settled_m
-        && angle_between(&held.rotation, &wanted.rotation) < 0.1 * planning.settled_rad
+/// Returns whether `held` is nearer to `wanted` than a move would bring the robot.
+fn is_settled(params: &Planning, held: &Pose, wanted: &Pose) -> bool {
+    (held.translation.vector - wanted.translation.vector).norm() < 0.1 * params.settled_m
+        && angle_between(&held.rotation, &wanted.rotation) < 0.1 * params.settled_rad
 }

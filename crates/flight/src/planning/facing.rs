@@ -2,16 +2,16 @@
 
 use lodestone_physics::{Pose, Quat, Vec3, heading};
 
-/// A shorter move is not worth two turns. NASA's figure is not published.
-const LEAST_FACED_M: f64 = 0.05;
+/// A shorter move than this is not worth two turns. NASA's figure is not published.
+const MIN_FACED_M: f64 = 0.05;
 
-/// The ends of the legs that go through `route`: for each of its poses a turn toward it and a flight, and a last turn.
+/// Returns the ends of the legs that fly `route` nose first. Each of its poses gets a turn toward
+/// it and a flight, and a last turn gives the final attitude.
 pub fn facing_forward(mut from: Pose, route: &[Pose], is_planar: bool) -> Vec<Pose> {
     let mut ends = Vec::new();
     for &to in route {
-        let Some(ahead) =
-            (to.translation.vector - from.translation.vector).try_normalize(LEAST_FACED_M)
-        else {
+        let offset = to.translation.vector - from.translation.vector;
+        let Some(ahead) = offset.try_normalize(MIN_FACED_M) else {
             continue;
         };
         let rotation = if is_planar {
@@ -28,6 +28,8 @@ pub fn facing_forward(mut from: Pose, route: &[Pose], is_planar: bool) -> Vec<Po
         ends.extend([Pose { rotation, ..from }, Pose { rotation, ..to }]);
         from = Pose { rotation, ..to };
     }
-    ends.extend(route.last());
+    if let Some(&last) = route.last() {
+        ends.push(last);
+    }
     ends
 }

@@ -1,86 +1,92 @@
-//! The room that a vehicle takes up.
+//! The space that a vehicle takes up.
 
-use super::straight;
+use super::poses_between;
 use lodestone_physics::contact::{Bounds, Collider, Manifold};
 use lodestone_physics::multibody::Frame;
 use lodestone_physics::{BodyState, LinkState, Mechanism, Pose, Quat};
 
-/// Its collision shapes about its origin, with its joints as they stand.
-pub struct Hull(Vec<Collider>);
+/// A vehicle's collision shapes in the frame of its root link, with its joints where they are.
+pub struct Hull {
+    colliders: Vec<Collider>,
+}
 
-/// What a hull needs about its origin. Two are apart if their boxes are, or if their balls are.
+/// A box and a ball about a hull's origin, each of which holds the hull. Two hulls are apart if
+/// their boxes are, or if their balls are.
 #[derive(Clone, Copy)]
 pub struct Footprint {
+    /// The box, along the world's axes.
     pub bounds: Bounds,
+    /// The radius of the ball.
     pub radius_m: f64,
 }
 
 impl Hull {
+    /// Returns the hull of `mechanism`, with its joints as they are in `state`.
+    // RENAME: new
     pub fn of(mechanism: &Mechanism, state: &BodyState) -> Self {
-        let (root_from_world, links) = (
-            state.pose.inverse(),
-            mechanism.links.iter().zip(mechanism.link_states(state)),
-        );
-        Self(
-            links
-                .flat_map(|(link, now)| {
-                    link.colliders
-                        .iter()
-                        .map(move |own| own.moved(&(root_from_world * now.pose)))
-                })
-                .collect(),
-        )
+        let root_from_world = state.pose.inverse();
+        let mut colliders = Vec::new();
+        for (link, link_state) in mechanism.links.iter().zip(mechanism.link_states(state)) {
+            for collider in &link.colliders {
+                colliders.push(collider.moved(&(root_from_world * link_state.pose)));
+            }
+        }
+        Self { colliders }
     }
 
-    /// They hold the origin too.
+    /// Returns the bounding box of the hull and of its origin, when the vehicle has `pose`.
     pub fn bounds(&self, pose: &Pose) -> Bounds {
-        let (origin, frame) = (pose.translation.vector, at(pose));
-        self.0
-            .iter()
-            .map(|shape| shape.placed(&frame).bounds())
-            .fold(Bounds::between(origin, origin), Bounds::union)
+        let frame = frame_at(pose);
+        let mut bounds = Bounds::between(pose.translation.vector, pose.translation.vector);
+        for collider in &self.colliders {
+            bounds = bounds.union(collider.placed(&frame).bounds());
+        }
+        bounds
     }
 
+    /// Returns whether this hull at `pose` touches the `other` at `other_pose`.
     pub(crate) fn touches(&self, pose: &Pose, other: &Self, other_pose: &Pose) -> bool {
-        let (mut manifold, frames) = (Manifold::default(), [pose, other_pose].map(at));
-        let mut pairs = self
-            .0
-            .iter()
-            .flat_map(|own| other.0.iter().map(move |other| (own, other)));
-        pairs.any(|(own, other)| {
-            manifold.find(&own.placed(&frames[0]), &other.placed(&frames[1])) > 0.0
-        })
+        let mut manifold = Manifold::default();
+        let [frame, other_frame] = [pose, other_pose].map(frame_at);
+        for first in &self.colliders {
+            for second in &other.colliders {
+                if manifold.find(&first.placed(&frame), &second.placed(&other_frame)) > 0.0 {
+                    return true;
+                }
+            }
+        }
+        false
     }
 
+    /// Returns the radius of a ball about the origin that holds the hull.
     pub(crate) fn radius_m(&self) -> f64 {
-        self.0
-            .iter()
-            .map(|shape| {
-                shape.link_from_shape.translation.vector.norm() + shape.shape.bounding_radius()
-            })
-            .fold(0.0, f64::max)
+        let mut radius_m = 0.0_f64;
+        for collider in &self.colliders {
+            let offset_m = collider.link_from_shape.translation.vector.norm();
+            radius_m = radius_m.max(offset_m + collider.shape.bounding_radius());
+        }
+        radius_m
     }
 
-    /// Throughout the turn from one attitude to the other.
-    pub(super) fn turning(&self, from: Quat, to: Quat) -> Footprint {
+    /// Returns the footprint that holds the hull throughout a turn between two attitudes.
+    pub(super) fn footprint_turning(&self, from: Quat, to: Quat) -> Footprint {
         let [from, to] = [from, to].map(|rotation| Pose::from_parts(Default::default(), rotation));
+        let boxes = poses_between(from, to).map(|pose| self.bounds(&pose));
         Footprint {
-            bounds: straight(from, to)
-                .map(|pose| self.bounds(&pose))
-                .fold(Bounds::default(), Bounds::union),
+            bounds: boxes.fold(Bounds::default(), Bounds::union),
             radius_m: self.radius_m(),
         }
     }
 
-    pub(super) fn in_any_attitude(&self) -> Footprint {
-        Footprint {
-            bounds: Bounds::default().grown(self.radius_m()),
-            radius_m: self.radius_m(),
-        }
+    /// Returns the footprint that holds the hull in any attitude.
+    pub(super) fn footprint_in_any_attitude(&self) -> Footprint {
+        let radius_m = self.radius_m();
+        let bounds = Bounds::default().grown(radius_m);
+        Footprint { bounds, radius_m }
     }
 }
 
-fn at(pose: &Pose) -> Frame {
+fn frame_at(pose: &Pose) -> Frame {
     Frame::from(&LinkState {
         pose: *pose,
         ..LinkState::default()

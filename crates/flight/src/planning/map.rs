@@ -1,225 +1,251 @@
-//! The planner that goes round things: keep-out zones, obstacles that were seen, and other robots.
+//! The grid planner, which goes round keep-out zones, obstacles that were seen, and other robots.
 //!
-//! Robots tell each other the route that each has yet to fly, and a new route keeps clear of all of those. So they need
-//! no timing, and cannot meet. One that is kept waiting tells the route that it wishes for, and the others make way.
+//! Robots tell each other the route that each has yet to fly, and a new route keeps clear of all of
+//! those. So they need no timing, and cannot meet. A robot that is kept waiting announces the route
+//! that it wants, and the others make way.
 
 use super::hull::Footprint;
-use super::search::{Obstacle, Space};
-use super::{Hull, Zones, facing_forward};
+use super::search::{FreeSpace, Obstacle};
+use super::{Hull, Zones, facing_forward, poses_along};
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Vec3, angle_between};
 use serde::{Deserialize, Serialize};
 
-/// A smaller change of attitude needs no room of its own.
-const LEAST_TURN_RAD: f64 = 0.03;
+/// A smaller change of attitude than this needs no space of its own.
+const MIN_TURN_RAD: f64 = 0.03;
 
-/// Each is the ends of some legs, from where the robot is.
+/// The routes that a robot announces to the others. Each lists the ends of its legs, starting from
+/// where the robot is.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+// RENAME: RouteIntent
 pub struct Intent {
+    /// The route that the robot has planned, and has yet to fly.
     pub route: Vec<Pose>,
+    /// The route that the robot would fly if other robots were not in the way.
+    // RENAME: blocked_route
     pub wish: Vec<Pose>,
 }
 
+/// Another robot, as the planner sees it.
 pub struct Neighbour<'a> {
+    /// The robot's name.
     pub name: &'a str,
+    /// The robot's pose in the world.
     pub pose: Pose,
+    /// The robot's collision shapes.
     pub hull: Hull,
+    /// The routes that the robot has announced.
     pub intent: Option<&'a Intent>,
 }
 
-pub struct Map<'a> {
+/// What the grid planner knows of a robot and its surroundings.
+pub struct PlanningMap<'a> {
+    /// The zones that apply to the robot.
     pub zones: Zones<'a>,
+    /// The robot's own collision shapes.
     pub hull: Hull,
+    /// The other robots that it could strike.
     pub neighbours: Vec<Neighbour<'a>>,
+    /// The clearance that a route keeps.
     pub clearance_m: f64,
+    /// Whether routes must stay in the horizontal plane.
     pub is_planar: bool,
 }
 
 impl Neighbour<'_> {
-    /// The room for each leg of `ends`.
-    fn along(&self, from: Pose, ends: &[Pose]) -> Vec<Obstacle> {
-        let leg = |(from, to): (&Pose, &Pose)| Obstacle {
-            footprint: self.hull.turning(from.rotation, to.rotation),
-            from: from.translation.vector,
-            to: to.translation.vector,
-        };
-        [from].iter().chain(ends).zip(ends).map(leg).collect()
+    /// Returns the space that the robot sweeps on each leg from `from` through `ends`.
+    fn swept_space(&self, mut from: Pose, ends: &[Pose]) -> Vec<Obstacle> {
+        let mut obstacles = Vec::new();
+        for &to in ends {
+            obstacles.push(Obstacle {
+                footprint: self.hull.footprint_turning(from.rotation, to.rotation),
+                from: from.translation.vector,
+                to: to.translation.vector,
+            });
+            from = to;
+        }
+        obstacles
     }
 
-    fn claim(&self) -> Vec<Obstacle> {
-        self.along(
-            self.pose,
-            &[
-                &[self.pose][..],
-                self.intent.map_or(&[][..], |intent| &intent.route),
-            ]
-            .concat(),
-        )
+    /// Returns the space that the robot stands in, and that which its route will sweep.
+    fn reserved_space(&self) -> Vec<Obstacle> {
+        let mut ends = vec![self.pose];
+        if let Some(intent) = self.intent {
+            ends.extend(&intent.route);
+        }
+        self.swept_space(self.pose, &ends)
     }
 }
 
-impl Map<'_> {
-    /// The ends of its legs. `seen` holds obstacles that are on no map.
-    pub(crate) fn route(
+/// Returns poses at `positions` that all have the attitude of `pose`.
+fn with_attitude_of(pose: Pose, positions: &[Vec3]) -> Vec<Pose> {
+    let place = |position: &Vec3| Pose::from_parts((*position).into(), pose.rotation);
+    positions.iter().map(place).collect()
+}
+
+impl PlanningMap<'_> {
+    /// Returns the obstacles that a route must pass: those that were `seen` and are on no map, and
+    /// the other robots if `avoids_robots`.
+    pub(crate) fn obstacles(&self, seen: &[Bounds], avoids_robots: bool) -> Vec<Obstacle> {
+        let mut obstacles = Vec::new();
+        for &bounds in seen {
+            let radius_m = f64::INFINITY;
+            obstacles.push(Obstacle {
+                footprint: Footprint { bounds, radius_m },
+                from: Vec3::zeros(),
+                to: Vec3::zeros(),
+            });
+        }
+        if avoids_robots {
+            obstacles.extend(self.neighbours.iter().flat_map(Neighbour::reserved_space));
+        }
+        obstacles
+    }
+
+    /// Returns the ends of the legs of a route past `obstacles`, or `None` if there is none.
+    pub(crate) fn route(&self, from: Pose, to: Pose, obstacles: &[Obstacle]) -> Option<Vec<Pose>> {
+        let start = from.translation.vector;
+        let goal = to.translation.vector;
+        let before_turn = self.space_turning(obstacles, from, from);
+        let during_turn = self.space_turning(obstacles, from, to);
+        let after_turn = self.space_turning(obstacles, to, to);
+        if during_turn.is_straight_clear(start, goal) {
+            return Some(vec![to]);
+        }
+        if angle_between(&from.rotation, &to.rotation) < MIN_TURN_RAD {
+            return Some(with_attitude_of(to, &after_turn.path(start, goal)?));
+        }
+        if !after_turn.fits(goal, 0.0) {
+            return None;
+        }
+        // Turn at the goal if there is space, and otherwise at the nearest place that has some.
+        if during_turn.fits(goal, 0.0)
+            && let Some(corners) = before_turn.path(start, goal)
+        {
+            return Some([with_attitude_of(from, &corners), vec![to]].concat());
+        }
+        let can_turn = |place| during_turn.fits(place, self.clearance_m);
+        let to_turn = before_turn.path_to_nearest(start, can_turn)?;
+        let turn_at = to_turn.last().copied().unwrap_or(start);
+        let mut ends = with_attitude_of(from, &to_turn);
+        ends.push(Pose::from_parts(turn_at.into(), to.rotation));
+        ends.extend(with_attitude_of(to, &after_turn.path(turn_at, goal)?));
+        Some(ends)
+    }
+
+    /// Returns the ends of the legs of a route past `obstacles` that is flown nose first. Where an
+    /// end has no space to turn in, the robot slides between there and the nearest place that has.
+    pub(crate) fn route_facing_forward(
         &self,
         from: Pose,
         to: Pose,
-        face_forward: bool,
-        seen: &[Bounds],
-        minds_robots: bool,
+        obstacles: &[Obstacle],
     ) -> Option<Vec<Pose>> {
-        let (start, goal) = (from.translation.vector, to.translation.vector);
-        let obstacles = self.obstacles(seen, minds_robots);
-        let at =
-            |attitude: Pose| move |corner: Vec3| Pose::from_parts(corner.into(), attitude.rotation);
-        let [before, turning, after] = [(from, from), (from, to), (to, to)]
-            .map(|(a, b)| self.space(&obstacles, self.hull.turning(a.rotation, b.rotation)));
-        if face_forward {
-            // Where an end has no room to turn in, it slides between there and the nearest place that has.
-            let spinning = self.space(&obstacles, self.hull.in_any_attitude());
-            let to_room = |space: &Space, end: Vec3| {
-                let has_room = |place: Vec3| {
-                    spinning.has_room(place, if place == end { 0.0 } else { self.clearance_m })
-                };
-                Some([vec![end], space.path_to_any(end, has_room)?].concat())
-            };
-            let (lead, tail) = (
-                to_room(&before, start)?,
-                after.has_room(goal, 0.0).then(|| to_room(&after, goal))??,
-            );
-            let (first, last) = (*lead.last()?, *tail.last()?);
-            let corners = Vec::from_iter(spinning.path(first, last)?.into_iter().map(at(to)));
-            let faced = facing_forward(at(from)(first), &corners, self.is_planar);
-            let (lead, tail) = (
-                lead.into_iter().skip(1).map(at(from)),
-                tail.into_iter().rev().skip(1).map(at(to)),
-            );
-            return Some(lead.chain(faced).chain(tail).collect());
-        } else if turning.is_straight_clear(start, goal) {
-            return Some(vec![to]);
-        } else if angle_between(&from.rotation, &to.rotation) < LEAST_TURN_RAD {
-            return Some(after.path(start, goal)?.into_iter().map(at(to)).collect());
-        } else if !after.has_room(goal, 0.0) {
-            return None;
-        } else if let Some(corners) = turning
-            .has_room(goal, 0.0)
-            .then(|| before.path(start, goal))
-            .flatten()
-        {
-            return Some(corners.into_iter().map(at(from)).chain([to]).collect());
-        }
-        let to_turn =
-            before.path_to_any(start, |place| turning.has_room(place, self.clearance_m))?;
-        let turn_at = to_turn.last().copied().unwrap_or(start);
-        let onward = [turn_at].into_iter().chain(after.path(turn_at, goal)?);
-        Some(
-            to_turn
-                .into_iter()
-                .map(at(from))
-                .chain(onward.map(at(to)))
-                .collect(),
-        )
-    }
-
-    /// To the nearest place that is off the routes which others wish for, or at least off their goals. Empty if that is here.
-    pub(crate) fn way_aside(&self, from: Pose, seen: &[Bounds]) -> Vec<Pose> {
-        let obstacles = self.obstacles(seen, true);
-        let space = self.space(&obstacles, self.hull.turning(from.rotation, from.rotation));
-        let clear_of = |only_goals: bool| {
-            let wishes = self.neighbours.iter().filter_map(|other| {
-                let wish = &other.intent?.wish;
-                let goal = *wish.last()?;
-                Some(if only_goals {
-                    other.along(goal, &[goal])
-                } else {
-                    other.along(other.pose, wish)
-                })
-            });
-            let wishes: Vec<Obstacle> = wishes.flatten().collect();
-            // More than the clearance, so that a place once reached stays good enough.
-            let is_aside = |place: Vec3| {
-                let margin_m = self.clearance_m
-                    * if place == from.translation.vector {
-                        1.2
+        let spinning = self.space(obstacles, self.hull.footprint_in_any_attitude());
+        // Returns the position of `end`, and then the corners that lead to a place to turn in.
+        let slide_out = |end: Pose| {
+            let position = end.translation.vector;
+            let can_turn = |place: Vec3| {
+                spinning.fits(
+                    place,
+                    if place == position {
+                        0.0
                     } else {
-                        2.0
-                    };
-                !wishes
-                    .iter()
-                    .any(|wish| wish.blocks(&space.footprint, place, margin_m))
+                        self.clearance_m
+                    },
+                )
             };
-            space.path_to_any(from.translation.vector, is_aside)
+            let space = self.space_turning(obstacles, end, end);
+            Some([vec![position], space.path_to_nearest(position, can_turn)?].concat())
         };
-        let corners = clear_of(false)
-            .or_else(|| clear_of(true))
-            .unwrap_or_default();
-        corners
-            .into_iter()
-            .map(|corner| Pose::from_parts(corner.into(), from.rotation))
-            .collect()
+        let departure = slide_out(from)?;
+        let at_goal = self.space_turning(obstacles, to, to);
+        if !at_goal.fits(to.translation.vector, 0.0) {
+            return None;
+        }
+        let mut arrival = slide_out(to)?;
+        arrival.reverse();
+
+        let first_turn = *departure.last()?;
+        let corners = with_attitude_of(to, &spinning.path(first_turn, arrival[0])?);
+        let turning_pose = Pose::from_parts(first_turn.into(), from.rotation);
+        let mut ends = with_attitude_of(from, &departure[1..]);
+        ends.extend(facing_forward(turning_pose, &corners, self.is_planar));
+        ends.extend(with_attitude_of(to, &arrival[1..]));
+        Some(ends)
     }
 
-    /// The names of those that stand on `route`, or are to fly across it.
-    pub(crate) fn in_the_way(&self, from: Pose, route: &[Pose]) -> Vec<&str> {
-        let poses = || {
-            [from]
-                .into_iter()
-                .chain(route.to_vec())
-                .zip(route)
-                .flat_map(|(from, to)| super::straight(from, *to))
-        };
-        let footprint = |pose: &Pose| Footprint {
-            bounds: self.hull.bounds(pose).shifted(-pose.translation.vector),
-            radius_m: self.hull.radius_m(),
-        };
-        let is_in_the_way = |other: &&Neighbour| {
-            other.claim().iter().any(|claim| {
-                poses().any(|pose| {
-                    claim.blocks(&footprint(&pose), pose.translation.vector, self.clearance_m)
-                })
+    /// Returns a route to the nearest place that is off the routes which other robots wait to fly,
+    /// or at least off their goals. It is empty if the robot is at such a place, or finds none.
+    pub(crate) fn route_aside(&self, from: Pose, obstacles: &[Obstacle]) -> Vec<Pose> {
+        let start = from.translation.vector;
+        let space = self.space_turning(obstacles, from, from);
+        let mut routes = Vec::new();
+        let mut goals = Vec::new();
+        for other in &self.neighbours {
+            if let Some(intent) = other.intent
+                && let Some(&goal) = intent.wish.last()
+            {
+                routes.extend(other.swept_space(other.pose, &intent.wish));
+                goals.extend(other.swept_space(goal, &[goal]));
+            }
+        }
+        for wanted_space in [routes, goals] {
+            // The margin is more than the clearance, so that a place once reached stays good.
+            let is_aside = |place: Vec3| {
+                let margin_m = self.clearance_m * if place == start { 1.2 } else { 2.0 };
+                let blocks = |wanted: &Obstacle| wanted.blocks(&space.footprint, place, margin_m);
+                !wanted_space.iter().any(blocks)
+            };
+            if let Some(corners) = space.path_to_nearest(start, is_aside) {
+                return with_attitude_of(from, &corners);
+            }
+        }
+        Vec::new()
+    }
+
+    /// Returns the names of the robots that stand on `route`, or are to fly across it.
+    pub(crate) fn robots_blocking(&self, from: Pose, route: &[Pose]) -> Vec<String> {
+        let blocks_route = |obstacle: &Obstacle| {
+            poses_along(from, route).any(|pose| {
+                let footprint = Footprint {
+                    bounds: self.hull.bounds(&pose).shifted(-pose.translation.vector),
+                    radius_m: self.hull.radius_m(),
+                };
+                obstacle.blocks(&footprint, pose.translation.vector, self.clearance_m)
             })
         };
-        self.neighbours
-            .iter()
-            .filter(is_in_the_way)
-            .map(|other| other.name)
-            .collect()
+        let mut names = Vec::new();
+        for other in &self.neighbours {
+            if other.reserved_space().iter().any(blocks_route) {
+                names.push(other.name.into());
+            }
+        }
+        names
     }
 
+    /// Returns whether any other robot has a route to fly.
     pub(crate) fn has_traffic(&self) -> bool {
-        self.neighbours
-            .iter()
-            .filter_map(|other| other.intent)
-            .any(|intent| !intent.route.is_empty())
+        let mut intents = self.neighbours.iter().filter_map(|other| other.intent);
+        intents.any(|intent| !intent.route.is_empty())
     }
 
-    fn obstacles(&self, seen: &[Bounds], minds_robots: bool) -> Vec<Obstacle> {
-        let still = |&bounds: &Bounds| Obstacle {
-            footprint: Footprint {
-                bounds,
-                radius_m: f64::INFINITY,
-            },
-            from: Vec3::zeros(),
-            to: Vec3::zeros(),
-        };
-        seen.iter()
-            .map(still)
-            .chain(
-                self.neighbours
-                    .iter()
-                    .filter(|_| minds_robots)
-                    .flat_map(Neighbour::claim),
-            )
-            .collect()
+    /// Returns the space in which the robot can turn from the attitude of `from` to that of `to`.
+    fn space_turning<'a>(
+        &'a self,
+        obstacles: &'a [Obstacle],
+        from: Pose,
+        to: Pose,
+    ) -> FreeSpace<'a> {
+        let footprint = self.hull.footprint_turning(from.rotation, to.rotation);
+        self.space(obstacles, footprint)
     }
 
-    fn space<'a>(&'a self, obstacles: &'a [Obstacle], footprint: Footprint) -> Space<'a> {
-        Space {
-            zones: &self.zones,
+    fn space<'a>(&'a self, obstacles: &'a [Obstacle], footprint: Footprint) -> FreeSpace<'a> {
+        FreeSpace {
+            map: self,
             obstacles,
             footprint,
-            clearance_m: self.clearance_m,
-            is_planar: self.is_planar,
         }
     }
 }

@@ -4,14 +4,16 @@ use crate::Setpoint;
 use lodestone_physics::{Pose, Quat, Vec3, rotation_vector};
 use serde::{Deserialize, Serialize};
 
-/// Top speed and acceleration: in metres for the line, in radians for the turn.
+/// The limits of a trapezoidal profile: in metres for a line, and in radians for a turn.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub struct ProfileLimits {
+    /// The greatest speed.
     pub speed: f64,
+    /// The greatest acceleration.
     pub accel: f64,
 }
 
-/// Accelerate, cruise, brake.
+/// A trapezoidal velocity profile along one coordinate: accelerate, cruise, brake.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Ramp {
     distance: f64,
@@ -19,10 +21,12 @@ struct Ramp {
     ramp_s: f64,
 }
 
+/// A move from rest to rest, with one trapezoidal profile along a line and one about an axis.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trapezoid {
     from: Pose,
-    pub to: Pose,
+    to: Pose,
+    /// The time that the move takes.
     pub duration_s: f64,
     line: Ramp,
     turn: Ramp,
@@ -30,8 +34,8 @@ pub struct Trapezoid {
     axis_body: Vec3,
 }
 
-impl Limits {
-    fn least_time(self, distance: f64) -> f64 {
+impl ProfileLimits {
+    fn min_duration_s(self, distance: f64) -> f64 {
         if distance * self.accel <= self.speed * self.speed {
             2.0 * (distance / self.accel).sqrt()
         } else {
@@ -39,7 +43,7 @@ impl Limits {
         }
     }
 
-    /// The limits of the same move made `factor` times slower.
+    /// Returns the limits of the same move made `factor` times slower.
     pub fn slowed(self, factor: f64) -> Self {
         Self {
             speed: self.speed / factor,
@@ -49,7 +53,8 @@ impl Limits {
 }
 
 impl Ramp {
-    /// Keeps its acceleration, and cruises as fast as it must to take `duration_s`.
+    /// Returns the profile that accelerates at `accel`, and cruises as fast as it must to take
+    /// `duration_s`.
     fn new(distance: f64, accel: f64, duration_s: f64) -> Self {
         let cruise_s = (duration_s * duration_s - 4.0 * distance / accel)
             .max(0.0)
@@ -66,36 +71,33 @@ impl Ramp {
         }
     }
 
-    /// Distance covered and speed.
+    /// Returns the distance covered and the speed at `time_s`.
     fn at(&self, time_s: f64, duration_s: f64) -> (f64, f64) {
-        let (elapsed_s, left_s) = (time_s.min(duration_s), (duration_s - time_s).max(0.0));
-        if elapsed_s < self.ramp_s {
-            (
-                0.5 * self.accel * elapsed_s * elapsed_s,
-                self.accel * elapsed_s,
-            )
-        } else if left_s <= self.ramp_s {
-            (
-                self.distance - 0.5 * self.accel * left_s * left_s,
-                self.accel * left_s,
-            )
+        let Self {
+            distance,
+            accel,
+            ramp_s,
+        } = *self;
+        let elapsed_s = time_s.min(duration_s);
+        let left_s = (duration_s - time_s).max(0.0);
+        if elapsed_s < ramp_s {
+            (0.5 * accel * elapsed_s * elapsed_s, accel * elapsed_s)
+        } else if left_s <= ramp_s {
+            (distance - 0.5 * accel * left_s * left_s, accel * left_s)
         } else {
-            (
-                self.accel * self.ramp_s * (elapsed_s - 0.5 * self.ramp_s),
-                self.accel * self.ramp_s,
-            )
+            (accel * ramp_s * (elapsed_s - 0.5 * ramp_s), accel * ramp_s)
         }
     }
 }
 
 impl Trapezoid {
-    /// The slower of line and turn sets the duration.
-    pub fn new(from: Pose, to: Pose, line: Limits, turn: Limits) -> Self {
+    /// Returns the fastest move within the limits. The slower of line and turn sets the duration.
+    pub fn new(from: Pose, to: Pose, line: ProfileLimits, turn: ProfileLimits) -> Self {
         let offset = to.translation.vector - from.translation.vector;
         let rotation = rotation_vector(&(from.rotation.inverse() * to.rotation));
         let duration_s = line
-            .least_time(offset.norm())
-            .max(turn.least_time(rotation.norm()));
+            .min_duration_s(offset.norm())
+            .max(turn.min_duration_s(rotation.norm()));
         Self {
             from,
             to,
@@ -107,41 +109,38 @@ impl Trapezoid {
         }
     }
 
-    /// The same move in `least_s`, unless it takes longer already. It keeps its accelerations, and cruises more slowly.
-    pub fn lasting(self, least_s: f64) -> Self {
-        if least_s <= self.duration_s {
+    /// Returns this move stretched to `min_s`, unless it takes longer already. It keeps its
+    /// accelerations, and cruises more slowly.
+    pub fn lasting(self, min_s: f64) -> Self {
+        if min_s <= self.duration_s {
             return self;
         }
-        let stretched = |ramp: Ramp| Ramp::new(ramp.distance, ramp.accel, least_s);
+        let stretched = |ramp: Ramp| Ramp::new(ramp.distance, ramp.accel, min_s);
         Self {
-            duration_s: least_s,
+            duration_s: min_s,
             line: stretched(self.line),
             turn: stretched(self.turn),
             ..self
         }
     }
 
-    /// Accelerations are means over the next `step_s`, since a command holds that long.
+    /// Returns the setpoint at `time_s`. Its accelerations are means over the next `step_s`, since
+    /// a command holds that long.
     pub fn setpoint(&self, time_s: f64, step_s: f64) -> Setpoint {
         if time_s >= self.duration_s {
             return Setpoint::at_rest(self.to);
         }
         let sample = |ramp: &Ramp| {
             let (covered, speed) = ramp.at(time_s, self.duration_s);
-            (
-                covered,
-                speed,
-                (ramp.at(time_s + step_s, self.duration_s).1 - speed) / step_s,
-            )
+            let (_, next_speed) = ramp.at(time_s + step_s, self.duration_s);
+            (covered, speed, (next_speed - speed) / step_s)
         };
-        let ((distance, speed, accel), (angle, omega, alpha)) =
-            (sample(&self.line), sample(&self.turn));
+        let (distance, speed, accel) = sample(&self.line);
+        let (angle, omega, alpha) = sample(&self.turn);
         let position = self.from.translation.vector + self.direction_world * distance;
+        let rotation = self.from.rotation * Quat::new(self.axis_body * angle);
         Setpoint {
-            pose: Pose::from_parts(
-                position.into(),
-                self.from.rotation * Quat::new(self.axis_body * angle),
-            ),
+            pose: Pose::from_parts(position.into(), rotation),
             velocity: self.direction_world * speed,
             accel: self.direction_world * accel,
             omega: self.axis_body * omega,
@@ -149,37 +148,30 @@ impl Trapezoid {
         }
     }
 
-    /// The times at which an acceleration changes, in order.
+    /// Returns the times at which an acceleration changes, in order.
     pub fn corners(&self) -> [f64; 6] {
-        let (line_s, turn_s) = (self.line.ramp_s, self.turn.ramp_s);
-        let mut corners = [
-            0.0,
-            line_s,
-            turn_s,
-            self.duration_s - turn_s,
-            self.duration_s - line_s,
-            self.duration_s,
-        ];
+        let line_s = self.line.ramp_s;
+        let turn_s = self.turn.ramp_s;
+        let end_s = self.duration_s;
+        let mut corners = [0.0, line_s, turn_s, end_s - turn_s, end_s - line_s, end_s];
         corners.sort_by(f64::total_cmp);
         corners
     }
 
-    /// Setpoints spread over every stretch in which both accelerations are constant, ends included.
-    pub fn survey(&self) -> Vec<Setpoint> {
-        let corners = self.corners();
-        let stretches = corners
-            .windows(2)
-            .map(|ends| (ends[0], ends[1] - ends[0]))
-            .filter(|stretch| stretch.1 > 1e-6);
-        let sample = |(start_s, length_s): (f64, f64)| {
-            (0..=8).map(move |part| {
-                self.setpoint(
-                    start_s + length_s * 0.998 * f64::from(part) / 8.0,
-                    1e-3 * length_s,
-                )
-            })
-        };
-        stretches.flat_map(sample).collect()
+    /// Returns setpoints spread over every stretch in which both accelerations are constant, ends
+    /// included.
+    pub fn sample_setpoints(&self) -> Vec<Setpoint> {
+        let mut setpoints = Vec::new();
+        for ends in self.corners().windows(2) {
+            let length_s = ends[1] - ends[0];
+            if length_s > 1e-6 {
+                for part in 0..=8 {
+                    let time_s = ends[0] + length_s * 0.998 * f64::from(part) / 8.0;
+                    setpoints.push(self.setpoint(time_s, 1e-3 * length_s));
+                }
+            }
+        }
+        setpoints
     }
 }
 
@@ -198,7 +190,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 64,
+            rng_seed: RngSeed::Fixed(3),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn integrating_the_accelerations_reaches_the_goal_within_the_limits(
@@ -207,14 +204,19 @@ mod tests {
             speed in 0.1..1.0,
             accel in 0.01..0.5,
         ) {
-            let (line, turn) = (Limits { speed, accel }, Limits { speed: 0.2, accel: 0.1 });
+            let line = ProfileLimits { speed, accel };
+            let turn = ProfileLimits { speed: 0.2, accel: 0.1 };
             let plan = Trapezoid::new(from, to, line, turn);
             let step_s = plan.duration_s / 4000.0;
-            let (mut pose, mut velocity, mut omega) = (from, Vec3::zeros(), Vec3::zeros());
+            let mut pose = from;
+            let mut velocity = Vec3::zeros();
+            let mut omega = Vec3::zeros();
             for index in 0..4000 {
                 let setpoint = plan.setpoint(f64::from(index) * step_s, step_s);
-                prop_assert!(setpoint.velocity.norm() <= speed + 1e-9 && setpoint.accel.norm() <= accel + 1e-9);
-                prop_assert!(setpoint.omega.norm() <= 0.2 + 1e-9 && setpoint.alpha.norm() <= 0.1 + 1e-9);
+                prop_assert!(setpoint.velocity.norm() <= speed + 1e-9);
+                prop_assert!(setpoint.accel.norm() <= accel + 1e-9);
+                prop_assert!(setpoint.omega.norm() <= 0.2 + 1e-9);
+                prop_assert!(setpoint.alpha.norm() <= 0.1 + 1e-9);
                 pose.translation.vector += (velocity + setpoint.accel * step_s / 2.0) * step_s;
                 pose.rotation *= Quat::new((omega + setpoint.alpha * step_s / 2.0) * step_s);
                 velocity += setpoint.accel * step_s;

@@ -1,7 +1,8 @@
-//! Where a robot is allowed to be: wholly within the keep-in zones taken together, and clear of every keep-out.
+//! Where a robot may be: wholly within the keep-in zones taken together, and clear of every
+//! keep-out zone.
 
 use super::Hull;
-use crate::{Refusal, Response};
+use crate::Response;
 use indexmap::IndexMap;
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Vec3};
@@ -9,49 +10,89 @@ use serde::{Deserialize, Serialize};
 
 /// Keep-in zones that meet may be this far apart, from rounding.
 const SEAM_M: f64 = 1e-3;
+/// The resolution with which the depth of a robot over a border is found.
 const TRESPASS_STEP_M: f64 = 0.01;
 
-/// A box along the world's axes, between two opposite corners.
+/// A keep-in or keep-out zone: a box along the world's axes, between two opposite corners.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Zone {
+    /// Whether robots must stay inside the box or outside it.
     pub keep: Keep,
+    /// One corner of the box, in the world.
     pub from_m: Vec3,
+    /// The opposite corner of the box, in the world.
     pub to_m: Vec3,
 }
 
+/// The side of a zone on which robots must stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Keep {
+    /// Robots must stay inside the keep-in zones, taken together.
     In,
+    /// Robots must stay outside the zone.
     Out,
 }
 
+/// Where and how a path breaks the zones.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("at {:.3} {:.3} {:.3} the robot would {breach}", position.x, position.y, position.z)]
+pub struct ZoneViolation {
+    position: Vec3,
+    breach: ZoneBreach,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+enum ZoneBreach {
+    #[error("enter keep-out zone '{0}'")]
+    EntersKeepOut(String),
+    #[error("leave keep-in zone '{0}'")]
+    LeavesKeepIn(String),
+    #[error("be outside every keep-in zone")]
+    OutsideKeepIns,
+}
+
+impl ZoneViolation {
+    /// Returns the result code of a goal that fails for this reason.
+    pub fn response(&self) -> Response {
+        match self.breach {
+            ZoneBreach::EntersKeepOut(_) => Response::ViolatesKeepOut,
+            ZoneBreach::LeavesKeepIn(_) | ZoneBreach::OutsideKeepIns => Response::ViolatesKeepIn,
+        }
+    }
+}
+
+struct NamedZone<'a> {
+    name: &'a str,
+    bounds: Bounds,
+}
+
+/// The zones of a world, ready for positions and paths to be checked against them.
+#[derive(Default)]
 pub struct Zones<'a> {
-    /// With none, all of space is allowed.
-    keep_in: Vec<(&'a str, Bounds)>,
-    keep_out: Vec<(&'a str, Bounds)>,
+    /// With no keep-in zones, all of space is allowed.
+    keep_in: Vec<NamedZone<'a>>,
+    keep_out: Vec<NamedZone<'a>>,
 }
 
 impl<'a> Zones<'a> {
+    /// Sorts named zones into keep-in and keep-out zones.
     pub fn new(zones: &'a IndexMap<String, Zone>) -> Self {
-        let of_kind = |keep, margin_m| {
-            let own = zones.iter().filter(move |(_, zone)| zone.keep == keep);
-            own.map(|(name, zone)| {
-                (
-                    name.as_str(),
-                    Bounds::between(zone.from_m, zone.to_m).grown(margin_m),
-                )
-            })
-            .collect()
-        };
-        Self {
-            keep_in: of_kind(Keep::In, SEAM_M / 2.0),
-            keep_out: of_kind(Keep::Out, 0.0),
+        let mut sorted = Self::default();
+        for (name, zone) in zones {
+            let (list, margin_m) = match zone.keep {
+                Keep::In => (&mut sorted.keep_in, SEAM_M / 2.0),
+                Keep::Out => (&mut sorted.keep_out, 0.0),
+            };
+            let bounds = Bounds::between(zone.from_m, zone.to_m).grown(margin_m);
+            list.push(NamedZone { name, bounds });
         }
+        sorted
     }
 
-    /// A robot that is outside the keep-in zones altogether cannot leave them, and is not held to them.
+    /// Returns the zones that apply to a robot at `position`. A robot that is outside the keep-in
+    /// zones altogether cannot leave them, and is not held to them.
     pub fn for_robot_at(mut self, position: Vec3) -> Self {
         if self.keep_in_at(position).is_none() {
             self.keep_in.clear();
@@ -59,67 +100,68 @@ impl<'a> Zones<'a> {
         self
     }
 
-    /// What is wrong with being there, as in "is inside keep-out zone 'rack'".
+    /// Describes how a body within `bounds` breaks the zones, as in "is inside keep-out zone
+    /// 'rack'". Returns `None` if it breaks none.
+    // RENAME: describe_violation
     pub fn objection(&self, bounds: &Bounds) -> Option<String> {
-        match self.keep_out_over(bounds) {
-            Some(name) => Some(format!("is inside keep-out zone '{name}'")),
-            None if self.keeps_in(bounds) => None,
-            None => Some(
-                match self.keep_in.iter().find(|zone| zone.1.overlaps(bounds)) {
-                    Some((name, _)) => format!("is partly outside keep-in zone '{name}'"),
-                    None => "is outside every keep-in zone".into(),
-                },
-            ),
+        if let Some(name) = first_overlapping(&self.keep_out, bounds) {
+            Some(format!("is inside keep-out zone '{name}'"))
+        } else if self.is_within_keep_in(bounds) {
+            None
+        } else if let Some(name) = first_overlapping(&self.keep_in, bounds) {
+            Some(format!("is partly outside keep-in zone '{name}'"))
+        } else {
+            Some("is outside every keep-in zone".into())
         }
     }
 
+    /// Returns whether a body within `bounds` keeps to all the zones.
     pub(super) fn allow(&self, bounds: &Bounds) -> bool {
-        self.keep_out_over(bounds).is_none() && self.keeps_in(bounds)
+        first_overlapping(&self.keep_out, bounds).is_none() && self.is_within_keep_in(bounds)
     }
 
-    /// A robot that starts over a border may move back from it.
+    /// Checks that `hull` keeps to the zones at each of `poses`. A robot that starts over a border
+    /// may move back from it.
     pub(crate) fn check_path(
         &self,
         hull: &Hull,
         poses: impl Iterator<Item = Pose>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), ZoneViolation> {
         if self.keep_in.is_empty() && self.keep_out.is_empty() {
             return Ok(());
         }
-        let (mut poses, mut start, mut has_been_clear, mut last_zone) =
-            (poses.peekable(), None, false, None);
+        let mut poses = poses.peekable();
+        let Some(&start) = poses.peek() else {
+            return Ok(());
+        };
+        let start_depth_m = self.trespass_m(&hull.bounds(&start));
+        let is_backing_off = |position: Vec3, bounds: &Bounds| {
+            let is_no_deeper = |depth_m: f64| self.allow(&bounds.grown(-depth_m - TRESPASS_STEP_M));
+            (position - start.translation.vector).norm() < 2.0 * hull.radius_m()
+                && start_depth_m.is_none_or(is_no_deeper)
+        };
+        let mut has_been_clear = false;
+        let mut last_zone = None;
         while let Some(pose) = poses.next() {
-            let (bounds, position) = (hull.bounds(&pose), pose.translation.vector);
+            let bounds = hull.bounds(&pose);
+            let position = pose.translation.vector;
             last_zone = self.keep_in_at(position).or(last_zone);
-            let (first, trespass_m) =
-                *start.get_or_insert_with(|| (position, self.trespass_m(&bounds)));
-            let is_backing_off = (position - first).norm() < 2.0 * hull.radius_m()
-                && trespass_m
-                    .is_none_or(|depth_m| self.allow(&bounds.grown(-depth_m - TRESPASS_STEP_M)));
             if self.allow(&bounds) {
                 has_been_clear = true;
-            } else if has_been_clear || !is_backing_off || poses.peek().is_none() {
-                let place = format!("at {:.3} {:.3} {:.3}", position.x, position.y, position.z);
-                return Err(match (self.keep_out_over(&bounds), last_zone) {
-                    (Some(name), _) => (
-                        Response::ViolatesKeepOut,
-                        format!("{place} the robot would enter keep-out zone '{name}'"),
-                    ),
-                    (None, Some(name)) => (
-                        Response::ViolatesKeepIn,
-                        format!("{place} the robot would leave keep-in zone '{name}'"),
-                    ),
-                    (None, None) => (
-                        Response::ViolatesKeepIn,
-                        format!("{place} the robot would be outside every keep-in zone"),
-                    ),
-                });
+            } else if has_been_clear || !is_backing_off(position, &bounds) || poses.peek().is_none()
+            {
+                let breach = match (first_overlapping(&self.keep_out, &bounds), last_zone) {
+                    (Some(name), _) => ZoneBreach::EntersKeepOut(name.into()),
+                    (None, Some(name)) => ZoneBreach::LeavesKeepIn(name.into()),
+                    (None, None) => ZoneBreach::OutsideKeepIns,
+                };
+                return Err(ZoneViolation { position, breach });
             }
         }
         Ok(())
     }
 
-    /// How far it is over a border. `None` if even its middle is.
+    /// Returns how far `bounds` reach over a border, or `None` if even their middle is over it.
     fn trespass_m(&self, bounds: &Bounds) -> Option<f64> {
         let deepest_m = 0.5 * (bounds.most - bounds.least).min() - TRESPASS_STEP_M;
         let depths = (0..1000).map(|steps| TRESPASS_STEP_M * f64::from(steps));
@@ -128,76 +170,83 @@ impl<'a> Zones<'a> {
             .find(|depth_m| self.allow(&bounds.grown(-depth_m)))
     }
 
-    pub(super) fn keep_in_at(&self, position: Vec3) -> Option<&'a str> {
-        self.keep_in
-            .iter()
-            .find(|zone| zone.1.contains(&Bounds::between(position, position)))
-            .map(|zone| zone.0)
+    fn keep_in_at(&self, position: Vec3) -> Option<&'a str> {
+        let point = Bounds::between(position, position);
+        let mut zones = self.keep_in.iter();
+        Some(zones.find(|zone| zone.bounds.contains(&point))?.name)
     }
 
-    fn keep_out_over(&self, bounds: &Bounds) -> Option<&'a str> {
-        self.keep_out
-            .iter()
-            .find(|zone| zone.1.overlaps(bounds))
-            .map(|zone| zone.0)
-    }
-
-    fn keeps_in(&self, bounds: &Bounds) -> bool {
+    fn is_within_keep_in(&self, bounds: &Bounds) -> bool {
         self.keep_in.is_empty() || is_covered(*bounds, &self.keep_in)
     }
 }
 
-/// Cuts off what sticks out of the first zone that it meets, and looks for each piece in the later ones.
-fn is_covered(mut bounds: Bounds, zones: &[(&str, Bounds)]) -> bool {
-    let Some(index) = zones
-        .iter()
-        .position(|zone| zone.1.overlaps(&bounds) || zone.1.contains(&bounds))
-    else {
+fn first_overlapping<'a>(zones: &[NamedZone<'a>], bounds: &Bounds) -> Option<&'a str> {
+    Some(zones.iter().find(|zone| zone.bounds.overlaps(bounds))?.name)
+}
+
+/// Returns whether `zones` together cover `bounds`. It cuts off what sticks out of the first zone
+/// that the box meets, and looks for each piece in the later zones.
+fn is_covered(mut bounds: Bounds, zones: &[NamedZone]) -> bool {
+    let meets = |zone: &NamedZone| zone.bounds.overlaps(&bounds) || zone.bounds.contains(&bounds);
+    let Some(index) = zones.iter().position(meets) else {
         return false;
     };
-    let (zone, later) = (zones[index].1, &zones[index + 1..]);
-    (0..3).all(|axis| {
-        let (mut below, mut above) = (bounds, bounds);
-        (below.most[axis], above.least[axis]) = (zone.least[axis], zone.most[axis]);
-        (bounds.least[axis], bounds.most[axis]) = (
-            bounds.least[axis].max(zone.least[axis]),
-            bounds.most[axis].min(zone.most[axis]),
-        );
-        [below, above]
-            .into_iter()
-            .all(|piece| piece.least[axis] >= piece.most[axis] || is_covered(piece, later))
-    })
+    let zone = zones[index].bounds;
+    for axis in 0..3 {
+        let mut below = bounds;
+        below.most[axis] = zone.least[axis];
+        let mut above = bounds;
+        above.least[axis] = zone.most[axis];
+        for piece in [below, above] {
+            let is_empty = piece.least[axis] >= piece.most[axis];
+            if !is_empty && !is_covered(piece, &zones[index + 1..]) {
+                return false;
+            }
+        }
+        bounds.least[axis] = bounds.least[axis].max(zone.least[axis]);
+        bounds.most[axis] = bounds.most[axis].min(zone.most[axis]);
+    }
+    true
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::array::uniform3;
     use proptest::prelude::*;
 
-    /// On whole numbers, so that a box is covered exactly when the middle of each of its cells is.
-    fn any_box(most: u8) -> impl Strategy<Value = Bounds> {
-        (
-            prop::array::uniform3(0..4_u8),
-            prop::array::uniform3(1..=most),
-        )
-            .prop_map(|(least, size)| {
-                let [least, size] = [least, size].map(|parts| Vec3::from(parts.map(f64::from)));
-                Bounds {
-                    least,
-                    most: least + size,
-                }
-            })
+    /// Boxes lie on whole numbers, so one is covered exactly when the middle of each cell is.
+    fn any_box(max_size: u8) -> impl Strategy<Value = Bounds> {
+        (uniform3(0..4_u8), uniform3(1..=max_size)).prop_map(|(corner, size)| {
+            let [corner, size] = [corner, size].map(|parts| Vec3::from(parts.map(f64::from)));
+            Bounds::between(corner, corner + size)
+        })
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 2000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(2),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn a_box_is_covered_exactly_when_all_of_its_cells_are(own in any_box(3), zones in prop::collection::vec(any_box(6), 0..12)) {
-            let cells = (0..343).map(|cell| Vec3::from([cell % 7, cell / 7 % 7, cell / 49].map(f64::from)).add_scalar(0.5));
-            let mut inside = cells.map(|middle| Bounds::between(middle, middle)).filter(|cell| own.contains(cell));
-            let expected = inside.all(|cell| zones.iter().any(|zone| zone.contains(&cell)));
-            prop_assert_eq!(is_covered(own, &Vec::from_iter(zones.iter().map(|zone| ("", *zone)))), expected);
+        fn a_box_is_covered_exactly_when_all_of_its_cells_are(
+            bounds in any_box(3),
+            zones in prop::collection::vec(any_box(6), 0..12),
+        ) {
+            let mut expected = true;
+            for cell in 0..343 {
+                let corner = Vec3::from([cell % 7, cell / 7 % 7, cell / 49].map(f64::from));
+                let middle = Bounds::between(corner.add_scalar(0.5), corner.add_scalar(0.5));
+                if bounds.contains(&middle) {
+                    expected &= zones.iter().any(|zone| zone.contains(&middle));
+                }
+            }
+            let zones = zones.into_iter().map(|bounds| NamedZone { name: "", bounds });
+            prop_assert_eq!(is_covered(bounds, &Vec::from_iter(zones)), expected);
         }
     }
 }

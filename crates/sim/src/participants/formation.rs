@@ -2,9 +2,9 @@
 
 use crate::Tick;
 use lodestone_flight::formation::{
-    Actuation, Crew, Formation, FormationGoal, FormationProgress, Member, MemberCoil,
+    Actuation, Crew, Formation, FormationGoal, FormationProgress, LatchRequest, Member, MemberCoil,
 };
-use lodestone_flight::{Action, Goal, GuestInput, Hull, Outcome, Response};
+use lodestone_flight::{Action, Goal, GuestInput, Hull, LatchName, Outcome, Response};
 use lodestone_model::{
     CoilCommand, Command, FormationCommand, LatchOrder, MobilityCommand, MountedCoil, PlantCommand,
     World, WorldCommand,
@@ -99,23 +99,13 @@ pub fn step(world: &World, formation: &mut Formation, tick: &Tick, ticks: u64) -
             .flat_map(|name| switch_off(world, name))
             .filter(|own| !is_taken_over(own)),
     );
-    let order = |arms: bool| {
-        if arms {
-            LatchOrder::Arm
-        } else {
-            LatchOrder::Release
-        }
-    };
-    commands.extend(
-        formation
-            .latches
-            .drain(..)
-            .map(|([body, latch], arms)| Command::Latch {
-                body,
-                latch,
-                order: order(arms),
-            }),
-    );
+    for request in formation.latches.drain(..) {
+        let (LatchName { body, latch }, order) = match request {
+            LatchRequest::Arm(latch) => (latch, LatchOrder::Arm),
+            LatchRequest::Release(latch) => (latch, LatchOrder::Release),
+        };
+        commands.push(Command::Latch { body, latch, order });
+    }
     FormationAnswer {
         commands,
         progress,
@@ -253,8 +243,10 @@ fn crew<'a>(
     let between_members = |hold: &Hold| {
         let (own, other) = (&world.bodies[hold.latch.body], &world.bodies[hold.held]);
         let latch = own.mechanism.fittings.latches.get(hold.latch.latch)?;
-        (names.contains(&own.name) && names.contains(&other.name))
-            .then_some([own.name.as_str(), latch.name.as_str()])
+        (names.contains(&own.name) && names.contains(&other.name)).then(|| LatchName {
+            body: own.name.clone(),
+            latch: latch.name.clone(),
+        })
     };
     Ok(Crew {
         holds: tick

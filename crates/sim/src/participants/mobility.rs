@@ -1,13 +1,14 @@
-//! One robot's flight software. It answers with commands for its propulsion and its arm, never a wrench.
+//! The participant that runs one robot's flight software. It gives the software its view of a
+//! tick, and answers with commands for the propulsion and the arm, never with a wrench.
 
 use super::events::prepend;
 use super::mating;
 use crate::noise::{Noise, Purpose};
 use crate::{Readings, Tick};
 use lodestone_flight::{
-    Action, Activity, ArmDriver, ArmReport, ArmState, Decision, DockReport, DockSite, Docker,
-    Estimate, Hull, Map, Navigation, Navigator, Neighbour, Outcome, Pilot, PlanRequest, Progress,
-    Situation, Vehicle, Zones,
+    Action, Activity, ArmReport, ArmState, Decision, DockReport, Estimate, FlightContext,
+    FlightOutput, FlightSoftware, Hull, LatchName, Navigation, Navigator, Neighbour, Outcome,
+    PlanningMap, Vehicle, Zones,
 };
 use lodestone_model::{
     Body, Command, LatchOrder, Malfunction, MobilityCommand, PlantCommand, Upkeep, World,
@@ -16,341 +17,275 @@ use lodestone_model::{
 use lodestone_physics::{BodyId, BodyState, MassProperties};
 use serde::{Deserialize, Serialize};
 
+/// What one robot's flight software commands and reports in one tick.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MobilityAnswer {
+    /// The robot that answers.
     pub body: BodyId,
+    /// The commands for the propulsion, and the progress and outcomes of motion goals.
+    // RENAME: pilot
     pub decision: Decision,
+    /// The robot's estimate of its state.
     pub estimate: Estimate,
-    /// What the controller takes it to be.
+    /// The mass properties that the controller assumes.
     pub mass: MassProperties,
+    /// The commands and the report of the perching arm, if the robot has one.
     pub arm: Option<ArmReport>,
+    /// The report of the dock behaviour.
     pub dock: DockReport,
-    /// For the next tick to deliver.
+    /// The commands for the next tick to deliver.
     pub commands: Vec<Command>,
-    /// What they were in the tick before. In the robot's first tick there is none.
-    pub before: Option<(Activity, Option<ArmState>)>,
+    /// The pilot's activity in the tick before. In the robot's first tick there is none.
+    pub previous_activity: Option<Activity>,
+    /// The arm's state in the tick before. In the robot's first tick there is none.
+    pub previous_arm_state: Option<ArmState>,
+    /// Whether the flight mode differs from that of the tick before, or this is the first tick.
     pub mode_has_changed: bool,
 }
 
-/// The memory of one robot's flight software.
+/// What the mobility participant remembers of one robot.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+// RENAME: MobilityMemory
 pub struct Robot {
-    pilot: Pilot,
-    /// `None` on true state, and until the filter has started.
-    pub navigator: Option<Navigator>,
-    arm: ArmDriver,
-    docker: Docker,
+    /// The robot's flight software.
+    pub software: FlightSoftware,
+    /// The mass properties that the controller was told to assume, in place of the true ones.
     assumed_mass: Option<MassProperties>,
-    /// As last answered.
-    told: Option<(Activity, Option<ArmState>, String)>,
-    /// Only room, for the state as the filter has it.
+    // These three are as in the last answer.
+    activity: Option<Activity>,
+    arm_state: Option<ArmState>,
+    mode: Option<String>,
+    /// Scratch space for the state as the filter estimates it.
     #[serde(skip)]
-    believed: BodyState,
+    estimated_state: BodyState,
 }
 
 impl MobilityAnswer {
-    /// Of the goals that ended in this tick, the arm's and the dock's included.
+    /// Returns the outcomes of the motion, arm and dock goals that ended in this tick.
     pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        self.decision
-            .outcomes
-            .iter()
-            .chain(self.arm.iter().flat_map(|arm| &arm.outcomes))
-            .chain(&self.dock.outcomes)
+        let of_arm = self.arm.as_ref().map_or(&[][..], |arm| &arm.outcomes);
+        let of_pilot = self.decision.outcomes.iter();
+        of_pilot.chain(of_arm).chain(&self.dock.outcomes)
     }
 
+    /// Drops what must be acted on only once, so that the answer can be used again.
     pub(super) fn clear_events(&mut self) {
-        (
-            self.decision.outcomes,
-            self.decision.warnings,
-            self.decision.departure,
-        ) = Default::default();
-        (self.dock.outcomes, self.commands) = Default::default();
-        self.arm
-            .iter_mut()
-            .for_each(|arm| (arm.outcomes, arm.drives) = Default::default());
+        self.decision.outcomes.clear();
+        self.decision.warnings.clear();
+        self.decision.departure.clear();
+        self.dock.outcomes.clear();
+        self.commands.clear();
+        if let Some(arm) = &mut self.arm {
+            arm.outcomes.clear();
+            arm.drives.clear();
+        }
     }
 
+    /// Takes over the events of an `earlier` answer, and puts them before this one's.
     pub(super) fn take_events(&mut self, earlier: &mut Self) {
-        prepend(&mut self.decision.outcomes, &mut earlier.decision.outcomes);
-        prepend(&mut self.decision.warnings, &mut earlier.decision.warnings);
-        prepend(
-            &mut self.decision.departure,
-            &mut earlier.decision.departure,
-        );
+        let pilot = &mut self.decision;
+        prepend(&mut pilot.outcomes, &mut earlier.decision.outcomes);
+        prepend(&mut pilot.warnings, &mut earlier.decision.warnings);
+        prepend(&mut pilot.departure, &mut earlier.decision.departure);
         prepend(&mut self.dock.outcomes, &mut earlier.dock.outcomes);
         prepend(&mut self.commands, &mut earlier.commands);
-        if let (Some(own), Some(earlier)) = (&mut self.arm, &mut earlier.arm) {
-            prepend(&mut own.outcomes, &mut earlier.outcomes);
-            prepend(&mut own.drives, &mut earlier.drives);
+        if let (Some(arm), Some(earlier_arm)) = (&mut self.arm, &mut earlier.arm) {
+            prepend(&mut arm.outcomes, &mut earlier_arm.outcomes);
+            prepend(&mut arm.drives, &mut earlier_arm.drives);
         }
     }
 }
 
 impl Robot {
+    /// Returns the memory with which the robot `body` starts.
     pub fn new(body: &Body) -> Self {
-        let pilot = Pilot::new(
-            body.start.flight_mode.clone(),
-            body.start.holding.then_some(body.start.state.pose),
-        );
+        let hold = body.start.holding.then_some(body.start.state.pose);
         Self {
-            pilot,
-            navigator: None,
-            arm: ArmDriver::default(),
-            docker: Docker::default(),
+            software: FlightSoftware::new(body.start.flight_mode.clone(), hold),
             assumed_mass: None,
-            told: None,
-            believed: BodyState::default(),
+            activity: None,
+            arm_state: None,
+            mode: None,
+            estimated_state: BodyState::default(),
         }
     }
 
-    /// `ticks` have passed since the `last` answer, whose room it takes.
+    /// Runs the flight software of the robot `id` on `tick`. `ticks` have passed since the `last`
+    /// answer, whose buffers it takes over.
     pub fn step(
         &mut self,
         world: &World,
-        index: BodyId,
+        id: BodyId,
         tick: &Tick,
         ticks: u64,
         last: Option<&mut MobilityAnswer>,
     ) -> Result<MobilityAnswer, String> {
-        let (body, truth, environment) = (
-            &world.bodies[index],
-            &tick.states[index],
-            &world.settings.environment,
-        );
-        let (Some(vehicle), Some(readings)) = (&body.vehicle, tick.readings_of(index)) else {
+        let body = &world.bodies[id];
+        let (Some(vehicle), Some(readings)) = (&body.vehicle, tick.readings_of(id)) else {
             return Err(format!("{} is not a robot", body.name));
         };
-        let commands = || own_commands(tick, &body.name);
-        let (time_s, step_s) = (world.time_s(tick.index), world.time_s(ticks));
-        let is_placed = commands().any(|command| {
-            matches!(
-                command,
-                Command::World(WorldCommand::Place { .. }) | Command::World(WorldCommand::Restore)
-            )
-        });
-        if vehicle.navigation == Navigation::Filter && (self.navigator.is_none() || is_placed) {
-            self.navigator = Some(start_navigator(world, tick, vehicle, readings));
+        let estimate = self.estimate_state(world, tick, vehicle, readings);
+        let mut estimated_state = std::mem::take(&mut self.estimated_state);
+        let mut state = &tick.states[id];
+        if self.software.navigator.is_some() {
+            estimated_state.copy_from(state);
+            estimated_state.place(estimate.root);
+            state = &estimated_state;
         }
-        commands().for_each(|command| self.keep_up(vehicle, command, time_s));
-        let mut believed = std::mem::take(&mut self.believed);
-        let (estimate, state) = match &mut self.navigator {
-            None => (Estimate::of_truth(truth), truth),
-            Some(navigator) => {
-                let estimate = navigator.step(
-                    vehicle,
-                    &environment.frame(),
-                    time_s,
-                    &readings.imu,
-                    readings.fix.as_ref(),
-                );
-                believed.copy_from(truth);
-                believed.place(estimate.root);
-                (estimate, &believed)
-            }
-        };
 
-        let partners = mating::partners(world, tick, index);
-        let now = Situation {
+        let partners = mating::partners(world, tick, id);
+        let true_mass = || mating::combined_mass(world, tick, id, &partners);
+        let mass = self.assumed_mass.unwrap_or_else(true_mass);
+        let mut touches = tick.contacts.touches.iter();
+        let context = FlightContext {
             vehicle,
-            mass: self
-                .assumed_mass
-                .unwrap_or_else(|| mating::joint_mass(world, tick, index, &partners)),
+            mechanism: &body.mechanism,
+            mass,
             state,
             confidence: estimate.confidence,
-            time_s,
-            step_s,
-            is_planar: environment.air_bearing,
-            senses_range: environment.range_sensing,
-            echo: readings.echo,
-            may_plan: &|| planning_robot(world, tick) == Some(index),
-            map: &|| map(world, tick, index, vehicle, state, &partners),
+            time_s: world.time_s(tick.index),
+            step_s: world.time_s(ticks),
+            is_planar: world.settings.environment.air_bearing,
+            is_touching: touches.any(|touch| touch.bodies.contains(&id)),
+            senses_range: world.settings.environment.range_sensing,
+            range_reading: readings.echo,
+            docked_in: mating::berth_of(world, tick, id),
+            may_plan: &|| planning_robot(world, tick) == Some(id),
+            map: &|| planning_map(world, tick, id, vehicle, state, &partners),
+            berths: &|| mating::berths(world, tick, id),
         };
-        let site = DockSite {
-            held_at: mating::berth_of(world, tick, index),
-            berths: &|| mating::berths(world, tick, index),
-        };
-        commands().for_each(|command| self.obey(body, &now, &site, command));
+        for command in commands_for(tick, &body.name) {
+            deliver(&mut self.software, &context, command);
+        }
         if let Some(partner) = leading_partner(world, tick, &body.name, &partners) {
-            self.pilot.give_way(partner);
+            self.software.pilot.give_way(partner);
         }
-        self.docker.step(&mut self.pilot, &now, &site);
-        let mut decision = self.pilot.step(&now, last.map(|own| &mut own.decision));
-        let mut dock = self.docker.report(&mut decision, &site);
-        let release = |[body, latch]: [String; 2]| Command::Latch {
-            body,
-            latch,
-            order: LatchOrder::Release,
-        };
-        let commands = dock.releases.drain(..).map(release).collect();
-        let is_touching = tick
-            .contacts
-            .touches
-            .iter()
-            .any(|touch| touch.bodies.contains(&index));
-        for request in self.docker.take_requests() {
-            self.serve_plan(body, &now, &request);
+        let last_output = last.map(|answer| &mut answer.decision);
+        let FlightOutput {
+            pilot,
+            arm,
+            mut dock,
+        } = self.software.step(&context, last_output);
+        self.estimated_state = estimated_state;
+
+        let mut commands = Vec::new();
+        for LatchName { body, latch } in dock.releases.drain(..) {
+            let order = LatchOrder::Release;
+            commands.push(Command::Latch { body, latch, order });
         }
-        let mut arm = vehicle.arm.map(|arm| {
-            self.arm
-                .step(&arm, &body.mechanism, truth, is_touching, step_s)
-        });
-        if let Some(report) = &mut arm {
-            self.docker.hear_arm(report);
+        let mode_has_changed = self.mode.as_ref() != Some(&pilot.progress.mode);
+        if mode_has_changed {
+            self.mode = Some(pilot.progress.mode.clone());
         }
-        let (before, mode_has_changed) =
-            self.note_changes(&decision.progress, arm.as_ref().map(|arm| arm.state));
-        let mass = now.mass;
-        self.believed = believed;
+        let arm_state = arm.as_ref().map(|arm| arm.state);
         Ok(MobilityAnswer {
-            body: index,
-            decision,
+            body: id,
+            previous_activity: self.activity.replace(pilot.progress.activity),
+            previous_arm_state: std::mem::replace(&mut self.arm_state, arm_state),
+            decision: pilot,
             estimate,
             mass,
             arm,
             dock,
             commands,
-            before,
             mode_has_changed,
         })
     }
 
-    /// Keeps what is told now. Returns what was told before, and whether the mode differs from it.
-    fn note_changes(
+    /// Carries out the commands that bear on the estimate, and then runs the filter if there is one.
+    fn estimate_state(
         &mut self,
-        progress: &Progress,
-        arm: Option<ArmState>,
-    ) -> (Option<(Activity, Option<ArmState>)>, bool) {
-        let (before, mode) = self
-            .told
-            .take()
-            .map(|told| ((told.0, told.1), told.2))
-            .unzip();
-        let mode = mode.filter(|own| *own == progress.mode);
-        let mode_has_changed = mode.is_none();
-        self.told = Some((
-            progress.activity,
-            arm,
-            mode.unwrap_or_else(|| progress.mode.clone()),
-        ));
-        (before, mode_has_changed)
+        world: &World,
+        tick: &Tick,
+        vehicle: &Vehicle,
+        readings: &Readings,
+    ) -> Estimate {
+        let name = &world.bodies[readings.body].name;
+        let time_s = world.time_s(tick.index);
+        let relocates = |command: &Command| {
+            matches!(
+                command,
+                Command::World(WorldCommand::Place { .. } | WorldCommand::Restore)
+            )
+        };
+        if vehicle.navigation == Navigation::Filter
+            && (self.software.navigator.is_none() || commands_for(tick, name).any(relocates))
+        {
+            self.software.navigator = Some(start_navigator(world, tick, vehicle, readings));
+        }
+        for command in commands_for(tick, name) {
+            if let Command::Mobility { command, .. } = command
+                && let MobilityCommand::Upkeep(upkeep) = command
+            {
+                self.apply_upkeep(vehicle, *upkeep, time_s);
+            }
+        }
+        let Some(navigator) = &mut self.software.navigator else {
+            return Estimate::of_truth(&tick.states[readings.body]);
+        };
+        let frame = world.settings.environment.frame();
+        let fix = readings.fix.as_ref();
+        navigator.step(vehicle, &frame, time_s, &readings.imu, fix)
     }
 
-    /// What must be done before the estimate is made.
-    fn keep_up(&mut self, vehicle: &Vehicle, command: &Command, time_s: f64) {
-        let Command::Mobility {
-            command: MobilityCommand::Upkeep(upkeep),
-            ..
-        } = command
-        else {
-            return;
-        };
-        match (*upkeep, &mut self.navigator) {
+    fn apply_upkeep(&mut self, vehicle: &Vehicle, upkeep: Upkeep, time_s: f64) {
+        match (upkeep, &mut self.software.navigator) {
             (Upkeep::AssumeMass(mass), _) => self.assumed_mass = Some(mass),
             (Upkeep::UseFixes(uses), Some(navigator)) => navigator.use_fixes(vehicle, uses, time_s),
             (Upkeep::EstimateBias, Some(navigator)) => navigator.estimate_bias(vehicle, time_s),
             (Upkeep::ResetFilter, Some(navigator)) => navigator.reset(),
-            _ => {}
-        }
-    }
-
-    /// A plan is read for one robot, and has no steps for an arm or a filter that the robot lacks.
-    fn serve_plan(&mut self, body: &Body, now: &Situation, request: &PlanRequest) {
-        match (request, &now.vehicle.arm, &mut self.navigator) {
-            (PlanRequest::Arm(goal), Some(arm), _) => {
-                self.arm.accept(arm, &body.mechanism, now.state, goal)
-            }
-            (PlanRequest::WithdrawArmGoal(goal_id), Some(arm), _) => {
-                self.arm.withdraw(arm, now.state, goal_id)
-            }
-            (PlanRequest::EstimateBias, _, Some(navigator)) => {
-                navigator.estimate_bias(now.vehicle, now.time_s)
-            }
-            _ => {}
-        }
-    }
-
-    fn obey(&mut self, body: &Body, now: &Situation, site: &DockSite, command: &Command) {
-        match (command, &now.vehicle.arm) {
-            (
-                Command::Mobility {
-                    command: MobilityCommand::Goal(goal),
-                    ..
-                },
-                _,
-            ) => self.docker.pass_on(&mut self.pilot, now, site, goal),
-            (
-                Command::Mobility {
-                    command: MobilityCommand::Dock(goal),
-                    ..
-                },
-                _,
-            ) => self.docker.accept(&mut self.pilot, now, site, goal),
-            (
-                Command::Mobility {
-                    command: MobilityCommand::Cancel { goal_id },
-                    ..
-                },
-                arm,
-            ) => {
-                self.docker.cancel(&mut self.pilot, goal_id);
-                self.pilot.cancel(goal_id);
-                arm.iter()
-                    .for_each(|arm| self.arm.cancel(arm, now.state, goal_id));
-            }
-            (
-                Command::Mobility {
-                    command: MobilityCommand::Arm(goal),
-                    ..
-                },
-                Some(arm),
-            ) => self.arm.accept(arm, &body.mechanism, now.state, goal),
-            (
-                Command::Mobility {
-                    command: MobilityCommand::Guide(input),
-                    ..
-                },
-                _,
-            ) => self.pilot.follow_guest(now, input),
-            (
-                &Command::Mobility {
-                    command: MobilityCommand::Upkeep(Upkeep::EnableControl(is_enabled)),
-                    ..
-                },
-                _,
-            ) => self.pilot.enable(now.vehicle, is_enabled),
-            (
-                &Command::Plant {
-                    command:
-                        PlantCommand::Fail(Malfunction::Stuck {
-                            nozzle,
-                            opening,
-                            is_known,
-                        }),
-                    ..
-                },
-                _,
-            ) => self.pilot.note_stuck(nozzle, opening.filter(|_| is_known)),
-            (Command::World(WorldCommand::Set(_)), _) => self.pilot.check_way_again(now),
-            (
-                Command::World(WorldCommand::Place { .. }) | Command::World(WorldCommand::Restore),
-                _,
-            ) => {
-                self.docker
-                    .pre_empt(&mut self.pilot, "Pre-empted: the robot was put elsewhere");
-                self.pilot.start_over()
-            }
-            _ => {}
+            (Upkeep::UseFixes(_) | Upkeep::EstimateBias | Upkeep::ResetFilter, None) => {}
+            // This takes its turn among the goals, in `deliver`.
+            (Upkeep::EnableControl(_), _) => {}
         }
     }
 }
 
-/// The robot whose turn it is to plan a route.
+/// Passes `command` to the part of the flight software that it concerns, if any.
+fn deliver(software: &mut FlightSoftware, context: &FlightContext, command: &Command) {
+    match command {
+        Command::Mobility { command, .. } => match command {
+            MobilityCommand::Goal(goal) => software.accept_motion_goal(context, goal),
+            MobilityCommand::Dock(goal) => software.accept_dock_goal(context, goal),
+            MobilityCommand::Arm(goal) => software.accept_arm_goal(context, goal),
+            MobilityCommand::Cancel { goal_id } => software.cancel(context, goal_id),
+            MobilityCommand::Guide(input) => software.pilot.follow_guest(context, input),
+            MobilityCommand::Upkeep(Upkeep::EnableControl(is_enabled)) => {
+                software.pilot.set_enabled(context.vehicle, *is_enabled);
+            }
+            // The other kinds were applied before the estimate was made.
+            MobilityCommand::Upkeep(_) => {}
+        },
+        Command::World(command) => match command {
+            WorldCommand::Set(_) => software.pilot.recheck_zones(context),
+            WorldCommand::Place { .. } | WorldCommand::Restore => software.handle_relocation(),
+            WorldCommand::Spawn(_) | WorldCommand::Delete { .. } => {}
+        },
+        Command::Plant { command, .. } => {
+            if let PlantCommand::Fail(Malfunction::Stuck {
+                nozzle,
+                opening,
+                is_known,
+            }) = *command
+            {
+                let known_opening = if is_known { opening } else { None };
+                software.pilot.set_stuck(nozzle, known_opening);
+            }
+        }
+        Command::Facility(_)
+        | Command::Coils { .. }
+        | Command::Latch { .. }
+        | Command::Formation(_) => {}
+    }
+}
+
+/// Returns the robot whose turn it is to plan a route.
 fn planning_robot(world: &World, tick: &Tick) -> Option<BodyId> {
     let turn = tick.index % world.robots().count() as u64;
-    world.robots().nth(turn as usize).map(|(index, ..)| index)
+    world.robots().nth(turn as usize).map(|(id, ..)| id)
 }
 
-/// Its first estimate is the truth, with noise.
+/// Returns a filter whose first estimate is the truth, with noise.
 fn start_navigator(
     world: &World,
     tick: &Tick,
@@ -358,91 +293,82 @@ fn start_navigator(
     readings: &Readings,
 ) -> Navigator {
     let mut noise = Noise::new(world, readings.body, tick.index, Purpose::FirstEstimate);
+    let truth = &tick.states[readings.body];
     let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
     let frame = world.settings.environment.frame();
-    Navigator::start(
-        vehicle,
-        &tick.states[readings.body],
-        &bias,
-        &frame,
-        world.time_s(tick.index),
-        || noise.normal(),
-    )
+    let time_s = world.time_s(tick.index);
+    Navigator::start(vehicle, truth, &bias, &frame, time_s, || noise.normal())
 }
 
-/// Those from before its spawn were for another body of its name.
-fn own_commands<'a>(tick: &'a Tick, name: &'a str) -> impl Iterator<Item = &'a Command> {
-    let spawn = tick
-        .orders
-        .iter()
-        .rposition(|order| matches!(&order.command, Command::World(WorldCommand::Spawn(body)) if body.name == name));
+/// Returns the tick's commands that are for the body `name`, or for no body in particular. Those
+/// from before its spawn were for another body of that name.
+fn commands_for<'a>(tick: &'a Tick, name: &'a str) -> impl Iterator<Item = &'a Command> {
+    let spawn = tick.orders.iter().rposition(|order| {
+        matches!(&order.command, Command::World(WorldCommand::Spawn(body)) if body.name == name)
+    });
     tick.commands()
         .skip(spawn.unwrap_or(0))
         .filter(move |command| command.body().is_none_or(|body| body == name))
 }
 
-/// Of robots that are latched together, the one that was last told to fly or to hold flies them all.
+/// Returns the partner to which the robot `name` must give way in this tick. Of robots that are
+/// latched together, the one that was last told to fly or to hold flies them all.
 fn leading_partner<'a>(
     world: &World,
     tick: &'a Tick,
     name: &str,
     partners: &[BodyId],
 ) -> Option<&'a str> {
-    let takes_charge = |command: &&Command| match command {
-        Command::Mobility {
-            command: MobilityCommand::Goal(goal),
-            ..
-        } => !matches!(
-            goal.action,
-            Action::Idle | Action::Prep | Action::Invalid { .. }
-        ),
-        Command::Mobility {
-            command: MobilityCommand::Dock(_),
-            ..
-        } => true,
-        _ => false,
-    };
-    let is_partner = |body: &str| {
-        partners
-            .iter()
-            .any(|&other| world.bodies[other].name == body)
-    };
-    let told = tick
-        .commands()
-        .filter(takes_charge)
-        .filter_map(Command::body);
-    told.filter(|body| *body == name || is_partner(body))
-        .last()
-        .filter(|body| *body != name)
+    let mut leader = None;
+    for command in tick.commands() {
+        let Command::Mobility { body, command } = command else {
+            continue;
+        };
+        let takes_charge = match command {
+            MobilityCommand::Goal(goal) => !matches!(
+                goal.action,
+                Action::Idle | Action::Prep | Action::Invalid { .. }
+            ),
+            MobilityCommand::Dock(_) => true,
+            MobilityCommand::Arm(_)
+            | MobilityCommand::Cancel { .. }
+            | MobilityCommand::Guide(_)
+            | MobilityCommand::Upkeep(_) => false,
+        };
+        if takes_charge && body == name {
+            leader = None;
+        } else if takes_charge && partners.iter().any(|&id| world.bodies[id].name == *body) {
+            leader = Some(body.as_str());
+        }
+    }
+    leader
 }
 
-/// Other robots are taken to know where they are, and to say so.
-fn map<'a>(
+/// Returns the map of the robot `id`. Other robots are taken to know where they are, and to say so.
+fn planning_map<'a>(
     world: &'a World,
     tick: &'a Tick,
-    index: BodyId,
+    id: BodyId,
     vehicle: &Vehicle,
     state: &BodyState,
     partners: &[BodyId],
-) -> Map<'a> {
-    let neighbour = |(other, body, _): (BodyId, &'a Body, _)| Neighbour {
-        name: &body.name,
-        pose: tick.states[other].pose,
-        hull: Hull::of(&body.mechanism, &tick.states[other]),
-        intent: tick
-            .intents
-            .iter()
-            .find(|told| told.0 == other)
-            .map(|told| &told.1),
-    };
-    Map {
+) -> PlanningMap<'a> {
+    let mut neighbours = Vec::new();
+    for (other, body, _) in world.robots() {
+        if other != id && body.collide && !partners.contains(&other) {
+            let announced = tick.intents.iter().find(|(robot, _)| *robot == other);
+            neighbours.push(Neighbour {
+                name: &body.name,
+                pose: tick.states[other].pose,
+                hull: Hull::of(&body.mechanism, &tick.states[other]),
+                intent: announced.map(|(_, intent)| intent),
+            });
+        }
+    }
+    PlanningMap {
         zones: Zones::new(&world.settings.environment.zones).for_robot_at(state.position()),
-        hull: Hull::of(&world.bodies[index].mechanism, state),
-        neighbours: world
-            .robots()
-            .filter(|robot| robot.0 != index && robot.1.collide && !partners.contains(&robot.0))
-            .map(neighbour)
-            .collect(),
+        hull: Hull::of(&world.bodies[id].mechanism, state),
+        neighbours,
         clearance_m: vehicle.params.safety.clearance_m,
         is_planar: world.settings.environment.air_bearing,
     }

@@ -35,7 +35,7 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
                 accel_bias,
                 position,
                 covariance,
-            } = &robot.navigator.as_ref().unwrap().now;
+            } = &robot.software.navigator.as_ref().unwrap().current;
             let (truth, bias) = (
                 tick.states[0].root(),
                 tick.readings[0].bias.rotated(&mount.rotation),

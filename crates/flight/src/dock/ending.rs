@@ -1,0 +1,105 @@
+//! The ways in which a docking or an undocking ends, each with its words and its result code.
+
+use crate::{DockResponse, Outcome};
+use serde::{Deserialize, Serialize};
+
+/// How a docking or an undocking has ended, or why it never began. A `cause` is the text of the
+/// outcome of the pilot's goal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum DockEnding {
+    #[error("Docked in berth {berth}")]
+    Docked { berth: u8 },
+    #[error("Undocked")]
+    Undocked,
+    #[error("Already docked")]
+    AlreadyDocked,
+    #[error("Already undocked")]
+    AlreadyUndocked,
+    #[error(
+        "Refused: this world has no dock that the robot fits; `world: iss` has one, and so has \
+         the model `dock`"
+    )]
+    NoDock,
+    #[error("Refused: there is no berth {berth}, only {}", known.join(", "))]
+    UnknownBerth { berth: u8, known: Vec<String> },
+    #[error("Refused: it is docked in berth {berth}")]
+    DockedElsewhere { berth: u8 },
+    #[error("Refused: {occupant} is in berth {berth}")]
+    Occupied { berth: u8, occupant: String },
+    #[error(
+        "Refused: it is {distance_m:.2} m from the approach pose, and must be within {max_m} m; \
+         or ask for return_dock"
+    )]
+    TooFar { distance_m: f64, max_m: f64 },
+    #[error("The robot has no fix")]
+    NoFix,
+    #[error("It did not reach the approach pose. {cause}")]
+    ApproachFailed { cause: String },
+    #[error("{miss}, in try {tries}; {recovery}")]
+    Missed {
+        miss: DockMiss,
+        tries: u32,
+        recovery: DockRecovery,
+    },
+    #[error("{cause}")]
+    SpinDownFailed { cause: String },
+    #[error("{cause}")]
+    SpinUpFailed { cause: String },
+    #[error("The berth still holds it")]
+    StillHeld,
+    #[error("{cause}")]
+    DepartureFailed { cause: String },
+}
+
+/// Why one attempt to dock has failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum DockMiss {
+    #[error("The berth did not capture it")]
+    NotCaptured,
+    #[error("{cause}")]
+    FixLost { cause: String },
+    #[error("The berth let go when it pulled")]
+    PulledFree,
+}
+
+/// What became of the robot after its last attempt to dock.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum DockRecovery {
+    #[error("it has backed away")]
+    BackedAway,
+    #[error("with no fix it cannot back away")]
+    NoFix,
+    #[error("it could not back away. {cause}")]
+    Failed { cause: String },
+}
+
+impl DockEnding {
+    /// Returns the outcome of the goal `goal_id`, if it ends like this.
+    pub fn outcome(&self, goal_id: &str) -> Outcome {
+        let response = match self {
+            Self::Docked { .. } => DockResponse::Docked,
+            Self::Undocked => DockResponse::Undocked,
+            Self::AlreadyDocked => DockResponse::AlreadyDocked,
+            Self::AlreadyUndocked => DockResponse::AlreadyUndocked,
+            Self::NoDock | Self::UnknownBerth { .. } | Self::Occupied { .. } => {
+                DockResponse::InvalidBerth
+            }
+            Self::DockedElsewhere { .. } => DockResponse::NotInUndockedState,
+            Self::TooFar { .. } => DockResponse::TooFarAwayFromApproach,
+            Self::NoFix => DockResponse::SwitchToMlFailed,
+            Self::ApproachFailed { .. } | Self::DepartureFailed { .. } => {
+                DockResponse::MotionApproachFailed
+            }
+            Self::Missed { miss, .. } => match miss {
+                DockMiss::NotCaptured | DockMiss::FixLost { .. } => {
+                    DockResponse::MotionCompleteFailed
+                }
+                DockMiss::PulledFree => DockResponse::MotionAttachedFailed,
+            },
+            Self::SpinDownFailed { .. } => DockResponse::PrepDisableFailed,
+            Self::SpinUpFailed { .. } => DockResponse::PrepEnableFailed,
+            Self::StillHeld => DockResponse::EpsUndockFailed,
+        };
+        Outcome::new(goal_id, response as i32, self)
+    }
+}

@@ -1,0 +1,137 @@
+//! One vehicle of a formation, and what its coils, wheels and fans can do.
+
+use crate::{Hardware, Hull, Vehicle};
+use lodestone_physics::contact::Fittings;
+use lodestone_physics::magnetics::Coil;
+use lodestone_physics::{LinkState, MassProperties, Mat3, Pose, Vec3, Wheel, WheelState, Wrench};
+
+/// Axes whose Gram matrix has a smaller determinant than this are taken not to span space.
+const MIN_SPAN: f64 = 1e-3;
+
+/// One coil of a formation's member.
+pub struct MemberCoil {
+    /// The coil in the frame of the member's root link, with the joints where they are now.
+    pub coil: Coil,
+    /// The coil's resistance, by which its heat is weighed against the other coils'.
+    pub resistance_ohm: f64,
+    /// The greatest current that the controller may ask of the coil.
+    pub max_current_a: f64,
+}
+
+/// One vehicle of a formation, as the controller sees it in one tick.
+// RENAME: FormationMember
+pub struct Member<'a> {
+    /// The name of the member's body.
+    pub name: &'a str,
+    /// The estimated state of the member's root link.
+    pub state: LinkState,
+    /// The mass properties of the whole member, in the frame of its root link.
+    pub mass: MassProperties,
+    /// The member's coils.
+    pub coils: Vec<MemberCoil>,
+    /// The member's reaction wheels.
+    pub wheels: &'a [Wheel],
+    /// The state of each reaction wheel.
+    pub wheel_states: &'a [WheelState],
+    /// The member's propulsion, if it has any.
+    pub vehicle: Option<&'a Vehicle>,
+    /// The member's latches and ports.
+    pub fittings: &'a Fittings,
+    /// Builds the member's collision shapes, which is costly and seldom needed.
+    pub hull: Box<dyn Fn() -> Hull + 'a>,
+}
+
+/// Returns the Gram matrix of `axes`, or `None` unless they span space.
+fn spanning_gram(axes: impl Iterator<Item = Vec3>) -> Option<Mat3> {
+    let gram: Mat3 = axes.map(|axis| axis * axis.transpose()).sum();
+    (gram.determinant() > MIN_SPAN).then_some(gram)
+}
+
+impl Member<'_> {
+    /// Returns whether the member has coils along three axes.
+    pub(super) fn has_three_coils(&self) -> bool {
+        spanning_gram(self.coils.iter().map(|mounted| mounted.coil.axis)).is_some()
+    }
+
+    /// Returns whether the member has wheels about three axes.
+    pub(super) fn has_three_wheels(&self) -> bool {
+        spanning_gram(self.wheels.iter().map(|wheel| wheel.axis)).is_some()
+    }
+
+    /// Returns the angular momentum of the member's wheels, in world axes.
+    pub(super) fn wheel_momentum(&self) -> Vec3 {
+        self.state.pose.rotation * Wheel::momentum(self.wheels, self.wheel_states)
+    }
+
+    /// Returns the angular momentum that the member's wheels can hold about any axis.
+    pub(super) fn wheel_capacity_n_m_s(&self) -> f64 {
+        let capacities = self.wheels.iter().map(|wheel| wheel.max_momentum_n_m_s);
+        capacities.reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// Returns the torque of each wheel that puts `torque` on the body, in body axes, by least
+    /// squares. Returns `None` unless the member has three wheels.
+    pub(super) fn wheel_torques(&self, torque: Vec3) -> Option<Vec<f64>> {
+        let gram = spanning_gram(self.wheels.iter().map(|wheel| wheel.axis))?;
+        let multipliers = gram.try_inverse()? * torque;
+        Some(
+            self.wheels
+                .iter()
+                .map(|wheel| -wheel.axis.dot(&multipliers))
+                .collect(),
+        )
+    }
+
+    /// Returns the greatest of `wheel_torques`, as a share of its wheel's limit.
+    pub(super) fn wheel_torque_use(&self, wheel_torques: &[f64]) -> f64 {
+        let wheels = wheel_torques.iter().zip(self.wheels);
+        let uses = wheels.map(|(torque, wheel)| torque.abs() / wheel.max_torque_n_m);
+        uses.fold(0.0, f64::max)
+    }
+
+    /// Returns how full the fullest wheel would be, if the wheels held `momentum` in body axes.
+    pub(super) fn wheel_momentum_use(&self, momentum: Vec3) -> Option<f64> {
+        let wheels = self.wheel_torques(momentum)?.into_iter().zip(self.wheels);
+        let uses = wheels.map(|(momentum, wheel)| momentum.abs() / wheel.max_momentum_n_m_s);
+        Some(uses.fold(0.0, f64::max))
+    }
+
+    /// Returns the share of `torque`, in body axes, that the wheels can give. It is 1 for a member
+    /// that turns by its fans.
+    pub(super) fn share_within_wheel_limits(&self, torque: Vec3) -> f64 {
+        match self.wheel_torques(torque) {
+            Some(torques) => 1.0 / self.wheel_torque_use(&torques).max(1.0),
+            None => 1.0,
+        }
+    }
+
+    /// Returns the share of their limits at which the wheels or fans give `load`, in body axes.
+    pub(super) fn actuator_use(&self, mut load: Wrench) -> f64 {
+        let mut wheel_use = 0.0;
+        if let Some(torques) = self.wheel_torques(load.torque) {
+            wheel_use = self.wheel_torque_use(&torques);
+            load.torque = Vec3::zeros();
+        }
+        let Some(vehicle) = self.vehicle else {
+            return wheel_use;
+        };
+        let propulsion = vehicle.propulsion();
+        let gear = vehicle.params.modes[&vehicle.params.default_mode].gear;
+        let status = Hardware {
+            propulsion,
+            state: &propulsion.steady(gear),
+            stuck: &[],
+        };
+        wheel_use.max(1.0 / vehicle.allocator.capacity(status, &load))
+    }
+
+    /// Returns the pose of the member's root link, when its centre of mass has the pose `centre`.
+    pub(super) fn root_pose(&self, centre: &Pose) -> Pose {
+        centre * Pose::from(-self.mass.com_m)
+    }
+
+    /// Returns the member's inertia in world axes, when it has `pose`.
+    pub(super) fn inertia(&self, pose: &Pose) -> Mat3 {
+        self.mass.transformed(pose).inertia_kg_m2
+    }
+}

@@ -1,0 +1,85 @@
+//! Momentum management: how the coils keep the members' wheels from filling.
+
+use super::context::CurrentAllocation;
+use super::path::MemberMotion;
+use super::{Couplings, Crew, Demand, Member};
+use lodestone_physics::{Vec3, Wrench};
+
+/// The greatest unloading torque, as a share of the coils' force times the members' distance.
+const COIL_SHARE: f64 = 0.04;
+/// The greatest unloading torque, as a share of any wheel's.
+const WHEEL_SHARE: f64 = 0.2;
+
+/// Returns the constraint on the coils' torques that moves momentum from the fuller wheels to the
+/// emptier, or `None` if they are even enough. At a fixed shape, coils cannot change the sum of the
+/// wheels' momenta.
+pub fn unloading_constraint(
+    context: &Crew,
+    couplings: &Couplings,
+    motions: &[MemberMotion],
+    was_unloading: bool,
+) -> Option<Demand> {
+    let members = &context.members;
+    // Fans take whatever their vehicle is given, so with any of those the wheels can be emptied.
+    let mut mean_fill = Vec3::zeros();
+    if members.iter().all(Member::has_three_wheels) {
+        let capacity: f64 = members.iter().map(Member::wheel_capacity_n_m_s).sum();
+        mean_fill = members.iter().map(Member::wheel_momentum).sum::<Vec3>() / capacity;
+    }
+    let mut weights = Vec::with_capacity(members.len());
+    let mut max_excess = 0.0_f64;
+    let mut total_excess = 0.0;
+    for (index, member) in members.iter().enumerate() {
+        let mut weight = Wrench::default();
+        if member.has_three_wheels() {
+            weight.torque = member.wheel_momentum() / member.wheel_capacity_n_m_s() - mean_fill;
+        }
+        max_excess = max_excess.max(weight.torque.norm());
+        total_excess += weight.torque.norm();
+        weights.push((index, weight));
+    }
+    let params = context.params;
+    let allowed = if was_unloading {
+        params.unload_until
+    } else {
+        params.unload_above
+    };
+    if max_excess <= allowed * (1.0 - mean_fill.norm()).max(0.2) {
+        return None;
+    }
+
+    let max_forces_n = couplings.max_forces_n(&context.current_limits_a());
+    let force_n = max_forces_n.into_iter().fold(f64::INFINITY, f64::min);
+    let lever_m = (motions[1].position() - motions[0].position()).norm();
+    let mut torque_n_m = COIL_SHARE * force_n * lever_m;
+    for wheel in members.iter().flat_map(|member| member.wheels) {
+        torque_n_m = torque_n_m.min(WHEEL_SHARE * wheel.max_torque_n_m);
+    }
+    let value = -torque_n_m * total_excess;
+    Some(Demand { weights, value })
+}
+
+/// Chooses the polarity of DC currents, and adds the torque of the Earth's field to their loads.
+///
+/// Reversing every current keeps the forces and reverses that torque, so it takes the polarity that
+/// empties the wheels. `momenta` has the angular momentum that each member should lose, in world
+/// axes.
+pub fn choose_polarity(
+    field_t: &Vec3,
+    couplings: &Couplings,
+    momenta: &[Vec3],
+    allocation: &mut CurrentAllocation,
+) {
+    let mut torques = Vec::with_capacity(couplings.coils.len());
+    let mut filling = 0.0;
+    for (placed, current_a) in couplings.coils.iter().zip(&allocation.currents) {
+        let torque = placed.coil.moment().cross(field_t) * *current_a;
+        filling += torque.dot(&momenta[placed.member]);
+        torques.push(torque);
+    }
+    let sign = if filling > 0.0 { -1.0 } else { 1.0 };
+    allocation.currents *= sign;
+    for (placed, torque) in couplings.coils.iter().zip(torques) {
+        allocation.loads[placed.member].torque += torque * sign;
+    }
+}

@@ -1,0 +1,149 @@
+//! One robot's flight software as a whole: which part gets each goal, and the order of a tick.
+
+use crate::arm::ArmBehaviour;
+use crate::dock::{DockBehaviour, DockSequence};
+use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
+use crate::plan_executor::{PlanExecutor, PlanRequest};
+use crate::{
+    Action, ArmGoal, ArmReport, Decision, DockGoal, DockReport, FlightContext, Goal, Navigator,
+    Pilot, PlanStep, Response,
+};
+use lodestone_physics::Pose;
+use serde::{Deserialize, Serialize};
+
+/// All that one robot's flight software remembers from tick to tick.
+///
+/// In each tick, step the navigator first, since its estimate goes into the [`FlightContext`].
+/// Then pass on the tick's goals and commands, and call [`FlightSoftware::step`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FlightSoftware {
+    /// The pilot, which flies the robot.
+    pub pilot: Pilot,
+    /// The navigation filter. It is `None` for a robot that is given its true state, and until the
+    /// filter has been started.
+    pub navigator: Option<Navigator>,
+    arm: ArmBehaviour,
+    dock: DockBehaviour,
+    plan_executor: PlanExecutor,
+}
+
+/// What a robot's flight software commands and reports in one tick.
+pub struct FlightOutput {
+    /// The commands for the propulsion, and the progress and outcomes of motion goals.
+    pub pilot: Decision,
+    /// The commands and the report of the perching arm, if the robot has one.
+    pub arm: Option<ArmReport>,
+    /// The commands and the report of the dock behaviour.
+    pub dock: DockReport,
+}
+
+impl FlightSoftware {
+    /// Returns the software of a robot in the flight mode called `mode`. The robot holds the pose
+    /// `hold` if there is one, and otherwise drifts.
+    pub fn new(mode: String, hold: Option<Pose>) -> Self {
+        Self {
+            pilot: Pilot::new(mode, hold),
+            navigator: None,
+            arm: ArmBehaviour::default(),
+            dock: DockBehaviour::default(),
+            plan_executor: PlanExecutor::default(),
+        }
+    }
+
+    /// Gives a motion goal to the pilot, or to the plan executor if it does more than fly. A
+    /// behaviour that was using the pilot hears in its next step that it was pre-empted.
+    pub fn accept_motion_goal(&mut self, context: &FlightContext, goal: &Goal) {
+        if let Action::Exec(steps) = &goal.action
+            && !steps.iter().all(PlanStep::is_flight)
+        {
+            self.preempt_behaviours(PREEMPTED_BY_NEWER_GOAL);
+            self.pilot.stand_by();
+            self.plan_executor.start(context, goal, steps);
+        } else {
+            self.pilot.accept(context, goal);
+        }
+    }
+
+    /// Starts to dock or undock, which pre-empts any plan or motion goal unless it is refused.
+    pub fn accept_dock_goal(&mut self, context: &FlightContext, goal: &DockGoal) {
+        match DockSequence::new(context, &goal.action) {
+            Ok(sequence) => {
+                self.preempt_behaviours(PREEMPTED_BY_NEWER_GOAL);
+                self.pilot.stand_by();
+                self.dock.start(&goal.id, sequence);
+            }
+            Err(ending) => self.dock.report(ending.outcome(&goal.id)),
+        }
+    }
+
+    /// Gives a goal to the perching arm, if the robot has one.
+    pub fn accept_arm_goal(&mut self, context: &FlightContext, goal: &ArmGoal) {
+        self.arm.accept(context, goal);
+    }
+
+    /// Cancels the goal `goal_id`, whichever part is working on it.
+    pub fn cancel(&mut self, context: &FlightContext, goal_id: &str) {
+        let executor = &mut self.plan_executor;
+        if executor.goal_id() == Some(goal_id) {
+            executor.end(
+                &mut self.pilot,
+                &mut self.dock,
+                Response::Cancelled,
+                "Cancelled",
+            );
+        }
+        self.dock.cancel(&mut self.pilot, goal_id);
+        self.pilot.cancel(goal_id);
+        self.arm.cancel(context, goal_id);
+    }
+
+    /// Pre-empts every goal that moves the robot. Call it when the robot was put somewhere else.
+    pub fn handle_relocation(&mut self) {
+        let text = "Pre-empted: the robot was put elsewhere";
+        self.preempt_behaviours(text);
+        self.pilot.restart(text);
+    }
+
+    /// Advances every behaviour and the pilot by one tick. It takes over the buffers of the
+    /// pilot's `last` output, so as not to allocate.
+    #[inline]
+    pub fn step(&mut self, context: &FlightContext, last: Option<&mut Decision>) -> FlightOutput {
+        // The behaviours go first, so that the pilot acts on their goals in this tick.
+        self.dock.step(context, &mut self.pilot);
+        self.plan_executor
+            .step(context, &mut self.pilot, &mut self.dock);
+
+        let mut pilot = self.pilot.step(context, last);
+        self.dock.observe_pilot(&mut pilot);
+        self.plan_executor.observe_pilot(&mut pilot);
+
+        self.serve_plan_requests(context);
+        let mut arm = self.arm.step(context);
+        if let Some(report) = &mut arm {
+            self.plan_executor.observe_arm(report);
+        }
+        let dock = self.dock.take_report(context);
+        FlightOutput { pilot, arm, dock }
+    }
+
+    fn preempt_behaviours(&mut self, text: &str) {
+        self.plan_executor
+            .end(&mut self.pilot, &mut self.dock, Response::Preempted, text);
+        self.dock.preempt(&mut self.pilot, text);
+    }
+
+    /// A plan is read for one robot, so it has no steps for an arm or a filter that is missing.
+    fn serve_plan_requests(&mut self, context: &FlightContext) {
+        for request in self.plan_executor.requests.drain(..) {
+            match request {
+                PlanRequest::Arm(goal) => self.arm.accept(context, &goal),
+                PlanRequest::WithdrawArmGoal(goal_id) => self.arm.withdraw(context, &goal_id),
+                PlanRequest::EstimateBias => {
+                    if let Some(navigator) = &mut self.navigator {
+                        navigator.estimate_bias(context.vehicle, context.time_s);
+                    }
+                }
+            }
+        }
+    }
+}
