@@ -35,7 +35,7 @@ pub enum ArchivedMeshError {
 /// Reads files from an archive, and from the disk if the archive does not have them yet.
 pub trait ReadFiles {
     /// Creates an archive with one model that is in no file. `name`'s extension gives its format.
-    fn of_model(name: &str, text: &str) -> Self;
+    fn with_model_text(name: &str, text: &str) -> Self;
 
     /// Returns the text of a file.
     fn text(&mut self, file: &Source) -> Result<String, InputError>;
@@ -58,28 +58,10 @@ pub trait ReadFiles {
 
     /// Lets an archive from a bag expand xacro files on disk, if `settings` ask for another model.
     fn allow_xacro_for(&mut self, settings: &[String]);
-
-    // TEMPORARY
-    fn model(&mut self, name: &str, folder: &Path) -> Result<ModelFiles, String> {
-        Ok(self.find_model(name, folder)?)
-    }
-
-    // TEMPORARY
-    fn scenario(&mut self, name: &str, folder: &Path) -> Result<Source, String> {
-        Ok(self.find_scenario(name, folder)?)
-    }
-
-    // TEMPORARY
-    fn mesh_file(&mut self, named_in: &Source, uri: &str) -> Result<MeshFile, String> {
-        let ArchivedMesh { id, path } = self
-            .read_mesh(named_in, uri)
-            .map_err(|error| error.to_string())?;
-        Ok(MeshFile { id: Ok(id), path })
-    }
 }
 
 impl ReadFiles for Archive {
-    fn of_model(name: &str, text: &str) -> Self {
+    fn with_model_text(name: &str, text: &str) -> Self {
         let file = Source::Disk(name.into());
         let text = text.trim_start_matches('\u{feff}');
         let files = ModelFiles {

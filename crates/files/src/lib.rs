@@ -4,7 +4,6 @@
 //! Files are read through a [`lodestone_model::Archive`], by the methods of [`ReadFiles`], so that
 //! a recorded run can be built again without them.
 
-mod angles;
 mod archive;
 mod mesh;
 mod nasa;
@@ -14,7 +13,6 @@ pub mod urdf;
 mod xacro;
 mod xml;
 
-pub use angles::angles_in_degrees;
 pub use archive::{ArchivedMesh, ArchivedMeshError, ReadFiles};
 pub use nasa::{Equipment, Plan, plan_text, zones};
 pub use xacro::{is_xacro, use_python_for_xacro};

@@ -234,16 +234,6 @@ pub fn read_entries<S, T>(
 }
 
 // TEMPORARY
-pub fn each<S, T>(
-    key: &str,
-    specs: &IndexMap<String, S>,
-    (owner, max_count): (&str, usize),
-    read: impl Fn(&str, &S) -> Result<T, Fault>,
-) -> Result<Vec<T>, Fault> {
-    read_entries(key, specs, owner, max_count, read)
-}
-
-// TEMPORARY
 impl From<InvalidName> for String {
     fn from(error: InvalidName) -> Self {
         error.to_string()
@@ -272,9 +262,4 @@ pub fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), String>
 // TEMPORARY
 pub fn drives(body: &str, coils: usize, drives: &[Drive], circuits: bool) -> Result<(), String> {
     Ok(coil_drives(body, coils, drives, circuits)?)
-}
-
-// TEMPORARY
-pub fn check_name(body: &str) -> Result<(), String> {
-    Ok(name(body)?)
 }

@@ -10,7 +10,7 @@ mod visual;
 mod world;
 
 pub use archive::{Archive, Expander, Expansion, MeshFile, ModelFiles, Permission};
-pub use check::{check_name, unit_quaternion};
+pub use check::unit_quaternion;
 pub use expectation::{Expectation, Measure, Measured, Subject, When};
 pub use logic::{CLOCKS, Logic, Rule, Signal, State};
 pub use mesh::{InvalidMesh, Mesh};

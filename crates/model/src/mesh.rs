@@ -89,11 +89,6 @@ impl Mesh {
         convex_pieces(&corners)
     }
 
-    // TEMPORARY
-    pub fn pieces(&self, scale: Vec3) -> Result<Vec<Collider>, String> {
-        self.convex_pieces(scale).map_err(|error| error.to_string())
-    }
-
     /// Returns three corners for each triangle that is drawn.
     pub fn corners(&self) -> Vec<Vec3> {
         let vertex_bytes = BASE64_STANDARD.decode(&self.vertices).unwrap_or_default();

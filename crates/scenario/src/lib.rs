@@ -4,6 +4,7 @@
 //! scenario's keys, builds each body from its parts, and tries the script on the result. The
 //! types that the keys are read into also give the JSON Schemas, in [`schema`].
 
+mod angles;
 mod body;
 mod checks;
 mod expect;

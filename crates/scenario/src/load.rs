@@ -1,5 +1,6 @@
 //! The steps from a scenario's layers to a scenario that is checked as a whole.
 
+use crate::angles::angles_in_degrees;
 use crate::body::BodyBuilder;
 use crate::checks::optional;
 use crate::facility::install_facility;
@@ -7,7 +8,6 @@ use crate::keys::ScenarioSpec;
 use crate::logic::read_logic;
 use crate::script::read_script;
 use crate::source::read_layers;
-use lodestone_files::angles_in_degrees;
 use lodestone_input::{Fault, InputError, Layer, Layers, Under, check_version};
 use lodestone_model::{Body, Origin, Scenario, World, check};
 use serde_json::json;

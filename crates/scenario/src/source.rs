@@ -66,7 +66,7 @@ pub fn read_layers(origin: &Origin, archive: &mut Archive) -> Result<Layers, Inp
             let name = base
                 .as_str()
                 .ok_or_else(|| error("expected a shipped name or a path"))?;
-            let base_file = archive.scenario(name, file.folder());
+            let base_file = archive.find_scenario(name, file.folder());
             next_file = Some(base_file.map_err(|cause| error(&cause.to_string()))?);
         }
         scenarios.push(layer);

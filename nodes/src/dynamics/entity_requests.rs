@@ -2,7 +2,7 @@
 
 use super::control::{NOT_FOUND, Refusal};
 use lodestone_input::addressed_file;
-use lodestone_model::{Body, Command, World, WorldCommand, check_name};
+use lodestone_model::{Body, Command, World, WorldCommand, check};
 use lodestone_physics::{BodyState, LinkState, Vec3};
 use lodestone_ros::inputs;
 use lodestone_ros::inputs::{is_world_frame, ours};
@@ -132,16 +132,12 @@ fn free_name(world: &World, request: &SpawnEntity::Request) -> Result<String, Re
         .or_else(|| name_of_resource(request))
         .unwrap_or(if request.allow_renaming { "body" } else { "" });
     let is_namespace = request.name.is_empty() && !namespace.is_empty();
-    check_name(wanted).map_err(|cause| {
-        (
-            if is_namespace {
-                NAMESPACE_INVALID
-            } else {
-                NAME_INVALID
-            },
-            cause,
-        )
-    })?;
+    let code = if is_namespace {
+        NAMESPACE_INVALID
+    } else {
+        NAME_INVALID
+    };
+    check::name(wanted).map_err(|cause| (code, cause.to_string()))?;
     if !["", wanted].contains(&namespace) {
         return Err((NAMESPACE_INVALID, "a body's namespace is its name".into()));
     }
@@ -168,5 +164,5 @@ fn name_of_resource(request: &SpawnEntity::Request) -> Option<&str> {
     } else {
         request.uri.rsplit('/').next()?.split('.').next()?
     };
-    check_name(name).is_ok().then_some(name)
+    check::name(name).is_ok().then_some(name)
 }

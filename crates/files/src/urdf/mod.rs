@@ -61,8 +61,7 @@ pub struct UrdfJoint {
 
 impl Urdf {
     /// Creates a description of one link, whose mass is spread evenly through its colliders.
-    // RENAME: from_shape
-    pub fn of_shape((colliders, visuals): (Vec<Collider>, Vec<Visual>), mass_kg: f64) -> Self {
+    pub fn from_shape(colliders: Vec<Collider>, visuals: Vec<Visual>, mass_kg: f64) -> Self {
         let link = UrdfLink {
             name: "body".into(),
             mass: filled(&colliders, mass_kg),

@@ -70,7 +70,7 @@ impl ModelCache {
             Value::String(_) => return Err(error("these models build on each other without end")),
             _ => return Err(error("expected a shipped model's name, or a path")),
         };
-        let files = self.archive.model(&name, &keys.folder_of("model"));
+        let files = self.archive.find_model(&name, &keys.folder_of("model"));
         let files = files.map_err(|cause| keys.blame(&Fault::new("model", cause)))?;
         let key = format!("{files:?}");
         if !self.chains.contains_key(&key) {

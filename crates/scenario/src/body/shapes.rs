@@ -1,7 +1,7 @@
 //! One shape, as the keys `shape` and `shapes` give it, and the colliders and visuals it becomes.
 
 use crate::checks::refuse;
-use lodestone_files::ReadFiles;
+use lodestone_files::{ArchivedMesh, ReadFiles};
 use lodestone_input::{Fault, Layers, Source, Under};
 use lodestone_model::check::{between, length};
 use lodestone_model::{Archive, Geometry, Visual, check};
@@ -223,15 +223,13 @@ impl ShapeSpec {
         let scale = Vec3::repeat(scale);
         // A mesh is looked for beside the file that names it, so any name in that folder serves.
         let beside = Source::Disk(keys.folder_of("mesh").join("shape"));
-        let file = archive.mesh_file(&beside, name).at_key("")?;
-        let id = file.id.at_key("")?;
+        let ArchivedMesh { id, path } = archive.read_mesh(&beside, name).at_key("")?;
         let Some(mesh) = archive.meshes.get(&id) else {
             return refuse("", format!("{name} cannot collide: its mesh is missing"));
         };
         let pieces = mesh
-            .pieces(scale)
+            .convex_pieces(scale)
             .map_err(|cause| Fault::new("", format!("{name} cannot collide: {cause}")))?;
-        let path = file.path;
         Ok((pieces, Geometry::Mesh { id, scale, path }))
     }
 }

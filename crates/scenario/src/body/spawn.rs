@@ -52,7 +52,7 @@ pub fn new_body_of_text(
         model: model.into(),
         pose: pose.into(),
         settings: Vec::new(),
-        archive: Archive::of_model(model, text),
+        archive: Archive::with_model_text(model, text),
     };
     build_spawn(origin, world, name)
 }

@@ -98,10 +98,8 @@ impl MassAndShapeKeys {
             return refuse("shape", "a plane has no end, so its body must be `fixed`");
         }
         let mass_kg = self.mass_kg.unwrap_or(0.0);
-        Ok(Rc::new(Urdf::of_shape(
-            (shape.colliders, shape.visuals),
-            mass_kg,
-        )))
+        let urdf = Urdf::from_shape(shape.colliders, shape.visuals, mass_kg);
+        Ok(Rc::new(urdf))
     }
 
     /// Returns whether the root is ROS's `world` link, or a massless base that a joint hangs from.
