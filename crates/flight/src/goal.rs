@@ -15,7 +15,6 @@ pub struct Goal {
     /// What the robot is to do.
     pub action: Action,
     /// How the robot is to fly. `None` takes the robot's parameters.
-    #[serde(default)]
     pub options: Option<MoveOptions>,
 }
 

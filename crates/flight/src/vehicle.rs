@@ -14,20 +14,16 @@ pub struct Vehicle {
     /// The fan modules and their nozzles.
     pub fans: Fans,
     /// The thrusters, which follow the nozzles in every list of openings.
-    #[serde(default)]
     pub thrusters: Vec<Thruster>,
     /// The control allocator for these nozzles and thrusters.
     pub allocator: Allocator,
     /// The parameters of the flight software.
     pub params: FlightParams,
     /// Where the flight software gets the robot's state from.
-    #[serde(default)]
     pub navigation: Navigation,
     /// The pose of the IMU in the body's frame.
-    #[serde(default)]
     pub body_from_imu: Pose,
     /// The perching arm, if the robot has one.
-    #[serde(default)]
     pub arm: Option<Arm>,
 }
 

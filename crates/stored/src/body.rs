@@ -127,11 +127,19 @@ stored! {
         mass = mass: StoredMassProperties,
         fans = fans: Fans,
         thrusters = thrusters: Vec<Thruster>,
-        allocator = allocator: Allocator,
+        allocator = allocator: StoredAllocator,
         params = params: FlightParams,
         navigation = navigation: Navigation,
         body_from_imu = body_from_imu: Pose,
         arm = arm: Option<[usize; 3]>,
+    }
+
+    /// The map from a wrench to the thrusts of a robot's nozzles.
+    struct StoredAllocator for Allocator {
+        rows = rows: Vec<StoredWrench>,
+        groups = groups: Vec<Vec<usize>>,
+        com_m = com_m: Vec3,
+        normal = normal: Option<Vec3>,
     }
 
     /// A force and a torque.

@@ -133,8 +133,6 @@ stored_as_is! { Settings, FacilitySettings }
 stored_as_is! { Material, FlightParams, MoveOptions, Sensors, Planner }
 stored_as_is! { Fans, Thruster, Wheel, Battery, Sine }
 stored_as_is! { Clock, Axes, Navigation, LatchOrder, ManipulatorMode }
-// TEMPORARY
-stored_as_is! { lodestone_flight::Allocator, lodestone_flight::Segment }
 
 impl Stores<BodyId> for usize {
     fn store(body: &BodyId) -> Self {

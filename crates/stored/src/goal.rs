@@ -5,7 +5,7 @@ use crate::convert::stored;
 use lodestone_flight::formation::{FormationGoal, Shape, Target};
 use lodestone_flight::{
     Action, ArmAction, ArmGoal, ArmResponse, Attitude, DockAction, DockGoal, Goal, GuestInput,
-    ManipulatorMode, ManipulatorOrder, MoveOptions, PlanSetting, PlanStep, Planner, Response,
+    ManipulatorMode, ManipulatorOrder, MoveOptions, PlanSetting, PlanStep, Planner, Response, Row,
     Segment, Setpoint, StampedPose, Waypoint,
 };
 use lodestone_physics::step::Axes;
@@ -60,7 +60,7 @@ stored! {
     /// One step of a plan.
     enum StoredPlanStep for PlanStep {
         station = Station(waypoint: StoredWaypoint),
-        segment = Segment(segment: Segment),
+        segment = Segment(segment: StoredSegment),
         wait = Wait(duration_s: f64),
         dock = Dock(action: StoredDockAction),
         arm = Arm(action: StoredArmAction),
@@ -75,6 +75,18 @@ stored! {
         check_collisions = CheckCollisions(is_on: bool),
         face_forward = FaceForward(is_on: bool),
         planner = Planner(planner: Planner),
+    }
+
+    /// A motion that is given as timed setpoints.
+    struct StoredSegment for Segment {
+        rows = rows: Vec<StoredTimedSetpoint>,
+        is_stamped = is_stamped: bool,
+    }
+
+    /// One setpoint of a segment, and its time.
+    struct StoredTimedSetpoint for Row {
+        time_s = time_s: f64,
+        setpoint = setpoint: StoredSetpoint,
     }
 
     /// A pose with its velocities and accelerations.

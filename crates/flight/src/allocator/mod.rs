@@ -39,16 +39,14 @@ pub struct Uncontrollable;
 pub struct Allocator {
     /// The pseudo-inverse, with a row for each nozzle: its thrust per unit of force and of torque.
     /// It is empty if the pseudo-inverse does not suit these nozzles.
-    rows: Vec<Wrench>,
+    pub rows: Vec<Wrench>,
     /// The groups of parallel nozzles. Equal thrusts within a group cancel.
-    groups: Vec<Vec<usize>>,
+    pub groups: Vec<Vec<usize>>,
     /// The centre of mass, about which wrenches are given.
-    #[serde(default)]
-    com_m: Vec3,
+    pub com_m: Vec3,
     /// On an air bearing, its normal in body axes. Only the force across the normal and the torque
     /// about it then count.
-    #[serde(default)]
-    normal: Option<Vec3>,
+    pub normal: Option<Vec3>,
 }
 
 impl Allocator {

@@ -36,7 +36,8 @@ pub struct Row {
 /// setpoints that share a time the last wins.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Segment {
-    rows: Vec<Row>,
+    /// The setpoints in order of time. [`Segment::new`] checks them.
+    pub rows: Vec<Row>,
     /// Whether the times are the simulation's. If not, they count from the segment's start.
     pub is_stamped: bool,
 }
