@@ -154,3 +154,17 @@ impl<T, E: Into<Box<dyn Error>>> Under<T> for Result<T, E> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_error_gathers_keys_from_the_inside_out() {
+        let cause = "x".parse::<f64>().unwrap_err();
+        let inner = Err::<(), _>(cause.clone()).at_key("mass_kg");
+        let error = inner.at_key("bodies.honey").unwrap_err();
+        assert_eq!(error.keys, ["bodies", "honey", "mass_kg"]);
+        assert_eq!(error.cause, cause.to_string());
+    }
+}

@@ -1,8 +1,7 @@
 //! Why a tool's command line was refused.
 
+use lodestone_flight::{BadCoordinate, UnknownFlightMode};
 use lodestone_input::{Fault, InputError, NumberError, UnknownName};
-
-type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// A mistake in a command line of `teleop`, `arm_tool` or `dock_tool`.
 #[derive(Debug, thiserror::Error)]
@@ -58,16 +57,16 @@ pub enum ToolError {
     Wait(Fault),
     /// A coordinate of `-pos` is out of range.
     #[error("-pos: {0}")]
-    Position(Cause),
+    Position(BadCoordinate),
     /// The axis of `-att` has no direction.
     #[error("-att: the axis {0}")]
     Axis(Fault),
     /// The world has no such robot, or has several and the line names none.
     #[error(transparent)]
-    Robot(Cause),
+    Robot(Box<dyn std::error::Error + Send + Sync>),
     /// The robot has no such flight mode.
     #[error(transparent)]
-    FlightMode(Cause),
+    FlightMode(#[from] UnknownFlightMode),
     /// The plan of `-exec` cannot be read.
     #[error(transparent)]
     Plan(#[from] InputError),

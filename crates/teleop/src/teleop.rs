@@ -179,16 +179,11 @@ impl TeleopRequest {
         plan: Option<Plan>,
     ) -> Result<(), ToolError> {
         let params = &vehicle.params;
-        let find_mode = |name: &str| {
-            params
-                .mode(name)
-                .map_err(|error| ToolError::FlightMode(error.into()))
-        };
         let mut mode = self.mode.clone();
         let mut options = params.moves;
         let action = if let Some(plan) = plan {
             mode = mode.or(plan.mode);
-            let flight_mode = find_mode(mode.as_ref().unwrap_or(&params.default_mode))?;
+            let flight_mode = params.mode(mode.as_ref().unwrap_or(&params.default_mode))?;
             apply_plan_limits(&mut options, plan.limits, flight_mode);
             if self.move_flags.limits.iter().any(Option::is_some) {
                 let notice = "-vel, -accel, -omega and -alpha slow only the way to a plan's rows, \
@@ -205,7 +200,7 @@ impl TeleopRequest {
             mode = Some(params.default_mode.clone());
         }
         if let Some(name) = &mode {
-            find_mode(name)?;
+            params.mode(name)?;
         }
         orders.push(MobilityCommand::Goal(Goal {
             id: goal_id.into(),
@@ -330,7 +325,7 @@ fn target_position(numbers: Option<&[f64]>) -> Result<[Option<f64>; 3], ToolErro
         });
     }
     for (axis, &value) in numbers.iter().enumerate() {
-        Waypoint::check_coordinate(value).map_err(|error| ToolError::Position(error.into()))?;
+        Waypoint::check_coordinate(value).map_err(ToolError::Position)?;
         position_m[axis] = Some(value);
     }
     Ok(position_m)
