@@ -206,7 +206,7 @@ impl SequenceItem {
         for (index, numbers) in waypoints.iter().enumerate() {
             rows.push(row(numbers).at_key(&format!("waypoints.{index}"))?);
         }
-        let segment = Segment::new(rows, false).under("waypoints")?;
+        let segment = Segment::new(rows, false).at_key("waypoints")?;
         Ok(Some(segment))
     }
 

@@ -117,10 +117,10 @@ pub fn refuse_without_flight_software(paths: &[&str], draft: &BodyDraft) -> Resu
 impl PropulsionKeys {
     fn vehicle(&self, draft: &BodyDraft) -> Result<Vehicle, Fault> {
         let fans = match &self.fans {
-            Some(fans) => checked_fans(fans.clone()).under("fans")?,
+            Some(fans) => checked_fans(fans.clone()).at_key("fans")?,
             None => Fans::default(),
         };
-        let thrusters = checked_thrusters(self.thrusters.clone()).under("thrusters")?;
+        let thrusters = checked_thrusters(self.thrusters.clone()).at_key("thrusters")?;
         check_flight_for(&self.mobility, &fans).at_key("mobility")?;
 
         let state = &draft.body.start.state;
