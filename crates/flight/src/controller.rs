@@ -51,14 +51,10 @@ impl PidController {
         let omega = state.body_rate();
 
         let clamped = |integral: Vec3, max: f64| integral.map(|part| part.clamp(-max, max));
-        self.position_integral = clamped(
-            self.position_integral + position_error * (gains.pos_ki * step_s),
-            gains.max_pos_integral_m_s2,
-        );
-        self.attitude_integral = clamped(
-            self.attitude_integral + attitude_error * (gains.att_ki * step_s),
-            gains.max_att_integral_rad_s2,
-        );
+        let linear = self.position_integral + position_error * (gains.pos_ki * step_s);
+        let angular = self.attitude_integral + attitude_error * (gains.att_ki * step_s);
+        self.position_integral = clamped(linear, gains.max_pos_integral_m_s2);
+        self.attitude_integral = clamped(angular, gains.max_att_integral_rad_s2);
 
         let velocity_error = target.velocity - state.velocity_world;
         let accel_world = target.accel

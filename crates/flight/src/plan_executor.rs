@@ -3,7 +3,7 @@
 //! The executor cuts a plan into parts. It gives each part to the pilot, the dock behaviour, the
 //! arm or the navigation filter, and waits for it to end before it starts the next.
 
-use crate::dock::{DockBehaviour, DockSequence};
+use crate::dock::{DockBehaviour, DockRequester, DockSequence};
 use crate::outcome::MOTION_COMPLETED;
 use crate::pilot::{MotionRefusal, PilotClient};
 use crate::{
@@ -75,19 +75,6 @@ impl PlanExecutor {
         Some(&self.plan.as_ref()?.client.goal_id)
     }
 
-    /// Ends the plan that is under way, if any, and whatever it has asked others to do.
-    pub fn end(
-        &mut self,
-        pilot: &mut Pilot,
-        dock: &mut DockBehaviour,
-        response: Response,
-        text: &str,
-    ) {
-        if let Some(goal_id) = self.goal_id() {
-            self.end_with(pilot, dock, Outcome::new(goal_id, response as i32, text));
-        }
-    }
-
     /// Goes on to the plan's next part if the present one has ended. Call it after the dock
     /// behaviour's step, and before the pilot's.
     pub fn step(&mut self, context: &FlightContext, pilot: &mut Pilot, dock: &mut DockBehaviour) {
@@ -112,7 +99,7 @@ impl PlanExecutor {
             _ => plan.start_next_part(context, pilot, dock, &mut self.requests),
         };
         if let Some(outcome) = plan_outcome {
-            self.end_with(pilot, dock, outcome);
+            self.end(pilot, dock, outcome);
         }
     }
 
@@ -134,14 +121,14 @@ impl PlanExecutor {
         }
     }
 
-    fn end_with(&mut self, pilot: &mut Pilot, dock: &mut DockBehaviour, outcome: Outcome) {
+    /// Ends the plan with `outcome`, and withdraws whatever it has asked others to do.
+    pub fn end(&mut self, pilot: &mut Pilot, dock: &mut DockBehaviour, outcome: Outcome) {
         let Some(mut plan) = self.plan.take() else {
             return;
         };
+        let id = outcome.goal_id.clone();
         match plan.awaited {
-            Awaited::Arm => self
-                .requests
-                .push(PlanRequest::WithdrawArmGoal(outcome.goal_id.clone())),
+            Awaited::Arm => self.requests.push(PlanRequest::WithdrawArmGoal(id)),
             Awaited::Dock => dock.withdraw(pilot),
             Awaited::Nothing | Awaited::Pilot | Awaited::Time(_) => {}
         }
@@ -181,7 +168,7 @@ impl RunningPlan {
                     self.is_idle = false;
                     match DockSequence::new(context, &action) {
                         Ok(sequence) => {
-                            dock.start_for_plan(&id, sequence);
+                            dock.start(&id, sequence, DockRequester::Plan);
                             self.awaited = Awaited::Dock;
                         }
                         Err(ending) if ending.outcome(&id).is_success() => {}
@@ -205,21 +192,15 @@ impl RunningPlan {
             }
             return None;
         }
-        Some(Outcome::new(
-            &id,
-            Response::Success as i32,
-            MOTION_COMPLETED,
-        ))
+        let response = Response::Success as i32;
+        Some(Outcome::new(&id, response, MOTION_COMPLETED))
     }
 
     /// Sends the pilot one goal for the step `first` and the steps of flight that follow it.
     fn fly(&mut self, context: &FlightContext, pilot: &mut Pilot, first: PlanStep) {
         if let Some(berth) = context.docked_in {
-            pilot.refuse(
-                &self.client.goal_id,
-                MotionRefusal::PlanWhileDocked { berth },
-            );
-            return;
+            let refusal = MotionRefusal::PlanWhileDocked { berth };
+            return pilot.refuse(&self.client.goal_id, refusal);
         }
         let flight_steps = self.steps.iter().take_while(|step| step.is_flight());
         let mut steps = vec![first];

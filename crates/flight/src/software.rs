@@ -1,12 +1,12 @@
 //! One robot's flight software as a whole: which part gets each goal, and the order of a tick.
 
 use crate::arm::ArmBehaviour;
-use crate::dock::{DockBehaviour, DockSequence};
+use crate::dock::{DockBehaviour, DockRequester, DockSequence};
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
 use crate::plan_executor::{PlanExecutor, PlanRequest};
 use crate::{
     Action, ArmGoal, ArmReport, Decision, DockGoal, DockReport, FlightContext, Goal, Navigator,
-    Pilot, PlanStep, Response,
+    Outcome, Pilot, PlanStep, Response,
 };
 use lodestone_physics::Pose;
 use serde::{Deserialize, Serialize};
@@ -70,7 +70,7 @@ impl FlightSoftware {
             Ok(sequence) => {
                 self.preempt_behaviours(PREEMPTED_BY_NEWER_GOAL);
                 self.pilot.stand_by();
-                self.dock.start(&goal.id, sequence);
+                self.dock.start(&goal.id, sequence, DockRequester::Goal);
             }
             Err(ending) => self.dock.report(ending.outcome(&goal.id)),
         }
@@ -85,12 +85,8 @@ impl FlightSoftware {
     pub fn cancel(&mut self, context: &FlightContext, goal_id: &str) {
         let executor = &mut self.plan_executor;
         if executor.goal_id() == Some(goal_id) {
-            executor.end(
-                &mut self.pilot,
-                &mut self.dock,
-                Response::Cancelled,
-                "Cancelled",
-            );
+            let outcome = Outcome::new(goal_id, Response::Cancelled as i32, "Cancelled");
+            executor.end(&mut self.pilot, &mut self.dock, outcome);
         }
         self.dock.cancel(&mut self.pilot, goal_id);
         self.pilot.cancel(goal_id);
@@ -127,8 +123,11 @@ impl FlightSoftware {
     }
 
     fn preempt_behaviours(&mut self, text: &str) {
-        self.plan_executor
-            .end(&mut self.pilot, &mut self.dock, Response::Preempted, text);
+        let executor = &mut self.plan_executor;
+        if let Some(goal_id) = executor.goal_id() {
+            let outcome = Outcome::preempted(goal_id, text);
+            executor.end(&mut self.pilot, &mut self.dock, outcome);
+        }
         self.dock.preempt(&mut self.pilot, text);
     }
 

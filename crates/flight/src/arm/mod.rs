@@ -199,11 +199,8 @@ impl ArmBehaviour {
             use ArmResponse::{GripperFailed, PanFailed, TiltFailed};
             let name = NAMES[joint];
             let text = format!("After {TIMEOUT_S} s the {name} is {value:.1}, not {target}");
-            self.end_goal(
-                context,
-                [PanFailed, TiltFailed, GripperFailed][joint],
-                &text,
-            );
+            let response = [PanFailed, TiltFailed, GripperFailed][joint];
+            self.end_goal(context, response, &text);
         }
     }
 

@@ -9,7 +9,6 @@ pub use sequence::DockSequence;
 
 use crate::pilot::PilotClient;
 use crate::{Decision, FlightContext, LatchName, Outcome, Pilot};
-use sequence::SequenceEvent;
 use serde::{Deserialize, Serialize};
 
 /// Docks and undocks a robot, as a client of its pilot.
@@ -29,19 +28,26 @@ pub struct DockBehaviour {
 struct DockTask {
     client: PilotClient,
     sequence: Box<DockSequence>,
-    /// Whether the task is a step of a plan, and so has no goal or outcome that others see.
-    is_for_plan: bool,
+    requester: DockRequester,
+}
+
+/// Who has asked for a docking or an undocking.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum DockRequester {
+    /// A dock goal, whose progress and outcome are reported.
+    Goal,
+    /// A step of a plan, whose outcome only the plan executor hears.
+    Plan,
 }
 
 impl DockBehaviour {
-    /// Starts `sequence` for the dock goal `goal_id`. No other may be under way.
-    pub fn start(&mut self, goal_id: &str, sequence: DockSequence) {
-        self.task = Some(DockTask::new(goal_id, sequence, false));
-    }
-
-    /// Starts `sequence` as a step of the plan `goal_id`. No other may be under way.
-    pub fn start_for_plan(&mut self, goal_id: &str, sequence: DockSequence) {
-        self.task = Some(DockTask::new(goal_id, sequence, true));
+    /// Starts `sequence` for the goal or the plan `goal_id`. No other may be under way.
+    pub fn start(&mut self, goal_id: &str, sequence: DockSequence, requester: DockRequester) {
+        self.task = Some(DockTask {
+            client: PilotClient::new(goal_id),
+            sequence: sequence.into(),
+            requester,
+        });
     }
 
     /// Returns the outcome of a plan's step, once it has ended.
@@ -80,29 +86,21 @@ impl DockBehaviour {
 
     /// Advances the docking or undocking by one tick. Call it before the pilot's step.
     pub fn step(&mut self, context: &FlightContext, pilot: &mut Pilot) {
-        let Some(DockTask {
-            client, sequence, ..
-        }) = &mut self.task
-        else {
-            return;
-        };
-        let pilot_outcome = match client.poll(pilot) {
+        let Some(task) = &mut self.task else { return };
+        let pilot_outcome = match task.client.poll(pilot) {
             Some(outcome) if outcome.is_preempted() => return self.end(pilot, outcome),
             outcome => outcome,
         };
-        match sequence.step(context, pilot_outcome) {
-            SequenceEvent::None => {}
-            SequenceEvent::EnteredState => {
-                if let Some(goal) = sequence.pilot_goal(context, &client.goal_id) {
-                    client.send(pilot, context, &goal);
-                }
-                if let Some(latch) = sequence.latch_to_release() {
-                    self.releases.push(latch.clone());
-                }
+        let previous_state = task.sequence.state;
+        if let Err(ending) = task.sequence.step(context, pilot_outcome) {
+            let outcome = ending.outcome(&task.client.goal_id);
+            self.end(pilot, outcome);
+        } else if task.sequence.state != previous_state {
+            if let Some(goal) = task.sequence.pilot_goal(context, &task.client.goal_id) {
+                task.client.send(pilot, context, &goal);
             }
-            SequenceEvent::Ended(ending) => {
-                let outcome = ending.outcome(&client.goal_id);
-                self.end(pilot, outcome);
+            if let Some(latch) = task.sequence.latch_to_release() {
+                self.releases.push(latch.clone());
             }
         }
     }
@@ -118,12 +116,13 @@ impl DockBehaviour {
 
     /// Returns this tick's report, and forgets the outcomes and releases that it holds.
     pub fn take_report(&mut self, context: &FlightContext) -> DockReport {
-        let state = match &self.task {
+        let task = self.task.as_ref();
+        let state = match task {
             Some(task) => task.sequence.state,
             None if context.docked_in.is_some() => DockState::Docked,
             None => DockState::Undocked,
         };
-        let dock_goal = self.task.as_ref().filter(|task| !task.is_for_plan);
+        let dock_goal = task.filter(|task| task.requester == DockRequester::Goal);
         DockReport {
             state,
             was: self.last_state.replace(state),
@@ -134,21 +133,10 @@ impl DockBehaviour {
     }
 
     fn end(&mut self, pilot: &mut Pilot, outcome: Outcome) {
-        if self.task.as_ref().is_some_and(|task| task.is_for_plan) {
-            self.plan_outcome = Some(outcome);
-        } else {
-            self.report(outcome);
+        match self.task.as_ref().map(|task| task.requester) {
+            Some(DockRequester::Plan) => self.plan_outcome = Some(outcome),
+            Some(DockRequester::Goal) | None => self.report(outcome),
         }
         self.withdraw(pilot);
-    }
-}
-
-impl DockTask {
-    fn new(goal_id: &str, sequence: DockSequence, is_for_plan: bool) -> Self {
-        Self {
-            client: PilotClient::new(goal_id),
-            sequence: sequence.into(),
-            is_for_plan,
-        }
     }
 }

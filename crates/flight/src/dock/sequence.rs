@@ -26,16 +26,6 @@ pub struct DockSequence {
     last_miss: DockMiss,
 }
 
-/// What one tick of a sequence brings about.
-pub enum SequenceEvent {
-    /// The sequence stays in its state.
-    None,
-    /// The sequence has entered another state.
-    EnteredState,
-    /// The sequence is over.
-    Ended(DockEnding),
-}
-
 /// Returns the distance from the robot to the point `out_m` in front of `berth`.
 fn distance_m(context: &FlightContext, berth: &Berth, out_m: f64) -> f64 {
     (berth.pose_at(out_m).translation.vector - context.state.position()).norm()
@@ -82,12 +72,8 @@ impl DockSequence {
         if is_far && !from_afar {
             return Err(DockEnding::TooFar { distance_m, max_m });
         }
-        Ok(Self::start(
-            context,
-            DockingSwitchingToMlLoc,
-            chosen,
-            is_far,
-        ))
+        let state = DockingSwitchingToMlLoc;
+        Ok(Self::start(context, state, chosen, is_far))
     }
 
     fn undocking(context: &FlightContext) -> Result<Self, DockEnding> {
@@ -97,12 +83,8 @@ impl DockSequence {
             context.docked_in == Some(berth.number) || distance_m(context, berth, 0.0) <= max_m
         });
         let berth = nearest(context, candidates).ok_or(DockEnding::AlreadyUndocked)?;
-        Ok(Self::start(
-            context,
-            UndockingSwitchingToMlLoc,
-            berth,
-            false,
-        ))
+        let state = UndockingSwitchingToMlLoc;
+        Ok(Self::start(context, state, berth, false))
     }
 
     fn start(context: &FlightContext, state: DockState, berth: &Berth, is_far: bool) -> Self {
@@ -116,22 +98,19 @@ impl DockSequence {
         }
     }
 
-    /// Advances the sequence by one tick. `pilot_outcome` is that of the pilot's goal, if it has
-    /// just ended.
+    /// Advances the sequence by one tick. `outcome` is that of the pilot's goal, if it has just
+    /// ended. The error says how the sequence has ended, which may be with success.
     pub fn step(
         &mut self,
         context: &FlightContext,
-        pilot_outcome: Option<Outcome>,
-    ) -> SequenceEvent {
-        match self.transition(context, pilot_outcome) {
-            Ok(state) if state == self.state => SequenceEvent::None,
-            Ok(state) => {
-                self.state = state;
-                self.since_s = context.time_s;
-                SequenceEvent::EnteredState
-            }
-            Err(ending) => SequenceEvent::Ended(ending),
+        outcome: Option<Outcome>,
+    ) -> Result<(), DockEnding> {
+        let next = self.transition(context, outcome)?;
+        if next != self.state {
+            self.state = next;
+            self.since_s = context.time_s;
         }
+        Ok(())
     }
 
     /// Returns the state to be in next, or how the sequence ends.
@@ -213,11 +192,10 @@ impl DockSequence {
 
     /// Returns the latch that must let go in the state just entered, if the robot is to leave.
     pub fn latch_to_release(&self) -> Option<&LatchName> {
-        let is_leaving = matches!(
-            self.state,
-            RecoveryMovingToApproachPose | UndockingMovingToApproachPose
-        );
-        is_leaving.then_some(&self.berth.latch)
+        match self.state {
+            RecoveryMovingToApproachPose | UndockingMovingToApproachPose => Some(&self.berth.latch),
+            _ => None,
+        }
     }
 
     /// Returns the pilot's goal for the state just entered. Near the dock, zones are not checked.

@@ -113,10 +113,8 @@ impl Couplings {
         let count = self.coils.len();
         let Some(problem) = CurrentProblem::new(self, constraints) else {
             let is_trivial = |constraint: &Demand| constraint.value.abs() < 1e-15;
-            return (
-                DMatrix::zeros(count, channels),
-                constraints.iter().all(is_trivial),
-            );
+            let is_met = constraints.iter().all(is_trivial);
+            return (DMatrix::zeros(count, channels), is_met);
         };
         let cold_search =
             |round| problem.search(scatter(count, channels, round), COLD_DESCENTS / count);

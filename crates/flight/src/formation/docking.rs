@@ -51,18 +51,12 @@ impl PairDocking {
                 }
             }
         }
-        let turning_rad = |docking: &Self| {
-            let angle = |index: usize| {
-                angle_between(
-                    &docking.attitudes[index],
-                    &members[index].state.pose.rotation,
-                )
-            };
-            angle(0) + angle(1)
+        let [first, second] = [0, 1].map(|index| members[index].state.pose.rotation);
+        let turning_rad = |Self { attitudes, .. }: &Self| {
+            angle_between(&attitudes[0], &first) + angle_between(&attitudes[1], &second)
         };
-        let best = candidates
-            .into_iter()
-            .min_by(|a, b| turning_rad(a).total_cmp(&turning_rad(b)));
+        let by_turning = |a: &Self, b: &Self| turning_rad(a).total_cmp(&turning_rad(b));
+        let best = candidates.into_iter().min_by(by_turning);
         best.ok_or_else(|| FormationRefusal::NoLatch {
             first: members[0].name.into(),
             second: members[1].name.into(),

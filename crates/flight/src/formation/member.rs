@@ -74,12 +74,8 @@ impl Member<'_> {
     pub(super) fn wheel_torques(&self, torque: Vec3) -> Option<Vec<f64>> {
         let gram = spanning_gram(self.wheels.iter().map(|wheel| wheel.axis))?;
         let multipliers = gram.try_inverse()? * torque;
-        Some(
-            self.wheels
-                .iter()
-                .map(|wheel| -wheel.axis.dot(&multipliers))
-                .collect(),
-        )
+        let wheel_torque = |wheel: &Wheel| -wheel.axis.dot(&multipliers);
+        Some(self.wheels.iter().map(wheel_torque).collect())
     }
 
     /// Returns the greatest of `wheel_torques`, as a share of its wheel's limit.

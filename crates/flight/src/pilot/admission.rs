@@ -2,15 +2,14 @@
 //! other pre-empts it.
 
 use super::error::MotionRefusal;
-use super::task::{MotionTask, TaskKind, TaskStep, resolve_waypoint};
+use super::task::{MotionTask, TaskKind, TaskStep, resolve_waypoint, straight_legs};
 use super::{Pilot, PilotPhase};
 use crate::outcome::PREEMPTED_BY_NEWER_GOAL;
-use crate::planning::{LegTrajectory, facing_forward, poses_along};
+use crate::planning::{LegTrajectory, poses_along};
 use crate::{
     Action, Confidence, FlightContext, FlightMode, Goal, MoveOptions, Outcome, PlanStep, Planner,
-    PlanningMap, Response, StampedPose, Waypoint,
+    Response, StampedPose, Waypoint,
 };
-use lodestone_physics::Pose;
 
 /// The least and the greatest rate of the setpoints in a result.
 const RATES_HZ: [f64; 2] = [1.0, 100.0];
@@ -67,11 +66,8 @@ impl Pilot {
 
     /// Reports that the goal `goal_id` is refused.
     pub(crate) fn refuse(&mut self, goal_id: &str, refusal: MotionRefusal) {
-        self.report(Outcome::refused(
-            goal_id,
-            refusal.response() as i32,
-            refusal,
-        ));
+        let response = refusal.response() as i32;
+        self.report(Outcome::refused(goal_id, response, refusal));
     }
 
     fn enter_first_phase(&mut self, context: &FlightContext, kind: TaskKind) {
@@ -190,10 +186,8 @@ fn task_steps(
         1 if !is_plan => TaskKind::FlyToPose,
         _ => TaskKind::FlyRoute,
     };
-    let is_stamped = steps
-        .iter()
-        .any(|step| matches!(step, TaskStep::WaitUntil(_)));
-    if !options.immediate && !is_stamped {
+    let is_stamp = |step: &TaskStep| matches!(step, TaskStep::WaitUntil(_));
+    if !options.immediate && !steps.iter().any(is_stamp) {
         steps.insert(0, TaskStep::Wait(options.wait_s));
     }
     Ok((kind, steps))
@@ -280,8 +274,14 @@ fn check_steps(
                 if must_be_there && !params.is_already_there(&from, &to) {
                     return Err(MotionRefusal::NotOnFirstPose);
                 }
-                if options.validate {
-                    check_move(&map, from, to, options)?;
+                match options.planner {
+                    _ if !options.validate => {}
+                    // It will find its own way, so only where the move ends can be wrong yet.
+                    Planner::Grid => map.check_zones([from, to].into_iter())?,
+                    Planner::Trapezoidal => {
+                        let ends = straight_legs(context, options, from, to);
+                        map.check_zones(poses_along(from, &ends))?;
+                    }
                 }
                 from = to;
             }
@@ -291,7 +291,7 @@ fn check_steps(
                     if let Err(cause) = setpoints.check_limits(mode) {
                         return Err(MotionRefusal::SegmentLimits { segment, cause });
                     }
-                    if let Err(cause) = map.zones.check_path(&map.hull, trajectory.poses(0.0)) {
+                    if let Err(cause) = map.check_zones(trajectory.poses(0.0)) {
                         return Err(MotionRefusal::SegmentZones { segment, cause });
                     }
                 }
@@ -305,20 +305,4 @@ fn check_steps(
         }
     }
     Ok(())
-}
-
-/// Checks a move between two poses against the zones.
-fn check_move(
-    map: &PlanningMap,
-    from: Pose,
-    to: Pose,
-    options: &MoveOptions,
-) -> Result<(), MotionRefusal> {
-    let ends = match options.planner {
-        // This planner will find its own way, so only where the move ends can be wrong yet.
-        Planner::Grid => return Ok(map.zones.check_path(&map.hull, [from, to].into_iter())?),
-        Planner::Trapezoidal if options.face_forward => facing_forward(from, &[to], map.is_planar),
-        Planner::Trapezoidal => vec![to],
-    };
-    Ok(map.zones.check_path(&map.hull, poses_along(from, &ends))?)
 }

@@ -68,13 +68,9 @@ impl Pilot {
                 }
             },
         };
-        let control = controller.track(
-            &vehicle.params.gains,
-            &context.mass,
-            &setpoint,
-            context.state,
-            context.step_s,
-        );
+        let FlightContext { mass, state, .. } = context;
+        let gains = &vehicle.params.gains;
+        let control = controller.track(gains, mass, &setpoint, state, context.step_s);
         self.controller = controller;
         self.set_flaps(context, &control.wrench, &mut fans.flaps);
         (setpoint, Some(control))

@@ -130,6 +130,20 @@ pub fn resolve_waypoint(
     }
 }
 
+/// Returns the ends of the legs by which the trapezoidal planner goes from `from` to `to`.
+pub fn straight_legs(
+    context: &FlightContext,
+    options: &MoveOptions,
+    from: Pose,
+    to: Pose,
+) -> Vec<Pose> {
+    if options.face_forward {
+        facing_forward(from, &[to], context.is_planar)
+    } else {
+        vec![to]
+    }
+}
+
 impl MotionTask {
     /// Returns the task that carries out `goal` by `steps`.
     pub fn new(goal: &Goal, kind: TaskKind, options: MoveOptions, steps: Vec<TaskStep>) -> Self {
@@ -197,8 +211,7 @@ impl MotionTask {
         if !self.options.validate {
             return Ok(());
         }
-        let map = (context.map)();
-        map.zones.check_path(&map.hull, trajectory.poses(from_s))
+        (context.map)().check_zones(trajectory.poses(from_s))
     }
 
     /// Works through the steps until one needs time. The robot is at rest, holding `held`.
@@ -289,14 +302,10 @@ impl MotionTask {
         self.target = to;
         match self.options.planner {
             Planner::Grid => self.steps.push_front(TaskStep::FindRoute(to)),
-            Planner::Trapezoidal if self.options.face_forward => {
-                self.insert_legs(&facing_forward(
-                    context.state.pose,
-                    &[to],
-                    context.is_planar,
-                ));
+            Planner::Trapezoidal => {
+                let from = context.state.pose;
+                self.insert_legs(&straight_legs(context, &self.options, from, to));
             }
-            Planner::Trapezoidal => self.insert_legs(&[to]),
         }
     }
 

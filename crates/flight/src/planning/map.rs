@@ -6,7 +6,7 @@
 
 use super::hull::Footprint;
 use super::search::{FreeSpace, Obstacle};
-use super::{Hull, Zones, facing_forward, poses_along};
+use super::{Hull, ZoneViolation, Zones, facing_forward, poses_along};
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Vec3, angle_between};
 use serde::{Deserialize, Serialize};
@@ -84,6 +84,14 @@ fn with_attitude_of(pose: Pose, positions: &[Vec3]) -> Vec<Pose> {
 }
 
 impl PlanningMap<'_> {
+    /// Checks that the robot keeps to the zones at each of `poses`.
+    pub(crate) fn check_zones(
+        &self,
+        poses: impl Iterator<Item = Pose>,
+    ) -> Result<(), ZoneViolation> {
+        self.zones.check_path(&self.hull, poses)
+    }
+
     /// Returns the obstacles that a route must pass: those that were `seen` and are on no map, and
     /// the other robots if `avoids_robots`.
     pub(crate) fn obstacles(&self, seen: &[Bounds], avoids_robots: bool) -> Vec<Obstacle> {
@@ -145,16 +153,9 @@ impl PlanningMap<'_> {
         // Returns the position of `end`, and then the corners that lead to a place to turn in.
         let slide_out = |end: Pose| {
             let position = end.translation.vector;
-            let can_turn = |place: Vec3| {
-                spinning.fits(
-                    place,
-                    if place == position {
-                        0.0
-                    } else {
-                        self.clearance_m
-                    },
-                )
-            };
+            let clearance_m = self.clearance_m;
+            let margin_m = |place| if place == position { 0.0 } else { clearance_m };
+            let can_turn = |place| spinning.fits(place, margin_m(place));
             let space = self.space_turning(obstacles, end, end);
             Some([vec![position], space.path_to_nearest(position, can_turn)?].concat())
         };

@@ -135,12 +135,9 @@ impl FreeSpace<'_> {
                 .filter(|next| is_free(position(next)))
                 .map(|next| (next, STEP_COST))
         };
-        let (cells, _) = astar(
-            &[0; 3],
-            successors,
-            |cell| heuristic(position(cell)),
-            |cell| is_goal(position(cell)),
-        )?;
+        let cost_left = |cell: &[i32; 3]| heuristic(position(cell));
+        let is_goal_cell = |cell: &[i32; 3]| is_goal(position(cell));
+        let (cells, _) = astar(&[0; 3], successors, cost_left, is_goal_cell)?;
         Some(cells.iter().map(position).collect())
     }
 }

@@ -178,14 +178,12 @@ impl Trapezoid {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::array::uniform3;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     fn any_pose() -> impl Strategy<Value = Pose> {
-        (
-            prop::array::uniform3(-3.0..3.0),
-            prop::array::uniform3(-2.0..2.0),
-        )
+        (uniform3(-3.0..3.0), uniform3(-2.0..2.0))
             .prop_map(|(position, turn)| Pose::new(position.into(), turn.into()))
     }
 

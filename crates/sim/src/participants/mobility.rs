@@ -96,6 +96,18 @@ impl MobilityAnswer {
     }
 }
 
+/// The mobility participant was asked to fly the body of this name, which is not a robot.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is not a robot")]
+pub struct NoFlightSoftware(String);
+
+// TEMPORARY
+impl From<NoFlightSoftware> for String {
+    fn from(error: NoFlightSoftware) -> Self {
+        error.to_string()
+    }
+}
+
 impl Robot {
     /// Returns the memory with which the robot `body` starts.
     pub fn new(body: &Body) -> Self {
@@ -119,10 +131,10 @@ impl Robot {
         tick: &Tick,
         ticks: u64,
         last: Option<&mut MobilityAnswer>,
-    ) -> Result<MobilityAnswer, String> {
+    ) -> Result<MobilityAnswer, NoFlightSoftware> {
         let body = &world.bodies[id];
         let (Some(vehicle), Some(readings)) = (&body.vehicle, tick.readings_of(id)) else {
-            return Err(format!("{} is not a robot", body.name));
+            return Err(NoFlightSoftware(body.name.clone()));
         };
         let estimate = self.estimate_state(world, tick, vehicle, readings);
         let mut estimated_state = std::mem::take(&mut self.estimated_state);
@@ -192,7 +204,7 @@ impl Robot {
         })
     }
 
-    /// Carries out the commands that bear on the estimate, and then runs the filter if there is one.
+    /// Carries out the commands that bear on the estimate, and then runs any filter.
     fn estimate_state(
         &mut self,
         world: &World,
