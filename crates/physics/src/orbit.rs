@@ -41,18 +41,6 @@ impl Orbit {
     }
 }
 
-/// Returns the acceleration of a free point in an orbit's axes, by the Clohessy-Wiltshire
-/// equations. They are linear, so they hold while `position` is small against the orbit's radius.
-// RENAME: clohessy_wiltshire_acceleration
-pub fn acceleration(rate_rad_s: f64, position: Vec3, velocity: Vec3) -> Vec3 {
-    let n = rate_rad_s;
-    Vec3::new(
-        3.0 * n * position.x + 2.0 * velocity.y,
-        -2.0 * velocity.x,
-        -n * position.z,
-    ) * n
-}
-
 /// How the world's axes differ from inertial axes with no gravity, which are the default.
 ///
 /// Forces, inertial sensors and totals of energy all ask this one value, so that they agree.
@@ -65,6 +53,24 @@ pub struct WorldFrame {
 }
 
 impl WorldFrame {
+    /// Returns whether the axes go round an orbit.
+    pub fn is_in_orbit(&self) -> bool {
+        self.orbit_rad_s.is_some()
+    }
+
+    /// Returns the acceleration that the orbit gives a free point, by the Clohessy-Wiltshire
+    /// equations, or zero if there is no orbit. The equations are linear, so they hold while
+    /// `position` is small against the orbit's radius.
+    #[inline]
+    pub fn orbit_acceleration(&self, position: Vec3, velocity: Vec3) -> Vec3 {
+        let n = self.orbit_rad_s.unwrap_or(0.0);
+        Vec3::new(
+            3.0 * n * position.x + 2.0 * velocity.y,
+            -2.0 * velocity.x,
+            -n * position.z,
+        ) * n
+    }
+
     /// Returns the angular velocity of the axes against inertial space, in rad/s.
     pub fn omega(&self) -> Vec3 {
         Vec3::z() * self.orbit_rad_s.unwrap_or(0.0)
@@ -74,7 +80,7 @@ impl WorldFrame {
     // RENAME: free_fall_acceleration
     pub fn free_fall(&self, position: Vec3, velocity: Vec3) -> Vec3 {
         match self.orbit_rad_s {
-            Some(rate_rad_s) => self.gravity_m_s2 + acceleration(rate_rad_s, position, velocity),
+            Some(_) => self.gravity_m_s2 + self.orbit_acceleration(position, velocity),
             None => self.gravity_m_s2,
         }
     }
@@ -116,7 +122,7 @@ impl WorldFrame {
             - mass.omega.cross(&(inertia * frame_omega))
             - frame_omega.cross(&momentum);
         Wrench {
-            force: acceleration(n, mass.position, mass.velocity) * mass.mass_kg,
+            force: self.orbit_acceleration(mass.position, mass.velocity) * mass.mass_kg,
             torque: gradient + apparent,
         }
     }

@@ -7,7 +7,7 @@ use super::error::{FormationRefusal, PathStage};
 use super::path::{FormationPath, MemberMotion, best_turn};
 use super::{Crew, Member, Shape, Target};
 use lodestone_physics::magnetics::check_wires_clear;
-use lodestone_physics::{Pose, Quat, Vec3, Wrench, orbit};
+use lodestone_physics::{Pose, Quat, Vec3, Wrench};
 use nalgebra::DMatrix;
 
 /// How far a target in the world may put the centre of mass from where it is.
@@ -196,13 +196,14 @@ fn check_centre(
 ) -> Result<(), FormationRefusal> {
     let shift_m = (wanted_m - motion.centre_m).norm();
     let drift_m_s = motion.drift_m_s.norm();
-    let tidal = orbit::acceleration(context.orbit_rad_s, motion.centre_m, motion.drift_m_s);
+    let frame = &context.frame;
+    let tidal = frame.orbit_acceleration(motion.centre_m, motion.drift_m_s);
     if shift_m > CENTRE_SLACK_M {
         let centre_m = motion.centre_m.into();
         Err(FormationRefusal::MovesCentre { centre_m, shift_m })
     } else if drift_m_s > CENTRE_SLACK_M_S {
         Err(FormationRefusal::CentreDrifts { drift_m_s })
-    } else if tidal.norm() > 3.0 * context.orbit_rad_s.powi(2) * CENTRE_SLACK_M {
+    } else if tidal.norm() > 3.0 * frame.omega().norm_squared() * CENTRE_SLACK_M {
         Err(FormationRefusal::CentreOffOrbit)
     } else {
         Ok(())

@@ -7,7 +7,8 @@ use super::path::MemberMotion;
 use super::{FormationParams, Member};
 use crate::LatchName;
 use lodestone_physics::magnetics::Singular;
-use lodestone_physics::{Mat3, Pose, Vec3, Wrench, orbit};
+use lodestone_physics::orbit::WorldFrame;
+use lodestone_physics::{Mat3, Pose, Vec3, Wrench};
 use nalgebra::DMatrix;
 
 /// The inputs of the formation controller in one tick.
@@ -21,8 +22,8 @@ pub struct Crew<'a> {
     pub time_s: f64,
     /// The time since the controller last ran.
     pub step_s: f64,
-    /// The angular rate of the orbit that the world's frame follows, or zero if there is none.
-    pub orbit_rad_s: f64,
+    /// The frame that the members' motions are in.
+    pub frame: WorldFrame,
     /// The latches that hold one member to another.
     // RENAME: closed_latches
     pub holds: Vec<LatchName>,
@@ -130,7 +131,8 @@ impl Crew<'_> {
     /// Newton-Euler equations. The forces add up to zero.
     pub(super) fn required_loads(&self, motions: &[MemberMotion]) -> Vec<Wrench> {
         let specific_force = |motion: &MemberMotion| {
-            motion.accel - orbit::acceleration(self.orbit_rad_s, motion.position(), motion.velocity)
+            let position = motion.position();
+            motion.accel - self.frame.orbit_acceleration(position, motion.velocity)
         };
         let common = self.mass_mean(motions.iter().map(specific_force));
         let mut loads = Vec::with_capacity(motions.len());

@@ -174,7 +174,7 @@ impl PathTracker {
 
         // Flaps move in steps, whose errors would carry a pair off. But in orbit the centre of mass
         // has a motion of its own.
-        let drift_gain = if context.orbit_rad_s == 0.0 {
+        let drift_gain = if !context.frame.is_in_orbit() {
             DRIFT_BANDWIDTH_RAD_S.min(bandwidth_rad_s)
         } else {
             0.0

@@ -21,7 +21,7 @@ impl ForceModel for OrbitTerms {
     }
 
     fn select(&self, world: &World, selection: &mut LinkSelection) {
-        if world.settings.environment.frame().orbit_rad_s.is_none() {
+        if !world.settings.environment.frame().is_in_orbit() {
             return;
         }
         for (id, body) in world.present() {

@@ -259,7 +259,7 @@ fn crew<'a>(
         params,
         time_s,
         step_s: world.time_s(ticks),
-        orbit_rad_s: environment.orbit.map_or(0.0, |orbit| orbit.rate_rad_s()),
+        frame: environment.frame(),
         is_planar: environment.air_bearing,
         field_t: environment.field_t(time_s),
     })
