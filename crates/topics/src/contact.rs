@@ -40,12 +40,12 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
     });
     if world.settings.contact.record_substeps {
         out.each(("/contact_substeps", None), Kind::Samples, || {
-            let instants = report.substeps.chunk_by(|a, b| a.0 == b.0);
+            let instants = report.substeps.chunk_by(|a, b| a.after_s == b.after_s);
             instants.map(|all| {
                 points(
                     world,
-                    &within(world, tick, all[0].0),
-                    all.iter().map(|own| &own.1),
+                    &within(world, tick, all[0].after_s),
+                    all.iter().map(|sample| &sample.point),
                 )
             })
         });

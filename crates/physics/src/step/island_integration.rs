@@ -7,7 +7,7 @@ use super::contact_monitor::{ContactMonitor, END, INSTANTS, MIDDLE, NEAR_END, ST
 use super::island_equations::{IslandEquations, PairPoint};
 use super::latch_pair::LatchPair;
 use super::load_sensors::{LoadSensorReader, has_joint_sensor};
-use super::{ContactReport, EventKind, ForceId, StepError};
+use super::{ContactReport, EventKind, ForceId, StepError, SubstepPoint};
 use crate::Mechanism;
 use crate::integrate::{Integrator, Pace};
 
@@ -16,6 +16,8 @@ use crate::integrate::{Integrator, Pace};
 const NUTATION_STEP_RAD: f64 = 0.12;
 /// The sub-step that ends the search for a peak at a jump in force.
 const MIN_PEAK_STEP_S: f64 = 1e-8;
+/// If a sub-step this short is rejected, as where a force has no value, no shorter one will help.
+const HOPELESS_STEP_S: f64 = 1e-17;
 /// A tick's record of the contact points in its sub-steps stops at this many.
 const MAX_RECORDED_POINTS: usize = 20_000;
 /// An island with only magnetic loads and couplings may take this many sub-steps in a tick, or as
@@ -60,6 +62,9 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
                 .integrator
                 .attempt(&mut self.equations, max_step_s, left_s)
             {
+                if self.integrator.step.length_s < HOPELESS_STEP_S {
+                    break;
+                }
                 continue;
             }
             // A body that starts slowly and is pushed hard may have gone much further than its
@@ -241,12 +246,12 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         }
     }
 
-    fn record_points(&mut self, time_s: f64) {
+    fn record_points(&mut self, after_s: f64) {
         let recorded = &mut self.report.substeps;
         let law = self.equations.input.conditions.contact;
         if law.records_substeps && recorded.len() < MAX_RECORDED_POINTS {
-            for pair_point in &self.equations.scratch.points {
-                recorded.push((time_s, pair_point.point));
+            for &PairPoint { point, .. } in &self.equations.scratch.points {
+                recorded.push(SubstepPoint { after_s, point });
             }
         }
     }
@@ -279,7 +284,7 @@ impl<B: AsRef<Mechanism>> IslandIntegration<'_, B> {
         has_changed
     }
 
-    /// Names the likeliest cause, once the island has used up its sub-steps.
+    /// Names the likeliest cause, once the island can take no more sub-steps.
     fn explain_too_many_steps(&mut self) -> StepError {
         let leader = self.equations.island.leader;
         let magnetic = &self.equations.scratch.magnetic;

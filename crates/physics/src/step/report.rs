@@ -41,6 +41,15 @@ pub struct TouchPoint {
     pub depth_m: f64,
 }
 
+/// A contact point at one instant of a sub-step.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SubstepPoint {
+    /// The instant, counted from the start of the tick.
+    pub after_s: f64,
+    /// The point and its force.
+    pub point: TouchPoint,
+}
+
 /// What happened between two bodies, or between a latch and a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -134,10 +143,10 @@ pub struct ContactReport {
     pub touches: Vec<Touch>,
     /// Each pair's contact points, from the middle of the sub-step in which it pressed hardest.
     pub points: Vec<TouchPoint>,
-    /// The contact points at the middle and the end of each sub-step, each after its time in the
-    /// tick. They are recorded only if the contact law asks for them.
+    /// The contact points at the middle and the end of each sub-step. They are recorded only
+    /// if the contact law asks for them.
     // RENAME: substep_points
-    pub substeps: Vec<(f64, TouchPoint)>,
+    pub substeps: Vec<SubstepPoint>,
     /// The events of contacts and latches, in order of time.
     pub events: Vec<ContactEvent>,
     /// The latches that are closed at the end of the tick.
@@ -155,7 +164,13 @@ pub struct ContactReport {
     /// How many sub-steps were attempted, in all islands together.
     pub attempts: u64,
     /// The mean loads of contact and latches. A fixed body has one for each island that it is in.
-    mean_loads: Vec<(BodyId, Wrench)>,
+    mean_loads: Vec<MeanLoad>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct MeanLoad {
+    body: BodyId,
+    load: Wrench,
 }
 
 impl ContactReport {
@@ -163,9 +178,9 @@ impl ContactReport {
     /// its root link's centre of mass.
     pub fn mean_load(&self, body: BodyId) -> Wrench {
         let mut total = Wrench::default();
-        for &(loaded_body, load) in &self.mean_loads {
-            if loaded_body == body {
-                total += load;
+        for mean in &self.mean_loads {
+            if mean.body == body {
+                total += mean.load;
             }
         }
         total
@@ -194,7 +209,7 @@ impl ContactReport {
 
     pub(super) fn add_load(&mut self, body: BodyId, load: Wrench) {
         if load != Wrench::default() {
-            self.mean_loads.push((body, load));
+            self.mean_loads.push(MeanLoad { body, load });
         }
     }
 

@@ -115,7 +115,9 @@ fn a_blow_within_one_tick_leaves_its_events_its_impulse_and_every_substep() {
     assert_near(report.events[1].after_s, 0.004 + half_period_s, 1e-4);
     assert_near(report.touches[0].impulse_n_s.x, 1.0, 1e-5);
     assert!(report.substeps.len() > 10);
-    for (time_s, point) in &report.substeps {
+    for sample in &report.substeps {
+        let time_s = sample.after_s;
+        let point = sample.point;
         let expected_n = 0.5 * 1e7_f64.sqrt() * ((time_s - 0.004) * 1e7_f64.sqrt()).sin();
         assert!(
             (point.force.x - expected_n).abs() < 0.2 && point.normal.x == 1.0,
