@@ -1,316 +1,265 @@
-//! Whether a command fits the world.
+//! Checks that a command fits the world, before anything carries it out.
 
 use crate::{
     Body, CoilCommand, Command, FacilityCommand, FacilityPart, FormationCommand, Malfunction,
-    MobilityCommand, PlantCommand, Upkeep, World, WorldCommand, check,
+    MobilityCommand, PlantCommand, Push, Upkeep, World, WorldCommand, WorldError, check,
 };
 use lodestone_flight::formation::Target;
 use lodestone_flight::{ManipulatorMode, ManipulatorOrder, Vehicle};
+use lodestone_input::Under;
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_physics::{BodyId, LinkState, Vec3};
-use serde_json::json;
+use lodestone_physics::{BodyId, LinkId, LinkState, Vec3};
 
-/// They are solved together, at a cost that grows as the cube.
-const MAX_CIRCUITS: usize = 300;
+/// All circuits are solved together, at a cost that grows as the cube of their number.
+pub(super) const MAX_CIRCUITS: usize = 300;
 
 impl World {
-    /// Refuses a command that does not fit this world.
-    pub(super) fn check(&self, command: &Command) -> Result<(), String> {
-        self.check_contents(command)?;
-        self.check_tick_for(command)
-    }
-
-    fn check_contents(&self, command: &Command) -> Result<(), String> {
+    /// Refuses a command that does not fit this world. Changed settings are checked as they are made.
+    pub fn check_command(&self, command: &Command) -> Result<(), WorldError> {
         match command {
-            Command::Mobility {
-                body,
-                command: MobilityCommand::Goal(_),
-            }
-            | Command::Mobility {
-                body,
-                command: MobilityCommand::Cancel { goal_id: _ },
-            }
-            | Command::Mobility {
-                body,
-                command: MobilityCommand::Dock(_),
-            } => self.robot(Some(body)).map(drop),
+            Command::World(command) => self.check_world_command(command)?,
+            Command::Plant { body, command } => self.check_plant_command(body, command)?,
+            Command::Facility(command) => self.check_facility_command(command)?,
+            Command::Coils { body, command } => self.check_coil_command(body, command)?,
+            Command::Mobility { body, command } => self.check_mobility_command(body, command)?,
             Command::Latch { body, latch, .. } => {
-                self.bodies[self.find(body)?].latch(latch).map(drop)
+                self.body(body)?.latch(latch)?;
             }
-            Command::Mobility {
-                body,
-                command: MobilityCommand::Arm(_),
-            } => self
-                .robot(Some(body))?
-                .2
-                .arm
-                .map(drop)
-                .ok_or_else(|| format!("'{body}' has no arm; astrobee_arm is a model that has")),
-            Command::Plant {
-                body,
-                command: PlantCommand::Manipulate(order),
-            } => check_order(&self.bodies[self.find(body)?], order),
-            Command::Facility(FacilityCommand::MeasuredLoad(load)) => self.check_facility_input(
-                FacilityPart::Vehicles,
-                load.force.iter().chain(&load.torque),
-            ),
-            Command::Facility(FacilityCommand::LegLengths(lengths_m)) => {
-                self.check_facility_input(FacilityPart::Table, lengths_m)
-            }
-            Command::Mobility {
-                body,
-                command: MobilityCommand::Guide(input),
-            } => input.check(self.robot(Some(body))?.2),
-            Command::Mobility {
-                body,
-                command: MobilityCommand::Upkeep(Upkeep::AssumeMass(mass)),
-            } => {
-                check::position("", mass.com_m).map_err(|fault| fault.cause)?;
-                self.robot(Some(body))
-                    .and(mass.check().map_err(|cause| cause.to_string()))
-            }
-            Command::Mobility {
-                body,
-                command: MobilityCommand::Upkeep(_),
-            } => self.robot(Some(body)).map(drop),
-            Command::Plant {
-                body,
-                command: PlantCommand::Fail(failure),
-            } => check_failure(failure, self.robot(Some(body))?.2),
-            Command::World(WorldCommand::Place { body, root }) => check_place(
-                &self.bodies[self.find(body)?],
-                root,
-                self.settings.environment.air_bearing,
-            ),
-            Command::World(WorldCommand::Restore)
-            | Command::Formation(FormationCommand::Cancel { .. }) => Ok(()),
-            Command::Coils {
-                body,
-                command: CoilCommand::Drives(drives),
-            } => check::drives(
-                body,
-                self.bodies[self.find(body)?].coils.len(),
-                drives,
-                self.settings.emff.circuits,
-            ),
-            Command::Plant {
-                body,
-                command: PlantCommand::WheelTorques(torques_n_m),
-            } => match self.bodies[self.find(body)?].devices.wheels.len() {
-                count if count != torques_n_m.len() => Err(format!(
-                    "{body} has {count} wheel(s), but {} torque(s) were given",
-                    torques_n_m.len()
-                )),
-                _ if torques_n_m.iter().all(|torque| torque.is_finite()) => Ok(()),
-                _ => Err("a wheel's torque must be a finite number".into()),
-            },
-            Command::Formation(FormationCommand::Goal(goal)) => goal
-                .target
-                .iter()
-                .try_for_each(|target| self.with_members(target).map(drop)),
-            Command::World(WorldCommand::Delete { body }) => self.find(body).map(drop),
-            Command::Coils {
-                body,
-                command: CoilCommand::Currents(amperes),
-            } => check::currents(body, self.bodies[self.find(body)?].coils.len(), amperes),
-            Command::Plant {
-                body,
-                command: PlantCommand::Joints(goals),
-            } => {
-                let body = &self.bodies[self.find(body)?];
-                goals
-                    .iter()
-                    .try_for_each(|goal| goal.index_in(body).map(drop))
-            }
-            Command::Plant {
-                body,
-                command: PlantCommand::Push(push),
-            } => {
-                let body = &self.bodies[self.find(body)?];
-                let link = push
-                    .link
-                    .as_ref()
-                    .map(|name| body.frame(name))
-                    .transpose()?
-                    .map(|frame| frame.link);
-                let is_still = body.mechanism.fixed && link.unwrap_or_default().0 == 0;
-                if !push
-                    .force_n
-                    .iter()
-                    .chain(&push.torque_n_m)
-                    .all(|part| part.is_finite())
-                {
-                    Err("a load must be finite numbers".into())
-                } else if is_still {
-                    Err(format!(
-                        "'{}' is fixed there, so a push would do nothing",
-                        body.name
-                    ))
-                } else {
-                    Ok(())
+            Command::Formation(FormationCommand::Goal(goal)) => {
+                if let Some(target) = &goal.target {
+                    self.check_tick_for_formation(&self.with_members(target)?)?;
                 }
             }
-            Command::World(WorldCommand::Spawn(body)) => self
-                .check_name_is_free(&body.name)
-                .and_then(|()| self.check_circuits(Some(body))),
-            // A setting can be judged only by making it.
-            Command::World(WorldCommand::Set(_)) => Ok(()),
+            Command::Formation(FormationCommand::Cancel { .. }) => {}
+        }
+        Ok(())
+    }
+
+    fn check_world_command(&self, command: &WorldCommand) -> Result<(), WorldError> {
+        match command {
+            WorldCommand::Spawn(body) => {
+                self.check_name_is_free(&body.name)?;
+                self.check_circuits(Some(body))?;
+                self.check_tick_for_start(body)?;
+            }
+            WorldCommand::Delete { body } => {
+                self.find(body)?;
+            }
+            WorldCommand::Place { body, root } => {
+                let on_bearing = self.settings.environment.air_bearing;
+                check_placed_state(self.body(body)?, root, on_bearing)?;
+            }
+            WorldCommand::Set(_) | WorldCommand::Restore => {}
+        }
+        Ok(())
+    }
+
+    fn check_plant_command(&self, name: &str, command: &PlantCommand) -> Result<(), WorldError> {
+        match command {
+            PlantCommand::Joints(goals) => {
+                let body = self.body(name)?;
+                for goal in goals {
+                    goal.index_in(body)?;
+                }
+                Ok(())
+            }
+            PlantCommand::WheelTorques(torques) => check_wheel_torques(self.body(name)?, torques),
+            PlantCommand::Manipulate(order) => self.check_manipulator_order(self.body(name)?, order),
+            PlantCommand::Push(push) => check_push(self.body(name)?, push),
+            PlantCommand::Fail(malfunction) => {
+                let (_, _, vehicle) = self.robot(Some(name))?;
+                check_malfunction(malfunction, vehicle)
+            }
         }
     }
 
-    /// Checked. One that names no members is for every free body that has coils.
-    pub fn with_members(&self, target: &Target) -> Result<Target, String> {
-        let mut target = target.clone();
-        if target.members.is_empty() {
-            let able = self
-                .present()
-                .filter(|(_, body)| !body.coils.is_empty() && !body.mechanism.fixed);
-            target.members = able.map(|(_, body)| body.name.clone()).collect();
-            if target.members.len() < 2 {
-                return Err(
-                    "a formation needs two bodies that have coils and are not fixed".into(),
-                );
+    fn check_facility_command(&self, command: &FacilityCommand) -> Result<(), WorldError> {
+        let mut numbers = [0.0; 6];
+        let needed_part = match command {
+            FacilityCommand::MeasuredLoad(load) => {
+                load.write_to(&mut numbers);
+                FacilityPart::Vehicles
+            }
+            FacilityCommand::LegLengths(lengths_m) => {
+                numbers = *lengths_m;
+                FacilityPart::Table
+            }
+        };
+        let part = self.facility.as_ref().map(|facility| facility.settings.part);
+        if part != Some(needed_part) {
+            return Err(WorldError::NoFacility(needed_part));
+        }
+        if !numbers.iter().all(|number| number.is_finite()) {
+            return Err(WorldError::FacilityInput);
+        }
+        Ok(())
+    }
+
+    fn check_coil_command(&self, body: &str, command: &CoilCommand) -> Result<(), WorldError> {
+        let coils = self.body(body)?.coils.len();
+        match command {
+            CoilCommand::Currents(amperes) => check::coil_currents(body, coils, amperes)?,
+            CoilCommand::Drives(drives) => {
+                check::coil_drives(body, coils, drives, self.settings.emff.circuits)?;
             }
         }
-        target.check()?;
-        target
-            .members
-            .iter()
-            .try_for_each(|name| self.member(name).map(drop))?;
+        Ok(())
+    }
+
+    fn check_mobility_command(&self, name: &str, command: &MobilityCommand) -> Result<(), WorldError> {
+        let (_, body, vehicle) = self.robot(Some(name))?;
+        match command {
+            MobilityCommand::Arm(_) if vehicle.arm.is_none() => {
+                return Err(WorldError::NoArm(name.into()));
+            }
+            MobilityCommand::Guide(input) => input.check(vehicle).at_key("")?,
+            MobilityCommand::Upkeep(Upkeep::AssumeMass(mass)) => {
+                check::position("", mass.com_m)?;
+                mass.check()?;
+            }
+            MobilityCommand::Goal(_)
+            | MobilityCommand::Dock(_)
+            | MobilityCommand::Arm(_)
+            | MobilityCommand::Cancel { .. }
+            | MobilityCommand::Upkeep(_) => {}
+        }
+        Ok(self.check_tick_for_mobility(body, command)?)
+    }
+
+    fn check_manipulator_order(&self, body: &Body, order: &ManipulatorOrder) -> Result<(), WorldError> {
+        let Some(manipulator) = &body.devices.manipulator else {
+            return Err(WorldError::NoManipulator(body.name.clone()));
+        };
+        match order {
+            ManipulatorOrder::Mode(ManipulatorMode::Brake) if manipulator.brakes.is_none() => {
+                Err(WorldError::NoBrakes(body.name.clone()))
+            }
+            ManipulatorOrder::Mode(_) => Ok(()),
+            ManipulatorOrder::Move { velocity_m_s, rate_rad_s, .. } => {
+                if !are_within(velocity_m_s, rate_rad_s, 1e6) {
+                    return Err(WorldError::NotFinite("twist"));
+                }
+                Ok(self.check_tick_for_manipulator(&body.name, manipulator)?)
+            }
+        }
+    }
+
+    /// Checks a formation's target, and fills in its members if it names none: they are then all
+    /// the free bodies that have coils.
+    pub fn with_members(&self, target: &Target) -> Result<Target, WorldError> {
+        let mut target = target.clone();
+        if target.members.is_empty() {
+            for (_, body) in self.present() {
+                if !body.coils.is_empty() && !body.mechanism.fixed {
+                    target.members.push(body.name.clone());
+                }
+            }
+            if target.members.len() < 2 {
+                return Err(WorldError::TooFewMembers);
+            }
+        }
+        target.check().at_key("")?;
+        for name in &target.members {
+            self.member(name)?;
+        }
         Ok(target)
     }
 
-    /// The index of a body that can fly in a formation.
-    pub fn member(&self, name: &str) -> Result<BodyId, String> {
-        let index = self.find(name)?;
-        match &self.bodies[index] {
-            body if body.coils.is_empty() => Err(format!("'{name}' has no coils")),
-            body if body.mechanism.fixed => Err(format!(
-                "'{name}' is fixed, and a formation's members must be free"
-            )),
-            _ => Ok(index),
+    /// Finds the named body, and checks that it can fly in a formation.
+    // RENAME: find_member
+    pub fn member(&self, name: &str) -> Result<BodyId, WorldError> {
+        let id = self.find(name)?;
+        if self.bodies[id].coils.is_empty() {
+            Err(WorldError::NoCoils(name.into()))
+        } else if self.bodies[id].mechanism.fixed {
+            Err(WorldError::FixedMember(name.into()))
+        } else {
+            Ok(id)
         }
     }
 
-    /// With a body that is about to be added.
-    pub fn check_circuits(&self, new: Option<&Body>) -> Result<(), String> {
-        let bodies = || {
-            self.bodies
-                .iter()
-                .chain(new)
-                .filter(|_| self.settings.emff.circuits)
-        };
-        if let Some(body) =
-            bodies().find(|body| body.coils.iter().any(|coil| coil.circuit.is_none()))
-        {
-            Err(format!(
-                "with circuits on, each coil of '{}' needs its `circuit`",
-                body.name
-            ))
-        } else if bodies().map(|body| body.coils.len()).sum::<usize>() > MAX_CIRCUITS {
-            Err(format!(
-                "with circuits on, a world has at most {MAX_CIRCUITS} coils"
-            ))
-        } else if self.settings.emff.circuits
-            && self.settings.emff.model == CoilModel::ThesisPrinted
-        {
-            Err("circuits need a mutual inductance, which the thesis_printed model lacks".into())
+    /// Checks that the coils' circuits can be solved if they are on, counting a body to be added.
+    pub fn check_circuits(&self, new_body: Option<&Body>) -> Result<(), WorldError> {
+        if !self.settings.emff.circuits {
+            return Ok(());
+        }
+        let mut coil_count = 0;
+        for body in self.bodies.iter().chain(new_body) {
+            if body.coils.iter().any(|coil| coil.circuit.is_none()) {
+                return Err(WorldError::MissingCircuit(body.name.clone()));
+            }
+            coil_count += body.coils.len();
+        }
+        if coil_count > MAX_CIRCUITS {
+            Err(WorldError::TooManyCircuits)
+        } else if self.settings.emff.model == CoilModel::ThesisPrinted {
+            Err(WorldError::NoMutualInductance)
         } else {
             Ok(())
         }
     }
+}
 
-    fn check_facility_input<'a>(
-        &self,
-        part: FacilityPart,
-        numbers: impl IntoIterator<Item = &'a f64>,
-    ) -> Result<(), String> {
-        if self
-            .facility
-            .as_ref()
-            .is_none_or(|own| own.settings.part != part)
-        {
-            Err(format!(
-                "this needs a facility with `part: {}`",
-                json!(part).as_str().unwrap_or_default()
-            ))
-        } else if numbers.into_iter().all(|own| own.is_finite()) {
-            Ok(())
-        } else {
-            Err("a facility takes only finite numbers".into())
-        }
+/// Returns whether every component of two vectors is a number no larger than `limit`.
+fn are_within(linear: &Vec3, angular: &Vec3, limit: f64) -> bool {
+    linear.iter().chain(angular).all(|part| part.abs() <= limit)
+}
+
+fn check_wheel_torques(body: &Body, torques_n_m: &[f64]) -> Result<(), WorldError> {
+    if body.devices.wheels.len() != torques_n_m.len() {
+        return Err(WorldError::WheelCount {
+            body: body.name.clone(),
+            wheels: body.devices.wheels.len(),
+            torques: torques_n_m.len(),
+        });
+    }
+    if !torques_n_m.iter().all(|torque| torque.is_finite()) {
+        return Err(WorldError::WheelTorque);
+    }
+    Ok(())
+}
+
+fn check_push(body: &Body, push: &Push) -> Result<(), WorldError> {
+    let link = match &push.link {
+        Some(name) => body.frame(name)?.link,
+        None => LinkId::ROOT,
+    };
+    if !are_within(&push.force_n, &push.torque_n_m, f64::MAX) {
+        Err(WorldError::NotFinite("load"))
+    } else if body.mechanism.fixed && link == LinkId::ROOT {
+        Err(WorldError::PushOnFixedLink(body.name.clone()))
+    } else {
+        Ok(())
     }
 }
 
-fn check_order(body: &Body, order: &ManipulatorOrder) -> Result<(), String> {
-    let name = &body.name;
-    match (&body.devices.manipulator, order) {
-        (None, _) => Err(format!(
-            "'{name}' has no `manipulator`; berthing_arm is a model that has"
-        )),
-        (Some(own), ManipulatorOrder::Mode(ManipulatorMode::Brake)) if own.brakes.is_none() => {
-            Err(format!("'{name}' has no brakes"))
+fn check_malfunction(malfunction: &Malfunction, vehicle: &Vehicle) -> Result<(), WorldError> {
+    match *malfunction {
+        Malfunction::Stuck { nozzle, opening, .. } => {
+            let count = vehicle.propulsion().count();
+            if nozzle >= count {
+                let number = nozzle.wrapping_add(1);
+                return Err(WorldError::NoSuchNozzle { number, count });
+            }
+            check::between("", opening.unwrap_or_default(), 0.0, 1.0)?
         }
-        (
-            _,
-            ManipulatorOrder::Move {
-                velocity_m_s,
-                rate_rad_s,
-                ..
-            },
-        ) if !velocity_m_s
-            .iter()
-            .chain(rate_rad_s)
-            .all(|part| part.abs() <= 1e6) =>
-        {
-            Err("a twist must be finite numbers".into())
-        }
-        _ => Ok(()),
-    }
+        Malfunction::LoseFix { for_s } => check::time("", for_s)?,
+    };
+    Ok(())
 }
 
-fn check_failure(failure: &Malfunction, vehicle: &Vehicle) -> Result<(), String> {
-    let count = vehicle.propulsion().count();
-    match *failure {
-        Malfunction::Stuck { nozzle, .. } if nozzle >= count => Err(format!(
-            "its nozzles and thrusters are numbered from 1 to {count}, got {}",
-            nozzle.wrapping_add(1)
-        )),
-        Malfunction::Stuck {
-            opening: Some(opening),
-            ..
-        } => check::between("", opening, 0.0, 1.0)
-            .map(drop)
-            .map_err(|fault| fault.cause),
-        Malfunction::Stuck { .. } => Ok(()),
-        Malfunction::LoseFix { for_s } => check::time("", for_s)
-            .map(drop)
-            .map_err(|fault| fault.cause),
-    }
-}
-
-fn check_place(body: &Body, root: &LinkState, on_bearing: bool) -> Result<(), String> {
-    check::position("", root.pose.translation.vector).map_err(|fault| fault.cause)?;
-    let normal = |rotation: &lodestone_physics::Quat| rotation.inverse() * Vec3::z();
-    let is_level =
-        (normal(&root.pose.rotation) - normal(&body.start.state.pose.rotation)).norm() < 1e-6;
-    if !root
-        .velocity
-        .iter()
-        .chain(&root.omega)
-        .all(|rate| rate.abs() <= 1e5)
-    {
-        Err("a velocity must be a number within ±100000".into())
-    } else if body.mechanism.fixed && (root.velocity, root.omega) != Default::default() {
-        Err(format!("'{}' is fixed, and cannot move", body.name))
-    } else if on_bearing
-        && !body.mechanism.fixed
-        && !(is_level && check::is_in_plane(root.velocity, root.omega))
-    {
-        Err(
-            "on an air bearing a body keeps its tilt, moves along x and y, and turns about z"
-                .into(),
-        )
+fn check_placed_state(body: &Body, root: &LinkState, on_bearing: bool) -> Result<(), WorldError> {
+    check::position("", root.pose.translation.vector)?;
+    let world_z_in_body = root.pose.rotation.inverse() * Vec3::z();
+    let world_z_at_start = body.start.state.pose.rotation.inverse() * Vec3::z();
+    let keeps_tilt = (world_z_in_body - world_z_at_start).norm() < 1e-6;
+    let stays_on_bearing = keeps_tilt && check::is_in_plane(root.velocity, root.omega);
+    if !are_within(&root.velocity, &root.omega, 1e5) {
+        Err(WorldError::Velocity)
+    } else if body.mechanism.fixed && !are_within(&root.velocity, &root.omega, 0.0) {
+        Err(WorldError::FixedBodyMoves(body.name.clone()))
+    } else if on_bearing && !body.mechanism.fixed && !stays_on_bearing {
+        Err(WorldError::OffBearing)
     } else {
         Ok(())
     }

@@ -1,64 +1,80 @@
 //! One body, with everything that its files said resolved.
 
 use super::origin::SpawnOrigin;
-use crate::{Visual, World};
+use crate::{Visual, World, WorldError};
 use indexmap::IndexMap;
 use lodestone_flight::{Imu, Manipulator, Vehicle};
-use lodestone_input::unknown;
+use lodestone_input::UnknownName;
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
 use lodestone_physics::{BodyId, BodyState, LinkId, Mechanism, Pose, Vec3, Wheel};
 use serde::{Deserialize, Serialize};
 
+/// A free or fixed body of the world: a rigid part or a tree of links, with what it carries.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Body {
-    /// Also its ROS namespace.
+    /// The body's name, which is also its ROS namespace.
     pub name: String,
+    /// Its links, joints, collision shapes and docking hardware.
     pub mechanism: Mechanism,
-    /// The URDF's links, the root first. A simple shape has one, called `body`.
+    /// The frames of the URDF's links, the root first. A simple shape has one, called `body`.
     pub frames: Vec<Frame>,
+    /// Its electromagnetic coils.
     pub coils: Vec<MountedCoil>,
+    /// Its other optional hardware.
     pub devices: Devices,
-    /// Only a body that has fans or thrusters and is free to move is a robot.
+    /// Its propulsion and flight software. A body that has them is a robot.
     pub vehicle: Option<Vehicle>,
-    /// `None` means the default material.
+    /// The name of its contact material. `None` means the default material.
     pub material: Option<String>,
+    /// The contact materials of those of its shapes that have their own.
     pub surfaces: Surfaces,
+    /// Whether it touches other bodies, or passes through them.
     pub collide: bool,
-    /// Drag coefficient times area.
+    /// Its drag coefficient times its area.
     pub drag_area_m2: f64,
+    /// How it enters the simulation.
     pub start: Start,
-    /// Only its name and its place among the bodies are left.
+    /// Whether it has been deleted, which leaves only its name and its slot among the bodies.
     pub is_deleted: bool,
     /// The shapes that its URDF gives to be drawn.
     pub visuals: Vec<Visual>,
-    /// Only in the command that spawns it from outside.
+    /// What it was built from. Only the command that spawns it from outside has this.
     pub origin: Option<Box<SpawnOrigin>>,
 }
 
+/// A named frame that is fixed to a link. URDF links that fixed joints join share one link.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+// RENAME: LinkFrame
 pub struct Frame {
+    /// The name of the URDF link.
     pub name: String,
+    /// The link that the frame is fixed to.
     pub link: LinkId,
+    /// The pose of the frame on that link.
     pub link_from_frame: Pose,
 }
 
+/// A coil on a link, with its limits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MountedCoil {
+    /// The link that carries the coil.
     pub link: LinkId,
-    /// In the link's frame.
+    /// The coil's geometry, in the link's frame.
     pub coil: Coil,
-    /// RMS, for AC.
+    /// The most current that its driver gives, as an RMS value for AC.
     pub max_current_a: Option<f64>,
+    /// Its resistance, inductance and supply.
     pub circuit: Option<Circuit>,
 }
 
+/// The contact materials of a body's surfaces.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Surfaces {
-    /// The materials of its surfaces from 1 on. Surface 0 has the body's.
+    /// The names of the materials of surfaces 1 and up. Surface 0 has the body's material.
     pub further: Vec<String>,
-    /// Those that its model defines. A scenario's of the same name take their place.
+    /// The materials that its model defines. A scenario's of the same name take their place.
     pub materials: IndexMap<String, Material>,
 }
 
@@ -94,14 +110,16 @@ pub struct Battery {
 /// How a body enters the simulation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Start {
+    /// Its initial state.
     pub state: BodyState,
-    /// The part of its attitude that was given so.
+    /// The part of its initial attitude that was given as roll, pitch and yaw.
     pub rpy_deg: Vec3,
     pub coil_current_a: Vec<f64>,
     /// Unless it is empty, it takes the place of those.
     pub coil_drive: Vec<Drive>,
+    /// A robot's initial flight mode.
     pub flight_mode: String,
-    /// Whether a robot holds its pose, or drifts.
+    /// Whether a robot holds its pose from the start, or drifts.
     pub holding: bool,
 }
 
@@ -116,7 +134,7 @@ impl Start {
 }
 
 impl World {
-    /// Only robots have one, and only in a world with `range_sensing`.
+    /// Returns whether a body has a range sensor. Robots have one in a world with `range_sensing`.
     pub fn has_range_sensor(&self, body: BodyId) -> bool {
         self.settings.environment.range_sensing && self.bodies[body].vehicle.is_some()
     }
@@ -134,17 +152,18 @@ impl Body {
         }
     }
 
-    /// Of its impellers and wheels, in the root link's axes.
+    /// Returns the angular momentum of the impellers and wheels, in the root link's axes.
     pub fn rotor_momentum(&self, state: &BodyState) -> Vec3 {
-        let of_fans = self
+        let in_fans = self
             .vehicle
             .as_ref()
             .map(|vehicle| vehicle.fans.spin_momentum(&state.fans));
-        of_fans.unwrap_or_default() + Wheel::momentum(&self.devices.wheels, &state.wheels)
+        in_fans.unwrap_or_default() + Wheel::momentum(&self.devices.wheels, &state.wheels)
     }
 
-    /// What stands in for it once it is deleted: nothing acts on that, and it acts on nothing.
-    pub fn remains(&self) -> Self {
+    /// Returns what stands in for the body once it is deleted. Nothing acts on that, and it acts on
+    /// nothing.
+    pub fn tombstone(&self) -> Self {
         let state = BodyState {
             pose: self.start.state.pose,
             ..BodyState::default()
@@ -174,7 +193,7 @@ impl Body {
         }
     }
 
-    /// The coils in the world.
+    /// Returns the body's coils in the world's frame.
     pub fn placed_coils(&self, state: &BodyState) -> Vec<Coil> {
         let links = if self.coils.is_empty() {
             Vec::new()
@@ -187,60 +206,43 @@ impl Body {
             .collect()
     }
 
-    /// No shape or coil reaches further from its origin. With joints there is no such bound.
-    pub fn span_m(&self) -> f64 {
-        let shapes = self.mechanism.root().colliders.iter();
-        let shapes = shapes
-            .map(|own| own.link_from_shape.translation.vector.norm() + own.shape.bounding_radius());
-        let coils = self
-            .coils
-            .iter()
-            .map(|own| own.coil.centre_m.norm() + own.coil.radius_m + own.coil.winding_radius_m);
-        shapes.chain(coils).fold(
-            if self.mechanism.links.len() > 1 {
-                f64::INFINITY
-            } else {
-                0.0
-            },
-            f64::max,
-        )
+    /// Returns how far any shape or coil reaches from the origin. With joints it is infinite.
+    pub fn bounding_radius_m(&self) -> f64 {
+        if self.mechanism.links.len() > 1 { return f64::INFINITY; }
+let mut radius_m: f64 = 0.0;
+for collider in &self.mechanism.root().colliders { let offset_m = collider.link_from_shape.translation.vector.norm(); radius_m = radius_m.max(offset_m + collider.shape.bounding_radius()); }
+for MountedCoil { coil, .. } in &self.coils { radius_m = radius_m.max(coil.centre_m.norm() + coil.radius_m + coil.winding_radius_m); }
+radius_m
     }
 
-    pub fn frame(&self, name: &str) -> Result<&Frame, String> {
+    /// Finds the frame of the named URDF link.
+    pub fn frame(&self, name: &str) -> Result<&Frame, WorldError> {
         Ok(&self.frames[find_frame(&self.frames, name)?])
     }
 
-    /// The frame that coincides with a link, by its place among the frames.
+    /// Returns the index of the frame that coincides with a link.
+    // RENAME: frame_of_link
     pub fn own_frame(&self, link: LinkId) -> Option<usize> {
         self.frames.iter().position(|frame| frame.link == link)
     }
 
-    /// A frame's name in `/tf`. The root's is always `<ns>/body`.
+    /// Returns a frame's name in `/tf`. The root's is always `<ns>/body`.
     pub fn frame_id(&self, frame: usize) -> String {
-        let own_name = match self.frames[frame].name.as_str() {
+        let name = match self.frames[frame].name.as_str() {
             _ if frame == 0 => "body",
             "body" => "body_link",
             other => other,
         };
-        [&self.name, "/", own_name].concat()
+        [&self.name, "/", name].concat()
     }
 
-    /// The index of one of its latches.
-    pub fn latch(&self, name: &str) -> Result<usize, String> {
-        let names = || {
-            self.mechanism
-                .fittings
-                .latches
-                .iter()
-                .map(|own| own.name.as_str())
-        };
-        names()
-            .position(|own| own == name)
-            .ok_or_else(|| unknown("latch", name, names()))
+    /// Returns the index of the named latch.
+    pub fn latch(&self, name: &str) -> Result<usize, WorldError> {
+        let latches = self.mechanism.fittings.latches.iter(); find_name("latch", name, latches.map(|latch| latch.name.as_str()))
     }
 
-    /// The index of a joint's axis.
-    pub fn axis(&self, name: &str) -> Result<usize, String> {
+    /// Returns the index of the named joint axis.
+    pub fn axis(&self, name: &str) -> Result<usize, WorldError> {
         find_axis(&self.mechanism, name)
     }
 }
@@ -251,18 +253,23 @@ impl AsRef<Mechanism> for Body {
     }
 }
 
-pub fn find_frame(frames: &[Frame], name: &str) -> Result<usize, String> {
-    let names = || frames.iter().map(|frame| frame.name.as_str());
-    names()
-        .position(|known| known == name)
-        .ok_or_else(|| unknown("link", name, names()))
+/// Returns the index of the frame of the named URDF link.
+pub fn find_frame(frames: &[Frame], name: &str) -> Result<usize, WorldError> {
+    find_name("link", name, frames.iter().map(|frame| frame.name.as_str()))
 }
 
-pub fn find_axis(mechanism: &Mechanism, name: &str) -> Result<usize, String> {
+/// Returns the index of a mechanism's named joint axis.
+pub fn find_axis(mechanism: &Mechanism, name: &str) -> Result<usize, WorldError> {
     let axes = mechanism.linkage.named_axes();
     let found = axes
         .clone()
         .find(|(_, axis)| axis.name == name)
         .map(|(index, _)| index);
-    found.ok_or_else(|| unknown("joint", name, axes.map(|(_, axis)| axis.name.as_str())))
+    let names = axes.map(|(_, axis)| axis.name.as_str()); Ok(found.ok_or_else(|| UnknownName::new("joint", name, names))?)
+}
+
+/// Returns the position of `name` among `names`. The error says `what` it should have named.
+pub(super) fn find_name<'a>(what: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, WorldError> {
+    let found = names.clone().position(|known| known == name);
+    Ok(found.ok_or_else(|| UnknownName::new(what, name, names))?)
 }

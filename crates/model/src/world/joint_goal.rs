@@ -1,29 +1,33 @@
 //! Goals for a body's actuators and inputs.
 
-use crate::Body;
-use lodestone_input::unknown;
+use crate::{Body, WorldError};
+use super::body::find_name;
 pub use lodestone_physics::multibody::Sine;
 use lodestone_physics::multibody::{Control, DriveMode, JointKind, Signal};
 use serde::{Deserialize, Serialize};
 
-const MAX_GOAL: f64 = 1e9;
+/// The largest size of a target, in its own unit.
+pub(super) const MAX_GOAL: f64 = 1e9;
 
+/// A goal for one of a body's joint actuators, or for one of its inputs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct JointGoal {
-    /// Of a joint's axis, or of an input.
+    /// The name of the joint's axis, or of the input.
     pub name: String,
-    /// `None` for an input.
+    /// What the actuator is to control. `None` means that the goal is for an input.
     pub mode: Option<DriveMode>,
+    /// The position, velocity, effort, voltage or input value to reach.
     pub target: f64,
     /// How long to ramp from the present value.
     pub over_s: f64,
-    /// The ramp is a cubic step, which starts and ends at rest.
+    /// Whether the ramp is a cubic step, which starts and ends at rest, or a straight line.
     pub is_smooth: bool,
-    /// Added to the target.
+    /// A sine wave that is added to the target.
     pub sine: Option<Sine>,
 }
 
 impl JointGoal {
+    /// Creates a goal that jumps to its target at once.
     pub fn step(name: &str, mode: Option<DriveMode>, target: f64) -> Self {
         Self {
             name: name.into(),
@@ -35,38 +39,18 @@ impl JointGoal {
         }
     }
 
-    /// Its axis's index, or its input's. The error says why this body cannot take it.
-    pub fn index_in(&self, body: &Body) -> Result<usize, String> {
-        let (linkage, name) = (&body.mechanism.linkage, &self.name);
-        if !(-MAX_GOAL..=MAX_GOAL).contains(&self.target) {
-            return Err(format!(
-                "the goal for '{name}' must be a number within ±{MAX_GOAL:e}, got {:?}",
-                self.target
-            ));
-        }
-        let Some(mode) = self.mode else {
-            let inputs = || linkage.inputs.iter().map(String::as_str);
-            return inputs()
-                .position(|input| input == name)
-                .ok_or_else(|| unknown("input", name, inputs()));
-        };
-        let axis = body.axis(name)?;
-        let is_ball = linkage
-            .joints
-            .iter()
-            .any(|joint| joint.kind == JointKind::Ball && joint.axes().contains(&axis));
-        match mode {
-            DriveMode::Voltage if linkage.axes[axis].motor.is_none() => {
-                Err(format!("joint '{name}' has no motor to take a voltage"))
-            }
-            DriveMode::Position if is_ball => Err(format!(
-                "'{name}' is part of a ball joint, which has no position servo"
-            )),
-            _ => Ok(axis),
-        }
+    /// Checks that the body can take this goal, and returns the index of its axis or its input.
+    pub fn index_in(&self, body: &Body) -> Result<usize, WorldError> {
+let linkage = &body.mechanism.linkage;
+if !(-MAX_GOAL..=MAX_GOAL).contains(&self.target) { return Err(WorldError::JointGoal { name: self.name.clone(), target: self.target }); }
+let Some(mode) = self.mode else { return find_name("input", &self.name, linkage.inputs.iter().map(String::as_str)); };
+let axis = body.axis(&self.name)?;
+let is_ball = linkage.joints.iter().any(|joint| joint.kind == JointKind::Ball && joint.axes().contains(&axis));
+if mode == DriveMode::Voltage && linkage.axes[axis].motor.is_none() { Err(WorldError::NoMotor(self.name.clone())) }
+else if mode == DriveMode::Position && is_ball { Err(WorldError::BallJointPosition(self.name.clone())) } else { Ok(axis) }
     }
 
-    /// What it asks of the axis or input at `index`, whose value it finds at `from`.
+    /// Returns the command over time for the axis or input at `index`, whose value is now `from`.
     pub fn signal(&self, index: usize, from: f64) -> Signal {
         Signal {
             control: if self.mode.is_some() {

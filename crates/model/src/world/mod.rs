@@ -6,11 +6,11 @@ mod changes;
 mod command;
 mod facility;
 mod joint_goal;
-mod looks;
+mod appearance; mod error; mod materials; mod ranges;
 mod origin;
 mod settings;
 mod tick_limits;
-mod touch;
+mod overlap;
 
 pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, Surfaces};
 pub use command::{
@@ -20,17 +20,18 @@ pub use command::{
 pub use facility::{Facility, FacilityPart, Resonance};
 pub use joint_goal::{JointGoal, Sine};
 pub use origin::Origin;
-pub use settings::{ContactSettings, EmffSettings, Environment, Settings, TOLERANCE_RANGE};
+pub use settings::{ContactSettings, EmffSettings, Environment, Settings};
+pub use error::{TickTooLong, WorldError};
 
 pub use body::{find_axis, find_frame};
 pub use facility::FacilitySettings;
 pub use origin::SpawnOrigin;
-pub use settings::{check_flight, check_flight_for, check_material};
+pub use ranges::{TOLERANCE_RANGE, check_flight, check_flight_for, check_material};
 
 use crate::Mesh;
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
-use lodestone_input::unknown;
+use lodestone_input::UnknownName;
 use lodestone_physics::{BodyId, with_body_ids};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -39,25 +40,36 @@ use std::sync::Arc;
 
 const MAX_BODIES: usize = 2000;
 
-/// Self-contained: nothing here needs a file. A deleted body keeps its place, so indices last.
+/// Everything that is constant from tick to tick: the bodies, the settings and the length of a
+/// tick. It is self-contained, and needs no file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct World {
-    /// Rises with each spawn or change of settings.
+    /// Counts the changes to the world. It rises with each spawn, deletion or change of settings.
     pub revision: u32,
+    /// The seed of all noise.
     pub seed: u64,
+    /// The length of a tick.
     pub tick_ns: u64,
+    /// Whether ticks wait for the participants, or come at a fixed rate.
     pub clock: Clock,
+    /// The values that a command may change.
     pub settings: Settings,
-    /// Parameters given for single robots by name, which may be spawned later.
+    /// Flight parameters that were given for single robots, by name. These may be spawned later.
     pub robot_mobility: IndexMap<String, Value>,
+    /// The bodies, indexed by [`BodyId`]. A deleted body keeps its slot.
     pub bodies: Vec<Body>,
-    /// The formation controller takes part from its first goal on, or from the start if the script has one.
+    /// Whether the formation controller takes part. It does from its first goal on, or from the
+    /// start if the script has one.
     pub has_formation: bool,
+    /// The files that the world was loaded from.
     pub origin: Arc<Origin>,
+    /// The names of the scenario's signals, rules and states.
     pub logic_names: Arc<LogicNames>,
+    /// The docking test facility, if the scenario has one.
     pub facility: Option<Arc<Facility>>,
 }
 
+/// How ticks are paced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Clock {
@@ -67,11 +79,16 @@ pub enum Clock {
     Realtime,
 }
 
+/// The names in a scenario's logic, in the order of their indices.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LogicNames {
+    /// The names of the signals.
     pub signals: Vec<String>,
+    /// The names of the rules that end the run.
     pub stops: Vec<String>,
+    /// The names of the outcomes that the run may have.
     pub outcomes: Vec<String>,
+    /// The names of the state machine's states.
     pub states: Vec<String>,
 }
 
@@ -82,100 +99,82 @@ impl World {
         json!(self).to_string()
     }
 
-    /// By their ids.
+    /// Returns the meshes that bodies refer to, by their ids.
     pub fn meshes(&self) -> &BTreeMap<String, Arc<Mesh>> {
         &self.origin.archive.meshes
     }
 
-    /// For a world that its files no longer give: a rerun of its bag then starts from the world itself.
+    /// Marks a world that its files no longer give. A rerun of its bag then starts from the world
+    /// itself.
     pub fn forget_files(&mut self) {
         Arc::make_mut(&mut self.origin).version.clear();
     }
 
+    /// Returns the length of a tick.
     pub fn tick_s(&self) -> f64 {
         self.time_s(1)
     }
 
+    /// Returns the time at which a tick begins, which is also the length of that many ticks.
     pub fn time_s(&self, tick: u64) -> f64 {
         (tick * self.tick_ns) as f64 / 1e9
     }
 
-    /// Rounded up.
+    /// Returns how many ticks a duration lasts, rounded up.
     pub fn ticks_in(&self, seconds: f64) -> u64 {
         ((seconds * 1e9).round() as u64).div_ceil(self.tick_ns)
     }
 
-    /// Whether this tick is the first of a period.
+    /// Returns whether a tick is the first of a period.
     pub fn is_due(&self, tick: u64, period_ns: u64) -> bool {
         self.was_due_within(tick, 1, period_ns)
     }
 
-    /// Whether one of the last `ticks`, up to this one, was.
+    /// Returns whether one of the last `ticks`, up to and including `tick`, was the first of a
+    /// period.
     pub fn was_due_within(&self, tick: u64, ticks: u64, period_ns: u64) -> bool {
         tick * self.tick_ns % period_ns < ticks * self.tick_ns
     }
 
-    /// Those that have not been deleted, each with its index.
+    /// Returns the bodies that have not been deleted.
     pub fn present(&self) -> impl Iterator<Item = (BodyId, &Body)> + Clone {
         with_body_ids(&self.bodies).filter(|(_, body)| !body.is_deleted)
     }
 
-    pub fn find(&self, name: &str) -> Result<BodyId, String> {
-        let found = self
-            .present()
-            .find(|(_, body)| body.name == name)
-            .map(|(index, _)| index);
-        found.ok_or_else(|| {
-            unknown(
-                "body",
-                name,
-                self.present().map(|(_, body)| body.name.as_str()),
-            )
-        })
+    /// Returns the id of the named body.
+    pub fn find(&self, name: &str) -> Result<BodyId, WorldError> {
+        match self.present().find(|(_, body)| body.name == name) { Some((id, _)) => Ok(id), None => { let names = self.present().map(|(_, body)| body.name.as_str()); Err(UnknownName::new("body", name, names).into()) } } }
+
+/// Returns the named body.
+pub fn body(&self, name: &str) -> Result<&Body, WorldError> { Ok(&self.bodies[self.find(name)?])
     }
 
+    /// Returns the bodies that have flight software.
     pub fn robots(&self) -> impl Iterator<Item = (BodyId, &Body, &Vehicle)> + Clone {
         with_body_ids(&self.bodies)
-            .filter_map(|(index, body)| Some((index, body, body.vehicle.as_ref()?)))
+            .filter_map(|(id, body)| Some((id, body, body.vehicle.as_ref()?)))
     }
 
-    /// With no name, the only robot there is.
-    pub fn robot(&self, name: Option<&str>) -> Result<(BodyId, &Body, &Vehicle), String> {
-        let names: Vec<&str> = self
-            .robots()
-            .map(|(_, body, _)| body.name.as_str())
-            .collect();
-        let wanted = match (name, &names[..]) {
-            (Some(name), _) => name,
-            (None, [only]) => only,
-            (None, []) => return Err("there is no robot; spawn one first".into()),
-            (None, _) => return Err(format!("choose a robot with -ns: {}", names.join(", "))),
-        };
-        self.robots()
-            .find(|(_, body, _)| body.name == wanted)
-            .ok_or_else(|| match self.find(wanted) {
-                Ok(_) => {
-                    format!("'{wanted}' is not a robot: it is fixed, or has no fans or thrusters")
-                }
-                Err(_) => unknown("robot", wanted, names),
-            })
+    /// Finds the named robot. With no name, it finds the only robot there is.
+    pub fn robot(&self, name: Option<&str>) -> Result<(BodyId, &Body, &Vehicle), WorldError> {
+        let names = self.robots().map(|(_, body, _)| body.name.as_str());
+let Some(name) = name else {
+let mut robots = self.robots();
+return match (robots.next(), robots.next()) { (None, _) => Err(WorldError::NoRobot), (Some(only), None) => Ok(only), (Some(_), Some(_)) => Err(WorldError::SeveralRobots(names.map(Into::into).collect())), }; };
+match self.robots().find(|(_, body, _)| body.name == name) { Some(robot) => Ok(robot), None if self.find(name).is_ok() => Err(WorldError::NotARobot(name.into())), None => Err(UnknownName::new("robot", name, names).into()), }
     }
 
-    pub fn check_name_is_free(&self, name: &str) -> Result<(), String> {
-        if self.present().any(|own| own.1.name == name) {
-            Err(format!(
-                "duplicate name: there is already a body called '{name}'"
-            ))
-        } else {
+    /// Checks that a body of this name can be added.
+    pub fn check_name_is_free(&self, name: &str) -> Result<(), WorldError> {
+        if self.present().any(|(_, body)| body.name == name) { Err(WorldError::DuplicateName(name.into())) } else {
             Self::check_count(self.bodies.len() + 1)
         }
     }
 
-    pub fn check_count(bodies: usize) -> Result<(), String> {
+    /// Checks a number of bodies against the limit.
+    pub fn check_count(bodies: usize) -> Result<(), WorldError> {
         if bodies > MAX_BODIES {
-            return Err(format!(
-                "a world holds at most {MAX_BODIES} bodies, deleted ones included"
-            ));
+            return Err(WorldError::TooManyBodies);
         }
         Ok(())
     }

@@ -4,27 +4,35 @@ use crate::Archive;
 use lodestone_input::Source;
 use serde::{Deserialize, Serialize};
 
+/// The files and settings that a world was loaded from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
-    /// Of the program that read the files. It is empty in a bag that holds none.
+    /// The version of Lodestone that read the files. It is empty if the files no longer give this
+    /// world.
     pub version: String,
-    /// The scenario's.
+    /// The scenario's name.
     pub name: String,
+    /// The scenario's description.
     pub description: String,
-    /// Each `dotted.path=value`.
+    /// The `--set` overrides, each `dotted.path=value`.
     pub settings: Vec<String>,
+    /// The scenario file. An empty world has none.
     pub scenario: Option<Source>,
-    /// Besides the shipped ones.
+    /// The parameter files that were laid over the shipped ones.
     pub params: Vec<Source>,
+    /// The contents of every file that was read.
     pub archive: Archive,
 }
 
+/// What a body that was spawned from outside was built from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SpawnOrigin {
-    /// Empty for a simple shape.
+    /// The shipped name or the path of its model. It is empty for a simple shape.
     pub model: String,
+    /// Its pose as it was typed: `x y z`, or `x y z qx qy qz qw`.
     pub pose: String,
-    /// Each `path=value`, from the body's own keys.
+    /// Overrides of the body's keys, each `path=value`.
     pub settings: Vec<String>,
+    /// The contents of every file that was read for it.
     pub archive: Archive,
 }

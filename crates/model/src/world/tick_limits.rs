@@ -1,124 +1,92 @@
-//! Controllers run once in a tick. One that would not hold at the world's tick is refused before it starts.
+//! Refuses a controller that would not be stable at the world's tick, before it starts.
 
-use crate::{
-    Body, Command, FacilityPart, FormationCommand, MobilityCommand, PlantCommand, World,
-    WorldCommand,
-};
+use super::error::TickTooLong;
+use crate::{Body, FacilityPart, MobilityCommand, World, WorldError};
 use lodestone_flight::formation::{Shape, Target};
-use lodestone_flight::{Action, Gains, GuestInput, ManipulatorOrder};
+use lodestone_flight::{Action, Gains, GuestInput, Manipulator};
 use lodestone_physics::Vec3;
 
-/// A robot's damping gain times the tick. On its filter the loop becomes unstable at twice this.
+/// The limit on a robot's damping gain times the tick. On its filter, the loop becomes unstable at
+/// twice this.
 const MAX_DAMPING_PER_TICK: f64 = 0.8;
-/// A command that is held for a tick takes stiffness · tick / 2 from the damping. It may take this share.
+/// Holding a command for a tick takes stiffness · tick / 2 from the damping. It may take this share.
 const MAX_DAMPING_LOST: f64 = 0.25;
-/// Astrobee's own period. Gains with little damping ring at this tick as they would on the robot.
+/// Astrobee's control period. Gains with little damping ring at this tick as they would on the robot.
 const FLIGHT_PERIOD_S: f64 = 0.016;
 /// A facility's loop runs at 100 Hz or faster.
 const MAX_FACILITY_TICK_S: f64 = 0.01;
 /// The force between coaxial dipoles is this times m₁ m₂ / d⁴, and no other pose gives more.
 const DIPOLE_FORCE_FACTOR: f64 = 6e-7;
+const FORMATION_CONTROLLER: &str = "the formation's controller";
 
 impl World {
-    /// Of what runs with no command: robots that hold their poses from the start, and a facility.
-    pub fn check_tick(&self) -> Result<(), String> {
-        self.present()
-            .try_for_each(|(_, body)| self.check_tick_for_start(body))?;
-        let runs_a_loop = |part| part != FacilityPart::Watch;
-        if self
-            .facility
-            .as_ref()
-            .is_some_and(|facility| runs_a_loop(facility.settings.part))
+    /// Checks the controllers that run with no command: those of robots that hold their poses from
+    /// the start, and a facility's.
+    pub fn check_tick(&self) -> Result<(), WorldError> {
+        for (_, body) in self.present() {
+            self.check_tick_for_start(body)?;
+        }
+        if let Some(facility) = &self.facility
+            && facility.settings.part != FacilityPart::Watch
         {
             self.require_tick(MAX_FACILITY_TICK_S, || "the facility's loop".into())?;
         }
         Ok(())
     }
 
-    /// Of the controller that a command sets to work. The command fits the world otherwise.
-    pub(super) fn check_tick_for(&self, command: &Command) -> Result<(), String> {
-        match command {
-            Command::World(WorldCommand::Spawn(body)) => self.check_tick_for_start(body),
-            Command::Mobility {
-                command: MobilityCommand::Goal(goal),
-                ..
-            } if matches!(goal.action, Action::Idle | Action::Invalid { .. }) => Ok(()),
-            Command::Mobility {
-                body,
-                command: MobilityCommand::Goal(_),
-            }
-            | Command::Mobility {
-                body,
-                command: MobilityCommand::Dock(_),
-            }
-            | Command::Mobility {
-                body,
-                command: MobilityCommand::Arm(_),
-            }
-            | Command::Mobility {
-                body,
-                command: MobilityCommand::Guide(GuestInput::Setpoint { .. }),
-            } => self.check_tick_for_robot(&self.bodies[self.find(body)?]),
-            Command::Plant {
-                body,
-                command: PlantCommand::Manipulate(ManipulatorOrder::Move { .. }),
-            } => {
-                let Some(manipulator) = &self.bodies[self.find(body)?].devices.manipulator else {
-                    return Ok(());
-                };
-                // Its goals move in steps, and wait while a joint is more than max_lag_rad behind.
-                let stalling_tick_s = manipulator.max_lag_rad / manipulator.max_rate_rad_s;
-                let longest_s = (0.5 * stalling_tick_s).max(stalling_tick_s.min(FLIGHT_PERIOD_S));
-                self.require_tick(longest_s, || format!("the manipulator of '{body}'"))
-            }
-            Command::Formation(FormationCommand::Goal(goal)) => goal
-                .target
-                .iter()
-                .try_for_each(|target| self.check_tick_for_formation(&self.with_members(target)?)),
-            _ => Ok(()),
+    /// Checks a robot's controller, if the command sets it to work.
+    pub(super) fn check_tick_for_mobility(&self, body: &Body, command: &MobilityCommand) -> Result<(), TickTooLong> {
+        let needs_controller = match command {
+            MobilityCommand::Goal(goal) => !matches!(goal.action, Action::Idle | Action::Invalid { .. }),
+            MobilityCommand::Guide(input) => matches!(input, GuestInput::Setpoint { .. }),
+            MobilityCommand::Dock(_) | MobilityCommand::Arm(_) => true,
+            MobilityCommand::Cancel { .. } | MobilityCommand::Upkeep(_) => false,
+        };
+        if needs_controller {
+            self.check_tick_for_robot(body)?;
         }
+        Ok(())
     }
 
-    /// After a change of settings, which gave this world from `before`.
-    pub(super) fn check_tick_after_change(&self, before: &Self) -> Result<(), String> {
+    /// A manipulator's goals move in steps, and wait while a joint lags by more than `max_lag_rad`.
+    pub(super) fn check_tick_for_manipulator(&self, body: &str, manipulator: &Manipulator) -> Result<(), TickTooLong> {
+        let stalling_tick_s = manipulator.max_lag_rad / manipulator.max_rate_rad_s;
+        let max_tick_s = (0.5 * stalling_tick_s).max(stalling_tick_s.min(FLIGHT_PERIOD_S));
+        self.require_tick(max_tick_s, || format!("the manipulator of '{body}'"))
+    }
+
+    /// Checks the controllers whose gains may differ from those in the world `before`.
+    pub(super) fn check_tick_after_change(&self, before: &Self) -> Result<(), TickTooLong> {
         for (body, earlier) in self.bodies.iter().zip(&before.bodies) {
-            let gains = |body: &Body| body.vehicle.as_ref().map(|vehicle| vehicle.params.gains);
-            if gains(body) != gains(earlier) {
+            if gains_of(body) != gains_of(earlier) {
                 self.check_tick_for_robot(body)?;
             }
         }
         if self.has_formation {
             // The members' distances are not known here, so this is the limit that holds at any.
-            self.require_tick(self.settings.formation.longest_tick_s(0.0, 0.0), || {
-                "the formation's controller".into()
-            })?;
+            let max_tick_s = self.settings.formation.longest_tick_s(0.0, 0.0);
+            self.require_tick(max_tick_s, || FORMATION_CONTROLLER.into())?;
         }
         Ok(())
     }
 
-    fn check_tick_for_start(&self, body: &Body) -> Result<(), String> {
+    pub(super) fn check_tick_for_start(&self, body: &Body) -> Result<(), WorldError> {
         if !body.start.holding {
             return Ok(());
         }
-        self.check_tick_for_robot(body)
-            .map_err(|cause| format!("unless it has `propulsion: idle`, {cause}"))
+        self.check_tick_for_robot(body).map_err(WorldError::TickTooLongToHold)
     }
 
-    fn check_tick_for_robot(&self, body: &Body) -> Result<(), String> {
-        let Some(vehicle) = &body.vehicle else {
-            return Ok(());
-        };
-        self.require_tick(longest_tick_for_gains(&vehicle.params.gains), || {
-            format!("the flight software of '{}'", body.name)
-        })
+    fn check_tick_for_robot(&self, body: &Body) -> Result<(), TickTooLong> {
+        let max_tick_s = gains_of(body).map_or(f64::INFINITY, max_tick_for_gains);
+        self.require_tick(max_tick_s, || format!("the flight software of '{}'", body.name))
     }
 
-    fn check_tick_for_formation(&self, target: &Target) -> Result<(), String> {
-        let members = target
-            .members
-            .iter()
-            .map(|name| Ok(&self.bodies[self.find(name)?]));
-        let members = members.collect::<Result<Vec<&Body>, String>>()?;
+    pub(super) fn check_tick_for_formation(&self, target: &Target) -> Result<(), WorldError> {
+        let mut members = Vec::new();
+        for name in &target.members {
+            members.push(self.body(name)?);
+        }
         let weakest_m_s2 = match &target.shape {
             Shape::Range(range_m) => {
                 self.weakest_acceleration(&members, &[Vec3::zeros(), Vec3::x() * *range_m])
@@ -128,74 +96,75 @@ impl World {
             }
             Shape::Dock => f64::INFINITY,
         };
-        let of_formation_s = self
-            .settings
-            .formation
-            .longest_tick_s(weakest_m_s2, target.spin_rad_s.norm());
+        let spin_rad_s = target.spin_rad_s.norm();
+        let mut max_tick_s = self.settings.formation.longest_tick_s(weakest_m_s2, spin_rad_s);
         // A robot is stopped by its own flight software when the formation lets it go.
-        let vehicles = members.iter().filter_map(|body| body.vehicle.as_ref());
-        let of_robots_s = vehicles.map(|vehicle| longest_tick_for_gains(&vehicle.params.gains));
-        self.require_tick(of_robots_s.fold(of_formation_s, f64::min), || {
-            "the formation's controller".into()
-        })
+        for gains in members.into_iter().filter_map(gains_of) {
+            max_tick_s = max_tick_s.min(max_tick_for_gains(gains));
+        }
+        Ok(self.require_tick(max_tick_s, || FORMATION_CONTROLLER.into())?)
     }
 
-    /// The most that the coils can give to the member that they move least, taking them for dipoles at these positions.
+    /// Returns the greatest acceleration that the coils can give to the member that they move least,
+    /// taking the coils for dipoles at `positions`.
     fn weakest_acceleration(&self, members: &[&Body], positions: &[Vec3]) -> f64 {
-        let greatest_moment = |body: &&Body| {
-            let moments = body.coils.iter().map(|mounted| {
-                mounted.coil.moment().norm()
-                    * mounted
-                        .max_current_a
-                        .unwrap_or(self.settings.formation.max_current_a)
-            });
-            moments.fold(0.0, f64::max)
-        };
-        let moments = Vec::from_iter(members.iter().map(greatest_moment));
-        let acceleration = |member: usize| {
-            let forces = (0..members.len())
-                .filter(|&other| other != member)
-                .map(|other| {
-                    let distance_m = (positions[other] - positions[member]).norm();
-                    DIPOLE_FORCE_FACTOR * moments[member] * moments[other] / distance_m.powi(4)
-                });
-            let body = members[member];
-            forces.fold(0.0, f64::max) / body.mechanism.locked_mass(&body.start.state).mass_kg
-        };
-        (0..members.len())
-            .map(acceleration)
-            .fold(f64::INFINITY, f64::min)
+        let moments: Vec<f64> = members.iter().map(|body| self.max_moment(body)).collect();
+        let mut weakest_m_s2 = f64::INFINITY;
+        for (member, body) in members.iter().enumerate() {
+            let mut max_force_n: f64 = 0.0;
+            for other in (0..members.len()).filter(|&other| other != member) {
+                let distance_m = (positions[other] - positions[member]).norm();
+                let force_n = DIPOLE_FORCE_FACTOR * moments[member] * moments[other] / distance_m.powi(4);
+                max_force_n = max_force_n.max(force_n);
+            }
+            let mass_kg = body.mechanism.locked_mass(&body.start.state).mass_kg;
+            weakest_m_s2 = weakest_m_s2.min(max_force_n / mass_kg);
+        }
+        weakest_m_s2
     }
 
-    fn require_tick(
-        &self,
-        longest_s: f64,
-        controller: impl FnOnce() -> String,
-    ) -> Result<(), String> {
+    /// Returns the greatest magnetic moment that one of a body's coils can have, in A·m².
+    fn max_moment(&self, body: &Body) -> f64 {
+        let default_limit_a = self.settings.formation.max_current_a;
+        let moments = body.coils.iter().map(|mounted| {
+            mounted.coil.moment().norm() * mounted.max_current_a.unwrap_or(default_limit_a)
+        });
+        moments.fold(0.0, f64::max)
+    }
+
+    fn require_tick(&self, max_tick_s: f64, controller: impl FnOnce() -> String) -> Result<(), TickTooLong> {
         // The limit is rounded to the nanosecond, as the tick is.
-        let longest_ns = (longest_s * 1e9).round() as u64;
-        if self.tick_ns <= longest_ns {
+        let max_tick_ns = (max_tick_s * 1e9).round() as u64;
+        if self.tick_ns <= max_tick_ns {
             return Ok(());
         }
-        let two_digits = 10_u64.pow(longest_ns.max(10).ilog10() - 1);
-        let would_do_s = (longest_ns - longest_ns % two_digits) as f64 / 1e9;
-        Err(format!(
-            "{} cannot hold at a tick of {} s; the longest that would do is tick_s: {would_do_s}",
-            controller(),
-            self.tick_s()
-        ))
+        let second_digit_ns = 10_u64.pow(max_tick_ns.max(10).ilog10() - 1);
+        Err(TickTooLong {
+            controller: controller(),
+            tick_s: self.tick_s(),
+            max_tick_s: (max_tick_ns - max_tick_ns % second_digit_ns) as f64 / 1e9,
+        })
     }
 }
 
-fn longest_tick_for_gains(gains: &Gains) -> f64 {
-    let of_loop = |stiffness: f64, damping: f64| {
-        let keeps_damping_s = (2.0 * MAX_DAMPING_LOST * damping / stiffness).max(FLIGHT_PERIOD_S);
-        if stiffness > 0.0 {
-            keeps_damping_s.min(MAX_DAMPING_PER_TICK / damping)
-        } else {
-            MAX_DAMPING_PER_TICK / damping
-        }
-    };
+fn gains_of(body: &Body) -> Option<Gains> {
+    Some(body.vehicle.as_ref()?.params.gains)
+}
+
+fn max_tick_for_gains(gains: Gains) -> f64 {
+    let for_position_s = max_tick_for_loop(gains.pos_kp, gains.vel_kd);
     // The attitude gain acts on half the angle.
-    of_loop(gains.pos_kp, gains.vel_kd).min(of_loop(0.5 * gains.att_kp, gains.omega_kd))
+    let for_attitude_s = max_tick_for_loop(0.5 * gains.att_kp, gains.omega_kd);
+    for_position_s.min(for_attitude_s)
+}
+
+/// Returns the longest tick for a sampled PD loop with these gains per unit of inertia.
+fn max_tick_for_loop(stiffness: f64, damping: f64) -> f64 {
+    let stays_stable_s = MAX_DAMPING_PER_TICK / damping;
+    if stiffness > 0.0 {
+        let keeps_damping_s = (2.0 * MAX_DAMPING_LOST * damping / stiffness).max(FLIGHT_PERIOD_S);
+        keeps_damping_s.min(stays_stable_s)
+    } else {
+        stays_stable_s
+    }
 }
