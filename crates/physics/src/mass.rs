@@ -15,7 +15,7 @@ pub struct MassProperties {
 }
 
 /// Why no solid body can have some mass properties.
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum MassError {
     /// The mass, in kilograms, is not positive and finite.
     #[error("mass must be positive, got {0} kg")]

@@ -62,7 +62,7 @@ fn draw_start(task: &Task, scenario: &mut Scenario, draws: &mut Pcg64Mcg) -> Res
             pose,
             ..state.root()
         });
-        match world.check_room_for(body, &state, &states) {
+        match world.check_state_is_clear(body, &state, &states) {
             Ok(()) => {
                 world.bodies[body].start.state = state;
                 return Ok(());

@@ -9,7 +9,8 @@ const MAX_CATCH_UP: Duration = Duration::from_millis(250);
 const BINS_PER_E_FOLD: f64 = 100.0;
 const BINS: usize = 2560;
 
-/// Lets ticks begin at a steady rate.
+/// Lets ticks begin at a steady rate of wall time.
+// RENAME: Pacer
 pub struct Pace {
     last_due: Instant,
 }
@@ -26,37 +27,39 @@ impl Pace {
     /// A sleep may end this much late, so on the real-time clock the last of a wait is spent spinning.
     pub const SLEEP_MARGIN: Duration = Duration::from_micros(200);
 
-    /// How long until the next tick is due; `None` if it is overdue.
+    /// Returns how long it is until the next tick is due, or `None` if that is overdue.
+    // RENAME: time_until_due
     pub fn left(&self, period: Duration) -> Option<Duration> {
         (self.last_due + period).checked_duration_since(Instant::now())
     }
 
-    /// The same, and a tick that is due counts as begun.
+    /// Begins the next tick if it is due. Otherwise returns how long there is still to wait.
     pub fn wait(&mut self, period: Duration) -> Option<Duration> {
-        self.left(period).or_else(|| {
-            let due = self.last_due + period;
+        let remaining = self.left(period); if remaining.is_none() {let due = self.last_due + period;
             self.last_due = if due.elapsed() > MAX_CATCH_UP {
                 Instant::now()
             } else {
                 due
-            };
-            None
-        })
+            };} remaining
     }
 }
 
-/// Of a run on the real-time clock, so far.
+/// How well a run on the real-time clock has kept time so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
+    /// The median wall time of the plant's step.
     pub step_median_s: f64,
+    /// The wall time that 99.9% of the plant's steps kept within.
     pub step_99_9_s: f64,
+    /// The wall time of the longest step.
     pub step_worst_s: f64,
-    /// Ticks whose work ended after the next was due.
+    /// How many ticks ended after the next was due.
     pub overruns: u64,
-    /// Answers that had not come in time, so that the one before was held over.
+    /// How many answers did not come in time, so that the one before was used again.
     pub late_answers: u64,
 }
 
+/// A histogram of the wall times of steps, on a logarithmic scale.
 #[derive(Clone)]
 pub(crate) struct StepTimes {
     counts: Vec<u64>,
@@ -72,23 +75,15 @@ impl StepTimes {
     }
 
     pub fn add(&mut self, step: Duration, timing: &mut Timing) {
-        self.counts[(((step.as_nanos() as f64).ln() * BINS_PER_E_FOLD) as usize).min(BINS - 1)] +=
-            1;
+        let bin = (step.as_nanos() as f64).ln() * BINS_PER_E_FOLD; self.counts[(bin as usize).min(BINS - 1)] += 1;
         self.total += 1;
         timing.step_worst_s = timing.step_worst_s.max(step.as_secs_f64());
-        [timing.step_median_s, timing.step_99_9_s] =
-            [0.5, 0.999].map(|share| self.quantile(share).min(timing.step_worst_s));
+        timing.step_median_s = self.quantile(0.5).min(timing.step_worst_s); timing.step_99_9_s = self.quantile(0.999).min(timing.step_worst_s);
     }
 
-    /// The upper edge of its bin.
+    /// Returns the upper edge of the bin that holds the quantile.
     fn quantile(&self, share: f64) -> f64 {
-        let (wanted, mut below) = ((share * self.total as f64).ceil() as u64, 0);
-        let reaches = |count: &u64| {
-            below += count;
-            below >= wanted
-        };
-        ((self.counts.iter().position(reaches).unwrap_or(BINS) + 1) as f64 / BINS_PER_E_FOLD).exp()
-            * 1e-9
+        let wanted = (share * self.total as f64).ceil() as u64; let mut counted = 0; let mut bins = 0; while counted < wanted && bins < BINS { counted += self.counts[bins]; bins += 1; } (bins as f64 / BINS_PER_E_FOLD).exp() * 1e-9
     }
 }
 
@@ -98,8 +93,7 @@ mod tests {
 
     #[test]
     fn quantiles_are_right_to_a_bin() {
-        let (mut times, mut timing) = (StepTimes::new(), Timing::default());
-        (1..=2000).for_each(|micros| times.add(Duration::from_micros(micros), &mut timing));
+        let mut times = StepTimes::new(); let mut timing = Timing::default(); for micros in 1..=2000 { times.add(Duration::from_micros(micros), &mut timing); }
         assert!((1.0..1.011).contains(&(timing.step_median_s / 1000e-6)));
         assert!((1998e-6..=2000e-6).contains(&timing.step_99_9_s));
         assert_eq!(timing.step_worst_s, 2000e-6);

@@ -2,17 +2,24 @@
 
 use lodestone_physics::{LinkState, Quat, Vec3};
 
+/// How a ground vehicle is moving.
 pub struct Handling {
+    /// The roll angle about its own x.
     pub roll_rad: f64,
+    /// The pitch angle about the level y.
     pub pitch_rad: f64,
+    /// The angle from its heading to its velocity.
     pub side_slip_rad: f64,
+    /// The angular velocity about world z.
     pub yaw_rate_rad_s: f64,
+    /// The velocity along its heading.
     pub speed_m_s: f64,
-    /// Ahead, to the left and up, with the heading but level.
+    /// The acceleration ahead, to the left and up, in level axes that have its heading.
     pub accel_m_s2: Vec3,
 }
 
 impl Handling {
+    /// Finds these from the state and the acceleration of the vehicle's chassis.
     pub fn of(link: &LinkState, accel_world: Vec3) -> Self {
         let (roll_rad, pitch_rad, yaw) = link.pose.rotation.euler_angles();
         let level_from_world = Quat::new(Vec3::z() * -yaw);

@@ -1,50 +1,44 @@
-//! What an expectation or a signal measures in one tick.
+//! Measures the quantities that expectations and signals name, in one tick.
 
 use crate::Finished;
 use crate::handling::Handling;
 use lodestone_model::{Frame, Measure, Measured};
-use lodestone_physics::step::Sample;
 use lodestone_physics::{BodyId, LinkState, Vec3, angle_between, heading};
 use std::f64::consts::TAU;
 
-/// `None` unless the bodies concerned are there. `last` is its value in the tick before. A sensor gives the tick's greatest
-/// load if `takes_peak`, and otherwise that at its end.
-pub fn measure(
-    subject: &Measured,
-    finished: Finished,
-    last: Option<f64>,
-    takes_peak: bool,
-) -> Option<f64> {
-    let Finished { world, tick, .. } = finished;
+/// Returns a quantity's value, or `None` if a body that it concerns is not there.
+///
+/// `previous` is its value in the tick before. A load sensor gives the greatest load of the tick if
+/// `takes_peak` is set, and otherwise the load at the tick's end.
+pub fn measure(subject: &Measured, finished: Finished, previous: Option<f64>, takes_peak: bool) -> Option<f64> {
+    let Finished { world, tick, answers } = finished;
     let find = |name: &str| {
-        world
-            .present()
-            .find(|(_, body)| body.name == name)
-            .map(|(index, _)| index)
+        let (id, _) = world.present().find(|(_, body)| body.name == name)?;
+        Some(id)
     };
-    let index = find(&subject.body)?;
-    let body = &tick.states[index];
-    let electrics = || finished.answers.emff.bodies.get(index.0);
-    let at = |body: BodyId, frame: &Frame| {
-        world.bodies[body].mechanism.link_states(&tick.states[body])[frame.link.0]
-            .carried(&frame.link_from_frame)
+    let state_of_frame = |body: BodyId, frame: &Frame| {
+        let links = world.bodies[body].mechanism.link_states(&tick.states[body]);
+        links[frame.link.0].carried(&frame.link_from_frame)
     };
-    let mut state = subject
-        .link
-        .as_ref()
-        .map_or(body.root(), |frame| at(index, frame));
-    if let Some((other, frame)) = &subject.seen_from {
-        state = seen_from(&at(find(other)?, frame), &state);
+    let id = find(&subject.body)?;
+    let body = &tick.states[id];
+    let mut link = match &subject.link {
+        Some(frame) => state_of_frame(id, frame),
+        None => body.root(),
+    };
+    if let Some((observer, frame)) = &subject.seen_from {
+        link = relative_to(&state_of_frame(find(observer)?, frame), &link);
     }
-    let (position, handling) = (state.pose.translation.vector, || {
-        Handling::of(&state, body.accel_world)
-    });
+    let position = link.pose.translation.vector;
+    let position_of = |name: &str| Some(tick.states[find(name)?].position());
+    let handling = || Handling::of(&link, body.accel_world);
+    let electrical = answers.emff.bodies.get(id.0);
     Some(match &subject.measure {
         Measure::Position(axis) => position[*axis],
         Measure::Yaw => {
-            // Unwrapped, so that passing ±π is not taken for passing every angle between.
-            let yaw = heading(&state.pose.rotation);
-            yaw + last.map_or(0.0, |last| TAU * ((last - yaw) / TAU).round())
+            // It is unwrapped, so that passing ±π is not taken for passing every angle between.
+            let yaw = heading(&link.pose.rotation);
+            yaw + previous.map_or(0.0, |previous| TAU * ((previous - yaw) / TAU).round())
         }
         Measure::Roll => handling().roll_rad,
         Measure::Pitch => handling().pitch_rad,
@@ -53,79 +47,57 @@ pub fn measure(
         Measure::Accel(axis) => handling().accel_m_s2[*axis],
         Measure::JointPosition(axis) => body.linkage.joints[*axis].position,
         Measure::JointVelocity(axis) => body.linkage.joints[*axis].velocity,
-        Measure::Speed => state.velocity.norm(),
-        Measure::Omega => state.omega.norm(),
-        Measure::Separation(other) => (tick.states[find(other)?].position() - position).norm(),
-        Measure::SeparationError(other, range_m) => {
-            ((tick.states[find(other)?].position() - position).norm() - range_m).abs()
-        }
-        Measure::OffsetError(other, offset) => {
-            (position - tick.states[find(other)?].position() - offset).norm()
-        }
-        Measure::CoilCurrent => electrics()?
-            .coils
-            .iter()
-            .map(|own| own.carried.current_a.abs())
-            .fold(0.0, f64::max),
-        Measure::WheelMomentum => body
-            .wheels
-            .iter()
-            .map(|own| own.momentum_n_m_s.abs())
-            .fold(0.0, f64::max),
-        Measure::BatteryCharge => electrics()?.power?.charge_j?,
-        Measure::TransferEfficiency => electrics()?.power?.efficiency,
+        Measure::Speed => link.velocity.norm(),
+        Measure::Omega => link.omega.norm(),
+        Measure::Separation(other) => (position_of(other)? - position).norm(),
+        Measure::SeparationError(other, range_m) => ((position_of(other)? - position).norm() - range_m).abs(),
+        Measure::OffsetError(other, offset) => (position - position_of(other)? - offset).norm(),
+        Measure::CoilCurrent => max_abs(electrical?.coils.iter().map(|coil| coil.carried.current_a)),
+        Measure::WheelMomentum => max_abs(body.wheels.iter().map(|wheel| wheel.momentum_n_m_s)),
+        Measure::BatteryCharge => electrical?.power?.charge_j?,
+        Measure::TransferEfficiency => electrical?.power?.efficiency,
         Measure::PositionError(target) => (position - target).norm(),
-        Measure::AttitudeError(target) => angle_between(&state.pose.rotation, target).to_degrees(),
+        Measure::AttitudeError(target) => angle_between(&link.pose.rotation, target).to_degrees(),
         Measure::ContactForce => {
-            let own = tick
-                .contacts
-                .touches
-                .iter()
-                .filter(|touch| touch.bodies.contains(&index));
-            own.map(|touch| touch.peak_force_n).fold(0.0, f64::max)
+            let touches = tick.contacts.touches.iter().filter(|touch| touch.bodies.contains(&id));
+            max_abs(touches.map(|touch| touch.peak_force_n))
         }
         Measure::Latched(other) => {
-            let other = other.as_ref().map(|name| find(name));
-            let latched = tick.contacts.latched_to(index, |body| body != index);
-            f64::from(u8::from(
-                latched
-                    .iter()
-                    .any(|own| other.is_none_or(|other| other == Some(*own))),
-            ))
+            let partners = tick.contacts.latched_to(id, |body| body != id);
+            let is_latched = match other {
+                Some(name) => find(name).is_some_and(|other| partners.contains(&other)),
+                None => !partners.is_empty(),
+            };
+            f64::from(is_latched)
         }
-        Measure::SensorLoad(gauge, first) => {
-            let reading = tick
-                .contacts
-                .gauges
-                .iter()
-                .find(|own| (own.body, own.gauge) == (index, *gauge))?;
-            let size =
-                |sample: &Sample| Vec3::from_column_slice(&sample.load[*first..][..3]).norm();
+        Measure::SensorLoad(sensor, first_component) => {
+            let mut readings = tick.contacts.gauges.iter();
+            let reading = readings.find(|reading| reading.body == id && reading.gauge == *sensor)?;
             if takes_peak {
-                reading.greatest[first / 3]
+                reading.greatest[first_component / 3]
             } else {
-                size(&reading.last)
+                Vec3::from_column_slice(&reading.last.load[*first_component..][..3]).norm()
             }
         }
-        Measure::NozzleThrust => world.bodies[index]
-            .vehicle
-            .as_ref()?
-            .propulsion()
-            .thrusts(&body.fans)
-            .fold(0.0, f64::max),
+        Measure::NozzleThrust => {
+            let propulsion = world.bodies[id].vehicle.as_ref()?.propulsion();
+            propulsion.thrusts(&body.fans).fold(0.0, f64::max)
+        }
     })
 }
 
-/// As one who rides on `frame` sees it.
-fn seen_from(frame: &LinkState, state: &LinkState) -> LinkState {
-    let (pose, turn) = (
-        frame.pose.inverse() * state.pose,
-        frame.pose.rotation.inverse(),
-    );
-    let velocity = turn * (state.velocity - frame.point(pose.translation.vector).1);
+fn max_abs(values: impl Iterator<Item = f64>) -> f64 {
+    values.map(f64::abs).fold(0.0, f64::max)
+}
+
+/// Returns a link's state as an observer who rides on `frame` sees it.
+fn relative_to(frame: &LinkState, link: &LinkState) -> LinkState {
+    let pose = frame.pose.inverse() * link.pose;
+    let frame_from_world = frame.pose.rotation.inverse();
+    let (_, carried_velocity) = frame.point(pose.translation.vector);
     LinkState {
         pose,
-        velocity,
-        omega: turn * (state.omega - frame.omega),
+        velocity: frame_from_world * (link.velocity - carried_velocity),
+        omega: frame_from_world * (link.omega - frame.omega),
     }
 }

@@ -6,29 +6,33 @@ use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::step::Bearing;
 use lodestone_physics::{BodyId, BodyState, LinkState, Quat, Vec3, rotation_vector};
 
-/// Axes that are the world's at first. They turn steadily about a point that moves steadily.
+/// Axes that coincide with the world's at first, and turn steadily about a point that moves
+/// steadily.
 #[derive(Clone, Copy, Default)]
-pub struct Turning {
+pub struct RotatingFrame {
     pub rate: Vec3,
     pub centre: Vec3,
     pub velocity: Vec3,
 }
 
+/// The four vectors that make up a free link's state.
 #[derive(Clone, Copy)]
-pub enum Part {
+pub enum LinkQuantity {
     Position,
     Attitude,
     Velocity,
     Rate,
 }
 
+/// One entry of the state vector. An index is that of a joint axis, a strain or a wheel.
 #[derive(Clone, Copy)]
 pub enum Coordinate {
-    /// Of the root link, or of a loose one, along a direction. Angular parts are in the link's axes.
-    Link(Option<usize>, Part, Vec3),
+    /// A component of the state of a loose link, or with `None` of the root link. Attitude and rate
+    /// are in the link's axes.
+    Link(Option<usize>, LinkQuantity, Vec3),
     JointPosition {
         axis: usize,
-        is_of_ball: bool,
+        is_in_ball_joint: bool,
     },
     JointVelocity(usize),
     ServoIntegral(usize),
@@ -36,6 +40,8 @@ pub enum Coordinate {
     Wheel(usize),
 }
 
+/// One entry of the input vector: a load along a body axis, or the command of a coil, a wheel or a
+/// joint.
 #[derive(Clone, Copy)]
 pub enum Input {
     Force(Vec3),
@@ -45,148 +51,125 @@ pub enum Input {
     Joint(usize),
 }
 
+/// A coordinate or an input of a body, with the name that users see.
 pub struct Named<T> {
     pub name: String,
     pub body: BodyId,
     pub what: T,
 }
 
-/// Puts the body's name before each of its own.
-fn named<T>(index: BodyId, body: &Body, own: Vec<(String, T)>) -> impl Iterator<Item = Named<T>> {
-    own.into_iter().map(move |(name, what)| Named {
-        name: format!("{}.{name}", body.name),
-        body: index,
-        what,
-    })
+const AXES: [(&str, Vec3); 3] = [
+    ("x", Vec3::new(1.0, 0.0, 0.0)),
+    ("y", Vec3::new(0.0, 1.0, 0.0)),
+    ("z", Vec3::new(0.0, 0.0, 1.0)),
+];
+
+impl<T> Named<T> {
+    /// The whole name is the body's, a dot and `name`.
+    fn new(world: &World, body: BodyId, name: String, what: T) -> Self {
+        let name = format!("{}.{name}", world.bodies[body].name);
+        Self { name, body, what }
+    }
 }
 
-fn axes() -> [(&'static str, Vec3); 3] {
-    [("x", Vec3::x()), ("y", Vec3::y()), ("z", Vec3::z())]
+/// Returns the state of a loose link, or with `None` that of the root link.
+fn link_of(state: &BodyState, loose_link: Option<usize>) -> LinkState {
+    loose_link.map_or(state.root(), |index| state.linkage.loose[index])
 }
 
-fn link_of(state: &BodyState, link: Option<usize>) -> LinkState {
-    link.map_or(state.root(), |own| state.linkage.loose[own])
-}
-
-fn link_coordinates(
-    prefix: &str,
-    link: Option<usize>,
-    bearing: Option<Bearing>,
-) -> Vec<(String, Coordinate)> {
+/// Adds the coordinates of a free link: twelve, or six on an air bearing.
+fn add_link_coordinates(prefix: &str, link: Option<usize>, bearing: Option<Bearing>, add: &mut impl FnMut(String, Coordinate)) {
     let (linear, angular) = match bearing {
-        Some(own) => (axes()[..2].to_vec(), vec![("z", own.normal_link)]),
-        None => (axes().to_vec(), axes().to_vec()),
+        Some(bearing) => (&AXES[..2], &[("z", bearing.normal_link)][..]),
+        None => (&AXES[..], &AXES[..]),
     };
-    let parts = [
-        ("", Part::Position, &linear),
-        ("attitude_", Part::Attitude, &angular),
-        ("v", Part::Velocity, &linear),
-        ("rate_", Part::Rate, &angular),
-    ];
-    let named = parts.into_iter().flat_map(|(stem, part, directions)| {
-        directions.iter().map(move |own| {
-            (
-                format!("{prefix}{stem}{}", own.0),
-                Coordinate::Link(link, part, own.1),
-            )
-        })
-    });
-    named.collect()
+    for (stem, part, directions) in [
+        ("", LinkQuantity::Position, linear),
+        ("attitude_", LinkQuantity::Attitude, angular),
+        ("v", LinkQuantity::Velocity, linear),
+        ("rate_", LinkQuantity::Rate, angular),
+    ] {
+        for &(axis, direction) in directions {
+            add(format!("{prefix}{stem}{axis}"), Coordinate::Link(link, part, direction));
+        }
+    }
 }
 
-pub fn states(world: &World, now: &[BodyState]) -> Vec<Named<Coordinate>> {
-    let mut all = Vec::new();
-    for (index, body) in world.present() {
-        let (state, linkage, mut own) = (&now[index], &body.mechanism.linkage, Vec::new());
+/// Lists the coordinates of the state vector, body by body.
+pub fn states(world: &World, states: &[BodyState]) -> Vec<Named<Coordinate>> {
+    let mut coordinates = Vec::new();
+    for (id, body) in world.present() {
+        let state = &states[id];
+        let linkage = &body.mechanism.linkage;
+        let mut add = |name, coordinate| coordinates.push(Named::new(world, id, name, coordinate));
         if !body.mechanism.fixed {
-            let bearing = world
-                .settings
-                .environment
-                .air_bearing
-                .then(|| Bearing::under(state));
-            own.extend(link_coordinates("", None, bearing));
+            let bearing = world.settings.environment.air_bearing.then(|| Bearing::under(state));
+            add_link_coordinates("", None, bearing, &mut add);
         }
         for joint in linkage.joints.iter().filter(|joint| !joint.is_loose()) {
+            let is_in_ball_joint = linkage.ball_axes().any(|first| first == joint.first_axis);
             for axis in joint.axes() {
-                let name = &linkage.axes[axis].name;
-                let name = if name.is_empty() {
-                    format!("mode{axis}")
-                } else {
-                    name.clone()
+                let name = match linkage.axes[axis].name.as_str() {
+                    "" => format!("mode{axis}"),
+                    name => name.into(),
                 };
-                let is_of_ball = linkage.ball_axes().any(|first| first == joint.first_axis);
-                own.push((
-                    format!("{name}.position"),
-                    Coordinate::JointPosition { axis, is_of_ball },
-                ));
-                own.push((format!("{name}.velocity"), Coordinate::JointVelocity(axis)));
-                let is_servo = matches!(
-                    state.linkage.drives[axis].mode,
-                    DriveMode::Position | DriveMode::Velocity
-                );
+                add(format!("{name}.position"), Coordinate::JointPosition { axis, is_in_ball_joint });
+                add(format!("{name}.velocity"), Coordinate::JointVelocity(axis));
+                let mode = state.linkage.drives[axis].mode;
+                let is_servo = matches!(mode, DriveMode::Position | DriveMode::Velocity);
                 if is_servo && !linkage.axes[axis].servo.is_compliant {
-                    own.push((format!("{name}.integral"), Coordinate::ServoIntegral(axis)));
+                    add(format!("{name}.integral"), Coordinate::ServoIntegral(axis));
                 }
             }
         }
-        for (link, joint) in linkage
-            .joints
-            .iter()
-            .filter(|joint| joint.is_loose())
-            .enumerate()
-        {
-            own.extend(link_coordinates(
-                &format!("{}.", joint.name),
-                Some(link),
-                None,
-            ));
+        let loose_joints = linkage.joints.iter().filter(|joint| joint.is_loose());
+        for (link, joint) in loose_joints.enumerate() {
+            add_link_coordinates(&format!("{}.", joint.name), Some(link), None, &mut add);
         }
-        own.extend(
-            (0..state.linkage.strains.len())
-                .map(|own| (format!("strain{own}"), Coordinate::Strain(own))),
-        );
-        own.extend(
-            (0..state.wheels.len())
-                .map(|own| (format!("wheel{own}.momentum"), Coordinate::Wheel(own))),
-        );
-        all.extend(named(index, body, own));
+        for strain in 0..state.linkage.strains.len() {
+            add(format!("strain{strain}"), Coordinate::Strain(strain));
+        }
+        for wheel in 0..state.wheels.len() {
+            add(format!("wheel{wheel}.momentum"), Coordinate::Wheel(wheel));
+        }
     }
-    all
+    coordinates
 }
 
-pub fn inputs(world: &World, now: &[BodyState], emff: &EmffAnswer) -> Vec<Named<Input>> {
-    let mut all = Vec::new();
-    for (index, body) in world.present() {
-        let (state, mut own) = (&now[index], Vec::new());
+/// Lists the entries of the input vector, body by body.
+pub fn inputs(world: &World, states: &[BodyState]) -> Vec<Named<Input>> {
+    let mut inputs = Vec::new();
+    for (id, body) in world.present() {
+        let mut add = |name, input| inputs.push(Named::new(world, id, name, input));
         if !body.mechanism.fixed {
-            own.extend(axes().map(|(name, along)| (format!("force_{name}"), Input::Force(along))));
-            own.extend(
-                axes().map(|(name, along)| (format!("torque_{name}"), Input::Torque(along))),
-            );
+            for (axis, direction) in AXES {
+                add(format!("force_{axis}"), Input::Force(direction));
+            }
+            for (axis, direction) in AXES {
+                add(format!("torque_{axis}"), Input::Torque(direction));
+            }
         }
-        own.extend(
-            (0..emff.bodies[index].coils.len())
-                .map(|own| (format!("coil{own}.current"), Input::Current(own))),
-        );
-        own.extend(
-            (0..state.wheels.len()).map(|own| (format!("wheel{own}.torque"), Input::Wheel(own))),
-        );
+        for coil in 0..body.coils.len() {
+            add(format!("coil{coil}.current"), Input::Current(coil));
+        }
+        for wheel in 0..states[id].wheels.len() {
+            add(format!("wheel{wheel}.torque"), Input::Wheel(wheel));
+        }
         for (axis, joint) in body.mechanism.linkage.named_axes() {
-            let kind = match state.linkage.drives[axis].mode {
+            let quantity = match states[id].linkage.drives[axis].mode {
                 DriveMode::Free | DriveMode::Effort => "effort",
                 DriveMode::Position => "position_goal",
                 DriveMode::Velocity => "velocity_goal",
                 DriveMode::Voltage => "voltage",
             };
-            own.push((format!("{}.{kind}", joint.name), Input::Joint(axis)));
+            add(format!("{}.{quantity}", joint.name), Input::Joint(axis));
         }
-        all.extend(named(index, body, own));
     }
-    all
+    inputs
 }
 
-impl Turning {
-    /// Of a point, as seen from these axes at that time.
+impl RotatingFrame {
+    /// Returns the velocity of a link's origin as seen from these axes at that time.
     fn velocity_of(&self, link: &LinkState, time_s: f64) -> Vec3 {
         let arm = link.pose.translation.vector - self.centre - self.velocity * time_s;
         Quat::new(self.rate * -time_s) * (link.velocity - self.velocity - self.rate.cross(&arm))
@@ -194,86 +177,83 @@ impl Turning {
 }
 
 impl Coordinate {
-    /// Changes this one alone.
-    pub fn nudge(self, state: &mut BodyState, frame: &Turning, by: f64) {
+    /// Adds `by` to this coordinate, and leaves the others as they are in `frame`.
+    pub fn perturb(self, state: &mut BodyState, frame: &RotatingFrame, by: f64) {
         match self {
-            Self::Link(which, part, along) => {
-                let (mut link, step) = (link_of(state, which), along * by);
+            Self::Link(loose_link, part, along) => {
+                let mut link = link_of(state, loose_link); let step = along * by;
                 match part {
-                    Part::Position => {
+                    LinkQuantity::Position => {
                         link.pose.translation.vector += step;
                         link.velocity += frame.rate.cross(&step);
                     }
-                    Part::Attitude => {
+                    LinkQuantity::Attitude => {
                         link.omega = Quat::new(link.pose.rotation * step) * link.omega;
                         link.pose.rotation *= Quat::new(step);
                     }
-                    Part::Velocity => link.velocity += step,
-                    Part::Rate => link.omega += link.pose.rotation * step,
+                    LinkQuantity::Velocity => link.velocity += step,
+                    LinkQuantity::Rate => link.omega += link.pose.rotation * step,
                 }
-                match which {
-                    Some(own) => state.linkage.loose[own] = link,
+                match loose_link {
+                    Some(index) => state.linkage.loose[index] = link,
                     None => {
-                        (
-                            state.pose,
-                            state.velocity_world,
-                            state.angular_velocity_world,
-                        ) = (link.pose, link.velocity, link.omega)
+                        state.pose = link.pose; state.velocity_world = link.velocity; state.angular_velocity_world = link.omega;
                     }
                 }
             }
             Self::JointPosition { axis, .. } => state.linkage.joints[axis].position += by,
             Self::JointVelocity(axis) => state.linkage.joints[axis].velocity += by,
             Self::ServoIntegral(axis) => state.linkage.drives[axis].integral += by,
-            Self::Strain(own) => state.linkage.strains[own] += by,
-            Self::Wheel(own) => state.wheels[own].momentum_n_m_s += by,
+            Self::Strain(index) => state.linkage.strains[index] += by,
+            Self::Wheel(index) => state.wheels[index].momentum_n_m_s += by,
         }
     }
 
-    /// Its rate of change as the body goes from `now` to `later`. Positions are exact, since their differences would be mostly
-    /// rounding. Attitude errors count from `reference`.
+    /// Returns the coordinate's rate of change as the body goes from `now` to `later`. The rates of
+    /// positions are read from the velocities, since their differences would be mostly rounding.
+    /// Attitude errors count from `reference`.
     pub fn rate(
         self,
-        [reference, now, later]: [&BodyState; 3],
-        frame: &Turning,
+        reference: &BodyState, now: &BodyState, later: &BodyState,
+        frame: &RotatingFrame,
         step_s: f64,
     ) -> f64 {
-        let slope = |value: &dyn Fn(&BodyState, f64) -> f64| {
+        let derivative = |value: &dyn Fn(&BodyState, f64) -> f64| {
             (value(later, step_s) - value(now, 0.0)) / step_s
         };
-        let body_rate = |link: &LinkState, of: Vec3| {
+        let body_rate = |link: &LinkState, frame_rate: Vec3| {
             link.pose
                 .rotation
-                .inverse_transform_vector(&(link.omega - of))
+                .inverse_transform_vector(&(link.omega - frame_rate))
         };
         match self {
-            Self::Link(link, Part::Position, along) => {
+            Self::Link(link, LinkQuantity::Position, along) => {
                 frame.velocity_of(&link_of(now, link), 0.0).dot(&along)
             }
-            Self::Link(link, Part::Attitude, along) => {
-                let (reference, now) = (link_of(reference, link), link_of(now, link));
+            Self::Link(link, LinkQuantity::Attitude, along) => {
+                let reference = link_of(reference, link); let now = link_of(now, link);
                 let error =
                     rotation_vector(&(reference.pose.rotation.inverse() * now.pose.rotation));
                 let rate = body_rate(&now, frame.rate);
                 (rate + error.cross(&rate) * 0.5).dot(&along)
             }
-            Self::Link(link, Part::Velocity, along) => {
-                slope(&|state, time_s| frame.velocity_of(&link_of(state, link), time_s).dot(&along))
+            Self::Link(link, LinkQuantity::Velocity, along) => {
+                derivative(&|state, time_s| frame.velocity_of(&link_of(state, link), time_s).dot(&along))
             }
-            Self::Link(link, Part::Rate, along) => {
-                slope(&|state, _| body_rate(&link_of(state, link), Vec3::zeros()).dot(&along))
+            Self::Link(link, LinkQuantity::Rate, along) => {
+                derivative(&|state, _| body_rate(&link_of(state, link), Vec3::zeros()).dot(&along))
             }
             Self::JointPosition {
                 axis,
-                is_of_ball: false,
+                is_in_ball_joint: false,
             } => now.linkage.joints[axis].velocity,
             Self::JointPosition { axis, .. } => {
-                slope(&|state, _| state.linkage.joints[axis].position)
+                derivative(&|state, _| state.linkage.joints[axis].position)
             }
-            Self::JointVelocity(axis) => slope(&|state, _| state.linkage.joints[axis].velocity),
-            Self::ServoIntegral(axis) => slope(&|state, _| state.linkage.drives[axis].integral),
-            Self::Strain(own) => slope(&|state, _| state.linkage.strains[own]),
-            Self::Wheel(own) => slope(&|state, _| state.wheels[own].momentum_n_m_s),
+            Self::JointVelocity(axis) => derivative(&|state, _| state.linkage.joints[axis].velocity),
+            Self::ServoIntegral(axis) => derivative(&|state, _| state.linkage.drives[axis].integral),
+            Self::Strain(index) => derivative(&|state, _| state.linkage.strains[index]),
+            Self::Wheel(index) => derivative(&|state, _| state.wheels[index].momentum_n_m_s),
         }
     }
 }

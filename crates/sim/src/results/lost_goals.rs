@@ -1,5 +1,6 @@
 //! Goals that reported success, and whose result did not last.
 
+use super::summary::{BodyRecord, Summary};
 use crate::participants::FORMATION;
 use crate::{Finished, FormationAnswer, MobilityAnswer};
 use lodestone_flight::{Action, Activity, Confidence, DockState, Outcome};
@@ -13,10 +14,13 @@ use std::collections::BTreeMap;
 /// A formation that came apart, a docking whose latch broke, or a pose that a robot no longer keeps.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LostGoal {
-    /// A robot's name, or `formation`.
+    /// The robot's name, or `formation`.
     pub body: String,
+    /// The id of the goal that had succeeded.
     pub goal_id: String,
+    /// When its result was lost.
     pub time_s: f64,
+    /// What happened, in words.
     pub cause: String,
 }
 
@@ -45,29 +49,30 @@ struct Docking {
 
 /// Follows what each successful goal achieved, until a later command supersedes it.
 #[derive(Clone, Default)]
-pub struct GoalWatch {
+pub struct GoalMonitor {
     lost: Vec<LostGoal>,
-    /// By the robot's index among the bodies.
+    /// The pose that each robot is to keep.
     poses: BTreeMap<BodyId, HeldPose>,
     dockings: BTreeMap<LatchId, Docking>,
 }
 
-impl GoalWatch {
-    /// `warn` is given a robot's name, and what to say of it.
-    pub fn observe(&mut self, finished: Finished, mut warn: impl FnMut(&str, &str)) {
+impl GoalMonitor {
+    /// Takes in the next tick. A robot that leaves its pose is warned of in `summary`.
+    pub fn observe(&mut self, finished: Finished, summary: &mut Summary) {
         self.follow_latches(finished);
         self.forget_superseded_poses(finished);
         for robot in &finished.answers.robots {
             self.note_success(finished, robot);
-            self.follow_pose(finished, robot, &mut warn);
+            self.follow_pose(finished, robot, summary);
         }
         if let Some(formation) = &finished.answers.formation {
             self.follow_formation(finished, formation);
         }
     }
 
-    /// Those that are lost if the run ends now. A robot that was knocked off its pose and came back has not lost it.
-    pub fn lost_goals(&self, name_of: impl Fn(BodyId) -> String) -> Vec<LostGoal> {
+    /// Returns the goals that are lost if the run ends now. A robot that was knocked off its pose
+    /// and came back has not lost it.
+    pub fn lost_goals(&self, bodies: &[BodyRecord]) -> Vec<LostGoal> {
         let mut lost = self.lost.clone();
         for (&body, held) in &self.poses {
             let Some(Departure {
@@ -79,7 +84,7 @@ impl GoalWatch {
                 continue;
             };
             lost.push(LostGoal {
-                body: name_of(body),
+                body: bodies[body].name.clone(),
                 goal_id: held.goal_id.clone(),
                 time_s: since_s,
                 cause: format!(
@@ -208,13 +213,13 @@ impl GoalWatch {
         &mut self,
         finished: Finished,
         robot: &MobilityAnswer,
-        warn: &mut impl FnMut(&str, &str),
+        summary: &mut Summary,
     ) {
         let Finished { world, tick, .. } = finished;
         let Some(held) = self.poses.get_mut(&robot.body) else {
             return;
         };
-        let (body, progress) = (&world.bodies[robot.body], &robot.decision.progress);
+        let body = &world.bodies[robot.body]; let progress = &robot.decision.progress;
         if progress.activity == Activity::Idle && robot.estimate.confidence != Confidence::Lost {
             // It was told to drift, as by a flight mode with the impellers off.
             self.poses.remove(&robot.body);
@@ -235,8 +240,7 @@ impl GoalWatch {
             return;
         }
         if held.departure.is_none() {
-            warn(
-                &body.name,
+            summary.warn(&body.name,
                 &format!(
                     "it is beyond its tolerance from the pose that goal {} reached",
                     held.goal_id
@@ -262,28 +266,20 @@ fn joins(hold: &Hold, body: BodyId) -> bool {
     hold.held == body || hold.latch.body == body
 }
 
-/// Whether a command releases its robot from the pose that it holds. One that names no body is for them all.
+/// Returns whether a command releases its robot from the pose that it holds. One that names no body
+/// is for them all.
 fn supersedes_pose(command: &Command) -> bool {
     match command {
-        Command::Mobility {
-            command: MobilityCommand::Goal(goal),
-            ..
-        } => !matches!(goal.action, Action::Invalid { .. } | Action::Prep),
-        Command::Mobility {
-            command: MobilityCommand::Upkeep(upkeep),
-            ..
-        } => *upkeep == Upkeep::EnableControl(false),
-        Command::Mobility {
-            command: MobilityCommand::Dock(_),
-            ..
-        }
-        | Command::Mobility {
-            command: MobilityCommand::Guide(_),
-            ..
-        }
-        | Command::World(WorldCommand::Place { .. })
-        | Command::World(WorldCommand::Delete { .. }) => true,
-        Command::World(WorldCommand::Restore) => true,
-        _ => false,
+        Command::Mobility { command, .. } => match command {
+            MobilityCommand::Goal(goal) => !matches!(goal.action, Action::Invalid { .. } | Action::Prep),
+            MobilityCommand::Upkeep(upkeep) => *upkeep == Upkeep::EnableControl(false),
+            MobilityCommand::Dock(_) | MobilityCommand::Guide(_) => true,
+            MobilityCommand::Arm(_) | MobilityCommand::Cancel { .. } => false,
+        },
+        Command::World(command) => match command {
+            WorldCommand::Place { .. } | WorldCommand::Delete { .. } | WorldCommand::Restore => true,
+            WorldCommand::Spawn(_) | WorldCommand::Set(_) => false,
+        },
+        Command::Plant { .. } | Command::Facility(_) | Command::Coils { .. } | Command::Latch { .. } | Command::Formation(_) => false,
     }
 }

@@ -1,11 +1,12 @@
-//! What came of a run.
+//! Gathers the results of a run into its summary.
 
-mod judge;
+mod collector;
+mod expectations;
 mod loads;
 mod logic;
 mod lost_goals;
 mod summary;
-mod tally;
+mod summary_text;
 
-pub use summary::{SUMMARY_FILE, Status, Summary, Verdict};
-pub use tally::{Ending, Tally};
+pub use collector::{Ending, Tally};
+pub use summary::{SUMMARY_FILE, Status, Summary, SummaryWriteError, Verdict};

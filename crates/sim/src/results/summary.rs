@@ -1,4 +1,4 @@
-//! `summary.json`, and the same in words. In lockstep it holds no wall time, so equal runs give equal files.
+//! The contents of `summary.json`. In lockstep it holds no wall time, so equal runs give equal files.
 
 use super::loads::{ContactRecord, LatchRecord, LoadRecord};
 use super::logic::LogicRecord;
@@ -10,113 +10,153 @@ use lodestone_physics::magnetics::circuit::Energies;
 use lodestone_physics::multibody::JointState;
 use lodestone_physics::{BodyState, Vec3};
 use serde::{Deserialize, Serialize};
-use std::fmt::{self, Display, Formatter};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
+/// The name of the summary in a run's folder.
 pub const SUMMARY_FILE: &str = "summary.json";
 
-/// Lists longer than this are cut short in words. The file has them whole.
-const SHOWN_ITEMS: usize = 12;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
+    /// It ran to its end, and nothing failed.
     Done,
+    /// The user stopped it early, and nothing had failed.
+    #[default]
     Stopped,
+    /// It could not go on, a goal failed or was lost, or an expectation was not met.
     Failed,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// The results of a run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Summary {
+    /// The version of this format.
     pub version: u32,
+    /// The scenario's name.
     pub scenario: String,
+    /// How the run ended.
     pub status: Status,
+    /// Each reason why the run failed, in words.
     pub failures: Vec<String>,
-    /// Each is as it was printed, and is listed once.
+    /// Each warning as it was printed, listed once.
     #[serde(default)]
     pub warnings: Vec<String>,
-    /// The one at time 0 included.
+    /// How many ticks the run had, counting the one at time 0.
     pub ticks: u64,
+    /// The time of the last tick.
     pub time_s: f64,
+    /// Where the scenario's rules and states led.
     #[serde(flatten)]
     pub logic: LogicRecord,
+    /// The most that was asked of the test facility, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub facility: Option<Demand>,
+    /// The final state of each body.
     pub bodies: Vec<BodyRecord>,
+    /// The outcome of each goal that ended, in order.
     pub goals: Vec<GoalRecord>,
-    /// They fail the run. A goal that is marked `may_fail` is not listed.
+    /// The goals whose result did not last. They fail the run, so those marked `may_fail` are left
+    /// out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub lost_goals: Vec<LostGoal>,
+    /// The peak loads of each pair of bodies that touched.
     pub contacts: Vec<ContactRecord>,
+    /// What the latches did, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub latches: Vec<LatchRecord>,
+    /// The extremes of each load sensor that bore a load.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub loads: Vec<LoadRecord>,
+    /// The result of each of the scenario's expectations.
     pub expectations: Vec<Verdict>,
+    /// How well the run kept time, if its clock was real time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub realtime: Option<Timing>,
-    /// The id of a formation's goal that has not ended.
+    /// The id of a formation's goal that had not ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub formation_under_way: Option<String>,
 }
 
-/// As it was at the last tick.
+/// A body's state at the last tick that had it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct BodyRecord {
+    /// The body's name.
     pub name: String,
+    /// The position of its root link's origin.
     pub position_m: Vec3,
+    /// Its attitude, as the quaternion x, y, z, w.
     pub orientation: [f64; 4],
+    /// The velocity of its root link's origin, in world axes.
     pub velocity_m_s: Vec3,
+    /// Its angular velocity, in its own axes.
     pub body_rate_rad_s: Vec3,
+    /// The state of each named joint axis.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub joints: Vec<JointRecord>,
+    /// The angular momentum of each reaction wheel.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub wheel_momentum_n_m_s: Vec<f64>,
-    /// These two are there with circuits on.
+    /// The energy that has flowed in its coils, if it has a battery or circuits are on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub energy: Option<Energies>,
+    /// The energy left in its battery.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub battery_charge_j: Option<f64>,
+    /// The id of a goal that had not ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub goal_under_way: Option<String>,
-    /// The rest is then as it was last.
+    /// Whether the body was deleted during the run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub deleted: bool,
 }
 
+/// The final state of a joint axis.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct JointRecord {
+    /// The axis's name.
     pub name: String,
+    /// Its position and velocity.
     #[serde(flatten)]
     pub state: JointState,
     #[serde(skip)]
     axis: usize,
 }
 
+/// How a goal ended.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GoalRecord {
+    /// The robot's name, or `formation`.
     pub body: String,
+    /// The goal's id.
     pub goal_id: String,
+    /// The time at which the goal ended.
     pub ended_s: f64,
+    /// The action's response code. It is positive for a success, and negative for a failure.
     pub response: i32,
+    /// The outcome in words.
     pub result: String,
 }
 
+/// The result of one of a scenario's expectations.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+// RENAME: ExpectationResult
 pub struct Verdict {
+    /// What was measured, in words.
     pub what: String,
-    /// `None` if the time or level was never reached.
+    /// The value found, or `None` if the time or the level was never reached.
     pub value: Option<f64>,
+    /// The bounds, in words.
     pub wanted: String,
-    /// `None` if the run ended too early to tell.
+    /// Whether the value was within the bounds, or `None` if the run ended too early to tell.
     pub met: Option<bool>,
 }
 
 impl BodyRecord {
     pub(super) fn new(body: &Body) -> Self {
         let named = body.mechanism.linkage.named_axes();
-        let joints = named.map(|(axis, own)| JointRecord {
-            name: own.name.clone(),
+        let joints = named.map(|(axis, joint)| JointRecord { name: joint.name.clone(),
             state: JointState::default(),
             axis,
         });
@@ -129,16 +169,13 @@ impl BodyRecord {
 
     #[inline]
     pub(super) fn update(&mut self, state: &BodyState) {
-        (self.position_m, self.orientation) = (state.position(), state.pose.rotation.coords.into());
-        (self.velocity_m_s, self.body_rate_rad_s) = (state.velocity_world, state.body_rate());
+        self.position_m = state.position(); self.orientation = state.pose.rotation.coords.into(); self.velocity_m_s = state.velocity_world; self.body_rate_rad_s = state.body_rate();
         if !state.wheels.is_empty() {
             self.wheel_momentum_n_m_s.clear();
             self.wheel_momentum_n_m_s
                 .extend(state.wheels.iter().map(|wheel| wheel.momentum_n_m_s));
         }
-        self.joints
-            .iter_mut()
-            .for_each(|joint| joint.state = state.linkage.joints[joint.axis]);
+        for joint in &mut self.joints { joint.state = state.linkage.joints[joint.axis]; }
     }
 }
 
@@ -150,6 +187,7 @@ impl Verdict {
 }
 
 impl Status {
+    /// Returns the word for the status, as `summary.json` has it.
     pub fn word(self) -> &'static str {
         match self {
             Self::Done => "done",
@@ -161,26 +199,7 @@ impl Status {
 
 impl Summary {
     pub(super) fn new(scenario: &Scenario) -> Self {
-        Self {
-            version: FORMAT_VERSION,
-            scenario: scenario.name.clone(),
-            status: Status::Stopped,
-            failures: Vec::new(),
-            warnings: scenario.warnings.clone(),
-            ticks: 0,
-            time_s: 0.0,
-            logic: LogicRecord::default(),
-            facility: None,
-            bodies: Vec::new(),
-            goals: Vec::new(),
-            lost_goals: Vec::new(),
-            contacts: Vec::new(),
-            latches: Vec::new(),
-            loads: Vec::new(),
-            expectations: Vec::new(),
-            realtime: None,
-            formation_under_way: None,
-        }
+        Self { version: FORMAT_VERSION, scenario: scenario.name.clone(), warnings: scenario.warnings.clone(), ..Self::default() }
     }
 
     /// Adds a warning that has been logged already.
@@ -190,168 +209,26 @@ impl Summary {
         }
     }
 
+    /// Returns the text of `summary.json`.
     pub fn to_json(&self) -> String {
         format!("{:#}\n", serde_json::json!(self))
     }
 
-    pub fn write(&self, out: &Path) -> Result<(), String> {
-        let path = out.join(SUMMARY_FILE);
-        std::fs::write(&path, self.to_json())
-            .map_err(|cause| format!("{}: {cause}", path.display()))
-    }
+    /// Writes `summary.json` into a run's folder.
+    pub fn write(&self, folder: &Path) -> Result<(), SummaryWriteError> { let path = folder.join(SUMMARY_FILE); std::fs::write(&path, self.to_json()).map_err(|cause| SummaryWriteError { path, cause }) }
 }
 
-impl Display for Summary {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let status = self.status.word();
-        writeln!(
-            out,
-            "{}: {status} after {} s ({} ticks)",
-            self.scenario, self.time_s, self.ticks
-        )?;
-        list(out, &self.bodies, |body| {
-            let [x, y, z] = body.position_m.into();
-            let goal = body
-                .goal_under_way
-                .as_ref()
-                .map(|id| format!(", goal {id} still under way"))
-                .unwrap_or_default();
-            let goal = if body.deleted {
-                ", and then deleted".into()
-            } else {
-                goal
-            };
-            format!(
-                "body     {} at {x:.4} {y:.4} {z:.4} m, moving at {:.4} m/s{goal}",
-                body.name,
-                body.velocity_m_s.norm()
-            )
-        })?;
-        list(
-            out,
-            &Vec::from_iter(
-                self.bodies
-                    .iter()
-                    .filter_map(|body| Some((body, body.energy?))),
-            ),
-            |(body, own)| {
-                let battery = body
-                    .battery_charge_j
-                    .map(|joules| format!("; {joules:.1} J in its battery"))
-                    .unwrap_or_default();
-                let Energies {
-                    supplied_j,
-                    heat_j,
-                    delivered_j,
-                    ..
-                } = own;
-                format!(
-                    "energy   {} supplied {supplied_j:.1} J, lost {heat_j:.1} J as heat, received {delivered_j:.1} J{battery}",
-                    body.name
-                )
-            },
-        )?;
-        list(out, self.formation_under_way.as_slice(), |id| {
-            format!("goal     formation: {id} still under way")
-        })?;
-        list(out, &self.goals, |goal| {
-            format!(
-                "goal     {} at {} s: {}",
-                goal.body, goal.ended_s, goal.result
-            )
-        })?;
-        list(out, &self.lost_goals, |goal| {
-            format!(
-                "lost     {} at {} s: {}",
-                goal.body, goal.time_s, goal.cause
-            )
-        })?;
-        list(out, &self.contacts, |contact| {
-            let ([a, b], depth_mm) = (&contact.bodies, contact.max_penetration_m * 1e3);
-            let (force_n, time_s) = (contact.peak_force_n, contact.time_in_contact_s);
-            format!(
-                "contact  {a} and {b}: peak {force_n:.3} N, {depth_mm:.4} mm deep, for {time_s:.4} s"
-            )
-        })?;
-        list(out, &self.latches, |own| {
-            format!("latch    at {:.4} s: {}", own.time_s, own.in_words())
-        })?;
-        list(out, &self.loads, |own| {
-            let worst = own.worst().zip(["N", "N·m"]).map(|((own, value), unit)| {
-                format!("{} {value:.4} {unit} at {:.4} s", own.of, own.time_s)
-            });
-            format!(
-                "load     {}/{}: {}",
-                own.body,
-                own.sensor,
-                Vec::from_iter(worst).join(", ")
-            )
-        })?;
-        list(out, &self.logic.states, |own| {
-            format!("state    at {} s: {}", own.time_s, own.state)
-        })?;
-        list(out, self.logic.stopped_by.as_slice(), |rule| {
-            format!("stop     {rule}")
-        })?;
-        list(out, self.logic.outcome.as_slice(), |outcome| {
-            format!("outcome  {outcome}")
-        })?;
-        list(
-            out,
-            self.facility.as_slice(),
-            |Demand {
-                 stroke_m,
-                 rate_m_s,
-                 force_n,
-                 torque_n_m,
-                 beyond,
-             }| {
-                let verdict = beyond.as_ref().map_or("within its limits".into(), |what| {
-                    format!("beyond its {what}")
-                });
-                format!(
-                    "facility {stroke_m:.4} m of stroke, {rate_m_s:.4} m/s, {force_n:.1} N, {torque_n_m:.1} N·m: {verdict}"
-                )
-            },
-        )?;
-        list(out, self.realtime.as_slice(), |timing| {
-            let [median, rare, worst] = [
-                timing.step_median_s,
-                timing.step_99_9_s,
-                timing.step_worst_s,
-            ]
-            .map(|seconds| seconds * 1e6);
-            let Timing {
-                overruns,
-                late_answers,
-                ..
-            } = timing;
-            format!(
-                "clock    step {median:.1} µs median, {rare:.1} at 99.9%, {worst:.1} worst; {overruns} overruns, {late_answers} late answers"
-            )
-        })?;
-        self.expectations.iter().try_for_each(|verdict| {
-            let word = verdict
-                .met
-                .map_or("open", |met| if met { "met" } else { "NOT MET" });
-            writeln!(
-                out,
-                "  {word:<8} {}: {} (expected {})",
-                verdict.what,
-                verdict.shown_value(),
-                verdict.wanted
-            )
-        })
-    }
+/// The file `summary.json` could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct SummaryWriteError {
+    path: PathBuf,
+    cause: io::Error,
 }
 
-fn list<T>(out: &mut Formatter, items: &[T], line: impl Fn(&T) -> String) -> fmt::Result {
-    items
-        .iter()
-        .take(SHOWN_ITEMS)
-        .try_for_each(|item| writeln!(out, "  {}", line(item)))?;
-    match items.len().saturating_sub(SHOWN_ITEMS) {
-        0 => Ok(()),
-        more => writeln!(out, "           and {more} more"),
+// TEMPORARY
+impl From<SummaryWriteError> for String {
+    fn from(error: SummaryWriteError) -> Self {
+        error.to_string()
     }
 }

@@ -3,9 +3,10 @@
 use lodestone_model::Resonance;
 use std::f64::consts::TAU;
 
-/// Radians of the natural motion in one step.
+/// A step covers at most this phase of the natural motion.
 const STEP_RAD: f64 = 0.05;
 
+/// The state of a first-order or a second-order linear response.
 #[derive(Clone, Copy, Default)]
 pub struct Follower {
     pub value: f64,
@@ -13,7 +14,8 @@ pub struct Follower {
 }
 
 impl Follower {
-    /// The input goes steadily from one value to the other. The trapezoid rule adds no lag or damping of its own.
+    /// Advances a second-order response by a tick, in which the input goes steadily between two
+    /// values. The trapezoidal rule adds no lag or damping of its own.
     pub fn follow(
         &mut self,
         response: &Resonance,
@@ -28,23 +30,24 @@ impl Follower {
             return;
         }
         let steps = (omega * tick_s / STEP_RAD).ceil();
-        let (step_s, turn) = (tick_s / steps, 0.5 * omega * tick_s / steps);
+        let step_s = tick_s / steps; let half_step_rad = 0.5 * omega * tick_s / steps;
         for step in 0..steps as u32 {
             let wanted = from + (to - from) * (f64::from(step) + 0.5) / steps;
-            let mean = (self.rate + turn * omega * (wanted - self.value))
-                / (1.0 + turn * (2.0 * response.damping_ratio + turn));
-            let rate = (2.0 * mean - self.rate).clamp(-max_rate, max_rate);
-            (self.value, self.rate) = (self.value + 0.5 * (self.rate + rate) * step_s, rate);
+            let mean_rate = (self.rate + half_step_rad * omega * (wanted - self.value))
+                / (1.0 + half_step_rad * (2.0 * response.damping_ratio + half_step_rad));
+            let rate = (2.0 * mean_rate - self.rate).clamp(-max_rate, max_rate);
+            self.value += 0.5 * (self.rate + rate) * step_s; self.rate = rate;
         }
     }
 
-    /// A first-order filter, with its input held. Returns its mean over the tick, whose lag is the filter's own.
+    /// Advances a first-order low-pass filter by a tick, with its input held. Returns its mean over
+    /// the tick, whose lag is the filter's own.
     pub fn smooth(&mut self, frequency_hz: f64, input: f64, tick_s: f64) -> f64 {
         if frequency_hz == 0.0 {
             return input;
         }
-        let (turns, lacking) = (TAU * frequency_hz * tick_s, input - self.value);
-        self.value = input - lacking * (-turns).exp();
-        input + lacking * (-turns).exp_m1() / turns
+        let time_constants = TAU * frequency_hz * tick_s; let gap = input - self.value;
+        self.value = input - gap * (-time_constants).exp();
+        input + gap * (-time_constants).exp_m1() / time_constants
     }
 }
