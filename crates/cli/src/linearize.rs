@@ -66,7 +66,7 @@ impl LinearizeArgs {
                 self.at
             )));
         }
-        let mut simulation = Simulation::new(&scenario).map_err(Failure::Run)?;
+        let mut simulation = Simulation::new(&scenario).map_err(Failure::run)?;
         for _ in 0..scenario.world.ticks_in(self.at) {
             if simulation.is_at_end() {
                 let time_s = scenario.world.time_s(simulation.tick().index);
@@ -79,11 +79,11 @@ impl LinearizeArgs {
                 .answer()
                 .map(drop)
                 .and_then(|()| simulation.advance())
-                .map_err(Failure::Run)?;
+                .map_err(Failure::run)?;
         }
         let model = linearize(&simulation, self.frame)
             .map_err(|cause| Failure::BadInput(format!("{}: {cause}", self.scenario)))?;
-        let eigenvalues = || model.eigenvalues().map_err(Failure::Run);
+        let eigenvalues = || model.eigenvalues().map_err(Failure::run);
         reported(match (&self.response[..], &self.output) {
             ([input, state], Some(file)) => {
                 Response::new(&model, input, state, [self.from, self.to])?.save(file)

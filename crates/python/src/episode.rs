@@ -67,7 +67,7 @@ fn draw_start(task: &Task, scenario: &mut Scenario, draws: &mut Pcg64Mcg) -> Res
                 world.bodies[body].start.state = state;
                 return Ok(());
             }
-            Err(own) => cause = own,
+            Err(own) => cause = own.cause,
         }
     }
     Err(format!("none of {MAX_DRAWS} starts has room: {cause}"))
@@ -141,8 +141,8 @@ impl Episode {
             let answer = task.answer(&task.seen(|body| simulation.tick().estimate(body)), action);
             let stepped = submit_answer(simulation, &answer)
                 .map_err(String::from)
-                .and_then(|()| simulation.answer().map(drop))
-                .and_then(|()| simulation.advance());
+                .and_then(|()| Ok(simulation.answer().map(drop)?))
+                .and_then(|()| Ok(simulation.advance()?));
             let (world, tick) = (simulation.world(), simulation.tick());
             outcome.reward -=
                 task.cost(&task.seen(|body| tick.states[body].root())) * world.tick_s();

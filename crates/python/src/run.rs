@@ -37,7 +37,8 @@ pub struct Recording {
 
 impl Run {
     pub fn new(scenario: Arc<Scenario>) -> PyResult<Self> {
-        let simulation = Simulation::new(&scenario).map_err(SimulationError::new_err)?;
+        let simulation = Simulation::new(&scenario)
+            .map_err(|error| SimulationError::new_err(error.to_string()))?;
         Ok(Self::of(scenario, simulation))
     }
 
@@ -132,7 +133,7 @@ impl Run {
             .map_err(|cause| refused(cause.to_string()))?;
         self.failure = self
             .finish_tick(recording)
-            .and_then(|()| self.simulation.advance())
+            .and_then(|()| Ok(self.simulation.advance()?))
             .err();
         self.check_sound()
     }

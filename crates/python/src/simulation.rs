@@ -64,11 +64,12 @@ impl Simulation {
             .simulation
             .world()
             .find(body)
-            .map_err(PyKeyError::new_err)
+            .map_err(|error| PyKeyError::new_err(error.to_string()))
     }
 
     fn preview(&self) -> PyResult<Answers> {
-        patience::interruptible(|| self.run.simulation.preview())?.map_err(SimulationError::new_err)
+        patience::interruptible(|| self.run.simulation.preview())?
+            .map_err(|error| SimulationError::new_err(error.to_string()))
     }
 
     fn finished<'a>(&'a self, answers: &'a Answers) -> Finished<'a> {
@@ -316,7 +317,9 @@ impl Simulation {
         }
         // An earlier run is replaced only by one that can start.
         run.check_sound()?;
-        run.simulation.preview().map_err(SimulationError::new_err)?;
+        run.simulation
+            .preview()
+            .map_err(|error| SimulationError::new_err(error.to_string()))?;
         *recording = Some(Recording::start(&out, force)?);
         Ok(this)
     }

@@ -35,12 +35,16 @@ impl Pace {
 
     /// Begins the next tick if it is due. Otherwise returns how long there is still to wait.
     pub fn wait(&mut self, period: Duration) -> Option<Duration> {
-        let remaining = self.left(period); if remaining.is_none() {let due = self.last_due + period;
+        let remaining = self.left(period);
+        if remaining.is_none() {
+            let due = self.last_due + period;
             self.last_due = if due.elapsed() > MAX_CATCH_UP {
                 Instant::now()
             } else {
                 due
-            };} remaining
+            };
+        }
+        remaining
     }
 }
 
@@ -75,15 +79,24 @@ impl StepTimes {
     }
 
     pub fn add(&mut self, step: Duration, timing: &mut Timing) {
-        let bin = (step.as_nanos() as f64).ln() * BINS_PER_E_FOLD; self.counts[(bin as usize).min(BINS - 1)] += 1;
+        let bin = (step.as_nanos() as f64).ln() * BINS_PER_E_FOLD;
+        self.counts[(bin as usize).min(BINS - 1)] += 1;
         self.total += 1;
         timing.step_worst_s = timing.step_worst_s.max(step.as_secs_f64());
-        timing.step_median_s = self.quantile(0.5).min(timing.step_worst_s); timing.step_99_9_s = self.quantile(0.999).min(timing.step_worst_s);
+        timing.step_median_s = self.quantile(0.5).min(timing.step_worst_s);
+        timing.step_99_9_s = self.quantile(0.999).min(timing.step_worst_s);
     }
 
     /// Returns the upper edge of the bin that holds the quantile.
     fn quantile(&self, share: f64) -> f64 {
-        let wanted = (share * self.total as f64).ceil() as u64; let mut counted = 0; let mut bins = 0; while counted < wanted && bins < BINS { counted += self.counts[bins]; bins += 1; } (bins as f64 / BINS_PER_E_FOLD).exp() * 1e-9
+        let wanted = (share * self.total as f64).ceil() as u64;
+        let mut counted = 0;
+        let mut bins = 0;
+        while counted < wanted && bins < BINS {
+            counted += self.counts[bins];
+            bins += 1;
+        }
+        (bins as f64 / BINS_PER_E_FOLD).exp() * 1e-9
     }
 }
 
@@ -93,7 +106,11 @@ mod tests {
 
     #[test]
     fn quantiles_are_right_to_a_bin() {
-        let mut times = StepTimes::new(); let mut timing = Timing::default(); for micros in 1..=2000 { times.add(Duration::from_micros(micros), &mut timing); }
+        let mut times = StepTimes::new();
+        let mut timing = Timing::default();
+        for micros in 1..=2000 {
+            times.add(Duration::from_micros(micros), &mut timing);
+        }
         assert!((1.0..1.011).contains(&(timing.step_median_s / 1000e-6)));
         assert!((1998e-6..=2000e-6).contains(&timing.step_99_9_s));
         assert_eq!(timing.step_worst_s, 2000e-6);

@@ -4,17 +4,22 @@ use crate::{Answers, Tick};
 use lodestone_model::World;
 use lodestone_physics::Totals;
 
-/// A tick that every participant has answered.
+/// A tick that every participant has answered. Topics, bags and results are functions of it.
 #[derive(Clone, Copy)]
+// RENAME: FinishedTick
 pub struct Finished<'a> {
+    /// The world as it is in this tick.
     pub world: &'a World,
+    /// The states, readings and commands.
     pub tick: &'a Tick,
 
+    /// The participants' answers.
     pub answers: &'a Answers,
 }
 
 impl<'a> Finished<'a> {
-    /// The spin of impellers and wheels counts in the angular momentum, but not in the energy.
+    /// Returns the energy and the momenta of all bodies. The spin of impellers and wheels counts in
+    /// the angular momentum, but not in the energy.
     pub fn totals(self) -> Totals {
         let mut totals = Totals::default();
         let frame = self.world.settings.environment.frame();
@@ -25,6 +30,7 @@ impl<'a> Finished<'a> {
         totals
     }
 
+    /// Returns the potential energy of the coils and magnets at their present currents.
     pub fn magnetic_energy_j(self) -> f64 {
         self.answers.emff.potential_j(self.world, self.tick)
     }

@@ -1,10 +1,21 @@
-//! The tick, the participants, the topics and the in-process runner.
+//! The tick: the plant with its forces and sensors, and the participants that answer it.
 //!
-//! [`Dynamics`] holds a [`Tick`]. Every [`Role`] on the roster answers it, and the answers advance
-//! the plant to the next. Here that is a loop; the ROS nodes do the same across processes.
+//! Time advances in fixed ticks, in lockstep:
+//!
+//! 1. [`Dynamics`] holds the present [`Tick`]: the true states, the sensors' readings, and the
+//!    commands that have come in.
+//! 2. Each participant, which is a [`Role`] with its [`Memory`], answers that tick. `emff` gives the
+//!    coils' currents and loads, `contact` the law of contact, each robot's `mobility` its fan
+//!    commands, and `formation` commands for the next tick.
+//! 3. The tick with its [`Answers`] is [`Finished`]. Topics, bags and results are made from that.
+//! 4. [`Dynamics::advance`] integrates the bodies under the answers, which gives the next tick.
+//!
+//! [`Simulation`] runs that loop in one process. The ROS nodes run it across processes, with the
+//! same result to the last bit.
 
 mod clock;
 mod dynamics;
+mod error;
 mod finished;
 mod forces;
 mod handling;
@@ -17,17 +28,18 @@ mod simulation;
 mod tick;
 
 pub use clock::{Pace, Timing};
-pub use dynamics::Dynamics;
+pub use dynamics::{Dynamics, FacilityError};
+pub use error::SimError;
 pub use finished::Finished;
 pub use forces::{
     Evaluation, ForceContext, ForceError, ForceModel, ForceTarget, LinkSelection, LoadedLink,
 };
 pub use handling::Handling;
-pub use linearize::{LinearFrame, Linearization, linearize};
+pub use linearize::{LinearFrame, Linearization, LinearizeError, linearize};
 pub use participants::{
     Answer, Answers, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer,
     Power, Role,
 };
-pub use results::{Ending, SUMMARY_FILE, Status, Summary, Tally, Verdict};
+pub use results::{Ending, SUMMARY_FILE, Status, Summary, SummaryWriteError, Tally, Verdict};
 pub use simulation::Simulation;
 pub use tick::{Demand, FacilityReport, LogicReport, Order, Readings, Tick};

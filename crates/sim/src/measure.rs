@@ -10,8 +10,17 @@ use std::f64::consts::TAU;
 ///
 /// `previous` is its value in the tick before. A load sensor gives the greatest load of the tick if
 /// `takes_peak` is set, and otherwise the load at the tick's end.
-pub fn measure(subject: &Measured, finished: Finished, previous: Option<f64>, takes_peak: bool) -> Option<f64> {
-    let Finished { world, tick, answers } = finished;
+pub fn measure(
+    subject: &Measured,
+    finished: Finished,
+    previous: Option<f64>,
+    takes_peak: bool,
+) -> Option<f64> {
+    let Finished {
+        world,
+        tick,
+        answers,
+    } = finished;
     let find = |name: &str| {
         let (id, _) = world.present().find(|(_, body)| body.name == name)?;
         Some(id)
@@ -50,16 +59,24 @@ pub fn measure(subject: &Measured, finished: Finished, previous: Option<f64>, ta
         Measure::Speed => link.velocity.norm(),
         Measure::Omega => link.omega.norm(),
         Measure::Separation(other) => (position_of(other)? - position).norm(),
-        Measure::SeparationError(other, range_m) => ((position_of(other)? - position).norm() - range_m).abs(),
+        Measure::SeparationError(other, range_m) => {
+            ((position_of(other)? - position).norm() - range_m).abs()
+        }
         Measure::OffsetError(other, offset) => (position - position_of(other)? - offset).norm(),
-        Measure::CoilCurrent => max_abs(electrical?.coils.iter().map(|coil| coil.carried.current_a)),
+        Measure::CoilCurrent => {
+            max_abs(electrical?.coils.iter().map(|coil| coil.carried.current_a))
+        }
         Measure::WheelMomentum => max_abs(body.wheels.iter().map(|wheel| wheel.momentum_n_m_s)),
         Measure::BatteryCharge => electrical?.power?.charge_j?,
         Measure::TransferEfficiency => electrical?.power?.efficiency,
         Measure::PositionError(target) => (position - target).norm(),
         Measure::AttitudeError(target) => angle_between(&link.pose.rotation, target).to_degrees(),
         Measure::ContactForce => {
-            let touches = tick.contacts.touches.iter().filter(|touch| touch.bodies.contains(&id));
+            let touches = tick
+                .contacts
+                .touches
+                .iter()
+                .filter(|touch| touch.bodies.contains(&id));
             max_abs(touches.map(|touch| touch.peak_force_n))
         }
         Measure::Latched(other) => {
@@ -72,7 +89,8 @@ pub fn measure(subject: &Measured, finished: Finished, previous: Option<f64>, ta
         }
         Measure::SensorLoad(sensor, first_component) => {
             let mut readings = tick.contacts.gauges.iter();
-            let reading = readings.find(|reading| reading.body == id && reading.gauge == *sensor)?;
+            let reading =
+                readings.find(|reading| reading.body == id && reading.gauge == *sensor)?;
             if takes_peak {
                 reading.greatest[first_component / 3]
             } else {

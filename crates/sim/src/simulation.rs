@@ -1,21 +1,33 @@
-//! The plant and every participant in one process. A clone has the same future, to the last bit.
+//! A whole simulation in one process: the dynamics, and every participant.
 
 use crate::participants::berths;
-use crate::{Answers, Dynamics, Finished, ForceError, ForceModel, Memory, Role, Tick, Timing};
+use crate::{
+    Answers, Dynamics, Finished, ForceError, ForceModel, Memory, Role, SimError, Tick, Timing,
+};
 use lodestone_flight::Berth;
-use lodestone_model::{Command, Scenario, World};
+use lodestone_model::{Command, Scenario, World, WorldError};
 use lodestone_physics::BodyId;
 
+/// The dynamics and the participants, run in lockstep. A clone has the same future, to the last bit.
+///
+/// Each tick has three stages:
+///
+/// 1. [`submit`](Self::submit) adds any commands from outside to the tick.
+/// 2. [`answer`](Self::answer) has every participant answer the tick, which finishes it.
+/// 3. [`advance`](Self::advance) integrates under those answers, which gives the next tick.
 #[derive(Clone)]
+// RENAME: Lockstep
 pub struct Simulation {
     pub(crate) dynamics: Dynamics,
+    /// What each participant remembers, in the order of the roster.
     memories: Vec<Memory>,
+    /// The latest answers. The next are written over them, so that a tick need not allocate.
     answers: Answers,
 }
 
-/// Errors are causes in words. Each tick takes its commands, is answered once, and then advances.
 impl Simulation {
-    pub fn new(scenario: &Scenario) -> Result<Self, String> {
+    /// Starts a scenario at tick 0.
+    pub fn new(scenario: &Scenario) -> Result<Self, SimError> {
         Ok(Self {
             dynamics: Dynamics::new(scenario)?,
             memories: Vec::new(),
@@ -23,45 +35,50 @@ impl Simulation {
         })
     }
 
+    /// Returns the world as the commands so far have left it.
     pub fn world(&self) -> &World {
         self.dynamics.world()
     }
 
+    /// Returns the present tick.
     pub fn tick(&self) -> &Tick {
         self.dynamics.tick()
     }
 
+    /// Returns whether the present tick is the last, by the scenario's duration or a stop rule.
     pub fn is_at_end(&self) -> bool {
         self.dynamics.is_at_end()
     }
 
-    /// Those that the body could dock in.
+    /// Returns the berths that a body could dock in.
     pub fn berths(&self, body: BodyId) -> Vec<Berth> {
         berths(self.world(), self.tick(), body)
     }
 
+    /// Returns where to count what came late, if the clock is real time.
     pub fn timing(&mut self) -> Option<&mut Timing> {
         self.dynamics.timing()
-    }
-
-    /// A refused one changes nothing.
-    pub fn submit(&mut self, command: Command) -> Result<(), String> {
-        self.dynamics.submit(command)
     }
 
     /// Adds a force model, which acts from the coming step on. One that is refused changes nothing.
     ///
     /// The model stays through spawns, deletions and a restore, and a clone of the simulation has a
-    /// clone of it. It is not a command, so a bag does not record it.
+    /// clone of it.
     pub fn add_force_model(&mut self, model: impl ForceModel + 'static) -> Result<(), ForceError> {
         self.dynamics.add_force_model(Box::new(model))
     }
 
-    /// Takes all of the commands, or none. Several may be given only if none of them changes the world.
-    pub fn submit_all(&mut self, commands: Vec<Command>) -> Result<(), String> {
+    /// Adds a command to the present tick, which must not have been answered yet. A refused command
+    /// changes nothing.
+    pub fn submit(&mut self, command: Command) -> Result<(), WorldError> {
+        self.dynamics.submit(command)
+    }
+
+    /// Adds all of the commands, or none. If there are several, none of them may change the world.
+    pub fn submit_all(&mut self, commands: Vec<Command>) -> Result<(), WorldError> {
         if commands.len() > 1 {
             for command in &commands {
-                self.dynamics.vet(command)?;
+                self.world().check_command(command)?;
             }
         }
         for command in commands {
@@ -70,10 +87,12 @@ impl Simulation {
         Ok(())
     }
 
-    pub fn answer(&mut self) -> Result<Finished<'_>, String> {
-        let (world, tick) = (self.dynamics.world(), self.dynamics.tick());
+    /// Has every participant answer the present tick. Call it exactly once in each tick.
+    pub fn answer(&mut self) -> Result<Finished<'_>, SimError> {
+        let world = self.dynamics.world();
+        let tick = self.dynamics.tick();
         if tick.revised {
-            self.answers = ask(&self.dynamics, &mut self.memories)?;
+            self.answers = answer_afresh(world, tick, &mut self.memories)?;
         } else {
             for memory in &mut self.memories {
                 memory.step_over(world, tick, &mut self.answers)?;
@@ -82,23 +101,28 @@ impl Simulation {
         Ok(self.finished())
     }
 
-    /// Once it has been answered.
+    /// Returns the present tick with its answers. It must have been answered.
     pub fn finished(&self) -> Finished<'_> {
         self.dynamics.finished(&self.answers)
     }
 
-    /// What the participants would answer now. Nothing changes.
-    pub fn preview(&self) -> Result<Answers, String> {
-        ask(&self.dynamics, &mut self.memories.clone())
+    /// Returns what the participants would answer to the present tick, and changes nothing.
+    pub fn preview(&self) -> Result<Answers, SimError> {
+        answer_afresh(self.world(), self.tick(), &mut self.memories.clone())
     }
 
-    pub fn advance(&mut self) -> Result<(), String> {
+    /// Integrates from the present tick, which must have been answered, to the next.
+    pub fn advance(&mut self) -> Result<(), SimError> {
         self.dynamics.advance(&self.answers)
     }
 }
 
-fn ask(dynamics: &Dynamics, memories: &mut Vec<Memory>) -> Result<Answers, String> {
-    let (world, tick) = (dynamics.world(), dynamics.tick());
+/// Brings the participants into line with the world's roster, and has each answer the tick.
+fn answer_afresh(
+    world: &World,
+    tick: &Tick,
+    memories: &mut Vec<Memory>,
+) -> Result<Answers, SimError> {
     Role::follow(world, memories, Memory::role, |role| {
         role.first_memory(world)
     });

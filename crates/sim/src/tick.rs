@@ -8,40 +8,48 @@ use lodestone_physics::step::ContactReport;
 use lodestone_physics::{BodyId, BodyState, LinkState, Vec3, Wrench};
 use serde::{Deserialize, Serialize};
 
+/// One instant of the simulation, as `dynamics` shows it to the participants.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tick {
+    /// Counts the ticks from 0. The time is this times the length of a tick.
     pub index: u64,
-    /// Of the world that goes with this tick.
+    /// The revision of the world that goes with this tick.
     pub revision: u32,
-    /// The world is new, or differs from the last tick's.
+    /// Whether the world is new, or differs from the last tick's.
     pub revised: bool,
-    /// One per body.
+    /// The true state of each body, indexed by [`BodyId`].
     pub states: Vec<BodyState>,
-    /// Participants act on nothing else.
+    /// The commands that this tick delivers, in order. Participants act on no others.
     pub orders: Vec<Order>,
-    /// From the step that led here.
+    /// What touched, latched and was loaded in the step that led to this tick.
     pub contacts: ContactReport,
-    /// For the bodies of which a joint's peak is expected: the body, an axis, and the greatest position and velocity
-    /// that the axis had in that step.
+    /// The greatest position and velocity of joint axes in that step, each after its body and axis.
+    /// It has only bodies whose joints' peaks an expectation needs.
     pub joint_peaks: Vec<(BodyId, usize, JointState)>,
     /// One per robot and per other body with an IMU, in the order of the bodies.
     pub readings: Vec<Readings>,
-    /// What the robots that are going somewhere told in the tick before, each with its body.
+    /// The routes that the moving robots announced in the tick before, each with its robot.
     pub intents: Vec<(BodyId, Intent)>,
-    /// `None` unless the clock is real time.
+    /// How well the run has kept time, if its clock is real time.
     pub timing: Option<Timing>,
+    /// The scenario's signals, and where its rules have led.
     pub logic: LogicReport,
+    /// The state of the test facility, if there is one.
     pub facility: Option<FacilityReport>,
-    /// From the step that led here, and from this tick's commands. Add to them with [`Tick::warn`].
+    /// Warnings from the step that led to this tick, and from this tick's commands.
     pub warnings: Vec<String>,
 }
 
+/// A command in a tick, with where it came from.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+// RENAME: IssuedCommand
 pub struct Order {
+    /// What is asked.
     pub command: Command,
-    /// From the scenario, and not from a live graph.
+    /// Whether it came from the scenario, and not from outside.
     pub scripted: bool,
-    /// From a participant's last answer. It is not recorded, since a rerun gives it again.
+    /// Whether it came from a participant's last answer. Such a command is not recorded, since a
+    /// rerun gives it again.
     pub is_relayed: bool,
 }
 
@@ -60,35 +68,47 @@ pub struct Readings {
     pub estimate: Option<LinkState>,
 }
 
-/// Its indices are those of the world's `logic_names`.
+/// A scenario's signals and rules in one tick. Its indices are those of the world's `logic_names`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LogicReport {
-    /// NaN where there is nothing to measure.
+    /// The value of each signal. It is NaN where there is nothing to measure.
     pub signals: Vec<f64>,
+    /// The state that the scenario is in.
     pub state: Option<usize>,
+    /// The stop rule that ends the run in this tick.
     pub stop: Option<usize>,
-    /// If the run ended now.
+    /// The outcome that the run has if it ends now.
     pub outcome: Option<usize>,
 }
 
+/// The state of a test facility in one tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FacilityReport {
+    /// The lengths that the table's legs are told to have.
     pub commanded_m: [f64; 6],
+    /// The lengths that the legs have.
     pub lengths_m: [f64; 6],
+    /// How fast the legs extend.
     pub rates_m_s: [f64; 6],
-    /// On the body that hangs on the sensor, in its axes and about its origin.
+    /// The load on the body that hangs on the sensor, in its axes and about its origin.
     pub measured: Wrench,
+    /// The most that the run has asked of the facility so far.
     pub demand: Demand,
 }
 
-/// The most that has been asked of it.
+/// The most that a run has asked of a test facility.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+// RENAME: FacilityDemand
 pub struct Demand {
+    /// A leg's greatest travel from neutral.
     pub stroke_m: f64,
+    /// A leg's greatest speed.
     pub rate_m_s: f64,
+    /// The greatest force on the sensor.
     pub force_n: f64,
+    /// The greatest torque on the sensor.
     pub torque_n_m: f64,
-    /// The first of those to pass its limit.
+    /// The first of these to pass its limit: `force`, `torque`, `stroke` or `rate`.
     pub beyond: Option<String>,
 }
 
@@ -99,7 +119,8 @@ impl Tick {
         self.warnings.push(warning);
     }
 
-    /// Of a body's root link: what its filter made of the tick before, or else the truth.
+    /// Returns the state of a body's root link as its filter estimated it in the tick before, or
+    /// the true state if it has no filter.
     pub fn estimate(&self, body: BodyId) -> LinkState {
         self.readings_of(body)
             .and_then(|own| own.estimate)
@@ -110,6 +131,7 @@ impl Tick {
         self.readings.iter().find(|own| own.body == body)
     }
 
+    /// Returns the commands that this tick delivers, in order.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         self.orders.iter().map(|order| &order.command)
     }

@@ -30,7 +30,7 @@ pub fn main() -> Result<(), Failure> {
     let scenario = table.scenario()?;
     let (world, mut dynamics) = (
         &scenario.world,
-        Dynamics::new(&scenario).map_err(Failure::Run)?,
+        Dynamics::new(&scenario).map_err(Failure::run)?,
     );
     let mut memories: Vec<Memory> = Role::roster(world)
         .map(|role| role.first_memory(world))
@@ -74,14 +74,14 @@ pub fn main() -> Result<(), Failure> {
                 std::array::from_fn(|leg| from_m[leg] + share * (lengths_m[leg] - from_m[leg]));
             dynamics
                 .submit(Command::Facility(FacilityCommand::LegLengths(between)))
-                .map_err(Failure::Run)?;
+                .map_err(Failure::run)?;
             let answers = memories
                 .iter_mut()
                 .map(|own| own.step(dynamics.world(), dynamics.tick()));
             let answers = answers.collect::<Result<Answers, _>>();
             answers
                 .and_then(|answers| dynamics.advance(&answers))
-                .map_err(Failure::Run)?;
+                .map_err(Failure::run)?;
         }
         let measured = dynamics
             .tick()

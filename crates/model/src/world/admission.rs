@@ -64,7 +64,9 @@ impl World {
                 Ok(())
             }
             PlantCommand::WheelTorques(torques) => check_wheel_torques(self.body(name)?, torques),
-            PlantCommand::Manipulate(order) => self.check_manipulator_order(self.body(name)?, order),
+            PlantCommand::Manipulate(order) => {
+                self.check_manipulator_order(self.body(name)?, order)
+            }
             PlantCommand::Push(push) => check_push(self.body(name)?, push),
             PlantCommand::Fail(malfunction) => {
                 let (_, _, vehicle) = self.robot(Some(name))?;
@@ -85,7 +87,10 @@ impl World {
                 FacilityPart::Table
             }
         };
-        let part = self.facility.as_ref().map(|facility| facility.settings.part);
+        let part = self
+            .facility
+            .as_ref()
+            .map(|facility| facility.settings.part);
         if part != Some(needed_part) {
             return Err(WorldError::NoFacility(needed_part));
         }
@@ -106,7 +111,11 @@ impl World {
         Ok(())
     }
 
-    fn check_mobility_command(&self, name: &str, command: &MobilityCommand) -> Result<(), WorldError> {
+    fn check_mobility_command(
+        &self,
+        name: &str,
+        command: &MobilityCommand,
+    ) -> Result<(), WorldError> {
         let (_, body, vehicle) = self.robot(Some(name))?;
         match command {
             MobilityCommand::Arm(_) if vehicle.arm.is_none() => {
@@ -126,7 +135,11 @@ impl World {
         Ok(self.check_tick_for_mobility(body, command)?)
     }
 
-    fn check_manipulator_order(&self, body: &Body, order: &ManipulatorOrder) -> Result<(), WorldError> {
+    fn check_manipulator_order(
+        &self,
+        body: &Body,
+        order: &ManipulatorOrder,
+    ) -> Result<(), WorldError> {
         let Some(manipulator) = &body.devices.manipulator else {
             return Err(WorldError::NoManipulator(body.name.clone()));
         };
@@ -135,7 +148,11 @@ impl World {
                 Err(WorldError::NoBrakes(body.name.clone()))
             }
             ManipulatorOrder::Mode(_) => Ok(()),
-            ManipulatorOrder::Move { velocity_m_s, rate_rad_s, .. } => {
+            ManipulatorOrder::Move {
+                velocity_m_s,
+                rate_rad_s,
+                ..
+            } => {
                 if !are_within(velocity_m_s, rate_rad_s, 1e6) {
                     return Err(WorldError::NotFinite("twist"));
                 }
@@ -235,7 +252,9 @@ fn check_push(body: &Body, push: &Push) -> Result<(), WorldError> {
 
 fn check_malfunction(malfunction: &Malfunction, vehicle: &Vehicle) -> Result<(), WorldError> {
     match *malfunction {
-        Malfunction::Stuck { nozzle, opening, .. } => {
+        Malfunction::Stuck {
+            nozzle, opening, ..
+        } => {
             let count = vehicle.propulsion().count();
             if nozzle >= count {
                 let number = nozzle.wrapping_add(1);

@@ -49,7 +49,10 @@ impl Body {
         for visual in &visuals {
             is_drawn[self.frames[visual.frame].link.0] = true;
         }
-        for link in (0..is_drawn.len()).filter(|&link| !is_drawn[link]).map(LinkId) {
+        for link in (0..is_drawn.len())
+            .filter(|&link| !is_drawn[link])
+            .map(LinkId)
+        {
             for (pose, geometry) in self.stand_in_shapes(link) {
                 visuals.push(self.on_link(link, pose, geometry, None));
             }
@@ -67,7 +70,11 @@ impl Body {
         }
         for thruster in &vehicle.thrusters {
             let size_m = 0.08 * thruster.position_m.norm();
-            add_outlet(thruster.position_m, thruster.exhaust, cylinder(size_m, 2.0 * size_m));
+            add_outlet(
+                thruster.position_m,
+                thruster.exhaust,
+                cylinder(size_m, 2.0 * size_m),
+            );
         }
         visuals
     }
@@ -79,7 +86,10 @@ impl Body {
             let radius_m = mounted.coil.radius_m;
             let mut colliders = self.mechanism.links[mounted.link.0].colliders.iter();
             let housing_m = colliders.find_map(|collider| housing_radius_m(collider, radius_m));
-            let ring = Geometry::Ring { radius_m, tube_radius_m: housing_m.unwrap_or(0.03 * radius_m) };
+            let ring = Geometry::Ring {
+                radius_m,
+                tube_radius_m: housing_m.unwrap_or(0.03 * radius_m),
+            };
             let pose = Pose::from(mounted.coil.centre_m) * along(Vec3::x(), mounted.coil.axis);
             self.on_link(mounted.link, pose, ring, Some(COPPER))
         })
@@ -102,13 +112,29 @@ impl Body {
         shapes
     }
 
-    fn on_link(&self, link: LinkId, link_from_shape: Pose, geometry: Geometry, colour: Option<[f64; 4]>) -> Visual {
+    fn on_link(
+        &self,
+        link: LinkId,
+        link_from_shape: Pose,
+        geometry: Geometry,
+        colour: Option<[f64; 4]>,
+    ) -> Visual {
         let Some(frame) = self.own_frame(link) else {
             // A link that has no frame only carries a part of a flexible link's mass.
             let joint = &self.mechanism.linkage.joints[link.0 - 1];
-            return self.on_link(joint.parent, joint.origin * link_from_shape, geometry, colour);
+            return self.on_link(
+                joint.parent,
+                joint.origin * link_from_shape,
+                geometry,
+                colour,
+            );
         };
-        Visual { frame, frame_from_shape: link_from_shape, geometry, colour }
+        Visual {
+            frame,
+            frame_from_shape: link_from_shape,
+            geometry,
+            colour,
+        }
     }
 }
 
@@ -119,7 +145,10 @@ fn cylinder(radius_m: f64, length_m: f64) -> Geometry {
 /// Returns the radius of a collider's tube, if it is the housing of a coil of the given radius.
 fn housing_radius_m(collider: &Collider, coil_radius_m: f64) -> Option<f64> {
     match collider.shape {
-        Shape::Ring { radius_m, tube_radius_m } if radius_m == coil_radius_m => Some(tube_radius_m),
+        Shape::Ring {
+            radius_m,
+            tube_radius_m,
+        } if radius_m == coil_radius_m => Some(tube_radius_m),
         _ => None,
     }
 }
@@ -128,11 +157,18 @@ fn housing_radius_m(collider: &Collider, coil_radius_m: f64) -> Option<f64> {
 fn inertia_box(mass: &MassProperties) -> (Pose, Geometry) {
     let principal = mass.inertia_kg_m2.symmetric_eigen();
     let moments = principal.eigenvalues;
-    let edge_m = |moment: f64| (6.0 * (moments.sum() - 2.0 * moment) / mass.mass_kg).max(0.0).sqrt();
+    let edge_m = |moment: f64| {
+        (6.0 * (moments.sum() - 2.0 * moment) / mass.mass_kg)
+            .max(0.0)
+            .sqrt()
+    };
     let size_m = moments.map(edge_m);
     // A rod or a point mass would be too thin to see.
     let size_m = size_m.map(|edge_m| edge_m.max(0.04 * size_m.max()).max(0.01));
     let [x, y] = [0, 1].map(|axis| Vec3::from(principal.eigenvectors.column(axis)));
     let axes = Quat::from_basis_unchecked(&[x, y, x.cross(&y)]);
-    (Pose::from_parts(mass.com_m.into(), axes), Geometry::Box { size_m })
+    (
+        Pose::from_parts(mass.com_m.into(), axes),
+        Geometry::Box { size_m },
+    )
 }

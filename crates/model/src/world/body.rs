@@ -208,11 +208,18 @@ impl Body {
 
     /// Returns how far any shape or coil reaches from the origin. With joints it is infinite.
     pub fn bounding_radius_m(&self) -> f64 {
-        if self.mechanism.links.len() > 1 { return f64::INFINITY; }
-let mut radius_m: f64 = 0.0;
-for collider in &self.mechanism.root().colliders { let offset_m = collider.link_from_shape.translation.vector.norm(); radius_m = radius_m.max(offset_m + collider.shape.bounding_radius()); }
-for MountedCoil { coil, .. } in &self.coils { radius_m = radius_m.max(coil.centre_m.norm() + coil.radius_m + coil.winding_radius_m); }
-radius_m
+        if self.mechanism.links.len() > 1 {
+            return f64::INFINITY;
+        }
+        let mut radius_m: f64 = 0.0;
+        for collider in &self.mechanism.root().colliders {
+            let offset_m = collider.link_from_shape.translation.vector.norm();
+            radius_m = radius_m.max(offset_m + collider.shape.bounding_radius());
+        }
+        for MountedCoil { coil, .. } in &self.coils {
+            radius_m = radius_m.max(coil.centre_m.norm() + coil.radius_m + coil.winding_radius_m);
+        }
+        radius_m
     }
 
     /// Finds the frame of the named URDF link.
@@ -238,7 +245,8 @@ radius_m
 
     /// Returns the index of the named latch.
     pub fn latch(&self, name: &str) -> Result<usize, WorldError> {
-        let latches = self.mechanism.fittings.latches.iter(); find_name("latch", name, latches.map(|latch| latch.name.as_str()))
+        let latches = self.mechanism.fittings.latches.iter();
+        find_name("latch", name, latches.map(|latch| latch.name.as_str()))
     }
 
     /// Returns the index of the named joint axis.
@@ -265,11 +273,16 @@ pub fn find_axis(mechanism: &Mechanism, name: &str) -> Result<usize, WorldError>
         .clone()
         .find(|(_, axis)| axis.name == name)
         .map(|(index, _)| index);
-    let names = axes.map(|(_, axis)| axis.name.as_str()); Ok(found.ok_or_else(|| UnknownName::new("joint", name, names))?)
+    let names = axes.map(|(_, axis)| axis.name.as_str());
+    Ok(found.ok_or_else(|| UnknownName::new("joint", name, names))?)
 }
 
 /// Returns the position of `name` among `names`. The error says `what` it should have named.
-pub(super) fn find_name<'a>(what: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize, WorldError> {
+pub(super) fn find_name<'a>(
+    what: &str,
+    name: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize, WorldError> {
     let found = names.clone().position(|known| known == name);
     Ok(found.ok_or_else(|| UnknownName::new(what, name, names))?)
 }

@@ -100,17 +100,27 @@ impl World {
                 if !(has_imu && path_in_mobility.starts_with("sensors")) {
                     self.robot(Some(name)).map_err(|cause| value.error(cause))?;
                 }
-                set_flight_params(&mut self.bodies[id], &self.settings.mobility, path_in_mobility, value)
+                set_flight_params(
+                    &mut self.bodies[id],
+                    &self.settings.mobility,
+                    path_in_mobility,
+                    value,
+                )
             }
-            ["bodies", name, key @ ("mass_kg" | "com_m" | "inertia_kg_m2")] => {
+            [
+                "bodies",
+                name,
+                key @ ("mass_kg" | "com_m" | "inertia_kg_m2"),
+            ] => {
                 let id = self.find(name).map_err(|cause| value.error(cause))?;
                 let layers = Layers(vec![Layer::setting(value.label.clone(), key, value.yaml)?]);
                 set_root_mass(&mut self.bodies[id], key, &layers.merged()?[key])
                     .map_err(|error| layers.blame(&error))
             }
-            ["environment" | "emff" | "contact" | "materials" | "material_pairs" | "formation", ..] => {
-                self.set_in_settings(path, value)
-            }
+            [
+                "environment" | "emff" | "contact" | "materials" | "material_pairs" | "formation",
+                ..,
+            ] => self.set_in_settings(path, value),
             ["mobility", ..] => {
                 self.set_in_settings(path, value)?;
                 let path_in_mobility = path["mobility".len()..].trim_start_matches('.');
@@ -132,7 +142,11 @@ impl World {
         let new: Settings = layers.parse()?;
         new.check().map_err(|error| layers.blame(&error))?;
         let old = &self.settings;
-        if !old.materials.keys().all(|name| new.materials.contains_key(name)) {
+        if !old
+            .materials
+            .keys()
+            .all(|name| new.materials.contains_key(name))
+        {
             return Err(value.error("a material cannot be removed while the simulation runs"));
         }
         if new.environment.scenery != old.environment.scenery
@@ -147,7 +161,12 @@ impl World {
 }
 
 /// Sets one of the `mobility` values of a robot, or of the IMU of a body that is no robot.
-fn set_flight_params(body: &mut Body, defaults: &FlightParams, path: &str, value: &NewValue) -> Result<(), InputError> {
+fn set_flight_params(
+    body: &mut Body,
+    defaults: &FlightParams,
+    path: &str,
+    value: &NewValue,
+) -> Result<(), InputError> {
     if let Some(imu) = &mut body.devices.imu {
         let mut current = defaults.clone();
         current.sensors = imu.sensors;
@@ -172,8 +191,17 @@ fn set_flight_params(body: &mut Body, defaults: &FlightParams, path: &str, value
 
 /// Sets one of the root link's mass properties. An inertia is three rows, or nine numbers in one.
 fn set_root_mass(body: &mut Body, key: &str, value: &Value) -> Result<(), Fault> {
-    let items = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
-    let numbers: Option<Vec<f64>> = items(value).iter().flat_map(items).map(|item| item.as_f64()).collect();
+    let items = |value: &Value| {
+        value
+            .as_array()
+            .cloned()
+            .unwrap_or_else(|| vec![value.clone()])
+    };
+    let numbers: Option<Vec<f64>> = items(value)
+        .iter()
+        .flat_map(items)
+        .map(|item| item.as_f64())
+        .collect();
     let mut mass = body.mechanism.root().mass;
     match (key, numbers.as_deref().unwrap_or_default()) {
         ("mass_kg", &[mass_kg]) => mass.mass_kg = check::between("", mass_kg, 1e-9, MAX_MASS_KG)?,
@@ -190,7 +218,9 @@ fn set_root_mass(body: &mut Body, key: &str, value: &Value) -> Result<(), Fault>
     body.mechanism.links[0].mass = mass;
     if let Some(vehicle) = &mut body.vehicle {
         vehicle.mass = body.mechanism.locked_mass(&body.start.state);
-        let allocator = vehicle.allocator.about(vehicle.propulsion(), vehicle.mass.com_m);
+        let allocator = vehicle
+            .allocator
+            .about(vehicle.propulsion(), vehicle.mass.com_m);
         vehicle.allocator = allocator.at_key("")?;
     }
     Ok(())

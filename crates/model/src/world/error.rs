@@ -58,7 +58,11 @@ pub enum WorldError {
     TooFewMembers,
     /// There is not one torque for each wheel.
     #[error("{body} has {wheels} wheel(s), but {torques} torque(s) were given")]
-    WheelCount { body: String, wheels: usize, torques: usize },
+    WheelCount {
+        body: String,
+        wheels: usize,
+        torques: usize,
+    },
     /// A wheel's torque is NaN or infinite.
     #[error("a wheel's torque must be a finite number")]
     WheelTorque,

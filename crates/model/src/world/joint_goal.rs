@@ -1,7 +1,7 @@
 //! Goals for a body's actuators and inputs.
 
-use crate::{Body, WorldError};
 use super::body::find_name;
+use crate::{Body, WorldError};
 pub use lodestone_physics::multibody::Sine;
 use lodestone_physics::multibody::{Control, DriveMode, JointKind, Signal};
 use serde::{Deserialize, Serialize};
@@ -41,13 +41,32 @@ impl JointGoal {
 
     /// Checks that the body can take this goal, and returns the index of its axis or its input.
     pub fn index_in(&self, body: &Body) -> Result<usize, WorldError> {
-let linkage = &body.mechanism.linkage;
-if !(-MAX_GOAL..=MAX_GOAL).contains(&self.target) { return Err(WorldError::JointGoal { name: self.name.clone(), target: self.target }); }
-let Some(mode) = self.mode else { return find_name("input", &self.name, linkage.inputs.iter().map(String::as_str)); };
-let axis = body.axis(&self.name)?;
-let is_ball = linkage.joints.iter().any(|joint| joint.kind == JointKind::Ball && joint.axes().contains(&axis));
-if mode == DriveMode::Voltage && linkage.axes[axis].motor.is_none() { Err(WorldError::NoMotor(self.name.clone())) }
-else if mode == DriveMode::Position && is_ball { Err(WorldError::BallJointPosition(self.name.clone())) } else { Ok(axis) }
+        let linkage = &body.mechanism.linkage;
+        if !(-MAX_GOAL..=MAX_GOAL).contains(&self.target) {
+            return Err(WorldError::JointGoal {
+                name: self.name.clone(),
+                target: self.target,
+            });
+        }
+        let Some(mode) = self.mode else {
+            return find_name(
+                "input",
+                &self.name,
+                linkage.inputs.iter().map(String::as_str),
+            );
+        };
+        let axis = body.axis(&self.name)?;
+        let is_ball = linkage
+            .joints
+            .iter()
+            .any(|joint| joint.kind == JointKind::Ball && joint.axes().contains(&axis));
+        if mode == DriveMode::Voltage && linkage.axes[axis].motor.is_none() {
+            Err(WorldError::NoMotor(self.name.clone()))
+        } else if mode == DriveMode::Position && is_ball {
+            Err(WorldError::BallJointPosition(self.name.clone()))
+        } else {
+            Ok(axis)
+        }
     }
 
     /// Returns the command over time for the axis or input at `index`, whose value is now `from`.

@@ -20,7 +20,8 @@ impl Settings {
             let first_surface = law.surfaces.len();
             for name in surface_materials(body) {
                 let material = self.material_of(body, name);
-                let is_same = |index: &usize| names[*index] == name && law.materials[*index] == material;
+                let is_same =
+                    |index: &usize| names[*index] == name && law.materials[*index] == material;
                 let index = (0..names.len()).find(is_same).unwrap_or(names.len());
                 if index == names.len() {
                     names.push(name);
@@ -48,7 +49,11 @@ impl Settings {
 
     /// Looks a material up among the scenario's, and then among those of the body's model.
     fn material_of(&self, body: &Body, name: Option<&String>) -> Material {
-        let named = name.and_then(|name| self.materials.get(name).or(body.surfaces.materials.get(name)));
+        let named = name.and_then(|name| {
+            self.materials
+                .get(name)
+                .or(body.surfaces.materials.get(name))
+        });
         *named.unwrap_or(&self.contact.default_material)
     }
 }
@@ -56,14 +61,24 @@ impl Settings {
 /// Returns the name of the material of each surface of a body, or nothing if it does not collide.
 fn surface_materials(body: &Body) -> impl Iterator<Item = Option<&String>> {
     let further = body.surfaces.further.iter().map(Some);
-    std::iter::once(body.material.as_ref()).chain(further).filter(|_| body.collide)
+    std::iter::once(body.material.as_ref())
+        .chain(further)
+        .filter(|_| body.collide)
 }
 
 impl World {
     /// Checks that `material_pairs` names only materials that the scenario or a model defines.
     pub fn check_material_pairs(&self) -> Result<(), Fault> {
-        let in_models = self.bodies.iter().flat_map(|body| body.surfaces.materials.keys());
-        let known = self.settings.materials.keys().chain(in_models).map(String::as_str);
+        let in_models = self
+            .bodies
+            .iter()
+            .flat_map(|body| body.surfaces.materials.keys());
+        let known = self
+            .settings
+            .materials
+            .keys()
+            .chain(in_models)
+            .map(String::as_str);
         for (first, partners) in &self.settings.material_pairs {
             for name in std::iter::once(first).chain(partners.keys()) {
                 if known.clone().all(|defined| defined != name) {

@@ -1,27 +1,30 @@
 //! Everything that is constant from tick to tick.
 
 mod admission;
+mod appearance;
 mod body;
 mod changes;
 mod command;
+mod error;
 mod facility;
 mod joint_goal;
-mod appearance; mod error; mod materials; mod ranges;
+mod materials;
 mod origin;
+mod overlap;
+mod ranges;
 mod settings;
 mod tick_limits;
-mod overlap;
 
 pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, Surfaces};
 pub use command::{
     CoilCommand, Command, FacilityCommand, FormationCommand, LatchOrder, Malfunction,
     MobilityCommand, PlantCommand, Push, ScriptLine, Upkeep, WorldCommand,
 };
+pub use error::{TickTooLong, WorldError};
 pub use facility::{Facility, FacilityPart, Resonance};
 pub use joint_goal::{JointGoal, Sine};
 pub use origin::Origin;
 pub use settings::{ContactSettings, EmffSettings, Environment, Settings};
-pub use error::{TickTooLong, WorldError};
 
 pub use body::{find_axis, find_frame};
 pub use facility::FacilitySettings;
@@ -32,7 +35,7 @@ use crate::Mesh;
 use indexmap::IndexMap;
 use lodestone_flight::Vehicle;
 use lodestone_input::UnknownName;
-use lodestone_physics::{BodyId, with_body_ids};
+use lodestone_physics::{BodyId, BodyState, with_body_ids};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -136,6 +139,14 @@ impl World {
         tick * self.tick_ns % period_ns < ticks * self.tick_ns
     }
 
+    /// Returns the state in which each body enters the simulation.
+    pub fn initial_states(&self) -> Vec<BodyState> {
+        self.bodies
+            .iter()
+            .map(|body| body.start.state.clone())
+            .collect()
+    }
+
     /// Returns the bodies that have not been deleted.
     pub fn present(&self) -> impl Iterator<Item = (BodyId, &Body)> + Clone {
         with_body_ids(&self.bodies).filter(|(_, body)| !body.is_deleted)
@@ -143,10 +154,18 @@ impl World {
 
     /// Returns the id of the named body.
     pub fn find(&self, name: &str) -> Result<BodyId, WorldError> {
-        match self.present().find(|(_, body)| body.name == name) { Some((id, _)) => Ok(id), None => { let names = self.present().map(|(_, body)| body.name.as_str()); Err(UnknownName::new("body", name, names).into()) } } }
+        match self.present().find(|(_, body)| body.name == name) {
+            Some((id, _)) => Ok(id),
+            None => {
+                let names = self.present().map(|(_, body)| body.name.as_str());
+                Err(UnknownName::new("body", name, names).into())
+            }
+        }
+    }
 
-/// Returns the named body.
-pub fn body(&self, name: &str) -> Result<&Body, WorldError> { Ok(&self.bodies[self.find(name)?])
+    /// Returns the named body.
+    pub fn body(&self, name: &str) -> Result<&Body, WorldError> {
+        Ok(&self.bodies[self.find(name)?])
     }
 
     /// Returns the bodies that have flight software.
@@ -158,15 +177,28 @@ pub fn body(&self, name: &str) -> Result<&Body, WorldError> { Ok(&self.bodies[se
     /// Finds the named robot. With no name, it finds the only robot there is.
     pub fn robot(&self, name: Option<&str>) -> Result<(BodyId, &Body, &Vehicle), WorldError> {
         let names = self.robots().map(|(_, body, _)| body.name.as_str());
-let Some(name) = name else {
-let mut robots = self.robots();
-return match (robots.next(), robots.next()) { (None, _) => Err(WorldError::NoRobot), (Some(only), None) => Ok(only), (Some(_), Some(_)) => Err(WorldError::SeveralRobots(names.map(Into::into).collect())), }; };
-match self.robots().find(|(_, body, _)| body.name == name) { Some(robot) => Ok(robot), None if self.find(name).is_ok() => Err(WorldError::NotARobot(name.into())), None => Err(UnknownName::new("robot", name, names).into()), }
+        let Some(name) = name else {
+            let mut robots = self.robots();
+            return match (robots.next(), robots.next()) {
+                (None, _) => Err(WorldError::NoRobot),
+                (Some(only), None) => Ok(only),
+                (Some(_), Some(_)) => {
+                    Err(WorldError::SeveralRobots(names.map(Into::into).collect()))
+                }
+            };
+        };
+        match self.robots().find(|(_, body, _)| body.name == name) {
+            Some(robot) => Ok(robot),
+            None if self.find(name).is_ok() => Err(WorldError::NotARobot(name.into())),
+            None => Err(UnknownName::new("robot", name, names).into()),
+        }
     }
 
     /// Checks that a body of this name can be added.
     pub fn check_name_is_free(&self, name: &str) -> Result<(), WorldError> {
-        if self.present().any(|(_, body)| body.name == name) { Err(WorldError::DuplicateName(name.into())) } else {
+        if self.present().any(|(_, body)| body.name == name) {
+            Err(WorldError::DuplicateName(name.into()))
+        } else {
             Self::check_count(self.bodies.len() + 1)
         }
     }

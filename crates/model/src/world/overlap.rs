@@ -30,7 +30,10 @@ impl Settings {
             for new_coil in new.placed_coils(new_state) {
                 if let Err(cause) = check_wires_clear(&old_coil, &new_coil) {
                     let coils = format!("the coils of '{old_name}' and '{new_name}'");
-                    return Err(Fault::new("", format!("{coils} cannot lie like this: {cause}")));
+                    return Err(Fault::new(
+                        "",
+                        format!("{coils} cannot lie like this: {cause}"),
+                    ));
                 }
             }
         }
@@ -38,7 +41,10 @@ impl Settings {
             return Ok(None);
         }
         let overlaps = old.mechanism.overlaps(old_state, &new.mechanism, new_state);
-        let max_depth_m = overlaps.iter().map(|(depth_m, _)| *depth_m).fold(0.0, f64::max);
+        let max_depth_m = overlaps
+            .iter()
+            .map(|(depth_m, _)| *depth_m)
+            .fold(0.0, f64::max);
         if max_depth_m <= NOTICEABLE_OVERLAP_M {
             return Ok(None);
         }
@@ -92,10 +98,16 @@ impl World {
     }
 
     /// Checks that a body can be moved to `state` while the others are in `states`.
-    pub fn check_state_is_clear(&self, body: BodyId, state: &BodyState, states: &[BodyState]) -> Result<(), Fault> {
+    pub fn check_state_is_clear(
+        &self,
+        body: BodyId,
+        state: &BodyState,
+        states: &[BodyState],
+    ) -> Result<(), Fault> {
         for (id, other) in with_body_ids(self.bodies.iter().zip(states)) {
             if id != body {
-                self.settings.check_apart((&self.bodies[body], state), other)?;
+                self.settings
+                    .check_apart((&self.bodies[body], state), other)?;
             }
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! Checks that the settings are within their ranges.
 
-use crate::check::{MAX_FREQUENCY_HZ, between, direction, length, not_negative, position, positive, time};
+use crate::check::{
+    MAX_FREQUENCY_HZ, between, direction, length, not_negative, position, positive, time,
+};
 use crate::{ContactSettings, Environment, Settings};
 use lodestone_flight::formation::FormationParams;
 use lodestone_flight::{FlightMode, FlightParams};
@@ -82,12 +84,7 @@ fn check_contact(contact: &ContactSettings) -> Result<(), Fault> {
 }
 
 fn check_formation(params: &FormationParams) -> Result<(), Fault> {
-    between(
-        "frequency_hz",
-        params.frequency_hz,
-        0.0,
-        MAX_FREQUENCY_HZ,
-    )?;
+    between("frequency_hz", params.frequency_hz, 0.0, MAX_FREQUENCY_HZ)?;
     check_numbers(
         &FormationParams {
             frequency_hz: 1.0,
@@ -102,7 +99,11 @@ fn check_formation(params: &FormationParams) -> Result<(), Fault> {
         0.0,
         params.unload_above,
     )?;
-    if params.model == CoilModel::ThesisPrinted { let cause = "a controller's model is exact or dipole"; return Err(Fault::new("model", cause)); } Ok(())
+    if params.model == CoilModel::ThesisPrinted {
+        let cause = "a controller's model is exact or dipole";
+        return Err(Fault::new("model", cause));
+    }
+    Ok(())
 }
 
 /// Checks the ranges of a material's figures, and that its law reads each one that is given.
@@ -138,18 +139,27 @@ pub fn check_material(material: &Material) -> Result<(), Fault> {
     }
     // A figure that the law would pass over is surely a mistake.
     let law = material.law;
-let (key, cause) = if law != NormalLaw::Restitution && material.restitution != 1.0 {
-("restitution", "this needs `law: restitution`")
-} else if law != NormalLaw::Restitution && material.restitution_speed_m_s != Material::USUAL_TURNING_SPEED_M_S {
-("restitution_speed_m_s", "this needs `law: restitution`")
-} else if law != NormalLaw::Impact && material.damping_depth_m != Material::USUAL_DAMPING_DEPTH_M {
-("damping_depth_m", "this needs `law: impact`")
-} else if law != NormalLaw::HuntCrossley && material.dissipation_s_m != 0.0 {
-("dissipation_s_m", "this needs `law: hunt_crossley`")
-} else if law != NormalLaw::Impact && material.max_damping != 0.0 {
-("max_damping", "this needs `law: impact`; give 0 with another law")
-} else { return Ok(()); };
-Err(Fault::new(key, cause))
+    let (key, cause) = if law != NormalLaw::Restitution && material.restitution != 1.0 {
+        ("restitution", "this needs `law: restitution`")
+    } else if law != NormalLaw::Restitution
+        && material.restitution_speed_m_s != Material::USUAL_TURNING_SPEED_M_S
+    {
+        ("restitution_speed_m_s", "this needs `law: restitution`")
+    } else if law != NormalLaw::Impact
+        && material.damping_depth_m != Material::USUAL_DAMPING_DEPTH_M
+    {
+        ("damping_depth_m", "this needs `law: impact`")
+    } else if law != NormalLaw::HuntCrossley && material.dissipation_s_m != 0.0 {
+        ("dissipation_s_m", "this needs `law: hunt_crossley`")
+    } else if law != NormalLaw::Impact && material.max_damping != 0.0 {
+        (
+            "max_damping",
+            "this needs `law: impact`; give 0 with another law",
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Fault::new(key, cause))
 }
 
 /// Checks the ranges of a robot's flight parameters.
@@ -159,12 +169,14 @@ pub fn check_flight(params: &FlightParams) -> Result<(), Fault> {
     between("planner.fan_share", params.planner.fan_share, 0.01, 1.0)?;
     for (name, mode) in &params.modes {
         // These two tolerances may be zero, which turns them off.
-let required = FlightMode {
+        let required = FlightMode {
             tolerance_m_s: 1.0,
             tolerance_rad_s: 1.0,
             ..*mode
         };
-        let path = format!("modes.{name}"); check_numbers(&required, positive).at_key(&path)?; check_numbers(mode, not_negative).at_key(&path)?;
+        let path = format!("modes.{name}");
+        check_numbers(&required, positive).at_key(&path)?;
+        check_numbers(mode, not_negative).at_key(&path)?;
     }
     check_numbers(&params.docking, positive).at_key("docking")?;
     check_numbers(&params.safety, positive).at_key("safety")?;
@@ -173,14 +185,25 @@ let required = FlightMode {
     between("sensors.fix_dropout", params.sensors.fix_dropout, 0.0, 1.0)?;
     between("sensors.range_m", params.sensors.range_m, 0.1, 100.0)?;
     time("moves.wait_s", params.moves.wait_s)?;
-    let default_mode = params.mode(&params.default_mode).at_key("default_mode")?; if default_mode.gear == 0 { let cause = "the default mode must run the impellers"; return Err(Fault::new("default_mode", cause)); } Ok(())
+    let default_mode = params.mode(&params.default_mode).at_key("default_mode")?;
+    if default_mode.gear == 0 {
+        let cause = "the default mode must run the impellers";
+        return Err(Fault::new("default_mode", cause));
+    }
+    Ok(())
 }
 
 /// Checks a robot's flight parameters, and that its fans have the gear of each flight mode.
 pub fn check_flight_for(params: &FlightParams, fans: &Fans) -> Result<(), Fault> {
     check_flight(params)?;
     let gears = fans.gears_rad_s.len();
-    for (name, mode) in &params.modes { if usize::from(mode.gear) > gears && !fans.modules.is_empty() { let cause = format!("the fans have {gears} gears, got {}", mode.gear); return Err(Fault::new(&format!("modes.{name}.gear"), cause)); } } Ok(())
+    for (name, mode) in &params.modes {
+        if usize::from(mode.gear) > gears && !fans.modules.is_empty() {
+            let cause = format!("the fans have {gears} gears, got {}", mode.gear);
+            return Err(Fault::new(&format!("modes.{name}.gear"), cause));
+        }
+    }
+    Ok(())
 }
 
 /// Checks every real number in a flat struct.
@@ -189,5 +212,10 @@ fn check_numbers(
     check: fn(&str, f64) -> Result<f64, Fault>,
 ) -> Result<(), Fault> {
     let values = serde_json::json!(values);
-    for (key, value) in values.as_object().into_iter().flatten() { if value.is_f64() { check(key, value.as_f64().unwrap_or_default())?; } } Ok(())
+    for (key, value) in values.as_object().into_iter().flatten() {
+        if value.is_f64() {
+            check(key, value.as_f64().unwrap_or_default())?;
+        }
+    }
+    Ok(())
 }

@@ -35,9 +35,15 @@ impl World {
     }
 
     /// Checks a robot's controller, if the command sets it to work.
-    pub(super) fn check_tick_for_mobility(&self, body: &Body, command: &MobilityCommand) -> Result<(), TickTooLong> {
+    pub(super) fn check_tick_for_mobility(
+        &self,
+        body: &Body,
+        command: &MobilityCommand,
+    ) -> Result<(), TickTooLong> {
         let needs_controller = match command {
-            MobilityCommand::Goal(goal) => !matches!(goal.action, Action::Idle | Action::Invalid { .. }),
+            MobilityCommand::Goal(goal) => {
+                !matches!(goal.action, Action::Idle | Action::Invalid { .. })
+            }
             MobilityCommand::Guide(input) => matches!(input, GuestInput::Setpoint { .. }),
             MobilityCommand::Dock(_) | MobilityCommand::Arm(_) => true,
             MobilityCommand::Cancel { .. } | MobilityCommand::Upkeep(_) => false,
@@ -49,7 +55,11 @@ impl World {
     }
 
     /// A manipulator's goals move in steps, and wait while a joint lags by more than `max_lag_rad`.
-    pub(super) fn check_tick_for_manipulator(&self, body: &str, manipulator: &Manipulator) -> Result<(), TickTooLong> {
+    pub(super) fn check_tick_for_manipulator(
+        &self,
+        body: &str,
+        manipulator: &Manipulator,
+    ) -> Result<(), TickTooLong> {
         let stalling_tick_s = manipulator.max_lag_rad / manipulator.max_rate_rad_s;
         let max_tick_s = (0.5 * stalling_tick_s).max(stalling_tick_s.min(FLIGHT_PERIOD_S));
         self.require_tick(max_tick_s, || format!("the manipulator of '{body}'"))
@@ -74,12 +84,15 @@ impl World {
         if !body.start.holding {
             return Ok(());
         }
-        self.check_tick_for_robot(body).map_err(WorldError::TickTooLongToHold)
+        self.check_tick_for_robot(body)
+            .map_err(WorldError::TickTooLongToHold)
     }
 
     fn check_tick_for_robot(&self, body: &Body) -> Result<(), TickTooLong> {
         let max_tick_s = gains_of(body).map_or(f64::INFINITY, max_tick_for_gains);
-        self.require_tick(max_tick_s, || format!("the flight software of '{}'", body.name))
+        self.require_tick(max_tick_s, || {
+            format!("the flight software of '{}'", body.name)
+        })
     }
 
     pub(super) fn check_tick_for_formation(&self, target: &Target) -> Result<(), WorldError> {
@@ -97,7 +110,10 @@ impl World {
             Shape::Dock => f64::INFINITY,
         };
         let spin_rad_s = target.spin_rad_s.norm();
-        let mut max_tick_s = self.settings.formation.longest_tick_s(weakest_m_s2, spin_rad_s);
+        let mut max_tick_s = self
+            .settings
+            .formation
+            .longest_tick_s(weakest_m_s2, spin_rad_s);
         // A robot is stopped by its own flight software when the formation lets it go.
         for gains in members.into_iter().filter_map(gains_of) {
             max_tick_s = max_tick_s.min(max_tick_for_gains(gains));
@@ -114,7 +130,8 @@ impl World {
             let mut max_force_n: f64 = 0.0;
             for other in (0..members.len()).filter(|&other| other != member) {
                 let distance_m = (positions[other] - positions[member]).norm();
-                let force_n = DIPOLE_FORCE_FACTOR * moments[member] * moments[other] / distance_m.powi(4);
+                let force_n =
+                    DIPOLE_FORCE_FACTOR * moments[member] * moments[other] / distance_m.powi(4);
                 max_force_n = max_force_n.max(force_n);
             }
             let mass_kg = body.mechanism.locked_mass(&body.start.state).mass_kg;
@@ -132,7 +149,11 @@ impl World {
         moments.fold(0.0, f64::max)
     }
 
-    fn require_tick(&self, max_tick_s: f64, controller: impl FnOnce() -> String) -> Result<(), TickTooLong> {
+    fn require_tick(
+        &self,
+        max_tick_s: f64,
+        controller: impl FnOnce() -> String,
+    ) -> Result<(), TickTooLong> {
         // The limit is rounded to the nanosecond, as the tick is.
         let max_tick_ns = (max_tick_s * 1e9).round() as u64;
         if self.tick_ns <= max_tick_ns {

@@ -20,7 +20,7 @@ pub enum CoilModel {
 }
 
 /// A pose of two coils, or of a coil and a point, at which a coil model has no value.
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 // RENAME: SingularPose
 pub enum Singular {
     /// A wire meets the other wire, or the point.

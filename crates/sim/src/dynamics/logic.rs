@@ -29,7 +29,10 @@ impl LogicEvaluator {
     /// Returns whether the scenario has no signals and no rules.
     pub fn is_idle(&self) -> bool {
         let logic = &self.logic;
-        logic.signals.is_empty() && logic.stops.is_empty() && logic.outcomes.is_empty() && logic.states.is_empty()
+        logic.signals.is_empty()
+            && logic.stops.is_empty()
+            && logic.outcomes.is_empty()
+            && logic.states.is_empty()
     }
 
     /// Fills in `tick.logic`. Returns the commands of a state that has just been entered.
@@ -42,7 +45,11 @@ impl LogicEvaluator {
         let variable = |index: usize| variable(clocks, &report.signals, index);
         let stops = self.logic.stops.iter();
         report.stop = first_due(stops, &mut self.stops_since, world, now, variable);
-        report.outcome = self.logic.outcomes.iter().position(|condition| condition.holds(variable));
+        report.outcome = self
+            .logic
+            .outcomes
+            .iter()
+            .position(|condition| condition.holds(variable));
         let next_state = match report.state {
             Some(state) => {
                 let exits = &self.logic.states[state].exits;
@@ -65,14 +72,20 @@ impl LogicEvaluator {
     /// The participants have not answered yet, so a signal sees only what is in the tick.
     fn evaluate_signals(&self, world: &World, tick: &mut Tick, clocks: [f64; 2]) {
         let answers = &Answers::default();
-        tick.logic.signals.resize(self.logic.signals.len(), f64::NAN);
+        tick.logic
+            .signals
+            .resize(self.logic.signals.len(), f64::NAN);
         for (index, signal) in self.logic.signals.iter().enumerate() {
             let signals = &tick.logic.signals;
             tick.logic.signals[index] = match signal {
                 Signal::Formula(formula) => formula.value(|index| variable(clocks, signals, index)),
                 Signal::Measured(measured, resolution) => {
                     let previous = Some(signals[index]).filter(|value| value.is_finite());
-                    let finished = Finished { world, tick, answers };
+                    let finished = Finished {
+                        world,
+                        tick,
+                        answers,
+                    };
                     let exact = measure(measured, finished, previous, true).unwrap_or(f64::NAN);
                     resolution.map_or(exact, |step| (exact / step).round() * step)
                 }

@@ -10,7 +10,7 @@ use crate::forces::{ForceModels, PropulsionState, SteppedBodies, advance_wheels}
 use crate::{Answers, ForceError, ForceModel, MobilityAnswer, Tick};
 use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
 use lodestone_model::{
-    Body, Expectation, JointGoal, Malfunction, Measure, Push, Subject, When, World,
+    Body, Expectation, JointGoal, Malfunction, Measure, Push, Subject, When, World, WorldError,
 };
 use lodestone_physics::step::{
     Axes, Bearing, BodyLoads, ForceCoupling, StepConditions, StepError, Stepper,
@@ -174,7 +174,7 @@ impl Plant {
         tick: &Tick,
         body: BodyId,
         push: &Push,
-    ) -> Result<(), String> {
+    ) -> Result<(), WorldError> {
         if let Some(link) = &push.link {
             world.bodies[body].frame(link)?;
         }
@@ -192,7 +192,7 @@ impl Plant {
         tick: &mut Tick,
         body: BodyId,
         goal: &JointGoal,
-    ) -> Result<(), String> {
+    ) -> Result<(), WorldError> {
         let index = goal.index_in(&world.bodies[body])?;
         let signals = &mut self.loads[body].signals;
         self.joint_goals.set(tick, body, index, goal, signals);

@@ -1,7 +1,6 @@
 //! The numbers that make up the state and the input of a linear model.
 
-use crate::EmffAnswer;
-use lodestone_model::{Body, World};
+use lodestone_model::World;
 use lodestone_physics::multibody::DriveMode;
 use lodestone_physics::step::Bearing;
 use lodestone_physics::{BodyId, BodyState, LinkState, Quat, Vec3, rotation_vector};
@@ -78,7 +77,12 @@ fn link_of(state: &BodyState, loose_link: Option<usize>) -> LinkState {
 }
 
 /// Adds the coordinates of a free link: twelve, or six on an air bearing.
-fn add_link_coordinates(prefix: &str, link: Option<usize>, bearing: Option<Bearing>, add: &mut impl FnMut(String, Coordinate)) {
+fn add_link_coordinates(
+    prefix: &str,
+    link: Option<usize>,
+    bearing: Option<Bearing>,
+    add: &mut impl FnMut(String, Coordinate),
+) {
     let (linear, angular) = match bearing {
         Some(bearing) => (&AXES[..2], &[("z", bearing.normal_link)][..]),
         None => (&AXES[..], &AXES[..]),
@@ -90,7 +94,10 @@ fn add_link_coordinates(prefix: &str, link: Option<usize>, bearing: Option<Beari
         ("rate_", LinkQuantity::Rate, angular),
     ] {
         for &(axis, direction) in directions {
-            add(format!("{prefix}{stem}{axis}"), Coordinate::Link(link, part, direction));
+            add(
+                format!("{prefix}{stem}{axis}"),
+                Coordinate::Link(link, part, direction),
+            );
         }
     }
 }
@@ -103,7 +110,11 @@ pub fn states(world: &World, states: &[BodyState]) -> Vec<Named<Coordinate>> {
         let linkage = &body.mechanism.linkage;
         let mut add = |name, coordinate| coordinates.push(Named::new(world, id, name, coordinate));
         if !body.mechanism.fixed {
-            let bearing = world.settings.environment.air_bearing.then(|| Bearing::under(state));
+            let bearing = world
+                .settings
+                .environment
+                .air_bearing
+                .then(|| Bearing::under(state));
             add_link_coordinates("", None, bearing, &mut add);
         }
         for joint in linkage.joints.iter().filter(|joint| !joint.is_loose()) {
@@ -113,7 +124,13 @@ pub fn states(world: &World, states: &[BodyState]) -> Vec<Named<Coordinate>> {
                     "" => format!("mode{axis}"),
                     name => name.into(),
                 };
-                add(format!("{name}.position"), Coordinate::JointPosition { axis, is_in_ball_joint });
+                add(
+                    format!("{name}.position"),
+                    Coordinate::JointPosition {
+                        axis,
+                        is_in_ball_joint,
+                    },
+                );
                 add(format!("{name}.velocity"), Coordinate::JointVelocity(axis));
                 let mode = state.linkage.drives[axis].mode;
                 let is_servo = matches!(mode, DriveMode::Position | DriveMode::Velocity);
@@ -181,7 +198,8 @@ impl Coordinate {
     pub fn perturb(self, state: &mut BodyState, frame: &RotatingFrame, by: f64) {
         match self {
             Self::Link(loose_link, part, along) => {
-                let mut link = link_of(state, loose_link); let step = along * by;
+                let mut link = link_of(state, loose_link);
+                let step = along * by;
                 match part {
                     LinkQuantity::Position => {
                         link.pose.translation.vector += step;
@@ -197,7 +215,9 @@ impl Coordinate {
                 match loose_link {
                     Some(index) => state.linkage.loose[index] = link,
                     None => {
-                        state.pose = link.pose; state.velocity_world = link.velocity; state.angular_velocity_world = link.omega;
+                        state.pose = link.pose;
+                        state.velocity_world = link.velocity;
+                        state.angular_velocity_world = link.omega;
                     }
                 }
             }
@@ -214,7 +234,9 @@ impl Coordinate {
     /// Attitude errors count from `reference`.
     pub fn rate(
         self,
-        reference: &BodyState, now: &BodyState, later: &BodyState,
+        reference: &BodyState,
+        now: &BodyState,
+        later: &BodyState,
         frame: &RotatingFrame,
         step_s: f64,
     ) -> f64 {
@@ -231,15 +253,16 @@ impl Coordinate {
                 frame.velocity_of(&link_of(now, link), 0.0).dot(&along)
             }
             Self::Link(link, LinkQuantity::Attitude, along) => {
-                let reference = link_of(reference, link); let now = link_of(now, link);
+                let reference = link_of(reference, link);
+                let now = link_of(now, link);
                 let error =
                     rotation_vector(&(reference.pose.rotation.inverse() * now.pose.rotation));
                 let rate = body_rate(&now, frame.rate);
                 (rate + error.cross(&rate) * 0.5).dot(&along)
             }
-            Self::Link(link, LinkQuantity::Velocity, along) => {
-                derivative(&|state, time_s| frame.velocity_of(&link_of(state, link), time_s).dot(&along))
-            }
+            Self::Link(link, LinkQuantity::Velocity, along) => derivative(&|state, time_s| {
+                frame.velocity_of(&link_of(state, link), time_s).dot(&along)
+            }),
             Self::Link(link, LinkQuantity::Rate, along) => {
                 derivative(&|state, _| body_rate(&link_of(state, link), Vec3::zeros()).dot(&along))
             }
@@ -250,8 +273,12 @@ impl Coordinate {
             Self::JointPosition { axis, .. } => {
                 derivative(&|state, _| state.linkage.joints[axis].position)
             }
-            Self::JointVelocity(axis) => derivative(&|state, _| state.linkage.joints[axis].velocity),
-            Self::ServoIntegral(axis) => derivative(&|state, _| state.linkage.drives[axis].integral),
+            Self::JointVelocity(axis) => {
+                derivative(&|state, _| state.linkage.joints[axis].velocity)
+            }
+            Self::ServoIntegral(axis) => {
+                derivative(&|state, _| state.linkage.drives[axis].integral)
+            }
             Self::Strain(index) => derivative(&|state, _| state.linkage.strains[index]),
             Self::Wheel(index) => derivative(&|state, _| state.wheels[index].momentum_n_m_s),
         }

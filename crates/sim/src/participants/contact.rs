@@ -29,7 +29,8 @@ impl Arming {
     /// Answers a tick by updating the latches in an earlier `law` for this same world.
     pub fn update(&mut self, world: &World, tick: &Tick, law: &mut ContactLaw) {
         self.add_new_bodies(world);
-        self.released.retain(|_, rearm_tick| rearm_tick.is_none_or(|rearm| rearm > tick.index));
+        self.released
+            .retain(|_, rearm_tick| rearm_tick.is_none_or(|rearm| rearm > tick.index));
         for command in tick.commands() {
             match command {
                 Command::Latch { body, latch, order } => {
@@ -45,7 +46,10 @@ impl Arming {
                     self.add_new_bodies(world);
                 }
                 Command::World(
-                    WorldCommand::Spawn(_) | WorldCommand::Delete { .. } | WorldCommand::Set(_) | WorldCommand::Place { .. },
+                    WorldCommand::Spawn(_)
+                    | WorldCommand::Delete { .. }
+                    | WorldCommand::Set(_)
+                    | WorldCommand::Place { .. },
                 )
                 | Command::Plant { .. }
                 | Command::Facility(_)

@@ -206,7 +206,7 @@ fn crew<'a>(
     tick: &'a Tick,
     ticks: u64,
     names: &[String],
-) -> Result<Crew<'a>, String> {
+) -> Result<Crew<'a>, lodestone_model::WorldError> {
     let (params, environment, time_s) = (
         &world.settings.formation,
         &world.settings.environment,
@@ -255,7 +255,10 @@ fn crew<'a>(
             .iter()
             .filter_map(between_members)
             .collect(),
-        members: names.iter().map(member).collect::<Result<_, String>>()?,
+        members: names
+            .iter()
+            .map(member)
+            .collect::<Result<_, lodestone_model::WorldError>>()?,
         params,
         time_s,
         step_s: world.time_s(ticks),

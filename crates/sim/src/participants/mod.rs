@@ -14,46 +14,56 @@ pub use emff::{CoilReading, Electrics, EmffAnswer, EmffReport, Power};
 pub(crate) use formation::FORMATION;
 pub use formation::FormationAnswer;
 pub use mating::berths;
-pub use mobility::{MobilityAnswer, Robot};
+pub use mobility::{MobilityAnswer, NoFlightSoftware, Robot};
 
-use crate::Tick;
+use crate::{SimError, Tick};
 use lodestone_flight::formation::Formation;
 use lodestone_model::World;
 use lodestone_physics::BodyId;
 use serde::{Deserialize, Serialize};
 
+/// Identifies a participant. On ROS each is a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
+    /// Finds the coils' currents, and the magnetic loads.
     Emff,
+    /// Gives the law of contact, and keeps which latches are armed.
     Contact,
-    /// Of the body with this index.
+    /// Runs the flight software of this robot.
     Mobility(BodyId),
+    /// Flies bodies in formation.
     Formation,
 }
 
-/// All that a participant keeps from tick to tick. Handed to a restarted node, it carries on as before.
+/// All that a participant keeps from tick to tick. Given it, a restarted node carries on as before.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Memory {
-    /// By body.
+    /// The state of each body's coils and battery.
     Emff(Vec<Electrics>),
+    /// Which latches are armed.
     Contact(contact::Arming),
+    /// A robot, and the state of its flight software.
     Mobility(BodyId, Box<Robot>),
+    /// The formation controller's state.
     Formation(Box<Formation>),
 }
 
 impl Role {
+    /// The name of the formation controller's node.
     pub const FORMATION_NODE: &str = "/formation";
 
-    /// Who must answer each tick, in the order in which answers are combined.
+    /// Returns the participants that must answer each tick of a world.
     pub fn roster(world: &World) -> impl Iterator<Item = Self> {
-        let robots = world.robots().map(|robot| Self::Mobility(robot.0));
+        let robots = world.robots().map(|(id, ..)| Self::Mobility(id));
         [Self::Emff, Self::Contact]
             .into_iter()
             .chain(robots)
             .chain(world.has_formation.then_some(Self::Formation))
     }
 
-    /// Brings a list that has something for each role into line with the roster.
+    /// Updates a list that has an entry for each participant, after the roster has changed. `new`
+    /// makes the entry of one that joins.
+    // RENAME: update_for_roster
     pub fn follow<T>(
         world: &World,
         members: &mut Vec<T>,
@@ -61,21 +71,22 @@ impl Role {
         new: impl Fn(Self) -> T,
     ) {
         members.retain(|member| role_of(member).is_wanted(world));
-        for (place, role) in Self::roster(world).enumerate() {
+        for (index, role) in Self::roster(world).enumerate() {
             if members
-                .get(place)
+                .get(index)
                 .is_none_or(|member| role_of(member) != role)
             {
-                members.insert(place, new(role));
+                members.insert(index, new(role));
             }
         }
     }
 
-    /// Whether it is still on the roster.
+    /// Returns whether the participant is still on the world's roster.
     pub fn is_wanted(self, world: &World) -> bool {
         !matches!(self, Self::Mobility(body) if world.bodies.get(body.0).is_none_or(|body| body.is_deleted))
     }
 
+    /// Returns the full name of the participant's node.
     pub fn node_name(self, world: &World) -> String {
         match self {
             Self::Emff => "/emff".into(),
@@ -85,12 +96,12 @@ impl Role {
         }
     }
 
-    /// For a robot that may not be in the world yet.
+    /// Returns the full name of a robot's node. The robot need not be in the world yet.
     pub fn mobility_node_name(robot: &str) -> String {
         format!("/{robot}/mobility")
     }
 
-    /// For the first tick that has this role on its roster.
+    /// Returns the participant's memory before its first tick.
     pub fn first_memory(self, world: &World) -> Memory {
         match self {
             Self::Emff => Memory::Emff(Vec::new()),
@@ -104,6 +115,7 @@ impl Role {
 }
 
 impl Memory {
+    /// Returns whose memory this is.
     pub fn role(&self) -> Role {
         match *self {
             Self::Emff(_) => Role::Emff,
@@ -113,21 +125,27 @@ impl Memory {
         }
     }
 
-    /// The error says why the run cannot go on.
-    pub fn step(&mut self, world: &World, tick: &Tick) -> Result<Answer, String> {
+    /// Answers the tick that follows the one last answered.
+    pub fn step(&mut self, world: &World, tick: &Tick) -> Result<Answer, SimError> {
         self.step_after(world, tick, 1)
     }
 
-    /// The same, `ticks` after the one before. On the real-time clock a slow participant skips some.
-    pub fn step_after(&mut self, world: &World, tick: &Tick, ticks: u64) -> Result<Answer, String> {
+    /// Answers a tick that comes `ticks` after the one last answered. On the real-time clock a slow
+    /// participant skips some.
+    pub fn step_after(
+        &mut self,
+        world: &World,
+        tick: &Tick,
+        ticks: u64,
+    ) -> Result<Answer, SimError> {
         Ok(match self {
             Self::Emff(bodies) => {
                 let mut answer = EmffAnswer::default();
-                emff::step(world, bodies, tick, ticks, &mut answer)
-                    .map(|()| Answer::Emff(answer))?
+                emff::step(world, bodies, tick, ticks, &mut answer)?;
+                Answer::Emff(answer)
             }
-            Self::Formation(own) => {
-                Answer::Formation(formation::step(world, own, tick, ticks).into())
+            Self::Formation(formation) => {
+                Answer::Formation(formation::step(world, formation, tick, ticks).into())
             }
             Self::Contact(arming) => Answer::Contact(arming.step(world, tick)),
             Self::Mobility(body, robot) => {
@@ -136,13 +154,14 @@ impl Memory {
         })
     }
 
-    /// As [`Self::step`], but it writes over its answer to the tick before, which must have had the same world.
+    /// Answers the next tick by writing over its answer to the tick before, which must have had the
+    /// same world. That spares allocations.
     pub(crate) fn step_over(
         &mut self,
         world: &World,
         tick: &Tick,
         answers: &mut Answers,
-    ) -> Result<(), String> {
+    ) -> Result<(), SimError> {
         match self {
             Self::Emff(bodies) => emff::step(world, bodies, tick, 1, &mut answers.emff)?,
             Self::Contact(arming) => arming.update(world, tick, &mut answers.contact),

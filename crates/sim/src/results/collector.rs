@@ -10,7 +10,6 @@ use lodestone_flight::{Outcome, Response};
 use lodestone_model::{Scenario, World};
 use lodestone_physics::{BodyId, with_body_ids};
 use std::collections::BTreeSet;
-use std::fmt::Display;
 
 /// How a run that met no fault came to its end.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,7 +76,9 @@ impl Tally {
         for warning in &tick.warnings {
             summary.add_warning(warning);
         }
-        summary.logic.observe(&world.logic_names, &tick.logic, summary.time_s);
+        summary
+            .logic
+            .observe(&world.logic_names, &tick.logic, summary.time_s);
         self.loads.observe(world, tick);
         self.observe_bodies(finished);
         self.observe_coils(world, &finished.answers.emff);
@@ -105,7 +106,8 @@ impl Tally {
                 continue;
             }
             let mut wheels = body.devices.wheels.iter().zip(&state.wheels);
-            let saturated = wheels.position(|(wheel, state)| wheel.is_clipped(state, world.tick_s()));
+            let saturated =
+                wheels.position(|(wheel, state)| wheel.is_clipped(state, world.tick_s()));
             if let Some(wheel) = saturated
                 && self.warned_of_wheels.insert(id)
             {
@@ -135,7 +137,9 @@ impl Tally {
     fn observe_goals(&mut self, finished: Finished) {
         let summary = &mut self.summary;
         if let Some(formation) = &finished.answers.formation {
-            summary.formation_under_way.clone_from(&formation.progress.goal_id);
+            summary
+                .formation_under_way
+                .clone_from(&formation.progress.goal_id);
             for warning in &formation.warnings {
                 summary.warn(FORMATION, warning);
             }
@@ -146,7 +150,9 @@ impl Tally {
         for robot in &finished.answers.robots {
             let name = &finished.world.bodies[robot.body].name;
             let goal_id = &robot.decision.progress.goal_id;
-            summary.bodies[robot.body].goal_under_way.clone_from(goal_id);
+            summary.bodies[robot.body]
+                .goal_under_way
+                .clone_from(goal_id);
             for warning in &robot.decision.warnings {
                 summary.warn(name, warning);
             }
@@ -158,7 +164,7 @@ impl Tally {
     }
 
     /// Returns the summary of the run so far. An error in `ending` is why the run could not go on.
-    pub fn summary(&self, ending: Result<Ending, impl Display>) -> Summary {
+    pub fn summary(&self, ending: Result<Ending, String>) -> Summary {
         let bodies = &self.summary.bodies;
         let is_complete = matches!(ending, Ok(Ending::Completed));
         let mut summary = self.summary.clone();
@@ -169,10 +175,14 @@ impl Tally {
             summary.expectations.push(expectation.result(is_complete));
         }
         summary.lost_goals = self.goal_monitor.lost_goals(bodies);
-        summary.lost_goals.retain(|lost| !self.optional_goals.contains(&lost.goal_id));
+        summary
+            .lost_goals
+            .retain(|lost| !self.optional_goals.contains(&lost.goal_id));
         summary.failures = self.failures(&summary);
         if let Err(cause) = ending {
-            summary.failures.insert(0, format!("at {} s: {cause}", summary.time_s));
+            summary
+                .failures
+                .insert(0, format!("at {} s: {cause}", summary.time_s));
         }
         summary.status = if !summary.failures.is_empty() {
             Status::Failed
@@ -186,16 +196,29 @@ impl Tally {
 
     /// Describes each required goal that failed, each lost goal and each unmet expectation.
     fn failures(&self, summary: &Summary) -> Vec<String> {
-        let failed_goals = summary.goals.iter().filter(|goal| goal.response < 0 && self.required_goals.contains(&goal.goal_id));
+        let failed_goals = summary
+            .goals
+            .iter()
+            .filter(|goal| goal.response < 0 && self.required_goals.contains(&goal.goal_id));
         let mut failures = Vec::new();
-        for GoalRecord { goal_id, body, result, .. } in failed_goals.clone() {
+        for GoalRecord {
+            goal_id,
+            body,
+            result,
+            ..
+        } in failed_goals.clone()
+        {
             failures.push(format!("goal {goal_id} of {body} failed: {result}"));
         }
         for lost in &summary.lost_goals {
             // A formation that is lost on its way also fails its goal, and one line says both.
-            let is_same = |goal: &GoalRecord| goal.goal_id == lost.goal_id && goal.result == lost.cause;
+            let is_same =
+                |goal: &GoalRecord| goal.goal_id == lost.goal_id && goal.result == lost.cause;
             if !failed_goals.clone().any(is_same) {
-                failures.push(format!("goal {} of {} was lost at {} s: {}", lost.goal_id, lost.body, lost.time_s, lost.cause));
+                failures.push(format!(
+                    "goal {} of {} was lost at {} s: {}",
+                    lost.goal_id, lost.body, lost.time_s, lost.cause
+                ));
             }
         }
         for result in &summary.expectations {

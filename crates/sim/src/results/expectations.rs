@@ -25,7 +25,11 @@ struct TimedValue {
 
 impl ExpectationCheck {
     pub fn new(expectation: Expectation) -> Self {
-        Self { expectation, samples: Vec::new(), value: None }
+        Self {
+            expectation,
+            samples: Vec::new(),
+            value: None,
+        }
     }
 
     pub fn observe(&mut self, finished: Finished) {
@@ -51,7 +55,9 @@ impl ExpectationCheck {
             (When::At(at_s), Some(_)) if time_s >= at_s => Some(self.interpolate(at_s)),
             (When::At(at_s), None) if time_s == at_s => Some(value),
             (When::FirstReaches(level), _) if value == level => Some(time_s),
-            (When::FirstReaches(level), Some(before)) if (before.value < level) != (value < level) => {
+            (When::FirstReaches(level), Some(before))
+                if (before.value < level) != (value < level) =>
+            {
                 Some(self.crossing_time_s(level, before, time_s))
             }
             (When::Peak(_) | When::At(_) | When::FirstReaches(_), _) => None,
@@ -60,8 +66,12 @@ impl ExpectationCheck {
 
     /// A run that was cut short is judged only on what had been settled by then.
     pub fn result(&self, is_run_complete: bool) -> Verdict {
-        let Expectation { at_least, at_most, .. } = self.expectation;
-        let is_within = |value: f64| at_least.is_none_or(|min| value >= min) && at_most.is_none_or(|max| value <= max);
+        let Expectation {
+            at_least, at_most, ..
+        } = self.expectation;
+        let is_within = |value: f64| {
+            at_least.is_none_or(|min| value >= min) && at_most.is_none_or(|max| value <= max)
+        };
         let is_decided = is_run_complete || self.is_settled();
         Verdict {
             what: self.expectation.label.clone(),
@@ -110,7 +120,10 @@ impl ExpectationCheck {
     fn interpolate(&self, time_s: f64) -> f64 {
         let may_jump = match &self.expectation.subject {
             Subject::Signal(_) => true,
-            Subject::Measured(measured) => matches!(measured.measure, Measure::ContactForce | Measure::Latched(_) | Measure::SensorLoad(..)),
+            Subject::Measured(measured) => matches!(
+                measured.measure,
+                Measure::ContactForce | Measure::Latched(_) | Measure::SensorLoad(..)
+            ),
         };
         if may_jump {
             // A contact force is also the peak of the whole tick that leads to the latest sample.
@@ -121,7 +134,10 @@ impl ExpectationCheck {
             let factors = others.map(|other| (time_s - other.time_s) / (sample_s - other.time_s));
             factors.product::<f64>()
         };
-        self.samples.iter().map(|sample| sample.value * weight(sample.time_s)).sum()
+        self.samples
+            .iter()
+            .map(|sample| sample.value * weight(sample.time_s))
+            .sum()
     }
 
     /// Finds by bisection when the quantity passes `level`, between a sample and a later time.

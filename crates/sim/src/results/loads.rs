@@ -99,7 +99,11 @@ impl LoadHistory {
     pub fn observe(&mut self, world: &World, tick: &Tick) {
         let step_start_s = world.time_s(tick.index.saturating_sub(1));
         for touch in &tick.contacts.touches {
-            let pair = self.pairs.entry(touch.bodies).or_insert(PairHistory { touch: Touch::between(touch.bodies), first_touch_s: None, max_touch_speed_m_s: None });
+            let pair = self.pairs.entry(touch.bodies).or_insert(PairHistory {
+                touch: Touch::between(touch.bodies),
+                first_touch_s: None,
+                max_touch_speed_m_s: None,
+            });
             pair.touch.extend(touch);
         }
         for event in &tick.contacts.events {
@@ -112,7 +116,10 @@ impl LoadHistory {
             };
             let extremes = reading.extremes.later_by(step_start_s);
             let history = self.sensors.entry((reading.body, reading.gauge));
-            let history = history.or_insert_with(|| SensorHistory { name: sensor.name.clone(), extremes });
+            let history = history.or_insert_with(|| SensorHistory {
+                name: sensor.name.clone(),
+                extremes,
+            });
             history.extremes.extend(&extremes);
         }
     }
@@ -158,12 +165,24 @@ impl LoadHistory {
         for (&(body, _), sensor) in &self.sensors {
             let mut extremes = Vec::new();
             for (index, component) in COMPONENTS.iter().enumerate() {
-                extremes.push(ExtremeRecord::new(format!("{component}_min"), sensor.extremes.least[index]));
-                extremes.push(ExtremeRecord::new(format!("{component}_max"), sensor.extremes.most[index]));
+                extremes.push(ExtremeRecord::new(
+                    format!("{component}_min"),
+                    sensor.extremes.least[index],
+                ));
+                extremes.push(ExtremeRecord::new(
+                    format!("{component}_max"),
+                    sensor.extremes.most[index],
+                ));
             }
-            let is_loaded = |extreme: &ExtremeRecord| extreme.force_n != Vec3::zeros() || extreme.torque_n_m != Vec3::zeros();
+            let is_loaded = |extreme: &ExtremeRecord| {
+                extreme.force_n != Vec3::zeros() || extreme.torque_n_m != Vec3::zeros()
+            };
             if extremes.iter().any(is_loaded) {
-                records.push(LoadRecord { body: bodies[body].name.clone(), sensor: sensor.name.clone(), extremes });
+                records.push(LoadRecord {
+                    body: bodies[body].name.clone(),
+                    sensor: sensor.name.clone(),
+                    extremes,
+                });
             }
         }
         records
@@ -186,13 +205,20 @@ impl LoadRecord {
     /// Returns the largest extreme of force and then the largest of torque, each with its value.
     pub fn worst(&self) -> impl Iterator<Item = (&ExtremeRecord, f64)> {
         // The first six extremes are of the force, two for each axis, and the next of the torque.
-        self.extremes.chunks(6).zip([false, true]).filter_map(|(extremes, is_torque)| {
-            let values = extremes.iter().enumerate().map(|(index, extreme)| {
-                let vector = if is_torque { extreme.torque_n_m } else { extreme.force_n };
-                (extreme, vector[index / 2])
-            });
-            values.max_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()))
-        })
+        self.extremes
+            .chunks(6)
+            .zip([false, true])
+            .filter_map(|(extremes, is_torque)| {
+                let values = extremes.iter().enumerate().map(|(index, extreme)| {
+                    let vector = if is_torque {
+                        extreme.torque_n_m
+                    } else {
+                        extreme.force_n
+                    };
+                    (extreme, vector[index / 2])
+                });
+                values.max_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()))
+            })
     }
 }
 
@@ -204,7 +230,9 @@ impl LatchRecord {
         let speed = format!("at {:.4} m/s", self.speed_m_s);
         match self.event {
             EventKind::Capture => format!("{latch} captured {other}, {speed}"),
-            EventKind::Miss => format!("{latch} missed {other}, which came too fast or too crooked, {speed}"),
+            EventKind::Miss => {
+                format!("{latch} missed {other}, which came too fast or too crooked, {speed}")
+            }
             EventKind::Break => format!("{other} broke away from {latch}"),
             _ => format!("{latch} released {other}"),
         }

@@ -209,17 +209,13 @@ impl GoalMonitor {
         }
     }
 
-    fn follow_pose(
-        &mut self,
-        finished: Finished,
-        robot: &MobilityAnswer,
-        summary: &mut Summary,
-    ) {
+    fn follow_pose(&mut self, finished: Finished, robot: &MobilityAnswer, summary: &mut Summary) {
         let Finished { world, tick, .. } = finished;
         let Some(held) = self.poses.get_mut(&robot.body) else {
             return;
         };
-        let body = &world.bodies[robot.body]; let progress = &robot.decision.progress;
+        let body = &world.bodies[robot.body];
+        let progress = &robot.decision.progress;
         if progress.activity == Activity::Idle && robot.estimate.confidence != Confidence::Lost {
             // It was told to drift, as by a flight mode with the impellers off.
             self.poses.remove(&robot.body);
@@ -240,7 +236,8 @@ impl GoalMonitor {
             return;
         }
         if held.departure.is_none() {
-            summary.warn(&body.name,
+            summary.warn(
+                &body.name,
                 &format!(
                     "it is beyond its tolerance from the pose that goal {} reached",
                     held.goal_id
@@ -271,15 +268,23 @@ fn joins(hold: &Hold, body: BodyId) -> bool {
 fn supersedes_pose(command: &Command) -> bool {
     match command {
         Command::Mobility { command, .. } => match command {
-            MobilityCommand::Goal(goal) => !matches!(goal.action, Action::Invalid { .. } | Action::Prep),
+            MobilityCommand::Goal(goal) => {
+                !matches!(goal.action, Action::Invalid { .. } | Action::Prep)
+            }
             MobilityCommand::Upkeep(upkeep) => *upkeep == Upkeep::EnableControl(false),
             MobilityCommand::Dock(_) | MobilityCommand::Guide(_) => true,
             MobilityCommand::Arm(_) | MobilityCommand::Cancel { .. } => false,
         },
         Command::World(command) => match command {
-            WorldCommand::Place { .. } | WorldCommand::Delete { .. } | WorldCommand::Restore => true,
+            WorldCommand::Place { .. } | WorldCommand::Delete { .. } | WorldCommand::Restore => {
+                true
+            }
             WorldCommand::Spawn(_) | WorldCommand::Set(_) => false,
         },
-        Command::Plant { .. } | Command::Facility(_) | Command::Coils { .. } | Command::Latch { .. } | Command::Formation(_) => false,
+        Command::Plant { .. }
+        | Command::Facility(_)
+        | Command::Coils { .. }
+        | Command::Latch { .. }
+        | Command::Formation(_) => false,
     }
 }

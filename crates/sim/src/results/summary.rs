@@ -156,7 +156,8 @@ pub struct Verdict {
 impl BodyRecord {
     pub(super) fn new(body: &Body) -> Self {
         let named = body.mechanism.linkage.named_axes();
-        let joints = named.map(|(axis, joint)| JointRecord { name: joint.name.clone(),
+        let joints = named.map(|(axis, joint)| JointRecord {
+            name: joint.name.clone(),
             state: JointState::default(),
             axis,
         });
@@ -169,13 +170,18 @@ impl BodyRecord {
 
     #[inline]
     pub(super) fn update(&mut self, state: &BodyState) {
-        self.position_m = state.position(); self.orientation = state.pose.rotation.coords.into(); self.velocity_m_s = state.velocity_world; self.body_rate_rad_s = state.body_rate();
+        self.position_m = state.position();
+        self.orientation = state.pose.rotation.coords.into();
+        self.velocity_m_s = state.velocity_world;
+        self.body_rate_rad_s = state.body_rate();
         if !state.wheels.is_empty() {
             self.wheel_momentum_n_m_s.clear();
             self.wheel_momentum_n_m_s
                 .extend(state.wheels.iter().map(|wheel| wheel.momentum_n_m_s));
         }
-        for joint in &mut self.joints { joint.state = state.linkage.joints[joint.axis]; }
+        for joint in &mut self.joints {
+            joint.state = state.linkage.joints[joint.axis];
+        }
     }
 }
 
@@ -199,7 +205,12 @@ impl Status {
 
 impl Summary {
     pub(super) fn new(scenario: &Scenario) -> Self {
-        Self { version: FORMAT_VERSION, scenario: scenario.name.clone(), warnings: scenario.warnings.clone(), ..Self::default() }
+        Self {
+            version: FORMAT_VERSION,
+            scenario: scenario.name.clone(),
+            warnings: scenario.warnings.clone(),
+            ..Self::default()
+        }
     }
 
     /// Adds a warning that has been logged already.
@@ -215,7 +226,12 @@ impl Summary {
     }
 
     /// Writes `summary.json` into a run's folder.
-    pub fn write(&self, folder: &Path) -> Result<(), SummaryWriteError> { let path = folder.join(SUMMARY_FILE); std::fs::write(&path, self.to_json()).map_err(|cause| SummaryWriteError { path, cause }) }
+    // TEMPORARY: return SummaryWriteError
+    pub fn write(&self, folder: &Path) -> Result<(), String> {
+        let path = folder.join(SUMMARY_FILE);
+        std::fs::write(&path, self.to_json())
+            .map_err(|cause| SummaryWriteError { path, cause }.into())
+    }
 }
 
 /// The file `summary.json` could not be written.

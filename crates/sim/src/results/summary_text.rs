@@ -10,7 +10,13 @@ const SHOWN_ITEMS: usize = 12;
 
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let Self { scenario, time_s, ticks, logic, .. } = self;
+        let Self {
+            scenario,
+            time_s,
+            ticks,
+            logic,
+            ..
+        } = self;
         let status = self.status.word();
         writeln!(out, "{scenario}: {status} after {time_s} s ({ticks} ticks)")?;
         list(out, "body", self.bodies.iter().map(body_text))?;
@@ -18,15 +24,27 @@ impl Display for Summary {
         if let Some(id) = &self.formation_under_way {
             list(out, "goal", [format!("formation: {id} still under way")])?;
         }
-        let goals = self.goals.iter().map(|goal| format!("{} at {} s: {}", goal.body, goal.ended_s, goal.result));
+        let goals = self
+            .goals
+            .iter()
+            .map(|goal| format!("{} at {} s: {}", goal.body, goal.ended_s, goal.result));
         list(out, "goal", goals)?;
-        let lost_goals = self.lost_goals.iter().map(|goal| format!("{} at {} s: {}", goal.body, goal.time_s, goal.cause));
+        let lost_goals = self
+            .lost_goals
+            .iter()
+            .map(|goal| format!("{} at {} s: {}", goal.body, goal.time_s, goal.cause));
         list(out, "lost", lost_goals)?;
         list(out, "contact", self.contacts.iter().map(contact_text))?;
-        let latches = self.latches.iter().map(|latch| format!("at {:.4} s: {}", latch.time_s, latch.in_words()));
+        let latches = self
+            .latches
+            .iter()
+            .map(|latch| format!("at {:.4} s: {}", latch.time_s, latch.in_words()));
         list(out, "latch", latches)?;
         list(out, "load", self.loads.iter().map(load_text))?;
-        let states = logic.states.iter().map(|entry| format!("at {} s: {}", entry.time_s, entry.state));
+        let states = logic
+            .states
+            .iter()
+            .map(|entry| format!("at {} s: {}", entry.time_s, entry.state));
         list(out, "state", states)?;
         list(out, "stop", &logic.stopped_by)?;
         list(out, "outcome", &logic.outcome)?;
@@ -39,7 +57,11 @@ impl Display for Summary {
                 None => "open",
             };
             let value = result.shown_value();
-            writeln!(out, "  {word:<8} {}: {value} (expected {})", result.what, result.wanted)?;
+            writeln!(
+                out,
+                "  {word:<8} {}: {value} (expected {})",
+                result.what, result.wanted
+            )?;
         }
         Ok(())
     }
@@ -92,7 +114,10 @@ fn contact_text(contact: &ContactRecord) -> String {
 fn load_text(load: &LoadRecord) -> String {
     let mut peaks = Vec::new();
     for ((extreme, value), unit) in load.worst().zip(["N", "N·m"]) {
-        peaks.push(format!("{} {value:.4} {unit} at {:.4} s", extreme.of, extreme.time_s));
+        peaks.push(format!(
+            "{} {value:.4} {unit} at {:.4} s",
+            extreme.of, extreme.time_s
+        ));
     }
     format!("{}/{}: {}", load.body, load.sensor, peaks.join(", "))
 }
@@ -111,6 +136,10 @@ fn facility_text(demand: &Demand) -> String {
 fn timing_text(timing: Timing) -> String {
     format!(
         "step {:.1} µs median, {:.1} at 99.9%, {:.1} worst; {} overruns, {} late answers",
-        timing.step_median_s * 1e6, timing.step_99_9_s * 1e6, timing.step_worst_s * 1e6, timing.overruns, timing.late_answers
+        timing.step_median_s * 1e6,
+        timing.step_99_9_s * 1e6,
+        timing.step_worst_s * 1e6,
+        timing.overruns,
+        timing.late_answers
     )
 }

@@ -73,7 +73,8 @@ impl Run {
         if self.simulation.is_at_end() {
             return Ok(true);
         }
-        self.simulation.advance().map(|()| false)
+        self.simulation.advance()?;
+        Ok(false)
     }
 
     /// Without its words, which quote the scenario.

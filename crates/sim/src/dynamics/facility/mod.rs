@@ -1,43 +1,49 @@
 //! The loop of a test facility: measured load, the vehicles' motion, leg lengths, and the table that follows them.
 
+mod error;
 mod response;
+
+pub use error::FacilityError;
 
 use crate::forces::{ForceModels, SteppedBodies};
 use crate::noise::{Noise, Purpose};
 use crate::{FacilityReport, Tick};
-use lodestone_model::{Facility, FacilityPart, World};
+use lodestone_model::{Facility, FacilityCommand, FacilityPart, World};
 use lodestone_physics::step::{Axes, BodyLoads, ContactReport, LinkLoad, Stepper};
 use lodestone_physics::{BodyState, LinkId, LinkState, Mechanism, Pose, Wrench, rotation_vector};
 use response::Follower;
 use std::sync::Arc;
 
+/// The state of a test facility: the vehicles that it simulates, its table and its sensor.
 #[derive(Clone)]
-pub struct Bench {
+pub struct FacilityLoop {
     facility: Arc<Facility>,
     mechanisms: [Mechanism; 2],
     vehicles: [BodyState; 2],
     loads: [BodyLoads; 2],
     stepper: Stepper,
-    /// The legs as the vehicles' motion has them, before any lead.
+    /// The leg lengths that the vehicles' motion calls for, before any lead.
     wanted_m: [f64; 6],
     legs: [Follower; 6],
+    /// The pose of the table's top, from neutral.
     top: Pose,
     fixture: [Follower; 6],
     filter: [Follower; 6],
-    /// From a part that is outside: the legs that it asks for, or the tick in which it last gave a load.
+    /// The leg lengths that vehicles outside the simulation last asked for.
     asked_m: Option<[f64; 6]>,
+    /// The tick in which a table outside the simulation last gave a load.
     heard_tick: Option<u64>,
     report: FacilityReport,
 }
 
-impl Bench {
+impl FacilityLoop {
     pub fn new(facility: &Arc<Facility>, tick: &mut Tick) -> Self {
-        let vehicles = facility.vehicles.each_ref().map(|own| {
+        let vehicles = facility.vehicles.each_ref().map(|(_, root)| {
             let mut state = BodyState::default();
-            state.place(own.1);
+            state.place(*root);
             state
         });
-        let top = top_of(facility, vehicles.each_ref().map(|own| own.pose));
+        let top = table_pose(facility, vehicles.each_ref().map(|state| state.pose));
         let wanted_m = facility.settings.platform.lengths_m(&top);
         let report = FacilityReport {
             commanded_m: wanted_m,
@@ -47,7 +53,10 @@ impl Bench {
         tick.facility = Some(report.clone());
         Self {
             facility: facility.clone(),
-            mechanisms: facility.vehicles.each_ref().map(|own| own.0.clone()),
+            mechanisms: facility
+                .vehicles
+                .each_ref()
+                .map(|(mechanism, _)| mechanism.clone()),
             vehicles,
             loads: Default::default(),
             stepper: Stepper::default(),
@@ -62,43 +71,49 @@ impl Bench {
         }
     }
 
-    pub fn hear(&mut self, measured: Wrench, tick: u64) {
-        (self.report.measured, self.heard_tick) = (measured, Some(tick));
+    /// Takes an input, in tick `now`, from the half of the facility that is outside the simulation.
+    pub fn take_input(&mut self, input: &FacilityCommand, now: u64) {
+        match *input {
+            FacilityCommand::MeasuredLoad(load) => {
+                self.report.measured = load;
+                self.heard_tick = Some(now);
+            }
+            FacilityCommand::LegLengths(lengths_m) => self.asked_m = Some(lengths_m),
+        }
     }
 
-    pub fn ask(&mut self, lengths_m: [f64; 6]) {
-        self.asked_m = Some(lengths_m);
-    }
-
-    /// Before the plant's step: it sets the articles moving to where the table will be.
-    pub fn drive(
+    /// Sets the test articles moving to where the table will be. Call it before the plant's step.
+    pub fn move_table(
         &mut self,
         world: &World,
         tick: &mut Tick,
         forces: &mut ForceModels,
-    ) -> Result<(), String> {
-        let (facility, tick_s) = (self.facility.clone(), world.tick_s());
-        let (settings, before_m) = (&facility.settings, self.report.commanded_m);
+    ) -> Result<(), FacilityError> {
+        let facility = self.facility.clone();
+        let settings = &facility.settings;
+        let tick_s = world.tick_s();
+        let before_m = self.report.commanded_m;
         if settings.part == FacilityPart::Watch {
             return Ok(());
         }
         self.check_limits()?;
         match (settings.part, self.heard_tick) {
-            (FacilityPart::Table, _) => self.command(self.asked_m.unwrap_or(before_m), 0.0, tick_s),
+            (FacilityPart::Table, _) => {
+                self.command_legs(self.asked_m.unwrap_or(before_m), 0.0, tick_s)
+            }
             // The test begins when the sensor is first heard.
             (FacilityPart::Vehicles, None) => {}
             (FacilityPart::Vehicles, Some(heard))
                 if world.time_s(tick.index - heard) > settings.silence_s =>
             {
-                return Err(format!(
-                    "the facility's sensor has been silent for {} s",
-                    settings.silence_s
-                ));
+                return Err(FacilityError::SilentSensor {
+                    silence_s: settings.silence_s,
+                });
             }
-            _ => {
+            (FacilityPart::Whole | FacilityPart::Vehicles | FacilityPart::Watch, _) => {
                 self.fly_vehicles(world, tick.index, forces)?;
-                let top = top_of(&facility, self.vehicles.each_ref().map(|own| own.pose));
-                self.command(
+                let top = table_pose(&facility, self.vehicles.each_ref().map(|state| state.pose));
+                self.command_legs(
                     settings.platform.lengths_m(&top),
                     settings.legs.lead_s,
                     tick_s,
@@ -114,16 +129,14 @@ impl Bench {
                 tick_s,
             );
         }
-        (self.report.lengths_m, self.report.rates_m_s) = (
-            self.legs.map(|own| own.value),
-            self.legs.map(|own| own.rate),
-        );
+        self.report.lengths_m = self.legs.map(|leg| leg.value);
+        self.report.rates_m_s = self.legs.map(|leg| leg.rate);
         let top = settings.platform.pose(&self.report.lengths_m, &self.top);
-        let top = top.ok_or("the facility stops the test: no pose of its table has such legs")?;
+        let top = top.ok_or(FacilityError::NoPose)?;
 
-        let held = facility.vehicles[0].1.pose;
+        let [(_, LinkState { pose: held, .. }), _] = facility.vehicles;
         let [from, to] = [std::mem::replace(&mut self.top, top), top]
-            .map(|own| held * facility.mounts[0] * own * facility.mounts[1].inverse());
+            .map(|top| held * facility.mounts[0] * top * facility.mounts[1].inverse());
         let velocity = (to.translation.vector - from.translation.vector) / tick_s;
         let omega = rotation_vector(&(to.rotation * from.rotation.inverse())) / tick_s;
         tick.states[facility.bodies[0]].place(LinkState {
@@ -138,10 +151,12 @@ impl Bench {
         Ok(())
     }
 
-    /// After the plant's step.
-    pub fn sense(&mut self, world: &World, tick: &mut Tick) {
-        let (facility, tick_s) = (self.facility.clone(), world.tick_s());
-        let (settings, [held, carried]) = (&facility.settings, facility.bodies);
+    /// Reads the force sensor, and fills in `tick.facility`. Call it after the plant's step.
+    pub fn read_load(&mut self, world: &World, tick: &mut Tick) {
+        let facility = self.facility.clone();
+        let settings = &facility.settings;
+        let tick_s = world.tick_s();
+        let [held, carried] = facility.bodies;
         let turn = tick.states[held].pose.rotation;
         let load = tick
             .contacts
@@ -151,68 +166,61 @@ impl Bench {
         match settings.part {
             FacilityPart::Vehicles => {}
             FacilityPart::Watch => {
-                let top = top_of(
+                let top = table_pose(
                     &facility,
                     [held, carried].map(|body| tick.states[body].pose),
                 );
-                self.command(settings.platform.lengths_m(&top), 0.0, tick_s);
-                (self.report.lengths_m, self.report.measured) = (self.report.commanded_m, load);
+                self.command_legs(settings.platform.lengths_m(&top), 0.0, tick_s);
+                self.report.lengths_m = self.report.commanded_m;
+                self.report.measured = load;
             }
-            _ => self.read_sensor(
+            FacilityPart::Whole | FacilityPart::Table => self.read_sensor(
                 load,
                 Noise::new(world, held, tick.index, Purpose::ForceSensor),
                 tick_s,
             ),
         }
-        let (demand, Wrench { force, torque }) = (&mut self.report.demand, self.report.measured);
-        (demand.force_n, demand.torque_n_m) = (
-            demand.force_n.max(force.norm()),
-            demand.torque_n_m.max(torque.norm()),
-        );
-        if self.report.demand.beyond.is_none() {
-            let first = self.excesses().next();
-            self.report.demand.beyond = first.map(|own| own.0.into());
+        let demand = &mut self.report.demand;
+        demand.force_n = demand.force_n.max(self.report.measured.force.norm());
+        demand.torque_n_m = demand.torque_n_m.max(self.report.measured.torque.norm());
+        if demand.beyond.is_none() {
+            self.report.demand.beyond = self.first_excess().map(|(what, ..)| what.into());
         }
         tick.facility = Some(self.report.clone());
     }
 
-    /// What has passed its limit: its name, its greatest value, and the limit.
-    fn excesses(&self) -> impl Iterator<Item = (&'static str, f64, f64)> + use<> {
-        let (demand, settings) = (&self.report.demand, &self.facility.settings);
+    /// Returns the name, the greatest value and the limit of a quantity that has passed its limit.
+    fn first_excess(&self) -> Option<(&'static str, f64, f64)> {
+        let demand = &self.report.demand;
+        let settings = &self.facility.settings;
         let uses = [
             ("force", demand.force_n, settings.sensor.max_force_n),
             ("torque", demand.torque_n_m, settings.sensor.max_torque_n_m),
             ("stroke", demand.stroke_m, settings.legs.stroke_m),
             ("rate", demand.rate_m_s, settings.legs.max_rate_m_s),
         ];
-        uses.into_iter().filter(|own| own.1 > own.2)
+        uses.into_iter().find(|(_, value, limit)| value > limit)
     }
 
-    /// It stops in the tick after, so that the bag and the summary have what stopped it.
-    fn check_limits(&self) -> Result<(), String> {
-        let cause = match self.excesses().next() {
-            None | Some(("rate", ..)) => return Ok(()),
-            Some(("stroke", _, limit)) => format!("a leg is at the end of its stroke, {limit} m"),
-            Some((what, value, limit)) => {
-                format!("its sensor reads a {what} of {value:.1}, and the limit is {limit}")
-            }
-        };
-        Err(format!("the facility stops the test: {cause}"))
+    /// Stops the run a tick after a limit is passed, so that the bag and the summary show the
+    /// cause.
+    fn check_limits(&self) -> Result<(), FacilityError> {
+        match self.first_excess() {
+            // A leg that is asked to go too fast only falls behind.
+            None | Some(("rate", ..)) => Ok(()),
+            Some(("stroke", _, stroke_m)) => Err(FacilityError::EndOfStroke { stroke_m }),
+            Some((what, value, limit)) => Err(FacilityError::Overload { what, value, limit }),
+        }
     }
 
-    fn command(&mut self, wanted_m: [f64; 6], lead_s: f64, tick_s: f64) {
+    fn command_legs(&mut self, wanted_m: [f64; 6], lead_s: f64, tick_s: f64) {
         let neutral_m = self.facility.settings.platform.lengths_m(&Pose::identity());
-        let (
-            before_m,
-            FacilityReport {
-                commanded_m,
-                demand,
-                ..
-            },
-        ) = (
-            std::mem::replace(&mut self.wanted_m, wanted_m),
-            &mut self.report,
-        );
+        let before_m = std::mem::replace(&mut self.wanted_m, wanted_m);
+        let FacilityReport {
+            commanded_m,
+            demand,
+            ..
+        } = &mut self.report;
         for leg in 0..6 {
             let rate_m_s = (wanted_m[leg] - before_m[leg]) / tick_s;
             commanded_m[leg] = wanted_m[leg] + lead_s * rate_m_s;
@@ -229,7 +237,7 @@ impl Bench {
         world: &World,
         now: u64,
         forces: &mut ForceModels,
-    ) -> Result<(), String> {
+    ) -> Result<(), FacilityError> {
         for loads in &mut self.loads {
             loads.held.clear();
         }
@@ -263,22 +271,19 @@ impl Bench {
         );
         stepped.map_err(|error| match law.cause_of(&error) {
             Some(cause) => cause.into(),
-            None => "the motion of the facility's vehicles diverged".into(),
+            None => FacilityError::Diverged,
         })
     }
 
     fn read_sensor(&mut self, load: Wrench, mut noise: Noise, tick_s: f64) {
-        let (fixture, sensor) = (
-            &self.facility.settings.fixture,
-            &self.facility.settings.sensor,
-        );
-        let (mut parts, noises) = ([0.0; 6], [noise.normal(), noise.normal()]);
+        let fixture = &self.facility.settings.fixture;
+        let sensor = &self.facility.settings.sensor;
+        let noises = [noise.normal(), noise.normal()];
+        let mut parts = [0.0; 6];
         load.write_to(&mut parts);
         for (index, part) in parts.iter_mut().enumerate() {
-            let (before, sigma) = (
-                self.fixture[index].value,
-                [sensor.noise_n, sensor.noise_n_m][index / 3],
-            );
+            let before = self.fixture[index].value;
+            let sigma = [sensor.noise_n, sensor.noise_n_m][index / 3];
             self.fixture[index].follow(fixture, [*part; 2], f64::MAX, tick_s);
             let borne = if fixture.frequency_hz > 0.0 {
                 0.5 * (before + self.fixture[index].value)
@@ -300,7 +305,8 @@ impl Bench {
     }
 }
 
-/// The table's pose, from neutral, that puts the two bodies as they are to each other.
-fn top_of(facility: &Facility, [held, carried]: [Pose; 2]) -> Pose {
+/// Returns the table's pose, from neutral, that gives the two bodies this pose relative to each
+/// other.
+fn table_pose(facility: &Facility, [held, carried]: [Pose; 2]) -> Pose {
     (held * facility.mounts[0]).inverse() * carried * facility.mounts[1]
 }

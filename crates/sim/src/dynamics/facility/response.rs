@@ -30,13 +30,15 @@ impl Follower {
             return;
         }
         let steps = (omega * tick_s / STEP_RAD).ceil();
-        let step_s = tick_s / steps; let half_step_rad = 0.5 * omega * tick_s / steps;
+        let step_s = tick_s / steps;
+        let half_step_rad = 0.5 * omega * tick_s / steps;
         for step in 0..steps as u32 {
             let wanted = from + (to - from) * (f64::from(step) + 0.5) / steps;
             let mean_rate = (self.rate + half_step_rad * omega * (wanted - self.value))
                 / (1.0 + half_step_rad * (2.0 * response.damping_ratio + half_step_rad));
             let rate = (2.0 * mean_rate - self.rate).clamp(-max_rate, max_rate);
-            self.value += 0.5 * (self.rate + rate) * step_s; self.rate = rate;
+            self.value += 0.5 * (self.rate + rate) * step_s;
+            self.rate = rate;
         }
     }
 
@@ -46,7 +48,8 @@ impl Follower {
         if frequency_hz == 0.0 {
             return input;
         }
-        let time_constants = TAU * frequency_hz * tick_s; let gap = input - self.value;
+        let time_constants = TAU * frequency_hz * tick_s;
+        let gap = input - self.value;
         self.value = input - gap * (-time_constants).exp();
         input + gap * (-time_constants).exp_m1() / time_constants
     }

@@ -1,0 +1,153 @@
+//! Checks each command, carries out the plant's part of it, and puts it in the tick.
+
+use super::Dynamics;
+use crate::Order;
+use lodestone_model::{
+    Command, FacilityCommand, MobilityCommand, PlantCommand, WorldCommand, WorldError,
+};
+use lodestone_physics::magnetics::CoilModel;
+use lodestone_physics::{BodyId, with_body_ids};
+
+/// Once a tick has this many commands, as it may in a pause, a stream of goals keeps only its latest.
+const MANY_COMMANDS: usize = 64;
+
+impl Dynamics {
+    /// Adds a command to the present tick. A refused one changes nothing.
+    pub(super) fn take(&mut self, order: Order) -> Result<(), WorldError> {
+        match &order.command {
+            Command::World(command) => self.change_world(command, &order)?,
+            Command::Plant { body, command } => {
+                self.world.apply(&order.command)?;
+                self.command_plant(self.world.find(body)?, command)?;
+            }
+            Command::Facility(command) => {
+                self.world.apply(&order.command)?;
+                if let Some(facility) = &mut self.facility {
+                    facility.take_input(command, self.tick.index);
+                }
+            }
+            // The participants find these in the tick.
+            Command::Coils { .. }
+            | Command::Latch { .. }
+            | Command::Mobility { .. }
+            | Command::Formation(_) => {
+                self.world.apply(&order.command)?;
+            }
+        }
+        let tick = &mut self.tick;
+        let has_many = tick.orders.len() >= MANY_COMMANDS;
+        tick.orders
+            .retain(|earlier| !replaces(&order.command, &earlier.command, has_many));
+        tick.orders.push(order);
+        tick.revised |= tick.revision != self.world.revision;
+        tick.revision = self.world.revision;
+        Ok(())
+    }
+
+    /// Applies `order`, whose contents are `command`, to the world and then to the plant.
+    fn change_world(&mut self, command: &WorldCommand, order: &Order) -> Result<(), WorldError> {
+        let Self {
+            world, tick, plant, ..
+        } = self;
+        match command {
+            WorldCommand::Spawn(body) => {
+                let warnings = world.try_room(body, &tick.states)?;
+                // Those of the script's first tick were given when the scenario was read.
+                if tick.index > 0 || !order.scripted {
+                    for warning in warnings {
+                        tick.warn(warning);
+                    }
+                }
+                world.apply(&order.command)?;
+                tick.states.push(body.start.state.clone());
+                plant.add_bodies(world, tick);
+                self.imus.admit(world, tick);
+            }
+            WorldCommand::Delete { body } => {
+                let id = world.find(body)?;
+                world.apply(&order.command)?;
+                plant.remove_body(world, tick, id);
+            }
+            WorldCommand::Place { body, root } => {
+                world.apply(&order.command)?;
+                let id = world.find(body)?;
+                let mut state = tick.states[id].clone();
+                state.place(*root);
+                world.check_state_is_clear(id, &state, &tick.states)?;
+                plant.place(tick, id, state);
+            }
+            WorldCommand::Restore => {
+                let states = world.initial_states();
+                for (id, state) in with_body_ids(&states) {
+                    world.check_state_is_clear(id, state, &states)?;
+                }
+                for (id, state) in with_body_ids(states) {
+                    plant.place(tick, id, state);
+                }
+            }
+            WorldCommand::Set(changes) => {
+                let coil_model_before = world.settings.emff.model;
+                world.apply(&order.command)?;
+                for (path, _) in changes {
+                    if let ["bodies", name, ..] = path.split('.').collect::<Vec<_>>()[..] {
+                        plant.update_body(world, world.find(name)?);
+                    }
+                }
+                if world.settings.emff.model != coil_model_before {
+                    self.warn_of_coil_model();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn command_plant(&mut self, body: BodyId, command: &PlantCommand) -> Result<(), WorldError> {
+        let Self {
+            world, tick, plant, ..
+        } = self;
+        match command {
+            PlantCommand::Joints(goals) => {
+                for goal in goals {
+                    plant.set_joint_goal(world, tick, body, goal)?;
+                }
+            }
+            PlantCommand::WheelTorques(torques_n_m) => {
+                for (wheel, torque_n_m) in tick.states[body].wheels.iter_mut().zip(torques_n_m) {
+                    wheel.command_n_m = *torque_n_m;
+                }
+            }
+            PlantCommand::Manipulate(order) => plant.steer(world, tick, body, *order),
+            PlantCommand::Push(push) => plant.push(world, tick, body, push)?,
+            PlantCommand::Fail(malfunction) => plant.fail(world, tick, body, malfunction),
+        }
+        Ok(())
+    }
+
+    pub(super) fn warn_of_coil_model(&mut self) {
+        if self.world.settings.emff.model == CoilModel::ThesisPrinted {
+            self.tick.warn(CoilModel::THESIS_WARNING.into());
+        }
+    }
+}
+
+/// Returns whether a command takes the place of an earlier one of the same tick.
+///
+/// A guest's input and a measured load are samples, of which only the latest counts.
+fn replaces(later: &Command, earlier: &Command, tick_has_many: bool) -> bool {
+    use MobilityCommand::{Goal, Guide};
+    match (later, earlier) {
+        (Command::Mobility { command: new, .. }, Command::Mobility { command: old, .. }) => {
+            let is_same_stream = match (new, old) {
+                (Guide(_), Guide(_)) => true,
+                (Goal(new), Goal(old)) => tick_has_many && new.id == old.id,
+                _ => false,
+            };
+            is_same_stream && later.body() == earlier.body()
+        }
+        (
+            Command::Facility(FacilityCommand::MeasuredLoad(_)),
+            Command::Facility(FacilityCommand::MeasuredLoad(_)),
+        ) => true,
+        _ => false,
+    }
+}
