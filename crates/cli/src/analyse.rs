@@ -214,7 +214,7 @@ impl BagCommand {
 fn view(bag: &Path, browser: &BrowserArgs) -> Result<(), Failure> {
     let replay = Replay::open(bag)?;
     let (port, stop) = (
-        Port::open(browser.port).map_err(Failure::Run)?,
+        Port::open(browser.port).map_err(Failure::run)?,
         lodestone_console::stop_flag()?,
     );
     browser.invite(

@@ -3,13 +3,13 @@
 use crate::{BrowserArgs, Failure};
 use clap::Args;
 use lodestone_bag::{Destination, Dialect};
-use lodestone_input::parse_numbers;
-use lodestone_model::{Command, Scenario};
+use lodestone_model::Scenario;
 use lodestone_record::RunFolder;
-use lodestone_scenario::{FormationSpec, ScenarioSource, with_settings};
+use lodestone_scenario::{ScenarioSource, with_settings};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+/// The arguments that change a scenario's values.
 #[derive(Args, Clone, Debug)]
 pub struct ScenarioArgs {
     /// Override any scenario, model or parameter value, as in bodies.honey.mass_kg=20
@@ -22,6 +22,7 @@ pub struct ScenarioArgs {
 }
 
 impl ScenarioArgs {
+    /// Returns where a scenario is loaded from, with these changes. `None` is an empty world.
     pub fn source(&self, scenario: Option<&str>) -> ScenarioSource {
         ScenarioSource {
             scenario: scenario.map(Into::into),
@@ -30,17 +31,17 @@ impl ScenarioArgs {
         }
     }
 
-    /// Also logs its warnings.
+    /// Loads a scenario with these changes, and logs its warnings.
     pub fn load(&self, scenario: Option<&str>) -> Result<Scenario, Failure> {
         let scenario = self.source(scenario).load()?;
-        scenario
-            .warnings
-            .iter()
-            .for_each(|warning| tracing::warn!("{warning}"));
+        for warning in &scenario.warnings {
+            tracing::warn!("{warning}");
+        }
         Ok(scenario)
     }
 }
 
+/// The arguments that say what a run writes, and where.
 #[derive(Args, Clone, Debug)]
 pub struct OutputArgs {
     /// Where to write bag/, summary.json and report.html [default: runs/SCENARIO-N]
@@ -55,7 +56,8 @@ pub struct OutputArgs {
     #[arg(long)]
     pub no_report: bool,
 
-    /// Write a bag that this ROS can read: humble or jazzy [default: the one that is sourced, or jazzy]
+    /// Write a bag that this ROS can read: humble or jazzy [default: the one that is sourced, or
+    /// jazzy]
     #[arg(long, value_name = "DISTRO")]
     pub bag_for: Option<Dialect>,
 
@@ -75,62 +77,69 @@ impl OutputArgs {
         Ok(Some(RunFolder::reserve(&out, self.force)?))
     }
 
-    /// `None` if nothing is to be recorded.
+    /// Returns where the run's bag is to be written, or `None` if nothing is to be recorded.
     pub fn bag(&self, out: Option<&RunFolder>) -> Option<Destination> {
-        out.filter(|_| !self.no_record)
-            .map(|out| Destination::new(out.bag(), self.bag_for))
+        let folder = out.filter(|_| !self.no_record)?;
+        Some(Destination::new(folder.bag(), self.bag_for))
     }
 }
 
-/// Whether two paths lead to one file, by symbolic or hard links.
+/// Returns whether two paths lead to one file, by symbolic or hard links.
 pub fn is_same_file(first: &Path, second: &Path) -> bool {
-    let identity = |path: &Path| {
-        path.metadata()
-            .ok()
-            .map(|metadata| (metadata.dev(), metadata.ino()))
-    };
-    identity(first).is_some_and(|known| Some(known) == identity(second))
+    match (first.metadata(), second.metadata()) {
+        (Ok(first), Ok(second)) => first.dev() == second.dev() && first.ino() == second.ino(),
+        _ => false,
+    }
 }
 
-/// Making the folder is what claims the number, so that runs started together get one each.
+/// Makes the first free folder `runs/NAME-N`, and returns its path. Making the folder is what
+/// claims the number, so runs that start together get one each.
 pub fn new_numbered_folder(name: &str) -> PathBuf {
-    let taken = |path: &PathBuf| {
+    let is_taken = |path: &PathBuf| {
         std::fs::create_dir_all("runs").is_ok()
             && std::fs::create_dir(path)
                 .is_err_and(|cause| cause.kind() == std::io::ErrorKind::AlreadyExists)
     };
     (1..)
         .map(|number| PathBuf::from(format!("runs/{name}-{number}")))
-        .find(|path| !taken(path))
+        .find(|path| !is_taken(path))
         .unwrap_or_default()
 }
 
-/// Simulated seconds per real second. Infinite means as fast as the machine can.
+/// The speed of a run, in simulated seconds per real second. Infinity means as fast as possible.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Speed(pub f64);
 
-impl std::str::FromStr for Speed {
-    type Err = String;
+/// The error that a text is not a [`Speed`].
+#[derive(Debug, thiserror::Error)]
+#[error("a speed is a number from 0.001 up, or max; got '{text}'")]
+pub struct InvalidSpeed {
+    text: String,
+}
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl std::str::FromStr for Speed {
+    type Err = InvalidSpeed;
+
+    fn from_str(text: &str) -> Result<Self, InvalidSpeed> {
         match text.parse() {
             _ if text == "max" => Ok(Self(f64::INFINITY)),
             Ok(speed) if speed >= 1e-3 => Ok(Self(speed)),
-            _ => Err(format!(
-                "a speed is a number from 0.001 up, or max; got '{text}'"
-            )),
+            _ => Err(InvalidSpeed { text: text.into() }),
         }
     }
 }
 
+/// The arguments of `lodestone up`.
 #[derive(Args, Clone, Debug)]
 pub struct UpArgs {
     /// A scenario file or a shipped name [default: an empty world]
     pub scenario: Option<String>,
 
+    /// What the run writes, and where.
     #[command(flatten)]
     pub output: OutputArgs,
 
+    /// The changes to the scenario's values.
     #[command(flatten)]
     pub inputs: ScenarioArgs,
 
@@ -150,10 +159,12 @@ pub struct UpArgs {
     #[arg(long)]
     pub view: bool,
 
+    /// Where the 3D view is served.
     #[command(flatten)]
     pub browser: BrowserArgs,
 }
 
+/// The arguments of `lodestone spawn`.
 #[derive(Args, Clone, Debug)]
 pub struct SpawnArgs {
     /// The new body's name and ROS namespace
@@ -172,78 +183,8 @@ pub struct SpawnArgs {
     pub connect: u32,
 }
 
-#[derive(Args, Clone, Debug)]
-#[command(after_help = FORMATION_HELP)]
-pub struct FormationArgs {
-    /// NAME=x,y,z or NAME=x,y,z,qx,qy,qz,qw for each member. With --range or --dock, just two names, or none
-    #[arg(value_name = "MEMBER")]
-    members: Vec<String>,
-
-    /// Hold two members this far apart, along the line that they are on
-    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
-    range: Option<f64>,
-
-    /// Spin the whole formation at this rate in rad/s, in world axes
-    #[arg(
-        long,
-        value_name = "x,y,z",
-        allow_hyphen_values = true,
-        conflicts_with = "release"
-    )]
-    spin: Option<String>,
-
-    /// The positions are the world's, and not just relative to each other
-    #[arg(long, conflicts_with = "release")]
-    world: bool,
-
-    /// Bring two members together on their coils until they latch. A later goal parts them
-    #[arg(long)]
-    dock: bool,
-
-    /// Switch the coils and wheels off
-    #[arg(long, conflicts_with = "members")]
-    release: bool,
-
-    /// How many seconds to wait for the simulation
-    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
-    pub connect: u32,
-}
-
-const FORMATION_HELP: &str = "\
-Examples:
-  lodestone formation --range 1.2
-  lodestone formation a=0,0,0 b=2,0,0 c=1,1.7,0
-  lodestone formation --range 1 --spin 0,0,0.05";
-
-impl FormationArgs {
-    pub fn command(&self, goal_id: String) -> Result<Command, Failure> {
-        let read = || {
-            let spin = self
-                .spin
-                .as_deref()
-                .map_or(Ok(vec![0.0; 3]), parse_numbers)
-                .map_err(|cause| format!("--spin: {cause}"))?;
-            let spin_rad_s = <[f64; 3]>::try_from(spin)
-                .map_err(|_| "--spin takes x,y,z")?
-                .into();
-            let mut spec = FormationSpec {
-                range_m: self.range,
-                spin_rad_s,
-                in_world: self.world,
-                dock: self.dock,
-                release: self.release,
-                ..Default::default()
-            };
-            self.members
-                .iter()
-                .try_for_each(|word| spec.add_member(word))?;
-            Ok::<_, String>(spec.command(goal_id)?)
-        };
-        read().map_err(Failure::BadInput)
-    }
-}
-
-#[derive(clap::Args)]
+/// The arguments of `lodestone table`.
+#[derive(Args)]
 pub struct TableArgs {
     /// A scenario that has a `facility`: a file or a shipped name
     scenario: String,
@@ -252,20 +193,25 @@ pub struct TableArgs {
 }
 
 impl TableArgs {
-    /// Its script and its states are left to the vehicles' side.
-    pub fn scenario(&self) -> Result<lodestone_model::Scenario, crate::Failure> {
-        let whole = self.inputs.source(Some(&self.scenario)).load()?;
-        if whole.world.facility.is_none() {
-            return Err(crate::Failure::BadInput(format!(
-                "{}: it has no `facility`",
-                self.scenario
-            )));
+    /// Loads the table's side of the scenario. The script and the states are left to the vehicles'
+    /// side.
+    pub fn scenario(&self) -> Result<Scenario, Failure> {
+        let complete = self.inputs.source(Some(&self.scenario)).load()?;
+        if complete.world.facility.is_none() {
+            let message = format!("{}: it has no `facility`", self.scenario);
+            return Err(Failure::BadInput(message));
         }
-        let mut scenario = with_settings(
-            &whole,
-            &["facility.part=table".into(), "clock=lockstep".into()],
-        )?;
-        (scenario.script, scenario.logic) = Default::default();
+        let settings = ["facility.part=table".into(), "clock=lockstep".into()];
+        let mut scenario = with_settings(&complete, &settings)?;
+        scenario.script.clear();
+        scenario.logic = Default::default();
         Ok(scenario)
+    }
+}
+
+// TEMPORARY
+impl From<InvalidSpeed> for String {
+    fn from(error: InvalidSpeed) -> Self {
+        error.to_string()
     }
 }

@@ -5,33 +5,42 @@ use clap::Args;
 use lodestone_bag::Window;
 use std::path::PathBuf;
 
+/// The help text of every argument that names a bag.
 pub const BAG_HELP: &str = "A run's folder, a bag's folder, or an .mcap file";
 
+/// The arguments that choose a span of time in a bag.
 #[derive(Args, Clone, Debug)]
 pub struct SpanArgs {
     /// Start this many seconds after the bag's first message
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true, requires = "bag")]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, requires = "bag")]
+    #[arg(allow_negative_numbers = true)]
     from: Option<f64>,
 
     /// End at this time, which is included
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true, requires = "bag")]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, requires = "bag")]
+    #[arg(allow_negative_numbers = true)]
     to: Option<f64>,
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.0..1e12).contains(seconds))
-        .ok_or("expected a number of seconds, from 0 up")
-}
+#[derive(Debug, thiserror::Error)]
+#[error("expected a number of seconds, from 0 up")]
+struct InvalidSeconds;
 
-impl SpanArgs {
-    pub fn window(&self, rate_hz: Option<f64>) -> Result<Window, Failure> {
-        Window::new(self.from, self.to, rate_hz)
-            .map_err(|error| Failure::BadInput(error.to_string()))
+fn parse_seconds(text: &str) -> Result<f64, InvalidSeconds> {
+    match text.parse() {
+        Ok(seconds) if (0.0..1e12).contains(&seconds) => Ok(seconds),
+        _ => Err(InvalidSeconds),
     }
 }
 
+impl SpanArgs {
+    /// Returns the chosen span as a window that samples a bag at `rate_hz`, or keeps every message.
+    pub fn window(&self, rate_hz: Option<f64>) -> Result<Window, Failure> {
+        Window::new(self.from, self.to, rate_hz).map_err(Failure::bad_input)
+    }
+}
+
+/// The arguments of `lodestone echo`.
 #[derive(Args, Clone, Debug)]
 pub struct EchoArgs {
     /// Such as gazebo/model_states or /honey/loc/pose
@@ -46,8 +55,10 @@ pub struct EchoArgs {
     pub connect: u32,
 }
 
+/// The arguments of `lodestone play`.
 #[derive(Args, Clone, Debug)]
 pub struct PlayArgs {
+    /// The bag to play.
     #[arg(help = BAG_HELP)]
     pub bag: PathBuf,
 
@@ -64,6 +75,7 @@ pub struct PlayArgs {
     #[arg(long = "topic", visible_alias = "topics", value_name = "TOPIC", num_args = 1..)]
     pub topics: Vec<String>,
 
+    /// The part of the bag to play.
     #[command(flatten)]
     pub span: SpanArgs,
 
@@ -72,6 +84,7 @@ pub struct PlayArgs {
     pub repeat: bool,
 
     /// How long subscribers have to find the topics before the first message
-    #[arg(long, value_name = "SECONDS", default_value = "1.5", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "SECONDS", default_value = "1.5", value_parser = parse_seconds)]
+    #[arg(allow_negative_numbers = true)]
     pub delay: f64,
 }

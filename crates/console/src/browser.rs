@@ -1,10 +1,11 @@
-//! Where the 3D view is served, and getting the user there.
+//! The arguments that say where the 3D view is served, and opening it in the user's browser.
 
 use clap::Args;
 use std::io::IsTerminal;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
+/// The arguments of every command that can show the 3D view.
 #[derive(Args, Clone, Debug)]
 pub struct BrowserArgs {
     /// The view's port on 127.0.0.1; 0 takes any that is free [default: 8437, if that is]
@@ -17,16 +18,21 @@ pub struct BrowserArgs {
 }
 
 impl BrowserArgs {
-    /// To pass them on to another program.
+    /// Returns these arguments as they are typed, to pass them on to another program.
+    // RENAME: to_args
     pub fn words(&self) -> Vec<String> {
-        self.port
-            .map(|port| format!("--port={port}"))
-            .into_iter()
-            .chain(self.no_open.then(|| "--no-open".into()))
-            .collect()
+        let mut args = Vec::new();
+        if let Some(port) = self.port {
+            args.push(format!("--port={port}"));
+        }
+        if self.no_open {
+            args.push("--no-open".into());
+        }
+        args
     }
 
-    /// Prints the address. A person at a desktop also has it opened.
+    /// Prints the view's address, and opens it in a browser if a person is at a desktop.
+    // RENAME: announce
     pub fn invite(&self, url: &str) {
         crate::print(format_args!("The view is at {url}\n"));
         let has_desktop = ["DISPLAY", "WAYLAND_DISPLAY"]
@@ -34,7 +40,7 @@ impl BrowserArgs {
             .any(|name| std::env::var_os(name).is_some());
         if !self.no_open && has_desktop && std::io::stdout().is_terminal() {
             let mut opener = Command::new("xdg-open");
-            // In a group of its own, so that our Ctrl-C does not close the browser.
+            // It runs in a process group of its own, so that our Ctrl-C spares the browser.
             opener
                 .arg(url)
                 .process_group(0)

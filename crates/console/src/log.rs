@@ -8,27 +8,29 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::registry::LookupSpan;
 
+/// Sends this process's log to standard error. Call it once, at the start of the program.
 pub fn start_logging() {
     tracing_subscriber::fmt()
         .with_max_level(Level::INFO)
-        .with_writer(|| AboveBars)
-        .event_format(Plain)
+        .with_writer(|| StderrAboveBars)
+        .event_format(PlainFormat)
         .init();
 }
 
-type Listener = Box<dyn Fn(Level, &str) + Send + Sync>;
+type LogListener = Box<dyn Fn(Level, &str) + Send + Sync>;
 
-static LISTENER: OnceLock<Listener> = OnceLock::new();
+static LISTENER: OnceLock<LogListener> = OnceLock::new();
 
-/// It hears every later line too. A process has one, and it must not log.
+/// Gives every later line of the log to `listener` too. A process has only one listener, which must
+/// not log.
 pub fn copy_logs_to(listener: impl Fn(Level, &str) + Send + Sync + 'static) {
     LISTENER.get_or_init(|| Box::new(listener));
 }
 
-struct Plain;
+struct PlainFormat;
 
 impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'static>
-    FormatEvent<S, N> for Plain
+    FormatEvent<S, N> for PlainFormat
 {
     fn format_event(
         &self,
@@ -36,28 +38,31 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>, N: for<'a> FormatFields<'a> + 'stat
         mut out: Writer<'_>,
         event: &Event<'_>,
     ) -> std::fmt::Result {
-        match *event.metadata().level() {
+        let level = *event.metadata().level();
+        match level {
             Level::ERROR => out.write_str("error: ")?,
             Level::WARN => out.write_str("warning: ")?,
             _ => {}
         }
         let mut text = String::new();
         context.format_fields(Writer::new(&mut text), event)?;
-        if *event.metadata().level() == Level::WARN {
+        if level == Level::WARN {
             crate::keep_warning(&text);
         }
-        LISTENER
-            .get()
-            .inspect(|listener| listener(*event.metadata().level(), &text));
+        if let Some(listener) = LISTENER.get() {
+            listener(level, &text);
+        }
         writeln!(out, "{text}")
     }
 }
 
-struct AboveBars;
+/// Standard error, written so that a line appears above the progress bars.
+struct StderrAboveBars;
 
-impl Write for AboveBars {
+impl Write for StderrAboveBars {
     fn write(&mut self, line: &[u8]) -> std::io::Result<usize> {
-        // With the terminal gone there is nowhere to report it, and a run must still close its bag.
+        // With the terminal gone there is nowhere to report an error, and a run must still close
+        // its bag.
         let _ = BARS.suspend(|| std::io::stderr().write_all(line));
         Ok(line.len())
     }

@@ -1,4 +1,4 @@
-//! Lines that rewrite themselves. They show only on a terminal.
+//! Progress bars and status lines, which rewrite themselves. They show only on a terminal.
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use lodestone_model::Scenario;
@@ -7,63 +7,70 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+/// All the bars of this process. The log hides them while it writes a line.
 pub(crate) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-/// A run that ends sooner shows no bar.
+/// The delay before a bar first shows, so that a short run has none.
 const FIRST_DRAW: Duration = Duration::from_millis(500);
 const REDRAW: Duration = Duration::from_millis(100);
 const LOG_PERIOD: Duration = Duration::from_secs(10);
-/// The most ticks between two looks at the clock, so that a run that turns slow is soon seen to. A power of two.
+/// The most ticks between two readings of the clock, so that a run that turns slow is soon noticed.
+/// It is a power of two.
 const MAX_STRIDE: u64 = 32;
 
-fn line(length: Option<u64>, template: &str) -> ProgressBar {
+fn add_bar(length: Option<u64>, template: &str) -> ProgressBar {
     let bar = length.map_or_else(ProgressBar::no_length, ProgressBar::new);
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     BARS.add(bar.with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
-/// One line of text, set with `set_message`.
+/// Returns a status line, whose text is set with `set_message`.
 pub fn status_line() -> ProgressBar {
-    line(None, "{wide_msg}")
+    add_bar(None, "{wide_msg}")
 }
 
-/// How far a run has come.
+/// A progress bar that shows how far a run has come, and how fast it goes.
+// RENAME: RunProgress
 pub struct Progress {
     bar: ProgressBar,
     tick_s: f64,
     started: Instant,
     next_draw: Instant,
-    /// Reading the clock takes a good part of a cheap tick, so it does that every so many.
-    last_look: Instant,
+    last_clock_read: Instant,
+    /// The number of ticks between readings of the clock, each of which takes a good part of a
+    /// cheap tick.
     stride: u64,
 }
 
 impl Progress {
+    /// Starts the progress bar of a run of this scenario.
     pub fn new(scenario: &Scenario) -> Self {
         let template = if scenario.last_tick.is_some() {
             "{wide_bar} {msg}, {eta} left"
         } else {
             "{msg}; Ctrl-C stops"
         };
-        let (bar, started) = (line(scenario.last_tick, template), Instant::now());
+        let bar = add_bar(scenario.last_tick, template);
+        let started = Instant::now();
         Self {
             bar,
             tick_s: scenario.world.tick_s(),
             started,
             next_draw: started + FIRST_DRAW,
-            last_look: started,
+            last_clock_read: started,
             stride: 1,
         }
     }
 
+    /// Notes that the run has reached this tick, and redraws the bar if that is due.
     pub fn update(&mut self, tick: u64) {
         if tick & (self.stride - 1) != 0 {
             return;
         }
         let now = Instant::now();
-        let is_quick =
-            now - std::mem::replace(&mut self.last_look, now) < Duration::from_micros(50);
+        let is_quick = now - self.last_clock_read < Duration::from_micros(50);
+        self.last_clock_read = now;
         self.stride = if is_quick {
             MAX_STRIDE.min(2 * self.stride)
         } else {
@@ -81,25 +88,27 @@ impl Progress {
     }
 }
 
-/// How many things have been done, and in what time. With no terminal, it logs a line now and then.
+/// A progress bar that counts finished jobs. With no terminal, it logs a line now and then.
+// RENAME: JobProgress
 pub struct Count {
     bar: ProgressBar,
-    /// Keeps the time moving while one thing takes long. It ends when the sender is dropped.
-    clock: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
+    /// The thread that keeps the time moving during a long job. It ends when the sender is dropped.
+    ticker: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Count {
-    pub fn new(what: &'static str, all: Option<usize>, done: usize) -> Self {
-        let template = match all {
+    /// Starts a count of `what`, such as "runs", of which `done` are finished already.
+    pub fn new(what: &'static str, total: Option<usize>, done: usize) -> Self {
+        let template = match total {
             Some(_) => "{wide_bar} {pos} of {len} {msg} in {elapsed}, {eta} left",
             None => "{pos} {msg} in {elapsed}",
         };
-        let bar = line(all.map(|all| all as u64), template)
+        let bar = add_bar(total.map(|total| total as u64), template)
             .with_message(what)
             .with_position(done as u64);
         bar.reset_eta();
         let (sender, receiver) = mpsc::channel();
-        let shown = bar.clone();
+        let ticked_bar = bar.clone();
         let period = if bar.is_hidden() {
             LOG_PERIOD
         } else {
@@ -107,24 +116,26 @@ impl Count {
         };
         let thread = std::thread::spawn(move || {
             while receiver.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
-                shown.tick();
-                if shown.is_hidden() {
-                    let of = all.map(|all| format!(" of {all}")).unwrap_or_default();
+                ticked_bar.tick();
+                if ticked_bar.is_hidden() {
+                    let of_total = total
+                        .map(|total| format!(" of {total}"))
+                        .unwrap_or_default();
                     tracing::info!(
-                        "{}{of} {what} in {} s",
-                        shown.position(),
-                        shown.elapsed().as_secs()
+                        "{}{of_total} {what} in {} s",
+                        ticked_bar.position(),
+                        ticked_bar.elapsed().as_secs()
                     );
                 }
             }
         });
         Self {
             bar,
-            clock: Some((sender, thread)),
+            ticker: Some((sender, thread)),
         }
     }
 
-    /// From any thread.
+    /// Counts `more` finished jobs. Any thread may call it.
     pub fn add(&self, more: usize) {
         self.bar.inc(more as u64);
     }
@@ -132,8 +143,8 @@ impl Count {
 
 impl Drop for Count {
     fn drop(&mut self) {
-        // The thread must let go of the bar, so that the bar is cleared before anything else is printed.
-        if let Some((sender, thread)) = self.clock.take() {
+        // The thread must let go of the bar, so that it is cleared before anything else is printed.
+        if let Some((sender, thread)) = self.ticker.take() {
             drop(sender);
             let _ = thread.join();
         }

@@ -10,10 +10,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-/// After Ctrl-C, the tick under way has this long to finish. So an ordinary run stops between two ticks.
-const GRACE: Duration = Duration::from_millis(200);
+/// The time that a tick has to finish after Ctrl-C, so that an ordinary run stops between two
+/// ticks.
+const STOP_GRACE: Duration = Duration::from_millis(200);
 /// A tick that takes this long gets a line of its own.
-const SLOW: Duration = Duration::from_secs(1);
+const SLOW_TICK: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
 /// With no terminal, the time between lines in the log.
 const LOG_PERIOD: Duration = Duration::from_secs(5);
@@ -22,27 +23,29 @@ const LOG_PERIOD: Duration = Duration::from_secs(5);
 ///
 /// Once `stop` is set it abandons a long tick, so the work must run inside `catch_abandoned`.
 pub struct SlowTicks {
-    state: Rc<RefCell<State>>,
+    state: Rc<RefCell<SlowTickState>>,
     _watch: Watch,
 }
 
-struct State {
+struct SlowTickState {
     /// How the lines begin, such as "the tick".
     subject: String,
     stop: Arc<AtomicBool>,
     stop_seen: Option<Instant>,
     /// The simulated time at which the present tick begins.
     start_s: f64,
-    /// When it reached its first checkpoint.
+    /// The moment at which the present tick reached its first checkpoint.
     began: Option<Instant>,
-    /// Only while a tick is slow.
+    /// The status line, which exists only while a tick is slow.
     line: Option<ProgressBar>,
     next_report: Instant,
 }
 
 impl SlowTicks {
+    /// Starts to watch this thread's ticks. `subject`, such as "the tick", opens each line that it
+    /// shows.
     pub fn watch(subject: impl Into<String>, stop: Arc<AtomicBool>) -> Self {
-        let state = Rc::new(RefCell::new(State {
+        let state = Rc::new(RefCell::new(SlowTickState {
             subject: subject.into(),
             stop,
             stop_seen: None,
@@ -51,14 +54,14 @@ impl SlowTicks {
             line: None,
             next_report: Instant::now(),
         }));
-        let watched = state.clone();
+        let shared_state = state.clone();
         Self {
             state,
-            _watch: Watch::new(move |time_s| watched.borrow_mut().at_checkpoint(time_s)),
+            _watch: Watch::new(move |time_s| shared_state.borrow_mut().at_checkpoint(time_s)),
         }
     }
 
-    /// The work on the tick at this simulated time begins.
+    /// Notes that work begins on the tick that starts at this simulated time.
     pub fn begin_tick(&self, start_s: f64) {
         let mut state = self.state.borrow_mut();
         state.start_s = start_s;
@@ -67,28 +70,30 @@ impl SlowTicks {
     }
 }
 
-impl State {
+impl SlowTickState {
     fn at_checkpoint(&mut self, time_in_tick_s: Option<f64>) -> ControlFlow<()> {
         let now = Instant::now();
-        if self.stop.load(Ordering::Relaxed) && now - *self.stop_seen.get_or_insert(now) > GRACE {
+        if self.stop.load(Ordering::Relaxed)
+            && now - *self.stop_seen.get_or_insert(now) > STOP_GRACE
+        {
             self.line = None;
             return ControlFlow::Break(());
         }
-        let taken = now - *self.began.get_or_insert(now);
-        if taken >= SLOW && now >= self.next_report {
-            let period = self.report(taken, time_in_tick_s);
+        let elapsed = now - *self.began.get_or_insert(now);
+        if elapsed >= SLOW_TICK && now >= self.next_report {
+            let period = self.report(elapsed, time_in_tick_s);
             self.next_report = now + period;
         }
         ControlFlow::Continue(())
     }
 
-    /// Returns how long to wait before the next report.
-    fn report(&mut self, taken: Duration, time_in_tick_s: Option<f64>) -> Duration {
+    /// Shows or logs that the tick is slow, and returns how long to wait before doing so again.
+    fn report(&mut self, elapsed: Duration, time_in_tick_s: Option<f64>) -> Duration {
         let mut text = format!(
             "{} at {} s is slow: {} s so far",
             self.subject,
             self.start_s,
-            taken.as_secs()
+            elapsed.as_secs()
         );
         if let Some(time_s) = time_in_tick_s {
             text += &format!(", and it has come to {:.6} s", self.start_s + time_s);

@@ -4,7 +4,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-/// A stream of bad input must not fill the memory, or the summary.
+/// The most warnings that are kept, since a stream of bad input must not fill the memory or the
+/// summary.
 const MAX_KEPT: usize = 1000;
 const OVERFLOW: &str = "there were more warnings than can be kept; the rest are only in the log";
 
@@ -23,7 +24,7 @@ pub fn keep_warning(warning: &str) {
     }
 }
 
-/// Those since the last call, oldest first.
+/// Returns the warnings kept since the last call, oldest first.
 pub fn take_warnings() -> Vec<String> {
     std::mem::take(&mut KEPT.lock().unwrap_or_else(PoisonError::into_inner))
 }

@@ -1,4 +1,4 @@
-//! Forward dynamics for a file of cases.
+//! Computes a model's forward dynamics for a file of cases: its accelerations in each state.
 
 use indexmap::IndexMap;
 use lodestone_input::{InputError, read_yaml};
@@ -12,17 +12,20 @@ use serde_json::{Map, Value, json};
 use std::io::Write;
 use std::path::Path;
 
+const NOT_FINITE: &str =
+    "the accelerations are not finite here: the pose is singular, or the numbers too large";
+
 #[derive(Deserialize)]
-struct Cases {
+struct CasesFile {
     floating_base: bool,
     gravity: Vec3,
-    cases: Vec<Case>,
+    cases: Vec<DynamicsCase>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Case {
-    base: Option<Base>,
+struct DynamicsCase {
+    base: Option<BaseCase>,
     #[serde(default)]
     joints: IndexMap<String, JointCase>,
     #[serde(rename = "expected")]
@@ -31,7 +34,7 @@ struct Case {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Base {
+struct BaseCase {
     position: Vec3,
     orientation_xyzw: Option<[f64; 4]>,
     linear_velocity: Vec3,
@@ -46,14 +49,15 @@ struct JointCase {
     effort: f64,
 }
 
-/// Prints a JSON list with each case's accelerations. Gravity and the efforts are the only loads.
+/// Writes a JSON list with the accelerations of `model` in each of the file's cases. Gravity and
+/// the joints' efforts are the only loads.
 pub fn accelerations(
     model: &str,
     cases: &Path,
     formalism: Formalism,
     mut out: impl Write,
 ) -> Result<(), ReportError> {
-    let file: Cases = read_yaml(cases)?;
+    let file: CasesFile = read_yaml(cases)?;
     // With a tick this short no model is refused for its stiffness, which plays no part here.
     let world = ScenarioSource {
         settings: vec!["tick_s=1e-6".into()],
@@ -64,113 +68,106 @@ pub fn accelerations(
     let (mut body, _) = body_of_model(&world, model, &[format!("fixed={}", !file.floating_base)])?;
     idealise(&mut body.mechanism, formalism);
     let mut engine = Engine::new(&body.mechanism);
-    let results = file.cases.iter().enumerate().map(|(index, case)| {
-        accelerate(&body, &mut engine, case, file.gravity)
-            .map_err(|cause| InputError::new(format!("{}: cases.{index}", cases.display()), cause))
-    });
-    let results: Vec<Value> = results.collect::<Result<_, _>>()?;
+    let mut results = Vec::new();
+    for (index, case) in file.cases.iter().enumerate() {
+        let place = format!("{}: cases.{index}", cases.display());
+        let state = case.state(&body, &place)?;
+        let result = forward_dynamics(&body.mechanism, &mut engine, &state, file.gravity);
+        results.push(result.ok_or_else(|| InputError::new(place, NOT_FINITE))?);
+    }
     Ok(writeln!(out, "{:#}", Value::from(results))?)
 }
 
-/// Keeps the joints, loops and rigid gears, and nothing else.
+/// Strips a mechanism down to its joints, loops and rigid gears, solved by `formalism`.
 fn idealise(mechanism: &mut Mechanism, formalism: Formalism) {
     let linkage = &mut mechanism.linkage;
     linkage.formalisms = vec![formalism; mechanism.links.len()];
-    linkage
-        .joints
-        .iter_mut()
-        .for_each(|joint| joint.coupling = None);
-    linkage
-        .loops
-        .iter_mut()
-        .for_each(|closure| closure.coupling = None);
+    for joint in &mut linkage.joints {
+        joint.coupling = None;
+    }
+    for closure in &mut linkage.loops {
+        closure.coupling = None;
+    }
     linkage.gears.retain(|gear| gear.capacity.is_none());
-    linkage.gears.iter_mut().for_each(|gear| gear.rates = None);
-    linkage
-        .axes
-        .iter_mut()
-        .for_each(|axis| (axis.limits, axis.motor, axis.servo.max_effort) = (None, None, None));
-    (
-        linkage.joint_springs,
-        linkage.line_springs,
-        linkage.bushings,
-        linkage.tyres,
-    ) = Default::default();
+    for gear in &mut linkage.gears {
+        gear.rates = None;
+    }
+    for axis in &mut linkage.axes {
+        axis.limits = None;
+        axis.motor = None;
+        axis.servo.max_effort = None;
+    }
+    linkage.joint_springs.clear();
+    linkage.line_springs.clear();
+    linkage.bushings.clear();
+    linkage.tyres.clear();
 }
 
-fn state_of(body: &Body, case: &Case) -> Result<BodyState, String> {
-    let mut state = BodyState::default();
-    match (&case.base, body.mechanism.fixed) {
-        (Some(_), true) => return Err("it has a base, but floating_base is false".into()),
-        (Some(base), false) => {
-            let rotation = unit_quaternion(base.orientation_xyzw.unwrap_or([0.0, 0.0, 0.0, 1.0]))?;
+impl DynamicsCase {
+    /// Returns the body's state in this case. An error names `place`, where the case is in its file.
+    fn state(&self, body: &Body, place: &str) -> Result<BodyState, InputError> {
+        let refuse = |cause: &dyn std::fmt::Display| InputError::new(place, cause);
+        let mut state = BodyState::default();
+        if let Some(base) = &self.base {
+            if body.mechanism.fixed {
+                return Err(refuse(&"it has a base, but floating_base is false"));
+            }
+            let xyzw = base.orientation_xyzw.unwrap_or([0.0, 0.0, 0.0, 1.0]);
+            let rotation = unit_quaternion(xyzw).map_err(|cause| refuse(&cause))?;
             state.pose = Pose::from_parts(base.position.into(), rotation);
-            (state.velocity_world, state.angular_velocity_world) =
-                (base.linear_velocity, base.angular_velocity);
+            state.velocity_world = base.linear_velocity;
+            state.angular_velocity_world = base.angular_velocity;
         }
-        (None, _) => {}
+        let linkage = &body.mechanism.linkage;
+        state.linkage.joints = vec![Default::default(); linkage.axes.len()];
+        state.linkage.drives = vec![Default::default(); linkage.axes.len()];
+        state.linkage.strains = vec![0.0; linkage.gears.len()];
+        for (name, joint) in &self.joints {
+            let axis = body.axis(name).map_err(|cause| refuse(&cause))?;
+            state.linkage.joints[axis].position = joint.position;
+            state.linkage.joints[axis].velocity = joint.velocity;
+            state.linkage.drives[axis].set(DriveMode::Effort, joint.effort);
+        }
+        body.mechanism.place_loose_links(&mut state);
+        Ok(state)
     }
-    let (linkage, own) = (&body.mechanism.linkage, &mut state.linkage);
-    (own.joints, own.drives) = (
-        vec![Default::default(); linkage.axes.len()],
-        vec![Default::default(); linkage.axes.len()],
-    );
-    own.strains = vec![0.0; linkage.gears.len()];
-    for (name, joint) in &case.joints {
-        let axis = body.axis(name)?;
-        (own.joints[axis].position, own.joints[axis].velocity) = (joint.position, joint.velocity);
-        own.drives[axis].set(DriveMode::Effort, joint.effort);
-    }
-    body.mechanism.place_loose_links(&mut state);
-    Ok(state)
 }
 
-fn accelerate(
-    body: &Body,
+/// Returns the accelerations of the base and the joints as JSON, or `None` if they are not finite.
+fn forward_dynamics(
+    mechanism: &Mechanism,
     engine: &mut Engine,
-    case: &Case,
+    state: &BodyState,
     gravity: Vec3,
-) -> Result<Value, String> {
-    let (mechanism, state) = (&body.mechanism, state_of(body, case)?);
-    let (mut y, mut rates) = (
-        vec![0.0; engine.state_size()],
-        vec![0.0; engine.state_size()],
-    );
-    let weights: Vec<Wrench> = mechanism
-        .links
-        .iter()
-        .map(|link| Wrench::of_force(gravity * link.mass.mass_kg, Vec3::zeros()))
-        .collect();
-    engine.pack(mechanism, &state, &mut y);
+) -> Option<Value> {
+    let mut weights = Vec::new();
+    for link in &mechanism.links {
+        weights.push(Wrench::of_force(gravity * link.mass.mass_kg, Vec3::zeros()));
+    }
+    let mut packed = vec![0.0; engine.state_size()];
+    let mut derivatives = packed.clone();
+    engine.pack(mechanism, state, &mut packed);
     engine.rates(
         mechanism,
         &state.linkage,
         &Road::default(),
-        &y,
+        &packed,
         &weights,
-        &mut rates,
+        &mut derivatives,
     );
-    if rates.iter().any(|rate| !rate.is_finite()) {
-        return Err(
-            "the accelerations are not finite here: the pose is singular, or the numbers too large"
-                .into(),
-        );
+    if derivatives.iter().any(|value| !value.is_finite()) {
+        return None;
     }
-    let joints: Map<_, _> = mechanism
-        .linkage
-        .named_axes()
-        .filter_map(|(index, axis)| {
-            Some((
-                axis.name.clone(),
-                json!(rates[engine.axis_velocity(index)?]),
-            ))
-        })
-        .collect();
-    let base = &rates[engine.velocities()];
-    Ok(match mechanism.fixed {
-        true => json!({"joints": joints}),
-        false => {
-            json!({"base": {"linear_acceleration": base[..3], "angular_acceleration": base[3..6]}, "joints": joints})
+    let mut joints = Map::new();
+    for (index, axis) in mechanism.linkage.named_axes() {
+        if let Some(velocity_index) = engine.axis_velocity(index) {
+            joints.insert(axis.name.clone(), json!(derivatives[velocity_index]));
         }
-    })
+    }
+    if mechanism.fixed {
+        return Some(json!({"joints": joints}));
+    }
+    let base = &derivatives[engine.velocities()];
+    let base = json!({"linear_acceleration": base[..3], "angular_acceleration": base[3..6]});
+    Some(json!({"base": base, "joints": joints}))
 }

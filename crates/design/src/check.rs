@@ -1,9 +1,10 @@
-//! What a model or a scenario is made of, and anything suspect in it.
+//! Describes what a model or a scenario is made of, and lists anything suspect in it.
 
-use lodestone_input::{degrees_warning, is_scenario, looks_like_degrees};
-use lodestone_model::{Body, Command, PlantCommand, Scenario, World};
+use crate::suspect::{body_warnings, goals_in_degrees, link_name};
+use lodestone_input::is_scenario;
+use lodestone_model::{Body, World};
 use lodestone_physics::multibody::{
-    DriveMode, Formalism, Joint, JointKind, independent_constraints, subsystems,
+    Formalism, Joint, JointKind, independent_constraints, subsystems,
 };
 use lodestone_physics::{LinkId, Vec3};
 use lodestone_report::ReportError;
@@ -13,7 +14,8 @@ use std::io::{self, Write};
 /// Deeper links are not indented further, or a long chain would run off the screen.
 const MAX_INDENT: usize = 12;
 
-/// `source` names a model or a scenario. For a model, its settings start at the model's own keys.
+/// Writes a description of each body in the model or the scenario that `source` names, and then
+/// what is suspect. For a model, the paths of the settings start at the model's own keys.
 pub fn check(source: &ScenarioSource, mut out: impl Write) -> Result<(), ReportError> {
     let name = source.scenario.as_deref().unwrap_or_default();
     let (world, mut suspect) = if is_scenario(name) {
@@ -34,122 +36,40 @@ pub fn check(source: &ScenarioSource, mut out: impl Write) -> Result<(), ReportE
     };
     for body in &world.bodies {
         describe(body, &world, &mut out)?;
-        suspect.extend(
-            suspicions(body, &world)
-                .into_iter()
-                .map(|what| format!("{}: {what}", body.name)),
-        );
+        for warning in body_warnings(body, &world) {
+            suspect.push(format!("{}: {warning}", body.name));
+        }
     }
-    writeln!(
-        out,
-        "suspect: {}",
-        if suspect.is_empty() { "nothing" } else { "" }
-    )?;
-    Ok(suspect
-        .iter()
-        .try_for_each(|what| writeln!(out, "  {what}"))?)
-}
-
-fn three(vector: Vec3) -> String {
-    format!(
-        "{:.6} {:.6} {:.6}",
-        vector.x + 0.0,
-        vector.y + 0.0,
-        vector.z + 0.0
-    )
-}
-
-/// The URDF links that were merged into one.
-fn link_name(body: &Body, link: LinkId) -> String {
-    let names: Vec<&str> = body
-        .frames
-        .iter()
-        .filter(|frame| frame.link == link)
-        .map(|frame| frame.name.as_str())
-        .collect();
-    if names.is_empty() {
-        "(the mass of a flexible link)".into()
-    } else {
-        names.join(" + ")
+    let verdict = if suspect.is_empty() { "nothing" } else { "" };
+    writeln!(out, "suspect: {verdict}")?;
+    for warning in suspect {
+        writeln!(out, "  {warning}")?;
     }
+    Ok(())
 }
 
-fn substeps(body: &Body, world: &World) -> [f64; 2] {
-    let stepping = &body.mechanism.linkage.stepping;
-    [false, true].map(|is_driven| stepping.substeps(world.tick_s(), is_driven, 0.0))
+fn vector_text(vector: Vec3) -> String {
+    // Adding zero turns −0 into 0.
+    let [x, y, z] = vector.add_scalar(0.0).into();
+    format!("{x:.6} {y:.6} {z:.6}")
 }
 
 fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> {
-    let (mechanism, linkage) = (&body.mechanism, &body.mechanism.linkage);
-    let (mass, trees) = (
-        mechanism.locked_mass(&body.start.state),
-        subsystems(mechanism),
-    );
+    let mechanism = &body.mechanism;
+    let mass = mechanism.locked_mass(&body.start.state);
     let constraints = independent_constraints(mechanism, &body.start.state);
-    let coordinates = trees.last().map_or(0, |tree| tree.dofs.end);
+    let coordinates = subsystems(mechanism).last().map_or(0, |tree| tree.dofs.end);
+    let dofs = coordinates - constraints.independent;
     let base = if mechanism.fixed { "fixed" } else { "floating" };
+    let inertia = [0, 1, 2].map(|row| vector_text(mass.inertia_kg_m2.column(row).into()));
     writeln!(
         out,
-        "{}: {base} base, {} degrees of freedom, {:.6} kg",
-        body.name,
-        coordinates - constraints.independent,
-        mass.mass_kg
+        "{}: {base} base, {dofs} degrees of freedom, {:.6} kg",
+        body.name, mass.mass_kg
     )?;
-    writeln!(out, "  centre of mass  {} m", three(mass.com_m))?;
-    let rows = [0, 1, 2].map(|row| three(mass.inertia_kg_m2.column(row).into()));
-    writeln!(out, "  inertia         {} kg·m²", rows.join("; "))?;
-
-    let counts = [
-        (body.coils.len(), "coils"),
-        (body.devices.magnets.len(), "magnets"),
-        (body.devices.wheels.len(), "wheels"),
-        (
-            body.vehicle
-                .as_ref()
-                .map_or(0, |vehicle| vehicle.fans.nozzles().count()),
-            "nozzles",
-        ),
-        (
-            body.vehicle
-                .as_ref()
-                .map_or(0, |vehicle| vehicle.thrusters.len()),
-            "thrusters",
-        ),
-        (
-            mechanism
-                .links
-                .iter()
-                .map(|link| link.colliders.len())
-                .sum(),
-            "collision shapes",
-        ),
-        (linkage.line_springs.len(), "springs"),
-        (linkage.bushings.len(), "bushings"),
-        (linkage.loops.len(), "loops"),
-        (
-            linkage
-                .gears
-                .iter()
-                .filter(|gear| !gear.name.is_empty())
-                .count(),
-            "gears",
-        ),
-        (linkage.tyres.len(), "tyres"),
-    ];
-    let counts: Vec<String> = counts
-        .iter()
-        .filter(|count| count.0 > 0)
-        .map(|(count, what)| format!("{what} {count}"))
-        .collect();
-    writeln!(
-        out,
-        "  elements        {}",
-        if counts.is_empty() {
-            "none".into()
-        } else {
-            counts.join(", ")
-        }
-    )?;
+    writeln!(out, "  centre of mass  {} m", vector_text(mass.com_m))?;
+    writeln!(out, "  inertia         {} kg·m²", inertia.join("; "))?;
+    writeln!(out, "  elements        {}", element_counts(body))?;
     if constraints.total > 0 {
         writeln!(
             out,
@@ -158,66 +78,96 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
             constraints.total - constraints.independent
         )?;
     }
-    if !linkage.is_empty() {
-        let [passive, driven] = substeps(body, world);
-        writeln!(
-            out,
-            "  sub-steps       {passive} in a tick of {} s; {driven} with every servo on",
-            world.tick_s()
-        )?;
-        for tree in trees.iter().filter(|tree| !tree.dofs.is_empty()) {
-            let is_coupled = tree.root.0 > 0 && linkage.joints[tree.root.0 - 1].coupling.is_some();
-            let formalism = match tree.formalism {
-                _ if is_coupled && tree.links.len() == 1 => "dynamical couplings",
-                Formalism::Recursive => "recursive",
-                Formalism::MinimalWithoutVelocityTerms => {
-                    "minimal coordinates without velocity terms"
-                }
-                Formalism::Minimal | Formalism::Auto => "minimal coordinates",
-            };
-            let bodies = tree
-                .links
-                .iter()
-                .filter(|link| mechanism.links[link.0].mass.mass_kg > 0.0)
-                .count();
-            writeln!(
-                out,
-                "  subsystem       from {}: {formalism}, {bodies} bodies, {} DOF",
-                link_name(body, tree.root),
-                tree.dofs.len()
-            )?;
-        }
+    if !mechanism.linkage.is_empty() {
+        write_subsystems(body, world.tick_s(), out)?;
     }
-    print_tree(body, out)
+    write_link_tree(body, out)
 }
 
-fn print_tree(body: &Body, out: &mut impl Write) -> io::Result<()> {
-    let joints = &body.mechanism.linkage.joints;
-    let mut waiting = vec![(LinkId::ROOT, 1)];
-    while let Some((link, depth)) = waiting.pop() {
-        let joint = link.0.checked_sub(1).map(|index| {
-            format!(
-                "{} ({}) → ",
-                joints[index].name,
-                joint_type(body, &joints[index])
-            )
-        });
-        let (indent, mass_kg) = (
-            "  ".repeat(depth.min(MAX_INDENT)),
-            body.mechanism.links[link.0].mass.mass_kg,
-        );
+/// Returns how many of each kind of element a body has, as in "coils 3, wheels 3".
+fn element_counts(body: &Body) -> String {
+    let linkage = &body.mechanism.linkage;
+    let vehicle = body.vehicle.as_ref();
+    let nozzles = vehicle.map_or(0, |vehicle| vehicle.fans.nozzles().count());
+    let thrusters = vehicle.map_or(0, |vehicle| vehicle.thrusters.len());
+    let shapes = body.mechanism.links.iter().map(|link| link.colliders.len());
+    let named_gears = linkage.gears.iter().filter(|gear| !gear.name.is_empty());
+    let mut counts = Vec::new();
+    for (element, count) in [
+        ("coils", body.coils.len()),
+        ("magnets", body.devices.magnets.len()),
+        ("wheels", body.devices.wheels.len()),
+        ("nozzles", nozzles),
+        ("thrusters", thrusters),
+        ("collision shapes", shapes.sum()),
+        ("springs", linkage.line_springs.len()),
+        ("bushings", linkage.bushings.len()),
+        ("loops", linkage.loops.len()),
+        ("gears", named_gears.count()),
+        ("tyres", linkage.tyres.len()),
+    ] {
+        if count > 0 {
+            counts.push(format!("{element} {count}"));
+        }
+    }
+    if counts.is_empty() {
+        "none".into()
+    } else {
+        counts.join(", ")
+    }
+}
+
+/// Writes how many sub-steps a jointed body takes, and how each of its subsystems is solved.
+fn write_subsystems(body: &Body, tick_s: f64, out: &mut impl Write) -> io::Result<()> {
+    let mechanism = &body.mechanism;
+    let linkage = &mechanism.linkage;
+    let passive = linkage.stepping.substeps(tick_s, false, 0.0);
+    let driven = linkage.stepping.substeps(tick_s, true, 0.0);
+    writeln!(
+        out,
+        "  sub-steps       {passive} in a tick of {tick_s} s; {driven} with every servo on"
+    )?;
+    for tree in subsystems(mechanism)
+        .iter()
+        .filter(|tree| !tree.dofs.is_empty())
+    {
+        let is_coupled = tree.root.0 > 0 && linkage.joints[tree.root.0 - 1].coupling.is_some();
+        let formalism = match tree.formalism {
+            _ if is_coupled && tree.links.len() == 1 => "dynamical couplings",
+            Formalism::Recursive => "recursive",
+            Formalism::MinimalWithoutVelocityTerms => "minimal coordinates without velocity terms",
+            Formalism::Minimal | Formalism::Auto => "minimal coordinates",
+        };
+        let links = tree.links.iter().map(|link| &mechanism.links[link.0]);
+        let bodies = links.filter(|link| link.mass.mass_kg > 0.0).count();
+        let root = link_name(body, tree.root);
+        let dofs = tree.dofs.len();
         writeln!(
             out,
-            "{indent}{}{}: {mass_kg:.6} kg",
-            joint.unwrap_or_default().trim_start(),
-            link_name(body, link)
+            "  subsystem       from {root}: {formalism}, {bodies} bodies, {dofs} DOF"
         )?;
-        waiting.extend(
-            (0..joints.len())
-                .rev()
-                .filter(|&index| joints[index].parent == link)
-                .map(|index| (LinkId(index + 1), depth + 1)),
-        );
+    }
+    Ok(())
+}
+
+/// Writes the links depth first, each after its joint and indented below its parent.
+fn write_link_tree(body: &Body, out: &mut impl Write) -> io::Result<()> {
+    let joints = &body.mechanism.linkage.joints;
+    let mut stack = vec![(LinkId::ROOT, 1)];
+    while let Some((link, depth)) = stack.pop() {
+        write!(out, "{}", "  ".repeat(depth.min(MAX_INDENT)))?;
+        if link != LinkId::ROOT {
+            let joint = &joints[link.0 - 1];
+            let text = format!("{} ({}) → ", joint.name, joint_type(body, joint));
+            write!(out, "{}", text.trim_start())?;
+        }
+        let mass_kg = body.mechanism.links[link.0].mass.mass_kg;
+        writeln!(out, "{}: {mass_kg:.6} kg", link_name(body, link))?;
+        for (index, joint) in joints.iter().enumerate().rev() {
+            if joint.parent == link {
+                stack.push((LinkId(index + 1), depth + 1));
+            }
+        }
     }
     Ok(())
 }
@@ -236,132 +186,12 @@ fn joint_type(body: &Body, joint: &Joint) -> String {
             _ => "planar",
         },
     };
-    let limits = axes
-        .iter()
-        .filter_map(|axis| axis.limits)
-        .map(|[lower, upper]| format!(", {lower} to {upper}"));
-    format!(
-        "{kind}{}{}",
-        limits.collect::<String>(),
-        if joint.coupling.is_some() {
-            ", as a coupling"
-        } else {
-            ""
-        }
-    )
-}
-
-/// The places of a body's axes whose positions are angles.
-fn turning_axes(body: &Body) -> Vec<usize> {
-    let linkage = &body.mechanism.linkage;
-    let mut turning = Vec::new();
-    for joint in &linkage.joints {
-        match &joint.kind {
-            JointKind::Floating => {}
-            JointKind::Ball => turning.extend(joint.axes()),
-            JointKind::Series(freedoms) => {
-                let turns = joint
-                    .axes()
-                    .zip(freedoms)
-                    .filter(|(_, freedom)| freedom.turn != Vec3::zeros());
-                turning.extend(
-                    turns
-                        .map(|(index, _)| index)
-                        .filter(|&index| !linkage.axes[index].is_modal()),
-                );
-            }
-        }
+    let mut text = kind.to_owned();
+    for [lower, upper] in axes.iter().filter_map(|axis| axis.limits) {
+        text += &format!(", {lower} to {upper}");
     }
-    turning
-}
-
-/// The joint goals of the script and of the states that look like degrees.
-fn goals_in_degrees(scenario: &Scenario) -> Vec<String> {
-    let of_states = scenario
-        .logic
-        .states
-        .iter()
-        .flat_map(|state| &state.commands);
-    let mut found = Vec::new();
-    for command in scenario
-        .script
-        .iter()
-        .map(|line| &line.command)
-        .chain(of_states)
-    {
-        let Command::Plant {
-            body: name,
-            command: PlantCommand::Joints(goals),
-        } = command
-        else {
-            continue;
-        };
-        let Some(body) = scenario.world.bodies.iter().find(|body| body.name == *name) else {
-            continue;
-        };
-        let axes = &body.mechanism.linkage.axes;
-        for goal in goals.iter().filter(|goal| {
-            goal.mode == Some(DriveMode::Position) && looks_like_degrees(goal.target)
-        }) {
-            if turning_axes(body)
-                .into_iter()
-                .any(|index| axes[index].name == goal.name)
-            {
-                found.push(degrees_warning(
-                    &format!("{name}: a goal of joint '{}'", goal.name),
-                    goal.target,
-                ));
-            }
-        }
+    if joint.coupling.is_some() {
+        text += ", as a coupling";
     }
-    found
-}
-
-fn suspicions(body: &Body, world: &World) -> Vec<String> {
-    let mut found = Vec::new();
-    for (index, link) in body
-        .mechanism
-        .links
-        .iter()
-        .enumerate()
-        .filter(|(_, link)| link.mass.mass_kg > 0.0)
-    {
-        let (name, mass) = (link_name(body, LinkId(index)), &link.mass);
-        // The root mean square distance of its matter from its centre.
-        let spread_m = (0.5 * mass.inertia_kg_m2.trace() / mass.mass_kg).sqrt();
-        match link.reach_m() {
-            _ if index == 0 && body.mechanism.fixed => {}
-            _ if spread_m == 0.0 => {
-                found.push(format!("{name} is a point mass: it has no inertia"))
-            }
-            Some(reach_m) if spread_m > 1.5 * reach_m => {
-                found.push(format!(
-                    "{name} has the inertia of matter {spread_m:.3} m out, but its shapes reach only {reach_m:.3} m"
-                ));
-            }
-            _ => {}
-        }
-    }
-    for index in turning_axes(body) {
-        let axis = &body.mechanism.linkage.axes[index];
-        let start = ("the start", body.start.state.linkage.joints[index].position);
-        let limits = axis
-            .limits
-            .into_iter()
-            .flatten()
-            .map(|limit| ("a limit", limit));
-        let angle = limits
-            .chain([start])
-            .find(|(_, angle)| looks_like_degrees(*angle));
-        found.extend(angle.map(|(what, angle)| {
-            degrees_warning(&format!("{what} of joint '{}'", axis.name), angle)
-        }));
-    }
-    let [_, driven] = substeps(body, world);
-    if !body.mechanism.linkage.is_empty() && driven > 200.0 {
-        found.push(format!(
-            "a stiff element or a very light link needs {driven} sub-steps in a tick, which will be slow"
-        ));
-    }
-    found
+    text
 }

@@ -1,4 +1,5 @@
-//! A linear model as text, JSON, and a frequency response.
+//! Writes a linearised model: its eigenvalues as text, its matrices as JSON, and a frequency
+//! response as a table or a Bode plot.
 
 use lodestone_input::InputError;
 use lodestone_report::{ReportError, Scatter, Series, number_cell, save_picture};
@@ -10,15 +11,18 @@ use std::io::Write;
 use std::path::Path;
 
 const JSON_VERSION: u32 = 1;
-const FREQUENCIES: u32 = 401;
-/// In 1/s. Rounding splits a repeated eigenvalue, such as a free body's zeros, by up to this much.
+const FREQUENCY_COUNT: u32 = 401;
+/// The size, in 1/s, below which an eigenvalue counts as zero. Rounding splits a repeated
+/// eigenvalue, such as a free body's zeros, by up to this much.
 const RESOLUTION: f64 = 2e-4;
-/// In SI units a second.
+/// The rate of change, in SI units a second, up to which a state counts as an equilibrium.
 const STEADY_DRIFT: f64 = 1e-6;
 
+/// Writes a table of a model's eigenvalues, with the natural frequency and the damping ratio of
+/// each. A complex pair takes one row.
 pub fn write_eigenvalues(
     model: &Linearization,
-    all: &[Complex<f64>],
+    eigenvalues: &[Complex<f64>],
     mut out: impl Write,
 ) -> Result<(), ReportError> {
     let axes = match model.frame_rate_rad_s.norm() {
@@ -37,7 +41,8 @@ pub fn write_eigenvalues(
         let (name, rate) = (&model.states[fastest], model.drift[fastest]);
         writeln!(
             out,
-            "This is no equilibrium: {name} changes by {rate:.3e} a second, so the model holds only for a while"
+            "This is no equilibrium: {name} changes by {rate:.3e} a second, so the \
+             model holds only for a while"
         )?;
     }
     writeln!(
@@ -45,63 +50,78 @@ pub fn write_eigenvalues(
         "\n{:>14} {:>16} {:>14} {:>9}",
         "real (1/s)", "imaginary (1/s)", "frequency (Hz)", "damping"
     )?;
-    let size = |own: &Complex<f64>| own.re.hypot(own.im);
-    for own in all
-        .iter()
-        .filter(|own| size(own) > RESOLUTION && own.im >= 0.0)
-    {
-        let imaginary = if own.im > 0.0 {
-            format!("±{:.6}", own.im)
-        } else {
-            "0".into()
-        };
-        let (frequency_hz, damping) = (
-            size(own) / TAU,
-            (-own.re / size(own) * 1e3).round() / 1e3 + 0.0,
-        );
-        write!(
-            out,
-            "{:>14.6} {imaginary:>16} {frequency_hz:>14.6} {damping:>9.3}",
-            own.re
-        )?;
-        if own.re > RESOLUTION {
-            write!(out, "  grows by e in {:.2} s", 1.0 / own.re)?;
+    let mut zero_count = 0;
+    for &Complex { re, im } in eigenvalues {
+        let magnitude = re.hypot(im);
+        if magnitude <= RESOLUTION {
+            zero_count += 1;
+        } else if magnitude > RESOLUTION && im >= 0.0 {
+            let imaginary = if im > 0.0 {
+                format!("±{im:.6}")
+            } else {
+                "0".into()
+            };
+            let frequency_hz = magnitude / TAU;
+            let damping = (-re / magnitude * 1e3).round() / 1e3 + 0.0;
+            write!(
+                out,
+                "{re:>14.6} {imaginary:>16} {frequency_hz:>14.6} {damping:>9.3}"
+            )?;
+            if re > RESOLUTION {
+                write!(out, "  grows by e in {:.2} s", 1.0 / re)?;
+            }
+            writeln!(out)?;
         }
-        writeln!(out)?;
     }
-    match all.iter().filter(|own| size(own) <= RESOLUTION).count() {
-        0 => Ok(()),
-        count => Ok(writeln!(out, "and {count} within {RESOLUTION} of zero")?),
+    if zero_count > 0 {
+        writeln!(out, "and {zero_count} within {RESOLUTION} of zero")?;
     }
+    Ok(())
 }
 
+/// Writes a model's matrices A and B, the names of its states and inputs, and its eigenvalues as
+/// JSON.
 pub fn write_json(
     model: &Linearization,
     eigenvalues: &[Complex<f64>],
     mut out: impl Write,
 ) -> Result<(), ReportError> {
-    let rows = |matrix: &DMatrix<f64>| {
-        Vec::from_iter(
-            matrix
-                .row_iter()
-                .map(|row| Vec::from_iter(row.iter().copied())),
-        )
+    let rows = |matrix: &DMatrix<f64>| -> Vec<Vec<f64>> {
+        let rows = matrix.row_iter();
+        rows.map(|row| row.iter().copied().collect()).collect()
     };
-    let all = json!({
-        "version": JSON_VERSION, "time_s": model.time_s, "frame_rate_rad_s": model.frame_rate_rad_s,
-        "states": model.states, "inputs": model.inputs, "A": rows(&model.a), "B": rows(&model.b),
-        "drift": model.drift.as_slice(), "eigenvalues": Vec::from_iter(eigenvalues.iter().map(|own| [own.re, own.im])),
+    let eigenvalues: Vec<_> = eigenvalues.iter().map(|z| [z.re, z.im]).collect();
+    let document = json!({
+        "version": JSON_VERSION,
+        "time_s": model.time_s,
+        "frame_rate_rad_s": model.frame_rate_rad_s,
+        "states": model.states,
+        "inputs": model.inputs,
+        "A": rows(&model.a),
+        "B": rows(&model.b),
+        "drift": model.drift.as_slice(),
+        "eigenvalues": eigenvalues,
     });
-    Ok(writeln!(out, "{all}")?)
+    Ok(writeln!(out, "{document}")?)
 }
 
+/// The frequency response of one state of a linear model to one of its inputs.
+// RENAME: FrequencyResponse
 pub struct Response {
     title: String,
-    /// Each has a frequency in hertz, the gain, and the phase in degrees with no jumps of a turn.
-    rows: Vec<[f64; 3]>,
+    points: Vec<BodePoint>,
+}
+
+struct BodePoint {
+    frequency_hz: f64,
+    gain: f64,
+    /// The phase, unwrapped so that it has no jumps of a turn.
+    phase_deg: f64,
 }
 
 impl Response {
+    /// Computes the response of `state` to `input`, at frequencies spaced evenly on a logarithmic
+    /// scale.
     pub fn new(
         model: &Linearization,
         input: &str,
@@ -114,60 +134,60 @@ impl Response {
                 "they are frequencies from 1e-9 to 1e9 Hz, the lower first",
             ));
         }
-        let spaced = |own: u32| {
-            from_hz * (to_hz / from_hz).powf(f64::from(own) / f64::from(FREQUENCIES - 1))
+        let log_spaced = |index: u32| {
+            from_hz * (to_hz / from_hz).powf(f64::from(index) / f64::from(FREQUENCY_COUNT - 1))
         };
-        let frequencies = Vec::from_iter((0..FREQUENCIES).map(spaced));
+        let frequencies: Vec<f64> = (0..FREQUENCY_COUNT).map(log_spaced).collect();
         let values = model
             .response(input, state, &frequencies)
             .map_err(|cause| InputError::new("--response", cause))?;
         // Rounding must not choose between 180° and −180°.
-        let mut last_deg = -90.0;
-        let row = |(hertz, value): (f64, Complex<f64>)| {
-            let phase_deg = value.im.atan2(value.re).to_degrees();
-            last_deg = phase_deg + 360.0 * ((last_deg - 1.0 - phase_deg) / 360.0).round();
-            [hertz, value.re.hypot(value.im), last_deg]
-        };
-        let rows = frequencies
-            .into_iter()
-            .zip(values)
-            .filter(|own| own.1.re.is_finite())
-            .map(row)
-            .collect();
-        Ok(Self {
-            title: format!("{state} / {input}"),
-            rows,
-        })
+        let mut phase_deg = -90.0;
+        let mut points = Vec::new();
+        for (frequency_hz, value) in frequencies.into_iter().zip(values) {
+            if value.re.is_finite() {
+                let wrapped_deg = value.im.atan2(value.re).to_degrees();
+                phase_deg = wrapped_deg + 360.0 * ((phase_deg - 1.0 - wrapped_deg) / 360.0).round();
+                points.push(BodePoint {
+                    frequency_hz,
+                    gain: value.re.hypot(value.im),
+                    phase_deg,
+                });
+            }
+        }
+        let title = format!("{state} / {input}");
+        Ok(Self { title, points })
     }
 
+    /// Writes the response as CSV, with a row for each frequency.
     pub fn write(&self, out: impl Write) -> Result<(), ReportError> {
         let mut out = csv::Writer::from_writer(out);
         out.write_record(["frequency_hz", "gain", "phase_deg"])?;
-        self.rows
-            .iter()
-            .try_for_each(|row| out.write_record(row.map(number_cell)))?;
+        for point in &self.points {
+            out.write_record([point.frequency_hz, point.gain, point.phase_deg].map(number_cell))?;
+        }
         Ok(out.flush()?)
     }
 
+    /// Saves the response as a Bode plot, in SVG or PNG as the ending of `path` says.
     pub fn save(&self, path: &Path) -> Result<(), ReportError> {
-        if self.rows.iter().all(|row| row[1] == 0.0) {
+        if self.points.iter().all(|point| point.gain == 0.0) {
             return Err(InputError::new(&self.title, "this input does not move this state").into());
         }
-        let series = |label: &str, value: fn(&[f64; 3]) -> f64| Series {
-            label: label.into(),
-            points: self
-                .rows
-                .iter()
-                .filter(|row| row[1] > 0.0)
-                .map(|row| [row[0].log10(), value(row)])
-                .collect(),
-            dot_radius: None,
+        let series = |label: &str, value: fn(&BodePoint) -> f64| {
+            let points = self.points.iter().filter(|point| point.gain > 0.0);
+            let points = points.map(|point| [point.frequency_hz.log10(), value(point)]);
+            Series {
+                label: label.into(),
+                points: points.collect(),
+                dot_radius: None,
+            }
         };
         let scatter = Scatter {
             labels: ["log10 of the frequency in Hz".into(), self.title.clone()],
             series: vec![
-                series("gain (dB)", |row| 20.0 * row[1].log10()),
-                series("phase (°)", |row| row[2]),
+                series("gain (dB)", |point| 20.0 * point.gain.log10()),
+                series("phase (°)", |point| point.phase_deg),
             ],
             size: [720, 400],
         };

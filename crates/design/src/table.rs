@@ -1,132 +1,100 @@
-//! Force, torque and mutual inductance for a table of coil poses.
+//! Computes the force, the torque and the mutual inductance for a table of coil poses.
 
-use super::pair::{CoilPair, INPUTS, OUTPUTS, WINDINGS, Winding};
-use lodestone_input::InputError;
+use crate::pair::{CoilPair, INPUTS, OUTPUTS, WINDINGS, Winding};
+use lodestone_input::{InputError, Spreadsheet, SpreadsheetRow, column_key};
+use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_report::{ReportError, Row, Table, column_key, number_cell, text_cell};
+use lodestone_report::{ReportError, number_cell, text_cell};
 use std::io::Write;
 use std::path::Path;
 
-/// Coil a is at the origin, along x. Other columns are passed on. A bad row is refused before anything is written.
+/// Reads a table with a pair of coils in each row, and writes it as CSV with the results added.
+///
+/// Coil a is at the origin, along x. Other columns are passed on. A bad row is refused before
+/// anything is written.
 pub fn coil_table(
     path: &Path,
     model: CoilModel,
     tolerance: f64,
     out: impl Write,
 ) -> Result<(), ReportError> {
-    let table = Table::read(path, &[&INPUTS[..], &WINDINGS].concat())?;
-    let names = INPUTS
-        .into_iter()
-        .chain(WINDINGS.into_iter().filter(|name| table.has_column(name)));
-    let inputs: Vec<Input> = names
-        .map(|name| Input::find(&table, name))
-        .collect::<Result<_, _>>()?;
-    let compute = |row: &Row| -> Result<_, InputError> {
-        let mut values = [0.0; INPUTS.len()];
-        for (value, input) in values.iter_mut().zip(&inputs) {
-            *value = input.value(&table, row)?;
+    let names = [&INPUTS[..], &WINDINGS].concat();
+    let table = Spreadsheet::read(path, &names)?;
+    let mut inputs = Vec::new();
+    for (slot, name) in names.into_iter().enumerate() {
+        if INPUTS.contains(&name) || table.has_column(name) {
+            let column = table.column(name)?;
+            let factor_to_si = table.factor_to_si(column, "give lengths in m and currents in A")?;
+            inputs.push(InputColumn {
+                name,
+                slot,
+                column,
+                factor_to_si,
+            });
         }
-        let winding = |name| {
-            inputs
-                .iter()
-                .find(|input| input.name == name)
-                .map(|input| input.value(&table, row))
-        };
-        let [a, b] = WINDINGS.map(|name| winding(name).unwrap_or(Ok(0.0)));
-        couple(values, [a?, b?], model, tolerance).map_err(|cause| table.error(row, cause))
-    };
-    let results = table
-        .rows
-        .iter()
-        .map(compute)
-        .collect::<Result<Vec<_>, _>>()?;
+    }
+    let mut results = Vec::new();
+    for row in &table.rows {
+        let mut values = [0.0; INPUTS.len() + WINDINGS.len()];
+        for input in &inputs {
+            values[input.slot] = input.value(&table, row)?;
+        }
+        let cells = coil_pair(&values, model, tolerance).output_cells();
+        results.push(cells.map_err(|cause| table.error(row, cause))?);
+    }
 
-    let is_output = |column: usize| OUTPUTS.contains(&column_key(&table.columns[column]).as_str());
-    let kept: Vec<usize> = (0..table.columns.len())
-        .filter(|&column| !is_output(column))
-        .collect();
-    let input_in = |column: usize| inputs.iter().find(|input| input.column == column);
-    let heading = |&column: &usize| {
-        text_cell(input_in(column).map_or(&table.columns[column], |input| input.name))
-    };
+    // Results that the table has from an earlier computation are replaced.
+    let mut kept_columns = Vec::new();
     let mut out = csv::Writer::from_writer(out);
-    out.write_record(kept.iter().map(heading).chain(OUTPUTS.map(Into::into)))?;
-    for (row, result) in table.rows.iter().zip(results) {
-        let given = |&column: &usize| match input_in(column).map(|input| input.value(&table, row)) {
-            Some(Ok(value)) => number_cell(value),
-            _ => text_cell(row.cell(column)),
-        };
-        out.write_record(
-            kept.iter()
-                .map(given)
-                .chain(result.map(|value| value.map(number_cell).unwrap_or_default())),
-        )?;
+    for (column, heading) in table.columns.iter().enumerate() {
+        if !OUTPUTS.contains(&column_key(heading).as_str()) {
+            let input = inputs.iter().find(|input| input.column == column);
+            out.write_field(text_cell(input.map_or(heading, |input| input.name)))?;
+            kept_columns.push((column, input));
+        }
+    }
+    out.write_record(OUTPUTS)?;
+    for (row, cells) in table.rows.iter().zip(results) {
+        for &(column, input) in &kept_columns {
+            out.write_field(match input {
+                Some(input) => number_cell(input.value(&table, row)?),
+                None => text_cell(row.cell(column)),
+            })?;
+        }
+        out.write_record(cells)?;
     }
     Ok(out.flush()?)
 }
 
 /// A column that the computation reads.
-struct Input {
+struct InputColumn {
     name: &'static str,
+    /// The index of the name in [`INPUTS`] followed by [`WINDINGS`].
+    slot: usize,
+    /// The index of the column in the user's table.
     column: usize,
     factor_to_si: f64,
 }
 
-impl Input {
-    fn find(table: &Table, name: &'static str) -> Result<Self, InputError> {
-        let column = table.column(name)?;
-        Ok(Self {
-            name,
-            column,
-            factor_to_si: table.factor_to_si(column, "give lengths in m and currents in A")?,
-        })
-    }
-
-    fn value(&self, table: &Table, row: &Row) -> Result<f64, InputError> {
+impl InputColumn {
+    fn value(&self, table: &Spreadsheet, row: &SpreadsheetRow) -> Result<f64, InputError> {
         Ok(table.number(row, self.column)? * self.factor_to_si)
     }
 }
 
-fn couple(
-    values: [f64; 12],
-    [winding_a, winding_b]: [f64; 2],
-    model: CoilModel,
-    tolerance: f64,
-) -> Result<[Option<f64>; 7], String> {
-    let [
-        radius_a,
-        turns_a,
-        current_a,
-        radius_b,
-        turns_b,
-        current_b,
-        x,
-        y,
-        z,
-        nx,
-        ny,
-        nz,
-    ] = values;
-    let windings = [
-        Winding {
-            radius_m: radius_a,
-            turns: turns_a,
-            current_a,
-            winding_radius_m: winding_a,
-        },
-        Winding {
-            radius_m: radius_b,
-            turns: turns_b,
-            current_a: current_b,
-            winding_radius_m: winding_b,
-        },
-    ];
+/// Returns the pair whose values are given in the order of [`INPUTS`] followed by [`WINDINGS`].
+fn coil_pair(values: &[f64; 14], model: CoilModel, tolerance: f64) -> CoilPair {
+    let winding = |coil: usize| Winding {
+        radius_m: values[3 * coil],
+        turns: values[3 * coil + 1],
+        current_a: values[3 * coil + 2],
+        winding_radius_m: values[INPUTS.len() + coil],
+    };
     CoilPair {
-        windings,
-        centre_m: [x, y, z].into(),
-        axis: [nx, ny, nz].into(),
+        windings: [winding(0), winding(1)],
+        centre_m: Vec3::from_column_slice(&values[6..9]),
+        axis: Vec3::from_column_slice(&values[9..12]),
         model,
         tolerance,
     }
-    .results()
 }

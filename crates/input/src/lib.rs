@@ -1,4 +1,4 @@
-//! Reads what people type: text, numbers, formulas and layers of YAML.
+//! Reads what people type: text, numbers, formulas, tables and layers of YAML.
 //!
 //! Its errors name the file and the line of a mistake. It also holds the models, scenarios,
 //! parameters and studies that are built into the program.
@@ -13,6 +13,7 @@ mod numbers;
 mod panics;
 mod serde_errors;
 mod source;
+mod spreadsheet;
 pub mod text;
 mod unknown_name;
 mod yaml;
@@ -28,6 +29,7 @@ pub use panics::catch_quietly;
 pub use source::{
     FindError, Kind, Source, shipped_models, shipped_scenarios, shipped_studies, shipped_text,
 };
+pub use spreadsheet::{Spreadsheet, SpreadsheetRow, column_key, unit_in_si};
 pub use text::{check_text_size, read_file_limited, read_limited};
 pub use unknown_name::{UnknownName, unknown};
 

@@ -4,6 +4,7 @@
 //! A [`Decoder`] reads messages of any other type from their schema.
 
 mod cdr;
+mod columns;
 mod definition;
 mod dynamic;
 mod idl;
@@ -12,6 +13,7 @@ mod path;
 mod yaml;
 
 pub use cdr::{Cdr, DecodeError, Reader};
+pub use columns::{ColumnType, Columns, FieldColumn, TooManyColumns};
 pub use dynamic::{Decoder, Leaf, Place, Step, walk_json};
 pub use path::{MAX_COLUMNS, dotted, is_within};
 pub use yaml::write_yaml;

@@ -1,4 +1,4 @@
-//! Messages and states as dicts of arrays.
+//! Turns messages and the bodies' states into dicts of NumPy arrays.
 
 use crate::convert::refused;
 use crate::patience;
@@ -6,9 +6,10 @@ use indexmap::IndexMap;
 use lodestone_bag::{BagReader, Window};
 use lodestone_input::unknown;
 use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_messages::{Decoder, Leaf, MAX_COLUMNS, dotted, is_within};
+use lodestone_messages::{Columns, Decoder, Leaf, MAX_COLUMNS, TooManyColumns};
 use lodestone_model::World;
 use lodestone_physics::BodyState;
+use lodestone_record::Decoders;
 use lodestone_record::recorded::{blame, decode, find_topic};
 use lodestone_sim::{Finished, Tick};
 use lodestone_topics as topics;
@@ -21,6 +22,7 @@ use pyo3::types::PyDict;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+/// Returns a body's state as the numbers of [`STATE_COLUMNS`].
 pub fn state_of(state: &BodyState) -> [f64; 13] {
     state_numbers(
         &pose(&state.pose),
@@ -28,157 +30,156 @@ pub fn state_of(state: &BodyState) -> [f64; 13] {
     )
 }
 
-/// By body: the time, and then each of the state's columns.
+/// The states of bodies over time. Each body has a column of times, and then [`STATE_COLUMNS`].
 #[derive(Default)]
+// RENAME: StateHistory
 pub struct Tracks(IndexMap<String, [Vec<f64>; 14]>);
 
 impl Tracks {
+    /// Appends the state of each body that is present in a tick.
     pub fn add_tick(&mut self, world: &World, tick: &Tick) {
-        world.present().for_each(|(index, body)| {
+        for (id, body) in world.present() {
             self.add(
                 &body.name,
                 world.time_s(tick.index),
-                state_of(&tick.states[index]),
-            )
-        });
+                state_of(&tick.states[id]),
+            );
+        }
     }
 
     fn add(&mut self, body: &str, time_s: f64, state: [f64; 13]) {
-        let index = self
-            .0
-            .get_index_of(body)
-            .unwrap_or_else(|| self.0.insert_full(body.into(), Default::default()).0);
-        self.0[index]
-            .iter_mut()
-            .zip([time_s].into_iter().chain(state))
-            .for_each(|(column, value)| column.push(value));
+        let [times_s, columns @ ..] = match self.0.get_mut(body) {
+            Some(track) => track,
+            None => self.0.entry(body.into()).or_default(),
+        };
+        times_s.push(time_s);
+        for (column, value) in columns.iter_mut().zip(state) {
+            column.push(value);
+        }
     }
 
+    /// Returns a dict that has, for each body, a dict of its columns.
     pub fn into_dict(self, py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
-        let all = PyDict::new(py);
+        let by_body = PyDict::new(py);
         for (body, columns) in self.0 {
-            let own = PyDict::new(py);
-            let mut named = ["t"].into_iter().chain(STATE_COLUMNS).zip(columns);
-            named.try_for_each(|(name, column)| {
-                own.set_item(name, PyArray1::from_vec(py, column))
-            })?;
-            all.set_item(body, own)?;
+            let by_name = PyDict::new(py);
+            for (name, column) in ["t"].into_iter().chain(STATE_COLUMNS).zip(columns) {
+                by_name.set_item(name, PyArray1::from_vec(py, column))?;
+            }
+            by_body.set_item(body, by_name)?;
         }
-        Ok(all)
+        Ok(by_body)
     }
 }
 
-/// A column may be short, where the last messages lacked its field.
-enum Column {
+/// The values of one column, whose first value sets the type. It is short if the last messages
+/// lacked its field.
+enum ColumnArray {
     Numbers(Vec<f64>),
     Text(Vec<String>),
 }
 
-/// One topic's messages.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}; choose some with `fields`")]
+struct TooManyFields(TooManyColumns);
+
+/// The messages of one topic, as an array for each of their [`Columns`].
 #[derive(Default)]
-pub struct Columns {
-    /// The fields to keep, or whole branches of them. Empty keeps all.
-    wanted: Vec<String>,
-    others: BTreeSet<String>,
+pub struct TopicArrays {
+    columns: Columns,
+    arrays: Vec<ColumnArray>,
     times_s: Vec<f64>,
-    columns: IndexMap<String, Column>,
+    /// The first message's fields that were not selected, from which an error suggests a name.
+    skipped: BTreeSet<String>,
+    overflow: Option<TooManyColumns>,
 }
 
-impl Columns {
-    fn add(&mut self, decoder: &Decoder, time_s: f64, payload: &[u8]) -> Result<(), String> {
-        let mut is_too_wide = false;
-        let walked = decoder.walk(payload, |place, leaf| {
-            is_too_wide |= !self.fill(&place.path, leaf)
-        });
-        self.times_s.push(time_s);
-        if is_too_wide {
-            return Err(format!(
-                "it passes the limit of {MAX_COLUMNS} columns; choose some with `fields`"
-            ));
-        }
-        walked.map_err(|cause| cause.to_string())
-    }
-
-    /// Returns whether there was room.
-    fn fill(&mut self, path: &str, leaf: Leaf) -> bool {
-        if !self.wanted.is_empty() && !self.wanted.iter().any(|own| is_within(path, own)) {
-            self.others.extend(
-                (self.times_s.is_empty() && self.others.len() < MAX_COLUMNS).then(|| path.into()),
-            );
-            return true;
-        }
-        let (row, path) = (self.times_s.len(), if path == "t" { "msg.t" } else { path });
-        let index = match (self.columns.get_index_of(path), leaf) {
-            (_, Leaf::Empty(_)) => return true,
-            (Some(index), _) => index,
-            _ if self.columns.len() == MAX_COLUMNS => return false,
-            (None, Leaf::Text(_)) => {
-                self.columns
-                    .insert_full(path.into(), Column::Text(Vec::new()))
-                    .0
+impl TopicArrays {
+    /// Adds a value to the row of the present message.
+    fn add_value(&mut self, path: &str, leaf: Leaf) {
+        let row = self.times_s.len();
+        if !self.columns.selects(path) {
+            if row == 0 && self.skipped.len() < MAX_COLUMNS {
+                self.skipped.insert(path.into());
             }
-            (None, _) => {
-                self.columns
-                    .insert_full(path.into(), Column::Numbers(Vec::new()))
-                    .0
+            return;
+        }
+        let index = match self.columns.insert(path, leaf) {
+            Ok(Some(index)) => index,
+            Ok(None) => return,
+            Err(overflow) => {
+                self.overflow = Some(overflow);
+                return;
             }
         };
-        match (&mut self.columns[index], leaf) {
-            (Column::Numbers(all), _) => {
-                all.resize(row, f64::NAN);
-                all.push(leaf.number().unwrap_or(f64::NAN));
+        if index == self.arrays.len() {
+            self.arrays.push(match leaf {
+                Leaf::Text(_) => ColumnArray::Text(Vec::new()),
+                _ => ColumnArray::Numbers(Vec::new()),
+            });
+        }
+        match &mut self.arrays[index] {
+            ColumnArray::Numbers(numbers) => {
+                numbers.resize(row, f64::NAN);
+                numbers.push(leaf.number().unwrap_or(f64::NAN));
             }
-            (Column::Text(all), _) => {
-                all.resize(row, String::new());
-                all.push(if let Leaf::Text(text) = leaf {
-                    text.into()
-                } else {
-                    leaf.number().unwrap_or_default().to_string()
+            ColumnArray::Text(texts) => {
+                texts.resize(row, String::new());
+                texts.push(match leaf {
+                    Leaf::Text(text) => text.into(),
+                    _ => leaf.number().unwrap_or_default().to_string(),
                 });
             }
         }
-        true
     }
 
+    /// Ends the row of the present message, and fails if any of its values did not fit.
+    fn end_row(&mut self, time_s: f64) -> Result<(), TooManyFields> {
+        self.times_s.push(time_s);
+        match self.overflow.take() {
+            Some(overflow) => Err(TooManyFields(overflow)),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns a dict of `t` and each column. A selected field that no message had is a `KeyError`.
     pub fn into_dict(self, py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
-        let (all, rows) = (PyDict::new(py), self.times_s.len());
-        let is_unknown = |own: &&String| {
-            rows > 0 && *own != "t" && !self.columns.keys().any(|path| is_within(path, own))
-        };
-        if let Some(field) = self.wanted.iter().find(is_unknown) {
-            return Err(PyKeyError::new_err(unknown(
-                "field",
-                field,
-                self.others.iter().map(String::as_str),
-            )));
+        let rows = self.times_s.len();
+        if rows > 0
+            && let Some(field) = self.columns.unmatched_field()
+        {
+            let known = self.skipped.iter().map(String::as_str);
+            return Err(PyKeyError::new_err(unknown("field", field, known)));
         }
-        all.set_item("t", PyArray1::from_vec(py, self.times_s))?;
-        for (path, column) in self.columns {
-            match column {
-                Column::Numbers(mut own) => {
-                    own.resize(rows, f64::NAN);
-                    all.set_item(path, PyArray1::from_vec(py, own))?
+        let dict = PyDict::new(py);
+        dict.set_item("t", PyArray1::from_vec(py, self.times_s))?;
+        for (column, array) in self.columns.iter().zip(self.arrays) {
+            let array = match array {
+                ColumnArray::Numbers(mut numbers) => {
+                    numbers.resize(rows, f64::NAN);
+                    PyArray1::from_vec(py, numbers).into_any()
                 }
-                Column::Text(mut own) => {
-                    own.resize(rows, String::new());
-                    all.set_item(
-                        path,
-                        py.import("numpy")?.call_method1("array", (own, "object"))?,
-                    )?
+                ColumnArray::Text(mut texts) => {
+                    texts.resize(rows, String::new());
+                    py.import("numpy")?
+                        .call_method1("array", (texts, "object"))?
                 }
-            }
+            };
+            dict.set_item(column.name(), array)?;
         }
-        Ok(all)
+        Ok(dict)
     }
 }
 
-struct Listener<'a> {
-    wanted: &'a str,
+/// A sink that keeps the messages of one topic, and the names of all topics.
+#[derive(Default)]
+struct TopicCapture {
+    wanted: String,
     known: BTreeSet<String>,
-    heard: Vec<(Topic, Vec<u8>)>,
+    messages: Vec<(Topic, Vec<u8>)>,
 }
 
-impl Sink for Listener<'_> {
+impl Sink for TopicCapture {
     fn wants(&mut self, world: &World, topic: &Topic) -> bool {
         let name = topic.full_name(world);
         self.known.insert(name.clone());
@@ -186,47 +187,45 @@ impl Sink for Listener<'_> {
     }
 
     fn write(&mut self, _: &World, topic: &Topic, payload: &[u8]) {
-        self.heard.push((*topic, payload.into()));
+        self.messages.push((*topic, payload.into()));
     }
 }
 
-pub fn of_tick(finished: Finished, name: &str) -> PyResult<Columns> {
-    let wanted = format!("/{}", name.trim_matches('/'));
-    let (mut listener, mut columns) = (
-        Listener {
-            wanted: &wanted,
-            known: BTreeSet::new(),
-            heard: Vec::new(),
-        },
-        Columns::default(),
-    );
-    topics::write_answers(&mut listener, finished);
-    topics::write_plant(&mut listener, finished);
-    if !listener.known.contains(&wanted) {
+/// Returns the messages that a finished tick has on the topic with this name.
+// RENAME: topic_of_tick
+pub fn of_tick(finished: Finished, name: &str) -> PyResult<TopicArrays> {
+    let mut capture = TopicCapture {
+        wanted: format!("/{}", name.trim_matches('/')),
+        ..TopicCapture::default()
+    };
+    topics::write_answers(&mut capture, finished);
+    topics::write_plant(&mut capture, finished);
+    if !capture.known.contains(&capture.wanted) {
+        let known = capture.known.iter().map(String::as_str);
         return Err(PyKeyError::new_err(unknown(
             "topic",
-            &wanted,
-            listener.known.iter().map(String::as_str),
+            &capture.wanted,
+            known,
         )));
     }
-    for (Topic { schema, .. }, payload) in listener.heard {
+    let time_s = finished.world.time_s(finished.tick.index);
+    let mut arrays = TopicArrays::default();
+    for (Topic { schema, .. }, payload) in capture.messages {
         let decoder = Decoder::new("cdr", schema.name, "ros2msg", schema.text).map_err(refused)?;
-        columns
-            .add(
-                &decoder,
-                finished.world.time_s(finished.tick.index),
-                &payload,
-            )
-            .map_err(refused)?;
+        let walked = decoder.walk(&payload, |place, leaf| arrays.add_value(&place.path, leaf));
+        walked.map_err(refused)?;
+        arrays.end_row(time_s).map_err(refused)?;
     }
-    Ok(columns)
+    Ok(arrays)
 }
 
-/// Reads a bag into arrays. `bag` is a run's folder, a rosbag2 folder or an MCAP file, ours or another program's.
+/// Reads a bag into arrays. `bag` is a run's folder, a rosbag2 folder or an MCAP file, ours or
+/// another program's.
 ///
-/// With no topic it returns, for each body, a dict of the columns of `lodestone export`: t, x, y, z, qx and so on. With one it
-/// returns a dict of t and each field, such as "angular_velocity.x". Numbers are floats, and NaN where a message lacks the field.
-/// `fields` keeps only those, or those branches; the times and the rate are those of `--from`, `--to` and `--rate`.
+/// With no topic it returns, for each body, a dict of the columns of `lodestone export`: t, x, y,
+/// z, qx and so on. With one it returns a dict of t and each field, such as "angular_velocity.x".
+/// Numbers are floats, and NaN where a message lacks the field. `fields` keeps only those, or those
+/// branches; the times and the rate are those of `--from`, `--to` and `--rate`.
 #[pyfunction]
 #[pyo3(signature = (bag, topic=None, *, fields=None, from_s=None, to_s=None, rate_hz=None))]
 pub fn read_bag<'py>(
@@ -238,9 +237,8 @@ pub fn read_bag<'py>(
     to_s: Option<f64>,
     rate_hz: Option<f64>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    if from_s.iter().chain(&to_s).any(|own| !own.is_finite())
-        || rate_hz.is_some_and(|own| !(own.is_finite() && own > 0.0))
-    {
+    let has_finite_times = from_s.is_none_or(f64::is_finite) && to_s.is_none_or(f64::is_finite);
+    if !has_finite_times || rate_hz.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
         return Err(refused(
             "from_s and to_s must be finite, and rate_hz above 0",
         ));
@@ -255,52 +253,36 @@ pub fn read_bag<'py>(
     let mut window = Window::new(from_s, to_s, rate_hz).map_err(refused)?;
     let mut reader = BagReader::open_with_topics(&bag).map_err(refused)?;
     let name = find_topic(&mut reader, topic.unwrap_or(MODEL_STATES_TOPIC)).map_err(refused)?;
-    let wanted = fields.iter().flatten().map(|own| dotted(own)).collect();
-    let (mut tracks, mut columns, mut decoders) = (
-        Tracks::default(),
-        Columns {
-            wanted,
-            ..Columns::default()
-        },
-        IndexMap::new(),
-    );
+    let mut tracks = Tracks::default();
+    let mut arrays = TopicArrays {
+        columns: Columns::selecting(&fields.unwrap_or_default()),
+        ..TopicArrays::default()
+    };
+    let mut decoders = Decoders::new(&bag);
     reader.go_to(Default::default());
     patience::repeat(py, || {
         let Some(entry) = reader.next_entry().map_err(refused)? else {
             reader.warn_if_cut_short();
             return Ok(false);
         };
-        let (own, time_s, fault) = (entry.topic, entry.time_ns as f64 / 1e9, |cause: String| {
-            refused(blame(&bag, &entry, cause))
-        });
-        let is_wanted = window.keeps(&entry) && own.name == name;
+        let time_s = entry.time_ns as f64 / 1e9;
+        let is_wanted = window.keeps(&entry) && entry.topic.name == name;
         if is_wanted && topic.is_none() {
             let states: ModelStates = decode(&bag, &entry).map_err(refused)?;
-            let all = states.name.iter().zip(&states.pose).zip(&states.twist);
-            all.for_each(|((body, pose), twist)| {
-                tracks.add(body, time_s, state_numbers(pose, twist))
-            });
+            for ((body, pose), twist) in states.name.iter().zip(&states.pose).zip(&states.twist) {
+                tracks.add(body, time_s, state_numbers(pose, twist));
+            }
         } else if is_wanted {
-            let decoder = decoders.entry(entry.topic_index).or_insert_with(|| {
-                Decoder::new(
-                    &own.encoding,
-                    &own.type_name,
-                    &own.schema_encoding,
-                    &own.schema_text,
-                )
-                .map_err(|cause| cause.to_string())
-            });
-            decoder
-                .as_ref()
-                .map_err(String::clone)
-                .and_then(|own| columns.add(own, time_s, entry.payload))
-                .map_err(fault)?;
+            let walked = decoders.walk(&entry, |place, leaf| arrays.add_value(&place.path, leaf));
+            walked.map_err(refused)?;
+            let ended = arrays.end_row(time_s);
+            ended.map_err(|cause| refused(blame(&bag, &entry, cause)))?;
         }
         Ok(!window.is_over(&entry))
     })?;
     if topic.is_none() {
         tracks.into_dict(py)
     } else {
-        columns.into_dict(py)
+        arrays.into_dict(py)
     }
 }

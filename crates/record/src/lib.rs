@@ -1,6 +1,7 @@
 //! What a run leaves on disk: its folder and its bag, which can be read back and simulated again.
 
 mod comparison;
+mod decoders;
 mod difference;
 mod earlier_run;
 pub mod recorded;
@@ -10,6 +11,7 @@ mod run_folder;
 mod source_files;
 
 pub use comparison::Comparison;
+pub use decoders::Decoders;
 pub use earlier_run::{EarlierRun, is_report};
 pub use recorder::Recorder;
 pub use rerun::Original;

@@ -1,113 +1,109 @@
-//! A long series in few points, without losing a peak.
+//! Min-max decimation: thins a long series to few points without losing a peak.
 
-/// Time and value.
-pub type Point = [f64; 2];
+/// A point of a plot, as x and y. In a time series, x is the time in seconds.
+pub type PlotPoint = [f64; 2];
 
-/// Keeps the least and the greatest of each stretch of samples, at their own times. Stretches grow as it fills.
+/// A thinned series. It keeps the minimum and the maximum of each bucket of samples, at their own
+/// times, and doubles the buckets' length whenever it has too many points.
 #[derive(Clone, Debug, Default)]
 pub struct Envelope {
-    /// Two for each finished stretch.
-    points: Vec<Point>,
-    /// A stretch has `2 << doublings` samples.
+    /// The two extremes of each full bucket.
+    points: Vec<PlotPoint>,
+    /// A full bucket has `2 << doublings` samples.
     doublings: u32,
-    open: Option<Stretch>,
-    /// The first sample and the latest.
-    ends: Option<[Point; 2]>,
+    open_bucket: Option<Bucket>,
+    first: Option<PlotPoint>,
+    latest: Option<PlotPoint>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Stretch {
-    least: Point,
-    most: Point,
+struct Bucket {
+    min: PlotPoint,
+    max: PlotPoint,
     samples: u64,
 }
 
-impl Stretch {
-    fn of(first: Point) -> Self {
+impl Bucket {
+    fn new(first: PlotPoint) -> Self {
         Self {
-            least: first,
-            most: first,
+            min: first,
+            max: first,
             samples: 1,
         }
     }
 
-    fn with(self, next: Point) -> Self {
-        let least = if next[1] < self.least[1] {
-            next
-        } else {
-            self.least
-        };
-        Self {
-            least,
-            most: if next[1] >= self.most[1] {
-                next
-            } else {
-                self.most
-            },
-            samples: self.samples + 1,
+    fn with(mut self, next: PlotPoint) -> Self {
+        if next[1] < self.min[1] {
+            self.min = next;
         }
+        if next[1] >= self.max[1] {
+            self.max = next;
+        }
+        self.samples += 1;
+        self
     }
 
-    fn in_order(self) -> [Point; 2] {
-        if self.least[0] <= self.most[0] {
-            [self.least, self.most]
+    fn extremes_in_time_order(self) -> [PlotPoint; 2] {
+        if self.min[0] <= self.max[0] {
+            [self.min, self.max]
         } else {
-            [self.most, self.least]
+            [self.max, self.min]
         }
     }
 }
 
 impl Envelope {
-    /// It keeps to about `room` points, 4 or more. A value that is not finite is left out.
+    /// Adds a sample, and thins the series to about `max_points` points, but no fewer than 4. A
+    /// value that is not finite is left out.
     #[inline]
-    pub fn push(&mut self, point: Point, room: usize) {
+    pub fn push(&mut self, point: PlotPoint, max_points: usize) {
         if !point[1].is_finite() {
             return;
         }
-        self.ends = Some([self.ends.map_or(point, |ends| ends[0]), point]);
-        let stretch = self
-            .open
-            .map_or(Stretch::of(point), |open| open.with(point));
-        self.open = Some(stretch).filter(|_| stretch.samples < 2 << self.doublings);
-        if self.open.is_none() {
-            self.points.extend(stretch.in_order());
-            self.shrink_to(room);
+        self.first.get_or_insert(point);
+        self.latest = Some(point);
+        let bucket = match self.open_bucket.take() {
+            Some(bucket) => bucket.with(point),
+            None => Bucket::new(point),
+        };
+        if bucket.samples < 2 << self.doublings {
+            self.open_bucket = Some(bucket);
+        } else {
+            self.points.extend(bucket.extremes_in_time_order());
+            self.shrink_to(max_points);
         }
     }
 
-    /// In order of time, and without the middle points of a level run.
-    pub fn finish(mut self, room: usize) -> Vec<Point> {
-        self.shrink_to(room);
+    /// Returns the thinned series in order of time, without the inner points of a level stretch.
+    pub fn finish(mut self, max_points: usize) -> Vec<PlotPoint> {
+        self.shrink_to(max_points);
         let mut points = self.points;
-        points.extend(
-            self.open
-                .map(Stretch::in_order)
-                .into_iter()
-                .chain(self.ends)
-                .flatten(),
-        );
+        if let Some(bucket) = self.open_bucket {
+            points.extend(bucket.extremes_in_time_order());
+        }
+        if let (Some(first), Some(latest)) = (self.first, self.latest) {
+            points.extend([first, latest]);
+        }
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         points.dedup();
-        let is_level = |index: usize| {
-            index > 0
-                && points
-                    .get(index - 1..index + 2)
-                    .is_some_and(|three| three.iter().all(|own| own[1] == three[0][1]))
-        };
-        (0..points.len())
-            .filter(|&index| !is_level(index))
-            .map(|index| points[index])
-            .collect()
+        let mut kept = Vec::new();
+        for level in points.chunk_by(|a, b| a[1] == b[1]) {
+            kept.push(level[0]);
+            if let [_, .., last] = level {
+                kept.push(*last);
+            }
+        }
+        kept
     }
 
-    fn shrink_to(&mut self, room: usize) {
-        while self.points.len() > room.max(4) {
-            let extremes = |four: &[Point]| {
-                four.iter()
-                    .fold(Stretch::of(four[0]), |own, &next| own.with(next))
-                    .in_order()
-            };
-            self.points = self.points.chunks(4).flat_map(extremes).collect();
+    fn shrink_to(&mut self, max_points: usize) {
+        let merge = |points: &[PlotPoint]| {
+            let first = Bucket::new(points[0]);
+            let bucket = points.iter().copied().fold(first, Bucket::with);
+            bucket.extremes_in_time_order()
+        };
+        while self.points.len() > max_points.max(4) {
+            self.points = self.points.chunks(4).flat_map(merge).collect();
             self.doublings += 1;
         }
     }
@@ -118,13 +114,12 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
-    fn thinned(values: &[f64], room: usize) -> Vec<Point> {
+    fn thinned(values: &[f64], max_points: usize) -> Vec<PlotPoint> {
         let mut envelope = Envelope::default();
-        values
-            .iter()
-            .enumerate()
-            .for_each(|(index, &value)| envelope.push([index as f64, value], room));
-        envelope.finish(room)
+        for (index, &value) in values.iter().enumerate() {
+            envelope.push([index as f64, value], max_points);
+        }
+        envelope.finish(max_points)
     }
 
     #[test]
@@ -144,16 +139,29 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(9), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(9),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn every_lone_spike_survives_at_its_own_time(length in 2000..20_000_usize, offset in 0..50_usize, room in 200..400_usize) {
+        fn every_lone_spike_survives_at_its_own_time(
+            length in 2000..20_000_usize,
+            offset in 0..50_usize,
+            max_points in 200..400_usize,
+        ) {
             let mut values: Vec<f64> = (0..length).map(|index| (index as f64).sin()).collect();
             let spikes: Vec<usize> = (offset..length).step_by(length / 20).collect();
-            spikes.iter().for_each(|&at| values[at] = (at + 2) as f64 * if at % 2 == 0 { 1.0 } else { -1.0 });
-            let kept = thinned(&values, room);
-            prop_assert!(kept.len() <= room + 4 && kept.iter().all(|point| values[point[0] as usize] == point[1]));
-            prop_assert!(spikes.iter().chain(&[0, length - 1]).all(|&at| kept.contains(&[at as f64, values[at]])));
+            for &index in &spikes {
+                values[index] = (index + 2) as f64 * if index % 2 == 0 { 1.0 } else { -1.0 };
+            }
+            let kept = thinned(&values, max_points);
+            prop_assert!(kept.len() <= max_points + 4);
+            prop_assert!(kept.iter().all(|&[time, value]| values[time as usize] == value));
+            for &index in spikes.iter().chain(&[0, length - 1]) {
+                prop_assert!(kept.contains(&[index as f64, values[index]]));
+            }
         }
     }
 }

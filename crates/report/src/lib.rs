@@ -1,4 +1,6 @@
-//! What the commands that only compute and print have to say: of bags, coil poses and models.
+//! Presents recorded runs: a bag as an HTML report, as a plot, as a table or as text.
+//!
+//! The design calculations and the studies present their results with the same plots and tables.
 
 mod bags;
 mod cells;
@@ -9,7 +11,6 @@ mod motion;
 mod page;
 mod plot;
 mod save;
-mod table;
 
 pub use bags::{echo, info};
 pub use cells::{number_cell, text_cell};
@@ -17,10 +18,9 @@ pub use error::ReportError;
 pub use export::{Cell, Export, TableFormat};
 pub use page::write_report;
 pub use plot::{HeatMap, Plot, Probes, Scatter, Series, read_curve, save_picture, value_at};
-pub use save::save;
-pub use table::{Row, Table, column_key, unit_in_si};
+pub use save::{lowercase_extension, save};
 
-/// For pages that other crates write.
+/// The pieces of HTML from which other crates build their pages.
 pub mod html {
     pub use crate::page::{note, number, table, write_plain_page};
     pub use lodestone_input::escape;

@@ -1,4 +1,4 @@
-// A body as its model draws it.
+// Builds the three.js objects of a body from its model's shapes.
 import * as THREE from "./three.module.js";
 
 // With more shapes than this, round ones have fewer sides.
@@ -8,28 +8,28 @@ export function colourOf([red, green, blue]) {
   return new THREE.Color().setRGB(red, green, blue, THREE.SRGBColorSpace);
 }
 
-function place(object, pose) {
+function setPose(object, pose) {
   object.position.fromArray(pose);
   object.quaternion.fromArray(pose, 3);
 }
 
-function bytes(base64) {
+function decodeBase64(base64) {
   return Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer;
 }
 
 // Shapes of one size share their triangles, and those of one colour their material.
-export class Workshop {
-  #made = new Map();
+export class ShapeFactory {
+  #cache = new Map();
 
   constructor(scene) {
     this.meshes = scene.meshes;
     this.sides = scene.bodies.reduce((count, body) => count + body.shapes.length, 0) > MANY_SHAPES ? 12 : 40;
   }
 
-  #once(key, make) {
+  #cached(key, make) {
     const text = JSON.stringify(key);
-    if (!this.#made.has(text)) this.#made.set(text, make());
-    return this.#made.get(text);
+    if (!this.#cache.has(text)) this.#cache.set(text, make());
+    return this.#cache.get(text);
   }
 
   #geometry({ box, sphere, cylinder, ring, mesh }) {
@@ -39,49 +39,52 @@ export class Workshop {
     if (cylinder) return new THREE.CylinderGeometry(cylinder.radius_m, cylinder.radius_m, cylinder.length_m, sides).rotateX(Math.PI / 2);
     if (ring) return new THREE.TorusGeometry(ring.radius_m, ring.tube_radius_m, sides / 2, 2 * sides).rotateY(Math.PI / 2);
     const { vertices = "", faces = "" } = this.meshes[mesh.id] ?? {};
-    const positions = new THREE.BufferAttribute(new Float32Array(bytes(vertices)), 3);
+    const positions = new THREE.BufferAttribute(new Float32Array(decodeBase64(vertices)), 3);
     const geometry = new THREE.BufferGeometry().setAttribute("position", positions);
-    return geometry.setIndex(new THREE.BufferAttribute(new Uint16Array(bytes(faces)), 1)).scale(...mesh.scale);
+    return geometry.setIndex(new THREE.BufferAttribute(new Uint16Array(decodeBase64(faces)), 1)).scale(...mesh.scale);
   }
 
   // Scenery is glassy, since it often stands between the camera and what it holds.
   shape({ geometry, colour, pose }, isScenery) {
-    const [opacity, isMesh] = [Math.min(colour[3], isScenery ? 0.55 : 1), "mesh" in geometry];
-    const triangles = this.#once(geometry, () => this.#geometry(geometry));
+    const opacity = Math.min(colour[3], isScenery ? 0.55 : 1);
+    const isMesh = "mesh" in geometry;
+    const triangles = this.#cached(geometry, () => this.#geometry(geometry));
     const surface = { color: colourOf(colour), opacity, transparent: opacity < 1, depthWrite: opacity === 1, shininess: 40 };
     // The offset keeps a box's faces behind its edges.
     const facets = isMesh ? { flatShading: true, side: THREE.DoubleSide } : { polygonOffset: true, polygonOffsetFactor: 1 };
-    const shape = new THREE.Mesh(triangles, this.#once([colour, opacity, isMesh], () => new THREE.MeshPhongMaterial({ ...surface, ...facets })));
+    const shape = new THREE.Mesh(triangles, this.#cached([colour, opacity, isMesh], () => new THREE.MeshPhongMaterial({ ...surface, ...facets })));
     if (geometry.box && this.sides > 12) {
-      const ink = this.#once("ink", () => new THREE.LineBasicMaterial({ color: 0x101722, transparent: true, opacity: 0.45 }));
-      shape.add(new THREE.LineSegments(this.#once(["edges", geometry], () => new THREE.EdgesGeometry(triangles)), ink));
+      const edgeMaterial = this.#cached("edgeMaterial", () => new THREE.LineBasicMaterial({ color: 0x101722, transparent: true, opacity: 0.45 }));
+      shape.add(new THREE.LineSegments(this.#cached(["edges", geometry], () => new THREE.EdgesGeometry(triangles)), edgeMaterial));
     }
-    place(shape, pose);
+    setPose(shape, pose);
     return shape;
   }
 }
 
 export class Body extends THREE.Group {
-  constructor(spec, workshop) {
+  constructor(spec, factory) {
     super();
     this.spec = spec;
     this.visible = false;
     this.frames = spec.welds.map((weld, index) => {
       if (index === 0) return this;
       const frame = new THREE.Group();
-      if (weld) place(frame, weld);
+      if (weld) setPose(frame, weld);
       this.add(frame);
       return frame;
     });
-    for (const shape of spec.shapes) this.frames[shape.frame].add(workshop.shape(shape, spec.is_scenery));
+    for (const shape of spec.shapes) this.frames[shape.frame].add(factory.shape(shape, spec.is_scenery));
   }
 
-  pose(poses = []) {
+  setPoses(poses = []) {
     this.visible = Boolean(poses[0]);
-    poses.forEach((pose, index) => pose && place(this.frames[index], pose));
+    for (const [index, pose] of poses.entries()) {
+      if (pose) setPose(this.frames[index], pose);
+    }
   }
 
-  // In the world's axes.
+  // Returns the body's centre of mass in the world's axes.
   centreOfMass() {
     return new THREE.Vector3(...this.spec.com_m).applyQuaternion(this.quaternion).add(this.position);
   }

@@ -10,9 +10,12 @@ const [play, scrub, speed, follow] = ["play", "scrub", "speed", "follow"].map(el
 const switches = [...document.querySelectorAll("[data-layer]")];
 
 let source, stage, world;
-let [time, isPlaying, lastDrawnAt, isDrawDue] = [0, false, null, false];
+let time = 0;
+let isPlaying = false;
+let lastDrawnAt = null;
+let isDrawDue = false;
 
-function complain(error) {
+function showError(error) {
   element("notice").textContent = error instanceof TypeError ? "Lodestone no longer answers; was it stopped?" : error.message;
 }
 
@@ -51,9 +54,11 @@ function draw(now) {
 }
 
 function build(scene) {
-  const [followed, hasNewBodies] = [follow.value, scene.bodies.length !== world?.bodies.length];
+  const followed = follow.value;
+  const hasNewBodies = scene.bodies.length !== world?.bodies.length;
   world?.removeFromParent().dispose();
-  stage.scene.add((world = new World(scene)));
+  world = new World(scene);
+  stage.scene.add(world);
   if (hasNewBodies) stage.reframe();
   document.title = `${scene.name} · Lodestone`;
   element("name").textContent = scene.name;
@@ -64,13 +69,16 @@ function build(scene) {
 
 function seek(to) {
   const duration = source.scene.replay.duration_s;
-  scrub.value = time = Math.min(Math.max(to, 0), duration);
+  time = Math.min(Math.max(to, 0), duration);
+  scrub.value = time;
   if (time === duration) setPlaying(false);
   redraw();
 }
 
-function setPlaying(wanted) {
-  [isPlaying, lastDrawnAt, play.textContent] = [wanted, null, wanted ? "Pause" : "Play"];
+function setPlaying(shouldPlay) {
+  isPlaying = shouldPlay;
+  lastDrawnAt = null;
+  play.textContent = shouldPlay ? "Pause" : "Play";
   redraw();
 }
 
@@ -107,16 +115,16 @@ window.lodestone = {
     const shown = (group) => (group.visible ? group.children.filter((child) => child.visible) : []);
     const { coils, fans, contacts, zones } = world.marks;
     const tips = (arrows) => shown(arrows).map((arrow) => [inWorld(arrow), inWorld(arrow.children[1])]);
-    const body = (own) => ({
-      name: own.spec.name,
-      frames: own.frames.map(inWorld),
-      orientation: own.quaternion.toArray(),
-      pixel: stage.onScreen(own.getWorldPosition(new Vector3())),
-      trailPoints: world.trails[world.bodies.indexOf(own)].geometry.drawRange.count,
+    const describe = (body) => ({
+      name: body.spec.name,
+      frames: body.frames.map(inWorld),
+      orientation: body.quaternion.toArray(),
+      pixel: stage.onScreen(body.getWorldPosition(new Vector3())),
+      trailPoints: world.trails[world.bodies.indexOf(body)].geometry.drawRange.count,
     });
     return {
       time_s: world.frame.time_s,
-      bodies: world.bodies.filter((own) => own.visible).map(body),
+      bodies: world.bodies.filter((body) => body.visible).map(describe),
       coilArrows: tips(coils),
       fanArrows: tips(fans),
       contacts: shown(contacts.dots).map(inWorld),
@@ -129,12 +137,12 @@ try {
   if (!document.createElement("canvas").getContext("webgl2")) throw new Error("This browser has no WebGL 2, which the view needs.");
   const scene = await fetchJson("scene");
   stage = new Stage(element("stage"), redraw);
-  source = new (scene.replay ? Replay : Live)(scene, redraw, complain);
+  source = new (scene.replay ? Replay : Live)(scene, redraw, showError);
   if (scene.replay) startReplay(scene.replay);
   follow.onchange = () => stage.reframe();
   addEventListener("change", redraw);
   addEventListener("resize", redraw);
   redraw();
 } catch (error) {
-  complain(error);
+  showError(error);
 }

@@ -1,12 +1,12 @@
-// What is drawn besides the bodies: force arrows, contact points, trails and zones. All are in the world's axes.
+// Draws force arrows, contact points, trails and zones, all in the world's axes.
 import * as THREE from "./three.module.js";
 import { colourOf } from "./bodies.js";
 import { lastAtOrBefore } from "./sources.js";
 
-const ALONG = new THREE.Vector3(0, 1, 0);
+const ARROW_AXIS = new THREE.Vector3(0, 1, 0);
 const HEAD_LENGTH_M = 0.07;
 const MAX_MARKS = 500;
-// Of a live trail, beyond what the scene came with.
+// The number of samples that a live trail may grow to before it is thinned.
 const LIVE_POINTS = 4000;
 const ZONE_COLOURS = { in: 0x4dd980, out: 0xff4d40 };
 
@@ -14,10 +14,10 @@ const ZONE_COLOURS = { in: 0x4dd980, out: 0xff4d40 };
 class Pool extends THREE.Group {
   show(items, make, update) {
     while (this.children.length < Math.min(items.length, MAX_MARKS)) this.add(make());
-    this.children.forEach((child, index) => {
+    for (const [index, child] of this.children.entries()) {
       child.visible = index < items.length;
       if (child.visible) update(child, items[index]);
-    });
+    }
   }
 }
 
@@ -30,14 +30,15 @@ export class Arrows extends Pool {
     this.make = () => new THREE.Group().add(new THREE.Mesh(shaft, material), new THREE.Mesh(head, material));
   }
 
-  // Each is a point and a force.
-  point(forces) {
+  // Draws an arrow for each pair of a point and a force.
+  draw(forces) {
     const drawn = forces.filter(([, force]) => Math.hypot(...force.arrow_m) > 1e-3);
     this.show(drawn, this.make, (arrow, [from, force]) => {
       const span = new THREE.Vector3(...force.arrow_m);
-      const [length, [shaft, head]] = [span.length(), arrow.children];
+      const length = span.length();
+      const [shaft, head] = arrow.children;
       arrow.position.copy(from);
-      arrow.quaternion.setFromUnitVectors(ALONG, span.normalize());
+      arrow.quaternion.setFromUnitVectors(ARROW_AXIS, span.normalize());
       head.scale.y = Math.min(HEAD_LENGTH_M, length / 2);
       head.position.y = length;
       shaft.scale.y = length - head.scale.y;
@@ -57,45 +58,48 @@ export class Contacts extends THREE.Group {
     this.add(this.dots, this.arrows);
   }
 
-  mark(contacts) {
+  draw(contacts) {
     const placed = contacts.map(([point, force]) => [new THREE.Vector3(...point), force]);
     this.dots.show(placed, () => new THREE.Mesh(this.#ball, this.#material), (dot, [point]) => dot.position.copy(point));
-    this.arrows.point(placed);
+    this.arrows.draw(placed);
   }
 }
 
 export class Trail extends THREE.Line {
-  #isBehind = true;
+  #isBufferStale = true;
 
   // Each sample is a time and a position.
   constructor(colour, samples, isLive) {
     super(new THREE.BufferGeometry(), new THREE.LineBasicMaterial({ color: colourOf(colour) }));
     this.samples = samples;
-    this.room = samples.length + (isLive ? Math.max(LIVE_POINTS - samples.length, 64) : 0);
+    this.capacity = samples.length + (isLive ? Math.max(LIVE_POINTS - samples.length, 64) : 0);
     this.bounds = new THREE.Box3().setFromPoints(samples.map(([, point]) => point));
-    this.geometry.setAttribute("position", new THREE.BufferAttribute(new Float32Array(3 * (this.room + 1)), 3));
+    this.geometry.setAttribute("position", new THREE.BufferAttribute(new Float32Array(3 * (this.capacity + 1)), 3));
     this.frustumCulled = false;
     this.tip = 0;
   }
 
   extend(time, point) {
     if (this.samples.length > 0 && this.samples.at(-1)[1].distanceTo(point) < 0.002) return;
-    if (this.samples.length === this.room) this.samples = this.samples.filter((_, index) => index % 2 === 0);
+    if (this.samples.length === this.capacity) this.samples = this.samples.filter((_, index) => index % 2 === 0);
     this.samples.push([time, point.clone()]);
     this.bounds.expandByPoint(point);
-    this.#isBehind = true;
+    this.#isBufferStale = true;
   }
 
   // The point after the last sample that is shown is borrowed, so that the line ends at the body.
   endAt(time, point) {
     const positions = this.geometry.attributes.position;
     const restore = (index) => this.samples[index]?.[1].toArray(positions.array, 3 * index);
-    if (this.#isBehind) this.samples.forEach((_, index) => restore(index));
+    if (this.#isBufferStale) {
+      for (const index of this.samples.keys()) restore(index);
+    }
     restore(this.tip);
-    this.tip = lastAtOrBefore(this.samples, time, ([own]) => own) + 1;
+    this.tip = lastAtOrBefore(this.samples, time, ([sampleTime]) => sampleTime) + 1;
     point.toArray(positions.array, 3 * this.tip);
     this.geometry.setDrawRange(0, this.tip + 1);
-    [positions.needsUpdate, this.#isBehind] = [true, false];
+    positions.needsUpdate = true;
+    this.#isBufferStale = false;
   }
 }
 
@@ -103,16 +107,20 @@ export class Zones extends THREE.Group {
   constructor(history) {
     super();
     this.history = history;
-    for (const { boxes } of history) this.add(Object.values(boxes).reduce((set, zone) => set.add(zoneBox(zone)), new THREE.Group()));
+    for (const { boxes } of history) {
+      const group = new THREE.Group();
+      for (const zone of Object.values(boxes)) group.add(zoneBox(zone));
+      this.add(group);
+    }
   }
 
   showAt(time) {
     const current = lastAtOrBefore(this.history, time, (zones) => zones.time_s);
-    this.children.forEach((set, index) => (set.visible = index === current));
+    for (const [index, group] of this.children.entries()) group.visible = index === current;
   }
 }
 
-// Of a zone to stay in only the far walls are drawn, so that it veils nothing.
+// Returns a zone's box. A keep-in zone shows only its far walls, so that it veils nothing.
 function zoneBox({ keep, from_m, to_m }) {
   const geometry = new THREE.BoxGeometry(...from_m.map((from, axis) => Math.abs(to_m[axis] - from)));
   const color = ZONE_COLOURS[keep];

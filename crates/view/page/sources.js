@@ -1,6 +1,7 @@
-// Where frames come from. Each source has a `scene`, and gives the frames of the moment up to now, the latest last.
+// Fetches frames, from a bag or from a running simulation. Each source has a `scene`, and its
+// `framesUpTo` gives the frames of the last moments, the latest last.
 
-// Long enough to see a bounce that took a millisecond.
+// How long a contact stays drawn: long enough to see a bounce that took a millisecond.
 const CONTACT_LINGER_S = 0.25;
 const KEPT_BLOCKS = 16;
 
@@ -10,9 +11,10 @@ export async function fetchJson(path) {
   return response.json();
 }
 
-// The index of the last item whose time is not after `time`, or -1.
+// Returns the index of the last item whose time is not after `time`, or -1.
 export function lastAtOrBefore(items, time, timeOf) {
-  let [low, high] = [0, items.length];
+  let low = 0;
+  let high = items.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (timeOf(items[middle]) <= time + 1e-9) low = middle + 1;
@@ -29,7 +31,7 @@ export class Replay {
     Object.assign(this, { scene, onChange, onError });
   }
 
-  // Null while they are on their way.
+  // Returns the recent frames, or null while their block is being fetched.
   framesUpTo(time) {
     const starts = this.scene.replay.block_starts_s;
     const number = Math.max(0, lastAtOrBefore(starts, time, (start) => start));
@@ -63,16 +65,16 @@ export class Replay {
 export class Live {
   state = "Waiting for a simulation";
   #frames = [];
-  #news = {};
+  #update = {};
   #isFetching = false;
 
   constructor(scene, onChange, onError) {
     Object.assign(this, { scene, onChange, onError });
     const events = new EventSource("news");
     events.onmessage = (event) => {
-      this.#news = JSON.parse(event.data);
-      if (this.#news.is_over) events.close();
-      this.#take();
+      this.#update = JSON.parse(event.data);
+      if (this.#update.is_over) events.close();
+      this.#applyUpdate();
     };
     events.onerror = () => {
       events.close();
@@ -85,8 +87,8 @@ export class Live {
     return this.#frames;
   }
 
-  #take() {
-    const { scene = 0, frame, is_over } = this.#news;
+  #applyUpdate() {
+    const { scene = 0, frame, is_over } = this.#update;
     if (is_over) this.state = "The simulation has ended";
     else if (frame) this.state = "Live";
     if (scene > this.scene.live.scene && !is_over) this.#fetchScene();
@@ -102,8 +104,9 @@ export class Live {
     } catch (error) {
       return this.onError(error);
     }
-    [this.#frames, this.#isFetching] = [[], false];
-    this.#take();
+    this.#frames = [];
+    this.#isFetching = false;
+    this.#applyUpdate();
   }
 }
 

@@ -5,13 +5,13 @@ import { OrbitControls } from "./OrbitControls.js";
 const BACKGROUND = 0x101722;
 const FIRST_DIRECTION = new THREE.Vector3(0.55, 0.42, 1).normalize();
 const FIELD_OF_VIEW_DEG = 35;
-// From its middle, in cells.
+// How far the grid reaches from its middle, in cells.
 const GRID_REACH = 24;
 
 export class Stage {
   #focus = null;
   #fittedRadius = 0;
-  #isSteered = false;
+  #isUserControlled = false;
   #floor = Infinity;
 
   constructor(canvas, onChange) {
@@ -22,7 +22,7 @@ export class Stage {
     this.camera.position.copy(FIRST_DIRECTION).multiplyScalar(4);
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.addEventListener("change", onChange);
-    this.controls.addEventListener("start", () => (this.#isSteered = true));
+    this.controls.addEventListener("start", () => (this.#isUserControlled = true));
 
     const sun = new THREE.DirectionalLight(0xffffff, 1.7);
     sun.position.set(-0.5, 1.4, 0.9);
@@ -30,9 +30,12 @@ export class Stage {
     this.scene.add(new THREE.HemisphereLight(0xffffff, 0x4a5568, 1.7), sun, this.grid);
   }
 
-  // The next focus is framed afresh.
+  // Forgets the framing, so that the camera fits the next focus afresh.
   reframe() {
-    [this.#focus, this.#fittedRadius, this.#isSteered, this.#floor] = [null, 0, false, Infinity];
+    this.#focus = null;
+    this.#fittedRadius = 0;
+    this.#isUserControlled = false;
+    this.#floor = Infinity;
   }
 
   // The camera moves with `box`, and backs away as it grows until the user takes over.
@@ -40,9 +43,10 @@ export class Stage {
     const { center, radius } = box.getBoundingSphere(new THREE.Sphere());
     if (box.isEmpty() || !Number.isFinite(radius)) return;
     const shift = center.clone().sub(this.#focus ?? this.controls.target);
-    [this.camera.position, this.controls.target].forEach((point) => point.add(shift));
+    this.camera.position.add(shift);
+    this.controls.target.add(shift);
     this.#focus = center;
-    if (!this.#isSteered && radius > this.#fittedRadius) {
+    if (!this.#isUserControlled && radius > this.#fittedRadius) {
       const halfAngle = THREE.MathUtils.degToRad(FIELD_OF_VIEW_DEG / 2) * Math.min(1, innerWidth / innerHeight);
       this.camera.position.sub(this.controls.target).setLength((1.05 * radius) / Math.sin(halfAngle)).add(this.controls.target);
       this.#fittedRadius = radius;
@@ -69,7 +73,7 @@ export class Stage {
     renderer.render(this.scene, camera);
   }
 
-  // In pixels from the top left, or null if it is behind the camera.
+  // Returns a point's place in pixels from the top left, or null if it is behind the camera.
   onScreen(point) {
     const { x, y, z } = point.clone().project(this.camera);
     return Math.abs(z) < 1 ? [((1 + x) / 2) * innerWidth, ((1 - y) / 2) * innerHeight] : null;
@@ -78,13 +82,17 @@ export class Stage {
 
 // Each cell's side is a line of its own, so that it can fade by itself.
 function fadingGrid() {
-  const [points, colours, colour] = [[], [], new THREE.Color(0x3b4d69)];
-  const add = ([x, z]) => {
+  const points = [];
+  const colours = [];
+  const colour = new THREE.Color(0x3b4d69);
+  const addVertex = (x, z) => {
     points.push(x, 0, z);
     colours.push(...colour, Math.max(0, 1 - Math.hypot(x, z) / GRID_REACH) ** 1.5);
   };
   for (let line = -GRID_REACH; line <= GRID_REACH; line++) {
-    for (let step = -GRID_REACH; step < GRID_REACH; step++) [[line, step], [line, step + 1], [step, line], [step + 1, line]].forEach(add);
+    for (let step = -GRID_REACH; step < GRID_REACH; step++) {
+      for (const [x, z] of [[line, step], [line, step + 1], [step, line], [step + 1, line]]) addVertex(x, z);
+    }
   }
   const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.Float32BufferAttribute(points, 3));
   geometry.setAttribute("color", new THREE.Float32BufferAttribute(colours, 4));

@@ -1,4 +1,4 @@
-//! What moves, put together from the public topics.
+//! Builds the frames of the view, which hold everything that moves, from the public topics.
 
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::lodestone_msgs::{ContactPoints, FanState};
@@ -13,76 +13,73 @@ use lodestone_topics::{
 use serde::Serialize;
 use std::collections::HashMap;
 
+/// A topic that the view draws.
 pub struct DrawnTopic {
+    /// The topic's full name.
     pub name: String,
+    /// The type of the topic's messages.
     pub schema: Schema,
-    content: Content,
+    content: TopicContent,
 }
 
-/// A force has its body's index.
 #[derive(Clone, Copy)]
-enum Content {
+enum TopicContent {
     Poses,
     Contacts,
-    CoilForce(usize),
-    FanForce(usize),
+    CoilForce { body: usize },
+    FanForce { body: usize },
 }
 
-/// The poses come first.
+/// Returns the topics that the view draws for a world. The poses come first.
 pub fn drawn_topics(world: &World) -> Vec<DrawnTopic> {
-    let topic = |name, schema, content| DrawnTopic {
-        name,
-        schema,
-        content,
+    use TopicContent::*;
+    let mut topics = Vec::new();
+    let mut add = |name, schema, content| {
+        topics.push(DrawnTopic {
+            name,
+            schema,
+            content,
+        })
     };
-    let mut topics = vec![
-        topic(TF_TOPIC.into(), TFMessage::SCHEMA, Content::Poses),
-        topic(
-            CONTACT_POINTS_TOPIC.into(),
-            ContactPoints::SCHEMA,
-            Content::Contacts,
-        ),
-    ];
+    add(TF_TOPIC.into(), TFMessage::SCHEMA, Poses);
+    add(CONTACT_POINTS_TOPIC.into(), ContactPoints::SCHEMA, Contacts);
     for (index, body) in world.bodies.iter().enumerate() {
-        let own = |name| format!("/{}/{name}", body.name);
         if !body.coils.is_empty() {
-            topics.push(topic(
-                own(COIL_WRENCH_TOPIC),
-                WrenchStamped::SCHEMA,
-                Content::CoilForce(index),
-            ));
+            let name = format!("/{}/{COIL_WRENCH_TOPIC}", body.name);
+            add(name, WrenchStamped::SCHEMA, CoilForce { body: index });
         }
         if body.vehicle.is_some() {
-            topics.push(topic(
-                own(FANS_TOPIC),
-                FanState::SCHEMA,
-                Content::FanForce(index),
-            ));
+            let name = format!("/{}/{FANS_TOPIC}", body.name);
+            add(name, FanState::SCHEMA, FanForce { body: index });
         }
     }
     topics
 }
 
+/// Everything that moves, at one moment, as the page takes it.
 #[derive(Default, Serialize)]
-pub struct Frame {
+pub struct ViewFrame {
+    /// The time of the frame.
     pub time_s: f64,
-    /// By body and frame: x, y, z, qx, qy, qz, qw. The root's is in the world, and the others are from the root.
-    /// A body that is not there yet has none.
+    /// The poses by body and coordinate frame, as x, y, z, qx, qy, qz, qw. The root's pose is in
+    /// the world, and the others are relative to the root. A body that is not there yet has none.
     poses: Vec<Vec<Option<[f64; 7]>>>,
-    coil_forces: Vec<(usize, Force)>,
-    fan_forces: Vec<(usize, Force)>,
-    /// Each with its point.
-    contacts: Vec<(Vec3, Force)>,
+    /// The index of each body that has coils, and the force on them.
+    coil_forces: Vec<(usize, ForceArrow)>,
+    /// The index of each body that has fans, and their net force.
+    fan_forces: Vec<(usize, ForceArrow)>,
+    /// Each point of contact, and the force there.
+    contacts: Vec<(Vec3, ForceArrow)>,
 }
 
-/// In world axes.
+/// The size of a force, and the arrow that shows it in world axes.
 #[derive(Serialize)]
-struct Force {
+struct ForceArrow {
     size_n: f64,
     arrow_m: Vec3,
 }
 
-impl From<Vec3> for Force {
+impl From<Vec3> for ForceArrow {
     fn from(force_n: Vec3) -> Self {
         Self {
             size_n: force_n.norm(),
@@ -91,133 +88,129 @@ impl From<Vec3> for Force {
     }
 }
 
-impl Frame {
-    pub fn at(self, time_s: f64) -> Self {
-        Self { time_s, ..self }
-    }
-
+impl ViewFrame {
+    /// Returns the position of each body in the world, or `None` for one that is not there.
     pub fn positions(&self) -> impl Iterator<Item = Option<Vec3>> {
-        (0..self.poses.len()).map(|body| {
-            self.root(body)
-                .map(|pose| Vec3::from_column_slice(&pose[..3]))
-        })
+        let roots = (0..self.poses.len()).map(|body| self.root_pose(body));
+        roots.map(|root| root.map(|[x, y, z, ..]| Vec3::new(x, y, z)))
     }
 
-    fn root(&self, body: usize) -> Option<[f64; 7]> {
+    fn root_pose(&self, body: usize) -> Option<[f64; 7]> {
         *self.poses.get(body)?.first()?
     }
 }
 
-/// Keeps each topic's latest message, and decodes only those that come to be drawn.
-pub struct Framer {
-    /// A message is empty until one has come.
-    latest: Vec<(DrawnTopic, Vec<u8>)>,
-    by_topic: HashMap<String, usize>,
-    /// The body and frame of each name in `/tf`.
-    places: HashMap<String, (usize, usize)>,
+/// The error that a message of a drawn topic cannot be decoded.
+#[derive(Debug, thiserror::Error)]
+#[error("{topic}: {cause}")]
+pub struct UndecodableMessage {
+    topic: String,
+    cause: DecodeError,
+}
+
+/// Keeps each drawn topic's latest message, and decodes only those that end up in a frame.
+pub struct FrameBuilder {
+    topics: Vec<DrawnTopic>,
+    /// The latest message of each of `topics`. It is empty until one has come.
+    payloads: Vec<Vec<u8>>,
+    index_by_topic: HashMap<String, usize>,
+    /// The indices of the body and of its coordinate frame, for each name in `/tf`.
+    tf_frames: HashMap<String, (usize, usize)>,
     body_count: usize,
 }
 
-impl Framer {
+impl FrameBuilder {
+    /// Returns a builder for the frames of a world, with no messages yet.
     pub fn new(world: &World) -> Self {
-        let latest: Vec<_> = drawn_topics(world)
-            .into_iter()
-            .map(|topic| (topic, Vec::new()))
-            .collect();
-        let bodies = world.bodies.iter().enumerate();
-        let places = bodies.flat_map(|(index, body)| {
-            (0..body.frames.len()).map(move |frame| (body.frame_id(frame), (index, frame)))
-        });
+        let topics = drawn_topics(world);
+        let mut tf_frames = HashMap::new();
+        for (index, body) in world.bodies.iter().enumerate() {
+            for frame in 0..body.frames.len() {
+                tf_frames.insert(body.frame_id(frame), (index, frame));
+            }
+        }
+        let names = topics.iter().map(|topic| topic.name.clone());
         Self {
-            by_topic: latest
-                .iter()
-                .enumerate()
-                .map(|(index, (topic, _))| (topic.name.clone(), index))
-                .collect(),
-            latest,
-            places: places.collect(),
+            payloads: vec![Vec::new(); topics.len()],
+            index_by_topic: names.zip(0..).collect(),
+            topics,
+            tf_frames,
             body_count: world.bodies.len(),
         }
     }
 
-    /// A topic that is not drawn is passed over.
-    pub fn take(&mut self, topic: &str, payload: &[u8]) {
-        if let Some(&index) = self.by_topic.get(topic) {
-            payload.clone_into(&mut self.latest[index].1);
+    /// Keeps a message as its topic's latest. A topic that is not drawn is ignored.
+    pub fn receive(&mut self, topic: &str, payload: &[u8]) {
+        if let Some(&index) = self.index_by_topic.get(topic) {
+            payload.clone_into(&mut self.payloads[index]);
         }
     }
 
-    /// It has the time of its poses, and the contacts that have come since the frame before.
-    /// `None` if there are no poses of this world.
-    pub fn frame(&mut self) -> Result<Option<Frame>, String> {
-        let mut frame = Frame {
-            poses: vec![Vec::new(); self.body_count],
-            ..Frame::default()
-        };
-        for (topic, payload) in self
-            .latest
-            .iter()
-            .filter(|(_, payload)| !payload.is_empty())
-        {
-            add(&mut frame, topic.content, payload, &self.places)
-                .map_err(|cause| format!("{}: {cause}", topic.name))?;
-        }
-        self.forget_contacts();
-        Ok(Some(frame).filter(|frame| frame.positions().any(|position| position.is_some())))
-    }
-
-    pub fn forget_contacts(&mut self) {
-        self.latest[self.by_topic[CONTACT_POINTS_TOPIC]].1.clear();
-    }
-}
-
-fn add(
-    frame: &mut Frame,
-    content: Content,
-    payload: &[u8],
-    places: &HashMap<String, (usize, usize)>,
-) -> Result<(), DecodeError> {
-    match content {
-        Content::Poses => {
-            for own in TFMessage::decode(payload)?.transforms {
-                let Some(&(body, index)) = places.get(&own.child_frame_id) else {
-                    continue;
-                };
-                let (p, q, poses) = (
-                    own.transform.translation,
-                    own.transform.rotation,
-                    &mut frame.poses[body],
-                );
-                poses.resize(poses.len().max(index + 1), None);
-                poses[index] = Some([p.x, p.y, p.z, q.x, q.y, q.z, q.w]);
-                frame.time_s = (f64::from(own.header.stamp.sec) * 1e9
-                    + f64::from(own.header.stamp.nanosec))
-                    / 1e9;
+    /// Returns the frame of the latest messages, or `None` if they have no poses of this world. It
+    /// has the time of its poses, and the contacts that have come since the frame before.
+    pub fn build(&mut self) -> Result<Option<ViewFrame>, UndecodableMessage> {
+        let mut frame = ViewFrame::default();
+        frame.poses.resize(self.body_count, Vec::new());
+        for (topic, payload) in self.topics.iter().zip(&self.payloads) {
+            if !payload.is_empty()
+                && let Err(cause) = self.decode_into(&mut frame, topic.content, payload)
+            {
+                let topic = topic.name.clone();
+                return Err(UndecodableMessage { topic, cause });
             }
         }
-        Content::Contacts => {
-            let points = ContactPoints::decode(payload)?.points.into_iter();
-            let placed = points.map(|own| {
-                (
-                    Vec3::new(own.position.x, own.position.y, own.position.z),
-                    vector(&own.force).into(),
-                )
-            });
-            frame.contacts = placed.collect();
+        self.forget_contacts();
+        let has_poses = frame.positions().any(|position| position.is_some());
+        Ok(has_poses.then_some(frame))
+    }
+
+    /// Drops the latest contacts, so that the next frame does not show them.
+    pub fn forget_contacts(&mut self) {
+        self.payloads[self.index_by_topic[CONTACT_POINTS_TOPIC]].clear();
+    }
+
+    fn decode_into(
+        &self,
+        frame: &mut ViewFrame,
+        content: TopicContent,
+        payload: &[u8],
+    ) -> Result<(), DecodeError> {
+        match content {
+            TopicContent::Poses => self.set_poses(frame, &TFMessage::decode(payload)?),
+            TopicContent::Contacts => {
+                for contact in ContactPoints::decode(payload)?.points {
+                    let point =
+                        Vec3::new(contact.position.x, contact.position.y, contact.position.z);
+                    frame.contacts.push((point, vector(&contact.force).into()));
+                }
+            }
+            TopicContent::CoilForce { body } => {
+                let force_world = vector(&WrenchStamped::decode(payload)?.wrench.force);
+                frame.coil_forces.push((body, force_world.into()));
+            }
+            TopicContent::FanForce { body } => {
+                let force_body = vector(&FanState::decode(payload)?.wrench.force);
+                if let Some([.., x, y, z, w]) = frame.root_pose(body) {
+                    let force_world = Quat::new_unchecked([x, y, z, w].into()) * force_body;
+                    frame.fan_forces.push((body, force_world.into()));
+                }
+            }
         }
-        Content::CoilForce(body) => frame.coil_forces.push((
-            body,
-            vector(&WrenchStamped::decode(payload)?.wrench.force).into(),
-        )),
-        Content::FanForce(body) => {
-            let force_body = vector(&FanState::decode(payload)?.wrench.force);
-            let rotation = frame
-                .root(body)
-                .map(|[.., x, y, z, w]| Quat::new_unchecked([x, y, z, w].into()));
-            frame
-                .fan_forces
-                .extend(rotation.map(|rotation| (body, (rotation * force_body).into())));
+        Ok(())
+    }
+
+    fn set_poses(&self, frame: &mut ViewFrame, message: &TFMessage) {
+        for stamped in &message.transforms {
+            let Some(&(body, index)) = self.tf_frames.get(&stamped.child_frame_id) else {
+                continue;
+            };
+            let p = &stamped.transform.translation;
+            let q = &stamped.transform.rotation;
+            let poses = &mut frame.poses[body];
+            poses.resize(poses.len().max(index + 1), None);
+            poses[index] = Some([p.x, p.y, p.z, q.x, q.y, q.z, q.w]);
+            let stamp = &stamped.header.stamp;
+            frame.time_s = (f64::from(stamp.sec) * 1e9 + f64::from(stamp.nanosec)) / 1e9;
         }
     }
-    Ok(())
 }

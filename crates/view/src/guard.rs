@@ -1,4 +1,5 @@
-//! Keeps other sites out. A page elsewhere can make a browser ask this server, or give its own name our address.
+//! Keeps other sites out. A page elsewhere can make a browser ask this server (a cross-site
+//! request), or give its own name our address (DNS rebinding).
 
 use axum::extract::Request;
 use axum::http::header::{self, HeaderMap};
@@ -6,20 +7,18 @@ use axum::http::{HeaderValue, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; \
-    frame-ancestors 'none'";
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    connect-src 'self'; img-src data:; frame-ancestors 'none'";
 
+/// Refuses a request from another site, and adds the security headers to the answer to any other.
 pub async fn guard(request: Request, next: Next) -> Response {
-    if !is_own(request.uri(), request.headers()) {
-        return (
-            StatusCode::FORBIDDEN,
-            "This view answers only its own page, at 127.0.0.1 or localhost.\n",
-        )
-            .into_response();
+    if !is_from_our_page(request.uri(), request.headers()) {
+        let text = "This view answers only its own page, at 127.0.0.1 or localhost.\n";
+        return (StatusCode::FORBIDDEN, text).into_response();
     }
     let mut response = next.run(request).await;
     for (name, value) in [
-        ("content-security-policy", POLICY),
+        ("content-security-policy", CONTENT_SECURITY_POLICY),
         ("cross-origin-resource-policy", "same-origin"),
         ("x-content-type-options", "nosniff"),
         // The next view on this port shows another bag.
@@ -32,8 +31,9 @@ pub async fn guard(request: Request, next: Next) -> Response {
     response
 }
 
-/// The host's port is free, so that a tunnel may have another.
-fn is_own(uri: &Uri, headers: &HeaderMap) -> bool {
+/// Returns whether a request names a loopback host and comes from no other site. The host's port
+/// may be any, so that a tunnel may use another.
+fn is_from_our_page(uri: &Uri, headers: &HeaderMap) -> bool {
     let values = |name| {
         headers
             .get_all(name)
@@ -43,10 +43,10 @@ fn is_own(uri: &Uri, headers: &HeaderMap) -> bool {
     let [host] = &Vec::from_iter(values(header::HOST.as_str()))[..] else {
         return false;
     };
-    let name = host
-        .rsplit_once(':')
-        .filter(|(_, port)| port.parse::<u16>().is_ok())
-        .map_or(&**host, |parts| parts.0);
+    let name = match host.rsplit_once(':') {
+        Some((name, port)) if port.parse::<u16>().is_ok() => name,
+        _ => host,
+    };
     let follows_a_link =
         uri.path() == "/" && values("sec-fetch-dest").any(|kind| kind == "document");
     ["127.0.0.1", "localhost", "[::1]"].contains(&name)

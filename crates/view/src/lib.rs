@@ -1,7 +1,7 @@
 //! The 3D view: a server on the loopback address, and its page.
 //!
-//! The page is sent one scene, made from the world, and then frames, made from the public topics. So a bag and a
-//! live graph look the same.
+//! The page is sent one scene, made from the world, and then frames, made from the public topics.
+//! So a bag and a live graph look the same.
 
 mod frames;
 mod guard;
@@ -11,7 +11,7 @@ mod scene;
 mod server;
 mod trails;
 
-pub use frames::{DrawnTopic, drawn_topics};
+pub use frames::{DrawnTopic, UndecodableMessage, drawn_topics};
 pub use live::Live;
 pub use replay::Replay;
-pub use server::{Port, Source};
+pub use server::{Port, PortError, Source};

@@ -1,6 +1,7 @@
-//! A running simulation. Whoever holds the ROS subscriptions feeds it, and pages follow its latest frame.
+//! The view of a running simulation. Whoever holds the ROS subscriptions feeds it, and pages follow
+//! its latest frame.
 
-use crate::frames::Framer;
+use crate::frames::{FrameBuilder, UndecodableMessage};
 use crate::scene;
 use crate::trails::Trails;
 use lodestone_model::World;
@@ -10,96 +11,106 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use tokio::sync::watch;
 
-/// For the pages to hear of the end.
-const FAREWELL: Duration = Duration::from_millis(500);
+/// How long the pages are given to hear that the simulation has ended.
+const DISCONNECT_TIMEOUT: Duration = Duration::from_millis(500);
 
+/// The view of a running simulation. Its clones share one state.
 #[derive(Clone, Default)]
+// RENAME: LiveView
 pub struct Live {
-    state: Arc<Mutex<State>>,
-    /// JSON: the number of the scene, the latest frame in it, and whether that is the last.
-    pub(crate) news: watch::Sender<Arc<str>>,
+    state: Arc<Mutex<LiveState>>,
+    /// The latest update as JSON: the scene's number, its latest frame, and whether that is the
+    /// last.
+    pub(crate) updates: watch::Sender<Arc<str>>,
 }
 
 #[derive(Default)]
-struct State {
-    world: Option<(World, Framer)>,
-    /// It rises whenever the page must fetch the scene again.
+struct LiveState {
+    world: Option<World>,
+    builder: Option<FrameBuilder>,
+    /// A number that rises whenever the page must fetch the scene again.
     scene_number: u64,
     trails: Trails,
     time_s: f64,
-    has_moved: bool,
+    has_new_poses: bool,
 }
 
 impl Live {
+    /// Replaces the world that is drawn. One that is no later revision of the last starts new
+    /// trails.
     pub fn set_world(&self, world: World) {
         let mut state = self.state();
         if state
             .world
             .as_ref()
-            .is_some_and(|(old, _)| world.revision <= old.revision)
+            .is_some_and(|old| world.revision <= old.revision)
         {
             state.trails = Trails::default();
         }
-        let framer = Framer::new(&world);
-        state.world = Some((world, framer));
+        state.builder = Some(FrameBuilder::new(&world));
+        state.world = Some(world);
         state.scene_number += 1;
-        self.tell(json!({"scene": state.scene_number}));
+        self.publish(json!({"scene": state.scene_number}));
     }
 
-    /// A message of one of [`crate::drawn_topics`].
+    /// Keeps a message of one of [`crate::drawn_topics`] for the next frame.
+    // RENAME: receive
     pub fn take(&self, topic: &str, payload: &[u8]) {
         let mut state = self.state();
-        state.has_moved |= topic == TF_TOPIC;
-        state
-            .world
-            .iter_mut()
-            .for_each(|(_, framer)| framer.take(topic, payload));
+        state.has_new_poses |= topic == TF_TOPIC;
+        if let Some(builder) = &mut state.builder {
+            builder.receive(topic, payload);
+        }
     }
 
-    /// Sends a frame, if there is anything new.
-    pub fn show(&self) -> Result<(), String> {
+    /// Sends the pages a frame, if poses have come since the last one.
+    // RENAME: publish_frame
+    pub fn show(&self) -> Result<(), UndecodableMessage> {
         let state = &mut *self.state();
-        let has_moved = std::mem::take(&mut state.has_moved);
-        let Some((_, framer)) = state.world.as_mut().filter(|_| has_moved) else {
+        let has_new_poses = std::mem::take(&mut state.has_new_poses);
+        let Some(builder) = state.builder.as_mut().filter(|_| has_new_poses) else {
             return Ok(());
         };
-        let Some(frame) = framer.frame()? else {
+        let Some(frame) = builder.build()? else {
             return Ok(());
         };
-        if std::mem::replace(&mut state.time_s, frame.time_s) > frame.time_s {
-            (state.trails, state.scene_number) = (Trails::default(), state.scene_number + 1);
+        if frame.time_s < state.time_s {
+            // The simulation was reset.
+            state.trails = Trails::default();
+            state.scene_number += 1;
         }
+        state.time_s = frame.time_s;
         state.trails.add(&frame);
-        self.tell(json!({"scene": state.scene_number, "frame": frame}));
+        self.publish(json!({"scene": state.scene_number, "frame": frame}));
         Ok(())
     }
 
-    /// Returns once the pages have let go, or have had time to.
+    /// Tells the pages that the simulation has ended, and waits briefly for them to disconnect.
     pub fn end(&self) {
-        let mut last: Value = serde_json::from_str(&self.news.borrow()).unwrap_or_default();
+        let mut last: Value = serde_json::from_str(&self.updates.borrow()).unwrap_or_default();
         last["is_over"] = true.into();
-        self.tell(last);
-        let told = Instant::now();
-        while self.news.receiver_count() > 0 && told.elapsed() < FAREWELL {
+        self.publish(last);
+        let published_at = Instant::now();
+        while self.updates.receiver_count() > 0 && published_at.elapsed() < DISCONNECT_TIMEOUT {
             std::thread::sleep(Duration::from_millis(10));
         }
     }
 
     pub(crate) fn scene_json(&self) -> String {
         let state = self.state();
-        let of_world = |(world, _): &(World, _)| {
-            scene::scene(world, &[scene::zones(world, 0.0)], &state.trails)
+        let mut scene = match &state.world {
+            Some(world) => scene::scene(world, &[scene::zones(world, 0.0)], &state.trails),
+            None => Value::Null,
         };
-        let mut scene = state.world.as_ref().map_or(Value::Null, of_world);
         scene["live"] = json!({"scene": state.scene_number});
         scene.to_string()
     }
 
-    fn tell(&self, news: Value) {
-        self.news.send_replace(news.to_string().into());
+    fn publish(&self, update: Value) {
+        self.updates.send_replace(update.to_string().into());
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, LiveState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,150 +1,176 @@
-//! A bag as blocks of frames, each read from the file when the page asks for it.
+//! Replays a bag as blocks of frames, each read from the file when the page asks for it.
 
-use crate::frames::{Frame, Framer};
+use crate::frames::{FrameBuilder, UndecodableMessage, ViewFrame};
 use crate::scene;
 use crate::trails::Trails;
-use lodestone_bag::{BagReader, Bookmark};
+use lodestone_bag::{BagError, BagReader, Bookmark, Entry};
 use lodestone_input::InputError;
 use lodestone_model::World;
 use lodestone_record::recorded;
 use lodestone_record::recorded::bag_error;
 use lodestone_topics::{CLOCK_TOPIC, TF_TOPIC};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::path::Path;
 
-/// Finer than a screen shows at full speed.
+/// The least time between two frames, which is finer than a screen shows at full speed.
 const FRAME_SPACING_NS: u64 = 10_000_000;
-const BLOCK_FRAMES: usize = 128;
-const BLOCK_POSES: usize = 20_000;
+const MAX_BLOCK_FRAMES: usize = 128;
+const MAX_BLOCK_POSES: usize = 20_000;
 
-struct Block {
-    /// Of the tick before its first.
+struct FrameBlock {
+    /// The place in the bag of the tick before the block's first.
     bookmark: Bookmark,
     start_ns: u64,
 }
 
+/// The reason why a block of frames cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BlockError {
+    #[error(transparent)]
+    Bag(#[from] BagError),
+    #[error(transparent)]
+    Message(#[from] UndecodableMessage),
+}
+
+/// A bag that has been indexed for the view.
 pub struct Replay {
     reader: BagReader,
-    /// At the end, when it has every body.
+    /// The world at the end of the run, when it has every body.
     world: World,
-    blocks: Vec<Block>,
-    /// Of the first tick and the last.
-    span_ns: (u64, u64),
+    blocks: Vec<FrameBlock>,
+    last_tick_ns: u64,
     pub(crate) scene_json: String,
 }
 
+/// What one pass through a bag gathers.
+#[derive(Default)]
+struct ReplayIndex {
+    world: Option<World>,
+    builder: Option<FrameBuilder>,
+    zones: Vec<Value>,
+    trails: Trails,
+    blocks: Vec<FrameBlock>,
+    block_length_ns: u64,
+    last_tick: Bookmark,
+    last_tick_ns: u64,
+}
+
+impl ReplayIndex {
+    fn add(&mut self, bag: &Path, entry: &Entry) -> Result<(), InputError> {
+        let start_ns = self
+            .blocks
+            .first()
+            .map_or(entry.time_ns, |first| first.start_ns);
+        let time_s = entry.time_ns.saturating_sub(start_ns) as f64 / 1e9;
+        if let Some(world) = recorded::world(bag, entry)? {
+            self.set_world(world, time_s);
+        }
+        let Some(builder) = &mut self.builder else {
+            return Ok(());
+        };
+        if entry.topic.name == TF_TOPIC && self.trails.is_due(time_s) {
+            builder.receive(TF_TOPIC, entry.payload);
+            let refuse = |cause| recorded::blame(bag, entry, cause);
+            if let Some(mut frame) = builder.build().map_err(refuse)? {
+                frame.time_s = time_s;
+                self.trails.add(&frame);
+            }
+        } else if entry.topic.name == CLOCK_TOPIC {
+            let is_full = |block: &FrameBlock| {
+                entry.time_ns.saturating_sub(block.start_ns) >= self.block_length_ns
+            };
+            if self.blocks.last().is_none_or(is_full) {
+                self.blocks.push(FrameBlock {
+                    bookmark: self.last_tick,
+                    start_ns: entry.time_ns,
+                });
+            }
+            self.last_tick = entry.bookmark;
+            self.last_tick_ns = entry.time_ns.max(start_ns);
+        }
+        Ok(())
+    }
+
+    fn set_world(&mut self, mut world: World, time_s: f64) {
+        let mut has_new_zones = true;
+        if let Some(previous) = &self.world {
+            // A deleted body is still drawn in the frames that have it.
+            for (body, previous_body) in world.bodies.iter_mut().zip(&previous.bodies) {
+                if body.is_deleted {
+                    body.clone_from(previous_body);
+                }
+            }
+            has_new_zones = previous.settings.environment.zones != world.settings.environment.zones;
+        }
+        if has_new_zones {
+            self.zones.push(scene::zones(&world, time_s));
+        }
+        let poses: usize = world.bodies.iter().map(|body| body.frames.len()).sum();
+        let frames = (MAX_BLOCK_POSES / poses.max(1)).clamp(1, MAX_BLOCK_FRAMES) as u64;
+        self.block_length_ns = world.tick_ns.max(FRAME_SPACING_NS).saturating_mul(frames);
+        self.builder = Some(FrameBuilder::new(&world));
+        self.world = Some(world);
+    }
+}
+
 impl Replay {
-    /// Reads the whole bag once.
+    /// Opens a bag, and reads all of it once to index its frames and to trace the bodies' trails.
     pub fn open(bag: &Path) -> Result<Self, InputError> {
         let mut reader = BagReader::open(bag).map_err(bag_error)?;
-        let (mut latest, mut zones, mut trails) =
-            (None::<(World, Framer)>, Vec::new(), Trails::default());
-        let (mut blocks, mut block_ns, mut bookmark, mut span_ns) =
-            (Vec::<Block>::new(), 0, Bookmark::default(), None);
+        let mut index = ReplayIndex::default();
         while let Some(entry) = reader.next_entry().map_err(bag_error)? {
-            let start_ns = span_ns.map_or(entry.time_ns, |(start_ns, _)| start_ns);
-            let time_s = entry.time_ns.saturating_sub(start_ns) as f64 / 1e9;
-            if let Some(mut world) = recorded::world(bag, &entry)? {
-                // A deleted body is still drawn in the frames that have it.
-                let earlier = latest.iter().flat_map(|old| &old.0.bodies);
-                world
-                    .bodies
-                    .iter_mut()
-                    .zip(earlier)
-                    .filter(|(body, _)| body.is_deleted)
-                    .for_each(|(body, old)| body.clone_from(old));
-                if latest.as_ref().is_none_or(|old| {
-                    old.0.settings.environment.zones != world.settings.environment.zones
-                }) {
-                    zones.push(scene::zones(&world, time_s));
-                }
-                let poses: usize = world.bodies.iter().map(|body| body.frames.len()).sum();
-                let frames = (BLOCK_POSES / poses.max(1)).clamp(1, BLOCK_FRAMES) as u64;
-                block_ns = world.tick_ns.max(FRAME_SPACING_NS).saturating_mul(frames);
-                let framer = Framer::new(&world);
-                latest = Some((world, framer));
-            }
-            let Some((_, framer)) = &mut latest else {
-                continue;
-            };
-            if entry.topic.name == TF_TOPIC && trails.wants(time_s) {
-                framer.take(TF_TOPIC, entry.payload);
-                let frame = framer
-                    .frame()
-                    .map_err(|cause| recorded::blame(bag, &entry, cause))?;
-                frame
-                    .into_iter()
-                    .for_each(|frame| trails.add(&frame.at(time_s)));
-            } else if entry.topic.name == CLOCK_TOPIC {
-                if blocks
-                    .last()
-                    .is_none_or(|last| entry.time_ns.saturating_sub(last.start_ns) >= block_ns)
-                {
-                    blocks.push(Block {
-                        bookmark,
-                        start_ns: entry.time_ns,
-                    });
-                }
-                (bookmark, span_ns) = (
-                    entry.bookmark,
-                    Some((start_ns, entry.time_ns.max(start_ns))),
-                );
-            }
+            index.add(bag, &entry)?;
         }
         reader.warn_if_cut_short();
-        let (world, _) = latest.ok_or_else(|| recorded::not_ours(bag))?;
-        let has_poses = reader.topics().iter().any(|topic| topic.name == TF_TOPIC);
-        let lacking = || {
-            InputError::new(
-                bag.display(),
-                format!("the view needs {TF_TOPIC} and {CLOCK_TOPIC}, as Lodestone records them"),
-            )
-        };
-        let span_ns = span_ns.filter(|_| has_poses).ok_or_else(lacking)?;
+        let world = index.world.ok_or_else(|| recorded::not_ours(bag))?;
+        let blocks = index.blocks;
+        if blocks.is_empty() || !reader.topics().iter().any(|topic| topic.name == TF_TOPIC) {
+            let cause =
+                format!("the view needs {TF_TOPIC} and {CLOCK_TOPIC}, as Lodestone records them");
+            return Err(InputError::new(bag.display(), cause));
+        }
 
-        let seconds = |time_ns: u64| (time_ns - span_ns.0) as f64 / 1e9;
-        let mut scene = scene::scene(&world, &zones, &trails);
+        let elapsed_s = |time_ns: u64| (time_ns - blocks[0].start_ns) as f64 / 1e9;
+        let mut scene = scene::scene(&world, &index.zones, &index.trails);
         scene["replay"] = json!({
-            "duration_s": seconds(span_ns.1),
-            "block_starts_s": Vec::from_iter(blocks.iter().map(|block| seconds(block.start_ns))),
+            "duration_s": elapsed_s(index.last_tick_ns),
+            "block_starts_s": Vec::from_iter(blocks.iter().map(|block| elapsed_s(block.start_ns))),
             "was_cut_short": reader.was_cut_short(),
         });
         Ok(Self {
             reader,
             world,
             blocks,
-            span_ns,
+            last_tick_ns: index.last_tick_ns,
             scene_json: scene.to_string(),
         })
     }
 
-    /// `None` if there is no such block.
-    pub(crate) fn block(&mut self, number: usize) -> Result<Option<Vec<Frame>>, String> {
+    /// Reads the frames of a block, or returns `None` if there is no block with that number.
+    pub(crate) fn block(&mut self, number: usize) -> Result<Option<Vec<ViewFrame>>, BlockError> {
         let Some(block) = self.blocks.get(number) else {
             return Ok(None);
         };
-        let next_block_ns = self
-            .blocks
-            .get(number + 1)
-            .map_or(u64::MAX, |next| next.start_ns);
-        let (mut framer, mut frames, mut due_ns) =
-            (Framer::new(&self.world), Vec::new(), block.start_ns);
+        let next_block = self.blocks.get(number + 1);
+        let next_block_ns = next_block.map_or(u64::MAX, |next| next.start_ns);
+        let mut builder = FrameBuilder::new(&self.world);
+        let mut frames = Vec::new();
+        let mut due_ns = block.start_ns;
         self.reader.go_to(block.bookmark);
-        while let Some(entry) = self
-            .reader
-            .next_entry()
-            .map_err(|error| error.to_string())?
-        {
+        // The clock is the last message of each tick.
+        while let Some(entry) = self.reader.next_entry()? {
             if entry.topic.name != CLOCK_TOPIC {
-                framer.take(&entry.topic.name, entry.payload);
+                builder.receive(&entry.topic.name, entry.payload);
             } else if entry.time_ns < block.start_ns {
-                framer.forget_contacts();
-            } else if entry.time_ns >= next_block_ns || entry.time_ns > self.span_ns.1 {
+                builder.forget_contacts();
+            } else if entry.time_ns >= next_block_ns || entry.time_ns > self.last_tick_ns {
                 break;
-            } else if entry.time_ns >= due_ns || entry.time_ns == self.span_ns.1 {
+            } else if entry.time_ns >= due_ns || entry.time_ns == self.last_tick_ns {
                 due_ns = entry.time_ns.saturating_add(FRAME_SPACING_NS);
-                let time_s = (entry.time_ns - self.span_ns.0) as f64 / 1e9;
-                frames.extend(framer.frame()?.map(|frame| frame.at(time_s)));
+                if let Some(mut frame) = builder.build()? {
+                    frame.time_s = (entry.time_ns - self.blocks[0].start_ns) as f64 / 1e9;
+                    frames.push(frame);
+                }
             }
         }
         Ok(Some(frames))

@@ -1,31 +1,32 @@
-//! What does not move, as the page takes it.
+//! Describes everything that does not move, as JSON for the page.
 
 use crate::trails::Trails;
 use lodestone_model::{Body, Geometry, Visual, World};
 use lodestone_physics::{BodyId, LinkId, Pose};
 use serde_json::{Value, json};
 
-/// `zones` holds what [`zones`] gave each time that they changed.
+/// Returns the scene of a world. `zones` holds what [`zones`] gave each time that they changed.
 pub fn scene(world: &World, zones: &[Value], trails: &Trails) -> Value {
     let environment = &world.settings.environment;
+    let bodies = world.bodies.iter().enumerate();
     json!({
         "name": world.origin.name,
         "description": world.origin.description,
         "up": environment.up,
         "has_ground": world.bodies.iter().any(|body| !body.mechanism.linkage.tyres.is_empty()),
-        "bodies": Vec::from_iter(world.bodies.iter().enumerate().map(|(index, own)| body(own, index))),
+        "bodies": Vec::from_iter(bodies.map(|(index, body)| body_json(body, index))),
         "meshes": world.meshes(),
         "zones": zones,
         "trails": trails,
     })
 }
 
-/// Those that hold from `time_s` on.
+/// Returns a world's keep-in and keep-out zones, as those that hold from `time_s` on.
 pub fn zones(world: &World, time_s: f64) -> Value {
     json!({"time_s": time_s, "boxes": world.settings.environment.zones})
 }
 
-fn body(body: &Body, index: usize) -> Value {
+fn body_json(body: &Body, index: usize) -> Value {
     let colour = body.colour(BodyId(index));
     let shape = |visual: Visual| {
         let geometry = match visual.geometry {
@@ -33,16 +34,15 @@ fn body(body: &Body, index: usize) -> Value {
             Geometry::Mesh { id, scale, .. } => json!({"mesh": {"id": id, "scale": scale}}),
             other => json!(other),
         };
-        let (pose, colour) = (
-            numbers(&visual.frame_from_shape),
-            visual.colour.unwrap_or(colour),
-        );
+        let pose = pose_numbers(&visual.frame_from_shape);
+        let colour = visual.colour.unwrap_or(colour);
         json!({"frame": visual.frame, "pose": pose, "geometry": geometry, "colour": colour})
     };
+    // A coordinate frame on the root link is welded to it, so its pose is sent only once, here.
     let welds = body
         .frames
         .iter()
-        .map(|frame| (frame.link == LinkId::ROOT).then(|| numbers(&frame.link_from_frame)));
+        .map(|frame| (frame.link == LinkId::ROOT).then(|| pose_numbers(&frame.link_from_frame)));
     json!({
         "name": body.name,
         "colour": colour,
@@ -53,7 +53,8 @@ fn body(body: &Body, index: usize) -> Value {
     })
 }
 
-fn numbers(pose: &Pose) -> [f64; 7] {
-    let (p, q) = (pose.translation, pose.rotation);
+fn pose_numbers(pose: &Pose) -> [f64; 7] {
+    let p = pose.translation;
+    let q = pose.rotation;
     [p.x, p.y, p.z, q.i, q.j, q.k, q.w]
 }

@@ -11,36 +11,50 @@ use axum::routing::get;
 use futures::Stream;
 use include_dir::{Dir, include_dir};
 use lodestone_web::THREE;
-use std::borrow::Cow;
 use std::convert::Infallible;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex, PoisonError};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
-/// Tried first, so that a bookmark or a tunnel goes on working.
+/// The port that is tried first, so that a bookmark or a tunnel goes on working.
 const USUAL_PORT: u16 = 8437;
 
+/// What the view shows.
+// RENAME: ViewSource
 pub enum Source {
+    /// The view replays a bag.
     Replay(Box<Replay>),
+    /// The view follows a running simulation.
     Live(Live),
 }
 
-/// On the loopback address.
+/// The view's server, listening on a port of the loopback address but not yet answering.
+// RENAME: ViewServer
 pub struct Port(TcpListener);
 
+/// The error that the view cannot listen on its port.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot listen on port {port}: {cause}; choose another with --port")]
+pub struct PortError {
+    port: u16,
+    cause: std::io::Error,
+}
+
 impl Port {
-    /// With no number, the usual one or else any that is free.
-    pub fn open(number: Option<u16>) -> Result<Self, String> {
-        let bind = |port| {
-            let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, port));
-            bound.map(Self).map_err(|cause| {
-                format!("cannot listen on port {port}: {cause}; choose another with --port")
-            })
+    /// Listens on the port with this number. With none, it takes the usual port, or else any that
+    /// is free.
+    pub fn open(number: Option<u16>) -> Result<Self, PortError> {
+        let bind = |port| match TcpListener::bind((Ipv4Addr::LOCALHOST, port)) {
+            Ok(listener) => Ok(Self(listener)),
+            Err(cause) => Err(PortError { port, cause }),
         };
-        number.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind)
+        match number {
+            Some(port) => bind(port),
+            None => bind(USUAL_PORT).or_else(|_| bind(0)),
+        }
     }
 
-    /// Until the process ends. Returns the page's address.
+    /// Starts a thread that serves the view until the process ends, and returns the page's address.
     pub fn serve(self, source: Source) -> std::io::Result<String> {
         let url = format!("http://{}/", self.0.local_addr()?);
         let routes = match source {
@@ -56,7 +70,7 @@ impl Port {
                     "/scene",
                     get(async |State(live): State<Live>| json(live.scene_json())),
                 )
-                .route("/news", get(news))
+                .route("/news", get(updates))
                 .with_state(live),
         };
         let routes = routes
@@ -85,41 +99,40 @@ async fn block(State(replay): State<Arc<Mutex<Replay>>>, Path(number): Path<usiz
     match frames {
         Ok(Some(frames)) => json(serde_json::json!(frames).to_string()),
         Ok(None) => StatusCode::NOT_FOUND.into_response(),
-        Err(cause) => (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response(),
+        Err(cause) => (StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()).into_response(),
     }
 }
 
-/// A page that is slow skips to the latest.
-async fn news(State(live): State<Live>) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
-    let mut news = live.news.subscribe();
-    news.mark_changed();
-    Sse::new(futures::stream::unfold(news, async |mut news| {
-        news.changed().await.ok()?;
-        let text = news.borrow_and_update().clone();
-        Some((
-            Ok(Event::default().data(if text.is_empty() { "{}" } else { &text })),
-            news,
-        ))
+/// Streams a live view's updates as server-sent events. A page that is slow skips to the latest.
+async fn updates(State(live): State<Live>) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
+    let mut receiver = live.updates.subscribe();
+    receiver.mark_changed();
+    Sse::new(futures::stream::unfold(receiver, async |mut receiver| {
+        receiver.changed().await.ok()?;
+        let text = receiver.borrow_and_update().clone();
+        let event = Event::default().data(if text.is_empty() { "{}" } else { &text });
+        Some((Ok(event), receiver))
     }))
 }
 
+/// Serves a file of the page, or of three.js.
 async fn file(uri: Uri) -> Response {
-    let name = Some(uri.path().trim_start_matches('/'))
-        .filter(|name| !name.is_empty())
-        .unwrap_or("index.html");
-    // An import map would need a script inside the page, which the policy forbids.
-    let library = THREE
-        .iter()
-        .find(|file| file.0 == name)
-        .map(|file| file.1.replace("from 'three';", "from './three.module.js';"));
-    let own = || PAGE.get_file(name)?.contents_utf8().map(Cow::Borrowed);
-    let kind = match name.rsplit('.').next() {
+    let name = match uri.path().trim_start_matches('/') {
+        "" => "index.html",
+        name => name,
+    };
+    let text = if let Some((_, script)) = THREE.iter().find(|(file, _)| *file == name) {
+        // An import map would need a script inside the page, which the security policy forbids.
+        script.replace("from 'three';", "from './three.module.js';")
+    } else if let Some(text) = PAGE.get_file(name).and_then(|file| file.contents_utf8()) {
+        text.into()
+    } else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    let media_type = match name.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         _ => "text/javascript; charset=utf-8",
     };
-    match library.map(Cow::Owned).or_else(own) {
-        Some(text) => ([(header::CONTENT_TYPE, kind)], text).into_response(),
-        None => StatusCode::NOT_FOUND.into_response(),
-    }
+    ([(header::CONTENT_TYPE, media_type)], text).into_response()
 }

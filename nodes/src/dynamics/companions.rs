@@ -26,7 +26,7 @@ pub struct Viewer {
 impl Viewer {
     pub fn start(browser: &BrowserArgs) -> Result<Self, Failure> {
         // A port that is taken is found out before the run begins.
-        drop(Port::open(browser.port).map_err(Failure::Run)?);
+        drop(Port::open(browser.port).map_err(Failure::run)?);
         let started = children::command("view").args(browser.words()).spawn();
         let child =
             started.map_err(|cause| Failure::Run(format!("cannot start the viewer: {cause}")))?;

@@ -41,7 +41,7 @@ pub fn apply_overrides(node: &r2r::Node, run: &mut UpArgs) -> Result<(), Failure
     for (name, value) in parameter_values::overrides(node, false)? {
         match name.as_str() {
             "scenario" => run.scenario = Some(text(&value)).filter(|name| !name.is_empty()),
-            "speed" => run.speed = text(&value).parse().map_err(Failure::BadInput)?,
+            "speed" => run.speed = text(&value).parse().map_err(Failure::bad_input)?,
             "out" => {
                 run.output.out = Some(text(&value))
                     .filter(|path| !path.is_empty())

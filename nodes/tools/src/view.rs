@@ -44,7 +44,7 @@ pub fn main() -> Result<(), Failure> {
         drawn: HashMap::new(),
         live: Live::default(),
     };
-    let port = Port::open(browser.port).map_err(Failure::Run)?;
+    let port = Port::open(browser.port).map_err(Failure::run)?;
     browser.invite(
         &port
             .serve(Source::Live(viewer.live.clone()))

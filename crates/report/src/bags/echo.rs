@@ -1,14 +1,16 @@
-//! A bag's topic as YAML.
+//! Prints the messages of a bag's topic as YAML.
 
-use super::{Decoders, each_message};
+use super::each_message;
 use crate::ReportError;
 use lodestone_bag::{BagReader, Window};
 use lodestone_messages::write_yaml;
+use lodestone_record::Decoders;
 use lodestone_record::recorded::find_topic;
 use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 
+/// Writes the messages of `topic` that lie in the window as YAML, or with `once` only the first.
 pub fn echo(
     bag: &Path,
     topic: &str,
@@ -18,8 +20,9 @@ pub fn echo(
 ) -> Result<(), ReportError> {
     let mut reader = BagReader::open_with_topics(bag)?;
     let topic = find_topic(&mut reader, topic)?;
-    let (mut out, mut decoders, mut text) =
-        (BufWriter::new(out), Decoders::new(bag), String::new());
+    let mut out = BufWriter::new(out);
+    let mut decoders = Decoders::new(bag);
+    let mut text = String::new();
     each_message(&mut reader, &topic, window, |entry| {
         text.clear();
         decoders.walk(entry, |place, leaf| write_yaml(&mut text, place, leaf))?;

@@ -1,36 +1,32 @@
-//! Rows as CSV, with every digit kept.
+//! Writes a table as CSV, with every digit kept.
 
-use super::columns::{Cell, Kind};
-use super::rows::RowWriter;
+use super::table::{Cell, Heading, RowWriter};
 use crate::ReportError;
 use crate::cells::{seconds_text, text_cell};
 use std::io::Write;
 
-pub struct Writer<W: Write>(csv::Writer<W>);
+/// A writer of rows as CSV.
+pub struct CsvWriter<W: Write>(csv::Writer<W>);
 
-impl<W: Write> Writer<W> {
-    pub fn new(named: &[(&str, Kind)], out: W) -> Result<Self, ReportError> {
+impl<W: Write> CsvWriter<W> {
+    /// Writes the headings, and returns a writer for the rows.
+    pub fn new(headings: &[Heading], out: W) -> Result<Self, ReportError> {
         let mut out = csv::Writer::from_writer(out);
-        out.write_record(named.iter().map(|column| text_cell(column.0)))?;
+        out.write_record(headings.iter().map(|heading| text_cell(heading.name)))?;
         Ok(Self(out))
     }
 }
 
-impl<W: Write> RowWriter for Writer<W> {
+impl<W: Write> RowWriter for CsvWriter<W> {
     fn add_row(&mut self, time_ns: Option<u64>, cells: &[Cell]) -> Result<(), ReportError> {
-        let text = |cell: &Cell| {
-            if let Cell::Text(text) = cell {
-                text_cell(text)
-            } else {
-                cell.text()
-            }
-        };
-        Ok(self.0.write_record(
-            time_ns
-                .map(seconds_text)
-                .into_iter()
-                .chain(cells.iter().map(text)),
-        )?)
+        if let Some(time_ns) = time_ns {
+            self.0.write_field(seconds_text(time_ns))?;
+        }
+        let fields = cells.iter().map(|cell| match cell {
+            Cell::Text(text) => text_cell(text),
+            _ => cell.text(),
+        });
+        Ok(self.0.write_record(fields)?)
     }
 
     fn finish(mut self: Box<Self>) -> Result<(), ReportError> {

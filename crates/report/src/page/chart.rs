@@ -1,30 +1,42 @@
-//! What a page plots, and how many points it has room for.
+//! The charts of a report, and the limits on their numbers of points.
 
-use crate::envelope::Point;
+use crate::envelope::PlotPoint;
 
-/// Of a whole page, which they keep under 15 MB.
+/// The most points on a whole page, which keeps the page under 15 MB.
 pub const PAGE_POINTS: usize = 450_000;
-/// Of one curve: about four for each pixel across its chart.
+/// The most points of one line: about four for each pixel across its chart.
 pub const CURVE_POINTS: usize = 4096;
 
+/// A titled group of charts, such as those of one body.
 pub struct Section {
+    /// The section's heading.
     pub title: String,
+    /// The text below the heading, which may be empty.
     pub note: String,
+    /// The section's charts, in order.
     pub charts: Vec<Chart>,
 }
 
+/// One set of axes, with time along the bottom.
 pub struct Chart {
+    /// The chart's caption.
     pub title: String,
+    /// The text below the chart, which may be empty.
     pub note: String,
-    /// The quantity and its unit.
+    /// The label of the vertical axis: the quantity and its unit.
     pub axis: String,
+    /// The lines that the chart draws.
     pub lines: Vec<Line>,
 }
 
+/// One line of a chart.
 pub struct Line {
+    /// The line's name in the legend.
     pub label: String,
+    /// The index of the line's colour in `COLOURS` of `report.js`.
     pub colour: usize,
-    /// 0 is solid.
+    /// The index of the line's dash pattern in `DASHES` of `report.js`. Pattern 0 is solid.
     pub dashes: usize,
-    pub points: Vec<Point>,
+    /// The line's times and values.
+    pub points: Vec<PlotPoint>,
 }

@@ -1,21 +1,24 @@
-//! A file that chooses a report's plots: fields of its runs, and points of one's own to set beside them.
+//! Reads the file that chooses a report's charts: fields of its runs, and the user's own points
+//! to set beside them.
 
 use super::chart::{CURVE_POINTS, Chart, Line, PAGE_POINTS, Section};
 use crate::ReportError;
-use crate::envelope::{Envelope, Point};
+use crate::envelope::{Envelope, PlotPoint};
 use crate::plot::read_curves;
-use lodestone_input::{FORMAT_VERSION, InputError, read_yaml, unknown};
+use lodestone_input::{FORMAT_VERSION, InputError, UnknownName, read_yaml};
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 
 const MAX_CURVES: usize = 100;
-/// Its place among the colours of `report.js`.
+/// The index of black in `COLOURS` of `report.js`.
 const BLACK: usize = 10;
 
+/// The contents of the file that `lodestone report --figures` takes.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Figures {
+pub struct FiguresFile {
     version: Option<u32>,
+    /// The report's heading. The default is the names of its runs.
     pub title: Option<String>,
     #[serde(default)]
     note: String,
@@ -30,7 +33,7 @@ struct Figure {
     title: String,
     #[serde(default)]
     note: String,
-    /// The default is the first field's quantity and unit.
+    /// The label of the vertical axis. The default is the first field's quantity and unit.
     axis: Option<String>,
     curves: Vec<CurveSpec>,
 }
@@ -39,60 +42,56 @@ struct Figure {
 #[serde(deny_unknown_fields)]
 struct CurveSpec {
     label: Option<String>,
-    /// A run's folder name. The default is every run.
+    /// The folder name of the run to read the field from. The default is every run.
     run: Option<String>,
     field: Option<String>,
-    points: Option<Vec<Point>>,
+    points: Option<Vec<PlotPoint>>,
 }
 
-impl Figures {
+/// The reason why an entry of `curves` cannot be drawn.
+#[derive(Debug, thiserror::Error)]
+enum CurveSpecError {
+    #[error("give a `field`, perhaps with its `run`, or else `points`")]
+    FieldOrPoints,
+    #[error("a report's figures have at most {MAX_CURVES} curves")]
+    TooManyCurves,
+    #[error(transparent)]
+    UnknownRun(#[from] UnknownName),
+    #[error(transparent)]
+    Unreadable(#[from] ReportError),
+}
+
+impl FiguresFile {
+    /// Reads a file of figures, and checks its version.
     pub fn read(path: &Path) -> Result<Self, InputError> {
-        let file = Self {
-            path: path.into(),
-            ..read_yaml(path)?
-        };
-        match file.version.filter(|version| *version != FORMAT_VERSION) {
-            Some(version) => Err(InputError::new(
-                path.display(),
-                format!("version: this Lodestone reads {FORMAT_VERSION}, got {version}"),
-            )),
-            None => Ok(file),
+        let mut file: Self = read_yaml(path)?;
+        file.path = path.into();
+        if let Some(version) = file.version.filter(|&version| version != FORMAT_VERSION) {
+            let cause = format!("version: this Lodestone reads {FORMAT_VERSION}, got {version}");
+            return Err(InputError::new(path.display(), cause));
         }
+        Ok(file)
     }
 
-    pub fn section(&self, bags: &[PathBuf], names: &[String]) -> Result<Section, ReportError> {
-        let (mut charts, mut count) = (Vec::new(), 0);
-        for (number, figure) in self.figures.iter().enumerate() {
-            let (mut lines, mut axis) = (Vec::new(), figure.axis.clone());
+    /// Reads the figures' curves from the bags, whose runs have these `names`, as one section.
+    pub fn section(&self, bags: &[PathBuf], names: &[String]) -> Result<Section, InputError> {
+        let file = self.path.display();
+        let mut charts = Vec::new();
+        let mut line_count = 0;
+        for (figure_index, figure) in self.figures.iter().enumerate() {
+            let mut lines = Vec::new();
+            let mut axis = figure.axis.clone();
             for (index, spec) in figure.curves.iter().enumerate() {
-                let refuse = |cause: String| {
-                    InputError::new(
-                        format!("{}: figures.{number}.curves.{index}", self.path.display()),
-                        cause,
-                    )
-                };
-                let new = spec
-                    .lines(bags, names, &mut axis)
-                    .map_err(|error| refuse(error.to_string()))?;
-                count += new.len();
-                if count > MAX_CURVES {
-                    return Err(refuse(format!(
-                        "a report's figures have at most {MAX_CURVES} curves"
-                    ))
-                    .into());
+                let place = format!("{file}: figures.{figure_index}.curves.{index}");
+                let added = spec.lines(bags, names, &mut axis);
+                let added = added.map_err(|cause| InputError::new(&place, cause))?;
+                line_count += added.len();
+                if line_count > MAX_CURVES {
+                    return Err(InputError::new(place, CurveSpecError::TooManyCurves));
                 }
-                lines.extend(new);
+                lines.extend(added);
             }
-            let (given, simulated): (Vec<_>, Vec<_>) =
-                lines.iter_mut().partition(|line| line.dashes > 0);
-            simulated
-                .into_iter()
-                .zip(0..)
-                .for_each(|(line, colour)| line.colour = colour);
-            given
-                .into_iter()
-                .zip(1..)
-                .for_each(|(line, dashes)| (line.colour, line.dashes) = (BLACK, dashes));
+            style_lines(&mut lines);
             charts.push(Chart {
                 title: figure.title.clone(),
                 note: figure.note.clone(),
@@ -108,56 +107,60 @@ impl Figures {
     }
 }
 
+/// Gives each solid line, which is simulated, a colour of its own. Each dashed line, which is the
+/// user's points, becomes black with dashes of its own.
+fn style_lines(lines: &mut [Line]) {
+    for (line, colour) in lines.iter_mut().filter(|line| line.dashes == 0).zip(0..) {
+        line.colour = colour;
+    }
+    for (line, dashes) in lines.iter_mut().filter(|line| line.dashes > 0).zip(1..) {
+        line.colour = BLACK;
+        line.dashes = dashes;
+    }
+}
+
 impl CurveSpec {
+    /// Returns the lines that this entry stands for. Its first field sets `axis`, if that is unset.
     fn lines(
         &self,
         bags: &[PathBuf],
         names: &[String],
         axis: &mut Option<String>,
-    ) -> Result<Vec<Line>, Box<dyn std::error::Error>> {
-        let room = CURVE_POINTS.min(PAGE_POINTS / MAX_CURVES);
-        let field = match (&self.field, &self.points, &self.run) {
-            (Some(field), None, _) => field,
+    ) -> Result<Vec<Line>, CurveSpecError> {
+        let max_points = CURVE_POINTS.min(PAGE_POINTS / MAX_CURVES);
+        let fields = match (&self.field, &self.points, &self.run) {
+            (Some(field), None, _) => std::slice::from_ref(field),
             (None, Some(points), None) => {
                 let mut envelope = Envelope::default();
-                points.iter().for_each(|point| envelope.push(*point, room));
-                let label = self.label.clone().unwrap_or_else(|| "given".into());
+                for &point in points {
+                    envelope.push(point, max_points);
+                }
                 return Ok(vec![Line {
-                    label,
+                    label: self.label.clone().unwrap_or_else(|| "given".into()),
                     colour: 0,
                     dashes: 1,
-                    points: envelope.finish(room),
+                    points: envelope.finish(max_points),
                 }]);
             }
-            _ => return Err("give a `field`, perhaps with its `run`, or else `points`".into()),
+            _ => return Err(CurveSpecError::FieldOrPoints),
         };
-        let runs: Vec<_> = bags
-            .iter()
-            .zip(names)
-            .filter(|(_, name)| self.run.as_ref().is_none_or(|run| run == *name))
-            .collect();
-        if runs.is_empty() {
-            return Err(unknown(
-                "run",
-                self.run.as_deref().unwrap_or_default(),
-                names.iter().map(String::as_str),
-            )
-            .into());
+        let mut runs: Vec<_> = bags.iter().zip(names).collect();
+        if let Some(run) = &self.run {
+            runs.retain(|&(_, name)| name == run);
+            if runs.is_empty() {
+                return Err(UnknownName::new("run", run, names.iter().map(String::as_str)).into());
+            }
         }
         let mut lines = Vec::new();
         for (bag, name) in &runs {
-            let curves = read_curves(bag, std::slice::from_ref(field), &Default::default(), room)?;
-            let is_alone = runs.len() == 1 && curves.len() == 1;
+            let curves = read_curves(bag, fields, &Default::default(), max_points)?;
+            let is_only_line = runs.len() == 1 && curves.len() == 1;
             for curve in curves {
-                axis.get_or_insert_with(|| {
-                    format!("{} ({})", curve.measure.quantity, curve.measure.unit)
-                        .replace(" ()", "")
-                });
-                let label = self
-                    .label
-                    .clone()
-                    .filter(|_| is_alone)
-                    .unwrap_or_else(|| format!("{name}: {}", curve.label));
+                axis.get_or_insert_with(|| curve.quantity.with_unit(&curve.quantity.name));
+                let label = match &self.label {
+                    Some(label) if is_only_line => label.clone(),
+                    _ => format!("{name}: {}", curve.label),
+                };
                 lines.push(Line {
                     label,
                     colour: 0,

@@ -14,31 +14,33 @@ function numberText(value, digits) {
   return size === 0 || (size >= 1e-3 && size < 1e7) ? String(rounded) : rounded.toExponential();
 }
 
-function valueRange(_plot, least, most) {
-  if (least === null) return [-1, 1];
-  const size = Math.max(Math.abs(least), Math.abs(most));
-  const margin = most - least > Math.max(1e-6 * size, 1e-30) ? 0.06 * (most - least) : size > 1e-30 ? 0.1 * size : 1;
-  return [least - margin, most + margin];
+function valueRange(_plot, min, max) {
+  if (min === null) return [-1, 1];
+  const size = Math.max(Math.abs(min), Math.abs(max));
+  let margin = 1;
+  if (max - min > Math.max(1e-6 * size, 1e-30)) margin = 0.06 * (max - min);
+  else if (size > 1e-30) margin = 0.1 * size;
+  return [min - margin, max + margin];
 }
 
-// uPlot's own ticks round away values as small as a drift.
-function valueTicks(_plot, _axis, least, most) {
-  const power = 10 ** Math.floor(Math.log10((most - least) / 6));
-  const step = power * [1, 2, 5, 10].find((factor) => (most - least) / (power * factor) <= 6);
-  const first = Math.ceil(least / step);
-  return Array.from({ length: Math.floor(most / step) - first + 1 }, (_, index) => (first + index) * step);
+// uPlot's own ticks round distance values as small as a drift.
+function valueTicks(_plot, _axis, min, max) {
+  const power = 10 ** Math.floor(Math.log10((max - min) / 6));
+  const step = power * [1, 2, 5, 10].find((factor) => (max - min) / (power * factor) <= 6);
+  const first = Math.ceil(min / step);
+  return Array.from({ length: Math.floor(max / step) - first + 1 }, (_, index) => (first + index) * step);
 }
 
 function draw(figure) {
   const lines = JSON.parse(figure.querySelector("script").textContent).filter((line) => line.times.length > 0);
-  const holder = figure.querySelector(".plot");
+  const container = figure.querySelector(".plot");
   if (lines.length === 0) return;
   const axis = { stroke: "#5d6878", font: FONT, labelFont: FONT, labelSize: 18, grid: { stroke: "#eceff3", width: 1 }, ticks: { show: false } };
-  const shown = (digits) => (_plot, value) => (value === null || value === undefined ? "" : numberText(value, digits));
+  const formatter = (digits) => (_plot, value) => (value === null || value === undefined ? "" : numberText(value, digits));
   const data = uPlot.join(lines.map((line) => [line.times, line.values]));
   const plot = new uPlot(
     {
-      width: holder.clientWidth,
+      width: container.clientWidth,
       height: HEIGHT,
       scales: { x: { time: false }, y: { range: valueRange } },
       cursor: { dataIdx: nearestSample, points: { size: 6 } },
@@ -54,7 +56,7 @@ function draw(figure) {
         },
       ],
       series: [
-        { label: "time", value: shown(9) },
+        { label: "time", value: formatter(9) },
         ...lines.map((line) => ({
           label: line.label,
           stroke: COLOURS[line.colour % COLOURS.length],
@@ -63,21 +65,23 @@ function draw(figure) {
           pxAlign: 0,
           spanGaps: true,
           points: { show: line.times.length === 1 },
-          value: shown(6),
+          value: formatter(6),
         })),
       ],
     },
     data,
-    holder,
+    container,
   );
-  new ResizeObserver(() => holder.clientWidth !== plot.width && plot.setSize({ width: holder.clientWidth, height: HEIGHT })).observe(holder);
+  new ResizeObserver(() => {
+    if (container.clientWidth !== plot.width) plot.setSize({ width: container.clientWidth, height: HEIGHT });
+  }).observe(container);
 }
 
-// Each line has times of its own.
+// Returns the index of a line's sample nearest to the cursor, since each line has its own times.
 function nearestSample(plot, line, index) {
   const values = plot.data[line];
-  for (let away = 0; away < values.length; away++) {
-    const found = [index - away, index + away].find((at) => values[at] !== undefined);
+  for (let distance = 0; distance < values.length; distance++) {
+    const found = [index - distance, index + distance].find((at) => values[at] !== undefined);
     if (found !== undefined) return found;
   }
   return index;
@@ -85,11 +89,14 @@ function nearestSample(plot, line, index) {
 
 const comingIntoView = new IntersectionObserver(
   (entries) => {
-    for (const entry of entries.filter((own) => own.isIntersecting)) {
+    for (const entry of entries.filter(({ isIntersecting }) => isIntersecting)) {
       comingIntoView.unobserve(entry.target);
       draw(entry.target);
     }
   },
   { rootMargin: "600px" },
 );
-document.querySelectorAll("figure").forEach((figure, index) => (index < DRAWN_AT_ONCE ? draw(figure) : comingIntoView.observe(figure)));
+for (const [index, figure] of document.querySelectorAll("figure").entries()) {
+  if (index < DRAWN_AT_ONCE) draw(figure);
+  else comingIntoView.observe(figure);
+}

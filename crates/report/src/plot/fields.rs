@@ -1,60 +1,76 @@
 //! Finds the numbers that a field's name stands for, and reads them as curves.
 
-use super::units::Measure;
+use super::units::FieldQuantity;
 use crate::ReportError;
-use crate::bags::{Decoders, dotted, is_within};
-use crate::envelope::{Envelope, Point};
-use crate::export::{STATE_COLUMNS, state_numbers};
-use crate::motion::Angles;
+use crate::envelope::{Envelope, PlotPoint};
+use crate::motion::UnwrappedAngles;
 use indexmap::{IndexMap, IndexSet};
-use lodestone_bag::{BagReader, Window};
-use lodestone_input::{InputError, printable, unknown};
+use lodestone_bag::{BagReader, Entry, Window};
+use lodestone_input::{InputError, UnknownName, printable};
 use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_messages::{Leaf, Place, Step};
+use lodestone_messages::{Leaf, Place, Step, dotted, is_within};
+use lodestone_record::Decoders;
 use lodestone_record::recorded::{decode, unknown_topic};
 use lodestone_topics::MODEL_STATES_TOPIC;
+use lodestone_topics::convert::{STATE_COLUMNS, state_numbers};
 use std::collections::HashMap;
 use std::path::Path;
 
 const MAX_CURVES: usize = 40;
-/// Of the names that are kept to suggest the nearest.
-const MAX_KNOWN: usize = 5000;
+/// The most paths that are kept to suggest the nearest to a misspelt one.
+const MAX_SUGGESTIONS: usize = 5000;
+/// The fields that a body's state has besides [`STATE_COLUMNS`].
 pub const ANGLES: [&str; 3] = ["roll", "pitch", "yaw"];
 
-pub struct Curve {
+/// The values of one numeric field against time.
+pub struct FieldCurve {
+    /// The field's full name, with its topic or its body.
     pub label: String,
-    pub measure: Measure,
-    /// Times are from the bag's first message.
-    pub points: Vec<Point>,
+    /// What the field measures.
+    pub quantity: FieldQuantity,
+    /// The times and the values. Times are in seconds from the bag's first message.
+    pub points: Vec<PlotPoint>,
 }
 
-/// What one of the user's fields asks for.
-struct Request<'a> {
-    as_given: &'a str,
-    /// `None` for a body's state, named as `honey.x`, or as `x` for every body.
+/// The reason why a field's name gives no curve.
+#[derive(Debug, thiserror::Error)]
+enum NoCurve {
+    #[error("its topic has no numbers in that time")]
+    NoNumbers,
+    #[error(transparent)]
+    UnknownField(UnknownName),
+    #[error("it has no finite value")]
+    NotFinite,
+}
+
+/// One field as the user named it, and the curves that it has matched so far.
+struct FieldQuery {
+    /// The topic, or `None` for a body's state: `honey.x`, or `x` for every body.
     topic: Option<String>,
     path: String,
-    found: IndexMap<String, (Measure, Envelope)>,
-    known: IndexSet<String>,
+    max_points: usize,
+    matches: IndexMap<String, (FieldQuantity, Envelope)>,
+    /// The paths that did not match, which are kept only until one does.
+    other_paths: IndexSet<String>,
 }
 
-/// In the order of `fields`, each of which may stand for several. A curve has about `room` points at most.
+/// Reads fields of a bag as curves of about `max_points` points at most. The curves are in the
+/// order of `fields`, each of which stands for one or more.
 pub fn read_curves(
     bag: &Path,
     fields: &[String],
     window: &Window,
-    room: usize,
-) -> Result<Vec<Curve>, ReportError> {
+    max_points: usize,
+) -> Result<Vec<FieldCurve>, ReportError> {
     let mut reader = BagReader::open_with_topics(bag)?;
-    let mut requests = fields
-        .iter()
-        .map(|field| Request::new(field, &mut reader))
-        .collect::<Result<Vec<_>, _>>()?;
-    let (mut window, mut decoders, mut angles) = (
-        window.clone(),
-        Decoders::new(bag),
-        HashMap::<String, Angles>::new(),
-    );
+    let mut queries = Vec::new();
+    for field in fields {
+        queries.push(FieldQuery::new(field, &mut reader, max_points)?);
+    }
+    let wants_states = queries.iter().any(|query| query.topic.is_none());
+    let mut window = window.clone();
+    let mut decoders = Decoders::new(bag);
+    let mut angles = HashMap::new();
     while let Some(entry) = reader.next_entry()? {
         if !window.keeps(&entry) {
             if window.is_over(&entry) {
@@ -62,194 +78,184 @@ pub fn read_curves(
             }
             continue;
         }
-        let (time_s, topic) = (window.elapsed_s(entry.time_ns), entry.topic.name.as_str());
-        for request in requests
-            .iter_mut()
-            .filter(|request| request.topic.as_deref() == Some(topic))
-        {
-            let mut names = Names::default();
-            decoders.walk(&entry, |place, leaf| {
-                let named = names.path_by_name(place, leaf);
-                let Some(value) = leaf.number() else { return };
-                let path = named.as_ref().unwrap_or(&place.path);
-                let is_wanted =
-                    is_within(&place.path, &request.path) || is_within(path, &request.path);
-                request.offer(path, is_wanted, [time_s, value], room, || {
-                    Measure::of(topic, &place.steps)
-                });
-            })?;
-        }
-        if topic == MODEL_STATES_TOPIC && requests.iter().any(|request| request.topic.is_none()) {
-            let states: ModelStates = decode(bag, &entry)?;
-            for ((body, pose), twist) in states.name.iter().zip(&states.pose).zip(&states.twist) {
-                let values = state_numbers(pose, twist)
-                    .into_iter()
-                    .chain(angles.entry(body.clone()).or_default().follow(pose));
-                for (column, value) in STATE_COLUMNS.iter().chain(&ANGLES).zip(values) {
-                    let path = [body, ".", column].concat();
-                    for request in requests
-                        .iter_mut()
-                        .filter(|request| request.topic.is_none())
-                    {
-                        let is_wanted = [&path, *column].contains(&request.path.as_str());
-                        request.offer(&path, is_wanted, [time_s, value], room, || {
-                            state_measure(column)
-                        });
-                    }
-                }
+        let time_s = window.elapsed_s(entry.time_ns);
+        for query in &mut queries {
+            if query.topic.as_ref() == Some(&entry.topic.name) {
+                query.add_message(&mut decoders, &entry, time_s)?;
             }
         }
-        if requests
-            .iter()
-            .map(|request| request.found.len())
-            .sum::<usize>()
-            > MAX_CURVES
-        {
+        if wants_states && entry.topic.name == MODEL_STATES_TOPIC {
+            add_states(&mut queries, &decode(bag, &entry)?, &mut angles, time_s);
+        }
+        let curve_count: usize = queries.iter().map(|query| query.matches.len()).sum();
+        if curve_count > MAX_CURVES {
             let cause = format!(
-                "these fields stand for more than the limit of {MAX_CURVES} curves; name fewer, or single ones"
+                "these fields stand for more than the limit of {MAX_CURVES} curves; name fewer, \
+                 or single ones"
             );
             return Err(InputError::new(bag.display(), cause).into());
         }
     }
     reader.warn_if_cut_short();
     let mut curves = Vec::new();
-    for request in requests {
-        let place = format!("{}: {}", bag.display(), request.as_given);
-        curves.extend(
-            request
-                .curves(room)
-                .map_err(|cause| InputError::new(place, cause))?,
-        );
+    for (field, query) in fields.iter().zip(queries) {
+        let refuse = |cause| InputError::new(format!("{}: {field}", bag.display()), cause);
+        curves.extend(query.into_curves().map_err(refuse)?);
     }
     Ok(curves)
 }
 
-/// Those of one message. As in JointState, a list of names goes with the other lists.
-#[derive(Default)]
-pub struct Names(Vec<String>);
-
-impl Names {
-    /// It must be shown every leaf in turn.
-    pub fn path_by_name(&mut self, place: &Place, leaf: Leaf) -> Option<String> {
-        match (&place.steps[..], leaf) {
-            ([Step::Field { name: "name", .. }, Step::Item(_)], Leaf::Text(name)) => {
-                self.0.push(dotted(name))
+/// Offers every number of every body's state to the queries that name no topic.
+fn add_states(
+    queries: &mut [FieldQuery],
+    states: &ModelStates,
+    angles_by_body: &mut HashMap<String, UnwrappedAngles>,
+    time_s: f64,
+) {
+    for ((body, pose), twist) in states.name.iter().zip(&states.pose).zip(&states.twist) {
+        let angles = angles_by_body.entry(body.clone()).or_default().update(pose);
+        let values = state_numbers(pose, twist).into_iter().chain(angles);
+        for (&column, value) in STATE_COLUMNS.iter().chain(&ANGLES).zip(values) {
+            let path = [body, ".", column].concat();
+            for query in queries.iter_mut().filter(|query| query.topic.is_none()) {
+                if query.path == path || query.path == column {
+                    query.add_match(&path, [time_s, value], || state_quantity(column));
+                } else {
+                    query.add_other_path(&path);
+                }
             }
-            (&[Step::Field { name: list, .. }, Step::Item(index), ..], _)
-                if index < self.0.len() =>
-            {
-                return Some(place.path.replacen(
-                    &format!("{list}.{index}"),
-                    &format!("{list}.{}", self.0[index]),
-                    1,
-                ));
-            }
-            _ => {}
         }
-        None
     }
 }
 
-fn state_measure(column: &str) -> Measure {
+fn state_quantity(column: &str) -> FieldQuantity {
     match column.as_bytes() {
-        [_] => Measure::new("position", "m"),
-        [b'q', _] => Measure::new("quaternion", ""),
-        [b'v', _] => Measure::new("velocity", "m/s"),
-        [b'w', _] => Measure::new("angular velocity", "rad/s"),
-        _ => Measure::new("angle", "rad"),
+        [_] => FieldQuantity::new("position", "m"),
+        [b'q', _] => FieldQuantity::new("quaternion", ""),
+        [b'v', _] => FieldQuantity::new("velocity", "m/s"),
+        [b'w', _] => FieldQuantity::new("angular velocity", "rad/s"),
+        _ => FieldQuantity::new("angle", "rad"),
     }
 }
 
-impl<'a> Request<'a> {
-    /// The longest topic that the field starts with is its topic.
-    fn new(field: &'a str, reader: &mut BagReader) -> Result<Self, ReportError> {
-        let (path, names) = (
-            dotted(field),
-            reader.topics().iter().map(|topic| &topic.name),
-        );
-        let has_states = names.clone().any(|name| name == MODEL_STATES_TOPIC);
-        let topic = names
-            .filter(|name| is_within(&path, &dotted(name)))
-            .max_by_key(|name| name.len())
-            .cloned();
-        let names_a_state = STATE_COLUMNS
-            .iter()
-            .chain(&ANGLES)
-            .any(|column| path.rsplit('.').next() == Some(column));
-        let path = match &topic {
-            Some(topic) => path[dotted(topic).len()..].trim_start_matches('.').into(),
-            None if has_states
-                && path.matches('.').count() < 2
-                && (names_a_state || !field.contains('/')) =>
-            {
-                path
-            }
-            None => {
-                return Err(
-                    unknown_topic(reader, field.split(['.', ':']).next().unwrap_or(field)).into(),
-                );
-            }
+/// The list `name` of one message, which names the items of its other lists, as in `JointState`.
+#[derive(Default)]
+pub struct ItemNames(Vec<String>);
+
+impl ItemNames {
+    /// Returns a value's path with its item's name in place of the index, as `position.elbow` for
+    /// `position.1`. Call it with every value of the message in turn, so that it learns the names.
+    pub fn path_by_name(&mut self, place: &Place, leaf: Leaf) -> Option<String> {
+        let [Step::Field { name: list, .. }, Step::Item(index), ..] = place.steps[..] else {
+            return None;
         };
+        if let ("name", 2, Leaf::Text(name)) = (list, place.steps.len(), leaf) {
+            self.0.push(dotted(name));
+            return None;
+        }
+        let by_name = format!("{list}.{}", self.0.get(index)?);
+        Some(place.path.replacen(&format!("{list}.{index}"), &by_name, 1))
+    }
+}
+
+impl FieldQuery {
+    /// Splits a field's name into a topic and a path. The longest topic that the name starts with
+    /// is its topic.
+    fn new(field: &str, reader: &mut BagReader, max_points: usize) -> Result<Self, ReportError> {
+        let mut path = dotted(field);
+        let topics = reader.topics().iter().map(|topic| &topic.name);
+        let has_states = topics.clone().any(|name| name == MODEL_STATES_TOPIC);
+        let prefixes = topics.filter(|name| is_within(&path, &dotted(name)));
+        let topic = prefixes.max_by_key(|name| name.len()).cloned();
+        if let Some(topic) = &topic {
+            path = path[dotted(topic).len()..].trim_start_matches('.').into();
+        } else if !(has_states && could_name_state(field, &path)) {
+            let topic = field.split(['.', ':']).next().unwrap_or(field);
+            return Err(unknown_topic(reader, topic).into());
+        }
         Ok(Self {
-            as_given: field,
             topic,
             path,
-            found: IndexMap::new(),
-            known: IndexSet::new(),
+            max_points,
+            matches: IndexMap::new(),
+            other_paths: IndexSet::new(),
         })
     }
 
-    fn offer(
+    fn add_message(
         &mut self,
-        path: &str,
-        is_wanted: bool,
-        point: Point,
-        room: usize,
-        measure: impl FnOnce() -> Measure,
-    ) {
-        if !is_wanted {
-            if self.found.is_empty() && self.known.len() < MAX_KNOWN && !self.known.contains(path) {
-                self.known.insert(path.into());
+        decoders: &mut Decoders,
+        entry: &Entry,
+        time_s: f64,
+    ) -> Result<(), InputError> {
+        let mut names = ItemNames::default();
+        decoders.walk(entry, |place, leaf| {
+            let path_by_name = names.path_by_name(place, leaf);
+            let Some(value) = leaf.number() else { return };
+            let path = path_by_name.as_ref().unwrap_or(&place.path);
+            if is_within(&place.path, &self.path) || is_within(path, &self.path) {
+                let quantity = || FieldQuantity::of_field(&entry.topic.name, &place.steps);
+                self.add_match(path, [time_s, value], quantity);
+            } else {
+                self.add_other_path(path);
             }
-        } else if let Some((_, envelope)) = self.found.get_mut(path) {
-            envelope.push(point, room);
-        } else if self.found.len() <= MAX_CURVES {
-            self.found
-                .entry(path.into())
-                .or_insert((measure(), Envelope::default()))
-                .1
-                .push(point, room);
+        })
+    }
+
+    fn add_match(&mut self, path: &str, point: PlotPoint, quantity: impl Fn() -> FieldQuantity) {
+        if let Some((_, envelope)) = self.matches.get_mut(path) {
+            envelope.push(point, self.max_points);
+        } else if self.matches.len() <= MAX_CURVES {
+            let mut envelope = Envelope::default();
+            envelope.push(point, self.max_points);
+            self.matches.insert(path.into(), (quantity(), envelope));
         }
     }
 
-    fn curves(mut self, room: usize) -> Result<Vec<Curve>, String> {
-        if self.found.is_empty() {
-            let known: Vec<String> = self.known.iter().map(|path| printable(path)).collect();
-            return Err(match known.is_empty() {
-                true => "its topic has no numbers in that time".into(),
-                false => unknown(
-                    "numeric field",
-                    &self.path,
-                    known.iter().map(String::as_str),
-                ),
-            });
+    fn add_other_path(&mut self, path: &str) {
+        let paths = &mut self.other_paths;
+        if self.matches.is_empty() && paths.len() < MAX_SUGGESTIONS && !paths.contains(path) {
+            paths.insert(path.into());
+        }
+    }
+
+    fn into_curves(mut self) -> Result<Vec<FieldCurve>, NoCurve> {
+        if self.matches.is_empty() && self.other_paths.is_empty() {
+            return Err(NoCurve::NoNumbers);
+        } else if self.matches.is_empty() {
+            let known: Vec<_> = self
+                .other_paths
+                .iter()
+                .map(|path| printable(path))
+                .collect();
+            let known = known.iter().map(String::as_str);
+            let unknown = UnknownName::new("numeric field", &self.path, known);
+            return Err(NoCurve::UnknownField(unknown));
         }
         // Whoever names a whole message does not mean its time stamp.
-        if self.path.is_empty() && self.found.keys().any(|path| !path.starts_with("header.")) {
-            self.found
+        if self.path.is_empty() && self.matches.keys().any(|path| !path.starts_with("header.")) {
+            self.matches
                 .retain(|path, _| !path.starts_with("header.") && !path.starts_with("layout."));
         }
         let prefix = self.topic.map(|topic| topic + ".").unwrap_or_default();
-        let curve = |(path, (measure, envelope)): (String, (Measure, Envelope))| Curve {
-            label: [&*prefix, &path].concat(),
-            measure,
-            points: envelope.finish(room),
-        };
-        let curves: Vec<Curve> = self.found.into_iter().map(curve).collect();
-        if curves.iter().all(|curve| curve.points.is_empty()) {
-            Err("it has no finite value".into())
-        } else {
-            Ok(curves)
+        let mut curves = Vec::new();
+        for (path, (quantity, envelope)) in self.matches {
+            curves.push(FieldCurve {
+                label: format!("{prefix}{path}"),
+                quantity,
+                points: envelope.finish(self.max_points),
+            });
         }
+        if curves.iter().all(|curve| curve.points.is_empty()) {
+            return Err(NoCurve::NotFinite);
+        }
+        Ok(curves)
     }
+}
+
+/// Returns whether a field, whose dotted form is `path`, looks like a body's state and not a topic.
+fn could_name_state(field: &str, path: &str) -> bool {
+    let last_part = path.rsplit('.').next().unwrap_or(path);
+    let is_state_column = STATE_COLUMNS.contains(&last_part) || ANGLES.contains(&last_part);
+    path.matches('.').count() < 2 && (is_state_column || !field.contains('/'))
 }

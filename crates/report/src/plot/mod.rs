@@ -1,51 +1,61 @@
-//! Fields of a bag against time, as a figure for a paper.
+//! Draws figures for a paper, as SVG or PNG: a bag's fields, scatter plots and heat maps.
 
-mod draw;
+mod axes;
 mod fields;
 mod heat_map;
+mod picture;
 mod probes;
 mod scatter;
+mod time_series;
 mod units;
 
-pub use fields::{Curve, read_curves};
+pub use fields::{FieldCurve, read_curves};
 pub use heat_map::HeatMap;
+pub use picture::save_picture;
 pub use probes::Probes;
 pub use scatter::{Scatter, Series};
 
-use crate::{ReportError, save};
+use crate::ReportError;
 use lodestone_bag::Window;
 use lodestone_input::InputError;
 use std::path::{Path, PathBuf};
 
 /// A curve keeps its peaks in this many points, several for each dot of a printed figure.
 const CURVE_POINTS: usize = 8192;
+/// The most points of a curve that is interpolated, and so must not be thinned if it can be helped.
 const UNTHINNED_POINTS: usize = 1 << 20;
 
+/// A request to plot fields of a bag.
 pub struct Plot {
+    /// The run's folder, the bag's folder or the MCAP file to read.
     pub bag: PathBuf,
+    /// The names of the fields to draw, each of which may stand for several curves.
     pub fields: Vec<String>,
-    /// A field to draw them against, in place of time.
+    /// The field to put on the horizontal axis, in place of time.
     pub against: Option<String>,
+    /// The span of time to draw.
     pub window: Window,
+    /// The title above the plot. With `against`, it labels the vertical axis.
     pub title: Option<String>,
-    /// For the curves in order, in place of their fields' names.
+    /// The legend's names for the curves, in order, in place of their fields' names.
     pub labels: Vec<String>,
-    /// In pixels at 96 to the inch. `None` gives each unit's axes the same room.
+    /// The width and the height in pixels, at 96 to the inch. `None` gives each unit's axes a
+    /// standard height.
     pub size: Option<[u32; 2]>,
 }
 
 impl Plot {
+    /// Draws the plot, and saves it as SVG or PNG, as the ending of `path` says.
     pub fn save(&self, path: &Path) -> Result<(), ReportError> {
         save_picture(path, || self.svg())
     }
 
     fn svg(&self) -> Result<String, ReportError> {
-        let room = if self.against.is_some() {
-            UNTHINNED_POINTS
-        } else {
-            CURVE_POINTS
+        let max_points = match self.against {
+            Some(_) => UNTHINNED_POINTS,
+            None => CURVE_POINTS,
         };
-        let mut curves = read_curves(&self.bag, &self.fields, &self.window, room)?;
+        let mut curves = read_curves(&self.bag, &self.fields, &self.window, max_points)?;
         if self.labels.len() > curves.len() {
             let cause = format!(
                 "there are {} labels for {} curve(s)",
@@ -54,101 +64,62 @@ impl Plot {
             );
             return Err(InputError::new("--label", cause).into());
         }
-        curves
-            .iter_mut()
-            .zip(&self.labels)
-            .for_each(|(curve, label)| curve.label.clone_from(label));
+        for (curve, label) in curves.iter_mut().zip(&self.labels) {
+            curve.label.clone_from(label);
+        }
         match &self.against {
-            Some(field) => self.scatter(curves, field),
-            None => Ok(draw::svg(&curves, self.title.as_deref(), self.size)?),
+            Some(field) => self.svg_against(curves, field),
+            None => Ok(time_series::svg(&curves, self.title.as_deref(), self.size)?),
         }
     }
 
-    fn scatter(&self, curves: Vec<Curve>, field: &String) -> Result<String, ReportError> {
-        let across = read_curve(&self.bag, field, &self.window)?;
-        let unit = |own: &Curve| {
-            if own.measure.unit.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", own.measure.unit)
-            }
+    /// Draws the curves against another field, which is interpolated at their times.
+    fn svg_against(&self, curves: Vec<FieldCurve>, x_field: &str) -> Result<String, ReportError> {
+        let x_curve = read_curve(&self.bag, x_field, &self.window)?;
+        let x_label = x_curve.quantity.with_unit(&x_curve.label);
+        let y_label = match &self.title {
+            Some(title) => title.clone(),
+            None => curves[0].quantity.with_unit(&curves[0].quantity.name),
         };
-        let up = self
-            .title
-            .clone()
-            .unwrap_or_else(|| curves[0].measure.quantity.clone() + &unit(&curves[0]));
-        let series = |Curve { label, points, .. }| {
-            let points = points
-                .iter()
-                .map(|&[time_s, value]| [value_at(&across.points, time_s), value])
-                .collect();
-            Series {
-                label,
-                points,
+        let mut series = Vec::new();
+        for mut curve in curves {
+            for [x, _] in &mut curve.points {
+                *x = value_at(&x_curve.points, *x);
+            }
+            series.push(Series {
+                label: curve.label,
+                points: curve.points,
                 dot_radius: None,
-            }
-        };
-        let (labels, size) = (
-            [across.label.clone() + &unit(&across), up],
-            self.size.unwrap_or([720, 400]),
-        );
-        Ok(Scatter {
-            labels,
-            series: curves.into_iter().map(series).collect(),
-            size,
+            });
         }
-        .svg()?)
+        let scatter = Scatter {
+            labels: [x_label, y_label],
+            series,
+            size: self.size.unwrap_or([720, 400]),
+        };
+        Ok(scatter.svg()?)
     }
 }
 
-/// The ending of `path` chooses SVG or PNG.
-pub fn save_picture(
-    path: &Path,
-    svg: impl FnOnce() -> Result<String, ReportError>,
-) -> Result<(), ReportError> {
-    let bytes = match path
-        .extension()
-        .unwrap_or_default()
-        .to_ascii_lowercase()
-        .to_str()
-    {
-        Some("svg") => svg()?.into_bytes(),
-        Some("png") => draw::png(&svg()?)?,
-        _ => {
-            return Err(InputError::new(
-                path.display(),
-                "a plot's file name must end in .svg or .png",
-            )
-            .into());
-        }
-    };
-    save(path, |out| Ok(out.write_all(&bytes)?))
+/// Reads one field of a bag against time. A field that stands for several numbers is refused.
+pub fn read_curve(bag: &Path, field: &str, window: &Window) -> Result<FieldCurve, ReportError> {
+    let mut curves = read_curves(bag, &[field.into()], window, UNTHINNED_POINTS)?;
+    if curves.len() > 1 {
+        let count = curves.len();
+        let example = &curves[0].label;
+        let cause = format!("{field} stands for {count} numbers, such as {example}; name one");
+        return Err(InputError::new(bag.display(), cause).into());
+    }
+    Ok(curves.remove(0))
 }
 
-/// For a field that must be one number.
-pub fn read_curve(bag: &Path, field: &String, window: &Window) -> Result<Curve, ReportError> {
-    let several = |all: Vec<Curve>| {
-        format!(
-            "{field} stands for {} numbers, such as {}; name one",
-            all.len(),
-            all[0].label
-        )
-    };
-    let curves = <[Curve; 1]>::try_from(read_curves(
-        bag,
-        std::slice::from_ref(field),
-        window,
-        UNTHINNED_POINTS,
-    )?);
-    let [curve] = curves.map_err(|all| InputError::new(bag.display(), several(all)))?;
-    Ok(curve)
-}
-
-/// On straight lines between points that are in order of time, and level beyond them.
+/// Interpolates linearly between points that are in order of time. Beyond the ends the value is
+/// held, and with no points it is NaN.
 pub fn value_at(points: &[[f64; 2]], time_s: f64) -> f64 {
-    let next = points.partition_point(|own| own[0] < time_s);
-    match (next.checked_sub(1).map(|own| points[own]), points.get(next)) {
-        (Some(a), Some(b)) => a[1] + (b[1] - a[1]) * (time_s - a[0]) / (b[0] - a[0]),
-        (before, after) => before.or(after.copied()).map_or(f64::NAN, |own| own[1]),
+    let (before, after) = points.split_at(points.partition_point(|&[t, _]| t < time_s));
+    match (before.last(), after.first()) {
+        (Some([t0, y0]), Some([t1, y1])) => y0 + (y1 - y0) * (time_s - t0) / (t1 - t0),
+        (Some(&[_, value]), None) | (None, Some(&[_, value])) => value,
+        (None, None) => f64::NAN,
     }
 }

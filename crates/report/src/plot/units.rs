@@ -1,9 +1,10 @@
-//! What a field measures, and in which unit, as far as its schema tells.
+//! Works out what a message's field measures, and in which unit, as far as its schema tells.
 
 use lodestone_messages::Step;
 
-/// By a type's name without its package, and a field of it, or `*` for any.
-const KNOWN: [(&str, &str, &str, &str); 32] = [
+/// The fields whose meaning is known: the type's name without its package, the field or `*` for
+/// any, the quantity, and its unit.
+const KNOWN_FIELDS: [(&str, &str, &str, &str); 32] = [
     ("Point", "*", "position", "m"),
     ("Point32", "*", "position", "m"),
     ("Transform", "translation", "position", "m"),
@@ -38,8 +39,8 @@ const KNOWN: [(&str, &str, &str, &str); 32] = [
     ("Totals", "angular_momentum", "angular momentum", "N·m·s"),
 ];
 
-/// Those that a field's comment may start with, and what they measure.
-const IN_COMMENTS: [(&str, &str); 14] = [
+/// The units that a field's comment may start with, each with the quantity that it measures.
+const COMMENT_UNITS: [(&str, &str); 14] = [
     ("m", "length"),
     ("m/s", "velocity"),
     ("m/s²", "acceleration"),
@@ -56,65 +57,85 @@ const IN_COMMENTS: [(&str, &str); 14] = [
     ("s", "time"),
 ];
 
+/// The physical quantity that a field measures.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Measure {
-    pub quantity: String,
-    /// Empty if it has none, or if that is not known.
+pub struct FieldQuantity {
+    /// The quantity's name, such as "velocity".
+    pub name: String,
+    /// The quantity's unit. It is empty if there is none, or if it is not known.
     pub unit: &'static str,
 }
 
-impl Measure {
-    pub fn new(quantity: &str, unit: &'static str) -> Self {
+impl FieldQuantity {
+    /// Returns a quantity with this name and unit.
+    pub fn new(name: &str, unit: &'static str) -> Self {
         Self {
-            quantity: quantity.into(),
+            name: name.into(),
             unit,
         }
     }
 
-    /// The innermost field that tells anything decides.
-    pub fn of(topic: &str, steps: &[Step]) -> Self {
-        let fields = steps.iter().rev().filter_map(|step| match *step {
-            Step::Field {
+    /// Returns `label` followed by the unit in brackets, if there is a unit.
+    pub fn with_unit(&self, label: &str) -> String {
+        match self.unit {
+            "" => label.into(),
+            unit => format!("{label} ({unit})"),
+        }
+    }
+
+    /// Returns the quantity of the value that `steps` lead to in a message of `topic`. The
+    /// innermost field whose type or comment tells anything decides.
+    pub fn of_field(topic: &str, steps: &[Step]) -> Self {
+        // A ControlState keeps its accelerations in a Twist.
+        let is_acceleration = steps.iter().any(|step| {
+            matches!(step, Step::Field { owner, name: "accel", .. } if short_name(owner) == "ControlState")
+        });
+        let mut innermost_name = None;
+        for step in steps.iter().rev() {
+            let Step::Field {
                 owner,
                 name,
                 comment,
-            } => Some((owner.rsplit('/').next().unwrap_or(owner), name, comment)),
-            Step::Item(_) => None,
-        });
-        let holds_accelerations = fields
-            .clone()
-            .any(|(owner, name, _)| (owner, name) == ("ControlState", "accel"));
-        let told = |(owner, name, comment): (&str, &str, &str)| {
-            let owner = if holds_accelerations && owner == "Twist" {
-                "Accel"
-            } else {
-                owner
+            } = *step
+            else {
+                continue;
             };
-            let known = KNOWN
-                .iter()
-                .find(|known| known.0 == owner && [name, "*"].contains(&known.1));
-            let first_words = comment
-                .split([',', ';'])
-                .next()
-                .unwrap_or_default()
-                .trim_matches(['[', ']', '(', ')', ' ']);
-            let commented = || {
-                IN_COMMENTS
-                    .iter()
-                    .find(|known| known.0 == first_words)
-                    .map(|known| Self::new(known.1, known.0))
+            let type_name = match short_name(owner) {
+                "Twist" if is_acceleration => "Accel",
+                type_name => type_name,
             };
-            known
-                .map(|known| Self::new(known.2, known.3))
-                .or_else(commented)
-        };
-        match fields.clone().find_map(told) {
-            Some(measure) => measure,
-            // A plain array, which only its topic explains.
-            None if topic.ends_with("/emff/coil_current") || topic.ends_with("/emff/current") => {
-                Self::new("current", "A")
+            if let Some(quantity) =
+                Self::from_type(type_name, name).or_else(|| Self::from_comment(comment))
+            {
+                return quantity;
             }
-            None => Self::new(fields.map(|field| field.1).next().unwrap_or("value"), ""),
+            innermost_name.get_or_insert(name);
         }
+        if topic.ends_with("/emff/coil_current") || topic.ends_with("/emff/current") {
+            // These are plain arrays, which only their topic explains.
+            return Self::new("current", "A");
+        }
+        Self::new(innermost_name.unwrap_or("value"), "")
     }
+
+    fn from_type(type_name: &str, field: &str) -> Option<Self> {
+        for (known_type, known_field, name, unit) in KNOWN_FIELDS {
+            if known_type == type_name && [field, "*"].contains(&known_field) {
+                return Some(Self::new(name, unit));
+            }
+        }
+        None
+    }
+
+    fn from_comment(comment: &str) -> Option<Self> {
+        let opening = comment.split([',', ';']).next()?;
+        let opening = opening.trim_matches(['[', ']', '(', ')', ' ']);
+        let (unit, name) = COMMENT_UNITS.iter().find(|(unit, _)| *unit == opening)?;
+        Some(Self::new(name, unit))
+    }
+}
+
+/// Returns a message type's name without its package.
+fn short_name(type_name: &str) -> &str {
+    type_name.rsplit('/').next().unwrap_or(type_name)
 }

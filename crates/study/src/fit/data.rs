@@ -2,8 +2,8 @@
 
 use super::spec::TestSpec;
 use lodestone_bag::Window;
-use lodestone_input::InputError;
-use lodestone_report::{ReportError, Table, column_key, read_curve, unit_in_si};
+use lodestone_input::{InputError, Spreadsheet, column_key, unit_in_si};
+use lodestone_report::{ReportError, read_curve};
 use std::path::Path;
 
 /// Time and value, in order of time.
@@ -71,7 +71,7 @@ fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, InputError> {
         .chain(spec.columns.keys().map(String::as_str))
         .map(column_key)
         .collect();
-    let table = Table::read(path, &Vec::from_iter(keys.iter().map(String::as_str)))?;
+    let table = Spreadsheet::read(path, &Vec::from_iter(keys.iter().map(String::as_str)))?;
     let time_place = table.column(&keys[0])?;
     let time_scale = scale(&table, spec, time, "")?;
     let mut times = Vec::new();
@@ -107,7 +107,7 @@ fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, InputError> {
 }
 
 /// The test's `scale` for a column, or else what converts the unit that the table names to that of the `field`.
-fn scale(table: &Table, spec: &TestSpec, name: &str, field: &str) -> Result<f64, InputError> {
+fn scale(table: &Spreadsheet, spec: &TestSpec, name: &str, field: &str) -> Result<f64, InputError> {
     if let Some(given) = spec.scale.get(name) {
         return Ok(*given);
     }

@@ -1,9 +1,9 @@
-//! The units that a table names, as factors to SI.
+//! Converts the units that a table names into factors to SI.
 
 use std::f64::consts::{PI, TAU};
 
 /// Units that take a prefix.
-const METRIC: [&str; 17] = [
+const METRIC_UNITS: [&str; 17] = [
     "m", "s", "N", "Nm", "Ns", "Nms", "A", "V", "W", "J", "T", "H", "Hz", "Pa", "rad", "ohm", "Ω",
 ];
 const PREFIXES: [(&str, f64); 9] = [
@@ -17,8 +17,9 @@ const PREFIXES: [(&str, f64); 9] = [
     ("M", 1e6),
     ("", 1.0),
 ];
-/// Spellings in lower case. A bare `g` is left out, since it may be a mass or an acceleration.
-const OTHERS: [(&[&str], f64); 15] = [
+/// The other units, by their spellings in lower case. A bare `g` is left out, since it may be a
+/// mass or an acceleration.
+const OTHER_UNITS: [(&[&str], f64); 15] = [
     (
         &[
             "1", "kg", "turns", "sec", "secs", "second", "seconds", "meter", "meters", "metre",
@@ -51,8 +52,9 @@ const OTHERS: [(&[&str], f64); 15] = [
     (&["gauss"], 1e-4),
 ];
 
-/// One of `unit` in SI, for products and quotients such as `mm`, `deg/s`, `N·m` or `m/s^2`. `None` if it is unknown.
-pub fn in_si(unit: &str) -> Option<f64> {
+/// Returns the factor that converts a unit to SI, or `None` if the unit is unknown. It may be a
+/// product or a quotient, such as `mm`, `deg/s`, `N·m` or `m/s^2`.
+pub fn unit_in_si(unit: &str) -> Option<f64> {
     let mut factor = 1.0;
     for (index, part) in unit.split('/').enumerate() {
         let mut terms = part
@@ -70,7 +72,7 @@ pub fn in_si(unit: &str) -> Option<f64> {
     Some(factor)
 }
 
-/// A symbol with its power, or two that a hyphen joins, as in `in-lbf`.
+/// Returns the factor of a symbol with its power, or of two that a hyphen joins, as in `in-lbf`.
 fn term_in_si(term: &str) -> Option<f64> {
     if let Some(factor) = symbol_in_si(term) {
         return Some(factor);
@@ -91,26 +93,22 @@ fn term_in_si(term: &str) -> Option<f64> {
 }
 
 fn symbol_in_si(symbol: &str) -> Option<f64> {
-    let has_prefix = |prefix: &str| {
-        symbol
+    for (prefix, factor) in PREFIXES {
+        if symbol
             .strip_prefix(prefix)
-            .is_some_and(|rest| METRIC.contains(&rest))
-    };
-    let metric = PREFIXES
-        .iter()
-        .find(|(prefix, _)| has_prefix(prefix))
-        .map(|(_, factor)| *factor);
+            .is_some_and(|unit| METRIC_UNITS.contains(&unit))
+        {
+            return Some(factor);
+        }
+    }
     let lower_case = symbol.to_lowercase();
-    let other = || {
-        OTHERS
-            .iter()
-            .find(|(names, _)| names.contains(&lower_case.as_str()))
-            .map(|(_, factor)| *factor)
-    };
-    metric.or_else(other)
+    let (_, factor) = OTHER_UNITS
+        .iter()
+        .find(|(names, _)| names.contains(&&*lower_case))?;
+    Some(*factor)
 }
 
-/// The name and the unit of a heading such as `x (mm)` or `x [mm]`.
+/// Splits a heading such as `x (mm)` or `x [mm]` into its name and its unit.
 pub fn split_heading(heading: &str) -> Option<(&str, &str)> {
     let (name, unit) = heading
         .trim_matches([' ', '"'])
@@ -145,12 +143,12 @@ mod tests {
             ("1/min", 1.0 / 60.0),
         ] {
             assert!(
-                (in_si(unit).unwrap() / expected - 1.0).abs() < 1e-8,
+                (unit_in_si(unit).unwrap() / expected - 1.0).abs() < 1e-8,
                 "{unit}"
             );
         }
         for unit in ["g", "lb", "counts", "%", "°C", "m/", "\u{fffd}m", "MM"] {
-            assert_eq!(in_si(unit), None, "{unit}");
+            assert_eq!(unit_in_si(unit), None, "{unit}");
         }
     }
 }
