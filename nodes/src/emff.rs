@@ -81,14 +81,16 @@ fn with_coils(world: &World) -> impl Iterator<Item = (BodyId, &Body)> {
 impl Adapter for Emff {
     fn parameters(&self, world: &World) -> Option<Value> {
         let currents = with_coils(world).map(|(index, body)| {
-            (
-                body.name.clone(),
-                json!(
-                    self.currents_a
-                        .get(index.0)
-                        .unwrap_or(&body.start.coil_current_a)
-                ),
-            )
+            let currents_a = match self.currents_a.get(index.0) {
+                Some(commanded) => json!(commanded),
+                None => body
+                    .start
+                    .coil_drive
+                    .iter()
+                    .map(|drive| drive.current_a)
+                    .collect(),
+            };
+            (body.name.clone(), currents_a)
         });
         let mut tree = json!(world.settings.emff);
         tree["coil_current_a"] = currents.collect::<Map<_, _>>().into();

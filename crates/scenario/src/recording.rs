@@ -177,8 +177,8 @@ impl Recording {
         Ok(kept)
     }
 
-    /// Makes a scenario of the stored world, for a bag of the first release or of a run whose time
-    /// was reset. Only what can change in a running world can then be set.
+    /// Makes a scenario of the stored world, for a bag that holds no files, such as that of a run
+    /// whose time was reset. Only what can change in a running world can then be set.
     fn reuse_world(&self, settings: &[String]) -> Result<Scenario, InputError> {
         let mut world = self.world.clone();
         for setting in settings {

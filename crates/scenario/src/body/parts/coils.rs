@@ -124,8 +124,9 @@ impl CoilKeys {
         let name = &draft.body.name;
         let start = &mut draft.body.start;
         let count = self.coils.len();
-        start.coil_current_a = self.coil_current_a.clone().unwrap_or(vec![0.0; count]);
-        check::coil_currents(name, count, &start.coil_current_a).at_key("coil_current_a")?;
+        let currents_a = self.coil_current_a.clone().unwrap_or(vec![0.0; count]);
+        check::coil_currents(name, count, &currents_a).at_key("coil_current_a")?;
+        start.coil_drive = currents_a.into_iter().map(Drive::dc).collect();
         if let Some(specs) = &self.coil_drive {
             if self.coil_current_a.is_some() {
                 return refuse("coil_drive", "give this or coil_current_a, not both");

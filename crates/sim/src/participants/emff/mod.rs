@@ -126,7 +126,7 @@ impl Electrics {
             charge_j: own.charge_j,
         });
         Self {
-            drives: body.start.drives(),
+            drives: body.start.coil_drive.clone(),
             account: Account {
                 battery,
                 ..Account::default()
