@@ -43,7 +43,7 @@ pub use goal::{
 pub use guest::{GuestInput, GuestInputError};
 pub use manipulator::{Manipulator, ManipulatorMode, ManipulatorOrder};
 pub use names::LatchName;
-pub use navigation::{Belief, Confidence, Estimate, Fix, Imu, ImuSample, Navigator};
+pub use navigation::{Belief, Confidence, Estimate, Fix, ImuSample, Navigator};
 pub use outcome::{Outcome, Response};
 pub use params::{
     Docking, FlightMode, FlightParams, Gains, MoveOptions, Planner, Planning, Safety, Sensors,

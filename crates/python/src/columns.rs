@@ -5,6 +5,7 @@ use crate::patience;
 use indexmap::IndexMap;
 use lodestone_bag::{BagReader, Window};
 use lodestone_input::unknown;
+use lodestone_messages::Schema;
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::{Columns, Decoder, Leaf, MAX_COLUMNS, TooManyColumns};
 use lodestone_model::World;
@@ -176,7 +177,7 @@ impl TopicArrays {
 struct TopicCapture {
     wanted: String,
     known: BTreeSet<String>,
-    messages: Vec<(Topic, Vec<u8>)>,
+    messages: Vec<(Schema, Vec<u8>)>,
 }
 
 impl Sink for TopicCapture {
@@ -187,7 +188,7 @@ impl Sink for TopicCapture {
     }
 
     fn write(&mut self, _: &World, topic: &Topic, payload: &[u8]) {
-        self.messages.push((*topic, payload.into()));
+        self.messages.push((topic.schema, payload.into()));
     }
 }
 
@@ -210,7 +211,7 @@ pub fn of_tick(finished: Finished, name: &str) -> PyResult<TopicArrays> {
     }
     let time_s = finished.world.time_s(finished.tick.index);
     let mut arrays = TopicArrays::default();
-    for (Topic { schema, .. }, payload) in capture.messages {
+    for (schema, payload) in capture.messages {
         let decoder = Decoder::new("cdr", schema.name, "ros2msg", schema.text).map_err(refused)?;
         let walked = decoder.walk(&payload, |place, leaf| arrays.add_value(&place.path, leaf));
         walked.map_err(refused)?;

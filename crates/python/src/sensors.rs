@@ -62,5 +62,9 @@ pub fn read(finished: Finished, index: BodyId) -> Vec<(String, Vec<f64>)> {
                 .into(),
         );
     }
+    for output in tick.sensors.iter().filter(|output| output.body == index) {
+        let reading = &output.reading;
+        add(&format!("sensor/{}", reading.name), reading.values.clone());
+    }
     all
 }

@@ -1,7 +1,7 @@
 //! Why a simulation refuses a command, or cannot go on.
 
-use crate::ForceError;
 use crate::dynamics::{FacilityError, PlantError};
+use crate::{EmffError, ForceError, SensorError};
 use lodestone_model::{World, WorldError};
 use lodestone_physics::magnetics::Singular;
 use lodestone_physics::magnetics::circuit::Overcoupled;
@@ -61,6 +61,12 @@ pub enum SimError {
     /// A force model failed.
     #[error(transparent)]
     Force(#[from] ForceError),
+    /// A sensor could not be sampled.
+    #[error(transparent)]
+    Sensor(#[from] SensorError),
+    /// The coils' currents or loads could not be found.
+    #[error(transparent)]
+    Emff(#[from] EmffError),
     /// The test facility stopped the run.
     #[error(transparent)]
     Facility(#[from] FacilityError),

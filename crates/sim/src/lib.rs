@@ -24,6 +24,7 @@ mod measure;
 mod noise;
 mod participants;
 mod results;
+mod sensors;
 mod simulation;
 mod tick;
 
@@ -36,10 +37,14 @@ pub use forces::{
 };
 pub use handling::Handling;
 pub use linearize::{LinearFrame, Linearization, LinearizeError, linearize};
+pub use noise::Noise;
 pub use participants::{
-    Answer, Answers, CoilReading, EmffAnswer, EmffReport, FormationAnswer, Memory, MobilityAnswer,
-    Power, Role,
+    Answer, Answers, CoilReading, CoilsMeet, EmffAnswer, EmffError, EmffReport, FormationAnswer,
+    Memory, MobilityAnswer, Power, Role,
 };
 pub use results::{Ending, SUMMARY_FILE, Status, Summary, SummaryWriteError, Tally, Verdict};
+pub use sensors::{
+    Measurement, Sensor, SensorContext, SensorError, SensorMount, SensorOutput, SensorReading,
+};
 pub use simulation::Simulation;
 pub use tick::{Demand, FacilityReport, LogicReport, Order, Readings, Tick};

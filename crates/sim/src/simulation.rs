@@ -2,7 +2,8 @@
 
 use crate::participants::berths;
 use crate::{
-    Answers, Dynamics, Finished, ForceError, ForceModel, Memory, Role, SimError, Tick, Timing,
+    Answers, Dynamics, Finished, ForceError, ForceModel, Memory, Role, Sensor, SensorError,
+    SimError, Tick, Timing,
 };
 use lodestone_flight::Berth;
 use lodestone_model::{Command, Scenario, World, WorldError};
@@ -66,6 +67,15 @@ impl Simulation {
     /// clone of it.
     pub fn add_force_model(&mut self, model: impl ForceModel + 'static) -> Result<(), ForceError> {
         self.dynamics.add_force_model(Box::new(model))
+    }
+
+    /// Adds a sensor, and takes its first reading into the present tick, which should not have been
+    /// answered yet. One that is refused changes nothing.
+    ///
+    /// The sensor stays until its body is deleted, and a clone of the simulation has a clone of it.
+    /// A bag records its readings. It is not a command, so a rerun of that bag lacks it.
+    pub fn add_sensor(&mut self, sensor: impl Sensor + 'static) -> Result<(), SensorError> {
+        self.dynamics.add_sensor(Box::new(sensor))
     }
 
     /// Adds a command to the present tick, which must not have been answered yet. A refused command

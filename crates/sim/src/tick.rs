@@ -1,6 +1,6 @@
 //! What `dynamics` tells the participants.
 
-use crate::Timing;
+use crate::{SensorOutput, Timing};
 use lodestone_flight::{Echo, Fix, ImuSample, Intent};
 use lodestone_model::Command;
 use lodestone_physics::multibody::JointState;
@@ -28,6 +28,8 @@ pub struct Tick {
     pub joint_peaks: Vec<(BodyId, usize, JointState)>,
     /// One per robot and per other body with an IMU, in the order of the bodies.
     pub readings: Vec<Readings>,
+    /// Every other sensor with its latest reading, in the order in which they were added.
+    pub sensors: Vec<SensorOutput>,
     /// The routes that the moving robots announced in the tick before, each with its robot.
     pub intents: Vec<(BodyId, Intent)>,
     /// How well the run has kept time, if its clock is real time.

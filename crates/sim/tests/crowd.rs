@@ -60,8 +60,8 @@ fn a_crowds_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
         let miss = emff
             .loads
             .iter()
-            .filter(|own| own.0 == BodyId(body))
-            .fold(load * -1.0, |sum, own| sum + own.2);
+            .filter(|own| own.body == BodyId(body))
+            .fold(load * -1.0, |sum, own| sum + own.wrench);
         assert!(
             miss.force.norm() + miss.torque.norm() < 1e-8 * sizes,
             "{body}: {miss:?}"

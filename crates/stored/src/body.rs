@@ -5,10 +5,10 @@ use crate::mechanism::{StoredBodyState, StoredMassProperties, StoredMechanism};
 use crate::shape::StoredVisual;
 use crate::world::StoredSpawnOrigin;
 use indexmap::IndexMap;
-use lodestone_flight::{
-    Allocator, Arm, FlightParams, Imu, Manipulator, Navigation, Sensors, Vehicle,
+use lodestone_flight::{Allocator, Arm, FlightParams, Manipulator, Navigation, Sensors, Vehicle};
+use lodestone_model::{
+    Battery, Body, Devices, Frame, MountedCoil, MountedImu, SensorSpecs, Start, Surfaces,
 };
-use lodestone_model::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, Surfaces};
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::circuit::Circuit;
@@ -94,22 +94,17 @@ stored! {
     struct StoredDevices for Devices {
         magnets = magnets: Vec<(usize, StoredCoil)>,
         wheels = wheels: Vec<Wheel>,
-        magnetometer = magnetometer: Option<StoredMagnetometer>,
+        sensors = sensors: SensorSpecs,
         battery = battery: Option<Battery>,
         manipulator = manipulator: Option<StoredManipulator>,
         imu = imu: Option<StoredImu>,
     }
 
-    /// The mount and noise of a magnetometer.
-    struct StoredMagnetometer for Magnetometer {
-        root_from_sensor = root_from_sensor: Pose,
-        noise_t = noise_t: f64,
-    }
-
     /// The mount and noise of an inertial measurement unit.
-    struct StoredImu for Imu {
-        root_from_sensor = root_from_sensor: Pose,
-        sensors = sensors: Sensors,
+    struct StoredImu for MountedImu {
+        link = link: Option<String>,
+        link_from_sensor = link_from_sensor: Pose,
+        errors = errors: Sensors,
     }
 
     /// The axes, tip and limits of an arm that is steered by its tip.

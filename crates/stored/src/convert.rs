@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use lodestone_flight::{FlightParams, ManipulatorMode, MoveOptions, Navigation, Planner, Sensors};
-use lodestone_model::{Battery, Clock, FacilitySettings, LatchOrder, Settings, Sine};
+use lodestone_model::{Battery, Clock, FacilitySettings, LatchOrder, SensorSpecs, Settings, Sine};
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::step::Axes;
@@ -131,7 +131,7 @@ stored_as_is! { Vec3, Mat3, Quat, Pose }
 // These are the scenario format's types. The crate's documentation lists them too.
 stored_as_is! { Settings, FacilitySettings }
 stored_as_is! { Material, FlightParams, MoveOptions, Sensors, Planner }
-stored_as_is! { Fans, Thruster, Wheel, Battery, Sine }
+stored_as_is! { Fans, Thruster, Wheel, Battery, SensorSpecs, Sine }
 stored_as_is! { Clock, Axes, Navigation, LatchOrder, ManipulatorMode }
 
 impl Stores<BodyId> for usize {

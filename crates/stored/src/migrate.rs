@@ -6,6 +6,7 @@
 //!
 //! JSON of the wrong shape is left as it is, and is refused when it is read afterwards.
 
+use lodestone_flight::Sensors;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -47,6 +48,7 @@ const BODY: &[Fill] = &[
     ("coils.*.coil.winding_radius_m", "0"),
     ("devices", r#"{"magnets": [], "wheels": []}"#),
     ("devices.magnets.*.1.winding_radius_m", "0"),
+    ("devices.sensors", "{}"),
     ("vehicle.thrusters", "[]"),
     ("vehicle.allocator.com_m", "[0, 0, 0]"),
     ("vehicle.navigation", r#""truth""#),
@@ -112,6 +114,39 @@ fn body(body: &mut Value) {
     fill(body, "origin.archive", ARCHIVE);
     if let Some(start) = body.get_mut("start") {
         turn_currents_into_drives(start);
+    }
+    mount_sensors(body);
+}
+
+/// Format 1 had every sensor on the root link, and a robot's IMU only in its `vehicle`.
+fn mount_sensors(body: &mut Value) {
+    let vehicle = &body["vehicle"];
+    let imu = &body["devices"]["imu"];
+    let imu = if vehicle.is_object() {
+        let errors = match &vehicle["params"]["sensors"] {
+            Value::Null => json!(Sensors::default()),
+            errors => errors.clone(),
+        };
+        json!({"link_from_sensor": vehicle["body_from_imu"], "errors": errors})
+    } else if imu.is_object() {
+        json!({"link_from_sensor": imu["root_from_sensor"], "errors": imu["sensors"]})
+    } else {
+        imu.clone()
+    };
+    let Some(Value::Object(devices)) = body.get_mut("devices") else {
+        return;
+    };
+    devices.insert("imu".into(), imu);
+    if let Some(magnetometer) = devices.remove("magnetometer")
+        && !magnetometer.is_null()
+    {
+        let pose = &magnetometer["root_from_sensor"];
+        let keys = json!({
+            "position_m": pose["translation"],
+            "orientation": pose["rotation"],
+            "noise_t": magnetometer["noise_t"],
+        });
+        devices.insert("sensors".into(), json!({"magnetometer": keys}));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::convert::{header, stamped_wrench, transform, vector};
 use super::sensors::{diagonal, frame_id};
-use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, Out, POWER_TOPIC, Sink, convert};
+use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, Out, POWER_TOPIC, Sink};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::lodestone_msgs as msg;
@@ -39,7 +39,10 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, 
         if let Some(own) = &report.power {
             out.one((POWER_TOPIC, Some(index)), || power(own, now));
         }
-        if let Some((field_t, sensor)) = report.field_t.zip(body.devices.magnetometer) {
+        if let Some((field_t, sensor)) = report
+            .field_t
+            .zip(body.devices.sensors.magnetometer.as_ref())
+        {
             out.one(("hw/mag", Some(index)), || MagneticField {
                 header: header(now, frame_id(body, MAGNETOMETER_FRAME)),
                 magnetic_field: vector(field_t),
@@ -50,9 +53,11 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, 
 }
 
 pub(super) fn magnetometer_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
-    let pose = body.devices.magnetometer?.root_from_sensor;
+    let sensor = body.devices.sensors.magnetometer.as_ref()?;
+    let pose = sensor.pose().ok()?;
+    let parent = body.mount(sensor.link.as_deref(), pose).ok()?.part;
     Some(transform(
-        header(now, convert::body_frame(body)),
+        header(now, body.frame_id(parent)),
         frame_id(body, MAGNETOMETER_FRAME),
         &pose,
     ))
@@ -65,14 +70,14 @@ pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: B
     let links = mechanism.link_states(&tick.states[body]);
     let com = |link: usize| links[link].point(mechanism.links[link].mass.com_m).0;
     let substepped = &tick.contacts.magnetic_loads;
-    let loads = if substepped.iter().any(|load| load.0 == body) {
+    let loads = if substepped.iter().any(|load| load.body == body) {
         substepped
     } else {
         &answer.loads
     };
-    let own = loads.iter().filter(|load| load.0 == body);
-    own.fold(Wrench::default(), |sum, (_, link, load)| {
-        sum + load.shifted(com(0) - com(link.0))
+    let own = loads.iter().filter(|load| load.body == body);
+    own.fold(Wrench::default(), |sum, load| {
+        sum + load.wrench.shifted(com(0) - com(load.link.0))
     })
 }
 

@@ -24,10 +24,15 @@ pub fn frame_id(body: &Body, name: &str) -> String {
 }
 
 pub fn imu_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
+    let imu = body.devices.imu.as_ref()?;
+    let parent = body
+        .mount(imu.link.as_deref(), imu.link_from_sensor)
+        .ok()?
+        .part;
     Some(transform(
-        header(now, body_frame(body)),
+        header(now, body.frame_id(parent)),
         frame_id(body, "imu"),
-        &body.imu()?.root_from_sensor,
+        &imu.link_from_sensor,
     ))
 }
 
@@ -52,7 +57,12 @@ pub fn beam_frame(
 
 pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: BodyId, now: &Time) {
     let world = out.world;
-    let Some(sensors) = world.bodies[index].imu().map(|imu| imu.sensors) else {
+    let Some(sensors) = world.bodies[index]
+        .devices
+        .imu
+        .as_ref()
+        .map(|imu| imu.errors)
+    else {
         return;
     };
     let Some(readings) = tick.readings_of(index) else {

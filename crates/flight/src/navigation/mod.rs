@@ -7,7 +7,7 @@ mod filter;
 mod readings;
 
 pub use filter::Belief;
-pub use readings::{Fix, Imu, ImuSample};
+pub use readings::{Fix, ImuSample};
 
 use crate::{Sensors, Vehicle};
 use filter::{ACCEL_BIAS, ATTITUDE, GYRO_BIAS, POSITION, VELOCITY};

@@ -1,17 +1,7 @@
 //! What the sensors give the filter.
 
-use crate::Sensors;
 use lodestone_physics::{Pose, Quat, Vec3};
 use serde::{Deserialize, Serialize};
-
-/// A gyro and an accelerometer on a body's root link.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Imu {
-    /// The pose of the IMU in the root link's frame.
-    pub root_from_sensor: Pose,
-    /// The parameters that give the sizes of the IMU's noise and biases.
-    pub sensors: Sensors,
-}
 
 /// What an IMU measures, as means over one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,9 +1,9 @@
 //! One body, with everything that its files said resolved.
 
 use super::origin::SpawnOrigin;
-use crate::{Visual, World, WorldError};
+use crate::{MountedImu, SensorSpecs, Visual, World, WorldError};
 use indexmap::IndexMap;
-use lodestone_flight::{Imu, Manipulator, Vehicle};
+use lodestone_flight::{Manipulator, Vehicle};
 use lodestone_input::UnknownName;
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::circuit::Circuit;
@@ -84,18 +84,12 @@ pub struct Devices {
     /// Each is a coil at one ampere, in its link's frame.
     pub magnets: Vec<(LinkId, Coil)>,
     pub wheels: Vec<Wheel>,
-    pub magnetometer: Option<Magnetometer>,
     pub battery: Option<Battery>,
     pub manipulator: Option<Manipulator>,
-    /// Of a body that is no robot. [`Body::imu`] gives that of any body.
-    pub imu: Option<Imu>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Magnetometer {
-    pub root_from_sensor: Pose,
-    /// The standard deviation of a reading, on each axis.
-    pub noise_t: f64,
+    /// The inertial measurement unit. Every robot has one.
+    pub imu: Option<MountedImu>,
+    /// The other sensors that have keys, except for load sensors, which the mechanism has.
+    pub sensors: SensorSpecs,
 }
 
 /// It feeds the body's coils, and takes what their loads receive.
@@ -141,17 +135,6 @@ impl World {
 }
 
 impl Body {
-    /// Every robot has one, and so has any other body that was given one.
-    pub fn imu(&self) -> Option<Imu> {
-        match &self.vehicle {
-            Some(vehicle) => Some(Imu {
-                root_from_sensor: vehicle.body_from_imu,
-                sensors: vehicle.params.sensors,
-            }),
-            None => self.devices.imu,
-        }
-    }
-
     /// Returns the angular momentum of the impellers and wheels, in the root link's axes.
     pub fn rotor_momentum(&self, state: &BodyState) -> Vec3 {
         let in_fans = self

@@ -167,13 +167,15 @@ fn set_flight_params(
     path: &str,
     value: &NewValue,
 ) -> Result<(), InputError> {
-    if let Some(imu) = &mut body.devices.imu {
+    if body.vehicle.is_none()
+        && let Some(imu) = &mut body.devices.imu
+    {
         let mut current = defaults.clone();
-        current.sensors = imu.sensors;
+        current.sensors = imu.errors;
         let layers = value.over(&current, path)?;
         let params: FlightParams = layers.parse()?;
         check_flight(&params).map_err(|error| layers.blame(&error))?;
-        imu.sensors = params.sensors;
+        imu.errors = params.sensors;
     }
     if let Some(vehicle) = &mut body.vehicle {
         let layers = value.over(&vehicle.params, path)?;
@@ -184,6 +186,9 @@ fn set_flight_params(
             params.mode(name).at_key("modes").map_err(locate)?;
         }
         check_flight_for(&params, &vehicle.fans).map_err(locate)?;
+        if let Some(imu) = &mut body.devices.imu {
+            imu.errors = params.sensors;
+        }
         vehicle.params = params;
     }
     Ok(())

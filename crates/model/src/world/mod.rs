@@ -12,10 +12,11 @@ mod materials;
 mod origin;
 mod overlap;
 mod ranges;
+mod sensors;
 mod settings;
 mod tick_limits;
 
-pub use body::{Battery, Body, Devices, Frame, Magnetometer, MountedCoil, Start, Surfaces};
+pub use body::{Battery, Body, Devices, Frame, MountedCoil, Start, Surfaces};
 pub use command::{
     CoilCommand, Command, FacilityCommand, FormationCommand, LatchOrder, Malfunction,
     MobilityCommand, PlantCommand, Push, ScriptLine, Upkeep, WorldCommand,
@@ -24,6 +25,7 @@ pub use error::{TickTooLong, WorldError};
 pub use facility::{Facility, FacilityPart, Resonance};
 pub use joint_goal::{JointGoal, Sine};
 pub use origin::Origin;
+pub use sensors::{MagnetometerSpec, MountedImu, SensorSpecs};
 pub use settings::{ContactSettings, EmffSettings, Environment, Settings};
 
 pub use body::{find_axis, find_frame};

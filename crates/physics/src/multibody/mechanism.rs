@@ -99,6 +99,33 @@ impl Mechanism {
         links
     }
 
+    /// Returns one entry of [`Self::link_states`], without allocating.
+    #[inline]
+    pub fn link_state(&self, state: &BodyState, link: LinkId) -> LinkState {
+        if link == LinkId::ROOT {
+            state.root()
+        } else {
+            self.child_state(state, link.0 - 1)
+        }
+    }
+
+    /// Returns the state of the link that the joint with this index carries.
+    fn child_state(&self, state: &BodyState, joint_index: usize) -> LinkState {
+        let joints = &self.linkage.joints;
+        let joint = &joints[joint_index];
+        if joint.is_loose() {
+            let earlier = joints[..joint_index]
+                .iter()
+                .filter(|joint| joint.is_loose());
+            if let Some(link) = state.linkage.loose.get(earlier.count()) {
+                return *link;
+            }
+        }
+        let parent = Frame::from(&self.link_state(state, joint.parent));
+        let axes = &state.linkage.joints[joint.axes()];
+        parent.across_joint(joint, axes, |_, _, _| {}).state()
+    }
+
     /// Returns the body's collision shapes, placed in the world.
     pub fn shapes(&self, state: &BodyState) -> Vec<Placed<'_>> {
         let mut shapes = Vec::new();

@@ -12,6 +12,7 @@ use super::island_equations::{
 use super::island_integration::IslandIntegration;
 use super::latch_pair::LatchPair;
 use super::load_sensors::{LoadSensorReader, has_joint_sensor};
+use super::report::MagneticLoad;
 use super::report::POINTS_PER_PAIR;
 use super::{ContactReport, GaugeReading, Hold, StepConditions, StepError, StepInput, Touch};
 use crate::contact::Anchor;
@@ -308,7 +309,11 @@ impl IslandSolver {
             let MagneticLink { body, link, .. } = law.links[loaded.place];
             let impulse = Wrench::read_from(&state[scratch.magnetic_impulse_entry(index)..]);
             let mean_load = impulse * (1.0 / law.step_s);
-            report.magnetic_loads.push((body, link, mean_load));
+            report.magnetic_loads.push(MagneticLoad {
+                body,
+                link,
+                wrench: mean_load,
+            });
         }
         let flows = &state[scratch.circuit_flow_entries()];
         if let Some(network) = scratch.magnetic.final_network(law, flows) {

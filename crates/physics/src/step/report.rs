@@ -135,6 +135,17 @@ pub struct GaugeReading {
     pub greatest: [f64; 2],
 }
 
+/// A magnetic load on one link.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MagneticLoad {
+    /// The body that bears the load.
+    pub body: BodyId,
+    /// The link of that body.
+    pub link: LinkId,
+    /// The load in world axes, about the link's centre of mass.
+    pub wrench: Wrench,
+}
+
 /// What the islands found in the sub-steps of one tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ContactReport {
@@ -155,10 +166,9 @@ pub struct ContactReport {
     /// A reading for every load sensor, in the order of the bodies.
     // RENAME: load_sensors
     pub gauges: Vec<GaugeReading>,
-    /// The mean magnetic loads over the tick, on the links whose loads were sub-stepped. Each has
-    /// the body, the link, and the load in world axes about the link's centre of mass. A link may
-    /// appear more than once.
-    pub magnetic_loads: Vec<(BodyId, LinkId, Wrench)>,
+    /// The mean magnetic loads over the tick, on the links whose loads were sub-stepped. A link
+    /// may appear more than once.
+    pub magnetic_loads: Vec<MagneticLoad>,
     /// The coils' circuits at the end of the tick, if they were sub-stepped.
     pub network: Option<Network>,
     /// How many sub-steps were attempted, in all islands together.

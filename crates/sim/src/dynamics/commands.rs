@@ -61,12 +61,13 @@ impl Dynamics {
                 world.apply(&order.command)?;
                 tick.states.push(body.start.state.clone());
                 plant.add_bodies(world, tick);
-                self.imus.admit(world, tick);
+                self.sensors.add_bodies(world, tick);
             }
             WorldCommand::Delete { body } => {
                 let id = world.find(body)?;
                 world.apply(&order.command)?;
                 plant.remove_body(world, tick, id);
+                self.sensors.remove_body(tick, id);
             }
             WorldCommand::Place { body, root } => {
                 world.apply(&order.command)?;
@@ -75,6 +76,7 @@ impl Dynamics {
                 state.place(*root);
                 world.check_state_is_clear(id, &state, &tick.states)?;
                 plant.place(tick, id, state);
+                self.sensors.on_placed(tick, id);
             }
             WorldCommand::Restore => {
                 let states = world.initial_states();
@@ -83,6 +85,7 @@ impl Dynamics {
                 }
                 for (id, state) in with_body_ids(states) {
                     plant.place(tick, id, state);
+                    self.sensors.on_placed(tick, id);
                 }
             }
             WorldCommand::Set(changes) => {
@@ -118,7 +121,10 @@ impl Dynamics {
             }
             PlantCommand::Manipulate(order) => plant.steer(world, tick, body, *order),
             PlantCommand::Push(push) => plant.push(world, tick, body, push)?,
-            PlantCommand::Fail(malfunction) => plant.fail(world, tick, body, malfunction),
+            PlantCommand::Fail(malfunction) => {
+                plant.fail(body, malfunction);
+                self.sensors.on_malfunction(world, tick, body, malfunction);
+            }
         }
         Ok(())
     }

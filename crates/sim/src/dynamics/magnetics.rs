@@ -9,9 +9,9 @@ use crate::{EmffAnswer, Tick};
 use lodestone_model::World;
 use lodestone_physics::magnetics::{Current, HoldCheck, LinkSource, MagneticLaw, Tone};
 use lodestone_physics::step::{
-    Axes, BodyLoads, LinkLoad, StepConditions, StepError, StepInput, Stepper,
+    Axes, BodyLoads, LinkLoad, MagneticLoad, StepConditions, StepError, StepInput, Stepper,
 };
-use lodestone_physics::{BodyId, LinkId, Wrench, with_body_ids};
+use lodestone_physics::{LinkId, with_body_ids};
 
 /// Scratch for stepping a world that has magnetic loads.
 #[derive(Clone, Default)]
@@ -20,7 +20,7 @@ pub struct MagneticStepper {
     hold_check: HoldCheck,
     held_loads: HeldLoads,
     /// The loads that are left to hold once some interactions are in the law.
-    remaining: Vec<(BodyId, LinkId, Wrench)>,
+    remaining: Vec<MagneticLoad>,
     /// The coils and magnets of one body, each after its link.
     body_sources: Vec<(LinkId, LinkSource)>,
 }
@@ -71,7 +71,7 @@ impl MagneticStepper {
                 self.find_remaining(world, tick, emff)?;
                 held = &self.remaining;
             }
-            for &(body, link, wrench) in held {
+            for &MagneticLoad { body, link, wrench } in held {
                 let load = LinkLoad::about_com(link, wrench, Axes::World);
                 loads[body].held.push(load);
             }
@@ -91,8 +91,8 @@ impl MagneticStepper {
             if !has_strayed || !self.hold_check.add_fast_interactions(&mut self.law) {
                 break;
             }
-            for &(body, ..) in held {
-                loads[body].held.pop();
+            for load in held {
+                loads[load.body].held.pop();
             }
         }
         stepper.commit(bodies, loads, conditions.step_s, &mut tick.states);
@@ -170,12 +170,12 @@ impl MagneticStepper {
         if sub_stepped == 0 {
             return;
         }
-        for &(body, link, wrench) in &self.remaining {
+        for load in &self.remaining {
             if reported[..sub_stepped]
                 .iter()
-                .any(|&(other, ..)| other == body)
+                .any(|other| other.body == load.body)
             {
-                reported.push((body, link, wrench));
+                reported.push(*load);
             }
         }
     }

@@ -6,18 +6,19 @@ mod joint_goals;
 mod logic;
 mod magnetics;
 mod plant;
-mod sensors;
 mod steering;
 
 pub use facility::FacilityError;
 pub(crate) use plant::{Plant, PlantError};
 
 use crate::clock::StepTimes;
-use crate::{Answers, Finished, ForceError, ForceModel, Order, SimError, Tick, Timing};
+use crate::sensors::SensorSet;
+use crate::{
+    Answers, Finished, ForceError, ForceModel, Order, Sensor, SensorError, SimError, Tick, Timing,
+};
 use facility::FacilityLoop;
 use lodestone_model::{Clock, Command, Scenario, ScriptLine, World, WorldError};
 use logic::LogicEvaluator;
-use sensors::Imus;
 use std::collections::VecDeque;
 use std::time::Instant;
 
@@ -36,7 +37,7 @@ pub struct Dynamics {
     logic: LogicEvaluator,
     facility: Option<FacilityLoop>,
     plant: Plant,
-    imus: Imus,
+    sensors: SensorSet,
     step_times: StepTimes,
 }
 
@@ -53,8 +54,8 @@ impl Dynamics {
         };
         let mut plant = Plant::new(&scenario.expectations);
         plant.add_bodies(&world, &mut tick);
-        let mut imus = Imus::default();
-        imus.admit(&world, &mut tick);
+        let mut sensors = SensorSet::default();
+        sensors.add_bodies(&world, &mut tick);
         let facility = world.facility.as_ref();
         let facility = facility.map(|facility| FacilityLoop::new(facility, &mut tick));
         let mut dynamics = Self {
@@ -65,7 +66,7 @@ impl Dynamics {
             logic: LogicEvaluator::new(&scenario.logic),
             facility,
             plant,
-            imus,
+            sensors,
             step_times: StepTimes::new(),
         };
         dynamics.warn_of_coil_model();
@@ -117,6 +118,11 @@ impl Dynamics {
         self.plant.add_force_model(&self.world, model)
     }
 
+    /// Adds a sensor, and takes its first reading. One that is refused changes nothing.
+    pub fn add_sensor(&mut self, sensor: Box<dyn Sensor>) -> Result<(), SensorError> {
+        self.sensors.add(&self.world, &mut self.tick, sensor)
+    }
+
     pub(crate) fn plant(&self) -> &Plant {
         &self.plant
     }
@@ -150,15 +156,15 @@ impl Dynamics {
     fn integrate(&mut self, answers: &Answers) -> Result<(), SimError> {
         let world = &self.world;
         let tick = &mut self.tick;
-        self.imus.begin_step(tick);
+        self.sensors.begin_step(world, tick)?;
         if let Some(facility) = &mut self.facility {
             let forces = self.plant.update_forces(world, tick)?;
             facility.move_table(world, tick, forces)?;
         }
         let stepped = self.plant.step(world, tick, answers);
         stepped.map_err(|error| SimError::from_plant(error, world))?;
-        self.imus
-            .end_step(world, tick, |body| self.plant.thrust_on(body));
+        let thrust_n = |body| self.plant.thrust_on(body);
+        self.sensors.end_step(world, tick, answers, &thrust_n)?;
         if let Some(facility) = &mut self.facility {
             facility.read_load(world, tick);
         }

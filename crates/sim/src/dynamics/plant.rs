@@ -1,11 +1,10 @@
 //! The plant: everything that physics, and not software, decides. One step turns the commands that
 //! are in force and the participants' answers into loads, and moves the bodies.
 //!
-//! A step does not allocate, except for the range sensor and for a long route.
+//! A step does not allocate, except for a long route.
 
 use super::joint_goals::JointGoals;
 use super::magnetics::MagneticStepper;
-use super::sensors::Rig;
 use crate::forces::{ForceModels, PropulsionState, SteppedBodies, advance_wheels};
 use crate::{Answers, ForceError, ForceModel, MobilityAnswer, Tick};
 use lodestone_flight::{Intent, ManipulatorOrder, Navigation};
@@ -41,8 +40,6 @@ pub struct Plant {
     couplings: Vec<ForceCoupling>,
     /// The propulsion of each body.
     propulsion: Vec<PropulsionState>,
-    /// The pose fixes and the range sensor of each body that is a robot.
-    rigs: Vec<Option<Rig>>,
     /// Storage for each robot's intent, while it is not in the tick.
     spare_intents: Vec<Intent>,
 }
@@ -70,7 +67,7 @@ impl Plant {
 
     /// Takes in the world's bodies that the plant has not seen yet.
     pub fn add_bodies(&mut self, world: &World, tick: &mut Tick) {
-        for (id, body) in with_body_ids(&world.bodies).skip(self.loads.len()) {
+        for body in &world.bodies[self.loads.len()..] {
             let state = &body.start.state;
             let has_bearing = world.settings.environment.air_bearing && !body.mechanism.fixed;
             let keeps_joint_peaks = self.joint_peak_bodies.contains(&body.name);
@@ -86,19 +83,16 @@ impl Plant {
                 tick.joint_peaks.reserve(capacity);
             }
             self.propulsion.push(PropulsionState::new(&state.fans));
-            self.rigs.push(None);
-            if let Some(vehicle) = &body.vehicle {
-                let (rig, readings) = Rig::new(world, id, vehicle, tick.index, state);
-                self.rigs[id] = Some(rig);
-                tick.readings.push(readings);
+            if body.vehicle.is_some() {
                 self.spare_intents.push(Intent {
                     route: Vec::with_capacity(8),
                     wish: Vec::with_capacity(8),
                 });
             }
         }
-        tick.intents.reserve(tick.readings.len());
-        self.spare_intents.reserve(tick.readings.len());
+        let robots = world.robots().count();
+        tick.intents.reserve(robots);
+        self.spare_intents.reserve(robots);
         self.stepper.add_bodies(&world.bodies, &mut tick.contacts);
         self.magnetics.reserve(world, tick, &mut self.stepper);
         self.forces.invalidate();
@@ -111,18 +105,16 @@ impl Plant {
         self.forces.invalidate();
     }
 
-    /// Forgets a deleted body's loads, sensors and planned route. Call it after the world has
+    /// Forgets a deleted body's loads and planned route. Call it after the world has
     /// dropped the body.
     pub fn remove_body(&mut self, world: &World, tick: &mut Tick, body: BodyId) {
         tick.states[body] = BodyState {
             pose: tick.states[body].pose,
             ..BodyState::default()
         };
-        tick.readings.retain(|readings| readings.body != body);
         tick.intents.retain(|(robot, _)| *robot != body);
         self.joint_goals.remove_body(body);
         self.loads[body] = BodyLoads::default();
-        self.rigs[body] = None;
         self.update_body(world, body);
         self.detach(tick, body);
     }
@@ -131,17 +123,6 @@ impl Plant {
     pub fn place(&mut self, tick: &mut Tick, body: BodyId, state: BodyState) {
         if let Some(bearing) = &mut self.loads[body].bearing {
             bearing.height_m = state.position().z;
-        }
-        if let Some(rig) = &mut self.rigs[body] {
-            rig.before = state.root();
-            rig.fixes.clear();
-        }
-        for readings in &mut tick.readings {
-            if readings.body == body {
-                readings.fix = None;
-                readings.echo = None;
-                readings.estimate = None;
-            }
         }
         tick.states[body] = state;
         self.detach(tick, body);
@@ -154,16 +135,13 @@ impl Plant {
     }
 
     /// Makes a part of a robot fail, or work again.
-    pub fn fail(&mut self, world: &World, tick: &Tick, body: BodyId, failure: &Malfunction) {
+    pub fn fail(&mut self, body: BodyId, failure: &Malfunction) {
         match *failure {
             Malfunction::Stuck {
                 nozzle, opening, ..
             } => self.propulsion[body].stuck_openings[nozzle] = opening,
-            Malfunction::LoseFix { for_s } => {
-                if let Some(rig) = &mut self.rigs[body] {
-                    rig.no_fix_until_tick = tick.index + world.ticks_in(for_s);
-                }
-            }
+            // The sensors deal with this.
+            Malfunction::LoseFix { .. } => {}
         }
     }
 
@@ -253,12 +231,11 @@ impl Plant {
         (&mut self.forces, bodies)
     }
 
-    /// Returns a copy with no sensors, whose pushes and goals stay as they are in tick `now`.
+    /// Returns a copy whose pushes and goals stay as they are in tick `now`.
     pub fn frozen(&self, now: u64) -> Self {
         let mut frozen = self.clone();
         frozen.forces.freeze_pushes(now);
         frozen.joint_goals = JointGoals::default();
-        frozen.rigs.fill(None);
         frozen
     }
 
@@ -290,11 +267,6 @@ impl Plant {
         if !self.joint_peak_bodies.is_empty() {
             self.report_joint_peaks(tick);
         }
-        for readings in &mut tick.readings {
-            if let Some(rig) = &mut self.rigs[readings.body] {
-                rig.read(world, tick.index, (&tick.states, &tick.contacts), readings);
-            }
-        }
         self.joint_goals.end_step(world, tick);
         Ok(())
     }
@@ -314,8 +286,8 @@ impl Plant {
         forces.hold(world, tick.index, &mut bodies)
     }
 
-    /// Carries out what one robot's flight software answered: its commands to the fans, the arm and
-    /// the range sensor, and what it tells other robots.
+    /// Carries out what one robot's flight software answered: its commands to the fans and the arm,
+    /// and what it tells other robots.
     fn follow_flight_software(&mut self, world: &World, tick: &mut Tick, answer: &MobilityAnswer) {
         let id = answer.body;
         let body = &world.bodies[id];
@@ -337,9 +309,6 @@ impl Plant {
             if readings.body == id {
                 readings.estimate = is_on_filter.then_some(answer.estimate.root);
             }
-        }
-        if let Some(rig) = &mut self.rigs[id] {
-            rig.beam = decision.beam;
         }
         if decision.intent != Intent::default()
             && let Some(mut intent) = self.spare_intents.pop()

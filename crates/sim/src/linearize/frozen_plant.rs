@@ -232,7 +232,7 @@ fn remove_limits(world: &mut World, tick: &mut Tick) {
             coil.circuit = None;
         }
         body.devices.battery = None;
-        body.devices.magnetometer = None;
+        body.devices.sensors.magnetometer = None;
         for (wheel, wheel_state) in body.devices.wheels.iter_mut().zip(&mut state.wheels) {
             wheel_state.command_n_m = wheel.torque_n_m(wheel_state, tick_s);
             wheel.max_torque_n_m = f64::INFINITY;

@@ -9,8 +9,8 @@ mod mating;
 mod mobility;
 
 pub use answers::{Answer, Answers};
-pub(crate) use emff::HeldLoads;
-pub use emff::{CoilReading, Electrics, EmffAnswer, EmffReport, Power};
+pub use emff::{CoilMemory, CoilReading, CoilsMeet, EmffAnswer, EmffError, EmffReport, Power};
+pub(crate) use emff::{HeldLoads, magnetic_field_t};
 pub(crate) use formation::FORMATION;
 pub use formation::FormationAnswer;
 pub use mating::berths;
@@ -39,7 +39,7 @@ pub enum Role {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Memory {
     /// The state of each body's coils and battery.
-    Emff(Vec<Electrics>),
+    Emff(Vec<CoilMemory>),
     /// Which latches are armed.
     Contact(contact::Arming),
     /// A robot, and the state of its flight software.

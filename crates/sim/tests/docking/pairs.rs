@@ -30,8 +30,8 @@ fn they_close_on_coils_alone_touch_below_a_centimetre_a_second_fly_as_one_and_pa
             * emff
                 .loads
                 .iter()
-                .filter(|own| own.0 == BodyId(1))
-                .map(|own| own.2.force.x)
+                .filter(|own| own.body == BodyId(1))
+                .map(|own| own.wrench.force.x)
                 .sum::<f64>();
     }
     let as_one = flight

@@ -24,7 +24,7 @@ fn held(duration_s: f64, emff: &str, range_m: f64, [a, b]: [&str; 2]) -> String 
 
 fn pulls(flight: &Flight) -> Vec<f64> {
     finished(flight)
-        .map(|own| own.answers.emff.loads[1].2.force.x)
+        .map(|own| own.answers.emff.loads[1].wrench.force.x)
         .collect()
 }
 

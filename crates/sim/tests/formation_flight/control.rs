@@ -222,8 +222,8 @@ fn a_radial_pair_takes_the_worked_pull_and_on_dc_reverses_its_currents_against_t
         last_emff(&flight)
             .loads
             .iter()
-            .filter(|load| load.0 == BodyId(1))
-            .map(|load| load.2.force.x)
+            .filter(|load| load.body == BodyId(1))
+            .map(|load| load.wrench.force.x)
             .sum(),
         -93.55e-6,
         0.01e-6,

@@ -102,6 +102,13 @@ fn the_worked_inversion_gives_its_force_and_its_torque() {
     let bodies = "a: {model: emff_sat, coil_current_a: [13.7, 0, 0]}, b: {model: emff_sat, position_m: [2, 0, 0], coil_current_a: [7.5964, 5.3733, 0]}";
     let flight = fly(&format!("{{duration_s: 0, bodies: {{{bodies}}}}}"));
     let loads = &last_emff(&flight).loads;
-    assert!((loads[1].2.force + loads[2].2.force - Vec3::new(-0.005, 0.002, 0.0)).norm() < 1e-7);
-    assert_near(loads.iter().map(|load| load.2.torque.z).sum(), -0.004, 1e-7);
+    assert!(
+        (loads[1].wrench.force + loads[2].wrench.force - Vec3::new(-0.005, 0.002, 0.0)).norm()
+            < 1e-7
+    );
+    assert_near(
+        loads.iter().map(|load| load.wrench.torque.z).sum(),
+        -0.004,
+        1e-7,
+    );
 }

@@ -14,7 +14,7 @@ fn a_battery_runs_flat_at_the_same_instant_whatever_the_tick_and_whether_or_not_
         &BATTERY_CASE.replace("duration_s: 30", "duration_s: 0")
     ))
     .loads[1]
-        .2
+        .wrench
         .force
         .x;
     let speed_m_s = pull_n / 25.0 * 1000.0 / 256.0;
@@ -54,8 +54,8 @@ fn the_supplys_voltage_limits_the_current_whether_or_not_circuits_are_on() {
         let pull_n: f64 = last_emff(&flight)
             .loads
             .iter()
-            .filter(|load| load.0 == BodyId(1))
-            .map(|load| load.2.force.x)
+            .filter(|load| load.body == BodyId(1))
+            .map(|load| load.wrench.force.x)
             .sum();
         assert_near(pull_n, -0.354e-3, 3e-6);
     }
@@ -103,7 +103,7 @@ fn a_load_of_zero_is_a_short_circuit() {
     let push_n =
         -100.0 * omega * omega * 1.11e-6 * mutual_h(0.5) * slope_h_m / impedance_ohm.powi(2);
     assert_near(push_n, 9.71e-3, 1e-5);
-    assert_near(last_emff(&flight).loads[1].2.force.x, push_n, 5e-6);
+    assert_near(last_emff(&flight).loads[1].wrench.force.x, push_n, 5e-6);
     assert_near(
         last_emff(&flight).bodies[1].coils[0]
             .carried

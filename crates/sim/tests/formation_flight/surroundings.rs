@@ -24,7 +24,7 @@ fn the_earths_field_turns_a_coil_on_dc_and_not_on_ac() {
             "{{duration_s: 0, environment: {{magnetic_field_t: [0, 3.0e-5, 0]}}, bodies: {{a: {{{body}}}}}}}"
         )))
         .loads[0]
-            .2
+            .wrench
             .torque
     };
     assert_near(torque(0.0).z, 0.0158171, 5e-8);

@@ -164,8 +164,8 @@ fn a_rotor_that_turns_at_the_drives_frequency_is_braked() {
             .ticks
             .iter()
             .flat_map(|(tick, _)| &tick.contacts.magnetic_loads)
-            .filter(|load| load.0 == BodyId(1));
-        let impulse: f64 = reported.map(|load| load.2.torque.z * tick_s).sum();
+            .filter(|load| load.body == BodyId(1));
+        let impulse: f64 = reported.map(|load| load.wrench.torque.z * tick_s).sum();
         assert!((impulse / (-0.2 * lost_rad_s) - 1.0).abs() < 1e-6);
     }
 }

@@ -35,7 +35,7 @@ pub struct Induction {
 
 /// The error that a network's inductance matrix is not positive definite, so that its equations
 /// have no physical solution.
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[error(
     "the coils' circuits: their mutual inductance is too great for their own; raise inductance_h"
 )]

@@ -35,7 +35,8 @@ pub const PARTS: &[PartEntry] = &[
     entry::<docking::DockingKeys>("docking hardware"),
     entry::<propulsion::PropulsionKeys>("propulsion and flight software"),
     entry::<arm::ArmKeys>("perching arm"),
-    entry::<sensors::SensorKeys>("sensors"),
+    entry::<sensors::SensorKeys>("IMU and load sensors"),
+    entry::<lodestone_model::SensorSpecs>("other sensors"),
     entry::<drag::DragKeys>("drag"),
 ];
 

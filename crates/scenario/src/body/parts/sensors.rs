@@ -1,12 +1,12 @@
-//! The sensors of a body: its IMU, its magnetometer and its load sensors.
+//! The sensors of a body: its IMU, its load sensors, and those whose keys the model defines.
 
 use super::{BodyDraft, Part};
 use crate::checks::{index_of, refuse};
 use indexmap::IndexMap;
-use lodestone_flight::Imu;
+use lodestone_flight::Navigation;
 use lodestone_input::{Fault, Under};
-use lodestone_model::Magnetometer;
-use lodestone_model::check::{self, between, read_entries};
+use lodestone_model::check::{self, read_entries};
+use lodestone_model::{MountedImu, SensorSpecs};
 use lodestone_physics::contact::{Gauge, GaugeKind};
 use lodestone_physics::{LinkId, MassProperties, Vec3};
 use serde::Deserialize;
@@ -14,42 +14,27 @@ use serde_json::{Value, json};
 
 const MAX_LOAD_SENSORS: usize = 100;
 
-/// The sensors of a body.
+/// The IMU and the load sensors of a body.
 #[derive(Deserialize)]
 pub struct SensorKeys {
     /// An inertial measurement unit, whose noise is under `mobility.sensors`. A robot without this
     /// key has one at its origin.
     imu: Option<ImuSpec>,
-    /// A magnetometer, which reads the mean field of each tick.
-    magnetometer: Option<MagnetometerSpec>,
     /// The force and torque sensors, by name.
     load_sensors: IndexMap<String, LoadSensorSpec>,
 }
 
 /// The place of an inertial measurement unit.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ImuSpec {
-    /// The IMU's position in the root link's frame, in m.
+    /// The link that carries the IMU. The default is the root.
+    link: Option<String>,
+    /// The IMU's position in the link's frame, in m.
     #[serde(default)]
     position_m: Vec3,
-    /// The IMU's orientation in the root link's frame, as x, y, z, w. The default is no rotation.
+    /// The IMU's orientation in the link's frame, as x, y, z, w. The default is no rotation.
     orientation: Option<[f64; 4]>,
-}
-
-/// A magnetometer, which reads the mean field of each tick.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct MagnetometerSpec {
-    /// The sensor's position in the root link's frame, in m.
-    #[serde(default)]
-    position_m: Vec3,
-    /// The sensor's orientation in the root link's frame, as x, y, z, w. The default is no
-    /// rotation.
-    orientation: Option<[f64; 4]>,
-    /// The standard deviation of the noise on each axis, in T.
-    #[serde(default)]
-    noise_t: f64,
 }
 
 /// A sensor of force and torque about its frame. It has at most one of `link`, `joint` and `latch`.
@@ -78,9 +63,8 @@ impl Part for SensorKeys {
     fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
         if let Some(imu) = &self.imu {
             imu.add_to(draft).at_key("imu")?;
-        }
-        if let Some(magnetometer) = &self.magnetometer {
-            magnetometer.add_to(draft).at_key("magnetometer")?;
+        } else if draft.body.vehicle.is_some() {
+            ImuSpec::default().add_to(draft)?;
         }
         let load_sensors = read_entries(
             "load_sensors",
@@ -94,7 +78,7 @@ impl Part for SensorKeys {
     }
 
     fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), Fault> {
-        if draft.body.imu().is_none() {
+        if draft.body.devices.imu.is_none() {
             let switches = ["imu", "fixed", "fans", "thrusters"];
             let cause = "this body has no `imu`, and no fans or thrusters";
             draft.refuse_keys(&["mobility.sensors"], &switches, cause)?;
@@ -103,26 +87,35 @@ impl Part for SensorKeys {
     }
 }
 
-impl ImuSpec {
-    fn add_to(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
-        let root_from_sensor = check::pose(self.position_m, self.orientation)?;
-        if let Some(vehicle) = &mut draft.body.vehicle {
-            vehicle.body_from_imu = root_from_sensor;
-        } else {
-            draft.body.devices.imu = Some(Imu {
-                root_from_sensor,
-                sensors: draft.sensor_noise,
-            });
-        }
+impl Part for SensorSpecs {
+    fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
+        self.check(&draft.body.frames)?;
+        draft.body.devices.sensors = self.clone();
         Ok(())
     }
 }
 
-impl MagnetometerSpec {
+impl ImuSpec {
     fn add_to(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
-        draft.body.devices.magnetometer = Some(Magnetometer {
-            root_from_sensor: check::pose(self.position_m, self.orientation)?,
-            noise_t: between("noise_t", self.noise_t, 0.0, 1.0)?,
+        let body = &mut draft.body;
+        let link_from_sensor = check::pose(self.position_m, self.orientation)?;
+        let mount = body
+            .mount(self.link.as_deref(), link_from_sensor)
+            .at_key("link")?;
+        if let Some(vehicle) = &mut body.vehicle {
+            if mount.link == LinkId::ROOT {
+                vehicle.body_from_imu = mount.link_from_frame;
+            } else if vehicle.navigation == Navigation::Filter {
+                let cause = "this link moves against the root, whose motion the robot's filter \
+                             takes from the IMU; choose a link that is fixed to the root, or \
+                             `navigation: truth`";
+                return refuse("link", cause);
+            }
+        }
+        body.devices.imu = Some(MountedImu {
+            link: self.link.clone(),
+            link_from_sensor,
+            errors: draft.sensor_noise,
         });
         Ok(())
     }

@@ -1,176 +1,160 @@
-//! Coils with `emff.circuits` on: all of the world's are one network.
+//! Coils with `emff.circuits` on: all of the world's coils are one network of coupled circuits.
 
-use super::sources::{Pair, Source, Sources};
-use super::{CoilReading, Electrics, EmffAnswer, Interval, Power};
+use super::memory::{SourceMotion, store_network};
+use super::sources::{PlacedSource, PlacedSources, SourcePair};
+use super::{AnswerInterval, CoilMemory, EmffAnswer, EmffError, EmffReport, Power};
+use lodestone_model::World;
 use lodestone_physics::magnetics::circuit::{Branch, Flow, Induction, Network};
-use lodestone_physics::magnetics::{CurrentChange, Drive, mutual_on_link};
+use lodestone_physics::magnetics::{CurrentChange, Drive, UniformField, mutual_on_link};
 
-/// Puts the loads, the readings and the power into `answer`. Returns each source's mean current.
+/// Advances the network over the interval, and puts the loads, the readings and the power into
+/// `answer`. Returns each source's mean current.
 pub fn step(
-    sources: &mut Sources,
-    memory: &mut [Electrics],
-    now: &Interval,
+    sources: &mut PlacedSources,
+    memory: &mut [CoilMemory],
+    interval: &AnswerInterval,
     answer: &mut EmffAnswer,
-) -> Result<Vec<f64>, String> {
+) -> Result<Vec<f64>, EmffError> {
     let pairs = sources.pairs().collect::<Result<Vec<_>, _>>()?;
-    carry_to_mid_tick(&mut sources.all, memory);
-    // A magnet has no branch.
-    let mut next_branch = 0..;
-    let branch_of = Vec::from_iter(
-        sources
-            .all
-            .iter()
-            .map(|source| source.index.and_then(|_| next_branch.next())),
-    );
-    let start = network(sources, memory, now, answer)?;
-    let induction = induction(&start, sources, &branch_of, &pairs, now);
-    let mut end = start.clone();
-    let flow = end
-        .advance(&induction, now.averaging, now.from_s, now.step_s)
-        .map_err(|cause| cause.to_string())?;
-    adopt(&end, memory);
+    extrapolate_velocities(&mut sources.list, memory);
+    // The coils are the branches, in order. A magnet has no branch.
+    let mut numbers = 0..;
+    let coils = sources.list.iter().map(|source| source.coil_index);
+    let branches = Vec::from_iter(coils.map(|coil| coil.and_then(|_| numbers.next())));
 
-    let steady_a = Vec::from_iter(
-        branch_of
-            .iter()
-            .map(|&branch| flow.mean_product([branch, None])),
+    let start = build_network(sources.world, memory, interval, &answer.bodies)?;
+    let induction = induction(&start, sources, &branches, &pairs, &interval.field);
+    let mut end = start.clone();
+    let solution = end.advance(
+        &induction,
+        interval.averaging,
+        interval.from_s,
+        interval.step_s,
+    )?;
+    store_network(&end, memory);
+
+    let mean_current_a = |branch: &Option<usize>| solution.mean_product([*branch, None]);
+    let mean_currents_a = Vec::from_iter(branches.iter().map(mean_current_a));
+    sources.begin_loads(
+        &mean_currents_a,
+        interval.field.mid_tick_t,
+        &mut answer.loads,
     );
-    sources.begin_loads(&steady_a, now.field.mid_tick_t, &mut answer.loads);
     for pair in &pairs {
-        sources.add_pair(
-            pair,
-            flow.mean_product([branch_of[pair.a], branch_of[pair.b]]),
-            &mut answer.loads,
-        );
+        let product = solution.mean_product([branches[pair.a], branches[pair.b]]);
+        sources.add_pair(pair, product, &mut answer.loads);
     }
     sources.finish_loads(&mut answer.loads);
-    report(&start, &flow, now, answer);
+
+    report(&start, &solution, interval.step_s, &mut answer.bodies);
     answer.current_change = CurrentChange {
-        share: flow.current_change,
-        supply_switches: flow.supply_switches,
+        share: solution.current_change,
+        supply_switches: solution.supply_switches,
     };
     answer.network = Some(start.into());
-    Ok(steady_a)
+    Ok(mean_currents_a)
 }
 
-/// Remembers the currents and the energies of a network, as those of the next tick's start.
-pub fn adopt(network: &Network, memory: &mut [Electrics]) {
-    for (electrics, account) in memory.iter_mut().zip(&network.accounts) {
-        electrics.account = *account;
-    }
-    for of_body in network.branches.chunk_by(|a, b| a.body == b.body) {
-        memory[of_body[0].body].circuits =
-            of_body.iter().map(|branch| branch.state.clone()).collect();
-    }
-}
-
-/// The back-EMF must be that of the mean velocity, or its work would lag the force's by half a tick.
-fn carry_to_mid_tick(sources: &mut [Source], memory: &mut [Electrics]) {
-    for of_body in sources.chunk_by_mut(|a, b| a.body == b.body) {
-        let now = of_body
-            .iter()
-            .map(|own| [own.velocity, own.omega])
-            .collect();
-        let before = std::mem::replace(&mut memory[of_body[0].body].twists, now);
-        for (own, [velocity, omega]) in of_body.iter_mut().zip(before) {
-            own.velocity += (own.velocity - velocity) * 0.5;
-            own.omega += (own.omega - omega) * 0.5;
+/// Carries each source's velocities on to mid-tick, from those of this tick and the last. The
+/// back-EMF must be that of the mean velocity, or its work would lag the force's by half a tick.
+fn extrapolate_velocities(sources: &mut [PlacedSource], memory: &mut [CoilMemory]) {
+    for body_sources in sources.chunk_by_mut(|a, b| a.body == b.body) {
+        let motions = body_sources.iter().map(|source| SourceMotion {
+            velocity: source.moving.velocity,
+            omega: source.moving.omega,
+        });
+        let remembered = &mut memory[body_sources[0].body].last_motions;
+        let last_motions = std::mem::replace(remembered, motions.collect());
+        for (source, last) in body_sources.iter_mut().zip(last_motions) {
+            let moving = &mut source.moving;
+            moving.velocity += (moving.velocity - last.velocity) * 0.5;
+            moving.omega += (moving.omega - last.omega) * 0.5;
         }
     }
 }
 
-fn network(
-    sources: &Sources,
-    memory: &[Electrics],
-    now: &Interval,
-    answer: &EmffAnswer,
-) -> Result<Network, String> {
-    let (mut branches, mut fixed_mutuals_h) = (Vec::new(), Vec::new());
-    for (index, body) in sources.world.bodies.iter().enumerate() {
+/// Returns the network as the interval begins, driven as `reports` say.
+fn build_network(
+    world: &World,
+    memory: &[CoilMemory],
+    interval: &AnswerInterval,
+    reports: &[EmffReport],
+) -> Result<Network, EmffError> {
+    let mut branches = Vec::new();
+    let mut fixed_mutuals_h = Vec::new();
+    for (body_index, body) in world.bodies.iter().enumerate() {
         let first = branches.len();
-        for (place, coil) in body.coils.iter().enumerate() {
+        for (index, mounted) in body.coils.iter().enumerate() {
+            let Some(circuit) = &mounted.circuit else {
+                return Err(EmffError::MissingCircuit);
+            };
             branches.push(Branch {
-                body: index,
-                circuit: coil.circuit.clone().ok_or("a coil has no circuit")?,
-                drive: answer.bodies[index].coils[place].carried,
-                state: memory[index].circuits[place].clone(),
+                body: body_index,
+                circuit: circuit.clone(),
+                drive: reports[body_index].coils[index].carried,
+                state: memory[body_index].circuits[index].clone(),
             });
-            let on_same_link = body.coils[..place]
-                .iter()
-                .enumerate()
-                .filter(|(_, other)| other.link == coil.link);
-            for (other_place, other) in on_same_link {
-                fixed_mutuals_h.push((
-                    [first + other_place, first + place],
-                    mutual_on_link(&other.coil, &coil.coil),
-                ));
+            for (other_index, other) in body.coils[..index].iter().enumerate() {
+                if other.link == mounted.link {
+                    let mutual_h = mutual_on_link(&other.coil, &mounted.coil);
+                    fixed_mutuals_h.push(([first + other_index, first + index], mutual_h));
+                }
             }
         }
     }
-    let accounts = memory.iter().map(|electrics| electrics.account).collect();
     Ok(Network::new(
         branches,
-        accounts,
+        memory.iter().map(|memory| memory.account).collect(),
         fixed_mutuals_h,
-        now.averaging,
-        now.from_s,
+        interval.averaging,
+        interval.from_s,
     ))
 }
 
-/// At mid-tick. `branch_of` has each source's branch.
+/// Returns the inductances and the back-EMFs at mid-tick. `branches` has each source's branch.
 fn induction(
     network: &Network,
-    sources: &Sources,
-    branch_of: &[Option<usize>],
-    pairs: &[Pair],
-    now: &Interval,
+    sources: &PlacedSources,
+    branches: &[Option<usize>],
+    pairs: &[SourcePair],
+    field: &UniformField,
 ) -> Induction {
     let mut induction = network.fixed_induction();
-    for (source, branch) in sources.all.iter().zip(branch_of) {
+    for (source, branch) in sources.list.iter().zip(branches) {
         if let Some(branch) = *branch {
-            induction.add_back_emf(
-                branch,
-                source
-                    .moving()
-                    .flux_rate(now.field.mid_tick_t, now.field.rate_t_s),
-            );
+            let flux_rate_v = source.moving.flux_rate(field.mid_tick_t, field.rate_t_s);
+            induction.add_back_emf(branch, flux_rate_v);
         }
     }
-    for pair in pairs {
-        let mutual_h = pair.coupling.mutual_h.unwrap_or(0.0);
-        induction.add_pair(
-            [branch_of[pair.a], branch_of[pair.b]],
-            mutual_h,
-            sources.mutual_rate(pair),
-        );
+    for &SourcePair { a, b, ref coupling } in pairs {
+        let mutual_h = coupling.mutual_h.unwrap_or(0.0);
+        let moving_b = &sources.list[b].moving;
+        let rate_h_s = sources.list[a].moving.mutual_rate(moving_b, coupling);
+        induction.add_pair([branches[a], branches[b]], mutual_h, rate_h_s);
     }
     induction
 }
 
-/// `start` is the network as the tick begins.
-fn report(start: &Network, flow: &Flow, now: &Interval, answer: &mut EmffAnswer) {
-    let all_supplied_j: f64 = flow.energies.iter().map(|flowed| flowed.supplied_j).sum();
-    let mut branches = flow.mean_currents.iter().zip(&flow.voltages);
-    for (body, report) in answer
-        .bodies
-        .iter_mut()
-        .enumerate()
-        .filter(|(_, report)| !report.coils.is_empty())
-    {
-        for (reading, (currents, voltage)) in report.coils.iter_mut().zip(&mut branches) {
-            let strongest = currents.iter().max_by(|a, b| a.rms().total_cmp(&b.rms()));
-            *reading = CoilReading {
-                commanded: reading.commanded,
-                carried: strongest
-                    .map(|tone| Drive::of_phasor(tone.phasor, tone.frequency_hz))
-                    .unwrap_or_default(),
-                voltage_v: voltage.peak_v,
-                is_limited: reading.is_limited || voltage.is_limited,
-            };
+/// Writes each coil's current and voltage, and each body's power. `start` is the network as the
+/// interval begins.
+fn report(start: &Network, solution: &Flow, step_s: f64, reports: &mut [EmffReport]) {
+    let total_supplied_j: f64 = solution.energies.iter().map(|body| body.supplied_j).sum();
+    let mut branches = solution.mean_currents.iter().zip(&solution.voltages);
+    for (body, report) in reports.iter_mut().enumerate() {
+        if report.coils.is_empty() {
+            continue;
         }
-        let flowed = &flow.energies[body];
-        let efficiency = if all_supplied_j > 0.0 {
-            flowed.delivered_j / all_supplied_j
+        for (reading, (tones, voltage)) in report.coils.iter_mut().zip(&mut branches) {
+            reading.carried = match tones.iter().max_by(|a, b| a.rms().total_cmp(&b.rms())) {
+                Some(strongest) => Drive::of_phasor(strongest.phasor, strongest.frequency_hz),
+                None => Drive::default(),
+            };
+            reading.voltage_v = voltage.peak_v;
+            reading.is_limited |= voltage.is_limited;
+        }
+        let flowed = &solution.energies[body];
+        let efficiency = if total_supplied_j > 0.0 {
+            flowed.delivered_j / total_supplied_j
         } else {
             0.0
         };
@@ -178,7 +162,7 @@ fn report(start: &Network, flow: &Flow, now: &Interval, answer: &mut EmffAnswer)
             &start.accounts[body],
             flowed,
             efficiency,
-            now.step_s,
+            step_s,
         ));
     }
 }

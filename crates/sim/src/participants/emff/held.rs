@@ -1,87 +1,93 @@
-//! The loads that are held over a tick, for coils that carry given currents.
+//! The loads that the plant holds over a tick, for coils that carry prescribed currents.
 
-use super::crowded::Crowded;
-use super::sources::{CoilsMeet, Loads, Source, Sources};
-use super::{EmffReport, Interval};
+use super::sources::{CoilsMeet, PlacedSource, PlacedSources};
+use super::summation::PairSummation;
+use super::{AnswerInterval, EmffReport};
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::BodyId;
 use lodestone_physics::magnetics::{MagneticLaw, Tone};
+use lodestone_physics::step::MagneticLoad;
 
-/// Scratch that is kept from tick to tick.
+/// Finds the held loads, with scratch that is kept from tick to tick.
 #[derive(Clone, Debug, Default)]
 pub struct HeldLoads {
-    pub(super) sources: Vec<Source>,
-    /// By source, as last found.
+    /// The storage that is lent to each tick's list of sources.
+    pub(super) sources: Vec<PlacedSource>,
+    /// The mean current of each source, as last found.
     pub(super) mean_currents_a: Vec<f64>,
-    pub(super) crowded: Crowded,
+    pub(super) summation: PairSummation,
 }
 
 impl HeldLoads {
-    /// Makes room for that many sources.
+    /// Allocates for that many sources, so that a tick need not.
     pub fn reserve(&mut self, sources: usize) {
         self.sources.reserve(sources);
         self.mean_currents_a.reserve(sources);
     }
 
-    /// Finds the loads that are left to hold once the plant has taken the law's interactions into its sub-steps.
+    /// Finds the loads that are left to hold once the plant has taken the law's interactions into
+    /// its sub-steps.
     pub fn find_remaining(
         &mut self,
         world: &World,
         tick: &Tick,
         reports: &[EmffReport],
         law: &MagneticLaw,
-        loads: &mut Loads,
+        loads: &mut Vec<MagneticLoad>,
     ) -> Result<(), CoilsMeet> {
-        let now = Interval::new(world, tick, 1);
-        let sources = self.place(world, tick, reports, &now).without(law);
-        self.find(&sources, &now, loads)?;
-        self.sources = sources.all;
+        let interval = AnswerInterval::new(world, tick, 1);
+        let mut sources = self.place_live_sources(world, tick, reports, &interval);
+        sources.substepped = Some(law);
+        self.find_loads(&sources, &interval, loads)?;
+        self.sources = sources.list;
         Ok(())
     }
 
-    /// The magnets and the coils that carry current, at mid-tick. Put their list back in `sources` afterwards.
-    pub(super) fn place<'a>(
+    /// Places the magnets, and the coils that `current_of` gives a current, at mid-tick. Put their
+    /// list back into `self.sources` afterwards.
+    pub(super) fn place_sources<'a>(
+        &mut self,
+        world: &'a World,
+        tick: &'a Tick,
+        current_of: impl Fn(BodyId, usize) -> Option<Tone>,
+    ) -> PlacedSources<'a> {
+        let storage = std::mem::take(&mut self.sources);
+        PlacedSources::new(world, tick, 0.5 * world.tick_s(), storage, current_of)
+    }
+
+    /// Calls [`Self::place_sources`] with the currents of `reports`. A current that stops within
+    /// the interval, as its battery runs out, is spread over all of it.
+    pub(super) fn place_live_sources<'a>(
         &mut self,
         world: &'a World,
         tick: &'a Tick,
         reports: &[EmffReport],
-        now: &Interval,
-    ) -> Sources<'a> {
-        let current_of = |body: BodyId, coil: usize| {
+        interval: &AnswerInterval,
+    ) -> PlacedSources<'a> {
+        self.place_sources(world, tick, |body, coil| {
             let report = reports.get(body.0)?;
             let mut current = report.given_current(coil)?;
             if let Some(after_s) = report.runs_flat_after_s {
-                current.phasor *= after_s / now.step_s;
+                current.phasor *= after_s / interval.step_s;
             }
             Some(current)
-        };
-        Sources::new(
-            world,
-            tick,
-            0.5 * world.tick_s(),
-            std::mem::take(&mut self.sources),
-            current_of,
-        )
+        })
     }
 
-    pub(super) fn find(
+    /// Finds each source's mean load over the interval.
+    pub(super) fn find_loads(
         &mut self,
-        sources: &Sources,
-        now: &Interval,
-        loads: &mut Loads,
+        sources: &PlacedSources,
+        interval: &AnswerInterval,
+        loads: &mut Vec<MagneticLoad>,
     ) -> Result<(), CoilsMeet> {
-        let product = |a: &Tone, b: &Tone| now.averaging.mean_product(a, b, now.from_s, now.step_s);
+        let mean_a = |source: &PlacedSource| interval.mean_product(&source.current, &Tone::ONE);
         self.mean_currents_a.clear();
-        self.mean_currents_a.extend(
-            sources
-                .all
-                .iter()
-                .map(|source| product(&source.current, &Tone::ONE)),
-        );
-        sources.begin_loads(&self.mean_currents_a, now.field.mid_tick_t, loads);
-        self.crowded.arrange(sources, &self.mean_currents_a);
-        self.crowded.add_every_pair(sources, product, loads)?;
+        self.mean_currents_a.extend(sources.list.iter().map(mean_a));
+        sources.begin_loads(&self.mean_currents_a, interval.field.mid_tick_t, loads);
+        self.summation.arrange(sources, &self.mean_currents_a);
+        self.summation.add_every_pair(sources, interval, loads)?;
         sources.finish_loads(loads);
         Ok(())
     }

@@ -1,81 +1,90 @@
-//! Coils with `emff.circuits` off: each carries the current asked for at once, as far as its supply allows.
+//! Coils with `emff.circuits` off: each carries the current that is asked for at once, as far as
+//! its supply allows.
 //!
-//! A coil's `circuit` still limits its current by the supply's voltage, and its resistance still drains the battery.
+//! A coil's `circuit` still limits its current by the supply's voltage, and its resistance still
+//! drains the battery.
 
-use super::{CoilReading, EmffReport, Interval, Power};
+use super::{AnswerInterval, CoilReading, EmffReport, Power};
 use lodestone_model::{Body, MountedCoil};
+use lodestone_physics::magnetics::Drive;
 use lodestone_physics::magnetics::circuit::{Account, Energies};
-use lodestone_physics::magnetics::{Drive, Tone};
 
-/// Enough to find the instant at which a battery runs flat to rounding.
+/// Enough bisections to find the instant at which a battery runs out, to rounding.
 const BISECTIONS: u32 = 50;
 
-/// What a driver is told, with the current clipped to the coil's `max_current_a`.
-pub fn clipped(commanded: &Drive, coil: &MountedCoil) -> CoilReading {
-    let most_a = coil.max_current_a.unwrap_or(f64::INFINITY);
+/// Returns the reading of a coil that carries the commanded current, up to its `max_current_a`.
+pub fn clip_current(commanded: &Drive, coil: &MountedCoil) -> CoilReading {
+    let max_a = coil.max_current_a.unwrap_or(f64::INFINITY);
     let carried = Drive {
-        current_a: commanded.current_a.clamp(-most_a, most_a),
+        current_a: commanded.current_a.clamp(-max_a, max_a),
         ..*commanded
     };
     CoilReading {
         commanded: *commanded,
         carried,
+        mean_current_a: 0.0,
         voltage_v: 0.0,
         is_limited: carried != *commanded,
     }
 }
 
-/// Limits the readings by the body's supply, and draws a tick's energy from its battery if it has one.
-pub fn supply(body: &Body, account: &mut Account, now: &Interval, report: &mut EmffReport) {
-    let is_flat = account
-        .battery
-        .is_some_and(|battery| battery.charge_j == 0.0);
-    for (reading, coil) in report.coils.iter_mut().zip(&body.coils) {
-        // Circuits were turned off after it was given its load.
+/// Finds the voltage of each of a body's coils, and lowers any current that needs too much.
+pub fn limit_by_supply(body: &Body, account: &Account, readings: &mut [CoilReading]) {
+    let charge_j = account.battery.map(|battery| battery.charge_j);
+    for (reading, coil) in readings.iter_mut().zip(&body.coils) {
+        // A coil can have a load here if circuits were turned off after it was given one.
         reading.is_limited |= reading.carried.is_loaded();
         let Some(circuit) = &coil.circuit else {
             continue;
         };
-        let most_v = if is_flat {
+        let max_v = if charge_j == Some(0.0) {
             0.0
         } else {
             circuit.max_voltage_v.unwrap_or(f64::INFINITY)
         };
-        let wanted_v = reading.carried.current_a.abs()
-            * circuit.volts_per_ampere(reading.carried.frequency_hz);
-        reading.voltage_v = wanted_v.min(most_v);
-        if wanted_v > most_v {
-            reading.carried.current_a *= most_v / wanted_v;
+        let carried = &mut reading.carried;
+        let wanted_v = carried.current_a.abs() * circuit.volts_per_ampere(carried.frequency_hz);
+        reading.voltage_v = wanted_v.min(max_v);
+        if wanted_v > max_v {
+            carried.current_a *= max_v / wanted_v;
             reading.is_limited = true;
         }
     }
+}
+
+/// Draws the heat of a body's coils over the interval from its battery, if it has one.
+pub fn drain_battery(
+    body: &Body,
+    account: &mut Account,
+    interval: &AnswerInterval,
+    report: &mut EmffReport,
+) {
     let Some(battery) = account.battery else {
         return;
     };
     let heat_within_j = |duration_s: f64| {
-        let watts = |(reading, coil): (&CoilReading, &MountedCoil)| {
-            let current: Tone = reading.carried.tone();
-            let resistance_ohm = coil
-                .circuit
-                .as_ref()
-                .map_or(0.0, |circuit| circuit.resistance_ohm);
-            resistance_ohm
-                * now
-                    .averaging
-                    .mean_product(&current, &current, now.from_s, duration_s)
-        };
-        duration_s * report.coils.iter().zip(&body.coils).map(watts).sum::<f64>()
+        let averaging = &interval.averaging;
+        let mut heat_w = 0.0;
+        for (reading, coil) in report.coils.iter().zip(&body.coils) {
+            if let Some(circuit) = &coil.circuit {
+                let tone = reading.carried.tone();
+                let mean_square = averaging.mean_product(&tone, &tone, interval.from_s, duration_s);
+                heat_w += circuit.resistance_ohm * mean_square;
+            }
+        }
+        duration_s * heat_w
     };
-    let mut heat_j = heat_within_j(now.step_s);
+    let mut heat_j = heat_within_j(interval.step_s);
     if heat_j > battery.charge_j {
         heat_j = battery.charge_j;
-        let (mut charged_s, mut flat_s) = (0.0, now.step_s);
+        let mut charged_s = 0.0;
+        let mut empty_s = interval.step_s;
         for _ in 0..BISECTIONS {
-            let middle_s = 0.5 * (charged_s + flat_s);
+            let middle_s = 0.5 * (charged_s + empty_s);
             if heat_within_j(middle_s) > heat_j {
-                flat_s = middle_s
+                empty_s = middle_s;
             } else {
-                charged_s = middle_s
+                charged_s = middle_s;
             }
         }
         report.runs_flat_after_s = Some(charged_s);
@@ -85,6 +94,6 @@ pub fn supply(body: &Body, account: &mut Account, now: &Interval, report: &mut E
         heat_j,
         ..Energies::default()
     };
-    report.power = Some(Power::new(account, &flowed, 0.0, now.step_s));
+    report.power = Some(Power::new(account, &flowed, 0.0, interval.step_s));
     account.book(&flowed);
 }

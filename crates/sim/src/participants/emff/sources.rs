@@ -1,289 +1,64 @@
-//! Coils and magnets where they are, and the loads between them.
+//! The coils and magnets where they are, and the loads of one pair of them.
 //!
-//! Pairs are evaluated where the bodies would coast to by mid-tick. That is the leapfrog rule: second
-//! order, and with equal and opposite wrenches it keeps momentum and angular momentum to rounding.
-//! The plant holds these loads over the tick, unless it finds that they vary too fast and sub-steps them.
+//! Pairs are evaluated where the bodies would coast to by mid-tick. That is the leapfrog rule. It
+//! is of second order, and with equal and opposite wrenches it keeps momentum and angular momentum
+//! to rounding. The plant holds these loads over the tick, unless it finds that they vary too fast
+//! and sub-steps them.
 
 use crate::Tick;
 use lodestone_model::World;
 use lodestone_physics::checkpoint::checkpoint;
-use lodestone_physics::magnetics::{
-    Coil, CoilModel, Coupling, Crowd, MagneticLaw, MovingCoil, Singular, Tone,
-};
+use lodestone_physics::magnetics::{Coil, Coupling, MagneticLaw, MovingCoil, Singular, Tone};
+use lodestone_physics::step::MagneticLoad;
 use lodestone_physics::{BodyId, LinkId, Vec3, Wrench, with_body_ids};
 
-/// By source: its body and link, and a load in world axes.
-pub type Loads = Vec<(BodyId, LinkId, Wrench)>;
+/// The pairs of a source with fewer before it than this are too few to be worth a checkpoint.
+const MIN_PAIRS_PER_CHECKPOINT: usize = 16;
 
+/// A coil or a magnet, in world axes.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct PlacedSource {
+    /// The body that carries the source.
     pub body: BodyId,
+    /// The link that carries the source.
     pub link: LinkId,
-    /// Its place among the body's coils. `None` is a magnet.
-    pub index: Option<usize>,
-    pub coil: Coil,
+    /// The index among the body's coils, or `None` for a magnet.
+    pub coil_index: Option<usize>,
+    /// The source's geometry and motion.
+    pub moving: MovingCoil,
+    /// The source's current. A magnet is a coil at one ampere.
     pub current: Tone,
-    /// From the link's centre of mass to the coil's centre.
-    arm: Vec3,
-    pub velocity: Vec3,
-    pub omega: Vec3,
+    /// The vector from the link's centre of mass to the coil's centre.
+    lever_m: Vec3,
 }
 
-/// Two sources on different links, by their places.
+impl PlacedSource {
+    /// Returns the source's geometry.
+    #[inline]
+    pub fn coil(&self) -> &Coil {
+        &self.moving.coil
+    }
+
+    /// Returns whether two sources are on one link, so that their loads cancel.
+    #[inline]
+    pub fn shares_link(&self, other: &Self) -> bool {
+        self.body == other.body && self.link == other.link
+    }
+}
+
+/// Two sources on different links.
 #[derive(Clone, Copy)]
-pub struct Pair {
+pub struct SourcePair {
+    /// The index of the first source.
     pub a: usize,
+    /// The index of the second source.
     pub b: usize,
+    /// The load on `b` and the mutual inductance, at one ampere in each.
     pub coupling: Coupling,
 }
 
-pub struct Sources<'a> {
-    pub world: &'a World,
-    pub all: Vec<Source>,
-    tick: &'a Tick,
-    ahead_s: f64,
-    /// The interactions that it lists are left out of the loads.
-    substepped: Option<&'a MagneticLaw>,
-}
-
-impl<'a> Sources<'a> {
-    /// `current_of` a body's coil is `None` for one that is to be left out. `all` is only room.
-    pub fn new(
-        world: &'a World,
-        tick: &'a Tick,
-        ahead_s: f64,
-        mut all: Vec<Source>,
-        current_of: impl Fn(BodyId, usize) -> Option<Tone>,
-    ) -> Self {
-        all.clear();
-        for (body, (own, state)) in with_body_ids(world.bodies.iter().zip(&tick.states)) {
-            let coils = own.coils.iter().enumerate();
-            let coils = coils.filter_map(|(index, mounted)| {
-                Some((
-                    Some(index),
-                    mounted.link,
-                    mounted.coil,
-                    current_of(body, index)?,
-                ))
-            });
-            let magnets = own
-                .devices
-                .magnets
-                .iter()
-                .map(|&(link, coil)| (None, link, coil, Tone::ONE));
-            let mut links = None;
-            for (index, link, coil, current) in coils.chain(magnets) {
-                let now = match link {
-                    LinkId::ROOT => state.root(),
-                    _ => links.get_or_insert_with(|| own.mechanism.link_states(state))[link.0],
-                };
-                let com_link = own.mechanism.links[link.0].mass.com_m;
-                let world_from_link = now.coasted_pose(com_link, ahead_s);
-                let (arm, velocity) = (
-                    world_from_link.rotation * (coil.centre_m - com_link),
-                    now.point(coil.centre_m).1,
-                );
-                all.push(Source {
-                    body,
-                    link,
-                    index,
-                    coil: coil.transformed(&world_from_link),
-                    current,
-                    arm,
-                    velocity,
-                    omega: now.omega,
-                });
-            }
-        }
-        Self {
-            world,
-            all,
-            tick,
-            ahead_s,
-            substepped: None,
-        }
-    }
-
-    /// The same, without the loads that the plant sub-steps.
-    pub fn without(self, substepped: &'a MagneticLaw) -> Self {
-        Self {
-            substepped: Some(substepped),
-            ..self
-        }
-    }
-
-    /// Nothing is left out for the plant to sub-step.
-    pub fn has_every_pair(&self) -> bool {
-        self.substepped.is_none()
-    }
-
-    /// Whether the loads between two sources are among those found here.
-    #[inline]
-    pub fn interact(&self, a: usize, b: usize) -> bool {
-        let (a, b) = (&self.all[a], &self.all[b]);
-        !a.shares_link(b) && !self.is_substepped(a, b)
-    }
-
-    #[inline]
-    fn is_substepped(&self, a: &Source, b: &Source) -> bool {
-        self.substepped
-            .is_some_and(|law| law.is_substepped((a.body, a.link), (b.body, b.link)))
-    }
-
-    /// The error is why a pair has no force.
-    pub fn pairs(&self) -> impl Iterator<Item = Result<Pair, CoilsMeet>> {
-        let places = (0..self.all.len()).flat_map(|b| {
-            // The first rows are too short to be worth a checkpoint.
-            if b >= 16 {
-                checkpoint();
-            }
-            (0..b).map(move |a| (a, b))
-        });
-        places
-            .filter(|&(a, b)| self.interact(a, b))
-            .map(|(a, b)| self.pair(a, b))
-    }
-
-    pub fn pair(&self, a: usize, b: usize) -> Result<Pair, CoilsMeet> {
-        self.couple(&self.all[a], &self.all[b])
-            .map(|coupling| Pair { a, b, coupling })
-            .map_err(|cause| {
-                let bodies = [a, b].map(|source| self.all[source].body);
-                CoilsMeet {
-                    bodies,
-                    names: bodies.map(|body| self.world.bodies[body].name.clone()),
-                    cause,
-                }
-            })
-    }
-
-    /// With the torque of the world's field. Until they are finished, loads are about the sources' centres.
-    pub fn begin_loads(&self, steady_a: &[f64], field_t: Vec3, loads: &mut Loads) {
-        let in_field = |(own, amperes): (&Source, &f64)| {
-            let amperes = if self.is_substepped(own, own) {
-                0.0
-            } else {
-                *amperes
-            };
-            (
-                own.body,
-                own.link,
-                Wrench {
-                    torque: own.coil.moment().cross(&field_t) * amperes,
-                    ..Wrench::default()
-                },
-            )
-        };
-        loads.clear();
-        loads.extend(self.all.iter().zip(steady_a).map(in_field));
-    }
-
-    /// `product` is the mean product of their currents.
-    pub fn add_pair(&self, pair: &Pair, product: f64, loads: &mut Loads) {
-        self.loads_of(pair, product)
-            .into_iter()
-            .for_each(|(source, load)| loads[source].2 += load);
-    }
-
-    pub fn loads_of(&self, &Pair { a, b, coupling }: &Pair, product: f64) -> [(usize, Wrench); 2] {
-        let on_b = coupling.on_b * product;
-        [
-            (b, on_b),
-            (
-                a,
-                (on_b * -1.0).shifted(self.all[a].coil.centre_m - self.all[b].coil.centre_m),
-            ),
-        ]
-    }
-
-    /// They are then about their links' centres of mass.
-    pub fn finish_loads(&self, loads: &mut Loads) {
-        self.all
-            .iter()
-            .zip(loads)
-            .for_each(|(own, load)| load.2 = load.2.shifted(-own.arm));
-    }
-
-    /// At a point on `body`. The error is the body in whose coil or magnet that lies.
-    pub fn field_t(
-        &self,
-        point: Vec3,
-        steady_a: &[f64],
-        crowd: Option<&Crowd>,
-        body: BodyId,
-    ) -> Result<Vec3, BodyId> {
-        let mut near_t = Ok(Vec3::zeros());
-        let mut add = |index: usize| {
-            let (source, amperes) = (&self.all[index], steady_a[index]);
-            // A point model would be far out among a body's own coils.
-            let model = if source.body == body {
-                CoilModel::Exact
-            } else {
-                self.world.settings.emff.model
-            };
-            if let (Ok(sum), true) = (near_t, amperes != 0.0) {
-                near_t = model
-                    .field(&source.coil, point)
-                    .map(|unit| sum + unit * amperes)
-                    .map_err(|_| source.body);
-            }
-        };
-        let far_t = crowd.map(|crowd| crowd.far_field(point, &mut add));
-        if far_t.is_none() {
-            (0..self.all.len()).for_each(add);
-        }
-        near_t.map(|own| own + far_t.unwrap_or_default())
-    }
-
-    /// Of the mutual inductance.
-    pub fn mutual_rate(&self, Pair { a, b, coupling }: &Pair) -> f64 {
-        self.all[*a]
-            .moving()
-            .mutual_rate(&self.all[*b].moving(), coupling)
-    }
-
-    fn couple(&self, a: &Source, b: &Source) -> Result<Coupling, Singular> {
-        let settings = &self.world.settings.emff;
-        let travel_m = a.moving().closing_speed(&b.moving(), settings.model) * self.ahead_s;
-        let near = (b.coil.centre_m - a.coil.centre_m).norm()
-            <= a.coil.radius_m + b.coil.radius_m + travel_m;
-        if near && settings.model.clearance(&a.coil, &b.coil) <= travel_m {
-            // Coasting would take the wires through each other, which contact may well prevent. The plant sub-steps
-            // such a pair, so this value is only reported.
-            return settings
-                .model
-                .couple(&self.at_tick(a), &self.at_tick(b), settings.tolerance);
-        }
-        settings.model.couple(&a.coil, &b.coil, settings.tolerance)
-    }
-
-    /// Its coil where the tick finds it.
-    fn at_tick(&self, source: &Source) -> Coil {
-        let mechanism = &self.world.bodies[source.body].mechanism;
-        let link = mechanism.link_states(&self.tick.states[source.body])[source.link.0];
-        let coasted = link.coasted_pose(mechanism.links[source.link.0].mass.com_m, self.ahead_s);
-        source.coil.transformed(&(link.pose * coasted.inverse()))
-    }
-}
-
-impl Source {
-    #[inline]
-    pub fn moving(&self) -> MovingCoil {
-        MovingCoil {
-            coil: self.coil,
-            velocity: self.velocity,
-            omega: self.omega,
-        }
-    }
-
-    #[inline]
-    pub fn shares_link(&self, other: &Self) -> bool {
-        (self.body, self.link) == (other.body, other.link)
-    }
-}
-
 /// Coils or magnets of two bodies have met, where their force has no value.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("the coils of {} and {}: {cause}", .names[0], .names[1])]
 pub struct CoilsMeet {
     /// The two bodies.
@@ -292,9 +67,178 @@ pub struct CoilsMeet {
     cause: Singular,
 }
 
-// TEMPORARY
-impl From<CoilsMeet> for String {
-    fn from(error: CoilsMeet) -> Self {
-        error.to_string()
+/// A world's coils and magnets, a little ahead of a tick.
+pub struct PlacedSources<'a> {
+    /// The world that the sources are in.
+    pub world: &'a World,
+    /// The tick that the sources have coasted from.
+    pub tick: &'a Tick,
+    /// The sources in the order of the bodies, and each body's coils before its magnets.
+    pub list: Vec<PlacedSource>,
+    /// The interactions that the plant sub-steps, which are left out of the loads.
+    pub substepped: Option<&'a MagneticLaw>,
+    ahead_s: f64,
+}
+
+impl<'a> PlacedSources<'a> {
+    /// Places the sources where their links would coast to in `ahead_s`. `current_of` gives the
+    /// current of a body's coil, or `None` to leave it out. `list` only lends its storage.
+    pub fn new(
+        world: &'a World,
+        tick: &'a Tick,
+        ahead_s: f64,
+        mut list: Vec<PlacedSource>,
+        current_of: impl Fn(BodyId, usize) -> Option<Tone>,
+    ) -> Self {
+        list.clear();
+        for (id, (body, state)) in with_body_ids(world.bodies.iter().zip(&tick.states)) {
+            let mut place = |coil_index, link: LinkId, coil: &Coil, current| {
+                let link_state = body.mechanism.link_state(state, link);
+                let com_m = body.mechanism.links[link.0].mass.com_m;
+                let world_from_link = link_state.coasted_pose(com_m, ahead_s);
+                let (_, velocity) = link_state.point(coil.centre_m);
+                list.push(PlacedSource {
+                    body: id,
+                    link,
+                    coil_index,
+                    moving: MovingCoil {
+                        coil: coil.transformed(&world_from_link),
+                        velocity,
+                        omega: link_state.omega,
+                    },
+                    current,
+                    lever_m: world_from_link.rotation * (coil.centre_m - com_m),
+                });
+            };
+            for (index, mounted) in body.coils.iter().enumerate() {
+                if let Some(current) = current_of(id, index) {
+                    place(Some(index), mounted.link, &mounted.coil, current);
+                }
+            }
+            for (link, coil) in &body.devices.magnets {
+                place(None, *link, coil, Tone::ONE);
+            }
+        }
+        Self {
+            world,
+            tick,
+            list,
+            substepped: None,
+            ahead_s,
+        }
+    }
+
+    /// Returns whether the loads between two sources are among those that are found here.
+    #[inline]
+    pub fn interact(&self, a: usize, b: usize) -> bool {
+        let a = &self.list[a];
+        let b = &self.list[b];
+        !a.shares_link(b) && !self.is_substepped(a, b)
+    }
+
+    #[inline]
+    fn is_substepped(&self, a: &PlacedSource, b: &PlacedSource) -> bool {
+        self.substepped
+            .is_some_and(|law| law.is_substepped((a.body, a.link), (b.body, b.link)))
+    }
+
+    /// Returns every pair of sources that interact, each with its coupling.
+    pub fn pairs(&self) -> impl Iterator<Item = Result<SourcePair, CoilsMeet>> {
+        let indices = (0..self.list.len()).flat_map(|b| {
+            if b >= MIN_PAIRS_PER_CHECKPOINT {
+                checkpoint();
+            }
+            (0..b).map(move |a| (a, b))
+        });
+        indices
+            .filter(|&(a, b)| self.interact(a, b))
+            .map(|(a, b)| self.pair(a, b))
+    }
+
+    /// Returns two sources with their coupling.
+    pub fn pair(&self, a: usize, b: usize) -> Result<SourcePair, CoilsMeet> {
+        match self.couple(&self.list[a], &self.list[b]) {
+            Ok(coupling) => Ok(SourcePair { a, b, coupling }),
+            Err(cause) => {
+                let bodies = [self.list[a].body, self.list[b].body];
+                Err(CoilsMeet {
+                    bodies,
+                    names: bodies.map(|body| self.world.bodies[body].name.clone()),
+                    cause,
+                })
+            }
+        }
+    }
+
+    fn couple(&self, a: &PlacedSource, b: &PlacedSource) -> Result<Coupling, Singular> {
+        let model = self.world.settings.emff.model;
+        let tolerance = self.world.settings.emff.tolerance;
+        let travel_m = a.moving.closing_speed(&b.moving, model) * self.ahead_s;
+        let distance_m = (b.coil().centre_m - a.coil().centre_m).norm();
+        let is_near = distance_m <= a.coil().radius_m + b.coil().radius_m + travel_m;
+        if is_near && model.clearance(a.coil(), b.coil()) <= travel_m {
+            // Coasting would take the wires through each other, which contact may well prevent.
+            // The plant sub-steps such a pair, so this value is only reported.
+            return model.couple(&self.coil_at_tick(a), &self.coil_at_tick(b), tolerance);
+        }
+        model.couple(a.coil(), b.coil(), tolerance)
+    }
+
+    /// Returns a source's geometry where the tick has it, before any coasting.
+    fn coil_at_tick(&self, source: &PlacedSource) -> Coil {
+        let mechanism = &self.world.bodies[source.body].mechanism;
+        let link = mechanism.link_state(&self.tick.states[source.body], source.link);
+        let coasted = link.coasted_pose(mechanism.links[source.link.0].mass.com_m, self.ahead_s);
+        source.coil().transformed(&(link.pose * coasted.inverse()))
+    }
+
+    /// Starts each source's load with the torque m × B of the environment's field. Until
+    /// [`Self::finish_loads`], each load is about its source's centre.
+    pub fn begin_loads(
+        &self,
+        mean_currents_a: &[f64],
+        field_t: Vec3,
+        loads: &mut Vec<MagneticLoad>,
+    ) {
+        loads.clear();
+        loads.extend(
+            self.list
+                .iter()
+                .zip(mean_currents_a)
+                .map(|(source, &mean_a)| {
+                    let is_held = !self.is_substepped(source, source);
+                    let current_a = if is_held { mean_a } else { 0.0 };
+                    MagneticLoad {
+                        body: source.body,
+                        link: source.link,
+                        wrench: Wrench {
+                            force: Vec3::zeros(),
+                            torque: source.coil().moment().cross(&field_t) * current_a,
+                        },
+                    }
+                }),
+        );
+    }
+
+    /// Adds a pair's loads. `product` is the mean product of the two currents, in A².
+    pub fn add_pair(&self, pair: &SourcePair, product: f64, loads: &mut [MagneticLoad]) {
+        let [on_a, on_b] = self.pair_loads(pair, product);
+        loads[pair.a].wrench += on_a;
+        loads[pair.b].wrench += on_b;
+    }
+
+    /// Returns the loads on a pair's sources `a` and `b`, each about its centre.
+    #[inline]
+    pub fn pair_loads(&self, pair: &SourcePair, product: f64) -> [Wrench; 2] {
+        let on_b = pair.coupling.on_b * product;
+        let moving_b = &self.list[pair.b].moving;
+        [self.list[pair.a].moving.reaction(moving_b, on_b), on_b]
+    }
+
+    /// Moves each load from its source's centre to its link's centre of mass.
+    pub fn finish_loads(&self, loads: &mut [MagneticLoad]) {
+        for (source, load) in self.list.iter().zip(loads) {
+            load.wrench = load.wrench.shifted(-source.lever_m);
+        }
     }
 }

@@ -1,0 +1,91 @@
+//! The sensors that a body carries, as the world describes them. The crate `sim` samples them.
+
+use super::{Body, Frame, find_frame};
+use crate::WorldError;
+use crate::check::{self, between};
+use lodestone_flight::Sensors;
+use lodestone_input::{Fault, Under};
+use lodestone_physics::contact::Mount;
+use lodestone_physics::{Pose, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// The sensors that their own keys describe in full.
+// Each field is a key of a body. The scenario's reader takes it from here, and a bag stores it as
+// it is, so a new sensor's keys need no line elsewhere. Unknown fields must not be denied here,
+// since this is read from the keys of the whole body.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SensorSpecs {
+    /// A magnetometer, which reads the mean field of each tick.
+    pub magnetometer: Option<MagnetometerSpec>,
+}
+
+impl SensorSpecs {
+    /// Checks the keys of each sensor, for a body that has these frames.
+    pub fn check(&self, frames: &[Frame]) -> Result<(), Fault> {
+        if let Some(magnetometer) = &self.magnetometer {
+            magnetometer.check(frames).at_key("magnetometer")?;
+        }
+        Ok(())
+    }
+}
+
+/// A magnetometer, which reads the mean field of each tick.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct MagnetometerSpec {
+    /// The link that carries the sensor. The default is the root.
+    pub link: Option<String>,
+    /// The sensor's position in the link's frame, in m.
+    #[serde(default)]
+    pub position_m: Vec3,
+    /// The sensor's orientation in the link's frame, as x, y, z, w. The default is no rotation.
+    pub orientation: Option<[f64; 4]>,
+    /// The standard deviation of the noise on each axis, in T.
+    #[serde(default)]
+    pub noise_t: f64,
+}
+
+impl MagnetometerSpec {
+    /// Returns the pose of the sensor in its link's frame.
+    pub fn pose(&self) -> Result<Pose, Fault> {
+        check::pose(self.position_m, self.orientation)
+    }
+
+    fn check(&self, frames: &[Frame]) -> Result<(), Fault> {
+        if let Some(link) = &self.link {
+            find_frame(frames, link).at_key("link")?;
+        }
+        self.pose()?;
+        between("noise_t", self.noise_t, 0.0, 1.0)?;
+        Ok(())
+    }
+}
+
+/// An inertial measurement unit on a link. Every robot has one, and any other body may.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MountedImu {
+    /// The name of the link that carries the IMU, or `None` for the root.
+    pub link: Option<String>,
+    /// The pose of the IMU in that link's frame.
+    pub link_from_sensor: Pose,
+    /// The sizes of the IMU's noise and biases, from the body's `mobility.sensors`.
+    pub errors: Sensors,
+}
+
+impl Body {
+    /// Returns the mount of a frame that has `pose` on the named URDF link, or on the root.
+    pub fn mount(&self, link: Option<&str>, pose: Pose) -> Result<Mount, WorldError> {
+        let Some(link) = link else {
+            return Ok(Mount {
+                link_from_frame: pose,
+                ..Mount::default()
+            });
+        };
+        let part = find_frame(&self.frames, link)?;
+        Ok(Mount {
+            link: self.frames[part].link,
+            link_from_frame: self.frames[part].link_from_frame * pose,
+            part,
+        })
+    }
+}
