@@ -5,9 +5,10 @@ import math
 import shutil
 
 import bags
+import pytest
 from graph import ROOT, TWO_ROBOTS
 
-MOVE, STOP, IDLE = 3, 0, 1
+MOVE, STOP, IDLE, PLAN = 3, 0, 1, 5
 SUCCEEDED, CANCELED, ABORTED = 4, 5, 6
 
 
@@ -29,6 +30,59 @@ def test_bad_goals_are_refused_and_the_simulation_is_unharmed(graph):
     assert "NaN" in results[0][1] and "zero quaternion" in results[1][1]
     assert up.press_ctrl_c() == 0
     assert math.dist(graph.summary()["bodies"][0]["position_m"], [0.2, 0, 5]) < 0.005
+
+
+def plan_to(x):
+    def station(x):
+        coordinate = {"x": x, "y": 0, "z": 5, "roll": 0, "pitch": 0, "yaw": 0}
+        return {"type": "ModuleBayStation", "coordinate": coordinate, "sequence": []}
+
+    limits = {"flightMode": "nominal", "targetLinearVelocity": 0.03}
+    return json.dumps({"operatingLimits": limits, "sequence": [station(0), station(x)]})
+
+
+def test_a_motion_goal_takes_a_partial_pose_a_plan_and_options_for_itself_alone(graph):
+    graph.up(graph.scenario(TWO_ROBOTS), "--speed=max", "--no-record")
+    goals = [
+        {"command": PLAN, "plan": plan_to(0.4)},
+        {"command": MOVE, "position": [0.0, 0.3], "options": "{velocity_m_s: 0.02}"},
+        {"command": MOVE, "attitude": [1.0]},
+        {"command": MOVE, "position": [0.5], "attitude": [0.0, 0.0, 0.0, 1.0]},
+    ]
+    responses, _, speeds, ends = zip(*graph.client("astrobee.motions", goals), strict=True)
+    assert responses == (1, 1, 1, 1)
+    assert speeds[:2] == pytest.approx([0.03, 0.02]) and speeds[3] > 0.04
+    turned = [0, 0.3, 5, math.sin(0.5), math.cos(0.5)]
+    for end, wanted in zip(ends, [[0.4, 0, 5, 0, 1], [0, 0.3, 5, 0, 1], turned, [0.5, 0.3, 5, 0, 1]], strict=True):
+        assert end == pytest.approx(wanted, abs=0.02)
+
+
+def test_a_motion_goal_with_bad_or_contradictory_fields_says_why_it_is_refused(graph):
+    up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
+    move = {"command": MOVE, "position": [1.0]}
+    cases = [
+        (move | {"states": [at(1)]}, -14, "`position` is only for a MOVE"),
+        ({"command": STOP, "attitude": [1.0]}, -14, "`attitude` is only for a MOVE"),
+        ({"command": MOVE, "plan": plan_to(1)}, -14, "`plan` is only for a PLAN"),
+        (move | {"position": [1.0] * 4}, -14, "got 4 numbers"),
+        (move | {"position": [math.nan]}, -14, "NaN"),
+        (move | {"attitude": [1.0, 0.0]}, -14, "got 2 numbers"),
+        (move | {"attitude": [math.inf]}, -14, "a heading must be a finite number"),
+        (move | {"attitude": [0.0] * 4}, -14, "zero quaternion"),
+        (move | {"reference_frame": "honey/body"}, -39, "the world's frame"),
+        (move | {"options": "{planer: grid}"}, -14, "planner"),
+        (move | {"options": "{wait_s: -1}"}, -14, "wait_s"),
+        (move | {"options": "{velocity_m_s: .nan}"}, -14, "options"),
+        (move | {"options": "[1"}, -14, "options"),
+        (move | {"options": "{velocity_m_s: 9}"}, -17, "Refused"),
+        ({"command": PLAN}, -14, "plan"),
+        ({"command": PLAN, "plan": plan_to(1), "flight_mode": "warp"}, -10, "warp"),
+    ]
+    answers = graph.client("astrobee.motions", [goal for goal, _, _ in cases])
+    for (goal, code, cause), (response, text, _) in zip(cases, answers, strict=True):
+        assert response == code and cause in text, (goal, text)
+    assert up.press_ctrl_c() == 0
+    assert graph.summary()["bodies"][0]["position_m"] == [0, 0, 5]
 
 
 def test_the_motion_action_flies_waypoints_and_can_be_cancelled_or_preempted(graph):

@@ -31,6 +31,8 @@ def test_the_tool_flies_a_goal_says_why_it_cannot_and_the_bag_repeats_it(graph):
     assert "did you mean" in graph.run("lodestone", "formation", "a=0,0,0", "bb=1,0,0", code=2)
     flown = graph.run("lodestone", "formation", "--range", "1.2")
     assert "POS:" in flown and "Result: In formation (response: 1)" in flown
+    # Only one member is given an attitude.
+    graph.run("lodestone", "formation", "a=0,0,0", "b=1.2,0,0,0,0,0,1")
     assert up.press_ctrl_c() == 0 and up.members() == {}
     assert separation(graph.summary()) == pytest.approx(1.2, abs=0.001)
     assert "identical" in graph.run("lodestone", "rerun", "live")

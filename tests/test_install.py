@@ -70,7 +70,7 @@ def test_colcon_builds_a_workspace_that_flies_the_thesis(graph):
     (graph.folder / ".cargo/config.toml").write_text(
         "".join(
             f"profile.release.package.{name}.opt-level = 0\n"
-            for name in [*names, "lodestone-nodes", "r2r", "r2r_msg_gen"]
+            for name in [*names, "lodestone-nodes", "lodestone-ros", "lodestone-tools", "r2r", "r2r_msg_gen"]
         )
     )
     colcon(graph.folder, "build", "--cmake-args", f"-DPython3_EXECUTABLE={shutil.which('python3')}")

@@ -59,6 +59,25 @@ def test_ctrl_c_cancels_the_move_and_the_end_of_the_simulation_fails_it(graph):
     assert second.wait() == 1 and "the simulation ended" in second.output()
 
 
+def test_teleop_knows_the_world_of_a_paused_simulation_and_waits_through_the_pause(graph):
+    graph.up(graph.scenario(TWO_ROBOTS), "--speed=20", "--paused")
+    assert "did you mean" in graph.run("lodestone", "teleop", "-ns", "hony", "-stop", code=2)
+    move = graph.start("lodestone", "teleop", "-ns", "honey", "-move", "-pos", "0.2")
+    move.wait_for("the simulation is paused")
+    graph.client("simulator.set_state", "playing")
+    assert move.wait() == 0
+
+
+def test_teleop_works_the_filter_through_its_services_and_the_bag_has_the_commands(graph):
+    up = graph.up(graph.scenario("bodies: {honey: {model: astrobee, navigation: filter}}"), "--speed=10")
+    for flags in (["-loc", "no"], ["-loc", "ml"], ["-reset"], ["-bias"]):
+        assert "Result: Done (response: 1)" in graph.run("lodestone", "teleop", *flags)
+    graph.run("lodestone", "teleop", "-idle")
+    assert up.press_ctrl_c() == 0
+    commands = graph.export("live", "--topic=/lodestone/commands")
+    assert [commands.count(name) for name in ("use_fixes", "reset_filter", "estimate_bias")] == [2, 1, 1]
+
+
 def test_with_no_simulation_the_tools_say_so(graph):
     assert "lodestone up" in graph.run("lodestone", "teleop", "-stop", "-connect", "0.5", code=1)
     assert "no simulation" in graph.run("lodestone", "echo", "clock", "--connect", "1", code=1)

@@ -1,4 +1,5 @@
-//! `examples/custom_force.py` in Rust, with nothing but r2r. Run it beside `lodestone up examples/custom_force.yaml`.
+//! `examples/custom_force.py` in Rust, with nothing but r2r. Run it beside
+//! `lodestone up examples/custom_force.yaml`.
 
 use futures::{FutureExt, StreamExt};
 use r2r::geometry_msgs::msg::{Vector3, Wrench};
@@ -15,7 +16,8 @@ fn spring(tick: &GuestTick) -> Option<GuestLoad> {
     // A load is held for the whole tick, so it is taken where the ball will be half way through.
     let pull =
         |place: f64, velocity: f64| -STIFFNESS_N_M * (place + velocity * (tick.step_s / 2.0));
-    let (place, velocity) = (&ball.pose.position, &ball.twist.linear);
+    let place = &ball.pose.position;
+    let velocity = &ball.twist.linear;
     let force = Vector3 {
         x: pull(place.x, velocity.x),
         y: pull(place.y, velocity.y),

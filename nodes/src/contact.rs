@@ -1,39 +1,47 @@
-//! The `contact` node.
+//! The `contact` node, and its service `/contact/set_latch`.
 
-use crate::participant;
-use crate::participant::{Adapter, set_command};
+use crate::participant::{self, Adapter, set_command};
 use lodestone_console::Failure;
-use lodestone_lockstep::wire::{Ticket, Verdict};
+use lodestone_lockstep::LockstepClient;
+use lodestone_lockstep::wire::{CommandId, CommandResult};
 use lodestone_model::{Command, LatchOrder, World};
-use lodestone_ros as ros;
-use lodestone_ros::Link;
-use lodestone_ros::parameter_values::Named;
-use lodestone_ros::{Awaiting, Requests, reply, service, take};
+use lodestone_ros::{self as ros, NamedValues, ParameterError, PendingReplies, Requests};
 use r2r::Node;
 use r2r::lodestone_msgs::srv::SetLatch;
 use serde_json::{Value, json};
+
+/// The orders of `SetLatch`, by their numbers.
+const ORDERS: [LatchOrder; 3] = [LatchOrder::Arm, LatchOrder::Release, LatchOrder::Disable];
 
 /// Gives the simulation its law of contact, arms its latches, and publishes what touched. It takes only --ros-args.
 #[derive(clap::Parser)]
 #[command(name = "contact", version)]
 struct Args {}
 
-struct Contact {
+struct ContactNode {
     set_latch: Requests<SetLatch::Service>,
-    awaiting: Awaiting,
+    pending: PendingReplies,
 }
 
+/// Runs the node until the simulation ends.
 pub fn main() -> Result<(), Failure> {
     let Args {} = ros::parse_arguments();
     let mut node = ros::create_node("contact")?;
-    let contact = Contact {
-        set_latch: service(&mut node, "/contact/set_latch")?,
-        awaiting: Awaiting::default(),
+    let adapter = ContactNode {
+        set_latch: ros::service(&mut node, "/contact/set_latch")?,
+        pending: PendingReplies::default(),
     };
-    participant::run(node, "/contact".into(), contact)
+    participant::run(node, "/contact".into(), adapter)
 }
 
-impl Adapter for Contact {
+fn response(result: Result<(), impl ToString>) -> SetLatch::Response {
+    SetLatch::Response {
+        success: result.is_ok(),
+        message: ros::error_text(&result),
+    }
+}
+
+impl Adapter for ContactNode {
     fn parameters(&self, world: &World) -> Option<Value> {
         let mut tree = json!(world.settings.contact);
         tree["materials"] = json!(world.settings.materials);
@@ -41,47 +49,34 @@ impl Adapter for Contact {
         Some(tree)
     }
 
-    fn command_for(&self, values: Named) -> Result<Command, String> {
-        let is_at_top =
-            |name: &str| name.starts_with("materials.") || name.starts_with("material_pairs.");
-        Ok(set_command(values, |name| {
-            if is_at_top(name) {
-                name.into()
-            } else {
-                format!("contact.{name}")
-            }
+    fn parameter_command(&self, values: NamedValues) -> Result<Command, ParameterError> {
+        Ok(set_command(values, |name| match name.split_once('.') {
+            Some(("materials" | "material_pairs", _)) => name.into(),
+            _ => format!("contact.{name}"),
         }))
     }
 
-    fn forward_inputs(&mut self, _: &mut Node, link: &mut Link) -> Result<bool, Failure> {
-        let Some(request) = take(&mut self.set_latch) else {
+    fn forward_inputs(
+        &mut self,
+        _: &mut Node,
+        client: &mut LockstepClient,
+    ) -> Result<bool, Failure> {
+        let Some(request) = ros::take(&mut self.set_latch) else {
             return Ok(false);
         };
         let SetLatch::Request { body, latch, order } = request.message.clone();
-        let response = |verdict: Verdict| SetLatch::Response {
-            success: verdict.is_ok(),
-            message: verdict.err().unwrap_or_default(),
-        };
-        match [LatchOrder::Arm, LatchOrder::Release, LatchOrder::Disable].get(usize::from(order)) {
-            Some(&order) => self.awaiting.add(
-                link.submit(Command::Latch { body, latch, order }),
-                request,
-                response,
-            ),
-            None => reply(
-                request,
-                response(Err(format!(
-                    "order must be 0 (ARM), 1 (RELEASE) or 2 (DISABLE), got {order}"
-                ))),
-            ),
+        if let Some(&order) = ORDERS.get(usize::from(order)) {
+            let id = client.submit(Command::Latch { body, latch, order });
+            self.pending.add(id, request, response);
+        } else {
+            let reason = format!("order must be 0 (ARM), 1 (RELEASE) or 2 (DISABLE), got {order}");
+            ros::reply(request, response(Err(reason)));
         }
         Ok(true)
     }
 
-    fn on_verdict(&mut self, ticket: Ticket, verdict: Verdict) -> Result<(), Failure> {
-        if !self.awaiting.settle(ticket, &verdict) {
-            verdict.unwrap_or_else(|cause| tracing::warn!("refused: {cause}"));
-        }
+    fn on_result(&mut self, id: CommandId, result: CommandResult) -> Result<(), Failure> {
+        self.pending.resolve(id, &result);
         Ok(())
     }
 }

@@ -1,21 +1,18 @@
 //! The `formation` node, and its action `/formation/goal`.
 
-use crate::action_server::{Behaviour, GoalReport, Server};
-use crate::participant;
-use crate::participant::{Adapter, set_command};
+use crate::action_server::{ActionServer, CommandAction, GoalContext, GoalReport};
+use crate::participant::{self, Adapter, set_command};
 use lodestone_console::Failure;
 use lodestone_flight::formation::{FormationGoal, Shape, Target};
 use lodestone_flight::{Outcome, Response, Row};
-use lodestone_lockstep::wire::{Ticket, Verdict};
+use lodestone_lockstep::LockstepClient;
+use lodestone_lockstep::wire::{CommandId, CommandResult};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_model::{Command, FormationCommand, World, unit_quaternion};
 use lodestone_physics::Vec3;
-use lodestone_ros as ros;
-use lodestone_ros::Link;
-use lodestone_ros::inputs::{is_world_frame, theirs};
-use lodestone_ros::parameter_values::Named;
+use lodestone_ros::{self as ros, ABANDONED_PREFIX, NamedValues, ParameterError, to_r2r};
 use lodestone_sim::{Answer, FormationAnswer, Role, Tick};
-use lodestone_topics as topics;
+use lodestone_topics::{self as topics, inputs::is_world_frame};
 use r2r::Node;
 use r2r::lodestone_msgs::action::Formation;
 use serde_json::{Value, json};
@@ -25,17 +22,20 @@ use serde_json::{Value, json};
 #[command(name = "formation", version)]
 struct Args {}
 
-struct FormationNode(Server<Formation::Action>);
+struct FormationNode {
+    server: ActionServer<Formation::Action>,
+}
 
+/// Runs the node until the simulation ends.
 pub fn main() -> Result<(), Failure> {
     let Args {} = ros::parse_arguments();
     let mut node = ros::create_node("formation")?;
-    let server = Server::new(&mut node, "")?;
-    participant::run(node, Role::FORMATION_NODE.into(), FormationNode(server))
+    let server = ActionServer::new(&mut node, "")?;
+    participant::run(node, Role::FORMATION_NODE.into(), FormationNode { server })
 }
 
 impl Adapter for FormationNode {
-    fn is_called(&self, world: Option<&World>) -> bool {
+    fn is_needed(&self, world: Option<&World>) -> bool {
         world.is_some_and(|world| world.has_formation)
     }
 
@@ -43,98 +43,76 @@ impl Adapter for FormationNode {
         Some(json!(world.settings.formation))
     }
 
-    fn command_for(&self, values: Named) -> Result<Command, String> {
+    fn parameter_command(&self, values: NamedValues) -> Result<Command, ParameterError> {
         Ok(set_command(values, |name| format!("formation.{name}")))
     }
 
-    fn forward_inputs(&mut self, _: &mut Node, link: &mut Link) -> Result<bool, Failure> {
-        Ok(self.0.forward(link, |_, _| true))
+    fn forward_inputs(
+        &mut self,
+        _: &mut Node,
+        client: &mut LockstepClient,
+    ) -> Result<bool, Failure> {
+        Ok(self.server.forward(client, |_, _| true))
     }
 
-    fn on_verdict(&mut self, ticket: Ticket, verdict: Verdict) -> Result<(), Failure> {
-        verdict.unwrap_or_else(|cause| self.0.refuse(ticket, &cause));
+    fn on_result(&mut self, id: CommandId, result: CommandResult) -> Result<(), Failure> {
+        if let Err(rejection) = result {
+            self.server.refuse(id, &rejection);
+        }
         Ok(())
     }
 
     fn on_answer(&mut self, world: &World, tick: &Tick, answer: &Answer) {
         if let Answer::Formation(answer) = answer {
-            self.0.report(Report {
-                answer,
-                now: &topics::stamp(world, tick.index),
-            });
+            let now = &topics::stamp(world, tick.index);
+            self.server.report(FormationTick { answer, now });
         }
     }
 
     fn on_end(&mut self, node: &mut Node) {
-        self.0.abandon(
-            node,
-            "The simulation was stopped or reset, or its formation node stopped",
-        );
+        let reason = format!("{ABANDONED_PREFIX}, or its formation node stopped");
+        self.server.abandon(node, &reason);
     }
 }
 
+/// The formation controller's answer to one tick.
 #[derive(Clone, Copy)]
-pub struct Report<'a> {
+pub struct FormationTick<'a> {
     answer: &'a FormationAnswer,
     now: &'a Time,
 }
 
-impl GoalReport for Report<'_> {
+impl GoalReport for FormationTick<'_> {
     fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
         self.answer.outcomes.iter()
     }
 }
 
-impl Behaviour for Formation::Action {
-    type Report<'a> = Report<'a>;
-    const NAME: &str = "/formation/goal";
+/// Why the fields of a `Formation` goal make no goal.
+#[derive(Debug, thiserror::Error)]
+pub enum FormationFieldError {
+    /// The goal asks for a docking and for something else.
+    #[error("a docking takes two members' names, or none, and nothing else")]
+    DockingAndMore,
+    /// The goal asks for no shape, or for several.
+    #[error("give positions, with the frame 'world' or none; or a range; or dock; or release")]
+    NoSingleShape,
+    /// An orientation is not a rotation.
+    #[error(transparent)]
+    Orientation(Box<dyn std::error::Error>),
+}
+
+impl CommandAction for Formation::Action {
+    type Report<'a> = FormationTick<'a>;
+    type Error = FormationFieldError;
+    const NAME: &str = lodestone_tools::formation::ACTION;
     const REFUSED: i32 = Response::InvalidCommand as i32;
     const ABANDONED: i32 = Response::ControlFailed as i32;
 
-    fn command(_: &str, id: String, goal: &Formation::Goal) -> Result<Command, String> {
-        let positions = Vec::from_iter(
-            goal.positions
-                .iter()
-                .map(|own| Vec3::new(own.x, own.y, own.z)),
-        );
-        let shape = match (
-            goal.release,
-            goal.range == 0.0,
-            positions.is_empty(),
-            goal.frame_id.as_str(),
-        ) {
-            (false, true, true, "") if goal.dock => Shape::Dock,
-            _ if goal.dock => {
-                return Err("a docking takes two members' names, or none, and nothing else".into());
-            }
-            (true, true, true, _) => {
-                return Ok(Command::Formation(FormationCommand::Goal(FormationGoal {
-                    id,
-                    target: None,
-                })));
-            }
-            (false, false, true, "") => Shape::Range(goal.range),
-            (false, true, false, "") => Shape::Relative(positions),
-            (false, true, false, frame) if is_world_frame(frame) => Shape::InWorld(positions),
-            _ => return Err(
-                "give positions, with the frame 'world' or none; or a range; or dock; or release"
-                    .into(),
-            ),
-        };
-        let attitudes = goal
-            .orientations
-            .iter()
-            .map(|own| unit_quaternion([own.x, own.y, own.z, own.w]).map(Some));
-        let spin_rad_s = Vec3::new(goal.spin.x, goal.spin.y, goal.spin.z);
-        let target = Target {
-            members: goal.members.clone(),
-            shape,
-            attitudes: attitudes.collect::<Result<_, _>>()?,
-            spin_rad_s,
-        };
+    fn command(goal: &Formation::Goal, context: GoalContext) -> Result<Command, Self::Error> {
         Ok(Command::Formation(FormationCommand::Goal(FormationGoal {
-            id,
-            target: Some(target),
+            id: context.id,
+            target: target(goal)?,
         })))
     }
 
@@ -142,18 +120,51 @@ impl Behaviour for Formation::Action {
         Command::Formation(FormationCommand::Cancel { goal_id })
     }
 
-    fn feedback(Report { answer, now }: Report, id: &str) -> Option<Formation::Feedback> {
-        let progress =
-            Some(&answer.progress).filter(|progress| progress.goal_id.as_deref() == Some(id))?;
-        Some(Formation::Feedback {
-            state: theirs(&topics::formation_state(progress, now)),
+    fn feedback(FormationTick { answer, now }: FormationTick, id: &str) -> Option<Self::Feedback> {
+        let is_under_way = answer.progress.goal_id.as_deref() == Some(id);
+        is_under_way.then(|| Formation::Feedback {
+            state: to_r2r(&topics::formation_state(&answer.progress, now)),
         })
     }
 
-    fn result(response: i32, text: &str, _: Option<Report>, _: &[Row]) -> Formation::Result {
+    fn result(response: i32, text: &str, _: Option<FormationTick>, _: &[Row]) -> Self::Result {
         Formation::Result {
             response,
             fsm_result: text.into(),
         }
     }
+}
+
+/// Returns `None` for a goal that releases the formation.
+fn target(goal: &Formation::Goal) -> Result<Option<Target>, FormationFieldError> {
+    let points = goal.positions.iter();
+    let positions = Vec::from_iter(points.map(|point| Vec3::new(point.x, point.y, point.z)));
+    let has_range = goal.range != 0.0;
+    let has_positions = !positions.is_empty();
+    let shape = match (goal.release, has_range, has_positions, &*goal.frame_id) {
+        (false, false, false, "") if goal.dock => Shape::Dock,
+        _ if goal.dock => return Err(FormationFieldError::DockingAndMore),
+        (true, false, false, _) => return Ok(None),
+        (false, true, false, "") => Shape::Range(goal.range),
+        (false, false, true, "") => Shape::Relative(positions),
+        (false, false, true, frame) if is_world_frame(frame) => Shape::InWorld(positions),
+        _ => return Err(FormationFieldError::NoSingleShape),
+    };
+    let mut attitudes = Vec::new();
+    for orientation in &goal.orientations {
+        let xyzw = [orientation.x, orientation.y, orientation.z, orientation.w];
+        // Four NaNs leave that member's attitude to the controller.
+        if xyzw.iter().all(|part| part.is_nan()) {
+            attitudes.push(None);
+        } else {
+            let to_error = |cause| FormationFieldError::Orientation(Box::from(cause));
+            attitudes.push(Some(unit_quaternion(xyzw).map_err(to_error)?));
+        }
+    }
+    Ok(Some(Target {
+        members: goal.members.clone(),
+        shape,
+        attitudes,
+        spin_rad_s: Vec3::new(goal.spin.x, goal.spin.y, goal.spin.z),
+    }))
 }

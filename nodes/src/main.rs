@@ -1,4 +1,7 @@
 //! Lodestone's ROS 2 nodes and tools: one program that acts by the name it is called with.
+//!
+//! To follow a tick, start in `dynamics/tick_loop/mod.rs`. `participant.rs` is the other side of
+//! it, which `emff`, `contact`, `formation` and `mobility` share.
 
 mod action_server;
 mod contact;
@@ -10,7 +13,7 @@ mod participant;
 mod recorder;
 
 use lodestone_console::Failure;
-use lodestone_ros::{self as ros, children};
+use lodestone_ros::{self as ros};
 use lodestone_teleop::Tool;
 use lodestone_tools as tools;
 use std::path::PathBuf;
@@ -27,10 +30,10 @@ const PROGRAMS: [(&str, Program); 17] = [
     ("recorder", recorder::main),
     ("up", tools::up::main),
     ("robots", tools::robots::main),
-    ("teleop", || tools::goal::main(Tool::Teleop)),
-    ("arm_tool", || tools::goal::main(Tool::Arm)),
-    ("dock_tool", || tools::goal::main(Tool::Dock)),
-    ("formation_tool", tools::goal::formation),
+    ("teleop", || tools::teleop::main(Tool::Teleop)),
+    ("arm_tool", || tools::teleop::main(Tool::Arm)),
+    ("dock_tool", || tools::teleop::main(Tool::Dock)),
+    ("formation_tool", tools::formation::main),
     ("spawn", tools::spawn::main),
     ("table", tools::table::main),
     ("echo", tools::echo::main),
@@ -39,25 +42,27 @@ const PROGRAMS: [(&str, Program); 17] = [
 ];
 
 fn main() -> ExitCode {
-    ros::environment::use_own_dds_profile();
+    ros::environment::use_shipped_dds_profile();
     lodestone_console::start_logging();
-    children::stop_with_parent();
-    let called = PathBuf::from(std::env::args_os().next().unwrap_or_default());
-    let status = lodestone_console::exit_status(
-        match PROGRAMS.iter().find(|(name, _)| called.ends_with(name)) {
-            // r2r panics on any other.
-            Some(_) if std::env::args_os().any(|word| word.to_str().is_none()) => Err(
-                Failure::BadInput("ROS needs every argument to be UTF-8 text".into()),
-            ),
-            Some((_, program)) => program(),
-            None => {
-                let names = PROGRAMS.map(|program| program.0).join(", ");
-                Err(Failure::BadInput(format!(
-                    "call this program through one of its links: {names}"
-                )))
-            }
-        },
-    );
+    ros::children::stop_with_parent();
+    let status = lodestone_console::exit_status(run_by_name());
     ros::limit_exit(status);
     status.into()
+}
+
+fn run_by_name() -> Result<(), Failure> {
+    let called = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let Some((_, program)) = PROGRAMS.iter().find(|(name, _)| called.ends_with(name)) else {
+        let names = PROGRAMS.map(|(name, _)| name).join(", ");
+        return Err(Failure::bad_input(format!(
+            "call this program through one of its links: {names}"
+        )));
+    };
+    // r2r panics on an argument that is not UTF-8.
+    if std::env::args_os().any(|word| word.to_str().is_none()) {
+        return Err(Failure::bad_input(
+            "ROS needs every argument to be UTF-8 text",
+        ));
+    }
+    program()
 }

@@ -1,230 +1,211 @@
-//! Makes a node of any participant.
+//! The node that every participant runs: it answers ticks, and forwards its inputs as commands.
 
 use lodestone_console::{Failure, SlowTicks};
-use lodestone_lockstep::wire::{Call, Reply, Ticket, Verdict};
+use lodestone_lockstep::wire::{CommandId, CommandResult, RemoteError, TickReply, TickRequest};
+use lodestone_lockstep::{ClientEvent, LockstepClient, POLL, RateLimiter};
 use lodestone_model::{Clock, Command, World, WorldCommand};
 use lodestone_physics::checkpoint::catch_abandoned;
-use lodestone_ros::channel::{Receiver, Sender};
-use lodestone_ros::parameter_values::{Named, flatten};
-use lodestone_ros::{Event, Link};
 use lodestone_ros::{
-    Every, OwnedNode, POLL, ParameterHost, ParameterServer, Publishers, parameter_values,
+    self as ros, ChannelReceiver, ChannelSender, Connection, NamedValues, OwnedNode,
+    ParameterError, ParameterHost, ParameterServer, Publishers,
 };
-use lodestone_sim::{Answer, Tick};
-use lodestone_topics as topics;
+use lodestone_sim::{Answer, Memory, Tick};
 use r2r::Node;
 use serde_json::{Value, json};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+/// The most spins of a public node in a row, so that a flood of input cannot starve the tick.
+pub const MAX_PUBLIC_SPINS: usize = 32;
+
 /// What differs from node to node: its parameters, and the inputs that it forwards as commands.
 pub trait Adapter {
+    /// Whether the node takes the parameters that `params/mobility.yaml` gives to every node.
     const IS_MOBILITY: bool = false;
 
-    /// Until it is, the node does not listen to the ticks, and so costs them nothing.
-    fn is_called(&self, _world: Option<&World>) -> bool {
+    /// Returns whether the node has ticks to answer. Until it has, it costs them nothing.
+    fn is_needed(&self, _world: Option<&World>) -> bool {
         true
     }
 
-    /// `None` until the world has what this node serves.
+    /// Returns the node's parameters, or `None` until the world has what the node serves.
     fn parameters(&self, world: &World) -> Option<Value>;
-    fn command_for(&self, values: Named) -> Result<Command, String>;
 
-    /// Called after each spin of the public node. Returns whether anything had arrived.
-    fn forward_inputs(&mut self, _node: &mut Node, _link: &mut Link) -> Result<bool, Failure> {
-        Ok(false)
-    }
+    /// Returns the command that sets these parameters.
+    fn parameter_command(&self, values: NamedValues) -> Result<Command, ParameterError>;
 
-    fn on_verdict(&mut self, _ticket: Ticket, verdict: Verdict) -> Result<(), Failure> {
-        verdict.unwrap_or_else(|cause| tracing::warn!("refused: {cause}"));
-        Ok(())
-    }
+    /// Sends on what the last spin of the public node brought. Returns whether anything had come.
+    fn forward_inputs(
+        &mut self,
+        node: &mut Node,
+        client: &mut LockstepClient,
+    ) -> Result<bool, Failure>;
 
+    /// Takes the result of a command that [`Self::forward_inputs`] sent.
+    fn on_result(&mut self, id: CommandId, result: CommandResult) -> Result<(), Failure>;
+
+    /// Sees the node's answer to a tick, after it has been sent.
     fn on_answer(&mut self, _world: &World, _tick: &Tick, _answer: &Answer) {}
 
-    /// The body that this node serves was deleted. One of its name may come again.
+    /// Hears that the body that the node serves was deleted. One of its name may come again.
     fn on_deletion(&mut self, _node: &mut Node) {}
 
-    /// The simulation is over, as far as this node goes.
+    /// Hears that the simulation is over, as far as this node goes.
     fn on_end(&mut self, _node: &mut Node) {}
 }
 
-/// Sets each of `values` at the dotted path that `path_of` gives for its name.
-pub fn set_command(values: Named, path_of: impl Fn(&str) -> String) -> Command {
-    Command::World(WorldCommand::Set(
-        values
-            .into_iter()
-            .map(|(name, value)| (path_of(&name), value.to_string()))
-            .collect(),
-    ))
+/// Returns the command that sets each value at the dotted path that `path_of` gives for its name.
+pub fn set_command(values: NamedValues, path_of: impl Fn(&str) -> String) -> Command {
+    let change = |(name, value): (String, Value)| (path_of(&name), value.to_string());
+    Command::World(WorldCommand::Set(values.into_iter().map(change).collect()))
 }
 
-struct Participant<A> {
+struct ParticipantNode<A> {
     adapter: A,
     public: Publishers,
     parameters: ParameterServer,
-    link: Link,
-    replies: Sender,
+    connection: Connection,
+    replies: ChannelSender,
     slow_ticks: SlowTicks,
-    /// From the command line, and not yet sent.
-    overrides: Option<Named>,
-    override_tickets: Vec<Ticket>,
-    /// A call that came before its world.
-    early_call: Option<Call<'static>>,
-    last_reply: Option<Reply>,
+    /// The parameters from the command line that have not been sent yet.
+    overrides: NamedValues,
+    /// The commands that were sent for them, and have no result yet.
+    override_commands: Vec<CommandId>,
+    /// A request that came before its world.
+    early_request: Option<TickRequest<'static>>,
+    last_reply: Option<TickReply>,
 }
 
-/// Serves until the simulation ends or the process is told to stop. `seat` is the node's usual name.
-pub fn run<A: Adapter>(mut node: OwnedNode, seat: String, adapter: A) -> Result<(), Failure> {
+/// Serves as the node `name`, until the simulation ends or the process is told to stop.
+pub fn run<A: Adapter>(
+    mut public_node: OwnedNode,
+    name: String,
+    adapter: A,
+) -> Result<(), Failure> {
     let stop = lodestone_console::stop_flag()?;
-    let slow_ticks = SlowTicks::watch(format!("{seat}'s answer"), stop.clone());
-    let mut link = Link::new(Some(seat))?;
-    let mut calls = None::<Receiver<Call>>;
-    let mut participant = Participant {
+    let slow_ticks = SlowTicks::watch(format!("{name}'s answer"), stop.clone());
+    let mut connection = Connection::new(Some(name))?;
+    let mut node = ParticipantNode {
         adapter,
-        overrides: Some(parameter_values::overrides(&node, A::IS_MOBILITY)?),
-        parameters: ParameterServer::new(&mut node)?,
-        public: Publishers::new(node),
-        replies: Sender::new::<Reply>(&mut link.node)?,
-        link,
+        overrides: ros::overrides(&public_node, A::IS_MOBILITY)?,
+        parameters: ParameterServer::new(&mut public_node)?,
+        public: Publishers::new(public_node),
+        replies: ChannelSender::new::<TickReply>(&mut connection.node)?,
+        connection,
         slow_ticks,
-        override_tickets: Vec::new(),
-        early_call: None,
+        override_commands: Vec::new(),
+        early_request: None,
         last_reply: None,
     };
-    let mut public_spin = Every::new(POLL);
-    while !stop.load(Ordering::Relaxed) && participant.hear_dynamics()? {
-        if calls.is_none()
-            && participant
+    let mut requests = None;
+    let mut public_spin = RateLimiter::new(POLL);
+    while !stop.load(Ordering::Relaxed) && node.listen()? {
+        if requests.is_none()
+            && node
                 .adapter
-                .is_called(participant.link.world.as_deref())
+                .is_needed(node.connection.client.world.as_deref())
         {
-            calls = Some(Receiver::new(&mut participant.link.node)?);
+            requests = Some(ChannelReceiver::new(&mut node.connection.node)?);
         }
-        if let Some(call) = calls
-            .as_mut()
-            .and_then(Receiver::take)
-            .or_else(|| participant.early_call.take())
-        {
-            participant.answer(call);
+        let request = requests.as_mut().and_then(ChannelReceiver::take);
+        if let Some(request) = request.or_else(|| node.early_request.take()) {
+            node.answer(request);
         }
-        if public_spin.is_due_at(participant.link.poll()) {
-            participant.serve_public()?;
+        if public_spin.is_due_at(node.connection.client.poll_period()) {
+            node.serve_public()?;
         }
     }
-    participant.adapter.on_end(&mut participant.public.node);
+    node.adapter.on_end(&mut node.public.node);
     Ok(())
 }
 
-impl<A: Adapter> Participant<A> {
-    /// Returns false once the simulation has ended.
-    fn hear_dynamics(&mut self) -> Result<bool, Failure> {
-        for event in self.link.spin()? {
+impl<A: Adapter> ParticipantNode<A> {
+    /// Waits a moment for `dynamics`. Returns false once the simulation has ended.
+    fn listen(&mut self) -> Result<bool, Failure> {
+        for event in self.connection.spin()? {
             match event {
-                Event::Verdict(ticket, verdict) if self.override_tickets.contains(&ticket) => {
-                    verdict.map_err(|cause| Failure::BadInput(format!("parameter {cause}")))?;
-                    self.override_tickets.retain(|waiting| *waiting != ticket);
+                ClientEvent::Result(id, result) => {
+                    if self.override_commands.contains(&id) {
+                        result.map_err(|cause| Failure::bad_input(format!("parameter {cause}")))?;
+                        self.override_commands.retain(|waiting| *waiting != id);
+                    } else if !self.parameters.resolve(id, &result) {
+                        self.adapter.on_result(id, result)?;
+                    }
                 }
-                Event::Verdict(ticket, verdict) if self.parameters.settle(ticket, &verdict) => {}
-                Event::Verdict(ticket, verdict) => self.adapter.on_verdict(ticket, verdict)?,
-                Event::NewSimulation => {
+                ClientEvent::NewSimulation => {
                     self.adapter.on_end(&mut self.public.node);
-                    self.public.forget();
-                    self.overrides = Some(parameter_values::overrides(
-                        &self.public.node,
-                        A::IS_MOBILITY,
-                    )?);
-                    (self.early_call, self.last_reply) = (None, None);
+                    self.public.reset();
+                    self.overrides = ros::overrides(&self.public.node, A::IS_MOBILITY)?;
+                    self.early_request = None;
+                    self.last_reply = None;
                 }
-                Event::Ended => return Ok(false),
-                Event::Goal(_) => {}
+                ClientEvent::Ended => return Ok(false),
             }
         }
-        if !self.link.request.ready {
-            self.get_ready()?;
+        if !self.connection.client.heartbeat.ready {
+            self.send_overrides()?;
         }
         Ok(true)
     }
 
-    /// Sends those start-up parameters that differ from the world's.
-    fn get_ready(&mut self) -> Result<(), Failure> {
-        let Some(present) = self
-            .link
-            .world
-            .as_ref()
-            .and_then(|world| self.adapter.parameters(world))
-        else {
+    /// Sends those start-up parameters that differ from the world's, and then reports ready.
+    fn send_overrides(&mut self) -> Result<(), Failure> {
+        let client = &mut self.connection.client;
+        let world = client.world.as_ref();
+        let Some(present) = world.and_then(|world| self.adapter.parameters(world)) else {
             return Ok(());
         };
-        let present = flatten(&present);
-        let differing = self
-            .overrides
-            .take()
-            .into_iter()
-            .flatten()
-            .filter(|value| !present.contains(value));
+        let present = ros::flatten(&present);
         // A new flight mode or material is valid only whole, so values go together where they can.
         let mut settings = Vec::new();
-        for value in differing {
+        for value in self
+            .overrides
+            .drain(..)
+            .filter(|value| !present.contains(value))
+        {
             match self
                 .adapter
-                .command_for(vec![value])
-                .map_err(Failure::BadInput)?
+                .parameter_command(vec![value])
+                .map_err(Failure::bad_input)?
             {
                 Command::World(WorldCommand::Set(changes)) => settings.extend(changes),
-                other => self.override_tickets.push(self.link.submit(other)),
+                other => self.override_commands.push(client.submit(other)),
             }
         }
         if !settings.is_empty() {
-            self.override_tickets.push(
-                self.link
-                    .submit(Command::World(WorldCommand::Set(settings))),
-            );
+            let command = Command::World(WorldCommand::Set(settings));
+            self.override_commands.push(client.submit(command));
         }
-        if self.override_tickets.is_empty() {
-            self.link.request.ready = true;
-            self.link.send_soon();
+        if self.override_commands.is_empty() {
+            client.heartbeat.ready = true;
+            client.send_soon();
         }
         Ok(())
     }
 
-    fn answer(&mut self, mut call: Call<'static>) {
-        let (index, own) = (call.tick.index, self.link.request.sender);
-        let is_gone = |reply: &mut Reply| {
-            self.link
-                .world
-                .as_ref()
-                .is_some_and(|world| !reply.memory.role().is_wanted(world))
-        };
-        if self.last_reply.take_if(is_gone).is_some() {
-            self.adapter.on_deletion(&mut self.public.node);
-            self.public.forget();
+    /// Answers a tick. A request may be stale, repeated, or ahead of its world.
+    fn answer(&mut self, mut request: TickRequest<'static>) {
+        self.notice_deletion();
+        let client = &self.connection.client;
+        let index = request.tick.index;
+        if request.epoch != client.heartbeat.epoch {
+            return;
         }
-        let handed = call
-            .handovers
-            .iter()
-            .find(|handover| handover.to == own)
-            .map(|handover| (handover.next_index, &handover.memory));
-        let kept = self
-            .last_reply
-            .as_ref()
-            .map(|reply| (reply.index + 1, &reply.memory));
-        let (next_index, mut memory) = match (
-            &self.last_reply,
-            handed.into_iter().chain(kept).max_by_key(|start| start.0),
-        ) {
-            _ if call.epoch != self.link.epoch() => return,
-            (Some(reply), _) if reply.index == index => return self.replies.send(reply),
-            (_, Some((next_index, memory))) if next_index <= index => (next_index, memory.clone()),
-            _ => return,
-        };
-        let Some(world) = self
-            .link
-            .world
-            .as_ref()
-            .filter(|world| world.revision == call.tick.revision)
+        if let Some(reply) = &self.last_reply
+            && reply.index == index
+        {
+            return self.replies.send(reply);
+        }
+        let Some((next_index, memory)) = self
+            .newest_memory(&request)
+            .filter(|(next, _)| *next <= index)
         else {
-            self.early_call = Some(call);
+            return;
+        };
+        let mut memory = memory.clone();
+        let world = client.world.as_ref();
+        let Some(world) = world.filter(|world| world.revision == request.tick.revision) else {
+            self.early_request = Some(request);
             return;
         };
         if !memory.role().is_wanted(world) {
@@ -235,48 +216,72 @@ impl<A: Adapter> Participant<A> {
             if world.clock == Clock::Lockstep {
                 return;
             }
-            let skipped = call
+            let skipped = request
                 .undelivered
                 .iter()
-                .filter(|order| order.0 >= next_index)
-                .map(|order| order.1.clone());
-            call.tick.to_mut().orders.splice(..0, skipped);
+                .filter(|old| old.tick_index >= next_index);
+            let orders = &mut request.tick.to_mut().orders;
+            orders.splice(..0, skipped.map(|old| old.order.clone()));
         }
+
         self.slow_ticks.begin_tick(world.time_s(index));
-        // It is abandoned only when this process has been told to stop.
-        let Ok(answer) =
-            catch_abandoned(|| memory.step_after(world, &call.tick, index + 1 - next_index))
-        else {
+        let step = || memory.step_after(world, &request.tick, index + 1 - next_index);
+        // A step is abandoned only when this process has been told to stop.
+        let Ok(answer) = catch_abandoned(step) else {
             return;
         };
-        let reply = Reply {
-            epoch: call.epoch,
-            sender: own,
+        let reply = TickReply {
+            epoch: request.epoch,
+            sender: client.heartbeat.sender,
             index,
-            answer,
+            answer: answer.map_err(RemoteError::new),
             memory,
         };
         self.replies.send(&reply);
         if let Ok(answer) = &reply.answer {
-            topics::write_answer(&mut self.public, world, &call.tick, answer);
-            self.adapter.on_answer(world, &call.tick, answer);
+            lodestone_topics::write_answer(&mut self.public, world, &request.tick, answer);
+            self.adapter.on_answer(world, &request.tick, answer);
         }
-        (self.early_call, self.last_reply) = (None, Some(reply));
+        self.early_request = None;
+        self.last_reply = Some(reply);
+    }
+
+    fn notice_deletion(&mut self) {
+        if let (Some(reply), Some(world)) = (&self.last_reply, &self.connection.client.world)
+            && !reply.memory.role().is_wanted(world)
+        {
+            self.last_reply = None;
+            self.adapter.on_deletion(&mut self.public.node);
+            self.public.reset();
+        }
+    }
+
+    /// Returns the newer of the memory that is handed over and the one that this process has, with
+    /// the first tick that it has not seen.
+    fn newest_memory<'a>(&'a self, request: &'a TickRequest) -> Option<(u64, &'a Memory)> {
+        let instance = self.connection.client.heartbeat.sender;
+        let handover = request
+            .handovers
+            .iter()
+            .find(|handed| handed.to == instance);
+        let handed = handover.map(|handed| (handed.next_index, &handed.memory));
+        match &self.last_reply {
+            Some(reply) if handed.is_none_or(|(next_index, _)| next_index <= reply.index + 1) => {
+                Some((reply.index + 1, &reply.memory))
+            }
+            _ => handed,
+        }
     }
 
     fn serve_public(&mut self) -> Result<(), Failure> {
-        // The cap keeps a flood of input from starving the tick.
-        for _ in 0..32 {
+        let client = &mut self.connection.client;
+        for _ in 0..MAX_PUBLIC_SPINS {
             // Never a blocking spin: once an r2r action goal is ten seconds old, it would not block.
             self.public.node.spin_once(Duration::ZERO);
-            self.parameters.serve(&mut Host {
-                adapter: &self.adapter,
-                link: &mut self.link,
-            });
-            if !self
-                .adapter
-                .forward_inputs(&mut self.public.node, &mut self.link)?
-            {
+            let adapter = &self.adapter;
+            self.parameters
+                .serve(&mut AdapterParameters { adapter, client });
+            if !self.adapter.forward_inputs(&mut self.public.node, client)? {
                 break;
             }
         }
@@ -284,22 +289,20 @@ impl<A: Adapter> Participant<A> {
     }
 }
 
-struct Host<'a, A> {
+struct AdapterParameters<'a, A> {
     adapter: &'a A,
-    link: &'a mut Link,
+    client: &'a mut LockstepClient,
 }
 
-impl<A: Adapter> ParameterHost for Host<'_, A> {
-    fn trees(&self) -> [Value; 2] {
-        let settable = self
-            .link
-            .world
-            .as_ref()
-            .and_then(|world| self.adapter.parameters(world));
-        [settable.unwrap_or(json!({})), json!({})]
+impl<A: Adapter> ParameterHost for AdapterParameters<'_, A> {
+    fn settable(&self) -> Value {
+        let world = self.client.world.as_ref();
+        let tree = world.and_then(|world| self.adapter.parameters(world));
+        tree.unwrap_or(json!({}))
     }
 
-    fn change(&mut self, values: Named) -> Result<Option<Ticket>, String> {
-        Ok(Some(self.link.submit(self.adapter.command_for(values)?)))
+    fn change(&mut self, values: NamedValues) -> Result<Option<CommandId>, ParameterError> {
+        let command = self.adapter.parameter_command(values)?;
+        Ok(Some(self.client.submit(command)))
     }
 }

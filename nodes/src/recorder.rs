@@ -2,13 +2,11 @@
 //! the same functions that publish them.
 
 use lodestone_console::Failure;
-use lodestone_lockstep::wire::{Batch, RECORDER_SEAT, SILENCE};
-use lodestone_ros as ros;
-use lodestone_ros::channel::Receiver;
-use lodestone_ros::parameter_values::Named;
-use lodestone_ros::{Event, Link};
-use lodestone_ros::{Every, POLL, ParameterHost, ParameterServer};
+use lodestone_lockstep::wire::{LIVENESS_TIMEOUT, RECORDER_NODE, TickBatch};
+use lodestone_lockstep::{BatchWriter, ClientEvent, CloseError, POLL, RateLimiter};
+use lodestone_ros::{self as ros, ChannelReceiver, Connection, ParameterHost, ParameterServer};
 use serde_json::{Value, json};
+use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -19,63 +17,67 @@ const FLUSH_PERIOD: Duration = Duration::from_millis(400);
 #[command(name = "recorder", version)]
 struct Args {}
 
-use lodestone_lockstep::batch_writer::Scribe;
-
+/// Runs the node until the simulation ends.
 pub fn main() -> Result<(), Failure> {
     let Args {} = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;
     let mut node = ros::create_node("recorder")?;
     let mut parameters = ParameterServer::new(&mut node)?;
-    let mut link = Link::new(Some(RECORDER_SEAT.into()))?;
-    let mut batches = Receiver::<Batch>::new(&mut link.node)?;
-    let mut scribe = Scribe::default();
-    let (mut flush, mut public_spin) = (Every::new(FLUSH_PERIOD), Every::new(POLL));
+    let mut connection = Connection::new(Some(RECORDER_NODE.into()))?;
+    let mut batches = ChannelReceiver::<TickBatch>::new(&mut connection.node)?;
+    let mut writer = BatchWriter::default();
+    let mut flush = RateLimiter::new(FLUSH_PERIOD);
+    let mut public_spin = RateLimiter::new(POLL);
     let mut stopped_at = None;
     loop {
-        for event in link.spin()? {
+        for event in connection.spin()? {
             match event {
-                Event::NewSimulation => std::mem::take(&mut scribe).close()?,
-                Event::Ended => return scribe.close(),
-                Event::Verdict(..) | Event::Goal(_) => {}
+                ClientEvent::NewSimulation => close(std::mem::take(&mut writer))?,
+                ClientEvent::Ended => return close(writer),
+                ClientEvent::Result(..) => {}
             }
         }
-        if let Some(batch) = batches
-            .take()
-            .filter(|batch| batch.to == link.request.sender)
+        let client = &mut connection.client;
+        if let Some(batch) = batches.take()
+            && batch.to == client.heartbeat.sender
         {
-            scribe.write(batch);
+            writer.write(batch);
         }
         if flush.is_due() {
-            scribe.flush();
+            writer.flush();
         }
-        if link.request.bag != scribe.status() {
-            link.request.bag = scribe.status();
-            link.send_soon();
+        if client.heartbeat.bag != writer.status() {
+            client.heartbeat.bag = writer.status();
+            client.send_soon();
         }
         if public_spin.is_due() {
             node.spin_once(Duration::ZERO);
-            parameters.serve(&mut BagParameters(&scribe));
+            parameters.serve(&mut RecorderParameters(writer.folder()));
         }
         // Ctrl-C reaches every node at once, and dynamics still has ticks to send.
         if stop.load(Ordering::Relaxed) {
             let waited = stopped_at.get_or_insert_with(Instant::now).elapsed();
-            if scribe.status().is_none()
-                || waited > SILENCE && (!link.ending || link.silence() > SILENCE)
-            {
-                return scribe.close();
+            let is_closing = client.is_ending && client.silence() <= LIVENESS_TIMEOUT;
+            if writer.status().is_none() || waited > LIVENESS_TIMEOUT && !is_closing {
+                return close(writer);
             }
         }
     }
 }
 
-impl ParameterHost for BagParameters<'_> {
-    fn trees(&self) -> [Value; 2] {
-        [json!({}), json!({"bag": self.0.folder})]
-    }
-
-    fn change(&mut self, _: Named) -> Result<Option<u64>, String> {
-        Err("the recorder has nothing to set".into())
-    }
+fn close(writer: BatchWriter) -> Result<(), Failure> {
+    writer.close().map_err(|error| match error {
+        // `dynamics` has been told, and says why.
+        CloseError::AlreadyFailed => Failure::Status(1),
+        CloseError::Finish(_) => Failure::run(error),
+    })
 }
 
-struct BagParameters<'a>(&'a Scribe);
+/// The bag's folder, which is the node's only parameter.
+struct RecorderParameters<'a>(&'a Path);
+
+impl ParameterHost for RecorderParameters<'_> {
+    fn read_only(&self) -> Value {
+        json!({"bag": self.0})
+    }
+}

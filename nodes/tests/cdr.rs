@@ -30,7 +30,8 @@ impl Sink for Comparison {
     }
 
     fn write(&mut self, _: &World, topic: &Topic, payload: &[u8]) {
-        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        let mut ours = Vec::new();
+        let mut theirs = Vec::new();
         let decoder = Decoder::new("cdr", topic.schema.name, "ros2msg", topic.schema.text).unwrap();
         decoder
             .walk(payload, |place, leaf| note(&mut ours, place, leaf))
@@ -42,7 +43,8 @@ impl Sink for Comparison {
         });
         // Humble's Range ends before this field.
         ours.retain(|line| {
-            !line.starts_with("variance ") || theirs.iter().any(|own| own.starts_with("variance "))
+            !line.starts_with("variance ")
+                || theirs.iter().any(|other| other.starts_with("variance "))
         });
         assert_eq!(theirs, ours, "{}", topic.schema.name);
         self.types.insert(topic.schema.name);

@@ -127,3 +127,17 @@ def logged(text):
     lines = heard(Log, "/rosout", LATCHED)
     line = spin_until(lambda: next((line for line in lines if text in line.msg), None))
     return [line.name, line.level]
+
+
+def motions(goals):
+    """Send each goal. Gives its response, its text, the fastest setpoint's speed, and the last setpoint's pose."""
+    answers = []
+    for fields in goals:
+        states = [pose(numbers) for numbers in fields.pop("states", [])]
+        result, _ = finish(Motion, "/honey/mob/motion", Motion.Goal(states=states, **fields))
+        speed = max((math.hypot(*xyz(row.twist.linear)) for row in result.segment), default=0)
+        ends = [
+            [*xyz(row.pose.position), row.pose.orientation.z, row.pose.orientation.w] for row in result.segment[-1:]
+        ]
+        answers.append([result.response, result.fsm_result, speed, *ends])
+    return answers

@@ -1,56 +1,82 @@
 //! Sends finished ticks to the recorder, and keeps each until it is safely in the bag.
+//!
+//! This is a sliding window with go-back-N: the recorder's heartbeat says how many ticks it has,
+//! and if that number stalls, everything after it is sent again.
 
-use crate::batch_writer::Scribe;
-use crate::wire::{BagStatus, Batch, Instance, encode};
+use crate::BatchWriter;
+use crate::wire::{BagEnd, BagStatus, InstanceId, RemoteError, TickBatch, encode};
 use lodestone_bag::Destination;
 use lodestone_sim::Finished;
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 const BATCH_BYTES: usize = 16 << 10;
-/// For a batch that is not full; and between those that open or close the bag.
+/// How long a batch that is not full waits for more ticks.
 const BATCH_WAIT: Duration = Duration::from_millis(200);
-const REPEAT: Duration = Duration::from_millis(50);
-/// With this much unconfirmed the simulation waits: a slow disk slows the tick, and nothing is dropped.
+/// The period of the batches that open or close the bag.
+const REPEAT_PERIOD: Duration = Duration::from_millis(50);
+/// With this much unconfirmed the simulation waits: a slow disk slows the tick, and drops nothing.
 const WINDOW_BYTES: usize = 4 * BATCH_BYTES;
 const MAX_BACKLOG_BYTES: usize = 1 << 30;
-const RESEND_AFTER: Duration = Duration::from_millis(200);
+const RESEND_TIMEOUT: Duration = Duration::from_millis(200);
 
-struct Record {
+/// Why a run cannot be recorded.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum RecordingError {
+    /// The real-time clock, which cannot wait, has left the recorder too far behind.
+    #[error("the recorder is {} GiB behind", MAX_BACKLOG_BYTES >> 30)]
+    TooFarBehind,
+    /// The recorder could not write the bag.
+    #[error("the recorder failed: {0}")]
+    RecorderFailed(RemoteError),
+    /// A restarted recorder found a number of ticks in this folder that the run cannot go on from.
+    #[error("{} was changed while the recorder was away", .0.display())]
+    BagChanged(PathBuf),
+    /// The bag could not be completed without a recorder.
+    #[error(transparent)]
+    Salvage(RemoteError),
+    /// The bag in this folder has lost ticks that are no longer in the backlog.
+    #[error("{} lacks ticks that had been recorded", .0.display())]
+    TicksLost(PathBuf),
+}
+
+struct EncodedTick {
     world_json: Rc<str>,
     bytes: Vec<u8>,
-    /// Of all the records before this one.
+    /// The size of all the ticks before this one.
     offset: usize,
 }
 
-pub struct Feed {
+/// The ticks that a recorder might lose if it were killed now.
+pub struct Backlog {
     bag: Destination,
-    /// Ticks from `first` on, which a recorder might lose if it were killed now.
-    backlog: VecDeque<Record>,
-    first: u64,
+    ticks: VecDeque<EncodedTick>,
+    /// The index of the first of `ticks`.
+    first_index: u64,
     total_bytes: usize,
-    recorder: Option<Instance>,
-    /// `None` until that recorder has opened the bag.
+    recorder: Option<InstanceId>,
+    /// The recorder's last report, which is `None` until it has opened the bag.
     status: Option<BagStatus>,
-    sent: u64,
+    next_to_send: u64,
     sent_world: Option<Rc<str>>,
     last_sent: Instant,
     last_progress: Instant,
-    /// Once the run is over.
+    /// The run's summary, once it is over.
     summary_json: Option<String>,
 }
 
-impl Feed {
+impl Backlog {
     pub fn new(bag: Destination) -> Self {
         Self {
             bag,
-            backlog: VecDeque::new(),
-            first: 0,
+            ticks: VecDeque::new(),
+            first_index: 0,
             total_bytes: 0,
             recorder: None,
             status: None,
-            sent: 0,
+            next_to_send: 0,
             sent_world: None,
             last_sent: Instant::now(),
             last_progress: Instant::now(),
@@ -59,9 +85,10 @@ impl Feed {
     }
 
     pub fn push(&mut self, finished: Finished, world_json: Rc<str>) {
-        let (bytes, offset) = (encode(&(finished.tick, finished.answers)), self.total_bytes);
+        let bytes = encode(&(finished.tick, finished.answers));
+        let offset = self.total_bytes;
         self.total_bytes += bytes.len();
-        self.backlog.push_back(Record {
+        self.ticks.push_back(EncodedTick {
             world_json,
             bytes,
             offset,
@@ -76,99 +103,86 @@ impl Feed {
         self.status == Some(BagStatus::Closed)
     }
 
-    pub fn has_room(&self) -> bool {
+    pub fn is_window_open(&self) -> bool {
         self.recorded()
             .is_some_and(|recorded| self.bytes_from(recorded) < WINDOW_BYTES)
     }
 
-    pub fn check_backlog(&self) -> Result<(), String> {
-        let is_full = self.bytes_from(self.first) > MAX_BACKLOG_BYTES;
-        if is_full {
-            Err(format!(
-                "the recorder is {} GiB behind",
-                MAX_BACKLOG_BYTES >> 30
-            ))
-        } else {
-            Ok(())
-        }
+    pub fn is_overflowing(&self) -> bool {
+        self.bytes_from(self.first_index) > MAX_BACKLOG_BYTES
     }
 
-    /// From whoever holds the recorder's seat. The error is why the run cannot be recorded.
-    pub fn hear(&mut self, recorder: Instance, status: Option<BagStatus>) -> Result<(), String> {
+    /// Takes the status from the recorder's heartbeat, and drops the ticks that it has flushed.
+    pub fn acknowledge(
+        &mut self,
+        recorder: InstanceId,
+        status: Option<BagStatus>,
+    ) -> Result<(), RecordingError> {
         let recorded_before = self.recorded().filter(|_| self.recorder == Some(recorder));
-        (self.recorder, self.status) = (Some(recorder), status);
-        match self.status {
-            Some(BagStatus::Failed(ref cause)) => {
-                return Err(format!("the recorder failed: {cause}"));
-            }
-            Some(BagStatus::Open { recorded, .. })
-                if !(self.first..=self.end()).contains(&recorded) =>
-            {
-                return Err(format!(
-                    "{} was changed while the recorder was away",
-                    self.bag.folder.display()
-                ));
-            }
+        self.recorder = Some(recorder);
+        self.status = status.clone();
+        match status {
+            Some(BagStatus::Failed(cause)) => return Err(RecordingError::RecorderFailed(cause)),
             Some(BagStatus::Open { recorded, flushed }) => {
+                if !(self.first_index..=self.end_index()).contains(&recorded) {
+                    return Err(RecordingError::BagChanged(self.bag.folder.clone()));
+                }
                 match recorded_before {
                     None => self.rewind(recorded),
                     Some(before) if before < recorded => self.last_progress = Instant::now(),
                     Some(_) => {}
                 }
-                self.backlog
-                    .drain(..flushed.saturating_sub(self.first) as usize);
-                self.first = self.first.max(flushed);
-                self.sent = self.sent.max(recorded);
+                let safe = flushed.saturating_sub(self.first_index);
+                self.ticks.drain(..safe as usize);
+                self.first_index += safe;
+                self.next_to_send = self.next_to_send.max(recorded);
             }
             Some(BagStatus::Closed) | None => {}
         }
         Ok(())
     }
 
-    /// The next batch, if one is due.
-    pub fn next_batch(&mut self) -> Option<Batch> {
-        let (to, waited) = (self.recorder?, self.last_sent.elapsed());
+    /// Returns the next batch, if one is due.
+    pub fn next_batch(&mut self) -> Option<TickBatch> {
+        let recorder = self.recorder?;
+        let waited = self.last_sent.elapsed();
         let Some(recorded) = self.recorded() else {
             // An empty batch tells a new recorder where the bag is.
-            self.sent = self.end();
-            return (waited > REPEAT && self.status.is_none()).then(|| self.batch(to));
+            self.next_to_send = self.end_index();
+            return (waited > REPEAT_PERIOD && self.status.is_none()).then(|| self.batch(recorder));
         };
-        if recorded == self.sent {
+        if recorded == self.next_to_send {
             self.last_progress = Instant::now();
-        } else if self.last_progress.elapsed() > RESEND_AFTER {
+        } else if self.last_progress.elapsed() > RESEND_TIMEOUT {
             self.rewind(recorded);
         }
-        let (unsent, unconfirmed) = (self.bytes_from(self.sent), self.bytes_from(recorded));
+        let unsent_bytes = self.bytes_from(self.next_to_send);
+        let in_flight_bytes = self.bytes_from(recorded) - unsent_bytes;
         let is_closing = self.summary_json.is_some();
-        let is_due = unsent >= BATCH_BYTES
-            || unsent > 0 && (is_closing || waited > BATCH_WAIT)
-            || is_closing && waited > REPEAT;
-        (is_due && unconfirmed - unsent < WINDOW_BYTES).then(|| self.batch(to))
+        let is_due = unsent_bytes >= BATCH_BYTES
+            || unsent_bytes > 0 && (is_closing || waited > BATCH_WAIT)
+            || is_closing && waited > REPEAT_PERIOD;
+        (is_due && in_flight_bytes < WINDOW_BYTES).then(|| self.batch(recorder))
     }
 
     /// Completes the bag in this process, for a run that must end while it has no recorder.
-    pub fn salvage(&mut self) -> Result<(), String> {
-        let mut scribe = Scribe::default();
-        self.rewind(self.first);
+    pub fn salvage(&mut self) -> Result<(), RecordingError> {
+        let mut writer = BatchWriter::default();
+        self.rewind(self.first_index);
         loop {
-            let is_last = self.sent == self.end();
-            scribe.write(self.batch(0));
-            match scribe.status() {
+            let is_last = self.next_to_send == self.end_index();
+            writer.write(self.batch(0));
+            match writer.status() {
                 Some(BagStatus::Closed) => return Ok(()),
-                Some(BagStatus::Failed(cause)) => return Err(cause),
-                _ if is_last => {
-                    return Err(format!(
-                        "{} lacks ticks that had been recorded",
-                        self.bag.folder.display()
-                    ));
-                }
-                _ => {}
+                Some(BagStatus::Failed(cause)) => return Err(RecordingError::Salvage(cause)),
+                _ if is_last => return Err(RecordingError::TicksLost(self.bag.folder.clone())),
+                Some(BagStatus::Open { .. }) | None => {}
             }
         }
     }
 
-    fn end(&self) -> u64 {
-        self.first + self.backlog.len() as u64
+    fn end_index(&self) -> u64 {
+        self.first_index + self.ticks.len() as u64
     }
 
     fn recorded(&self) -> Option<u64> {
@@ -178,42 +192,46 @@ impl Feed {
         }
     }
 
-    fn bytes_from(&self, tick: u64) -> usize {
-        self.backlog
-            .get((tick - self.first) as usize)
-            .map_or(0, |record| self.total_bytes - record.offset)
+    fn bytes_from(&self, index: u64) -> usize {
+        let tick = self.ticks.get((index - self.first_index) as usize);
+        tick.map_or(0, |tick| self.total_bytes - tick.offset)
     }
 
-    fn rewind(&mut self, tick: u64) {
-        (self.sent, self.sent_world, self.last_progress) = (tick, None, Instant::now());
+    fn rewind(&mut self, index: u64) {
+        self.next_to_send = index;
+        self.sent_world = None;
+        self.last_progress = Instant::now();
     }
 
     /// A batch has one world, so it ends where that changes.
-    fn batch(&mut self, to: Instance) -> Batch {
-        let unsent = self.backlog.range((self.sent - self.first) as usize..);
-        let mut batch = Batch {
+    fn batch(&mut self, to: InstanceId) -> TickBatch {
+        let ticks = self.end_index();
+        let end = |summary_json| BagEnd {
+            ticks,
+            summary_json,
+        };
+        let mut batch = TickBatch {
             to,
             bag: self.bag.clone(),
             world: None,
             records: Vec::new(),
-            close_at: self.summary_json.clone().map(|json| (self.end(), json)),
+            end: self.summary_json.clone().map(end),
         };
-        if let Some(head) = unsent.clone().next() {
-            let fits = |record: &&Record| {
-                Rc::ptr_eq(&record.world_json, &head.world_json)
-                    && record.offset - head.offset < BATCH_BYTES
-            };
-            batch.records = unsent
-                .take_while(fits)
-                .map(|record| record.bytes.clone())
-                .collect();
-            let is_known = self
-                .sent_world
-                .replace(head.world_json.clone())
-                .is_some_and(|sent| Rc::ptr_eq(&sent, &head.world_json));
-            batch.world = (!is_known).then(|| head.world_json.to_string());
+        let start = (self.next_to_send - self.first_index) as usize;
+        if let Some(first) = self.ticks.get(start) {
+            let is_same_world = |json: &Rc<str>| Rc::ptr_eq(json, &first.world_json);
+            for tick in self.ticks.range(start..) {
+                if !is_same_world(&tick.world_json) || tick.offset - first.offset >= BATCH_BYTES {
+                    break;
+                }
+                batch.records.push(tick.bytes.clone());
+            }
+            if !self.sent_world.as_ref().is_some_and(is_same_world) {
+                batch.world = Some(first.world_json.to_string());
+                self.sent_world = Some(first.world_json.clone());
+            }
         }
-        self.sent += batch.records.len() as u64;
+        self.next_to_send += batch.records.len() as u64;
         self.last_sent = Instant::now();
         batch
     }

@@ -1,41 +1,58 @@
-//! Writes batches to a bag.
+//! The recorder's side of the protocol: batches of ticks in, a bag out.
 
-use crate::wire::{BagStatus, Batch};
-use lodestone_console::Failure;
+use crate::wire::{BagStatus, RemoteError, TickBatch};
 use lodestone_model::World;
 use lodestone_record::Recorder;
 use lodestone_sim::{Answers, Finished, Tick};
-use std::path::PathBuf;
+use std::error::Error;
+use std::path::{Path, PathBuf};
 
-/// Turns batches into a bag.
-#[derive(Default)]
-pub struct Scribe {
-    recorder: Option<Recorder>,
-    pub folder: PathBuf,
-    world: Option<World>,
-    /// Closed or failed.
-    end: Option<BagStatus>,
+/// Why a [`BatchWriter`] left no whole bag.
+#[derive(Debug, thiserror::Error)]
+pub enum CloseError {
+    /// Writing had failed before, which the writer's status has told.
+    #[error("the bag could not be written")]
+    AlreadyFailed,
+    /// The bag's end could not be written.
+    #[error(transparent)]
+    Finish(Box<dyn Error>),
 }
 
-impl Scribe {
-    pub fn status(&self) -> Option<BagStatus> {
-        let open = |recorder: &Recorder| BagStatus::Open {
-            recorded: recorder.recorded(),
-            flushed: recorder.flushed(),
-        };
-        self.end.clone().or(self.recorder.as_ref().map(open))
+/// Writes batches of ticks to the bag that they name.
+#[derive(Default)]
+pub struct BatchWriter {
+    recorder: Option<Recorder>,
+    folder: PathBuf,
+    world: Option<World>,
+    /// The bag's status once it is closed, or has failed.
+    final_status: Option<BagStatus>,
+}
+
+impl BatchWriter {
+    /// Returns the bag's folder, which is empty before the first batch.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
-    /// Ticks that the bag has already, or that would leave a gap, are skipped.
-    pub fn write(&mut self, batch: Batch) {
-        if self.end.is_none()
+    /// Returns how far the bag has got, or `None` before the first batch.
+    pub fn status(&self) -> Option<BagStatus> {
+        let open = self.recorder.as_ref().map(|recorder| BagStatus::Open {
+            recorded: recorder.recorded(),
+            flushed: recorder.flushed(),
+        });
+        self.final_status.clone().or(open)
+    }
+
+    /// Writes a batch. Ticks that the bag has already, or that would leave a gap, are skipped.
+    pub fn write(&mut self, batch: TickBatch) {
+        if self.final_status.is_none()
             && let Err(cause) = self.try_write(batch)
         {
-            self.end = Some(BagStatus::Failed(cause.to_string()));
+            self.final_status = Some(BagStatus::Failed(RemoteError::new(cause)));
         }
     }
 
-    fn try_write(&mut self, batch: Batch) -> Result<(), Box<dyn std::error::Error>> {
+    fn try_write(&mut self, batch: TickBatch) -> Result<(), Box<dyn Error>> {
         let recorder = match &mut self.recorder {
             Some(recorder) => recorder,
             unopened => unopened.insert(Recorder::resume(&batch.bag)?),
@@ -45,49 +62,44 @@ impl Scribe {
             self.world = Some(serde_json::from_str(&json)?);
         }
         for record in &batch.records {
-            let (tick, answers): (Tick, Answers) = postcard::from_bytes(record)?;
-            let world = self
-                .world
-                .as_ref()
-                .filter(|world| world.revision == tick.revision);
-            if let Some(world) = world.filter(|_| tick.index == recorder.recorded()) {
+            let (tick, answers): &(Tick, Answers) = &postcard::from_bytes(record)?;
+            if let Some(world) = &self.world
+                && world.revision == tick.revision
+                && tick.index == recorder.recorded()
+            {
                 recorder.record(Finished {
                     world,
-                    tick: &tick,
-                    answers: &answers,
+                    tick,
+                    answers,
                 })?;
             }
         }
-        if let Some((ticks, summary_json)) = batch.close_at
-            && let Some(recorder) = self
-                .recorder
-                .take_if(|recorder| recorder.recorded() == ticks)
+        if let Some(end) = batch.end
+            && end.ticks == recorder.recorded()
+            && let Some(recorder) = self.recorder.take()
         {
-            recorder.finish(Some(&summary_json))?;
-            self.end = Some(BagStatus::Closed);
+            recorder.finish(Some(&end.summary_json))?;
+            self.final_status = Some(BagStatus::Closed);
         }
         Ok(())
     }
 
+    /// Makes the ticks so far safe on the disk.
     pub fn flush(&mut self) {
-        if let Some(Err(cause)) = self
-            .recorder
-            .as_mut()
-            .filter(|_| self.end.is_none())
-            .map(Recorder::flush)
+        if self.final_status.is_none()
+            && let Some(recorder) = &mut self.recorder
+            && let Err(cause) = recorder.flush()
         {
-            self.end = Some(BagStatus::Failed(cause.to_string()));
+            self.final_status = Some(BagStatus::Failed(RemoteError::new(cause)));
         }
     }
 
-    pub fn close(self) -> Result<(), Failure> {
-        match self.end {
-            // `dynamics` has been told, and says why.
-            Some(BagStatus::Failed(_)) => Err(Failure::Status(1)),
-            _ => self
-                .recorder
-                .map_or(Ok(()), |recorder| recorder.finish(None))
-                .map_err(Failure::run),
+    /// Closes the bag with the ticks that it has, if no batch has closed it.
+    pub fn close(self) -> Result<(), CloseError> {
+        if let Some(BagStatus::Failed(_)) = self.final_status {
+            return Err(CloseError::AlreadyFailed);
         }
+        let finished = self.recorder.map_or(Ok(()), |open| open.finish(None));
+        finished.map_err(|cause| CloseError::Finish(cause.into()))
     }
 }

@@ -1,218 +1,123 @@
-//! Commands from the live graph, each taken once, and news of goals for those who watch them.
+//! Commands from the live graph. They wait here for the gap between two ticks, and each is taken
+//! once, however often its sender repeats it.
 
-use crate::wire::{GoalNews, Instance, News, Request, SILENCE, Ticket, Verdict, Watch};
-use lodestone_flight::{Outcome, Response, Row};
+use crate::wire::{CommandId, CommandResult, InstanceId, LIVENESS_TIMEOUT, Rejection};
 use lodestone_model::Command;
-use lodestone_sim::{Finished, FormationAnswer};
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
-/// The node itself, as a sender.
-pub const OWN: Instance = 0;
+/// The length of the queue beyond which a command from a topic replaces the oldest such command.
 const MAX_STREAMED: usize = 1000;
 
+/// Where a command came from, and so who waits for its result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CommandOrigin {
+    /// The command came in a client's heartbeat.
+    Client(InstanceId, CommandId),
+    /// The command came by a service of `dynamics` itself.
+    Service(CommandId),
+    /// The command came on a topic of `dynamics` itself, and nobody waits.
+    Topic,
+}
+
+/// The commands that the simulation has yet to take, in order of arrival.
 #[derive(Default)]
-pub struct Desk {
-    clients: HashMap<Instance, Client>,
-    /// In order of arrival.
-    queue: VecDeque<(Instance, Ticket, Command)>,
-    watches: HashMap<Instance, Watched>,
-    own_tickets: Ticket,
+pub struct CommandQueue {
+    clients: HashMap<InstanceId, ClientRecord>,
+    queue: VecDeque<(CommandOrigin, Command)>,
+    last_service_id: CommandId,
 }
 
-struct Client {
-    heard: Instant,
-    latest: Ticket,
-    /// Kept until the client stops asking.
-    verdicts: Vec<(Ticket, Verdict)>,
+struct ClientRecord {
+    last_heard: Instant,
+    latest_id: CommandId,
+    /// The results, each kept until the client stops repeating its command.
+    results: Vec<(CommandId, CommandResult)>,
 }
 
-struct Watched {
-    watch: Watch,
-    news: Option<GoalNews>,
-    flown: Vec<Vec<Row>>,
-}
-
-impl Watched {
-    /// `None` until the goal has begun.
-    fn news(&mut self, finished: Finished) -> Option<GoalNews> {
-        let (
-            Finished { world, answers, .. },
-            Watch {
-                robot,
-                goal_id,
-                wants_rows,
-            },
-        ) = (finished, &self.watch);
-        let Some(robot) = robot else {
-            let FormationAnswer {
-                outcomes, progress, ..
-            } = finished.answers.formation.as_ref()?;
-            let over = outcomes
-                .iter()
-                .find(|outcome| outcome.goal_id == *goal_id)
-                .map(|own| GoalNews::Over(own.clone(), Vec::new()));
-            return over.or_else(|| {
-                (progress.goal_id.as_ref() == Some(goal_id))
-                    .then(|| GoalNews::FormationUnderWay(progress.clone()))
-            });
-        };
-        let answer = answers
-            .robots
-            .iter()
-            .find(|answer| world.bodies[answer.body].name == *robot);
-        let Some(answer) = answer else {
-            let text = "The robot was deleted".into();
-            return Some(GoalNews::Over(
-                Outcome {
-                    goal_id: goal_id.clone(),
-                    response: Response::ControlFailed as i32,
-                    text,
-                },
-                Vec::new(),
-            ));
-        };
-        if let Some(outcome) = answer
-            .outcomes()
-            .find(|outcome| outcome.goal_id == *goal_id)
-        {
-            Some(GoalNews::Over(
-                outcome.clone(),
-                std::mem::take(&mut self.flown),
-            ))
-        } else if answer.dock.goal_id.as_ref() == Some(goal_id) {
-            Some(GoalNews::DockUnderWay(
-                answer.dock.state,
-                answer.decision.progress.clone().into(),
-            ))
-        } else if answer.decision.progress.goal_id.as_ref() == Some(goal_id) {
-            self.flown.extend(
-                Some(&answer.decision.departure)
-                    .filter(|rows| *wants_rows && !rows.is_empty())
-                    .cloned(),
-            );
-            Some(GoalNews::UnderWay(answer.decision.progress.clone().into()))
-        } else {
-            answer
-                .arm
-                .as_ref()
-                .filter(|arm| arm.goal_id.as_ref() == Some(goal_id))
-                .map(|arm| GoalNews::ArmUnderWay(arm.state, arm.values))
-        }
-    }
-}
-
-impl Desk {
-    /// Returns what to tell the sender.
-    pub fn hear(&mut self, request: Request) -> Vec<News> {
-        let (sender, heard) = (request.sender, Instant::now());
-        let client = self.clients.entry(sender).or_insert(Client {
-            heard,
-            latest: 0,
-            verdicts: Vec::new(),
+impl CommandQueue {
+    /// Queues those of a heartbeat's commands that are new, and returns the results of any others.
+    pub(crate) fn receive(
+        &mut self,
+        sender: InstanceId,
+        commands: Vec<(CommandId, Command)>,
+    ) -> Vec<(CommandId, CommandResult)> {
+        let client = self.clients.entry(sender).or_insert(ClientRecord {
+            last_heard: Instant::now(),
+            latest_id: 0,
+            results: Vec::new(),
         });
-        client.heard = heard;
-        let is_open = |ticket: Ticket| request.commands.iter().any(|command| command.0 == ticket);
-        client.verdicts.retain(|verdict| is_open(verdict.0));
-        self.queue
-            .retain(|queued| queued.0 != sender || is_open(queued.1));
-        for (ticket, command) in request.commands {
-            if ticket > client.latest {
-                client.latest = ticket;
-                self.queue.push_back((sender, ticket, command));
+        client.last_heard = Instant::now();
+        let is_wanted = |id: CommandId| commands.iter().any(|(wanted, _)| *wanted == id);
+        client.results.retain(|(id, _)| is_wanted(*id));
+        self.queue.retain(|(origin, _)| match *origin {
+            CommandOrigin::Client(client, id) => client != sender || is_wanted(id),
+            CommandOrigin::Service(_) | CommandOrigin::Topic => true,
+        });
+        for (id, command) in commands {
+            if id > client.latest_id {
+                client.latest_id = id;
+                let origin = CommandOrigin::Client(sender, id);
+                self.queue.push_back((origin, command));
             }
         }
-        let mut news = Vec::from_iter(
-            (!client.verdicts.is_empty()).then(|| News::Verdicts(sender, client.verdicts.clone())),
-        );
-        if let Some(watch) = request.watch {
-            let watch = self.watches.entry(sender).or_insert(Watched {
-                watch,
-                news: None,
-                flown: Vec::new(),
-            });
-            news.extend(
-                watch
-                    .news
-                    .clone()
-                    .map(|latest| News::Watched(sender, latest)),
-            );
-        }
-        news
+        client.results.clone()
     }
 
-    /// Time in which `dynamics` did not listen is nobody's silence.
-    pub fn excuse(&mut self, time: Duration) {
+    pub(crate) fn extend_timeouts(&mut self, by: Duration) {
         let now = Instant::now();
         for client in self.clients.values_mut() {
-            client.heard = now.min(client.heard + time);
+            client.last_heard = now.min(client.last_heard + by);
         }
     }
 
-    /// For a command from a topic. While the simulation is paused, only the latest are kept.
-    pub fn submit_streamed(&mut self, command: Command) {
-        let is_streamed = |queued: &(Instance, Ticket, Command)| (queued.0, queued.1) == (OWN, 0);
-        if self.queue.len() >= MAX_STREAMED {
-            self.queue
-                .iter()
-                .position(is_streamed)
-                .and_then(|oldest| self.queue.remove(oldest));
+    /// Queues a command from a topic. While the simulation is paused, only the latest are kept.
+    pub fn push_from_topic(&mut self, command: Command) {
+        let mut origins = self.queue.iter().map(|(origin, _)| *origin);
+        if self.queue.len() >= MAX_STREAMED
+            && let Some(oldest) = origins.position(|origin| origin == CommandOrigin::Topic)
+        {
+            self.queue.remove(oldest);
         }
-        self.queue.push_back((OWN, 0, command));
+        self.queue.push_back((CommandOrigin::Topic, command));
     }
 
-    pub fn submit_own(&mut self, command: Command) -> Ticket {
-        self.own_tickets += 1;
-        self.queue.push_back((OWN, self.own_tickets, command));
-        self.own_tickets
+    /// Queues a command from a service, and returns the id that its result will have.
+    pub fn push_from_service(&mut self, command: Command) -> CommandId {
+        self.last_service_id += 1;
+        let origin = CommandOrigin::Service(self.last_service_id);
+        self.queue.push_back((origin, command));
+        self.last_service_id
     }
 
-    /// Puts every waiting command to `take`. One whose sender gave up during a pause is dropped.
+    /// Passes every waiting command to `submit`, unless its sender gave up during a pause.
     pub fn submit_all(
         &mut self,
-        mut take: impl FnMut(Command) -> Verdict,
-    ) -> Vec<(Instance, Ticket, Verdict)> {
-        let decide = |(sender, ticket, command): (Instance, Ticket, Command)| {
-            let client = self.clients.get_mut(&sender);
-            let has_left = client
-                .as_ref()
-                .is_some_and(|client| client.heard.elapsed() > 3 * SILENCE);
-            let verdict = if has_left {
-                Err("its sender fell silent before it could be taken".into())
+        mut submit: impl FnMut(Command) -> CommandResult,
+    ) -> Vec<(CommandOrigin, CommandResult)> {
+        let mut results = Vec::new();
+        for (origin, command) in self.queue.drain(..) {
+            if let CommandOrigin::Client(sender, id) = origin
+                && let Some(client) = self.clients.get_mut(&sender)
+            {
+                let result = if client.last_heard.elapsed() > 3 * LIVENESS_TIMEOUT {
+                    Err(Rejection::SenderGone)
+                } else {
+                    submit(command)
+                };
+                client.results.push((id, result.clone()));
+                results.push((origin, result));
             } else {
-                take(command)
-            };
-            client
-                .into_iter()
-                .for_each(|client| client.verdicts.push((ticket, verdict.clone())));
-            (sender, ticket, verdict)
-        };
-        self.queue.drain(..).map(decide).collect()
-    }
-
-    /// Returns the outcomes that watchers should hear at once.
-    pub fn observe(&mut self, finished: Finished) -> Vec<News> {
-        let mut outcomes = Vec::new();
-        for (&watcher, watched) in self
-            .watches
-            .iter_mut()
-            .filter(|(_, own)| !matches!(own.news, Some(GoalNews::Over(..))))
-        {
-            let Some(news) = watched.news(finished) else {
-                continue;
-            };
-            outcomes.extend(
-                matches!(news, GoalNews::Over(..)).then(|| News::Watched(watcher, news.clone())),
-            );
-            watched.news = Some(news);
+                results.push((origin, submit(command)));
+            }
         }
-        outcomes
+        results
     }
 
-    /// After a reset. The node's own commands are still to be taken, since their senders wait for a verdict.
-    pub fn forget_clients(&mut self) {
-        self.queue.retain(|queued| queued.0 == OWN && queued.1 != 0);
+    /// Starts a new run. Commands from services stay, since their callers wait for a reply.
+    pub(crate) fn restart(&mut self) {
+        self.queue
+            .retain(|(origin, _)| matches!(origin, CommandOrigin::Service(_)));
         self.clients.clear();
-        self.watches.clear();
     }
 }

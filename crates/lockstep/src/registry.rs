@@ -1,72 +1,73 @@
-//! Which process speaks for each node.
+//! Which process holds each node's name, and whether it is alive.
 
-use crate::wire::{Instance, Request, SILENCE};
+use crate::wire::{Dismissal, Heartbeat, InstanceId, LIVENESS_TIMEOUT};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-struct Seat {
-    instance: Instance,
-    heard: Instant,
+struct Registration {
+    holder: InstanceId,
+    last_heard: Instant,
     ready: bool,
-    /// Others who want the seat, and since when.
-    rivals: HashMap<Instance, Instant>,
+    /// The other processes that want the name, and since when.
+    contenders: HashMap<InstanceId, Instant>,
 }
 
-/// Seats by node name.
+/// The process that holds each node's name.
 #[derive(Default)]
-pub struct Seats(HashMap<String, Seat>);
+pub struct NodeRegistry(HashMap<String, Registration>);
 
-impl Seats {
-    /// A rival gets the seat once its holder falls silent. It is refused if the holder lives on.
-    pub fn claim(&mut self, name: &str, request: &Request) -> Result<(), String> {
+impl NodeRegistry {
+    /// A second process gets a name once its holder falls silent, and is dismissed if that lives on.
+    pub(crate) fn claim(&mut self, name: &str, heartbeat: &Heartbeat) -> Result<(), Dismissal> {
         let now = Instant::now();
-        let fresh = || Seat {
-            instance: request.sender,
-            heard: now,
+        let fresh = || Registration {
+            holder: heartbeat.sender,
+            last_heard: now,
             ready: false,
-            rivals: HashMap::new(),
+            contenders: HashMap::new(),
         };
-        let seat = self.0.entry(name.into()).or_insert_with(fresh);
-        if seat.instance != request.sender {
-            if now - seat.heard <= SILENCE {
-                let since = *seat.rivals.entry(request.sender).or_insert(now);
-                let is_taken = seat.heard > since + SILENCE / 2;
-                return if is_taken {
-                    Err(format!("duplicate name: {name} is running already"))
-                } else {
-                    Ok(())
-                };
+        let entry = self.0.entry(name.into()).or_insert_with(fresh);
+        if entry.holder != heartbeat.sender {
+            if now - entry.last_heard <= LIVENESS_TIMEOUT {
+                let wanted_since = *entry.contenders.entry(heartbeat.sender).or_insert(now);
+                if entry.last_heard > wanted_since + LIVENESS_TIMEOUT / 2 {
+                    return Err(Dismissal::DuplicateName { name: name.into() });
+                }
+                return Ok(());
             }
-            *seat = fresh();
+            *entry = fresh();
         }
-        (seat.heard, seat.ready) = (now, request.ready);
+        entry.last_heard = now;
+        entry.ready = heartbeat.ready;
         Ok(())
     }
 
-    /// Time in which `dynamics` did not listen is nobody's silence.
-    pub fn excuse(&mut self, time: Duration) {
+    pub(crate) fn extend_timeouts(&mut self, by: Duration) {
         let now = Instant::now();
-        for seat in self.0.values_mut() {
-            seat.heard = now.min(seat.heard + time);
+        for entry in self.0.values_mut() {
+            entry.last_heard = now.min(entry.last_heard + by);
         }
     }
 
-    /// After a reset, when each has its start-up parameters to send again.
-    pub fn unready(&mut self) {
-        self.0.values_mut().for_each(|seat| seat.ready = false);
+    /// After a reset, each node has its start-up parameters to send again.
+    pub(crate) fn clear_ready(&mut self) {
+        for entry in self.0.values_mut() {
+            entry.ready = false;
+        }
     }
 
-    /// Whoever had the seat last, alive or not.
-    pub fn holder(&self, name: &str) -> Option<Instance> {
-        self.0.get(name).map(|seat| seat.instance)
+    /// Returns the process that held a name last, alive or not.
+    pub fn holder(&self, name: &str) -> Option<InstanceId> {
+        self.0.get(name).map(|entry| entry.holder)
     }
 
+    /// Returns whether a node has been heard within [`LIVENESS_TIMEOUT`].
     pub fn is_alive(&self, name: &str) -> bool {
-        self.0
-            .get(name)
-            .is_some_and(|seat| seat.heard.elapsed() <= SILENCE)
+        let entry = self.0.get(name);
+        entry.is_some_and(|entry| entry.last_heard.elapsed() <= LIVENESS_TIMEOUT)
     }
 
+    /// Returns whether a node is alive, and its start-up parameters are in place.
     pub fn is_ready(&self, name: &str) -> bool {
         self.is_alive(name) && self.0[name].ready
     }

@@ -1,122 +1,135 @@
-//! The participants, and what each has answered.
+//! The participants of a run, and what each has answered.
 
-use crate::registry::Seats;
-use crate::wire::{Handover, Instance, Reply};
+use crate::NodeRegistry;
+use crate::wire::{
+    Epoch, Handover, InstanceId, RemoteError, TickReply, TickRequest, UndeliveredCommand,
+};
 use lodestone_model::World;
-use lodestone_sim::{Answer, Answers, Memory, Order, Role, Tick};
+use lodestone_sim::{Answer, Answers, Memory, Role, Tick};
+use std::borrow::Cow;
 
-/// On the real-time clock, commands wait for a participant that is behind. Beyond this many the oldest are dropped.
+/// How many commands wait for a participant that is behind the real-time clock. The oldest go first.
 const MAX_UNDELIVERED: usize = 256;
 
-struct Member {
-    name: String,
-    /// After its latest answer.
+struct RosterEntry {
+    node_name: String,
+    /// The participant's memory after its latest answer.
     memory: Memory,
     /// The first tick that it has not answered.
     next_index: u64,
-    /// The process that gave that answer, and so has this memory itself.
-    answered_by: Option<Instance>,
+    /// The process that gave the latest answer, and so has this memory itself.
+    answered_by: Option<InstanceId>,
     answer: Option<Answer>,
 }
 
-/// In the order in which answers are combined.
+/// The participants of a run, in the order in which their answers are combined.
 #[derive(Default)]
 pub struct Roster {
-    members: Vec<Member>,
-    /// Of earlier ticks, by their index, that someone has not answered.
-    pub undelivered: Vec<(u64, Order)>,
+    entries: Vec<RosterEntry>,
+    undelivered: Vec<UndeliveredCommand>,
 }
 
 impl Roster {
-    pub fn follow(&mut self, world: &World, next_index: u64) {
-        let member = |role: Role| Member {
-            name: role.node_name(world),
+    /// Adds and removes participants to match the world. New ones start at the tick `next_index`.
+    pub fn update(&mut self, world: &World, next_index: u64) {
+        let new_entry = |role: Role| RosterEntry {
+            node_name: role.node_name(world),
             memory: role.first_memory(world),
             next_index,
             answered_by: None,
             answer: None,
         };
-        Role::follow(
-            world,
-            &mut self.members,
-            |member| member.memory.role(),
-            member,
-        );
+        let role_of = |entry: &RosterEntry| entry.memory.role();
+        Role::follow(world, &mut self.entries, role_of, new_entry);
     }
 
+    /// Returns the names of the nodes that have not answered the tick `index`.
     pub fn unanswered(&self, index: u64) -> impl Iterator<Item = &str> {
-        self.members
-            .iter()
-            .filter(move |member| member.next_index <= index)
-            .map(|member| member.name.as_str())
+        let entries = self.entries.iter();
+        let behind = entries.filter(move |entry| entry.next_index <= index);
+        behind.map(|entry| entry.node_name.as_str())
     }
 
-    pub fn handovers(&self, seats: &Seats) -> Vec<Handover> {
-        let handover = |member: &Member| {
-            let to = seats
-                .holder(&member.name)
-                .filter(|&holder| member.answered_by != Some(holder))?;
-            Some(Handover {
-                to,
-                next_index: member.next_index,
-                memory: member.memory.clone(),
-            })
-        };
-        self.members.iter().filter_map(handover).collect()
+    /// Returns the request for a tick, with the memory for each process that is new to its role.
+    pub fn request<'a>(
+        &'a self,
+        epoch: Epoch,
+        tick: &'a Tick,
+        nodes: &NodeRegistry,
+    ) -> TickRequest<'a> {
+        let mut handovers = Vec::new();
+        for entry in &self.entries {
+            if let Some(holder) = nodes.holder(&entry.node_name)
+                && entry.answered_by != Some(holder)
+            {
+                handovers.push(Handover {
+                    to: holder,
+                    next_index: entry.next_index,
+                    memory: entry.memory.clone(),
+                });
+            }
+        }
+        TickRequest {
+            epoch,
+            tick: Cow::Borrowed(tick),
+            handovers,
+            undelivered: Cow::Borrowed(&self.undelivered),
+        }
     }
 
-    /// The error is a participant's reason why the run cannot go on.
-    pub fn accept(&mut self, reply: Reply, seats: &Seats) -> Result<(), String> {
-        let is_sender = |member: &&mut Member| {
-            member.next_index <= reply.index && seats.holder(&member.name) == Some(reply.sender)
-        };
-        let Some(member) = self.members.iter_mut().find(is_sender) else {
+    /// Stores a reply, unless it is stale. The error is a participant's reason to end the run.
+    pub fn accept(&mut self, reply: TickReply, nodes: &NodeRegistry) -> Result<(), RemoteError> {
+        let Some(entry) = self.entries.iter_mut().find(|entry| {
+            entry.next_index <= reply.index && nodes.holder(&entry.node_name) == Some(reply.sender)
+        }) else {
             return Ok(());
         };
         let mut answer = reply.answer?;
-        // Two late answers may come within one tick, and the end of a goal must not be lost with the first.
-        member
-            .answer
-            .iter_mut()
-            .for_each(|earlier| answer.take_events(earlier));
-        (member.answer, member.memory) = (Some(answer), reply.memory);
-        (member.next_index, member.answered_by) = (reply.index + 1, Some(reply.sender));
+        // Two late answers may come within one tick, and the first may hold the end of a goal.
+        if let Some(earlier) = &mut entry.answer {
+            answer.take_events(earlier);
+        }
+        entry.answer = Some(answer);
+        entry.memory = reply.memory;
+        entry.next_index = reply.index + 1;
+        entry.answered_by = Some(reply.sender);
         Ok(())
     }
 
-    /// Everyone's latest answer. For a member that has none yet, the one that it is about to give.
-    pub fn answers(&mut self, world: &World, tick: &Tick) -> Result<Answers, String> {
-        let oldest = self
-            .members
-            .iter()
-            .map(|member| member.next_index)
-            .min()
-            .unwrap_or(u64::MAX);
-        self.undelivered.extend(
-            tick.orders
-                .iter()
-                .filter(|_| oldest <= tick.index)
-                .map(|order| (tick.index, order.clone())),
-        );
-        self.undelivered.retain(|order| order.0 >= oldest);
-        self.undelivered
-            .drain(..self.undelivered.len().saturating_sub(MAX_UNDELIVERED));
-
-        let latest = |member: &mut Member| {
-            let held = match &mut member.answer {
+    /// Returns everyone's latest answer. For a participant that has given none yet, which happens
+    /// only on the real-time clock, it computes the one that the participant is about to give.
+    pub fn answers(&mut self, world: &World, tick: &Tick) -> Result<Answers, RemoteError> {
+        self.keep_undelivered(tick);
+        let latest = |entry: &mut RosterEntry| {
+            let held = match &mut entry.answer {
                 Some(answer) => answer,
-                none => none.insert(member.memory.clone().step(
-                    world,
-                    &Tick {
-                        orders: Vec::new(),
-                        ..tick.clone()
-                    },
-                )?),
+                missing => {
+                    let mut without_commands = tick.clone();
+                    without_commands.orders.clear();
+                    let answer = entry.memory.clone().step(world, &without_commands);
+                    missing.insert(answer.map_err(RemoteError::new)?)
+                }
             };
             let answer = held.clone();
             held.clear_events();
             Ok(answer)
         };
-        self.members.iter_mut().map(latest).collect()
+        self.entries.iter_mut().map(latest).collect()
+    }
+
+    fn keep_undelivered(&mut self, tick: &Tick) {
+        let next_indices = self.entries.iter().map(|entry| entry.next_index);
+        let oldest = next_indices.min().unwrap_or(u64::MAX);
+        if oldest <= tick.index {
+            for order in &tick.orders {
+                self.undelivered.push(UndeliveredCommand {
+                    tick_index: tick.index,
+                    order: order.clone(),
+                });
+            }
+        }
+        self.undelivered.retain(|kept| kept.tick_index >= oldest);
+        let excess = self.undelivered.len().saturating_sub(MAX_UNDELIVERED);
+        self.undelivered.drain(..excess);
     }
 }

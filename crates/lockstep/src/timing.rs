@@ -2,39 +2,44 @@
 
 use std::time::{Duration, Instant};
 
-/// The longest that a node sleeps, and so how often it looks at its public inputs: while they come, and otherwise. The second
-/// is over a tick, so that a graph at the speed of the clock wakes only for those.
+/// The longest that a node sleeps while inputs are coming, and so how often it looks at them.
 pub const POLL: Duration = Duration::from_millis(4);
+/// The longest that a node sleeps otherwise. It is over a tick, so that a graph that runs at the
+/// speed of the clock wakes only for ticks.
 pub const IDLE_POLL: Duration = Duration::from_millis(50);
 
-/// Warns, but of the same thing again only after a second: a stream of bad input would fill the log.
+/// A log that repeats a warning only after a second, since a stream of bad input would fill it.
 #[derive(Default)]
-pub struct Complaints(Option<(String, Instant)>);
+pub struct ThrottledLog {
+    last_text: String,
+    last_logged: Option<Instant>,
+}
 
-impl Complaints {
+impl ThrottledLog {
+    /// Logs a warning, unless it has just been logged.
     pub fn warn(&mut self, text: String) {
-        if self
-            .0
-            .as_ref()
-            .is_none_or(|(last, when)| *last != text || when.elapsed() > Duration::from_secs(1))
-        {
+        let is_old = |logged: Instant| logged.elapsed() > Duration::from_secs(1);
+        if text != self.last_text || self.last_logged.is_none_or(is_old) {
             tracing::warn!("{text}");
-            self.0 = Some((text, Instant::now()));
+            self.last_text = text;
+            self.last_logged = Some(Instant::now());
         }
     }
 }
 
-/// Says yes once in each period.
-pub struct Every {
+/// A timer that is due at once, and then at most once in each period.
+pub struct RateLimiter {
     period: Duration,
     last: Option<Instant>,
 }
 
-impl Every {
+impl RateLimiter {
+    /// Makes a timer that is due.
     pub fn new(period: Duration) -> Self {
         Self { period, last: None }
     }
 
+    /// Returns whether the period has passed, and if so starts the next.
     pub fn is_due(&mut self) -> bool {
         let is_due = self.last.is_none_or(|last| last.elapsed() >= self.period);
         if is_due {
@@ -43,11 +48,13 @@ impl Every {
         is_due
     }
 
+    /// Changes the period, and then acts as [`Self::is_due`].
     pub fn is_due_at(&mut self, period: Duration) -> bool {
         self.period = period;
         self.is_due()
     }
 
+    /// Makes the timer due now.
     pub fn make_due(&mut self) {
         self.last = None;
     }

@@ -1,148 +1,223 @@
-//! The private messages. Any of them may be lost or come twice: senders repeat until they are answered.
+//! The private messages between `dynamics` and the other nodes.
 
 use lodestone_bag::Destination;
-use lodestone_flight::formation::FormationProgress;
-use lodestone_flight::{ArmState, DockState, Outcome, Progress, Row};
 use lodestone_model::Command;
 use lodestone_sim::{Answer, Memory, Order, Tick};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::time::Duration;
 
-/// Raise it when a type here changes, so that nodes of two builds ignore each other.
-pub const PROTOCOL: u32 = 7;
-
-/// While something is awaited, and otherwise. Each message wakes two threads in every process that hears it.
+/// The protocol's version. Raise it when a type here changes, so that two builds ignore each other.
+pub const PROTOCOL: u32 = 8;
+/// The period of heartbeats while something is awaited.
 pub const HEARTBEAT: Duration = Duration::from_millis(100);
-pub const CALM_HEARTBEAT: Duration = Duration::from_millis(250);
-/// A process that has not been heard for this long counts as gone.
-pub const SILENCE: Duration = Duration::from_secs(1);
-pub const RECORDER_SEAT: &str = "/recorder";
+/// The period of heartbeats otherwise. Each wakes two threads in every process that hears it.
+pub const IDLE_HEARTBEAT: Duration = Duration::from_millis(250);
+/// How long a process may go unheard before it counts as gone.
+pub const LIVENESS_TIMEOUT: Duration = Duration::from_secs(1);
+/// The name under which the recorder registers.
+pub const RECORDER_NODE: &str = "/recorder";
 
-/// Tells simulations apart: when `dynamics` started, in nanoseconds since 1970, and one more for each reset.
+/// The identity of a run: when `dynamics` started, in nanoseconds since 1970, plus one per reset.
 pub type Epoch = u64;
-/// Tells a restarted process from the one before it.
-pub type Instance = u64;
+/// A random number that tells a restarted process from the one before it.
+pub type InstanceId = u64;
+/// The sequence number of a command among those of its sender, from 1.
+pub type CommandId = u64;
+/// Whether the simulation took a command.
+pub type CommandResult = Result<(), Rejection>;
 
-pub fn robot_of_seat(seat: &str) -> Option<&str> {
-    seat.strip_prefix('/')?.strip_suffix("/mobility")
+/// Returns the robot that a `mobility` node flies, or `None` for any other node's name.
+pub fn robot_of_node(name: &str) -> Option<&str> {
+    name.strip_prefix('/')?.strip_suffix("/mobility")
 }
 
-/// A tick, to every participant.
+/// Returns a message's bytes.
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("these types have known lengths, and paths that are text")
+}
+
+/// An error of another process. Only its message crosses the wire.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct RemoteError {
+    message: String,
+}
+
+impl RemoteError {
+    /// Prepares an error for sending.
+    pub fn new(error: impl ToString) -> Self {
+        let message = error.to_string();
+        Self { message }
+    }
+}
+
+/// Why the simulation did not take a command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+pub enum Rejection {
+    /// The command is not valid in the present world.
+    #[error(transparent)]
+    Invalid(RemoteError),
+    /// The command's sender went away during a pause.
+    #[error("its sender fell silent before it could be taken")]
+    SenderGone,
+    /// Another run took the place of the one that the command was for.
+    #[error("the simulation was restarted")]
+    Restarted,
+    /// The run ended before the command's turn.
+    #[error("the simulation has ended")]
+    Ended,
+}
+
+impl Rejection {
+    /// Wraps the error that a command was refused with.
+    pub fn invalid(error: impl ToString) -> Self {
+        Self::Invalid(RemoteError::new(error))
+    }
+}
+
+/// The request to every participant to answer a tick.
 #[derive(Serialize, Deserialize)]
-pub struct Call<'a> {
+pub struct TickRequest<'a> {
+    /// The run that the tick belongs to.
     pub epoch: Epoch,
+    /// The tick to answer.
     pub tick: Cow<'a, Tick>,
+    /// The memory for each process that is new to its role.
     pub handovers: Vec<Handover>,
-    /// On the real-time clock: the commands of earlier ticks that someone may have skipped.
-    pub undelivered: Cow<'a, [(u64, Order)]>,
+    /// On the real-time clock, the commands of earlier ticks that a participant may have skipped.
+    pub undelivered: Cow<'a, [UndeliveredCommand]>,
 }
 
-/// For a process that has not answered yet: the memory to start from, and the tick that it is for.
+/// A command of an earlier tick that some participant has not answered.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct UndeliveredCommand {
+    /// The index of the tick that held the command.
+    pub tick_index: u64,
+    /// The command, as that tick held it.
+    pub order: Order,
+}
+
+/// The state from which a process that has not answered yet is to start.
 #[derive(Serialize, Deserialize)]
 pub struct Handover {
-    pub to: Instance,
+    /// The process that takes over.
+    pub to: InstanceId,
+    /// The index of the first tick that the memory has not seen.
     pub next_index: u64,
+    /// The participant's memory.
     pub memory: Memory,
 }
 
+/// A participant's answer to a [`TickRequest`].
 #[derive(Serialize, Deserialize)]
-pub struct Reply {
+pub struct TickReply {
+    /// The run that the tick belongs to.
     pub epoch: Epoch,
-    pub sender: Instance,
+    /// The process that answers.
+    pub sender: InstanceId,
+    /// The index of the tick that is answered.
     pub index: u64,
-    pub answer: Result<Answer, String>,
+    /// The answer, or why the run cannot go on.
+    pub answer: Result<Answer, RemoteError>,
+    /// The participant's memory after this tick, from which another process could take over.
     pub memory: Memory,
 }
 
-/// To `dynamics`: a heartbeat, with all that its sender wants.
+/// A client's periodic message to `dynamics`, which repeats everything that the client wants.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Request {
+pub struct Heartbeat {
+    /// The run that the client follows.
     pub epoch: Epoch,
-    pub sender: Instance,
-    /// Of the world that the sender has.
+    /// The client's process.
+    pub sender: InstanceId,
+    /// The revision of the world that the client has.
     pub revision: Option<u32>,
-    /// The node that the sender means to be.
-    pub seat: Option<String>,
-    /// Its start-up parameters are in place, so that the first tick may begin.
+    /// The name of the node that the client means to be. A tool has none.
+    pub node_name: Option<String>,
+    /// Whether the client's start-up parameters are in place, so that the first tick may begin.
     pub ready: bool,
-    /// All that have no verdict yet.
-    pub commands: Vec<(Ticket, Command)>,
-    pub watch: Option<Watch>,
+    /// The client's commands that have no result yet.
+    pub commands: Vec<(CommandId, Command)>,
+    /// How far the bag has got, if the client is the recorder and has opened one.
     pub bag: Option<BagStatus>,
-    /// What the sender has logged, until `dynamics` says that it has them for the run's results.
+    /// What the client has logged, until `dynamics` confirms that it has it for the run's results.
     pub warnings: Vec<String>,
 }
 
-/// A goal to report on.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Watch {
-    /// `None` for a formation's.
-    pub robot: Option<String>,
-    pub goal_id: String,
-    pub wants_rows: bool,
-}
-
+/// The state of the recorder's bag.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum BagStatus {
+    /// The bag has `recorded` ticks, of which `flushed` would survive if the recorder were killed.
     Open { recorded: u64, flushed: u64 },
+    /// The bag is complete.
     Closed,
-    Failed(String),
+    /// The bag cannot be written.
+    Failed(RemoteError),
 }
 
-/// From `dynamics`, to everyone.
+/// A broadcast from `dynamics`.
 #[derive(Serialize, Deserialize)]
 pub struct Notice {
+    /// The present run.
     pub epoch: Epoch,
     /// The epoch that this `dynamics` began with.
     pub first_epoch: Epoch,
-    pub news: News,
+    /// What is announced.
+    pub body: NoticeBody,
 }
 
+/// What a [`Notice`] announces. A variant with an [`InstanceId`] is for that client alone.
 #[derive(Serialize, Deserialize)]
-pub enum News {
+pub enum NoticeBody {
+    /// The server's heartbeat, with why the simulation waits, and whether it is closing its bag.
     Alive {
         paused: Option<String>,
         ending: bool,
     },
-    /// As JSON.
+    /// The world, as JSON.
     World(String),
-    Verdicts(Instance, Vec<(Ticket, Verdict)>),
-    Watched(Instance, GoalNews),
-    WarningsKept(Instance, Vec<String>),
-    /// With the reason.
-    Dismissed(Instance, String),
+    /// What became of a client's commands.
+    Results(InstanceId, Vec<(CommandId, CommandResult)>),
+    /// These warnings of a client are now in the run's results.
+    WarningsKept(InstanceId, Vec<String>),
+    /// A client cannot be the node that it means to be.
+    Dismissed(InstanceId, Dismissal),
+    /// The simulation is over.
     Ended,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub enum GoalNews {
-    UnderWay(Box<Progress>),
-    /// With pan, tilt and gripper.
-    ArmUnderWay(ArmState, [f64; 3]),
-    DockUnderWay(DockState, Box<Progress>),
-    FormationUnderWay(FormationProgress),
-    /// With the setpoints of each motion, if they were wanted.
-    Over(Outcome, Vec<Vec<Row>>),
+/// Why a process cannot be the node that it means to be.
+#[derive(Debug, Serialize, Deserialize, thiserror::Error)]
+pub enum Dismissal {
+    /// Another live process has the name.
+    #[error("duplicate name: {name} is running already")]
+    DuplicateName { name: String },
+    /// The process is a recorder, and the run has no bag.
+    #[error("this simulation was started with --no-record")]
+    NotRecording,
 }
 
 /// Finished ticks, for the recorder.
 #[derive(Serialize, Deserialize)]
-pub struct Batch {
-    pub to: Instance,
+pub struct TickBatch {
+    /// The recorder's process.
+    pub to: InstanceId,
+    /// Where the bag is written.
     pub bag: Destination,
-    /// As JSON, if it is not the one that the batch before had.
+    /// The ticks' world as JSON, unless the batch before had the same.
     pub world: Option<String>,
-    /// Each an encoded tick with its answers.
+    /// The encoded ticks, each with its answers.
     pub records: Vec<Vec<u8>>,
-    /// Close the bag once it has this many ticks, with this `summary.json` in it.
-    pub close_at: Option<(u64, String)>,
+    /// How the bag ends, once the run is over.
+    pub end: Option<BagEnd>,
 }
 
-pub fn encode(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value)
-        .expect("these types have lengths that are known, and paths that are text")
+/// The instruction to close a bag.
+#[derive(Serialize, Deserialize)]
+pub struct BagEnd {
+    /// The number of ticks that the bag must have first.
+    pub ticks: u64,
+    /// The `summary.json` to store in the bag.
+    pub summary_json: String,
 }
-
-pub type Ticket = u64;
-pub type Verdict = Result<(), String>;

@@ -1,8 +1,11 @@
 //! A parsed command line, and the commands that it comes to in a particular world.
 
+use crate::teleop::apply_plan_limits;
 use crate::{TeleopRequest, ToolError};
 use lodestone_files::{Equipment, Plan, ReadFiles};
-use lodestone_flight::{ArmAction, ArmGoal, DockAction, DockGoal, Navigation, Vehicle};
+use lodestone_flight::{
+    Action, ArmAction, ArmGoal, DockAction, DockGoal, Goal, Navigation, Vehicle,
+};
 use lodestone_input::Source;
 use lodestone_model::{Archive, Command, MobilityCommand, World};
 use std::path::{Path, PathBuf};
@@ -57,6 +60,14 @@ impl Orders {
 }
 
 impl ToolLine {
+    /// Returns the file that `-exec` names.
+    pub fn plan_path(&self) -> Option<&Path> {
+        match &self.request {
+            ToolRequest::Teleop(teleop) => teleop.plan_path.as_deref(),
+            ToolRequest::Arm(_) | ToolRequest::Dock(_) => None,
+        }
+    }
+
     /// Returns whether the world lacks the robot that the line means, which may yet be spawned.
     pub fn lacks_robot(&self, world: &World) -> bool {
         match &self.robot {
@@ -110,6 +121,36 @@ impl ToolLine {
         }
         Ok(orders)
     }
+}
+
+/// Makes `goal` fly the plan in `text`, as `teleop -exec` would: within the plan's limits, and in
+/// its flight mode unless the goal has one. Returns a notice for each part that has no effect here.
+pub fn load_plan(
+    goal: &mut Goal,
+    text: &str,
+    world: &World,
+    vehicle: &Vehicle,
+) -> Result<Vec<String>, ToolError> {
+    let plan = Plan::read(
+        &Source::Disk("plan".into()),
+        text,
+        equipment(world, vehicle),
+    )?;
+    let params = &vehicle.params;
+    let mode = goal
+        .mode
+        .take()
+        .or(plan.mode)
+        .unwrap_or(params.default_mode.clone());
+    let mut options = params.moves;
+    // The pilot refuses an unknown mode, with the response code for that.
+    if let Ok(flight_mode) = params.mode(&mode) {
+        apply_plan_limits(&mut options, plan.limits, flight_mode);
+    }
+    goal.mode = Some(mode);
+    goal.options = Some(options);
+    goal.action = Action::Exec(plan.steps);
+    Ok(plan.notices)
 }
 
 fn equipment(world: &World, vehicle: &Vehicle) -> Equipment {

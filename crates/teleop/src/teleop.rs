@@ -278,7 +278,7 @@ impl MoveFlags {
 }
 
 /// Takes each of a plan's limits that is positive and below the flight mode's.
-fn apply_plan_limits(options: &mut MoveOptions, planned: [Option<f64>; 4], mode: &FlightMode) {
+pub fn apply_plan_limits(options: &mut MoveOptions, planned: [Option<f64>; 4], mode: &FlightMode) {
     let limits = [
         &mut options.velocity_m_s,
         &mut options.accel_m_s2,

@@ -22,7 +22,7 @@ pub use diagnostics::pause_report;
 pub use formation::formation_state;
 pub use markers::force_arrow_m;
 pub use participants::{write_answer, write_answers};
-pub use plant::write_plant;
+pub use plant::{write_plant, write_world};
 
 use lodestone_messages::{Message, Schema};
 use lodestone_model::World;

@@ -143,6 +143,13 @@ fn totals(finished: Finished, now: &Time) -> msg::Totals {
     }
 }
 
+/// Writes the world's topic alone, without waiting for a tick.
+pub fn write_world(sink: &mut impl Sink, world: &World) {
+    Out::new(sink, world).each((WORLD_TOPIC, None), Kind::Latched, || {
+        [world_message(world)]
+    });
+}
+
 fn world_message(world: &World) -> msg::World {
     msg::World {
         format_version: BAG_FORMAT,

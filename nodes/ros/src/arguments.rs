@@ -1,16 +1,22 @@
-//! A program's own arguments, and ROS's.
+//! Separates a program's arguments from ROS's.
 
-/// This program's arguments without ROS's, which run from `--ros-args` to `--` or the end.
-pub fn own_arguments() -> Vec<String> {
-    let mut for_ros = false;
-    let is_own = |word: &String| {
-        let was_for_ros = for_ros;
-        for_ros = word == "--ros-args" || for_ros && word != "--";
-        !(for_ros || was_for_ros)
-    };
-    std::env::args().filter(is_own).collect()
+/// Returns the program's arguments without ROS's, which run from `--ros-args` to `--` or the end.
+pub fn program_arguments() -> Vec<String> {
+    let mut words = Vec::new();
+    let mut is_for_ros = false;
+    for word in std::env::args() {
+        if is_for_ros {
+            is_for_ros = word != "--";
+        } else if word == "--ros-args" {
+            is_for_ros = true;
+        } else {
+            words.push(word);
+        }
+    }
+    words
 }
 
+/// Parses the program's arguments without ROS's. It exits if they are wrong.
 pub fn parse_arguments<T: clap::Parser>() -> T {
-    T::parse_from(own_arguments())
+    T::parse_from(program_arguments())
 }

@@ -1,8 +1,10 @@
-//! The topics of the lockstep protocol.
+//! Carries the lockstep protocol's messages on hidden topics.
 
-use crate::{Subscription, failure};
+use crate::{Subscription, ros_failure};
 use lodestone_console::Failure;
-use lodestone_lockstep::wire::*;
+use lodestone_lockstep::wire::{
+    Heartbeat, Notice, PROTOCOL, TickBatch, TickReply, TickRequest, encode,
+};
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::Packet;
 use r2r::{Node, PublisherUntyped, QosProfile};
@@ -10,85 +12,93 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::marker::PhantomData;
 
-pub trait Channel: Serialize + DeserializeOwned {
+/// A message of the protocol, which has a topic of its own.
+pub trait WireMessage: Serialize + DeserializeOwned {
+    /// The topic's name.
     const TOPIC: &str;
+    /// The topic's quality of service.
     const QOS: QosProfile;
 }
 
-// Ticks, replies and batches are best effort: reliable delivery would hold later ones up behind a lost one,
-// and for good while a killed reader is still matched.
-impl Channel for Call<'_> {
+// Ticks, replies and batches are best effort: reliable delivery would hold later ones up behind a
+// lost one, and for good while a killed reader is still matched.
+impl WireMessage for TickRequest<'_> {
     const TOPIC: &'static str = "/lodestone/_calls";
     const QOS: QosProfile = QosProfile::default().best_effort().keep_last(1);
 }
 
-impl Channel for Reply {
+impl WireMessage for TickReply {
     const TOPIC: &str = "/lodestone/_replies";
     const QOS: QosProfile = QosProfile::default().best_effort().keep_last(1024);
 }
 
-impl Channel for Request {
-    const TOPIC: &str = "/lodestone/_requests";
-    const QOS: QosProfile = QosProfile::default().keep_last(256);
-}
-
-impl Channel for Notice {
-    const TOPIC: &str = "/lodestone/_notices";
-    const QOS: QosProfile = QosProfile::default().keep_last(256);
-}
-
-impl Channel for Batch {
+impl WireMessage for TickBatch {
     const TOPIC: &str = "/lodestone/_batches";
     const QOS: QosProfile = QosProfile::default().best_effort().keep_last(128);
 }
 
-pub struct Sender(PublisherUntyped);
+impl WireMessage for Heartbeat {
+    const TOPIC: &str = "/lodestone/_requests";
+    const QOS: QosProfile = QosProfile::default().keep_last(256);
+}
 
-impl Sender {
-    pub fn new<T: Channel>(node: &mut Node) -> Result<Self, Failure> {
-        node.create_publisher_untyped(T::TOPIC, Packet::SCHEMA.name, T::QOS)
-            .map(Self)
-            .map_err(failure)
+impl WireMessage for Notice {
+    const TOPIC: &str = "/lodestone/_notices";
+    const QOS: QosProfile = QosProfile::default().keep_last(256);
+}
+
+/// The publisher of one type of the protocol's messages.
+pub struct ChannelSender(PublisherUntyped);
+
+impl ChannelSender {
+    /// Advertises the topic of `T`.
+    pub fn new<T: WireMessage>(node: &mut Node) -> Result<Self, Failure> {
+        let publisher = node.create_publisher_untyped(T::TOPIC, Packet::SCHEMA.name, T::QOS);
+        publisher.map(Self).map_err(ros_failure)
     }
 
-    pub fn send(&self, value: &impl Channel) {
-        // One that could not be sent is one more that was lost.
-        let _ = self.0.publish_raw(
-            &Packet {
-                protocol: PROTOCOL,
-                payload: encode(value),
-            }
-            .encode(),
-        );
+    /// Publishes a message. One that cannot be sent counts as lost, which the protocol allows.
+    pub fn send(&self, message: &impl WireMessage) {
+        let packet = Packet {
+            protocol: PROTOCOL,
+            payload: encode(message),
+        };
+        let _ = self.0.publish_raw(&packet.encode());
     }
 }
 
-pub struct Receiver<T> {
+/// The subscription to one type of the protocol's messages.
+pub struct ChannelReceiver<T> {
     packets: Subscription<Packet>,
     has_warned: bool,
-    carries: PhantomData<T>,
+    message_type: PhantomData<T>,
 }
 
-impl<T: Channel> Receiver<T> {
+impl<T: WireMessage> ChannelReceiver<T> {
+    /// Subscribes to the topic of `T`.
     pub fn new(node: &mut Node) -> Result<Self, Failure> {
         Ok(Self {
             packets: Subscription::new(node, T::TOPIC, T::QOS)?,
             has_warned: false,
-            carries: PhantomData,
+            message_type: PhantomData,
         })
     }
 
+    /// Returns the message that the last spin brought, if it is of this version of the protocol.
     pub fn take(&mut self) -> Option<T> {
         let packet = self.packets.take()?;
-        let value = postcard::from_bytes(&packet.payload)
-            .ok()
-            .filter(|_| packet.protocol == PROTOCOL);
-        if value.is_none() && !std::mem::replace(&mut self.has_warned, true) {
+        if packet.protocol == PROTOCOL
+            && let Ok(message) = postcard::from_bytes(&packet.payload)
+        {
+            return Some(message);
+        }
+        if !self.has_warned {
+            self.has_warned = true;
             tracing::warn!(
                 "ignoring a node of another Lodestone version on {}",
                 T::TOPIC
             );
         }
-        value
+        None
     }
 }

@@ -1,41 +1,33 @@
-//! Starting nodes as child processes that do not outlive their parent.
+//! Starts nodes as child processes that do not outlive their parent.
 
-use lodestone_lockstep::wire::robot_of_seat;
+use lodestone_lockstep::wire::robot_of_node;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, getppid};
-use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 const PARENT_VARIABLE: &str = "LODESTONE_PARENT";
 
-/// The program and arguments that start the node called `name`, such as `/emff` or `/honey/mobility`.
-fn words(name: &str) -> (PathBuf, Vec<String>) {
-    let program = name.rsplit('/').next().unwrap_or_default();
-    let path = std::env::current_exe()
-        .unwrap_or_default()
-        .with_file_name(program);
-    let namespace = robot_of_seat(name)
-        .map(|robot| ["--ros-args".into(), "-r".into(), format!("__ns:=/{robot}")]);
-    (path, namespace.into_iter().flatten().collect())
-}
-
+/// Returns the command that starts the node called `name`, such as `/emff` or `/honey/mobility`.
 pub fn command(name: &str) -> Command {
-    let (path, arguments) = words(name);
-    let mut command = Command::new(path);
-    command
-        .args(arguments)
-        .env(PARENT_VARIABLE, std::process::id().to_string())
-        .stdin(Stdio::null());
+    let program = name.rsplit('/').next().unwrap_or_default();
+    let this_program = std::env::current_exe().unwrap_or_default();
+    let mut command = Command::new(this_program.with_file_name(program));
+    if let Some(robot) = robot_of_node(name) {
+        command.args(["--ros-args", "-r", &format!("__ns:=/{robot}")]);
+    }
+    command.env(PARENT_VARIABLE, std::process::id().to_string());
+    command.stdin(Stdio::null());
     command
 }
 
-/// For a person to paste into a shell.
+/// Returns [`command`] as a line for a person to paste into a shell.
 pub fn command_line(name: &str) -> String {
-    let (path, arguments) = words(name);
-    let path = path.to_string_lossy();
-    let path = shlex::try_quote(&path).unwrap_or_default().into_owned();
-    [vec![path], arguments].concat().join(" ")
+    let command = command(name);
+    let program = command.get_program().to_string_lossy();
+    let mut words = vec![shlex::try_quote(&program).unwrap_or_default()];
+    words.extend(command.get_args().map(|word| word.to_string_lossy()));
+    words.join(" ")
 }
 
 /// Asks a child that has not been waited for to stop cleanly.
@@ -44,20 +36,20 @@ pub fn interrupt(child_id: u32) {
     let _ = kill(Pid::from_raw(child_id as i32), Signal::SIGINT);
 }
 
-/// Interrupts a child and waits for it. One that does not go is killed.
+/// Interrupts a child and waits for it. One that does not end within three seconds is killed.
 pub fn stop(child: &mut Child) {
     let deadline = Instant::now() + Duration::from_secs(3);
     while matches!(child.try_wait(), Ok(None)) {
         if Instant::now() < deadline {
-            interrupt(child.id())
+            interrupt(child.id());
         } else {
-            drop(child.kill())
+            let _ = child.kill();
         }
         std::thread::sleep(Duration::from_millis(10));
     }
 }
 
-/// In a process made by [`command`]: stop cleanly even if the parent is killed outright.
+/// Makes a process that [`command`] started stop cleanly even if its parent is killed outright.
 pub fn stop_with_parent() {
     if std::env::var(PARENT_VARIABLE).is_ok_and(|parent| parent == getppid().to_string())
         && let Err(cause) = nix::sys::prctl::set_pdeathsig(Signal::SIGTERM)

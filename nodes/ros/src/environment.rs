@@ -1,14 +1,15 @@
-//! The variables that ROS and DDS read as they start. Call these while the process has one thread.
+//! Sets the variables that ROS and DDS read as they start. Call these functions while the process
+//! has one thread.
 
 use std::env;
 use std::ffi::OsStr;
 
 const RANGE: &str = "ROS_AUTOMATIC_DISCOVERY_RANGE";
-/// All that Humble and those before it know. Later ones warn of it.
+/// The only variable that Humble and earlier distributions know. Later ones warn of it.
 const LOCALHOST_ONLY: &str = "ROS_LOCALHOST_ONLY";
 
-/// Unless the user has a profile of their own.
-pub fn use_own_dds_profile() {
+/// Selects the Fast DDS profile beside this program, unless the user has chosen one.
+pub fn use_shipped_dds_profile() {
     const VARIABLES: [&str; 2] = [
         "FASTRTPS_DEFAULT_PROFILES_FILE",
         "FASTDDS_DEFAULT_PROFILES_FILE",
@@ -21,13 +22,14 @@ pub fn use_own_dds_profile() {
     }
 }
 
-/// For this process and its children.
+/// Lets other machines on the subnet find this process and its children.
 pub fn open_to_subnet() {
     let (variable, [_, subnet]) = discovery();
     set(variable, subnet);
 }
 
-/// Unless the user has chosen otherwise. An installed ROS chooses the subnet as it is sourced, which is not the user's choice.
+/// Keeps discovery on this machine, unless the user has chosen otherwise. An installed ROS chooses
+/// the subnet as it is sourced, which is not the user's choice.
 pub fn stay_on_localhost() {
     let (variable, [localhost, subnet]) = discovery();
     let prefixes = env::var_os("AMENT_PREFIX_PATH").unwrap_or_default();
@@ -45,7 +47,7 @@ pub fn stay_on_localhost() {
     }
 }
 
-/// The variable, and its values for this machine and for the subnet.
+/// Returns the variable that limits discovery, and its values for this machine and for the subnet.
 fn discovery() -> (&'static str, [&'static str; 2]) {
     match env::var("ROS_DISTRO").unwrap_or_default().as_str() {
         "foxy" | "galactic" | "humble" => (LOCALHOST_ONLY, ["1", "0"]),

@@ -1,15 +1,18 @@
-//! The parts of r2r that the nodes use, with its traps dealt with once.
+//! The parts of r2r that Lodestone's nodes and tools use, with its traps dealt with once.
+//!
+//! Nothing here is asynchronous. A program spins its node, and then polls each of its inputs.
 
+mod action_client;
 mod arguments;
-pub mod channel;
+mod channel;
 pub mod children;
 mod connection;
+mod convert;
 pub mod environment;
 mod error;
-pub mod inputs;
 mod node;
 mod parameter_files;
-pub mod parameter_values;
+mod parameter_values;
 mod parameters;
 mod publishers;
 mod rosout;
@@ -17,13 +20,21 @@ mod services;
 mod subscription;
 mod teardown;
 
-pub use arguments::{own_arguments, parse_arguments};
-pub use connection::{Event, Link};
-pub use error::failure;
-pub use lodestone_lockstep::timing::{Complaints, Every, IDLE_POLL, POLL};
+pub use action_client::{ActionClient, ActionEvent, PendingResponse, poll};
+pub use arguments::{parse_arguments, program_arguments};
+pub use channel::{ChannelReceiver, ChannelSender};
+pub use connection::Connection;
+pub use convert::{ConversionError, from_r2r, to_r2r};
+pub use error::ros_failure;
 pub use node::{create_hidden_node, create_node};
+pub use parameter_values::{NamedValues, ParameterError, flatten, overrides};
 pub use parameters::{ParameterHost, ParameterServer};
 pub use publishers::Publishers;
-pub use services::{Awaiting, Requests, Ticket, Verdict, reply, service};
+pub use services::{PendingReplies, Requests, error_text, reply, service};
 pub use subscription::{Incoming, Subscription, take};
 pub use teardown::{OwnedNode, limit_exit};
+
+/// How a goal's result begins if the simulation did not take the goal at all.
+pub const BAD_GOAL_PREFIX: &str = "Refused: bad input: ";
+/// How a goal's result begins if the simulation or the goal's node went away first.
+pub const ABANDONED_PREFIX: &str = "The simulation was stopped or reset";

@@ -1,45 +1,58 @@
-//! The values that `--params-file` has for a node. r2r knows only `/**` and the node's own name, and ROS has wildcards anywhere.
+//! Finds the values that `--params-file` has for a node. r2r knows only `/**` and the node's name,
+//! whereas ROS allows wildcards anywhere.
 
 use serde_json::Value;
 
-/// In the order in which they apply. There are none unless r2r would have missed one.
+/// The `ros__parameters` of a file for the nodes whose names match a pattern.
+struct FileSection {
+    pattern: String,
+    values: Value,
+}
+
+/// Returns a node's values in the order in which they apply, or none if r2r has read them all.
 pub fn sections_for(full_name: &str) -> Vec<Value> {
-    let (words, mut sections) = (Vec::from_iter(std::env::args()), Vec::new());
+    let words = Vec::from_iter(std::env::args());
+    let mut sections = Vec::new();
     for pair in words.windows(2).filter(|pair| pair[0] == "--params-file") {
         // ROS has read it already, and takes a few things that YAML does not.
         if let Ok(tree) = lodestone_input::read_yaml(pair[1].as_ref()) {
             collect("", &tree, &mut sections);
         }
     }
-    let own = parts(full_name);
-    sections.retain(|(pattern, _)| {
-        matches(&parts(pattern), &own) || own.last() == Some(&pattern.as_str())
+    let name = parts(full_name);
+    let is_bare_name = |pattern: &str| name.last() == Some(&pattern);
+    sections.retain(|FileSection { pattern, .. }| {
+        matches(&parts(pattern), &name) || is_bare_name(pattern)
     });
-    let is_known =
-        |pattern: &str| ["/**", "**", full_name].contains(&pattern) || own.last() == Some(&pattern);
-    let has_missed = sections.iter().any(|own| !is_known(&own.0));
-    sections
-        .into_iter()
-        .filter(|_| has_missed)
-        .map(|own| own.1)
-        .collect()
+    if sections.iter().all(|FileSection { pattern, .. }| {
+        ["/**", "**", full_name].contains(&pattern.as_str()) || is_bare_name(pattern)
+    }) {
+        return Vec::new();
+    }
+    sections.into_iter().map(|section| section.values).collect()
 }
 
-/// Whether `-p` gives it, which overrides any file.
+/// Returns whether `-p` gives a parameter, which overrides any file.
 pub fn is_on_command_line(name: &str) -> bool {
     std::env::args().any(|word| {
         word.split_once(":=")
-            .is_some_and(|own| own.0.rsplit(':').next() == Some(name))
+            .is_some_and(|(key, _)| key.rsplit(':').next() == Some(name))
     })
 }
 
 /// A node's name may be one key, or be spread over nested ones.
-fn collect(node: &str, tree: &Value, sections: &mut Vec<(String, Value)>) {
-    for (key, child) in tree.as_object().into_iter().flatten() {
-        match (key.as_str(), node) {
-            ("ros__parameters", _) => sections.push((node.into(), child.clone())),
-            (_, "") => collect(key, child, sections),
-            _ => collect(&format!("{node}/{key}"), child, sections),
+fn collect(pattern: &str, tree: &Value, sections: &mut Vec<FileSection>) {
+    let Value::Object(entries) = tree else { return };
+    for (key, child) in entries {
+        if key == "ros__parameters" {
+            sections.push(FileSection {
+                pattern: pattern.into(),
+                values: child.clone(),
+            });
+        } else if pattern.is_empty() {
+            collect(key, child, sections);
+        } else {
+            collect(&format!("{pattern}/{key}"), child, sections);
         }
     }
 }

@@ -1,13 +1,38 @@
-//! Between ROS's flat, typed parameters and our trees of values.
+//! Converts between ROS's flat, typed parameters and trees of JSON values.
 
-use super::{failure, parameter_files};
+use crate::{parameter_files, ros_failure};
 use lodestone_console::Failure;
-use r2r::ParameterValue as Given;
+use lodestone_input::UnknownName;
+use lodestone_lockstep::wire::Rejection;
 use r2r::rcl_interfaces::msg::{ParameterType, ParameterValue};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-pub type Named = Vec<(String, Value)>;
+/// Parameters' values, each with its dotted name.
+pub type NamedValues = Vec<(String, Value)>;
+
+/// Why a parameter was not set.
+#[derive(Debug, thiserror::Error)]
+pub enum ParameterError {
+    /// The node has no such parameter.
+    #[error(transparent)]
+    Unknown(#[from] UnknownName),
+    /// The parameter is read-only.
+    #[error("{name} cannot be changed while the simulation runs")]
+    ReadOnly { name: String },
+    /// The value is not of a type that the parameter takes.
+    #[error("{name}: expected {expected}")]
+    WrongType {
+        name: String,
+        expected: &'static str,
+    },
+    /// The parameter is not part of the world's settings, so it cannot change in one step with them.
+    #[error("{what} cannot be set atomically with another value")]
+    NotAtomic { what: &'static str },
+    /// The simulation refused the value.
+    #[error(transparent)]
+    Rejected(#[from] Rejection),
+}
 
 const BOOL: u8 = ParameterType::PARAMETER_BOOL as u8;
 const INTEGER: u8 = ParameterType::PARAMETER_INTEGER as u8;
@@ -28,63 +53,57 @@ const MOBILITY_KEYS: [&str; 8] = [
     "sensors",
 ];
 
-pub fn flatten(tree: &Value) -> Named {
+/// Returns the leaves of a tree, by their dotted names.
+pub fn flatten(tree: &Value) -> NamedValues {
     let Value::Object(entries) = tree else {
         return vec![(String::new(), tree.clone())];
     };
-    let below = |(key, child): (&String, &Value)| {
-        let join = |name: String| {
-            if name.is_empty() {
-                key.clone()
-            } else {
-                format!("{key}.{name}")
-            }
-        };
-        flatten(child)
-            .into_iter()
-            .map(|(name, value)| (join(name), value))
-            .collect::<Vec<_>>()
-    };
-    entries.iter().flat_map(below).collect()
+    let mut leaves = Vec::new();
+    for (key, child) in entries {
+        for (name, value) in flatten(child) {
+            let separator = if name.is_empty() { "" } else { "." };
+            leaves.push((format!("{key}{separator}{name}"), value));
+        }
+    }
+    leaves
 }
 
-/// The values given by `--ros-args`, in order of name.
-pub fn overrides(node: &r2r::Node, is_mobility: bool) -> Result<Named, Failure> {
-    let given = node.params.lock().map_err(Failure::run)?;
-    let is_own = |name: &str| {
-        name != "use_sim_time"
-            && (is_mobility || !MOBILITY_KEYS.contains(&name.split('.').next().unwrap_or(name)))
-    };
-    let mut named = BTreeMap::new();
-    for (name, parameter) in given.iter() {
+/// Returns the values that `--ros-args` gives a node, in order of name.
+pub fn overrides(node: &r2r::Node, is_mobility: bool) -> Result<NamedValues, Failure> {
+    let mut values = BTreeMap::new();
+    for (name, parameter) in node.params.lock().map_err(Failure::run)?.iter() {
         let value = match &parameter.value {
-            Given::Bool(value) => json!(value),
-            Given::Integer(value) => json!(value),
-            Given::Double(value) => json!(value),
-            Given::String(value) => json!(value),
-            Given::IntegerArray(values) => json!(values),
-            Given::DoubleArray(values) => json!(values),
+            r2r::ParameterValue::Bool(value) => json!(value),
+            r2r::ParameterValue::Integer(value) => json!(value),
+            r2r::ParameterValue::Double(value) => json!(value),
+            r2r::ParameterValue::String(value) => json!(value),
+            r2r::ParameterValue::IntegerArray(values) => json!(values),
+            r2r::ParameterValue::DoubleArray(values) => json!(values),
             _ => Value::Null,
         };
-        named.insert(name.clone(), value);
+        values.insert(name.clone(), value);
     }
-    let sections = parameter_files::sections_for(&node.fully_qualified_name().map_err(failure)?);
-    named.extend(
-        sections
-            .iter()
-            .flat_map(flatten)
-            .filter(|own| !parameter_files::is_on_command_line(&own.0)),
-    );
-    let own = named.into_iter().filter(|(name, _)| is_own(name));
-    own.map(|(name, value)| {
-        usable(&name, value)
-            .map(|value| (name, value))
-            .map_err(Failure::BadInput)
-    })
-    .collect()
+    let full_name = node.fully_qualified_name().map_err(ros_failure)?;
+    for (name, value) in parameter_files::sections_for(&full_name)
+        .iter()
+        .flat_map(flatten)
+    {
+        if !parameter_files::is_on_command_line(&name) {
+            values.insert(name, value);
+        }
+    }
+    let mut overrides = Vec::new();
+    for (name, value) in values {
+        let group = name.split('.').next().unwrap_or_default();
+        if name != "use_sim_time" && (is_mobility || !MOBILITY_KEYS.contains(&group)) {
+            let value = checked(&name, value).map_err(Failure::bad_input)?;
+            overrides.push((name, value));
+        }
+    }
+    Ok(overrides)
 }
 
-pub fn from_message(name: &str, message: &ParameterValue) -> Result<Value, String> {
+pub(crate) fn from_message(name: &str, message: &ParameterValue) -> Result<Value, ParameterError> {
     let value = match message.type_ {
         BOOL => json!(message.bool_value),
         INTEGER => json!(message.integer_value),
@@ -94,59 +113,45 @@ pub fn from_message(name: &str, message: &ParameterValue) -> Result<Value, Strin
         DOUBLES => json!(message.double_array_value),
         _ => Value::Null,
     };
-    usable(name, value)
+    checked(name, value)
 }
 
-/// JSON has made `null` of anything that is not finite.
-fn usable(name: &str, value: Value) -> Result<Value, String> {
-    let has_null = value.is_null()
-        || value
-            .as_array()
-            .is_some_and(|items| items.contains(&Value::Null));
+fn checked(name: &str, value: Value) -> Result<Value, ParameterError> {
+    // JSON has made `null` of anything that is not finite.
+    let has_null = |items: &Vec<Value>| items.contains(&Value::Null);
+    if value.is_null() || value.as_array().is_some_and(has_null) {
+        return Err(ParameterError::WrongType {
+            name: name.into(),
+            expected: "text, true or false, a finite number, or a list of finite numbers",
+        });
+    }
     // ROS's YAML reads 1e-6 as text.
-    let text = value
-        .as_str()
-        .filter(|_| !["out", "scenario"].contains(&name));
-    let as_number = text
-        .and_then(|text| text.parse::<f64>().ok())
-        .filter(|number| number.is_finite());
-    match as_number {
-        _ if has_null => Err(format!(
-            "{name}: expected text, true or false, a finite number, or a list of finite numbers"
-        )),
-        Some(number) => Ok(json!(number)),
-        None => Ok(value),
+    if !["out", "scenario"].contains(&name)
+        && let Some(Ok(number)) = value.as_str().map(str::parse::<f64>)
+        && number.is_finite()
+    {
+        return Ok(json!(number));
     }
+    Ok(value)
 }
 
-pub fn to_message(value: &Value) -> ParameterValue {
-    let unset = ParameterValue::default();
-    match (value, value.as_i64(), value.as_f64()) {
-        (_, Some(integer_value), _) => ParameterValue {
-            type_: INTEGER,
-            integer_value,
-            ..unset
-        },
-        (_, _, Some(double_value)) => ParameterValue {
-            type_: DOUBLE,
-            double_value,
-            ..unset
-        },
-        (&Value::Bool(bool_value), ..) => ParameterValue {
-            type_: BOOL,
-            bool_value,
-            ..unset
-        },
-        (Value::String(text), ..) => ParameterValue {
-            type_: STRING,
-            string_value: text.clone(),
-            ..unset
-        },
-        (Value::Array(items), ..) => ParameterValue {
-            type_: DOUBLES,
-            double_array_value: items.iter().filter_map(Value::as_f64).collect(),
-            ..unset
-        },
-        _ => unset,
+pub(crate) fn to_message(value: &Value) -> ParameterValue {
+    let mut message = ParameterValue::default();
+    if let Some(integer) = value.as_i64() {
+        message.type_ = INTEGER;
+        message.integer_value = integer;
+    } else if let Some(number) = value.as_f64() {
+        message.type_ = DOUBLE;
+        message.double_value = number;
+    } else if let Some(is_on) = value.as_bool() {
+        message.type_ = BOOL;
+        message.bool_value = is_on;
+    } else if let Some(text) = value.as_str() {
+        message.type_ = STRING;
+        message.string_value = text.into();
+    } else if let Some(items) = value.as_array() {
+        message.type_ = DOUBLES;
+        message.double_array_value = items.iter().filter_map(Value::as_f64).collect();
     }
+    message
 }

@@ -1,13 +1,15 @@
 //! The services behind `ros2 param`.
 //!
-//! r2r's own handler accepts any value at once. Here a value is a command: the reply waits until
+//! r2r's handler accepts any value at once. Here a value is a command: the reply waits until
 //! `dynamics` has checked and taken it, and what is read back is what the simulation uses.
 
-use super::parameter_values::{Named, flatten, from_message, to_message};
-use super::services::{Ticket, Verdict};
-use super::{Requests, failure, reply, service, take};
+use crate::parameter_values::{from_message, to_message};
+use crate::{
+    NamedValues, ParameterError, Requests, error_text, flatten, reply, ros_failure, service, take,
+};
 use lodestone_console::Failure;
-use lodestone_input::unknown;
+use lodestone_input::UnknownName;
+use lodestone_lockstep::wire::{CommandId, CommandResult};
 use r2r::rcl_interfaces::msg::{
     ListParametersResult, Parameter, ParameterDescriptor, ParameterEvent, SetParametersResult,
 };
@@ -19,13 +21,26 @@ use r2r::{Node, Publisher, QosProfile, ServiceRequest};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
+/// The owner of the values that a [`ParameterServer`] serves.
 pub trait ParameterHost {
-    /// The parameters that can be set, and those that cannot.
-    fn trees(&self) -> [Value; 2];
-    /// Starts one change of all these values. `None` means that it is done already.
-    fn change(&mut self, values: Named) -> Result<Option<Ticket>, String>;
+    /// Returns the tree of the parameters that can be set.
+    fn settable(&self) -> Value {
+        json!({})
+    }
+
+    /// Returns the tree of the parameters that cannot be set.
+    fn read_only(&self) -> Value {
+        json!({})
+    }
+
+    /// Starts one change of all these settable values. Returns the command that makes the change,
+    /// or `None` if it is made already. A host that has nothing settable is never asked.
+    fn change(&mut self, _values: NamedValues) -> Result<Option<CommandId>, ParameterError> {
+        Ok(None)
+    }
 }
 
+/// A node's parameter services, and its publisher of parameter events.
 pub struct ParameterServer {
     node_name: String,
     list: Requests<ListParameters::Service>,
@@ -33,160 +48,152 @@ pub struct ParameterServer {
     types: Requests<GetParameterTypes::Service>,
     describe: Requests<DescribeParameters::Service>,
     set: Requests<SetParameters::Service>,
-    set_together: Requests<SetParametersAtomically::Service>,
+    set_atomically: Requests<SetParametersAtomically::Service>,
     events: Publisher<ParameterEvent>,
-    unanswered: Vec<(Asker, Vec<Change>)>,
+    unanswered: Vec<(SetRequest, Vec<ParameterChange>)>,
 }
 
-enum Asker {
-    Each(ServiceRequest<SetParameters::Service>),
-    Together(ServiceRequest<SetParametersAtomically::Service>),
+enum SetRequest {
+    Separately(ServiceRequest<SetParameters::Service>),
+    Atomically(ServiceRequest<SetParametersAtomically::Service>),
 }
 
-struct Change {
+struct ParameterChange {
     parameters: Vec<Parameter>,
-    /// `Ok(Some(_))` while it waits for a verdict.
-    state: Result<Option<Ticket>, String>,
+    /// It holds a command's id for as long as that has no result.
+    state: Result<Option<CommandId>, ParameterError>,
+}
+
+impl ParameterChange {
+    fn start(host: &mut impl ParameterHost, parameters: Vec<Parameter>) -> Self {
+        let state = match ParameterTable::of(host).values_to_set(&parameters) {
+            Ok(values) if values.is_empty() => Ok(None),
+            Ok(values) => host.change(values),
+            Err(error) => Err(error),
+        };
+        Self { parameters, state }
+    }
+
+    fn waits_for(&self) -> Option<CommandId> {
+        *self.state.as_ref().ok()?
+    }
 }
 
 impl ParameterServer {
+    /// Offers the services under the node's name.
     pub fn new(node: &mut Node) -> Result<Self, Failure> {
         Ok(Self {
-            node_name: node.fully_qualified_name().map_err(failure)?,
+            node_name: node.fully_qualified_name().map_err(ros_failure)?,
             list: service(node, "~/list_parameters")?,
             get: service(node, "~/get_parameters")?,
             types: service(node, "~/get_parameter_types")?,
             describe: service(node, "~/describe_parameters")?,
             set: service(node, "~/set_parameters")?,
-            set_together: service(node, "~/set_parameters_atomically")?,
+            set_atomically: service(node, "~/set_parameters_atomically")?,
             events: node
                 .create_publisher("/parameter_events", QosProfile::parameter_events())
-                .map_err(failure)?,
+                .map_err(ros_failure)?,
             unanswered: Vec::new(),
         })
     }
 
+    /// Deals with the requests that the last spin brought, and replies to finished changes.
     pub fn serve(&mut self, host: &mut impl ParameterHost) {
         if let Some(request) = take(&mut self.list) {
-            let ListParameters::Request { prefixes, depth } = &request.message;
-            let names: Vec<String> = Catalogue::of(host)
-                .names()
-                .filter(|name| is_listed(name, prefixes, *depth))
-                .map(Into::into)
-                .collect();
-            let groups = BTreeSet::from_iter(
-                names
-                    .iter()
-                    .filter_map(|name| Some(name.rsplit_once('.')?.0.to_owned())),
-            );
-            let result = ListParametersResult {
-                names,
-                prefixes: groups.into_iter().collect(),
-            };
+            let result = ParameterTable::of(host).list(&request.message);
             reply(request, ListParameters::Response { result });
         }
         if let Some(request) = take(&mut self.get) {
-            let values =
-                Catalogue::of(host).each(&request.message.names, |_, value, _| to_message(value));
+            let table = ParameterTable::of(host);
+            let names = request.message.names.iter();
+            let values = names.map(|name| to_message(table.value(name))).collect();
             reply(request, GetParameters::Response { values });
         }
         if let Some(request) = take(&mut self.types) {
-            let types = Catalogue::of(host).each(&request.message.names, |_, value, _| {
-                to_message(value).type_
-            });
+            let table = ParameterTable::of(host);
+            let names = request.message.names.iter();
+            let types = names.map(|name| table.describe(name).type_).collect();
             reply(request, GetParameterTypes::Response { types });
         }
         if let Some(request) = take(&mut self.describe) {
-            let descriptors =
-                Catalogue::of(host).each(&request.message.names, |name, value, read_only| {
-                    ParameterDescriptor {
-                        name: name.into(),
-                        type_: to_message(value).type_,
-                        read_only,
-                        ..Default::default()
-                    }
-                });
+            let table = ParameterTable::of(host);
+            let names = request.message.names.iter();
+            let descriptors = names.map(|name| table.describe(name)).collect();
             reply(request, DescribeParameters::Response { descriptors });
         }
         if let Some(request) = take(&mut self.set) {
-            let changes = request
-                .message
-                .parameters
-                .iter()
-                .map(|parameter| start(host, vec![parameter.clone()]))
-                .collect();
-            self.unanswered.push((Asker::Each(request), changes));
-        }
-        if let Some(request) = take(&mut self.set_together) {
-            let change = start(host, request.message.parameters.clone());
+            let mut changes = Vec::new();
+            for parameter in &request.message.parameters {
+                changes.push(ParameterChange::start(host, vec![parameter.clone()]));
+            }
             self.unanswered
-                .push((Asker::Together(request), vec![change]));
+                .push((SetRequest::Separately(request), changes));
         }
-        self.answer_settled();
+        if let Some(request) = take(&mut self.set_atomically) {
+            let change = ParameterChange::start(host, request.message.parameters.clone());
+            self.unanswered
+                .push((SetRequest::Atomically(request), vec![change]));
+        }
+        self.reply_to_finished();
     }
 
-    /// Returns whether the ticket was one of this server's.
-    pub fn settle(&mut self, ticket: Ticket, verdict: &Verdict) -> bool {
-        let mut changes = self
-            .unanswered
-            .iter_mut()
-            .flat_map(|request| &mut request.1);
-        let waiting = changes.find(|change| change.state == Ok(Some(ticket)));
-        waiting
-            .map(|change| change.state = verdict.clone().map(|()| None))
-            .is_some()
-    }
-
-    fn answer_settled(&mut self) {
-        let is_settled = |request: &mut (Asker, Vec<Change>)| {
-            request
-                .1
-                .iter()
-                .all(|change| !matches!(change.state, Ok(Some(_))))
+    /// Takes a command's result. Returns whether the command was one of this server's.
+    pub fn resolve(&mut self, id: CommandId, result: &CommandResult) -> bool {
+        let mut changes = self.unanswered.iter_mut().flat_map(|(_, changes)| changes);
+        let Some(change) = changes.find(|change| change.waits_for() == Some(id)) else {
+            return false;
         };
-        for (asker, changes) in self.unanswered.extract_if(.., is_settled) {
-            let mut results: Vec<SetParametersResult> = changes
-                .iter()
-                .map(|change| SetParametersResult {
+        change.state = result.clone().map(|()| None).map_err(Into::into);
+        true
+    }
+
+    fn reply_to_finished(&mut self) {
+        let finished = self.unanswered.extract_if(.., |(_, changes)| {
+            changes.iter().all(|change| change.waits_for().is_none())
+        });
+        for (request, changes) in finished {
+            let mut results = Vec::new();
+            let mut event = ParameterEvent {
+                node: self.node_name.clone(),
+                ..Default::default()
+            };
+            for change in changes {
+                results.push(SetParametersResult {
                     successful: change.state.is_ok(),
-                    reason: change.state.clone().err().unwrap_or_default(),
-                })
-                .collect();
-            match asker {
-                Asker::Each(request) => reply(request, SetParameters::Response { results }),
-                Asker::Together(request) => reply(
-                    request,
-                    SetParametersAtomically::Response {
-                        result: results.remove(0),
-                    },
-                ),
+                    reason: error_text(&change.state),
+                });
+                if change.state.is_ok() {
+                    event.changed_parameters.extend(change.parameters);
+                }
             }
-            let made = changes.into_iter().filter(|change| change.state.is_ok());
-            let changed_parameters: Vec<Parameter> =
-                made.flat_map(|change| change.parameters).collect();
-            if !changed_parameters.is_empty() {
-                let event = ParameterEvent {
-                    node: self.node_name.clone(),
-                    changed_parameters,
-                    ..Default::default()
-                };
-                self.events
-                    .publish(&event)
-                    .unwrap_or_else(|cause| tracing::warn!("a parameter event was lost: {cause}"));
+            match request {
+                SetRequest::Separately(request) => {
+                    reply(request, SetParameters::Response { results })
+                }
+                SetRequest::Atomically(request) => {
+                    let result = results.remove(0);
+                    reply(request, SetParametersAtomically::Response { result });
+                }
+            }
+            if !event.changed_parameters.is_empty()
+                && let Err(cause) = self.events.publish(&event)
+            {
+                tracing::warn!("a parameter event was lost: {cause}");
             }
         }
     }
 }
 
-/// A host's parameters by name.
-struct Catalogue {
-    settable: Named,
-    read_only: Named,
+/// A host's parameters, by their dotted names.
+struct ParameterTable {
+    settable: NamedValues,
+    read_only: NamedValues,
 }
 
-impl Catalogue {
+impl ParameterTable {
     fn of(host: &impl ParameterHost) -> Self {
-        let [settable, mut read_only] = host.trees().map(|tree| flatten(&tree));
+        let settable = flatten(&host.settable());
+        let mut read_only = flatten(&host.read_only());
         read_only.push(("use_sim_time".into(), json!(true)));
         Self {
             settable,
@@ -195,67 +202,63 @@ impl Catalogue {
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.settable
-            .iter()
-            .chain(&self.read_only)
-            .map(|(name, _)| name.as_str())
+        let entries = self.settable.iter().chain(&self.read_only);
+        entries.map(|(name, _)| name.as_str())
     }
 
-    /// The value, which is null if there is none, and whether it is read-only.
-    fn find(&self, name: &str) -> (&Value, bool) {
-        let in_list = |list: &'_ Named| list.iter().position(|entry| entry.0 == name);
-        match (in_list(&self.settable), in_list(&self.read_only)) {
-            (Some(index), _) => (&self.settable[index].1, false),
-            (_, Some(index)) => (&self.read_only[index].1, true),
-            _ => (&Value::Null, false),
+    /// Returns null for an unknown name.
+    fn value(&self, name: &str) -> &Value {
+        let mut entries = self.settable.iter().chain(&self.read_only);
+        let entry = entries.find(|(known, _)| known == name);
+        entry.map_or(&Value::Null, |(_, value)| value)
+    }
+
+    fn describe(&self, name: &str) -> ParameterDescriptor {
+        ParameterDescriptor {
+            name: name.into(),
+            type_: to_message(self.value(name)).type_,
+            read_only: self.read_only.iter().any(|(known, _)| known == name),
+            ..Default::default()
         }
     }
 
-    fn each<T>(&self, names: &[String], describe: impl Fn(&str, &Value, bool) -> T) -> Vec<T> {
-        names
-            .iter()
-            .map(|name| (name, self.find(name)))
-            .map(|(name, (value, read_only))| describe(name, value, read_only))
-            .collect()
+    fn list(&self, request: &ListParameters::Request) -> ListParametersResult {
+        let listed = self.names().filter(|name| is_listed(name, request));
+        let names = Vec::from_iter(listed.map(String::from));
+        let split_names = names.iter().filter_map(|name| name.rsplit_once('.'));
+        let groups = BTreeSet::from_iter(split_names.map(|(group, _)| group.to_owned()));
+        let prefixes = groups.into_iter().collect();
+        ListParametersResult { names, prefixes }
     }
-}
 
-fn start(host: &mut impl ParameterHost, parameters: Vec<Parameter>) -> Change {
-    let catalogue = Catalogue::of(host);
-    let checked = parameters.iter().filter_map(|Parameter { name, value }| {
-        match (catalogue.find(name), from_message(name, value)) {
-            ((Value::Null, _), _) => Some(Err(unknown("parameter", name, catalogue.names()))),
-            // `ros2 param load` sets back everything that `dump` printed.
-            ((present, true), Ok(value)) if *present == value => None,
-            ((_, true), _) => Some(Err(format!(
-                "{name} cannot be changed while the simulation runs"
-            ))),
-            (_, value) => Some(value.map(|value| (name.clone(), value))),
+    fn values_to_set(&self, parameters: &[Parameter]) -> Result<NamedValues, ParameterError> {
+        let mut values = Vec::new();
+        for Parameter { name, value } in parameters {
+            let value = from_message(name, value);
+            if self.value(name).is_null() {
+                return Err(UnknownName::new("parameter", name, self.names()).into());
+            } else if !self.describe(name).read_only {
+                values.push((name.clone(), value?));
+            } else if value.ok().as_ref() != Some(self.value(name)) {
+                // The same value is no error: `ros2 param load` sets all that `dump` printed.
+                return Err(ParameterError::ReadOnly { name: name.clone() });
+            }
         }
-    });
-    let values: Result<Named, String> = checked.collect();
-    let state = values.and_then(|values| {
-        if values.is_empty() {
-            Ok(None)
-        } else {
-            host.change(values)
-        }
-    });
-    Change { parameters, state }
+        Ok(values)
+    }
 }
 
 /// A depth of 0 means any.
-fn is_listed(name: &str, prefixes: &[String], depth: u64) -> bool {
-    let is_shallow = |rest: &str| depth == 0 || (rest.matches('.').count() as u64) < depth;
-    let is_below = |prefix: &String| {
-        name == prefix
-            || name
-                .strip_prefix(&format!("{prefix}."))
-                .is_some_and(is_shallow)
-    };
+fn is_listed(
+    name: &str,
+    ListParameters::Request { prefixes, depth }: &ListParameters::Request,
+) -> bool {
+    let is_shallow = |rest: &str| *depth == 0 || (rest.matches('.').count() as u64) < *depth;
     if prefixes.is_empty() {
-        is_shallow(name)
-    } else {
-        prefixes.iter().any(is_below)
+        return is_shallow(name);
     }
+    prefixes.iter().any(|prefix| {
+        let rest = name.strip_prefix(&format!("{prefix}."));
+        name == prefix || rest.is_some_and(is_shallow)
+    })
 }

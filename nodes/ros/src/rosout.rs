@@ -1,6 +1,6 @@
-//! A node's log on `/rosout`, which r2r leaves out.
+//! Publishes a node's log on `/rosout`, which r2r leaves out.
 
-use super::failure;
+use crate::ros_failure;
 use lodestone_console::Failure;
 use r2r::builtin_interfaces::msg::Time;
 use r2r::rcl_interfaces::msg::Log;
@@ -9,20 +9,16 @@ use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 use tracing::Level;
 
+/// Copies every line that this process logs to `/rosout`, under the node's name.
 pub fn attach(node: &mut Node) -> Result<(), Failure> {
     let qos = QosProfile::default()
         .keep_last(1000)
         .transient_local()
         .lifespan(Duration::from_secs(10));
-    let publisher = Mutex::new(
-        node.create_publisher::<Log>("/rosout", qos)
-            .map_err(failure)?,
-    );
-    let name = node
-        .fully_qualified_name()
-        .map_err(failure)?
-        .trim_start_matches('/')
-        .replace('/', ".");
+    let publisher = node.create_publisher::<Log>("/rosout", qos);
+    let publisher = Mutex::new(publisher.map_err(ros_failure)?);
+    let full_name = node.fully_qualified_name().map_err(ros_failure)?;
+    let name = full_name.trim_start_matches('/').replace('/', ".");
     lodestone_console::copy_logs_to(move |level, text| {
         let level = match level {
             Level::ERROR => Log::ERROR as u8,
@@ -43,7 +39,9 @@ pub fn attach(node: &mut Node) -> Result<(), Failure> {
             ..Log::default()
         };
         // The line is on standard error in any case.
-        drop(publisher.lock().map(|publisher| publisher.publish(&line)));
+        if let Ok(publisher) = publisher.lock() {
+            let _ = publisher.publish(&line);
+        }
     });
     Ok(())
 }

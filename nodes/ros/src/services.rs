@@ -1,60 +1,70 @@
 //! Services, some of whose replies wait for `dynamics` to take a command.
 
-use super::{Incoming, failure};
+use crate::{Incoming, ros_failure};
 use lodestone_console::Failure;
+use lodestone_lockstep::wire::{CommandId, CommandResult, Rejection};
 use r2r::{Node, QosProfile, ServiceRequest, WrappedServiceTypeSupport};
+use std::collections::BTreeMap;
 
-pub use lodestone_lockstep::wire::{Ticket, Verdict};
-
+/// The requests to a service.
 pub type Requests<S> = Incoming<ServiceRequest<S>>;
 
+/// Offers a service.
 pub fn service<S: WrappedServiceTypeSupport + 'static>(
     node: &mut Node,
     name: &str,
 ) -> Result<Requests<S>, Failure> {
-    Ok(Box::new(
-        node.create_service::<S>(name, QosProfile::parameters())
-            .map_err(failure)?,
-    ))
+    let requests = node.create_service::<S>(name, QosProfile::parameters());
+    Ok(Box::new(requests.map_err(ros_failure)?))
 }
 
+/// Sends a service's response, and warns if that fails.
 pub fn reply<S: WrappedServiceTypeSupport + 'static>(
     request: ServiceRequest<S>,
     response: S::Response,
 ) {
-    request.respond(response).unwrap_or_else(|cause| {
-        tracing::warn!("a service's client did not get its reply: {cause}")
-    });
+    if let Err(cause) = request.respond(response) {
+        tracing::warn!("a service's client did not get its reply: {cause}");
+    }
 }
 
-type Replier = Box<dyn FnOnce(Verdict)>;
+/// Returns the text for a response's message: the error's, or none.
+pub fn error_text<T>(result: &Result<T, impl ToString>) -> String {
+    match result {
+        Ok(_) => String::new(),
+        Err(error) => error.to_string(),
+    }
+}
 
+/// The requests whose replies wait for a command's result.
 #[derive(Default)]
-pub struct Awaiting(Vec<(Ticket, Replier)>);
+pub struct PendingReplies(BTreeMap<CommandId, Box<dyn FnOnce(CommandResult)>>);
 
-impl Awaiting {
+impl PendingReplies {
+    /// Keeps a request until the command `id` has a result, from which `response` makes the reply.
     pub fn add<S: WrappedServiceTypeSupport + 'static>(
         &mut self,
-        ticket: Ticket,
+        id: CommandId,
         request: ServiceRequest<S>,
-        response: impl FnOnce(Verdict) -> S::Response + 'static,
+        response: impl FnOnce(CommandResult) -> S::Response + 'static,
     ) {
-        self.0.push((
-            ticket,
-            Box::new(|verdict| reply(request, response(verdict))),
-        ));
+        let send = |result| reply(request, response(result));
+        self.0.insert(id, Box::new(send));
     }
 
-    /// Returns whether the ticket was one of these.
-    pub fn settle(&mut self, ticket: Ticket, verdict: &Verdict) -> bool {
-        self.0
-            .extract_if(.., |own| own.0 == ticket)
-            .map(|own| own.1(verdict.clone()))
-            .count()
-            > 0
+    /// Sends the reply that waits for a command. Returns whether there was one.
+    pub fn resolve(&mut self, id: CommandId, result: &CommandResult) -> bool {
+        let Some(send) = self.0.remove(&id) else {
+            return false;
+        };
+        send(result.clone());
+        true
     }
 
-    pub fn refuse_all(&mut self, reason: &str) {
-        self.0.drain(..).for_each(|own| own.1(Err(reason.into())));
+    /// Tells every caller that the simulation has ended.
+    pub fn reject_all(&mut self) {
+        for send in std::mem::take(&mut self.0).into_values() {
+            send(Err(Rejection::Ended));
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Taking a DDS participant down can, rarely, never return. A program that has finished must still end.
+//! Puts a time limit on teardown. Taking a DDS participant down can, rarely, never return, and a
+//! program that has finished must still end.
 
 use r2r::Node;
 use std::ops::{Deref, DerefMut};
@@ -6,9 +7,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 /// Teardown takes some milliseconds when it works.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TEARDOWN_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// A node that is given only so long to go.
+/// A node whose drop waits at most three seconds.
 pub struct OwnedNode(Option<Node>);
 
 impl From<Node> for OwnedNode {
@@ -33,22 +34,23 @@ impl DerefMut for OwnedNode {
 
 impl Drop for OwnedNode {
     fn drop(&mut self) {
-        drop_within(self.0.take(), PATIENCE);
+        drop_within(self.0.take(), TEARDOWN_TIMEOUT);
     }
 }
 
-fn drop_within(value: impl Send + 'static, patience: Duration) {
+fn drop_within(value: impl Send + 'static, timeout: Duration) {
     let (done, wait) = mpsc::channel::<()>();
     // A tuple's parts are dropped in order, so the channel closes last.
     drop(std::thread::Builder::new().spawn(move || drop((value, done))));
-    let _ = wait.recv_timeout(patience);
+    let _ = wait.recv_timeout(timeout);
 }
 
-/// DDS has more to take down after `main` returns. If that does not end, the process ends without it.
+/// Ends the process with `status` in three seconds, unless it has ended by then. DDS has more to
+/// take down after `main` returns.
 #[allow(unsafe_code)]
 pub fn limit_exit(status: u8) {
     drop(std::thread::Builder::new().spawn(move || {
-        std::thread::sleep(PATIENCE);
+        std::thread::sleep(TEARDOWN_TIMEOUT);
         // SAFETY: it runs none of the process's code, and all that we write has been flushed.
         unsafe { nix::libc::_exit(status.into()) }
     }));
@@ -58,24 +60,26 @@ pub fn limit_exit(status: u8) {
 mod tests {
     use super::*;
 
-    struct Blocked(mpsc::Receiver<()>, mpsc::Sender<()>);
+    struct BlockingDrop {
+        blocked: mpsc::Receiver<()>,
+        finish: mpsc::Sender<()>,
+    }
 
-    impl Drop for Blocked {
+    impl Drop for BlockingDrop {
         fn drop(&mut self) {
-            let _ = self.0.recv();
-            let _ = self.1.send(());
+            let _ = self.blocked.recv();
+            let _ = self.finish.send(());
         }
     }
 
     #[test]
     fn a_teardown_is_waited_for_unless_it_hangs() {
         for hangs in [false, true] {
-            let ((release, blocked), (finish, finished)) = (mpsc::channel(), mpsc::channel());
+            let (release, blocked) = mpsc::channel();
+            let (finish, finished) = mpsc::channel();
             let _held = hangs.then_some(release);
-            drop_within(
-                Blocked(blocked, finish),
-                Duration::from_millis(if hangs { 10 } else { 60_000 }),
-            );
+            let timeout = Duration::from_millis(if hangs { 10 } else { 60_000 });
+            drop_within(BlockingDrop { blocked, finish }, timeout);
             assert_eq!(finished.try_recv().is_err(), hangs);
         }
     }

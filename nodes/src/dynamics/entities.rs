@@ -1,14 +1,14 @@
 //! The standard services that list, read, place, spawn and delete bodies.
 
-use super::control::{FAILED, NOT_FOUND, outcome};
 use super::entity_filter::choose;
-use super::entity_requests::{BAD_SPAWN_POSE, NAME_NOT_UNIQUE, new_body, placement};
+use super::entity_requests::{find_body, place_command, spawn_body};
+use super::error::{ServiceError, code, result_message};
 use lodestone_console::Failure;
-use lodestone_lockstep::command_queue::Desk;
+use lodestone_lockstep::CommandQueue;
+use lodestone_lockstep::wire::Rejection;
 use lodestone_model::{Command, World, WorldCommand};
 use lodestone_physics::{BodyId, Vec3};
-use lodestone_ros::inputs::theirs;
-use lodestone_ros::{Awaiting, Requests, reply, service, take};
+use lodestone_ros::{PendingReplies, Requests, reply, service, take, to_r2r};
 use lodestone_sim::Tick;
 use lodestone_topics::{WORLD_FRAME, convert};
 use r2r::Node;
@@ -18,195 +18,155 @@ use r2r::simulation_interfaces::srv::{
     DeleteEntity, GetEntities, GetEntitiesStates, GetEntityState, SetEntityState, SpawnEntity,
 };
 
-pub struct Entities {
+/// The services of `simulation_interfaces` that deal with bodies.
+pub struct EntityServices {
+    /// The requests that wait for the simulation to take their commands.
+    pub pending: PendingReplies,
     list: Requests<GetEntities::Service>,
     get_all: Requests<GetEntitiesStates::Service>,
     get: Requests<GetEntityState::Service>,
     set: Requests<SetEntityState::Service>,
     spawn: Requests<SpawnEntity::Service>,
     delete: Requests<DeleteEntity::Service>,
-    pub awaiting: Awaiting,
-    /// Each body's angular velocity in the tick before.
-    rates_before: Vec<Vec3>,
+    /// Each body's angular velocity in the tick before, in world axes.
+    previous_rates: Vec<Vec3>,
 }
 
-impl Entities {
+impl EntityServices {
+    /// Offers the services.
     pub fn new(node: &mut Node) -> Result<Self, Failure> {
         Ok(Self {
+            pending: PendingReplies::default(),
             list: service(node, "get_entities")?,
             get_all: service(node, "get_entities_states")?,
             get: service(node, "get_entity_state")?,
             set: service(node, "set_entity_state")?,
             spawn: service(node, "spawn_entity")?,
             delete: service(node, "delete_entity")?,
-            awaiting: Awaiting::default(),
-            rates_before: Vec::new(),
+            previous_rates: Vec::new(),
         })
     }
 
-    /// For a tick that is about to be left.
-    pub fn note(&mut self, tick: &Tick) {
-        self.rates_before.clear();
-        self.rates_before
-            .extend(tick.states.iter().map(|own| own.angular_velocity_world));
+    /// Keeps the angular velocities of a tick that is about to be left, for the accelerations.
+    pub fn remember_rates(&mut self, tick: &Tick) {
+        let rates = tick.states.iter().map(|state| state.angular_velocity_world);
+        self.previous_rates.clear();
+        self.previous_rates.extend(rates);
     }
 
-    pub fn serve(&mut self, world: &World, tick: &Tick, desk: &mut Desk) {
-        let names = |chosen: &[BodyId]| {
-            chosen
-                .iter()
-                .map(|&body| world.bodies[body].name.clone())
-                .collect()
-        };
-        let with_code = |code: u8| move |cause: String| (code, cause);
+    /// Deals with the requests that the last spin brought.
+    pub fn serve(&mut self, world: &World, tick: &Tick, commands: &mut CommandQueue) {
+        self.serve_queries(world, tick);
+        self.serve_changes(world, tick, commands);
+    }
+
+    fn serve_queries(&mut self, world: &World, tick: &Tick) {
+        let name = |&body: &BodyId| world.bodies[body].name.clone();
+        let state = |&body: &BodyId| entity_state(world, tick, body, &self.previous_rates);
         if let Some(request) = take(&mut self.list) {
             let chosen = choose(world, &tick.states, &request.message.filters);
-            reply(
-                request,
-                GetEntities::Response {
-                    entities: names(chosen.as_deref().unwrap_or_default()),
-                    result: outcome(chosen.map(drop)),
-                },
-            );
+            let result = result_message(&chosen);
+            let entities = chosen.unwrap_or_default().iter().map(name).collect();
+            reply(request, GetEntities::Response { entities, result });
         }
         if let Some(request) = take(&mut self.get_all) {
             let chosen = choose(world, &tick.states, &request.message.filters);
             let bodies = chosen.as_deref().unwrap_or_default();
-            let (entities, states) = (
-                names(bodies),
-                bodies
-                    .iter()
-                    .map(|&body| state(world, tick, body, &self.rates_before))
-                    .collect(),
-            );
-            reply(
-                request,
-                GetEntitiesStates::Response {
-                    entities,
-                    states,
-                    result: outcome(chosen.map(drop)),
-                },
-            );
+            let response = GetEntitiesStates::Response {
+                entities: bodies.iter().map(name).collect(),
+                states: bodies.iter().map(state).collect(),
+                result: result_message(&chosen),
+            };
+            reply(request, response);
         }
         if let Some(request) = take(&mut self.get) {
-            let found = world
-                .find(&request.message.entity)
-                .map_err(with_code(NOT_FOUND));
-            let state = found
-                .as_ref()
-                .map(|&body| state(world, tick, body, &self.rates_before))
-                .unwrap_or_default();
-            reply(
-                request,
-                GetEntityState::Response {
-                    state,
-                    result: outcome(found.map(drop)),
-                },
-            );
+            let found = find_body(world, &request.message.entity);
+            let result = result_message(&found);
+            let state = found.as_ref().map(state).unwrap_or_default();
+            reply(request, GetEntityState::Response { state, result });
         }
+    }
+
+    fn serve_changes(&mut self, world: &World, tick: &Tick, commands: &mut CommandQueue) {
+        let mut submit = |command| commands.push_from_service(Command::World(command));
         if let Some(request) = take(&mut self.set) {
-            let response = |result| SetEntityState::Response {
-                result: outcome(result),
+            let response = |outcome| SetEntityState::Response {
+                result: result_message(&outcome),
             };
-            match placement((world, &tick.states), &request.message) {
-                Ok(command) => {
-                    self.awaiting
-                        .add(desk.submit_own(command), request, move |verdict| {
-                            response(verdict.map_err(with_code(FAILED)))
-                        })
-                }
-                Err(refusal) => reply(request, response(Err(refusal))),
+            match place_command(world, &tick.states, &request.message) {
+                Ok(command) => self.pending.add(submit(command), request, move |result| {
+                    response(result.map_err(ServiceError::failed))
+                }),
+                Err(error) => reply(request, response(Err(error))),
             }
         }
         if let Some(request) = take(&mut self.spawn) {
-            match new_body((world, &tick.states), &request.message) {
+            let response = |name| SpawnEntity::Response {
+                result: result_message(&name),
+                entity_name: name.unwrap_or_default(),
+            };
+            match spawn_body(world, &tick.states, &request.message) {
                 Ok(body) => {
-                    let entity_name = body.name.clone();
-                    self.awaiting.add(
-                        desk.submit_own(Command::World(WorldCommand::Spawn(body.into()))),
-                        request,
-                        move |verdict| SpawnEntity::Response {
-                            entity_name: if verdict.is_ok() {
-                                entity_name
-                            } else {
-                                String::new()
-                            },
-                            result: outcome(
-                                verdict.map_err(|cause| (code_of_late_refusal(&cause), cause)),
-                            ),
-                        },
-                    )
+                    let name = body.name.clone();
+                    let id = submit(WorldCommand::Spawn(body.into()));
+                    self.pending.add(id, request, move |result| {
+                        response(result.map(|()| name).map_err(spawn_error))
+                    });
                 }
-                Err(refusal) => reply(
-                    request,
-                    SpawnEntity::Response {
-                        result: outcome(Err(refusal)),
-                        entity_name: String::new(),
-                    },
-                ),
+                Err(error) => reply(request, response(Err(error))),
             }
         }
         if let Some(request) = take(&mut self.delete) {
-            let (response, body) = (
-                |result| DeleteEntity::Response {
-                    result: outcome(result),
-                },
-                request.message.entity.clone(),
-            );
-            match world.find(&body) {
-                Ok(_) => self.awaiting.add(
-                    desk.submit_own(Command::World(WorldCommand::Delete { body })),
-                    request,
-                    move |verdict| response(verdict.map_err(with_code(FAILED))),
-                ),
-                Err(cause) => reply(request, response(Err((NOT_FOUND, cause)))),
+            let response = |outcome| DeleteEntity::Response {
+                result: result_message(&outcome),
+            };
+            let body = request.message.entity.clone();
+            if let Err(error) = find_body(world, &body) {
+                return reply(request, response(Err(error)));
             }
+            let id = submit(WorldCommand::Delete { body });
+            self.pending.add(id, request, move |result| {
+                response(result.map_err(ServiceError::failed))
+            });
         }
     }
 }
 
-/// Of the root link's origin, in world axes. The accelerations are the means over the tick that led here.
-fn state(world: &World, tick: &Tick, body: BodyId, rates_before: &[Vec3]) -> EntityState {
-    let own = &tick.states[body];
-    let was_placed = tick.orders.iter().any(|own| {
+/// The state is that of the root link's origin, in world axes. The accelerations are the means over
+/// the tick that led here.
+fn entity_state(world: &World, tick: &Tick, body: BodyId, previous_rates: &[Vec3]) -> EntityState {
+    let state = &tick.states[body];
+    let rate = state.angular_velocity_world;
+    let was_placed = tick.orders.iter().any(|order| {
         matches!(
-            own.command,
-            Command::World(WorldCommand::Place { .. }) | Command::World(WorldCommand::Restore)
+            order.command,
+            Command::World(WorldCommand::Place { .. } | WorldCommand::Restore)
         )
     });
-    let before = rates_before
-        .get(body.0)
-        .filter(|_| tick.index > 0 && !was_placed);
-    let angular = before
-        .map(|before| (own.angular_velocity_world - before) / world.tick_s())
-        .unwrap_or_default();
+    let angular_accel = match previous_rates.get(body.0) {
+        Some(previous) if tick.index > 0 && !was_placed => (rate - previous) / world.tick_s(),
+        _ => Vec3::zeros(),
+    };
+    let now = convert::stamp(world, tick.index);
     EntityState {
-        header: theirs(&convert::header(
-            &convert::stamp(world, tick.index),
-            WORLD_FRAME,
-        )),
-        pose: theirs(&convert::pose(&own.pose)),
-        twist: theirs(&convert::twist(
-            own.velocity_world,
-            own.angular_velocity_world,
-        )),
+        header: to_r2r(&convert::header(&now, WORLD_FRAME)),
+        pose: to_r2r(&convert::pose(&state.pose)),
+        twist: to_r2r(&convert::twist(state.velocity_world, rate)),
         acceleration: Accel {
-            linear: theirs(&convert::vector(own.accel_world)),
-            angular: theirs(&convert::vector(angular)),
+            linear: to_r2r(&convert::vector(state.accel_world)),
+            angular: to_r2r(&convert::vector(angular_accel)),
         },
     }
 }
 
-/// A verdict crosses processes as words alone.
-fn code_of_late_refusal(cause: &str) -> u8 {
-    match cause {
-        _ if cause.contains("already a body") => NAME_NOT_UNIQUE,
-        _ if ["would overlap", "cannot lie"]
-            .iter()
-            .any(|word| cause.contains(word)) =>
-        {
-            BAD_SPAWN_POSE
-        }
-        _ => FAILED,
+/// A rejection has only words, since it may cross processes, so the code is chosen by those.
+fn spawn_error(rejection: Rejection) -> ServiceError {
+    let cause = rejection.to_string();
+    if cause.contains("already a body") {
+        ServiceError::new(code::NAME_NOT_UNIQUE, cause)
+    } else if cause.contains("would overlap") || cause.contains("cannot lie") {
+        ServiceError::new(code::BAD_SPAWN_POSE, cause)
+    } else {
+        ServiceError::failed(cause)
     }
 }

@@ -1,162 +1,144 @@
-//! From a request to place or spawn a body to what it asks for.
+//! Reads the requests to place a body and to spawn one.
 
-use super::control::{NOT_FOUND, Refusal};
+use super::error::{ServiceError, code};
 use lodestone_input::addressed_file;
-use lodestone_model::{Body, Command, World, WorldCommand, check};
-use lodestone_physics::{BodyState, LinkState, Vec3};
-use lodestone_ros::inputs;
-use lodestone_ros::inputs::{is_world_frame, ours};
-use lodestone_scenario::new_body_of_text;
-use lodestone_topics::WORLD_FRAME;
+use lodestone_model::{Body, World, WorldCommand, check};
+use lodestone_physics::{BodyId, BodyState, LinkState, Vec3};
+use lodestone_ros::from_r2r;
+use lodestone_scenario::{new_body, new_body_of_text};
+use lodestone_topics::{WORLD_FRAME, inputs};
+use r2r::simulation_interfaces::msg::EntityState;
 use r2r::simulation_interfaces::srv::{SetEntityState, SpawnEntity};
 use std::path::Path;
 
-// Of SetEntityState, and then of SpawnEntity.
-const BAD_STATE_POSE: u8 = 101;
-pub const NAME_NOT_UNIQUE: u8 = 101;
-const NAME_INVALID: u8 = 102;
-const UNSUPPORTED_FORMAT: u8 = 103;
-const NO_RESOURCE: u8 = 104;
-const NAMESPACE_INVALID: u8 = 105;
-const RESOURCE_PARSE_ERROR: u8 = 106;
-pub const BAD_SPAWN_POSE: u8 = 109;
+const FOREIGN_FORMATS: [&str; 4] = [".sdf", ".usd", ".usda", ".mjcf"];
 
-/// The world's, or a body's.
-fn frame((world, states): (&World, &[BodyState]), name: &str) -> Result<Option<LinkState>, String> {
-    if is_world_frame(name) {
-        return Ok(None);
-    }
-    let body = world.find(name.trim_start_matches('/').trim_end_matches("/body"));
-    let refusal = |_| {
-        format!(
-            "a pose must be in the frame '{WORLD_FRAME}' or '<body>/body', or have none, got '{name:.80}'"
-        )
-    };
-    body.map(|body| Some(states[body].root())).map_err(refusal)
+/// Returns the body that a request names.
+pub fn find_body(world: &World, name: &str) -> Result<BodyId, ServiceError> {
+    let found = world.find(name);
+    found.map_err(|cause| ServiceError::new(code::NOT_FOUND, cause))
 }
 
-fn in_world(
-    now: (&World, &[BodyState]),
-    frame_name: &str,
-    pose: &r2r::geometry_msgs::msg::Pose,
-    [velocity, omega]: [Vec3; 2],
-) -> Result<LinkState, String> {
-    let pose = inputs::pose(&ours(pose)?)?;
-    let Some(frame) = frame(now, frame_name)? else {
+/// Returns a pose and a twist in the world's frame. They may be given in a body's.
+fn in_world_frame(
+    world: &World,
+    states: &[BodyState],
+    given: &EntityState,
+    error_code: u8,
+) -> Result<LinkState, ServiceError> {
+    let pose = from_r2r(&given.pose).map_err(|cause| ServiceError::new(error_code, cause))?;
+    let pose = inputs::pose(&pose).map_err(|cause| ServiceError::new(error_code, cause))?;
+    let [velocity, omega] =
+        [&given.twist.linear, &given.twist.angular].map(|rate| Vec3::new(rate.x, rate.y, rate.z));
+    let name = &given.header.frame_id;
+    if inputs::is_world_frame(name) {
         return Ok(LinkState {
             pose,
             velocity,
             omega,
         });
+    }
+    let Ok(body) = world.find(name.trim_start_matches('/').trim_end_matches("/body")) else {
+        let cause = format!(
+            "a pose must be in the frame '{WORLD_FRAME}' or '<body>/body', or have none, got '{name:.80}'"
+        );
+        return Err(ServiceError::new(error_code, cause));
     };
-    let (carried, turn) = (frame.carried(&pose), frame.pose.rotation);
-    Ok(LinkState {
-        velocity: carried.velocity + turn * velocity,
-        omega: carried.omega + turn * omega,
-        ..carried
+    let frame = states[body].root();
+    let mut state = frame.carried(&pose);
+    state.velocity += frame.pose.rotation * velocity;
+    state.omega += frame.pose.rotation * omega;
+    Ok(state)
+}
+
+/// Returns the command for a request to `set_entity_state`.
+pub fn place_command(
+    world: &World,
+    states: &[BodyState],
+    request: &SetEntityState::Request,
+) -> Result<WorldCommand, ServiceError> {
+    find_body(world, &request.entity)?;
+    Ok(WorldCommand::Place {
+        body: request.entity.clone(),
+        root: in_world_frame(world, states, &request.state, code::BAD_STATE_POSE)?,
     })
 }
 
-pub fn placement(
-    now @ (world, _): (&World, &[BodyState]),
-    SetEntityState::Request { entity, state }: &SetEntityState::Request,
-) -> Result<Command, Refusal> {
-    world.find(entity).map_err(|cause| (NOT_FOUND, cause))?;
-    let rates =
-        [&state.twist.linear, &state.twist.angular].map(|rate| [rate.x, rate.y, rate.z].into());
-    let root = in_world(now, &state.header.frame_id, &state.pose, rates)
-        .map_err(|cause| (BAD_STATE_POSE, cause))?;
-    Ok(Command::World(WorldCommand::Place {
-        body: entity.clone(),
-        root,
-    }))
-}
-
-pub fn new_body(
-    now @ (world, _): (&World, &[BodyState]),
+/// Builds the body for a request to `spawn_entity`.
+pub fn spawn_body(
+    world: &World,
+    states: &[BodyState],
     request: &SpawnEntity::Request,
-) -> Result<Body, Refusal> {
+) -> Result<Body, ServiceError> {
     let name = free_name(world, request)?;
-    let LinkState { pose, .. } = in_world(
-        now,
-        &request.initial_pose.header.frame_id,
-        &request.initial_pose.pose,
-        Default::default(),
-    )
-    .map_err(|cause| (BAD_SPAWN_POSE, cause))?;
-    let pose = Vec::from_iter(
-        pose.translation
-            .vector
-            .iter()
-            .chain(&pose.rotation.coords)
-            .map(f64::to_string),
-    )
-    .join(" ");
-    let file = addressed_file(&request.uri, Path::new(""));
-    let (uri, text) = (
-        file.as_deref()
-            .and_then(Path::to_str)
-            .unwrap_or(&request.uri),
-        &request.resource_string,
-    );
-    let is_foreign = [".sdf", ".usd", ".usda", ".mjcf"]
-        .iter()
-        .any(|ending| uri.ends_with(ending))
-        || uri.contains("://")
-        || text.contains("<sdf");
-    let built = match (uri, text.len()) {
-        _ if is_foreign => {
-            return Err((
-                UNSUPPORTED_FORMAT,
-                "a model is a shipped name, or a URDF, xacro or YAML file, or URDF or YAML text"
-                    .into(),
-            ));
-        }
-        ("", 0) => return Err((NO_RESOURCE, "give a uri or a resource_string".into())),
-        ("", _) => new_body_of_text(&world, &name, text, &pose),
-        _ => lodestone_scenario::new_body(&world, &name, uri, &pose),
+    let at_rest = EntityState {
+        header: request.initial_pose.header.clone(),
+        pose: request.initial_pose.pose.clone(),
+        ..Default::default()
     };
-    let (body, warnings) = built.map_err(|error| (RESOURCE_PARSE_ERROR, error.to_string()))?;
-    warnings
-        .iter()
-        .for_each(|warning| tracing::warn!("{warning}"));
+    let pose = in_world_frame(world, states, &at_rest, code::BAD_SPAWN_POSE)?.pose;
+    let numbers = pose.translation.vector.iter().chain(&pose.rotation.coords);
+    let pose = Vec::from_iter(numbers.map(f64::to_string)).join(" ");
+
+    let file = addressed_file(&request.uri, Path::new(""));
+    let uri = file
+        .as_deref()
+        .and_then(Path::to_str)
+        .unwrap_or(&request.uri);
+    let text = &request.resource_string;
+    let is_foreign_file = FOREIGN_FORMATS.iter().any(|ending| uri.ends_with(ending));
+    let built = if is_foreign_file || uri.contains("://") || text.contains("<sdf") {
+        let cause =
+            "a model is a shipped name, or a URDF, xacro or YAML file, or URDF or YAML text";
+        return Err(ServiceError::new(code::UNSUPPORTED_FORMAT, cause));
+    } else if !uri.is_empty() {
+        new_body(world, &name, uri, &pose)
+    } else if !text.is_empty() {
+        new_body_of_text(world, &name, text, &pose)
+    } else {
+        let cause = "give a uri or a resource_string";
+        return Err(ServiceError::new(code::NO_RESOURCE, cause));
+    };
+    let (body, warnings) =
+        built.map_err(|cause| ServiceError::new(code::RESOURCE_PARSE_ERROR, cause))?;
+    for warning in warnings {
+        tracing::warn!("{warning}");
+    }
     Ok(body)
 }
 
-fn free_name(world: &World, request: &SpawnEntity::Request) -> Result<String, Refusal> {
+fn free_name(world: &World, request: &SpawnEntity::Request) -> Result<String, ServiceError> {
     let namespace = request.entity_namespace.trim_matches('/');
-    let wanted = [request.name.as_str(), namespace]
-        .into_iter()
-        .find(|name| !name.is_empty());
-    let wanted = wanted
-        .or_else(|| name_of_resource(request))
-        .unwrap_or(if request.allow_renaming { "body" } else { "" });
-    let is_namespace = request.name.is_empty() && !namespace.is_empty();
-    let code = if is_namespace {
-        NAMESPACE_INVALID
+    let (wanted, error_code) = if !request.name.is_empty() {
+        (request.name.as_str(), code::NAME_INVALID)
+    } else if !namespace.is_empty() {
+        (namespace, code::NAMESPACE_INVALID)
     } else {
-        NAME_INVALID
-    };
-    check::name(wanted).map_err(|cause| (code, cause.to_string()))?;
-    if !["", wanted].contains(&namespace) {
-        return Err((NAMESPACE_INVALID, "a body's namespace is its name".into()));
-    }
-    let others = (2..)
-        .map(|number| format!("{}_{number}", wanted.trim_end_matches('_')))
-        .take_while(|_| request.allow_renaming);
-    let free = [wanted.into()]
-        .into_iter()
-        .chain(others)
-        .find(|name: &String| world.find(name).is_err());
-    free.ok_or_else(|| {
+        let fallback = if request.allow_renaming { "body" } else { "" };
         (
-            NAME_NOT_UNIQUE,
-            format!("there is already a body called '{wanted}'"),
+            name_of_resource(request).unwrap_or(fallback),
+            code::NAME_INVALID,
         )
-    })
+    };
+    check::name(wanted).map_err(|cause| ServiceError::new(error_code, cause))?;
+    if !namespace.is_empty() && namespace != wanted {
+        let cause = "a body's namespace is its name";
+        return Err(ServiceError::new(code::NAMESPACE_INVALID, cause));
+    }
+    if world.find(wanted).is_ok() && !request.allow_renaming {
+        let cause = format!("there is already a body called '{wanted}'");
+        return Err(ServiceError::new(code::NAME_NOT_UNIQUE, cause));
+    }
+    let mut name = wanted.to_owned();
+    let mut number = 1;
+    while world.find(&name).is_ok() {
+        number += 1;
+        name = format!("{}_{number}", wanted.trim_end_matches('_'));
+    }
+    Ok(name)
 }
 
-/// That of the shipped model or the file, or the one in a URDF's text, if a body may have it.
+/// Returns the name of the shipped model, the file or the URDF's robot, if a body may have it.
 fn name_of_resource(request: &SpawnEntity::Request) -> Option<&str> {
     let name = if request.uri.is_empty() {
         let pattern = regex_lite::Regex::new(r#"<robot\s[^>]*?\bname\s*=\s*["']([^"']*)"#).ok()?;

@@ -1,140 +1,132 @@
-//! Guests in the lockstep. Each is shown a tick before the participants are, and its answer becomes commands of that tick.
+//! Guests in the lockstep. Each is shown a tick before the participants are, and its answer becomes
+//! commands of that tick.
 
 use lodestone_console::Failure;
-use lodestone_guest as guest;
+use lodestone_guest::AnswerError;
 use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::{GuestAnswer, GuestTick};
 use lodestone_model::{Clock, Command, World};
-use lodestone_ros::{Subscription, failure};
+use lodestone_ros::{Subscription, ros_failure};
 use lodestone_sim::Tick;
 use r2r::{Node, PublisherUntyped, QosProfile};
 
 const TICK_TOPIC: &str = "/lodestone/guest/tick";
+const TICK_QOS: QosProfile = QosProfile::default().keep_last(1);
 const ANSWER_TOPIC: &str = "/lodestone/guest/answer";
+const ANSWER_QOS: QosProfile = QosProfile::default().best_effort().keep_last(256);
 const MAX_GUESTS: usize = 64;
 
-struct Guest {
+struct GuestEntry {
     name: String,
-    /// The scenario names it, so the simulation waits for it however long it takes.
+    /// Whether the scenario names it, so that the simulation waits for it however long it takes.
     is_expected: bool,
-    /// Not yet made into commands.
+    /// The answer that has not been made into commands yet.
     answer: Option<GuestAnswer>,
 }
 
+/// The guests that have joined, and their two topics.
 pub struct Guests {
     ticks: PublisherUntyped,
     answers: Subscription<GuestAnswer>,
-    /// In the order in which their commands are taken.
-    members: Vec<Guest>,
+    /// The guests, in the order in which their commands are taken.
+    entries: Vec<GuestEntry>,
     serial: u64,
+    /// Whether the latest tick can still take answers.
+    is_tick_open: bool,
 }
 
 impl Guests {
+    /// Starts with the guests that the scenario names.
     pub fn new(node: &mut Node, expected: &[String]) -> Result<Self, Failure> {
-        let mut guests = Self {
-            ticks: node
-                .create_publisher_untyped(
-                    TICK_TOPIC,
-                    GuestTick::SCHEMA.name,
-                    QosProfile::default().keep_last(1),
-                )
-                .map_err(failure)?,
-            answers: Subscription::new(
-                node,
-                ANSWER_TOPIC,
-                QosProfile::default().best_effort().keep_last(256),
-            )?,
-            members: Vec::new(),
-            serial: 0,
-        };
+        let mut entries = Vec::<GuestEntry>::new();
         for name in expected {
-            guests.members.retain(|guest| guest.name != *name);
-            guests.members.push(Guest {
+            entries.retain(|guest| guest.name != *name);
+            entries.push(GuestEntry {
                 name: name.clone(),
                 is_expected: true,
                 answer: None,
             });
         }
-        Ok(guests)
+        let ticks = node.create_publisher_untyped(TICK_TOPIC, GuestTick::SCHEMA.name, TICK_QOS);
+        Ok(Self {
+            ticks: ticks.map_err(ros_failure)?,
+            answers: Subscription::new(node, ANSWER_TOPIC, ANSWER_QOS)?,
+            entries,
+            serial: 0,
+            is_tick_open: false,
+        })
     }
 
-    /// The message for a new tick, if anyone wants it.
-    pub fn open(&mut self, world: &World, tick: &Tick) -> Option<Vec<u8>> {
+    /// Starts to take answers to a tick. Returns its message, or `None` if nobody wants it.
+    pub fn open_tick(&mut self, world: &World, tick: &Tick) -> Option<Vec<u8>> {
         self.serial += 1;
-        if self.members.is_empty()
-            && self
-                .ticks
-                .get_inter_process_subscription_count()
-                .is_ok_and(|count| count == 0)
+        if self.entries.is_empty()
+            && let Ok(0) = self.ticks.get_inter_process_subscription_count()
         {
             return None;
         }
-        Some(guest::shown_tick(world, tick, self.serial).encode())
+        self.is_tick_open = true;
+        Some(lodestone_guest::shown_tick(world, tick, self.serial).encode())
     }
 
+    /// Publishes a tick's message. It is sent until it is answered, so a failure does no harm.
     pub fn send(&self, message: &[u8]) {
-        // It is sent again until it is answered.
         let _ = self.ticks.publish_raw(message);
     }
 
-    /// After each spin. `is_open` says whether the latest tick can still take answers.
-    pub fn hear(&mut self, world: &World, is_open: bool) {
+    /// Takes the answer that the last spin brought.
+    pub fn receive(&mut self, world: &World) {
         let Some(answer) = self.answers.take() else {
             return;
         };
         let known = self
-            .members
+            .entries
             .iter()
             .position(|guest| guest.name == answer.guest);
-        let counts = is_open && answer.serial == self.serial || world.clock == Clock::Realtime;
+        let is_current = self.is_tick_open && answer.serial == self.serial;
+        let counts = is_current || world.clock == Clock::Realtime;
         match known {
-            Some(index) if counts => self.members[index].answer = Some(answer),
-            Some(index) if answer.leave => drop(self.members.remove(index)),
-            None if !answer.leave && self.members.len() < MAX_GUESTS => {
+            Some(index) if counts => self.entries[index].answer = Some(answer),
+            Some(index) if answer.leave => {
+                self.entries.remove(index);
+            }
+            None if !answer.leave && self.entries.len() < MAX_GUESTS => {
                 tracing::info!("guest {:?} has joined the lockstep", answer.guest);
-                self.members.push(Guest {
+                self.entries.push(GuestEntry {
                     name: answer.guest.clone(),
                     is_expected: false,
                     answer: counts.then_some(answer),
                 });
             }
-            _ => {}
+            Some(_) | None => {}
         }
     }
 
+    /// Returns the words that name each guest that has not answered.
     pub fn unanswered(&self) -> impl Iterator<Item = String> {
-        self.members
-            .iter()
-            .filter(|guest| guest.answer.is_none())
-            .map(|guest| format!("guest {:?}", guest.name))
+        let silent = self.entries.iter().filter(|guest| guest.answer.is_none());
+        silent.map(|guest| format!("guest {:?}", guest.name))
     }
 
-    /// Stops waiting for those that came by themselves.
-    pub fn dismiss_silent(&mut self) {
-        for guest in self
-            .members
-            .extract_if(.., |guest| guest.answer.is_none() && !guest.is_expected)
-        {
-            tracing::warn!(
-                "guest {:?} is silent, and the simulation goes on without it",
-                guest.name
-            );
+    /// Stops waiting for the guests that have not answered, and that the scenario does not name.
+    pub fn drop_silent(&mut self) {
+        let is_silent = |guest: &mut GuestEntry| guest.answer.is_none() && !guest.is_expected;
+        for GuestEntry { name, .. } in self.entries.extract_if(.., is_silent) {
+            tracing::warn!("guest {name:?} is silent, and the simulation goes on without it");
         }
     }
 
-    /// Each with its guest's name. An error is a command that could not be read.
-    pub fn take_commands(
-        &mut self,
-        world: &World,
-    ) -> Vec<(String, Result<Command, guest::AnswerError>)> {
+    /// Stops taking answers to the tick. Returns their commands, each with its guest's name.
+    pub fn close_tick(&mut self, world: &World) -> Vec<(String, Result<Command, AnswerError>)> {
+        self.is_tick_open = false;
         let mut commands = Vec::new();
-        self.members.retain_mut(|guest| {
+        self.entries.retain_mut(|guest| {
             let Some(answer) = guest.answer.take() else {
                 return true;
             };
-            commands.extend(
-                guest::commands(&answer, world).map(|command| (guest.name.clone(), command)),
-            );
+            for command in lodestone_guest::commands(&answer, world) {
+                commands.push((guest.name.clone(), command));
+            }
             !answer.leave
         });
         commands

@@ -1,25 +1,32 @@
-//! The `dynamics` node: the plant, the clock, and the conductor of the other nodes.
+//! The `dynamics` node: the plant, the clock, and the server of the lockstep.
+//!
+//! This file takes the node from its command line to its results, through any resets. The ticks
+//! themselves are in [`tick_loop`].
 
-mod companions;
-mod conductor;
 mod control;
 mod entities;
 mod entity_filter;
 mod entity_requests;
-mod exchange;
+mod error;
+mod graph;
 mod guests;
-mod joint_goals;
+mod parameters;
 mod plant_inputs;
-mod settings;
 mod spawned;
+mod subprocesses;
+mod tick_loop;
 
-use conductor::Conductor;
-use exchange::Exchange;
+use error::RunFailure;
+use graph::RosGraph;
 use lodestone_bag::Destination;
 use lodestone_console::{Failure, UpArgs};
+use lodestone_model::Scenario;
 use lodestone_record::RunFolder;
 use lodestone_ros as ros;
-use lodestone_sim::{Dynamics, Tally};
+use lodestone_sim::{Dynamics, Ending, Summary, Tally};
+use parameters::NodeParameters;
+use subprocesses::BackgroundReports;
+use tick_loop::{Interruption, TickLoop};
 
 /// Simulates a scenario, once the emff, contact, mobility and recorder nodes have joined.
 #[derive(clap::Parser)]
@@ -29,97 +36,132 @@ struct Args {
     run: UpArgs,
 }
 
+/// Runs the node until its scenario ends or it is told to stop.
 pub fn main() -> Result<(), Failure> {
-    let Args { mut run } = ros::parse_arguments();
-    if run.subnet {
+    let Args { run: mut args } = ros::parse_arguments();
+    if args.subnet {
         ros::environment::open_to_subnet();
     }
     let stop = lodestone_console::stop_flag()?;
     let node = ros::create_node("dynamics")?;
-    settings::apply_overrides(&node, &mut run)?;
-    let mut scenario = run.inputs.load(run.scenario.as_deref())?;
-    let viewer = run
-        .view
-        .then(|| companions::Viewer::start(&run.browser))
-        .transpose()?;
-    let mut first_out = run.output.prepare(&scenario)?;
-    let report = (!run.output.no_report).then_some(companions::write_report);
+    parameters::apply_overrides(&node, &mut args)?;
+    let scenario = args.inputs.load(args.scenario.as_deref())?;
+    let mut viewer = None;
+    if args.view {
+        viewer = Some(subprocesses::start_viewer(&args.browser)?);
+    }
+    let mut folder = args.output.prepare(&scenario)?;
+    let write_report =
+        |folder: &Path| subprocesses::write_report(folder).map_err(|e| e.to_string());
+    let report = (!args.output.no_report).then_some(subprocesses::write_report);
     let dynamics = match Dynamics::new(&scenario) {
         Ok(dynamics) => dynamics,
         Err(cause) => {
-            return lodestone_console::conclude(
-                &Tally::new(&scenario).summary(Err(cause)),
-                first_out.as_ref(),
-                report,
-            );
+            let summary = summarise(&Tally::new(&scenario), Err(&RunFailure::engine(cause)));
+            return lodestone_console::conclude(&summary, folder.as_ref(), report);
         }
     };
-    let own = settings::Own::new(
-        &scenario,
-        &run,
-        first_out.as_ref().map(|out| out.path.as_path()),
-    );
-    let mut exchange = Exchange::new(
-        node,
-        own,
-        bag_in(first_out.as_ref(), &run).map_err(Failure::Run)?,
-    )?;
-    exchange.earlier_run = first_out.as_mut().and_then(|out| out.earlier_run.take());
-    let mut conductor = Conductor::new(&scenario, dynamics, exchange, stop, run.paused)?;
+    let parameters = NodeParameters::new(&scenario, &args, folder.as_ref());
+    let bag = bag_in(folder.as_ref(), &args).map_err(Failure::run)?;
+    let earlier_run = folder.as_mut().and_then(|folder| folder.earlier_run.take());
+    let graph = RosGraph::new(node, parameters, bag, earlier_run)?;
+    let mut ticks = TickLoop::new(&scenario, dynamics, graph, stop, args.paused)?;
 
-    let (mut later_out, mut resets, mut reports) = (None, 0, companions::Reports::default());
-    let summary = loop {
-        let mut tally = Tally::new(&scenario);
-        let (flown, next) = conductor.fly(&scenario, &mut tally);
-        lodestone_console::take_warnings()
-            .iter()
-            .for_each(|warning| tally.add_warning(warning));
-        let closed = conductor.close_bag(&tally.summary(flown.clone()));
-        let summary = tally.summary(flown.and_then(|ending| closed.clone().map(|()| ending)));
-        let Some(next) = next.filter(|_| closed.is_ok()) else {
-            break summary;
-        };
-        resets += 1;
-        let mut restart = || -> Result<Option<RunFolder>, String> {
-            conductor.remove_earlier_run()?;
-            let claim = |first: &RunFolder| {
-                RunFolder::claim(&first.after_reset(resets), true)
-                    .map_err(|error| error.to_string())
-            };
-            let next_out = first_out.as_ref().map(claim).transpose()?;
-            conductor.restart(&next, bag_in(next_out.as_ref(), &run)?)?;
-            if let Some(out) = later_out.as_ref().or(first_out.as_ref()) {
-                summary.write(&out.path)?;
-                reports.extend(report.map(|_| out.path.clone()));
-                tracing::info!(
-                    "reset at {} s; the run so far is in {}",
-                    summary.time_s,
-                    out.path.display()
-                );
-            }
-            Ok(next_out)
-        };
-        match restart() {
-            Ok(next_out) => (scenario, later_out) = (next, next_out),
-            Err(cause) => break tally.summary(Err(format!("cannot reset: {cause}"))),
-        }
+    let mut runs = RunSequence {
+        args: &args,
+        first_folder: folder,
+        reset_folder: None,
+        resets: 0,
+        reports: BackgroundReports::default(),
     };
-    let earlier_run = conductor.finish();
-    if let Some(out) = &mut first_out {
-        out.earlier_run = earlier_run;
+    let summary = runs.run_all(&mut ticks, scenario);
+    let earlier_run = ticks.finish();
+    if let Some(folder) = &mut runs.first_folder {
+        folder.earlier_run = earlier_run;
     }
     drop(viewer);
-    lodestone_console::conclude(&summary, later_out.as_ref().or(first_out.as_ref()), report)
+    lodestone_console::conclude(&summary, runs.folder(), report)
 }
 
-/// Absolute, since the recorder may work in another folder.
-fn bag_in(out: Option<&RunFolder>, run: &UpArgs) -> Result<Option<Destination>, String> {
-    let absolute = |bag: Destination| {
-        std::path::absolute(&bag.folder).map(|folder| Destination { folder, ..bag })
-    };
-    run.output
-        .bag(out)
-        .map(absolute)
-        .transpose()
-        .map_err(|cause| cause.to_string())
+/// The runs of one process. A reset of the time ends a run, and starts another in a new folder.
+struct RunSequence<'a> {
+    args: &'a UpArgs,
+    reports: BackgroundReports,
+    first_folder: Option<RunFolder>,
+    reset_folder: Option<RunFolder>,
+    resets: u64,
+}
+
+impl RunSequence<'_> {
+    fn folder(&self) -> Option<&RunFolder> {
+        self.reset_folder.as_ref().or(self.first_folder.as_ref())
+    }
+
+    /// Returns the summary of the last run.
+    fn run_all(&mut self, ticks: &mut TickLoop, mut scenario: Scenario) -> Summary {
+        loop {
+            let mut totals = Tally::new(&scenario);
+            let outcome = ticks.run(&scenario, &mut totals);
+            for warning in lodestone_console::take_warnings() {
+                totals.add_warning(&warning);
+            }
+            let ending = match &outcome {
+                Ok(()) => Ok(Ending::Completed),
+                Err(Interruption::Stopped | Interruption::Reset(_)) => Ok(Ending::Stopped),
+                Err(Interruption::Failed(cause)) => Err(cause),
+            };
+            let summary = summarise(&totals, ending);
+            if let Err(cause) = ticks.close_bag(&summary) {
+                return summarise(&totals, ending.and(Err(&cause)));
+            }
+            let Err(Interruption::Reset(next)) = outcome else {
+                return summary;
+            };
+            if let Err(cause) = self.start_next(ticks, &next, &summary) {
+                return summarise(&totals, Err(&RunFailure::Reset(cause)));
+            }
+            scenario = *next;
+        }
+    }
+
+    fn start_next(
+        &mut self,
+        ticks: &mut TickLoop,
+        next: &Scenario,
+        summary: &Summary,
+    ) -> Result<(), Box<dyn std::error::Error>> {
+        self.resets += 1;
+        ticks.graph.remove_earlier_run()?;
+        let mut next_folder = None;
+        if let Some(first) = &self.first_folder {
+            next_folder = Some(RunFolder::claim(&first.after_reset(self.resets), true)?);
+        }
+        ticks.restart(next, bag_in(next_folder.as_ref(), self.args)?)?;
+        if let Some(path) = self.folder().map(|folder| folder.path.clone()) {
+            summary.write(&path)?;
+            let time_s = summary.time_s;
+            tracing::info!(
+                "reset at {time_s} s; the run so far is in {}",
+                path.display()
+            );
+            if !self.args.output.no_report {
+                self.reports.start(path);
+            }
+        }
+        self.reset_folder = next_folder;
+        Ok(())
+    }
+}
+
+fn summarise(totals: &Tally, ending: Result<Ending, &RunFailure>) -> Summary {
+    totals.summary(ending.map_err(ToString::to_string))
+}
+
+/// The bag's path is absolute, since the recorder may work in another folder.
+fn bag_in(folder: Option<&RunFolder>, args: &UpArgs) -> std::io::Result<Option<Destination>> {
+    let mut bag = args.output.bag(folder);
+    if let Some(bag) = &mut bag {
+        bag.folder = std::path::absolute(&bag.folder)?;
+    }
+    Ok(bag)
 }

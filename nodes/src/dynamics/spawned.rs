@@ -1,38 +1,46 @@
-//! The nodes that a command called for, and that nobody had started: a spawned robot's, or `formation`.
+//! The `mobility` nodes that `dynamics` starts, for robots that were spawned without one.
 
-use lodestone_lockstep::registry::Seats;
+use lodestone_lockstep::NodeRegistry;
 use lodestone_ros::children;
+use lodestone_sim::Role;
+use std::collections::{HashMap, HashSet};
 use std::process::Child;
 
+/// The child processes that fly spawned robots.
 #[derive(Default)]
 pub struct SpawnedNodes {
-    /// By their names.
-    running: Vec<(String, Child)>,
-    /// Their seats may look taken for a moment longer.
-    stopped: Vec<String>,
+    running: HashMap<String, Child>,
+    /// The robots whose nodes were stopped, and may look alive for a moment longer.
+    stopped: HashSet<String>,
 }
 
 impl SpawnedNodes {
-    pub fn start(&mut self, name: String, seats: &Seats) {
-        let was_ours = self.stopped.extract_if(.., |own| *own == name).count() > 0;
-        if was_ours || !seats.is_alive(&name) && self.running.iter().all(|own| own.0 != name) {
-            match children::command(&name).spawn() {
-                Ok(child) => self.running.push((name, child)),
-                Err(cause) => tracing::error!("cannot start {name}: {cause}"),
+    /// Starts a robot's node, unless it has one.
+    pub fn start(&mut self, robot: String, nodes: &NodeRegistry) {
+        let name = Role::mobility_node_name(&robot);
+        let was_stopped = self.stopped.remove(&robot);
+        if !was_stopped && (nodes.is_alive(&name) || self.running.contains_key(&robot)) {
+            return;
+        }
+        match children::command(&name).spawn() {
+            Ok(child) => {
+                self.running.insert(robot, child);
             }
+            Err(cause) => tracing::error!("cannot start {name}: {cause}"),
         }
     }
 
-    pub fn keep_only(&mut self, is_wanted: impl Fn(&str) -> bool) {
-        for (name, mut child) in self.running.extract_if(.., |own| !is_wanted(&own.0)) {
+    /// Stops the nodes of the robots that are not wanted.
+    pub fn retain(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        for (robot, mut child) in self.running.extract_if(|robot, _| !is_wanted(robot)) {
             children::stop(&mut child);
-            self.stopped.push(name);
+            self.stopped.insert(robot);
         }
     }
 
-    /// Of those that were killed.
+    /// Forgets the nodes that were killed.
     pub fn reap(&mut self) {
         self.running
-            .retain_mut(|own| matches!(own.1.try_wait(), Ok(None)));
+            .retain(|_, child| matches!(child.try_wait(), Ok(None)));
     }
 }

@@ -1,49 +1,53 @@
 //! The `beh/dock` action.
 
-use super::report::Report;
-use crate::action_server::Behaviour;
+use super::report::RobotTick;
+use crate::action_server::{CommandAction, GoalContext};
 use lodestone_flight::{DockAction, DockGoal, DockResponse, Row};
 use lodestone_model::{Command, MobilityCommand};
-use lodestone_ros::inputs::theirs;
+use lodestone_ros::to_r2r;
 use lodestone_topics::mobility::dock_state;
 use r2r::lodestone_msgs::action::Dock;
 
-impl Behaviour for Dock::Action {
-    type Report<'a> = Report<'a>;
+const DOCK: u8 = Dock::Goal::DOCK as u8;
+const UNDOCK: u8 = Dock::Goal::UNDOCK as u8;
+
+/// A `Dock` goal has a number that is no command.
+#[derive(Debug, thiserror::Error)]
+#[error("command must be 1 (DOCK) or 2 (UNDOCK), got {0}")]
+pub struct UnknownDockCommand(u8);
+
+impl CommandAction for Dock::Action {
+    type Report<'a> = RobotTick<'a>;
+    type Error = UnknownDockCommand;
     const NAME: &str = "beh/dock";
     const REFUSED: i32 = DockResponse::InvalidCommand as i32;
     const ABANDONED: i32 = DockResponse::Preempted as i32;
 
-    fn command(robot: &str, id: String, goal: &Dock::Goal) -> Result<Command, String> {
+    fn command(goal: &Dock::Goal, context: GoalContext) -> Result<Command, Self::Error> {
         let action = match goal.command {
-            1 => DockAction::Dock {
+            DOCK => DockAction::Dock {
                 berth: goal.berth,
                 from_afar: goal.return_dock,
             },
-            2 => DockAction::Undock,
-            other => {
-                return Err(format!(
-                    "command must be 1 (DOCK) or 2 (UNDOCK), got {other}"
-                ));
-            }
+            UNDOCK => DockAction::Undock,
+            _ => return Err(UnknownDockCommand(goal.command)),
         };
-        Ok(Command::mobility(
-            robot,
-            MobilityCommand::Dock(DockGoal { id, action }),
-        ))
+        let GoalContext { id, robot, .. } = context;
+        let command = MobilityCommand::Dock(DockGoal { id, action });
+        Ok(Command::mobility(robot, command))
     }
 
-    fn feedback(Report { answer, now, .. }: Report, id: &str) -> Option<Dock::Feedback> {
+    fn feedback(RobotTick { answer, now, .. }: RobotTick, id: &str) -> Option<Dock::Feedback> {
         (answer.dock.goal_id.as_deref() == Some(id)).then(|| Dock::Feedback {
-            state: theirs(&dock_state(&answer.dock, now)),
+            state: to_r2r(&dock_state(&answer.dock, now)),
         })
     }
 
-    fn has_news(Report { answer, .. }: Report) -> bool {
+    fn is_urgent(RobotTick { answer, .. }: RobotTick) -> bool {
         answer.dock.was != Some(answer.dock.state)
     }
 
-    fn result(response: i32, text: &str, _: Option<Report>, _: &[Row]) -> Dock::Result {
+    fn result(response: i32, text: &str, _: Option<RobotTick>, _: &[Row]) -> Dock::Result {
         Dock::Result {
             response,
             fsm_result: text.into(),

@@ -2,10 +2,13 @@
 
 use lodestone_console::Failure;
 use lodestone_flight::GuestInput;
+use lodestone_lockstep::{LockstepClient, RateLimiter, ThrottledLog};
 use lodestone_messages::Message;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::lodestone_msgs::{ControlState, FamCommand, PmcCommand};
-use lodestone_ros::{Every, Subscription, inputs};
+use lodestone_model::{Command, MobilityCommand};
+use lodestone_ros::Subscription;
+use lodestone_topics::inputs;
 use lodestone_topics::mobility::{FAM_COMMAND_TOPIC, OWN_COMMAND_FRAME, PMC_COMMAND_TOPIC};
 use r2r::{Node, QosProfile};
 use std::time::Duration;
@@ -13,17 +16,19 @@ use std::time::Duration;
 /// Best effort suits any publisher, and only the latest message counts.
 const QOS: QosProfile = QosProfile::default().best_effort().keep_last(8);
 
+/// One robot's subscriptions to setpoints, wrenches and nozzle commands.
 pub struct GuestTopics {
     robot: String,
     setpoints: Subscription<ControlState>,
     wrenches: Subscription<WrenchStamped>,
-    /// The robot publishes on these two itself, so it listens only once someone else does.
+    // The robot publishes on these two itself, so it listens only once someone else does.
     fam_commands: Option<Subscription<FamCommand>>,
     pmc_commands: Option<Subscription<PmcCommand>>,
-    look_for_guests: Every,
+    discovery_timer: RateLimiter,
 }
 
 impl GuestTopics {
+    /// Subscribes in the node's namespace.
     pub fn new(node: &mut Node, robot: &str) -> Result<Self, Failure> {
         Ok(Self {
             robot: robot.into(),
@@ -31,67 +36,79 @@ impl GuestTopics {
             wrenches: Subscription::new(node, "gnc/ctl/wrench", QOS)?,
             fam_commands: None,
             pmc_commands: None,
-            look_for_guests: Every::new(Duration::from_millis(100)),
+            discovery_timer: RateLimiter::new(Duration::from_millis(100)),
         })
     }
 
-    /// What came in the node's last spin. `None` in the list stands for a message of the robot's own.
-    pub fn take(
+    /// Sends on what the last spin brought. Returns whether any message had come.
+    pub fn forward(
         &mut self,
         node: &mut Node,
-        impellers: usize,
-    ) -> Result<Vec<Option<Result<GuestInput, String>>>, Failure> {
-        if self.look_for_guests.is_due() {
-            listen_if_shared(node, &self.robot, FAM_COMMAND_TOPIC, &mut self.fam_commands)?;
-            listen_if_shared(node, &self.robot, PMC_COMMAND_TOPIC, &mut self.pmc_commands)?;
+        client: &mut LockstepClient,
+        log: &mut ThrottledLog,
+    ) -> Result<bool, Failure> {
+        let robot = &self.robot;
+        if self.discovery_timer.is_due() {
+            subscribe_if_shared(node, robot, FAM_COMMAND_TOPIC, &mut self.fam_commands)?;
+            subscribe_if_shared(node, robot, PMC_COMMAND_TOPIC, &mut self.pmc_commands)?;
         }
-        let in_body_axes =
-            |message: WrenchStamped| match message.header.frame_id.trim_start_matches('/') {
-                frame if ["", "body", &format!("{}/body", self.robot)].contains(&frame) => {
-                    Ok(GuestInput::Wrench(inputs::wrench(&message.wrench)))
-                }
-                frame => Err(format!(
-                    "a wrench must be in the frame '{}/body' or have none, got '{frame:.80}'",
-                    self.robot
-                )),
-            };
-        let (fam, pmc) = (
-            self.fam_commands.as_mut().and_then(Subscription::take),
-            self.pmc_commands.as_mut().and_then(Subscription::take),
-        );
-        let arrived = [
-            self.setpoints
-                .take()
-                .map(|state| Some(inputs::setpoint(&state))),
-            self.wrenches
-                .take()
-                .map(|message| Some(in_body_axes(message))),
-            fam.map(|own| {
-                (own.header.frame_id != OWN_COMMAND_FRAME)
-                    .then(|| Ok(GuestInput::Wrench(inputs::wrench(&own.wrench))))
-            }),
-            pmc.map(|own| {
-                (own.header.frame_id != OWN_COMMAND_FRAME)
-                    .then(|| Ok(inputs::nozzles(&own.goals, impellers)))
-            }),
-        ];
-        Ok(arrived.into_iter().flatten().collect())
+        let setpoint = self.setpoints.take();
+        let wrench = self.wrenches.take();
+        let fam = self.fam_commands.as_mut().and_then(Subscription::take);
+        let pmc = self.pmc_commands.as_mut().and_then(Subscription::take);
+        if let Some(setpoint) = &setpoint {
+            match inputs::setpoint(setpoint) {
+                Ok(input) => self.submit(client, input),
+                Err(cause) => log.warn(format!("refused: {cause}")),
+            }
+        }
+        if let Some(WrenchStamped { header, wrench }) = &wrench {
+            let frame = header.frame_id.trim_start_matches('/');
+            if ["", "body", &format!("{robot}/body")].contains(&frame) {
+                self.submit(client, GuestInput::Wrench(inputs::wrench(wrench)));
+            } else {
+                log.warn(format!(
+                    "refused: a wrench must be in the frame '{robot}/body' or have none, got '{frame:.80}'"
+                ));
+            }
+        }
+        if let Some(fam) = &fam
+            && fam.header.frame_id != OWN_COMMAND_FRAME
+        {
+            self.submit(client, GuestInput::Wrench(inputs::wrench(&fam.wrench)));
+        }
+        if let Some(pmc) = &pmc
+            && pmc.header.frame_id != OWN_COMMAND_FRAME
+        {
+            let world = client.world.as_ref();
+            let found = world.and_then(|world| world.robot(Some(robot)).ok());
+            let impellers = found.map_or(0, |(_, _, vehicle)| vehicle.fans.modules.len());
+            self.submit(client, inputs::nozzles(&pmc.goals, impellers));
+        }
+        Ok(setpoint.is_some() || wrench.is_some() || fam.is_some() || pmc.is_some())
+    }
+
+    fn submit(&self, client: &mut LockstepClient, input: GuestInput) {
+        let command = Command::mobility(self.robot.clone(), MobilityCommand::Guide(input));
+        client.submit_instead(command, |other| match other {
+            Command::Mobility { command, .. } => matches!(command, MobilityCommand::Guide(_)),
+            _ => false,
+        });
     }
 }
 
-fn listen_if_shared<M: Message>(
+fn subscribe_if_shared<M: Message>(
     node: &mut Node,
     robot: &str,
     topic: &str,
-    input: &mut Option<Subscription<M>>,
+    subscription: &mut Option<Subscription<M>>,
 ) -> Result<(), Failure> {
     let name = format!("/{robot}/{topic}");
-    if input.is_none()
-        && node
-            .get_publishers_info_by_topic(&name, false)
-            .is_ok_and(|publishers| publishers.len() > 1)
+    if subscription.is_none()
+        && let Ok(publishers) = node.get_publishers_info_by_topic(&name, false)
+        && publishers.len() > 1
     {
-        *input = Some(Subscription::new(node, &name, QOS.keep_last(100))?);
+        *subscription = Some(Subscription::new(node, &name, QOS.keep_last(100))?);
     }
     Ok(())
 }

@@ -2,34 +2,34 @@
 
 mod arm;
 mod dock;
-mod flood;
+mod goal_rate;
 mod guest_topics;
 mod motion;
+mod motion_goal;
 mod report;
 mod services;
 
-use crate::action_server::Server;
-use crate::participant;
-use crate::participant::{Adapter, set_command};
-use flood::{FloodGuard, TOPIC_GOAL_ID};
+use crate::action_server::ActionServer;
+use crate::participant::{self, Adapter, set_command};
+use goal_rate::GoalRateLimit;
 use guest_topics::GuestTopics;
 use lodestone_console::Failure;
 use lodestone_flight::Goal;
-use lodestone_lockstep::wire::{Ticket, Verdict};
+use lodestone_lockstep::wire::{CommandId, CommandResult};
+use lodestone_lockstep::{LockstepClient, ThrottledLog};
 use lodestone_messages::geometry_msgs::PoseStamped;
 use lodestone_model::{Command, MobilityCommand, World};
-use lodestone_ros as ros;
-use lodestone_ros::Link;
-use lodestone_ros::parameter_values::Named;
-use lodestone_ros::{Complaints, Subscription};
+use lodestone_ros::{self as ros, ABANDONED_PREFIX, NamedValues, ParameterError, Subscription};
 use lodestone_sim::{Answer, Role, Tick};
 use lodestone_tools::spawn::spawn_command;
-use lodestone_topics as topics;
 use r2r::lodestone_msgs::action::{Arm, Dock, Motion};
 use r2r::{Node, QosProfile};
-use report::Report;
+use report::RobotTick;
 use serde_json::{Value, json};
-use services::Services;
+use services::RobotServices;
+
+/// The topic that takes a pose as a goal. It is also the id of every such goal.
+const GOAL_TOPIC: &str = "mob/goal";
 
 /// Flies the robot whose name is this node's namespace: --ros-args -r __ns:=/NAME
 #[derive(clap::Parser)]
@@ -40,89 +40,82 @@ struct Args {
     model: Option<String>,
 
     /// Where to spawn it: "x y z", or "x y z qx qy qz qw"
-    #[arg(
-        long,
-        default_value = "0 0 0",
-        allow_hyphen_values = true,
-        requires = "model"
-    )]
+    #[arg(long, default_value = "0 0 0", allow_hyphen_values = true)]
+    #[arg(requires = "model")]
     pose: String,
 }
 
-struct Mobility {
+struct MobilityNode {
     robot: String,
     args: Args,
-    /// In the present simulation.
-    has_arrived: bool,
-    spawn_ticket: Option<Ticket>,
-    goals: Subscription<PoseStamped>,
-    flood: FloodGuard,
-    motion: Server<Motion::Action>,
-    arm: Server<Arm::Action>,
-    dock: Server<Dock::Action>,
+    /// Whether the node has looked for its robot in the present run.
+    has_joined: bool,
+    spawn_command: Option<CommandId>,
+    goal_poses: Subscription<PoseStamped>,
+    goal_rate: GoalRateLimit,
+    motion: ActionServer<Motion::Action>,
+    arm: ActionServer<Arm::Action>,
+    dock: ActionServer<Dock::Action>,
     guests: GuestTopics,
-    services: Services,
-    complaints: Complaints,
+    services: RobotServices,
+    log: ThrottledLog,
 }
 
+/// Runs the node until the simulation ends.
 pub fn main() -> Result<(), Failure> {
     let args: Args = ros::parse_arguments();
     let mut node = ros::create_node("mobility")?;
-    let robot = node
-        .namespace()
-        .map_err(ros::failure)?
-        .trim_start_matches('/')
-        .to_owned();
+    let namespace = node.namespace().map_err(ros::ros_failure)?;
+    let robot = namespace.trim_start_matches('/');
     if robot.is_empty() {
-        return Err(Failure::BadInput(
-            "name the robot by the node's namespace: --ros-args -r __ns:=/honey".into(),
+        return Err(Failure::bad_input(
+            "name the robot by the node's namespace: --ros-args -r __ns:=/honey",
         ));
     }
-    let mobility = Mobility {
+    let adapter = MobilityNode {
+        robot: robot.into(),
         args,
-        has_arrived: false,
-        spawn_ticket: None,
-        goals: Subscription::new(&mut node, TOPIC_GOAL_ID, QosProfile::default())?,
-        flood: FloodGuard::new(),
-        motion: Server::new(&mut node, &robot)?,
-        arm: Server::new(&mut node, &robot)?,
-        dock: Server::new(&mut node, &robot)?,
-        guests: GuestTopics::new(&mut node, &robot)?,
-        services: Services::new(&mut node, &robot)?,
-        complaints: Complaints::default(),
-        robot,
+        has_joined: false,
+        spawn_command: None,
+        goal_poses: Subscription::new(&mut node, GOAL_TOPIC, QosProfile::default())?,
+        goal_rate: GoalRateLimit::new(),
+        // The services come first, so that a client that has found an action has found them too.
+        services: RobotServices::new(&mut node, robot)?,
+        motion: ActionServer::new(&mut node, robot)?,
+        arm: ActionServer::new(&mut node, robot)?,
+        dock: ActionServer::new(&mut node, robot)?,
+        guests: GuestTopics::new(&mut node, robot)?,
+        log: ThrottledLog::default(),
     };
-    participant::run(node, Role::mobility_node_name(&mobility.robot), mobility)
+    participant::run(node, Role::mobility_node_name(robot), adapter)
 }
 
-impl Mobility {
-    fn forward_guests(&mut self, node: &mut Node, link: &mut Link) -> Result<bool, Failure> {
-        let own = link
-            .world
-            .as_ref()
-            .and_then(|world| world.robots().find(|robot| robot.1.name == self.robot));
-        let inputs = self
-            .guests
-            .take(node, own.map_or(0, |robot| robot.2.fans.modules.len()))?;
-        let arrived = !inputs.is_empty();
-        for input in inputs.into_iter().flatten() {
-            match input {
-                Ok(input) => link.submit_instead(
-                    Command::mobility(self.robot.clone(), MobilityCommand::Guide(input)),
-                    |other| {
-                        matches!(
-                            other,
-                            Command::Mobility {
-                                command: MobilityCommand::Guide(_),
-                                ..
-                            }
-                        )
-                    },
-                ),
-                Err(cause) => self.complaints.warn(format!("refused: {cause}")),
-            }
+impl MobilityNode {
+    /// Spawns the robot if the world lacks it, and this node was given a model.
+    fn join(&mut self, world: &World, client: &mut LockstepClient) -> Result<(), Failure> {
+        if world.find(&self.robot).is_ok() {
+            world.robot(Some(&self.robot)).map_err(Failure::bad_input)?;
+        } else if let Some(model) = &self.args.model {
+            let command = spawn_command(world, &self.robot, model, &self.args.pose)?;
+            self.spawn_command = Some(client.submit(command));
+        } else {
+            tracing::info!("waiting for {} to be spawned", self.robot);
         }
-        Ok(arrived)
+        self.has_joined = true;
+        Ok(())
+    }
+
+    fn forward_goal_pose(&mut self, client: &mut LockstepClient) -> bool {
+        let Some(pose) = self.goal_poses.take() else {
+            return false;
+        };
+        let action = motion_goal::move_through(&self.robot, &[pose], "");
+        let goal = Goal::new(GOAL_TOPIC, action.unwrap_or_else(Into::into));
+        let command = Command::mobility(self.robot.clone(), MobilityCommand::Goal(goal));
+        if self.goal_rate.admits(&command, client) {
+            client.submit_streamed(command, |other| other.goal_id() == Some(GOAL_TOPIC));
+        }
+        true
     }
 
     fn abandon_goals(&mut self, node: &mut Node, reason: &str) {
@@ -130,77 +123,55 @@ impl Mobility {
         self.arm.abandon(node, reason);
         self.dock.abandon(node, reason);
     }
-
-    fn arrive(&mut self, world: &World, link: &mut Link) -> Result<(), Failure> {
-        match (world.find(&self.robot), &self.args.model) {
-            (Ok(_), _) => drop(world.robot(Some(&self.robot)).map_err(Failure::BadInput)?),
-            (Err(_), Some(model)) => {
-                self.spawn_ticket =
-                    Some(link.submit(spawn_command(world, &self.robot, model, &self.args.pose)?))
-            }
-            (Err(_), None) => tracing::info!("waiting for {} to be spawned", self.robot),
-        }
-        Ok(())
-    }
 }
 
-impl Adapter for Mobility {
+impl Adapter for MobilityNode {
     const IS_MOBILITY: bool = true;
 
     fn parameters(&self, world: &World) -> Option<Value> {
-        world
+        let (_, _, vehicle) = world
             .robots()
-            .find(|robot| robot.1.name == self.robot)
-            .map(|robot| json!(robot.2.params))
+            .find(|(_, body, _)| body.name == self.robot)?;
+        Some(json!(vehicle.params))
     }
 
-    fn command_for(&self, values: Named) -> Result<Command, String> {
-        Ok(set_command(values, |name| {
-            format!("bodies.{}.mobility.{name}", self.robot)
-        }))
+    fn parameter_command(&self, values: NamedValues) -> Result<Command, ParameterError> {
+        let path_of = |name: &str| format!("bodies.{}.mobility.{name}", self.robot);
+        Ok(set_command(values, path_of))
     }
 
-    fn forward_inputs(&mut self, node: &mut Node, link: &mut Link) -> Result<bool, Failure> {
-        if let Some(world) = link.world.clone()
-            && !std::mem::replace(&mut self.has_arrived, true)
+    fn forward_inputs(
+        &mut self,
+        node: &mut Node,
+        client: &mut LockstepClient,
+    ) -> Result<bool, Failure> {
+        if !self.has_joined
+            && let Some(world) = client.world.clone()
         {
-            self.arrive(&world, link)?;
+            self.join(&world, client)?;
         }
-        self.services.serve(link);
-        let mut arrived = self
+        self.services.serve(client);
+        let mut has_input = self
             .motion
-            .forward(link, |command, link| self.flood.admits(command, link));
-        arrived |= self.arm.forward(link, |_, _| true)
-            | self.dock.forward(link, |_, _| true)
-            | self.forward_guests(node, link)?;
-        if let Some(pose) = self.goals.take() {
-            let goal = Goal::new(
-                TOPIC_GOAL_ID,
-                motion::or_invalid(motion::move_through(&self.robot, &[pose], "")),
-            );
-            let command = Command::mobility(self.robot.clone(), MobilityCommand::Goal(goal));
-            if self.flood.admits(&command, link) {
-                link.submit_latest(command, |other| other.goal_id() == Some(TOPIC_GOAL_ID));
-            }
-            arrived = true;
-        }
-        Ok(arrived)
+            .forward(client, |goal, client| self.goal_rate.admits(goal, client));
+        has_input |= self.arm.forward(client, |_, _| true);
+        has_input |= self.dock.forward(client, |_, _| true);
+        has_input |= self.guests.forward(node, client, &mut self.log)?;
+        has_input |= self.forward_goal_pose(client);
+        Ok(has_input)
     }
 
-    fn on_verdict(&mut self, ticket: Ticket, verdict: Verdict) -> Result<(), Failure> {
-        match verdict {
-            _ if self.services.awaiting.settle(ticket, &verdict) => {}
-            Ok(()) if self.spawn_ticket == Some(ticket) => tracing::info!("spawned {}", self.robot),
-            Err(cause) if self.spawn_ticket == Some(ticket) => {
-                return Err(Failure::BadInput(cause));
-            }
-            Err(cause) => {
-                self.complaints.warn(format!("refused: {cause}"));
-                self.motion.refuse(ticket, &cause);
-                self.arm.refuse(ticket, &cause);
-                self.dock.refuse(ticket, &cause);
-            }
-            Ok(()) => {}
+    fn on_result(&mut self, id: CommandId, result: CommandResult) -> Result<(), Failure> {
+        if self.spawn_command == Some(id) {
+            result.map_err(Failure::bad_input)?;
+            tracing::info!("spawned {}", self.robot);
+        } else if !self.services.pending.resolve(id, &result)
+            && let Err(rejection) = result
+        {
+            self.log.warn(format!("refused: {rejection}"));
+            self.motion.refuse(id, &rejection);
+            self.arm.refuse(id, &rejection);
+            self.dock.refuse(id, &rejection);
         }
         Ok(())
     }
@@ -209,21 +180,20 @@ impl Adapter for Mobility {
         let Answer::Mobility(answer) = answer else {
             return;
         };
-        let report = Report {
+        let report = RobotTick {
             body: &world.bodies[answer.body],
             answer,
-            now: &topics::stamp(world, tick.index),
+            now: &lodestone_topics::stamp(world, tick.index),
         };
         self.motion.report(report);
         self.arm.report(report);
         self.dock.report(report);
-        // Nobody waits for the answer to a published goal, so a failure would go unseen.
-        for outcome in answer
-            .outcomes()
-            .filter(|outcome| outcome.goal_id == TOPIC_GOAL_ID && outcome.response < 0)
-        {
-            self.complaints
-                .warn(format!("a goal for {}: {}", self.robot, outcome.text));
+        // Nobody waits for the outcome of a published goal, so a failure would go unseen.
+        for outcome in answer.outcomes() {
+            if outcome.goal_id == GOAL_TOPIC && outcome.response < 0 {
+                self.log
+                    .warn(format!("a goal for {}: {}", self.robot, outcome.text));
+            }
         }
     }
 
@@ -232,10 +202,8 @@ impl Adapter for Mobility {
     }
 
     fn on_end(&mut self, node: &mut Node) {
-        self.abandon_goals(
-            node,
-            "The simulation was stopped or reset, or its mobility node stopped",
-        );
-        self.has_arrived = false;
+        let reason = format!("{ABANDONED_PREFIX}, or its mobility node stopped");
+        self.abandon_goals(node, &reason);
+        self.has_joined = false;
     }
 }

@@ -1,10 +1,10 @@
 //! Prints a topic as YAML, for those who have no `ros2 topic echo`.
 
 use lodestone_console::{EchoArgs, Failure};
-use lodestone_input::unknown;
+use lodestone_input::UnknownName;
 use lodestone_messages::{walk_json, write_yaml};
 use lodestone_ros as ros;
-use lodestone_ros::{Incoming, failure};
+use lodestone_ros::{Incoming, ros_failure};
 use lodestone_topics::CLOCK_TOPIC;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r::{Node, QosProfile};
@@ -21,18 +21,14 @@ struct Args {
     echo: EchoArgs,
 }
 
+/// Runs the tool.
 pub fn main() -> Result<(), Failure> {
     let Args { echo } = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;
     let mut node = ros::create_node(&format!("_lodestone_echo_{}", std::process::id()))?;
     let topic = format!("/{}", echo.topic.trim_matches('/'));
-    let Some(type_name) = find_type(
-        &node,
-        &topic,
-        Duration::from_secs(echo.connect.into()),
-        &stop,
-    )?
-    else {
+    let timeout = Duration::from_secs(echo.connect.into());
+    let Some(type_name) = find_type(&node, &topic, timeout, &stop)? else {
         return Ok(());
     };
     let qos = matching_qos(&node, &topic)?;
@@ -47,7 +43,7 @@ pub fn main() -> Result<(), Failure> {
         node.spin_once(WAIT);
         if let Some(message) = ros::take(&mut messages) {
             let mut text = String::new();
-            walk_json(&message.map_err(failure)?, &mut |place, leaf| {
+            walk_json(&message.map_err(ros_failure)?, &mut |place, leaf| {
                 write_yaml(&mut text, place, leaf)
             });
             if !lodestone_console::print(format_args!("{text}---\n")) || echo.once {
@@ -58,24 +54,24 @@ pub fn main() -> Result<(), Failure> {
     Ok(())
 }
 
-/// `None` if interrupted.
+/// Waits for a topic to appear, and returns its type, or `None` if interrupted.
 fn find_type(
     node: &Node,
     topic: &str,
-    patience: Duration,
+    timeout: Duration,
     stop: &AtomicBool,
 ) -> Result<Option<String>, Failure> {
     let started = Instant::now();
     while !stop.load(Ordering::Relaxed) {
-        let topics = node.get_topic_names_and_types().map_err(failure)?;
-        let is_late = started.elapsed() > patience;
+        let topics = node.get_topic_names_and_types().map_err(ros_failure)?;
+        let is_late = started.elapsed() > timeout;
         // A publisher's QoS must be known before subscribing. An input topic may never have one.
         let is_published = || {
             node.get_publishers_info_by_topic(topic, false)
                 .is_ok_and(|found| !found.is_empty())
         };
         match topics.get(topic).and_then(|types| types.first()) {
-            Some(type_name) if started.elapsed() > patience / 4 || is_published() => {
+            Some(type_name) if started.elapsed() > timeout / 4 || is_published() => {
                 return Ok(Some(type_name.clone()));
             }
             None if is_late && !topics.contains_key(CLOCK_TOPIC) => {
@@ -84,13 +80,10 @@ fn find_type(
                 )));
             }
             None if is_late => {
-                let mut names: Vec<&str> = topics
-                    .keys()
-                    .map(String::as_str)
-                    .filter(|name| !name.contains("/_"))
-                    .collect();
+                let mut names = Vec::from_iter(topics.keys().map(String::as_str));
+                names.retain(|name| !name.contains("/_"));
                 names.sort_unstable();
-                return Err(Failure::BadInput(unknown("topic", topic, names)));
+                return Err(Failure::bad_input(UnknownName::new("topic", topic, names)));
             }
             _ => std::thread::sleep(WAIT),
         }
@@ -98,24 +91,20 @@ fn find_type(
     Ok(None)
 }
 
+/// Returns the strongest quality of service that every publisher of the topic offers.
 fn matching_qos(node: &Node, topic: &str) -> Result<QosProfile, Failure> {
     let publishers = node
         .get_publishers_info_by_topic(topic, false)
-        .map_err(failure)?;
-    let all = |offers: fn(&QosProfile) -> bool| {
+        .map_err(ros_failure)?;
+    let all_offer = |offers: fn(&QosProfile) -> bool| {
         !publishers.is_empty() && publishers.iter().all(|found| offers(&found.qos_profile))
     };
-    let qos = QosProfile::default().keep_last(1000);
-    let qos = if all(|qos| qos.reliability == ReliabilityPolicy::Reliable) {
-        qos
-    } else {
-        qos.best_effort()
-    };
-    Ok(
-        if all(|qos| qos.durability == DurabilityPolicy::TransientLocal) {
-            qos.transient_local()
-        } else {
-            qos
-        },
-    )
+    let mut qos = QosProfile::default().keep_last(1000);
+    if !all_offer(|qos| qos.reliability == ReliabilityPolicy::Reliable) {
+        qos = qos.best_effort();
+    }
+    if all_offer(|qos| qos.durability == DurabilityPolicy::TransientLocal) {
+        qos = qos.transient_local();
+    }
+    Ok(qos)
 }

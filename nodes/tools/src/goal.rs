@@ -1,295 +1,191 @@
-//! `teleop`, `arm_tool`, `dock_tool` and `formation_tool`: each sends one goal, and follows it to its end.
+//! Sends one goal to an action, and follows it to its end within the user's time limits.
 
-use super::session::Session;
-use lodestone_console::{Failure, FormationArgs, print};
-use lodestone_files::plan_text;
-use lodestone_flight::{DockResponse, DockState, Outcome, Progress, Row};
-use lodestone_lockstep::wire::{GoalNews, Watch};
-use lodestone_model::{Command, FormationCommand, MobilityCommand};
-use lodestone_ros as ros;
-use lodestone_ros::Event;
-use lodestone_ros::Every;
-use lodestone_teleop::{Orders, Timeouts, Tool};
+use crate::SessionError;
+use crate::monitor::SimulationMonitor;
+use futures::FutureExt;
+use lodestone_console::{Failure, print};
+use lodestone_lockstep::RateLimiter;
+use lodestone_ros::{
+    ABANDONED_PREFIX, ActionClient, ActionEvent, BAD_GOAL_PREFIX, poll, ros_failure,
+};
+use lodestone_teleop::Timeouts;
+use r2r::{Node, QosProfile, WrappedActionTypeSupport, WrappedServiceTypeSupport};
 use std::time::{Duration, Instant};
 
-/// A robot whose launch file has only just been started is not there yet.
-const SPAWN_GRACE: Duration = Duration::from_secs(3);
-const CANCEL_WAIT: Duration = Duration::from_secs(2);
+/// How long a tool waits for the result of a goal that it has cancelled.
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub fn main(tool: Tool) -> Result<(), Failure> {
-    let words = &ros::own_arguments()[1..];
-    if Tool::asks_for_help(words) {
-        print(format_args!("{}\n", tool.help()));
-        return Ok(());
-    }
-    let line = tool
-        .parse(words)
-        .map_err(|error| Failure::BadInput(error.to_string()))?;
-    let folder = line.record_to.as_ref().map(|path| path.with_file_name("."));
-    if let Some(path) = line
-        .record_to
-        .as_ref()
-        .filter(|path| path.is_dir() || folder.is_some_and(|folder| !folder.is_dir()))
-    {
-        return Err(Failure::BadInput(format!(
-            "-rec: {} cannot be a file",
-            path.display()
-        )));
-    }
-    if let Some(path) = &line.record_to {
-        lodestone_record::check_not_a_source(path)?;
-        // `-rec` itself names it once.
-        let paths = words.iter().map(|word| {
-            word.strip_prefix('-')
-                .and_then(|flag| flag.split_once('='))
-                .map_or(&**word, |flag| flag.1)
-        });
-        if paths
-            .filter(|given| lodestone_console::is_same_file(given.as_ref(), path))
-            .count()
-            > 1
-        {
-            return Err(Failure::BadInput(format!(
-                "-rec: {} is the plan to fly; choose another name",
-                path.display()
-            )));
+/// A line of progress, and the name of the state that it was made in.
+pub struct ProgressLine {
+    /// The line to show.
+    pub text: String,
+    /// A change of this is logged at once.
+    pub state: String,
+}
+
+/// A tool's talk with the simulation about one goal.
+pub struct GoalSession {
+    /// The tool's node, and its view of the simulation.
+    pub monitor: SimulationMonitor,
+    timeouts: Timeouts,
+    /// How long the server has not been heard. It leaves out pauses, which are nobody's delay.
+    server_silence: Duration,
+    is_accepted: bool,
+}
+
+impl GoalSession {
+    /// Starts the time limits.
+    pub fn new(monitor: SimulationMonitor, timeouts: Timeouts) -> Self {
+        Self {
+            monitor,
+            timeouts,
+            server_silence: Duration::ZERO,
+            is_accepted: false,
         }
     }
-    let (mut session, mut world) =
-        Session::connect(Duration::from_secs_f64(line.timeouts.connect_s))?;
-    let connected = Instant::now();
-    while line.lacks_robot(&world) && connected.elapsed() < SPAWN_GRACE && !session.is_interrupted()
-    {
-        session.spin()?;
-        world = session.link.world.clone().unwrap_or(world);
-    }
-    let goal_id = format!(
-        "{}.{:08x}",
-        format!("{tool:?}").to_lowercase(),
-        session.link.request.sender as u32
-    );
-    let Orders {
-        robot,
-        commands,
-        notices,
-    } = line
-        .orders(&world, &goal_id)
-        .map_err(|error| Failure::BadInput(error.to_string()))?;
-    notices.iter().for_each(|notice| tracing::warn!("{notice}"));
-    let mode = commands.iter().find_map(|own| {
-        if let Command::Mobility {
-            command: MobilityCommand::Goal(goal),
-            ..
-        } = own
-        {
-            goal.mode.clone()
+
+    /// Spins the node once. Returns the flag of a time limit that has passed.
+    fn spin(&mut self) -> Result<Option<&'static str>, Failure> {
+        self.server_silence += self.monitor.spin()?;
+        if self.monitor.is_paused() {
+            self.server_silence = Duration::ZERO;
+        }
+        let (flag, limit_s) = if self.is_accepted {
+            ("-response", self.timeouts.response_s)
         } else {
-            None
+            ("-active", self.timeouts.active_s)
+        };
+        if self.server_silence.as_secs_f64() > limit_s {
+            return Ok(Some(flag));
         }
-    });
-    let watch = Watch {
-        robot: Some(robot.clone()),
-        goal_id: goal_id.clone(),
-        wants_rows: line.record_to.is_some(),
-    };
-    session.link.request.watch = commands
-        .iter()
-        .any(|command| command.goal_id().is_some())
-        .then_some(watch);
-    for command in commands {
-        session.link.submit(command);
-    }
-
-    let (outcome, flown) = follow(
-        &mut session,
-        &line.timeouts,
-        Command::mobility(robot, MobilityCommand::Cancel { goal_id }),
-    )?;
-    let status = if tool == Tool::Dock {
-        conclude_docking(&outcome)
-    } else {
-        conclude(&outcome)
-    };
-    match &line.record_to {
-        Some(path) if flown.is_empty() => {
-            tracing::warn!("nothing was flown, so {} was not written", path.display())
+        // The deadline is the user's, and so it also runs through a pause.
+        if let (Some(start), Some(limit_s)) = (self.monitor.connected_at, self.timeouts.deadline_s)
+            && start.elapsed().as_secs_f64() > limit_s
+        {
+            return Ok(Some("-deadline"));
         }
-        Some(path) => std::fs::write(path, plan_text(&mode.unwrap_or_default(), &flown))
-            .map_err(|cause| Failure::Run(format!("{}: {cause}", path.display())))?,
-        None => {}
+        Ok(None)
     }
-    status
-}
 
-/// Fly bodies into a formation in a running simulation
-#[derive(clap::Parser)]
-#[command(name = "formation", version)]
-struct Args {
-    #[command(flatten)]
-    goal: FormationArgs,
-}
-
-pub fn formation() -> Result<(), Failure> {
-    let Args { goal } = ros::parse_arguments();
-    let (mut session, _) = Session::connect(Duration::from_secs(goal.connect.into()))?;
-    let goal_id = format!("formation.{:08x}", session.link.request.sender as u32);
-    session.link.submit(goal.command(goal_id.clone())?);
-    session.link.request.watch = Some(Watch {
-        robot: None,
-        goal_id: goal_id.clone(),
-        wants_rows: false,
-    });
-    // Planning for many members takes a while, in which nothing is heard.
-    let timeouts = Timeouts {
-        connect_s: goal.connect.into(),
-        active_s: 30.0,
-        response_s: 600.0,
-        deadline_s: None,
-    };
-    conclude(
-        &follow(
-            &mut session,
-            &timeouts,
-            Command::Formation(FormationCommand::Cancel { goal_id }),
-        )?
-        .0,
-    )
-}
-
-fn conclude(outcome: &Outcome) -> Result<(), Failure> {
-    print(format_args!(
-        "Result: {} (response: {})\n",
-        outcome.text, outcome.response
-    ));
-    if outcome.response > 0 {
-        Ok(())
-    } else {
-        Err(Failure::Status(1))
-    }
-}
-
-/// In the words of NASA's tool.
-fn conclude_docking(Outcome { response, text, .. }: &Outcome) -> Result<(), Failure> {
-    let is_cut_short = [
-        DockResponse::Preempted as i32,
-        DockResponse::Cancelled as i32,
-    ]
-    .contains(response);
-    let word = if is_cut_short {
-        "PREEMPT"
-    } else if *response > 0 {
-        "SUCCESS"
-    } else {
-        "ABORTED"
-    };
-    print(format_args!("Result: [{word}] {text} (Code {response})\n"));
-    if word == "SUCCESS" {
-        Ok(())
-    } else {
-        Err(Failure::Status(1))
-    }
-}
-
-fn follow(
-    session: &mut Session,
-    timeouts: &Timeouts,
-    cancel: Command,
-) -> Result<(Outcome, Vec<Vec<Row>>), Failure> {
-    let (line, mut log) = (
-        lodestone_console::status_line(),
-        Every::new(Duration::from_secs(1)),
-    );
-    let mut show = |text: String| match line.is_hidden() {
-        false => line.set_message(text),
-        true if log.is_due() => tracing::info!("{text}"),
-        true => {}
-    };
-    let (began, mut heard, mut cancelled_at) = (Instant::now(), Instant::now(), None);
-    let mut dock_state = None::<DockState>;
-    loop {
-        for event in session.spin()? {
-            heard = Instant::now();
-            match event {
-                Event::Verdict(_, verdict) => verdict.map_err(Failure::BadInput)?,
-                Event::Goal(GoalNews::Over(outcome, flown)) => return Ok((outcome, flown)),
-                Event::Goal(GoalNews::UnderWay(progress)) => show(describe(&progress)),
-                Event::Goal(GoalNews::DockUnderWay(state, progress)) => {
-                    let was = dock_state.replace(state);
-                    if was != Some(state) {
-                        tracing::info!(
-                            "FSM: {} -> {}",
-                            was.map_or("GOAL".into(), DockState::name),
-                            state.name()
-                        );
-                    }
-                    show(format!("{} [{}]", describe(&progress), state.name()))
-                }
-                Event::Goal(GoalNews::ArmUnderWay(state, [pan, tilt, gripper])) => show(format!(
-                    "PAN: {pan:.1} deg TILT: {tilt:.1} deg GRIPPER: {gripper:.1} % [{}]",
-                    state.name()
-                )),
-                Event::Goal(GoalNews::FormationUnderWay(own)) => show(format!(
-                    "POS: {:.2} mm ATT: {:.2} deg COILS: {:.0}% WHEELS: {:.0}% [{:.0} s left]",
-                    own.position_error_m * 1e3,
-                    own.attitude_error_rad.to_degrees(),
-                    own.use_of_coils.min(9.99) * 100.0,
-                    own.use_of_wheels * 100.0,
-                    own.remaining_s,
-                )),
-                _ => {}
+    /// Spins until `is_done`, while there is no goal that would need to be cancelled.
+    fn wait_for(
+        &mut self,
+        name: &str,
+        mut is_done: impl FnMut() -> Result<bool, Failure>,
+    ) -> Result<(), Failure> {
+        while !is_done()? {
+            if let Some(flag) = self.spin()? {
+                let name = name.into();
+                return Err(SessionError::NoServer { name, flag }.into());
+            }
+            if self.monitor.is_interrupted() {
+                return Err(SessionError::Interrupted.into());
             }
         }
-        let (request, is_paused) = (&session.link.request, session.link.paused.is_some());
-        if request.watch.is_none() && request.commands.is_empty() {
-            return Ok((
-                Outcome {
-                    goal_id: String::new(),
-                    response: 1,
-                    text: "Done".into(),
-                },
-                Vec::new(),
-            ));
-        }
-        // A pause is nobody's delay, but the deadline is the user's own.
-        heard = if is_paused { Instant::now() } else { heard };
-        let silence = if request.commands.is_empty() {
-            ("-response", timeouts.response_s)
-        } else {
-            ("-active", timeouts.active_s)
-        };
-        let limits = [
-            (silence.0, heard, Some(silence.1)),
-            ("-deadline", began, timeouts.deadline_s),
-        ];
-        let passed = limits.iter().find(|(_, since, seconds)| {
-            seconds.is_some_and(|seconds| since.elapsed().as_secs_f64() > seconds)
-        });
-        if cancelled_at.is_none() && (passed.is_some() || session.is_interrupted()) {
-            passed.inspect(|limit| tracing::warn!("the time that {} allows has passed", limit.0));
-            session.link.submit(cancel.clone());
-            cancelled_at = Some(Instant::now());
-        }
-        if cancelled_at.is_some_and(|since| since.elapsed() > CANCEL_WAIT) {
-            return Err(Failure::run("the simulation did not confirm the cancel"));
+        Ok(())
+    }
+
+    /// Returns a client of an action, once it and its server have found each other.
+    pub fn connect<A: WrappedActionTypeSupport + 'static>(
+        &mut self,
+        name: &str,
+    ) -> Result<ActionClient<A>, Failure> {
+        let mut client = ActionClient::new(&mut self.monitor.node, name)?;
+        self.wait_for(name, || client.try_connect())?;
+        Ok(client)
+    }
+
+    /// Calls one of a robot's services, and waits for its response.
+    pub fn call<S: WrappedServiceTypeSupport + 'static>(
+        &mut self,
+        robot: &str,
+        service: &str,
+        request: S::Request,
+    ) -> Result<(), Failure> {
+        let name = format!("/{robot}/{service}");
+        let client = self
+            .monitor
+            .node
+            .create_client::<S>(&name, QosProfile::default());
+        let client = client.map_err(ros_failure)?;
+        let mut found = Some(
+            Node::is_available(&client)
+                .map_err(ros_failure)?
+                .boxed_local(),
+        );
+        // A node that knows this action client also knows the service's, which was made before it.
+        self.connect::<r2r::lodestone_msgs::action::Motion::Action>(&format!(
+            "/{robot}/mob/motion"
+        ))?;
+        self.wait_for(&name, || Ok(poll(&mut found)?.is_some()))?;
+        let mut response = Some(client.request(&request).map_err(ros_failure)?.boxed_local());
+        self.wait_for(&name, || Ok(poll(&mut response)?.is_some()))
+    }
+
+    /// Sends a goal, shows its feedback and returns its result. Ctrl-C or a time limit cancels it.
+    pub fn follow<A: WrappedActionTypeSupport + 'static>(
+        &mut self,
+        action: &str,
+        goal: A::Goal,
+        mut describe: impl FnMut(A::Feedback) -> ProgressLine,
+    ) -> Result<A::Result, Failure> {
+        let mut client = self.connect::<A>(action)?;
+        client.send(goal)?;
+        let status_line = lodestone_console::status_line();
+        let mut log_timer = RateLimiter::new(Duration::from_secs(1));
+        let mut last_state = String::new();
+        let mut cancelled_at = None;
+        loop {
+            let passed_limit = self.spin()?;
+            while let Some(event) = client.next_event()? {
+                self.server_silence = Duration::ZERO;
+                match event {
+                    ActionEvent::Accepted => self.is_accepted = true,
+                    ActionEvent::Finished(result) => return Ok(result),
+                    ActionEvent::Feedback(feedback) => {
+                        self.monitor.note_alive();
+                        let ProgressLine { text, state } = describe(feedback);
+                        if !status_line.is_hidden() {
+                            status_line.set_message(text);
+                        } else if log_timer.is_due() || state != last_state {
+                            tracing::info!("{text}");
+                        }
+                        last_state = state;
+                    }
+                }
+            }
+            if cancelled_at.is_none() && (passed_limit.is_some() || self.monitor.is_interrupted()) {
+                if let Some(flag) = passed_limit {
+                    tracing::warn!("the time that {flag} allows has passed");
+                }
+                client.cancel();
+                cancelled_at = Some(Instant::now());
+            }
+            if cancelled_at.is_some_and(|since| since.elapsed() > CANCEL_TIMEOUT) {
+                return Err(SessionError::CancelUnconfirmed.into());
+            }
         }
     }
 }
 
-fn describe(
-    Progress {
-        error,
-        activity,
-        completed,
-        ..
-    }: &Progress,
-) -> String {
-    format!(
-        "POS: {:.2} mm ATT: {:.2} deg VEL: {:.2} mm/s OMEGA: {:.2} deg/s [{}] {:.0}%",
-        error.position_m * 1e3,
-        error.attitude_rad.to_degrees(),
-        error.velocity_m_s * 1e3,
-        error.omega_rad_s.to_degrees(),
-        activity.name(),
-        completed * 100.0,
-    )
+/// Fails if a result's text says that the simulation never took the goal, or went away first.
+pub fn check_was_flown(text: &str) -> Result<(), Failure> {
+    if let Some(reason) = text.strip_prefix(BAD_GOAL_PREFIX) {
+        return Err(Failure::bad_input(reason));
+    }
+    if text.starts_with(ABANDONED_PREFIX) {
+        return Err(SessionError::GoalAbandoned.into());
+    }
+    Ok(())
+}
+
+/// Prints a goal's result, and fails unless its response code is above zero.
+pub fn conclude(response: i32, text: &str) -> Result<(), Failure> {
+    check_was_flown(text)?;
+    print(format_args!("Result: {text} (response: {response})\n"));
+    if response > 0 {
+        Ok(())
+    } else {
+        Err(Failure::Status(1))
+    }
 }

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-/// Of each topic, for a subscriber that falls behind.
+/// How many messages each topic keeps for a subscriber that falls behind.
 const QUEUE: usize = 10_000;
-/// For the last messages to arrive: r2r cannot wait until they are acknowledged.
+/// How long the last messages get to arrive, since r2r cannot wait until they are acknowledged.
 const LINGER_S: f64 = 1.0;
 
 /// Publish a bag on the ROS graph
@@ -23,35 +23,35 @@ struct Args {
 }
 
 struct Player {
-    /// By the topic's index. `None` for one that is left out.
+    /// The publishers by the index of their topics, with `None` for one that is left out.
     publishers: Vec<Option<PublisherUntyped>>,
     speed: f64,
     stop: Arc<AtomicBool>,
 }
 
+/// Runs the tool.
 pub fn main() -> Result<(), Failure> {
     let Args { play } = ros::parse_arguments();
-    let (window, mut reader) = (
-        play.span.window(None)?,
-        BagReader::open_with_topics(&play.bag)?,
-    );
-    let chosen = play
-        .topics
-        .iter()
-        .map(|topic| find_topic(&mut reader, topic))
-        .collect::<Result<Vec<_>, _>>()?;
-    let (stop, mut node) = (lodestone_console::stop_flag()?, ros::create_node("player")?);
-    let is_chosen = |topic: &Topic| chosen.is_empty() || chosen.contains(&topic.name);
-    let publishers = reader.topics().iter().map(|topic| {
-        is_chosen(topic)
-            .then(|| advertise(&mut node, topic))
-            .flatten()
-    });
-    let player = Player {
-        publishers: publishers.collect(),
+    let window = play.span.window(None)?;
+    let mut reader = BagReader::open_with_topics(&play.bag)?;
+    let mut chosen = Vec::new();
+    for topic in &play.topics {
+        chosen.push(find_topic(&mut reader, topic)?);
+    }
+    let mut player = Player {
+        publishers: Vec::new(),
         speed: play.speed.0,
-        stop,
+        stop: lodestone_console::stop_flag()?,
     };
+    let mut node = ros::create_node("player")?;
+    for topic in reader.topics() {
+        let is_chosen = chosen.is_empty() || chosen.contains(&topic.name);
+        player.publishers.push(if is_chosen {
+            advertise(&mut node, topic)
+        } else {
+            None
+        });
+    }
     let topics = player.publishers.iter().flatten().count();
     if topics == 0 {
         reader.check_end()?;
@@ -85,23 +85,23 @@ fn advertise(node: &mut Node, topic: &Topic) -> Option<PublisherUntyped> {
         true => QosProfile::default().keep_last(1).transient_local(),
         false => QosProfile::default().keep_last(QUEUE),
     };
-    let made = match topic.encoding.as_str() {
-        "cdr" => node
-            .create_publisher_untyped(&topic.name, &topic.type_name, qos)
-            .map_err(|cause| match cause {
-                r2r::Error::InvalidMessageType { .. } => {
-                    format!("only `ros2 bag play` knows its type, {:?}", topic.type_name)
-                }
-                other => other.to_string(),
-            }),
-        other => Err(format!("it is in {other:?}, and ROS takes CDR")),
+    let cause = if topic.encoding == "cdr" {
+        match node.create_publisher_untyped(&topic.name, &topic.type_name, qos) {
+            Ok(publisher) => return Some(publisher),
+            Err(r2r::Error::InvalidMessageType { .. }) => {
+                format!("only `ros2 bag play` knows its type, {:?}", topic.type_name)
+            }
+            Err(other) => other.to_string(),
+        }
+    } else {
+        format!("it is in {:?}, and ROS takes CDR", topic.encoding)
     };
-    made.inspect_err(|cause| tracing::warn!("{:?} is left out: {cause}", topic.name))
-        .ok()
+    tracing::warn!("{:?} is left out: {cause}", topic.name);
+    None
 }
 
 impl Player {
-    /// Once through. Returns how many messages lay in the window.
+    /// Plays the bag once. Returns how many messages lay in the window.
     fn play(&self, reader: &mut BagReader, mut window: Window) -> Result<u64, Failure> {
         let mut first = None;
         let mut count = 0;
@@ -117,10 +117,8 @@ impl Player {
             if is_within {
                 let (began, first_ns) =
                     *first.get_or_insert_with(|| (Instant::now(), entry.time_ns));
-                self.wait(
-                    began,
-                    entry.time_ns.saturating_sub(first_ns) as f64 / 1e9 / self.speed,
-                );
+                let offset_s = entry.time_ns.saturating_sub(first_ns) as f64 / 1e9;
+                self.wait(began, offset_s / self.speed);
                 count += 1;
             } else if !(entry.topic.latched && window.is_before(entry.time_ns)) {
                 // What was latched before the start still holds at it.
@@ -138,9 +136,11 @@ impl Player {
     }
 
     fn wait(&self, since: Instant, seconds: f64) {
-        let left_s =
-            || Some(seconds - since.elapsed().as_secs_f64()).filter(|left_s| *left_s > 0.0);
-        while let Some(left_s) = left_s().filter(|_| !self.is_stopped()) {
+        loop {
+            let left_s = seconds - since.elapsed().as_secs_f64();
+            if left_s <= 0.0 || self.is_stopped() {
+                return;
+            }
             std::thread::sleep(Duration::from_secs_f64(left_s.min(0.05)));
         }
     }

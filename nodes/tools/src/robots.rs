@@ -1,4 +1,4 @@
-//! Tells a launch file which mobility nodes a scenario needs, so that it need not read scenarios itself.
+//! Tells a launch file which mobility nodes a scenario needs, so that it need not read scenarios.
 
 use lodestone_console::{Failure, ScenarioArgs};
 use lodestone_ros as ros;
@@ -18,17 +18,15 @@ struct Args {
     at_start: bool,
 }
 
+/// Runs the tool.
 pub fn main() -> Result<(), Failure> {
     let args: Args = ros::parse_arguments();
     let mut scenario = args.inputs.source(args.scenario.as_deref()).load()?;
     if args.at_start {
         scenario.script.clear();
     }
-    lodestone_console::print(
-        scenario
-            .robot_names()
-            .map(|name| format!("{name}\n"))
-            .collect::<String>(),
-    );
+    for name in scenario.robot_names() {
+        lodestone_console::print(format_args!("{name}\n"));
+    }
     Ok(())
 }

@@ -6,7 +6,7 @@ use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_model::{Command, FacilityCommand};
 use lodestone_ros as ros;
-use lodestone_ros::{Subscription, failure};
+use lodestone_ros::{Subscription, ros_failure};
 use lodestone_sim::{Answers, Dynamics, Memory, Role};
 use lodestone_topics::convert::{header, wrench};
 use lodestone_topics::{FACILITY_WRENCH_TOPIC, LEGS_TOPIC};
@@ -14,7 +14,7 @@ use r2r::QosProfile;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-/// Commands that it makes up for, when some were missed.
+/// The most commands that the table makes up for, when some were missed.
 const MAX_MISSED: u64 = 1000;
 
 /// Stand in for a facility's table and sensor
@@ -25,75 +25,77 @@ struct Args {
     table: TableArgs,
 }
 
+/// The table's model, which runs in this process and follows the commanded lengths of its legs.
+struct TableModel {
+    dynamics: Dynamics,
+    memories: Vec<Memory>,
+    /// The tick and the legs' lengths of the last command.
+    last_command: Option<(u64, [f64; 6])>,
+}
+
+impl TableModel {
+    /// Advances to a command's tick, interpolating the lengths of any commands that were missed.
+    fn follow(&mut self, tick: u64, lengths_m: [f64; 6]) -> Result<(), Failure> {
+        let command = (tick, lengths_m);
+        let (last_tick, from_m) = self.last_command.replace(command).unwrap_or(command);
+        let ticks = tick.saturating_sub(last_tick).clamp(1, MAX_MISSED);
+        let dynamics = &mut self.dynamics;
+        for done in 1..=ticks {
+            let share = done as f64 / ticks as f64;
+            let between_m =
+                std::array::from_fn(|leg| from_m[leg] + share * (lengths_m[leg] - from_m[leg]));
+            let command = Command::Facility(FacilityCommand::LegLengths(between_m));
+            dynamics.submit(command).map_err(Failure::run)?;
+            let step = |memory: &mut Memory| memory.step(dynamics.world(), dynamics.tick());
+            let answers: Result<Answers, _> = self.memories.iter_mut().map(step).collect();
+            dynamics
+                .advance(&answers.map_err(Failure::run)?)
+                .map_err(Failure::run)?;
+        }
+        Ok(())
+    }
+}
+
+/// Runs the tool.
 pub fn main() -> Result<(), Failure> {
     let Args { table } = ros::parse_arguments();
     let scenario = table.scenario()?;
-    let (world, mut dynamics) = (
-        &scenario.world,
-        Dynamics::new(&scenario).map_err(Failure::run)?,
-    );
-    let mut memories: Vec<Memory> = Role::roster(world)
-        .map(|role| role.first_memory(world))
-        .collect();
-    let frame = world
-        .facility
-        .as_ref()
-        .map(|own| world.bodies[own.bodies[0]].frame_id(0))
-        .unwrap_or_default();
-    let (stop, mut node) = (lodestone_console::stop_flag()?, ros::create_node("table")?);
+    let world = &scenario.world;
+    let memories = Role::roster(world).map(|role| role.first_memory(world));
+    let mut model = TableModel {
+        dynamics: Dynamics::new(&scenario).map_err(Failure::run)?,
+        memories: memories.collect(),
+        last_command: None,
+    };
+    let frame = match &world.facility {
+        Some(facility) => world.bodies[facility.bodies[0]].frame_id(0),
+        None => Default::default(),
+    };
+    let stop = lodestone_console::stop_flag()?;
+    let mut node = ros::create_node("table")?;
+    let qos = QosProfile::default();
     let mut legs =
-        Subscription::<JointState>::new(&mut node, LEGS_TOPIC, QosProfile::default().keep_last(1))?;
-    let out = node.create_publisher_untyped(
-        FACILITY_WRENCH_TOPIC,
-        WrenchStamped::SCHEMA.name,
-        QosProfile::default(),
-    );
-    let (out, mut last) = (out.map_err(failure)?, None::<(u64, [f64; 6])>);
+        Subscription::<JointState>::new(&mut node, LEGS_TOPIC, qos.clone().keep_last(1))?;
+    let loads =
+        node.create_publisher_untyped(FACILITY_WRENCH_TOPIC, WrenchStamped::SCHEMA.name, qos);
+    let loads = loads.map_err(ros_failure)?;
     tracing::info!("following {LEGS_TOPIC}");
     while !stop.load(Ordering::Relaxed) {
         node.spin_once(Duration::from_millis(50));
-        let Some(JointState {
-            header: asked,
-            position,
-            ..
-        }) = legs.take()
-        else {
-            continue;
+        let Some(command) = legs.take() else { continue };
+        let Ok(lengths_m) = command.position.try_into() else {
+            let cause = format!("a message on {LEGS_TOPIC} must have six positions");
+            return Err(Failure::Run(cause));
         };
-        let Ok(lengths_m) = <[f64; 6]>::try_from(position) else {
-            return Err(Failure::Run(format!(
-                "a message on {LEGS_TOPIC} must have six positions"
-            )));
-        };
-        let tick = (asked.stamp.sec.max(0) as u64 * 1_000_000_000 + u64::from(asked.stamp.nanosec))
-            / world.tick_ns;
-        let (before, from_m) = last.replace((tick, lengths_m)).unwrap_or((tick, lengths_m));
-        let ticks = tick.saturating_sub(before).clamp(1, MAX_MISSED);
-        for share in (1..=ticks).map(|done| done as f64 / ticks as f64) {
-            let between =
-                std::array::from_fn(|leg| from_m[leg] + share * (lengths_m[leg] - from_m[leg]));
-            dynamics
-                .submit(Command::Facility(FacilityCommand::LegLengths(between)))
-                .map_err(Failure::run)?;
-            let answers = memories
-                .iter_mut()
-                .map(|own| own.step(dynamics.world(), dynamics.tick()));
-            let answers = answers.collect::<Result<Answers, _>>();
-            answers
-                .and_then(|answers| dynamics.advance(&answers))
-                .map_err(Failure::run)?;
-        }
-        let measured = dynamics
-            .tick()
-            .facility
-            .as_ref()
-            .map(|own| own.measured)
-            .unwrap_or_default();
+        let stamp = &command.header.stamp;
+        let time_ns = stamp.sec.max(0) as u64 * 1_000_000_000 + u64::from(stamp.nanosec);
+        model.follow(time_ns / world.tick_ns, lengths_m)?;
+        let facility = model.dynamics.tick().facility.as_ref();
         let message = WrenchStamped {
-            header: header(&asked.stamp, frame.as_str()),
-            wrench: wrench(measured),
+            header: header(stamp, frame.as_str()),
+            wrench: wrench(facility.map(|state| state.measured).unwrap_or_default()),
         };
-        out.publish_raw(&message.encode()).map_err(failure)?;
+        loads.publish_raw(&message.encode()).map_err(ros_failure)?;
     }
     Ok(())
 }

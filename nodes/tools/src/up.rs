@@ -3,7 +3,7 @@
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use lodestone_console::{Failure, UpArgs};
-use lodestone_lockstep::wire::RECORDER_SEAT;
+use lodestone_lockstep::wire::RECORDER_NODE;
 use lodestone_ros::{self as ros, children};
 use lodestone_sim::Role;
 use std::process::ExitStatus;
@@ -23,6 +23,7 @@ struct Args {
     run: UpArgs,
 }
 
+/// Runs the tool.
 pub fn main() -> Result<(), Failure> {
     let Args { run } = ros::parse_arguments();
     if run.subnet {
@@ -32,13 +33,11 @@ pub fn main() -> Result<(), Failure> {
     }
     // Bad input is refused before anything starts. `dynamics` gives the warnings.
     let scenario = run.inputs.source(run.scenario.as_deref()).load()?;
-    let mut names = vec![
-        "/emff".to_owned(),
-        "/contact".to_owned(),
-        Role::FORMATION_NODE.to_owned(),
-    ];
+    let mut names = Vec::from(["/emff", "/contact", Role::FORMATION_NODE].map(String::from));
     names.extend(scenario.robot_names().map(Role::mobility_node_name));
-    names.extend((!run.output.no_record).then(|| RECORDER_SEAT.to_owned()));
+    if !run.output.no_record {
+        names.push(RECORDER_NODE.into());
+    }
 
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
@@ -56,24 +55,17 @@ pub fn main() -> Result<(), Failure> {
 
 /// Returns how `dynamics` ended, once every node has.
 async fn supervise(names: &[String]) -> std::io::Result<ExitStatus> {
-    let [interrupt, terminate, hang_up] = [
-        SignalKind::interrupt(),
-        SignalKind::terminate(),
-        SignalKind::hangup(),
-    ]
-    .map(signal);
-    let (mut interrupt, mut terminate, mut hang_up) = (interrupt?, terminate?, hang_up?);
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut hang_up = signal(SignalKind::hangup())?;
     let mut dynamics = Command::from(children::command("/dynamics"))
         .args(std::env::args_os().skip(1))
         .spawn()?;
     let (over, is_over) = watch::channel(false);
     let mut nodes = FuturesUnordered::new();
     for name in names {
-        nodes.push(attend(
-            name,
-            Command::from(children::command(name)).spawn()?,
-            is_over.clone(),
-        ));
+        let node = Command::from(children::command(name)).spawn()?;
+        nodes.push(supervise_node(name, node, is_over.clone()));
     }
     let status = loop {
         tokio::select! {
@@ -84,23 +76,31 @@ async fn supervise(names: &[String]) -> std::io::Result<ExitStatus> {
             _ = hang_up.recv() => {}
         }
         // It closes the bag, and then lets the others go.
-        dynamics.id().into_iter().for_each(children::interrupt);
+        interrupt_child(&dynamics);
     };
     over.send_replace(true);
     while nodes.next().await.is_some() {}
     status
 }
 
+fn interrupt_child(child: &Child) {
+    if let Some(id) = child.id() {
+        children::interrupt(id);
+    }
+}
+
 /// A node that dies is not restarted: the simulation pauses, and `dynamics` says how to carry on.
-async fn attend(name: &str, mut node: Child, mut is_over: watch::Receiver<bool>) {
+async fn supervise_node(name: &str, mut node: Child, mut is_over: watch::Receiver<bool>) {
     tokio::select! {
         status = node.wait() => {
-            status.iter().filter(|status| status.code().is_none()).for_each(|status| tracing::error!("{name} ended ({status})"));
+            if let Ok(status) = status && status.code().is_none() {
+                tracing::error!("{name} ended ({status})");
+            }
             return;
         }
         _ = is_over.changed() => {}
     }
-    node.id().into_iter().for_each(children::interrupt);
+    interrupt_child(&node);
     if tokio::time::timeout(GRACE, node.wait()).await.is_err() && node.kill().await.is_ok() {
         tracing::error!("{name} did not stop, and was killed");
     }

@@ -1,10 +1,12 @@
-//! Feeds the 3D view from the public topics, so it shows a bag that is being played as well as a simulation.
+//! Feeds the 3D view from the public topics, so that it shows a bag that is being played as well as
+//! a simulation.
 
 use lodestone_console::{BrowserArgs, Failure};
+use lodestone_lockstep::{POLL, RateLimiter};
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_record::recorded;
 use lodestone_ros as ros;
-use lodestone_ros::{Every, Incoming, POLL, Subscription, failure};
+use lodestone_ros::{Incoming, Subscription, ros_failure};
 use lodestone_topics::WORLD_TOPIC;
 use lodestone_view::{Live, Port, Source, drawn_topics};
 use r2r::QosProfile;
@@ -22,23 +24,21 @@ struct Args {
     browser: BrowserArgs,
 }
 
-struct Viewer {
+struct LiveFeed {
     node: ros::OwnedNode,
     worlds: Subscription<msg::World>,
     drawn: HashMap<String, Incoming<Vec<u8>>>,
     live: Live,
 }
 
+/// Runs the tool.
 pub fn main() -> Result<(), Failure> {
     let Args { browser } = ros::parse_arguments();
     let stop = lodestone_console::stop_flag()?;
     let mut node = ros::create_node(&format!("_lodestone_view_{}", std::process::id()))?;
-    let worlds = Subscription::new(
-        &mut node,
-        WORLD_TOPIC,
-        QosProfile::default().keep_last(1).transient_local(),
-    )?;
-    let mut viewer = Viewer {
+    let latched = QosProfile::default().keep_last(1).transient_local();
+    let worlds = Subscription::new(&mut node, WORLD_TOPIC, latched)?;
+    let mut feed = LiveFeed {
         node,
         worlds,
         drawn: HashMap::new(),
@@ -47,31 +47,35 @@ pub fn main() -> Result<(), Failure> {
     let port = Port::open(browser.port).map_err(Failure::run)?;
     browser.invite(
         &port
-            .serve(Source::Live(viewer.live.clone()))
+            .serve(Source::Live(feed.live.clone()))
             .map_err(Failure::run)?,
     );
 
-    let mut frames = Every::new(FRAME_PERIOD);
+    let mut frames = RateLimiter::new(FRAME_PERIOD);
     loop {
-        // Sleeping, and not waiting for messages, keeps a fast simulation from waking this at every tick.
+        // Sleeping, and not waiting for messages, keeps a fast simulation from waking this often.
         std::thread::sleep(POLL);
         let is_over = stop.load(Ordering::Relaxed);
-        viewer.listen()?;
-        if let Some(Err(cause)) = (frames.is_due() || is_over).then(|| viewer.live.show()) {
+        feed.listen()?;
+        if (frames.is_due() || is_over)
+            && let Err(cause) = feed.live.show()
+        {
             tracing::warn!("a frame was left out: {cause}");
         }
         if is_over {
-            viewer.live.end();
+            feed.live.end();
             return Ok(());
         }
     }
 }
 
-impl Viewer {
+impl LiveFeed {
     fn listen(&mut self) -> Result<(), Failure> {
         self.node.spin_once(Duration::ZERO);
         for (topic, messages) in &mut self.drawn {
-            ros::take(messages).inspect(|payload| self.live.take(topic, payload));
+            if let Some(payload) = ros::take(messages) {
+                self.live.take(topic, &payload);
+            }
         }
         let Some(message) = self.worlds.take() else {
             return Ok(());
@@ -85,7 +89,7 @@ impl Viewer {
                 let messages = self
                     .node
                     .subscribe_raw(&topic.name, topic.schema.name, qos)
-                    .map_err(failure)?;
+                    .map_err(ros_failure)?;
                 self.drawn.insert(topic.name, Box::new(messages));
             }
         }

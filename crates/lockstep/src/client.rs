@@ -1,0 +1,212 @@
+//! The client's side: it follows one simulation, keeps its world up to date, and repeats each
+//! command until it has a result.
+
+use crate::wire::{
+    CommandId, CommandResult, Dismissal, Epoch, HEARTBEAT, Heartbeat, IDLE_HEARTBEAT,
+    LIVENESS_TIMEOUT, Notice, NoticeBody, Rejection,
+};
+use crate::{IDLE_POLL, POLL, RateLimiter};
+use lodestone_model::{Command, World};
+use std::hash::{BuildHasher, RandomState};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+/// Beyond this many waiting commands, a stream of goals or currents keeps only its latest.
+const MAX_WAITING: usize = 64;
+/// For this long after a command, more are expected.
+const ACTIVE_FOR: Duration = Duration::from_secs(1);
+
+/// Something that a client must react to.
+pub enum ClientEvent {
+    /// Another run has taken the place of the one before.
+    NewSimulation,
+    /// The simulation has taken a command, or refused it.
+    Result(CommandId, CommandResult),
+    /// The simulation is over.
+    Ended,
+}
+
+/// Why a client cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum ClientError {
+    /// The client cannot be the node that it means to be.
+    #[error(transparent)]
+    Dismissed(Dismissal),
+    /// The server sent a world that this build cannot read.
+    #[error("cannot read the world: {0}")]
+    BadWorld(#[from] serde_json::Error),
+}
+
+/// The state that a process keeps about the simulation that it follows.
+pub struct LockstepClient {
+    /// What is sent with every heartbeat.
+    pub heartbeat: Heartbeat,
+    /// The simulation's world, once it has come.
+    pub world: Option<Rc<World>>,
+    /// Why the simulation waits, if it does.
+    pub pause_reason: Option<String>,
+    /// Whether the simulation is closing its bag.
+    pub is_ending: bool,
+    heartbeat_timer: RateLimiter,
+    last_heard: Option<Instant>,
+    last_listened: Instant,
+    started: Instant,
+    last_command_id: CommandId,
+    last_command: Instant,
+}
+
+impl LockstepClient {
+    /// Makes a client. A node gives the name that it means to have, and a tool gives none.
+    pub fn new(node_name: Option<String>) -> Self {
+        Self {
+            heartbeat: Heartbeat {
+                sender: RandomState::new().hash_one(std::process::id()),
+                node_name,
+                ..Heartbeat::default()
+            },
+            world: None,
+            pause_reason: None,
+            is_ending: false,
+            heartbeat_timer: RateLimiter::new(HEARTBEAT),
+            last_heard: None,
+            last_listened: Instant::now(),
+            started: Instant::now(),
+            last_command_id: 0,
+            last_command: Instant::now(),
+        }
+    }
+
+    /// Returns how long `dynamics` has not been heard.
+    pub fn silence(&self) -> Duration {
+        self.last_heard.unwrap_or(self.started).elapsed()
+    }
+
+    /// Sends a command, and returns the id that its [`ClientEvent::Result`] will have.
+    pub fn submit(&mut self, command: Command) -> CommandId {
+        self.last_command_id += 1;
+        self.last_command = Instant::now();
+        self.heartbeat
+            .commands
+            .push((self.last_command_id, command));
+        self.send_soon();
+        self.last_command_id
+    }
+
+    /// Sends a command from a topic. If many wait, it replaces those that are `alike`.
+    pub fn submit_streamed(&mut self, command: Command, alike: impl Fn(&Command) -> bool) {
+        if self.heartbeat.commands.len() >= MAX_WAITING {
+            self.submit_instead(command, alike);
+        } else {
+            self.submit(command);
+        }
+    }
+
+    /// Sends a command in place of any waiting ones that are `alike`.
+    pub fn submit_instead(&mut self, command: Command, alike: impl Fn(&Command) -> bool) {
+        self.heartbeat.commands.retain(|(_, other)| !alike(other));
+        self.submit(command);
+    }
+
+    /// Makes the next heartbeat due now, after a change that should not wait.
+    pub fn send_soon(&mut self) {
+        self.heartbeat_timer.make_due();
+    }
+
+    /// Returns how often the process should look at its inputs.
+    pub fn poll_period(&self) -> Duration {
+        let is_active = self.last_command.elapsed() < ACTIVE_FOR;
+        if is_active { POLL } else { IDLE_POLL }
+    }
+
+    /// Returns the heartbeat, if it is time to send it.
+    pub fn due_heartbeat(&mut self) -> Option<&Heartbeat> {
+        if self.heartbeat.warnings.is_empty() {
+            self.heartbeat.warnings = lodestone_console::take_warnings();
+            if !self.heartbeat.warnings.is_empty() {
+                self.send_soon();
+            }
+        }
+        let is_idle = self.heartbeat.commands.is_empty() && self.heartbeat.revision.is_some();
+        let period = if is_idle { IDLE_HEARTBEAT } else { HEARTBEAT };
+        let is_due = self.last_heard.is_some() && self.heartbeat_timer.is_due_at(period);
+        is_due.then_some(&self.heartbeat)
+    }
+
+    /// Deals with what one wait has brought, which may be nothing.
+    pub fn receive(&mut self, notice: Option<Notice>) -> Result<Vec<ClientEvent>, ClientError> {
+        self.update_clock();
+        let mut events = Vec::new();
+        let Some(notice) = notice else {
+            return Ok(events);
+        };
+        if notice.epoch != self.heartbeat.epoch {
+            if !self.should_follow(&notice) {
+                return Ok(events);
+            }
+            self.follow(notice.epoch, &mut events);
+        }
+        self.last_heard = Some(Instant::now());
+        let instance = self.heartbeat.sender;
+        match notice.body {
+            NoticeBody::Alive { paused, ending } => {
+                self.pause_reason = paused;
+                self.is_ending = ending;
+            }
+            NoticeBody::World(json) => {
+                let world: World = serde_json::from_str(&json)?;
+                self.heartbeat.revision = Some(world.revision);
+                self.world = Some(Rc::new(world));
+            }
+            NoticeBody::Results(to, results) if to == instance => {
+                let waiting = &mut self.heartbeat.commands;
+                for (id, result) in results {
+                    if let Some(place) = waiting.iter().position(|(sent, _)| *sent == id) {
+                        waiting.remove(place);
+                        events.push(ClientEvent::Result(id, result));
+                    }
+                }
+            }
+            NoticeBody::WarningsKept(to, kept) if to == instance => {
+                self.heartbeat.warnings.retain(|sent| !kept.contains(sent));
+            }
+            NoticeBody::Dismissed(to, dismissal) if to == instance => {
+                return Err(ClientError::Dismissed(dismissal));
+            }
+            NoticeBody::Results(..) | NoticeBody::WarningsKept(..) | NoticeBody::Dismissed(..) => {}
+            NoticeBody::Ended => events.push(ClientEvent::Ended),
+        }
+        Ok(events)
+    }
+
+    /// Time in which this process was frozen, or busy, is no silence of `dynamics`.
+    fn update_clock(&mut self) {
+        let now = Instant::now();
+        let away = now - std::mem::replace(&mut self.last_listened, now);
+        if away > LIVENESS_TIMEOUT {
+            self.last_heard = self.last_heard.map(|heard| now.min(heard + away));
+        }
+    }
+
+    /// Of two simulations on one graph the younger gives way, so a client follows the older. It
+    /// also follows it through a reset.
+    fn should_follow(&self, notice: &Notice) -> bool {
+        let is_free = self.last_heard.is_none() || self.silence() > LIVENESS_TIMEOUT;
+        matches!(notice.body, NoticeBody::Alive { ending: false, .. })
+            && (is_free || notice.first_epoch <= self.heartbeat.epoch)
+    }
+
+    fn follow(&mut self, epoch: Epoch, events: &mut Vec<ClientEvent>) {
+        if self.last_heard.is_some() {
+            for (id, _) in self.heartbeat.commands.drain(..) {
+                events.push(ClientEvent::Result(id, Err(Rejection::Restarted)));
+            }
+            events.push(ClientEvent::NewSimulation);
+        }
+        self.world = None;
+        self.heartbeat.epoch = epoch;
+        self.heartbeat.revision = None;
+        self.heartbeat.ready = false;
+        self.heartbeat.bag = None;
+        self.send_soon();
+    }
+}

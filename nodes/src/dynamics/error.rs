@@ -1,0 +1,88 @@
+//! Why a run fails, and why a request to a standard service is refused.
+
+use lodestone_lockstep::RecordingError;
+use lodestone_lockstep::wire::RemoteError;
+use r2r::simulation_interfaces::msg::Result as ResultMessage;
+use std::error::Error;
+
+/// Why a run of the `dynamics` node cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum RunFailure {
+    /// The plant could not be built or advanced.
+    #[error(transparent)]
+    Engine(Box<dyn Error>),
+    /// A participant could not answer a tick.
+    #[error(transparent)]
+    Participant(#[from] RemoteError),
+    /// The bag could not be written.
+    #[error(transparent)]
+    Recording(#[from] RecordingError),
+    /// The run that `--force` replaces could not be removed.
+    #[error(transparent)]
+    EarlierRun(Box<dyn Error>),
+    /// The graph has an older simulation.
+    #[error(
+        "another simulation is running on this ROS graph; stop it, or choose another ROS_DOMAIN_ID"
+    )]
+    OtherSimulation,
+    /// The run that should follow a reset could not be started.
+    #[error("cannot reset: {0}")]
+    Reset(Box<dyn Error>),
+}
+
+impl RunFailure {
+    /// Wraps an error of the plant.
+    pub fn engine(cause: impl Into<Box<dyn Error>>) -> Self {
+        Self::Engine(cause.into())
+    }
+}
+
+/// The result codes of `simulation_interfaces`. Those above 100 belong to one service each.
+pub mod code {
+    pub const UNSUPPORTED: u8 = 0;
+    pub const OK: u8 = 1;
+    pub const NOT_FOUND: u8 = 2;
+    pub const FAILED: u8 = 4;
+    // SetSimulationState.
+    pub const ALREADY_IN_TARGET_STATE: u8 = 101;
+    pub const INCORRECT_TRANSITION: u8 = 103;
+    // SetEntityState.
+    pub const BAD_STATE_POSE: u8 = 101;
+    // SpawnEntity.
+    pub const NAME_NOT_UNIQUE: u8 = 101;
+    pub const NAME_INVALID: u8 = 102;
+    pub const UNSUPPORTED_FORMAT: u8 = 103;
+    pub const NO_RESOURCE: u8 = 104;
+    pub const NAMESPACE_INVALID: u8 = 105;
+    pub const RESOURCE_PARSE_ERROR: u8 = 106;
+    pub const BAD_SPAWN_POSE: u8 = 109;
+}
+
+/// A refusal by a service of `simulation_interfaces`, in the form that the standard gives it.
+#[derive(Clone, Debug)]
+pub struct ServiceError {
+    code: u8,
+    message: String,
+}
+
+impl ServiceError {
+    /// Makes a refusal with one of the codes in [`code`].
+    pub fn new(code: u8, cause: impl ToString) -> Self {
+        let message = cause.to_string();
+        Self { code, message }
+    }
+
+    /// Makes a refusal that has no more specific code.
+    pub fn failed(cause: impl ToString) -> Self {
+        Self::new(code::FAILED, cause)
+    }
+}
+
+/// Returns the `result` field of a response.
+pub fn result_message<T>(result: &Result<T, ServiceError>) -> ResultMessage {
+    let error = result.as_ref().err();
+    ResultMessage {
+        result: error.map_or(code::OK, |error| error.code),
+        error_message: error.map_or(String::new(), |error| error.message.replace('\0', " ")),
+    }
+}

@@ -1,0 +1,257 @@
+//! `teleop`, `arm_tool` and `dock_tool`: clients of a robot's public actions and services.
+//!
+//! `lodestone_teleop` reads the flags, as it does for a script. This module sends what they come to.
+
+use crate::goal::{GoalSession, ProgressLine, check_was_flown, conclude};
+use crate::monitor::SimulationMonitor;
+use crate::segments::split_motions;
+use lodestone_console::{Failure, print};
+use lodestone_flight::{Action, ArmAction, Attitude, DockAction, DockResponse, Goal};
+use lodestone_messages::lodestone_msgs::{ControlFeedback, MotionProgress};
+use lodestone_model::{Command, MobilityCommand, Upkeep};
+use lodestone_ros::{Subscription, from_r2r};
+use lodestone_teleop::{Tool, ToolLine};
+use lodestone_topics::{PROGRESS_TOPIC, inputs};
+use r2r::QosProfile;
+use r2r::lodestone_msgs::action::{Arm, Dock, Motion};
+use r2r::std_srvs::srv::{Empty, SetBool};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// How long to wait for a robot to be spawned, whose launch file may only just have been started.
+const SPAWN_WAIT: Duration = Duration::from_secs(3);
+
+/// Runs one of the three tools.
+pub fn main(tool: Tool) -> Result<(), Failure> {
+    let words = &lodestone_ros::program_arguments()[1..];
+    if Tool::asks_for_help(words) {
+        print(format_args!("{}\n", tool.help()));
+        return Ok(());
+    }
+    let line = tool.parse(words).map_err(Failure::bad_input)?;
+    if let Some(path) = &line.record_to {
+        check_record_path(path, line.plan_path())?;
+    }
+    let (mut monitor, mut world) =
+        SimulationMonitor::connect(Duration::from_secs_f64(line.timeouts.connect_s))?;
+    let connected = Instant::now();
+    while line.lacks_robot(&world) && connected.elapsed() < SPAWN_WAIT && !monitor.is_interrupted()
+    {
+        monitor.spin()?;
+        world = monitor.world.clone().unwrap_or(world);
+    }
+    // The action's server gives the goal its id.
+    let orders = line.orders(&world, "").map_err(Failure::bad_input)?;
+    for notice in &orders.notices {
+        tracing::warn!("{notice}");
+    }
+
+    let mut session = GoalSession::new(monitor, line.timeouts);
+    let robot = &orders.robot;
+    for command in orders.commands {
+        let Command::Mobility { command, .. } = command else {
+            unreachable!("a tool commands only its robot");
+        };
+        match command {
+            MobilityCommand::Upkeep(upkeep) => call_filter(&mut session, robot, upkeep)?,
+            MobilityCommand::Goal(goal) => return fly(&mut session, robot, &goal, &line),
+            MobilityCommand::Arm(goal) => return work_arm(&mut session, robot, &goal.action),
+            MobilityCommand::Dock(goal) => return dock(&mut session, robot, &goal.action),
+            _ => unreachable!("no flag gives another command"),
+        }
+    }
+    conclude(1, "Done")
+}
+
+fn check_record_path(path: &Path, plan: Option<&Path>) -> Result<(), Failure> {
+    let refuse = |why| {
+        Err(Failure::bad_input(format!(
+            "-rec: {} {why}",
+            path.display()
+        )))
+    };
+    if path.is_dir() || !path.with_file_name(".").is_dir() {
+        return refuse("cannot be a file");
+    }
+    lodestone_record::check_not_a_source(path)?;
+    if plan.is_some_and(|plan| lodestone_console::is_same_file(plan, path)) {
+        return refuse("is the plan to fly; choose another name");
+    }
+    Ok(())
+}
+
+fn call_filter(session: &mut GoalSession, robot: &str, upkeep: Upkeep) -> Result<(), Failure> {
+    let service = match upkeep {
+        Upkeep::UseFixes(data) => {
+            let request = SetBool::Request { data };
+            return session.call::<SetBool::Service>(robot, "gnc/ekf/use_fixes", request);
+        }
+        Upkeep::EstimateBias => "gnc/ekf/init_bias",
+        Upkeep::ResetFilter => "gnc/ekf/reset",
+        Upkeep::EnableControl(_) | Upkeep::AssumeMass(_) => unreachable!("no flag gives these"),
+    };
+    session.call::<Empty::Service>(robot, service, Default::default())
+}
+
+fn fly(
+    session: &mut GoalSession,
+    robot: &str,
+    goal: &Goal,
+    line: &ToolLine,
+) -> Result<(), Failure> {
+    let describe = |feedback: Motion::Feedback| {
+        let errors = from_r2r(&feedback.progress).unwrap_or_default();
+        let state = feedback.state.fsm_state;
+        let text = describe_motion(&errors, &state, feedback.perc_complete);
+        ProgressLine { text, state }
+    };
+    let message = motion_goal(goal, line.plan_path())?;
+    let result =
+        session.follow::<Motion::Action>(&format!("/{robot}/mob/motion"), message, describe)?;
+    let status = conclude(result.response, &result.fsm_result);
+    if let Some(path) = &line.record_to {
+        save_plan(path, goal.mode.as_deref().unwrap_or_default(), &result)?;
+    }
+    status
+}
+
+fn motion_goal(goal: &Goal, plan: Option<&Path>) -> Result<Motion::Goal, Failure> {
+    let mut message = Motion::Goal {
+        flight_mode: goal.mode.clone().unwrap_or_default(),
+        // JSON is also YAML.
+        options: serde_json::json!(goal.options).to_string(),
+        ..Default::default()
+    };
+    let command = match (&goal.action, plan) {
+        (_, Some(path)) => {
+            message.plan = lodestone_input::text::read(path)?;
+            Motion::Goal::PLAN as u8
+        }
+        (Action::Move(waypoints), None) => {
+            message.position = waypoints[0].position_m.into_iter().flatten().collect();
+            message.attitude = match waypoints[0].attitude {
+                Attitude::Keep => Vec::new(),
+                Attitude::Heading(heading_rad) => vec![heading_rad],
+                Attitude::Absolute(rotation) => rotation.coords.as_slice().into(),
+            };
+            Motion::Goal::MOVE as u8
+        }
+        (Action::Stop, None) => Motion::Goal::STOP as u8,
+        (Action::Idle, None) => Motion::Goal::IDLE as u8,
+        (Action::Prep, None) => Motion::Goal::PREP as u8,
+        _ => unreachable!("no flag gives another action"),
+    };
+    message.command = command;
+    Ok(message)
+}
+
+fn describe_motion(errors: &ControlFeedback, state: &str, percent: f64) -> String {
+    format!(
+        "POS: {:.2} mm ATT: {:.2} deg VEL: {:.2} mm/s OMEGA: {:.2} deg/s [{state}] {percent:.0}%",
+        errors.error_position * 1e3,
+        errors.error_attitude.to_degrees(),
+        errors.error_velocity * 1e3,
+        errors.error_omega.to_degrees(),
+    )
+}
+
+fn save_plan(path: &Path, mode: &str, result: &Motion::Result) -> Result<(), Failure> {
+    let mut rows = Vec::new();
+    for state in &result.segment {
+        let state = from_r2r(state).map_err(Failure::run)?;
+        rows.push(inputs::row(&state).map_err(Failure::run)?);
+    }
+    let motions = split_motions(&rows);
+    if motions.is_empty() {
+        tracing::warn!("nothing was flown, so {} was not written", path.display());
+        return Ok(());
+    }
+    std::fs::write(path, lodestone_files::plan_text(mode, &motions))
+        .map_err(|cause| Failure::Run(format!("{}: {cause}", path.display())))
+}
+
+fn work_arm(session: &mut GoalSession, robot: &str, action: &ArmAction) -> Result<(), Failure> {
+    let mut goal = Arm::Goal::default();
+    let command = match *action {
+        ArmAction::Stop => Arm::Goal::ARM_STOP as u8,
+        ArmAction::Deploy => Arm::Goal::ARM_DEPLOY as u8,
+        ArmAction::Stow => Arm::Goal::ARM_STOW as u8,
+        ArmAction::Move { pan, tilt } => {
+            goal.pan = pan.unwrap_or_default() as f32;
+            goal.tilt = tilt.unwrap_or_default() as f32;
+            match (pan, tilt) {
+                (_, None) => Arm::Goal::ARM_PAN as u8,
+                (None, _) => Arm::Goal::ARM_TILT as u8,
+                _ => Arm::Goal::ARM_MOVE as u8,
+            }
+        }
+        ArmAction::Gripper(percent) => {
+            goal.gripper = percent as f32;
+            Arm::Goal::GRIPPER_SET as u8
+        }
+        ArmAction::DisableServos | ArmAction::Invalid { .. } => unreachable!("no flag gives these"),
+    };
+    goal.command = command;
+    let describe = |feedback: Arm::Feedback| {
+        let state = feedback.state.fsm_state;
+        let text = format!(
+            "PAN: {:.1} deg TILT: {:.1} deg GRIPPER: {:.1} % [{state}]",
+            feedback.pan, feedback.tilt, feedback.gripper
+        );
+        ProgressLine { text, state }
+    };
+    let result = session.follow::<Arm::Action>(&format!("/{robot}/beh/arm"), goal, describe)?;
+    conclude(result.response, &result.fsm_result)
+}
+
+fn dock(session: &mut GoalSession, robot: &str, action: &DockAction) -> Result<(), Failure> {
+    let mut goal = Dock::Goal::default();
+    match *action {
+        DockAction::Dock { berth, from_afar } => {
+            goal.command = Dock::Goal::DOCK as u8;
+            goal.berth = berth;
+            goal.return_dock = from_afar;
+        }
+        DockAction::Undock => goal.command = Dock::Goal::UNDOCK as u8,
+    }
+    // The action's feedback has only the state, so the tracking errors come from a topic.
+    let topic = format!("/{robot}/{PROGRESS_TOPIC}");
+    let qos = QosProfile::default().best_effort().keep_last(1);
+    let mut motions = Subscription::new(&mut session.monitor.node, &topic, qos)?;
+    let mut motion = MotionProgress::default();
+    let mut last_state = String::from("GOAL");
+    let describe = |feedback: Dock::Feedback| {
+        let state = feedback.state.fsm_state;
+        if state != last_state {
+            tracing::info!("FSM: {last_state} -> {state}");
+            last_state.clone_from(&state);
+        }
+        while let Some(latest) = motions.take() {
+            motion = latest;
+        }
+        let errors = describe_motion(
+            &motion.progress,
+            &motion.state.fsm_state,
+            motion.perc_complete,
+        );
+        let text = format!("{errors} [{state}]");
+        ProgressLine { text, state }
+    };
+    let result = session.follow::<Dock::Action>(&format!("/{robot}/beh/dock"), goal, describe)?;
+    conclude_docking(result.response, &result.fsm_result)
+}
+
+/// Prints the result in the words of NASA's tool.
+fn conclude_docking(response: i32, text: &str) -> Result<(), Failure> {
+    check_was_flown(text)?;
+    let cut_short = [DockResponse::Preempted, DockResponse::Cancelled];
+    let (word, status) = if cut_short.map(|code| code as i32).contains(&response) {
+        ("PREEMPT", Err(Failure::Status(1)))
+    } else if response > 0 {
+        ("SUCCESS", Ok(()))
+    } else {
+        ("ABORTED", Err(Failure::Status(1)))
+    };
+    print(format_args!("Result: [{word}] {text} (Code {response})\n"));
+    status
+}
