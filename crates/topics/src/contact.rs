@@ -1,14 +1,15 @@
 //! The topics of `contact`. Each tells of the tick that ends at its stamp.
 
 use super::convert::{header, point, stamped_wrench, vector, wrench};
+use super::sensors::named_frame_id;
 use super::{
     CONTACT_POINTS_TOPIC, CONTACT_WRENCH_TOPIC, CONTACTS_TOPIC, Kind, Out, Sink, Topic,
-    WORLD_FRAME, markers,
+    TopicSensor, WORLD_FRAME, markers,
 };
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::{Message, lodestone_msgs as msg};
-use lodestone_model::{Body, World};
+use lodestone_model::World;
 use lodestone_physics::BodyId;
 use lodestone_physics::step::{ContactEvent, ContactReport, GaugeReading, Hold, Touch, TouchPoint};
 use lodestone_sim::Tick;
@@ -54,11 +55,14 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
         out.one((CONTACT_WRENCH_TOPIC, Some(index)), || {
             stamped_wrench(now, report.mean_load(index))
         });
-        for gauge in 0..body.mechanism.fittings.gauges.len() {
+        for (gauge, sensor) in body.mechanism.fittings.gauges.iter().enumerate() {
             let topic = Topic {
                 name: "contact/sensors/",
                 body: Some(index),
-                sensor: Some(gauge),
+                sensor: Some(TopicSensor {
+                    index: gauge,
+                    name: &sensor.name,
+                }),
                 schema: WrenchStamped::SCHEMA,
                 kind: Kind::Samples,
             };
@@ -69,19 +73,12 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
                     .find(|own| (own.body, own.gauge) == (index, gauge))
             };
             let message = |own: &GaugeReading| WrenchStamped {
-                header: header(now, sensor_frame(body, gauge)),
+                header: header(now, named_frame_id(body, &sensor.name)),
                 wrench: wrench(own.last.load.into()),
             };
             out.send(topic, || reading().map(message));
         }
     }
-}
-
-pub(super) fn sensor_frame(body: &Body, gauge: usize) -> String {
-    format!(
-        "{}/sensors/{}",
-        body.name, body.mechanism.fittings.gauges[gauge].name
-    )
 }
 
 fn names(world: &World, bodies: [BodyId; 2]) -> [String; 2] {

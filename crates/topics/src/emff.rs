@@ -1,18 +1,15 @@
 //! The topics of `emff`.
 
-use super::convert::{header, stamped_wrench, transform, vector};
-use super::sensors::{diagonal, frame_id};
+use super::convert::{header, stamped_wrench, vector};
+use super::sensors::{MAGNETOMETER_FRAME, diagonal, frame_id};
 use super::{COIL_CURRENT_TOPIC, COIL_WRENCH_TOPIC, Out, POWER_TOPIC, Sink};
 use lodestone_messages::builtin_interfaces::Time;
-use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::lodestone_msgs as msg;
 use lodestone_messages::sensor_msgs::MagneticField;
 use lodestone_messages::std_msgs::Float64MultiArray;
-use lodestone_model::{Body, World};
+use lodestone_model::World;
 use lodestone_physics::{BodyId, Wrench, with_body_ids};
 use lodestone_sim::{CoilReading, EmffAnswer, Power, Tick};
-
-const MAGNETOMETER_FRAME: &str = "mag";
 
 pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, now: &Time) {
     let world = out.world;
@@ -52,17 +49,6 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &EmffAnswer, 
     }
 }
 
-pub(super) fn magnetometer_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
-    let sensor = body.devices.sensors.magnetometer.as_ref()?;
-    let pose = sensor.pose().ok()?;
-    let parent = body.mount(sensor.link.as_deref(), pose).ok()?.part;
-    Some(transform(
-        header(now, body.frame_id(parent)),
-        frame_id(body, MAGNETOMETER_FRAME),
-        &pose,
-    ))
-}
-
 /// In world axes, about the root link's centre of mass. Loads that are being sub-stepped are known only afterwards, so
 /// for those it is the mean over the tick before.
 pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: BodyId) -> Wrench {
@@ -75,10 +61,11 @@ pub(super) fn coil_load(world: &World, tick: &Tick, answer: &EmffAnswer, body: B
     } else {
         &answer.loads
     };
-    let own = loads.iter().filter(|load| load.body == body);
-    own.fold(Wrench::default(), |sum, load| {
-        sum + load.wrench.shifted(com(0) - com(load.link.0))
-    })
+    let mut sum = Wrench::default();
+    for load in loads.iter().filter(|load| load.body == body) {
+        sum += load.wrench.shifted(com(0) - com(load.link.0));
+    }
+    sum
 }
 
 fn coil_state(

@@ -61,14 +61,22 @@ pub fn in_namespace(topic: &str) -> (&str, &str) {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Topic {
+pub struct Topic<'a> {
     /// Absolute, or relative to the body's namespace.
     name: &'static str,
     body: Option<BodyId>,
-    /// One of the body's load sensors, whose name ends the topic's.
-    sensor: Option<usize>,
+    /// The sensor whose name ends the topic's, if the topic is one sensor's.
+    sensor: Option<TopicSensor<'a>>,
     pub schema: Schema,
     pub kind: Kind,
+}
+
+/// One of a body's sensors that have a topic each under a common name.
+#[derive(Clone, Copy, Debug)]
+struct TopicSensor<'a> {
+    /// Tells the sensor from the others under that name.
+    index: usize,
+    name: &'a str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,18 +94,16 @@ pub type TopicKey = (&'static str, Option<BodyId>, Option<usize>);
 /// A topic's name, and the body in whose namespace it lies.
 type Place = (&'static str, Option<BodyId>);
 
-impl Topic {
+impl Topic<'_> {
     pub fn key(&self) -> TopicKey {
-        (self.name, self.body, self.sensor)
+        (self.name, self.body, self.sensor.map(|sensor| sensor.index))
     }
 
     pub fn full_name(&self, world: &World) -> String {
         let Some(body) = self.body.map(|body| &world.bodies[body]) else {
             return self.name.into();
         };
-        let sensor = self
-            .sensor
-            .map_or("", |own| &body.mechanism.fittings.gauges[own].name);
+        let sensor = self.sensor.map_or("", |sensor| sensor.name);
         format!("/{}/{}{sensor}", body.name, self.name)
     }
 }

@@ -6,8 +6,8 @@ use super::convert::{
 use super::description::robot_description;
 use super::{
     CLOCK_TOPIC, COMMANDS_TOPIC, FANS_TOPIC, JOINT_STATES_TOPIC, Kind, MODEL_STATES_TOPIC, Out,
-    Sink, TF_TOPIC, TOTALS_TOPIC, WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, contact, diagnostics,
-    emff, facility, markers, sensors, signals,
+    Sink, TF_TOPIC, TOTALS_TOPIC, WHEELS_TOPIC, WORLD_FRAME, WORLD_TOPIC, diagnostics, facility,
+    markers, sensors, signals,
 };
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::gazebo_msgs::ModelStates;
@@ -17,6 +17,7 @@ use lodestone_messages::sensor_msgs::JointState;
 use lodestone_messages::tf2_msgs::TFMessage;
 use lodestone_messages::{lodestone_msgs as msg, std_msgs};
 use lodestone_model::{Body, Command, World, WorldCommand};
+use lodestone_physics::contact::Mount;
 use lodestone_physics::{BodyId, BodyState, LinkId, Pose, Propulsion, Vec3, turn_to, turned};
 use lodestone_sim::{Finished, Handling, Order, Tick};
 use lodestone_stored::{BAG_FORMAT, command_to_json, world_to_json};
@@ -33,7 +34,9 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
         tick.revised.then(|| world_message(world))
     });
     out.each(("/tf_static", None), Kind::Latched, || {
-        tick.revised.then(|| static_frames(world, &now))
+        let mut sensors = tick.sensors.iter();
+        let has_new_sensor = sensors.any(|sensor| sensor.added_tick == tick.index);
+        (tick.revised || has_new_sensor).then(|| static_frames(world, tick, &now))
     });
     out.each((COMMANDS_TOPIC, None), Kind::Events, || {
         tick.orders
@@ -70,6 +73,7 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
         }
         sensors::write(&mut out, tick, index, &now);
     }
+    sensors::write_outputs(&mut out, tick);
     signals::write(&mut out, tick, &now);
     facility::write(&mut out, tick, &now);
     write_for_viewers(&mut out, finished, &now);
@@ -217,9 +221,9 @@ fn moving_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
 }
 
 /// The URDF's links that are welded to the root, and then the upright frame.
-fn static_frames(world: &World, now: &Time) -> TFMessage {
+fn static_frames(world: &World, tick: &Tick, now: &Time) -> TFMessage {
     let mut transforms = Vec::new();
-    for (_, body) in world.present() {
+    for (id, body) in world.present() {
         // The root is `<ns>/body`, and its own name in the URDF is a second frame in the same place.
         let root_name = body
             .frames
@@ -234,30 +238,14 @@ fn static_frames(world: &World, now: &Time) -> TFMessage {
             )
         };
         transforms.extend(root_name.map(alias));
-        transforms.extend(
-            sensors::imu_frame(body, now)
-                .into_iter()
-                .chain(emff::magnetometer_frame(body, now)),
-        );
-        let fittings = &body.mechanism.fittings;
-        let of_gauges = fittings
-            .gauges
-            .iter()
-            .enumerate()
-            .map(|(index, own)| (contact::sensor_frame(body, index), &own.mount));
-        let unlike_links = fittings
-            .latches
-            .iter()
-            .filter(|own| body.frame(&own.name).is_err());
-        for (name, mount) in of_gauges
-            .chain(unlike_links.map(|own| (format!("{}/{}", body.name, own.name), &own.mount)))
-        {
-            let on_part = body.frames[mount.part].link_from_frame.inverse() * mount.link_from_frame;
-            transforms.push(transform(
-                header(now, body.frame_id(mount.part)),
-                name,
-                &on_part,
-            ));
+        for (name, mount) in sensors::mounts(body, id, tick) {
+            transforms.push(mount_transform(body, name, &mount, now));
+        }
+        for latch in &body.mechanism.fittings.latches {
+            if body.frame(&latch.name).is_err() {
+                let name = format!("{}/{}", body.name, latch.name);
+                transforms.push(mount_transform(body, name, &latch.mount, now));
+            }
         }
         let welded =
             (1..body.frames.len()).filter(|&index| body.frames[index].link == LinkId::ROOT);
@@ -270,6 +258,12 @@ fn static_frames(world: &World, now: &Time) -> TFMessage {
         &turned(upright),
     ));
     TFMessage { transforms }
+}
+
+/// Returns the frame `name` of something that is mounted on a body, under its URDF link.
+fn mount_transform(body: &Body, name: String, mount: &Mount, now: &Time) -> TransformStamped {
+    let on_part = body.frames[mount.part].link_from_frame.inverse() * mount.link_from_frame;
+    transform(header(now, body.frame_id(mount.part)), name, &on_part)
 }
 
 fn link_transform(

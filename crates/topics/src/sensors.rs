@@ -1,15 +1,20 @@
-//! `hw/imu` and `hw/range`, and their frames.
+//! The topics `hw/imu`, `hw/range` and `sensors/<name>`, and the frames of all sensors.
 
-use super::convert::{body_frame, header, transform, vector};
-use super::{Kind, Out, Sink};
+use super::convert::{body_frame, header, stamp, transform, vector};
+use super::{Kind, Out, Sink, Topic, TopicSensor};
+use lodestone_messages::Message;
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::TransformStamped;
+use lodestone_messages::lodestone_msgs::Signals;
 use lodestone_messages::sensor_msgs::{Imu, Range};
 use lodestone_model::{Body, World};
+use lodestone_physics::contact::Mount;
 use lodestone_physics::{BodyId, Vec3, turn_to, turned};
 use lodestone_sim::{Readings, Tick};
 
 const INFRARED: u8 = 1;
+/// The name of a magnetometer's frame in its body's namespace.
+pub const MAGNETOMETER_FRAME: &str = "mag";
 
 /// It gives way to a link of that name.
 pub fn frame_id(body: &Body, name: &str) -> String {
@@ -23,17 +28,64 @@ pub fn frame_id(body: &Body, name: &str) -> String {
     .concat()
 }
 
-pub fn imu_frame(body: &Body, now: &Time) -> Option<TransformStamped> {
-    let imu = body.devices.imu.as_ref()?;
-    let parent = body
-        .mount(imu.link.as_deref(), imu.link_from_sensor)
-        .ok()?
-        .part;
-    Some(transform(
-        header(now, body.frame_id(parent)),
-        frame_id(body, "imu"),
-        &imu.link_from_sensor,
-    ))
+/// Returns the frame of a load sensor, or of a sensor that is published under `sensors/`.
+pub fn named_frame_id(body: &Body, sensor: &str) -> String {
+    format!("{}/sensors/{sensor}", body.name)
+}
+
+/// Returns the name and the mount of each sensor's frame that is fixed on a link of the body `id`.
+pub fn mounts(body: &Body, id: BodyId, tick: &Tick) -> Vec<(String, Mount)> {
+    let mut mounts = Vec::new();
+    if let Some(imu) = &body.devices.imu
+        && let Ok(mount) = body.mount(imu.link.as_deref(), imu.link_from_sensor)
+    {
+        mounts.push((frame_id(body, "imu"), mount));
+    }
+    if let Some(magnetometer) = &body.devices.sensors.magnetometer
+        && let Ok(pose) = magnetometer.pose()
+        && let Ok(mount) = body.mount(magnetometer.link.as_deref(), pose)
+    {
+        mounts.push((frame_id(body, MAGNETOMETER_FRAME), mount));
+    }
+    for sensor in &body.mechanism.fittings.gauges {
+        mounts.push((named_frame_id(body, &sensor.name), sensor.mount));
+    }
+    for output in tick.sensors.iter().filter(|output| output.body == id) {
+        mounts.push((named_frame_id(body, &output.reading.name), output.mount));
+    }
+    mounts
+}
+
+/// Writes each new reading of the sensors that have no message type of their own.
+pub(super) fn write_outputs(out: &mut Out<impl Sink>, tick: &Tick) {
+    let world = out.world;
+    for (position, output) in tick.sensors.iter().enumerate() {
+        let reading = &output.reading;
+        // A sensor's place on its body stays the same when another body is deleted.
+        let earlier = tick.sensors[..position].iter();
+        let index = earlier.filter(|other| other.body == output.body).count();
+        let name = &reading.name;
+        let topic = Topic {
+            name: "sensors/",
+            body: Some(output.body),
+            sensor: Some(TopicSensor { index, name }),
+            schema: Signals::SCHEMA,
+            kind: Kind::Samples,
+        };
+        let is_new = tick.index - reading.tick < out.sink.ticks_covered();
+        let message = || Signals {
+            header: header(
+                &stamp(world, reading.tick),
+                named_frame_id(&world.bodies[output.body], name),
+            ),
+            name: reading.channels.iter().map(ToString::to_string).collect(),
+            value: reading.values.clone(),
+            state: String::new(),
+        };
+        out.send(topic, || {
+            (is_new && !reading.values.is_empty()).then(message)
+        });
+    }
 }
 
 /// Its x is where the range sensor looks.
@@ -57,14 +109,10 @@ pub fn beam_frame(
 
 pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: BodyId, now: &Time) {
     let world = out.world;
-    let Some(sensors) = world.bodies[index]
-        .devices
-        .imu
-        .as_ref()
-        .map(|imu| imu.errors)
-    else {
+    let Some(imu) = &world.bodies[index].devices.imu else {
         return;
     };
+    let sensors = &imu.errors;
     let Some(readings) = tick.readings_of(index) else {
         return;
     };
