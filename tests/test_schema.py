@@ -1,11 +1,10 @@
-"""The JSON Schemas, against the shipped files and the types that the program reads them into."""
+"""The JSON Schemas that the program prints, against the shipped files."""
 
 import json
 import re
 
 import jsonschema
 import pytest
-import rust_types
 import yaml
 from graph import ROOT
 
@@ -18,9 +17,9 @@ Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^[-+]?[\d.]
 
 
 def schema(graph, kind):
-    own = json.loads(graph.run("lodestone", "schema", kind))
-    jsonschema.Draft7Validator.check_schema(own)
-    return own
+    printed = json.loads(graph.run("lodestone", "schema", kind))
+    jsonschema.Draft7Validator.check_schema(printed)
+    return printed
 
 
 @pytest.mark.parametrize(
@@ -35,28 +34,24 @@ def test_every_shipped_file_meets_its_schema_and_a_misspelt_key_does_not(graph, 
     validator = jsonschema.Draft7Validator(schema(graph, kind))
     for file in (file for pattern in patterns for file in ROOT.glob(pattern)):
         tree = json.loads(json.dumps(yaml.load(file.read_text(), Loader)))
-        assert [f"{own.json_path}: {own.message}" for own in validator.iter_errors(tree)] == [], file
+        errors = [f"{error.json_path}: {error.message}" for error in validator.iter_errors(tree)]
+        assert errors == [], file
         assert not validator.is_valid(tree | {"verison": 1})
 
 
-def parts(tree):
-    if isinstance(tree, dict):
-        yield tree
-    for own in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else []:
-        yield from parts(own)
-
-
 @pytest.mark.parametrize(
-    ("kind", "root"), [("scenario", "ScenarioSpec"), ("scenario", "BodySpec"), ("study", "StudySpec")]
+    ("body", "is_valid"),
+    [
+        ({"coils": None, "navigation": None, "fans": None}, True),
+        ({"coils": {"0": {"turns": 7}}, "position_m": {"1": 3}}, True),
+        ({"materials": {"pad": {"law": "poisson"}}, "mobility": {"moves": {"planner": "qp"}}}, True),
+        ({"coils": [{"turn": 7}]}, False),
+        ({"coils": {"first": {}}}, False),
+        ({"position_m": [1, 2]}, False),
+        ({"navigation": "stars"}, False),
+        ({"mas_kg": 1}, False),
+    ],
 )
-def test_the_schema_has_the_very_keys_and_words_of_each_type_that_a_file_is_read_into(graph, kind, root):
-    offered = [set(own.get("properties", own.get("enum", []))) for own in parts(schema(graph, kind))]
-    names, waiting, seen = {item.name for item in rust_types.ITEMS}, [rust_types.find(root)], []
-    while waiting:
-        item = waiting.pop()
-        seen.append(item)
-        assert set(item.keys or item.words) in offered, item
-        used = {name for held in item.keys.values() for name in re.findall(r"\w+", held)} & names
-        waiting += [own for name in used if (own := rust_types.find(name, item)) not in seen]
-    assert len(seen) > 3
-    assert kind == "study" or set(rust_types.measures()) in offered
+def test_a_file_may_give_part_of_a_value_or_null_but_nothing_unknown(graph, body, is_valid):
+    validator = jsonschema.Draft7Validator(schema(graph, "scenario"))
+    assert validator.is_valid({"bodies": {"honey": body}}) == is_valid

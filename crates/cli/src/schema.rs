@@ -1,15 +1,12 @@
-//! The JSON Schemas of `schema/`. `tests/test_schema.py` holds them to what the program accepts.
+//! `lodestone schema`: the JSON Schema of each kind of file, derived from the types that read it.
 
 use clap::ValueEnum;
-use serde_json::Value;
+use lodestone_scenario::schema::FileSchema;
 
-/// The name by which the model's schema refers to the scenario's.
+/// The name of the schema that `lodestone new` writes beside a scenario.
 pub const SCENARIO_FILE: &str = "scenario.schema.json";
 
-const SCENARIO: &str = include_str!("../../../schema/scenario.schema.json");
-const MODEL: &str = include_str!("../../../schema/model.schema.json");
-const STUDY: &str = include_str!("../../../schema/study.schema.json");
-
+/// A kind of file that has a JSON Schema.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     Scenario,
@@ -18,20 +15,12 @@ pub enum Format {
 }
 
 impl Format {
-    /// It refers to no other file.
+    /// Returns the text of the schema, which refers to no other file.
     pub fn schema(self) -> String {
         match self {
-            Self::Scenario => SCENARIO.into(),
-            Self::Study => STUDY.into(),
-            Self::Model => {
-                let parse = |text: &str| {
-                    text.parse::<Value>()
-                        .expect("the built-in schemas are JSON")
-                };
-                let mut model = parse(&MODEL.replace(&format!("{SCENARIO_FILE}#"), "#"));
-                model["definitions"] = parse(SCENARIO)["definitions"].take();
-                format!("{model:#}\n")
-            }
+            Self::Scenario => FileSchema::scenario().json(),
+            Self::Model => FileSchema::model().json(),
+            Self::Study => lodestone_study::schema().json(),
         }
     }
 }

@@ -3,6 +3,7 @@
 use lodestone_physics::step::Axes;
 use lodestone_physics::{BodyState, LinkId, LinkState, Mechanism, Pose, Vec3};
 use nalgebra::{Matrix6, Matrix6xX, Vector6};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The damping of the least squares, which keeps joints from racing near a singular pose.
@@ -47,7 +48,7 @@ pub enum ManipulatorOrder {
 }
 
 /// What a manipulator's joints do while it is not being moved.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ManipulatorMode {
     /// The servos hold the joints where they are.

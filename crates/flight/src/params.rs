@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 use lodestone_physics::{Pose, angle_between};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// All parameters of one robot's flight software.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FlightParams {
     /// The name of the flight mode in which a robot flies unless it is told otherwise.
@@ -31,7 +32,7 @@ pub struct FlightParams {
 }
 
 /// The distances and times with which a robot docks and undocks.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 // RENAME: DockingParams
 pub struct Docking {
@@ -52,7 +53,7 @@ pub struct Docking {
 }
 
 /// How a move or a plan is flown.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MoveOptions {
     /// The planner that finds the route.
@@ -86,8 +87,9 @@ pub struct MoveOptions {
 }
 
 /// A way of finding the route to a goal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(extend("aliases" = ["qp"]))]
 pub enum Planner {
     /// Flies a straight line, with a trapezoidal velocity profile.
     Trapezoidal,
@@ -97,7 +99,7 @@ pub enum Planner {
 }
 
 /// The timeouts and clearances that keep a robot safe.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 // RENAME: SafetyParams
 pub struct Safety {
@@ -118,7 +120,7 @@ pub struct Safety {
 }
 
 /// The errors and timing of a robot's sensors. Errors are the same on each axis.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 // RENAME: SensorParams
 pub struct Sensors {
@@ -219,7 +221,7 @@ impl Default for Sensors {
 }
 
 /// The gains of the PID controller. Each gives an acceleration, whatever the robot's mass.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 // RENAME: PidGains
 pub struct Gains {
@@ -243,7 +245,7 @@ pub struct Gains {
 }
 
 /// The margins and tolerances with which moves are planned and ended.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 // RENAME: PlannerParams
 pub struct Planning {
@@ -274,7 +276,7 @@ pub struct Planning {
 }
 
 /// An impeller speed, with the limits and the tracking tolerances that go with it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FlightMode {
     /// The gear of the impellers. In gear 0 they stand still.

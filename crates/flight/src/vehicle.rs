@@ -3,6 +3,7 @@
 use crate::{Allocator, Arm, FlightParams};
 use lodestone_physics::fans::Fans;
 use lodestone_physics::{MassProperties, Pose, Propulsion, Thruster};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A robot's propulsion, sensors and parameters, as its flight software knows them.
@@ -38,7 +39,7 @@ impl Vehicle {
 }
 
 /// Where a robot's flight software gets its state from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Navigation {
     /// The robot is given its true state.

@@ -1,6 +1,7 @@
 //! Fan propulsion: each module is an impeller that feeds its nozzles through one plenum.
 
 use crate::Vec3;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -8,7 +9,7 @@ use smallvec::SmallVec;
 pub type ByNozzle<T = f64> = SmallVec<[T; 16]>;
 
 /// The fan propulsion system on a body's root link. The default has no fans at all.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fans {
     /// The propulsion modules, each with one impeller.
@@ -37,10 +38,11 @@ pub struct Fans {
 }
 
 /// One impeller, and the nozzles that its plenum feeds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FanModule {
     /// The unit vector about which the impeller spins, in link axes.
+    #[schemars(with = "[f64; 3]")]
     pub spin_axis: Vec3,
     /// The effective area through which air leaves while all the nozzles are shut.
     pub leak_area_m2: f64,
@@ -49,12 +51,14 @@ pub struct FanModule {
 }
 
 /// An outlet of a fan module, which two flaps open and shut.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Nozzle {
     /// The position of the nozzle in the link's frame.
+    #[schemars(with = "[f64; 3]")]
     pub position_m: Vec3,
     /// The unit vector along which the air leaves, in link axes. The thrust is opposite.
+    #[schemars(with = "[f64; 3]")]
     pub exhaust: Vec3,
     /// The ratio Cd of the nozzle's effective area to its open area.
     pub discharge_coefficient: f64,

@@ -5,6 +5,7 @@
 
 use crate::multibody::Frame;
 use crate::{MassProperties, Mat3, Quat, Vec3, Wrench};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The Earth's gravitational parameter, in m³/s².
@@ -13,7 +14,7 @@ const EARTH_GM: f64 = 3.986_004_418e14;
 pub const EARTH_RADIUS_M: f64 = 6.3712e6;
 
 /// A circular orbit round the Earth.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Orbit {
     /// The distance of the orbit from the Earth's centre.

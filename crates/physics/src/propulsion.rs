@@ -2,15 +2,18 @@
 
 use crate::fans::{FanCommand, FanState, Fans};
 use crate::{Vec3, Wrench};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// An ideal thruster on a body's root link. It responds at once, and never runs out.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Thruster {
     /// The position of the thruster in the link's frame.
+    #[schemars(with = "[f64; 3]")]
     pub position_m: Vec3,
     /// The unit vector along which the exhaust leaves, in link axes. The thrust is opposite.
+    #[schemars(with = "[f64; 3]")]
     pub exhaust: Vec3,
     /// The thrust when the valve is fully open.
     pub thrust_n: f64,

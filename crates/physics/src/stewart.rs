@@ -2,6 +2,7 @@
 
 use crate::{Pose, Quat, Vec3, Wrench};
 use nalgebra::{Matrix6, Vector6};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The forward kinematics are solved once every leg is within this of its length.
@@ -9,7 +10,7 @@ const LENGTH_TOLERANCE_M: f64 = 1e-13;
 
 /// The geometry of a Stewart platform. Its joints lie in pairs on two circles, at 120°·n plus and
 /// minus an angle. A pose of the top is measured from its neutral pose, with z up.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Stewart {
     /// The radius of the circle of joints on the base.

@@ -1,13 +1,15 @@
 //! Reaction wheels, with limits on their torque and their momentum.
 
 use crate::Vec3;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A frictionless reaction wheel on a body's root link, whose mass properties include it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Wheel {
     /// The unit vector about which the wheel spins, in link axes.
+    #[schemars(with = "[f64; 3]")]
     pub axis: Vec3,
     /// The greatest torque of the wheel's motor.
     pub max_torque_n_m: f64,

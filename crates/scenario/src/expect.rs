@@ -4,10 +4,11 @@ use crate::checks::{index_of, refuse};
 use crate::measure::MeasureSpec;
 use lodestone_input::{Fault, Under};
 use lodestone_model::{Expectation, Subject, When, World, check};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// An expectation: what is measured, when, and the bounds that it must keep.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ExpectSpec {
     /// The name of a signal, in place of a body and a measure.
@@ -15,6 +16,7 @@ pub struct ExpectSpec {
     /// The name of the body that is measured.
     body: Option<String>,
     /// The quantity that is measured.
+    #[schemars(extend("enum" = crate::measure::MEASURES))]
     measure: Option<String>,
     /// The link that is measured. The default is the root.
     link: Option<String>,

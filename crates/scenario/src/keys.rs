@@ -2,49 +2,60 @@
 //!
 //! A key of the type `IgnoredAny` is read later, from layers of its own.
 
+use crate::body::parts::BodySchema;
 use crate::checks::{index_of, over_defaults};
 use crate::expect::ExpectSpec;
+use crate::logic::{FormulaOr, FormulaSchema, RuleSpec, StateSpec};
+use crate::measure::MeasureSpec;
+use crate::script::LineSpec;
 use indexmap::IndexMap;
 use lodestone_files::{ReadFiles, zones};
 use lodestone_flight::FlightParams;
 use lodestone_flight::formation::FormationParams;
-use lodestone_input::{Fault, InputError, Layers, Source, Under};
+use lodestone_input::{FORMAT_VERSION, Fault, InputError, Layers, Source, Under};
 use lodestone_model::{
     Archive, Clock, ContactSettings, EmffSettings, Environment, Settings, World, check,
     check_flight,
 };
 use lodestone_physics::contact::Material;
 use lodestone_physics::magnetics::{AcMode, CoilModel};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 /// A scenario says who is where, what happens when, and what should come of it. All units are SI.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ScenarioSpec {
     /// The version of the format of this file.
     #[serde(rename = "version")]
+    #[schemars(extend("enum" = [FORMAT_VERSION]))]
     _version: Option<u32>,
     /// A line that tells readers what the scenario shows.
     pub description: Option<String>,
     /// Another scenario, by shipped name or path, whose keys this one's are laid over.
     #[serde(rename = "scenario")]
+    #[schemars(with = "Option<String>")]
     _scenario: Option<IgnoredAny>,
     /// The length of the run, in s. Without it the run goes on until it is stopped.
     pub duration_s: Option<f64>,
     /// The seed of all sensor noise.
     seed: u64,
     /// The length of a tick, in s.
+    #[schemars(range(min = 1e-6, max = 1))]
     tick_s: f64,
     /// Whether each tick waits for every node, so that runs repeat, or follows the wall clock.
+    #[schemars(with = "String", extend("enum" = [Clock::Lockstep, Clock::Realtime]))]
     clock: Clock,
     /// The name of a shipped world, or of one under `worlds`.
+    #[schemars(extend("examples" = ["free", "iss", "granite", "orbit", "road"]))]
     world: String,
     /// The worlds that `world` can name. The shipped ones are in `params/dynamics.yaml`.
     worlds: IndexMap<String, Environment>,
     /// Values that are laid over those of the chosen world.
     #[serde(rename = "environment")]
+    #[schemars(with = "Option<Environment>")]
     _environment: Option<IgnoredAny>,
     /// The paths of NASA's zone files. Their keep-in zones replace the world's, as do their
     /// keep-out zones.
@@ -59,6 +70,7 @@ pub struct ScenarioSpec {
     /// The settings of the formation controller.
     formation: FormationParams,
     /// What a parameter file gives under `/NAME/mobility`, by robot. A body's `mobility` wins.
+    #[schemars(with = "IndexMap<String, FlightParams>")]
     robot_mobility: IndexMap<String, Value>,
     /// The contact materials, by name.
     #[serde(default)]
@@ -67,26 +79,33 @@ pub struct ScenarioSpec {
     material_pairs: IndexMap<String, IndexMap<String, Material>>,
     /// The bodies, by name. A body's name is also its ROS namespace.
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, BodySchema>")]
     pub bodies: IndexMap<String, IgnoredAny>,
     /// The commands of the run, each with its time.
     #[serde(default)]
+    #[schemars(with = "Vec<LineSpec>")]
     pub script: Vec<IgnoredAny>,
     /// The expectations. The run fails unless each of them holds.
     #[serde(default)]
     pub expect: Vec<ExpectSpec>,
     /// Named numbers that are taken in every tick: a measure, or a formula of the signals above it.
     #[serde(rename = "signals")]
+    #[schemars(with = "Option<IndexMap<String, FormulaOr<MeasureSpec>>>")]
     _signals: Option<IgnoredAny>,
     /// Named rules, of which the first that holds ends the run.
     #[serde(rename = "stop")]
+    #[schemars(with = "Option<IndexMap<String, FormulaOr<RuleSpec>>>")]
     _stop: Option<IgnoredAny>,
     /// Named formulas, of which the first that holds at the end is the run's outcome.
     #[serde(rename = "outcomes")]
+    #[schemars(with = "Option<IndexMap<String, FormulaSchema>>")]
     _outcomes: Option<IgnoredAny>,
     /// The states of a state machine, by name. The run begins in the first.
     #[serde(rename = "states")]
+    #[schemars(with = "Option<IndexMap<String, StateSpec>>")]
     _states: Option<IgnoredAny>,
     /// A hardware-in-the-loop test facility that carries two of the bodies.
+    #[schemars(with = "Option<lodestone_model::FacilitySettings>")]
     pub facility: Option<IgnoredAny>,
     /// The names of the guest programs that every tick waits for.
     #[serde(default)]
@@ -94,7 +113,7 @@ pub struct ScenarioSpec {
 }
 
 /// The physics of coils, for electromagnetic formation flight.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EmffSpec {
     /// The model of the forces between coils.

@@ -14,6 +14,7 @@ mod load;
 mod logic;
 mod measure;
 mod recording;
+pub mod schema;
 mod script;
 mod source;
 

@@ -7,6 +7,7 @@ use crate::script::read_state_line;
 use indexmap::IndexMap;
 use lodestone_input::{Fault, Formula, InputError, Layers, Under};
 use lodestone_model::{CLOCKS, Logic, LogicNames, Measure, Rule, Signal, State, World, check};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -15,7 +16,7 @@ use serde_json::Value;
 const MAX_ENTRIES: usize = 500;
 
 /// A formula that must hold for some time.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RuleSpec {
     /// A formula of the signals, `time_s` and `state_s`.
@@ -26,16 +27,32 @@ pub struct RuleSpec {
 }
 
 /// A state of a scenario's state machine.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct StateSpec {
     /// The script lines that act as the state is entered. They take no `at_s`, `may_fail`, `spawn`
     /// or `delete`.
     #[serde(default)]
+    #[schemars(with = "Vec<crate::script::LineSpec>")]
     r#do: Vec<IgnoredAny>,
     /// The rule that leads to each next state, by that state's name.
     #[serde(default)]
+    #[schemars(with = "IndexMap<String, FormulaOr<RuleSpec>>")]
     next: IndexMap<String, IgnoredAny>,
+}
+
+/// A formula of the signals, `time_s` and `state_s`, such as `gap_m < 0.01`.
+#[derive(JsonSchema)]
+#[schemars(inline, extend("type" = ["string", "number", "boolean"]))]
+pub struct FormulaSchema;
+
+// Only the JSON Schema uses this type. It has no doc comment, which users would be shown.
+#[derive(JsonSchema)]
+#[schemars(inline, untagged)]
+#[expect(dead_code)]
+pub enum FormulaOr<T> {
+    Formula(FormulaSchema),
+    Keys(T),
 }
 
 /// Reads the logic, and gives its names to `world`, on which the states' commands are tried.

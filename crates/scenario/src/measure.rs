@@ -4,6 +4,7 @@ use crate::checks::{index_of, optional, refuse};
 use lodestone_input::{Fault, Under, unknown};
 use lodestone_model::{Body, Frame, Measure, Measured, World, check};
 use lodestone_physics::Vec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The words that the key `measure` takes.
@@ -38,12 +39,13 @@ pub const MEASURES: [&str; 27] = [
 ];
 
 /// A quantity that is measured on a body.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MeasureSpec {
     /// The name of the body that is measured.
     pub body: String,
     /// The quantity that is measured.
+    #[schemars(extend("enum" = MEASURES))]
     pub measure: String,
     /// The link that is measured. The default is the root.
     pub link: Option<String>,

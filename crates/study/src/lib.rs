@@ -6,7 +6,7 @@ mod subject;
 mod sweep;
 
 pub use fit::Fit;
-pub use sweep::{Journal, Results, Shard, SlurmJob, Study};
+pub use sweep::{Journal, Results, Shard, SlurmJob, Study, schema};
 
 /// Runs `work` with that many threads, or one for each core. Runs on them log nothing, since there are so many.
 pub fn on_threads<T: Send>(

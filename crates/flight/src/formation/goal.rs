@@ -3,6 +3,7 @@
 use crate::{BadCoordinate, Waypoint};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::{Quat, Vec3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The most members of a formation. Their currents are solved for together, at a cost that grows as
@@ -51,7 +52,7 @@ pub enum Shape {
 }
 
 /// The settings of the formation controller. `params/formation.yaml` holds the shipped values.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FormationParams {
     /// The model by which the controller computes the coils' loads.

@@ -6,6 +6,7 @@ use crate::Response;
 use indexmap::IndexMap;
 use lodestone_physics::contact::Bounds;
 use lodestone_physics::{Pose, Vec3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Keep-in zones that meet may be this far apart, from rounding.
@@ -14,19 +15,21 @@ const SEAM_M: f64 = 1e-3;
 const TRESPASS_STEP_M: f64 = 0.01;
 
 /// A keep-in or keep-out zone: a box along the world's axes, between two opposite corners.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Zone {
     /// Whether robots must stay inside the box or outside it.
     pub keep: Keep,
     /// One corner of the box, in the world.
+    #[schemars(with = "[f64; 3]")]
     pub from_m: Vec3,
     /// The opposite corner of the box, in the world.
+    #[schemars(with = "[f64; 3]")]
     pub to_m: Vec3,
 }
 
 /// The side of a zone on which robots must stay.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Keep {
     /// Robots must stay inside the keep-in zones, taken together.

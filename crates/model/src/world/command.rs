@@ -6,6 +6,7 @@ use lodestone_flight::{ArmGoal, DockGoal, Goal, GuestInput, ManipulatorOrder};
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::step::Axes;
 use lodestone_physics::{LinkState, MassProperties, Vec3, Wrench};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A change asked of the simulation, grouped by the part that carries it out.
@@ -209,7 +210,7 @@ impl CoilCommand {
 }
 
 /// What a latch is told to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LatchOrder {
     /// The latch closes on the next port that comes within its reach.

@@ -2,6 +2,7 @@
 
 use lodestone_physics::stewart::Stewart;
 use lodestone_physics::{BodyId, LinkState, Mechanism, Pose, Vec3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A docking test facility, with the two bodies that are mounted in it.
@@ -18,7 +19,7 @@ pub struct Facility {
 }
 
 /// Which part of a test facility is simulated.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FacilityPart {
     /// The vehicles, the table and the sensor are all simulated.
@@ -32,7 +33,7 @@ pub enum FacilityPart {
 }
 
 /// The keys that describe a test facility.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FacilitySettings {
     /// The name of the body that hangs on the force sensor.
@@ -43,8 +44,10 @@ pub struct FacilitySettings {
     pub part: FacilityPart,
     /// The table body's origin in the sensor body's frame, with the table at neutral. By default it
     /// is as they start.
+    #[schemars(with = "Option<[f64; 3]>")]
     pub centre_m: Option<Vec3>,
     /// The direction in which the table rises, in the table body's axes.
+    #[schemars(with = "[f64; 3]")]
     pub up: Vec3,
     /// The geometry of the table, which is a Stewart platform.
     pub platform: Stewart,
@@ -59,7 +62,7 @@ pub struct FacilitySettings {
 }
 
 /// The limits and the response of a motion table's legs.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Legs {
     /// How far a leg can move either way from neutral.
@@ -73,7 +76,7 @@ pub struct Legs {
 }
 
 /// The second-order response ω²/(s² + 2ζωs + ω²).
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Resonance {
     /// The natural frequency. Zero passes everything unchanged.
@@ -83,7 +86,7 @@ pub struct Resonance {
 }
 
 /// A test facility's six-axis force sensor.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ForceSensor {
     /// The standard deviation of a force reading.

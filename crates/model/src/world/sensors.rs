@@ -7,13 +7,14 @@ use lodestone_flight::Sensors;
 use lodestone_input::{Fault, Under};
 use lodestone_physics::contact::Mount;
 use lodestone_physics::{Pose, Vec3};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The sensors that their own keys describe in full.
 // Each field is a key of a body. The scenario's reader takes it from here, and a bag stores it as
 // it is, so a new sensor's keys need no line elsewhere. Unknown fields must not be denied here,
 // since this is read from the keys of the whole body.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct SensorSpecs {
     /// A magnetometer, which reads the mean field of each tick.
     pub magnetometer: Option<MagnetometerSpec>,
@@ -30,13 +31,14 @@ impl SensorSpecs {
 }
 
 /// A magnetometer, which reads the mean field of each tick.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MagnetometerSpec {
     /// The link that carries the sensor. The default is the root.
     pub link: Option<String>,
     /// The sensor's position in the link's frame, in m.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     pub position_m: Vec3,
     /// The sensor's orientation in the link's frame, as x, y, z, w. The default is no rotation.
     pub orientation: Option<[f64; 4]>,

@@ -8,6 +8,7 @@ use lodestone_physics::contact::{Material, StepTolerance};
 use lodestone_physics::magnetics::{AcMode, CoilModel};
 use lodestone_physics::multibody::Road;
 use lodestone_physics::orbit::{Orbit, WorldFrame};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Everything about a world, besides its bodies, that a command may change.
@@ -33,15 +34,17 @@ pub struct Settings {
 }
 
 /// The surroundings of the bodies: gravity, air, fields, zones and scenery.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Environment {
     /// The acceleration of uniform gravity, in world axes.
+    #[schemars(with = "[f64; 3]")]
     pub gravity_m_s2: Vec3,
     /// The density of the air, for drag alone. Fans have their own figure, so that they work in a
     /// world without drag.
     pub air_density_kg_m3: f64,
     /// The direction that views and plots show as up.
+    #[schemars(with = "[f64; 3]")]
     pub up: Vec3,
     /// The surface that tyres roll on.
     #[serde(default)]
@@ -60,6 +63,7 @@ pub struct Environment {
     pub range_sensing: bool,
     /// A uniform magnetic field in world axes. It adds to the Earth's field in orbit.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     pub magnetic_field_t: Vec3,
     /// The circular orbit that the world's origin follows, and with which its axes turn.
     #[serde(default)]
@@ -83,7 +87,7 @@ pub struct EmffSettings {
 }
 
 /// How contact is resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ContactSettings {
     /// The run stops if a group of touching bodies needs more sub-steps than this in one tick.

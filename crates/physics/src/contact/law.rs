@@ -2,6 +2,7 @@
 
 use super::{LatchId, Material};
 use crate::BodyId;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -33,7 +34,7 @@ pub struct ContactLaw {
 
 /// The relative error that one sub-step may make in a speed. The errors that are allowed in
 /// positions, and at rest, scale with it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct StepTolerance(pub f64);
 

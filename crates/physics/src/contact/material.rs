@@ -1,12 +1,13 @@
 //! The parameters of a contact material, and the laws for the force along the normal.
 
 use crate::smooth_step;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 const POUND_FORCE_N: f64 = 4.448_221_615_260_5;
 
 /// The parameters of compliant contact for one surface, or for a pair of surfaces.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Material {
     /// The stiffness k: force per depth to the power of `exponent`.
@@ -45,8 +46,8 @@ pub struct Material {
     /// The slip speed at which friction has its static coefficient.
     #[serde(default = "default_transition_speed_m_s")]
     pub slip_speed_m_s: f64,
-    /// The dynamic coefficient of friction, which is reached at `dynamic_speed_m_s`. `None` means
-    /// the same as the static one.
+    /// The dynamic coefficient of friction, which is reached at `dynamic_speed_m_s`. By default it
+    /// is the same as the static one.
     #[serde(default)]
     pub dynamic_friction: Option<f64>,
     /// The slip speed from which friction has its dynamic coefficient.
@@ -58,8 +59,9 @@ pub struct Material {
 }
 
 /// A law for the normal force, from the depth x and its rate v.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(extend("aliases" = ["poisson"]))]
 pub enum NormalLaw {
     /// A spring with a damper that fades in by the smoothstep S: k·xᵉ + c·S(x/d)·v.
     #[default]
@@ -73,7 +75,7 @@ pub enum NormalLaw {
 }
 
 /// A law for the friction force.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FrictionLaw {
     /// Regularised Coulomb friction, under which a steady load creeps.
@@ -84,7 +86,7 @@ pub enum FrictionLaw {
 }
 
 /// The units of force and length of a stiffness. The length is raised to the material's exponent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub enum StiffnessUnit {
     /// Newtons and metres.
     #[default]

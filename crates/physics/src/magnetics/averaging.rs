@@ -13,6 +13,7 @@
 
 use crate::smooth_step;
 use nalgebra::Complex;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
 
@@ -30,7 +31,7 @@ pub struct Tone {
 }
 
 /// How the ripple in the loads of alternating currents is simulated.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AcMode {
     /// Ripple that is too fast for the bodies to respond to is left out.

@@ -4,10 +4,11 @@
 use super::coil::{Coil, Coupling, TOUCH_FRACTION};
 use super::kernels::{batch, dipole, exact, gap};
 use crate::Vec3;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The formulas by which coils' fields and loads are computed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CoilModel {
     /// Coils are finite loops, and follow the Biot–Savart law.

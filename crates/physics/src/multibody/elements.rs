@@ -2,6 +2,7 @@
 
 use super::{Frame, JointState};
 use crate::{LinkId, Pose, Vec3, Wrench};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A linear spring and a damper in parallel. Where a stiffness may be left at zero, it is filled in
@@ -71,7 +72,7 @@ pub struct Bushing {
 }
 
 /// The kind of joint that closes a kinematic loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LoopKind {
     /// The two frames' origins coincide.

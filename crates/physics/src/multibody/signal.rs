@@ -1,18 +1,19 @@
 //! A setpoint that changes with time: a ramp to its target, with a sine added.
 
 use super::LinkageState;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 
 /// A sine wave that is added to a setpoint, starting from zero.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Sine {
     /// The wave's amplitude, in the unit of the setpoint.
     pub amplitude: f64,
     /// The duration of one cycle.
     pub period_s: f64,
-    /// How many cycles the wave lasts. With `None` it never ends.
+    /// How many cycles the wave lasts. By default it never ends.
     pub cycles: Option<f64>,
 }
 

@@ -5,6 +5,7 @@
 
 use super::{Attachment, Frame, SpringDamper};
 use crate::{Vec3, Wrench, smooth_step};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 
@@ -29,7 +30,7 @@ pub struct Tyre {
 }
 
 /// A road on the plane z = 0, with +Z up. Only tyres feel it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Road {
     /// The shape of the road along x.
@@ -43,7 +44,7 @@ pub struct Road {
 }
 
 /// The shape of a road along x.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RoadProfile {
     /// There is no road.

@@ -92,7 +92,17 @@ pub struct LinkLoad {
 }
 
 /// The axes in which a load or a velocity is given.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Axes {
     /// The vector keeps its direction in the world.

@@ -7,6 +7,7 @@ use lodestone_model::check::{between, length};
 use lodestone_model::{Archive, Geometry, Visual, check};
 use lodestone_physics::contact::{Collider, Curve, Funnel, Shape, Wire};
 use lodestone_physics::{Pose, Quat, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use std::f64::consts::PI;
 
@@ -15,7 +16,7 @@ const KINDS: &str =
 const MAX_OUTLINE_RODS: usize = 200;
 
 /// One shape and its place. It has exactly one of the keys that name a kind of shape.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ShapeSpec {
     /// A sphere of this radius, in m.
@@ -29,6 +30,7 @@ pub struct ShapeSpec {
     /// A ring about x, with this radius and this radius of its tube, in m.
     ring: Option<[f64; 2]>,
     /// An endless plane with this outward normal. Only a fixed body may have one.
+    #[schemars(with = "Option<[f64; 3]>")]
     plane: Option<Vec3>,
     /// A cone that opens toward +z, followed by a bore and a floor.
     socket: Option<SocketSpec>,
@@ -44,6 +46,7 @@ pub struct ShapeSpec {
     outline: Option<OutlineSpec>,
     /// The shape's position in its link's frame, in m.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     position_m: Vec3,
     /// The shape's orientation in its link's frame, as x, y, z, w. The default is no rotation.
     orientation: Option<[f64; 4]>,
@@ -56,7 +59,7 @@ pub struct ShapeSpec {
 }
 
 /// A socket: a cone, a bore and a floor.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SocketSpec {
     /// The radius of the cone's opening at z = 0, in m.
@@ -73,24 +76,28 @@ struct SocketSpec {
 }
 
 /// A round rod, straight or bent into an arc.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RodSpec {
     /// The point where the rod starts, in m.
+    #[schemars(with = "[f64; 3]")]
     from_m: Vec3,
     /// A point between the ends of an arc, in m. A segment has none.
+    #[schemars(with = "Option<[f64; 3]>")]
     via_m: Option<Vec3>,
     /// The point where the rod ends, in m.
+    #[schemars(with = "[f64; 3]")]
     to_m: Vec3,
     /// The radius of the rod's cross-section, in m.
     radius_m: f64,
 }
 
 /// A chain of round rods, end to end.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct OutlineSpec {
     /// The point where the first rod starts, in m.
+    #[schemars(with = "[f64; 3]")]
     from_m: Vec3,
     /// The rods in turn, each of which starts where the one before it ends.
     then: Vec<StrokeSpec>,
@@ -99,12 +106,14 @@ struct OutlineSpec {
 }
 
 /// One rod of an outline.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct StrokeSpec {
     /// A point between the rod's ends, in m, which makes it an arc.
+    #[schemars(with = "Option<[f64; 3]>")]
     via_m: Option<Vec3>,
     /// The point where the rod ends, in m.
+    #[schemars(with = "[f64; 3]")]
     to_m: Vec3,
 }
 

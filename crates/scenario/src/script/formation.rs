@@ -6,13 +6,15 @@ use lodestone_input::{NumberError, parse_vector};
 use lodestone_model::check::{QuaternionError, unit_quaternion};
 use lodestone_model::{Command, FormationCommand};
 use lodestone_physics::Vec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A goal for the formation controller: positions, a range, a docking or a release.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FormationSpec {
     /// The position of each member, in m, by name. Only their differences count, unless `in_world`.
+    #[schemars(with = "IndexMap<String, [f64; 3]>")]
     pub positions_m: IndexMap<String, Vec3>,
     /// The distance to keep between two members, in m.
     pub range_m: Option<f64>,
@@ -21,6 +23,7 @@ pub struct FormationSpec {
     /// The orientation of a member, as x, y, z, w, by name.
     pub orientations: IndexMap<String, [f64; 4]>,
     /// The angular velocity of the whole formation in world axes, in rad/s.
+    #[schemars(with = "[f64; 3]")]
     pub spin_rad_s: Vec3,
     /// Whether `positions_m` are positions in the world.
     pub in_world: bool,

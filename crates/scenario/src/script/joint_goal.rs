@@ -5,10 +5,11 @@ use lodestone_input::{Fault, Under};
 use lodestone_model::check::{self, matches};
 use lodestone_model::{Body, JointGoal, Sine};
 use lodestone_physics::multibody::DriveMode;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A goal for a joint or an input. It has exactly one of the first five keys.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct JointGoalSpec {
     /// A position for the joint's servo, in rad or m.

@@ -10,11 +10,12 @@ use indexmap::IndexMap;
 use lodestone_input::{Fault, Layers, Under};
 use lodestone_model::{CoilCommand, Command, LatchOrder, PlantCommand, World, WorldCommand};
 use lodestone_teleop::Tool;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 /// A line of a script: a time, and exactly one key that gives a command.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LineSpec {
     /// The time of the command, in s, which is rounded up to a whole tick.
@@ -24,6 +25,7 @@ pub struct LineSpec {
     #[serde(default)]
     pub may_fail: bool,
     /// The flags of `lodestone teleop`, as one line of text.
+    #[schemars(extend("examples" = ["-ns honey -move -pos \"1 0 5\""]))]
     teleop: Option<String>,
     /// The flags of `lodestone arm`, as one line of text.
     arm: Option<String>,
@@ -50,6 +52,7 @@ pub struct LineSpec {
     /// Values of the world's settings to change, by dotted path.
     set: Option<IndexMap<String, Value>>,
     /// Bodies to add, by name.
+    #[schemars(with = "Option<IndexMap<String, crate::body::parts::BodySchema>>")]
     pub spawn: Option<IndexMap<String, Value>>,
     /// The name of a body to remove.
     pub delete: Option<String>,

@@ -6,10 +6,11 @@ use lodestone_input::Fault;
 use lodestone_model::{Command, Malfunction, PlantCommand, Push, World, check};
 use lodestone_physics::Vec3;
 use lodestone_physics::step::Axes;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A load on a body. It acts at the root link's centre of mass, or at the origin of `link`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PushSpec {
     /// The name of the body that is pushed.
@@ -18,9 +19,11 @@ pub struct PushSpec {
     link: Option<String>,
     /// The force along `axes`, in N.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     force_n: Vec3,
     /// The torque about `axes`, in N·m.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     torque_n_m: Vec3,
     /// The axes of the force and the torque. With `body`, the load turns with the link.
     #[serde(default)]
@@ -44,7 +47,7 @@ impl PushSpec {
 }
 
 /// A fault of one robot: a nozzle that sticks, dies or is mended, or a loss of the pose fix.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct MalfunctionSpec {
     /// The name of the robot.
@@ -110,7 +113,7 @@ impl MalfunctionSpec {
 }
 
 /// A command for a manipulator: a mode, or a motion of its tip.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ManipulatorOrderSpec {
     /// The name of the body that has the manipulator.
@@ -118,8 +121,10 @@ pub struct ManipulatorOrderSpec {
     /// What the manipulator's servos and brakes do.
     mode: Option<ManipulatorMode>,
     /// The velocity of the tip, in m/s.
+    #[schemars(with = "Option<[f64; 3]>")]
     velocity_m_s: Option<Vec3>,
     /// The angular velocity of the tip, in rad/s.
+    #[schemars(with = "Option<[f64; 3]>")]
     rate_rad_s: Option<Vec3>,
     /// The axes of the motion, where `body` means the tip's. The default is `world`.
     axes: Option<Axes>,

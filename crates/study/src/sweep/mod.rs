@@ -24,6 +24,7 @@ use lodestone_input::{Document, InputError};
 use lodestone_scenario::with_settings;
 use serde_json::{Value, json};
 use spec::StudySpec;
+pub use spec::schema;
 use variables::{Law, Level, Variable};
 
 const MAX_DRAWS: usize = 10_000_000;

@@ -6,17 +6,18 @@ use crate::checks::refuse;
 use lodestone_flight::Arm;
 use lodestone_input::{Fault, Under};
 use lodestone_model::find_axis;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The perching arm of a robot.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct ArmKeys {
     /// The joints that the perching arm's behaviour drives.
     arm: Option<ArmSpec>,
 }
 
 /// The joints of a perching arm.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ArmSpec {
     /// The name of the joint that pans the arm.

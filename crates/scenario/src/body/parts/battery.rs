@@ -5,18 +5,29 @@ use crate::checks::refuse;
 use lodestone_input::Fault;
 use lodestone_model::Battery;
 use lodestone_model::check::{between, positive};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The battery of a body whose coils all have a `circuit`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct BatteryKeys {
     /// A battery, which feeds the coils' drivers and stores what the coils receive.
-    battery: Option<Battery>,
+    battery: Option<BatterySpec>,
+}
+
+/// A battery, which stores energy for a body's coils.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct BatterySpec {
+    /// The energy of the full battery, in J.
+    capacity_j: f64,
+    /// The energy in the battery at the start, in J.
+    charge_j: f64,
 }
 
 impl Part for BatteryKeys {
     fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
-        let Some(battery) = self.battery else {
+        let Some(spec) = &self.battery else {
             return Ok(());
         };
         let coils = &draft.body.coils;
@@ -30,14 +41,10 @@ impl Part for BatteryKeys {
             );
             return refuse("battery", cause);
         }
-        positive("battery.capacity_j", battery.capacity_j)?;
-        between(
-            "battery.charge_j",
-            battery.charge_j,
-            0.0,
-            battery.capacity_j,
-        )?;
-        draft.body.devices.battery = Some(battery);
+        draft.body.devices.battery = Some(Battery {
+            capacity_j: positive("battery.capacity_j", spec.capacity_j)?,
+            charge_j: between("battery.charge_j", spec.charge_j, 0.0, spec.capacity_j)?,
+        });
         Ok(())
     }
 }

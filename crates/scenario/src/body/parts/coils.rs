@@ -10,13 +10,14 @@ use lodestone_physics::contact::Collider;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
 use lodestone_physics::{LinkId, Pose, Quat, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 const MAX_COILS: usize = 100;
 
 /// The coils and permanent magnets of a body, of which it may have 100 in all.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct CoilKeys {
     /// The body's circular coils.
     coils: Vec<CoilSpec>,
@@ -29,7 +30,7 @@ pub struct CoilKeys {
 }
 
 /// A circular coil.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CoilSpec {
     /// The radius of the loop, in m.
@@ -40,9 +41,11 @@ struct CoilSpec {
     link: Option<String>,
     /// The centre of the loop in its link's frame, in m.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     position_m: Vec3,
     /// The axis of the loop, in its link's frame.
     #[serde(default = "Vec3::x")]
+    #[schemars(with = "[f64; 3]")]
     axis: Vec3,
     /// The radius, in m, of a solid tube around the winding. Without one the coil touches nothing.
     housing_radius_m: Option<f64>,
@@ -57,7 +60,7 @@ struct CoilSpec {
 }
 
 /// The electric circuit of a coil.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CircuitSpec {
     /// The resistance of the winding, in Ω.
@@ -72,7 +75,7 @@ struct CircuitSpec {
 }
 
 /// What one coil carries: a current, or a load.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DriveSpec {
     /// The current, in A. It is the RMS value if there is a frequency.
@@ -86,15 +89,17 @@ pub struct DriveSpec {
 }
 
 /// A permanent magnet, as a point dipole.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct MagnetSpec {
     /// The dipole moment in its link's axes, in A·m².
+    #[schemars(with = "[f64; 3]")]
     moment_a_m2: Vec3,
     /// The link that carries the magnet. The default is the root.
     link: Option<String>,
     /// The magnet's position in its link's frame, in m.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     position_m: Vec3,
 }
 

@@ -7,6 +7,7 @@ use lodestone_input::{Fault, Under};
 use lodestone_model::check::{self, between, length, positive, read_entries};
 use lodestone_physics::Vec3;
 use lodestone_physics::contact::{Latch, Magnet, Port};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 const MAX_COUNT: usize = 100;
 
 /// The ports and latches by which bodies dock.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct DockingKeys {
     /// The ports that another body's latch can capture, by name.
     ports: IndexMap<String, PortSpec>,
@@ -23,7 +24,7 @@ pub struct DockingKeys {
 }
 
 /// A port, which a latch can capture.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct PortSpec {
     /// The kind of port. Only a latch with the same word captures it.
@@ -32,13 +33,14 @@ struct PortSpec {
     link: Option<String>,
     /// The port's position in its link's frame, in m.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     position_m: Vec3,
     /// The port's orientation in its link's frame, as x, y, z, w. The default is no rotation.
     orientation: Option<[f64; 4]>,
 }
 
 /// A latch, which captures a port that comes from its +x side.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LatchSpec {
     /// The kind of port that the latch captures.
@@ -47,6 +49,7 @@ struct LatchSpec {
     link: Option<String>,
     /// The latch's position in its link's frame, in m.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     position_m: Vec3,
     /// The latch's orientation in its link's frame, as x, y, z, w. The default is no rotation.
     orientation: Option<[f64; 4]>,
@@ -83,7 +86,7 @@ struct LatchSpec {
 }
 
 /// The magnet of a latch.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LatchMagnetSpec {
     /// The pull on a port that is mated, in N.
@@ -92,6 +95,7 @@ struct LatchMagnetSpec {
     range_m: f64,
     /// The poles in the latch's frame, in m. Several poles also turn the port. The default is one
     /// pole at the origin.
+    #[schemars(with = "Option<Vec<[f64; 3]>>")]
     poles_m: Option<Vec<Vec3>>,
 }
 

@@ -3,11 +3,12 @@
 use super::{BodyDraft, Part};
 use lodestone_input::Fault;
 use lodestone_model::check::not_negative;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// The air drag on a body.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct DragKeys {
     /// The drag coefficient times the frontal area, in m².
     drag_area_m2: f64,

@@ -5,11 +5,12 @@ use crate::checks::refuse;
 use lodestone_input::{Fault, Under};
 use lodestone_model::check::{self, between};
 use lodestone_physics::{Pose, Quat, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// Where a body starts, and how it moves then.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct InitialStateKeys {
     /// The position of the root link's origin in the world, in m.
     position_m: [f64; 3],

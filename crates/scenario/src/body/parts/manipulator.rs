@@ -6,17 +6,18 @@ use lodestone_flight::Manipulator;
 use lodestone_input::{Fault, Under};
 use lodestone_model::check::positive;
 use lodestone_model::{Body, find_axis, find_frame};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// The manipulator of a body that has joints.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct ManipulatorKeys {
     /// A set of joints that a script's `manipulator` lines command by the motion of their tip.
     manipulator: Option<ManipulatorSpec>,
 }
 
 /// A set of joints that is commanded by the motion of its tip.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ManipulatorSpec {
     /// The names of the joints, from 1 to 20 of them.

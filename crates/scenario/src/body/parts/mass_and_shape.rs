@@ -5,22 +5,26 @@ use crate::body::shapes::ShapeSpec;
 use crate::checks::refuse;
 use indexmap::IndexMap;
 use lodestone_files::urdf::Urdf;
-use lodestone_input::{Fault, Under, check_version};
+use lodestone_input::{FORMAT_VERSION, Fault, Under, check_version};
 use lodestone_model::{Visual, check};
 use lodestone_physics::contact::Shape;
 use lodestone_physics::{MassError, Mat3, Mechanism, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use std::rc::Rc;
 
 /// A body is made from a `model`, a `shape`, or a URDF beside its model file.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct MassAndShapeKeys {
     /// The version of the format of a model's file.
+    #[schemars(extend("enum" = [FORMAT_VERSION]))]
     version: Option<u32>,
     /// One of `lodestone list models`, or the path of a URDF, xacro or model YAML file.
     #[serde(rename = "model")]
+    #[schemars(with = "Option<String>")]
+    #[schemars(extend("examples" = ["astrobee", "astrobee_rings", "astrobee_arm", "emff_sat"]))]
     _model: Option<IgnoredAny>,
     /// The arguments of the model's xacro file, by name.
     xacro_args: IndexMap<String, Value>,
@@ -29,6 +33,7 @@ pub struct MassAndShapeKeys {
     /// The mass, in kg, in place of the model's. On a body with joints it is the root link's.
     mass_kg: Option<f64>,
     /// The centre of mass in the root link's frame, in m, in place of the model's.
+    #[schemars(with = "Option<[f64; 3]>")]
     com_m: Option<Vec3>,
     /// The inertia about the centre of mass, by rows, in kg·m², in place of the model's.
     inertia_kg_m2: Option<[[f64; 3]; 3]>,

@@ -19,6 +19,7 @@ mod wheels;
 
 use super::draft::BodyDraft;
 use lodestone_input::{Fault, InputError, InputErrorKind, Layers, unknown};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{self, DeserializeOwned, Visitor};
 use serde_json::{Value, json};
 
@@ -71,16 +72,21 @@ type ReadPart = fn(&Value, &Layers) -> Result<Box<dyn Part>, InputError>;
 /// One line of [`PARTS`]: what is known of a part before its keys are read.
 pub struct PartEntry {
     /// The part's name, as the reference of keys heads its table.
-    #[expect(dead_code)]
     pub title: &'static str,
-    key_names: fn() -> &'static [&'static str],
+    /// Returns the JSON Schema of the part's keys.
+    pub schema: fn(&mut SchemaGenerator) -> Schema,
+    /// Returns the names of the part's keys.
+    pub key_names: fn() -> &'static [&'static str],
     defaults: fn() -> Value,
     read: ReadPart,
 }
 
-const fn entry<P: Part + DeserializeOwned + 'static>(title: &'static str) -> PartEntry {
+const fn entry<P: Part + DeserializeOwned + JsonSchema + 'static>(
+    title: &'static str,
+) -> PartEntry {
     PartEntry {
         title,
+        schema: P::json_schema,
         key_names: field_names::<P>,
         defaults: P::defaults,
         // The layers are merged once for all parts. They are parsed again only to place an error.
@@ -124,6 +130,30 @@ pub fn read(layers: &Layers) -> Result<Vec<Box<dyn Part>>, InputError> {
         .iter()
         .map(|part| (part.read)(&merged, layers))
         .collect()
+}
+
+/// Stands for a body in the JSON Schema, where it has the keys of all its parts.
+pub struct BodySchema;
+
+impl JsonSchema for BodySchema {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Body".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut properties = serde_json::Map::new();
+        for part in PARTS {
+            if let Some(Value::Object(keys)) = (part.schema)(generator).remove("properties") {
+                properties.extend(keys);
+            }
+        }
+        schemars::json_schema!({
+            "description": "A body of a scenario, or a model. Both take the same keys.",
+            "type": "object",
+            "properties": properties,
+            "additionalProperties": false,
+        })
+    }
 }
 
 /// Returns the keys of a struct, which its derived `Deserialize` tells to any deserializer.

@@ -9,6 +9,7 @@ use lodestone_model::check::{self, between, direction, length, not_negative, pos
 use lodestone_model::{check_flight, check_flight_for};
 use lodestone_physics::fans::{Fans, Nozzle};
 use lodestone_physics::{Pose, Propulsion, Thruster, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::f64::consts::PI;
@@ -35,7 +36,7 @@ const FLIGHT_KEYS: &[&str] = &[
 ];
 
 /// A free body with fans or thrusters is a robot, and runs flight software.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct PropulsionKeys {
     /// The impellers and the nozzles that they feed, as on Astrobee.
     fans: Option<Fans>,
@@ -50,10 +51,11 @@ pub struct PropulsionKeys {
     propulsion: Option<StartingControl>,
     /// The flight mode at the start. The default is `mobility.default_mode`, or with
     /// `propulsion: idle` a mode that stops the impellers.
+    #[schemars(extend("examples" = ["off", "quiet", "nominal", "difficult", "precision"]))]
     flight_mode: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum StartingControl {
     Hold,

@@ -9,13 +9,14 @@ use lodestone_model::check::{self, read_entries};
 use lodestone_model::{MountedImu, SensorSpecs};
 use lodestone_physics::contact::{Gauge, GaugeKind};
 use lodestone_physics::{LinkId, MassProperties, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 const MAX_LOAD_SENSORS: usize = 100;
 
 /// The IMU and the load sensors of a body.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct SensorKeys {
     /// An inertial measurement unit, whose noise is under `mobility.sensors`. A robot without this
     /// key has one at its origin.
@@ -25,20 +26,21 @@ pub struct SensorKeys {
 }
 
 /// The place of an inertial measurement unit.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ImuSpec {
     /// The link that carries the IMU. The default is the root.
     link: Option<String>,
     /// The IMU's position in the link's frame, in m.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     position_m: Vec3,
     /// The IMU's orientation in the link's frame, as x, y, z, w. The default is no rotation.
     orientation: Option<[f64; 4]>,
 }
 
 /// A sensor of force and torque about its frame. It has at most one of `link`, `joint` and `latch`.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LoadSensorSpec {
     /// The sensor reads what touches this link and the links beyond it. The default is the root.
@@ -49,6 +51,7 @@ struct LoadSensorSpec {
     latch: Option<String>,
     /// The sensor's position, in m, in the frame of the link, the joint's child or the latch.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     position_m: Vec3,
     /// The sensor's orientation in the same frame as its position, as x, y, z, w. The default is
     /// no rotation.

@@ -9,13 +9,14 @@ use lodestone_model::check::matches;
 use lodestone_model::{Visual, check_material, find_frame};
 use lodestone_physics::contact::{Collider, Material, Shape};
 use lodestone_physics::{LinkId, Mechanism};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 const MAX_SHAPES: usize = 20_000;
 
 /// The shapes and materials with which a body touches others.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct SurfaceKeys {
     /// Whether the body touches other bodies.
     collide: bool,

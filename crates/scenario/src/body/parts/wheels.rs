@@ -5,13 +5,14 @@ use crate::checks::refuse;
 use lodestone_input::{Fault, Under};
 use lodestone_model::check::{between, direction};
 use lodestone_physics::{Wheel, WheelState};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 const MAX_WHEELS: usize = 20;
 
 /// The reaction wheels of a body, of which it may have 20.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct WheelKeys {
     /// The reaction wheels, which are all on the root link.
     wheels: Vec<Wheel>,

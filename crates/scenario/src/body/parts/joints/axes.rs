@@ -10,18 +10,20 @@ use lodestone_physics::Vec3;
 use lodestone_physics::multibody::{
     Axis, Drive, DriveMode, Gear, Given, JointKind, JointSpring, JointState, Motor, SpringDamper,
 };
+use schemars::JsonSchema;
 use serde::Deserialize;
 use urdf_rs::JointType;
 
 /// What a URDF cannot say of a joint. Units are rad and N·m for an axis that turns, and m and N for
 /// one that slides.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct JointSpec {
     /// The type of joint, in place of the URDF's.
     #[serde(rename = "type")]
     pub joint_type: Option<JointTypeOverride>,
     /// The second axis of a cardan joint, which is perpendicular to the URDF's axis.
+    #[schemars(with = "Option<[f64; 3]>")]
     pub second_axis: Option<Vec3>,
     /// A bushing that takes the place of the joint's constraints.
     pub coupling: Option<CouplingSpec>,
@@ -58,7 +60,7 @@ pub struct JointSpec {
 }
 
 /// A type of joint that takes the place of the URDF's.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum JointTypeOverride {
     /// The joint turns about the URDF's axis and then about `second_axis`.
@@ -69,7 +71,7 @@ pub enum JointTypeOverride {
     Fixed,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum StartingDrive {
     Free,
@@ -78,7 +80,7 @@ enum StartingDrive {
 }
 
 /// A DC motor with no inductance.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct MotorSpec {
     /// The resistance of the winding, in Ω.

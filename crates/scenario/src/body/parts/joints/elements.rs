@@ -10,6 +10,7 @@ use lodestone_physics::multibody::{
     Attachment, Bushing, Gear, LineSpring, Loop, LoopKind, SpringDamper, Tyre,
 };
 use lodestone_physics::{Pose, Quat, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use std::f64::consts::PI;
 
@@ -17,21 +18,23 @@ use std::f64::consts::PI;
 const MAX_ELEMENTS: usize = 200;
 
 /// One end of a spring, a bushing or a loop: a frame on a link.
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct EndSpec {
     /// The name of the link.
     link: String,
     /// The frame's origin in the link's frame, in m. The default is the link's origin, but the `to`
     /// end of a bushing or a loop then meets `from` with every joint at zero.
+    #[schemars(with = "Option<[f64; 3]>")]
     position_m: Option<Vec3>,
     /// The frame's x axis in the link's frame. The default is the link's x, but the `to` end then
     /// is parallel to `from` with every joint at zero. A spring takes none.
+    #[schemars(with = "Option<[f64; 3]>")]
     axis: Option<Vec3>,
 }
 
 /// A spring and a damper along the line between two points.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SpringSpec {
     /// The spring's first end.
@@ -51,7 +54,7 @@ pub struct SpringSpec {
 }
 
 /// A bushing: springs and dampers between two frames.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BushingSpec {
     /// The bushing's first frame.
@@ -79,7 +82,7 @@ pub struct BushingSpec {
 }
 
 /// A joint that closes a kinematic loop.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LoopSpec {
     /// The kind of joint. A revolute one turns about x.
@@ -94,7 +97,7 @@ pub struct LoopSpec {
 }
 
 /// A gear, which holds a weighted sum of joint positions constant.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GearSpec {
     /// The factor of each joint in the sum, by the joint's name.
@@ -117,11 +120,12 @@ pub struct GearSpec {
 }
 
 /// A tyre, which rolls on the world's road.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct TyreSpec {
     /// The wheel's axis, in its link's frame.
     #[serde(default = "Vec3::y")]
+    #[schemars(with = "[f64; 3]")]
     axis: Vec3,
     /// The radius without load, in m.
     radius_m: f64,

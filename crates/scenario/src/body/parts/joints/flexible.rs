@@ -7,6 +7,7 @@ use lodestone_input::{Fault, Under};
 use lodestone_model::check::{between, positive};
 use lodestone_physics::multibody::{Freedom, Mode, add_modes};
 use lodestone_physics::{LinkId, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use std::f64::consts::TAU;
 use urdf_rs::JointType;
@@ -15,7 +16,7 @@ use urdf_rs::JointType;
 const MAX_MODE_SHAPES: usize = 120;
 
 /// A flexible link.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FlexibleSpec {
     /// The link's vibration modes, normalised to unit modal mass.
@@ -23,7 +24,7 @@ pub struct FlexibleSpec {
 }
 
 /// A vibration mode, in the frame of its link.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ModeSpec {
     /// The natural frequency, in Hz.
@@ -33,10 +34,12 @@ pub struct ModeSpec {
     damping_ratio: f64,
     /// The momentum of a clamped part at unit modal velocity.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     momentum: Vec3,
     /// The angular momentum of a clamped part at unit modal velocity, about the link's centre of
     /// mass.
     #[serde(default)]
+    #[schemars(with = "[f64; 3]")]
     angular_momentum: Vec3,
     /// The mode's shape at each attached link, by name: three displacements, then three rotations.
     shapes: IndexMap<String, [f64; 6]>,

@@ -5,10 +5,11 @@ use crate::checks::{optional, refuse};
 use lodestone_input::{Fault, Under};
 use lodestone_model::check::positive;
 use lodestone_physics::multibody::{Axis, Coupling, Formalism, JointKind, SpringDamper};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// A method of solving the equations of motion of a tree of links.
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FormalismSpec {
     /// The solver chooses between `recursive` and `minimal`.
@@ -24,7 +25,7 @@ pub enum FormalismSpec {
 }
 
 /// A bushing in the directions that a joint blocks. What is left out is derived from the inertia.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CouplingSpec {
     /// The stiffness against displacement, in N/m.

@@ -14,6 +14,7 @@ use lodestone_model::{Frame, find_axis, find_frame};
 use lodestone_physics::multibody::{DriveMode, Given, LinkageState, Unfit, prepare};
 use lodestone_physics::step::MAX_SUBSTEPS;
 use lodestone_physics::{BodyState, Mechanism, Pose};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -39,7 +40,7 @@ const MOVING_JOINT_KEYS: &[&str] = &[
 ];
 
 /// What a URDF cannot say of a body's joints, what acts on them, and how they are solved.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 pub struct JointKeys {
     /// The settings of joints, by joint, by axis or by a pattern with one `*`. Later entries win.
     joints: IndexMap<String, JointSpec>,
