@@ -1,12 +1,15 @@
 //! Many coils, against the sum of their pairs' integrals.
 
+#[allow(dead_code)]
+mod common;
+
+use common::load_named;
 use lodestone_physics::magnetics::{CoilModel, Drive};
 use lodestone_physics::{BodyId, Vec3, Wrench};
-use lodestone_scenario::ScenarioSource;
 use lodestone_sim::Simulation;
 
 #[test]
-fn a_crowds_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternating_coils() {
+fn a_swarms_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternating_coils() {
     let settings = [
         "emff.tolerance=1e-8",
         "bodies.s01.position_m=[0.9,0.1,0]",
@@ -14,18 +17,11 @@ fn a_crowds_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
         "bodies.s09.coil_current_a=[0,-4,16]",
         "script=[{at_s: 0, drive: {s50: &ac [{current_a: 5, frequency_hz: 80}, {}, {current_a: 2}], s51: *ac}}]",
     ];
-    let source = ScenarioSource {
-        scenario: Some("swarm".into()),
-        settings: settings.map(Into::into).into(),
-        ..Default::default()
-    };
-    let mut simulation = Simulation::new(&source.load().unwrap()).unwrap();
+    let mut simulation = Simulation::new(&load_named("swarm", &settings)).unwrap();
     let finished = simulation.answer().unwrap();
-    let (world, states, emff) = (
-        finished.world,
-        &finished.tick.states,
-        &finished.answers.emff,
-    );
+    let world = finished.world;
+    let states = &finished.tick.states;
+    let emff = &finished.answers.emff;
     let coils = |body: usize| {
         world.bodies[body]
             .placed_coils(&states[body])
@@ -40,28 +36,29 @@ fn a_crowds_loads_and_fields_are_those_of_its_pairs_with_near_thick_and_alternat
         }
     };
     for body in [0, 1, 7, 9, 50, 62, 99] {
-        let (mut load, mut field_t, mut sizes) = (Wrench::default(), Vec3::zeros(), 0.0);
+        let mut load = Wrench::default();
+        let mut field_t = Vec3::zeros();
+        let mut sizes = 0.0;
         for (other, (source, theirs)) in
-            (0..100).flat_map(|other| coils(other).map(move |own| (other, own)))
+            (0..100).flat_map(|other| coils(other).map(move |coil| (other, coil)))
         {
             field_t += CoilModel::Exact
                 .field(&source, states[body].position())
                 .unwrap()
                 * product(&theirs.carried, &Drive::dc(1.0));
-            for (target, own) in coils(body).filter(|_| other != body) {
+            for (target, ours) in coils(body).filter(|_| other != body) {
                 let part = CoilModel::Exact
                     .couple(&source, &target, 1e-12)
                     .unwrap()
                     .on_b
-                    * product(&theirs.carried, &own.carried);
+                    * product(&theirs.carried, &ours.carried);
                 (load, sizes) = (load + part, sizes + part.force.norm());
             }
         }
-        let miss = emff
-            .loads
-            .iter()
-            .filter(|own| own.body == BodyId(body))
-            .fold(load * -1.0, |sum, own| sum + own.wrench);
+        let mut miss = load * -1.0;
+        for reported in emff.loads.iter().filter(|load| load.body == BodyId(body)) {
+            miss += reported.wrench;
+        }
         assert!(
             miss.force.norm() + miss.torque.norm() < 1e-8 * sizes,
             "{body}: {miss:?}"

@@ -6,15 +6,11 @@ use lodestone_sim::Simulation;
 #[test]
 fn a_robot_on_its_filter_holds_its_place_for_an_hour() {
     let robot = "bodies.honey={model: astrobee, navigation: filter}";
-    let mut simulation = Simulation::new(
-        &ScenarioSource {
-            settings: vec![robot.into()],
-            ..Default::default()
-        }
-        .load()
-        .unwrap(),
-    )
-    .unwrap();
+    let source = ScenarioSource {
+        settings: vec![robot.into()],
+        ..Default::default()
+    };
+    let mut simulation = Simulation::new(&source.load().unwrap()).unwrap();
     for _ in 0..225_000 {
         simulation.answer().unwrap();
         simulation.advance().unwrap();

@@ -1,5 +1,9 @@
 //! The shipped Astrobee's fans and allocator, against figures derived apart from this code.
 
+#[allow(dead_code)]
+mod common;
+
+use common::greatest;
 use lodestone_flight::{Allocator, Hardware, Vehicle};
 use lodestone_physics::fans::FanState;
 use lodestone_physics::{Vec3, Wrench};
@@ -11,8 +15,9 @@ use std::sync::LazyLock;
 static ASTROBEE: LazyLock<Vehicle> = LazyLock::new(|| vehicle("astrobee"));
 static SPHERES: LazyLock<Vehicle> = LazyLock::new(|| vehicle("spheres_rings"));
 
-/// Positive and negative, for each force and then each torque about the origin, in gears 1 to 3.
-const GREATEST: [[[f64; 2]; 6]; 3] = [
+/// The greatest positive and negative load, for each force and then each torque about the origin,
+/// in gears 1 to 3.
+const MAX_LOADS: [[[f64; 2]; 6]; 3] = [
     [
         [0.221, 0.228],
         [0.154, 0.127],
@@ -41,14 +46,11 @@ const GREATEST: [[[f64; 2]; 6]; 3] = [
 
 fn vehicle(model: &str) -> Vehicle {
     let world = ScenarioSource::default().load().unwrap().world;
-    new_body(&world, "honey", model, "0 0 0")
-        .unwrap()
-        .0
-        .vehicle
-        .unwrap()
+    let (body, _) = new_body(&world, "honey", model, "0 0 0").unwrap();
+    body.vehicle.unwrap()
 }
 
-/// What the plant gives, about `point`, for the bytes that the allocator chooses.
+/// Returns the wrench about `point` that the plant gives for the bytes that the allocator chooses.
 fn delivered(
     vehicle: &Vehicle,
     point: Vec3,
@@ -56,7 +58,8 @@ fn delivered(
     stuck: &[Option<f64>],
     wanted: &Wrench,
 ) -> Wrench {
-    let (propulsion, state) = (vehicle.propulsion(), vehicle.propulsion().steady(gear));
+    let propulsion = vehicle.propulsion();
+    let state = vehicle.propulsion().steady(gear);
     let allocator = Allocator::new(propulsion, point, None).unwrap();
     let openings = allocator
         .openings(
@@ -85,7 +88,7 @@ fn delivered(
     )
 }
 
-/// With torques over a lever of 0.1 m, so that both are about as large.
+/// Returns a wrench's six parts, with torques over a lever of 0.1 m so that all are about as large.
 fn parts(wrench: &Wrench) -> [f64; 6] {
     std::array::from_fn(|axis| {
         if axis < 3 {
@@ -96,15 +99,15 @@ fn parts(wrench: &Wrench) -> [f64; 6] {
     })
 }
 
-/// How many times `wanted` it is, and how much of it is off that direction, in newtons.
-fn along_and_across(given: &Wrench, wanted: &Wrench) -> (f64, f64) {
-    let pairs = || parts(given).into_iter().zip(parts(wanted));
-    let share = pairs().map(|(given, wanted)| given * wanted).sum::<f64>()
-        / pairs().map(|pair| pair.1 * pair.1).sum::<f64>();
+/// Returns `actual` as a multiple of `wanted`, and how many newtons of it are off that direction.
+fn along_and_across(actual: &Wrench, wanted: &Wrench) -> (f64, f64) {
+    let pairs = || parts(actual).into_iter().zip(parts(wanted));
+    let share = pairs().map(|(actual, wanted)| actual * wanted).sum::<f64>()
+        / pairs().map(|(_, wanted)| wanted * wanted).sum::<f64>();
     (
         share,
         pairs()
-            .map(|(given, wanted)| (given - share * wanted).powi(2))
+            .map(|(actual, wanted)| (actual - share * wanted).powi(2))
             .sum::<f64>()
             .sqrt(),
     )
@@ -131,21 +134,13 @@ fn pressures_and_one_open_nozzle_meet_the_check_figures() {
 #[test]
 fn the_greatest_force_and_torque_on_each_axis_and_gear_are_the_tables() {
     let mut worst: f64 = 0.0;
-    for (gear, table) in (1..).zip(GREATEST) {
+    for (gear, table) in (1..).zip(MAX_LOADS) {
         for (axis, both) in table.into_iter().enumerate() {
-            for (sign, most) in [1.0, -1.0].into_iter().zip(both) {
-                let (load, none) = (Vec3::ith(axis % 3, sign * most), Vec3::zeros());
-                let table = if axis < 3 {
-                    Wrench {
-                        force: load,
-                        torque: none,
-                    }
-                } else {
-                    Wrench {
-                        force: none,
-                        torque: load,
-                    }
-                };
+            for (sign, maximum) in [1.0, -1.0].into_iter().zip(both) {
+                let load = Vec3::ith(axis % 3, sign * maximum);
+                let none = Vec3::zeros();
+                let (force, torque) = if axis < 3 { (load, none) } else { (none, load) };
+                let table = Wrench { force, torque };
                 let (share, across) = along_and_across(
                     &delivered(&ASTROBEE, none, gear, &[], &(table * 10.0)),
                     &table,
@@ -168,11 +163,12 @@ fn the_limit_that_scenarios_expect_is_the_most_a_nozzle_can_give() {
         state.openings[nozzle] = f64::from(flap) / 255.0;
         ASTROBEE.fans.thrusts(&state)[nozzle]
     };
-    let most = (0..12)
-        .flat_map(|nozzle| (0..=255).map(move |flap| (nozzle, flap)))
-        .map(alone)
-        .fold(0.0, f64::max);
-    assert!((most - 0.297).abs() < 5e-4, "{most}");
+    let maximum = greatest(
+        (0..12)
+            .flat_map(|nozzle| (0..=255).map(move |flap| (nozzle, flap)))
+            .map(alone),
+    );
+    assert!((maximum - 0.297).abs() < 5e-4, "{maximum}");
 }
 
 #[test]
@@ -202,25 +198,29 @@ proptest! {
         size in prop_oneof![0.01..0.2, 0.2..50.0],
         has_fans in any::<bool>(),
     ) {
-        let (vehicle, wanted) = (if has_fans { &*ASTROBEE } else { &*SPHERES }, wrench * size);
-        let (propulsion, state) = (vehicle.propulsion(), vehicle.propulsion().steady(3));
-        let least = vehicle.allocator.capacity(Hardware { propulsion, state: &state, stuck: &[] }, &wanted).min(1.0);
+        let vehicle = if has_fans { &*ASTROBEE } else { &*SPHERES };
+        let wanted = wrench * size;
+        let propulsion = vehicle.propulsion();
+        let state = vehicle.propulsion().steady(3);
+        let min_share = vehicle.allocator.capacity(Hardware { propulsion, state: &state, stuck: &[] }, &wanted).min(1.0);
         let (share, across) = along_and_across(&delivered(vehicle, vehicle.mass.com_m, 3, &[], &wanted), &wanted);
         // Flaps move in 255 steps, each worth up to a millinewton.
         let step = 2e-3 / parts(&wanted).map(|part| part * part).iter().sum::<f64>().sqrt();
-        prop_assert!((least - step..1.0 + step).contains(&share) && across < 2e-3, "{share} of at least {least}, {across} across");
+        prop_assert!((min_share - step..1.0 + step).contains(&share) && across < 2e-3, "{share} of at least {min_share}, {across} across");
     }
 
     #[test]
     fn it_works_round_a_nozzle_that_is_known_to_be_stuck(wrench in any_wrench(), nozzle in 0..12_usize, opening in 0.3..0.6) {
-        let (mut stuck, wanted) = ([None; 12], wrench * 0.005);
+        let mut stuck = [None; 12];
+        let wanted = wrench * 0.005;
         stuck[nozzle] = Some(opening);
-        let (propulsion, state) = (ASTROBEE.propulsion(), ASTROBEE.propulsion().steady(3));
+        let propulsion = ASTROBEE.propulsion();
+        let state = ASTROBEE.propulsion().steady(3);
         let mut openings = ASTROBEE.allocator.openings(Hardware { propulsion, state: &state, stuck: &stuck }, &wanted);
         openings[nozzle] = opening;
-        let given = propulsion.wrench(&FanState { openings: openings.to_vec(), ..state }, ASTROBEE.mass.com_m);
-        let miss = parts(&(given + wanted * -1.0)).map(f64::abs).into_iter().fold(0.0, f64::max);
+        let actual = propulsion.wrench(&FanState { openings: openings.to_vec(), ..state }, ASTROBEE.mass.com_m);
+        let miss = greatest(parts(&(actual + wanted * -1.0)).map(f64::abs));
         // Less than one of a flap's 255 steps.
-        prop_assert!(miss < 1e-3, "{given:?} for {wanted:?}");
+        prop_assert!(miss < 1e-3, "{actual:?} for {wanted:?}");
     }
 }

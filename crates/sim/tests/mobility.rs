@@ -1,8 +1,9 @@
 //! Goals, flown on the real fans.
 
+#[allow(dead_code)]
 mod common;
 
-use common::{Flight, fly, load};
+use common::{Flight, fly, greatest, load};
 use lodestone_model::World;
 use lodestone_physics::{Quat, Vec3, angle_between, heading};
 use lodestone_sim::{Answers, Dynamics, Memory, Role, Status};
@@ -16,27 +17,12 @@ fn robot(keys: &str, duration_s: f64, script: &str) -> Flight {
     ))
 }
 
-fn responses(flight: &Flight) -> Vec<i32> {
-    flight
-        .summary
-        .goals
-        .iter()
-        .map(|goal| goal.response)
-        .collect()
-}
-
-/// The greatest position and attitude errors along the way.
+/// Returns the greatest position and attitude errors along the way.
 fn worst_tracking(flight: &Flight) -> (f64, f64) {
-    let errors = flight
-        .ticks
-        .iter()
-        .map(|(_, answers)| answers.robots[0].decision.progress.error);
-    errors.fold((0.0, 0.0), |worst, error| {
-        (
-            error.position_m.max(worst.0),
-            error.attitude_rad.max(worst.1),
-        )
-    })
+    let robots = flight.ticks.iter().map(|now| &now.answers.robots[0]);
+    let errors = robots.map(|robot| robot.decision.progress.error);
+    let worst_m = greatest(errors.clone().map(|error| error.position_m));
+    (worst_m, greatest(errors.map(|error| error.attitude_rad)))
 }
 
 proptest! {
@@ -53,7 +39,7 @@ proptest! {
         let line = format!(r#"{{teleop: '-move -pos "{x} {y} {z}" -att "{angle} {ax} {ay} {az}" -mode {mode}'}}"#);
         let flight = robot(&format!("model: {model}"), 120.0, &line);
         let (worst_m, worst_rad) = worst_tracking(&flight);
-        prop_assert_eq!(responses(&flight), [1]);
+        prop_assert_eq!(flight.responses(), [1]);
         prop_assert!(worst_m < 0.003 && worst_rad < 0.01, "strays by {worst_m} m and {worst_rad} rad");
         prop_assert!((flight.last(0).position() - Vec3::new(x, y, z)).norm() < 1e-3);
         prop_assert!(angle_between(&flight.last(0).pose.rotation, &Quat::new(Vec3::new(ax, ay, az).normalize() * angle)) < 1e-3);
@@ -81,10 +67,8 @@ fn a_light_vehicle_takes_the_modes_time_and_a_heavy_one_longer() {
 fn a_heading_keeps_the_tilt_and_a_short_position_keeps_the_rest() {
     let keys = "model: astrobee, position_m: [0, 2, 3], orientation: [0.2, 0.1, 0, 1]";
     let flight = robot(keys, 40.0, "{teleop: '-move -pos 0.5 -att 2'}");
-    let (before, after) = (
-        flight.ticks[0].0.states[0].pose.rotation,
-        flight.last(0).pose.rotation,
-    );
+    let before = flight.state(0, 0).pose.rotation;
+    let after = flight.last(0).pose.rotation;
     assert!((heading(&after) - 2.0).abs() < 1e-3);
     assert!((before.inverse() * Vec3::z() - after.inverse() * Vec3::z()).norm() < 1e-3);
     assert!((flight.last(0).position() - Vec3::new(0.5, 2.0, 3.0)).norm() < 1e-3);
@@ -115,9 +99,9 @@ fn one_impeller_spinning_up_turns_the_body_the_other_way() {
     let model =
         include_str!("../../../models/astrobee.yaml").replace("[0, -1, 0]\n", "[0, 1, 0]\n");
     let model: String = model.lines().map(|line| format!("\n    {line}")).collect();
-    let own: String = keys.replace(", ", "\n    ");
+    let keys = keys.replace(", ", "\n    ");
     let flight = fly(&format!(
-        "duration_s: 13\nscript: [{{teleop: -prep}}]\nbodies:\n  honey:\n    {own}{model}"
+        "duration_s: 13\nscript: [{{teleop: -prep}}]\nbodies:\n  honey:\n    {keys}{model}"
     ));
     let expected = -2.0 * 0.001 * 261.799388 / (0.4 * 10.0 * 0.2 * 0.2);
     assert!((flight.last(0).body_rate() - Vec3::y() * expected).norm() < 1e-9);
@@ -131,7 +115,7 @@ fn a_new_goal_preempts_and_the_robot_stops_before_it_turns_back() {
         "{teleop: '-move -pos 3'}, {at_s: 15, teleop: '-move -pos 0'}",
     );
     assert_eq!(
-        (responses(&flight), flight.summary.status),
+        (flight.responses(), flight.summary.status),
         (vec![0, 1], Status::Done)
     );
     assert!(flight.last(0).position().norm() < 1e-3);
@@ -143,8 +127,9 @@ fn a_heavy_robot_that_is_still_drifting_comes_to_rest_before_it_departs() {
         let keys =
             format!("model: astrobee_rings, mass_kg: {mass_kg}, velocity_m_s: [0, 0, -0.019]");
         let flight = robot(&keys, 80.0, r#"{teleop: '-move -pos "0 0 0.3"'}"#);
-        assert_eq!(responses(&flight), [1]);
-        assert!(worst_tracking(&flight).0 < 0.005);
+        assert_eq!(flight.responses(), [1]);
+        let (worst_m, _) = worst_tracking(&flight);
+        assert!(worst_m < 0.005);
     }
 }
 
@@ -175,7 +160,7 @@ fn a_turn_that_is_blocked_fails() {
         "{{duration_s: 30, script: [{{teleop: '-move -att 0.3'}}],
           bodies: {{honey: {{model: astrobee}}, ahead: &wall {wall}, behind: {{<<: *wall, position_m: [-0.211, 0, 0]}}}}}}"
     ));
-    assert_eq!(responses(&flight), [-24]);
+    assert_eq!(flight.responses(), [-24]);
 }
 
 #[test]
@@ -196,7 +181,7 @@ fn stop_holds_idle_drifts_and_a_near_goal_is_already_there() {
     );
     assert!((drifting.last(0).velocity_world.x - 0.0875).abs() < 1e-3);
     let near = robot("model: astrobee", 20.0, "{teleop: '-move -pos 0.04'}");
-    assert_eq!(responses(&near), [2]);
+    assert_eq!(near.responses(), [2]);
     assert!((near.last(0).position().x - 0.04).abs() < 1e-3);
 }
 
@@ -208,7 +193,7 @@ fn a_robot_pushed_off_its_plan_aborts_and_fails_the_run_unless_that_is_allowed()
         );
         let flight = robot("model: astrobee", 60.0, &script);
         assert_eq!(
-            (responses(&flight), flight.summary.status),
+            (flight.responses(), flight.summary.status),
             (vec![-23], status)
         );
         assert!(flight.last(0).velocity_world.norm() < 1e-3);
@@ -224,11 +209,12 @@ fn a_scripted_setting_changes_the_flight_and_a_spawned_robot_flies() {
           - {at_s: 2, set: {mobility.planner.accel_share: 1}}
           - {at_s: 4, teleop: '-move -pos 3'}
     ");
-    assert!(flight.ticks[62].0.states.is_empty() && flight.ticks[63].0.states.len() == 1);
+    assert!(flight.ticks[62].tick.states.is_empty() && flight.ticks[63].tick.states.len() == 1);
     assert!((flight.summary.goals[0].ended_s - 4.0 - 2.0 * (1.0 / 0.0175_f64).sqrt()).abs() < 0.02);
 }
 
-fn sent<T: Serialize + DeserializeOwned>(value: &T) -> T {
+/// Encodes and decodes a value, as sending it between nodes does.
+fn round_trip<T: Serialize + DeserializeOwned>(value: &T) -> T {
     postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap()
 }
 
@@ -241,14 +227,14 @@ fn nothing_is_lost_when_the_world_ticks_memories_and_answers_are_sent() {
     let mut memories: Vec<Memory> = Role::roster(&world)
         .map(|role| role.first_memory(&world))
         .collect();
-    for (expected, _) in fly(text).ticks {
-        let tick = sent(dynamics.tick());
-        assert_eq!(tick.states, expected.states);
-        memories = sent(&memories);
+    for expected in fly(text).ticks {
+        let tick = round_trip(dynamics.tick());
+        assert_eq!(tick.states, expected.tick.states);
+        memories = round_trip(&memories);
         let answers: Answers = memories
             .iter_mut()
             .map(|memory| memory.step(&world, &tick).unwrap())
             .collect();
-        dynamics.advance(&sent(&answers)).unwrap();
+        dynamics.advance(&round_trip(&answers)).unwrap();
     }
 }

@@ -1,9 +1,10 @@
 //! Jointed bodies against references, closed forms and conservation laws.
 
+#[allow(dead_code)]
 mod common;
 
-use common::{Flight, fly, load};
-use lodestone_physics::multibody::{Engine, Formalism, Road};
+use common::{Flight, assert_near, fly, greatest, link, load};
+use lodestone_physics::multibody::{Engine, Formalism, JointState, Road};
 use lodestone_physics::{BodyState, Link, Vec3, Wrench};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -12,22 +13,14 @@ use std::f64::consts::TAU;
 const ARM: &str = include_str!("../../../tests/reference/multibody/free_flyer.urdf");
 const GRAVITY: &str = "environment: {gravity_m_s2: [0, -9.81, 0]}";
 
-fn link(name: &str, mass_kg: f64, com: &str, [ixx, iyy, izz]: [f64; 3]) -> String {
-    let inertia =
-        format!(r#"<inertia ixx="{ixx}" iyy="{iyy}" izz="{izz}" ixy="0" ixz="0" iyz="0"/>"#);
-    format!(
-        r#"<link name="{name}"><inertial><origin xyz="{com}"/><mass value="{mass_kg}"/>{inertia}</inertial></link>"#
-    )
-}
-
-/// It has its child's name.
+/// Returns a URDF joint that has its child's name.
 fn joint(kind: &str, parent: &str, child: &str, rest: &str) -> String {
     format!(
         r#"<joint name="{child}" type="{kind}"><parent link="{parent}"/><child link="{child}"/>{rest}</joint>"#
     )
 }
 
-/// A wheel of 2 kg and 0.5 kg·m² on a fixed base, along or about z.
+/// Flies a wheel of 2 kg and 0.5 kg·m² on a fixed base, which moves along or about z.
 fn wheel(kind: &str, in_urdf: &str, keys: &str, duration_s: f64, script: &str) -> Flight {
     let parts = link("wheel", 2.0, "0 0 0", [0.3, 0.3, 0.5])
         + &joint(
@@ -46,47 +39,26 @@ fn goal(goal: &str) -> String {
     format!("{{joints: {{a: {{wheel: {{{goal}}}}}}}}}")
 }
 
-fn joint_at(flight: &Flight, axis: usize, time_s: f64) -> (f64, f64) {
-    let state = flight.ticks[flight.scenario.world.ticks_in(time_s) as usize]
-        .0
-        .states[0]
-        .linkage
-        .joints[axis];
-    (state.position, state.velocity)
+fn joint_at(flight: &Flight, axis: usize, time_s: f64) -> JointState {
+    let tick = flight.scenario.world.ticks_in(time_s) as usize;
+    flight.state(tick, 0).linkage.joints[axis]
 }
 
-/// Kinetic and gravitational, of the first body's links.
+/// Returns the kinetic and gravitational energy of the first body's links.
 fn energy(flight: &Flight, state: &BodyState) -> f64 {
-    let (world, mechanism) = (
-        &flight.scenario.world,
-        &flight.scenario.world.bodies[0].mechanism,
-    );
-    let of_links = mechanism
-        .links
-        .iter()
-        .zip(mechanism.link_states(state))
-        .map(|(Link { mass, .. }, link)| {
-            let ((com, velocity), rate) = (
-                link.point(mass.com_m),
-                link.pose.rotation.inverse() * link.omega,
-            );
-            mass.mass_kg
-                * (0.5 * velocity.norm_squared()
-                    - world.settings.environment.gravity_m_s2.dot(&com))
-                + 0.5 * rate.dot(&(mass.inertia_kg_m2 * rate))
-        });
-    of_links.sum()
+    let gravity = flight.scenario.world.settings.environment.gravity_m_s2;
+    let mechanism = &flight.scenario.world.bodies[0].mechanism;
+    let mut energy_j = 0.0;
+    for (Link { mass, .. }, link) in mechanism.links.iter().zip(mechanism.link_states(state)) {
+        let (com, velocity) = link.point(mass.com_m);
+        let rate = link.pose.rotation.inverse() * link.omega;
+        energy_j += mass.mass_kg * (0.5 * velocity.norm_squared() - gravity.dot(&com))
+            + 0.5 * rate.dot(&(mass.inertia_kg_m2 * rate));
+    }
+    energy_j
 }
 
-#[track_caller]
-fn assert_near(value: f64, expected: f64, tolerance: f64) {
-    assert!(
-        (value - expected).abs() <= tolerance,
-        "{value} is not within {tolerance} of {expected}"
-    );
-}
-
-/// A URDF, and its scenario's keys for the body.
+/// Draws the URDF of a random tree, and the scenario's keys for its body.
 fn any_tree() -> impl Strategy<Value = (String, String)> {
     let kinds = prop::sample::select(vec![
         "continuous",
@@ -102,16 +74,15 @@ fn any_tree() -> impl Strategy<Value = (String, String)> {
         prop::array::uniform12(-1.0..1.0_f64),
     );
     (prop::collection::vec(part, 1..9), any::<bool>()).prop_map(|(parts, fixed)| {
-        let (mut urdf, mut joints) = (link("l0", 3.0, "0.1 0 0", [0.2, 0.3, 0.4]), String::new());
+        let mut urdf = link("l0", 3.0, "0.1 0 0", [0.2, 0.3, 0.4]);
+        let mut joints = String::new();
         for ((kind, parent, r), number) in parts.into_iter().zip(1..) {
-            let (name, axis) = (
-                format!("l{number}"),
-                if kind == "cardan" {
-                    "1 0 0".into()
-                } else {
-                    format!("{} {} 0.5", r[0], r[1])
-                },
-            );
+            let name = format!("l{number}");
+            let axis = if kind == "cardan" {
+                "1 0 0".into()
+            } else {
+                format!("{} {} 0.5", r[0], r[1])
+            };
             let place = format!(
                 r#"<origin xyz="{} {} {}" rpy="{} {} {}"/><axis xyz="{axis}"/>"#,
                 r[2] / 3.0,
@@ -166,15 +137,12 @@ fn fly_tree((urdf, keys): &(String, String), more: &str, duration_s: f64) -> Fli
 
 /// The greatest distance between two runs' links at the end.
 fn distance(a: &Flight, b: &Flight) -> f64 {
-    let [a, b] = [a, b].map(|flight| {
-        flight.scenario.world.bodies[0]
-            .mechanism
-            .link_states(flight.last(0))
-    });
-    a.iter()
-        .zip(b)
-        .map(|(a, b)| (a.point(Vec3::repeat(0.2)).0 - b.point(Vec3::repeat(0.2)).0).norm())
-        .fold(0.0, f64::max)
+    let points = |flight: &Flight| {
+        let mechanism = &flight.scenario.world.bodies[0].mechanism;
+        let links = mechanism.link_states(flight.last(0)).into_iter();
+        links.map(|link| link.point(Vec3::repeat(0.2)).0)
+    };
+    greatest(points(a).zip(points(b)).map(|(a, b)| (a - b).norm()))
 }
 
 proptest! {
@@ -188,7 +156,8 @@ proptest! {
             let mut mechanism = body.mechanism.clone();
             mechanism.linkage.formalisms.fill(formalism);
             let mut engine = Engine::new(&mechanism);
-            let (mut y, mut rates) = (vec![0.0; engine.state_size()], vec![0.0; engine.state_size()]);
+            let mut y = vec![0.0; engine.state_size()];
+            let mut rates = vec![0.0; engine.state_size()];
             engine.pack(&mechanism, &body.start.state, &mut y);
             engine.rates(&mechanism, &body.start.state.linkage, &Road::default(), &y, &pushes, &mut rates);
             rates
@@ -199,7 +168,7 @@ proptest! {
     #[test]
     fn random_trees_keep_their_energy(tree in any_tree()) {
         let flight = fly_tree(&tree, "", 1.0);
-        let change = energy(&flight, flight.last(0)) - energy(&flight, &flight.ticks[0].0.states[0]);
+        let change = energy(&flight, flight.last(0)) - energy(&flight, flight.state(0, 0));
         prop_assert!(change.abs() < 1e-7, "{change}");
     }
 
@@ -262,17 +231,15 @@ fn the_four_bar_meets_its_reference_and_stays_closed() {
         (5.0, 32.892066984),
         (10.0, 64.195237943),
     ];
-    let worst_rad = reference
-        .map(|(time_s, angle)| (joint_at(&flight, 0, time_s).0 - angle).abs())
-        .into_iter()
-        .fold(0.0, f64::max);
-    let gaps = flight.ticks.iter().map(|(tick, _)| {
-        let [crank, coupler, rocker] =
-            [0, 1, 2].map(|axis| tick.states[0].linkage.joints[axis].position);
+    let worst_rad = greatest(
+        reference.map(|(time_s, angle)| (joint_at(&flight, 0, time_s).position - angle).abs()),
+    );
+    let gaps = flight.states(0).map(|state| {
+        let [crank, coupler, rocker] = [0, 1, 2].map(|axis| state.linkage.joints[axis].position);
         let rod = |length: f64, angle: f64| Vec3::new(angle.cos(), angle.sin(), 0.0) * length;
         (rod(0.2, crank) + rod(0.6, crank + coupler) - rod(0.5, 0.0) - rod(0.4, rocker)).norm()
     });
-    let worst_m = gaps.fold(0.0, f64::max);
+    let worst_m = greatest(gaps);
     println!("four-bar: {worst_rad:e} rad, open by {worst_m:e} m");
     assert!(worst_rad < 1e-5 && worst_m < 1e-8);
     assert_near(energy(&flight, flight.last(0)), 6.969549495, 1e-6);
@@ -290,7 +257,7 @@ fn the_four_bar_runs_the_same_in_any_plane_and_when_closed_by_couplings() {
         ),
         (four_bar("loops: {pin: {type: ball}}", 1.0), 1e-7),
     ] {
-        assert_near(joint_at(&flight, 0, 1.0).0, 7.836105326, tolerance);
+        assert_near(joint_at(&flight, 0, 1.0).position, 7.836105326, tolerance);
     }
 }
 
@@ -306,18 +273,14 @@ fn a_free_robot_that_waves_its_arm_keeps_both_momenta() {
             wave("shoulder", 3.0),
             wave("elbow", 2.0)
         ));
-        assert!(joint_at(&flight, 0, 0.8).0 > 0.9);
+        assert!(joint_at(&flight, 0, 0.8).position > 0.9);
         flight.assert_momenta_kept(1e-8);
     }
 }
 
-/// From the first and last of its upward zero crossings.
+/// Measures a signal's frequency from the first and last of its upward zero crossings.
 fn frequency_hz(flight: &Flight, signal: impl Fn(&BodyState) -> f64) -> f64 {
-    let values: Vec<f64> = flight
-        .ticks
-        .iter()
-        .map(|(tick, _)| signal(&tick.states[0]))
-        .collect();
+    let values: Vec<f64> = flight.states(0).map(signal).collect();
     let rising = values
         .windows(2)
         .enumerate()
@@ -329,7 +292,8 @@ fn frequency_hz(flight: &Flight, signal: impl Fn(&BodyState) -> f64) -> f64 {
         / ((crossings[crossings.len() - 1] - crossings[0]) * flight.scenario.world.tick_s())
 }
 
-/// The shipped beam, struck at its tip, by its strongest frequency within a fifth of each guess.
+/// Strikes the shipped beam at its tip, and returns its strongest frequency within a fifth of each
+/// guess.
 fn beam_frequencies(urdf: &str, keys: &str, guesses: &[f64]) -> Vec<f64> {
     let modes: String = include_str!("../../../models/cantilever.yaml")
         .lines()
@@ -340,9 +304,8 @@ fn beam_frequencies(urdf: &str, keys: &str, guesses: &[f64]) -> Vec<f64> {
     ));
     let mechanism = &flight.scenario.world.bodies[0].mechanism;
     let spins: Vec<f64> = flight
-        .ticks
-        .iter()
-        .map(|(tick, _)| mechanism.link_states(&tick.states[0])[1].omega.z)
+        .states(0)
+        .map(|state| mechanism.link_states(state)[1].omega.z)
         .collect();
     let strength = |hz: f64| {
         let window = |index: usize| 1.0 - (TAU * index as f64 / spins.len() as f64).cos();
@@ -356,12 +319,10 @@ fn beam_frequencies(urdf: &str, keys: &str, guesses: &[f64]) -> Vec<f64> {
             .norm()
     };
     let closer = |guess: f64, share: f64| {
-        (-100..=100)
-            .map(|step| guess * (1.0 + share * f64::from(step) / 100.0))
-            .map(|hz| (strength(hz), hz))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .unwrap()
-            .1
+        let candidates = (-100..=100).map(|step| guess * (1.0 + share * f64::from(step) / 100.0));
+        let spectrum = candidates.map(|hz| (strength(hz), hz));
+        let (_, peak_hz) = spectrum.max_by(|(a, _), (b, _)| a.total_cmp(b)).unwrap();
+        peak_hz
     };
     guesses
         .iter()
@@ -378,16 +339,13 @@ fn a_cantilever_rings_at_its_frequencies_and_at_other_ones_when_loaded_or_set_fr
         &link("tip", 1.0, "0 0 0", [0.0; 3]),
     );
     let clamped = [1.8751040687, 4.6940911330, 7.8547574382].map(hz);
-    // With a tip mass equal to its own, a beam of these three modes rings where Σ 4f²/(fₖ² − f²) = 1.
+    // With a tip mass equal to its own, a beam of these three modes rings where Σ 4f²/(fₖ² − f²) =
+    // 1.
     let loaded = |(mut low, mut high): (f64, f64)| {
         for _ in 0..50 {
             let f = 0.5 * (low + high);
-            if clamped
-                .iter()
-                .map(|own| 4.0 * f * f / (own * own - f * f))
-                .sum::<f64>()
-                < 1.0
-            {
+            let terms = clamped.map(|mode| 4.0 * f * f / (mode * mode - f * f));
+            if terms.iter().sum::<f64>() < 1.0 {
                 low = f
             } else {
                 high = f
@@ -405,7 +363,8 @@ fn a_cantilever_rings_at_its_frequencies_and_at_other_ones_when_loaded_or_set_fr
                 .to_vec(),
             5e-5,
         ),
-        // Rayleigh-Ritz on these modes and the rigid motion, solved apart. The whole free beam gives 12.7265.
+        // Rayleigh-Ritz on these modes and the rigid motion, solved apart. The whole free beam
+        // gives 12.7265.
         (beam, "fixed: false", vec![12.741368], 5e-5),
     ] {
         for (found, expected) in beam_frequencies(urdf, keys, &expected)
@@ -433,7 +392,11 @@ fn springs_dampers_and_friction_follow_their_closed_forms() {
         2.0,
         "",
     );
-    assert_near(joint_at(&damped, 0, 2.0).1, 3.0 * (-1.0_f64).exp(), 1e-9);
+    assert_near(
+        joint_at(&damped, 0, 2.0).velocity,
+        3.0 * (-1.0_f64).exp(),
+        1e-9,
+    );
     // It stops after v²/2a, and then a load below the friction does not move it.
     let rubbing = wheel(
         "continuous",
@@ -442,10 +405,10 @@ fn springs_dampers_and_friction_follow_their_closed_forms() {
         10.0,
         "{at_s: 2, joints: {a: {wheel: {effort: 0.9}}}}",
     );
-    assert_near(joint_at(&rubbing, 0, 2.0).0, 1.0, 1e-3);
+    assert_near(joint_at(&rubbing, 0, 2.0).position, 1.0, 1e-3);
     assert_near(
-        joint_at(&rubbing, 0, 10.0).0,
-        joint_at(&rubbing, 0, 3.0).0,
+        joint_at(&rubbing, 0, 10.0).position,
+        joint_at(&rubbing, 0, 3.0).position,
         1e-9,
     );
 }
@@ -454,19 +417,19 @@ fn springs_dampers_and_friction_follow_their_closed_forms() {
 fn servos_keep_to_their_limits_and_a_stop_holds() {
     let limit = r#"<limit lower="-1" upper="2" effort="4" velocity="0.5"/>"#;
     let pushed = wheel("prismatic", limit, "", 4.0, &goal("effort: 100"));
-    assert_near(joint_at(&pushed, 0, 0.8).1, 4.0 / 2.0 * 0.8, 1e-12);
-    assert_near(joint_at(&pushed, 0, 4.0).0, 2.0, 1e-4);
+    assert_near(joint_at(&pushed, 0, 0.8).velocity, 4.0 / 2.0 * 0.8, 1e-12);
+    assert_near(joint_at(&pushed, 0, 4.0).position, 2.0, 1e-4);
     for asked in ["position: 5", "velocity: 9"] {
         let flight = wheel("revolute", limit, "", 8.0, &goal(asked));
-        assert_near(joint_at(&flight, 0, 2.0).1, 0.5, 1e-3);
-        assert_near(joint_at(&flight, 0, 8.0).0, 2.0, 1e-6);
+        assert_near(joint_at(&flight, 0, 2.0).velocity, 0.5, 1e-3);
+        assert_near(joint_at(&flight, 0, 8.0).position, 2.0, 1e-6);
     }
     let loaded = format!(
         "{}, {{push: {{body: a, link: wheel, torque_n_m: [0, 0, 3]}}}}",
         goal("position: -0.5")
     );
     assert_near(
-        joint_at(&wheel("revolute", limit, "", 8.0, &loaded), 0, 8.0).0,
+        joint_at(&wheel("revolute", limit, "", 8.0, &loaded), 0, 8.0).position,
         -0.5,
         1e-6,
     );
@@ -499,7 +462,7 @@ fn a_servo_arrives_though_a_gear_or_an_extending_boom_makes_its_load_far_heavier
             r#"<robot name="r"><link name="world"/>{pinion}{load}</robot>{{duration_s: 20, bodies: {{a: {{model: robot.urdf, {keys}}}}},
                script: [{{joints: {{a: {{pinion: {{position: 0.2, over_s: 2}}, {goals}}}}}}}]}}"#
         ));
-        assert_near(joint_at(&flight, 0, 20.0).0, 0.2, 1e-3);
+        assert_near(joint_at(&flight, 0, 20.0).position, 0.2, 1e-3);
     }
 }
 
@@ -515,14 +478,10 @@ fn a_light_link_with_a_strong_actuator_is_still_stopped_held_and_driven() {
             "{{duration_s: 2, bodies: {{a: {{model: robot.urdf}}}}, script: [{}]}}",
             goal(asked)
         );
-        joint_at(
-            &fly(&format!(
-                r#"<robot name="r"><link name="world"/>{parts}</robot>{scenario}"#
-            )),
-            0,
-            2.0,
-        )
-        .0
+        let flight = fly(&format!(
+            r#"<robot name="r"><link name="world"/>{parts}</robot>{scenario}"#
+        ));
+        joint_at(&flight, 0, 2.0).position
     };
     assert_near(finger(0.0, "effort: -5"), 0.0, 5.1e-3);
     assert_near(finger(2.0, "effort: 1"), 0.0, 5e-3);
@@ -532,14 +491,12 @@ fn a_light_link_with_a_strong_actuator_is_still_stopped_held_and_driven() {
 #[test]
 fn a_geared_motor_spins_up_with_its_time_constant_and_a_servo_cannot_outrun_it() {
     let motor = "motor: {resistance_ohm: 2, torque_constant_n_m_a: 0.02, gear_ratio: 50, rotor_inertia_kg_m2: 1.0e-4, max_voltage_v: 12}";
-    let (no_load, time_constant_s) = (
-        12.0 / (50.0 * 0.02),
-        (0.5 + 50.0 * 50.0 * 1e-4) * 2.0 / (50.0 * 0.02_f64).powi(2),
-    );
+    let no_load = 12.0 / (50.0 * 0.02);
+    let time_constant_s = (0.5 + 50.0 * 50.0 * 1e-4) * 2.0 / (50.0 * 0.02_f64).powi(2);
     for asked in ["voltage: 24", "velocity: 100"] {
         let flight = wheel("continuous", "", motor, 2.0, &goal(asked));
         assert_near(
-            joint_at(&flight, 0, 2.0).1,
+            joint_at(&flight, 0, 2.0).velocity,
             no_load * (1.0 - (-2.0 / time_constant_s).exp()),
             1e-8,
         );
@@ -566,19 +523,23 @@ fn a_gear_reflects_inertia_and_a_clutch_shares_momentum() {
         "small: {effort: 0.6}",
     );
     assert_near(
-        joint_at(&geared, 0, 2.0).1,
+        joint_at(&geared, 0, 2.0).velocity,
         0.6 / (0.1 + 1.8 / 9.0) * 2.0,
         1e-10,
     );
     assert_near(
-        joint_at(&geared, 1, 2.0).0,
-        joint_at(&geared, 0, 2.0).0 / -3.0,
+        joint_at(&geared, 1, 2.0).position,
+        joint_at(&geared, 0, 2.0).position / -3.0,
         1e-10,
     );
     let keys = "inputs: {pedal: 0}, joints: {small: {velocity: 19}}, gears: {g: {joints: {small: 1, large: -1}, capacity: 4, engaged_by: pedal}}";
     let clutched = pair(keys, "pedal: {value: 0.5}");
-    assert_near(joint_at(&clutched, 0, 0.4).1, 19.0 - 2.0 / 0.1 * 0.4, 1e-9);
-    assert_near(joint_at(&clutched, 1, 2.0).1, 1.0, 1e-9);
+    assert_near(
+        joint_at(&clutched, 0, 0.4).velocity,
+        19.0 - 2.0 / 0.1 * 0.4,
+        1e-9,
+    );
+    assert_near(joint_at(&clutched, 1, 2.0).velocity, 1.0, 1e-9);
 }
 
 #[test]
@@ -594,7 +555,7 @@ fn a_ball_that_strikes_a_swinging_link_keeps_energy_and_angular_momentum_about_t
         joint("continuous", "world", "paddle", r#"<axis xyz="0 0 1"/>"#)
     ));
     assert_near(
-        joint_at(&flight, 0, 0.3).1,
+        joint_at(&flight, 0, 0.3).velocity,
         2.0 * 0.8 / (0.67 + 0.8 * 0.8),
         1e-4,
     );
@@ -603,17 +564,13 @@ fn a_ball_that_strikes_a_swinging_link_keeps_energy_and_angular_momentum_about_t
 #[test]
 fn the_cars_steady_yaw_rate_is_the_single_track_formulas() {
     let flight = fly(include_str!("../../../scenarios/car_step_steer.yaml"));
-    let (mass, state) = (
-        flight.scenario.world.bodies[0]
-            .mechanism
-            .locked_mass(flight.last(0)),
-        flight.last(0),
-    );
-    let (ahead, behind, speed) = (
-        1.2 - mass.com_m.x,
-        1.5 + mass.com_m.x,
-        state.velocity_world.norm(),
-    );
+    let mass = flight.scenario.world.bodies[0]
+        .mechanism
+        .locked_mass(flight.last(0));
+    let state = flight.last(0);
+    let ahead = 1.2 - mass.com_m.x;
+    let behind = 1.5 + mass.com_m.x;
+    let speed = state.velocity_world.norm();
     let understeer = mass.mass_kg / 2.7 * (behind / 1.4e5 - ahead / 1.6e5);
     let error =
         state.angular_velocity_world.z / (speed * 0.02 / (2.7 + understeer * speed * speed)) - 1.0;
@@ -630,10 +587,11 @@ fn the_car_drives_off_on_either_drive_and_its_brakes_hold_it() {
               {{at_s: 3, joints: {{car: {{crankshaft: {{effort: 0}}, clutch: {{value: 0}}, brake: {{value: 0.5}}}}}}}}]}}"
         ));
         // All of the engine's angular impulse reaches the road, or stays in what turns.
-        let (ratio, radius) = (2.1 * 3.6, 0.297);
+        let ratio = 2.1 * 3.6;
+        let radius = 0.297;
         let turning = (0.22 * ratio * ratio + 0.04 * 3.6 * 3.6 + 4.0 * 1.24) / (radius * radius);
         assert_near(
-            flight.ticks[3000].0.states[0].velocity_world.x
+            flight.state(3000, 0).velocity_world.x
                 / (100.0 * 3.0 * ratio / radius / (1474.0 + turning)),
             1.0,
             0.02,

@@ -1,24 +1,16 @@
 //! What the real-time clock promises, short of any figure for speed.
 
+#[allow(dead_code)]
+mod common;
+
+use common::{load_named, summary_of};
 use lodestone_model::Scenario;
-use lodestone_scenario::ScenarioSource;
 use lodestone_sim::{Answers, Dynamics, Memory, Role, Simulation};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
 fn load(name: &str, settings: &[&str]) -> Scenario {
-    let settings = settings
-        .iter()
-        .chain(&["clock=realtime"])
-        .map(ToString::to_string)
-        .collect();
-    ScenarioSource {
-        scenario: Some(name.into()),
-        settings,
-        ..Default::default()
-    }
-    .load()
-    .unwrap()
+    load_named(name, &[settings, &["clock=realtime"]].concat())
 }
 
 #[test]
@@ -72,7 +64,7 @@ fn a_warm_tick_allocates_nothing_with_fans_filter_coils_joints_or_contact() {
 }
 
 #[test]
-fn nor_does_one_of_a_crowd_of_coils() {
+fn a_warm_tick_of_a_swarm_of_coils_allocates_nothing() {
     // Few enough for one thread, which is all that the counter sees.
     let fewer = Vec::from_iter((20..100).map(|number| format!("bodies.s{number}=null")));
     let settings = Vec::from_iter(fewer.iter().map(String::as_str).chain(["expect=[]"]));
@@ -95,7 +87,7 @@ fn allocations_once_warm(scenario: &Scenario, ticks: u32) -> u64 {
 fn a_real_time_run_is_paced_reports_its_steps_and_has_the_same_states() {
     let scenario = load("car_step_steer", &["duration_s=0.3", "expect=[]"]);
     let started = Instant::now();
-    let paced = lodestone::run(&scenario, None, |_| ControlFlow::Continue(()));
+    let paced = summary_of(&scenario);
     assert!(started.elapsed().as_secs_f64() >= 0.3);
     let timing = paced.realtime.unwrap();
     assert!(
@@ -106,7 +98,7 @@ fn a_real_time_run_is_paced_reports_its_steps_and_has_the_same_states() {
 
     let mut free = scenario;
     free.world.clock = lodestone_model::Clock::Lockstep;
-    let free = lodestone::run(&free, None, |_| ControlFlow::Continue(()));
+    let free = summary_of(&free);
     assert_eq!(
         (free.bodies[0].position_m, free.realtime),
         (paced.bodies[0].position_m, None)
@@ -117,9 +109,9 @@ fn a_real_time_run_is_paced_reports_its_steps_and_has_the_same_states() {
 fn a_tick_that_takes_too_long_is_counted() {
     let scenario = load("one_newton", &["duration_s=0.2", "expect=[]"]);
     let summary = lodestone::run(&scenario, None, |finished| {
-        std::thread::sleep(std::time::Duration::from_millis(
-            if finished.tick.index == 3 { 20 } else { 0 },
-        ));
+        if finished.tick.index == 3 {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
         ControlFlow::Continue(())
     });
     assert!(summary.realtime.unwrap().overruns >= 1);

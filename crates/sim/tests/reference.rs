@@ -1,18 +1,18 @@
 //! Whole runs at the default tick, against reference tables, closed forms and conservation laws.
 
+#[allow(dead_code)]
 mod common;
 
-use common::{Flight, fly};
+use common::{Flight, fly, greatest, load_named, summary_of};
 use lodestone_input::shipped_scenarios;
 use lodestone_physics::{Quat, Vec3, angle_between};
-use lodestone_scenario::ScenarioSource;
 use lodestone_sim::Status;
 use rayon::prelude::*;
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 
 type Row = HashMap<String, f64>;
 
+/// Returns the rows of the reference table for one run and one coil model.
 fn reference(run: &str, model: &str) -> Vec<Row> {
     let mut table = csv::Reader::from_reader(
         include_str!("../../../tests/reference/thesis_runs.csv").as_bytes(),
@@ -36,41 +36,32 @@ fn quaternion(xyzw: [f64; 4]) -> Quat {
     lodestone_model::unit_quaternion(xyzw).unwrap()
 }
 
-/// Of the body's last link, on the cubic through the four nearest ticks.
+/// Returns the pose of a body's last link, by Lagrange's cubic through the four nearest ticks.
 fn pose_at(flight: &Flight, body: usize, time_s: f64) -> (Vec3, Quat) {
+    let mechanism = &flight.scenario.world.bodies[body].mechanism;
+    let pose_in = |tick: usize| {
+        mechanism
+            .link_states(flight.state(tick, body))
+            .pop()
+            .unwrap()
+            .pose
+    };
     let place = time_s / flight.scenario.world.tick_s();
     let first = (place as usize)
         .saturating_sub(1)
         .min(flight.ticks.len() - 4);
-    let (mut position, mut rotation) = (Vec3::zeros(), Quat::identity().coords * 0.0);
-    // A quaternion may change its sign from one tick to the next.
-    let mut anchor = rotation;
-    for own in first..first + 4 {
-        let others = (first..first + 4).filter(|&other| other != own);
-        let weight: f64 = others
-            .map(|other| (place - other as f64) / (own as f64 - other as f64))
-            .product();
-        let pose = flight.scenario.world.bodies[body]
-            .mechanism
-            .link_states(&flight.ticks[own].0.states[body])
-            .pop()
-            .unwrap()
-            .pose;
+    let first_rotation = pose_in(first).rotation.coords;
+    let mut position = Vec3::zeros();
+    let mut rotation = nalgebra::Vector4::zeros();
+    for node in first..first + 4 {
+        let others = (first..first + 4).filter(|&other| other != node);
+        let factors = others.map(|other| (place - other as f64) / (node as f64 - other as f64));
+        let weight: f64 = factors.product();
+        let pose = pose_in(node);
+        // A quaternion may change its sign from one tick to the next.
+        let sign = pose.rotation.coords.dot(&first_rotation).signum();
         position += pose.translation.vector * weight;
-        rotation += pose.rotation.coords
-            * weight.copysign(
-                weight
-                    * if own == first {
-                        1.0
-                    } else {
-                        pose.rotation.coords.dot(&anchor)
-                    },
-            );
-        anchor = if own == first {
-            pose.rotation.coords
-        } else {
-            anchor
-        };
+        rotation += pose.rotation.coords * (sign * weight);
     }
     (position, quaternion(rotation.into()))
 }
@@ -87,7 +78,8 @@ fn coil_pair(model: &str, duration_s: f64, keys_a: &str, keys_b: &str, expect: &
 fn free_yaw_meets_the_reference_and_keeps_both_momenta() {
     for model in ["exact", "dipole"] {
         let flight = coil_pair(model, 8.0, "", "orientation: [0, 0, 1, 1]", "");
-        let (mut worst_m, mut worst_rad) = (0.0_f64, 0.0_f64);
+        let mut worst_m = 0.0_f64;
+        let mut worst_rad = 0.0_f64;
         for row in reference("yaw_free", model) {
             for (body, name) in ["a", "b"].into_iter().enumerate() {
                 let cell = |column: &str| row[&format!("{column}_{name}")];
@@ -117,12 +109,11 @@ fn the_yaw_on_a_hinge_and_on_a_ball_meets_the_reference() {
                   b: {{model: {mount}, position_m: [1, 0, 0], orientation: [0, 0, 1, 1], coil_current_a: [13.7]}}}}}}"
             ));
             let error = |row: &Row| {
-                angle_between(
-                    &pose_at(&flight, 1, row["t"]).1,
-                    &quaternion(["qx_b", "qy_b", "qz_b", "qw_b"].map(|key| row[key])),
-                )
+                let (_, rotation) = pose_at(&flight, 1, row["t"]);
+                let expected = quaternion(["qx_b", "qy_b", "qz_b", "qw_b"].map(|key| row[key]));
+                angle_between(&rotation, &expected)
             };
-            let worst_rad = reference(run, model).iter().map(error).fold(0.0, f64::max);
+            let worst_rad = greatest(reference(run, model).iter().map(error));
             println!("{run}, {model}: {worst_rad:e} rad");
             assert!(worst_rad < 1e-4);
         }
@@ -161,7 +152,8 @@ fn one_newton_moves_the_vehicle_as_newton_says() {
                        script: [{push: {body: b, force_n: [1, 0, 0]}}]}",
     );
     for row in reference("push", "none") {
-        assert!((pose_at(&flight, 0, row["t"]).0.x - row["x_b"]).abs() < 1e-9);
+        let (position, _) = pose_at(&flight, 0, row["t"]);
+        assert!((position.x - row["x_b"]).abs() < 1e-9);
     }
 }
 
@@ -210,7 +202,8 @@ fn offset_coils_on_three_tumbling_bodies_keep_both_momenta() {
 fn attracting_vehicles_meet_and_come_to_rest_however_they_are_turned() {
     for keys_b in ["", "orientation: [0.1, 0.05, 0.2, 1]"] {
         let flight = coil_pair("exact", 40.0, "", keys_b, "");
-        let (a, b) = (flight.last(0), flight.last(1));
+        let a = flight.last(0);
+        let b = flight.last(1);
         assert!(
             ((a.pose.inverse() * b.pose).translation.x - 0.319).abs() < 1e-3,
             "{}",
@@ -263,13 +256,7 @@ fn every_shipped_scenario_meets_what_it_expects() {
         .into_par_iter()
         .with_max_len(1)
         .for_each(|name| {
-            let scenario = ScenarioSource {
-                scenario: Some(name.into()),
-                ..Default::default()
-            }
-            .load()
-            .unwrap();
-            let summary = lodestone::run(&scenario, None, |_| ControlFlow::Continue(()));
+            let summary = summary_of(&load_named(name, &[]));
             assert!(
                 !summary.expectations.is_empty() && summary.status == Status::Done,
                 "{summary}"

@@ -1,35 +1,22 @@
-//! The energy, momenta and contact points that a run reports, against closed forms and conservation laws.
+//! The energy, momenta and contact points that a run reports, against closed forms and conservation
+//! laws.
 
 #[allow(dead_code)]
 mod common;
 
-use common::{Flight, fly};
-use lodestone_physics::{BodyId, Totals, Vec3};
+use common::{Flight, fly, greatest};
+use lodestone_physics::{BodyId, Vec3};
 use lodestone_sim::Finished;
 
-/// Each tick's, with its magnetic energy.
-fn totals(flight: &Flight) -> Vec<(Totals, f64)> {
-    let finished = flight.ticks.iter().map(|(tick, answers)| Finished {
-        world: &flight.scenario.world,
-        tick,
-        answers,
-    });
-    finished
-        .map(|own| (own.totals(), own.magnetic_energy_j()))
-        .collect()
-}
-
-/// As a share of the greatest kinetic energy.
+/// Returns the greatest change in energy, as a share of the greatest kinetic energy.
 fn energy_drift(flight: &Flight) -> f64 {
-    let totals = totals(flight);
-    let sum = |(own, magnetic_j): &(Totals, f64)| {
-        own.kinetic_j + own.gravity_j + own.spring_j + magnetic_j
+    let energy_j = |now: Finished| {
+        let totals = now.totals();
+        totals.kinetic_j + totals.gravity_j + totals.spring_j + now.magnetic_energy_j()
     };
-    let drift = totals
-        .iter()
-        .map(|own| (sum(own) - sum(&totals[0])).abs())
-        .fold(0.0, f64::max);
-    let share = drift / totals.iter().map(|own| own.0.kinetic_j).fold(0.0, f64::max);
+    let first_j = energy_j(flight.finished().next().unwrap());
+    let drift_j = greatest(flight.finished().map(|now| (energy_j(now) - first_j).abs()));
+    let share = drift_j / greatest(flight.finished().map(|now| now.totals().kinetic_j));
     println!("energy drifts by {share:e}");
     share
 }
@@ -40,23 +27,26 @@ fn a_spinning_ball_has_the_totals_of_the_textbook() {
     let flight = fly(&format!(
         "{{duration_s: 0, environment: {{gravity_m_s2: [0, 0, -10]}}, bodies: {{a: {ball}}}}}"
     ));
-    let (own, magnetic_j) = totals(&flight)[0];
+    let start = flight.finished().next().unwrap();
+    let totals = start.totals();
+    let magnetic_j = start.magnetic_energy_j();
     assert!(
-        (own.kinetic_j - (25.0 + 10.0)).abs() < 1e-12 && own.gravity_j == 80.0 && magnetic_j == 0.0
+        (totals.kinetic_j - (25.0 + 10.0)).abs() < 1e-12
+            && totals.gravity_j == 80.0
+            && magnetic_j == 0.0
     );
-    assert_eq!(own.momentum.force, Vec3::new(10.0, 0.0, 0.0));
-    assert!((own.momentum.torque - Vec3::new(0.0, 40.0, -30.0 + 2.0)).norm() < 1e-12);
+    assert_eq!(totals.momentum.force, Vec3::new(10.0, 0.0, 0.0));
+    assert!((totals.momentum.torque - Vec3::new(0.0, 40.0, -30.0 + 2.0)).norm() < 1e-12);
 }
 
 #[test]
 fn coils_turn_magnetic_energy_into_motion_and_keep_both_momenta() {
     let flight = fly(include_str!("../../../scenarios/torque_coils.yaml"));
     assert!(energy_drift(&flight) < 1e-4);
-    assert!(
-        totals(&flight)
-            .iter()
-            .all(|(own, _)| own.momentum.force.norm() + own.momentum.torque.norm() < 1e-11)
-    );
+    for now in flight.finished() {
+        let momentum = now.totals().momentum;
+        assert!(momentum.force.norm() + momentum.torque.norm() < 1e-11);
+    }
 }
 
 #[test]
@@ -86,7 +76,7 @@ fn a_resting_box_stands_on_its_corners_and_they_bear_its_weight() {
         bodies:
           floor: {shape: {box: [4, 4, 1]}, fixed: true, position_m: [0, 0, -0.5]}
           crate: {shape: {box: [0.4, 0.2, 0.2]}, mass_kg: 3, position_m: [1, 0, 0.1]}");
-    let points = &flight.ticks.last().unwrap().0.contacts.points;
+    let points = &flight.end().tick.contacts.points;
     assert!(
         points.len() == 4
             && points
@@ -112,7 +102,7 @@ fn a_bounce_shorter_than_a_tick_still_has_its_point() {
     let points: Vec<_> = flight
         .ticks
         .iter()
-        .flat_map(|(tick, _)| &tick.contacts.points)
+        .flat_map(|now| &now.tick.contacts.points)
         .collect();
     assert!(points.len() == 1 && (points[0].position - Vec3::x() * 0.2).norm() < 1e-3);
     assert!((points[0].force.x / flight.summary.contacts[0].peak_force_n - 1.0).abs() < 0.01);

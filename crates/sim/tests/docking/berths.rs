@@ -1,7 +1,7 @@
 //! Astrobee's dock.
 
-use crate::common::{fly, load};
-use crate::{latch_events, responses, run};
+use crate::common::{fly, load, responses};
+use crate::{latch_events, run};
 use lodestone_flight::DockState;
 use lodestone_physics::step::EventKind::{Capture, Miss, Release};
 use lodestone_physics::{Quat, Vec3, angle_between};
@@ -10,7 +10,7 @@ use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use std::ops::ControlFlow;
 
-/// NASA's, for berths 1 and 2.
+/// NASA's positions of a docked robot, for berths 1 and 2.
 const COMPLETE_M: [Vec3; 2] = [
     Vec3::new(9.7862, -9.8065, 4.2956),
     Vec3::new(9.7862, -10.3145, 4.2956),
@@ -26,7 +26,7 @@ fn in_module(honey: &str, duration_s: f64, script: &str) -> String {
 
 fn until_a_goal_ends(text: &str) -> Summary {
     lodestone::run(&load(text), None, |finished| {
-        let has_ended = |own: &lodestone_sim::MobilityAnswer| own.outcomes().next().is_some();
+        let has_ended = |robot: &lodestone_sim::MobilityAnswer| robot.outcomes().next().is_some();
         if finished.answers.robots.iter().any(has_ended) {
             ControlFlow::Break(())
         } else {
@@ -35,16 +35,19 @@ fn until_a_goal_ends(text: &str) -> Summary {
     })
 }
 
-fn out_m(summary: &Summary) -> f64 {
+fn distance_from_berth_m(summary: &Summary) -> f64 {
     (summary.bodies[0].position_m - COMPLETE_M[0]).norm()
 }
 
 #[test]
 fn it_docks_from_a_hundred_random_starts_on_its_filter() {
     let mut rng = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    let (mut docked, mut at_once, mut peak_n) = (0, 0, 0.0_f64);
+    let mut docked = 0;
+    let mut at_once = 0;
+    let mut peak_n = 0.0_f64;
     for seed in 0..100 {
-        let (berth, attitude) = (seed % 2, [(); 4].map(|_| rng.random_range(-1.0..1.0)));
+        let berth = seed % 2;
+        let attitude = [(); 4].map(|_| rng.random_range(-1.0..1.0));
         let [x, y, z] = [0.4..1.2, -0.1..0.5, -0.2..0.3].map(|range| rng.random_range(range));
         let start: [f64; 3] = (COMPLETE_M[berth] + Vec3::new(x, y, z)).into();
         let honey = format!("position_m: {start:?}, orientation: {attitude:?}, navigation: filter");
@@ -54,10 +57,8 @@ fn it_docks_from_a_hundred_random_starts_on_its_filter() {
             &format!("{{dock: '-dock -berth {}'}}", berth + 1),
         );
         let summary = until_a_goal_ends(&format!("{text}seed: {seed}"));
-        let (robot, upright) = (
-            &summary.bodies[0],
-            Quat::new(Vec3::x() * std::f64::consts::PI * berth as f64),
-        );
+        let robot = &summary.bodies[0];
+        let upright = Quat::new(Vec3::x() * std::f64::consts::PI * berth as f64);
         let rotation = Quat::new_normalize(robot.orientation.into());
         let port_off_m =
             (robot.position_m - COMPLETE_M[berth] + (rotation * AFT_M - upright * AFT_M)).norm();
@@ -85,40 +86,42 @@ fn it_passes_through_nasas_states_and_stops_its_impellers() {
         150.0,
         "{dock: -dock}, {at_s: 90, dock: -undock}",
     ));
-    let robots = flight.ticks.iter().flat_map(|tick| &tick.1.robots);
-    let mut states = Vec::from_iter(robots.clone().map(|own| own.dock.state as i8));
+    let robots = flight.ticks.iter().flat_map(|now| &now.answers.robots);
+    let mut states = Vec::from_iter(robots.clone().map(|robot| robot.dock.state as i8));
     states.dedup();
     assert_eq!(states, [6, 5, 4, 3, 2, 1, 0, -2, -3, -4]);
     assert!(
         robots
-            .filter(|own| own.dock.state == DockState::Docked)
-            .all(|own| own.decision.progress.mode == "off")
+            .filter(|robot| robot.dock.state == DockState::Docked)
+            .all(|robot| robot.decision.progress.mode == "off")
     );
     assert_eq!(
         (responses(&flight.summary), latch_events(&flight.summary)),
         (vec![1, 2], vec![Capture, Release])
     );
-    assert!((out_m(&flight.summary) - 0.5).abs() < 0.02);
+    assert!((distance_from_berth_m(&flight.summary) - 0.5).abs() < 0.02);
 }
 
 #[test]
 fn a_gentle_arrival_is_captured_and_a_fast_or_crooked_one_bounces_off() {
     let drifting = |speed_m_s: f64, yaw_rad: f64| {
         let [x, y, z] = COMPLETE_M[0].into();
-        let (position, orientation) = ([x + 0.15, y, z], [0.0, 0.0, (yaw_rad / 2.0).tan(), 1.0]);
+        let position = [x + 0.15, y, z];
+        let orientation = [0.0, 0.0, (yaw_rad / 2.0).tan(), 1.0];
         let honey = format!(
             "propulsion: idle, position_m: {position:?}, orientation: {orientation:?}, velocity_m_s: [-{speed_m_s}, 0, 0]"
         );
         run(&in_module(&honey, 20.0, ""))
     };
     assert_eq!(latch_events(&drifting(0.02, 0.0)), [Capture]);
-    let (fast, crooked) = (drifting(0.15, 0.0), drifting(0.06, 0.35));
+    let fast = drifting(0.15, 0.0);
+    let crooked = drifting(0.06, 0.35);
     assert_eq!(latch_events(&fast), [Miss]);
     assert!(!latch_events(&crooked).contains(&Capture), "{crooked}");
     assert!(
         [fast, crooked]
             .iter()
-            .all(|own| !own.contacts.is_empty() && out_m(own) > 0.1)
+            .all(|summary| !summary.contacts.is_empty() && distance_from_berth_m(summary) > 0.1)
     );
 }
 
@@ -134,7 +137,7 @@ fn with_a_dead_latch_it_tries_three_times_backs_away_and_says_so() {
         summary.goals[0]
             .result
             .contains("in try 3; it has backed away")
-            && (out_m(&summary) - 0.5).abs() < 0.02
+            && (distance_from_berth_m(&summary) - 0.5).abs() < 0.02
     );
     assert!(summary.failures[0].contains("did not capture"));
 }
@@ -150,18 +153,18 @@ fn after_a_miss_or_a_lost_fix_it_backs_away_and_docks_at_the_next_try() {
             200.0,
             &format!("{faults}, {{dock: -dock}}"),
         ));
-        let is_recovering = |own: &lodestone_sim::MobilityAnswer| own.dock.state as i8 == 14;
+        let is_recovering = |robot: &lodestone_sim::MobilityAnswer| robot.dock.state as i8 == 14;
         assert!(
             flight
                 .ticks
                 .iter()
-                .flat_map(|tick| &tick.1.robots)
+                .flat_map(|now| &now.answers.robots)
                 .any(is_recovering),
             "{}",
             flight.summary
         );
         assert!(
-            responses(&flight.summary) == [1] && out_m(&flight.summary) < 0.005,
+            responses(&flight.summary) == [1] && distance_from_berth_m(&flight.summary) < 0.005,
             "{}",
             flight.summary
         );

@@ -1,6 +1,6 @@
 //! The test facility in the loop.
 
-use crate::{assert_near, shipped, summary_of};
+use crate::common::{assert_relative, load_named, summary_of};
 use lodestone_physics::stewart::Stewart;
 use lodestone_physics::{Pose, Vec3};
 use lodestone_sim::Summary;
@@ -10,7 +10,7 @@ const PERFECT_SENSOR: &str =
     "facility={fixture: {frequency_hz: 0}, sensor: {noise_n: 0, noise_n_m: 0, filter_hz: 0}}";
 
 fn bounce(settings: &[&str]) -> Summary {
-    summary_of(&shipped(
+    summary_of(&load_named(
         "facility_bounce",
         &[&["expect=[]"], settings].concat(),
     ))
@@ -22,12 +22,10 @@ fn rebound(settings: &[&str]) -> f64 {
 
 #[test]
 fn the_tables_lag_adds_the_energy_that_theory_gives_and_a_lead_takes_it_away() {
-    // A tick is a lag of its own, so it is made short.
+    // A tick is a lag of its length_m, so it is made short.
     let table = [PERFECT_SENSOR, "tick_s=0.0001"];
-    let (lagging, led) = (
-        rebound(&table),
-        rebound(&[table[0], table[1], "facility.legs.lead_s=0.02228"]),
-    );
+    let lagging = rebound(&table);
+    let led = rebound(&[table[0], table[1], "facility.legs.lead_s=0.02228"]);
     let delayed = rebound(&[
         PERFECT_SENSOR,
         "tick_s=0.01",
@@ -36,10 +34,10 @@ fn the_tables_lag_adds_the_energy_that_theory_gives_and_a_lead_takes_it_away() {
     println!(
         "it rebounds at {lagging:.4}, at {led:.4} with a lead, and at {delayed:.4} with a delay of 10 ms"
     );
-    assert_near(lagging, 1.180, 2e-3);
-    assert_near(led, 1.001, 2e-3);
-    assert_near(delayed, 1.076, 2e-3);
-    assert_near(rebound(&["facility=null"]), 1.0, 1e-5);
+    assert_relative(lagging, 1.180, 2e-3);
+    assert_relative(led, 1.001, 2e-3);
+    assert_relative(delayed, 1.076, 2e-3);
+    assert_relative(rebound(&["facility=null"]), 1.0, 1e-5);
 }
 
 #[test]
@@ -57,10 +55,10 @@ fn an_off_centre_blow_between_free_vehicles_ends_as_it_does_without_a_table() {
         "tick_s=0.0002",
     ];
     let [on_table, without] =
-        [&perfect[..], &["facility=null"]].map(|own| bounce(&[&free, own].concat()));
+        [&perfect[..], &["facility=null"]].map(|table| bounce(&[&free, table].concat()));
     assert!(!without.contacts.is_empty());
     for (a, b) in on_table.expectations.iter().zip(&without.expectations) {
-        assert_near(a.value.unwrap(), b.value.unwrap(), 5e-3);
+        assert_relative(a.value.unwrap(), b.value.unwrap(), 5e-3);
     }
 }
 
@@ -96,7 +94,7 @@ proptest! {
     #[test]
     fn a_platforms_pose_is_found_from_its_legs(shift in prop::array::uniform3(-0.3..0.3), turn in prop::array::uniform3(-0.2..0.2)) {
         let platform = Stewart { base_radius_m: 2.0, base_angle_deg: 10.0, top_radius_m: 1.5, top_angle_deg: 50.0, height_m: 2.5 };
-        prop_assert!(platform.lengths_m(&Pose::identity()).iter().all(|own| (own - 2.811).abs() < 1e-3));
+        prop_assert!(platform.lengths_m(&Pose::identity()).iter().all(|length_m| (length_m - 2.811).abs() < 1e-3));
         let pose = Pose::new(Vec3::from(shift), Vec3::from(turn));
         let found = platform.pose(&platform.lengths_m(&pose), &Pose::identity()).unwrap();
         prop_assert!((found.to_matrix() - pose.to_matrix()).norm() < 1e-10);

@@ -1,7 +1,7 @@
 //! Blows and materials, as a user writes them.
 
-use crate::common::fly;
-use crate::{assert_near, run};
+use crate::common::{assert_relative, fly};
+use crate::run;
 use lodestone_physics::step::EventKind;
 use std::collections::HashMap;
 
@@ -54,16 +54,16 @@ fn every_reference_impact_is_met_from_sixteen_gaps() {
                 touch.time_in_contact_s / row["duration"],
                 touch.max_penetration_m / row["max_penetration"],
             ];
-            worst = std::array::from_fn(|own| worst[own].max((errors[own] - 1.0).abs()));
+            worst = std::array::from_fn(|figure| worst[figure].max((errors[figure] - 1.0).abs()));
             assert!(
                 (touch.first_touch_s.unwrap() - flight_s).abs() < 1e-6,
                 "{touch:?}"
             );
-            assert_near(touch.touch_speed_m_s.unwrap(), row["speed"], 0.01);
+            assert_relative(touch.touch_speed_m_s.unwrap(), row["speed"], 0.01);
         }
     }
     println!("restitution, peak force, duration and depth are off by {worst:?}");
-    assert!(worst.iter().all(|own| *own < 1e-3));
+    assert!(worst.iter().all(|error| *error < 1e-3));
 }
 
 #[test]
@@ -79,9 +79,9 @@ fn of_two_materials_the_softer_governs_unless_the_pair_has_figures_of_its_own() 
             .peak_force_n
     };
     // v·√(k·m)
-    assert_near(peak_n(["soft", "hard"], ""), 100.0, 1e-4);
-    assert_near(peak_n(["hard", "soft"], ""), 100.0, 1e-4);
-    assert_near(
+    assert_relative(peak_n(["soft", "hard"], ""), 100.0, 1e-4);
+    assert_relative(peak_n(["hard", "soft"], ""), 100.0, 1e-4);
+    assert_relative(
         peak_n(
             ["soft", "hard"],
             "material_pairs: {hard: {soft: {stiffness: 4.0e5, exponent: 1}}}",
@@ -103,17 +103,15 @@ fn a_blow_within_one_tick_leaves_its_events_its_impulse_and_every_substep() {
     let flight = fly(&format!(
         "{text}duration_s: 0.1\ncontact: {{record_substeps: true}}"
     ));
-    let (report, half_period_s) = (
-        &flight.ticks[2].0.contacts,
-        std::f64::consts::PI / 1e7_f64.sqrt(),
-    );
+    let report = &flight.ticks[2].tick.contacts;
+    let half_period_s = std::f64::consts::PI / 1e7_f64.sqrt();
     assert_eq!(
-        Vec::from_iter(report.events.iter().map(|own| own.kind)),
+        Vec::from_iter(report.events.iter().map(|event| event.kind)),
         [EventKind::Touch, EventKind::Part]
     );
-    assert_near(report.events[0].after_s, 0.004, 1e-4);
-    assert_near(report.events[1].after_s, 0.004 + half_period_s, 1e-4);
-    assert_near(report.touches[0].impulse_n_s.x, 1.0, 1e-5);
+    assert_relative(report.events[0].after_s, 0.004, 1e-4);
+    assert_relative(report.events[1].after_s, 0.004 + half_period_s, 1e-4);
+    assert_relative(report.touches[0].impulse_n_s.x, 1.0, 1e-5);
     assert!(report.substeps.len() > 10);
     for sample in &report.substeps {
         let time_s = sample.after_s;
@@ -137,12 +135,12 @@ bodies:
     let aloft = flight
         .ticks
         .iter()
-        .filter(|tick| tick.0.contacts.touches.is_empty())
-        .map(|tick| &tick.0.states[0]);
-    for own in aloft {
-        let energy_j = 0.5 * own.velocity_world.norm_squared()
-            + own.angular_velocity_world.norm_squared() / 1200.0;
-        assert_near(energy_j + 10.0 * (own.position().z - 0.05), 0.1, 2e-3);
+        .filter(|now| now.tick.contacts.touches.is_empty())
+        .map(|now| &now.tick.states[0]);
+    for cube in aloft {
+        let energy_j = 0.5 * cube.velocity_world.norm_squared()
+            + cube.angular_velocity_world.norm_squared() / 1200.0;
+        assert_relative(energy_j + 10.0 * (cube.position().z - 0.05), 0.1, 2e-3);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Capture, hold, break and release.
 
-use crate::common::fly;
-use crate::{assert_near, extreme, latch_events, run, shipped, summary_of};
+use crate::common::{assert_relative, fly, load_named, summary_of};
+use crate::{extreme, latch_events, run};
 use lodestone_physics::BodyId;
 use lodestone_physics::step::EventKind::{Break, Capture, Miss, Release};
 
@@ -27,8 +27,8 @@ fn a_capture_keeps_both_momenta_and_loads_the_latch_as_a_spring_would() {
     assert_eq!(latch_events(&flight.summary), [Capture]);
     assert!((flight.summary.latches[0].time_s - 1.0).abs() < 0.02);
     // v·√(k·m), with the reduced mass
-    assert_near(
-        extreme(&flight.summary, "hook", "fx_min").1[0],
+    assert_relative(
+        extreme(&flight.summary, "hook", "fx_min").load[0],
         -0.04 * (1e5_f64 * 3.0).sqrt(),
         1e-3,
     );
@@ -73,7 +73,8 @@ fn a_port_that_is_too_fast_too_crooked_or_too_far_aside_is_not_taken() {
 
 #[test]
 fn it_holds_below_its_break_away_load_and_lets_go_above_it_or_when_told() {
-    // Three quarters of a pull on the probe pass through the latch. It is overdamped, so a step overshoots by little.
+    // Three quarters of a pull on the probe pass through the latch. It is overdamped, so a step
+    // overshoots by little.
     let pulled = |newtons: f64| {
         let script = format!(
             "duration_s: 3\nscript: [{{at_s: 2, push: {{body: probe, force_n: [{newtons}, 0, 0]}}}}]"
@@ -87,7 +88,7 @@ fn it_holds_below_its_break_away_load_and_lets_go_above_it_or_when_told() {
     assert_eq!(latch_events(&pulled(380.0)), [Capture]);
     let broken = pulled(420.0);
     assert_eq!(latch_events(&broken), [Capture, Break]);
-    assert_near(extreme(&broken, "hook", "fx_max").1[0], 300.0, 3e-3);
+    assert_relative(extreme(&broken, "hook", "fx_max").load[0], 300.0, 3e-3);
 
     let twist = "duration_s: 3\nscript: [{at_s: 2, push: {body: probe, torque_n_m: [3, 0, 0], for_s: 0.1}}]";
     assert_eq!(
@@ -95,14 +96,17 @@ fn it_holds_below_its_break_away_load_and_lets_go_above_it_or_when_told() {
         [Capture, Break]
     );
 
-    let told = |latch: &str, order: &str| {
+    let ordered = |latch: &str, order: &str| {
         let script =
             format!("duration_s: 4\nscript: [{{at_s: 2, latch: {{host: {{hook: {order}}}}}}}]");
         latch_events(&run(&approach(latch, GENTLY, &script)))
     };
-    assert_eq!(told("", "release"), [Capture, Release]);
-    assert_eq!(told("rearm_s: 1", "release"), [Capture, Release, Capture]);
-    assert_eq!(told("rearm_s: 1", "disable"), [Capture, Release]);
+    assert_eq!(ordered("", "release"), [Capture, Release]);
+    assert_eq!(
+        ordered("rearm_s: 1", "release"),
+        [Capture, Release, Capture]
+    );
+    assert_eq!(ordered("rearm_s: 1", "disable"), [Capture, Release]);
 }
 
 #[test]
@@ -124,7 +128,7 @@ fn a_magnet_draws_a_port_in_from_within_its_range_only() {
 #[test]
 fn sprung_fingers_let_a_pin_in_and_bear_the_pull_that_would_take_it_out() {
     let steady = "script=[{at_s: 3, push: {body: pin, force_n: [0, 0, 2]}}]";
-    let flight = crate::common::fly_scenario(shipped(
+    let flight = crate::common::fly_scenario(load_named(
         "finger_latch",
         &[steady, "expect=[]", "duration_s=40"],
     ));
@@ -132,12 +136,12 @@ fn sprung_fingers_let_a_pin_in_and_bear_the_pull_that_would_take_it_out() {
     let late = &flight.ticks[flight.ticks.len() - 1250..];
     let mean_n = late
         .iter()
-        .map(|tick| tick.0.contacts.mean_load(BodyId(0)).force.z)
+        .map(|now| now.tick.contacts.mean_load(BodyId(0)).force.z)
         .sum::<f64>()
         / 1250.0;
-    assert_near(mean_n, 2.0, 0.05);
+    assert_relative(mean_n, 2.0, 0.05);
     assert!(
-        summary_of(&shipped("finger_latch", &[])).bodies[1]
+        summary_of(&load_named("finger_latch", &[])).bodies[1]
             .position_m
             .z
             > 0.2

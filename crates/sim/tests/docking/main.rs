@@ -12,58 +12,34 @@ mod mechanisms;
 mod pairs;
 mod sensors;
 
-use lodestone_model::Scenario;
+use common::summary_of;
 use lodestone_physics::step::EventKind;
-use lodestone_scenario::ScenarioSource;
 use lodestone_sim::Summary;
-use std::ops::ControlFlow;
-
-fn shipped(name: &str, settings: &[&str]) -> Scenario {
-    let settings = settings.iter().map(ToString::to_string).collect();
-    ScenarioSource {
-        scenario: Some(name.into()),
-        settings,
-        ..Default::default()
-    }
-    .load()
-    .unwrap()
-}
-
-fn summary_of(scenario: &Scenario) -> Summary {
-    lodestone::run(scenario, None, |_| ControlFlow::Continue(()))
-}
 
 fn run(text: &str) -> Summary {
     summary_of(&common::load(text))
 }
 
-fn responses(summary: &Summary) -> Vec<i32> {
-    summary.goals.iter().map(|goal| goal.response).collect()
-}
-
 fn latch_events(summary: &Summary) -> Vec<EventKind> {
-    summary.latches.iter().map(|own| own.event).collect()
+    summary.latches.iter().map(|record| record.event).collect()
 }
 
-/// Its time, and all six components then.
-#[track_caller]
-fn extreme(summary: &Summary, sensor: &str, of: &str) -> (f64, [f64; 6]) {
-    let loads = summary
-        .loads
-        .iter()
-        .find(|own| own.sensor == sensor)
-        .unwrap_or_else(|| panic!("{summary}"));
-    let own = loads.extremes.iter().find(|own| own.of == of).unwrap();
-    (
-        own.time_s,
-        std::array::from_fn(|part| [own.force_n, own.torque_n_m][part / 3][part % 3]),
-    )
+/// One extreme of a load sensor's readings.
+struct PeakLoad {
+    time_s: f64,
+    /// The force and then the torque at that time, in the sensor's axes.
+    load: [f64; 6],
 }
 
+/// Returns a sensor's extreme of that name, such as `fx_max`.
 #[track_caller]
-fn assert_near(value: f64, expected: f64, relative: f64) {
-    assert!(
-        (value - expected).abs() <= relative * expected.abs(),
-        "{value} is not within {relative} of {expected}"
-    );
+fn extreme(summary: &Summary, sensor: &str, name: &str) -> PeakLoad {
+    let Some(record) = summary.loads.iter().find(|record| record.sensor == sensor) else {
+        panic!("{summary}")
+    };
+    let peak = record.extremes.iter().find(|peak| peak.of == name).unwrap();
+    PeakLoad {
+        time_s: peak.time_s,
+        load: std::array::from_fn(|part| [peak.force_n, peak.torque_n_m][part / 3][part % 3]),
+    }
 }

@@ -1,22 +1,23 @@
-//! The soft capture and berthing mechanisms, and the arm. Their shipped scenarios have expectations of their own.
+//! The soft capture and berthing mechanisms, and the arm. Their shipped scenarios have expectations
+//! of their own.
 
-use crate::common::{fly, fly_scenario};
-use crate::{assert_near, run, shipped, summary_of};
+use crate::common::{assert_relative, fly, fly_scenario, load_named, summary_of};
+use crate::run;
 use lodestone_sim::Summary;
 
 fn ending(summary: &Summary) -> [&str; 2] {
     [&summary.logic.outcome, &summary.logic.stopped_by]
-        .map(|own| own.as_deref().unwrap_or_default())
+        .map(|name| name.as_deref().unwrap_or_default())
 }
 
 #[test]
 fn a_capture_keeps_momentum_and_one_far_outside_the_envelope_is_stopped_by_an_extension() {
     let askew = ["bodies.hubble={position_m: [0.16, 0.03, -0.02], rpy_deg: [1, 0.5, -0.5]}"];
-    let flight = fly_scenario(shipped("soft_capture", &askew));
+    let flight = fly_scenario(load_named("soft_capture", &askew));
     assert_eq!(ending(&flight.summary), ["full", "latched"]);
     flight.assert_momenta_kept(1e-3);
     let from = |place: &str| {
-        summary_of(&shipped(
+        summary_of(&load_named(
             "soft_capture",
             &[&format!("bodies.hubble={place}")],
         ))
@@ -37,8 +38,14 @@ fn a_latch_that_stalls_opens_all_four_again() {
         "bodies.station.joints.crank3={limits: [-1, 3.5]}",
         "duration_s=130",
     ];
-    let summary = summary_of(&shipped("berthing", &weak));
-    let states = Vec::from_iter(summary.logic.states.iter().map(|own| own.state.as_str()));
+    let summary = summary_of(&load_named("berthing", &weak));
+    let states = Vec::from_iter(
+        summary
+            .logic
+            .states
+            .iter()
+            .map(|entry| entry.state.as_str()),
+    );
     assert_eq!(
         states,
         [
@@ -60,16 +67,10 @@ signals:
   yaw: {body: arm, link: tip, measure: yaw_rad}
 ";
 
+/// Runs a script on the arm, and returns its tip's x, y, z and yaw at the end.
 fn tip_after(duration_s: f64, script: &str) -> Vec<f64> {
-    fly(&format!(
-        "{ARM}duration_s: {duration_s}\nscript: [{script}]"
-    ))
-    .ticks
-    .pop()
-    .unwrap()
-    .0
-    .logic
-    .signals
+    let text = format!("{ARM}duration_s: {duration_s}\nscript: [{script}]");
+    fly(&text).end().tick.logic.signals.clone()
 }
 
 #[test]
@@ -78,8 +79,8 @@ fn the_arms_tip_goes_where_a_twist_sends_it_within_its_limits() {
         40.0,
         "{manipulator: {body: arm, velocity_m_s: [-0.02, 0.03, 0.01], rate_rad_s: [0, 0, 0.005], for_s: 16}}",
     );
-    for (own, expected) in moved.iter().zip([8.2 - 0.32, 0.48, 0.16, 0.08]) {
-        assert!((own - expected).abs() < 1e-3, "{moved:?}");
+    for (value, expected) in moved.iter().zip([8.2 - 0.32, 0.48, 0.16, 0.08]) {
+        assert!((value - expected).abs() < 1e-3, "{moved:?}");
     }
     let hurried = tip_after(
         30.0,
@@ -102,8 +103,9 @@ fn pushed_at_its_tip_the_arm_yields_by_its_servos_by_its_booms_alone_or_freely()
         )[1]
     };
     let [held, braked, limp] = ["hold", "brake", "limp"].map(yields);
-    // The shoulder's servo and the wrist's, each a spring of 2e5 N·m/rad, in series with what the brakes leave.
-    assert_near(
+    // The shoulder's servo and the wrist's, each a spring of 2e5 N·m/rad, in series with what the
+    // brakes leave.
+    assert_relative(
         held - braked,
         10.0 * (8.2 * 8.2 + 1.0) * (1.0 / 2e5 - 1.0 / 1e7),
         0.02,
@@ -126,12 +128,12 @@ states:
   home: {}
 stop: {lingering: {when: far, for_s: 1.1}, gone: {when: x < 0, for_s: 0.5}}
 outcomes: {returned: x < 0, lost: true}");
-    let entered = Vec::from_iter(summary.logic.states.iter().map(|own| own.time_s));
+    let entered = Vec::from_iter(summary.logic.states.iter().map(|entry| entry.time_s));
     assert!(
         entered
             .iter()
             .zip([0.0, 1.75, 4.75])
-            .all(|(own, expected)| (own - expected).abs() < 0.025),
+            .all(|(time_s, expected)| (time_s - expected).abs() < 0.025),
         "{summary}"
     );
     assert!(

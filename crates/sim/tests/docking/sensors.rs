@@ -1,6 +1,7 @@
 //! Load sensors against statics and closed forms.
 
-use crate::{assert_near, extreme, run};
+use crate::common::assert_relative;
+use crate::{PeakLoad, extreme, run};
 
 #[test]
 fn an_extreme_has_its_time_and_the_other_five_components_in_the_sensors_frame() {
@@ -14,10 +15,14 @@ bodies:
     load_sensors: {foot: {position_m: [0, 0, -1], orientation: [0, 0, 1, 1]}}
   ball: {shape: {sphere: 0.05}, mass_kg: 1, material: m, position_m: [0.16, 0.3, 0.5], velocity_m_s: [-0.5, 0, 0]}");
     // The sensor's y is the world's −x, and its x the world's y.
-    let ((time_s, load), peak_n) = (extreme(&summary, "foot", "fy_max"), 0.5 * 1e7_f64.sqrt());
+    let PeakLoad { time_s, load } = extreme(&summary, "foot", "fy_max");
+    let peak_n = 0.5 * 1e7_f64.sqrt();
     assert!((time_s - 0.02 - std::f64::consts::FRAC_PI_2 / 1e7_f64.sqrt()).abs() < 1e-5);
-    for (own, share) in load.iter().zip([0.0, 1.0, 0.0, -1.5, 0.0, 0.3]) {
-        assert!((own - share * peak_n).abs() < 2e-4 * peak_n, "{load:?}");
+    for (component, share) in load.iter().zip([0.0, 1.0, 0.0, -1.5, 0.0, 0.3]) {
+        assert!(
+            (component - share * peak_n).abs() < 2e-4 * peak_n,
+            "{load:?}"
+        );
     }
 }
 
@@ -38,22 +43,24 @@ const SENSED: &str = "boom: {model: robot.urdf, fixed: true, load_sensors: {hing
 #[test]
 fn a_joint_bears_what_a_swinging_boom_asks_of_it() {
     let summary = run(&format!("{BOOM}duration_s: 0.8\nbodies: {{{SENSED}}}"));
-    // Let go level, with 2 kg·m of first moment. At the bottom it pulls with its weight and with m·r·ω².
+    // Let go level, with 2 kg·m of first moment. At the bottom it pulls with its weight and with
+    // m·r·ω².
     let inertia = 0.1 + 0.5 + 1e-3 + 1.0;
-    let (alpha, omega_squared) = (20.0 / inertia, 40.0 / inertia);
-    assert_near(
-        extreme(&summary, "hinge", "fx_max").1[0],
+    let alpha = 20.0 / inertia;
+    let omega_squared = 40.0 / inertia;
+    assert_relative(
+        extreme(&summary, "hinge", "fx_max").load[0],
         30.0 + 2.0 * omega_squared,
         1e-3,
     );
-    assert_near(
-        extreme(&summary, "hinge", "fz_min").1[2],
+    assert_relative(
+        extreme(&summary, "hinge", "fz_min").load[2],
         -30.0 + 2.0 * alpha,
         1e-6,
     );
-    assert!(extreme(&summary, "hinge", "ty_max").1[4].abs() < 1e-6);
-    assert_near(
-        extreme(&summary, "weld", "fx_max").1[0],
+    assert!(extreme(&summary, "hinge", "ty_max").load[4].abs() < 1e-6);
+    assert_relative(
+        extreme(&summary, "weld", "fx_max").load[0],
         10.0 + omega_squared,
         1e-3,
     );

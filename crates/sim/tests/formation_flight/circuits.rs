@@ -1,7 +1,7 @@
 //! AC, circuits, power transfer and limits.
 
-use crate::common::{Flight, fly};
-use crate::{assert_near, finished, greatest, last_emff, pair};
+use crate::common::{Flight, assert_near, fly, greatest};
+use crate::{empty_battery_warnings, last_emff, pair};
 use lodestone_sim::Power;
 use std::f64::consts::TAU;
 
@@ -13,7 +13,8 @@ const MODES: [&str; 4] = [
     "ac: resolved, circuits: true",
 ];
 
-fn held(duration_s: f64, emff: &str, range_m: f64, [a, b]: [&str; 2]) -> String {
+/// Returns a scenario of two fixed coaxial coils, `range_m` apart, with these drives.
+fn fixed_pair(duration_s: f64, emff: &str, range_m: f64, [a, b]: [&str; 2]) -> String {
     pair(
         duration_s,
         emff,
@@ -22,9 +23,11 @@ fn held(duration_s: f64, emff: &str, range_m: f64, [a, b]: [&str; 2]) -> String 
     )
 }
 
+/// Returns the force along x on `b` in each tick.
 fn pulls(flight: &Flight) -> Vec<f64> {
-    finished(flight)
-        .map(|own| own.answers.emff.loads[1].wrench.force.x)
+    flight
+        .finished()
+        .map(|now| now.answers.emff.loads[1].wrench.force.x)
         .collect()
 }
 
@@ -39,30 +42,27 @@ fn power(flight: &Flight, body: usize) -> Power {
 #[test]
 fn the_mean_force_goes_as_the_cosine_of_the_phase() {
     for emff in MODES {
-        let flight = fly(&held(
+        let flight = fly(&fixed_pair(
             20.0,
             emff,
             1.0,
             [AC, &format!("{AC}, phase_rad: {}", TAU / 6.0)],
         ));
         // A resolved mean ends part of the way through one of its 3,200 ripples.
-        assert_near(
-            mean(&pulls(&flight)[50..]),
-            -0.0503454,
-            if emff.contains("resolved") {
-                2e-5
-            } else {
-                1e-7
-            },
-        );
+        let tolerance = if emff.contains("resolved") {
+            2e-5
+        } else {
+            1e-7
+        };
+        assert_near(mean(&pulls(&flight)[50..]), -0.0503454, tolerance);
     }
 }
 
 #[test]
 fn other_frequencies_give_no_force_and_a_clock_error_a_slow_swing() {
     for emff in MODES {
-        let with = |frequency_hz: f64| {
-            pulls(&fly(&held(
+        let pulls_at = |frequency_hz: f64| {
+            pulls(&fly(&fixed_pair(
                 10.0,
                 emff,
                 1.0,
@@ -72,9 +72,9 @@ fn other_frequencies_give_no_force_and_a_clock_error_a_slow_swing() {
                 ],
             )))
         };
-        assert_near(mean(&with(93.882)[125..625]), 0.0, 1e-4);
-        assert_near(mean(&with(0.0)[125..625]), 0.0, 1e-4);
-        let swinging = with(83.982);
+        assert_near(mean(&pulls_at(93.882)[125..625]), 0.0, 1e-4);
+        assert_near(mean(&pulls_at(0.0)[125..625]), 0.0, 1e-4);
+        let swinging = pulls_at(83.982);
         assert_near(mean(&swinging[300..325]), 0.1004, 1e-3);
         assert_near(mean(&swinging[144..169]), 0.0, 2e-3);
     }
@@ -82,13 +82,15 @@ fn other_frequencies_give_no_force_and_a_clock_error_a_slow_swing() {
 
 #[test]
 fn dc_rises_with_l_over_r_and_induces_the_opposite_in_a_partner() {
-    let flight = fly(&(held(0.06, "circuits: true", 0.5, ["current_a: 10", ""]) + "tick_s: 0.001"));
-    // The sum and the difference of the currents decay by themselves, with L + M and L − M. M is 0.9675 mH.
-    for own in finished(&flight) {
-        let time_s = (own.tick.index as f64 + 0.5) * 0.001;
+    let flight =
+        fly(&(fixed_pair(0.06, "circuits: true", 0.5, ["current_a: 10", ""]) + "tick_s: 0.001"));
+    // The sum and the difference of the currents decay by themselves, with L + M and L − M. M is
+    // 0.9675 mH.
+    for now in flight.finished() {
+        let time_s = (now.tick.index as f64 + 0.5) * 0.001;
         let [sum, difference] =
             [0.0129675, 0.0110325].map(|henries: f64| 10.0 * (1.0 - (-time_s / henries).exp()));
-        let current = |body: usize| own.answers.emff.bodies[body].coils[0].carried.current_a;
+        let current = |body: usize| now.answers.emff.bodies[body].coils[0].carried.current_a;
         assert_near(current(0), (sum + difference) / 2.0, 0.02);
         assert_near(current(1), (sum - difference) / 2.0, 0.004);
     }
@@ -102,23 +104,21 @@ fn power_transfer_has_the_efficiency_of_the_closed_form_and_no_mean_force() {
                 "current_a: 10, frequency_hz: 459.441",
                 &format!("load_ohm: {load_ohm}, frequency_hz: 459.441"),
             ];
-            let flight = fly(&held(2.0, emff, range_m, drives));
+            let flight = fly(&fixed_pair(2.0, emff, range_m, drives));
             let steady = |body: usize, part: fn(Power) -> f64| {
-                finished(&flight)
+                flight
+                    .finished()
                     .skip(60)
-                    .map(|own| part(own.answers.emff.bodies[body].power.unwrap()))
+                    .map(|now| part(now.answers.emff.bodies[body].power.unwrap()))
                     .sum::<f64>()
             };
-            let found = steady(1, |own| own.delivered_w) / steady(0, |own| own.supplied_w);
-            assert_near(
-                found,
-                efficiency,
-                if emff.contains("resolved") {
-                    1e-3
-                } else {
-                    1e-5
-                },
-            );
+            let found = steady(1, |power| power.delivered_w) / steady(0, |power| power.supplied_w);
+            let tolerance = if emff.contains("resolved") {
+                1e-3
+            } else {
+                1e-5
+            };
+            assert_near(found, efficiency, tolerance);
             assert_near(mean(&pulls(&flight)[60..]), 0.0, 5e-4);
         }
     }
@@ -141,17 +141,11 @@ fn a_battery_fills_to_its_capacity_and_an_empty_one_stops_the_coils() {
             .abs()
             < 1e-6
     );
-    assert!(finished(&flight).any(|own| {
-        own.answers
-            .emff
-            .warnings
-            .iter()
-            .any(|warning| warning.1.contains("battery is empty"))
-    }));
+    assert!(empty_battery_warnings(&flight) > 0);
 }
 
-/// Both free, with b turned 60° and off the axis.
-fn swung(emff: &str, drive: &str, script: &str) -> Flight {
+/// Flies two free vehicles with the same drive, `b` turned 60° and off the axis.
+fn free_pair(emff: &str, drive: &str, script: &str) -> Flight {
     let b = format!(
         "position_m: [1, 0.2, 0], orientation: [0, 0, 0.5, 0.866], coil_drive: [{{{drive}}}]"
     );
@@ -161,15 +155,15 @@ fn swung(emff: &str, drive: &str, script: &str) -> Flight {
 #[test]
 fn resolved_and_averaged_ac_give_the_same_trajectory() {
     for circuits in ["circuits: false", "circuits: true"] {
-        let [averaged, resolved] =
-            ["averaged", "resolved"].map(|mode| swung(&format!("{circuits}, ac: {mode}"), AC, ""));
-        let (start, end) = (&averaged.ticks[0].0.states[1], averaged.last(1));
+        let [averaged, resolved] = ["averaged", "resolved"]
+            .map(|mode| free_pair(&format!("{circuits}, ac: {mode}"), AC, ""));
+        let start = averaged.state(0, 1);
+        let end = averaged.last(1);
         let apart = greatest(
             averaged
-                .ticks
-                .iter()
-                .zip(&resolved.ticks)
-                .map(|(a, b)| (a.0.states[1].position() - b.0.states[1].position()).norm()),
+                .states(1)
+                .zip(resolved.states(1))
+                .map(|(a, b)| (a.position() - b.position()).norm()),
         );
         let shares = [
             apart / (end.position() - start.position()).norm(),
@@ -191,20 +185,19 @@ fn energy_supplied_is_heat_and_stored_and_mechanical_and_back_emf_does_the_mecha
         ("averaged", AC, changes),
         ("resolved", AC, changes),
     ] {
-        let flight = swung(&format!("circuits: true, ac: {mode}"), drive, script);
-        let (kinetic_j, [a, b]) = (
-            finished(&flight).next_back().unwrap().totals().kinetic_j,
-            [0, 1].map(|body| power(&flight, body).so_far),
-        );
+        let flight = free_pair(&format!("circuits: true, ac: {mode}"), drive, script);
+        let kinetic_j = flight.end().totals().kinetic_j;
+        let [a, b] = [0, 1].map(|body| power(&flight, body).so_far);
         let supplied_j = a.supplied_j + b.supplied_j;
         let lacking =
             (supplied_j - a.heat_j - b.heat_j - a.stored_j - b.stored_j - kinetic_j) / supplied_j;
-        // Each of the two sources works against the whole of it. The other half goes into the field that they share.
-        let of_work = greatest([a, b].map(|own| (own.back_emf_j / kinetic_j - 1.0).abs()));
+        // Each of the two sources works against the whole of it. The other half goes into the field
+        // that they share.
+        let work_error = greatest([a, b].map(|energy| (energy.back_emf_j / kinetic_j - 1.0).abs()));
         println!(
-            "{mode}, {drive}: {lacking:.1e} of the energy is lacking, and the work is {of_work:.1e} off"
+            "{mode}, {drive}: {lacking:.1e} of the energy is lacking, and the work is {work_error:.1e} off"
         );
-        assert!(lacking.abs() < 1e-6 && of_work < 1e-3);
+        assert!(lacking.abs() < 1e-6 && work_error < 1e-3);
         // So the balance would not hold without the mechanical energy.
         assert!(lacking.abs() < 0.1 * kinetic_j / supplied_j);
     }
@@ -232,13 +225,14 @@ fn current_and_voltage_are_clipped_and_reported_once() {
             report
                 .coils
                 .iter()
-                .map(|own| (own.carried.current_a, own.is_limited))
+                .map(|coil| (coil.carried.current_a, coil.is_limited))
         ),
         [(-16.0, true), (3.0, false), (0.0, false)]
     );
     assert_eq!(
-        finished(&flight)
-            .map(|own| own.answers.emff.warnings.len())
+        flight
+            .finished()
+            .map(|now| now.answers.emff.warnings.len())
             .sum::<usize>(),
         1
     );
@@ -246,7 +240,8 @@ fn current_and_voltage_are_clipped_and_reported_once() {
     let flight = fly(
         "{duration_s: 1, emff: {circuits: true}, bodies: {a: {model: emff_sat, coil_drive: [{current_a: 16, frequency_hz: 120}, {}, {}]}}}",
     );
-    let (reading, omega) = (last_emff(&flight).bodies[0].coils[0], TAU * 120.0);
+    let reading = last_emff(&flight).bodies[0].coils[0];
+    let omega = TAU * 120.0;
     assert!(reading.is_limited);
     assert_near(
         reading.carried.current_a.abs(),
@@ -258,7 +253,7 @@ fn current_and_voltage_are_clipped_and_reported_once() {
 #[test]
 fn a_slow_current_is_followed_through_its_cycle() {
     for emff in MODES {
-        let flight = fly(&held(
+        let flight = fly(&fixed_pair(
             10.0,
             emff,
             1.0,

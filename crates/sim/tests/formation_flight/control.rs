@@ -1,25 +1,26 @@
 //! The formation controller, flown.
 
-use crate::common::{Flight, fly, fly_scenario, load};
-use crate::{assert_near, finished, greatest, last_emff};
+use crate::common::{Flight, assert_near, fly, fly_scenario, greatest, load, magnetic_force_x_n};
+use crate::last_emff;
 use lodestone_flight::GuestInput;
 use lodestone_flight::formation::FormationParams;
 use lodestone_model::{Command, FormationCommand, MobilityCommand, ScriptLine};
-use lodestone_physics::{BodyId, Quat, Vec3};
-use lodestone_sim::{Finished, Status};
+use lodestone_physics::{Quat, Vec3};
+use lodestone_sim::{Finished, FormationAnswer, Status};
 use rand_distr::{Distribution, Uniform};
 
-const TWO: &str = "a: {model: emff_sat}, b: {model: emff_sat, position_m: [1.5, 0, 0]}";
+const TWO_SATELLITES: &str = "a: {model: emff_sat}, b: {model: emff_sat, position_m: [1.5, 0, 0]}";
 
-fn text(bodies: &str, duration_s: f64, script: &str) -> String {
+fn scenario_text(bodies: &str, duration_s: f64, script: &str) -> String {
     format!("duration_s: {duration_s}\ntick_s: 0.1\nbodies: {{{bodies}}}\nscript: [{script}]\n")
 }
 
+/// Returns a body's position relative to the first body.
 fn offset(Finished { tick, .. }: Finished, body: usize) -> Vec3 {
     tick.states[body].position() - tick.states[0].position()
 }
 
-fn responses(flight: &Flight) -> Vec<i32> {
+fn formation_responses(flight: &Flight) -> Vec<i32> {
     flight
         .summary
         .goals
@@ -29,30 +30,35 @@ fn responses(flight: &Flight) -> Vec<i32> {
         .collect()
 }
 
+fn formation(now: Finished<'_>) -> &FormationAnswer {
+    now.answers.formation.as_ref().unwrap()
+}
+
 fn worst_error_m(flight: &Flight) -> f64 {
-    greatest(finished(flight).map(|own| {
-        own.answers
-            .formation
-            .as_ref()
-            .unwrap()
-            .progress
-            .position_error_m
-    }))
+    let progress = flight.finished().map(|now| &formation(now).progress);
+    greatest(progress.map(|progress| progress.position_error_m))
+}
+
+/// Returns the greatest share of its capacity that any wheel ever holds.
+fn fullest_wheel(flight: &Flight) -> f64 {
+    let progress = flight.finished().map(|now| &formation(now).progress);
+    greatest(progress.map(|progress| progress.use_of_wheels))
 }
 
 #[test]
 fn rings_steps_its_range_on_coils_with_no_fan_force_along_the_line() {
     let flight = fly(include_str!("../../../../scenarios/rings_range.yaml"));
     assert_eq!(
-        (responses(&flight), flight.summary.status),
+        (formation_responses(&flight), flight.summary.status),
         (vec![1; 4], Status::Done)
     );
     let holding = |from_s: usize, to_s: usize, range_m: f64| {
         greatest(
-            finished(&flight)
+            flight
+                .finished()
                 .take(to_s * 125 / 2)
                 .skip(from_s * 125 / 2)
-                .map(|own| (offset(own, 1).norm() - range_m).abs()),
+                .map(|now| (offset(now, 1).norm() - range_m).abs()),
         )
     };
     let worst_m = greatest([
@@ -61,48 +67,37 @@ fn rings_steps_its_range_on_coils_with_no_fan_force_along_the_line() {
         holding(138, 180, 1.5),
         holding(224, 270, 1.0),
     ]);
-    let along_line = finished(&flight).flat_map(|own| {
-        own.answers
-            .formation
-            .as_ref()
-            .unwrap()
-            .commands
-            .iter()
-            .filter_map(move |command| {
-                let Command::Mobility {
-                    body,
-                    command: MobilityCommand::Guide(GuestInput::Wrench(wrench)),
-                } = command
-                else {
-                    return None;
-                };
-                let force =
-                    own.tick.states[own.world.find(body).unwrap()].pose.rotation * wrench.force;
-                Some(force.dot(&offset(own, 1).normalize()).abs())
-            })
-    });
+    let mut along_line_n = Vec::new();
+    for now in flight.finished() {
+        for command in &formation(now).commands {
+            if let Command::Mobility { body, command } = command
+                && let MobilityCommand::Guide(GuestInput::Wrench(wrench)) = command
+            {
+                let state = &now.tick.states[now.world.find(body).unwrap()];
+                let force = state.pose.rotation * wrench.force;
+                along_line_n.push(force.dot(&offset(now, 1).normalize()).abs());
+            }
+        }
+    }
     println!(
         "RINGS holds its range to {:.3} mm, and follows its steps to {:.3} mm",
         1e3 * worst_m,
         1e3 * worst_error_m(&flight)
     );
-    assert_eq!(along_line.clone().count(), 2 * flight.ticks.len());
-    assert!(worst_m < 0.002 && worst_error_m(&flight) < 0.002 && greatest(along_line) < 1e-15);
+    assert_eq!(along_line_n.len(), 2 * flight.ticks.len());
+    assert!(worst_m < 0.002 && worst_error_m(&flight) < 0.002 && greatest(along_line_n) < 1e-15);
 }
 
 #[test]
 fn rings_swings_its_line_round_on_fans_and_flies_on_its_filter() {
     let bodies = "a: {model: astrobee_rings, navigation: filter}, b: {model: astrobee_rings, navigation: filter, position_m: [1, 0, 0]}";
-    let flight = fly(&text(
+    let flight = fly(&scenario_text(
         bodies,
         150.0,
         "{formation: {positions_m: {a: [0, 0, 0], b: [0, 0.6, 0.6]}}}",
     ));
-    assert_eq!(responses(&flight), [1], "{}", flight.summary);
-    assert!(
-        (offset(finished(&flight).next_back().unwrap(), 1) - Vec3::new(0.0, 0.6, 0.6)).norm()
-            < 0.015
-    );
+    assert_eq!(formation_responses(&flight), [1], "{}", flight.summary);
+    assert!((offset(flight.end(), 1) - Vec3::new(0.0, 0.6, 0.6)).norm() < 0.015);
     assert!((flight.last(1).pose.rotation * Vec3::x()).angle(&Vec3::new(0.0, 1.0, 1.0)) < 0.02);
 }
 
@@ -117,16 +112,17 @@ fn a_spinning_pair_started_off_holds_for_twenty_turns_on_fans_or_on_wheels() {
             .replace("astrobee_rings", model)
             .replace("0.5025", off));
         let late_m = greatest(
-            finished(&flight)
+            flight
+                .finished()
                 .skip(1400)
-                .map(|own| (offset(own, 1).norm() - 1.0).abs()),
+                .map(|now| (offset(now, 1).norm() - 1.0).abs()),
         );
         println!(
             "{model}: after its first turn the pair holds {:.3} mm",
             1e3 * late_m
         );
         assert_eq!(
-            (responses(&flight), flight.summary.status),
+            (formation_responses(&flight), flight.summary.status),
             (vec![1], Status::Done),
             "{}",
             flight.summary
@@ -141,7 +137,8 @@ fn a_spinning_pair_started_off_holds_for_twenty_turns_on_fans_or_on_wheels() {
 
 #[test]
 fn a_triangle_reaches_its_shape_from_twenty_random_starts_and_keeps_its_momentum() {
-    let (mut random, mut worst) = (rand_pcg::Pcg64::new(6, 6), [0.0_f64; 4]);
+    let mut random = rand_pcg::Pcg64::new(6, 6);
+    let mut worst = [0.0_f64; 4];
     let mut draw =
         |size: f64| Vec3::from_fn(|_, _| Uniform::new(-size, size).unwrap().sample(&mut random));
     let goal = [
@@ -157,7 +154,7 @@ fn a_triangle_reaches_its_shape_from_twenty_random_starts_and_keeps_its_momentum
                 draw(0.001),
                 draw(0.02),
             ]
-            .map(|own| format!("{:?}", own.as_slice()));
+            .map(|vector| format!("{:?}", vector.as_slice()));
             format!(
                 "{name}: {{model: emff_sat, position_m: {position}, velocity_m_s: {velocity}, body_rate_rad_s: {rate}, orientation: {:?}}},",
                 Quat::new(draw(2.0)).coords.as_slice()
@@ -175,86 +172,63 @@ fn a_triangle_reaches_its_shape_from_twenty_random_starts_and_keeps_its_momentum
         let frequency_hz = if start % 4 == 3 { 0.0 } else { 83.882 };
         let flight = fly(&format!(
             "{}formation: {{frequency_hz: {frequency_hz}, period_s: 0.3}}",
-            text(&bodies, 900.0, script)
+            scenario_text(&bodies, 900.0, script)
         ));
         assert!(
-            responses(&flight) == [1] && flight.summary.contacts.is_empty(),
+            formation_responses(&flight) == [1] && flight.summary.contacts.is_empty(),
             "{start}: {bodies}\n{}",
             flight.summary
         );
-        let (first, last) = (
-            finished(&flight).next().unwrap().totals().momentum,
-            finished(&flight).next_back().unwrap(),
-        );
-        let drifts = finished(&flight)
+        let first = flight.finished().next().unwrap().totals().momentum;
+        let last = flight.end();
+        let drifts = flight
+            .finished()
             .step_by(50)
-            .map(|own| own.totals().momentum + first * -1.0);
+            .map(|now| now.totals().momentum + first * -1.0);
         let found = [
-            greatest([1, 2].map(|own| (offset(last, own) - goal[own]).norm())),
+            greatest([1, 2].map(|body| (offset(last, body) - goal[body]).norm())),
             greatest(drifts.map(|drift| drift.force.norm().max(drift.torque.norm()))),
-            greatest(finished(&flight).map(|own| {
-                own.answers
-                    .formation
-                    .as_ref()
-                    .unwrap()
-                    .progress
-                    .use_of_wheels
-            })),
+            fullest_wheel(&flight),
             flight.summary.goals[0].ended_s,
         ];
-        worst = [0, 1, 2, 3].map(|kind| worst[kind].max(found[kind]));
+        worst = std::array::from_fn(|figure| worst[figure].max(found[figure]));
     }
+    let [error_m, drift, wheel_use, ended_s] = worst;
     println!(
-        "the worst triangle: {:.1e} m off, momenta off by {:.1e}, wheels {:.2} full, after {} s",
-        worst[0], worst[1], worst[2], worst[3]
+        "the worst triangle: {error_m:.1e} m off, momenta off by {drift:.1e}, wheels {wheel_use:.2} full, after {ended_s} s"
     );
-    assert!(worst[0] < 0.01 && worst[1] < 1e-9 && worst[2] < 1.0);
+    assert!(error_m < 0.01 && drift < 1e-9 && wheel_use < 1.0);
 }
 
 #[test]
 fn a_radial_pair_takes_the_worked_pull_and_on_dc_reverses_its_currents_against_the_earth() {
     let bodies = "a: {model: emff_sat, mass_kg: 24.578, position_m: [-1, 0, 0]}, b: {model: emff_sat, mass_kg: 24.578, position_m: [1, 0, 0]}";
-    let orbit = text(bodies, 5580.0, "{formation: {range_m: 2}}")
+    let orbit = scenario_text(bodies, 5580.0, "{formation: {range_m: 2}}")
         .replace("tick_s: 0.1", "tick_s: 0.5")
         + "world: orbit\n";
     let flight = fly(&orbit);
     assert_near(
-        last_emff(&flight)
-            .loads
-            .iter()
-            .filter(|load| load.body == BodyId(1))
-            .map(|load| load.wrench.force.x)
-            .sum(),
+        magnetic_force_x_n(last_emff(&flight), 1),
         -93.55e-6,
         0.01e-6,
     );
     // Left to itself, the Earth's torque would store 5 N·m·s.
     let flight = fly(&(orbit + "formation: {frequency_hz: 0}"));
-    assert!(
-        worst_error_m(&flight) < 1e-3
-            && greatest(finished(&flight).map(|own| {
-                own.answers
-                    .formation
-                    .as_ref()
-                    .unwrap()
-                    .progress
-                    .use_of_wheels
-            })) < 0.05
-    );
+    assert!(worst_error_m(&flight) < 1e-3 && fullest_wheel(&flight) < 0.05);
 }
 
 #[test]
 fn wheels_store_the_moment_of_a_shear_as_worked_out() {
     // Pushes stand for the force (−5, 2, 0) mN that the coils must then give.
     let pushes = "{push: {body: b, force_n: [0.005, -0.002, 0]}}, {push: {body: a, force_n: [-0.005, 0.002, 0]}}";
-    let flight = fly(&text(
-        &TWO.replace("1.5", "2"),
+    let flight = fly(&scenario_text(
+        &TWO_SATELLITES.replace("1.5", "2"),
         260.0,
         &format!("{{formation: {{range_m: 2}}}}, {pushes}"),
     ));
     let stored = |tick: usize| {
         flight.ticks[tick]
-            .0
+            .tick
             .states
             .iter()
             .map(|state| state.wheels[2].momentum_n_m_s)
@@ -266,18 +240,9 @@ fn wheels_store_the_moment_of_a_shear_as_worked_out() {
 #[test]
 fn uneven_wheels_are_evened_out_while_the_shape_holds() {
     let bodies = "a: {model: emff_sat, wheel_momentum_n_m_s: [0.6, 0.2, -0.8]}, b: {model: emff_sat, position_m: [1.5, 0, 0], wheel_momentum_n_m_s: [-0.6, 0, 0.8]}";
-    let flight = fly(&text(bodies, 700.0, "{formation: {range_m: 1.5}}"));
+    let flight = fly(&scenario_text(bodies, 700.0, "{formation: {range_m: 1.5}}"));
     assert!(
-        finished(&flight)
-            .next_back()
-            .unwrap()
-            .answers
-            .formation
-            .as_ref()
-            .unwrap()
-            .progress
-            .use_of_wheels
-            < 0.21,
+        formation(flight.end()).progress.use_of_wheels < 0.21,
         "{:?}",
         flight.summary.bodies
     );
@@ -287,9 +252,9 @@ fn uneven_wheels_are_evened_out_while_the_shape_holds() {
 #[test]
 fn it_flies_through_real_circuits_and_turns_its_members() {
     let script = "{formation: {positions_m: {a: [0, 0, 0], b: [1, 0.4, 0]}, orientations: {b: [0, 1, 0, 1]}}}";
-    let flight = fly(&(text(TWO, 200.0, script) + "emff: {circuits: true}"));
+    let flight = fly(&(scenario_text(TWO_SATELLITES, 200.0, script) + "emff: {circuits: true}"));
     assert!(
-        responses(&flight) == [1] && worst_error_m(&flight) < 2e-3,
+        formation_responses(&flight) == [1] && worst_error_m(&flight) < 2e-3,
         "{}",
         flight.summary
     );
@@ -299,30 +264,30 @@ fn it_flies_through_real_circuits_and_turns_its_members() {
 #[test]
 fn what_coils_cannot_do_is_refused_with_the_reason() {
     let rings = "a: {model: astrobee_rings}, b: {model: astrobee_rings, position_m: [1, 0, 0]}";
-    let three = format!("{TWO}, c: {{model: astrobee_rings, position_m: [0, 2, 0]}}");
+    let three = format!("{TWO_SATELLITES}, c: {{model: astrobee_rings, position_m: [0, 2, 0]}}");
     for (bodies, goal, reason) in [
         (
-            TWO,
+            TWO_SATELLITES,
             "positions_m: {a: [1, 0, 0], b: [2.5, 0, 0]}, in_world: true",
             "cannot move the centre of mass",
         ),
         (
-            TWO,
+            TWO_SATELLITES,
             "range_m: 1.5, spin_rad_s: [0, 0, 0.2]",
             "times the force that the coils can give",
         ),
         (
-            &TWO.replace("sat}", "sat, wheel_momentum_n_m_s: [0, 0, -1]}"),
+            &TWO_SATELLITES.replace("sat}", "sat, wheel_momentum_n_m_s: [0, 0, -1]}"),
             "range_m: 1.5, spin_rad_s: [0, 0, 0.035]",
             "angular momentum",
         ),
         (
-            TWO,
+            TWO_SATELLITES,
             "range_m: 1.5, spin_rad_s: [0.015, 0, 0.015]",
             "fill the wheels",
         ),
-        (TWO, "range_m: 0.5", "a and b would touch"),
-        (TWO, "range_m: 500", "too weak"),
+        (TWO_SATELLITES, "range_m: 0.5", "a and b would touch"),
+        (TWO_SATELLITES, "range_m: 500", "too weak"),
         (
             rings,
             "range_m: 1, members: [a, b], orientations: {a: [0, 0, 0, 1], b: [0, 0, 1, 1]}",
@@ -335,27 +300,33 @@ fn what_coils_cannot_do_is_refused_with_the_reason() {
         ),
         (&three, "range_m: 2, members: [a, c]", "a has none"),
     ] {
-        let flight = fly(&text(bodies, 1.0, &format!("{{formation: {{{goal}}}}}")));
+        let flight = fly(&scenario_text(
+            bodies,
+            1.0,
+            &format!("{{formation: {{{goal}}}}}"),
+        ));
         assert!(
-            responses(&flight) == [-1] && flight.summary.goals[0].result.contains(reason),
+            formation_responses(&flight) == [-1] && flight.summary.goals[0].result.contains(reason),
             "{goal}: {}",
             flight.summary
         );
         assert!(last_emff(&flight).loads.is_empty());
     }
-    let flight = fly(&text(
-        TWO,
+    let flight = fly(&scenario_text(
+        TWO_SATELLITES,
         90.0,
         "{formation: {positions_m: {a: [0.1, 0, 0], b: [1.4, 0, 0]}, in_world: true}}",
     ));
-    assert!(responses(&flight) == [1] && (flight.last(0).position().x - 0.1).abs() < 1e-3);
+    assert!(
+        formation_responses(&flight) == [1] && (flight.last(0).position().x - 0.1).abs() < 1e-3
+    );
 }
 
 #[test]
 fn a_goal_ends_by_another_a_cancel_a_release_a_command_for_a_member_or_a_knock() {
     let after = |line: &str| {
-        fly(&text(
-            TWO,
+        fly(&scenario_text(
+            TWO_SATELLITES,
             120.0,
             &format!("{{formation: {{range_m: 1}}}}, {{at_s: 15, {line}}}"),
         ))
@@ -365,12 +336,18 @@ fn a_goal_ends_by_another_a_cancel_a_release_a_command_for_a_member_or_a_knock()
             last_emff(flight)
                 .bodies
                 .iter()
-                .flat_map(|own| &own.coils)
-                .map(|own| own.carried.current_a),
+                .flat_map(|body| &body.coils)
+                .map(|coil| coil.carried.current_a),
         )
     };
-    assert_eq!(responses(&after("formation: {range_m: 1.4}")), [0, 1]);
-    assert_eq!(responses(&after("formation: {range_m: 0.1}")), [-1, 1]);
+    assert_eq!(
+        formation_responses(&after("formation: {range_m: 1.4}")),
+        [0, 1]
+    );
+    assert_eq!(
+        formation_responses(&after("formation: {range_m: 0.1}")),
+        [-1, 1]
+    );
     for (line, codes, left_a) in [
         ("formation: {release: true}", &[0, 1][..], &[0.0; 6][..]),
         (
@@ -387,12 +364,16 @@ fn a_goal_ends_by_another_a_cancel_a_release_a_command_for_a_member_or_a_knock()
     ] {
         let flight = after(line);
         assert_eq!(
-            (&responses(&flight)[..], &currents(&flight)[..]),
+            (&formation_responses(&flight)[..], &currents(&flight)[..]),
             (codes, left_a),
             "{line}"
         );
     }
-    let mut scenario = load(&text(TWO, 150.0, "{formation: {range_m: 1}}"));
+    let mut scenario = load(&scenario_text(
+        TWO_SATELLITES,
+        150.0,
+        "{formation: {range_m: 1}}",
+    ));
     scenario.script.push(ScriptLine {
         tick: 200,
         command: Command::Formation(FormationCommand::Cancel {
@@ -402,11 +383,11 @@ fn a_goal_ends_by_another_a_cancel_a_release_a_command_for_a_member_or_a_knock()
         scripted: true,
     });
     let flight = fly_scenario(scenario);
-    assert_eq!(responses(&flight), [-38]);
-    assert!((flight.last(1).position() - flight.ticks[200].0.states[1].position()).norm() < 1e-3);
+    assert_eq!(formation_responses(&flight), [-38]);
+    assert!((flight.last(1).position() - flight.state(200, 1).position()).norm() < 1e-3);
 }
 
-/// The study in docs/formation.md.
+/// This is the study that docs/formation.md describes.
 #[test]
 fn a_controller_that_takes_the_coils_for_dipoles_strays_far_more() {
     let [exact, dipole] = ["exact", "dipole"].map(|model| {
@@ -438,9 +419,9 @@ fn members_that_close_or_part_fast_are_stopped_first_if_they_can_be() {
         let bodies = format!(
             "a: {{model: emff_sat}}, b: {{model: emff_sat, position_m: [2, 0, 0], velocity_m_s: [{speed}, 0, 0]}}"
         );
-        let flight = fly(&text(&bodies, 500.0, "{formation: {range_m: 2}}"));
+        let flight = fly(&scenario_text(&bodies, 500.0, "{formation: {range_m: 2}}"));
         assert!(
-            responses(&flight) == [code] && flight.summary.contacts.is_empty(),
+            formation_responses(&flight) == [code] && flight.summary.contacts.is_empty(),
             "{speed}: {}",
             flight.summary
         );
@@ -450,7 +431,7 @@ fn members_that_close_or_part_fast_are_stopped_first_if_they_can_be() {
 #[test]
 fn the_world_and_the_hardware_bound_what_is_taken() {
     let outcome = |bodies: &str, goal: &str, more: &str| {
-        responses(&fly(&(text(
+        formation_responses(&fly(&(scenario_text(
             bodies,
             200.0,
             &format!("{{formation: {{{goal}}}}}"),
@@ -459,14 +440,14 @@ fn the_world_and_the_hardware_bound_what_is_taken() {
     let in_place = "positions_m: {a: [0, 0, 0], b: [1.5, 0, 0]}, in_world: true";
     assert_eq!(
         [
-            outcome(TWO, in_place, ""),
-            outcome(TWO, in_place, "world: orbit")
+            outcome(TWO_SATELLITES, in_place, ""),
+            outcome(TWO_SATELLITES, in_place, "world: orbit")
         ],
         [[1], [-1]]
     );
     let on_table = |z: f64| {
         outcome(
-            TWO,
+            TWO_SATELLITES,
             &format!("positions_m: {{a: [0, 0, 0], b: [1.2, 0.3, {z}]}}"),
             "world: granite",
         )
@@ -474,7 +455,7 @@ fn the_world_and_the_hardware_bound_what_is_taken() {
     assert_eq!([on_table(0.0), on_table(0.3)], [[1], [-1]]);
     assert_eq!(
         outcome(
-            &TWO.replace(
+            &TWO_SATELLITES.replace(
                 "emff_sat",
                 "emff_sat, wheel_momentum_n_m_s: [0.6, 0.6, 0.6]"
             ),
@@ -486,7 +467,7 @@ fn the_world_and_the_hardware_bound_what_is_taken() {
     // Off its resonance, 48 V drives only 6 A.
     assert_eq!(
         outcome(
-            TWO,
+            TWO_SATELLITES,
             "range_m: 1.4",
             "emff: {circuits: true}\nformation: {frequency_hz: 120}"
         ),
@@ -496,19 +477,12 @@ fn the_world_and_the_hardware_bound_what_is_taken() {
 
 #[test]
 fn a_spinning_triangle_keeps_its_wheels_from_filling() {
-    let bodies = format!("{TWO}, c: {{model: emff_sat, position_m: [0.75, 1.299, 0]}}");
+    let bodies = format!("{TWO_SATELLITES}, c: {{model: emff_sat, position_m: [0.75, 1.299, 0]}}");
     let goal = "{formation: {positions_m: {a: [0, 0, 0], b: [1.5, 0, 0], c: [0.75, 1.299, 0]}, spin_rad_s: [0, 0, 0.03]}}";
-    let flight = fly(&(text(&bodies, 1500.0, goal) + "formation: {period_s: 0.2}"));
-    let fullest = greatest(finished(&flight).map(|own| {
-        own.answers
-            .formation
-            .as_ref()
-            .unwrap()
-            .progress
-            .use_of_wheels
-    }));
+    let flight = fly(&(scenario_text(&bodies, 1500.0, goal) + "formation: {period_s: 0.2}"));
+    let fullest = fullest_wheel(&flight);
     assert!(
-        responses(&flight) == [1] && fullest < 0.95,
+        formation_responses(&flight) == [1] && fullest < 0.95,
         "{fullest}: {}",
         flight.summary
     );

@@ -1,7 +1,7 @@
 //! The solver for currents, against closed forms.
 
-use crate::common::fly;
-use crate::{assert_near, last_emff};
+use crate::common::{assert_near, fly};
+use crate::last_emff;
 use lodestone_flight::formation::{Couplings, Demand, Winding};
 use lodestone_physics::magnetics::{Coil, CoilModel};
 use lodestone_physics::{Quat, Vec3, Wrench};
@@ -9,6 +9,7 @@ use nalgebra::{DMatrix, Matrix3};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+/// Returns the couplings of vehicles at these poses, each with three orthogonal coils.
 fn couplings(poses: &[(Vec3, Quat)]) -> Couplings {
     let windings = poses
         .iter()
@@ -29,12 +30,13 @@ fn couplings(poses: &[(Vec3, Quat)]) -> Couplings {
         });
     Couplings::new(
         windings.collect(),
-        &Vec::from_iter(poses.iter().map(|pose| pose.0)),
+        &Vec::from_iter(poses.iter().map(|&(centre_m, _)| centre_m)),
         CoilModel::Exact,
     )
     .unwrap()
 }
 
+/// Returns the demands for these forces on all members but the first.
 fn demands(forces: &[Vec3]) -> Vec<Demand> {
     let demand = |row: usize| Demand {
         weights: vec![(
@@ -49,11 +51,13 @@ fn demands(forces: &[Vec3]) -> Vec<Demand> {
     (0..3 * forces.len()).map(demand).collect()
 }
 
-/// Of a convex function, by golden sections.
-fn least(function: impl Fn(f64) -> f64) -> f64 {
-    let (mut from, mut to) = (-5.0, 5.0);
+/// Returns the minimum of a convex function between −5 and 5, by golden-section search.
+fn minimum(function: impl Fn(f64) -> f64) -> f64 {
+    let mut from = -5.0;
+    let mut to = 5.0;
     for _ in 0..30 {
-        let (left, right) = (to - 0.618 * (to - from), from + 0.618 * (to - from));
+        let left = to - 0.618 * (to - from);
+        let right = from + 0.618 * (to - from);
         if function(left) < function(right) {
             to = right
         } else {
@@ -80,18 +84,19 @@ proptest! {
         prop_assert!(is_met && (couplings.loads(&currents)[1].force - force).norm() < 1e-5 * force.norm());
         let unit = |a: usize, b: usize| couplings.loads(&DMatrix::from_fn(6, 1, |coil, _| f64::from(coil == a || coil == 3 + b)))[1].force;
         let units = [0, 1, 2].map(|a| [0, 1, 2].map(|b| unit(a, b)));
-        let (ahead, across) = (force.normalize(), force.cross(&Vec3::new(0.3, 0.5, 0.7)).normalize());
+        let ahead = force.normalize();
+        let across = force.cross(&Vec3::new(0.3, 0.5, 0.7)).normalize();
         let sigma = |x: f64, y: f64| Matrix3::from_fn(|a, b| units[a][b].dot(&(ahead + across * x + ahead.cross(&across) * y))).singular_values().max();
-        let bound = 2.0 * force.norm() / least(|x| least(|y| sigma(x, y)));
+        let bound = 2.0 * force.norm() / minimum(|x| minimum(|y| sigma(x, y)));
         // DC has half the freedom, and may not reach it.
-        let most = if channels == 2 { 1.002 } else { 1.1 };
-        prop_assert!((0.9999..most).contains(&(currents.norm_squared() / bound)), "{} for {bound}", currents.norm_squared());
+        let max_ratio = if channels == 2 { 1.002 } else { 1.1 };
+        prop_assert!((0.9999..max_ratio).contains(&(currents.norm_squared() / bound)), "{} for {bound}", currents.norm_squared());
     }
 
     #[test]
     fn four_vehicles_get_any_forces(offsets in prop::array::uniform4(any_vector(0.4)), turns in prop::array::uniform4(any_vector(2.0)), forces in prop::array::uniform3(any_vector(0.002))) {
         let corners = [Vec3::zeros(), Vec3::x(), Vec3::y(), Vec3::z()];
-        let couplings = couplings(&[0, 1, 2, 3].map(|own| (corners[own] * 2.0 + offsets[own], Quat::new(turns[own]))));
+        let couplings = couplings(&[0, 1, 2, 3].map(|body| (corners[body] * 2.0 + offsets[body], Quat::new(turns[body]))));
         let (currents, is_met) = couplings.solve(&demands(&forces), 2, &mut DMatrix::zeros(0, 0));
         prop_assert!(is_met && couplings.loads(&currents)[1..].iter().zip(forces).all(|(load, force)| (load.force - force).norm() < 1e-7));
     }

@@ -1,8 +1,7 @@
 //! Batteries, the supply's voltage and short circuits, with circuits on and off.
 
-use crate::common::fly;
-use crate::{assert_near, finished, last_emff};
-use lodestone_physics::BodyId;
+use crate::common::{assert_near, fly, greatest, magnetic_force_x_n};
+use crate::{empty_battery_warnings, last_emff};
 use std::f64::consts::{PI, TAU};
 
 const BATTERY_CASE: &str = include_str!("../../../../tests/cases/battery_ignored/s.yaml");
@@ -10,13 +9,8 @@ const BATTERY_CASE: &str = include_str!("../../../../tests/cases/battery_ignored
 #[test]
 fn a_battery_runs_flat_at_the_same_instant_whatever_the_tick_and_whether_or_not_circuits_are_on() {
     // The pull of RINGS coils at 2 m is 9.0 mN at 13.7 A. 16 A in 1 Ω empties 1000 J in 3.906 s.
-    let pull_n = last_emff(&fly(
-        &BATTERY_CASE.replace("duration_s: 30", "duration_s: 0")
-    ))
-    .loads[1]
-        .wrench
-        .force
-        .x;
+    let start = fly(&BATTERY_CASE.replace("duration_s: 30", "duration_s: 0"));
+    let pull_n = last_emff(&start).loads[1].wrench.force.x;
     let speed_m_s = pull_n / 25.0 * 1000.0 / 256.0;
     for (circuits, tick_s) in [(false, 0.016), (false, 1.0), (true, 0.016), (true, 1.0)] {
         let flight = fly(&format!(
@@ -29,20 +23,14 @@ fn a_battery_runs_flat_at_the_same_instant_whatever_the_tick_and_whether_or_not_
         assert_eq!(power.charge_j, Some(0.0));
         assert_near(power.so_far.supplied_j, 1000.0, 0.01);
         assert_eq!(flight.summary.bodies[0].battery_charge_j, Some(0.0));
-        let warnings = finished(&flight).flat_map(|own| &own.answers.emff.warnings);
-        assert_eq!(
-            warnings
-                .filter(|warning| warning.1.contains("battery is empty"))
-                .count(),
-            2
-        );
+        assert_eq!(empty_battery_warnings(&flight), 2);
     }
 }
 
 #[test]
 fn the_supplys_voltage_limits_the_current_whether_or_not_circuits_are_on() {
     let omega = TAU * 200.0;
-    let most_a = 48.0 / 2_f64.sqrt() / (omega * 0.012 - 1.0 / (omega * 3e-4)).hypot(1.0);
+    let max_current_a = 48.0 / 2_f64.sqrt() / (omega * 0.012 - 1.0 / (omega * 3e-4)).hypot(1.0);
     for circuits in [false, true] {
         let text = BATTERY_CASE
             .replace("83.882", "200")
@@ -50,13 +38,8 @@ fn the_supplys_voltage_limits_the_current_whether_or_not_circuits_are_on() {
         let flight = fly(&format!("{text}emff: {{circuits: {circuits}}}"));
         let reading = last_emff(&flight).bodies[1].coils[0];
         assert!(reading.is_limited);
-        assert_near(reading.carried.current_a.abs(), most_a, 0.01);
-        let pull_n: f64 = last_emff(&flight)
-            .loads
-            .iter()
-            .filter(|load| load.body == BodyId(1))
-            .map(|load| load.wrench.force.x)
-            .sum();
+        assert_near(reading.carried.current_a.abs(), max_current_a, 0.01);
+        let pull_n = magnetic_force_x_n(last_emff(&flight), 1);
         assert_near(pull_n, -0.354e-3, 3e-6);
     }
 }
@@ -98,7 +81,8 @@ fn a_load_of_zero_is_a_short_circuit() {
             * TAU
             / 200.0
     };
-    let (omega, slope_h_m) = (TAU * 50.0, (mutual_h(0.5001) - mutual_h(0.4999)) / 2e-4);
+    let omega = TAU * 50.0;
+    let slope_h_m = (mutual_h(0.5001) - mutual_h(0.4999)) / 2e-4;
     let impedance_ohm = (omega * 1.11e-6).hypot(1.43e-4);
     let push_n =
         -100.0 * omega * omega * 1.11e-6 * mutual_h(0.5) * slope_h_m / impedance_ohm.powi(2);
@@ -119,11 +103,7 @@ fn a_shorted_disc_is_levitated() {
     let text = include_str!("../../../../tests/cases/load_ohm_zero/team28.yaml")
         .replace("duration_s: 0.1", "duration_s: 0.08");
     let flight = fly(&text);
-    let highest_m = flight
-        .ticks
-        .iter()
-        .map(|(tick, _)| tick.states[1].position().z)
-        .fold(0.0, f64::max);
+    let highest_m = greatest(flight.states(1).map(|state| state.position().z));
     assert_near(highest_m, 0.0185, 1e-3);
 }
 

@@ -1,7 +1,7 @@
 //! The Earth's field, orbit, wheels, and a pair that spins with no control.
 
-use crate::common::{Flight, fly};
-use crate::{RINGS, assert_near, finished, greatest, last_emff, pair};
+use crate::common::{Flight, assert_near, fly, greatest, link};
+use crate::{RINGS, last_emff, pair};
 use lodestone_physics::{Vec3, heading};
 use std::f64::consts::{PI, TAU};
 
@@ -50,17 +50,15 @@ fn the_earths_field_is_a_dipoles_seen_from_the_orbit() {
         TAU / ORBIT_RAD_S,
         "shape: {sphere: 0.1}, mass_kg: 1, magnetometer: {}",
     );
-    for own in finished(&flight).step_by(500) {
-        let angle = ORBIT_RAD_S * (own.tick.index as f64 + 0.5) * flight.scenario.world.tick_s();
-        let (node, normal) = (
-            Vec3::x(),
-            Vec3::new(0.0, -0.9006_f64.sin(), 0.9006_f64.cos()),
-        );
+    for now in flight.finished().step_by(500) {
+        let angle = ORBIT_RAD_S * (now.tick.index as f64 + 0.5) * flight.scenario.world.tick_s();
+        let node = Vec3::x();
+        let normal = Vec3::new(0.0, -0.9006_f64.sin(), 0.9006_f64.cos());
         let up = node * angle.cos() + normal.cross(&node) * angle.sin();
         // The Earth's moment points south.
         let field_t = (Vec3::z() - up * (3.0 * up.z)) * (3e-5 * (6371.2_f64 / 6798.137).powi(3));
         let expected = Vec3::from([up, normal.cross(&up), normal].map(|axis| axis.dot(&field_t)));
-        assert!((own.answers.emff.bodies[0].field_t.unwrap() - expected).norm() < 1e-10);
+        assert!((now.answers.emff.bodies[0].field_t.unwrap() - expected).norm() < 1e-10);
     }
 }
 
@@ -87,18 +85,13 @@ fn a_body_drifts_in_orbit_as_clohessy_and_wiltshire_say() {
 
 #[test]
 fn the_gravity_gradient_makes_a_long_body_librate_whether_it_is_rigid_or_jointed() {
-    let link = |name: &str, x: f64| {
-        format!(
-            r#"<link name="{name}"><inertial><origin xyz="{x} 0 0"/><mass value="1"/><inertia ixx="0.5" iyy="0.5" izz="0.5" ixy="0" ixz="0" iyz="0"/></inertial></link>"#
-        )
-    };
     // In pitch, ω² = 3n²(Iyy − Ixx)/Izz. The inertias are 1, 3 and 3.
     let half_period_s = PI / (ORBIT_RAD_S * 2_f64.sqrt());
     for joint in [r#""fixed">"#, r#""continuous"><axis xyz="1 0 0"/>"#] {
         let urdf = format!(
             r#"<robot name="r">{}{}<joint name="j" type={joint}<parent link="a"/><child link="b"/></joint></robot>"#,
-            link("a", -1.0),
-            link("b", 1.0)
+            link("a", 1.0, "-1 0 0", [0.5; 3]),
+            link("b", 1.0, "1 0 0", [0.5; 3])
         );
         let body = "{model: robot.urdf, orientation: [0, 0, 0.001, 1]}";
         let flight = fly(&format!(
@@ -106,11 +99,7 @@ fn the_gravity_gradient_makes_a_long_body_librate_whether_it_is_rigid_or_jointed
             half_period_s.round()
         ));
         assert_near(heading(&flight.last(0).pose.rotation), -0.002, 1e-7);
-        assert_near(
-            heading(&flight.ticks[986].0.states[0].pose.rotation),
-            0.0,
-            2e-6,
-        );
+        assert_near(heading(&flight.state(986, 0).pose.rotation), 0.0, 2e-6);
     }
 }
 
@@ -132,18 +121,24 @@ fn a_wheel_turns_its_body_the_other_way_within_its_limits() {
         "{duration_s: 24, bodies: {a: {model: emff_sat}}, script: [{wheels: {a: [0, 0, 0.2]}}]}",
     );
     assert_near(
-        flight.ticks[500].0.states[0].body_rate().z,
+        flight.state(500, 0).body_rate().z,
         -0.05 * 8.0 / 1.375,
         1e-12,
     );
     assert_near(flight.last(0).wheels[2].momentum_n_m_s, 1.0, 1e-12);
-    assert!(greatest(finished(&flight).map(|own| own.totals().momentum.torque.norm())) < 1e-13);
+    assert!(
+        greatest(
+            flight
+                .finished()
+                .map(|now| now.totals().momentum.torque.norm())
+        ) < 1e-13
+    );
 }
 
-/// At 1 m and 13.7 A, with both on the circle but for `off_m`.
+/// Flies a pair that circles at 1 m and 13.7 A, each vehicle starting `off_m` outside the circle.
 fn spinning(model: &str, force_n: f64, yaw_inertia: f64, off_m: f64, duration_s: f64) -> Flight {
     let rate = (2.0 * force_n / 24.578).sqrt();
-    let own = |side: f64| {
+    let keys = |side: f64| {
         format!(
             "coil_current_a: [13.7], position_m: [{}, 0, 0], velocity_m_s: [0, {}, 0], body_rate_rad_s: [0, 0, {rate}]",
             side * (0.5 + off_m),
@@ -153,8 +148,8 @@ fn spinning(model: &str, force_n: f64, yaw_inertia: f64, off_m: f64, duration_s:
     fly(&pair(
         duration_s,
         &format!("model: {model}"),
-        &own(-1.0),
-        &own(1.0),
+        &keys(-1.0),
+        &keys(1.0),
     )
     .replace("0.711", &yaw_inertia.to_string()))
 }
@@ -172,8 +167,7 @@ fn a_pair_spins_with_the_period_and_diverges_at_the_rate_that_were_worked_out() 
         let [on, off] =
             [0.0, 1e-7].map(|off_m| spinning("exact", 0.1006908, yaw_inertia, off_m, duration_s));
         let gap = |tick: usize| {
-            off.ticks[tick].0.states[1].position().norm()
-                - on.ticks[tick].0.states[1].position().norm()
+            off.state(tick, 1).position().norm() - on.state(tick, 1).position().norm()
         };
         // Differences leave out the steady offset that comes of the angular momentum.
         let last = on.ticks.len() - 1;

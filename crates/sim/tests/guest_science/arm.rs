@@ -1,10 +1,10 @@
 //! The flags of `arm_tool`, against the joint angles that NASA gives for them.
 
 use crate::common::{Flight, fly};
-use crate::{first_robot, responses, scripted};
+use crate::{first_robot, scripted};
 use lodestone_flight::ArmState::*;
 
-fn worked(lines: &[(u32, &str)], duration_s: f64) -> Flight {
+fn fly_arm(lines: &[(u32, &str)], duration_s: f64) -> Flight {
     let script: String = lines
         .iter()
         .map(|(at_s, flags)| format!("{{at_s: {at_s}, arm: '{flags}'}},"))
@@ -28,11 +28,11 @@ fn angle(flight: &Flight, link: &str) -> f64 {
 
 #[test]
 fn it_deploys_pans_tilts_and_grips() {
-    let flight = worked(
+    let flight = fly_arm(
         &[(0, "-deploy"), (28, "-pan 30 -tilt 20"), (38, "-open")],
         43.0,
     );
-    assert_eq!(responses(&flight), [1, 1, 1], "{}", flight.summary);
+    assert_eq!(flight.responses(), [1, 1, 1], "{}", flight.summary);
     // Half a turn at 0.12 rad/s.
     assert!((flight.summary.goals[0].ended_s - std::f64::consts::PI / 0.12).abs() < 0.5);
     let joints = [
@@ -56,14 +56,14 @@ fn it_deploys_pans_tilts_and_grips() {
 
 #[test]
 fn it_stows_by_shutting_then_centring_then_folding() {
-    let flight = worked(
+    let flight = fly_arm(
         &[(0, "-pan 10 -tilt 80"), (18, "-set 50"), (21, "-stow")],
         42.0,
     );
     let mut states: Vec<_> = flight
         .ticks
         .iter()
-        .map(|tick| first_robot(&tick.1).arm.as_ref().unwrap().state)
+        .map(|now| first_robot(&now.answers).arm.as_ref().unwrap().state)
         .collect();
     states.dedup();
     assert_eq!(
@@ -93,16 +93,16 @@ fn what_is_out_of_range_or_would_strike_the_body_is_refused() {
         "-pan 20 -tilt 100",
     ]
     .map(|flags| (0, flags));
-    let flight = worked(&lines, 1.0);
-    assert_eq!(responses(&flight), [-2, -3, -4, -10, -10, -10]);
+    let flight = fly_arm(&lines, 1.0);
+    assert_eq!(flight.responses(), [-2, -3, -4, -10, -10, -10]);
     assert!(angle(&flight, "arm_distal").abs() < 1e-6);
 }
 
 #[test]
 fn stop_preempts_and_holds() {
-    let flight = worked(&[(0, "-deploy"), (5, "-stop")], 9.0);
+    let flight = fly_arm(&[(0, "-deploy"), (5, "-stop")], 9.0);
     assert!(
-        responses(&flight) == [0, 1]
+        flight.responses() == [0, 1]
             && (angle(&flight, "arm_proximal") - (90_f64.to_radians() - 0.6)).abs() < 0.02
     );
 }

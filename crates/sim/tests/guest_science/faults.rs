@@ -1,7 +1,7 @@
 //! Propulsion that has failed, and propulsion other than Astrobee's.
 
-use crate::common::fly;
-use crate::{HONEY, first_robot, greatest, progress, responses, scripted};
+use crate::common::{fly, greatest};
+use crate::{HONEY, first_robot, progress, scripted};
 use lodestone_physics::Vec3;
 
 const MOVE: &str = r#"{at_s: 1, teleop: '-move -pos "0.4 0.5 -0.3" -att "1 1 1 0"'}"#;
@@ -14,13 +14,12 @@ fn it_flies_true_with_any_one_nozzle_dead() {
             40.0,
             &format!("{{fault: {{body: honey, nozzle: {nozzle}, dead: true}}}}, {MOVE}"),
         ));
-        assert_eq!(responses(&flight), [1], "{nozzle}: {}", flight.summary);
-        assert!(greatest(progress(&flight).map(|own| own.error.position_m)) < 0.005);
+        assert_eq!(flight.responses(), [1], "{nozzle}: {}", flight.summary);
+        assert!(greatest(progress(&flight).map(|now| now.error.position_m)) < 0.005);
         assert!(
             flight
-                .ticks
-                .iter()
-                .all(|tick| tick.0.states[0].fans.openings[nozzle - 1] == 0.0)
+                .states(0)
+                .all(|state| state.fans.openings[nozzle - 1] == 0.0)
         );
     }
 }
@@ -48,10 +47,8 @@ fn a_stuck_nozzle_pushes_the_robot_off_unless_it_is_known_and_until_it_is_mended
 #[test]
 fn flaps_follow_their_command_with_a_lag() {
     let flight = fly(&scripted(HONEY, 1.0, "{teleop: '-move -pos 1'}"));
-    let (commands, after) = (
-        &first_robot(&flight.ticks[0].1).decision.fans.flaps,
-        &flight.ticks[1].0.states[0].fans.openings,
-    );
+    let commands = &first_robot(&flight.ticks[0].answers).decision.fans.flaps;
+    let after = &flight.state(1, 0).fans.openings;
     assert!(commands.iter().any(|flap| *flap > 0));
     let expected = commands
         .iter()
@@ -103,15 +100,12 @@ fn thrusters_fly_a_move_whether_they_are_on_off_or_proportional() {
             "duration_s: 50\nscript: [{MOVE}]\nbodies:\n  sphere:\n    {model}"
         ));
         assert!(
-            responses(&flight) == [1]
+            flight.responses() == [1]
                 && (flight.last(0).position() - Vec3::new(0.4, 0.5, -0.3)).norm() < 2e-3,
             "{}",
             flight.summary
         );
-        let mut valves = flight
-            .ticks
-            .iter()
-            .flat_map(|tick| &tick.0.states[0].fans.openings);
+        let mut valves = flight.states(0).flat_map(|state| &state.fans.openings);
         assert_eq!(valves.all(|valve| [0.0, 1.0].contains(valve)), on_off);
     }
 }
@@ -120,7 +114,7 @@ fn thrusters_fly_a_move_whether_they_are_on_off_or_proportional() {
 fn a_move_that_the_nozzles_left_cannot_fly_is_refused() {
     let dead = "{fault: {body: honey, nozzle: 1, dead: true}}, {fault: {body: honey, nozzle: 8, dead: true}}";
     assert_eq!(
-        responses(&fly(&scripted(HONEY, 5.0, &format!("{dead}, {MOVE}")))),
+        fly(&scripted(HONEY, 5.0, &format!("{dead}, {MOVE}"))).responses(),
         [-1]
     );
 }

@@ -1,7 +1,7 @@
 //! Air bearings.
 
-use crate::common::fly;
-use crate::{greatest, outcome, responses, scripted};
+use crate::common::{fly, greatest};
+use crate::{response, scripted};
 use lodestone_physics::Vec3;
 
 fn on_the_table(body: &str, duration_s: f64, script: &str) -> String {
@@ -38,14 +38,13 @@ fn any_robot_flies_in_the_plane_even_on_its_filter() {
             35.0,
             r#"{teleop: '-move -pos "0.4 -0.3" -att 1'}"#,
         ));
-        assert_eq!(responses(&flight), [1], "{body}: {}", flight.summary);
+        assert_eq!(flight.responses(), [1], "{body}: {}", flight.summary);
         assert!((flight.last(0).position() - Vec3::new(0.4, -0.3, -0.72)).norm() < 0.01);
         assert!(
             greatest(
                 flight
-                    .ticks
-                    .iter()
-                    .map(|tick| (tick.0.states[0].position().z + 0.72).abs())
+                    .states(0)
+                    .map(|state| (state.position().z + 0.72).abs())
             ) < 1e-4,
             "{body}"
         );
@@ -55,12 +54,11 @@ fn any_robot_flies_in_the_plane_even_on_its_filter() {
 #[test]
 fn a_goal_out_of_the_plane_or_off_the_table_is_refused() {
     let code = |flags: &str| {
-        outcome(&on_the_table(
+        response(&on_the_table(
             "model: astrobee",
             1.0,
             &format!("{{teleop: '-move {flags}'}}"),
         ))
-        .0
     };
     assert_eq!(
         [r#"-pos "0 0 -1""#, r#"-att "1 1 0 0""#, "-pos 0.9"].map(code),

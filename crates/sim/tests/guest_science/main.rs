@@ -25,7 +25,7 @@ fn scripted(bodies: &str, duration_s: f64, script: &str) -> String {
     format!("duration_s: {duration_s}\nbodies: {{{bodies}}}\nscript: [{script}]\n")
 }
 
-/// One that sends these commands, which no script can, each at its time.
+/// Flies a scenario, and sends it these commands, which no script can, each at its time.
 fn commanded(text: &str, commands: impl IntoIterator<Item = (f64, Command)>) -> Flight {
     let mut scenario: Scenario = common::load(text);
     for (at_s, command) in commands {
@@ -40,16 +40,7 @@ fn commanded(text: &str, commands: impl IntoIterator<Item = (f64, Command)>) -> 
     common::fly_scenario(scenario)
 }
 
-fn responses(flight: &Flight) -> Vec<i32> {
-    flight
-        .summary
-        .goals
-        .iter()
-        .map(|goal| goal.response)
-        .collect()
-}
-
-/// The code and the words of the only goal.
+/// Flies a scenario that has one goal, and returns that goal's code and words.
 #[track_caller]
 fn outcome(text: &str) -> (i32, String) {
     let summary = fly(text).summary;
@@ -57,6 +48,13 @@ fn outcome(text: &str) -> (i32, String) {
         panic!("{summary}")
     };
     (goal.response, goal.result.clone())
+}
+
+/// Flies a scenario that has one goal, and returns that goal's code.
+#[track_caller]
+fn response(text: &str) -> i32 {
+    let (code, _) = outcome(text);
+    code
 }
 
 fn first_robot(answers: &Answers) -> &MobilityAnswer {
@@ -67,9 +65,5 @@ fn progress(flight: &Flight) -> impl Iterator<Item = &Progress> + Clone {
     flight
         .ticks
         .iter()
-        .map(|(_, answers)| &first_robot(answers).decision.progress)
-}
-
-fn greatest(values: impl IntoIterator<Item = f64>) -> f64 {
-    values.into_iter().fold(0.0, f64::max)
+        .map(|now| &first_robot(&now.answers).decision.progress)
 }

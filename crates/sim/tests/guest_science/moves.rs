@@ -1,7 +1,7 @@
 //! The flags of `teleop`, and the planners.
 
-use crate::common::{fly, load};
-use crate::{HONEY, commanded, first_robot, greatest, outcome, progress, responses, scripted};
+use crate::common::{fly, greatest, load};
+use crate::{HONEY, commanded, first_robot, progress, response, scripted};
 use lodestone_flight::{Action, Activity, Goal, MoveOptions, Safety, Sensors};
 use lodestone_model::{Command, MobilityCommand};
 use lodestone_physics::{Pose, Quat, Vec3, angle_between};
@@ -14,7 +14,9 @@ fn teleop(flags: &str, duration_s: f64) -> String {
 
 #[test]
 fn two_hundred_random_moves_with_rings_all_arrive_in_every_flying_mode() {
-    let (mut random, mut worst) = (rand_pcg::Pcg64::new(4, 4), [0.0_f64; 2]);
+    let mut random = rand_pcg::Pcg64::new(4, 4);
+    let mut worst_m = 0.0_f64;
+    let mut worst_rad = 0.0_f64;
     for number in 0..200 {
         let mode = ["quiet", "nominal", "difficult", "precision"][number % 4];
         let mut draw = || {
@@ -28,7 +30,8 @@ fn two_hundred_random_moves_with_rings_all_arrive_in_every_flying_mode() {
                 .unwrap();
             (position, Quat::new_normalize(parts.into()))
         };
-        let ((from, start), (to, end)) = (draw(), draw());
+        let (from, start) = draw();
+        let (to, end) = draw();
         let (axis, angle) = end.axis_angle().unwrap();
         let [from, start] = [
             format!("{:?}", from.as_slice()),
@@ -49,20 +52,18 @@ fn two_hundred_random_moves_with_rings_all_arrive_in_every_flying_mode() {
                 return ControlFlow::Continue(());
             }
             let state = &finished.tick.states[0];
-            worst = [
-                worst[0].max((state.position() - to).norm()),
-                worst[1].max(angle_between(&state.pose.rotation, &end)),
-            ];
+            worst_m = worst_m.max((state.position() - to).norm());
+            worst_rad = worst_rad.max(angle_between(&state.pose.rotation, &end));
             ControlFlow::Break(())
         });
         assert_eq!(summary.goals[0].response, 1, "{body} {line}: {summary}");
     }
     println!(
         "the worst arrivals are {:.2} mm and {:.3}° off",
-        1e3 * worst[0],
-        worst[1].to_degrees()
+        1e3 * worst_m,
+        worst_rad.to_degrees()
     );
-    assert!(worst[0] < 0.01 && worst[1] < 1_f64.to_radians());
+    assert!(worst_m < 0.01 && worst_rad < 1_f64.to_radians());
 }
 
 #[test]
@@ -81,7 +82,7 @@ fn soft_limits_give_the_trapezoids_time_and_those_above_the_modes_are_refused() 
     ] {
         let flight = fly(&teleop(&format!("-move -pos 1 {flag}"), 5.0));
         assert_eq!(
-            (responses(&flight), flight.last(0).position()),
+            (flight.responses(), flight.last(0).position()),
             (vec![code], Vec3::zeros()),
             "{flag}"
         );
@@ -93,9 +94,7 @@ fn facing_forward_it_turns_flies_nose_first_and_level_and_turns_again() {
     let flight = fly(&teleop(r#"-move -pos "-1 1 0.5" -att 0.5 -ff"#, 70.0));
     let moving = || {
         flight
-            .ticks
-            .iter()
-            .map(|tick| &tick.0.states[0])
+            .states(0)
             .filter(|state| state.velocity_world.norm() > 0.01)
     };
     assert!(
@@ -124,12 +123,12 @@ fn it_waits_when_told_and_takes_its_own_measure_of_being_there() {
         Activity::Preparing
     );
     assert_eq!(
-        outcome(&teleop("-move -pos 0.04 -tolerance_pos 0.01", 9.0)).0,
+        response(&teleop("-move -pos 0.04 -tolerance_pos 0.01", 9.0)),
         1
     );
     let flight = fly(&teleop("-move -pos 0.4 -tolerance_pos 0.5", 5.0));
     assert_eq!(
-        (responses(&flight), flight.last(0).position()),
+        (flight.responses(), flight.last(0).position()),
         (vec![2], Vec3::zeros())
     );
 }
@@ -138,10 +137,10 @@ fn it_waits_when_told_and_takes_its_own_measure_of_being_there() {
 fn a_change_of_gear_waits_for_the_impellers() {
     let flight = fly(&teleop("-move -pos 0.1 -mode difficult", 9.0));
     let prepping = progress(&flight)
-        .filter(|own| own.activity == Activity::Prepping)
+        .filter(|now| now.activity == Activity::Prepping)
         .count();
     assert!((prepping as f64 * 0.016 - 300.0 / 200.0).abs() < 0.02);
-    assert_eq!(outcome(&teleop("-move -pos 1 -mode off", 1.0)).0, -10);
+    assert_eq!(response(&teleop("-move -pos 1 -mode off", 1.0)), -10);
 }
 
 #[test]
@@ -160,9 +159,8 @@ fn waypoints_in_its_own_frame_are_flown_in_turn() {
     );
     assert!(
         flight
-            .ticks
-            .iter()
-            .any(|tick| (tick.0.states[0].position() - Vec3::new(1.0, 0.3, 0.0)).norm() < 1e-3)
+            .states(0)
+            .any(|state| (state.position() - Vec3::new(1.0, 0.3, 0.0)).norm() < 1e-3)
     );
     assert!((flight.last(0).position() - Vec3::new(1.0, 0.3, 0.2)).norm() < 1e-3);
 }
@@ -171,12 +169,11 @@ fn waypoints_in_its_own_frame_are_flown_in_turn() {
 fn a_velocity_tolerance_is_off_until_it_is_given() {
     let push =
         "{teleop: '-move -pos 1'}, {at_s: 2, push: {body: honey, force_n: [0, 0.1, 0], for_s: 4}}";
-    assert_eq!(outcome(&scripted(HONEY, 40.0, push)).0, 1);
+    assert_eq!(response(&scripted(HONEY, 40.0, push)), 1);
     assert_eq!(
-        outcome(
+        response(
             &(scripted(HONEY, 40.0, push) + "mobility: {modes: {nominal: {tolerance_m_s: 0.002}}}")
-        )
-        .0,
+        ),
         -25
     );
 }

@@ -1,7 +1,7 @@
-//! The IMU and the filter, against the truth and their own statistics.
+//! The IMU and the filter, against the truth and their now statistics.
 
-use crate::common::{fly, load};
-use crate::{first_robot, greatest, progress, responses, scripted};
+use crate::common::{FlownTick, fly, greatest, load};
+use crate::{first_robot, progress, scripted};
 use lodestone_flight::{Activity, Belief, Confidence};
 use lodestone_physics::{Vec3, rotation_vector};
 use lodestone_sim::{Answers, Dynamics, Memory, Role};
@@ -9,7 +9,7 @@ use nalgebra::SVector;
 
 const FILTERED: &str = "honey: {model: astrobee, navigation: filter}";
 
-/// The normalised estimation error squared, of all 15 states, at each of these ticks.
+/// Returns the normalised estimation error squared, of all 15 states, at each of these ticks.
 fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
     let mut dynamics = Dynamics::new(&load(text)).unwrap();
     let world = dynamics.world().clone();
@@ -25,8 +25,11 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
                 .map(|memory| memory.step(&world, &tick).unwrap())
                 .collect();
             dynamics.advance(&answers).unwrap();
-            let (Memory::Mobility(_, robot), true) = (&memories[2], tick.index == wanted) else {
+            if tick.index != wanted {
                 continue;
+            }
+            let Memory::Mobility(_, robot) = &memories[2] else {
+                panic!("the third participant is the robot")
             };
             let Belief {
                 attitude,
@@ -36,10 +39,8 @@ fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
                 position,
                 covariance,
             } = &robot.software.navigator.as_ref().unwrap().current;
-            let (truth, bias) = (
-                tick.states[0].root(),
-                tick.readings[0].bias.rotated(&mount.rotation),
-            );
+            let truth = tick.states[0].root();
+            let bias = tick.readings[0].bias.rotated(&mount.rotation);
             let (true_position, true_velocity) = truth.point(mount.translation.vector);
             let errors = [
                 rotation_vector(&(attitude.inverse() * truth.pose.rotation)),
@@ -79,9 +80,8 @@ fn it_keeps_station_within_a_centimetre_on_its_estimate() {
             scripted(&FILTERED.replace("astrobee", model), 60.0, "")
         ));
         let squares = flight
-            .ticks
-            .iter()
-            .map(|tick| tick.0.states[0].position().norm_squared());
+            .states(0)
+            .map(|state| state.position().norm_squared());
         (squares.sum::<f64>() / flight.ticks.len() as f64).sqrt()
     };
     let worst = greatest((1..=50).map(rms));
@@ -107,8 +107,9 @@ fn the_imu_feels_the_spin_where_it_sits_in_its_own_axes_with_the_stated_noise() 
     let flight = fly(&(scripted(body, 60.0, "")
         + "mobility: {sensors: {gyro_bias_walk: 0, accel_bias_walk: 0}}"));
     let count = flight.ticks.len() as f64 - 1.0;
-    let readings = || flight.ticks[1..].iter().map(|tick| tick.0.readings[0]);
-    let forces = || readings().map(|own| own.imu.specific_force - own.bias.specific_force);
+    let readings = || flight.ticks[1..].iter().map(|now| now.tick.readings[0]);
+    let forces =
+        || readings().map(|reading| reading.imu.specific_force - reading.bias.specific_force);
     // −ω²r, seen from axes that are turned 90° about z.
     let expected = Vec3::new(-0.0183, 0.0247, 0.0);
     assert!((forces().sum::<Vec3>() / count - expected).norm() < 1e-4);
@@ -123,7 +124,8 @@ fn the_imu_feels_the_spin_where_it_sits_in_its_own_axes_with_the_stated_noise() 
             .abs()
             < 0.03
     );
-    let rates = readings().map(|own| (own.imu.omega - own.bias.omega - Vec3::z()).norm_squared());
+    let rates = readings()
+        .map(|reading| (reading.imu.omega - reading.bias.omega - Vec3::z()).norm_squared());
     assert!((density(rates.sum()) / 1e-5 - 1.0).abs() < 0.03);
 }
 
@@ -136,7 +138,7 @@ fn fixes_come_late_and_some_never() {
     let delays: Vec<f64> = flight
         .ticks
         .iter()
-        .filter_map(|tick| delay(&tick.0))
+        .filter_map(|now| delay(&now.tick))
         .collect();
     // 350 are due, give or take 10.
     assert!(
@@ -156,16 +158,16 @@ fn losing_the_fix_stops_the_robot_and_it_flies_again_with_one() {
             "{{{go}}}, {{at_s: 8, {lose}}}, {{at_s: 20, {go}}}, {{at_s: 30, {find}}}, {{at_s: 35, {go}}}"
         );
         let flight = fly(&scripted(FILTERED, 80.0, &script));
-        assert_eq!(responses(&flight), [-15, -15, 1]);
-        let (tick, answers) = &flight.ticks[1800];
+        assert_eq!(flight.responses(), [-15, -15, 1]);
+        let FlownTick { tick, answers } = &flight.ticks[1800];
         // It is as still as its IMU can tell, from the 0.09 m/s that it had.
-        let (at_stop, speed) = (
-            progress(&flight)
-                .position(|own| own.activity == Activity::Idle)
-                .unwrap(),
-            tick.states[0].velocity_world.norm(),
-        );
-        let sigma = first_robot(&flight.ticks[at_stop].1).estimate.variances[6..9]
+        let at_stop = progress(&flight)
+            .position(|now| now.activity == Activity::Idle)
+            .unwrap();
+        let speed = tick.states[0].velocity_world.norm();
+        let sigma = first_robot(&flight.ticks[at_stop].answers)
+            .estimate
+            .variances[6..9]
             .iter()
             .sum::<f64>()
             .sqrt();
@@ -182,16 +184,9 @@ fn losing_the_fix_stops_the_robot_and_it_flies_again_with_one() {
 #[test]
 fn a_filter_that_is_reset_settles_again() {
     let flight = fly(&scripted(FILTERED, 30.0, "{at_s: 2, teleop: -reset}"));
-    let variance = |tick: usize| first_robot(&flight.ticks[tick].1).estimate.variances[12];
+    let variance = |tick: usize| first_robot(&flight.ticks[tick].answers).estimate.variances[12];
     assert!(variance(125) > 0.2 && variance(1800) < 0.005_f64.powi(2));
-    assert!(
-        greatest(
-            flight
-                .ticks
-                .iter()
-                .map(|tick| tick.0.states[0].position().norm())
-        ) < 0.02
-    );
+    assert!(greatest(flight.states(0).map(|state| state.position().norm())) < 0.02);
 }
 
 #[test]
@@ -201,5 +196,5 @@ fn a_move_that_turns_the_fixes_on_again_is_flown() {
         40.0,
         "{teleop: -loc no}, {at_s: 10, teleop: -loc ml -move -pos 0.5}",
     ));
-    assert_eq!(responses(&flight), [1]);
+    assert_eq!(flight.responses(), [1]);
 }

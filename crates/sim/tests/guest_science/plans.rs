@@ -1,16 +1,17 @@
-//! NASA's plans, and plans of our own.
+//! NASA's plans, and plans of our now.
 
-use crate::common::{Flight, fly, load};
-use crate::{HONEY, first_robot, greatest, outcome, progress, responses, scripted};
+use crate::common::{Flight, fly, greatest, load};
+use crate::{HONEY, first_robot, progress, response, scripted};
 use lodestone_files::plan_text;
 use lodestone_flight::Activity;
-use lodestone_physics::{Quat, Vec3, angle_between};
+use lodestone_physics::{BodyState, Quat, Vec3, angle_between};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 /// The folder of NASA's plan and zone files, which are not ours to ship.
 ///
-/// A test that calls this is marked `#[ignore]`, so that it counts as skipped until `--ignored` asks for it.
+/// A test that calls this is marked `#[ignore]`, so that it counts as skipped until `--ignored`
+/// asks for it.
 pub fn nasa_data() -> PathBuf {
     let folder =
         std::env::var("ASTROBEE_DATA").expect("ASTROBEE_DATA must name the folder of NASA's files");
@@ -19,31 +20,18 @@ pub fn nasa_data() -> PathBuf {
         .unwrap_or_else(|cause| panic!("ASTROBEE_DATA: {folder}: {cause}"))
 }
 
-/// Along x from `from_m`: a second at `accel`, two of coasting, and a second of braking.
+/// Returns a segment along x from `from_m`: a second at `accel`, two of coasting, and one of
+/// braking.
 fn segment(from_m: f64, accel: f64) -> Value {
     let row = |time: f64, x: f64, v: f64, a: f64| {
-        json!([
-            time,
-            from_m + x * accel,
-            0,
-            0,
-            v * accel,
-            0,
-            0,
-            a * accel,
-            0,
-            0,
-            0,
-            0,
-            0,
-            1,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0
-        ])
+        let mut row = [0.0; 20];
+        row[0] = time;
+        row[1] = from_m + x * accel;
+        row[4] = v * accel;
+        row[7] = a * accel;
+        // The w of the identity quaternion.
+        row[13] = 1.0;
+        row
     };
     json!({"type": "Segment", "waypoints": [row(0., 0., 0., 0.), row(0., 0., 0., 1.), row(1., 0.5, 1., 0.), row(3., 2.5, 1., -1.), row(4., 3., 0., 0.)]})
 }
@@ -77,11 +65,9 @@ fn nasas_square_is_flown_within_five_millimetres_and_half_a_degree_of_its_rows()
     let flight = fly(&format!(
         "{text}world: iss\nzone_files: [{keep_in:?}, {keep_out:?}]"
     ));
-    assert_eq!(responses(&flight), [1], "{}", flight.summary);
-    let (metres, radians) = (
-        greatest(progress(&flight).map(|own| own.error.position_m)),
-        greatest(progress(&flight).map(|own| own.error.attitude_rad)),
-    );
+    assert_eq!(flight.responses(), [1], "{}", flight.summary);
+    let metres = greatest(progress(&flight).map(|now| now.error.position_m));
+    let radians = greatest(progress(&flight).map(|now| now.error.attitude_rad));
     println!(
         "it strays by {:.2} mm and {:.3}°",
         1e3 * metres,
@@ -90,10 +76,8 @@ fn nasas_square_is_flown_within_five_millimetres_and_half_a_degree_of_its_rows()
     assert!(metres < 0.005 && radians < 0.5_f64.to_radians());
 
     // Apart from our reader: it passes every row of the file, in order.
-    let (file, mut states) = (
-        std::fs::read_to_string(plan).unwrap(),
-        flight.ticks.iter().map(|tick| &tick.0.states[0]).peekable(),
-    );
+    let file = std::fs::read_to_string(plan).unwrap();
+    let mut states = flight.states(0).peekable();
     for element in serde_json::from_str::<Value>(&file).unwrap()["sequence"]
         .as_array()
         .unwrap()
@@ -101,17 +85,13 @@ fn nasas_square_is_flown_within_five_millimetres_and_half_a_degree_of_its_rows()
         for row in serde_json::from_value::<Vec<[f64; 20]>>(element["waypoints"].clone())
             .unwrap_or_default()
         {
-            let (position, rotation) = (
-                Vec3::new(row[1], row[2], row[3]),
-                Quat::new_normalize([row[10], row[11], row[12], row[13]].into()),
-            );
-            while states
-                .next_if(|state| {
-                    (state.position() - position).norm() > 0.005
-                        || angle_between(&state.pose.rotation, &rotation) > 0.0087
-                })
-                .is_some()
-            {}
+            let position = Vec3::new(row[1], row[2], row[3]);
+            let rotation = Quat::new_normalize([row[10], row[11], row[12], row[13]].into());
+            let is_away = |state: &&BodyState| {
+                (state.position() - position).norm() > 0.005
+                    || angle_between(&state.pose.rotation, &rotation) > 0.0087
+            };
+            while states.next_if(is_away).is_some() {}
             assert!(states.peek().is_some(), "it misses {row:?}");
         }
     }
@@ -131,7 +111,7 @@ fn nasas_dock_plan_loads_on_the_table_and_says_what_it_skips() {
         &script,
     ) + "world: granite"));
     assert!(
-        responses(&flight) == [1] && (flight.summary.goals[0].ended_s - 5.0).abs() < 0.1,
+        flight.responses() == [1] && (flight.summary.goals[0].ended_s - 5.0).abs() < 0.1,
         "{}",
         flight.summary
     );
@@ -165,13 +145,13 @@ fn a_plan_is_approached_waits_and_skips_what_means_nothing_here() {
         Activity::Bootstrapping
     );
     assert!(with_plan(&text, "", load).warnings[0].contains("\"setCamera\" has no meaning here"));
-    assert_eq!(with_plan(&text, "-nobootstrap", outcome).0, -16);
+    assert_eq!(with_plan(&text, "-nobootstrap", response), -16);
 }
 
 #[test]
 fn a_plan_may_pass_a_limit_by_its_rounding_and_no_more() {
     let code =
-        |accel: f64, flags: &str| with_plan(&plan(json!([segment(0.0, accel)])), flags, outcome).0;
+        |accel: f64, flags: &str| with_plan(&plan(json!([segment(0.0, accel)])), flags, response);
     assert_eq!(
         [
             code(0.0175 + 9e-7, ""),
@@ -182,7 +162,7 @@ fn a_plan_may_pass_a_limit_by_its_rounding_and_no_more() {
     );
     let mut unfinished = segment(0.0, 0.01);
     unfinished["waypoints"].as_array_mut().unwrap().pop();
-    assert_eq!(with_plan(&plan(json!([unfinished])), "", outcome).0, -31);
+    assert_eq!(with_plan(&plan(json!([unfinished])), "", response), -31);
 }
 
 #[test]
@@ -195,7 +175,7 @@ fn a_recorded_move_flies_again_the_same_way() {
     let departures = first
         .ticks
         .iter()
-        .map(|tick| first_robot(&tick.1).decision.departure.clone());
+        .map(|now| first_robot(&now.answers).decision.departure.clone());
     let again = with_plan(
         &plan_text(
             "nominal",
@@ -204,12 +184,11 @@ fn a_recorded_move_flies_again_the_same_way() {
         "",
         fly,
     );
-    assert_eq!(responses(&again), [1], "{}", again.summary);
+    assert_eq!(again.responses(), [1], "{}", again.summary);
     let gaps = first
-        .ticks
-        .iter()
-        .zip(&again.ticks)
-        .map(|(a, b)| (a.0.states[0].position() - b.0.states[0].position()).norm());
+        .states(0)
+        .zip(again.states(0))
+        .map(|(a, b)| (a.position() - b.position()).norm());
     assert!(greatest(gaps) < 0.005);
 }
 
@@ -217,7 +196,7 @@ fn a_recorded_move_flies_again_the_same_way() {
 fn rows_that_jump_are_refused_and_a_plans_limits_slow_the_way_between_stations() {
     let mut jumping = segment(0.0, 0.01);
     jumping["waypoints"][4][1] = 2.into();
-    assert_eq!(with_plan(&plan(json!([jumping])), "", outcome).0, -27);
+    assert_eq!(with_plan(&plan(json!([jumping])), "", response), -27);
     let station = json!({"type": "ModuleBayStation", "coordinate": {"x": 0.8, "y": 0, "z": 0}});
     let slow = json!({"operatingLimits": {"targetLinearVelocity": 0.02, "targetAngularAccel": 9}, "sequence": [station]});
     assert!(

@@ -1,7 +1,7 @@
 //! The IMU on any body and in any world, and the range sensor when no planned move points it.
 
-use crate::common::{Flight, fly};
-use crate::{commanded, first_robot, greatest, responses, scripted};
+use crate::common::{Flight, FlownTick, fly, greatest};
+use crate::{commanded, first_robot, scripted};
 use lodestone_flight::{GuestInput, ImuSample};
 use lodestone_model::{Command, MobilityCommand};
 use lodestone_physics::{Vec3, Wrench};
@@ -15,7 +15,7 @@ fn orbit_rate_rad_s() -> f64 {
 }
 
 fn samples(flight: &Flight) -> impl Iterator<Item = ImuSample> {
-    flight.ticks.iter().map(|(tick, _)| tick.readings[0].imu)
+    flight.ticks.iter().map(|now| now.tick.readings[0].imu)
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn in_orbit_the_filter_carries_a_drifting_robot_through_a_minute_with_no_fix() {
         "{}{exact}world: orbit",
         scripted(honey, 80.0, blind)
     ));
-    let estimate = first_robot(&flight.ticks.last().unwrap().1).estimate.root;
+    let estimate = first_robot(flight.end().answers).estimate.root;
     let truth = flight.last(0).root();
     // A filter that knew nothing of the orbit would be off by 1 m and 4°.
     assert!((estimate.pose.translation.vector - truth.pose.translation.vector).norm() < 1e-3);
@@ -140,7 +140,7 @@ fn in_orbit_a_robot_flies_a_move_on_its_filter() {
         40.0,
         r#"{teleop: '-move -pos "20.5 0.3 10" -att 1'}"#,
     ) + "world: orbit"));
-    assert_eq!(responses(&flight), [1], "{}", flight.summary);
+    assert_eq!(flight.responses(), [1], "{}", flight.summary);
     assert!((flight.last(0).position() - Vec3::new(20.5, 0.3, 10.0)).norm() < 0.01);
 }
 
@@ -164,20 +164,18 @@ fn another_bodys_imu_leaves_a_robots_flight_as_it_is() {
 /// Astrobee's face is 0.16 m from its centre, and the wall's is at y = 1.
 const BY_A_WALL: &str = "wall: {shape: {box: [4, 0.2, 4]}, fixed: true, position_m: [0, 1.1, 0]}";
 
-/// In each tick from the second on, the range and the true gap.
-fn ranges_and_gaps(flight: &Flight) -> impl Iterator<Item = (f64, f64)> {
-    let ticks = flight.ticks[1..].iter().map(|(tick, _)| tick);
-    ticks.map(|tick| {
-        (
-            tick.readings[0].echo.unwrap().range_m,
-            0.84 - tick.states[0].position().y,
-        )
-    })
+/// Returns the greatest difference between the range and the true gap, from the second tick on.
+fn worst_range_error_m(flight: &Flight) -> f64 {
+    greatest(flight.ticks[1..].iter().map(|FlownTick { tick, .. }| {
+        let gap_m = 0.84 - tick.states[0].position().y;
+        (tick.readings[0].echo.unwrap().range_m - gap_m).abs()
+    }))
 }
 
 #[test]
 fn the_range_sensor_looks_the_way_that_a_guest_flies() {
-    // The robot is turned so that it flies neither nose first nor along the axis that the guest names.
+    // The robot is turned so that it flies neither nose first nor along the axis that the guest
+    // names.
     let bodies = format!("honey: {{model: astrobee, rpy_deg: [90, 0, 0]}}, {BY_A_WALL}");
     let input = GuestInput::Wrench(Wrench {
         force: Vec3::z() * -0.1,
@@ -190,9 +188,7 @@ fn the_range_sensor_looks_the_way_that_a_guest_flies() {
         commands,
     );
     assert!(flight.last(0).position().y > 0.15);
-    assert!(
-        greatest(ranges_and_gaps(&flight).map(|(range_m, gap_m)| (range_m - gap_m).abs())) < 0.01
-    );
+    assert!(worst_range_error_m(&flight) < 0.01);
 }
 
 #[test]
@@ -211,9 +207,6 @@ fn the_range_sensor_looks_ahead_of_a_robot_that_drifts_or_that_a_guest_keeps_at_
         commanded(&(scripted(&facing, 0.3, "") + sensing), [(0.0, nothing)]),
     ];
     for flight in flights {
-        assert!(
-            greatest(ranges_and_gaps(&flight).map(|(range_m, gap_m)| (range_m - gap_m).abs()))
-                < 0.002
-        );
+        assert!(worst_range_error_m(&flight) < 0.002);
     }
 }

@@ -1,7 +1,7 @@
 //! Zones, walls, obstacles and other robots in the Japanese module.
 
-use crate::common::{Flight, fly};
-use crate::{outcome, responses, scripted};
+use crate::common::{Flight, FlownTick, fly};
+use crate::{outcome, response, scripted};
 use lodestone_physics::Vec3;
 
 const RACK: &str =
@@ -17,22 +17,26 @@ fn in_the_module(model: &str, others: &str, flags: &str) -> String {
     ) + "world: iss\n"
 }
 
-/// Points on the outside of a ring's housing, all through the flight.
+/// Returns points on the outside of a ring's housing, all through the flight.
 fn ring(flight: &Flight, body: usize) -> impl Iterator<Item = Vec3> {
-    flight.ticks.iter().step_by(5).flat_map(move |(tick, _)| {
-        let point = |step: u32| {
-            Vec3::new(
-                0.0,
-                (f64::from(step) * 0.2).cos(),
-                (f64::from(step) * 0.2).sin(),
-            ) * 0.375
-        };
-        (0..32).map(move |step| tick.states[body].root().point(point(step)).0)
-    })
+    flight
+        .ticks
+        .iter()
+        .step_by(5)
+        .flat_map(move |FlownTick { tick, .. }| {
+            let point = |step: u32| {
+                Vec3::new(
+                    0.0,
+                    (f64::from(step) * 0.2).cos(),
+                    (f64::from(step) * 0.2).sin(),
+                ) * 0.375
+            };
+            (0..32).map(move |step| tick.states[body].root().point(point(step)).0)
+        })
 }
 
-fn is_within(point: Vec3, least: [f64; 3], most: [f64; 3]) -> bool {
-    point >= Vec3::from(least) && point <= Vec3::from(most)
+fn is_within(point: Vec3, min: [f64; 3], max: [f64; 3]) -> bool {
+    point >= Vec3::from(min) && point <= Vec3::from(max)
 }
 
 fn is_in_the_cabin(point: Vec3) -> bool {
@@ -42,19 +46,19 @@ fn is_in_the_cabin(point: Vec3) -> bool {
 #[test]
 fn a_move_that_leaves_the_zones_is_refused_by_name_and_the_robot_stays() {
     let flight = fly(&in_the_module("astrobee", "", "-pos 13"));
-    assert!(responses(&flight) == [-29] && flight.summary.goals[0].result.contains("'jem_cabin'"));
+    assert!(flight.responses() == [-29] && flight.summary.goals[0].result.contains("'jem_cabin'"));
     assert_eq!(flight.last(0).position(), Vec3::new(11.0, -8.0, 4.8));
     let (code, words) = outcome(&(in_the_module("astrobee", "", r#"-pos "11 -4""#) + RACK));
     assert!(code == -28 && words.contains("'rack'"), "{words}");
     assert_eq!(
-        outcome(&(in_the_module("astrobee", "", r#"-pos "11 -4" -novalidate"#) + RACK)).0,
+        response(&(in_the_module("astrobee", "", r#"-pos "11 -4" -novalidate"#) + RACK)),
         1
     );
 }
 
 #[test]
 fn the_ring_counts_as_part_of_the_robot() {
-    let code = |model: &str| outcome(&in_the_module(model, "", r#"-pos "11 -8 5.65""#)).0;
+    let code = |model: &str| response(&in_the_module(model, "", r#"-pos "11 -8 5.65""#));
     assert_eq!([code("astrobee"), code("astrobee_rings")], [1, -29]);
 }
 
@@ -62,7 +66,7 @@ fn the_ring_counts_as_part_of_the_robot() {
 fn the_grid_planner_takes_a_ring_round_a_keep_out_if_it_fits() {
     let text = in_the_module("astrobee_rings", "", r#"-pos "11 -4" -planner qp"#);
     let flight = fly(&(text.clone() + RACK));
-    assert_eq!(responses(&flight), [1], "{}", flight.summary);
+    assert_eq!(flight.responses(), [1], "{}", flight.summary);
     assert!(
         ring(&flight, 0).all(|point| is_in_the_cabin(point)
             && !is_within(point, [9.8, -6.0, 3.7], [11.3, -5.6, 6.0]))
@@ -71,8 +75,8 @@ fn the_grid_planner_takes_a_ring_round_a_keep_out_if_it_fits() {
     let slot = RACK.replace("[11.3, -5.6, 6]", "[12.1, -5.6, 5.318]");
     assert_eq!(
         [
-            outcome(&(text.clone() + &slot)).0,
-            outcome(&(text.replace("_rings", "") + &slot)).0
+            response(&(text.clone() + &slot)),
+            response(&(text.replace("_rings", "") + &slot))
         ],
         [-1, 1]
     );
@@ -88,7 +92,7 @@ fn it_stops_before_what_is_on_no_map_or_goes_round_it_or_does_not_look() {
                 &format!(r#"-pos "11 -3.5" {flags}"#),
             ));
             assert!(
-                responses(&flight) == [code] && flight.summary.contacts.is_empty(),
+                flight.responses() == [code] && flight.summary.contacts.is_empty(),
                 "{model} {flags}: {}",
                 flight.summary
             );
@@ -107,7 +111,7 @@ fn it_stops_before_what_is_on_no_map_or_goes_round_it_or_does_not_look() {
     );
     // It may end just short of it.
     assert_eq!(
-        outcome(&in_the_module("astrobee", BAG, r#"-pos "11 -5.9""#)).0,
+        response(&in_the_module("astrobee", BAG, r#"-pos "11 -5.9""#)),
         1
     );
 }
@@ -122,29 +126,29 @@ fn the_walls_are_solid() {
     assert_eq!(flight.summary.contacts[0].bodies, ["honey", "jem"]);
     assert!(
         flight
-            .ticks
-            .iter()
-            .all(|tick| tick.0.states[0].position().x < 11.995 + 0.05 - 0.155)
+            .states(0)
+            .all(|state| state.position().x < 11.995 + 0.05 - 0.155)
     );
 }
 
 #[test]
 fn three_robots_with_rings_change_places_in_every_way_untouched_and_inside_the_zones() {
-    let (names, places) = (["honey", "bumble", "queen"], [-4.0, -5.5, -7.0]);
+    let names = ["honey", "bumble", "queen"];
+    let places = [-4.0, -5.5, -7.0];
     for (seed, order) in [[1, 2, 0], [2, 0, 1], [2, 1, 0], [1, 0, 2], [0, 2, 1]]
         .into_iter()
         .enumerate()
     {
-        let body = |own: usize| {
+        let body = |robot: usize| {
             format!(
                 "{}: {{model: astrobee_rings, navigation: filter, position_m: [11, {}, 4.8]}},",
-                names[own], places[own]
+                names[robot], places[robot]
             )
         };
-        let line = |own: usize| {
+        let line = |robot: usize| {
             format!(
                 r#"{{teleop: '-ns {} -move -pos "11 {} 4.8" -planner grid'}},"#,
-                names[own], places[order[own]]
+                names[robot], places[order[robot]]
             )
         };
         let flight = fly(&format!(
@@ -166,12 +170,12 @@ fn three_robots_with_rings_change_places_in_every_way_untouched_and_inside_the_z
                 == 3
                 && flight.summary.contacts.is_empty()
         );
-        for own in 0..3 {
+        for robot in 0..3 {
             assert!(
-                (flight.last(own).position() - Vec3::new(11.0, places[order[own]], 4.8)).norm()
+                (flight.last(robot).position() - Vec3::new(11.0, places[order[robot]], 4.8)).norm()
                     < 0.015
             );
-            assert!(ring(&flight, own).all(is_in_the_cabin));
+            assert!(ring(&flight, robot).all(is_in_the_cabin));
         }
     }
 }
@@ -201,7 +205,7 @@ fn nasas_zone_files_take_the_place_of_ours() {
         26 + 8
     );
     assert!(
-        responses(&flight) == [-28] && flight.summary.goals[0].result.contains("'KeepoutSet_2'")
+        flight.responses() == [-28] && flight.summary.goals[0].result.contains("'KeepoutSet_2'")
     );
 }
 
@@ -218,25 +222,21 @@ fn robots_that_fly_at_each_other_or_across_stop_in_time() {
         (head_on, "astrobee_rings", "-replan"),
         (across, "astrobee", ""),
     ] {
-        let body = |own: usize| format!("r{own}: {{model: {model}, position_m: {}}},", ends[own].0);
-        let line = |own: usize| {
-            format!(
-                r#"{{teleop: '-ns r{own} -move -pos "{}" {flags}'}},"#,
-                ends[own].1
-            )
-        };
-        let flight = fly(&(scripted(
-            &[0, 1].map(body).concat(),
-            250.0,
-            &[0, 1].map(line).concat(),
-        ) + "environment: {range_sensing: true}"));
+        let mut bodies = String::new();
+        let mut script = String::new();
+        for (robot, (start, goal)) in ends.into_iter().enumerate() {
+            bodies += &format!("r{robot}: {{model: {model}, position_m: {start}}},");
+            script += &format!(r#"{{teleop: '-ns r{robot} -move -pos "{goal}" {flags}'}},"#);
+        }
+        let flight =
+            fly(&(scripted(&bodies, 250.0, &script) + "environment: {range_sensing: true}"));
         assert!(
             flight.summary.contacts.is_empty() && flight.summary.goals.len() == 2,
             "{model} {flags}: {}",
             flight.summary
         );
         assert_eq!(
-            responses(&flight) == [1, 1],
+            flight.responses() == [1, 1],
             flags == "-replan",
             "{}",
             flight.summary
@@ -250,7 +250,7 @@ fn facing_forward_it_backs_off_from_a_wall_before_it_turns() {
         .replace("[11, -8,", "[11.75, -8,");
     let flight = fly(&text);
     assert!(
-        responses(&flight) == [1] && ring(&flight, 0).all(is_in_the_cabin),
+        flight.responses() == [1] && ring(&flight, 0).all(is_in_the_cabin),
         "{}",
         flight.summary
     );
@@ -260,7 +260,7 @@ fn facing_forward_it_backs_off_from_a_wall_before_it_turns() {
 fn a_robot_over_a_border_may_back_away_but_not_go_through() {
     let sheet =
         "environment: {zones: {sheet: {keep: out, from_m: [9, -7.85, 3], to_m: [13, -7.8, 6]}}}";
-    let code = |flags: &str| outcome(&(in_the_module("astrobee", "", flags) + sheet)).0;
+    let code = |flags: &str| response(&(in_the_module("astrobee", "", flags) + sheet));
     assert_eq!([r#"-pos "11 -8.5""#, r#"-pos "11 -7""#].map(code), [1, -28]);
 }
 
@@ -270,7 +270,7 @@ fn a_keep_out_that_appears_ahead_stops_the_move() {
     let flight =
         fly(&in_the_module("astrobee", "", r#"-pos "11 -4""#)
             .replace("'}]", &format!("'}}, {set}]")));
-    assert!(responses(&flight) == [-28] && flight.last(0).position().y < -7.0);
+    assert!(flight.responses() == [-28] && flight.last(0).position().y < -7.0);
 }
 
 #[test]

@@ -1,15 +1,18 @@
 //! Magnets and coils that move fast for their tick.
 
-use crate::{LONG_TICK_S, Random, Run, SHORT_TICK_S, common, seeds};
+use crate::common::link;
+use crate::{LONG_TICK_S, Random, SHORT_TICK_S, SampledRun, common, seeds};
 use lodestone_physics::{BodyId, Vec3, heading};
 use lodestone_sim::Status;
 use rayon::prelude::*;
 use std::f64::consts::TAU;
 
-/// The peak contact force when two 1 kg cubes are drawn together from rest by magnets 1 cm under their faces. Their
-/// energy gives the speed at which they touch, and RK4 follows the default material from there.
+/// The peak contact force when two 1 kg cubes are drawn together from rest by magnets 1 cm under
+/// their faces. Their energy gives the speed at which they touch, and RK4 follows the default
+/// material from there.
 fn capture_peak_n(moment_a_m2: f64, first_gap_m: f64) -> f64 {
-    let (reduced_mass_kg, pull) = (0.5, 6e-7 * moment_a_m2 * moment_a_m2);
+    let reduced_mass_kg = 0.5;
+    let pull = 6e-7 * moment_a_m2 * moment_a_m2;
     let push_n = |gap_m: f64, rate_m_s: f64| {
         let onset = (-gap_m / 1e-4).clamp(0.0, 1.0);
         (1e6 * (-gap_m).max(0.0).powf(1.5)
@@ -25,7 +28,8 @@ fn capture_peak_n(moment_a_m2: f64, first_gap_m: f64) -> f64 {
     };
     let gained_j = pull / 3.0 * (0.02_f64.powi(-3) - (0.02 + first_gap_m).powi(-3));
     let mut state = Vec3::new(0.0, -(2.0 * gained_j / reduced_mass_kg).sqrt(), 0.0);
-    let (step_s, mut peak_n) = (1e-7, 0.0_f64);
+    let step_s = 1e-7;
+    let mut peak_n = 0.0_f64;
     for _ in 0..20_000 {
         let first = rates(state);
         let second = rates(state + first * (0.5 * step_s));
@@ -77,7 +81,7 @@ fn a_compass_needle_swings_at_its_own_period_even_if_the_tick_is_longer() {
     let text = "duration_s: 5\nenvironment: {magnetic_field_t: [0.02, 0, 0]}\nbodies:\n  \
         needle: {shape: {sphere: 0.01}, mass_kg: 1, orientation: [0, 0, 0.001, 1], magnets: [{moment_a_m2: [2, 0, 0]}]}";
     let rate_rad_s = (2.0 * 0.02 / 4e-5_f64).sqrt();
-    for run in Run::at_both_ticks(text) {
+    for run in SampledRun::at_both_ticks(text) {
         for (index, sample) in run.samples.iter().enumerate() {
             let expected_rad = 0.002 * (rate_rad_s * index as f64 * LONG_TICK_S).cos();
             assert!((heading(&sample.states[0].pose.rotation) - expected_rad).abs() < 2e-6);
@@ -87,20 +91,22 @@ fn a_compass_needle_swings_at_its_own_period_even_if_the_tick_is_longer() {
 
 #[test]
 fn a_magnet_that_is_struck_within_a_tick_feels_the_field_along_its_new_path() {
-    // The deflection is a 3,000th of the speed, so the blow itself must be followed more closely than usual.
+    // The deflection is a 3,000th of the speed, so the blow itself must be followed more closely
+    // than usual.
     let text = "duration_s: 1\ncontact: {tolerance: 1.0e-9}\nbodies:\n  \
         post: {shape: {sphere: 0.01}, fixed: true, position_m: [0, 0.3, 0], magnets: [{moment_a_m2: [0, 300, 0]}]}\n  \
         puck: {shape: {sphere: 0.05}, mass_kg: 1, magnets: [{moment_a_m2: [0, 0.1, 0]}]}\n  \
         ball: {shape: {sphere: 0.05}, mass_kg: 1, position_m: [-0.2, 0, 0], velocity_m_s: [2, 0, 0]}";
     let [short, long] =
-        Run::at_both_ticks(text).map(|run| run.samples[4].states[1].velocity_world.y);
+        SampledRun::at_both_ticks(text).map(|run| run.samples[4].states[1].velocity_world.y);
     assert!(
         short > 1e-4 && (long / short - 1.0).abs() < 1e-4,
         "{long} is not {short}"
     );
 }
 
-/// Two coils 1 m apart, the second a quarter turn ahead in phase and at `frequency_hz`. Returns how far it drifts.
+/// Two coils 1 m apart, the second a quarter turn ahead in phase and at `frequency_hz`. Returns how
+/// far it drifts.
 fn beat_drift_m(frequency_hz: f64, tick_s: f64, emff: &str) -> f64 {
     let vehicle = "shape: {sphere: 0.1}, mass_kg: 250, coils: [{radius_m: 0.35, turns: 100}]";
     let text = format!(
@@ -109,7 +115,7 @@ fn beat_drift_m(frequency_hz: f64, tick_s: f64, emff: &str) -> f64 {
          b: {{{vehicle}, position_m: [1, 0, 0], coil_drive: [{{current_a: 10, frequency_hz: {frequency_hz}, phase_rad: {}}}]}}",
         TAU / 4.0
     );
-    Run::new(&text, tick_s, 5.0).samples[1].states[1]
+    SampledRun::new(&text, tick_s, 5.0).samples[1].states[1]
         .position()
         .x
         - 1.0
@@ -163,7 +169,7 @@ fn a_rotor_that_turns_at_the_drives_frequency_is_braked() {
         let reported = flight
             .ticks
             .iter()
-            .flat_map(|(tick, _)| &tick.contacts.magnetic_loads)
+            .flat_map(|now| &now.tick.contacts.magnetic_loads)
             .filter(|load| load.body == BodyId(1));
         let impulse: f64 = reported.map(|load| load.wrench.torque.z * tick_s).sum();
         assert!((impulse / (-0.2 * lost_rad_s) - 1.0).abs() < 1e-6);
@@ -188,12 +194,13 @@ fn a_levitated_disc_rises_alike_however_stiff_its_source_and_whatever_the_tick()
                 )
                 .replace("duration_s: 0.096", "duration_s: 0.064")
                 .replace("ac: resolved", &format!("ac: {ac}"));
-            let gap_m = Run::new(&text, tick_s, 0.064).samples[1].states[1]
+            let gap_m = SampledRun::new(&text, tick_s, 0.064).samples[1].states[1]
                 .position()
                 .z
                 - 0.0015;
             println!("{resistance_ohm} Ω, {ac}, at a tick of {tick_s} s: {gap_m} m");
-            // From SciPy's solve_ivp, for the same rings under an ideal source, on a floor that pushes but does not pull.
+            // From SciPy's solve_ivp, for the same rings under an ideal source, on a floor that
+            // pushes but does not pull.
             assert!((gap_m - 0.017448).abs() < 2e-5);
         });
 }
@@ -205,8 +212,9 @@ fn a_magnet_bounces_off_a_superconducting_ring_with_the_speed_that_it_came_with(
                coils: [{radius_m: 0.05, turns: 1, circuit: {resistance_ohm: 1.0e-9, inductance_h: 2.0e-7}}]}\n  \
         magnet: {shape: {sphere: 0.02}, mass_kg: 0.1, position_m: [-0.5, 0, 0], velocity_m_s: [0.5, 0, 0], \
                  magnets: [{moment_a_m2: [20, 0, 0]}]}";
-    for run in Run::at_both_ticks(text) {
-        // The ring keeps its flux, so its current holds (Φ − Φ₀)²/2L. Its resistance takes about a thousandth of that.
+    for run in SampledRun::at_both_ticks(text) {
+        // The ring keeps its flux, so its current holds (Φ − Φ₀)²/2L. Its resistance takes about a
+        // thousandth of that.
         let flux_wb =
             |x_m: f64| 2e-7 * std::f64::consts::PI * 20.0 * 0.0025 / x_m.hypot(0.05).powi(3);
         for magnet in run.samples.iter().map(|sample| &sample.states[1]) {
@@ -221,15 +229,15 @@ fn a_magnet_bounces_off_a_superconducting_ring_with_the_speed_that_it_came_with(
 }
 
 /// Two or three bodies about a metre apart, with magnets, coils and wheels.
-struct RandomWorld {
+struct RandomMagnets {
     text: String,
     /// Nothing is fixed, and there is no field of the world's own.
     keeps_momentum: bool,
-    /// Every current is steady and given, and nothing can touch.
+    /// Every current is steady and prescribed, and nothing can touch.
     keeps_energy: bool,
 }
 
-impl RandomWorld {
+impl RandomMagnets {
     fn new(seed: u64) -> Self {
         let mut random = Random::new(seed);
         let (has_circuits, has_field, has_post) =
@@ -239,7 +247,8 @@ impl RandomWorld {
         let mut text = format!(
             "duration_s: 2\nemff: {{circuits: {has_circuits}}}\nenvironment: {{magnetic_field_t: {field_t}}}\nbodies:\n"
         );
-        let (mut script, mut has_battery) = (String::new(), false);
+        let mut script = String::new();
+        let mut has_battery = false;
         for body in 0..2 + random.below(2) {
             let position_m = [Vec3::zeros(), Vec3::x(), Vec3::y()][body] + random.vector(0.1);
             let mut keys = vec![
@@ -331,12 +340,12 @@ impl RandomWorld {
 #[test]
 fn random_worlds_of_magnets_and_coils_agree_at_both_ticks_and_keep_what_they_should() {
     let check = |seed: u64| {
-        let world = RandomWorld::new(seed);
-        let [short, long] = Run::at_both_ticks(&world.text);
-        let gaps = short.gaps_to(&long);
+        let world = RandomMagnets::new(seed);
+        let [short, long] = SampledRun::at_both_ticks(&world.text);
+        let differences = short.differences_from(&long);
         assert!(
-            gaps.position < 1e-4 && gaps.velocity < 1e-4,
-            "seed {seed}: {gaps:?} in\n{}",
+            differences.position < 1e-4 && differences.velocity < 1e-4,
+            "seed {seed}: {differences:?} in\n{}",
             world.text
         );
         for run in [&short, &long] {
@@ -351,7 +360,7 @@ fn random_worlds_of_magnets_and_coils_agree_at_both_ticks_and_keep_what_they_sho
                 run.energy_drift()
             );
         }
-        [gaps.position, gaps.velocity]
+        [differences.position, differences.velocity]
     };
     let worst = seeds(40)
         .into_par_iter()
@@ -361,23 +370,24 @@ fn random_worlds_of_magnets_and_coils_agree_at_both_ticks_and_keep_what_they_sho
 }
 
 #[test]
-fn one_spinning_satellite_in_a_crowd_moves_alike_at_both_ticks() {
+fn one_spinning_satellite_in_a_swarm_moves_alike_at_both_ticks() {
     let mut text = "duration_s: 0.5\nemff: {tolerance: 1.0e-6}\nbodies:\n".to_owned();
     let mut random = Random::new(1);
     for body in 0..12 {
-        let (position_m, rate_rad_s) = (
-            [2 * (body % 4), 2 * (body / 4), 0],
-            if body == 5 { 25.0 } else { 0.0 },
-        );
+        let position_m = [2 * (body % 4), 2 * (body / 4), 0];
+        let rate_rad_s = if body == 5 { 25.0 } else { 0.0 };
         text += &format!(
             "  s{body}: {{model: emff_sat, coil_current_a: [10, 5, 8], position_m: {position_m:?}, rpy_deg: {}, \
              body_rate_rad_s: [0, 0, {rate_rad_s}]}}\n",
             random.list(90.0)
         );
     }
-    let [short, long] = Run::at_both_ticks(&text);
-    let gaps = short.gaps_to(&long);
-    assert!(gaps.position < 1e-5 && gaps.velocity < 1e-5, "{gaps:?}");
+    let [short, long] = SampledRun::at_both_ticks(&text);
+    let differences = short.differences_from(&long);
+    assert!(
+        differences.position < 1e-5 && differences.velocity < 1e-5,
+        "{differences:?}"
+    );
     assert!(long.momentum_drift() < 1e-6);
 }
 
@@ -386,14 +396,14 @@ fn a_magnet_swings_through_a_coil_and_keeps_its_energy() {
     let text = "duration_s: 4\nbodies:\n  \
         coil: {shape: {sphere: 0.01}, fixed: true, collide: false, coils: [{radius_m: 0.35, turns: 100}], coil_current_a: [10]}\n  \
         magnet: {shape: {sphere: 0.02}, mass_kg: 0.1, position_m: [0.1, 0, 0], magnets: [{moment_a_m2: [10, 0, 0]}]}";
-    let [short, long] = Run::at_both_ticks(text);
+    let [short, long] = SampledRun::at_both_ticks(text);
     assert!(
         long.samples
             .iter()
             .any(|sample| sample.states[1].position().x < -0.09)
     );
     assert!(
-        short.gaps_to(&long).position < 1e-4
+        short.differences_from(&long).position < 1e-4
             && short.energy_drift() < 2e-4
             && long.energy_drift() < 2e-4
     );
@@ -401,11 +411,6 @@ fn a_magnet_swings_through_a_coil_and_keeps_its_energy() {
 
 #[test]
 fn a_magnet_on_the_root_of_a_sprung_body_resonates_with_the_drive() {
-    let link = |name: &str, mass_kg: f64| {
-        format!(
-            r#"<link name="{name}"><inertial><mass value="{mass_kg}"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>"#
-        )
-    };
     let slide = r#"<joint name="j" type="prismatic"><parent link="a"/><child link="b"/><axis xyz="1 0 0"/><limit lower="-1" upper="1" effort="0" velocity="0"/></joint>"#;
     let stiffness = (TAU * 60.0).powi(2) * 0.1 * 10.0 / 10.1;
     let text = format!(
@@ -414,13 +419,14 @@ duration_s: 0.25
 bodies:
   coil: {{shape: {{sphere: 0.01}}, fixed: true, coils: [{{radius_m: 0.35, turns: 100}}], coil_drive: [{{current_a: 10, frequency_hz: 60}}]}}
   shaker: {{model: robot.urdf, position_m: [0.2, 0, 0], joints: {{j: {{stiffness: {stiffness}}}}}, magnets: [{{moment_a_m2: [1, 0, 0]}}]}}"#,
-        link("a", 0.1),
-        link("b", 10.0)
+        link("a", 0.1, "0 0 0", [1.0; 3]),
+        link("b", 10.0, "0 0 0", [1.0; 3])
     );
-    // At resonance the speed grows as F·t/2m, where F is the peak of the moment times the field's slope.
+    // At resonance the speed grows as F·t/2m, where F is the peak of the moment times the field's
+    // slope.
     let force_n = 2_f64.sqrt() * 1.5 * 2e-7 * TAU * 1000.0 * 0.35_f64.powi(2) * 0.2
         / 0.35_f64.hypot(0.2).powi(5);
-    for run in Run::at_both_ticks(&text) {
+    for run in SampledRun::at_both_ticks(&text) {
         let speed_m_s = run.samples[1].states[1].linkage.joints[0].velocity;
         assert!(
             (speed_m_s / (force_n * 0.25 / 0.2) - 1.0).abs() < 1e-3,
@@ -431,7 +437,8 @@ bodies:
 
 #[test]
 fn a_light_magnet_in_an_alternating_field_swings_as_kapitza_says() {
-    // It lies at the middle of the coil, 0.02 rad off its axis. The mean torque of its shaking swings it at Ω²/(√2·ω).
+    // It lies at the middle of the coil, 0.02 rad off its axis. The mean torque of its shaking
+    // swings it at Ω²/(√2·ω).
     let peak_field_t = 2_f64.sqrt() * 1e-7 * TAU * 1000.0 / 0.35;
     let slow_rad_s = 2.0 * peak_field_t / 1.2e-6 / (2_f64.sqrt() * TAU * 1000.0);
     for ac in ["averaged", "resolved"] {
@@ -442,7 +449,7 @@ fn a_light_magnet_in_an_alternating_field_swings_as_kapitza_says() {
              magnet: {{shape: {{sphere: 0.01}}, mass_kg: 0.03, orientation: [0, 0, 0.01, 1], magnets: [{{moment_a_m2: [2, 0, 0]}}]}}"
         );
         let turn_rad = heading(
-            &Run::new(&text, LONG_TICK_S, 0.5).samples[1].states[1]
+            &SampledRun::new(&text, LONG_TICK_S, 0.5).samples[1].states[1]
                 .pose
                 .rotation,
         );

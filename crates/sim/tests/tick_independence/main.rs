@@ -1,6 +1,8 @@
-//! With no flight software in the loop, a result does not depend on the tick, and keeps what should be conserved.
+//! With no flight software in the loop, a result does not depend on the tick, and keeps what should
+//! be conserved.
 //!
-//! `LODESTONE_SEEDS=0..300` gives the random worlds that range of seeds in place of their usual few.
+//! `LODESTONE_SEEDS=0..300` gives the random worlds that range of seeds in place of their usual
+//! few.
 
 #[allow(dead_code)]
 #[path = "../common/mod.rs"]
@@ -11,6 +13,7 @@ mod mechanisms;
 mod servos;
 mod vibrations;
 
+use common::greatest;
 use lodestone_model::Scenario;
 use lodestone_physics::{BodyState, Totals, Vec3};
 use lodestone_sim::Simulation;
@@ -19,17 +22,17 @@ use rand_pcg::rand_core::{Rng, SeedableRng};
 use std::ops::Range;
 
 const SHORT_TICK_S: f64 = 0.005;
-/// Times round up to a tick, so scripts and comparisons keep to multiples of this.
+/// The longer tick. Times round up to a tick, so scripts and comparisons keep to multiples of it.
 const LONG_TICK_S: f64 = 0.25;
 
 /// A world at one instant.
-struct Sample {
+struct WorldSample {
     states: Vec<BodyState>,
     totals: Totals,
     magnetic_energy_j: f64,
 }
 
-impl Sample {
+impl WorldSample {
     fn energy_j(&self) -> f64 {
         self.totals.kinetic_j
             + self.totals.gravity_j
@@ -38,22 +41,24 @@ impl Sample {
     }
 }
 
-struct Run {
+/// A run of which only evenly spaced samples are kept.
+struct SampledRun {
     scenario: Scenario,
-    samples: Vec<Sample>,
+    samples: Vec<WorldSample>,
 }
 
 /// The greatest differences between two runs, over every link, joint and sample.
 #[derive(Debug, Default)]
-struct Gaps {
+struct Differences {
     /// In metres or radians.
     position: f64,
     /// In metres or radians a second.
     velocity: f64,
 }
 
-impl Run {
-    /// `text` is a scenario in block style that gives no `tick_s`, perhaps after a URDF as for [`common::load`].
+impl SampledRun {
+    /// `text` is a scenario in block style that gives no `tick_s`, perhaps after a URDF as for
+    /// [`common::load`].
     fn new(text: &str, tick_s: f64, sample_every_s: f64) -> Self {
         let scenario = common::load(&format!("{text}\ntick_s: {tick_s}\n"));
         let ticks_per_sample = scenario.world.ticks_in(sample_every_s);
@@ -64,7 +69,7 @@ impl Run {
                 .answer()
                 .unwrap_or_else(|cause| panic!("{cause}, at {tick_s} s in\n{text}"));
             if finished.tick.index.is_multiple_of(ticks_per_sample) {
-                samples.push(Sample {
+                samples.push(WorldSample {
                     states: finished.tick.states.clone(),
                     totals: finished.totals(),
                     magnetic_energy_j: finished.magnetic_energy_j(),
@@ -79,68 +84,52 @@ impl Run {
         }
     }
 
-    /// With the short tick and with the long one, sampled at the same times.
+    /// Runs a scenario with the short tick and with the long one, sampled at the same times.
     fn at_both_ticks(text: &str) -> [Self; 2] {
         [SHORT_TICK_S, LONG_TICK_S].map(|tick_s| Self::new(text, tick_s, LONG_TICK_S))
     }
 
-    fn gaps_to(&self, other: &Self) -> Gaps {
+    fn differences_from(&self, other: &Self) -> Differences {
         assert_eq!(self.samples.len(), other.samples.len());
-        let mut gaps = Gaps::default();
+        let mut differences = Differences::default();
         for (ours, theirs) in self.samples.iter().zip(&other.samples) {
-            for (body, (ours, theirs)) in self
-                .scenario
-                .world
-                .bodies
-                .iter()
-                .zip(ours.states.iter().zip(&theirs.states))
-            {
-                for (a, b) in body
-                    .mechanism
-                    .link_states(ours)
-                    .iter()
-                    .zip(body.mechanism.link_states(theirs))
-                {
+            for (id, body) in self.scenario.world.bodies.iter().enumerate() {
+                let our_links = body.mechanism.link_states(&ours.states[id]);
+                let their_links = body.mechanism.link_states(&theirs.states[id]);
+                for (a, b) in our_links.iter().zip(their_links) {
                     let apart_m = (a.pose.translation.vector - b.pose.translation.vector).norm();
                     let askew_rad =
                         2.0 * (a.pose.rotation.inverse() * b.pose.rotation).imag().norm();
-                    gaps.position = gaps.position.max(apart_m).max(askew_rad);
-                    gaps.velocity = gaps
+                    differences.position = differences.position.max(apart_m).max(askew_rad);
+                    differences.velocity = differences
                         .velocity
                         .max((a.velocity - b.velocity).norm())
                         .max((a.omega - b.omega).norm());
                 }
             }
         }
-        gaps
+        differences
     }
 
-    /// The greatest change in momentum, or in angular momentum about the origin, in SI units. Wheels are counted.
+    /// The greatest change in momentum, or in angular momentum about the origin, in SI units.
+    /// Wheels are counted.
     fn momentum_drift(&self) -> f64 {
         let first = self.samples[0].totals.momentum;
-        let drift = |sample: &Sample| {
+        let drift = |sample: &WorldSample| {
             let now = sample.totals.momentum;
             (now.force - first.force)
                 .norm()
                 .max((now.torque - first.torque).norm())
         };
-        self.samples.iter().map(drift).fold(0.0, f64::max)
+        greatest(self.samples.iter().map(drift))
     }
 
     /// The greatest change in energy, as a share of the greatest kinetic energy.
     fn energy_drift(&self) -> f64 {
         let first_j = self.samples[0].energy_j();
-        let drift_j = self
-            .samples
-            .iter()
-            .map(|sample| (sample.energy_j() - first_j).abs())
-            .fold(0.0, f64::max);
-        drift_j
-            / self
-                .samples
-                .iter()
-                .map(|sample| sample.totals.kinetic_j)
-                .fold(0.0, f64::max)
+        let energies_j = self.samples.iter().map(WorldSample::energy_j);
+        let drift_j = greatest(energies_j.map(|energy_j| (energy_j - first_j).abs()));
+        drift_j / greatest(self.samples.iter().map(|sample| sample.totals.kinetic_j))
     }
 }
 
@@ -162,13 +151,13 @@ impl Random {
         Self(Pcg64Mcg::seed_from_u64(seed))
     }
 
-    fn between(&mut self, least: f64, most: f64) -> f64 {
-        least + (most - least) * (self.0.next_u64() as f64 / u64::MAX as f64)
+    fn between(&mut self, min: f64, max: f64) -> f64 {
+        min + (max - min) * (self.0.next_u64() as f64 / u64::MAX as f64)
     }
 
-    /// Even in the logarithm.
-    fn magnitude(&mut self, least: f64, most: f64) -> f64 {
-        self.between(least.ln(), most.ln()).exp()
+    /// Draws a number whose logarithm is uniformly distributed.
+    fn magnitude(&mut self, min: f64, max: f64) -> f64 {
+        self.between(min.ln(), max.ln()).exp()
     }
 
     fn below(&mut self, count: usize) -> usize {
@@ -179,13 +168,13 @@ impl Random {
         self.between(0.0, 1.0) < probability
     }
 
-    /// Each part is within ±`most`.
-    fn vector(&mut self, most: f64) -> Vec3 {
-        Vec3::from_fn(|_, _| self.between(-most, most))
+    /// Draws a vector whose parts are each within ±`max`.
+    fn vector(&mut self, max: f64) -> Vec3 {
+        Vec3::from_fn(|_, _| self.between(-max, max))
     }
 
-    /// As [`Self::vector`], in YAML.
-    fn list(&mut self, most: f64) -> String {
-        format!("{:?}", self.vector(most).as_slice())
+    /// Draws a [`Self::vector`], and returns it as a YAML list.
+    fn list(&mut self, max: f64) -> String {
+        format!("{:?}", self.vector(max).as_slice())
     }
 }

@@ -1,10 +1,9 @@
 //! Servos with default gains are stable under any load, and keep their limits.
 
-use super::{Run, common};
+use super::{SampledRun, common};
+use crate::common::{greatest, load_named, summary_of};
 use lodestone_physics::multibody::JointState;
-use lodestone_scenario::ScenarioSource;
 use lodestone_sim::{LinearFrame, Simulation, Status, linearize};
-use std::ops::ControlFlow;
 
 const SERVICER_URDF: &str = include_str!("../../../../tests/cases/servo_payload/svc.urdf");
 const SERVICER_KEYS: &str = include_str!("../../../../tests/cases/servo_payload/svc.yaml");
@@ -28,15 +27,13 @@ bodies:
     )
 }
 
-fn link(name: &str, mass_kg: f64, inertia_kg_m2: f64, shape: &str) -> String {
-    let i = inertia_kg_m2;
-    format!(
-        r#"<link name="{name}"><inertial><mass value="{mass_kg}"/>
-           <inertia ixx="{i}" iyy="{i}" izz="{i}" ixy="0" ixz="0" iyz="0"/></inertial>{shape}</link>"#
-    )
+/// Returns a URDF link with equal moments of inertia, and `shape` among its elements.
+fn even_link(name: &str, mass_kg: f64, inertia_kg_m2: f64, shape: &str) -> String {
+    let link = common::link(name, mass_kg, "0 0 0", [inertia_kg_m2; 3]);
+    link.replace("</link>", &format!("{shape}</link>"))
 }
 
-/// It has its child's name, and no position limits.
+/// Returns a URDF joint that has its child's name, and no position limits.
 fn joint(kind: &str, parent: &str, child: &str, axis: &str, effort: f64) -> String {
     format!(
         r#"<joint name="{child}" type="{kind}"><parent link="{parent}"/><child link="{child}"/><axis xyz="{axis}"/>
@@ -44,24 +41,24 @@ fn joint(kind: &str, parent: &str, child: &str, axis: &str, effort: f64) -> Stri
     )
 }
 
-/// Of the first body, at each sample.
-fn axis(run: &Run, index: usize) -> impl Iterator<Item = JointState> {
+/// Returns the state of one of the first body's joints, at each sample.
+fn axis(run: &SampledRun, index: usize) -> impl Iterator<Item = JointState> {
     run.samples
         .iter()
         .map(move |sample| sample.states[0].linkage.joints[index])
 }
 
-/// Of any joint of the first body.
-fn top_speed(run: &Run) -> f64 {
+/// Returns the greatest speed of any of the first body's joints.
+fn top_speed(run: &SampledRun) -> f64 {
     let joints = run
         .samples
         .iter()
         .flat_map(|sample| &sample.states[0].linkage.joints);
-    joints.map(|joint| joint.velocity.abs()).fold(0.0, f64::max)
+    greatest(joints.map(|joint| joint.velocity.abs()))
 }
 
 #[track_caller]
-fn assert_settles(run: &Run, index: usize, goal: f64) {
+fn assert_settles(run: &SampledRun, index: usize, goal: f64) {
     let last = axis(run, index).last().unwrap();
     assert!(
         (last.position - goal).abs() < 1e-4 && last.velocity.abs() < 1e-3,
@@ -75,25 +72,19 @@ fn an_arm_that_only_holds_stops_the_roll_of_a_latched_target() {
         env!("CARGO_MANIFEST_DIR"),
         "/../../tests/cases/servo_payload/hold.yaml"
     );
-    let scenario = ScenarioSource {
-        scenario: Some(file.into()),
-        ..Default::default()
-    }
-    .load()
-    .unwrap();
-    let summary = lodestone::run(&scenario, None, |_| ControlFlow::Continue(()));
+    let summary = summary_of(&load_named(file, &[]));
     assert!(summary.status == Status::Done, "{summary}");
 }
 
 #[test]
-fn it_does_so_with_a_far_lighter_or_heavier_target() {
+fn an_arm_that_only_holds_stops_a_far_lighter_or_heavier_target() {
     for mass_kg in [1.0, 10_000.0] {
-        let run = Run::new(&servicer_with_target(mass_kg, 12.0, ""), 0.016, 0.016);
+        let run = SampledRun::new(&servicer_with_target(mass_kg, 12.0, ""), 0.016, 0.016);
         let late = &run.samples[run.samples.len() / 2..];
         let slips = late
             .iter()
             .map(|now| now.states[1].angular_velocity_world - now.states[0].angular_velocity_world);
-        let slip_rad_s = slips.map(|slip| slip.norm()).fold(0.0, f64::max);
+        let slip_rad_s = greatest(slips.map(|slip| slip.norm()));
         println!(
             "{mass_kg} kg: it rolls at {slip_rad_s:.1e} rad/s on its servicer; joints reach {}",
             top_speed(&run)
@@ -104,7 +95,7 @@ fn it_does_so_with_a_far_lighter_or_heavier_target() {
 }
 
 #[test]
-fn its_linear_model_has_no_mode_that_grows() {
+fn the_servicers_linear_model_has_no_mode_that_grows() {
     let mut simulation =
         Simulation::new(&common::load(&servicer_with_target(100.0, 30.0, ""))).unwrap();
     for _ in 0..300 {
@@ -121,21 +112,24 @@ fn its_linear_model_has_no_mode_that_grows() {
 fn it_moves_a_latched_target_within_its_limits_and_alike_at_any_tick() {
     let script = "{at_s: 0.5, joints: {svc: {j7: {position: 2}, j4: {position: 0.8}, j1: {position: -0.5}}}}";
     let text = servicer_with_target(100.0, 10.0, script);
-    let run = Run::new(&text, 0.016, 0.016);
+    let run = SampledRun::new(&text, 0.016, 0.016);
     assert!(top_speed(&run) <= 1.01, "{}", top_speed(&run));
     for (index, goal) in [(0, -0.5), (3, 0.8), (6, 2.0)] {
         assert_settles(&run, index, goal);
     }
-    let [short, long] = Run::at_both_ticks(&text);
-    let gaps = short.gaps_to(&long);
-    assert!(gaps.position < 1e-4 && gaps.velocity < 1e-4, "{gaps:?}");
+    let [short, long] = SampledRun::at_both_ticks(&text);
+    let differences = short.differences_from(&long);
+    assert!(
+        differences.position < 1e-4 && differences.velocity < 1e-4,
+        "{differences:?}"
+    );
 }
 
 #[test]
 fn a_light_turntable_turns_a_heavy_crate_that_only_rests_on_it() {
     let top = r#"<collision><geometry><box size="1 1 0.1"/></geometry></collision>"#;
     let parts =
-        link("table", 0.1, 1e-3, top) + &joint("continuous", "world", "table", "0 0 1", 30.0);
+        even_link("table", 0.1, 1e-3, top) + &joint("continuous", "world", "table", "0 0 1", 30.0);
     let text = format!(
         r#"<robot name="r"><link name="world"/>{parts}</robot>
 duration_s: 10
@@ -146,14 +140,14 @@ bodies:
   a: {{model: robot.urdf, material: rubber, joints: {{table: {{drive: position}}}}}}
   crate: {{shape: {{box: [0.6, 0.6, 0.2]}}, material: rubber, mass_kg: 100, position_m: [0, 0, 0.15]}}"#
     );
-    let run = Run::new(&text, 0.016, 0.016);
+    let run = SampledRun::new(&text, 0.016, 0.016);
     assert_settles(&run, 0, 1.0);
     assert!(top_speed(&run) <= 1.01, "{}", top_speed(&run));
 }
 
 #[test]
 fn a_robot_that_is_latched_to_a_wall_turns_its_own_weight() {
-    let parts = link("body", 100.0, 20.0, "") + &link("hand", 0.1, 1e-3, "");
+    let parts = even_link("body", 100.0, 20.0, "") + &even_link("hand", 0.1, 1e-3, "");
     let text = format!(
         r#"<robot name="r">{parts}{}</robot>
 duration_s: 15
@@ -164,7 +158,7 @@ bodies:
   wall: {{shape: {{sphere: 0.1}}, fixed: true, ports: {{rail: {{fits: rail}}}}}}"#,
         joint("continuous", "body", "hand", "1 0 0", 10.0)
     );
-    let run = Run::new(&text, 0.016, 0.016);
+    let run = SampledRun::new(&text, 0.016, 0.016);
     assert_settles(&run, 0, 1.0);
     assert!(axis(&run, 0).all(|joint| joint.position < 1.02));
     // The rated effort is all that can speed it up.
@@ -182,10 +176,10 @@ bodies:
 
 #[test]
 fn a_servo_is_brisk_with_a_load_of_a_million_times_its_link() {
-    let hub = link("hub", 0.01, 1e-4, "") + &joint("continuous", "world", "hub", "0 0 1", 0.0);
-    let boom = link("boom", 4.0, 1e-4, "") + &joint("prismatic", "hub", "boom", "1 0 0", 0.0);
+    let hub = even_link("hub", 0.01, 1e-4, "") + &joint("continuous", "world", "hub", "0 0 1", 0.0);
+    let boom = even_link("boom", 4.0, 1e-4, "") + &joint("prismatic", "hub", "boom", "1 0 0", 0.0);
     let flywheel =
-        link("load", 5.0, 100.0, "") + &joint("continuous", "world", "load", "0 0 1", 0.0);
+        even_link("load", 5.0, 100.0, "") + &joint("continuous", "world", "load", "0 0 1", 0.0);
     for (load, keys) in [
         (&boom, "joints: {boom: {drive: position}}"),
         (
@@ -204,7 +198,7 @@ duration_s: 10
 script: [{extend} {{at_s: 6, joints: {{a: {{hub: {{position: 0.2}}}}}}}}]
 bodies: {{a: {{model: robot.urdf, {keys}}}}}"#
         );
-        let last = axis(&Run::new(&text, 0.016, 2.0), 0).last().unwrap();
+        let last = axis(&SampledRun::new(&text, 0.016, 2.0), 0).last().unwrap();
         assert!((last.position - 0.2).abs() < 1e-3, "{last:?} with {keys}");
     }
 }
@@ -212,14 +206,14 @@ bodies: {{a: {{model: robot.urdf, {keys}}}}}"#
 #[test]
 fn a_servo_that_strains_and_is_let_go_keeps_its_velocity_limit() {
     let parts =
-        link("finger", 0.1, 1e-3, "") + &joint("continuous", "world", "finger", "0 0 1", 30.0);
+        even_link("finger", 0.1, 1e-3, "") + &joint("continuous", "world", "finger", "0 0 1", 30.0);
     let text = format!(
         r#"<robot name="r"><link name="world"/>{parts}</robot>
 duration_s: 6
 script: [{{joints: {{a: {{finger: {{position: 2}}}}}}}}, {{at_s: 3, joints: {{a: {{brake: {{value: 0}}}}}}}}]
 bodies: {{a: {{model: robot.urdf, inputs: {{brake: 1}}, gears: {{g: {{joints: {{finger: 1}}, capacity: 50, engaged_by: brake}}}}}}}}"#
     );
-    let run = Run::new(&text, 0.002, 0.002);
+    let run = SampledRun::new(&text, 0.002, 0.002);
     assert!(
         (0.99..=1.01).contains(&top_speed(&run)),
         "{}",
@@ -234,7 +228,10 @@ fn a_manipulator_steers_its_tip_alike_at_any_tick() {
         "{manipulator: {body: svc, velocity_m_s: [-0.2, 0.1, 0.05], axes: body, for_s: 1}}";
     // This manipulator refuses ticks over 62 ms.
     let text = servicer_with_target(1.0, 1.5, script);
-    let [short, long] = [0.005, 0.05].map(|tick_s| Run::new(&text, tick_s, 0.25));
-    let gaps = short.gaps_to(&long);
-    assert!(top_speed(&short) > 0.1 && gaps.position < 1e-4, "{gaps:?}");
+    let [short, long] = [0.005, 0.05].map(|tick_s| SampledRun::new(&text, tick_s, 0.25));
+    let differences = short.differences_from(&long);
+    assert!(
+        top_speed(&short) > 0.1 && differences.position < 1e-4,
+        "{differences:?}"
+    );
 }
