@@ -27,6 +27,8 @@ const WORLD: &[Fill] = &[
     ("origin.settings", "[]"),
     ("origin.params", "[]"),
     ("origin.archive", "{}"),
+    ("origin.added_force_models", "[]"),
+    ("origin.added_sensors", "[]"),
     ("logic_names", "{}"),
     ("logic_names.signals", "[]"),
     ("logic_names.stops", "[]"),

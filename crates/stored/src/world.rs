@@ -56,6 +56,8 @@ stored! {
         scenario = scenario: Option<StoredSource>,
         params = params: Vec<StoredSource>,
         archive = archive: StoredArchive,
+        added_force_models = added_force_models: Vec<String>,
+        added_sensors = added_sensors: Vec<String>,
     }
 
     /// The model, settings and files that a body spawned from outside was made from.

@@ -22,6 +22,10 @@ pub struct Origin {
     pub params: Vec<Source>,
     /// The contents of every file that was read.
     pub archive: Archive,
+    /// The names of the force models that a program added. No file gives those.
+    pub added_force_models: Vec<String>,
+    /// The sensors that a program added, each `body/name`. No file gives those.
+    pub added_sensors: Vec<String>,
 }
 
 /// What a body that was spawned from outside was built from.

@@ -20,6 +20,7 @@ use facility::FacilityLoop;
 use lodestone_model::{Clock, Command, Scenario, ScriptLine, World, WorldError};
 use logic::LogicEvaluator;
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// The world, the present tick and the plant that leads to the next. On ROS it is the node `dynamics`.
@@ -115,12 +116,20 @@ impl Dynamics {
 
     /// Adds a force model, which acts from the coming step on. One that is refused changes nothing.
     pub fn add_force_model(&mut self, model: Box<dyn ForceModel>) -> Result<(), ForceError> {
-        self.plant.add_force_model(&self.world, model)
+        let name = model.name().to_owned();
+        self.plant.add_force_model(&self.world, model)?;
+        let origin = Arc::make_mut(&mut self.world.origin);
+        origin.added_force_models.push(name);
+        Ok(())
     }
 
     /// Adds a sensor, and takes its first reading. One that is refused changes nothing.
     pub fn add_sensor(&mut self, sensor: Box<dyn Sensor>) -> Result<(), SensorError> {
-        self.sensors.add(&self.world, &mut self.tick, sensor)
+        let name = format!("{}/{}", sensor.mount().body, sensor.name());
+        self.sensors.add(&self.world, &mut self.tick, sensor)?;
+        let origin = Arc::make_mut(&mut self.world.origin);
+        origin.added_sensors.push(name);
+        Ok(())
     }
 
     pub(crate) fn plant(&self) -> &Plant {
