@@ -14,41 +14,45 @@ PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 
 
 class FilesRead:
-    """Listens to Python's audit events, and so also hears of a module that is imported late, and of data."""
+    """The files that this process has read. Python's audit events also report late imports, and data files."""
 
     def __init__(self, controller_file: str) -> None:
         self._folder = Path(controller_file).resolve().parent
         others = (*SYSTEM_FOLDERS, sysconfig.get_path("stdlib"), Path(__file__).parent)
-        self._left_out = [Path(folder).resolve() for folder in others]
+        self._excluded_folders = [Path(folder).resolve() for folder in others]
         self._seen: set[str] = set()
         self._new: list[str] = []
         # A compiled module that is left behind would hide an edit made within the same second.
         sys.dont_write_bytecode = True
-        sys.addaudithook(self._hear)
+        sys.addaudithook(self._on_audit_event)
 
     def take(self) -> list[tuple[str, int]]:
-        """Return those since the last call, each with its CRC-32. Names in the controller's folder start from there."""
+        """Return the files read since the last call, each with its CRC-32.
+
+        A file in the controller's folder is named relative to that folder.
+        """
         found = []
         while self._new:
             path = self._source_of(self._new.pop())
-            if self._is_the_users(path):
+            if self._is_user_file(path):
                 name = path.relative_to(self._folder) if path.is_relative_to(self._folder) else path
                 with contextlib.suppress(OSError):
                     found.append((str(name), zlib.crc32(path.read_bytes())))
         return found
 
-    def _hear(self, event: str, arguments: tuple[object, ...]) -> None:
+    def _on_audit_event(self, event: str, arguments: tuple[object, ...]) -> None:
         if event == "open":
             path, _, flags = arguments
             is_read = isinstance(flags, int) and flags & os.O_ACCMODE == os.O_RDONLY
         elif event == "import":
             # It has a path only for a compiled extension, which is not opened.
-            path, is_read = arguments[1], True
+            path = arguments[1]
+            is_read = True
         else:
             return
         if isinstance(path, str | bytes | os.PathLike):
             name = os.path.abspath(os.fsdecode(path))
-            # One that it wrote before it read it is its own output.
+            # A file that the controller wrote before it read it is its own output.
             if name not in self._seen and is_read:
                 self._new.append(name)
             self._seen.add(name)
@@ -60,7 +64,7 @@ class FilesRead:
         except ValueError:
             return Path(name)
 
-    def _is_the_users(self, path: Path) -> bool:
+    def _is_user_file(self, path: Path) -> bool:
         if not os.path.isfile(path) or not PACKAGE_FOLDERS.isdisjoint(path.parts):
             return False
-        return not any(path.resolve().is_relative_to(folder) for folder in self._left_out)
+        return not any(path.resolve().is_relative_to(folder) for folder in self._excluded_folders)

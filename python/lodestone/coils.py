@@ -40,19 +40,21 @@ class Coupling(NamedTuple):
 
 def couple(a: Coil, b: Coil, *, model: Model = "exact", tolerance: float = 1e-9) -> Coupling:
     """Return the load on `b` from `a`, for every pose. `tolerance` is the exact model's relative error."""
-    rows, shape = _rows({**_parts("a", a), **_parts("b", b)})
+    rows, shape = _broadcast_rows({**_coil_columns("a", a), **_coil_columns("b", b)})
     results = _core.couple_rows(rows, model, tolerance).reshape(*shape, 7)
     return Coupling(results[..., :3], results[..., 3:6], results[..., 6])
 
 
 def field(coil: Coil, points: ArrayLike, *, model: Model = "exact") -> Array:
     """Return the flux density in tesla at `points`, whose last axis is x, y, z."""
-    rows, shape = _rows({**_parts("coil", coil), "points": _numbers("points", points, is_vector=True)})
+    columns = _coil_columns("coil", coil)
+    columns["points"] = _float_array("points", points, is_vector=True)
+    rows, shape = _broadcast_rows(columns)
     return _core.field_rows(rows, model).reshape(*shape, 3)
 
 
-def _numbers(name: str, value: ArrayLike, is_vector: bool) -> Array:
-    """Scalars gain a last axis of 1."""
+def _float_array(name: str, value: ArrayLike, is_vector: bool) -> Array:
+    """Return the value as floats. Scalars gain a last axis of length 1."""
     try:
         array = np.asarray(value).astype(np.float64, casting="same_kind", copy=False)
     except (TypeError, ValueError):
@@ -62,14 +64,18 @@ def _numbers(name: str, value: ArrayLike, is_vector: bool) -> Array:
     return array if is_vector else array[..., None]
 
 
-def _parts(name: str, coil: Coil) -> dict[str, Array]:
+def _coil_columns(name: str, coil: Coil) -> dict[str, Array]:
     if not isinstance(coil, Coil):
         raise TypeError(f"{name} must be a Coil, got {coil!r:.80}")
-    named = {f"{name}.{key}": (value, key in ("position", "axis")) for key, value in vars(coil).items()}
-    return {path: _numbers(path, *given) for path, given in named.items()}
+    columns = {}
+    for key, value in vars(coil).items():
+        path = f"{name}.{key}"
+        columns[path] = _float_array(path, value, is_vector=key in ("position", "axis"))
+    return columns
 
 
-def _rows(parts: dict[str, Array]) -> tuple[Array, tuple[int, ...]]:
+def _broadcast_rows(parts: dict[str, Array]) -> tuple[Array, tuple[int, ...]]:
+    """Return one row of numbers for each pose, and the shape that the poses broadcast to."""
     try:
         shape = np.broadcast_shapes(*(part.shape[:-1] for part in parts.values()))
     except ValueError:

@@ -31,21 +31,24 @@ def load(name: str) -> Callable[[], Controller]:
     exec(loader.source_to_code(loader.get_data(file), file), vars(module))
     found: Callable[[], Controller] | None = getattr(module, class_name, None)
     if found is None or not callable(found):
-        classes = [key for key, own in vars(module).items() if isinstance(own, type) and own.__module__ == loader.name]
+        members = vars(module).items()
+        classes = [key for key, value in members if isinstance(value, type) and value.__module__ == loader.name]
         raise ValueError(f"{file} has no class {class_name!r}; it has {', '.join(classes) or 'none'}")
     if isinstance(found, type) and not hasattr(found, "step"):
         raise ValueError(f"{class_name} has no method step(self, tick)")
     return found
 
 
-class Seat:
+class ControllerHost:
     """Answers ticks for a controller, which it makes anew whenever the time starts again."""
 
     def __init__(self, make: Callable[[], Controller], name: str) -> None:
-        self._make, self._name = make, name
+        self._make = make
+        self._name = name
         self._controller: Controller | None = None
 
     def answer(self, tick: Tick) -> bytes:
+        """Return the CDR of the controller's `GuestAnswer` to this tick."""
         if self._controller is None or tick.index == 0:
             self._controller = self._make()
         inputs = self._controller.step(tick)
@@ -55,8 +58,9 @@ class Seat:
 
 
 def describe(error: BaseException) -> str:
-    """Return one line, with the last place in the user's own code."""
-    place, trace = "", error.__traceback__
+    """Return an exception as one line, with the last place that it passed in the user's own code."""
+    place = ""
+    trace = error.__traceback__
     while trace is not None:
         if trace.tb_frame.f_globals.get("__name__") == "__controller__":
             place = f"{trace.tb_frame.f_code.co_filename}:{trace.tb_lineno}: "

@@ -21,7 +21,7 @@ from .tasks import Dock, GoToPose, HoldRange, Observation, Task
 Action = NDArray[np.float32]
 Info = dict[str, Any]
 
-_SEEDS = 2**63
+_SEED_LIMIT = 2**63
 _TASKS = {kind.__name__: kind for kind in (GoToPose, HoldRange, Dock)}
 
 
@@ -32,26 +32,34 @@ class Env(gymnasium.Env[Observation, Action]):
     """
 
     def __init__(self, task: Task) -> None:
-        self.task, self._batch, self._is_seeded = task, Batch(task.rules, 1, 1), False
+        self.task = task
+        self._batch = Batch(task.rules, 1, 1)
+        self._is_seeded = False
         self.observation_space, self.action_space = _spaces(task)
         self._has_ended = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        """There are no options, and any are ignored."""
-        seed = _seed(seed)
+        """Start a new episode. There are no options, and any are ignored."""
+        seed = _checked_seed(seed)
         super().reset(seed=seed)
         if seed is None and not self._is_seeded:
-            seed = int(self.np_random.integers(_SEEDS))
-        observations, self._is_seeded, self._has_ended = self._batch.reset([seed]), True, False
+            seed = int(self.np_random.integers(_SEED_LIMIT))
+        observations = self._batch.reset([seed])
+        self._is_seeded = True
+        self._has_ended = False
         return observations[0], {}
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
         if self._has_ended:
             raise gymnasium.error.ResetNeeded("the episode has ended; reset the environment")
-        seen, rewards, terminated, truncated, endings = self._batch.step(_actions(action, self.action_space)[None])
-        info = {} if endings is None else {"is_success": bool(endings[0][0]), "failed": bool(endings[1][0])}
-        self._has_ended = endings is not None
-        return seen[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
+        actions = _checked_actions(action, self.action_space)[None]
+        observations, rewards, terminated, truncated, endings = self._batch.step(actions)
+        info: Info = {}
+        if endings is not None:
+            succeeded, failed = endings
+            info = {"is_success": bool(succeeded[0]), "failed": bool(failed[0])}
+            self._has_ended = True
+        return observations[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
 
     def simulation(self) -> Simulation:
         """Return a copy of the episode as it is now, to look into or to linearise."""
@@ -69,7 +77,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
     def __init__(self, task: Task, num_envs: int, threads: int | None = None) -> None:
         if num_envs < 1 or (threads is not None and threads < 1):
             raise ValueError(f"num_envs and threads must be 1 or more, got {num_envs} and {threads}")
-        self.task, self.num_envs, self._is_seeded = task, num_envs, False
+        self.task = task
+        self.num_envs = num_envs
+        self._is_seeded = False
         self._batch = Batch(task.rules, num_envs, threads or 0)
         self.single_observation_space, self.single_action_space = _spaces(task)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -82,23 +92,27 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
         if options and "reset_mask" in options:
             raise ValueError("copies are reset all together, so there is no reset_mask")
         if isinstance(seed, Sequence | np.ndarray):
-            seeds = [_seed(own) for own in seed]
+            seeds = [_checked_seed(copy_seed) for copy_seed in seed]
         else:
-            first = _seed(seed)
+            first = _checked_seed(seed)
             super().reset(seed=first)
             seeds = [None if first is None else first + copy for copy in range(self.num_envs)]
         if not self._is_seeded:
-            seeds = [int(self.np_random.integers(_SEEDS)) if own is None else own for own in seeds]
-        observations, self._is_seeded = self._batch.reset(seeds), True
+            seeds = [int(self.np_random.integers(_SEED_LIMIT)) if chosen is None else chosen for chosen in seeds]
+        observations = self._batch.reset(seeds)
+        self._is_seeded = True
         return observations, {}
 
     def step(self, actions: ArrayLike) -> tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Info]:
-        seen, rewards, terminated, truncated, endings = self._batch.step(_actions(actions, self.action_space))
+        observations, rewards, terminated, truncated, endings = self._batch.step(
+            _checked_actions(actions, self.action_space)
+        )
         info: Info = {}
         if endings is not None:
+            succeeded, failed = endings
             ended = terminated | truncated
-            info = {"is_success": endings[0], "_is_success": ended, "failed": endings[1], "_failed": ended}
-        return seen, rewards, terminated, truncated, info
+            info = {"is_success": succeeded, "_is_success": ended, "failed": failed, "_failed": ended}
+        return observations, rewards, terminated, truncated, info
 
     def simulation(self, copy: int) -> Simulation:
         """Return a copy of that episode as it is now, to look into or to linearise."""
@@ -106,18 +120,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observation, Action, NDArray[Any]]):
 
 
 def _spaces(task: Task) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
-    most = task.rules.max_observation
-    return Box(-most, most, (task.rules.observation_size,)), Box(-1.0, 1.0, (task.rules.action_size,))
+    limit = task.rules.max_observation
+    return Box(-limit, limit, (task.rules.observation_size,)), Box(-1.0, 1.0, (task.rules.action_size,))
 
 
-def _seed(seed: int | None) -> int | None:
-    if seed is not None and not 0 <= operator.index(seed) < _SEEDS:
+def _checked_seed(seed: int | None) -> int | None:
+    if seed is not None and not 0 <= operator.index(seed) < _SEED_LIMIT:
         raise ValueError(f"a seed must be from 0 to 2**63 - 1, got {seed}")
     return None if seed is None else int(seed)
 
 
-def _actions(given: ArrayLike, space: gymnasium.Space[Any]) -> Action:
-    actions = np.array(given, dtype=np.float32, order="C")
+def _checked_actions(values: ArrayLike, space: gymnasium.Space[Any]) -> Action:
+    actions = np.array(values, dtype=np.float32, order="C")
     if actions.shape != space.shape:
         raise ValueError(f"the action must have the shape {space.shape}, got {actions.shape}")
     return actions

@@ -30,22 +30,30 @@ class LinearModel:
 
     def select(self, states: Sequence[str] | None = None, inputs: Sequence[str] | None = None) -> "LinearModel":
         """Return the model of these states and inputs alone, in this order. The others are held at zero."""
-        rows, columns = _places("state", states, self.states), _places("input", inputs, self.inputs)
-        names = [self.states[row] for row in rows], [self.inputs[column] for column in columns]
-        a, b = self.A[np.ix_(rows, rows)], self.B[np.ix_(rows, columns)]
-        return LinearModel(a, b, *names, self.drift[rows], self.frame_rate)
+        rows = _indices("state", states, self.states)
+        columns = _indices("input", inputs, self.inputs)
+        return LinearModel(
+            A=self.A[np.ix_(rows, rows)],
+            B=self.B[np.ix_(rows, columns)],
+            states=[self.states[row] for row in rows],
+            inputs=[self.inputs[column] for column in columns],
+            drift=self.drift[rows],
+            frame_rate=self.frame_rate,
+        )
 
     def eigenvalues(self) -> NDArray[np.complex128]:
-        """Return those of A in 1/s, the fastest growing first."""
+        """Return the eigenvalues of A in 1/s, the fastest growing first."""
         return np.sort(np.linalg.eigvals(self.A).astype(np.complex128))[::-1]
 
     def response(self, input: str, state: str, frequencies_hz: ArrayLike) -> NDArray[np.complex128]:
         """Return the complex gain from an input to a state, at each frequency."""
-        [column], [row] = _places("input", [input], self.inputs), _places("state", [state], self.states)
-        hertz, identity = np.asarray(frequencies_hz, dtype=np.float64), np.eye(len(self.states))
+        [column] = _indices("input", [input], self.inputs)
+        [row] = _indices("state", [state], self.states)
+        hertz = np.asarray(frequencies_hz, dtype=np.float64)
         if not (np.isfinite(hertz) & (hertz > 0)).all():
             raise ValueError("frequencies_hz must be finite and above 0")
-        gains = [np.linalg.solve(2j * np.pi * own * identity - self.A, self.B[:, column])[row] for own in hertz.flat]
+        identity = np.eye(len(self.states))
+        gains = [np.linalg.solve(2j * np.pi * hz * identity - self.A, self.B[:, column])[row] for hz in hertz.flat]
         return np.array(gains, dtype=np.complex128).reshape(hertz.shape)
 
 
@@ -60,8 +68,11 @@ def linearize(
     return LinearModel(*simulation._linearize(frame))
 
 
-def _places(what: str, wanted: Sequence[str] | None, known: list[str]) -> list[int]:
-    names = known if wanted is None else [wanted] if isinstance(wanted, str) else wanted
+def _indices(what: str, wanted: Sequence[str] | None, known: list[str]) -> list[int]:
+    """Return the index in `known` of each wanted name. None wants all, and a string wants one."""
+    if wanted is None:
+        wanted = known
+    names = [wanted] if isinstance(wanted, str) else wanted
     for name in names:
         if name not in known:
             raise KeyError(f"unknown {what} {name!r}; there are {', '.join(known):.1000}")

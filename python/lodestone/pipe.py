@@ -10,12 +10,16 @@ import sys
 
 from ._core import Tick
 from ._files_read import FilesRead
-from .controller import Seat, describe, load
+from .controller import ControllerHost, describe, load
 
-ANSWER, ERROR, FILE_READ = b"\0", b"\1", b"\2"
+# The first byte of a frame says what it holds.
+ANSWER = b"\0"
+ERROR = b"\1"
+FILE_READ = b"\2"
 
 
 def serve(name: str) -> None:
+    """Answer the ticks on standard input with the controller `FILE.py:CLASS`, until that input ends."""
     # The simulator has the same Ctrl-C, and ends its run in order. A second one ends a controller that hangs.
     signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.SIG_DFL))
     # The simulator sends this if it cannot wait for a step to end. An orderly exit flushes the controller's files.
@@ -33,13 +37,14 @@ def serve(name: str) -> None:
             replies.flush()
 
         try:
-            seat = Seat(load(name), "controller")
+            host = ControllerHost(load(name), "controller")
         except (Exception, SystemExit) as error:
-            return reply(ERROR + describe(error).encode(errors="replace"))
+            reply(ERROR + describe(error).encode(errors="replace"))
+            return
         reply(ANSWER)
         while payload := ticks.read(int.from_bytes(ticks.read(4), "little")):
             try:
-                frame = ANSWER + seat.answer(Tick.decode(payload))
+                frame = ANSWER + host.answer(Tick.decode(payload))
             except Exception as error:
                 frame = ERROR + describe(error).encode(errors="replace")
             reply(frame)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ._core import ExitTimer, Tick
-from .controller import Controller, Seat, describe, load
+from .controller import Controller, ControllerHost, describe, load
 
 # Leaving the graph takes some milliseconds when it works.
-SHUTDOWN_PATIENCE_S = 5
+SHUTDOWN_TIMEOUT_S = 5
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
@@ -24,7 +24,8 @@ def use_lodestones_dds_profile() -> None:
     if any(variable in os.environ for variable in PROFILE_VARIABLES):
         return
     prefixes = os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)
-    for profile in (Path(prefix, "lib/lodestone/fastdds.xml") for prefix in prefixes):
+    for prefix in prefixes:
+        profile = Path(prefix, "lib/lodestone/fastdds.xml")
         if profile.is_file():
             os.environ[PROFILE_VARIABLES[0]] = str(profile)
             return
@@ -36,8 +37,8 @@ def shut_down(node: Any, status: int = 0) -> None:
     Fast DDS can, rarely, hang there for good. The process then says so, and ends with `status`.
     """
     sys.stdout.flush()
-    message = f"warning: DDS did not shut down in {SHUTDOWN_PATIENCE_S} s, so the program ends without it"
-    timer = ExitTimer(SHUTDOWN_PATIENCE_S, status, message)
+    message = f"warning: DDS did not shut down in {SHUTDOWN_TIMEOUT_S} s, so the program ends without it"
+    timer = ExitTimer(SHUTDOWN_TIMEOUT_S, status, message)
     try:
         # rclpy leaves action clients and servers, and with them DDS, until the interpreter ends.
         for waitable in list(node.waitables):
@@ -66,20 +67,23 @@ def _join(make: Callable[[], Controller], name: str, status_if_stuck: int) -> No
         raise ImportError(f"{error}: this needs ROS and Lodestone's messages; source install/setup.sh") from None
 
     use_lodestones_dds_profile()
-    context, seat = rclpy.Context(), Seat(make, name)
+    context = rclpy.Context()
+    host = ControllerHost(make, name)
     rclpy.init(args=[], context=context)
     node = rclpy.create_node("lodestone_guest", context=context)
     executor = rclpy.executors.SingleThreadedExecutor(context=context)
     executor.add_node(node)
     answers = node.create_publisher(GuestAnswer, "/lodestone/guest/answer", 1)
-    serial, answer = None, b""
+    serial = None
+    answer = b""
 
     def on_tick(payload: bytes) -> None:
         nonlocal serial, answer
         tick = Tick.decode(payload)
         # A tick comes again if its answer was lost or is slow.
         if tick.serial != serial:
-            serial, answer = tick.serial, seat.answer(tick)
+            answer = host.answer(tick)
+            serial = tick.serial
         answers.publish(answer)
 
     ticks = node.create_subscription(GuestTick, "/lodestone/guest/tick", on_tick, 1, raw=True)
@@ -93,17 +97,18 @@ def _join(make: Callable[[], Controller], name: str, status_if_stuck: int) -> No
 
 
 def main() -> int:
+    """Fly the controller that the command line names, and return the exit status."""
     parser = argparse.ArgumentParser(prog="python3 -m lodestone.ros", description=__doc__)
     parser.add_argument("controller", metavar="FILE.py:CLASS")
     parser.add_argument("--name", default="controller", help="as in the scenario's `guests` (default: controller)")
-    given = parser.parse_args()
+    arguments = parser.parse_args()
     try:
-        make = load(given.controller)
+        make = load(arguments.controller)
     except Exception as error:
-        print(f"error: {given.controller}: {describe(error)}", file=sys.stderr)
+        print(f"error: {arguments.controller}: {describe(error)}", file=sys.stderr)
         return 2
     with contextlib.suppress(KeyboardInterrupt):
-        _join(make, given.name, status_if_stuck=0)
+        _join(make, arguments.name, status_if_stuck=0)
     return 0
 
 

@@ -21,30 +21,30 @@ Policy = Callable[[Observation], ArrayLike]
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """What all tasks have. Each draw is even within ± its figure, and is made anew for each body and episode."""
+    """What all tasks have. Each draw is uniform within ± its figure, and is made anew for each body and episode."""
 
     duration_s: float = 30.0
-    """An episode is truncated then."""
+    """The time at which an episode is truncated."""
     ticks_per_step: int = 1
     """How many ticks of 16 ms an action lasts."""
     mass_spread: float = 0.0
-    """A share of the mass."""
+    """The spread of each body's mass, as a share of it."""
     inertia_spread: float = 0.0
-    """A share of the inertia."""
+    """The spread of each body's inertia, as a share of it."""
     disturbance_n: float = 0.0
-    """A steady force, along each of the world's axes."""
+    """The spread of a steady force, along each of the world's axes."""
     disturbance_n_m: float = 0.0
-    """A steady torque, about each of the world's axes."""
+    """The spread of a steady torque, about each of the world's axes."""
     overrides: dict[str, Any] = field(default_factory=dict)
-    """Of the scenario, as `Simulation` takes them: {"bodies.robot.navigation": "filter"} gives noisy observations."""
+    """The scenario's overrides, as for `Simulation`. {"bodies.robot.navigation": "filter"} makes observations noisy."""
 
     def __post_init__(self) -> None:
-        _check("duration_s", self.duration_s, 1e-6, 1e6)
-        _check("ticks_per_step", self.ticks_per_step, 1, 10_000)
+        _in_range("duration_s", self.duration_s, 1e-6, 1e6)
+        _in_range("ticks_per_step", self.ticks_per_step, 1, 10_000)
         for name in ("mass_spread", "inertia_spread"):
-            _check(name, getattr(self, name), 0, 0.99)
+            _in_range(name, getattr(self, name), 0, 0.99)
         for name in ("disturbance_n", "disturbance_n_m"):
-            _check(name, getattr(self, name), 0, 1000)
+            _in_range(name, getattr(self, name), 0, 1000)
         _ = self.rules
 
     def _scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -53,10 +53,10 @@ class Task:
 
     @cached_property
     def rules(self) -> Rules:
-        bodies, own = self._scene()
+        bodies, spec = self._scene()
         simulation = Simulation(None, {"duration_s": self.duration_s, "bodies": bodies} | self.overrides)
         shared = ("ticks_per_step", "mass_spread", "inertia_spread", "disturbance_n", "disturbance_n_m")
-        return Rules(simulation, {"start_offset_m": [0, 0, 0]} | own | {key: getattr(self, key) for key in shared})
+        return Rules(simulation, {"start_offset_m": [0, 0, 0]} | spec | {key: getattr(self, key) for key in shared})
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "rules"}
@@ -79,7 +79,7 @@ class Task:
 class GoToPose(Task):
     """An Astrobee, `robot`, goes to a pose from a start within ±spread of it along and about each axis.
 
-    It observes the way to the goal, the turn to it as a rotation vector, its velocity and its rate, all in body axes.
+    It observes the offset and the rotation vector to the goal, its velocity and its rate, all in body axes.
     An action is a force and a torque, none of which saturates; or an opening for each nozzle, shut at 0 and below.
     """
 
@@ -92,7 +92,7 @@ class GoToPose(Task):
     def _scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
         pose = {"position": self.position, "orientation": self.orientation}
         robot = {"model": "astrobee", "position_m": self.position, "orientation": self.orientation}
-        return {"robot": robot}, {"goal": {"pose": pose}} | _flown(self.actuator, self.spread_m, self.spread_rad)
+        return {"robot": robot}, {"goal": {"pose": pose}} | _robot_spec(self.actuator, self.spread_m, self.spread_rad)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,8 +114,9 @@ class Dock(Task):
             "robot": {"model": "astrobee", "position_m": [1, 0, 0]},
             "dock": {"model": "dock", "position_m": [0, 0, 0]},
         }
-        own = {"goal": {"berth": self.berth}, "start_offset_m": [_check("distance_m", self.distance_m, 0, 100), 0, 0]}
-        return bodies, own | _flown(self.actuator, self.spread_m, self.spread_rad)
+        distance_m = _in_range("distance_m", self.distance_m, 0, 100)
+        spec = {"goal": {"berth": self.berth}, "start_offset_m": [distance_m, 0, 0]}
+        return bodies, spec | _robot_spec(self.actuator, self.spread_m, self.spread_rad)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,9 +131,10 @@ class HoldRange(Task):
     spread_m: float = 0.15
 
     def _scene(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        range_m = _check("range_m", self.range_m, 0.8, 100)
+        range_m = _in_range("range_m", self.range_m, 0.8, 100)
         bodies = {"a": {"model": "emff_sat"}, "b": {"model": "emff_sat", "position_m": [range_m, 0, 0]}}
-        start = {"start_spread_m": [_check("spread_m", self.spread_m, 0, range_m - 0.76), 0, 0], "start_spread_rad": 0}
+        spread_m = _in_range("spread_m", self.spread_m, 0, range_m - 0.76)
+        start = {"start_spread_m": [spread_m, 0, 0], "start_spread_rad": 0}
         return bodies, {"bodies": ["b", "a"], "goal": {"range_m": range_m}, "actuator": "coils"} | start
 
 
@@ -140,7 +142,8 @@ class PolicyController:
     """A policy that was trained on `task` as a controller, so that it flies in a sweep or on ROS as it did there."""
 
     def __init__(self, task: Task, policy: Policy) -> None:
-        self.task, self.policy = task, policy
+        self.task = task
+        self.policy = policy
         self._action: ArrayLike | None = None
 
     def step(self, tick: Tick) -> Inputs:
@@ -149,18 +152,18 @@ class PolicyController:
         return self.task.inputs(tick, self._action)
 
 
-def _flown(actuator: str, spread_m: float, spread_rad: float) -> dict[str, Any]:
+def _robot_spec(actuator: str, spread_m: float, spread_rad: float) -> dict[str, Any]:
     if actuator not in ("wrench", "nozzles"):
         raise ValueError(f"actuator must be 'wrench' or 'nozzles', got {actuator!r}")
     return {
         "bodies": ["robot"],
         "actuator": actuator,
-        "start_spread_m": [_check("spread_m", spread_m, 0, 100)] * 3,
-        "start_spread_rad": _check("spread_rad", spread_rad, 0, math.pi),
+        "start_spread_m": [_in_range("spread_m", spread_m, 0, 100)] * 3,
+        "start_spread_rad": _in_range("spread_rad", spread_rad, 0, math.pi),
     }
 
 
-def _check(name: str, value: float, least: float, most: float) -> float:
-    if not (isinstance(value, numbers.Real) and least <= value <= most):
-        raise ValueError(f"{name} must be a number from {least:g} to {most:g}, got {value!r}")
+def _in_range(name: str, value: float, low: float, high: float) -> float:
+    if not (isinstance(value, numbers.Real) and low <= value <= high):
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, got {value!r}")
     return value

@@ -34,7 +34,7 @@ class Node:
         # As rclpy would, it keeps the interpreter's lock.
         ctypes.PyDLL(None).pause()
 
-lodestone.ros.SHUTDOWN_PATIENCE_S = 1
+lodestone.ros.SHUTDOWN_TIMEOUT_S = 1
 print("the answer")
 lodestone.ros.shut_down(Node(), status=3)
 """

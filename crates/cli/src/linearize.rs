@@ -1,13 +1,14 @@
-//! `linearize`.
+//! The command `linearize`: the linear model of a scenario at one instant.
 
 use crate::outcome::reported;
 use clap::Args;
+use lodestone::{LinearFrame, Simulation};
 use lodestone_console::{Failure, ScenarioArgs};
 use lodestone_design::linear::{Response, write_eigenvalues, write_json};
-use lodestone_sim::{LinearFrame, Simulation, linearize};
 use std::io::stdout;
 use std::path::PathBuf;
 
+// The doc comments on the fields are the help of the command.
 #[derive(Args)]
 pub struct LinearizeArgs {
     /// A scenario file or a shipped name
@@ -55,34 +56,11 @@ pub struct LinearizeArgs {
 }
 
 impl LinearizeArgs {
+    /// Prints or draws the linear model that the arguments ask for.
     pub fn run(&self) -> Result<(), Failure> {
-        let scenario = self.inputs.load(Some(&self.scenario))?;
-        let end_s = scenario
-            .last_tick
-            .map_or(1e9, |own| scenario.world.time_s(own));
-        if !(0.0..=end_s).contains(&self.at) {
-            return Err(Failure::BadInput(format!(
-                "--at {}: the scenario lasts from 0 to {end_s} s",
-                self.at
-            )));
-        }
-        let mut simulation = Simulation::new(&scenario).map_err(Failure::run)?;
-        for _ in 0..scenario.world.ticks_in(self.at) {
-            if simulation.is_at_end() {
-                let time_s = scenario.world.time_s(simulation.tick().index);
-                return Err(Failure::Run(format!(
-                    "--at {}: the scenario stops at {time_s} s",
-                    self.at
-                )));
-            }
-            simulation
-                .answer()
-                .map(drop)
-                .and_then(|()| simulation.advance())
-                .map_err(Failure::run)?;
-        }
-        let model = linearize(&simulation, self.frame)
-            .map_err(|cause| Failure::BadInput(format!("{}: {cause}", self.scenario)))?;
+        let model = self.simulate()?.linearize(self.frame);
+        let model =
+            model.map_err(|cause| Failure::BadInput(format!("{}: {cause}", self.scenario)))?;
         let eigenvalues = || model.eigenvalues().map_err(Failure::run);
         reported(match (&self.response[..], &self.output) {
             ([input, state], Some(file)) => {
@@ -94,5 +72,27 @@ impl LinearizeArgs {
             _ if self.json => write_json(&model, &eigenvalues()?, stdout().lock()),
             _ => write_eigenvalues(&model, &eigenvalues()?, stdout().lock()),
         })
+    }
+
+    /// Loads the scenario, and steps it to the time of `--at`.
+    fn simulate(&self) -> Result<Simulation, Failure> {
+        let at_s = self.at;
+        let scenario = self.inputs.load(Some(&self.scenario))?;
+        let end_s = scenario
+            .last_tick
+            .map_or(1e9, |tick| scenario.world.time_s(tick));
+        if !(0.0..=end_s).contains(&at_s) {
+            let cause = format!("--at {at_s}: the scenario lasts from 0 to {end_s} s");
+            return Err(Failure::BadInput(cause));
+        }
+        let mut simulation = Simulation::new(scenario).map_err(Failure::run)?;
+        simulation.step_until(at_s).map_err(Failure::run)?;
+        if simulation.tick().index < simulation.world().ticks_in(at_s) {
+            let time_s = simulation.time_s();
+            return Err(Failure::Run(format!(
+                "--at {at_s}: the scenario stops at {time_s} s"
+            )));
+        }
+        Ok(simulation)
     }
 }

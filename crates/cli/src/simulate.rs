@@ -1,13 +1,12 @@
-//! `run` and `rerun`: the simulation in this process.
+//! The commands `run` and `rerun`, which simulate in this process. The doc comments on the fields
+//! of their arguments are their help.
 
 use clap::Args;
+use lodestone::{Controller, ControllerProcess, Error, Finished, Recorder, Scenario, Summary};
 use lodestone_console::{BAG_HELP, Failure, OutputArgs, Progress, ScenarioArgs, SlowTicks, print};
-use lodestone_guest::{Controller, ControllerProcess};
-use lodestone_model::Scenario;
-use lodestone_record::{Original, REPORT_FILE, Recorder, RunFolder};
+use lodestone_record::{Original, REPORT_FILE, RunFolder};
 use lodestone_report::{save, write_report};
 use lodestone_scenario::Recording;
-use lodestone_sim::{Finished, Summary};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
@@ -34,6 +33,7 @@ pub struct ControllerArgs {
 }
 
 impl ControllerArgs {
+    /// Returns the controller that the user named, if any.
     pub fn controller(&self) -> Option<Controller> {
         self.controller.clone().map(Controller)
     }
@@ -48,7 +48,7 @@ pub struct RunArgs {
     output: OutputArgs,
 
     /// Record states only this often. Commands, results and contact events are all kept [default: each tick]
-    #[arg(long, value_name = "HZ", value_parser = rate_hz, conflicts_with = "no_record", allow_hyphen_values = true)]
+    #[arg(long, value_name = "HZ", value_parser = parse_rate_hz, conflicts_with = "no_record", allow_hyphen_values = true)]
     record_rate: Option<f64>,
 
     #[command(flatten)]
@@ -58,161 +58,162 @@ pub struct RunArgs {
     guest: ControllerArgs,
 }
 
-fn rate_hz(text: &str) -> Result<f64, &'static str> {
+fn parse_rate_hz(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|rate| (1e-6..=1e6).contains(rate))
         .ok_or("a rate is a number from 1e-6 to 1e6")
 }
 
-pub fn run(
-    RunArgs {
-        scenario: name,
-        output,
-        record_rate,
-        inputs,
-        guest,
-    }: &RunArgs,
-) -> Result<(), Failure> {
-    let mut scenario = inputs.load(Some(name))?;
-    if scenario.guests.len() > guest.controller.iter().len() {
+/// Runs a scenario, and saves and prints its results.
+pub fn run(args: &RunArgs) -> Result<(), Failure> {
+    let name = &args.scenario;
+    let mut scenario = args.inputs.load(Some(name))?;
+    let class = args.guest.controller();
+    if scenario.guests.len() > usize::from(class.is_some()) {
         return Err(Failure::BadInput(format!(
-            "{name} has guests, which join over ROS: use `lodestone up`, or --set guests=[]; or --controller in place of one"
+            "{name} has guests, which join over ROS: use `lodestone up`, or --set guests=[]; or \
+             --controller in place of one"
         )));
     }
-    let mut controller = guest.controller().map(|own| own.start()).transpose()?;
-    let mut out = output.prepare(&scenario)?;
+    let mut controller = class.as_ref().map(Controller::start).transpose()?;
+    let mut folder = args.output.prepare(&scenario)?;
     if scenario.last_tick.is_none() {
         let warning = format!("{name} has no duration_s, so it runs until Ctrl-C");
         tracing::warn!("{warning}");
         scenario.warnings.push(warning);
     }
-    let start = || {
-        let recorder = start_recording(output, out.as_mut())?;
-        Ok(recorder.map(|recorder| recorder.at_rate(record_rate.unwrap_or(f64::INFINITY))))
-    };
-    let summary = fly(&scenario, controller.as_mut(), start, |_| {
-        ControlFlow::Continue(())
-    })?;
-    conclude(&summary, output, out.as_ref())
+    let open_bag = || start_recording(&args.output, folder.as_mut(), args.record_rate);
+    let never_stop = |_: Finished| false;
+    let summary = simulate(&scenario, controller.as_mut(), open_bag, never_stop)?;
+    conclude(&summary, &args.output, folder.as_ref())
 }
 
-pub fn rerun(
-    RerunArgs {
-        bag,
-        settings,
-        mut output,
-    }: RerunArgs,
-) -> Result<(), Failure> {
-    let original = Original::read(&bag)?;
-    let mut scenario = original.recording.scenario(&settings)?;
-    let (is_what_if, has_own_end) = (
-        !settings.is_empty(),
-        Recording::changes_duration(&settings) && scenario.last_tick.is_some(),
-    );
-    if is_what_if {
-        scenario.warnings.extend(original.replay_warning());
+/// Simulates a recorded run again, and compares the two. With settings it asks what would have
+/// happened with those; without, any difference is a failure.
+pub fn rerun(args: RerunArgs) -> Result<(), Failure> {
+    let recorded = Original::read(&args.bag)?;
+    let scenario = scenario_to_rerun(&recorded, &args.settings)?;
+    let is_what_if = !args.settings.is_empty();
+    let has_new_end = Recording::changes_duration(&args.settings) && scenario.last_tick.is_some();
+    let mut output = args.output;
+    output.no_record |= !is_what_if && output.out.is_none();
+    let mut folder = output.prepare(&scenario)?;
+    if let Some(folder) = &folder
+        && recorded.lies_in(folder)
+    {
+        let path = folder.path.display();
+        let cause = format!("{path}: the bag to rerun lies in this folder; choose another");
+        return Err(Failure::BadInput(cause));
     }
-    scenario
-        .warnings
-        .iter()
-        .for_each(|warning| tracing::warn!("{warning}"));
+
+    let caveats = recorded.caveats();
+    let mut comparison = recorded.into_comparison();
+    let mut bag_read = Ok(());
+    let mut reached_end = false;
+    let open_bag = || start_recording(&output, folder.as_mut(), None);
+    let summary = simulate(&scenario, None, open_bag, |finished| {
+        bag_read = comparison.observe(finished);
+        reached_end = if has_new_end {
+            scenario.last_tick == Some(finished.tick.index)
+        } else {
+            comparison.is_at_end()
+        };
+        reached_end || bag_read.is_err()
+    })?;
+    let concluded = conclude(&summary, &output, folder.as_ref());
+    bag_read?;
+    print(&comparison);
+    if is_what_if {
+        // An expectation that no longer holds is an answer, and no failure of this command.
+        return if reached_end { Ok(()) } else { concluded };
+    }
+    if comparison.is_the_same() {
+        return Ok(());
+    }
+    for caveat in caveats {
+        tracing::info!("{caveat}");
+    }
+    concluded?;
+    Err(Failure::Status(1))
+}
+
+/// Returns the scenario of a recorded run with `settings` applied, and logs its warnings.
+fn scenario_to_rerun(recorded: &Original, settings: &[String]) -> Result<Scenario, Failure> {
+    let mut scenario = recorded.recording.scenario(settings)?;
+    if !settings.is_empty()
+        && let Some(warning) = recorded.replay_warning()
+    {
+        scenario.warnings.push(warning);
+    }
+    if !recorded.added_sensors.is_empty() {
+        let names = recorded.added_sensors.join(", ");
+        let warning = format!("a rerun lacks the sensors that a program added ({names})");
+        scenario.warnings.push(warning);
+    }
+    for warning in &scenario.warnings {
+        tracing::warn!("{warning}");
+    }
     // Reading the bag has logged whether it was cut short.
     for warning in lodestone_console::take_warnings() {
         if !scenario.warnings.contains(&warning) {
             scenario.warnings.push(warning);
         }
     }
-    output.no_record |= !is_what_if && output.out.is_none();
-    let mut out = output.prepare(&scenario)?;
-    if let Some(out) = out.as_ref().filter(|out| original.lies_in(out)) {
-        let folder = out.path.display();
-        return Err(Failure::BadInput(format!(
-            "{folder}: the bag to rerun lies in this folder; choose another"
-        )));
-    }
+    Ok(scenario)
+}
 
-    let (caveats, mut comparison) = (original.caveats(), original.into_comparison());
-    let (mut unreadable, mut is_whole) = (None, false);
-    let start = || start_recording(&output, out.as_mut());
-    let summary = fly(&scenario, None, start, |finished| {
-        unreadable = comparison.observe(finished).err();
-        is_whole = if has_own_end {
-            scenario.last_tick == Some(finished.tick.index)
-        } else {
-            comparison.is_at_end()
-        };
-        if is_whole || unreadable.is_some() {
+/// Removes the run that this one replaces, and opens the new bag. Call it once the run is sure to
+/// start.
+fn start_recording(
+    output: &OutputArgs,
+    folder: Option<&mut RunFolder>,
+    rate_hz: Option<f64>,
+) -> Result<Option<Recorder>, Error> {
+    let Some(folder) = folder else {
+        return Ok(None);
+    };
+    folder.remove_earlier_run().map_err(Error::RunFolder)?;
+    let Some(bag) = output.bag(Some(folder)) else {
+        return Ok(None);
+    };
+    let recorder = Recorder::create(&bag)?;
+    Ok(Some(recorder.at_rate(rate_hz.unwrap_or(f64::INFINITY))))
+}
+
+/// Runs a scenario with a progress bar, until its end, Ctrl-C, or a tick for which `should_stop`
+/// returns true.
+fn simulate(
+    scenario: &Scenario,
+    controller: Option<&mut ControllerProcess>,
+    open_bag: impl FnOnce() -> Result<Option<Recorder>, Error>,
+    mut should_stop: impl FnMut(Finished) -> bool,
+) -> Result<Summary, Failure> {
+    let interrupted = lodestone_console::stop_flag()?;
+    let mut progress = Progress::new(scenario);
+    let slow_ticks = SlowTicks::watch("the tick", interrupted.clone());
+    let on_tick = move |finished: Finished| {
+        progress.update(finished.tick.index);
+        slow_ticks.begin_tick(finished.world.time_s(finished.tick.index));
+        if should_stop(finished) || interrupted.load(Ordering::Relaxed) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         }
-    })?;
-    let concluded = conclude(&summary, &output, out.as_ref());
-    unreadable.map_or(Ok(()), Err)?;
-    print(&comparison);
-    if is_what_if {
-        // An expectation that no longer holds is an answer, and no failure of this command.
-        return if is_whole { Ok(()) } else { concluded };
-    } else if !comparison.is_the_same() {
-        caveats.iter().for_each(|caveat| tracing::info!("{caveat}"));
-        return concluded.and(Err(Failure::Status(1)));
-    }
-    Ok(())
+    };
+    Ok(lodestone::run_with(scenario, controller, open_bag, on_tick))
 }
 
-/// Once the run is sure to start: removes the one that it replaces, and opens its bag.
-fn start_recording(
-    output: &OutputArgs,
-    out: Option<&mut RunFolder>,
-) -> Result<Option<Recorder>, String> {
-    let Some(out) = out else { return Ok(None) };
-    out.remove_earlier_run()
-        .map_err(|error| error.to_string())?;
-    output
-        .bag(Some(out))
-        .as_ref()
-        .map(Recorder::create)
-        .transpose()
-        .map_err(|error| error.to_string())
-}
-
-fn fly(
-    scenario: &Scenario,
-    controller: Option<&mut ControllerProcess>,
-    start: impl FnOnce() -> Result<Option<Recorder>, String>,
-    mut watch: impl FnMut(Finished) -> ControlFlow<()>,
-) -> Result<Summary, Failure> {
-    let stop = lodestone_console::stop_flag()?;
-    let mut progress = Progress::new(scenario);
-    let slow_ticks = SlowTicks::watch("the tick", stop.clone());
-    Ok(lodestone::run_with(
-        scenario,
-        controller,
-        start,
-        move |finished| {
-            progress.update(finished.tick.index);
-            slow_ticks.begin_tick(finished.world.time_s(finished.tick.index));
-            watch(finished)?;
-            if stop.load(Ordering::Relaxed) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        },
-    ))
-}
-
+/// Saves and prints the summary, and writes the report unless the user wants none.
 fn conclude(
     summary: &Summary,
     output: &OutputArgs,
-    out: Option<&RunFolder>,
+    folder: Option<&RunFolder>,
 ) -> Result<(), Failure> {
     let report = |folder: &Path| {
         save(&folder.join(REPORT_FILE), |page| {
             write_report(&[folder.into()], None, page)
         })
-        .map_err(|error| error.to_string())
     };
-    lodestone_console::conclude(summary, out, (!output.no_report).then_some(report))
+    lodestone_console::conclude(summary, folder, (!output.no_report).then_some(report))
 }

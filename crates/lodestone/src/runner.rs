@@ -1,102 +1,109 @@
-//! Runs a scenario in one process.
+//! Runs a whole scenario in one call, as `lodestone run` and the studies do.
 
-use lodestone_guest::{ControllerProcess, shown_tick};
-use lodestone_model::Scenario;
+use crate::run_state::RunState;
+use crate::{ControllerProcess, Error, Finished, Recorder, Scenario, Summary};
+use lodestone_guest::{shown_tick, submit_answer};
 use lodestone_physics::checkpoint::{catch_abandoned, checkpoint};
-use lodestone_record::Recorder;
-use lodestone_sim::{Ending, Finished, Pace, Simulation, Summary, Tally};
+use lodestone_sim::{Ending, Pace, Simulation as Lockstep, Tally};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 /// On the real-time clock, a long wait is cut into pieces so that it can be abandoned.
 const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
-/// `watch` sees each tick, and may stop the run. The bag is completed however the run ends.
+/// Runs a scenario from its first tick to its end, and returns its summary. If the scenario's clock
+/// is real time, the ticks are paced by the wall clock.
+///
+/// `on_tick` sees each finished tick, and stops the run by returning `Break`. An error ends the run
+/// and is among the summary's failures. The bag is completed however the run ends.
 pub fn run(
     scenario: &Scenario,
     recorder: Option<Recorder>,
-    watch: impl FnMut(Finished) -> ControlFlow<()>,
+    on_tick: impl FnMut(Finished) -> ControlFlow<()>,
 ) -> Summary {
-    run_with(scenario, None, || Ok(recorder), watch)
+    run_with(scenario, None, || Ok(recorder), on_tick)
 }
 
-/// The same, with a controller that is asked in each tick, as a guest on ROS would be.
+/// Runs a scenario as [`run`] does, with a controller that is asked in each tick as a guest on ROS
+/// would be.
 ///
-/// `start` gives the recorder. It is called once the first tick has been answered, so never for a run that cannot start.
+/// `open_bag` is called once the first tick has been answered, so a run that cannot start does not
+/// replace an earlier one.
 pub fn run_with(
     scenario: &Scenario,
     controller: Option<&mut ControllerProcess>,
-    start: impl FnOnce() -> Result<Option<Recorder>, String>,
-    watch: impl FnMut(Finished) -> ControlFlow<()>,
+    open_bag: impl FnOnce() -> Result<Option<Recorder>, Error>,
+    on_tick: impl FnMut(Finished) -> ControlFlow<()>,
 ) -> Summary {
-    let mut tally = Tally::new(scenario);
+    let mut state = match catch_abandoned(|| Lockstep::new(scenario)) {
+        Ok(Ok(lockstep)) => RunState::new(scenario, lockstep),
+        Ok(Err(error)) => return Tally::new(scenario).summary(Err(error.to_string())),
+        Err(_) => return Tally::new(scenario).summary(Ok(Ending::Stopped)),
+    };
     let mut recorder = None;
-    // A tick that is abandoned half-way leaves no trace: the tally and the bag end with the last whole one.
-    let flown = catch_abandoned(|| {
-        fly(
-            scenario,
-            controller,
-            &mut tally,
-            start,
-            &mut recorder,
-            watch,
-        )
-    })
-    .unwrap_or(Ok(Ending::Stopped));
-    let summary = tally.summary(flown.clone());
-    match recorder.map(|recorder| recorder.finish(Some(&summary.to_json()))) {
-        Some(Err(error)) => tally.summary(flown.and(Err(error.to_string()))),
-        _ => summary,
+    // An abandoned tick leaves no trace: the results and the bag end with the last whole one.
+    let ticks = || run_ticks(&mut state, controller, open_bag, &mut recorder, on_tick);
+    let ending = catch_abandoned(ticks).unwrap_or(Ok(Ending::Stopped));
+    let summary = state.summary(ending.as_ref().copied());
+    if let Some(recorder) = recorder
+        && let Err(error) = recorder.finish(Some(&summary.to_json()))
+        && ending.is_ok()
+    {
+        return state.summary(Err(&error.into()));
+    }
+    summary
+}
+
+fn run_ticks(
+    state: &mut RunState,
+    mut controller: Option<&mut ControllerProcess>,
+    open_bag: impl FnOnce() -> Result<Option<Recorder>, Error>,
+    recorder: &mut Option<Recorder>,
+    mut on_tick: impl FnMut(Finished) -> ControlFlow<()>,
+) -> Result<Ending, Error> {
+    let mut pacer = Pace::default();
+    let mut open_bag = Some(open_bag);
+    loop {
+        if let Some(controller) = &mut controller {
+            ask_controller(controller, &mut state.lockstep)?;
+        }
+        state.lockstep.answer()?;
+        if let Some(open_bag) = open_bag.take() {
+            *recorder = open_bag()?;
+        }
+        let flow = on_tick(state.observe(recorder.as_mut())?);
+        if flow.is_break() || state.lockstep.is_at_end() {
+            if let Some(recorder) = recorder {
+                recorder.record_end(state.lockstep.finished())?;
+            }
+            return Ok(state.ending());
+        }
+        state.lockstep.advance()?;
+        wait_for_wall_clock(&mut pacer, &mut state.lockstep);
     }
 }
 
-fn fly(
-    scenario: &Scenario,
-    mut controller: Option<&mut ControllerProcess>,
-    tally: &mut Tally,
-    start: impl FnOnce() -> Result<Option<Recorder>, String>,
-    recorder: &mut Option<Recorder>,
-    mut watch: impl FnMut(Finished) -> ControlFlow<()>,
-) -> Result<Ending, String> {
-    let (mut simulation, mut pace) = (Simulation::new(scenario)?, Pace::default());
-    let mut start = Some(start);
-    loop {
-        if let Some(controller) = &mut controller {
-            let answer = controller.ask(&shown_tick(simulation.world(), simulation.tick(), 0));
-            answer
-                .map_err(String::from)
-                .and_then(|answer| Ok(lodestone_guest::submit_answer(&mut simulation, &answer)?))
-                .map_err(|cause| format!("the controller: {cause}"))?;
-        }
-        let finished = simulation.answer()?;
-        if let Some(start) = start.take() {
-            *recorder = start()?;
-        }
-        tally.observe(finished);
-        recorder
-            .iter_mut()
-            .try_for_each(|recorder| recorder.record(finished))
-            .map_err(|error| error.to_string())?;
-        let flow = watch(finished);
-        if simulation.is_at_end() || flow.is_break() {
-            let recorded = recorder.as_mut().map_or(Ok(()), |recorder| {
-                recorder.record_end(simulation.finished())
-            });
-            recorded.map_err(|error| error.to_string())?;
-            return Ok(if simulation.is_at_end() {
-                Ending::Completed
-            } else {
-                Ending::Stopped
-            });
-        }
-        simulation.advance()?;
-        let period = Duration::from_nanos(scenario.world.tick_ns);
-        if let Some(timing) = simulation.timing() {
-            timing.overruns += u64::from(pace.left(period).is_none());
-            while let Some(left) = pace.wait(period) {
-                checkpoint();
-                std::thread::sleep(left.saturating_sub(Pace::SLEEP_MARGIN).min(LONGEST_SLEEP));
-            }
-        }
+fn ask_controller(
+    controller: &mut ControllerProcess,
+    lockstep: &mut Lockstep,
+) -> Result<(), Error> {
+    let answer = controller.ask(&shown_tick(lockstep.world(), lockstep.tick(), 0))?;
+    submit_answer(lockstep, &answer).map_err(Error::ControllerAnswer)
+}
+
+/// Waits until the next tick is due, if the clock is real time.
+#[inline]
+fn wait_for_wall_clock(pacer: &mut Pace, lockstep: &mut Lockstep) {
+    let period = Duration::from_nanos(lockstep.world().tick_ns);
+    let Some(timing) = lockstep.timing() else {
+        return;
+    };
+    if pacer.left(period).is_none() {
+        timing.overruns += 1;
+    }
+    while let Some(remaining) = pacer.wait(period) {
+        checkpoint();
+        let sleep = remaining.saturating_sub(Pace::SLEEP_MARGIN);
+        std::thread::sleep(sleep.min(LONGEST_SLEEP));
     }
 }

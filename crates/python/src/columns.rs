@@ -1,7 +1,7 @@
 //! Turns messages and the bodies' states into dicts of NumPy arrays.
 
-use crate::convert::refused;
-use crate::patience;
+use crate::error::value_error;
+use crate::interrupt;
 use indexmap::IndexMap;
 use lodestone_bag::{BagReader, Window};
 use lodestone_input::unknown;
@@ -212,10 +212,11 @@ pub fn of_tick(finished: Finished, name: &str) -> PyResult<TopicArrays> {
     let time_s = finished.world.time_s(finished.tick.index);
     let mut arrays = TopicArrays::default();
     for (schema, payload) in capture.messages {
-        let decoder = Decoder::new("cdr", schema.name, "ros2msg", schema.text).map_err(refused)?;
+        let decoder =
+            Decoder::new("cdr", schema.name, "ros2msg", schema.text).map_err(value_error)?;
         let walked = decoder.walk(&payload, |place, leaf| arrays.add_value(&place.path, leaf));
-        walked.map_err(refused)?;
-        arrays.end_row(time_s).map_err(refused)?;
+        walked.map_err(value_error)?;
+        arrays.end_row(time_s).map_err(value_error)?;
     }
     Ok(arrays)
 }
@@ -240,20 +241,20 @@ pub fn read_bag<'py>(
 ) -> PyResult<Bound<'py, PyDict>> {
     let has_finite_times = from_s.is_none_or(f64::is_finite) && to_s.is_none_or(f64::is_finite);
     if !has_finite_times || rate_hz.is_some_and(|rate| !(rate.is_finite() && rate > 0.0)) {
-        return Err(refused(
+        return Err(value_error(
             "from_s and to_s must be finite, and rate_hz above 0",
         ));
     } else if fields.is_some() && topic.is_none() {
-        return Err(refused("`fields` needs a topic"));
+        return Err(value_error("`fields` needs a topic"));
     } else if !bag.exists() {
         return Err(PyFileNotFoundError::new_err(format!(
             "{}: there is no such file or folder",
             bag.display()
         )));
     }
-    let mut window = Window::new(from_s, to_s, rate_hz).map_err(refused)?;
-    let mut reader = BagReader::open_with_topics(&bag).map_err(refused)?;
-    let name = find_topic(&mut reader, topic.unwrap_or(MODEL_STATES_TOPIC)).map_err(refused)?;
+    let mut window = Window::new(from_s, to_s, rate_hz).map_err(value_error)?;
+    let mut reader = BagReader::open_with_topics(&bag).map_err(value_error)?;
+    let name = find_topic(&mut reader, topic.unwrap_or(MODEL_STATES_TOPIC)).map_err(value_error)?;
     let mut tracks = Tracks::default();
     let mut arrays = TopicArrays {
         columns: Columns::selecting(&fields.unwrap_or_default()),
@@ -261,23 +262,23 @@ pub fn read_bag<'py>(
     };
     let mut decoders = Decoders::new(&bag);
     reader.go_to(Default::default());
-    patience::repeat(py, || {
-        let Some(entry) = reader.next_entry().map_err(refused)? else {
+    interrupt::repeat(py, || {
+        let Some(entry) = reader.next_entry().map_err(value_error)? else {
             reader.warn_if_cut_short();
             return Ok(false);
         };
         let time_s = entry.time_ns as f64 / 1e9;
         let is_wanted = window.keeps(&entry) && entry.topic.name == name;
         if is_wanted && topic.is_none() {
-            let states: ModelStates = decode(&bag, &entry).map_err(refused)?;
+            let states: ModelStates = decode(&bag, &entry).map_err(value_error)?;
             for ((body, pose), twist) in states.name.iter().zip(&states.pose).zip(&states.twist) {
                 tracks.add(body, time_s, state_numbers(pose, twist));
             }
         } else if is_wanted {
             let walked = decoders.walk(&entry, |place, leaf| arrays.add_value(&place.path, leaf));
-            walked.map_err(refused)?;
+            walked.map_err(value_error)?;
             let ended = arrays.end_row(time_s);
-            ended.map_err(|cause| refused(blame(&bag, &entry, cause)))?;
+            ended.map_err(|cause| value_error(blame(&bag, &entry, cause)))?;
         }
         Ok(!window.is_over(&entry))
     })?;

@@ -1,128 +1,136 @@
-//! Between Python's values and ours. Every refusal names the argument.
+//! Converts between Python's values and ours. Every error names the argument at fault.
 
-use lodestone_physics::Vec3;
+use crate::error::value_error;
+use lodestone::{Value, Vec3};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
-use serde_json::Value;
 
 const MAX_NESTING: usize = 32;
-/// Far more than any body has of anything.
+/// The longest list of numbers that is read. It is far more than any body has of anything.
 const MAX_NUMBERS: usize = 10_000;
 
+/// A NumPy array of floats with one axis.
 pub type Vector<'py> = Bound<'py, PyArray1<f64>>;
+/// A NumPy array of floats with two axes.
 pub type Matrix<'py> = Bound<'py, PyArray2<f64>>;
 
-pub fn refused(cause: impl ToString) -> PyErr {
-    PyValueError::new_err(cause.to_string())
+/// Returns a NumPy array with a copy of the numbers.
+pub fn vector<'py>(py: Python<'py>, numbers: &[f64]) -> Vector<'py> {
+    PyArray1::from_slice(py, numbers)
 }
 
-pub fn vector(py: Python<'_>, numbers: impl IntoIterator<Item = f64>) -> Vector<'_> {
-    PyArray1::from_slice(py, &Vec::from_iter(numbers))
-}
-
+/// Returns a NumPy matrix of the numbers, which are given row by row.
 pub fn matrix(py: Python<'_>, by_rows: Vec<f64>, shape: [usize; 2]) -> PyResult<Matrix<'_>> {
     PyArray1::from_vec(py, by_rows).reshape(shape)
 }
 
-fn shown(value: &Bound<PyAny>) -> String {
-    value.repr().map_or_else(
-        |_| "something else".into(),
-        |own| format!("{:.80}", own.to_string()),
-    )
-}
-
-pub fn finite(what: &str, number: f64) -> PyResult<f64> {
-    if number.is_finite() {
-        Ok(number)
-    } else {
-        Err(refused(format!("{what} must be finite, got {number}")))
+fn short_repr(value: &Bound<PyAny>) -> String {
+    match value.repr() {
+        Ok(text) => format!("{:.80}", text.to_string()),
+        Err(_) => "something else".into(),
     }
 }
 
-/// One number stands for a list of one.
-pub fn numbers(what: &str, value: &Bound<PyAny>) -> PyResult<Vec<f64>> {
-    let all = match value.len() {
+/// Returns the number if it is finite.
+pub fn finite(name: &str, number: f64) -> PyResult<f64> {
+    if !number.is_finite() {
+        return Err(value_error(format!("{name} must be finite, got {number}")));
+    }
+    Ok(number)
+}
+
+/// Reads a flat list of finite numbers. One number stands for a list of one.
+pub fn read_numbers(name: &str, value: &Bound<PyAny>) -> PyResult<Vec<f64>> {
+    let numbers = match value.len() {
         Ok(..=MAX_NUMBERS) if !value.is_instance_of::<PyBytes>() => value.extract().ok(),
         Ok(_) => None,
-        Err(_) => value.extract().ok().map(|own: f64| vec![own]),
+        Err(_) => value.extract().ok().map(|number: f64| vec![number]),
     };
-    let all: Vec<f64> = all.ok_or_else(|| {
-        refused(format!(
-            "{what} must be a flat list of numbers, got {}",
-            shown(value)
-        ))
-    })?;
-    all.iter()
-        .try_for_each(|&own| finite(what, own).map(drop))?;
-    Ok(all)
+    let Some(numbers) = numbers else {
+        let got = short_repr(value);
+        return Err(value_error(format!(
+            "{name} must be a flat list of numbers, got {got}"
+        )));
+    };
+    for &number in &numbers {
+        finite(name, number)?;
+    }
+    Ok(numbers)
 }
 
-pub fn exactly<const N: usize>(what: &str, value: &Bound<PyAny>) -> PyResult<[f64; N]> {
-    let wrong = |all: Vec<f64>| refused(format!("{what} must have {N} numbers, got {}", all.len()));
-    numbers(what, value)?.try_into().map_err(wrong)
+/// Reads exactly `N` finite numbers.
+pub fn read_array<const N: usize>(name: &str, value: &Bound<PyAny>) -> PyResult<[f64; N]> {
+    let numbers = read_numbers(name, value)?;
+    let count = numbers.len();
+    let wrong_count = |_| value_error(format!("{name} must have {N} numbers, got {count}"));
+    numbers.try_into().map_err(wrong_count)
 }
 
-/// `None` is zero.
-pub fn three(what: &str, value: Option<&Bound<PyAny>>) -> PyResult<Vec3> {
-    value.map_or(Ok(Vec3::zeros()), |own| {
-        exactly::<3>(what, own).map(Vec3::from)
-    })
+/// Reads a vector of three finite numbers. `None` is the zero vector.
+pub fn read_vec3(name: &str, value: Option<&Bound<PyAny>>) -> PyResult<Vec3> {
+    match value {
+        Some(value) => Ok(read_array::<3>(name, value)?.into()),
+        None => Ok(Vec3::zeros()),
+    }
 }
 
-pub fn whole(what: &str, value: &Bound<PyAny>) -> PyResult<u64> {
+/// Reads a whole number that is not negative.
+pub fn read_u64(name: &str, value: &Bound<PyAny>) -> PyResult<u64> {
     value.extract().map_err(|_| {
-        refused(format!(
-            "{what} must be a whole number from 0 to 2⁶⁴ − 1, got {}",
-            shown(value)
+        let got = short_repr(value);
+        value_error(format!(
+            "{name} must be a whole number from 0 to 2⁶⁴ − 1, got {got}"
         ))
     })
 }
 
-/// Arrays are lists, and paths are text.
-pub fn tree(what: &str, value: &Bound<PyAny>) -> PyResult<Value> {
-    tree_at(what, value, 0)
+/// Reads nested values as JSON. Arrays become lists, and paths become text.
+pub fn read_json(name: &str, value: &Bound<PyAny>) -> PyResult<Value> {
+    read_nested(name, value, 0)
 }
 
-fn tree_at(what: &str, value: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
-    Ok(if depth > MAX_NESTING {
-        return Err(refused(format!(
-            "{what:.80} is nested more than {MAX_NESTING} deep"
+fn read_nested(name: &str, value: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
+    if depth > MAX_NESTING {
+        return Err(value_error(format!(
+            "{name:.80} is nested more than {MAX_NESTING} deep"
         )));
-    } else if value.is_none() {
-        Value::Null
+    }
+    if value.is_none() {
+        Ok(Value::Null)
     } else if value.is_instance_of::<PyBool>() {
-        value.is_truthy()?.into()
+        Ok(value.is_truthy()?.into())
     } else if value.is_instance_of::<PyInt>() {
-        value
-            .extract::<i64>()
-            .map(Value::from)
-            .or_else(|_| whole(what, value).map(Value::from))?
+        match value.extract::<i64>() {
+            Ok(number) => Ok(number.into()),
+            Err(_) => Ok(read_u64(name, value)?.into()),
+        }
     } else if value.is_instance_of::<PyFloat>() {
-        finite(what, value.extract()?)?.into()
+        Ok(finite(name, value.extract()?)?.into())
     } else if value.is_instance_of::<PyString>() {
-        value.extract::<String>()?.into()
-    } else if let Ok(map) = value.cast::<PyDict>() {
-        let entry = |item: Bound<PyAny>| {
+        Ok(value.extract::<String>()?.into())
+    } else if let Ok(dict) = value.cast::<PyDict>() {
+        let mut map = serde_json::Map::new();
+        // `items` is a copy, so user code that changes the dict meanwhile does no harm.
+        for item in dict.items() {
             let key = item.get_item(0)?.str()?.to_string();
-            tree_at(&format!("{what}.{key}"), &item.get_item(1)?, depth + 1).map(|own| (key, own))
-        };
-        Value::Object(map.items().iter().map(entry).collect::<PyResult<_>>()?)
+            let child = read_nested(&format!("{name}.{key}"), &item.get_item(1)?, depth + 1)?;
+            map.insert(key, child);
+        }
+        Ok(map.into())
     } else if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
-        value
-            .try_iter()?
-            .map(|own| tree_at(what, &own?, depth + 1))
-            .collect::<PyResult<_>>()?
-    } else if let Ok(plain) = value
-        .call_method0("tolist")
-        .or_else(|_| value.call_method0("__fspath__"))
-    {
-        tree_at(what, &plain, depth + 1)?
+        let items = value.try_iter()?;
+        items
+            .map(|item| read_nested(name, &item?, depth + 1))
+            .collect()
+    } else if let Ok(list) = value.call_method0("tolist") {
+        read_nested(name, &list, depth + 1)
+    } else if let Ok(path) = value.call_method0("__fspath__") {
+        read_nested(name, &path, depth + 1)
     } else {
-        return Err(PyTypeError::new_err(format!(
-            "{what} must be numbers, text, lists or dicts, got {}",
-            shown(value)
-        )));
-    })
+        let got = short_repr(value);
+        let cause = format!("{name} must be numbers, text, lists or dicts, got {got}");
+        Err(PyTypeError::new_err(cause))
+    }
 }

@@ -1,180 +1,215 @@
-//! One copy of a task: its draws, and its steps.
+//! One copy of a task: the random draws that start an episode, and its steps.
 
 use crate::task::Task;
+use lodestone::{
+    Axes, Command, Error, LinkState, PlantCommand, Pose, Push, Quat, Scenario, SimError, Vec3,
+};
 use lodestone_guest::submit_answer;
-use lodestone_model::{Command, PlantCommand, Push, Scenario, ScriptLine};
+use lodestone_input::Fault;
+use lodestone_model::ScriptLine;
 use lodestone_physics::checkpoint::checkpoint;
-use lodestone_physics::step::Axes;
-use lodestone_physics::{LinkState, Pose, Quat, Vec3};
-use lodestone_sim::Simulation;
+use lodestone_sim::Simulation as Lockstep;
 use rand_distr::{Distribution, StandardUniform};
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
 use std::sync::Arc;
 
-/// Of starts that overlap something, before the task is taken to have no room.
+/// How many starts may overlap something before the task is taken to have no clear one.
 const MAX_DRAWS: usize = 100;
 
-#[derive(Clone)]
-pub struct Episode {
-    draws: Pcg64Mcg,
-    /// As it was drawn.
-    pub scenario: Arc<Scenario>,
-    pub simulation: Simulation,
-    /// The next step is then the start of a new one.
-    pub is_over: bool,
+/// The reason why an episode cannot start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    /// A copy has had no seed yet.
+    #[error("the first reset needs a seed for each copy")]
+    NoSeed,
+    /// Every start that was drawn overlaps something. This is the last one's overlap.
+    #[error("none of {MAX_DRAWS} starts has room: {}", .0.cause)]
+    NoClearStart(Fault),
+    /// The engine cannot start the scenario that was drawn.
+    #[error(transparent)]
+    Engine(#[from] SimError),
 }
 
+/// One episode of a task in progress.
+#[derive(Clone)]
+pub struct Episode {
+    /// The generator for the next episode's draws.
+    rng: Pcg64Mcg,
+    /// The scenario as it was drawn for this episode.
+    scenario: Arc<Scenario>,
+    /// The engine alone, since a learner needs no summary and should not pay for one.
+    lockstep: Lockstep,
+    is_over: bool,
+}
+
+/// What one step of an episode gives, in Gymnasium's terms.
 #[derive(Clone, Copy, Default)]
-pub struct Outcome {
+pub struct StepOutcome {
+    /// The negative of the cost, integrated over the step.
     pub reward: f64,
+    /// Whether the episode has reached a final state, which only docking has.
     pub terminated: bool,
+    /// Whether the episode has run out of time, or its simulation has failed.
     pub truncated: bool,
-    /// These two are for its last step.
+    /// Whether the episode has ended at its goal.
     pub is_success: bool,
+    /// Whether the episode has ended because its simulation failed.
     pub has_failed: bool,
 }
 
-/// Evenly from −1 to 1.
-fn signed(draws: &mut Pcg64Mcg) -> f64 {
-    2.0 * Distribution::<f64>::sample(&StandardUniform, draws) - 1.0
+impl StepOutcome {
+    /// Returns whether this step ended its episode.
+    pub fn is_last(&self) -> bool {
+        self.terminated || self.truncated
+    }
 }
 
-fn in_cube(draws: &mut Pcg64Mcg) -> Vec3 {
-    Vec3::from_fn(|_, _| signed(draws))
+/// Draws a number that is uniform from −1 to 1.
+fn draw_signed(rng: &mut Pcg64Mcg) -> f64 {
+    2.0 * Distribution::<f64>::sample(&StandardUniform, rng) - 1.0
 }
 
-fn draw_start(task: &Task, scenario: &mut Scenario, draws: &mut Pcg64Mcg) -> Result<(), String> {
-    let (spec, body, world) = (&task.spec, task.bodies[0], &mut scenario.world);
-    let (states, mut cause) = (
-        Vec::from_iter(world.bodies.iter().map(|own| own.start.state.clone())),
-        String::new(),
-    );
-    for _ in 0..MAX_DRAWS {
-        let offset = spec.start_offset_m + spec.start_spread_m.component_mul(&in_cube(draws));
-        let pose = task.goal
-            * Pose::from_parts(
-                offset.into(),
-                Quat::new(in_cube(draws) * spec.start_spread_rad),
-            );
+fn draw_in_cube(rng: &mut Pcg64Mcg) -> Vec3 {
+    Vec3::from_fn(|_, _| draw_signed(rng))
+}
+
+/// Puts the flown body at a random pose about the goal, at which it overlaps nothing.
+fn draw_start(task: &Task, scenario: &mut Scenario, rng: &mut Pcg64Mcg) -> Result<(), StartError> {
+    let spec = &task.spec;
+    let body = task.bodies[0];
+    let world = &mut scenario.world;
+    let states = world.initial_states();
+    let mut draws = 0;
+    loop {
+        let offset = spec.start_offset_m + spec.start_spread_m.component_mul(&draw_in_cube(rng));
+        let rotation = Quat::new(draw_in_cube(rng) * spec.start_spread_rad);
+        let pose = task.goal * Pose::from_parts(offset.into(), rotation);
         let mut state = states[body].clone();
         state.place(LinkState {
             pose,
             ..state.root()
         });
-        match world.check_state_is_clear(body, &state, &states) {
-            Ok(()) => {
-                world.bodies[body].start.state = state;
-                return Ok(());
-            }
-            Err(own) => cause = own.cause,
+        let Err(overlap) = world.check_state_is_clear(body, &state, &states) else {
+            world.bodies[body].start.state = state;
+            return Ok(());
+        };
+        draws += 1;
+        if draws == MAX_DRAWS {
+            return Err(StartError::NoClearStart(overlap));
         }
     }
-    Err(format!("none of {MAX_DRAWS} starts has room: {cause}"))
 }
 
-fn draw(task: &Task, draws: &mut Pcg64Mcg) -> Result<Scenario, String> {
-    let (spec, mut scenario) = (&task.spec, task.scenario.clone());
-    scenario.world.seed = draws.next_u64();
-    for &index in &task.bodies {
-        let body = &mut scenario.world.bodies[index];
+/// Draws an episode's seed, masses, disturbances and start.
+fn draw_scenario(task: &Task, rng: &mut Pcg64Mcg) -> Result<Scenario, StartError> {
+    let spec = &task.spec;
+    let mut scenario = task.scenario.clone();
+    scenario.world.seed = rng.next_u64();
+    for &id in &task.bodies {
+        let body = &mut scenario.world.bodies[id];
         let mass = &mut body.mechanism.links[0].mass;
-        mass.mass_kg *= 1.0 + spec.mass_spread * signed(draws);
-        mass.inertia_kg_m2 *= 1.0 + spec.inertia_spread * signed(draws);
-        let (force_n, torque_n_m) = (
-            in_cube(draws) * spec.disturbance_n,
-            in_cube(draws) * spec.disturbance_n_m,
-        );
+        mass.mass_kg *= 1.0 + spec.mass_spread * draw_signed(rng);
+        mass.inertia_kg_m2 *= 1.0 + spec.inertia_spread * draw_signed(rng);
         let push = Push {
             link: None,
-            force_n,
-            torque_n_m,
+            force_n: draw_in_cube(rng) * spec.disturbance_n,
+            torque_n_m: draw_in_cube(rng) * spec.disturbance_n_m,
             axes: Axes::World,
             for_s: None,
         };
-        if (force_n, torque_n_m) != Default::default() {
-            scenario.script.insert(
-                0,
-                ScriptLine {
-                    tick: 0,
-                    command: Command::plant(&body.name, PlantCommand::Push(push)),
-                    may_fail: false,
-                    scripted: true,
-                },
-            );
+        if push.force_n != Vec3::zeros() || push.torque_n_m != Vec3::zeros() {
+            let line = ScriptLine {
+                tick: 0,
+                command: Command::plant(&body.name, PlantCommand::Push(push)),
+                may_fail: false,
+                scripted: true,
+            };
+            scenario.script.insert(0, line);
         }
     }
-    draw_start(task, &mut scenario, draws).map(|()| scenario)
+    draw_start(task, &mut scenario, rng)?;
+    Ok(scenario)
 }
 
 impl Episode {
-    pub fn first(task: &Task, seed: u64) -> Result<Self, String> {
-        Self::of(task, Pcg64Mcg::seed_from_u64(seed))
+    /// Starts the first episode of a seed.
+    pub fn first(task: &Task, seed: u64) -> Result<Self, StartError> {
+        Self::start(task, Pcg64Mcg::seed_from_u64(seed))
     }
 
-    pub fn next(&self, task: &Task) -> Result<Self, String> {
-        Self::of(task, self.draws.clone())
+    /// Starts the episode that follows this one.
+    pub fn next(&self, task: &Task) -> Result<Self, StartError> {
+        Self::start(task, self.rng.clone())
     }
 
-    fn of(task: &Task, mut draws: Pcg64Mcg) -> Result<Self, String> {
-        let scenario = Arc::new(draw(task, &mut draws)?);
+    fn start(task: &Task, mut rng: Pcg64Mcg) -> Result<Self, StartError> {
+        let scenario = Arc::new(draw_scenario(task, &mut rng)?);
         Ok(Self {
-            simulation: Simulation::new(&scenario)?,
+            lockstep: Lockstep::new(&scenario)?,
             scenario,
-            draws,
+            rng,
             is_over: false,
         })
     }
 
-    pub fn observe(&self, task: &Task, observation: &mut [f32]) {
-        task.observe(
-            &task.seen(|body| self.simulation.tick().estimate(body)),
-            observation,
-        );
+    /// Returns an independent simulation in this episode's present state.
+    pub fn to_simulation(&self) -> lodestone::Simulation {
+        lodestone::Simulation::from_lockstep(self.scenario.clone(), self.lockstep.clone())
     }
 
+    /// Writes what the learner observes now.
+    pub fn observe(&self, task: &Task, observation: &mut [f32]) {
+        let estimates = task.motions(|body| self.lockstep.tick().estimate(body));
+        task.observe(&estimates, observation);
+    }
+
+    /// Holds an action for the ticks of one step, or starts the next episode if this one is over.
     /// A simulation that fails ends its episode, and no others.
-    pub fn step(&mut self, task: &Task, action: &[f32]) -> Outcome {
-        let (simulation, mut outcome) = (&mut self.simulation, Outcome::default());
+    pub fn step_or_restart(
+        &mut self,
+        task: &Task,
+        action: &[f32],
+    ) -> Result<StepOutcome, StartError> {
+        let mut outcome = StepOutcome::default();
+        if self.is_over {
+            *self = self.next(task)?;
+            return Ok(outcome);
+        }
         for _ in 0..task.spec.ticks_per_step {
             checkpoint();
-            let answer = task.answer(&task.seen(|body| simulation.tick().estimate(body)), action);
-            let stepped = submit_answer(simulation, &answer)
-                .map_err(String::from)
-                .and_then(|()| Ok(simulation.answer().map(drop)?))
-                .and_then(|()| Ok(simulation.advance()?));
-            let (world, tick) = (simulation.world(), simulation.tick());
-            outcome.reward -=
-                task.cost(&task.seen(|body| tick.states[body].root())) * world.tick_s();
-            outcome.terminated = task.ends_when_latched()
-                && tick
-                    .contacts
-                    .holds
-                    .iter()
-                    .any(|own| own.held == task.bodies[0]);
-            outcome.has_failed = stepped.is_err();
+            let stepped = self.step_tick(task, action);
+            let world = self.lockstep.world();
+            let tick = self.lockstep.tick();
+            if let Err(cause) = stepped {
+                let time_s = world.time_s(tick.index);
+                tracing::warn!("an episode was cut short at {time_s} s: {cause}");
+                outcome.has_failed = true;
+            }
+            let truth = task.motions(|body| tick.states[body].root());
+            outcome.reward -= task.cost(&truth) * world.tick_s();
+            let mut holds = tick.contacts.holds.iter();
+            outcome.terminated =
+                task.ends_when_latched() && holds.any(|hold| hold.held == task.bodies[0]);
             outcome.truncated =
-                !outcome.terminated && (outcome.has_failed || simulation.is_at_end());
-            stepped.unwrap_or_else(|cause| {
-                tracing::warn!(
-                    "an episode was cut short at {} s: {cause}",
-                    world.time_s(tick.index)
-                )
-            });
-            self.is_over = outcome.terminated || outcome.truncated;
-            if self.is_over {
-                let is_there = || {
-                    !outcome.has_failed
-                        && task.is_at_goal(&task.seen(|body| tick.states[body].root()))
-                };
+                !outcome.terminated && (outcome.has_failed || self.lockstep.is_at_end());
+            if outcome.is_last() {
                 outcome.is_success = if task.ends_when_latched() {
                     outcome.terminated
                 } else {
-                    is_there()
+                    !outcome.has_failed && task.is_at_goal(&truth)
                 };
+                self.is_over = true;
                 break;
             }
         }
-        outcome
+        Ok(outcome)
+    }
+
+    fn step_tick(&mut self, task: &Task, action: &[f32]) -> Result<(), Error> {
+        let estimates = task.motions(|body| self.lockstep.tick().estimate(body));
+        submit_answer(&mut self.lockstep, &task.inputs(&estimates, action))?;
+        self.lockstep.answer()?;
+        Ok(self.lockstep.advance()?)
     }
 }

@@ -4,7 +4,8 @@ use pyo3::prelude::*;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-/// After `seconds` it prints `message` and ends the process with `status`, unless it has been cancelled.
+/// A timer that prints `message` after `seconds` and ends the process with `status`, unless it has
+/// been cancelled.
 ///
 /// A Python thread could not do that, since it would need the interpreter's lock.
 #[pyclass(frozen, module = "lodestone._core")]
@@ -17,11 +18,11 @@ impl ExitTimer {
     fn new(seconds: u64, status: u8, message: String) -> PyResult<Self> {
         let (cancel, cancelled) = mpsc::channel();
         std::thread::Builder::new().spawn(move || {
-            if cancelled.recv_timeout(Duration::from_secs(seconds))
-                == Err(RecvTimeoutError::Timeout)
-            {
+            let timeout = Duration::from_secs(seconds);
+            if cancelled.recv_timeout(timeout) == Err(RecvTimeoutError::Timeout) {
                 eprintln!("{message}");
-                // SAFETY: unlike `exit`, it runs none of the process's code, which might wait for what hangs.
+                // SAFETY: unlike `exit`, it runs none of the process's code, which might wait for
+                // what hangs.
                 unsafe { nix::libc::_exit(status.into()) }
             }
         })?;

@@ -1,29 +1,35 @@
-//! What a controller answers. It is the message that a guest on ROS sends, so that both have the same effect.
+//! The class `Inputs`, which is what a controller answers. It holds the message that a guest on ROS
+//! sends, so that both have the same effect.
 
-use crate::convert::{exactly, finite, numbers, refused, three};
+use crate::convert::{finite, read_array, read_numbers, read_vec3};
+use crate::error::value_error;
+use lodestone::{Pose, UnknownName, Wrench};
 use lodestone_guest::{FLAPS, NOZZLES, SETPOINT, WRENCH};
+use lodestone_messages::Message;
 use lodestone_messages::lodestone_msgs::{
     CoilDrive, ControlState, GuestActuation, GuestAnswer, GuestControl, GuestLoad, PmcGoal,
 };
-use lodestone_messages::{Message, geometry_msgs as msg};
 use lodestone_model::unit_quaternion;
 use lodestone_physics::magnetics::Drive;
-use lodestone_physics::{Pose, Wrench};
 use lodestone_topics::convert;
 use lodestone_topics::mobility::COUNTS_PER_RAD_S;
 use pyo3::prelude::*;
 
-type Given<'a, 'py> = &'a Bound<'py, PyAny>;
-type Chain<'py> = PyResult<PyRefMut<'py, Inputs>>;
+type ArrayLike<'a, 'py> = &'a Bound<'py, PyAny>;
+/// The object that a method was called on, which it returns so that calls can be chained.
+type Chained<'py> = PyResult<PyRefMut<'py, Inputs>>;
 
-/// Actuator inputs for one tick. Each method adds one and returns the same object, so calls can be chained.
+/// Actuator inputs for one tick. Each method adds one and returns the same object, so calls can be
+/// chained.
 ///
-/// A robot holds a wrench or nozzles for 0.32 s and a setpoint for 2 s, and then stops. Coils and wheels keep theirs until
-/// changed. A push lasts one tick. Pushes add up; of any other input to one body, the last counts.
+/// A robot holds a wrench or nozzles for 0.32 s and a setpoint for 2 s, and then stops. Coils and
+/// wheels keep theirs until changed. A push lasts one tick. Pushes add up; of any other input to
+/// one body, the last counts.
 #[pyclass(module = "lodestone")]
 #[derive(Default)]
 pub struct Inputs(pub GuestAnswer);
 
+/// Returns the control that asks a robot for a wrench, in its axes.
 pub fn wrench_control(body: &str, wrench: Wrench) -> GuestControl {
     GuestControl {
         body: body.into(),
@@ -33,33 +39,80 @@ pub fn wrench_control(body: &str, wrench: Wrench) -> GuestControl {
     }
 }
 
-/// Each opening is from 0 to 1.
+/// Returns the control that opens a robot's nozzles, each from 0 to 1.
 pub fn nozzle_control(body: &str, openings: impl Iterator<Item = f64>) -> GuestControl {
-    let nozzle_positions = openings.map(|own| (255.0 * own).round() as u8).collect();
-    let nozzles = vec![PmcGoal {
-        motor_speed: 0,
-        nozzle_positions,
-    }];
+    let counts = openings.map(|opening| (255.0 * opening).round() as u8);
     GuestControl {
         body: body.into(),
         level: FLAPS,
-        nozzles,
+        nozzles: vec![PmcGoal {
+            motor_speed: 0,
+            nozzle_positions: counts.collect(),
+        }],
         ..GuestControl::default()
     }
 }
 
-fn load(force_n: Option<Given>, torque_n_m: Option<Given>) -> PyResult<Wrench> {
+fn read_wrench(force_n: Option<ArrayLike>, torque_n_m: Option<ArrayLike>) -> PyResult<Wrench> {
     Ok(Wrench {
-        force: three("force_n", force_n)?,
-        torque: three("torque_n_m", torque_n_m)?,
+        force: read_vec3("force_n", force_n)?,
+        torque: read_vec3("torque_n_m", torque_n_m)?,
     })
 }
 
-/// An empty list would mean no change.
-fn some_numbers(what: &str, value: Given) -> PyResult<Vec<f64>> {
-    Some(numbers(what, value)?)
-        .filter(|all| !all.is_empty())
-        .ok_or_else(|| refused(format!("{what} is empty")))
+/// Reads at least one number. In the message, an empty list would mean no change.
+fn read_nonempty(name: &str, value: ArrayLike) -> PyResult<Vec<f64>> {
+    let numbers = read_numbers(name, value)?;
+    if numbers.is_empty() {
+        return Err(value_error(format!("{name} is empty")));
+    }
+    Ok(numbers)
+}
+
+fn check_range(name: &str, numbers: &[f64], max: f64) -> PyResult<()> {
+    for number in numbers {
+        if !(0.0..=max).contains(number) {
+            let cause = format!("{name} must be from 0 to {max:.0}, got {number}");
+            return Err(value_error(cause));
+        }
+    }
+    Ok(())
+}
+
+/// Returns a value for each coil. A single value stands for every coil.
+fn per_coil<T: Clone>(name: &str, values: Vec<T>, coils: usize) -> PyResult<Vec<T>> {
+    match values.len() {
+        1 => Ok(vec![values[0].clone(); coils]),
+        count if count == coils => Ok(values),
+        count => Err(value_error(format!(
+            "{name} must have 1 or {coils} numbers, got {count}"
+        ))),
+    }
+}
+
+/// Reads a number for each coil. `None` is zero for all.
+fn read_per_coil(name: &str, value: Option<ArrayLike>, coils: usize) -> PyResult<Vec<f64>> {
+    match value {
+        Some(value) => per_coil(name, read_numbers(name, value)?, coils),
+        None => Ok(vec![0.0; coils]),
+    }
+}
+
+/// Reads the coils' loads, among which `None` is a coil that has no load.
+fn read_loads(value: Option<ArrayLike>) -> PyResult<Vec<Option<f64>>> {
+    let Some(value) = value else {
+        return Ok(vec![None]);
+    };
+    if let Ok(loads) = value.extract::<Vec<Option<f64>>>()
+        && loads.contains(&None)
+    {
+        for &ohms in loads.iter().flatten() {
+            finite("load_ohm", ohms)?;
+        }
+        return Ok(loads);
+    }
+    let loads = read_numbers("load_ohm", value)?;
+    Ok(loads.into_iter().map(Some).collect())
 }
 
 #[pymethods]
@@ -82,35 +135,32 @@ impl Inputs {
     fn wrench<'py>(
         mut this: PyRefMut<'py, Self>,
         body: &str,
-        force_n: Option<Given>,
-        torque_n_m: Option<Given>,
-    ) -> Chain<'py> {
-        this.0
-            .controls
-            .push(wrench_control(body, load(force_n, torque_n_m)?));
+        force_n: Option<ArrayLike>,
+        torque_n_m: Option<ArrayLike>,
+    ) -> Chained<'py> {
+        let wrench = read_wrench(force_n, torque_n_m)?;
+        this.0.controls.push(wrench_control(body, wrench));
         Ok(this)
     }
 
-    /// Has a robot's own controller track this. The orientation is x, y, z, w; linear parts are in world axes.
+    /// Has a robot's own controller track this state. The orientation is x, y, z, w, and the linear
+    /// parts are in world axes.
     #[pyo3(signature = (body, position, orientation, velocity=None, body_rate=None))]
     fn setpoint<'py>(
         mut this: PyRefMut<'py, Self>,
         body: &str,
-        position: Given,
-        orientation: Given,
-        velocity: Option<Given>,
-        body_rate: Option<Given>,
-    ) -> Chain<'py> {
-        let rotation = unit_quaternion(exactly("orientation", orientation)?).map_err(refused)?;
-        let pose = convert::pose(&Pose::from_parts(
-            three("position", Some(position))?.into(),
-            rotation,
-        ));
-        let twist: msg::Twist =
-            convert::twist(three("velocity", velocity)?, three("body_rate", body_rate)?);
+        position: ArrayLike,
+        orientation: ArrayLike,
+        velocity: Option<ArrayLike>,
+        body_rate: Option<ArrayLike>,
+    ) -> Chained<'py> {
+        let orientation = read_array("orientation", orientation)?;
+        let rotation = unit_quaternion(orientation).map_err(value_error)?;
+        let position = read_vec3("position", Some(position))?;
+        let velocity = read_vec3("velocity", velocity)?;
         let setpoint = ControlState {
-            pose,
-            twist,
+            pose: convert::pose(&Pose::from_parts(position.into(), rotation)),
+            twist: convert::twist(velocity, read_vec3("body_rate", body_rate)?),
             ..ControlState::default()
         };
         this.0.controls.push(GuestControl {
@@ -122,154 +172,106 @@ impl Inputs {
         Ok(this)
     }
 
-    /// Opens each nozzle, and then each thruster, from 0 to 1 in 255 steps. Without speeds, the impellers keep the flight mode's.
+    /// Opens each nozzle, and then each thruster, from 0 to 1 in 255 steps. Without speeds, the
+    /// impellers keep those of the flight mode.
     #[pyo3(signature = (body, openings, speeds_rad_s=None))]
     fn nozzles<'py>(
         mut this: PyRefMut<'py, Self>,
         body: &str,
-        openings: Given,
-        speeds_rad_s: Option<Given>,
-    ) -> Chain<'py> {
-        let within = |what: &str, all: Vec<f64>, most: f64| match all
-            .iter()
-            .find(|own| !(0.0..=most).contains(*own))
-        {
-            Some(own) => Err(refused(format!(
-                "{what} must be from 0 to {most:.0}, got {own}"
-            ))),
-            None => Ok(all),
-        };
-        let mut control = nozzle_control(
-            body,
-            within("openings", numbers("openings", openings)?, 1.0)?.into_iter(),
-        );
+        openings: ArrayLike,
+        speeds_rad_s: Option<ArrayLike>,
+    ) -> Chained<'py> {
+        let openings = read_numbers("openings", openings)?;
+        check_range("openings", &openings, 1.0)?;
+        let mut control = nozzle_control(body, openings.into_iter());
         if let Some(speeds) = speeds_rad_s {
-            let speeds = within(
-                "speeds_rad_s",
-                some_numbers("speeds_rad_s", speeds)?,
-                (255.0 / COUNTS_PER_RAD_S).ceil(),
-            )?;
+            let speeds = read_nonempty("speeds_rad_s", speeds)?;
+            check_range("speeds_rad_s", &speeds, (255.0 / COUNTS_PER_RAD_S).ceil())?;
             control.level = NOZZLES;
             control.nozzles.resize(speeds.len(), PmcGoal::default());
-            let goals = control.nozzles.iter_mut().zip(speeds);
-            goals.for_each(|(goal, speed)| {
-                goal.motor_speed = (speed * COUNTS_PER_RAD_S).round() as u8
-            });
+            for (goal, speed) in control.nozzles.iter_mut().zip(speeds) {
+                goal.motor_speed = (speed * COUNTS_PER_RAD_S).round() as u8;
+            }
         }
         this.0.controls.push(control);
         Ok(this)
     }
 
-    /// One current for each coil. With a frequency they are RMS. The rest are one number for all coils, or one for each; a coil
-    /// with a load is not driven, but receives power. A load of `None` is a driven coil, and a load of 0 on a coil with
-    /// no current is a short circuit.
+    /// Sets one current for each coil. With a frequency the currents are RMS. Each other argument
+    /// is one number for all coils, or one for each.
+    ///
+    /// A coil with a load is not driven, but receives power. A load of `None` is a driven coil, and
+    /// a load of 0 on a coil with no current is a short circuit.
     #[pyo3(signature = (body, amperes, frequency_hz=None, phase_rad=None, load_ohm=None))]
     fn currents<'py>(
         mut this: PyRefMut<'py, Self>,
         body: &str,
-        amperes: Given,
-        frequency_hz: Option<Given>,
-        phase_rad: Option<Given>,
-        load_ohm: Option<Given>,
-    ) -> Chain<'py> {
-        let amperes = some_numbers("amperes", amperes)?;
-        let for_each = |what: &str, value: Option<Given>| {
-            for_each_coil(
-                what,
-                value.map_or(Ok(vec![0.0]), |given| numbers(what, given))?,
-                amperes.len(),
-            )
-        };
-        let frequencies = for_each("frequency_hz", frequency_hz)?;
-        let phases = for_each("phase_rad", phase_rad)?;
-        let loads = for_each_coil(
-            "load_ohm",
-            load_ohm.map_or(Ok(vec![None]), optional_loads)?,
-            amperes.len(),
-        )?;
+        amperes: ArrayLike,
+        frequency_hz: Option<ArrayLike>,
+        phase_rad: Option<ArrayLike>,
+        load_ohm: Option<ArrayLike>,
+    ) -> Chained<'py> {
+        let amperes = read_nonempty("amperes", amperes)?;
+        let frequencies = read_per_coil("frequency_hz", frequency_hz, amperes.len())?;
+        let phases = read_per_coil("phase_rad", phase_rad, amperes.len())?;
+        let loads = per_coil("load_ohm", read_loads(load_ohm)?, amperes.len())?;
         let drive = |coil: usize| CoilDrive {
             current: amperes[coil],
             frequency: frequencies[coil],
             phase: phases[coil],
             load: Drive::load_from_input(loads[coil], amperes[coil]),
         };
-        let coils = (0..amperes.len()).map(drive).collect();
         this.0.actuations.push(GuestActuation {
             body: body.into(),
-            coils,
+            coils: (0..amperes.len()).map(drive).collect(),
             wheel_torques: Vec::new(),
         });
         Ok(this)
     }
 
-    /// A torque on each reaction wheel. The body feels the opposite.
-    fn wheels<'py>(mut this: PyRefMut<'py, Self>, body: &str, torques_n_m: Given) -> Chain<'py> {
-        let wheel_torques = some_numbers("torques_n_m", torques_n_m)?;
+    /// Puts a torque on each reaction wheel. The body feels the opposite.
+    fn wheels<'py>(
+        mut this: PyRefMut<'py, Self>,
+        body: &str,
+        torques_n_m: ArrayLike,
+    ) -> Chained<'py> {
         this.0.actuations.push(GuestActuation {
             body: body.into(),
             coils: Vec::new(),
-            wheel_torques,
+            wheel_torques: read_nonempty("torques_n_m", torques_n_m)?,
         });
         Ok(this)
     }
 
-    /// An outside load on any body, at its root link's centre of mass or at the origin of `link`, in "world" or "body" axes.
+    /// Puts an outside load on any body, in "world" or "body" axes. It acts at the root link's
+    /// centre of mass, or at the origin of `link`.
     #[pyo3(signature = (body, force_n=None, torque_n_m=None, *, link="", axes="world"))]
     fn push<'py>(
         mut this: PyRefMut<'py, Self>,
         body: &str,
-        force_n: Option<Given>,
-        torque_n_m: Option<Given>,
+        force_n: Option<ArrayLike>,
+        torque_n_m: Option<ArrayLike>,
         link: &str,
         axes: &str,
-    ) -> Chain<'py> {
-        if !["world", "body"].contains(&axes) {
-            return Err(refused(lodestone_input::unknown(
-                "axes",
-                axes,
-                ["world", "body"],
-            )));
+    ) -> Chained<'py> {
+        let choices = ["world", "body"];
+        if !choices.contains(&axes) {
+            return Err(value_error(UnknownName::new("axes", axes, choices)));
         }
-        let wrench = convert::wrench(load(force_n, torque_n_m)?);
         this.0.loads.push(GuestLoad {
             body: body.into(),
             link: link.into(),
-            wrench,
+            wrench: convert::wrench(read_wrench(force_n, torque_n_m)?),
             in_body_axes: axes == "body",
         });
         Ok(this)
     }
 
-    /// As the CDR of a `lodestone_msgs/GuestAnswer`, from that guest to the tick with that serial.
+    /// Returns the CDR of a `lodestone_msgs/GuestAnswer` from `guest`, for the tick with `serial`.
     fn encode(&self, guest: String, serial: u64) -> Vec<u8> {
-        GuestAnswer {
-            guest,
-            serial,
-            ..self.0.clone()
-        }
-        .encode()
-    }
-}
-
-/// One value stands for every coil.
-fn for_each_coil<T: Clone>(what: &str, values: Vec<T>, coils: usize) -> PyResult<Vec<T>> {
-    match &values[..] {
-        [one] => Ok(vec![one.clone(); coils]),
-        _ if values.len() == coils => Ok(values),
-        _ => Err(refused(format!(
-            "{what} must have 1 or {coils} numbers, got {}",
-            values.len()
-        ))),
-    }
-}
-
-/// A list of loads may have `None` for a coil that has none.
-fn optional_loads(value: Given) -> PyResult<Vec<Option<f64>>> {
-    match value.extract::<Vec<Option<f64>>>() {
-        Ok(loads) if loads.contains(&None) => loads
-            .into_iter()
-            .map(|load| load.map(|ohms| finite("load_ohm", ohms)).transpose())
-            .collect(),
-        _ => Ok(numbers("load_ohm", value)?.into_iter().map(Some).collect()),
+        let mut answer = self.0.clone();
+        answer.guest = guest;
+        answer.serial = serial;
+        answer.encode()
     }
 }

@@ -1,4 +1,7 @@
-//! `lodestone._core`. Doc comments on what Python sees are its docstrings; `python/lodestone/_core.pyi` has the types.
+//! `lodestone._core`, the compiled part of the Python module, built on the crate `lodestone`.
+//!
+//! The doc comments on what Python sees are its docstrings. `python/lodestone/_core.pyi` has the
+//! types.
 
 mod batch;
 mod coils;
@@ -8,9 +11,9 @@ mod episode;
 mod error;
 mod exit_timer;
 mod inputs;
+mod interrupt;
 mod log;
-mod patience;
-mod run;
+mod rules;
 mod sensors;
 mod simulation;
 mod task;
@@ -26,12 +29,10 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     // The first use of an array would panic if this failed there.
     module.py().import("numpy")?;
     log::start();
-    // pip has installed xacro for this interpreter, which need not be on the PATH. An embedded one has no program.
-    let interpreter: Option<PathBuf> = module
-        .py()
-        .import("sys")?
-        .getattr("executable")?
-        .extract()?;
+    // pip has installed xacro for this interpreter, which need not be on the PATH. An embedded
+    // interpreter has no program.
+    let sys = module.py().import("sys")?;
+    let interpreter: Option<PathBuf> = sys.getattr("executable")?.extract()?;
     if let Some(interpreter) = interpreter.filter(|path| path.is_file()) {
         lodestone_files::use_python_for_xacro(interpreter);
     }
@@ -40,11 +41,11 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<batch::Batch>()?;
     module.add_class::<exit_timer::ExitTimer>()?;
     module.add_class::<inputs::Inputs>()?;
-    module.add_class::<simulation::Simulation>()?;
-    module.add_class::<simulation::Snapshot>()?;
-    module.add_class::<task::Rules>()?;
-    module.add_class::<tick::Body>()?;
-    module.add_class::<tick::Tick>()?;
+    module.add_class::<simulation::PySimulation>()?;
+    module.add_class::<simulation::PySnapshot>()?;
+    module.add_class::<rules::Rules>()?;
+    module.add_class::<tick::PyBody>()?;
+    module.add_class::<tick::PyTick>()?;
     module.add_function(wrap_pyfunction!(coils::couple_rows, module)?)?;
     module.add_function(wrap_pyfunction!(coils::field_rows, module)?)?;
     module.add_function(wrap_pyfunction!(columns::read_bag, module)?)

@@ -1,24 +1,25 @@
-//! Warnings go to Python's logger `lodestone`. They wait here, since they may come while the interpreter's lock is not held.
+//! Passes warnings to Python's logger `lodestone`. They are queued, since they may come while the
+//! interpreter's lock is not held.
 
 use pyo3::prelude::*;
 use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-const MAX_WAITING: usize = 100;
+const MAX_QUEUED: usize = 100;
 
-static WAITING: Mutex<Vec<String>> = Mutex::new(Vec::new());
+static QUEUE: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-struct Queue;
-
-fn waiting() -> MutexGuard<'static, Vec<String>> {
-    WAITING.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock_queue() -> MutexGuard<'static, Vec<String>> {
+    QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Write for Queue {
+struct QueueWriter;
+
+impl Write for QueueWriter {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        let mut all = waiting();
-        if all.len() < MAX_WAITING {
-            all.push(String::from_utf8_lossy(line).trim().into());
+        let mut queue = lock_queue();
+        if queue.len() < MAX_QUEUED {
+            queue.push(String::from_utf8_lossy(line).trim().into());
         }
         Ok(line.len())
     }
@@ -28,24 +29,25 @@ impl Write for Queue {
     }
 }
 
+/// Starts to queue the engine's warnings.
 pub fn start() {
-    let bare = tracing_subscriber::fmt()
+    // It fails only if the module was loaded before, and then there is a subscriber already.
+    let _ = tracing_subscriber::fmt()
         .without_time()
         .with_level(false)
-        .with_target(false);
-    // It fails only if the module was loaded before, and then there is one already.
-    let _ = bare
+        .with_target(false)
         .with_max_level(tracing::Level::WARN)
-        .with_writer(|| Queue)
+        .with_writer(|| QueueWriter)
         .try_init();
 }
 
+/// Gives the queued warnings to Python's logger.
 pub fn flush(py: Python) -> PyResult<()> {
-    let lines = std::mem::take(&mut *waiting());
-    lines.into_iter().try_for_each(|line| {
-        py.import("logging")?
-            .call_method1("getLogger", ("lodestone",))?
-            .call_method1("warning", (line,))
-            .map(drop)
-    })
+    let lines = std::mem::take(&mut *lock_queue());
+    for line in lines {
+        let logging = py.import("logging")?;
+        let logger = logging.call_method1("getLogger", ("lodestone",))?;
+        logger.call_method1("warning", (line,))?;
+    }
+    Ok(())
 }

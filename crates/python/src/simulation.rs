@@ -1,148 +1,124 @@
-//! The class `Simulation`.
+//! The classes `Simulation` and `Snapshot`: the Rust API, with Python's values and Ctrl-C.
 
-use crate::columns::Tracks;
-use crate::convert::{Matrix, matrix, refused, tree, vector, whole};
-use crate::error::SimulationError;
+use crate::columns::{self, Tracks};
+use crate::convert::{Matrix, matrix, read_json, read_u64, vector};
+use crate::error::{exception, key_error, value_error};
 use crate::inputs::Inputs;
-use crate::run::{Recording, Run};
-use crate::tick::{Body, Tick};
-use crate::{columns, log, patience, sensors};
-use lodestone_guest::{shown_body, shown_tick};
-use lodestone_model::Scenario;
-use lodestone_physics::BodyId;
-use lodestone_scenario::{ScenarioSource, commands_of};
-use lodestone_sim::{Answers, Finished, linearize};
-use pyo3::exceptions::{PyKeyError, PyTypeError};
+use crate::interrupt::{self, interruptible};
+use crate::tick::{PyBody, PyTick};
+use crate::{log, sensors};
+use lodestone::{Finished, GuestAnswer, IfRunExists, ScenarioSource, Simulation, Snapshot};
+use lodestone_guest::shown_body;
+use lodestone_physics::checkpoint::catch_abandoned;
+use pyo3::exceptions::{PyKeyboardInterrupt, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyIterator, PyTuple, PyType};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
 
 /// A scenario, at its first tick. It gives the states of `lodestone run`, to the last bit.
 ///
-/// `scenario` is a shipped name or a path; with none the world is empty. `overrides` has values by the dotted paths that
-/// `--set` takes, and `params` ROS parameter files. `sim["honey"]` is a body as it is now.
-#[pyclass(mapping, module = "lodestone")]
-pub struct Simulation {
-    pub run: Run,
-    /// The lock is never contended. It only lets Python share the object between threads.
-    recording: Mutex<Option<Recording>>,
+/// `scenario` is a shipped name or a path; with none the world is empty. `overrides` has values by
+/// the dotted paths that `--set` takes, and `params` has ROS parameter files. `sim["honey"]` is a
+/// body as it is now.
+#[pyclass(mapping, module = "lodestone", name = "Simulation")]
+pub struct PySimulation {
+    /// The simulation that this object wraps.
+    pub inner: Simulation,
+    /// Whether the next tick may be long enough for Ctrl-C to abandon it, so that a copy to go back
+    /// to is worth its cost.
+    may_be_slow: bool,
 }
 
-/// All that a simulation's future depends on. It can be restored any number of times, in this process.
-#[pyclass(frozen, module = "lodestone")]
-pub struct Snapshot(Run);
+/// All that a simulation's future depends on. It can be restored any number of times, in this
+/// process.
+#[pyclass(frozen, module = "lodestone", name = "Snapshot")]
+pub struct PySnapshot {
+    inner: Snapshot,
+    may_be_slow: bool,
+}
 
 #[pymethods]
-impl Snapshot {
+impl PySnapshot {
     fn __deepcopy__<'py>(this: Bound<'py, Self>, _memo: &Bound<PyAny>) -> Bound<'py, Self> {
         this
     }
 }
 
-impl From<Run> for Simulation {
-    fn from(run: Run) -> Self {
-        Self {
-            run,
-            recording: Mutex::default(),
-        }
+impl From<Simulation> for PySimulation {
+    fn from(inner: Simulation) -> Self {
+        let may_be_slow = true;
+        Self { inner, may_be_slow }
     }
 }
 
-impl Simulation {
-    fn parts(&mut self) -> (&mut Run, &mut Option<Recording>) {
-        (
-            &mut self.run,
-            self.recording
-                .get_mut()
-                .unwrap_or_else(PoisonError::into_inner),
-        )
-    }
-
-    fn find(&self, body: &str) -> PyResult<BodyId> {
-        self.run
-            .simulation
-            .world()
-            .find(body)
-            .map_err(|error| PyKeyError::new_err(error.to_string()))
-    }
-
-    fn preview(&self) -> PyResult<Answers> {
-        patience::interruptible(|| self.run.simulation.preview())?
-            .map_err(|error| SimulationError::new_err(error.to_string()))
-    }
-
-    fn finished<'a>(&'a self, answers: &'a Answers) -> Finished<'a> {
-        Finished {
-            world: self.run.simulation.world(),
-            tick: self.run.simulation.tick(),
-            answers,
-        }
-    }
-
-    /// The tick at which a run of that length ends, unless the scenario does first.
-    fn end_of(&self, duration_s: Option<f64>) -> PyResult<u64> {
-        let simulation = &self.run.simulation;
-        match duration_s {
-            Some(seconds) if (0.0..=1e9).contains(&seconds) => {
-                Ok(simulation.tick().index + simulation.world().ticks_in(seconds))
+impl PySimulation {
+    /// Advances by one tick. If Ctrl-C abandons the tick, any recording is closed, and the
+    /// simulation goes back to the tick's start if that was saved.
+    fn step_once(&mut self, inputs: Option<&GuestAnswer>) -> PyResult<()> {
+        let simulation = &mut self.inner;
+        let saved = self.may_be_slow.then(|| Box::new(simulation.save()));
+        let polls_before = interrupt::poll_count();
+        let stepped = catch_abandoned(|| {
+            if let Some(inputs) = inputs {
+                simulation.give_inputs(inputs)?;
             }
-            Some(seconds) => Err(refused(format!(
-                "duration_s must be from 0 to 1e9, got {seconds}"
-            ))),
-            None if self.run.scenario.last_tick.is_some()
-                || !self.run.scenario.logic.stops.is_empty() =>
-            {
-                Ok(u64::MAX)
-            }
-            None => Err(refused("this scenario never ends, so give a duration_s")),
+            simulation.step()
+        });
+        if let Ok(stepped) = stepped {
+            self.may_be_slow = interrupt::poll_count() != polls_before;
+            return stepped.map_err(exception);
         }
+        if simulation.is_recording() {
+            // The bag may hold this tick already, and the next step may give it other inputs.
+            let closed = "Ctrl-C came in the middle of a tick, so the recording was closed";
+            match simulation.finish_recording() {
+                Ok(()) => tracing::warn!("{closed}"),
+                Err(error) => tracing::warn!("the recording could not be closed: {error}"),
+            }
+        }
+        if let Some(saved) = saved {
+            simulation.restore(&saved).map_err(exception)?;
+        }
+        Err(PyKeyboardInterrupt::new_err(()))
+    }
+
+    /// Shows `read` the present tick with its answers. Ctrl-C can stop their computation.
+    fn inspect<T>(&self, read: impl FnOnce(Finished) -> T) -> PyResult<T> {
+        interruptible(|| self.inner.inspect(read))?.map_err(exception)
+    }
+
+    /// Returns the tick at which a run of this length ends, unless the scenario does first.
+    fn end_tick(&self, duration_s: Option<f64>) -> PyResult<u64> {
+        let Some(duration_s) = duration_s else {
+            self.inner.check_has_end().map_err(exception)?;
+            return Ok(u64::MAX);
+        };
+        if !(0.0..=1e9).contains(&duration_s) {
+            let cause = format!("duration_s must be from 0 to 1e9, got {duration_s}");
+            return Err(value_error(cause));
+        }
+        Ok(self.inner.tick().index + self.inner.world().ticks_in(duration_s))
+    }
+
+    /// Adds the present states to `tracks`, and returns whether a run to `end_tick` goes on.
+    fn add_states(&self, tracks: &mut Tracks, end_tick: u64) -> bool {
+        tracks.add_tick(self.inner.world(), self.inner.tick());
+        self.inner.tick().index < end_tick && !self.inner.is_at_end()
     }
 }
 
-impl Drop for Simulation {
-    fn drop(&mut self) {
-        let (run, recording) = self.parts();
-        // There is nobody left to tell of a failure, and the bag is readable as far as it was written.
-        let _ = recording.take().map(|own| own.finish(run));
+/// Returns the `step` method of a controller. If that is a class, an instance is made first.
+fn step_method(mut controller: Bound<PyAny>) -> PyResult<Bound<PyAny>> {
+    if controller.is_instance_of::<PyType>() {
+        controller = controller.call0()?;
     }
-}
-
-fn load(
-    scenario: Option<PathBuf>,
-    overrides: Option<&Bound<PyDict>>,
-    params: Vec<PathBuf>,
-) -> PyResult<Scenario> {
-    let setting = |item: Bound<PyAny>| {
-        let path: String = item.get_item(0)?.extract()?;
-        Ok(format!("{path}={}", tree(&path, &item.get_item(1)?)?))
-    };
-    let settings = overrides
-        .iter()
-        .flat_map(|own| own.items())
-        .map(setting)
-        .collect::<PyResult<_>>()?;
-    let text = |path: PathBuf| {
-        path.into_os_string()
-            .into_string()
-            .map_err(|_| refused("a scenario's path must be UTF-8 text"))
-    };
-    let scenario = ScenarioSource {
-        scenario: scenario.map(text).transpose()?,
-        params,
-        settings,
-    }
-    .load()
-    .map_err(refused)?;
-    scenario
-        .warnings
-        .iter()
-        .for_each(|warning| tracing::warn!("{warning}"));
-    Ok(scenario)
+    let cause = "a controller is a class or an object with a method step(tick)";
+    let method = controller.getattr("step");
+    method.map_err(|_| PyTypeError::new_err(cause))
 }
 
 #[pymethods]
-impl Simulation {
+impl PySimulation {
     #[new]
     #[pyo3(signature = (scenario=None, overrides=None, *, params=None))]
     fn new(
@@ -151,44 +127,55 @@ impl Simulation {
         overrides: Option<&Bound<PyDict>>,
         params: Option<Vec<PathBuf>>,
     ) -> PyResult<Self> {
-        let run = Run::new(load(scenario, overrides, params.unwrap_or_default())?.into())?;
-        log::flush(py).map(|()| run.into())
+        let mut source = ScenarioSource {
+            params: params.unwrap_or_default(),
+            ..ScenarioSource::default()
+        };
+        if let Some(overrides) = overrides {
+            for item in overrides.items() {
+                let path: String = item.get_item(0)?.extract()?;
+                let value = read_json(&path, &item.get_item(1)?)?;
+                source.settings.push(format!("{path}={value}"));
+            }
+        }
+        if let Some(path) = scenario {
+            let not_text = || value_error("a scenario's path must be UTF-8 text");
+            source.scenario = Some(path.to_str().ok_or_else(not_text)?.into());
+        }
+        let simulation = Simulation::from_source(&source).map_err(exception)?;
+        log::flush(py)?;
+        Ok(simulation.into())
     }
 
     /// Starts again, with another seed for the noise if one is given. Any recording is closed first.
     #[pyo3(signature = (seed=None))]
     fn reset(&mut self, py: Python, seed: Option<&Bound<PyAny>>) -> PyResult<()> {
-        let scenario = match seed.map(|own| whole("seed", own)).transpose()? {
-            Some(seed) if seed != self.run.scenario.world.seed => {
-                Arc::new(self.run.scenario.reseeded(seed))
-            }
-            _ => self.run.scenario.clone(),
-        };
-        let fresh = Run::new(scenario)?;
-        self.close(py)?;
-        self.run = fresh;
-        Ok(())
+        let seed = seed.map(|seed| read_u64("seed", seed)).transpose()?;
+        self.inner.reset(seed).map_err(exception)?;
+        self.may_be_slow = true;
+        log::flush(py)
     }
 
-    /// Goes on by `ticks`, or to the scenario's end if that is sooner, with `inputs` given in each of them.
+    /// Advances by `ticks`, or to the scenario's end if that is sooner. `inputs` are given in each.
     #[pyo3(signature = (inputs=None, *, ticks=1))]
     fn step(&mut self, py: Python, inputs: Option<PyRef<Inputs>>, ticks: i64) -> PyResult<()> {
         if ticks < 0 {
-            return Err(refused(format!("ticks must be 0 or more, got {ticks}")));
+            return Err(value_error(format!("ticks must be 0 or more, got {ticks}")));
         }
-        let ((run, recording), inputs, mut left) =
-            (self.parts(), inputs.as_ref().map(|own| &own.0), ticks);
-        run.check_can_go_on()?;
-        patience::repeat(py, || {
-            if left > 0 {
-                run.step(inputs, recording)?;
+        self.inner.check_can_step().map_err(exception)?;
+        let inputs = inputs.as_ref().map(|inputs| &inputs.0);
+        let mut ticks_left = ticks;
+        interrupt::repeat(py, || {
+            if ticks_left > 0 {
+                self.step_once(inputs)?;
             }
-            left -= 1;
-            Ok(left > 0 && !run.simulation.is_at_end())
+            ticks_left -= 1;
+            Ok(ticks_left > 0 && !self.inner.is_at_end())
         })
     }
 
-    /// Goes on for `duration_s` or to the scenario's end, and returns the bodies' states as `read_bag` would.
+    /// Advances for `duration_s` or to the scenario's end, and returns the bodies' states as
+    /// `read_bag` would.
     ///
     /// `controller` is asked in each tick. If it is a class, an instance is made first.
     #[pyo3(signature = (controller=None, *, duration_s=None))]
@@ -197,103 +184,76 @@ impl Simulation {
         controller: Option<Bound<'py, PyAny>>,
         duration_s: Option<f64>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, mut tracks, end) = (
-            this.py(),
-            Tracks::default(),
-            this.try_borrow()?.end_of(duration_s)?,
-        );
-        this.try_borrow()?.run.check_can_go_on()?;
-        let mut note = |run: &Run| {
-            tracks.add_tick(run.simulation.world(), run.simulation.tick());
-            run.simulation.tick().index < end && !run.simulation.is_at_end()
-        };
-        if let Some(given) = controller {
-            let step = if given.is_instance_of::<PyType>() {
-                given.call0()?
-            } else {
-                given
-            }
-            .getattr("step");
-            let step = step.map_err(|_| {
-                PyTypeError::new_err(
-                    "a controller is a class or an object with a method step(tick)",
-                )
-            })?;
-            // The controller may read this simulation, so it is not borrowed meanwhile.
-            while note(&this.try_borrow()?.run) {
-                let tick = this.try_borrow()?.tick();
-                let answer = step.call1((tick,))?;
-                let wrong = |_| {
-                    PyTypeError::new_err(format!(
-                        "a controller's step returns Inputs or None, not {}",
-                        answer.get_type()
-                    ))
-                };
-                this.try_borrow_mut()?
-                    .step(py, answer.extract().map_err(wrong)?, 1)?;
-                py.check_signals()?;
-            }
-        } else {
-            let mut borrowed = this.try_borrow_mut()?;
-            let (run, recording) = borrowed.parts();
-            patience::repeat(py, || {
-                if note(run) {
-                    run.step(None, recording).map(|()| true)
-                } else {
-                    Ok(false)
+        let py = this.py();
+        let end_tick = this.try_borrow()?.end_tick(duration_s)?;
+        this.try_borrow()?
+            .inner
+            .check_can_step()
+            .map_err(exception)?;
+        let mut tracks = Tracks::default();
+        let Some(controller) = controller else {
+            let simulation = &mut *this.try_borrow_mut()?;
+            interrupt::repeat(py, || {
+                let goes_on = simulation.add_states(&mut tracks, end_tick);
+                if goes_on {
+                    simulation.step_once(None)?;
                 }
+                Ok(goes_on)
             })?;
+            return tracks.into_dict(py);
+        };
+        let controller_step = step_method(controller)?;
+        // The controller may read this simulation, so it is not borrowed while that runs.
+        while this.try_borrow()?.add_states(&mut tracks, end_tick) {
+            let tick = this.try_borrow()?.tick();
+            let answer = controller_step.call1((tick,))?;
+            let Ok(inputs) = answer.extract() else {
+                let got = answer.get_type();
+                let cause = format!("a controller's step returns Inputs or None, not {got}");
+                return Err(PyTypeError::new_err(cause));
+            };
+            this.try_borrow_mut()?.step(py, inputs, 1)?;
+            py.check_signals()?;
         }
         tracks.into_dict(py)
     }
 
-    /// Does what a line of a scenario's script would: `teleop`, `arm`, `dock`, `latch`, `manipulator`, `fault`, `push`,
-    /// `current`, `drive`, `wheels`, `formation`, `joints`, `spawn`, `delete` or `set`.
+    /// Does what a line of a scenario's script would: `teleop`, `arm`, `dock`, `latch`,
+    /// `manipulator`, `fault`, `push`, `current`, `drive`, `wheels`, `formation`, `joints`, `spawn`,
+    /// `delete` or `set`.
     ///
     /// Returns the id that a goal has in the summary's `goals` once it has ended.
     #[pyo3(signature = (**line))]
     fn command(&mut self, py: Python, line: Option<Bound<PyDict>>) -> PyResult<String> {
-        self.run.check_sound()?;
-        let keys = tree("command", &line.unwrap_or_else(|| PyDict::new(py)))?;
-        let (mut changed, id) = (
-            self.run.simulation.clone(),
-            format!("python.{}", self.run.commands),
-        );
-        let (commands, warnings) = commands_of(&changed.world(), keys, &id).map_err(refused)?;
-        commands
-            .into_iter()
-            .try_for_each(|command| changed.submit(command))
-            .map_err(refused)?;
-        // The plant has logged those that it found too.
-        for warning in warnings
-            .iter()
-            .filter(|warning| !changed.tick().warnings.contains(warning))
-        {
-            self.run.warn(warning);
-        }
-        (self.run.simulation, self.run.commands) = (changed, self.run.commands + 1);
-        log::flush(py).map(|()| id)
+        let keys = read_json("command", &line.unwrap_or_else(|| PyDict::new(py)))?;
+        let sent = self.inner.command_by_keys_from("python", keys);
+        let goal_id = sent.map_err(exception)?;
+        log::flush(py)?;
+        Ok(goal_id)
     }
 
-    /// The whole state: bodies, actuators, contacts, filters, flight software, the script and the results so far.
-    fn save(&self) -> Snapshot {
-        Snapshot(self.run.clone())
+    /// Returns the whole state: bodies, actuators, contacts, filters, flight software, the script
+    /// and the results so far.
+    fn save(&self) -> PySnapshot {
+        PySnapshot {
+            inner: self.inner.save(),
+            may_be_slow: self.may_be_slow,
+        }
     }
 
     /// Goes back to a saved state, whose future then repeats exactly.
-    fn restore(&mut self, snapshot: &Snapshot) -> PyResult<()> {
-        if self.parts().1.is_some() {
-            return Err(SimulationError::new_err(
-                "a bag's time cannot jump; close the recording first, or work on a copy",
-            ));
-        }
-        self.run = snapshot.0.clone();
+    fn restore(&mut self, snapshot: &PySnapshot) -> PyResult<()> {
+        self.inner.restore(&snapshot.inner).map_err(exception)?;
+        self.may_be_slow = snapshot.may_be_slow;
         Ok(())
     }
 
-    /// An independent simulation in the same state. It is not recorded.
+    /// Returns an independent simulation in the same state. It is not recorded.
     fn copy(&self) -> Self {
-        self.run.clone().into()
+        Self {
+            inner: self.inner.clone(),
+            may_be_slow: self.may_be_slow,
+        }
     }
 
     fn __copy__(&self) -> Self {
@@ -304,30 +264,23 @@ impl Simulation {
         self.copy()
     }
 
-    /// Records every topic in `out/bag` from the first tick, until `close`, `reset` or the end of a `with` block.
-    ///
-    /// `force` replaces a run that is there.
+    /// Records every topic in `out/bag` from the first tick, until `close`, `reset` or the end of a
+    /// `with` block. `force` replaces a run that is there.
     #[pyo3(signature = (out, *, force=false))]
     fn record(mut this: PyRefMut<Self>, out: PathBuf, force: bool) -> PyResult<PyRefMut<Self>> {
-        let (run, recording) = this.parts();
-        if run.simulation.tick().index > 0 || recording.is_some() {
-            return Err(SimulationError::new_err(
-                "a run is recorded once, from its first tick; reset it first",
-            ));
-        }
-        // An earlier run is replaced only by one that can start.
-        run.check_sound()?;
-        run.simulation
-            .preview()
-            .map_err(|error| SimulationError::new_err(error.to_string()))?;
-        *recording = Some(Recording::start(&out, force)?);
+        let if_run_exists = if force {
+            IfRunExists::Replace
+        } else {
+            IfRunExists::Refuse
+        };
+        this.inner.record(out, if_run_exists).map_err(exception)?;
         Ok(this)
     }
 
-    /// Completes any bag with the present tick, and writes `summary.json` beside it. The simulation can go on unrecorded.
+    /// Completes any bag with the present tick, and writes `summary.json` beside it. The simulation
+    /// can go on unrecorded.
     fn close(&mut self, py: Python) -> PyResult<()> {
-        let (run, recording) = self.parts();
-        recording.take().map_or(Ok(()), |own| own.finish(run))?;
+        self.inner.finish_recording().map_err(exception)?;
         log::flush(py)
     }
 
@@ -340,126 +293,106 @@ impl Simulation {
         self.close(py)
     }
 
-    /// What `summary.json` would hold if the run ended now: status, goals, contacts, loads and expectations.
+    /// Returns what `summary.json` would hold if the run ended now: status, goals, contacts, loads
+    /// and expectations.
     fn summary<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        py.import("json")?.call_method1(
-            "loads",
-            (patience::interruptible(|| self.run.summary(None))?.to_json(),),
-        )
+        let text = interruptible(|| self.inner.summary())?.to_json();
+        py.import("json")?.call_method1("loads", (text,))
     }
 
-    /// Simulated time.
+    /// The simulated time.
     #[getter]
     fn time_s(&self) -> f64 {
-        self.run.time_s()
+        self.inner.time_s()
     }
 
     /// The length of a tick.
     #[getter]
     fn tick_s(&self) -> f64 {
-        self.run.simulation.world().tick_s()
+        self.inner.world().tick_s()
     }
 
     /// Whether the scenario has reached its `duration_s`, or one of its rules has stopped it.
     #[getter]
     fn done(&self) -> bool {
-        self.run.simulation.is_at_end()
+        self.inner.is_at_end()
     }
 
     /// The bodies' names, in the order of `states`.
     #[getter]
     fn names(&self) -> Vec<&str> {
-        self.run
-            .simulation
-            .world()
-            .present()
-            .map(|own| own.1.name.as_str())
-            .collect()
+        self.inner.body_names()
     }
 
-    /// A row for each body, as `lodestone export` has it: x, y, z, qx, qy, qz, qw, vx, vy, vz, wx, wy, wz, all in world axes.
+    /// A row for each body, as `lodestone export` has it: x, y, z, qx, qy, qz, qw, vx, vy, vz, wx,
+    /// wy, wz, all in world axes.
     #[getter]
     fn states<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        let (world, tick) = (self.run.simulation.world(), self.run.simulation.tick());
-        let numbers = world
-            .present()
-            .flat_map(|own| columns::state_of(&tick.states[own.0]));
-        matrix(py, numbers.collect(), [world.present().count(), 13])
+        let bodies = self.inner.world().present();
+        let shape = [bodies.clone().count(), 13];
+        let states = &self.inner.tick().states;
+        let numbers = bodies.flat_map(|(id, _)| columns::state_of(&states[id]));
+        matrix(py, numbers.collect(), shape)
     }
 
     /// What a controller would be shown now.
     #[getter]
-    fn tick(&self) -> Tick {
-        Tick(shown_tick(
-            self.run.simulation.world(),
-            self.run.simulation.tick(),
-            0,
-        ))
+    fn tick(&self) -> PyTick {
+        PyTick(self.inner.controller_view())
     }
 
     /// The scenario's signals, by name.
     #[getter]
     fn signals<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (all, simulation) = (PyDict::new(py), &self.run.simulation);
-        let mut named = simulation
-            .world()
-            .logic_names
-            .signals
-            .iter()
-            .zip(&simulation.tick().logic.signals);
-        named
-            .try_for_each(|(name, value)| all.set_item(name, value))
-            .map(|()| all)
+        let names = &self.inner.world().logic_names.signals;
+        let signals = PyDict::new(py);
+        for (name, value) in names.iter().zip(&self.inner.tick().logic.signals) {
+            signals.set_item(name, value)?;
+        }
+        Ok(signals)
     }
 
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
         PyTuple::new(py, self.names())?.try_iter()
     }
 
-    fn __getitem__(&self, name: &str) -> PyResult<Body> {
-        Ok(Body(shown_body(
-            self.run.simulation.world(),
-            self.run.simulation.tick(),
-            self.find(name)?,
-        )))
+    fn __getitem__(&self, name: &str) -> PyResult<PyBody> {
+        let world = self.inner.world();
+        let id = world.find(name).map_err(key_error)?;
+        Ok(PyBody(shown_body(world, self.inner.tick(), id)))
     }
 
-    /// An array for each sensor that the body has: its IMU, range, magnetometer, coils, fans, joints, contact and load sensors.
+    /// Returns an array for each sensor that the body has: its IMU, range, magnetometer, coils,
+    /// fans, joints, contact and load sensors.
     fn sensors<'py>(&self, py: Python<'py>, body: &str) -> PyResult<Bound<'py, PyDict>> {
-        let (body, answers, all) = (self.find(body)?, self.preview()?, PyDict::new(py));
-        let readings = sensors::read(self.finished(&answers), body);
-        readings
-            .into_iter()
-            .try_for_each(|(name, numbers)| all.set_item(name, vector(py, numbers)))
-            .map(|()| all)
+        let id = self.inner.world().find(body).map_err(key_error)?;
+        let readings = PyDict::new(py);
+        for (name, numbers) in self.inspect(|finished| sensors::read(finished, id))? {
+            readings.set_item(name, vector(py, &numbers))?;
+        }
+        Ok(readings)
     }
 
-    /// The messages that any public topic has in this tick, as `read_bag` would give them.
+    /// Returns the messages that any public topic has in this tick, as `read_bag` would give them.
     fn topic<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyDict>> {
-        columns::of_tick(self.finished(&self.preview()?), name)?.into_dict(py)
+        let arrays = self.inspect(|finished| columns::of_tick(finished, name))??;
+        arrays.into_dict(py)
     }
 
-    /// For `lodestone.linearize`.
+    /// Returns the fields of a `lodestone.LinearModel`, for `lodestone.linearize`.
     fn _linearize<'py>(&self, py: Python<'py>, frame: &str) -> PyResult<Bound<'py, PyTuple>> {
-        self.run.check_sound()?;
-        let frame = frame.parse().map_err(refused)?;
-        let model =
-            patience::interruptible(|| linearize(&self.run.simulation, frame))?.map_err(refused)?;
-        let [a, b] = [&model.a, &model.b]
-            .map(|own| matrix(py, own.transpose().as_slice().into(), own.shape().into()));
-        let (drift, rate) = (
-            vector(py, model.drift.iter().copied()),
-            vector(py, model.frame_rate_rad_s.iter().copied()),
-        );
-        (a?, b?, model.states, model.inputs, drift, rate).into_pyobject(py)
+        let frame = frame.parse().map_err(value_error)?;
+        let model = interruptible(|| self.inner.linearize(frame))?.map_err(exception)?;
+        let [a, b] = [&model.a, &model.b].map(|by_columns| {
+            let by_rows = by_columns.transpose().as_slice().into();
+            matrix(py, by_rows, by_columns.shape().into())
+        });
+        let drift = vector(py, model.drift.as_slice());
+        let frame_rate = vector(py, model.frame_rate_rad_s.as_slice());
+        (a?, b?, model.states, model.inputs, drift, frame_rate).into_pyobject(py)
     }
 
     fn __repr__(&self) -> String {
-        format!(
-            "<Simulation {} at {} s: {}>",
-            self.run.scenario.name,
-            self.time_s(),
-            self.names().join(", ")
-        )
+        format!("{:?}", self.inner)
     }
 }

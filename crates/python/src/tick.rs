@@ -1,61 +1,60 @@
-//! What a controller is shown. It is the message that a guest on ROS is sent, so that both see the same numbers.
+//! The classes `Tick` and `Body`, which a controller is shown. They hold the message that a guest
+//! on ROS is sent, so that both see the same numbers.
 
-use crate::convert::{Matrix, Vector, matrix, refused, vector};
-use lodestone_input::unknown;
+use crate::convert::{Matrix, Vector, matrix, vector};
+use crate::error::{key_error, value_error};
+use lodestone::{Mat3, UnknownName};
 use lodestone_messages::Message;
-use lodestone_messages::geometry_msgs::{Pose, Vector3};
+use lodestone_messages::geometry_msgs::{Point, Quaternion, Vector3};
 use lodestone_messages::lodestone_msgs::{GuestBody, GuestTick};
-use lodestone_physics::Mat3;
 use lodestone_topics::inputs;
-use numpy::PyArray1;
-use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyTuple};
 
 /// Every body at one instant. `tick["honey"]` is one of them.
-#[pyclass(frozen, mapping, module = "lodestone")]
-pub struct Tick(pub GuestTick);
+#[pyclass(frozen, mapping, module = "lodestone", name = "Tick")]
+pub struct PyTick(pub GuestTick);
 
 /// A body's root link at one instant. Each array is a copy.
-#[pyclass(frozen, module = "lodestone")]
-pub struct Body(pub GuestBody);
+#[pyclass(frozen, module = "lodestone", name = "Body")]
+pub struct PyBody(pub GuestBody);
 
-impl Tick {
+impl PyTick {
+    /// Returns the body of this name, or a `KeyError`.
     pub fn body(&self, name: &str) -> PyResult<&GuestBody> {
-        let all = || self.0.bodies.iter();
-        all().find(|own| own.name == name).ok_or_else(|| {
-            PyKeyError::new_err(unknown("body", name, all().map(|own| own.name.as_str())))
-        })
+        let found = self.0.bodies.iter().find(|body| body.name == name);
+        found.ok_or_else(|| key_error(UnknownName::new("body", name, self.names())))
     }
 }
 
 #[pymethods]
-impl Tick {
-    /// From the CDR of a `lodestone_msgs/GuestTick`.
+impl PyTick {
+    /// Reads a tick from the CDR of a `lodestone_msgs/GuestTick`.
     #[staticmethod]
     fn decode(payload: &[u8]) -> PyResult<Self> {
-        GuestTick::decode(payload).map(Self).map_err(refused)
+        GuestTick::decode(payload).map(Self).map_err(value_error)
     }
 
-    /// Counts from 0, at the start and after a reset.
+    /// The number of the tick. It counts from 0, at the start and after a reset.
     #[getter]
     fn index(&self) -> u64 {
         self.0.tick
     }
 
-    /// On ROS, new for each tick, even after a reset.
+    /// A number that on ROS is new for each tick, even after a reset.
     #[getter]
     fn serial(&self) -> u64 {
         self.0.serial
     }
 
-    /// Simulated time.
+    /// The simulated time.
     #[getter]
     fn time_s(&self) -> f64 {
-        (f64::from(self.0.header.stamp.sec) * 1e9 + f64::from(self.0.header.stamp.nanosec)) / 1e9
+        let stamp = &self.0.header.stamp;
+        (f64::from(stamp.sec) * 1e9 + f64::from(stamp.nanosec)) / 1e9
     }
 
-    /// Until the next tick.
+    /// The time until the next tick.
     #[getter]
     fn tick_s(&self) -> f64 {
         self.0.step_s
@@ -64,89 +63,70 @@ impl Tick {
     /// The bodies' names.
     #[getter]
     fn names(&self) -> Vec<&str> {
-        self.0.bodies.iter().map(|own| own.name.as_str()).collect()
+        self.0.bodies.iter().map(|body| &*body.name).collect()
     }
 
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
         PyTuple::new(py, self.names())?.try_iter()
     }
 
-    fn __getitem__(&self, name: &str) -> PyResult<Body> {
-        self.body(name).cloned().map(Body)
+    fn __getitem__(&self, name: &str) -> PyResult<PyBody> {
+        self.body(name).cloned().map(PyBody)
     }
 
     fn __repr__(&self) -> String {
-        format!(
-            "<Tick {} at {} s: {}>",
-            self.0.tick,
-            self.time_s(),
-            self.names().join(", ")
-        )
+        let names = self.names().join(", ");
+        format!("<Tick {} at {} s: {names}>", self.0.tick, self.time_s())
     }
 }
 
-fn three<'py>(py: Python<'py>, own: &Vector3) -> Vector<'py> {
-    PyArray1::from_slice(py, &[own.x, own.y, own.z])
+fn vector3<'py>(py: Python<'py>, &Vector3 { x, y, z }: &Vector3) -> Vector<'py> {
+    vector(py, &[x, y, z])
 }
 
-fn position<'py>(py: Python<'py>, Pose { position: own, .. }: &Pose) -> Vector<'py> {
-    PyArray1::from_slice(py, &[own.x, own.y, own.z])
-}
-
-fn orientation<'py>(
-    py: Python<'py>,
-    Pose {
-        orientation: own, ..
-    }: &Pose,
-) -> Vector<'py> {
-    PyArray1::from_slice(py, &[own.x, own.y, own.z, own.w])
-}
-
-fn three_by_three<'py>(py: Python<'py>, own: &Mat3) -> PyResult<Matrix<'py>> {
-    matrix(py, own.transpose().as_slice().into(), [3, 3])
+fn matrix3<'py>(py: Python<'py>, by_columns: &Mat3) -> PyResult<Matrix<'py>> {
+    matrix(py, by_columns.transpose().as_slice().into(), [3, 3])
 }
 
 #[pymethods]
-impl Body {
-    /// Also its namespace on ROS.
+impl PyBody {
+    /// The body's name, which is also its namespace on ROS.
     #[getter]
     fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// In the world, in metres.
+    /// The position in the world, in metres.
     #[getter]
     fn position<'py>(&self, py: Python<'py>) -> Vector<'py> {
-        position(py, &self.0.pose)
+        let Point { x, y, z } = self.0.pose.position;
+        vector(py, &[x, y, z])
     }
 
-    /// World from body, as a quaternion x, y, z, w.
+    /// The rotation from body axes to world axes, as a quaternion x, y, z, w.
     #[getter]
     fn orientation<'py>(&self, py: Python<'py>) -> Vector<'py> {
-        orientation(py, &self.0.pose)
+        let Quaternion { x, y, z, w } = self.0.pose.orientation;
+        vector(py, &[x, y, z, w])
     }
 
-    /// World from body, as a matrix.
+    /// The rotation from body axes to world axes, as a matrix.
     #[getter]
     fn rotation<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        three_by_three(
-            py,
-            inputs::recorded_rotation(&self.0.pose)
-                .to_rotation_matrix()
-                .matrix(),
-        )
+        let rotation = inputs::recorded_rotation(&self.0.pose);
+        matrix3(py, rotation.to_rotation_matrix().matrix())
     }
 
-    /// In world axes, in m/s.
+    /// The velocity in world axes, in m/s.
     #[getter]
     fn velocity<'py>(&self, py: Python<'py>) -> Vector<'py> {
-        three(py, &self.0.twist.linear)
+        vector3(py, &self.0.twist.linear)
     }
 
-    /// In body axes, in rad/s.
+    /// The angular velocity in body axes, in rad/s.
     #[getter]
     fn body_rate<'py>(&self, py: Python<'py>) -> Vector<'py> {
-        three(py, &self.0.twist.angular)
+        vector3(py, &self.0.twist.angular)
     }
 
     /// The body as its filter had it a tick ago; or with `navigation: truth`, as it is.
@@ -159,35 +139,32 @@ impl Body {
         })
     }
 
-    /// Of all its links.
+    /// The mass of all the body's links.
     #[getter]
     fn mass_kg(&self) -> f64 {
         self.0.inertia.m
     }
 
-    /// In the body's frame, in metres.
+    /// The centre of mass in the body's frame, in metres.
     #[getter]
     fn centre_of_mass<'py>(&self, py: Python<'py>) -> Vector<'py> {
-        three(py, &self.0.inertia.com)
+        vector3(py, &self.0.inertia.com)
     }
 
-    /// About the centre of mass in body axes, with any joints as they stand, in kg·m².
+    /// The inertia about the centre of mass in body axes, with any joints as they stand, in kg·m².
     #[getter]
     fn inertia<'py>(&self, py: Python<'py>) -> PyResult<Matrix<'py>> {
-        three_by_three(py, &inputs::mass(&self.0.inertia).inertia_kg_m2)
+        matrix3(py, &inputs::mass(&self.0.inertia).inertia_kg_m2)
     }
 
-    /// Of each reaction wheel, in N·m·s.
+    /// The angular momentum of each reaction wheel, in N·m·s.
     #[getter]
     fn wheel_momentum<'py>(&self, py: Python<'py>) -> Vector<'py> {
-        vector(py, self.0.wheel_momentum.iter().copied())
+        vector(py, &self.0.wheel_momentum)
     }
 
     fn __repr__(&self) -> String {
-        let at = &self.0.pose.position;
-        format!(
-            "<Body {} at ({:.4}, {:.4}, {:.4})>",
-            self.0.name, at.x, at.y, at.z
-        )
+        let Point { x, y, z } = self.0.pose.position;
+        format!("<Body {} at ({x:.4}, {y:.4}, {z:.4})>", self.0.name)
     }
 }

@@ -1,7 +1,7 @@
-//! Threads that survive a fork of the process.
+//! A pool of threads that survives a fork of the process, and that Ctrl-C can stop.
 
-use crate::error::SimulationError;
-use crate::patience::{BETWEEN_LOOKS, Interruption, Signals, interruptible};
+use crate::error::simulation_error;
+use crate::interrupt::{Interruption, POLL_PERIOD, SignalPoller, interruptible};
 use lodestone_physics::checkpoint::{Watch, catch_abandoned};
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -12,32 +12,37 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 
 const MAX_THREADS: usize = 1024;
 
+/// Threads that are started when they are first needed.
 pub struct Workers {
-    /// None is one for each core, and one is the caller's.
-    pub count: usize,
-    /// With the process that has its threads.
-    pool: Option<(u32, ThreadPool)>,
+    /// The number of threads. 0 is one for each core, and 1 is the caller's own.
+    pub thread_count: usize,
+    pool: Option<ThreadPool>,
+    /// The id of the process that has the pool's threads.
+    pool_process: u32,
 }
 
 impl Workers {
-    pub fn new(count: usize) -> Self {
+    /// Returns workers that have not started their threads yet.
+    pub fn new(thread_count: usize) -> Self {
         Self {
-            count: count.min(MAX_THREADS),
+            thread_count: thread_count.min(MAX_THREADS),
             pool: None,
+            pool_process: 0,
         }
     }
 
-    /// In order, whatever the threads, and without the interpreter's lock. Ctrl-C gives the inner error.
+    /// Calls `work` with the index of each item and the item, without the interpreter's lock. The
+    /// results are in the items' order, whatever the threads. Ctrl-C gives the inner error.
     pub fn map<T: Send, U: Send>(
         &mut self,
         py: Python,
         items: &mut [T],
-        work: impl Fn((usize, &mut T)) -> U + Send + Sync,
+        work: impl Fn(usize, &mut T) -> U + Send + Sync,
     ) -> PyResult<Result<Vec<U>, Interruption>> {
-        if self.count == 1 || items.len() == 1 {
-            return Ok(
-                py.detach(|| interruptible(|| items.iter_mut().enumerate().map(work).collect()))
-            );
+        if self.thread_count == 1 || items.len() == 1 {
+            let numbered = items.iter_mut().enumerate();
+            let results = numbered.map(|(index, item)| work(index, item));
+            return Ok(py.detach(|| interruptible(|| results.collect())));
         }
         let pool = self.pool()?;
         Ok(py.detach(|| map_in_pool(pool, items, work)))
@@ -45,19 +50,21 @@ impl Workers {
 
     fn pool(&mut self) -> PyResult<&ThreadPool> {
         let process = std::process::id();
-        // A forked child has the pool but none of its threads, which may have held its locks.
-        std::mem::forget(self.pool.take_if(|own| own.0 != process));
-        let (_, pool) = match &mut self.pool {
-            Some(own) => own,
-            empty => {
-                let pool = ThreadPoolBuilder::new().num_threads(self.count).build();
-                let pool = pool.map_err(|cause| {
-                    SimulationError::new_err(format!("cannot start threads: {cause}"))
-                })?;
-                empty.insert((process, pool))
-            }
-        };
-        Ok(pool)
+        if self.pool_process != process {
+            // A forked child has the pool but none of its threads, which may have held its locks.
+            std::mem::forget(self.pool.take());
+            self.pool_process = process;
+        }
+        match &mut self.pool {
+            Some(pool) => Ok(pool),
+            empty => match ThreadPoolBuilder::new()
+                .num_threads(self.thread_count)
+                .build()
+            {
+                Ok(pool) => Ok(empty.insert(pool)),
+                Err(cause) => Err(simulation_error(format!("cannot start threads: {cause}"))),
+            },
+        }
     }
 }
 
@@ -65,28 +72,28 @@ impl Workers {
 fn map_in_pool<T: Send, U: Send>(
     pool: &ThreadPool,
     items: &mut [T],
-    work: impl Fn((usize, &mut T)) -> U + Send + Sync,
+    work: impl Fn(usize, &mut T) -> U + Send + Sync,
 ) -> Result<Vec<U>, Interruption> {
     let must_stop = Arc::new(AtomicBool::new(false));
-    let mut signals = Signals::default();
+    let mut poller = SignalPoller::default();
     let mut results = Vec::new();
     let finished = catch_abandoned(|| {
         pool.in_place_scope(|scope| {
             // Nothing is sent: the channel closes when the work ends, however it ends.
-            let (working, has_ended) = mpsc::channel::<()>();
+            let (sender, work_ended) = mpsc::channel::<()>();
             scope.spawn(|_| {
-                let _working = working;
-                let watch = || Watch::until(must_stop.clone());
+                let _sender = sender;
+                let install_hook = || Watch::until(must_stop.clone());
                 results = items
                     .par_iter_mut()
                     .enumerate()
-                    .map_init(watch, |_, item| work(item))
+                    .map_init(install_hook, |_, (index, item)| work(index, item))
                     .collect();
             });
-            while has_ended.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
-                must_stop.store(signals.look().is_break(), Ordering::Relaxed);
+            while work_ended.recv_timeout(POLL_PERIOD) == Err(RecvTimeoutError::Timeout) {
+                must_stop.store(poller.poll().is_break(), Ordering::Relaxed);
             }
         })
     });
-    signals.conclude(finished.map(|()| results))
+    poller.finish(finished.map(|()| results))
 }

@@ -10,6 +10,7 @@ use lodestone_sim::Summary;
 use lodestone_topics::{CLOCK_TOPIC, MODEL_STATES_TOPIC};
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 const THIS_VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -22,11 +23,14 @@ pub struct Original {
     pub end_ns: u64,
     /// The run's summary. A run that was cut short has none.
     pub summary: Option<Summary>,
+    /// The sensors that a program added to the run, each `body/name`. A rerun lacks them.
+    pub added_sensors: Vec<String>,
     reader: BagReader,
 }
 
 impl Original {
     /// Reads a bag, which must have the world, the clock and the states from the first tick on.
+    /// A run with an added force model is refused, since a rerun would lack that force.
     pub fn read(bag: &Path) -> Result<Self, InputError> {
         let mut reader = BagReader::open(bag).map_err(bag_error)?;
         let mut world = None;
@@ -48,7 +52,17 @@ impl Original {
             }
         }
         reader.warn_if_cut_short();
-        let world = world.ok_or_else(|| recorded::not_ours(bag))?;
+        let mut world = world.ok_or_else(|| recorded::not_ours(bag))?;
+        let origin = Arc::make_mut(&mut world.origin);
+        if !origin.added_force_models.is_empty() {
+            let names = origin.added_force_models.join(", ");
+            let cause = format!(
+                "this run had force models that the bag does not hold ({names}), so a rerun would \
+                 differ; run the program that added them again"
+            );
+            return Err(InputError::new(bag.display(), cause));
+        }
+        let added_sensors = std::mem::take(&mut origin.added_sensors);
         let Some(end_ns) = end_ns.filter(|_| start_ns == 0 && has_states) else {
             let cause = format!(
                 "a rerun needs {CLOCK_TOPIC} and {MODEL_STATES_TOPIC} from the first tick on, as \
@@ -62,6 +76,7 @@ impl Original {
             recording: Recording { world, commands },
             end_ns,
             summary,
+            added_sensors,
             reader,
         })
     }

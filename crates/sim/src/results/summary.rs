@@ -226,11 +226,9 @@ impl Summary {
     }
 
     /// Writes `summary.json` into a run's folder.
-    // TEMPORARY: return SummaryWriteError
-    pub fn write(&self, folder: &Path) -> Result<(), String> {
+    pub fn write(&self, folder: &Path) -> Result<(), SummaryWriteError> {
         let path = folder.join(SUMMARY_FILE);
-        std::fs::write(&path, self.to_json())
-            .map_err(|cause| SummaryWriteError { path, cause }.into())
+        std::fs::write(&path, self.to_json()).map_err(|cause| SummaryWriteError { path, cause })
     }
 }
 

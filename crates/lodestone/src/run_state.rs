@@ -1,0 +1,54 @@
+//! The engine together with its results. [`Simulation`](crate::Simulation) and
+//! [`run`](crate::run) both go through a tick by way of this.
+
+use crate::{Error, Finished, Recorder, Scenario, Summary};
+use lodestone_sim::{Ending, Simulation as Lockstep, Tally};
+
+/// The state of the engine, and the results of the ticks so far.
+#[derive(Clone)]
+pub struct RunState {
+    /// The dynamics and the participants.
+    pub lockstep: Lockstep,
+    /// What the summary is made from.
+    pub results: Tally,
+}
+
+impl RunState {
+    /// Starts to collect the results of `lockstep`, which runs `scenario`.
+    pub fn new(scenario: &Scenario, lockstep: Lockstep) -> Self {
+        let results = Tally::new(scenario);
+        Self { lockstep, results }
+    }
+
+    /// Adds the present tick, which must have been answered, to the results and to any bag.
+    #[inline]
+    pub fn observe(&mut self, recorder: Option<&mut Recorder>) -> Result<Finished<'_>, Error> {
+        let finished = self.lockstep.finished();
+        self.results.observe(finished);
+        if let Some(recorder) = recorder {
+            recorder.record(finished)?;
+        }
+        Ok(finished)
+    }
+
+    /// Has the participants answer the present tick, and observes it.
+    pub fn finish_tick(&mut self, recorder: Option<&mut Recorder>) -> Result<(), Error> {
+        self.lockstep.answer()?;
+        self.observe(recorder)?;
+        Ok(())
+    }
+
+    /// Returns how the run ends if the present tick is its last.
+    pub fn ending(&self) -> Ending {
+        if self.lockstep.is_at_end() {
+            Ending::Completed
+        } else {
+            Ending::Stopped
+        }
+    }
+
+    /// Returns the summary of the ticks that have been observed.
+    pub fn summary(&self, ending: Result<Ending, &Error>) -> Summary {
+        self.results.summary(ending.map_err(Error::to_string))
+    }
+}
