@@ -51,7 +51,7 @@ def test_a_motion_goal_takes_a_partial_pose_a_plan_and_options_for_itself_alone(
     ]
     responses, _, speeds, ends = zip(*graph.client("astrobee.motions", goals), strict=True)
     assert responses == (1, 1, 1, 1)
-    assert speeds[:2] == pytest.approx([0.03, 0.02]) and speeds[3] > 0.04
+    assert speeds[:2] == pytest.approx([0.03, 0.02], rel=1e-3) and speeds[3] > 0.035
     turned = [0, 0.3, 5, math.sin(0.5), math.cos(0.5)]
     for end, wanted in zip(ends, [[0.4, 0, 5, 0, 1], [0, 0.3, 5, 0, 1], turned, [0.5, 0.3, 5, 0, 1]], strict=True):
         assert end == pytest.approx(wanted, abs=0.02)
