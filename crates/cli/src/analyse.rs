@@ -1,5 +1,6 @@
-//! The commands that read bags.
+//! The commands that read a bag: `view`, `report`, `plot`, `info`, `echo`, `export` and `play`.
 
+use crate::flag_values::{plot_size, rate};
 use crate::handover;
 use crate::outcome::reported;
 use clap::{Args, Subcommand, ValueEnum};
@@ -19,9 +20,7 @@ A field is a topic and a path in its messages, or a body's state:
   /honey/emff/wrench.wrench.force     all the numbers below it
   honey.x, or x for every body        x y z, qx qy qz qw, vx vy vz, wx wy wz, roll pitch yaw";
 
-/// Of a plot's sides, in pixels.
-const SIDES: std::ops::RangeInclusive<u32> = 200..=4000;
-
+/// A command that reads a bag.
 #[derive(Subcommand)]
 pub enum BagCommand {
     /// Watch a bag in 3D, in a browser; with no bag, the running simulation
@@ -56,6 +55,7 @@ pub enum BagCommand {
     Play(PlayArgs),
 }
 
+/// The arguments of `lodestone report`.
 #[derive(Args)]
 pub struct ReportArgs {
     #[arg(required = true, value_name = "BAG", help = BAG_HELP)]
@@ -74,6 +74,7 @@ pub struct ReportArgs {
     force: bool,
 }
 
+/// The arguments of `lodestone plot`.
 #[derive(Args)]
 pub struct PlotArgs {
     #[arg(help = BAG_HELP)]
@@ -102,10 +103,11 @@ pub struct PlotArgs {
     labels: Vec<String>,
 
     /// In pixels at 96 to the inch, as in 720x400. A PNG has three dots to each
-    #[arg(long, value_name = "WxH", value_parser = size)]
+    #[arg(long, value_name = "WxH", value_parser = plot_size)]
     size: Option<[u32; 2]>,
 }
 
+/// The arguments of `lodestone export`.
 #[derive(Args)]
 pub struct ExportArgs {
     #[arg(help = BAG_HELP)]
@@ -132,37 +134,17 @@ pub struct ExportArgs {
 
     /// [default: parquet if the file ends in .parquet, or else csv]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<TableFormatArg>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum TableFormatArg {
     Csv,
     Parquet,
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| SIDES.contains(side));
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| {
-        format!(
-            "expected a width and a height from {} to {}, as in 720x400",
-            SIDES.start(),
-            SIDES.end()
-        )
-    })
-}
-
-fn rate(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|rate| *rate > 0.0 && *rate <= 1e9)
-        .ok_or("expected a rate above 0, up to 1e9")
-}
-
 impl BagCommand {
+    /// Runs the command, or hands it over to a ROS program if it needs the live graph.
     pub fn run(self) -> Result<(), Failure> {
         match self {
             Self::View {
@@ -170,27 +152,7 @@ impl BagCommand {
                 browser,
             } => view(&bag, &browser),
             Self::Report(args) => report(args),
-            Self::Plot(PlotArgs {
-                bag,
-                fields,
-                against,
-                out,
-                span,
-                title,
-                labels,
-                size,
-            }) => reported(
-                Plot {
-                    bag,
-                    fields,
-                    against,
-                    window: span.window(None)?,
-                    title,
-                    labels,
-                    size,
-                }
-                .save(&out),
-            ),
+            Self::Plot(args) => plot(args),
             Self::Info { bag } => reported(lodestone_report::info(&bag, stdout().lock())),
             Self::Echo {
                 echo,
@@ -213,15 +175,10 @@ impl BagCommand {
 
 fn view(bag: &Path, browser: &BrowserArgs) -> Result<(), Failure> {
     let replay = Replay::open(bag)?;
-    let (port, stop) = (
-        Port::open(browser.port).map_err(Failure::run)?,
-        lodestone_console::stop_flag()?,
-    );
-    browser.invite(
-        &port
-            .serve(Source::Replay(replay.into()))
-            .map_err(Failure::run)?,
-    );
+    let port = Port::open(browser.port).map_err(Failure::run)?;
+    let stop = lodestone_console::stop_flag()?;
+    let served = port.serve(Source::Replay(replay.into()));
+    browser.invite(&served.map_err(Failure::run)?);
     tracing::info!("Ctrl-C ends it");
     while !stop.load(Ordering::Relaxed) {
         std::thread::sleep(Duration::from_millis(50));
@@ -229,86 +186,80 @@ fn view(bag: &Path, browser: &BrowserArgs) -> Result<(), Failure> {
     Ok(())
 }
 
-fn report(
-    ReportArgs {
-        bags,
-        out,
-        figures,
-        force,
-    }: ReportArgs,
-) -> Result<(), Failure> {
-    let is_run_folder =
-        |path: &PathBuf| path.join("bag").is_dir() || path.join(SUMMARY_FILE).is_file();
-    let out = match (out, &bags[..]) {
-        (Some(out), _) => out,
-        (None, [run]) if figures.is_none() && is_run_folder(run) => {
-            let page = run.join(REPORT_FILE);
-            if page.exists() && !is_report(&page) && !force {
-                return Err(Failure::BadInput(format!(
-                    "{} is no report of Lodestone's; name the page with -o, or replace it with --force",
-                    page.display()
-                )));
-            }
-            page
-        }
-        // It may be of other runs.
-        (None, _) if Path::new(REPORT_FILE).exists() && !force => {
-            return Err(Failure::BadInput(format!(
-                "{REPORT_FILE} is there already; name the page with -o, or replace it with --force"
-            )));
-        }
-        (None, _) => REPORT_FILE.into(),
+fn plot(args: PlotArgs) -> Result<(), Failure> {
+    let plot = Plot {
+        bag: args.bag,
+        fields: args.fields,
+        against: args.against,
+        window: args.span.window(None)?,
+        title: args.title,
+        labels: args.labels,
+        size: args.size,
     };
-    if figures
-        .as_ref()
-        .is_some_and(|figures| lodestone_console::is_same_file(figures, &out))
-    {
-        return Err(Failure::BadInput(format!(
-            "{}: that is the file of figures; choose another name",
-            out.display()
-        )));
+    reported(plot.save(&args.out))
+}
+
+fn report(args: ReportArgs) -> Result<(), Failure> {
+    let out = report_path(&args)?;
+    let figures = args.figures.as_deref();
+    if figures.is_some_and(|figures| lodestone_console::is_same_file(figures, &out)) {
+        let cause = "that is the file of figures; choose another name";
+        return Err(Failure::BadInput(format!("{}: {cause}", out.display())));
     }
-    reported(save(&out, |page| {
-        write_report(&bags, figures.as_deref(), page)
-    }))?;
+    reported(save(&out, |page| write_report(&args.bags, figures, page)))?;
     if out.is_file() {
         print(format_args!("{}\n", out.display()));
     }
     Ok(())
 }
 
-fn export(
-    ExportArgs {
-        bag,
-        topic,
-        fields,
-        span,
-        rate,
-        out,
-        format,
-    }: ExportArgs,
-) -> Result<(), Failure> {
-    let ending = out
-        .as_ref()
-        .and_then(|out| out.extension())
-        .unwrap_or_default();
-    let format = match format {
-        Some(Format::Parquet) => TableFormat::Parquet,
-        None if ending.eq_ignore_ascii_case("parquet") => TableFormat::Parquet,
-        Some(Format::Csv) | None => TableFormat::Csv,
+/// Returns where the report goes. Unless it is named or forced, it replaces no file but the
+/// earlier report of the same run.
+fn report_path(args: &ReportArgs) -> Result<PathBuf, Failure> {
+    const ADVICE: &str = "name the page with -o, or replace it with --force";
+    if let Some(out) = &args.out {
+        return Ok(out.clone());
+    }
+    if let [run] = &args.bags[..]
+        && args.figures.is_none()
+        && (run.join("bag").is_dir() || run.join(SUMMARY_FILE).is_file())
+    {
+        let page = run.join(REPORT_FILE);
+        if page.exists() && !is_report(&page) && !args.force {
+            let message = format!("{} is no report of Lodestone's; {ADVICE}", page.display());
+            return Err(Failure::BadInput(message));
+        }
+        return Ok(page);
+    }
+    // A report in the working folder may be of other runs.
+    if Path::new(REPORT_FILE).exists() && !args.force {
+        let message = format!("{REPORT_FILE} is there already; {ADVICE}");
+        return Err(Failure::BadInput(message));
+    }
+    Ok(REPORT_FILE.into())
+}
+
+fn export(args: ExportArgs) -> Result<(), Failure> {
+    let ending = args.out.as_deref().and_then(Path::extension);
+    let is_named_parquet = ending.is_some_and(|ending| ending.eq_ignore_ascii_case("parquet"));
+    let format = match args.format {
+        Some(TableFormatArg::Parquet) => TableFormat::Parquet,
+        None if is_named_parquet => TableFormat::Parquet,
+        Some(TableFormatArg::Csv) | None => TableFormat::Csv,
     };
     let export = Export {
-        bag,
-        topic,
-        fields,
-        window: span.window(rate)?,
+        bag: args.bag,
+        topic: args.topic,
+        fields: args.fields,
+        window: args.span.window(args.rate)?,
         format,
     };
-    match out {
-        Some(path) => reported(save(&path, |file| export.write(file))),
-        None if format == TableFormat::Parquet && stdout().is_terminal() => Err(Failure::BadInput(
-            "Parquet is not text; name a file with -o".into(),
-        )),
-        None => reported(export.write(&mut stdout())),
+    if let Some(path) = &args.out {
+        return reported(save(path, |file| export.write(file)));
     }
+    if format == TableFormat::Parquet && stdout().is_terminal() {
+        let message = "Parquet is not text; name a file with -o";
+        return Err(Failure::bad_input(message));
+    }
+    reported(export.write(&mut stdout()))
 }

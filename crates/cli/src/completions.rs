@@ -1,14 +1,16 @@
-//! `lodestone completions`.
+//! The command `completions`, which prints a completion script that knows the shipped names.
 
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, Command, ValueEnum};
 use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies};
 
+/// The text that follows the help of `lodestone completions`.
 pub const HELP: &str = "Put one line in the shell's start-up file:
   bash  source <(lodestone completions bash)
   zsh   source <(lodestone completions zsh)      # after compinit
   fish  lodestone completions fish | source";
 
+/// The shells for which there is a completion script.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Shell {
     Bash,
@@ -17,54 +19,63 @@ pub enum Shell {
 }
 
 impl Shell {
-    /// Where a shipped name may stand, so may a path. Bash falls back on files by itself; the others are told to.
+    /// Returns this shell's completion script for `program`.
+    ///
+    /// Where a shipped name may stand, so may a path. Bash falls back on files by itself, and the
+    /// other shells are told to.
     pub fn script(self, program: Command) -> String {
-        let takers = program
-            .get_subcommands()
-            .flat_map(|own| own.get_arguments().map(move |arg| (own, arg)));
-        let takers = takers
-            .filter_map(|(own, arg)| Some((own.get_name(), arg, shipped_for(own, arg)?.join(" "))));
+        let mut script = match self {
+            Self::Bash => generate(clap_complete::Shell::Bash, with_shipped_names(&program)),
+            Self::Zsh => generate(clap_complete::Shell::Zsh, with_shipped_names(&program)),
+            Self::Fish => generate(clap_complete::Shell::Fish, program.clone()),
+        };
+        for command in program.get_subcommands() {
+            for arg in command.get_arguments() {
+                if let Some(names) = shipped_names(command, arg) {
+                    self.offer_names_and_files(&mut script, command, arg, &names.join(" "));
+                }
+            }
+        }
+        script
+    }
+
+    fn offer_names_and_files(self, script: &mut String, command: &Command, arg: &Arg, names: &str) {
         match self {
-            Self::Bash => generated(clap_complete::Shell::Bash, with_names(program.clone())),
+            Self::Bash => {}
             Self::Zsh => {
-                let script = generated(clap_complete::Shell::Zsh, with_names(program.clone()));
-                takers.fold(script, |script, (_, _, names)| {
-                    script.replace(
-                        &format!(":({names})'"),
-                        &format!(":{{compadd {names}; _files}}'"),
-                    )
-                })
+                let with_files = format!(":{{compadd {names}; _files}}'");
+                *script = script.replace(&format!(":({names})'"), &with_files);
             }
             Self::Fish => {
-                let lines = takers.map(|(command, arg, names)| {
-                    let flag = arg.get_long().map(|long| format!(" -l {long} -r")).unwrap_or_default();
-                    format!("complete -c lodestone -n '__fish_seen_subcommand_from {command}'{flag} -a '{names}'\n")
-                });
-                generated(clap_complete::Shell::Fish, program.clone()) + &lines.collect::<String>()
+                let condition = format!("__fish_seen_subcommand_from {}", command.get_name());
+                let flag = arg.get_long().map(|long| format!(" -l {long} -r"));
+                let flag = flag.unwrap_or_default();
+                *script += &format!("complete -c lodestone -n '{condition}'{flag} -a '{names}'\n");
             }
         }
     }
 }
 
-fn generated(shell: clap_complete::Shell, mut program: Command) -> String {
+fn generate(shell: clap_complete::Shell, mut program: Command) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut program, "lodestone", &mut script);
     String::from_utf8_lossy(&script).into_owned()
 }
 
-/// Only for completing: it would refuse a path.
-fn with_names(program: Command) -> Command {
-    program.mut_subcommands(|command| {
+/// Returns `program` with the shipped names as the possible values of its arguments. That is only
+/// for completing, since it would refuse a path.
+fn with_shipped_names(program: &Command) -> Command {
+    program.clone().mut_subcommands(|command| {
         command
             .clone()
-            .mut_args(|arg| match shipped_for(&command, &arg) {
+            .mut_args(|arg| match shipped_names(&command, &arg) {
                 Some(names) => arg.value_parser(PossibleValuesParser::new(names)),
                 None => arg,
             })
     })
 }
 
-fn shipped_for(command: &Command, arg: &Arg) -> Option<Vec<&'static str>> {
+fn shipped_names(command: &Command, arg: &Arg) -> Option<Vec<&'static str>> {
     match (command.get_name(), arg.get_id().as_str()) {
         ("sweep", "study") => Some(shipped_studies()),
         ("check", "name") => Some([shipped_models(), shipped_scenarios()].concat()),

@@ -1,9 +1,11 @@
-//! The flags of `coils` and `field`.
+//! The commands `coils` and `field`, which compute what a pair of coils does without a scenario.
 
+use crate::flag_values::{
+    count_pair, number, numbers, pair, positive, tolerance, vector, whole_pair,
+};
 use clap::{Args, ValueEnum};
 use lodestone_design::{CoilPair, FieldMap, Quantity, Winding, coil_table};
-use lodestone_input::{parse_numbers, parse_vector};
-use lodestone_model::TOLERANCE_RANGE;
+
 use lodestone_physics::Vec3;
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_report::ReportError;
@@ -27,6 +29,7 @@ Examples:
   lodestone field force -o force.png -o force.csv
   lodestone field torque --bearing 0 --distance 0.8,2";
 
+/// The arguments of `lodestone coils`.
 #[derive(Args)]
 #[command(after_help = COILS_HELP)]
 pub struct CoilsArgs {
@@ -46,11 +49,12 @@ pub struct CoilsArgs {
     pair: PairArgs,
 }
 
+/// The arguments of `lodestone field`.
 #[derive(Args)]
 #[command(after_help = FIELD_HELP)]
 pub struct FieldArgs {
     #[arg(value_enum)]
-    quantity: Mapped,
+    quantity: QuantityArg,
     /// A .csv, .svg or .png file; it may be given again [default: CSV on standard output]
     #[arg(short, long, value_name = "FILE")]
     out: Vec<PathBuf>,
@@ -61,7 +65,7 @@ pub struct FieldArgs {
     #[arg(long, value_name = "FROM,TO", default_value = "0,90", value_parser = numbers::<2>, allow_hyphen_values = true)]
     angle: [f64; 2],
     /// How many distances and angles
-    #[arg(long, value_name = "N,M", default_value = "101,46", value_parser = counts)]
+    #[arg(long, value_name = "N,M", default_value = "101,46", value_parser = whole_pair)]
     cells: [usize; 2],
     /// Of b's axis from a's, in degrees [default: 0]
     #[arg(long, value_name = "DEG", value_parser = number, allow_hyphen_values = true)]
@@ -79,22 +83,22 @@ pub struct FieldArgs {
     pair: PairArgs,
 }
 
-/// The defaults are RINGS's.
+/// The flags that describe both coils. The defaults are those of RINGS.
 #[derive(Args)]
 struct PairArgs {
     /// In metres. This and the next three take one number for both coils, or one for each
-    #[arg(long, value_name = "A[,B]", default_value = "0.35", value_parser = for_each, allow_hyphen_values = true)]
+    #[arg(long, value_name = "A[,B]", default_value = "0.35", value_parser = pair, allow_hyphen_values = true)]
     radius: [f64; 2],
-    #[arg(long, value_name = "A[,B]", default_value = "100", value_parser = count_for_each, allow_hyphen_values = true)]
+    #[arg(long, value_name = "A[,B]", default_value = "100", value_parser = count_pair, allow_hyphen_values = true)]
     turns: [f64; 2],
     /// In amperes
-    #[arg(long, value_name = "A[,B]", default_value = "13.7", value_parser = for_each, allow_hyphen_values = true)]
+    #[arg(long, value_name = "A[,B]", default_value = "13.7", value_parser = pair, allow_hyphen_values = true)]
     current: [f64; 2],
     /// The radius of a winding's section; 0 is a filament
-    #[arg(long, value_name = "A[,B]", default_value = "0", value_parser = for_each, allow_hyphen_values = true)]
+    #[arg(long, value_name = "A[,B]", default_value = "0", value_parser = pair, allow_hyphen_values = true)]
     winding: [f64; 2],
     #[arg(long, value_enum, default_value = "exact")]
-    model: Model,
+    model: CoilModelArg,
     /// Relative error allowed in the exact model
     #[arg(long, value_name = "E", default_value = "1e-9", value_parser = tolerance, allow_hyphen_values = true)]
     tolerance: f64,
@@ -102,7 +106,7 @@ struct PairArgs {
 
 #[derive(Clone, Copy, ValueEnum)]
 #[value(rename_all = "snake_case")]
-enum Model {
+enum CoilModelArg {
     /// Finite loops
     Exact,
     /// Point dipoles, for the far field
@@ -112,7 +116,7 @@ enum Model {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Mapped {
+enum QuantityArg {
     /// Of coil a
     Field,
     /// On coil b
@@ -126,81 +130,22 @@ enum Mapped {
     DipoleError,
 }
 
-fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let given = if N == 1 {
-        parse_numbers(text)?
-    } else {
-        parse_vector(text)?
-    };
-    given
-        .try_into()
-        .map_err(|given: Vec<f64>| format!("expected {N} number(s), got {}", given.len()))
-}
-
-fn number(text: &str) -> Result<f64, String> {
-    numbers(text).map(|[one]| one)
-}
-
-fn positive(text: &str) -> Result<f64, String> {
-    Some(number(text)?)
-        .filter(|value| *value > 0.0)
-        .ok_or_else(|| "expected a positive number".into())
-}
-
-fn vector(text: &str) -> Result<Vec3, String> {
-    numbers::<3>(text).map(Vec3::from)
-}
-
-/// One number for both of a pair, or one for each.
-fn for_each(text: &str) -> Result<[f64; 2], String> {
-    as_pair(&parse_numbers(text)?)
-}
-
-/// The same for numbers that are seldom fractions, so that "100,50" is two.
-fn count_for_each(text: &str) -> Result<[f64; 2], String> {
-    as_pair(&parse_vector(text)?)
-}
-
-fn as_pair(given: &[f64]) -> Result<[f64; 2], String> {
-    match *given {
-        [both] => Ok([both; 2]),
-        [a, b] => Ok([a, b]),
-        _ => Err(format!("expected 1 or 2 numbers, got {}", given.len())),
-    }
-}
-
-fn counts(text: &str) -> Result<[usize; 2], String> {
-    let whole =
-        Some(count_for_each(text)?).filter(|both| both.iter().all(|count| count.fract() == 0.0));
-    whole
-        .map(|both| both.map(|count| count as usize))
-        .ok_or_else(|| "expected whole numbers".into())
-}
-
-fn tolerance(text: &str) -> Result<f64, String> {
-    let [least, most] = TOLERANCE_RANGE;
-    let value = text
-        .parse()
-        .ok()
-        .filter(|value| (least..=most).contains(value));
-    value.ok_or_else(|| format!("expected a number from {least:e} to {most}"))
-}
-
 impl PairArgs {
-    fn at(&self, centre_m: Vec3, axis: Vec3) -> CoilPair {
+    /// Returns the pair with coil b at `centre_m`, facing along `axis`.
+    fn coil_pair(&self, centre_m: Vec3, axis: Vec3) -> CoilPair {
         let model = match self.model {
-            Model::Exact => CoilModel::Exact,
-            Model::Dipole => CoilModel::Dipole,
-            Model::ThesisPrinted => {
+            CoilModelArg::Exact => CoilModel::Exact,
+            CoilModelArg::Dipole => CoilModel::Dipole,
+            CoilModelArg::ThesisPrinted => {
                 tracing::warn!("{}", CoilModel::THESIS_WARNING);
                 CoilModel::ThesisPrinted
             }
         };
-        let winding = |own: usize| Winding {
-            radius_m: self.radius[own],
-            turns: self.turns[own],
-            current_a: self.current[own],
-            winding_radius_m: self.winding[own],
+        let winding = |coil: usize| Winding {
+            radius_m: self.radius[coil],
+            turns: self.turns[coil],
+            current_a: self.current[coil],
+            winding_radius_m: self.winding[coil],
         };
         CoilPair {
             windings: [0, 1].map(winding),
@@ -213,11 +158,10 @@ impl PairArgs {
 }
 
 impl CoilsArgs {
+    /// Prints the force, torque and mutual inductance of each pair, or the currents for a force.
     pub fn run(self) -> Result<(), ReportError> {
-        let (pair, out) = (
-            self.pair.at(self.at.unwrap_or_default(), self.axis),
-            stdout().lock(),
-        );
+        let pair = self.pair.coil_pair(self.at.unwrap_or_default(), self.axis);
+        let out = stdout().lock();
         match (self.table, self.force) {
             (Some(table), _) => coil_table(&table, pair.model, pair.tolerance, out),
             (None, Some(force_n)) => pair.write_inversion(force_n, out),
@@ -227,19 +171,20 @@ impl CoilsArgs {
 }
 
 impl FieldArgs {
+    /// Computes the map, and writes it to each file or else to standard output.
     pub fn run(self) -> Result<(), ReportError> {
         let map = FieldMap {
             quantity: match self.quantity {
-                Mapped::Field => Quantity::Field,
-                Mapped::Force => Quantity::Force,
-                Mapped::Torque => Quantity::Torque,
-                Mapped::Efficiency => Quantity::Efficiency {
+                QuantityArg::Field => Quantity::Field,
+                QuantityArg::Force => Quantity::Force,
+                QuantityArg::Torque => Quantity::Torque,
+                QuantityArg::Efficiency => Quantity::Efficiency {
                     frequency_hz: self.frequency,
                     resistance_ohm: self.resistance,
                 },
-                Mapped::DipoleError => Quantity::DipoleError,
+                QuantityArg::DipoleError => Quantity::DipoleError,
             },
-            pair: self.pair.at(Vec3::zeros(), Vec3::x()),
+            pair: self.pair.coil_pair(Vec3::zeros(), Vec3::x()),
             distances_m: self.distance,
             angles_deg: self.angle,
             counts: self.cells,

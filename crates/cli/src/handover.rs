@@ -1,58 +1,52 @@
-//! Commands that need ROS are programs of the `nodes` package. This process becomes one of them.
+//! Hands a command that needs ROS over to a program of the `nodes` package, by `exec`.
 
 use lodestone_console::Failure;
 use lodestone_teleop::Tool;
 use std::env;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Command;
 
-const HOW_TO_GET_ROS: &str = "in a checkout of Lodestone, run `make ros`, which brings a ROS if you have none, then \
-    `. install/setup.sh`; in its archive, source ROS 2 or run `scripts/lay-out-ros`, then `. setup.sh`";
+const HOW_TO_GET_ROS: &str = "in a checkout of Lodestone, run `make ros`, which brings a ROS if \
+    you have none, then `. install/setup.sh`; in its archive, source ROS 2 or run \
+    `scripts/lay-out-ros`, then `. setup.sh`";
 
-/// Help and bad flags need no ROS.
-pub fn tool(tool: Tool, program: &str, flags: &[String]) -> Result<(), Failure> {
+/// Hands over to `program`, one of the teleop tools, unless `flags` are wrong or ask for help.
+/// Neither of those needs ROS.
+pub fn to_tool(tool: Tool, program: &str, flags: &[String]) -> Result<(), Failure> {
     if Tool::asks_for_help(flags) {
         lodestone_console::print(format_args!("{}\n", tool.help()));
         return Ok(());
     }
-    let own: Vec<String> = flags
-        .iter()
-        .take_while(|flag| *flag != "--ros-args")
-        .cloned()
-        .collect();
-    tool.parse(&own)
-        .map_err(|error| Failure::BadInput(error.to_string()))?;
+    let tool_flags = flags.split(|flag| flag == "--ros-args").next();
+    tool.parse(tool_flags.unwrap_or_default())
+        .map_err(Failure::bad_input)?;
     to(program)
 }
 
-/// Returns only on failure.
+/// Replaces this process by `program`, with the same arguments. It returns only if that fails.
 pub fn to(program: &str) -> Result<(), Failure> {
-    let prefixes: Vec<PathBuf> = env::var_os("AMENT_PREFIX_PATH")
+    let Some(path) = find_program(program) else {
+        let command = program.trim_end_matches("_tool");
+        let message = format!("`lodestone {command}` needs the ROS nodes: {HOW_TO_GET_ROS}");
+        return Err(Failure::Run(message));
+    };
+    let cause = Command::new(&path).args(env::args_os().skip(2)).exec();
+    let message = format!("cannot start {}: {cause}", path.display());
+    Err(Failure::Run(message))
+}
+
+/// Looks for `program` in the ROS workspaces that are sourced. It finds none without ROS.
+fn find_program(program: &str) -> Option<PathBuf> {
+    let mut prefixes: Vec<PathBuf> = env::split_paths(&env::var_os("AMENT_PREFIX_PATH")?).collect();
+    // This installation comes first, so that another version in the workspace is not mixed in.
+    if let Ok(executable) = env::current_exe()
+        && let Some(prefix) = executable.ancestors().nth(2)
+    {
+        prefixes.insert(0, prefix.into());
+    }
+    prefixes
         .iter()
-        .flat_map(env::split_paths)
-        .collect();
-    // Our own installation comes first, so that another version in the workspace is not mixed in.
-    let own_prefix = env::current_exe()
-        .ok()
-        .and_then(|path| Some(path.parent()?.parent()?.to_owned()));
-    let candidates = own_prefix
-        .iter()
-        .filter(|_| !prefixes.is_empty())
-        .chain(&prefixes);
-    let found = candidates
         .map(|prefix| prefix.join("lib/lodestone").join(program))
-        .find(|path| path.is_file());
-    let path = found.ok_or_else(|| {
-        Failure::Run(format!(
-            "`lodestone {}` needs the ROS nodes: {HOW_TO_GET_ROS}",
-            program.trim_end_matches("_tool")
-        ))
-    })?;
-    let cause = std::process::Command::new(&path)
-        .args(env::args_os().skip(2))
-        .exec();
-    Err(Failure::Run(format!(
-        "cannot start {}: {cause}",
-        path.display()
-    )))
+        .find(|path| path.is_file())
 }

@@ -1,8 +1,11 @@
-//! The `lodestone` program.
+//! The `lodestone` program. This file lists its commands, and passes each to its module.
+//!
+//! The doc comments of commands and flags are the text of `--help`.
 
 mod analyse;
 mod completions;
 mod design;
+mod flag_values;
 mod handover;
 mod linearize;
 mod list;
@@ -13,7 +16,7 @@ mod simulate;
 mod study;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
-use lodestone_console::{FormationArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
+use lodestone_console::{Failure, FormationArgs, ScenarioArgs, SpawnArgs, TableArgs, UpArgs};
 use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies};
 use lodestone_physics::multibody::Formalism;
 use lodestone_teleop::{ARM_HELP, DOCK_HELP, TELEOP_HELP, Tool};
@@ -94,7 +97,7 @@ enum Command {
         model: String,
         cases: PathBuf,
         #[arg(long, value_enum, default_value = "recursive")]
-        formalism: Solver,
+        formalism: FormalismArg,
     },
     /// Compute force, torque and mutual inductance for a pair of coils, or a table of them
     Coils(design::CoilsArgs),
@@ -107,7 +110,7 @@ enum Command {
     List {
         /// Only these
         #[arg(value_enum)]
-        kind: Option<list::Shelf>,
+        kind: Option<list::ShippedKind>,
     },
     /// Print the JSON Schema of a kind of file, for an editor's completion and checks
     Schema {
@@ -128,24 +131,33 @@ const ACCEL_HELP: &str = r#"Every vector is in world axes, and the base is the r
     "joints": {"elbow": {"position": 0.1, "velocity": 0, "effort": 2}}}]}"#;
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Solver {
+enum FormalismArg {
     Recursive,
     Minimal,
 }
 
+/// Returns the line of help that lists the shipped files of one kind.
 fn shipped(what: &str, names: Vec<&str>) -> String {
     format!("Shipped {what}: {}", names.join(", "))
 }
 
 fn main() -> ExitCode {
     lodestone_console::start_logging();
-    let status = lodestone_console::exit_status(match Cli::parse().command {
+    lodestone_console::exit_status(run(Cli::parse().command)).into()
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
         Command::Run(args) => simulate::run(&args),
         Command::Linearize(args) => args.run(),
         Command::Rerun(args) => simulate::rerun(args),
         Command::Sweep(args) => study::sweep(&args),
         Command::Fit(args) => study::fit(&args),
-        Command::Table(args) => args.scenario().and_then(|_| handover::to("table")),
+        Command::Table(args) => {
+            // A bad scenario is refused here, since that needs no ROS.
+            args.scenario()?;
+            handover::to("table")
+        }
         Command::Bag(command) => command.run(),
         Command::Coils(args) => reported(args.run()),
         Command::Field(args) => reported(args.run()),
@@ -153,34 +165,32 @@ fn main() -> ExitCode {
         Command::List { kind } => printed(&list::listing(kind)),
         Command::Schema { kind } => printed(&kind.schema()),
         Command::Completions { shell } => printed(&shell.script(Cli::command())),
-        Command::Check { name, inputs } => reported(lodestone_design::check(
-            &inputs.source(Some(&name)),
-            stdout().lock(),
-        )),
+        Command::Check { name, inputs } => {
+            let source = inputs.source(Some(&name));
+            reported(lodestone_design::check(&source, stdout().lock()))
+        }
         Command::Accel {
             model,
             cases,
             formalism,
         } => {
             let formalism = match formalism {
-                Solver::Recursive => Formalism::Recursive,
-                Solver::Minimal => Formalism::Minimal,
+                FormalismArg::Recursive => Formalism::Recursive,
+                FormalismArg::Minimal => Formalism::Minimal,
             };
-            reported(lodestone_design::accelerations(
-                &model,
-                &cases,
-                formalism,
-                stdout().lock(),
-            ))
+            let result =
+                lodestone_design::accelerations(&model, &cases, formalism, stdout().lock());
+            reported(result)
         }
-        Command::Teleop { flags } => handover::tool(Tool::Teleop, "teleop", &flags),
-        Command::Arm { flags } => handover::tool(Tool::Arm, "arm_tool", &flags),
-        Command::Dock { flags } => handover::tool(Tool::Dock, "dock_tool", &flags),
-        Command::Formation(args) => args
-            .command(String::new())
-            .and_then(|_| handover::to("formation_tool")),
+        Command::Teleop { flags } => handover::to_tool(Tool::Teleop, "teleop", &flags),
+        Command::Arm { flags } => handover::to_tool(Tool::Arm, "arm_tool", &flags),
+        Command::Dock { flags } => handover::to_tool(Tool::Dock, "dock_tool", &flags),
+        Command::Formation(args) => {
+            // Bad flags are refused here, since that needs no ROS.
+            args.command(String::new())?;
+            handover::to("formation_tool")
+        }
         Command::Up(_) => handover::to("up"),
         Command::Spawn(_) => handover::to("spawn"),
-    });
-    status.into()
+    }
 }

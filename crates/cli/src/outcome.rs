@@ -1,30 +1,31 @@
-//! The exit status that a report's error leads to.
+//! Turns the error of writing a report into a [`Failure`], which decides the exit status.
 
 use lodestone_console::Failure;
 use lodestone_report::ReportError;
 use std::io::{ErrorKind, Write, stdout};
 
+/// Writes `text` to standard output.
+// RENAME: write_stdout
 pub fn printed(text: &str) -> Result<(), Failure> {
-    reported(
-        stdout()
-            .write_all(text.as_bytes())
-            .map_err(ReportError::Output),
-    )
+    let written = stdout().write_all(text.as_bytes());
+    reported(written.map_err(ReportError::Output))
 }
 
+/// Converts the result of writing a report. A closed pipe is a success, since a reader such as
+/// `head` has all that it wanted.
+// RENAME: finish_output
 pub fn reported(result: Result<(), ReportError>) -> Result<(), Failure> {
     match result {
-        Ok(()) => Ok(()),
-        // `… | head` has all that it wanted.
         Err(ReportError::Output(cause)) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
-        Err(error) => Err(failure(error)),
+        result => result.map_err(failure),
     }
 }
 
+/// Returns a failure of the run if the result could not be written, and otherwise bad input.
+// RENAME: to_failure
 pub fn failure(error: ReportError) -> Failure {
-    if matches!(error, ReportError::Output(_)) {
-        Failure::run(error)
-    } else {
-        Failure::BadInput(error.to_string())
+    match error {
+        ReportError::Output(_) => Failure::run(error),
+        ReportError::Input(_) | ReportError::Bag(_) => Failure::bad_input(error),
     }
 }

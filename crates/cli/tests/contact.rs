@@ -1,19 +1,18 @@
 //! What a user is told of shapes, materials and latches that are wrong.
 
-#[allow(dead_code)]
 mod common;
 
-use common::Shell;
+use common::Sandbox;
 
 const BALL: &str = "shape: {sphere: 0.05}, mass_kg: 1";
 const LATCH: &str = "fits: a, max_offset_m: 0.01, max_angle_rad: 0.1, max_speed_m_s: 0.1";
 
-fn with_scenario(text: &str) -> Shell {
-    let open = "solid s\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 1\nendloop\nendfacet\n\
+fn with_scenario(text: &str) -> Sandbox {
+    let open_mesh = "solid s\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 1\nendloop\nendfacet\n\
                 facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 0 1 1\nvertex -1 0 3\nendloop\nendfacet\nendsolid s\n";
-    Shell::with(&[
+    Sandbox::with(&[
         ("s.yaml", &format!("duration_s: 0.2\n{text}\n")),
-        ("open.stl", open),
+        ("open.stl", open_mesh),
     ])
 }
 
@@ -21,7 +20,7 @@ fn with_scenario(text: &str) -> Shell {
 fn a_wrong_shape_material_or_fitting_is_refused_by_name() {
     let shape = |shape: &str| format!("bodies: {{a: {{mass_kg: 1, shape: {{{shape}}}}}}}");
     let ball = |more: &str| format!("bodies: {{a: {{{BALL}, {more}}}}}");
-    let material = |figures: &str| format!("materials: {{pad: {{{figures}}}}}");
+    let material = |keys: &str| format!("materials: {{pad: {{{keys}}}}}");
     for (text, cause) in [
         (material("stiffness: -5"), "materials.pad.stiffness"),
         (
@@ -80,12 +79,8 @@ fn a_wrong_shape_material_or_fitting_is_refused_by_name() {
             "'hook'",
         ),
     ] {
-        let ran = with_scenario(&text).run("run s.yaml --no-record");
-        assert!(
-            ran.code == 2 && ran.err.contains("s.yaml:") && ran.err.contains(cause),
-            "{text}: {}",
-            ran.err
-        );
+        let output = with_scenario(&text).run("run s.yaml --no-record");
+        output.assert_exit(2, &["s.yaml:", cause]);
     }
 }
 
@@ -96,26 +91,18 @@ fn bodies_that_start_inside_each_other_are_named_with_the_depth() {
             "contact: {{default_material: {{stiffness: {stiffness}}}}}\nbodies: {{a: {{{BALL}}}, b: {{{BALL}, position_m: [{x_m}, 0, 0]}}}}"
         ))
     };
-    apart(0.08, 1e6).assert_fails("run s.yaml", 2, "'b' would overlap 'a' by 0.0200 m");
-    apart(0.0995, 1e10).assert_fails(
-        "run s.yaml",
-        2,
-        "by 0.5000 mm, which would fling them apart",
-    );
-    apart(0.0999, 1e5).assert_fails("run s.yaml", 0, "'b' overlaps 'a' by 0.1000 mm");
+    apart(0.08, 1e6).assert_refused("run s.yaml", "'b' would overlap 'a' by 0.0200 m");
+    apart(0.0995, 1e10).assert_refused("run s.yaml", "by 0.5000 mm, which would fling them apart");
+    apart(0.0999, 1e5).assert_logs("run s.yaml", "'b' overlaps 'a' by 0.1000 mm");
 }
 
 #[test]
 fn a_contact_that_needs_too_many_substeps_stops_the_run_and_what_came_before_is_kept() {
-    let shell = with_scenario(&format!(
+    let sandbox = with_scenario(&format!(
         "contact: {{max_substeps: 5}}\nbodies: {{a: {{{BALL}}}, b: {{{BALL}, position_m: [0.2, 0, 0], velocity_m_s: [-1, 0, 0]}}}}"
     ));
-    shell.assert_fails("run s.yaml --out o", 1, "max_substeps");
-    assert!(
-        shell.summary("o")["failures"][0]
-            .as_str()
-            .unwrap()
-            .contains("a and b")
-    );
-    assert!(shell.ok("export o").lines().count() > 5);
+    sandbox.assert_fails("run s.yaml --out o", "max_substeps");
+    let failure = &sandbox.summary("o")["failures"][0];
+    assert!(failure.as_str().unwrap().contains("a and b"));
+    assert!(sandbox.ok("export o").lines().count() > 5);
 }

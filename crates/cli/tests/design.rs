@@ -1,116 +1,59 @@
-//! `coils` from flags, and `field`.
+//! Tests `coils` with a pair that is given by flags, and `field`, against worked figures.
 
-#[allow(dead_code)]
 mod common;
 
-use common::Shell;
-use std::collections::HashMap;
+use common::{Sandbox, csv_rows, number};
 
-/// An empty or a text cell is NaN.
-fn rows(table: &str) -> Vec<HashMap<String, f64>> {
-    let cells = |row: HashMap<String, String>| {
-        row.into_iter()
-            .map(|(name, cell)| (name, cell.parse().unwrap_or(f64::NAN)))
-            .collect()
-    };
-    csv::Reader::from_reader(table.as_bytes())
-        .deserialize()
-        .map(|row| cells(row.unwrap()))
-        .collect()
-}
-
+/// Asserts that a cell of the table that `line` prints is `expected` within `tolerance`.
 #[track_caller]
-fn assert_cells(line: &str, row: usize, expected: &[(&str, f64, f64)]) {
-    let found = &rows(&Shell::with(&[]).ok(line))[row];
-    assert!(
-        expected
-            .iter()
-            .all(|(name, value, within)| (found[*name] - value).abs() <= *within),
-        "{line}: {found:?}"
-    );
+fn assert_cell(line: &str, row: usize, column: &str, expected: f64, tolerance: f64) {
+    let row = &csv_rows(&Sandbox::empty().ok(line))[row];
+    let error = (number(row, column) - expected).abs();
+    assert!(error <= tolerance, "{column} is not {expected}: {row:?}");
 }
 
 #[test]
 fn one_pair_comes_from_flags_and_reads_back_as_a_table() {
-    assert_cells("coils --at 1,0,0", 0, &[("fx", -0.100691, 1e-6)]);
-    assert_cells(
-        "coils --at -1,0,0 --axis 0,2,0 --current 13.7,-27.4",
-        0,
-        &[("tz", 2.0 * 0.058055, 2e-6)],
-    );
+    assert_cell("coils --at 1,0,0", 0, "fx", -0.100691, 1e-6);
+    let crossed = "coils --at -1,0,0 --axis 0,2,0 --current 13.7,-27.4";
+    assert_cell(crossed, 0, "tz", 2.0 * 0.058055, 2e-6);
     let table =
-        Shell::with(&[]).ok("coils --at 0.3,0.4,1 --radius 0.2,0.5 --turns 7 --winding 0.01,0.02");
-    assert_eq!(Shell::with(&[("t.csv", &table)]).ok("coils t.csv"), table);
+        Sandbox::empty().ok("coils --at 0.3,0.4,1 --radius 0.2,0.5 --turns 7 --winding 0.01,0.02");
+    assert_eq!(Sandbox::with(&[("t.csv", &table)]).ok("coils t.csv"), table);
 }
 
 #[test]
 fn inversion_gives_the_worked_currents() {
     for (model, x, y) in [("dipole", 6.5712, 5.2570), ("exact", 7.5964, 5.3733)] {
         let line = format!("coils --at 2,0,0 --force -0.005,0.002,0 --model {model}");
-        assert_cells(
-            &line,
-            0,
-            &[
-                ("current_x", x, 1e-4),
-                ("current_y", y, 1e-4),
-                ("current_z", 0.0, 1e-9),
-            ],
-        );
+        assert_cell(&line, 0, "current_x", x, 1e-4);
+        assert_cell(&line, 0, "current_y", y, 1e-4);
+        assert_cell(&line, 0, "current_z", 0.0, 1e-9);
     }
 }
 
 #[test]
 fn maps_hold_the_worked_figures() {
-    let grid = "--distance 0.5,1 --cells 2";
-    assert_cells(
-        &format!("field force {grid}"),
-        2,
-        &[
-            ("distance_m", 1.0, 0.0),
-            ("angle_deg", 0.0, 0.0),
-            ("fx", -0.100691, 1e-6),
-        ],
-    );
-    assert_cells(
-        &format!("field torque {grid} --bearing 0"),
-        3,
-        &[("tz", -0.058055, 1e-6)],
-    );
-    assert_cells(
-        &format!("field efficiency {grid}"),
-        0,
-        &[("efficiency", 0.49578, 1e-5)],
-    );
-    assert_cells(
-        &format!("field efficiency {grid}"),
-        2,
-        &[("efficiency", 0.08270, 1e-5), ("load_ohm", 1.1803, 1e-4)],
-    );
-    assert_cells(
-        &format!("field dipole-error {grid}"),
-        2,
-        &[("force_error", 0.656, 1e-3)],
-    );
-    assert_cells(
-        &format!("field dipole-error {grid}"),
-        3,
-        &[("force_error", 0.455, 1e-3)],
-    );
-    assert_cells(
-        "field field --distance 0,1 --cells 2",
-        0,
-        &[("bx", 4e-7 * std::f64::consts::PI * 1370.0 / 0.7, 1e-15)],
-    );
-    assert!(
-        Shell::with(&[])
-            .ok(&format!("field force {grid}"))
-            .contains("0.5,90.0,,,,,\"the coils cannot lie like this")
-    );
+    let map = |quantity: &str| format!("field {quantity} --distance 0.5,1 --cells 2");
+    assert_cell(&map("force"), 2, "distance_m", 1.0, 0.0);
+    assert_cell(&map("force"), 2, "angle_deg", 0.0, 0.0);
+    assert_cell(&map("force"), 2, "fx", -0.100691, 1e-6);
+    assert_cell(&map("torque --bearing 0"), 3, "tz", -0.058055, 1e-6);
+    assert_cell(&map("efficiency"), 0, "efficiency", 0.49578, 1e-5);
+    assert_cell(&map("efficiency"), 2, "efficiency", 0.08270, 1e-5);
+    assert_cell(&map("efficiency"), 2, "load_ohm", 1.1803, 1e-4);
+    assert_cell(&map("dipole-error"), 2, "force_error", 0.656, 1e-3);
+    assert_cell(&map("dipole-error"), 3, "force_error", 0.455, 1e-3);
+    let from_centre = "field field --distance 0,1 --cells 2";
+    let centre_field_t = 4e-7 * std::f64::consts::PI * 1370.0 / 0.7;
+    assert_cell(from_centre, 0, "bx", centre_field_t, 1e-15);
+    let crossed_wires = "0.5,90.0,,,,,\"the coils cannot lie like this";
+    Sandbox::empty().assert_prints(&map("force"), crossed_wires);
 }
 
 #[test]
 fn bad_coils_maps_and_drives_are_refused_with_the_cause() {
-    let shell = Shell::with(&[]);
+    let sandbox = Sandbox::empty();
     for (line, cause) in [
         ("coils --at 0,0.5,0", "wires cross"),
         ("coils --at 0.05,0,0 --winding 0.03", "wires cross"),
@@ -146,6 +89,6 @@ fn bad_coils_maps_and_drives_are_refused_with_the_cause() {
             "a frequency must be between",
         ),
     ] {
-        shell.assert_fails(line, 2, cause);
+        sandbox.assert_refused(line, cause);
     }
 }

@@ -1,11 +1,12 @@
-//! Keys that are accepted take effect, as a user of the program sees it. `crates/sim/tests/keys` walks all the others.
+//! Keys that are accepted take effect, as a user of the program sees it.
+//!
+//! `crates/sim/tests/keys` walks all the others.
 
-#[allow(dead_code)]
 mod common;
 
-use common::Shell;
+use common::Sandbox;
 
-/// The three numbers under `field` in a message that `echo` printed.
+/// Returns the three numbers under `field` in a message that `echo` printed.
 fn vector(message: &str, field: &str) -> Vec<f64> {
     let lines = message
         .lines()
@@ -19,57 +20,41 @@ fn vector(message: &str, field: &str) -> Vec<f64> {
 
 #[test]
 fn a_satellites_imu_is_in_the_bag_and_an_arm_of_no_joints_is_refused() {
-    let shell = Shell::with(&[(
-        "s.yaml",
-        include_str!("../../../tests/cases/imu_ignored/s.yaml"),
-    )]);
-    shell.ok("run s.yaml --out r");
-    assert!(shell.ok("info r").contains("/a/hw/imu"));
-    let rate = vector(
-        &shell.ok("echo a/hw/imu --bag r --from 0.9 --once"),
-        "angular_velocity",
-    );
+    let sandbox = Sandbox::with_case("imu_ignored");
+    sandbox.ok("run s.yaml --out r");
+    sandbox.assert_prints("info r", "/a/hw/imu");
+    let message = sandbox.ok("echo a/hw/imu --bag r --from 0.9 --once");
+    let rate = vector(&message, "angular_velocity");
     // Its bias and its noise are each about 1e-4 rad/s.
     assert!((rate[2] - 0.1).abs() < 1e-3, "{rate:?}");
     let arm = "--set bodies.a.arm.pan=x --set bodies.a.arm.tilt=y --set bodies.a.arm.gripper=z";
-    shell.assert_fails(
+    sandbox.assert_refused(
         &format!("run s.yaml --no-record {arm}"),
-        2,
         "unknown joint 'x'",
     );
 }
 
 #[test]
 fn in_orbit_the_gyro_reads_the_orbits_rate_and_the_accelerometer_free_fall() {
-    let shell = Shell::with(&[(
-        "s.yaml",
-        include_str!("../../../tests/cases/imu_orbit/s.yaml"),
-    )]);
-    shell.ok("run s.yaml --out r");
-    let message = shell.ok("echo r/hw/imu --bag r --from 1.9 --once");
+    let sandbox = Sandbox::with_case("imu_orbit");
+    sandbox.ok("run s.yaml --out r");
+    let message = sandbox.ok("echo r/hw/imu --bag r --from 1.9 --once");
     assert!(
         (vector(&message, "angular_velocity")[2] - 1.126e-3).abs() < 1e-6,
         "{message}"
     );
     // What is left is the tide over the 3 cm from the centre of mass.
-    assert!(
-        vector(&message, "linear_acceleration")
-            .iter()
-            .all(|part| part.abs() < 1e-7),
-        "{message}"
-    );
+    for component in vector(&message, "linear_acceleration") {
+        assert!(component.abs() < 1e-7, "{message}");
+    }
 }
 
 #[test]
 fn air_in_orbit_is_refused() {
-    let shell = Shell::with(&[(
-        "s.yaml",
-        include_str!("../../../tests/cases/orbit_drag/s.yaml"),
-    )]);
+    let sandbox = Sandbox::with_case("orbit_drag");
     for command in ["run s.yaml --no-record", "check s.yaml"] {
-        shell.assert_fails(
+        sandbox.assert_refused(
             command,
-            2,
             "s.yaml:3: environment.air_density_kg_m3: there is no drag in orbit",
         );
     }
@@ -77,16 +62,8 @@ fn air_in_orbit_is_refused() {
 
 #[test]
 fn the_description_is_in_the_report_and_a_run_without_its_guests_is_refused() {
-    let shell = Shell::with(&[]);
-    shell.ok("run one_newton --set description=Quince --out r");
-    assert!(
-        std::fs::read_to_string(shell.0.path().join("r/report.html"))
-            .unwrap()
-            .contains("Quince")
-    );
-    shell.assert_fails(
-        "run one_newton --set guests=[pilot] --no-record",
-        2,
-        "guest",
-    );
+    let sandbox = Sandbox::empty();
+    sandbox.ok("run one_newton --set description=Quince --out r");
+    assert!(sandbox.read("r/report.html").contains("Quince"));
+    sandbox.assert_refused("run one_newton --set guests=[pilot] --no-record", "guest");
 }

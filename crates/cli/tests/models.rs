@@ -1,8 +1,8 @@
-//! `accel` and `check`, on reference models and on wrong ones.
+//! Tests `accel` and `check` on reference models and on wrong ones.
 
 mod common;
 
-use common::Shell;
+use common::Sandbox;
 use serde_json::Value;
 use std::fs;
 
@@ -22,23 +22,32 @@ const AWKWARD: [&str; 8] = [
     "whitespace",
 ];
 
-/// The greatest |difference| / max(1, |expected|). The two must have the same shape.
+fn reference_file(name: &str) -> String {
+    fs::read_to_string(format!("{REFERENCE}/{name}")).unwrap()
+}
+
+/// Returns the greatest |difference| / max(1, |expected|) of two JSON values of the same shape.
 fn worst_error(computed: &Value, expected: &Value) -> f64 {
+    let mut worst = 0.0_f64;
     match (computed, expected) {
-        (Value::Object(ours), Value::Object(theirs)) if ours.len() == theirs.len() => theirs
-            .iter()
-            .map(|(key, value)| worst_error(&ours[key], value))
-            .fold(0.0, f64::max),
-        (Value::Array(ours), Value::Array(theirs)) if ours.len() == theirs.len() => ours
-            .iter()
-            .zip(theirs)
-            .map(|(ours, theirs)| worst_error(ours, theirs))
-            .fold(0.0, f64::max),
+        (Value::Object(computed), Value::Object(expected)) => {
+            assert_eq!(computed.len(), expected.len());
+            for (key, expected) in expected {
+                worst = worst.max(worst_error(&computed[key], expected));
+            }
+        }
+        (Value::Array(computed), Value::Array(expected)) => {
+            assert_eq!(computed.len(), expected.len());
+            for (computed, expected) in computed.iter().zip(expected) {
+                worst = worst.max(worst_error(computed, expected));
+            }
+        }
         _ => {
-            (computed.as_f64().unwrap() - expected.as_f64().unwrap()).abs()
-                / expected.as_f64().unwrap().abs().max(1.0)
+            let expected = expected.as_f64().unwrap();
+            worst = (computed.as_f64().unwrap() - expected).abs() / expected.abs().max(1.0);
         }
     }
+    worst
 }
 
 #[test]
@@ -49,15 +58,13 @@ fn both_formalisms_meet_every_reference_case() {
         "branching_tree",
         "chain_20",
         "awkward/mimic",
-    ]
-    .map(|name| (name.to_owned(), name));
-    for (model, cases) in plain
-        .into_iter()
-        .chain(AWKWARD.map(|name| (format!("awkward/{name}"), "free_flyer")))
-    {
-        let text = |name: String| fs::read_to_string(format!("{REFERENCE}/{name}")).unwrap();
-        let (urdf, cases) = (text(format!("{model}.urdf")), text(format!("{cases}.json")));
-        let shell = Shell::with(&[("m.urdf", &urdf), ("c.json", &cases)]);
+    ];
+    let plain = plain.map(|name| (name.to_owned(), name));
+    let awkward = AWKWARD.map(|name| (format!("awkward/{name}"), "free_flyer"));
+    for (model, cases) in plain.into_iter().chain(awkward) {
+        let urdf = reference_file(&format!("{model}.urdf"));
+        let cases = reference_file(&format!("{cases}.json"));
+        let sandbox = Sandbox::with(&[("m.urdf", &urdf), ("c.json", &cases)]);
         let cases: Value = serde_json::from_str(&cases).unwrap();
         let expected: Value = cases["cases"]
             .as_array()
@@ -66,11 +73,8 @@ fn both_formalisms_meet_every_reference_case() {
             .map(|case| case["expected"].clone())
             .collect();
         for formalism in ["recursive", "minimal"] {
-            let computed = serde_json::from_str(
-                &shell.ok(&format!("accel m.urdf c.json --formalism {formalism}")),
-            )
-            .unwrap();
-            let error = worst_error(&computed, &expected);
+            let printed = sandbox.ok(&format!("accel m.urdf c.json --formalism {formalism}"));
+            let error = worst_error(&printed.parse().unwrap(), &expected);
             println!("{model}, {formalism}: {error:e}");
             assert!(error < 1e-9);
         }
@@ -79,22 +83,12 @@ fn both_formalisms_meet_every_reference_case() {
 
 #[test]
 fn every_awkward_file_is_the_same_robot() {
-    for (name, freedoms) in AWKWARD
-        .map(|name| (name, 8))
-        .into_iter()
-        .chain([("mimic", 7)])
-    {
-        let shell = Shell::with(&[(
-            "m.urdf",
-            &fs::read_to_string(format!("{REFERENCE}/awkward/{name}.urdf")).unwrap(),
-        )]);
-        let printed = shell.ok("check m.urdf");
-        assert!(
-            printed.starts_with(&format!(
-                "m.urdf: floating base, {freedoms} degrees of freedom, 26.748000 kg"
-            )),
-            "{printed}"
-        );
+    let plain = AWKWARD.map(|name| (name, 8));
+    for (name, freedoms) in plain.into_iter().chain([("mimic", 7)]) {
+        let urdf = reference_file(&format!("awkward/{name}.urdf"));
+        let printed = Sandbox::with(&[("m.urdf", &urdf)]).ok("check m.urdf");
+        let heading = format!("m.urdf: floating base, {freedoms} degrees of freedom, 26.748000 kg");
+        assert!(printed.starts_with(&heading), "{printed}");
     }
 }
 
@@ -146,9 +140,10 @@ fn a_wrong_model_is_refused_by_the_name_of_its_link_or_joint() {
         ),
     ];
     for (urdf, cause, culprit) in cases {
-        let shell = Shell::with(&[("m.urdf", &urdf)]);
-        shell.assert_fails("check m.urdf", 2, cause);
-        shell.assert_fails("check m.urdf", 2, culprit);
+        let sandbox = Sandbox::with(&[("m.urdf", &urdf)]);
+        sandbox
+            .run("check m.urdf")
+            .assert_exit(2, &[cause, culprit]);
     }
 }
 
@@ -190,39 +185,37 @@ fn a_wrong_key_beside_the_urdf_is_refused_with_its_line() {
         ),
     ];
     for (line, cause) in cases {
-        let shell = Shell::with(&[
+        let sandbox = Sandbox::with(&[
             ("m.urdf", ARM),
             ("m.yaml", &format!("version: 1\n{line}\n")),
         ]);
-        shell.assert_fails("check m.urdf", 2, cause);
-        shell.assert_fails("check m.urdf", 2, "m.yaml:2: ");
+        sandbox
+            .run("check m.urdf")
+            .assert_exit(2, &[cause, "m.yaml:2: "]);
     }
 }
 
 #[test]
 fn a_coupling_too_stiff_for_the_tick_is_refused_with_a_tick_that_does() {
     let scenario = "{duration_s: 1.0e-4, bodies: {a: {model: m.urdf, formalism: couplings, coupling: {stiffness: 1.0e+14}}}}";
-    let shell = Shell::with(&[("m.urdf", ARM), ("s.yaml", scenario)]);
-    let refused = shell.run("run s.yaml --out o");
-    assert_eq!((refused.code, refused.out.as_str()), (2, ""));
-    shell.ok(&format!(
-        "run s.yaml --out o --set tick_s={}",
-        refused.err.trim().rsplit("tick_s: ").next().unwrap()
-    ));
-    assert_eq!(shell.summary("o")["status"], "done");
+    let sandbox = Sandbox::with(&[("m.urdf", ARM), ("s.yaml", scenario)]);
+    let refused = sandbox.run("run s.yaml --out o");
+    assert_eq!((refused.code, refused.stdout.as_str()), (2, ""));
+    let tick_s = refused.stderr.trim().rsplit("tick_s: ").next().unwrap();
+    sandbox.ok(&format!("run s.yaml --out o --set tick_s={tick_s}"));
+    assert_eq!(sandbox.summary("o")["status"], "done");
 }
 
 #[test]
 fn a_jointed_run_that_diverges_names_the_body_and_the_time_and_keeps_its_bag() {
     let scenario = "{duration_s: 2, bodies: {a: {model: chain}}, script: [{at_s: 0.8, joints: {a: {joint_5: {effort: 1.0e+9}}}}]}";
-    let shell = Shell::with(&[("s.yaml", scenario)]);
-    shell.assert_fails(
-        "run s.yaml --out o",
-        1,
-        "at 0.8 s: the motion of a diverged",
-    );
+    let sandbox = Sandbox::with(&[("s.yaml", scenario)]);
+    sandbox.assert_fails("run s.yaml --out o", "at 0.8 s: the motion of a diverged");
     assert_eq!(
-        shell.ok("export o --topic a/joint_states").lines().count(),
+        sandbox
+            .ok("export o --topic a/joint_states")
+            .lines()
+            .count(),
         1 + 51
     );
 }
@@ -231,8 +224,8 @@ fn a_jointed_run_that_diverges_names_the_body_and_the_time_and_keeps_its_bag() {
 fn check_shows_the_cars_subsystems_redundant_constraints_and_what_is_suspect() {
     let heavy =
         "{shape: {sphere: 0.01}, mass_kg: 0.1, inertia_kg_m2: [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}";
-    let shell = Shell::with(&[("m.yaml", heavy)]);
-    let car = shell.ok("check car_step_steer");
+    let sandbox = Sandbox::with(&[("m.yaml", heavy)]);
+    let car = sandbox.ok("check car_step_steer");
     for line in [
         "minimal coordinates, 17 bodies, 24 DOF",
         "recursive, 8 bodies, 17 DOF",
@@ -241,21 +234,12 @@ fn check_shows_the_cars_subsystems_redundant_constraints_and_what_is_suspect() {
     ] {
         assert!(car.contains(line), "{car}");
     }
-    assert!(
-        shell
-            .ok("check four_bar")
-            .contains("5 on 3 coordinates, 3 of them redundant")
+    sandbox.assert_prints("check four_bar", "5 on 3 coordinates, 3 of them redundant");
+    sandbox.assert_prints(
+        "check chain_cardan --set xacro_args.links=12",
+        "fixed base, 24 degrees of freedom",
     );
-    assert!(
-        shell
-            .ok("check chain_cardan --set xacro_args.links=12")
-            .contains("fixed base, 24 degrees of freedom")
-    );
-    assert!(
-        shell
-            .ok("check m.yaml")
-            .contains("its shapes reach only 0.010 m")
-    );
+    sandbox.assert_prints("check m.yaml", "its shapes reach only 0.010 m");
 }
 
 #[test]
@@ -272,11 +256,8 @@ fn a_wrong_case_is_refused_by_its_place() {
     ] {
         let cases =
             format!(r#"{{"floating_base": false, "gravity": [0, 0, 0], "cases": [{case}]}}"#);
-        Shell::with(&[("m.urdf", ARM), ("c.json", &cases)]).assert_fails(
-            "accel m.urdf c.json",
-            2,
-            cause,
-        );
+        Sandbox::with(&[("m.urdf", ARM), ("c.json", &cases)])
+            .assert_refused("accel m.urdf c.json", cause);
     }
 }
 
@@ -288,16 +269,12 @@ fn a_robot_with_a_mesh_in_its_package_loads_and_lands_on_the_floor() {
     let scenario = "{duration_s: 2, world: road, bodies: {floor: {shape: {box: [2, 2, 0.2]}, fixed: true},
         bot: {model: r.urdf, position_m: [0, 0, 0.25]}}, expect: [{body: bot, measure: z_m, equals: 0.2, within: 0.001}]}";
     let mesh = "v -1 -1 -1\nv 1 -1 -1\nv 0 1 1\nf 1 2 3\n";
-    let shell = Shell::with(&[
+    let sandbox = Sandbox::with(&[
         ("package.xml", "<package><name>bot</name></package>"),
         ("part.obj", mesh),
         ("r.urdf", robot),
         ("s.yaml", scenario),
     ]);
-    let ran = shell.run("run s.yaml --no-record");
-    assert!(
-        ran.code == 0 && ran.err.contains("collides as the box that holds it"),
-        "{}",
-        ran.err
-    );
+    let warning = "collides as the box that holds it";
+    sandbox.assert_logs("run s.yaml --no-record", warning);
 }

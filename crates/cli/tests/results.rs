@@ -1,28 +1,11 @@
 //! Warnings and lost goals reach a run's results.
 
-#[allow(dead_code)]
 mod common;
 
-use common::Shell;
-use lodestone_scenario::with_settings;
-use std::collections::HashMap;
+use common::Sandbox;
+use lodestone_scenario::{ScenarioSource, with_settings};
 
-const FORMATION_LOST: [(&str, &str); 3] = [
-    (
-        "s.yaml",
-        include_str!("../../../tests/cases/formation_lost/s.yaml"),
-    ),
-    (
-        "sat50.yaml",
-        include_str!("../../../tests/cases/formation_lost/sat50.yaml"),
-    ),
-    (
-        "study.yaml",
-        include_str!("../../../tests/cases/formation_lost/study.yaml"),
-    ),
-];
-
-/// It warns while it loads, in the plant, and in a participant.
+/// A scenario that gives a warning while it loads, one in the plant and one in a participant.
 const WARNED: &str = "duration_s: 1
 emff: {model: thesis_printed}
 bodies: {a: {model: emff_sat}, b: {model: emff_sat, position_m: [2, 0, 0]}}
@@ -34,18 +17,6 @@ const WARNINGS: [&str; 3] = [
     "emff/coils",
 ];
 
-fn read(shell: &Shell, path: &str) -> String {
-    std::fs::read_to_string(shell.0.path().join(path)).unwrap()
-}
-
-fn cases(shell: &Shell, folder: &str) -> Vec<HashMap<String, String>> {
-    let table = read(shell, &format!("{folder}/cases.csv"));
-    csv::Reader::from_reader(table.as_bytes())
-        .deserialize()
-        .map(Result::unwrap)
-        .collect()
-}
-
 fn logged_warnings(log: &str) -> Vec<&str> {
     log.lines()
         .filter_map(|line| line.strip_prefix("warning: "))
@@ -54,57 +25,58 @@ fn logged_warnings(log: &str) -> Vec<&str> {
 
 #[test]
 fn the_summary_and_the_report_have_every_warning_that_a_run_or_a_rerun_logs() {
-    let shell = Shell::with(&[("s.yaml", WARNED)]);
+    let sandbox = Sandbox::with(&[("s.yaml", WARNED)]);
     for (command, folder) in [
         ("run s.yaml --out first", "first"),
         ("rerun first --out again", "again"),
     ] {
-        let ran = shell.run(command);
-        let logged = logged_warnings(&ran.err);
-        assert_eq!(shell.summary(folder)["warnings"], serde_json::json!(logged));
-        let report = read(&shell, &format!("{folder}/report.html"));
+        let output = sandbox.run(command);
+        let logged = logged_warnings(&output.stderr);
+        assert_eq!(
+            sandbox.summary(folder)["warnings"],
+            serde_json::json!(logged)
+        );
+        let report = sandbox.read(&format!("{folder}/report.html"));
         for warning in WARNINGS {
-            assert!(
-                ran.err.contains(warning) && report.contains(warning),
-                "{warning}: {}",
-                ran.err
-            );
+            assert!(output.stderr.contains(warning), "{warning}: {output:?}");
+            assert!(report.contains(warning), "{warning}");
         }
     }
-    shell.ok("run one_newton --out clean --no-record --no-report");
-    assert_eq!(shell.summary("clean")["warnings"], serde_json::json!([]));
+    sandbox.ok("run one_newton --out clean --no-record --no-report");
+    assert_eq!(sandbox.summary("clean")["warnings"], serde_json::json!([]));
 }
 
 #[test]
 fn each_case_of_a_sweep_has_its_own_warnings() {
     let study = "scenario: s.yaml\nset: {duration_s: 6}\nvariables: {duration_s: {grid: [6, 1]}}";
-    let shell = Shell::with(&[("s.yaml", WARNED), ("study.yaml", study)]);
-    let ran = shell.run("sweep study.yaml --out o");
-    let (all, report) = (cases(&shell, "o"), read(&shell, "o/report.html"));
+    let sandbox = Sandbox::with(&[("s.yaml", WARNED), ("study.yaml", study)]);
+    let output = sandbox.run("sweep study.yaml --out o");
+    let cases = sandbox.cases("o");
+    let report = sandbox.read("o/report.html");
     assert_eq!(
-        WARNINGS.map(|warning| all[0]["warnings"].contains(warning)),
+        WARNINGS.map(|warning| cases[0]["warnings"].contains(warning)),
         [false, true, true]
     );
     for warning in WARNINGS {
         assert!(
-            all[1]["warnings"].contains(warning)
+            cases[1]["warnings"].contains(warning)
                 && report.contains(warning)
-                && ran.err.contains(warning)
+                && output.stderr.contains(warning)
         );
     }
 }
 
 #[test]
 fn a_formation_whose_wheels_fill_fails_the_run_and_the_sweeps_cases() {
-    let shell = Shell::with(&FORMATION_LOST);
-    shell.assert_fails(
+    let sandbox = Sandbox::with_case("formation_lost");
+    sandbox.assert_fails(
         "run s.yaml --record-rate 0.02 --out r",
-        1,
         "of formation was lost",
     );
-    let summary = shell.summary("r");
+    let summary = sandbox.summary("r");
     assert_eq!(summary["status"], "failed");
-    // The wheels' 8 N·m·s are full when the controller's own forecast says, and attitude goes before position.
+    // The wheels' 8 N·m·s are full when the controller's own forecast says, and attitude goes
+    // before position.
     let forecast = summary["warnings"][0].as_str().unwrap();
     let full_s: f64 = forecast.rsplit(' ').nth(1).unwrap().parse().unwrap();
     let [attitude, position] = [0, 1].map(|index| &summary["lost_goals"][index]);
@@ -120,21 +92,24 @@ fn a_formation_whose_wheels_fill_fails_the_run_and_the_sweeps_cases() {
         position["cause"].as_str().unwrap().starts_with("Position"),
         "{summary}"
     );
-    assert!(read(&shell, "r/report.html").contains("Position tolerance violated"));
-
-    shell.assert_fails("sweep study.yaml --out sw", 1, "every case failed");
     assert!(
-        cases(&shell, "sw")
-            .iter()
-            .all(|case| case["outcome"] == "failed" && case["reason"].contains("was lost"))
+        sandbox
+            .read("r/report.html")
+            .contains("Position tolerance violated")
     );
+
+    sandbox.assert_fails("sweep study.yaml --out sw", "every case failed");
+    for case in sandbox.cases("sw") {
+        assert!(case["outcome"] == "failed" && case["reason"].contains("was lost"));
+    }
 }
 
 #[test]
 fn a_goal_that_was_reached_fails_the_run_if_it_is_lost_but_not_if_it_is_ended() {
     let pair = "a: {model: emff_sat}, b: {model: emff_sat, position_m: [1.5, 0, 0]}";
     let robot = "a: {model: astrobee}";
-    let (hold, fly) = ("formation: {range_m: 1.5}", "teleop: '-move -pos 0.1'");
+    let hold = "formation: {range_m: 1.5}";
+    let fly = "teleop: '-move -pos 0.1'";
     let shove = "push: {body: a, force_n: [0, 5, 0], for_s: 2}";
     for (bodies, goal, later, lost) in [
         (pair, hold, shove, Some("Position tolerance violated")),
@@ -165,15 +140,20 @@ fn a_goal_that_was_reached_fails_the_run_if_it_is_lost_but_not_if_it_is_ended() 
         let text = format!(
             "duration_s: 90\ntick_s: 0.05\nbodies: {{{bodies}}}\nscript: [{{{goal}}}, {{at_s: 20, {later}}}]"
         );
-        let shell = Shell::with(&[("s.yaml", &text)]);
-        let ran = shell.run("run s.yaml --no-record --no-report --out o");
-        let summary = shell.summary("o");
+        let sandbox = Sandbox::with(&[("s.yaml", &text)]);
+        let output = sandbox.run("run s.yaml --no-record --no-report --out o");
+        let summary = sandbox.summary("o");
         assert_eq!(summary["goals"][0]["response"], 1, "{text}");
-        assert_eq!(ran.code, i32::from(lost.is_some()), "{text}\n{}", ran.err);
-        assert!(
-            lost.is_none_or(|cause| summary["failures"][0].as_str().unwrap().contains(cause)),
-            "{summary}"
+        assert_eq!(
+            output.code,
+            i32::from(lost.is_some()),
+            "{text}\n{}",
+            output.stderr
         );
+        if let Some(cause) = lost {
+            let failure = summary["failures"][0].as_str().unwrap();
+            assert!(failure.contains(cause), "{summary}");
+        }
     }
 }
 
@@ -181,17 +161,13 @@ fn a_goal_that_was_reached_fails_the_run_if_it_is_lost_but_not_if_it_is_ended() 
 fn a_docking_whose_latch_breaks_fails_the_run() {
     let script = "[{at_s: 1, dock: -dock -berth 1}, {at_s: 84, push: {body: honey, force_n: [400, 0, 0], for_s: 0.1}}]";
     let text = format!("scenario: iss_dock\nduration_s: 85\nexpect: []\nscript: {script}");
-    Shell::with(&[("s.yaml", &text)]).assert_fails(
-        "run s.yaml --no-record",
-        1,
-        "between dock and honey broke",
-    );
+    Sandbox::with(&[("s.yaml", &text)])
+        .assert_fails("run s.yaml --no-record", "between dock and honey broke");
 }
 
 /// Runs a scenario, and records it as if another version had, whose run differed by `setting`.
-fn record_as_another_version(shell: &Shell, setting: &str) {
-    use lodestone_scenario::ScenarioSource;
-    let file = shell.0.path().join("s.yaml").display().to_string();
+fn record_as_another_version(sandbox: &Sandbox, setting: &str) {
+    let file = sandbox.path("s.yaml").display().to_string();
     let claimed = ScenarioSource {
         scenario: Some(file),
         ..Default::default()
@@ -201,7 +177,7 @@ fn record_as_another_version(shell: &Shell, setting: &str) {
     let mut flown = with_settings(&claimed, &[setting.into()]).unwrap();
     flown.world.origin = claimed.world.origin;
     std::sync::Arc::make_mut(&mut flown.world.origin).version = "0.0.1".into();
-    let bag = lodestone_bag::Destination::new(shell.0.path().join("old"), None);
+    let bag = lodestone_bag::Destination::new(sandbox.path("old"), None);
     let recorder = lodestone_record::Recorder::create(&bag).unwrap();
     lodestone::run(&flown, Some(recorder), |_| {
         std::ops::ControlFlow::Continue(())
@@ -242,14 +218,10 @@ bodies:
         ),
         ("bodies.arm.flight_mode=quiet", 1, "/arm/hw/fans differs"),
     ] {
-        let shell = Shell::with(&[("s.yaml", scenario)]);
-        record_as_another_version(&shell, setting);
-        let ran = shell.run("rerun old");
-        assert!(
-            ran.code == code && ran.out.contains(verdict),
-            "{setting}: {}{}",
-            ran.out,
-            ran.err
-        );
+        let sandbox = Sandbox::with(&[("s.yaml", scenario)]);
+        record_as_another_version(&sandbox, setting);
+        let output = sandbox.run("rerun old");
+        output.assert_exit(code, &[]);
+        assert!(output.stdout.contains(verdict), "{setting}: {output:?}");
     }
 }

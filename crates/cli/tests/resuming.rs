@@ -1,60 +1,34 @@
 //! A sweep goes on only with the inputs that it began with.
 
-#[allow(dead_code)]
 mod common;
 
-use common::Shell;
+use common::Sandbox;
 
-macro_rules! case_file {
-    ($name:literal) => {
-        (
-            $name,
-            include_str!(concat!(
-                "../../../tests/cases/sweep_resume_mixes_models/",
-                $name
-            )),
-        )
-    };
-}
+const CASE: &str = "sweep_resume_mixes_models";
+const REFUSAL: &str = "another study, scenario, model";
 
-const FILES: [(&str, &str); 5] = [
-    case_file!("s.yaml"),
-    case_file!("st.yaml"),
-    case_file!("st3.yaml"),
-    case_file!("light.yaml"),
-    case_file!("heavy.yaml"),
-];
-
-fn edit(shell: &Shell, name: &str, from: &str, to: &str) {
-    let path = shell.0.path().join(name);
-    let text = std::fs::read_to_string(&path).unwrap();
+fn edit(sandbox: &Sandbox, name: &str, from: &str, to: &str) {
+    let text = sandbox.read(name);
     assert!(text.contains(from));
-    std::fs::write(path, text.replace(from, to)).unwrap();
+    sandbox.write(name, text.replace(from, to));
 }
 
 #[test]
 fn a_model_that_a_variable_chooses_may_change_only_in_its_comments() {
     for study in ["st.yaml", "st3.yaml"] {
-        let shell = Shell::with(&FILES);
-        shell.ok(&format!("sweep {study} --out a --shard 1/3"));
-        edit(&shell, "heavy.yaml", "kg: 10", "kg: 10 # weighed");
-        shell.assert_fails(
+        let sandbox = Sandbox::with_case(CASE);
+        sandbox.ok(&format!("sweep {study} --out a --shard 1/3"));
+        edit(&sandbox, "heavy.yaml", "kg: 10", "kg: 10 # weighed");
+        sandbox.assert_logs(
             &format!("sweep {study} --out a --shard 2/3"),
-            0,
             "2 of 6 cases to run",
         );
-        edit(&shell, "heavy.yaml", "kg: 10", "kg: 50");
-        shell.assert_fails(
-            &format!("sweep {study} --out a"),
-            2,
-            "another study, scenario, model",
-        );
-        shell.ok(&format!("sweep {study} --out a --force"));
-        let table = std::fs::read_to_string(shell.0.path().join("a/cases.csv")).unwrap();
-        for row in csv::Reader::from_reader(table.as_bytes())
-            .records()
-            .map(Result::unwrap)
-        {
+        edit(&sandbox, "heavy.yaml", "kg: 10", "kg: 50");
+        sandbox.assert_refused(&format!("sweep {study} --out a"), REFUSAL);
+        sandbox.ok(&format!("sweep {study} --out a --force"));
+        let table = sandbox.read("a/cases.csv");
+        for row in csv::Reader::from_reader(table.as_bytes()).records() {
+            let row = row.unwrap();
             // One newton for one second.
             let mass_kg = if row[2].starts_with("heavy") {
                 50.0
@@ -105,21 +79,14 @@ fn every_file_that_only_some_cases_read_is_noticed() {
         ),
     ] {
         let study = format!("scenario: s.yaml\nvariables: {{{variables}}}");
-        let broken = "{shape: {sphere: 0.1}, mass_kg: -1}";
-        let more = [
-            ("study.yaml", &*study),
-            ("part.urdf", urdf),
-            ("part.obj", tetrahedron),
-            ("broken.yaml", broken),
-        ];
-        let shell = Shell::with(&[&FILES[..], &more].concat());
-        shell.ok("sweep study.yaml --out a");
-        shell.assert_fails("sweep study.yaml --out a", 0, "0 of 2 cases to run");
-        edit(&shell, file, from, to);
-        shell.assert_fails(
-            "sweep study.yaml --out a",
-            2,
-            "another study, scenario, model",
-        );
+        let sandbox = Sandbox::with_case(CASE);
+        sandbox.write("study.yaml", study);
+        sandbox.write("part.urdf", urdf);
+        sandbox.write("part.obj", tetrahedron);
+        sandbox.write("broken.yaml", "{shape: {sphere: 0.1}, mass_kg: -1}");
+        sandbox.ok("sweep study.yaml --out a");
+        sandbox.assert_logs("sweep study.yaml --out a", "0 of 2 cases to run");
+        edit(&sandbox, file, from, to);
+        sandbox.assert_refused("sweep study.yaml --out a", REFUSAL);
     }
 }

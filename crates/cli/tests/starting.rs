@@ -1,95 +1,82 @@
-//! `new`, `list`, `schema` and `completions`.
+//! Tests the commands that help a user to start: `new`, `list`, `schema` and `completions`.
 
 mod common;
 
-use common::Shell;
+use common::{Sandbox, Transcript};
 use lodestone_input::{shipped_models, shipped_scenarios, shipped_studies};
 use serde_json::Value;
-use std::fs;
-use std::process::Command;
 
-fn read(shell: &Shell, name: &str) -> String {
-    fs::read_to_string(shell.0.path().join(name)).unwrap()
-}
+use std::process::Command;
 
 #[test]
 fn a_new_scenario_meets_its_expectations_and_names_the_schema_beside_it() {
-    let shell = Shell::with(&[]);
-    shell.ok("new");
-    shell.ok("run scenario.yaml --no-record --no-report --out flown");
-    let summary = shell.summary("flown");
+    let sandbox = Sandbox::empty();
+    sandbox.ok("new");
+    sandbox.ok("run scenario.yaml --no-record --no-report --out flown");
+    let summary = sandbox.summary("flown");
     let expectations = summary["expectations"].as_array().unwrap();
-    assert!(expectations.len() == 4 && expectations.iter().all(|own| own["met"] == true));
+    assert_eq!(expectations.len(), 4);
+    for expectation in expectations {
+        assert_eq!(expectation["met"], true);
+    }
 
-    let text = read(&shell, "scenario.yaml");
-    let named = text
-        .lines()
-        .next()
-        .unwrap()
-        .strip_prefix("# yaml-language-server: $schema=")
-        .unwrap();
-    assert_eq!(read(&shell, named), shell.ok("schema"));
+    let text = sandbox.read("scenario.yaml");
+    let first_line = text.lines().next().unwrap();
+    let schema_file = first_line.strip_prefix("# yaml-language-server: $schema=");
+    assert_eq!(sandbox.read(schema_file.unwrap()), sandbox.ok("schema"));
 
     let bolder = text.replace("# ball:", "ball:").replace("# - {", "- {");
-    fs::write(shell.0.path().join("bolder.yaml"), bolder).unwrap();
-    assert!(shell.ok("check bolder.yaml").contains("ball"));
+    sandbox.write("bolder.yaml", bolder);
+    sandbox.assert_prints("check bolder.yaml", "ball");
 }
 
 #[test]
 fn new_replaces_nothing_unasked() {
-    let shell = Shell::with(&[("mine.yaml", "mine"), ("scenario.schema.json", "old")]);
-    shell.assert_fails("new mine", 2, "mine.yaml exists already; --force");
-    assert!(
-        shell
-            .run("new other.yml")
-            .err
-            .contains("scenario.schema.json is kept")
-    );
-    assert_eq!(
-        [
-            read(&shell, "mine.yaml"),
-            read(&shell, "scenario.schema.json")
-        ],
-        ["mine", "old"]
-    );
+    let sandbox = Sandbox::with(&[("mine.yaml", "mine"), ("scenario.schema.json", "old")]);
+    sandbox.assert_refused("new mine", "mine.yaml exists already; --force");
+    sandbox.assert_logs("new other.yml", "scenario.schema.json is kept");
+    assert_eq!(sandbox.read("mine.yaml"), "mine");
+    assert_eq!(sandbox.read("scenario.schema.json"), "old");
 
-    shell.ok("new mine.yaml --force");
-    assert_eq!(read(&shell, "mine.yaml"), read(&shell, "other.yml"));
-    assert_eq!(shell.run("new third").err, "");
+    sandbox.ok("new mine.yaml --force");
+    assert_eq!(sandbox.read("mine.yaml"), sandbox.read("other.yml"));
+    assert_eq!(sandbox.run("new third").stderr, "");
 
-    shell.assert_fails("new scenario.schema.json --force", 2, "should end in .yaml");
-    shell.assert_fails("new .", 2, "is a folder");
-    shell.assert_fails("new absent/mine.yaml", 2, "cannot write absent/mine.yaml");
+    sandbox.assert_refused("new scenario.schema.json --force", "should end in .yaml");
+    sandbox.assert_refused("new .", "is a folder");
+    sandbox.assert_refused("new absent/mine.yaml", "cannot write absent/mine.yaml");
 }
 
 #[test]
 fn a_copy_of_a_shipped_scenario_is_that_scenario() {
-    let shell = Shell::with(&[]);
-    shell.assert_fails("new --from rendezvus", 2, "rendezvous");
-    shell.assert_fails("new --from ../models/astrobee", 2, "unknown scenario");
-    shell.ok("new --from one_newton");
-    shell.ok("run scenario.yaml --no-record --no-report --out copy");
-    shell.ok("run one_newton --no-record --no-report --out shipped");
+    let sandbox = Sandbox::empty();
+    sandbox.assert_refused("new --from rendezvus", "rendezvous");
+    sandbox.assert_refused("new --from ../models/astrobee", "unknown scenario");
+    sandbox.ok("new --from one_newton");
+    sandbox.ok("run scenario.yaml --no-record --no-report --out copy");
+    sandbox.ok("run one_newton --no-record --no-report --out shipped");
     assert_eq!(
-        shell.summary("copy")["bodies"],
-        shell.summary("shipped")["bodies"]
+        sandbox.summary("copy")["bodies"],
+        sandbox.summary("shipped")["bodies"]
     );
 }
 
 #[test]
 fn list_describes_all_that_is_shipped() {
-    let shell = Shell::with(&[]);
-    let all = shell.ok("list");
+    let sandbox = Sandbox::empty();
+    let whole_list = sandbox.ok("list");
     for (kind, names) in [
         ("scenarios", shipped_scenarios()),
         ("models", shipped_models()),
         ("studies", shipped_studies()),
     ] {
-        let listed = shell.ok(&format!("list {kind}"));
+        let listed = sandbox.ok(&format!("list {kind}"));
         assert_eq!(listed.lines().count(), names.len());
         for (line, name) in listed.lines().zip(names) {
             assert!(
-                line.starts_with(name) && line.split_whitespace().count() > 4 && all.contains(line),
+                line.starts_with(name)
+                    && line.split_whitespace().count() > 4
+                    && whole_list.contains(line),
                 "{line}"
             );
         }
@@ -98,28 +85,23 @@ fn list_describes_all_that_is_shipped() {
 
 #[test]
 fn each_schema_holds_all_that_it_refers_to() {
-    let shell = Shell::with(&[]);
+    let sandbox = Sandbox::empty();
     for kind in ["scenario", "model", "study"] {
-        let text = shell.ok(&format!("schema {kind}"));
+        let text = sandbox.ok(&format!("schema {kind}"));
         let schema: Value = text.parse().unwrap();
         for rest in text.split(r#""$ref": ""#).skip(1) {
             let target = rest.split('"').next().unwrap();
-            assert!(
-                target
-                    .strip_prefix('#')
-                    .and_then(|path| schema.pointer(path))
-                    .is_some(),
-                "{kind}: {target}"
-            );
+            let pointer = target.strip_prefix('#').unwrap();
+            assert!(schema.pointer(pointer).is_some(), "{kind}: {target}");
         }
     }
 }
 
 #[test]
 fn shells_complete_commands_flags_and_shipped_names() {
-    let shell = Shell::with(&[]);
-    let script = shell.0.path().join("script");
-    fs::write(&script, shell.ok("completions bash")).unwrap();
+    let sandbox = Sandbox::empty();
+    let script = sandbox.path("script");
+    sandbox.write("script", sandbox.ok("completions bash"));
     let ask = r#"source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _lodestone "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}""#;
     for (typed, offered) in [
         ("sw", "sweep"),
@@ -131,23 +113,10 @@ fn shells_complete_commands_flags_and_shipped_names() {
         ("new --from tri", "triangle"),
     ] {
         let mut bash = Command::new("bash");
-        let output = bash
-            .args(["-c", ask])
-            .arg(&script)
-            .arg("lodestone")
-            .args(typed.split(' '))
-            .output()
-            .unwrap();
-        assert_eq!(
-            String::from_utf8_lossy(&output.stdout).trim(),
-            offered,
-            "{typed}"
-        );
+        bash.args(["-c", ask]).arg(&script);
+        bash.arg("lodestone").args(typed.split(' '));
+        assert_eq!(Transcript::of(&mut bash).stdout.trim(), offered, "{typed}");
     }
-    assert!(shell.ok("completions zsh").contains("triangle; _files}"));
-    assert!(
-        shell
-            .ok("completions fish")
-            .contains("from run' -a 'arm_deploy ")
-    );
+    sandbox.assert_prints("completions zsh", "triangle; _files}");
+    sandbox.assert_prints("completions fish", "from run' -a 'arm_deploy ");
 }

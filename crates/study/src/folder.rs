@@ -1,18 +1,23 @@
-//! Whose results a folder holds. Runs, sweeps and fits never share one.
+//! Tells what kind of results a folder holds. Runs, sweeps and fits never share a folder.
 
 use lodestone_input::InputError;
+use serde_json::Value;
 use std::path::Path;
 
+/// The kinds of command that fill a folder with results.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Owner {
+pub enum ResultKind {
+    /// One run of a scenario.
     Run,
+    /// The cases of a study.
     Sweep,
+    /// A fit to measured data.
     Fit,
 }
 
-impl Owner {
-    /// The file by which its folders are known.
-    pub fn file(self) -> &'static str {
+impl ResultKind {
+    /// Returns the name of the JSON file that marks a folder as holding results of this kind.
+    pub fn marker_file(self) -> &'static str {
         match self {
             Self::Run => lodestone_sim::SUMMARY_FILE,
             Self::Sweep => "study.json",
@@ -20,8 +25,8 @@ impl Owner {
         }
     }
 
-    /// A key that this file always has, and which a user's file of that name would not.
-    fn key(self) -> &'static str {
+    /// Returns a key that the marker file always has, and a user's file of that name would not.
+    fn marker_key(self) -> &'static str {
         match self {
             Self::Run => "ticks",
             Self::Sweep => "program",
@@ -29,45 +34,44 @@ impl Owner {
         }
     }
 
-    pub fn has_results_in(self, folder: &Path) -> bool {
-        let stored = std::fs::read(folder.join(self.file())).ok();
-        let json =
-            stored.and_then(|bytes| serde_json::from_slice::<serde_json::Value>(&bytes).ok());
-        json.is_some_and(|json| json.get(self.key()).is_some())
+    /// Returns whether `folder` holds results of this kind.
+    pub fn is_in(self, folder: &Path) -> bool {
+        let bytes = std::fs::read(folder.join(self.marker_file())).unwrap_or_default();
+        let json: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        json.get(self.marker_key()).is_some()
     }
 
-    /// Refuses a folder that holds no results of this kind, but has a file that they would be written over.
-    pub fn check_not_in_the_way(
-        self,
-        folder: &Path,
-        names: &[impl AsRef<Path>],
-    ) -> Result<(), InputError> {
-        if self.has_results_in(folder) {
-            return Ok(());
-        }
-        let mut paths = names
-            .iter()
-            .map(|name| folder.join(name))
-            .chain([folder.join(self.file())]);
-        match paths.find(|path| path.symlink_metadata().is_ok()) {
-            Some(path) => Err(InputError::new(
-                path.display(),
-                "this is of another study, or a file of your own, and is never replaced; move it, or choose another folder",
-            )),
-            None => Ok(()),
-        }
-    }
-
-    pub fn finds_another_in(self, folder: &Path) -> bool {
+    /// Returns whether `folder` holds results of any other kind.
+    pub fn another_is_in(self, folder: &Path) -> bool {
         [Self::Run, Self::Sweep, Self::Fit]
             .into_iter()
-            .any(|other| other != self && other.has_results_in(folder))
+            .any(|other| other != self && other.is_in(folder))
+    }
+
+    /// Refuses a folder that holds no results of this kind, but has the marker file or one of the
+    /// files in `names`, which the results would overwrite.
+    pub fn check_nothing_is_overwritten(
+        self,
+        folder: &Path,
+        names: &[impl AsRef<str>],
+    ) -> Result<(), InputError> {
+        if self.is_in(folder) {
+            return Ok(());
+        }
+        for name in names.iter().map(AsRef::as_ref).chain([self.marker_file()]) {
+            let path = folder.join(name);
+            if path.symlink_metadata().is_ok() {
+                let cause = "this is of another study, or a file of your own, and is never \
+                             replaced; move it, or choose another folder";
+                return Err(InputError::new(path.display(), cause));
+            }
+        }
+        Ok(())
     }
 }
 
-pub fn unusable(folder: &Path, cause: std::io::Error) -> InputError {
-    InputError::new(
-        folder.display(),
-        format!("cannot keep results here: {cause}"),
-    )
+/// Returns the error for a folder in which results cannot be read or written.
+pub fn unusable_folder(folder: &Path, cause: std::io::Error) -> InputError {
+    let cause = format!("cannot keep results here: {cause}");
+    InputError::new(folder.display(), cause)
 }

@@ -1,22 +1,34 @@
-//! Many runs of a scenario: sweeps, and fitting to measured data.
+//! Runs one scenario many times: sweeps over its values, and fits to measured data.
+//!
+//! A sweep loads a [`Study`], runs its cases into a [`Journal`] and reads them back as
+//! [`SweepResults`]. A [`Fit`] tunes parameters by least squares, which gives a [`FitResult`].
 
+mod base;
 mod fit;
 mod folder;
-mod subject;
 mod sweep;
 
-pub use fit::Fit;
-pub use sweep::{Journal, Results, Shard, SlurmJob, Study, schema};
+pub use fit::{Fit, FitError, FitResult, PoorFit, TestRunError};
+pub use sweep::{
+    Journal, JournalOptions, Shard, ShardError, SlurmError, SlurmJob, Study, SweepResults, schema,
+};
 
-/// Runs `work` with that many threads, or one for each core. Runs on them log nothing, since there are so many.
+use tracing::subscriber::{NoSubscriber, with_default};
+
+/// The operating system refused to start the worker threads.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start threads: {0}")]
+pub struct ThreadsError(#[from] rayon::ThreadPoolBuildError);
+
+/// Runs `work` in a pool of `count` threads, or of one thread for each core.
+///
+/// Simulations on these threads log nothing, since there are so many of them.
 pub fn on_threads<T: Send>(
     count: Option<usize>,
     work: impl FnOnce() -> T + Send,
-) -> Result<T, String> {
-    let quietly = |thread: rayon::ThreadBuilder| {
-        tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || thread.run())
-    };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0));
-    pool.build_scoped(quietly, |pool| pool.install(work))
-        .map_err(|cause| format!("cannot start threads: {cause}"))
+) -> Result<T, ThreadsError> {
+    let run_quietly =
+        |thread: rayon::ThreadBuilder| with_default(NoSubscriber::new(), || thread.run());
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0));
+    Ok(builder.build_scoped(run_quietly, |pool| pool.install(work))?)
 }

@@ -1,4 +1,4 @@
-//! What was measured, from a table or a bag.
+//! Reads a test's measurements from a table or a bag, and converts them to the scenario's units.
 
 use super::spec::TestSpec;
 use lodestone_bag::Window;
@@ -6,98 +6,79 @@ use lodestone_input::{InputError, Spreadsheet, column_key, unit_in_si};
 use lodestone_report::{ReportError, read_curve};
 use std::path::Path;
 
-/// Time and value, in order of time.
+/// The `[time, value]` pairs of one quantity, in order of time.
 pub type Samples = Vec<[f64; 2]>;
 
-/// A column as it was saved.
-struct Column {
+/// One measured quantity in the units of its file, with the factors that give the scenario's.
+struct RawColumn {
     samples: Samples,
-    /// One of the units of its times, and of its values, in those of the scenario.
     time_scale: f64,
     value_scale: f64,
 }
 
-/// One list for each of its columns, which in a bag are fields. They are in SI, at the scenario's times.
+/// Reads each of a test's columns, which in a bag are fields, in SI and at the scenario's times.
 pub(super) fn read(path: &Path, spec: &TestSpec) -> Result<Vec<Samples>, ReportError> {
     let is_bag = path.is_dir() || path.extension().is_some_and(|ending| ending == "mcap");
-    let columns = if is_bag {
+    let raw_columns = if is_bag {
         read_bag(path, spec)?
     } else {
         read_table(path, spec)?
     };
-    let converted = |(column, name): (Column, &String)| {
-        let convert = |[time, value]: [f64; 2]| {
-            [
-                (time - spec.time_zero) * column.time_scale,
-                value * column.value_scale,
-            ]
-        };
-        let samples: Samples = column
-            .samples
-            .iter()
-            .copied()
-            .map(convert)
-            .filter(|[time_s, _]| *time_s >= 0.0)
-            .collect();
+    let mut columns = Vec::new();
+    for (raw, name) in raw_columns.into_iter().zip(spec.columns.keys()) {
+        let mut samples = Samples::new();
+        for [time, value] in raw.samples {
+            let time_s = (time - spec.time_zero) * raw.time_scale;
+            if time_s >= 0.0 {
+                samples.push([time_s, value * raw.value_scale]);
+            }
+        }
         if samples.len() < 2 {
             let cause = format!("'{name}' has fewer than two readings from time zero on");
             return Err(InputError::new(path.display(), cause).into());
         }
-        Ok(samples)
-    };
-    columns
-        .into_iter()
-        .zip(spec.columns.keys())
-        .map(converted)
-        .collect()
+        columns.push(samples);
+    }
+    Ok(columns)
 }
 
-fn read_bag(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, ReportError> {
+fn read_bag(path: &Path, spec: &TestSpec) -> Result<Vec<RawColumn>, ReportError> {
     let read_field = |field: &String| {
-        let samples = read_curve(path, field, &Window::default())?.points;
-        Ok(Column {
-            samples,
-            time_scale: spec.scale_of(spec.time()),
+        Ok(RawColumn {
+            samples: read_curve(path, field, &Window::default())?.points,
+            time_scale: spec.scale_of(spec.time_column()),
             value_scale: spec.scale_of(field),
         })
     };
     spec.columns.keys().map(read_field).collect()
 }
 
-fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, InputError> {
-    let time = spec.time();
-    let keys: Vec<String> = [time]
-        .into_iter()
-        .chain(spec.columns.keys().map(String::as_str))
-        .map(column_key)
-        .collect();
+fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<RawColumn>, InputError> {
+    let time_name = spec.time_column();
+    let mut keys = vec![column_key(time_name)];
+    keys.extend(spec.columns.keys().map(|name| column_key(name)));
     let table = Spreadsheet::read(path, &Vec::from_iter(keys.iter().map(String::as_str)))?;
-    let time_place = table.column(&keys[0])?;
-    let time_scale = scale(&table, spec, time, "")?;
+    let time_column = table.column(&keys[0])?;
+    let time_scale = scale(&table, spec, time_name, "")?;
     let mut times = Vec::new();
     for row in &table.rows {
-        let now = table.number(row, time_place)?;
-        if times.last().is_some_and(|before| now < *before) {
-            return Err(table.error(
-                row,
-                format!("{time}: times must not fall, and this is {now}"),
-            ));
+        let time = table.number(row, time_column)?;
+        if times.last().is_some_and(|previous| time < *previous) {
+            let cause = format!("{time_name}: times must not fall, and this is {time}");
+            return Err(table.error(row, cause));
         }
-        times.push(now);
+        times.push(time);
     }
     let mut columns = Vec::new();
     for (name, field) in &spec.columns {
-        let place = table.column(&column_key(name))?;
+        let column = table.column(&column_key(name))?;
         let mut samples = Samples::new();
-        for (row, time) in table
-            .rows
-            .iter()
-            .zip(&times)
-            .filter(|(row, _)| !row.has_gap(place))
-        {
-            samples.push([*time, table.number(row, place)?]);
+        for (row, &time) in table.rows.iter().zip(&times) {
+            if !row.has_gap(column) {
+                samples.push([time, table.number(row, column)?]);
+            }
         }
-        columns.push(Column {
+        columns.push(RawColumn {
             samples,
             time_scale,
             value_scale: scale(&table, spec, name, field)?,
@@ -106,37 +87,40 @@ fn read_table(path: &Path, spec: &TestSpec) -> Result<Vec<Column>, InputError> {
     Ok(columns)
 }
 
-/// The test's `scale` for a column, or else what converts the unit that the table names to that of the `field`.
+/// Returns the test's `scale` for the column `name`, or else the factor from the unit that the
+/// table names to the unit of `field`.
 fn scale(table: &Spreadsheet, spec: &TestSpec, name: &str, field: &str) -> Result<f64, InputError> {
-    if let Some(given) = spec.scale.get(name) {
-        return Ok(*given);
+    if let Some(&scale) = spec.scale.get(name) {
+        return Ok(scale);
     }
-    let place = table.column(&column_key(name))?;
+    let column = table.column(&column_key(name))?;
     let advice = format!("say what one of it is in SI, as in `scale: {{{name}: 1}}`");
-    let of_data = match table.unit(place) {
-        Some(_) => Some(table.factor_to_si(place, &advice)?),
+    let data_unit = match table.unit(column) {
+        Some(_) => Some(table.factor_to_si(column, &advice)?),
         None => unit_of_name(name),
     };
-    // A field is in SI, unless it is a signal such as `gap_mm`. Data that name no unit are in the field's.
-    Ok(of_data.map_or(1.0, |of_data| of_data / unit_of_name(field).unwrap_or(1.0)))
+    // A field is in SI, unless it is a signal such as `gap_mm`.
+    let field_unit = unit_of_name(field).unwrap_or(1.0);
+    // Data that name no unit are in the field's.
+    Ok(data_unit.map_or(1.0, |data_unit| data_unit / field_unit))
 }
 
-/// The unit that ends a name such as `x_mm` or `rate_deg_s`, in SI. Only endings that can mean nothing else count.
+/// Returns, in SI, the unit that ends a name such as `x_mm` or `rate_deg_s`.
+///
+/// Only endings that can mean nothing else count.
 fn unit_of_name(name: &str) -> Option<f64> {
     const ENDINGS: [&str; 14] = [
         "mm", "cm", "um", "km", "ms", "us", "ns", "deg", "rpm", "lbf", "kN", "mA", "mV", "uT",
     ];
+    const TIME_NAMES: [&str; 5] = ["t", "time", "stamp", "timestamp", "elapsed"];
     let name = name.strip_suffix("_s").unwrap_or(name);
     let (quantity, ending) = name.rsplit_once('_')?;
-    // `v_ms` is more likely in m/s, and `p_ns` in N·s, than either is a time.
-    let is_time =
-        ["t", "time", "stamp", "timestamp", "elapsed"].contains(&quantity.to_lowercase().as_str());
     let unit = ENDINGS
         .into_iter()
         .find(|unit| *unit == ending || unit.to_lowercase() == ending)?;
-    if unit.ends_with('s') && !is_time {
-        None
-    } else {
-        unit_in_si(unit)
+    // `v_ms` is more likely in m/s, and `p_ns` in N·s, than either is a time.
+    if unit.ends_with('s') && !TIME_NAMES.contains(&quantity.to_lowercase().as_str()) {
+        return None;
     }
+    unit_in_si(unit)
 }

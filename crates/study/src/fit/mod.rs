@@ -1,268 +1,192 @@
-//! Tunes values of a scenario until it matches what was measured.
+//! Fits: tunes values of a scenario until it matches what was measured.
 
 mod data;
-mod run;
+mod experiment;
+mod report;
+mod result;
+mod search;
 mod solver;
 mod spec;
-mod tuned;
 
-use crate::folder::{Owner, unusable};
-use crate::subject::{Subject, divided, settings, unknown_field};
+pub use experiment::TestRunError;
+pub use result::{FitResult, PoorFit};
+pub use search::FitError;
+
+use crate::base::{BaseScenario, split_settings};
+use crate::folder::{ResultKind, unusable_folder};
 use data::Samples;
-use lodestone_input::{Document, InputError, unknown};
+use experiment::Experiment;
+use indexmap::IndexSet;
+use lodestone_input::{Document, InputError};
 use lodestone_model::Scenario;
-use lodestone_report::{Probes, ReportError, value_at};
+use lodestone_report::{ReportError, value_at};
 use lodestone_scenario::with_settings;
 use rayon::prelude::*;
-use solver::{MAX_PARAMETERS, Point};
-use spec::{FitSpec, KEYS, Parameter, TestSpec};
+use solver::{MAX_PARAMETERS, ParameterBounds, Point};
+use spec::FitSpec;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-/// Of one test, which is run some hundreds of times.
-const MAX_TICKS: f64 = 1e6;
-
-struct Test {
-    scenario: Scenario,
-    /// One for each column.
-    measured: Vec<Samples>,
-}
-
-/// Parameters are tuned by the logarithms of their sizes, so none changes its sign.
+/// A scenario, the parameters to tune in it and the measurements to match, loaded and checked.
+///
+/// The search works on the logarithms of the parameters' magnitudes, so none changes its sign.
 pub struct Fit {
+    /// The name of the fit's file, without its ending.
     pub name: String,
     spec: FitSpec,
-    subject: Subject,
-    tests: Vec<Test>,
-    bounds: [Point; 2],
+    base: BaseScenario,
+    experiments: Vec<Experiment>,
+    bounds: ParameterBounds,
 }
 
 impl Fit {
-    pub fn load(path: &Path, given: &[String]) -> Result<Self, ReportError> {
-        let (own, of_scenario) = divided(given, &KEYS);
-        let document = Document::at(path, &own)?;
+    /// Loads a fit's file and its data. Each of `settings` overrides a value of that file, or else
+    /// of its scenario.
+    pub fn load(path: &Path, settings: &[String]) -> Result<Self, ReportError> {
+        let (fit_settings, scenario_settings) = split_settings(settings, &spec::KEYS);
+        let document = Document::at(path, &fit_settings)?;
         let spec: FitSpec = document.parse()?;
-        let refuse = |keys: &[&str], cause: String| Err(document.error(keys, cause).into());
-        if !(1..=MAX_PARAMETERS).contains(&spec.parameters.len()) {
-            return refuse(
-                &["parameters"],
-                format!("a fit has from 1 to {MAX_PARAMETERS} parameters"),
-            );
-        } else if spec.tests.is_empty() || spec.tests.iter().any(|own| own.columns.is_empty()) {
-            return refuse(
-                &["tests"],
-                "a fit needs tests, each with at least one of `columns`".into(),
-            );
-        } else if spec.spread.is_some_and(|own| !(1.0..=1e6).contains(&own)) {
-            return refuse(&["spread"], "it is a factor, from 1 to 1e6".into());
-        }
-        let subject = Subject::load(&document, &spec.scenario, &spec.set, of_scenario, None)?;
-        let mut bounds = [f64::MIN, f64::MAX].map(|own| Point::repeat(spec.parameters.len(), own));
-        for (
-            index,
-            (
-                name,
-                own @ Parameter {
-                    start, min, max, ..
-                },
-            ),
-        ) in spec.parameters.iter().enumerate()
-        {
-            let [least, most] = [min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX)];
-            if *start == 0.0 || !(least..=most).contains(start) || least == most {
-                return refuse(
-                    &["parameters", name],
-                    "its start is not zero, and lies between a min and a greater max".into(),
-                );
-            } else if let Err(cause) =
-                with_settings(&subject.scenario, &[own.setting(name, *start)])
-            {
-                return refuse(&["parameters", name], cause.to_string());
-            }
-            let sizes = [least, most].map(|own| (own * start.signum()).max(f64::MIN_POSITIVE).ln());
-            (bounds[0][index], bounds[1][index]) = (sizes[0].min(sizes[1]), sizes[0].max(sizes[1]));
-        }
-        let mut tests = Vec::new();
-        for (index, own) in spec.tests.iter().enumerate() {
-            let (place, file) = (index.to_string(), document.path("tests", &own.data));
-            let names = || own.columns.keys().map(String::as_str).chain([own.time()]);
-            if let Some(name) = own
-                .scale
-                .keys()
-                .find(|name| names().all(|own| own != *name))
-            {
-                return refuse(
-                    &["tests", &place, "scale"],
-                    unknown("column", name, names()),
-                );
-            } else if own.scale_of(own.time()) <= 0.0 {
-                return refuse(
-                    &["tests", &place, "scale"],
-                    "that of the time is above 0".into(),
-                );
-            }
-            let measured = data::read(&file, own)?;
-            let end_s = measured
-                .iter()
-                .filter_map(|own| own.last())
-                .fold(0.0, |most, own| own[0].max(most));
-            let whole = [
-                format!("duration_s={}", end_s.min(MAX_TICKS)),
-                "stop=null".into(),
-            ];
-            let scenario = with_settings(
-                &subject.scenario,
-                &Vec::from_iter(settings(&own.set).chain(whole)),
-            );
-            let scenario = scenario.map_err(|cause| document.error(&["tests", &place], cause))?;
-            if end_s > MAX_TICKS * scenario.world.tick_s().min(1.0) {
-                let advice =
-                    "if they do not count seconds from the start, give `time_zero` or `scale`";
-                return refuse(
-                    &["tests", &place],
-                    format!("its times go on to {end_s} s, over {MAX_TICKS} ticks; {advice}"),
-                );
-            } else if let Some((column, cause)) = unknown_field(&scenario, own.columns.values()) {
-                return refuse(
-                    &[
-                        "tests",
-                        &place,
-                        "columns",
-                        own.columns.get_index(column).map_or("", |own| own.0),
-                    ],
-                    cause,
-                );
-            }
-            tests.push(Test { scenario, measured });
+        check_spec(&document, &spec)?;
+        let base = BaseScenario::load(
+            &document,
+            &spec.scenario,
+            &spec.set,
+            &scenario_settings,
+            None,
+        )?;
+        let bounds = log_bounds(&document, &spec, &base.scenario)?;
+        let mut experiments = Vec::new();
+        for (index, test) in spec.tests.iter().enumerate() {
+            experiments.push(Experiment::load(&document, index, test, &base.scenario)?);
         }
         Ok(Self {
             name: document.name(),
             spec,
-            subject,
-            tests,
+            base,
+            experiments,
             bounds,
         })
     }
 
-    /// Makes the folder for its results. One that has results is refused, unless they are a fit's and `replaces` is set.
-    pub fn claim(&self, folder: &Path, replaces: bool) -> Result<(), InputError> {
-        let is_of_another = Owner::Fit.finds_another_in(folder);
-        if is_of_another || !replaces && Owner::Fit.has_results_in(folder) {
-            let advice = if is_of_another {
-                ""
-            } else {
-                ", or replace them with --force"
-            };
-            return Err(InputError::new(
-                folder.display(),
-                format!("this folder holds results already; choose another{advice}"),
-            ));
+    /// Creates the folder for the fit's results.
+    ///
+    /// A folder that holds results is refused, unless they are a fit's and `replace` is set.
+    pub fn prepare_folder(&self, folder: &Path, replace: bool) -> Result<(), InputError> {
+        const TAKEN: &str = "this folder holds results already; choose another";
+        if ResultKind::Fit.another_is_in(folder) {
+            return Err(InputError::new(folder.display(), TAKEN));
         }
-        let overlays = (0..self.measured().count()).map(tuned::overlay_file);
-        let names = Vec::from_iter(overlays.chain([lodestone_record::REPORT_FILE.into()]));
-        Owner::Fit.check_not_in_the_way(folder, &names)?;
-        std::fs::create_dir_all(folder).map_err(|cause| unusable(folder, cause))
+        if !replace && ResultKind::Fit.is_in(folder) {
+            let cause = format!("{TAKEN}, or replace them with --force");
+            return Err(InputError::new(folder.display(), cause));
+        }
+        let column_count = self.measured().count();
+        let mut names: Vec<_> = (0..column_count).map(report::overlay_file).collect();
+        names.push(lodestone_record::REPORT_FILE.into());
+        ResultKind::Fit.check_nothing_is_overwritten(folder, &names)?;
+        std::fs::create_dir_all(folder).map_err(|cause| unusable_folder(folder, cause))
     }
 
+    /// Returns the point at which every parameter has its starting value.
     fn start(&self) -> Point {
-        Point::from_vec(
-            self.spec
-                .parameters
-                .values()
-                .map(|own| own.start.abs().ln())
-                .collect(),
-        )
+        let parameters = &self.spec.parameters;
+        Point::from_fn(parameters.len(), |index, _| {
+            parameters[index].start.abs().ln()
+        })
     }
 
-    fn values<'a>(&'a self, point: &'a Point) -> impl Iterator<Item = f64> {
-        self.spec
-            .parameters
-            .values()
-            .zip(point)
-            .map(|(own, size)| size.exp().copysign(own.start))
+    /// Returns the value that the parameter at `index` has at `point`.
+    fn value(&self, point: &Point, index: usize) -> f64 {
+        let start = self.spec.parameters[index].start;
+        point[index].exp().copysign(start)
     }
 
+    /// Returns the settings that give the parameters their values at `point`.
     fn settings(&self, point: &Point) -> Vec<String> {
-        self.spec
-            .parameters
-            .iter()
-            .zip(self.values(point))
-            .map(|((name, own), value)| own.setting(name, value))
+        let parameters = self.spec.parameters.iter().enumerate();
+        parameters
+            .map(|(index, (name, parameter))| parameter.setting(name, self.value(point, index)))
             .collect()
     }
 
-    /// Every test's columns in turn.
+    /// Returns the measurements of every column, test by test.
     fn measured(&self) -> impl Iterator<Item = &Samples> {
-        self.tests.iter().flat_map(|own| &own.measured)
+        self.experiments.iter().flat_map(|test| &test.measured)
     }
 
-    /// The same, as simulated.
+    /// Simulates every column at `point`, test by test, unless a test cannot be run.
     fn simulated(&self, point: &Point) -> Option<Vec<Samples>> {
-        let all: Option<Vec<_>> = self
-            .tests
-            .par_iter()
-            .zip(&self.spec.tests)
-            .map(|own| self.simulate(own, point).ok())
-            .collect();
-        all.map(|own| own.concat())
+        let settings = self.settings(point);
+        let tests = self.experiments.par_iter();
+        let by_test: Option<Vec<_>> = tests.map(|test| test.simulate(&settings).ok()).collect();
+        Some(by_test?.concat())
     }
 
+    /// Returns, for every column, the simulated less the measured value at each time of the data.
     fn errors(&self, point: &Point) -> Option<Vec<Vec<f64>>> {
-        let of = |(simulated, measured): (Samples, &Samples)| {
-            measured
-                .iter()
-                .map(|&[time_s, value]| {
-                    Some(value_at(&simulated, time_s) - value).filter(|own| own.is_finite())
-                })
-                .collect()
-        };
-        self.simulated(point)?
-            .into_iter()
-            .zip(self.measured())
-            .map(of)
-            .collect()
+        let mut columns = Vec::new();
+        for (simulated, measured) in self.simulated(point)?.iter().zip(self.measured()) {
+            let error = |&[time_s, value]: &[f64; 2]| value_at(simulated, time_s) - value;
+            let errors: Vec<f64> = measured.iter().map(error).collect();
+            if !errors.iter().all(|error| error.is_finite()) {
+                return None;
+            }
+            columns.push(errors);
+        }
+        Some(columns)
     }
 
-    /// Those of every test, when it is run with these values.
+    /// Runs every test at `point`, and returns each of their warnings once.
     fn warnings(&self, point: &Point) -> Vec<String> {
-        let mut warnings = indexmap::IndexSet::new();
-        for scenario in self
-            .tests
-            .iter()
-            .filter_map(|test| with_settings(&test.scenario, &self.settings(point)).ok())
-        {
-            warnings
-                .extend(lodestone::run(&scenario, None, |_| ControlFlow::Continue(())).warnings);
+        let mut warnings = IndexSet::new();
+        for test in &self.experiments {
+            if let Ok(scenario) = with_settings(&test.scenario, &self.settings(point)) {
+                let summary = lodestone::run(&scenario, None, |_| ControlFlow::Continue(()));
+                warnings.extend(summary.warnings);
+            }
         }
         warnings.into_iter().collect()
     }
+}
 
-    fn simulate(
-        &self,
-        (test, spec): (&Test, &TestSpec),
-        point: &Point,
-    ) -> Result<Vec<Samples>, String> {
-        let scenario = with_settings(&test.scenario, &self.settings(point))
-            .map_err(|cause| cause.to_string())?;
-        let (mut probes, mut has_ended) =
-            (Probes::new(&scenario.world, spec.columns.values()), false);
-        let mut all = vec![Samples::new(); spec.columns.len()];
-        let summary = lodestone::run(&scenario, None, |finished| {
-            let time_s = finished.world.time_s(finished.tick.index);
-            for (samples, &value) in all.iter_mut().zip(probes.read(finished)) {
-                samples.extend(value.is_finite().then_some([time_s, value]));
-            }
-            has_ended = scenario.last_tick == Some(finished.tick.index);
-            ControlFlow::Continue(())
-        });
-        match all
-            .iter()
-            .zip(spec.columns.values())
-            .find(|own| own.0.is_empty())
-        {
-            _ if !has_ended => Err(summary.failures.join("; ")),
-            Some((_, field)) => Err(format!("{field} never has a value")),
-            None => Ok(all),
-        }
+fn check_spec(document: &Document, spec: &FitSpec) -> Result<(), InputError> {
+    if !(1..=MAX_PARAMETERS).contains(&spec.parameters.len()) {
+        let cause = format!("a fit has from 1 to {MAX_PARAMETERS} parameters");
+        return Err(document.error(&["parameters"], cause));
     }
+    if spec.tests.is_empty() || spec.tests.iter().any(|test| test.columns.is_empty()) {
+        let cause = "a fit needs tests, each with at least one of `columns`";
+        return Err(document.error(&["tests"], cause));
+    }
+    if let Some(spread) = spec.spread
+        && !(1.0..=1e6).contains(&spread)
+    {
+        return Err(document.error(&["spread"], "it is a factor, from 1 to 1e6"));
+    }
+    Ok(())
+}
+
+/// Checks each parameter, and returns the bounds on the logarithms of their magnitudes.
+fn log_bounds(
+    document: &Document,
+    spec: &FitSpec,
+    scenario: &Scenario,
+) -> Result<ParameterBounds, InputError> {
+    let mut lower = Point::zeros(spec.parameters.len());
+    let mut upper = lower.clone();
+    for (index, (name, parameter)) in spec.parameters.iter().enumerate() {
+        let start = parameter.start;
+        let min = parameter.min.unwrap_or(f64::MIN);
+        let max = parameter.max.unwrap_or(f64::MAX);
+        if start == 0.0 || !(min..=max).contains(&start) || min == max {
+            let cause = "its start is not zero, and lies between a min and a greater max";
+            return Err(document.error(&["parameters", name], cause));
+        }
+        with_settings(scenario, &[parameter.setting(name, start)])
+            .map_err(|cause| document.error(&["parameters", name], cause))?;
+        let log_magnitude = |bound: f64| (bound * start.signum()).max(f64::MIN_POSITIVE).ln();
+        lower[index] = log_magnitude(min).min(log_magnitude(max));
+        upper[index] = log_magnitude(min).max(log_magnitude(max));
+    }
+    Ok(ParameterBounds { lower, upper })
 }

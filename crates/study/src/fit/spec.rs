@@ -1,65 +1,84 @@
 //! The keys of a fit's file.
 
-use crate::subject::Values;
+use crate::base::Values;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-/// A command line's `--set` of any other key goes to the scenario.
+/// The keys that `--set` overrides in a fit's file. Any other key goes to the scenario.
 pub const KEYS: [&str; 5] = ["scenario", "set", "parameters", "spread", "tests"];
 
+/// A fit's file: a scenario, the parameters to tune in it, and the data that it should match.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FitSpec {
     #[serde(rename = "version")]
     _version: Option<u32>,
+    /// A sentence about the fit, which its report shows.
     #[serde(default)]
     pub description: String,
+    /// The shipped name of the scenario, or its path from the folder of this file.
     pub scenario: String,
+    /// The values to set in the scenario for every test.
     #[serde(default)]
     pub set: Values,
-    pub parameters: IndexMap<String, Parameter>,
+    /// The parameters to tune, by name.
+    pub parameters: IndexMap<String, ParameterSpec>,
+    /// The factor by which the first trials range above and below the start. The default is 4.
     pub spread: Option<f64>,
+    /// The experiments whose measurements the scenario should match.
     pub tests: Vec<TestSpec>,
 }
 
+/// A number in the scenario that a fit tunes.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Parameter {
-    /// `None` takes its name for the path.
+pub struct ParameterSpec {
+    /// The dotted path of the number. The default is the parameter's name.
     pub path: Option<String>,
+    /// The first guess. It is not zero, and the tuned value has the same sign.
     pub start: f64,
+    /// The lower bound of the value.
     pub min: Option<f64>,
+    /// The upper bound of the value.
     pub max: Option<f64>,
 }
 
+/// One experiment: its measurements, and how to simulate it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TestSpec {
+    /// The path of the table or the bag that holds the measurements.
     pub data: String,
+    /// The values to set in the scenario for this test alone.
     #[serde(default)]
     pub set: Values,
+    /// The name of the table's column of times. The default is `t`.
     pub time: Option<String>,
     /// The data's time at the scenario's start. Earlier readings are left out.
     #[serde(default)]
     pub time_zero: f64,
-    /// By column, the time's included: what one of its units is in SI. It overrides a unit that the table names.
+    /// What one unit of a column is in SI, by column, the time's included. It overrides a unit that
+    /// the table names.
     #[serde(default)]
     pub scale: IndexMap<String, f64>,
-    /// The scenario's field, by the data's column or field.
+    /// The scenario's field that each column or field of the data is compared with.
     pub columns: IndexMap<String, String>,
 }
 
 impl TestSpec {
-    pub fn time(&self) -> &str {
+    /// Returns the name of the column of times.
+    pub fn time_column(&self) -> &str {
         self.time.as_deref().unwrap_or("t")
     }
 
+    /// Returns the `scale` that the file gives for `column`, or else 1.
     pub fn scale_of(&self, column: &str) -> f64 {
         self.scale.get(column).copied().unwrap_or(1.0)
     }
 }
 
-impl Parameter {
+impl ParameterSpec {
+    /// Returns the setting that gives `value` to this parameter, which is called `name`.
     pub fn setting(&self, name: &str, value: f64) -> String {
         format!("{}={value:?}", self.path.as_deref().unwrap_or(name))
     }

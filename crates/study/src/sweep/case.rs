@@ -1,39 +1,48 @@
-//! One case of a study, from its safe start to its row.
+//! Runs one case of a study, and reduces it to a row of results.
 
 use super::Study;
-use super::spec::{BackUpSpec, Statistic};
-use crate::subject::settings;
+use super::back_up::{BackUpEnd, back_up, reversed_scenario};
+use super::spec::Statistic;
 use indexmap::IndexMap;
 use lodestone_input::InputError;
 use lodestone_model::Scenario;
-use lodestone_physics::BodyState;
 use lodestone_report::Probes;
 use lodestone_scenario::with_settings;
 use lodestone_sim::{Demand, Summary};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The outcome of a case that could not be run to its end, or that lost a goal.
 pub const FAILED: &str = "failed";
+/// What stopped a case whose bodies touched on the way back to its safe start.
 const BACK_UP_CONTACT: &str = "back_up_contact";
+/// The outcome of a case that has none of those that its scenario names.
+const OTHER: &str = "other";
 
+/// The results of one case. The journal stores each as a line of JSON, so the fields are a format.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Row {
+pub struct CaseResult {
+    /// The number of the case in its study.
     pub case: usize,
+    /// One of the scenario's named outcomes, or else `met`, `unmet`, `other` or `failed`.
     pub outcome: String,
+    /// What ended the run. It is empty if the run was cut short.
     pub stopped_by: String,
+    /// Why the case failed, or which expectations it did not meet.
     pub reason: String,
+    /// The simulated time at which the run ended.
     pub time_s: f64,
-    /// One for each of the study's columns.
+    /// The value of each of the study's columns.
     pub values: Vec<Option<f64>>,
-    /// By `body/sensor`: the greatest force along any of its axes, and the same of torque.
+    /// The peak force and the peak torque on any axis of each load sensor, by `body/sensor`.
     pub loads: IndexMap<String, [f64; 2]>,
+    /// What the case asks of the test facility, if the scenario has one.
     pub facility: Option<Demand>,
-    /// The settings that give its safe start.
+    /// The settings that put the bodies at the case's safe start.
     pub start: Vec<String>,
+    /// The warnings that the case gave, each once.
     #[serde(default)]
     pub warnings: Vec<String>,
     /// The modules and data that the controller has read, each with its checksum.
@@ -41,8 +50,9 @@ pub struct Row {
     pub controller_files: BTreeMap<String, u32>,
 }
 
-impl Row {
-    fn add_warnings(&mut self, warnings: &[String]) {
+impl CaseResult {
+    /// Adds those of `warnings` that the case does not have yet.
+    pub fn add_warnings(&mut self, warnings: &[String]) {
         for warning in warnings {
             if !self.warnings.contains(warning) {
                 self.warnings.push(warning.clone());
@@ -50,23 +60,58 @@ impl Row {
         }
     }
 
-    /// Only such a case has values and loads. Those of one that was cut short would understate them.
-    pub fn was_run_through(&self) -> bool {
+    /// Returns whether the case ran to its end.
+    ///
+    /// Only such a case has values and loads: one that was cut short would understate them.
+    pub fn ran_to_end(&self) -> bool {
         !self.stopped_by.is_empty() && self.stopped_by != BACK_UP_CONTACT
     }
 }
 
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    so_far: Option<f64>,
+/// The reason why a case could not be run to its end.
+#[derive(Debug, thiserror::Error)]
+pub enum CaseError {
+    /// The scenario refuses the case's values, or the controller cannot be started.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// The case's values leave the scenario without a duration.
+    #[error("it would never end, since it has no duration_s")]
+    NeverEnds,
+    /// The run stopped early, with these failures.
+    #[error("{}", .failures.join("; "))]
+    CutShort { failures: Vec<String> },
+    /// The run back to the safe start stopped early.
+    #[error("backing up to a safe start: {failure}")]
+    BackUpFailed { failure: String },
+    /// The run back reached the scenario's duration before it reached the safe start.
+    #[error("backing up to a safe start: it has not come there after {time_s} s")]
+    BackUpTimedOut { time_s: f64 },
+}
+
+/// A statistic of one field, which is updated at every tick.
+struct RunningStatistic {
+    statistic: Statistic,
+    /// The statistic so far, or for the RMS the sum of squares.
+    accumulated: Option<f64>,
     count: f64,
 }
 
-impl Tally {
-    fn add(&mut self, statistic: Statistic, value: f64) {
-        let before = self.so_far;
+impl RunningStatistic {
+    fn new(statistic: Statistic) -> Self {
+        Self {
+            statistic,
+            accumulated: None,
+            count: 0.0,
+        }
+    }
+
+    fn add(&mut self, value: f64) {
+        if value.is_nan() {
+            return;
+        }
+        let before = self.accumulated;
         self.count += 1.0;
-        self.so_far = Some(match statistic {
+        self.accumulated = Some(match self.statistic {
             Statistic::Min => before.unwrap_or(value).min(value),
             Statistic::Max => before.unwrap_or(value).max(value),
             Statistic::Peak => before.unwrap_or(0.0).max(value.abs()),
@@ -75,190 +120,110 @@ impl Tally {
         });
     }
 
-    fn result(self, statistic: Statistic) -> Option<f64> {
-        self.so_far
-            .map(|own| {
-                if statistic == Statistic::Rms {
-                    (own / self.count).sqrt()
-                } else {
-                    own
-                }
-            })
-            .filter(|own| own.is_finite())
+    fn result(&self) -> Option<f64> {
+        let mut result = self.accumulated?;
+        if self.statistic == Statistic::Rms {
+            result = (result / self.count).sqrt();
+        }
+        result.is_finite().then_some(result)
     }
 }
 
-/// With time reversed: every velocity is turned round, and nothing acts but what bodies do to each other.
-pub fn backward(scenario: &Scenario, spec: &BackUpSpec) -> Result<Scenario, InputError> {
-    let bare = [
-        "script=[]",
-        "expect=[]",
-        "states=null",
-        "facility=null",
-        "stop=null",
-    ]
-    .map(String::from);
-    let own = bare
-        .into_iter()
-        .chain([format!("stop.until={}", json!(spec.until))])
-        .chain(settings(&spec.set));
-    let mut scenario = with_settings(&scenario, &Vec::from_iter(own))?;
-    scenario
-        .world
-        .bodies
-        .iter_mut()
-        .for_each(|body| reverse(&mut body.start.state));
-    Ok(scenario)
-}
-
-fn reverse(state: &mut BodyState) {
-    (state.velocity_world, state.angular_velocity_world) =
-        (-state.velocity_world, -state.angular_velocity_world);
-    state
-        .linkage
-        .joints
-        .iter_mut()
-        .for_each(|joint| joint.velocity = -joint.velocity);
-}
-
 impl Study {
-    /// `None` if it was stopped.
-    pub(super) fn fly(&self, case: usize, stop: &AtomicBool) -> Option<Row> {
-        let mut row = Row {
+    /// Runs one case, and returns its results unless `stop` was set meanwhile.
+    pub(super) fn run_case(&self, case: usize, stop: &AtomicBool) -> Option<CaseResult> {
+        let mut row = CaseResult {
             case,
             values: vec![None; self.spec.columns.len()],
-            ..Row::default()
+            ..CaseResult::default()
         };
         row.add_warnings(&self.warnings);
-        if let Err(reason) = self.fill(&mut row, stop) {
-            (row.outcome, row.reason) = (FAILED.into(), reason);
+        if let Err(error) = self.fill_row(&mut row, stop) {
+            row.outcome = FAILED.into();
+            row.reason = error.to_string();
         }
         (!stop.load(Ordering::Relaxed)).then_some(row)
     }
 
-    fn fill(&self, row: &mut Row, stop: &AtomicBool) -> Result<(), String> {
-        let mut scenario = self.scenario_of(row.case).map_err(|own| own.to_string())?;
+    fn fill_row(&self, row: &mut CaseResult, stop: &AtomicBool) -> Result<(), CaseError> {
+        let mut scenario = self.case_scenario(row.case)?;
         row.add_warnings(&scenario.warnings);
         if scenario.last_tick.is_none() {
-            return Err("it would never end, since it has no duration_s".into());
-        } else if let Some(spec) = &self.spec.back_up {
-            if !back_up(
-                &backward(&scenario, spec).map_err(|own| own.to_string())?,
-                row,
-            )? {
-                return Ok(());
-            }
-            scenario = with_settings(&scenario, &row.start).map_err(|own| own.to_string())?;
+            return Err(CaseError::NeverEnds);
         }
-        let columns = || self.spec.columns.values();
-        let mut probes = Probes::new(&scenario.world, columns().map(|own| &own.field));
-        let (mut tallies, mut has_ended) = (vec![Tally::default(); row.values.len()], false);
-        let summary = self
-            .subject
-            .run(&scenario, &mut row.controller_files, |finished| {
-                for ((tally, column), &value) in
-                    tallies.iter_mut().zip(columns()).zip(probes.read(finished))
-                {
-                    if !value.is_nan() {
-                        tally.add(column.take, value);
-                    }
+        if let Some(spec) = &self.spec.back_up {
+            match back_up(&reversed_scenario(&scenario, spec)?, row)? {
+                BackUpEnd::SafeStart { settings } => row.start = settings,
+                BackUpEnd::Contact { outcome } => {
+                    row.outcome = outcome.unwrap_or(OTHER.into());
+                    row.stopped_by = BACK_UP_CONTACT.into();
+                    return Ok(());
                 }
-                has_ended = finished.tick.logic.stop.is_some()
-                    || scenario.last_tick == Some(finished.tick.index);
-                if stop.load(Ordering::Relaxed) {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            })?;
-        (row.time_s, row.facility, row.reason) = (
-            summary.time_s,
-            summary.facility.clone(),
-            summary.failures.join("; "),
-        );
+            }
+            scenario = with_settings(&scenario, &row.start)?;
+        }
+        self.run_forward(&scenario, row, stop)
+    }
+
+    fn run_forward(
+        &self,
+        scenario: &Scenario,
+        row: &mut CaseResult,
+        stop: &AtomicBool,
+    ) -> Result<(), CaseError> {
+        let columns = self.spec.columns.values();
+        let mut probes = Probes::new(&scenario.world, columns.clone().map(|column| &column.field));
+        let mut statistics: Vec<_> = columns
+            .map(|column| RunningStatistic::new(column.take))
+            .collect();
+        let mut has_ended = false;
+        let files_read = &mut row.controller_files;
+        let summary = self.base.run(scenario, files_read, |finished| {
+            for (statistic, &value) in statistics.iter_mut().zip(probes.read(finished)) {
+                statistic.add(value);
+            }
+            let tick = finished.tick;
+            has_ended = tick.logic.stop.is_some() || scenario.last_tick == Some(tick.index);
+            if stop.load(Ordering::Relaxed) {
+                return ControlFlow::Break(());
+            }
+            ControlFlow::Continue(())
+        })?;
+        row.time_s = summary.time_s;
+        row.facility = summary.facility.clone();
         row.add_warnings(&summary.warnings);
         if !has_ended {
-            return Err(std::mem::take(&mut row.reason));
+            let failures = summary.failures;
+            return Err(CaseError::CutShort { failures });
         }
-        row.values = tallies
-            .iter()
-            .zip(columns())
-            .map(|(tally, column)| tally.result(column.take))
-            .collect();
-        for own in &summary.loads {
-            let sizes = own
-                .extremes
-                .iter()
-                .map(|own| [own.force_n.amax(), own.torque_n_m.amax()]);
-            let greatest = sizes.fold([0.0_f64; 2], |a, b| [a[0].max(b[0]), a[1].max(b[1])]);
-            row.loads
-                .insert(format!("{}/{}", own.body, own.sensor), greatest);
+        row.reason = summary.failures.join("; ");
+        row.values = statistics.iter().map(RunningStatistic::result).collect();
+        for load in &summary.loads {
+            let mut force_n = 0.0_f64;
+            let mut torque_n_m = 0.0_f64;
+            for extreme in &load.extremes {
+                force_n = force_n.max(extreme.force_n.amax());
+                torque_n_m = torque_n_m.max(extreme.torque_n_m.amax());
+            }
+            let sensor = format!("{}/{}", load.body, load.sensor);
+            row.loads.insert(sensor, [force_n, torque_n_m]);
         }
-        row.stopped_by = summary
-            .logic
-            .stopped_by
-            .clone()
-            .unwrap_or("duration".into());
-        row.outcome = outcome(&scenario, &summary);
+        row.outcome = outcome(scenario, &summary).into();
+        row.stopped_by = summary.logic.stopped_by.unwrap_or("duration".into());
         Ok(())
     }
 }
 
-fn outcome(scenario: &Scenario, summary: &Summary) -> String {
+fn outcome<'a>(scenario: &Scenario, summary: &'a Summary) -> &'a str {
     if !summary.lost_goals.is_empty() {
-        return FAILED.into();
+        FAILED
+    } else if let Some(outcome) = &summary.logic.outcome {
+        outcome
+    } else if !scenario.logic.outcomes.is_empty() {
+        OTHER
+    } else if summary.failures.is_empty() {
+        "met"
+    } else {
+        "unmet"
     }
-    summary.logic.outcome.clone().unwrap_or_else(|| {
-        match (
-            scenario.logic.outcomes.is_empty(),
-            summary.failures.is_empty(),
-        ) {
-            (true, true) => "met".into(),
-            (true, false) => "unmet".into(),
-            (false, _) => "other".into(),
-        }
-    })
-}
-
-/// Returns whether it came to the safe start. One that touches on the way cannot be tested, and its row is complete.
-fn back_up(scenario: &Scenario, row: &mut Row) -> Result<bool, String> {
-    let mut states = Vec::new();
-    let summary = lodestone::run(scenario, None, |finished| {
-        states.clone_from(&finished.tick.states);
-        if finished.tick.contacts.touches.is_empty() {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
-    });
-    row.add_warnings(&summary.warnings);
-    if !summary.contacts.is_empty() {
-        (row.outcome, row.stopped_by) = (
-            summary.logic.outcome.unwrap_or("other".into()),
-            BACK_UP_CONTACT.into(),
-        );
-        return Ok(false);
-    } else if summary.logic.stopped_by.is_none() {
-        let cause = summary
-            .failures
-            .first()
-            .cloned()
-            .unwrap_or(format!("it has not come there after {} s", summary.time_s));
-        return Err(format!("backing up to a safe start: {cause}"));
-    }
-    let moved = scenario
-        .world
-        .bodies
-        .iter()
-        .zip(states)
-        .filter(|(body, state)| body.start.state.pose != state.pose);
-    for (body, mut state) in moved {
-        reverse(&mut state);
-        let keys = json!({
-            "position_m": state.position(), "orientation": state.pose.rotation, "rpy_deg": [0, 0, 0],
-            "velocity_m_s": state.velocity_world, "body_rate_rad_s": state.body_rate(),
-        });
-        row.start.push(format!("bodies.{}={keys}", body.name));
-    }
-    Ok(true)
 }

@@ -1,11 +1,12 @@
-//! What a sweep has finished, kept so that it can be killed at any moment.
+//! Keeps the cases that a sweep has finished, so that it can be killed at any moment and resumed.
 //!
-//! `study.json` says whose results these are. Each process appends whole lines to a file of its own in `parts/`,
-//! whose name begins with a checksum of that, since parts may be copied between folders.
+//! `study.json` says which study the results are of. Each process appends whole lines to a file of
+//! its own in `parts/`. A part's name begins with the checksum of `study.json`, since parts may be
+//! copied between folders.
 
-use super::Study;
-use super::case::Row;
-use crate::folder::{Owner, unusable};
+use super::case::CaseResult;
+use super::{Shard, Study};
+use crate::folder::{ResultKind, unusable_folder};
 use lodestone_input::InputError;
 use lodestone_report::{ReportError, save};
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,123 +14,57 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-const PARTS: &str = "parts";
+const PARTS_FOLDER: &str = "parts";
+/// The files that a finished sweep writes: its table in two formats, and its report.
 pub const RESULT_FILES: [&str; 3] = ["cases.csv", "cases.parquet", "report.html"];
+const START_AGAIN: &str = "choose another folder, or start again with --force";
 
-/// The cases whose place in the study, counted from 1, leaves `number` when divided by `count`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Shard {
-    number: usize,
-    count: usize,
+/// How a [`Journal`] is opened.
+#[derive(Clone, Copy)]
+pub struct JournalOptions {
+    /// The cases that this process runs, if not all of them.
+    pub shard: Option<Shard>,
+    /// Whether other processes may add to the folder at the same time.
+    pub is_shared: bool,
+    /// Whether the results in the folder are deleted, and not resumed.
+    pub replace: bool,
 }
 
-impl std::str::FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let parts = text.split_once('/').and_then(|(a, b)| {
-            Some(Self {
-                number: a.trim().parse().ok()?,
-                count: b.trim().parse().ok()?,
-            })
-        });
-        parts
-            .filter(|own| own.number <= own.count && own.count > 0)
-            .ok_or("expected i/n, with i from 1 to n, or from 0 to n − 1")
-    }
-}
-
+/// The folder of a sweep, locked and open for adding finished cases.
 pub struct Journal {
+    /// The folder that holds the sweep's results.
     pub folder: PathBuf,
-    /// The checksum of its study.
-    mark: String,
+    /// The CRC-32 of `study.json`, as eight hexadecimal digits.
+    checksum: String,
+    /// The file to which this process appends.
     part: File,
     shard: Option<Shard>,
-    _lock: File,
+    _folder_lock: File,
 }
 
 impl Journal {
-    /// Makes the folder, or goes on with it. With `shares`, other processes may add to it too.
+    /// Creates the folder for the results of `study`, or resumes the sweep that it holds.
     pub fn open(
         study: &Study,
         folder: &Path,
-        shard: Option<Shard>,
-        shares: bool,
-        replaces: bool,
+        options: JournalOptions,
     ) -> Result<Self, ReportError> {
-        let refuse = |cause: &str| Err(InputError::new(folder.display(), cause).into());
-        let unusable = |cause| unusable(folder, cause);
-        let lock = fs::create_dir_all(folder)
-            .and_then(|()| File::open(folder))
-            .map_err(unusable)?;
-        // A file system that has no locks is no reason to refuse.
-        if matches!(
-            if shares && !replaces {
-                lock.try_lock_shared()
-            } else {
-                lock.try_lock()
-            },
-            Err(TryLockError::WouldBlock)
-        ) {
-            return refuse("another run is writing to this folder");
-        }
+        let folder_lock = lock_folder(folder, options.is_shared && !options.replace)?;
         let identity = format!("{:#}\n", study.identity);
-        let mark = format!("{:08x}", crc32fast::hash(identity.as_bytes()));
-        if !Owner::Sweep.has_results_in(folder) && Owner::Sweep.finds_another_in(folder) {
-            return refuse("this folder holds a run or a fit; choose another");
+        let checksum = format!("{:08x}", crc32fast::hash(identity.as_bytes()));
+        prepare_folder(folder, &identity, &checksum, options.replace)?;
+        let marker = folder.join(ResultKind::Sweep.marker_file());
+        save(&marker, |out| Ok(out.write_all(identity.as_bytes())?))?;
+        if options.is_shared {
+            let _ = folder_lock.lock_shared();
         }
-        Owner::Sweep.check_not_in_the_way(folder, &RESULT_FILES)?;
-        let is_of_another = match fs::read_to_string(folder.join(Owner::Sweep.file())) {
-            Ok(stored) => stored != identity,
-            Err(cause) if cause.kind() == ErrorKind::NotFound => false,
-            Err(cause) => return Err(unusable(cause).into()),
-        };
-        fs::create_dir_all(folder.join(PARTS)).map_err(unusable)?;
-        let parts = parts(folder).map_err(unusable)?;
-        if replaces {
-            let results = RESULT_FILES
-                .iter()
-                .map(|name| folder.join(name))
-                .filter(|own| own.exists());
-            results
-                .chain(parts.into_iter().map(|own| own.1))
-                .try_for_each(fs::remove_file)
-                .map_err(unusable)?;
-        } else if is_of_another || parts.iter().any(|own| own.0 != mark) {
-            return refuse(
-                "it has results of another study, scenario, model or version; choose another folder, or start again with --force",
-            );
-        }
-        save(&folder.join(Owner::Sweep.file()), |out| {
-            Ok(out.write_all(identity.as_bytes())?)
-        })?;
-        if shares {
-            let _ = lock.lock_shared();
-        }
-        let name = shard.map_or("all".into(), |own| {
-            format!("{}-of-{}", own.number % own.count, own.count)
-        });
-        let path = folder.join(PARTS).join(format!("{mark}-{name}.jsonl"));
-        let part = File::options()
-            .create(true)
-            .append(true)
-            .open(&path)
-            .map_err(unusable)?;
-        if matches!(part.try_lock(), Err(TryLockError::WouldBlock)) {
-            return refuse("another process is running these cases");
-        }
-        let whole = fs::read(&path)
-            .map_err(unusable)?
-            .iter()
-            .rposition(|byte| *byte == b'\n')
-            .map_or(0, |last| last + 1);
-        part.set_len(whole as u64).map_err(unusable)?;
+        let shard_name = options.shard.map_or("all".into(), Shard::name);
         let journal = Self {
             folder: folder.into(),
-            mark,
-            part,
-            shard,
-            _lock: lock,
+            part: open_part(folder, &format!("{checksum}-{shard_name}.jsonl"))?,
+            checksum,
+            shard: options.shard,
+            _folder_lock: folder_lock,
         };
         journal.check_controller_files(study, &journal.rows(study)?)?;
         Ok(journal)
@@ -139,95 +74,158 @@ impl Journal {
     pub(super) fn check_controller_files(
         &self,
         study: &Study,
-        rows: &BTreeMap<usize, Row>,
+        rows: &BTreeMap<usize, CaseResult>,
     ) -> Result<(), InputError> {
-        let files: BTreeSet<(&String, &u32)> = rows
-            .values()
-            .flat_map(|row| &row.controller_files)
-            .collect();
-        match files
-            .into_iter()
-            .find(|(name, checksum)| study.subject.checksum_of_file(name) != Some(**checksum))
-        {
-            Some((name, _)) => Err(InputError::new(
-                self.folder.display(),
-                format!(
-                    "it has results of another study: the controller read {name}, which has changed; \
-                     choose another folder, or start again with --force"
-                ),
-            )),
-            None => Ok(()),
+        let files = rows.values().flat_map(|row| &row.controller_files);
+        for (name, &checksum) in BTreeSet::from_iter(files) {
+            if study.base.controller_file_checksum(name) != Some(checksum) {
+                let cause = format!(
+                    "it has results of another study: the controller read {name}, which has \
+                     changed; {START_AGAIN}"
+                );
+                return Err(InputError::new(self.folder.display(), cause));
+            }
         }
+        Ok(())
     }
 
-    /// Those of its shard that nobody has finished.
+    /// Returns the cases of this process's shard that no process has finished.
     pub fn pending(&self, study: &Study) -> Result<Vec<usize>, InputError> {
-        let (rows, Shard { number, count }) = (
-            self.rows(study)?,
-            self.shard.unwrap_or(Shard {
-                number: 0,
-                count: 1,
-            }),
-        );
-        let own = study.cases().enumerate().filter(|(place, case)| {
-            (place + 1) % count == number % count && !rows.contains_key(case)
-        });
-        Ok(own.map(|own| own.1).collect())
+        let finished = self.rows(study)?;
+        let mut pending = Vec::new();
+        for (place, case) in (1..).zip(study.cases()) {
+            let is_in_shard = self.shard.is_none_or(|shard| shard.contains(place));
+            if is_in_shard && !finished.contains_key(&case) {
+                pending.push(case);
+            }
+        }
+        Ok(pending)
     }
 
-    pub(super) fn add(&self, row: &Row) -> Result<(), InputError> {
+    /// Appends a finished case, in one write.
+    pub(super) fn add(&self, row: &CaseResult) -> Result<(), InputError> {
         let line = format!("{}\n", serde_json::json!(row));
         (&self.part).write_all(line.as_bytes()).map_err(|cause| {
-            InputError::new(
-                self.folder.display(),
-                format!("cannot save a case: {cause}"),
-            )
+            let cause = format!("cannot save a case: {cause}");
+            InputError::new(self.folder.display(), cause)
         })
     }
 
-    /// From every part. A line that was cut short, or damaged, is a case that is still to run.
-    pub(super) fn rows(&self, study: &Study) -> Result<BTreeMap<usize, Row>, InputError> {
-        let mut rows = BTreeMap::new();
+    /// Reads the finished cases of every part, by their numbers.
+    ///
+    /// A line that was cut short, or is damaged, is a case that is still to run.
+    pub(super) fn rows(&self, study: &Study) -> Result<BTreeMap<usize, CaseResult>, InputError> {
         let unreadable =
-            |cause: io::Error| InputError::new(self.folder.join(PARTS).display(), cause);
-        for (_, path) in parts(&self.folder)
-            .map_err(unreadable)?
-            .into_iter()
-            .filter(|own| own.0 == self.mark)
-        {
+            |cause: io::Error| InputError::new(self.folder.join(PARTS_FOLDER).display(), cause);
+        let mut rows = BTreeMap::new();
+        for path in list_parts(&self.folder).map_err(unreadable)? {
+            if part_checksum(&path) != Some(&self.checksum) {
+                continue;
+            }
             let bytes = fs::read(path).map_err(unreadable)?;
-            let whole = bytes
-                .split_inclusive(|byte| *byte == b'\n')
-                .filter(|line| line.ends_with(b"\n"));
-            let read = whole.filter_map(|line| serde_json::from_slice::<Row>(line).ok());
-            rows.extend(
-                read.filter(|row| row.values.len() == study.spec.columns.len())
-                    .map(|row| (row.case, row)),
-            );
+            for line in whole_lines(&bytes).split(|byte| *byte == b'\n') {
+                if let Ok(row) = serde_json::from_slice::<CaseResult>(line)
+                    && row.values.len() == study.spec.columns.len()
+                {
+                    rows.insert(row.case, row);
+                }
+            }
         }
         Ok(rows)
     }
 }
 
-/// Those of any study, each with its checksum. Other files are the user's.
-fn parts(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
-    let paths = folder
-        .join(PARTS)
-        .read_dir()?
-        .map(|entry| entry.map(|own| own.path()));
-    let marked = |path: PathBuf| {
-        let mark = path
-            .file_name()?
-            .to_str()?
-            .strip_suffix(".jsonl")?
-            .split_once('-')?
-            .0
-            .to_owned();
-        (mark.len() == 8 && u32::from_str_radix(&mark, 16).is_ok()).then_some((mark, path))
+/// Creates the folder and locks it. A file system that has no locks is no reason to refuse.
+fn lock_folder(folder: &Path, is_shared: bool) -> Result<File, InputError> {
+    let unusable = |cause| unusable_folder(folder, cause);
+    fs::create_dir_all(folder).map_err(unusable)?;
+    let lock = File::open(folder).map_err(unusable)?;
+    let locked = if is_shared {
+        lock.try_lock_shared()
+    } else {
+        lock.try_lock()
     };
-    Ok(paths
-        .collect::<io::Result<Vec<_>>>()?
-        .into_iter()
-        .filter_map(marked)
-        .collect())
+    if let Err(TryLockError::WouldBlock) = locked {
+        let cause = "another run is writing to this folder";
+        return Err(InputError::new(folder.display(), cause));
+    }
+    Ok(lock)
+}
+
+/// Checks that the folder holds no results but those of the study with this `identity` and
+/// `checksum`. With `replace`, it deletes the results of any sweep instead.
+fn prepare_folder(
+    folder: &Path,
+    identity: &str,
+    checksum: &str,
+    replace: bool,
+) -> Result<(), InputError> {
+    let unusable = |cause| unusable_folder(folder, cause);
+    let sweep = ResultKind::Sweep;
+    if !sweep.is_in(folder) && sweep.another_is_in(folder) {
+        let cause = "this folder holds a run or a fit; choose another";
+        return Err(InputError::new(folder.display(), cause));
+    }
+    sweep.check_nothing_is_overwritten(folder, &RESULT_FILES)?;
+    let is_of_another_study = match fs::read_to_string(folder.join(sweep.marker_file())) {
+        Ok(stored) => stored != identity,
+        Err(cause) if cause.kind() == ErrorKind::NotFound => false,
+        Err(cause) => return Err(unusable(cause)),
+    };
+    fs::create_dir_all(folder.join(PARTS_FOLDER)).map_err(unusable)?;
+    let parts = list_parts(folder).map_err(unusable)?;
+    let is_foreign = |part: &PathBuf| part_checksum(part) != Some(checksum);
+    if replace {
+        let results = RESULT_FILES.iter().map(|name| folder.join(name));
+        for path in results.filter(|path| path.exists()).chain(parts) {
+            fs::remove_file(path).map_err(unusable)?;
+        }
+    } else if is_of_another_study || parts.iter().any(is_foreign) {
+        let cause =
+            format!("it has results of another study, scenario, model or version; {START_AGAIN}");
+        return Err(InputError::new(folder.display(), cause));
+    }
+    Ok(())
+}
+
+/// Opens and locks a part for appending, and drops its last line if that was cut short.
+fn open_part(folder: &Path, name: &str) -> Result<File, InputError> {
+    let unusable = |cause| unusable_folder(folder, cause);
+    let path = folder.join(PARTS_FOLDER).join(name);
+    let opened = File::options().create(true).append(true).open(&path);
+    let part = opened.map_err(unusable)?;
+    if let Err(TryLockError::WouldBlock) = part.try_lock() {
+        let cause = "another process is running these cases";
+        return Err(InputError::new(folder.display(), cause));
+    }
+    let length = whole_lines(&fs::read(&path).map_err(unusable)?).len();
+    part.set_len(length as u64).map_err(unusable)?;
+    Ok(part)
+}
+
+/// Returns `bytes` up to and including the last newline.
+fn whole_lines(bytes: &[u8]) -> &[u8] {
+    match bytes.iter().rposition(|byte| *byte == b'\n') {
+        Some(last) => &bytes[..=last],
+        None => &[],
+    }
+}
+
+/// Lists the parts of any study in `folder`. Other files there are the user's.
+fn list_parts(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut parts = Vec::new();
+    for entry in folder.join(PARTS_FOLDER).read_dir()? {
+        let path = entry?.path();
+        if part_checksum(&path).is_some() {
+            parts.push(path);
+        }
+    }
+    Ok(parts)
+}
+
+/// Returns the checksum that begins a part's name, or `None` if the file is not a part.
+fn part_checksum(path: &Path) -> Option<&str> {
+    let stem = path.file_name()?.to_str()?.strip_suffix(".jsonl")?;
+    let (checksum, _) = stem.split_once('-')?;
+    (checksum.len() == 8 && u32::from_str_radix(checksum, 16).is_ok()).then_some(checksum)
 }

@@ -1,196 +1,171 @@
-//! A study, and its cases.
+//! Sweeps: loads a study, numbers its cases and runs them in parallel.
 
+mod back_up;
 mod case;
 mod checks;
 mod draws;
 mod inputs;
 mod journal;
-mod page;
+mod report;
 mod results;
-mod run;
+mod shard;
 mod slurm;
 mod spec;
+mod table;
 mod variables;
 
-pub use journal::{Journal, Shard};
-pub use results::Results;
-pub use slurm::SlurmJob;
+pub use journal::{Journal, JournalOptions};
+pub use results::SweepResults;
+pub use shard::{Shard, ShardError};
+pub use slurm::{SlurmError, SlurmJob};
+pub use spec::schema;
 
-use crate::subject::{Subject, divided, settings};
-use draws::Draw;
+use crate::base::{BaseScenario, split_settings};
+use draws::Draws;
 use inputs::CaseFiles;
 use lodestone_guest::Controller;
 use lodestone_input::{Document, InputError};
-use lodestone_scenario::with_settings;
+use lodestone_physics::checkpoint::{Watch, catch_abandoned};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 use spec::StudySpec;
-pub use spec::schema;
-use variables::{Law, Level, Variable};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use variables::{Level, Variable};
 
-const MAX_DRAWS: usize = 10_000_000;
 const MAX_CASES: usize = 1_000_000;
-/// Of the format of what a sweep stores.
+/// The version of the format of what a sweep stores.
 const RESULTS_VERSION: u32 = 1;
 
+/// A scenario and the values to vary in it, loaded and checked.
+///
+/// A case is one draw of the random variables with one combination of the listed variables. Cases
+/// are numbered from 0, draw by draw, and the last listed variable changes fastest.
 pub struct Study {
+    /// The name of the study's file, without its ending.
     pub name: String,
     spec: StudySpec,
-    subject: Subject,
+    base: BaseScenario,
     variables: Vec<Variable>,
-    /// Those that are run.
-    draws: Vec<Draw>,
-    /// How many were drawn, and how many of those were clear of contact.
-    counts: [usize; 2],
-    /// The listed variables' combinations, for each draw.
+    draws: Draws,
+    /// The number of combinations of the listed variables' levels.
     combinations: usize,
     case_files: CaseFiles,
-    /// Results of two studies may be mixed only if this is the same.
+    /// The contents of `study.json`. Results may be mixed only if this is the same.
     identity: Value,
-    /// Of the study's own file. Each case has them too.
+    /// The warnings about the study's file, which every case repeats.
     warnings: Vec<String>,
 }
 
 impl Study {
-    /// `name` is a shipped name or a path. It is checked as far as can be without running.
+    /// Loads a study by its shipped name or its path, and checks it without running its cases.
+    ///
+    /// Each of `settings` overrides a value of the study's file or else of its scenario.
     pub fn load(
         name: &str,
-        given: &[String],
+        settings: &[String],
         controller: Option<Controller>,
     ) -> Result<Self, InputError> {
-        let (own, of_scenario) = divided(given, &spec::KEYS);
-        let document = Document::study(name, &own)?;
+        let (study_settings, scenario_settings) = split_settings(settings, &spec::KEYS);
+        let document = Document::study(name, &study_settings)?;
         let spec: StudySpec = document.parse()?;
-        let variable = |(name, spec): (&String, _)| {
-            Variable::new(name, spec).map_err(|(key, cause)| {
-                document.error(
-                    &["variables", name, key][..2 + usize::from(!key.is_empty())],
-                    cause,
-                )
-            })
-        };
-        let variables: Vec<Variable> = spec
-            .variables
-            .iter()
-            .map(variable)
-            .collect::<Result<_, _>>()?;
-        let subject = Subject::load(
+        let mut variables = Vec::new();
+        for (name, variable_spec) in &spec.variables {
+            variables.push(Variable::load(&document, name, variable_spec)?);
+        }
+        let base = BaseScenario::load(
             &document,
             &spec.scenario,
             &spec.set,
-            of_scenario,
+            &scenario_settings,
             controller,
         )?;
         let mut keys = document.values()?;
-        keys["scenario"] = subject.checksum().into();
+        keys["scenario"] = base.checksum().into();
         keys["description"] = Value::Null;
-        let identity = json!({"version": RESULTS_VERSION, "program": env!("CARGO_PKG_VERSION"), "study": keys});
-        let lengths = variables.iter().map(|own| {
-            if let Variable::Listed(all) = own {
-                all.len()
-            } else {
-                1
-            }
+        let identity = json!({
+            "version": RESULTS_VERSION,
+            "program": env!("CARGO_PKG_VERSION"),
+            "study": keys,
         });
-        let combinations = lengths.fold(1, usize::saturating_mul);
+        let level_counts = variables.iter().map(Variable::level_count);
         let mut study = Self {
             name: document.name(),
+            combinations: level_counts.fold(1, usize::saturating_mul),
             spec,
-            subject,
+            base,
             variables,
-            draws: Vec::new(),
-            counts: [0; 2],
-            combinations,
+            draws: Draws::default(),
             case_files: CaseFiles::default(),
             identity,
             warnings: Vec::new(),
         };
         study.check(&document)?;
-        study.draw(&document)?;
+        let scenario = &study.base.scenario;
+        study.draws = Draws::new(&document, &study.spec, &study.variables, scenario)?;
+        if study.draws.kept.len().saturating_mul(study.combinations) > MAX_CASES {
+            let cause = format!("a study has at most {MAX_CASES} cases");
+            return Err(document.error(&["variables"], cause));
+        }
         study.identity["cases"] = study.read_case_files().into();
-        study.warn_of_values_left_out();
+        study.warn_of_skipped_combinations();
         Ok(study)
     }
 
-    /// The numbers of those that it runs.
+    /// Returns the numbers of the cases that the study runs.
     pub fn cases(&self) -> impl ExactSizeIterator<Item = usize> + Clone + use<> {
-        (0..self.draws.len() * self.combinations).step_by(self.spec.every.unwrap_or(1))
+        (0..self.draws.kept.len() * self.combinations).step_by(self.spec.every.unwrap_or(1))
     }
 
-    /// One for each variable. The last listed one changes fastest.
+    /// Runs `cases` on the threads of [`crate::on_threads`]. As each finishes, it is added to
+    /// `journal` and `on_finished` is called. A case that `stop` cuts short is not recorded.
+    pub fn run(
+        &self,
+        cases: &[usize],
+        journal: &Journal,
+        stop: &Arc<AtomicBool>,
+        on_finished: impl Fn() + Sync,
+    ) -> Result<(), InputError> {
+        cases.iter().par_bridge().try_for_each(|&case| {
+            if stop.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+            let _abandon_on_stop = Watch::until(stop.clone());
+            if let Ok(Some(row)) = catch_abandoned(|| self.run_case(case, stop)) {
+                journal.add(&row)?;
+                on_finished();
+            }
+            Ok(())
+        })
+    }
+
+    /// Returns the index of each variable's level in a case. It is 0 for a drawn variable.
+    fn level_indices(&self, case: usize) -> impl Iterator<Item = usize> {
+        let mut stride = self.combinations;
+        self.variables.iter().map(move |variable| {
+            stride /= variable.level_count();
+            case / stride % variable.level_count()
+        })
+    }
+
+    /// Returns the value of each variable in a case.
     fn levels(&self, case: usize) -> Vec<Level> {
-        let (mut drawn, mut stride) = (
-            self.draws[case / self.combinations].iter(),
-            self.combinations,
-        );
-        let level = |variable: &Variable| match variable {
-            Variable::Drawn(path, law) => {
-                law.level(path, drawn.next().copied().unwrap_or_default())
-            }
-            Variable::Listed(all) => {
-                stride /= all.len();
-                all[case / stride % all.len()].clone()
-            }
-        };
-        self.variables.iter().map(level).collect()
+        let mut drawn = self.draws.kept[case / self.combinations].iter().copied();
+        let mut levels = Vec::new();
+        for (variable, index) in self.variables.iter().zip(self.level_indices(case)) {
+            levels.push(match variable {
+                Variable::Drawn { path, distribution } => {
+                    distribution.level(path, drawn.next().unwrap_or_default())
+                }
+                Variable::Listed(listed) => listed[index].clone(),
+            });
+        }
+        levels
     }
 
+    /// Returns the settings that turn the base scenario into that of a case.
     fn settings(&self, case: usize) -> Vec<String> {
-        self.levels(case)
-            .into_iter()
-            .flat_map(|own| own.settings)
-            .collect()
-    }
-
-    fn draw(&mut self, document: &Document) -> Result<(), InputError> {
-        let drawn = self.variables.iter().filter_map(|own| {
-            if let Variable::Drawn(path, law) = own {
-                Some((path.as_str(), *law))
-            } else {
-                None
-            }
-        });
-        let ((paths, laws), spec): ((Vec<&str>, Vec<Law>), _) = (drawn.unzip(), &self.spec);
-        let count = match (spec.draws, laws.is_empty()) {
-            (None, true) if !spec.sigma_classes => 1,
-            (Some(count @ 1..=MAX_DRAWS), false) => count,
-            (_, true) => {
-                return Err(document.error(
-                    &["draws"],
-                    "no variable is drawn; give one `uniform` or `normal`",
-                ));
-            }
-            (_, false) => {
-                return Err(document.error(
-                    &["draws"],
-                    format!("drawn variables need `draws`, from 1 to {MAX_DRAWS}"),
-                ));
-            }
-        };
-        let mut draws = draws::draw(&laws, count, spec.seed.unwrap_or(1));
-        if let Some(screen) = &spec.screen {
-            let blame = |cause: String| document.error(&["screen"], cause);
-            let scenario = with_settings(
-                &self.subject.scenario,
-                &Vec::from_iter(settings(&screen.set)),
-            )
-            .map_err(|own| blame(own.to_string()))?;
-            draws = draws::clear_of_contact(&scenario, &paths, draws).map_err(blame)?;
-            if draws.is_empty() {
-                return Err(blame("every draw starts in contact".into()));
-            }
-        }
-        self.counts = [count, draws.len()];
-        self.draws = if spec.sigma_classes {
-            draws::one_of_each_class(&laws, draws)
-        } else {
-            draws
-        };
-        match self.draws.len().saturating_mul(self.combinations) {
-            ..=MAX_CASES => Ok(()),
-            _ => Err(document.error(
-                &["variables"],
-                format!("a study has at most {MAX_CASES} cases"),
-            )),
-        }
+        let levels = self.levels(case).into_iter();
+        levels.flat_map(|level| level.settings).collect()
     }
 }

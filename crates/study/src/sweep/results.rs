@@ -1,55 +1,72 @@
-//! A finished study as a table, and in words.
+//! The results of a finished sweep: the share of each outcome, and a summary in words.
 
-use super::case::{FAILED, Row};
+use super::case::{CaseResult, FAILED};
 use super::{Journal, Study};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use lodestone_input::InputError;
-use lodestone_report::Cell;
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 
-pub const OWN_COLUMNS: [&str; 7] = [
-    "case",
-    "outcome",
-    "stopped_by",
-    "time_s",
-    "reason",
-    "command",
-    "warnings",
-];
 const MAX_LOGGED_WARNINGS: usize = 100;
-/// For 95% confidence.
-const Z: f64 = 1.959_964;
+/// The quantile of the normal distribution for a two-sided 95% confidence interval.
+const Z_95: f64 = 1.959_964;
 
-pub struct Results<'a> {
+/// The results of every case of a study. They display as a summary for the terminal.
+pub struct SweepResults<'a> {
     pub(super) study: &'a Study,
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<CaseResult>,
 }
 
-pub struct Share {
+/// The share of a sweep's cases that fall in one category, such as an outcome.
+pub struct Proportion {
+    /// The name of the category.
     pub name: String,
+    /// The number of cases in the category.
     pub count: usize,
+    /// The share of all cases that are in the category.
     pub percent: f64,
-    /// Wilson's, in percent.
-    pub interval: [f64; 2],
+    /// The 95% Wilson score interval of the share.
+    interval_percent: [f64; 2],
 }
 
-impl<'a> Results<'a> {
-    /// `None` while any case is still to run.
-    pub fn read(study: &'a Study, journal: &Journal) -> Result<Option<Self>, InputError> {
-        let mut rows = journal.rows(study)?;
-        journal.check_controller_files(study, &rows)?;
-        Ok(study
-            .cases()
-            .map(|case| rows.remove(&case))
-            .collect::<Option<_>>()
-            .map(|rows| Self { study, rows }))
+impl Proportion {
+    fn new(name: &str, count: usize, total: usize) -> Self {
+        let n = total as f64;
+        let share = count as f64 / n;
+        let weight = Z_95 * Z_95 / n;
+        let centre = share + weight / 2.0;
+        let half_width = Z_95 * (share * (1.0 - share) / n + weight / (4.0 * n)).sqrt();
+        let to_percent = |end: f64| (100.0 * end / (1.0 + weight)).clamp(0.0, 100.0);
+        Self {
+            name: name.into(),
+            count,
+            percent: 100.0 * share,
+            interval_percent: [centre - half_width, centre + half_width].map(to_percent),
+        }
     }
 
+    /// Returns the 95% confidence interval as text, such as `1.2 to 3.4%`.
+    pub fn interval_text(&self) -> String {
+        let [low, high] = self.interval_percent;
+        format!("{low:.1} to {high:.1}%")
+    }
+}
+
+impl<'a> SweepResults<'a> {
+    /// Reads the results from `journal`, or returns `None` while any case is still to run.
+    pub fn read(study: &'a Study, journal: &Journal) -> Result<Option<Self>, InputError> {
+        let mut finished = journal.rows(study)?;
+        journal.check_controller_files(study, &finished)?;
+        let rows: Option<_> = study.cases().map(|case| finished.remove(&case)).collect();
+        Ok(rows.map(|rows| Self { study, rows }))
+    }
+
+    /// Returns whether every case has the outcome `failed`.
     pub fn have_all_failed(&self) -> bool {
         self.rows.iter().all(|row| row.outcome == FAILED)
     }
 
-    /// Each warning, with the numbers of the cases that gave it.
+    /// Returns each warning, with the numbers of the cases that gave it.
     pub(super) fn cases_by_warning(&self) -> IndexMap<&String, Vec<usize>> {
         let mut cases: IndexMap<&String, Vec<usize>> = IndexMap::new();
         for row in &self.rows {
@@ -60,201 +77,96 @@ impl<'a> Results<'a> {
         cases
     }
 
-    /// Cases log nothing while they run, so this logs each of their warnings once.
+    /// Logs each of the cases' warnings once. Cases log nothing while they run.
     pub fn log_warnings(&self) {
-        let all = self.cases_by_warning();
-        for (warning, cases) in all.iter().take(MAX_LOGGED_WARNINGS) {
+        let warnings = self.cases_by_warning();
+        for (warning, cases) in warnings.iter().take(MAX_LOGGED_WARNINGS) {
             match cases.len() - 1 {
                 0 => tracing::warn!("case {}: {warning}", cases[0]),
                 more => tracing::warn!("case {} and {more} more: {warning}", cases[0]),
             }
         }
-        if all.len() > MAX_LOGGED_WARNINGS {
-            tracing::info!(
-                "cases.csv has {} more warnings",
-                all.len() - MAX_LOGGED_WARNINGS
-            );
+        if warnings.len() > MAX_LOGGED_WARNINGS {
+            let more = warnings.len() - MAX_LOGGED_WARNINGS;
+            tracing::info!("cases.csv has {more} more warnings");
         }
     }
 
+    /// Counts the cases in which the magnitude of a column's value exceeds `limit`.
     pub(super) fn count_beyond(&self, column: usize, limit: f64) -> usize {
-        self.rows
-            .iter()
-            .filter(|row| row.values[column].is_some_and(|own| own.abs() > limit))
-            .count()
+        let values = self.rows.iter().filter_map(|row| row.values[column]);
+        values.filter(|value| value.abs() > limit).count()
     }
 
-    pub(super) fn command(&self, row: &Row) -> String {
-        self.study
-            .subject
-            .command(&[self.study.settings(row.case), row.start.clone()].concat())
+    /// Returns the shell command that runs one case again.
+    pub(super) fn command(&self, row: &CaseResult) -> String {
+        let settings = [self.study.settings(row.case), row.start.clone()].concat();
+        self.study.base.command(&settings)
     }
 
-    pub(super) fn sensors(&self) -> IndexSet<&String> {
-        self.rows
-            .iter()
-            .flat_map(|row| row.loads.keys())
-            .collect::<IndexSet<_>>()
-            .sorted_by(Ord::cmp)
-            .collect()
+    /// Returns the name of every load sensor that any case has.
+    pub(super) fn sensors(&self) -> BTreeSet<&String> {
+        self.rows.iter().flat_map(|row| row.loads.keys()).collect()
     }
 
-    /// Those of `order` come first, even if no case has them.
-    pub(super) fn shares<'b>(
+    /// Sorts the cases by `category`, and returns the share of each category that has a name.
+    ///
+    /// The categories in `listed_first` come first, even if no case is in them.
+    pub(super) fn proportions<'b>(
         &'b self,
-        order: &'b [String],
-        of: impl Fn(&'b Row) -> &'b str,
-    ) -> Vec<Share> {
+        listed_first: &'b [String],
+        category: impl Fn(&'b CaseResult) -> &'b str,
+    ) -> Vec<Proportion> {
         let mut counts: IndexMap<&str, usize> =
-            order.iter().map(|name| (name.as_str(), 0)).collect();
-        self.rows
-            .iter()
-            .for_each(|row| *counts.entry(of(row)).or_default() += 1);
-        let all = self.rows.len() as f64;
-        let share = |(name, count): (&str, usize)| {
-            let (part, weight) = (count as f64 / all, Z * Z / all);
-            let (middle, half) = (
-                part + weight / 2.0,
-                Z * (part * (1.0 - part) / all + weight / (4.0 * all)).sqrt(),
-            );
-            let interval = [middle - half, middle + half]
-                .map(|own| (100.0 * own / (1.0 + weight)).clamp(0.0, 100.0));
-            Share {
-                name: name.into(),
-                count,
-                percent: 100.0 * part,
-                interval,
-            }
-        };
-        counts
-            .into_iter()
-            .filter(|own| !own.0.is_empty())
-            .map(share)
-            .collect()
+            listed_first.iter().map(|name| (name.as_str(), 0)).collect();
+        for row in &self.rows {
+            *counts.entry(category(row)).or_default() += 1;
+        }
+        counts.shift_remove("");
+        let proportion = |(name, count)| Proportion::new(name, count, self.rows.len());
+        counts.into_iter().map(proportion).collect()
     }
 
-    pub(super) fn outcomes(&self) -> Vec<Share> {
-        self.shares(
-            &self.study.subject.scenario.world.logic_names.outcomes,
-            |row| &row.outcome,
-        )
+    /// Returns the share of each outcome, starting with those that the scenario names.
+    pub(super) fn outcomes(&self) -> Vec<Proportion> {
+        let named = &self.study.base.scenario.world.logic_names.outcomes;
+        self.proportions(named, |row| &row.outcome)
     }
 
-    /// How the cases came about.
-    pub(super) fn counts(&self) -> String {
-        let Study {
-            spec,
-            counts: [drawn, clear],
-            draws,
-            combinations,
-            ..
-        } = self.study;
-        let steps = [
-            spec.draws.map(|_| format!("{drawn} draws")),
-            spec.screen
-                .as_ref()
-                .map(|_| format!("{clear} clear of contact")),
-            spec.sigma_classes
-                .then(|| format!("{} sigma classes", draws.len())),
-            (spec.draws.is_some() && *combinations > 1)
-                .then(|| format!("each in {combinations} ways")),
-            spec.every
-                .filter(|own| *own > 1)
-                .map(|own| format!("one in {own} of those")),
-            Some(format!("{} cases", self.rows.len())),
-        ];
-        Vec::from_iter(steps.into_iter().flatten()).join(", ")
-    }
-
-    pub(super) fn table(&self) -> (Vec<String>, Vec<Vec<Cell>>) {
-        let (spec, sensors) = (&self.study.spec, self.sensors());
-        let has_facility = self.rows.iter().any(|row| row.facility.is_some());
-        let [case, outcome, stopped_by, time_s, reason, command, warnings] =
-            OWN_COLUMNS.map(String::from);
-        let mut names = Vec::from_iter(
-            [case]
-                .into_iter()
-                .chain(spec.variables.keys().cloned())
-                .chain([outcome, stopped_by, time_s]),
-        );
-        names.extend(spec.columns.keys().cloned());
-        names.extend(
-            sensors
-                .iter()
-                .flat_map(|name| ["force_n", "torque_n_m"].map(|kind| format!("{name}.{kind}"))),
-        );
-        let of_facility = ["stroke_m", "rate_m_s", "force_n", "torque_n_m", "beyond"];
-        names.extend(
-            of_facility
-                .iter()
-                .filter(|_| has_facility)
-                .map(|own| format!("facility.{own}")),
-        );
-        names.extend([reason, command, warnings]);
-        let cells = |row: &Row| {
-            let mut cells = vec![Cell::Integer(row.case as i128)];
-            cells.extend(self.study.levels(row.case).into_iter().map(|own| own.cell));
-            cells.extend([
-                Cell::Text(row.outcome.clone()),
-                Cell::Text(row.stopped_by.clone()),
-                Cell::Float(row.time_s),
-            ]);
-            cells.extend(
-                row.values
-                    .iter()
-                    .map(|own| own.map_or(Cell::Missing, Cell::Float)),
-            );
-            let loads = sensors
-                .iter()
-                .flat_map(|name| row.loads.get(*name).copied().unwrap_or_default());
-            cells.extend(loads.map(|own| {
-                if row.was_run_through() {
-                    Cell::Float(own)
-                } else {
-                    Cell::Missing
-                }
-            }));
-            if let Some(own) = &row.facility {
-                cells.extend(
-                    [own.stroke_m, own.rate_m_s, own.force_n, own.torque_n_m].map(Cell::Float),
-                );
-                cells.push(Cell::Text(own.beyond.clone().unwrap_or_default()));
-            }
-            cells.resize(names.len() - 3, Cell::Missing);
-            cells.extend(
-                [
-                    row.reason.clone(),
-                    self.command(row),
-                    row.warnings.join(" | "),
-                ]
-                .map(Cell::Text),
-            );
-            cells
-        };
-        let rows = self.rows.iter().map(cells).collect();
-        (names, rows)
+    /// Says how the cases came about, as in `500 draws, 420 clear of contact, 420 cases`.
+    pub(super) fn describe_cases(&self) -> String {
+        let Study { spec, draws, .. } = self.study;
+        let mut text = String::new();
+        if let Some(count) = spec.draws {
+            text += &format!("{count} draws, ");
+        }
+        if spec.screen.is_some() {
+            text += &format!("{} clear of contact, ", draws.clear_count);
+        }
+        if spec.sigma_classes {
+            text += &format!("{} sigma classes, ", draws.kept.len());
+        }
+        if spec.draws.is_some() && self.study.combinations > 1 {
+            text += &format!("each in {} ways, ", self.study.combinations);
+        }
+        if let Some(every @ 2..) = spec.every {
+            text += &format!("one in {every} of those, ");
+        }
+        text + &format!("{} cases", self.rows.len())
     }
 }
 
-impl Display for Results<'_> {
+impl Display for SweepResults<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        writeln!(out, "{}: {}", self.study.name, self.counts())?;
-        for Share {
-            name,
-            count,
-            percent,
-            interval: [least, most],
-        } in self.outcomes()
-        {
-            writeln!(
-                out,
-                "  {name:<12} {count:>6} {percent:>6.1}%   ({least:.1} to {most:.1}%)"
-            )?;
+        writeln!(out, "{}: {}", self.study.name, self.describe_cases())?;
+        for outcome in self.outcomes() {
+            write!(out, "  {:<12} {:>6}", outcome.name, outcome.count)?;
+            let interval = outcome.interval_text();
+            writeln!(out, " {:>6.1}%   ({interval})", outcome.percent)?;
         }
         for (index, (name, column)) in self.study.spec.columns.iter().enumerate() {
-            if let Some((limit, count @ 1..)) = column
-                .allowable
-                .map(|own| (own, self.count_beyond(index, own)))
+            if let Some(limit) = column.allowable
+                && let count @ 1.. = self.count_beyond(index, limit)
             {
                 writeln!(
                     out,
@@ -262,21 +174,14 @@ impl Display for Results<'_> {
                 )?;
             }
         }
-        let warned = self
-            .rows
-            .iter()
-            .filter(|row| !row.warnings.is_empty())
-            .count();
-        if warned > 0 {
-            writeln!(out, "  there are warnings in {warned} of them")?;
+        let warned = self.rows.iter().filter(|row| !row.warnings.is_empty());
+        if let count @ 1.. = warned.count() {
+            writeln!(out, "  there are warnings in {count} of them")?;
         }
-        match self.rows.iter().find(|row| row.outcome == FAILED) {
-            Some(row) => writeln!(
-                out,
-                "  case {} is the first that failed: {}",
-                row.case, row.reason
-            ),
-            None => Ok(()),
+        if let Some(row) = self.rows.iter().find(|row| row.outcome == FAILED) {
+            let CaseResult { case, reason, .. } = row;
+            writeln!(out, "  case {case} is the first that failed: {reason}")?;
         }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The keys of a study's file.
 
-use crate::subject::Values;
+use crate::base::Values;
 use indexmap::IndexMap;
 use lodestone_scenario::schema::FileSchema;
 use schemars::JsonSchema;
