@@ -51,8 +51,6 @@ pub fn main() -> Result<(), Failure> {
         viewer = Some(subprocesses::start_viewer(&args.browser)?);
     }
     let mut folder = args.output.prepare(&scenario)?;
-    let write_report =
-        |folder: &Path| subprocesses::write_report(folder).map_err(|e| e.to_string());
     let report = (!args.output.no_report).then_some(subprocesses::write_report);
     let dynamics = match Dynamics::new(&scenario) {
         Ok(dynamics) => dynamics,
