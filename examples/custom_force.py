@@ -8,11 +8,18 @@ STIFFNESS = 2.0  # N/m
 
 
 def spring(tick: GuestTick) -> GuestAnswer:
+    """Return the spring's force on the ball for this tick, in world axes."""
     ball = next(body for body in tick.bodies if body.name == "ball")
     # A load is held for the whole tick, so it is taken where the ball will be half way through.
-    place, velocity, ahead_s = ball.pose.position, ball.twist.linear, tick.step_s / 2
-    pull = {axis: -STIFFNESS * (getattr(place, axis) + getattr(velocity, axis) * ahead_s) for axis in "xyz"}
-    return GuestAnswer(loads=[GuestLoad(body="ball", wrench=Wrench(force=Vector3(**pull)))])
+    position = ball.pose.position
+    velocity = ball.twist.linear
+    half_step_s = tick.step_s / 2
+    force = Vector3(
+        x=-STIFFNESS * (position.x + velocity.x * half_step_s),
+        y=-STIFFNESS * (position.y + velocity.y * half_step_s),
+        z=-STIFFNESS * (position.z + velocity.z * half_step_s),
+    )
+    return GuestAnswer(loads=[GuestLoad(body="ball", wrench=Wrench(force=force))])
 
 
 join("custom_force", spring)

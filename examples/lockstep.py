@@ -1,4 +1,7 @@
-"""Takes part in every tick of a simulation. The examples beside this file use it."""
+"""Joins a simulation as a guest: a program that answers every tick, while the simulation waits for it.
+
+custom_force.py, pd_controller.py and range_hold.py use this. Copy it beside your own controller.
+"""
 
 import contextlib
 from collections.abc import Callable
@@ -15,18 +18,20 @@ def join(name: str, answer_to: Callable[[GuestTick], GuestAnswer]) -> None:
     rclpy.init()
     node = rclpy.create_node(name)
     answers = node.create_publisher(GuestAnswer, "/lodestone/guest/answer", 1)
-    last: GuestAnswer | None = None
+    last_answer: GuestAnswer | None = None
 
     def on_tick(tick: GuestTick) -> None:
-        nonlocal last
-        # A tick comes again if its answer was lost or is slow.
-        if last is None or last.serial != tick.serial:
-            last = answer_to(tick)
-            last.guest, last.serial = name, tick.serial
-        answers.publish(last)
+        nonlocal last_answer
+        # A tick comes again if its answer was lost or is slow. It then gets the same answer.
+        if last_answer is None or last_answer.serial != tick.serial:
+            last_answer = answer_to(tick)
+            last_answer.guest = name
+            last_answer.serial = tick.serial
+        answers.publish(last_answer)
 
     ticks = node.create_subscription(GuestTick, "/lodestone/guest/tick", on_tick, 1)
     with contextlib.suppress(KeyboardInterrupt, ExternalShutdownException):
-        while last is None or node.count_publishers(ticks.topic_name):
+        # Wait for the first tick, and then run for as long as the simulator publishes ticks.
+        while last_answer is None or node.count_publishers(ticks.topic_name):
             rclpy.spin_once(node, timeout_sec=0.2)
     shut_down(node)

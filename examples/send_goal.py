@@ -8,7 +8,8 @@ from lodestone.ros import shut_down
 from lodestone_msgs.action import Motion
 from rclpy.action import ActionClient
 
-robot, (x, y, z) = sys.argv[1], map(float, sys.argv[2:5])
+robot = sys.argv[1]
+x, y, z = map(float, sys.argv[2:5])
 
 rclpy.init()
 node = rclpy.create_node("send_goal")
@@ -18,13 +19,17 @@ if not client.wait_for_server(timeout_sec=30):
     sys.exit(f"no robot called {robot} answers")
 
 pose = PoseStamped(pose=Pose(position=Point(x=x, y=y, z=z)))
-sent = client.send_goal_async(Motion.Goal(command=Motion.Goal.MOVE, flight_mode="nominal", states=[pose]))
-rclpy.spin_until_future_complete(node, sent)
-done = sent.result().get_result_async()
-rclpy.spin_until_future_complete(node, done)
+goal = Motion.Goal(command=Motion.Goal.MOVE, flight_mode="nominal", states=[pose])
 
-result = done.result().result
+# An action answers twice: when it accepts the goal, and when the move has ended.
+goal_future = client.send_goal_async(goal)
+rclpy.spin_until_future_complete(node, goal_future)
+result_future = goal_future.result().get_result_async()
+rclpy.spin_until_future_complete(node, result_future)
+
+result = result_future.result().result
 print(f"Result: {result.fsm_result} (response: {result.response})")
+# Positive response codes mean success.
 status = 0 if result.response > 0 else 1
 shut_down(node, status)
 sys.exit(status)

@@ -35,6 +35,7 @@ ARGUMENTS = {
 
 
 def robots(arguments: list[str]) -> list[str]:
+    """Return the names of the robots in the scenario that these arguments describe."""
     program = Path(get_package_prefix("lodestone"), "lib", "lodestone", "robots")
     listed = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
     if listed.returncode != 0:
@@ -43,46 +44,58 @@ def robots(arguments: list[str]) -> list[str]:
 
 
 def node(executable: str, arguments: list[str], **options: object) -> Node:
+    """Describe one of Lodestone's nodes."""
     # No name=: it would rename the hidden lockstep node of the process too.
     return Node(package="lodestone", executable=executable, arguments=arguments, output="screen", **options)
 
 
 def is_on(value: str) -> bool:
+    """Read a launch argument as a boolean."""
     return value.lower() not in ("false", "0", "")
 
 
 def rviz() -> Node:
+    """Describe RViz, with the shipped configuration."""
     configuration = Path(get_package_prefix("lodestone"), "share", "lodestone", "rviz", "lodestone.rviz")
     arguments = ["-d", str(configuration)]
     return Node(package="rviz2", executable="rviz2", arguments=arguments, parameters=[{"use_sim_time": True}])
 
 
 def nodes(context: LaunchContext) -> list[Action]:
-    given = context.launch_configurations
+    """Return the nodes that the launch arguments ask for."""
+    config = context.launch_configurations
     actions: list[Action] = []
-    inputs = [given["scenario"]] if given["scenario"] else []
-    inputs += [f"--params={given['params']}"] if given["params"] else []
-    inputs += [f"--set=world={json.dumps(given['world'])}"] if given["world"] else []
-    spawned = {name: pose for name, pose in NAMED_ROBOTS.items() if is_on(given[name])}
-    spawned |= {given["ns"]: given["pose"]} if given["ns"] else {}
-    if given["model"] and not spawned:
+    inputs = [config["scenario"]] if config["scenario"] else []
+    if config["params"]:
+        inputs.append(f"--params={config['params']}")
+    if config["world"]:
+        inputs.append(f"--set=world={json.dumps(config['world'])}")
+    spawned = {name: pose for name, pose in NAMED_ROBOTS.items() if is_on(config[name])}
+    if config["ns"]:
+        spawned[config["ns"]] = config["pose"]
+    if config["model"] and not spawned:
         changed = robots([*inputs, "--at-start"])
-        inputs += [f"--set=bodies.{robot}.model={json.dumps(given['model'])}" for robot in changed]
+        inputs += [f"--set=bodies.{robot}.model={json.dumps(config['model'])}" for robot in changed]
         if not changed:
             actions.append(LogInfo(msg="model:= has no robot to apply to: give ns:= or scenario:= with it"))
 
-    records = is_on(given["record"] or "true")
-    outputs = [f"--speed={given['speed']}"]
-    outputs += [f"--out={given['out']}"] if given["out"] else []
-    outputs += [] if records else ["--no-record"]
-    outputs += [f"--{flag}" for flag in ("view", "paused") if is_on(given[flag])]
+    records = is_on(config["record"] or "true")
+    outputs = [f"--speed={config['speed']}"]
+    if config["out"]:
+        outputs.append(f"--out={config['out']}")
+    if not records:
+        outputs.append("--no-record")
+    outputs += [f"--{flag}" for flag in ("view", "paused") if is_on(config[flag])]
 
-    actions += [node("dynamics", inputs + outputs, on_exit=Shutdown()), *(node(name, []) for name in SHARED_NODES)]
+    actions.append(node("dynamics", inputs + outputs, on_exit=Shutdown()))
+    actions += [node(name, []) for name in SHARED_NODES]
     actions += [node("mobility", [], namespace=robot) for robot in robots(inputs)]
-    actions += [node("recorder", [])] if records else []
-    actions += [rviz()] if is_on(given["rviz"]) else []
+    if records:
+        actions.append(node("recorder", []))
+    if is_on(config["rviz"]):
+        actions.append(rviz())
     for name, pose in spawned.items():
-        actions.append(node("mobility", [f"--model={given['model'] or 'astrobee'}", f"--pose={pose}"], namespace=name))
+        actions.append(node("mobility", [f"--model={config['model'] or 'astrobee'}", f"--pose={pose}"], namespace=name))
     return actions
 
 

@@ -6,11 +6,12 @@ from launch_ros.actions import Node
 
 
 def nodes(context: LaunchContext) -> list[Node]:
-    given = context.launch_configurations
-    arguments = [f"--model={given['model']}", f"--pose={given['pose']}"]
+    """Return the robot's mobility node, which spawns the robot as it starts."""
+    config = context.launch_configurations
+    arguments = [f"--model={config['model']}", f"--pose={config['pose']}"]
     # No name=: it would rename the hidden lockstep node of the process too.
     return [
-        Node(package="lodestone", executable="mobility", namespace=given["ns"], arguments=arguments, output="screen")
+        Node(package="lodestone", executable="mobility", namespace=config["ns"], arguments=arguments, output="screen")
     ]
 
 
