@@ -16,7 +16,7 @@ from typing import Any
 import lodestone
 import rclpy
 from lodestone.ros import shut_down
-from side_by_side.footprint import family, megabytes
+from side_by_side.footprint import megabytes, process_tree
 from side_by_side.real_time import RINGS
 from simulation_interfaces.srv import GetEntityState, ResetSimulation
 
@@ -27,28 +27,33 @@ Samples = dict[str, list[float]]
 
 
 def write_scenario(duration_s: float, name: str) -> str:
-    """Two RINGS vehicles on their filters, with coils on. One flies to and fro."""
+    """Write a scenario of two RINGS vehicles on their filters, with coils on. One flies to and fro."""
     goals = range(int(duration_s / GOAL_PERIOD_S))
     script = [
-        {"at_s": 1 + own * GOAL_PERIOD_S, "teleop": f'-ns honey -move -pos "0 {0.5 - own % 2 / 2} 5"'} for own in goals
+        {"at_s": 1 + index * GOAL_PERIOD_S, "teleop": f'-ns honey -move -pos "0 {0.5 - index % 2 / 2} 5"'}
+        for index in goals
     ]
     Path(name).write_text(json.dumps(RINGS | {"duration_s": duration_s, "script": script}))
     return name
 
 
 def sample(process: int, samples: Samples) -> None:
-    """Resident megabytes of it and all that it started, but for files, which DDS maps and touches bit by bit."""
+    """Add the resident megabytes of a process and its descendants to `samples`.
+
+    Mapped files are left out, because DDS touches them bit by bit.
+    """
     with suppress(OSError):
-        for own in family(process):
-            name = Path(Path(f"/proc/{own}/cmdline").read_text().split("\0")[0] or "?").name
+        for pid in process_tree(process):
+            name = Path(Path(f"/proc/{pid}/cmdline").read_text().split("\0")[0] or "?").name
             # One that has ended has none.
-            if resident := megabytes(own, "status", "RssAnon"):
-                samples.setdefault(f"{name} {own}", []).append(resident)
+            if resident := megabytes(pid, "status", "RssAnon"):
+                samples.setdefault(f"{name} {pid}", []).append(resident)
 
 
-def watch(words: list[str], meanwhile: Callable[[], None] = lambda: None) -> Samples:
+def run_and_sample(argv: list[str], meanwhile: Callable[[], None] = lambda: None) -> Samples:
+    """Run a command to its end, sampling its memory and calling `meanwhile` five times a second."""
     samples: Samples = {}
-    with subprocess.Popen([*words, "--no-report"], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen([*argv, "--no-report"], stdout=subprocess.DEVNULL) as process:
         try:
             while process.poll() is None:
                 sample(process.pid, samples)
@@ -57,18 +62,20 @@ def watch(words: list[str], meanwhile: Callable[[], None] = lambda: None) -> Sam
         finally:
             process.send_signal(signal.SIGINT)
     if process.returncode != 0:
-        sys.exit(f"{' '.join(words)} failed")
+        sys.exit(f"{' '.join(argv)} failed")
     return samples
 
 
 def in_one_process(hours: float) -> Samples:
-    samples = watch(["lodestone", "run", write_scenario(hours * 3600, "day.yaml"), "--record-rate=1", "--out=day"])
+    samples = run_and_sample(
+        ["lodestone", "run", write_scenario(hours * 3600, "day.yaml"), "--record-rate=1", "--out=day"]
+    )
     subprocess.run(["lodestone", "info", "day"], check=True, stdout=subprocess.DEVNULL)
     return samples
 
 
 def with_resets(hours: float) -> Samples:
-    """`lodestone run` has no way to be reset, and the Python module has."""
+    """Sample a simulation that is reset every ten minutes. Only the Python module can reset one without ROS."""
     simulation = lodestone.Simulation(write_scenario(600, "episode.yaml"))
     samples: Samples = {}
     for seed in range(round(hours * 6)):
@@ -81,14 +88,13 @@ def with_resets(hours: float) -> Samples:
 
 
 def on_ros(minutes: float) -> Samples:
-    """In six runs, of which a reset ends each but the last."""
+    """Sample a ROS graph through six runs, of which a reset ends each but the last."""
     rclpy.init()
-    node, run_s = rclpy.create_node("soak"), minutes * 10
+    node = rclpy.create_node("soak")
+    run_s = minutes * 10
     resets: list[object] = []
-    state, reset = (
-        node.create_client(GetEntityState, "/get_entity_state"),
-        node.create_client(ResetSimulation, "/reset_simulation"),
-    )
+    state = node.create_client(GetEntityState, "/get_entity_state")
+    reset = node.create_client(ResetSimulation, "/reset_simulation")
 
     def call(client: Any, request: Any) -> Any:
         future = client.call_async(request)
@@ -102,7 +108,7 @@ def on_ros(minutes: float) -> Samples:
                 resets.append(call(reset, ResetSimulation.Request()))
 
     scenario = write_scenario(run_s + GOAL_PERIOD_S, "graph.yaml")
-    samples = watch(["lodestone", "up", scenario, "--speed=max", "--out=graph"], reset_when_due)
+    samples = run_and_sample(["lodestone", "up", scenario, "--speed=max", "--out=graph"], reset_when_due)
     shut_down(node, status=1)
     if len(resets) < 5:
         sys.exit("the graph was not reset")
@@ -114,7 +120,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/soak", description=__doc__)
     parser.add_argument("--hours", type=float, default=24, help="simulated, in one process [24]")
     parser.add_argument("--minutes", type=float, default=30, help="simulated, on ROS [30]")
-    args, growths = parser.parse_args(), []
+    args = parser.parse_args()
+    growths = []
     print("| Run | Process | MB in its second quarter | In its last |\n|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -123,10 +130,11 @@ def main() -> None:
             (f"{args.hours:g} h, reset every 10 min", with_resets, args.hours),
             (f"{args.minutes:g} min on ROS, reset 5 times", on_ros, args.minutes),
         ]:
-            for name, own in soak(length).items():
+            for name, sizes_mb in soak(length).items():
                 # The last is taken as it writes its summary.
-                if quarter := (len(own) - 1) // 4:
-                    early, late = max(own[quarter : 2 * quarter]), max(own[-quarter - 1 : -1])
+                if quarter := (len(sizes_mb) - 1) // 4:
+                    early = max(sizes_mb[quarter : 2 * quarter])
+                    late = max(sizes_mb[-quarter - 1 : -1])
                     print(f"| {title} | `{name.split()[0]}` | {early:.1f} | {late:.1f} |", flush=True)
                     growths.append(late - early)
     if max(growths) > MAX_GROWTH_MB:

@@ -34,7 +34,7 @@ def main() -> None:
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
     peers = ", ".join(f"{name} {version(name)}" for name in ("mujoco", "pin", "bsk", "magpylib"))
     print(f"{len(os.sched_getaffinity(0))} cores of {processor[0]}; {peers}\n")
-    print("| Work | Ours | Against | Result | Goal |\n|---|---|---|---|---|", flush=True)
+    print("| Work | Ours | Against | Result |\n|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for part in parts:

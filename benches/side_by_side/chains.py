@@ -13,24 +13,30 @@ INERTIA = [4e-4, 35e-4, 35e-4]
 
 
 def with_pinocchio(state: Array, repeats: int) -> tuple[float, Array]:
-    model, parent = pinocchio.Model(), 0
+    """Return Pinocchio's seconds for one evaluation, looped or batched, and its accelerations."""
+    model = pinocchio.Model()
+    parent = 0
     for index in range(state.shape[1]):
-        place = pinocchio.SE3(np.eye(3), np.array([0.2, 0, 0]))
-        parent = model.addJoint(parent, pinocchio.JointModelRY(), place, f"joint{index}")
+        placement = pinocchio.SE3(np.eye(3), np.array([0.2, 0, 0]))
+        parent = model.addJoint(parent, pinocchio.JointModelRY(), placement, f"joint{index}")
         mass = pinocchio.Inertia(1, np.array([0.1, 0, 0]), np.diag(INERTIA))
         model.appendBodyToJoint(parent, mass, pinocchio.SE3.Identity())
-    data, pool, (q, v), efforts = model.createData(), pinocchio.ModelPool(model, 1), state, np.zeros(model.nv)
-    batch = [np.asfortranarray(np.tile(own[:, None], repeats)) for own in (q, v, efforts)]
+    data = model.createData()
+    pool = pinocchio.ModelPool(model, 1)
+    q, v = state
+    efforts = np.zeros(model.nv)
+    batch = [np.asfortranarray(np.tile(vector[:, None], repeats)) for vector in (q, v, efforts)]
 
     def looped() -> None:
         for _ in range(repeats):
             pinocchio.aba(model, data, q, v, efforts)
 
-    least_s = min(best_s(looped), best_s(lambda: pinocchio.abaInParallel(1, pool, *batch)))
-    return least_s / repeats, pinocchio.aba(model, data, q, v, efforts).copy()
+    fastest_s = min(best_s(looped), best_s(lambda: pinocchio.abaInParallel(1, pool, *batch)))
+    return fastest_s / repeats, pinocchio.aba(model, data, q, v, efforts).copy()
 
 
 def with_mujoco(state: Array, repeats: int) -> tuple[float, Array]:
+    """Return MuJoCo's seconds for one evaluation, and its accelerations."""
     inertial = f'<inertial pos="0.1 0 0" mass="1" diaginertia="{" ".join(map(str, INERTIA))}"/>'
     links = f'<body pos="0.2 0 0"><joint axis="0 1 0"/>{inertial}' * state.shape[1] + "</body>" * state.shape[1]
     flags = '<flag contact="disable" constraint="disable" actuation="disable" sensor="disable" eulerdamp="disable"/>'
@@ -61,4 +67,4 @@ def lines() -> Iterator[Line]:
         for peer, (_, theirs) in peers.items():
             require(abs(ours - theirs).max() < 1e-6 * abs(theirs).max(), f"{links} links differ from {peer}'s")
         faster = min(peers, key=lambda name: peers[name][0])
-        yield against_peer(f"Forward dynamics, {links} links", ours_s, faster, peers[faster][0], 1.2)
+        yield against_peer(f"Forward dynamics, {links} links", ours_s, faster, peers[faster][0])

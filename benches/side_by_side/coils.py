@@ -9,12 +9,14 @@ from magpylib.core import current_circle_Hfield
 from .line import Line, against_peer, require
 from .timing import Array, best_s, kernel
 
-POSES, RADIUS_M, TURNS = 4000, 0.35, 100
+POSES = 4000
+RADIUS_M = 0.35
+TURNS = 100
 MU_0 = 4e-7 * np.pi
 
 
 def nodes(centres: Array, axes: Array, count: int) -> tuple[Array, Array, Array]:
-    """Their places, their arms from the centre, and their lengths of wire. The source lies about z at the origin."""
+    """Return the quadrature nodes of each coil: positions, arms from its centre, and wire elements."""
     first = np.cross(axes, [0.3, -0.5, 0.81])
     first *= RADIUS_M / np.linalg.norm(first, axis=1, keepdims=True)
     angles = np.arange(count)[:, None] * 2 * np.pi / count
@@ -23,23 +25,25 @@ def nodes(centres: Array, axes: Array, count: int) -> tuple[Array, Array, Array]
 
 
 def arguments(points: Array) -> list[Array]:
+    """Return magpylib's arguments for the field at these points. The source coil lies about z at the origin."""
     flat = points.reshape(-1, 3)
     return [np.full(len(flat), RADIUS_M), np.hypot(flat[:, 0], flat[:, 1]), flat[:, 2].copy(), np.ones(len(flat))]
 
 
 def loads(centres: Array, axes: Array, count: int) -> Array:
+    """Return the force and torque on each coil, from magpylib's field at `count` nodes."""
     points, arms, wire = nodes(centres, axes, count)
-    given = arguments(points)
-    radial, _, axial = current_circle_Hfield(*given)
-    field = np.column_stack([points.reshape(-1, 3)[:, :2] * (radial / given[1])[:, None], axial])
+    field_arguments = arguments(points)
+    radial, _, axial = current_circle_Hfield(*field_arguments)
+    field = np.column_stack([points.reshape(-1, 3)[:, :2] * (radial / field_arguments[1])[:, None], axial])
     forces = np.cross(wire, field.reshape(wire.shape)) * MU_0 * TURNS**2
     return np.hstack([forces.sum(1), np.cross(arms, forces).sum(1)])
 
 
 def errors(found: Array, exact: Array) -> Array:
-    """The greater of the force's and the torque's, each against its own size."""
-    wrong, size = (np.linalg.norm(own.reshape(-1, 2, 3), axis=2) for own in (found - exact, exact))
-    return np.asarray((wrong / size).max(1))
+    """Return, for each pose, the greater of the force's and the torque's relative error."""
+    error, size = (np.linalg.norm(load.reshape(-1, 2, 3), axis=2) for load in (found - exact, exact))
+    return np.asarray((error / size).max(1))
 
 
 def field_in_batches(batches: list[list[Array]]) -> None:
@@ -48,25 +52,28 @@ def field_in_batches(batches: list[list[Array]]) -> None:
 
 
 def lines() -> Iterator[Line]:
-    draws = np.random.default_rng(1)
-    ways, axes = (own / np.linalg.norm(own, axis=1, keepdims=True) for own in draws.normal(size=(2, POSES, 3)))
-    centres = ways * draws.uniform(0.75, 3, (POSES, 1))
+    rng = np.random.default_rng(1)
+    directions, axes = (
+        vectors / np.linalg.norm(vectors, axis=1, keepdims=True) for vectors in rng.normal(size=(2, POSES, 3))
+    )
+    centres = directions * rng.uniform(0.75, 3, (POSES, 1))
     exact = loads(centres, axes, 400)
     for tolerance in (1e-6, 1e-9):
-        # The peer is told the least number that is enough for each pose, and only its field is timed.
-        left, points = np.arange(POSES), []
+        # The peer is given the fewest nodes that are enough for each pose, and only its field is timed.
+        remaining = np.arange(POSES)
+        points = []
         for count in range(3, 400):
-            is_enough = errors(loads(centres[left], axes[left], count), exact[left]) <= tolerance
-            points.append(nodes(centres[left[is_enough]], axes[left[is_enough]], count)[0].reshape(-1, 3))
-            if not len(left := left[~is_enough]):
+            is_enough = errors(loads(centres[remaining], axes[remaining], count), exact[remaining]) <= tolerance
+            points.append(nodes(centres[remaining[is_enough]], axes[remaining[is_enough]], count)[0].reshape(-1, 3))
+            if not len(remaining := remaining[~is_enough]):
                 break
-        every = np.concatenate(points)
-        splits = ([arguments(own) for own in np.array_split(every, parts)] for parts in (1, 4, 16))
+        all_points = np.concatenate(points)
+        splits = ([arguments(chunk) for chunk in np.array_split(all_points, parts)] for parts in (1, 4, 16))
         theirs_s = min(best_s(partial(field_in_batches, batches), 15) for batches in splits)
-        peer = f"magpylib, {len(every) / POSES:.0f} nodes"
-        for name, way, goal in [("batch", "batched", 10), ("coils", "one at a time", None)]:
+        peer = f"magpylib, {len(all_points) / POSES:.0f} nodes"
+        for name, mode in [("batch", "batched"), ("coils", "one at a time")]:
             ours_s, found = kernel(name, tolerance, np.hstack([centres, axes]), 200)
             worst = errors(found.reshape(-1, 6), exact).max()
             require(worst <= tolerance, f"the loads differ from magpylib's by {worst:.1e}")
-            work = f"Exact coil pair, at {tolerance:.0e}, {way}"
-            yield against_peer(work, ours_s / POSES, peer, theirs_s / POSES, goal)
+            work = f"Exact coil pair, at {tolerance:.0e}, {mode}"
+            yield against_peer(work, ours_s / POSES, peer, theirs_s / POSES)
