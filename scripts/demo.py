@@ -23,7 +23,7 @@ HEADINGS = ["Scenario", "Quantity", "Result", "Expected", ""]
 
 
 def fly(scenario: str) -> Any:
-    """Return the run's summary."""
+    """Fly a scenario as ROS 2 nodes, and return the run's summary."""
     out = OUT / scenario
     summary = out / "summary.json"
     summary.unlink(missing_ok=True)
@@ -41,6 +41,7 @@ def fly(scenario: str) -> Any:
 
 
 def rows(summary: Any) -> list[list[str]]:
+    """Return a run's rows of the table: one for each goal, and one for each expectation."""
     lines = [
         [
             f"time_s when {goal['body']} arrives",
@@ -57,7 +58,9 @@ def rows(summary: Any) -> list[list[str]]:
 
 
 def write_report() -> Path:
-    figures, report = OUT / "figures.json", OUT / "report.html"
+    """Write the report with the thesis's figures, and return its path."""
+    figures = OUT / "figures.json"
+    report = OUT / "report.html"
     figures.write_text(json.dumps(thesis_figures.figures()), encoding="utf-8")
     command = ["lodestone", "report", *(OUT / scenario for scenario in SCENARIOS), "--figures", figures, "-o", report]
     if status := subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=False).returncode:

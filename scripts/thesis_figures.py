@@ -20,7 +20,7 @@ WIRE_PIECES = 32
 
 
 def rest_to_rest(distance: float, acceleration: float, end_s: float) -> Points:
-    """Full acceleration to half way, and then full braking."""
+    """Return (time, distance) for full acceleration to half way, and then full braking."""
     duration_s = 2 * math.sqrt(distance / acceleration)
 
     def covered(time_s: float) -> float:
@@ -36,7 +36,9 @@ def coupling_j(distance_m: float, yaw_rad: float) -> float:
     """M·I·I by Neumann's double integral, for a second coil on the axis of the first, turned about z."""
     step = math.tau / WIRE_PIECES
     circle = [(math.cos(step * piece), math.sin(step * piece)) for piece in range(WIRE_PIECES)]
-    cos_yaw, sin_yaw, radius = math.cos(yaw_rad), math.sin(yaw_rad), COIL_RADIUS_M
+    cos_yaw = math.cos(yaw_rad)
+    sin_yaw = math.sin(yaw_rad)
+    radius = COIL_RADIUS_M
     total = sum(
         (sin_a * sin_b * cos_yaw + cos_a * cos_b)
         / math.hypot(
@@ -49,8 +51,10 @@ def coupling_j(distance_m: float, yaw_rad: float) -> float:
 
 
 def fall(inertia: float, coupling: Callable[[float], float], travel: float) -> Points:
-    """Time against the way gone from rest, by t = ∫ dq / √(2·ΔE/inertia). With q = u² that has no pole."""
-    step, start_j, points = math.sqrt(travel) / STEPS, coupling(0), [(0.0, 0.0)]
+    """Return (time, distance) from rest, by t = ∫ dq / √(2·ΔE/inertia). With q = u² that has no pole."""
+    step = math.sqrt(travel) / STEPS
+    start_j = coupling(0)
+    points = [(0.0, 0.0)]
     for index in range(STEPS):
         root = (index + 0.5) * step
         speed = math.sqrt(2 * (coupling(root**2) - start_j) / inertia)
@@ -59,18 +63,19 @@ def fall(inertia: float, coupling: Callable[[float], float], travel: float) -> P
 
 
 def approach() -> Points:
-    """Each of two free vehicles goes half of the way, until the cubes meet."""
-    return fall(2 * MASS_KG, lambda gone_m: coupling_j(1 - 2 * gone_m, 0), (1 - CUBE_LENGTH_M) / 2)
+    """Return (time, distance) for each of two free vehicles that attract, until their cubes meet."""
+    return fall(2 * MASS_KG, lambda travelled_m: coupling_j(1 - 2 * travelled_m, 0), (1 - CUBE_LENGTH_M) / 2)
 
 
 def swing() -> Points:
-    """The hinge's angle, to the far side, where it is at rest again."""
-    down = fall(YAW_INERTIA_KG_M2, lambda gone_rad: coupling_j(1, math.pi / 2 - gone_rad), math.pi / 2)
-    up = [(2 * down[-1][0] - time_s, math.pi - gone_rad) for time_s, gone_rad in reversed(down[:-1])]
-    return [(time_s, -gone_rad) for time_s, gone_rad in down + up]
+    """Return (time, angle) for the hinged vehicle, until it is at rest again on the far side."""
+    down = fall(YAW_INERTIA_KG_M2, lambda turned_rad: coupling_j(1, math.pi / 2 - turned_rad), math.pi / 2)
+    up = [(2 * down[-1][0] - time_s, math.pi - turned_rad) for time_s, turned_rad in reversed(down[:-1])]
+    return [(time_s, -turned_rad) for time_s, turned_rad in down + up]
 
 
 def figure(title: str, axis: str, note: str, field: str, runs: dict[str, str], analytic: Points) -> dict[str, Any]:
+    """Describe a plot of one field of some runs, which are given with their labels, and an analytic curve."""
     simulated = [{"label": label, "run": run, "field": field} for run, label in runs.items()]
     return {
         "title": title,
@@ -81,6 +86,7 @@ def figure(title: str, axis: str, note: str, field: str, runs: dict[str, str], a
 
 
 def figures() -> dict[str, Any]:
+    """Return the contents of the figures file."""
     return {
         "version": 1,
         "title": "The Astrobee-RINGS thesis, Figures 9 to 13",

@@ -14,8 +14,8 @@ def pytest_sessionstart():
 
 @pytest.fixture
 def graph(tmp_path):
-    with Graph(tmp_path) as own:
-        yield own
+    with Graph(tmp_path) as ros_graph:
+        yield ros_graph
 
 
 @pytest.fixture

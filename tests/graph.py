@@ -34,22 +34,25 @@ OTHER_NODES = [
 HOSTILE = '</script><img src=x onerror=alert(1)><!-- & "quoted"'
 
 
-def wait_until(condition, what, timeout=40):
+def wait_until(condition, description, timeout=40):
+    """Poll `condition` until it gives a true value, and return that. `description` may be a text or a function."""
     deadline = time.monotonic() + timeout
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"timed out waiting for {what() if callable(what) else what}"
+        assert time.monotonic() < deadline, (
+            f"timed out waiting for {description() if callable(description) else description}"
+        )
         time.sleep(0.02)
     return result
 
 
 class Process:
-    """Leads a session of its own, as in a terminal, so that all it starts can be found."""
+    """A command that leads a session of its own, as in a terminal, so that all it starts can be found."""
 
-    def __init__(self, words, graph, number, **options):
+    def __init__(self, argv, graph, number, **options):
         self.log = graph.folder / f"process-{number}.log"
         with self.log.open("w") as log:
             self.popen = subprocess.Popen(
-                words,
+                argv,
                 cwd=graph.folder,
                 env=graph.env,
                 stdin=subprocess.DEVNULL,
@@ -74,17 +77,18 @@ class Process:
         found = {}
         for entry in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
-                if os.getsid(int(entry.name)) == self.popen.pid and (words := (entry / "cmdline").read_text()):
-                    found[int(entry.name)] = words.split("\0")[:-1]
+                if os.getsid(int(entry.name)) == self.popen.pid and (argv := (entry / "cmdline").read_text()):
+                    found[int(entry.name)] = argv.split("\0")[:-1]
         return found
 
     def member(self, program):
-        return next((pid, words) for pid, words in self.members().items() if Path(words[0]).name == program)
+        """Return the id and the command line of the process in this session that runs `program`."""
+        return next((pid, argv) for pid, argv in self.members().items() if Path(argv[0]).name == program)
 
     def await_member(self, program):
-        """Its id, once it has started."""
+        """Wait until `program` runs in this session, and return its process id."""
         return wait_until(
-            lambda: [pid for pid, words in self.members().items() if Path(words[0]).name == program], program
+            lambda: [pid for pid, argv in self.members().items() if Path(argv[0]).name == program], program
         )[0]
 
     def press_ctrl_c(self):
@@ -93,6 +97,8 @@ class Process:
 
 
 class Graph(contextlib.ExitStack):
+    """A ROS domain and a working folder for one test. On exit it ends the processes that it started."""
+
     def __init__(self, folder):
         super().__init__()
         self.folder = folder
@@ -108,7 +114,7 @@ class Graph(contextlib.ExitStack):
         self.callback(self._end_processes)
 
     def _claim_domain(self):
-        """The lock keeps two test runs on one machine apart."""
+        """Return a free ROS domain. Its lock file keeps two test runs on one machine apart."""
         for domain in DOMAINS:
             path = Path(tempfile.gettempdir(), f"lodestone-domain-{os.getuid()}-{domain}")
             lock = self.enter_context(path.open("w"))
@@ -118,45 +124,49 @@ class Graph(contextlib.ExitStack):
 
     def _end_processes(self):
         # Politely first, so that DDS removes its shared memory.
-        for how in (signal.SIGCONT, signal.SIGINT, signal.SIGKILL):
+        for signal_number in (signal.SIGCONT, signal.SIGINT, signal.SIGKILL):
             for pid in [pid for process in self.processes for pid in process.members()]:
                 with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, how)
-            deadline = time.monotonic() + (5 if how == signal.SIGINT else 0)
+                    os.kill(pid, signal_number)
+            deadline = time.monotonic() + (5 if signal_number == signal.SIGINT else 0)
             while any(process.members() for process in self.processes) and time.monotonic() < deadline:
                 time.sleep(0.05)
         for process in self.processes:
             process.popen.wait()
 
-    def start(self, *words, **options):
+    def start(self, *argv, **options):
         # A shell may have started the tests with SIGINT ignored, which children would inherit.
-        words = ["env", "--default-signal=INT", *map(str, words)]
-        self.processes.append(Process(words, self, len(self.processes), **options))
+        argv = ["env", "--default-signal=INT", *map(str, argv)]
+        self.processes.append(Process(argv, self, len(self.processes), **options))
         return self.processes[-1]
 
-    def run(self, *words, code=0):
-        """Return what the command printed."""
-        process = self.start(*words)
+    def run(self, *argv, code=0):
+        """Run a command to its end, check its exit status, and return what it printed."""
+        process = self.start(*argv)
         assert process.wait() == code, process.output()
         return process.output()
 
     def scenario(self, text):
+        """Write a scenario file and return its name."""
         (self.folder / "scenario.yaml").write_text(text)
         return "scenario.yaml"
 
-    def up(self, *words):
-        process = self.start("lodestone", "up", "--out", "live", *words)
+    def up(self, *argv):
+        """Start `lodestone up`, writing to the folder `live`, and wait until it runs."""
+        process = self.start("lodestone", "up", "--out", "live", *argv)
         process.wait_for("running")
         return process
 
-    def client(self, *words):
+    def client(self, *argv):
         """Run tests/clients/probe.py under ROS's own Python, and return its answer."""
-        printed = self.run(shutil.which("python3"), ROOT / "tests/clients/probe.py", json.dumps(words))
+        printed = self.run(shutil.which("python3"), ROOT / "tests/clients/probe.py", json.dumps(argv))
         return json.loads(printed.splitlines()[-1])
 
-    def export(self, run, *words):
-        done = subprocess.run(["lodestone", "export", run, *words], cwd=self.folder, capture_output=True, check=True)
-        return done.stdout.decode()
+    def export(self, run, *argv):
+        completed = subprocess.run(
+            ["lodestone", "export", run, *argv], cwd=self.folder, capture_output=True, check=True
+        )
+        return completed.stdout.decode()
 
     def summary(self, run="live"):
         return json.loads((self.folder / run / "summary.json").read_text())

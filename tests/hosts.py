@@ -12,7 +12,7 @@ ADDRESSES = ["192.0.2.1", "192.0.2.2"]
 
 
 def two_hosts(graph):
-    """For each, the words that run a command there. They have /dev/shm of their own too, as machines do."""
+    """Make two hosts, and return for each the prefix that runs a command there. Each has its own /dev/shm."""
     unshare = ["unshare", "--net", "--mount"]
     if not shutil.which("ip") or subprocess.run([*unshare, "true"], capture_output=True).returncode != 0:
         assert "CI" not in os.environ or os.geteuid() != 0, "root must be able to make namespaces"
@@ -21,8 +21,12 @@ def two_hosts(graph):
         graph.start(*unshare, "sh", "-c", "mount -t tmpfs none /dev/shm && echo made && exec sleep 1000")
         for _ in ADDRESSES
     ]
-    wait_until(lambda: all("made" in own.output() for own in holders), lambda: [own.output() for own in holders])
-    hosts = [["nsenter", f"--target={own.popen.pid}", "--net", "--mount", f"--wd={graph.folder}"] for own in holders]
+    wait_until(
+        lambda: all("made" in holder.output() for holder in holders), lambda: [holder.output() for holder in holders]
+    )
+    hosts = [
+        ["nsenter", f"--target={holder.popen.pid}", "--net", "--mount", f"--wd={graph.folder}"] for holder in holders
+    ]
     graph.run(
         *hosts[0], "ip", "link", "add", "cable", "type", "veth", "peer", "name", "cable", "netns", holders[1].popen.pid
     )

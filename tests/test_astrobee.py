@@ -76,8 +76,8 @@ def test_the_arm_works_by_its_tool_and_by_its_action(graph):
 @pytest.mark.parametrize("level", ["setpoint", "wrench", "fam", "pmc"])
 def test_a_plain_publisher_flies_the_robot_and_its_silence_stops_it(graph, level):
     # The publisher runs on wall time, so a busy machine's pauses must not count as its silence.
-    patient = ["--set=mobility.safety.command_timeout_s=2.5", "--set=mobility.safety.setpoint_timeout_s=2.5"]
-    up = graph.up(graph.scenario(HONEY), "--speed=2", *patient)
+    long_timeouts = ["--set=mobility.safety.command_timeout_s=2.5", "--set=mobility.safety.setpoint_timeout_s=2.5"]
+    up = graph.up(graph.scenario(HONEY), "--speed=2", *long_timeouts)
     velocity, position = graph.client("astrobee.steer", level, 8 if level == "setpoint" else 3)
     up.wait_for("its guest has sent nothing")
     if level == "setpoint":

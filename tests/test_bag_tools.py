@@ -56,7 +56,8 @@ def write_survey(folder, compression=None):
         words = writer.add_connection("/chatter", text.__msgtype__, typestore=store)
         for step in range(10):
             probes = [probe(-index, [point(step, index, 0.1), point(1e-9, 2.0, 3.0)]) for index in range(step % 3)]
-            gains, counts = numpy.array([0.5, step, -2], numpy.float32), numpy.arange(step % 2 * 3, dtype=numpy.int16)
+            gains = numpy.array([0.5, step, -2], numpy.float32)
+            counts = numpy.arange(step % 2 * 3, dtype=numpy.int16)
             message = survey(
                 header(stamp(step, 5), "läb"), probes, gains, counts, ["=1+1", 'a,"b"\nc'], 2**64 - 1 - step, step > 4
             )
@@ -119,14 +120,15 @@ def test_a_plot_has_units_and_a_legend_and_its_curve_is_the_bags(graph):
         "lodestone", "plot", "live", "honey.x", "/honey/odom.twist.twist.linear.x", "--title", HOSTILE, "-o", "x.svg"
     )
     svg = ElementTree.parse(graph.folder / "x.svg").getroot()
-    texts = {(own.text or "").strip() for own in svg.findall(".//{*}text")}
+    texts = {(label.text or "").strip() for label in svg.findall(".//{*}text")}
     assert {HOSTILE, "time (s)", "position (m)", "velocity (m/s)", "honey.x"} <= texts
     lines = [
-        [tuple(map(float, point.split(","))) for point in own.get("points").split()]
-        for own in svg.findall(".//{*}polyline")
+        [tuple(map(float, point.split(","))) for point in polyline.get("points").split()]
+        for polyline in svg.findall(".//{*}polyline")
     ]
     for points, power in zip([points for points in lines if len(points) > 100], (2, 1), strict=True):
-        (left, bottom), (right, top) = points[0], points[-1]
+        left, bottom = points[0]
+        right, top = points[-1]
         assert (
             max(abs((bottom - y) / (bottom - top) - ((x - left) / (right - left)) ** power) for x, y in points) < 2e-3
         )

@@ -58,9 +58,9 @@ def test_rosbags_decodes_every_topic_and_no_tick_is_missing(graph, command):
     assert set(topics) == {*EACH_TICK, *NOW_AND_THEN, *LATCHED}
     with AnyReader([graph.folder / "live/bag"]) as reader:
         durable = {
-            own.topic
-            for own in reader.connections
-            if own.ext.offered_qos_profiles[0].durability.name == "TRANSIENT_LOCAL"
+            connection.topic
+            for connection in reader.connections
+            if connection.ext.offered_qos_profiles[0].durability.name == "TRANSIENT_LOCAL"
         }
     assert durable == set(LATCHED)
     for topic in EACH_TICK:
@@ -104,7 +104,7 @@ def test_whatever_a_viewer_draws_has_a_path_to_the_fixed_frame_from_the_first_ti
     graph.run("lodestone", "run", scenario, "--out=live", "--set=duration_s=0", "--set=expect=[]")
     first = {topic: entries[0][1] for topic, entries in bags.decoded(graph.folder / "live").items()}
     transforms = first["/tf"].transforms + first["/tf_static"].transforms
-    parents = {own.child_frame_id: own.header.frame_id for own in transforms}
+    parents = {transform.child_frame_id: transform.header.frame_id for transform in transforms}
     assert len(parents) == len(transforms) and set(parents.values()) - set(parents) == {"world"}
 
     rviz = yaml.safe_load((ROOT / "install/share/lodestone/rviz/lodestone.rviz").read_text())["Visualization Manager"]
@@ -112,7 +112,7 @@ def test_whatever_a_viewer_draws_has_a_path_to_the_fixed_frame_from_the_first_ti
     shown = {display["Topic"]["Value"] for display in rviz["Displays"] if "Topic" in display}
     assert shown == {topic for topic in LATCHED + NOW_AND_THEN if topic.startswith("/markers")}
     markers = [marker for topic in shown & set(first) for marker in first[topic].markers if marker.action == 0]
-    assert markers and all(own.header.frame_id in {"world", *parents} and own.color.a > 0 for own in markers)
+    assert markers and all(marker.header.frame_id in {"world", *parents} and marker.color.a > 0 for marker in markers)
     for body in first["/gazebo/model_states"].name:
         urdf = ElementTree.fromstring(first[f"/{body}/robot_description"].data)
         links = {link.get("name") for link in urdf.findall("link")}
@@ -136,10 +136,10 @@ def test_a_bag_for_humble_has_humbles_metadata_and_the_same_messages(graph, comm
     assert bags.messages(graph.folder / "humble") == bags.messages(graph.folder / "jazzy")
     [information] = yaml.safe_load((graph.folder / "humble/bag/metadata.yaml").read_text()).values()
     assert information["version"] == 5
-    for topic in (own["topic_metadata"] for own in information["topics_with_message_count"]):
+    for topic in (entry["topic_metadata"] for entry in information["topics_with_message_count"]):
         # Humble reads it as text, and each policy in that as a number.
         [qos] = yaml.safe_load(topic["offered_qos_profiles"])
-        assert [qos[own] for own in ("history", "reliability", "durability")] == [
+        assert [qos[policy] for policy in ("history", "reliability", "durability")] == [
             1,
             1,
             1 if topic["name"] in LATCHED else 2,
@@ -156,15 +156,15 @@ def test_a_lower_rate_keeps_every_event_and_the_last_tick_and_can_be_simulated_a
     flags = ["rendezvous", "--set=duration_s=39.5", "--set=expect=[]"]
     graph.run("lodestone", "run", *flags, "--out=all")
     graph.run("lodestone", "run", *flags, "--out=few", "--record-rate=1")
-    every, few = (bags.messages(graph.folder / own) for own in ("all", "few"))
+    full_rate, low_rate = (bags.messages(graph.folder / run) for run in ("all", "few"))
     events = {*LATCHED, "/lodestone/commands", "/contact_events"}
     times = {math.ceil(second / 0.016 - 1e-9) * 16_000_000 for second in [*range(40), 39.5]}
     # These have a period of their own, which the last tick does not begin.
     slow = {"/totals", "/markers/forces"}
-    assert sorted(own for own in few if own[0] not in slow) == sorted(
-        own for own in every if own[0] not in slow and (own[0] in events or own[1] in times)
+    assert sorted(message for message in low_rate if message[0] not in slow) == sorted(
+        message for message in full_rate if message[0] not in slow and (message[0] in events or message[1] in times)
     )
-    assert {own[1] for own in few if own[0] == "/totals"} == times
+    assert {message[1] for message in low_rate if message[0] == "/totals"} == times
     assert graph.summary("few") == graph.summary("all")
     assert "identical: every state of all 41 ticks" in graph.run("lodestone", "rerun", "few")
     assert "a rate is a number" in graph.run("lodestone", "run", *flags, "--record-rate=0", code=2)

@@ -8,8 +8,13 @@ import bags
 import pytest
 from graph import ROOT, TWO_ROBOTS
 
-MOVE, STOP, IDLE, PLAN = 3, 0, 1, 5
-SUCCEEDED, CANCELED, ABORTED = 4, 5, 6
+MOVE = 3
+STOP = 0
+IDLE = 1
+PLAN = 5
+SUCCEEDED = 4
+CANCELED = 5
+ABORTED = 6
 
 
 def at(x, y=0):

@@ -49,10 +49,12 @@ def test_the_tool_docks_and_undocks_and_reports_a_dead_latch_and_the_bag_repeats
 def test_the_action_refuses_is_cancelled_and_docks_and_the_topics_tell_of_it(graph):
     graph.up(graph.scenario(NEAR_THE_DOCK), "--speed=8", "--no-report")
     assert graph.client("docking.cancel") == 5
-    told = graph.client("docking.dock", [{"command": 9}, {"command": 1}, {"command": 2}, {"command": 1, "berth": 1}])
-    assert told["codes"] == [-1, -2, 3, 1] and {2, 3, 4} <= set(told["states"])
-    assert told["captures"] == [["dock", "honey", "berth1"]] and told["held"] == ["berth1"]
-    assert told["frame"] == "dock/sensors/mount"
+    observed = graph.client(
+        "docking.dock", [{"command": 9}, {"command": 1}, {"command": 2}, {"command": 1, "berth": 1}]
+    )
+    assert observed["codes"] == [-1, -2, 3, 1] and {2, 3, 4} <= set(observed["states"])
+    assert observed["captures"] == [["dock", "honey", "berth1"]] and observed["held"] == ["berth1"]
+    assert observed["frame"] == "dock/sensors/mount"
 
 
 @pytest.mark.parametrize("scope", [0, 2], ids=["all", "state"])
@@ -68,10 +70,11 @@ def test_a_reset_during_a_docking_ends_the_goal_and_the_robot_docks_afresh(graph
 
 def test_a_blow_of_one_millisecond_is_in_the_bag_the_summary_and_the_report(graph, open_page):
     graph.run("lodestone", "run", graph.scenario(BLOW), "--out=live")
-    topics, omega = bags.decoded(graph.folder / "live"), math.sqrt(1e7)
+    topics = bags.decoded(graph.folder / "live")
+    omega = math.sqrt(1e7)
     events = [message for _, message in topics["/contact_events"]]
-    assert [own.kind for own in events] == [0, 1]
-    assert [stamp_s(own) for own in events] == pytest.approx([0.02, 0.02 + math.pi / omega], abs=1e-6)
+    assert [event.kind for event in events] == [0, 1]
+    assert [stamp_s(event) for event in events] == pytest.approx([0.02, 0.02 + math.pi / omega], abs=1e-6)
     ((_, loads),) = topics["/contact_loads"]
     assert (loads.pairs[0].peak_force_n, loads.pairs[0].impulse.x) == pytest.approx((0.5 * omega, 1), rel=1e-3)
     assert loads.sensors[0].least.torque.y == pytest.approx(-0.5 * omega, rel=1e-3)

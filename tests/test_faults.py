@@ -33,25 +33,25 @@ def test_ctrl_c_leaves_a_complete_bag_and_no_process(graph, command):
     assert_stopped_whole(graph)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_signal_to_up_alone_stops_every_node(graph, how):
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_to_up_alone_stops_every_node(graph, signal_number):
     up = graph.up(graph.scenario(TWO_ROBOTS), "--speed=10")
     graph.run("lodestone", "spawn", "queen", "--pose", "0 3 5")
     wait_for_some_bag(graph)
-    up.popen.send_signal(how)
+    up.popen.send_signal(signal_number)
     wait_until(lambda: up.members() == {}, up.members)
     assert_stopped_whole(graph)
 
 
 @pytest.mark.parametrize(
-    ("program", "how"),
+    ("program", "signal_number"),
     [(name, signal.SIGKILL) for name in ("emff", "contact", "mobility", "recorder")] + [("recorder", signal.SIGINT)],
 )
-def test_a_killed_node_pauses_the_run_and_carries_on_unchanged(graph, program, how):
+def test_a_killed_node_pauses_the_run_and_carries_on_unchanged(graph, program, signal_number):
     up = graph.up("rendezvous", "--speed=8")
     wait_for_some_bag(graph, 1_000_000)
     pid, words = up.member(program)
-    os.kill(pid, how)
+    os.kill(pid, signal_number)
     up.wait_for(f"/{program}. If it has stopped, start it again:")
     assert up.output().splitlines()[-1].split() == words
 
@@ -119,7 +119,8 @@ def test_the_nodes_follow_a_restarted_dynamics_and_the_first_bag_is_closed(graph
 @pytest.mark.parametrize("seed", range(2))
 def test_nodes_that_start_one_by_one_in_a_shuffled_order_give_the_same_run(graph, seed):
     flags = ["rendezvous", "--set=duration_s=4", "--set=expect=[]", "--no-report"]
-    commands, nodes = [[PROGRAMS / "dynamics", *flags, "--speed=max", "--out=live"], *OTHER_NODES], []
+    commands = [[PROGRAMS / "dynamics", *flags, "--speed=max", "--out=live"], *OTHER_NODES]
+    nodes = []
     # The run does not wait for formation, which might then never hear that it has ended.
     commands = [words for words in commands if words[0].name != "formation"]
     for words in random.Random(seed).sample(commands, len(commands)):

@@ -64,10 +64,10 @@ def test_every_command_reads_chunks_in_order_of_time(graph):
 @pytest.mark.parametrize("is_packed", [False, True], ids=["plain", "packed"])
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_shuffled_messages_come_in_order_of_time_and_ties_in_the_order_of_writing(graph, layout, is_packed):
-    draws = random.Random(1)
+    rng = random.Random(1)
     # Each stretch is disordered in itself and overlaps the next, and the stretches are then shuffled.
-    stretches = [[(100 + start + draws.randrange(15)) * 10**9 for _ in range(500)] for start in range(0, 200, 10)]
-    draws.shuffle(stretches)
+    stretches = [[(100 + start + rng.randrange(15)) * 10**9 for _ in range(500)] for start in range(0, 200, 10)]
+    rng.shuffle(stretches)
     messages = list(zip(itertools.chain(*stretches), itertools.count()))
     write_numbers(graph.folder / "a.mcap", messages, **layout)
     if is_packed:
@@ -85,10 +85,13 @@ def test_a_run_that_was_rewritten_out_of_order_is_rerun_and_reported_alike(graph
         writer = mcap.writer.Writer(target, chunk_size=20_000)
         writer.start("ros2")
         summary = reader.get_summary()
-        schemas = {id: writer.register_schema(own.name, own.encoding, own.data) for id, own in summary.schemas.items()}
+        schemas = {
+            id: writer.register_schema(schema.name, schema.encoding, schema.data)
+            for id, schema in summary.schemas.items()
+        }
         channels = {
-            id: writer.register_channel(own.topic, "cdr", schemas[own.schema_id], own.metadata)
-            for id, own in summary.channels.items()
+            id: writer.register_channel(channel.topic, "cdr", schemas[channel.schema_id], channel.metadata)
+            for id, channel in summary.channels.items()
         }
         latest_first = sorted((entry[2] for entry in reader.iter_messages()), key=lambda message: -message.log_time)
         for message in latest_first:
@@ -141,15 +144,15 @@ def test_a_part_counts_once_whether_it_is_packed_unpacked_or_both(graph, has_met
     unpack(parts[2])
     parts[2].unlink()
     assert column(graph, "lab", "data", "--topic=x") == [str(step) for step in range(30)]
-    told = info(graph, "lab")
-    assert (told["State"], told["Messages"]) == ("whole", "30") and "warning" not in told
+    bag_info = info(graph, "lab")
+    assert (bag_info["State"], bag_info["Messages"]) == ("whole", "30") and "warning" not in bag_info
 
 
 def test_a_bag_that_lacks_a_part_is_not_whole(graph):
     parts = write_packed_parts(graph.folder / "lab")
     parts[1].rename(graph.folder / "lab/other.mcap.zstd")
-    told = info(graph, "lab")
-    assert (told["State"], told["Messages"]) == ("incomplete: it lacks lab_1.mcap.zstd", "20")
+    bag_info = info(graph, "lab")
+    assert (bag_info["State"], bag_info["Messages"]) == ("incomplete: it lacks lab_1.mcap.zstd", "20")
     printed = graph.run("lodestone", "export", "lab", "--topic=x")
     assert "it lacks lab_1.mcap.zstd" in printed and "other.mcap.zstd is left out" in printed
 

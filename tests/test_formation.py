@@ -76,7 +76,7 @@ def test_power_efficiency_and_charge_are_on_topics_and_in_the_report(graph, open
 def test_a_map_is_drawn_lighter_where_the_force_is_greater(graph):
     graph.run("lodestone", "field", "force", "-o", "map.png", "-o", "map.svg", "-o", "map.csv")
     assert len((graph.folder / "map.csv").read_text().splitlines()) == 1 + 101 * 46
-    words = {(own.text or "").strip() for own in ElementTree.parse(graph.folder / "map.svg").iter()}
+    words = {(element.text or "").strip() for element in ElementTree.parse(graph.folder / "map.svg").iter()}
     assert {"distance (m)", "force (N)", "10⁻²"} <= words
     picture = Image.open(graph.folder / "map.png").convert("L")
     greys = [picture.getpixel((picture.width * share, picture.height * 0.8)) for share in (0.2, 0.4, 0.6, 0.8)]

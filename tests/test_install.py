@@ -27,28 +27,31 @@ def test_a_distribution_that_r2r_cannot_build_on_is_refused_at_once(graph):
 def test_everything_that_is_missing_is_named_with_how_to_get_it(tmp_path):
     for tool in ("bash", "dirname", "sed", "sort", "uname"):
         (tmp_path / tool).symlink_to(shutil.which(tool))
-    done = subprocess.run(
+    completed = subprocess.run(
         ROOT / "scripts/check-prerequisites", env={"PATH": str(tmp_path)}, capture_output=True, text=True
     )
-    assert done.returncode == 2
-    assert all(advice in done.stderr for advice in ("rustup.rs", "build-essential", "python3-venv"))
+    assert completed.returncode == 2
+    assert all(advice in completed.stderr for advice in ("rustup.rs", "build-essential", "python3-venv"))
 
 
 def colcon_environment():
-    """ROS alone, without what `make` installed."""
-    own = str(ROOT / "install")
+    """Return an environment with ROS alone, without what `make` installed."""
+    install_prefix = str(ROOT / "install")
     paths = ["PATH", "AMENT_PREFIX_PATH", "CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH", "PYTHONPATH"]
     cleaned = {
-        name: ":".join(part for part in os.environ[name].split(":") if not part.startswith(own)) for name in paths
+        name: ":".join(part for part in os.environ[name].split(":") if not part.startswith(install_prefix))
+        for name in paths
     }
     return os.environ | cleaned | {"PATH": f"{cleaned['PATH']}:{CMAKE.parent}", "MAKEFLAGS": ""}
 
 
 def colcon(workspace, *words, **variables):
     command = [Path(sys.executable).with_name("colcon"), *words]
-    done = subprocess.run(command, cwd=workspace, env=colcon_environment() | variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    completed = subprocess.run(
+        command, cwd=workspace, env=colcon_environment() | variables, capture_output=True, text=True
+    )
+    assert completed.returncode == 0, completed.stdout + completed.stderr
+    return completed.stdout
 
 
 @pytest.mark.parametrize("blocked", ["", "colcon_core.package_identification.cargo"], ids=["colcon-cargo", "plain"])
@@ -65,7 +68,7 @@ def test_colcon_builds_a_workspace_that_flies_the_thesis(graph):
     # What cargo has compiled already saves minutes. It still makes ROS's bindings, and all that rests on them, again.
     shutil.copytree(ROOT / "target/release", graph.folder / "build/lodestone/target/release")
     # Optimising those would only take minutes longer.
-    names = [re.findall(r'name = "(.*)"', own.read_text())[0] for own in ROOT.glob("crates/*/Cargo.toml")]
+    names = [re.findall(r'name = "(.*)"', manifest.read_text())[0] for manifest in ROOT.glob("crates/*/Cargo.toml")]
     (graph.folder / ".cargo").mkdir()
     (graph.folder / ".cargo/config.toml").write_text(
         "".join(
@@ -147,7 +150,7 @@ def test_package_xml_names_every_ros_package_that_the_nodes_link_to(graph):
     needed = re.findall(
         r"NEEDED.*\[lib(\w+?)(?:__\w+)?\.so\]", graph.run("readelf", "-d", PROGRAMS / "lodestone-nodes")
     )
-    declared = {own.text for own in ElementTree.parse(ROOT / "nodes/package.xml").iter("depend")}
+    declared = {dependency.text for dependency in ElementTree.parse(ROOT / "nodes/package.xml").iter("depend")}
     # lodestone_msgs stands in for the first. The second is the PyPI build's only rmw_implementation.
     assert len(needed) > 10 and set(needed) - declared <= {"gazebo_msgs", "rmw_fastrtps_cpp"}
 
@@ -160,12 +163,12 @@ def test_one_version_and_licence_stand_everywhere_and_no_crate_needs_a_later_rus
         check=True,
     )
     packages = json.loads(listed.stdout)["packages"]
-    [ours] = [own for own in packages if own["name"] == "lodestone"]
+    [ours] = [package for package in packages if package["name"] == "lodestone"]
 
     def least_rust(package):
         return [int(part) for part in (package["rust_version"] or "1.0").split(".")[:2]]
 
-    assert [own["name"] for own in packages if least_rust(own) > least_rust(ours)] == []
+    assert [package["name"] for package in packages if least_rust(package) > least_rust(ours)] == []
     assert f"Rust {ours['rust_version']}" in (ROOT / "docs/install.md").read_text()
     for program in ("lodestone", PROGRAMS / "dynamics"):
         assert graph.run(program, "--version").split()[1] == ours["version"]

@@ -20,19 +20,19 @@ class Stuck:
 """
 
 
-def stop(process, how):
-    if how == signal.SIGINT:
+def stop(process, signal_number):
+    if signal_number == signal.SIGINT:
         return process.press_ctrl_c()
-    process.popen.send_signal(how)
+    process.popen.send_signal(signal_number)
     return process.wait()
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.parametrize("command", [["run"], ["up", "--speed=max"]], ids=["run", "up"])
-def test_a_long_tick_shows_progress_and_is_abandoned_with_a_whole_bag(graph, command, how):
+def test_a_long_tick_shows_progress_and_is_abandoned_with_a_whole_bag(graph, command, signal_number):
     process = graph.start("lodestone", *command, RATTLE, "--out=live")
     process.wait_for(SLOW)
-    assert stop(process, how) == 0, process.output()
+    assert stop(process, signal_number) == 0, process.output()
     assert process.members() == {}
     assert (graph.summary()["status"], graph.summary()["time_s"]) == ("stopped", 2)
     assert [time_ns for time_ns, _ in bags.decoded(graph.folder / "live")["/clock"]] == [0, 10**9, 2 * 10**9]
@@ -60,12 +60,12 @@ def test_a_sweep_is_stopped_in_a_long_tick_and_keeps_the_cases_that_ended(graph)
     assert second.press_ctrl_c() == 1
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
-def test_a_controller_that_does_not_answer_is_stopped_with_the_run(graph, how):
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
+def test_a_controller_that_does_not_answer_is_stopped_with_the_run(graph, signal_number):
     (graph.folder / "stuck.py").write_text(STUCK_CONTROLLER)
     process = graph.start("lodestone", "run", "one_newton", "--controller=stuck.py:Stuck", "--out=live")
     process.wait_for("is slow")
-    assert stop(process, how) == 0, process.output()
+    assert stop(process, signal_number) == 0, process.output()
     assert process.members() == {}
     assert graph.summary()["status"] == "stopped"
     bags.assert_complete(graph.folder / "live", graph.summary()["ticks"])

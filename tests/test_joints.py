@@ -39,8 +39,8 @@ def test_joint_goals_move_the_arm_and_tf_follows_every_link(graph):
     pan = frames["honey/top_aft_arm_distal"].transform.translation
     assert math.dist([pan.x, pan.y, pan.z], [-0.01 - 0.11945 - 0.1, 0, -0.13]) < 1e-4
     # The base reacts, and the controller holds it within millimetres.
-    strays = [message.progress.error_position for _, message in topics["/honey/mob/progress"]]
-    assert 1e-5 < max(strays) < 0.005
+    position_errors_m = [message.progress.error_position for _, message in topics["/honey/mob/progress"]]
+    assert 1e-5 < max(position_errors_m) < 0.005
 
 
 def test_the_real_time_clock_never_waits_and_a_late_node_misses_no_command(graph):

@@ -17,7 +17,7 @@ needs_ros2 = pytest.mark.skipif(
 )
 
 
-def launched(file, **given):
+def launched(file, **arguments):
     """The command line of each node that the launch file describes."""
 
     def record(*words, **options):
@@ -36,11 +36,11 @@ def launched(file, **given):
         spec.loader.exec_module(module)
     *declared, opaque = module.generate_launch_description()
     values = {argument.words[0]: getattr(argument, "default_value", None) for argument in declared}
-    assert set(given) <= set(values)
+    assert set(arguments) <= set(values)
     return [
         [PROGRAMS / node.executable if node.package == "lodestone" else node.executable, *node.arguments]
         + (["--ros-args", "-r", f"__ns:=/{node.namespace}"] if hasattr(node, "namespace") else [])
-        for node in opaque.function(SimpleNamespace(launch_configurations=values | given))
+        for node in opaque.function(SimpleNamespace(launch_configurations=values | arguments))
     ]
 
 
@@ -57,7 +57,8 @@ def test_the_launch_file_and_up_start_the_same_nodes(graph):
 
 
 def test_rviz_and_the_view_start_only_when_asked_for():
-    plain, both = launched("sim.launch.py"), launched("sim.launch.py", rviz="true", view="true")
+    plain = launched("sim.launch.py")
+    both = launched("sim.launch.py", rviz="true", view="true")
     ((rviz, flag, configuration),) = [words for words in both[1:] if words not in plain]
     assert (rviz, flag) == ("rviz2", "-d") and Path(configuration).is_file()
     assert both[0] == [*plain[0], "--view"]

@@ -71,7 +71,7 @@ def test_a_parameter_file_may_name_its_nodes_with_wildcards(graph):
         "/*/other": "x: 1",
     }
     (graph.folder / "own.yaml").write_text(
-        "".join(f"{name}: {{ros__parameters: {{{own}}}}}\n" for name, own in sections.items())
+        "".join(f"{name}: {{ros__parameters: {{{parameters}}}}}\n" for name, parameters in sections.items())
     )
     graph.start(PROGRAMS / "dynamics", graph.scenario(TWO_ROBOTS), "--no-record", "--paused")
     for robot, flags in [("honey", []), ("bumble", ["-p", "gains.vel_kd:=1.3"])]:

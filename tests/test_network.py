@@ -19,9 +19,12 @@ def assert_all_end_as_one_process(graph, nodes, *flags):
 
 @pytest.mark.parametrize("way", ["subnet", "peers"])
 def test_nodes_on_another_host_give_the_states_of_one_process(graph, way):
-    hosts, flags = two_hosts(graph), ["rendezvous", "--no-report"]
-    chosen = [f"{RANGE}=SUBNET" if way == "subnet" else f"ROS_STATIC_PEERS={own}" for own in reversed(ADDRESSES)]
-    here, there = ([*host, "env", own] for host, own in zip(hosts, chosen, strict=True))
+    hosts = two_hosts(graph)
+    flags = ["rendezvous", "--no-report"]
+    chosen = [
+        f"{RANGE}=SUBNET" if way == "subnet" else f"ROS_STATIC_PEERS={address}" for address in reversed(ADDRESSES)
+    ]
+    here, there = ([*host, "env", variable] for host, variable in zip(hosts, chosen, strict=True))
     nodes = [graph.start(*here, PROGRAMS / "dynamics", *flags, "--speed=max", "--out=live")]
     nodes += [graph.start(*there, *words) for words in OTHER_NODES]
     assert_all_end_as_one_process(graph, nodes, *flags)
@@ -39,7 +42,7 @@ def test_up_is_hidden_from_another_host_unless_it_is_told_otherwise(graph):
 
 
 @pytest.mark.parametrize(
-    ("given", "is_installed", "wanted"),
+    ("variables", "is_installed", "wanted"),
     [
         ({RANGE: "SUBNET"}, True, f"{RANGE}=LOCALHOST"),
         ({RANGE: "OFF"}, False, f"{RANGE}=OFF"),
@@ -47,20 +50,20 @@ def test_up_is_hidden_from_another_host_unless_it_is_told_otherwise(graph):
         ({"ROS_DISTRO": "humble", "ROS_LOCALHOST_ONLY": "0"}, True, "ROS_LOCALHOST_ONLY=1"),
     ],
 )
-def test_what_an_installed_ros_chooses_is_not_taken_for_the_users_choice(graph, given, is_installed, wanted):
+def test_what_an_installed_ros_chooses_is_not_taken_for_the_users_choice(graph, variables, is_installed, wanted):
     if is_installed:
         (graph.folder / "share/ros_environment").mkdir(parents=True)
         graph.env["AMENT_PREFIX_PATH"] += f":{graph.folder}"
     # A host of its own, so that a failure here opens nothing.
     host = two_hosts(graph)[0]
-    graph.env |= given
+    graph.env |= variables
     up = graph.start(*host, "lodestone", "up", "--no-record")
     for program in ("dynamics", "emff"):
         assert wanted in Path(f"/proc/{up.await_member(program)}/environ").read_text().split("\0")
 
 
 @pytest.mark.parametrize(
-    ("distro", "kind", "given", "wanted"),
+    ("distro", "kind", "discovery_range", "wanted"),
     [
         ("jazzy", "sourced", "SUBNET", "LOCALHOST,"),
         ("jazzy", "wheels", "SUBNET", "SUBNET,"),
@@ -68,8 +71,8 @@ def test_what_an_installed_ros_chooses_is_not_taken_for_the_users_choice(graph, 
         ("humble", "sourced", "", ",1"),
     ],
 )
-def test_setup_keeps_a_shell_to_localhost_by_the_variable_of_its_ros(graph, distro, kind, given, wanted):
-    graph.env |= {"ROS_DISTRO": distro, RANGE: given, "ROS_LOCALHOST_ONLY": "0" if distro == "humble" else ""}
+def test_setup_keeps_a_shell_to_localhost_by_the_variable_of_its_ros(graph, distro, kind, discovery_range, wanted):
+    graph.env |= {"ROS_DISTRO": distro, RANGE: discovery_range, "ROS_LOCALHOST_ONLY": "0" if distro == "humble" else ""}
     script = f". {ROOT}/scripts/environment.sh; _lodestone_finish {kind}; echo ${RANGE},$ROS_LOCALHOST_ONLY"
     assert graph.run("sh", "-c", script).strip() == wanted
 

@@ -20,8 +20,9 @@ def charts(page):
 
 
 def value_at(line, time_s):
-    after = next(index for index, own in enumerate(line["times"]) if own > time_s)
-    (t0, t1), (v0, v1) = line["times"][after - 1 : after + 1], line["values"][after - 1 : after + 1]
+    after = next(index for index, sample_s in enumerate(line["times"]) if sample_s > time_s)
+    t0, t1 = line["times"][after - 1 : after + 1]
+    v0, v1 = line["values"][after - 1 : after + 1]
     return v0 + (v1 - v0) * (time_s - t0) / (t1 - t0)
 
 
@@ -72,7 +73,7 @@ def test_the_demo_ends_at_the_five_figures_and_they_meet_their_analytic_curves(g
         ("Figure 13", "simulated", 14.5, 1e-4),
     ]:
         for time_s in [until_s * step / 20 for step in range(21)]:
-            ours, analytic = (value_at(figures[figure][own], time_s) for own in (label, "analytic"))
+            ours, analytic = (value_at(figures[figure][curve], time_s) for curve in (label, "analytic"))
             assert ours == pytest.approx(analytic, abs=within), (figure, label, time_s)
 
 

@@ -14,7 +14,7 @@ CUBE = """<robot name="cube"><link name="body">
 
 
 def write_fine_mesh(path):
-    """It makes the world too large for one datagram."""
+    """Write a mesh that makes the world too large for one datagram."""
     side = range(70)
     vertices = [f"v {x / 200} {y / 200} {(x * y % 7) / 50}\n" for x in side for y in side]
     faces = [f"f {at} {at + 1} {at + 71} {at + 70}\n" for x in side[:-1] for y in side[:-1] for at in [70 * x + y + 1]]
@@ -55,7 +55,7 @@ def test_a_run_driven_at_arbitrary_moments_reruns_bit_for_bit_from_a_copy_of_its
     for body in ("honey", "queen"):
         assert f"\n  {body} by up to" in rerun(f"--set=bodies.{body}.mass_kg=30", f"--out={body}").split("different")[1]
         ticks = [
-            [own.tick for _, own in bags.decoded(graph.folder / run)["/lodestone/commands"]]
+            [command.tick for _, command in bags.decoded(graph.folder / run)["/lodestone/commands"]]
             for run in ("live", f"empty/{body}")
         ]
         assert ticks[0] == ticks[1] and len(ticks[0]) == 6

@@ -6,7 +6,9 @@ import bags
 import pytest
 from graph import TWO_ROBOTS
 
-OK, NOT_FOUND, FAILED = 1, 2, 4
+OK = 1
+NOT_FOUND = 2
+FAILED = 4
 TRACKING = 2
 MOVING = (
     TWO_ROBOTS + """script: [{teleop: '-ns honey -move -pos "0 9"'}, {at_s: 1, spawn: {queen: {model: astrobee}}}]"""

@@ -53,7 +53,10 @@ def test_a_tenth_of_the_papers_study_with_its_report_and_a_worst_case_run_again(
     worst = max(cases, key=lambda case: float(case["pin1_n"] or 0))
     assert tab.locator("h3:text-is('pin1_n') + p + pre").inner_text() == worst["command"]
     graph.run("sh", "-c", worst["command"] + " --out live")
-    loads = [own.value[own.name.index("pin1_load_n")] for _, own in bags.decoded(graph.folder / "live")["/signals"][1:]]
+    loads = [
+        signals.value[signals.name.index("pin1_load_n")]
+        for _, signals in bags.decoded(graph.folder / "live")["/signals"][1:]
+    ]
     assert (graph.summary()["outcome"], max(loads)) == (worst["outcome"], float(worst["pin1_n"]))
 
 

@@ -50,11 +50,11 @@ def scrub(page, time_s):
 
 
 def bare_picture(page):
-    """Without the panels, whose colours would be counted."""
+    """Return a screenshot without the panels, whose colours would be counted."""
     panels = page.tab.locator("header, aside, footer, #labels, #compass")
-    panels.evaluate_all("(all) => all.forEach((own) => own.style.visibility = 'hidden')")
+    panels.evaluate_all("(panels) => panels.forEach((panel) => panel.style.visibility = 'hidden')")
     picture = page.picture()
-    panels.evaluate_all("(all) => all.forEach((own) => own.style.visibility = '')")
+    panels.evaluate_all("(panels) => panels.forEach((panel) => panel.style.visibility = '')")
     return picture
 
 
@@ -68,7 +68,8 @@ def assert_where_the_bag_says(drawn, topics):
 
 def test_a_replay_draws_bodies_forces_and_contacts_where_the_bag_says(graph, open_page):
     graph.run("lodestone", "run", "rendezvous", "--out=live", f"--set=description={json.dumps(HOSTILE)}")
-    topics, page = bags.decoded(graph.folder / "live"), view(graph, open_page, "live")
+    topics = bags.decoded(graph.folder / "live")
+    page = view(graph, open_page, "live")
     assert page.tab.locator("#description").inner_text() == HOSTILE
     for time_s in (40, 0, 24, 8):
         assert_where_the_bag_says(drawn := scrub(page, time_s), topics)
@@ -78,11 +79,12 @@ def test_a_replay_draws_bodies_forces_and_contacts_where_the_bag_says(graph, ope
     assert drawn["contacts"] == [] and drawn["bodies"][0]["trailPoints"] > 400
 
     force = xyz(dict(topics["/honey/emff/wrench"])[8_000_000_000].wrench.force)
-    (start, tip), size = drawn["coilArrows"][0], math.hypot(*force)
+    start, tip = drawn["coilArrows"][0]
+    size = math.hypot(*force)
     assert [b - a for a, b in zip(start, tip, strict=True)] == pytest.approx(
         [part / size * 0.1 * math.log10(size / 1e-5) for part in force]
     )
-    (start, tip) = drawn["fanArrows"][0]
+    start, tip = drawn["fanArrows"][0]
     assert tip[0] - start[0] > 0.4
     points = [xyz(point.position) for point in topics["/contact_points"][-1][1].points]
     assert max(map(math.dist, scrub(page, 40)["contacts"], points), default=1) < 1e-9
@@ -114,7 +116,8 @@ def test_up_is_up(graph, open_page, world, zones, is_z_down):
     graph.run("lodestone", "run", graph.scenario(f"{{world: {world}, duration_s: 0, bodies: {bodies}}}"), "--out=live")
     page = view(graph, open_page, "live")
     picture = bare_picture(page)
-    (_, lesser_z), (_, greater_z) = middle_of(picture, is_yellow), middle_of(picture, is_blue)
+    _, lesser_z = middle_of(picture, is_yellow)
+    _, greater_z = middle_of(picture, is_blue)
     assert (greater_z - lesser_z) * (1 if is_z_down else -1) > 200
     assert len(page.drawn()["zones"]) == zones
 
@@ -126,7 +129,8 @@ def test_a_users_own_mesh_is_drawn_on_its_moving_link_from_the_bag_alone(graph, 
     graph.run("lodestone", "run", graph.scenario(f"{{duration_s: 2, bodies: {{crane: {crane}}}}}"), "--out=live")
     for name in ("crane.urdf", "hook.obj"):
         (graph.folder / name).unlink()
-    page, gaps = view(graph, open_page, "live"), []
+    page = view(graph, open_page, "live")
+    gaps = []
     for time_s in (2, 0):
         (body,) = scrub(page, time_s)["bodies"]
         assert body["frames"][1] == pytest.approx([0.5 * time_s, 0, 1])
@@ -141,7 +145,8 @@ def test_the_live_view_follows_spawns_and_moves_and_says_when_it_is_over(graph, 
     page = open_page(address(up))
     graph.run("lodestone", "spawn", "honey", "--pose", "0 0 5", "--model", "astrobee_rings")
     graph.run("lodestone", "spawn", "bumble", "--pose", "0 2 5")
-    move, seen = graph.start("lodestone", "teleop", "-ns", "honey", "-move", "-pos", "0.5 0 5"), []
+    move = graph.start("lodestone", "teleop", "-ns", "honey", "-move", "-pos", "0.5 0 5")
+    seen = []
     wait_until(lambda: seen.append(page.drawn()) or move.popen.poll() is not None, "the move")
     wait_until(lambda: abs(page.drawn()["bodies"][0]["frames"][0][0] - 0.5) < 0.01, "the arrival")
     assert page.tab.locator("#state").inner_text() == "Live"
@@ -149,7 +154,8 @@ def test_the_live_view_follows_spawns_and_moves_and_says_when_it_is_over(graph, 
     assert up.press_ctrl_c() == 0 and up.members() == {}
     wait_until(lambda: page.tab.locator("#state").inner_text() == "The simulation has ended", "the farewell")
 
-    topics, seen = bags.decoded(graph.folder / "live"), [drawn for drawn in seen if drawn]
+    topics = bags.decoded(graph.folder / "live")
+    seen = [drawn for drawn in seen if drawn]
     assert len({drawn["time_s"] for drawn in seen}) > 3 and any(drawn["fanArrows"] for drawn in seen)
     for drawn in seen:
         assert_where_the_bag_says(drawn, topics)
@@ -159,7 +165,7 @@ def test_the_live_view_also_shows_a_bag_that_is_played(graph, open_page):
     graph.run("lodestone", "run", "in_home_coils", "--out=live")
     page = open_page(address(graph.start("lodestone", "view", "--port=0")))
     graph.run("lodestone", "play", "live", "--from=17", "--speed=2")
-    drawn = wait_until(lambda: (own := page.drawn()) and own["time_s"] == 20 and own, "the last frame")
+    drawn = wait_until(lambda: (frame := page.drawn()) and frame["time_s"] == 20 and frame, "the last frame")
     assert_where_the_bag_says(drawn, bags.decoded(graph.folder / "live"))
 
 
@@ -173,7 +179,9 @@ def test_the_server_is_on_loopback_and_answers_only_its_own_page(graph):
         if (table := Path("/proc/net", name)).exists()
         for line in table.read_text().splitlines()
     ]
-    assert [own[1] for own in sockets if own[1].endswith(f":{port:04X}") and own[3] == "0A"] == [f"0100007F:{port:04X}"]
+    assert [socket[1] for socket in sockets if socket[1].endswith(f":{port:04X}") and socket[3] == "0A"] == [
+        f"0100007F:{port:04X}"
+    ]
 
     def status(path="/scene", method="GET", **headers):
         connection = http.client.HTTPConnection("127.0.0.1", port)

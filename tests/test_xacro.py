@@ -14,7 +14,8 @@ from graph import ROOT, TWO_ROBOTS
 CASES = ROOT / "tests/cases"
 INERTIA = '<inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/>'
 TWO_CALLS = '<xacro:m n="${n - 1}"/>' * 2
-OK, RESOURCE_PARSE_ERROR = 1, 106
+OK = 1
+RESOURCE_PARSE_ERROR = 106
 
 
 def robot(inside):
@@ -112,8 +113,8 @@ def test_packages_are_found_in_an_unbuilt_workspace_and_in_an_installed_one(grap
 )
 def test_a_shipped_model_is_the_same_through_ros_as_built_in(graph, model, arguments):
     starts = count_python_starts(graph)
-    given = dict(argument.split("=") for argument in arguments)
-    scenario = {"duration_s": 0, "bodies": {"a": {"model": f"copy/{model}", "fixed": True, "xacro_args": given}}}
+    xacro_args = dict(argument.split("=") for argument in arguments)
+    scenario = {"duration_s": 0, "bodies": {"a": {"model": f"copy/{model}", "fixed": True, "xacro_args": xacro_args}}}
     write(graph, {"s.yaml": json.dumps(scenario)})
     shutil.copytree(ROOT / "models", graph.folder / "copy")
 
@@ -198,7 +199,8 @@ def test_over_the_graph_xacro_is_taken_by_path_and_never_as_text(graph):
     write_pushed_body(graph)
     starts = count_python_starts(graph)
     graph.up(graph.scenario(TWO_ROBOTS))
-    path, pose = graph.folder / "r.xacro", [9, 9, 9, 0, 0, 0, 1]
+    path = graph.folder / "r.xacro"
+    pose = [9, 9, 9, 0, 0, 0, 1]
     texts = [robot(define("m", 1) + link("${m}")), f"{{model: {path}, xacro_args: {{kg: 2}}}}"]
     refusals = graph.client("simulator.spawn_each", [["a", pose, {"resource_string": text}] for text in texts])
     assert [code for code, _ in refusals] == [RESOURCE_PARSE_ERROR] * 2

@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 
-from common import LATCHED, call, heard, node, pose, result_of, seconds, spin_until, xyz
+from common import LATCHED, call, node, pose, result_of, seconds, spin_until, subscribe, xyz
 from geometry_msgs.msg import Inertia, InertiaStamped, PoseStamped, Vector3, WrenchStamped
 from lodestone_msgs import msg
 from lodestone_msgs.action import Arm, Motion
@@ -15,23 +15,28 @@ from rclpy.duration import Duration
 from std_srvs.srv import Empty, SetBool
 
 
-def finish(kind, name, goal):
-    client, feedback = ActionClient(node, kind, name), []
+def run_action(action_type, name, goal):
+    """Send a goal and wait for its end. Return the result and all the feedback."""
+    client = ActionClient(node, action_type, name)
+    feedback = []
     spin_until(client.server_is_ready)
-    handle = result_of(client.send_goal_async(goal, feedback_callback=lambda own: feedback.append(own.feedback)))
+    handle = result_of(
+        client.send_goal_async(goal, feedback_callback=lambda message: feedback.append(message.feedback))
+    )
     return result_of(handle.get_result_async()).result, feedback
 
 
 def arm(goals):
-    done = [finish(Arm, "/honey/beh/arm", Arm.Goal(**fields)) for fields in goals]
-    return [[result.response, sorted({own.state.state for own in feedback})] for result, feedback in done]
+    """Send each goal to the arm. Return its response code and the states that it fed back."""
+    outcomes = [run_action(Arm, "/honey/beh/arm", Arm.Goal(**fields)) for fields in goals]
+    return [[result.response, sorted({update.state.state for update in feedback})] for result, feedback in outcomes]
 
 
 def there_and_again():
     """Move, come back, and fly the first move's segment as it is and with faults."""
 
     def fly(**fields):
-        return finish(Motion, "/honey/mob/motion", Motion.Goal(**fields))[0]
+        return run_action(Motion, "/honey/mob/motion", Motion.Goal(**fields))[0]
 
     first = fly(command=Motion.Goal.MOVE, states=[pose([0.3, 0, 5, 0, 0, 0, 1])], flight_mode="difficult")
     back = fly(command=Motion.Goal.MOVE, states=[pose([-0.5, 0, 0, 0, 0, 0, 1])], reference_frame="honey/body")
@@ -47,15 +52,16 @@ def stamped_move():
     """Move through two poses whose stamps are 40 s apart. Return the code, and the length of the second leg."""
     states = [pose([0.1, 0, 5, 0, 0, 0, 1]), pose([0.3, 0, 5, 0, 0, 0, 1])]
     states[1].header.stamp.sec = 40
-    result, _ = finish(Motion, "/honey/mob/motion", Motion.Goal(command=Motion.Goal.MOVE, states=states))
+    result, _ = run_action(Motion, "/honey/mob/motion", Motion.Goal(command=Motion.Goal.MOVE, states=states))
     at_first_pose = [row for row in result.segment if row.pose.position.x < 0.1001]
     return result.response, seconds(result.segment[-1].when) - seconds(at_first_pose[-1].when)
 
 
 def steer(level, for_s):
     """Publish for some simulated seconds, and then fall silent. Return the velocity then, and the state at rest."""
-    states = heard(msg.EkfState, "/honey/gnc/ekf")
-    wrench, fam = WrenchStamped(), msg.FamCommand()
+    states = subscribe(msg.EkfState, "/honey/gnc/ekf")
+    wrench = WrenchStamped()
+    fam = msg.FamCommand()
     wrench.wrench.force.y = fam.wrench.force.y = 0.1
     flaps = [[0, 0, 0, 0, 0, 0], [0, 0, 100, 100, 0, 0]]
     topic, message = {
@@ -83,19 +89,20 @@ def steer(level, for_s):
 
 def flood(for_s):
     """Different goals at 1 kHz, and then one more. Return the outcomes, and how far the robot went in the flood."""
-    results, states = heard(msg.MotionResult, "/honey/mob/result", LATCHED), heard(msg.EkfState, "/honey/gnc/ekf", 1)
+    results = subscribe(msg.MotionResult, "/honey/mob/result", LATCHED)
+    states = subscribe(msg.EkfState, "/honey/gnc/ekf", 1)
     publisher = node.create_publisher(PoseStamped, "/honey/mob/goal", 1000)
     spin_until(lambda: states and publisher.get_subscription_count())
-    began = time.monotonic()
+    start_s = time.monotonic()
     for count in range(int(for_s * 1000)):
         publisher.publish(pose([1 + count % 7, count % 3, 5, 0, 0, 0, 1]))
-        time.sleep(max(0, began + count / 1000 - time.monotonic()))
-    calm = node.get_clock().now() + Duration(seconds=2)
-    spin_until(lambda: node.get_clock().now() > calm)
+        time.sleep(max(0, start_s + count / 1000 - time.monotonic()))
+    settled_at = node.get_clock().now() + Duration(seconds=2)
+    spin_until(lambda: node.get_clock().now() > settled_at)
     strayed_m = math.dist(xyz(states[-1].pose.position), [0, 0, 5])
     publisher.publish(pose([0, 0, 5, 0, 0, 0, 1]))
     spin_until(lambda: results[-1].response == 2)
-    return sorted({own.fsm_result for own in results if own.response < 0}), strayed_m
+    return sorted({result.fsm_result for result in results if result.response < 0}), strayed_m
 
 
 def services():
@@ -106,16 +113,17 @@ def services():
     def zones():
         return [[zone.name, zone.type] for zone in call(GetZones, "/honey/mob/get_zones").zones]
 
-    told, states = heard(InertiaStamped, "/honey/mob/inertia", LATCHED), heard(msg.EkfState, "/honey/gnc/ekf")
+    inertias = subscribe(InertiaStamped, "/honey/mob/inertia", LATCHED)
+    states = subscribe(msg.EkfState, "/honey/gnc/ekf")
     answers = {"bad mass": set_inertia(-1.0).message, "mass": set_inertia(12.0).success, "zones before": zones()}
-    spin_until(lambda: told and told[-1].inertia.m == 12)
+    spin_until(lambda: inertias and inertias[-1].inertia.m == 12)
     rack = msg.Zone(name="rack", type=msg.Zone.KEEPOUT, min=Vector3(x=12.0, y=-5.0), max=Vector3(y=-6.0, z=9.0))
     answers |= {"set": call(SetZones, "/honey/mob/set_zones", zones=[rack]).success, "zones after": zones()}
     rack.max.x = math.nan
     answers |= {"bad zone": call(SetZones, "/honey/mob/set_zones", zones=[rack]).success, "zones at last": zones()}
     call(Empty, "/honey/gnc/ekf/init_bias")
     spin_until(lambda: any(state.estimating_bias for state in states))
-    # A fix that comes in the same tick takes the doubt away before it is told.
+    # A fix that comes in the same tick shrinks the covariance again before it is published.
     while not any(state.cov_diag[14] > 0.1 for state in states):
         states.clear()
         call(Empty, "/honey/gnc/ekf/reset")
@@ -124,7 +132,8 @@ def services():
 
 
 def logged(text):
-    lines = heard(Log, "/rosout", LATCHED)
+    """Wait for a line on /rosout that holds the text. Return its node and level."""
+    lines = subscribe(Log, "/rosout", LATCHED)
     line = spin_until(lambda: next((line for line in lines if text in line.msg), None))
     return [line.name, line.level]
 
@@ -134,7 +143,7 @@ def motions(goals):
     answers = []
     for fields in goals:
         states = [pose(numbers) for numbers in fields.pop("states", [])]
-        result, _ = finish(Motion, "/honey/mob/motion", Motion.Goal(states=states, **fields))
+        result, _ = run_action(Motion, "/honey/mob/motion", Motion.Goal(states=states, **fields))
         speed = max((math.hypot(*xyz(row.twist.linear)) for row in result.segment), default=0)
         ends = [
             [*xyz(row.pose.position), row.pose.orientation.z, row.pose.orientation.w] for row in result.segment[-1:]

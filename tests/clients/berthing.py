@@ -1,6 +1,6 @@
 """A joystick for the berthing arm."""
 
-from common import heard, node, seconds, spin_until
+from common import node, seconds, spin_until, subscribe
 from geometry_msgs.msg import Twist, TwistStamped
 from lodestone_msgs.msg import Signals
 from std_msgs.msg import String
@@ -8,12 +8,12 @@ from std_msgs.msg import String
 
 def steer():
     """The tip's place after a twist in the world, after a silence, and after a twist in its own axes."""
-    signals = heard(Signals, "/signals", 1)
+    signals = subscribe(Signals, "/signals", 1)
     plain, stamped, mode = (
-        node.create_publisher(kind, f"/arm/{topic}", 5)
-        for kind, topic in [(Twist, "cmd_vel"), (TwistStamped, "twist"), (String, "manipulator_mode")]
+        node.create_publisher(message_type, f"/arm/{topic}", 5)
+        for message_type, topic in [(Twist, "cmd_vel"), (TwistStamped, "twist"), (String, "manipulator_mode")]
     )
-    spin_until(lambda: signals and all(own.get_subscription_count() for own in (plain, stamped, mode)))
+    spin_until(lambda: signals and all(publisher.get_subscription_count() for publisher in (plain, stamped, mode)))
 
     def hold(for_s, publish=lambda: None):
         end_s = seconds(signals[-1].header.stamp) + for_s
@@ -23,8 +23,11 @@ def steer():
             spin_until(lambda: signals)
         return list(signals[-1].value)
 
-    up, ahead = Twist(), TwistStamped()
-    up.linear.z, ahead.twist.linear.x, ahead.header.frame_id = 0.03, -0.03, "tip"
+    up = Twist()
+    ahead = TwistStamped()
+    up.linear.z = 0.03
+    ahead.twist.linear.x = -0.03
+    ahead.header.frame_id = "tip"
     mode.publish(String(data="sleepy"))
     hold(5, lambda: plain.publish(up))
     places = [hold(12), hold(3)]

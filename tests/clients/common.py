@@ -11,6 +11,7 @@ node = rclpy.create_node("probe")
 
 
 def spin_until(condition):
+    """Spin the node until `condition` gives a true value, and return that."""
     while not (result := condition()):
         rclpy.spin_once(node, timeout_sec=0.02)
     return result
@@ -22,23 +23,26 @@ def result_of(future):
 
 
 def call(service, name, /, **fields):
+    """Wait for a service, call it with these fields, and return its response."""
     client = node.create_client(service, name)
     spin_until(client.service_is_ready)
     return result_of(client.call_async(service.Request(**fields)))
 
 
 def pose(numbers, frame=""):
+    """Return a PoseStamped from x, y, z, qx, qy, qz and qw."""
     message = PoseStamped()
     message.header.frame_id = frame
-    position, rotation = message.pose.position, message.pose.orientation
+    position = message.pose.position
+    rotation = message.pose.orientation
     position.x, position.y, position.z, rotation.x, rotation.y, rotation.z, rotation.w = map(float, numbers)
     return message
 
 
-def heard(kind, topic, qos=5000):
-    """A list that fills with the topic's messages."""
+def subscribe(message_type, topic, qos=5000):
+    """Subscribe to a topic, and return a list that fills with its messages."""
     messages = []
-    node.create_subscription(kind, topic, messages.append, qos)
+    node.create_subscription(message_type, topic, messages.append, qos)
     return messages
 
 

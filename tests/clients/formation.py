@@ -1,6 +1,6 @@
 """The formation's action, and the topics for coils and wheels."""
 
-from common import heard, node, result_of, spin_until
+from common import node, result_of, spin_until, subscribe
 from geometry_msgs.msg import Point, Quaternion
 from lodestone_msgs import msg
 from lodestone_msgs.action import Formation
@@ -10,10 +10,12 @@ from std_msgs.msg import Float64MultiArray
 
 def act(goals):
     """Send each goal in turn. One marked `cancel` is cancelled once it gives feedback."""
-    client, results = ActionClient(node, Formation, "/formation/goal"), []
+    client = ActionClient(node, Formation, "/formation/goal")
+    results = []
     spin_until(client.server_is_ready)
     for fields in goals:
-        cancel, feedback = fields.pop("cancel", False), []
+        cancel = fields.pop("cancel", False)
+        feedback = []
         fields["positions"] = [Point(x=float(x), y=float(y)) for x, y in fields.get("positions", [])]
         fields["orientations"] = [Quaternion(w=float(w)) for w in fields.get("orientations", [])]
         handle = result_of(client.send_goal_async(Formation.Goal(**fields), feedback_callback=feedback.append))
@@ -26,7 +28,8 @@ def act(goals):
 
 
 def drive():
-    coils, wheels = heard(msg.CoilStates, "/a/emff/coils", 1), heard(msg.WheelStates, "/a/hw/wheels", 1)
+    coils = subscribe(msg.CoilStates, "/a/emff/coils", 1)
+    wheels = subscribe(msg.WheelStates, "/a/hw/wheels", 1)
     drives = node.create_publisher(msg.CoilDrives, "/a/emff/drive", 5)
     torques = node.create_publisher(Float64MultiArray, "/a/hw/wheels/command", 5)
     spin_until(lambda: coils and wheels and drives.get_subscription_count() and torques.get_subscription_count())
@@ -36,4 +39,4 @@ def drive():
     )
     torques.publish(Float64MultiArray(data=[0.0, 0.01, -1.0]))
     spin_until(lambda: coils[-1].coils[0].current and wheels[-1].clipped)
-    return [[own.current, own.frequency, own.clipped] for own in coils[-1].coils], list(wheels[-1].torque)
+    return [[coil.current, coil.frequency, coil.clipped] for coil in coils[-1].coils], list(wheels[-1].torque)

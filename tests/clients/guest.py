@@ -13,8 +13,11 @@ node.create_subscription(PoseStamped, "/honey/loc/pose", lambda message: poses.a
 goals = node.create_publisher(PoseStamped, "/honey/mob/goal", 10)
 
 goal = PoseStamped()
-goal.pose.position.x, goal.pose.position.y, goal.pose.position.z = 0.4, -0.2, 5.1
-goal.pose.orientation.z, goal.pose.orientation.w = math.sin(0.3), math.cos(0.3)
+goal.pose.position.x = 0.4
+goal.pose.position.y = -0.2
+goal.pose.position.z = 5.1
+goal.pose.orientation.z = math.sin(0.3)
+goal.pose.orientation.w = math.cos(0.3)
 node.create_timer(0.1, lambda: goals.publish(goal))
 
 

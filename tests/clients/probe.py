@@ -35,26 +35,28 @@ def set_each(target, values):
 
 def currents(robot, lists):
     """Publish each list in turn, and wait until the coils carry the last."""
-    seen = []
-    node.create_subscription(Float64MultiArray, f"/{robot}/emff/coil_current", lambda m: seen.append(list(m.data)), 10)
+    received = []
+    node.create_subscription(
+        Float64MultiArray, f"/{robot}/emff/coil_current", lambda m: received.append(list(m.data)), 10
+    )
     publisher = node.create_publisher(Float64MultiArray, f"/{robot}/emff/current", 10)
-    spin_until(lambda: seen and publisher.get_subscription_count())
+    spin_until(lambda: received and publisher.get_subscription_count())
     for amperes in lists:
         publisher.publish(Float64MultiArray(data=amperes))
-    spin_until(lambda: seen[-1] == lists[-1])
-    return sorted({tuple(amperes) for amperes in seen})
+    spin_until(lambda: received[-1] == lists[-1])
+    return sorted({tuple(amperes) for amperes in received})
 
 
 def joint_goals(body, goals, name, position):
     """Publish each goal in turn, and wait until the joint `name` is at `position`."""
-    seen = []
-    node.create_subscription(JointState, f"/{body}/joint_states", seen.append, 10)
+    received = []
+    node.create_subscription(JointState, f"/{body}/joint_states", received.append, 10)
     publisher = node.create_publisher(JointState, f"/{body}/joint_goals", 10)
-    spin_until(lambda: seen and publisher.get_subscription_count())
+    spin_until(lambda: received and publisher.get_subscription_count())
     for fields in goals:
         publisher.publish(JointState(**fields))
-    spin_until(lambda: abs(seen[-1].position[seen[-1].name.index(name)] - position) < 1e-4)
-    return seen[-1].name
+    spin_until(lambda: abs(received[-1].position[received[-1].name.index(name)] - position) < 1e-4)
+    return received[-1].name
 
 
 def publish_goals(robot, goals):
@@ -74,7 +76,8 @@ def act(robot, goals):
     spin_until(client.server_is_ready)
     sent = []
     for fields in goals:
-        then, feedback = fields.pop("then", None), []
+        then = fields.pop("then", None)
+        feedback = []
         goal = Motion.Goal(**fields | {"states": [pose(numbers) for numbers in fields.get("states", [])]})
         handle = result_of(client.send_goal_async(goal, feedback_callback=feedback.append))
         outcome = handle.get_result_async()

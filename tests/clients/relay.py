@@ -11,23 +11,27 @@ from common import node
 from lodestone_msgs.msg import Packet
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-SHARE = 0.05
+FAULT_PROBABILITY = 0.05
 QOS = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 def spoil(routes, until_file):
     """Passes each topic on to another until that file exists. Returns how often it did what, by topic."""
-    draws, late, counts = random.Random(1), [], Counter()
+    rng = random.Random(1)
+    delayed_packets = []
+    counts = Counter()
 
     def carrier(source, publisher):
         def carry(packet):
-            fate = draws.choices(["dropped", "delayed", "repeated", "passed"], [SHARE] * 3 + [1 - 3 * SHARE])[0]
+            fate = rng.choices(
+                ["dropped", "delayed", "repeated", "passed"], [FAULT_PROBABILITY] * 3 + [1 - 3 * FAULT_PROBABILITY]
+            )[0]
             counts[f"{source} {fate}"] += 1
             if fate in ("repeated", "passed"):
                 publisher.publish(packet)
             if fate in ("repeated", "delayed"):
-                due = time.monotonic() + draws.choice([0, 0.005, 0.03, 0.2])
-                heapq.heappush(late, (due, counts.total(), publisher, packet))
+                due = time.monotonic() + rng.choice([0, 0.005, 0.03, 0.2])
+                heapq.heappush(delayed_packets, (due, counts.total(), publisher, packet))
 
         return carry
 
@@ -37,7 +41,7 @@ def spoil(routes, until_file):
         )
     while not Path(until_file).exists():
         rclpy.spin_once(node, timeout_sec=0.002)
-        while late and late[0][0] <= time.monotonic():
-            *_, publisher, packet = heapq.heappop(late)
+        while delayed_packets and delayed_packets[0][0] <= time.monotonic():
+            *_, publisher, packet = heapq.heappop(delayed_packets)
             publisher.publish(packet)
     return counts

@@ -3,7 +3,7 @@
 import math
 import time
 
-from common import call, heard, pose, seconds, spin_until, xyz
+from common import call, pose, seconds, spin_until, subscribe, xyz
 from geometry_msgs.msg import Vector3
 from lodestone_msgs.msg import FamCommand
 from rosgraph_msgs.msg import Clock
@@ -16,7 +16,7 @@ BALL_URDF = """<robot name="marble"><link name="only">
 </link></robot>"""
 
 
-def linger(for_s):
+def spin_for(for_s):
     until = time.monotonic() + for_s
     spin_until(lambda: time.monotonic() > until)
 
@@ -40,45 +40,50 @@ def entities(pattern=""):
 
 
 def pause_and_step():
-    clock = heard(Clock, "/clock")
+    clock = subscribe(Clock, "/clock")
     spin_until(lambda: clock)
     answers = {"step while playing": step(1), "pause": [set_state("paused"), set_state("paused")], "stepped": []}
     for steps in (100, 1, 0, 100):
-        linger(0.4)
-        count, before_s = len(clock), seconds(state_of("honey").header.stamp)
-        code, at_answer_s = step(steps), seconds(state_of("honey").header.stamp)
-        linger(0.4)
+        spin_for(0.4)
+        count = len(clock)
+        before_s = seconds(state_of("honey").header.stamp)
+        code = step(steps)
+        at_answer_s = seconds(state_of("honey").header.stamp)
+        spin_for(0.4)
         answers["stepped"].append([code, round((at_answer_s - before_s) / 0.016, 6), len(clock) - count])
-    count, answers["play"] = len(clock), set_state("playing")
+    count = len(clock)
+    answers["play"] = set_state("playing")
     spin_until(lambda: len(clock) > count + 10)
     return answers
 
 
 def reset(scope):
     """Pause, reset and step. Return the stamps that came after the answer, and the first command's mode."""
-    clock, commands = heard(Clock, "/clock"), heard(FamCommand, "/honey/gnc/ctl/command")
+    clock = subscribe(Clock, "/clock")
+    commands = subscribe(FamCommand, "/honey/gnc/ctl/command")
     spin_until(lambda: commands and clock and seconds(clock[-1].clock) > 8)
     set_state("paused")
-    linger(0.5)
+    spin_for(0.5)
     assert call(srv.ResetSimulation, "/reset_simulation", scope=scope).result.result == 1
     clock.clear()
     commands.clear()
     position = xyz(state_of("honey").pose.position)
     step(20)
-    linger(0.5)
-    stamps = [[seconds(own.clock) for own in clock], [seconds(own.header.stamp) for own in commands]]
+    spin_for(0.5)
+    stamps = [[seconds(tick.clock) for tick in clock], [seconds(command.header.stamp) for command in commands]]
     return stamps, commands[0].control_mode, position, entities()
 
 
 def reset_in_flight(times):
     """Return, for each reset, the clock's stamps from its fall to the next reset."""
-    clock, runs = heard(Clock, "/clock"), []
+    clock = subscribe(Clock, "/clock")
+    runs = []
     for _ in range(times):
         spin_until(lambda: clock and seconds(clock[-1].clock) > 2)
         clock.clear()
         call(srv.ResetSimulation, "/reset_simulation")
-        spin_until(lambda: any(seconds(own.clock) == 1.6 for own in clock))
-        stamps = [seconds(own.clock) for own in clock]
+        spin_until(lambda: any(seconds(tick.clock) == 1.6 for tick in clock))
+        stamps = [seconds(tick.clock) for tick in clock]
         runs.append(stamps[stamps.index(0) :])
     return runs
 
@@ -116,21 +121,22 @@ def place_and_delete():
 
 
 def frames_bounds_and_names():
-    """In a paused world where a torque of 1 N·m turns `top`, and honey is at z = 5."""
+    """Use frames, bounds and default names. The world must be paused, with 1 N·m on `top` and honey at z = 5."""
     step(3)
     spin_up = round(state_of("top").acceleration.angular.z, 9)
     name = spawn("", [0, 1, 0, 0, 0, 0, 1], {"resource_string": BALL_URDF}, "honey/body")[1]
     sphere = msg.Bounds(type=msg.Bounds.TYPE_SPHERE, points=[Vector3(y=1.5, z=5.0), Vector3(x=0.45)])
     # It rides beside the turning top, and also moves outward.
     rider = msg.EntityState(pose=pose([1.5, 0, 0, 0, 0, 0, 1], "top/body").pose)
-    rider.header.frame_id, rider.twist.linear.x = "top/body", 0.1
+    rider.header.frame_id = "top/body"
+    rider.twist.linear.x = 0.1
     call(srv.SetEntityState, "/set_entity_state", entity="bumble", state=rider)
     tagged = msg.EntityFilters(tags=msg.TagsFilter(tags=["red"]))
     return {
         "name": name,
-        "position": [round(own, 3) for own in xyz(state_of(name).pose.position)],
+        "position": [round(component, 3) for component in xyz(state_of(name).pose.position)],
         "near": call(srv.GetEntities, "/get_entities", filters=msg.EntityFilters(bounds=sphere)).entities,
         "tagged": call(srv.GetEntities, "/get_entities", filters=tagged).result.result,
-        "carried": [round(own, 3) for own in xyz(state_of("bumble").twist.linear)],
+        "carried": [round(component, 3) for component in xyz(state_of("bumble").twist.linear)],
         "spin up": spin_up,
     }

@@ -48,7 +48,8 @@ def test_the_thesis_in_twenty_lines(graph):
 def test_the_lqr_holds_the_range_and_gives_the_same_states_in_the_module_the_program_and_on_ros(graph):
     loose, held = map(float, re.findall(r"([\d.]+) m apart", graph.run(sys.executable, EXAMPLES / "lqr_range.py")))
     assert abs(loose - 1) > 0.2 and abs(held - 1) < 0.001
-    scenario, shorter = EXAMPLES / "lqr_range.yaml", ["--set=duration_s=20", "--set=expect=[]", "--no-report"]
+    scenario = EXAMPLES / "lqr_range.yaml"
+    shorter = ["--set=duration_s=20", "--set=expect=[]", "--no-report"]
     with lodestone.Simulation(scenario, {"duration_s": 20}).record(graph.folder / "module") as sim:
         sim.run(load(LQR))
     graph.run("lodestone", "run", scenario, "--controller", LQR, "--out=program", *shorter)
@@ -85,14 +86,14 @@ def test_a_controller_that_fails_costs_one_case_and_a_changed_one_cannot_resume(
 
     (graph.folder / "fussy.py").write_text(FUSSY.replace("[1, 0, 0]", "[2, 0, 0]"))
     (graph.folder / "broken.py").write_text("class Broken(:")
-    for given, cause in [
+    for controller_spec, cause in [
         ("fussy.py:Fussy", "another study"),
         ("fussy.py:Fusy", "it has Fussy"),
         ("fussy.py", "FILE.py:CLASS"),
         ("none.py:Fussy", "cannot read none.py"),
         ("broken.py:Broken", "line 1"),
     ]:
-        assert cause in graph.run(*words, given, code=2)
+        assert cause in graph.run(*words, controller_spec, code=2)
 
 
 def test_a_trained_policy_beats_doing_nothing_on_unseen_seeds_and_flies_on_ros(graph):
@@ -101,7 +102,7 @@ def test_a_trained_policy_beats_doing_nothing_on_unseen_seeds_and_flies_on_ros(g
     assert nothing < learnt / 0.4 < 0, printed
     guest = graph.start(ROS_PYTHON, "-m", "lodestone.ros", f"{EXAMPLES}/policy.py:Learnt")
     graph.run("lodestone", "up", EXAMPLES / "policy.yaml", "--speed=max", "--out=live", "--no-report")
-    assert guest.wait() == 0 and [own["met"] for own in graph.summary()["expectations"]] == [True, True]
+    assert guest.wait() == 0 and [expectation["met"] for expectation in graph.summary()["expectations"]] == [True, True]
 
 
 IMPORTING = """import json, pathlib, lodestone, gains

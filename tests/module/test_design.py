@@ -23,7 +23,9 @@ def test_one_call_gives_the_reference_table():
 
     a, b = ([columns(f"{key}_{side}") for key in ("current", "radius", "turns")] for side in "ab")
     found = couple(Coil([0, 0, 0], [1, 0, 0], *a), Coil(columns(*"xyz"), columns("nx", "ny", "nz"), *b))
-    force, torque, lever = columns("fx", "fy", "fz"), columns("tx", "ty", "tz"), b[1][:, None]
+    force = columns("fx", "fy", "fz")
+    torque = columns("tx", "ty", "tz")
+    lever = b[1][:, None]
     size = np.linalg.norm(np.hstack([force, torque / lever]), axis=1)
     error = np.linalg.norm(np.hstack([found.force - force, (found.torque - torque) / lever]), axis=1)
     assert len(rows) > 20 and (error <= 1e-9 * size + 1e-18).all()
@@ -35,7 +37,8 @@ def test_the_field_on_the_axis_and_far_away_and_shapes_broadcast():
     on_axis = field(Coil(current_a=[[1], [3]]), np.outer(x, [1, 0, 0]))
     assert on_axis.shape == (2, 41, 3)
     assert on_axis[1, :, 0] == pytest.approx(MU_0 * 300 * 0.35**2 / 2 / (0.35**2 + x**2) ** 1.5, rel=1e-12)
-    far, tilted = np.random.default_rng(1).normal(size=(50, 3)) * 300, Coil([1, 2, 3], [2, -1, 2])
+    far = np.random.default_rng(1).normal(size=(50, 3)) * 300
+    tilted = Coil([1, 2, 3], [2, -1, 2])
     assert field(tilted, far) == pytest.approx(field(tilted, far, model="dipole"), rel=1e-3)
     assert couple(Coil(), Coil([1, 0, 0])).inductance.shape == ()
     assert couple(Coil(), Coil(np.empty((0, 3)))).force.shape == (0, 3)
@@ -90,7 +93,8 @@ def test_a_lone_body_that_drifts_and_turns_keeps_the_worlds_axes():
 
 
 def test_an_orbit_gives_the_matrix_of_clohessy_and_wiltshire():
-    ball, n = {"shape": {"sphere": 0.1}, "mass_kg": 2}, 1.126378e-3
+    ball = {"shape": {"sphere": 0.1}, "mass_kg": 2}
+    n = 1.126378e-3
     model = linearize(Simulation(None, {"world": "orbit", "bodies.a": ball}))
     found = model.select([f"a.{name}" for name in ("x", "y", "z", "vx", "vy", "vz")]).A[3:]
     wanted = [[3 * n * n, 0, 0, 0, 2 * n, 0], [0, 0, 0, -2 * n, 0, 0], [0, 0, -n * n, 0, 0, 0]]
@@ -115,19 +119,29 @@ def expm(matrix):
 )
 def test_the_model_foretells_what_a_small_input_does(scenario, overrides, body, for_s):
     sim = Simulation(scenario, overrides | {"script": [], "expect": []})
-    model, pushed = linearize(sim), sim.copy()
+    model = linearize(sim)
+    pushed = sim.copy()
     column = next(index for index, name in enumerate(model.inputs) if name.startswith(body + "."))
     name = model.inputs[column].split(".")[1]
     if name == "force_x":
         pushed.command(push={"body": body, "force_n": [1e-4, 0, 0], "axes": "body"})
-        state, value = f"{body}.vx", lambda own: own[body].velocity[0]
+        state = f"{body}.vx"
+
+        def value(simulation):
+            return simulation[body].velocity[0]
+
     else:
         pushed.command(joints={body: {name: {"effort": 1e-4}}})
-        state, value = f"{body}.{name}.velocity", lambda own: own.sensors(body)[f"joint/{name}"][1]
-    sim.run(duration_s=for_s), pushed.run(duration_s=for_s)
-    whole = np.block([[model.A, model.B[:, [column]]], [np.zeros((1, len(model.A) + 1))]])
-    foretold = expm(whole * sim.time_s)[model.states.index(state), -1] * 1e-4
-    assert value(pushed) - value(sim) == pytest.approx(foretold, rel=0.01) and foretold != 0
+        state = f"{body}.{name}.velocity"
+
+        def value(simulation):
+            return simulation.sensors(body)[f"joint/{name}"][1]
+
+    sim.run(duration_s=for_s)
+    pushed.run(duration_s=for_s)
+    augmented = np.block([[model.A, model.B[:, [column]]], [np.zeros((1, len(model.A) + 1))]])
+    predicted = expm(augmented * sim.time_s)[model.states.index(state), -1] * 1e-4
+    assert value(pushed) - value(sim) == pytest.approx(predicted, rel=0.01) and predicted != 0
 
 
 def test_coils_and_wheels_are_inputs_at_the_currents_that_flow():
@@ -142,10 +156,13 @@ def test_coils_and_wheels_are_inputs_at_the_currents_that_flow():
 
 def test_the_command_prints_the_same_model_its_eigenvalues_and_its_response(graph):
     words = ["lodestone", "linearize", "spin_steady"]
-    model, printed = linearize("spin_steady"), json.loads(graph.run(*words, "--json"))
+    model = linearize("spin_steady")
+    printed = json.loads(graph.run(*words, "--json"))
     assert (printed["A"], printed["B"], printed["states"]) == (model.A.tolist(), model.B.tolist(), model.states)
-    theirs = np.array(printed["eigenvalues"]) @ [1, 1j]
-    assert len(theirs) == 24 and all(abs(theirs - own).min() < 2e-4 for own in model.eigenvalues())
+    printed_eigenvalues = np.array(printed["eigenvalues"]) @ [1, 1j]
+    assert len(printed_eigenvalues) == 24 and all(
+        abs(printed_eigenvalues - eigenvalue).min() < 2e-4 for eigenvalue in model.eigenvalues()
+    )
     assert "grows by e in 15.09 s" in graph.run(*words) and "no equilibrium" in graph.run(*words, "--frame=world")
 
     pair = ["--response", "bumble.coil0.current", "bumble.x"]

@@ -18,16 +18,19 @@ VARIED = {"mass_spread": 0.2, "inertia_spread": 0.3, "disturbance_n": 1e-3, "dis
 KINDS = [("GoToPose", {}), ("GoToPose", {"actuator": "nozzles"}), ("HoldRange", {}), ("Dock", {})]
 
 
-def steer(seen):
-    return np.concatenate([10 * seen[:3] - 70 * seen[6:9], 4 * seen[3:6] - 16 * seen[9:]])
+def steer(observation):
+    return np.concatenate([10 * observation[:3] - 70 * observation[6:9], 4 * observation[3:6] - 16 * observation[9:]])
 
 
 def episode(env, policy, seed):
-    (seen, _), total, terminated, truncated = env.reset(seed=seed), 0, False, False
+    observation, _ = env.reset(seed=seed)
+    total = 0
+    terminated = False
+    truncated = False
     while not (terminated or truncated):
-        seen, reward, terminated, truncated, info = env.step(policy(seen))
+        observation, reward, terminated, truncated, info = env.step(policy(observation))
         total += reward
-    return seen, total, terminated, info
+    return observation, total, terminated, info
 
 
 @pytest.mark.parametrize(("name", "keys"), KINDS)
@@ -39,7 +42,8 @@ def test_gymnasiums_checker_finds_nothing(name, keys):
 
 @pytest.mark.parametrize(("name", "keys"), KINDS)
 def test_copies_on_any_threads_are_single_environments_through_their_resets(name, keys):
-    name, keys = f"lodestone/{name}-v0", keys | VARIED | {"duration_s": 0.3, "ticks_per_step": 4}
+    name = f"lodestone/{name}-v0"
+    keys = keys | VARIED | {"duration_s": 0.3, "ticks_per_step": 4}
     ours = [gymnasium.make_vec(name, 5, threads=threads, **keys) for threads in (1, 3)]
     theirs = gymnasium.make_vec(name, 5, vectorization_mode="sync", **keys)
     assert isinstance(ours[0], VectorEnv) and ours[0].action_space == theirs.action_space
@@ -57,8 +61,8 @@ def test_copies_on_any_threads_are_single_environments_through_their_resets(name
     ("task", "policy"),
     [
         (GoToPose(ticks_per_step=5), steer),
-        (HoldRange(ticks_per_step=5), lambda seen: [-20 * seen[0] - 130 * seen[1]]),
-        (Dock(ticks_per_step=5), lambda seen: steer(seen + np.eye(12)[0] * -0.01)),
+        (HoldRange(ticks_per_step=5), lambda observation: [-20 * observation[0] - 130 * observation[1]]),
+        (Dock(ticks_per_step=5), lambda observation: steer(observation + np.eye(12)[0] * -0.01)),
     ],
     ids=["pose", "range", "dock"],
 )
@@ -66,14 +70,14 @@ def test_a_plain_controller_does_each_task_and_does_the_same_as_a_controller(tas
     env = Env(task)
     for seed in range(3):
         idle = episode(env, lambda _: np.zeros(env.action_space.shape), seed)
-        seen, total, terminated, info = episode(env, policy, seed)
-        assert total > 0.6 * idle[1] and abs(seen[:6]).max() < 0.02
+        observation, total, terminated, info = episode(env, policy, seed)
+        assert total > 0.6 * idle[1] and abs(observation[:6]).max() < 0.02
         assert (idle[2], terminated) == (False, isinstance(task, Dock))
         assert info == {"is_success": True, "failed": False} and idle[3]["is_success"] == (
             abs(idle[0][:6]).max() < 0.02
         )
     with pytest.raises(gymnasium.error.ResetNeeded):
-        env.step(policy(seen))
+        env.step(policy(observation))
     flown = env.simulation()
     env.reset(seed=2)
     alone = env.simulation()
@@ -82,29 +86,33 @@ def test_a_plain_controller_does_each_task_and_does_the_same_as_a_controller(tas
 
 
 def test_mass_inertia_and_disturbances_are_drawn_within_their_spreads():
-    plain, envs = Env(GoToPose()), VectorEnv(GoToPose(ticks_per_step=100, **VARIED), 200)
+    plain = Env(GoToPose())
+    envs = VectorEnv(GoToPose(ticks_per_step=100, **VARIED), 200)
     plain.reset(seed=0)
     envs.reset(seed=0)
     envs.step(np.zeros((200, 6)))
-    usual, drawn = plain.simulation()["robot"], [envs.simulation(index)["robot"] for index in range(200)]
+    nominal = plain.simulation()["robot"]
+    randomised = [envs.simulation(index)["robot"] for index in range(200)]
     shares = {
-        0.2: [own.mass_kg / usual.mass_kg - 1 for own in drawn],
-        0.3: [own.inertia[1, 1] / usual.inertia[1, 1] - 1 for own in drawn],
-        1e-3: [own.velocity[2] * own.mass_kg / 1.6 for own in drawn],
+        0.2: [robot.mass_kg / nominal.mass_kg - 1 for robot in randomised],
+        0.3: [robot.inertia[1, 1] / nominal.inertia[1, 1] - 1 for robot in randomised],
+        1e-3: [robot.velocity[2] * robot.mass_kg / 1.6 for robot in randomised],
     }
-    for spread, own in shares.items():
-        assert (min(own), max(own)) == pytest.approx((-spread, spread), rel=0.1)
+    for spread, samples in shares.items():
+        assert (min(samples), max(samples)) == pytest.approx((-spread, spread), rel=0.1)
 
 
 def test_a_full_action_is_the_force_that_the_task_names_and_the_filter_makes_observations_noisy():
     task = GoToPose(ticks_per_step=125, spread_rad=0)
-    env, noisy = Env(task), Env(pickle.loads(pickle.dumps(GoToPose(overrides={"bodies.robot.navigation": "filter"}))))
+    env = Env(task)
+    noisy = Env(pickle.loads(pickle.dumps(GoToPose(overrides={"bodies.robot.navigation": "filter"}))))
     env.reset(seed=1)
     speed = env.step([0, 7, 0, 0, 0, 0])[0][7]
     assert speed == pytest.approx(2 * task.full_action / env.simulation()["robot"].mass_kg, rel=0.05)
     noisy.reset(seed=1)
-    seen, robot = noisy.step(np.zeros(6))[0], noisy.simulation()["robot"]
-    assert 1e-5 < np.linalg.norm(seen[:3] + robot.position @ robot.rotation) < 0.1
+    observation = noisy.step(np.zeros(6))[0]
+    robot = noisy.simulation()["robot"]
+    assert 1e-5 < np.linalg.norm(observation[:3] + robot.position @ robot.rotation) < 0.1
 
 
 def test_an_episode_is_a_simulation_that_resets_to_its_draws_and_whose_bag_reruns(graph):
@@ -123,7 +131,9 @@ def test_an_episode_is_a_simulation_that_resets_to_its_draws_and_whose_bag_rerun
 def test_copies_and_forked_children_go_on_alike_and_gymnasiums_keywords_work():
     envs = gymnasium.make_vec("lodestone/HoldRange-v0", 3, render_mode=None, max_episode_steps=2, ticks_per_step=3)
     envs.reset(seed=1)
-    twin, actions, context = copy.deepcopy(envs), np.ones((3, 1)), multiprocessing.get_context("fork")
+    twin = copy.deepcopy(envs)
+    actions = np.ones((3, 1))
+    context = multiprocessing.get_context("fork")
     answers = context.Queue()
     context.Process(target=lambda: answers.put(envs.step(actions)[0].tolist()), daemon=True).start()
     assert answers.get(timeout=20) == envs.step(actions)[0].tolist() == twin.step(actions)[0].tolist()
@@ -135,10 +145,12 @@ def test_copies_and_forked_children_go_on_alike_and_gymnasiums_keywords_work():
 
 
 def test_bad_input_raises_and_changes_no_copy():
-    envs, twin = VectorEnv(HoldRange(), 3), VectorEnv(HoldRange(), 3)
+    envs = VectorEnv(HoldRange(), 3)
+    twin = VectorEnv(HoldRange(), 3)
     with pytest.raises(SimulationError, match="reset"):
         envs.step(np.zeros((3, 1)))
-    envs.reset(seed=1), twin.reset(seed=1)
+    envs.reset(seed=1)
+    twin.reset(seed=1)
     for mistake, cause in [
         (lambda: envs.step([[1], [1], [math.nan]]), "NaN for copy 2"),
         (lambda: envs.step(np.zeros(3)), r"shape \(3, 1\)"),

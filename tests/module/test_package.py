@@ -18,7 +18,7 @@ sim.run()
 env = gymnasium.make("lodestone/HoldRange-v0")
 env.reset(seed=1)
 folder = pathlib.Path(lodestone.__file__).parent
-print(folder, sim.summary()["status"], env.step([1])[0][1] > 0, *sorted(own.name for own in folder.iterdir()))
+print(folder, sim.summary()["status"], env.step([1])[0][1] > 0, *sorted(path.name for path in folder.iterdir()))
 print(sim.states.tolist())
 """
 
@@ -26,10 +26,10 @@ print(sim.states.tolist())
 def test_the_stubs_are_those_of_the_compiled_module_and_all_that_is_public_has_a_docstring(graph):
     graph.run(sys.executable, "-m", "mypy.stubtest", "--mypy-config-file", ROOT / "mypy.ini", "lodestone._core")
     for name in set(lodestone.__all__) - {"__version__"}:
-        own = getattr(lodestone, name)
-        members = [(key, part) for key, part in getattr(own, "__dict__", {}).items() if not key.startswith("_")]
+        exported = getattr(lodestone, name)
+        members = [(key, part) for key, part in getattr(exported, "__dict__", {}).items() if not key.startswith("_")]
         compiled = [(key, part) for key, part in members if callable(part) or inspect.isgetsetdescriptor(part)]
-        assert own.__doc__ and [key for key, part in compiled if not part.__doc__] == [], name
+        assert exported.__doc__ and [key for key, part in compiled if not part.__doc__] == [], name
     assert doctest.testmod(lodestone) == (0, 3)
 
 
@@ -41,7 +41,9 @@ def test_the_manuals_code_runs(graph):
 
 @rebuilds
 def test_pip_makes_one_abi3_wheel_from_a_git_url_and_it_works_in_a_clean_environment(elsewhere, shared_build, tmp_path):
-    run, python, url = elsewhere.run, tmp_path / "venv/bin/python", elsewhere.prepare_to_build(shared_build)
+    run = elsewhere.run
+    python = tmp_path / "venv/bin/python"
+    url = elsewhere.prepare_to_build(shared_build)
     run(sys.executable, "-m", "venv", "venv")
     run(python, "-m", "pip", "wheel", "--no-deps", "--wheel-dir=wheels", f"git+{url}")
     [wheel] = (tmp_path / "wheels").iterdir()

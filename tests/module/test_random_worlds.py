@@ -25,15 +25,16 @@ def seeds():
 
 class RandomScenario:
     def __init__(self, seed, folder):
-        self.random, self.folder = np.random.default_rng(seed), folder
+        self.random = np.random.default_rng(seed)
+        self.folder = folder
         self.tick_s = float(self.random.choice([0.01, 0.05, 0.25]))
         world = self.random.choice(["free", "free", "field", "orbit"])
         self.has_circuits = self.chance(0.25)
         self.carrier_hz = float(self.random.choice([0, 0, 3, 60]))
         self.keeps_momentum = world == "free"
         self.script = []
-        places = [[0, 0, 0], [1.2, 0, 0], [0, 1.2, 0]][: self.random.integers(2, 4)]
-        bodies = {f"b{index}": self.body(f"b{index}", place) for index, place in enumerate(places)}
+        positions = [[0, 0, 0], [1.2, 0, 0], [0, 1.2, 0]][: self.random.integers(2, 4)]
+        bodies = {f"b{index}": self.body(f"b{index}", position) for index, position in enumerate(positions)}
         if self.chance(0.4):
             bodies["ball"] = self.ball(bodies["b0"])
         self.keys = {
@@ -51,22 +52,22 @@ class RandomScenario:
     def chance(self, probability):
         return bool(self.random.random() < probability)
 
-    def between(self, least, most):
-        """Even in the logarithm."""
-        return float(np.exp(self.random.uniform(np.log(least), np.log(most))))
+    def log_uniform(self, low, high):
+        """Draw a number whose logarithm is uniformly distributed."""
+        return float(np.exp(self.random.uniform(np.log(low), np.log(high))))
 
-    def vector(self, most):
-        return self.random.uniform(-most, most, 3).tolist()
+    def vector(self, high):
+        return self.random.uniform(-high, high, 3).tolist()
 
-    def body(self, name, place):
+    def body(self, name, position):
         is_jointed = name != "b0" and self.chance(0.5)
-        keys = self.arm(name) if is_jointed else {"shape": {"sphere": 0.25}, "mass_kg": self.between(2, 30)}
+        keys = self.arm(name) if is_jointed else {"shape": {"sphere": 0.25}, "mass_kg": self.log_uniform(2, 30)}
         keys |= {
             "material": "pad",
-            "position_m": np.add(place, self.vector(0.05)).tolist(),
+            "position_m": np.add(position, self.vector(0.05)).tolist(),
             "rpy_deg": self.vector(20 if is_jointed else 90),
             "velocity_m_s": self.vector(0.05),
-            "body_rate_rad_s": self.vector(self.between(0.01, 0.3 if is_jointed else 4)),
+            "body_rate_rad_s": self.vector(self.log_uniform(0.01, 0.3 if is_jointed else 4)),
         }
         if self.chance(0.4):
             keys["wheels"] = [{"axis": self.vector(1), "max_torque_n_m": 0.05, "max_momentum_n_m_s": 0.1}]
@@ -78,18 +79,18 @@ class RandomScenario:
         return keys | self.coil(mount, may_be_shorted=name != "b0")
 
     def coil(self, mount, may_be_shorted):
-        circuit = {"resistance_ohm": self.between(0.1, 10), "inductance_h": 0.005, "max_voltage_v": 60}
+        circuit = {"resistance_ohm": self.log_uniform(0.1, 10), "inductance_h": 0.005, "max_voltage_v": 60}
         keys = {"coils": [{"radius_m": 0.12, "turns": 100, "axis": self.vector(1), "circuit": circuit} | mount]}
-        beat_hz = self.between(0.05, 4) if self.carrier_hz and self.chance(0.5) else 0
-        drive = {"current_a": self.between(3, 15), "frequency_hz": self.carrier_hz + beat_hz}
+        beat_hz = self.log_uniform(0.05, 4) if self.carrier_hz and self.chance(0.5) else 0
+        drive = {"current_a": self.log_uniform(3, 15), "frequency_hz": self.carrier_hz + beat_hz}
         keys["coil_drive"] = [{"load_ohm": 0} if self.has_circuits and may_be_shorted and self.chance(0.3) else drive]
         if self.chance(0.25):
-            keys["battery"] = {"capacity_j": 1000, "charge_j": self.between(1, 100)}
+            keys["battery"] = {"capacity_j": 1000, "charge_j": self.log_uniform(1, 100)}
         return keys
 
     def arm(self, name):
-        """Three links on two hinges, which are free, sprung or under a servo."""
-        masses = {"base": self.between(5, 30), "boom": self.between(0.5, 3), "tip": self.between(0.5, 3)}
+        """Write a model of three links on two hinges, which are free, sprung or under a servo, and return its keys."""
+        masses = {"base": self.log_uniform(5, 30), "boom": self.log_uniform(0.5, 3), "tip": self.log_uniform(0.5, 3)}
         links = [LINK.format(name=link, mass=kg, thin=1e-3 * kg, across=4e-3 * kg) for link, kg in masses.items()]
         hinges = [
             JOINT.format(name="shoulder", parent="base", child="boom", axis="0 0 1"),
@@ -100,7 +101,7 @@ class RandomScenario:
         for joint in ("shoulder", "elbow"):
             kind = self.random.choice(["free", "sprung", "servo"])
             if kind == "sprung":
-                joints[joint] = {"stiffness": self.between(0.1, 100), "position": 0.02, "rest": 0}
+                joints[joint] = {"stiffness": self.log_uniform(0.1, 100), "position": 0.02, "rest": 0}
             elif kind == "servo":
                 joints[joint] = {"drive": "position"}
                 goal = {"position": self.random.uniform(-0.5, 0.5), "over_s": 0.5, "smooth": True}
@@ -108,17 +109,17 @@ class RandomScenario:
         return {"model": f"{name}.urdf", "joints": joints}
 
     def ball(self, target):
-        """It strikes the first body from below."""
+        """Return a ball that strikes the target from below."""
         return {
             "shape": {"sphere": 0.05},
-            "mass_kg": self.between(0.2, 2),
+            "mass_kg": self.log_uniform(0.2, 2),
             "material": "pad",
             "position_m": np.add(target["position_m"], [0.05, 0.03, -0.45]).tolist(),
-            "velocity_m_s": [0, 0, self.between(0.3, 1.5)],
+            "velocity_m_s": [0, 0, self.log_uniform(0.3, 1.5)],
         }
 
     def fly(self, tick_s):
-        """The bodies' last states, and the momentum and angular momentum at the start and the end."""
+        """Return the bodies' last states, and the momentum and angular momentum at the start and the end."""
         (self.folder / "scenario.yaml").write_text(yaml.safe_dump(self.keys | {"tick_s": tick_s}))
         simulation = lodestone.Simulation(self.folder / "scenario.yaml")
         momenta = [momentum(simulation)]
@@ -135,6 +136,7 @@ def momentum(simulation):
 @pytest.mark.parametrize("seed", seeds())
 def test_halving_the_tick_changes_nothing_and_momentum_is_kept(seed, tmp_path):
     scenario = RandomScenario(seed, tmp_path)
-    (states, momenta), (halved_states, _) = scenario.fly(scenario.tick_s), scenario.fly(scenario.tick_s / 2)
+    states, momenta = scenario.fly(scenario.tick_s)
+    halved_states, _ = scenario.fly(scenario.tick_s / 2)
     assert abs(states - halved_states).max() < 1e-4
     assert not scenario.keeps_momentum or abs(momenta[1] - momenta[0]).max() < 1e-5

@@ -20,7 +20,7 @@ HONEY["bodies.sat.position_m"] = np.array([2, 0, 0])
 
 
 def exported(graph, run):
-    """As read_bag has them."""
+    """Return the tracks that `lodestone export` prints, in the shape that `read_bag` gives."""
     tracks = {}
     for row in csv.DictReader(io.StringIO(graph.export(run))):
         track = tracks.setdefault(row.pop("body"), {})
@@ -30,6 +30,7 @@ def exported(graph, run):
 
 
 def plain(tracks):
+    """Return tracks with lists in place of arrays, so that `==` compares them."""
     return {body: {name: column.tolist() for name, column in track.items()} for body, track in tracks.items()}
 
 
@@ -60,7 +61,8 @@ def test_states_summary_and_bag_are_those_of_the_program(graph, scenario, for_s)
 def test_a_restored_state_has_the_same_future_whatever_came_between(scenario, at_s, for_s):
     sim = Simulation(scenario)
     sim.run(duration_s=at_s)
-    saved, twin = sim.save(), copy.deepcopy(sim)
+    saved = sim.save()
+    twin = copy.deepcopy(sim)
     future = plain(sim.run(duration_s=for_s)), sim.summary()
     sim.restore(saved)
     sim.command(set={"environment.gravity_m_s2": [0.01, 0, 0]})
@@ -71,7 +73,8 @@ def test_a_restored_state_has_the_same_future_whatever_came_between(scenario, at
 
 
 def test_the_seed_chooses_the_noise():
-    sim, readings = Simulation(None, HONEY), []
+    sim = Simulation(None, HONEY)
+    readings = []
     for seed in (1, 2, 1):
         sim.reset(seed)
         sim.step(ticks=5)
@@ -104,7 +107,10 @@ def test_each_input_does_what_newton_says():
     assert honey.rotation[:, 0] == pytest.approx([math.cos(0.2), math.sin(0.2), 0], abs=0.005)
 
     openings = np.eye(12)[2]
-    held, slowed = (after(Inputs().nozzles("honey", openings, own), 600).sensors("honey") for own in (None, [101, 101]))
+    held, slowed = (
+        after(Inputs().nozzles("honey", openings, impellers_rad_s), 600).sensors("honey")
+        for impellers_rad_s in (None, [101, 101])
+    )
     assert held["nozzle_openings"] == pytest.approx(openings) and held["impellers_rad_s"][0] > 200
     assert slowed["impellers_rad_s"] == pytest.approx([101, 101], abs=0.7)
 
@@ -120,7 +126,7 @@ def test_commands_are_a_scripts_and_the_bag_repeats_them(graph):
         sim.run(duration_s=20)
     assert sim.names == ["honey", "ball", "arm"] and sim["honey"].position[1] == pytest.approx(0.2, abs=0.02)
     assert 0 < np.linalg.norm(sim["honey"].estimate.position - sim["honey"].position) < 0.02
-    assert [own["response"] for own in sim.summary()["goals"] if own["goal_id"] == goal] == [1]
+    assert [outcome["response"] for outcome in sim.summary()["goals"] if outcome["goal_id"] == goal] == [1]
     assert len(sim.sensors("arm")["joint/top_aft_arm_proximal_joint"]) == 2
     assert "identical" in graph.run("lodestone", "rerun", "run")
     graph.run("lodestone", "rerun", "run", "--set=bodies.ball.mass_kg=2")
@@ -129,12 +135,15 @@ def test_commands_are_a_scripts_and_the_bag_repeats_them(graph):
 def test_a_bag_is_read_as_an_independent_reader_reads_it(graph):
     with Simulation(None, HONEY).record(graph.folder / "run") as sim:
         sim.run(duration_s=1)
-    imu, theirs = lodestone.read_bag(graph.folder / "run", "honey/hw/imu"), bags.decoded(graph.folder / "run")
-    assert imu["angular_velocity.y"].tolist() == [own.angular_velocity.y for _, own in theirs["/honey/hw/imu"]]
+    imu = lodestone.read_bag(graph.folder / "run", "honey/hw/imu")
+    decoded = bags.decoded(graph.folder / "run")
+    assert imu["angular_velocity.y"].tolist() == [message.angular_velocity.y for _, message in decoded["/honey/hw/imu"]]
     assert set(imu["header.frame_id"]) == {"honey/imu"} and imu["t"][-1] == sim.time_s
     assert imu["angular_velocity.y"][-1] == sim.sensors("honey")["gyro_rad_s"][1]
-    some = lodestone.read_bag(graph.folder / "run", "/honey/hw/imu", fields=["angular_velocity"], from_s=0.5, rate_hz=4)
-    assert list(some) == ["t", *(f"angular_velocity.{axis}" for axis in "xyz")] and len(some["t"]) == 3
+    selected = lodestone.read_bag(
+        graph.folder / "run", "/honey/hw/imu", fields=["angular_velocity"], from_s=0.5, rate_hz=4
+    )
+    assert list(selected) == ["t", *(f"angular_velocity.{axis}" for axis in "xyz")] and len(selected["t"]) == 3
     with pytest.raises(KeyError, match="angular_velocity"):
         lodestone.read_bag(graph.folder / "run", "honey/hw/imu", fields=["angular_velocty.x"])
     with pytest.raises(ValueError, match="did you mean '/honey/hw/imu'"):
@@ -189,7 +198,7 @@ BAD = [
 ]
 
 
-@pytest.mark.parametrize(("mistake", "kind", "cause"), BAD, ids=[own[2] for own in BAD])
+@pytest.mark.parametrize(("mistake", "kind", "cause"), BAD, ids=[case[2] for case in BAD])
 def test_a_mistake_raises_with_its_cause_and_changes_nothing(mistake, kind, cause):
     sim = Simulation(None, HONEY)
     sim.step(ticks=3)
