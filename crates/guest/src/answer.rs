@@ -2,7 +2,9 @@
 
 use lodestone_flight::GuestInput;
 use lodestone_messages::lodestone_msgs::{GuestActuation, GuestAnswer, GuestControl, GuestLoad};
-use lodestone_model::{CoilCommand, Command, MobilityCommand, PlantCommand, Push, World};
+use lodestone_model::{
+    CoilCommand, Command, MobilityCommand, PlantCommand, Push, World, WorldError,
+};
 use lodestone_physics::step::Axes;
 use lodestone_sim::Simulation;
 use lodestone_topics::inputs;
@@ -17,7 +19,6 @@ pub const NOZZLES: u8 = 2;
 pub const FLAPS: u8 = 3;
 
 /// The reason why a guest's answer, or a part of it, cannot be carried out.
-// TEMPORARY: the three variants that hold a String are to hold the errors of what they call.
 #[derive(Debug, thiserror::Error)]
 pub enum AnswerError {
     /// A control has a level that does not exist.
@@ -31,15 +32,12 @@ pub enum AnswerError {
         /// The number of impellers that the robot has.
         impellers: usize,
     },
-    /// A control is for a body that is not a robot.
-    #[error("{0}")]
-    NotARobot(String),
     /// A control's setpoint is not valid.
-    #[error("{0}")]
-    BadSetpoint(String),
-    /// The simulation refuses one of the commands.
-    #[error("{0}")]
-    Refused(String),
+    #[error(transparent)]
+    BadSetpoint(#[from] inputs::PoseMessageError),
+    /// A control is for a body that is not a robot, or the world refuses one of the commands.
+    #[error(transparent)]
+    Refused(#[from] WorldError),
 }
 
 // TEMPORARY
@@ -52,8 +50,7 @@ impl From<AnswerError> for String {
 /// Gives the simulation all the commands of a guest's answer, or none of them.
 pub fn submit_answer(simulation: &mut Simulation, answer: &GuestAnswer) -> Result<(), AnswerError> {
     let commands = commands(answer, simulation.world()).collect::<Result<_, _>>()?;
-    let submitted = simulation.submit_all(commands);
-    submitted.map_err(|cause| AnswerError::Refused(cause.to_string()))
+    Ok(simulation.submit_all(commands)?)
 }
 
 /// Returns the commands that an answer stands for, with an error in the place of each that cannot
@@ -72,8 +69,7 @@ pub fn commands(
 fn guide(control: &GuestControl, world: &World) -> Result<Command, AnswerError> {
     let input = match control.level {
         WRENCH => GuestInput::Wrench(inputs::wrench(&control.wrench)),
-        SETPOINT => inputs::setpoint(&control.setpoint)
-            .map_err(|cause| AnswerError::BadSetpoint(cause.to_string()))?,
+        SETPOINT => inputs::setpoint(&control.setpoint)?,
         NOZZLES => speeds_and_openings(control, world)?,
         FLAPS => inputs::nozzles(&control.nozzles, 0),
         level => return Err(AnswerError::UnknownLevel(level)),
@@ -83,8 +79,7 @@ fn guide(control: &GuestControl, world: &World) -> Result<Command, AnswerError> 
 }
 
 fn speeds_and_openings(control: &GuestControl, world: &World) -> Result<GuestInput, AnswerError> {
-    let robot = world.robot(Some(&control.body));
-    let (_, _, vehicle) = robot.map_err(|cause| AnswerError::NotARobot(cause.to_string()))?;
+    let (_, _, vehicle) = world.robot(Some(&control.body))?;
     let impellers = vehicle.fans.modules.len();
     let mut thrusters = control.nozzles.iter().skip(impellers);
     if thrusters.any(|goal| goal.motor_speed > 0) {

@@ -95,7 +95,7 @@ impl RerunStates {
 
 impl Sink for RerunStates {
     fn wants(&mut self, _: &World, topic: &Topic) -> bool {
-        STATE_TOPICS.contains(&topic.key().0)
+        STATE_TOPICS.contains(&topic.key().name)
     }
 
     fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]) {

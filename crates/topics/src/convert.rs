@@ -1,4 +1,4 @@
-//! From our quantities to ROS's.
+//! Converts the simulation's quantities into the parts of ROS messages.
 
 use super::WORLD_FRAME;
 use lodestone_messages::builtin_interfaces::Time;
@@ -7,14 +7,20 @@ use lodestone_messages::std_msgs::Header;
 use lodestone_model::{Body, World};
 use lodestone_physics::{LinkState, MassProperties, Pose, Vec3, Wrench};
 
+/// Returns the simulated time at which a tick starts.
 pub fn stamp(world: &World, tick: u64) -> Time {
-    let time_ns = tick * world.tick_ns;
+    time(tick * world.tick_ns)
+}
+
+/// Converts nanoseconds of simulated time into a ROS time.
+pub(crate) fn time(time_ns: u64) -> Time {
     Time {
         sec: (time_ns / 1_000_000_000) as i32,
         nanosec: (time_ns % 1_000_000_000) as u32,
     }
 }
 
+/// Returns a header with this time and frame.
 pub fn header(stamp: &Time, frame_id: impl Into<String>) -> Header {
     Header {
         stamp: stamp.clone(),
@@ -22,10 +28,12 @@ pub fn header(stamp: &Time, frame_id: impl Into<String>) -> Header {
     }
 }
 
+/// Returns the name in `/tf` of a body's root link.
 pub fn body_frame(body: &Body) -> String {
     body.frame_id(0)
 }
 
+/// Converts a vector into a `Vector3` message.
 pub fn vector(vector: Vec3) -> msg::Vector3 {
     msg::Vector3 {
         x: vector.x,
@@ -34,6 +42,7 @@ pub fn vector(vector: Vec3) -> msg::Vector3 {
     }
 }
 
+/// Converts a position into a `Point` message.
 pub fn point(point: Vec3) -> msg::Point {
     msg::Point {
         x: point.x,
@@ -42,6 +51,7 @@ pub fn point(point: Vec3) -> msg::Point {
     }
 }
 
+/// Converts a pose into a `Pose` message.
 pub fn pose(pose: &Pose) -> msg::Pose {
     let rotation = pose.rotation;
     msg::Pose {
@@ -55,6 +65,7 @@ pub fn pose(pose: &Pose) -> msg::Pose {
     }
 }
 
+/// Returns a `Twist` message with these linear and angular parts.
 pub fn twist(linear: Vec3, angular: Vec3) -> msg::Twist {
     msg::Twist {
         linear: vector(linear),
@@ -62,6 +73,7 @@ pub fn twist(linear: Vec3, angular: Vec3) -> msg::Twist {
     }
 }
 
+/// Converts a force and a torque into a `Wrench` message.
 pub fn wrench(wrench: Wrench) -> msg::Wrench {
     msg::Wrench {
         force: vector(wrench.force),
@@ -69,6 +81,7 @@ pub fn wrench(wrench: Wrench) -> msg::Wrench {
     }
 }
 
+/// Returns the transform that places a child frame in the header's frame.
 pub fn transform(
     header: Header,
     child_frame_id: String,
@@ -86,6 +99,7 @@ pub fn transform(
     }
 }
 
+/// Returns a link's pose in the world frame, with its time.
 pub fn stamped_pose(stamp: &Time, state: &LinkState) -> msg::PoseStamped {
     msg::PoseStamped {
         header: header(stamp, WORLD_FRAME),
@@ -93,7 +107,7 @@ pub fn stamped_pose(stamp: &Time, state: &LinkState) -> msg::PoseStamped {
     }
 }
 
-/// Linear in world axes and angular in body axes, as NASA's.
+/// Returns a link's [`nasa_twist`], with its time.
 pub fn stamped_twist(stamp: &Time, state: &LinkState) -> msg::TwistStamped {
     msg::TwistStamped {
         header: header(stamp, WORLD_FRAME),
@@ -101,6 +115,7 @@ pub fn stamped_twist(stamp: &Time, state: &LinkState) -> msg::TwistStamped {
     }
 }
 
+/// Returns a link's velocity in NASA's convention: linear in world axes, angular in body axes.
 pub fn nasa_twist(state: &LinkState) -> msg::Twist {
     twist(
         state.velocity,
@@ -108,6 +123,7 @@ pub fn nasa_twist(state: &LinkState) -> msg::Twist {
     )
 }
 
+/// Converts mass properties into an `Inertia` message.
 pub fn inertia(mass: &MassProperties) -> msg::Inertia {
     let i = mass.inertia_kg_m2;
     msg::Inertia {
@@ -122,6 +138,7 @@ pub fn inertia(mass: &MassProperties) -> msg::Inertia {
     }
 }
 
+/// Returns a wrench in world axes, with its time.
 pub fn stamped_wrench(stamp: &Time, in_world_axes: Wrench) -> msg::WrenchStamped {
     msg::WrenchStamped {
         header: header(stamp, WORLD_FRAME),
@@ -129,18 +146,22 @@ pub fn stamped_wrench(stamp: &Time, in_world_axes: Wrench) -> msg::WrenchStamped
     }
 }
 
-/// For the root link's origin, in world axes.
+/// The names of the numbers of a body's state: the pose and the velocity of the root link's origin,
+/// in world axes.
 pub const STATE_COLUMNS: [&str; 13] = [
     "x", "y", "z", "qx", "qy", "qz", "qw", "vx", "vy", "vz", "wx", "wy", "wz",
 ];
 
+/// Returns a pose and a twist as numbers, in the order of [`STATE_COLUMNS`].
 pub fn state_numbers(pose: &msg::Pose, twist: &msg::Twist) -> [f64; 13] {
-    let (p, q, v, w) = (
-        &pose.position,
-        &pose.orientation,
-        &twist.linear,
-        &twist.angular,
-    );
+    let msg::Pose {
+        position: p,
+        orientation: q,
+    } = pose;
+    let msg::Twist {
+        linear: v,
+        angular: w,
+    } = twist;
     [
         p.x, p.y, p.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z,
     ]

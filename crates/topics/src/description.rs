@@ -6,19 +6,16 @@ use lodestone_physics::multibody::{Joint, JointKind};
 use lodestone_physics::{BodyId, LinkId, Pose, Quat, Vec3, roll_pitch_yaw};
 use std::f64::consts::TAU;
 
-/// URDF has no torus, so a ring is this many cylinders.
+/// The number of cylinders that draw a ring, since URDF has no torus.
 const RING_PIECES: u32 = 24;
 
-/// `index` is the body's place in the world.
+/// Returns the URDF of a body. Its place in the world, `index`, chooses its default colour.
 pub fn robot_description(body: &Body, index: BodyId) -> String {
     let mut visuals = vec![String::new(); body.frames.len()];
-    for (number, own) in body
-        .looks()
-        .into_iter()
-        .chain(body.coil_looks())
-        .enumerate()
-    {
-        visuals[own.frame] += &visual(&own, number, own.colour.unwrap_or(body.colour(index)));
+    let shapes = body.looks().into_iter().chain(body.coil_looks());
+    for (number, shape) in shapes.enumerate() {
+        let colour = shape.colour.unwrap_or(body.colour(index));
+        visuals[shape.frame] += &visual(&shape, number, colour);
     }
     let mut text = format!(
         "<?xml version=\"1.0\"?>\n<robot name=\"{}\">\n",
@@ -35,13 +32,11 @@ pub fn robot_description(body: &Body, index: BodyId) -> String {
     text + "</robot>\n"
 }
 
-/// Links that are welded together have their mass on the first of them.
+/// Returns a frame's `<inertial>`. Links that are welded together have their mass on the first.
 fn inertial(body: &Body, frame: usize) -> String {
     let link = body.frames[frame].link;
-    let (mass, i) = (
-        &body.mechanism.links[link.0].mass,
-        body.mechanism.links[link.0].mass.inertia_kg_m2,
-    );
+    let mass = &body.mechanism.links[link.0].mass;
+    let i = mass.inertia_kg_m2;
     if body.own_frame(link) != Some(frame) || mass.mass_kg == 0.0 {
         return String::new();
     }
@@ -68,9 +63,8 @@ fn visual(visual: &Visual, number: usize, [red, green, blue, opacity]: [f64; 4])
             origin(&pose)
         )
     };
-    let (pose, cylinder) = (visual.frame_from_shape, |radius, length| {
-        format!("<cylinder radius=\"{radius}\" length=\"{length}\"/>")
-    });
+    let pose = visual.frame_from_shape;
+    let cylinder = |radius, length| format!("<cylinder radius=\"{radius}\" length=\"{length}\"/>");
     match &visual.geometry {
         Geometry::Box { size_m } => element(pose, format!("<box size=\"{}\"/>", numbers(*size_m))),
         Geometry::Sphere { radius_m } => element(pose, format!("<sphere radius=\"{radius_m}\"/>")),
@@ -102,35 +96,29 @@ fn visual(visual: &Visual, number: usize, [red, green, blue, opacity]: [f64; 4])
     }
 }
 
-/// The joint that carries a frame.
+/// Returns the `<joint>` that carries a frame.
 fn joint(body: &Body, frame: usize) -> String {
-    let (link, child) = (body.frames[frame].link, body.frame_id(frame));
-    let own_frame = |link: LinkId| body.own_frame(link).unwrap_or(0);
-    let (name, parent, pose, (kind, details)) = if own_frame(link) == frame {
-        let joint = &body.mechanism.linkage.joints[link.0 - 1];
-        (
-            joint.name.clone(),
-            own_frame(joint.parent),
-            joint.origin,
-            joint_type(body, joint),
-        )
-    } else {
-        (
-            format!("{child}/weld"),
-            own_frame(link),
-            body.frames[frame].link_from_frame,
-            ("fixed", String::new()),
-        )
+    let link = body.frames[frame].link;
+    let child = body.frame_id(frame);
+    let frame_of = |link: LinkId| body.own_frame(link).unwrap_or(0);
+    let element = |name: &str, kind: &str, parent: usize, pose: &Pose, details: &str| {
+        let [name, parent, child] = [name, &body.frame_id(parent), &child].map(escape);
+        let ends = format!("<parent link=\"{parent}\"/><child link=\"{child}\"/>");
+        let origin = origin(pose);
+        format!("  <joint name=\"{name}\" type=\"{kind}\">{ends}{origin}{details}</joint>\n")
     };
-    let [name, parent, child] = [name, body.frame_id(parent), child].map(|name| escape(&name));
-    let ends = format!("<parent link=\"{parent}\"/><child link=\"{child}\"/>");
-    format!(
-        "  <joint name=\"{name}\" type=\"{kind}\">{ends}{}{details}</joint>\n",
-        origin(&pose)
-    )
+    if frame_of(link) != frame {
+        let pose = &body.frames[frame].link_from_frame;
+        return element(&format!("{child}/weld"), "fixed", frame_of(link), pose, "");
+    }
+    let joint = &body.mechanism.linkage.joints[link.0 - 1];
+    let (kind, details) = joint_type(body, joint);
+    let parent = frame_of(joint.parent);
+    element(&joint.name, kind, parent, &joint.origin, &details)
 }
 
-/// What URDF has no type for is floating, and `/tf` says where it is.
+/// Returns a joint's URDF type, and its axis and limits. A joint for which URDF has no type is
+/// floating, and `/tf` says where it is.
 fn joint_type(body: &Body, joint: &Joint) -> (&'static str, String) {
     let JointKind::Series(freedoms) = &joint.kind else {
         return ("floating", String::new());

@@ -1,91 +1,84 @@
-//! `/diagnostics`.
+//! The topic `/diagnostics`, which gives the health of the plant and of each participant.
 
 use super::convert::{header, stamp};
-use super::{Out, Sink};
+use super::{Sink, TopicWriter};
+use lodestone_flight::formation::FormationProgress;
 use lodestone_flight::{Confidence, Hull, Zones};
 use lodestone_messages::diagnostic_msgs::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use lodestone_model::World;
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_sim::{Finished, MobilityAnswer, Role, Tick, Timing};
+use lodestone_sim::{EmffAnswer, Finished, MobilityAnswer, Role, Tick, Timing};
 
+/// The name of the topic.
 pub const TOPIC: &str = "/diagnostics";
 
 const OK: u8 = 0;
 const WARN: u8 = 1;
 const ERROR: u8 = 2;
+/// The share of a wheel's greatest momentum above which a warning is given.
 const NEARLY_FULL: f64 = 0.9;
+/// The simulated time between two reports.
 pub const PERIOD_NS: u64 = 1_000_000_000;
 
-pub fn report(
-    Finished {
+/// Returns the status of the plant, of the real-time clock if there is one, and of each
+/// participant.
+pub fn report(finished: Finished) -> DiagnosticArray {
+    let Finished {
         world,
         tick,
         answers,
-    }: Finished,
-) -> DiagnosticArray {
-    let plant = status(
-        "/dynamics".into(),
-        OK,
-        "running",
-        [("tick", tick.index.to_string())],
-    );
-    let participants = Role::roster(world).filter_map(|role| {
+    } = finished;
+    let mut statuses = vec![plant_status(OK, "running", tick.index)];
+    if let Some(timing) = tick.timing {
+        statuses.push(clock_status(timing));
+    }
+    let participant_status = |role: Role| {
         let name = role.node_name(world);
         Some(match role {
-            Role::Emff if world.settings.emff.model == CoilModel::ThesisPrinted => {
-                status(name, WARN, CoilModel::THESIS_WARNING, [])
+            Role::Emff => emff_status(name, world, &answers.emff),
+            Role::Formation => formation_status(name, &answers.formation.as_ref()?.progress),
+            Role::Contact => {
+                let pairs = tick.contacts.touches.len().to_string();
+                status(name, OK, "running", [("pairs touching", pairs)])
             }
-            Role::Emff => {
-                let emff = &answers.emff;
-                let limit = emff
-                    .bodies
-                    .iter()
-                    .zip(&world.bodies)
-                    .find_map(|(own, body)| Some(format!("{}: {}", body.name, own.limit()?)));
-                let (level, message) = limit
-                    .as_deref()
-                    .map_or((OK, "running"), |limit| (WARN, limit));
-                status(
-                    name,
-                    level,
-                    message,
-                    [("live coils", emff.loads.len().to_string())],
-                )
-            }
-            Role::Formation => {
-                let own = answers.formation.as_ref()?;
-                let (level, message) = match &own.progress {
-                    own if own.use_of_wheels > NEARLY_FULL => (WARN, "a wheel is nearly full"),
-                    own if own.use_of_coils > 1.0 => {
-                        (WARN, "the coils cannot give the force that is wanted")
-                    }
-                    _ => (OK, "running"),
-                };
-                status(
-                    name,
-                    level,
-                    message,
-                    [("members", own.progress.members.len().to_string())],
-                )
-            }
-            Role::Contact => status(
-                name,
-                OK,
-                "running",
-                [("pairs touching", tick.contacts.touches.len().to_string())],
-            ),
             Role::Mobility(body) => robot_status(name, world, tick, answers.robot(body)?),
         })
-    });
-    let status = [plant]
-        .into_iter()
-        .chain(tick.timing.map(clock_status))
-        .chain(participants)
-        .collect();
+    };
+    statuses.extend(Role::roster(world).filter_map(participant_status));
     DiagnosticArray {
         header: header(&stamp(world, tick.index), ""),
-        status,
+        status: statuses,
     }
+}
+
+fn plant_status(level: u8, message: &str, tick: u64) -> DiagnosticStatus {
+    let values = [("tick", tick.to_string())];
+    status("/dynamics".into(), level, message, values)
+}
+
+fn emff_status(name: String, world: &World, answer: &EmffAnswer) -> DiagnosticStatus {
+    if world.settings.emff.model == CoilModel::ThesisPrinted {
+        return status(name, WARN, CoilModel::THESIS_WARNING, []);
+    }
+    let values = [("live coils", answer.loads.len().to_string())];
+    for (report, body) in answer.bodies.iter().zip(&world.bodies) {
+        if let Some(limit) = report.limit() {
+            return status(name, WARN, &format!("{}: {limit}", body.name), values);
+        }
+    }
+    status(name, OK, "running", values)
+}
+
+fn formation_status(name: String, progress: &FormationProgress) -> DiagnosticStatus {
+    let (level, message) = if progress.use_of_wheels > NEARLY_FULL {
+        (WARN, "a wheel is nearly full")
+    } else if progress.use_of_coils > 1.0 {
+        (WARN, "the coils cannot give the force that is wanted")
+    } else {
+        (OK, "running")
+    };
+    let members = progress.members.len().to_string();
+    status(name, level, message, [("members", members)])
 }
 
 fn robot_status(
@@ -94,27 +87,23 @@ fn robot_status(
     tick: &Tick,
     answer: &MobilityAnswer,
 ) -> DiagnosticStatus {
-    let (progress, state, zones) = (
-        &answer.decision.progress,
-        &tick.states[answer.body],
-        &world.settings.environment.zones,
-    );
-    let bounds = || Hull::of(&world.bodies[answer.body].mechanism, state).bounds(&state.pose);
-    let objection = (!zones.is_empty())
-        .then(|| Zones::new(zones).objection(&bounds()))
-        .flatten();
-    let (level, message) = match (answer.estimate.confidence, objection) {
+    let progress = &answer.decision.progress;
+    let state = &tick.states[answer.body];
+    let zones = &world.settings.environment.zones;
+    let violation = if zones.is_empty() {
+        None
+    } else {
+        let hull = Hull::of(&world.bodies[answer.body].mechanism, state);
+        Zones::new(zones).objection(&hull.bounds(&state.pose))
+    };
+    let (level, message) = match (answer.estimate.confidence, violation) {
         (Confidence::Lost, _) => (ERROR, "has lost its fix".into()),
-        (_, Some(objection)) => (WARN, objection),
+        (_, Some(violation)) => (WARN, violation),
         (Confidence::Poor, _) => (WARN, "has had no fix for a while".into()),
         (Confidence::Good, None) => (OK, progress.activity.name()),
     };
-    status(
-        name,
-        level,
-        &message,
-        [("flight mode", progress.mode.clone())],
-    )
+    let values = [("flight mode", progress.mode.clone())];
+    status(name, level, &message, values)
 }
 
 fn clock_status(timing: Timing) -> DiagnosticStatus {
@@ -133,15 +122,11 @@ fn clock_status(timing: Timing) -> DiagnosticStatus {
     status("/dynamics: real time".into(), level, message, values)
 }
 
-/// For a live graph that waits for a node. It is never recorded, since it is no part of the simulation.
+/// Reports that a live graph is waiting for a node. The report is never recorded, since it is no
+/// part of the simulation.
 pub fn pause_report(sink: &mut impl Sink, world: &World, tick: u64, reason: &str) {
-    let status = vec![status(
-        "/dynamics".into(),
-        ERROR,
-        reason,
-        [("tick", tick.to_string())],
-    )];
-    Out::new(sink, world).one((TOPIC, None), || DiagnosticArray {
+    let status = vec![plant_status(ERROR, reason, tick)];
+    TopicWriter::new(sink, world).sample(TOPIC, || DiagnosticArray {
         header: header(&stamp(world, tick), ""),
         status,
     });

@@ -1,16 +1,17 @@
 //! The topics of a test facility.
 
 use super::convert::{header, wrench};
-use super::{LEGS_TOPIC, Out, Sink};
+use super::{LEGS_TOPIC, Sink, TopicWriter};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::WrenchStamped;
 use lodestone_messages::sensor_msgs::JointState;
 use lodestone_model::FacilityPart;
 use lodestone_sim::Tick;
 
-pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
+/// Writes the legs' commanded and true lengths, and the load that the facility measures.
+pub(super) fn write(out: &mut TopicWriter<impl Sink>, tick: &Tick, now: &Time) {
     let world = out.world;
-    let Some((facility, report)) = world.facility.as_ref().zip(tick.facility.as_ref()) else {
+    let (Some(facility), Some(report)) = (&world.facility, &tick.facility) else {
         return;
     };
     let legs = |lengths_m: &[f64], rates_m_s: &[f64]| JointState {
@@ -20,13 +21,13 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, now: &Time) {
         velocity: rates_m_s.into(),
         effort: Vec::new(),
     };
-    out.one((LEGS_TOPIC, None), || legs(&report.commanded_m, &[]));
+    out.sample(LEGS_TOPIC, || legs(&report.commanded_m, &[]));
     if facility.settings.part == FacilityPart::Whole {
-        out.one(("/facility/table", None), || {
+        out.sample("/facility/table", || {
             legs(&report.lengths_m, &report.rates_m_s)
         });
     }
-    out.one(("/facility/measured", None), || WrenchStamped {
+    out.sample("/facility/measured", || WrenchStamped {
         header: header(now, world.bodies[facility.bodies[0]].frame_id(0)),
         wrench: wrench(report.measured),
     });

@@ -1,45 +1,56 @@
-//! From ROS's messages to our quantities.
+//! Converts the parts of ROS messages into the simulation's quantities.
 
 use super::WORLD_FRAME;
 use super::mobility::COUNTS_PER_RAD_S;
-use lodestone_flight::{GuestInput, Row, Setpoint, Waypoint};
+use lodestone_flight::{BadCoordinate, GuestInput, Row, Setpoint, Waypoint};
 use lodestone_messages::geometry_msgs as msg;
 use lodestone_messages::lodestone_msgs::{CoilDrive, ControlState, PmcGoal};
+use lodestone_model::check::QuaternionError;
 use lodestone_model::unit_quaternion;
 use lodestone_physics::magnetics::Drive;
 use lodestone_physics::{MassProperties, Mat3, Pose, Quat, Vec3, Wrench};
 
+/// The reason why a message's pose cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum PoseMessageError {
+    /// A coordinate of the position is not finite, or is out of bounds.
+    #[error(transparent)]
+    Position(#[from] BadCoordinate),
+    /// The orientation is zero, or is not finite.
+    #[error(transparent)]
+    Orientation(#[from] QuaternionError),
+}
+
+/// Returns whether a header's frame means the world's. An empty one does.
 pub fn is_world_frame(frame: &str) -> bool {
     ["", WORLD_FRAME].contains(&frame.trim_start_matches('/'))
 }
 
+/// Converts a `Vector3` message into a vector.
 pub fn vector(vector: &msg::Vector3) -> Vec3 {
     Vec3::new(vector.x, vector.y, vector.z)
 }
 
-pub fn pose(
-    msg::Pose {
-        position,
-        orientation,
-    }: &msg::Pose,
-) -> Result<Pose, String> {
-    let [x, y, z] = [position.x, position.y, position.z].map(Waypoint::check_coordinate);
+/// Checks a `Pose` message, and returns it with its orientation normalised.
+pub fn pose(pose: &msg::Pose) -> Result<Pose, PoseMessageError> {
+    let msg::Point { x, y, z } = pose.position;
+    let [x, y, z] = [x, y, z].map(Waypoint::check_coordinate);
     let position = Vec3::new(x?, y?, z?);
-    Ok(Pose::from_parts(
-        position.into(),
-        unit_quaternion([orientation.x, orientation.y, orientation.z, orientation.w])?,
-    ))
+    let rotation = unit_quaternion(xyzw(&pose.orientation))?;
+    Ok(Pose::from_parts(position.into(), rotation))
 }
 
-/// To the last bit, and unchecked: for a pose that the simulation itself wrote.
-pub fn recorded_rotation(
-    msg::Pose {
-        orientation: own, ..
-    }: &msg::Pose,
-) -> Quat {
-    Quat::new_unchecked([own.x, own.y, own.z, own.w].into())
+fn xyzw(rotation: &msg::Quaternion) -> [f64; 4] {
+    [rotation.x, rotation.y, rotation.z, rotation.w]
 }
 
+/// Returns the orientation of a pose that the simulation itself wrote, unchecked and to the last
+/// bit.
+pub fn recorded_rotation(pose: &msg::Pose) -> Quat {
+    Quat::new_unchecked(xyzw(&pose.orientation).into())
+}
+
+/// Converts a `Wrench` message into a force and a torque.
 pub fn wrench(wrench: &msg::Wrench) -> Wrench {
     Wrench {
         force: vector(&wrench.force),
@@ -47,46 +58,40 @@ pub fn wrench(wrench: &msg::Wrench) -> Wrench {
     }
 }
 
-pub fn mass(own: &msg::Inertia) -> MassProperties {
-    let inertia_kg_m2 = Mat3::new(
-        own.ixx, own.ixy, own.ixz, own.ixy, own.iyy, own.iyz, own.ixz, own.iyz, own.izz,
-    );
+/// Converts an `Inertia` message into mass properties, without checking them.
+pub fn mass(inertia: &msg::Inertia) -> MassProperties {
+    let row_x = [inertia.ixx, inertia.ixy, inertia.ixz];
+    let row_y = [inertia.ixy, inertia.iyy, inertia.iyz];
+    let row_z = [inertia.ixz, inertia.iyz, inertia.izz];
     MassProperties {
-        mass_kg: own.m,
-        com_m: vector(&own.com),
-        inertia_kg_m2,
+        mass_kg: inertia.m,
+        com_m: vector(&inertia.com),
+        inertia_kg_m2: Mat3::from([row_x, row_y, row_z]),
     }
 }
 
-pub fn row(state: &ControlState) -> Result<Row, String> {
-    let [velocity, omega, accel, alpha] = [
-        &state.twist.linear,
-        &state.twist.angular,
-        &state.accel.linear,
-        &state.accel.angular,
-    ]
-    .map(vector);
+/// Converts a `ControlState` message into a timed point of a trajectory.
+pub fn row(state: &ControlState) -> Result<Row, PoseMessageError> {
     let time_s = (f64::from(state.when.sec) * 1e9 + f64::from(state.when.nanosec)) / 1e9;
-    Ok(Row {
-        time_s,
-        setpoint: Setpoint {
-            pose: pose(&state.pose)?,
-            velocity,
-            accel,
-            omega,
-            alpha,
-        },
-    })
+    let setpoint = Setpoint {
+        pose: pose(&state.pose)?,
+        velocity: vector(&state.twist.linear),
+        accel: vector(&state.accel.linear),
+        omega: vector(&state.twist.angular),
+        alpha: vector(&state.accel.angular),
+    };
+    Ok(Row { time_s, setpoint })
 }
 
-pub fn setpoint(state: &ControlState) -> Result<GuestInput, String> {
-    row(state).map(|Row { time_s, setpoint }| GuestInput::Setpoint {
-        setpoint,
-        when_s: (time_s > 0.0).then_some(time_s),
-    })
+/// Converts a `ControlState` message into a guest's setpoint. A time of zero means now.
+pub fn setpoint(state: &ControlState) -> Result<GuestInput, PoseMessageError> {
+    let Row { time_s, setpoint } = row(state)?;
+    let when_s = (time_s > 0.0).then_some(time_s);
+    Ok(GuestInput::Setpoint { setpoint, when_s })
 }
 
-/// The goals after the first `impellers` are for thrusters, which have no speed.
+/// Converts propulsion goals into a guest's speeds and openings. The goals after the first
+/// `impellers` are for thrusters, which have no speed.
 pub fn nozzles(goals: &[PmcGoal], impellers: usize) -> GuestInput {
     GuestInput::Nozzles {
         speeds_rad_s: goals
@@ -101,12 +106,13 @@ pub fn nozzles(goals: &[PmcGoal], impellers: usize) -> GuestInput {
     }
 }
 
+/// Converts `CoilDrive` messages into the coils' drives.
 pub fn drives(coils: &[CoilDrive]) -> Vec<Drive> {
-    let drive = |own: &CoilDrive| Drive {
-        current_a: own.current,
-        frequency_hz: own.frequency,
-        phase_rad: own.phase,
-        load_ohm: own.load,
+    let drive = |coil: &CoilDrive| Drive {
+        current_a: coil.current,
+        frequency_hz: coil.frequency,
+        phase_rad: coil.phase,
+        load_ohm: coil.load,
     };
     coils.iter().map(drive).collect()
 }

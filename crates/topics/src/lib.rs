@@ -9,6 +9,7 @@ mod diagnostics;
 mod emff;
 mod facility;
 mod formation;
+mod frames;
 pub mod inputs;
 mod markers;
 pub mod mobility;
@@ -16,6 +17,7 @@ mod participants;
 mod plant;
 mod sensors;
 mod signals;
+mod topic;
 
 pub use convert::stamp;
 pub use diagnostics::pause_report;
@@ -24,155 +26,57 @@ pub use markers::force_arrow_m;
 pub use participants::{write_answer, write_answers};
 pub use plant::{write_plant, write_world};
 
-use lodestone_messages::{Message, Schema};
-use lodestone_model::World;
-use lodestone_physics::BodyId;
+pub use topic::{Kind, Sink, Topic, TopicKey};
 
+use topic::{TopicWriter, on_body};
+
+/// The topic of the simulated time.
 pub const CLOCK_TOPIC: &str = "/clock";
+/// The topic of every body's pose and velocity, under the name that Gazebo gives it.
 pub const MODEL_STATES_TOPIC: &str = "/gazebo/model_states";
+/// The topic of the frames that move.
 pub const TF_TOPIC: &str = "/tf";
+/// The topic of the whole world, which is sent whenever it is revised.
 pub const WORLD_TOPIC: &str = "/lodestone/world";
+/// The topic of the commands that the simulation has taken.
 pub const COMMANDS_TOPIC: &str = "/lodestone/commands";
+/// The topic of the pairs of bodies that touch.
 pub const CONTACTS_TOPIC: &str = "/contacts";
+/// The topic of the points at which bodies touch.
 pub const CONTACT_POINTS_TOPIC: &str = "/contact_points";
+/// The topic of the world's energies and momenta.
 pub const TOTALS_TOPIC: &str = "/totals";
+/// The topic of the formation's progress.
 pub const FORMATION_STATE_TOPIC: &str = "/formation/state";
+/// The topic of the lengths that a test facility's legs are commanded to have.
 pub const LEGS_TOPIC: &str = "/facility/legs";
-/// From a table that is outside the simulation.
+/// The topic of the load that a table outside the simulation measures.
 pub const FACILITY_WRENCH_TOPIC: &str = "/facility/wrench";
-// These lie in a body's namespace.
+
+/// The topic, in a body's namespace, of its joints' positions, velocities and efforts.
 pub const JOINT_STATES_TOPIC: &str = "joint_states";
+/// The topic, in a body's namespace, of its impellers and nozzles.
 pub const FANS_TOPIC: &str = "hw/fans";
+/// The topic, in a body's namespace, of the progress of its goal.
 pub const PROGRESS_TOPIC: &str = "mob/progress";
+/// The topic, in a body's namespace, of the magnetic load on it.
 pub const COIL_WRENCH_TOPIC: &str = "emff/wrench";
+/// The topic, in a body's namespace, of its coils' currents.
 pub const COIL_CURRENT_TOPIC: &str = "emff/coil_current";
+/// The topic, in a body's namespace, of its coils' power and energy.
 pub const POWER_TOPIC: &str = "emff/power";
+/// The topic, in a body's namespace, of its reaction wheels.
 pub const WHEELS_TOPIC: &str = "hw/wheels";
+/// The topic, in a body's namespace, of the mean contact load on it.
 pub const CONTACT_WRENCH_TOPIC: &str = "contact/wrench";
 
+/// The name of the world's frame.
 pub const WORLD_FRAME: &str = "world";
 
-/// A topic's namespace, which may be a body's name, and the rest.
+/// Splits a topic's name into its namespace, which may be a body's name, and the rest.
 pub fn in_namespace(topic: &str) -> (&str, &str) {
     topic
         .trim_start_matches('/')
         .split_once('/')
         .unwrap_or_default()
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Topic<'a> {
-    /// Absolute, or relative to the body's namespace.
-    name: &'static str,
-    body: Option<BodyId>,
-    /// The sensor whose name ends the topic's, if the topic is one sensor's.
-    sensor: Option<TopicSensor<'a>>,
-    pub schema: Schema,
-    pub kind: Kind,
-}
-
-/// One of a body's sensors that have a topic each under a common name.
-#[derive(Clone, Copy, Debug)]
-struct TopicSensor<'a> {
-    /// Tells the sensor from the others under that name.
-    index: usize,
-    name: &'a str,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Of something that goes on, so that any may be left out.
-    Samples,
-    Events,
-    /// Changes of a state, whose last a late subscriber is given.
-    Latched,
-}
-
-/// Tells topics apart without building their names.
-pub type TopicKey = (&'static str, Option<BodyId>, Option<usize>);
-
-/// A topic's name, and the body in whose namespace it lies.
-type Place = (&'static str, Option<BodyId>);
-
-impl Topic<'_> {
-    pub fn key(&self) -> TopicKey {
-        (self.name, self.body, self.sensor.map(|sensor| sensor.index))
-    }
-
-    pub fn full_name(&self, world: &World) -> String {
-        let Some(body) = self.body.map(|body| &world.bodies[body]) else {
-            return self.name.into();
-        };
-        let sensor = self.sensor.map_or("", |sensor| sensor.name);
-        format!("/{}/{}{sensor}", body.name, self.name)
-    }
-}
-
-/// A bag or a node's publishers.
-pub trait Sink {
-    /// Asked of every topic in every tick, even with nothing to write, so that it can be advertised.
-    fn wants(&mut self, world: &World, topic: &Topic) -> bool;
-    fn write(&mut self, world: &World, topic: &Topic, payload: &[u8]);
-
-    /// How many ticks this one stands for, in a sink that leaves samples out.
-    fn ticks_covered(&self) -> u64 {
-        1
-    }
-}
-
-struct Out<'a, S> {
-    sink: &'a mut S,
-    world: &'a World,
-    payload: Vec<u8>,
-}
-
-impl<'a, S: Sink> Out<'a, S> {
-    fn new(sink: &'a mut S, world: &'a World) -> Self {
-        Self {
-            sink,
-            world,
-            payload: Vec::with_capacity(1024),
-        }
-    }
-
-    /// For a topic that comes once in each period.
-    fn is_due(&self, tick: u64, period_ns: u64) -> bool {
-        self.world
-            .was_due_within(tick, self.sink.ticks_covered(), period_ns)
-    }
-
-    fn one<M: Message>(&mut self, key: Place, message: impl FnOnce() -> M) {
-        self.each(key, Kind::Samples, || [message()]);
-    }
-
-    fn each<M: Message, I: IntoIterator<Item = M>>(
-        &mut self,
-        key: Place,
-        kind: Kind,
-        messages: impl FnOnce() -> I,
-    ) {
-        self.send(
-            Topic {
-                name: key.0,
-                body: key.1,
-                sensor: None,
-                schema: M::SCHEMA,
-                kind,
-            },
-            messages,
-        );
-    }
-
-    fn send<M: Message, I: IntoIterator<Item = M>>(
-        &mut self,
-        topic: Topic,
-        messages: impl FnOnce() -> I,
-    ) {
-        if self.sink.wants(self.world, &topic) {
-            for message in messages() {
-                message.encode_into(&mut self.payload);
-                self.sink.write(self.world, &topic, &self.payload);
-            }
-        }
-    }
 }

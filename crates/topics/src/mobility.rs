@@ -1,9 +1,9 @@
-//! The topics of `mobility`.
+//! The topics of a robot's flight software: its estimate, commands, progress and results.
 
 use super::convert::{
     body_frame, header, inertia, pose, stamped_pose, stamped_twist, twist, vector, wrench,
 };
-use super::{Kind, Out, PROGRESS_TOPIC, Sink, WORLD_FRAME};
+use super::{Kind, PROGRESS_TOPIC, Sink, TopicWriter, WORLD_FRAME, on_body};
 use lodestone_flight::{
     Activity, ArmState, Demand, DockReport, DockState, Estimate, Outcome, Progress, Setpoint,
     Vehicle,
@@ -17,58 +17,65 @@ use lodestone_physics::fans::FanCommand;
 use lodestone_physics::{LinkState, Pose, Vec3};
 use lodestone_sim::{MobilityAnswer, Tick};
 
-// Guests may publish on these two as well. The frame tells ours from theirs.
+/// The topic of the wrench that the controller asks for. Guests may publish on it too.
 pub const FAM_COMMAND_TOPIC: &str = "gnc/ctl/command";
+/// The topic of the impellers' speeds and the nozzles' openings. Guests may publish on it too.
 pub const PMC_COMMAND_TOPIC: &str = "hw/pmc/command";
+/// The frame that tells the simulator's commands from a guest's on the same topic.
 pub const OWN_COMMAND_FRAME: &str = "lodestone";
-/// Of a `PmcGoal`'s motor speed.
+/// The counts of a `PmcGoal`'s motor speed that stand for 1 rad/s.
 pub const COUNTS_PER_RAD_S: f64 = 0.792095;
 
-pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnswer, now: &Time) {
-    let (
-        world,
-        index,
-        MobilityAnswer {
-            decision,
-            estimate,
-            arm,
-            previous_activity,
-            previous_arm_state,
-            ..
-        },
-    ) = (out.world, Some(answer.body), answer);
-    let (body, progress) = (&world.bodies[answer.body], &decision.progress);
+/// Writes the topics of one robot.
+pub(super) fn write(
+    out: &mut TopicWriter<impl Sink>,
+    tick: &Tick,
+    answer: &MobilityAnswer,
+    now: &Time,
+) {
+    let world = out.world;
+    let id = answer.body;
+    let body = &world.bodies[id];
+    let MobilityAnswer {
+        decision, estimate, ..
+    } = answer;
+    let progress = &decision.progress;
     let Some(vehicle) = &body.vehicle else { return };
-    out.one(("loc/pose", index), || stamped_pose(now, &estimate.root));
-    out.one(("loc/twist", index), || stamped_twist(now, &estimate.root));
-    out.one(("odom", index), || odometry(body, estimate, now));
-    out.one(("gnc/ekf", index), || ekf_state(body, estimate, now));
-    out.one(("gnc/ctl/traj", index), || {
+    out.sample(on_body(id, "loc/pose"), || {
+        stamped_pose(now, &estimate.root)
+    });
+    out.sample(on_body(id, "loc/twist"), || {
+        stamped_twist(now, &estimate.root)
+    });
+    out.sample(on_body(id, "odom"), || odometry(body, estimate, now));
+    out.sample(on_body(id, "gnc/ekf"), || ekf_state(body, estimate, now));
+    out.sample(on_body(id, "gnc/ctl/traj"), || {
         control_state(&progress.setpoint, now)
     });
-    out.each((FAM_COMMAND_TOPIC, index), Kind::Samples, || {
+    out.write(on_body(id, FAM_COMMAND_TOPIC), Kind::Samples, || {
         decision
             .demand
             .map(|demand| fam_command(&demand, progress, now))
     });
-    out.one((PMC_COMMAND_TOPIC, index), || {
+    out.sample(on_body(id, PMC_COMMAND_TOPIC), || {
         pmc_command(vehicle, &decision.fans, now)
     });
-    out.one((PROGRESS_TOPIC, index), || motion_progress(progress, now));
-    out.each(("mob/result", index), Kind::Latched, || {
-        decision.outcomes.iter().map(|outcome| result(outcome, now))
+    out.sample(on_body(id, PROGRESS_TOPIC), || {
+        motion_progress(progress, now)
+    });
+    out.write(on_body(id, "mob/result"), Kind::Latched, || {
+        results(&decision.outcomes, now)
     });
 
-    let was = *previous_activity;
-    out.each(("mob/state", index), Kind::Latched, || {
+    let was = answer.previous_activity;
+    out.write(on_body(id, "mob/state"), Kind::Latched, || {
         (was != Some(progress.activity)).then(|| motion_state(was, progress.activity, now))
     });
-    out.each(("mob/flight_mode", index), Kind::Latched, || {
+    out.write(on_body(id, "mob/flight_mode"), Kind::Latched, || {
         (answer.mode_has_changed || tick.revised).then(|| flight_mode(vehicle, &progress.mode, now))
     });
-    out.each(("mob/inertia", index), Kind::Latched, || {
-        let is_due =
-            previous_activity.is_none() || tick.revised || world.is_due(tick.index, 1_000_000_000);
+    out.write(on_body(id, "mob/inertia"), Kind::Latched, || {
+        let is_due = was.is_none() || tick.revised || world.is_due(tick.index, 1_000_000_000);
         is_due.then(|| InertiaStamped {
             header: header(now, body_frame(body)),
             inertia: inertia(&answer.mass),
@@ -76,20 +83,20 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, answer: &MobilityAnsw
     });
     if !body.mechanism.fittings.ports.is_empty() {
         let dock = &answer.dock;
-        out.each(("beh/dock/state", index), Kind::Latched, || {
+        out.write(on_body(id, "beh/dock/state"), Kind::Latched, || {
             (dock.was != Some(dock.state)).then(|| dock_state(dock, now))
         });
-        out.each(("beh/dock/result", index), Kind::Latched, || {
-            dock.outcomes.iter().map(|outcome| result(outcome, now))
+        out.write(on_body(id, "beh/dock/result"), Kind::Latched, || {
+            results(&dock.outcomes, now)
         });
     }
-    if let Some(arm) = arm {
-        let was = *previous_arm_state;
-        out.each(("beh/arm/state", index), Kind::Latched, || {
+    if let Some(arm) = &answer.arm {
+        let was = answer.previous_arm_state;
+        out.write(on_body(id, "beh/arm/state"), Kind::Latched, || {
             (was != Some(arm.state)).then(|| arm_state(was, arm.state, now))
         });
-        out.each(("beh/arm/result", index), Kind::Latched, || {
-            arm.outcomes.iter().map(|outcome| result(outcome, now))
+        out.write(on_body(id, "beh/arm/result"), Kind::Latched, || {
+            results(&arm.outcomes, now)
         });
     }
 }
@@ -98,38 +105,35 @@ fn in_body_axes(root: &LinkState, world: Vec3) -> Vec3 {
     root.pose.rotation.inverse_transform_vector(&world)
 }
 
-/// Its covariances are the filter's variances. Those of attitude and velocity are near enough the same on any axes.
-fn odometry(
-    body: &Body,
-    Estimate {
-        root, variances, ..
-    }: &Estimate,
-    now: &Time,
-) -> Odometry {
-    let diagonal = |parts: [&[f64]; 2]| {
-        std::array::from_fn(|entry| {
-            if entry % 7 == 0 {
-                parts[entry / 21][entry / 7 % 3]
-            } else {
-                0.0
-            }
-        })
-    };
+/// Converts an estimate into odometry, with the filter's variances as its covariances. Those of
+/// attitude and velocity are near enough the same on any axes.
+fn odometry(body: &Body, estimate: &Estimate, now: &Time) -> Odometry {
+    let root = &estimate.root;
+    let variances = &estimate.variances;
     Odometry {
         header: header(now, WORLD_FRAME),
         child_frame_id: body_frame(body),
         pose: PoseWithCovariance {
             pose: pose(&root.pose),
-            covariance: diagonal([&variances[12..], variances]),
+            covariance: covariance(&variances[12..15], &variances[0..3]),
         },
         twist: TwistWithCovariance {
             twist: twist(
                 in_body_axes(root, root.velocity),
                 in_body_axes(root, root.omega),
             ),
-            covariance: diagonal([&variances[6..], &variances[3..]]),
+            covariance: covariance(&variances[6..9], &variances[3..6]),
         },
     }
+}
+
+/// Returns a diagonal 6 × 6 covariance, row by row, from three linear and three angular variances.
+fn covariance(linear: &[f64], angular: &[f64]) -> [f64; 36] {
+    let mut matrix = [0.0; 36];
+    for (axis, &variance) in linear.iter().chain(angular).enumerate() {
+        matrix[6 * axis + axis] = variance;
+    }
+    matrix
 }
 
 fn ekf_state(body: &Body, estimate: &Estimate, now: &Time) -> msg::EkfState {
@@ -151,16 +155,13 @@ fn ekf_state(body: &Body, estimate: &Estimate, now: &Time) -> msg::EkfState {
     }
 }
 
+/// Converts a setpoint and its time into a `ControlState` message.
 pub fn control_state(setpoint: &Setpoint, when: &Time) -> msg::ControlState {
-    let (twist, accel) = (
-        twist(setpoint.velocity, setpoint.omega),
-        twist(setpoint.accel, setpoint.alpha),
-    );
     msg::ControlState {
         when: when.clone(),
         pose: pose(&setpoint.pose),
-        twist,
-        accel,
+        twist: twist(setpoint.velocity, setpoint.omega),
+        accel: twist(setpoint.accel, setpoint.alpha),
     }
 }
 
@@ -186,25 +187,27 @@ fn fam_command(demand: &Demand, progress: &Progress, now: &Time) -> msg::FamComm
     }
 }
 
+/// Returns a goal for each fan module, and then one with no speed for all the thrusters.
 fn pmc_command(vehicle: &Vehicle, command: &FanCommand, now: &Time) -> msg::PmcCommand {
-    let modules = vehicle
-        .fans
-        .modules
-        .iter()
-        .zip(&command.speeds_rad_s)
-        .map(|(module, speed)| (module.nozzles.len(), *speed));
     let mut flaps = command.flaps.iter().copied();
-    let goal = |(count, speed_rad_s): (usize, f64)| msg::PmcGoal {
+    let mut goal = |nozzles: usize, speed_rad_s: f64| msg::PmcGoal {
         motor_speed: (speed_rad_s * COUNTS_PER_RAD_S).round() as u8,
-        nozzle_positions: flaps.by_ref().take(count).collect(),
+        nozzle_positions: flaps.by_ref().take(nozzles).collect(),
     };
-    let thrusters = Some((vehicle.thrusters.len(), 0.0)).filter(|own| own.0 > 0);
+    let mut goals = Vec::new();
+    for (module, &speed_rad_s) in vehicle.fans.modules.iter().zip(&command.speeds_rad_s) {
+        goals.push(goal(module.nozzles.len(), speed_rad_s));
+    }
+    if !vehicle.thrusters.is_empty() {
+        goals.push(goal(vehicle.thrusters.len(), 0.0));
+    }
     msg::PmcCommand {
         header: header(now, OWN_COMMAND_FRAME),
-        goals: modules.chain(thrusters).map(goal).collect(),
+        goals,
     }
 }
 
+/// Converts the progress of a robot's goal into its message.
 pub fn motion_progress(progress: &Progress, now: &Time) -> msg::MotionProgress {
     let Progress {
         setpoint,
@@ -234,13 +237,16 @@ pub fn motion_progress(progress: &Progress, now: &Time) -> msg::MotionProgress {
     }
 }
 
-/// Empty if nothing has changed.
+/// Describes a change of state, as `OLD -> NEW`. The text is empty if nothing has changed.
 fn event(was: Option<String>, is: &str) -> String {
-    Some(was.unwrap_or("INITIALIZING".into()))
-        .filter(|was| was != is)
-        .map_or(String::new(), |was| format!("{was} -> {is}"))
+    let was = was.as_deref().unwrap_or("INITIALIZING");
+    if was == is {
+        return String::new();
+    }
+    format!("{was} -> {is}")
 }
 
+/// Returns the message for a robot's activity, and the change that led to it.
 pub fn motion_state(was: Option<Activity>, is: Activity, now: &Time) -> msg::MotionState {
     msg::MotionState {
         header: header(now, ""),
@@ -250,6 +256,7 @@ pub fn motion_state(was: Option<Activity>, is: Activity, now: &Time) -> msg::Mot
     }
 }
 
+/// Returns the message for the state of docking, and the change that led to it.
 pub fn dock_state(DockReport { state, was, .. }: &DockReport, now: &Time) -> msg::DockState {
     msg::DockState {
         header: header(now, ""),
@@ -259,6 +266,7 @@ pub fn dock_state(DockReport { state, was, .. }: &DockReport, now: &Time) -> msg
     }
 }
 
+/// Returns the message for the arm's state, and the change that led to it.
 pub fn arm_state(was: Option<ArmState>, is: ArmState, now: &Time) -> msg::ArmState {
     msg::ArmState {
         header: header(now, ""),
@@ -268,8 +276,11 @@ pub fn arm_state(was: Option<ArmState>, is: ArmState, now: &Time) -> msg::ArmSta
     }
 }
 
+/// Returns the gains, limits and tolerances of a flight mode, or an empty message if the vehicle
+/// has no mode of that name.
 pub fn flight_mode(vehicle: &Vehicle, name: &str, now: &Time) -> msg::FlightMode {
-    let (gains, planning) = (&vehicle.params.gains, &vehicle.params.planner);
+    let gains = &vehicle.params.gains;
+    let planning = &vehicle.params.planner;
     let Ok(mode) = vehicle.params.mode(name) else {
         return msg::FlightMode::default();
     };
@@ -298,11 +309,12 @@ pub fn flight_mode(vehicle: &Vehicle, name: &str, now: &Time) -> msg::FlightMode
     }
 }
 
-pub(super) fn result(outcome: &Outcome, now: &Time) -> msg::MotionResult {
-    msg::MotionResult {
+/// Returns a result message for each goal that has ended.
+pub(super) fn results(outcomes: &[Outcome], now: &Time) -> impl Iterator<Item = msg::MotionResult> {
+    outcomes.iter().map(move |outcome| msg::MotionResult {
         header: header(now, ""),
         goal_id: outcome.goal_id.clone(),
         response: outcome.response,
         fsm_result: outcome.text.clone(),
-    }
+    })
 }

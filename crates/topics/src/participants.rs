@@ -1,13 +1,13 @@
-//! Says which participant has which topics.
+//! Routes each participant's answer to the module that writes its topics.
 
 use super::convert::stamp;
-use super::{Out, Sink, contact, emff, formation, mobility};
+use super::{Sink, TopicWriter, contact, emff, formation, mobility};
 use lodestone_model::World;
 use lodestone_sim::{Answer, Finished, Tick};
 
 /// Writes the topics of the participant that gave `answer`, as its node does.
 pub fn write_answer(sink: &mut impl Sink, world: &World, tick: &Tick, answer: &Answer) {
-    let mut out = Out::new(sink, world);
+    let mut out = TopicWriter::new(sink, world);
     let now = stamp(world, tick.index);
     match answer {
         Answer::Emff(answer) => emff::write(&mut out, tick, answer, &now),
@@ -20,7 +20,7 @@ pub fn write_answer(sink: &mut impl Sink, world: &World, tick: &Tick, answer: &A
 /// Writes the topics of all the participants.
 pub fn write_answers(sink: &mut impl Sink, finished: Finished) {
     let tick = finished.tick;
-    let mut out = Out::new(sink, finished.world);
+    let mut out = TopicWriter::new(sink, finished.world);
     let now = stamp(finished.world, tick.index);
     emff::write(&mut out, tick, &finished.answers.emff, &now);
     contact::write(&mut out, tick, &now);

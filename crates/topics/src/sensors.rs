@@ -1,8 +1,7 @@
 //! The topics `hw/imu`, `hw/range` and `sensors/<name>`, and the frames of all sensors.
 
 use super::convert::{body_frame, header, stamp, transform, vector};
-use super::{Kind, Out, Sink, Topic, TopicSensor};
-use lodestone_messages::Message;
+use super::{Kind, Sink, TopicWriter, on_body};
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::geometry_msgs::TransformStamped;
 use lodestone_messages::lodestone_msgs::Signals;
@@ -16,16 +15,11 @@ const INFRARED: u8 = 1;
 /// The name of a magnetometer's frame in its body's namespace.
 pub const MAGNETOMETER_FRAME: &str = "mag";
 
-/// It gives way to a link of that name.
+/// Returns a sensor's frame in its body's namespace. It gets a suffix if a link has that name.
 pub fn frame_id(body: &Body, name: &str) -> String {
     let is_taken = body.frames.iter().any(|frame| frame.name == name);
-    [
-        body.name.as_str(),
-        "/",
-        name,
-        if is_taken { "_sensor" } else { "" },
-    ]
-    .concat()
+    let suffix = if is_taken { "_sensor" } else { "" };
+    [&body.name, "/", name, suffix].concat()
 }
 
 /// Returns the frame of a load sensor, or of a sensor that is published under `sensors/`.
@@ -57,7 +51,7 @@ pub fn mounts(body: &Body, id: BodyId, tick: &Tick) -> Vec<(String, Mount)> {
 }
 
 /// Writes each new reading of the sensors that have no message type of their own.
-pub(super) fn write_outputs(out: &mut Out<impl Sink>, tick: &Tick) {
+pub(super) fn write_outputs(out: &mut TopicWriter<impl Sink>, tick: &Tick) {
     let world = out.world;
     for (position, output) in tick.sensors.iter().enumerate() {
         let reading = &output.reading;
@@ -65,13 +59,7 @@ pub(super) fn write_outputs(out: &mut Out<impl Sink>, tick: &Tick) {
         let earlier = tick.sensors[..position].iter();
         let index = earlier.filter(|other| other.body == output.body).count();
         let name = &reading.name;
-        let topic = Topic {
-            name: "sensors/",
-            body: Some(output.body),
-            sensor: Some(TopicSensor { index, name }),
-            schema: Signals::SCHEMA,
-            kind: Kind::Samples,
-        };
+        let topic = on_body(output.body, "sensors/{}").with_part(index, name);
         let is_new = tick.index - reading.tick < out.sink.ticks_covered();
         let message = || Signals {
             header: header(
@@ -82,23 +70,21 @@ pub(super) fn write_outputs(out: &mut Out<impl Sink>, tick: &Tick) {
             value: reading.values.clone(),
             state: String::new(),
         };
-        out.send(topic, || {
+        out.write(topic, Kind::Samples, || {
             (is_new && !reading.values.is_empty()).then(message)
         });
     }
 }
 
-/// Its x is where the range sensor looks.
+/// Returns the range sensor's frame, whose x is where the sensor looks.
 pub fn beam_frame(
     world: &World,
     tick: &Tick,
     readings: &Readings,
     now: &Time,
 ) -> Option<TransformStamped> {
-    let (body, beam) = (
-        &world.bodies[readings.body],
-        tick.states[readings.body].pose.rotation.inverse() * readings.beam?,
-    );
+    let body = &world.bodies[readings.body];
+    let beam = tick.states[readings.body].pose.rotation.inverse() * readings.beam?;
     let rotation = turn_to(Vec3::x(), beam, Vec3::z());
     Some(transform(
         header(now, body_frame(body)),
@@ -107,7 +93,8 @@ pub fn beam_frame(
     ))
 }
 
-pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: BodyId, now: &Time) {
+/// Writes the readings of a body's IMU and range sensor.
+pub(super) fn write(out: &mut TopicWriter<impl Sink>, tick: &Tick, index: BodyId, now: &Time) {
     let world = out.world;
     let Some(imu) = &world.bodies[index].devices.imu else {
         return;
@@ -116,7 +103,7 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: BodyId, now: &
     let Some(readings) = tick.readings_of(index) else {
         return;
     };
-    out.one(("hw/imu", Some(index)), || Imu {
+    out.sample(on_body(index, "hw/imu"), || Imu {
         header: header(now, frame_id(&world.bodies[index], "imu")),
         // ROS's way to say that there is no orientation.
         orientation_covariance: diagonal(-1.0),
@@ -127,20 +114,21 @@ pub(super) fn write(out: &mut Out<impl Sink>, tick: &Tick, index: BodyId, now: &
         ..Imu::default()
     });
     if world.has_range_sensor(index) {
-        out.each(("hw/range", Some(index)), Kind::Samples, || {
+        out.write(on_body(index, "hw/range"), Kind::Samples, || {
             readings.beam.map(|_| Range {
                 header: header(now, frame_id(&world.bodies[index], "range")),
                 radiation_type: INFRARED,
                 max_range: sensors.range_m as f32,
                 range: readings
                     .echo
-                    .map_or(f32::INFINITY, |echo| echo.range_m as f32),
+                    .map_or(f32::INFINITY, |hit| hit.range_m as f32),
                 ..Range::default()
             })
         });
     }
 }
 
+/// Returns a 3 × 3 covariance, row by row, with the same variance on each axis.
 pub fn diagonal(variance: f64) -> [f64; 9] {
     std::array::from_fn(|entry| if entry % 4 == 0 { variance } else { 0.0 })
 }

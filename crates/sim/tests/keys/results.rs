@@ -92,11 +92,11 @@ impl Run {
 
 impl Sink for Messages {
     fn wants(&mut self, _: &World, topic: &Topic) -> bool {
-        !ECHOING_TOPICS.contains(&topic.key().0)
+        !ECHOING_TOPICS.contains(&topic.key().name)
     }
 
     fn write(&mut self, _: &World, topic: &Topic, payload: &[u8]) {
-        if topic.key().0 == "/tf_static" {
+        if topic.key().name == "/tf_static" {
             // The message ends with that frame's quaternion.
             self.last_static_frame = payload[payload.len() - size_of::<[f64; 4]>()..].into();
         } else {
