@@ -54,7 +54,7 @@ const SCENARIO: &str = "
 duration_s: 20
 tick_s: 0.02
 bodies:
-  satellite: {sphere: 0.2, mass_kg: 10, body_rate_rad_s: [0, 0, 0.1]}
+  satellite: {shape: {sphere: 0.2}, mass_kg: 10, body_rate_rad_s: [0, 0, 0.1]}
 ";
 
 fn spinning_satellite() -> Result<Simulation, Error> {

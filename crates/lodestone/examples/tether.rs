@@ -42,8 +42,8 @@ impl ForceModel for Tether {
 const SCENARIO: &str = "
 duration_s: 4
 bodies:
-  station: {sphere: 0.2, mass_kg: 30}
-  probe: {sphere: 0.1, mass_kg: 10, position_m: [1, 0, 0], velocity_m_s: [0.5, 0, 0]}
+  station: {shape: {sphere: 0.2}, mass_kg: 30}
+  probe: {shape: {sphere: 0.1}, mass_kg: 10, position_m: [1, 0, 0], velocity_m_s: [0.5, 0, 0]}
 ";
 
 fn tethered_probe() -> Result<Simulation, Error> {

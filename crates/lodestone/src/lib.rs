@@ -45,7 +45,8 @@
 //! ```
 //! use lodestone::{Simulation, json};
 //!
-//! let mut simulation = Simulation::from_yaml("bodies: {ball: {sphere: 0.1, mass_kg: 2}}", &[])?;
+//! let scenario = "bodies: {ball: {shape: {sphere: 0.1}, mass_kg: 2}}";
+//! let mut simulation = Simulation::from_yaml(scenario, &[])?;
 //! let at_rest = simulation.save();
 //!
 //! simulation.command_by_keys(json!({"push": {"body": "ball", "force_n": [1, 0, 0]}}))?;
@@ -79,13 +80,17 @@
 //!         SensorMount::on_body("ball")
 //!     }
 //!
-//!     fn sample(&mut self, context: &SensorContext, _: &mut Noise) -> Result<Measurement, SensorError> {
+//!     fn sample(
+//!         &mut self,
+//!         context: &SensorContext,
+//!         _noise: &mut Noise,
+//!     ) -> Result<Measurement, SensorError> {
 //!         Ok(Measurement::new([("speed_m_s", context.state().velocity.norm())]))
 //!     }
 //! }
 //!
 //! # let folder = tempfile::tempdir().unwrap();
-//! let scenario = "bodies: {ball: {sphere: 0.1, mass_kg: 2, velocity_m_s: [3, 4, 0]}}";
+//! let scenario = "bodies: {ball: {shape: {sphere: 0.1}, mass_kg: 2, velocity_m_s: [3, 4, 0]}}";
 //! let mut simulation = Simulation::from_yaml(scenario, &[])?;
 //! simulation.add_sensor(Speedometer)?;
 //! simulation.record(&folder, lodestone::IfRunExists::Refuse)?;

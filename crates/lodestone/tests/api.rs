@@ -9,7 +9,7 @@ use lodestone_record::Original;
 use std::ops::ControlFlow;
 
 fn ball() -> Simulation {
-    let scenario = "bodies: {ball: {sphere: 0.1, mass_kg: 2}}";
+    let scenario = "bodies: {ball: {shape: {sphere: 0.1}, mass_kg: 2}}";
     Simulation::from_yaml(scenario, &["duration_s=0.16"]).unwrap()
 }
 
