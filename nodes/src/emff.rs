@@ -118,7 +118,7 @@ impl Adapter for EmffNode {
     ) -> Result<bool, Failure> {
         if let Some(world) = &client.world {
             for body in &world.bodies {
-                let has_inputs = !body.coils.is_empty() || !body.devices.wheels.is_empty();
+                let has_inputs = !body.coils.is_empty() || !body.wheels.is_empty();
                 if has_inputs && !self.topics_by_body.contains_key(&body.name) {
                     let topics = CoilTopics::new(node, &body.name)?;
                     self.topics_by_body.insert(body.name.clone(), topics);

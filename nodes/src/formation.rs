@@ -36,7 +36,7 @@ pub fn main() -> Result<(), Failure> {
 
 impl Adapter for FormationNode {
     fn is_needed(&self, world: Option<&World>) -> bool {
-        world.is_some_and(|world| world.has_formation)
+        world.is_some_and(|world| world.has_formation())
     }
 
     fn parameters(&self, world: &World) -> Option<Value> {
@@ -63,9 +63,9 @@ impl Adapter for FormationNode {
     }
 
     fn on_answer(&mut self, world: &World, tick: &Tick, answer: &Answer) {
-        if let Answer::Formation(answer) = answer {
+        if let Answer::Formation(answers) = answer {
             let now = &topics::stamp(world, tick.index);
-            self.server.report(FormationTick { answer, now });
+            self.server.report(FormationTick { answers, now });
         }
     }
 
@@ -75,16 +75,16 @@ impl Adapter for FormationNode {
     }
 }
 
-/// The formation controller's answer to one tick.
+/// The formation controllers' answers to one tick.
 #[derive(Clone, Copy)]
 pub struct FormationTick<'a> {
-    answer: &'a FormationAnswer,
+    answers: &'a [FormationAnswer],
     now: &'a Time,
 }
 
 impl GoalReport for FormationTick<'_> {
     fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        self.answer.outcomes.iter()
+        self.answers.iter().flat_map(|answer| &answer.outcomes)
     }
 }
 
@@ -99,7 +99,7 @@ pub enum FormationFieldError {
     NoSingleShape,
     /// An orientation is not a rotation.
     #[error(transparent)]
-    Orientation(Box<dyn std::error::Error>),
+    Orientation(#[from] lodestone_model::check::QuaternionError),
 }
 
 impl CommandAction for Formation::Action {
@@ -110,20 +110,24 @@ impl CommandAction for Formation::Action {
     const ABANDONED: i32 = Response::ControlFailed as i32;
 
     fn command(goal: &Formation::Goal, context: GoalContext) -> Result<Command, Self::Error> {
-        Ok(Command::Formation(FormationCommand::Goal(FormationGoal {
-            id: context.id,
-            target: target(goal)?,
-        })))
+        Ok(Command::Formation(FormationCommand::Goal {
+            name: goal.name.clone(),
+            goal: FormationGoal {
+                id: context.id,
+                target: target(goal)?,
+            },
+        }))
     }
 
     fn cancel(_: &str, goal_id: String) -> Command {
         Command::Formation(FormationCommand::Cancel { goal_id })
     }
 
-    fn feedback(FormationTick { answer, now }: FormationTick, id: &str) -> Option<Self::Feedback> {
-        let is_under_way = answer.progress.goal_id.as_deref() == Some(id);
-        is_under_way.then(|| Formation::Feedback {
-            state: to_r2r(&topics::formation_state(&answer.progress, now)),
+    fn feedback(FormationTick { answers, now }: FormationTick, id: &str) -> Option<Self::Feedback> {
+        let has_goal = |answer: &&FormationAnswer| answer.progress.goal_id.as_deref() == Some(id);
+        let progress = &answers.iter().find(has_goal)?.progress;
+        Some(Formation::Feedback {
+            state: to_r2r(&topics::formation_state(progress, now)),
         })
     }
 
@@ -157,8 +161,7 @@ fn target(goal: &Formation::Goal) -> Result<Option<Target>, FormationFieldError>
         if xyzw.iter().all(|part| part.is_nan()) {
             attitudes.push(None);
         } else {
-            let to_error = |cause| FormationFieldError::Orientation(Box::from(cause));
-            attitudes.push(Some(unit_quaternion(xyzw).map_err(to_error)?));
+            attitudes.push(Some(unit_quaternion(xyzw)?));
         }
     }
     Ok(Some(Target {

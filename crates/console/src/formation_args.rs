@@ -40,6 +40,9 @@ pub struct FormationArgs {
     #[arg(long, conflicts_with = "members")]
     release: bool,
 
+    /// The formation that the goal is for, if several fly at once
+    #[arg(long)]
+    name: Option<String>,
     /// How many seconds to wait for the simulation
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
     pub connect: u32,
@@ -55,6 +58,7 @@ impl FormationArgs {
     /// Returns the command that sends the formation this goal.
     pub fn command(&self, goal_id: String) -> Result<Command, Failure> {
         let mut spec = FormationSpec {
+            name: self.name.clone().unwrap_or_default(),
             range_m: self.range,
             in_world: self.world,
             dock: self.dock,

@@ -87,7 +87,7 @@ fn describe(body: &Body, world: &World, out: &mut impl Write) -> io::Result<()> 
 /// Returns how many of each kind of element a body has, as in "coils 3, wheels 3".
 fn element_counts(body: &Body) -> String {
     let linkage = &body.mechanism.linkage;
-    let vehicle = body.vehicle.as_ref();
+    let vehicle = body.vehicle();
     let nozzles = vehicle.map_or(0, |vehicle| vehicle.fans.nozzles().count());
     let thrusters = vehicle.map_or(0, |vehicle| vehicle.thrusters.len());
     let shapes = body.mechanism.links.iter().map(|link| link.colliders.len());
@@ -95,8 +95,8 @@ fn element_counts(body: &Body) -> String {
     let mut counts = Vec::new();
     for (element, count) in [
         ("coils", body.coils.len()),
-        ("magnets", body.devices.magnets.len()),
-        ("wheels", body.devices.wheels.len()),
+        ("magnets", body.magnets.len()),
+        ("wheels", body.wheels.len()),
         ("nozzles", nozzles),
         ("thrusters", thrusters),
         ("collision shapes", shapes.sum()),

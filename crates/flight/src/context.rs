@@ -23,7 +23,7 @@ pub struct Echo {
 /// The inputs of a robot's flight software in one tick.
 pub struct FlightContext<'a> {
     /// The robot's propulsion and parameters.
-    pub vehicle: &'a Vehicle,
+    pub vehicle: Vehicle<'a>,
     /// The robot's links and joints.
     pub mechanism: &'a Mechanism,
     /// The mass properties of the whole vehicle, with its joints where they are now.

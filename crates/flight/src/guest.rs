@@ -61,13 +61,8 @@ pub enum GuestInputError {
 
 impl GuestInput {
     /// Checks that `vehicle` can take this command.
-    // TEMPORARY
-    pub fn check(&self, vehicle: &Vehicle) -> Result<(), String> {
-        Ok(self.check_for(vehicle)?)
-    }
-
     /// Checks that `vehicle` can take this command.
-    pub fn check_for(&self, vehicle: &Vehicle) -> Result<(), GuestInputError> {
+    pub fn check(&self, vehicle: Vehicle) -> Result<(), GuestInputError> {
         match self {
             Self::Setpoint { setpoint, .. } => setpoint.check()?,
             Self::Wrench(Wrench { force, torque }) => {

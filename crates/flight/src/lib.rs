@@ -55,7 +55,7 @@ pub use planning::{
 };
 pub use setpoint::{BadSetpoint, Setpoint, TrackingError};
 pub use software::{FlightOutput, FlightSoftware};
-pub use vehicle::{Navigation, Vehicle};
+pub use vehicle::{FlightConfig, Navigation, Vehicle};
 
 // TEMPORARY
 macro_rules! into_string {

@@ -6,34 +6,50 @@ use lodestone_physics::{MassProperties, Pose, Propulsion, Thruster};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// A robot's propulsion, sensors and parameters, as its flight software knows them.
+/// How one robot's flight software is set up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Vehicle {
+pub struct FlightConfig {
     /// The mass properties with the joints as they start. The allocator works about this centre of
     /// mass.
     pub mass: MassProperties,
-    /// The fan modules and their nozzles.
-    pub fans: Fans,
-    /// The thrusters, which follow the nozzles in every list of openings.
-    pub thrusters: Vec<Thruster>,
-    /// The control allocator for these nozzles and thrusters.
+    /// The control allocator for the robot's nozzles and thrusters.
     pub allocator: Allocator,
-    /// The parameters of the flight software.
+    /// The gains, limits and flight modes.
     pub params: FlightParams,
     /// Where the flight software gets the robot's state from.
     pub navigation: Navigation,
-    /// The pose of the IMU in the body's frame.
+    /// Where the filter takes the IMU to be, in the body's frame.
     pub body_from_imu: Pose,
-    /// The perching arm, if the robot has one.
-    pub arm: Option<Arm>,
 }
 
-impl Vehicle {
+/// A view of the parts of a robot that its flight software knows.
+#[derive(Clone, Copy)]
+pub struct Vehicle<'a> {
+    /// The fan modules and their nozzles.
+    pub fans: &'a Fans,
+    /// The thrusters, which follow the nozzles in every list of openings.
+    pub thrusters: &'a [Thruster],
+    /// The perching arm, if the robot has one.
+    pub arm: Option<Arm>,
+    /// The mass properties with the joints as they start.
+    pub mass: &'a MassProperties,
+    /// The control allocator for the nozzles and thrusters.
+    pub allocator: &'a Allocator,
+    /// The gains, limits and flight modes.
+    pub params: &'a FlightParams,
+    /// Where the flight software gets the robot's state from.
+    pub navigation: Navigation,
+    /// Where the filter takes the IMU to be, in the body's frame.
+    pub body_from_imu: &'a Pose,
+}
+
+impl<'a> Vehicle<'a> {
     /// Returns the fans and the thrusters together.
-    pub fn propulsion(&self) -> Propulsion<'_> {
+    #[inline]
+    pub fn propulsion(self) -> Propulsion<'a> {
         Propulsion {
-            fans: &self.fans,
-            thrusters: &self.thrusters,
+            fans: self.fans,
+            thrusters: self.thrusters,
         }
     }
 }

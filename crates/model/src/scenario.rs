@@ -63,7 +63,7 @@ impl Scenario {
         });
         let bodies = self.world.bodies.iter().chain(spawned);
         bodies
-            .filter(|body| body.vehicle.is_some())
+            .filter(|body| body.is_robot())
             .map(|body| body.name.as_str())
     }
 }

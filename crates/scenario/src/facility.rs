@@ -84,10 +84,10 @@ fn build_facility(world: &World, settings: FacilitySettings) -> Result<Facility,
 /// Returns whether nothing but contact acts on a body.
 fn drifts(body: &Body, world: &World) -> bool {
     let environment = &world.settings.environment;
-    body.vehicle.is_none()
+    !body.is_robot()
         && body.coils.is_empty()
-        && body.devices.magnets.is_empty()
-        && body.devices.wheels.is_empty()
+        && body.magnets.is_empty()
+        && body.wheels.is_empty()
         && body.drag_area_m2 * environment.air_density_kg_m3 == 0.0
         && environment.gravity_m_s2 == Vec3::zeros()
         && environment.orbit.is_none()

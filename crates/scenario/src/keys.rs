@@ -169,7 +169,7 @@ impl ScenarioSpec {
             settings,
             robot_mobility: self.robot_mobility.clone(),
             bodies: Vec::new(),
-            has_formation: false,
+            formations: Vec::new(),
             origin: Default::default(),
             logic_names: Default::default(),
             facility: None,

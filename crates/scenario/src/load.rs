@@ -35,7 +35,7 @@ pub fn load(mut origin: Origin) -> Result<Scenario, InputError> {
     )?;
     let logic = read_logic(&layers, &mut final_world, &mut builder)?;
     final_world.check_material_pairs().map_err(locate)?;
-    world.has_formation = final_world.has_formation;
+    world.formations.clone_from(&final_world.formations);
     world.logic_names = final_world.logic_names.clone();
 
     let duration_s = optional("duration_s", spec.duration_s, check::time).map_err(locate)?;

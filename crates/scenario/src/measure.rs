@@ -188,9 +188,9 @@ impl MeasureSpec {
             Some("takes no `sensor`")
         } else if name == "coil_current_a" && body.coils.is_empty() {
             Some("needs a body that has coils")
-        } else if name == "wheel_momentum_n_m_s" && body.devices.wheels.is_empty() {
+        } else if name == "wheel_momentum_n_m_s" && body.wheels.is_empty() {
             Some("needs a body that has wheels")
-        } else if name == "battery_charge_j" && body.devices.battery.is_none() {
+        } else if name == "battery_charge_j" && body.battery.is_none() {
             Some("needs a body that has a battery")
         } else {
             None

@@ -341,7 +341,7 @@ emff: {ros__parameters: {model: dipole, tolerance: 1.0e-3, coil_current_a: {b: [
         .world;
     let [a, b] = &world.bodies[..] else { panic!() };
     let gains = [a, b].map(|body| {
-        let gains = &body.vehicle.as_ref().unwrap().params.gains;
+        let gains = &body.vehicle().unwrap().params.gains;
         [gains.pos_kp, gains.vel_kd]
     });
     assert_eq!(gains, [[2.0, 4.0], [2.0, 3.0]]);

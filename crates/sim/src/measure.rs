@@ -98,7 +98,7 @@ pub fn measure(
             }
         }
         Measure::NozzleThrust => {
-            let propulsion = world.bodies[id].vehicle.as_ref()?.propulsion();
+            let propulsion = world.bodies[id].vehicle()?.propulsion();
             propulsion.thrusts(&body.fans).fold(0.0, f64::max)
         }
     })

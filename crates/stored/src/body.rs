@@ -5,35 +5,136 @@ use crate::mechanism::{StoredBodyState, StoredMassProperties, StoredMechanism};
 use crate::shape::StoredVisual;
 use crate::world::StoredSpawnOrigin;
 use indexmap::IndexMap;
-use lodestone_flight::{Allocator, Arm, FlightParams, Manipulator, Navigation, Sensors, Vehicle};
+use lodestone_flight::{
+    Allocator, Arm, FlightConfig, FlightParams, Manipulator, Navigation, Sensors,
+};
 use lodestone_model::{
-    Battery, Body, Devices, Frame, MountedCoil, MountedImu, SensorSpecs, Start, Surfaces,
+    Battery, Body, Frame, MountedCoil, MountedImu, SensorSpecs, Start, Surfaces,
 };
 use lodestone_physics::contact::Material;
 use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
 use lodestone_physics::{Pose, Thruster, Vec3, Wheel, Wrench};
+use serde::{Deserialize, Serialize};
 
-stored! {
-    /// One body, in a world or in the command that spawns it.
-    struct StoredBody for Body {
-        name = name: String,
-        mechanism = mechanism: StoredMechanism,
-        frames = frames: Vec<StoredFrame>,
-        coils = coils: Vec<StoredMountedCoil>,
-        devices = devices: StoredDevices,
-        vehicle = vehicle: Option<StoredVehicle>,
-        material = material: Option<String>,
-        surfaces = surfaces: StoredSurfaces,
-        collide = collide: bool,
-        drag_area_m2 = drag_area_m2: f64,
-        start = start: StoredStart,
-        is_deleted = is_deleted: bool,
-        visuals = visuals: Vec<StoredVisual>,
-        origin = origin: Option<Box<StoredSpawnOrigin>>,
+/// One body, in a world or in the command that spawns it.
+#[derive(Serialize, Deserialize)]
+pub struct StoredBody {
+    name: String,
+    mechanism: StoredMechanism,
+    frames: Vec<StoredFrame>,
+    coils: Vec<StoredMountedCoil>,
+    devices: StoredDevices,
+    vehicle: Option<StoredVehicle>,
+    material: Option<String>,
+    surfaces: StoredSurfaces,
+    collide: bool,
+    drag_area_m2: f64,
+    start: StoredStart,
+    is_deleted: bool,
+    visuals: Vec<StoredVisual>,
+    origin: Option<Box<StoredSpawnOrigin>>,
+}
+
+/// The parts that any body may carry.
+#[derive(Serialize, Deserialize)]
+struct StoredDevices {
+    magnets: Vec<(usize, StoredCoil)>,
+    wheels: Vec<Wheel>,
+    sensors: SensorSpecs,
+    battery: Option<Battery>,
+    manipulator: Option<StoredManipulator>,
+    imu: Option<StoredImu>,
+}
+
+/// The parts that only a robot has.
+#[derive(Serialize, Deserialize)]
+struct StoredVehicle {
+    mass: StoredMassProperties,
+    fans: Fans,
+    thrusters: Vec<Thruster>,
+    allocator: StoredAllocator,
+    params: FlightParams,
+    navigation: Navigation,
+    body_from_imu: Pose,
+    arm: Option<[usize; 3]>,
+}
+
+/// The format groups a body's parts, and the engine does not, so these conversions are written out.
+/// `load` names every field of the engine's types, so a new one must be given a place here.
+impl Stores<Body> for StoredBody {
+    fn store(body: &Body) -> Self {
+        Self {
+            name: body.name.clone(),
+            mechanism: Stores::store(&body.mechanism),
+            frames: Stores::store(&body.frames),
+            coils: Stores::store(&body.coils),
+            devices: StoredDevices {
+                magnets: Stores::store(&body.magnets),
+                wheels: body.wheels.clone(),
+                sensors: Stores::store(&body.sensors),
+                battery: body.battery,
+                manipulator: Stores::store(&body.manipulator),
+                imu: Stores::store(&body.imu),
+            },
+            vehicle: body.vehicle().map(|vehicle| StoredVehicle {
+                mass: Stores::store(vehicle.mass),
+                fans: vehicle.fans.clone(),
+                thrusters: vehicle.thrusters.to_vec(),
+                allocator: Stores::store(vehicle.allocator),
+                params: vehicle.params.clone(),
+                navigation: vehicle.navigation,
+                body_from_imu: *vehicle.body_from_imu,
+                arm: Stores::store(&vehicle.arm),
+            }),
+            material: body.material.clone(),
+            surfaces: Stores::store(&body.surfaces),
+            collide: body.collide,
+            drag_area_m2: body.drag_area_m2,
+            start: Stores::store(&body.start),
+            is_deleted: body.is_deleted,
+            visuals: Stores::store(&body.visuals),
+            origin: Stores::store(&body.origin),
+        }
     }
 
+    fn load(&self) -> Body {
+        let vehicle = self.vehicle.as_ref();
+        Body {
+            name: self.name.clone(),
+            mechanism: self.mechanism.load(),
+            frames: self.frames.load(),
+            material: self.material.clone(),
+            surfaces: self.surfaces.load(),
+            collide: self.collide,
+            drag_area_m2: self.drag_area_m2,
+            start: self.start.load(),
+            is_deleted: self.is_deleted,
+            visuals: self.visuals.load(),
+            origin: self.origin.load(),
+            coils: self.coils.load(),
+            magnets: self.devices.magnets.load(),
+            battery: self.devices.battery,
+            wheels: self.devices.wheels.clone(),
+            manipulator: self.devices.manipulator.load(),
+            imu: self.devices.imu.load(),
+            sensors: self.devices.sensors.load(),
+            fans: vehicle.map_or_else(Fans::default, |vehicle| vehicle.fans.clone()),
+            thrusters: vehicle.map_or_else(Vec::new, |vehicle| vehicle.thrusters.clone()),
+            arm: vehicle.and_then(|vehicle| vehicle.arm.load()),
+            flight_software: vehicle.map(|vehicle| FlightConfig {
+                mass: vehicle.mass.load(),
+                allocator: vehicle.allocator.load(),
+                params: vehicle.params.clone(),
+                navigation: vehicle.navigation,
+                body_from_imu: vehicle.body_from_imu,
+            }),
+        }
+    }
+}
+
+stored! {
     /// A named frame on a link.
     struct StoredFrame for Frame {
         name = name: String,
@@ -51,7 +152,6 @@ stored! {
     struct StoredStart for Start {
         state = state: StoredBodyState,
         rpy_deg = rpy_deg: Vec3,
-        coil_current_a = coil_current_a: Vec<f64>,
         coil_drive = coil_drive: Vec<StoredCoilDrive>,
         flight_mode = flight_mode: String,
         holding = holding: bool,
@@ -90,16 +190,6 @@ stored! {
         load_ohm = load_ohm: f64,
     }
 
-    /// The devices that any body may carry.
-    struct StoredDevices for Devices {
-        magnets = magnets: Vec<(usize, StoredCoil)>,
-        wheels = wheels: Vec<Wheel>,
-        sensors = sensors: SensorSpecs,
-        battery = battery: Option<Battery>,
-        manipulator = manipulator: Option<StoredManipulator>,
-        imu = imu: Option<StoredImu>,
-    }
-
     /// The mount and noise of an inertial measurement unit.
     struct StoredImu for MountedImu {
         link = link: Option<String>,
@@ -115,18 +205,6 @@ stored! {
         max_speed_m_s = max_speed_m_s: f64,
         max_rate_rad_s = max_rate_rad_s: f64,
         max_lag_rad = max_lag_rad: f64,
-    }
-
-    /// A robot as its flight software knows it.
-    struct StoredVehicle for Vehicle {
-        mass = mass: StoredMassProperties,
-        fans = fans: Fans,
-        thrusters = thrusters: Vec<Thruster>,
-        allocator = allocator: StoredAllocator,
-        params = params: FlightParams,
-        navigation = navigation: Navigation,
-        body_from_imu = body_from_imu: Pose,
-        arm = arm: Option<[usize; 3]>,
     }
 
     /// The map from a wrench to the thrusts of a robot's nozzles.

@@ -3,10 +3,11 @@
 use crate::body::{StoredBody, StoredCoilDrive, StoredWrench};
 use crate::convert::{Stores, stored};
 use crate::goal::{
-    StoredArmGoal, StoredDockGoal, StoredFormationGoal, StoredGoal, StoredGuestInput,
+    StoredArmGoal, StoredDockGoal, StoredFormationTarget, StoredGoal, StoredGuestInput,
     StoredManipulatorOrder,
 };
 use crate::mechanism::{StoredDriveMode, StoredLinkState, StoredMassProperties};
+use lodestone_flight::formation::FormationGoal;
 use lodestone_model::{
     CoilCommand, Command, FacilityCommand, FormationCommand, JointGoal, LatchOrder, Malfunction,
     MobilityCommand, PlantCommand, Push, Sine, Upkeep, WorldCommand,
@@ -96,9 +97,10 @@ stored_commands! {
     place { body: String, root: StoredLinkState }
         = [Command::World(WorldCommand::Place { body, root })],
     restore = [Command::World(WorldCommand::Restore)],
-    formation(goal: StoredFormationGoal) = [Command::Formation(FormationCommand::Goal(goal))],
-    cancel_formation { goal_id: String }
-        = [Command::Formation(FormationCommand::Cancel { goal_id })],
+    formation { name: String, id: String, target: Option<StoredFormationTarget> } =
+        [Command::Formation(FormationCommand::Goal { name, goal: FormationGoal { id, target } })],
+    cancel_formation { goal_id: String } =
+        [Command::Formation(FormationCommand::Cancel { goal_id })],
     measured(load: StoredWrench) = [Command::Facility(FacilityCommand::MeasuredLoad(load))],
     legs(lengths_m: [f64; 6]) = [Command::Facility(FacilityCommand::LegLengths(lengths_m))],
 }

@@ -2,7 +2,7 @@
 
 use crate::body::StoredWrench;
 use crate::convert::stored;
-use lodestone_flight::formation::{FormationGoal, Shape, Target};
+use lodestone_flight::formation::{Shape, Target};
 use lodestone_flight::{
     Action, ArmAction, ArmGoal, ArmResponse, Attitude, DockAction, DockGoal, Goal, GuestInput,
     ManipulatorMode, ManipulatorOrder, MoveOptions, PlanSetting, PlanStep, Planner, Response, Row,
@@ -158,12 +158,6 @@ stored! {
             for_s = for_s: Option<f64>,
         },
         mode = Mode(mode: ManipulatorMode),
-    }
-
-    /// A goal for a formation. One with no target releases the members.
-    struct StoredFormationGoal for FormationGoal {
-        id = id: String,
-        target = target: Option<StoredFormationTarget>,
     }
 
     /// The members of a formation, and the shape and spin that they are to take.

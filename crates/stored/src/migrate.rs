@@ -18,7 +18,7 @@ pub const FORMAT_1_MCAP_LIBRARY: &str = "mcap-rust";
 type Fill = (&'static str, &'static str);
 
 const WORLD: &[Fill] = &[
-    ("has_formation", "false"),
+    ("formations", "[]"),
     ("origin", "{}"),
     // An empty version says that the bag holds no files, so a rerun starts from the world itself.
     ("origin.version", r#""""#),
@@ -82,6 +82,7 @@ const MECHANISM: &[Fill] = &[
 const COMMAND: &[Fill] = &[
     ("joints.goals.*.is_smooth", "false"),
     ("drive.drives.*.load_ohm", "0"),
+    ("formation.name", r#""""#),
 ];
 
 /// Returns the run's folder that an MCAP file lies in. In format 1 the run's summary may be only
@@ -94,6 +95,10 @@ pub fn format_1_summary_folder(mcap_file: &Path) -> Option<PathBuf> {
 
 /// Migrates the JSON of a world.
 pub fn world(world: &mut Value) {
+    // Format 1 had one formation at most, which is now the default one.
+    if world["has_formation"] == true {
+        world["formations"] = json!([""]);
+    }
     fill(world, "", WORLD);
     fill(world, "origin.archive", ARCHIVE);
     fill(world, "facility.vehicles.*.0", MECHANISM);

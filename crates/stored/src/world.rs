@@ -25,7 +25,7 @@ stored! {
         settings = settings: Settings,
         robot_mobility = robot_mobility: IndexMap<String, Value>,
         bodies = bodies: Vec<StoredBody>,
-        has_formation = has_formation: bool,
+        formations = formations: Vec<String>,
         origin = origin: Box<StoredOrigin>,
         logic_names = logic_names: Box<StoredLogicNames>,
         facility = facility: Option<Box<StoredFacility>>,

@@ -129,14 +129,14 @@ pub fn load_plan(
     goal: &mut Goal,
     text: &str,
     world: &World,
-    vehicle: &Vehicle,
+    vehicle: Vehicle,
 ) -> Result<Vec<String>, ToolError> {
     let plan = Plan::read(
         &Source::Disk("plan".into()),
         text,
         equipment(world, vehicle),
     )?;
-    let params = &vehicle.params;
+    let params = vehicle.params;
     let mode = goal
         .mode
         .take()
@@ -153,7 +153,7 @@ pub fn load_plan(
     Ok(plan.notices)
 }
 
-fn equipment(world: &World, vehicle: &Vehicle) -> Equipment {
+fn equipment(world: &World, vehicle: Vehicle) -> Equipment {
     let bodies = world.bodies.iter();
     let mut latches = bodies.flat_map(|body| &body.mechanism.fittings.latches);
     Equipment {

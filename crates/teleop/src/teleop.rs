@@ -150,7 +150,7 @@ impl TeleopRequest {
     }
 
     /// Adds the command for `-loc`, `-bias` or `-reset`, and notices about the flags.
-    pub fn add_upkeep_and_notices(&self, orders: &mut Orders, vehicle: &Vehicle) {
+    pub fn add_upkeep_and_notices(&self, orders: &mut Orders, vehicle: Vehicle) {
         let robot = &orders.robot;
         if self.upkeep.is_some() && vehicle.navigation == Navigation::Truth {
             orders.notices.push(format!(
@@ -174,11 +174,11 @@ impl TeleopRequest {
     pub fn add_goal(
         &self,
         orders: &mut Orders,
-        vehicle: &Vehicle,
+        vehicle: Vehicle,
         goal_id: &str,
         plan: Option<Plan>,
     ) -> Result<(), ToolError> {
-        let params = &vehicle.params;
+        let params = vehicle.params;
         let mut mode = self.mode.clone();
         let mut options = params.moves;
         let action = if let Some(plan) = plan {

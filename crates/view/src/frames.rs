@@ -48,7 +48,7 @@ pub fn drawn_topics(world: &World) -> Vec<DrawnTopic> {
             let name = format!("/{}/{COIL_WRENCH_TOPIC}", body.name);
             add(name, WrenchStamped::SCHEMA, CoilForce { body: index });
         }
-        if body.vehicle.is_some() {
+        if body.is_robot() {
             let name = format!("/{}/{FANS_TOPIC}", body.name);
             add(name, FanState::SCHEMA, FanForce { body: index });
         }

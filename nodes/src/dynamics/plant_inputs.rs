@@ -60,7 +60,7 @@ impl PlantInputs {
         if !linkage.axes.is_empty() || !linkage.inputs.is_empty() {
             self.subscribe(node, topic("joint_goals"), id, joint_goals);
         }
-        if body.devices.manipulator.is_some() {
+        if body.manipulator.is_some() {
             let in_world = |twist, body: &Body| Ok(move_tip(body, &twist, Axes::World));
             self.subscribe(node, topic("cmd_vel"), id, in_world);
             self.subscribe(node, topic("twist"), id, stamped_twist);

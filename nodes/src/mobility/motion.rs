@@ -50,7 +50,7 @@ impl CommandAction for Motion::Action {
             ..Default::default()
         };
         if let Some(RobotTick { body, answer, now }) = report
-            && let Some(vehicle) = &body.vehicle
+            && let Some(vehicle) = body.vehicle()
         {
             result.flight_mode = to_r2r(&flight_mode(vehicle, &answer.decision.progress.mode, now));
         }

@@ -27,7 +27,9 @@ struct Args {
 /// Runs the tool.
 pub fn main() -> Result<(), Failure> {
     let Args { formation } = lodestone_ros::parse_arguments();
-    let Command::Formation(FormationCommand::Goal(goal)) = formation.command(String::new())? else {
+    let Command::Formation(FormationCommand::Goal { name, goal }) =
+        formation.command(String::new())?
+    else {
         unreachable!("the flags give only goals");
     };
     let timeouts = Timeouts {
@@ -40,12 +42,15 @@ pub fn main() -> Result<(), Failure> {
     let (monitor, _) = SimulationMonitor::connect(Duration::from_secs_f64(timeouts.connect_s))?;
     let mut session = GoalSession::new(monitor, timeouts);
     let result =
-        session.follow::<Formation::Action>(ACTION, goal_message(goal.target), describe)?;
+        session.follow::<Formation::Action>(ACTION, goal_message(name, goal.target), describe)?;
     conclude(result.response, &result.fsm_result)
 }
 
-fn goal_message(target: Option<Target>) -> Formation::Goal {
-    let mut goal = Formation::Goal::default();
+fn goal_message(name: String, target: Option<Target>) -> Formation::Goal {
+    let mut goal = Formation::Goal {
+        name,
+        ..Default::default()
+    };
     let Some(target) = target else {
         goal.release = true;
         return goal;

@@ -200,7 +200,7 @@ impl DockSequence {
 
     /// Returns the pilot's goal for the state just entered. Near the dock, zones are not checked.
     pub fn pilot_goal(&self, context: &FlightContext, goal_id: &str) -> Option<Goal> {
-        let params = &context.vehicle.params;
+        let params = context.vehicle.params;
         let fly_to = |out_m: f64| Action::Move(vec![self.berth.pose_at(out_m).into()]);
         let mut action = fly_to(params.docking.approach_m);
         let mut mode = params.default_mode.as_str();

@@ -34,7 +34,7 @@ pub struct Member<'a> {
     /// The state of each reaction wheel.
     pub wheel_states: &'a [WheelState],
     /// The member's propulsion, if it has any.
-    pub vehicle: Option<&'a Vehicle>,
+    pub vehicle: Option<Vehicle<'a>>,
     /// The member's latches and ports.
     pub fittings: &'a Fittings,
     /// Builds the member's collision shapes, which is costly and seldom needed.

@@ -112,7 +112,7 @@ impl Navigator {
     /// Starts a filter at the true state, with errors as large as its covariance says. `draw`
     /// returns three standard normal numbers.
     pub fn start(
-        vehicle: &Vehicle,
+        vehicle: Vehicle,
         truth: &BodyState,
         bias_body: &ImuSample,
         frame: &WorldFrame,
@@ -153,7 +153,7 @@ impl Navigator {
     }
 
     /// Lets the fixes to come find the IMU's biases afresh.
-    pub fn estimate_bias(&mut self, vehicle: &Vehicle, time_s: f64) {
+    pub fn estimate_bias(&mut self, vehicle: Vehicle, time_s: f64) {
         let sensors = &vehicle.params.sensors;
         self.reset_uncertainty(GYRO_BIAS, sensors.gyro_bias_rad_s);
         self.reset_uncertainty(ACCEL_BIAS, 0.1 * sensors.accel_bias_m_s2);
@@ -162,7 +162,7 @@ impl Navigator {
 
     /// Turns the use of pose fixes on or off. A robot that takes them up again is not lost while
     /// it waits for the first.
-    pub fn use_fixes(&mut self, vehicle: &Vehicle, uses_fixes: bool, time_s: f64) {
+    pub fn use_fixes(&mut self, vehicle: Vehicle, uses_fixes: bool, time_s: f64) {
         if self.ignores_fixes && uses_fixes {
             let poor_since_s = time_s - vehicle.params.safety.poor_after_s;
             self.last_fix_s = self.last_fix_s.max(poor_since_s);
@@ -186,7 +186,7 @@ impl Navigator {
     /// IMU's axes, and ends at `time_s`.
     pub fn step(
         &mut self,
-        vehicle: &Vehicle,
+        vehicle: Vehicle,
         frame: &WorldFrame,
         time_s: f64,
         sample: &ImuSample,
@@ -232,7 +232,7 @@ impl Navigator {
     /// Moves the filter's state from the IMU to the body's origin.
     fn estimate(
         &self,
-        vehicle: &Vehicle,
+        vehicle: Vehicle,
         frame: &WorldFrame,
         time_s: f64,
         took_a_fix: bool,

@@ -101,7 +101,7 @@ impl Pilot {
         context: &FlightContext,
         goal: &Goal,
     ) -> Result<(String, MotionTask), MotionRefusal> {
-        let params = &context.vehicle.params;
+        let params = context.vehicle.params;
         let options = goal.options.unwrap_or(params.moves);
         let (kind, steps) = task_steps(context, &goal.action, &options)?;
         let wakes = kind != TaskKind::Idle && self.flight_mode(context.vehicle).gear == 0;

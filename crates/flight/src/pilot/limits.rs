@@ -23,7 +23,7 @@ fn min_stopping_time_s(context: &FlightContext, stuck: &[Option<f64>]) -> f64 {
         torque: context.mass.inertia_kg_m2 * context.state.body_rate(),
     };
     let status = context.propulsion_status(stuck);
-    let allocator = &context.vehicle.allocator;
+    let allocator = context.vehicle.allocator;
     1.0 / allocator.capacity(status, &(momentum * -1.0))
 }
 
@@ -40,7 +40,7 @@ pub fn can_depart(context: &FlightContext, stuck: &[Option<f64>]) -> bool {
 
 /// Returns a bound on how far the robot would go if it began to stop now.
 pub fn stopping_distance_m(context: &FlightContext, stuck: &[Option<f64>]) -> f64 {
-    let params = &context.vehicle.params;
+    let params = context.vehicle.params;
     // It brakes at its utmost, and then lets the damping end the motion. A range reading may be a
     // tenth of a second old.
     let braking_s = min_stopping_time_s(context, stuck) / params.planner.fan_share;

@@ -140,7 +140,7 @@ impl Pilot {
 
     /// Enables or disables control. While it is disabled, the robot drifts unless a guest
     /// commands it.
-    pub fn set_enabled(&mut self, vehicle: &Vehicle, is_enabled: bool) {
+    pub fn set_enabled(&mut self, vehicle: Vehicle, is_enabled: bool) {
         if self.is_enabled == is_enabled {
             return;
         }
@@ -173,7 +173,7 @@ impl Pilot {
         Some(&self.task.as_ref()?.goal_id)
     }
 
-    fn flight_mode<'a>(&self, vehicle: &'a Vehicle) -> &'a FlightMode {
+    fn flight_mode<'a>(&self, vehicle: Vehicle<'a>) -> &'a FlightMode {
         // Modes are checked when chosen, and a running simulation cannot lose one.
         &vehicle.params.modes[&self.mode]
     }

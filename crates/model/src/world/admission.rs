@@ -6,12 +6,14 @@ use crate::{
 };
 use lodestone_flight::formation::Target;
 use lodestone_flight::{ManipulatorMode, ManipulatorOrder, Vehicle};
-use lodestone_input::Under;
+use lodestone_input::{Under, UnknownName};
 use lodestone_physics::magnetics::CoilModel;
 use lodestone_physics::{BodyId, LinkId, LinkState, Vec3};
 
 /// All circuits are solved together, at a cost that grows as the cube of their number.
 pub(super) const MAX_CIRCUITS: usize = 300;
+/// That is as many as the most bodies can form.
+pub(super) const MAX_FORMATIONS: usize = 1000;
 
 impl World {
     /// Refuses a command that does not fit this world. Changed settings are checked as they are made.
@@ -25,12 +27,7 @@ impl World {
             Command::Latch { body, latch, .. } => {
                 self.body(body)?.latch(latch)?;
             }
-            Command::Formation(FormationCommand::Goal(goal)) => {
-                if let Some(target) = &goal.target {
-                    self.check_tick_for_formation(&self.with_members(target)?)?;
-                }
-            }
-            Command::Formation(FormationCommand::Cancel { .. }) => {}
+            Command::Formation(command) => self.check_formation_command(command)?,
         }
         Ok(())
     }
@@ -121,7 +118,7 @@ impl World {
             MobilityCommand::Arm(_) if vehicle.arm.is_none() => {
                 return Err(WorldError::NoArm(name.into()));
             }
-            MobilityCommand::Guide(input) => input.check(vehicle).at_key("")?,
+            MobilityCommand::Guide(input) => input.check(vehicle)?,
             MobilityCommand::Upkeep(Upkeep::AssumeMass(mass)) => {
                 check::position("", mass.com_m)?;
                 mass.check()?;
@@ -135,12 +132,36 @@ impl World {
         Ok(self.check_tick_for_mobility(body, command)?)
     }
 
+    fn check_formation_command(&self, command: &FormationCommand) -> Result<(), WorldError> {
+        let FormationCommand::Goal { name, goal } = command else {
+            return Ok(());
+        };
+        let known = self
+            .formations
+            .iter()
+            .map(String::as_str)
+            .filter(|known| !known.is_empty());
+        if !name.is_empty() && known.clone().all(|known| known != name) {
+            if goal.target.is_none() {
+                return Err(UnknownName::new("formation", name, known).into());
+            }
+            check::name_in_topic(name, "a formation: it becomes part of a topic's name")?;
+            if known.count() >= MAX_FORMATIONS {
+                return Err(WorldError::TooManyFormations);
+            }
+        }
+        match &goal.target {
+            Some(target) => self.check_tick_for_formation(&self.with_members(target)?),
+            None => Ok(()),
+        }
+    }
+
     fn check_manipulator_order(
         &self,
         body: &Body,
         order: &ManipulatorOrder,
     ) -> Result<(), WorldError> {
-        let Some(manipulator) = &body.devices.manipulator else {
+        let Some(manipulator) = &body.manipulator else {
             return Err(WorldError::NoManipulator(body.name.clone()));
         };
         match order {
@@ -223,10 +244,10 @@ fn are_within(linear: &Vec3, angular: &Vec3, limit: f64) -> bool {
 }
 
 fn check_wheel_torques(body: &Body, torques_n_m: &[f64]) -> Result<(), WorldError> {
-    if body.devices.wheels.len() != torques_n_m.len() {
+    if body.wheels.len() != torques_n_m.len() {
         return Err(WorldError::WheelCount {
             body: body.name.clone(),
-            wheels: body.devices.wheels.len(),
+            wheels: body.wheels.len(),
             torques: torques_n_m.len(),
         });
     }
@@ -250,7 +271,7 @@ fn check_push(body: &Body, push: &Push) -> Result<(), WorldError> {
     }
 }
 
-fn check_malfunction(malfunction: &Malfunction, vehicle: &Vehicle) -> Result<(), WorldError> {
+fn check_malfunction(malfunction: &Malfunction, vehicle: Vehicle) -> Result<(), WorldError> {
     match *malfunction {
         Malfunction::Stuck {
             nozzle, opening, ..

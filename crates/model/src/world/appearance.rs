@@ -57,7 +57,7 @@ impl Body {
                 visuals.push(self.on_link(link, pose, geometry, None));
             }
         }
-        let Some(vehicle) = &self.vehicle else {
+        let Some(vehicle) = self.vehicle() else {
             return visuals;
         };
         let mut add_outlet = |position_m: Vec3, exhaust: Vec3, geometry: Geometry| {
@@ -68,7 +68,7 @@ impl Body {
             let size_m = 0.3 * nozzle.width_m;
             add_outlet(nozzle.position_m, nozzle.exhaust, cylinder(size_m, size_m));
         }
-        for thruster in &vehicle.thrusters {
+        for thruster in vehicle.thrusters {
             let size_m = 0.08 * thruster.position_m.norm();
             add_outlet(
                 thruster.position_m,

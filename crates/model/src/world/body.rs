@@ -3,16 +3,18 @@
 use super::origin::SpawnOrigin;
 use crate::{MountedImu, SensorSpecs, Visual, World, WorldError};
 use indexmap::IndexMap;
-use lodestone_flight::{Manipulator, Vehicle};
+use lodestone_flight::{Arm, FlightConfig, Manipulator, Vehicle};
 use lodestone_input::UnknownName;
 use lodestone_physics::contact::Material;
+use lodestone_physics::fans::Fans;
 use lodestone_physics::magnetics::circuit::Circuit;
 use lodestone_physics::magnetics::{Coil, Drive};
-use lodestone_physics::{BodyId, BodyState, LinkId, Mechanism, Pose, Vec3, Wheel};
+use lodestone_physics::{BodyId, BodyState, LinkId, Mechanism, Pose, Thruster, Vec3, Wheel};
 use serde::{Deserialize, Serialize};
 
-/// A free or fixed body of the world: a rigid part or a tree of links, with what it carries.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A free or fixed body of the world: a rigid part or a tree of links, with the parts that it
+/// carries.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Body {
     /// The body's name, which is also its ROS namespace.
     pub name: String,
@@ -20,12 +22,6 @@ pub struct Body {
     pub mechanism: Mechanism,
     /// The frames of the URDF's links, the root first. A simple shape has one, called `body`.
     pub frames: Vec<Frame>,
-    /// Its electromagnetic coils.
-    pub coils: Vec<MountedCoil>,
-    /// Its other optional hardware.
-    pub devices: Devices,
-    /// Its propulsion and flight software. A body that has them is a robot.
-    pub vehicle: Option<Vehicle>,
     /// The name of its contact material. `None` means the default material.
     pub material: Option<String>,
     /// The contact materials of those of its shapes that have their own.
@@ -42,6 +38,30 @@ pub struct Body {
     pub visuals: Vec<Visual>,
     /// What it was built from. Only the command that spawns it from outside has this.
     pub origin: Option<Box<SpawnOrigin>>,
+
+    // The rest are the parts that a body may have.
+    /// Its electromagnetic coils.
+    pub coils: Vec<MountedCoil>,
+    /// Its permanent magnets. Each is a coil at one ampere, in the frame of its link.
+    pub magnets: Vec<(LinkId, Coil)>,
+    /// The battery that feeds its coils.
+    pub battery: Option<Battery>,
+    /// Its reaction wheels.
+    pub wheels: Vec<Wheel>,
+    /// Its fans, which may have no modules.
+    pub fans: Fans,
+    /// Its thrusters.
+    pub thrusters: Vec<Thruster>,
+    /// The set-up of its flight software. A body that has flight software is a robot.
+    pub flight_software: Option<FlightConfig>,
+    /// The joints of a robot's perching arm.
+    pub arm: Option<Arm>,
+    /// The joints of an arm that is steered by its tip.
+    pub manipulator: Option<Manipulator>,
+    /// Its inertial measurement unit. Every robot has one.
+    pub imu: Option<MountedImu>,
+    /// Its other sensors, except for load sensors, which the mechanism has.
+    pub sensors: SensorSpecs,
 }
 
 /// A named frame that is fixed to a link. URDF links that fixed joints join share one link.
@@ -78,38 +98,24 @@ pub struct Surfaces {
     pub materials: IndexMap<String, Material>,
 }
 
-/// What any body may carry, robot or not.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Devices {
-    /// Each is a coil at one ampere, in its link's frame.
-    pub magnets: Vec<(LinkId, Coil)>,
-    pub wheels: Vec<Wheel>,
-    pub battery: Option<Battery>,
-    pub manipulator: Option<Manipulator>,
-    /// The inertial measurement unit. Every robot has one.
-    pub imu: Option<MountedImu>,
-    /// The other sensors that have keys, except for load sensors, which the mechanism has.
-    pub sensors: SensorSpecs,
-}
-
-/// It feeds the body's coils, and takes what their loads receive.
+/// A battery. It feeds a body's coils, and takes what their loads receive.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Battery {
+    /// The most energy that it can hold.
     pub capacity_j: f64,
-    /// At the start.
+    /// The energy that it holds at the start.
     pub charge_j: f64,
 }
 
 /// How a body enters the simulation.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Start {
     /// Its initial state.
     pub state: BodyState,
     /// The part of its initial attitude that was given as roll, pitch and yaw.
     pub rpy_deg: Vec3,
-    pub coil_current_a: Vec<f64>,
-    /// Unless it is empty, it takes the place of those.
+    /// What each coil carries: a direct current, an alternating current or a load.
     pub coil_drive: Vec<Drive>,
     /// A robot's initial flight mode.
     pub flight_mode: String,
@@ -117,31 +123,43 @@ pub struct Start {
     pub holding: bool,
 }
 
-impl Start {
-    pub fn drives(&self) -> Vec<Drive> {
-        if self.coil_drive.is_empty() {
-            self.coil_current_a.iter().copied().map(Drive::dc).collect()
-        } else {
-            self.coil_drive.clone()
-        }
-    }
-}
-
 impl World {
     /// Returns whether a body has a range sensor. Robots have one in a world with `range_sensing`.
     pub fn has_range_sensor(&self, body: BodyId) -> bool {
-        self.settings.environment.range_sensing && self.bodies[body].vehicle.is_some()
+        self.settings.environment.range_sensing && self.bodies[body].is_robot()
     }
 }
 
 impl Body {
     /// Returns the angular momentum of the impellers and wheels, in the root link's axes.
     pub fn rotor_momentum(&self, state: &BodyState) -> Vec3 {
-        let in_fans = self
-            .vehicle
-            .as_ref()
-            .map(|vehicle| vehicle.fans.spin_momentum(&state.fans));
-        in_fans.unwrap_or_default() + Wheel::momentum(&self.devices.wheels, &state.wheels)
+        let in_fans = match self.flight_software {
+            Some(_) => self.fans.spin_momentum(&state.fans),
+            None => Vec3::zeros(),
+        };
+        in_fans + Wheel::momentum(&self.wheels, &state.wheels)
+    }
+
+    /// Returns whether the body has flight software.
+    #[inline]
+    pub fn is_robot(&self) -> bool {
+        self.flight_software.is_some()
+    }
+
+    /// Returns what the body's flight software knows of it, if it is a robot.
+    #[inline]
+    pub fn vehicle(&self) -> Option<Vehicle<'_>> {
+        let config = self.flight_software.as_ref()?;
+        Some(Vehicle {
+            fans: &self.fans,
+            thrusters: &self.thrusters,
+            arm: self.arm,
+            mass: &config.mass,
+            allocator: &config.allocator,
+            params: &config.params,
+            navigation: config.navigation,
+            body_from_imu: &config.body_from_imu,
+        })
     }
 
     /// Returns what stands in for the body once it is deleted. Nothing acts on that, and it acts on
@@ -155,24 +173,12 @@ impl Body {
             name: self.name.clone(),
             mechanism: Mechanism::rigid(Default::default(), Vec::new(), true),
             frames: self.frames[..1].into(),
-            coils: Vec::new(),
-            devices: Devices::default(),
-            vehicle: None,
-            material: None,
-            surfaces: Surfaces::default(),
-            collide: false,
-            drag_area_m2: 0.0,
             start: Start {
                 state,
-                rpy_deg: Vec3::zeros(),
-                coil_current_a: Vec::new(),
-                coil_drive: Vec::new(),
-                flight_mode: String::new(),
-                holding: false,
+                ..Start::default()
             },
             is_deleted: true,
-            visuals: Vec::new(),
-            origin: None,
+            ..Self::default()
         }
     }
 

@@ -4,7 +4,7 @@ use super::{Settings, check_flight, check_flight_for};
 use crate::{Body, Command, FormationCommand, World, WorldCommand, WorldError, check};
 use lodestone_flight::FlightParams;
 use lodestone_input::{Fault, InputError, Layer, Layers, Under};
-use lodestone_physics::{Mat3, Vec3};
+use lodestone_physics::{Mat3, Propulsion, Vec3};
 use serde::Serialize;
 use serde_json::Value;
 use std::sync::Arc;
@@ -42,9 +42,9 @@ impl World {
                 self.revision += 1;
             }
             Command::World(WorldCommand::Set(changes)) => self.set_all(changes)?,
-            Command::Formation(FormationCommand::Goal(_)) => {
-                if !self.has_formation {
-                    self.has_formation = true;
+            Command::Formation(FormationCommand::Goal { name, .. }) => {
+                if !self.formations.contains(name) {
+                    self.formations.push(name.clone());
                     self.revision += 1;
                 }
             }
@@ -57,11 +57,6 @@ impl World {
             | Command::Mobility { .. } => {}
         }
         Ok(())
-    }
-
-    // TEMPORARY
-    pub fn try_apply(&mut self, command: &Command) -> Result<(), Fault> {
-        Ok(self.apply(command)?)
     }
 
     fn add_body(&mut self, mut body: Body) {
@@ -96,7 +91,7 @@ impl World {
         match path.splitn(4, '.').collect::<Vec<_>>()[..] {
             ["bodies", name, "mobility", path_in_mobility] => {
                 let id = self.find(name).map_err(|cause| value.error(cause))?;
-                let has_imu = self.bodies[id].devices.imu.is_some();
+                let has_imu = self.bodies[id].imu.is_some();
                 if !(has_imu && path_in_mobility.starts_with("sensors")) {
                     self.robot(Some(name)).map_err(|cause| value.error(cause))?;
                 }
@@ -167,8 +162,8 @@ fn set_flight_params(
     path: &str,
     value: &NewValue,
 ) -> Result<(), InputError> {
-    if body.vehicle.is_none()
-        && let Some(imu) = &mut body.devices.imu
+    if !body.is_robot()
+        && let Some(imu) = &mut body.imu
     {
         let mut current = defaults.clone();
         current.sensors = imu.errors;
@@ -177,19 +172,19 @@ fn set_flight_params(
         check_flight(&params).map_err(|error| layers.blame(&error))?;
         imu.errors = params.sensors;
     }
-    if let Some(vehicle) = &mut body.vehicle {
-        let layers = value.over(&vehicle.params, path)?;
+    if let Some(config) = &mut body.flight_software {
+        let layers = value.over(&config.params, path)?;
         let params: FlightParams = layers.parse()?;
         let locate = |error: Fault| layers.blame(&error);
         // The robot may be flying in any of its modes, so none can be removed.
-        for name in vehicle.params.modes.keys() {
+        for name in config.params.modes.keys() {
             params.mode(name).at_key("modes").map_err(locate)?;
         }
-        check_flight_for(&params, &vehicle.fans).map_err(locate)?;
-        if let Some(imu) = &mut body.devices.imu {
+        check_flight_for(&params, &body.fans).map_err(locate)?;
+        if let Some(imu) = &mut body.imu {
             imu.errors = params.sensors;
         }
-        vehicle.params = params;
+        config.params = params;
     }
     Ok(())
 }
@@ -221,12 +216,17 @@ fn set_root_mass(body: &mut Body, key: &str, value: &Value) -> Result<(), Fault>
     }
     mass.check().at_key("")?;
     body.mechanism.links[0].mass = mass;
-    if let Some(vehicle) = &mut body.vehicle {
-        vehicle.mass = body.mechanism.locked_mass(&body.start.state);
-        let allocator = vehicle
+    let whole_mass = body.mechanism.locked_mass(&body.start.state);
+    if let Some(config) = &mut body.flight_software {
+        let propulsion = Propulsion {
+            fans: &body.fans,
+            thrusters: &body.thrusters,
+        };
+        config.allocator = config
             .allocator
-            .about(vehicle.propulsion(), vehicle.mass.com_m);
-        vehicle.allocator = allocator.at_key("")?;
+            .about(propulsion, whole_mass.com_m)
+            .at_key("")?;
+        config.mass = whole_mass;
     }
     Ok(())
 }

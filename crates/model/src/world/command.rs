@@ -103,12 +103,13 @@ pub enum MobilityCommand {
     Upkeep(Upkeep),
 }
 
-/// A command for the formation controller.
+/// A command for the formation controllers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FormationCommand {
-    /// Starts flying to a shape, or releases the members.
-    Goal(FormationGoal),
-    /// Cancels the goal that has this id.
+    /// Has the named formation fly to a shape, or release its members. The default formation's name
+    /// is empty.
+    Goal { name: String, goal: FormationGoal },
+    /// Cancels the goal that has this id, whichever formation has it.
     Cancel { goal_id: String },
 }
 
@@ -171,7 +172,7 @@ impl Command {
                 | MobilityCommand::Guide(_)
                 | MobilityCommand::Upkeep(_) => None,
             },
-            Self::Formation(FormationCommand::Goal(goal)) => Some(&goal.id),
+            Self::Formation(FormationCommand::Goal { goal, .. }) => Some(&goal.id),
             Self::Formation(FormationCommand::Cancel { .. })
             | Self::World(_)
             | Self::Plant { .. }

@@ -1,7 +1,12 @@
 //! Why a name, a command or a setting does not fit a world.
 
-use super::{FacilityPart, MAX_BODIES, admission::MAX_CIRCUITS, joint_goal::MAX_GOAL};
-use crate::check::CoilDriveError;
+use super::{
+    FacilityPart, MAX_BODIES,
+    admission::{MAX_CIRCUITS, MAX_FORMATIONS},
+    joint_goal::MAX_GOAL,
+};
+use crate::check::{CoilDriveError, InvalidName};
+use lodestone_flight::GuestInputError;
 use lodestone_input::{Fault, InputError, InputErrorKind, UnknownName};
 use lodestone_physics::MassError;
 
@@ -23,6 +28,15 @@ pub enum WorldError {
     /// No rigid body has these mass properties.
     #[error(transparent)]
     Mass(#[from] MassError),
+    /// A guest's input does not fit the robot.
+    #[error(transparent)]
+    GuestInput(#[from] GuestInputError),
+    /// A formation's name cannot be part of a topic's name.
+    #[error(transparent)]
+    InvalidName(#[from] InvalidName),
+    /// The limit on formations is reached.
+    #[error("a world has at most {MAX_FORMATIONS} named formations")]
+    TooManyFormations,
     /// A robot was asked for, and the world has none.
     #[error("there is no robot; spawn one first")]
     NoRobot,

@@ -16,7 +16,7 @@ mod sensors;
 mod settings;
 mod tick_limits;
 
-pub use body::{Battery, Body, Devices, Frame, MountedCoil, Start, Surfaces};
+pub use body::{Battery, Body, Frame, MountedCoil, Start, Surfaces};
 pub use command::{
     CoilCommand, Command, FacilityCommand, FormationCommand, LatchOrder, Malfunction,
     MobilityCommand, PlantCommand, Push, ScriptLine, Upkeep, WorldCommand,
@@ -63,9 +63,9 @@ pub struct World {
     pub robot_mobility: IndexMap<String, Value>,
     /// The bodies, indexed by [`BodyId`]. A deleted body keeps its slot.
     pub bodies: Vec<Body>,
-    /// Whether the formation controller takes part. It does from its first goal on, or from the
-    /// start if the script has one.
-    pub has_formation: bool,
+    /// The names of the formations, in the order of their first goals. The default formation's is
+    /// empty. Those that the script names are there from the start.
+    pub formations: Vec<String>,
     /// The files that the world was loaded from.
     pub origin: Arc<Origin>,
     /// The names of the scenario's signals, rules and states.
@@ -102,6 +102,11 @@ impl World {
     /// Bags hold the format of `lodestone-stored` instead.
     pub fn to_json(&self) -> String {
         json!(self).to_string()
+    }
+
+    /// Returns whether the `formation` participant takes part in the run.
+    pub fn has_formation(&self) -> bool {
+        !self.formations.is_empty()
     }
 
     /// Returns the meshes that bodies refer to, by their ids.
@@ -171,13 +176,12 @@ impl World {
     }
 
     /// Returns the bodies that have flight software.
-    pub fn robots(&self) -> impl Iterator<Item = (BodyId, &Body, &Vehicle)> + Clone {
-        with_body_ids(&self.bodies)
-            .filter_map(|(id, body)| Some((id, body, body.vehicle.as_ref()?)))
+    pub fn robots(&self) -> impl Iterator<Item = (BodyId, &Body, Vehicle<'_>)> + Clone {
+        with_body_ids(&self.bodies).filter_map(|(id, body)| Some((id, body, body.vehicle()?)))
     }
 
     /// Finds the named robot. With no name, it finds the only robot there is.
-    pub fn robot(&self, name: Option<&str>) -> Result<(BodyId, &Body, &Vehicle), WorldError> {
+    pub fn robot(&self, name: Option<&str>) -> Result<(BodyId, &Body, Vehicle<'_>), WorldError> {
         let names = self.robots().map(|(_, body, _)| body.name.as_str());
         let Some(name) = name else {
             let mut robots = self.robots();

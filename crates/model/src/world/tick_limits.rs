@@ -72,7 +72,7 @@ impl World {
                 self.check_tick_for_robot(body)?;
             }
         }
-        if self.has_formation {
+        if self.has_formation() {
             // The members' distances are not known here, so this is the limit that holds at any.
             let max_tick_s = self.settings.formation.longest_tick_s(0.0, 0.0);
             self.require_tick(max_tick_s, || FORMATION_CONTROLLER.into())?;
@@ -169,7 +169,7 @@ impl World {
 }
 
 fn gains_of(body: &Body) -> Option<Gains> {
-    Some(body.vehicle.as_ref()?.params.gains)
+    Some(body.vehicle()?.params.gains)
 }
 
 fn max_tick_for_gains(gains: Gains) -> f64 {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// The constant part of one body: its links, and the joints and elements between them. Loads, coils
 /// and shapes attach to its links.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mechanism {
     /// Whether the root link is welded to the world.
     pub fixed: bool,

@@ -53,6 +53,8 @@ pub struct StandardCharts<'a> {
     max_bodies: usize,
     charts: ChartCollector,
     world_group: usize,
+    /// The group of charts of each named formation, by the topic of its state.
+    formations: IndexMap<String, usize>,
     initial_sums: Option<ConservedSums>,
 }
 
@@ -69,6 +71,7 @@ impl<'a> StandardCharts<'a> {
             bodies: IndexMap::new(),
             max_bodies,
             world_group: charts.add_group(),
+            formations: IndexMap::new(),
             charts,
             initial_sums: None,
         }
@@ -77,10 +80,16 @@ impl<'a> StandardCharts<'a> {
     /// Starts charts for a world's new bodies. If there are too many, robots and bodies with coils
     /// go first, and scenery last.
     pub fn add_bodies(&mut self, world: &World) {
+        for name in world.formations.iter().filter(|name| !name.is_empty()) {
+            let topic = topics::NAMED_FORMATION_STATE_TOPIC.replace("{}", name);
+            self.formations
+                .entry(topic)
+                .or_insert_with(|| self.charts.add_group());
+        }
         let mut added: Vec<&Body> = world.bodies.iter().collect();
         added.retain(|body| !self.bodies.contains_key(&body.name));
         added.sort_by_key(|body| {
-            let is_passive = body.vehicle.is_none() && body.coils.is_empty();
+            let is_passive = !body.is_robot() && body.coils.is_empty();
             (is_passive, body.mechanism.is_immovable())
         });
         added.truncate(self.max_bodies - self.bodies.len());
@@ -102,15 +111,19 @@ impl<'a> StandardCharts<'a> {
         match entry.topic.name.as_str() {
             topics::MODEL_STATES_TOPIC => self.add_states(&decode(self.bag, entry)?),
             topics::TOTALS_TOPIC => self.add_totals(&decode(self.bag, entry)?),
-            topics::FORMATION_STATE_TOPIC => self.add_formation(&decode(self.bag, entry)?),
+            topics::FORMATION_STATE_TOPIC => {
+                self.add_formation(self.world_group, &decode(self.bag, entry)?)
+            }
+            name if self.formations.contains_key(name) => {
+                self.add_formation(self.formations[name], &decode(self.bag, entry)?)
+            }
             topics::CONTACTS_TOPIC => self.add_contacts(&decode(self.bag, entry)?),
             _ => self.add_body_message(entry)?,
         }
         Ok(())
     }
 
-    fn add_formation(&mut self, state: &FormationState) {
-        let group = self.world_group;
+    fn add_formation(&mut self, group: usize, state: &FormationState) {
         let use_percent = [100.0 * state.coil_use.min(10.0), 100.0 * state.wheel_use];
         self.charts
             .add(group, FormationError, &[state.position_error]);
@@ -271,6 +284,16 @@ impl<'a> StandardCharts<'a> {
                 title,
                 note: String::new(),
                 charts: self.charts.take_charts(body.group),
+            });
+        }
+        for (topic, group) in self.formations {
+            sections.push(Section {
+                title: topic
+                    .trim_start_matches('/')
+                    .trim_end_matches("/state")
+                    .into(),
+                note: String::new(),
+                charts: self.charts.take_charts(group),
             });
         }
         sections.push(Section {

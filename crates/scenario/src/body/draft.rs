@@ -5,9 +5,9 @@ use crate::checks::refuse;
 use lodestone_files::urdf::Urdf;
 use lodestone_flight::Sensors;
 use lodestone_input::{Fault, Layer, Layers, Source, Under};
-use lodestone_model::{Body, Start, World, check, find_frame};
+use lodestone_model::{Body, World, check, find_frame};
 use lodestone_physics::contact::Mount;
-use lodestone_physics::{Mechanism, Pose, Vec3};
+use lodestone_physics::{Pose, Vec3};
 use serde_json::Value;
 use std::rc::Rc;
 
@@ -46,31 +46,8 @@ impl<'a> BodyDraft<'a> {
     ) -> Self {
         let body = Body {
             name: name.into(),
-            mechanism: Mechanism {
-                fixed: false,
-                links: Vec::new(),
-                linkage: Default::default(),
-                fittings: Default::default(),
-            },
-            frames: Vec::new(),
-            coils: Vec::new(),
-            devices: Default::default(),
-            vehicle: None,
-            material: None,
-            surfaces: Default::default(),
             collide: true,
-            drag_area_m2: 0.0,
-            start: Start {
-                state: Default::default(),
-                rpy_deg: Vec3::zeros(),
-                coil_current_a: Vec::new(),
-                coil_drive: Vec::new(),
-                flight_mode: String::new(),
-                holding: false,
-            },
-            is_deleted: false,
-            visuals: Vec::new(),
-            origin: None,
+            ..Body::default()
         };
         Self {
             body,

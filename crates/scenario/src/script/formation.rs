@@ -13,6 +13,8 @@ use serde::Deserialize;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FormationSpec {
+    /// The formation's name, if several fly at once. Without it, the goal is for the default one.
+    pub name: String,
     /// The position of each member, in m, by name. Only their differences count, unless `in_world`.
     #[schemars(with = "IndexMap<String, [f64; 3]>")]
     pub positions_m: IndexMap<String, Vec3>,
@@ -105,8 +107,10 @@ impl FormationSpec {
             Some(shape) => Some(self.target(shape)?),
             None => None,
         };
-        let goal = FormationGoal { id, target };
-        Ok(Command::Formation(FormationCommand::Goal(goal)))
+        Ok(Command::Formation(FormationCommand::Goal {
+            name: self.name.clone(),
+            goal: FormationGoal { id, target },
+        }))
     }
 
     /// Returns the shape that the keys ask for, or `None` for a release.

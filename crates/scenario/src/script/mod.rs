@@ -83,7 +83,7 @@ impl PendingLine {
                     .warnings
                     .extend(world.try_room(body, states).at_key(key)?);
             }
-            world.try_apply(command).at_key(key)?;
+            world.apply(command).map_err(Fault::from).at_key(key)?;
         }
         Ok(commands)
     }
@@ -103,7 +103,10 @@ pub fn read_state_line(
     }
     let commands = spec.commands(world, goal_id, keys, builder)?;
     for command in &commands {
-        world.try_apply(command).at_key(spec.command_key()?)?;
+        world
+            .apply(command)
+            .map_err(Fault::from)
+            .at_key(spec.command_key()?)?;
     }
     Ok(commands)
 }

@@ -73,7 +73,7 @@ impl MalfunctionSpec {
     /// can be flown both on the filter and on the true state.
     pub fn warning(&self, world: &World) -> Option<String> {
         let name = &self.body;
-        let vehicle = world.bodies[world.find(name).ok()?].vehicle.as_ref()?;
+        let vehicle = world.bodies[world.find(name).ok()?].vehicle()?;
         if self.lose_fix_for_s.is_none() || vehicle.navigation != Navigation::Truth {
             return None;
         }

@@ -73,7 +73,7 @@ impl JointGoals {
 
     /// Gives a body's manipulator an order, in place of any goals of its joints and brakes.
     pub fn steer(&mut self, world: &World, tick: &mut Tick, body: BodyId, order: ManipulatorOrder) {
-        if let Some(manipulator) = &world.bodies[body].devices.manipulator {
+        if let Some(manipulator) = &world.bodies[body].manipulator {
             self.cancel_where(body, |control| match control {
                 Control::Drive(axis) => manipulator.axes.contains(&axis),
                 Control::Input(input) => manipulator.brakes == Some(input),

@@ -30,7 +30,7 @@ impl MagneticStepper {
     pub fn reserve(&mut self, world: &World, tick: &mut Tick, stepper: &mut Stepper) {
         let mut sources = 0;
         for body in &world.bodies {
-            sources += body.coils.len() + body.devices.magnets.len();
+            sources += body.coils.len() + body.magnets.len();
         }
         self.law.reserve(sources);
         self.hold_check.reserve(sources);
@@ -131,7 +131,7 @@ impl MagneticStepper {
                     .push((mounted.link, LinkSource { coil, current }));
             }
             first_branch += report.coils.len();
-            for &(link, coil) in &body.devices.magnets {
+            for &(link, coil) in &body.magnets {
                 let current = Current::Given {
                     tone: Tone::ONE,
                     for_s: f64::INFINITY,

@@ -46,7 +46,7 @@ pub struct Plant {
 
 /// Returns how many held loads a body can have, besides those of force models.
 fn max_device_loads(body: &Body) -> usize {
-    body.coils.len() + body.devices.magnets.len() + 1
+    body.coils.len() + body.magnets.len() + 1
 }
 
 impl Plant {
@@ -73,7 +73,7 @@ impl Plant {
             let keeps_joint_peaks = self.joint_peak_bodies.contains(&body.name);
             self.loads.push(BodyLoads {
                 held: Vec::with_capacity(max_device_loads(body)),
-                rotor_stops: Vec::with_capacity(body.devices.wheels.len()),
+                rotor_stops: Vec::with_capacity(body.wheels.len()),
                 bearing: has_bearing.then(|| Bearing::under(state)),
                 keeps_joint_peaks,
                 ..BodyLoads::default()
@@ -83,7 +83,7 @@ impl Plant {
                 tick.joint_peaks.reserve(capacity);
             }
             self.propulsion.push(PropulsionState::new(&state.fans));
-            if body.vehicle.is_some() {
+            if body.is_robot() {
                 self.spare_intents.push(Intent {
                     route: Vec::with_capacity(8),
                     wish: Vec::with_capacity(8),
@@ -291,7 +291,7 @@ impl Plant {
     fn follow_flight_software(&mut self, world: &World, tick: &mut Tick, answer: &MobilityAnswer) {
         let id = answer.body;
         let body = &world.bodies[id];
-        let Some(vehicle) = &body.vehicle else {
+        let Some(vehicle) = body.vehicle() else {
             return;
         };
         let decision = &answer.decision;

@@ -40,7 +40,7 @@ impl ManipulatorMove {
         now: u64,
         state: &mut LinkageState,
     ) -> Option<Self> {
-        let manipulator = world.bodies[body].devices.manipulator.as_ref()?;
+        let manipulator = world.bodies[body].manipulator.as_ref()?;
         let is_braked = order == ManipulatorOrder::Mode(ManipulatorMode::Brake);
         let is_limp = order == ManipulatorOrder::Mode(ManipulatorMode::Limp);
         if let Some(brakes) = manipulator.brakes {
@@ -74,7 +74,7 @@ impl ManipulatorMove {
         signals: &mut Vec<Signal>,
     ) -> bool {
         let body = &world.bodies[self.body];
-        let Some(manipulator) = &body.devices.manipulator else {
+        let Some(manipulator) = &body.manipulator else {
             return false;
         };
         let ManipulatorOrder::Move {

@@ -35,7 +35,7 @@ impl PropulsionState {
         state: &mut BodyState,
         loads: &mut BodyLoads,
     ) {
-        let Some(vehicle) = &body.vehicle else {
+        let Some(vehicle) = body.vehicle() else {
             return;
         };
         let propulsion = vehicle.propulsion();

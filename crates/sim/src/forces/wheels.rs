@@ -9,7 +9,7 @@ use lodestone_physics::step::{BodyLoads, RotorStop};
 pub fn advance_wheels(body: &Body, tick_s: f64, state: &mut BodyState, loads: &mut BodyLoads) {
     loads.rotor_momentum[0] = body.rotor_momentum(state);
     loads.rotor_stops.clear();
-    for (wheel, wheel_state) in body.devices.wheels.iter().zip(&mut state.wheels) {
+    for (wheel, wheel_state) in body.wheels.iter().zip(&mut state.wheels) {
         let change_n_m_s = wheel.torque_n_m(wheel_state, tick_s) * tick_s;
         if let Some(fraction) = wheel.share_until_full(wheel_state, tick_s) {
             let change = wheel.axis * change_n_m_s;

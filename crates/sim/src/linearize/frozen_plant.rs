@@ -231,9 +231,9 @@ fn remove_limits(world: &mut World, tick: &mut Tick) {
             coil.max_current_a = None;
             coil.circuit = None;
         }
-        body.devices.battery = None;
-        body.devices.sensors.magnetometer = None;
-        for (wheel, wheel_state) in body.devices.wheels.iter_mut().zip(&mut state.wheels) {
+        body.battery = None;
+        body.sensors.magnetometer = None;
+        for (wheel, wheel_state) in body.wheels.iter_mut().zip(&mut state.wheels) {
             wheel_state.command_n_m = wheel.torque_n_m(wheel_state, tick_s);
             wheel.max_torque_n_m = f64::INFINITY;
             wheel.max_momentum_n_m_s = f64::INFINITY;

@@ -16,8 +16,8 @@ pub enum Answer {
     Contact(ContactLaw),
     /// What one robot's flight software has decided.
     Mobility(Box<MobilityAnswer>),
-    /// What the formation controller has decided.
-    Formation(Box<FormationAnswer>),
+    /// What each formation's controller has decided.
+    Formation(Vec<FormationAnswer>),
 }
 
 /// Every participant's answer to one tick, by role. Collect it from the [`Answer`]s, in any order.
@@ -29,8 +29,8 @@ pub struct Answers {
     pub contact: ContactLaw,
     /// The answer of each robot's flight software, sorted by body.
     pub robots: Vec<MobilityAnswer>,
-    /// The formation controller's answer, if it takes part in this run.
-    pub formation: Option<FormationAnswer>,
+    /// The answer of each formation's controller, in the order of the world's `formations`.
+    pub formations: Vec<FormationAnswer>,
 }
 
 impl Answers {
@@ -42,7 +42,7 @@ impl Answers {
     /// Returns the commands that the participants give, which the next tick delivers.
     pub fn commands(&self) -> impl Iterator<Item = &Command> {
         let from_robots = self.robots.iter().flat_map(|robot| &robot.commands);
-        let from_formation = self.formation.iter().flat_map(|answer| &answer.commands);
+        let from_formation = self.formations.iter().flat_map(|answer| &answer.commands);
         from_robots.chain(from_formation)
     }
 
@@ -51,7 +51,7 @@ impl Answers {
         match answer {
             Answer::Emff(emff) => self.emff = emff,
             Answer::Contact(law) => self.contact = law,
-            Answer::Formation(formation) => self.formation = Some(*formation),
+            Answer::Formation(formations) => self.formations = formations,
             Answer::Mobility(robot) => match self.search_robots(robot.body) {
                 Ok(index) => self.robots[index] = *robot,
                 Err(index) => self.robots.insert(index, *robot),
@@ -84,11 +84,10 @@ impl Answer {
             Self::Emff(emff) => emff.warnings.clear(),
             Self::Contact(_) => {}
             Self::Mobility(robot) => robot.clear_events(),
-            Self::Formation(formation) => {
-                formation.commands.clear();
-                formation.outcomes.clear();
-                formation.losses.clear();
-                formation.warnings.clear();
+            Self::Formation(formations) => {
+                for formation in formations {
+                    formation.clear_events();
+                }
             }
         }
     }
@@ -100,11 +99,10 @@ impl Answer {
                 prepend(&mut emff.warnings, &mut earlier.warnings);
             }
             (Self::Mobility(robot), Self::Mobility(earlier)) => robot.take_events(earlier),
-            (Self::Formation(formation), Self::Formation(earlier)) => {
-                prepend(&mut formation.commands, &mut earlier.commands);
-                prepend(&mut formation.outcomes, &mut earlier.outcomes);
-                prepend(&mut formation.losses, &mut earlier.losses);
-                prepend(&mut formation.warnings, &mut earlier.warnings);
+            (Self::Formation(formations), Self::Formation(earlier)) => {
+                for (formation, earlier) in formations.iter_mut().zip(earlier) {
+                    formation.take_events(earlier);
+                }
             }
             (Self::Emff(_) | Self::Contact(_) | Self::Mobility(_) | Self::Formation(_), _) => {}
         }

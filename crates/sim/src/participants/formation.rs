@@ -1,5 +1,8 @@
-//! The formation controller. It answers with commands for `emff`, the wheels and `mobility`, which the next tick delivers.
+//! The `formation` participant, which runs a controller for each of the world's formations.
+//!
+//! It answers with commands for the members' coils, wheels and fans, which the next tick delivers.
 
+use super::events::prepend;
 use crate::Tick;
 use lodestone_flight::formation::{
     Actuation, Crew, Formation, FormationGoal, FormationProgress, LatchRequest, Member, MemberCoil,
@@ -7,280 +10,359 @@ use lodestone_flight::formation::{
 use lodestone_flight::{Action, Goal, GuestInput, Hull, LatchName, Outcome, Response};
 use lodestone_model::{
     CoilCommand, Command, FormationCommand, LatchOrder, MobilityCommand, MountedCoil, PlantCommand,
-    World, WorldCommand,
+    World, WorldCommand, WorldError,
 };
-use lodestone_physics::magnetics::Coil;
-use lodestone_physics::step::Hold;
 use serde::{Deserialize, Serialize};
 
-/// In results it stands for the body of a formation's goal. It is also the id of the goal that stops a robot which the
-/// formation lets go.
+/// What results call the default formation. It is also the id of the goal that stops a robot which
+/// a formation lets go.
 pub const FORMATION: &str = "formation";
-/// The rest is for what the other coils induce.
+/// The controller uses this share of a supply's voltage. The rest is for what other coils induce.
 const VOLTAGE_SHARE: f64 = 0.8;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What the controller of one formation has decided in a tick.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FormationAnswer {
+    /// The formation's name. The default formation's is empty.
+    pub name: String,
+    /// The commands for its members, which the next tick delivers.
     pub commands: Vec<Command>,
+    /// Its members, and how well they follow the plan.
     pub progress: FormationProgress,
+    /// The outcome of each goal that ended in this tick.
     pub outcomes: Vec<Outcome>,
     /// Each time that the formation was lost in this tick, with the id of the goal that made it.
     pub losses: Vec<Outcome>,
+    /// What the user should be warned of.
     pub warnings: Vec<String>,
 }
 
-/// `ticks` have passed since the last step.
-pub fn step(world: &World, formation: &mut Formation, tick: &Tick, ticks: u64) -> FormationAnswer {
-    let (before, crew_of) = (formation.members().to_vec(), |names: &[String]| {
-        crew(world, tick, ticks, names)
-    });
-    let outside = || {
-        tick.orders
-            .iter()
-            .filter(|order| !order.is_relayed)
-            .map(|order| &order.command)
-    };
-    for command in outside() {
-        let member = command
-            .body()
-            .filter(|body| formation.members().iter().any(|name| name == body));
-        match (command, member) {
-            (Command::Formation(FormationCommand::Goal(FormationGoal { id, target: None })), _) => {
-                formation.release(id)
-            }
-            (
-                Command::Formation(FormationCommand::Goal(FormationGoal {
-                    id,
-                    target: Some(target),
-                })),
-                _,
-            ) => {
-                let accepted = world.with_members(target).and_then(|target| {
-                    crew_of(&target.members).map(|crew| formation.accept(&crew, id, &target))
-                });
-                accepted.unwrap_or_else(|reason| formation.refuse(id, &reason));
-            }
-            (Command::Formation(FormationCommand::Cancel { goal_id }), _) => {
-                crew_of(formation.members())
-                    .iter()
-                    .for_each(|crew| formation.cancel(crew, goal_id))
-            }
-            (Command::World(WorldCommand::Restore), _) => formation.give_up(
-                Response::ControlFailed,
-                "Every body was put back at its start",
-            ),
-            (
-                Command::World(WorldCommand::Place { .. })
-                | Command::World(WorldCommand::Delete { .. }),
-                Some(_),
-            ) => formation.lose(
-                Response::ControlFailed,
-                "A member was deleted, or put elsewhere",
-            ),
-            (_, Some(name)) if hardware(command).is_some() => formation.give_up(
-                Response::Preempted,
-                &format!("Pre-empted by a command for {name}"),
-            ),
-            _ => {}
-        }
+impl FormationAnswer {
+    /// Returns what results call the formation: `formation`, or `formation/NAME`.
+    pub fn label(&self) -> String {
+        label(&self.name)
     }
-    let (actuations, progress) = crew_of(formation.members())
-        .map(|crew| formation.step(&crew))
-        .unwrap_or_default();
-    let mut commands = Vec::from_iter(actuations.into_iter().flat_map(commands_for));
-    let is_taken_over = |own: &Command| {
-        outside().any(|other| (other.body(), hardware(other)) == (own.body(), hardware(own)))
-    };
-    let let_go = before
-        .iter()
-        .filter(|name| !formation.members().contains(name));
-    commands.extend(
-        let_go
-            .flat_map(|name| switch_off(world, name))
-            .filter(|own| !is_taken_over(own)),
-    );
-    for request in formation.latches.drain(..) {
-        let (LatchName { body, latch }, order) = match request {
-            LatchRequest::Arm(latch) => (latch, LatchOrder::Arm),
-            LatchRequest::Release(latch) => (latch, LatchOrder::Release),
-        };
-        commands.push(Command::Latch { body, latch, order });
+
+    pub(super) fn clear_events(&mut self) {
+        self.commands.clear();
+        self.outcomes.clear();
+        self.losses.clear();
+        self.warnings.clear();
     }
-    FormationAnswer {
-        commands,
-        progress,
-        outcomes: std::mem::take(&mut formation.outcomes),
-        losses: std::mem::take(&mut formation.losses),
-        warnings: std::mem::take(&mut formation.warnings),
+
+    pub(super) fn take_events(&mut self, earlier: &mut Self) {
+        prepend(&mut self.commands, &mut earlier.commands);
+        prepend(&mut self.outcomes, &mut earlier.outcomes);
+        prepend(&mut self.losses, &mut earlier.losses);
+        prepend(&mut self.warnings, &mut earlier.warnings);
     }
 }
 
+fn label(name: &str) -> String {
+    match name {
+        "" => FORMATION.into(),
+        name => format!("{FORMATION}/{name}"),
+    }
+}
+
+/// Answers a tick that comes `ticks` after the one last answered. The controllers and their answers
+/// are in the order of `world.formations`.
+pub fn step(
+    world: &World,
+    controllers: &mut Vec<Formation>,
+    tick: &Tick,
+    ticks: u64,
+) -> Vec<FormationAnswer> {
+    controllers.resize_with(world.formations.len(), Formation::default);
+    let now = Now { world, tick, ticks };
+    let members_before: Vec<Vec<String>> = controllers
+        .iter()
+        .map(|controller| controller.members().to_vec())
+        .collect();
+    for command in now.outside_commands() {
+        now.take_command(controllers, command);
+    }
+    let mut answers = Vec::new();
+    for (controller, name) in controllers.iter_mut().zip(&world.formations) {
+        answers.push(now.step_controller(controller, name));
+    }
+    for (answer, members) in answers.iter_mut().zip(&members_before) {
+        for member in members {
+            if !controllers
+                .iter()
+                .any(|controller| controller.members().contains(member))
+            {
+                now.switch_off(member, &mut answer.commands);
+            }
+        }
+    }
+    for (answer, controller) in answers.iter_mut().zip(controllers) {
+        for request in controller.latches.drain(..) {
+            let (LatchName { body, latch }, order) = match request {
+                LatchRequest::Arm(latch) => (latch, LatchOrder::Arm),
+                LatchRequest::Release(latch) => (latch, LatchOrder::Release),
+            };
+            answer.commands.push(Command::Latch { body, latch, order });
+        }
+    }
+    answers
+}
+
+/// The tick that is being answered.
+struct Now<'a> {
+    world: &'a World,
+    tick: &'a Tick,
+    /// How many ticks have passed since the one last answered.
+    ticks: u64,
+}
+
+impl<'a> Now<'a> {
+    /// Returns the tick's commands, without those that the participants gave themselves.
+    fn outside_commands(&self) -> impl Iterator<Item = &'a Command> + use<'a> {
+        let orders = self.tick.orders.iter().filter(|order| !order.is_relayed);
+        orders.map(|order| &order.command)
+    }
+
+    fn take_command(&self, controllers: &mut [Formation], command: &Command) {
+        let flies_its_body = |controller: &&mut Formation| {
+            controller
+                .members()
+                .iter()
+                .any(|member| command.body() == Some(member))
+        };
+        match command {
+            Command::Formation(FormationCommand::Goal { name, goal }) => {
+                if let Some(index) = self.world.formations.iter().position(|known| known == name) {
+                    self.start_goal(&mut controllers[index], goal);
+                    self.take_members_from_others(controllers, index);
+                }
+            }
+            Command::Formation(FormationCommand::Cancel { goal_id }) => {
+                for controller in controllers {
+                    if let Ok(inputs) = self.inputs(controller.members()) {
+                        controller.cancel(&inputs, goal_id);
+                    }
+                }
+            }
+            Command::World(WorldCommand::Restore) => {
+                for controller in controllers {
+                    let reason = "Every body was put back at its start";
+                    controller.give_up(Response::ControlFailed, reason);
+                }
+            }
+            Command::World(WorldCommand::Place { .. } | WorldCommand::Delete { .. }) => {
+                if let Some(controller) = controllers.iter_mut().find(flies_its_body) {
+                    let reason = "A member was deleted, or put elsewhere";
+                    controller.lose(Response::ControlFailed, reason);
+                }
+            }
+            Command::Plant { body, .. }
+            | Command::Coils { body, .. }
+            | Command::Mobility { body, .. } => {
+                if actuators_of(command).is_some()
+                    && let Some(controller) = controllers.iter_mut().find(flies_its_body)
+                {
+                    let reason = format!("Pre-empted by a command for {body}");
+                    controller.give_up(Response::Preempted, &reason);
+                }
+            }
+            Command::World(WorldCommand::Spawn(_) | WorldCommand::Set(_))
+            | Command::Facility(_)
+            | Command::Latch { .. } => {}
+        }
+    }
+
+    fn start_goal(&self, controller: &mut Formation, goal: &FormationGoal) {
+        let Some(target) = &goal.target else {
+            return controller.release(&goal.id);
+        };
+        let accepted = self.world.with_members(target).and_then(|target| {
+            controller.accept(&self.inputs(&target.members)?, &goal.id, &target);
+            Ok(())
+        });
+        if let Err(reason) = accepted {
+            controller.refuse(&goal.id, &reason.to_string());
+        }
+    }
+
+    /// Ends any other formation that shares a member with the one at `index`.
+    fn take_members_from_others(&self, controllers: &mut [Formation], index: usize) {
+        let taken = controllers[index].members().to_vec();
+        let taker = label(&self.world.formations[index]);
+        for (other_index, other) in controllers.iter_mut().enumerate() {
+            if other_index != index
+                && let Some(member) = taken.iter().find(|member| other.members().contains(member))
+            {
+                let reason = format!("Pre-empted by {taker}, which took {member}");
+                other.give_up(Response::Preempted, &reason);
+            }
+        }
+    }
+
+    fn step_controller(&self, controller: &mut Formation, name: &str) -> FormationAnswer {
+        let mut answer = FormationAnswer {
+            name: name.into(),
+            ..FormationAnswer::default()
+        };
+        if let Ok(inputs) = self.inputs(controller.members()) {
+            let (actuations, progress) = controller.step(&inputs);
+            answer.progress = progress;
+            for actuation in actuations {
+                add_commands(actuation, &mut answer.commands);
+            }
+        }
+        answer.outcomes = std::mem::take(&mut controller.outcomes);
+        answer.losses = std::mem::take(&mut controller.losses);
+        answer.warnings = std::mem::take(&mut controller.warnings);
+        answer
+    }
+
+    /// Switches off a former member's coils and wheels, and stops it if it is a robot. Actuators
+    /// that an outside command has just taken over are left alone.
+    fn switch_off(&self, name: &str, commands: &mut Vec<Command>) {
+        let Ok(body) = self.world.body(name) else {
+            return;
+        };
+        let mut add = |command: Command| {
+            let takes_over = |other: &Command| {
+                other.body() == Some(name) && actuators_of(other) == actuators_of(&command)
+            };
+            if !self.outside_commands().any(takes_over) {
+                commands.push(command);
+            }
+        };
+        let no_currents = CoilCommand::Currents(vec![0.0; body.coils.len()]);
+        add(Command::coils(name, no_currents));
+        let no_torques = PlantCommand::WheelTorques(vec![0.0; body.wheels.len()]);
+        add(Command::plant(name, no_torques));
+        if body.is_robot() {
+            let stop = MobilityCommand::Goal(Goal::new(FORMATION, Action::Stop));
+            add(Command::mobility(name, stop));
+        }
+    }
+
+    /// Gathers all that a controller is told about the named members.
+    fn inputs(&self, names: &[String]) -> Result<Crew<'a>, WorldError> {
+        let world = self.world;
+        let mut holds = Vec::new();
+        for hold in &self.tick.contacts.holds {
+            let owner = &world.bodies[hold.latch.body];
+            if names.contains(&owner.name)
+                && names.contains(&world.bodies[hold.held].name)
+                && let Some(latch) = owner.mechanism.fittings.latches.get(hold.latch.latch)
+            {
+                holds.push(LatchName {
+                    body: owner.name.clone(),
+                    latch: latch.name.clone(),
+                });
+            }
+        }
+        let members = names.iter().map(|name| self.member(name));
+        let environment = &world.settings.environment;
+        let time_s = world.time_s(self.tick.index);
+        Ok(Crew {
+            holds,
+            members: members.collect::<Result<_, _>>()?,
+            params: &world.settings.formation,
+            time_s,
+            step_s: world.time_s(self.ticks),
+            frame: environment.frame(),
+            is_planar: environment.air_bearing,
+            field_t: environment.field_t(time_s),
+        })
+    }
+
+    fn member(&self, name: &str) -> Result<Member<'a>, WorldError> {
+        let id = self.world.member(name)?;
+        let body = &self.world.bodies[id];
+        let state = &self.tick.states[id];
+        let mut coils = Vec::new();
+        for (mounted, in_world) in body.coils.iter().zip(body.placed_coils(state)) {
+            let circuit = mounted.circuit.as_ref();
+            coils.push(MemberCoil {
+                coil: in_world.transformed(&state.pose.inverse()),
+                resistance_ohm: circuit.map_or(1.0, |circuit| circuit.resistance_ohm),
+                max_current_a: self.max_current_a(mounted),
+            });
+        }
+        Ok(Member {
+            name: &body.name,
+            state: self.tick.estimate(id),
+            mass: body.mechanism.locked_mass(state),
+            coils,
+            wheels: &body.wheels,
+            wheel_states: &state.wheels,
+            vehicle: body.vehicle(),
+            fittings: &body.mechanism.fittings,
+            hull: Box::new(|| Hull::of(&body.mechanism, state)),
+        })
+    }
+
+    /// Returns the most current that the controller may ask of a coil.
+    fn max_current_a(&self, coil: &MountedCoil) -> f64 {
+        let params = &self.world.settings.formation;
+        let limit_a = coil.max_current_a.unwrap_or(params.max_current_a);
+        match &coil.circuit {
+            Some(circuit) => {
+                limit_a.min(VOLTAGE_SHARE * circuit.most_current_a(params.frequency_hz))
+            }
+            None => limit_a,
+        }
+    }
+}
+
+/// The groups of a member's actuators that a formation drives.
 #[derive(PartialEq)]
-enum Hardware {
+enum Actuators {
     Coils,
     Wheels,
     Fans,
 }
 
-/// What a command takes charge of.
-fn hardware(command: &Command) -> Option<Hardware> {
+/// Returns which of those a command takes charge of.
+fn actuators_of(command: &Command) -> Option<Actuators> {
     match command {
-        Command::Coils {
-            command: CoilCommand::Currents(_),
-            ..
-        }
-        | Command::Coils {
-            command: CoilCommand::Drives(_),
-            ..
-        } => Some(Hardware::Coils),
-        Command::Plant {
-            command: PlantCommand::WheelTorques(_),
-            ..
-        } => Some(Hardware::Wheels),
-        Command::Mobility {
-            command:
-                MobilityCommand::Goal(Goal {
-                    action: Action::Invalid { .. } | Action::Prep,
-                    ..
-                }),
-            ..
-        } => None,
-        Command::Mobility {
-            command: MobilityCommand::Goal(_),
-            ..
-        }
-        | Command::Mobility {
-            command: MobilityCommand::Guide(_),
-            ..
-        }
-        | Command::Mobility {
-            command: MobilityCommand::Dock(_),
-            ..
-        } => Some(Hardware::Fans),
-        _ => None,
+        Command::Coils { .. } => Some(Actuators::Coils),
+        Command::Plant { command, .. } => match command {
+            PlantCommand::WheelTorques(_) => Some(Actuators::Wheels),
+            PlantCommand::Joints(_)
+            | PlantCommand::Manipulate(_)
+            | PlantCommand::Push(_)
+            | PlantCommand::Fail(_) => None,
+        },
+        Command::Mobility { command, .. } => match command {
+            MobilityCommand::Goal(goal)
+                if matches!(goal.action, Action::Invalid { .. } | Action::Prep) =>
+            {
+                None
+            }
+            MobilityCommand::Goal(_) | MobilityCommand::Guide(_) | MobilityCommand::Dock(_) => {
+                Some(Actuators::Fans)
+            }
+            MobilityCommand::Arm(_)
+            | MobilityCommand::Cancel { .. }
+            | MobilityCommand::Upkeep(_) => None,
+        },
+        Command::World(_)
+        | Command::Facility(_)
+        | Command::Latch { .. }
+        | Command::Formation(_) => None,
     }
 }
 
-fn commands_for(
-    Actuation {
-        member,
-        drives,
-        wheel_torques,
-        wrench,
-    }: Actuation,
-) -> impl Iterator<Item = Command> {
-    let commands = [
-        drives.map(|drives| Command::coils(member.clone(), CoilCommand::Drives(drives))),
-        wheel_torques.map(|torques_n_m| {
-            Command::plant(member.clone(), PlantCommand::WheelTorques(torques_n_m))
-        }),
-        wrench.map(|wrench| {
-            Command::mobility(member, MobilityCommand::Guide(GuestInput::Wrench(wrench)))
-        }),
-    ];
-    commands.into_iter().flatten()
-}
-
-fn switch_off(world: &World, name: &str) -> Vec<Command> {
-    let Ok(body) = world.find(name).map(|index| &world.bodies[index]) else {
-        return Vec::new();
-    };
-    let commands = [
-        Command::coils(name, CoilCommand::Currents(vec![0.0; body.coils.len()])),
-        Command::plant(
-            name,
-            PlantCommand::WheelTorques(vec![0.0; body.devices.wheels.len()]),
-        ),
-    ];
-    let stop = body.vehicle.as_ref().map(|_| {
-        Command::mobility(
-            name,
-            MobilityCommand::Goal(Goal::new(FORMATION, Action::Stop)),
-        )
-    });
-    commands.into_iter().chain(stop).collect()
-}
-
-fn crew<'a>(
-    world: &'a World,
-    tick: &'a Tick,
-    ticks: u64,
-    names: &[String],
-) -> Result<Crew<'a>, lodestone_model::WorldError> {
-    let (params, environment, time_s) = (
-        &world.settings.formation,
-        &world.settings.environment,
-        world.time_s(tick.index),
-    );
-    let member = |name: &String| {
-        let index = world.member(name)?;
-        let (body, state) = (&world.bodies[index], &tick.states[index]);
-        let coil = |(mounted, placed): (&MountedCoil, Coil)| MemberCoil {
-            coil: placed.transformed(&state.pose.inverse()),
-            resistance_ohm: mounted
-                .circuit
-                .as_ref()
-                .map_or(1.0, |circuit| circuit.resistance_ohm),
-            max_current_a: most_current_a(world, mounted),
-        };
-        Ok(Member {
-            name: &body.name,
-            state: tick.estimate(index),
-            mass: body.mechanism.locked_mass(state),
-            coils: body
-                .coils
-                .iter()
-                .zip(body.placed_coils(state))
-                .map(coil)
-                .collect(),
-            wheels: &body.devices.wheels,
-            wheel_states: &state.wheels,
-            vehicle: body.vehicle.as_ref(),
-            fittings: &body.mechanism.fittings,
-            hull: Box::new(|| Hull::of(&body.mechanism, state)),
-        })
-    };
-    let between_members = |hold: &Hold| {
-        let (own, other) = (&world.bodies[hold.latch.body], &world.bodies[hold.held]);
-        let latch = own.mechanism.fittings.latches.get(hold.latch.latch)?;
-        (names.contains(&own.name) && names.contains(&other.name)).then(|| LatchName {
-            body: own.name.clone(),
-            latch: latch.name.clone(),
-        })
-    };
-    Ok(Crew {
-        holds: tick
-            .contacts
-            .holds
-            .iter()
-            .filter_map(between_members)
-            .collect(),
-        members: names
-            .iter()
-            .map(member)
-            .collect::<Result<_, lodestone_model::WorldError>>()?,
-        params,
-        time_s,
-        step_s: world.time_s(ticks),
-        frame: environment.frame(),
-        is_planar: environment.air_bearing,
-        field_t: environment.field_t(time_s),
-    })
-}
-
-fn most_current_a(
-    world: &World,
-    MountedCoil {
-        circuit,
-        max_current_a,
-        ..
-    }: &MountedCoil,
-) -> f64 {
-    let (params, circuit) = (&world.settings.formation, circuit.as_ref());
-    let of_voltage_a = circuit.map_or(f64::INFINITY, |own| {
-        VOLTAGE_SHARE * own.most_current_a(params.frequency_hz)
-    });
-    max_current_a
-        .unwrap_or(params.max_current_a)
-        .min(of_voltage_a)
+fn add_commands(actuation: Actuation, commands: &mut Vec<Command>) {
+    let member = &actuation.member;
+    if let Some(drives) = actuation.drives {
+        commands.push(Command::coils(member, CoilCommand::Drives(drives)));
+    }
+    if let Some(torques_n_m) = actuation.wheel_torques {
+        commands.push(Command::plant(
+            member,
+            PlantCommand::WheelTorques(torques_n_m),
+        ));
+    }
+    if let Some(wrench) = actuation.wrench {
+        let guide = MobilityCommand::Guide(GuestInput::Wrench(wrench));
+        commands.push(Command::mobility(member, guide));
+    }
 }

@@ -133,7 +133,7 @@ impl Robot {
         last: Option<&mut MobilityAnswer>,
     ) -> Result<MobilityAnswer, NoFlightSoftware> {
         let body = &world.bodies[id];
-        let (Some(vehicle), Some(readings)) = (&body.vehicle, tick.readings_of(id)) else {
+        let (Some(vehicle), Some(readings)) = (body.vehicle(), tick.readings_of(id)) else {
             return Err(NoFlightSoftware(body.name.clone()));
         };
         let estimate = self.estimate_state(world, tick, vehicle, readings);
@@ -209,7 +209,7 @@ impl Robot {
         &mut self,
         world: &World,
         tick: &Tick,
-        vehicle: &Vehicle,
+        vehicle: Vehicle,
         readings: &Readings,
     ) -> Estimate {
         let name = &world.bodies[readings.body].name;
@@ -240,7 +240,7 @@ impl Robot {
         navigator.step(vehicle, &frame, time_s, &readings.imu, fix)
     }
 
-    fn apply_upkeep(&mut self, vehicle: &Vehicle, upkeep: Upkeep, time_s: f64) {
+    fn apply_upkeep(&mut self, vehicle: Vehicle, upkeep: Upkeep, time_s: f64) {
         match (upkeep, &mut self.software.navigator) {
             (Upkeep::AssumeMass(mass), _) => self.assumed_mass = Some(mass),
             (Upkeep::UseFixes(uses), Some(navigator)) => navigator.use_fixes(vehicle, uses, time_s),
@@ -298,12 +298,7 @@ fn planning_robot(world: &World, tick: &Tick) -> Option<BodyId> {
 }
 
 /// Returns a filter whose first estimate is the truth, with noise.
-fn start_navigator(
-    world: &World,
-    tick: &Tick,
-    vehicle: &Vehicle,
-    readings: &Readings,
-) -> Navigator {
+fn start_navigator(world: &World, tick: &Tick, vehicle: Vehicle, readings: &Readings) -> Navigator {
     let mut noise = Noise::new(world, readings.body, tick.index, Purpose::FirstEstimate);
     let truth = &tick.states[readings.body];
     let bias = readings.bias.rotated(&vehicle.body_from_imu.rotation);
@@ -361,7 +356,7 @@ fn planning_map<'a>(
     world: &'a World,
     tick: &'a Tick,
     id: BodyId,
-    vehicle: &Vehicle,
+    vehicle: Vehicle,
     state: &BodyState,
     partners: &[BodyId],
 ) -> PlanningMap<'a> {

@@ -44,8 +44,8 @@ pub enum Memory {
     Contact(contact::Arming),
     /// A robot, and the state of its flight software.
     Mobility(BodyId, Box<Robot>),
-    /// The formation controller's state.
-    Formation(Box<Formation>),
+    /// The state of each formation's controller.
+    Formation(Vec<Formation>),
 }
 
 impl Role {
@@ -58,7 +58,7 @@ impl Role {
         [Self::Emff, Self::Contact]
             .into_iter()
             .chain(robots)
-            .chain(world.has_formation.then_some(Self::Formation))
+            .chain(world.has_formation().then_some(Self::Formation))
     }
 
     /// Updates a list that has an entry for each participant, after the roster has changed. `new`
@@ -106,7 +106,7 @@ impl Role {
         match self {
             Self::Emff => Memory::Emff(Vec::new()),
             Self::Contact => Memory::Contact(Default::default()),
-            Self::Formation => Memory::Formation(Box::default()),
+            Self::Formation => Memory::Formation(Vec::new()),
             Self::Mobility(body) => {
                 Memory::Mobility(body, Box::new(Robot::new(&world.bodies[body])))
             }
@@ -144,8 +144,8 @@ impl Memory {
                 emff::step(world, bodies, tick, ticks, &mut answer)?;
                 Answer::Emff(answer)
             }
-            Self::Formation(formation) => {
-                Answer::Formation(formation::step(world, formation, tick, ticks).into())
+            Self::Formation(controllers) => {
+                Answer::Formation(formation::step(world, controllers, tick, ticks))
             }
             Self::Contact(arming) => Answer::Contact(arming.step(world, tick)),
             Self::Mobility(body, robot) => {
@@ -172,8 +172,8 @@ impl Memory {
                 }
                 Err(_) => answers.insert(self.step(world, tick)?),
             },
-            Self::Formation(formation) => {
-                answers.formation = Some(formation::step(world, formation, tick, 1))
+            Self::Formation(controllers) => {
+                answers.formations = formation::step(world, controllers, tick, 1)
             }
         }
         Ok(())

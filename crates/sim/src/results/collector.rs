@@ -4,7 +4,6 @@ use super::expectations::ExpectationCheck;
 use super::loads::LoadHistory;
 use super::lost_goals::GoalMonitor;
 use super::summary::{BodyRecord, GoalRecord, Status, Summary};
-use crate::participants::FORMATION;
 use crate::{EmffAnswer, Finished};
 use lodestone_flight::{Outcome, Response};
 use lodestone_model::{Scenario, World};
@@ -105,7 +104,7 @@ impl Tally {
             if state.wheels.is_empty() {
                 continue;
             }
-            let mut wheels = body.devices.wheels.iter().zip(&state.wheels);
+            let mut wheels = body.wheels.iter().zip(&state.wheels);
             let saturated =
                 wheels.position(|(wheel, state)| wheel.is_clipped(state, world.tick_s()));
             if let Some(wheel) = saturated
@@ -136,15 +135,18 @@ impl Tally {
 
     fn observe_goals(&mut self, finished: Finished) {
         let summary = &mut self.summary;
-        if let Some(formation) = &finished.answers.formation {
-            summary
-                .formation_under_way
-                .clone_from(&formation.progress.goal_id);
+        let formations = &finished.answers.formations;
+        let goal_ids: Vec<&str> = formations
+            .iter()
+            .filter_map(|formation| formation.progress.goal_id.as_deref())
+            .collect();
+        summary.formation_under_way = (!goal_ids.is_empty()).then(|| goal_ids.join(", "));
+        for formation in formations {
             for warning in &formation.warnings {
-                summary.warn(FORMATION, warning);
+                summary.warn(&formation.label(), warning);
             }
             for outcome in &formation.outcomes {
-                summary.add_outcome(FORMATION, outcome);
+                summary.add_outcome(&formation.label(), outcome);
             }
         }
         for robot in &finished.answers.robots {

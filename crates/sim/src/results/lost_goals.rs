@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 /// A formation that came apart, a docking whose latch broke, or a pose that a robot no longer keeps.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LostGoal {
-    /// The robot's name, or `formation`.
+    /// The robot's name, `formation` or `formation/NAME`.
     pub body: String,
     /// The id of the goal that had succeeded.
     pub goal_id: String,
@@ -65,7 +65,7 @@ impl GoalMonitor {
             self.note_success(finished, robot);
             self.follow_pose(finished, robot, summary);
         }
-        if let Some(formation) = &finished.answers.formation {
+        for formation in &finished.answers.formations {
             self.follow_formation(finished, formation);
         }
     }
@@ -127,7 +127,7 @@ impl GoalMonitor {
     ) {
         for loss in &formation.losses {
             self.lost.push(LostGoal {
-                body: FORMATION.into(),
+                body: formation.label(),
                 goal_id: loss.goal_id.clone(),
                 time_s: world.time_s(tick.index),
                 cause: loss.text.clone(),
@@ -150,7 +150,7 @@ impl GoalMonitor {
                 self.dockings.insert(
                     latch,
                     Docking {
-                        body: FORMATION.into(),
+                        body: formation.label(),
                         goal_id: outcome.goal_id.clone(),
                     },
                 );
@@ -222,8 +222,7 @@ impl GoalMonitor {
             return;
         }
         let Some(mode) = body
-            .vehicle
-            .as_ref()
+            .vehicle()
             .and_then(|vehicle| vehicle.params.modes.get(&progress.mode))
         else {
             return;

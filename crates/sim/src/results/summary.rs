@@ -74,7 +74,7 @@ pub struct Summary {
     /// How well the run kept time, if its clock was real time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub realtime: Option<Timing>,
-    /// The id of a formation's goal that had not ended.
+    /// The ids of the formations' goals that had not ended, separated by commas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub formation_under_way: Option<String>,
 }
@@ -127,7 +127,7 @@ pub struct JointRecord {
 /// How a goal ended.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GoalRecord {
-    /// The robot's name, or `formation`.
+    /// The robot's name, `formation` or `formation/NAME`.
     pub body: String,
     /// The goal's id.
     pub goal_id: String,

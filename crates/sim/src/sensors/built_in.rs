@@ -15,10 +15,10 @@ pub const TYPED_SENSORS: [&str; 4] = ["imu", "fix", "range", "magnetometer"];
 /// Returns a body's sensors that are sampled after each step of the plant.
 pub fn sampled_by_plant(world: &World, body: &Body) -> Vec<Box<dyn Sensor>> {
     let mut sensors: Vec<Box<dyn Sensor>> = Vec::new();
-    if let Some(imu) = &body.devices.imu {
+    if let Some(imu) = &body.imu {
         sensors.push(Box::new(ImuSensor::new(body, imu)));
     }
-    if let Some(vehicle) = &body.vehicle {
+    if let Some(vehicle) = body.vehicle() {
         if vehicle.navigation == Navigation::Filter {
             sensors.push(Box::new(FixSensor::new(world, body, vehicle)));
         }
@@ -30,7 +30,7 @@ pub fn sampled_by_plant(world: &World, body: &Body) -> Vec<Box<dyn Sensor>> {
 /// Returns a body's magnetometer. It reads the field of the tick that begins, whose currents only
 /// the participant `emff` knows, so that samples it.
 pub fn sampled_by_emff(body: &Body) -> Result<Option<Box<dyn Sensor>>, SensorError> {
-    Ok(match &body.devices.sensors.magnetometer {
+    Ok(match &body.sensors.magnetometer {
         Some(spec) => Some(Box::new(Magnetometer::new(body, spec)?)),
         None => None,
     })

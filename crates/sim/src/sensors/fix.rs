@@ -29,7 +29,7 @@ struct DelayedFix {
 
 impl FixSensor {
     /// Returns the source of a robot's fixes.
-    pub fn new(world: &World, body: &Body, vehicle: &Vehicle) -> Self {
+    pub fn new(world: &World, body: &Body, vehicle: Vehicle) -> Self {
         let delay_ticks = world.ticks_in(vehicle.params.sensors.fix_delay_s);
         Self {
             mount: SensorMount::on_body(&body.name),
@@ -55,7 +55,7 @@ impl Sensor for FixSensor {
     ) -> Result<Measurement, SensorError> {
         let world = context.world();
         let tick = context.tick();
-        let Some(vehicle) = &world.bodies[context.body].vehicle else {
+        let Some(vehicle) = world.bodies[context.body].vehicle() else {
             return Ok(Measurement::none());
         };
         let params = &vehicle.params.sensors;

@@ -49,7 +49,7 @@ impl Sensor for ImuSensor {
         context: &SensorContext,
         noise: &mut Noise,
     ) -> Result<Measurement, SensorError> {
-        let Some(imu) = &context.world().bodies[context.body].devices.imu else {
+        let Some(imu) = &context.world().bodies[context.body].imu else {
             return Ok(Measurement::none());
         };
         let rate_squared = context.link_before.omega.norm_squared();
@@ -81,7 +81,7 @@ impl Sensor for ImuSensor {
         _noise: &mut Noise,
     ) -> Result<Measurement, SensorError> {
         let world = context.world();
-        let Some(imu) = &world.bodies[context.body].devices.imu else {
+        let Some(imu) = &world.bodies[context.body].imu else {
             return Ok(Measurement::none());
         };
         let mut noise = Noise::new(world, context.body, context.tick(), Purpose::FirstBias);

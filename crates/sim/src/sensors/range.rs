@@ -73,7 +73,7 @@ impl RangeSensor {
         let world = context.world();
         let states = context.body_states();
         let robot = &world.bodies[context.body];
-        let mut reach_m = robot.vehicle.as_ref()?.params.sensors.range_m;
+        let mut reach_m = robot.vehicle()?.params.sensors.range_m;
         let is_fixed = |body: BodyId| world.bodies[body].mechanism.fixed;
         let latched = context.contacts().latched_to(context.body, is_fixed);
         let robot_shapes = robot.mechanism.shapes(&states[context.body]);
@@ -104,7 +104,7 @@ impl RangeSensor {
                         range_m,
                         direction,
                         bounds: shape.bounds(),
-                        is_robot: other.vehicle.is_some(),
+                        is_robot: other.is_robot(),
                     });
                 }
             }

@@ -143,7 +143,7 @@ impl Finished<'_> {
             let gyro = typed.imu.omega.as_slice();
             let accelerometer = typed.imu.specific_force.as_slice();
             add("imu", IMU_CHANNELS, &[gyro, accelerometer]);
-            let navigation = body.vehicle.as_ref().map(|vehicle| vehicle.navigation);
+            let navigation = body.vehicle().map(|vehicle| vehicle.navigation);
             if let Some(Fix { time_s, pose }) = typed.fix {
                 let position = pose.translation.vector.as_slice();
                 let orientation = pose.rotation.coords.as_slice();

@@ -125,7 +125,7 @@ impl SensorSet {
     pub fn add_bodies(&mut self, world: &World, tick: &mut Tick) {
         for (id, body) in with_body_ids(&world.bodies).skip(self.body_count) {
             self.body_count += 1;
-            if body.devices.imu.is_some() || body.vehicle.is_some() {
+            if body.imu.is_some() || body.is_robot() {
                 tick.readings.push(Readings {
                     body: id,
                     ..Readings::default()

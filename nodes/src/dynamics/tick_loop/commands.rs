@@ -13,7 +13,7 @@ impl TickLoop {
         let results = self.graph.server.commands.submit_all(|command| {
             let mut robot = None;
             if let Command::World(WorldCommand::Spawn(body)) = &command
-                && body.vehicle.is_some()
+                && body.is_robot()
             {
                 robot = Some(body.name.clone());
             }

@@ -42,8 +42,8 @@ impl Part for ArmKeys {
             let cause = "this joint needs limits: it is shut at the lower, and open at the upper";
             return refuse("arm.gripper", cause);
         }
-        if let Some(vehicle) = &mut draft.body.vehicle {
-            vehicle.arm = Some(Arm([pan, tilt, gripper]));
+        if draft.body.is_robot() {
+            draft.body.arm = Some(Arm([pan, tilt, gripper]));
         }
         Ok(())
     }

@@ -41,7 +41,7 @@ impl Part for BatteryKeys {
             );
             return refuse("battery", cause);
         }
-        draft.body.devices.battery = Some(Battery {
+        draft.body.battery = Some(Battery {
             capacity_j: positive("battery.capacity_j", spec.capacity_j)?,
             charge_j: between("battery.charge_j", spec.charge_j, 0.0, spec.capacity_j)?,
         });

@@ -218,7 +218,7 @@ impl MagnetSpec {
         let position_m = check::position("position_m", self.position_m)?;
         let magnet = Coil::of_magnet(position_m, self.moment_a_m2);
         let mounted = on_rigid_link(magnet, &self.link, draft)?;
-        draft.body.devices.magnets.push(mounted);
+        draft.body.magnets.push(mounted);
         Ok(())
     }
 }

@@ -38,7 +38,7 @@ impl Part for ManipulatorKeys {
     fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
         if let Some(spec) = &self.manipulator {
             let manipulator = spec.manipulator(&draft.body).at_key("manipulator")?;
-            draft.body.devices.manipulator = Some(manipulator);
+            draft.body.manipulator = Some(manipulator);
         }
         Ok(())
     }

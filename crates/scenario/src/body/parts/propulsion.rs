@@ -3,7 +3,7 @@
 use super::{BodyDraft, Part};
 use crate::body::draft::refuse_if_given;
 use crate::checks::refuse;
-use lodestone_flight::{Allocator, FlightParams, Hull, Navigation, Vehicle, Zones};
+use lodestone_flight::{Allocator, FlightConfig, FlightParams, Hull, Navigation, Zones};
 use lodestone_input::{Fault, Under};
 use lodestone_model::check::{self, between, direction, length, not_negative, positive};
 use lodestone_model::{check_flight, check_flight_for};
@@ -71,14 +71,9 @@ impl Part for PropulsionKeys {
         draft.sensor_noise = self.mobility.sensors;
         draft.has_propulsion = self.fans.is_some() || !self.thrusters.is_empty();
         if draft.has_propulsion {
-            // The propulsion of a fixed body is checked too, though it is not kept.
-            let vehicle = self.vehicle(draft)?;
-            if !draft.body.mechanism.fixed {
-                draft.body.vehicle = Some(vehicle);
-                warn_of_zones(draft);
-            }
+            self.add_propulsion(draft)?;
         }
-        if draft.body.vehicle.is_none() {
+        if !draft.body.is_robot() {
             check_flight(&self.mobility).at_key("mobility")?;
         }
         self.set_starting_mode(draft)
@@ -88,7 +83,7 @@ impl Part for PropulsionKeys {
         refuse_without_flight_software(FLIGHT_KEYS, draft)?;
         if self.propulsion == Some(StartingControl::Hold) {
             refuse_without_flight_software(&["propulsion"], draft)?;
-            if draft.body.vehicle.is_some() && !draft.body.start.holding {
+            if draft.body.is_robot() && !draft.body.start.holding {
                 let cause = "the impellers are stopped in this flight mode, \
                              so the robot cannot hold its pose";
                 draft.refuse_keys(&["propulsion"], &["flight_mode"], cause)?;
@@ -117,7 +112,8 @@ pub fn refuse_without_flight_software(paths: &[&str], draft: &BodyDraft) -> Resu
 }
 
 impl PropulsionKeys {
-    fn vehicle(&self, draft: &BodyDraft) -> Result<Vehicle, Fault> {
+    /// Gives a free body its fans, its thrusters and its flight software.
+    fn add_propulsion(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
         let fans = match &self.fans {
             Some(fans) => checked_fans(fans.clone()).at_key("fans")?,
             None => Fans::default(),
@@ -138,16 +134,22 @@ impl PropulsionKeys {
         } else {
             "thrusters"
         };
-        Ok(Vehicle {
+        let allocator = Allocator::new(propulsion, mass.com_m, table_normal).at_key(key)?;
+        // The propulsion of a fixed body is checked too, though it is not kept.
+        if draft.body.mechanism.fixed {
+            return Ok(());
+        }
+        draft.body.fans = fans;
+        draft.body.thrusters = thrusters;
+        draft.body.flight_software = Some(FlightConfig {
             mass,
-            allocator: Allocator::new(propulsion, mass.com_m, table_normal).at_key(key)?,
-            fans,
-            thrusters,
+            allocator,
             params: self.mobility.clone(),
             navigation: self.navigation.unwrap_or_default(),
             body_from_imu: Pose::identity(),
-            arm: None,
-        })
+        });
+        warn_of_zones(draft);
+        Ok(())
     }
 
     fn set_starting_mode(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
@@ -158,11 +160,10 @@ impl PropulsionKeys {
             (None, _) => &self.mobility.default_mode,
         };
         let gear = self.mobility.mode(name).at_key("flight_mode")?.gear;
-        let start = &mut draft.body.start;
-        start.flight_mode = name.clone();
-        if let Some(vehicle) = &draft.body.vehicle {
-            start.state.fans = vehicle.propulsion().steady(gear);
-            start.holding = gear > 0 && !is_idle;
+        draft.body.start.flight_mode = name.clone();
+        if let Some(vehicle) = draft.body.vehicle() {
+            draft.body.start.state.fans = vehicle.propulsion().steady(gear);
+            draft.body.start.holding = gear > 0 && !is_idle;
         }
         Ok(())
     }

@@ -66,7 +66,7 @@ impl Part for SensorKeys {
     fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
         if let Some(imu) = &self.imu {
             imu.add_to(draft).at_key("imu")?;
-        } else if draft.body.vehicle.is_some() {
+        } else if draft.body.is_robot() {
             ImuSpec::default().add_to(draft)?;
         }
         let load_sensors = read_entries(
@@ -81,7 +81,7 @@ impl Part for SensorKeys {
     }
 
     fn refuse_unused_keys(&self, draft: &BodyDraft) -> Result<(), Fault> {
-        if draft.body.devices.imu.is_none() {
+        if draft.body.imu.is_none() {
             let switches = ["imu", "fixed", "fans", "thrusters"];
             let cause = "this body has no `imu`, and no fans or thrusters";
             draft.refuse_keys(&["mobility.sensors"], &switches, cause)?;
@@ -93,7 +93,7 @@ impl Part for SensorKeys {
 impl Part for SensorSpecs {
     fn build(&self, draft: &mut BodyDraft) -> Result<(), Fault> {
         self.check(&draft.body.frames)?;
-        draft.body.devices.sensors = self.clone();
+        draft.body.sensors = self.clone();
         Ok(())
     }
 }
@@ -105,17 +105,17 @@ impl ImuSpec {
         let mount = body
             .mount(self.link.as_deref(), link_from_sensor)
             .at_key("link")?;
-        if let Some(vehicle) = &mut body.vehicle {
+        if let Some(config) = &mut body.flight_software {
             if mount.link == LinkId::ROOT {
-                vehicle.body_from_imu = mount.link_from_frame;
-            } else if vehicle.navigation == Navigation::Filter {
+                config.body_from_imu = mount.link_from_frame;
+            } else if config.navigation == Navigation::Filter {
                 let cause = "this link moves against the root, whose motion the robot's filter \
                              takes from the IMU; choose a link that is fixed to the root, or \
                              `navigation: truth`";
                 return refuse("link", cause);
             }
         }
-        body.devices.imu = Some(MountedImu {
+        body.imu = Some(MountedImu {
             link: self.link.clone(),
             link_from_sensor,
             errors: draft.sensor_noise,

@@ -30,8 +30,8 @@ impl Part for WheelKeys {
         if count > MAX_WHEELS {
             return refuse("wheels", format!("a body has at most {MAX_WHEELS} wheels"));
         }
-        draft.body.devices.wheels = self.wheels.clone();
-        for (index, wheel) in draft.body.devices.wheels.iter_mut().enumerate() {
+        draft.body.wheels = self.wheels.clone();
+        for (index, wheel) in draft.body.wheels.iter_mut().enumerate() {
             check_and_normalize(wheel).at_key(&format!("wheels.{index}"))?;
         }
 

@@ -113,7 +113,7 @@ pub fn magnetic_field_t(
                 );
             }
         }
-        for (link, coil) in &body.devices.magnets {
+        for (link, coil) in &body.magnets {
             sum.add(id, &placed(*link, coil), 1.0);
         }
     }

@@ -30,7 +30,7 @@ pub(super) struct SourceMotion {
 
 impl CoilMemory {
     fn new(body: &Body) -> Self {
-        let battery = body.devices.battery.map(|battery| BatteryState {
+        let battery = body.battery.map(|battery| BatteryState {
             capacity_j: battery.capacity_j,
             charge_j: battery.charge_j,
         });

@@ -187,7 +187,5 @@ fn warn_of_limits(memory: &mut [CoilMemory], answer: &mut EmffAnswer) {
 
 /// Returns whether a body has anything that makes or reads a magnetic field.
 fn is_magnetic(body: &Body) -> bool {
-    !body.coils.is_empty()
-        || !body.devices.magnets.is_empty()
-        || body.devices.sensors.magnetometer.is_some()
+    !body.coils.is_empty() || !body.magnets.is_empty() || body.sensors.magnetometer.is_some()
 }

@@ -115,7 +115,7 @@ impl<'a> PlacedSources<'a> {
                     place(Some(index), mounted.link, &mounted.coil, current);
                 }
             }
-            for (link, coil) in &body.devices.magnets {
+            for (link, coil) in &body.magnets {
                 place(None, *link, coil, Tone::ONE);
             }
         }
