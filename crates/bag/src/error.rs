@@ -158,10 +158,3 @@ impl From<io::Error> for ReadError {
         }
     }
 }
-
-// TEMPORARY
-impl From<BagErrorCause> for String {
-    fn from(cause: BagErrorCause) -> Self {
-        cause.to_string()
-    }
-}

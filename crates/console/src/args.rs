@@ -208,10 +208,3 @@ impl TableArgs {
         Ok(scenario)
     }
 }
-
-// TEMPORARY
-impl From<InvalidSpeed> for String {
-    fn from(error: InvalidSpeed) -> Self {
-        error.to_string()
-    }
-}

@@ -56,35 +56,3 @@ pub use planning::{
 pub use setpoint::{BadSetpoint, Setpoint, TrackingError};
 pub use software::{FlightOutput, FlightSoftware};
 pub use vehicle::{FlightConfig, Navigation, Vehicle};
-
-// TEMPORARY
-macro_rules! into_string {
-    ($($error:ty),*) => {$(
-        impl From<$error> for String {
-            fn from(error: $error) -> Self {
-                error.to_string()
-            }
-        }
-    )*};
-}
-// TEMPORARY
-into_string!(
-    BadCoordinate,
-    BadSetpoint,
-    GuestInputError,
-    SegmentError,
-    Uncontrollable,
-    UnknownFlightMode,
-    formation::TargetError
-);
-
-/// The result code and the reason with which a motion goal is refused.
-// TEMPORARY
-pub type Refusal = (Response, String);
-
-// TEMPORARY
-impl From<SegmentError> for Refusal {
-    fn from(error: SegmentError) -> Self {
-        (error.response(), error.to_string())
-    }
-}

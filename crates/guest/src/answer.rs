@@ -40,13 +40,6 @@ pub enum AnswerError {
     Refused(#[from] WorldError),
 }
 
-// TEMPORARY
-impl From<AnswerError> for String {
-    fn from(error: AnswerError) -> Self {
-        error.to_string()
-    }
-}
-
 /// Gives the simulation all the commands of a guest's answer, or none of them.
 pub fn submit_answer(simulation: &mut Simulation, answer: &GuestAnswer) -> Result<(), AnswerError> {
     let commands = commands(answer, simulation.world()).collect::<Result<_, _>>()?;

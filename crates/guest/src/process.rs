@@ -50,13 +50,6 @@ pub enum ControllerError {
     BadAnswer(#[from] DecodeError),
 }
 
-// TEMPORARY
-impl From<ControllerError> for String {
-    fn from(error: ControllerError) -> Self {
-        error.to_string()
-    }
-}
-
 /// A Python class that controls bodies, named as `FILE.py:CLASS`.
 #[derive(Clone, Debug)]
 // RENAME: ControllerClass

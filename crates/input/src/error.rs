@@ -136,11 +136,6 @@ pub trait Under<T>: Sized {
     ///
     /// A [`Fault`] keeps its keys, below `path`. Any other error becomes the cause of a new one.
     fn at_key(self, path: &str) -> Result<T, Fault>;
-
-    // TEMPORARY
-    fn under(self, path: &str) -> Result<T, Fault> {
-        self.at_key(path)
-    }
 }
 
 impl<T, E: Into<Box<dyn Error>>> Under<T> for Result<T, E> {

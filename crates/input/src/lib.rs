@@ -31,7 +31,7 @@ pub use source::{
 };
 pub use spreadsheet::{Spreadsheet, SpreadsheetRow, column_key, unit_in_si};
 pub use text::{check_text_size, read_file_limited, read_limited};
-pub use unknown_name::{UnknownName, unknown};
+pub use unknown_name::UnknownName;
 
 use std::path::Path;
 
@@ -64,32 +64,4 @@ pub fn is_scenario(name: &str) -> bool {
         keys.iter().any(|key| layer.at(key).is_some())
     };
     file.is_yaml() && Layer::read(&file).is_ok_and(has_scenario_keys)
-}
-
-// TEMPORARY
-impl From<UnknownName> for String {
-    fn from(error: UnknownName) -> Self {
-        error.to_string()
-    }
-}
-
-// TEMPORARY
-impl From<NumberError> for String {
-    fn from(error: NumberError) -> Self {
-        error.to_string()
-    }
-}
-
-// TEMPORARY
-impl From<FormulaError> for String {
-    fn from(error: FormulaError) -> Self {
-        error.to_string()
-    }
-}
-
-// TEMPORARY
-impl From<FindError> for String {
-    fn from(error: FindError) -> Self {
-        error.to_string()
-    }
 }

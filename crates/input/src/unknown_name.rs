@@ -55,8 +55,3 @@ impl UnknownName {
 fn similarity(typed: &str, known: &str) -> f64 {
     strsim::jaro_winkler(&typed.to_lowercase(), known)
 }
-
-// TEMPORARY
-pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    UnknownName::new(what, name, known).to_string()
-}

@@ -49,6 +49,6 @@ impl RunState {
 
     /// Returns the summary of the ticks that have been observed.
     pub fn summary(&self, ending: Result<Ending, &Error>) -> Summary {
-        self.results.summary(ending.map_err(Error::to_string))
+        self.results.summary(ending.map_err(|error| error as _))
     }
 }

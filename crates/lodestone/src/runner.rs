@@ -37,7 +37,7 @@ pub fn run_with(
 ) -> Summary {
     let mut state = match catch_abandoned(|| Lockstep::new(scenario)) {
         Ok(Ok(lockstep)) => RunState::new(scenario, lockstep),
-        Ok(Err(error)) => return Tally::new(scenario).summary(Err(error.to_string())),
+        Ok(Err(error)) => return Tally::new(scenario).summary(Err(&error)),
         Err(_) => return Tally::new(scenario).summary(Ok(Ending::Stopped)),
     };
     let mut recorder = None;

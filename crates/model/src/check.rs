@@ -232,34 +232,3 @@ pub fn read_entries<S, T>(
         .map(|(name, spec)| read(name, spec).at_key(name).at_key(key))
         .collect()
 }
-
-// TEMPORARY
-impl From<InvalidName> for String {
-    fn from(error: InvalidName) -> Self {
-        error.to_string()
-    }
-}
-
-// TEMPORARY
-impl From<QuaternionError> for String {
-    fn from(error: QuaternionError) -> Self {
-        error.to_string()
-    }
-}
-
-// TEMPORARY
-impl From<CoilDriveError> for String {
-    fn from(error: CoilDriveError) -> Self {
-        error.to_string()
-    }
-}
-
-// TEMPORARY
-pub fn currents(body: &str, coils: usize, amperes: &[f64]) -> Result<(), String> {
-    Ok(coil_currents(body, coils, amperes)?)
-}
-
-// TEMPORARY
-pub fn drives(body: &str, coils: usize, drives: &[Drive], circuits: bool) -> Result<(), String> {
-    Ok(coil_drives(body, coils, drives, circuits)?)
-}

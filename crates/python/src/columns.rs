@@ -4,10 +4,9 @@ use crate::error::value_error;
 use crate::interrupt;
 use indexmap::IndexMap;
 use lodestone_bag::{BagReader, Window};
-use lodestone_input::unknown;
-use lodestone_messages::Schema;
+use lodestone_input::UnknownName;
 use lodestone_messages::gazebo_msgs::ModelStates;
-use lodestone_messages::{Columns, Decoder, Leaf, MAX_COLUMNS, TooManyColumns};
+use lodestone_messages::{Columns, Decoder, Leaf, MAX_COLUMNS, Schema, TooManyColumns};
 use lodestone_model::World;
 use lodestone_physics::BodyState;
 use lodestone_record::Decoders;
@@ -150,7 +149,9 @@ impl TopicArrays {
             && let Some(field) = self.columns.unmatched_field()
         {
             let known = self.skipped.iter().map(String::as_str);
-            return Err(PyKeyError::new_err(unknown("field", field, known)));
+            return Err(PyKeyError::new_err(
+                UnknownName::new("field", field, known).to_string(),
+            ));
         }
         let dict = PyDict::new(py);
         dict.set_item("t", PyArray1::from_vec(py, self.times_s))?;
@@ -203,11 +204,9 @@ pub fn of_tick(finished: Finished, name: &str) -> PyResult<TopicArrays> {
     topics::write_plant(&mut capture, finished);
     if !capture.known.contains(&capture.wanted) {
         let known = capture.known.iter().map(String::as_str);
-        return Err(PyKeyError::new_err(unknown(
-            "topic",
-            &capture.wanted,
-            known,
-        )));
+        return Err(PyKeyError::new_err(
+            UnknownName::new("topic", &capture.wanted, known).to_string(),
+        ));
     }
     let time_s = finished.world.time_s(finished.tick.index);
     let mut arrays = TopicArrays::default();

@@ -1,70 +1,62 @@
-//! One body's readings, by name.
+//! Gathers one body's readings under the names that Python's `sensors()` gives them.
 
-use lodestone_physics::{BodyId, Vec3, Wrench};
+use lodestone_physics::BodyId;
 use lodestone_sim::Finished;
 
-fn six(Wrench { force, torque }: Wrench) -> Vec<f64> {
-    [force.as_slice(), torque.as_slice()].concat()
-}
-
-/// Those that it lacks are left out.
-pub fn read(finished: Finished, index: BodyId) -> Vec<(String, Vec<f64>)> {
-    let (Finished { world, tick, .. }, mut all) = (finished, Vec::new());
-    let (body, state) = (&world.bodies[index], &tick.states[index]);
-    let mut add = |name: &str, numbers: Vec<f64>| {
-        all.extend((!numbers.is_empty()).then(|| (name.into(), numbers)))
+/// Returns each reading that the body has in this tick, with its name.
+pub fn read(finished: Finished, id: BodyId) -> Vec<(String, Vec<f64>)> {
+    let Finished {
+        world,
+        tick,
+        answers,
+    } = finished;
+    let mechanism = &world.bodies[id].mechanism;
+    let state = &tick.states[id];
+    let mut readings = Vec::new();
+    let mut add = |name: &str, values: &[f64]| {
+        if !values.is_empty() {
+            readings.push((name.into(), values.into()));
+        }
     };
-    let three = |own: Vec3| own.as_slice().to_vec();
-    if let Some(own) = tick.readings_of(index) {
-        add("gyro_rad_s", three(own.imu.omega));
-        add("accelerometer_m_s2", three(own.imu.specific_force));
-        let range_m = own.echo.map_or(f64::INFINITY, |echo| echo.range_m);
+    if let Some(navigation) = tick.readings_of(id) {
+        add("gyro_rad_s", navigation.imu.omega.as_slice());
         add(
-            "range_m",
-            Vec::from_iter(world.has_range_sensor(index).then_some(range_m)),
+            "accelerometer_m_s2",
+            navigation.imu.specific_force.as_slice(),
         );
+        if world.has_range_sensor(id) {
+            let range_m = navigation.echo.map_or(f64::INFINITY, |hit| hit.range_m);
+            add("range_m", &[range_m]);
+        }
     }
-    add("impellers_rad_s", state.fans.speeds_rad_s.clone());
-    add("nozzle_openings", state.fans.openings.clone());
-    if let Some(own) = finished.answers.emff.bodies.get(index.0) {
-        add("magnetometer_t", own.field_t.map(three).unwrap_or_default());
-        add(
-            "coil_currents_a",
-            own.coils
-                .iter()
-                .map(|coil| coil.carried.current_a)
-                .collect(),
-        );
-        add(
-            "battery_j",
-            Vec::from_iter(own.power.and_then(|power| power.charge_j)),
-        );
+    add("impellers_rad_s", &state.fans.speeds_rad_s);
+    add("nozzle_openings", &state.fans.openings);
+    if let Some(report) = answers.emff.bodies.get(id.0) {
+        if let Some(field_t) = report.field_t {
+            add("magnetometer_t", field_t.as_slice());
+        }
+        let currents_a = report.coils.iter().map(|coil| coil.carried.current_a);
+        add("coil_currents_a", &currents_a.collect::<Vec<_>>());
+        let charge_j = report.power.and_then(|power| power.charge_j);
+        add("battery_j", charge_j.as_slice());
     }
-    for (axis, joint) in body.mechanism.linkage.named_axes() {
-        let own = state.linkage.joints[axis];
-        add(
-            &format!("joint/{}", joint.name),
-            vec![own.position, own.velocity],
-        );
+    for (index, axis) in mechanism.linkage.named_axes() {
+        let joint = state.linkage.joints[index];
+        let name = format!("joint/{}", axis.name);
+        add(&name, &[joint.position, joint.velocity]);
     }
-    add("contact_wrench", six(tick.contacts.mean_load(index)));
-    for (gauge, own) in body.mechanism.fittings.gauges.iter().enumerate() {
-        let reading = tick
-            .contacts
-            .gauges
-            .iter()
-            .find(|reading| (reading.body, reading.gauge) == (index, gauge));
-        add(
-            &format!("load/{}", own.name),
-            reading
-                .map(|reading| reading.last.load)
-                .unwrap_or_default()
-                .into(),
-        );
+    let mut contact_wrench = [0.0; 6];
+    tick.contacts.mean_load(id).write_to(&mut contact_wrench);
+    add("contact_wrench", &contact_wrench);
+    for (index, sensor) in mechanism.fittings.gauges.iter().enumerate() {
+        let mut loaded = tick.contacts.gauges.iter();
+        let reading = loaded.find(|reading| reading.body == id && reading.gauge == index);
+        let load = reading.map_or([0.0; 6], |reading| reading.last.load);
+        add(&format!("load/{}", sensor.name), &load);
     }
-    for output in tick.sensors.iter().filter(|output| output.body == index) {
+    for output in tick.sensors.iter().filter(|output| output.body == id) {
         let reading = &output.reading;
-        add(&format!("sensor/{}", reading.name), reading.values.clone());
+        add(&format!("sensor/{}", reading.name), &reading.values);
     }
-    all
+    readings
 }

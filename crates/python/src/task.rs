@@ -152,7 +152,7 @@ impl From<&GuestBody> for RootMotion {
 
 /// Returns the greatest force at which every corner of the box of actions can be given, so that no
 /// action saturates.
-fn full_force_n(vehicle: &Vehicle, state: &BodyState) -> f64 {
+fn full_force_n(vehicle: Vehicle, state: &BodyState) -> f64 {
     let hardware = Hardware {
         propulsion: vehicle.propulsion(),
         state: &state.fans,
@@ -171,7 +171,7 @@ fn full_force_n(vehicle: &Vehicle, state: &BodyState) -> f64 {
 }
 
 fn max_current_a(body: &Body) -> Result<f64, TaskError> {
-    if body.coils.len() != 3 || body.devices.wheels.len() != 3 {
+    if body.coils.len() != 3 || body.wheels.len() != 3 {
         return Err(TaskError::NoCoilsOrWheels);
     }
     body.coils[0]

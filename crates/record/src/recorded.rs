@@ -1,7 +1,7 @@
 //! Reads back what the recorder wrote of a run: its world, its commands and its summary.
 
 use lodestone_bag::{BagError, BagReader, Entry};
-use lodestone_input::{InputError, printable, unknown};
+use lodestone_input::{InputError, UnknownName, printable};
 use lodestone_messages::{Message, lodestone_msgs as msg};
 use lodestone_model::{ScriptLine, World};
 use lodestone_sim::{SUMMARY_FILE, Summary};
@@ -53,7 +53,7 @@ pub fn unknown_topic(reader: &mut BagReader, wanted: &str) -> InputError {
     let mut names: Vec<String> = topics.map(|topic| printable(&topic.name)).collect();
     names.sort_unstable();
     let wanted = format!("/{}", wanted.trim_matches('/'));
-    let cause = unknown("topic", &wanted, names.iter().map(String::as_str));
+    let cause = UnknownName::new("topic", &wanted, names.iter().map(String::as_str));
     InputError::new(reader.path().display(), cause)
 }
 

@@ -1,6 +1,6 @@
 //! Small helpers for reading keys, beside the range checks of [`lodestone_model::check`].
 
-use lodestone_input::{Fault, Layer, Layers, unknown};
+use lodestone_input::{Fault, Layer, Layers, UnknownName};
 use serde::Serialize;
 
 /// Returns a fault at the dotted `path`, as an `Err`.
@@ -27,7 +27,7 @@ pub fn index_of<'a>(
     let names: Vec<&str> = names.into_iter().map(String::as_str).collect();
     match names.iter().position(|known| *known == name) {
         Some(index) => Ok(index),
-        None => refuse("", unknown(noun, name, names)),
+        None => refuse("", UnknownName::new(noun, name, names)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The quantities that an expectation or a signal can measure on a body.
 
 use crate::checks::{index_of, optional, refuse};
-use lodestone_input::{Fault, Under, unknown};
+use lodestone_input::{Fault, Under, UnknownName};
 use lodestone_model::{Body, Frame, Measure, Measured, World, check};
 use lodestone_physics::Vec3;
 use schemars::JsonSchema;
@@ -174,7 +174,7 @@ impl MeasureSpec {
             _ if MEASURES.contains(&name) => {
                 return refuse("measure", format!("{name} takes {}", arguments_of(name)));
             }
-            _ => return refuse("measure", unknown("measure", name, MEASURES)),
+            _ => return refuse("measure", UnknownName::new("measure", name, MEASURES)),
         })
     }
 

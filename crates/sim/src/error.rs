@@ -70,9 +70,6 @@ pub enum SimError {
     /// The test facility stopped the run.
     #[error(transparent)]
     Facility(#[from] FacilityError),
-    // TEMPORARY: until the participants have typed errors.
-    #[error("{0}")]
-    Participant(String),
 }
 
 fn on_or_between([first, second]: &[String; 2]) -> String {
@@ -106,19 +103,5 @@ impl SimError {
             StepError::CouplingTooStiff { .. } => Self::CouplingTooStiff,
             StepError::Overcoupled => Self::Overcoupled,
         }
-    }
-}
-
-// TEMPORARY
-impl From<String> for SimError {
-    fn from(error: String) -> Self {
-        Self::Participant(error)
-    }
-}
-
-// TEMPORARY
-impl From<SimError> for String {
-    fn from(error: SimError) -> Self {
-        error.to_string()
     }
 }

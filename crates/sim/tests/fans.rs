@@ -5,6 +5,7 @@ mod common;
 
 use common::greatest;
 use lodestone_flight::{Allocator, Hardware, Vehicle};
+use lodestone_model::Body;
 use lodestone_physics::fans::FanState;
 use lodestone_physics::{Vec3, Wrench};
 use lodestone_scenario::{ScenarioSource, new_body};
@@ -12,8 +13,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::sync::LazyLock;
 
-static ASTROBEE: LazyLock<Vehicle> = LazyLock::new(|| vehicle("astrobee"));
-static SPHERES: LazyLock<Vehicle> = LazyLock::new(|| vehicle("spheres_rings"));
+static ASTROBEE: LazyLock<Body> = LazyLock::new(|| robot("astrobee"));
+static SPHERES: LazyLock<Body> = LazyLock::new(|| robot("spheres_rings"));
 
 /// The greatest positive and negative load, for each force and then each torque about the origin,
 /// in gears 1 to 3.
@@ -44,15 +45,23 @@ const MAX_LOADS: [[[f64; 2]; 6]; 3] = [
     ],
 ];
 
-fn vehicle(model: &str) -> Vehicle {
+fn robot(model: &str) -> Body {
     let world = ScenarioSource::default().load().unwrap().world;
     let (body, _) = new_body(&world, "honey", model, "0 0 0").unwrap();
-    body.vehicle.unwrap()
+    body
+}
+
+fn astrobee() -> Vehicle<'static> {
+    ASTROBEE.vehicle().unwrap()
+}
+
+fn spheres() -> Vehicle<'static> {
+    SPHERES.vehicle().unwrap()
 }
 
 /// Returns the wrench about `point` that the plant gives for the bytes that the allocator chooses.
 fn delivered(
-    vehicle: &Vehicle,
+    vehicle: Vehicle,
     point: Vec3,
     gear: u8,
     stuck: &[Option<f64>],
@@ -122,7 +131,7 @@ fn pressures_and_one_open_nozzle_meet_the_check_figures() {
         // Our 15 points lie within 0.7% of the curve that these figures come from.
         assert!((shut / pressure - 1.0).abs() < 0.007, "{shut}");
     }
-    let mut state = ASTROBEE.propulsion().steady(2);
+    let mut state = astrobee().propulsion().steady(2);
     state.openings[0] = 1.0;
     let alone = fans.thrusts(&state)[0];
     assert!((alone / 0.214 - 1.0).abs() < 0.007, "{alone}");
@@ -142,7 +151,7 @@ fn the_greatest_force_and_torque_on_each_axis_and_gear_are_the_tables() {
                 let (force, torque) = if axis < 3 { (load, none) } else { (none, load) };
                 let table = Wrench { force, torque };
                 let (share, across) = along_and_across(
-                    &delivered(&ASTROBEE, none, gear, &[], &(table * 10.0)),
+                    &delivered(astrobee(), none, gear, &[], &(table * 10.0)),
                     &table,
                 );
                 assert!(
@@ -159,7 +168,7 @@ fn the_greatest_force_and_torque_on_each_axis_and_gear_are_the_tables() {
 #[test]
 fn the_limit_that_scenarios_expect_is_the_most_a_nozzle_can_give() {
     let alone = |(nozzle, flap): (usize, u8)| {
-        let mut state = ASTROBEE.propulsion().steady(3);
+        let mut state = astrobee().propulsion().steady(3);
         state.openings[nozzle] = f64::from(flap) / 255.0;
         ASTROBEE.fans.thrusts(&state)[nozzle]
     };
@@ -173,7 +182,8 @@ fn the_limit_that_scenarios_expect_is_the_most_a_nozzle_can_give() {
 
 #[test]
 fn two_thrusters_push_and_two_turn() {
-    let ask = |force, torque| delivered(&SPHERES, Vec3::zeros(), 2, &[], &Wrench { force, torque });
+    let ask =
+        |force, torque| delivered(spheres(), Vec3::zeros(), 2, &[], &Wrench { force, torque });
     assert!((ask(Vec3::x(), Vec3::zeros()).force - Vec3::x() * 0.22).norm() < 1e-12);
     assert!((ask(Vec3::zeros(), Vec3::z()).torque - Vec3::z() * 0.22 * 0.0965).norm() < 1e-12);
 }
@@ -198,7 +208,7 @@ proptest! {
         size in prop_oneof![0.01..0.2, 0.2..50.0],
         has_fans in any::<bool>(),
     ) {
-        let vehicle = if has_fans { &*ASTROBEE } else { &*SPHERES };
+        let vehicle = if has_fans { astrobee() } else { spheres() };
         let wanted = wrench * size;
         let propulsion = vehicle.propulsion();
         let state = vehicle.propulsion().steady(3);
@@ -214,11 +224,11 @@ proptest! {
         let mut stuck = [None; 12];
         let wanted = wrench * 0.005;
         stuck[nozzle] = Some(opening);
-        let propulsion = ASTROBEE.propulsion();
-        let state = ASTROBEE.propulsion().steady(3);
-        let mut openings = ASTROBEE.allocator.openings(Hardware { propulsion, state: &state, stuck: &stuck }, &wanted);
+        let propulsion = astrobee().propulsion();
+        let state = astrobee().propulsion().steady(3);
+        let mut openings = astrobee().allocator.openings(Hardware { propulsion, state: &state, stuck: &stuck }, &wanted);
         openings[nozzle] = opening;
-        let actual = propulsion.wrench(&FanState { openings: openings.to_vec(), ..state }, ASTROBEE.mass.com_m);
+        let actual = propulsion.wrench(&FanState { openings: openings.to_vec(), ..state }, astrobee().mass.com_m);
         let miss = greatest(parts(&(actual + wanted * -1.0)).map(f64::abs));
         // Less than one of a flap's 255 steps.
         prop_assert!(miss < 1e-3, "{actual:?} for {wanted:?}");

@@ -222,7 +222,7 @@ fn a_filter_needs_its_imu_to_keep_its_place_on_the_root() {
     robot("truth", "bracket").unwrap();
 
     let world = robot("filter", "post").unwrap().world;
-    let body_from_imu = world.bodies[0].vehicle.as_ref().unwrap().body_from_imu;
+    let body_from_imu = world.bodies[0].vehicle().unwrap().body_from_imu;
     assert_eq!(body_from_imu.translation.vector, Vec3::new(0.0, 0.3, 0.0));
 }
 

@@ -180,7 +180,7 @@ pub fn fingerprint(scenario: &Scenario) -> String {
 pub fn find_unknown_field<'a>(
     scenario: &Scenario,
     fields: impl Iterator<Item = &'a String>,
-) -> Option<(usize, String)> {
+) -> Option<(usize, lodestone_input::UnknownName)> {
     let mut probes = Probes::new(&scenario.world, fields);
     lodestone::run(scenario, None, |finished| {
         probes.read(finished);

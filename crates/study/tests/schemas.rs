@@ -11,7 +11,7 @@ fn the_generated_schemas_and_the_reference_of_keys_are_up_to_date() {
         ("schema/scenario.schema.json", FileSchema::scenario().json()),
         ("schema/model.schema.json", FileSchema::model().json()),
         ("schema/study.schema.json", study.json()),
-        ("docs/reference/keys.md", reference_page(&study)),
+        ("docs/keys.md", reference_page(&study)),
     ];
     for (name, text) in generated {
         let path = Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -2,12 +2,11 @@
 
 use super::convert::{header, stamp};
 use super::{Sink, TopicWriter};
-use lodestone_flight::formation::FormationProgress;
 use lodestone_flight::{Confidence, Hull, Zones};
 use lodestone_messages::diagnostic_msgs::{DiagnosticArray, DiagnosticStatus, KeyValue};
 use lodestone_model::World;
 use lodestone_physics::magnetics::CoilModel;
-use lodestone_sim::{EmffAnswer, Finished, MobilityAnswer, Role, Tick, Timing};
+use lodestone_sim::{EmffAnswer, Finished, FormationAnswer, MobilityAnswer, Role, Tick, Timing};
 
 /// The name of the topic.
 pub const TOPIC: &str = "/diagnostics";
@@ -36,7 +35,7 @@ pub fn report(finished: Finished) -> DiagnosticArray {
         let name = role.node_name(world);
         Some(match role {
             Role::Emff => emff_status(name, world, &answers.emff),
-            Role::Formation => formation_status(name, &answers.formation.as_ref()?.progress),
+            Role::Formation => formation_status(name, &answers.formations),
             Role::Contact => {
                 let pairs = tick.contacts.touches.len().to_string();
                 status(name, OK, "running", [("pairs touching", pairs)])
@@ -69,16 +68,20 @@ fn emff_status(name: String, world: &World, answer: &EmffAnswer) -> DiagnosticSt
     status(name, OK, "running", values)
 }
 
-fn formation_status(name: String, progress: &FormationProgress) -> DiagnosticStatus {
-    let (level, message) = if progress.use_of_wheels > NEARLY_FULL {
+fn formation_status(name: String, answers: &[FormationAnswer]) -> DiagnosticStatus {
+    let progress = answers.iter().map(|answer| &answer.progress);
+    let (level, message) = if progress
+        .clone()
+        .any(|progress| progress.use_of_wheels > NEARLY_FULL)
+    {
         (WARN, "a wheel is nearly full")
-    } else if progress.use_of_coils > 1.0 {
+    } else if progress.clone().any(|progress| progress.use_of_coils > 1.0) {
         (WARN, "the coils cannot give the force that is wanted")
     } else {
         (OK, "running")
     };
-    let members = progress.members.len().to_string();
-    status(name, level, message, [("members", members)])
+    let members: usize = progress.map(|progress| progress.members.len()).sum();
+    status(name, level, message, [("members", members.to_string())])
 }
 
 fn robot_status(

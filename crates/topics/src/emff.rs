@@ -43,7 +43,7 @@ pub(super) fn write(
             out.sample(on_body(index, POWER_TOPIC), || power_message(power, now));
         }
         if let Some(field_t) = report.field_t
-            && let Some(sensor) = &body.devices.sensors.magnetometer
+            && let Some(sensor) = &body.sensors.magnetometer
         {
             out.sample(on_body(index, "hw/mag"), || MagneticField {
                 header: header(now, frame_id(body, MAGNETOMETER_FRAME)),
@@ -56,7 +56,7 @@ pub(super) fn write(
 
 /// Returns whether a body has coils or magnets.
 pub(super) fn is_magnetic(body: &Body) -> bool {
-    !body.coils.is_empty() || !body.devices.magnets.is_empty()
+    !body.coils.is_empty() || !body.magnets.is_empty()
 }
 
 /// Returns the magnetic load on a body, in world axes, about the root link's centre of mass. Loads

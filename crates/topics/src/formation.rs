@@ -1,19 +1,29 @@
-//! The topics of the formation controller.
+//! The topics of the formation controllers.
 
 use super::convert::header;
-use super::{FORMATION_STATE_TOPIC, Kind, Sink, TopicWriter, WORLD_FRAME, mobility};
+use super::topic::TopicName;
+use super::{
+    FORMATION_STATE_TOPIC, Kind, NAMED_FORMATION_STATE_TOPIC, Sink, TopicWriter, WORLD_FRAME,
+    mobility,
+};
 use lodestone_flight::formation::FormationProgress;
 use lodestone_messages::builtin_interfaces::Time;
 use lodestone_messages::lodestone_msgs::FormationState;
 use lodestone_sim::FormationAnswer;
 
-/// Writes the formation's progress, and the results of the goals that have ended.
-pub(super) fn write(out: &mut TopicWriter<impl Sink>, answer: &FormationAnswer, now: &Time) {
-    out.sample(FORMATION_STATE_TOPIC, || {
-        formation_state(&answer.progress, now)
-    });
+/// Writes each formation's progress, and the results of the goals that have ended.
+pub(super) fn write(out: &mut TopicWriter<impl Sink>, answers: &[FormationAnswer], now: &Time) {
+    for (index, answer) in answers.iter().enumerate() {
+        let topic = match answer.name.as_str() {
+            "" => TopicName::from(FORMATION_STATE_TOPIC),
+            name => TopicName::from(NAMED_FORMATION_STATE_TOPIC).with_part(index, name),
+        };
+        out.sample(topic, || formation_state(&answer.progress, now));
+    }
     out.write("/formation/result", Kind::Latched, || {
-        mobility::results(&answer.outcomes, now)
+        answers
+            .iter()
+            .flat_map(|answer| mobility::results(&answer.outcomes, now))
     });
 }
 

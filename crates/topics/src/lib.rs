@@ -46,7 +46,9 @@ pub const CONTACTS_TOPIC: &str = "/contacts";
 pub const CONTACT_POINTS_TOPIC: &str = "/contact_points";
 /// The topic of the world's energies and momenta.
 pub const TOTALS_TOPIC: &str = "/totals";
-/// The topic of the formation's progress.
+/// The topic of a named formation's progress. The `{}` stands for the name.
+pub const NAMED_FORMATION_STATE_TOPIC: &str = "/formation/{}/state";
+/// The topic of the default formation's progress.
 pub const FORMATION_STATE_TOPIC: &str = "/formation/state";
 /// The topic of the lengths that a test facility's legs are commanded to have.
 pub const LEGS_TOPIC: &str = "/facility/legs";

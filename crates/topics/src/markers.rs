@@ -168,7 +168,7 @@ pub fn forces(finished: Finished, now: &Time) -> MarkerArray {
             let load = emff::coil_load(world, tick, &finished.answers.emff, id);
             add_arrow("coils", load.force, COIL_FORCE);
         }
-        if let Some(vehicle) = &body.vehicle {
+        if let Some(vehicle) = body.vehicle() {
             let load = vehicle.propulsion().wrench(&state.fans, Vec3::zeros());
             add_arrow("fans", state.pose.rotation * load.force, FAN_FORCE);
         }

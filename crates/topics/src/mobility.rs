@@ -40,7 +40,9 @@ pub(super) fn write(
         decision, estimate, ..
     } = answer;
     let progress = &decision.progress;
-    let Some(vehicle) = &body.vehicle else { return };
+    let Some(vehicle) = body.vehicle() else {
+        return;
+    };
     out.sample(on_body(id, "loc/pose"), || {
         stamped_pose(now, &estimate.root)
     });
@@ -188,7 +190,7 @@ fn fam_command(demand: &Demand, progress: &Progress, now: &Time) -> msg::FamComm
 }
 
 /// Returns a goal for each fan module, and then one with no speed for all the thrusters.
-fn pmc_command(vehicle: &Vehicle, command: &FanCommand, now: &Time) -> msg::PmcCommand {
+fn pmc_command(vehicle: Vehicle, command: &FanCommand, now: &Time) -> msg::PmcCommand {
     let mut flaps = command.flaps.iter().copied();
     let mut goal = |nozzles: usize, speed_rad_s: f64| msg::PmcGoal {
         motor_speed: (speed_rad_s * COUNTS_PER_RAD_S).round() as u8,
@@ -278,7 +280,7 @@ pub fn arm_state(was: Option<ArmState>, is: ArmState, now: &Time) -> msg::ArmSta
 
 /// Returns the gains, limits and tolerances of a flight mode, or an empty message if the vehicle
 /// has no mode of that name.
-pub fn flight_mode(vehicle: &Vehicle, name: &str, now: &Time) -> msg::FlightMode {
+pub fn flight_mode(vehicle: Vehicle, name: &str, now: &Time) -> msg::FlightMode {
     let gains = &vehicle.params.gains;
     let planning = &vehicle.params.planner;
     let Ok(mode) = vehicle.params.mode(name) else {

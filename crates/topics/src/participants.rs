@@ -27,7 +27,7 @@ pub fn write_answers(sink: &mut impl Sink, finished: Finished) {
     for robot in &finished.answers.robots {
         mobility::write(&mut out, tick, robot, &now);
     }
-    if let Some(answer) = &finished.answers.formation {
-        formation::write(&mut out, answer, &now);
+    if finished.world.has_formation() {
+        formation::write(&mut out, &finished.answers.formations, &now);
     }
 }

@@ -65,7 +65,7 @@ pub fn write_plant(sink: &mut impl Sink, finished: Finished) {
                 wheel_states(body, state, world.tick_s(), &now)
             });
         }
-        if let Some(vehicle) = &body.vehicle {
+        if let Some(vehicle) = body.vehicle() {
             out.sample(on_body(index, FANS_TOPIC), || {
                 fan_state(body, vehicle.propulsion(), state, &now)
             });
@@ -218,7 +218,7 @@ fn wheel_states(body: &Body, state: &BodyState, tick_s: f64, now: &Time) -> msg:
         header: header(now, body_frame(body)),
         ..Default::default()
     };
-    for (wheel, state) in body.devices.wheels.iter().zip(&state.wheels) {
+    for (wheel, state) in body.wheels.iter().zip(&state.wheels) {
         message.momentum.push(state.momentum_n_m_s);
         message.torque.push(wheel.torque_n_m(state, tick_s));
         message.clipped |= wheel.is_clipped(state, tick_s);

@@ -30,12 +30,12 @@ pub fn named_frame_id(body: &Body, sensor: &str) -> String {
 /// Returns the name and the mount of each sensor's frame that is fixed on a link of the body `id`.
 pub fn mounts(body: &Body, id: BodyId, tick: &Tick) -> Vec<(String, Mount)> {
     let mut mounts = Vec::new();
-    if let Some(imu) = &body.devices.imu
+    if let Some(imu) = &body.imu
         && let Ok(mount) = body.mount(imu.link.as_deref(), imu.link_from_sensor)
     {
         mounts.push((frame_id(body, "imu"), mount));
     }
-    if let Some(magnetometer) = &body.devices.sensors.magnetometer
+    if let Some(magnetometer) = &body.sensors.magnetometer
         && let Ok(pose) = magnetometer.pose()
         && let Ok(mount) = body.mount(magnetometer.link.as_deref(), pose)
     {
@@ -96,7 +96,7 @@ pub fn beam_frame(
 /// Writes the readings of a body's IMU and range sensor.
 pub(super) fn write(out: &mut TopicWriter<impl Sink>, tick: &Tick, index: BodyId, now: &Time) {
     let world = out.world;
-    let Some(imu) = &world.bodies[index].devices.imu else {
+    let Some(imu) = &world.bodies[index].imu else {
         return;
     };
     let sensors = &imu.errors;

@@ -39,7 +39,7 @@ pub fn choose(
 }
 
 fn category(body: &Body) -> u8 {
-    match body.vehicle {
+    match body.flight_software {
         Some(_) => ROBOT,
         None if body.mechanism.is_immovable() => STATIC_OBJECT,
         None => DYNAMIC_OBJECT,

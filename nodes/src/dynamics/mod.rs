@@ -152,7 +152,7 @@ impl RunSequence<'_> {
 }
 
 fn summarise(totals: &Tally, ending: Result<Ending, &RunFailure>) -> Summary {
-    totals.summary(ending.map_err(ToString::to_string))
+    totals.summary(ending.map_err(|error| error as _))
 }
 
 /// The bag's path is absolute, since the recorder may work in another folder.

@@ -106,8 +106,15 @@ impl ArmState {
 }
 
 /// A new target for the servo of one joint.
-// TEMPORARY
-pub type ServoCommand = (usize, DriveMode, f64);
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ServoCommand {
+    /// The index of the joint's axis.
+    pub axis: usize,
+    /// What the servo is to control.
+    pub mode: DriveMode,
+    /// The position or the velocity to reach.
+    pub target: f64,
+}
 
 /// What the arm behaviour commands and reports in one tick.
 #[derive(Clone, Debug, Serialize, Deserialize)]

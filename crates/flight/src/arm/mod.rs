@@ -225,6 +225,6 @@ impl ArmBehaviour {
     }
 
     fn command(&mut self, axis: usize, mode: DriveMode, target: f64) {
-        self.commands.push((axis, mode, target));
+        self.commands.push(ServoCommand { axis, mode, target });
     }
 }

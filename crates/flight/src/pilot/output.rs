@@ -38,7 +38,7 @@ impl Activity {
 
 /// How far the pilot has come with its goal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-// RENAME: MotionProgress
+// RENAME: PilotProgress
 pub struct Progress {
     /// What the pilot is doing.
     pub activity: Activity,

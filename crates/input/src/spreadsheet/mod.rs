@@ -5,7 +5,7 @@ mod unit;
 
 pub use unit::unit_in_si;
 
-use crate::{InputError, read_file_limited, read_limited, unknown};
+use crate::{InputError, UnknownName, read_file_limited, read_limited};
 use encoding_rs::UTF_8;
 use number::CellNumber;
 use std::path::Path;
@@ -185,8 +185,8 @@ impl Spreadsheet {
             (Some(_), Some(_)) => format!("there are two columns called '{name}'"),
             (None, _) => {
                 let keys: Vec<String> = self.columns.iter().map(|name| column_key(name)).collect();
-                let cause = unknown("column", name, keys.iter().map(String::as_str));
-                cause.replacen("unknown", "missing", 1)
+                let cause = UnknownName::new("column", name, keys.iter().map(String::as_str));
+                cause.to_string().replacen("unknown", "missing", 1)
             }
         };
         Err(InputError::new(&self.name, cause))

@@ -162,10 +162,3 @@ impl From<WorldError> for Fault {
         Self::of_kind(kind, error)
     }
 }
-
-// TEMPORARY
-impl From<WorldError> for String {
-    fn from(error: WorldError) -> Self {
-        error.to_string()
-    }
-}

@@ -39,13 +39,6 @@ pub enum ModeError {
     TooMuchMomentum,
 }
 
-// TEMPORARY
-impl From<ModeError> for String {
-    fn from(error: ModeError) -> Self {
-        error.to_string()
-    }
-}
-
 /// A link that moves with the modes, and the shape of each mode there.
 struct ModalPoint {
     link: LinkId,

@@ -9,7 +9,7 @@ pub use table::{Cell, TableFormat};
 use crate::ReportError;
 use crate::bags::each_message;
 use lodestone_bag::{BagReader, Window};
-use lodestone_input::{InputError, unknown};
+use lodestone_input::{InputError, UnknownName};
 use lodestone_messages::gazebo_msgs::ModelStates;
 use lodestone_messages::{ColumnType, Columns, Leaf};
 use lodestone_record::Decoders;
@@ -128,7 +128,9 @@ impl Export {
         let known = selected.iter().chain(skipped.iter());
         let known: Vec<&str> = known.map(|column| column.path.as_str()).collect();
         match selected.unmatched_field() {
-            Some(field) if !known.is_empty() => Err(refuse(unknown("field", field, known)).into()),
+            Some(field) if !known.is_empty() => {
+                Err(refuse(UnknownName::new("field", field, known).to_string()).into())
+            }
             _ => Ok(selected),
         }
     }

@@ -3,7 +3,7 @@
 
 use super::fields::{ANGLES, ItemNames};
 use crate::motion::UnwrappedAngles;
-use lodestone_input::unknown;
+use lodestone_input::UnknownName;
 use lodestone_messages::{Decoder, dotted, is_within};
 use lodestone_model::World;
 use lodestone_physics::BodyId;
@@ -125,10 +125,10 @@ impl Probes {
         &self.values
     }
 
-    /// Returns the index of the first field that the run cannot have, and a message that says why.
+    /// Returns the index of the first field that the run cannot have, and why not.
     /// Call it after reading the first tick, and before the second.
     // RENAME: unknown_field
-    pub fn stranger(&self, world: &World) -> Option<(usize, String)> {
+    pub fn stranger(&self, world: &World) -> Option<(usize, UnknownName)> {
         let SeenNames { topics, fields } = self.seen.as_ref()?;
         for (index, source) in self.sources.iter().enumerate() {
             let Some(path) = source.topic_path() else {
@@ -136,13 +136,13 @@ impl Probes {
             };
             let Some(topic) = topics.iter().rfind(|topic| is_within(path, topic)) else {
                 let known = world.logic_names.signals.iter().chain(topics);
-                let cause = unknown("signal or topic", path, known.map(String::as_str));
+                let cause = UnknownName::new("signal or topic", path, known.map(String::as_str));
                 return Some((index, cause));
             };
             let mut known: Vec<&str> = fields.iter().map(String::as_str).collect();
             known.retain(|field| is_within(field, topic));
             if !known.is_empty() && !fields.contains(path) {
-                return Some((index, unknown("numeric field", path, known)));
+                return Some((index, UnknownName::new("numeric field", path, known)));
             }
         }
         None

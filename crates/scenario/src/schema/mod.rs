@@ -1,7 +1,7 @@
 //! The JSON Schemas of users' files, derived from the types that the files are read into.
 //!
 //! A key's description is its field's doc comment. The files in `schema/` and the page
-//! `docs/reference/keys.md` are written from here by the test `schemas` of `lodestone-study`.
+//! `docs/keys.md` are written from here by the test `schemas` of `lodestone-study`.
 
 mod reference;
 

@@ -23,7 +23,7 @@ in the source, by `UPDATE_SCHEMAS=1 cargo test -p lodestone-study --test schemas
 /// The longest default that a table spells out. Only `params/` has longer ones.
 const MAX_DEFAULT_LENGTH: usize = 160;
 
-/// Returns the text of `docs/reference/keys.md`.
+/// Returns the text of `docs/keys.md`.
 pub fn reference_page(study: &FileSchema) -> String {
     let mut text = INTRODUCTION.to_owned();
     for (title, schema) in [

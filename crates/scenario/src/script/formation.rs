@@ -71,13 +71,6 @@ pub enum FormationSpecError {
     BadOrientation(#[from] QuaternionError),
 }
 
-// TEMPORARY
-impl From<FormationSpecError> for String {
-    fn from(error: FormationSpecError) -> Self {
-        error.to_string()
-    }
-}
-
 impl FormationSpec {
     /// Adds a member from a command line's word: `NAME`, `NAME=x,y,z` or `NAME=x,y,z,qx,qy,qz,qw`.
     pub fn add_member(&mut self, word: &str) -> Result<(), FormationSpecError> {

@@ -299,7 +299,7 @@ impl Plant {
         let loads = &mut self.loads[id];
         self.propulsion[id].advance(body, &decision.fans, world.tick_s(), state, loads);
         if let Some(arm) = &answer.arm {
-            for &(axis, mode, target) in &arm.drives {
+            for &lodestone_flight::ServoCommand { axis, mode, target } in &arm.drives {
                 self.joint_goals.cancel(id, axis);
                 state.linkage.drives[axis].set(mode, target);
             }

@@ -54,10 +54,3 @@ pub enum ForceError {
         model: String,
     },
 }
-
-// TEMPORARY
-impl From<ForceError> for String {
-    fn from(error: ForceError) -> Self {
-        error.to_string()
-    }
-}

@@ -70,13 +70,6 @@ pub enum LinearizeError {
     Step(#[from] SimError),
 }
 
-// TEMPORARY
-impl From<LinearizeError> for String {
-    fn from(error: LinearizeError) -> Self {
-        error.to_string()
-    }
-}
-
 impl std::str::FromStr for LinearFrame {
     type Err = UnknownName;
 

@@ -101,13 +101,6 @@ impl MobilityAnswer {
 #[error("{0} is not a robot")]
 pub struct NoFlightSoftware(String);
 
-// TEMPORARY
-impl From<NoFlightSoftware> for String {
-    fn from(error: NoFlightSoftware) -> Self {
-        error.to_string()
-    }
-}
-
 impl Robot {
     /// Returns the memory with which the robot `body` starts.
     pub fn new(body: &Body) -> Self {

@@ -166,7 +166,7 @@ impl Tally {
     }
 
     /// Returns the summary of the run so far. An error in `ending` is why the run could not go on.
-    pub fn summary(&self, ending: Result<Ending, String>) -> Summary {
+    pub fn summary(&self, ending: Result<Ending, &dyn std::error::Error>) -> Summary {
         let bodies = &self.summary.bodies;
         let is_complete = matches!(ending, Ok(Ending::Completed));
         let mut summary = self.summary.clone();

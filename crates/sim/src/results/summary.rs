@@ -239,10 +239,3 @@ pub struct SummaryWriteError {
     path: PathBuf,
     cause: io::Error,
 }
-
-// TEMPORARY
-impl From<SummaryWriteError> for String {
-    fn from(error: SummaryWriteError) -> Self {
-        error.to_string()
-    }
-}

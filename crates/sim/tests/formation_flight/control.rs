@@ -31,7 +31,7 @@ fn formation_responses(flight: &Flight) -> Vec<i32> {
 }
 
 fn formation(now: Finished<'_>) -> &FormationAnswer {
-    now.answers.formation.as_ref().unwrap()
+    now.answers.formations.first().unwrap()
 }
 
 fn worst_error_m(flight: &Flight) -> f64 {

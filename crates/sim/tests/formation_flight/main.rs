@@ -7,6 +7,7 @@ mod circuits;
 mod common;
 mod control;
 mod currents;
+mod several;
 mod supplies;
 mod surroundings;
 

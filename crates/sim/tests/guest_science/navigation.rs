@@ -13,7 +13,7 @@ const FILTERED: &str = "honey: {model: astrobee, navigation: filter}";
 fn nees(text: &str, ticks: [u64; 4]) -> [f64; 4] {
     let mut dynamics = Dynamics::new(&load(text)).unwrap();
     let world = dynamics.world().clone();
-    let mount = world.bodies[0].vehicle.as_ref().unwrap().body_from_imu;
+    let mount = world.bodies[0].vehicle().unwrap().body_from_imu;
     let mut memories: Vec<Memory> = Role::roster(&world)
         .map(|role| role.first_memory(&world))
         .collect();

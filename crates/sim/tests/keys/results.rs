@@ -59,13 +59,16 @@ impl Run {
         match self.write_and_advance(&mut messages) {
             Ok(false) => {}
             Ok(true) => self.ending = Some(Ok(())),
-            Err(cause) => self.ending = Some(Err(cause)),
+            Err(cause) => self.ending = Some(Err(cause.to_string())),
         }
         messages
     }
 
     /// Returns whether that was the last tick.
-    fn write_and_advance(&mut self, messages: &mut Messages) -> Result<bool, String> {
+    fn write_and_advance(
+        &mut self,
+        messages: &mut Messages,
+    ) -> Result<bool, lodestone_sim::SimError> {
         let finished = self.simulation.answer()?;
         self.tally.observe(finished);
         write_answers(messages, finished);

@@ -18,7 +18,7 @@ mod surfaces;
 mod wheels;
 
 use super::draft::BodyDraft;
-use lodestone_input::{Fault, InputError, InputErrorKind, Layers, unknown};
+use lodestone_input::{Fault, InputError, InputErrorKind, Layers, UnknownName};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::{self, DeserializeOwned, Visitor};
 use serde_json::{Value, json};
@@ -122,7 +122,10 @@ pub fn read(layers: &Layers) -> Result<Vec<Box<dyn Part>>, InputError> {
     if let Some(entries) = merged.as_object()
         && let Some(key) = entries.keys().find(|key| !known.contains(&key.as_str()))
     {
-        let mut fault = Fault::of_kind(InputErrorKind::UnknownKey, unknown("key", key, known));
+        let mut fault = Fault::of_kind(
+            InputErrorKind::UnknownKey,
+            UnknownName::new("key", key, known),
+        );
         fault.keys.push(key.clone());
         return Err(layers.blame(&fault));
     }

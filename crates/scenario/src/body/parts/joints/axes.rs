@@ -4,7 +4,7 @@ use super::Assembly;
 use super::formalisms::CouplingSpec;
 use crate::checks::{optional, refuse};
 use lodestone_files::urdf::Urdf;
-use lodestone_input::{Fault, Under, unknown};
+use lodestone_input::{Fault, Under, UnknownName};
 use lodestone_model::check::{between, matches, not_negative, positive};
 use lodestone_physics::Vec3;
 use lodestone_physics::multibody::{
@@ -216,7 +216,7 @@ impl Assembly<'_> {
         let matches_joint = names.iter().any(|name| matches(pattern, name));
         names.extend(linkage.named_axes().map(|(_, axis)| axis.name.as_str()));
         if !names.iter().any(|name| matches(pattern, name)) {
-            return refuse("", unknown("joint", pattern, names));
+            return refuse("", UnknownName::new("joint", pattern, names));
         }
         if spec.second_axis.is_some() && spec.joint_type != Some(JointTypeOverride::Cardan) {
             return refuse("", "second_axis goes with `type: cardan`");
